@@ -1,0 +1,13 @@
+package dev.recordferry.config;
+
+import java.time.Duration;
+import java.util.List;
+
+/** One exporter. */
+public record ExporterSettings(
+        PipelineSettings pipeline,
+        long maxFileBytes,
+        int batchSize,
+        Duration retention,
+        PerTable<String> where,
+        PerTable<List<String>> keys) {}

@@ -1,0 +1,28 @@
+package dev.recordferry.config;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One importer.
+ *
+ * @param batchSize most records in one transaction; null for no limit
+ * @param columns for each source column, the target's name for it, or {@link #LEFT_OUT}
+ * @param missingParents for each column, the key to write where the parent is missing, or {@link #NULL}
+ * @param sourceWins whether rows of the target's own that block a run are removed
+ * @param createTables null to create them if the target began empty
+ */
+public record ImporterSettings(
+        PipelineSettings pipeline,
+        @Nullable Integer batchSize,
+        PerTable<String> keep,
+        Map<String, PerTable<String>> columns,
+        Map<String, PerTable<String>> missingParents,
+        boolean sourceWins,
+        long sequenceGap,
+        @Nullable Boolean createTables,
+        @Nullable Duration maxLag) {
+    public static final String LEFT_OUT = "-";
+    public static final String NULL = "null";
+}

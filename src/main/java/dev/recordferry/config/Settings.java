@@ -1,0 +1,15 @@
+package dev.recordferry.config;
+
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * All settings, checked.
+ *
+ * @param folder the folder of the settings file, where relative paths, {@code routes/} and {@code plugins/} start
+ */
+public record Settings(
+        Path folder,
+        Map<String, DatabaseSettings> databases,
+        Map<String, ExporterSettings> exporters,
+        Map<String, ImporterSettings> importers) {}

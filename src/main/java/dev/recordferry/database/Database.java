@@ -1,0 +1,36 @@
+package dev.recordferry.database;
+
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/**
+ * One database. Making this object connects to nothing. Every failure is a {@link
+ * dev.recordferry.model.FerryException} that names the database, holds no password and, when reading a source, no value
+ * of a row.
+ */
+public interface Database {
+    /**
+     * Opens one consistent view of some tables. It needs only {@code SELECT} and writes nothing.
+     *
+     * @param choose picks from all the tables that exist, readable or not; may be asked more than once
+     * @throws SnapshotLost if a migration came in the way
+     * @throws dev.recordferry.model.FerryException if it cannot see all of a chosen table, with the SQL that mends it
+     */
+    Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose);
+
+    /**
+     * Opens it for one importer. Waits until no other process has it open under that name, and keeps them out until
+     * it is closed, across commits too.
+     */
+    Target target(String importer);
+
+    /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
+    Ledger.Standing standing(String importer);
+
+    /** For steps that users add to a route. */
+    DataSource dataSource();
+}

@@ -1,0 +1,29 @@
+package dev.recordferry.database;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** What a target remembers for one importer, in the tables {@code recordferry_ledger} and {@code recordferry_failure}. */
+public interface Ledger {
+    /**
+     * How far an importer has come.
+     *
+     * @param details the importer's own notes, as JSON
+     */
+    record Entry(String stream, long run, Instant importedAt, String details) {}
+
+    /** The last import, if it failed. */
+    record Failure(Instant at, String message) {}
+
+    /** Both, as far as they exist. */
+    record Standing(Optional<Entry> entry, Optional<Failure> failure) {}
+
+    /** Creates nothing. */
+    Standing read();
+
+    /** Writes the entry and clears the failure, in the target's transaction. Creates the tables if need be. */
+    void write(Entry entry);
+
+    /** Writes the failure, in the target's transaction. Creates the tables if need be. */
+    void write(Failure failure);
+}

@@ -1,0 +1,37 @@
+package dev.recordferry.database;
+
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Table;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Some tables as they stood at one instant. */
+public interface Snapshot extends AutoCloseable {
+    /** Tells this database from every other, and stays the same when it is reached by another address. */
+    String identity();
+
+    /** The chosen tables in the order of their names, and what their definitions need. */
+    Catalog catalog();
+
+    /**
+     * Divides a table into parts that together hold each row once, and that can be read by different threads at once.
+     *
+     * @param table one of the catalog's, or one with some of its columns in any order: lines hold these columns, and
+     *     NULL for a column that is withheld. Rows of tables that inherit from it are not its own.
+     * @param where a SQL condition that rows must meet
+     */
+    List<Slice> slices(Table table, @Nullable String where);
+
+    /** Also ends readers that are still open. */
+    @Override
+    void close();
+
+    /**
+     * Some rows of a table.
+     *
+     * @param rows opens a reader, which streams
+     */
+    record Slice(long estimatedRows, Supplier<LineReader> rows) {}
+}

@@ -1,0 +1,27 @@
+package dev.recordferry.database;
+
+/**
+ * A database that one importer holds. Everything done through its parts belongs to one transaction, until {@link
+ * #commit} or {@link #rollback} begins the next. Only definitions may take effect sooner, where the engine has it so.
+ *
+ * <p>An import goes: {@link Definitions#prepare}, {@link Writer#stage} many times, {@link Writer#apply}, {@link
+ * Definitions#complete}, {@link Sequences}, {@link Ledger#write}, {@link #commit}.
+ */
+public interface Target extends AutoCloseable {
+    Ledger ledger();
+
+    Definitions definitions();
+
+    Writer writer();
+
+    Sequences sequences();
+
+    void commit();
+
+    /** Also forgets what was staged. */
+    void rollback();
+
+    /** Rolls back what was not committed, and lets the next importer in. */
+    @Override
+    void close();
+}

@@ -1,0 +1,42 @@
+package dev.recordferry.model;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+
+/** Some rows of one table: what a Camel exchange carries. */
+public record Batch(TableName table, Operation operation, List<Row> rows) {
+    /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */
+    public static final int BYTES = 512 * 1024;
+
+    /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
+    public static Batch take(Layout layout, Operation operation, LineReader lines) {
+        List<Row> rows = new ArrayList<>();
+        for (long bytes = 0; bytes < BYTES; ) {
+            byte[] line = lines.next();
+            if (line == null) {
+                break;
+            }
+            rows.add(new Row(layout, line));
+            bytes += line.length + 16L;
+        }
+        return new Batch(layout.table(), operation, Collections.unmodifiableList(rows));
+    }
+
+    /** The rows that no step has dropped. */
+    public List<Row> kept() {
+        List<Row> kept = new ArrayList<>(rows.size());
+        for (Row row : rows) {
+            if (!row.dropped()) {
+                kept.add(row);
+            }
+        }
+        return kept;
+    }
+
+    @Override
+    public String toString() {
+        return rows.size() + " rows of " + table + " (" + operation.name().toLowerCase(Locale.ROOT) + ")";
+    }
+}

@@ -1,0 +1,55 @@
+package dev.recordferry.model;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Some tables of one database, with all that their definitions need.
+ *
+ * @param engine {@code postgresql} or {@code h2}: whose SQL the definitions are in
+ * @param types each after those that it needs
+ */
+public record Catalog(String engine, List<Table> tables, List<UserType> types, List<Sequence> sequences) {
+    public Optional<Table> table(TableName name) {
+        return tables.stream().filter(table -> table.name().equals(name)).findFirst();
+    }
+
+    public Catalog withTables(List<Table> newTables) {
+        return new Catalog(engine, newTables, types, sequences);
+    }
+
+    /** The definitions alone, without the sequences' values. */
+    public Catalog definitions() {
+        return new Catalog(
+                engine,
+                tables,
+                types,
+                sequences.stream().map(Sequence::withoutValue).toList());
+    }
+
+    /** Its tables, for matching against settings. */
+    public List<Listing> listings() {
+        Map<TableName, List<TableName>> parents = tables.stream().collect(toMap(Table::name, Table::parents));
+        return tables.stream()
+                .map(table -> new Listing(
+                        table.name(),
+                        ancestors(table.name(), parents),
+                        table.partitions().stream().map(Partition::name).toList()))
+                .toList();
+    }
+
+    /** All that a table inherits from, nearest first, given each table's direct parents. */
+    public static List<TableName> ancestors(TableName table, Map<TableName, List<TableName>> parents) {
+        List<TableName> found = new ArrayList<>(parents.getOrDefault(table, List.of()));
+        for (int i = 0; i < found.size(); i++) {
+            parents.getOrDefault(found.get(i), List.of()).stream()
+                    .filter(parent -> !found.contains(parent))
+                    .forEach(found::add);
+        }
+        return found;
+    }
+}

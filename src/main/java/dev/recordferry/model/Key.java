@@ -1,0 +1,37 @@
+package dev.recordferry.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What tells one row of a table from the others. */
+public record Key(List<String> columns, List<@Nullable String> values) {
+    /** The key that a line of key fields holds. */
+    public static Key of(List<String> columns, byte[] line) {
+        return new Key(columns, columns.isEmpty() ? List.of() : Lines.split(line));
+    }
+
+    /** The value of one of its columns, as text. */
+    public @Nullable String get(String column) {
+        int exact = columns.indexOf(column);
+        return values.get(
+                exact >= 0
+                        ? exact
+                        : IntStream.range(0, columns.size())
+                                .filter(i -> columns.get(i).equalsIgnoreCase(column))
+                                .findFirst()
+                                .orElseThrow(() ->
+                                        new FerryException("The key " + columns + " has no column " + column + ".")));
+    }
+
+    /** Such as {@code id=7} or {@code (order_id=7, line=2)}. */
+    @Override
+    public String toString() {
+        String parts = IntStream.range(0, columns.size())
+                .mapToObj(i -> columns.get(i) + "=" + values.get(i))
+                .collect(joining(", "));
+        return columns.size() == 1 ? parts : "(" + parts + ")";
+    }
+}

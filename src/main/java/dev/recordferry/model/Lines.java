@@ -1,0 +1,139 @@
+package dev.recordferry.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a row is held in memory: its values as one line of UTF-8, parted by tabs, with {@code \N} for NULL and a
+ * backslash before {@code b t n v f r} for those control characters and before itself.
+ *
+ * <p>This is, byte for byte, what PostgreSQL's COPY writes. So the fastest reader needs no conversion, and equal rows
+ * are equal lines whichever engine read them.
+ */
+public final class Lines {
+    public static final byte SEPARATOR = '\t';
+
+    /** The escape letters of the characters 8 to 13. */
+    private static final String LETTERS = "btnvfr";
+
+    private static final byte[] NULL = {'\\', 'N'};
+
+    private Lines() {}
+
+    public static byte[] join(List<? extends @Nullable String> values) {
+        byte[][] fields = new byte[values.size()][];
+        for (int i = 0; i < fields.length; i++) {
+            fields[i] = field(values.get(i));
+        }
+        return joinFields(fields);
+    }
+
+    /** Joins values that are escaped already. */
+    public static byte[] joinFields(byte[][] fields) {
+        int length = Math.max(0, fields.length - 1);
+        for (byte[] field : fields) {
+            length += field.length;
+        }
+        byte[] line = new byte[length];
+        int at = 0;
+        for (int i = 0; i < fields.length; i++) {
+            if (i > 0) {
+                line[at++] = SEPARATOR;
+            }
+            System.arraycopy(fields[i], 0, line, at, fields[i].length);
+            at += fields[i].length;
+        }
+        return line;
+    }
+
+    public static List<@Nullable String> split(byte[] line) {
+        List<@Nullable String> values = new ArrayList<>();
+        for (int start = 0; start <= line.length; ) {
+            int end = fieldEnd(line, start);
+            values.add(value(line, start, end));
+            start = end + 1;
+        }
+        return values;
+    }
+
+    /** Where the field that begins at {@code start} ends. */
+    public static int fieldEnd(byte[] line, int start) {
+        int end = start;
+        while (end < line.length && line[end] != SEPARATOR) {
+            end++;
+        }
+        return end;
+    }
+
+    /** Where the field with this index begins. */
+    public static int fieldStart(byte[] line, int index) {
+        int start = 0;
+        for (int i = 0; i < index; i++) {
+            start = fieldEnd(line, start) + 1;
+        }
+        return start;
+    }
+
+    public static boolean isNull(byte[] line, int start, int end) {
+        return end - start == 2 && line[start] == '\\' && line[start + 1] == 'N';
+    }
+
+    /** One value, escaped. */
+    public static byte[] field(@Nullable String value) {
+        if (value == null) {
+            return NULL.clone();
+        }
+        byte[] plain = value.getBytes(UTF_8);
+        int escapes = 0;
+        for (byte b : plain) {
+            if (escapeLetter(b) != 0) {
+                escapes++;
+            }
+        }
+        if (escapes == 0) {
+            return plain;
+        }
+        byte[] field = new byte[plain.length + escapes];
+        int at = 0;
+        for (byte b : plain) {
+            byte letter = escapeLetter(b);
+            if (letter != 0) {
+                field[at++] = '\\';
+            }
+            field[at++] = letter != 0 ? letter : b;
+        }
+        return field;
+    }
+
+    /** The value of the field between these offsets. */
+    public static @Nullable String value(byte[] line, int start, int end) {
+        if (isNull(line, start, end)) {
+            return null;
+        }
+        byte[] plain = new byte[end - start];
+        int length = 0;
+        int at = start;
+        while (at < end) {
+            byte b = line[at++];
+            plain[length++] = b == '\\' && at < end ? unescape(line[at++]) : b;
+        }
+        return new String(plain, 0, length, UTF_8);
+    }
+
+    /** The letter that follows a backslash in place of this byte, or 0 if the byte stands for itself. */
+    public static byte escapeLetter(byte b) {
+        if (b >= '\b' && b <= '\r') {
+            return (byte) LETTERS.charAt(b - '\b');
+        }
+        return b == '\\' ? b : 0;
+    }
+
+    /** The byte that a backslash and this letter stand for. */
+    public static byte unescape(byte letter) {
+        int index = LETTERS.indexOf(letter);
+        return index < 0 ? letter : (byte) ('\b' + index);
+    }
+}

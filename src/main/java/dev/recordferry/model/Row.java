@@ -1,0 +1,83 @@
+package dev.recordferry.model;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One row on its way. A step may read it, change it or drop it. Values are text, spelled as {@link DataType.Kind} says. */
+public final class Row {
+    private final Layout layout;
+    private byte[] line;
+    private boolean changed;
+    private boolean dropped;
+
+    public Row(Layout layout, byte[] line) {
+        this.layout = layout;
+        this.line = line;
+    }
+
+    /** Its table, as settings name it: {@code orders} or {@code billing.invoice}. */
+    public String table() {
+        return layout.table().toString();
+    }
+
+    public List<String> columns() {
+        return layout.columns().stream().map(Column::name).toList();
+    }
+
+    public Key key() {
+        return Key.of(layout.keyNames(), keyLine());
+    }
+
+    public @Nullable String get(String column) {
+        int start = Lines.fieldStart(line, layout.position(column));
+        return Lines.value(line, start, Lines.fieldEnd(line, start));
+    }
+
+    public void set(String column, @Nullable String value) {
+        int start = Lines.fieldStart(line, layout.position(column));
+        int end = Lines.fieldEnd(line, start);
+        byte[] field = Lines.field(value);
+        if (!Arrays.equals(line, start, end, field, 0, field.length)) {
+            byte[] next = Arrays.copyOf(line, line.length - (end - start) + field.length);
+            System.arraycopy(field, 0, next, start, field.length);
+            System.arraycopy(line, end, next, start + field.length, line.length - end);
+            line = next;
+            changed = true;
+        }
+    }
+
+    /** Leaves this row out on purpose. A row that goes missing in any other way fails the run. */
+    public void drop() {
+        dropped = true;
+    }
+
+    public boolean dropped() {
+        return dropped;
+    }
+
+    /** Whether {@link #set} changed a value. */
+    public boolean changed() {
+        return changed;
+    }
+
+    /** The row in the form of {@link Lines}. Not a copy. */
+    public byte[] line() {
+        return line;
+    }
+
+    /** Puts another line of the same layout in its place. */
+    public void replaceLine(byte[] next) {
+        line = next;
+    }
+
+    public byte[] keyLine() {
+        return layout.keyOf(line);
+    }
+
+    /** Holds no value, since Camel prints bodies in its errors. */
+    @Override
+    public String toString() {
+        return "a row of " + layout.table();
+    }
+}

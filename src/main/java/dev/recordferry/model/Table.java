@@ -1,0 +1,85 @@
+package dev.recordferry.model;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's definition.
+ *
+ * @param key the columns that tell its rows apart; empty if none do
+ * @param parents the tables that it inherits from directly
+ * @param partitions parents before their children
+ */
+public record Table(
+        TableName name,
+        List<Column> columns,
+        List<String> key,
+        List<Constraint> constraints,
+        List<TableName> parents,
+        @Nullable String partitionBy,
+        List<Partition> partitions) {
+
+    /** A table that is neither partitioned nor inherits, with the key that its constraints give it. */
+    public static Table of(TableName name, List<Column> columns, List<Constraint> constraints) {
+        return new Table(name, columns, keyOf(columns, constraints), constraints, List.of(), null, List.of());
+    }
+
+    /** The primary key, else the narrowest unique index on columns that are never null, else nothing. */
+    public static List<String> keyOf(List<Column> columns, List<Constraint> constraints) {
+        Set<String> required = columns.stream()
+                .filter(column -> !column.nullable())
+                .map(Column::name)
+                .collect(toSet());
+        return constraints.stream()
+                .filter(constraint ->
+                        constraint.unique() && constraint.plain() && required.containsAll(constraint.columns()))
+                .min(Comparator.comparing((Constraint constraint) -> constraint.kind() != Constraint.Kind.PRIMARY_KEY)
+                        .thenComparing(constraint -> constraint.columns().size())
+                        .thenComparing(Constraint::name))
+                .map(Constraint::columns)
+                .orElse(List.of());
+    }
+
+    public Optional<Column> column(String wanted) {
+        return columns.stream().filter(column -> column.name().equals(wanted)).findFirst();
+    }
+
+    /** The column that a user means: the one spelled so, else the only one that differs by case alone. */
+    public Optional<Column> columnLike(String wanted) {
+        List<Column> alike = columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(wanted))
+                .toList();
+        return alike.size() == 1 ? Optional.of(alike.get(0)) : column(wanted);
+    }
+
+    public List<String> columnNames() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    public List<Column> keyColumns() {
+        return key.stream().map(part -> column(part).orElseThrow()).toList();
+    }
+
+    /** Its foreign keys, and those that only some partition has. */
+    public List<Constraint> foreignKeys() {
+        return Stream.concat(
+                        constraints.stream(),
+                        partitions.stream().flatMap(partition -> partition.constraints().stream()))
+                .filter(constraint -> constraint.kind() == Constraint.Kind.FOREIGN_KEY)
+                .toList();
+    }
+
+    public Table withKey(List<String> newKey) {
+        return new Table(name, columns, newKey, constraints, parents, partitionBy, partitions);
+    }
+
+    public Table withColumns(List<Column> newColumns) {
+        return new Table(name, newColumns, key, constraints, parents, partitionBy, partitions);
+    }
+}
