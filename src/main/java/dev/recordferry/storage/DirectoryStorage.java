@@ -1,0 +1,264 @@
+package dev.recordferry.storage;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+
+import dev.recordferry.config.StorageSettings;
+import dev.recordferry.model.FerryException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Objects as files below a folder, which several processes may share. No file is ever changed in place. */
+final class DirectoryStorage implements Storage {
+    /** How often a write starts again because a delete removed its folder, which was still empty. */
+    private static final int ATTEMPTS = 100;
+
+    private final String storage;
+    private final Path base;
+    private volatile Instant nextSweep = Instant.MIN;
+
+    private interface DiskWork<T> {
+        T run() throws IOException;
+    }
+
+    DirectoryStorage(StorageSettings.Directory settings, String prefix) {
+        this.storage = settings.name();
+        this.base = below(settings.path().toAbsolutePath(), prefix);
+    }
+
+    @Override
+    public void put(String name, Path content) {
+        Path file = file(name);
+        explained("write", name, () -> {
+            try (Draft draft = newDraft()) {
+                draft.fill(content);
+                publish(file, () -> Files.move(draft.path(), file, ATOMIC_MOVE));
+            }
+            return Files.deleteIfExists(content);
+        });
+    }
+
+    @Override
+    public void put(String name, byte[] content) {
+        Path file = file(name);
+        explained("write", name, () -> {
+            try (Draft draft = newDraft()) {
+                draft.fill(content);
+                return publish(file, () -> Files.move(draft.path(), file, ATOMIC_MOVE));
+            }
+        });
+    }
+
+    @Override
+    public boolean putIfAbsent(String name, byte[] content) {
+        Path file = file(name);
+        return explained("write", name, () -> {
+            try (Draft draft = newDraft()) {
+                draft.fill(content);
+                return publish(file, () -> claim(name, draft) || Arrays.equals(Files.readAllBytes(file), content));
+            }
+        });
+    }
+
+    /** A hard link fails if its name is taken, in one step. A rename would replace the rival's file. */
+    private boolean claim(String name, Draft draft) throws IOException {
+        try {
+            Files.createLink(file(name), draft.path());
+            return true;
+        } catch (FileAlreadyExistsException taken) {
+            return false;
+        } catch (NoSuchFileException | AccessDeniedException e) {
+            throw e;
+        } catch (IOException | UnsupportedOperationException e) {
+            if (e instanceof IOException fault && DiskFaults.isFull(fault)) {
+                throw fault;
+            }
+            String reason = "its file system refused a hard link (" + e.getMessage()
+                    + "), which keeps two exporters from publishing the same run; use a file system with hard links,"
+                    + " or S3";
+            throw failure("write", name, reason, e);
+        }
+    }
+
+    private Draft newDraft() throws IOException {
+        Folders.create(base);
+        Instant now = Instant.now();
+        if (now.isAfter(nextSweep)) {
+            nextSweep = now.plus(Draft.STALE_AFTER);
+            Draft.removeStale(base);
+        }
+        return Draft.in(base);
+    }
+
+    /** Syncs every folder on the way, since a rival that made one may not have synced it yet. */
+    private <T> T publish(Path file, DiskWork<T> giveName) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Folders.create(parent(file));
+                T outcome = giveName.run();
+                for (Path entry = file; !entry.equals(base); entry = parent(entry)) {
+                    Folders.sync(parent(entry));
+                }
+                return outcome;
+            } catch (IOException | FerryException e) {
+                if (!(e instanceof NoSuchFileException) || attempt == ATTEMPTS) {
+                    removeEmptyFoldersAbove(file);
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
+    public Optional<byte[]> read(String name) {
+        Path file = file(name);
+        return explained("read", name, () -> {
+            try {
+                return isObject(file) ? Optional.of(Files.readAllBytes(file)) : Optional.empty();
+            } catch (NoSuchFileException deletedMeanwhile) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    @Override
+    public boolean fetch(String name, Path copy) {
+        Path file = file(name);
+        return explained("fetch", name, () -> {
+            if (!isObject(file)) {
+                return false;
+            }
+            try {
+                Files.createLink(copy, file.toRealPath());
+                return true;
+            } catch (IOException | UnsupportedOperationException cannotLink) {
+                return copy(file, copy);
+            }
+        });
+    }
+
+    private static boolean copy(Path file, Path copy) throws IOException {
+        InputStream in;
+        try {
+            in = Files.newInputStream(file);
+        } catch (NoSuchFileException deletedMeanwhile) {
+            return false;
+        }
+        try (in;
+                OutputStream out = Files.newOutputStream(copy, CREATE_NEW)) {
+            in.transferTo(out);
+            return true;
+        } catch (FileAlreadyExistsException notOurs) {
+            throw notOurs;
+        } catch (IOException e) {
+            Files.deleteIfExists(copy);
+            throw e;
+        }
+    }
+
+    @Override
+    public List<String> list(String folder) {
+        String start = Names.folder(folder);
+        return explained("list", folder, () -> {
+            Folders.requireFolderOrNothing(base);
+            List<String> names = new ArrayList<>();
+            collect(below(base, start), start, names);
+            return names.stream().sorted().toList();
+        });
+    }
+
+    /** Not {@link Files#walk}, which fails when retention removes an entry under it. */
+    private static void collect(Path folder, String folderName, List<String> names) throws IOException {
+        for (Path entry : Folders.entries(folder)) {
+            BasicFileAttributes kind = Folders.attributes(entry).orElse(null);
+            if (kind != null && kind.isDirectory()) {
+                collect(entry, folderName + entry.getFileName() + "/", names);
+            } else if (kind != null && kind.isRegularFile() && !Draft.is(entry)) {
+                names.add(folderName + entry.getFileName());
+            }
+        }
+    }
+
+    @Override
+    public void delete(String name) {
+        Path file = file(name);
+        explained("delete", name, () -> {
+            boolean deleted = isObject(file) && Files.deleteIfExists(file);
+            removeEmptyFoldersAbove(file);
+            return deleted;
+        });
+    }
+
+    private void removeEmptyFoldersAbove(Path file) {
+        Path folder = parent(file);
+        while (!folder.equals(base) && Folders.removeIfEmpty(folder)) {
+            folder = parent(folder);
+        }
+    }
+
+    @Override
+    public String locate(String name) {
+        return name.isEmpty() ? base.toString() : base + base.getFileSystem().getSeparator() + name;
+    }
+
+    @Override
+    public void close() {}
+
+    private boolean isObject(Path file) throws IOException {
+        Folders.requireFolderOrNothing(base);
+        return Folders.attributes(file)
+                .filter(BasicFileAttributes::isRegularFile)
+                .isPresent();
+    }
+
+    private Path file(String name) {
+        return below(base, Names.object(name));
+    }
+
+    private static Path below(Path folder, String name) {
+        try {
+            Path path = folder.resolve(name);
+            // On Windows a name can also leave by a drive letter.
+            if (!path.startsWith(folder)) {
+                throw Names.refusal(name);
+            }
+            return path;
+        } catch (InvalidPathException e) {
+            throw new FerryException(
+                    "The name '" + name + "' cannot be a file in " + folder
+                            + "; use plain letters and digits, or a UTF-8 locale.",
+                    e);
+        }
+    }
+
+    private static Path parent(Path path) {
+        return Objects.requireNonNull(path.getParent());
+    }
+
+    private <T> T explained(String verb, String name, DiskWork<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw failure(verb, name, DiskFaults.explain(e), e);
+        }
+    }
+
+    private FerryException failure(String verb, String name, String reason, Exception cause) {
+        return new FerryException(
+                "Cannot " + verb + " " + locate(name) + " in storage " + storage + ": " + reason + ".", cause);
+    }
+}

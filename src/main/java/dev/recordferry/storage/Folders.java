@@ -1,0 +1,93 @@
+package dev.recordferry.storage;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Work on folders that other processes make and remove at the same time. */
+final class Folders {
+    private Folders() {}
+
+    /** Makes a folder and its parents durably. Throws {@link NoSuchFileException} if one is removed meanwhile. */
+    static void create(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        if (parent == null || Files.isDirectory(folder)) {
+            return;
+        }
+        create(parent);
+        try {
+            Files.createDirectory(folder);
+        } catch (FileAlreadyExistsException byARival) {
+            requireFolderOrNothing(folder);
+        }
+        sync(parent);
+    }
+
+    /** Tells a folder that is yet to be made from one that never can be, such as a file or a dangling link. */
+    static void requireFolderOrNothing(Path folder) throws IOException {
+        for (Path path = folder; path != null && !Files.isDirectory(path); path = path.getParent()) {
+            if (Files.isRegularFile(path) || Files.isSymbolicLink(path)) {
+                throw new NotDirectoryException(path.toString());
+            }
+        }
+    }
+
+    /** Makes a folder's entries durable, where the file system has such a notion. */
+    static void sync(Path folder) throws IOException {
+        if (!isPosix(folder)) {
+            return;
+        }
+        try (FileChannel channel = FileChannel.open(folder)) {
+            channel.force(true);
+        } catch (NoSuchFileException emptiedMeanwhile) {
+            // No entry is left to keep.
+        } catch (IOException e) {
+            // EINVAL is how network and FUSE file systems say that they do not sync folders.
+            if (!"Invalid argument".equals(e.getMessage())) {
+                throw e;
+            }
+        }
+    }
+
+    /** The file system itself refuses to remove a folder that has an entry, so no object can be lost. */
+    static boolean removeIfEmpty(Path folder) {
+        return Files.isDirectory(folder, NOFOLLOW_LINKS) && folder.toFile().delete();
+    }
+
+    static List<Path> entries(Path folder) throws IOException {
+        List<Path> entries = new ArrayList<>();
+        try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
+            stream.forEach(entries::add);
+        } catch (NoSuchFileException absent) {
+            return List.of();
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
+        }
+        return entries;
+    }
+
+    /** Unlike {@link Files#exists}, never takes what it may not see for absent. */
+    static Optional<BasicFileAttributes> attributes(Path path) throws IOException {
+        try {
+            return Optional.of(Files.readAttributes(path, BasicFileAttributes.class));
+        } catch (NoSuchFileException absent) {
+            return Optional.empty();
+        }
+    }
+
+    static boolean isPosix(Path path) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix");
+    }
+}

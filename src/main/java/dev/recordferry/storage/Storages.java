@@ -1,0 +1,18 @@
+package dev.recordferry.storage;
+
+import dev.recordferry.config.StorageSettings;
+import dev.recordferry.model.FerryException;
+
+/** Opens the storage that settings describe. */
+public final class Storages {
+    private Storages() {}
+
+    /** Touches neither disk nor network: a storage that is out of reach fails when it is first used. */
+    public static Storage open(StorageSettings settings, String pathPrefix) {
+        String prefix = Names.folder(pathPrefix);
+        if (settings instanceof StorageSettings.Directory directory) {
+            return new DirectoryStorage(directory, prefix);
+        }
+        throw new FerryException("Storage " + settings.name() + " is on S3, which this build lacks. Use a directory.");
+    }
+}
