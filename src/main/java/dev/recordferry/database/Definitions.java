@@ -32,6 +32,11 @@ public interface Definitions {
     /** The engine's name, as in {@link Catalog#engine}. */
     String engine();
 
+    /** Whether changes of definition share the rows' transaction. If not, {@link #prepare} commits. */
+    default boolean transactional() {
+        return true;
+    }
+
     /** Every table of the target but partitions, as it stands in this transaction. */
     List<Table> tables();
 

@@ -5,13 +5,17 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
-/** Some rows of one table: what a Camel exchange carries. */
-public record Batch(TableName table, Operation operation, List<Row> rows) {
+/**
+ * Some rows of one table: what a Camel exchange carries.
+ *
+ * @param origin which slice or file of its run it came from
+ */
+public record Batch(TableName table, Operation operation, List<Row> rows, int origin) {
     /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */
-    public static final int BYTES = 512 * 1024;
+    public static final int BYTES = 128 * 1024;
 
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
-    public static Batch take(Layout layout, Operation operation, LineReader lines) {
+    public static Batch take(Layout layout, Operation operation, LineReader lines, int origin) {
         List<Row> rows = new ArrayList<>();
         for (long bytes = 0; bytes < BYTES; ) {
             byte[] line = lines.next();
@@ -21,7 +25,7 @@ public record Batch(TableName table, Operation operation, List<Row> rows) {
             rows.add(new Row(layout, line));
             bytes += line.length + 16L;
         }
-        return new Batch(layout.table(), operation, Collections.unmodifiableList(rows));
+        return new Batch(layout.table(), operation, Collections.unmodifiableList(rows), origin);
     }
 
     /** The rows that no step has dropped. */
