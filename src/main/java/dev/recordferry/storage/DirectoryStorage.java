@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.ProviderMismatchException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -145,7 +146,7 @@ final class DirectoryStorage implements Storage {
             try {
                 Files.createLink(copy, file.toRealPath());
                 return true;
-            } catch (IOException | UnsupportedOperationException cannotLink) {
+            } catch (IOException | UnsupportedOperationException | ProviderMismatchException cannotLink) {
                 return copy(file, copy);
             }
         });

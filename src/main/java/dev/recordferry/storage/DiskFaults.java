@@ -5,9 +5,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
+import java.util.regex.Pattern;
 
 /** Words a file system's refusal, with its remedy. */
 final class DiskFaults {
+    private static final Pattern FULL = Pattern.compile("No space left|quota exceeded|(enough|disk) space");
+
     private DiskFaults() {}
 
     static String explain(IOException fault) {
@@ -28,7 +31,6 @@ final class DiskFaults {
 
     /** Java gives no error number, only the system's words. */
     static boolean isFull(IOException fault) {
-        String detail = String.valueOf(fault.getMessage());
-        return detail.contains("No space left") || detail.contains("quota exceeded") || detail.contains("enough space");
+        return FULL.matcher(String.valueOf(fault.getMessage())).find();
     }
 }

@@ -33,11 +33,14 @@ record Draft(Path path) implements AutoCloseable {
     }
 
     static void removeStale(Path folder) throws IOException {
-        long limit = Instant.now().minus(STALE_AFTER).toEpochMilli();
+        Instant limit = Instant.now().minus(STALE_AFTER);
         for (Path entry : Folders.entries(folder)) {
-            if (is(entry) && entry.toFile().lastModified() < limit) {
-                // One that another user left, and that may not be removed, is no reason to fail a write.
-                entry.toFile().delete();
+            try {
+                if (is(entry) && Files.getLastModifiedTime(entry).toInstant().isBefore(limit)) {
+                    Files.delete(entry);
+                }
+            } catch (IOException goneOrAnotherUsers) {
+                // Neither is a reason to fail the write that is tidying up.
             }
         }
     }

@@ -63,7 +63,11 @@ final class Folders {
 
     /** The file system itself refuses to remove a folder that has an entry, so no object can be lost. */
     static boolean removeIfEmpty(Path folder) {
-        return Files.isDirectory(folder, NOFOLLOW_LINKS) && folder.toFile().delete();
+        try {
+            return Files.isDirectory(folder, NOFOLLOW_LINKS) && Files.deleteIfExists(folder);
+        } catch (IOException inUse) {
+            return false;
+        }
     }
 
     static List<Path> entries(Path folder) throws IOException {

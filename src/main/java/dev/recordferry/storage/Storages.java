@@ -1,7 +1,6 @@
 package dev.recordferry.storage;
 
 import dev.recordferry.config.StorageSettings;
-import dev.recordferry.model.FerryException;
 
 /** Opens the storage that settings describe. */
 public final class Storages {
@@ -13,6 +12,6 @@ public final class Storages {
         if (settings instanceof StorageSettings.Directory directory) {
             return new DirectoryStorage(directory, prefix);
         }
-        throw new FerryException("Storage " + settings.name() + " is on S3, which this build lacks. Use a directory.");
+        return new S3Storage((StorageSettings.S3) settings, prefix, Backoff.FIRST_PAUSE);
     }
 }
