@@ -1,5 +1,6 @@
 package dev.recordferry.config;
 
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +13,28 @@ public record DatabaseSettings(
         Secret url,
         @Nullable String user,
         @Nullable Secret password) {
+    private static final Pattern HOSTS = Pattern.compile(
+            "[^/]*+//(?:(?:[\\p{L}\\w.-]++|\\[[^\\]@]*+])(?::\\d++)?,?)*+/[^@?;]*+(?:$|[?;][^@=]*+(?:$|=))");
+
     /** The URL without its parameters and credentials, fit for messages. */
     public String address() {
-        return url.value().replaceFirst("[?;].*", "").replaceFirst("//.*@", "//");
+        return address(url.value());
+    }
+
+    static String address(String url) {
+        String bare = url.split("[?;]", 2)[0];
+        int slashes = bare.indexOf("//");
+        if (slashes < 0 || beginsWithHosts(url)) {
+            return bare;
+        }
+        // With an @ after the first ? or ;, either of them may belong to a password.
+        boolean unclear = url.indexOf('@', bare.length()) >= 0;
+        return bare.substring(0, slashes + 2)
+                + (unclear ? "..." : bare.substring(Math.max(slashes + 2, bare.lastIndexOf('@') + 1)));
+    }
+
+    /** Whether hosts and a path follow the scheme, with no credentials before them. */
+    static boolean beginsWithHosts(String url) {
+        return HOSTS.matcher(url).lookingAt();
     }
 }

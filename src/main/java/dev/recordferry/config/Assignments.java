@@ -1,0 +1,144 @@
+package dev.recordferry.config;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** All that the user wrote, sorted into sections. */
+final class Assignments {
+    private static final List<String> KINDS = List.of("databases", "storages", "exporters", "importers");
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
+    private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
+    private static final Pattern DOTTED_WORDS = Pattern.compile("[A-Za-z]++(?:\\.[\\w*-]++)++");
+    private static final Pattern GLUED_SECRET =
+            Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret))[^.].*");
+    private static final int LONGEST_SHOWN = 200;
+
+    private final Mistakes mistakes;
+    private final Map<String, List<Assignment>> byKey;
+    private final Map<List<String>, Section> sections = new LinkedHashMap<>();
+
+    Assignments(List<Assignment> all, Mistakes mistakes) {
+        this.mistakes = mistakes;
+        this.byKey = all.stream().collect(groupingBy(assignment -> lowerCase(assignment.key())));
+        Set<String> referredTo = all.stream()
+                .flatMap(assignment -> REFERENCE.matcher(assignment.text()).results())
+                .map(reference -> lowerCase(reference.group(1)))
+                .collect(toSet());
+        for (Assignment assignment : all) {
+            if (Assignment.hasPrefix(assignment.key())) {
+                sort(assignment);
+            } else if (!referredTo.contains(lowerCase(assignment.key()))) {
+                foreign(assignment);
+            }
+        }
+    }
+
+    /** Whether a key is a setting's but for the prefix. */
+    static boolean lacksPrefix(String key) {
+        return KINDS.contains(lowerCase(key.split("\\.", 2)[0]));
+    }
+
+    List<Section> sections(String kind) {
+        return sections.entrySet().stream()
+                .filter(section -> section.getKey().get(0).equals(kind))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    /** Call it last: a key is unknown if nothing has asked for it. */
+    void reportUnknownKeys() {
+        sections.values().forEach(Section::reportUnknownKeys);
+    }
+
+    String resolve(Assignment assignment, Syntax syntax) {
+        return Placeholders.resolve(assignment, syntax, this::find);
+    }
+
+    /** Of the assignments to one key, the one that counts. */
+    Optional<Assignment> winner(List<Assignment> rivals) {
+        List<Assignment> overrides =
+                rivals.stream().filter(Assignment::override).toList();
+        List<Assignment> strongest = overrides.isEmpty() ? rivals : overrides;
+        for (Assignment other : strongest) {
+            Assignment first = strongest.get(0);
+            if (!other.text().equals(first.text())) {
+                String where = first.inFile() ? " on line " + first.line() : "";
+                mistakes.add(other, "This key already has another value" + where + ". Remove one of the two.");
+            }
+        }
+        return strongest.stream().findFirst();
+    }
+
+    void unknown(Assignment assignment, String remedy) {
+        // Where the = was forgotten, the beginning of a password stands in the key.
+        String key = shorten(GLUED_SECRET.matcher(assignment.key()).replaceFirst("$1..."));
+        mistakes.add(assignment.line(), assignment.place() + key + ": Unknown key. " + remedy);
+    }
+
+    static String nearest(String word, Collection<String> known) {
+        String wanted = lowerCase(shorten(word));
+        return known.stream()
+                .min(Comparator.comparing((String candidate) ->
+                                !lowerCase(candidate).contains(wanted) && !wanted.contains(lowerCase(candidate)))
+                        .thenComparing(candidate ->
+                                LevenshteinDistance.getDefaultInstance().apply(wanted, lowerCase(shorten(candidate)))))
+                .orElseThrow();
+    }
+
+    private Optional<Assignment> find(String key) {
+        List<Assignment> alike = byKey.getOrDefault(lowerCase(key), List.of());
+        List<Assignment> exact = new ArrayList<>(alike);
+        exact.removeIf(assignment -> !assignment.key().equals(key));
+        return winner(exact.isEmpty() ? alike : exact);
+    }
+
+    private void sort(Assignment assignment) {
+        String[] parts = assignment.key().split("\\.", 4);
+        String kind = lowerCase(parts[1]);
+        if (!KINDS.contains(kind)) {
+            unknown(assignment, "Did you mean it to begin " + Assignment.PREFIX + nearest(kind, KINDS) + ".NAME?");
+        } else if (parts.length < 4) {
+            unknown(assignment, "Write it as " + Assignment.PREFIX + kind + ".NAME.SETTING, with a name you choose.");
+        } else if (!NAME.matcher(parts[2]).matches()) {
+            unknown(assignment, "The name after " + kind + " takes 1 to 64 letters (a to z), digits, - and _.");
+        } else {
+            sections.computeIfAbsent(List.of(kind, parts[2]), unused -> new Section(kind, parts[2], this, mistakes))
+                    .add(parts[3], assignment);
+        }
+    }
+
+    private void foreign(Assignment assignment) {
+        String remedy = "Settings begin with " + Assignment.PREFIX
+                + " and any other key must be used as a {{placeholder}}. Correct it or remove it.";
+        if (lacksPrefix(assignment.key())) {
+            unknown(assignment, "Put " + Assignment.PREFIX + " before it.");
+        } else if (!assignment.inFile()
+                || (DOTTED_WORDS.matcher(assignment.key()).matches()
+                        && !assignment.text().isEmpty())) {
+            unknown(assignment, remedy);
+        } else {
+            // It may be a secret that slipped onto a line of its own.
+            mistakes.add(assignment.line(), assignment.place() + "Unknown key. " + remedy);
+        }
+    }
+
+    private static String shorten(String text) {
+        return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
+    }
+
+    private static String lowerCase(String text) {
+        return text.toLowerCase(Locale.ROOT);
+    }
+}

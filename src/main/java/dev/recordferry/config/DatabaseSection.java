@@ -1,0 +1,69 @@
+package dev.recordferry.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads {@code recordferry.databases.<name>}. */
+final class DatabaseSection {
+    private static final String POSTGRESQL = "jdbc:postgresql:";
+    private static final String H2 = "jdbc:h2:";
+    private static final List<String> SCHEMES = List.of(POSTGRESQL, H2);
+    private static final String EXAMPLE = "jdbc:postgresql://host:5432/database";
+
+    private static final Pattern LIBPQ = Pattern.compile("(?i)(?:postgres(?:ql)?|jdbc:postgres)://");
+    private static final Pattern H2_FILE = Pattern.compile("(?is)(file:|(?!\\w{2,}:))([^;]*+)(.*)");
+
+    private DatabaseSection() {}
+
+    static Optional<DatabaseSettings> read(Section section, Path folder) {
+        Optional<Secret> url = section.required(
+                "url", Syntax.HIDDEN, "Give a JDBC URL such as " + EXAMPLE + ".", text -> url(text, folder));
+        String user = section.optional("user", text -> text).orElse(null);
+        Secret password =
+                section.optional("password", Syntax.PASSWORD, Secret::new).orElse(null);
+        return url.map(found -> new DatabaseSettings(section.name(), found, user, password));
+    }
+
+    private static Secret url(String text, Path folder) {
+        LocalPaths.refuseEscapedUrl(text.split("[?;]", 2)[0]);
+        if (LIBPQ.matcher(text).lookingAt()) {
+            throw respell(text);
+        }
+        String scheme = SCHEMES.stream()
+                .filter(text.toLowerCase(Locale.ROOT)::startsWith)
+                .findFirst()
+                .orElseThrow(() -> new BadValue(
+                        "The URL must begin with " + String.join(" or ", SCHEMES) + ", as in " + EXAMPLE + "."));
+        String rest = text.substring(scheme.length());
+        if (scheme.equals(POSTGRESQL) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
+            throw respell(text);
+        }
+        return new Secret(scheme + (scheme.equals(H2) ? withAbsolutePath(rest, folder) : rest));
+    }
+
+    /** The driver takes no credentials before the host, and would quote them in its complaint. */
+    private static BadValue respell(String url) {
+        String address = DatabaseSettings.address(url);
+        String spelling = DatabaseSettings.beginsWithHosts(address)
+                ? POSTGRESQL + address.substring(address.indexOf("//"))
+                : EXAMPLE;
+        return new BadValue("Write the URL in JDBC's way, " + spelling
+                + ", with any parameters after it. Give the user and the password in the keys user and password.");
+    }
+
+    private static String withAbsolutePath(String location, Path folder) {
+        Matcher file = H2_FILE.matcher(location);
+        if (!file.matches()) {
+            return location;
+        }
+        String path = LocalPaths.resolve(folder, file.group(2)).toString();
+        if (file.group(2).isEmpty() || path.contains(";")) {
+            throw new BadValue("H2 needs the path of a file, with no ; in its folders, such as jdbc:h2:./shop.");
+        }
+        return file.group(1).toLowerCase(Locale.ROOT) + path + file.group(3);
+    }
+}

@@ -1,0 +1,71 @@
+package dev.recordferry.config;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Reads the keys that exporters and importers share.
+ *
+ * @param databases by name; empty where one is defined with a mistake, which its users need not repeat
+ */
+record PipelineSection(
+        Map<String, Optional<DatabaseSettings>> databases, Map<String, Optional<StorageSettings>> storages) {
+    private static final int DEFAULT_JOBS = Math.min(4, Runtime.getRuntime().availableProcessors());
+
+    Optional<PipelineSettings> read(Section section) {
+        Optional<DatabaseSettings> database = reference(section, "database", databases);
+        Optional<StorageSettings> storage = reference(section, "storage", storages);
+        Optional<String> pathPrefix = section.required(
+                "pathPrefix", Syntax.PLAIN, "Name a folder in the storage, such as shop.", Values::folders);
+        ZoneId zone = section.optional("timeZone", Times::zone).orElse(Times.UTC);
+        List<String> cron =
+                section.optional("cron", text -> Cron.parse(text, zone)).orElse(List.of());
+        String taskHost = section.optional("taskHost", Values::host).orElse(null);
+        boolean enabled = section.optional("enabled", Values::flag).orElse(true);
+        List<TypePattern> included = section.ifPresent("includedTypes", Syntax.PLAIN, Values::includedTypes)
+                .orElse(List.of());
+        TypeSelection exclusions =
+                section.optional("excludedTypes", Values::excludedTypes).orElse(TypeSelection.ALL);
+        Instant earliestDate = section.optional("earliestDate", text -> Times.pastInstant(text, zone))
+                .orElse(null);
+        String timestampColumn =
+                section.optional("timestampColumn", text -> text).orElse("updated_at");
+        int jobs = section.optional("jobs", text -> (int) Values.whole(text, 1, 64))
+                .orElse(DEFAULT_JOBS);
+        if (database.isEmpty() || storage.isEmpty() || pathPrefix.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new PipelineSettings(
+                section.name(),
+                section.key(),
+                database.get(),
+                storage.get(),
+                pathPrefix.get(),
+                cron,
+                zone,
+                taskHost,
+                enabled,
+                new TypeSelection(included, exclusions.excluded(), exclusions.lifted()),
+                earliestDate,
+                timestampColumn,
+                jobs));
+    }
+
+    private static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
+        String define = "efine one with " + Assignment.PREFIX + word + "s.NAME.url";
+        String remedy = defined.isEmpty()
+                ? "D" + define + " and give its NAME here."
+                : "Name one of " + String.join(", ", defined.keySet()) + ", or d" + define + ".";
+        return section.required(word, Syntax.PLAIN, remedy, name -> {
+                    Optional<T> found = defined.get(name);
+                    if (found == null) {
+                        throw new BadValue("There is no such " + word + ". " + remedy);
+                    }
+                    return found;
+                })
+                .flatMap(found -> found);
+    }
+}
