@@ -22,7 +22,7 @@ final class Assignments {
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
     private static final Pattern DOTTED_WORDS = Pattern.compile("[A-Za-z]++(?:\\.[\\w*-]++)++");
     private static final Pattern GLUED_SECRET =
-            Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret))[^.].*");
+            Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret))[^.].*|:.*");
     private static final int LONGEST_SHOWN = 200;
 
     private final Mistakes mistakes;
@@ -82,7 +82,7 @@ final class Assignments {
     }
 
     void unknown(Assignment assignment, String remedy) {
-        // Where the = was forgotten, the beginning of a password stands in the key.
+        // Where the = was forgotten, the beginning of a password or a URL stands in the key.
         String key = shorten(GLUED_SECRET.matcher(assignment.key()).replaceFirst("$1..."));
         mistakes.add(assignment.line(), assignment.place() + key + ": Unknown key. " + remedy);
     }

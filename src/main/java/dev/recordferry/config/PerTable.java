@@ -2,10 +2,13 @@ package dev.recordferry.config;
 
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.TableName;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One setting of the form {@code tables.<t>.something}, for all the tables that it was given for. */
 public record PerTable<V>(List<Entry<V>> entries) {
@@ -21,23 +24,33 @@ public record PerTable<V>(List<Entry<V>> entries) {
     }
 
     /**
-     * The entry that holds for each table. A name beats a glob, a table's own entry beats one that it inherits, and
-     * else the longer pattern wins.
+     * The entry that holds for each table. A name beats a glob, a table's own entry beats one that it inherits, a
+     * nearer ancestor's beats a farther one's, and else the longer pattern wins, or the one spelled like the table.
      */
     public Map<TableName, Entry<V>> resolve(List<Listing> tables) {
-        List<TableName> names = tables.stream().map(Listing::name).toList();
-        List<Entry<V>> weakestFirst = entries.stream()
-                .sorted(Comparator.comparing(entry -> entry.tables().text().length()))
-                .toList();
+        Set<TableName> names =
+                tables.stream().flatMap(table -> table.lineage().stream()).collect(Collectors.toSet());
+        Map<TableName, List<Entry<V>>> naming = new HashMap<>();
+        for (Entry<V> entry : entries) {
+            for (TableName name : entry.tables().select(names)) {
+                naming.computeIfAbsent(name, unused -> new ArrayList<>()).add(entry);
+            }
+        }
         Map<TableName, Entry<V>> found = new HashMap<>();
-        for (boolean globs : new boolean[] {true, false}) {
-            List<Entry<V>> tier = weakestFirst.stream()
-                    .filter(entry -> entry.tables().glob() == globs)
-                    .toList();
-            tier.forEach(entry -> entry.tables().selectWithHeirs(tables).forEach(name -> found.put(name, entry)));
-            tier.forEach(entry -> entry.tables().select(names).forEach(name -> found.put(name, entry)));
+        for (Listing table : tables) {
+            // Of equals, min keeps the first, which is the nearest.
+            table.lineage().stream()
+                    .flatMap(name ->
+                            naming.getOrDefault(name, List.of()).stream().sorted(closestTo(name)))
+                    .min(Comparator.comparing(entry -> entry.tables().glob()))
+                    .ifPresent(entry -> found.put(table.name(), entry));
         }
         return found;
+    }
+
+    private Comparator<Entry<V>> closestTo(TableName table) {
+        return Comparator.comparing((Entry<V> entry) -> -entry.tables().text().length())
+                .thenComparing(entry -> !entry.tables().text().endsWith(table.name()));
     }
 
     /** The entries that name none of these tables. */

@@ -61,7 +61,7 @@ final class Placeholders {
         String guarded = LITERAL.matcher(text).replaceAll(match -> standIn(match.group()));
         try {
             return restore(new DefaultPropertiesParser()
-                    .parseUri(guarded, (name, unused) -> standIn(lookUp(restore(name), depth)), false, false, true));
+                    .parseUri(guarded, (name, unused) -> standIn(lookUp(name, depth)), false, false, true));
         } catch (IllegalArgumentException e) {
             throw new BadValue("Its {{ and }} do not make placeholders. Write {{env:NAME}}, {{sys:name}} or"
                     + " {{other.key}}. Pass a value that itself holds {{ as {{env:NAME}}.");
@@ -69,16 +69,19 @@ final class Placeholders {
     }
 
     private String lookUp(String placeholder, int depth) {
-        String[] parts = placeholder.strip().split(":", 2);
+        String[] parts = restore(placeholder).strip().split(":", 2);
+        // Part of the name may have come from an inner placeholder, and so from the environment.
+        String[] shown = STAND_IN.matcher(placeholder).replaceAll("...").strip().split(":", 3);
+        String variable = shown[Math.min(1, shown.length - 1)];
         if (parts.length == 2 && parts[0].equalsIgnoreCase("env")) {
             return Optional.ofNullable(new EnvPropertiesFunction().apply(parts[1]))
-                    .orElseThrow(() -> new BadValue("The environment variable " + parts[1]
-                            + " is not set. Set it, or give a default: {{env:" + parts[1] + ":default}}."));
+                    .orElseThrow(() -> new BadValue("The environment variable " + variable
+                            + " is not set. Set it, or give a default: {{env:" + variable + ":default}}."));
         }
         if (parts.length == 2 && parts[0].equalsIgnoreCase("sys")) {
             return Optional.ofNullable(new SysPropertiesFunction().apply(parts[1]))
                     .orElseThrow(() -> new BadValue(
-                            "The system property " + parts[1] + " is not set. Pass -D" + parts[1] + "=... to java."));
+                            "The system property " + variable + " is not set. Pass -D" + variable + "=... to java."));
         }
         Optional<Assignment> other = keys.apply(parts[0]);
         if (other.isPresent()) {
@@ -88,7 +91,7 @@ final class Placeholders {
         if (parts.length == 2 && parts[0].contains(".")) {
             return parts[1];
         }
-        String name = syntax.secret() ? "A placeholder in it" : "{{" + parts[0] + "}}";
+        String name = syntax.secret() ? "A placeholder in it" : "{{" + shown[0] + "}}";
         throw new BadValue(name + " names no key of the settings. Define that key, or write {{env:NAME}} for an"
                 + " environment variable. Pass a value that itself holds {{ that way too.");
     }

@@ -25,6 +25,7 @@ final class PropertiesText {
 
     private static final Pattern ASSIGNMENT =
             Pattern.compile("((?:\\\\[ =:]|[^\\s=:])++)\\s*+[=:](.*)", Pattern.DOTALL);
+    private static final Pattern COMMENT = Pattern.compile("\\s#(?![>-])");
     private static final Pattern NEW_KEY = Pattern.compile("[\\w.-]++\\s*+=");
 
     private PropertiesText() {}
@@ -40,7 +41,7 @@ final class PropertiesText {
                 continue;
             }
             StringBuilder line = new StringBuilder(first);
-            while (line.charAt(line.length() - 1) == '\\' && next < lines.size() && continues(lines.get(next))) {
+            while (next < lines.size() && leadsOn(lines.get(next - 1)) && continues(lines.get(next))) {
                 line.deleteCharAt(line.length() - 1).append(lines.get(next++).strip());
             }
             Matcher parts = ASSIGNMENT.matcher(line);
@@ -61,11 +62,17 @@ final class PropertiesText {
         return line.isEmpty() || line.startsWith("#") || line.startsWith("!");
     }
 
+    /** A line with a comment does not, or the comment would swallow the next. */
+    private static boolean leadsOn(String line) {
+        return line.strip().endsWith("\\") && !COMMENT.matcher(line).find();
+    }
+
     /** A path or a password may end in a backslash, so it joins only a line that cannot stand alone. */
     private static boolean continues(String line) {
         String bare = line.strip();
         return !bare.isEmpty()
                 && !bare.startsWith("#")
+                && !line.startsWith("!")
                 && !Assignment.hasPrefix(bare)
                 && !NEW_KEY.matcher(line).lookingAt();
     }

@@ -12,12 +12,12 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 
 /**
- * Names tables in a setting: {@code orders} in any schema, {@code billing.invoice}, or a glob with {@code *}. Letter
+ * Names tables in a setting: {@code orders} in any schema, {@code billing.invoice}, or a glob with {@code *} and {@code ?}. Letter
  * case matters only where it tells two tables apart.
  */
 public record TypePattern(String text) {
     public boolean glob() {
-        return text.contains("*");
+        return text.contains("*") || text.contains("?");
     }
 
     /** Those of the names that it means. */

@@ -1,0 +1,120 @@
+package dev.recordferry.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TablePatternsTest {
+    private static final List<Listing> SHOP = Stream.of(
+                    "orders",
+                    "Orders",
+                    "billing.orders",
+                    "billing.invoice",
+                    "audit_1",
+                    "sessions",
+                    "qrtz_locks",
+                    "FLYWAY_SCHEMA_HISTORY")
+            .map(name -> Listing.of(name(name)))
+            .toList();
+    private static final List<Listing> FAMILY = List.of(
+            Listing.of(name("settlements")),
+            new Listing(name("city"), List.of(name("settlements")), List.of()),
+            new Listing(name("capital"), List.of(name("city"), name("settlements")), List.of()));
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            orders            | [billing.orders, orders]
+            Orders            | [billing.orders, Orders]
+            public.orders     | [orders]
+            BILLING.Invoice   | [billing.invoice]
+            billing.*         | [billing.invoice, billing.orders]
+            AUDIT_*           | [audit_1]
+            audit_?           | [audit_1]
+            order             | []
+            """)
+    void caseMattersOnlyBetweenTwins(String pattern, String expected) {
+        assertThat(new TypePattern(pattern).selectWithHeirs(SHOP)).hasToString(expected);
+    }
+
+    @Test
+    void aPatternTakesHeirsAlong() {
+        assertThat(new TypePattern("city").selectWithHeirs(FAMILY)).containsExactly(name("capital"), name("city"));
+    }
+
+    @Test
+    void frameworkTablesStayBehindByDefault() {
+        TypeSelection.Choice choice = TypeSelection.ALL.choose(SHOP);
+
+        assertThat(choice.leftByDefault()).containsExactly(name("FLYWAY_SCHEMA_HISTORY"), name("qrtz_locks"));
+        assertThat(choice.chosen()).hasSize(6).contains(name("sessions"));
+    }
+
+    @Test
+    void exclusionsBeatInclusionsUnlessLifted() {
+        TypeSelection.Choice choice = new TypeSelection(
+                        patterns("billing.*", "qrtz_*", "gone"),
+                        patterns("billing.*", "lost"),
+                        patterns("invoice", "qrtz_locks"))
+                .choose(SHOP);
+
+        assertThat(choice)
+                .isEqualTo(new TypeSelection.Choice(
+                        Set.of(name("billing.invoice"), name("qrtz_locks")),
+                        Set.of(),
+                        patterns("gone"),
+                        patterns("lost")));
+    }
+
+    @Test
+    void theMostParticularEntryHolds() {
+        assertThat(winners(SHOP, "billing.orders", "orders", "billing.*", "*"))
+                .containsEntry("billing.orders", "billing.orders")
+                .containsEntry("orders", "orders")
+                .containsEntry("billing.invoice", "billing.*")
+                .containsEntry("Orders", "*");
+        assertThat(winners(SHOP, "SESSIONS", "sessions", "Sessions")).containsEntry("sessions", "sessions");
+    }
+
+    @Test
+    void anHeirTakesItsNearestAncestorsEntry() {
+        assertThat(winners(FAMILY, "city", "settlements", "capit*"))
+                .isEqualTo(Map.of("settlements", "settlements", "city", "city", "capital", "city"));
+    }
+
+    @Test
+    void entriesThatNameNoTableAreFound() {
+        assertThat(entries("city", "town").unmatched(FAMILY))
+                .extracting(PerTable.Entry::value)
+                .containsExactly("town");
+    }
+
+    private static Map<String, String> winners(List<Listing> tables, String... patterns) {
+        Map<String, String> winners = new TreeMap<>();
+        entries(patterns).resolve(tables).forEach((table, entry) -> winners.put(table.toString(), entry.value()));
+        return winners;
+    }
+
+    private static PerTable<String> entries(String... patterns) {
+        return new PerTable<>(Stream.of(patterns)
+                .map(text -> new PerTable.Entry<>(text, new TypePattern(text), text))
+                .toList());
+    }
+
+    private static List<TypePattern> patterns(String... texts) {
+        return Stream.of(texts).map(TypePattern::new).toList();
+    }
+
+    private static TableName name(String text) {
+        int dot = text.indexOf('.');
+        return new TableName(dot < 0 ? "public" : text.substring(0, dot), text.substring(dot + 1));
+    }
+}
