@@ -1,0 +1,149 @@
+package dev.recordferry.database.h2;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.h2.Driver;
+import org.h2.api.ErrorCode;
+import org.h2.jdbc.JdbcException;
+import org.h2.jdbcx.JdbcDataSource;
+
+/** Opens connections to one database, and words their failures. */
+final class H2Connections {
+    /** How long to wait for another process to close the file, which H2 opens for one process at a time. */
+    private static final Duration FILE_WAIT = Duration.ofSeconds(20);
+
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final Duration LOCK_WAIT = Duration.ofMinutes(1);
+
+    private final DatabaseSettings settings;
+
+    H2Connections(DatabaseSettings settings) {
+        this.settings = settings;
+    }
+
+    String name() {
+        return settings.name();
+    }
+
+    /** Connects to a source, which must exist. */
+    Sql source(Function<SQLException, FerryException> explain) {
+        return open(existingUrl(), FILE_WAIT, explain).orElseThrow(this::absent);
+    }
+
+    /** Connects to a target, which H2 creates if it is a file. */
+    Sql target() {
+        return open(settings.url().value(), FILE_WAIT, this::failed).orElseThrow(this::absent);
+    }
+
+    /** Connects without waiting, if the database exists. */
+    Optional<Sql> existing() {
+        return open(existingUrl(), Duration.ZERO, this::failed);
+    }
+
+    DataSource dataSource() {
+        JdbcDataSource source = new JdbcDataSource();
+        source.setURL(existingUrl());
+        source.setUser(settings.user());
+        if (settings.password() != null) {
+            source.setPassword(settings.password().value());
+        }
+        return source;
+    }
+
+    /** What H2 said, without the statement and the code that it appends. */
+    static String reason(SQLException failure) {
+        return failure instanceof JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(failure.getMessage());
+    }
+
+    /** Whether a statement failed for the rows that it met, and not for what it says. */
+    static boolean aboutRows(SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "");
+        return state.startsWith("22") || state.startsWith("23");
+    }
+
+    private Sql.Failed failed(SQLException failure) {
+        return new Sql.Failed("The database " + name() + " answered: " + reason(failure), failure);
+    }
+
+    private FerryException absent() {
+        return new FerryException("The database " + name() + " does not exist at " + settings.address()
+                + ". Check its url, which names a file without the ending .mv.db.");
+    }
+
+    private String existingUrl() {
+        return settings.url().value().replaceAll("(?i);IFEXISTS=[^;]*|;$", "") + ";IFEXISTS=TRUE";
+    }
+
+    private Optional<Sql> open(String url, Duration wait, Function<SQLException, FerryException> explain) {
+        long deadline = System.nanoTime() + wait.toNanos();
+        while (true) {
+            try {
+                return Optional.of(session(new Sql(connect(url), explain)));
+            } catch (SQLException e) {
+                switch (e.getErrorCode()) {
+                    case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 -> {
+                        return Optional.empty();
+                    }
+                    case ErrorCode.DATABASE_ALREADY_OPEN_1 -> {
+                        if (System.nanoTime() - deadline >= 0) {
+                            throw unreachable("Another process has the file open. Stop that process, or add"
+                                    + " ;AUTO_SERVER=TRUE to the url in both.");
+                        }
+                        pause();
+                    }
+                    case ErrorCode.WRONG_USER_OR_PASSWORD -> throw unreachable("The user or the password is wrong.");
+                    // H2 quotes a malformed URL whole, with any password in it.
+                    default -> throw unreachable(reason(e).replace(url, settings.address()));
+                }
+            }
+        }
+    }
+
+    private Connection connect(String url) throws SQLException {
+        Properties login = new Properties();
+        if (settings.user() != null) {
+            login.setProperty("user", settings.user());
+        }
+        if (settings.password() != null) {
+            login.setProperty("password", settings.password().value());
+        }
+        return requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database");
+    }
+
+    private static Sql session(Sql sql) {
+        try {
+            sql.run("SET TIME ZONE 'UTC'");
+            sql.run("SET LOCK_TIMEOUT " + LOCK_WAIT.toMillis());
+            sql.run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            return sql;
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    private FerryException unreachable(String why) {
+        return new FerryException("Cannot open the database " + name() + " at " + settings.address() + ". " + why);
+    }
+
+    /** Lets a rival go on before the next try. */
+    void pause() {
+        try {
+            Thread.sleep(PAUSE.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new FerryException("Stopped while waiting for the database " + name() + ".", e);
+        }
+    }
+}

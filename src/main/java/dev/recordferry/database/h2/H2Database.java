@@ -1,0 +1,52 @@
+package dev.recordferry.database.h2;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.Target;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/** An H2 database: a file, a server, or one in memory. */
+public final class H2Database implements Database {
+    static final String ENGINE = "h2";
+
+    private final H2Connections connections;
+
+    public H2Database(DatabaseSettings settings) {
+        this.connections = new H2Connections(settings);
+    }
+
+    @Override
+    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+        return H2Snapshot.open(connections, choose);
+    }
+
+    @Override
+    public Target target(String importer) {
+        return H2Target.open(connections, importer);
+    }
+
+    @Override
+    public Ledger.Standing standing(String importer) {
+        Optional<Sql> existing = connections.existing();
+        if (existing.isEmpty()) {
+            return new Ledger.Standing(Optional.empty(), Optional.empty());
+        }
+        try (Sql sql = existing.get()) {
+            return new H2Ledger(sql, sql, importer).read();
+        }
+    }
+
+    @Override
+    public DataSource dataSource() {
+        return connections.dataSource();
+    }
+}

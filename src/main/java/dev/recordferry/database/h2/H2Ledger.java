@@ -1,0 +1,72 @@
+package dev.recordferry.database.h2;
+
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.SqlLedger;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The ledger, in the connection's own schema. H2 cannot take a new table back, so its first write awaits the commit. */
+final class H2Ledger implements Ledger {
+    private final Sql sql;
+    private final SqlLedger stored;
+    private @Nullable Standing first;
+
+    H2Ledger(Sql sql, Sql aside, String importer) {
+        this.sql = sql;
+        this.stored = new SqlLedger(sql, importer, new SqlLedger.Tables() {
+            @Override
+            public Optional<String> find() {
+                return exists(sql, SqlLedger.LEDGER) ? Optional.of("") : Optional.empty();
+            }
+
+            @Override
+            public String create() {
+                SqlLedger.definitions("", "varchar").forEach(aside::run);
+                return "";
+            }
+        });
+    }
+
+    /** Whether one of RecordFerry's own tables exists, in whichever case the database folds names to. */
+    static boolean exists(Sql sql, String table) {
+        return sql.exists(
+                "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?",
+                table);
+    }
+
+    @Override
+    public Standing read() {
+        return first != null ? first : stored.read();
+    }
+
+    @Override
+    public void write(Entry entry) {
+        if (first == null && exists(sql, SqlLedger.LEDGER)) {
+            stored.write(entry);
+        } else {
+            first = new Standing(Optional.of(entry), Optional.empty());
+        }
+    }
+
+    @Override
+    public void write(Failure failure) {
+        if (first == null && exists(sql, SqlLedger.LEDGER)) {
+            stored.write(failure);
+        } else {
+            first = new Standing(read().entry(), Optional.of(failure));
+        }
+    }
+
+    void beforeCommit() {
+        if (first != null) {
+            first.entry().ifPresent(stored::write);
+            first.failure().ifPresent(stored::write);
+        }
+        forget();
+    }
+
+    void forget() {
+        first = null;
+    }
+}

@@ -1,0 +1,252 @@
+package dev.recordferry.database.h2;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.database.Blocker;
+import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.h2.api.ErrorCode;
+
+/**
+ * Writes the plans in an order that H2's row-by-row checks allow. Each table's deletes, updates and inserts are a step,
+ * and a step that does not go yet is tried again after the others. When none goes, new rows get their references in a
+ * second pass; and when that does not help, one step runs without its table's foreign keys.
+ */
+final class H2Schedule {
+    private enum Action {
+        DELETE,
+        UPDATE,
+        INSERT,
+        /** Writes the references that an insert left NULL. */
+        COMPLETE
+    }
+
+    private record Step(H2Plan plan, Action action, long rows, Set<String> later) {}
+
+    /** The failures that another order, or none, can get past. */
+    private static final Set<Integer> ORDER = Set.of(
+            ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_PARENT_MISSING_1,
+            ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_CHILD_EXISTS_1,
+            ErrorCode.DUPLICATE_KEY_1);
+
+    private final Sql sql;
+    private final H2Plans plans;
+    private final Report report;
+    private final List<Step> pending = new ArrayList<>();
+    private final Map<Step, Sql.Failed> obstacles = new HashMap<>();
+    private final Set<H2Plan> unchecked = new LinkedHashSet<>();
+
+    H2Schedule(Sql sql, H2Plans plans, Report report) {
+        this.sql = sql;
+        this.plans = plans;
+        this.report = report;
+    }
+
+    void write() {
+        List<H2Plan> parentsFirst = new ArrayList<>();
+        Set<H2Plan> seen = new HashSet<>();
+        plans.open().forEach(plan -> visit(plan, seen, parentsFirst));
+        for (H2Plan plan : parentsFirst) {
+            long inserts = plan.counts().inserted() + plan.count(Fate.REINSERT.is());
+            add(0, new Step(plan, Action.DELETE, plan.count(H2Statements.REMOVED), Set.of()));
+            add(pending.size(), new Step(plan, Action.UPDATE, plan.count(Fate.UPDATE.is()), Set.of()));
+            add(pending.size(), new Step(plan, Action.INSERT, inserts, Set.of()));
+        }
+        while (!pending.isEmpty()) {
+            if (!pending.removeIf(this::attempt) && !insertWithoutReferences()) {
+                force(pending.remove(0));
+            }
+        }
+        requireParents();
+        parentsFirst.forEach(this::requireUpdated);
+    }
+
+    private void visit(H2Plan plan, Set<H2Plan> seen, List<H2Plan> order) {
+        if (plan.isOpen() && seen.add(plan)) {
+            plans.from(plan).forEach(reference -> visit(reference.parent(), seen, order));
+            order.add(plan);
+        }
+    }
+
+    private void add(int index, Step step) {
+        if (step.rows() > 0) {
+            plans.triggers().refuse(step.plan().table().name(), step.action().name());
+            pending.add(index, step);
+        }
+    }
+
+    /** Takes a step with all checks on, unless it would set off a rule or H2 refuses it. */
+    private boolean attempt(Step step) {
+        return !referredTo(step) && detach(step) && ways(step).anyMatch(way -> run(step, way, sql::run));
+    }
+
+    /** The ways to take a step, the cheapest first. */
+    private Stream<List<String>> ways(Step step) {
+        H2Statements statements = new H2Statements(sql, step.plan());
+        return switch (step.action()) {
+            case DELETE -> Stream.of(statements.deletes());
+            case UPDATE ->
+                Stream.of(statements.updates(), List.of(statements.updateAtOnce()))
+                        .distinct();
+            case INSERT -> Stream.of(statements.inserts(step.later()));
+            case COMPLETE -> Stream.of(statements.completions(step.later()));
+        };
+    }
+
+    /** Whether rows now refer to values that the step takes away. */
+    private boolean referredTo(Step step) {
+        H2Plan plan = step.plan();
+        return (step.action() == Action.DELETE || step.action() == Action.UPDATE)
+                && plans.into(plan).stream().anyMatch(reference -> {
+                    List<String> columns = reference.key().referencedColumns();
+                    if (step.action() == Action.UPDATE) {
+                        String stays = plan.plans(
+                                "q." + H2Plan.NUMBER + " = f.n AND " + H2Sql.equal("q", columns, "p", columns));
+                        return sql.exists("SELECT 1" + reference.children(Fate.UPDATE.is() + " AND NOT " + stays));
+                    }
+                    String goesToo = reference.child().equals(plan)
+                            ? " AND NOT " + new H2Statements(sql, plan).hasFate("c", H2Statements.REMOVED)
+                            : "";
+                    return sql.exists("SELECT 1" + reference.children(H2Statements.REMOVED) + goesToo);
+                });
+    }
+
+    /** Makes the rows that a table loses stop referring to each other, and says whether they have. */
+    private boolean detach(Step step) {
+        H2Plan plan = step.plan();
+        for (H2Reference reference : plans.into(plan)) {
+            if (step.action() == Action.DELETE
+                    && reference.child().equals(plan)
+                    && sql.exists("SELECT 1" + reference.children(H2Statements.REMOVED))) {
+                String detach =
+                        new H2Statements(sql, plan).detach(reference.key().columns());
+                if (plans.triggers().fires(plan.table().name(), "UPDATE").isPresent()
+                        || sql.attempt(() -> sql.run(detach)).isPresent()
+                        || sql.exists("SELECT 1" + reference.children(H2Statements.REMOVED))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private boolean insertWithoutReferences() {
+        for (Step step : pending) {
+            Set<String> later = step.action() == Action.INSERT ? postponable(step.plan()) : Set.of();
+            if (!later.isEmpty() && attempt(new Step(step.plan(), Action.INSERT, step.rows(), later))) {
+                plans.triggers().refuse(step.plan().table().name(), "UPDATE");
+                pending.set(pending.indexOf(step), new Step(step.plan(), Action.COMPLETE, 0, later));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The columns that may be NULL, and that refer to a table which is not written yet. */
+    private Set<String> postponable(H2Plan plan) {
+        Set<String> waiting = plans.from(plan).stream()
+                .filter(reference ->
+                        pending.stream().anyMatch(step -> step.plan().equals(reference.parent())))
+                .flatMap(reference -> reference.key().columns().stream())
+                .collect(toSet());
+        return plan.written().stream()
+                .filter(column -> column.nullable()
+                        && waiting.contains(column.name())
+                        && plan.sent().contains(column.name()))
+                .map(Column::name)
+                .filter(name -> !plan.key().isEmpty() && !plan.key().contains(name))
+                .collect(toCollection(LinkedHashSet::new));
+    }
+
+    /**
+     * The switch belongs to no transaction and is never stored. Each statement goes in one command with both its
+     * turns, which a server finishes even if this process dies.
+     */
+    private void force(Step step) {
+        Sql.Failed obstacle = obstacles.get(step);
+        if (obstacle != null && !ORDER.contains(obstacle.reason().getErrorCode())) {
+            throw refused(step, obstacle);
+        }
+        if (unchecked.add(step.plan())) {
+            report.line("The references of " + step.plan().table().name() + " allow no order that H2 can write, so they"
+                    + " are checked afterwards. The table's readers wait until the commit.");
+        }
+        String turn = "ALTER TABLE " + step.plan().name() + " SET REFERENTIAL_INTEGRITY ";
+        String on = turn + "TRUE NOCHECK";
+        // This takes the table's lock first, so that no wait for it can end with the checks off.
+        sql.run(on);
+        try {
+            if (ways(step)
+                    .noneMatch(way -> run(step, way, statement -> sql.run(turn + "FALSE; " + statement + "; " + on)))) {
+                throw refused(step, requireNonNull(obstacles.get(step)));
+            }
+        } finally {
+            sql.run(on);
+        }
+    }
+
+    /** Runs all of the statements or, if rows are in the way, none. */
+    private boolean run(Step step, List<String> statements, Consumer<String> execute) {
+        Optional<Sql.Failed> failure = sql.attempt(() -> statements.forEach(execute));
+        if (failure.isPresent() && !H2Connections.aboutRows(failure.get().reason())) {
+            throw failure.get();
+        }
+        failure.ifPresent(obstacle -> obstacles.put(step, obstacle));
+        return failure.isEmpty();
+    }
+
+    /** For what only H2 can judge, such as a check that reads other tables. */
+    private static RowsDoNotFit refused(Step step, Sql.Failed failure) {
+        String reason = H2Connections.reason(failure.reason());
+        return new RowsDoNotFit(
+                List.of(new Blocker(Blocker.Kind.CHECK, step.plan().table().name(), List.of(), reason, 1, List.of())),
+                failure);
+    }
+
+    /** An update finds nothing to write if another connection has deleted its row meanwhile. */
+    private void requireUpdated(H2Plan plan) {
+        String written = "SELECT 1 FROM %s r JOIN %s t ON %s WHERE EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)";
+        if (!plan.key().isEmpty()) {
+            long found = sql.number("SELECT COUNT(*) FROM ("
+                    + written.formatted(
+                            plan.rows(),
+                            plan.name(),
+                            plan.sameKey("t", "r"),
+                            plan.fates(),
+                            H2Plan.NUMBER,
+                            Fate.UPDATE.is())
+                    + ")");
+            if (found < plan.count(Fate.UPDATE.is())) {
+                throw new FerryException("Another connection deleted rows of "
+                        + plan.table().name() + " while they were imported. Run the import again.");
+            }
+        }
+    }
+
+    /** Makes up for the checks that were off. */
+    private void requireParents() {
+        List<Blocker> blockers = unchecked.stream()
+                .flatMap(plan -> Stream.concat(plans.from(plan).stream(), plans.into(plan).stream()))
+                .distinct()
+                .flatMap(reference -> H2Blockers.breaking(sql, reference.child().table(), reference.key()).stream())
+                .toList();
+        if (!blockers.isEmpty()) {
+            throw new RowsDoNotFit(blockers, null);
+        }
+    }
+}

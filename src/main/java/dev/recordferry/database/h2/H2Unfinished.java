@@ -1,0 +1,53 @@
+package dev.recordferry.database.h2;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.TableName;
+import java.util.Collection;
+import java.util.Set;
+
+/**
+ * Names the tables whose definitions are under way, from before their first DDL statement until after their last, so
+ * that the next import finishes what a crash cut short.
+ */
+final class H2Unfinished {
+    private static final String TABLE = "recordferry_unfinished";
+
+    private final Sql aside;
+    private final String importer;
+
+    H2Unfinished(Sql aside, String importer) {
+        this.aside = aside;
+        this.importer = importer;
+    }
+
+    Set<TableName> all() {
+        return H2Ledger.exists(aside, TABLE)
+                ? Set.copyOf(aside.list(
+                        "SELECT schema_name, table_name FROM " + TABLE + " WHERE importer = ?",
+                        row -> H2Catalog.name(row, 1),
+                        importer))
+                : Set.of();
+    }
+
+    void add(Collection<TableName> tables) {
+        aside.run(
+                "CREATE TABLE IF NOT EXISTS " + TABLE + " (importer varchar, schema_name varchar, table_name varchar)");
+        for (TableName table : tables) {
+            aside.run(
+                    "MERGE INTO " + TABLE + " KEY (importer, schema_name, table_name) VALUES (?, ?, ?)",
+                    importer,
+                    table.schema(),
+                    table.name());
+        }
+    }
+
+    void remove(Collection<TableName> tables) {
+        for (TableName table : tables) {
+            aside.run(
+                    "DELETE FROM " + TABLE + " WHERE importer = ? AND schema_name = ? AND table_name = ?",
+                    importer,
+                    table.schema(),
+                    table.name());
+        }
+    }
+}
