@@ -52,7 +52,7 @@ final class H2Catalog {
 
     /** The tables that hold rows of their own: no views, links or temporary tables. */
     List<TableName> names() {
-        return sql.list("""
+        return H2Meta.list(sql, """
                 SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
                 WHERE TABLE_TYPE = 'BASE TABLE' AND STORAGE_TYPE IN ('CACHED', 'MEMORY')
                   AND UPPER(TABLE_SCHEMA) NOT IN ('INFORMATION_SCHEMA', 'PG_CATALOG')""", row -> name(row, 1)).stream().sorted().toList();
@@ -109,11 +109,12 @@ final class H2Catalog {
     }
 
     List<Sequence> sequences() {
-        List<Sequence> sequences = new ArrayList<>(sql.list("""
+        List<Sequence> sequences = new ArrayList<>(H2Meta.list(sql, """
                 SELECT DATA_TYPE, START_VALUE, INCREMENT, MINIMUM_VALUE, MAXIMUM_VALUE, CYCLE_OPTION, BASE_VALUE,
                   SEQUENCE_SCHEMA, SEQUENCE_NAME
                 FROM INFORMATION_SCHEMA.SEQUENCES""", row -> sequence(name(row, 8), false, row)));
-        sequences.addAll(sql.list("""
+        sequences.addAll(H2Meta.list(
+                sql, """
                 SELECT DATA_TYPE, IDENTITY_START, IDENTITY_INCREMENT, IDENTITY_MINIMUM, IDENTITY_MAXIMUM,
                   IDENTITY_CYCLE, IDENTITY_BASE, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME
                 FROM INFORMATION_SCHEMA.COLUMNS WHERE IS_IDENTITY = 'YES'""", row -> sequence(identityName(name(row, 8), row.getString(10)), true, row)));
@@ -125,7 +126,8 @@ final class H2Catalog {
     List<UserType> domains() {
         Map<TableName, TableName> parents = new HashMap<>();
         Map<TableName, List<String>> checks = new HashMap<>();
-        sql.list(
+        H2Meta.list(
+                sql,
                 """
                 SELECT DOMAIN_SCHEMA, DOMAIN_NAME, CHECK_CLAUSE FROM INFORMATION_SCHEMA.DOMAIN_CONSTRAINTS d
                 JOIN INFORMATION_SCHEMA.CHECK_CONSTRAINTS c
@@ -133,7 +135,7 @@ final class H2Catalog {
                 ORDER BY 3""",
                 row -> checks.computeIfAbsent(name(row, 1), domain -> new ArrayList<>())
                         .add("CHECK (" + row.getString(3) + ")"));
-        List<UserType> domains = sql.list("""
+        List<UserType> domains = H2Meta.list(sql, """
                 SELECT DOMAIN_SCHEMA, DOMAIN_NAME, DATA_TYPE_SQL(DOMAIN_SCHEMA, DOMAIN_NAME, 'DOMAIN', DTD_IDENTIFIER),
                   PARENT_DOMAIN_SCHEMA, PARENT_DOMAIN_NAME, DOMAIN_DEFAULT, DOMAIN_ON_UPDATE
                 FROM INFORMATION_SCHEMA.DOMAINS ORDER BY 1, 2""", row -> {
@@ -162,18 +164,20 @@ final class H2Catalog {
     }
 
     private List<TableName> sequenceNames() {
-        return sql.list(
+        return H2Meta.list(
+                sql,
                 "SELECT SEQUENCE_SCHEMA, SEQUENCE_NAME FROM INFORMATION_SCHEMA.SEQUENCES ORDER BY 1, 2",
                 row -> name(row, 1));
     }
 
     private List<Column> columns(TableName table, List<TableName> sequences) {
-        List<String> names = sql.texts(
+        List<String> names = H2Meta.texts(
+                sql,
                 "SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
                         + " ORDER BY ORDINAL_POSITION",
                 table.schema(),
                 table.name());
-        return sql.list(COLUMNS, row -> column(row, names, sequences), table.schema(), table.name());
+        return H2Meta.list(sql, COLUMNS, row -> column(row, names, sequences), table.schema(), table.name());
     }
 
     private Column column(ResultSet row, List<String> siblings, List<TableName> sequences) throws SQLException {

@@ -20,11 +20,12 @@ import org.h2.jdbcx.JdbcDataSource;
 
 /** Opens connections to one database, and words their failures. */
 final class H2Connections {
+    static final Duration LOCK_WAIT = Duration.ofMinutes(1);
+
     /** How long to wait for another process to close the file, which H2 opens for one process at a time. */
     private static final Duration FILE_WAIT = Duration.ofSeconds(20);
 
     private static final Duration PAUSE = Duration.ofMillis(200);
-    private static final Duration LOCK_WAIT = Duration.ofMinutes(1);
 
     private final DatabaseSettings settings;
 

@@ -81,7 +81,7 @@ final class H2Constraints {
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
                   POSITION_IN_UNIQUE_CONSTRAINT, '', TRUE
                 FROM INFORMATION_SCHEMA.KEY_COLUMN_USAGE ORDER BY ORDINAL_POSITION""");
-        List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>(sql.list("""
+        List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>(H2Meta.list(sql, """
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_TYPE, NULLS_DISTINCT
                 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE IN ('PRIMARY KEY', 'UNIQUE')""", row -> {
             List<String> columns = columns(parts.getOrDefault(name(row, 1), List.of()));
@@ -89,7 +89,7 @@ final class H2Constraints {
             String definition = type + " " + nulls(row.getString(6)) + "(" + Sql.quote(columns) + ")";
             return own(row, type.equals("UNIQUE") ? Kind.UNIQUE : Kind.PRIMARY_KEY, columns, definition);
         }));
-        sql.list("""
+        H2Meta.list(sql, """
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, UNIQUE_CONSTRAINT_SCHEMA, UNIQUE_CONSTRAINT_NAME,
                   DELETE_RULE, UPDATE_RULE
                 FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS""", row -> {
@@ -122,10 +122,11 @@ final class H2Constraints {
         Map<TableName, List<Part>> parts = parts("""
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, 0, '', FALSE
                 FROM INFORMATION_SCHEMA.CONSTRAINT_COLUMN_USAGE ORDER BY COLUMN_NAME""");
-        Map<TableName, List<String>> clauses = grouped(sql.list(
+        Map<TableName, List<String>> clauses = grouped(H2Meta.list(
+                sql,
                 "SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, CHECK_CLAUSE FROM INFORMATION_SCHEMA.CHECK_CONSTRAINTS",
                 row -> Map.entry(name(row, 1), row.getString(3))));
-        return sql.list("""
+        return H2Meta.list(sql, """
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME
                 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE = 'CHECK'""", row -> {
             TableName table = name(row, 3);
@@ -144,7 +145,7 @@ final class H2Constraints {
                   CONCAT(CASE ORDERING_SPECIFICATION WHEN 'DESC' THEN ' DESC' END,
                     CASE NULL_ORDERING WHEN 'FIRST' THEN ' NULLS FIRST' WHEN 'LAST' THEN ' NULLS LAST' END), IS_UNIQUE
                 FROM INFORMATION_SCHEMA.INDEX_COLUMNS ORDER BY ORDINAL_POSITION""");
-        return sql.list("""
+        return H2Meta.list(sql, """
                 SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, INDEX_TYPE_NAME, NULLS_DISTINCT
                 FROM INFORMATION_SCHEMA.INDEXES WHERE NOT IS_GENERATED AND INDEX_TYPE_NAME <> 'PRIMARY KEY'""", row -> {
             String type = row.getString(5);
@@ -171,7 +172,8 @@ final class H2Constraints {
     }
 
     private Map<TableName, List<Part>> parts(String query) {
-        return grouped(sql.list(
+        return grouped(H2Meta.list(
+                sql,
                 query,
                 row -> Map.entry(
                         name(row, 1),

@@ -43,7 +43,7 @@ final class H2Ddl {
 
     /** Creates the schemas, sequences and domains that the target lacks. */
     void createNeeds(H2Catalog target) {
-        List<String> schemas = sql.texts("SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA");
+        List<String> schemas = H2Meta.texts(sql, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA");
         Stream.of(
                         source.tables().stream().map(Table::name),
                         source.types().stream().map(UserType::name),
@@ -205,7 +205,7 @@ final class H2Ddl {
     /** The source's name, or one like it: the names that H2 makes up recur in every database. */
     private String free(String holders, TableName table, Constraint constraint) {
         String name = constraint.name();
-        for (int i = 2; sql.exists("SELECT 1 FROM " + holders, table.schema(), name); i++) {
+        for (int i = 2; H2Meta.exists(sql, "SELECT 1 FROM " + holders, table.schema(), name); i++) {
             name = constraint.name() + "_" + i;
         }
         return name;

@@ -32,8 +32,10 @@ final class H2Definitions implements Definitions {
         this.sql = sql;
         this.catalog = catalog;
         this.unfinished = unfinished;
-        this.defaultSchema = sql.texts("SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA"
-                        + " WHERE UPPER(SCHEMA_NAME) = 'PUBLIC' ORDER BY 1")
+        this.defaultSchema = H2Meta.texts(
+                        sql,
+                        "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA"
+                                + " WHERE UPPER(SCHEMA_NAME) = 'PUBLIC' ORDER BY 1")
                 .get(0);
     }
 

@@ -88,7 +88,7 @@ final class H2Diagnosis {
     private void checkConditions(H2Plan plan) {
         for (Constraint check : plan.table().constraints()) {
             if (check.kind() == Constraint.Kind.CHECK
-                    && !check.definition().contains("SELECT\n")
+                    && !check.definition().contains("SELECT")
                     && check.columns().stream().allMatch(plan::foresees)) {
                 String broken = "r." + H2Plan.UNFIT + " IS NULL AND NOT " + H2Constraints.condition(check);
                 planned(plan, broken, Kind.CHECK, check.columns(), check.name());

@@ -30,7 +30,8 @@ final class H2Ledger implements Ledger {
 
     /** Whether one of RecordFerry's own tables exists, in whichever case the database folds names to. */
     static boolean exists(Sql sql, String table) {
-        return sql.exists(
+        return H2Meta.exists(
+                sql,
                 "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?",
                 table);
     }

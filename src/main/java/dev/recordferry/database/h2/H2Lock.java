@@ -3,21 +3,22 @@ package dev.recordferry.database.h2;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import java.util.Set;
+import java.util.UUID;
 import org.h2.api.ErrorCode;
 
 /**
  * Keeps rival importers out: an uncommitted row, on a connection of its own. The row's table is temporary, so the lock
- * needs no ledger and leaves nothing in the file.
+ * needs no ledger and leaves nothing in the file. Each importer has its own table, which only the holder drops: of two
+ * DROP statements that race, H2 lets the second take a new table of that name, in use or not.
  */
 final class H2Lock implements AutoCloseable {
-    private static final String TABLE = "recordferry_lock";
-
-    /** The row is another's, or a rival is just making or dropping the table. */
+    /** The row is another's, or a rival is just making or dropping the table. A dropped one counts as closed. */
     private static final Set<Integer> CONTENDED = Set.of(
             ErrorCode.LOCK_TIMEOUT_1,
             ErrorCode.CONCURRENT_UPDATE_1,
             ErrorCode.DUPLICATE_KEY_1,
             ErrorCode.DEADLOCK_1,
+            ErrorCode.DATABASE_IS_CLOSED,
             ErrorCode.TABLE_OR_VIEW_ALREADY_EXISTS_1,
             ErrorCode.TABLE_OR_VIEW_NOT_FOUND_1,
             ErrorCode.TABLE_OR_VIEW_NOT_FOUND_WITH_CANDIDATES_2,
@@ -26,17 +27,19 @@ final class H2Lock implements AutoCloseable {
     private final Sql sql;
     private final String database;
     private final String importer;
+    private final String table;
+    private final UUID holder = UUID.randomUUID();
 
     private H2Lock(Sql sql, String database, String importer) {
         this.sql = sql;
         this.database = database;
         this.importer = importer;
+        this.table = H2Scratch.prefix(importer) + "lock";
     }
 
     static H2Lock take(H2Connections connections, String importer) {
         Sql sql = connections.target();
         try {
-            sql.run("SET LOCK_TIMEOUT 50");
             sql.run("SET AUTOCOMMIT FALSE");
             H2Lock lock = new H2Lock(sql, connections.name(), importer);
             while (!lock.tryTake()) {
@@ -52,16 +55,24 @@ final class H2Lock implements AutoCloseable {
 
     private boolean tryTake() {
         try {
-            sql.run("CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS " + TABLE + " (importer VARCHAR PRIMARY KEY)");
-            sql.run("INSERT INTO " + TABLE + " VALUES (?)", importer);
+            sql.run("CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS " + Sql.quote(table)
+                    + " (one INTEGER PRIMARY KEY, holder UUID)");
+            // A rival that waits in H2 would hold the table, and so delay the holder's DROP.
+            sql.run("SET LOCK_TIMEOUT 1");
+            try {
+                sql.run("INSERT INTO " + Sql.quote(table) + " VALUES (1, ?)", holder);
+            } finally {
+                sql.run("SET LOCK_TIMEOUT " + H2Connections.LOCK_WAIT.toMillis());
+            }
             // H2 shows a new table before its key, and without the key a row keeps nobody out.
-            return held()
-                    && sql.exists(
+            return H2Meta.exists(
+                            sql,
                             "SELECT 1 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS"
-                                    + " WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?",
-                            TABLE);
+                                    + " WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND TABLE_NAME = ?",
+                            table)
+                    && held();
         } catch (Sql.Failed e) {
-            if (CONTENDED.contains(e.reason().getErrorCode())) {
+            if (CONTENDED.contains(e.reason().getErrorCode()) || H2Meta.raced(e)) {
                 return false;
             }
             if (e.reason().getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1) {
@@ -83,16 +94,23 @@ final class H2Lock implements AutoCloseable {
     }
 
     private boolean held() {
-        return sql.exists("SELECT 1 FROM " + TABLE + " WHERE importer = ?", importer);
+        return sql.exists("SELECT 1 FROM " + Sql.quote(table) + " WHERE holder = ?", holder);
     }
 
+    /** The DROP first commits the row, which keeps rivals out until the table is gone. */
     @Override
     public void close() {
         try (sql) {
-            sql.rollback();
-            sql.run("DROP TABLE " + TABLE);
-        } catch (Sql.Failed inUse) {
-            // The last importer to leave drops it, or else H2 does when the database closes.
+            try {
+                if (held()) {
+                    sql.run("DROP TABLE " + Sql.quote(table));
+                }
+            } catch (Sql.Failed inUse) {
+                sql.run("DELETE FROM " + Sql.quote(table) + " WHERE holder = ?", holder);
+                sql.commit();
+            }
+        } catch (Sql.Failed broken) {
+            // The row goes with the connection, and the table with the next import or when the database closes.
         }
     }
 }

@@ -14,9 +14,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
-import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -249,64 +247,6 @@ final class H2Plan {
                         + (table.column(name).orElseThrow().nullable() ? " IS NOT DISTINCT FROM " : " = ") + b + "."
                         + Sql.quote(name))
                 .collect(joining(" AND "));
-    }
-
-    /** Finds the updates that would change nothing, and those that H2 cannot make. */
-    void markUnchanged() {
-        String update = """
-                UPDATE %s f SET fate = %s WHERE f.n %s AND %s AND %s (
-                  SELECT 1 FROM %s r LEFT JOIN %s t USE INDEX () ON t._ROWID_ = f.rid WHERE r.%s = f.n AND (%s))""";
-        List<Column> fixed = written().stream().filter(H2Plan::neverUpdated).toList();
-        for (String chunk : chunks()) {
-            sql.run(update.formatted(
-                    fates,
-                    Fate.SAME.literal(),
-                    chunk,
-                    Fate.UPDATE.is(),
-                    "NOT EXISTS",
-                    rows,
-                    name(),
-                    NUMBER,
-                    differs(written())));
-            if (!fixed.isEmpty()) {
-                sql.run(update.formatted(
-                        fates,
-                        Fate.REINSERT.literal(),
-                        chunk,
-                        Fate.UPDATE.is(),
-                        "EXISTS",
-                        rows,
-                        name(),
-                        NUMBER,
-                        differs(fixed)));
-            }
-        }
-    }
-
-    static boolean neverUpdated(Column column) {
-        return "ALWAYS".equals(column.identity());
-    }
-
-    /** To H2 texts can be equal in another case or padding, and times at another offset. */
-    private String differs(List<Column> columns) {
-        StringJoiner any = new StringJoiner(" OR ").add("FALSE");
-        for (Column column : columns) {
-            String name = Sql.quote(column.name());
-            any.add("t." + name + " IS DISTINCT FROM r." + name);
-            switch (types.of(column.type()).getValueType()) {
-                case Value.CHAR,
-                        Value.VARCHAR,
-                        Value.VARCHAR_IGNORECASE,
-                        Value.TIME_TZ,
-                        Value.TIMESTAMP_TZ,
-                        Value.ARRAY,
-                        Value.ROW ->
-                    any.add("STRINGTOUTF8(CAST(t.%s AS VARCHAR)) <> STRINGTOUTF8(CAST(r.%s AS VARCHAR))"
-                            .formatted(name, name));
-                default -> {}
-            }
-        }
-        return any.toString();
     }
 
     /** Adds to the counts what the fates will not show. */

@@ -19,9 +19,14 @@ final class H2Scratch {
 
     H2Scratch(Sql aside, String importer) {
         this.aside = aside;
-        this.prefix = "recordferry_"
-                + UUID.nameUUIDFromBytes(importer.getBytes(UTF_8)).toString().substring(24) + "_";
+        this.prefix = prefix(importer) + "scratch_";
         dropAll();
+    }
+
+    /** How the names of an importer's temporary tables begin. */
+    static String prefix(String importer) {
+        return "recordferry_"
+                + UUID.nameUUIDFromBytes(importer.getBytes(UTF_8)).toString().substring(24) + "_";
     }
 
     /** Makes a table with an index on each list of columns, and returns its name as SQL. */
@@ -36,7 +41,7 @@ final class H2Scratch {
 
     /** Also those that a killed import left on a server. The rows' transaction must have ended. */
     void dropAll() {
-        List<String> tables = aside.texts("""
+        List<String> tables = H2Meta.texts(aside, """
                 SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
                 WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND TABLE_TYPE = 'GLOBAL TEMPORARY' AND LOCATE(?, TABLE_NAME) = 1""", prefix);
         if (!tables.isEmpty()) {

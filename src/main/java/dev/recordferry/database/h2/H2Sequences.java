@@ -22,7 +22,7 @@ final class H2Sequences implements Sequences {
 
     @Override
     public List<Sequence> all() {
-        List<String> owned = sql.texts("""
+        List<String> owned = H2Meta.texts(sql, """
                 SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA
                 WHERE SCHEMA_OWNER = CURRENT_USER
                   OR SCHEMA_OWNER IN (SELECT ROLE_NAME FROM INFORMATION_SCHEMA.ROLES)
@@ -66,7 +66,8 @@ final class H2Sequences implements Sequences {
         if (!sequence.owned()) {
             return "ALTER SEQUENCE " + Sql.quote(sequence.name());
         }
-        return sql.list(
+        return H2Meta.list(
+                        sql,
                         """
                         SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS
                         WHERE IS_IDENTITY = 'YES' AND TABLE_SCHEMA = ? AND CONCAT(TABLE_NAME, '.', COLUMN_NAME) = ?""",

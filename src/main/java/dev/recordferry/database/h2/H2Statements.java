@@ -150,7 +150,7 @@ final class H2Statements {
     /** Sets every other column to itself, or its ON UPDATE expression would change it. */
     private String set(Collection<String> columns, UnaryOperator<String> value) {
         return plan.table().columns().stream()
-                .filter(column -> column.generated() == null && !H2Plan.neverUpdated(column))
+                .filter(column -> column.generated() == null && !H2Comparison.neverUpdated(column))
                 .map(column -> {
                     String name = Sql.quote(column.name());
                     return name + " = " + (columns.contains(column.name()) ? value.apply(name) : "t." + name);
@@ -160,7 +160,7 @@ final class H2Statements {
 
     private List<String> updated() {
         return plan.written().stream()
-                .filter(not(H2Plan::neverUpdated))
+                .filter(not(H2Comparison::neverUpdated))
                 .map(Column::name)
                 .toList();
     }

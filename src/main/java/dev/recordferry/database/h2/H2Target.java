@@ -82,7 +82,7 @@ final class H2Target implements Target {
         scratch.dropAll();
         definitions.afterCommit();
         // H2 writes commits to its file up to half a second late, and only an admin may hurry it.
-        if (sql.exists("SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")) {
+        if (H2Meta.exists(sql, "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")) {
             aside.run("CHECKPOINT SYNC");
         }
     }

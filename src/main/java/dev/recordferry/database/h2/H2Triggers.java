@@ -16,7 +16,8 @@ final class H2Triggers {
     private final List<Trigger> triggers;
 
     H2Triggers(Sql sql) {
-        this.triggers = sql.list("""
+        this.triggers =
+                H2Meta.list(sql, """
                 SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, EVENT_MANIPULATION, TRIGGER_NAME
                 FROM INFORMATION_SCHEMA.TRIGGERS""", row -> new Trigger(H2Catalog.name(row, 1), row.getString(3), row.getString(4)));
     }

@@ -69,7 +69,7 @@ final class H2Writer implements Writer {
         }
         Map<TableName, Counts> counts = new TreeMap<>();
         for (H2Plan plan : staged.open()) {
-            plan.markUnchanged();
+            H2Comparison.mark(sql, plan, catalog.types());
             counts.put(plan.table().name(), plan.counts());
         }
         new H2Schedule(sql, staged, report).write();

@@ -10,6 +10,8 @@ import dev.recordferry.model.TableName;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.h2.tools.Server;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +37,24 @@ class H2TargetTest extends WithFerry {
             assertThat(rival).isNotDone();
         }
         assertThat(rival.join().entry()).contains(ENTRY);
+    }
+
+    @Test
+    void rivalsThatComeAndGoNeverOverlap() {
+        target.sql.run("CREATE TABLE counter AS SELECT 0 n");
+        Runnable increments = () -> IntStream.range(0, 25).forEach(round -> {
+            try (Target open = target.database().target("primary")) {
+                long n = target.sql.number("SELECT n FROM counter");
+                open.commit();
+                target.sql.run("UPDATE counter SET n = ?", n + 1);
+            }
+        });
+        Stream.generate(() -> CompletableFuture.runAsync(increments, task -> new Thread(task).start()))
+                .limit(4)
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(target.rows("TABLE counter")).containsExactly("100");
+        assertThat(target.tableNames()).containsExactly("COUNTER");
     }
 
     @Test

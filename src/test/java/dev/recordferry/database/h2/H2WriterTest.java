@@ -180,6 +180,15 @@ class H2WriterTest extends WithFerry {
     }
 
     @Test
+    void aCheckThatReadsAnotherTableSeesItsNewRows() {
+        source.sql.run("""
+                CREATE TABLE z (id INT PRIMARY KEY); INSERT INTO z VALUES 1;
+                CREATE TABLE a (id INT PRIMARY KEY CHECK (id IN (SELECT id FROM z))); INSERT INTO a VALUES 1""");
+        ferry.syncToEqual();
+        assertThat(target.catalog().tables().get(0).constraints()).hasSize(2);
+    }
+
+    @Test
     void theSourceWinsOverRowsInItsWay() {
         ferry.both(FAMILY);
         source.sql.run("INSERT INTO parent VALUES (1, 'a')");
