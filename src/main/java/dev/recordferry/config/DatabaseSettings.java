@@ -37,4 +37,9 @@ public record DatabaseSettings(
     static boolean beginsWithHosts(String url) {
         return HOSTS.matcher(url).lookingAt();
     }
+
+    /** Its name and address, for messages. */
+    public String describe() {
+        return name + " (" + address() + ")";
+    }
 }

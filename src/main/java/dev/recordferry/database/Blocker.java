@@ -33,6 +33,8 @@ public record Blocker(Kind kind, TableName table, List<String> columns, String s
         /** The row is to go, but rows of the subject, a table, still refer to it. */
         STILL_REFERENCED,
         /** The row is guarded by {@code keep}, but the target's own rules would delete or change it. */
-        KEPT
+        KEPT,
+        /** Anything else. The subject is the server's own message. */
+        OTHER
     }
 }

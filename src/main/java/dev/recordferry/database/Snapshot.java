@@ -24,6 +24,13 @@ public interface Snapshot extends AutoCloseable {
      */
     List<Slice> slices(Table table, @Nullable String where);
 
+    /**
+     * To be called after all reading: makes sure that what was read really was one instant.
+     *
+     * @throws SnapshotLost if it was not
+     */
+    default void confirm() {}
+
     /** Also ends readers that are still open. */
     @Override
     void close();

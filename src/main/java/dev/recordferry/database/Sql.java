@@ -143,6 +143,24 @@ public final class Sql implements AutoCloseable {
         }
     }
 
+    /** Runs one statement as with {@link #attempt}. */
+    public Optional<Failed> attemptAll(String statement) {
+        return attempt(() -> run(statement));
+    }
+
+    /** Runs one statement in auto-commit mode, and returns the server's objection, if it has one. */
+    public Optional<Failed> attemptAlone(String statement) {
+        try {
+            run(statement);
+            return Optional.empty();
+        } catch (Failed failed) {
+            if (with(Connection::isClosed)) {
+                throw failed;
+            }
+            return Optional.of(failed);
+        }
+    }
+
     public void commit() {
         with(open -> {
             open.commit();

@@ -1,5 +1,8 @@
 package dev.recordferry.database;
 
+import dev.recordferry.model.TableName;
+import java.util.List;
+
 /**
  * A database that one importer holds. Everything done through its parts belongs to one transaction, until {@link
  * #commit} or {@link #rollback} begins the next. Only definitions may take effect sooner, where the engine has it so.
@@ -15,6 +18,13 @@ public interface Target extends AutoCloseable {
     Writer writer();
 
     Sequences sequences();
+
+    /**
+     * Fails, with the SQL that mends it, unless the importer's user may keep its ledger and write to these tables.
+     *
+     * @param creating whether it also has to create tables
+     */
+    default void requirePrivileges(List<TableName> tables, boolean creating) {}
 
     void commit();
 

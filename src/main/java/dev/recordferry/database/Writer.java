@@ -39,7 +39,8 @@ public interface Writer {
      * Sets rows aside, outside the heap. May be called from several threads. Each key comes at most once as the source
      * spells it; where the target takes a deleted key and an upserted one for the same, the upsert holds.
      *
-     * @param lines whole source rows, or for a delete the source's keys
+     * @param lines whole source rows, or for a delete the source's keys; or none, to make known the settings of a table
+     *     that the changes to others may reach
      * @param operation {@code UPSERT} or {@code DELETE}
      */
     void stage(Destination destination, Operation operation, List<byte[]> lines);

@@ -1,6 +1,7 @@
 package dev.recordferry.model;
 
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,5 +35,14 @@ public record Column(
     public Column withhold() {
         return new Column(
                 name, number, type, nullable, collation, defaultValue, generated, inputs, identity, sequence, true);
+    }
+
+    /** Whether equal values are always equal as text too, unlike 1.5 and 1.50, or texts under a collation that ignores case. */
+    public boolean spelledOneWay() {
+        return switch (type.kind()) {
+            case BOOLEAN, INTEGER, UUID, DATE, TIME, TIMESTAMP, BINARY, ENUM -> true;
+            case TEXT -> collation == null && type.sql().matches("(?i)text|character varying.*");
+            default -> false;
+        };
     }
 }

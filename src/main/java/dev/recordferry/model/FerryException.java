@@ -1,5 +1,7 @@
 package dev.recordferry.model;
 
+import java.util.List;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A failure that a user can act on. Its message says what happened, where, and what to do, and holds no secret. */
@@ -12,5 +14,37 @@ public class FerryException extends RuntimeException {
 
     public FerryException(String message, @Nullable Throwable cause) {
         super(message, cause);
+    }
+
+    /** What to tell a user of any failure, however Camel has wrapped it. */
+    public static FerryException explain(Throwable failure) {
+        List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
+        if (chain.stream().anyMatch(OutOfMemoryError.class::isInstance)) {
+            return new FerryException(
+                    "Java ran out of its " + Words.bytes(Runtime.getRuntime().maxMemory())
+                            + " of heap, most likely on very large rows: one may take an eighth of it. Give it more with -Xmx, or set jobs=1.",
+                    failure);
+        }
+        return chain.stream()
+                .filter(FerryException.class::isInstance)
+                .map(FerryException.class::cast)
+                .findFirst()
+                .orElseGet(() -> new Unforeseen(failure));
+    }
+
+    /** An error that RecordFerry has no words of its own for, such as that of a step or filter that a user added. */
+    public static final class Unforeseen extends FerryException {
+        private static final long serialVersionUID = 1L;
+
+        private Unforeseen(Throwable failure) {
+            super(
+                    "A step failed with "
+                            + ExceptionUtils.getRootCauseMessage(failure)
+                                    .lines()
+                                    .findFirst()
+                                    .orElse("")
+                            + "\nIf you edited a route or added a filter, look there first. --verbose shows where it happened.",
+                    failure);
+        }
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.model;
 
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Rows, one after another, in the form of {@link Lines}. */
@@ -9,4 +11,48 @@ public interface LineReader extends AutoCloseable {
 
     @Override
     default void close() {}
+
+    /** Reads to the end, and closes. */
+    default void forEach(Consumer<byte[]> each) {
+        try (LineReader lines = this) {
+            for (byte[] line = lines.next(); line != null; line = lines.next()) {
+                each.accept(line);
+            }
+        }
+    }
+
+    default LineReader filter(Predicate<byte[]> wanted) {
+        return of(
+                () -> {
+                    byte[] line = next();
+                    while (line != null && !wanted.test(line)) {
+                        line = next();
+                    }
+                    return line;
+                },
+                this::close);
+    }
+
+    /** The same lines; closing also does this. */
+    default LineReader thenRun(Runnable afterClosing) {
+        return of(this, () -> {
+            close();
+            afterClosing.run();
+        });
+    }
+
+    /** These lines, closed in this way. */
+    static LineReader of(LineReader lines, Runnable close) {
+        return new LineReader() {
+            @Override
+            public byte @Nullable [] next() {
+                return lines.next();
+            }
+
+            @Override
+            public void close() {
+                close.run();
+            }
+        };
+    }
 }

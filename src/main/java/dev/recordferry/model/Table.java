@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -81,5 +82,30 @@ public record Table(
 
     public Table withColumns(List<Column> newColumns) {
         return new Table(name, newColumns, key, constraints, parents, partitionBy, partitions);
+    }
+
+    public Table withConstraints(List<Constraint> newConstraints) {
+        return new Table(name, columns, key, newConstraints, parents, partitionBy, partitions);
+    }
+
+    public Table withoutForeignKeys() {
+        UnaryOperator<List<Constraint>> others = all -> all.stream()
+                .filter(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY)
+                .toList();
+        return new Table(
+                name,
+                columns,
+                key,
+                others.apply(constraints),
+                parents,
+                partitionBy,
+                partitions.stream()
+                        .map(part -> new Partition(
+                                part.name(),
+                                part.parent(),
+                                part.bound(),
+                                part.partitionBy(),
+                                others.apply(part.constraints())))
+                        .toList());
     }
 }

@@ -1,0 +1,37 @@
+package dev.recordferry.capture;
+
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out what changed in one table. */
+public interface Comparison {
+    /** Rows to send now. The unchanged ones are there only if the run is full. */
+    record Sorted(List<Row> changed, List<Row> unchanged) {}
+
+    /** Rows or keys to send that were known only once the whole table was read. */
+    record Rest(Operation operation, LineReader lines) {}
+
+    /**
+     * The table's new state.
+     *
+     * @param base whether the entries are those of all rows, not only of the changed ones
+     * @param digest of all rows, if the table has no key
+     */
+    record State(
+            boolean base,
+            List<EntryWriter.Frames> entries,
+            @Nullable String digest) {}
+
+    /** Takes each row of the table once, from any number of threads. Rows that a step dropped count as gone. */
+    Sorted sort(Batch batch);
+
+    /** Called once, after all rows. */
+    Rest finish();
+
+    /** Called after the rest was read. */
+    State state();
+}

@@ -1,0 +1,82 @@
+package dev.recordferry.capture;
+
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.ArrayList;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Compares every row of a table with its digest from the last run. */
+public final class KeyedScan implements Comparison {
+    /**
+     * What to do with the rows.
+     *
+     * @param resend whether every row counts as changed
+     * @param full whether unchanged rows are sent too
+     * @param base whether to write the state of all rows
+     * @param leftOut rows that go into the state but are not sent
+     */
+    public record Plan(boolean resend, boolean full, boolean base, Predicate<Row> leftOut) {}
+
+    private final Plan plan;
+    private final Digests digests;
+    private final EntryWriter entries;
+    private final Supplier<StateIndex> load;
+    private @Nullable StateIndex index;
+
+    /** @param last asked when the first row comes, so that only the tables being read have their state on disk */
+    public KeyedScan(TableName table, Plan plan, Digests digests, Supplier<StateIndex> last, Scratch scratch) {
+        this.plan = plan;
+        this.digests = digests;
+        this.entries = new EntryWriter(table, scratch);
+        this.load = last;
+    }
+
+    @Override
+    public Sorted sort(Batch batch) {
+        StateIndex.Cursor cursor = index().new Cursor();
+        EntryWriter.Frame frame = entries.new Frame();
+        Sorted sorted = new Sorted(new ArrayList<>(), new ArrayList<>());
+        for (Row row : batch.rows()) {
+            if (row.dropped()) {
+                continue;
+            }
+            long digest = digests.of(row.line());
+            boolean changed = cursor.match(row, digest) != StateIndex.Match.SAME || plan.resend();
+            if (changed || plan.base()) {
+                frame.row(row.keyLine(), digest);
+            }
+            if (changed && !plan.leftOut().test(row)) {
+                sorted.changed().add(row);
+            } else if (plan.full()) {
+                sorted.unchanged().add(row);
+            }
+        }
+        frame.write();
+        return sorted;
+    }
+
+    @Override
+    public Rest finish() {
+        StateIndex last = index();
+        LineReader gone = last.remaining();
+        return new Rest(Operation.DELETE, (plan.base() ? gone : new Tombstones(gone, entries)).thenRun(last::close));
+    }
+
+    @Override
+    public State state() {
+        return new State(plan.base(), entries.files(), null);
+    }
+
+    private synchronized StateIndex index() {
+        if (index == null) {
+            index = load.get();
+        }
+        return index;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.recordferry.capture;
+
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a table that has no key as a whole. Its rows wait on disk until that is decided. */
+public final class KeylessScan implements Comparison {
+    private final @Nullable String last;
+    private final boolean full;
+    private final Digests.Sum sum;
+    private final Spool waiting;
+
+    /** @param last the last run's digest; null if the table is sent in any case */
+    public KeylessScan(@Nullable String last, boolean full, Digests digests, Scratch scratch) {
+        this.last = last;
+        this.full = full;
+        this.sum = digests.new Sum();
+        this.waiting = new Spool(scratch);
+    }
+
+    @Override
+    public Sorted sort(Batch batch) {
+        List<Row> rows = batch.kept();
+        for (Row row : rows) {
+            sum.add(row.line());
+            if (last != null) {
+                waiting.add(row.line());
+            }
+        }
+        return new Sorted(last == null ? rows : List.of(), List.of());
+    }
+
+    @Override
+    public Rest finish() {
+        if (!sum.text().equals(last)) {
+            return new Rest(Operation.UPSERT, waiting.read());
+        }
+        if (!full) {
+            waiting.close();
+        }
+        return new Rest(Operation.UNCHANGED, full ? waiting.read() : () -> null);
+    }
+
+    @Override
+    public State state() {
+        return new State(true, List.of(), sum.text());
+    }
+}

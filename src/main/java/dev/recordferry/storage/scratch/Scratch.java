@@ -1,0 +1,125 @@
+package dev.recordferry.storage.scratch;
+
+import dev.recordferry.model.FerryException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run's temporary folder, below {@code java.io.tmpdir} and readable by this user alone. Closing it closes what was
+ * opened in it and removes it. A folder that a killed process left is removed by the next.
+ */
+public final class Scratch implements AutoCloseable {
+    private static final String PREFIX = "recordferry-scratch-";
+    private static final String LOCK = "in-use";
+    private static final AtomicBoolean SWEPT = new AtomicBoolean();
+
+    /** Something that reads or writes temporary files. */
+    public interface Work<T> {
+        T run() throws IOException;
+    }
+
+    private final AtomicLong files = new AtomicLong();
+    private final Set<AutoCloseable> open = ConcurrentHashMap.newKeySet();
+    private @Nullable Path folder;
+    private @Nullable FileChannel lock;
+
+    /** Runs the work, and explains a failure of the disk. */
+    public static <T> T io(Work<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    public static FerryException failure(IOException cause) {
+        return new FerryException(
+                "Cannot use the temporary folder " + root() + ": " + cause.getMessage()
+                        + ". Free some space there, or name another folder with java -Djava.io.tmpdir=FOLDER.",
+                cause);
+    }
+
+    /** A path that is not taken. */
+    public Path newFile() {
+        return io(this::folder).resolve(Long.toString(files.incrementAndGet()));
+    }
+
+    /** Closes this at the end of the run, unless it is {@link #released} before. */
+    public <T extends AutoCloseable> T keep(T resource) {
+        open.add(resource);
+        return resource;
+    }
+
+    public void released(AutoCloseable resource) {
+        open.remove(resource);
+    }
+
+    @Override
+    public synchronized void close() {
+        for (AutoCloseable resource : List.copyOf(open)) {
+            try {
+                resource.close();
+            } catch (Exception discarded) {
+                // Its content is about to be deleted.
+            }
+        }
+        open.clear();
+        IOUtils.closeQuietly(lock);
+        if (folder != null) {
+            FileUtils.deleteQuietly(folder.toFile());
+        }
+    }
+
+    private synchronized Path folder() throws IOException {
+        if (folder == null) {
+            sweepOnce();
+            Path made = Files.createTempDirectory(root(), PREFIX);
+            // Locked under another name, so that no sweep sees the file free.
+            Path early = made.resolve("new");
+            lock = FileChannel.open(early, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+            lock.lock();
+            Files.move(early, made.resolve(LOCK));
+            folder = made;
+        }
+        return folder;
+    }
+
+    /** Before this process has any folder: opening and closing its own lock file would give the lock up. */
+    private static synchronized void sweepOnce() throws IOException {
+        if (SWEPT.getAndSet(true)) {
+            return;
+        }
+        try (DirectoryStream<Path> folders = Files.newDirectoryStream(root(), PREFIX + "*")) {
+            for (Path other : folders) {
+                if (abandoned(other)) {
+                    FileUtils.deleteQuietly(other.toFile());
+                }
+            }
+        }
+    }
+
+    private static boolean abandoned(Path other) {
+        try (FileChannel channel = FileChannel.open(other.resolve(LOCK), StandardOpenOption.WRITE)) {
+            return !Files.isSymbolicLink(other) && channel.tryLock() != null;
+        } catch (IOException | OverlappingFileLockException notOurs) {
+            return false;
+        }
+    }
+
+    private static Path root() {
+        return Path.of(System.getProperty("java.io.tmpdir"));
+    }
+}

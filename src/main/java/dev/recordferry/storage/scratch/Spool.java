@@ -1,0 +1,100 @@
+package dev.recordferry.storage.scratch;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.recordferry.model.LineReader;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Lines set aside on disk, compressed, to be read back in the same order. Several threads may add. */
+public final class Spool implements AutoCloseable {
+    private static final int BLOCK = 32 * 1024;
+
+    private final Scratch scratch;
+    private final Path file;
+
+    /** Blocks are compressed one by one, so that hundreds of spools hold neither files nor compressors open. */
+    private final ByteArrayOutputStream block = new ByteArrayOutputStream();
+
+    private long count;
+
+    public Spool(Scratch scratch) {
+        this.scratch = scratch;
+        this.file = scratch.newFile();
+    }
+
+    public synchronized void add(byte[] line) {
+        for (int shift = 24; shift >= 0; shift -= 8) {
+            block.write(line.length >>> shift);
+        }
+        if (line.length > BLOCK) {
+            flush();
+            append(line);
+        } else {
+            block.writeBytes(line);
+        }
+        if (block.size() > BLOCK) {
+            flush();
+        }
+        count++;
+    }
+
+    public synchronized long count() {
+        return count;
+    }
+
+    /** All that was added so far. */
+    public synchronized LineReader read() {
+        if (count == 0) {
+            return () -> null;
+        }
+        flush();
+        DataInputStream in = scratch.keep(Scratch.io(() -> new DataInputStream(
+                new BufferedInputStream(new ZstdInputStreamNoFinalizer(Files.newInputStream(file)), BLOCK))));
+        long total = count;
+        return new LineReader() {
+            private long taken;
+
+            @Override
+            public byte @Nullable [] next() {
+                if (taken == total) {
+                    return null;
+                }
+                taken++;
+                return Scratch.io(() -> {
+                    byte[] line = new byte[in.readInt()];
+                    in.readFully(line);
+                    return line;
+                });
+            }
+
+            @Override
+            public void close() {
+                scratch.released(in);
+                IOUtils.closeQuietly(in);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        FileUtils.deleteQuietly(file.toFile());
+    }
+
+    private void flush() {
+        append(block.toByteArray());
+        block.reset();
+    }
+
+    private void append(byte[] bytes) {
+        Scratch.io(
+                () -> Files.write(file, Zstd.compress(bytes, 1), StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+    }
+}

@@ -1,0 +1,15 @@
+package dev.recordferry.stream;
+
+import dev.recordferry.model.FerryException;
+import org.jspecify.annotations.Nullable;
+
+/** An object of the stream is missing, or is not what was written. */
+public final class Damaged extends FerryException {
+    private static final long serialVersionUID = 1L;
+
+    public Damaged(String what, @Nullable Throwable cause) {
+        super(
+                what + " Put it back from a copy, or start afresh with `export --restart` and then `import --resync`.",
+                cause);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.recordferry.stream;
+
+import com.github.luben.zstd.RecyclingBufferPool;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import dev.recordferry.model.Operation;
+import dev.recordferry.storage.scratch.Scratch;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+
+/** A data file that is being written, in the temporary folder. */
+public final class DataFileWriter implements AutoCloseable {
+    /** Higher levels save about a tenth, and take a third longer. */
+    private static final int LEVEL = 1;
+
+    private final Scratch scratch;
+    private final Path path;
+    private final MessageDigest checksum = Checksums.start();
+    private final OutputStream out;
+    private long records;
+
+    public DataFileWriter(Scratch scratch) {
+        this.scratch = scratch;
+        this.path = scratch.newFile();
+        this.out = Scratch.io(() -> new ZstdOutputStreamNoFinalizer(
+                new DigestOutputStream(Files.newOutputStream(path), checksum), RecyclingBufferPool.INSTANCE, LEVEL));
+        scratch.keep(this);
+    }
+
+    /** Adds whole records, as a {@link RecordEncoder} made them. */
+    public void append(byte[] json, int from, int to, int count) {
+        try {
+            out.write(json, from, to - from);
+        } catch (IOException e) {
+            throw Scratch.failure(e);
+        }
+        records += count;
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    /** Ends the file, and describes it for a manifest. */
+    public DataFile finish(String name, Operation operation) {
+        return Scratch.io(() -> {
+            close();
+            return new DataFile(name, operation, Files.size(path), records, Checksums.finish(checksum));
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        scratch.released(this);
+        out.close();
+    }
+}

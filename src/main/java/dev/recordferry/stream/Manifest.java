@@ -1,0 +1,69 @@
+package dev.recordferry.stream;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run. It exists once its manifest does.
+ *
+ * @param stream the id that all runs share since the first export or the last restart
+ * @param firstRun the number of that stream's first run
+ * @param attempt the id of the attempt that won this run's number, which the names of its files hold
+ * @param previous the attempt of the run before
+ * @param time when its snapshot was taken, or a moment earlier
+ * @param full whether it carries every row
+ * @param newestFull the newest full run of the stream, this one included
+ * @param since the {@code earliestDate} that it left older rows out for
+ * @param source the identity of the database
+ * @param seed the seed of the stream's row digests
+ * @param tables one for each table of the catalog
+ * @param departed tables that earlier runs of the stream had and this one has not
+ */
+public record Manifest(
+        int format,
+        String stream,
+        long firstRun,
+        long run,
+        String attempt,
+        @Nullable String previous,
+        Instant time,
+        boolean full,
+        @Nullable FullRun newestFull,
+        @Nullable Instant since,
+        String source,
+        int seed,
+        double retentionHours,
+        Catalog catalog,
+        List<TableRun> tables,
+        List<TableName> departed) {
+
+    public static final int FORMAT = 1;
+
+    /** Points at a full run. */
+    public record FullRun(long run, Instant time) {}
+
+    public Map<TableName, TableRun> byTable() {
+        return tables.stream().collect(toMap(TableRun::table, table -> table));
+    }
+
+    /** When retention may remove it, unless it is the newest full run or follows that. */
+    public Instant expires() {
+        return time.plusMillis((long) (retentionHours * 3_600_000));
+    }
+
+    /** The names of the state files that it points to. */
+    public Set<String> stateFiles() {
+        return tables.stream()
+                .flatMap(table -> table.state().segments().stream())
+                .map(TableState.Segment::file)
+                .collect(toSet());
+    }
+}

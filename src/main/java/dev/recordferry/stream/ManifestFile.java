@@ -1,0 +1,89 @@
+package dev.recordferry.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.recordferry.model.FerryException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A manifest as bytes: its JSON, whose last member is a checksum of all before it. */
+final class ManifestFile {
+    private static final String MEMBER = ",\"checksum\":\"";
+    private static final int TRAILER = MEMBER.length() + 64 + "\"}\n".length();
+
+    private ManifestFile() {}
+
+    static byte[] write(Manifest manifest) {
+        String json = Json.write(manifest);
+        byte[] body = json.substring(0, json.length() - 1).getBytes(UTF_8);
+        return ArrayUtils.addAll(body, trailer(body, body.length));
+    }
+
+    /** @param place where the bytes came from, for messages */
+    static Manifest read(byte[] bytes, long run, String place) {
+        int format = Json.formatOf(bytes);
+        if (format > Manifest.FORMAT) {
+            throw new FerryException(
+                    "The manifest " + place + " is in format " + format + ", and this RecordFerry reads up to format "
+                            + Manifest.FORMAT + ". Upgrade it to the exporter's version or a newer one.");
+        }
+        Manifest manifest;
+        try {
+            manifest = Json.read(bytes, Manifest.class);
+        } catch (IOException e) {
+            throw damaged(place, "it is not the JSON of a manifest", e);
+        }
+        if (!intact(bytes)) {
+            throw damaged(
+                    place,
+                    "its checksum does not match"
+                            + strayName(manifest)
+                                    .map(name -> ", and it " + outside(name))
+                                    .orElse(""),
+                    null);
+        }
+        strayName(manifest).ifPresent(name -> {
+            throw damaged(place, "it " + outside(name), null);
+        });
+        if (manifest.run() != run) {
+            throw damaged(place, "it describes run " + manifest.run(), null);
+        }
+        return manifest;
+    }
+
+    private static boolean intact(byte[] bytes) {
+        int body = bytes.length - TRAILER;
+        return body > 0 && Arrays.equals(bytes, body, bytes.length, trailer(bytes, body), 0, TRAILER);
+    }
+
+    private static byte[] trailer(byte[] bytes, int length) {
+        return (MEMBER + Checksums.of(bytes, length) + "\"}\n").getBytes(UTF_8);
+    }
+
+    /** A file name that is not of the stream's own kind. The manifest may be damaged in any way. */
+    private static Optional<String> strayName(Manifest manifest) {
+        return manifest.tables().stream()
+                .filter(Objects::nonNull)
+                .flatMap(table -> Stream.concat(
+                        table.files().stream().filter(Objects::nonNull).map(DataFile::name),
+                        Stream.ofNullable(table.state())
+                                .flatMap(state -> state.segments().stream())
+                                .filter(Objects::nonNull)
+                                .map(TableState.Segment::file)))
+                .filter(name -> name != null && Names.ownerOf(name).isEmpty())
+                .findFirst();
+    }
+
+    private static String outside(String name) {
+        return "names the file " + name + ", which is outside the prefix's data and state folders";
+    }
+
+    private static FerryException damaged(String place, String why, @Nullable Throwable cause) {
+        return new Damaged("The manifest " + place + " is damaged: " + why + ".", cause);
+    }
+}

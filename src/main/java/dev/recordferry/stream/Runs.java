@@ -1,0 +1,136 @@
+package dev.recordferry.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.recordferry.storage.Storage;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The numbered runs under one path prefix. */
+public final class Runs {
+    private final Storage storage;
+
+    public Runs(Storage storage) {
+        this.storage = storage;
+    }
+
+    public Storage storage() {
+        return storage;
+    }
+
+    /** Nothing if that run does not exist yet, or no longer. */
+    public Optional<Manifest> manifest(long run) {
+        return storage.read(Names.manifest(run)).map(bytes -> parse(bytes, run));
+    }
+
+    /** The run before this one, if it is still there. */
+    public Optional<Manifest> before(Manifest manifest) {
+        Optional<Manifest> before = manifest(manifest.run() - 1);
+        if (before.isPresent() && !before.get().attempt().equals(manifest.previous())) {
+            throw new Damaged(
+                    "The manifest " + locate(manifest.run() - 1) + " is not the one that run " + manifest.run()
+                            + " followed.",
+                    null);
+        }
+        return before;
+    }
+
+    /**
+     * The newest run. The heartbeat says where to start looking, which saves listing a week of runs at every poll.
+     *
+     * @throws Damaged if the heartbeat tells of a run that is gone, with none after it
+     */
+    public Optional<Manifest> newest() {
+        long hint = heartbeat().map(Heartbeat::run).orElse(0L);
+        long run = hint;
+        Optional<byte[]> bytes = run == 0 ? Optional.empty() : storage.read(Names.manifest(run));
+        while (bytes.isEmpty()) {
+            run = lastNumber();
+            if (run < hint) {
+                throw new Damaged("The manifest " + locate(hint) + " is missing.", null);
+            }
+            if (run == 0) {
+                return Optional.empty();
+            }
+            bytes = storage.read(Names.manifest(run));
+            hint = run + 1;
+        }
+        for (Optional<byte[]> next = storage.read(Names.manifest(run + 1));
+                next.isPresent();
+                next = storage.read(Names.manifest(run + 1))) {
+            bytes = next;
+            run++;
+        }
+        return Optional.of(parse(bytes.get(), run));
+    }
+
+    /** The highest number that a run ever had here, however damaged the stream is; 0 if there was none. */
+    public long highestNumber() {
+        return Math.max(lastNumber(), heartbeat().map(Heartbeat::run).orElse(0L));
+    }
+
+    /** The numbers of the runs that exist, in order. */
+    public List<Long> numbers() {
+        return storage.list(Names.RUNS).stream()
+                .flatMap(name -> Names.runOf(name).stream())
+                .toList();
+    }
+
+    /** The one commit point of an export. Returns false if a rival took the number. */
+    public boolean publish(Manifest manifest) {
+        // A number is free again once its run has expired. A slow rival must not fill that hole.
+        return heartbeat().filter(beat -> beat.run() >= manifest.run()).isEmpty()
+                && storage.putIfAbsent(Names.manifest(manifest.run()), ManifestFile.write(manifest));
+    }
+
+    /** Nothing if there is none, or none that can be read: every export writes it anew. */
+    public Optional<Heartbeat> heartbeat() {
+        return storage.read(Names.HEARTBEAT).flatMap(bytes -> {
+            try {
+                return Optional.of(Json.read(bytes, Heartbeat.class))
+                        .filter(beat -> beat.stream() != null && beat.time() != null);
+            } catch (IOException damaged) {
+                return Optional.empty();
+            }
+        });
+    }
+
+    /** Does nothing if a rival has meanwhile told of a later run. */
+    public void beat(Heartbeat heartbeat) {
+        if (heartbeat().filter(other -> other.run() > heartbeat.run()).isEmpty()) {
+            storage.put(Names.HEARTBEAT, (Json.write(heartbeat) + "\n").getBytes(UTF_8));
+        }
+    }
+
+    /** The latest time at which the source was known to be as this run describes it. */
+    public Instant confirmed(String stream, long run, Instant runTime) {
+        return heartbeat()
+                .filter(beat -> beat.stream().equals(stream)
+                        && beat.run() == run
+                        && beat.time().isAfter(runTime))
+                .map(Heartbeat::time)
+                .orElse(runTime);
+    }
+
+    /** Writes an object and removes it again, to learn now whether an export could. */
+    public void requireWritable() {
+        String name = "check-" + Names.newAttempt();
+        storage.putIfAbsent(name, new byte[] {'\n'});
+        storage.delete(name);
+    }
+
+    public String locate(long run) {
+        return storage.locate(Names.manifest(run));
+    }
+
+    private long lastNumber() {
+        List<Long> numbers = numbers();
+        return numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
+    }
+
+    private Manifest parse(byte[] bytes, long run) {
+        return ManifestFile.read(bytes, run, locate(run));
+    }
+}
