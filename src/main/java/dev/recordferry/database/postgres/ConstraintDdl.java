@@ -1,0 +1,180 @@
+package dev.recordferry.database.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.database.Blocker;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Partition;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Makes the constraints and indexes of a table, and of its partitions, follow the source's. */
+final class ConstraintDdl {
+    /** A constraint and the table or partition that has it. */
+    private record Placed(TableName on, Constraint constraint) {
+        boolean reference() {
+            return constraint.kind() == Constraint.Kind.FOREIGN_KEY;
+        }
+
+        /** By definition too, since one whose name was taken has another here. */
+        boolean matches(Placed other) {
+            return on.equals(other.on)
+                    && (constraint.name().equals(other.constraint.name())
+                            || (constraint.kind() == other.constraint.kind()
+                                    && constraint.definition().equals(other.constraint.definition())));
+        }
+    }
+
+    private static final String NAME_TAKEN = "42P07";
+
+    private final Sql sql;
+    private final Report report;
+
+    ConstraintDdl(Sql sql, Report report) {
+        this.sql = sql;
+        this.report = report;
+    }
+
+    static String add(TableName table, Constraint constraint, boolean named) {
+        String name = named ? Sql.quote(constraint.name()) + " " : "";
+        if (constraint.index()) {
+            return "CREATE " + (constraint.unique() ? "UNIQUE " : "") + "INDEX " + name + "ON " + Sql.quote(table) + " "
+                    + constraint.definition();
+        }
+        return "ALTER TABLE " + Sql.quote(table) + " ADD " + (named ? "CONSTRAINT " + name : "")
+                + constraint.definition();
+    }
+
+    static boolean dropsUnique(Table before, Table wanted) {
+        return outdated(before, wanted).anyMatch(old -> old.constraint().unique());
+    }
+
+    /** For all tables first, since they hold on to their parents' keys. */
+    void dropOutdatedReferences(Table before, Table wanted, Table actual) {
+        drop(outdated(before, wanted).filter(Placed::reference), actual);
+    }
+
+    void dropOutdated(Table before, Table wanted, Table actual) {
+        drop(outdated(before, wanted).filter(old -> !old.reference()), actual);
+    }
+
+    private void drop(Stream<Placed> outdated, Table actual) {
+        List<Placed> has = new ArrayList<>(placed(actual));
+        outdated.forEach(old -> has.stream()
+                .filter(old::matches)
+                .min(Comparator.comparing(found ->
+                        !found.constraint().name().equals(old.constraint().name())))
+                .ifPresent(found -> {
+                    has.remove(found);
+                    String name = found.constraint().name();
+                    sql.run(
+                            found.constraint().index()
+                                    ? "DROP INDEX "
+                                            + Sql.quote(new TableName(found.on().schema(), name))
+                                    : "ALTER TABLE " + Sql.quote(found.on()) + " DROP CONSTRAINT " + Sql.quote(name));
+                }));
+    }
+
+    /** Rows that break a key stop the import. A check that masked rows do not meet is left out, like one whose function is missing. */
+    void addMissing(Table wanted, Table actual, Blockers blockers) {
+        missing(wanted, actual)
+                .filter(placed -> !placed.reference())
+                .forEach(placed -> tryToAdd(placed).ifPresent(failed -> {
+                    Constraint constraint = placed.constraint();
+                    if (constraint.unique() && failed.state().startsWith("23")) {
+                        String columns = Sql.quote(constraint.columns());
+                        blockers.findOrThrow(
+                                failed,
+                                Blocker.Kind.DUPLICATE,
+                                wanted.name(),
+                                constraint.columns(),
+                                constraint.name(),
+                                wanted.key(),
+                                """
+                        SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)""".formatted(Sql.quote(placed.on()), columns));
+                    } else {
+                        cannot(placed, Connections.said(failed.reason()));
+                    }
+                }));
+    }
+
+    void addMissingReferences(Table wanted, Table actual, Relations relations, Blockers blockers) {
+        missing(wanted, actual).filter(Placed::reference).forEach(placed -> {
+            Constraint key = placed.constraint();
+            Optional<Relations.Relation> parent = relations.find(requireNonNull(key.references()));
+            if (parent.isEmpty()) {
+                cannot(placed, "the target has no table " + key.references());
+                return;
+            }
+            tryToAdd(placed).ifPresent(failed -> {
+                if (failed.state().startsWith("23")) {
+                    blockers.findOrThrow(
+                            failed,
+                            Blocker.Kind.MISSING_PARENT,
+                            wanted.name(),
+                            key.columns(),
+                            parent.get().name().toString(),
+                            wanted.key(),
+                            ForeignKey.orphans(
+                                    relations.get(placed.on()).own(),
+                                    key.columns(),
+                                    parent.get().own(),
+                                    key.referencedColumns()));
+                } else {
+                    cannot(placed, Connections.said(failed.reason()));
+                }
+            });
+        });
+    }
+
+    /** An index's name may be held by a table that was renamed at the source and stays here. */
+    private Optional<Sql.Failed> tryToAdd(Placed placed) {
+        Optional<Sql.Failed> failed = sql.attemptAll(add(placed.on(), placed.constraint(), true));
+        return failed.filter(failure -> failure.state().equals(NAME_TAKEN)).isPresent()
+                ? sql.attemptAll(add(placed.on(), placed.constraint(), false))
+                : failed;
+    }
+
+    private void cannot(Placed placed, String why) {
+        report.line("Could not create " + placed.constraint().name() + " on " + placed.on() + ": " + why + ".");
+    }
+
+    private static Stream<Placed> outdated(Table before, Table wanted) {
+        Set<Placed> stays = Set.copyOf(placed(wanted));
+        return placed(before).stream().filter(old -> !stays.contains(old));
+    }
+
+    /** Each that the table has stands for one that is wanted, so that twins are both created. */
+    private static Stream<Placed> missing(Table wanted, Table actual) {
+        List<Placed> has = new ArrayList<>(placed(actual));
+        Set<TableName> there = Stream.concat(
+                        Stream.of(actual.name()), actual.partitions().stream().map(Partition::name))
+                .collect(toSet());
+        List<Placed> missing = new ArrayList<>(placed(wanted));
+        missing.removeIf(placed -> !there.contains(placed.on()) || has.remove(placed));
+        missing.removeIf(placed -> has.stream()
+                .filter(placed::matches)
+                .findFirst()
+                .map(has::remove)
+                .orElse(false));
+        return missing.stream();
+    }
+
+    private static List<Placed> placed(Table table) {
+        return Stream.concat(
+                        table.constraints().stream().map(constraint -> new Placed(table.name(), constraint)),
+                        table.partitions().stream()
+                                .flatMap(part -> part.constraints().stream()
+                                        .map(constraint -> new Placed(part.name(), constraint))))
+                .toList();
+    }
+}

@@ -1,0 +1,107 @@
+package dev.recordferry.database.postgres;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The target's tables, its foreign keys, and what is staged for them. */
+final class Graph {
+    private final Relations relations;
+    private final List<ForeignKey> keys;
+    private final Map<TableName, Stage> stages;
+
+    Graph(Sql sql, Map<TableName, Stage> stages) {
+        this.relations = Relations.read(sql);
+        this.keys = ForeignKey.all(sql, relations);
+        this.stages = stages;
+    }
+
+    Relations relations() {
+        return relations;
+    }
+
+    List<ForeignKey> keys() {
+        return keys;
+    }
+
+    List<ForeignKey> keysTo(TableName parent) {
+        return keys.stream().filter(key -> key.parent().equals(parent)).toList();
+    }
+
+    Optional<Stage> stage(TableName table) {
+        return Optional.ofNullable(stages.get(table));
+    }
+
+    Collection<Stage> stages() {
+        return stages.values();
+    }
+
+    /** Those with rows to insert or update. */
+    List<Stage> upserting() {
+        return stages.values().stream().filter(Stage::hasUpserts).toList();
+    }
+
+    /** These tables, and those that their rows' foreign keys lead to by way of the given kind of key. */
+    Set<TableName> below(Collection<TableName> tables, Predicate<ForeignKey> followed) {
+        Set<TableName> reached = new TreeSet<>(tables);
+        int known = 0;
+        while (known < reached.size()) {
+            known = reached.size();
+            keys.stream()
+                    .filter(key -> followed.test(key) && reached.contains(key.parent()))
+                    .forEach(key -> reached.add(key.child()));
+        }
+        return reached;
+    }
+
+    /** Parts these tables so that no chain of foreign keys leads from one part to another. */
+    Collection<List<TableName>> unconnected(Collection<TableName> tables) {
+        Map<TableName, TableName> leaders = new HashMap<>();
+        for (ForeignKey key : keys) {
+            TableName child = leader(key.child(), leaders);
+            TableName parent = leader(key.parent(), leaders);
+            if (!child.equals(parent)) {
+                leaders.put(child, parent);
+            }
+        }
+        return tables.stream()
+                .collect(groupingBy(table -> leader(table, leaders), TreeMap::new, Collectors.toList()))
+                .values();
+    }
+
+    private static TableName leader(TableName table, Map<TableName, TableName> leaders) {
+        TableName leader = table;
+        while (leaders.containsKey(leader)) {
+            leader = leaders.get(leader);
+        }
+        return leader;
+    }
+
+    /** The condition that no row of a parent table will have these values, once all is applied. */
+    String lacksParent(
+            String childRow, List<String> columns, TableName parent, String parentRows, List<String> referenced) {
+        String refers = ForeignKey.equal(childRow, columns, "p", referenced);
+        Optional<Stage> stage = stage(parent);
+        return ForeignKey.allSet(childRow, columns)
+                + " AND NOT EXISTS (SELECT FROM " + parentRows + " p WHERE " + refers
+                + stage.map(staged -> " AND " + staged.untouched("p")).orElse("") + ")"
+                + stage.filter(Stage::hasUpserts)
+                        .map(staged -> " AND NOT EXISTS (SELECT FROM " + staged.future() + " p WHERE " + refers + ")")
+                        .orElse("");
+    }
+
+    String lacksParent(String childRow, ForeignKey key) {
+        return lacksParent(childRow, key.columns(), key.parent(), key.to().own(), key.referenced());
+    }
+}

@@ -1,0 +1,43 @@
+package dev.recordferry.database.postgres;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.SqlLedger;
+import dev.recordferry.model.FerryException;
+import java.util.Optional;
+
+/** The ledger lies in the schema where the importer's user created it: the first on that user's path. */
+record LedgerTables(Sql sql) implements SqlLedger.Tables {
+    @Override
+    public Optional<String> find() {
+        return sql.texts("""
+                SELECT quote_ident(n.nspname) || '.' FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                WHERE c.relname = ? AND c.relkind = 'r' AND c.relpersistence <> 't' AND has_schema_privilege(n.oid, 'USAGE')
+                ORDER BY n.nspname <> current_schema(), n.nspname""", SqlLedger.LEDGER).stream().findFirst();
+    }
+
+    @Override
+    public String create() {
+        // Importers of other names may be about to create them too.
+        sql.run("SELECT pg_advisory_xact_lock(" + PostgresTarget.LOCK_CLASS + ", 0)");
+        String schema = find().or(this::home)
+                .orElseThrow(() -> new FerryException(
+                        "The importer's user may create its ledger in no schema of the target. Have an administrator run:\n  "
+                                + grant()));
+        SqlLedger.definitions(schema, "text").forEach(sql::run);
+        return schema;
+    }
+
+    /** Where the ledger could be created. */
+    Optional<String> home() {
+        return sql.texts("""
+                SELECT quote_ident(nspname) || '.' FROM pg_catalog.pg_namespace
+                WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_schema_privilege(oid, 'CREATE')
+                ORDER BY nspname <> current_schema(), nspname""").stream().findFirst();
+    }
+
+    String grant() {
+        return sql.texts(
+                        "SELECT format('GRANT CREATE ON SCHEMA %I TO %I;', coalesce(current_schema(), 'public'), current_user)")
+                .get(0);
+    }
+}

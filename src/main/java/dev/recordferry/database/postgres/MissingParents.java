@@ -1,0 +1,58 @@
+package dev.recordferry.database.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.Tally;
+import dev.recordferry.model.Constraint;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Carries out {@code missingParent}: changes references whose parent the target will not have. */
+record MissingParents(Sql sql, Graph graph) {
+    void replace(Tally tally) {
+        for (Stage stage : graph.stages()) {
+            Map<String, Optional<String>> settings = stage.destination().missingParents();
+            for (Constraint key : stage.target().foreignKeys()) {
+                List<String> columns =
+                        key.columns().stream().filter(settings::containsKey).toList();
+                Optional<Relations.Relation> parent = graph.relations().find(requireNonNull(key.references()));
+                if (columns.isEmpty() || parent.isEmpty() || !stage.imported().containsAll(key.columns())) {
+                    continue;
+                }
+                String orphan = graph.lacksParent(
+                        "s", key.columns(), key.references(), parent.get().own(), key.referencedColumns());
+                if (!stage.key().isEmpty()
+                        && graph.stage(key.references())
+                                .filter(parents -> parents.hasDeletes() || parents.clearing())
+                                .isPresent()) {
+                    stageRowsThatLoseTheirParent(stage, orphan);
+                }
+                if (stage.hasUpserts()) {
+                    String values = columns.stream()
+                            .map(column -> Sql.quote(column) + " = "
+                                    + requireNonNull(settings.get(column))
+                                            .map(Sql::literal)
+                                            .orElse("NULL"))
+                            .collect(joining(", "));
+                    tally.reparented(
+                            stage.name(),
+                            sql.run("UPDATE " + stage.upserts() + " s SET " + values + " WHERE " + orphan));
+                }
+            }
+        }
+    }
+
+    /** A parent that stopped matching the exporter's {@code where} is deleted, while its children are not sent again. */
+    private void stageRowsThatLoseTheirParent(Stage stage, String orphan) {
+        if (!stage.hasUpserts()) {
+            stage.createUpserts();
+            stage.convert(new Blockers(sql));
+        }
+        String columns = Sql.quote(stage.imported());
+        sql.run("INSERT INTO " + stage.upserts() + " (" + columns + ") SELECT " + columns + " FROM " + stage.table()
+                + " s WHERE " + stage.untouched("s") + " AND NOT " + stage.kept("s") + " AND " + orphan);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.recordferry.database.postgres;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.SqlLedger;
+import dev.recordferry.database.Target;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/** A PostgreSQL database, version 13 or later. */
+public final class PostgresDatabase implements Database {
+    static final String ENGINE = "postgresql";
+
+    private final Connections connections;
+
+    public PostgresDatabase(DatabaseSettings settings) {
+        this.connections = new Connections(settings);
+    }
+
+    @Override
+    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+        return PostgresSnapshot.open(connections, choose);
+    }
+
+    @Override
+    public Target target(String importer) {
+        return PostgresTarget.open(connections, importer);
+    }
+
+    @Override
+    public Ledger.Standing standing(String importer) {
+        try (Sql sql = connections.open(connections::failed)) {
+            return new SqlLedger(sql, importer, new LedgerTables(sql)).read();
+        }
+    }
+
+    @Override
+    public DataSource dataSource() {
+        return connections.dataSource();
+    }
+}

@@ -1,0 +1,169 @@
+package dev.recordferry.database.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.database.Definitions;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads a target's definitions, and makes them follow the source's. */
+final class PostgresDefinitions implements Definitions {
+    private final Connections connections;
+    private final Sql sql;
+    private final NewTables newTables;
+    private final SuspendedKeys suspended;
+
+    PostgresDefinitions(Connections connections, Sql sql, NewTables newTables) {
+        this.connections = connections;
+        this.sql = sql;
+        this.newTables = newTables;
+        this.suspended = new SuspendedKeys(sql);
+    }
+
+    @Override
+    public String engine() {
+        return PostgresDatabase.ENGINE;
+    }
+
+    @Override
+    public List<Table> tables() {
+        Relations relations = Relations.read(sql);
+        return new TableCatalog(sql, relations).read(relations.tables());
+    }
+
+    @Override
+    public TableName nameFor(TableName source, String sourceEngine) {
+        return source;
+    }
+
+    @Override
+    public boolean prepare(Change change, Report report) {
+        TableDdl tableDdl = new TableDdl(sql, change.source(), report);
+        List<Table> toCreate = parentsFirst(change, change.create());
+        TypeDdl types = new TypeDdl(sql, change, report);
+        if (change.dryRun()) {
+            if (types.addsLabels()) {
+                report.line("Enum types need new labels, which cannot be used before they are committed.");
+                return false;
+            }
+            types.create(sql::attemptAll);
+            types.alter();
+        } else {
+            // A new enum label is of no use in the transaction that adds it, and other connections need the types too.
+            try (Sql outside = connections.open(connections::failed)) {
+                outside.run("SET lock_timeout = '2min'");
+                newTables.dropLeftovers(outside);
+                types.create(outside::attemptAlone);
+                if (!types.alter()) {
+                    newTables.setAside(
+                            outside,
+                            bulk(change, toCreate),
+                            change.jobs(),
+                            new TableDdl(sql, change.source(), line -> {})::finishColumns);
+                }
+            }
+        }
+        follow(change, tableDdl, report);
+        for (Table table : toCreate) {
+            tableDdl.create(table);
+            newTables.created(table.name());
+        }
+        return true;
+    }
+
+    private static Map<Table, Long> bulk(Change change, List<Table> toCreate) {
+        Set<TableName> parents = change.source().tables().stream()
+                .flatMap(table -> table.parents().stream())
+                .collect(toSet());
+        return toCreate.stream()
+                .filter(table -> change.bulkRows().containsKey(table.name())
+                        && table.partitionBy() == null
+                        && table.parents().isEmpty()
+                        && !parents.contains(table.name()))
+                .collect(toMap(table -> table, table -> change.bulkRows().get(table.name())));
+    }
+
+    private void follow(Change change, TableDdl tableDdl, Report report) {
+        Map<TableName, Table> applied = change.follow().stream().collect(toMap(Table::name, table -> table));
+        List<Table> changed = parentsFirst(change, applied.keySet()).stream()
+                .filter(table -> !table.equals(applied.get(table.name())))
+                .toList();
+        ConstraintDdl constraints = new ConstraintDdl(sql, report);
+        for (Table wanted : changed) {
+            constraints.dropOutdatedReferences(
+                    requireNonNull(applied.get(wanted.name())), wanted, actual(wanted.name()));
+        }
+        for (Table wanted : changed) {
+            Table before = requireNonNull(applied.get(wanted.name()));
+            PartitionDdl partitions = new PartitionDdl(sql, before, wanted, actual(wanted.name()), report);
+            if (ConstraintDdl.dropsUnique(before, wanted)
+                    || TableDdl.retypes(before, wanted)
+                    || partitions.movesRows()) {
+                Relations relations = Relations.read(sql);
+                boolean outgoing = TableDdl.retypes(before, wanted);
+                suspended.drop(ForeignKey.all(sql, relations).stream()
+                        .filter(key -> key.parent().equals(wanted.name())
+                                || (outgoing && key.child().equals(wanted.name())))
+                        .toList());
+            }
+            constraints.dropOutdated(before, wanted, actual(wanted.name()));
+            tableDdl.follow(before, wanted, actual(wanted.name()));
+            partitions.follow(newTables::displaced);
+            report.line("The definition of " + wanted.name()
+                    + " follows the source's, so readers of it wait until the commit.");
+        }
+    }
+
+    @Override
+    public void complete(Change change, Report report) {
+        Set<TableName> names = new HashSet<>(change.create());
+        change.follow().forEach(table -> names.add(table.name()));
+        List<Table> wanted = parentsFirst(change, names);
+        Map<TableName, Table> applied = change.follow().stream().collect(toMap(Table::name, table -> table));
+        Map<TableName, Table> actual = tables().stream().collect(toMap(Table::name, table -> table));
+        Blockers blockers = new Blockers(sql);
+        TableDdl tableDdl = new TableDdl(sql, change.source(), report);
+        ConstraintDdl constraints = new ConstraintDdl(sql, report);
+        for (Table table : wanted) {
+            tableDdl.complete(applied.get(table.name()), table, requireNonNull(actual.get(table.name())), blockers);
+            constraints.addMissing(table, requireNonNull(actual.get(table.name())), blockers);
+        }
+        Relations relations = Relations.read(sql);
+        for (Table table : wanted) {
+            constraints.addMissingReferences(table, requireNonNull(actual.get(table.name())), relations, blockers);
+        }
+        suspended.restore(blockers);
+        blockers.throwIfAny(null);
+    }
+
+    private Table actual(TableName name) {
+        Relations relations = Relations.read(sql);
+        return new TableCatalog(sql, relations)
+                .read(List.of(relations.get(name)))
+                .get(0);
+    }
+
+    /** An heir after those it inherits from, and a table whose column is another's row type after the plain ones. */
+    private static List<Table> parentsFirst(Change change, Set<TableName> names) {
+        Map<TableName, Integer> depth = change.source().listings().stream()
+                .collect(toMap(Listing::name, table -> table.ancestors().size()));
+        return change.source().tables().stream()
+                .filter(table -> names.contains(table.name()))
+                .sorted(Comparator.comparing((Table table) -> depth.get(table.name()))
+                        .thenComparing(table -> table.columns().stream()
+                                .anyMatch(column -> column.type().kind() == DataType.Kind.OTHER
+                                        && column.type().sql().contains("."))))
+                .toList();
+    }
+}

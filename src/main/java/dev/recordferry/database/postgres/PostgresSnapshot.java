@@ -1,0 +1,202 @@
+package dev.recordferry.database.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One snapshot, shared by as many connections as there are readers.
+ *
+ * <p>Under a snapshot, a table that is truncated or rewritten reads as empty. So all tables are locked before the
+ * snapshot is taken, and the first connection holds those locks to the end.
+ */
+final class PostgresSnapshot implements Snapshot {
+    /** About 64 MB. */
+    private static final long SLICE_PAGES = 8192;
+
+    /** The first version that reads a range of pages without passing over the others. */
+    private static final int TID_RANGES = 14;
+
+    private final Connections connections;
+    private final MigrationWatch watch;
+    private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
+    private final Sql first;
+    private final Relations relations;
+    private final List<Relations.Relation> tables;
+    private final String exported;
+    private final String identity;
+    private final int version;
+    private final Catalog catalog;
+
+    private PostgresSnapshot(
+            Connections connections, MigrationWatch watch, Function<List<Listing>, Set<TableName>> choose) {
+        this.connections = connections;
+        this.watch = watch;
+        first = connect();
+        Relations before = Relations.read(first);
+        Set<TableName> chosen = choose.apply(before.listings());
+        List<Relations.Relation> toLock =
+                chosen.stream().sorted().map(before::get).toList();
+        Visibility.require(first, toLock, connections);
+        first.run("SET lock_timeout = '1min'; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        if (!toLock.isEmpty()) {
+            first.run("LOCK TABLE "
+                    + toLock.stream().map(Relations.Relation::own).collect(joining(", ")) + " IN ACCESS SHARE MODE");
+        }
+        List<String> facts = first.list("""
+                SELECT pg_export_snapshot(), system_identifier || '/' || oid, current_setting('server_version_num')::int / 10000
+                FROM pg_control_system(), pg_database WHERE datname = current_database()""", row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
+                .get(0);
+        exported = facts.get(0);
+        identity = facts.get(1);
+        version = Integer.parseInt(facts.get(2));
+        relations = Relations.read(first);
+        if (!choose.apply(relations.listings()).equals(chosen)) {
+            throw new SnapshotLost("Tables were created, dropped or renamed as the snapshot was taken.", null);
+        }
+        tables = chosen.stream().sorted().map(relations::get).toList();
+        catalog = new Catalog(
+                PostgresDatabase.ENGINE,
+                new TableCatalog(first, relations).read(tables),
+                TypeCatalog.neededBy(first, relations.withPartitions(tables)),
+                new PostgresSequences(first).around(tables));
+        idle.add(first);
+    }
+
+    static PostgresSnapshot open(Connections connections, Function<List<Listing>, Set<TableName>> choose) {
+        MigrationWatch watch = new MigrationWatch(connections);
+        try {
+            return new PostgresSnapshot(connections, watch, choose);
+        } catch (RuntimeException e) {
+            watch.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public List<Slice> slices(Table table, @Nullable String where) {
+        Relations.Relation relation = relations.get(table.name());
+        List<Relations.Relation> holders = relations.withPartitions(List.of(relation)).stream()
+                .filter(part -> part.kind() != 'p')
+                .toList();
+        long pages = holders.stream().mapToLong(Relations.Relation::pages).sum();
+        long widest =
+                holders.stream().mapToLong(Relations.Relation::pages).max().orElse(0);
+        long rows = holders.stream().mapToLong(Relations.Relation::rows).sum();
+        // A condition could find its few rows by an index, or change its mind between statements, as now() does.
+        boolean divisible =
+                version >= TID_RANGES && where == null && holders.stream().noneMatch(part -> part.kind() == 'f');
+        int count = divisible ? (int) Math.min(widest, pages / SLICE_PAGES) + 1 : 1;
+        List<Slice> slices = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            // The last is open-ended, since the catalog's page counts are estimates.
+            String range = count == 1
+                    ? ""
+                    : " WHERE ctid >= '(" + widest * i / count + ",0)'"
+                            + (i == count - 1 ? "" : " AND ctid < '(" + widest * (i + 1) / count + ",0)'");
+            String query =
+                    select(table) + " FROM " + relation.own() + (where == null ? range : " WHERE (" + where + "\n)");
+            slices.add(new Slice(rows / count, () -> copy(table.name(), query)));
+        }
+        return slices;
+    }
+
+    static String select(Table table) {
+        return "SELECT "
+                + table.columns().stream()
+                        .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
+                        .collect(joining(", "));
+    }
+
+    /** Attaching a partition does not wait for readers, and its rows then show in the snapshot. */
+    @Override
+    public void confirm() {
+        List<Relations.Relation> partitioned =
+                tables.stream().filter(table -> table.kind() == 'p').toList();
+        long now = first.number(
+                "SELECT count(*) FROM unnest(" + Relations.oids(partitioned) + ") root, pg_partition_tree(root)");
+        if (now != relations.withPartitions(partitioned).size()) {
+            throw new SnapshotLost("A partition was attached or detached while its table was read.", null);
+        }
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+    }
+
+    private LineReader copy(TableName table, String query) {
+        Sql sql = borrow();
+        return new CopyReader(sql, query, e -> explain(e, " of " + table), () -> idle.add(sql));
+    }
+
+    private Sql borrow() {
+        Sql sql = idle.poll();
+        if (sql == null) {
+            sql = connect();
+            sql.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "
+                    + Sql.literal(exported));
+        }
+        return sql;
+    }
+
+    private Sql connect() {
+        return watch.add(connections.open(e -> explain(e, "")));
+    }
+
+    private FerryException explain(SQLException e, String ofTable) {
+        String state = requireNonNullElse(e.getSQLState(), "");
+        return watch.reasonForEnding().orElseGet(() -> switch (state) {
+            case "40001" ->
+                new SnapshotLost(
+                        "The replica cancelled the snapshot to replay changes; hot_standby_feedback=on, or a longer max_standby_streaming_delay, prevents that.",
+                        e);
+            case "40P01", "55P03" -> new SnapshotLost("A migration holds a table that is to be read.", e);
+            default -> {
+                if (state.equals("42P01") && ofTable.isEmpty()) {
+                    yield new SnapshotLost("A table was dropped or renamed as the snapshot was taken.", e);
+                }
+                // These messages quote the value that went wrong, and no cause is kept for the same reason.
+                if (state.startsWith("22") || state.startsWith("23") || state.startsWith("P0")) {
+                    yield new FerryException(
+                            "Reading the rows" + ofTable + " in " + connections.describe()
+                                    + " failed on a value (SQLSTATE " + state
+                                    + "), which is not shown here. Check its where condition, if it has one; the server's log has the details.");
+                }
+                yield ofTable.isEmpty()
+                        ? connections.failed(e)
+                        : new FerryException(
+                                "Cannot read the rows" + ofTable + ". "
+                                        + connections.failed(e).getMessage(),
+                                e);
+            }
+        });
+    }
+}

@@ -1,0 +1,208 @@
+package dev.recordferry.database.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Destination;
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.Tally;
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Stages rows with COPY, and applies them with an {@link Application}. All but tables loaded aside use the one connection. */
+final class PostgresWriter implements Writer {
+    private static final int KEYS_AT_ONCE = 10_000;
+
+    private final Sql sql;
+    private final NewTables newTables;
+    private final CopyChannel channel;
+    private final Map<TableName, Stage> stages = new LinkedHashMap<>();
+    private Guards guards;
+    private int numbers;
+    private boolean pathIsSet;
+
+    PostgresWriter(Sql sql, NewTables newTables) {
+        this.sql = sql;
+        this.newTables = newTables;
+        this.channel = new CopyChannel(sql);
+        this.guards = new Guards(sql);
+    }
+
+    @Override
+    public void stage(Destination destination, Operation operation, List<byte[]> lines) {
+        boolean direct = operation == Operation.UPSERT && !lines.isEmpty() && newTables.takes(destination);
+        if (direct && newTables.isAside(destination)) {
+            newTables.copyAside(destination, lines);
+            return;
+        }
+        synchronized (this) {
+            if (direct) {
+                newTables.copy(destination, lines, channel);
+            } else if (lines.isEmpty()) {
+                stageOf(destination);
+            } else {
+                stageOf(destination).add(operation, lines, channel);
+            }
+        }
+    }
+
+    @Override
+    public synchronized void stageClearing(Destination destination) {
+        if (!newTables.takes(destination)) {
+            stageOf(destination).clear();
+        }
+    }
+
+    @Override
+    public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
+        ready();
+        Tally tally = new Tally();
+        Map<TableName, String> homeless = newTables.takeDisplaced();
+        newTables.finish(report).forEach(tally::inserted);
+        if (!homeless.isEmpty() || stages.values().stream().anyMatch(Stage::writes)) {
+            new Application(sql, stages, guards, tally, sourceWins, report).run(homeless);
+        }
+        guards.restore();
+        stages.values().forEach(Stage::drop);
+        stages.clear();
+        return tally.counts();
+    }
+
+    @Override
+    public synchronized boolean hasRows(Table target) {
+        ready();
+        guards.seeAllRows(target.name());
+        return sql.exists("SELECT FROM " + Stage.own(target));
+    }
+
+    @Override
+    public synchronized LineReader keys(Destination destination) {
+        ready();
+        guards.seeAllRows(destination.target().name());
+        String cursor = "recordferry_keys_" + ++numbers;
+        sql.run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "") + " FROM "
+                + Stage.own(destination.target())
+                + " WHERE "
+                + destination.keyColumns().stream()
+                        .map(column -> Sql.quote(column.name()) + " IS NOT NULL")
+                        .collect(joining(" AND "))
+                + (destination.keep() == null ? "" : " AND (" + destination.keep() + "\n) IS NOT TRUE"));
+        return new LineReader() {
+            private Iterator<byte[]> page = Collections.emptyIterator();
+            private boolean ended;
+
+            @Override
+            public byte @Nullable [] next() {
+                if (!page.hasNext() && !ended) {
+                    page = fetch(cursor).iterator();
+                    ended = !page.hasNext();
+                }
+                return ended ? null : page.next();
+            }
+        };
+    }
+
+    /** Closes the cursor at its end: a table with one open cannot have its triggers disabled. */
+    private synchronized List<byte[]> fetch(String cursor) {
+        channel.end();
+        List<byte[]> lines = sql.list("FETCH " + KEYS_AT_ONCE + " FROM " + cursor, row -> line(row, 1));
+        if (lines.isEmpty()) {
+            sql.run("CLOSE " + cursor);
+        }
+        return lines;
+    }
+
+    @Override
+    public synchronized List<Optional<byte[]>> current(Destination destination, List<byte[]> keys) {
+        List<Optional<byte[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), Optional.empty()));
+        List<Column> key = destination.keyColumns();
+        if (keys.isEmpty() || key.isEmpty() || newTables.takes(destination)) {
+            return rows;
+        }
+        ready();
+        guards.seeAllRows(destination.target().name());
+        String wanted = IntStream.range(0, keys.size())
+                .mapToObj(i -> "(" + i
+                        + Lines.split(keys.get(i)).stream()
+                                .map(value -> ", " + (value == null ? "NULL" : Sql.literal(value)))
+                                .collect(joining())
+                        + ")")
+                .collect(joining(", "));
+        String join = IntStream.range(0, key.size())
+                .mapToObj(i -> "t." + Sql.quote(key.get(i).name()) + " = CAST(k.column" + (i + 2) + " AS "
+                        + key.get(i).type().sql() + ")")
+                .collect(joining(" AND "));
+        sql.list(
+                        "SELECT k.column1, " + texts(destination.target().columns(), "t.") + " FROM (VALUES " + wanted
+                                + ") k JOIN " + Stage.own(destination.target()) + " t ON " + join,
+                        row -> Map.entry(row.getInt(1), line(row, 2)))
+                .forEach(found -> rows.set(found.getKey(), Optional.of(found.getValue())));
+        return rows;
+    }
+
+    /** Before a commit: nothing that was switched off may stay so, and no rows that left a partition may be lost. */
+    synchronized void endTransaction() {
+        channel.end();
+        if (newTables.anyDisplaced()) {
+            throw new FerryException(
+                    "Partitions changed at the source, and their rows must move in one transaction. Run this one import without batchSize.");
+        }
+        guards.restore();
+    }
+
+    /** Before a rollback. */
+    synchronized void forget() {
+        channel.abandon();
+        stages.clear();
+        guards = new Guards(sql);
+        pathIsSet = false;
+    }
+
+    private Stage stageOf(Destination destination) {
+        return stages.computeIfAbsent(destination.target().name(), name -> new Stage(sql, destination, ++numbers));
+    }
+
+    /** Extensions go on the path, or a key of type citext would be compared as text, and without its index. */
+    private void ready() {
+        channel.end();
+        if (!pathIsSet) {
+            sql.run("""
+                    SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false)
+                    FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""");
+            pathIsSet = true;
+        }
+    }
+
+    /** Each value as COPY would spell it; a cast to text spells some otherwise. */
+    private static String texts(List<Column> columns, String alias) {
+        return columns.stream()
+                .map(column -> alias + Sql.quote(column.name()))
+                .map(value -> "CASE WHEN num_nulls(" + value + ") = 0 THEN concat(" + value + ") END")
+                .collect(joining(", "));
+    }
+
+    private static byte[] line(ResultSet row, int from) throws SQLException {
+        List<@Nullable String> values = new ArrayList<>();
+        for (int i = from; i <= row.getMetaData().getColumnCount(); i++) {
+            values.add(row.getString(i));
+        }
+        return Lines.join(values);
+    }
+}
