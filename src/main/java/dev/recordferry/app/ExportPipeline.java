@@ -1,0 +1,75 @@
+package dev.recordferry.app;
+
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.exporter.ExportCheck;
+import dev.recordferry.exporter.ExportOptions;
+import dev.recordferry.exporter.Exporter;
+import dev.recordferry.exporter.ExporterStatus;
+import dev.recordferry.exporter.Packer;
+import dev.recordferry.exporter.Source;
+import dev.recordferry.model.Outcome;
+import java.util.Map;
+
+/** An exporter with its database, its bucket and its route. */
+public final class ExportPipeline implements Pipeline {
+    private final Source source;
+    private final Exporter exporter;
+    private final Routes routes;
+
+    ExportPipeline(Source source, Routes routes) {
+        this.source = source;
+        this.exporter = new Exporter(source);
+        this.routes = routes;
+    }
+
+    public Outcome export(ExportOptions options) {
+        routes.start(this);
+        return exporter.export(options, () -> routes.send(this));
+    }
+
+    public ExporterStatus status() {
+        return ExporterStatus.of(source);
+    }
+
+    @Override
+    public PipelineSettings settings() {
+        return source.settings().pipeline();
+    }
+
+    @Override
+    public String verb() {
+        return "export";
+    }
+
+    @Override
+    public String way() {
+        return "from " + settings().database().describe() + " to "
+                + source.runs().storage().locate("");
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return Map.of(id(), exporter, "packer-" + id(), new Packer());
+    }
+
+    @Override
+    public Outcome runScheduled() {
+        return export(ExportOptions.SCHEDULED);
+    }
+
+    @Override
+    public Outcome check() {
+        routes.start(this);
+        return new ExportCheck(source).run();
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        exporter.fail(failure);
+    }
+
+    @Override
+    public void close() {
+        source.runs().storage().close();
+    }
+}

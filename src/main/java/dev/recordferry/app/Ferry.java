@@ -1,0 +1,108 @@
+package dev.recordferry.app;
+
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.exporter.Source;
+import dev.recordferry.importer.Mirror;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Words;
+import dev.recordferry.storage.Storages;
+import dev.recordferry.stream.Runs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All exporters and importers of one settings file. Making it connects to nothing. */
+public final class Ferry implements AutoCloseable {
+    private final Routes routes;
+    private final List<ExportPipeline> exporters = new ArrayList<>();
+    private final List<ImportPipeline> importers = new ArrayList<>();
+    private final Function<String, Report> reports;
+
+    /** @param reports gives each pipeline, by its title, the place to report to */
+    public Ferry(Settings settings, Function<String, Report> reports) {
+        this.reports = reports;
+        this.routes = new Routes(settings);
+        new TreeMap<>(settings.exporters())
+                .forEach((name, exporter) -> exporters.add(new ExportPipeline(
+                        new Source(
+                                exporter,
+                                Engines.open(exporter.pipeline().database()),
+                                runs(exporter.pipeline()),
+                                reports.apply("exporter " + name)),
+                        routes)));
+        new TreeMap<>(settings.importers())
+                .forEach((name, importer) -> importers.add(new ImportPipeline(
+                        new Mirror(
+                                importer,
+                                Engines.open(importer.pipeline().database()),
+                                runs(importer.pipeline()),
+                                reports.apply("importer " + name)),
+                        routes)));
+    }
+
+    private static Runs runs(PipelineSettings pipeline) {
+        return new Runs(Storages.open(pipeline.storage(), pipeline.pathPrefix()));
+    }
+
+    /** The one of this name, or with no name all that are enabled. */
+    public List<ExportPipeline> exporters(@Nullable String name) {
+        return pick(exporters, name, "exporter");
+    }
+
+    public List<ImportPipeline> importers(@Nullable String name) {
+        return pick(importers, name, "importer");
+    }
+
+    /** Exporters first. */
+    public List<Pipeline> pipelines(@Nullable String name) {
+        return pick(all(), name, "exporter or importer");
+    }
+
+    /** Starts the schedules of those that have one and belong on this host. */
+    public Schedules schedule(@Nullable String name) {
+        return Schedules.start(pipelines(name), routes, reports);
+    }
+
+    /** Ends whatever is under way. */
+    public void interrupt() {
+        all().forEach(pipeline -> pipeline.fail(new FerryException("The process was told to stop.")));
+    }
+
+    @Override
+    public void close() {
+        routes.close();
+        all().forEach(Pipeline::close);
+    }
+
+    private List<Pipeline> all() {
+        return Stream.<Pipeline>concat(exporters.stream(), importers.stream()).toList();
+    }
+
+    private static <T extends Pipeline> List<T> pick(List<T> all, @Nullable String name, String kind) {
+        List<T> named = all.stream()
+                .filter(pipeline -> name == null || pipeline.settings().name().equals(name))
+                .toList();
+        List<T> enabled =
+                named.stream().filter(pipeline -> pipeline.settings().enabled()).toList();
+        if (named.isEmpty()) {
+            throw new SettingsException("The settings have no " + kind + (name == null ? "" : " named " + name) + ". "
+                    + (all.isEmpty()
+                            ? "docs/settings.md shows how to add one."
+                            : "They have "
+                                    + Words.list(
+                                            all.stream().map(Pipeline::title).toList()) + "."));
+        }
+        if (enabled.isEmpty() && name != null) {
+            throw new SettingsException(
+                    "The " + named.get(0).title() + " is not enabled. To run it all the same, add --set "
+                            + named.get(0).settings().key() + ".enabled=true.");
+        }
+        return enabled;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.recordferry.app;
+
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.importer.ImportCheck;
+import dev.recordferry.importer.ImportOptions;
+import dev.recordferry.importer.Importer;
+import dev.recordferry.importer.ImporterStatus;
+import dev.recordferry.importer.Mirror;
+import dev.recordferry.importer.Verification;
+import dev.recordferry.model.Outcome;
+import java.util.Map;
+
+/** An importer with its database, its bucket and its route. */
+public final class ImportPipeline implements Pipeline {
+    private final Mirror mirror;
+    private final Importer importer;
+    private final Routes routes;
+
+    ImportPipeline(Mirror mirror, Routes routes) {
+        this.mirror = mirror;
+        this.importer = new Importer(mirror);
+        this.routes = routes;
+    }
+
+    public Outcome importPending(ImportOptions options) {
+        routes.start(this);
+        return importer.importPending(options, () -> routes.send(this));
+    }
+
+    public Outcome verify() {
+        return new Verification(mirror).run();
+    }
+
+    public ImporterStatus status() {
+        return ImporterStatus.of(mirror);
+    }
+
+    @Override
+    public PipelineSettings settings() {
+        return mirror.settings().pipeline();
+    }
+
+    @Override
+    public String verb() {
+        return "import";
+    }
+
+    @Override
+    public String way() {
+        return "from " + mirror.runs().storage().locate("") + " to "
+                + settings().database().describe();
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return Map.of(id(), importer, "ledger-" + id(), importer.ledger());
+    }
+
+    @Override
+    public Outcome runScheduled() {
+        return importPending(ImportOptions.SCHEDULED);
+    }
+
+    @Override
+    public Outcome check() {
+        routes.start(this);
+        return new ImportCheck(mirror).run();
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        importer.fail(failure);
+    }
+
+    @Override
+    public void close() {
+        mirror.runs().storage().close();
+    }
+}

@@ -1,0 +1,101 @@
+package dev.recordferry.app;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Words;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+
+/** The route files: the jar's own, each unless {@code routes/} beside the settings has one of its name, and any others there. */
+final class RouteFiles {
+    private static final String BUILT_IN = "/dev/recordferry/routes/";
+    private static final Map<String, List<String>> BY_USE = Map.of(
+            "export", List.of("export.yaml", "export-filter.yaml"),
+            "import", List.of("import.yaml", "import-filter.yaml"),
+            "schedule", List.of("schedule.yaml"));
+    private static final long MOST_BYTES = 1 << 20;
+
+    /** @param place for messages */
+    record RouteFile(String name, String place, String text) {}
+
+    private final Path folder;
+
+    RouteFiles(Path settingsFolder) {
+        this.folder = settingsFolder.resolve("routes");
+    }
+
+    /** @param use {@code export}, {@code import} or {@code schedule} */
+    List<RouteFile> forUse(String use) {
+        Map<String, Path> own = own();
+        return requireNonNull(BY_USE.get(use)).stream()
+                .map(name -> own.containsKey(name) ? read(name, own.get(name)) : builtIn(name))
+                .toList();
+    }
+
+    /** The user's files that stand in for none of the jar's. */
+    List<RouteFile> added() {
+        Map<String, Path> own = own();
+        BY_USE.values().forEach(names -> names.forEach(own::remove));
+        return own.entrySet().stream()
+                .map(file -> read(file.getKey(), file.getValue()))
+                .toList();
+    }
+
+    /** By their names in lower case, with .yml as .yaml: a filter that was passed over for its spelling would let rows through. */
+    private Map<String, Path> own() {
+        Map<String, Path> files = new TreeMap<>();
+        if (Files.isDirectory(folder)) {
+            try (Stream<Path> all = Files.list(folder)) {
+                all.forEach(file -> {
+                    String name = file.getFileName()
+                            .toString()
+                            .toLowerCase(Locale.ROOT)
+                            .replaceFirst("\\.yml$", ".yaml");
+                    Path twin = name.endsWith(".yaml") && !name.startsWith(".") ? files.put(name, file) : null;
+                    if (twin != null) {
+                        throw new SettingsException(
+                                "Both " + twin + " and " + file + " would be the route file " + name + ". Remove one.");
+                    }
+                });
+            } catch (IOException e) {
+                throw new SettingsException(
+                        "Cannot list " + folder + ": " + e.getMessage() + ". Check its permissions.");
+            }
+        }
+        return files;
+    }
+
+    private static RouteFile read(String name, Path file) {
+        try {
+            if (Files.size(file) > MOST_BYTES) {
+                throw new SettingsException("The route file " + file + " is larger than " + Words.bytes(MOST_BYTES)
+                        + ". Move it out of routes/.");
+            }
+            return new RouteFile(name, file.toString(), Files.readString(file));
+        } catch (CharacterCodingException e) {
+            throw new SettingsException("The route file " + file + " is not UTF-8. Save it in that encoding.");
+        } catch (IOException e) {
+            throw new SettingsException(
+                    "Cannot read the route file " + file + ": " + e.getMessage() + ". Check its permissions.");
+        }
+    }
+
+    private static RouteFile builtIn(String name) {
+        try {
+            return new RouteFile(name, "the built-in " + name, IOUtils.resourceToString(BUILT_IN + name, UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package dev.recordferry.app;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TimeZone;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.builder.DeadLetterChannelBuilder;
+import org.apache.camel.main.Main;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.RouteTemplateDefinition;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.util.concurrent.SynchronousExecutorService;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+
+/** The Camel context. It starts when a pipeline first needs it, and loads only what that pipeline needs. */
+final class Routes implements AutoCloseable {
+    /** The exchange property that holds the pipeline whose run an error ends. */
+    private static final String PIPELINE = "RecordFerryPipeline";
+
+    private final Settings settings;
+    private final RouteFiles files;
+    private final Set<String> loaded = new HashSet<>();
+    private final Map<String, String> templateFiles = new HashMap<>();
+    private final Set<String> started = new HashSet<>();
+    private final List<ExecutorService> workers = new ArrayList<>();
+    private @Nullable Main camel;
+    private @Nullable ProducerTemplate producer;
+
+    Routes(Settings settings) {
+        this.settings = settings;
+        this.files = new RouteFiles(settings.folder());
+    }
+
+    /** Makes a route of each template whose id is the pipeline's verb, or begins with it and a hyphen. */
+    synchronized void start(Pipeline pipeline) {
+        if (started.contains(pipeline.id())) {
+            return;
+        }
+        load(pipeline.verb());
+        ExecutorService pool = Executors.newFixedThreadPool(
+                pipeline.settings().jobs(),
+                BasicThreadFactory.builder()
+                        .namingPattern(pipeline.id() + "-%d")
+                        .daemon(true)
+                        .build());
+        workers.add(pool);
+        context().getRegistry().bind("workers-" + pipeline.id(), pool);
+        pipeline.beans().forEach(context().getRegistry()::bind);
+        List<String> templates = templateFiles.keySet().stream()
+                .filter(id -> id.startsWith(pipeline.verb() + "-"))
+                .sorted()
+                .collect(Collectors.toCollection(ArrayList::new));
+        templates.add(pipeline.verb());
+        templates.forEach(template ->
+                instantiate(template, template + "/" + pipeline.settings().name(), Map.of("name", pipeline.id())));
+        started.add(pipeline.id());
+    }
+
+    synchronized void schedule(Pipeline pipeline, Object job, int threads) {
+        if (!loaded.contains("schedule")) {
+            context().addComponent("quartz", Schedules.quartz(threads));
+        }
+        load("schedule");
+        context().getRegistry().bind("job-" + pipeline.id(), job);
+        List<String> crons = pipeline.settings().cron();
+        for (int i = 0; i < crons.size(); i++) {
+            String trigger = i + "-" + pipeline.id();
+            instantiate(
+                    "schedule",
+                    "schedule/" + trigger,
+                    Map.of(
+                            "name",
+                            pipeline.id(),
+                            "trigger",
+                            trigger,
+                            "cron",
+                            crons.get(i),
+                            "timeZone",
+                            TimeZone.getTimeZone(pipeline.settings().timeZone()).getID()));
+        }
+    }
+
+    /** Runs the pipeline's route once, and returns when it has ended. */
+    void send(Pipeline pipeline) {
+        Exchange done = requireNonNull(producer)
+                .send("direct:" + pipeline.id(), exchange -> exchange.setProperty(PIPELINE, pipeline));
+        if (done.getException() != null) {
+            pipeline.fail(done.getException());
+        }
+    }
+
+    synchronized CamelContext context() {
+        if (camel == null) {
+            camel = boot();
+            producer = camel.getCamelContext().createProducerTemplate();
+        }
+        return camel.getCamelContext();
+    }
+
+    /**
+     * Every error goes to one dead letter channel that keeps it with the run. Camel's default would log it, body and
+     * all, and let the splitter or the aggregator carry on as if nothing had happened.
+     */
+    private Main boot() {
+        Main main = new Main();
+        main.setDefaultPropertyPlaceholderLocation("false");
+        main.configure()
+                .withAutoConfigurationEnabled(false)
+                .withRoutesCollectorEnabled(false)
+                .withStreamCachingEnabled(false)
+                .withShutdownTimeout(5);
+        main.bind("same-thread", new SynchronousExecutorService());
+        main.bind("keep-error", (Processor) failed -> requireNonNull(failed.getProperty(PIPELINE, Pipeline.class))
+                .fail(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
+        main.start();
+        CamelContext context = main.getCamelContext();
+        context.setStreamCaching(false);
+        context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
+        settings.databases()
+                .forEach((name, database) -> context.getRegistry()
+                        .bind(
+                                name,
+                                DataSource.class,
+                                () -> Engines.open(database).dataSource()));
+        return main;
+    }
+
+    private void load(String use) {
+        if (!loaded.contains(use)) {
+            files.forUse(use).forEach(this::load);
+            loaded.add(use);
+        }
+        if (!loaded.contains("added")) {
+            files.added().forEach(this::load);
+            loaded.add("added");
+        }
+    }
+
+    /** Of two templates with one id Camel would silently take the first. */
+    private void load(RouteFiles.RouteFile file) {
+        List<RouteTemplateDefinition> templates = ((ModelCamelContext) context()).getRouteTemplateDefinitions();
+        int before = templates.size();
+        try {
+            PluginHelper.getRoutesLoader(context()).loadRoutes(ResourceHelper.fromString(file.name(), file.text()));
+        } catch (Exception e) {
+            throw mistake(file.place(), e);
+        }
+        for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
+            String other = templateFiles.put(template.getId(), file.place());
+            if (other != null && !other.equals(file.place())) {
+                throw new SettingsException("The route template " + template.getId() + " is in both " + other + " and "
+                        + file.place() + ". A file stands in for a built-in one only under that one's name.");
+            }
+        }
+    }
+
+    private void instantiate(String template, String routeId, Map<String, Object> parameters) {
+        String place = templateFiles.get(template);
+        if (place == null) {
+            throw new SettingsException("No file in routes/ has the route template " + template
+                    + ". Restore it, or remove your " + template + ".yaml.");
+        }
+        try {
+            context().addRouteFromTemplate(routeId, template, parameters);
+        } catch (Exception e) {
+            throw mistake(place, e);
+        }
+    }
+
+    private static SettingsException mistake(String place, Exception e) {
+        List<Throwable> chain = ExceptionUtils.getThrowableList(e);
+        Throwable telling = chain.stream()
+                .filter(MarkedYamlEngineException.class::isInstance)
+                .reduce((outer, inner) -> inner)
+                .orElse(chain.get(chain.size() - 1));
+        return new SettingsException("Cannot use the routes in " + place + ": "
+                + String.valueOf(telling.getMessage()).strip()
+                + "\nMend the file, or remove it to get the built-in route back.");
+    }
+
+    @Override
+    public synchronized void close() {
+        if (camel != null) {
+            camel.stop();
+        }
+        workers.forEach(ExecutorService::shutdownNow);
+    }
+}

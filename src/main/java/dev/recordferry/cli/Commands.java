@@ -1,0 +1,87 @@
+package dev.recordferry.cli;
+
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.ImportPipeline;
+import dev.recordferry.app.Pipeline;
+import dev.recordferry.exporter.ExportOptions;
+import dev.recordferry.importer.ImportOptions;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The commands that only hand their options on. */
+final class Commands {
+    private Commands() {}
+
+    @Command(name = "export", description = "Publishes one run now: what changed at the source since the last.")
+    static final class Export extends Named {
+        @Option(names = "--full", description = "Carries every row as well, so that a new target can start from it.")
+        boolean full;
+
+        @Option(
+                names = "--restart",
+                description = "Begins a new stream, after the source was replaced. Importers then need --resync.")
+        boolean restart;
+
+        @Option(names = "--dry-run", description = "Says what it would send, and writes nothing.")
+        boolean dryRun;
+
+        @Override
+        public Integer call() {
+            return main.each(
+                    ferry -> ferry.exporters(name),
+                    "Exporting",
+                    exporter -> exporter.export(new ExportOptions(full, restart, dryRun)));
+        }
+    }
+
+    @Command(name = "import", description = "Applies the pending runs to the target.")
+    static final class Import extends Named {
+        @Option(names = "--adopt", description = "Allows the first import into tables that already hold rows.")
+        boolean adopt;
+
+        @Option(
+                names = "--resync",
+                description = "Starts again from the newest full run, and removes rows that the source lacks.")
+        boolean resync;
+
+        @Option(names = "--dry-run", description = "Tries it all in a transaction, and rolls that back.")
+        boolean dryRun;
+
+        @Override
+        public Integer call() {
+            return main.each(
+                    ferry -> ferry.importers(name),
+                    "Importing",
+                    importer -> importer.importPending(new ImportOptions(adopt, resync, dryRun)));
+        }
+    }
+
+    @Command(
+            name = "verify",
+            description = "Compares the target with the exporter's digests, and names the keys that differ.")
+    static final class Verify extends Named {
+        @Override
+        public Integer call() {
+            return main.each(ferry -> ferry.importers(name), "Verifying", ImportPipeline::verify);
+        }
+    }
+
+    @Command(name = "check", description = "Tests settings, routes, connections and privileges, and lists the tables.")
+    static final class Check extends Named {
+        @Override
+        public Integer call() {
+            return main.each(ferry -> ferry.pipelines(name), "Checking", Pipeline::check);
+        }
+    }
+
+    @Command(name = "run", description = "Stays up, and runs each exporter and importer on its cron.")
+    static final class Run extends Named {
+        @Override
+        public Integer call() throws InterruptedException {
+            try (Ferry ferry = new Ferry(main.settings(), main.console()::log)) {
+                OnStop.drain(ferry, ferry.schedule(name), main.console().log("recordferry"));
+            }
+            return 0;
+        }
+    }
+}

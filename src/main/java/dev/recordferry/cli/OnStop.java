@@ -1,0 +1,61 @@
+package dev.recordferry.cli;
+
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Schedules;
+import dev.recordferry.model.Report;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** What happens on SIGTERM or Ctrl-C. Stopping at any point is safe; this only makes it tidy. */
+final class OnStop implements AutoCloseable {
+    /** Both together stay below the 30 seconds that Kubernetes allows by default. */
+    private static final Duration TO_FINISH = Duration.ofSeconds(15);
+
+    private static final Duration TO_GIVE_UP = Duration.ofSeconds(5);
+
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private final Thread hook;
+
+    private OnStop(Consumer<OnStop> action) {
+        hook = new Thread(() -> action.accept(this), "recordferry-stop");
+        Runtime.getRuntime().addShutdownHook(hook);
+    }
+
+    /** For a single command: it gives its run up, and removes its temporary files. */
+    static OnStop interrupt(Ferry ferry) {
+        return new OnStop(self -> {
+            ferry.interrupt();
+            try {
+                self.ended.await(TO_GIVE_UP.toMillis(), TimeUnit.MILLISECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+
+    /** For {@code run}: blocks until the signal. Runs under way get some time to finish, and the exit code is 0. */
+    static void drain(Ferry ferry, Schedules schedules, Report report) throws InterruptedException {
+        try (OnStop stop = new OnStop(self -> {
+            if (!schedules.stop(TO_FINISH)) {
+                ferry.interrupt();
+                schedules.stop(TO_GIVE_UP);
+            }
+            report.line("Stopped.");
+            Runtime.getRuntime().halt(0);
+        })) {
+            stop.ended.await();
+        }
+    }
+
+    @Override
+    public void close() {
+        ended.countDown();
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException alreadyStopping) {
+            // The hook is what is running.
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.recordferry.cli;
+
+import dev.recordferry.app.ExportPipeline;
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.ImportPipeline;
+import dev.recordferry.app.Pipeline;
+import dev.recordferry.exporter.ExporterStatus;
+import dev.recordferry.importer.ImporterStatus;
+import dev.recordferry.stream.Json;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code status} command. */
+@Command(name = "status", description = "Shows position, lag, the last error, and when the next needed run expires.")
+final class Status extends Named {
+    @Option(names = "--json", description = "Prints one JSON object.")
+    boolean json;
+
+    private record All(boolean healthy, List<ExporterStatus> exporters, List<ImporterStatus> importers) {}
+
+    @Override
+    public Integer call() {
+        List<ExporterStatus> exporters = new ArrayList<>();
+        List<ImporterStatus> importers = new ArrayList<>();
+        try (Ferry ferry = new Ferry(main.settings(), title -> main.console())) {
+            for (Pipeline pipeline : ferry.pipelines(name)) {
+                if (pipeline instanceof ExportPipeline exporter) {
+                    exporters.add(exporter.status());
+                } else if (pipeline instanceof ImportPipeline importer) {
+                    importers.add(importer.status());
+                }
+            }
+        }
+        boolean healthy = exporters.stream().allMatch(ExporterStatus::healthy)
+                && importers.stream().allMatch(ImporterStatus::healthy);
+        if (json) {
+            main.console().line(Json.writeWhole(new All(healthy, exporters, importers)));
+        } else {
+            exporters.forEach(status -> status.lines().forEach(main.console()::line));
+            importers.forEach(status -> status.lines().forEach(main.console()::line));
+        }
+        return healthy ? 0 : 1;
+    }
+}

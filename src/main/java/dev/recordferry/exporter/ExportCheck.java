@@ -1,0 +1,73 @@
+package dev.recordferry.exporter;
+
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Outcome;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The {@code check} command for an exporter: all that an export does before it reads rows, and what it would send. */
+public final class ExportCheck {
+    private final Source source;
+
+    public ExportCheck(Source source) {
+        this.source = source;
+    }
+
+    public Outcome run() {
+        RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
+        Selection.Chooser chooser = new Selection.Chooser(source.settings());
+        try (Snapshot snapshot = source.database().snapshot(chooser)) {
+            plan.requireSameSource(
+                    snapshot.identity(), source.settings().pipeline().database());
+            Selection selection = chooser.select(snapshot.catalog());
+            List<Table> tables = selection.catalog().tables();
+            Map<TableName, String> lines = new HashMap<>();
+            for (Table table : tables) {
+                String where = selection.where().get(table.name());
+                if (where != null) {
+                    tryCondition(snapshot, table, where);
+                }
+                lines.put(
+                        table.name(),
+                        (table.key().isEmpty()
+                                        ? "no key: replaced whole when it changes"
+                                        : "key " + String.join(", ", table.key()))
+                                + "; scan" + (where == null ? "" : "; where " + where));
+            }
+            Words.byTable(lines).forEach(source.report()::line);
+            selection.notes().forEach(source.report()::line);
+            tables.forEach(table -> reportOpenReferences(table, lines.keySet(), selection));
+            source.runs().requireWritable();
+            return Outcome.done("Ready to export " + Words.count(tables.size(), "table") + " as "
+                    + (plan.full() ? "full run " : "run ") + plan.run() + ".");
+        }
+    }
+
+    private static void tryCondition(Snapshot snapshot, Table table, String where) {
+        try (LineReader rows = snapshot.slices(table, "(" + where + "\n) AND FALSE")
+                .get(0)
+                .rows()
+                .get()) {
+            rows.next();
+        }
+    }
+
+    private void reportOpenReferences(Table table, Set<TableName> chosen, Selection selection) {
+        table.foreignKeys().stream()
+                .filter(key ->
+                        !chosen.contains(key.references()) || selection.where().containsKey(key.references()))
+                .map(key -> table.name() + "." + String.join(", ", key.columns()) + " refers to " + key.references()
+                        + ", which is "
+                        + (chosen.contains(key.references()) ? "exported only in part" : "not exported")
+                        + ". The target needs those rows, or the importer's tables."
+                        + table.name() + ".missingParent." + key.columns().get(0) + ".")
+                .distinct()
+                .forEach(source.report()::line);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.recordferry.exporter;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Outcome;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import dev.recordferry.stream.DataFile;
+import dev.recordferry.stream.TableRun;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Tells what a run holds. */
+record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selection selection) {
+    Outcome print(boolean dryRun) {
+        Map<TableName, String> lines = new HashMap<>();
+        tables.stream()
+                .filter(TableExport::changed)
+                .forEach(table -> lines.put(table.table().name(), describe(table)));
+        plan.vanished(selection.catalog())
+                .forEach(table -> lines.put(table, "no longer exported; it stays on the target"));
+        Words.byTable(lines).forEach(report::line);
+        selection.notes().forEach(report::line);
+        List<DataFile> files =
+                tables.stream().flatMap(table -> table.files().stream()).toList();
+        String content = files.isEmpty()
+                ? "definitions only"
+                : Words.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " in "
+                        + Words.count(files.size(), "file") + ", "
+                        + Words.bytes(files.stream().mapToLong(DataFile::size).sum());
+        String run = (plan.full() ? "full run " : "run ") + plan.run();
+        return Outcome.done(
+                dryRun
+                        ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
+                        : "Published " + run + ": " + content + ", in "
+                                + Words.duration(Duration.between(plan.time(), Instant.now())) + ".");
+    }
+
+    private String describe(TableExport table) {
+        long upserts = table.records(Operation.UPSERT);
+        Map<String, Long> counts = new LinkedHashMap<>();
+        String whole = "";
+        if (table.mode() == TableRun.Mode.CHANGES) {
+            counts.put("new or changed", upserts);
+        } else {
+            whole = Words.count(upserts, "row")
+                    + (plan.previous() == null
+                            ? ""
+                            : table.mode() == TableRun.Mode.REPLACE ? ", to replace the table" : ", sent whole");
+        }
+        counts.put("deleted", table.records(Operation.DELETE));
+        counts.put("dropped by a step", table.dropped());
+        return Stream.of(whole, Words.counts(counts))
+                .filter(part -> !part.isEmpty())
+                .collect(joining(", "));
+    }
+}

@@ -1,0 +1,184 @@
+package dev.recordferry.exporter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.FirstFailure;
+import dev.recordferry.model.Outcome;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.Damaged;
+import dev.recordferry.stream.Heartbeat;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.Retention;
+import dev.recordferry.stream.StateReader;
+import dev.recordferry.stream.StateWriter;
+import dev.recordferry.stream.TableRun;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at a run, from its snapshot to its manifest. */
+public final class ExportRun implements AutoCloseable {
+    private final Source source;
+    private final ExportOptions options;
+    private final FirstFailure failure = new FirstFailure();
+    private final Scratch scratch = new Scratch();
+    private final RunPlan plan;
+    private final Uploads uploads;
+    private final StateReader state;
+    private final List<TableExport> tables = new ArrayList<>();
+    private final List<SliceExport> slices = new ArrayList<>();
+    private Report.Progress progress = rows -> {};
+    private @Nullable Snapshot snapshot;
+    private @Nullable Selection selection;
+    private @Nullable Manifest newest;
+    private @Nullable Outcome outcome;
+
+    ExportRun(Source source, ExportOptions options) {
+        this.source = source;
+        this.options = options;
+        this.plan = RunPlan.next(source.runs(), source.settings(), options);
+        this.uploads = new Uploads(source.runs().storage(), plan, options.dryRun());
+        this.state = new StateReader(source.runs().storage(), scratch);
+    }
+
+    void open() {
+        Selection.Chooser chooser = new Selection.Chooser(source.settings());
+        snapshot = source.database().snapshot(chooser);
+        plan.requireSameSource(snapshot.identity(), source.settings().pipeline().database());
+        selection = chooser.select(snapshot.catalog());
+        TableExport.Context context = new TableExport.Context(
+                source.settings(), plan, state, scratch, failure, rows -> progress.advance(rows));
+        Map<TableName, TableRun> before =
+                plan.previous() == null ? Map.of() : plan.previous().byTable();
+        long estimate = 0;
+        for (Table table : selection.catalog().tables()) {
+            List<Snapshot.Slice> parts =
+                    snapshot.slices(table, selection.where().get(table.name()));
+            TableExport export = new TableExport(context, table, before.get(table.name()), parts.size());
+            tables.add(export);
+            for (Snapshot.Slice part : parts) {
+                slices.add(new SliceExport(context, export, part, slices.size()));
+                estimate += part.estimatedRows();
+            }
+        }
+        progress = source.report().progress("Reading", estimate);
+    }
+
+    FirstFailure failure() {
+        return failure;
+    }
+
+    List<SliceExport> slices() {
+        return slices;
+    }
+
+    boolean full() {
+        return plan.full();
+    }
+
+    void upload(PackedFile file) {
+        if (!failure.happened()) {
+            file.slice().uploaded(uploads.store(file));
+        }
+    }
+
+    void publish() {
+        progress.close();
+        failure.check();
+        slices.forEach(SliceExport::requireAllAccountedFor);
+        Snapshot taken = requireNonNull(snapshot);
+        Selection chosen = requireNonNull(selection);
+        taken.confirm();
+        taken.close();
+        Manifest previous = plan.previous();
+        if (previous != null
+                && !plan.full()
+                && tables.stream().noneMatch(TableExport::changed)
+                && previous.catalog().definitions().equals(chosen.catalog().definitions())) {
+            confirm(previous);
+            outcome = Outcome.idle("No changes since run " + previous.run() + ".");
+            return;
+        }
+        if (!options.dryRun()) {
+            confirm(publishManifest(taken.identity(), chosen.catalog()));
+        }
+        outcome = new ExportReport(source.report(), plan, tables, chosen).print(options.dryRun());
+    }
+
+    private Manifest publishManifest(String identity, Catalog catalog) {
+        StateWriter writer = new StateWriter(source.runs().storage(), state, scratch, plan.run(), plan.attempt());
+        List<TableRun> parts = tables.stream().map(table -> table.store(writer)).toList();
+        writer.flush();
+        CrashPoint.AFTER_STATE.pass();
+        Manifest manifest =
+                plan.manifest(identity, catalog, parts, source.settings().retention());
+        // From here on the run may exist even if the write seems to fail, so its files must stay.
+        uploads.keep(true);
+        if (!source.runs().publish(manifest)) {
+            uploads.keep(false);
+            throw new Overtaken(plan.run());
+        }
+        CrashPoint.AFTER_MANIFEST.pass();
+        return manifest;
+    }
+
+    private void confirm(Manifest manifest) {
+        if (!options.dryRun()) {
+            source.runs().beat(new Heartbeat(Manifest.FORMAT, manifest.stream(), manifest.run(), plan.time()));
+            CrashPoint.AFTER_HEARTBEAT.pass();
+            newest = manifest;
+        }
+    }
+
+    void removeExpired(Instant cutoff) {
+        int removed = newest == null ? 0 : new Retention(source.runs()).sweep(newest, cutoff);
+        if (removed > 0) {
+            source.report().line("Removed " + Words.count(removed, "expired run") + ".");
+        }
+    }
+
+    /** How it ended, once the route has returned. */
+    Outcome outcome() {
+        Optional<FerryException> failed = failure.get().map(FerryException::explain);
+        if (outcome != null) {
+            return failed.isEmpty()
+                    ? outcome
+                    : outcome.and(
+                            Outcome.bad("A later step failed. " + failed.get().getMessage()));
+        }
+        // A rival's retention may have taken the state that this attempt was reading.
+        if (failed.filter(Damaged.class::isInstance).isPresent()
+                && source.runs().highestNumber() >= plan.run()) {
+            throw new Overtaken(plan.run());
+        }
+        throw failed.orElseGet(
+                () -> new FerryException(
+                        "The export route ended without its step publishManifest, so nothing was published. Check your edits in routes/."));
+    }
+
+    @Override
+    public void close() {
+        progress.close();
+        if (snapshot != null) {
+            snapshot.close();
+        }
+        uploads.close();
+        scratch.close();
+    }
+
+    @Override
+    public String toString() {
+        return "run " + plan.run();
+    }
+}

@@ -1,0 +1,135 @@
+package dev.recordferry.exporter;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.stream.Damaged;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.Names;
+import dev.recordferry.stream.Runs;
+import dev.recordferry.stream.TableRun;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What kind of run comes next, as the bucket says.
+ *
+ * @param previous the run that this one is compared with; null at the start of a stream
+ * @param follows the attempt of the run before, which may be of another stream
+ * @param since the {@code earliestDate} that applies to this run
+ */
+record RunPlan(
+        long run,
+        String attempt,
+        @Nullable Manifest previous,
+        @Nullable String follows,
+        String stream,
+        int seed,
+        boolean full,
+        @Nullable Instant since,
+        Instant time) {
+
+    /** To be made before the snapshot: then that is later than the previous run's, whichever exporter took it. */
+    static RunPlan next(Runs runs, ExporterSettings settings, ExportOptions options) {
+        Optional<Manifest> newest = options.restart() ? newestIfSound(runs) : runs.newest();
+        Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        Instant earliestDate = settings.pipeline().earliestDate();
+        String follows = newest.map(Manifest::attempt).orElse(null);
+        if (newest.isEmpty() || options.restart()) {
+            boolean full = options.full() || earliestDate == null;
+            long run = (options.restart() ? runs.highestNumber() : 0) + 1;
+            return new RunPlan(
+                    run,
+                    Names.newAttempt(),
+                    null,
+                    follows,
+                    UUID.randomUUID().toString(),
+                    new SecureRandom().nextInt(Integer.MAX_VALUE),
+                    full,
+                    full ? null : earliestDate,
+                    now);
+        }
+        Manifest previous = newest.get();
+        Manifest.FullRun lastFull = previous.newestFull();
+        boolean due = lastFull == null
+                ? earliestDate == null
+                : !now.isBefore(lastFull.time().plus(settings.retention()));
+        return new RunPlan(
+                previous.run() + 1,
+                Names.newAttempt(),
+                previous,
+                follows,
+                previous.stream(),
+                previous.seed(),
+                options.full() || due,
+                null,
+                now);
+    }
+
+    private static Optional<Manifest> newestIfSound(Runs runs) {
+        try {
+            return runs.newest();
+        } catch (Damaged whatARestartIsFor) {
+            return Optional.empty();
+        }
+    }
+
+    void requireSameSource(String identity, DatabaseSettings database) {
+        if (previous != null && !previous.source().equals(identity)) {
+            throw new FerryException(
+                    "The database " + database.describe() + " is not the one that run " + previous.run()
+                            + " was taken from. Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
+        }
+    }
+
+    /** The tables of the previous run that this one lacks. */
+    List<TableName> vanished(Catalog catalog) {
+        Set<TableName> present = catalog.tables().stream().map(Table::name).collect(toSet());
+        return previous == null
+                ? List.of()
+                : previous.tables().stream()
+                        .map(TableRun::table)
+                        .filter(name -> !present.contains(name))
+                        .toList();
+    }
+
+    Manifest manifest(String identity, Catalog catalog, List<TableRun> tables, Duration retention) {
+        Set<TableName> departed = new TreeSet<>(vanished(catalog));
+        if (previous != null) {
+            departed.addAll(previous.departed());
+        }
+        tables.forEach(table -> departed.remove(table.table()));
+        Manifest.FullRun newestFull =
+                full ? new Manifest.FullRun(run, time) : previous == null ? null : previous.newestFull();
+        return new Manifest(
+                Manifest.FORMAT,
+                stream,
+                previous == null ? run : previous.firstRun(),
+                run,
+                attempt,
+                follows,
+                time,
+                full,
+                newestFull,
+                since,
+                identity,
+                seed,
+                retention.toMillis() / 3_600_000.0,
+                catalog,
+                tables,
+                List.copyOf(departed));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.recordferry.exporter;
+
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.TypePattern;
+import dev.recordferry.config.TypeSelection;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables that an exporter takes from a snapshot, with its settings applied.
+ *
+ * @param catalog with the keys that the settings give
+ * @param notes what a user should know of the choice
+ */
+record Selection(Catalog catalog, Map<TableName, String> where, List<String> notes) {
+    /** Chooses for a snapshot, and remembers what there was to choose from. */
+    static final class Chooser implements Function<List<Listing>, Set<TableName>> {
+        private final ExporterSettings settings;
+        private List<Listing> all = List.of();
+
+        Chooser(ExporterSettings settings) {
+            this.settings = settings;
+        }
+
+        @Override
+        public Set<TableName> apply(List<Listing> tables) {
+            all = tables;
+            TypeSelection.Choice choice = settings.pipeline().types().choose(tables);
+            String key = settings.pipeline().key();
+            List<String> mistakes = new ArrayList<>();
+            choice.unknownIncluded()
+                    .forEach(pattern -> mistakes.add(key + ".includedTypes names " + pattern + whyNot(pattern)));
+            choice.unknownExcluded().stream()
+                    .filter(pattern -> partitioned(pattern)
+                            .filter(choice.chosen()::contains)
+                            .isPresent())
+                    .forEach(pattern -> mistakes.add(key + ".excludedTypes names " + pattern + whyNot(pattern)));
+            Stream.of(settings.where(), settings.keys())
+                    .flatMap(setting -> setting.unmatched(tables).stream())
+                    .forEach(entry -> mistakes.add(entry.key() + " names " + entry.tables() + whyNot(entry.tables())));
+            if (!mistakes.isEmpty()) {
+                throw new SettingsException(String.join("\n", mistakes));
+            }
+            return choice.chosen();
+        }
+
+        Selection select(Catalog catalog) {
+            Map<TableName, PerTable.Entry<List<String>>> keys = settings.keys().resolve(all);
+            List<Table> tables = catalog.tables().stream()
+                    .map(table -> withKey(table, keys.get(table.name())))
+                    .toList();
+            Map<TableName, String> where = new HashMap<>();
+            settings.where().resolve(all).forEach((table, entry) -> where.put(table, entry.value()));
+            TypeSelection.Choice choice = settings.pipeline().types().choose(all);
+            List<String> notes = new ArrayList<>();
+            if (!choice.leftByDefault().isEmpty()) {
+                notes.add("Left out by default: " + Words.list(choice.leftByDefault())
+                        + ". Write !name in excludedTypes to take one.");
+            }
+            if (!choice.unknownExcluded().isEmpty()) {
+                notes.add("No table matches " + Words.list(choice.unknownExcluded()) + " in excludedTypes.");
+            }
+            return new Selection(catalog.withTables(tables), where, notes);
+        }
+
+        private static Table withKey(Table table, PerTable.@Nullable Entry<List<String>> key) {
+            if (key == null) {
+                return table;
+            }
+            return table.withKey(key.value().stream()
+                    .map(name -> table.columnLike(name)
+                            .orElseThrow(() -> new SettingsException(key.key() + " names the column " + name + ", but "
+                                    + table.name() + " has only " + Words.list(table.columnNames()) + "."))
+                            .name())
+                    .distinct()
+                    .toList());
+        }
+
+        private String whyNot(TypePattern pattern) {
+            return partitioned(pattern)
+                    .map(table -> ", which is a partition. It travels as part of " + table
+                            + ": name that, and use tables." + table + ".where to leave rows out.")
+                    .orElseGet(() -> ", but the source has no such table. It has "
+                            + (all.isEmpty()
+                                    ? "none"
+                                    : Words.list(all.stream().map(Listing::name).toList())) + ".");
+        }
+
+        private Optional<TableName> partitioned(TypePattern pattern) {
+            return all.stream()
+                    .filter(table -> !pattern.select(table.partitions()).isEmpty())
+                    .map(Listing::name)
+                    .findFirst();
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package dev.recordferry.importer;
+
+import dev.recordferry.model.Batch;
+import java.util.Iterator;
+
+/** Batches that are read as they are asked for, once. */
+public record Batches(Iterator<Batch> iterator) {
+    @Override
+    public String toString() {
+        return "batches to be read";
+    }
+}

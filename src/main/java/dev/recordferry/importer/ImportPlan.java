@@ -1,0 +1,181 @@
+package dev.recordferry.importer;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.TypeSelection;
+import dev.recordferry.database.Definitions;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Target;
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.Manifest;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What one import has to do: which tables it takes, which of them it creates, and from which runs.
+ *
+ * @param position the ledger's notes, or fresh ones for a new importer
+ */
+record ImportPlan(
+        Manifest newest, Position position, List<TableImport> tables, Backlog backlog, boolean createsTables) {
+
+    /** The tables of a run that an importer's settings take. */
+    static List<Table> selected(Manifest manifest, ImporterSettings settings) {
+        List<Listing> all = new ArrayList<>(manifest.catalog().listings());
+        manifest.departed().forEach(name -> all.add(Listing.of(name)));
+        TypeSelection types = settings.pipeline().types();
+        TypeSelection.Choice choice = types.choose(all);
+        List<String> mistakes = new ArrayList<>();
+        String has = ", but the exporter sends no such table. It sends "
+                + Words.list(all.stream().map(Listing::name).toList()) + ".";
+        choice.unknownIncluded()
+                .forEach(pattern -> mistakes.add(settings.pipeline().key() + ".includedTypes names " + pattern + has));
+        Stream.of(
+                        List.of(settings.keep()),
+                        settings.columns().values(),
+                        settings.missingParents().values())
+                .flatMap(Collection::stream)
+                .flatMap(setting -> setting.unmatched(all).stream())
+                .forEach(entry -> mistakes.add(entry.key() + " names " + entry.tables() + has));
+        if (!mistakes.isEmpty()) {
+            throw new SettingsException(String.join("\n", mistakes));
+        }
+        return manifest.catalog().tables().stream()
+                .filter(table -> choice.chosen().contains(table.name()))
+                .toList();
+    }
+
+    /** Whether the ledger alone shows that there is nothing to do, so that the target's catalog need not be read. */
+    static boolean upToDate(Ledger.Entry entry, Manifest newest, ImporterSettings settings) {
+        Position position = Position.of(entry);
+        Map<TableName, Position.TableNote> notes = position.byTable();
+        return newest.attempt().equals(position.attempt())
+                && selected(newest, settings).stream()
+                        .allMatch(table -> notes.containsKey(table.name())
+                                && notes.get(table.name()).run() == newest.run());
+    }
+
+    /** @param copyDownRun the run that a new importer with an {@code earliestDate} starts from; else 0 */
+    static ImportPlan make(
+            Mirror mirror,
+            Target target,
+            Optional<Ledger.Entry> entry,
+            Manifest newest,
+            boolean resync,
+            long copyDownRun,
+            Scratch scratch) {
+        Definitions definitions = target.definitions();
+        requireEngine(newest.catalog().engine(), definitions.engine());
+        Map<TableName, Table> existing = definitions.tables().stream().collect(toMap(Table::name, table -> table));
+        boolean empty = TypeSelection.ALL
+                .choose(existing.keySet().stream().map(Listing::of).toList())
+                .chosen()
+                .isEmpty();
+        Position position = entry.map(Position::of)
+                .orElse(new Position(Position.FORMAT, null, null, empty, null, List.of(), List.of()));
+        if (entry.isPresent() && !resync) {
+            requireSameStream(entry.get(), position, newest, mirror);
+        }
+        Map<TableName, Position.TableNote> notes = position.byTable();
+        List<TableImport> tables = new ArrayList<>();
+        for (Table source : selected(newest, mirror.settings())) {
+            TableName name = definitions.nameFor(source.name(), newest.catalog().engine());
+            Position.TableNote note = existing.containsKey(name) ? notes.get(source.name()) : null;
+            Backlog.Need need;
+            if (copyDownRun > 0 && existing.containsKey(name)) {
+                need = new Backlog.Need(copyDownRun - 1, true);
+            } else {
+                need = note == null || resync
+                        ? new Backlog.Need(-1, true)
+                        : new Backlog.Need(note.run(), note.loading());
+            }
+            if (note != null && !resync && note.run() < newest.firstRun() - 1) {
+                throw new FerryException("The table " + source.name()
+                        + " was last imported from an earlier stream. Start again with `import --resync`.");
+            }
+            tables.add(new TableImport(source, name, existing.get(name), note, need, resync, scratch));
+        }
+        Map<TableName, Backlog.Need> needs =
+                tables.stream().collect(toMap(table -> table.source().name(), TableImport::need));
+        Backlog backlog = Backlog.of(mirror.runs(), newest, needs, copyDownRun, resync, manifest -> {
+            if (entry.isPresent()
+                    && !resync
+                    && position.attempt() != null
+                    && manifest.run() == entry.get().run() + 1
+                    && !position.attempt().equals(manifest.previous())) {
+                throw rewritten(entry.get().run());
+            }
+        });
+        Map<TableName, List<PendingFile>> files =
+                backlog.runs().stream().flatMap(run -> run.files().stream()).collect(groupingBy(PendingFile::table));
+        tables.forEach(table -> table.expect(files.getOrDefault(table.source().name(), List.of())));
+        return new ImportPlan(
+                newest,
+                position,
+                tables,
+                backlog,
+                requireNonNullElse(mirror.settings().createTables(), position.beganEmpty()));
+    }
+
+    private static void requireEngine(String source, String target) {
+        if (!source.equals(target)) {
+            throw new FerryException("The runs come from " + source + " and the target is " + target
+                    + ". Both must be the same engine.");
+        }
+    }
+
+    private static void requireSameStream(Ledger.Entry entry, Position position, Manifest newest, Mirror mirror) {
+        if (!entry.stream().equals(newest.stream())) {
+            throw new FerryException(
+                    "The runs at " + mirror.runs().storage().locate("")
+                            + " belong to another stream than those that the target has had:"
+                            + " the exporter was restarted, or the pathPrefix is wrong. To follow the new stream, run `import --resync`.");
+        }
+        if (entry.run() > newest.run()
+                || (entry.run() == newest.run() && !newest.attempt().equals(position.attempt()))) {
+            throw rewritten(entry.run());
+        }
+    }
+
+    private static FerryException rewritten(long run) {
+        return new FerryException(
+                "The bucket no longer holds the run " + run
+                        + " that the target has had; it may have been restored from a backup. Start again with `import --resync`.");
+    }
+
+    /** That is what keeps a mistyped URL from overwriting a database that matters. */
+    void requireAdoption(Writer writer, DatabaseSettings database) {
+        Map<TableName, String> fates = new HashMap<>();
+        for (TableImport table : tables) {
+            if (table.note() == null && table.existing().filter(writer::hasRows).isPresent()) {
+                fates.put(table.targetName(), table.fate());
+            }
+        }
+        if (!fates.isEmpty()) {
+            throw new FerryException("These tables of " + database.describe()
+                    + " already hold rows, and this importer has not written to them before:\n"
+                    + String.join("\n", Words.byTable(fates))
+                    + "\nIf this is the right database, run `import --adopt` once.");
+        }
+    }
+
+    long records() {
+        return tables.stream().mapToLong(TableImport::records).sum();
+    }
+}

@@ -1,0 +1,68 @@
+package dev.recordferry.importer;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.Outcome;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells what an import did. */
+record ImportReport(Report report, ImportPlan plan, Map<TableName, Writer.Counts> written) {
+    Outcome print(Instant began, boolean dryRun) {
+        Map<TableName, TableImport> imported =
+                plan.tables().stream().collect(toMap(TableImport::targetName, table -> table));
+        Map<TableName, String> lines = new HashMap<>();
+        for (TableName name : Stream.concat(imported.keySet().stream(), written.keySet().stream())
+                .collect(toSet())) {
+            String line = describe(imported.get(name), written.getOrDefault(name, Writer.Counts.NONE));
+            if (!line.isEmpty()) {
+                lines.put(name, line);
+            }
+        }
+        plan.position().tables().stream()
+                .filter(note -> plan.newest().departed().contains(note.name()) && !note.departed())
+                .forEach(note -> lines.putIfAbsent(note.name(), "no longer exported; it stays as it is"));
+        Words.byTable(lines).forEach(report::line);
+        long newest = plan.newest().run();
+        long oldest =
+                plan.backlog().runs().stream().mapToLong(PendingRun::run).min().orElse(newest);
+        String runs = oldest == newest ? "run " + newest : "runs " + oldest + " to " + newest;
+        String rows = Words.count(
+                written.values().stream()
+                        .mapToLong(counts -> counts.inserted() + counts.updated() + counts.deleted())
+                        .sum(),
+                "row");
+        return Outcome.done(
+                dryRun
+                        ? "Dry run: " + runs + " would change " + rows + ". Nothing was changed."
+                        : "Imported " + runs + ": " + rows + " changed, in "
+                                + Words.duration(Duration.between(began, Instant.now())) + ".");
+    }
+
+    private static String describe(@Nullable TableImport table, Writer.Counts counts) {
+        Map<String, Long> parts = new LinkedHashMap<>();
+        parts.put("inserted", counts.inserted());
+        parts.put("updated", counts.updated());
+        parts.put("deleted", counts.deleted());
+        parts.put("left out for kept rows", counts.kept());
+        parts.put("refused by a filter", table == null ? 0 : table.refused());
+        parts.put("taken by the target's own ON DELETE or ON UPDATE rules", counts.cascaded());
+        parts.put("of the target's own removed, since the source wins", counts.displaced());
+        parts.put("with a missing parent replaced", counts.reparented());
+        String text = Words.counts(parts);
+        if (table != null && table.existing().isEmpty()) {
+            return text.isEmpty() ? "created" : "created, " + text;
+        }
+        return text;
+    }
+}

@@ -1,0 +1,185 @@
+package dev.recordferry.importer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.Target;
+import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.FirstFailure;
+import dev.recordferry.model.Outcome;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.Manifest;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One import, from the ledger's lock to the commit, or to the record of its failure. */
+public final class ImportRun implements AutoCloseable {
+    private final Mirror mirror;
+    private final ImportOptions options;
+    private final FirstFailure failure = new FirstFailure();
+    private final Scratch scratch = new Scratch();
+    private final Instant began = Instant.now();
+    private @Nullable Target target;
+    private Ledger.Standing standing = new Ledger.Standing(Optional.empty(), Optional.empty());
+    private @Nullable Delivery work;
+    private @Nullable Outcome idle;
+    private @Nullable Outcome outcome;
+
+    ImportRun(Mirror mirror, ImportOptions options) {
+        this.mirror = mirror;
+        this.options = options;
+    }
+
+    /** The bucket is read after the lock is held, so that what a rival has just applied is not taken for pending. */
+    void lock() {
+        target = mirror.database().target(mirror.name());
+        standing = target.ledger().read();
+        Optional<Ledger.Entry> entry = standing.entry();
+        Optional<Manifest> found = mirror.runs().newest();
+        if (found.isEmpty()) {
+            String none = "There is no run at " + mirror.runs().storage().locate("");
+            if (entry.isPresent()) {
+                throw new FerryException(none + ", though the target has had run "
+                        + entry.get().run() + ". Check the storage and the pathPrefix.");
+            }
+            idle = Outcome.idle(none + " yet. Nothing to import.");
+            return;
+        }
+        Manifest newest = found.get();
+        if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, mirror.settings())) {
+            idle = Outcome.idle("Up to date at run " + newest.run() + ".");
+            return;
+        }
+        Instant date = mirror.settings().pipeline().earliestDate();
+        long copyDownRun = 0;
+        if (date != null && entry.filter(had -> had.run() > 0).isEmpty() && !options.resync()) {
+            copyDownRun = Backlog.firstSince(mirror.runs(), newest, date)
+                    .map(Manifest::run)
+                    .orElse(0L);
+            if (copyDownRun == 0) {
+                idle = Outcome.idle("Every run is older than earliestDate. Nothing to import yet.");
+                return;
+            }
+        }
+        ImportPlan plan = ImportPlan.make(mirror, target, entry, newest, options.resync(), copyDownRun, scratch);
+        if (!options.adopt()) {
+            plan.requireAdoption(target.writer(), mirror.settings().pipeline().database());
+        }
+        work = new Delivery(mirror, options, target, entry, plan, scratch, failure);
+    }
+
+    FirstFailure failure() {
+        return failure;
+    }
+
+    /** Nothing if nothing is pending. Ends the caller if the import has failed. */
+    Optional<Delivery> work() {
+        failure.check();
+        return Optional.ofNullable(work).filter(Delivery::goesOn);
+    }
+
+    void commit() {
+        failure.check();
+        Target locked = requireNonNull(target);
+        if (work == null) {
+            if (standing.failure().isPresent() && standing.entry().isPresent() && !options.dryRun()) {
+                locked.ledger().write(standing.entry().get());
+                locked.commit();
+            }
+            outcome = requireNonNull(idle).andIfBad(lag(standing.entry()));
+            return;
+        }
+        if (options.dryRun()) {
+            locked.rollback();
+            outcome = work.report(began);
+            return;
+        }
+        Ledger.Entry entry = work.entry();
+        locked.ledger().write(entry);
+        CrashPoint.BEFORE_COMMIT.pass();
+        locked.commit();
+        CrashPoint.AFTER_COMMIT.pass();
+        outcome = work.report(began);
+        outcome = outcome.andIfBad(lag(Optional.of(entry)));
+        if (work.copyDown()) {
+            mirror.report().line("Verifying the copy-down:");
+            outcome = outcome.and(new Verification(mirror).compare(locked));
+        }
+    }
+
+    private Outcome lag(Optional<Ledger.Entry> entry) {
+        return mirror.settings().maxLag() == null
+                ? Outcome.idle("")
+                : Lag.of(mirror, entry).judge();
+    }
+
+    /** How it ended, once the route has returned. */
+    Outcome outcome() {
+        Optional<FerryException> failed = failure.get().map(FerryException::explain);
+        if (outcome != null) {
+            return failed.isEmpty()
+                    ? outcome
+                    : outcome.and(
+                            Outcome.bad("A later step failed. " + failed.get().getMessage()));
+        }
+        FerryException cause = failed.orElseGet(() -> new FerryException(
+                "The import route ended without its step commitWithLedger. Check your edits in routes/."));
+        String message = cause instanceof RowsDoNotFit rows
+                ? new BlockerReport(mirror.settings()).describe(rows.blockers())
+                : String.valueOf(cause.getMessage());
+        // A target that has not been taken on may be the wrong database, so not even the failure is written there.
+        if (!options.dryRun() && target != null && (standing.entry().isPresent() || work != null)) {
+            record(message);
+        }
+        if (cause instanceof SettingsException) {
+            throw cause;
+        }
+        boolean partly = work != null && work.committedSomeRows();
+        throw new FerryException(
+                message + "\n"
+                        + (partly
+                                ? "Some short transactions were committed; the next import replays the run."
+                                : "No row was changed."),
+                cause);
+    }
+
+    /** On a new connection, since the import's own may be what failed. */
+    private void record(String message) {
+        requireNonNull(target).close();
+        try (Target again = mirror.database().target(mirror.name())) {
+            if (again.ledger()
+                    .read()
+                    .entry()
+                    .map(Ledger.Entry::run)
+                    .orElse(0L)
+                    .equals(standing.entry().map(Ledger.Entry::run).orElse(0L))) {
+                again.ledger().write(new Ledger.Failure(Instant.now().truncatedTo(ChronoUnit.MILLIS), message));
+                again.commit();
+            }
+        } catch (FerryException unreachable) {
+            // The failure itself is about to be reported, and `status` will find the target as unreachable as it is
+            // now.
+        }
+    }
+
+    @Override
+    public void close() {
+        if (work != null) {
+            work.endProgress();
+        }
+        if (target != null) {
+            target.close();
+        }
+        scratch.close();
+    }
+
+    @Override
+    public String toString() {
+        return "an import of " + mirror.name();
+    }
+}

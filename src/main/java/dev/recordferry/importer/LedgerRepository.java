@@ -1,0 +1,57 @@
+package dev.recordferry.importer;
+
+import dev.recordferry.model.FerryException;
+import java.util.function.Supplier;
+import org.apache.camel.spi.IdempotentRepository;
+
+/**
+ * The target's ledger, as Camel's idempotent consumer sees it. It answers from the ledger as it was locked, and what is
+ * added becomes durable with the rows, in their transaction, or not at all.
+ */
+public final class LedgerRepository implements IdempotentRepository {
+    private final Supplier<ImportRun> current;
+
+    LedgerRepository(Supplier<ImportRun> current) {
+        this.current = current;
+    }
+
+    public String keyOf(PendingRun run) {
+        return run.stream() + "/" + run.run();
+    }
+
+    @Override
+    public boolean add(String key) {
+        return current.get().work().filter(work -> work.claim(runOf(key))).isPresent();
+    }
+
+    @Override
+    public boolean contains(String key) {
+        return current.get().work().filter(work -> work.lacks(runOf(key))).isEmpty();
+    }
+
+    /** A run that failed takes the whole transaction with it, so there is nothing to remove. */
+    @Override
+    public boolean remove(String key) {
+        return false;
+    }
+
+    @Override
+    public boolean confirm(String key) {
+        return true;
+    }
+
+    @Override
+    public void clear() {
+        throw new FerryException("The ledger cannot be cleared from a route. Use `import --resync`.");
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void stop() {}
+
+    private static long runOf(String key) {
+        return Long.parseLong(key.substring(key.indexOf('/') + 1));
+    }
+}

@@ -1,0 +1,88 @@
+package dev.recordferry.importer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.Ledger;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.stream.Json;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An importer's notes in the ledger.
+ *
+ * @param attempt the attempt of the last run that it applied; null before the first
+ * @param time the time of that run
+ * @param beganEmpty whether the target had no tables when it first came
+ * @param definitions a digest of the source's definitions as it last applied them
+ */
+record Position(
+        int format,
+        @Nullable String attempt,
+        @Nullable Instant time,
+        boolean beganEmpty,
+        @Nullable String definitions,
+        List<TableNote> tables,
+        List<Jump> jumps) {
+    static final int FORMAT = 1;
+
+    /**
+     * A table that the importer has taken on.
+     *
+     * @param name the source's name for it
+     * @param run the last run that the table has had
+     * @param loading whether it still lacks its first whole content, which begins with the run after {@code run}
+     * @param created its definition as last applied, if the importer created it
+     * @param altered whether a step or a setting ever changed one of its rows on the way
+     * @param refused how many of its rows steps have refused
+     * @param departed whether the exporter no longer sends it
+     */
+    record TableNote(
+            TableName name,
+            long run,
+            boolean loading,
+            @Nullable Table created,
+            boolean altered,
+            long refused,
+            boolean departed) {
+        TableNote departedAt(long newRun) {
+            return new TableNote(name, newRun, loading, created, altered, refused, true);
+        }
+
+        TableNote defined(Table definition) {
+            return new TableNote(name, run, loading, definition, altered, refused, departed);
+        }
+    }
+
+    /** A sequence of the target that has jumped ahead. The values from {@code first} to {@code last} are the target's own. */
+    record Jump(TableName sequence, long first, long last) {}
+
+    static Position of(Ledger.Entry entry) {
+        byte[] json = entry.details().getBytes(UTF_8);
+        if (Json.formatOf(json) > FORMAT) {
+            throw new FerryException("A newer RecordFerry has written the target's ledger. Upgrade this one.");
+        }
+        try {
+            return Json.read(json, Position.class);
+        } catch (IOException e) {
+            throw new FerryException(
+                    "This importer's row in recordferry_ledger is damaged. Delete that row, and run `import --resync --adopt`.",
+                    e);
+        }
+    }
+
+    Map<TableName, TableNote> byTable() {
+        return tables.stream().collect(toMap(TableNote::name, note -> note));
+    }
+
+    Ledger.Entry entry(String stream, long run) {
+        return new Ledger.Entry(stream, run, Instant.now().truncatedTo(ChronoUnit.MILLIS), Json.write(this));
+    }
+}

@@ -1,0 +1,197 @@
+package dev.recordferry.importer;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.Destination;
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One table's part in an import. */
+final class TableImport {
+    private final Table source;
+    private final TableName targetName;
+    private final @Nullable Table existing;
+    private final Position.@Nullable TableNote note;
+    private final Backlog.Need need;
+    private final boolean resync;
+    private final Scratch scratch;
+    private final LongAdder refused = new LongAdder();
+    private volatile boolean altered;
+    private long records;
+    private long oldestRun;
+
+    /** The keys that newer runs have named, where the table has files in several. */
+    private @Nullable DigestSet named;
+
+    /** The keys that the source has, where the target's other rows are to go. */
+    private @Nullable DigestSet present;
+
+    private @Nullable Destination destination;
+
+    TableImport(
+            Table source,
+            TableName targetName,
+            @Nullable Table existing,
+            Position.@Nullable TableNote note,
+            Backlog.Need need,
+            boolean resync,
+            Scratch scratch) {
+        this.source = source;
+        this.targetName = targetName;
+        this.existing = existing;
+        this.note = note;
+        this.need = need;
+        this.resync = resync;
+        this.scratch = scratch;
+    }
+
+    void expect(List<PendingFile> files) {
+        records = files.stream().mapToLong(file -> file.file().records()).sum();
+        oldestRun = files.stream().mapToLong(PendingFile::run).min().orElse(0);
+        long newer = files.stream()
+                .filter(file -> file.run() > oldestRun)
+                .mapToLong(file -> file.file().records())
+                .sum();
+        named = newer == 0 ? null : new DigestSet(scratch, newer);
+        present = replaced() && existing != null && !source.key().isEmpty() ? new DigestSet(scratch, records) : null;
+    }
+
+    Table source() {
+        return source;
+    }
+
+    TableName targetName() {
+        return targetName;
+    }
+
+    /** The target's definition before this import. */
+    Optional<Table> existing() {
+        return Optional.ofNullable(existing);
+    }
+
+    Position.@Nullable TableNote note() {
+        return note;
+    }
+
+    Backlog.Need need() {
+        return need;
+    }
+
+    long records() {
+        return records;
+    }
+
+    long refused() {
+        return refused.sum();
+    }
+
+    /** Whether the importer created it, or is about to. */
+    boolean own() {
+        return existing == null || (note != null && note.created() != null);
+    }
+
+    boolean replaced() {
+        return resync || need.replaced() || (need.loading() && source.key().isEmpty());
+    }
+
+    String fate() {
+        if (source.key().isEmpty()) {
+            return "has no key, so all its rows would be replaced by the source's";
+        }
+        return "rows with a key that the source has would be overwritten, and the others would "
+                + (replaced() ? "be deleted" : "stay");
+    }
+
+    Destination destination() {
+        return requireNonNull(destination, "The step prepareTables must come before the rows");
+    }
+
+    void sendTo(Destination chosen) {
+        destination = chosen;
+    }
+
+    /** Leaves out the rows that a newer run overrides, and the deletes that nothing needs. Runs must come newest first. */
+    LineReader newestOnly(PendingFile file, LineReader lines, Predicate<Row> older) {
+        boolean deletes = file.file().operation() == Operation.DELETE;
+        Layout layout = file.file().operation().layout(source);
+        DigestSet newer = named;
+        DigestSet keys = present;
+        Predicate<byte[]> wanted = line -> {
+            if (newer != null
+                    && (file.run() == oldestRun
+                            ? newer.contains(layout.keyOf(line))
+                            : !newer.add(layout.keyOf(line)))) {
+                return false;
+            }
+            if (deletes) {
+                return existing != null && !replaced();
+            }
+            if (keys != null) {
+                keys.add(layout.keyOf(line));
+            }
+            return !file.onlyNewer() || !older.test(new Row(layout, line));
+        };
+        return lines.filter(wanted);
+    }
+
+    /** The keys of the target's rows that the source lacks. To be asked after all files. */
+    Optional<LineReader> surplus(Writer writer) {
+        DigestSet keys = present;
+        return keys == null
+                ? Optional.empty()
+                : Optional.of(writer.keys(destination()).filter(key -> !keys.contains(key)));
+    }
+
+    /** Notes what the steps did with a batch, and gives the lines to write. */
+    List<byte[]> accept(Batch batch) {
+        List<byte[]> lines = new ArrayList<>(batch.rows().size());
+        for (Row row : batch.rows()) {
+            if (row.dropped()) {
+                refused.increment();
+                continue;
+            }
+            if (row.changed()) {
+                altered = true;
+                if (present != null && batch.operation() == Operation.UPSERT) {
+                    present.add(row.keyLine());
+                }
+            }
+            lines.add(row.line());
+        }
+        return lines;
+    }
+
+    /** Its note for a ledger that is written before the rows, so that a crash then leads to a replay. */
+    Position.TableNote provisionalNote() {
+        return note != null
+                ? note
+                : new Position.TableNote(source.name(), need.from() - 1, true, own() ? source : null, false, 0, false);
+    }
+
+    /** @param followed whether its definition was brought up to date */
+    Position.TableNote finalNote(long run, Writer.Counts counts, boolean followed) {
+        Position.TableNote before = provisionalNote();
+        return new Position.TableNote(
+                source.name(),
+                run,
+                false,
+                own() && followed ? source : before.created(),
+                altered || counts.reparented() > 0 || (before.altered() && !resync),
+                refused() + (resync ? 0 : before.refused()),
+                false);
+    }
+}

@@ -1,0 +1,175 @@
+package dev.recordferry.importer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.capture.Digests;
+import dev.recordferry.capture.StateIndex;
+import dev.recordferry.database.Destination;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Key;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Parallel;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.Words;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.StateReader;
+import dev.recordferry.stream.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Compares one table of a target's snapshot with its state. */
+record TableVerification(
+        Snapshot snapshot, StateReader state, Digests digests, Scratch scratch, int jobs, Report.Progress progress) {
+    /** @param text what is worth saying of the table, if anything */
+    record Result(String text, boolean good, long rows) {}
+
+    /** A count of keys, and the first few. */
+    private static final class Tally {
+        private static final int SHOWN = 10;
+
+        private final List<Key> first = new ArrayList<>();
+        private long count;
+
+        synchronized void add(Supplier<Key> key) {
+            if (count++ < SHOWN) {
+                first.add(key.get());
+            }
+        }
+
+        synchronized Optional<String> describe(String what) {
+            String keys = first.stream().map(Key::toString).collect(joining(", ")) + (count > SHOWN ? " and more" : "");
+            return count == 0 ? Optional.empty() : Optional.of(Words.number(count) + " " + what + " (" + keys + ")");
+        }
+    }
+
+    Result compare(Destination destination, TableState expected, Position.TableNote note) {
+        boolean altered = note.altered()
+                || !destination.source().columns().stream().allMatch(column -> comparable(destination, column));
+        return destination.source().key().isEmpty()
+                ? compareWhole(destination, expected, altered || note.refused() > 0)
+                : compareRows(destination, expected, altered, note.refused());
+    }
+
+    private Result compareRows(Destination destination, TableState expected, boolean byKey, long refused) {
+        Table source = destination.source();
+        Layout layout = byKey ? Layout.ofKeys(source) : Layout.ofRows(source);
+        Tally missing = new Tally();
+        Tally different = new Tally();
+        Tally extra = new Tally();
+        LongAdder matched = new LongAdder();
+        LongAdder kept = new LongAdder();
+        try (StateIndex index = new StateIndex(scratch, state.entries(expected), expected.entries())) {
+            read(destination, layout, false, batch -> {
+                StateIndex.Cursor cursor = index.new Cursor();
+                for (Row row : batch.rows()) {
+                    StateIndex.Match match = cursor.match(row, digests.of(row.line()));
+                    if (match == StateIndex.Match.UNKNOWN) {
+                        extra.add(row::key);
+                    } else if (match == StateIndex.Match.DIFFERENT && !byKey) {
+                        different.add(row::key);
+                    } else {
+                        matched.increment();
+                    }
+                }
+            });
+            if (destination.keep() != null) {
+                read(destination, Layout.ofKeys(source), true, batch -> {
+                    batch.rows().forEach(row -> index.new Cursor().match(row, 0));
+                    kept.add(batch.rows().size());
+                });
+            }
+            index.remaining().forEach(key -> missing.add(() -> Key.of(source.key(), key)));
+        }
+        long wrong = missing.count + different.count;
+        String text = Stream.of(
+                        missing.describe("missing"),
+                        different.describe("different"),
+                        extra.describe("extra"),
+                        Optional.of(Words.number(kept.sum()) + " kept").filter(part -> kept.sum() > 0),
+                        Optional.of("filters have refused " + Words.count(refused, "record") + ", which may be these")
+                                .filter(part -> wrong > 0 && refused > 0),
+                        Optional.of("compared by key only, since the import alters it")
+                                .filter(part -> byKey))
+                .flatMap(Optional::stream)
+                .collect(joining("; "));
+        return new Result(text, wrong <= refused, matched.sum());
+    }
+
+    /** Without a key there is one digest for all rows, so extra rows hide whether the others are right. */
+    private Result compareWhole(Destination destination, TableState expected, boolean altered) {
+        Digests.Sum sum = digests.new Sum();
+        read(
+                destination,
+                Layout.ofRows(destination.source()),
+                false,
+                batch -> batch.rows().forEach(row -> sum.add(row.line())));
+        long wanted = Digests.rowsIn(requireNonNull(expected.digest()));
+        long rows = Digests.rowsIn(sum.text());
+        if (sum.text().equals(expected.digest())) {
+            return new Result("", true, rows);
+        }
+        String counts = "has no key, and " + Words.count(rows, "row") + " for the source's " + Words.number(wanted);
+        if (altered || rows > wanted || (rows < wanted && destination.keep() != null)) {
+            return new Result(
+                    counts + "; not compared, since " + (altered ? "the import alters it" : "it has rows of its own"),
+                    true,
+                    0);
+        }
+        return new Result(counts + (rows == wanted ? ", but they differ" : ""), false, 0);
+    }
+
+    /** Whether a value that was written to this column reads back as the exporter spelled it. */
+    private static boolean comparable(Destination destination, Column column) {
+        Optional<Column> place = placeOf(destination, column);
+        if (column.withheld() || place.isEmpty()) {
+            return column.withheld();
+        }
+        DataType theirs = column.type();
+        DataType ours = place.get().type();
+        boolean anySize = Set.of(DataType.Kind.INTEGER, DataType.Kind.TEXT, DataType.Kind.ENUM)
+                .contains(theirs.kind());
+        return destination.sameEngine()
+                && (theirs.sql().equals(ours.sql())
+                        || (anySize && theirs.kind() == ours.kind() && theirs.array() == ours.array()));
+    }
+
+    private static Optional<Column> placeOf(Destination destination, Column column) {
+        return Optional.ofNullable(destination.columns().get(column.name()))
+                .or(() -> destination.target().columnLike(column.name()).filter(place -> place.generated() != null));
+    }
+
+    /** Reads the target's rows in the source's layout: those that {@code keep} guards, or the others. */
+    private void read(Destination destination, Layout layout, boolean kept, Consumer<Batch> each) {
+        List<Column> columns = layout.columns().stream()
+                .map(column -> column.withheld()
+                        ? column
+                        : placeOf(destination, column).orElseGet(column::withhold))
+                .toList();
+        String where =
+                destination.keep() == null ? null : "(" + destination.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
+        Parallel.forEach(snapshot.slices(destination.target().withColumns(columns), where), jobs, slice -> {
+            try (LineReader lines = slice.rows().get()) {
+                for (Batch batch = Batch.take(layout, Operation.UPSERT, lines, 0);
+                        !batch.rows().isEmpty();
+                        batch = Batch.take(layout, Operation.UPSERT, lines, 0)) {
+                    each.accept(batch);
+                    progress.advance(batch.rows().size());
+                }
+            }
+        });
+    }
+}
