@@ -1,0 +1,3 @@
+package dev.recordferry.sync;
+
+class PostgresChangesTest extends ChangesContract {}
