@@ -33,7 +33,7 @@ public final class DataFileReader implements LineReader {
         this.decoder = new RecordDecoder(in, layout);
     }
 
-    /** @throws Damaged if the file is missing, or its size or checksum is not the manifest's */
+    /** Throws {@link Damaged} if the file is missing, or its size or checksum is not the manifest's. */
     public static DataFileReader open(Storage storage, DataFile file, Layout layout, Scratch scratch) {
         String place = storage.locate(file.name());
         Path copy = scratch.newFile();

@@ -20,7 +20,7 @@ public final class Jar implements AutoCloseable {
         this.log = log;
     }
 
-    /** @param folder its working folder, which also gets its temporary files, in {@code tmp} */
+    /** Starts it in a folder, which also gets its temporary files, in {@code tmp}. */
     public static Jar start(Path folder, List<String> javaOptions, List<String> arguments) {
         try {
             Path log = Files.createTempFile(folder, "output", ".log");

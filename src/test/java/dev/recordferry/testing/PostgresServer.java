@@ -61,7 +61,7 @@ public final class PostgresServer {
         return server.getPort();
     }
 
-    /** @param user {@code owner} owns it and is who tests connect as; with any other, tests connect as the superuser */
+    /** A database for this user. {@code owner} owns it and is who tests connect as; else they connect as the superuser. */
     public Database newDatabase(String user) {
         String name = "db" + databases.incrementAndGet();
         new Database("postgres", "reader")

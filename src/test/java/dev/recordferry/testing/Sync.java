@@ -50,7 +50,7 @@ public final class Sync implements AutoCloseable {
         importer("database", "target").importer("storage", "transfer").importer("pathPrefix", "shop");
     }
 
-    /** @param key without {@code recordferry.}; a null value removes it */
+    /** Sets a key, given without {@code recordferry.}; a null value removes it. */
     public Sync set(String key, Object value) {
         settings.compute(key, (name, old) -> value == null ? null : value.toString());
         return this;
