@@ -81,7 +81,6 @@ final class H2Ddl {
                 .map(constraint -> named(table.name(), constraint));
         sql.run("CREATE TABLE " + Sql.quote(table.name())
                 + Stream.concat(columns, key).collect(joining(", ", " (", ")")));
-        report.line("Created " + table.name() + ".");
     }
 
     /** A column's definition, without NOT NULL. */

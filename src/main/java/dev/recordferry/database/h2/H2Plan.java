@@ -199,6 +199,14 @@ final class H2Plan {
         numbered += adopted;
     }
 
+    /** Plans the present rows {@code c} as if the source had sent them again. Must come before any {@link #adopt}. */
+    void restage(String from) {
+        if (sql.exists("SELECT 1" + from)) {
+            adopt(from);
+            staged = numbered;
+        }
+    }
+
     /** Lets an update write this column, though the source does not send it. */
     void alsoWrite(String column) {
         ruled.add(column);

@@ -32,6 +32,7 @@ final class H2Rules {
         if (sourceWins) {
             plans.open().forEach(this::displaceHolders);
         }
+        plans.stages().forEach(this::stageRowsThatLoseTheirParent);
         int wave = 0;
         while (removeOrphans(wave) > 0) {
             wave++;
@@ -52,6 +53,20 @@ final class H2Rules {
                             plan.untouched("t"),
                             plan.kept("t"));
             plan.doom("t", holders, Fate.DISPLACE, 0);
+        }
+    }
+
+    /** A parent that stopped matching the exporter's {@code where} is deleted, while its children are not sent again. */
+    private void stageRowsThatLoseTheirParent(H2Stage stage) {
+        H2Plan plan = stage.plan();
+        for (H2Reference reference : plans.from(plan)) {
+            List<String> columns = reference.key().columns();
+            if (!plan.key().isEmpty()
+                    && reference.parent().isOpen()
+                    && plan.sent().containsAll(columns)
+                    && columns.stream().anyMatch(stage.destination().missingParents()::containsKey)) {
+                plan.restage(unkeptOrphans(reference, true) + " AND " + Fate.DELETE.is());
+            }
         }
     }
 

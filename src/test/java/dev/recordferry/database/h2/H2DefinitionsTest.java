@@ -1,6 +1,7 @@
 package dev.recordferry.database.h2;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -118,17 +119,26 @@ class H2DefinitionsTest extends WithFerry {
         for (int survived = 0; crashed; survived++) {
             try (Ferry pair = new Ferry(new TestDatabase("jdbc:h2:mem:from"), new TestDatabase("jdbc:h2:mem:to"))) {
                 pair.source.sql.run(BOX);
-                crashed = crashes(pair, survived);
                 pair.syncToEqual();
                 assertThat(pair.target.catalog().definitions())
                         .isEqualTo(pair.source.catalog().definitions());
                 pair.source.sql.run(MIGRATION);
-                crashed |= crashes(pair, survived);
+                crashed = crashes(pair, survived);
                 pair.syncToEqual();
                 assertThat(pair.target.catalog().definitions())
                         .isEqualTo(pair.source.catalog().definitions());
             }
         }
+    }
+
+    @Test
+    void tablesThatAnInterruptedImportCreatedAreFinishedByTheNext() {
+        source.sql.run(BOX + "; CREATE TABLE zone (id INT PRIMARY KEY)");
+        target.sql.run("CREATE TABLE elsewhere (id INT); CREATE SYNONYM zone FOR elsewhere");
+        assertThatThrownBy(ferry::sync).hasMessageContaining("ZONE");
+        assertThat(target.tableNames()).contains("BOX");
+        target.sql.run("DROP SYNONYM zone; DROP TABLE elsewhere");
+        syncToSameDefinitions();
     }
 
     /** Ends an import at a line of its report, each of which follows a statement. */

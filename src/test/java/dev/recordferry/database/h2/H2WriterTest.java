@@ -67,7 +67,7 @@ class H2WriterTest extends WithFerry {
                 CREATE TABLE person (id INT PRIMARY KEY, rank INT UNIQUE, boss INT REFERENCES person, edits INT ON UPDATE 99);
                 INSERT INTO person VALUES (1, 1, NULL, 0), (2, 2, 1, 0), (3, 3, 2, 0); UPDATE person SET boss = 3, edits = 0 WHERE id = 1""");
         ferry.syncToEqual();
-        assertThat(ferry.reported).containsExactly("Created PERSON.");
+        assertThat(ferry.reported).isEmpty();
         for (String change : List.of(
                 "UPDATE person SET rank = 4 - rank, edits = edits",
                 "DELETE FROM person; INSERT INTO person VALUES (4, 1, 4, 0)")) {
@@ -215,6 +215,21 @@ class H2WriterTest extends WithFerry {
         ferry.missingParents.putAll(Map.of("AUTHOR", Optional.of("6"), "EDITOR", Optional.empty()));
         assertThat(of(ferry.sync(), "POST").reparented()).isEqualTo(2);
         assertThat(target.rows("TABLE post")).containsExactly("1 6 null", "2 5 5");
+    }
+
+    @Test
+    void aRowThatWasNotSentGetsTheStandInRatherThanFollowItsParent() {
+        source.sql.run("""
+                CREATE TABLE users (id INT PRIMARY KEY); INSERT INTO users VALUES 5, 6;
+                CREATE TABLE post (id INT PRIMARY KEY, author INT); INSERT INTO post VALUES (1, 5), (2, 6)""");
+        target.sql.run("""
+                CREATE TABLE users (id INT PRIMARY KEY);
+                CREATE TABLE post (id INT PRIMARY KEY, author INT REFERENCES users ON DELETE CASCADE)""");
+        ferry.missingParents.put("AUTHOR", Optional.of("6"));
+        ferry.sync();
+        source.sql.run("DELETE FROM users WHERE id = 5");
+        assertThat(of(ferry.sync(), "POST")).isEqualTo(new Counts(0, 1, 0, 0, 0, 0, 1));
+        assertThat(target.rows("TABLE post")).containsExactly("1 6", "2 6");
     }
 
     @Test
