@@ -3,6 +3,7 @@ package dev.recordferry.capture;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Row;
 import dev.recordferry.storage.scratch.Mapped;
@@ -111,8 +112,11 @@ public final class StateIndex implements AutoCloseable {
         while (entry < entries.size() && indexed < count) {
             int group = 0;
             for (; group < AT_ONCE && entry < entries.size() && indexed < count; group++, indexed++) {
-                int header = header(entry);
+                int header = entries.size() - entry > 8 ? header(entry) : -1;
                 int length = header >>> 1;
+                if (length > Limits.KEY_BYTES || end(entry) > entries.size()) {
+                    throw notState(count);
+                }
                 key = length > key.length ? new byte[length] : key;
                 entries.get(entry + width(header), key, length);
                 offsets[group] = entry;
@@ -132,10 +136,13 @@ public final class StateIndex implements AutoCloseable {
             }
         }
         if (indexed != count || entry != entries.size()) {
-            throw new FerryException(
-                    "The exporter's state does not hold the " + count + " entries that its manifest says."
-                            + " Start afresh with `export --restart` and then `import --resync`.");
+            throw notState(count);
         }
+    }
+
+    private static FerryException notState(long count) {
+        return new FerryException("The exporter's state does not hold the " + count + " entries that its manifest says."
+                + " Start afresh with `export --restart` and then `import --resync`.");
     }
 
     private void insert(long entry, long hash) {
@@ -184,13 +191,14 @@ public final class StateIndex implements AutoCloseable {
 
     private int header(long entry) {
         int header = 0;
-        for (int i = 0; ; i++) {
+        for (int i = 0; i < 4; i++) {
             byte b = entries.get(entry + i);
             header |= (b & 0x7f) << (7 * i);
             if (b >= 0) {
                 return header;
             }
         }
+        return -1;
     }
 
     private static int width(int header) {

@@ -123,7 +123,7 @@ public final class RecordEncoder {
         }
         if (end == first
                 || (end < line.length && line[end] != Lines.SEPARATOR)
-                || (line[first] == '0' && end > first + 1)) {
+                || (line[first] == '0' && end > from + 1)) {
             return -1;
         }
         length = at;

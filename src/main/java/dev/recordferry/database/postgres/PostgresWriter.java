@@ -99,11 +99,7 @@ final class PostgresWriter implements Writer {
         String cursor = "recordferry_keys_" + ++numbers;
         sql.run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "") + " FROM "
                 + Stage.own(destination.target())
-                + " WHERE "
-                + destination.keyColumns().stream()
-                        .map(column -> Sql.quote(column.name()) + " IS NOT NULL")
-                        .collect(joining(" AND "))
-                + (destination.keep() == null ? "" : " AND (" + destination.keep() + "\n) IS NOT TRUE"));
+                + (destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE"));
         return new LineReader() {
             private Iterator<byte[]> page = Collections.emptyIterator();
             private boolean ended;

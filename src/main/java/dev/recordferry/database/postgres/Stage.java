@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The rows and keys that wait for one table, in temporary tables whose columns have the target's names. It also gives
@@ -30,6 +31,10 @@ final class Stage {
     private final String deletes;
     private boolean hasUpserts;
     private boolean hasDeletes;
+
+    /** A replacement removes rows whose key is NULL too, though NULL equals nothing. */
+    private boolean deletesNullKeys;
+
     private boolean clearing;
     private boolean reinserts;
 
@@ -44,7 +49,7 @@ final class Stage {
         if (operation == Operation.DELETE) {
             if (!hasDeletes) {
                 channel.end();
-                create(deletes, destination.source().key(), "");
+                create(deletes, destination.source().key(), List.of());
                 hasDeletes = true;
             }
             channel.send(deletes, lines, null);
@@ -52,6 +57,11 @@ final class Stage {
             if (!hasUpserts) {
                 channel.end();
                 createUpserts();
+            }
+            if (imported().isEmpty()) {
+                channel.end();
+                sql.run("INSERT INTO " + upserts + " SELECT FROM generate_series(1, " + lines.size() + ")");
+                return;
             }
             channel.send(
                     upserts + " (" + Sql.quote(imported()) + ")",
@@ -63,7 +73,7 @@ final class Stage {
 
     void createUpserts() {
         if (!hasUpserts) {
-            create(upserts, destination.columns().keySet(), ", " + REINSERT + " boolean NOT NULL DEFAULT false");
+            create(upserts, destination.columns().keySet(), List.of(REINSERT + " boolean NOT NULL DEFAULT false"));
             hasUpserts = true;
         }
     }
@@ -73,15 +83,17 @@ final class Stage {
     }
 
     /** A column waits as text unless its values are sure to fit, so that one that does not can be named by its key. */
-    private void create(String name, Collection<String> columns, String more) {
+    private void create(String name, Collection<String> columns, List<String> more) {
         sql.run("CREATE TEMPORARY TABLE " + name + " ("
-                + columns.stream()
-                        .map(source -> Sql.quote(place(source).name()) + " "
-                                + (sure(source)
-                                        ? place(source).type().sql() + TableDdl.collation(place(source))
-                                        : "text"))
+                + Stream.concat(
+                                columns.stream()
+                                        .map(source -> Sql.quote(place(source).name()) + " "
+                                                + (sure(source)
+                                                        ? place(source).type().sql() + TableDdl.collation(place(source))
+                                                        : "text")),
+                                more.stream())
                         .collect(joining(", "))
-                + more + ") ON COMMIT DROP");
+                + ") ON COMMIT DROP");
     }
 
     private boolean sure(String source) {
@@ -123,6 +135,8 @@ final class Stage {
             loose.forEach(
                     column -> unfit(column, condition -> sql.run("DELETE FROM " + deletes + " WHERE " + condition)));
             retype(deletes, loose);
+            deletesNullKeys = destination.keyColumns().stream().anyMatch(Column::nullable)
+                    && sql.exists("SELECT FROM " + deletes + " d WHERE NOT (" + ForeignKey.allSet("d", key()) + ")");
         }
         return spoiled;
     }
@@ -252,7 +266,11 @@ final class Stage {
         if (clearing) {
             return "NOT " + kept(row);
         }
-        return hasDeletes ? "EXISTS (SELECT FROM " + deletes + " gone WHERE " + sameKey("gone", row) + ")" : "false";
+        String named =
+                hasDeletes ? "EXISTS (SELECT FROM " + deletes + " gone WHERE " + sameKey("gone", row) + ")" : "false";
+        return deletesNullKeys
+                ? "(" + named + " OR NOT (" + ForeignKey.allSet(row, key()) + ") AND NOT " + kept(row) + ")"
+                : named;
     }
 
     /** The condition that a new version of the target's row of this alias is waiting. */

@@ -161,8 +161,8 @@ final class Statements {
     }
 
     private static String insert(Stage stage, List<Column> columns) {
-        return "INSERT INTO " + Sql.quote(stage.name()) + " (" + list("", columns)
-                + ") OVERRIDING SYSTEM VALUE SELECT ";
+        return "INSERT INTO " + Sql.quote(stage.name()) + (columns.isEmpty() ? "" : " (" + list("", columns) + ")")
+                + " OVERRIDING SYSTEM VALUE SELECT ";
     }
 
     private static String list(String alias, List<Column> columns) {
