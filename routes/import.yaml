@@ -11,6 +11,9 @@
           # Opens the transaction, and waits for any rival importer.
           - bean: {ref: "{{name}}", method: lockLedger}
           - bean: {ref: "{{name}}", method: prepareTables}
+          # Emptying a table that has no key is one delete, which a filter may refuse.
+          - bean: {ref: "{{name}}", method: findKeylessReplacements}
+          - to: {uri: "direct:stage-{{name}}"}
           # Newest first, so that only the last version of each row is read on.
           - split:
               expression:
@@ -50,4 +53,5 @@
               streaming: true
               steps:
                 - to: {uri: "direct:filter-{{name}}"}
+                - bean: {ref: "{{name}}", method: askFilters}
                 - bean: {ref: "{{name}}", method: stage}

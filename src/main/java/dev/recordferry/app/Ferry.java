@@ -4,6 +4,7 @@ import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.Source;
+import dev.recordferry.importer.Filters;
 import dev.recordferry.importer.Mirror;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All exporters and importers of one settings file. Making it connects to nothing. */
 public final class Ferry implements AutoCloseable {
+    private final Plugins plugins;
     private final Routes routes;
     private final List<ExportPipeline> exporters = new ArrayList<>();
     private final List<ImportPipeline> importers = new ArrayList<>();
@@ -27,6 +29,7 @@ public final class Ferry implements AutoCloseable {
     /** @param reports gives each pipeline, by its title, the place to report to */
     public Ferry(Settings settings, Function<String, Report> reports) {
         this.reports = reports;
+        this.plugins = new Plugins(settings.folder());
         this.routes = new Routes(settings);
         new TreeMap<>(settings.exporters())
                 .forEach((name, exporter) -> exporters.add(new ExportPipeline(
@@ -42,6 +45,7 @@ public final class Ferry implements AutoCloseable {
                                 importer,
                                 Engines.open(importer.pipeline().database()),
                                 runs(importer.pipeline()),
+                                Filters.find(name),
                                 reports.apply("importer " + name)),
                         routes)));
     }
@@ -78,6 +82,7 @@ public final class Ferry implements AutoCloseable {
     public void close() {
         routes.close();
         all().forEach(Pipeline::close);
+        plugins.close();
     }
 
     private List<Pipeline> all() {

@@ -149,8 +149,24 @@ final class Delivery {
                         table.source(), pipeline.timestampColumn(), pipeline.earliestDate(), pipeline.timeZone());
         LineReader lines = table.newestOnly(
                 file, DataFileReader.open(mirror.runs().storage(), file.file(), layout, scratch), older);
-        return new Batches(
-                failure.batches(layout, operation, lines.thenRun(() -> unread.remove(file)), 0, unstaged::addAndGet));
+        return new Batches(CurrentRows.attach(
+                failure.batches(layout, operation, lines.thenRun(() -> unread.remove(file)), 0, unstaged::addAndGet),
+                target.writer(),
+                table.destination()));
+    }
+
+    /** For each table with no key whose rows are to be replaced, one delete with an empty key. */
+    Batches clearings() {
+        List<Batch> batches = plan.tables().stream()
+                .filter(table -> table.clears() && table.existing().isPresent())
+                .map(table -> new Batch(
+                        table.source().name(),
+                        Operation.DELETE,
+                        List.of(new Row(Layout.ofKeys(table.source()), new byte[0])),
+                        0))
+                .toList();
+        unstaged.addAndGet(batches.size());
+        return new Batches(batches.iterator());
     }
 
     Batches surplus() {
@@ -202,7 +218,7 @@ final class Delivery {
         CrashPoint.AFTER_STAGING.pass();
         requireNonNull(jumps).requireSourceBelow();
         List<Destination> cleared = plan.tables().stream()
-                .filter(table -> table.replaced() && table.source().key().isEmpty())
+                .filter(TableImport::clears)
                 .map(TableImport::destination)
                 .toList();
         Map<TableName, Writer.Counts> counts = new HashMap<>();

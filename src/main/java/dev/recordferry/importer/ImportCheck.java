@@ -26,6 +26,9 @@ public final class ImportCheck {
         try (Target target = mirror.database().target(mirror.name());
                 Scratch scratch = new Scratch()) {
             Optional<Ledger.Entry> entry = target.ledger().read().entry();
+            if (!mirror.filters().names().isEmpty()) {
+                mirror.report().line("Filters: " + Words.list(mirror.filters().names()) + ".");
+            }
             Optional<Manifest> newest = mirror.runs().newest();
             if (newest.isEmpty()) {
                 target.requirePrivileges(List.of(), false);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Outcome;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +50,10 @@ public final class Importer {
         run().work().ifPresent(Delivery::prepare);
     }
 
+    public Batches findKeylessReplacements() {
+        return run().work().map(Delivery::clearings).orElse(Batches.NONE);
+    }
+
     public List<PendingRun> pendingRuns() {
         return run().work().map(Delivery::pendingRuns).orElse(List.of());
     }
@@ -64,11 +67,15 @@ public final class Importer {
     }
 
     public Batches findSurplus() {
-        return run().work().map(Delivery::surplus).orElse(new Batches(Collections.emptyIterator()));
+        return run().work().map(Delivery::surplus).orElse(Batches.NONE);
     }
 
     public Iterator<Batch> batches(Batches batches) {
         return batches.iterator();
+    }
+
+    public void askFilters(Batch batch) {
+        mirror.filters().apply(batch);
     }
 
     public void stage(Batch batch) {

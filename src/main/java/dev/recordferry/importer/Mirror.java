@@ -6,7 +6,7 @@ import dev.recordferry.model.Report;
 import dev.recordferry.stream.Runs;
 
 /** What one importer works with. */
-public record Mirror(ImporterSettings settings, Database database, Runs runs, Report report) {
+public record Mirror(ImporterSettings settings, Database database, Runs runs, Filters filters, Report report) {
     String name() {
         return settings.pipeline().name();
     }

@@ -31,6 +31,7 @@ final class TableImport {
     private final Scratch scratch;
     private final LongAdder refused = new LongAdder();
     private volatile boolean altered;
+    private volatile boolean clearingRefused;
     private long records;
     private long oldestRun;
 
@@ -108,6 +109,11 @@ final class TableImport {
         return resync || need.replaced() || (need.loading() && source.key().isEmpty());
     }
 
+    /** Whether it has no key, and all the target's rows make way for the run's. */
+    boolean clears() {
+        return replaced() && source.key().isEmpty() && !clearingRefused;
+    }
+
     String fate() {
         if (source.key().isEmpty()) {
             return "has no key, so all its rows would be replaced by the source's";
@@ -159,8 +165,13 @@ final class TableImport {
     /** Notes what the steps did with a batch, and gives the lines to write. */
     List<byte[]> accept(Batch batch) {
         List<byte[]> lines = new ArrayList<>(batch.rows().size());
+        if (batch.operation() == Operation.DELETE && source.key().isEmpty()) {
+            clearingRefused = batch.kept().isEmpty();
+            refused.add(clearingRefused ? 1 : 0);
+            return lines;
+        }
         for (Row row : batch.rows()) {
-            if (row.dropped()) {
+            if (row.dropped() || clearingRefused) {
                 refused.increment();
                 continue;
             }

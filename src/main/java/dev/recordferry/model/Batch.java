@@ -28,6 +28,20 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
         return new Batch(layout.table(), operation, Collections.unmodifiableList(rows), origin);
     }
 
+    /** For a route's steps: its rows if it holds whole rows of this table, else none. */
+    public List<Row> rowsOf(String name) {
+        return operation != Operation.DELETE && isOf(name) ? kept() : List.of();
+    }
+
+    /** For a route's steps: its keys if it holds deletes of this table, else none. */
+    public List<Row> deletesOf(String name) {
+        return operation == Operation.DELETE && isOf(name) ? kept() : List.of();
+    }
+
+    private boolean isOf(String name) {
+        return name.equalsIgnoreCase(table.name()) || name.equalsIgnoreCase(table.schema() + "." + table.name());
+    }
+
     /** The rows that no step has dropped. */
     public List<Row> kept() {
         List<Row> kept = new ArrayList<>(rows.size());

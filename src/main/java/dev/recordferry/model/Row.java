@@ -2,12 +2,15 @@ package dev.recordferry.model;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One row on its way. A step may read it, change it or drop it. Values are text, spelled as {@link DataType.Kind} says. */
 public final class Row {
     private final Layout layout;
     private byte[] line;
+    private @Nullable Function<Row, Optional<Row>> current;
     private boolean changed;
     private boolean dropped;
 
@@ -45,6 +48,21 @@ public final class Row {
             line = next;
             changed = true;
         }
+    }
+
+    /** In an import, the row with this key as the target has it now, under the target's column names. */
+    public Optional<Row> current() {
+        return current == null ? Optional.empty() : current.apply(this);
+    }
+
+    /** Takes the target's value for a column of the same name, if the target has this row already. */
+    public void keepCurrent(String column) {
+        current().ifPresent(row -> set(column, row.get(column)));
+    }
+
+    /** For the importer: says where {@link #current} looks. */
+    public void findCurrentWith(Function<Row, Optional<Row>> lookUp) {
+        current = lookUp;
     }
 
     /** Leaves this row out on purpose. A row that goes missing in any other way fails the run. */

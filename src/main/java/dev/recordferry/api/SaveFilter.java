@@ -1,0 +1,19 @@
+package dev.recordferry.api;
+
+import dev.recordferry.model.Row;
+
+/** Sees each row before an importer writes it. An importer calls it from one thread at a time, in no set order. */
+public interface SaveFilter {
+    /**
+     * May change the row, and look at the target's own version of it with {@link Row#current}. An exception fails the
+     * import.
+     *
+     * @return false to leave the target as it is for this row
+     */
+    boolean shouldSave(Row row);
+
+    /** Whether the importer of this name should use this filter. */
+    default boolean savesFor(String importer) {
+        return true;
+    }
+}

@@ -1,0 +1,5 @@
+/** What users implement. Implementations are found by {@link java.util.ServiceLoader}, on the class path and in {@code plugins/}. */
+@NullMarked
+package dev.recordferry.api;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package dev.recordferry.app;
+
+import dev.recordferry.config.SettingsException;
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.jar.JarFile;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The jars in {@code plugins/}. While this is open they are the context class loader of its thread, and of threads begun there. */
+final class Plugins implements AutoCloseable {
+    private final ClassLoader before = Thread.currentThread().getContextClassLoader();
+    private final @Nullable URLClassLoader loader;
+
+    Plugins(Path settingsFolder) {
+        Path folder = settingsFolder.resolve("plugins");
+        URL[] jars = !Files.isDirectory(folder)
+                ? new URL[0]
+                : FileUtils.listFiles(folder.toFile(), null, false).stream()
+                        .filter(file -> file.getName().toLowerCase(Locale.ROOT).endsWith(".jar"))
+                        .sorted()
+                        .map(Plugins::checked)
+                        .toArray(URL[]::new);
+        loader = jars.length == 0 ? null : new URLClassLoader(jars, before);
+        if (loader != null) {
+            Thread.currentThread().setContextClassLoader(loader);
+        }
+    }
+
+    /** A class loader passes over a jar that it cannot read, and with it a filter that was meant to hold rows back. */
+    private static URL checked(File jar) {
+        try {
+            new JarFile(jar).close();
+            return jar.toURI().toURL();
+        } catch (IOException e) {
+            throw new SettingsException(
+                    "Cannot read the plugin " + jar + ": " + e.getMessage() + ". Copy it there again, or remove it.");
+        }
+    }
+
+    @Override
+    public void close() {
+        if (loader != null) {
+            Thread.currentThread().setContextClassLoader(before);
+            IOUtils.closeQuietly(loader);
+        }
+    }
+}
