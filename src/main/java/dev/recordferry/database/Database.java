@@ -1,8 +1,10 @@
 package dev.recordferry.database;
 
+import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -30,6 +32,20 @@ public interface Database {
 
     /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
     Ledger.Standing standing(String importer);
+
+    /**
+     * Opens its log for one stream, waiting until no rival has it open.
+     *
+     * @param reader the same text for every exporter of that stream
+     */
+    default ChangeLog changeLog(String reader) {
+        throw new SettingsException("This kind of database has no log that RecordFerry can read. Use capture=scan.");
+    }
+
+    /** How many bytes of its log it holds back for a reader; nothing if it keeps none for it. */
+    default OptionalLong heldLogBytes(ChangeLog.Position position) {
+        return OptionalLong.empty();
+    }
 
     /** For steps that users add to a route. */
     DataSource dataSource();

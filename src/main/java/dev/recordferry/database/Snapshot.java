@@ -25,6 +25,15 @@ public interface Snapshot extends AutoCloseable {
     List<Slice> slices(Table table, @Nullable String where);
 
     /**
+     * The rows that have these keys, as {@link #slices} would give them. Only an engine with a {@link ChangeLog} is asked.
+     *
+     * @param keys as lines. One that the engine takes for equal to another gives its row again.
+     */
+    default LineReader fetch(Table table, List<byte[]> keys) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
      * To be called after all reading: makes sure that what was read really was one instant.
      *
      * @throws SnapshotLost if it was not

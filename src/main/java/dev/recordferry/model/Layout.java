@@ -78,6 +78,10 @@ public final class Layout {
         return Lines.joinFields(fields);
     }
 
+    boolean isKey(int position) {
+        return Arrays.stream(key).anyMatch(part -> part == position);
+    }
+
     List<String> keyNames() {
         return Arrays.stream(key).mapToObj(i -> columns.get(i).name()).toList();
     }

@@ -83,10 +83,11 @@ public final class Lines {
 
     /** One value, escaped. */
     public static byte[] field(@Nullable String value) {
-        if (value == null) {
-            return NULL.clone();
-        }
-        byte[] plain = value.getBytes(UTF_8);
+        return value == null ? NULL.clone() : escape(value.getBytes(UTF_8));
+    }
+
+    /** One value that is given as UTF-8, escaped. The array itself if nothing in it needs that. */
+    public static byte[] escape(byte[] plain) {
         int escapes = 0;
         for (byte b : plain) {
             if (escapeLetter(b) != 0) {

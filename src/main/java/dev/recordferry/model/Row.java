@@ -12,6 +12,7 @@ public final class Row {
     private byte[] line;
     private @Nullable Function<Row, Optional<Row>> current;
     private boolean changed;
+    private boolean keyChanged;
     private boolean dropped;
 
     public Row(Layout layout, byte[] line) {
@@ -47,6 +48,7 @@ public final class Row {
             System.arraycopy(line, end, next, start + field.length, line.length - end);
             line = next;
             changed = true;
+            keyChanged |= layout.isKey(layout.position(column));
         }
     }
 
@@ -77,6 +79,11 @@ public final class Row {
     /** Whether {@link #set} changed a value. */
     public boolean changed() {
         return changed;
+    }
+
+    /** Whether {@link #set} changed a value of the key. */
+    public boolean keyChanged() {
+        return keyChanged;
     }
 
     /** The row in the form of {@link Lines}. Not a copy. */

@@ -28,6 +28,15 @@ final class Connections {
             SET client_min_messages = error; SET synchronize_seqscans = off;
             SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('idle_session_timeout', 'transaction_timeout')""";
 
+    /** Lets the server notice within minutes that a client's machine is gone, and free its locks. */
+    static final String NOTICE_A_DEAD_CLIENT =
+            "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 15; SET tcp_keepalives_count = 4";
+
+    /** Without this, a key of an extension's type, such as citext, would be compared as text and without its index. */
+    static final String EXTENSIONS_ON_PATH = """
+            SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false)
+            FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""";
+
     private final DatabaseSettings settings;
 
     Connections(DatabaseSettings settings) {

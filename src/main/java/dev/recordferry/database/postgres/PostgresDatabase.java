@@ -1,6 +1,7 @@
 package dev.recordferry.database.postgres;
 
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
@@ -10,6 +11,7 @@ import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -39,6 +41,16 @@ public final class PostgresDatabase implements Database {
         try (Sql sql = connections.open(connections::failed)) {
             return new SqlLedger(sql, importer, new LedgerTables(sql)).read();
         }
+    }
+
+    @Override
+    public ChangeLog changeLog(String reader) {
+        return PostgresChangeLog.open(connections, reader);
+    }
+
+    @Override
+    public OptionalLong heldLogBytes(ChangeLog.Position position) {
+        return PostgresChangeLog.heldBytes(connections, position);
     }
 
     @Override

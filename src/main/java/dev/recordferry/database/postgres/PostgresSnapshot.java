@@ -1,5 +1,6 @@
 package dev.recordferry.database.postgres;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -7,18 +8,23 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +49,7 @@ final class PostgresSnapshot implements Snapshot {
     private final String exported;
     private final String identity;
     private final int version;
+    private final Transactions transactions;
     private final Catalog catalog;
 
     private PostgresSnapshot(
@@ -60,13 +67,16 @@ final class PostgresSnapshot implements Snapshot {
             first.run("LOCK TABLE "
                     + toLock.stream().map(Relations.Relation::own).collect(joining(", ")) + " IN ACCESS SHARE MODE");
         }
-        List<String> facts = first.list("""
-                SELECT pg_export_snapshot(), system_identifier || '/' || oid, current_setting('server_version_num')::int / 10000
-                FROM pg_control_system(), pg_database WHERE datname = current_database()""", row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
+        List<String> facts = first.list(
+                        """
+                SELECT pg_export_snapshot(), system_identifier || '/' || oid, current_setting('server_version_num')::int / 10000,
+                       pg_current_snapshot()
+                FROM pg_control_system(), pg_database WHERE datname = current_database()""", row -> List.of(row.getString(1), row.getString(2), row.getString(3), row.getString(4)))
                 .get(0);
         exported = facts.get(0);
         identity = facts.get(1);
         version = Integer.parseInt(facts.get(2));
+        transactions = Transactions.parse(facts.get(3));
         relations = Relations.read(first);
         if (!choose.apply(relations.listings()).equals(chosen)) {
             throw new SnapshotLost("Tables were created, dropped or renamed as the snapshot was taken.", null);
@@ -128,7 +138,48 @@ final class PostgresSnapshot implements Snapshot {
         return slices;
     }
 
-    static String select(Table table) {
+    /** One index lookup for each key. As a plain join, each part of the keys might read the whole table. */
+    @Override
+    public LineReader fetch(Table table, List<byte[]> keys) {
+        List<Column> key = table.keyColumns();
+        List<StringJoiner> arrays = key.stream()
+                .map(column -> new StringJoiner("\",\"", "{\"", "\"}"))
+                .toList();
+        for (byte[] line : keys) {
+            Iterator<StringJoiner> array = arrays.iterator();
+            Lines.split(line)
+                    .forEach(value -> array.next()
+                            .add(requireNonNull(value).replace("\\", "\\\\").replace("\"", "\\\"")));
+        }
+        String wanted = arrays.stream()
+                .map(array -> Sql.literal(array.toString()) + "::text[]")
+                .collect(joining(", ", "unnest(", ")"));
+        String names =
+                IntStream.range(0, key.size()).mapToObj(i -> "recordferry_" + i).collect(joining(", "));
+        String equal = IntStream.range(0, key.size())
+                .mapToObj(i -> Sql.quote(key.get(i).name()) + " = CAST(recordferry_" + i + " AS "
+                        + key.get(i).type().sql() + ")")
+                .collect(joining(" AND "));
+        return copy(
+                table.name(),
+                "SELECT found.* FROM " + wanted + " wanted (" + names + "), LATERAL (" + select(table) + " FROM "
+                        + relations.get(table.name()).own() + " WHERE " + equal + " OFFSET 0) found");
+    }
+
+    Relations relations() {
+        return relations;
+    }
+
+    Transactions transactions() {
+        return transactions;
+    }
+
+    /** For queries of the catalog under this snapshot, while no reader is open. */
+    Sql sql() {
+        return first;
+    }
+
+    private static String select(Table table) {
         return "SELECT "
                 + table.columns().stream()
                         .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
@@ -168,7 +219,9 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     private Sql connect() {
-        return watch.add(connections.open(e -> explain(e, "")));
+        Sql sql = watch.add(connections.open(e -> explain(e, "")));
+        sql.run(Connections.EXTENSIONS_ON_PATH);
+        return sql;
     }
 
     private FerryException explain(SQLException e, String ofTable) {

@@ -36,10 +36,7 @@ final class PostgresTarget implements Target {
     static PostgresTarget open(Connections connections, String importer) {
         Sql sql = connections.open(connections::failed);
         try {
-            // The keep-alives let the server notice within minutes that an importer's machine is gone, and free its
-            // lock.
-            sql.run("""
-                    SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 15; SET tcp_keepalives_count = 4;
+            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; " + """
                     SELECT pg_advisory_lock(%d, %d);
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
                     SET temp_buffers = '64MB'""".formatted(LOCK_CLASS, importer.hashCode() | 1));

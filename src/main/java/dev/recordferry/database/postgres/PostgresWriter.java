@@ -175,13 +175,10 @@ final class PostgresWriter implements Writer {
         return stages.computeIfAbsent(destination.target().name(), name -> new Stage(sql, destination, ++numbers));
     }
 
-    /** Extensions go on the path, or a key of type citext would be compared as text, and without its index. */
     private void ready() {
         channel.end();
         if (!pathIsSet) {
-            sql.run("""
-                    SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false)
-                    FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""");
+            sql.run(Connections.EXTENSIONS_ON_PATH);
             pathIsSet = true;
         }
     }

@@ -6,9 +6,18 @@ import dev.recordferry.model.LineReader;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import javax.crypto.Cipher;
+import javax.crypto.CipherInputStream;
+import javax.crypto.SecretKey;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +34,23 @@ public final class Spool implements AutoCloseable {
 
     private long count;
 
+    private final @Nullable SecretKey key;
+    private final @Nullable Cipher encrypting;
+
     public Spool(Scratch scratch) {
+        this(scratch, null);
+    }
+
+    /** One whose file is of use to nobody else: its key is in this process's memory alone. */
+    public static Spool encrypted(Scratch scratch) {
+        byte[] key = new byte[16];
+        new SecureRandom().nextBytes(key);
+        return new Spool(scratch, new SecretKeySpec(key, "AES"));
+    }
+
+    private Spool(Scratch scratch, @Nullable SecretKey key) {
+        this.key = key;
+        this.encrypting = key == null ? null : cipher(key);
         this.scratch = scratch;
         this.file = scratch.newFile();
     }
@@ -56,8 +81,8 @@ public final class Spool implements AutoCloseable {
             return () -> null;
         }
         flush();
-        DataInputStream in = scratch.keep(Scratch.io(() -> new DataInputStream(
-                new BufferedInputStream(new ZstdInputStreamNoFinalizer(Files.newInputStream(file)), BLOCK))));
+        DataInputStream in = scratch.keep(Scratch.io(
+                () -> new DataInputStream(new BufferedInputStream(new ZstdInputStreamNoFinalizer(stored()), BLOCK))));
         long total = count;
         return new LineReader() {
             private long taken;
@@ -93,8 +118,29 @@ public final class Spool implements AutoCloseable {
         block.reset();
     }
 
+    private InputStream stored() throws IOException {
+        return key == null
+                ? Files.newInputStream(file)
+                : new CipherInputStream(new BufferedInputStream(Files.newInputStream(file)), cipher(key));
+    }
+
+    /** In counter mode, encrypting again decrypts. Each key is used for one file only, so the counter may start at zero. */
+    private static Cipher cipher(SecretKey key) {
+        try {
+            Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
+            cipher.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(new byte[16]));
+            return cipher;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("Every Java has AES", e);
+        }
+    }
+
     private void append(byte[] bytes) {
-        Scratch.io(
-                () -> Files.write(file, Zstd.compress(bytes, 1), StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+        byte[] frame = Zstd.compress(bytes, 1);
+        Scratch.io(() -> Files.write(
+                file,
+                encrypting == null ? frame : encrypting.update(frame),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND));
     }
 }

@@ -1,0 +1,102 @@
+package dev.recordferry.capture;
+
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.Table;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The comparison for a table whose changed keys a log has named: each row that is there is sent, and each other key deleted. */
+public final class LoggedChanges implements Comparison {
+    private final Table table;
+    private final Digests digests;
+    private final EntryWriter entries;
+    private final Spool gone;
+    private final UnaryOperator<byte[]> maskKey;
+    private final @Nullable Supplier<StateIndex> last;
+
+    /**
+     * @param maskKey gives a key as it travels
+     * @param last given where steps may drop rows: then a key is deleted only if it was ever sent, or it would leak
+     */
+    public LoggedChanges(
+            Table table,
+            Digests digests,
+            UnaryOperator<byte[]> maskKey,
+            @Nullable Supplier<StateIndex> last,
+            Scratch scratch) {
+        this.table = table;
+        this.digests = digests;
+        this.entries = new EntryWriter(table.name(), scratch);
+        this.gone = Spool.encrypted(scratch);
+        this.maskKey = maskKey;
+        this.last = last;
+    }
+
+    /**
+     * The rows for one part of the keys. A row counts only for the key that it spells: after {@code 1.5} became {@code
+     * 1.50}, both find it, and the first is a delete.
+     */
+    public Snapshot.Slice slice(Spool keys, Snapshot snapshot) {
+        Layout layout = Layout.ofRows(table);
+        return new Snapshot.Slice(keys.count(), () -> {
+            List<byte[]> wanted = new ArrayList<>();
+            keys.read().forEach(wanted::add);
+            keys.close();
+            Set<ByteBuffer> missing =
+                    wanted.stream().map(ByteBuffer::wrap).collect(Collectors.toCollection(HashSet::new));
+            return snapshot.fetch(table, wanted)
+                    .filter(line -> missing.remove(ByteBuffer.wrap(layout.keyOf(line))))
+                    .thenRun(() -> missing.forEach(key -> gone.add(maskKey.apply(key.array()))));
+        });
+    }
+
+    @Override
+    public Sorted sort(Batch batch) {
+        EntryWriter.Frame frame = entries.new Frame();
+        for (Row row : batch.rows()) {
+            if (row.keyChanged()) {
+                throw new FerryException("A step changed the key of a row of " + table.name()
+                        + ", so the log cannot name its deletes. Use a mask for that, or capture=scan.");
+            }
+            if (row.dropped()) {
+                gone.add(row.keyLine());
+            } else {
+                frame.row(row.keyLine(), digests.of(row.line()));
+            }
+        }
+        frame.write();
+        return new Sorted(batch.kept(), List.of());
+    }
+
+    @Override
+    public Rest finish() {
+        LineReader deletes = gone.read();
+        if (last != null && gone.count() > 0) {
+            StateIndex index = last.get();
+            Layout keys = Layout.ofKeys(table);
+            deletes = deletes.filter(key -> index.new Cursor().match(new Row(keys, key), 0) != StateIndex.Match.UNKNOWN)
+                    .thenRun(index::close);
+        }
+        return new Rest(Operation.DELETE, new Tombstones(deletes, entries));
+    }
+
+    @Override
+    public State state() {
+        return new State(false, entries.files(), null);
+    }
+}

@@ -1,0 +1,176 @@
+package dev.recordferry.database.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Logical decoding through pgoutput, by the server's SQL functions, so that no replication connection is needed. */
+final class PostgresChangeLog implements ChangeLog {
+    private final Connections connections;
+    private final Sql sql;
+    private final String newName;
+    private Slot slot;
+    private Publication publication;
+    private boolean createdPublication;
+    private boolean createdSlot;
+
+    private PostgresChangeLog(Connections connections, Sql sql, String reader) {
+        this.connections = connections;
+        this.sql = sql;
+        // Slots belong to the whole server, so the database is part of the name.
+        String id = UUID.nameUUIDFromBytes(
+                        (reader + "\n" + sql.texts("SELECT current_database()").get(0)).getBytes(UTF_8))
+                .toString();
+        this.newName = "recordferry_" + id.substring(id.length() - 12);
+        this.slot = new Slot(sql, newName, connections);
+        this.publication = new Publication(sql, newName);
+    }
+
+    /** Waits for any rival exporter of the same reader. */
+    static PostgresChangeLog open(Connections connections, String reader) {
+        Sql sql = connections.open(connections::failed);
+        try {
+            // The marker must be flushed to be read, but need not wait for a standby.
+            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local; SELECT pg_advisory_lock("
+                    + PostgresTarget.LOCK_CLASS + ", " + (reader.hashCode() << 2 | 2) + ")");
+            return new PostgresChangeLog(connections, sql, reader);
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    static OptionalLong heldBytes(Connections connections, Position position) {
+        try (Sql sql = connections.open(connections::failed)) {
+            return new Slot(sql, position.name(), connections).heldBytes();
+        }
+    }
+
+    @Override
+    public void prepare(
+            @Nullable Position from,
+            Function<List<Listing>, Set<TableName>> choose,
+            Map<TableName, String> marks,
+            Report report) {
+        name(from);
+        Relations relations = Relations.read(sql);
+        List<Relations.Relation> tables =
+                choose.apply(relations.listings()).stream().map(relations::get).toList();
+        slot.requirePossible(from == null);
+        if (from != null) {
+            slot.requireAt(from.at(), publication.exists());
+        } else {
+            slot.drop();
+            // Before the slot, which must find it in the catalog as that was at every change.
+            createdPublication = publication.create(relations, tables, connections);
+        }
+        publication.cover(relations, tables);
+        if (from == null) {
+            report.line("Creating the replication slot " + slot.name()
+                    + ", once the transactions that are open now have ended.");
+            slot.create();
+            createdSlot = true;
+        }
+        publication.letEarlierTransactionsEnd(relations, tables, marks, from == null);
+    }
+
+    @Override
+    public Map<TableName, Word> vouch(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
+        return publication.vouch((PostgresSnapshot) snapshot, tables, marks);
+    }
+
+    /**
+     * A transaction may be decoded before it is visible, and visible before it is decoded. So the log is read up to a
+     * marker that is written after the snapshot, and the position moves only up to the first transaction that the
+     * snapshot does not see.
+     */
+    @Override
+    public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
+        PostgresSnapshot taken = (PostgresSnapshot) snapshot;
+        String marker = sql.texts("SELECT pg_logical_emit_message(true, 'recordferry', '')")
+                .get(0);
+        PgOutput decoder =
+                new PgOutput(taken.transactions(), PgOutput.followed(taken, sinks), Slot.number(slot.confirmed()));
+        slot.peek(marker, decoder::accept);
+        return new Position(
+                slot.name(),
+                decoder.stoppedAt().isPresent() ? Slot.text(decoder.stoppedAt().getAsLong()) : marker);
+    }
+
+    @Override
+    public void advance(Position position) {
+        slot.advance(position.at());
+    }
+
+    @Override
+    public void check(@Nullable Position from, List<Table> tables, Report report) {
+        name(from);
+        slot.requirePossible(from == null);
+        if (from != null) {
+            slot.requireAt(from.at(), publication.exists());
+        }
+        Relations relations = Relations.read(sql);
+        publication.check(
+                relations,
+                tables.stream().map(table -> relations.get(table.name())).toList(),
+                connections,
+                report);
+        if (sql.exists("SELECT WHERE current_setting('max_slot_wal_keep_size') = '-1'")) {
+            report.line("While no export runs, the slot " + slot.name()
+                    + " holds WAL without limit. max_slot_wal_keep_size on the server sets one.");
+        }
+    }
+
+    @Override
+    public boolean release(@Nullable Position last) {
+        name(last);
+        boolean hadSlot = slot.drop();
+        return publication.drop() || hadSlot;
+    }
+
+    @Override
+    public void keep() {
+        createdPublication = false;
+        createdSlot = false;
+    }
+
+    /** A slot that no manifest names would hold WAL with nobody knowing why. */
+    @Override
+    public void close() {
+        try (sql) {
+            if (createdSlot) {
+                slot.drop();
+            }
+            if (createdPublication) {
+                publication.drop();
+            }
+        } catch (FerryException connectionLost) {
+            // The next export, or `export --release`, finds both by their name.
+        }
+    }
+
+    /** A stream keeps the name that it began with, even if its bucket has moved since. */
+    private void name(@Nullable Position position) {
+        String name = position == null ? newName : position.name();
+        if (!name.matches("recordferry_\\w+")) {
+            throw new FerryException("The newest manifest names the slot " + name
+                    + ", which is not RecordFerry's. Begin anew with `export --restart`.");
+        }
+        slot = new Slot(sql, name, connections);
+        publication = new Publication(sql, name);
+    }
+}

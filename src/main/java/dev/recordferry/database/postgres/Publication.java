@@ -1,0 +1,276 @@
+package dev.recordferry.database.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which tables the log covers. Each table or partition that holds rows is a member by itself, and only while it has a
+ * replica identity: without one, the application's updates and deletes of a member would fail.
+ */
+final class Publication {
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final String WAITING = "@";
+
+    /**
+     * A table or partition that holds rows.
+     *
+     * @param identity the columns that the log has of a deleted row; none if it may not be published
+     * @param membership the oid of its entry in the publication, or 0
+     * @param fingerprint changes with whatever changes its rows and leaves no event
+     */
+    private record Member(
+            long oid, List<String> identity, long membership, String fingerprint, boolean owned, boolean logged) {}
+
+    private final Sql sql;
+    private final String name;
+
+    /** Memberships that were seen before the transaction with the id {@link #horizon} began. */
+    private final Set<Long> seenBeforeHorizon = new HashSet<>();
+
+    private long horizon = Long.MAX_VALUE;
+
+    Publication(Sql sql, String name) {
+        this.sql = sql;
+        this.name = name;
+    }
+
+    boolean exists() {
+        return sql.exists("SELECT FROM pg_publication WHERE pubname = ?", name);
+    }
+
+    /** Returns false if it was there already. */
+    boolean create(Relations relations, List<Relations.Relation> tables, Connections connections) {
+        if (exists()) {
+            return false;
+        }
+        if (sql.attemptAlone("CREATE PUBLICATION " + name).isPresent()) {
+            throw mayNotCreate(relations, tables, connections);
+        }
+        return true;
+    }
+
+    boolean drop() {
+        boolean existed = exists();
+        new IdentityGuard(sql, name).drop();
+        return existed && sql.attemptAlone("DROP PUBLICATION " + name).isEmpty();
+    }
+
+    /** Makes the members what they should be, as far as this user may and nothing holds the tables. The rest is scanned. */
+    void cover(Relations relations, List<Relations.Relation> tables) {
+        List<String> changes = changes(relations, tables, member -> true);
+        if (!changes.isEmpty()) {
+            new IdentityGuard(sql, name).create();
+            sql.run("SET lock_timeout = '1s'");
+            changes.forEach(sql::attemptAlone);
+            sql.run("SET lock_timeout = 0");
+        }
+    }
+
+    /**
+     * A transaction that wrote to a table before it became a member leaves no event of that, and may commit much later.
+     * So a new member is trusted only from a snapshot at which all such transactions have ended. Most do within moments.
+     */
+    void letEarlierTransactionsEnd(
+            Relations relations, List<Relations.Relation> tables, Map<TableName, String> marks, boolean slotIsNew) {
+        Map<Long, Member> members = members(sql, relations.withPartitions(tables));
+        members.values().forEach(member -> seenBeforeHorizon.add(member.membership()));
+        boolean anyNew = tables.stream().anyMatch(table -> {
+            List<Member> parts = parts(relations, table, members);
+            return parts.stream().allMatch(part -> part.membership() != 0)
+                    && !marks.getOrDefault(table.name(), "").startsWith(mark(parts));
+        });
+        if (slotIsNew) {
+            // Creating a slot has waited for them.
+            horizon = 0;
+        } else if (anyNew) {
+            horizon = sql.number("SELECT pg_current_xact_id()::text::int8");
+            Instant deadline = Instant.now().plus(PATIENCE);
+            while (sql.number("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::int8") < horizon
+                    && Instant.now().isBefore(deadline)) {
+                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+            }
+        }
+    }
+
+    Map<TableName, ChangeLog.Word> vouch(PostgresSnapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
+        Relations relations = snapshot.relations();
+        Map<Long, Member> members = members(
+                snapshot.sql(),
+                relations.withPartitions(tables.stream()
+                        .map(table -> relations.get(table.name()))
+                        .toList()));
+        Map<TableName, ChangeLog.Word> words = new HashMap<>();
+        for (Table table : tables) {
+            List<Member> parts = parts(relations, relations.get(table.name()), members);
+            words.put(
+                    table.name(),
+                    unfit(table, parts)
+                            .map(ChangeLog.Word::doubt)
+                            .orElseGet(() -> word(parts, marks.get(table.name()), snapshot.transactions())));
+        }
+        return words;
+    }
+
+    private static Optional<String> unfit(Table table, List<Member> parts) {
+        if (!parts.stream().allMatch(Member::logged)) {
+            return Optional.of("it is unlogged, or has an unlogged or foreign partition");
+        }
+        if (table.keyColumns().stream().anyMatch(column -> column.generated() != null)) {
+            return Optional.of("its key is generated, and the log leaves such columns out");
+        }
+        if (!parts.stream().allMatch(part -> part.identity().containsAll(table.key()))) {
+            return Optional.of(
+                    "its replica identity is not its key: that takes a primary key that is not deferrable, or REPLICA IDENTITY");
+        }
+        return Optional.empty();
+    }
+
+    /** A mark that is still waiting ends in the id of the first transaction that began after the table became a member. */
+    private ChangeLog.Word word(List<Member> parts, @Nullable String last, Transactions now) {
+        if (parts.stream().anyMatch(part -> part.membership() == 0)) {
+            return ChangeLog.Word.doubt("it is not in the publication yet");
+        }
+        String mark = mark(parts);
+        if (mark.equals(last)) {
+            return new ChangeLog.Word(mark, null);
+        }
+        long since = parts.stream().allMatch(part -> seenBeforeHorizon.contains(part.membership()))
+                ? horizon
+                : Long.MAX_VALUE;
+        if (last != null && last.startsWith(mark + WAITING)) {
+            since = Math.min(since, Long.parseLong(StringUtils.substringAfter(last, WAITING)));
+        }
+        if (since == Long.MAX_VALUE) {
+            return ChangeLog.Word.doubt("it is new to the log, or was rewritten or altered");
+        }
+        return new ChangeLog.Word(
+                now.oldestOpen() >= since ? mark : mark + WAITING + since,
+                "it is new to the log, or was rewritten or altered");
+    }
+
+    void check(Relations relations, List<Relations.Relation> tables, Connections connections, Report report) {
+        if (!exists() && !sql.exists("SELECT WHERE has_database_privilege(current_database(), 'CREATE')")) {
+            throw mayNotCreate(relations, tables, connections);
+        }
+        boolean ours = !sql.exists(
+                "SELECT FROM pg_publication WHERE pubname = ? AND NOT pg_has_role(pubowner, 'USAGE')", name);
+        List<String> forAdministrator = changes(relations, tables, member -> !ours || !member.owned());
+        if (!forAdministrator.isEmpty()) {
+            report.line(
+                    "The exporter's user may not change the publication for all tables, and scans those that it lacks. Their owner can run:\n  "
+                            + (exists() ? "" : "CREATE PUBLICATION " + name + ";\n  ")
+                            + String.join(";\n  ", forAdministrator) + ";");
+        }
+        new IdentityGuard(sql, name).check(report);
+    }
+
+    private FerryException mayNotCreate(Relations relations, List<Relations.Relation> tables, Connections connections) {
+        return new FerryException("The user of " + connections.describe()
+                + " may not create the publication that capture=log needs. Have an administrator run:\n  "
+                + Stream.of(
+                                List.of("CREATE PUBLICATION " + name),
+                                changes(relations, tables, member -> true),
+                                new IdentityGuard(sql, name).definition())
+                        .flatMap(List::stream)
+                        .collect(joining(";\n  ", "", ";")));
+    }
+
+    /** The statements that would make the members what they should be. Those that unblock the application come first. */
+    private List<String> changes(Relations relations, List<Relations.Relation> tables, Predicate<Member> toAdd) {
+        Map<Long, Member> wanted = members(sql, relations.withPartitions(tables));
+        wanted.values().removeIf(member -> member.identity().isEmpty() || !member.logged());
+        Stream<String> drops = sql
+                .list(
+                        "SELECT prrelid, prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
+                        row -> Map.entry(row.getLong(1), row.getString(2)),
+                        name)
+                .stream()
+                .filter(member -> !wanted.containsKey(member.getKey()))
+                .map(member -> " DROP TABLE ONLY " + member.getValue());
+        Stream<String> adds = wanted.values().stream()
+                .filter(member -> member.membership() == 0)
+                .filter(toAdd)
+                .map(member -> " ADD TABLE ONLY "
+                        + Sql.quote(relations.find(member.oid()).orElseThrow().name()))
+                .sorted();
+        return Stream.concat(drops, adds)
+                .map(change -> "ALTER PUBLICATION " + name + change)
+                .toList();
+    }
+
+    private static List<Member> parts(Relations relations, Relations.Relation table, Map<Long, Member> members) {
+        return relations.withPartitions(List.of(table)).stream()
+                .map(part -> members.get(part.oid()))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static String mark(List<Member> parts) {
+        return UUID.nameUUIDFromBytes(parts.stream()
+                        .map(Member::fingerprint)
+                        .collect(joining(" "))
+                        .getBytes(UTF_8))
+                .toString()
+                .replace("-", "");
+    }
+
+    /**
+     * The fingerprint has the file, which a rewrite or a truncation changes; the columns; the membership, which is new
+     * after any time outside; and the publication's own version. A member with a row filter or a column list is as none.
+     */
+    private Map<Long, Member> members(Sql on, List<Relations.Relation> relations) {
+        return on
+                .list(
+                        """
+                SELECT c.oid, CASE c.relreplident
+                         WHEN 'f' THEN ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
+                         ELSE %s END,
+                       CASE WHEN p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate AND NOT p.pubviaroot
+                             AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL THEN r.oid END,
+                       concat_ws(' ', c.oid, c.relfilenode, c.relreplident, i.indexrelid, r.oid, p.xmin, (
+                         SELECT string_agg(concat_ws(' ', attnum, atttypid, atttypmod, attgenerated, (SELECT d.oid FROM pg_attrdef d WHERE attgenerated <> '' AND adrelid = attrelid AND adnum = attnum)), ',' ORDER BY attnum)
+                         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0)),
+                       pg_has_role(c.relowner, 'USAGE'), c.relkind = 'r' AND c.relpersistence = 'p'
+                FROM pg_class c
+                LEFT JOIN pg_index i ON i.indrelid = c.oid AND %s
+                LEFT JOIN pg_publication p ON p.pubname = %s
+                LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
+                WHERE c.oid = ANY (%s) AND c.relkind <> 'p'""".formatted(
+                                        TableCatalog.names("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
+                                        IdentityGuard.IDENTITY_INDEX,
+                                        Sql.literal(name),
+                                        Relations.oids(relations)),
+                        row -> new Member(
+                                row.getLong(1),
+                                Relations.texts(row, 2),
+                                row.getLong(3),
+                                row.getString(4),
+                                row.getBoolean(5),
+                                row.getBoolean(6)))
+                .stream()
+                .collect(toMap(Member::oid, member -> member));
+    }
+}
