@@ -1,0 +1,103 @@
+package dev.recordferry.bench;
+
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Measures the built jar beside its peers, in one run on one machine. docs/performance.md has the method. */
+@Command(
+        name = "bench/run",
+        mixinStandardHelpOptions = true,
+        description = "Needs PostgreSQL's programs, and about 3 GB of disk for each unit of scale.")
+public final class Benchmark implements Callable<Integer> {
+    enum Part {
+        COPY,
+        MASK,
+        S3,
+        CHURN,
+        BACKLOG,
+        GROWTH,
+        LATENCY,
+        TRANSACTION,
+        IDLE
+    }
+
+    @Option(names = "--scale", description = "5, the default, is 15.1 million rows.")
+    double scale = 5;
+
+    @Option(names = "--rounds", description = "How many days of churn. Default: 10.")
+    int rounds = 10;
+
+    @Option(names = "--pagila", description = "A folder with pagila-schema.sql and pagila-data.sql, which IDLE needs.")
+    Path pagila;
+
+    @Parameters(description = "Only these parts: ${COMPLETION-CANDIDATES}.")
+    Set<Part> parts = EnumSet.allOf(Part.class);
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Benchmark())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Figures figures = new Figures();
+        try (Bench bench = new Bench()) {
+            System.out.printf(
+                    "%d cores, %s, Java %s, PostgreSQL %s%n",
+                    Runtime.getRuntime().availableProcessors(),
+                    System.getProperty("os.arch"),
+                    Runtime.version(),
+                    bench.source.value("postgres", "SHOW server_version"));
+            if (!Collections.disjoint(parts, EnumSet.range(Part.COPY, Part.GROWTH))) {
+                shop(bench, figures);
+            }
+            if (parts.contains(Part.LATENCY)) {
+                new LiveWork(bench, figures).latency();
+            }
+            if (parts.contains(Part.TRANSACTION)) {
+                new LiveWork(bench, figures).largeTransaction((long) (2_000_000 * scale));
+            }
+            if (parts.contains(Part.IDLE) && pagila != null) {
+                new LiveWork(bench, figures).idle(pagila);
+            }
+        } finally {
+            figures.print();
+        }
+        return 0;
+    }
+
+    private void shop(Bench bench, Figures figures) throws Exception {
+        ShopWork shop = new ShopWork(bench, figures, "shop", scale);
+        double dump = shop.dumpAndRestore();
+        double copy = shop.firstCopy();
+        figures.ratio("First copy into an empty database", copy, "dump plus restore", dump);
+        if (parts.contains(Part.MASK)) {
+            shop.masked();
+        }
+        if (parts.contains(Part.S3)) {
+            figures.ratio("First copy through S3, 30 ms a request", shop.throughS3(), "dump plus restore", dump);
+        }
+        double scan = 0;
+        if (parts.contains(Part.CHURN) || parts.contains(Part.GROWTH)) {
+            scan = shop.churn(rounds, dump);
+        }
+        if (parts.contains(Part.BACKLOG)) {
+            shop.backlog();
+        }
+        shop.close();
+        if (parts.contains(Part.GROWTH)) {
+            ShopWork small = new ShopWork(bench, new Figures(), "small", scale / 10);
+            figures.ratio("First copy", copy, "a tenth of the rows", small.firstCopy());
+            figures.ratio("1% changed, scan", scan, "a tenth of the rows", small.churn(Math.min(3, rounds), dump));
+            small.close();
+        }
+    }
+}
