@@ -26,7 +26,7 @@ final class PgOutput {
     record Followed(List<String> key, List<Long> types, ChangeLog.KeySink sink) {}
 
     /** @param places for each column of the log's rows, its place in the key, or -1 */
-    private record Described(int[] places, int keySize, ChangeLog.KeySink sink) {}
+    private record Described(List<Integer> places, int keySize, ChangeLog.KeySink sink) {}
 
     private final Transactions snapshot;
     private final Map<Long, Followed> followed;
@@ -117,7 +117,7 @@ final class PgOutput {
             found += places[column] >= 0 ? 1 : 0;
         }
         if (found == table.key().size()) {
-            described.put(oid, new Described(places, found, table.sink()));
+            described.put(oid, new Described(Arrays.stream(places).boxed().toList(), found, table.sink()));
         } else {
             table.sink().giveUp();
         }
@@ -138,9 +138,9 @@ final class PgOutput {
                     int length = message.getInt();
                     int from = message.position();
                     message.position(from + length);
-                    if (table.places()[column] >= 0) {
-                        key[table.places()[column]] =
-                                Lines.escape(Arrays.copyOfRange(message.array(), from, from + length));
+                    if (table.places().get(column) >= 0) {
+                        key[table.places().get(column)] =
+                                Lines.escape(bytes(message, from, length));
                     }
                 }
             }
@@ -169,6 +169,12 @@ final class PgOutput {
         while (message.get() != 0) {
             length++;
         }
-        return new String(message.array(), from, length, UTF_8);
+        return new String(bytes(message, from, length), UTF_8);
+    }
+
+    private static byte[] bytes(ByteBuffer message, int from, int length) {
+        byte[] bytes = new byte[length];
+        message.get(from, bytes);
+        return bytes;
     }
 }
