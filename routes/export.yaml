@@ -21,6 +21,8 @@
                     streaming: true
                     steps:
                       - to: {uri: "direct:filter-{{name}}"}
+                      # Steps above see the real values. The next one refuses rows that were not masked here.
+                      - bean: {ref: "{{name}}", method: mask}
                       - bean: {ref: "{{name}}", method: keepChanged}
                       - to: {uri: "direct:pack-{{name}}"}
                 # After a table's last slice, the keys that were not seen are its deletes.

@@ -24,8 +24,16 @@ final class ExporterSection {
                 section.optional("dataRetentionHours", Values::hours).orElse(Duration.ofDays(7));
         PerTable<String> where = section.perTable("where", Syntax.SQL, text -> text);
         PerTable<List<String>> keys = section.perTable("key", Syntax.PLAIN, Values::columns);
+        MaskSettings masks = MaskSettings.read(section);
+        if (!masks.entries().isEmpty()
+                && pipeline.filter(found -> found.earliestDate() != null).isPresent()) {
+            section.mistake(
+                    "earliestDate",
+                    "It cannot go with masks: a copy-down is not masked. Remove it, so that the first run sends every row.");
+        }
         pipeline.filter(PipelineSettings::enabled).ifPresent(found -> claimFolder(section, found));
-        return pipeline.map(found -> new ExporterSettings(found, maxFileBytes, batchSize, retention, where, keys));
+        return pipeline.map(
+                found -> new ExporterSettings(found, maxFileBytes, batchSize, retention, where, keys, masks));
     }
 
     private void claimFolder(Section section, PipelineSettings pipeline) {

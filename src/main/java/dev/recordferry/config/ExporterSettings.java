@@ -10,4 +10,5 @@ public record ExporterSettings(
         int batchSize,
         Duration retention,
         PerTable<String> where,
-        PerTable<List<String>> keys) {}
+        PerTable<List<String>> keys,
+        MaskSettings masks) {}

@@ -94,8 +94,18 @@ final class Section {
     /** Reads {@code tables.<t>.word.<column>}, by column. Ask for it first: a column may be named like a setting. */
     <T> Map<String, PerTable<T>> perColumn(String word, Function<String, T> parser) {
         known.add("tables.<t>." + word + ".<column>");
+        return byColumn("tables\\.(.+)\\." + word + "\\.(.+)", parser);
+    }
+
+    /** Reads {@code word.<t>.<column>}, by the column and the {@code /path} that may follow it. */
+    <T> Map<String, PerTable<T>> perPlace(String word, Function<String, T> parser) {
+        known.add(word + ".<t>.<column>");
+        return byColumn(word + "\\.([^/]+)\\.([^./]+(?:/.*)?)", parser);
+    }
+
+    private <T> Map<String, PerTable<T>> byColumn(String form, Function<String, T> parser) {
         Map<String, List<PerTable.Entry<T>>> entries = new TreeMap<>();
-        take("tables\\.(.+)\\." + word + "\\.(.+)")
+        take(form)
                 .forEach((names, assignment) -> entry(names.get(0), assignment, Syntax.PLAIN, parser)
                         .ifPresent(entry -> entries.computeIfAbsent(
                                         Syntax.unquote(names.get(1)), unused -> new ArrayList<>())
@@ -122,7 +132,7 @@ final class Section {
             int size = parts.size();
             List<String> candidates = known.stream()
                     .map(word -> {
-                        int tail = word.endsWith("<column>") ? 2 : 1;
+                        int tail = word.endsWith("<column>") && !word.endsWith("<t>.<column>") ? 2 : 1;
                         return size < tail + 2
                                 ? word
                                 : word.replace("<column>", parts.get(size - 1))

@@ -1,11 +1,16 @@
 package dev.recordferry.exporter;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.masking.Masks;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Mask;
 import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +30,9 @@ public final class ExportCheck {
         try (Snapshot snapshot = source.database().snapshot(chooser)) {
             plan.requireSameSource(
                     snapshot.identity(), source.settings().pipeline().database());
-            Selection selection = chooser.select(snapshot.catalog());
+            Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
+            Masks masks = selection.masks();
+            List<String> suggestions = new ArrayList<>();
             List<Table> tables = selection.catalog().tables();
             Map<TableName, String> lines = new HashMap<>();
             for (Table table : tables) {
@@ -33,20 +40,37 @@ public final class ExportCheck {
                 if (where != null) {
                     tryCondition(snapshot, table, where);
                 }
+                suggestions.addAll(masks.suggest(table.name(), Samples.of(source.database(), snapshot, table, where)));
                 lines.put(
                         table.name(),
                         (table.key().isEmpty()
                                         ? "no key: replaced whole when it changes"
                                         : "key " + String.join(", ", table.key()))
-                                + "; scan" + (where == null ? "" : "; where " + where));
+                                + "; scan" + (where == null ? "" : "; where " + where)
+                                + describe(masks.of(table.name()).describe()));
             }
             Words.byTable(lines).forEach(source.report()::line);
             selection.notes().forEach(source.report()::line);
             tables.forEach(table -> reportOpenReferences(table, lines.keySet(), selection));
+            if (!suggestions.isEmpty()) {
+                source.report()
+                        .line("These columns look personal or secret, and have no rule. To mask them, "
+                                + (source.settings().masks().secret() == null ? "set maskSecret and add:" : "add:"));
+                suggestions.forEach(source.report()::line);
+            }
+            masks.requireSound();
             source.runs().requireWritable();
             return Outcome.done("Ready to export " + Words.count(tables.size(), "table") + " as "
-                    + (plan.full() ? "full run " : "run ") + plan.run() + ".");
+                    + (plan.under(masks).full() ? "full run " : "run ") + plan.run() + ".");
         }
+    }
+
+    private static String describe(List<Mask> masks) {
+        return masks.isEmpty()
+                ? ""
+                : masks.stream()
+                        .map(mask -> mask.column() + mask.path() + "=" + mask.rule())
+                        .collect(joining(", ", "; masks ", ""));
     }
 
     private static void tryCondition(Snapshot snapshot, Table table, String where) {

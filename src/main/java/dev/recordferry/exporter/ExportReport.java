@@ -28,6 +28,13 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selec
                 .forEach(table -> lines.put(table, "no longer exported; it stays on the target"));
         Words.byTable(lines).forEach(report::line);
         selection.notes().forEach(report::line);
+        if (dryRun) {
+            tables.forEach(this::preview);
+        }
+        if (plan.remasks()) {
+            report.line(
+                    "The masks changed, so older runs go. An importer that has not had them all needs `import --resync`.");
+        }
         List<DataFile> files =
                 tables.stream().flatMap(table -> table.files().stream()).toList();
         String content = files.isEmpty()
@@ -41,6 +48,13 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selec
                         ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
                         : "Published " + run + ": " + content + ", in "
                                 + Words.duration(Duration.between(plan.time(), Instant.now())) + ".");
+    }
+
+    private void preview(TableExport table) {
+        if (!table.preview().isEmpty()) {
+            report.line("Masked rows of " + table.table().name() + ":");
+            table.preview().forEach(row -> report.line("  " + row));
+        }
     }
 
     private String describe(TableExport table) {

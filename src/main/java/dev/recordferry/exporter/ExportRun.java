@@ -24,7 +24,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt at a run, from its snapshot to its manifest. */
@@ -33,7 +35,7 @@ public final class ExportRun implements AutoCloseable {
     private final ExportOptions options;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
-    private final RunPlan plan;
+    private RunPlan plan;
     private final Uploads uploads;
     private final StateReader state;
     private final List<TableExport> tables = new ArrayList<>();
@@ -56,7 +58,9 @@ public final class ExportRun implements AutoCloseable {
         Selection.Chooser chooser = new Selection.Chooser(source.settings());
         snapshot = source.database().snapshot(chooser);
         plan.requireSameSource(snapshot.identity(), source.settings().pipeline().database());
-        selection = chooser.select(snapshot.catalog());
+        selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
+        selection.masks().requireSound();
+        plan = plan.under(selection.masks());
         TableExport.Context context = new TableExport.Context(
                 source.settings(), plan, state, scratch, failure, rows -> progress.advance(rows));
         Map<TableName, TableRun> before =
@@ -65,7 +69,8 @@ public final class ExportRun implements AutoCloseable {
         for (Table table : selection.catalog().tables()) {
             List<Snapshot.Slice> parts =
                     snapshot.slices(table, selection.where().get(table.name()));
-            TableExport export = new TableExport(context, table, before.get(table.name()), parts.size());
+            TableExport export = new TableExport(
+                    context, selection.masks().of(table.name()), before.get(table.name()), parts.size());
             tables.add(export);
             for (Snapshot.Slice part : parts) {
                 slices.add(new SliceExport(context, export, part, slices.size()));
@@ -104,6 +109,7 @@ public final class ExportRun implements AutoCloseable {
         Manifest previous = plan.previous();
         if (previous != null
                 && !plan.full()
+                && Objects.equals(previous.maskedSince(), plan.maskedSince())
                 && tables.stream().noneMatch(TableExport::changed)
                 && previous.catalog().definitions().equals(chosen.catalog().definitions())) {
             confirm(previous);
@@ -144,13 +150,17 @@ public final class ExportRun implements AutoCloseable {
     void removeExpired(Instant cutoff) {
         int removed = newest == null ? 0 : new Retention(source.runs()).sweep(newest, cutoff);
         if (removed > 0) {
-            source.report().line("Removed " + Words.count(removed, "expired run") + ".");
+            source.report()
+                    .line("Removed "
+                            + (plan.remasks()
+                                    ? Words.count(removed, "run") + " from before the masks changed."
+                                    : Words.count(removed, "expired run") + "."));
         }
     }
 
     /** How it ended, once the route has returned. */
     Outcome outcome() {
-        Optional<FerryException> failed = failure.get().map(FerryException::explain);
+        Optional<FerryException> failed = failure.get().map(this::explain);
         if (outcome != null) {
             return failed.isEmpty()
                     ? outcome
@@ -165,6 +175,21 @@ public final class ExportRun implements AutoCloseable {
         throw failed.orElseGet(
                 () -> new FerryException(
                         "The export route ended without its step publishManifest, so nothing was published. Check your edits in routes/."));
+    }
+
+    /** The message of a failure that RecordFerry did not foresee may quote a row that was not masked yet. */
+    private FerryException explain(Throwable cause) {
+        FerryException explained = FerryException.explain(cause);
+        if (!(explained instanceof FerryException.Unforeseen)
+                || source.settings().masks().entries().isEmpty()) {
+            return explained;
+        }
+        return new FerryException(
+                "A step failed with "
+                        + ExceptionUtils.getRootCause(cause).getClass().getName()
+                        + ". Its message is not shown, since it may hold unmasked values."
+                        + "\nIf you edited a route or added a filter, look there first. --verbose shows where it happened.",
+                cause);
     }
 
     @Override

@@ -72,6 +72,11 @@ public final class Exporter {
         return slice.read();
     }
 
+    public Batch mask(Batch batch) {
+        run().slices().get(batch.origin()).mask(batch);
+        return batch;
+    }
+
     public Changes keepChanged(Batch batch) {
         return run().slices().get(batch.origin()).keepChanged(batch);
     }
@@ -96,6 +101,8 @@ public final class Exporter {
         Duration retention = source.settings().retention();
         Instant now = Instant.now();
         if (now.isAfter(lastSweep.plus(ObjectUtils.min(retention, BETWEEN_SWEEPS))) || run().full()) {
+            // If this sweep fails, the next run makes up for it.
+            lastSweep = Instant.MIN;
             run().removeExpired(now.minus(retention));
             lastSweep = now;
         }

@@ -1,9 +1,13 @@
 package dev.recordferry.exporter;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.masking.LastRun;
+import dev.recordferry.masking.Masks;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
@@ -17,11 +21,14 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * @param previous the run that this one is compared with; null at the start of a stream
  * @param follows the attempt of the run before, which may be of another stream
  * @param since the {@code earliestDate} that applies to this run
+ * @param latest the newest run that can be read, which masks are held against even across a restart
+ * @param maskedSince as in the manifest
  */
 record RunPlan(
         long run,
@@ -40,11 +49,13 @@ record RunPlan(
         int seed,
         boolean full,
         @Nullable Instant since,
-        Instant time) {
+        Instant time,
+        @Nullable Manifest latest,
+        @Nullable Long maskedSince) {
 
     /** To be made before the snapshot: then that is later than the previous run's, whichever exporter took it. */
     static RunPlan next(Runs runs, ExporterSettings settings, ExportOptions options) {
-        Optional<Manifest> newest = options.restart() ? newestIfSound(runs) : runs.newest();
+        Optional<Manifest> newest = options.restart() ? ifSound(runs::newest) : runs.newest();
         Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         Instant earliestDate = settings.pipeline().earliestDate();
         String follows = newest.map(Manifest::attempt).orElse(null);
@@ -60,7 +71,9 @@ record RunPlan(
                     new SecureRandom().nextInt(Integer.MAX_VALUE),
                     full,
                     full ? null : earliestDate,
-                    now);
+                    now,
+                    newest.or(() -> newestReadable(runs)).orElse(null),
+                    null);
         }
         Manifest previous = newest.get();
         Manifest.FullRun lastFull = previous.newestFull();
@@ -76,12 +89,50 @@ record RunPlan(
                 previous.seed(),
                 options.full() || due,
                 null,
-                now);
+                now,
+                previous,
+                null);
     }
 
-    private static Optional<Manifest> newestIfSound(Runs runs) {
+    /** What masks are held against. */
+    @Nullable
+    LastRun lastRun(String identity) {
+        return latest == null
+                ? null
+                : new LastRun(
+                        latest.catalog(),
+                        latest.tables().stream().collect(toMap(TableRun::table, TableRun::masks)),
+                        latest.maskedSince() != null,
+                        latest.source().equals(identity),
+                        latest.departed());
+    }
+
+    /** The plan once the masks are known. If they outdate the earlier runs, or those cannot be read, this one stands alone. */
+    RunPlan under(Masks masks) {
+        if (!masks.guarded()) {
+            return this;
+        }
+        boolean alone = latest == null || latest.run() != run - 1 || masks.outdatesRuns();
+        long oldest = alone || latest == null ? run : requireNonNullElse(latest.maskedSince(), 1L);
+        return new RunPlan(run, attempt, previous, follows, stream, seed, full || alone, since, time, latest, oldest);
+    }
+
+    /** Whether earlier runs are to go because the masks changed. */
+    boolean remasks() {
+        return run > 1 && Objects.equals(maskedSince, run);
+    }
+
+    private static Optional<Manifest> newestReadable(Runs runs) {
+        return runs.numbers().stream()
+                .sorted(Comparator.reverseOrder())
+                .map(number -> ifSound(() -> runs.manifest(number)))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static Optional<Manifest> ifSound(Supplier<Optional<Manifest>> reading) {
         try {
-            return runs.newest();
+            return reading.get();
         } catch (Damaged whatARestartIsFor) {
             return Optional.empty();
         }
@@ -130,6 +181,7 @@ record RunPlan(
                 retention.toMillis() / 3_600_000.0,
                 catalog,
                 tables,
-                List.copyOf(departed));
+                List.copyOf(departed),
+                maskedSince);
     }
 }

@@ -5,6 +5,8 @@ import dev.recordferry.config.PerTable;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TypePattern;
 import dev.recordferry.config.TypeSelection;
+import dev.recordferry.masking.LastRun;
+import dev.recordferry.masking.Masks;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
@@ -23,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tables that an exporter takes from a snapshot, with its settings applied.
  *
- * @param catalog with the keys that the settings give
+ * @param catalog with the keys that the settings give, and as the masks let it leave
  * @param notes what a user should know of the choice
  */
-record Selection(Catalog catalog, Map<TableName, String> where, List<String> notes) {
+record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, List<String> notes) {
     /** Chooses for a snapshot, and remembers what there was to choose from. */
     static final class Chooser implements Function<List<Listing>, Set<TableName>> {
         private final ExporterSettings settings;
@@ -58,7 +60,7 @@ record Selection(Catalog catalog, Map<TableName, String> where, List<String> not
             return choice.chosen();
         }
 
-        Selection select(Catalog catalog) {
+        Selection select(Catalog catalog, @Nullable LastRun last) {
             Map<TableName, PerTable.Entry<List<String>>> keys = settings.keys().resolve(all);
             List<Table> tables = catalog.tables().stream()
                     .map(table -> withKey(table, keys.get(table.name())))
@@ -74,7 +76,15 @@ record Selection(Catalog catalog, Map<TableName, String> where, List<String> not
             if (!choice.unknownExcluded().isEmpty()) {
                 notes.add("No table matches " + Words.list(choice.unknownExcluded()) + " in excludedTypes.");
             }
-            return new Selection(catalog.withTables(tables), where, notes);
+            Masks masks = new Masks(settings, all, catalog.withTables(tables), last);
+            for (Table table : tables) {
+                List<String> leftOut = masks.of(table.name()).leftOut();
+                if (!leftOut.isEmpty()) {
+                    notes.add("The definition of " + table.name() + " leaves without " + Words.list(leftOut)
+                            + ", which may quote or presume unmasked values.");
+                }
+            }
+            return new Selection(masks.catalog(), where, masks, notes);
         }
 
         private static Table withKey(Table table, PerTable.@Nullable Entry<List<String>> key) {

@@ -26,6 +26,7 @@ public final class SliceExport {
     private final TableExport table;
     private final Snapshot.Slice slice;
     private final int number;
+    private final MaskStep masking;
     private final Map<Operation, FileCutter> cutters = new EnumMap<>(Operation.class);
     private final AtomicLong read = new AtomicLong();
     private final AtomicLong compared = new AtomicLong();
@@ -39,6 +40,7 @@ public final class SliceExport {
         this.table = table;
         this.slice = slice;
         this.number = number;
+        this.masking = new MaskStep(table);
     }
 
     public TableName table() {
@@ -59,7 +61,12 @@ public final class SliceExport {
         });
     }
 
+    void mask(Batch batch) {
+        masking.mask(batch);
+    }
+
     Changes keepChanged(Batch batch) {
+        masking.requireMasked(batch);
         Comparison.Sorted sorted = table.sort(batch);
         compared.addAndGet(batch.rows().size());
         toSend.addAndGet(sorted.changed().size() + (long) sorted.unchanged().size());

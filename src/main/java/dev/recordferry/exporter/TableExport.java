@@ -9,6 +9,8 @@ import dev.recordferry.capture.StateIndex;
 import dev.recordferry.capture.UniqueCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.masking.RowMasker;
+import dev.recordferry.masking.TableMask;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -33,7 +35,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -54,7 +58,12 @@ final class TableExport {
 
     private static final TableState NO_STATE = new TableState(List.of(), List.of(), null);
 
+    private static final int PREVIEWED = 3;
+
     private final Table table;
+    private final TableMask mask;
+    private final RowMasker masker;
+    private final List<String> preview = new CopyOnWriteArrayList<>();
     private final TableRun.Mode mode;
     private final TableState last;
     private final Comparison comparison;
@@ -63,12 +72,22 @@ final class TableExport {
     private final Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     private final LongAdder dropped = new LongAdder();
 
-    TableExport(Context context, Table table, @Nullable TableRun before, int slices) {
+    TableExport(Context context, TableMask mask, @Nullable TableRun before, int slices) {
         RunPlan plan = context.plan();
-        this.table = table;
-        this.mode = modeOf(table, plan);
+        this.table = mask.table();
+        this.mask = mask;
+        this.masker = mask.masker(context.scratch());
+        this.mode = modeOf(table, plan, mask.changedSince(before == null ? List.of() : before.masks()));
         this.last = before == null || mode == TableRun.Mode.REPLACE ? NO_STATE : before.state();
         this.openSlices = new AtomicInteger(slices);
+        for (List<String> unique : mask.uniqueSets()) {
+            checks.add(new UniqueCheck(
+                    Layout.ofRows(table),
+                    unique,
+                    new DigestSet(context.scratch(), last.entries()),
+                    () -> mask.collision(unique),
+                    null));
+        }
         Digests digests = new Digests(plan.seed());
         if (table.key().isEmpty()) {
             comparison = new KeylessScan(
@@ -97,7 +116,8 @@ final class TableExport {
         }
     }
 
-    private static TableRun.Mode modeOf(Table table, RunPlan plan) {
+    /** @param remasked the columns whose masks are not those of the previous run */
+    private static TableRun.Mode modeOf(Table table, RunPlan plan, Set<String> remasked) {
         Manifest previous = plan.previous();
         Optional<Table> earlier =
                 previous == null ? Optional.empty() : previous.catalog().table(table.name());
@@ -109,10 +129,11 @@ final class TableExport {
             }
             return plan.since() == null ? TableRun.Mode.RESEND : TableRun.Mode.CHANGES;
         }
-        if (!sameKey(table, earlier.get())) {
+        // A delete would name a key as it was masked before, or not at all.
+        if (!sameKey(table, earlier.get()) || table.key().stream().anyMatch(remasked::contains)) {
             return TableRun.Mode.REPLACE;
         }
-        if (shape(table).equals(shape(earlier.get()))) {
+        if (remasked.isEmpty() && shape(table).equals(shape(earlier.get()))) {
             return TableRun.Mode.CHANGES;
         }
         return table.key().isEmpty() ? TableRun.Mode.REPLACE : TableRun.Mode.RESEND;
@@ -155,8 +176,25 @@ final class TableExport {
         return table;
     }
 
+    TableMask mask() {
+        return mask;
+    }
+
+    /** Masks whole rows, or the keys of a batch of deletes. */
+    void mask(Batch batch) {
+        masker.mask(batch);
+    }
+
+    /** The masked columns of its first few rows. */
+    List<String> preview() {
+        return preview.stream().limit(PREVIEWED).toList();
+    }
+
     Comparison.Sorted sort(Batch batch) {
         List<Row> kept = batch.kept();
+        if (mask.masksValues() && preview.size() < PREVIEWED) {
+            kept.stream().limit(PREVIEWED).forEach(row -> preview.add(mask.preview(row.line())));
+        }
         dropped.add(batch.rows().size() - (long) kept.size());
         checks.forEach(check -> check.check(kept));
         return comparison.sort(batch);
@@ -208,6 +246,7 @@ final class TableExport {
                 deltas = writer.append(deltas, frames.file(), frames.entries());
             }
         }
-        return new TableRun(table.name(), mode(), files(), new TableState(base, deltas, state.digest()));
+        return new TableRun(
+                table.name(), mode(), files(), new TableState(base, deltas, state.digest()), mask.describe());
     }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param seed the seed of the stream's row digests
  * @param tables one for each table of the catalog
  * @param departed tables that earlier runs of the stream had and this one has not
+ * @param maskedSince null unless the exporter has or had masks. Runs below this number were masked otherwise, and are to go.
  */
 public record Manifest(
         int format,
@@ -43,7 +44,8 @@ public record Manifest(
         double retentionHours,
         Catalog catalog,
         List<TableRun> tables,
-        List<TableName> departed) {
+        List<TableName> departed,
+        @Nullable Long maskedSince) {
 
     public static final int FORMAT = 1;
 

@@ -1,5 +1,7 @@
 package dev.recordferry.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.recordferry.model.CrashPoint;
 import dev.recordferry.storage.Storage;
 import java.time.Instant;
@@ -26,18 +28,22 @@ public final class Retention {
 
     /**
      * Keeps the runs made after the cut-off, the newest full run with all after it, the state that they point to, the
-     * files of attempts that may still be running, and everything that RecordFerry did not write.
+     * files of attempts that may still be running, and everything that RecordFerry did not write. Runs from before
+     * the masks last changed go whatever their age.
      *
      * @return how many runs it removed
      */
     public int sweep(Manifest newest, Instant cutoff) {
         long needed =
                 newest.newestFull() == null ? newest.run() : newest.newestFull().run();
+        long outdated = requireNonNullElse(newest.maskedSince(), 0L);
         int removed = 0;
         Manifest oldest = newest;
         for (long run : runs.numbers()) {
             Optional<Manifest> manifest = run >= newest.run() ? Optional.of(newest) : readable(run, needed);
-            if (manifest.isPresent() && (run >= needed || manifest.get().time().isAfter(cutoff))) {
+            if (manifest.isPresent()
+                    && (run >= needed
+                            || (run >= outdated && manifest.get().time().isAfter(cutoff)))) {
                 oldest = manifest.get();
                 break;
             }

@@ -1,10 +1,15 @@
 package dev.recordferry.stream;
 
+import dev.recordferry.model.Mask;
 import dev.recordferry.model.TableName;
 import java.util.List;
 
-/** What one run holds for one table, and the table's state after it. */
-public record TableRun(TableName table, Mode mode, List<DataFile> files, TableState state) {
+/**
+ * What one run holds for one table, and the table's state after it.
+ *
+ * @param masks the rules that its values went through
+ */
+public record TableRun(TableName table, Mode mode, List<DataFile> files, TableState state, List<Mask> masks) {
     /** How the upserts relate to the table's content. */
     public enum Mode {
         /** They are the rows that changed since the run before. */

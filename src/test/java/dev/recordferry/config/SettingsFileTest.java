@@ -50,7 +50,13 @@ class SettingsFileTest {
         assertThat(settings.folder()).isEqualTo(sample.folder());
         assertThat(settings.exporters().get("out"))
                 .isEqualTo(new ExporterSettings(
-                        pipeline, 104_857_600, 100_000, Duration.ofDays(7), PerTable.none(), PerTable.none()));
+                        pipeline,
+                        104_857_600,
+                        100_000,
+                        Duration.ofDays(7),
+                        PerTable.none(),
+                        PerTable.none(),
+                        MaskSettings.NONE));
         assertThat(importer)
                 .isEqualTo(new ImporterSettings(
                         importer.pipeline(),

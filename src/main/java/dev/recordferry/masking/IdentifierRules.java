@@ -1,0 +1,109 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.model.DataType;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** The rules {@code hash}, {@code uuid} and {@code ip}. */
+final class IdentifierRules {
+    static final Pattern UUID_TEXT = Pattern.compile("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
+    private static final Pattern BINARY_SIZE = Pattern.compile("\\((\\d{1,9})\\)");
+    private static final HexFormat HEX = HexFormat.of();
+    private static final long VERSION = 0xf000L;
+    private static final long VARIANT = 3L << 62;
+    private static final int HASH_BYTES = 16;
+    private static final int LONGEST_IPV4 = "10.255.255.255".length();
+    private static final int LONGEST_IPV6 = 38;
+
+    private IdentifierRules() {}
+
+    static Masker hash(Form form, Keys keys) {
+        return switch (form.kind()) {
+            case INTEGER -> NumberRules.hashOfInteger(form, keys);
+            case DECIMAL -> NumberRules.digits(form, keys);
+            case UUID -> uuid(form, keys);
+            case INET -> new Masker(ValueMask.ofText(value -> ipv6(keys.hash(value))), Masker.Distinct.BY_HASH);
+            case BINARY -> {
+                int bytes = Math.min(HASH_BYTES, binarySize(form));
+                yield new Masker(
+                        ValueMask.ofText(value -> Spelling.of("\\x" + hex(keys.hash(value), 2 * bytes), form)),
+                        Masker.Distinct.byHashIf(bytes >= Long.BYTES));
+            }
+            default -> {
+                int size = form.room(1);
+                yield new Masker(
+                        ValueMask.ofText(value -> value.isEmpty() ? value : hex(keys.hash(value), size)),
+                        Masker.Distinct.byHashIf(size >= 2 * Long.BYTES));
+            }
+        };
+    }
+
+    /** The most bytes of a binary type, which only its SQL tells. */
+    static int binarySize(Form form) {
+        Matcher size = BINARY_SIZE.matcher(form.type().sql());
+        return size.find() ? Integer.parseInt(size.group(1)) : Integer.MAX_VALUE;
+    }
+
+    /** A UUID in a text is masked like one in its own type. Any other text becomes a UUID too. */
+    static Masker uuid(Form form, Keys keys) {
+        if (form.text()) {
+            form.room(36);
+        } else if (form.kind() != DataType.Kind.UUID) {
+            throw form.unsuited();
+        }
+        ValueMask mask = ValueMask.ofText(value -> {
+            if (UUID_TEXT.matcher(value).matches()) {
+                return swap(UUID.fromString(value), keys).toString();
+            }
+            Keys.Hash hash = keys.hash(value);
+            return value.isEmpty()
+                    ? value
+                    : new UUID((hash.high() & ~VERSION) | 0x4000, (hash.low() & ~VARIANT) | Long.MIN_VALUE).toString();
+        });
+        return new Masker(mask, form.text() ? Masker.Distinct.BY_HASH : Masker.Distinct.ONE_TO_ONE);
+    }
+
+    /** Encrypts until the version and the variant are the original's, which is one-to-one. */
+    private static UUID swap(UUID id, Keys keys) {
+        Keys.Hash block = new Keys.Hash(id.getMostSignificantBits(), id.getLeastSignificantBits());
+        do {
+            block = keys.encrypt(block.high(), block.low());
+        } while (((block.high() ^ id.getMostSignificantBits()) & VERSION) != 0
+                || ((block.low() ^ id.getLeastSignificantBits()) & VARIANT) != 0);
+        return new UUID(block.high(), block.low());
+    }
+
+    /** An address of the same family that the internet does not route. */
+    static Masker ip(Form form, Keys keys) {
+        boolean inet = form.kind() == DataType.Kind.INET;
+        int size = inet ? LONGEST_IPV6 : form.room(LONGEST_IPV4);
+        ValueMask mask = ValueMask.ofText(value -> {
+            Keys.Hash hash = keys.hash(value);
+            String address = value.contains(":") && size >= LONGEST_IPV6
+                    ? ipv6(hash)
+                    : "10." + (hash.low() & 255) + "." + ((hash.low() >>> 8) & 255) + "." + ((hash.low() >>> 16) & 255);
+            return value.isEmpty()
+                    ? value
+                    : address + (inet && value.contains("/") ? value.substring(value.indexOf('/')) : "");
+        });
+        return new Masker(mask, Masker.Distinct.NO);
+    }
+
+    /** No group is zero, so there is only one way to spell it. */
+    private static String ipv6(Keys.Hash hash) {
+        StringBuilder address = new StringBuilder("2001:db8");
+        for (int i = 0; i < 6; i++) {
+            long group = ((i < 3 ? hash.high() : hash.low()) >>> (16 * (i % 3))) & 0xffff;
+            address.append(':').append(Long.toHexString(Math.max(1, group)));
+        }
+        return address.toString();
+    }
+
+    private static String hex(Keys.Hash hash, int most) {
+        return StringUtils.left(HEX.toHexDigits(hash.high()) + HEX.toHexDigits(hash.low()), most);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.recordferry.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.recordferry.model.DataType;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads JSON of any size, and writes it as the engines do. */
+final class JsonText {
+    /** A key that names a field, unlike one that is data itself: an address, a number, a person's full name. */
+    static final Pattern FIELD_NAME = Pattern.compile("[@$]?[\\p{L}_][\\p{L}_-]{0,40}+\\d{0,2}+[\\p{L}_-]{0,20}+");
+
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    /** PostgreSQL's order of keys. */
+    private static final Comparator<String> SHORTEST_FIRST = Comparator.comparing(
+            key -> key.getBytes(UTF_8),
+            Comparator.<byte[]>comparingInt(bytes -> bytes.length).thenComparing(Arrays::compareUnsigned));
+
+    private static final class Trees {
+        static final JsonMapper MAPPER = JsonMapper.builder()
+                .enable(
+                        DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+                        DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+                .build();
+    }
+
+    private JsonText() {}
+
+    /** Its offsets count the characters of the text. */
+    static JsonParser parser(String json) throws IOException {
+        return FACTORY.createParser(json.toCharArray());
+    }
+
+    /** A whole document as a column of this form gives it back. */
+    static String spell(String json, Form form) throws IOException {
+        JsonNode tree = Trees.MAPPER.readTree(json);
+        if (tree.isMissingNode()) {
+            throw new IOException("no document");
+        }
+        return form.kind() == DataType.Kind.JSON
+                ? json
+                : spell(tree, form.engine().equals("postgresql"));
+    }
+
+    static String quote(String text) {
+        StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            int escape = "\"\\\b\f\n\r\t".indexOf(c);
+            if (escape >= 0) {
+                quoted.append('\\').append("\"\\bfnrt".charAt(escape));
+            } else if (c < ' ') {
+                quoted.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else {
+                quoted.append(c);
+            }
+        }
+        return quoted.append('"').toString();
+    }
+
+    private static String spell(JsonNode node, boolean postgres) {
+        String gap = postgres ? " " : "";
+        if (node.isObject()) {
+            Stream<String> keys = node.properties().stream().map(Map.Entry::getKey);
+            return (postgres ? keys.sorted(SHORTEST_FIRST) : keys)
+                    .map(key -> quote(key) + ":" + gap + spell(node.get(key), postgres))
+                    .collect(joining("," + gap, "{", "}"));
+        }
+        if (node.isArray()) {
+            return node.valueStream().map(element -> spell(element, postgres)).collect(joining("," + gap, "[", "]"));
+        }
+        return node.isTextual()
+                ? quote(node.textValue())
+                : node.isNumber() ? node.decimalValue().toPlainString() : node.asText();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Mask;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The newest run in the bucket, as far as masks go.
+ *
+ * @param guarded whether the exporter had masks then, or ever before
+ * @param sameSource whether it was taken from this database, so that columns have the same numbers
+ * @param departed tables that only older runs hold
+ */
+public record LastRun(
+        Catalog catalog,
+        Map<TableName, List<Mask>> masks,
+        boolean guarded,
+        boolean sameSource,
+        List<TableName> departed) {
+    public List<Mask> masksOf(TableName table) {
+        return masks.getOrDefault(table, List.of());
+    }
+
+    /** Whether it had this very column, and not just another of that name. */
+    boolean had(Optional<Table> earlier, Column column) {
+        return earlier.flatMap(table -> table.column(column.name()))
+                .filter(old -> !sameSource || old.number() == column.number())
+                .isPresent();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Partition;
+import dev.recordferry.model.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A table's definition as it may leave: with nothing that quotes a masked column's values or presumes them. */
+final class MaskedDefinition {
+    private static final Pattern CONSTANT = Pattern.compile("([A-Z ]*+')((?:[^']|'')*+)('(?:::[^']++)?)|-?[\\d.]++");
+
+    private MaskedDefinition() {}
+
+    /**
+     * Checks on masked columns go, since masked values need not pass them.
+     *
+     * @param withheld generated columns that the target is to compute
+     * @param detached generated columns that travel as ordinary ones, since the target would compute other values
+     */
+    static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld, Set<String> detached) {
+        UnaryOperator<List<Constraint>> sound = all -> all.stream()
+                .filter(constraint -> constraint.columns().stream()
+                        .noneMatch(column -> (masks.containsKey(column) || withheld.contains(column))
+                                && presumes(constraint, column)))
+                .toList();
+        return new Table(
+                table.name(),
+                table.columns().stream()
+                        .map(column -> withheld.contains(column.name())
+                                ? column.withhold()
+                                : column(column, masks.get(column.name()), detached.contains(column.name())))
+                        .toList(),
+                table.key(),
+                sound.apply(table.constraints()),
+                table.parents(),
+                table.partitionBy(),
+                table.partitions().stream()
+                        .map(part -> new Partition(
+                                part.name(),
+                                part.parent(),
+                                part.bound(),
+                                part.partitionBy(),
+                                sound.apply(part.constraints())))
+                        .toList());
+    }
+
+    private static boolean presumes(Constraint constraint, String column) {
+        return constraint.kind() == Constraint.Kind.CHECK
+                || (!constraint.plain() && SqlText.comparesWithLiteral(constraint.definition(), column));
+    }
+
+    private static Column column(Column column, @Nullable ColumnMask mask, boolean detached) {
+        String initial = column.defaultValue();
+        return new Column(
+                column.name(),
+                column.number(),
+                column.type(),
+                column.nullable(),
+                column.collation(),
+                mask == null || initial == null || column.sequence() != null ? initial : masked(initial, mask),
+                detached ? null : column.generated(),
+                detached ? List.of() : column.inputs(),
+                column.identity(),
+                column.sequence(),
+                column.withheld());
+    }
+
+    /** A constant default is the original of every row that took it, so it is masked like them. */
+    private static @Nullable String masked(String expression, ColumnMask mask) {
+        Matcher constant = CONSTANT.matcher(expression);
+        if (!constant.matches()) {
+            return SqlText.hasLiteral(expression) ? null : expression;
+        }
+        boolean quoted = constant.group(2) != null;
+        try {
+            String value = mask.masker().mask().apply(quoted ? constant.group(2).replace("''", "'") : expression);
+            return value == null
+                    ? null
+                    : (quoted ? constant.group(1) : "'")
+                            + value.replace("'", "''")
+                            + (quoted ? constant.group(3) : "'");
+        } catch (RuntimeException notSpelledLikeAValue) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,181 @@
+package dev.recordferry.masking;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.model.DataType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+
+/** The rules {@code number} and {@code digits}, and {@code hash} on numbers. Signs stay, and so do zero, NaN and infinity. */
+final class NumberRules {
+    static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
+
+    /** Where the integer types end. No band reaches across, so a result fits every type that its original fits. */
+    private static final long[] TYPE_ENDS = {-(1L << 31), -(1L << 15), -(1L << 7), 1L << 7, 1L << 15, 1L << 31};
+
+    private static final int DIGITS_IN_LONG = 18;
+    private static final int LONGEST_IN_TEXT = 1000;
+    private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+
+    private NumberRules() {}
+
+    static Masker number(Form form, Keys keys) {
+        return switch (form.kind()) {
+            case INTEGER -> integers(keys, value -> mirrored(value, NumberRules::nearby));
+            case DECIMAL -> finite(Masker.Distinct.NO, value -> noisyDecimal(new BigDecimal(value), form, keys));
+            case FLOAT -> {
+                if (form.type().size() == null) {
+                    throw form.unsuited();
+                }
+                yield finite(Masker.Distinct.NO, value -> noisyFloat(new BigDecimal(value), form, keys));
+            }
+            default -> {
+                Masker filler = WordRules.text(form, keys);
+                Form decimal = form.unlimited(DataType.Kind.DECIMAL);
+                yield filler.with(ValueMask.ofText(value -> value.length() <= LONGEST_IN_TEXT
+                                && PLAIN.matcher(value).matches()
+                        ? StringUtils.left(noisyDecimal(new BigDecimal(value), decimal, keys), form.size())
+                        : filler.mask().apply(value)));
+            }
+        };
+    }
+
+    static Masker digits(Form form, Keys keys) {
+        return switch (form.kind()) {
+            case INTEGER -> integers(keys, NumberRules::asManyDigits);
+            // Without a fixed scale, 1.5 and 1.50 are one value with two sets of digits.
+            case DECIMAL ->
+                finite(
+                        form.type().scale() == null ? Masker.Distinct.NO : Masker.Distinct.ONE_TO_ONE,
+                        value -> decimalDigits(new BigDecimal(value), form, keys));
+            default -> {
+                form.room(1);
+                yield new Masker(ValueMask.ofText(value -> swapDigits(value, keys)), Masker.Distinct.ONE_TO_ONE);
+            }
+        };
+    }
+
+    /** Small numbers spread over millions, yet stay low enough to leave the target's sequence its room. */
+    static Masker hashOfInteger(Form form, Keys keys) {
+        long spread = 1L << Math.min(24, form.size() - 2);
+        return integers(
+                keys,
+                value -> mirrored(
+                        value,
+                        size -> size < spread
+                                ? new Band(1, spread - 1)
+                                : new Band(Long.highestOneBit(size), (Long.highestOneBit(size) << 1) - 1)));
+    }
+
+    private static Masker integers(Keys keys, Function<Long, Band> band) {
+        return new Masker(
+                ValueMask.ofText(text -> {
+                    long value = Long.parseLong(text);
+                    return Long.toString(value == 0 ? 0 : band.apply(value).swap(value, keys, 0));
+                }),
+                Masker.Distinct.ONE_TO_ONE);
+    }
+
+    /** Negative numbers take the bands of their complements, of which -1 has none. */
+    private static Band mirrored(long value, Function<Long, Band> positive) {
+        if (value > 0) {
+            return positive.apply(value);
+        }
+        Band band = value == -1 ? new Band(0, 0) : positive.apply(~value);
+        return new Band(~band.last(), ~band.first());
+    }
+
+    /** The numbers with the same three leading bits, which lie within a quarter of each other; at least seven. */
+    private static Band nearby(long value) {
+        long rest = Math.max(8, Long.highestOneBit(value) >> 2) - 1;
+        return new Band(Math.max(1, value & ~rest), value | rest);
+    }
+
+    private static Band asManyDigits(long value) {
+        long least = 1;
+        while (value / least >= 10 || value / least <= -10) {
+            least *= 10;
+        }
+        boolean longest = least > Long.MAX_VALUE / 10;
+        Band band = value > 0
+                ? new Band(least, longest ? Long.MAX_VALUE : least * 10 - 1)
+                : new Band(longest ? Long.MIN_VALUE : 1 - least * 10, -least);
+        return band.around(value, TYPE_ENDS);
+    }
+
+    private static Masker finite(Masker.Distinct distinct, UnaryOperator<String> mask) {
+        return new Masker(ValueMask.ofText(value -> NOT_FINITE.contains(value) ? value : mask.apply(value)), distinct);
+    }
+
+    /** Swaps the digits, of any script, for as many others. Long runs go in pieces, each tied to those before it. */
+    private static String swapDigits(String value, Keys keys) {
+        int[] points = value.codePoints().toArray();
+        int[] places = IntStream.range(0, points.length)
+                .filter(at -> Character.isDigit(points[at]))
+                .toArray();
+        long tweak = places.length;
+        for (int from = 0; from < places.length; from += DIGITS_IN_LONG) {
+            int to = Math.min(places.length, from + DIGITS_IN_LONG);
+            long piece = 0;
+            long size = 1;
+            for (int i = from; i < to; i++) {
+                piece = piece * 10 + Character.digit(points[places[i]], 10);
+                size *= 10;
+            }
+            long swapped = new Band(0, size - 1).swap(piece, keys, tweak);
+            tweak = keys.encrypt(tweak, piece).low();
+            for (int i = to - 1; i >= from; i--) {
+                points[places[i]] += (int) (swapped % 10) - Character.digit(points[places[i]], 10);
+                swapped /= 10;
+            }
+        }
+        return new String(points, 0, points.length);
+    }
+
+    private static String decimalDigits(BigDecimal value, Form form, Keys keys) {
+        if (value.signum() == 0) {
+            return value.toPlainString();
+        }
+        int scale = requireNonNullElse(form.type().scale(), value.scale());
+        String digits = value.setScale(scale, RoundingMode.HALF_UP)
+                .unscaledValue()
+                .abs()
+                .toString();
+        do {
+            digits = swapDigits(digits, keys);
+        } while (digits.charAt(0) == '0');
+        return new BigDecimal(new BigInteger(value.signum() < 0 ? "-" + digits : digits), scale).toPlainString();
+    }
+
+    /** From 2 to 20 percent of the value, of either sign. */
+    private static BigDecimal noise(BigDecimal value, Keys keys) {
+        Keys.Hash hash = keys.hash(value.toString());
+        long millionths = 20_000 + Long.remainderUnsigned(hash.low(), 180_000);
+        return value.multiply(BigDecimal.valueOf(hash.high() < 0 ? -millionths : millionths, 6));
+    }
+
+    private static String noisyDecimal(BigDecimal value, Form form, Keys keys) {
+        if (value.signum() == 0) {
+            return value.toPlainString();
+        }
+        int scale = requireNonNullElse(form.type().scale(), value.scale());
+        BigDecimal exact = value.setScale(scale, RoundingMode.HALF_UP);
+        BigDecimal noise = noise(exact, keys).setScale(scale, RoundingMode.UP);
+        BigDecimal noisy = exact.add(noise);
+        return (noisy.signum() == 0 || noisy.precision() > form.size() ? exact.subtract(noise) : noisy).toPlainString();
+    }
+
+    private static String noisyFloat(BigDecimal value, Form form, Keys keys) {
+        BigDecimal noise = noise(value, keys);
+        boolean nearLimit = value.precision() - value.scale() > Floats.widestExponent(form);
+        return Floats.spellNear(
+                value.add(nearLimit && noise.signum() == value.signum() ? noise.negate() : noise), form);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.recordferry.masking;
+
+import java.util.Arrays;
+
+/** A line that is being written. */
+final class Output {
+    private byte[] bytes = new byte[256];
+    private int length;
+
+    int length() {
+        return length;
+    }
+
+    Output add(char ascii) {
+        reserve(1);
+        bytes[length++] = (byte) ascii;
+        return this;
+    }
+
+    Output add(byte[] more) {
+        return add(more, 0, more.length);
+    }
+
+    Output add(byte[] more, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(more, from, bytes, length, to - from);
+        length += to - from;
+        return this;
+    }
+
+    /** The last so many digits of a number that is not negative, with zeros before it if it has fewer. */
+    Output digits(int number, int count) {
+        reserve(count);
+        int rest = number;
+        for (int at = length + count - 1; at >= length; at--) {
+            bytes[at] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        }
+        length += count;
+        return this;
+    }
+
+    /** Cuts the ASCII text that begins at {@code start} to a size, and leaves no space or comma at its end. */
+    void fit(int start, int size) {
+        if (length - start > size) {
+            length = start + size;
+            while (length > start + 1 && (bytes[length - 1] == ' ' || bytes[length - 1] == ',')) {
+                length--;
+            }
+        }
+    }
+
+    /** Takes back what was written from {@code start} on, if it equals these bytes. */
+    boolean retractIfEqual(int start, byte[] other, int from, int to) {
+        boolean equal = length - start == to - from && Arrays.equals(bytes, start, length, other, from, to);
+        if (equal) {
+            length = start;
+        }
+        return equal;
+    }
+
+    /** Gives what was written, and begins again. */
+    byte[] take() {
+        byte[] line = Arrays.copyOf(bytes, length);
+        length = 0;
+        return line;
+    }
+
+    private void reserve(int more) {
+        if (more > bytes.length - length) {
+            bytes = Arrays.copyOf(bytes, Math.addExact(length + length / 2, more));
+        }
+    }
+}

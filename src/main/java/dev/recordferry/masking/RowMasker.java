@@ -1,0 +1,118 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Masks the rows of one table. Several threads may use it at once. */
+public final class RowMasker {
+    /** Stops at two different values that get one mask. Of the originals it keeps only digests of keyed hashes. */
+    private record Watch(Keys keys, DigestSet originals, DigestSet results) {
+        boolean collides(byte[] line, int from, int to, ValueMask mask) {
+            Keys.Hash hash = keys.hash(line, from, to);
+            if (!originals.add(ByteBuffer.allocate(16)
+                    .putLong(hash.high())
+                    .putLong(hash.low())
+                    .array())) {
+                return false;
+            }
+            Output result = new Output();
+            mask.write(line, from, to, result);
+            return !results.add(result.take());
+        }
+    }
+
+    private record Field(
+            int position,
+            ColumnMask column,
+            ValueMask mask,
+            @Nullable Watch watch) {}
+
+    private final TableMask table;
+    private final Field[] ofRows;
+    private final Field[] ofKeys;
+
+    RowMasker(TableMask table, Map<String, ColumnMask> columns, Supplier<Keys> keys, Scratch scratch) {
+        this.table = table;
+        this.ofRows = fields(
+                table.table().columnNames(),
+                columns,
+                column -> column.watched()
+                        ? new Watch(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0))
+                        : null);
+        this.ofKeys = fields(table.table().key(), columns, column -> null);
+    }
+
+    /** Masks every row in place, dropped ones too. A batch of deletes holds keys, and any other whole rows. */
+    public void mask(Batch batch) {
+        Field[] fields = batch.operation() == Operation.DELETE ? ofKeys : ofRows;
+        if (fields.length > 0) {
+            Output out = new Output();
+            for (Row row : batch.rows()) {
+                row.replaceLine(mask(row.line(), fields, out));
+            }
+        }
+    }
+
+    private byte[] mask(byte[] line, Field[] fields, Output out) {
+        int copied = 0;
+        int start = 0;
+        int position = 0;
+        for (Field field : fields) {
+            for (; position < field.position(); position++) {
+                start = Lines.fieldEnd(line, start) + 1;
+            }
+            int end = Lines.fieldEnd(line, start);
+            if (!Lines.isNull(line, start, end)) {
+                out.add(line, copied, start);
+                if (write(field, line, start, end, out)) {
+                    throw table.collision(List.of(field.column().column()));
+                }
+                copied = end;
+            }
+            start = end + 1;
+            position++;
+        }
+        return out.add(line, copied, line.length).take();
+    }
+
+    /** Returns whether the value collides with another. */
+    private boolean write(Field field, byte[] line, int start, int end, Output out) {
+        try {
+            field.mask().write(line, start, end, out);
+            return field.watch() != null && field.watch().collides(line, start, end, field.mask());
+        } catch (RuntimeException e) {
+            throw new FerryException(
+                    "Cannot mask " + table.table().name() + "." + field.column().column() + " with "
+                            + String.join(", ", field.column().rules().values()) + ": "
+                            + (e instanceof Unsuited unsuited
+                                    ? unsuited.why()
+                                    : "it failed with " + e.getClass().getName() + ", whose message is not shown")
+                            + ". Nothing was published. Check the rule, and any step of yours that sets this column.",
+                    e);
+        }
+    }
+
+    private static Field[] fields(
+            List<String> layout, Map<String, ColumnMask> columns, Function<ColumnMask, @Nullable Watch> watch) {
+        List<Field> fields = new ArrayList<>();
+        for (int position = 0; position < layout.size(); position++) {
+            ColumnMask column = columns.get(layout.get(position));
+            if (column != null) {
+                fields.add(new Field(position, column, column.masker().mask(), watch.apply(column)));
+            }
+        }
+        return fields.toArray(Field[]::new);
+    }
+}

@@ -1,0 +1,110 @@
+package dev.recordferry.masking;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** Spells a value that a user gave as the engine will when it is read back, since {@code verify} compares the two. */
+final class Spelling {
+    private static final Pattern IPV4 =
+            Pattern.compile("(?:(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(?:\\.(?!$)|$)){4}|::1?");
+    private static final Pattern BYTES = Pattern.compile("\\\\x(?:\\p{XDigit}{2})*+");
+    private static final Pattern FIXED_BINARY = Pattern.compile("(?i)binary\\(\\d+\\).*");
+    private static final Pattern SHORT_NUMBER = Pattern.compile("[+-]?[\\d.]{1,1000}(?:[eE][+-]?\\d{1,3})?");
+
+    private Spelling() {}
+
+    /** Without the padding of a text. Throws {@link Unsuited} if it does not fit. */
+    static String of(String value, Form form) {
+        try {
+            String plain = value.strip().toLowerCase(Locale.ROOT);
+            return switch (form.kind()) {
+                case TEXT, PADDED_TEXT -> only(form.length(value) <= form.size() && value.indexOf(0) < 0, value);
+                case BOOLEAN -> only(plain.matches("t|true|f|false"), StringUtils.left(plain, 1));
+                case INTEGER -> {
+                    BigInteger number = new BigInteger(plain);
+                    yield only(number.bitLength() < form.size(), number.toString());
+                }
+                case DECIMAL -> decimal(number(plain), form);
+                case FLOAT -> {
+                    BigDecimal number = number(plain);
+                    yield Floats.spellNear(
+                            only(number.precision() - number.scale() <= Floats.widestExponent(form), number), form);
+                }
+                case DATE -> day(LocalDate.parse(plain));
+                case TIME -> time(LocalTime.parse(plain), form);
+                case TIMESTAMP -> timestamp(plain, form);
+                case TIMESTAMP_TZ -> timestamp(plain.replaceFirst("(?:z|\\+00(?::00)?)$", ""), form) + "+00";
+                case UUID -> only(IdentifierRules.UUID_TEXT.matcher(plain).matches(), plain);
+                case INET -> only(IPV4.matcher(plain).matches(), plain);
+                case BINARY -> binary(plain, form);
+                case ENUM -> only(form.labels().contains(value), value);
+                case JSON, JSONB -> JsonText.spell(value, form);
+                case OTHER -> value;
+            };
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException | IOException e) {
+            throw new Unsuited("its value does not fit the type " + form.type().sql() + advice(form));
+        }
+    }
+
+    private static String advice(Form form) {
+        return switch (form.kind()) {
+            case DATE -> " (write it like 2000-01-31)";
+            case TIMESTAMP, TIMESTAMP_TZ -> " (write it like 2000-01-31 12:00:00, in UTC)";
+            case INET -> " (write an IPv4 address)";
+            case BINARY -> " (write it like \\x00ff)";
+            default -> "";
+        };
+    }
+
+    private static <T> T only(boolean fits, T value) {
+        if (!fits) {
+            throw new IllegalArgumentException();
+        }
+        return value;
+    }
+
+    private static BigDecimal number(String text) {
+        return new BigDecimal(only(SHORT_NUMBER.matcher(text).matches(), text));
+    }
+
+    private static String decimal(BigDecimal number, Form form) {
+        BigDecimal scaled =
+                number.setScale(requireNonNullElse(form.type().scale(), number.scale()), RoundingMode.UNNECESSARY);
+        return only(scaled.precision() <= form.size(), scaled.toPlainString());
+    }
+
+    private static String day(LocalDate day) {
+        return only(day.getYear() >= 1 && day.getYear() <= 9999, day.toString());
+    }
+
+    private static String time(LocalTime time, Form form) {
+        int digits =
+                BigDecimal.valueOf(time.toNanoOfDay(), 9).stripTrailingZeros().scale();
+        return only(
+                digits <= requireNonNullElse(form.type().scale(), 0), DateTimeFormatter.ISO_LOCAL_TIME.format(time));
+    }
+
+    private static String timestamp(String text, Form form) {
+        String[] parts = text.split("[ t]", 2);
+        return day(LocalDate.parse(parts[0])) + " "
+                + time(parts.length == 1 ? LocalTime.MIDNIGHT : LocalTime.parse(parts[1]), form);
+    }
+
+    private static String binary(String text, Form form) {
+        int size = IdentifierRules.binarySize(form);
+        String hex = only(BYTES.matcher(text).matches() && text.length() / 2 - 1 <= size, text);
+        return FIXED_BINARY.matcher(form.type().sql()).matches() ? StringUtils.rightPad(hex, 2 + 2 * size, '0') : hex;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.recordferry.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Mask;
+import dev.recordferry.model.Table;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** The masks of one table, which may be none. */
+public final class TableMask {
+    /** What the manifest has for a generated column that is sent as NULL. */
+    static final String WITHHELD = "withheld";
+
+    private static final int PREVIEW_WIDTH = 60;
+
+    private final Table original;
+    private final Table table;
+    private final Map<String, ColumnMask> columns;
+    private final Rules rules;
+
+    TableMask(Table original, Table table, Map<String, ColumnMask> columns, Rules rules) {
+        this.original = original;
+        this.table = table;
+        this.columns = columns;
+        this.rules = rules;
+    }
+
+    /** The definition to read rows with, and to publish. */
+    public Table table() {
+        return table;
+    }
+
+    /** Whether rows must pass through its masker. */
+    public boolean masksValues() {
+        return !columns.isEmpty();
+    }
+
+    /** For one run, since it remembers what it has seen in order to notice collisions. */
+    public RowMasker masker(Scratch scratch) {
+        return new RowMasker(this, columns, rules::keys, scratch);
+    }
+
+    /** What the manifest records. */
+    public List<Mask> describe() {
+        return table.columns().stream()
+                .flatMap(column -> column.withheld()
+                        ? Stream.of(new Mask(column.name(), "", WITHHELD, Keys.digest(WITHHELD)))
+                        : Stream.ofNullable(columns.get(column.name())).flatMap(ColumnMask::describe))
+                .toList();
+    }
+
+    /** The columns whose values an earlier run, which had these masks, would have sent otherwise. */
+    public Set<String> changedSince(List<Mask> earlier) {
+        Map<String, String> before = fingerprints(earlier);
+        Map<String, String> now = fingerprints(describe());
+        return table.columnNames().stream()
+                .filter(column -> !Objects.equals(before.get(column), now.get(column)))
+                .collect(toSet());
+    }
+
+    /** The sets of columns that are unique at the source, and in which masked rows could coincide. */
+    public List<List<String>> uniqueSets() {
+        return new Uniqueness(original)
+                .plainSets().stream()
+                        .filter(set -> set.stream()
+                                .map(columns::get)
+                                .anyMatch(
+                                        mask -> mask != null && mask.masker().distinct() != Masker.Distinct.ONE_TO_ONE))
+                        .toList();
+    }
+
+    /** The error for two rows that have become equal in these columns. */
+    public FerryException collision(List<String> set) {
+        return new FerryException(
+                "Two rows of " + table.name() + " collide in " + String.join(", ", set)
+                        + " once they are masked, and that must be unique. Nothing was published. Give it another rule, or change maskSecret.");
+    }
+
+    /** The masked columns of a row that has been masked. A document that is masked only in places is not shown. */
+    public String preview(byte[] line) {
+        Layout layout = Layout.ofRows(table);
+        return columns.values().stream()
+                .map(mask -> {
+                    int start = Lines.fieldStart(line, layout.position(mask.column()));
+                    int end = Lines.fieldEnd(line, start);
+                    return mask.column() + "="
+                            + (Lines.isNull(line, start, end)
+                                    ? "NULL"
+                                    : mask.partial()
+                                            ? "(masked in places)"
+                                            : StringUtils.abbreviate(
+                                                    new String(line, start, end - start, UTF_8), PREVIEW_WIDTH));
+                })
+                .collect(joining(" | "));
+    }
+
+    /** The names of the constraints and indexes that the published definition lacks. */
+    public List<String> leftOut() {
+        return original.constraints().stream()
+                .filter(constraint -> !table.constraints().contains(constraint))
+                .map(Constraint::name)
+                .toList();
+    }
+
+    private static Map<String, String> fingerprints(List<Mask> masks) {
+        return masks.stream().collect(toMap(Mask::column, Mask::fingerprint, (first, same) -> first));
+    }
+}

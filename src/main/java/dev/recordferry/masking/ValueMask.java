@@ -1,0 +1,36 @@
+package dev.recordferry.masking;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.model.Lines;
+import org.jspecify.annotations.Nullable;
+
+/** Masks one value that is not NULL. The result depends on nothing else, and any thread may ask. */
+interface ValueMask {
+    /** Reads a field in the form of {@link Lines}, and writes one. */
+    void write(byte[] line, int from, int to, Output out);
+
+    default @Nullable String apply(String value) {
+        byte[] field = Lines.field(value);
+        Output out = new Output();
+        write(field, 0, field.length, out);
+        byte[] masked = out.take();
+        return Lines.value(masked, 0, masked.length);
+    }
+
+    /** A mask that is simpler to write for strings. */
+    interface OfText extends ValueMask {
+        @Override
+        @Nullable
+        String apply(String value);
+
+        @Override
+        default void write(byte[] line, int from, int to, Output out) {
+            out.add(Lines.field(apply(requireNonNull(Lines.value(line, from, to)))));
+        }
+    }
+
+    static ValueMask ofText(OfText mask) {
+        return mask;
+    }
+}

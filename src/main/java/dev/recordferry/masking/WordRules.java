@@ -1,0 +1,156 @@
+package dev.recordferry.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.function.Function;
+
+/** The rules that make up a text which looks real. Each value costs one keyed hash, and no string is made. */
+final class WordRules {
+    private static final byte[] BASE32 = "abcdefghijklmnopqrstuvwxyz234567".getBytes(UTF_8);
+    private static final byte[][] DOMAINS = {
+        "@example.com".getBytes(UTF_8), "@example.net".getBytes(UTF_8), "@example.org".getBytes(UTF_8)
+    };
+
+    /** So many letters of base 32 hold 64 bits. */
+    private static final int TAG = 13;
+
+    private interface Writer {
+        void write(long high, long low, Output out);
+    }
+
+    private WordRules() {}
+
+    /** Like {@code ada.moss.k3v7q2m5xw4ab@example.org}. Where room is short the names go first, and then the tag. */
+    static Masker email(Form form, Keys keys) {
+        int local = form.room(DOMAINS[0].length + 1) - DOMAINS[0].length;
+        int tag = Math.min(TAG, local);
+        Vocabulary words = Vocabulary.get();
+        return fromHash(form, keys, Masker.Distinct.byHashIf(tag == TAG), words.fingerprint, (high, low, out) -> {
+            byte[] first = Vocabulary.pick(words.lowerFirstNames, low);
+            byte[] last = Vocabulary.pick(words.lowerLastNames, low >>> 20);
+            if (first.length + 1 + tag <= local) {
+                out.add(first).add('.');
+                if (first.length + last.length + 2 + tag <= local) {
+                    out.add(last).add('.');
+                }
+            }
+            for (int i = 0; i < tag; i++) {
+                out.add((char) BASE32[(int) (high >>> (5 * i)) & 31]);
+            }
+            out.add(Vocabulary.pick(DOMAINS, low >>> 40));
+        });
+    }
+
+    static Masker name(Form form, Keys keys) {
+        return fromWords(
+                form,
+                keys,
+                words -> (high, low, out) -> out.add(Vocabulary.pick(words.firstNames, low))
+                        .add(' ')
+                        .add(Vocabulary.pick(words.lastNames, low >>> 20)));
+    }
+
+    static Masker firstName(Form form, Keys keys) {
+        return fromWords(form, keys, words -> (high, low, out) -> out.add(Vocabulary.pick(words.firstNames, low)));
+    }
+
+    static Masker lastName(Form form, Keys keys) {
+        return fromWords(form, keys, words -> (high, low, out) -> out.add(Vocabulary.pick(words.lastNames, low)));
+    }
+
+    /** Like {@code 412 Moss Lane, Adaville, OR 97203}. */
+    static Masker address(Form form, Keys keys) {
+        return fromWords(
+                form,
+                keys,
+                words -> (high, low, out) -> out.digits(100 + (int) (high >>> 48) % 900, 3)
+                        .add(' ')
+                        .add(Vocabulary.pick(words.lastNames, low))
+                        .add(' ')
+                        .add(Vocabulary.pick(words.streetSuffixes, low >>> 16))
+                        .add(',')
+                        .add(' ')
+                        .add(Vocabulary.pick(words.firstNames, low >>> 32))
+                        .add(Vocabulary.pick(words.citySuffixes, low >>> 44))
+                        .add(',')
+                        .add(' ')
+                        .add(Vocabulary.pick(words.states, high))
+                        .add(' ')
+                        .digits((int) (high >>> 20) & 0xfffffff, 5));
+    }
+
+    /** Like {@code +1-415-555-0142}: North America keeps 555-0100 to 555-0199 for fiction. Digits alone if room is short. */
+    static Masker phone(Form form, Keys keys) {
+        int size = form.room(7);
+        return fromHash(form, keys, Masker.Distinct.NO, "", (high, low, out) -> {
+            int area = 200 + (int) (high >>> 33) % 800;
+            int line = 100 + (int) (low >>> 33) % 100;
+            if (size >= 15) {
+                out.add('+')
+                        .add('1')
+                        .add('-')
+                        .digits(area, 3)
+                        .add('-')
+                        .digits(555, 3)
+                        .add('-');
+            } else {
+                out.digits(area, size >= 10 ? 3 : 0).digits(555, 3);
+            }
+            out.digits(line, 4);
+        });
+    }
+
+    /** Filler words, of about as many characters as the value has. */
+    static Masker text(Form form, Keys keys) {
+        int size = form.room(1);
+        Vocabulary words = Vocabulary.get();
+        ValueMask mask = (line, from, to, out) -> {
+            int length = 0;
+            for (int at = from; at < to; at++) {
+                length += (line[at] & 0xc0) == 0x80 ? 0 : 1;
+            }
+            length = Math.min(length, size);
+            Keys.Hash hash = keys.hash(line, from, to);
+            int start = out.length();
+            long bits = hash.low();
+            do {
+                while (out.length() - start <= length) {
+                    bits = nextBits(bits) + hash.high();
+                    out.add(Vocabulary.pick(words.filler, bits >>> 44)).add(' ');
+                }
+                out.fit(start, length);
+            } while (length > 0 && out.retractIfEqual(start, line, from, to));
+        };
+        return new Masker(mask, Masker.Distinct.NO, words.fingerprint);
+    }
+
+    private static Masker fromWords(Form form, Keys keys, Function<Vocabulary, Writer> writer) {
+        form.room(1);
+        Vocabulary words = Vocabulary.get();
+        return fromHash(form, keys, Masker.Distinct.NO, words.fingerprint, writer.apply(words));
+    }
+
+    /** An empty text stays empty. A result that happens to be the original is drawn again. */
+    private static Masker fromHash(Form form, Keys keys, Masker.Distinct distinct, String basis, Writer writer) {
+        int size = form.size();
+        ValueMask mask = (line, from, to, out) -> {
+            if (from == to) {
+                return;
+            }
+            int start = out.length();
+            for (Keys.Hash hash = keys.hash(line, from, to); ; hash = keys.encrypt(hash.high(), hash.low())) {
+                writer.write(hash.high(), hash.low(), out);
+                out.fit(start, size);
+                if (!out.retractIfEqual(start, line, from, to)) {
+                    return;
+                }
+            }
+        };
+        return new Masker(mask, distinct, basis);
+    }
+
+    /** A step of Knuth's linear congruential generator. Unlike the JDK's quick ones, it is the same in every version. */
+    private static long nextBits(long bits) {
+        return bits * 6364136223846793005L + 1442695040888963407L;
+    }
+}
