@@ -41,7 +41,9 @@ final class H2Constraints {
         }
     }
 
-    private record Part(TableName table, String column, int referenced, String order, boolean unique) {}
+    private record Part(TableName table, String column, String order, boolean unique) {}
+
+    private record Link(TableName child, String column, TableName parent, String referenced) {}
 
     private final Sql sql;
 
@@ -68,59 +70,88 @@ final class H2Constraints {
     }
 
     Map<TableName, List<Constraint>> read() {
-        List<Map.Entry<TableName, Constraint>> all = new ArrayList<>(keys());
+        Map<TableName, List<Part>> indexed = parts("""
+                SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
+                  CONCAT(CASE ORDERING_SPECIFICATION WHEN 'DESC' THEN ' DESC' END,
+                    CASE NULL_ORDERING WHEN 'FIRST' THEN ' NULLS FIRST' WHEN 'LAST' THEN ' NULLS LAST' END), IS_UNIQUE
+                FROM INFORMATION_SCHEMA.INDEX_COLUMNS ORDER BY ORDINAL_POSITION""");
+        List<Map.Entry<TableName, Constraint>> all = new ArrayList<>(keys(indexed));
+        all.addAll(foreignKeys());
         all.addAll(checks());
-        all.addAll(indexes());
+        all.addAll(indexes(indexed));
         all.sort(Map.Entry.comparingByValue(
                 Comparator.comparing(Constraint::kind).thenComparing(Constraint::name)));
         return grouped(all);
     }
 
-    private List<Map.Entry<TableName, Constraint>> keys() {
-        Map<TableName, List<Part>> parts = parts("""
-                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
-                  POSITION_IN_UNIQUE_CONSTRAINT, '', TRUE
-                FROM INFORMATION_SCHEMA.KEY_COLUMN_USAGE ORDER BY ORDINAL_POSITION""");
-        List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>(H2Meta.list(sql, """
-                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_TYPE, NULLS_DISTINCT
+    /** By way of their indexes: KEY_COLUMN_USAGE keeps a renamed column's old name until the database is reopened. */
+    private List<Map.Entry<TableName, Constraint>> keys(Map<TableName, List<Part>> indexed) {
+        return H2Meta.list(sql, """
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_TYPE, NULLS_DISTINCT,
+                  INDEX_SCHEMA, INDEX_NAME
                 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE IN ('PRIMARY KEY', 'UNIQUE')""", row -> {
-            List<String> columns = columns(parts.getOrDefault(name(row, 1), List.of()));
+            List<String> columns = columns(indexed.getOrDefault(name(row, 7), List.of()).stream()
+                    .filter(Part::unique)
+                    .toList());
             String type = row.getString(5);
             String definition = type + " " + nulls(row.getString(6)) + "(" + Sql.quote(columns) + ")";
             return own(row, type.equals("UNIQUE") ? Kind.UNIQUE : Kind.PRIMARY_KEY, columns, definition);
-        }));
+        });
+    }
+
+    private List<Map.Entry<TableName, Constraint>> foreignKeys() {
+        Map<TableName, List<Link>> links = grouped(H2Meta.list(sql, """
+                SELECT DISTINCT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS
+                WHERE CONSTRAINT_TYPE = 'FOREIGN KEY'""", row -> name(row, 1)).stream()
+                .flatMap(child -> links(child).stream())
+                .toList());
+        List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>();
         H2Meta.list(sql, """
-                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, UNIQUE_CONSTRAINT_SCHEMA, UNIQUE_CONSTRAINT_NAME,
-                  DELETE_RULE, UPDATE_RULE
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE
                 FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS""", row -> {
-            List<Part> child = parts.get(name(row, 1));
-            List<Part> parent = parts.get(name(row, 3));
-            // Either is missing if a migration came between the queries, which a snapshot notices.
-            return child != null
-                    && parent != null
-                    && keys.add(Map.entry(child.get(0).table(), foreignKey(row, child, parent)));
+            List<Link> pairs = links.get(name(row, 1));
+            // They are missing if a migration came between the queries, which a snapshot notices.
+            return pairs != null && keys.add(Map.entry(pairs.get(0).child(), foreignKey(row, pairs)));
         });
         return keys;
     }
 
-    private static Constraint foreignKey(ResultSet row, List<Part> child, List<Part> parent) throws SQLException {
-        TableName table = parent.get(0).table();
-        List<String> referenced = child.stream()
-                .map(part -> parent.get(part.referenced() - 1).column())
-                .toList();
+    /** From JDBC's metadata, which alone pairs the columns under their present names. Each key's come in order. */
+    private List<Map.Entry<TableName, Link>> links(TableName child) {
+        return sql.with(connection -> {
+            List<Map.Entry<TableName, Link>> links = new ArrayList<>();
+            try (ResultSet row = connection.getMetaData().getImportedKeys(null, child.schema(), child.name())) {
+                while (row.next()) {
+                    links.add(Map.entry(
+                            new TableName(child.schema(), row.getString("FK_NAME")),
+                            new Link(
+                                    child,
+                                    row.getString("FKCOLUMN_NAME"),
+                                    name(row, 2),
+                                    row.getString("PKCOLUMN_NAME"))));
+                }
+            }
+            return links;
+        });
+    }
+
+    private static Constraint foreignKey(ResultSet row, List<Link> pairs) throws SQLException {
+        TableName parent = pairs.get(0).parent();
+        List<String> columns = pairs.stream().map(Link::column).toList();
+        List<String> referenced = pairs.stream().map(Link::referenced).toList();
         String definition = "FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
                 .formatted(
-                        Sql.quote(columns(child)),
-                        Sql.quote(table),
+                        Sql.quote(columns),
+                        Sql.quote(parent),
                         Sql.quote(referenced),
-                        row.getString(5),
-                        row.getString(6));
-        return new Constraint(row.getString(2), Kind.FOREIGN_KEY, columns(child), true, definition, table, referenced);
+                        row.getString(3),
+                        row.getString(4));
+        return new Constraint(row.getString(2), Kind.FOREIGN_KEY, columns, true, definition, parent, referenced);
     }
 
     private List<Map.Entry<TableName, Constraint>> checks() {
         Map<TableName, List<Part>> parts = parts("""
-                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, 0, '', FALSE
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, '', FALSE
                 FROM INFORMATION_SCHEMA.CONSTRAINT_COLUMN_USAGE ORDER BY COLUMN_NAME""");
         Map<TableName, List<String>> clauses = grouped(H2Meta.list(
                 sql,
@@ -139,12 +170,7 @@ final class H2Constraints {
     }
 
     /** An index's definition is what follows {@code CREATE [UNIQUE]}, less {@code INDEX name ON table}. */
-    private List<Map.Entry<TableName, Constraint>> indexes() {
-        Map<TableName, List<Part>> parts = parts("""
-                SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, 0,
-                  CONCAT(CASE ORDERING_SPECIFICATION WHEN 'DESC' THEN ' DESC' END,
-                    CASE NULL_ORDERING WHEN 'FIRST' THEN ' NULLS FIRST' WHEN 'LAST' THEN ' NULLS LAST' END), IS_UNIQUE
-                FROM INFORMATION_SCHEMA.INDEX_COLUMNS ORDER BY ORDINAL_POSITION""");
+    private List<Map.Entry<TableName, Constraint>> indexes(Map<TableName, List<Part>> parts) {
         return H2Meta.list(sql, """
                 SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, INDEX_TYPE_NAME, NULLS_DISTINCT
                 FROM INFORMATION_SCHEMA.INDEXES WHERE NOT IS_GENERATED AND INDEX_TYPE_NAME <> 'PRIMARY KEY'""", row -> {
@@ -176,8 +202,7 @@ final class H2Constraints {
                 sql,
                 query,
                 row -> Map.entry(
-                        name(row, 1),
-                        new Part(name(row, 3), row.getString(5), row.getInt(6), row.getString(7), row.getBoolean(8)))));
+                        name(row, 1), new Part(name(row, 3), row.getString(5), row.getString(6), row.getBoolean(7)))));
     }
 
     private static <T> Map<TableName, List<T>> grouped(List<Map.Entry<TableName, T>> entries) {

@@ -42,6 +42,8 @@ final class H2Schedule {
     private static final Set<Integer> ORDER = Set.of(
             ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_PARENT_MISSING_1,
             ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_CHILD_EXISTS_1,
+            // ON DELETE SET DEFAULT on a column with none fails every delete of a parent, even a childless one.
+            ErrorCode.NO_DEFAULT_SET_1,
             ErrorCode.DUPLICATE_KEY_1);
 
     private final Sql sql;

@@ -141,6 +141,19 @@ class H2DefinitionsTest extends WithFerry {
         syncToSameDefinitions();
     }
 
+    @Test
+    void keysFollowColumnsThatWereRenamedSinceTheDatabaseWasOpened() {
+        source.sql.run("""
+                CREATE TABLE t (a INT, b INT, x INT, y INT, PRIMARY KEY (b, a), FOREIGN KEY (y, x) REFERENCES t (b, a));
+                INSERT INTO t VALUES (1, 2, 1, 2)""");
+        ferry.syncToEqual();
+        source.sql.run("ALTER TABLE t RENAME COLUMN a TO c; ALTER TABLE t RENAME COLUMN y TO z");
+        syncToSameDefinitions();
+        assertThat(target.catalog().tables().get(0).constraints())
+                .extracting(Constraint::columns, Constraint::referencedColumns)
+                .containsExactly(tuple(List.of("B", "C"), List.of()), tuple(List.of("Z", "X"), List.of("B", "C")));
+    }
+
     /** Ends an import at a line of its report, each of which follows a statement. */
     private static boolean crashes(Ferry pair, int survived) {
         pair.report = line -> {

@@ -206,6 +206,17 @@ class H2WriterTest extends WithFerry {
     }
 
     @Test
+    void aParentGoesThoughItsRuleNamesADefaultThatIsNotThere() {
+        source.sql.run("CREATE TABLE parent (id INT PRIMARY KEY); INSERT INTO parent VALUES 1, 2");
+        ferry.sync();
+        target.sql.run(
+                "CREATE TABLE own (parent INT REFERENCES parent ON DELETE SET DEFAULT); INSERT INTO own VALUES 1");
+        source.sql.run("DELETE FROM parent WHERE id = 2");
+        ferry.sync();
+        assertThat(target.rows("SELECT * FROM parent, own")).containsExactly("1 1");
+    }
+
+    @Test
     void aMissingParentGetsItsStandIn() {
         source.sql.run(
                 "CREATE TABLE post (id INT PRIMARY KEY, author INT, editor INT); INSERT INTO post VALUES (1, 981, 981), (2, 5, 5)");
