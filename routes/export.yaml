@@ -9,6 +9,7 @@
         uri: "direct:{{name}}"
         steps:
           # All tables as of one instant, in slices that can be read side by side.
+          # With capture=log, a slice is the rows for some of the keys that the log names.
           - bean: {ref: "{{name}}", method: openSnapshot}
           - split:
               expression:
@@ -30,6 +31,8 @@
                 - to: {uri: "direct:pack-{{name}}"}
           # The one commit point. It refuses unless every row that was read is accounted for.
           - bean: {ref: "{{name}}", method: publishManifest}
+          # After the manifest, so a crash repeats changes and never skips them.
+          - bean: {ref: "{{name}}", method: releaseLog}
           - bean: {ref: "{{name}}", method: removeExpired}
 
 # Packs changes into files of capped size, and uploads each as it fills.

@@ -27,6 +27,10 @@ public final class ExportPipeline implements Pipeline {
         return exporter.export(options, () -> routes.send(this));
     }
 
+    public Outcome release() {
+        return exporter.release();
+    }
+
     public ExporterStatus status() {
         return ExporterStatus.of(source);
     }

@@ -37,6 +37,7 @@ public final class Ferry implements AutoCloseable {
                                 exporter,
                                 Engines.open(exporter.pipeline().database()),
                                 runs(exporter.pipeline()),
+                                routes::exportDigest,
                                 reports.apply("exporter " + name)),
                         routes)));
         new TreeMap<>(settings.importers())

@@ -27,7 +27,7 @@ final class RouteFiles {
     private static final long MOST_BYTES = 1 << 20;
 
     /** @param place for messages */
-    record RouteFile(String name, String place, String text) {}
+    record RouteFile(String name, String place, String text, boolean own) {}
 
     private final Path folder;
 
@@ -82,7 +82,7 @@ final class RouteFiles {
                 throw new SettingsException("The route file " + file + " is larger than " + Words.bytes(MOST_BYTES)
                         + ". Move it out of routes/.");
             }
-            return new RouteFile(name, file.toString(), Files.readString(file));
+            return new RouteFile(name, file.toString(), Files.readString(file), true);
         } catch (CharacterCodingException e) {
             throw new SettingsException("The route file " + file + " is not UTF-8. Save it in that encoding.");
         } catch (IOException e) {
@@ -93,7 +93,7 @@ final class RouteFiles {
 
     private static RouteFile builtIn(String name) {
         try {
-            return new RouteFile(name, "the built-in " + name, IOUtils.resourceToString(BUILT_IN + name, UTF_8));
+            return new RouteFile(name, "the built-in " + name, IOUtils.resourceToString(BUILT_IN + name, UTF_8), false);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,6 +1,8 @@
 package dev.recordferry.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
@@ -11,9 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -38,7 +42,7 @@ final class Routes implements AutoCloseable {
 
     private final Settings settings;
     private final RouteFiles files;
-    private final Set<String> loaded = new HashSet<>();
+    private final Map<String, List<RouteFiles.RouteFile>> loaded = new HashMap<>();
     private final Map<String, String> templateFiles = new HashMap<>();
     private final Set<String> started = new HashSet<>();
     private final List<ExecutorService> workers = new ArrayList<>();
@@ -76,7 +80,7 @@ final class Routes implements AutoCloseable {
     }
 
     synchronized void schedule(Pipeline pipeline, Object job, int threads) {
-        if (!loaded.contains("schedule")) {
+        if (!loaded.containsKey("schedule")) {
             context().addComponent("quartz", Schedules.quartz(threads));
         }
         load("schedule");
@@ -97,6 +101,18 @@ final class Routes implements AutoCloseable {
                             "timeZone",
                             TimeZone.getTimeZone(pipeline.settings().timeZone()).getID()));
         }
+    }
+
+    /** A digest of the user's own files that exports run through, as they were loaded; empty if there are none. */
+    synchronized String exportDigest() {
+        String texts = Stream.of("export", "added")
+                .flatMap(use -> loaded.getOrDefault(use, List.of()).stream())
+                .filter(RouteFiles.RouteFile::own)
+                .map(RouteFiles.RouteFile::text)
+                .collect(joining());
+        return texts.isEmpty()
+                ? ""
+                : UUID.nameUUIDFromBytes(texts.getBytes(UTF_8)).toString();
     }
 
     /** Runs the pipeline's route once, and returns when it has ended. */
@@ -145,13 +161,12 @@ final class Routes implements AutoCloseable {
     }
 
     private void load(String use) {
-        if (!loaded.contains(use)) {
-            files.forUse(use).forEach(this::load);
-            loaded.add(use);
-        }
-        if (!loaded.contains("added")) {
-            files.added().forEach(this::load);
-            loaded.add("added");
+        for (String group : List.of(use, "added")) {
+            if (!loaded.containsKey(group)) {
+                List<RouteFiles.RouteFile> its = group.equals(use) ? files.forUse(use) : files.added();
+                its.forEach(this::load);
+                loaded.put(group, its);
+            }
         }
     }
 

@@ -61,7 +61,10 @@ public final class LoggedChanges implements Comparison {
                     wanted.stream().map(ByteBuffer::wrap).collect(Collectors.toCollection(HashSet::new));
             return snapshot.fetch(table, wanted)
                     .filter(line -> missing.remove(ByteBuffer.wrap(layout.keyOf(line))))
-                    .thenRun(() -> wanted.stream().filter(key -> missing.contains(ByteBuffer.wrap(key))).map(maskKey).forEach(gone::add));
+                    .thenRun(() -> wanted.stream()
+                            .filter(key -> missing.contains(ByteBuffer.wrap(key)))
+                            .map(maskKey)
+                            .forEach(gone::add));
         });
     }
 

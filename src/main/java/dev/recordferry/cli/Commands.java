@@ -1,8 +1,10 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.app.ExportPipeline;
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.ImportPipeline;
 import dev.recordferry.app.Pipeline;
+import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.ExportOptions;
 import dev.recordferry.importer.ImportOptions;
 import picocli.CommandLine.Command;
@@ -25,12 +27,23 @@ final class Commands {
         @Option(names = "--dry-run", description = "Says what it would send, and writes nothing.")
         boolean dryRun;
 
+        @Option(
+                names = "--release",
+                description =
+                        "Exports nothing, and drops what capture=log keeps in the source: its slot and publication.")
+        boolean release;
+
         @Override
         public Integer call() {
-            return main.each(
-                    ferry -> ferry.exporters(name),
-                    "Exporting",
-                    exporter -> exporter.export(new ExportOptions(full, restart, dryRun)));
+            if (release && (full || restart || dryRun)) {
+                throw new SettingsException("--release goes with no other option.");
+            }
+            return release
+                    ? main.each(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
+                    : main.each(
+                            ferry -> ferry.exporters(name),
+                            "Exporting",
+                            exporter -> exporter.export(new ExportOptions(full, restart, dryRun)));
         }
     }
 

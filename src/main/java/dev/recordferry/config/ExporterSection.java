@@ -18,6 +18,9 @@ final class ExporterSection {
 
     Optional<ExporterSettings> read(Section section) {
         Optional<PipelineSettings> pipeline = pipelines.read(section);
+        boolean logCapture = section.optional("capture", Values.oneOf("scan", "log"))
+                .filter("log"::equals)
+                .isPresent();
         long maxFileBytes = section.optional("maxFileSizeMB", Values::megabytes).orElse(100L * 1024 * 1024);
         int batchSize = section.optional("batchSize", Values::count).orElse(100_000);
         Duration retention =
@@ -32,8 +35,8 @@ final class ExporterSection {
                     "It cannot go with masks: a copy-down is not masked. Remove it, so that the first run sends every row.");
         }
         pipeline.filter(PipelineSettings::enabled).ifPresent(found -> claimFolder(section, found));
-        return pipeline.map(
-                found -> new ExporterSettings(found, maxFileBytes, batchSize, retention, where, keys, masks));
+        return pipeline.map(found ->
+                new ExporterSettings(found, logCapture, maxFileBytes, batchSize, retention, where, keys, masks));
     }
 
     private void claimFolder(Section section, PipelineSettings pipeline) {

@@ -6,6 +6,7 @@ import java.util.List;
 /** One exporter. */
 public record ExporterSettings(
         PipelineSettings pipeline,
+        boolean logCapture,
         long maxFileBytes,
         int batchSize,
         Duration retention,

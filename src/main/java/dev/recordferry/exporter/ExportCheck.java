@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /** The {@code check} command for an exporter: all that an export does before it reads rows, and what it would send. */
 public final class ExportCheck {
@@ -25,6 +26,12 @@ public final class ExportCheck {
     }
 
     public Outcome run() {
+        try (LogCapture log = new LogCapture(source, false)) {
+            return run(log);
+        }
+    }
+
+    private Outcome run(LogCapture log) {
         RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
         Selection.Chooser chooser = new Selection.Chooser(source.settings());
         try (Snapshot snapshot = source.database().snapshot(chooser)) {
@@ -32,6 +39,7 @@ public final class ExportCheck {
                     snapshot.identity(), source.settings().pipeline().database());
             Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Masks masks = selection.masks();
+            Function<TableName, String> capture = log.check(plan, snapshot, selection);
             List<String> suggestions = new ArrayList<>();
             List<Table> tables = selection.catalog().tables();
             Map<TableName, String> lines = new HashMap<>();
@@ -46,7 +54,7 @@ public final class ExportCheck {
                         (table.key().isEmpty()
                                         ? "no key: replaced whole when it changes"
                                         : "key " + String.join(", ", table.key()))
-                                + "; scan" + (where == null ? "" : "; where " + where)
+                                + (where == null ? "" : "; where " + where) + "; " + capture.apply(table.name())
                                 + describe(masks.of(table.name()).describe()));
             }
             Words.byTable(lines).forEach(source.report()::line);

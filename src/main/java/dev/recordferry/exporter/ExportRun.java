@@ -13,6 +13,7 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
 import dev.recordferry.stream.Damaged;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
@@ -35,6 +36,7 @@ public final class ExportRun implements AutoCloseable {
     private final ExportOptions options;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
+    private final LogCapture log;
     private RunPlan plan;
     private final Uploads uploads;
     private final StateReader state;
@@ -46,7 +48,8 @@ public final class ExportRun implements AutoCloseable {
     private @Nullable Manifest newest;
     private @Nullable Outcome outcome;
 
-    ExportRun(Source source, ExportOptions options) {
+    ExportRun(Source source, ExportOptions options, LogCapture log) {
+        this.log = log;
         this.source = source;
         this.options = options;
         this.plan = RunPlan.next(source.runs(), source.settings(), options);
@@ -56,23 +59,35 @@ public final class ExportRun implements AutoCloseable {
 
     void open() {
         Selection.Chooser chooser = new Selection.Chooser(source.settings());
+        log.prepare(plan, chooser);
         snapshot = source.database().snapshot(chooser);
         plan.requireSameSource(snapshot.identity(), source.settings().pipeline().database());
         selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
         selection.masks().requireSound();
         plan = plan.under(selection.masks());
         TableExport.Context context = new TableExport.Context(
-                source.settings(), plan, state, scratch, failure, rows -> progress.advance(rows));
+                source.settings(),
+                plan,
+                !source.routes().get().isEmpty(),
+                state,
+                scratch,
+                failure,
+                rows -> progress.advance(rows));
         Map<TableName, TableRun> before =
                 plan.previous() == null ? Map.of() : plan.previous().byTable();
+        Map<TableName, List<Spool>> changedKeys = log.changedKeys(plan, snapshot, selection, scratch);
         long estimate = 0;
         for (Table table : selection.catalog().tables()) {
-            List<Snapshot.Slice> parts =
-                    snapshot.slices(table, selection.where().get(table.name()));
+            TableName name = table.name();
             TableExport export = new TableExport(
-                    context, selection.masks().of(table.name()), before.get(table.name()), parts.size());
+                    context,
+                    selection.masks().of(name),
+                    before.get(name),
+                    snapshot,
+                    selection.where().get(name),
+                    changedKeys.get(name));
             tables.add(export);
-            for (Snapshot.Slice part : parts) {
+            for (Snapshot.Slice part : export.slices()) {
                 slices.add(new SliceExport(context, export, part, slices.size()));
                 estimate += part.estimatedRows();
             }
@@ -109,6 +124,7 @@ public final class ExportRun implements AutoCloseable {
         Manifest previous = plan.previous();
         if (previous != null
                 && !plan.full()
+                && (options.dryRun() || !log.hasNews(previous))
                 && Objects.equals(previous.maskedSince(), plan.maskedSince())
                 && tables.stream().noneMatch(TableExport::changed)
                 && previous.catalog().definitions().equals(chosen.catalog().definitions())) {
@@ -124,13 +140,16 @@ public final class ExportRun implements AutoCloseable {
 
     private Manifest publishManifest(String identity, Catalog catalog) {
         StateWriter writer = new StateWriter(source.runs().storage(), state, scratch, plan.run(), plan.attempt());
-        List<TableRun> parts = tables.stream().map(table -> table.store(writer)).toList();
+        List<TableRun> parts = tables.stream()
+                .map(table -> table.store(writer, log.mark(table.table().name())))
+                .toList();
         writer.flush();
         CrashPoint.AFTER_STATE.pass();
         Manifest manifest =
-                plan.manifest(identity, catalog, parts, source.settings().retention());
+                plan.manifest(identity, catalog, parts, source.settings().retention(), log.position());
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
+        log.keep();
         if (!source.runs().publish(manifest)) {
             uploads.keep(false);
             throw new Overtaken(plan.run());
@@ -141,9 +160,23 @@ public final class ExportRun implements AutoCloseable {
 
     private void confirm(Manifest manifest) {
         if (!options.dryRun()) {
-            source.runs().beat(new Heartbeat(Manifest.FORMAT, manifest.stream(), manifest.run(), plan.time()));
+            source.runs()
+                    .beat(new Heartbeat(
+                            Manifest.FORMAT,
+                            manifest.stream(),
+                            manifest.run(),
+                            plan.time(),
+                            Optional.ofNullable(log.position())
+                                    .map(Manifest.Log::at)
+                                    .orElse(null)));
             CrashPoint.AFTER_HEARTBEAT.pass();
             newest = manifest;
+        }
+    }
+
+    void releaseLog() {
+        if (newest != null) {
+            log.release(plan.previous());
         }
     }
 

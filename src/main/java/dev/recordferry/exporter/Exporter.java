@@ -32,7 +32,8 @@ public final class Exporter {
     /** Makes one run by way of the route. Begins again if a migration or a rival exporter came in between. */
     public Outcome export(ExportOptions options, Runnable route) {
         for (int attempt = 1; ; attempt++) {
-            try (ExportRun run = new ExportRun(source, options)) {
+            try (LogCapture log = new LogCapture(source, options.dryRun());
+                    ExportRun run = new ExportRun(source, options, log)) {
                 current = run;
                 route.run();
                 return run.outcome();
@@ -49,6 +50,11 @@ public final class Exporter {
                 current = null;
             }
         }
+    }
+
+    /** Removes what {@code capture=log} keeps in the source. */
+    public Outcome release() {
+        return LogCapture.release(source);
     }
 
     /** Ends the run that is under way, if one is, without publishing it. */
@@ -95,6 +101,10 @@ public final class Exporter {
 
     public void publishManifest() {
         run().publish();
+    }
+
+    public void releaseLog() {
+        run().releaseLog();
     }
 
     public void removeExpired() {

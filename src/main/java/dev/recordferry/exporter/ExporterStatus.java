@@ -1,7 +1,9 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.database.ChangeLog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Words;
+import dev.recordferry.stream.Manifest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param run the newest run; 0 if there is none
  * @param lastPoll when it last looked at the source, with or without finding changes
+ * @param heldLogBytes how much of its log the source keeps for it, if it does and can be asked from here
  */
 public record ExporterStatus(
         String name,
@@ -21,6 +24,7 @@ public record ExporterStatus(
         @Nullable Instant runTime,
         @Nullable Long newestFullRun,
         @Nullable Instant lastPoll,
+        @Nullable Long heldLogBytes,
         @Nullable String error) {
     public static ExporterStatus of(Source source) {
         String name = source.settings().pipeline().name();
@@ -36,10 +40,25 @@ public record ExporterStatus(
                                     ? null
                                     : newest.newestFull().run(),
                             source.runs().confirmed(newest.stream(), newest.run(), newest.time()),
+                            held(source, newest),
                             null))
-                    .orElse(new ExporterStatus(name, null, 0, null, null, null, null));
+                    .orElse(new ExporterStatus(name, null, 0, null, null, null, null, null));
         } catch (FerryException unreachable) {
-            return new ExporterStatus(name, null, 0, null, null, null, unreachable.getMessage());
+            return new ExporterStatus(name, null, 0, null, null, null, null, unreachable.getMessage());
+        }
+    }
+
+    private static @Nullable Long held(Source source, Manifest newest) {
+        ChangeLog.Position position = LogCapture.lastPosition(source.runs(), newest);
+        try {
+            return position == null
+                    ? null
+                    : source.database().heldLogBytes(position).stream()
+                            .boxed()
+                            .findFirst()
+                            .orElse(null);
+        } catch (FerryException onTheTargetsSide) {
+            return null;
         }
     }
 
@@ -61,6 +80,9 @@ public record ExporterStatus(
                     newestFullRun == null
                             ? "  There is no full run."
                             : "  The newest full run is " + newestFullRun + ".");
+        }
+        if (heldLogBytes != null) {
+            lines.add("  The source holds " + Words.bytes(heldLogBytes) + " of its log for it.");
         }
         return lines;
     }

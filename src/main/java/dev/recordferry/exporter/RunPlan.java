@@ -94,6 +94,10 @@ record RunPlan(
                 null);
     }
 
+    Manifest.@Nullable Log latestLog() {
+        return latest == null ? null : latest.log();
+    }
+
     /** What masks are held against. */
     @Nullable
     LastRun lastRun(String identity) {
@@ -157,7 +161,8 @@ record RunPlan(
                         .toList();
     }
 
-    Manifest manifest(String identity, Catalog catalog, List<TableRun> tables, Duration retention) {
+    Manifest manifest(
+            String identity, Catalog catalog, List<TableRun> tables, Duration retention, Manifest.@Nullable Log log) {
         Set<TableName> departed = new TreeSet<>(vanished(catalog));
         if (previous != null) {
             departed.addAll(previous.departed());
@@ -182,6 +187,7 @@ record RunPlan(
                 catalog,
                 tables,
                 List.copyOf(departed),
-                maskedSince);
+                maskedSince,
+                log);
     }
 }

@@ -4,6 +4,11 @@ import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.model.Report;
 import dev.recordferry.stream.Runs;
+import java.util.function.Supplier;
 
-/** What one exporter works with. */
-public record Source(ExporterSettings settings, Database database, Runs runs, Report report) {}
+/**
+ * What one exporter works with.
+ *
+ * @param routes a digest of the user's own route files that it runs through; empty if there are none
+ */
+public record Source(ExporterSettings settings, Database database, Runs runs, Supplier<String> routes, Report report) {}

@@ -5,15 +5,15 @@ import dev.recordferry.capture.Digests;
 import dev.recordferry.capture.EntryWriter;
 import dev.recordferry.capture.KeyedScan;
 import dev.recordferry.capture.KeylessScan;
+import dev.recordferry.capture.LoggedChanges;
 import dev.recordferry.capture.StateIndex;
 import dev.recordferry.capture.UniqueCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.database.Snapshot;
 import dev.recordferry.masking.RowMasker;
 import dev.recordferry.masking.TableMask;
 import dev.recordferry.model.Batch;
-import dev.recordferry.model.Column;
-import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.FirstFailure;
 import dev.recordferry.model.Layout;
@@ -23,8 +23,8 @@ import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
 import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
 import dev.recordferry.stream.DataFile;
-import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.StateReader;
 import dev.recordferry.stream.StateWriter;
 import dev.recordferry.stream.TableRun;
@@ -35,22 +35,26 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One table's part in a run. */
 final class TableExport {
-    /** What all tables of a run share. */
+    /**
+     * What all tables of a run share.
+     *
+     * @param ownRoutes whether the user has routes of their own, whose steps may drop rows
+     */
     record Context(
             ExporterSettings settings,
             RunPlan plan,
+            boolean ownRoutes,
             StateReader state,
             Scratch scratch,
             FirstFailure failure,
@@ -68,102 +72,85 @@ final class TableExport {
     private final TableState last;
     private final Comparison comparison;
     private final List<UniqueCheck> checks = new ArrayList<>();
+    private final List<Snapshot.Slice> slices;
     private final AtomicInteger openSlices;
     private final Queue<DataFile> files = new ConcurrentLinkedQueue<>();
     private final LongAdder dropped = new LongAdder();
 
-    TableExport(Context context, TableMask mask, @Nullable TableRun before, int slices) {
-        RunPlan plan = context.plan();
+    /** @param changedKeys in parts, if the log names them all */
+    TableExport(
+            Context context,
+            TableMask mask,
+            @Nullable TableRun before,
+            Snapshot snapshot,
+            @Nullable String where,
+            @Nullable List<Spool> changedKeys) {
         this.table = mask.table();
         this.mask = mask;
         this.masker = mask.masker(context.scratch());
-        this.mode = modeOf(table, plan, mask.changedSince(before == null ? List.of() : before.masks()));
+        this.mode = Modes.of(table, context.plan(), mask.changedSince(before == null ? List.of() : before.masks()));
         this.last = before == null || mode == TableRun.Mode.REPLACE ? NO_STATE : before.state();
-        this.openSlices = new AtomicInteger(slices);
-        for (List<String> unique : mask.uniqueSets()) {
-            checks.add(new UniqueCheck(
-                    Layout.ofRows(table),
-                    unique,
-                    new DigestSet(context.scratch(), last.entries()),
-                    () -> mask.collision(unique),
-                    null));
+        Digests digests = new Digests(context.plan().seed());
+        Supplier<StateIndex> index =
+                () -> new StateIndex(context.scratch(), context.state().entries(last), last.entries());
+        if (changedKeys != null && mode == TableRun.Mode.CHANGES && !last.worn()) {
+            LoggedChanges logged = new LoggedChanges(
+                    table, digests, this::maskKey, context.ownRoutes() ? index : null, context.scratch());
+            comparison = logged;
+            slices = changedKeys.stream()
+                    .map(keys -> logged.slice(keys, snapshot))
+                    .toList();
+        } else {
+            comparison = scan(context, digests, index, before == null);
+            slices = snapshot.slices(table, where);
         }
-        Digests digests = new Digests(plan.seed());
-        if (table.key().isEmpty()) {
-            comparison = new KeylessScan(
-                    mode == TableRun.Mode.CHANGES ? last.digest() : null, plan.full(), digests, context.scratch());
-            return;
-        }
-        PipelineSettings pipeline = context.settings().pipeline();
-        boolean resend = mode != TableRun.Mode.CHANGES;
-        Predicate<Row> leftOut = plan.since() == null
-                ? row -> false
-                : OlderRows.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
-        comparison = new KeyedScan(
-                table.name(),
-                new KeyedScan.Plan(
-                        resend, plan.full(), resend || plan.full() || before == null || last.worn(), leftOut),
-                digests,
-                () -> new StateIndex(context.scratch(), context.state().entries(last), last.entries()),
-                context.scratch());
-        if (!keyIsEnforced(table)) {
+        this.openSlices = new AtomicInteger(slices.size());
+        Supplier<DigestSet> seen = () -> new DigestSet(
+                context.scratch(),
+                slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum());
+        mask.uniqueSets()
+                .forEach(unique -> checks.add(
+                        new UniqueCheck(Layout.ofRows(table), unique, seen.get(), () -> mask.collision(unique), null)));
+        if (!table.key().isEmpty() && !table.keyIsEnforced()) {
             checks.add(new UniqueCheck(
                     Layout.ofRows(table),
                     table.key(),
-                    new DigestSet(context.scratch(), last.entries()),
+                    seen.get(),
                     () -> badKey("two rows have the same values there"),
                     () -> badKey("a row has NULL there")));
         }
     }
 
-    /** @param remasked the columns whose masks are not those of the previous run */
-    private static TableRun.Mode modeOf(Table table, RunPlan plan, Set<String> remasked) {
-        Manifest previous = plan.previous();
-        Optional<Table> earlier =
-                previous == null ? Optional.empty() : previous.catalog().table(table.name());
-        if (earlier.isEmpty()) {
-            // Nobody knows what was deleted while a table was away.
-            if (table.key().isEmpty()
-                    || (previous != null && previous.departed().contains(table.name()))) {
-                return TableRun.Mode.REPLACE;
-            }
-            return plan.since() == null ? TableRun.Mode.RESEND : TableRun.Mode.CHANGES;
+    private Comparison scan(Context context, Digests digests, Supplier<StateIndex> index, boolean isNew) {
+        RunPlan plan = context.plan();
+        boolean resend = mode != TableRun.Mode.CHANGES;
+        if (table.key().isEmpty()) {
+            return new KeylessScan(resend ? null : last.digest(), plan.full(), digests, context.scratch());
         }
-        // A delete would name a key as it was masked before, or not at all.
-        if (!sameKey(table, earlier.get()) || table.key().stream().anyMatch(remasked::contains)) {
-            return TableRun.Mode.REPLACE;
-        }
-        if (remasked.isEmpty() && shape(table).equals(shape(earlier.get()))) {
-            return TableRun.Mode.CHANGES;
-        }
-        return table.key().isEmpty() ? TableRun.Mode.REPLACE : TableRun.Mode.RESEND;
+        PipelineSettings pipeline = context.settings().pipeline();
+        Predicate<Row> leftOut = plan.since() == null
+                ? row -> false
+                : OlderRows.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
+        return new KeyedScan(
+                table.name(),
+                new KeyedScan.Plan(resend, plan.full(), resend || plan.full() || isNew || last.worn(), leftOut),
+                digests,
+                index,
+                context.scratch());
     }
 
-    /** Whether the old keys still name the same rows, as they do when an integer or a text is merely widened. */
-    private static boolean sameKey(Table now, Table earlier) {
-        Function<Column, String> family = column ->
-                column.type().holds(DataType.Kind.INTEGER) || column.type().holds(DataType.Kind.TEXT)
-                        ? column.type().kind().name()
-                        : column.type().sql();
-        return now.key().equals(earlier.key())
-                && now.keyColumns().stream()
-                        .map(family)
-                        .toList()
-                        .equals(earlier.keyColumns().stream().map(family).toList());
+    private byte[] maskKey(byte[] key) {
+        if (!mask.masksValues()) {
+            return key;
+        }
+        Row row = new Row(Layout.ofKeys(table), key);
+        mask(new Batch(table.name(), Operation.DELETE, List.of(row), 0));
+        return row.line();
     }
 
-    private static List<List<Object>> shape(Table table) {
-        return table.columns().stream()
-                .map(column -> List.<Object>of(column.name(), column.type(), column.withheld()))
-                .toList();
-    }
-
-    private static boolean keyIsEnforced(Table table) {
-        return table.keyColumns().stream().noneMatch(Column::nullable)
-                && table.constraints().stream()
-                        .anyMatch(constraint -> constraint.unique()
-                                && constraint.plain()
-                                && table.key().containsAll(constraint.columns()));
+    /** None if the log says that nothing changed. */
+    List<Snapshot.Slice> slices() {
+        return slices;
     }
 
     private FerryException badKey(String why) {
@@ -235,7 +222,7 @@ final class TableExport {
     }
 
     /** Stores its new state, and describes it for the manifest. */
-    TableRun store(StateWriter writer) {
+    TableRun store(StateWriter writer, @Nullable String logMark) {
         Comparison.State state = comparison.state();
         List<TableState.Segment> base = state.base() ? new ArrayList<>() : last.base();
         List<TableState.Segment> deltas = state.base() ? List.of() : last.deltas();
@@ -247,6 +234,6 @@ final class TableExport {
             }
         }
         return new TableRun(
-                table.name(), mode(), files(), new TableState(base, deltas, state.digest()), mask.describe());
+                table.name(), mode(), files(), new TableState(base, deltas, state.digest()), mask.describe(), logMark);
     }
 }

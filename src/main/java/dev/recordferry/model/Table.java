@@ -108,4 +108,12 @@ public record Table(
                                 others.apply(part.constraints())))
                         .toList());
     }
+
+    /** Whether the database itself sees to it that no two rows share the key, and none has NULL in it. */
+    public boolean keyIsEnforced() {
+        return keyColumns().stream().noneMatch(Column::nullable)
+                && constraints.stream()
+                        .anyMatch(constraint ->
+                                constraint.unique() && constraint.plain() && key.containsAll(constraint.columns()));
+    }
 }

@@ -1,6 +1,16 @@
 package dev.recordferry.stream;
 
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
-/** Says that at this time the source still was as this run describes it. */
-public record Heartbeat(int format, String stream, long run, Instant time) {}
+/**
+ * Says that at this time the source still was as this run describes it.
+ *
+ * @param logAt how far its log was read by then, with {@code capture=log}
+ */
+public record Heartbeat(
+        int format,
+        String stream,
+        long run,
+        Instant time,
+        @Nullable String logAt) {}

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables one for each table of the catalog
  * @param departed tables that earlier runs of the stream had and this one has not
  * @param maskedSince null unless the exporter has or had masks. Runs below this number were masked otherwise, and are to go.
+ * @param log null unless it was made with {@code capture=log}
  */
 public record Manifest(
         int format,
@@ -45,12 +46,20 @@ public record Manifest(
         Catalog catalog,
         List<TableRun> tables,
         List<TableName> departed,
-        @Nullable Long maskedSince) {
+        @Nullable Long maskedSince,
+        @Nullable Log log) {
 
     public static final int FORMAT = 1;
 
     /** Points at a full run. */
     public record FullRun(long run, Instant time) {}
+
+    /**
+     * Where in the source's log the next run begins.
+     *
+     * @param routes a digest of the user's own route files; empty if there are none
+     */
+    public record Log(String name, String at, String routes) {}
 
     public Map<TableName, TableRun> byTable() {
         return tables.stream().collect(toMap(TableRun::table, table -> table));

@@ -51,6 +51,7 @@ class SettingsFileTest {
         assertThat(settings.exporters().get("out"))
                 .isEqualTo(new ExporterSettings(
                         pipeline,
+                        false,
                         104_857_600,
                         100_000,
                         Duration.ofDays(7),

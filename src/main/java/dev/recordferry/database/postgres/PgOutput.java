@@ -139,8 +139,7 @@ final class PgOutput {
                     int from = message.position();
                     message.position(from + length);
                     if (table.places().get(column) >= 0) {
-                        key[table.places().get(column)] =
-                                Lines.escape(bytes(message, from, length));
+                        key[table.places().get(column)] = Lines.escape(bytes(message, from, length));
                     }
                 }
             }

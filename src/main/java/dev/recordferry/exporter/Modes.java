@@ -1,0 +1,58 @@
+package dev.recordferry.exporter;
+
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.TableRun;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Decides whether a table's changes will do, or all its rows must be sent. */
+final class Modes {
+    private Modes() {}
+
+    /** @param remasked the columns whose masks are not those of the previous run */
+    static TableRun.Mode of(Table table, RunPlan plan, Set<String> remasked) {
+        Manifest previous = plan.previous();
+        Optional<Table> earlier =
+                previous == null ? Optional.empty() : previous.catalog().table(table.name());
+        if (earlier.isEmpty()) {
+            // Nobody knows what was deleted while a table was away.
+            if (table.key().isEmpty()
+                    || (previous != null && previous.departed().contains(table.name()))) {
+                return TableRun.Mode.REPLACE;
+            }
+            return plan.since() == null ? TableRun.Mode.RESEND : TableRun.Mode.CHANGES;
+        }
+        // A delete would name a key as it was masked before, or not at all.
+        if (!sameKey(table, earlier.get()) || table.key().stream().anyMatch(remasked::contains)) {
+            return TableRun.Mode.REPLACE;
+        }
+        if (remasked.isEmpty() && shape(table).equals(shape(earlier.get()))) {
+            return TableRun.Mode.CHANGES;
+        }
+        return table.key().isEmpty() ? TableRun.Mode.REPLACE : TableRun.Mode.RESEND;
+    }
+
+    /** Whether the old keys still name the same rows, as they do when an integer or a text is merely widened. */
+    private static boolean sameKey(Table now, Table earlier) {
+        Function<Column, String> family = column ->
+                column.type().holds(DataType.Kind.INTEGER) || column.type().holds(DataType.Kind.TEXT)
+                        ? column.type().kind().name()
+                        : column.type().sql();
+        return now.key().equals(earlier.key())
+                && now.keyColumns().stream()
+                        .map(family)
+                        .toList()
+                        .equals(earlier.keyColumns().stream().map(family).toList());
+    }
+
+    private static List<List<Object>> shape(Table table) {
+        return table.columns().stream()
+                .map(column -> List.<Object>of(column.name(), column.type(), column.withheld()))
+                .toList();
+    }
+}

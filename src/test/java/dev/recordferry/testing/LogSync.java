@@ -1,0 +1,13 @@
+package dev.recordferry.testing;
+
+import java.nio.file.Path;
+
+/** A {@link Sync} whose exporter reads PostgreSQL's log, as a superuser. */
+public final class LogSync {
+    private LogSync() {}
+
+    public static Sync postgres(Path folder) {
+        return new Sync(PostgresServer.shared().newDatabase("postgres"), Engine.POSTGRES.target(folder), folder)
+                .exporter("capture", "log");
+    }
+}
