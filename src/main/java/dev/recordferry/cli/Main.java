@@ -1,5 +1,6 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.app.WarmUp;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.app.Ferry;
@@ -73,6 +74,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         Logging.quiet();
+        WarmUp.begin();
         System.exit(run(Console.standard(), arguments));
     }
 

@@ -13,7 +13,7 @@ import java.security.MessageDigest;
 
 /** A data file that is being written, in the temporary folder. */
 public final class DataFileWriter implements AutoCloseable {
-    /** Higher levels save about a tenth, and take a third longer. */
+    /** On rows of JSON the next two levels are slower, and no smaller. */
     private static final int LEVEL = 1;
 
     private final Scratch scratch;

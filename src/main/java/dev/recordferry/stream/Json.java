@@ -1,5 +1,6 @@
 package dev.recordferry.stream;
 
+import java.util.Arrays;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
@@ -42,6 +43,11 @@ public final class Json {
             .build();
 
     private Json() {}
+
+    /** Builds the readers of these types ahead of their first use. */
+    public static void prepare(Class<?>... types) {
+        Arrays.stream(types).forEach(MAPPER::readerFor);
+    }
 
     public static String write(Object value) {
         try {

@@ -1,5 +1,6 @@
 package dev.recordferry.database.postgres;
 
+import org.postgresql.Driver;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -24,6 +25,11 @@ public final class PostgresDatabase implements Database {
 
     public PostgresDatabase(DatabaseSettings settings) {
         this.connections = new Connections(settings);
+    }
+
+    /** Loads the driver ahead of its first use. It connects to nothing. */
+    public static void loadDriver() {
+        Driver.parseURL("jdbc:postgresql:unused", null);
     }
 
     @Override
