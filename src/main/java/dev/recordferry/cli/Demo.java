@@ -69,7 +69,8 @@ final class Demo implements Callable<Integer> {
                 Sql production = new Sql(
                         DriverManager.getConnection(url),
                         e -> new FerryException("The demo's database failed: " + e.getMessage(), e))) {
-            console.line("1. A small shop in production, and an empty staging database.\n");
+            console.line(
+                    "1. A small shop in production, and an empty staging database. Emails are masked on the way.\n");
             production.run(resource("demo-shop.sql"));
             if (!sync(ferry)) {
                 return 1;
@@ -83,9 +84,9 @@ final class Demo implements Callable<Integer> {
             if (!sync(ferry)) {
                 return 1;
             }
-            console.line("\n3. This is all that crossed the second time:\n");
+            console.line("\n3. This is all that crossed the second time. The newcomer's real email is not in it:\n");
             showRun(ferry.exporters(null).get(0).settings(), console);
-            console.line("\n4. Is staging the same as production?\n");
+            console.line("\n4. Is staging the same as production, but for the masks?\n");
             int code = main.once(ferry.importers(null).get(0), "Verifying", ImportPipeline::verify);
             console.line("\nThe databases, the bucket and the settings are in "
                     + folder.toAbsolutePath().normalize() + ". Try `-c " + file + " status`.");

@@ -8,7 +8,8 @@ import java.util.stream.Stream;
 
 /** Writes lines of the settings that are ready to paste, each with a rule that its column can take. */
 record Advice(String exporterKey, Fitting fitting) {
-    private static final List<String> LAST_RESORTS = List.of("hash", "digits", "date", "number", Rules.NULL);
+    /** Without {@code digits}, which would leave the letters of a text. */
+    private static final List<String> LAST_RESORTS = List.of("hash", "date", "number", Rules.NULL);
 
     /** The first rule that fits, of these and then of some that suit most types. */
     Optional<String> masking(ColumnName name, List<String> wishes) {

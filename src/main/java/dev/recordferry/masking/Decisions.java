@@ -32,6 +32,7 @@ final class Decisions {
     private final Map<ColumnName, SortedMap<String, Entries.Match>> own = new LinkedHashMap<>();
     private final Map<ColumnName, List<ColumnName>> families = new HashMap<>();
     private final Map<ColumnName, SortedMap<String, String>> masks = new HashMap<>();
+    private final Map<ColumnName, Set<ColumnName>> parents = new HashMap<>();
     private final Set<ColumnName> joined = new HashSet<>();
     private final List<String> conflicts = new ArrayList<>();
 
@@ -58,6 +59,17 @@ final class Decisions {
     /** The column and those that it is tied to. Some may be of tables that are not exported. */
     List<ColumnName> family(ColumnName name) {
         return families.computeIfAbsent(name, alone -> new ArrayList<>(List.of(name)));
+    }
+
+    /** The column and those that it takes its values from, however indirectly. */
+    List<ColumnName> lineage(ColumnName name) {
+        List<ColumnName> found = new ArrayList<>(List.of(name));
+        for (int i = 0; i < found.size(); i++) {
+            parents.getOrDefault(found.get(i), Set.of()).stream()
+                    .filter(parent -> !found.contains(parent))
+                    .forEach(found::add);
+        }
+        return found;
     }
 
     Optional<Table> table(TableName name) {
@@ -99,11 +111,12 @@ final class Decisions {
         }
     }
 
-    private void unite(ColumnName one, ColumnName other) {
-        own(one);
-        List<ColumnName> family = family(one);
-        if (!family.contains(other)) {
-            for (ColumnName member : family(other)) {
+    private void unite(ColumnName parent, ColumnName child) {
+        own(parent);
+        parents.computeIfAbsent(child, first -> new HashSet<>()).add(parent);
+        List<ColumnName> family = family(parent);
+        if (!family.contains(child)) {
+            for (ColumnName member : family(child)) {
                 family.add(member);
                 families.put(member, family);
             }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -64,12 +65,14 @@ final class Guard {
                 .toList();
     }
 
-    /** Whether some line now decides about what this mask hid. A key that is kept takes its references along. */
+    /** Whether some line now decides about what this mask hid. A key that is kept takes its references along, but not the reverse. */
     private boolean released(Mask mask, ColumnName name, Column column) {
         return mask.rule().equals(Rules.KEEP)
                 || (mask.rule().equals(TableMask.WITHHELD) && column.generated() != null)
-                || decisions.family(name).stream()
-                        .flatMap(member -> decisions.own(member).keySet().stream())
+                || Stream.concat(
+                                decisions.masks(name).keySet().stream(),
+                                decisions.lineage(name).stream()
+                                        .flatMap(member -> decisions.own(member).keySet().stream()))
                         .anyMatch(path -> covers(path, mask.path()));
     }
 

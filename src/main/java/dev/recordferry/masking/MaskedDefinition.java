@@ -22,9 +22,8 @@ final class MaskedDefinition {
      * Checks on masked columns go, since masked values need not pass them.
      *
      * @param withheld generated columns that the target is to compute
-     * @param detached generated columns that travel as ordinary ones, since the target would compute other values
      */
-    static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld, Set<String> detached) {
+    static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld) {
         UnaryOperator<List<Constraint>> sound = all -> all.stream()
                 .filter(constraint -> constraint.columns().stream()
                         .noneMatch(column -> (masks.containsKey(column) || withheld.contains(column))
@@ -35,7 +34,7 @@ final class MaskedDefinition {
                 table.columns().stream()
                         .map(column -> withheld.contains(column.name())
                                 ? column.withhold()
-                                : column(column, masks.get(column.name()), detached.contains(column.name())))
+                                : column(column, masks.get(column.name())))
                         .toList(),
                 table.key(),
                 sound.apply(table.constraints()),
@@ -56,7 +55,11 @@ final class MaskedDefinition {
                 || (!constraint.plain() && SqlText.comparesWithLiteral(constraint.definition(), column));
     }
 
-    private static Column column(Column column, @Nullable ColumnMask mask, boolean detached) {
+    /** A generated column with a mask travels as an ordinary one, since the target would compute other values. */
+    private static Column column(Column column, @Nullable ColumnMask mask) {
+        if (mask == null) {
+            return column;
+        }
         String initial = column.defaultValue();
         return new Column(
                 column.name(),
@@ -64,9 +67,9 @@ final class MaskedDefinition {
                 column.type(),
                 column.nullable(),
                 column.collation(),
-                mask == null || initial == null || column.sequence() != null ? initial : masked(initial, mask),
-                detached ? null : column.generated(),
-                detached ? List.of() : column.inputs(),
+                initial == null || column.sequence() != null ? initial : masked(initial, mask),
+                null,
+                List.of(),
                 column.identity(),
                 column.sequence(),
                 column.withheld());

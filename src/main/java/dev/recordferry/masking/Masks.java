@@ -137,27 +137,23 @@ public final class Masks {
     private TableMask plan(Table table, Guard guard) {
         Map<String, ColumnMask> masks = new LinkedHashMap<>();
         Set<String> withheld = new HashSet<>();
-        Set<String> detached = new HashSet<>();
         for (Column column : table.columns()) {
             ColumnName name = new ColumnName(table.name(), column.name());
             if (!decisions.masks(name).isEmpty()) {
                 fit(table, column).ifPresent(mask -> masks.put(column.name(), mask));
-                detached.add(column.name());
             } else if (readsMasked(table, column, new HashSet<>())) {
-                boolean kept = decisions.own(name).values().stream().anyMatch(Entries.Match::exact);
-                (kept ? detached : withheld).add(column.name());
-                if (!kept && (table.key().contains(column.name()) || decisions.joined(name))) {
+                withheld.add(column.name());
+                if (table.key().contains(column.name()) || decisions.joined(name)) {
                     problems.add(name
-                            + " is computed from a masked column, and as part of a key it cannot be left to the target."
-                            + " Give it a rule of its own:\n"
-                            + advice.masking(name, Hints.of(table, column)).orElse(advice.line(name, "", Rules.KEEP)));
+                            + " is computed from a masked column, and as part of a key it cannot be left to the target. "
+                            + remedy(name, Hints.of(table, column), "Exclude the table."));
                 }
             }
         }
         if (guarded()) {
             guard.inspect(table, withheld);
         }
-        return new TableMask(table, MaskedDefinition.of(table, masks, withheld, detached), masks, rules);
+        return new TableMask(table, MaskedDefinition.of(table, masks, withheld), masks, rules);
     }
 
     private Optional<ColumnMask> fit(Table table, Column column) {
@@ -173,11 +169,18 @@ public final class Masks {
                     .orElse(name);
             problems.add(name + " cannot take " + String.join(", ", byPath.values())
                     + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why() + ". "
-                    + advice.masking(named, Hints.of(table, column))
-                            .map(line -> "This fits:\n" + line)
-                            .orElse("Try value(x), write keep if its values may leave, or exclude the table."));
+                    + remedy(
+                            named,
+                            Hints.of(table, column),
+                            "Try value(x), write keep if its values may leave, or exclude the table."));
             return Optional.empty();
         }
+    }
+
+    private String remedy(ColumnName name, List<String> wishes, String otherwise) {
+        return advice.masking(name, wishes)
+                .map(line -> "This rule fits:\n" + line)
+                .orElse(otherwise);
     }
 
     private boolean readsMasked(Table table, Column column, Set<String> seen) {

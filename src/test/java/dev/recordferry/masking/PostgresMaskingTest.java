@@ -1,0 +1,3 @@
+package dev.recordferry.masking;
+
+class PostgresMaskingTest extends MaskingContract {}
