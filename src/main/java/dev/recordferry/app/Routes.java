@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.FerryException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +25,7 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.DeadLetterChannelBuilder;
+import org.apache.camel.component.quartz.QuartzComponent;
 import org.apache.camel.main.Main;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteTemplateDefinition;
@@ -33,6 +35,7 @@ import org.apache.camel.util.concurrent.SynchronousExecutorService;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
+import org.quartz.SchedulerException;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 
 /** The Camel context. It starts when a pipeline first needs it, and loads only what that pipeline needs. */
@@ -100,6 +103,17 @@ final class Routes implements AutoCloseable {
                             crons.get(i),
                             "timeZone",
                             TimeZone.getTimeZone(pipeline.settings().timeZone()).getID()));
+        }
+    }
+
+    /** Camel starts Quartz only if that was there when Camel itself started. */
+    synchronized void startSchedules() {
+        try {
+            requireNonNull(context().getComponent("quartz", QuartzComponent.class))
+                    .getScheduler()
+                    .start();
+        } catch (SchedulerException e) {
+            throw new FerryException("Cannot start the schedules: " + e.getMessage(), e);
         }
     }
 

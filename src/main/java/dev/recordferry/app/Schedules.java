@@ -56,6 +56,9 @@ public final class Schedules {
                     "Scheduled " + job.pipeline.way() + "; next at " + Words.time(next(job.pipeline.settings())) + ".");
             routes.schedule(job.pipeline, job, triggers);
         }
+        if (triggers > 0) {
+            routes.startSchedules();
+        }
         return schedules;
     }
 

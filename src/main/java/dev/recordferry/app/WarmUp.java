@@ -5,6 +5,7 @@ import dev.recordferry.model.Parallel;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Json;
 import dev.recordferry.stream.Manifest;
+
 /** A short command spends most of its time loading classes, so another core loads some while Camel starts. */
 public final class WarmUp {
     private WarmUp() {}

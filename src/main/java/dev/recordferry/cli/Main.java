@@ -1,10 +1,10 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.app.WarmUp;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.Pipeline;
+import dev.recordferry.app.WarmUp;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.SettingsFile;

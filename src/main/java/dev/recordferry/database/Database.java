@@ -36,7 +36,7 @@ public interface Database {
     /**
      * Opens its log for one stream, waiting until no rival has it open.
      *
-     * @param reader the same text for every exporter of that stream
+     * @param reader the stream's prefix on one line, which all its exporters spell alike, and its whole location on another
      */
     default ChangeLog changeLog(String reader) {
         throw new SettingsException("This kind of database has no log that RecordFerry can read. Use capture=scan.");

@@ -58,4 +58,7 @@ public interface Definitions {
      * @throws RowsDoNotFit if rows break a constraint that it adds
      */
     void complete(Change change, Report report);
+
+    /** Where rows will come in several transactions: gives new tables their constraints first, if {@link #prepare} has not. */
+    default void completeEarly(Change change) {}
 }

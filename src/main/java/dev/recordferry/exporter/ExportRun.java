@@ -127,7 +127,8 @@ public final class ExportRun implements AutoCloseable {
                 && (options.dryRun() || !log.hasNews(previous))
                 && Objects.equals(previous.maskedSince(), plan.maskedSince())
                 && tables.stream().noneMatch(TableExport::changed)
-                && previous.catalog().definitions().equals(chosen.catalog().definitions())) {
+                && previous.catalog().definitions().equals(chosen.catalog().definitions())
+                && previous.catalog().counters().equals(chosen.catalog().counters())) {
             confirm(previous);
             outcome = Outcome.idle("No changes since run " + previous.run() + ".");
             return;
@@ -176,7 +177,7 @@ public final class ExportRun implements AutoCloseable {
 
     void releaseLog() {
         if (newest != null) {
-            log.release(plan.previous());
+            log.release(plan.latestLog());
         }
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Exporter {
     private static final int ATTEMPTS = 5;
 
-    /** A sweep lists the whole prefix, which a schedule of seconds cannot afford each time. */
+    /** A sweep lists thousands of names, which a schedule of seconds cannot afford each time. */
     private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(10);
 
     private final Source source;

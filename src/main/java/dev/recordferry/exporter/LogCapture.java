@@ -1,10 +1,9 @@
 package dev.recordferry.exporter;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.capture.ChangedKeys;
-import dev.recordferry.config.PipelineSettings;
-import dev.recordferry.config.StorageSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.DataType;
@@ -42,14 +41,10 @@ final class LogCapture implements AutoCloseable {
         this.log = source.settings().logCapture() && !dryRun ? open(source) : null;
     }
 
-    /** The reader is named after what every host of an exporter spells alike. */
     private static ChangeLog open(Source source) {
-        PipelineSettings pipeline = source.settings().pipeline();
-        String bucket = pipeline.storage() instanceof StorageSettings.S3 s3
-                ? s3.bucket() + "/" + s3.folder()
-                : String.valueOf(
-                        ((StorageSettings.Directory) pipeline.storage()).path().getFileName());
-        return source.database().changeLog(bucket + "/" + pipeline.pathPrefix());
+        return source.database()
+                .changeLog(source.settings().pipeline().pathPrefix() + "\n"
+                        + source.runs().storage().locate(""));
     }
 
     /** The {@code export --release} command. */
@@ -210,21 +205,26 @@ final class LogCapture implements AutoCloseable {
         }
     }
 
-    /** Once the position is durable. An exporter that has gone over to scanning gives its place in the log up. */
-    void release(@Nullable Manifest previous) {
+    /**
+     * Once the position is durable. A place in the log that the stream no longer uses is given up.
+     *
+     * @param last what the run before said of the log
+     */
+    void release(Manifest.@Nullable Log last) {
         if (log != null && reached != null) {
             log.advance(reached);
-        } else if (previous != null && previous.log() != null) {
-            try (ChangeLog left = open(source)) {
-                if (left.release(new ChangeLog.Position(
-                        previous.log().name(), previous.log().at()))) {
-                    source.report().line("Released " + previous.log().name() + ", which capture=scan does not need.");
-                }
-            } catch (FerryException mayNot) {
-                source.report()
-                        .line("The source may still hold its log for "
-                                + previous.log().name() + ". Run `export --release` as the user that capture=log had.");
+        }
+        if (last == null || (reached != null && reached.name().equals(last.name()))) {
+            return;
+        }
+        try (ChangeLog opened = log == null ? open(source) : null) {
+            if (requireNonNull(log == null ? opened : log).release(new ChangeLog.Position(last.name(), last.at()))) {
+                source.report().line("Released " + last.name() + ", which is no longer needed.");
             }
+        } catch (FerryException mayNot) {
+            source.report()
+                    .line("The source may still hold its log for " + last.name()
+                            + ". Run `export --release` as the user that capture=log had.");
         }
     }
 

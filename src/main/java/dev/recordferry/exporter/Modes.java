@@ -8,7 +8,8 @@ import dev.recordferry.stream.TableRun;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Decides whether a table's changes will do, or all its rows must be sent. */
 final class Modes {
@@ -37,17 +38,25 @@ final class Modes {
         return table.key().isEmpty() ? TableRun.Mode.REPLACE : TableRun.Mode.RESEND;
     }
 
-    /** Whether the old keys still name the same rows, as they do when an integer or a text is merely widened. */
+    /** Whether the old keys still name the same rows, as they do when a column is renamed, or an integer or a text widened. */
     private static boolean sameKey(Table now, Table earlier) {
-        Function<Column, String> family = column ->
-                column.type().holds(DataType.Kind.INTEGER) || column.type().holds(DataType.Kind.TEXT)
-                        ? column.type().kind().name()
-                        : column.type().sql();
-        return now.key().equals(earlier.key())
-                && now.keyColumns().stream()
-                        .map(family)
-                        .toList()
-                        .equals(earlier.keyColumns().stream().map(family).toList());
+        return now.key().size() == earlier.key().size()
+                && IntStream.range(0, now.key().size()).allMatch(i -> {
+                    Column column = now.keyColumns().get(i);
+                    Column old = earlier.keyColumns().get(i);
+                    boolean sameType = column.type().sql().equals(old.type().sql());
+                    if (column.name().equals(old.name())) {
+                        return sameType
+                                || Stream.of(DataType.Kind.INTEGER, DataType.Kind.TEXT)
+                                        .anyMatch(kind -> column.type().holds(kind)
+                                                && old.type().holds(kind));
+                    }
+                    return sameType
+                            && column.number() > 0
+                            && column.number() == old.number()
+                            && now.column(old.name()).isEmpty()
+                            && earlier.column(column.name()).isEmpty();
+                });
     }
 
     private static List<List<Object>> shape(Table table) {

@@ -93,7 +93,7 @@ final class TableExport {
         Digests digests = new Digests(context.plan().seed());
         Supplier<StateIndex> index =
                 () -> new StateIndex(context.scratch(), context.state().entries(last), last.entries());
-        if (changedKeys != null && mode == TableRun.Mode.CHANGES && !last.worn()) {
+        if (changedKeys != null && mode == TableRun.Mode.CHANGES && (changedKeys.isEmpty() || !last.worn())) {
             LoggedChanges logged = new LoggedChanges(
                     table, digests, this::maskKey, context.ownRoutes() ? index : null, context.scratch());
             comparison = logged;

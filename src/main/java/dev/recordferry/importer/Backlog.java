@@ -1,8 +1,10 @@
 package dev.recordferry.importer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
 import dev.recordferry.stream.DataFile;
@@ -28,6 +30,7 @@ final class Backlog {
     static final class Need {
         private final long position;
         private final boolean loading;
+        private boolean reload;
         private boolean resent;
         private boolean replaced;
         private long from;
@@ -40,6 +43,12 @@ final class Backlog {
             this.position = position;
             this.loading = loading;
             this.from = position + 1;
+        }
+
+        /** Asks for all its rows again, beside the deletes since its position. */
+        Need reload() {
+            reload = true;
+            return this;
         }
 
         /** Whether the files hold all its rows, and the target's other rows are to go. */
@@ -80,7 +89,7 @@ final class Backlog {
             Consumer<Manifest> visit) {
         Backlog backlog = new Backlog(runs, newest);
         Map<TableName, Need> open = new HashMap<>(needs);
-        open.values().removeIf(need -> need.position >= newest.run());
+        open.values().removeIf(need -> need.position >= newest.run() && !need.reload);
         for (Manifest manifest = newest; !open.isEmpty(); ) {
             visit.accept(manifest);
             backlog.take(manifest, open, copyDownRun, resync);
@@ -117,6 +126,8 @@ final class Backlog {
 
     private void take(Manifest manifest, Map<TableName, Need> open, long copyDownRun, boolean resync) {
         Map<TableName, TableRun> parts = manifest.byTable();
+        Map<TableName, List<String>> keys =
+                manifest.catalog().tables().stream().collect(toMap(Table::name, Table::key));
         List<PendingFile> files = new ArrayList<>();
         boolean first = manifest.run() == manifest.firstRun();
         for (TableName table : List.copyOf(open.keySet())) {
@@ -129,9 +140,9 @@ final class Backlog {
             boolean whole = manifest.full() || part.mode() != TableRun.Mode.CHANGES;
             boolean last = first
                     || part.mode() == TableRun.Mode.REPLACE
-                    || (need.position < 0 ? whole : manifest.run() == need.position + 1);
+                    || (need.position < 0 ? whole : manifest.run() <= need.position + 1 && (whole || !need.reload));
             boolean fromCopy = last && (manifest.run() == copyDownRun || (need.loading && !whole));
-            if (fromCopy && resync) {
+            if ((fromCopy && resync) || (last && need.reload && !whole)) {
                 throw new FerryException("There is no full run to start again from. Run `export --full` first.");
             }
             boolean onlyNewer = manifest.run() == copyDownRun && part.mode() != TableRun.Mode.REPLACE;
@@ -139,15 +150,17 @@ final class Backlog {
                 // Upserts from before a resend are all overridden, and may have other columns.
                 boolean wanted = switch (file.operation()) {
                     case UPSERT -> !need.resent;
-                    case UNCHANGED -> !need.resent && last && need.loading;
-                    case DELETE -> true;
+                    case UNCHANGED -> !need.resent && (need.reload || (last && need.loading));
+                    case DELETE -> manifest.run() > need.position;
                 };
                 if (wanted) {
-                    files.add(new PendingFile(table, manifest.run(), file, onlyNewer));
+                    files.add(new PendingFile(table, manifest.run(), file, requireNonNull(keys.get(table)), onlyNewer));
                 }
             }
-            need.resent |= part.mode() != TableRun.Mode.CHANGES;
-            need.replaced |= part.mode() == TableRun.Mode.REPLACE;
+            need.resent |= part.mode() != TableRun.Mode.CHANGES || (need.reload && whole);
+            need.reload &= !whole;
+            need.replaced |= (part.mode() == TableRun.Mode.REPLACE && manifest.run() > need.position)
+                    || (need.resent && requireNonNull(keys.get(table)).isEmpty());
             need.from = manifest.run();
             copyDown |= fromCopy;
             if (last) {
@@ -161,7 +174,7 @@ final class Backlog {
     private FerryException gap(long run, Map<TableName, Need> open) {
         Manifest.FullRun full = newest.newestFull();
         boolean usable = full != null && full.run() > run;
-        boolean onlyNew = open.values().stream().allMatch(need -> need.position < 0);
+        boolean onlyNew = open.values().stream().allMatch(need -> need.position < 0 || need.reload);
         String remedy = usable
                 ? "Start again from run " + requireNonNull(full).run() + " with `import --resync`."
                 : "Run `export --full`, and then `import" + (onlyNew ? "" : " --resync") + "`.";

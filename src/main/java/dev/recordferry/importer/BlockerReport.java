@@ -67,11 +67,11 @@ record BlockerReport(ImporterSettings settings) {
             case NULL ->
                 "Give the target's column a default or allow NULL, or mend the rows at the source and export again.";
             case CHECK, DUPLICATE, OTHER ->
-                "Mend them at the source and export again, or relax that constraint on the target.";
+                "Mend them at the source and export again, or on the target if they are its own; or relax that constraint there.";
             case UNIQUE, STILL_REFERENCED -> sourceWins;
             case MISSING_PARENT ->
-                "Bring those parents to the target, or set " + table + ".missingParent." + column
-                        + " to null or to a key that it has.";
+                "Bring those parents to the target, delete the rows if they are its own, or set " + table
+                        + ".missingParent." + column + " to null or to a key that it has.";
             case KEPT -> "Point those rows at another parent on the target, or keep their parents too.";
         };
     }

@@ -52,7 +52,7 @@ final class Delivery {
     private final Set<Long> lacking = ConcurrentHashMap.newKeySet();
     private final Set<PendingFile> unread = ConcurrentHashMap.newKeySet();
     private final AtomicLong unstaged = new AtomicLong();
-    private final @Nullable ShortTransactions shortTransactions;
+    private @Nullable ShortTransactions shortTransactions;
     private Report.Progress progress = rows -> {};
     private @Nullable Shaping shaping;
     private @Nullable SequenceJumps jumps;
@@ -77,10 +77,7 @@ final class Delivery {
         this.failure = failure;
         this.tables =
                 plan.tables().stream().collect(toMap(table -> table.source().name(), table -> table));
-        Integer batchSize = mirror.settings().batchSize();
-        this.shortTransactions = batchSize == null || options.dryRun()
-                ? null
-                : new ShortTransactions(target, batchSize, scratch, failure, this::announceRules);
+
         for (PendingRun run : plan.backlog().runs()) {
             lacking.add(run.run());
             unread.addAll(run.files());
@@ -91,6 +88,12 @@ final class Delivery {
         shaping = new Shaping(mirror, plan, target.definitions(), options.dryRun());
         if (shaping.changesAnything() && !target.definitions().transactional() && !options.dryRun()) {
             commitProvisionally();
+        }
+        Integer batchSize = mirror.settings().batchSize();
+        if (batchSize != null && shaping.altersTables()) {
+            mirror.report().line("Definitions change, so this import is one transaction whatever batchSize says.");
+        } else if (batchSize != null && !options.dryRun()) {
+            shortTransactions = new ShortTransactions(target, batchSize, scratch, failure, this::announceRules);
         }
         goesOn = shaping.prepare();
         CrashPoint.AFTER_DEFINITIONS.pass();
@@ -111,6 +114,7 @@ final class Delivery {
                 old.time(),
                 old.beganEmpty(),
                 old.definitions(),
+                old.sequenceGap(),
                 List.copyOf(notes.values()),
                 old.jumps());
         target.ledger()
@@ -148,7 +152,9 @@ final class Delivery {
                 : OlderRows.of(
                         table.source(), pipeline.timestampColumn(), pipeline.earliestDate(), pipeline.timeZone());
         LineReader lines = table.newestOnly(
-                file, DataFileReader.open(mirror.runs().storage(), file.file(), layout, scratch), older);
+                file,
+                DataFileReader.open(mirror.runs().storage(), file.file(), file.layout(table.source()), scratch),
+                older);
         return new Batches(CurrentRows.attach(
                 failure.batches(layout, operation, lines.thenRun(() -> unread.remove(file)), 0, unstaged::addAndGet),
                 target.writer(),
@@ -223,6 +229,7 @@ final class Delivery {
                 .toList();
         Map<TableName, Writer.Counts> counts = new HashMap<>();
         if (shortTransactions != null) {
+            requireNonNull(shaping).completeEarly();
             commitProvisionally();
             counts.putAll(shortTransactions.commitAllButTheLast(
                     plan.tables().stream().map(TableImport::destination).toList()));
@@ -266,10 +273,9 @@ final class Delivery {
         Map<TableName, Position.TableNote> notes = new TreeMap<>();
         for (Position.TableNote note : plan.position().tables()) {
             // A table that left the source comes back as a replacement, if ever, so it needs none of the runs between.
-            notes.put(
-                    note.name(),
-                    requireNonNull(shaping)
-                            .updated(newest.departed().contains(note.name()) ? note.departedAt(newest.run()) : note));
+            boolean departed = newest.departed().contains(note.name());
+            long run = departed ? newest.run() : options.resync() ? Position.TableNote.STALE : note.run();
+            notes.put(note.name(), requireNonNull(shaping).updated(note.at(run, departed)));
         }
         for (TableImport table : plan.tables()) {
             notes.put(
@@ -285,6 +291,7 @@ final class Delivery {
                         newest.time(),
                         plan.position().beganEmpty(),
                         requireNonNull(shaping).digest(),
+                        mirror.settings().sequenceGap(),
                         List.copyOf(notes.values()),
                         requireNonNull(jumps).jumps())
                 .entry(newest.stream(), newest.run());

@@ -24,6 +24,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -65,10 +66,14 @@ record ImportPlan(
     static boolean upToDate(Ledger.Entry entry, Manifest newest, ImporterSettings settings) {
         Position position = Position.of(entry);
         Map<TableName, Position.TableNote> notes = position.byTable();
+        Mapping mapping =
+                new Mapping(settings, newest.catalog(), newest.catalog().engine());
         return newest.attempt().equals(position.attempt())
+                && position.sequenceGap() == settings.sequenceGap()
                 && selected(newest, settings).stream()
                         .allMatch(table -> notes.containsKey(table.name())
-                                && notes.get(table.name()).run() == newest.run());
+                                && notes.get(table.name()).run() == newest.run()
+                                && Objects.equals(notes.get(table.name()).rules(), mapping.rules(table)));
     }
 
     /** @param copyDownRun the run that a new importer with an {@code earliestDate} starts from; else 0 */
@@ -88,28 +93,29 @@ record ImportPlan(
                 .chosen()
                 .isEmpty();
         Position position = entry.map(Position::of)
-                .orElse(new Position(Position.FORMAT, null, null, empty, null, List.of(), List.of()));
+                .orElse(new Position(Position.FORMAT, null, null, empty, null, 0, List.of(), List.of()));
         if (entry.isPresent() && !resync) {
             requireSameStream(entry.get(), position, newest, mirror);
         }
         Map<TableName, Position.TableNote> notes = position.byTable();
+        Mapping mapping = new Mapping(mirror.settings(), newest.catalog(), definitions.engine());
         List<TableImport> tables = new ArrayList<>();
         for (Table source : selected(newest, mirror.settings())) {
             TableName name = definitions.nameFor(source.name(), newest.catalog().engine());
             Position.TableNote note = existing.containsKey(name) ? notes.get(source.name()) : null;
+            boolean afresh = resync || (note != null && note.run() == Position.TableNote.STALE);
+            String rules = mapping.rules(source);
             Backlog.Need need;
             if (copyDownRun > 0 && existing.containsKey(name)) {
                 need = new Backlog.Need(copyDownRun - 1, true);
+            } else if (note == null || afresh) {
+                need = new Backlog.Need(-1, true);
             } else {
-                need = note == null || resync
-                        ? new Backlog.Need(-1, true)
-                        : new Backlog.Need(note.run(), note.loading());
+                // What the old settings left out, such as a column, is in no pending run.
+                need = new Backlog.Need(note.run(), note.loading());
+                need = note.loading() || note.rules() == null || note.rules().equals(rules) ? need : need.reload();
             }
-            if (note != null && !resync && note.run() < newest.firstRun() - 1) {
-                throw new FerryException("The table " + source.name()
-                        + " was last imported from an earlier stream. Start again with `import --resync`.");
-            }
-            tables.add(new TableImport(source, name, existing.get(name), note, need, resync, scratch));
+            tables.add(new TableImport(source, name, existing.get(name), note, need, rules, afresh, scratch));
         }
         Map<TableName, Backlog.Need> needs =
                 tables.stream().collect(toMap(table -> table.source().name(), TableImport::need));

@@ -58,6 +58,11 @@ public final class ImportRun implements AutoCloseable {
         Instant date = mirror.settings().pipeline().earliestDate();
         long copyDownRun = 0;
         if (date != null && entry.filter(had -> had.run() > 0).isEmpty() && !options.resync()) {
+            if (newest.maskedSince() != null) {
+                throw new SettingsException(mirror.settings().pipeline().key()
+                        + ".earliestDate is for a target that was copied from the source, which is not masked,"
+                        + " but these runs are. Remove it, and import into an empty database or with --resync.");
+            }
             copyDownRun = Backlog.firstSince(mirror.runs(), newest, date)
                     .map(Manifest::run)
                     .orElse(0L);

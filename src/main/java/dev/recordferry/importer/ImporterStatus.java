@@ -46,7 +46,11 @@ public record ImporterStatus(
             lag = Lag.of(mirror, standing.entry());
             newest = mirror.runs().newest();
             error = lag.judge().good() ? null : lag.judge().summary();
-            if (newest.isPresent()) {
+            if (standing.entry().map(Ledger.Entry::run).orElse(0L)
+                    > newest.map(Manifest::run).orElse(0L)) {
+                error =
+                        "The bucket lacks runs that the target has had. Check the storage and the pathPrefix, or run `import --resync`.";
+            } else if (newest.isPresent()) {
                 Manifest last = newest.get();
                 Optional<Ledger.Entry> entry = standing.entry().filter(had -> had.run() > 0);
                 long needed = entry.map(had -> had.run() + 1)

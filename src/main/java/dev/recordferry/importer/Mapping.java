@@ -1,5 +1,8 @@
 package dev.recordferry.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PerTable;
 import dev.recordferry.database.Destination;
@@ -16,7 +19,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds each source column's place in the target, and what else the settings say of its table. */
 final class Mapping {
@@ -81,6 +87,23 @@ final class Mapping {
         return keep.containsKey(source.name())
                 || Stream.concat(missingParents.values().stream(), columns.values().stream())
                         .anyMatch(tables -> tables.containsKey(source.name()));
+    }
+
+    /** A digest of the settings that hold some of this table's rows or columns back; null if none do. */
+    @Nullable
+    String rules(Table source) {
+        String text = new TreeMap<>(columns)
+                        .entrySet().stream()
+                                .filter(column -> column.getValue().containsKey(source.name()))
+                                .map(column -> column.getKey() + "="
+                                        + column.getValue().get(source.name()).value() + "\n")
+                                .collect(joining())
+                + Optional.ofNullable(keep.get(source.name()))
+                        .map(PerTable.Entry::value)
+                        .orElse("");
+        return text.isEmpty()
+                ? null
+                : UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
 
     void missingTable(TableName table) {

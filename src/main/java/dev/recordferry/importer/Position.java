@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param time the time of that run
  * @param beganEmpty whether the target had no tables when it first came
  * @param definitions a digest of the source's definitions as it last applied them
+ * @param sequenceGap the setting as it last applied it
  */
 record Position(
         int format,
@@ -29,6 +30,7 @@ record Position(
         @Nullable Instant time,
         boolean beganEmpty,
         @Nullable String definitions,
+        long sequenceGap,
         List<TableNote> tables,
         List<Jump> jumps) {
     static final int FORMAT = 1;
@@ -42,6 +44,7 @@ record Position(
      * @param created its definition as last applied, if the importer created it
      * @param altered whether a step or a setting ever changed one of its rows on the way
      * @param refused how many of its rows steps have refused
+     * @param rules a digest of the settings that decided which of its rows and columns were written; null if there were none
      * @param departed whether the exporter no longer sends it
      */
     record TableNote(
@@ -51,13 +54,17 @@ record Position(
             @Nullable Table created,
             boolean altered,
             long refused,
+            @Nullable String rules,
             boolean departed) {
-        TableNote departedAt(long newRun) {
-            return new TableNote(name, newRun, loading, created, altered, refused, true);
+        /** In place of a run: the table was left out of a resync, so its rows belong to no run that is known. */
+        static final long STALE = -1;
+
+        TableNote at(long newRun, boolean gone) {
+            return new TableNote(name, newRun, loading, created, altered, refused, rules, gone);
         }
 
         TableNote defined(Table definition) {
-            return new TableNote(name, run, loading, definition, altered, refused, departed);
+            return new TableNote(name, run, loading, definition, altered, refused, rules, departed);
         }
     }
 

@@ -3,7 +3,6 @@ package dev.recordferry.importer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Catalog;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
@@ -92,22 +90,13 @@ final class SequenceJumps {
                         column,
                         table.source().columnNames().indexOf(name));
                 counter.uses.add(use);
-                if (table.existing().isEmpty() && counter.sequence.last() == null) {
-                    // Made anew with its table, so an earlier jump is gone.
-                    counter.jump = null;
-                }
+
                 watched.computeIfAbsent(table, first -> new ArrayList<>()).add(use);
             });
         }
-        Set<TableName> numbering = source.tables().stream()
-                .flatMap(table -> table.columns().stream())
-                .filter(column -> column.type().holds(DataType.Kind.INTEGER))
-                .map(Column::sequence)
-                .filter(Objects::nonNull)
-                .collect(toSet());
-        for (Sequence sequence : source.sequences()) {
+        for (Sequence sequence : source.counters()) {
             Sequence own = ours.get(target.definitions().nameFor(sequence.name(), source.engine()));
-            if (own != null && !numbering.contains(sequence.name())) {
+            if (own != null) {
                 counterOf(own, sequence);
             }
         }
@@ -117,6 +106,12 @@ final class SequenceJumps {
         Counter counter = counters.computeIfAbsent(own.name(), name -> {
             Counter made = new Counter(own);
             made.jump = mirror.settings().sequenceGap() == 0 ? null : jumps.get(name);
+            // One that was reset, restored or made anew since has to jump again.
+            if (made.jump != null
+                    && made.sign * (own.last() == null ? own.start() : own.last())
+                            < made.sign * made.jump.first() - Math.abs(own.increment())) {
+                made.jump = null;
+            }
             return made;
         });
         if (source != null && source.last() != null) {

@@ -158,6 +158,17 @@ final class Shaping {
                 .toList());
     }
 
+    /** Whether a table that is there has to change, which may take some of its constraints away until the end. */
+    boolean altersTables() {
+        return change != null && !Set.copyOf(change.source().tables()).containsAll(change.follow());
+    }
+
+    void completeEarly() {
+        if (change != null) {
+            definitions.completeEarly(change);
+        }
+    }
+
     void complete() {
         if (change != null) {
             definitions.complete(change, mirror.report());

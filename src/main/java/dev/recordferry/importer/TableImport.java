@@ -27,6 +27,7 @@ final class TableImport {
     private final @Nullable Table existing;
     private final Position.@Nullable TableNote note;
     private final Backlog.Need need;
+    private final @Nullable String rules;
     private final boolean resync;
     private final Scratch scratch;
     private final LongAdder refused = new LongAdder();
@@ -49,6 +50,7 @@ final class TableImport {
             @Nullable Table existing,
             Position.@Nullable TableNote note,
             Backlog.Need need,
+            @Nullable String rules,
             boolean resync,
             Scratch scratch) {
         this.source = source;
@@ -56,6 +58,7 @@ final class TableImport {
         this.existing = existing;
         this.note = note;
         this.need = need;
+        this.rules = rules;
         this.resync = resync;
         this.scratch = scratch;
     }
@@ -190,7 +193,8 @@ final class TableImport {
     Position.TableNote provisionalNote() {
         return note != null
                 ? note
-                : new Position.TableNote(source.name(), need.from() - 1, true, own() ? source : null, false, 0, false);
+                : new Position.TableNote(
+                        source.name(), need.from() - 1, true, own() ? source : null, false, 0, rules, false);
     }
 
     /** @param followed whether its definition was brought up to date */
@@ -203,6 +207,7 @@ final class TableImport {
                 own() && followed ? source : before.created(),
                 altered || counts.reparented() > 0 || (before.altered() && !resync),
                 refused() + (resync ? 0 : before.refused()),
+                rules,
                 false);
     }
 }

@@ -1,11 +1,14 @@
 package dev.recordferry.model;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Some tables of one database, with all that their definitions need.
@@ -29,6 +32,19 @@ public record Catalog(String engine, List<Table> tables, List<UserType> types, L
                 tables,
                 types,
                 sequences.stream().map(Sequence::withoutValue).toList());
+    }
+
+    /** The sequences that number no integer column, so that no row shows how far they have come. */
+    public List<Sequence> counters() {
+        Set<TableName> numbering = tables.stream()
+                .flatMap(table -> table.columns().stream())
+                .filter(column -> column.type().holds(DataType.Kind.INTEGER))
+                .map(Column::sequence)
+                .filter(Objects::nonNull)
+                .collect(toSet());
+        return sequences.stream()
+                .filter(sequence -> !numbering.contains(sequence.name()))
+                .toList();
     }
 
     /** Its tables, for matching against settings. */

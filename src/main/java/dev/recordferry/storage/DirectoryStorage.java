@@ -172,22 +172,25 @@ final class DirectoryStorage implements Storage {
     }
 
     @Override
-    public List<String> list(String folder) {
+    public List<String> list(String folder, int most) {
         String start = Names.folder(folder);
         return explained("list", folder, () -> {
             Folders.requireFolderOrNothing(base);
             List<String> names = new ArrayList<>();
-            collect(below(base, start), start, names);
+            collect(below(base, start), start, names, most);
             return names.stream().sorted().toList();
         });
     }
 
     /** Not {@link Files#walk}, which fails when retention removes an entry under it. */
-    private static void collect(Path folder, String folderName, List<String> names) throws IOException {
-        for (Path entry : Folders.entries(folder)) {
+    private static void collect(Path folder, String folderName, List<String> names, int most) throws IOException {
+        for (Path entry : Folders.entries(folder).stream().sorted().toList()) {
+            if (names.size() == most) {
+                return;
+            }
             BasicFileAttributes kind = Folders.attributes(entry).orElse(null);
             if (kind != null && kind.isDirectory()) {
-                collect(entry, folderName + entry.getFileName() + "/", names);
+                collect(entry, folderName + entry.getFileName() + "/", names, most);
             } else if (kind != null && kind.isRegularFile() && !Draft.is(entry)) {
                 names.add(folderName + entry.getFileName());
             }

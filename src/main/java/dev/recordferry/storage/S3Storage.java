@@ -189,18 +189,20 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public List<String> list(String folder) {
+    public List<String> list(String folder, int most) {
         String start = prefix + Names.folder(folder);
         List<String> names = new ArrayList<>();
         String token = null;
         do {
             ListObjectsV2Response page = page(folder, start, token);
-            page.contents().forEach(object -> names.add(object.key().substring(prefix.length())));
+            // Consoles and some stores mark a folder with an empty object.
+            page.contents().stream()
+                    .map(object -> object.key().substring(prefix.length()))
+                    .filter(name -> !name.isEmpty() && !name.endsWith("/") && !name.equals(PROBE))
+                    .forEach(names::add);
             token = Boolean.TRUE.equals(page.isTruncated()) ? nextToken(folder, page) : null;
-        } while (token != null);
-        // Consoles and some stores mark a folder with an empty object.
-        names.removeIf(name -> name.isEmpty() || name.endsWith("/") || name.equals(PROBE));
-        return names.stream().sorted().toList();
+        } while (token != null && names.size() < most);
+        return names.stream().sorted().limit(most).toList();
     }
 
     private ListObjectsV2Response page(String folder, String start, @Nullable String token) {

@@ -34,7 +34,12 @@ public interface Storage extends AutoCloseable {
     boolean fetch(String name, Path copy);
 
     /** The full names of all objects below a folder such as {@code runs/}, sorted. */
-    List<String> list(String folder);
+    default List<String> list(String folder) {
+        return list(folder, Integer.MAX_VALUE);
+    }
+
+    /** Only the first so many of them. */
+    List<String> list(String folder, int most);
 
     /** Removes an object, if it is there. */
     void delete(String name);

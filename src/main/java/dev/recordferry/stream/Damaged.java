@@ -7,9 +7,15 @@ import org.jspecify.annotations.Nullable;
 public final class Damaged extends FerryException {
     private static final long serialVersionUID = 1L;
 
+    /** For what the exporter needs too, so that only a new stream does without it. */
     public Damaged(String what, @Nullable Throwable cause) {
+        this(what, "--restart", cause);
+    }
+
+    Damaged(String what, String exportOption, @Nullable Throwable cause) {
         super(
-                what + " Put it back from a copy, or start afresh with `export --restart` and then `import --resync`.",
+                what + " Put it back from a copy, or start afresh with `export " + exportOption
+                        + "` and then `import --resync`.",
                 cause);
     }
 }

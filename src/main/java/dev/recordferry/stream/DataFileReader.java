@@ -39,7 +39,9 @@ public final class DataFileReader implements LineReader {
         Path copy = scratch.newFile();
         if (!storage.fetch(file.name(), copy)) {
             throw new Damaged(
-                    "The data file " + place + " is missing. If its run has just expired, import again.", null);
+                    "The data file " + place + " is missing. If its run has just expired, import again.",
+                    "--full",
+                    null);
         }
         return Scratch.io(() -> {
             if (Files.size(copy) != file.size()) {
@@ -74,6 +76,6 @@ public final class DataFileReader implements LineReader {
     }
 
     private static Damaged damaged(String place, String why, @Nullable Throwable cause) {
-        return new Damaged("The data file " + place + " is damaged: " + why + ".", cause);
+        return new Damaged("The data file " + place + " is damaged: " + why + ".", "--full", cause);
     }
 }

@@ -3,6 +3,7 @@ package dev.recordferry.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.Parallel;
 import dev.recordferry.storage.Storage;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,6 +19,11 @@ import java.util.TreeMap;
  * are unbroken and whole.
  */
 public final class Retention {
+    /** Only the oldest names are listed, since a schedule of seconds leaves millions. A loser further on goes when it expires. */
+    private static final int AT_ONCE = 5000;
+
+    private static final int DELETES_AT_ONCE = 8;
+
     private final Runs runs;
     private final Storage storage;
 
@@ -38,20 +44,31 @@ public final class Retention {
                 newest.newestFull() == null ? newest.run() : newest.newestFull().run();
         long outdated = requireNonNullElse(newest.maskedSince(), 0L);
         int removed = 0;
-        Manifest oldest = newest;
-        for (long run : runs.numbers()) {
-            Optional<Manifest> manifest = run >= newest.run() ? Optional.of(newest) : readable(run, needed);
-            if (manifest.isPresent()
-                    && (run >= needed
-                            || (run >= outdated && manifest.get().time().isAfter(cutoff)))) {
-                oldest = manifest.get();
-                break;
+        Manifest oldest = null;
+        while (oldest == null) {
+            List<Long> numbers = storage.list(Names.RUNS, AT_ONCE).stream()
+                    .flatMap(name -> Names.runOf(name).stream())
+                    .toList();
+            oldest = numbers.isEmpty() ? newest : null;
+            for (long run : numbers) {
+                Optional<Manifest> manifest = run >= newest.run() ? Optional.of(newest) : readable(run, needed);
+                if (manifest.isPresent()
+                        && (run >= needed
+                                || (run >= outdated && manifest.get().time().isAfter(cutoff)))) {
+                    oldest = manifest.get();
+                    break;
+                }
+                storage.delete(Names.manifest(run));
+                removed++;
+                CrashPoint.DURING_RETENTION.pass();
             }
-            storage.delete(Names.manifest(run));
-            removed++;
-            CrashPoint.DURING_RETENTION.pass();
         }
-        removeFiles(oldest, newest);
+        for (String folder : List.of(Names.DATA, Names.STATE)) {
+            List<String> names;
+            do {
+                names = storage.list(folder, AT_ONCE);
+            } while (remove(unneeded(names, oldest, newest)) && names.size() == AT_ONCE);
+        }
         return removed;
     }
 
@@ -67,34 +84,36 @@ public final class Retention {
         }
     }
 
-    private void removeFiles(Manifest oldest, Manifest newest) {
+    private List<String> unneeded(List<String> names, Manifest oldest, Manifest newest) {
         Map<Long, Map<String, List<String>>> attempts = new TreeMap<>();
-        for (String folder : List.of(Names.DATA, Names.STATE)) {
-            for (String name : storage.list(folder)) {
-                Names.ownerOf(name)
-                        .ifPresent(owner -> attempts.computeIfAbsent(owner.run(), run -> new HashMap<>())
-                                .computeIfAbsent(owner.attempt(), attempt -> new ArrayList<>())
-                                .add(name));
-            }
+        for (String name : names) {
+            Names.ownerOf(name)
+                    .ifPresent(owner -> attempts.computeIfAbsent(owner.run(), run -> new HashMap<>())
+                            .computeIfAbsent(owner.attempt(), attempt -> new ArrayList<>())
+                            .add(name));
         }
-        // State that a later run points to and an expired one wrote is also the oldest kept run's.
-        Set<String> live = oldest.stateFiles();
         attempts.forEach((run, byAttempt) -> {
-            if (run < oldest.run()) {
-                byAttempt.values().stream()
-                        .flatMap(List::stream)
-                        .filter(name -> !live.contains(name))
-                        .forEach(storage::delete);
-            } else if (run == newest.run()) {
-                removeLosers(byAttempt, newest);
-            } else if (run < newest.run() && byAttempt.size() > 1) {
-                readable(run, Long.MAX_VALUE).ifPresent(winner -> removeLosers(byAttempt, winner));
+            if (run >= oldest.run()) {
+                Optional<Manifest> winner = run == newest.run()
+                        ? Optional.of(newest)
+                        : run < newest.run() && byAttempt.size() > 1 ? readable(run, Long.MAX_VALUE) : Optional.empty();
+                byAttempt
+                        .keySet()
+                        .removeIf(attempt ->
+                                winner.isEmpty() || winner.get().attempt().equals(attempt));
             }
         });
+        // State that a later run points to and an expired one wrote is also the oldest kept run's.
+        Set<String> live = oldest.stateFiles();
+        return attempts.values().stream()
+                .flatMap(byAttempt -> byAttempt.values().stream())
+                .flatMap(List::stream)
+                .filter(name -> !live.contains(name))
+                .toList();
     }
 
-    private void removeLosers(Map<String, List<String>> byAttempt, Manifest winner) {
-        byAttempt.remove(winner.attempt());
-        byAttempt.values().stream().flatMap(List::stream).forEach(storage::delete);
+    private boolean remove(List<String> names) {
+        Parallel.forEach(names, DELETES_AT_ONCE, storage::delete);
+        return !names.isEmpty();
     }
 }

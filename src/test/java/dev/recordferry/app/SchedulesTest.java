@@ -1,14 +1,18 @@
 package dev.recordferry.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.camel.component.quartz.QuartzComponent;
@@ -32,7 +36,7 @@ class SchedulesTest extends CamelTestSupport {
                 folder,
                 Map.of(
                         "recordferry.databases.db.url",
-                        "jdbc:h2:mem:unused",
+                        "jdbc:postgresql://127.0.0.1:1/none",
                         "recordferry.storages.s.url",
                         "bucket",
                         "recordferry.exporters.e.database",
@@ -68,6 +72,17 @@ class SchedulesTest extends CamelTestSupport {
             assertThat(trigger.getCronExpression()).isEqualTo(cron);
             assertThat(trigger.getTimeZone().getRawOffset()).isEqualTo(offsetSeconds * 1000);
             assertThat(trigger.getMisfireInstruction()).isEqualTo(CronTrigger.MISFIRE_INSTRUCTION_FIRE_ONCE_NOW);
+        }
+    }
+
+    @Test
+    void aScheduleFiresAndReportsAFailure() {
+        List<String> lines = new CopyOnWriteArrayList<>();
+        try (Ferry ferry = new Ferry(settings("* * * * * ?", "UTC"), title -> lines::add)) {
+            Schedules schedules = ferry.schedule(null);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> lines.stream().anyMatch(line -> line.startsWith("Failed.")));
+            assertThat(schedules.stop(Duration.ofMinutes(1))).isTrue();
         }
     }
 

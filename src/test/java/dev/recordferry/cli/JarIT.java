@@ -30,10 +30,8 @@ class JarIT extends SyncTest {
     void anEditedCopyOfARouteTakesEffect() {
         source.run(ITEMS);
         String step = "- bean: {ref: \"{{name}}\", method: stage}";
-        sync.editRoute("import.yaml", step, """
-                - log: "passing ${body}"
-                                - script: {simple: "${body.rows[0].set('name', 'edited')}"}
-                                """ + step);
+        String added = "- log: 'passing ${body}'\n- script: {simple: \"${body.rows[0].set('name', 'edited')}\"}\n";
+        sync.editRoute("import.yaml", step, added.replace("\n", "\n" + " ".repeat(16)) + step);
         sync.export();
 
         sync.start(List.of(), "import").await().succeeded().says("passing 2 rows of item");

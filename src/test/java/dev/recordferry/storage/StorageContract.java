@@ -216,4 +216,10 @@ abstract class StorageContract {
             assertThat(storage.read(name)).contains(bytes("rival " + won.indexOf(true)));
         }
     }
+
+    @Test
+    void aListCanStopAtItsFirstNames() {
+        List.of("data/3/a", "data/1/b", "data/2/a", "data/1/a").forEach(name -> storage.put(name, new byte[1]));
+        assertThat(storage.list("data/", 3)).containsExactly("data/1/a", "data/1/b", "data/2/a");
+    }
 }

@@ -270,4 +270,34 @@ abstract class StagingContract extends SyncTest {
         assertThat(target.rows("SELECT id FROM author")).isEmpty();
         sync.command("status").succeeded().says("1 run pending");
     }
+
+    @Test
+    void aColumnThatIsTakenBackIsFilledIn() {
+        blog("");
+        sync.importer("tables.author.columns.email", "-").ferry();
+        source.run("DELETE FROM author WHERE id = 3");
+        sync.export();
+        sync.export("--full");
+
+        sync.importer("tables.author.columns.email", null).importRuns();
+
+        sync.assertSame();
+        sync.importRuns().says("Up to date");
+    }
+
+    @Test
+    void aTableThatWasLeftOutOfAResyncIsNotTakenForCurrent() {
+        blog("");
+        sync.ferry();
+        source.run("INSERT INTO post VALUES (2, 1, 'second'); DELETE FROM post WHERE id = 1");
+        sync.exporter("pathPrefix", "other")
+                .importer("pathPrefix", "other")
+                .command("status")
+                .failed(1, "lacks runs");
+        sync.importer("excludedTypes", "post").ferry("--resync");
+
+        sync.importer("excludedTypes", null).importRuns();
+
+        sync.assertSame();
+    }
 }

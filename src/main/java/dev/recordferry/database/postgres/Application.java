@@ -54,7 +54,11 @@ final class Application {
         Set<TableName> reach = holdOffTriggers(homeless.keySet());
         homeless.forEach(this::putBack);
         graph.stages().forEach(this::settleEqualKeys);
-        KeptRows kept = new KeptRows(sql, graph.stages());
+        KeptRows kept = new KeptRows(
+                sql,
+                graph.stages().stream()
+                        .filter(stage -> reach.contains(stage.name()))
+                        .toList());
         kept.setApart(tally);
         new MissingParents(sql, graph).replace(tally);
         if (!blockers.any()) {
@@ -86,9 +90,7 @@ final class Application {
                         .withPartitions(
                                 reach.stream().map(graph.relations()::get).toList()),
                 report);
-        graph.stages().stream()
-                .filter(stage -> !reach.contains(stage.name()))
-                .forEach(stage -> guards.seeAllRows(stage.name()));
+
         return reach;
     }
 

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Makes the constraints and indexes of a table, and of its partitions, follow the source's. */
@@ -54,34 +55,31 @@ final class ConstraintDdl {
                 + constraint.definition();
     }
 
-    static boolean dropsUnique(Table before, Table wanted) {
-        return outdated(before, wanted).anyMatch(old -> old.constraint().unique());
+    static boolean notValid(Constraint constraint) {
+        return constraint.definition().endsWith(" NOT VALID");
     }
 
     /** For all tables first, since they hold on to their parents' keys. */
     void dropOutdatedReferences(Table before, Table wanted, Table actual) {
-        drop(outdated(before, wanted).filter(Placed::reference), actual);
+        outdated(before, wanted, actual).filter(Placed::reference).forEach(this::drop);
     }
 
-    void dropOutdated(Table before, Table wanted, Table actual) {
-        drop(outdated(before, wanted).filter(old -> !old.reference()), actual);
+    /** @param freeUnique is given the columns of a unique one first, since foreign keys may hold on to it */
+    void dropOutdated(Table before, Table wanted, Table actual, Consumer<List<String>> freeUnique) {
+        outdated(before, wanted, actual).filter(old -> !old.reference()).forEach(old -> {
+            if (old.constraint().unique()) {
+                freeUnique.accept(old.constraint().columns());
+            }
+            drop(old);
+        });
     }
 
-    private void drop(Stream<Placed> outdated, Table actual) {
-        List<Placed> has = new ArrayList<>(placed(actual));
-        outdated.forEach(old -> has.stream()
-                .filter(old::matches)
-                .min(Comparator.comparing(found ->
-                        !found.constraint().name().equals(old.constraint().name())))
-                .ifPresent(found -> {
-                    has.remove(found);
-                    String name = found.constraint().name();
-                    sql.run(
-                            found.constraint().index()
-                                    ? "DROP INDEX "
-                                            + Sql.quote(new TableName(found.on().schema(), name))
-                                    : "ALTER TABLE " + Sql.quote(found.on()) + " DROP CONSTRAINT " + Sql.quote(name));
-                }));
+    private void drop(Placed placed) {
+        String name = placed.constraint().name();
+        sql.run(
+                placed.constraint().index()
+                        ? "DROP INDEX " + Sql.quote(new TableName(placed.on().schema(), name))
+                        : "ALTER TABLE " + Sql.quote(placed.on()) + " DROP CONSTRAINT " + Sql.quote(name));
     }
 
     /** Rows that break a key stop the import. A check that masked rows do not meet is left out, like one whose function is missing. */
@@ -148,9 +146,27 @@ final class ConstraintDdl {
         report.line("Could not create " + placed.constraint().name() + " on " + placed.on() + ": " + why + ".");
     }
 
-    private static Stream<Placed> outdated(Table before, Table wanted) {
-        Set<Placed> stays = Set.copyOf(placed(wanted));
-        return placed(before).stream().filter(old -> !stays.contains(old));
+    /**
+     * Those that the table has from its old definition, and that are not as the new one has them. A check that is NOT
+     * VALID goes for a while too, since old rows that break it may be written again.
+     */
+    private static Stream<Placed> outdated(Table before, Table wanted, Table actual) {
+        Set<Placed> stays = placed(wanted).stream()
+                .filter(placed -> placed.reference() || !notValid(placed.constraint()))
+                .collect(toSet());
+        List<Placed> has = new ArrayList<>(placed(actual));
+        has.removeAll(stays);
+        return placed(before).stream()
+                .filter(old -> !stays.contains(old))
+                .flatMap(old -> has.stream()
+                        .filter(old::matches)
+                        .min(Comparator.comparing(found -> !found.constraint()
+                                .name()
+                                .equals(old.constraint().name())))
+                        .filter(has::remove)
+                        .stream())
+                .toList()
+                .stream();
     }
 
     /** Each that the table has stands for one that is wanted, so that twins are both created. */

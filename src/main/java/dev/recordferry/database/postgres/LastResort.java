@@ -76,7 +76,7 @@ final class LastResort {
                         .flatMap(key -> Stream.of(key.parent(), key.child()))
                         .distinct()
                         .toList()) + " wait until the commit.");
-        suspended.restore(blockers);
+        suspended.restore(blockers, report);
     }
 
     private long applyOnDelete(ForeignKey key, String gone) {

@@ -47,10 +47,7 @@ record MissingParents(Sql sql, Graph graph) {
 
     /** A parent that stopped matching the exporter's {@code where} is deleted, while its children are not sent again. */
     private void stageRowsThatLoseTheirParent(Stage stage, String orphan) {
-        if (!stage.hasUpserts()) {
-            stage.createUpserts();
-            stage.convert(new Blockers(sql));
-        }
+        stage.allowConvertedUpserts();
         String columns = Sql.quote(stage.imported());
         sql.run("INSERT INTO " + stage.upserts() + " (" + columns + ") SELECT " + columns + " FROM " + stage.table()
                 + " s WHERE " + stage.untouched("s") + " AND NOT " + stage.kept("s") + " AND " + orphan);

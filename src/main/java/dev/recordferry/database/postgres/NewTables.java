@@ -153,8 +153,12 @@ final class NewTables {
         displaced.put(table, rows);
     }
 
-    boolean anyDisplaced() {
-        return !displaced.isEmpty();
+    /** All rows of a table for a FROM clause, those that wait to be put back too. */
+    String allRows(Table table) {
+        String rows = displaced.get(table.name());
+        return rows == null
+                ? Stage.own(table)
+                : "(SELECT * FROM " + Stage.own(table) + " UNION ALL SELECT * FROM " + rows + ")";
     }
 
     Map<TableName, String> takeDisplaced() {

@@ -16,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Logical decoding through pgoutput, by the server's SQL functions, so that no replication connection is needed. */
@@ -46,7 +47,8 @@ final class PostgresChangeLog implements ChangeLog {
         try {
             // The marker must be flushed to be read, but need not wait for a standby.
             sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local; SELECT pg_advisory_lock("
-                    + PostgresTarget.LOCK_CLASS + ", " + (reader.hashCode() << 2 | 2) + ")");
+                    + PostgresTarget.LOCK_CLASS + ", "
+                    + (StringUtils.substringBefore(reader, "\n").hashCode() << 2 | 2) + ")");
             return new PostgresChangeLog(connections, sql, reader);
         } catch (FerryException e) {
             sql.close();

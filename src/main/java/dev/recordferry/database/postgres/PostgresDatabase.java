@@ -1,6 +1,5 @@
 package dev.recordferry.database.postgres;
 
-import org.postgresql.Driver;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -16,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
+import org.postgresql.Driver;
 
 /** A PostgreSQL database, version 13 or later. */
 public final class PostgresDatabase implements Database {

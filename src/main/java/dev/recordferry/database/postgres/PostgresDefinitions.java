@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Reads a target's definitions, and makes them follow the source's. */
 final class PostgresDefinitions implements Definitions {
@@ -100,29 +101,41 @@ final class PostgresDefinitions implements Definitions {
                 .filter(table -> !table.equals(applied.get(table.name())))
                 .toList();
         ConstraintDdl constraints = new ConstraintDdl(sql, report);
-        for (Table wanted : changed) {
-            constraints.dropOutdatedReferences(
-                    requireNonNull(applied.get(wanted.name())), wanted, actual(wanted.name()));
-        }
+        // First, so that a constraint that only reads differently for a rename is seen to be as it should.
+        changed.forEach(
+                wanted -> tableDdl.rename(requireNonNull(applied.get(wanted.name())), wanted, actual(wanted.name())));
+        changed.forEach(wanted -> constraints.dropOutdatedReferences(
+                requireNonNull(applied.get(wanted.name())), wanted, actual(wanted.name())));
         for (Table wanted : changed) {
             Table before = requireNonNull(applied.get(wanted.name()));
-            PartitionDdl partitions = new PartitionDdl(sql, before, wanted, actual(wanted.name()), report);
-            if (ConstraintDdl.dropsUnique(before, wanted)
-                    || TableDdl.retypes(before, wanted)
-                    || partitions.movesRows()) {
-                Relations relations = Relations.read(sql);
-                boolean outgoing = TableDdl.retypes(before, wanted);
-                suspended.drop(ForeignKey.all(sql, relations).stream()
-                        .filter(key -> key.parent().equals(wanted.name())
-                                || (outgoing && key.child().equals(wanted.name())))
-                        .toList());
+            TableName name = wanted.name();
+            constraints.dropOutdated(
+                    before,
+                    wanted,
+                    actual(name),
+                    columns -> suspend(key -> key.parent().equals(name)
+                            && Set.copyOf(key.referenced()).equals(Set.copyOf(columns))));
+            tableDdl.follow(
+                    before,
+                    wanted,
+                    actual(name),
+                    column -> suspend(key -> (key.parent().equals(name)
+                                    && key.referenced().contains(column))
+                            || (key.child().equals(name) && key.columns().contains(column))));
+            PartitionDdl partitions = new PartitionDdl(sql, before, wanted, actual(name), report);
+            if (partitions.movesRows()) {
+                suspend(key -> key.parent().equals(name));
             }
-            constraints.dropOutdated(before, wanted, actual(wanted.name()));
-            tableDdl.follow(before, wanted, actual(wanted.name()));
             partitions.follow(newTables::displaced);
             report.line("The definition of " + wanted.name()
                     + " follows the source's, so readers of it wait until the commit.");
         }
+    }
+
+    private void suspend(Predicate<ForeignKey> inTheWay) {
+        suspended.drop(ForeignKey.all(sql, Relations.read(sql)).stream()
+                .filter(inTheWay)
+                .toList());
     }
 
     @Override
@@ -136,15 +149,35 @@ final class PostgresDefinitions implements Definitions {
         TableDdl tableDdl = new TableDdl(sql, change.source(), report);
         ConstraintDdl constraints = new ConstraintDdl(sql, report);
         for (Table table : wanted) {
-            tableDdl.complete(applied.get(table.name()), table, requireNonNull(actual.get(table.name())), blockers);
+            tableDdl.complete(applied.get(table.name()), table, requireNonNull(actual.get(table.name())));
             constraints.addMissing(table, requireNonNull(actual.get(table.name())), blockers);
         }
         Relations relations = Relations.read(sql);
         for (Table table : wanted) {
             constraints.addMissingReferences(table, requireNonNull(actual.get(table.name())), relations, blockers);
         }
-        suspended.restore(blockers);
         blockers.throwIfAny(null);
+        suspended.restore(blockers, report);
+        blockers.throwIfAny(null);
+    }
+
+    /** But for those that are NOT VALID, which rows of the source may break. */
+    @Override
+    public void completeEarly(Change change) {
+        List<Table> tables = change.source().tables().stream()
+                .map(table -> table.withConstraints(table.constraints().stream()
+                        .filter(constraint -> !ConstraintDdl.notValid(constraint))
+                        .toList()))
+                .toList();
+        complete(
+                new Change(
+                        change.source().withTables(tables),
+                        change.create(),
+                        change.follow(),
+                        change.bulkRows(),
+                        change.dryRun(),
+                        change.jobs()),
+                line -> {});
     }
 
     private Table actual(TableName name) {

@@ -7,7 +7,6 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.database.Tally;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
@@ -98,7 +97,8 @@ final class PostgresWriter implements Writer {
         guards.seeAllRows(destination.target().name());
         String cursor = "recordferry_keys_" + ++numbers;
         sql.run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "") + " FROM "
-                + Stage.own(destination.target())
+                + newTables.allRows(destination.target()) + " "
+                + Sql.quote(destination.target().name().name())
                 + (destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE"));
         return new LineReader() {
             private Iterator<byte[]> page = Collections.emptyIterator();
@@ -147,19 +147,15 @@ final class PostgresWriter implements Writer {
                 .collect(joining(" AND "));
         sql.list(
                         "SELECT k.column1, " + texts(destination.target().columns(), "t.") + " FROM (VALUES " + wanted
-                                + ") k JOIN " + Stage.own(destination.target()) + " t ON " + join,
+                                + ") k JOIN " + newTables.allRows(destination.target()) + " t ON " + join,
                         row -> Map.entry(row.getInt(1), line(row, 2)))
                 .forEach(found -> rows.set(found.getKey(), Optional.of(found.getValue())));
         return rows;
     }
 
-    /** Before a commit: nothing that was switched off may stay so, and no rows that left a partition may be lost. */
+    /** Before a commit: nothing that was switched off may stay so. */
     synchronized void endTransaction() {
         channel.end();
-        if (newTables.anyDisplaced()) {
-            throw new FerryException(
-                    "Partitions changed at the source, and their rows must move in one transaction. Run this one import without batchSize.");
-        }
         guards.restore();
     }
 

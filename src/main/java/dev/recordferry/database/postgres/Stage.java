@@ -71,10 +71,16 @@ final class Stage {
         }
     }
 
-    void createUpserts() {
+    private void createUpserts() {
+        create(upserts, destination.columns().keySet(), List.of(REINSERT + " boolean NOT NULL DEFAULT false"));
+        hasUpserts = true;
+    }
+
+    /** After {@link #convert}: makes sure that there is a table to add upserts to. */
+    void allowConvertedUpserts() {
         if (!hasUpserts) {
-            create(upserts, destination.columns().keySet(), List.of(REINSERT + " boolean NOT NULL DEFAULT false"));
-            hasUpserts = true;
+            createUpserts();
+            retype(upserts, loose(destination.columns().keySet()));
         }
     }
 

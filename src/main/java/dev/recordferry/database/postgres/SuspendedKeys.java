@@ -2,12 +2,14 @@ package dev.recordferry.database.postgres;
 
 import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Report;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** Foreign keys that are dropped for part of a transaction. Readers of their tables wait until it ends. */
 final class SuspendedKeys {
+    private static final String NAME_TAKEN = "42710";
+
     private final Sql sql;
     private final List<ForeignKey> dropped = new ArrayList<>();
 
@@ -28,21 +30,34 @@ final class SuspendedKeys {
         return dropped;
     }
 
-    /** Adds them back, but for those that have come back under their name, or whose columns or tables are gone. */
-    void restore(Blockers blockers) {
+    /** Adds them back, unless they have come back under their name. One whose columns or parent key are gone is told. */
+    void restore(Blockers blockers, Report report) {
         for (ForeignKey key : dropped) {
             sql.attemptAll("ALTER TABLE " + Sql.quote(key.on().name()) + " ADD CONSTRAINT " + Sql.quote(key.name())
                             + " " + key.definition())
-                    .filter(failed -> !Set.of("42710", "42703", "42P01").contains(failed.state()))
-                    .ifPresent(failed -> blockers.findOrThrow(
-                            failed,
-                            Blocker.Kind.MISSING_PARENT,
-                            key.child(),
-                            key.columns(),
-                            key.parent().toString(),
-                            key.columns(),
-                            ForeignKey.orphans(
-                                    key.on().own(), key.columns(), key.to().own(), key.referenced())));
+                    .ifPresent(failed -> {
+                        if (failed.state().startsWith("23")) {
+                            blockers.findOrThrow(
+                                    failed,
+                                    Blocker.Kind.MISSING_PARENT,
+                                    key.child(),
+                                    key.columns(),
+                                    key.parent().toString(),
+                                    key.columns(),
+                                    ForeignKey.orphans(
+                                            key.on().own(),
+                                            key.columns(),
+                                            key.to().own(),
+                                            key.referenced()));
+                        } else if (!failed.state().startsWith("42")
+                                || failed.state().equals("42501")) {
+                            throw failed;
+                        } else if (!failed.state().equals(NAME_TAKEN)) {
+                            report.line("The foreign key " + key.name() + " of " + key.child()
+                                    + " no longer fits the definitions, and is gone: "
+                                    + Connections.said(failed.reason()) + ".");
+                        }
+                    });
         }
         dropped.clear();
     }

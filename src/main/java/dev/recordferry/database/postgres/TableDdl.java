@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -14,12 +13,12 @@ import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Creates tables, and makes their columns follow the source's. */
@@ -91,50 +90,59 @@ final class TableDdl {
         }
     }
 
-    static boolean retypes(Table before, Table wanted) {
+    private static boolean retypes(Table before, Table wanted) {
         return wanted.columns().stream()
                 .anyMatch(column -> earlier(before, wanted, column)
                         .filter(old -> !sameType(old, column))
                         .isPresent());
     }
 
-    /** Changes only what changed at the source, so that what the target has changed itself stays. */
-    void follow(Table before, Table wanted, Table actual) {
-        String alter = "ALTER TABLE " + Sql.quote(wanted.name());
-        Set<String> stay = new HashSet<>();
-        Map<String, Column> has = actual.columns().stream().collect(toMap(Column::name, column -> column));
+    void rename(Table before, Table wanted, Table actual) {
         for (Column column : wanted.columns()) {
-            Optional<Column> old = earlier(before, wanted, column);
-            if (old.isPresent()
-                    && column.generated() != null
-                    && !(column.generated().equals(old.get().generated()) && !retypes(before, wanted))) {
-                continue;
-            }
-            old.ifPresent(found -> stay.add(found.name()));
+            earlier(before, wanted, column)
+                    .filter(old -> actual.column(column.name()).isEmpty()
+                            && actual.column(old.name()).isPresent())
+                    .ifPresent(old -> sql.run("ALTER TABLE " + Sql.quote(wanted.name()) + " RENAME "
+                            + Sql.quote(old.name()) + " TO " + Sql.quote(column.name())));
         }
-        // Generated columns first, since they hold on to those that they read.
-        before.columns().stream()
-                .filter(old -> !stay.contains(old.name()))
+    }
+
+    /**
+     * After the renames. Changes only what changed at the source, so that what the target has changed itself stays.
+     *
+     * @param freeColumn is given a column that foreign keys must let go of
+     */
+    void follow(Table before, Table wanted, Table actual, Consumer<String> freeColumn) {
+        String alter = "ALTER TABLE " + Sql.quote(wanted.name());
+        Map<String, Column> has = actual.columns().stream().collect(toMap(Column::name, column -> column));
+        // A generated column is made anew if its expression or an input's type has changed. It goes first, since it
+        // holds on to its inputs.
+        Stream<Column> remade = wanted.columns().stream()
+                .filter(column -> column.generated() != null
+                        && has.containsKey(column.name())
+                        && (retypes(before, wanted)
+                                || earlier(before, wanted, column)
+                                        .filter(old -> !column.generated().equals(old.generated()))
+                                        .isPresent()));
+        Stream<Column> gone = before.columns().stream()
+                .filter(old -> wanted.column(old.name()).isEmpty() && has.containsKey(old.name()));
+        for (Column column : Stream.concat(remade, gone)
                 .sorted(Comparator.comparing(old -> old.generated() == null))
-                .forEach(old -> {
-                    sql.run(alter + " DROP COLUMN IF EXISTS " + Sql.quote(old.name()));
-                    has.remove(old.name());
-                });
+                .toList()) {
+            freeColumn.accept(column.name());
+            sql.run(alter + " DROP COLUMN " + Sql.quote(column.name()));
+            has.remove(column.name());
+        }
         for (Column column : wanted.columns().stream()
                 .sorted(Comparator.comparing(column -> column.generated() != null))
                 .toList()) {
-            Optional<Column> old = earlier(before, wanted, column).filter(found -> stay.contains(found.name()));
-            if (old.isPresent()
-                    && !has.containsKey(column.name())
-                    && has.containsKey(old.get().name())) {
-                sql.run(alter + " RENAME " + Sql.quote(old.get().name()) + " TO " + Sql.quote(column.name()));
-                has.put(column.name(), has.remove(old.get().name()));
-            }
             Column now = has.get(column.name());
             if (now == null) {
                 add(wanted, column);
-            } else if (old.isPresent() && !old.get().equals(column)) {
-                change(wanted, old.get(), column, now);
+            } else {
+                earlier(before, wanted, column)
+                        .filter(old -> !old.equals(column))
+                        .ifPresent(old -> change(wanted, old, column, now, freeColumn));
             }
         }
         before.parents().stream()
@@ -144,7 +152,7 @@ final class TableDdl {
     }
 
     /** What needs the rows to be there, or the table to have its last form. */
-    void complete(@Nullable Table before, Table wanted, Table actual, Blockers blockers) {
+    void complete(@Nullable Table before, Table wanted, Table actual) {
         for (Column column : wanted.columns()) {
             Column now = actual.column(column.name()).orElse(null);
             Optional<Column> old = before == null ? Optional.empty() : earlier(before, wanted, column);
@@ -155,20 +163,14 @@ final class TableDdl {
                 continue;
             }
             if (!column.nullable() && now.nullable() && !(column.withheld() && now.generated() == null)) {
-                String name = Sql.quote(column.name());
-                Optional<Sql.Failed> failed =
-                        sql.attemptAll("ALTER TABLE " + Sql.quote(wanted.name()) + " ALTER " + name + " SET NOT NULL");
-                if (failed.isPresent()) {
-                    blockers.findOrThrow(
-                            failed.get(),
-                            Blocker.Kind.NULL,
-                            wanted.name(),
-                            List.of(column.name()),
-                            "",
-                            wanted.key(),
-                            "SELECT * FROM " + Sql.quote(wanted.name()) + " WHERE " + name + " IS NULL");
-                    continue;
-                }
+                // The source's rows all have a value, so any that lack one are the target's own, and those stay as they
+                // are.
+                sql.attemptAll("ALTER TABLE " + Sql.quote(wanted.name()) + " ALTER " + Sql.quote(column.name())
+                                + " SET NOT NULL")
+                        .ifPresent(
+                                failed -> report.line(
+                                        wanted.name() + "." + column.name()
+                                                + " allows NULL, unlike the source's, since rows of the target's own have no value there."));
             }
             if (column.identity() != null && now.identity() == null) {
                 addIdentity(wanted, column);
@@ -206,7 +208,7 @@ final class TableDdl {
                 });
     }
 
-    private void change(Table table, Column old, Column column, Column now) {
+    private void change(Table table, Column old, Column column, Column now, Consumer<String> freeColumn) {
         String alter = "ALTER TABLE " + Sql.quote(table.name()) + " ALTER " + Sql.quote(column.name());
         if (now.generated() != null && column.generated() == null) {
             sql.run(alter + " DROP EXPRESSION");
@@ -220,7 +222,7 @@ final class TableDdl {
             sql.run(alter + " DROP DEFAULT");
         }
         if (retyped) {
-            retype(table, column, alter);
+            retype(table, column, alter, freeColumn);
         }
         if (newDefault && column.defaultValue() != null) {
             setDefault(table, column);
@@ -231,11 +233,12 @@ final class TableDdl {
     }
 
     /** The source's rows are all sent again, so only the target's own can lose a value that the new type cannot hold. */
-    private void retype(Table table, Column column, String alter) {
+    private void retype(Table table, Column column, String alter, Consumer<String> freeColumn) {
         String type = " TYPE " + column.type().sql() + collation(column);
         if (sql.attemptAll(alter + type).isEmpty()) {
             return;
         }
+        freeColumn.accept(column.name());
         String name = Sql.quote(table.name());
         sql.texts("""
                 SELECT quote_ident(conname) FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)

@@ -176,4 +176,31 @@ class PostgresApplyTest extends SyncTest {
         sync.export();
         sync.refuses("import", "marked_id_seq");
     }
+
+    @Test
+    void aSequenceThatWasResetJumpsAgainAndACounterFollowsWithoutARow() {
+        source.run("CREATE TABLE t (id serial PRIMARY KEY); INSERT INTO t DEFAULT VALUES; CREATE SEQUENCE invoice");
+        sync.importer("sequenceGap", 0).ferry();
+        source.run("SELECT setval('invoice', 40)");
+        sync.ferry();
+        assertThat(target.value("SELECT nextval('invoice')")).isEqualTo("41");
+        sync.importer("sequenceGap", 100).importRuns();
+        target.run("TRUNCATE t RESTART IDENTITY");
+
+        sync.importRuns("--resync");
+
+        assertThat(target.value("INSERT INTO t DEFAULT VALUES RETURNING id")).isEqualTo("101");
+    }
+
+    @Test
+    void aMissingParentIsReplacedWhereTheKeyIsWiderOnTheTarget() {
+        source.run(
+                "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE child (id int PRIMARY KEY, up int); INSERT INTO t VALUES (1); INSERT INTO child VALUES (1, 1), (2, 1)");
+        target.run(
+                "CREATE TABLE t (id bigint PRIMARY KEY); CREATE TABLE child (id bigint PRIMARY KEY, up bigint REFERENCES t)");
+        sync.importer("tables.child.missingParent.up", "null").ferry();
+        source.run("DELETE FROM t; DELETE FROM child WHERE id = 1");
+        sync.ferry();
+        assertThat(target.rows("SELECT * FROM child")).containsExactly("2|null");
+    }
 }

@@ -175,4 +175,52 @@ class PostgresDefinitionsTest extends SyncTest {
                 .filteredOn(file -> file.toString().endsWith(".state.zst"))
                 .hasSize(2);
     }
+
+    @Test
+    void aRenamedKeyLeavesTheTargetsOwnRowsAndReferences() {
+        follow("CREATE TABLE box (id int PRIMARY KEY); INSERT INTO box VALUES (1), (2)");
+        target.run("INSERT INTO box VALUES (9); CREATE TABLE mine (box int REFERENCES box)");
+        source.run("DELETE FROM box WHERE id = 1");
+        sync.export();
+        source.run("ALTER TABLE box RENAME id TO box_id");
+
+        sync.ferry();
+
+        assertThat(target.rows("SELECT box_id FROM box")).containsExactlyInAnyOrder("2", "9");
+        assertThat(target.rows("SELECT conname FROM pg_constraint WHERE contype = 'f'"))
+                .containsExactly("mine_box_fkey");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "1"})
+    void ordinaryMigrationsPassRowsOfTheTargetsOwnAndOldRowsThatBreakACheck(String batchSize) {
+        sync.importer("batchSize", batchSize);
+        follow(
+                "CREATE TABLE box (id int PRIMARY KEY, label varchar(3)); INSERT INTO box VALUES (1, 'a'), (2, ''); ALTER TABLE box ADD CHECK (label <> '') NOT VALID");
+        target.run(
+                "INSERT INTO box VALUES (9, 'own'); CREATE TABLE mine (box int REFERENCES box ON DELETE CASCADE); INSERT INTO mine VALUES (1), (9)");
+        source.run(
+                "ALTER TABLE box ALTER id TYPE bigint, ALTER label TYPE text, ADD size int NOT NULL DEFAULT 1; ALTER TABLE box ALTER size DROP DEFAULT; DELETE FROM box WHERE id = 1");
+
+        sync.ferry().says("mine 1 taken", "box.size allows NULL");
+
+        assertThat(target.rows("SELECT id, size FROM box")).containsExactlyInAnyOrder("2|1", "9|null");
+        assertThat(target.rows(
+                        "SELECT conname FROM pg_constraint WHERE conrelid IN ('box'::regclass, 'mine'::regclass)"))
+                .containsExactlyInAnyOrder("box_pkey", "box_label_check", "mine_box_fkey");
+    }
+
+    @Test
+    void aResyncRemovesRowsOfPartitionsThatAreReplaced() {
+        sync.importer("batchSize", 1);
+        follow(
+                "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1); CREATE TABLE rest PARTITION OF t DEFAULT; INSERT INTO t VALUES (1), (5), (6)");
+        follow("CREATE TABLE t2 PARTITION OF t FOR VALUES IN (2)");
+        source.run("DROP TABLE t1; DELETE FROM t WHERE id = 5; CREATE TABLE t3 PARTITION OF t FOR VALUES IN (3)");
+        sync.export("--full");
+
+        sync.importRuns("--resync");
+
+        sync.assertSame();
+    }
 }

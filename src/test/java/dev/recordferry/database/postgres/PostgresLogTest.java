@@ -34,17 +34,17 @@ class PostgresLogTest extends SyncTest {
 
     /** Has a step say how many rows the exporter reads. */
     private void countReads() {
-        source.run("CREATE SEQUENCE recordferry_reads");
+        source.run("CREATE SCHEMA own; CREATE SEQUENCE own.reads");
         sync.editRoute(
                 "export-filter.yaml",
                 "- log: {message: \"${body}\", loggingLevel: DEBUG, logName: recordferry.route}",
                 """
-                - split: {simple: "${body.rowsOf('t')}", steps: [setBody: {constant: "SELECT nextval('recordferry_reads')"}, to: "jdbc:source"]}""");
+                - split: {simple: "${body.rowsOf('t')}", steps: [setBody: {constant: "SELECT nextval('own.reads')"}, to: "jdbc:source"]}""");
     }
 
     private long reads() {
-        long reads = Long.parseLong(source.value("SELECT nextval('recordferry_reads') - 1"));
-        source.run("SELECT setval('recordferry_reads', 1, false)");
+        long reads = Long.parseLong(source.value("SELECT nextval('own.reads') - 1"));
+        source.run("SELECT setval('own.reads', 1, false)");
         return reads;
     }
 
@@ -278,5 +278,14 @@ class PostgresLogTest extends SyncTest {
             sync.command("verify").succeeded();
         }
         sync.assertSame();
+    }
+
+    @Test
+    void streamsInFoldersOfOneNameHaveASlotEach() {
+        sync.ferry();
+        sync.export("--set", "storages.transfer.url=elsewhere/bucket");
+        source.run("DELETE FROM t WHERE id = 1");
+        sync.export("--set", "storages.transfer.url=elsewhere/bucket");
+        sync.ferryAndCompare();
     }
 }
