@@ -1,0 +1,47 @@
+package dev.recordferry.property;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+class PostgresAnySchemaTest extends AnySchemaContract {
+    @Override
+    protected Dialect dialect() {
+        return new Postgres();
+    }
+
+    private static final class Postgres implements Dialect {
+        @Override
+        public List<ValueType> types() {
+            return Stream.concat(
+                            COMMON_TYPES.stream(),
+                            Stream.of(
+                                    ValueType.key("bytea", ValueType.digits("\\x005c0#")),
+                                    ValueType.key("char(3)", ValueType.digits("#")),
+                                    ValueType.key("int[]", ValueType.digits("{#,NULL}")),
+                                    ValueType.plain("numeric", "1.0", "1.00", "NaN", "1e-30"),
+                                    ValueType.plain("json", "null", "{\"a\": 1,\n\"a\": 2}", "\"\\u0000\""),
+                                    ValueType.plain("interval", "1 day", "24 hours", "-1 mon 1 sec")))
+                    .toList();
+        }
+
+        @Override
+        public List<String> uniqueIndexes(String column, ValueType type) {
+            String expression = type.sql().startsWith("varchar") ? "lower(" + column + ")" : "(ARRAY[" + column + "])";
+            return List.of(
+                    "(" + column + ")",
+                    "(" + column + ") WHERE n % 3 > 0",
+                    "(" + column + ", (n % 2))",
+                    "(" + expression + ") WHERE " + column + " IS NOT NULL");
+        }
+
+        @Override
+        public List<String> timings() {
+            return List.of("", "", "", "", " DEFERRABLE", " DEFERRABLE INITIALLY DEFERRED");
+        }
+
+        @Override
+        public String truncate(String table) {
+            return "TRUNCATE " + table + " CASCADE";
+        }
+    }
+}
