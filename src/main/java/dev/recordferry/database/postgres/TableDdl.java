@@ -122,7 +122,7 @@ final class TableDdl {
                         && has.containsKey(column.name())
                         && (retypes(before, wanted)
                                 || earlier(before, wanted, column)
-                                        .filter(old -> !column.generated().equals(old.generated()))
+                                        .filter(old -> !Objects.equals(column.generated(), old.generated()))
                                         .isPresent()));
         Stream<Column> gone = before.columns().stream()
                 .filter(old -> wanted.column(old.name()).isEmpty() && has.containsKey(old.name()));
