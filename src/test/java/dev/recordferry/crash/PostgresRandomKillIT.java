@@ -1,0 +1,3 @@
+package dev.recordferry.crash;
+
+class PostgresRandomKillIT extends RandomKillContract {}
