@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.h2.H2Database;
@@ -10,8 +11,10 @@ public final class Engines {
     private Engines() {}
 
     public static Database open(DatabaseSettings settings) {
-        return settings.url().value().startsWith("jdbc:h2:")
-                ? new H2Database(settings)
-                : new PostgresDatabase(settings);
+        return switch (settings.url().value().split(":", 3)[1]) {
+            case "h2" -> new H2Database(settings);
+            case "mariadb", "mysql" -> new MySqlDatabase(settings);
+            default -> new PostgresDatabase(settings);
+        };
     }
 }

@@ -11,10 +11,11 @@ import java.util.regex.Pattern;
 final class DatabaseSection {
     private static final String POSTGRESQL = "jdbc:postgresql:";
     private static final String H2 = "jdbc:h2:";
-    private static final List<String> SCHEMES = List.of(POSTGRESQL, H2);
+    private static final List<String> SCHEMES = List.of(POSTGRESQL, "jdbc:mariadb:", "jdbc:mysql:", H2);
     private static final String EXAMPLE = "jdbc:postgresql://host:5432/database";
 
-    private static final Pattern LIBPQ = Pattern.compile("(?i)(?:postgres(?:ql)?|jdbc:postgres)://");
+    private static final Pattern LIBPQ = Pattern.compile("(?i)(?:postgres(?:ql)?|jdbc:postgres|mysql|mariadb)://");
+    private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:)");
     private static final Pattern H2_FILE = Pattern.compile("(?is)(file:|(?!\\w{2,}:))([^;]*+)(.*)");
 
     private DatabaseSection() {}
@@ -25,7 +26,8 @@ final class DatabaseSection {
         String user = section.optional("user", text -> text).orElse(null);
         Secret password =
                 section.optional("password", Syntax.PASSWORD, Secret::new).orElse(null);
-        return url.map(found -> new DatabaseSettings(section.name(), found, user, password));
+        boolean allowNonTransactional = section.optional("allowNonTransactional", Values::flag).orElse(false);
+        return url.map(found -> new DatabaseSettings(section.name(), found, user, password, allowNonTransactional));
     }
 
     private static Secret url(String text, Path folder) {
@@ -39,7 +41,7 @@ final class DatabaseSection {
                 .orElseThrow(() -> new BadValue(
                         "The URL must begin with " + String.join(" or ", SCHEMES) + ", as in " + EXAMPLE + "."));
         String rest = text.substring(scheme.length());
-        if (scheme.equals(POSTGRESQL) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
+        if (!scheme.equals(H2) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
             throw respell(text);
         }
         return new Secret(scheme + (scheme.equals(H2) ? withAbsolutePath(rest, folder) : rest));
@@ -48,9 +50,11 @@ final class DatabaseSection {
     /** The driver takes no credentials before the host, and would quote them in its complaint. */
     private static BadValue respell(String url) {
         String address = DatabaseSettings.address(url);
+        Matcher mysql = MYSQL.matcher(url.toLowerCase(Locale.ROOT));
+        String scheme = mysql.lookingAt() ? "jdbc:" + mysql.group(1) : POSTGRESQL;
         String spelling = DatabaseSettings.beginsWithHosts(address)
-                ? POSTGRESQL + address.substring(address.indexOf("//"))
-                : EXAMPLE;
+                ? scheme + address.substring(address.indexOf("//"))
+                : scheme.equals(POSTGRESQL) ? EXAMPLE : scheme + "//host:3306/database";
         return new BadValue("Write the URL in JDBC's way, " + spelling
                 + ", with any parameters after it. Give the user and the password in the keys user and password.");
     }

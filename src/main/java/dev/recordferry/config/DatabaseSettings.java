@@ -7,14 +7,20 @@ import org.jspecify.annotations.Nullable;
  * How to reach a database.
  *
  * @param url a JDBC URL, which may hold a password; the path of an H2 file is absolute
+ * @param allowNonTransactional whether to accept MySQL tables that have neither snapshot nor rollback
  */
 public record DatabaseSettings(
         String name,
         Secret url,
         @Nullable String user,
-        @Nullable Secret password) {
+        @Nullable Secret password,
+ boolean allowNonTransactional) {
     private static final Pattern HOSTS = Pattern.compile(
             "[^/]*+//(?:(?:[\\p{L}\\w.-]++|\\[[^\\]@]*+])(?::\\d++)?,?)*+/[^@?;]*+(?:$|[?;][^@=]*+(?:$|=))");
+
+    public DatabaseSettings(String name, Secret url, @Nullable String user, @Nullable Secret password) {
+        this(name, url, user, password, false);
+    }
 
     /** The URL without its parameters and credentials, fit for messages. */
     public String address() {

@@ -178,7 +178,7 @@ class SettingsFileTest {
                 DATABASE + "password=a{{hunter2}}",
                 DATABASE + "password=hunter2{{",
                 DATABASE + "url=hunter2",
-                DATABASE + "url=jdbc:mysql://h/db?password=hunter2",
+                DATABASE + "url=jdbc:oracle://h/db?password=hunter2",
                 DATABASE + "url=postgres://me:hunter2@host/db",
                 DATABASE + "url=postgres://me:hunter2?x@host/db",
                 DATABASE + "url=postgres://host/db?password=a@hunter2",

@@ -27,7 +27,9 @@ public abstract class SyncTest {
 
     @AfterEach
     final void dropDatabases() {
-        sync.close();
+        if (sync != null) {
+            sync.close();
+        }
     }
 
     /** A {@code VALUES} list of the rows that a pattern makes of the numbers from one up, such as {@code (%d, 'a')}. */

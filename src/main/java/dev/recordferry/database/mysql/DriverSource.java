@@ -1,0 +1,58 @@
+package dev.recordferry.database.mysql;
+
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.logging.Logger;
+
+/** Connections of whichever driver serves the URL, for the steps that users add to a route. */
+record DriverSource(Connections connections) implements DataSource {
+    @Override
+    public Connection getConnection() throws SQLException {
+        return connections.connect(Map.of());
+    }
+
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        return connections.connect(Map.of("user", user, "password", password));
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return null;
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter out) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public int getLoginTimeout() {
+        return 0;
+    }
+
+    @Override
+    public void setLoginTimeout(int seconds) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return false;
+    }
+}

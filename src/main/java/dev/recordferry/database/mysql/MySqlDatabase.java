@@ -1,0 +1,42 @@
+package dev.recordferry.database.mysql;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Target;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+/** A database of MySQL 8 or later, or of MariaDB 10.5 or later. */
+public final class MySqlDatabase implements Database {
+    private final Connections connections;
+
+    public MySqlDatabase(DatabaseSettings settings) {
+        this.connections = new Connections(settings);
+    }
+
+    @Override
+    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+        return MySqlSnapshot.open(connections, choose);
+    }
+
+    @Override
+    public Target target(String importer) {
+        throw new SettingsException("MySQL and MariaDB cannot be targets yet.");
+    }
+
+    @Override
+    public Ledger.Standing standing(String importer) {
+        throw new SettingsException("MySQL and MariaDB cannot be targets yet.");
+    }
+
+    @Override
+    public DataSource dataSource() {
+        return new DriverSource(connections);
+    }
+}

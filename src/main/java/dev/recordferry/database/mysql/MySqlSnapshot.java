@@ -1,0 +1,206 @@
+package dev.recordferry.database.mysql;
+
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+/**
+ * One transaction with a consistent snapshot.
+ *
+ * <p>A table that is truncated, rebuilt or swapped after a snapshot began is not the table that the snapshot saw. So a
+ * second connection holds all tables from before the snapshot until this one holds them itself, to the end.
+ */
+final class MySqlSnapshot implements Snapshot {
+    private static final int KEYS_IN_A_QUERY = 2000;
+
+    /** Errors whose messages name the parts of a statement, and never a value. */
+    private static final Set<Integer> WITHOUT_VALUES =
+            Set.of(1044, 1052, 1054, 1064, 1111, 1142, 1143, 1146, 1153, 1241, 1242, 1267, 1305, 1317, 1370, 1582, 1792);
+
+    private final Connections connections;
+    private final Sql sql;
+    private final SharedConnection shared;
+    private final MigrationWatch watch;
+    private final Map<TableName, TableCatalog.Found> found = new TreeMap<>();
+    private final Set<String> transactional;
+    private final Map<String, Long> estimates = new HashMap<>();
+    private final String identity;
+
+    private MySqlSnapshot(Connections connections, Sql sql, Sql guard, Function<List<Listing>, Set<TableName>> choose) {
+        this.connections = connections;
+        this.sql = sql;
+        this.shared = new SharedConnection(sql);
+        this.watch = new MigrationWatch(guard);
+        TableCatalog catalog = new TableCatalog(sql);
+        Supplier<List<TableName>> chosen = () -> choose.apply(catalog.names().stream().map(Listing::of).toList()).stream().sorted().toList();
+        List<TableName> tables = chosen.get();
+        guard.run("SET lock_wait_timeout = 60");
+        guard.run("START TRANSACTION READ ONLY");
+        Visibility.holdAll(guard, tables, connections);
+
+        // If this has to wait, it is behind a migration that waits for the guard.
+        sql.run("SET lock_wait_timeout = 1");
+        sql.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        sql.run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        tables.forEach(table -> MigrationWatch.touch(sql, table));
+        if (!chosen.get().equals(tables)) {
+            throw new SnapshotLost("Tables were created, dropped or renamed as the snapshot was taken.", null);
+        }
+        tables.forEach(table -> found.put(table, catalog.read(table)));
+        transactional = catalog.transactionalEngines();
+        Visibility.requireTransactional(
+                tables.stream().filter(table -> !transactional(table)).map(table -> table + " (" + own(table).storage() + ")").toList(),
+                connections);
+        sql.list("SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
+                        row -> Map.entry(row.getString(1), row.getLong(2)))
+                .forEach(table -> estimates.put(table.getKey(), table.getValue()));
+        // MariaDB gives itself no id that outlasts a change of its network card.
+        String server = connections.mariaDb(sql) ? "@@hostname, @@port, @@datadir, @@global.server_id" : "@@server_uuid";
+        identity = UUID.nameUUIDFromBytes(sql.texts("SELECT CONCAT_WS('/', " + server + ", DATABASE())").get(0).getBytes(UTF_8)).toString();
+        watch.begin(tables, shared::end);
+    }
+
+    static MySqlSnapshot open(Connections connections, Function<List<Listing>, Set<TableName>> choose) {
+        Function<SQLException, FerryException> explain = e -> switch (e.getErrorCode()) {
+            case 1205, 1213 -> new SnapshotLost("A migration holds a table that is to be read.", e);
+            case 1146, 1412 -> new SnapshotLost("A table was dropped, renamed or rebuilt as the snapshot was taken.", e);
+            default -> connections.failed(e);
+        };
+        List<Sql> opened = new ArrayList<>();
+        try {
+            opened.add(connections.open(explain));
+            opened.add(connections.open(explain));
+            return new MySqlSnapshot(connections, opened.get(0), opened.get(1), choose);
+        } catch (RuntimeException e) {
+            opened.forEach(Sql::close);
+            throw e;
+        }
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return new Catalog(
+                TableCatalog.ENGINE,
+                found.values().stream().map(TableCatalog.Found::table).toList(),
+                List.of(),
+                found.values().stream().flatMap(table -> table.counter().stream()).toList());
+    }
+
+    @Override
+    public List<Slice> slices(Table table, @Nullable String where) {
+        return List.of(new Slice(
+                estimates.getOrDefault(table.name().name(), 0L), () -> read(table, where == null ? "" : " WHERE (" + where + "\n)")));
+    }
+
+    /** In short lists, since for a long one the server would rather read the whole table. */
+    @Override
+    public LineReader fetch(Table table, List<byte[]> keys) {
+        List<Column> key = own(table.name()).table().withKey(table.key()).keyColumns();
+        return new LineReader() {
+            private LineReader part = () -> null;
+            private int taken;
+
+            @Override
+            public byte @Nullable [] next() {
+                byte[] line = part.next();
+                while (line == null && taken < keys.size()) {
+                    List<byte[]> some = keys.subList(taken, Math.min(keys.size(), taken + KEYS_IN_A_QUERY));
+                    taken += some.size();
+                    part = read(table, " WHERE " + anyOf(key, some));
+                    line = part.next();
+                }
+                return line;
+            }
+
+            @Override
+            public void close() {
+                part.close();
+            }
+        };
+    }
+
+    private static String anyOf(List<Column> key, List<byte[]> keys) {
+        Stream<List<@Nullable String>> wanted = keys.stream().map(Lines::split);
+        if (key.size() == 1) {
+            return wanted.map(values -> Values.literal(key.get(0), values.get(0)))
+                    .collect(joining(", ", Sql.quote(key.get(0).name()) + " IN (", ")"));
+        }
+        return wanted.map(values -> IntStream.range(0, key.size())
+                        .mapToObj(i -> Sql.quote(key.get(i).name()) + " = " + Values.literal(key.get(i), values.get(i)))
+                        .collect(joining(" AND ")))
+                .collect(joining(" OR "));
+    }
+
+    /** For queries under this snapshot, while no reader is open. */
+    Sql sql() {
+        return sql;
+    }
+
+    TableCatalog.Found own(TableName table) {
+        return requireNonNull(found.get(table));
+    }
+
+    boolean transactional(TableName table) {
+        return transactional.contains(own(table).storage());
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+        shared.close();
+    }
+
+    private LineReader read(Table table, String where) {
+        Table own = own(table.name()).table();
+        Values values = new Values(
+                table.name(),
+                table.columns().stream()
+                        .map(column -> column.withheld() ? column : own.column(column.name()).orElseThrow())
+                        .toList());
+        return shared.read(
+                "SELECT SQL_NO_CACHE " + values.select("") + " FROM " + Sql.quote(table.name().name()) + where,
+                values,
+                e -> explain(e, table.name()));
+    }
+
+    private FerryException explain(SQLException e, TableName table) {
+        int code = e.getErrorCode();
+        if (code == 1412 || code == 1205 || code == 1213) {
+            return new SnapshotLost("A migration came in the way of reading " + table + ".", e);
+        }
+        if (WITHOUT_VALUES.contains(code) || Connections.lost(e)) {
+            return new FerryException("Cannot read the rows of " + table + ". " + connections.failed(e).getMessage(), e);
+        }
+        // No cause is kept, for the same reason.
+        return new FerryException("Reading the rows of " + table + " in " + connections.describe() + " failed with error " + code
+                + ", whose message may quote a value and is not shown. Check its where condition, if it has one.");
+    }
+}
