@@ -1,9 +1,9 @@
 package dev.recordferry.app;
 
-import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.h2.H2Database;
+import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.database.postgres.PostgresDatabase;
 
 /** Picks a database's engine by its URL. */

@@ -26,7 +26,8 @@ final class DatabaseSection {
         String user = section.optional("user", text -> text).orElse(null);
         Secret password =
                 section.optional("password", Syntax.PASSWORD, Secret::new).orElse(null);
-        boolean allowNonTransactional = section.optional("allowNonTransactional", Values::flag).orElse(false);
+        boolean allowNonTransactional =
+                section.optional("allowNonTransactional", Values::flag).orElse(false);
         return url.map(found -> new DatabaseSettings(section.name(), found, user, password, allowNonTransactional));
     }
 

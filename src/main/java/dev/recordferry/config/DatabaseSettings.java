@@ -14,7 +14,7 @@ public record DatabaseSettings(
         Secret url,
         @Nullable String user,
         @Nullable Secret password,
- boolean allowNonTransactional) {
+        boolean allowNonTransactional) {
     private static final Pattern HOSTS = Pattern.compile(
             "[^/]*+//(?:(?:[\\p{L}\\w.-]++|\\[[^\\]@]*+])(?::\\d++)?,?)*+/[^@?;]*+(?:$|[?;][^@=]*+(?:$|=))");
 

@@ -16,7 +16,9 @@ import org.apache.commons.lang3.ArrayUtils;
 /** A PostgreSQL server on loopback, from the machine's own programs, with default settings but for {@code wal_level}. */
 final class Server implements AutoCloseable {
     private static final Path PROGRAMS = Path.of(Bench.call(List.of(
-            "sh", "-c", "dirname $(realpath $(command -v initdb || ls /usr/lib/postgresql/*/bin/initdb | sort -V | tail -n 1))")));
+            "sh",
+            "-c",
+            "dirname $(realpath $(command -v initdb || ls /usr/lib/postgresql/*/bin/initdb | sort -V | tail -n 1))")));
 
     /** PostgreSQL refuses to run as root. */
     private static final boolean ROOT = System.getProperty("user.name").equals("root");

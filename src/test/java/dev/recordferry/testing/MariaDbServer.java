@@ -1,9 +1,14 @@
 package dev.recordferry.testing;
 
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.recordferry.database.Sql;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -20,10 +25,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import static java.util.stream.Collectors.toMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import java.net.ServerSocket;
 import org.junit.jupiter.api.Assumptions;
 
 /** A real MariaDB on loopback, started once for all tests of a JVM. Where none is installed, its tests are left out. */
@@ -44,12 +45,21 @@ public final class MariaDbServer implements AutoCloseable {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        int installed = launch("mariadb-install-db", List.of("--auth-root-authentication-method=normal", "--skip-test-db")).waitFor();
+        int installed = launch(
+                        "mariadb-install-db", List.of("--auth-root-authentication-method=normal", "--skip-test-db"))
+                .waitFor();
         assertThat(installed).as(this::log).isZero();
         List<String> all = new ArrayList<>(List.of(
-                "--port=" + port, "--bind-address=127.0.0.1", "--socket=" + folder.resolve("socket"), "--skip-name-resolve",
-                "--log-bin=binlog", "--binlog-format=ROW", "--log-bin-trust-function-creators",
-                "--character-set-server=utf8mb4", "--default-time-zone=+12:45", "--innodb-flush-log-at-trx-commit=0"));
+                "--port=" + port,
+                "--bind-address=127.0.0.1",
+                "--socket=" + folder.resolve("socket"),
+                "--skip-name-resolve",
+                "--log-bin=binlog",
+                "--binlog-format=ROW",
+                "--log-bin-trust-function-creators",
+                "--character-set-server=utf8mb4",
+                "--default-time-zone=+12:45",
+                "--innodb-flush-log-at-trx-commit=0"));
         all.addAll(options);
         server = launch("mariadbd", all);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
@@ -82,7 +92,9 @@ public final class MariaDbServer implements AutoCloseable {
     /** With RECORDFERRY_REQUIRE_SERVERS set, a missing server is a failure. */
     public static synchronized void assumeInstalled() {
         if (program("mariadbd").isEmpty()) {
-            assertThat(System.getenv("RECORDFERRY_REQUIRE_SERVERS")).as("mariadbd is not installed").isNull();
+            assertThat(System.getenv("RECORDFERRY_REQUIRE_SERVERS"))
+                    .as("mariadbd is not installed")
+                    .isNull();
             StackWalker.getInstance()
                     .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
                             .filter(name -> name.startsWith("dev.recordferry.") && !name.contains(".testing."))
@@ -103,7 +115,8 @@ public final class MariaDbServer implements AutoCloseable {
      */
     public Database newDatabase(String user) {
         String name = "db" + databases.incrementAndGet();
-        admin().run("CREATE DATABASE %1$s; GRANT %2$s ON %1$s.* TO %3$s".formatted(name, user.equals("owner") ? "ALL" : "SELECT", user));
+        admin().run("CREATE DATABASE %1$s; GRANT %2$s ON %1$s.* TO %3$s"
+                .formatted(name, user.equals("owner") ? "ALL" : "SELECT", user));
         return new Database(name, user);
     }
 
@@ -119,10 +132,16 @@ public final class MariaDbServer implements AutoCloseable {
 
     private Process launch(String program, List<String> options) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                program(program).orElseThrow().toString(), "--no-defaults", "--datadir=" + folder.resolve("data"),
-                "--user=" + System.getProperty("user.name"), "--innodb-log-file-size=16M"));
+                program(program).orElseThrow().toString(),
+                "--no-defaults",
+                "--datadir=" + folder.resolve("data"),
+                "--user=" + System.getProperty("user.name"),
+                "--innodb-log-file-size=16M"));
         command.addAll(options);
-        return new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
+        return new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(folder.resolve("log").toFile())
+                .start();
     }
 
     private String log() {
@@ -168,9 +187,11 @@ public final class MariaDbServer implements AutoCloseable {
         @Override
         public Connection connect() throws SQLException {
             System.setProperty("mariadb.logging.disable", "true");
-            Connection connection = DriverManager.getConnection(url() + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
+            Connection connection =
+                    DriverManager.getConnection(url() + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
             try (Statement statement = connection.createStatement()) {
-                statement.execute("SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
+                statement.execute(
+                        "SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
             }
             return connection;
         }

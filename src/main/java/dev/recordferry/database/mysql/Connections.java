@@ -1,19 +1,20 @@
 package dev.recordferry.database.mysql;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
+import java.net.UnknownHostException;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import java.sql.Driver;
-import java.net.UnknownHostException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.mariadb.jdbc.Configuration;
 
@@ -65,7 +66,8 @@ final class Connections {
         try {
             sql.run(SETTINGS + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
             if (sql.number("SELECT DATABASE() IS NULL") == 1) {
-                throw new SettingsException(key() + ".url names no database. Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
+                throw new SettingsException(
+                        key() + ".url names no database. Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
             }
             return sql;
         } catch (FerryException e) {
@@ -167,7 +169,9 @@ final class Connections {
 
     /** The server's own words. */
     static String said(SQLException e) {
-        return String.valueOf(e.getMessage()).replaceFirst("^\\(conn=\\d+\\) ", "").replaceFirst("\\.$", "");
+        return String.valueOf(e.getMessage())
+                .replaceFirst("^\\(conn=\\d+\\) ", "")
+                .replaceFirst("\\.$", "");
     }
 
     private FerryException refused(SQLException e) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What {@code SHOW CREATE TABLE} says, cut into words. It is the only account of a table's constraints that a user with
  * nothing but {@code SELECT} gets. A word runs to the next space that is outside of quotes, parentheses and comments.
@@ -33,7 +34,8 @@ record CreateTable(List<List<String>> items, List<String> options) {
     /** From {@code PARTITION BY} on, if the table is partitioned. */
     @Nullable
     String partitioning() {
-        List<String> plain = words(String.join(" ", options).replaceFirst("(?s)/\\*!\\d+ (PARTITION BY .*) \\*/$", "$1"));
+        List<String> plain =
+                words(String.join(" ", options).replaceFirst("(?s)/\\*!\\d+ (PARTITION BY .*) \\*/$", "$1"));
         int at = Collections.indexOfSubList(plain, List.of("PARTITION", "BY"));
         return at < 0 ? null : String.join(" ", plain.subList(at + 2, plain.size()));
     }

@@ -1,21 +1,29 @@
 package dev.recordferry.database.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.FerryException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNullElse;
-import dev.recordferry.model.DataType.Kind;
 
 /** MySQL's types in RecordFerry's terms. */
 final class DataTypes {
     private static final Pattern NAME = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?");
     private static final Pattern CHARACTER_SET = Pattern.compile(" CHARACTER SET (\\w+)$");
     private static final Set<String> GEOMETRY = Set.of(
-            "geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon",
-            "geometrycollection", "geomcollection");
+            "geometry",
+            "point",
+            "linestring",
+            "polygon",
+            "multipoint",
+            "multilinestring",
+            "multipolygon",
+            "geometrycollection",
+            "geomcollection");
 
     private DataTypes() {}
 
@@ -37,7 +45,8 @@ final class DataTypes {
             case "char", "varchar" -> new DataType(sql, Kind.TEXT, first, null, false);
             case "tinytext" -> new DataType(sql, Kind.TEXT, 255, null, false);
             case "text", "mediumtext", "longtext" -> DataType.of(sql, Kind.TEXT);
-            case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> DataType.of(sql, Kind.BINARY);
+            case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" ->
+                DataType.of(sql, Kind.BINARY);
             case "date" -> DataType.of(sql, Kind.DATE);
             case "time" -> new DataType(sql, Kind.TIME, null, fraction, false);
             case "datetime" -> new DataType(sql, Kind.TIMESTAMP, null, fraction, false);
@@ -57,7 +66,9 @@ final class DataTypes {
     }
 
     static boolean unsigned(DataType type) {
-        return type.kind() != Kind.ENUM && type.kind() != Kind.OTHER && type.sql().contains(" unsigned");
+        return type.kind() != Kind.ENUM
+                && type.kind() != Kind.OTHER
+                && type.sql().contains(" unsigned");
     }
 
     static boolean geometry(DataType type) {
@@ -65,7 +76,11 @@ final class DataTypes {
     }
 
     static Optional<String> characterSet(DataType type) {
-        return CHARACTER_SET.matcher(type.sql()).results().map(found -> found.group(1)).findFirst();
+        return CHARACTER_SET
+                .matcher(type.sql())
+                .results()
+                .map(found -> found.group(1))
+                .findFirst();
     }
 
     private static Matcher match(String sql) {

@@ -3,11 +3,11 @@ package dev.recordferry.database.mysql;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.Map;
+import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLFeatureNotSupportedException;
-import java.util.logging.Logger;
 
 /** Connections of whichever driver serves the URL, for the steps that users add to a route. */
 record DriverSource(Connections connections) implements DataSource {

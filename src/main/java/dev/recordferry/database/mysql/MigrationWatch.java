@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+
 /**
  * A snapshot's second connection. First it holds the tables still while the snapshot is taken. Then it looks out for a
  * migration that waits for the snapshot, since every query of the application on that table waits behind it. A user

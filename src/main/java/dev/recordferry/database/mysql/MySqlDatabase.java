@@ -2,6 +2,7 @@ package dev.recordferry.database.mysql;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
+
 /** A database of MySQL 8 or later, or of MariaDB 10.5 or later. */
 public final class MySqlDatabase implements Database {
     private final Connections connections;
@@ -33,6 +35,11 @@ public final class MySqlDatabase implements Database {
     @Override
     public Ledger.Standing standing(String importer) {
         throw new SettingsException("MySQL and MariaDB cannot be targets yet.");
+    }
+
+    @Override
+    public ChangeLog changeLog(String reader) {
+        return MySqlChangeLog.open(connections, reader);
     }
 
     @Override

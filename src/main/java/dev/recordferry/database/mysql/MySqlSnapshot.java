@@ -1,5 +1,9 @@
 package dev.recordferry.database.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -24,9 +28,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+
 /**
  * One transaction with a consistent snapshot.
  *
@@ -34,11 +36,11 @@ import static java.util.stream.Collectors.joining;
  * second connection holds all tables from before the snapshot until this one holds them itself, to the end.
  */
 final class MySqlSnapshot implements Snapshot {
-    private static final int KEYS_IN_A_QUERY = 2000;
+    private static final int KEYS_IN_A_QUERY = 500;
 
     /** Errors whose messages name the parts of a statement, and never a value. */
-    private static final Set<Integer> WITHOUT_VALUES =
-            Set.of(1044, 1052, 1054, 1064, 1111, 1142, 1143, 1146, 1153, 1241, 1242, 1267, 1305, 1317, 1370, 1582, 1792);
+    private static final Set<Integer> WITHOUT_VALUES = Set.of(
+            1044, 1052, 1054, 1064, 1111, 1142, 1143, 1146, 1153, 1241, 1242, 1267, 1305, 1317, 1370, 1582, 1792);
 
     private final Connections connections;
     private final Sql sql;
@@ -55,7 +57,10 @@ final class MySqlSnapshot implements Snapshot {
         this.shared = new SharedConnection(sql);
         this.watch = new MigrationWatch(guard);
         TableCatalog catalog = new TableCatalog(sql);
-        Supplier<List<TableName>> chosen = () -> choose.apply(catalog.names().stream().map(Listing::of).toList()).stream().sorted().toList();
+        Supplier<List<TableName>> chosen =
+                () -> choose.apply(catalog.names().stream().map(Listing::of).toList()).stream()
+                        .sorted()
+                        .toList();
         List<TableName> tables = chosen.get();
         guard.run("SET lock_wait_timeout = 60");
         guard.run("START TRANSACTION READ ONLY");
@@ -72,21 +77,30 @@ final class MySqlSnapshot implements Snapshot {
         tables.forEach(table -> found.put(table, catalog.read(table)));
         transactional = catalog.transactionalEngines();
         Visibility.requireTransactional(
-                tables.stream().filter(table -> !transactional(table)).map(table -> table + " (" + own(table).storage() + ")").toList(),
+                tables.stream()
+                        .filter(table -> !transactional(table))
+                        .map(table -> table + " (" + own(table).storage() + ")")
+                        .toList(),
                 connections);
-        sql.list("SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
+        sql.list(
+                        "SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
                         row -> Map.entry(row.getString(1), row.getLong(2)))
                 .forEach(table -> estimates.put(table.getKey(), table.getValue()));
         // MariaDB gives itself no id that outlasts a change of its network card.
-        String server = connections.mariaDb(sql) ? "@@hostname, @@port, @@datadir, @@global.server_id" : "@@server_uuid";
-        identity = UUID.nameUUIDFromBytes(sql.texts("SELECT CONCAT_WS('/', " + server + ", DATABASE())").get(0).getBytes(UTF_8)).toString();
+        String server =
+                connections.mariaDb(sql) ? "@@hostname, @@port, @@datadir, @@global.server_id" : "@@server_uuid";
+        identity = UUID.nameUUIDFromBytes(sql.texts("SELECT CONCAT_WS('/', " + server + ", DATABASE())")
+                        .get(0)
+                        .getBytes(UTF_8))
+                .toString();
         watch.begin(tables, shared::end);
     }
 
     static MySqlSnapshot open(Connections connections, Function<List<Listing>, Set<TableName>> choose) {
         Function<SQLException, FerryException> explain = e -> switch (e.getErrorCode()) {
             case 1205, 1213 -> new SnapshotLost("A migration holds a table that is to be read.", e);
-            case 1146, 1412 -> new SnapshotLost("A table was dropped, renamed or rebuilt as the snapshot was taken.", e);
+            case 1146, 1412 ->
+                new SnapshotLost("A table was dropped, renamed or rebuilt as the snapshot was taken.", e);
             default -> connections.failed(e);
         };
         List<Sql> opened = new ArrayList<>();
@@ -111,13 +125,16 @@ final class MySqlSnapshot implements Snapshot {
                 TableCatalog.ENGINE,
                 found.values().stream().map(TableCatalog.Found::table).toList(),
                 List.of(),
-                found.values().stream().flatMap(table -> table.counter().stream()).toList());
+                found.values().stream()
+                        .flatMap(table -> table.counter().stream())
+                        .toList());
     }
 
     @Override
     public List<Slice> slices(Table table, @Nullable String where) {
         return List.of(new Slice(
-                estimates.getOrDefault(table.name().name(), 0L), () -> read(table, where == null ? "" : " WHERE (" + where + "\n)")));
+                estimates.getOrDefault(table.name().name(), 0L),
+                () -> read(table, where == null ? "" : " WHERE (" + where + "\n)")));
     }
 
     /** In short lists, since for a long one the server would rather read the whole table. */
@@ -183,10 +200,13 @@ final class MySqlSnapshot implements Snapshot {
         Values values = new Values(
                 table.name(),
                 table.columns().stream()
-                        .map(column -> column.withheld() ? column : own.column(column.name()).orElseThrow())
+                        .map(column -> column.withheld()
+                                ? column
+                                : own.column(column.name()).orElseThrow())
                         .toList());
         return shared.read(
-                "SELECT SQL_NO_CACHE " + values.select("") + " FROM " + Sql.quote(table.name().name()) + where,
+                "SELECT SQL_NO_CACHE " + values.select("") + " FROM "
+                        + Sql.quote(table.name().name()) + where,
                 values,
                 e -> explain(e, table.name()));
     }
@@ -197,10 +217,14 @@ final class MySqlSnapshot implements Snapshot {
             return new SnapshotLost("A migration came in the way of reading " + table + ".", e);
         }
         if (WITHOUT_VALUES.contains(code) || Connections.lost(e)) {
-            return new FerryException("Cannot read the rows of " + table + ". " + connections.failed(e).getMessage(), e);
+            return new FerryException(
+                    "Cannot read the rows of " + table + ". "
+                            + connections.failed(e).getMessage(),
+                    e);
         }
         // No cause is kept, for the same reason.
-        return new FerryException("Reading the rows of " + table + " in " + connections.describe() + " failed with error " + code
-                + ", whose message may quote a value and is not shown. Check its where condition, if it has one.");
+        return new FerryException(
+                "Reading the rows of " + table + " in " + connections.describe() + " failed with error " + code
+                        + ", whose message may quote a value and is not shown. Check its where condition, if it has one.");
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
@@ -15,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /**
  * The one connection of a snapshot. The server cannot share a snapshot between connections, and a connection streams one
  * result at a time, so readers take turns: each has it from its first row to its last.
@@ -128,7 +130,8 @@ final class SharedConnection implements AutoCloseable {
             Statement statement = connection.createStatement();
             statement.setEscapeProcessing(false);
             // One row at a time, as each driver spells it, since any row may be large.
-            statement.setFetchSize(connection.getMetaData().getDriverName().startsWith("MariaDB") ? 1 : Integer.MIN_VALUE);
+            statement.setFetchSize(
+                    connection.getMetaData().getDriverName().startsWith("MariaDB") ? 1 : Integer.MIN_VALUE);
             return statement.executeQuery(query);
         }
 

@@ -1,8 +1,13 @@
 package dev.recordferry.database.mysql;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Constraint.Kind;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Sequence;
@@ -18,10 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-import dev.recordferry.model.Constraint.Kind;
 
 /**
  * Reads the definitions of the tables in a connection's database, with nothing but {@code SELECT}. Every {@link
@@ -41,7 +42,15 @@ final class TableCatalog {
 
     private static final String ON_UPDATE = "ON UPDATE ";
     private static final Set<String> AFTER_DEFAULT = Set.of(
-            "AUTO_INCREMENT", "COMMENT", "CHECK", "INVISIBLE", "WITHOUT", "WITH", "REF_SYSTEM_ID", "ON", "COLUMN_FORMAT");
+            "AUTO_INCREMENT",
+            "COMMENT",
+            "CHECK",
+            "INVISIBLE",
+            "WITHOUT",
+            "WITH",
+            "REF_SYSTEM_ID",
+            "ON",
+            "COLUMN_FORMAT");
 
     /**
      * A table as the server keeps it.
@@ -51,7 +60,11 @@ final class TableCatalog {
      */
     record Found(Table table, Optional<Sequence> counter, String storage) {}
 
-    private record Described(String name, String type, boolean nullable, @Nullable String collation) {}
+    private record Described(
+            String name,
+            String type,
+            boolean nullable,
+            @Nullable String collation) {}
 
     private final Sql sql;
 
@@ -75,14 +88,22 @@ final class TableCatalog {
 
     /** The storage engines that have snapshots and rollback. */
     Set<String> transactionalEngines() {
-        return Set.copyOf(sql.texts("SELECT engine FROM information_schema.engines WHERE transactions = 'YES' AND engine <> 'Aria'"));
+        return Set.copyOf(sql.texts(
+                "SELECT engine FROM information_schema.engines WHERE transactions = 'YES' AND engine <> 'Aria'"));
     }
 
     Found read(TableName name) {
-        CreateTable created = CreateTable.parse(sql.list("SHOW CREATE TABLE " + Sql.quote(name.name()), row -> row.getString(2)).get(0));
+        CreateTable created =
+                CreateTable.parse(sql.list("SHOW CREATE TABLE " + Sql.quote(name.name()), row -> row.getString(2))
+                        .get(0));
         Map<String, Described> described = new HashMap<>();
-        sql.list("SHOW FULL COLUMNS FROM " + Sql.quote(name.name()),
-                        row -> new Described(row.getString(1), row.getString(2), row.getString(4).equals("YES"), row.getString(3)))
+        sql.list(
+                        "SHOW FULL COLUMNS FROM " + Sql.quote(name.name()),
+                        row -> new Described(
+                                row.getString(1),
+                                row.getString(2),
+                                row.getString(4).equals("YES"),
+                                row.getString(3)))
                 .forEach(column -> described.put(column.name(), column));
         List<Column> columns = new ArrayList<>();
         List<Constraint> constraints = new ArrayList<>();
@@ -100,8 +121,18 @@ final class TableCatalog {
         }
         constraints.sort(Comparator.comparing(Constraint::kind).thenComparing(Constraint::name));
         return new Found(
-                new Table(name, List.copyOf(columns), Table.keyOf(columns, constraints), List.copyOf(constraints), List.of(), created.partitioning(), List.of()),
-                columns.stream().filter(column -> column.sequence() != null).findFirst().map(column -> counter(column, created)),
+                new Table(
+                        name,
+                        List.copyOf(columns),
+                        Table.keyOf(columns, constraints),
+                        List.copyOf(constraints),
+                        List.of(),
+                        created.partitioning(),
+                        List.of()),
+                columns.stream()
+                        .filter(column -> column.sequence() != null)
+                        .findFirst()
+                        .map(column -> counter(column, created)),
                 created.option("ENGINE").orElse(""));
     }
 
@@ -146,7 +177,8 @@ final class TableCatalog {
             type = "json";
             collation = null;
         } else if (check != null) {
-            constraints.add(new Constraint(column.name(), Kind.CHECK, CreateTable.names(check), false, "CHECK " + check, null, List.of()));
+            constraints.add(new Constraint(
+                    column.name(), Kind.CHECK, CreateTable.names(check), false, "CHECK " + check, null, List.of()));
         }
         for (String word : words) {
             if (word.matches("/\\*!\\d+ SRID \\d+ \\*/")) {
@@ -159,7 +191,13 @@ final class TableCatalog {
                 : expression + (words.contains("STORED") ? " STORED" : " VIRTUAL");
         boolean counted = words.contains("AUTO_INCREMENT");
         return new Column(
-                column.name(), 0, DataTypes.of(type), column.nullable(), collation, defaultValue(words), generated,
+                column.name(),
+                0,
+                DataTypes.of(type),
+                column.nullable(),
+                collation,
+                defaultValue(words),
+                generated,
                 generated == null ? List.of() : CreateTable.names(generated),
                 counted ? "BY DEFAULT" : null,
                 counted ? new TableName("", table.name() + "_" + column.name() + "_seq") : null,
@@ -187,14 +225,23 @@ final class TableCatalog {
             name = CreateTable.names(words.remove(words.indexOf("KEY") + 1)).get(0);
         }
         String definition = String.join(" ", words);
-        String covered = words.stream().filter(word -> word.startsWith("(")).findFirst().orElseThrow();
+        String covered =
+                words.stream().filter(word -> word.startsWith("(")).findFirst().orElseThrow();
         List<String> columns = CreateTable.names(covered);
         if (words.get(0).equals("FOREIGN")) {
             int at = words.indexOf("REFERENCES");
             List<String> parent = CreateTable.names(words.get(at + 1));
             TableName references = new TableName(
-                    words.get(at + 1).equals(Sql.quote(parent.get(0))) ? "" : parent.get(0), parent.get(parent.size() - 1));
-            return new Constraint(name, Kind.FOREIGN_KEY, columns, true, definition, references, CreateTable.names(words.get(at + 2)));
+                    words.get(at + 1).equals(Sql.quote(parent.get(0))) ? "" : parent.get(0),
+                    parent.get(parent.size() - 1));
+            return new Constraint(
+                    name,
+                    Kind.FOREIGN_KEY,
+                    columns,
+                    true,
+                    definition,
+                    references,
+                    CreateTable.names(words.get(at + 2)));
         }
         Kind kind = switch (words.get(0)) {
             case "PRIMARY" -> Kind.PRIMARY_KEY;
@@ -204,7 +251,8 @@ final class TableCatalog {
         };
         // What is unique by its prefix is unique as a whole, so a prefix leaves an index plain.
         boolean plain = kind != Kind.CHECK
-                && CreateTable.parts(covered).stream().allMatch(part -> part.startsWith("\"") && !part.endsWith("OVERLAPS"));
+                && CreateTable.parts(covered).stream()
+                        .allMatch(part -> part.startsWith("\"") && !part.endsWith("OVERLAPS"));
         return new Constraint(name, kind, columns, plain, definition, null, List.of());
     }
 
@@ -213,7 +261,10 @@ final class TableCatalog {
         int bits = Math.min(63, requireNonNullElse(type.size(), 64) - (DataTypes.unsigned(type) ? 0 : 1));
         long max = (1L << bits) - 1;
         Long last = created.option("AUTO_INCREMENT")
-                .map(next -> new BigInteger(next).subtract(BigInteger.ONE).min(BigInteger.valueOf(max)).longValue())
+                .map(next -> new BigInteger(next)
+                        .subtract(BigInteger.ONE)
+                        .min(BigInteger.valueOf(max))
+                        .longValue())
                 .orElse(null);
         return new Sequence(requireNonNull(column.sequence()), type.sql(), 1, 1, 1, max, false, true, last);
     }

@@ -1,8 +1,14 @@
 package dev.recordferry.database.mysql;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Limits;
 import dev.recordferry.model.Lines;
@@ -16,11 +22,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import com.fasterxml.jackson.core.io.NumberOutput;
-import dev.recordferry.model.DataType.Kind;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /**
  * Values between the server and {@link Lines}. They are spelled as {@link DataType.Kind} says, and beyond that:
@@ -57,7 +58,8 @@ final class Values {
                 case BINARY -> BYTES;
                 case DATE, TIME, TIMESTAMP -> TIME;
                 case TIMESTAMP_TZ -> INSTANT;
-                default -> DataTypes.geometry(type) ? BYTES : DataTypes.name(type).equals("bit") ? BITS : TEXT;
+                default ->
+                    DataTypes.geometry(type) ? BYTES : DataTypes.name(type).equals("bit") ? BITS : TEXT;
             };
         }
     }
@@ -89,9 +91,10 @@ final class Values {
             case TIME, INSTANT -> "CONCAT(" + value + ")";
             case BITS -> "LPAD(BIN(" + value + " + 0), " + type.size() + ", '0')";
             case BYTES -> value;
-            case TEXT -> DataTypes.characterSet(type)
-                    .map(set -> ROUND_TRIP.contains(set) ? value : checked(value, set))
-                    .orElse(type.kind() == Kind.JSON ? value : "CONCAT(" + value + ")");
+            case TEXT ->
+                DataTypes.characterSet(type)
+                        .map(set -> ROUND_TRIP.contains(set) ? value : checked(value, set))
+                        .orElse(type.kind() == Kind.JSON ? value : "CONCAT(" + value + ")");
         };
     }
 
@@ -121,7 +124,8 @@ final class Values {
     private byte[] field(int column, byte[] value) {
         return switch (forms[column]) {
             case NUMBER, BITS -> value;
-            case FLOAT -> spell(NumberOutput.toString((float) Double.parseDouble(new String(value, US_ASCII)), true), 6);
+            case FLOAT ->
+                spell(NumberOutput.toString((float) Double.parseDouble(new String(value, US_ASCII)), true), 6);
             case DOUBLE -> spell(NumberOutput.toString(Double.parseDouble(new String(value, US_ASCII)), true), 15);
             case TIME -> time(value, "");
             case INSTANT -> time(value, "+00");
@@ -133,9 +137,11 @@ final class Values {
             }
             case TEXT -> {
                 if (!unicode(value)) {
-                    throw new FerryException("A value of " + table + "." + columns.get(column).name()
-                            + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly."
-                            + " Mend it, make the column binary, or leave the row out with tables." + table + ".where.");
+                    throw new FerryException(
+                            "A value of " + table + "." + columns.get(column).name()
+                                    + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly."
+                                    + " Mend it, make the column binary, or leave the row out with tables." + table
+                                    + ".where.");
                 }
                 yield Lines.escape(value);
             }
@@ -143,9 +149,10 @@ final class Values {
     }
 
     /** The server lets halves of surrogate pairs into its Unicode columns. */
-    private static boolean unicode(byte[] text) {
+    static boolean unicode(byte[] text) {
         for (int i = 0; i < text.length; i++) {
-            if (text[i] == (byte) 0xFF || (text[i] == (byte) 0xED && i + 1 < text.length && (text[i + 1] & 0xFF) >= 0xA0)) {
+            if (text[i] == (byte) 0xFF
+                    || (text[i] == (byte) 0xED && i + 1 < text.length && (text[i + 1] & 0xFF) >= 0xA0)) {
                 return false;
             }
         }
@@ -187,7 +194,10 @@ final class Values {
         int power = number.precision() - number.scale() - 1;
         String text = power >= -4 && power < plainBelow
                 ? number.toPlainString()
-                : number.scaleByPowerOfTen(-power).toPlainString() + (power < 0 ? "e-" : "e+") + (Math.abs(power) < 10 ? "0" : "") + Math.abs(power);
+                : number.scaleByPowerOfTen(-power).toPlainString()
+                        + (power < 0 ? "e-" : "e+")
+                        + (Math.abs(power) < 10 ? "0" : "")
+                        + Math.abs(power);
         return (shortest.equals("-0.0") ? "-0" : text).getBytes(US_ASCII);
     }
 
@@ -212,7 +222,8 @@ final class Values {
         }
         return DataTypes.characterSet(type)
                 .filter(set -> !set.equals("utf8mb4") && column.collation() != null)
-                .map(set -> "CONVERT(" + literal(plain) + " USING " + set + ") COLLATE " + Sql.quote(requireNonNull(column.collation())))
+                .map(set -> "CONVERT(" + literal(plain) + " USING " + set + ") COLLATE "
+                        + Sql.quote(requireNonNull(column.collation())))
                 .orElseGet(() -> fromPlain(type, literal(plain)));
     }
 

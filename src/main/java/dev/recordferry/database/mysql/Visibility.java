@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
@@ -7,7 +9,7 @@ import dev.recordferry.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import static java.util.stream.Collectors.joining;
+
 /** Makes sure that a reader sees all of its tables, and sees them as of one instant. */
 final class Visibility {
     private static final Set<Integer> DENIED = Set.of(1142, 1143);
@@ -32,11 +34,13 @@ final class Visibility {
         if (!lacking.isEmpty()) {
             String database = backquote(sql.texts("SELECT DATABASE()").get(0));
             String account = account(sql);
-            throw new FerryException("The user of " + connections.describe() + " cannot see all of " + Words.list(lacking)
-                    + ". Name what is not wanted in excludedTypes, or have an administrator run:"
-                    + lacking.stream()
-                            .map(table -> "\n  GRANT SELECT ON " + database + "." + backquote(table.name()) + " TO " + account + ";")
-                            .collect(joining()));
+            throw new FerryException(
+                    "The user of " + connections.describe() + " cannot see all of " + Words.list(lacking)
+                            + ". Name what is not wanted in excludedTypes, or have an administrator run:"
+                            + lacking.stream()
+                                    .map(table -> "\n  GRANT SELECT ON " + database + "." + backquote(table.name())
+                                            + " TO " + account + ";")
+                                    .collect(joining()));
         }
     }
 
@@ -44,7 +48,8 @@ final class Visibility {
         if (!others.isEmpty() && !connections.allowNonTransactional()) {
             throw new FerryException("In " + connections.describe() + ", no snapshot covers " + Words.list(others)
                     + ", so a copy could mix rows of different moments. Convert with ALTER TABLE ... ENGINE=InnoDB, name"
-                    + " what is not wanted in excludedTypes, or accept it with " + connections.key() + ".allowNonTransactional=true.");
+                    + " what is not wanted in excludedTypes, or accept it with " + connections.key()
+                    + ".allowNonTransactional=true.");
         }
     }
 

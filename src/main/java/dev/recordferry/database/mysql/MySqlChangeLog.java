@@ -1,0 +1,229 @@
+package dev.recordferry.database.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The row binlog. The server keeps nothing for a reader: the position lives in the bucket alone. */
+final class MySqlChangeLog implements ChangeLog {
+    private static final String NAME = "binlog";
+    private static final Set<Integer> DENIED = Set.of(1045, 1227);
+
+    private final Connections connections;
+    private final Sql sql;
+    private final Binlog binlog;
+    private BinlogPlace.@Nullable Saved from;
+    private Set<TableName> marked = Set.of();
+
+    /** Only on MySQL. MariaDB tells where in the binlog a snapshot stands. */
+    private @Nullable SeenSoFar seen;
+
+    private MySqlChangeLog(Connections connections, Sql sql) {
+        this.connections = connections;
+        this.sql = sql;
+        this.binlog = new Binlog(sql, connections);
+    }
+
+    /** Waits for any rival exporter of the same stream. */
+    static MySqlChangeLog open(Connections connections, String reader) {
+        Sql sql = connections.open(connections::failed);
+        try {
+            String stream = sql.texts("SELECT DATABASE()").get(0) + "\n"
+                    + reader.lines().findFirst().orElse("");
+            if (sql.number(
+                            "SELECT GET_LOCK(?, 31536000)",
+                            "recordferry_log_" + UUID.nameUUIDFromBytes(stream.getBytes(UTF_8)))
+                    != 1) {
+                throw new FerryException("The wait for another exporter on " + connections.describe()
+                        + " was ended. Run the command again.");
+            }
+            return new MySqlChangeLog(connections, sql);
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void prepare(
+            @Nullable Position last,
+            Function<List<Listing>, Set<TableName>> choose,
+            Map<TableName, String> marks,
+            Report report) {
+        from = require(last);
+        marked = last == null ? Set.of() : marks.keySet();
+        seen = connections.mariaDb(sql) ? null : new SeenSoFar(binlog.end().file(), binlog.committedGtids());
+    }
+
+    @Override
+    public Map<TableName, Word> vouch(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
+        MySqlSnapshot taken = (MySqlSnapshot) snapshot;
+        Optional<String> gaps = binlog.gaps();
+        Cascades cascades = cascades(taken, tables);
+        Map<TableName, Word> words = new HashMap<>();
+        for (Table table : tables) {
+            TableName name = table.name();
+            Table own = taken.own(name).table();
+            // Statements that change a definition are logged too, unless their session has turned logging off.
+            String mark = UUID.nameUUIDFromBytes(own.toString().getBytes(UTF_8)).toString();
+            String doubt = gaps.orElse(null);
+            if (!taken.transactional(name)) {
+                doubt = "it is not transactional";
+            } else if (RowImages.cells(own, table.key()).isEmpty()) {
+                doubt = "its key has a type that is not read from the binlog";
+            } else if (cascades.blind(name)) {
+                doubt = "changes cascade to it from a table that is hidden or in another database";
+            }
+            words.put(
+                    name,
+                    doubt != null
+                            ? Word.doubt(doubt)
+                            : new Word(
+                                    mark,
+                                    mark.equals(marks.getOrDefault(name, mark)) ? null : "its definition has changed"));
+        }
+        return words;
+    }
+
+    @Override
+    public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
+        MySqlSnapshot taken = (MySqlSnapshot) snapshot;
+        Map<Table, KeySink> followed = new HashMap<>();
+        sinks.forEach((table, sink) -> {
+            if (marked.contains(table.name())) {
+                followed.put(taken.own(table.name()).table().withKey(table.key()), sink);
+            } else {
+                sink.giveUp();
+            }
+        });
+        boolean ignoresCase = sql.number("SELECT @@lower_case_table_names") != 0;
+        BinlogChanges changes = new BinlogChanges(
+                sql.texts("SELECT DATABASE()").get(0),
+                name -> ignoresCase ? name.toLowerCase(Locale.ROOT) : name,
+                cascades(taken, followed.keySet()),
+                followed);
+        SeenSoFar unsure = seen;
+        BinlogPlace end = unsure == null ? placeOf(taken) : binlog.end();
+        BinlogPlace start = from != null ? from.place() : unsure == null ? end : unsure.newestFile();
+        BinlogPlace.Saved reached = stream(from, start, end, (at, event) -> {
+            changes.accept(event);
+            if (unsure != null) {
+                unsure.accept(at, event);
+            }
+        });
+        return new Position(
+                NAME, (unsure == null ? reached : unsure.firstUnsure().orElse(reached)).toString());
+    }
+
+    @Override
+    public void advance(Position position) {}
+
+    @Override
+    public void check(@Nullable Position last, List<Table> tables, Report report) {
+        BinlogPlace.Saved saved = require(last);
+        BinlogPlace place = saved == null ? binlog.end() : saved.place();
+        stream(saved, place, place, (at, event) -> {});
+        if (!connections.mariaDb(sql) && !binlog.hasMySqlGtids()) {
+            report.line(
+                    "Without gtid_mode=ON on the server, each run reads the newest binlog file again from its start.");
+        }
+    }
+
+    @Override
+    public boolean release(@Nullable Position last) {
+        return false;
+    }
+
+    @Override
+    public void keep() {}
+
+    @Override
+    public void close() {
+        sql.close();
+    }
+
+    private BinlogPlace.@Nullable Saved require(@Nullable Position last) {
+        binlog.requireRows();
+        return last == null
+                ? null
+                : BinlogPlace.Saved.parse(last.at())
+                        .filter(saved -> binlog.holds(saved.place()))
+                        .orElseThrow(() -> binlog.gone(last.at()));
+    }
+
+    /** @param saved the start as an earlier run saved it, if one did */
+    private BinlogPlace.Saved stream(
+            BinlogPlace.@Nullable Saved saved, BinlogPlace start, BinlogPlace end, BinlogStream.Listener listener) {
+        try {
+            return BinlogStream.read(connections.configuration(), start, end, (at, event) -> {
+                if (saved != null && at.place().file().equals(start.file()) && at.begun() != saved.begun()) {
+                    throw binlog.gone(saved.toString());
+                }
+                listener.accept(at, event);
+            });
+        } catch (IOException e) {
+            int code = e instanceof ServerException refusal ? refusal.getErrorCode() : 0;
+            if (DENIED.contains(code)) {
+                throw binlog.notGranted(e);
+            }
+            throw new FerryException(
+                    "Cannot read the binlog of " + connections.describe() + " from " + start.file() + ": "
+                            + requireNonNullElse(e.getMessage(), "the connection ended")
+                            + ". Run the command again; if that fails too, export once with capture=scan.",
+                    e);
+        }
+    }
+
+    private static BinlogPlace placeOf(MySqlSnapshot snapshot) {
+        Map<String, String> status = snapshot
+                .sql()
+                .list(
+                        "SHOW STATUS LIKE 'binlog_snapshot%'",
+                        row -> Map.entry(row.getString(1).toLowerCase(Locale.ROOT), row.getString(2)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return new BinlogPlace(
+                requireNonNull(status.get("binlog_snapshot_file")),
+                Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))));
+    }
+
+    private Cascades cascades(MySqlSnapshot snapshot, Collection<Table> tables) {
+        Catalog chosen = snapshot.catalog();
+        return new Cascades(
+                tables.stream().map(table -> snapshot.own(table.name()).table()).toList(),
+                parent -> chosen.table(parent).or(() -> outside(parent)));
+    }
+
+    private Optional<Table> outside(TableName parent) {
+        try {
+            return parent.schema().isEmpty()
+                    ? Optional.of(new TableCatalog(sql).read(parent).table())
+                    : Optional.empty();
+        } catch (FerryException hiddenOrGone) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.recordferry.database.mysql;
+
+import com.github.shyiko.mysql.binlog.GtidSet;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.GtidEventData;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a snapshot of MySQL is sure to have seen the binlog. A transaction is logged before it becomes visible, and
+ * MySQL does not say which came in between. Two things are sure: a new file is begun only when all in the last are
+ * committed, and a GTID counts as executed only once it is committed.
+ */
+final class SeenSoFar {
+    private final BinlogPlace newestFile;
+    private final GtidSet committed;
+    private BinlogPlace.@Nullable Saved firstUnsure;
+
+    /** Both as they were before the snapshot. */
+    SeenSoFar(String newestFile, String committedGtids) {
+        this.newestFile = new BinlogPlace(newestFile, BinlogPlace.FIRST);
+        this.committed = new GtidSet(committedGtids);
+    }
+
+    BinlogPlace newestFile() {
+        return newestFile;
+    }
+
+    void accept(BinlogPlace.Saved at, Event event) {
+        EventType type = event.getHeader().getEventType();
+        // Every transaction begins with one of these.
+        boolean begins = type == EventType.GTID || type == EventType.ANONYMOUS_GTID || type == EventType.GTID_TAGGED;
+        if (begins
+                && firstUnsure == null
+                && at.place().compareTo(newestFile) >= 0
+                && !(event.getData() instanceof GtidEventData gtid
+                        && new GtidSet(gtid.getMySqlGtid().toString()).isContainedWithin(committed))) {
+            firstUnsure = at;
+        }
+    }
+
+    /** Where the first transaction begins that the snapshot may not have seen. */
+    Optional<BinlogPlace.Saved> firstUnsure() {
+        return Optional.ofNullable(firstUnsure);
+    }
+}
