@@ -52,6 +52,9 @@ final class BinlogStream extends EventDeserializer {
     private static final Logger CLIENT_LOG = Logger.getLogger(BinaryLogClient.class.getPackageName());
     private static final int SILENCE_MILLIS = 600_000;
 
+    /** The flag of an event that only informs, such as the one that says the file is encrypted. */
+    private static final int IGNORABLE = 0x80;
+
     static {
         CLIENT_LOG.setLevel(Level.OFF);
     }
@@ -123,6 +126,9 @@ final class BinlogStream extends EventDeserializer {
         }
         if (header.getEventType() == EventType.FORMAT_DESCRIPTION) {
             begun = TimeUnit.MILLISECONDS.toSeconds(header.getTimestamp());
+        }
+        if (header.getEventType() == EventType.UNKNOWN && (header.getFlags() & IGNORABLE) != 0) {
+            return false;
         }
         listener.accept(new BinlogPlace.Saved(place, begun), event);
         // Offsets have 32 bits, and a large transaction takes a file beyond them.

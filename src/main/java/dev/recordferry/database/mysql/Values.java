@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Limits;
 import dev.recordferry.model.Lines;
@@ -82,7 +81,10 @@ final class Values {
                 .collect(joining(", "));
     }
 
-    /** Nothing is left for a driver to interpret: each gives a number, a text or bytes. */
+    /**
+     * Nothing is left for a driver to interpret: each gives a number, a text or bytes. A function's result beyond
+     * max_allowed_packet would be NULL, so that becomes a byte that {@link #line} refuses.
+     */
     static String select(DataType type, String value) {
         return switch (Form.of(type)) {
             case NUMBER -> type.sql().matches("year.*|tinyint\\(1\\).*|.* zerofill") ? value + " + 0" : value;
@@ -94,7 +96,8 @@ final class Values {
             case TEXT ->
                 DataTypes.characterSet(type)
                         .map(set -> ROUND_TRIP.contains(set) ? value : checked(value, set))
-                        .orElse(type.kind() == Kind.JSON ? value : "CONCAT(" + value + ")");
+                        .orElse("IF(%1$s IS NULL, NULL, COALESCE(CAST(CONCAT(%1$s) AS BINARY), X'FF'))"
+                                .formatted(value));
         };
     }
 

@@ -265,6 +265,24 @@ class MySqlLogTest extends MySqlSourceTest {
     }
 
     @Test
+    void anEncryptedLogWithoutChecksumsIsReadAsAnyOther() {
+        Path keys = sync.write("keys", "1;" + "5a".repeat(32));
+        try (MariaDbServer own = MariaDbServer.start(
+                "--plugin-load-add=file_key_management",
+                "--file-key-management-filename=" + keys,
+                "--encrypt-binlog",
+                "--binlog-checksum=NONE",
+                "--binlog-row-metadata=FULL")) {
+            source = own.newDatabase("follower");
+            after(TWO);
+            assertThat(after("DELETE FROM a WHERE id = 1; FLUSH BINARY LOGS; INSERT INTO b (id) VALUES (5)"))
+                    .isEqualTo("{a=[1], b=[5]}");
+            assertThat(after("FLUSH BINARY LOGS")).isEqualTo("{}");
+            assertThat(after("DELETE FROM a")).isEqualTo("{a=[2]}");
+        }
+    }
+
+    @Test
     void aLogThatCannotServeStopsTheExportWithTheRemedy() {
         try (MariaDbServer own = MariaDbServer.start()) {
             TestDatabase database = own.newDatabase("follower");

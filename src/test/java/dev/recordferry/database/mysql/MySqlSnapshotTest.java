@@ -166,7 +166,7 @@ class MySqlSnapshotTest extends MySqlSourceTest {
 
         Result result = sync.exporter("tables.t.where", "ExtractValue('<a/>', s) = ''")
                 .command("export", "--verbose")
-                .failed(1, "may quote a value");
+                .says("may quote a value");
 
         assertThat(result.output()).doesNotContain("secret");
     }
@@ -197,6 +197,6 @@ class MySqlSnapshotTest extends MySqlSourceTest {
                 .failed(2, "names no database");
         sync.set("databases.source.url", source.url().replace("mariadb", "mysql") + "?sslMode=REQUIRED")
                 .command("export")
-                .failed(1, "SSL");
+                .failed(1, "ssl not enabled in the server");
     }
 }
