@@ -28,8 +28,18 @@ final class ImporterSection {
                 .orElse(1_000_000_000L);
         Boolean createTables = section.optional("createTables", Values::flag).orElse(null);
         Duration maxLag = section.optional("maxLag", Times::span).orElse(null);
+        boolean fireTriggers = section.optional("fireTriggers", Values::flag).orElse(false);
         return pipeline.map(found -> new ImporterSettings(
-                found, batchSize, keep, columns, missingParents, sourceWins, sequenceGap, createTables, maxLag));
+                found,
+                batchSize,
+                keep,
+                columns,
+                missingParents,
+                sourceWins,
+                sequenceGap,
+                createTables,
+                maxLag,
+                fireTriggers));
     }
 
     private static Map<String, PerTable<String>> missingParents(Section section) {

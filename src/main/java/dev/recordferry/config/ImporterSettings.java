@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param missingParents for each column, the key to write where the parent is missing, or {@link #NULL}
  * @param sourceWins whether rows of the target's own that block a run are removed
  * @param createTables null to create them if the target began empty
+ * @param fireTriggers whether the target's triggers may fire, where the engine cannot switch them off
  */
 public record ImporterSettings(
         PipelineSettings pipeline,
@@ -22,7 +23,8 @@ public record ImporterSettings(
         boolean sourceWins,
         long sequenceGap,
         @Nullable Boolean createTables,
-        @Nullable Duration maxLag) {
+        @Nullable Duration maxLag,
+        boolean fireTriggers) {
     public static final String LEFT_OUT = "-";
     public static final String NULL = "null";
 }

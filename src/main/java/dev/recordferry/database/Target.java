@@ -11,6 +11,14 @@ import java.util.List;
  * Definitions#complete}, {@link Sequences}, {@link Ledger#write}, {@link #commit}.
  */
 public interface Target extends AutoCloseable {
+    /**
+     * For an engine that cannot switch triggers off, or cannot roll back every table. To be called before any row is staged.
+     *
+     * @param fireTriggers whether a write that fires triggers goes ahead, and does not fail
+     * @param dryRun whether the transaction will be rolled back
+     */
+    default void configure(boolean fireTriggers, boolean dryRun) {}
+
     Ledger ledger();
 
     Definitions definitions();

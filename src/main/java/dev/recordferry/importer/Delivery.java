@@ -85,6 +85,7 @@ final class Delivery {
     }
 
     void prepare() {
+        target.configure(mirror.settings().fireTriggers(), options.dryRun());
         shaping = new Shaping(mirror, plan, target.definitions(), options.dryRun());
         if (shaping.changesAnything() && !target.definitions().transactional() && !options.dryRun()) {
             commitProvisionally();

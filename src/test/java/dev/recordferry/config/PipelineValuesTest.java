@@ -87,7 +87,8 @@ class PipelineValuesTest {
                         true,
                         0,
                         false,
-                        Duration.ofHours(26)));
+                        Duration.ofHours(26),
+                        false));
     }
 
     @Test

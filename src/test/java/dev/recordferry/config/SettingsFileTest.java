@@ -68,7 +68,8 @@ class SettingsFileTest {
                         false,
                         1_000_000_000,
                         null,
-                        null));
+                        null,
+                        false));
     }
 
     @Test

@@ -21,6 +21,11 @@ abstract class ImportCrashContract extends SyncTest {
         return true;
     }
 
+    /** How many of the bank's tables are aside while its archive loads. */
+    protected int tablesAside() {
+        return 1;
+    }
+
     @BeforeEach
     void openBank() {
         bank = new Bank(source, 2);
@@ -40,7 +45,7 @@ abstract class ImportCrashContract extends SyncTest {
             sync.assertSame();
         } else {
             assertThat(target.content().values()).allMatch(List::isEmpty);
-            assertThat(Aftermath.loadTables(target)).hasSize(loadsAside() ? 1 : 0);
+            assertThat(Aftermath.loadTables(target)).hasSize(loadsAside() ? tablesAside() : 0);
         }
         Aftermath.recovers(sync, bank);
         assertConstraintsHold();

@@ -1,7 +1,6 @@
 package dev.recordferry.database.mysql;
 
 import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
@@ -29,12 +28,12 @@ public final class MySqlDatabase implements Database {
 
     @Override
     public Target target(String importer) {
-        throw new SettingsException("MySQL and MariaDB cannot be targets yet.");
+        return MySqlTarget.open(connections, importer);
     }
 
     @Override
     public Ledger.Standing standing(String importer) {
-        throw new SettingsException("MySQL and MariaDB cannot be targets yet.");
+        return MySqlTarget.standing(connections, importer);
     }
 
     @Override

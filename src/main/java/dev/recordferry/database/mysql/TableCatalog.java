@@ -93,12 +93,17 @@ final class TableCatalog {
     }
 
     Found read(TableName name) {
+        return read(name, name.name());
+    }
+
+    /** A table that is to get this name, and has another for now. */
+    Found read(TableName name, String storedAs) {
         CreateTable created =
-                CreateTable.parse(sql.list("SHOW CREATE TABLE " + Sql.quote(name.name()), row -> row.getString(2))
+                CreateTable.parse(sql.list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
                         .get(0));
         Map<String, Described> described = new HashMap<>();
         sql.list(
-                        "SHOW FULL COLUMNS FROM " + Sql.quote(name.name()),
+                        "SHOW FULL COLUMNS FROM " + Sql.quote(storedAs),
                         row -> new Described(
                                 row.getString(1),
                                 row.getString(2),

@@ -1,0 +1,160 @@
+package dev.recordferry.database.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.recordferry.database.Definitions;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Sequences;
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.SqlLedger;
+import dev.recordferry.database.Target;
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** A MySQL or MariaDB database that one importer holds, by a named lock that lasts as long as its connection. */
+final class MySqlTarget implements Target {
+    private final Connections connections;
+    private final Sql sql;
+    private final SqlLedger ledger;
+    private final HiddenTables hidden;
+    private final Unfinished unfinished;
+    private final Workbench bench;
+    private final MySqlWriter writer;
+    private final MySqlDefinitions definitions;
+
+    private MySqlTarget(Connections connections, Sql sql, String importer) {
+        this.connections = connections;
+        this.sql = sql;
+        this.ledger = new SqlLedger(sql, importer, new LedgerTables(connections, sql));
+        this.hidden = new HiddenTables(sql, () -> connect(connections, importer), importer);
+        this.unfinished = new Unfinished(connections, sql, importer);
+        TargetTables tables = new TargetTables(sql, hidden);
+        this.bench = new Workbench(
+                sql, tables, new TempTables(sql), new Guards(connections, sql, tables, importer), new Blockers(sql));
+        this.writer = new MySqlWriter(connections, bench, hidden);
+        this.definitions = new MySqlDefinitions(bench, hidden, unfinished, new Attempts(connections, sql, importer));
+    }
+
+    static MySqlTarget open(Connections connections, String importer) {
+        Sql sql = connect(connections, importer);
+        try {
+            // The names of locks are the whole server's, and at most 64 characters long.
+            String lock = "recordferry_" + digest(sql.texts("SELECT DATABASE()").get(0) + "/" + importer);
+            String held = "0";
+            while ("0".equals(held)) {
+                held = sql.texts("SELECT GET_LOCK(?, 600)", lock).get(0);
+            }
+            if (!"1".equals(held)) {
+                throw new FerryException("The wait for another import into " + connections.describe()
+                        + " was cancelled. Run the command again.");
+            }
+            sql.with(connection -> {
+                connection.setAutoCommit(false);
+                return connection;
+            });
+            MySqlTarget target = new MySqlTarget(connections, sql, importer);
+            target.unfinished.resume();
+            return target;
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    static Ledger.Standing standing(Connections connections, String importer) {
+        try (Sql sql = connections.open(connections::failed)) {
+            return new SqlLedger(sql, importer, new LedgerTables(connections, sql)).read();
+        }
+    }
+
+    /** Stands for any text in a name: 32 hexadecimal digits. */
+    static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
+    }
+
+    private static Sql connect(Connections connections, String importer) {
+        Sql sql = connections.open(connections::failed, Loader.DRIVER_OPTIONS);
+        try {
+            sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            sql.run("""
+                    SET @recordferry_import = ?, foreign_key_checks = 0, unique_checks = 1, sql_notes = 1,
+                      max_error_count = 65535, lock_wait_timeout = 120, innodb_lock_wait_timeout = 120""", importer);
+            // Before MariaDB 10.5.17 only the server as a whole has this setting.
+            sql.attemptAlone("SET explicit_defaults_for_timestamp = 1");
+            return sql;
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void configure(boolean fireTriggers, boolean dryRun) {
+        bench.guards().configure(fireTriggers, dryRun);
+    }
+
+    @Override
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    @Override
+    public Definitions definitions() {
+        return definitions;
+    }
+
+    @Override
+    public Writer writer() {
+        return writer;
+    }
+
+    @Override
+    public Sequences sequences() {
+        return new MySqlSequences(bench, unfinished);
+    }
+
+    @Override
+    public void requirePrivileges(List<TableName> tables, boolean creating) {
+        List<String> needed = new ArrayList<>(List.of(
+                "SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "CREATE TEMPORARY TABLES", "TRIGGER"));
+        if (creating) {
+            needed.addAll(List.of("DROP", "INDEX", "REFERENCES"));
+        }
+        Privileges.require(connections, sql, needed);
+    }
+
+    @Override
+    public void commit() {
+        hidden.forget();
+        if (unfinished.commit()) {
+            bench.tables().forget();
+        }
+    }
+
+    @Override
+    public void rollback() {
+        sql.rollback();
+        unfinished.forget();
+        writer.forget();
+    }
+
+    /** Hidden tables are dropped while the lock is still held, or else by the next import that creates tables. */
+    @Override
+    public void close() {
+        try {
+            sql.rollback();
+            if (!hidden.names().isEmpty()) {
+                hidden.dropAll();
+            }
+        } catch (FerryException connectionLost) {
+            // The server rolls back by itself.
+        } finally {
+            hidden.forget();
+            sql.close();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.recordferry.database.mysql;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What the importer's user may do in the target's database, as {@code SHOW GRANTS} tells it, which includes roles. */
+final class Privileges {
+    private static final Pattern GRANT = Pattern.compile("GRANT (.*?) ON (\\*|[\"`].*?[\"`])\\.(.*?) TO ");
+
+    private Privileges() {}
+
+    /** Fails, with the SQL that mends it, unless the user has these on the whole database. */
+    static void require(Connections connections, Sql sql, List<String> needed) {
+        Set<String> held = new HashSet<>();
+        for (String line : sql.texts("SHOW GRANTS")) {
+            Matcher grant = GRANT.matcher(line);
+            if (grant.lookingAt() && grant.group(3).equals("*") && covers(sql, grant.group(2))) {
+                held.addAll(List.of(grant.group(1).split(", ", -1)));
+            }
+        }
+        List<String> lacking = needed.stream()
+                .filter(privilege -> !held.contains(privilege) && !held.contains("ALL PRIVILEGES"))
+                .toList();
+        if (!lacking.isEmpty()) {
+            String account = sql.texts("SELECT CURRENT_USER()").get(0);
+            int at = account.lastIndexOf('@');
+            throw new FerryException("The user of " + connections.describe() + " lacks what an import needs"
+                    + (lacking.contains("TRIGGER")
+                            ? ", and without TRIGGER may not see which triggers it would fire"
+                            : "")
+                    + ". Have an administrator run:\n  GRANT " + String.join(", ", lacking) + " ON `"
+                    + sql.texts("SELECT DATABASE()").get(0).replace("`", "``") + "`.* TO "
+                    + Values.literal(account.substring(0, at)) + "@" + Values.literal(account.substring(at + 1)) + ";");
+        }
+    }
+
+    private static boolean covers(Sql sql, String pattern) {
+        return pattern.equals("*")
+                || sql.number(
+                                "SELECT DATABASE() LIKE ?",
+                                CreateTable.names(pattern).get(0))
+                        == 1;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.recordferry.database.mysql;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * DDL that has to follow the rows, and would commit them early. It is written down in their transaction and run after
+ * the commit, or else by whoever opens the target next.
+ */
+final class Unfinished {
+    private static final String TABLE = "recordferry_unfinished";
+    /** What the server says to a statement that ran just before a crash: the name is taken, or the table has moved. */
+    private static final Set<Integer> DONE_ALREADY = Set.of(1005, 1022, 1050, 1061, 1068, 1146, 1826, 3822);
+
+    private final Connections connections;
+    private final Sql sql;
+    private final String importer;
+    private final List<String> planned = new ArrayList<>();
+
+    Unfinished(Connections connections, Sql sql, String importer) {
+        this.connections = connections;
+        this.sql = sql;
+        this.importer = importer;
+    }
+
+    void add(String statement) {
+        planned.add(statement);
+    }
+
+    void forget() {
+        planned.clear();
+    }
+
+    /** Commits the transaction with what is planned, and then does that. Returns whether there was any. */
+    boolean commit() {
+        if (planned.isEmpty()) {
+            sql.commit();
+            return false;
+        }
+        LedgerTables.createAside(
+                connections,
+                List.of(
+                        "CREATE TABLE IF NOT EXISTS " + TABLE
+                                + " (importer varchar(200), step int, statement longtext NOT NULL, PRIMARY KEY (importer, step))"));
+        for (int step = 0; step < planned.size(); step++) {
+            sql.run("INSERT INTO " + TABLE + " VALUES (?, ?, ?)", importer, step, planned.get(step));
+        }
+        planned.clear();
+        sql.commit();
+        run(false);
+        return true;
+    }
+
+    /** Does what an import that died after its commit has left. */
+    void resume() {
+        if (LedgerTables.exists(sql, TABLE)) {
+            run(true);
+        }
+    }
+
+    private void run(boolean resuming) {
+        List<Map.Entry<Integer, String>> steps = sql.list(
+                "SELECT step, statement FROM " + TABLE + " WHERE importer = ? ORDER BY step",
+                row -> Map.entry(row.getInt(1), row.getString(2)),
+                importer);
+        for (Map.Entry<Integer, String> step : steps) {
+            boolean mayHaveRun = resuming && step.equals(steps.get(0));
+            sql.attemptAlone(step.getValue())
+                    .filter(failed -> !(mayHaveRun
+                            && DONE_ALREADY.contains(failed.reason().getErrorCode())))
+                    .ifPresent(failed -> {
+                        throw new FerryException(
+                                "The rows are committed, but a statement that must follow them failed on "
+                                        + connections.describe() + ": " + Connections.said(failed.reason()) + "\n  "
+                                        + step.getValue()
+                                        + "\nRemove the cause and import again, or delete that statement from " + TABLE
+                                        + " to do without it.",
+                                failed);
+                    });
+            sql.run("DELETE FROM " + TABLE + " WHERE importer = ? AND step = ?", importer, step.getKey());
+            sql.commit();
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.recordferry.database.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.TableName;
+import dev.recordferry.testing.Engine;
+import dev.recordferry.testing.Sync;
+import dev.recordferry.testing.SyncTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+class MySqlDefinitionsTest extends SyncTest {
+    private static final String LARGE = """
+            CREATE TABLE kind (id int AUTO_INCREMENT PRIMARY KEY);
+            CREATE TABLE large (id int AUTO_INCREMENT PRIMARY KEY, code int UNIQUE, kind int REFERENCES kind (id), up int REFERENCES large (id));
+            INSERT INTO kind VALUES (1), (2); INSERT INTO large SELECT seq, seq, 1 + seq % 2, NULL FROM seq_1_to_50000""";
+
+    @Override
+    protected Sync newSync(Path folder) {
+        return new Sync(Engine.MARIADB, folder);
+    }
+
+    private void assertSameDefinitions() {
+        for (String table : source.readers().keySet()) {
+            try (Sql from = source.open();
+                    Sql to = target.open()) {
+                TableName name = new TableName("", table);
+                assertThat(new TableCatalog(to).read(name).table())
+                        .isEqualTo(new TableCatalog(from).read(name).table());
+            }
+        }
+    }
+
+    @Test
+    void tablesAreCreatedAsTheSourceHasThem() {
+        source.run("""
+                CREATE TABLE a (id int unsigned AUTO_INCREMENT PRIMARY KEY, name varchar(30) CHARACTER SET latin1 NOT NULL DEFAULT 'it''s', body text,
+                  seen timestamp NOT NULL DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP, size int AS (LENGTH(name)) STORED,
+                  UNIQUE (name(5)), FULLTEXT (body), FULLTEXT (name), CHECK (name <> ''));
+                CREATE TABLE b (a int unsigned REFERENCES a (id) ON DELETE SET NULL ON UPDATE CASCADE);
+                CREATE TABLE c (n int) PARTITION BY HASH (n) PARTITIONS 2""");
+        sync.export();
+        sync.importRuns("--dry-run").says("a would be created");
+        assertThat(target.rows("SHOW TABLES")).isEmpty();
+
+        sync.importRuns();
+        assertSameDefinitions();
+    }
+
+    @Test
+    void aRenamedColumnKeepsTheValuesOfTheTargetsOwnRows() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY, name varchar(9), KEY (name))");
+        sync.ferry();
+        target.run("INSERT INTO t VALUES (9, 'mine')");
+        source.run("ALTER TABLE t RENAME COLUMN name TO title");
+
+        sync.ferry();
+        assertThat(target.rows("SELECT title FROM t")).containsExactly("mine");
+        assertSameDefinitions();
+    }
+
+    @Test
+    void whatTheOldRowsDoNotAllowWaitsForTheNewOnesAndRoundsNoneOfTheTargetsOwn() {
+        source.run(
+                "CREATE TABLE t (id int PRIMARY KEY, price decimal(6,2), code int, n int); INSERT INTO t VALUES (1, 1.25, 1, NULL), (2, 2, 1, -1)");
+        sync.ferry();
+        target.run("INSERT INTO t VALUES (9, 9.99, 2, NULL)");
+        source.run("""
+                UPDATE t SET price = 1.5, code = id, n = 1;
+                ALTER TABLE t MODIFY price decimal(6,1), MODIFY n int NOT NULL, ADD UNIQUE (code), ADD CONSTRAINT positive CHECK (n > 0)""");
+        sync.export();
+        sync.refuses("import", "t.price", "t.n: 1 row with no value", "t.code", "id=9");
+
+        target.run("DELETE FROM t WHERE id = 9");
+        sync.importRuns();
+        sync.assertSame();
+        assertSameDefinitions();
+    }
+
+    @Test
+    void keysAreRetypedAndReplacedUnderTheirForeignKeys() {
+        source.run("""
+                CREATE TABLE p (id int AUTO_INCREMENT PRIMARY KEY); CREATE TABLE c (p int, n int, CONSTRAINT up FOREIGN KEY (p) REFERENCES p (id));
+                INSERT INTO p VALUES (1); INSERT INTO c VALUES (1, 1), (1, 1)""");
+        sync.ferry();
+        source.run("""
+                ALTER TABLE c DROP FOREIGN KEY up; ALTER TABLE p MODIFY id bigint AUTO_INCREMENT;
+                ALTER TABLE c MODIFY p bigint, ADD id int AUTO_INCREMENT PRIMARY KEY FIRST; ALTER TABLE c ADD CONSTRAINT up FOREIGN KEY (p) REFERENCES p (id)""");
+        sync.ferryAndCompare();
+        assertSameDefinitions();
+
+        source.run("UPDATE c SET n = id; ALTER TABLE c DROP id, ADD PRIMARY KEY (n)");
+        sync.ferryAndCompare();
+        assertSameDefinitions();
+    }
+
+    @Test
+    void partitionsFollow() {
+        source.run("""
+                CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id) (PARTITION one VALUES IN (1), PARTITION two VALUES IN (2));
+                INSERT INTO t VALUES (1), (2)""");
+        sync.ferry();
+        source.run(
+                "ALTER TABLE t DROP PARTITION one; ALTER TABLE t ADD PARTITION (PARTITION three VALUES IN (3)); INSERT INTO t VALUES (3)");
+
+        sync.ferryAndCompare();
+        assertSameDefinitions();
+    }
+
+    @Test
+    void largeTablesAppearOnlyWhenAllRowsFit() {
+        source.run(LARGE);
+        sync.exporter("tables.kind.where", "id = 1").export();
+        sync.refuses("import", "large.kind: 25,000 rows whose parent is missing");
+        assertThat(target.rows("SHOW TABLES")).containsExactly("recordferry_failure", "recordferry_ledger");
+
+        sync.exporter("tables.kind.where", null)
+                .importer("sequenceGap", 100)
+                .ferryAndCompare()
+                .says("large created, 50,000 inserted");
+        assertSameDefinitions();
+        assertThat(target.value("INSERT INTO large VALUES () RETURNING id"))
+                .isEqualTo(
+                        source.value(
+                                "SELECT auto_increment + 99 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = 'large'"));
+    }
+
+    @Test
+    void aCounterJumpsAlsoWhereNoRowCanBeTried() {
+        sync.both("CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, n int NOT NULL CHECK (n > 0))");
+        sync.importer("sequenceGap", 100).ferry();
+
+        assertThat(target.value("INSERT INTO t (n) VALUES (1) RETURNING id")).isEqualTo("100");
+    }
+
+    @Test
+    void whatACrashLeftUnfinishedIsDoneByTheNextImport() {
+        source.run(
+                "CREATE TABLE p (id int PRIMARY KEY); CREATE TABLE c (p int, CONSTRAINT up FOREIGN KEY (p) REFERENCES p (id))");
+        sync.ferry();
+        target.run("""
+                INSERT INTO recordferry_unfinished VALUES
+                  ('primary', 0, 'ALTER TABLE c ADD CONSTRAINT up FOREIGN KEY (p) REFERENCES p (id)'), ('primary', 1, 'RENAME TABLE later TO shown')""");
+        sync.refuses("import", "The rows are committed", "RENAME TABLE later");
+        target.run("CREATE TABLE later (n int)");
+
+        sync.importRuns().says("Up to date");
+        assertThat(target.rows("SHOW TABLES")).contains("shown");
+        assertThat(target.rows("SELECT * FROM recordferry_unfinished")).isEmpty();
+    }
+}
