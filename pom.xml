@@ -20,6 +20,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- The tests are many and short, so the optimizing compiler would only take their processors. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx1g</argLine>
+    <!-- Each fork starts servers of its own. -->
+    <forkCount>2</forkCount>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
   </properties>
 

@@ -1,15 +1,13 @@
 package dev.recordferry.capture;
 
 import dev.recordferry.database.ChangeLog;
-import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** The keys that a log names for one table, each once. They are not masked yet, so on disk they are encrypted. */
+/** The keys that a log names for one table, some of them many times. They are not masked yet, so on disk they are encrypted. */
 public final class ChangedKeys implements ChangeLog.KeySink {
     /** Fetching a row by its key costs about what scanning this many does. */
     private static final int SCANNED_FOR_ONE = 5;
@@ -24,7 +22,6 @@ public final class ChangedKeys implements ChangeLog.KeySink {
     private final Scratch scratch;
     private final long most;
     private final List<Spool> parts = new ArrayList<>();
-    private @Nullable DigestSet seen;
     private long count;
     private int partBytes = PART_BYTES;
     private boolean complete = true;
@@ -38,10 +35,6 @@ public final class ChangedKeys implements ChangeLog.KeySink {
     @Override
     public void add(byte[] key) {
         if (!complete) {
-            return;
-        }
-        seen = seen == null ? new DigestSet(scratch, 0) : seen;
-        if (!seen.add(key)) {
             return;
         }
         if (partBytes >= PART_BYTES || parts.get(parts.size() - 1).count() == PART_KEYS) {
@@ -64,9 +57,6 @@ public final class ChangedKeys implements ChangeLog.KeySink {
 
     /** Once all were added: the keys in parts; or nothing, if the table must be scanned or is quicker to. */
     public Optional<List<Spool>> parts() {
-        if (seen != null) {
-            seen.close();
-        }
         return complete ? Optional.of(parts) : Optional.empty();
     }
 }

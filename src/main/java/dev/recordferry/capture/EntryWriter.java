@@ -37,7 +37,7 @@ public final class EntryWriter {
 
     /** Entries that one thread gathers, and then writes as one frame. */
     final class Frame {
-        private ByteBuffer buffer = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
+        private ByteBuffer buffer = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
         private int entries;
 
         void row(byte[] key, long digest) {

@@ -1,5 +1,7 @@
 package dev.recordferry.capture;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
@@ -8,16 +10,15 @@ import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The comparison for a table whose changed keys a log has named: each row that is there is sent, and each other key deleted. */
@@ -25,6 +26,7 @@ public final class LoggedChanges implements Comparison {
     private final Table table;
     private final Digests digests;
     private final EntryWriter entries;
+    private final Scratch scratch;
     private final Spool gone;
     private final UnaryOperator<byte[]> maskKey;
     private final @Nullable Supplier<StateIndex> last;
@@ -45,27 +47,31 @@ public final class LoggedChanges implements Comparison {
         this.gone = Spool.encrypted(scratch);
         this.maskKey = maskKey;
         this.last = last;
+        this.scratch = scratch;
     }
 
-    /**
-     * The rows for one part of the keys. A row counts only for the key that it spells: after {@code 1.5} became {@code
-     * 1.50}, both find it, and the first is a delete.
-     */
-    public Snapshot.Slice slice(Spool keys, Snapshot snapshot) {
+    /** One for each part of the keys. A key that is in several parts is fetched by whichever is read first. */
+    public List<Snapshot.Slice> slices(List<Spool> parts, Snapshot snapshot) {
+        DigestSet taken =
+                new DigestSet(scratch, parts.stream().mapToLong(Spool::count).sum());
+        return parts.stream()
+                .map(keys -> new Snapshot.Slice(keys.count(), () -> {
+                    List<byte[]> wanted = new ArrayList<>();
+                    keys.read().filter(taken::add).forEach(wanted::add);
+                    keys.close();
+                    return wanted.isEmpty() ? () -> null : fetch(wanted, snapshot);
+                }))
+                .toList();
+    }
+
+    /** A row counts only for the key that it spells: after {@code 1.5} became {@code 1.50}, both find it, and the first is a delete. */
+    private LineReader fetch(List<byte[]> wanted, Snapshot snapshot) {
         Layout layout = Layout.ofRows(table);
-        return new Snapshot.Slice(keys.count(), () -> {
-            List<byte[]> wanted = new ArrayList<>();
-            keys.read().forEach(wanted::add);
-            keys.close();
-            Set<ByteBuffer> missing =
-                    wanted.stream().map(ByteBuffer::wrap).collect(Collectors.toCollection(HashSet::new));
-            return snapshot.fetch(table, wanted)
-                    .filter(line -> missing.remove(ByteBuffer.wrap(layout.keyOf(line))))
-                    .thenRun(() -> wanted.stream()
-                            .filter(key -> missing.contains(ByteBuffer.wrap(key)))
-                            .map(maskKey)
-                            .forEach(gone::add));
-        });
+        Map<String, byte[]> missing = new HashMap<>(2 * wanted.size());
+        wanted.forEach(key -> missing.put(new String(key, ISO_8859_1), key));
+        return snapshot.fetch(table, wanted)
+                .filter(line -> missing.remove(new String(layout.keyOf(line), ISO_8859_1)) != null)
+                .thenRun(() -> missing.values().stream().map(maskKey).forEach(gone::add));
     }
 
     @Override

@@ -65,6 +65,9 @@ public final class StateIndex implements AutoCloseable {
                     return Match.SAME;
                 }
             }
+            if (entries.size() == 0) {
+                return Match.UNKNOWN;
+            }
             byte[] key = row.keyLine();
             long entry = entryIn(slots.getLong(slotOf(key, hasher.hashBytesToLong(key))));
             if (entry < 0 || (header(entry) & 1) != 0) {

@@ -97,9 +97,7 @@ final class TableExport {
             LoggedChanges logged = new LoggedChanges(
                     table, digests, this::maskKey, context.ownRoutes() ? index : null, context.scratch());
             comparison = logged;
-            slices = changedKeys.stream()
-                    .map(keys -> logged.slice(keys, snapshot))
-                    .toList();
+            slices = logged.slices(changedKeys, snapshot);
         } else {
             comparison = scan(context, digests, index, before == null);
             slices = snapshot.slices(table, where);

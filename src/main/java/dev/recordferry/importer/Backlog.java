@@ -1,6 +1,7 @@
 package dev.recordferry.importer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.model.FerryException;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Which files of which runs a target needs. It walks back from the newest run until every table has reached its
@@ -167,8 +169,21 @@ final class Backlog {
                 open.remove(table);
             }
         }
-        files.sort(Comparator.comparing(file -> file.file().name()));
-        pending.add(new PendingRun(manifest.stream(), manifest.run(), files));
+        pending.add(new PendingRun(manifest.stream(), manifest.run(), interleaved(files)));
+    }
+
+    /** All tables advance together, since a target may take each table through one connection only. */
+    private static List<PendingFile> interleaved(List<PendingFile> files) {
+        Map<PendingFile, Double> places = new HashMap<>();
+        files.stream()
+                .collect(groupingBy(PendingFile::table))
+                .values()
+                .forEach(its ->
+                        IntStream.range(0, its.size()).forEach(i -> places.put(its.get(i), (i + 0.5) / its.size())));
+        return files.stream()
+                .sorted(Comparator.<PendingFile, Double>comparing(places::get)
+                        .thenComparing(file -> file.file().name()))
+                .toList();
     }
 
     private FerryException gap(long run, Map<TableName, Need> open) {

@@ -27,6 +27,7 @@ public final class ImportRun implements AutoCloseable {
     private @Nullable Target target;
     private Ledger.Standing standing = new Ledger.Standing(Optional.empty(), Optional.empty());
     private @Nullable Delivery work;
+    private boolean committing;
     private @Nullable Outcome idle;
     private @Nullable Outcome outcome;
 
@@ -107,6 +108,7 @@ public final class ImportRun implements AutoCloseable {
         Ledger.Entry entry = work.entry();
         locked.ledger().write(entry);
         CrashPoint.BEFORE_COMMIT.pass();
+        committing = true;
         locked.commit();
         CrashPoint.AFTER_COMMIT.pass();
         outcome = work.report(began);
@@ -147,9 +149,11 @@ public final class ImportRun implements AutoCloseable {
         boolean partly = work != null && work.committedSomeRows();
         throw new FerryException(
                 message + "\n"
-                        + (partly
-                                ? "Some short transactions were committed; the next import replays the run."
-                                : "No row was changed."),
+                        + (committing
+                                ? "The commit may or may not have gone through; `status` tells, and importing again is safe."
+                                : partly
+                                        ? "Some short transactions were committed; the next import replays the run."
+                                        : "No row was changed."),
                 cause);
     }
 

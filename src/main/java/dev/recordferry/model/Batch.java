@@ -1,7 +1,6 @@
 package dev.recordferry.model;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 
@@ -16,7 +15,7 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
 
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
     public static Batch take(Layout layout, Operation operation, LineReader lines, int origin) {
-        List<Row> rows = new ArrayList<>();
+        List<Row> rows = new ArrayList<>(1024);
         for (long bytes = 0; bytes < BYTES; ) {
             byte[] line = lines.next();
             if (line == null) {
@@ -25,7 +24,7 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
             rows.add(new Row(layout, line));
             bytes += line.length + 16L;
         }
-        return new Batch(layout.table(), operation, Collections.unmodifiableList(rows), origin);
+        return new Batch(layout.table(), operation, rows, origin);
     }
 
     /** For a route's steps: its rows if it holds whole rows of this table, else none. */
@@ -44,13 +43,12 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
 
     /** The rows that no step has dropped. */
     public List<Row> kept() {
-        List<Row> kept = new ArrayList<>(rows.size());
-        for (Row row : rows) {
-            if (!row.dropped()) {
-                kept.add(row);
+        for (int i = 0; i < rows.size(); i++) {
+            if (rows.get(i).dropped()) {
+                return rows.stream().filter(row -> !row.dropped()).toList();
             }
         }
-        return kept;
+        return rows;
     }
 
     @Override

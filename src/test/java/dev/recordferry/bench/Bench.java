@@ -12,15 +12,19 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
 
 /** Two servers and a folder, for one run of the benchmark. */
-final class Bench implements AutoCloseable {
+final class Bench<H extends Host> implements AutoCloseable {
     final Path folder = Files.createTempDirectory("recordferry-bench");
-    final Server source = new Server();
-    final Server target = new Server();
+    final H source;
+    final H target;
 
-    Bench() throws IOException {}
+    Bench(H source, H target) throws IOException {
+        this.source = source;
+        this.target = target;
+    }
 
     /** Runs a program to its end, and returns its output. */
     static String call(List<String> command) {
@@ -41,8 +45,8 @@ final class Bench implements AutoCloseable {
 
     /** The seconds that some work takes, after both servers have written out what earlier work left. */
     double time(String what, Runnable work) {
-        source.run("postgres", "CHECKPOINT");
-        target.run("postgres", "CHECKPOINT");
+        source.settle();
+        target.settle();
         call(List.of("sync"));
         long start = System.nanoTime();
         work.run();
@@ -52,13 +56,10 @@ final class Bench implements AutoCloseable {
     }
 
     /** Fails unless each table has the same number of rows, and the same sum of their hashes, on both sides. */
-    void requireEqual(String sourceDatabase, String targetDatabase) {
-        for (String table : source.value(sourceDatabase, "SELECT string_agg(relname, ' ') FROM pg_stat_user_tables")
-                .split(" ", -1)) {
-            String digest = "SELECT count(*), sum(hash_record_extended(t, 0)) FROM " + table + " t";
-            assertThat(target.value(targetDatabase, digest))
-                    .as(table + " in " + targetDatabase)
-                    .isEqualTo(source.value(sourceDatabase, digest));
+    void requireEqual(String sourceDatabase, String... copies) {
+        Map<String, String> wanted = source.digests(sourceDatabase);
+        for (String copy : copies) {
+            assertThat(target.digests(copy)).as(copy).isNotEmpty().isEqualTo(wanted);
         }
     }
 
@@ -69,7 +70,7 @@ final class Bench implements AutoCloseable {
 
         Pair(String sourceDatabase, String name, String... exporterSettings) {
             this.name = name;
-            target.run("postgres", "CREATE DATABASE " + name);
+            target.create(name);
             set(
                     "storages.bucket.url=" + folder.resolve("bucket"),
                     "databases.from.url=" + source.url(sourceDatabase),
@@ -117,7 +118,7 @@ final class Bench implements AutoCloseable {
         }
 
         void drop() {
-            target.run("postgres", "DROP DATABASE " + name + " (FORCE)");
+            target.drop(name);
             FileUtils.deleteQuietly(folder.resolve("bucket").resolve(name).toFile());
         }
     }

@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bench/run",
         mixinStandardHelpOptions = true,
-        description = "Needs PostgreSQL's programs, and about 3 GB of disk for each unit of scale.")
+        description = "Needs PostgreSQL's and MariaDB's programs, and about 3 GB of disk for each unit of scale.")
 public final class Benchmark implements Callable<Integer> {
     enum Part {
         COPY,
@@ -25,7 +25,8 @@ public final class Benchmark implements Callable<Integer> {
         GROWTH,
         LATENCY,
         TRANSACTION,
-        IDLE
+        IDLE,
+        MARIADB
     }
 
     @Option(names = "--scale", description = "5, the default, is 15.1 million rows.")
@@ -49,7 +50,25 @@ public final class Benchmark implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         Figures figures = new Figures();
-        try (Bench bench = new Bench()) {
+        try {
+            if (!Collections.disjoint(parts, EnumSet.range(Part.COPY, Part.IDLE))) {
+                postgres(figures);
+            }
+            if (parts.contains(Part.MARIADB)) {
+                try (Bench<MariaDbHost> bench =
+                        new Bench<>(new MariaDbHost("--log-bin", "--binlog-format=ROW"), new MariaDbHost())) {
+                    System.out.println(bench.source.run("mysql", "SELECT VERSION()"));
+                    new MariaDbWork(bench, figures).run(scale, rounds);
+                }
+            }
+        } finally {
+            figures.print();
+        }
+        return 0;
+    }
+
+    private void postgres(Figures figures) throws Exception {
+        try (Bench<PostgresHost> bench = new Bench<>(new PostgresHost(), new PostgresHost())) {
             System.out.printf(
                     "%d cores, %s, Java %s, PostgreSQL %s%n",
                     Runtime.getRuntime().availableProcessors(),
@@ -68,13 +87,10 @@ public final class Benchmark implements Callable<Integer> {
             if (parts.contains(Part.IDLE) && pagila != null) {
                 new LiveWork(bench, figures).idle(pagila);
             }
-        } finally {
-            figures.print();
         }
-        return 0;
     }
 
-    private void shop(Bench bench, Figures figures) throws Exception {
+    private void shop(Bench<PostgresHost> bench, Figures figures) throws Exception {
         ShopWork shop = new ShopWork(bench, figures, "shop", scale);
         double dump = shop.dumpAndRestore();
         double copy = shop.firstCopy();

@@ -14,15 +14,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The measurements that have no peer. */
-record LiveWork(Bench bench, Figures figures) {
+record LiveWork(Bench<PostgresHost> bench, Figures figures) {
     private static final int SECONDS = 60;
 
     /** The time from a commit to its row's arrival, with both sides under {@code run} on a cron of every second. */
     void latency() throws Exception {
-        bench.source.run("postgres", "CREATE DATABASE live");
+        bench.source.create("live");
         Bench.call(bench.source.client("pgbench", "-i", "-q", "-s", "10", "live"));
         bench.source.run("live", "CREATE TABLE probe (id int PRIMARY KEY)");
-        Bench.Pair pair = bench.new Pair("live", "live", "capture=log", "cron=* * * * * ?");
+        Bench<?>.Pair pair = bench.new Pair("live", "live", "capture=log", "cron=* * * * * ?");
         pair.set("importers.i.cron=* * * * * ?");
         pair.sync();
         List<Process> processes = new ArrayList<>();
@@ -71,9 +71,9 @@ record LiveWork(Bench bench, Figures figures) {
     }
 
     void largeTransaction(long rows) {
-        bench.source.run("postgres", "CREATE DATABASE large");
+        bench.source.create("large");
         bench.source.run("large", "CREATE TABLE event (id bigint PRIMARY KEY, body text)");
-        Bench.Pair pair = bench.new Pair("large", "large", "capture=log");
+        Bench<?>.Pair pair = bench.new Pair("large", "large", "capture=log");
         pair.sync();
         bench.source.run("large", "INSERT INTO event SELECT n, md5(n::text) FROM generate_series(1, " + rows + ") n");
         figures.plain(
@@ -83,10 +83,10 @@ record LiveWork(Bench bench, Figures figures) {
     }
 
     void idle(Path pagila) {
-        bench.source.run("postgres", "CREATE DATABASE pagila");
+        bench.source.create("pagila");
         bench.source.script("pagila", pagila.resolve("pagila-schema.sql"));
         bench.source.script("pagila", pagila.resolve("pagila-data.sql"));
-        Bench.Pair pair = bench.new Pair("pagila", "pagila");
+        Bench<?>.Pair pair = bench.new Pair("pagila", "pagila");
         pair.sync();
         for (String command : List.of("export", "import")) {
             figures.plain(
@@ -100,7 +100,7 @@ record LiveWork(Bench bench, Figures figures) {
         }
     }
 
-    private void finish(String source, Bench.Pair pair) {
+    private void finish(String source, Bench<?>.Pair pair) {
         bench.requireEqual(source, pair.name);
         Bench.call(pair.command("export", "--release"));
         pair.drop();

@@ -20,18 +20,18 @@ final class ShopWork {
         "mask.customers.phone=phone", "mask.customers.born=date", "mask.orders.address=address"
     };
 
-    private final Bench bench;
+    private final Bench<PostgresHost> bench;
     private final Figures figures;
     private final String shop;
-    private final Bench.Pair scan;
-    private Bench.Pair log;
+    private final Bench<?>.Pair scan;
+    private Bench<?>.Pair log;
     private int day;
 
-    ShopWork(Bench bench, Figures figures, String shop, double scale) {
+    ShopWork(Bench<PostgresHost> bench, Figures figures, String shop, double scale) {
         this.bench = bench;
         this.figures = figures;
         this.shop = shop;
-        bench.source.run("postgres", "CREATE DATABASE " + shop);
+        bench.source.create(shop);
         bench.time(
                 "loading " + shop + " at scale " + scale,
                 () -> bench.source.script(shop, Path.of("bench/shop.sql"), "scale=" + scale));
@@ -40,7 +40,7 @@ final class ShopWork {
 
     double dumpAndRestore() {
         String dump = bench.folder.resolve("dump").toString();
-        bench.target.run("postgres", "CREATE DATABASE restored");
+        bench.target.create("restored");
         double seconds = bench.time(
                         "pg_dump -Fd -j2",
                         () -> Bench.call(bench.source.client("pg_dump", "-Fd", "-j2", "-f", dump, shop)))
@@ -48,7 +48,7 @@ final class ShopWork {
                         "pg_restore -j2",
                         () -> Bench.call(bench.target.client("pg_restore", "-j2", "-d", "restored", dump)));
         bench.requireEqual(shop, "restored");
-        bench.target.run("postgres", "DROP DATABASE restored (FORCE)");
+        bench.target.drop("restored");
         return seconds;
     }
 
@@ -71,7 +71,7 @@ final class ShopWork {
         figures.ratio("First export, five columns masked", Figures.median(masked), "unmasked", Figures.median(plain));
     }
 
-    private static double firstExport(Bench.Pair pair) {
+    private static double firstExport(Bench<?>.Pair pair) {
         double seconds = pair.time("export");
         pair.drop();
         return seconds;
@@ -81,7 +81,7 @@ final class ShopWork {
         try (S3Server server = S3Server.start();
                 FaultyProxy proxy = new FaultyProxy(server)) {
             proxy.delay(Duration.ofMillis(30));
-            Bench.Pair pair = bench.new Pair(shop, "s3");
+            Bench<?>.Pair pair = bench.new Pair(shop, "s3");
             pair.set(
                     "storages.bucket.url=s3://" + server.newBucket(),
                     "storages.bucket.endpoint=" + proxy.endpoint(),
@@ -106,8 +106,7 @@ final class ShopWork {
             scans.add(scan.sync());
             logs.add(log.sync());
         }
-        bench.requireEqual(shop, scan.name);
-        bench.requireEqual(shop, log.name);
+        bench.requireEqual(shop, scan.name, log.name);
         figures.ratio("1% changed, scan", Figures.median(scans), "dump plus restore", dump);
         figures.ratio("1% changed, log", Figures.median(logs), "dump plus restore", dump);
         long each = (scan.bytes() - first) / rounds;
@@ -145,8 +144,7 @@ final class ShopWork {
             }
         });
         bench.target.run(scan.name, "DROP SUBSCRIPTION builtin");
-        bench.requireEqual(shop, log.name);
-        bench.requireEqual(shop, scan.name);
+        bench.requireEqual(shop, log.name, scan.name);
         figures.ratio("10% backlog, log", ours, "built-in replication", builtIn);
     }
 
@@ -163,7 +161,7 @@ final class ShopWork {
     }
 
     /** Does now what autovacuum would do to a new copy in the middle of somebody's measurement. */
-    private void settle(Bench.Pair pair) {
+    private void settle(Bench<?>.Pair pair) {
         bench.target.run(pair.name, "VACUUM (ANALYZE)");
     }
 
@@ -173,6 +171,6 @@ final class ShopWork {
             Bench.call(log.command("export", "--release"));
             log.drop();
         }
-        bench.source.run("postgres", "DROP DATABASE " + shop + " (FORCE)");
+        bench.source.drop(shop);
     }
 }

@@ -11,11 +11,13 @@ import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Makes the constraints and indexes of a table, and of its partitions, follow the source's. */
@@ -105,7 +107,9 @@ final class ConstraintDdl {
                 }));
     }
 
-    void addMissingReferences(Table wanted, Table actual, Relations relations, Blockers blockers) {
+    /** @param frozen whether a table's indexes can be read without its rows */
+    void addMissingReferences(
+            Table wanted, Table actual, Relations relations, Predicate<TableName> frozen, Blockers blockers) {
         missing(wanted, actual).filter(Placed::reference).forEach(placed -> {
             Constraint key = placed.constraint();
             Optional<Relations.Relation> parent = relations.find(requireNonNull(key.references()));
@@ -113,7 +117,17 @@ final class ConstraintDdl {
                 cannot(placed, "the target has no table " + key.references());
                 return;
             }
-            tryToAdd(placed).ifPresent(failed -> {
+            // The planner has no statistics of a new table, and would hash it where merging two indexes is quicker.
+            boolean merge = frozen.test(wanted.name())
+                    && frozen.test(parent.get().name())
+                    && actual.constraints().stream()
+                            .anyMatch(index -> index.plain()
+                                    && (index.unique() || index.definition().startsWith("USING btree"))
+                                    && Collections.indexOfSubList(index.columns(), key.columns()) == 0);
+            sql.run("SET LOCAL enable_hashjoin = %1$b; SET LOCAL enable_nestloop = %1$b".formatted(!merge));
+            Optional<Sql.Failed> outcome = tryToAdd(placed);
+            sql.run("RESET enable_hashjoin; RESET enable_nestloop");
+            outcome.ifPresent(failed -> {
                 if (failed.state().startsWith("23")) {
                     blockers.findOrThrow(
                             failed,

@@ -13,12 +13,15 @@ import org.postgresql.copy.CopyIn;
 /** Sends lines over one connection. A COPY stays open while batches for the same table keep coming. */
 final class CopyChannel {
     private final Sql sql;
+    private final String options;
     private @Nullable CopyIn copy;
     private String open = "";
     private byte[] buffer = new byte[0];
 
-    CopyChannel(Sql sql) {
+    /** @param options what follows FROM STDIN */
+    CopyChannel(Sql sql, String options) {
         this.sql = sql;
+        this.options = options;
     }
 
     /**
@@ -32,7 +35,10 @@ final class CopyChannel {
             }
             CopyIn channel = copy != null
                     ? copy
-                    : connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + into + " FROM STDIN");
+                    : connection
+                            .unwrap(PGConnection.class)
+                            .getCopyAPI()
+                            .copyIn("COPY " + into + " FROM STDIN" + options);
             copy = channel;
             open = into;
             buffer = buffer.length == 0 ? new byte[2 * Batch.BYTES] : buffer;

@@ -75,19 +75,22 @@ final class PostgresChangeLog implements ChangeLog {
         slot.requirePossible(from == null);
         if (from != null) {
             slot.requireAt(from.at(), publication.exists());
-        } else {
+        }
+        // A sound slot serves a new stream too, and so is still there for the old one if the restart fails.
+        boolean newSlot = from == null && !slot.isSound();
+        if (newSlot) {
             slot.drop();
             // Before the slot, which must find it in the catalog as that was at every change.
             createdPublication = publication.create(relations, tables, connections);
         }
         publication.cover(relations, tables);
-        if (from == null) {
+        if (newSlot) {
             report.line("Creating the replication slot " + slot.name()
                     + ", once the transactions that are open now have ended.");
             slot.create();
             createdSlot = true;
         }
-        publication.letEarlierTransactionsEnd(relations, tables, marks, from == null);
+        publication.letEarlierTransactionsEnd(relations, tables, marks, newSlot);
     }
 
     @Override

@@ -64,14 +64,16 @@ final class PostgresDefinitions implements Definitions {
             // A new enum label is of no use in the transaction that adds it, and other connections need the types too.
             try (Sql outside = connections.open(connections::failed)) {
                 outside.run("SET lock_timeout = '2min'");
-                newTables.dropLeftovers(outside);
+                newTables.aside().dropLeftovers(outside);
                 types.create(outside::attemptAlone);
                 if (!types.alter()) {
-                    newTables.setAside(
-                            outside,
-                            bulk(change, toCreate),
-                            change.jobs(),
-                            new TableDdl(sql, change.source(), line -> {})::finishColumns);
+                    newTables
+                            .aside()
+                            .begin(
+                                    outside,
+                                    bulk(change, toCreate),
+                                    change.jobs(),
+                                    new TableDdl(sql, change.source(), line -> {})::finishColumns);
                 }
             }
         }
@@ -154,7 +156,8 @@ final class PostgresDefinitions implements Definitions {
         }
         Relations relations = Relations.read(sql);
         for (Table table : wanted) {
-            constraints.addMissingReferences(table, requireNonNull(actual.get(table.name())), relations, blockers);
+            constraints.addMissingReferences(
+                    table, requireNonNull(actual.get(table.name())), relations, newTables.aside()::isFrozen, blockers);
         }
         blockers.throwIfAny(null);
         suspended.restore(blockers, report);

@@ -28,7 +28,7 @@ final class PostgresTarget implements Target {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(sql));
-        this.newTables = new NewTables(connections, sql, importer);
+        this.newTables = new NewTables(new AsideLoad(connections, sql, importer));
         this.writer = new PostgresWriter(sql, newTables);
         this.definitions = new PostgresDefinitions(connections, sql, newTables);
     }
@@ -39,7 +39,7 @@ final class PostgresTarget implements Target {
             sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; " + """
                     SELECT pg_advisory_lock(%d, %d);
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
-                    SET temp_buffers = '64MB'""".formatted(LOCK_CLASS, importer.hashCode() | 1));
+                    SET temp_buffers = '64MB'; SET work_mem = '16MB'""".formatted(LOCK_CLASS, importer.hashCode() | 1));
             sql.with(connection -> {
                 connection.setAutoCommit(false);
                 return connection;
@@ -108,17 +108,15 @@ final class PostgresTarget implements Target {
     /** Tables that were loaded aside are dropped while the lock is still held, or else by the next import. */
     @Override
     public void close() {
-        try {
-            if (newTables.anyAside()) {
-                writer.forget();
-                sql.rollback();
-                newTables.discard();
+        newTables.aside().close();
+        try (sql) {
+            if (newTables.aside().begun()) {
+                rollback();
+                newTables.aside().dropLeftovers(sql);
+                sql.commit();
             }
         } catch (FerryException connectionLost) {
             // The next import drops them.
-        } finally {
-            newTables.closeConnections();
-            sql.close();
         }
     }
 }

@@ -40,21 +40,18 @@ final class PostgresWriter implements Writer {
     PostgresWriter(Sql sql, NewTables newTables) {
         this.sql = sql;
         this.newTables = newTables;
-        this.channel = new CopyChannel(sql);
+        this.channel = new CopyChannel(sql, "");
         this.guards = new Guards(sql);
     }
 
     @Override
     public void stage(Destination destination, Operation operation, List<byte[]> lines) {
-        boolean direct = operation == Operation.UPSERT && !lines.isEmpty() && newTables.takes(destination);
-        if (direct && newTables.isAside(destination)) {
-            newTables.copyAside(destination, lines);
+        if (operation == Operation.UPSERT && !lines.isEmpty() && newTables.takes(destination)) {
+            newTables.copy(destination, lines, channel, this);
             return;
         }
         synchronized (this) {
-            if (direct) {
-                newTables.copy(destination, lines, channel);
-            } else if (lines.isEmpty()) {
+            if (lines.isEmpty()) {
                 stageOf(destination);
             } else {
                 stageOf(destination).add(operation, lines, channel);
@@ -73,7 +70,7 @@ final class PostgresWriter implements Writer {
     public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
         ready();
         Tally tally = new Tally();
-        Map<TableName, String> homeless = newTables.takeDisplaced();
+        Map<TableName, String> homeless = newTables.displaced();
         newTables.finish(report).forEach(tally::inserted);
         if (!homeless.isEmpty() || stages.values().stream().anyMatch(Stage::writes)) {
             new Application(sql, stages, guards, tally, sourceWins, report).run(homeless);

@@ -60,6 +60,14 @@ record Slot(Sql sql, String name, Connections connections) {
         }
     }
 
+    /** Whether it is there with all its WAL, and its publication is older than anything that it has yet to decode. */
+    boolean isSound() {
+        return sql.exists("""
+                SELECT FROM pg_replication_slots s JOIN pg_publication p ON pubname = slot_name
+                WHERE slot_name = ? AND database = current_database() AND wal_status IN ('reserved', 'extended')
+                  AND confirmed_flush_lsn IS NOT NULL AND age(p.xmin) >= age(s.catalog_xmin)""", name);
+    }
+
     void create() {
         sql.texts("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", name);
     }

@@ -46,6 +46,8 @@ final class Statements {
                 .filter(reach::contains)
                 .collect(toSet());
         Map<TableName, Long> before = touched(ruled);
+        // A merge reads the table's whole index, and the planner takes that for cheaper than it is.
+        sql.run("SET LOCAL enable_mergejoin = off");
         Map<TableName, Long> ours = new HashMap<>();
         for (List<TableName> connected : graph.unconnected(tables)) {
             List<Part> parts = new ArrayList<>();
@@ -65,6 +67,7 @@ final class Statements {
                 ours.merge(parts.get(i).table(), parts.get(i).touchesRow() ? rows.get(i) : 0, Long::sum);
             }
         }
+        sql.run("RESET enable_mergejoin");
         touched(ruled)
                 .forEach((table, after) -> tally.cascaded(
                         table, Math.max(0, after - before.getOrDefault(table, 0L) - ours.getOrDefault(table, 0L))));
@@ -112,23 +115,28 @@ final class Statements {
                         && !(stage.key().contains(column.name()) && column.spelledOneWay()))
                 .toList();
         LongFunction<Writer.Counts> updated = rows -> new Writer.Counts(0, rows, 0, 0, 0, 0, 0);
+        String rest = stage.upserts();
         if (!stage.key().isEmpty() && !settable.isEmpty()) {
             // *<> compares the stored bytes, so it needs no equality for the type, and tells 1.5 from 1.50.
-            add(
+            String done = add(
                     parts,
                     name,
                     """
                     UPDATE %s t SET (%s) = ROW(%s) FROM %s s
-                    WHERE %s%s AND ROW(%s)::record *<> ROW(%3$s)::record RETURNING 1""".formatted(
+                    WHERE %s%s AND ROW(%s)::record *<> ROW(%3$s)::record RETURNING %8$s""".formatted(
                                     stage.table(),
                                     list("", settable),
                                     list("s.", settable),
                                     stage.upserts(),
                                     stage.sameKey("s", "t"),
                                     stage.reinserts() ? " AND NOT s." + Stage.REINSERT : "",
-                                    list("t.", settable)),
+                                    list("t.", settable),
+                                    list("t.", stage.destination().keyColumns())),
                     updated,
                     true);
+            // Most upserts are updates, and need not be looked for in the table a second time.
+            rest = "(SELECT * FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM " + done + " t WHERE "
+                    + stage.sameKey("s", "t") + ") OFFSET 0)";
         }
         if (taken != null) {
             List<Column> own = stage.target().columns().stream()
@@ -146,9 +154,8 @@ final class Statements {
         add(
                 parts,
                 name,
-                insert(stage, written) + list("s.", written) + " FROM " + stage.upserts()
-                        + " s WHERE NOT EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t")
-                        + ") RETURNING 1",
+                insert(stage, written) + list("s.", written) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
+                        + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ") RETURNING 1",
                 rows -> new Writer.Counts(rows, 0, 0, 0, 0, 0, 0),
                 false);
     }

@@ -8,6 +8,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -32,6 +33,7 @@ public final class Spool implements AutoCloseable {
     /** Blocks are compressed one by one, so that hundreds of spools hold neither files nor compressors open. */
     private final ByteArrayOutputStream block = new ByteArrayOutputStream();
 
+    private final ByteBuffer length = ByteBuffer.allocate(4);
     private long count;
 
     private final @Nullable SecretKey key;
@@ -56,9 +58,7 @@ public final class Spool implements AutoCloseable {
     }
 
     public synchronized void add(byte[] line) {
-        for (int shift = 24; shift >= 0; shift -= 8) {
-            block.write(line.length >>> shift);
-        }
+        block.writeBytes(length.putInt(0, line.length).array());
         if (line.length > BLOCK) {
             flush();
             append(line);

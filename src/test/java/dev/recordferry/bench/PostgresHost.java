@@ -2,8 +2,6 @@ package dev.recordferry.bench;
 
 import dev.recordferry.database.Sql;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -14,7 +12,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** A PostgreSQL server on loopback, from the machine's own programs, with default settings but for {@code wal_level}. */
-final class Server implements AutoCloseable {
+final class PostgresHost implements Host {
     private static final Path PROGRAMS = Path.of(Bench.call(List.of(
             "sh",
             "-c",
@@ -23,13 +21,10 @@ final class Server implements AutoCloseable {
     /** PostgreSQL refuses to run as root. */
     private static final boolean ROOT = System.getProperty("user.name").equals("root");
 
-    final int port;
+    final int port = Host.freePort();
     private final Path data = Files.createTempDirectory("recordferry-bench-server");
 
-    Server() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+    PostgresHost() throws IOException {
         if (ROOT) {
             Bench.call(List.of("chown", "postgres", data.toString()));
         }
@@ -46,7 +41,33 @@ final class Server implements AutoCloseable {
                 "-p " + port + " -k " + data + " -h 127.0.0.1 -c wal_level=logical");
     }
 
-    String url(String database) {
+    @Override
+    public void create(String database) {
+        run("postgres", "CREATE DATABASE " + database);
+    }
+
+    @Override
+    public void drop(String database) {
+        run("postgres", "DROP DATABASE " + database + " (FORCE)");
+    }
+
+    @Override
+    public void settle() {
+        run("postgres", "CHECKPOINT");
+    }
+
+    @Override
+    public Map<String, String> digests(String database) {
+        return value(database, "SELECT relname FROM pg_stat_user_tables WHERE relname NOT LIKE 'recordferry%'")
+                .lines()
+                .collect(toMap(
+                        table -> table,
+                        table -> value(
+                                database, "SELECT count(*), sum(hash_record_extended(t, 0)) FROM " + table + " t")));
+    }
+
+    @Override
+    public String url(String database) {
         return "jdbc:postgresql://127.0.0.1:" + port + "/" + database + "?user=postgres";
     }
 
