@@ -32,11 +32,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 import org.mariadb.jdbc.Configuration;
 import org.mariadb.jdbc.HostAddress;
 import org.mariadb.jdbc.export.ExceptionFactory;
+import org.mariadb.jdbc.export.SslMode;
 import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
 
 /**
@@ -188,25 +190,40 @@ final class BinlogStream extends EventDeserializer {
             return socket;
         });
         client.setSSLMode(
-                switch (requireNonNullElse(host.sslMode, url.sslMode())) {
+                switch (mode(url, host)) {
                     case DISABLE -> SSLMode.DISABLED;
                     case ALLOW -> SSLMode.PREFERRED;
                     case TRUST -> SSLMode.REQUIRED;
-                    case VERIFY_CA -> SSLMode.VERIFY_CA;
-                    case VERIFY_FULL -> SSLMode.VERIFY_IDENTITY;
+                    case VERIFY_CA, VERIFY_FULL -> SSLMode.VERIFY_CA;
                 });
         client.setSslSocketFactory(socket -> secure(socket, url, host));
         return client;
     }
 
-    /** With the certificates that the URL gives the driver. */
+    private static SslMode mode(Configuration url, HostAddress host) {
+        return requireNonNullElse(host.sslMode, url.sslMode());
+    }
+
+    /** With the certificates that the URL gives the driver. The client's own check of the name looks the address up in reverse. */
     private static SSLSocket secure(Socket socket, Configuration url, HostAddress host) throws SocketException {
         try {
             var plugin = TlsSocketPluginLoader.get(url.tlsSocketType());
             ExceptionFactory errors = new ExceptionFactory(url, host);
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(plugin.getKeyManager(url, errors), plugin.getTrustManager(url, errors, host), null);
-            return (SSLSocket) context.getSocketFactory().createSocket(socket, host.host, host.port, true);
+            SslMode mode = mode(url, host);
+            // Given no certificate, the driver would put off its check until after its own login.
+            boolean byJava = (mode == SslMode.VERIFY_CA || mode == SslMode.VERIFY_FULL)
+                    && url.serverSslCert() == null
+                    && url.trustStore() == null;
+            context.init(
+                    plugin.getKeyManager(url, errors), byJava ? null : plugin.getTrustManager(url, errors, host), null);
+            SSLSocket secured = (SSLSocket) context.getSocketFactory().createSocket(socket, host.host, host.port, true);
+            if (mode == SslMode.VERIFY_FULL) {
+                SSLParameters parameters = secured.getSSLParameters();
+                parameters.setEndpointIdentificationAlgorithm("HTTPS");
+                secured.setSSLParameters(parameters);
+            }
+            return secured;
         } catch (GeneralSecurityException | SQLException | IOException e) {
             throw (SocketException) new SocketException(e.getMessage()).initCause(e);
         }
