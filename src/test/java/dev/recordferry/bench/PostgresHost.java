@@ -1,5 +1,7 @@
 package dev.recordferry.bench;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.recordferry.database.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,6 +9,7 @@ import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
