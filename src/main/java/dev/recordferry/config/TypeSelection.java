@@ -2,7 +2,9 @@ package dev.recordferry.config;
 
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -50,7 +52,15 @@ public record TypeSelection(List<TypePattern> included, List<TypePattern> exclud
             Set<TableName> chosen,
             Set<TableName> leftByDefault,
             List<TypePattern> unknownIncluded,
-            List<TypePattern> unknownExcluded) {}
+            List<TypePattern> unknownExcluded) {
+        /** What each run says of the default exclusions, if they kept any table out. */
+        public Optional<String> defaultsNote() {
+            return leftByDefault.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of("Left out by default: " + Words.list(leftByDefault)
+                            + ". Write !name in excludedTypes to take one.");
+        }
+    }
 
     public Choice choose(List<Listing> tables) {
         Set<TableName> chosen = included.isEmpty()

@@ -69,10 +69,7 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
             settings.where().resolve(all).forEach((table, entry) -> where.put(table, entry.value()));
             TypeSelection.Choice choice = settings.pipeline().types().choose(all);
             List<String> notes = new ArrayList<>();
-            if (!choice.leftByDefault().isEmpty()) {
-                notes.add("Left out by default: " + Words.list(choice.leftByDefault())
-                        + ". Write !name in excludedTypes to take one.");
-            }
+            choice.defaultsNote().ifPresent(notes::add);
             if (!choice.unknownExcluded().isEmpty()) {
                 notes.add("No table matches " + Words.list(choice.unknownExcluded()) + " in excludedTypes.");
             }

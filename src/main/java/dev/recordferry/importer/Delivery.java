@@ -306,7 +306,8 @@ final class Delivery {
         if (written == null) {
             throw lost("the step write did not run");
         }
-        return new ImportReport(mirror.report(), plan, written).print(began, options.dryRun());
+        return new ImportReport(mirror.report(), mirror.settings().pipeline().types(), plan, written)
+                .print(began, options.dryRun());
     }
 
     boolean copyDown() {

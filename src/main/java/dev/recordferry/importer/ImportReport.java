@@ -3,6 +3,7 @@ package dev.recordferry.importer;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.config.TypeSelection;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Report;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells what an import did. */
-record ImportReport(Report report, ImportPlan plan, Map<TableName, Writer.Counts> written) {
+record ImportReport(Report report, TypeSelection types, ImportPlan plan, Map<TableName, Writer.Counts> written) {
     Outcome print(Instant began, boolean dryRun) {
         Map<TableName, TableImport> imported =
                 plan.tables().stream().collect(toMap(TableImport::targetName, table -> table));
@@ -33,6 +34,7 @@ record ImportReport(Report report, ImportPlan plan, Map<TableName, Writer.Counts
                 .filter(note -> plan.newest().departed().contains(note.name()) && !note.departed())
                 .forEach(note -> lines.putIfAbsent(note.name(), "no longer exported; it stays as it is"));
         Words.byTable(lines).forEach(report::line);
+        types.choose(plan.newest().catalog().listings()).defaultsNote().ifPresent(report::line);
         long newest = plan.newest().run();
         long oldest =
                 plan.backlog().runs().stream().mapToLong(PendingRun::run).min().orElse(newest);

@@ -85,6 +85,8 @@ class CommandsTest extends SyncTest {
                 .importer("excludedTypes", "!qrtz_*")
                 .export()
                 .says("Left out by default: flyway_schema_history.");
+        sync.importRuns("--dry-run", "--set", "importers.primary.excludedTypes=")
+                .says("Left out by default: qrtz_locks.");
         sync.importRuns();
         assertThat(target.content()).containsOnlyKeys("item", "qrtz_locks", "sessions");
     }
