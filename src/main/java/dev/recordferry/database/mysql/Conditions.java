@@ -16,6 +16,10 @@ final class Conditions {
         return all(left.size(), i -> left.get(i) + " = " + right.get(i));
     }
 
+    static String equalOrNull(List<String> left, List<String> right) {
+        return all(left.size(), i -> left.get(i) + " <=> " + right.get(i));
+    }
+
     /** The very same values: texts that differ by case or padding are not. */
     static String identical(List<Column> columns, List<String> left, List<String> right) {
         return all(

@@ -102,16 +102,18 @@ final class Loader {
             sql.run("SAVEPOINT recordferry_keys");
         }
         Set<byte[]> unfit = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<SQLWarning> warnings = new ArrayList<>();
         long taken = sql.with(open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
                 long count = stream ? stream(statement, text.toByteArray()) : insert(statement, text.toByteArray());
                 for (SQLWarning each = statement.getWarnings(); each != null; each = each.getNextWarning()) {
-                    warned(each, sent, unfit);
+                    warnings.add(each);
                 }
                 return count;
             }
         });
+        warnings.forEach(warning -> warned(warning, sent, unfit));
         if (deletes && !unfit.isEmpty()) {
             sql.run("ROLLBACK TO SAVEPOINT recordferry_keys");
             return load(
@@ -121,6 +123,14 @@ final class Loader {
         }
         if (taken != sent.size() && !blockers.any(table())) {
             blockers.add(table(), "the server took " + taken + " of " + Words.count(sent.size(), "row"));
+        }
+        if (!warnings.isEmpty()
+                && !blockers.any(table())
+                && warnings.size() >= sql.number("SELECT @@max_error_count")) {
+            blockers.add(
+                    table(),
+                    "more warnings than max_error_count lets the server tell, such as: "
+                            + Connections.said(warnings.get(0)));
         }
         return taken;
     }
@@ -143,7 +153,7 @@ final class Loader {
 
     private static boolean fits(Field field, byte[] line, int[] starts) {
         String value = Lines.value(line, starts[field.position()], starts[field.position() + 1] - 1);
-        return value != null && (field.respell() == null || field.respell().apply(value) != null);
+        return value == null || field.respell() == null || field.respell().apply(value) != null;
     }
 
     /** A value that does not fit is sent as NULL, so that the row can still show its other blockers. */
@@ -153,7 +163,7 @@ final class Loader {
             int start = starts[field.position()];
             int end = starts[field.position() + 1] - 1;
             if (Lines.isNull(line, start, end)) {
-                if (!field.column().nullable()) {
+                if (!field.column().nullable() && route.operation() != Operation.DELETE) {
                     refuse(Blocker.Kind.NULL, field, line);
                 }
                 text.writeBytes(NULL);

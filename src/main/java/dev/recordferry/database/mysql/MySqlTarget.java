@@ -82,8 +82,9 @@ final class MySqlTarget implements Target {
             sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             sql.run("""
                     SET @recordferry_import = ?, foreign_key_checks = 0, unique_checks = 1, sql_notes = 1,
-                      max_error_count = 65535, lock_wait_timeout = 120, innodb_lock_wait_timeout = 120""", importer);
-            // Before MariaDB 10.5.17 only the server as a whole has this setting.
+                      lock_wait_timeout = 120, innodb_lock_wait_timeout = 120""", importer);
+            // Not every server lets a session set these.
+            sql.attemptAlone("SET max_error_count = 65535");
             sql.attemptAlone("SET explicit_defaults_for_timestamp = 1");
             return sql;
         } catch (FerryException e) {

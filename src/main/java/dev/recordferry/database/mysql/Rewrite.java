@@ -50,7 +50,7 @@ final class Rewrite {
                     .toList();
             long changed = stage.key().isEmpty()
                     ? 0
-                    : fill(future, stored, merged, stage.joined(upserts) + " WHERE " + stage.differs());
+                    : fill(future, stored, merged, stage.joined(upserts) + " WHERE " + stage.differs() + " FOR UPDATE");
             long added = fill(future, stage.written(), stage.fields(stage.written()), stage.newRows());
             findBroken(stage, future);
             UniqueIndex.of(sql, place).forEach(index -> findContests(stage, future, index));

@@ -110,9 +110,12 @@ final class Stage {
         return columns.stream().map(this::field).toList();
     }
 
-    /** The condition that a row of the target has the key of a row in one of the stage's tables. */
+    /** The condition that a row of the target has the key of a row in one of the stage's tables. A resync also deletes rows with NULL in their key. */
     String sameKey(Temp temp) {
-        return Conditions.equal(temp.fields(0, key().size()), place.fields(key()));
+        List<String> staged = temp.fields(0, key().size());
+        return temp.equals(deletes)
+                ? Conditions.equalOrNull(staged, place.fields(key()))
+                : Conditions.equal(staged, place.fields(key()));
     }
 
     /** A FROM clause for staged rows beside the target's rows of the same key. */

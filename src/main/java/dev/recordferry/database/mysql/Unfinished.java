@@ -4,7 +4,7 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -13,8 +13,11 @@ import java.util.Set;
  */
 final class Unfinished {
     private static final String TABLE = "recordferry_unfinished";
-    /** What the server says to a statement that ran just before a crash: the name is taken, or the table has moved. */
-    private static final Set<Integer> DONE_ALREADY = Set.of(1005, 1022, 1050, 1061, 1068, 1146, 1826, 3822);
+    /** What the server says to a statement that ran just before a crash: a name is taken, or is gone. */
+    private static final Set<Integer> DONE_ALREADY = Set.of(1005, 1022, 1050, 1061, 1068, 1091, 1146, 1826, 3822);
+
+    /** @param running whether it was begun, and never seen to end */
+    private record Step(int number, String statement, boolean running) {}
 
     private final Connections connections;
     private final Sql sql;
@@ -43,46 +46,51 @@ final class Unfinished {
         }
         LedgerTables.createAside(
                 connections,
-                List.of(
-                        "CREATE TABLE IF NOT EXISTS " + TABLE
-                                + " (importer varchar(200), step int, statement longtext NOT NULL, PRIMARY KEY (importer, step))"));
+                List.of("CREATE TABLE IF NOT EXISTS " + TABLE
+                        + " (importer varchar(200), step int, statement longtext NOT NULL, running boolean NOT NULL,"
+                        + " PRIMARY KEY (importer, step))"));
         for (int step = 0; step < planned.size(); step++) {
-            sql.run("INSERT INTO " + TABLE + " VALUES (?, ?, ?)", importer, step, planned.get(step));
+            sql.run("INSERT INTO " + TABLE + " VALUES (?, ?, ?, FALSE)", importer, step, planned.get(step));
         }
         planned.clear();
         sql.commit();
-        run(false);
+        run();
         return true;
     }
 
     /** Does what an import that died after its commit has left. */
     void resume() {
         if (LedgerTables.exists(sql, TABLE)) {
-            run(true);
+            run();
         }
     }
 
-    private void run(boolean resuming) {
-        List<Map.Entry<Integer, String>> steps = sql.list(
-                "SELECT step, statement FROM " + TABLE + " WHERE importer = ? ORDER BY step",
-                row -> Map.entry(row.getInt(1), row.getString(2)),
+    private void run() {
+        List<Step> steps = sql.list(
+                "SELECT step, statement, running FROM " + TABLE + " WHERE importer = ? ORDER BY step",
+                row -> new Step(row.getInt(1), row.getString(2), row.getBoolean(3)),
                 importer);
-        for (Map.Entry<Integer, String> step : steps) {
-            boolean mayHaveRun = resuming && step.equals(steps.get(0));
-            sql.attemptAlone(step.getValue())
-                    .filter(failed -> !(mayHaveRun
-                            && DONE_ALREADY.contains(failed.reason().getErrorCode())))
-                    .ifPresent(failed -> {
-                        throw new FerryException(
-                                "The rows are committed, but a statement that must follow them failed on "
-                                        + connections.describe() + ": " + Connections.said(failed.reason()) + "\n  "
-                                        + step.getValue()
-                                        + "\nRemove the cause and import again, or delete that statement from " + TABLE
-                                        + " to do without it.",
-                                failed);
-                    });
-            sql.run("DELETE FROM " + TABLE + " WHERE importer = ? AND step = ?", importer, step.getKey());
-            sql.commit();
+        for (Step step : steps) {
+            record(step, "UPDATE " + TABLE + " SET running = TRUE");
+            Optional<Sql.Failed> failed = sql.attemptAlone(step.statement())
+                    .filter(refusal -> !(step.running()
+                            && DONE_ALREADY.contains(refusal.reason().getErrorCode())));
+            if (failed.isPresent()) {
+                record(step, "UPDATE " + TABLE + " SET running = FALSE");
+                throw new FerryException(
+                        "The rows are committed, but a statement that must follow them failed on "
+                                + connections.describe() + ": "
+                                + Connections.said(failed.get().reason()) + "\n  " + step.statement()
+                                + "\nRemove the cause and import again, or delete that statement from " + TABLE
+                                + " to do without it.",
+                        failed.get());
+            }
+            record(step, "DELETE FROM " + TABLE);
         }
+    }
+
+    private void record(Step step, String change) {
+        sql.run(change + " WHERE importer = ? AND step = ?", importer, step.number());
+        sql.commit();
     }
 }

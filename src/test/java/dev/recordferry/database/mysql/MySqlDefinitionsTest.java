@@ -141,8 +141,9 @@ class MySqlDefinitionsTest extends SyncTest {
         sync.ferry();
         target.run("""
                 INSERT INTO recordferry_unfinished VALUES
-                  ('primary', 0, 'ALTER TABLE c ADD CONSTRAINT up FOREIGN KEY (p) REFERENCES p (id)'), ('primary', 1, 'RENAME TABLE later TO shown')""");
+                  ('primary', 0, 'ALTER TABLE c ADD CONSTRAINT up FOREIGN KEY (p) REFERENCES p (id)', TRUE), ('primary', 1, 'RENAME TABLE later TO shown', FALSE)""");
         sync.refuses("import", "The rows are committed", "RENAME TABLE later");
+        sync.refuses("import", "RENAME TABLE later");
         target.run("CREATE TABLE later (n int)");
 
         sync.importRuns().says("Up to date");

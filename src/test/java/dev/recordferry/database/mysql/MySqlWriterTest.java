@@ -59,6 +59,14 @@ class MySqlWriterTest extends SyncTest {
     }
 
     @Test
+    void aResyncRemovesARowWithNullForItsKey() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
+        target.run("CREATE TABLE t (id int UNIQUE); INSERT INTO t VALUES (NULL)");
+
+        sync.ferryAndCompare("--adopt", "--resync").says("1 deleted");
+    }
+
+    @Test
     void keysThatDifferByCaseOrPaddingAreNeverMerged() {
         source.run(
                 "CREATE TABLE t (k varchar(9) COLLATE utf8mb4_nopad_bin PRIMARY KEY); INSERT INTO t VALUES ('a'), ('a ')");
