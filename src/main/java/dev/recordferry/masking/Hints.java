@@ -70,7 +70,8 @@ final class Hints {
         List<Hint> possible = switch (column.type().kind()) {
             case BOOLEAN, ENUM, TIME -> List.of();
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> List.of(BIRTH);
-            case INTEGER, UUID -> ABOUT.matcher(name).find() ? List.of(OFFICIAL) : NAMES;
+            case INTEGER, UUID ->
+                Spelling.flag(column.type()) ? List.of() : ABOUT.matcher(name).find() ? List.of(OFFICIAL) : NAMES;
             default -> NAMES;
         };
         return name.equals("name")

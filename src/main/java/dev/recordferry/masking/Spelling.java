@@ -2,6 +2,7 @@ package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.recordferry.model.DataType;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -11,6 +12,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -22,8 +24,14 @@ final class Spelling {
     private static final Pattern BYTES = Pattern.compile("\\\\x(?:\\p{XDigit}{2})*+");
     private static final Pattern FIXED_BINARY = Pattern.compile("(?i)binary\\(\\d+\\).*");
     private static final Pattern SHORT_NUMBER = Pattern.compile("[+-]?[\\d.]{1,1000}(?:[eE][+-]?\\d{1,3})?");
+    private static final Map<String, String> FLAGS = Map.of("true", "1", "false", "0");
 
     private Spelling() {}
+
+    /** Whether it is the integer that MySQL makes of {@code boolean}. */
+    static boolean flag(DataType type) {
+        return type.sql().startsWith("tinyint(1)");
+    }
 
     /** Without the padding of a text. Throws {@link Unsuited} if it does not fit. */
     static String of(String value, Form form) {
@@ -33,7 +41,7 @@ final class Spelling {
                 case TEXT, PADDED_TEXT -> only(form.length(value) <= form.size() && value.indexOf(0) < 0, value);
                 case BOOLEAN -> only(plain.matches("t|true|f|false"), StringUtils.left(plain, 1));
                 case INTEGER -> {
-                    BigInteger number = new BigInteger(plain);
+                    BigInteger number = new BigInteger(flag(form.type()) ? FLAGS.getOrDefault(plain, plain) : plain);
                     yield only(number.bitLength() < form.size(), number.toString());
                 }
                 case DECIMAL -> decimal(number(plain), form);

@@ -41,6 +41,11 @@ public final class FirstFailure {
      * it before it is asked for.
      */
     public <T> Iterator<T> until(Supplier<@Nullable T> source) {
+        return until(source, () -> {});
+    }
+
+    /** @param abandon lets go of the source, if the run fails before it has ended */
+    private <T> Iterator<T> until(Supplier<@Nullable T> source, Runnable abandon) {
         return new Iterator<>() {
             private @Nullable T ahead;
             private boolean ended;
@@ -54,6 +59,13 @@ public final class FirstFailure {
                         record(e);
                     }
                     ended = ahead == null;
+                    if (ended && happened()) {
+                        try {
+                            abandon.run();
+                        } catch (RuntimeException e) {
+                            record(e);
+                        }
+                    }
                 }
                 return ahead != null;
             }
@@ -70,17 +82,19 @@ public final class FirstFailure {
         };
     }
 
-    /** Batches of these lines, as with {@link #until}. The reader is closed when it ends. */
+    /** Batches of these lines, as with {@link #until}. The reader is closed when it ends, or the run fails: another may wait for its connection. */
     public Iterator<Batch> batches(
             Layout layout, Operation operation, LineReader lines, int origin, LongConsumer taken) {
-        return until(() -> {
-            Batch batch = Batch.take(layout, operation, lines, origin);
-            if (batch.rows().isEmpty()) {
-                lines.close();
-                return null;
-            }
-            taken.accept(batch.rows().size());
-            return batch;
-        });
+        return until(
+                () -> {
+                    Batch batch = Batch.take(layout, operation, lines, origin);
+                    if (batch.rows().isEmpty()) {
+                        lines.close();
+                        return null;
+                    }
+                    taken.accept(batch.rows().size());
+                    return batch;
+                },
+                lines::close);
     }
 }

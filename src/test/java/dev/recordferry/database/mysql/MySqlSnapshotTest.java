@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,19 @@ class MySqlSnapshotTest extends MySqlSourceTest {
 
         assertThatThrownBy(waiting::join).hasMessageContaining("closed before all of it was read");
         source.run("SET lock_wait_timeout = 30; DROP TABLE t");
+    }
+
+    @Test
+    void aStepThatFailsLeavesNoReaderWaitingForItsTurn() {
+        source.run(
+                "CREATE TABLE a (n int, pad text) SELECT NULL AS n, REPEAT('x', 200) AS pad FROM seq_1_to_9000; CREATE TABLE b SELECT * FROM a");
+        sync.exporter("jobs", 2).exporter("tables.*.key", "n");
+
+        assertThat(CompletableFuture.supplyAsync(() -> sync.command("export"))
+                        .orTimeout(1, TimeUnit.MINUTES)
+                        .join()
+                        .output())
+                .contains("NULL");
     }
 
     @Test
