@@ -17,8 +17,21 @@ import org.apache.commons.lang3.StringUtils;
 final class NumberRules {
     static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
 
-    /** Where the integer types end. No band reaches across, so a result fits every type that its original fits. */
-    private static final long[] TYPE_ENDS = {-(1L << 31), -(1L << 15), -(1L << 7), 1L << 7, 1L << 15, 1L << 31};
+    /** Where the integer types end, unsigned ones too. No band reaches across, so a result fits every type that its original fits. */
+    private static final long[] TYPE_ENDS = {
+        -(1L << 31),
+        -(1L << 23),
+        -(1L << 15),
+        -(1L << 7),
+        1L << 7,
+        1L << 8,
+        1L << 15,
+        1L << 16,
+        1L << 23,
+        1L << 24,
+        1L << 31,
+        1L << 32
+    };
 
     private static final int DIGITS_IN_LONG = 18;
     private static final int LONGEST_IN_TEXT = 1000;
@@ -77,7 +90,12 @@ final class NumberRules {
     private static Masker integers(Keys keys, Function<Long, Band> band) {
         return new Masker(
                 ValueMask.ofText(text -> {
-                    long value = Long.parseLong(text);
+                    long value = text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
+                    if (value < 0 && !text.startsWith("-")) {
+                        // Only an unsigned type goes this high.
+                        long rest = (1L << 60) - 1;
+                        return Long.toUnsignedString(new Band(value & ~rest, value | rest).swap(value, keys, 1));
+                    }
                     return Long.toString(value == 0 ? 0 : band.apply(value).swap(value, keys, 0));
                 }),
                 Masker.Distinct.ONE_TO_ONE);
