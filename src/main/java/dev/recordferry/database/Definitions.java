@@ -13,7 +13,7 @@ public interface Definitions {
     /**
      * What the target's definitions should become.
      *
-     * @param source the source's definitions as of the newest pending run
+     * @param source the source's definitions as of the newest pending run, as {@link Translation} gives them
      * @param create the source's tables that the target lacks
      * @param follow tables that the importer created earlier and whose definition has changed, each as it last
      *     applied it. What that has and the source's no longer has is dropped; what others added stays.
@@ -42,6 +42,9 @@ public interface Definitions {
 
     /** What a source's table or sequence is called here, whether or not it exists. */
     TableName nameFor(TableName source, String sourceEngine);
+
+    /** For a source of another engine. */
+    Translator translator();
 
     /**
      * Does what must precede the rows: types, sequences, tables and columns are made, and constraints that are

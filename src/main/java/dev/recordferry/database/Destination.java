@@ -36,6 +36,12 @@ public record Destination(
                 .toList();
     }
 
+    /** The target's column that holds a source column's values, be they written or generated there. */
+    public Optional<Column> placeOf(Column column) {
+        return Optional.ofNullable(columns.get(column.name()))
+                .or(() -> target.columnLike(column.name()).filter(place -> place.generated() != null));
+    }
+
     /** Where in a source row each of {@link #columns} lies. */
     public int[] positions() {
         List<String> names = source.columnNames();

@@ -4,7 +4,9 @@ import dev.recordferry.database.Destination;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Layout;
+import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -15,17 +17,17 @@ import org.jspecify.annotations.Nullable;
 /** The target's own versions of a batch's rows. They are read together, and only if a step asks for one. */
 final class CurrentRows implements Function<Row, Optional<Row>> {
     private final Writer writer;
-    private final Destination destination;
+    private final TableImport table;
     private final List<Row> rows;
     private @Nullable IdentityHashMap<Row, Row> found;
 
-    private CurrentRows(Writer writer, Destination destination, List<Row> rows) {
+    private CurrentRows(Writer writer, TableImport table, List<Row> rows) {
         this.writer = writer;
-        this.destination = destination;
+        this.table = table;
         this.rows = rows;
     }
 
-    static Iterator<Batch> attach(Iterator<Batch> batches, Writer writer, Destination destination) {
+    static Iterator<Batch> attach(Iterator<Batch> batches, Writer writer, TableImport table) {
         return new Iterator<>() {
             @Override
             public boolean hasNext() {
@@ -35,7 +37,7 @@ final class CurrentRows implements Function<Row, Optional<Row>> {
             @Override
             public Batch next() {
                 Batch batch = batches.next();
-                CurrentRows current = new CurrentRows(writer, destination, batch.rows());
+                CurrentRows current = new CurrentRows(writer, table, batch.rows());
                 batch.rows().forEach(row -> row.findCurrentWith(current));
                 return batch;
             }
@@ -46,12 +48,19 @@ final class CurrentRows implements Function<Row, Optional<Row>> {
     public synchronized Optional<Row> apply(Row row) {
         if (found == null) {
             IdentityHashMap<Row, Row> read = new IdentityHashMap<>();
+            Destination destination = table.destination();
             if (!destination.source().key().isEmpty()) {
                 Layout layout = Layout.ofRows(destination.target());
-                List<Optional<byte[]>> lines = writer.current(
-                        destination, rows.stream().map(Row::keyLine).toList());
-                for (int i = 0; i < rows.size(); i++) {
-                    Row of = rows.get(i);
+                List<Row> asked = new ArrayList<>();
+                List<byte[]> keys = new ArrayList<>();
+                for (Row each : rows) {
+                    if (keys.addAll(table.respelling().toTarget(Operation.DELETE, List.of(each.keyLine())))) {
+                        asked.add(each);
+                    }
+                }
+                List<Optional<byte[]>> lines = writer.current(destination, keys);
+                for (int i = 0; i < asked.size(); i++) {
+                    Row of = asked.get(i);
                     lines.get(i).ifPresent(line -> read.put(of, new Row(layout, line)));
                 }
             }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Batch;
@@ -25,6 +27,7 @@ import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.DataFileReader;
 import dev.recordferry.stream.Manifest;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -159,7 +162,7 @@ final class Delivery {
         return new Batches(CurrentRows.attach(
                 failure.batches(layout, operation, lines.thenRun(() -> unread.remove(file)), 0, unstaged::addAndGet),
                 target.writer(),
-                table.destination()));
+                table));
     }
 
     /** For each table with no key whose rows are to be replaced, one delete with an empty key. */
@@ -201,6 +204,7 @@ final class Delivery {
         if (batch.operation() == Operation.UPSERT) {
             requireNonNull(jumps).watch(table, lines);
         }
+        lines = table.respelling().toTarget(batch.operation(), lines);
         if (shortTransactions != null) {
             shortTransactions.stage(table.destination(), batch.operation(), lines);
         } else if (!lines.isEmpty()) {
@@ -224,6 +228,7 @@ final class Delivery {
         }
         CrashPoint.AFTER_STAGING.pass();
         requireNonNull(jumps).requireSourceBelow();
+        requireAllSpelled();
         List<Destination> cleared = plan.tables().stream()
                 .filter(TableImport::clears)
                 .map(TableImport::destination)
@@ -243,6 +248,23 @@ final class Delivery {
         requireNonNull(shaping).complete();
         jumps.move(options.dryRun());
         written = counts;
+    }
+
+    /** The writer is asked for the other values that do not fit. All else that it finds may come of the rows left out. */
+    private void requireAllSpelled() {
+        List<Blocker> blockers = new ArrayList<>();
+        plan.tables().forEach(table -> blockers.addAll(table.respelling().blockers()));
+        if (blockers.isEmpty()) {
+            return;
+        }
+        try {
+            target.writer().apply(false, line -> {});
+        } catch (RowsDoNotFit more) {
+            more.blockers().stream()
+                    .filter(blocker -> blocker.kind() == Blocker.Kind.VALUE)
+                    .forEach(blockers::add);
+        }
+        throw new RowsDoNotFit(blockers, null);
     }
 
     /** A table with no changes of its own may still have kept rows, or references, that a parent's delete reaches. */

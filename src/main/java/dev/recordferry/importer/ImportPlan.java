@@ -11,6 +11,7 @@ import dev.recordferry.config.TypeSelection;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.Translation;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
@@ -34,7 +35,12 @@ import java.util.stream.Stream;
  * @param position the ledger's notes, or fresh ones for a new importer
  */
 record ImportPlan(
-        Manifest newest, Position position, List<TableImport> tables, Backlog backlog, boolean createsTables) {
+        Manifest newest,
+        Translation translation,
+        Position position,
+        List<TableImport> tables,
+        Backlog backlog,
+        boolean createsTables) {
 
     /** The tables of a run that an importer's settings take. */
     static List<Table> selected(Manifest manifest, ImporterSettings settings) {
@@ -86,7 +92,7 @@ record ImportPlan(
             long copyDownRun,
             Scratch scratch) {
         Definitions definitions = target.definitions();
-        requireEngine(newest.catalog().engine(), definitions.engine());
+        Translation translation = new Translation(newest.catalog(), definitions);
         Map<TableName, Table> existing = definitions.tables().stream().collect(toMap(Table::name, table -> table));
         boolean empty = TypeSelection.ALL
                 .choose(existing.keySet().stream().map(Listing::of).toList())
@@ -101,7 +107,7 @@ record ImportPlan(
         Mapping mapping = new Mapping(mirror.settings(), newest.catalog(), definitions.engine());
         List<TableImport> tables = new ArrayList<>();
         for (Table source : selected(newest, mirror.settings())) {
-            TableName name = definitions.nameFor(source.name(), newest.catalog().engine());
+            TableName name = translation.nameOf(source.name());
             Position.TableNote note = existing.containsKey(name) ? notes.get(source.name()) : null;
             boolean afresh = resync || (note != null && note.run() == Position.TableNote.STALE);
             String rules = mapping.rules(source);
@@ -115,8 +121,9 @@ record ImportPlan(
                 need = new Backlog.Need(note.run(), note.loading());
                 need = note.loading() || note.rules() == null || note.rules().equals(rules) ? need : need.reload();
             }
-            tables.add(new TableImport(source, name, existing.get(name), note, need, rules, afresh, scratch));
+            tables.add(new TableImport(source, translation, existing.get(name), note, need, rules, afresh, scratch));
         }
+        requireOwnNames(tables);
         Map<TableName, Backlog.Need> needs =
                 tables.stream().collect(toMap(table -> table.source().name(), TableImport::need));
         Backlog backlog = Backlog.of(mirror.runs(), newest, needs, copyDownRun, resync, manifest -> {
@@ -133,16 +140,22 @@ record ImportPlan(
         tables.forEach(table -> table.expect(files.getOrDefault(table.source().name(), List.of())));
         return new ImportPlan(
                 newest,
+                translation,
                 position,
                 tables,
                 backlog,
                 requireNonNullElse(mirror.settings().createTables(), position.beganEmpty()));
     }
 
-    private static void requireEngine(String source, String target) {
-        if (!source.equals(target)) {
-            throw new FerryException("The runs come from " + source + " and the target is " + target
-                    + ". Both must be the same engine.");
+    private static void requireOwnNames(List<TableImport> tables) {
+        Map<TableName, TableName> taken = new HashMap<>();
+        for (TableImport table : tables) {
+            TableName other = taken.put(table.targetName(), table.source().name());
+            if (other != null) {
+                throw new FerryException("The source's " + other + " and "
+                        + table.source().name() + " would both be " + table.targetName()
+                        + " on the target. Add one of them to the importer's excludedTypes.");
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PerTable;
 import dev.recordferry.database.Destination;
+import dev.recordferry.database.Translation;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
@@ -43,13 +44,13 @@ final class Mapping {
     }
 
     /** Usable only if {@link #requireSound} then passes. */
-    Destination destination(Table source, Table target) {
+    Destination destination(Table source, Table target, Translation translation) {
         Map<String, String> renamed = forColumns(columns, source);
         Map<String, Column> places = new LinkedHashMap<>();
         for (Column column : source.columns()) {
             String name = renamed.getOrDefault(column.name(), column.name());
             boolean key = source.key().contains(column.name());
-            Optional<Column> place = target.columnLike(name);
+            Optional<Column> place = target.columnLike(name).or(() -> target.columnLike(translation.nameOf(name)));
             String setting = settings.pipeline().key() + ".tables." + source.name() + ".columns." + column.name();
             if (name.equals(ImporterSettings.LEFT_OUT) && renamed.containsKey(column.name())) {
                 if (key) {

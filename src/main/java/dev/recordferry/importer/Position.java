@@ -41,7 +41,7 @@ record Position(
      * @param name the source's name for it
      * @param run the last run that the table has had
      * @param loading whether it still lacks its first whole content, which begins with the run after {@code run}
-     * @param created its definition as last applied, if the importer created it
+     * @param created its definition as last applied, in the target's SQL, if the importer created it
      * @param altered whether a step or a setting ever changed one of its rows on the way
      * @param refused how many of its rows steps have refused
      * @param rules a digest of the settings that decided which of its rows and columns were written; null if there were none

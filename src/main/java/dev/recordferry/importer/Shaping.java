@@ -42,7 +42,7 @@ final class Shaping {
         this.plan = plan;
         this.definitions = definitions;
         this.mapping = new Mapping(mirror.settings(), plan.newest().catalog(), definitions.engine());
-        Catalog source = plan.newest().catalog();
+        Catalog source = plan.translation().catalog();
         this.digest = UUID.nameUUIDFromBytes(Json.write(source.definitions()).getBytes(UTF_8))
                 .toString();
         if (!plan.createsTables()) {
@@ -53,7 +53,7 @@ final class Shaping {
         for (TableImport table : plan.tables()) {
             if (table.existing().isPresent() && !(table.own() && plan.createsTables())) {
                 table.sendTo(
-                        mapping.destination(table.source(), table.existing().get()));
+                        mapping.destination(table.source(), table.existing().get(), plan.translation()));
             }
         }
         mapping.requireSound();
@@ -68,15 +68,16 @@ final class Shaping {
         boolean anyNew = plan.tables().stream()
                 .anyMatch(table -> table.own()
                         && (table.note() == null
-                                || !table.source().equals(table.note().created())
+                                || !table.definition().equals(table.note().created())
                                 || table.need().loading()));
         for (TableImport table : plan.tables()) {
             Position.TableNote note = table.note();
             Table applied = note == null ? null : note.created();
-            wanted.add(table.source());
+            wanted.add(table.definition());
             if (table.existing().isEmpty()) {
-                create.add(table.source().name());
+                create.add(table.definition().name());
                 if (table.records() >= BULK_ROWS
+                        && plan.newest().catalog().engine().equals(definitions.engine())
                         && !dryRun
                         && mirror.settings().batchSize() == null
                         && !mapping.hasRules(table.source())) {
@@ -84,7 +85,7 @@ final class Shaping {
                 }
             } else if (applied != null
                     && (table.need().loading()
-                            || !applied.equals(table.source())
+                            || !applied.equals(table.definition())
                             || (anyNew && !applied.foreignKeys().isEmpty()))) {
                 // A new or changed table may be the parent that one of this table's references has to be made for.
                 follow.add(applied);
@@ -94,7 +95,7 @@ final class Shaping {
                 ? definitions.tables().stream().map(Table::name).collect(toSet())
                 : Set.of();
         for (Position.TableNote note : plan.position().tables()) {
-            if (isOrphan(note) && existing.contains(definitions.nameFor(note.name(), source.engine()))) {
+            if (isOrphan(note) && existing.contains(plan.translation().nameOf(note.name()))) {
                 Table applied = requireNonNull(note.created());
                 orphaned.put(note.name(), applied.withoutForeignKeys());
                 wanted.add(applied.withoutForeignKeys());
@@ -129,6 +130,9 @@ final class Shaping {
 
     /** Returns false if a dry run cannot go on to the rows. */
     boolean prepare() {
+        if (plan.createsTables()) {
+            plan.tables().forEach(this::tellWhatIsLeftOut);
+        }
         if (change != null && !definitions.prepare(change, mirror.report())) {
             return false;
         }
@@ -142,12 +146,24 @@ final class Shaping {
                             ? table.existing().orElseThrow()
                             : requireNonNull(now.get(table.targetName()));
                     table.sendTo(mapping.destination(
-                            table.source(), change == null ? target : withComingForeignKeys(target, table.source())));
+                            table.source(),
+                            change == null ? target : withComingForeignKeys(target, table.definition()),
+                            plan.translation()));
                 }
             }
             mapping.requireSound();
         }
         return true;
+    }
+
+    private void tellWhatIsLeftOut(TableImport table) {
+        List<String> leftOut = plan.translation().leftOut(table.source());
+        Position.TableNote note = table.note();
+        if (table.own()
+                && !leftOut.isEmpty()
+                && (note == null || note.loading() || !table.definition().equals(note.created()))) {
+            mirror.report().line("Not translated for " + table.targetName() + ": " + String.join(", ", leftOut) + ".");
+        }
     }
 
     private static Table withComingForeignKeys(Table target, Table source) {

@@ -3,6 +3,8 @@ package dev.recordferry.importer;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.Destination;
+import dev.recordferry.database.Respelling;
+import dev.recordferry.database.Translation;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Layout;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One table's part in an import. */
 final class TableImport {
     private final Table source;
+    private final Translation translation;
     private final TableName targetName;
     private final @Nullable Table existing;
     private final Position.@Nullable TableNote note;
@@ -43,10 +46,11 @@ final class TableImport {
     private @Nullable DigestSet present;
 
     private @Nullable Destination destination;
+    private @Nullable Respelling respelling;
 
     TableImport(
             Table source,
-            TableName targetName,
+            Translation translation,
             @Nullable Table existing,
             Position.@Nullable TableNote note,
             Backlog.Need need,
@@ -54,7 +58,8 @@ final class TableImport {
             boolean resync,
             Scratch scratch) {
         this.source = source;
-        this.targetName = targetName;
+        this.translation = translation;
+        this.targetName = translation.nameOf(source.name());
         this.existing = existing;
         this.note = note;
         this.need = need;
@@ -76,6 +81,11 @@ final class TableImport {
 
     Table source() {
         return source;
+    }
+
+    /** The source's definition in the target's SQL. */
+    Table definition() {
+        return translation.definitionOf(source);
     }
 
     TableName targetName() {
@@ -131,6 +141,11 @@ final class TableImport {
 
     void sendTo(Destination chosen) {
         destination = chosen;
+        respelling = translation.respelling(chosen);
+    }
+
+    Respelling respelling() {
+        return requireNonNull(respelling, "The step prepareTables must come before the rows");
     }
 
     /** Leaves out the rows that a newer run overrides, and the deletes that nothing needs. Runs must come newest first. */
@@ -150,7 +165,7 @@ final class TableImport {
                 return existing != null && !replaced();
             }
             if (keys != null) {
-                keys.add(layout.keyOf(line));
+                keys.add(respelling().comparable(layout.keyOf(line)));
             }
             return !file.onlyNewer() || !older.test(new Row(layout, line));
         };
@@ -162,7 +177,9 @@ final class TableImport {
         DigestSet keys = present;
         return keys == null
                 ? Optional.empty()
-                : Optional.of(writer.keys(destination()).filter(key -> !keys.contains(key)));
+                : Optional.of(writer.keys(destination())
+                        .map(respelling().toSource(Layout.ofKeys(source)))
+                        .filter(key -> !keys.contains(respelling().comparable(key))));
     }
 
     /** Notes what the steps did with a batch, and gives the lines to write. */
@@ -181,7 +198,7 @@ final class TableImport {
             if (row.changed()) {
                 altered = true;
                 if (present != null && batch.operation() == Operation.UPSERT) {
-                    present.add(row.keyLine());
+                    present.add(respelling().comparable(row.keyLine()));
                 }
             }
             lines.add(row.line());
@@ -194,7 +211,7 @@ final class TableImport {
         return note != null
                 ? note
                 : new Position.TableNote(
-                        source.name(), need.from() - 1, true, own() ? source : null, false, 0, rules, false);
+                        source.name(), need.from() - 1, true, own() ? definition() : null, false, 0, rules, false);
     }
 
     /** @param followed whether its definition was brought up to date */
@@ -204,7 +221,7 @@ final class TableImport {
                 source.name(),
                 run,
                 false,
-                own() && followed ? source : before.created(),
+                own() && followed ? definition() : before.created(),
                 altered || counts.reparented() > 0 || (before.altered() && !resync),
                 refused() + (resync ? 0 : before.refused()),
                 rules,

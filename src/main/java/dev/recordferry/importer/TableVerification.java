@@ -1,12 +1,15 @@
 package dev.recordferry.importer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.capture.Digests;
 import dev.recordferry.capture.StateIndex;
 import dev.recordferry.database.Destination;
+import dev.recordferry.database.Respelling;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Translation;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -29,11 +32,21 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares one table of a target's snapshot with its state. */
 record TableVerification(
-        Snapshot snapshot, StateReader state, Digests digests, Scratch scratch, int jobs, Report.Progress progress) {
+        Snapshot snapshot,
+        Translation translation,
+        StateReader state,
+        Digests digests,
+        Scratch scratch,
+        int jobs,
+        Report.Progress progress) {
+    private static final String ALTERED = "the import alters it";
+
     /** @param text what is worth saying of the table, if anything */
     record Result(String text, boolean good, long rows) {}
 
@@ -57,14 +70,26 @@ record TableVerification(
     }
 
     Result compare(Destination destination, TableState expected, Position.TableNote note) {
-        boolean altered = note.altered()
-                || !destination.source().columns().stream().allMatch(column -> comparable(destination, column));
+        Respelling respelling = translation.respelling(destination);
+        List<String> respelled = destination.source().columns().stream()
+                .filter(column -> !column.withheld() && !respelling.readsBack(column))
+                .map(Column::name)
+                .toList();
+        String altered = null;
+        if (note.altered()
+                || !destination.source().columns().stream().allMatch(column -> comparable(destination, column))) {
+            altered = ALTERED;
+        } else if (!respelled.isEmpty()) {
+            altered = "the target spells " + Words.list(respelled) + " in its own way";
+        }
         return destination.source().key().isEmpty()
-                ? compareWhole(destination, expected, altered || note.refused() > 0)
+                ? compareWhole(destination, expected, note.refused() > 0 ? ALTERED : altered)
                 : compareRows(destination, expected, altered, note.refused());
     }
 
-    private Result compareRows(Destination destination, TableState expected, boolean byKey, long refused) {
+    /** @param altered why its values cannot be compared, if they cannot */
+    private Result compareRows(Destination destination, TableState expected, @Nullable String altered, long refused) {
+        boolean byKey = altered != null;
         Table source = destination.source();
         Layout layout = byKey ? Layout.ofKeys(source) : Layout.ofRows(source);
         Tally missing = new Tally();
@@ -73,11 +98,12 @@ record TableVerification(
         LongAdder matched = new LongAdder();
         LongAdder kept = new LongAdder();
         try (StateIndex index = new StateIndex(scratch, state.entries(expected), expected.entries())) {
+            LooseKeys loose = LooseKeys.of(translation.respelling(destination), index, expected.entries(), scratch);
             read(destination, layout, false, batch -> {
                 StateIndex.Cursor cursor = index.new Cursor();
                 for (Row row : batch.rows()) {
                     StateIndex.Match match = cursor.match(row, digests.of(row.line()));
-                    if (match == StateIndex.Match.UNKNOWN) {
+                    if (match == StateIndex.Match.UNKNOWN && !loose.tickOff(row)) {
                         extra.add(row::key);
                     } else if (match == StateIndex.Match.DIFFERENT && !byKey) {
                         different.add(row::key);
@@ -88,11 +114,15 @@ record TableVerification(
             });
             if (destination.keep() != null) {
                 read(destination, Layout.ofKeys(source), true, batch -> {
-                    batch.rows().forEach(row -> index.new Cursor().match(row, 0));
+                    batch.rows().stream()
+                            .filter(row -> index.new Cursor().match(row, 0) == StateIndex.Match.UNKNOWN)
+                            .forEach(loose::tickOff);
                     kept.add(batch.rows().size());
                 });
             }
-            index.remaining().forEach(key -> missing.add(() -> Key.of(source.key(), key)));
+            index.remaining()
+                    .filter(key -> !loose.tickedOff(key))
+                    .forEach(key -> missing.add(() -> Key.of(source.key(), key)));
         }
         long wrong = missing.count + different.count;
         String text = Stream.of(
@@ -102,15 +132,14 @@ record TableVerification(
                         Optional.of(Words.number(kept.sum()) + " kept").filter(part -> kept.sum() > 0),
                         Optional.of("filters have refused " + Words.count(refused, "record") + ", which may be these")
                                 .filter(part -> wrong > 0 && refused > 0),
-                        Optional.of("compared by key only, since the import alters it")
-                                .filter(part -> byKey))
+                        Optional.of("compared by key only, since " + altered).filter(part -> byKey))
                 .flatMap(Optional::stream)
                 .collect(joining("; "));
         return new Result(text, wrong <= refused, matched.sum());
     }
 
     /** Without a key there is one digest for all rows, so extra rows hide whether the others are right. */
-    private Result compareWhole(Destination destination, TableState expected, boolean altered) {
+    private Result compareWhole(Destination destination, TableState expected, @Nullable String altered) {
         Digests.Sum sum = digests.new Sum();
         read(
                 destination,
@@ -123,18 +152,16 @@ record TableVerification(
             return new Result("", true, rows);
         }
         String counts = "has no key, and " + Words.count(rows, "row") + " for the source's " + Words.number(wanted);
-        if (altered || rows > wanted || (rows < wanted && destination.keep() != null)) {
+        if (altered != null || rows > wanted || (rows < wanted && destination.keep() != null)) {
             return new Result(
-                    counts + "; not compared, since " + (altered ? "the import alters it" : "it has rows of its own"),
-                    true,
-                    0);
+                    counts + "; not compared, since " + requireNonNullElse(altered, "it has rows of its own"), true, 0);
         }
         return new Result(counts + (rows == wanted ? ", but they differ" : ""), false, 0);
     }
 
-    /** Whether a value that was written to this column reads back as the exporter spelled it. */
+    /** Whether a value that was written to this column reads back as the exporter spelled it, as far as its {@link Respelling} does not tell. */
     private static boolean comparable(Destination destination, Column column) {
-        Optional<Column> place = placeOf(destination, column);
+        Optional<Column> place = destination.placeOf(column);
         if (column.withheld() || place.isEmpty()) {
             return column.withheld();
         }
@@ -142,27 +169,22 @@ record TableVerification(
         DataType ours = place.get().type();
         boolean anySize = Set.of(DataType.Kind.INTEGER, DataType.Kind.TEXT, DataType.Kind.ENUM)
                 .contains(theirs.kind());
-        return destination.sameEngine()
-                && (theirs.sql().equals(ours.sql())
-                        || (anySize && theirs.kind() == ours.kind() && theirs.array() == ours.array()));
-    }
-
-    private static Optional<Column> placeOf(Destination destination, Column column) {
-        return Optional.ofNullable(destination.columns().get(column.name()))
-                .or(() -> destination.target().columnLike(column.name()).filter(place -> place.generated() != null));
+        return !destination.sameEngine()
+                || theirs.sql().equals(ours.sql())
+                || (anySize && theirs.kind() == ours.kind() && theirs.array() == ours.array());
     }
 
     /** Reads the target's rows in the source's layout: those that {@code keep} guards, or the others. */
     private void read(Destination destination, Layout layout, boolean kept, Consumer<Batch> each) {
         List<Column> columns = layout.columns().stream()
-                .map(column -> column.withheld()
-                        ? column
-                        : placeOf(destination, column).orElseGet(column::withhold))
+                .map(column ->
+                        column.withheld() ? column : destination.placeOf(column).orElseGet(column::withhold))
                 .toList();
         String where =
                 destination.keep() == null ? null : "(" + destination.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
+        UnaryOperator<byte[]> toSource = translation.respelling(destination).toSource(layout);
         Parallel.forEach(snapshot.slices(destination.target().withColumns(columns), where), jobs, slice -> {
-            try (LineReader lines = slice.rows().get()) {
+            try (LineReader lines = slice.rows().get().map(toSource)) {
                 for (Batch batch = Batch.take(layout, Operation.UPSERT, lines, 0);
                         !batch.rows().isEmpty();
                         batch = Batch.take(layout, Operation.UPSERT, lines, 0)) {

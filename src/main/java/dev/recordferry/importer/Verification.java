@@ -9,6 +9,7 @@ import dev.recordferry.database.Destination;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.Translation;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Outcome;
@@ -56,11 +57,9 @@ public final class Verification {
                 .orElseThrow(() -> new FerryException("The target is at run " + entry.run()
                         + ", which the bucket no longer holds. Run `import` first."));
         List<Table> sources = ImportPlan.selected(manifest, mirror.settings());
-        Map<TableName, TableName> names = sources.stream()
-                .collect(toMap(
-                        Table::name,
-                        table -> target.definitions()
-                                .nameFor(table.name(), manifest.catalog().engine())));
+        Translation translation = new Translation(manifest.catalog(), target.definitions());
+        Map<TableName, TableName> names =
+                sources.stream().collect(toMap(Table::name, table -> translation.nameOf(table.name())));
         target.rollback();
         try (Scratch scratch = new Scratch();
                 Snapshot snapshot = mirror.database()
@@ -78,7 +77,7 @@ public final class Verification {
                 TableName name = requireNonNull(names.get(source.name()));
                 Optional<Table> found = snapshot.catalog().table(name);
                 if (found.isPresent() && notes.containsKey(source.name())) {
-                    destinations.put(source, mapping.destination(source, found.get()));
+                    destinations.put(source, mapping.destination(source, found.get(), translation));
                 } else {
                     results.put(
                             name,
@@ -98,6 +97,7 @@ public final class Verification {
                                     .sum())) {
                 TableVerification tables = new TableVerification(
                         snapshot,
+                        translation,
                         state,
                         new Digests(manifest.seed()),
                         scratch,

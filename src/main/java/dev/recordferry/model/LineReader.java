@@ -2,6 +2,7 @@ package dev.recordferry.model;
 
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Rows, one after another, in the form of {@link Lines}. */
@@ -29,6 +30,15 @@ public interface LineReader extends AutoCloseable {
                         line = next();
                     }
                     return line;
+                },
+                this::close);
+    }
+
+    default LineReader map(UnaryOperator<byte[]> change) {
+        return of(
+                () -> {
+                    byte[] line = next();
+                    return line == null ? null : change.apply(line);
                 },
                 this::close);
     }

@@ -6,6 +6,7 @@ import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Sql;
+import dev.recordferry.database.Translator;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -57,6 +58,11 @@ final class H2Definitions implements Definitions {
     @Override
     public TableName nameFor(TableName source, String sourceEngine) {
         return source.inDefaultSchema() ? new TableName(defaultSchema, source.name()) : source;
+    }
+
+    @Override
+    public Translator translator() {
+        return new H2Translator(sql);
     }
 
     @Override

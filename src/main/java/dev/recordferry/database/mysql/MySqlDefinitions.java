@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Sql;
+import dev.recordferry.database.Translator;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Report;
@@ -69,6 +70,11 @@ final class MySqlDefinitions implements Definitions {
     public TableName nameFor(TableName source, String sourceEngine) {
         String name = source.inDefaultSchema() ? source.name() : source.schema() + "_" + source.name();
         return new TableName("", lowerCaseNames ? name.toLowerCase(Locale.ROOT) : name);
+    }
+
+    @Override
+    public Translator translator() {
+        return new MySqlTranslator(sql);
     }
 
     @Override

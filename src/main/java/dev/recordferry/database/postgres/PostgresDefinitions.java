@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Sql;
+import dev.recordferry.database.Translator;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Report;
@@ -45,7 +46,14 @@ final class PostgresDefinitions implements Definitions {
 
     @Override
     public TableName nameFor(TableName source, String sourceEngine) {
-        return source;
+        return !sourceEngine.equals(engine()) && source.inDefaultSchema()
+                ? new TableName("public", source.name())
+                : source;
+    }
+
+    @Override
+    public Translator translator() {
+        return new PostgresTranslator();
     }
 
     @Override
