@@ -17,6 +17,9 @@ record Fitting(Rules rules, Decisions decisions, Catalog catalog) {
     ColumnMask fit(Table table, Column column, SortedMap<String, String> byPath) {
         Form own = Form.of(column, catalog);
         boolean erased = byPath.equals(Map.of("", Rules.NULL));
+        if (erased && UserTypes.of(column, catalog).forbidNull()) {
+            throw new Unsuited("its domain is NOT NULL");
+        }
         Form form = erased ? own : narrowest(new ColumnName(table.name(), column.name()));
         Masker masker = rules.forColumn(byPath, column, own, form);
         Partitioning.requireSafe(table, column.name());

@@ -25,17 +25,10 @@ record Form(DataType type, String engine, List<String> labels, boolean ignoresCa
 
     static Form of(Column column, Catalog catalog) {
         DataType type = column.type();
-        StringBuilder declared = new StringBuilder(type.sql() + " " + requireNonNullElse(column.collation(), ""));
+        UserTypes used = UserTypes.of(column, catalog);
+        String declared = used.declaration();
         List<String> labels = new ArrayList<>();
-        for (int i = catalog.types().size() - 1; i >= 0; i--) {
-            UserType used = catalog.types().get(i);
-            if (SqlText.mentions(declared.toString(), used.name().name())) {
-                declared.append(' ').append(used.definition());
-                if (used.kind() == UserType.Kind.ENUM) {
-                    labels.addAll(used.members());
-                }
-            }
-        }
+        used.ofKind(UserType.Kind.ENUM).forEach(choice -> labels.addAll(choice.members()));
         if (type.kind() == DataType.Kind.ENUM && labels.isEmpty()) {
             LABEL.matcher(declared)
                     .results()

@@ -21,35 +21,48 @@ final class Hints {
         }
     }
 
-    private static final Hint BIRTH = Hint.name("birth|birth_date|birth_day|date_of_birth|dob|born", "date", "number");
+    private static final Hint BIRTH =
+            Hint.name("birth|[a-z]*birth_(?:date|day|year)|date_of_birth|dob|born", "date", "number");
     private static final Hint OFFICIAL = Hint.name(
-            "ssn|social_security|national_id|national_insurance|tax_id|tax_number|passport|drivers?_licen[cs]e|iban"
-                    + "|account_number|routing_number|bank_account|credit_card|card_number|card_no|cc_number|cvv|cvc",
+            "ssn|national_id|tax_id|tax_number|iban"
+                    + "|(?:social_security|national_insurance|passport|drivers?_licen[cs]e|bank_account|credit_card)(?:_number|_no)?"
+                    + "|account_number|routing_number|card_number|card_no|cc_number|cvv|cvc",
             "digits");
     private static final List<Hint> NAMES = List.of(
             Hint.name(
-                    "[a-z]*password[a-z]*|passwd|pwd|pass_phrase|pass_hash|secret|token|api_key|private_key|access_key"
+                    "[a-z]*password[a-z]*|passwd|pwd|pw_hash|pass_phrase|pass_hash|[a-z]*secret|[a-z]*token(?:_hash)?"
+                            + "|(?:api|private|access|secret|encryption|signing)_key"
                             + "|credential|salt|otp|totp|pin",
                     "hash"),
             Hint.name("[a-z]*e_mail(?:_address)?|mail", "email"),
             Hint.name("ip|ip_addr|ip_address|ipv|remote_addr", "ip"),
-            Hint.name("(?:tele|cell|mobile|home|work)?phone(?:_number|_no)?|mobile|fax|tel|msisdn", "phone", "digits"),
-            Hint.name("first_name|given_name|middle_name|fore_name|fname", "first_name"),
-            Hint.name("last_name|sur_name|family_name|maiden_name|lname", "last_name"),
+            Hint.name(
+                    "(?:tele|cell|mobile|home|work|office|contact|customer|user)?phone(?:_number|_no)?|mobile|fax|tel|msisdn",
+                    "phone",
+                    "digits"),
+            Hint.name("[a-z]*first_name|given_name|middle_name|fore_name|fname", "first_name"),
+            Hint.name("[a-z]*last_name|sur_name|family_name|maiden_name|lname", "last_name"),
             Hint.name("user_name|nick_name", "hash"),
             Hint.name(
                     "(?:full|real|legal|display|contact|customer|person|patient|employee|holder|recipient|billing|shipping)_name|card_holder",
                     "name"),
             Hint.name("zip|zip_code|post_code|postal_code", "digits"),
-            Hint.name("address|address_line|addr|street", "address"),
+            Hint.name("[a-z]*address|address_line|addr|street", "address"),
             Hint.name("salary|salarie|wage|income", "number"),
             BIRTH,
             OFFICIAL);
     private static final Hint PEOPLE = Hint.name(
             "user|customer|client|person|people|account|employee|staff|contact|member|patient|student|author|profile|subscriber|guest");
 
-    /** Ends the name of a fact about a personal value, which is not that value. */
-    private static final Pattern ABOUT = Pattern.compile("_(?:id|type|kind|status|count|at)$");
+    /** Ends the name of a number that is a fact about a personal value, and not that value. */
+    private static final Pattern ABOUT = Pattern.compile("_(?:id|count|at)$");
+
+    /** Ends the name of such a fact in any type. A text called {@code email_id} is often the address itself. */
+    private static final Pattern LABEL = Pattern.compile("_(?:type|kind|status|verified|confirmed|enabled)$");
+
+    /** Ends the name of a table that sorts people, and holds none. */
+    private static final Pattern SORTS =
+            Pattern.compile("(?:role|type|kind|group|tier|segment|permission|status|categor(?:y|ie))(?:e?s)?$");
 
     private static final List<Hint> VALUES = List.of(
             Hint.value("^[^\\s@]{1,64}@[\\w.-]+\\.\\p{Alpha}{2,}$", "email"),
@@ -67,6 +80,9 @@ final class Hints {
     /** Empty if the column's name says nothing. A bare {@code name} counts in a table of people. */
     static List<String> of(Table table, Column column) {
         String name = words(column.name());
+        if (LABEL.matcher(name).find()) {
+            return List.of();
+        }
         List<Hint> possible = switch (column.type().kind()) {
             case BOOLEAN, ENUM, TIME -> List.of();
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> List.of(BIRTH);
@@ -74,8 +90,10 @@ final class Hints {
                 Spelling.flag(column.type()) ? List.of() : ABOUT.matcher(name).find() ? List.of(OFFICIAL) : NAMES;
             default -> NAMES;
         };
+        String rows = words(table.name().name());
         return name.equals("name")
-                        && PEOPLE.pattern().matcher(words(table.name().name())).find()
+                        && PEOPLE.pattern().matcher(rows).find()
+                        && !SORTS.matcher(rows).find()
                 ? List.of("name")
                 : first(possible, name);
     }

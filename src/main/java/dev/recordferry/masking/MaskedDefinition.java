@@ -19,7 +19,7 @@ final class MaskedDefinition {
     private MaskedDefinition() {}
 
     /**
-     * Checks on masked columns go, since masked values need not pass them.
+     * Checks on masked columns go, and so do bans on overlaps, since masked values need not pass them.
      *
      * @param withheld generated columns that the target is to compute
      */
@@ -52,6 +52,8 @@ final class MaskedDefinition {
 
     private static boolean presumes(Constraint constraint, String column) {
         return constraint.kind() == Constraint.Kind.CHECK
+                || (constraint.kind() == Constraint.Kind.EXCLUSION
+                        && !SqlText.excludesOnlyEquals(constraint.definition(), column))
                 || (!constraint.plain() && SqlText.comparesWithLiteral(constraint.definition(), column));
     }
 

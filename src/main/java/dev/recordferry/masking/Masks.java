@@ -11,6 +11,7 @@ import dev.recordferry.model.Column;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.UserType;
 import dev.recordferry.model.Words;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -97,10 +98,17 @@ public final class Masks {
                     .filter(Objects::nonNull)
                     .forEach(telling::add);
         }
+        List<UserType> relaxed = tables.values().stream()
+                .flatMap(mask -> mask.relaxed().stream())
+                .toList();
         return new Catalog(
                 source.engine(),
                 tables.values().stream().map(TableMask::table).toList(),
-                source.types(),
+                source.types().stream()
+                        .map(type -> relaxed.contains(type)
+                                ? new UserType(type.name(), type.kind(), type.definition(), List.of())
+                                : type)
+                        .toList(),
                 source.sequences().stream()
                         .map(sequence -> telling.contains(sequence.name()) ? sequence.withoutValue() : sequence)
                         .toList());
@@ -153,7 +161,13 @@ public final class Masks {
         if (guarded()) {
             guard.inspect(table, withheld);
         }
-        return new TableMask(table, MaskedDefinition.of(table, masks, withheld), masks, rules);
+        List<UserType> relaxed = table.columns().stream()
+                .filter(column -> masks.containsKey(column.name()) || withheld.contains(column.name()))
+                .flatMap(column -> UserTypes.of(column, source).ofKind(UserType.Kind.DOMAIN))
+                .filter(domain -> !domain.members().isEmpty())
+                .distinct()
+                .toList();
+        return new TableMask(table, MaskedDefinition.of(table, masks, withheld), masks, relaxed, rules);
     }
 
     private Optional<ColumnMask> fit(Table table, Column column) {

@@ -28,6 +28,9 @@ final class Rules {
     /** To be raised when a built-in rule's results change. */
     private static final int VERSION = 1;
 
+    /** Their results hold the original's letters, so they must see them as they are. */
+    private static final Set<String> KEEP_LETTERS = Set.of("digits", "date");
+
     private static final String VALUE = "value(";
     private static final Masker ERASE = new Masker(ValueMask.ofText(value -> null), Masker.Distinct.NO);
     private static final Map<String, BiFunction<Form, Keys, Masker>> KEYED = Map.ofEntries(
@@ -87,19 +90,21 @@ final class Rules {
         Masker masker = form.json() && (whole == null || !whole.startsWith(VALUE))
                 ? forJson(byPath, form)
                 : forValue(requireNonNull(whole), form);
-        ValueMask mask = own.text() ? comparedAs(masker.mask(), own, form) : masker.mask();
+        ValueMask mask = own.text()
+                ? comparedAs(masker.mask(), own, form.ignoresCase() && !KEEP_LETTERS.contains(whole))
+                : masker.mask();
         return masker.with(column.type().array() ? new ArrayMask(mask) : mask);
     }
 
     /** Texts that the engine takes for equal get equal masks, and padding is put back. */
-    private static ValueMask comparedAs(ValueMask mask, Form own, Form form) {
+    private static ValueMask comparedAs(ValueMask mask, Form own, boolean foldCase) {
         boolean padded = own.kind() == DataType.Kind.PADDED_TEXT;
-        if (!padded && !form.ignoresCase()) {
+        if (!padded && !foldCase) {
             return mask;
         }
         return ValueMask.ofText(value -> {
             String bare = padded ? StringUtils.stripEnd(value, " ") : value;
-            String masked = requireNonNull(mask.apply(form.ignoresCase() ? bare.toLowerCase(Locale.ROOT) : bare));
+            String masked = requireNonNull(mask.apply(foldCase ? bare.toLowerCase(Locale.ROOT) : bare));
             return padded && own.type().size() != null
                     ? masked + " ".repeat(Math.max(0, own.size() - own.length(masked)))
                     : masked;

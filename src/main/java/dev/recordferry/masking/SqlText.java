@@ -21,6 +21,13 @@ final class SqlText {
                 .find();
     }
 
+    /** Whether an exclusion constraint asks no more of a column than a unique one would. */
+    static boolean excludesOnlyEquals(String sql, String column) {
+        return !Pattern.compile(identifier(column) + "(?!\"?+ WITH =[,)])")
+                .matcher(sql)
+                .find();
+    }
+
     /** Whether some literal holds a letter or a digit. */
     static boolean hasLiteral(String sql) {
         return LITERAL.matcher(sql)

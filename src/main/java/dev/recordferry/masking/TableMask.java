@@ -11,6 +11,7 @@ import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.UserType;
 import dev.recordferry.storage.scratch.Scratch;
 import java.util.List;
 import java.util.Map;
@@ -29,12 +30,14 @@ public final class TableMask {
     private final Table original;
     private final Table table;
     private final Map<String, ColumnMask> columns;
+    private final List<UserType> relaxed;
     private final Rules rules;
 
-    TableMask(Table original, Table table, Map<String, ColumnMask> columns, Rules rules) {
+    TableMask(Table original, Table table, Map<String, ColumnMask> columns, List<UserType> relaxed, Rules rules) {
         this.original = original;
         this.table = table;
         this.columns = columns;
+        this.relaxed = relaxed;
         this.rules = rules;
     }
 
@@ -109,10 +112,17 @@ public final class TableMask {
 
     /** The names of the constraints and indexes that the published definition lacks. */
     public List<String> leftOut() {
-        return original.constraints().stream()
-                .filter(constraint -> !table.constraints().contains(constraint))
-                .map(Constraint::name)
+        return Stream.concat(
+                        original.constraints().stream()
+                                .filter(constraint -> !table.constraints().contains(constraint))
+                                .map(Constraint::name),
+                        relaxed.stream().map(domain -> "the checks of the domain " + domain.name()))
                 .toList();
+    }
+
+    /** The domains that leave without their checks, since masked values need not pass them. */
+    List<UserType> relaxed() {
+        return relaxed;
     }
 
     private static Map<String, String> fingerprints(List<Mask> masks) {

@@ -177,6 +177,52 @@ class PostgresShapesTest extends MaskedSyncTest {
     }
 
     @Test
+    void lettersKeepTheirCaseInAColumnThatIgnoresIt() {
+        source.run("""
+                CREATE EXTENSION citext; CREATE TABLE t (id int PRIMARY KEY, code citext, seen citext);
+                INSERT INTO t VALUES (1, 'AB-123', '2020-06-01T10:00:00Z')""");
+        mask("t.code=digits", "t.seen=date");
+
+        ferryMasked();
+
+        assertThat(target.value("SELECT code FROM t")).matches("AB-\\d{3}").isNotEqualTo("AB-123");
+        assertThat(target.value("SELECT seen FROM t")).endsWith("T10:00:00Z").doesNotStartWith("2020-06-01");
+    }
+
+    @Test
+    void aBanOnOverlapsStaysOnlyIfMaskedRowsKeepIt() {
+        source.run("""
+                CREATE EXTENSION btree_gist;
+                CREATE TABLE a (id int PRIMARY KEY, room int, starts date, ends date, EXCLUDE USING gist (room WITH =, daterange(starts, ends) WITH &&));
+                CREATE TABLE b (LIKE a INCLUDING ALL);
+                INSERT INTO a SELECT n, 1, date '2020-01-01' + 3 * n, date '2020-01-03' + 3 * n FROM generate_series(1, 50) n;
+                INSERT INTO b TABLE a""");
+        mask("a.starts=date", "a.ends=date", "b.room=hash");
+
+        ferryMasked();
+
+        assertThat(target.rows("SELECT conrelid::regclass::text FROM pg_constraint WHERE contype = 'x'"))
+                .containsExactly("b");
+    }
+
+    @Test
+    void aMaskedDomainLeavesWithoutItsChecksAndStaysNotNull() {
+        source.run("""
+                CREATE DOMAIN reach AS text NOT NULL CHECK (VALUE LIKE 'canary%'); CREATE DOMAIN inner_reach AS reach;
+                CREATE DOMAIN positive AS int CHECK (VALUE > 0);
+                CREATE TABLE t (id positive PRIMARY KEY, who inner_reach); INSERT INTO t VALUES (1, 'canary')""");
+        mask("t.who=null");
+        refused("t.who cannot take null", "NOT NULL");
+
+        mask("t.who=name");
+        sync.export().says("leaves without the checks of the domain", "reach");
+        ferryMasked();
+
+        assertThat(target.rows("SELECT conname FROM pg_constraint WHERE contype = 'c' AND conname ~ 'reach|positive'"))
+                .containsExactly("positive_check");
+    }
+
+    @Test
     void checkSamplesSeveralLargeTables() {
         source.run("""
                 CREATE TABLE a AS SELECT 'canary' || n || '@corp.test' AS "Reach me" FROM generate_series(1, 20000) n;

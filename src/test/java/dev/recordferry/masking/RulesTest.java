@@ -220,7 +220,7 @@ class RulesTest {
         row.drop();
 
         try (Scratch scratch = new Scratch()) {
-            RowMasker masker = new TableMask(table, table, Map.of("c", hashed), RULES).masker(scratch);
+            RowMasker masker = new TableMask(table, table, Map.of("c", hashed), List.of(), RULES).masker(scratch);
             masker.mask(new Batch(table.name(), Operation.UPSERT, List.of(row), 0));
             masker.mask(new Batch(table.name(), Operation.DELETE, List.of(key), 0));
         }

@@ -1,0 +1,44 @@
+package dev.recordferry.masking;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.UserType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The domains, enums and collations that a column is declared with, however indirectly. */
+record UserTypes(Column column, List<UserType> all) {
+    static UserTypes of(Column column, Catalog catalog) {
+        UserTypes found = new UserTypes(column, new ArrayList<>());
+        for (int i = catalog.types().size() - 1; i >= 0; i--) {
+            UserType type = catalog.types().get(i);
+            if (SqlText.mentions(found.declaration(), type.name().name())) {
+                found.all().add(type);
+            }
+        }
+        return found;
+    }
+
+    /** The column's type and collation, and the definitions of these. */
+    String declaration() {
+        return Stream.concat(
+                        Stream.of(column.type().sql(), requireNonNullElse(column.collation(), "")),
+                        all.stream().map(UserType::definition))
+                .collect(joining(" "));
+    }
+
+    Stream<UserType> ofKind(UserType.Kind kind) {
+        return all.stream().filter(type -> type.kind() == kind);
+    }
+
+    /** The domain of an array's elements says nothing of the array. */
+    boolean forbidNull() {
+        return !column.type().sql().endsWith("[]")
+                && ofKind(UserType.Kind.DOMAIN)
+                        .anyMatch(domain -> domain.definition().endsWith(" NOT NULL"));
+    }
+}
