@@ -66,7 +66,7 @@ public final class ExportCheck {
                                 + (source.settings().masks().secret() == null ? "set maskSecret and add:" : "add:"));
                 suggestions.forEach(source.report()::line);
             }
-            masks.requireSound();
+            masks.requireSound(table -> Samples.all(source.database(), table));
             source.runs().requireWritable();
             return Outcome.done("Ready to export " + Words.count(tables.size(), "table") + " as "
                     + (plan.under(masks).full() ? "full run " : "run ") + plan.run() + ".");

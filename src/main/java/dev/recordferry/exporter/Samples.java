@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the first rows of a table, unmasked, for {@code check} to guess from. They stay in memory. */
+/** Takes rows of a table, unmasked, to hold masks against and for {@code check} to guess from. They stay in memory. */
 final class Samples {
     private static final int ROWS = 200;
     private static final int BYTES = 4 << 20;
@@ -25,6 +25,18 @@ final class Samples {
         }
         try (Snapshot own = database.snapshot(all -> Set.of(table.name()))) {
             return take(own.slices(table, where).get(0), false);
+        }
+    }
+
+    /** All rows of a table, from a snapshot of their own, which closing the reader ends. */
+    static LineReader all(Database database, Table table) {
+        Snapshot own = database.snapshot(all -> Set.of(table.name()));
+        try {
+            // With a condition, a table is one slice.
+            return own.slices(table, "TRUE").get(0).rows().get().thenRun(own::close);
+        } catch (RuntimeException e) {
+            own.close();
+            throw e;
         }
     }
 

@@ -8,6 +8,7 @@ import dev.recordferry.config.Secret;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An exporter's masks, held against one snapshot's tables and the last run. */
@@ -69,8 +71,17 @@ public final class Masks {
         problems.addAll(guard.problems());
     }
 
-    /** Throws, with all that is wrong, unless rows may leave. */
-    public void requireSound() {
+    /**
+     * Throws, with all that is wrong, unless rows may leave.
+     *
+     * @param rows opens the unmasked rows of a table, in the given columns; they need not be read to the end
+     */
+    public void requireSound(Function<Table, LineReader> rows) {
+        if (problems.isEmpty()) {
+            NewPaths paths = new NewPaths(settings.pipeline().key());
+            tables.forEach((name, mask) -> paths.look(mask, last == null ? List.of() : last.masksOf(name), rows));
+            problems.addAll(paths.problems());
+        }
         if (!problems.isEmpty()) {
             throw new SettingsException(
                     "The masks are not in order, so nothing is exported.\n" + String.join("\n", problems));

@@ -59,7 +59,7 @@ class PostgresShapesTest extends MaskedSyncTest {
                 INSERT INTO t VALUES (1, '{"phone": "canary", "canary": {"email": "canary"}}')""");
         paste(assertClean(
                 sync.command("check", "primary").says(LINE + "t.doc/phone=phone", LINE + "t.doc/*/email=email")));
-        source.run("UPDATE t SET doc = '{\"phone\": \"canary\"}'");
+        source.run("UPDATE t SET doc = '{\"phone\": \"canary\", \"owner\": {\"email\": \"canary\"}}'");
         ferryMasked();
 
         mask("t.doc/phone");
@@ -230,6 +230,19 @@ class PostgresShapesTest extends MaskedSyncTest {
 
         paste(assertClean(sync.command("check", "primary").says(LINE + "a.Reach?me=email", LINE + "b.Reach?me=email")));
 
+        ferryMasked();
+    }
+
+    @Test
+    void aNewPathThatNoDocumentHasStopsTheExport() {
+        source.run(
+                "CREATE TABLE t (id int PRIMARY KEY, doc jsonb); INSERT INTO t VALUES (1, '{}'), (2, '{\"plan\": 1}'), (3, '{\"tel\": \"canary\"}')");
+        mask("t.doc/tle=text", "t.doc/fax*=text");
+        refused(LINE + "t.doc/tle matches nothing");
+
+        mask("t.doc/tle", "t.doc/tel=text");
+        ferryMasked();
+        source.run("DELETE FROM t WHERE id = 3");
         ferryMasked();
     }
 }
