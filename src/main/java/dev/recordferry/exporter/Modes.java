@@ -61,7 +61,8 @@ final class Modes {
 
     private static List<List<Object>> shape(Table table) {
         return table.columns().stream()
-                .map(column -> List.<Object>of(column.name(), column.type(), column.withheld()))
+                .map(column ->
+                        List.<Object>of(column.name(), column.type(), column.withheld(), column.generated() == null))
                 .toList();
     }
 }

@@ -21,9 +21,9 @@ abstract class ImportCrashContract extends SyncTest {
         return true;
     }
 
-    /** How many of the bank's tables are aside while its archive loads. */
-    protected int tablesAside() {
-        return 1;
+    /** How many of the bank's tables a crash leaves aside. On PostgreSQL the archive's is committed only once it is whole. */
+    protected int tablesAside(CrashPoint point) {
+        return point == CrashPoint.BEFORE_COMMIT ? 1 : 0;
     }
 
     @BeforeEach
@@ -45,7 +45,7 @@ abstract class ImportCrashContract extends SyncTest {
             sync.assertSame();
         } else {
             assertThat(target.content().values()).allMatch(List::isEmpty);
-            assertThat(Aftermath.loadTables(target)).hasSize(loadsAside() ? tablesAside() : 0);
+            assertThat(Aftermath.loadTables(target)).hasSize(loadsAside() ? tablesAside(point) : 0);
         }
         Aftermath.recovers(sync, bank);
         assertConstraintsHold();

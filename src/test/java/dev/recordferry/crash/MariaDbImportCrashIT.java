@@ -16,7 +16,7 @@ class MariaDbImportCrashIT extends ImportCrashContract {
 
     /** The small ones wait with the large one. */
     @Override
-    protected int tablesAside() {
+    protected int tablesAside(CrashPoint point) {
         return 3;
     }
 

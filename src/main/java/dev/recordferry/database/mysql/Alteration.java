@@ -47,7 +47,10 @@ final class Alteration {
         this.wanted = wanted;
         this.place = bench.tables().place(wanted.name());
         this.actual = place.table();
-        this.outdated = outdated(applied, wanted, actual)
+        this.outdated = Stream.concat(
+                        outdated(applied, wanted, actual),
+                        actual.constraints().stream().filter(this::recollated))
+                .distinct()
                 .filter(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY)
                 .toList();
         this.missing = wanted.withoutForeignKeys().constraints().stream()
@@ -68,6 +71,18 @@ final class Alteration {
                 .flatMap(old -> actual.columnLike(old.name()).stream())
                 .filter(now -> !changing.containsValue(now))
                 .toList();
+    }
+
+    /** Under another collation the old rows may not be unique, so the index must be able to wait. */
+    private boolean recollated(Constraint index) {
+        return index.unique()
+                && ConstraintDdl.namesake(wanted, index).isPresent()
+                && index.columns().stream()
+                        .flatMap(name -> wanted.columnLike(name).stream())
+                        .anyMatch(column -> Stream.of(applied, actual)
+                                .allMatch(table -> table.columnLike(column.name())
+                                        .filter(old -> !Objects.equals(old.collation(), column.collation()))
+                                        .isPresent()));
     }
 
     /** The table's constraints that came from the source, which no longer has them so. */
@@ -225,7 +240,14 @@ final class Alteration {
         if (column.generated() != null || ColumnDdl.declaredType(now).equals(ColumnDdl.declaredType(column))) {
             return false;
         }
-        List<Column> columns = new ArrayList<>(List.of(now, column));
+        // Two long VARCHARs would not fit in one row.
+        Column old = DataTypes.name(now.type()).equals("varchar")
+                ? Column.of(
+                        now.name(),
+                        DataTypes.of("longtext CHARACTER SET "
+                                + DataTypes.characterSet(now.type()).orElse("utf8mb4")))
+                : now;
+        List<Column> columns = new ArrayList<>(List.of(old, column));
         columns.addAll(table.columns(key));
         List<String> names = new ArrayList<>(List.of(now.name(), now.name()));
         names.addAll(key);
@@ -233,7 +255,12 @@ final class Alteration {
         sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
         String same = Conditions.isText(now) || Conditions.isText(column) || isLabelled(now) || isLabelled(column)
                 ? asBytes(now, both.field(0)) + " <=> " + asBytes(column, both.field(1))
-                : both.field(0) + " <=> " + both.field(1);
+                : both.field(0) + " <=> "
+                        + (DataTypes.name(now.type()).equals("float") ? "CAST(%s AS FLOAT)" : "%s")
+                                .formatted(both.field(1));
+        if (column.type().holds(DataType.Kind.JSON)) {
+            same += " AND JSON_VALID(" + both.field(1) + ") IS NOT FALSE";
+        }
         boolean any = blockers.find(
                 new Reason(
                         Blocker.Kind.VALUE,

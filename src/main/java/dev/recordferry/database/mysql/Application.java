@@ -122,11 +122,7 @@ final class Application {
         }
         stage.deletes()
                 .ifPresent(deletes -> tally.deleted(
-                        place.name(),
-                        changes.delete(
-                                place,
-                                stage.joined(deletes),
-                                stage.mayMergeKeys() ? sameSpelling(stage, deletes) : "TRUE")));
+                        place.name(), changes.delete(place, stage.joined(deletes), sameSpelling(stage, deletes))));
     }
 
     /** After the source has changed a table's key, old rows may share a new one. The staged row replaces them all. */

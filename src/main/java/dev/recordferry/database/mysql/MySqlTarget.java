@@ -30,7 +30,7 @@ final class MySqlTarget implements Target {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(connections, sql));
-        this.hidden = new HiddenTables(sql, () -> connect(connections, importer), importer);
+        this.hidden = new HiddenTables(sql, () -> connectAside(connections, importer), importer);
         this.unfinished = new Unfinished(connections, sql, importer);
         TargetTables tables = new TargetTables(sql, hidden);
         this.bench = new Workbench(
@@ -74,6 +74,13 @@ final class MySqlTarget implements Target {
     /** Stands for any text in a name: 32 hexadecimal digits. */
     static String digest(String text) {
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
+    }
+
+    /** It reads only tables that nobody else writes. With no versions to look for, a fresh index can be read without its rows. */
+    private static Sql connectAside(Connections connections, String importer) {
+        Sql sql = connect(connections, importer);
+        sql.attemptAlone("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
+        return sql;
     }
 
     private static Sql connect(Connections connections, String importer) {

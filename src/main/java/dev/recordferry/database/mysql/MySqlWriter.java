@@ -15,11 +15,13 @@ import dev.recordferry.model.TableName;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Stages rows in temporary tables of the import's connection, but for those that {@link HiddenTables} loads directly. */
@@ -102,8 +104,12 @@ final class MySqlWriter implements Writer {
                 statement.setFetchSize(open.isWrapperFor(org.mariadb.jdbc.Connection.class) ? 4096 : Integer.MIN_VALUE);
                 return statement.executeQuery(query);
             });
+            // In a new key column all old rows have the same value, which must be named once.
+            AtomicReference<byte[]> last = new AtomicReference<>();
             return LineReader.of(
-                    () -> aside.with(open -> rows.next()) ? aside.with(open -> values.line(rows)) : null, aside::close);
+                            () -> aside.with(open -> rows.next()) ? aside.with(open -> values.line(rows)) : null,
+                            aside::close)
+                    .filter(key -> !Arrays.equals(key, last.getAndSet(key)));
         } catch (FerryException e) {
             aside.close();
             throw e;

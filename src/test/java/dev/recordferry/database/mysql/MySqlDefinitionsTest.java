@@ -9,6 +9,8 @@ import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MySqlDefinitionsTest extends SyncTest {
     private static final String LARGE = """
@@ -149,5 +151,39 @@ class MySqlDefinitionsTest extends SyncTest {
         sync.importRuns().says("Up to date");
         assertThat(target.rows("SHOW TABLES")).contains("shown");
         assertThat(target.rows("SELECT * FROM recordferry_unfinished")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "(id int PRIMARY KEY, a int, total int AS (a * 2) VIRTUAL) | (id, a) VALUES (1, 2) | ALTER TABLE t DROP total, ADD total int; UPDATE t SET total = a * 2",
+                "(k varchar(9) COLLATE utf8mb4_bin PRIMARY KEY) | VALUES ('a'), ('A') | DELETE FROM t WHERE k = 'A'; ALTER TABLE t MODIFY k varchar(9) COLLATE utf8mb4_general_ci NOT NULL",
+                "(n int) | SELECT seq FROM seq_1_to_30000 | ALTER TABLE t ADD uid int NOT NULL; UPDATE t SET uid = n; ALTER TABLE t ADD PRIMARY KEY (uid)",
+                "(id int PRIMARY KEY, price float) | VALUES (1, 19.99) | ALTER TABLE t MODIFY price decimal(10, 2)",
+                "(id int PRIMARY KEY, prefs text) | VALUES (1, '') | UPDATE t SET prefs = '{}'; ALTER TABLE t MODIFY prefs json",
+                "(id int PRIMARY KEY, body varchar(10000)) CHARSET utf8mb3 | VALUES (1, 'a') | ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4"
+            })
+    void aMigrationThatTheOldRowsDoNotSuitIsFollowed(String definition, String rows, String migration) {
+        source.run("CREATE TABLE t " + definition + "; INSERT INTO t " + rows);
+        sync.ferry();
+        source.run(migration);
+
+        sync.ferryAndCompare();
+
+        assertSameDefinitions();
+    }
+
+    @Test
+    void aDeleteFromBeforeAKeyIgnoredCaseTakesNoOtherRow() {
+        source.run("CREATE TABLE t (k varchar(9) COLLATE utf8mb4_bin PRIMARY KEY); INSERT INTO t VALUES ('a')");
+        sync.ferry();
+        source.run("INSERT INTO t VALUES ('A')");
+        sync.export();
+        source.run(
+                "DELETE FROM t WHERE k = 'A'; ALTER TABLE t MODIFY k varchar(9) COLLATE utf8mb4_general_ci NOT NULL");
+
+        sync.ferryAndCompare();
     }
 }
