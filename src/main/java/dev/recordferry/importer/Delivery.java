@@ -8,6 +8,7 @@ import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.Tally;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Batch;
@@ -29,7 +30,6 @@ import dev.recordferry.stream.Manifest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -233,21 +233,21 @@ final class Delivery {
                 .filter(TableImport::clears)
                 .map(TableImport::destination)
                 .toList();
-        Map<TableName, Writer.Counts> counts = new HashMap<>();
+        Tally tally = new Tally();
         if (shortTransactions != null) {
             requireNonNull(shaping).completeEarly();
             commitProvisionally();
-            counts.putAll(shortTransactions.commitAllButTheLast(
-                    plan.tables().stream().map(TableImport::destination).toList()));
+            shortTransactions
+                    .commitAllButTheLast(
+                            plan.tables().stream().map(TableImport::destination).toList())
+                    .forEach(tally::add);
         }
         cleared.forEach(target.writer()::stageClearing);
         announceRules();
-        target.writer()
-                .apply(mirror.settings().sourceWins(), mirror.report())
-                .forEach((table, more) -> counts.merge(table, more, Writer.Counts::plus));
+        target.writer().apply(mirror.settings().sourceWins(), mirror.report()).forEach(tally::add);
         requireNonNull(shaping).complete();
         jumps.move(options.dryRun());
-        written = counts;
+        written = tally.counts();
     }
 
     /** The writer is asked for the other values that do not fit. All else that it finds may come of the rows left out. */

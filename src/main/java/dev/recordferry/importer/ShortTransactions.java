@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.Tally;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Batch;
@@ -44,7 +45,7 @@ final class ShortTransactions {
     private final FirstFailure failure;
     private final Map<Pile, Spool> piles = new ConcurrentHashMap<>();
     private final Map<Pile, Spool> waiting = new HashMap<>();
-    private final Map<TableName, Writer.Counts> counts = new HashMap<>();
+    private final Tally tally = new Tally();
     private final Runnable beforeApplying;
     private boolean committed;
 
@@ -93,7 +94,7 @@ final class ShortTransactions {
                 }
             }
         }
-        return counts;
+        return tally.counts();
     }
 
     private void commitInParts(Destination destination, Operation operation, boolean allWait) {
@@ -125,7 +126,7 @@ final class ShortTransactions {
             beforeApplying.run();
             Map<TableName, Writer.Counts> applied = target.writer().apply(false, line -> {});
             target.commit();
-            applied.forEach((table, more) -> counts.merge(table, more, Writer.Counts::plus));
+            applied.forEach(tally::add);
         } catch (RowsDoNotFit notAlone) {
             target.rollback();
             return false;

@@ -147,11 +147,6 @@ final class TableCatalog {
         return value == null ? "" : (value.startsWith(ON_UPDATE) ? " " : " DEFAULT ") + value;
     }
 
-    /** Whether the server stamps the column in each update that does not set it. */
-    static boolean stampedOnUpdate(Column column) {
-        return CreateTable.words(defaultClause(column)).contains("UPDATE");
-    }
-
     /** A constraint or index as {@code CREATE TABLE} lists it, and as {@code ALTER TABLE ... ADD} takes it. */
     static String clause(Constraint constraint) {
         String name = Sql.quote(constraint.name());
