@@ -120,7 +120,7 @@ public final class SliceExport {
 
     void uploaded(DataFile file) {
         uploaded.addAndGet(file.records());
-        table.add(file);
+        table.add(number, file);
     }
 
     void requireAllAccountedFor() {

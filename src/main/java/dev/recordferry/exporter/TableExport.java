@@ -30,12 +30,13 @@ import dev.recordferry.stream.StateWriter;
 import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.TableState;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -74,7 +75,7 @@ final class TableExport {
     private final List<UniqueCheck> checks = new ArrayList<>();
     private final List<Snapshot.Slice> slices;
     private final AtomicInteger openSlices;
-    private final Queue<DataFile> files = new ConcurrentLinkedQueue<>();
+    private final Map<Integer, Queue<DataFile>> filesBySlice = new ConcurrentSkipListMap<>();
     private final LongAdder dropped = new LongAdder();
 
     /** @param changedKeys in parts, if the log names them all */
@@ -190,8 +191,10 @@ final class TableExport {
         return openSlices.decrementAndGet() == 0 ? Optional.of(comparison.finish()) : Optional.empty();
     }
 
-    void add(DataFile file) {
-        files.add(file);
+    void add(int slice, DataFile file) {
+        filesBySlice
+                .computeIfAbsent(slice, first -> new ConcurrentLinkedQueue<>())
+                .add(file);
     }
 
     TableRun.Mode mode() {
@@ -205,7 +208,7 @@ final class TableExport {
     }
 
     long records(Operation operation) {
-        return files.stream()
+        return files().stream()
                 .filter(file -> file.operation() == operation)
                 .mapToLong(DataFile::records)
                 .sum();
@@ -215,8 +218,9 @@ final class TableExport {
         return dropped.sum();
     }
 
+    /** In the order of the rows at the source. */
     List<DataFile> files() {
-        return files.stream().sorted(Comparator.comparing(DataFile::name)).toList();
+        return filesBySlice.values().stream().flatMap(Queue::stream).toList();
     }
 
     /** Stores its new state, and describes it for the manifest. */

@@ -1,7 +1,6 @@
 package dev.recordferry.importer;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.model.FerryException;
@@ -14,14 +13,12 @@ import dev.recordferry.stream.Runs;
 import dev.recordferry.stream.TableRun;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /**
  * Which files of which runs a target needs. It walks back from the newest run until every table has reached its
@@ -169,21 +166,7 @@ final class Backlog {
                 open.remove(table);
             }
         }
-        pending.add(new PendingRun(manifest.stream(), manifest.run(), interleaved(files)));
-    }
-
-    /** All tables advance together, since a target may take each table through one connection only. */
-    private static List<PendingFile> interleaved(List<PendingFile> files) {
-        Map<PendingFile, Double> places = new HashMap<>();
-        files.stream()
-                .collect(groupingBy(PendingFile::table))
-                .values()
-                .forEach(its ->
-                        IntStream.range(0, its.size()).forEach(i -> places.put(its.get(i), (i + 0.5) / its.size())));
-        return files.stream()
-                .sorted(Comparator.<PendingFile, Double>comparing(places::get)
-                        .thenComparing(file -> file.file().name()))
-                .toList();
+        pending.add(new PendingRun(manifest.stream(), manifest.run(), files));
     }
 
     private FerryException gap(long run, Map<TableName, Need> open) {

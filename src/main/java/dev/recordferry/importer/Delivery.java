@@ -146,23 +146,26 @@ final class Delivery {
         return lacking.remove(run);
     }
 
-    Batches read(PendingFile file) {
-        TableImport table = table(file.table());
-        Operation operation = file.file().operation() == Operation.DELETE ? Operation.DELETE : Operation.UPSERT;
+    List<Stretch> stretches(PendingRun run) {
+        return Stretch.of(run, name -> table(name).existing().isEmpty());
+    }
+
+    Batches read(Stretch stretch) {
+        TableImport table = table(stretch.first().table());
+        Operation operation = stretch.first().deletes() ? Operation.DELETE : Operation.UPSERT;
         Layout layout = operation.layout(table.source());
         PipelineSettings pipeline = mirror.settings().pipeline();
         Predicate<Row> older = pipeline.earliestDate() == null
                 ? row -> false
                 : OlderRows.of(
                         table.source(), pipeline.timestampColumn(), pipeline.earliestDate(), pipeline.timeZone());
-        LineReader lines = table.newestOnly(
-                file,
-                DataFileReader.open(mirror.runs().storage(), file.file(), file.layout(table.source()), scratch),
-                older);
+        LineReader lines = stretch.read(file -> table.newestOnly(
+                        file,
+                        DataFileReader.open(mirror.runs().storage(), file.file(), file.layout(table.source()), scratch),
+                        older)
+                .thenRun(() -> unread.remove(file)));
         return new Batches(CurrentRows.attach(
-                failure.batches(layout, operation, lines.thenRun(() -> unread.remove(file)), 0, unstaged::addAndGet),
-                target.writer(),
-                table));
+                failure.batches(layout, operation, lines, 0, unstaged::addAndGet), target.writer(), table));
     }
 
     /** For each table with no key whose rows are to be replaced, one delete with an empty key. */

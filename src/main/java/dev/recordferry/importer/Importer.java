@@ -58,12 +58,12 @@ public final class Importer {
         return run().work().map(Delivery::pendingRuns).orElse(List.of());
     }
 
-    public List<PendingFile> files(PendingRun pending) {
-        return pending.files();
+    public List<Stretch> files(PendingRun pending) {
+        return run().work().orElseThrow().stretches(pending);
     }
 
-    public Batches checkAndRead(PendingFile file) {
-        return run().work().orElseThrow().read(file);
+    public Batches checkAndRead(Stretch files) {
+        return run().work().orElseThrow().read(files);
     }
 
     public Batches findSurplus() {

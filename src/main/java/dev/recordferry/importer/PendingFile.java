@@ -16,9 +16,13 @@ import java.util.stream.IntStream;
  * @param onlyNewer whether its rows from before {@code earliestDate} are passed over
  */
 public record PendingFile(TableName table, long run, DataFile file, List<String> key, boolean onlyNewer) {
+    boolean deletes() {
+        return file.operation() == Operation.DELETE;
+    }
+
     /** The columns as the file names them. Those of a delete may have been renamed since. */
     Layout layout(Table newest) {
-        if (file.operation() != Operation.DELETE) {
+        if (!deletes()) {
             return Layout.ofRows(newest);
         }
         List<Column> columns = IntStream.range(0, key.size())

@@ -150,7 +150,7 @@ final class TableImport {
 
     /** Leaves out the rows that a newer run overrides, and the deletes that nothing needs. Runs must come newest first. */
     LineReader newestOnly(PendingFile file, LineReader lines, Predicate<Row> older) {
-        boolean deletes = file.file().operation() == Operation.DELETE;
+        boolean deletes = file.deletes();
         Layout layout = file.file().operation().layout(source);
         DigestSet newer = named;
         DigestSet keys = present;

@@ -11,7 +11,7 @@ import java.util.Locale;
  */
 public record Batch(TableName table, Operation operation, List<Row> rows, int origin) {
     /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */
-    public static final int BYTES = 128 * 1024;
+    public static final int BYTES = 256 * 1024;
 
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
     public static Batch take(Layout layout, Operation operation, LineReader lines, int origin) {

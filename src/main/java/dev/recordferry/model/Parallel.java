@@ -1,8 +1,11 @@
 package dev.recordferry.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -39,5 +42,14 @@ public final class Parallel {
         Thread thread = new Thread(work, "recordferry-helper");
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** Waits for it, and throws what it threw. */
+    public static <T> T result(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException e) {
+            throw FerryException.explain(requireNonNullElse(e.getCause(), e));
+        }
     }
 }

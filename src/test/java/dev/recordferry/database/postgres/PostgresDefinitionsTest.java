@@ -223,4 +223,14 @@ class PostgresDefinitionsTest extends SyncTest {
 
         sync.assertSame();
     }
+
+    @Test
+    void aNewTableGetsItsRowsInTheOrderOfTheSource() {
+        source.run("CREATE TABLE t AS SELECT n FROM generate_series(1, 2000) n");
+
+        sync.exporter("batchSize", 20).ferry();
+
+        assertThat(target.value("SELECT array_agg(n ORDER BY ctid) = array_agg(n ORDER BY n) FROM t"))
+                .isEqualTo("t");
+    }
 }
