@@ -18,6 +18,9 @@ record Slot(Sql sql, String name, Connections connections) {
     /** The signature, flags and extension length that begin a binary COPY. */
     private static final int COPY_HEADER = 19;
 
+    /** WAL goes in segments of 16 MB. */
+    private static final long WORTH_FREEING = 64L << 20;
+
     static long number(String lsn) {
         return Long.parseLong(StringUtils.substringBefore(lsn, "/"), 16) << 32
                 | Long.parseLong(StringUtils.substringAfter(lsn, "/"), 16);
@@ -115,11 +118,17 @@ record Slot(Sql sql, String name, Connections connections) {
         });
     }
 
-    /** A slot that a monitor is looking at just now is advanced by the next run. */
+    /**
+     * In one pass over the log the server frees WAL only up to the first point from which decoding could start again. A
+     * second pass frees it up to the last, or else the slot would hold, and the next run read, this run's WAL again.
+     * A slot that a monitor is looking at just now is advanced by the next run.
+     */
     void advance(String to) {
-        sql.attemptAlone(
-                        "SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots WHERE slot_name = %2$s AND confirmed_flush_lsn < %1$s"
-                                .formatted(Sql.literal(to), Sql.literal(name)))
+        sql.attemptAlone("""
+                SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
+                WHERE slot_name = %2$s AND confirmed_flush_lsn < %1$s;
+                SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
+                WHERE slot_name = %2$s AND confirmed_flush_lsn = %1$s AND confirmed_flush_lsn - restart_lsn > %3$d""".formatted(Sql.literal(to), Sql.literal(name), WORTH_FREEING))
                 .filter(failed -> !failed.state().equals(IN_USE))
                 .ifPresent(failed -> {
                     throw failed;

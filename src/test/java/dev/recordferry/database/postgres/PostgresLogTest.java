@@ -288,4 +288,20 @@ class PostgresLogTest extends SyncTest {
         sync.export("--set", "storages.transfer.url=elsewhere/bucket");
         sync.ferryAndCompare();
     }
+
+    @Test
+    void theSlotLetsGoOfTheLogThatARunHasRead() {
+        sync.export();
+        // Each turn takes a segment of 16 MB, and leaves a point from which decoding can start again.
+        for (int turn = 0; turn < 8; turn++) {
+            source.run("UPDATE t SET v = v + 1");
+            source.run("SELECT pg_switch_wal()");
+            source.run("CHECKPOINT");
+        }
+
+        sync.export();
+
+        assertThat(Long.parseLong(source.value("SELECT confirmed_flush_lsn - restart_lsn" + SLOT)))
+                .isLessThan(32 << 20);
+    }
 }
