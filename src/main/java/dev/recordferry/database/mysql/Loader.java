@@ -2,11 +2,11 @@ package dev.recordferry.database.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.mysql.Blockers.Reason;
-import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Key;
@@ -16,7 +16,6 @@ import dev.recordferry.model.Operation;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
@@ -83,7 +82,7 @@ final class Loader {
     /** Returns how many rows the table took. A deleted key that does not fit is left out: the target has no such row. */
     long load(Sql sql, boolean stream, List<byte[]> lines) {
         boolean deletes = route.operation() == Operation.DELETE;
-        ByteArrayOutputStream text = new ByteArrayOutputStream(2 * Batch.BYTES);
+        ByteArrayBuilder text = new ByteArrayBuilder();
         List<byte[]> sent = new ArrayList<>(lines.size());
         int[] starts = new int[layout.columns().size() + 1];
         for (byte[] line : lines) {
@@ -157,7 +156,7 @@ final class Loader {
     }
 
     /** A value that does not fit is sent as NULL, so that the row can still show its other blockers. */
-    private void write(byte[] line, int[] starts, ByteArrayOutputStream text) {
+    private void write(byte[] line, int[] starts, ByteArrayBuilder text) {
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
             int start = starts[field.position()];
@@ -166,7 +165,7 @@ final class Loader {
                 if (!field.column().nullable() && route.operation() != Operation.DELETE) {
                     refuse(Blocker.Kind.NULL, field, line);
                 }
-                text.writeBytes(NULL);
+                text.write(NULL);
             } else if (field.respell() == null) {
                 copy(line, start, end, text);
             } else {
@@ -182,7 +181,7 @@ final class Loader {
     }
 
     /** LOAD DATA reads the escapes of a line, but for those of the form feed and the vertical tab. */
-    private static void copy(byte[] line, int start, int end, ByteArrayOutputStream text) {
+    private static void copy(byte[] line, int start, int end, ByteArrayBuilder text) {
         int from = start;
         for (int at = start; at < end - 1; at += line[at] == '\\' ? 2 : 1) {
             if (line[at] == '\\' && (line[at + 1] == 'f' || line[at + 1] == 'v')) {

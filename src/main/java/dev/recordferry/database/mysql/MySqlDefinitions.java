@@ -230,18 +230,26 @@ final class MySqlDefinitions implements Definitions {
                 .findFirst();
     }
 
-    /** In the order of the key's own index, each parent is looked up once, and the parents in their order. */
+    /**
+     * Each value is looked up once, and in order, so that both tables are read from end to end and not at random.
+     *
+     * <p>The key's own index has that order. But the import's transaction must visit the row behind each entry of an
+     * index that is new to it, so there the values are sorted instead.
+     */
     private void findOrphans(Link link, Sql on) {
         Place child = tables.place(link.child());
-        String hint = indexOn(
+        List<String> fields = child.fields(link.columns());
+        Optional<Constraint> index = indexOn(
                         new TableCatalog(on)
                                 .read(link.child(), child.storedAs())
                                 .table(),
                         link.columns())
-                .map(index -> " FORCE INDEX (" + Sql.quote(index.name()) + ")")
-                .orElse("");
-        String orphans = link.orphans(tables.stored(link.parent()), child.fields(link.columns()));
-        if (on.exists("SELECT 1 FROM " + child.from() + hint + orphans)) {
+                .filter(found -> !on.equals(sql) || found.kind() == Constraint.Kind.PRIMARY_KEY);
+        String rows = index.map(found -> child.from() + " FORCE INDEX (" + Sql.quote(found.name()) + ")")
+                .orElse("(SELECT SQL_BIG_RESULT %1$s FROM %2$s USE INDEX () GROUP BY %1$s ORDER BY %1$s) %3$s"
+                        .formatted(String.join(", ", fields), child.from(), child.alias()));
+        String orphans = link.orphans(tables.stored(link.parent()), fields);
+        if (on.exists("SELECT 1 FROM " + rows + orphans)) {
             bench.blockers()
                     .find(
                             link.missingParent(),

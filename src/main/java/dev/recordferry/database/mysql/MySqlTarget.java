@@ -87,9 +87,11 @@ final class MySqlTarget implements Target {
         Sql sql = connections.open(connections::failed, Loader.DRIVER_OPTIONS);
         try {
             sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            // By default GROUP BY takes texts for equal whose first 1,024 bytes are.
             sql.run("""
                     SET @recordferry_import = ?, foreign_key_checks = 0, unique_checks = 1, sql_notes = 1,
-                      lock_wait_timeout = 120, innodb_lock_wait_timeout = 120""", importer);
+                      lock_wait_timeout = 120, innodb_lock_wait_timeout = 120,
+                      max_sort_length = 16384, sort_buffer_size = 8388608""", importer);
             // Not every server lets a session set these.
             sql.attemptAlone("SET max_error_count = 65535");
             sql.attemptAlone("SET explicit_defaults_for_timestamp = 1");
