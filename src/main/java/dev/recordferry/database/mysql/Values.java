@@ -82,14 +82,14 @@ final class Values {
     }
 
     /**
-     * Nothing is left for a driver to interpret: each gives a number, a text or bytes. A function's result beyond
+     * Nothing is left for a driver to interpret: each gives a double, a text or bytes. A function's result beyond
      * max_allowed_packet would be NULL, so that becomes a byte that {@link #line} refuses.
      */
     static String select(DataType type, String value) {
         return switch (Form.of(type)) {
-            case NUMBER -> type.sql().matches("year.*|tinyint\\(1\\).*|.* zerofill") ? value + " + 0" : value;
-            // The server prints a FLOAT with six digits only.
-            case FLOAT, DOUBLE -> "CONCAT(" + value + " * 1e0)";
+            case NUMBER -> "CONCAT(" + value + (type.sql().matches("year.*|.* zerofill") ? " + 0)" : ")");
+            // The server prints a FLOAT with six digits only, and MySQL drops digits of a long DOUBLE in CONCAT.
+            case FLOAT, DOUBLE -> value + " * 1e0";
             case TIME, INSTANT -> "CONCAT(" + value + ")";
             case BITS -> "LPAD(BIN(" + value + " + 0), " + type.size() + ", '0')";
             case BYTES -> value;
@@ -113,23 +113,25 @@ final class Values {
     byte[] line(ResultSet row) throws SQLException {
         byte[][] fields = new byte[forms.length][];
         for (int i = 0; i < fields.length; i++) {
-            if (forms[i] == Form.NUMBER) {
-                String number = row.getString(i + 1);
-                fields[i] = number == null ? NULL : number.getBytes(US_ASCII);
-            } else {
-                byte[] value = row.getBytes(i + 1);
-                fields[i] = value == null ? NULL : field(i, value);
-            }
+            byte[] value = forms[i] == Form.FLOAT || forms[i] == Form.DOUBLE ? floating(row, i) : row.getBytes(i + 1);
+            fields[i] = value == null ? NULL : field(i, value);
         }
         return Lines.joinFields(fields);
     }
 
+    private byte @Nullable [] floating(ResultSet row, int column) throws SQLException {
+        double value = row.getDouble(column + 1);
+        if (row.wasNull()) {
+            return null;
+        }
+        return forms[column] == Form.FLOAT
+                ? spell(NumberOutput.toString((float) value, true), 6)
+                : spell(NumberOutput.toString(value, true), 15);
+    }
+
     private byte[] field(int column, byte[] value) {
         return switch (forms[column]) {
-            case NUMBER, BITS -> value;
-            case FLOAT ->
-                spell(NumberOutput.toString((float) Double.parseDouble(new String(value, US_ASCII)), true), 6);
-            case DOUBLE -> spell(NumberOutput.toString(Double.parseDouble(new String(value, US_ASCII)), true), 15);
+            case NUMBER, BITS, FLOAT, DOUBLE -> value;
             case TIME -> time(value, "");
             case INSTANT -> time(value, "+00");
             case BYTES -> {
