@@ -2,13 +2,17 @@ package dev.recordferry.database.mysql;
 
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /** What a server says of its binlog through SQL. */
 final class Binlog {
+    private static final int LOOKS_FOR_A_PAUSE = 200;
+
     private final Sql sql;
     private final Connections connections;
     private final Map<String, String> variables = new HashMap<>();
@@ -50,6 +54,22 @@ final class Binlog {
 
     BinlogPlace end() {
         return status(row -> new BinlogPlace(row.getString(1), row.getLong(2)));
+    }
+
+    /**
+     * On MySQL, a place before which all is committed. A new file is begun only when that is so. Without GTIDs, so is
+     * the end, once no transaction is between its logging and its commit.
+     */
+    BinlogPlace settled() {
+        BinlogPlace end = end();
+        for (int look = 0; look < LOOKS_FOR_A_PAUSE && is("gtid_mode", "OFF"); look++) {
+            if (sql.list("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", row -> row.getLong(2))
+                    .contains(0L)) {
+                return end;
+            }
+            LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+        }
+        return new BinlogPlace(end.file(), BinlogPlace.FIRST);
     }
 
     boolean holds(BinlogPlace place) {

@@ -75,7 +75,7 @@ final class MySqlChangeLog implements ChangeLog {
             Report report) {
         from = require(last);
         marked = last == null ? Set.of() : marks.keySet();
-        seen = connections.mariaDb(sql) ? null : new SeenSoFar(binlog.end().file(), binlog.committedGtids());
+        seen = connections.mariaDb(sql) ? null : new SeenSoFar(binlog.settled(), binlog.committedGtids());
     }
 
     @Override
@@ -127,7 +127,7 @@ final class MySqlChangeLog implements ChangeLog {
                 followed);
         SeenSoFar unsure = seen;
         BinlogPlace end = unsure == null ? placeOf(taken) : binlog.end();
-        BinlogPlace start = from != null ? from.place() : unsure == null ? end : unsure.newestFile();
+        BinlogPlace start = from != null ? from.place() : unsure == null ? end : unsure.settled();
         BinlogPlace.Saved reached = stream(from, start, end, (at, event) -> {
             changes.accept(event);
             if (unsure != null) {
@@ -148,7 +148,7 @@ final class MySqlChangeLog implements ChangeLog {
         stream(saved, place, place, (at, event) -> {});
         if (!connections.mariaDb(sql) && !binlog.hasMySqlGtids()) {
             report.line(
-                    "Without gtid_mode=ON on the server, each run reads the newest binlog file again from its start.");
+                    "Without gtid_mode=ON on the server, a run that finds no pause between commits is read again by the next.");
         }
     }
 

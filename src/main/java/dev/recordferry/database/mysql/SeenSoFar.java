@@ -9,22 +9,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How far a snapshot of MySQL is sure to have seen the binlog. A transaction is logged before it becomes visible, and
- * MySQL does not say which came in between. Two things are sure: a new file is begun only when all in the last are
- * committed, and a GTID counts as executed only once it is committed.
+ * MySQL does not say which came in between. So it is asked beforehand up to where all is committed, and which GTIDs
+ * are.
  */
 final class SeenSoFar {
-    private final BinlogPlace newestFile;
+    private final BinlogPlace settled;
     private final GtidSet committed;
     private BinlogPlace.@Nullable Saved firstUnsure;
 
     /** Both as they were before the snapshot. */
-    SeenSoFar(String newestFile, String committedGtids) {
-        this.newestFile = new BinlogPlace(newestFile, BinlogPlace.FIRST);
+    SeenSoFar(BinlogPlace settled, String committedGtids) {
+        this.settled = settled;
         this.committed = new GtidSet(committedGtids);
     }
 
-    BinlogPlace newestFile() {
-        return newestFile;
+    BinlogPlace settled() {
+        return settled;
     }
 
     void accept(BinlogPlace.Saved at, Event event) {
@@ -33,7 +33,7 @@ final class SeenSoFar {
         boolean begins = type == EventType.GTID || type == EventType.ANONYMOUS_GTID || type == EventType.GTID_TAGGED;
         if (begins
                 && firstUnsure == null
-                && at.place().compareTo(newestFile) >= 0
+                && at.place().compareTo(settled) >= 0
                 && !(event.getData() instanceof GtidEventData gtid
                         && new GtidSet(gtid.getMySqlGtid().toString()).isContainedWithin(committed))) {
             firstUnsure = at;

@@ -24,7 +24,7 @@ class SeenSoFarTest {
 
     @Test
     void itStopsBeforeTheFirstGtidThatWasNotCommitted() {
-        SeenSoFar seen = new SeenSoFar("binlog.000002", SERVER + ":1-2:4");
+        SeenSoFar seen = new SeenSoFar(new BinlogPlace("binlog.000002", BinlogPlace.FIRST), SERVER + ":1-2:4");
         log(seen, "binlog.000002", 100, 1);
         log(seen, "binlog.000002", 200, 2);
         assertThat(seen.firstUnsure()).isEmpty();
@@ -37,9 +37,10 @@ class SeenSoFarTest {
     }
 
     @Test
-    void withoutGtidsOnlyEarlierFilesAreSure() {
-        SeenSoFar seen = new SeenSoFar("binlog.1000000", "");
+    void withoutGtidsOnlyWhatLiesBeforeTheSettledPlaceIsSure() {
+        SeenSoFar seen = new SeenSoFar(new BinlogPlace("binlog.1000000", 150), "");
         log(seen, "binlog.999999", 900, 0);
+        log(seen, "binlog.1000000", 90, 0);
         log(seen, "binlog.1000000", 150, 0);
         log(seen, "binlog.1000000", 300, 0);
 
