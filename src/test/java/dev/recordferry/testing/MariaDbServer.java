@@ -1,5 +1,6 @@
 package dev.recordferry.testing;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -27,11 +28,15 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Assumptions;
 
-/** A real MariaDB on loopback, started once for all tests of a JVM. Where none is installed, its tests are left out. */
+/**
+ * A real MariaDB on loopback, started once for all tests of a JVM. Where none is installed, its tests are left out.
+ * RECORDFERRY_MYSQLD names a {@code mysqld} to start in its place.
+ */
 public final class MariaDbServer implements AutoCloseable {
     /** The password of {@code reader}, {@code follower} and {@code owner}, which the server checks. */
     public static final String PASSWORD = "mariadb-password";
 
+    private static final String MYSQLD = System.getenv("RECORDFERRY_MYSQLD");
     private static final Set<String> LEFT_OUT = new HashSet<>();
     private static MariaDbServer shared;
 
@@ -45,23 +50,24 @@ public final class MariaDbServer implements AutoCloseable {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        int installed = launch(
-                        "mariadb-install-db", List.of("--auth-root-authentication-method=normal", "--skip-test-db"))
-                .waitFor();
-        assertThat(installed).as(this::log).isZero();
+        Process install = MYSQLD == null
+                ? launch("mariadb-install-db", List.of("--auth-root-authentication-method=normal", "--skip-test-db"))
+                : launch(MYSQLD, List.of("--initialize-insecure"));
+        assertThat(install.waitFor()).as(this::log).isZero();
         List<String> all = new ArrayList<>(List.of(
                 "--port=" + port,
                 "--bind-address=127.0.0.1",
                 "--socket=" + folder.resolve("socket"),
-                "--skip-name-resolve",
                 "--log-bin=binlog",
                 "--binlog-format=ROW",
                 "--log-bin-trust-function-creators",
                 "--character-set-server=utf8mb4",
                 "--default-time-zone=+12:45",
                 "--innodb-flush-log-at-trx-commit=0"));
+        all.addAll(
+                MYSQLD == null ? List.of("--skip-name-resolve") : List.of("--mysqlx=off", "--performance-schema=off"));
         all.addAll(options);
-        server = launch("mariadbd", all);
+        server = launch(requireNonNullElse(MYSQLD, "mariadbd"), all);
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
         await().atMost(Duration.ofMinutes(1))
                 .failFast(() -> assertThat(server.isAlive()).as(this::log).isTrue())
@@ -69,7 +75,7 @@ public final class MariaDbServer implements AutoCloseable {
                 .until(() -> admin().value("SELECT 1").equals("1"));
         admin().run("""
                 CREATE USER reader IDENTIFIED BY '%1$s', follower IDENTIFIED BY '%1$s', owner IDENTIFIED BY '%1$s';
-                GRANT REPLICATION SLAVE, BINLOG MONITOR ON *.* TO follower""".formatted(PASSWORD));
+                GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO follower""".formatted(PASSWORD));
     }
 
     public static synchronized MariaDbServer shared() {
@@ -91,7 +97,7 @@ public final class MariaDbServer implements AutoCloseable {
 
     /** With RECORDFERRY_REQUIRE_SERVERS set, a missing server is a failure. */
     public static synchronized void assumeInstalled() {
-        if (program("mariadbd").isEmpty()) {
+        if (MYSQLD == null && program("mariadbd").isEmpty()) {
             assertThat(System.getenv("RECORDFERRY_REQUIRE_SERVERS"))
                     .as("mariadbd is not installed")
                     .isNull();
@@ -150,7 +156,7 @@ public final class MariaDbServer implements AutoCloseable {
 
     private static Optional<Path> program(String name) {
         return Stream.of((System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator, -1))
-                .map(place -> Path.of(place, name))
+                .map(place -> Path.of(place).resolve(name))
                 .filter(Files::isExecutable)
                 .findFirst();
     }
@@ -171,6 +177,10 @@ public final class MariaDbServer implements AutoCloseable {
 
         @Override
         public String url() {
+            return MYSQLD == null ? address() : address().replace("mariadb", "mysql") + "?allowPublicKeyRetrieval=true";
+        }
+
+        private String address() {
             return "jdbc:mariadb://127.0.0.1:" + port + "/" + name;
         }
 
@@ -188,7 +198,7 @@ public final class MariaDbServer implements AutoCloseable {
         public Connection connect() throws SQLException {
             System.setProperty("mariadb.logging.disable", "true");
             Connection connection =
-                    DriverManager.getConnection(url() + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
+                    DriverManager.getConnection(address() + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
             try (Statement statement = connection.createStatement()) {
                 statement.execute(
                         "SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
