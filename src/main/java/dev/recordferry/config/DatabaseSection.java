@@ -15,7 +15,8 @@ final class DatabaseSection {
     private static final String EXAMPLE = "jdbc:postgresql://host:5432/database";
 
     private static final Pattern LIBPQ = Pattern.compile("(?i)(?:postgres(?:ql)?|jdbc:postgres|mysql|mariadb)://");
-    private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:)");
+    private static final Pattern MONGODB = Pattern.compile("(?i)mongodb(?:\\+srv)?://");
+private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:)");
     private static final Pattern H2_FILE = Pattern.compile("(?is)(file:|(?!\\w{2,}:))([^;]*+)(.*)");
 
     private DatabaseSection() {}
@@ -33,6 +34,10 @@ final class DatabaseSection {
 
     private static Secret url(String text, Path folder) {
         LocalPaths.refuseEscapedUrl(text.split("[?;]", 2)[0]);
+        Matcher mongo = MONGODB.matcher(text);
+        if (mongo.lookingAt()) {
+            return new Secret(mongo.group().toLowerCase(Locale.ROOT) + text.substring(mongo.end()));
+        }
         if (LIBPQ.matcher(text).lookingAt()) {
             throw respell(text);
         }
@@ -40,7 +45,7 @@ final class DatabaseSection {
                 .filter(text.toLowerCase(Locale.ROOT)::startsWith)
                 .findFirst()
                 .orElseThrow(() -> new BadValue(
-                        "The URL must begin with " + String.join(" or ", SCHEMES) + ", as in " + EXAMPLE + "."));
+                        "The URL must begin with " + String.join(" or ", SCHEMES) + " or mongodb://, as in " + EXAMPLE + "."));
         String rest = text.substring(scheme.length());
         if (!scheme.equals(H2) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
             throw respell(text);

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to reach a database.
  *
- * @param url a JDBC URL, which may hold a password; the path of an H2 file is absolute
+ * @param url a JDBC URL or a MongoDB connection string, which may hold a password; the path of an H2 file is absolute
  * @param allowNonTransactional whether to accept MySQL tables that have neither snapshot nor rollback
  */
 public record DatabaseSettings(
@@ -20,6 +20,10 @@ public record DatabaseSettings(
 
     public DatabaseSettings(String name, Secret url, @Nullable String user, @Nullable Secret password) {
         this(name, url, user, password, false);
+    }
+
+    public boolean isMongo() {
+        return url.value().startsWith("mongodb");
     }
 
     /** The URL without its parameters and credentials, fit for messages. */

@@ -37,7 +37,6 @@ public final class MariaDbServer implements AutoCloseable {
     public static final String PASSWORD = "mariadb-password";
 
     private static final String MYSQLD = System.getenv("RECORDFERRY_MYSQLD");
-    private static final Set<String> LEFT_OUT = new HashSet<>();
     private static MariaDbServer shared;
 
     private final Path folder;
@@ -95,20 +94,8 @@ public final class MariaDbServer implements AutoCloseable {
         }
     }
 
-    /** With RECORDFERRY_REQUIRE_SERVERS set, a missing server is a failure. */
-    public static synchronized void assumeInstalled() {
-        if (MYSQLD == null && program("mariadbd").isEmpty()) {
-            assertThat(System.getenv("RECORDFERRY_REQUIRE_SERVERS"))
-                    .as("mariadbd is not installed")
-                    .isNull();
-            StackWalker.getInstance()
-                    .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
-                            .filter(name -> name.startsWith("dev.recordferry.") && !name.contains(".testing."))
-                            .findFirst())
-                    .filter(LEFT_OUT::add)
-                    .ifPresent(suite -> System.err.println("Left out, since mariadbd is not installed: " + suite));
-            Assumptions.abort("mariadbd is not installed");
-        }
+    public static void assumeInstalled() {
+        Installed.assume(requireNonNullElse(MYSQLD, "mariadbd"));
     }
 
     public int port() {
@@ -138,7 +125,7 @@ public final class MariaDbServer implements AutoCloseable {
 
     private Process launch(String program, List<String> options) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                program(program).orElseThrow().toString(),
+                Installed.program(program).orElseThrow().toString(),
                 "--no-defaults",
                 "--datadir=" + folder.resolve("data"),
                 "--user=" + System.getProperty("user.name"),
@@ -152,13 +139,6 @@ public final class MariaDbServer implements AutoCloseable {
 
     private String log() {
         return Sync.text(folder.resolve("log"));
-    }
-
-    private static Optional<Path> program(String name) {
-        return Stream.of((System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator, -1))
-                .map(place -> Path.of(place).resolve(name))
-                .filter(Files::isExecutable)
-                .findFirst();
     }
 
     /** One database of the server. Tests' sessions are in UTC, and take names in double quotes. */
