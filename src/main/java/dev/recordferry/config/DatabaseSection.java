@@ -16,7 +16,7 @@ final class DatabaseSection {
 
     private static final Pattern LIBPQ = Pattern.compile("(?i)(?:postgres(?:ql)?|jdbc:postgres|mysql|mariadb)://");
     private static final Pattern MONGODB = Pattern.compile("(?i)mongodb(?:\\+srv)?://");
-private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:)");
+    private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:)");
     private static final Pattern H2_FILE = Pattern.compile("(?is)(file:|(?!\\w{2,}:))([^;]*+)(.*)");
 
     private DatabaseSection() {}
@@ -44,8 +44,8 @@ private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:
         String scheme = SCHEMES.stream()
                 .filter(text.toLowerCase(Locale.ROOT)::startsWith)
                 .findFirst()
-                .orElseThrow(() -> new BadValue(
-                        "The URL must begin with " + String.join(" or ", SCHEMES) + " or mongodb://, as in " + EXAMPLE + "."));
+                .orElseThrow(() -> new BadValue("The URL must begin with " + String.join(" or ", SCHEMES)
+                        + " or mongodb://, as in " + EXAMPLE + "."));
         String rest = text.substring(scheme.length());
         if (!scheme.equals(H2) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
             throw respell(text);

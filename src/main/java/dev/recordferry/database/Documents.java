@@ -1,5 +1,7 @@
 package dev.recordferry.database;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
@@ -17,7 +19,7 @@ import org.bson.BsonValue;
 import org.bson.json.JsonMode;
 import org.bson.json.JsonWriterSettings;
 import org.bson.types.ObjectId;
-import static java.util.Objects.requireNonNull;
+
 /**
  * A collection as a table: the columns {@code _id} and {@code document}, and how BSON is spelled in them.
  *

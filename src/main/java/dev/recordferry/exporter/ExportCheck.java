@@ -1,7 +1,6 @@
 package dev.recordferry.exporter;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.recordferry.database.Documents;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.model.LineReader;
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Function;
 
 /** The {@code check} command for an exporter: all that an export does before it reads rows, and what it would send. */
@@ -42,10 +42,11 @@ public final class ExportCheck {
             Function<TableName, String> capture = log.check(plan, snapshot, selection);
             List<String> suggestions = new ArrayList<>();
             List<Table> tables = selection.catalog().tables();
+            boolean documents = selection.catalog().engine().equals(Documents.ENGINE);
             Map<TableName, String> lines = new HashMap<>();
             for (Table table : tables) {
                 String where = selection.where().get(table.name());
-                if (where != null) {
+                if (where != null && !documents) {
                     tryCondition(snapshot, table, where);
                 }
                 suggestions.addAll(masks.suggest(table.name(), Samples.of(source.database(), snapshot, table, where)));
@@ -55,7 +56,7 @@ public final class ExportCheck {
                                         ? "no key: replaced whole when it changes"
                                         : "key " + String.join(", ", table.key()))
                                 + (where == null ? "" : "; where " + where) + "; " + capture.apply(table.name())
-                                + describe(masks.of(table.name()).describe()));
+                                + describe(masks.of(table.name()).describe(), documents));
             }
             Words.byTable(lines).forEach(source.report()::line);
             selection.notes().forEach(source.report()::line);
@@ -66,19 +67,20 @@ public final class ExportCheck {
                                 + (source.settings().masks().secret() == null ? "set maskSecret and add:" : "add:"));
                 suggestions.forEach(source.report()::line);
             }
-            masks.requireSound(table -> Samples.all(source.database(), table));
+            selection.requireSoundMasks(source.database());
             source.runs().requireWritable();
             return Outcome.done("Ready to export " + Words.count(tables.size(), "table") + " as "
                     + (plan.under(masks).full() ? "full run " : "run ") + plan.run() + ".");
         }
     }
 
-    private static String describe(List<Mask> masks) {
-        return masks.isEmpty()
-                ? ""
-                : masks.stream()
-                        .map(mask -> mask.column() + mask.path() + "=" + mask.rule())
-                        .collect(joining(", ", "; masks ", ""));
+    private static String describe(List<Mask> masks, boolean documents) {
+        StringJoiner lines = new StringJoiner(", ", "; masks ", "").setEmptyValue("");
+        masks.stream()
+                .filter(mask -> !mask.rule().equals(Mask.NO_RULE))
+                .forEach(mask -> lines.add(
+                        (documents ? mask.path().substring(1) : mask.column() + mask.path()) + "=" + mask.rule()));
+        return lines.toString();
     }
 
     private static void tryCondition(Snapshot snapshot, Table table, String where) {

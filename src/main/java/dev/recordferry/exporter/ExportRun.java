@@ -63,7 +63,7 @@ public final class ExportRun implements AutoCloseable {
         snapshot = source.database().snapshot(chooser);
         plan.requireSameSource(snapshot.identity(), source.settings().pipeline().database());
         selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
-        selection.masks().requireSound(table -> Samples.all(source.database(), table));
+        selection.requireSoundMasks(source.database());
         plan = plan.under(selection.masks());
         TableExport.Context context = new TableExport.Context(
                 source.settings(),

@@ -28,12 +28,14 @@ final class Samples {
         }
     }
 
-    /** All rows of a table, from a snapshot of their own, which closing the reader ends. */
-    static LineReader all(Database database, Table table) {
+    /** All rows of a table that meet a condition, from a snapshot of their own, which closing the reader ends. */
+    static LineReader all(Database database, Table table, @Nullable String where) {
         Snapshot own = database.snapshot(all -> Set.of(table.name()));
         try {
-            // With a condition, a table is one slice.
-            return own.slices(table, "TRUE").get(0).rows().get().thenRun(own::close);
+            return LineReader.concat(own.slices(table, where).stream()
+                            .map(Snapshot.Slice::rows)
+                            .toList())
+                    .thenRun(own::close);
         } catch (RuntimeException e) {
             own.close();
             throw e;

@@ -5,6 +5,8 @@ import dev.recordferry.config.PerTable;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TypePattern;
 import dev.recordferry.config.TypeSelection;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Documents;
 import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.model.Catalog;
@@ -29,6 +31,14 @@ import org.jspecify.annotations.Nullable;
  * @param notes what a user should know of the choice
  */
 record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, List<String> notes) {
+    /** Throws unless the masks let rows leave. For that a table may be read, in a snapshot of its own. */
+    void requireSoundMasks(Database database) {
+        // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
+        // fields.
+        boolean documents = catalog.engine().equals(Documents.ENGINE);
+        masks.requireSound(table -> Samples.all(database, table, documents ? where.get(table.name()) : null));
+    }
+
     /** Chooses for a snapshot, and remembers what there was to choose from. */
     static final class Chooser implements Function<List<Listing>, Set<TableName>> {
         private final ExporterSettings settings;
@@ -73,7 +83,7 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
             if (!choice.unknownExcluded().isEmpty()) {
                 notes.add("No table matches " + Words.list(choice.unknownExcluded()) + " in excludedTypes.");
             }
-            Masks masks = new Masks(settings, all, catalog.withTables(tables), last);
+            Masks masks = Masks.of(settings, all, catalog.withTables(tables), last);
             for (Table table : tables) {
                 List<String> leftOut = masks.of(table.name()).leftOut();
                 if (!leftOut.isEmpty()) {

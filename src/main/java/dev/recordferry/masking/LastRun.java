@@ -8,6 +8,7 @@ import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The newest run in the bucket, as far as masks go.
@@ -31,5 +32,11 @@ public record LastRun(
         return earlier.flatMap(table -> table.column(column.name()))
                 .filter(old -> !sameSource || old.number() == column.number())
                 .isPresent();
+    }
+
+    /** Whether it, or a run before it, had a table that is not among these. */
+    boolean hadOthersThan(Set<TableName> tables) {
+        return !departed.isEmpty()
+                || !catalog.tables().stream().map(Table::name).allMatch(tables::contains);
     }
 }

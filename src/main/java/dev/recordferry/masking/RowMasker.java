@@ -92,6 +92,8 @@ public final class RowMasker {
         try {
             field.mask().write(line, start, end, out);
             return field.watch() != null && field.watch().collides(line, start, end, field.mask());
+        } catch (DocumentMask.NewField found) {
+            throw found.refusal;
         } catch (RuntimeException e) {
             throw new FerryException(
                     "Cannot mask " + table.table().name() + "." + field.column().column() + " with "

@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The masks of one table, which may be none. */
-public final class TableMask {
+public sealed class TableMask permits CollectionMask {
     /** What the manifest has for a generated column that is sent as NULL. */
     static final String WITHHELD = "withheld";
 
-    private static final int PREVIEW_WIDTH = 60;
+    static final int PREVIEW_WIDTH = 60;
 
     private final Table original;
     private final Table table;

@@ -1,7 +1,10 @@
 package dev.recordferry.model;
 
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +65,30 @@ public interface LineReader extends AutoCloseable {
             @Override
             public void close() {
                 close.run();
+            }
+        };
+    }
+
+    /** The lines of each in turn. One is opened when the one before has ended. */
+    static LineReader concat(List<Supplier<LineReader>> parts) {
+        Iterator<Supplier<LineReader>> left = parts.iterator();
+        return new LineReader() {
+            private LineReader lines = () -> null;
+
+            @Override
+            public byte @Nullable [] next() {
+                byte[] line = lines.next();
+                while (line == null && left.hasNext()) {
+                    lines.close();
+                    lines = left.next().get();
+                    line = lines.next();
+                }
+                return line;
+            }
+
+            @Override
+            public void close() {
+                lines.close();
             }
         };
     }

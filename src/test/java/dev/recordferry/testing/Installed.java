@@ -1,5 +1,7 @@
 package dev.recordferry.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Finds the programs of servers that a machine may lack. With RECORDFERRY_REQUIRE_SERVERS set, a missing one is a failure. */
 final class Installed {
     private static final Set<String> LEFT_OUT = ConcurrentHashMap.newKeySet();

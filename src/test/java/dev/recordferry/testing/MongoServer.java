@@ -1,8 +1,15 @@
 package dev.recordferry.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
+import com.mongodb.client.MongoDatabase;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,12 +18,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.ArrayUtils;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import com.mongodb.client.MongoClient;
-import com.mongodb.client.MongoClients;
-import com.mongodb.client.MongoDatabase;
-import java.net.ServerSocket;
 import org.bson.Document;
 
 /** A real {@code mongod} on loopback. Where none is installed, its tests are left out. */
@@ -54,7 +55,8 @@ public final class MongoServer implements AutoCloseable {
         MongoServer server = start(ArrayUtils.addAll(options, "--replSet", "test"));
         server.admin(new Document(
                 "replSetInitiate",
-                new Document("_id", "test").append("members", List.of(new Document("_id", 0).append("host", server.host())))));
+                new Document("_id", "test")
+                        .append("members", List.of(new Document("_id", 0).append("host", server.host())))));
         server.awaitPrimary();
         return server;
     }

@@ -1,0 +1,99 @@
+package dev.recordferry.masking;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.config.MaskSettings;
+import dev.recordferry.config.TypePattern;
+import dev.recordferry.database.Documents;
+import dev.recordferry.model.Mask;
+import dev.recordferry.model.TableName;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of the settings as it holds for one collection.
+ *
+ * @param steps from a document's top down; each may be a glob
+ * @param mask null for {@code keep}
+ */
+record FieldLine(
+        MaskSettings.Entry entry,
+        List<String> steps,
+        @Nullable BsonMask mask) {
+    /** Of lines that end at one value. The field counts before the collection, as a column does before its table. */
+    static final Comparator<FieldLine> BEST_FIRST = Comparator.comparing((FieldLine line) -> -line.steps().stream()
+                    .filter(step -> !new TypePattern(step).glob())
+                    .count())
+            .thenComparing(line -> -line.path().replace("*", "").length())
+            .thenComparing(line -> line.entry().tables().glob())
+            .thenComparing(line -> -line.entry().tables().text().length())
+            .thenComparing(line -> !line.masks())
+            .thenComparing(line -> line.entry().key());
+
+    /**
+     * The line for each collection that an entry names. In {@code users.profile.phone} the collection is the longest
+     * start that names one, and the rest are fields.
+     */
+    static Map<TableName, FieldLine> of(MaskSettings.Entry entry, Set<TableName> collections, @Nullable BsonMask mask) {
+        Deque<String> steps = new ArrayDeque<>(steps(entry.path()));
+        steps.addFirst(entry.column());
+        String start = entry.tables().text();
+        while (new TypePattern(start).select(collections).isEmpty() && start.contains(".")) {
+            steps.addFirst(StringUtils.substringAfterLast(start, '.'));
+            start = StringUtils.substringBeforeLast(start, ".");
+        }
+        FieldLine line = new FieldLine(entry, List.copyOf(steps), mask);
+        return new TypePattern(start).select(collections).stream().collect(toMap(name -> name, name -> line));
+    }
+
+    static List<String> steps(String path) {
+        return List.of(StringUtils.split(path, '/'));
+    }
+
+    boolean masks() {
+        return mask != null;
+    }
+
+    String path() {
+        return "/" + String.join("/", steps);
+    }
+
+    /** Whether it may reach the field at these steps, or something within it. In doubt it does. */
+    boolean overlaps(List<String> other) {
+        return overlap(steps, other);
+    }
+
+    /** A step that could be an array's index may stand for no field at all, so all that follows it is in doubt. */
+    static boolean overlap(List<String> one, List<String> other) {
+        for (int i = 0; i < Math.min(one.size(), other.size()); i++) {
+            String step = one.get(i);
+            String otherStep = other.get(i);
+            if (i > 0 && (couldBeIndex(step) || couldBeIndex(otherStep))) {
+                return true;
+            }
+            boolean bothGlobs = new TypePattern(step).glob() && new TypePattern(otherStep).glob();
+            if (!bothGlobs && !JsonMask.matches(step, otherStep) && !JsonMask.matches(otherStep, step)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean couldBeIndex(String step) {
+        return StringUtils.containsOnly(step, "0123456789*?");
+    }
+
+    Mask describe() {
+        return new Mask(
+                Documents.DOCUMENT,
+                path(),
+                entry.rule(),
+                Keys.digest(entry.rule() + (mask == null ? "" : mask.basis())));
+    }
+}
