@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A source's own record of which rows changed. It gives keys only: the rows are read from the snapshot like any others.
- * While it is open, no other exporter of the stream can open it.
+ * Where reading uses the log up, no other exporter of the stream can open it while it is open.
  *
  * <p>An export goes: {@link #prepare}, the snapshot, {@link #vouch}, {@link #read}, the manifest, {@link #advance}.
  */

@@ -37,6 +37,11 @@ public interface Definitions {
         return true;
     }
 
+    /** Whether {@link Change#follow} is to have every table that the importer created, so that what a crash left undone is made up for. */
+    default boolean followsAll() {
+        return false;
+    }
+
     /** Every table of the target but partitions, as it stands in this transaction. */
     List<Table> tables();
 

@@ -1,30 +1,36 @@
 package dev.recordferry.database;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.bson.BsonDocument;
 import org.bson.BsonObjectId;
 import org.bson.BsonString;
 import org.bson.BsonValue;
-import org.bson.json.JsonMode;
-import org.bson.json.JsonWriterSettings;
+import org.bson.RawBsonDocument;
+import org.bson.codecs.BsonDocumentCodec;
 import org.bson.types.ObjectId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A collection as a table: the columns {@code _id} and {@code document}, and how BSON is spelled in them.
  *
  * <p>A document is Extended JSON, in the relaxed form wherever that gives the same BSON back and else in the canonical
- * one. It holds its {@code _id} too.
+ * one. It holds its {@code _id} too. Two things go beyond that standard: a field that is named like a type's wrapper, such
+ * as {@code $oid}, gets one more {@code $}; and a NaN with other bits than Java's is {@code NaN(<16 hex digits>)}.
  */
 public final class Documents {
     /** As in {@link Catalog#engine}. */
@@ -33,19 +39,7 @@ public final class Documents {
     public static final String ID = "_id";
     public static final String DOCUMENT = "document";
 
-    private static final JsonWriterSettings EXACT = JsonWriterSettings.builder()
-            .outputMode(JsonMode.RELAXED)
-            // A plain number that fits 32 bits is read as an int.
-            .int64Converter((value, writer) -> {
-                if (value == value.intValue()) {
-                    writer.writeStartObject();
-                    writer.writeString("$numberLong", value.toString());
-                    writer.writeEndObject();
-                } else {
-                    writer.writeNumber(value.toString());
-                }
-            })
-            .build();
+    private static final BsonDocumentCodec CODEC = new BsonDocumentCodec();
 
     /** A text that begins otherwise cannot be taken for JSON. */
     private static final Pattern BARE_TEXT = Pattern.compile("(?s)(?!(?:true|false|null)$)\\p{L}.*");
@@ -54,7 +48,11 @@ public final class Documents {
 
     private Documents() {}
 
-    /** @param indexes all but that of {@code _id}, each with its specification as the definition */
+    /**
+     * A collection as a table.
+     *
+     * @param indexes all but that of {@code _id}, each with its specification as the definition
+     */
     public static Table table(TableName name, List<Constraint> indexes) {
         List<Constraint> constraints = new ArrayList<>(indexes);
         constraints.add(0, new Constraint("_id_", Constraint.Kind.PRIMARY_KEY, List.of(ID), true, "", null, List.of()));
@@ -69,11 +67,39 @@ public final class Documents {
     }
 
     public static String json(BsonDocument document) {
-        return document.toJson(EXACT);
+        return new String(new BsonToJson(raw(document), Integer.MAX_VALUE).json(), UTF_8);
     }
 
+    /**
+     * The reverse of {@link #json}.
+     *
+     * @throws Malformed if it is no document in Extended JSON
+     */
     public static BsonDocument parse(String json) {
-        return BsonDocument.parse(json);
+        return JsonToBson.read(json.getBytes(UTF_8), 0).decode(CODEC);
+    }
+
+    /**
+     * The document of a row.
+     *
+     * @throws Malformed if it is no document in Extended JSON
+     */
+    public static RawBsonDocument document(byte[] line) {
+        int start = Lines.fieldStart(line, 1);
+        if (ArrayUtils.indexOf(line, (byte) '\\', start) < 0) {
+            return JsonToBson.read(line, start);
+        }
+        ByteArrayOutputStream json = new ByteArrayOutputStream(line.length - start);
+        for (int at = start; at < line.length; ) {
+            int escape = ArrayUtils.indexOf(line, (byte) '\\', at);
+            int end = escape < 0 ? line.length : escape;
+            json.write(line, at, end - at);
+            if (end + 1 < line.length) {
+                json.write(Lines.unescape(line[end + 1]));
+            }
+            at = end + 2;
+        }
+        return JsonToBson.read(json.toByteArray(), 0);
     }
 
     /** An ObjectId is its 24 digits, a text that begins with a letter is itself, and all else is its JSON. */
@@ -100,8 +126,48 @@ public final class Documents {
                 : requireNonNull(parse("{\"" + ID + "\": " + key + "}").get(ID));
     }
 
-    /** The row of a document that has an {@code _id}. */
+    /**
+     * The row of a document that has an {@code _id}. That comes first, where any server would put it.
+     *
+     * @throws Malformed if its JSON would not give the same bytes back
+     */
     public static byte[] line(BsonDocument document) {
-        return Lines.join(List.of(key(requireNonNull(document.get(ID))), json(document)));
+        return requireNonNull(line(document, Integer.MAX_VALUE));
+    }
+
+    /** As {@link #line(BsonDocument)}; null if its JSON would take more than so many bytes. */
+    public static byte @Nullable [] line(BsonDocument document, int limit) {
+        BsonValue id = requireNonNull(document.get(ID));
+        BsonToJson spelled = new BsonToJson(raw(document), limit);
+        spelled.flaw().ifPresent(flaw -> {
+            throw new Malformed(flaw);
+        });
+        if (!document.getFirstKey().equals(ID)) {
+            BsonDocument ordered = new BsonDocument(ID, id);
+            ordered.putAll(document);
+            return line(ordered, limit);
+        }
+        return spelled.tooLarge() ? null : spelled.line(Lines.field(key(id)));
+    }
+
+    private static RawBsonDocument raw(BsonDocument document) {
+        return document instanceof RawBsonDocument raw ? raw : new RawBsonDocument(document, CODEC);
+    }
+
+    /** A document that has no exact spelling, or a text that spells none. It holds no value. */
+    public static final class Malformed extends FerryException {
+        private static final long serialVersionUID = 1L;
+
+        private final String flaw;
+
+        Malformed(String flaw) {
+            super("A document has " + flaw + ".");
+            this.flaw = flaw;
+        }
+
+        /** What the document has, such as {@code two fields of one name}. */
+        public String flaw() {
+            return flaw;
+        }
     }
 }

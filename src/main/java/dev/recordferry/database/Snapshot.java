@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Some tables as they stood at one instant. */
+/** Some tables as they stood at one instant. On MongoDB, each document as it stood at that instant or a later one. */
 public interface Snapshot extends AutoCloseable {
     /** Tells this database from every other, and stays the same when it is reached by another address. */
     String identity();
@@ -20,7 +20,9 @@ public interface Snapshot extends AutoCloseable {
      *
      * @param table one of the catalog's, or one with some of its columns in any order: lines hold these columns, and
      *     NULL for a column that is withheld. Rows of tables that inherit from it are not its own.
-     * @param where a SQL condition that rows must meet
+     * @param where a condition that rows must meet, in the engine's own language. Every engine also takes {@code TRUE},
+     *     and a condition between {@code (} and a new line's {@code )} that is followed by {@code IS TRUE}, {@code IS NOT
+     *     TRUE} or {@code AND FALSE}.
      */
     List<Slice> slices(Table table, @Nullable String where);
 

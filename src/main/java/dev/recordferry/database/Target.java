@@ -19,6 +19,22 @@ public interface Target extends AutoCloseable {
      */
     default void configure(boolean fireTriggers, boolean dryRun) {}
 
+    /** If not, rows take effect as {@link Writer#apply} writes them, and only the ledger waits for the commit. */
+    default boolean atomic() {
+        return true;
+    }
+
+    /** Whether rows may have been written that no rollback takes back. */
+    default boolean wroteRows() {
+        return false;
+    }
+
+    /**
+     * To be called before the first change. An engine that has to write in order to keep rivals out does so only now, on a
+     * target that has no ledger for this importer: it may be the wrong database. So the ledger must then be read again.
+     */
+    default void takeOn() {}
+
     Ledger ledger();
 
     Definitions definitions();

@@ -151,6 +151,11 @@ public final class Translation {
                 }
             }
         }
+        if (source.engine().equals(Documents.ENGINE)
+                && column.type().holds(DataType.Kind.JSONB)
+                && requireNonNull(translator).hasJsonb()) {
+            return DataType.of("", DataType.Kind.JSONB);
+        }
         return StandardColumn.typeOf(source.engine(), column);
     }
 

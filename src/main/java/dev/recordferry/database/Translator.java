@@ -34,6 +34,11 @@ public interface Translator {
         return true;
     }
 
+    /** Whether {@link #table} takes the kind {@code JSONB}, which a collection's documents then have. */
+    default boolean hasJsonb() {
+        return false;
+    }
+
     /** The name itself if its UTF-8 has at most so many bytes; else its start and a digest, so that it stays unlike others. */
     static String shortened(String name, int bytes) {
         if (name.getBytes(UTF_8).length <= bytes) {

@@ -8,8 +8,12 @@ import dev.recordferry.model.Words;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 
-/** Says why rows do not fit, and what to do about each reason. */
-record BlockerReport(ImporterSettings settings) {
+/**
+ * Says why rows do not fit, and what to do about each reason.
+ *
+ * @param documents whether the rows are those of collections
+ */
+record BlockerReport(ImporterSettings settings, boolean documents) {
     String describe(List<Blocker> blockers) {
         return "Some rows do not fit the target:"
                 + blockers.stream()
@@ -62,8 +66,10 @@ record BlockerReport(ImporterSettings settings) {
                         + settings.pipeline().key() + ".onConflict=sourceWins to have them removed.";
         return switch (blocker.kind()) {
             case VALUE ->
-                "Mend them at the source and export again, widen the column, or leave it out with " + table
-                        + ".columns." + column + "=-";
+                documents
+                        ? "Mend them at the source and export again, or give that column a type that holds them, such as text."
+                        : "Mend them at the source and export again, widen the column, or leave it out with " + table
+                                + ".columns." + column + "=-";
             case NULL ->
                 "Give the target's column a default or allow NULL, or mend the rows at the source and export again.";
             case CHECK, DUPLICATE, OTHER ->

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
+import dev.recordferry.database.Documents;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Tally;
@@ -93,7 +94,7 @@ final class Delivery {
         if (shaping.changesAnything() && !target.definitions().transactional() && !options.dryRun()) {
             commitProvisionally();
         }
-        Integer batchSize = mirror.settings().batchSize();
+        Integer batchSize = target.atomic() ? mirror.settings().batchSize() : null;
         if (batchSize != null && shaping.altersTables()) {
             mirror.report().line("Definitions change, so this import is one transaction whatever batchSize says.");
         } else if (batchSize != null && !options.dryRun()) {
@@ -245,6 +246,9 @@ final class Delivery {
                             plan.tables().stream().map(TableImport::destination).toList())
                     .forEach(tally::add);
         }
+        if (!target.atomic() && !options.dryRun() && plan.tables().stream().anyMatch(table -> table.note() == null)) {
+            commitProvisionally();
+        }
         cleared.forEach(target.writer()::stageClearing);
         announceRules();
         target.writer().apply(mirror.settings().sourceWins(), mirror.report()).forEach(tally::add);
@@ -337,6 +341,10 @@ final class Delivery {
 
     boolean copyDown() {
         return plan.backlog().copyDown();
+    }
+
+    boolean carriesDocuments() {
+        return plan.newest().catalog().engine().equals(Documents.ENGINE);
     }
 
     boolean committedSomeRows() {

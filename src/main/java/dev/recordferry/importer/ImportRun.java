@@ -39,7 +39,11 @@ public final class ImportRun implements AutoCloseable {
     /** The bucket is read after the lock is held, so that what a rival has just applied is not taken for pending. */
     void lock() {
         target = mirror.database().target(mirror.name());
-        standing = target.ledger().read();
+        plan(target);
+    }
+
+    private void plan(Target locked) {
+        standing = locked.ledger().read();
         Optional<Ledger.Entry> entry = standing.entry();
         Optional<Manifest> found = mirror.runs().newest();
         if (found.isEmpty()) {
@@ -72,11 +76,32 @@ public final class ImportRun implements AutoCloseable {
                 return;
             }
         }
-        ImportPlan plan = ImportPlan.make(mirror, target, entry, newest, options.resync(), copyDownRun, scratch);
-        if (!options.adopt()) {
-            plan.requireAdoption(target.writer(), mirror.settings().pipeline().database());
+        ImportPlan plan = ImportPlan.make(mirror, locked, entry, newest, options.resync(), copyDownRun, scratch);
+        try {
+            if (!options.adopt()) {
+                plan.requireAdoption(
+                        locked.writer(), mirror.settings().pipeline().database());
+            }
+            if (!options.dryRun()) {
+                locked.takeOn();
+            }
+        } catch (FerryException refused) {
+            if (!overtaken(locked)) {
+                throw refused;
+            }
         }
-        work = new Delivery(mirror, options, target, entry, plan, scratch, failure);
+        if (overtaken(locked)) {
+            plan(locked);
+        } else {
+            work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
+        }
+    }
+
+    /** Whether a rival took the target on while this plan was made, which nothing prevents before {@link Target#takeOn}. */
+    private boolean overtaken(Target locked) {
+        return !locked.atomic()
+                && standing.entry().isEmpty()
+                && locked.ledger().read().entry().isPresent();
     }
 
     FirstFailure failure() {
@@ -137,7 +162,8 @@ public final class ImportRun implements AutoCloseable {
         FerryException cause = failed.orElseGet(() -> new FerryException(
                 "The import route ended without its step commitWithLedger. Check your edits in routes/."));
         String message = cause instanceof RowsDoNotFit rows
-                ? new BlockerReport(mirror.settings()).describe(rows.blockers())
+                ? new BlockerReport(mirror.settings(), work != null && work.carriesDocuments())
+                        .describe(rows.blockers())
                 : String.valueOf(cause.getMessage());
         // A target that has not been taken on may be the wrong database, so not even the failure is written there.
         if (!options.dryRun() && target != null && (standing.entry().isPresent() || work != null)) {
@@ -146,15 +172,19 @@ public final class ImportRun implements AutoCloseable {
         if (cause instanceof SettingsException) {
             throw cause;
         }
-        boolean partly = work != null && work.committedSomeRows();
-        throw new FerryException(
-                message + "\n"
-                        + (committing
-                                ? "The commit may or may not have gone through; `status` tells, and importing again is safe."
-                                : partly
-                                        ? "Some short transactions were committed; the next import replays the run."
-                                        : "No row was changed."),
-                cause);
+        throw new FerryException(message + "\n" + aftermath(), cause);
+    }
+
+    private String aftermath() {
+        if (committing) {
+            return "The commit may or may not have gone through; `status` tells, and importing again is safe.";
+        }
+        if (target != null && target.wroteRows()) {
+            return "Some documents may have been written; the next import replays the run.";
+        }
+        return work != null && work.committedSomeRows()
+                ? "Some short transactions were committed; the next import replays the run."
+                : "No row was changed.";
     }
 
     /** On a new connection, since the import's own may be what failed. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PerTable;
 import dev.recordferry.database.Destination;
+import dev.recordferry.database.Documents;
 import dev.recordferry.database.Translation;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -41,6 +42,14 @@ final class Mapping {
         this.keep = settings.keep().resolve(all);
         settings.columns().forEach((column, setting) -> columns.put(column, setting.resolve(all)));
         settings.missingParents().forEach((column, setting) -> missingParents.put(column, setting.resolve(all)));
+        if (targetEngine.equals(Documents.ENGINE)) {
+            Stream.concat(columns.values().stream(), missingParents.values().stream())
+                    .flatMap(tables -> tables.values().stream())
+                    .map(entry -> entry.key() + " is for SQL tables, but this target takes each document whole."
+                            + " Remove that line. A mask or a filter can change fields.")
+                    .distinct()
+                    .forEach(problems::add);
+        }
     }
 
     /** Usable only if {@link #requireSound} then passes. */

@@ -85,6 +85,7 @@ final class Shaping {
                 }
             } else if (applied != null
                     && (table.need().loading()
+                            || definitions.followsAll()
                             || !applied.equals(table.definition())
                             || (anyNew && !applied.foreignKeys().isEmpty()))) {
                 // A new or changed table may be the parent that one of this table's references has to be made for.

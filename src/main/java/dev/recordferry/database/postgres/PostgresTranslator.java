@@ -45,6 +45,11 @@ final class PostgresTranslator implements Translator {
                         .toList());
     }
 
+    @Override
+    public boolean hasJsonb() {
+        return true;
+    }
+
     private static boolean isShort(DataType type) {
         return switch (type.kind()) {
             case TEXT -> type.size() != null && type.size() <= INDEXED_CHARACTERS;
@@ -68,6 +73,7 @@ final class PostgresTranslator implements Translator {
             case TIMESTAMP_TZ -> "timestamp(" + type.scale() + ") with time zone";
             case UUID -> "uuid";
             case JSON -> "json";
+            case JSONB -> "jsonb";
             case OTHER -> "bit(" + size + ")";
             default -> size == 0 || size > 1_000_000 ? "text" : "character varying(" + size + ")";
         };

@@ -1,0 +1,233 @@
+package dev.recordferry.database.mongodb;
+
+import com.mongodb.MongoException;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Projections;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.Documents;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that one change stream over the database names. A position is a cluster time, up to which all was read. The
+ * server keeps nothing for a reader, so rivals need no lock, and there is nothing to advance or release.
+ */
+final class MongoChangeLog implements ChangeLog {
+    private static final String NAME = "change stream";
+    private static final int HISTORY_LOST = 286;
+
+    private final DatabaseSettings settings;
+    private @Nullable Position from;
+    private Map<TableName, String> marks = Map.of();
+
+    MongoChangeLog(DatabaseSettings settings) {
+        this.settings = settings;
+    }
+
+    /** One of the times that a member of a replica set gives in its hello. */
+    static Optional<BsonTimestamp> time(BsonDocument hello, String which) {
+        return Optional.ofNullable(
+                        hello.getDocument("lastWrite", new BsonDocument()).get(which))
+                .map(time -> time.asDocument().getTimestamp("ts"));
+    }
+
+    @Override
+    public void prepare(
+            @Nullable Position last,
+            Function<List<Listing>, Set<TableName>> choose,
+            Map<TableName, String> lastMarks,
+            Report report) {
+        from = last;
+        marks = lastMarks;
+    }
+
+    @Override
+    public Map<TableName, Word> vouch(Snapshot snapshot, List<Table> tables, Map<TableName, String> lastMarks) {
+        Map<TableName, Word> words = new HashMap<>();
+        for (Table table : tables) {
+            CollectionInfo info = ((MongoSnapshot) snapshot).info(table.name());
+            boolean same = info.uuid().equals(lastMarks.getOrDefault(table.name(), info.uuid()));
+            words.put(
+                    table.name(),
+                    info.capped()
+                            ? Word.doubt("it is capped, and a scan keeps its order")
+                            : new Word(info.uuid(), same ? null : "it was dropped or renamed"));
+        }
+        return words;
+    }
+
+    /** Up to the snapshot's time, which no fetch is older than. What a fetch sees of later changes is sent again next time. */
+    @Override
+    public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
+        MongoSnapshot taken = (MongoSnapshot) snapshot;
+        BsonTimestamp until = taken.time().orElseThrow(this::noReplicaSet);
+        Map<String, KeySink> followed = new HashMap<>();
+        sinks.forEach((table, sink) -> {
+            if (from != null && marks.containsKey(table.name())) {
+                followed.put(table.name().name(), sink);
+            } else {
+                sink.giveUp();
+            }
+        });
+        if (from != null && !followed.isEmpty()) {
+            BsonTimestamp last = reachable(from, taken.hello());
+            if (last.compareTo(until) >= 0) {
+                // A new primary may not know yet how much a majority has.
+                return from;
+            }
+            follow(taken.link(), last, until, followed);
+        }
+        return new Position(NAME, until.getTime() + ":" + until.getInc());
+    }
+
+    private void follow(Link link, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
+        try (MongoChangeStreamCursor<RawBsonDocument> events = open(link, last, sinks.keySet())) {
+            while (true) {
+                RawBsonDocument event = events.tryNext();
+                if (event == null) {
+                    if (reached(events.getResumeToken(), until)) {
+                        return;
+                    }
+                } else if (event.getTimestamp("clusterTime").compareTo(until) > 0 || !note(event, sinks)) {
+                    return;
+                }
+            }
+        } catch (MongoException e) {
+            throw explain(link, e);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // withDocumentClass forgets the kind of cursor in its signature only.
+    private static MongoChangeStreamCursor<RawBsonDocument> open(Link link, BsonTimestamp last, Set<String> names) {
+        return (MongoChangeStreamCursor<RawBsonDocument>) link.database()
+                .watch(List.of(
+                        Aggregates.match(Filters.or(
+                                Filters.in("ns.coll", names),
+                                Filters.in("to.coll", names),
+                                Filters.in("operationType", "dropDatabase", "invalidate"))),
+                        Aggregates.project(Projections.include("clusterTime", "ns", "to", "documentKey"))))
+                .startAtOperationTime(new BsonTimestamp(last.getValue() + 1))
+                .maxAwaitTime(10, TimeUnit.MILLISECONDS)
+                .batchSize(10_000)
+                .withDocumentClass(RawBsonDocument.class)
+                .cursor();
+    }
+
+    /** An empty batch does not say that the server has come to the end, but its token does: a type byte, and then the time. */
+    private static boolean reached(@Nullable BsonDocument token, BsonTimestamp until) {
+        return token != null
+                && new BsonTimestamp(HexFormat.fromHexDigitsToLong(
+                                        token.getString("_data").getValue(), 2, 18))
+                                .compareTo(until)
+                        >= 0;
+    }
+
+    /** Returns false if the database was dropped, which ends the stream. */
+    private static boolean note(RawBsonDocument event, Map<String, KeySink> sinks) {
+        String collection = collection(event, "ns");
+        if (collection.isEmpty()) {
+            sinks.values().forEach(KeySink::giveUp);
+            return false;
+        }
+        BsonValue key = event.get("documentKey");
+        KeySink sink = sinks.get(collection);
+        if (key == null || sink == null) {
+            Stream.of(collection, collection(event, "to"))
+                    .flatMap(name -> Stream.ofNullable(sinks.get(name)))
+                    .forEach(KeySink::giveUp);
+            return true;
+        }
+        try {
+            byte[] line = Documents.line(key.asDocument());
+            sink.add(Arrays.copyOf(line, Lines.fieldEnd(line, 0)));
+        } catch (Documents.Malformed noKeySpellsIt) {
+            sink.giveUp();
+        }
+        return true;
+    }
+
+    private static String collection(RawBsonDocument event, String field) {
+        return event.getDocument(field, new BsonDocument())
+                .getString("coll", new BsonString(""))
+                .getValue();
+    }
+
+    @Override
+    public void check(@Nullable Position last, List<Table> tables, Report report) {
+        try (Link link = Link.source(settings)) {
+            BsonDocument hello = link.ask(link::hello);
+            BsonTimestamp now = time(hello, "majorityOpTime").orElseThrow(this::noReplicaSet);
+            try (MongoChangeStreamCursor<RawBsonDocument> events =
+                    open(link, last == null ? now : reachable(last, hello), Set.of())) {
+                events.tryNext();
+            } catch (MongoException e) {
+                throw explain(link, e);
+            }
+        }
+    }
+
+    private BsonTimestamp reachable(Position position, BsonDocument hello) {
+        String[] parts = position.at().split(":", 2);
+        BsonTimestamp last = new BsonTimestamp(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
+        if (time(hello, "opTime").orElseThrow().compareTo(last) < 0) {
+            throw lost("ends before the place where the last export left off, as after a restore", "");
+        }
+        return last;
+    }
+
+    private FerryException explain(Link link, MongoException e) {
+        return e.getCode() == HISTORY_LOST
+                ? lost(
+                        "no longer goes back to where the last export left off",
+                        " Export more often, or enlarge the oplog.")
+                : link.explain(e);
+    }
+
+    private FerryException lost(String what, String prevention) {
+        return new FerryException("The oplog of " + settings.describe() + " " + what
+                + ". Run `export --full` once, which scans; targets need no resync." + prevention);
+    }
+
+    private FerryException noReplicaSet() {
+        return new FerryException("The database " + settings.describe() + " is no replica set, so it has no change"
+                + " stream. Use capture=scan, or start the server with --replSet and run rs.initiate().");
+    }
+
+    @Override
+    public void advance(Position position) {}
+
+    @Override
+    public boolean release(@Nullable Position last) {
+        return false;
+    }
+
+    @Override
+    public void keep() {}
+
+    @Override
+    public void close() {}
+}

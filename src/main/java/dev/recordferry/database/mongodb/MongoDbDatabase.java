@@ -1,0 +1,60 @@
+package dev.recordferry.database.mongodb;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Target;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/** A database of a replica set or of a standalone server, of MongoDB 5.0 or later. */
+public final class MongoDbDatabase implements Database {
+    private final DatabaseSettings settings;
+
+    public MongoDbDatabase(DatabaseSettings settings) {
+        this.settings = settings;
+    }
+
+    @Override
+    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+        return Link.source(settings).handTo(link -> new MongoSnapshot(link, choose));
+    }
+
+    @Override
+    public Target target(String importer) {
+        return Link.target(settings).handTo(link -> new MongoTarget(link, importer));
+    }
+
+    @Override
+    public Ledger.Standing standing(String importer) {
+        try (Link link = Link.target(settings)) {
+            return MongoLedger.standing(link, MongoLedger.find(link, importer));
+        }
+    }
+
+    @Override
+    public ChangeLog changeLog(String reader) {
+        return new MongoChangeLog(settings);
+    }
+
+    /** It fails only when it is used, since Camel asks for every database's when a route needs any. */
+    @Override
+    public DataSource dataSource() {
+        return (DataSource) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {DataSource.class}, (proxy, method, arguments) -> {
+                    if (method.getDeclaringClass() == Object.class) {
+                        return method.invoke(this, arguments);
+                    }
+                    throw new FerryException("The database " + settings.describe()
+                            + " is MongoDB, so a route cannot send it SQL. Check your edits in routes/.");
+                });
+    }
+}

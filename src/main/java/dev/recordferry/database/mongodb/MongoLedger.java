@@ -1,0 +1,100 @@
+package dev.recordferry.database.mongodb;
+
+import com.mongodb.client.model.Updates;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import java.time.Instant;
+import java.util.Optional;
+import org.bson.BsonDocument;
+import org.bson.BsonInvalidOperationException;
+import org.bson.BsonString;
+import org.bson.conversions.Bson;
+import org.jspecify.annotations.Nullable;
+
+/** One document for each importer in {@code recordferry_ledger}. It holds the lease too, so that only its holder can write it. */
+final class MongoLedger implements Ledger {
+    static final TableName COLLECTION = new TableName("", "recordferry_ledger");
+    static final int FORMAT = 1;
+
+    private final Link link;
+    private final String importer;
+    private final Lease lease;
+    private @Nullable Bson pending;
+
+    MongoLedger(Link link, String importer, Lease lease) {
+        this.link = link;
+        this.importer = importer;
+        this.lease = lease;
+    }
+
+    static Optional<BsonDocument> find(Link link, String importer) {
+        return link.ask(() -> Optional.ofNullable(link.collection(COLLECTION)
+                .find(Queries.withId(new BsonString(importer)))
+                .first()));
+    }
+
+    static Standing standing(Link link, Optional<BsonDocument> stored) {
+        try {
+            if (stored.isPresent() && stored.get().getNumber("format").intValue() > FORMAT) {
+                throw new FerryException("A newer RecordFerry has written the target's ledger. Upgrade this one.");
+            }
+            return new Standing(
+                    stored.filter(found -> found.containsKey("run"))
+                            .map(found -> new Entry(
+                                    found.getString("stream").getValue(),
+                                    found.getNumber("run").longValue(),
+                                    instant(found, "importedAt"),
+                                    found.getString("details").getValue())),
+                    stored.filter(found -> found.containsKey("failure"))
+                            .map(found -> new Failure(
+                                    instant(found, "failedAt"),
+                                    found.getString("failure").getValue())));
+        } catch (BsonInvalidOperationException damaged) {
+            throw new FerryException(
+                    "This importer's document in recordferry_ledger of " + link.describe()
+                            + " is damaged. Delete that document, and run `import --resync --adopt`.",
+                    damaged);
+        }
+    }
+
+    private static Instant instant(BsonDocument stored, String field) {
+        return Instant.ofEpochMilli(stored.getDateTime(field).getValue());
+    }
+
+    /** Waits for the lease, if the importer has been here before. */
+    @Override
+    public Standing read() {
+        Optional<BsonDocument> stored = find(link, importer);
+        Standing standing = standing(link, stored);
+        return stored.isPresent() && lease.hold() ? standing(link, find(link, importer)) : standing;
+    }
+
+    @Override
+    public void write(Entry entry) {
+        pending = Updates.combine(
+                Updates.set("stream", entry.stream()),
+                Updates.set("run", entry.run()),
+                Updates.set("importedAt", entry.importedAt()),
+                Updates.set("details", entry.details()),
+                Updates.unset("failure"),
+                Updates.unset("failedAt"));
+    }
+
+    @Override
+    public void write(Failure failure) {
+        pending = Updates.combine(Updates.set("failure", failure.message()), Updates.set("failedAt", failure.at()));
+    }
+
+    void commit() {
+        if (pending != null) {
+            lease.hold();
+            lease.update(pending);
+        }
+        forget();
+    }
+
+    void forget() {
+        pending = null;
+    }
+}

@@ -1,0 +1,250 @@
+package dev.recordferry.database.mongodb;
+
+import static java.util.Objects.requireNonNull;
+
+import com.mongodb.ClientSessionOptions;
+import com.mongodb.ReadConcern;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.FindIterable;
+import com.mongodb.client.MongoCursor;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Documents;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.Limits;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some collections, each document as it stood at one instant or later. A server keeps a true snapshot for five minutes
+ * only, and a standalone one not at all.
+ */
+final class MongoSnapshot implements Snapshot {
+    /** About how much to ask for at once; the server would send 16 MB to each reader. */
+    private static final int BATCH_BYTES = 1 << 20;
+
+    private final Link link;
+    private final BsonDocument hello;
+    private final String identity;
+    private final Map<TableName, CollectionInfo> chosen;
+    private final Catalog catalog;
+    private final Scratch scratch = new Scratch();
+    private final Map<TableName, Size> sizes = new ConcurrentHashMap<>();
+
+    private record Size(long documents, int batch) {}
+
+    MongoSnapshot(Link link, Function<List<Listing>, Set<TableName>> choose) {
+        this.link = link;
+        this.hello = link.hello();
+        this.chosen = CollectionInfo.all(link);
+        this.identity = server() + "/" + link.database().getName();
+        chosen.keySet()
+                .retainAll(
+                        choose.apply(chosen.keySet().stream().map(Listing::of).toList()));
+        List<TableName> timeSeries = chosen.values().stream()
+                .filter(CollectionInfo::timeSeries)
+                .map(CollectionInfo::name)
+                .toList();
+        if (!timeSeries.isEmpty()) {
+            throw new FerryException("A time-series collection cannot be copied, since its _id need not be unique. Add "
+                    + Words.list(timeSeries) + " to excludedTypes.");
+        }
+        this.catalog = new Catalog(
+                Documents.ENGINE,
+                chosen.values().stream().map(info -> info.table(link)).toList(),
+                List.of(),
+                List.of());
+    }
+
+    /**
+     * A set's id is in its configuration, which the role read may not see, and in the replication metadata of a reply. A
+     * standalone server has nothing but its address.
+     */
+    private String server() {
+        if (!hello.containsKey("setName")) {
+            return String.join(",", link.hosts());
+        }
+        BsonValue id = link.command(new Document("ping", 1).append("$replData", 1))
+                .getDocument("$replData", new BsonDocument())
+                .get("replicaSetId");
+        return id == null ? hello.getString("setName").getValue() : Documents.key(id);
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    Link link() {
+        return link;
+    }
+
+    CollectionInfo info(TableName name) {
+        return requireNonNull(chosen.get(name));
+    }
+
+    /** The instant that no read is older than; nothing on a standalone server. */
+    Optional<BsonTimestamp> time() {
+        return MongoChangeLog.time(hello, "majorityOpTime");
+    }
+
+    BsonDocument hello() {
+        return hello;
+    }
+
+    /**
+     * In the order of storage, where no update moves a document, as it would in an index. One that is deleted and inserted
+     * again does come twice.
+     */
+    @Override
+    public List<Slice> slices(Table table, @Nullable String where) {
+        if (!table.key().equals(List.of(Documents.ID))) {
+            throw new SettingsException(
+                    "The key of a collection is always _id. Remove tables." + table.name() + ".key.");
+        }
+        Bson query = link.ask(() -> Queries.of(link, table.name(), where));
+        long documents = size(table.name()).documents();
+        return List.of(new Slice(documents, () -> {
+            DigestSet seen = new DigestSet(scratch, documents);
+            return read(table, query, true, seen::add).thenRun(seen::close);
+        }));
+    }
+
+    @Override
+    public LineReader fetch(Table table, List<byte[]> keys) {
+        return read(table, Queries.withIds(keys.stream().map(Queries::id).toList()), false, key -> true);
+    }
+
+    private LineReader read(Table table, Bson query, boolean scan, Predicate<byte[]> wanted) {
+        boolean whole = table.column(Documents.DOCUMENT)
+                .filter(column -> !column.withheld())
+                .isPresent();
+        Size size = size(table.name());
+        ClientSession session = link.ask(this::session);
+        FindIterable<RawBsonDocument> found = link.collection(table.name())
+                .withReadConcern(time().isPresent() ? ReadConcern.MAJORITY : ReadConcern.DEFAULT)
+                .find(session, query)
+                .hint(scan ? Queries.NATURAL_ORDER : null)
+                .projection(whole ? null : Queries.ONLY_ID)
+                .batchSize(whole ? size.batch() : 10_000);
+        MongoCursor<RawBsonDocument> cursor = link.ask(found::cursor);
+        AtomicLong count = new AtomicLong();
+        LineReader lines = () -> link.ask(cursor::hasNext)
+                ? line(table.name(), cursor.next(), scan ? count.getAndIncrement() : -1)
+                : null;
+        return LineReader.of(lines, () -> {
+                    cursor.close();
+                    session.close();
+                })
+                .filter(line -> wanted.test(Arrays.copyOf(line, Lines.fieldEnd(line, 0))))
+                .map(line -> inColumnsOf(table, line));
+    }
+
+    /** One whose reads wait for {@link #time}, whichever member answers. */
+    private ClientSession session() {
+        ClientSession session = link.client()
+                .startSession(ClientSessionOptions.builder()
+                        .causallyConsistent(time().isPresent())
+                        .build());
+        time().ifPresent(session::advanceOperationTime);
+        return session;
+    }
+
+    /** A document is named by its place, since its {@code _id} may be masked. */
+    private static byte[] line(TableName collection, RawBsonDocument document, long place) {
+        String flaw = "no _id";
+        try {
+            if (document.containsKey(Documents.ID)) {
+                byte[] line = Documents.line(document, Limits.ROW_BYTES);
+                if (line == null) {
+                    throw Limits.rowTooLarge(collection);
+                }
+                return line;
+            }
+        } catch (Documents.Malformed malformed) {
+            flaw = malformed.flaw();
+        }
+        throw new FerryException("A document of " + collection + " has " + flaw + ", so it cannot be copied exactly. "
+                + (place < 0
+                        ? "`export --dry-run` tells which."
+                        : "Find it with find(<the where condition, if any>).hint({$natural: 1}).skip(" + place
+                                + ").limit(1).")
+                + " Mend it, or leave it out with tables." + collection + ".where.");
+    }
+
+    private static byte[] inColumnsOf(Table table, byte[] line) {
+        if (table.columnNames().equals(List.of(Documents.ID, Documents.DOCUMENT))
+                && table.columns().stream().noneMatch(Column::withheld)) {
+            return line;
+        }
+        return Lines.joinFields(table.columns().stream()
+                .map(column -> column.withheld()
+                        ? Lines.field(null)
+                        : Layout.pick(line, new int[] {column.name().equals(Documents.ID) ? 0 : 1}))
+                .toArray(byte[][]::new));
+    }
+
+    private Size size(TableName collection) {
+        return sizes.computeIfAbsent(
+                collection,
+                name -> link.ask(() -> {
+                    BsonDocument stats = requireNonNull(link.collection(name)
+                            .aggregate(List.of(
+                                    BsonDocument.parse("{$collStats: {storageStats: {}}}"),
+                                    BsonDocument.parse(
+                                            "{$project: {count: '$storageStats.count', size: '$storageStats.size'}}")))
+                            .first());
+                    long documents = Math.max(0, stats.getNumber("count").longValue());
+                    long bytes = Math.max(1, stats.getNumber("size").longValue());
+                    return new Size(documents, (int) Math.min(10_000, 2 + BATCH_BYTES * documents / bytes));
+                }));
+    }
+
+    /** A collection that was dropped or renamed before its turn reads as empty. */
+    @Override
+    public void confirm() {
+        Map<TableName, CollectionInfo> now = link.ask(() -> CollectionInfo.all(link));
+        chosen.forEach((name, info) -> {
+            if (!now.containsKey(name) || !now.get(name).uuid().equals(info.uuid())) {
+                throw new SnapshotLost("The collection " + name + " was dropped or renamed while it was read.", null);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        link.close();
+        scratch.close();
+    }
+}

@@ -1,0 +1,155 @@
+package dev.recordferry.database.mongodb;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.database.Definitions;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Sequences;
+import dev.recordferry.database.Target;
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+import org.bson.Document;
+import org.jspecify.annotations.Nullable;
+
+/** A MongoDB database that one importer holds by a {@link Lease}. Documents take effect one by one, and the ledger last. */
+final class MongoTarget implements Target {
+    private final Link link;
+    private final Lease lease;
+    private final MongoLedger ledger;
+    private final MongoWriter writer;
+    private final MongoDefinitions definitions;
+
+    MongoTarget(Link link, String importer) {
+        link.hello();
+        this.link = link;
+        this.lease = new Lease(link, importer, Lease.TERM);
+        this.ledger = new MongoLedger(link, importer, lease);
+        this.writer = new MongoWriter(link, lease);
+        this.definitions = new MongoDefinitions(link, lease);
+    }
+
+    @Override
+    public void configure(boolean fireTriggers, boolean dryRun) {
+        writer.configure(dryRun);
+    }
+
+    @Override
+    public boolean atomic() {
+        return false;
+    }
+
+    @Override
+    public boolean wroteRows() {
+        return writer.wrote();
+    }
+
+    @Override
+    public void takeOn() {
+        lease.hold();
+    }
+
+    @Override
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    @Override
+    public Definitions definitions() {
+        return definitions;
+    }
+
+    @Override
+    public Writer writer() {
+        return writer;
+    }
+
+    @Override
+    public Sequences sequences() {
+        return new Sequences() {
+            @Override
+            public List<Sequence> all() {
+                return List.of();
+            }
+
+            @Override
+            public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+                return OptionalLong.empty();
+            }
+
+            @Override
+            public void restart(Sequence sequence, long next) {
+                throw new IllegalArgumentException("MongoDB has no sequences");
+            }
+        };
+    }
+
+    @Override
+    public void requirePrivileges(List<TableName> tables, boolean creating) {
+        BsonDocument login = link.ask(
+                        () -> link.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
+                .getDocument("authInfo");
+        List<String> needed = new ArrayList<>(List.of("find", "insert", "update", "remove"));
+        if (creating) {
+            needed.addAll(List.of("createCollection", "createIndex", "dropIndex"));
+        }
+        // A server that lets nobody in particular read its ledger checks no privileges.
+        if (!login.getArray("authenticatedUsers").isEmpty()) {
+            for (TableName table : Stream.concat(Stream.of(MongoLedger.COLLECTION), tables.stream())
+                    .toList()) {
+                List<String> missing = new ArrayList<>(needed);
+                missing.removeAll(actions(login, table));
+                if (!missing.isEmpty()) {
+                    throw new FerryException("The user of " + link.describe() + " lacks " + Words.list(missing) + " on "
+                            + table + ". " + link.grant("readWrite", "dbAdmin"));
+                }
+            }
+        }
+    }
+
+    private Set<String> actions(BsonDocument login, TableName table) {
+        return login.getArray("authenticatedUserPrivileges").stream()
+                .map(BsonValue::asDocument)
+                .filter(privilege -> {
+                    BsonDocument resource = privilege.getDocument("resource");
+                    return resource.containsKey("anyResource")
+                            || (covers(resource.get("db"), link.database().getName())
+                                    && covers(resource.get("collection"), table.name()));
+                })
+                .flatMap(privilege -> privilege.getArray("actions").stream())
+                .map(action -> action.asString().getValue())
+                .collect(toSet());
+    }
+
+    private static boolean covers(@Nullable BsonValue granted, String name) {
+        return new BsonString("").equals(granted) || new BsonString(name).equals(granted);
+    }
+
+    @Override
+    public void commit() {
+        ledger.commit();
+    }
+
+    @Override
+    public void rollback() {
+        ledger.forget();
+        writer.forget();
+    }
+
+    @Override
+    public void close() {
+        writer.close();
+        lease.close();
+        link.close();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.recordferry.database.mongodb;
+
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.model.Filters;
+import dev.recordferry.database.Blocker;
+import dev.recordferry.database.Destination;
+import dev.recordferry.database.Documents;
+import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.Writer;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+
+/** Sets documents aside on disk, so that none is written before every file has been read and found sound. */
+final class MongoWriter implements Writer, AutoCloseable {
+    private final Link link;
+    private final Lease lease;
+    private final Scratch scratch = new Scratch();
+    private final Map<TableName, Stage> stages = new ConcurrentHashMap<>();
+    private final AtomicBoolean wrote = new AtomicBoolean();
+    private boolean dryRun;
+
+    MongoWriter(Link link, Lease lease) {
+        this.link = link;
+        this.lease = lease;
+    }
+
+    void configure(boolean onlyCount) {
+        dryRun = onlyCount;
+    }
+
+    boolean wrote() {
+        return wrote.get();
+    }
+
+    @Override
+    public void stage(Destination destination, Operation operation, List<byte[]> lines) {
+        stages.computeIfAbsent(
+                        destination.target().name(), name -> link.ask(() -> new Stage(link, destination, scratch)))
+                .add(operation, lines);
+    }
+
+    @Override
+    public void stageClearing(Destination destination) {
+        throw new IllegalArgumentException("A collection always has a key");
+    }
+
+    @Override
+    public Map<TableName, Counts> apply(boolean sourceWins, Report report) {
+        Map<TableName, Counts> counts = new HashMap<>();
+        requireNoBlockers();
+        if (dryRun) {
+            report.line("A dry run counts documents. It does not try them against unique indexes and validators.");
+        }
+        new TreeMap<>(stages).forEach((name, stage) -> {
+            Writes writes = new Writes(link, lease, name, dryRun, () -> wrote.set(true));
+            counts.put(name, link.ask(() -> new Application(stage, writes, sourceWins, scratch).run(report)));
+        });
+        requireNoBlockers();
+        forget();
+        return counts;
+    }
+
+    private void requireNoBlockers() {
+        List<Blocker> blockers =
+                new TreeMap<>(stages).values().stream().flatMap(Stage::blockers).toList();
+        if (!blockers.isEmpty()) {
+            throw new RowsDoNotFit(blockers, null);
+        }
+    }
+
+    @Override
+    public boolean hasRows(Table target) {
+        return link.ask(() -> link.collection(target.name())
+                        .find()
+                        .projection(Queries.ONLY_ID)
+                        .first()
+                != null);
+    }
+
+    @Override
+    public LineReader keys(Destination destination) {
+        TableName name = destination.target().name();
+        MongoCursor<RawBsonDocument> cursor = link.ask(() -> link.collection(name)
+                .find(
+                        destination.keep() == null
+                                ? Queries.ALL
+                                : Filters.nor(Queries.of(link, name, destination.keep())))
+                .hint(Queries.NATURAL_ORDER)
+                .projection(Queries.ONLY_ID)
+                .batchSize(10_000)
+                .cursor());
+        return LineReader.of(
+                () -> link.ask(cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null, cursor::close);
+    }
+
+    @Override
+    public List<Optional<byte[]>> current(Destination destination, List<byte[]> keys) {
+        List<BsonValue> ids = keys.stream().map(Queries::id).toList();
+        Map<String, byte[]> found = new HashMap<>();
+        link.run(() -> link.collection(destination.target().name())
+                .find(Queries.withIds(ids))
+                .forEach(document -> found.put(Documents.key(Queries.id(document)), Documents.line(document))));
+        return ids.stream()
+                .map(id -> Optional.ofNullable(found.get(Documents.key(id))))
+                .toList();
+    }
+
+    void forget() {
+        stages.values().forEach(Stage::close);
+        stages.clear();
+    }
+
+    @Override
+    public void close() {
+        scratch.close();
+    }
+}

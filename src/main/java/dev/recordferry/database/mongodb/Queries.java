@@ -1,0 +1,101 @@
+package dev.recordferry.database.mongodb;
+
+import static java.util.Objects.requireNonNull;
+
+import com.mongodb.MongoCommandException;
+import com.mongodb.client.model.Filters;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Documents;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.TableName;
+import java.util.Collection;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.bson.BSONException;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonType;
+import org.bson.BsonValue;
+import org.bson.codecs.BsonDocumentCodec;
+import org.bson.codecs.DecoderContext;
+import org.bson.conversions.Bson;
+import org.bson.json.JsonParseException;
+import org.bson.json.JsonReader;
+import org.jspecify.annotations.Nullable;
+
+/** The query documents that settings give, and those that find documents by their keys. */
+final class Queries {
+    static final Bson ALL = new BsonDocument();
+    static final Bson ONLY_ID = new BsonDocument(Documents.ID, new BsonInt32(1));
+    static final Bson NATURAL_ORDER = new BsonDocument("$natural", new BsonInt32(1));
+
+    private static final Bson NONE = withIds(List.of());
+    private static final Pattern WRAPPED = Pattern.compile("(?s)\\((.*)\n\\) (IS TRUE|IS NOT TRUE|AND FALSE)");
+
+    private Queries() {}
+
+    static Bson withIds(Collection<BsonValue> ids) {
+        return new BsonDocument(Documents.ID, new BsonDocument("$in", new BsonArray(List.copyOf(ids))));
+    }
+
+    /** The server is quickest without {@code $eq}, but would take the fields of a document for operators. */
+    static Bson withId(BsonValue id) {
+        return new BsonDocument(Documents.ID, id.isDocument() ? new BsonDocument("$eq", id) : id);
+    }
+
+    static BsonValue id(byte[] keyLine) {
+        return Documents.id(requireNonNull(Lines.value(keyLine, 0, Lines.fieldEnd(keyLine, 0))));
+    }
+
+    static BsonValue id(BsonDocument document) {
+        return requireNonNull(document.get(Documents.ID));
+    }
+
+    static byte[] keyLine(BsonValue id) {
+        return Lines.field(Documents.key(id));
+    }
+
+    /** A condition as {@link Snapshot#slices} takes it, which the server has found sound. */
+    static Bson of(Link link, TableName collection, @Nullable String condition) {
+        if (condition == null || condition.equals("TRUE")) {
+            return ALL;
+        }
+        Matcher wrapped = WRAPPED.matcher(condition);
+        if (!wrapped.matches()) {
+            return checked(link, collection, condition);
+        }
+        Bson query = checked(link, collection, wrapped.group(1));
+        return switch (wrapped.group(2)) {
+            case "IS TRUE" -> query;
+            case "IS NOT TRUE" -> Filters.nor(query);
+            default -> NONE;
+        };
+    }
+
+    /** It is tried on no document, so the server's complaint holds no value. */
+    private static Bson checked(Link link, TableName collection, String text) {
+        String why;
+        try (JsonReader reader = new JsonReader(text)) {
+            BsonDocument query = new BsonDocumentCodec()
+                    .decode(reader, DecoderContext.builder().build());
+            if (reader.readBsonType() == BsonType.END_OF_DOCUMENT) {
+                link.collection(collection)
+                        .find(Filters.and(NONE, Filters.nor(query)))
+                        .first();
+                return query;
+            }
+            why = "something follows it";
+        } catch (JsonParseException | BSONException | IllegalArgumentException malformed) {
+            why = "it is not JSON";
+        } catch (MongoCommandException refused) {
+            if (refused.getCode() == Link.UNAUTHORIZED) {
+                throw refused;
+            }
+            why = refused.getErrorMessage();
+        }
+        throw new SettingsException("The condition " + text + " for " + collection + " will not do: " + why
+                + ". On MongoDB, where and keep take a query document, such as {\"status\": {\"$ne\": \"draft\"}}.");
+    }
+}

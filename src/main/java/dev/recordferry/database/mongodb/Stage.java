@@ -1,0 +1,162 @@
+package dev.recordferry.database.mongodb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
+import dev.recordferry.database.Blocker;
+import dev.recordferry.database.Destination;
+import dev.recordferry.database.Documents;
+import dev.recordferry.model.Key;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.bson.codecs.BsonDocumentCodec;
+import org.bson.conversions.Bson;
+import org.jspecify.annotations.Nullable;
+
+/** The documents and keys that wait for one collection, and the reasons why some of them cannot be written. */
+final class Stage implements AutoCloseable {
+    private static final int DOCUMENT_BYTES = 16 << 20;
+
+    private final Destination destination;
+    private final MongoCollection<RawBsonDocument> collection;
+    private final @Nullable Bson keep;
+    private final Scratch scratch;
+    private final Spool upserts;
+    private final Spool deletes;
+    private final Map<String, Blocker> blockers = new TreeMap<>();
+    private @Nullable DigestSet upserted;
+
+    Stage(Link link, Destination destination, Scratch scratch) {
+        TableName name = destination.target().name();
+        this.destination = destination;
+        this.collection = link.collection(name);
+        this.keep = destination.keep() == null ? null : Queries.of(link, name, destination.keep());
+        this.scratch = scratch;
+        this.upserts = new Spool(scratch);
+        this.deletes = new Spool(scratch);
+    }
+
+    void add(Operation operation, List<byte[]> lines) {
+        for (byte[] line : lines) {
+            String key = String.valueOf(Lines.value(line, 0, Lines.fieldEnd(line, 0)));
+            try {
+                BsonDocument named = new BsonDocument(Documents.ID, Documents.id(key));
+                if (operation == Operation.DELETE) {
+                    deletes.add(bytes(new RawBsonDocument(named, new BsonDocumentCodec())));
+                } else {
+                    add(key, Documents.document(line));
+                }
+            } catch (Documents.Malformed malformed) {
+                block(Blocker.Kind.OTHER, "a step left " + malformed.flaw(), key);
+            }
+        }
+    }
+
+    private void add(String key, RawBsonDocument document) {
+        byte[] bytes = bytes(document);
+        if (!document.containsKey(Documents.ID) || !key(document).equals(key)) {
+            block(Blocker.Kind.OTHER, "a step left a document whose _id is not that of its row", key);
+        } else if (bytes.length > DOCUMENT_BYTES) {
+            block(Blocker.Kind.OTHER, "a mask or a step made a document larger than 16 MB", key);
+        } else {
+            upserts.add(bytes);
+        }
+    }
+
+    static byte[] bytes(RawBsonDocument document) {
+        ByteBuffer buffer = document.getByteBuffer().asNIO();
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        return bytes;
+    }
+
+    static String key(BsonDocument document) {
+        return Documents.key(Queries.id(document));
+    }
+
+    Destination destination() {
+        return destination;
+    }
+
+    MongoCollection<RawBsonDocument> collection() {
+        return collection;
+    }
+
+    /** As BSON. */
+    Spool upserts() {
+        return upserts;
+    }
+
+    /** As BSON, with nothing but {@code _id}. */
+    Spool deletes() {
+        return deletes;
+    }
+
+    /** Whether the run has a document with this key. To be asked after all were added. */
+    boolean upserts(String key) {
+        if (upserted == null) {
+            DigestSet keys = new DigestSet(scratch, upserts.count());
+            upserts.read()
+                    .forEach(bson -> keys.add(key(new RawBsonDocument(bson)).getBytes(UTF_8)));
+            upserted = keys;
+        }
+        return upserted.contains(key.getBytes(UTF_8));
+    }
+
+    /** The keys of the target's documents that have one of these ids, and that {@code keep} guards. */
+    Set<String> kept(List<BsonValue> ids) {
+        return keep == null
+                ? Set.of()
+                : collection
+                        .find(Filters.and(Queries.withIds(ids), keep))
+                        .projection(Queries.ONLY_ID)
+                        .map(Stage::key)
+                        .into(new HashSet<>());
+    }
+
+    synchronized void block(Blocker.Kind kind, String subject, String key) {
+        Blocker before = blockers.get(kind + subject);
+        List<Key> keys = new ArrayList<>(before == null ? List.of() : before.keys());
+        if (keys.size() < Blocker.KEYS) {
+            keys.add(Key.of(List.of(Documents.ID), Lines.field(key)));
+        }
+        blockers.put(
+                kind + subject,
+                new Blocker(
+                        kind,
+                        destination.target().name(),
+                        List.of(),
+                        subject,
+                        before == null ? 1 : before.rows() + 1,
+                        keys));
+    }
+
+    synchronized Stream<Blocker> blockers() {
+        return List.copyOf(blockers.values()).stream();
+    }
+
+    @Override
+    public void close() {
+        upserts.close();
+        deletes.close();
+        if (upserted != null) {
+            upserted.close();
+        }
+    }
+}

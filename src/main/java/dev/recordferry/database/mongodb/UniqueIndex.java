@@ -1,0 +1,118 @@
+package dev.recordferry.database.mongodb;
+
+import com.mongodb.bulk.BulkWriteError;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Collation;
+import com.mongodb.client.model.CollationAlternate;
+import com.mongodb.client.model.CollationCaseFirst;
+import com.mongodb.client.model.CollationMaxVariable;
+import com.mongodb.client.model.CollationStrength;
+import com.mongodb.client.model.Filters;
+import dev.recordferry.database.Documents;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonNull;
+import org.bson.BsonType;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the documents that hold a value of a unique index. The server's error names the index, but not them. */
+record UniqueIndex(String name, BsonDocument specification) {
+    static Optional<UniqueIndex> namedIn(BulkWriteError error, Table collection) {
+        String words = StringUtils.substringAfter(error.getMessage(), " index: ");
+        return collection.constraints().stream()
+                .filter(index -> index.kind() == Constraint.Kind.UNIQUE_INDEX)
+                .filter(index ->
+                        words.startsWith(index.name() + " dup key") || words.startsWith(index.name() + " collation"))
+                .findFirst()
+                .map(index -> new UniqueIndex(index.name(), Documents.parse(index.definition())));
+    }
+
+    /** The ids of the other documents that share a value with this one in each field of the index. */
+    List<BsonValue> holders(MongoCollection<RawBsonDocument> collection, BsonDocument document) {
+        List<Bson> conditions = new ArrayList<>();
+        Set<String> fields = specification.getDocument("key").keySet();
+        for (String field : fields) {
+            conditions.add(Filters.or(values(document, List.of(field.split("\\.", -1)))
+                    .<Bson>map(value -> new BsonDocument(field, new BsonDocument("$eq", value)))
+                    .toList()));
+        }
+        if (CollectionInfo.isSet(specification, "sparse")) {
+            conditions.add(Filters.or(fields.stream().map(Filters::exists).toList()));
+        }
+        conditions.add(specification.getDocument("partialFilterExpression", new BsonDocument()));
+        List<BsonValue> ids = collection
+                .find(Filters.and(conditions))
+                .collation(collation())
+                .projection(Queries.ONLY_ID)
+                .map(Queries::id)
+                .into(new ArrayList<>());
+        ids.removeIf(id -> Documents.key(id).equals(Stage.key(document)));
+        return ids;
+    }
+
+    /** Whether each of them is in the way. With several fields, one may match only across the elements of an array. */
+    boolean surely(List<BsonValue> holders) {
+        return holders.size() == 1
+                || (!holders.isEmpty() && specification.getDocument("key").size() == 1);
+    }
+
+    /** What an index holds for a path: each element of an array, and null for what is missing. */
+    private static Stream<BsonValue> values(@Nullable BsonValue value, List<String> path) {
+        if (value instanceof BsonArray array && !array.isEmpty()) {
+            if (path.isEmpty()) {
+                return array.stream();
+            }
+            int place = NumberUtils.toInt(path.get(0), -1);
+            return place >= 0 && place < array.size()
+                    ? values(array.get(place), path.subList(1, path.size()))
+                    : array.stream().flatMap(element -> values(element, path));
+        }
+        if (path.isEmpty()) {
+            return Stream.of(value == null || value.getBsonType() == BsonType.UNDEFINED ? BsonNull.VALUE : value);
+        }
+        return values(
+                value instanceof BsonDocument inner ? inner.get(path.get(0)) : null, path.subList(1, path.size()));
+    }
+
+    private Collation collation() {
+        BsonDocument given = CollectionInfo.collation(specification);
+        Collation.Builder collation = Collation.builder();
+        given.forEach((option, value) -> {
+            switch (option) {
+                case "locale" -> collation.locale(value.asString().getValue());
+                case "strength" ->
+                    collation.collationStrength(
+                            CollationStrength.fromInt(value.asNumber().intValue()));
+                case "caseFirst" ->
+                    collation.collationCaseFirst(
+                            CollationCaseFirst.fromString(value.asString().getValue()));
+                case "alternate" ->
+                    collation.collationAlternate(
+                            CollationAlternate.fromString(value.asString().getValue()));
+                case "maxVariable" ->
+                    collation.collationMaxVariable(
+                            CollationMaxVariable.fromString(value.asString().getValue()));
+                case "caseLevel" -> collation.caseLevel(value.asBoolean().getValue());
+                case "numericOrdering" ->
+                    collation.numericOrdering(value.asBoolean().getValue());
+                case "normalization" ->
+                    collation.normalization(value.asBoolean().getValue());
+                case "backwards" -> collation.backwards(value.asBoolean().getValue());
+                default -> {}
+            }
+        });
+        return collation.build();
+    }
+}

@@ -1,0 +1,5 @@
+/** MongoDB as a source and as a target. A collection is a table as {@link dev.recordferry.database.Documents} has it. */
+@NullMarked
+package dev.recordferry.database.mongodb;
+
+import org.jspecify.annotations.NullMarked;
