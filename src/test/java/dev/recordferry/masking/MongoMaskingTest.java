@@ -1,0 +1,67 @@
+package dev.recordferry.masking;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.recordferry.testing.MongoDb;
+import dev.recordferry.testing.Sync;
+import dev.recordferry.testing.SyncTest;
+import java.nio.file.Path;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Masked collections all the way, with either capture. */
+class MongoMaskingTest extends SyncTest {
+    private MongoDb from;
+
+    @Override
+    protected Sync newSync(Path folder) {
+        from = MongoDb.onReplicaSet();
+        return new Sync(from, MongoDb.onStandalone(), folder)
+                .exporter("maskSecret", "0123456789abcdef")
+                .exporter("mask.users._id", "hash")
+                .exporter("mask.users.contact.email", "email")
+                .exporter("mask.orders.user", "hash");
+    }
+
+    private String bucket() {
+        return sync.sent()
+                + sync.files().stream()
+                        .filter(file -> file.toString().endsWith(".json"))
+                        .map(Sync::text)
+                        .collect(joining());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"scan", "log"})
+    void originalsNeverLeaveAndANewFieldWaitsForItsRule(String capture) {
+        from.insert(
+                "users",
+                "{_id: 'MARK ann', contact: {email: 'MARK@corp.test'}, plan: 'gold'}",
+                "{_id: 'MARK bob', plan: 'free'}");
+        from.insert("orders", "{_id: 1, user: 'MARK ann'}");
+        sync.exporter("capture", capture).command("check").succeeded().says("masks _id=hash, contact/email=email");
+        assertThat(sync.export("--dry-run").says("contact/email=").output()).doesNotContain("MARK");
+        sync.ferry();
+
+        from.delete("users", "{_id: 'MARK bob'}");
+        from.set("users", "'MARK ann'", "{'contact.note': 'MARK secret'}");
+        assertThat(sync.command("export")
+                        .failed(2, "mask.users.contact/note=text")
+                        .output())
+                .doesNotContain("MARK");
+        sync.exporter("mask.users.contact/note", "text").export().says("users 1 new or changed, 1 deleted");
+        sync.importRuns();
+
+        assertThat(bucket()).contains("gold").doesNotContain("MARK");
+        assertThat(target.rows("users"))
+                .singleElement()
+                .asString()
+                .contains("@example.", "note", "gold")
+                .doesNotContain("MARK");
+        String user = StringUtils.substringBetween(target.rows("orders").get(0), "user: ", "}");
+        assertThat(target.rows("users").get(0)).startsWith("{_id: " + user);
+        sync.command("verify").succeeded();
+    }
+}
