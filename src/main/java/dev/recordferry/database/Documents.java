@@ -10,11 +10,9 @@ import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.bson.BsonDocument;
 import org.bson.BsonObjectId;
@@ -76,7 +74,8 @@ public final class Documents {
      * @throws Malformed if it is no document in Extended JSON
      */
     public static BsonDocument parse(String json) {
-        return JsonToBson.read(json.getBytes(UTF_8), 0).decode(CODEC);
+        byte[] bytes = json.getBytes(UTF_8);
+        return JsonToBson.read(bytes, bytes.length).decode(CODEC);
     }
 
     /**
@@ -85,21 +84,14 @@ public final class Documents {
      * @throws Malformed if it is no document in Extended JSON
      */
     public static RawBsonDocument document(byte[] line) {
-        int start = Lines.fieldStart(line, 1);
-        if (ArrayUtils.indexOf(line, (byte) '\\', start) < 0) {
-            return JsonToBson.read(line, start);
+        int at = Lines.fieldStart(line, 1);
+        byte[] json = new byte[Math.max(0, line.length - at)];
+        int length = 0;
+        while (at < line.length) {
+            byte b = line[at++];
+            json[length++] = b == '\\' && at < line.length ? Lines.unescape(line[at++]) : b;
         }
-        ByteArrayOutputStream json = new ByteArrayOutputStream(line.length - start);
-        for (int at = start; at < line.length; ) {
-            int escape = ArrayUtils.indexOf(line, (byte) '\\', at);
-            int end = escape < 0 ? line.length : escape;
-            json.write(line, at, end - at);
-            if (end + 1 < line.length) {
-                json.write(Lines.unescape(line[end + 1]));
-            }
-            at = end + 2;
-        }
-        return JsonToBson.read(json.toByteArray(), 0);
+        return JsonToBson.read(json, length);
     }
 
     /** An ObjectId is its 24 digits, a text that begins with a letter is itself, and all else is its JSON. */

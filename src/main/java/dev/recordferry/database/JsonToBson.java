@@ -1,5 +1,7 @@
 package dev.recordferry.database;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
@@ -7,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
 import java.time.DateTimeException;
 import java.time.OffsetDateTime;
 import java.util.HexFormat;
@@ -37,6 +40,8 @@ final class JsonToBson {
                     .build())
             .build());
 
+    private static final int LONG_TEXT = 1 << 16;
+
     private final JsonParser in;
     private final BsonBinaryWriter out;
 
@@ -50,9 +55,9 @@ final class JsonToBson {
     }
 
     /** The parser's complaint is left out, since it quotes the text. */
-    static RawBsonDocument read(byte[] json, int from) {
-        BasicOutputBuffer bson = new BasicOutputBuffer(json.length - from + 64);
-        try (JsonParser in = JSON.createParser(json, from, json.length - from);
+    static RawBsonDocument read(byte[] json, int length) {
+        BasicOutputBuffer bson = new BasicOutputBuffer(length + 64);
+        try (JsonParser in = JSON.createParser(json, 0, length);
                 BsonBinaryWriter out = new BsonBinaryWriter(bson)) {
             require(in.nextToken() == JsonToken.START_OBJECT);
             in.nextToken();
@@ -98,7 +103,7 @@ final class JsonToBson {
                 }
                 out.writeEndArray();
             }
-            case VALUE_STRING -> out.writeString(in.getText());
+            case VALUE_STRING -> string();
             case VALUE_NUMBER_INT -> {
                 if (in.getNumberType() == JsonParser.NumberType.INT) {
                     out.writeInt32(in.getIntValue());
@@ -110,6 +115,22 @@ final class JsonToBson {
             case VALUE_NULL -> out.writeNull();
             default -> out.writeBoolean(in.getBooleanValue());
         }
+    }
+
+    /** A long one takes the place of an empty one, since a String of it would be two more copies. */
+    private void string() throws IOException {
+        if (in.getTextLength() < LONG_TEXT) {
+            out.writeString(in.getText());
+            return;
+        }
+        out.writeString("");
+        BasicOutputBuffer bson = (BasicOutputBuffer) out.getBsonOutput();
+        int start = bson.getPosition() - 1;
+        bson.truncateToPosition(start);
+        OutputStreamWriter text = new OutputStreamWriter(bson, UTF_8);
+        in.getText(text);
+        text.append('\0').flush();
+        bson.writeInt32(start - 4, bson.getPosition() - start);
     }
 
     /** From the wrapper's value to its end. */

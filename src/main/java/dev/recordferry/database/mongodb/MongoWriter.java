@@ -60,6 +60,7 @@ final class MongoWriter implements Writer, AutoCloseable {
     @Override
     public Map<TableName, Counts> apply(boolean sourceWins, Report report) {
         Map<TableName, Counts> counts = new HashMap<>();
+        stages.values().forEach(Stage::seal);
         requireNoBlockers();
         if (dryRun) {
             report.line("A dry run counts documents. It does not try them against unique indexes and validators.");

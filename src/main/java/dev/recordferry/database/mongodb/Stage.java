@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The documents and keys that wait for one collection, and the reasons why some of them cannot be written. */
 final class Stage implements AutoCloseable {
     private static final int DOCUMENT_BYTES = 16 << 20;
+    private static final int LARGE_BYTES = 1 << 20;
 
     private final Destination destination;
     private final MongoCollection<RawBsonDocument> collection;
@@ -39,6 +40,10 @@ final class Stage implements AutoCloseable {
     private final Scratch scratch;
     private final Spool upserts;
     private final Spool deletes;
+
+    /** The rows from the first large one on. Parsing several at once, beside the files that are being read, would fill the heap. */
+    private final Spool unparsed;
+
     private final Map<String, Blocker> blockers = new TreeMap<>();
     private @Nullable DigestSet upserted;
 
@@ -49,22 +54,37 @@ final class Stage implements AutoCloseable {
         this.keep = destination.keep() == null ? null : Queries.of(link, name, destination.keep());
         this.scratch = scratch;
         this.upserts = new Spool(scratch);
+        this.unparsed = new Spool(scratch);
         this.deletes = new Spool(scratch);
     }
 
     void add(Operation operation, List<byte[]> lines) {
         for (byte[] line : lines) {
-            String key = String.valueOf(Lines.value(line, 0, Lines.fieldEnd(line, 0)));
-            try {
-                BsonDocument named = new BsonDocument(Documents.ID, Documents.id(key));
-                if (operation == Operation.DELETE) {
-                    deletes.add(bytes(new RawBsonDocument(named, new BsonDocumentCodec())));
-                } else {
-                    add(key, Documents.document(line));
-                }
-            } catch (Documents.Malformed malformed) {
-                block(Blocker.Kind.OTHER, "a step left " + malformed.flaw(), key);
+            if (operation != Operation.DELETE && (line.length > LARGE_BYTES || unparsed.count() > 0)) {
+                unparsed.add(line);
+            } else {
+                parse(operation, line);
             }
+        }
+    }
+
+    /** To be called after all were added. */
+    void seal() {
+        unparsed.read().forEach(line -> parse(Operation.UPSERT, line));
+        unparsed.close();
+    }
+
+    private void parse(Operation operation, byte[] line) {
+        String key = String.valueOf(Lines.value(line, 0, Lines.fieldEnd(line, 0)));
+        try {
+            BsonDocument named = new BsonDocument(Documents.ID, Documents.id(key));
+            if (operation == Operation.DELETE) {
+                deletes.add(bytes(new RawBsonDocument(named, new BsonDocumentCodec())));
+            } else {
+                add(key, Documents.document(line));
+            }
+        } catch (Documents.Malformed malformed) {
+            block(Blocker.Kind.OTHER, "a step left " + malformed.flaw(), key);
         }
     }
 
