@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.h2.H2Database;
@@ -13,7 +14,7 @@ public final class Engines {
 
     public static Database open(DatabaseSettings settings) {
         if (settings.isMongo()) {
-            return new MongoDbDatabase(settings);
+            return new MongoDbDatabase(settings, ScratchSpace::new);
         }
         return switch (settings.url().value().split(":", 3)[1]) {
             case "h2" -> new H2Database(settings);

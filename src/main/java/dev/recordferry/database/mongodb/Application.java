@@ -8,14 +8,14 @@ import com.mongodb.bulk.BulkWriteError;
 import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.Documents;
+import dev.recordferry.database.TempSpace;
+import dev.recordferry.database.TempSpace.KeySet;
+import dev.recordferry.database.TempSpace.Pile;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.Words;
-import dev.recordferry.storage.scratch.DigestSet;
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,20 +42,20 @@ final class Application {
     private final Stage stage;
     private final Writes writes;
     private final boolean sourceWins;
-    private final Scratch scratch;
-    private final Spool contested;
+    private final TempSpace space;
+    private final Pile contested;
     private long inserted;
     private long updated;
     private long deleted;
     private long kept;
     private long displaced;
 
-    Application(Stage stage, Writes writes, boolean sourceWins, Scratch scratch) {
+    Application(Stage stage, Writes writes, boolean sourceWins, TempSpace space) {
         this.stage = stage;
         this.writes = writes;
         this.sourceWins = sourceWins;
-        this.scratch = scratch;
-        this.contested = new Spool(scratch);
+        this.space = space;
+        this.contested = space.pile();
     }
 
     Writer.Counts run(Report report) {
@@ -77,8 +77,8 @@ final class Application {
         return new Writer.Counts(inserted, updated, deleted, kept, 0, displaced, 0);
     }
 
-    private static void inBatches(Spool spool, Consumer<List<RawBsonDocument>> each) {
-        try (LineReader documents = spool.read()) {
+    private static void inBatches(Pile pile, Consumer<List<RawBsonDocument>> each) {
+        try (LineReader documents = pile.read()) {
             while (true) {
                 List<RawBsonDocument> batch = new ArrayList<>();
                 long bytes = 0;
@@ -208,8 +208,8 @@ final class Application {
 
     /** A value that is still held by a document whose own turn is to come is freed by deleting that one, which then comes back. */
     private void settle() {
-        try (DigestSet waiting = new DigestSet(scratch, contested.count());
-                DigestSet done = new DigestSet(scratch, contested.count())) {
+        try (KeySet waiting = space.keySet(contested.count());
+                KeySet done = space.keySet(contested.count())) {
             contested
                     .read()
                     .forEach(bson ->

@@ -6,6 +6,7 @@ import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.TempSpace;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.TableName;
@@ -13,24 +14,27 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** A database of a replica set or of a standalone server, of MongoDB 5.0 or later. */
 public final class MongoDbDatabase implements Database {
     private final DatabaseSettings settings;
+    private final Supplier<TempSpace> spaces;
 
-    public MongoDbDatabase(DatabaseSettings settings) {
+    public MongoDbDatabase(DatabaseSettings settings, Supplier<TempSpace> spaces) {
         this.settings = settings;
+        this.spaces = spaces;
     }
 
     @Override
     public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
-        return Link.source(settings).handTo(link -> new MongoSnapshot(link, choose));
+        return Link.source(settings).handTo(link -> new MongoSnapshot(link, choose, spaces.get()));
     }
 
     @Override
     public Target target(String importer) {
-        return Link.target(settings).handTo(link -> new MongoTarget(link, importer));
+        return Link.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get()));
     }
 
     @Override

@@ -11,6 +11,8 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Documents;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.TempSpace;
+import dev.recordferry.database.TempSpace.KeySet;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
@@ -22,8 +24,6 @@ import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
-import dev.recordferry.storage.scratch.DigestSet;
-import dev.recordferry.storage.scratch.Scratch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -54,12 +54,13 @@ final class MongoSnapshot implements Snapshot {
     private final String identity;
     private final Map<TableName, CollectionInfo> chosen;
     private final Catalog catalog;
-    private final Scratch scratch = new Scratch();
+    private final TempSpace space;
     private final Map<TableName, Size> sizes = new ConcurrentHashMap<>();
 
     private record Size(long documents, int batch) {}
 
-    MongoSnapshot(Link link, Function<List<Listing>, Set<TableName>> choose) {
+    MongoSnapshot(Link link, Function<List<Listing>, Set<TableName>> choose, TempSpace space) {
+        this.space = space;
         this.link = link;
         this.hello = link.hello();
         this.chosen = CollectionInfo.all(link);
@@ -136,7 +137,7 @@ final class MongoSnapshot implements Snapshot {
         Bson query = link.ask(() -> Queries.of(link, table.name(), where));
         long documents = size(table.name()).documents();
         return List.of(new Slice(documents, () -> {
-            DigestSet seen = new DigestSet(scratch, documents);
+            KeySet seen = space.keySet(documents);
             return read(table, query, true, seen::add).thenRun(seen::close);
         }));
     }
@@ -245,6 +246,6 @@ final class MongoSnapshot implements Snapshot {
     @Override
     public void close() {
         link.close();
-        scratch.close();
+        space.close();
     }
 }

@@ -6,6 +6,7 @@ import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Sequence;
@@ -30,12 +31,12 @@ final class MongoTarget implements Target {
     private final MongoWriter writer;
     private final MongoDefinitions definitions;
 
-    MongoTarget(Link link, String importer) {
+    MongoTarget(Link link, String importer, TempSpace space) {
         link.hello();
         this.link = link;
         this.lease = new Lease(link, importer, Lease.TERM);
         this.ledger = new MongoLedger(link, importer, lease);
-        this.writer = new MongoWriter(link, lease);
+        this.writer = new MongoWriter(link, lease, space);
         this.definitions = new MongoDefinitions(link, lease);
     }
 

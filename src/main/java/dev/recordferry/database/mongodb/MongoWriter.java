@@ -6,13 +6,13 @@ import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.Documents;
 import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.storage.scratch.Scratch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +27,13 @@ import org.bson.RawBsonDocument;
 final class MongoWriter implements Writer, AutoCloseable {
     private final Link link;
     private final Lease lease;
-    private final Scratch scratch = new Scratch();
+    private final TempSpace space;
     private final Map<TableName, Stage> stages = new ConcurrentHashMap<>();
     private final AtomicBoolean wrote = new AtomicBoolean();
     private boolean dryRun;
 
-    MongoWriter(Link link, Lease lease) {
+    MongoWriter(Link link, Lease lease, TempSpace space) {
+        this.space = space;
         this.link = link;
         this.lease = lease;
     }
@@ -47,8 +48,7 @@ final class MongoWriter implements Writer, AutoCloseable {
 
     @Override
     public void stage(Destination destination, Operation operation, List<byte[]> lines) {
-        stages.computeIfAbsent(
-                        destination.target().name(), name -> link.ask(() -> new Stage(link, destination, scratch)))
+        stages.computeIfAbsent(destination.target().name(), name -> link.ask(() -> new Stage(link, destination, space)))
                 .add(operation, lines);
     }
 
@@ -67,7 +67,7 @@ final class MongoWriter implements Writer, AutoCloseable {
         }
         new TreeMap<>(stages).forEach((name, stage) -> {
             Writes writes = new Writes(link, lease, name, dryRun, () -> wrote.set(true));
-            counts.put(name, link.ask(() -> new Application(stage, writes, sourceWins, scratch).run(report)));
+            counts.put(name, link.ask(() -> new Application(stage, writes, sourceWins, space).run(report)));
         });
         requireNoBlockers();
         forget();
@@ -126,6 +126,6 @@ final class MongoWriter implements Writer, AutoCloseable {
 
     @Override
     public void close() {
-        scratch.close();
+        space.close();
     }
 }

@@ -7,13 +7,13 @@ import com.mongodb.client.model.Filters;
 import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Destination;
 import dev.recordferry.database.Documents;
+import dev.recordferry.database.TempSpace;
+import dev.recordferry.database.TempSpace.KeySet;
+import dev.recordferry.database.TempSpace.Pile;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.TableName;
-import dev.recordferry.storage.scratch.DigestSet;
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,25 +37,25 @@ final class Stage implements AutoCloseable {
     private final Destination destination;
     private final MongoCollection<RawBsonDocument> collection;
     private final @Nullable Bson keep;
-    private final Scratch scratch;
-    private final Spool upserts;
-    private final Spool deletes;
+    private final TempSpace space;
+    private final Pile upserts;
+    private final Pile deletes;
 
     /** The rows from the first large one on. Parsing several at once, beside the files that are being read, would fill the heap. */
-    private final Spool unparsed;
+    private final Pile unparsed;
 
     private final Map<String, Blocker> blockers = new TreeMap<>();
-    private @Nullable DigestSet upserted;
+    private @Nullable KeySet upserted;
 
-    Stage(Link link, Destination destination, Scratch scratch) {
+    Stage(Link link, Destination destination, TempSpace space) {
         TableName name = destination.target().name();
         this.destination = destination;
         this.collection = link.collection(name);
         this.keep = destination.keep() == null ? null : Queries.of(link, name, destination.keep());
-        this.scratch = scratch;
-        this.upserts = new Spool(scratch);
-        this.unparsed = new Spool(scratch);
-        this.deletes = new Spool(scratch);
+        this.space = space;
+        this.upserts = space.pile();
+        this.unparsed = space.pile();
+        this.deletes = space.pile();
     }
 
     void add(Operation operation, List<byte[]> lines) {
@@ -119,19 +119,19 @@ final class Stage implements AutoCloseable {
     }
 
     /** As BSON. */
-    Spool upserts() {
+    Pile upserts() {
         return upserts;
     }
 
     /** As BSON, with nothing but {@code _id}. */
-    Spool deletes() {
+    Pile deletes() {
         return deletes;
     }
 
     /** Whether the run has a document with this key. To be asked after all were added. */
     boolean upserts(String key) {
         if (upserted == null) {
-            DigestSet keys = new DigestSet(scratch, upserts.count());
+            KeySet keys = space.keySet(upserts.count());
             upserts.read()
                     .forEach(bson -> keys.add(key(new RawBsonDocument(bson)).getBytes(UTF_8)));
             upserted = keys;

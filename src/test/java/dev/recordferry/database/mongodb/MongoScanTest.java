@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.MongoNamespace;
 import com.mongodb.client.model.RenameCollectionOptions;
+import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.database.Snapshot;
@@ -21,7 +22,8 @@ import org.junit.jupiter.api.Test;
 
 class MongoScanTest extends CollectionsContract {
     private Snapshot snapshot() {
-        return new MongoDbDatabase(new DatabaseSettings("source", new Secret(from.url()), null, null))
+        return new MongoDbDatabase(
+                        new DatabaseSettings("source", new Secret(from.url()), null, null), ScratchSpace::new)
                 .snapshot(all -> Set.of(new TableName("", "c")));
     }
 
