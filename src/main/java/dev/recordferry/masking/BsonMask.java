@@ -89,7 +89,7 @@ final class BsonMask {
 
     BsonValue apply(BsonValue value) {
         Optional<BsonValue> masked = switch (value.getBsonType()) {
-            case STRING -> text(value.asString().getValue());
+            case STRING -> string(value.asString().getValue());
             case SYMBOL -> text(value.asSymbol().getSymbol());
             case INT32, INT64 -> integer(value);
             case DOUBLE -> floating(value.asDouble().getValue());
@@ -107,6 +107,14 @@ final class BsonMask {
 
     private Optional<String> as(DataType.Kind kind, String value) {
         return Optional.ofNullable(byKind.get(kind)).map(masker -> masker.mask().apply(value));
+    }
+
+    /** An ObjectId that is stored as its digits still refers to the masked one. */
+    private Optional<BsonValue> string(String value) {
+        return rule.equals("hash") && ObjectId.isValid(value)
+                ? objectId(new ObjectId(value))
+                        .map(id -> new BsonString(id.asObjectId().getValue().toHexString()))
+                : text(value);
     }
 
     private Optional<BsonValue> text(String value) {

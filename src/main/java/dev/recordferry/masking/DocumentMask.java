@@ -7,6 +7,7 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Documents;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -77,8 +78,8 @@ final class DocumentMask implements ValueMask.OfText {
         mask(document, path -> {});
         BsonValue masked = requireNonNull(document.get(Documents.ID));
         if (masked.isNull() && !original.isNull()) {
-            throw new Unsuited(
-                    "the rule does not suit an _id of the type " + original.getBsonType() + ", as hash would");
+            throw new Unsuited("the rule does not suit an _id of the type "
+                    + original.getBsonType().name().toLowerCase(Locale.ROOT));
         }
         return Documents.key(masked);
     }

@@ -1,18 +1,16 @@
 package dev.recordferry.masking;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.TypePattern;
 import dev.recordferry.database.Documents;
 import dev.recordferry.model.Mask;
 import dev.recordferry.model.TableName;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -37,19 +35,26 @@ record FieldLine(
             .thenComparing(line -> line.entry().key());
 
     /**
-     * The line for each collection that an entry names. In {@code users.profile.phone} the collection is the longest
-     * start that names one, and the rest are fields.
+     * The lines that an entry stands for, by collection. In {@code users.profile.phone} the collection may end at either
+     * dot. A mask holds under every such reading, and {@code keep} only under that with the longest name.
      */
-    static Map<TableName, FieldLine> of(MaskSettings.Entry entry, Set<TableName> collections, @Nullable BsonMask mask) {
-        Deque<String> steps = new ArrayDeque<>(steps(entry.path()));
-        steps.addFirst(entry.column());
-        String start = entry.tables().text();
-        while (new TypePattern(start).select(collections).isEmpty() && start.contains(".")) {
-            steps.addFirst(StringUtils.substringAfterLast(start, '.'));
-            start = StringUtils.substringBeforeLast(start, ".");
+    static List<Map.Entry<TableName, FieldLine>> of(
+            MaskSettings.Entry entry, Set<TableName> collections, @Nullable BsonMask mask) {
+        List<Map.Entry<TableName, FieldLine>> found = new ArrayList<>();
+        List<String> parts = List.of(entry.tables().text().split("\\.", -1));
+        for (int named = parts.size(); named > 0 && (mask != null || found.isEmpty()); named--) {
+            String start = String.join(".", parts.subList(0, named));
+            List<String> steps = Stream.of(
+                            parts.subList(named, parts.size()), List.of(entry.column()), steps(entry.path()))
+                    .flatMap(List::stream)
+                    .toList();
+            // A collection has no schema for the part before a dot to stand for.
+            new TypePattern(start)
+                    .select(collections).stream()
+                            .filter(name -> JsonMask.matches(start, name.name()))
+                            .forEach(name -> found.add(Map.entry(name, new FieldLine(entry, steps, mask))));
         }
-        FieldLine line = new FieldLine(entry, List.copyOf(steps), mask);
-        return new TypePattern(start).select(collections).stream().collect(toMap(name -> name, name -> line));
+        return found;
     }
 
     static List<String> steps(String path) {

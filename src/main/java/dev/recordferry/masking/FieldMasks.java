@@ -62,9 +62,9 @@ final class FieldMasks implements Masks {
     private void read(MaskSettings.Entry entry, Set<TableName> names) {
         try {
             BsonMask mask = entry.rule().equals(Rules.KEEP) ? null : new BsonMask(entry.rule(), groundwork.rules());
-            Map<TableName, FieldLine> found = FieldLine.of(entry, names, mask);
-            found.forEach((name, line) ->
-                    lines.computeIfAbsent(name, first -> new ArrayList<>()).add(line));
+            List<Map.Entry<TableName, FieldLine>> found = FieldLine.of(entry, names, mask);
+            found.forEach(line -> lines.computeIfAbsent(line.getKey(), first -> new ArrayList<>())
+                    .add(line.getValue()));
             if (found.isEmpty()) {
                 groundwork
                         .problems()

@@ -10,6 +10,7 @@ import dev.recordferry.model.Batch;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Layout;
+import dev.recordferry.model.Listing;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
@@ -21,6 +22,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.commons.lang3.ArrayUtils;
@@ -30,6 +32,7 @@ import org.bson.BsonDouble;
 import org.bson.BsonInt32;
 import org.bson.BsonInt64;
 import org.bson.BsonJavaScriptWithScope;
+import org.bson.BsonNull;
 import org.bson.BsonString;
 import org.bson.BsonType;
 import org.bson.BsonValue;
@@ -44,6 +47,7 @@ class FieldMasksTest {
     private static final String[] LINES = {"users.email=email", "users.profile.phones=phone"};
 
     private List<Constraint> indexes = List.of();
+    private List<Listing> others = List.of();
     private LastRun last;
     private Masks masks;
 
@@ -61,7 +65,11 @@ class FieldMasksTest {
         }
         Table table = Documents.table(USERS, indexes);
         Catalog catalog = new Catalog(Documents.ENGINE, List.of(table), List.of(), List.of());
-        masks = Masks.of(SettingsFile.of(Path.of("."), values).exporters().get("e"), catalog.listings(), catalog, last);
+        masks = Masks.of(
+                SettingsFile.of(Path.of("."), values).exporters().get("e"),
+                Stream.concat(catalog.listings().stream(), others.stream()).toList(),
+                catalog,
+                last);
         List<byte[]> source =
                 documents.stream().map(Documents::parse).map(Documents::line).toList();
         masks.requireSound(any -> {
@@ -138,6 +146,29 @@ class FieldMasksTest {
         assertThat(id).isNotEqualTo(77);
         assertThat(masked.get("a")).isEqualTo(new BsonInt64(id));
         assertThat(masked.getArray("b")).containsExactly(new BsonDouble(id));
+    }
+
+    @Test
+    void anObjectIdAndItsDigitsGetOneHash() {
+        String digits = "65a1b2c3d4e5f60718293a4b";
+
+        BsonDocument masked =
+                export("{\"_id\": {\"$oid\": \"%s\"}, \"ref\": \"%1$s\"}".formatted(digits), "users.*=hash");
+
+        assertThat(masked.getString("ref").getValue())
+                .isEqualTo(masked.getObjectId("_id").getValue().toHexString())
+                .isNotEqualTo(digits);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"*.profile.lang, profile", "users.*.lang, users.archive", "users.profile.lang, users.profile"})
+    void noOtherCollectionTakesADottedLineAway(String line, String other) {
+        others = List.of(Listing.of(new TableName("", other)));
+
+        assertThat(export(ANN, ArrayUtils.add(LINES, line + "=null"))
+                        .getDocument("profile")
+                        .get("lang"))
+                .isEqualTo(BsonNull.VALUE);
     }
 
     @Test
