@@ -126,7 +126,7 @@ class FieldMasksTest {
             null       | [1, {"a": 2}]                                     | NULL
             """)
     void noValueOfAnyTypeLeavesAsItWas(String rule, String json, BsonType type) {
-        String document = "{\"_id\": 1, \"v\": " + json + "}";
+        String document = Documents.json(BsonDocument.parse("{_id: 1, v: " + json + "}"));
 
         BsonValue masked = export(document, "users.v=" + rule).get("v");
 
@@ -282,6 +282,13 @@ class FieldMasksTest {
     }
 
     private static Constraint index(String name, Constraint.Kind kind, String definition) {
-        return new Constraint(name, kind, List.of("document"), false, definition, null, List.of());
+        return new Constraint(
+                name,
+                kind,
+                List.of("document"),
+                false,
+                Documents.json(BsonDocument.parse(definition)),
+                null,
+                List.of());
     }
 }
