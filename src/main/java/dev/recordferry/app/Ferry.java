@@ -4,6 +4,7 @@ import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.Source;
+import dev.recordferry.follow.FollowerState;
 import dev.recordferry.importer.Filters;
 import dev.recordferry.importer.Mirror;
 import dev.recordferry.model.FerryException;
@@ -18,12 +19,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All exporters and importers of one settings file. Making it connects to nothing. */
+/** All exporters, importers and followers of one settings file. Making it connects to nothing. */
 public final class Ferry implements AutoCloseable {
     private final Plugins plugins;
     private final Routes routes;
     private final List<ExportPipeline> exporters = new ArrayList<>();
     private final List<ImportPipeline> importers = new ArrayList<>();
+    private final List<FollowPipeline> followers = new ArrayList<>();
     private final Function<String, Report> reports;
 
     /** @param reports gives each pipeline, by its title, the place to report to */
@@ -49,6 +51,9 @@ public final class Ferry implements AutoCloseable {
                                 Filters.find(name),
                                 reports.apply("importer " + name)),
                         routes)));
+        new TreeMap<>(settings.followers())
+                .forEach((name, follower) ->
+                        followers.add(new FollowPipeline(follower, routes, reports.apply("follower " + name))));
     }
 
     private static Runs runs(PipelineSettings pipeline) {
@@ -64,14 +69,46 @@ public final class Ferry implements AutoCloseable {
         return pick(importers, name, "importer");
     }
 
-    /** Exporters first. */
+    public List<FollowPipeline> followers(@Nullable String name) {
+        return pick(followers, name, "follower");
+    }
+
+    /** Exporters first, followers last. */
+    public List<Part> parts(@Nullable String name) {
+        return pick(
+                Stream.<Part>concat(all().stream(), followers.stream()).toList(),
+                name,
+                "exporter, importer or follower");
+    }
+
+    /** Those of {@link #parts(String)} that are of one kind, which may be none. */
+    public <T extends Part> List<T> parts(@Nullable String name, Class<T> kind) {
+        return parts(name).stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
     public List<Pipeline> pipelines(@Nullable String name) {
-        return pick(all(), name, "exporter or importer");
+        return parts(name, Pipeline.class);
     }
 
     /** Starts the schedules of those that have one and belong on this host. */
     public Schedules schedule(@Nullable String name) {
-        return Schedules.start(pipelines(name), routes, reports);
+        Schedules schedules = Schedules.start(pipelines(name), routes, reports);
+        if (parts(name).stream()
+                .allMatch(part -> part instanceof Pipeline pipeline
+                        && pipeline.settings().cron().isEmpty())) {
+            throw new SettingsException(
+                    "Nothing that is enabled has a cron, so there is nothing to run. Set one, or use `export` and `import`.");
+        }
+        return schedules;
+    }
+
+    /** Stops the followers, which save their positions. Returns false if one has failed. */
+    public boolean stopFollowers() {
+        followers.forEach(FollowPipeline::stop);
+        followers.forEach(FollowPipeline::close);
+        return followers.stream()
+                .flatMap(follower -> follower.state().stream())
+                .noneMatch(state -> state.phase() == FollowerState.Phase.FAILED);
     }
 
     /** Ends whatever is under way. */
@@ -81,6 +118,7 @@ public final class Ferry implements AutoCloseable {
 
     @Override
     public void close() {
+        stopFollowers();
         routes.close();
         all().forEach(Pipeline::close);
         plugins.close();
@@ -90,24 +128,22 @@ public final class Ferry implements AutoCloseable {
         return Stream.<Pipeline>concat(exporters.stream(), importers.stream()).toList();
     }
 
-    private static <T extends Pipeline> List<T> pick(List<T> all, @Nullable String name, String kind) {
+    private static <T extends Part> List<T> pick(List<T> all, @Nullable String name, String kind) {
         List<T> named = all.stream()
-                .filter(pipeline -> name == null || pipeline.settings().name().equals(name))
+                .filter(pipeline -> name == null || pipeline.name().equals(name))
                 .toList();
-        List<T> enabled =
-                named.stream().filter(pipeline -> pipeline.settings().enabled()).toList();
+        List<T> enabled = named.stream().filter(Part::enabled).toList();
         if (named.isEmpty()) {
             throw new SettingsException("The settings have no " + kind + (name == null ? "" : " named " + name) + ". "
                     + (all.isEmpty()
                             ? "docs/settings.md shows how to add one."
                             : "They have "
-                                    + Words.list(
-                                            all.stream().map(Pipeline::title).toList()) + "."));
+                                    + Words.list(all.stream().map(Part::title).toList()) + "."));
         }
         if (enabled.isEmpty() && name != null) {
             throw new SettingsException(
                     "The " + named.get(0).title() + " is not enabled. To run it all the same, add --set "
-                            + named.get(0).settings().key() + ".enabled=true.");
+                            + named.get(0).key() + ".enabled=true.");
         }
         return enabled;
     }

@@ -23,6 +23,7 @@ final class RouteFiles {
     private static final Map<String, List<String>> BY_USE = Map.of(
             "export", List.of("export.yaml", "export-filter.yaml"),
             "import", List.of("import.yaml", "import-filter.yaml"),
+            "follow", List.of("follow.yaml"),
             "schedule", List.of("schedule.yaml"));
     private static final long MOST_BYTES = 1 << 20;
 
@@ -35,7 +36,7 @@ final class RouteFiles {
         this.folder = settingsFolder.resolve("routes");
     }
 
-    /** @param use {@code export}, {@code import} or {@code schedule} */
+    /** @param use {@code export}, {@code import}, {@code follow} or {@code schedule} */
     List<RouteFile> forUse(String use) {
         Map<String, Path> own = own();
         return requireNonNull(BY_USE.get(use)).stream()

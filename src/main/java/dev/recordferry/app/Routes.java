@@ -17,6 +17,7 @@ import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -40,8 +41,10 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 
 /** The Camel context. It starts when a pipeline first needs it, and loads only what that pipeline needs. */
 final class Routes implements AutoCloseable {
-    /** The exchange property that holds the pipeline whose run an error ends. */
-    private static final String PIPELINE = "RecordFerryPipeline";
+    /** The exchange property that says where an error goes. */
+    private static final String ON_ERROR = "RecordFerryOnError";
+
+    private record OnError(Consumer<Throwable> keep) {}
 
     private final Settings settings;
     private final RouteFiles files;
@@ -58,27 +61,29 @@ final class Routes implements AutoCloseable {
     }
 
     /** Makes a route of each template whose id is the pipeline's verb, or begins with it and a hyphen. */
-    synchronized void start(Pipeline pipeline) {
+    synchronized void start(Part pipeline) {
         if (started.contains(pipeline.id())) {
             return;
         }
         load(pipeline.verb());
-        ExecutorService pool = Executors.newFixedThreadPool(
-                pipeline.settings().jobs(),
-                BasicThreadFactory.builder()
-                        .namingPattern(pipeline.id() + "-%d")
-                        .daemon(true)
-                        .build());
-        workers.add(pool);
-        context().getRegistry().bind("workers-" + pipeline.id(), pool);
+        if (pipeline instanceof Pipeline parallel) {
+            ExecutorService pool = Executors.newFixedThreadPool(
+                    parallel.settings().jobs(),
+                    BasicThreadFactory.builder()
+                            .namingPattern(pipeline.id() + "-%d")
+                            .daemon(true)
+                            .build());
+            workers.add(pool);
+            context().getRegistry().bind("workers-" + pipeline.id(), pool);
+        }
         pipeline.beans().forEach(context().getRegistry()::bind);
         List<String> templates = templateFiles.keySet().stream()
                 .filter(id -> id.startsWith(pipeline.verb() + "-"))
                 .sorted()
                 .collect(Collectors.toCollection(ArrayList::new));
         templates.add(pipeline.verb());
-        templates.forEach(template ->
-                instantiate(template, template + "/" + pipeline.settings().name(), Map.of("name", pipeline.id())));
+        templates.forEach(
+                template -> instantiate(template, template + "/" + pipeline.name(), Map.of("name", pipeline.id())));
         started.add(pipeline.id());
     }
 
@@ -131,10 +136,17 @@ final class Routes implements AutoCloseable {
 
     /** Runs the pipeline's route once, and returns when it has ended. */
     void send(Pipeline pipeline) {
-        Exchange done = requireNonNull(producer)
-                .send("direct:" + pipeline.id(), exchange -> exchange.setProperty(PIPELINE, pipeline));
+        send(pipeline, null, Map.of(), pipeline::fail);
+    }
+
+    void send(Part part, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
+        Exchange done = requireNonNull(producer).send("direct:" + part.id(), exchange -> {
+            exchange.setProperty(ON_ERROR, new OnError(onError));
+            exchange.getIn().setBody(body);
+            headers.forEach(exchange.getIn()::setHeader);
+        });
         if (done.getException() != null) {
-            pipeline.fail(done.getException());
+            onError.accept(done.getException());
         }
     }
 
@@ -159,8 +171,9 @@ final class Routes implements AutoCloseable {
                 .withStreamCachingEnabled(false)
                 .withShutdownTimeout(5);
         main.bind("same-thread", new SynchronousExecutorService());
-        main.bind("keep-error", (Processor) failed -> requireNonNull(failed.getProperty(PIPELINE, Pipeline.class))
-                .fail(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
+        main.bind("keep-error", (Processor) failed -> requireNonNull(failed.getProperty(ON_ERROR, OnError.class))
+                .keep()
+                .accept(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
         main.start();
         CamelContext context = main.getCamelContext();
         context.setStreamCaching(false);

@@ -1,7 +1,6 @@
 package dev.recordferry.app;
 
 import dev.recordferry.config.PipelineSettings;
-import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Report;
@@ -30,6 +29,14 @@ public final class Schedules {
 
     private Schedules() {}
 
+    public static Schedules none() {
+        return new Schedules();
+    }
+
+    public boolean isEmpty() {
+        return jobs.isEmpty();
+    }
+
     static Schedules start(List<Pipeline> pipelines, Routes routes, Function<String, Report> reports) {
         Schedules schedules = new Schedules();
         for (Pipeline pipeline : pipelines) {
@@ -43,10 +50,6 @@ public final class Schedules {
                 routes.start(pipeline);
                 schedules.jobs.add(schedules.new Job(pipeline, report));
             }
-        }
-        if (pipelines.stream().allMatch(pipeline -> pipeline.settings().cron().isEmpty())) {
-            throw new SettingsException(
-                    "Nothing that is enabled has a cron, so there is nothing to run. Set one, or use `export` and `import`.");
         }
         int triggers = schedules.jobs.stream()
                 .mapToInt(job -> job.pipeline.settings().cron().size())

@@ -1,9 +1,8 @@
 package dev.recordferry.cli;
 
 import dev.recordferry.app.ExportPipeline;
-import dev.recordferry.app.Ferry;
 import dev.recordferry.app.ImportPipeline;
-import dev.recordferry.app.Pipeline;
+import dev.recordferry.app.Part;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.ExportOptions;
 import dev.recordferry.importer.ImportOptions;
@@ -83,18 +82,7 @@ final class Commands {
     static final class Check extends Named {
         @Override
         public Integer call() {
-            return main.each(ferry -> ferry.pipelines(name), "Checking", Pipeline::check);
-        }
-    }
-
-    @Command(name = "run", description = "Stays up, and runs each exporter and importer on its cron.")
-    static final class Run extends Named {
-        @Override
-        public Integer call() throws InterruptedException {
-            try (Ferry ferry = new Ferry(main.settings(), main.console()::log)) {
-                OnStop.drain(ferry, ferry.schedule(name), main.console().log("recordferry"));
-            }
-            return 0;
+            return main.each(ferry -> ferry.parts(name), "Checking", Part::check);
         }
     }
 }

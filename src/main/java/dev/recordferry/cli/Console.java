@@ -69,6 +69,11 @@ public record Console(PrintWriter out, PrintWriter err, boolean terminal) implem
         };
     }
 
+    /** With its lines on standard error, where standard output is a follower's. */
+    Console aside() {
+        return new Console(err, err, false);
+    }
+
     /** For a process that stays up: every line says when, and whose it is. */
     Report log(String title) {
         return text -> {

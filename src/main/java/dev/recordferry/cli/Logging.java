@@ -12,7 +12,7 @@ final class Logging {
     /** A route's own log steps still print. */
     static void quiet() {
         Properties properties = System.getProperties();
-        Stream.of("org.apache", "org.quartz", "software.amazon", "com.mchange", "io.netty")
+        Stream.of("org.apache", "org.quartz", "software.amazon", "com.mchange", "io.netty", "org.mongodb", "org.bson")
                 .forEach(library -> properties.putIfAbsent(PREFIX + "log." + library, "off"));
         Stream.of("showThreadName", "showLogName").forEach(detail -> properties.putIfAbsent(PREFIX + detail, "false"));
         java.util.logging.LogManager.getLogManager().reset();

@@ -3,7 +3,7 @@ package dev.recordferry.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.app.Ferry;
-import dev.recordferry.app.Pipeline;
+import dev.recordferry.app.Part;
 import dev.recordferry.app.WarmUp;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
@@ -34,11 +34,12 @@ import picocli.CommandLine.Option;
         exitCodeList = {"0:Done.", "1:Failed, lagging or different.", "2:Bad usage or settings."},
         subcommands = {
             Demo.class,
-            Commands.Run.class,
+            Staying.Run.class,
             Commands.Check.class,
             Commands.Export.class,
             Commands.Import.class,
             Commands.Verify.class,
+            Staying.Follow.class,
             Status.class
         })
 public final class Main {
@@ -107,7 +108,7 @@ public final class Main {
     }
 
     /** Does a job for each pipeline, whatever became of the one before, and returns the worst exit code. */
-    <T extends Pipeline> int each(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
+    <T extends Part> int each(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
         try (Ferry ferry = new Ferry(settings(), title -> console);
                 OnStop ignored = OnStop.interrupt(ferry)) {
             List<T> chosen = pipelines.apply(ferry);
@@ -121,11 +122,9 @@ public final class Main {
         }
     }
 
-    <T extends Pipeline> int once(T pipeline, String doing, Function<T, Outcome> job) {
-        console.line(doing + " "
-                + (doing.equals("Checking")
-                        ? pipeline.title()
-                        : pipeline.settings().name()) + " " + pipeline.way());
+    <T extends Part> int once(T pipeline, String doing, Function<T, Outcome> job) {
+        console.line(
+                doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " " + pipeline.way());
         try {
             Outcome outcome = job.apply(pipeline);
             console.line(outcome.summary());

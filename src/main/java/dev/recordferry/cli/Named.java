@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** What the commands that serve exporters or importers share. */
+/** What the commands that serve exporters, importers or followers share. */
 abstract class Named implements Callable<Integer> {
     @ParentCommand
     @SuppressWarnings("NullAway.Init")

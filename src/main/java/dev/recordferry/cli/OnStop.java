@@ -4,6 +4,7 @@ import dev.recordferry.app.Ferry;
 import dev.recordferry.app.Schedules;
 import dev.recordferry.model.Report;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -35,18 +36,18 @@ final class OnStop implements AutoCloseable {
         });
     }
 
-    /** For {@code run}: blocks until the signal. Runs under way get some time to finish, and the exit code is 0. */
-    static void drain(Ferry ferry, Schedules schedules, Report report) throws InterruptedException {
-        try (OnStop stop = new OnStop(self -> {
+    /** For a command that stays up: runs under way get some time to finish, and the exit code is 0 unless a follower failed. */
+    static OnStop drain(Ferry ferry, Schedules schedules, Report report) {
+        return new OnStop(self -> {
+            CompletableFuture<Boolean> followersStopped = CompletableFuture.supplyAsync(ferry::stopFollowers);
             if (!schedules.stop(TO_FINISH)) {
                 ferry.interrupt();
                 schedules.stop(TO_GIVE_UP);
             }
+            int code = followersStopped.join() ? 0 : 1;
             report.line("Stopped.");
-            Runtime.getRuntime().halt(0);
-        })) {
-            stop.ended.await();
-        }
+            Runtime.getRuntime().halt(code);
+        });
     }
 
     @Override

@@ -2,9 +2,11 @@ package dev.recordferry.cli;
 
 import dev.recordferry.app.ExportPipeline;
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.FollowPipeline;
 import dev.recordferry.app.ImportPipeline;
-import dev.recordferry.app.Pipeline;
+import dev.recordferry.app.Part;
 import dev.recordferry.exporter.ExporterStatus;
+import dev.recordferry.follow.FollowerStatus;
 import dev.recordferry.importer.ImporterStatus;
 import dev.recordferry.stream.Json;
 import java.util.ArrayList;
@@ -18,28 +20,37 @@ final class Status extends Named {
     @Option(names = "--json", description = "Prints one JSON object.")
     boolean json;
 
-    private record All(boolean healthy, List<ExporterStatus> exporters, List<ImporterStatus> importers) {}
+    private record All(
+            boolean healthy,
+            List<ExporterStatus> exporters,
+            List<ImporterStatus> importers,
+            List<FollowerStatus> followers) {}
 
     @Override
     public Integer call() {
         List<ExporterStatus> exporters = new ArrayList<>();
         List<ImporterStatus> importers = new ArrayList<>();
+        List<FollowerStatus> followers = new ArrayList<>();
         try (Ferry ferry = new Ferry(main.settings(), title -> main.console())) {
-            for (Pipeline pipeline : ferry.pipelines(name)) {
+            for (Part pipeline : ferry.parts(name)) {
                 if (pipeline instanceof ExportPipeline exporter) {
                     exporters.add(exporter.status());
                 } else if (pipeline instanceof ImportPipeline importer) {
                     importers.add(importer.status());
+                } else if (pipeline instanceof FollowPipeline follower) {
+                    followers.add(follower.status());
                 }
             }
         }
         boolean healthy = exporters.stream().allMatch(ExporterStatus::healthy)
-                && importers.stream().allMatch(ImporterStatus::healthy);
+                && importers.stream().allMatch(ImporterStatus::healthy)
+                && followers.stream().allMatch(FollowerStatus::healthy);
         if (json) {
-            main.console().line(Json.writeWhole(new All(healthy, exporters, importers)));
+            main.console().line(Json.writeWhole(new All(healthy, exporters, importers, followers)));
         } else {
             exporters.forEach(status -> status.lines().forEach(main.console()::line));
             importers.forEach(status -> status.lines().forEach(main.console()::line));
+            followers.forEach(status -> status.lines().forEach(main.console()::line));
         }
         return healthy ? 0 : 1;
     }

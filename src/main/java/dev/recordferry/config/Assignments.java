@@ -17,7 +17,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** All that the user wrote, sorted into sections. */
 final class Assignments {
-    private static final List<String> KINDS = List.of("databases", "storages", "exporters", "importers");
+    private static final List<String> KINDS = List.of("databases", "storages", "exporters", "importers", "followers");
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
     private static final Pattern DOTTED_WORDS = Pattern.compile("[A-Za-z]++(?:\\.[\\w*-]++)++");

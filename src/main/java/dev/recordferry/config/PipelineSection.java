@@ -54,7 +54,7 @@ record PipelineSection(
                 jobs));
     }
 
-    private static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
+    static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
         String define = "efine one with " + Assignment.PREFIX + word + "s.NAME.url";
         String remedy = defined.isEmpty()
                 ? "D" + define + " and give its NAME here."

@@ -12,4 +12,5 @@ public record Settings(
         Path folder,
         Map<String, DatabaseSettings> databases,
         Map<String, ExporterSettings> exporters,
-        Map<String, ImporterSettings> importers) {}
+        Map<String, ImporterSettings> importers,
+        Map<String, FollowerSettings> followers) {}

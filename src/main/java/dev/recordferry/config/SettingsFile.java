@@ -45,9 +45,10 @@ public final class SettingsFile {
         PipelineSection pipelines = new PipelineSection(databases, storages);
         var exporters = each(given.sections("exporters"), new ExporterSection(pipelines)::read);
         var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
+        var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
         given.reportUnknownKeys();
         mistakes.throwIfAny(source);
-        return new Settings(folder, whole(databases), whole(exporters), whole(importers));
+        return new Settings(folder, whole(databases), whole(exporters), whole(importers), whole(followers));
     }
 
     private static <T> Map<String, Optional<T>> each(List<Section> sections, Function<Section, Optional<T>> reader) {

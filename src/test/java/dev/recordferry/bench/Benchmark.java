@@ -14,7 +14,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "bench/run",
         mixinStandardHelpOptions = true,
-        description = "Needs PostgreSQL's and MariaDB's programs, and about 3 GB of disk for each unit of scale.")
+        description =
+                "Needs PostgreSQL's, MariaDB's and MongoDB's programs, and about 3 GB of disk for each unit of scale.")
 public final class Benchmark implements Callable<Integer> {
     enum Part {
         COPY,
@@ -26,7 +27,8 @@ public final class Benchmark implements Callable<Integer> {
         LATENCY,
         TRANSACTION,
         IDLE,
-        MARIADB
+        MARIADB,
+        FOLLOWER
     }
 
     @Option(names = "--scale", description = "5, the default, is 15.1 million rows.")
@@ -60,6 +62,9 @@ public final class Benchmark implements Callable<Integer> {
                     System.out.println(bench.source.run("mysql", "SELECT VERSION()"));
                     new MariaDbWork(bench, figures).run(scale, rounds);
                 }
+            }
+            if (parts.contains(Part.FOLLOWER)) {
+                FollowerWork.run(figures, scale);
             }
         } finally {
             figures.print();

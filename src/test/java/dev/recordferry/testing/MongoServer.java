@@ -97,6 +97,20 @@ public final class MongoServer implements AutoCloseable {
                 .until(() -> admin(new Document("hello", 1)).getBoolean("isWritablePrimary"));
     }
 
+    /** Adds a server that was started with {@code --replSet test} to this one's set, and has it elected. */
+    public void handOverTo(MongoServer other) {
+        Document config = admin(new Document("replSetGetConfig", 1)).get("config", Document.class);
+        config.getList("members", Document.class)
+                .add(new Document("_id", 1).append("host", other.host()).append("priority", 1));
+        config.put("version", config.getInteger("version") + 1);
+        admin(new Document("replSetReconfig", config));
+        await().atMost(Duration.ofMinutes(3))
+                .pollInterval(Duration.ofMillis(500))
+                .ignoreExceptions()
+                .until(() -> other.admin(new Document("replSetStepUp", 1)) != null);
+        other.awaitPrimary();
+    }
+
     public void kill() {
         server.destroyForcibly().onExit().join();
     }
@@ -109,7 +123,7 @@ public final class MongoServer implements AutoCloseable {
                 "--port=" + port,
                 "--bind_ip=127.0.0.1",
                 "--nounixsocket",
-                "--wiredTigerCacheSizeGB=0.25",
+                "--wiredTigerCacheSizeGB=1",
                 "--setParameter=diagnosticDataCollectionEnabled=false",
                 "--setParameter=enableTestCommands=1"));
         command.addAll(options);

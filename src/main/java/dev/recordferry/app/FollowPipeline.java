@@ -1,0 +1,146 @@
+package dev.recordferry.app;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.config.FollowerSettings;
+import dev.recordferry.follow.EventLines;
+import dev.recordferry.follow.Follower;
+import dev.recordferry.follow.FollowerCheck;
+import dev.recordferry.follow.FollowerConfig;
+import dev.recordferry.follow.FollowerState;
+import dev.recordferry.follow.FollowerStatus;
+import dev.recordferry.follow.Undeliverable;
+import dev.recordferry.model.Outcome;
+import dev.recordferry.model.Report;
+import java.io.PrintWriter;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A follower with its route. */
+public final class FollowPipeline implements Part {
+    private final FollowerSettings settings;
+    private final Routes routes;
+    private final Report report;
+    private final Printer printer = new Printer();
+    private volatile @Nullable Follower follower;
+
+    FollowPipeline(FollowerSettings settings, Routes routes, Report report) {
+        this.settings = settings;
+        this.routes = routes;
+        this.report = report;
+    }
+
+    /** For {@code follow}: fails if it cannot begin. */
+    public Follower follow(PrintWriter out, boolean dryRun) {
+        return start(out, config().dryRun(dryRun || settings.dryRun()).build(), Follower::run);
+    }
+
+    /** For {@code run}: waits for a server that is away. Empty if it belongs on another host. */
+    public Optional<Follower> launch(PrintWriter out) {
+        if (settings.taskHost() != null && !ThisHost.is(settings.taskHost())) {
+            report.line("Runs on " + settings.taskHost() + ", which is not this host.");
+            return Optional.empty();
+        }
+        return Optional.of(start(out, config().build(), Follower::launch));
+    }
+
+    private Follower start(PrintWriter out, FollowerConfig config, Function<FollowerConfig, Follower> starter) {
+        printer.out = out;
+        routes.start(this);
+        report.line("Following " + way() + ".");
+        Follower started = starter.apply(config);
+        follower = started;
+        return started;
+    }
+
+    /** Empty unless it was started in this process. */
+    public Optional<FollowerState> state() {
+        return Optional.ofNullable(follower).map(Follower::state);
+    }
+
+    public FollowerStatus status() {
+        return FollowerStatus.of(settings);
+    }
+
+    private FollowerConfig.Builder config() {
+        return FollowerConfig.builder(settings)
+                .report(report)
+                .listener(new EventLines(settings.collection(), this::send));
+    }
+
+    private void send(String operation, String id, String line) {
+        AtomicReference<Throwable> failure = new AtomicReference<>();
+        routes.send(this, line, Map.of("operation", operation, "id", id), failure::set);
+        if (failure.get() != null) {
+            Undeliverable hopeless = ExceptionUtils.throwableOfType(failure.get(), Undeliverable.class);
+            throw hopeless != null ? hopeless : new IllegalStateException(failure.get());
+        }
+    }
+
+    @Override
+    public String name() {
+        return settings.name();
+    }
+
+    @Override
+    public String key() {
+        return settings.key();
+    }
+
+    @Override
+    public boolean enabled() {
+        return settings.enabled();
+    }
+
+    @Override
+    public String verb() {
+        return "follow";
+    }
+
+    @Override
+    public String way() {
+        return "the collection " + settings.collection() + " of "
+                + settings.database().describe();
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return Map.of(id(), printer);
+    }
+
+    @Override
+    public Outcome check() {
+        routes.start(this);
+        return FollowerCheck.run(config().build());
+    }
+
+    void stop() {
+        Optional.ofNullable(follower).ifPresent(Follower::stop);
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(follower).ifPresent(Follower::close);
+    }
+
+    /** What {@code routes/follow.yaml} calls. */
+    public static final class Printer {
+        private volatile @Nullable PrintWriter out;
+
+        private Printer() {}
+
+        /** Returns only when the line has left this process. */
+        public void print(String line) {
+            PrintWriter writer = requireNonNull(out);
+            writer.println(line);
+            if (writer.checkError()) {
+                throw new Undeliverable(
+                        "Standard output is closed or full. The next start begins with the event that could not be printed.");
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.recordferry.cli;
+
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.FollowPipeline;
+import dev.recordferry.app.Schedules;
+import dev.recordferry.follow.Follower;
+import dev.recordferry.model.Report;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The commands that stay up until they are told to stop. */
+final class Staying {
+    private Staying() {}
+
+    @Command(
+            name = "run",
+            description = "Stays up, runs each exporter and importer on its cron, and runs the followers.")
+    static final class Run extends Named {
+        @Override
+        public Integer call() throws InterruptedException {
+            var settings = main.settings();
+            boolean printsEvents = settings.followers().values().stream()
+                    .anyMatch(follower -> follower.enabled() && (name == null || name.equals(follower.name())));
+            Console console = printsEvents ? main.console().aside() : main.console();
+            try (Ferry ferry = new Ferry(settings, console::log)) {
+                Schedules schedules = ferry.schedule(name);
+                try (OnStop ignored = OnStop.drain(ferry, schedules, console.log("recordferry"))) {
+                    List<Follower> running = new ArrayList<>();
+                    for (FollowPipeline follower : ferry.parts(name, FollowPipeline.class)) {
+                        follower.launch(main.console().out()).ifPresent(running::add);
+                    }
+                    // One follower's failure ends nothing else, so the process ends only when nothing is left.
+                    awaitStopped(
+                            running, running.isEmpty() || !schedules.isEmpty() ? Integer.MAX_VALUE : running.size());
+                    return ferry.stopFollowers() ? 0 : 1;
+                }
+            }
+        }
+    }
+
+    @Command(
+            name = "follow",
+            description = "Stays up, and prints each event of a MongoDB collection, or sends it down your route.")
+    static final class Follow extends Named {
+        @Option(names = "--dry-run", description = "Delivers the events, and saves no position.")
+        boolean dryRun;
+
+        @Override
+        public Integer call() throws InterruptedException {
+            Console console = main.console().aside();
+            try (Ferry ferry = new Ferry(main.settings(), console::log)) {
+                List<FollowPipeline> followers = ferry.followers(name);
+                Report report = console.log("recordferry");
+                if (followers.isEmpty()) {
+                    report.line("None is enabled, so there is nothing to do.");
+                    return 0;
+                }
+                try (OnStop ignored = OnStop.drain(ferry, Schedules.none(), report)) {
+                    awaitStopped(
+                            followers.stream()
+                                    .map(follower ->
+                                            follower.follow(main.console().out(), dryRun))
+                                    .toList(),
+                            1);
+                    return ferry.stopFollowers() ? 0 : 1;
+                }
+            }
+        }
+    }
+
+    private static void awaitStopped(List<Follower> followers, int howMany) throws InterruptedException {
+        CountDownLatch stopped = new CountDownLatch(howMany);
+        followers.forEach(follower -> follower.whenStopped(stopped::countDown));
+        stopped.await();
+    }
+}

@@ -1,0 +1,20 @@
+package dev.recordferry.follow;
+
+import dev.recordferry.api.FollowerListener;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of the listener.
+ *
+ * @param after the position once the call has returned
+ * @param call null where only the position moves on
+ */
+record Event(Position after, int bytes, @Nullable Call call) {
+    interface Call {
+        void on(FollowerListener listener) throws Exception;
+    }
+
+    static Event mark(Position position) {
+        return new Event(position, 0, null);
+    }
+}
