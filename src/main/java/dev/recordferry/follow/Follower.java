@@ -158,7 +158,7 @@ public final class Follower implements AutoCloseable {
     }
 
     private void read() {
-        try (Source source = new Source(config.address)) {
+        try (Source source = new Source(config)) {
             Optional<Position> saved = claim();
             Position start = reach(source, saved);
             delivery.begin(start);
@@ -184,7 +184,7 @@ public final class Follower implements AutoCloseable {
     private Position reach(Source source, Optional<Position> saved) throws InterruptedException {
         while (true) {
             try {
-                Position start = saved.orElseGet(() -> Position.first(source.now()));
+                Position start = saved.orElseGet(source::now);
                 source.probe(start);
                 if (!source.exists()) {
                     config.report.line("There is no collection " + config.address + " yet. Waiting for it.");

@@ -15,8 +15,8 @@ public final class FollowerCheck {
         if (!config.dryRun) {
             file.requireWritable();
         }
-        try (Source source = new Source(config.address)) {
-            Position now = Position.first(source.now());
+        try (Source source = new Source(config)) {
+            Position now = source.now();
             source.probe(saved.orElse(now));
             if (!source.exists()) {
                 config.report.line(

@@ -10,35 +10,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far a follower has come.
  *
+ * @param replicaSet the id of the set whose oplog it lies in; empty if the server does not tell
  * @param start without a token, the changes after this time are still to come
  * @param token the change stream's resume token, once there is one
  * @param exported whether the initial export has been finished
  * @param exportedTo the last {@code _id} of an unfinished export
  */
 record Position(
+        String replicaSet,
         BsonTimestamp start,
         @Nullable BsonDocument token,
         boolean exported,
         @Nullable BsonValue exportedTo) {
-    static Position first(BsonTimestamp now) {
-        return new Position(now, null, false, null);
+    static Position first(String replicaSet, BsonTimestamp now) {
+        return new Position(replicaSet, now, null, false, null);
     }
 
     /** Copies the token, which may be a view that keeps its whole event in memory. */
     Position after(BsonDocument token) {
         BsonDocument copy = new BsonDocument();
         copy.putAll(token);
-        return new Position(start, copy, exported, exportedTo);
+        return new Position(replicaSet, start, copy, exported, exportedTo);
     }
 
     Position withExport(boolean exported, @Nullable BsonValue exportedTo) {
-        return new Position(start, token, exported, exportedTo);
+        return new Position(replicaSet, start, token, exported, exportedTo);
     }
 
     /** The end of the second before the one that lies so far back. */
     Position rewound(Duration delay) {
         long seconds = Math.max(1, time().minus(delay).getEpochSecond() - 1);
-        return new Position(new BsonTimestamp((int) seconds, Integer.MAX_VALUE), null, exported, exportedTo);
+        return new Position(
+                replicaSet, new BsonTimestamp((int) seconds, Integer.MAX_VALUE), null, exported, exportedTo);
     }
 
     /** By the server's clock. A token of a quiet stream comes with no event, but begins with a type byte and the seconds. */

@@ -88,6 +88,7 @@ final class PositionFile implements AutoCloseable {
                     + ". Give each follower its own oplogFile.");
         }
         return new Position(
+                saved.getString("replicaSet").getValue(),
                 saved.getTimestamp("start"),
                 saved.containsKey("token") ? saved.getDocument("token") : null,
                 saved.getBoolean("exported").getValue(),
@@ -139,6 +140,7 @@ final class PositionFile implements AutoCloseable {
         BsonDocument content = new BsonDocument("format", new BsonInt32(FORMAT))
                 .append("database", new BsonString(namespace.getDatabaseName()))
                 .append("collection", new BsonString(namespace.getCollectionName()))
+                .append("replicaSet", new BsonString(position.replicaSet()))
                 .append("start", position.start())
                 .append("exported", BsonBoolean.valueOf(position.exported()));
         Optional.ofNullable(position.exportedTo()).ifPresent(id -> content.put("exportedTo", id));

@@ -10,6 +10,9 @@ import com.mongodb.client.MongoDatabase;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.changestream.FullDocument;
+import dev.recordferry.database.ReplicaSet;
+import dev.recordferry.model.FerryException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -35,27 +38,33 @@ final class Source implements AutoCloseable {
     private static final BsonDocument BY_ID = new BsonDocument("_id", new BsonInt32(1));
 
     private final Address address;
+    private final Path oplogFile;
     private final MongoClient client;
     private final MongoDatabase database;
     private final MongoCollection<RawBsonDocument> collection;
 
-    Source(Address address) {
-        this.address = address;
+    Source(FollowerConfig config) {
+        address = config.address;
+        oplogFile = config.oplogFile;
         client = address.connect();
         database = client.getDatabase(address.namespace().getDatabaseName());
         collection = database.getCollection(address.namespace().getCollectionName(), RawBsonDocument.class);
     }
 
-    /** The time of the newest write that a majority has. */
-    BsonTimestamp now() {
+    /** After the newest write that a majority has. */
+    Position now() {
         try (ClientSession session = client.startSession()) {
             collection.find(session).projection(BY_ID).first();
             BsonTimestamp time = session.getOperationTime();
             if (time == null) {
                 throw Faults.noReplicaSet(address);
             }
-            return time;
+            return Position.first(replicaSet(), time);
         }
+    }
+
+    private String replicaSet() {
+        return ReplicaSet.id(database).orElse("");
     }
 
     /** Fails unless the changes after this position can be read. */
@@ -71,6 +80,13 @@ final class Source implements AutoCloseable {
     }
 
     MongoChangeStreamCursor<RawBsonDocument> changes(Position position, Detail detail, int batchSize) {
+        // A set that was initiated anew, as after a restore, takes any older position and goes on from its own start.
+        String found = replicaSet();
+        if (!found.isEmpty() && !position.replicaSet().isEmpty() && !found.equals(position.replicaSet())) {
+            throw new FerryException("The position of " + address
+                    + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing."
+                    + " Check the URL. " + PositionFile.startOver(oplogFile));
+        }
         ChangeStreamIterable<RawBsonDocument> stream = collection
                 .watch(
                         detail == Detail.KEY_ONLY

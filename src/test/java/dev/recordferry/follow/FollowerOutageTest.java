@@ -75,6 +75,12 @@ class FollowerOutageTest {
             it.run(it.config(replica).oplogDelayMinutes(60));
             it.awaitSame(replica, 1);
             assertThat(it.notices).anyMatch(notice -> notice.contains("does not reach back"));
+
+            Path foreign = Files.writeString(folder.resolve("foreign"), saved);
+            assertThatThrownBy(() -> it.run(it.config(replica)
+                            .mongoConnectionString(MongoServer.shared().url(it.database))
+                            .oplogFile(foreign)))
+                    .hasMessageContainingAll("another replica set", "delete " + foreign);
         }
     }
 

@@ -25,6 +25,7 @@ class PositionFileTest {
     private static final Path FIXTURE = Path.of("src/test/resources/follower-format-1/orders.oplog");
     private static final MongoNamespace ORDERS = new MongoNamespace("shop.orders");
     private static final Position POSITION = new Position(
+            "65a1b2c3d4e5f60718293a4b",
             new BsonTimestamp(1_790_000_000, 4),
             BsonDocument.parse("{_data: '826AB13B90000000012B0429296E1404'}"),
             false,

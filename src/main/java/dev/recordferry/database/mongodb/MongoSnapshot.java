@@ -9,6 +9,7 @@ import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Documents;
+import dev.recordferry.database.ReplicaSet;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.TempSpace;
@@ -35,8 +36,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.bson.BsonDocument;
 import org.bson.BsonTimestamp;
-import org.bson.BsonValue;
-import org.bson.Document;
 import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
@@ -83,18 +82,12 @@ final class MongoSnapshot implements Snapshot {
                 List.of());
     }
 
-    /**
-     * A set's id is in its configuration, which the role read may not see, and in the replication metadata of a reply. A
-     * standalone server has nothing but its address.
-     */
+    /** A standalone server has nothing but its address. */
     private String server() {
         if (!hello.containsKey("setName")) {
             return String.join(",", link.hosts());
         }
-        BsonValue id = link.command(new Document("ping", 1).append("$replData", 1))
-                .getDocument("$replData", new BsonDocument())
-                .get("replicaSetId");
-        return id == null ? hello.getString("setName").getValue() : Documents.key(id);
+        return ReplicaSet.id(link.database()).orElse(hello.getString("setName").getValue());
     }
 
     @Override
