@@ -16,7 +16,7 @@ class ArchitectureTest {
     private static final List<List<String>> LINES = List.of(
             List.of("cli"),
             List.of("app"),
-            List.of("exporter", "importer", "follow"),
+            List.of("exporter", "importer", "follow", "history", "backfill"),
             List.of("capture", "masking", "stream"),
             List.of("database", "storage"),
             List.of("config", "api"),

@@ -40,6 +40,8 @@ import picocli.CommandLine.Option;
             Commands.Import.class,
             Commands.Verify.class,
             Staying.Follow.class,
+            HistoryCommand.class,
+            BackfillCommand.class,
             Status.class
         })
 public final class Main {

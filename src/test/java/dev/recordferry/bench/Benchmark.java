@@ -26,6 +26,8 @@ public final class Benchmark implements Callable<Integer> {
         GROWTH,
         LATENCY,
         TRANSACTION,
+        HISTORY,
+        BACKFILL,
         IDLE,
         MARIADB,
         FOLLOWER
@@ -88,6 +90,12 @@ public final class Benchmark implements Callable<Integer> {
             }
             if (parts.contains(Part.TRANSACTION)) {
                 new LiveWork(bench, figures).largeTransaction((long) (2_000_000 * scale));
+            }
+            if (parts.contains(Part.HISTORY)) {
+                new HistoryWork(bench, figures).run(scale);
+            }
+            if (parts.contains(Part.BACKFILL)) {
+                new BackfillWork(bench, figures).run(scale);
             }
             if (parts.contains(Part.IDLE) && pagila != null) {
                 new LiveWork(bench, figures).idle(pagila);
