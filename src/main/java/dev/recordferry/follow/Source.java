@@ -94,7 +94,7 @@ final class Source implements AutoCloseable {
                                 : List.of())
                 .fullDocument(detail == Detail.ALL ? FullDocument.UPDATE_LOOKUP : FullDocument.DEFAULT)
                 .batchSize(batchSize)
-                .maxAwaitTime(500, TimeUnit.MILLISECONDS);
+                .maxAwaitTime(200, TimeUnit.MILLISECONDS);
         BsonDocument token = position.token();
         // Unlike resumeAfter, startAfter also goes on after a drop.
         stream = token != null
