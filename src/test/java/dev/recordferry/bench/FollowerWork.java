@@ -32,9 +32,9 @@ import org.bson.BsonValue;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
 
-/** A follower with an idle listener beside a bare driver loop: each a process of its own, timed from start to exit, on one backlog. */
+/** A follower with an idle listener beside a bare driver loop: each a process of its own, timed from the first event of one backlog to its last. */
 final class FollowerWork {
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 3;
     private static final int STEP = 1000;
     private static final int EVENTS_A_STEP = 1400;
 
@@ -54,7 +54,7 @@ final class FollowerWork {
                 cursor.tryNext();
                 token = cursor.getResumeToken().toJson();
             }
-            int steps = (int) Math.ceil(50 * scale);
+            int steps = (int) Math.ceil(6 * scale);
             IntStream.range(0, steps).forEach(step -> write(orders, step * STEP));
             long events = (long) steps * EVENTS_A_STEP;
 
@@ -101,8 +101,7 @@ final class FollowerWork {
     }
 
     private static double time(Class<?> main, String url, long events, String from) {
-        long start = System.nanoTime();
-        Bench.call(List.of(
+        String output = Bench.call(List.of(
                 "java",
                 "-Xmx128m",
                 "-cp",
@@ -116,7 +115,7 @@ final class FollowerWork {
                 url,
                 Long.toString(events),
                 from));
-        double seconds = (System.nanoTime() - start) / 1e9;
+        double seconds = Long.parseLong(output.substring(output.lastIndexOf('\n') + 1)) / 1e9;
         System.out.printf(Locale.ROOT, "%-44s %7.2f s%n", "follower: " + main.getSimpleName(), seconds);
         return seconds;
     }
@@ -130,11 +129,28 @@ final class FollowerWork {
                 .build();
     }
 
+    private static final class Stopwatch {
+        final CountDownLatch left;
+        long nanos;
+        private long first;
+
+        Stopwatch(String events) {
+            left = new CountDownLatch(Integer.parseInt(events));
+        }
+
+        void count() {
+            first = first == 0 ? System.nanoTime() : first;
+            nanos = left.getCount() == 1 ? System.nanoTime() - first : 0;
+            left.countDown();
+        }
+    }
+
     /** Leaves the documents undecoded, as the follower does. */
     static final class BareLoop {
         private BareLoop() {}
 
         public static void main(String[] arguments) {
+            long nanos;
             try (MongoClient client = MongoClients.create(arguments[0]);
                     var cursor = client.getDatabase(new ConnectionString(arguments[0]).getDatabase())
                             .getCollection("orders")
@@ -142,37 +158,42 @@ final class FollowerWork {
                             .fullDocument(FullDocument.UPDATE_LOOKUP)
                             .resumeAfter(BsonDocument.parse(arguments[2]))
                             .cursor()) {
-                for (long left = Long.parseLong(arguments[1]); left > 0; left--) {
+                Stopwatch watch = new Stopwatch(arguments[1]);
+                while (watch.left.getCount() > 0) {
                     cursor.next();
+                    watch.count();
                 }
+                nanos = watch.nanos;
             }
+            System.out.println(nanos);
         }
     }
 
     /** Only counts. */
-    record Idle(CountDownLatch left) implements FollowerListener {
+    record Idle(Stopwatch watch) implements FollowerListener {
         public static void main(String[] arguments) throws InterruptedException {
-            CountDownLatch left = new CountDownLatch(Integer.parseInt(arguments[1]));
-            try (Follower follower = Follower.run(config(arguments[0], Path.of(arguments[2]), new Idle(left)))) {
-                while (!left.await(1, TimeUnit.SECONDS)) {
+            Stopwatch watch = new Stopwatch(arguments[1]);
+            try (Follower follower = Follower.run(config(arguments[0], Path.of(arguments[2]), new Idle(watch)))) {
+                while (!watch.left.await(1, TimeUnit.SECONDS)) {
                     follower.await(Duration.ZERO);
                 }
             }
+            System.out.println(watch.nanos);
         }
 
         @Override
         public void insert(BsonDocument document) {
-            left.countDown();
+            watch.count();
         }
 
         @Override
         public void update(Update update) {
-            left.countDown();
+            watch.count();
         }
 
         @Override
         public void delete(BsonValue id) {
-            left.countDown();
+            watch.count();
         }
     }
 }
