@@ -6,6 +6,7 @@ import dev.recordferry.api.FollowerListener;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.MongoUrl;
 import dev.recordferry.model.Report;
 import java.net.URLEncoder;
 import java.nio.file.Path;
@@ -60,7 +61,7 @@ public final class FollowerConfig {
     public static Builder builder(FollowerSettings settings) {
         DatabaseSettings database = settings.database();
         Builder builder = builder()
-                .mongoConnectionString(Address.withCredentials(database))
+                .mongoConnectionString(MongoUrl.withCredentials(database))
                 .mongoCollection(settings.collection())
                 .initialExport(settings.initialExport())
                 .oplogFile(settings.oplogFile())

@@ -1,6 +1,7 @@
 package dev.recordferry.follow;
 
 import dev.recordferry.config.FollowerSettings;
+import dev.recordferry.database.MongoUrl;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Words;
 import java.time.Duration;
@@ -25,7 +26,7 @@ public record FollowerStatus(
         @Nullable String error) {
     public static FollowerStatus of(FollowerSettings settings) {
         try {
-            Address address = Address.of(Address.withCredentials(settings.database()), null, settings.collection());
+            Address address = Address.of(MongoUrl.withCredentials(settings.database()), null, settings.collection());
             PositionFile file = new PositionFile(settings.oplogFile(), address.namespace());
             Optional<Position> saved = file.read();
             Optional<Instant> time = saved.map(Position::time);

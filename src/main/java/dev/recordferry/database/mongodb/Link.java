@@ -1,6 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -21,19 +20,16 @@ import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.MongoUrl;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
-import java.net.URL;
-import java.net.URLEncoder;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.bson.BsonDocument;
@@ -47,8 +43,6 @@ final class Link implements AutoCloseable {
 
     /** A cursor ends so when its collection is dropped or renamed, its cap overtakes it, or its server steps down. */
     private static final Set<Integer> CURSOR_LOST = Set.of(26, 43, 136, 175, 237, 11602, 13435, 13436);
-
-    private static final Pattern URL = Pattern.compile("(?s)([^/]*//)(?:([^:/?@]*)(?::([^/?@]*))?@)?(.*)");
 
     private final DatabaseSettings settings;
     private final boolean source;
@@ -83,41 +77,14 @@ final class Link implements AutoCloseable {
         return new Link(settings, false);
     }
 
-    /** The driver's complaints are left out, since they quote the URL. */
     private static ConnectionString connectionString(DatabaseSettings settings) {
-        String key = "recordferry.databases." + settings.name();
-        Matcher parts = URL.matcher(settings.url().value());
-        ConnectionString url = null;
-        if (parts.matches()) {
-            String user = settings.user() == null ? parts.group(2) : encoded(settings.user());
-            String password = settings.password() == null
-                    ? parts.group(3)
-                    : encoded(settings.password().value());
-            if (user == null && password != null) {
-                throw new SettingsException(key + ".password needs a user. Set " + key + ".user.");
-            }
-            String login = user == null ? "" : user + (password == null ? "" : ":" + password) + "@";
-            try {
-                url = new ConnectionString(parts.group(1) + login + parts.group(4));
-            } catch (IllegalArgumentException | UnsupportedOperationException malformed) {
-                // Told below.
-            } catch (MongoException notFound) {
-                throw new FerryException("Cannot look up the hosts of " + settings.describe() + ". Check its URL.");
-            }
-        }
-        if (url == null
-                || url.getDatabase() == null
-                || url.getCollection() != null
-                || url.getHosts().stream().anyMatch(host -> host.isBlank() || host.startsWith(":"))) {
-            throw new SettingsException(
-                    key + ".url must name the hosts and one database, as in"
-                            + " mongodb://host:27017/shop?authSource=admin. Give the user and the password in the keys user and password.");
-        }
-        return url;
-    }
-
-    private static String encoded(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+        return MongoUrl.parse(MongoUrl.withCredentials(settings))
+                .filter(url -> url.getDatabase() != null && url.getCollection() == null)
+                .orElseThrow(
+                        () -> new SettingsException(
+                                "recordferry.databases." + settings.name()
+                                        + ".url must name the hosts and one database, as in"
+                                        + " mongodb://host:27017/shop?authSource=admin. Give the user and the password in the keys user and password."));
     }
 
     /** Makes something that will close this link, or closes it if that fails. */
