@@ -2,15 +2,35 @@ package dev.recordferry.app;
 
 import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.h2.H2Database;
 import dev.recordferry.database.mongodb.MongoDbDatabase;
 import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.database.postgres.PostgresDatabase;
+import dev.recordferry.model.Words;
+import java.util.function.Function;
 
 /** Picks a database's engine by its URL. */
 public final class Engines {
     private Engines() {}
+
+    /** Does a job with the row history of the database of this name, with any driver in {@code plugins/} at hand. */
+    public static <T> T withHistory(Settings settings, String name, Function<HistoryEngine, T> job) {
+        DatabaseSettings database = settings.databases().get(name);
+        if (database == null) {
+            throw new SettingsException("The settings have no database named " + name + ". "
+                    + (settings.databases().isEmpty()
+                            ? "Add recordferry.databases." + name + ".url."
+                            : "They have " + Words.list(settings.databases().keySet()) + "."));
+        }
+        try (Plugins ignored = new Plugins(settings.folder());
+                HistoryEngine engine = open(database).history()) {
+            return job.apply(engine);
+        }
+    }
 
     public static Database open(DatabaseSettings settings) {
         if (settings.isMongo()) {

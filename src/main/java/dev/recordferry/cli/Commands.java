@@ -78,11 +78,16 @@ final class Commands {
         }
     }
 
-    @Command(name = "check", description = "Tests settings, routes, connections and privileges, and lists the tables.")
+    @Command(
+            name = "check",
+            description = "Tests settings, routes, connections, privileges and history triggers, and lists the tables.")
     static final class Check extends Named {
         @Override
         public Integer call() {
-            return main.each(ferry -> ferry.parts(name), "Checking", Part::check);
+            HistoryCheck history = new HistoryCheck(main.settings(), main.console());
+            int parts =
+                    history.onlyDatabases(name) ? 0 : main.each(ferry -> ferry.parts(name), "Checking", Part::check);
+            return Math.max(parts, history.run(name));
         }
     }
 }

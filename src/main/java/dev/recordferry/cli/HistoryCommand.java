@@ -1,7 +1,229 @@
 package dev.recordferry.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.app.Engines;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.history.Histories;
+import dev.recordferry.model.FerryException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
 
 /** The {@code history} commands. */
-@Command(name = "history", description = "Records who changed a row, when, and what it was before.")
-final class HistoryCommand {}
+@Command(
+        name = "history",
+        description = "Records who changed a row, when, and what it was before.",
+        synopsisSubcommandLabel = "COMMAND DATABASE",
+        subcommands = {
+            HistoryCommand.Enable.class,
+            HistoryCommand.Disable.class,
+            HistoryCommand.Show.class,
+            HistoryCommand.At.class,
+            HistoryCommand.Revert.class,
+            HistoryCommand.Prune.class
+        })
+@SuppressWarnings("NullAway.Init")
+final class HistoryCommand {
+    @ParentCommand
+    Main main;
+
+    abstract static class OnDatabase implements Callable<Integer> {
+        @ParentCommand
+        HistoryCommand history;
+
+        @Parameters(index = "0", paramLabel = "DATABASE", description = "A name under recordferry.databases.")
+        String database;
+
+        /** Reads the arguments, before anything connects. */
+        abstract Consumer<Histories> job();
+
+        @Override
+        public Integer call() {
+            Consumer<Histories> job = job();
+            Console console = history.main.console();
+            Consumer<String> out = line -> {
+                console.line(line);
+                if (console.out().checkError()) {
+                    throw new FerryException("Stopped, because the output was closed.");
+                }
+            };
+            return Engines.withHistory(history.main.settings(), database, engine -> {
+                job.accept(new Histories(engine, out, console.err()::println));
+                return 0;
+            });
+        }
+    }
+
+    @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
+    static final class Enable extends OnDatabase {
+        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE")
+        List<String> tables;
+
+        @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
+        boolean print;
+
+        @Option(
+                names = "--exclude",
+                paramLabel = "COLUMN",
+                split = ",",
+                description = "Keeps a column out, from now on.")
+        List<String> exclude = new ArrayList<>();
+
+        @Option(
+                names = "--include",
+                paramLabel = "COLUMN",
+                split = ",",
+                description = "Records a column that was excluded.")
+        List<String> include = new ArrayList<>();
+
+        @Option(
+                names = "--renamed",
+                paramLabel = "OLD=NEW",
+                split = ",",
+                description = "Says that a column was renamed, which MySQL and H2 do not.")
+        Map<String, String> renamed = new HashMap<>();
+
+        @Override
+        Consumer<Histories> job() {
+            return histories -> histories.enable(tables, new Histories.Options(exclude, include, renamed), print);
+        }
+    }
+
+    @Command(name = "disable", description = "Stops recording tables, and keeps what was recorded.")
+    static final class Disable extends OnDatabase {
+        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE")
+        List<String> tables;
+
+        @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
+        boolean print;
+
+        @Override
+        Consumer<Histories> job() {
+            return histories -> histories.disable(tables, print);
+        }
+    }
+
+    @Command(name = "show", description = "Prints the changes of a table or of one row, oldest first.")
+    static final class Show extends OnDatabase {
+        @Parameters(index = "1", paramLabel = "TABLE")
+        String table;
+
+        @Parameters(index = "2", arity = "0..1", paramLabel = "KEY", description = "Such as 7, or 1,2 or a=1,b=2.")
+        @Nullable
+        String key;
+
+        @Option(names = "--author", description = "Only this author's.")
+        @Nullable
+        String author;
+
+        @Option(names = "--since", paramLabel = "TIME", description = HistoryTime.FORMS)
+        @Nullable
+        String since;
+
+        @Option(names = "--json", description = "A line for each entry, with at, author, operation, key and old.")
+        boolean json;
+
+        @Override
+        Consumer<Histories> job() {
+            Instant from = since == null ? null : HistoryTime.parse(since);
+            return histories -> histories.show(table, key, author, from, json);
+        }
+    }
+
+    abstract static class OnRow extends OnDatabase {
+        @Parameters(index = "1", paramLabel = "TABLE")
+        String table;
+
+        @Parameters(index = "2", paramLabel = "KEY", description = "Such as 7, or 1,2 or a=1,b=2.")
+        String key;
+
+        @Parameters(index = "3..*", paramLabel = "TIME", description = HistoryTime.FORMS)
+        List<String> words = new ArrayList<>();
+
+        @Option(
+                names = {"--at", "--to", "--time"},
+                paramLabel = "TIME",
+                description = "The time, as an option.")
+        @Nullable
+        String option;
+
+        Instant time() {
+            if (words.isEmpty() == (option == null)) {
+                throw new SettingsException("Give one time, after the key or with --at. " + HistoryTime.FORMS);
+            }
+            return HistoryTime.parse(requireNonNullElse(option, String.join(" ", words)));
+        }
+    }
+
+    @Command(name = "at", description = "Prints a row as it was at a time.")
+    static final class At extends OnRow {
+        @Option(names = "--json", description = "The row as an object, or null if it did not exist.")
+        boolean json;
+
+        @Override
+        Consumer<Histories> job() {
+            Instant time = time();
+            return histories -> histories.at(table, key, time, json);
+        }
+    }
+
+    @Command(name = "revert", description = "Makes a row what it was at a time, as a new entry.")
+    static final class Revert extends OnRow {
+        @Option(names = "--author", description = "The author of that entry. Default: the database user.")
+        String author = "";
+
+        @Option(names = "--dry-run", description = "Tries it in a transaction, and rolls that back.")
+        boolean dryRun;
+
+        @Override
+        Consumer<Histories> job() {
+            Instant time = time();
+            return histories -> histories.revert(table, key, time, author, dryRun);
+        }
+    }
+
+    @Command(name = "prune", description = "Removes the entries from before a time.")
+    static final class Prune extends OnDatabase {
+        @Parameters(
+                index = "1..*",
+                paramLabel = "TABLE",
+                description = "Default: all. The time may follow, in place of --before.")
+        List<String> words = new ArrayList<>();
+
+        @Option(
+                names = {"--before", "--older-than", "--keep"},
+                paramLabel = "TIME",
+                description = HistoryTime.FORMS)
+        @Nullable
+        String before;
+
+        @Option(names = "--dry-run", description = "Counts them, and removes nothing.")
+        boolean dryRun;
+
+        @Override
+        Consumer<Histories> job() {
+            int tables = words.size();
+            for (int i = words.size() - 1; before == null && i >= 0; i--) {
+                tables = HistoryTime.looksLikeOne(String.join(" ", words.subList(i, words.size()))) ? i : tables;
+            }
+            if (before == null && tables == words.size()) {
+                throw new SettingsException(
+                        "Say which entries to remove, as with --before 2026-01-31 or --older-than 90d.");
+            }
+            Instant time = HistoryTime.parse(
+                    requireNonNullElse(before, String.join(" ", words.subList(tables, words.size()))));
+            List<String> chosen = words.subList(0, tables);
+            return histories -> histories.prune(chosen, time, dryRun);
+        }
+    }
+}

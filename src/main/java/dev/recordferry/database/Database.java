@@ -47,6 +47,11 @@ public interface Database {
         return OptionalLong.empty();
     }
 
+    /** Connects for row history. The database must exist. */
+    default HistoryEngine history() {
+        throw new SettingsException("Row history needs PostgreSQL, MySQL, MariaDB or H2.");
+    }
+
     /** For steps that users add to a route. */
     DataSource dataSource();
 }

@@ -73,7 +73,7 @@ final class H2Connections {
         return state.startsWith("22") || state.startsWith("23");
     }
 
-    private Sql.Failed failed(SQLException failure) {
+    Sql.Failed failed(SQLException failure) {
         return new Sql.Failed("The database " + name() + " answered: " + reason(failure), failure);
     }
 

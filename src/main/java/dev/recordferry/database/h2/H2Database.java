@@ -2,6 +2,7 @@ package dev.recordferry.database.h2;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Sql;
@@ -43,6 +44,11 @@ public final class H2Database implements Database {
         try (Sql sql = existing.get()) {
             return new H2Ledger(sql, sql, importer).read();
         }
+    }
+
+    @Override
+    public HistoryEngine history() {
+        return new H2History(connections.source(connections::failed));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
@@ -8,7 +9,7 @@ import java.util.Optional;
 
 /**
  * H2 cannot hold a trigger off, except by dropping it, which commits and would hide it from every other connection too.
- * So a statement that would fire one is refused.
+ * So a statement that would fire one is refused. Those of row history may fire, since they change no row of the target.
  */
 final class H2Triggers {
     private record Trigger(TableName table, String event, String name) {}
@@ -35,8 +36,9 @@ final class H2Triggers {
     /** The name of a trigger that this event would fire. */
     Optional<String> fires(TableName table, String event) {
         return triggers.stream()
-                .filter(trigger ->
-                        trigger.table().equals(table) && trigger.event().equals(event))
+                .filter(trigger -> trigger.table().equals(table)
+                        && trigger.event().equals(event)
+                        && !trigger.name().startsWith(HistoryEngine.PREFIX))
                 .map(Trigger::name)
                 .findFirst();
     }

@@ -2,6 +2,7 @@ package dev.recordferry.database.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
@@ -86,6 +87,9 @@ final class Guards {
                             + " WHERE event_object_schema = DATABASE()",
                     row -> new Trigger(row.getString(1), row.getString(2), row.getString(3)));
         }
-        return triggers.stream().filter(trigger -> trigger.table().equals(place.storedAs()));
+        // Those of row history change no row of the target, and are there to record every writer.
+        return triggers.stream()
+                .filter(trigger -> trigger.table().equals(place.storedAs())
+                        && !trigger.name().startsWith(HistoryEngine.PREFIX));
     }
 }

@@ -3,6 +3,7 @@ package dev.recordferry.database.mysql;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
@@ -39,6 +40,11 @@ public final class MySqlDatabase implements Database {
     @Override
     public ChangeLog changeLog(String reader) {
         return MySqlChangeLog.open(connections, reader);
+    }
+
+    @Override
+    public HistoryEngine history() {
+        return MySqlHistory.open(connections);
     }
 
     @Override

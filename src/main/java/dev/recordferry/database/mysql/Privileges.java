@@ -14,8 +14,8 @@ final class Privileges {
 
     private Privileges() {}
 
-    /** Fails, with the SQL that mends it, unless the user has these on the whole database. */
-    static void require(Connections connections, Sql sql, List<String> needed) {
+    /** Those of these that the user does not have on the whole database. */
+    static List<String> lacking(Sql sql, List<String> needed) {
         Set<String> held = new HashSet<>();
         for (String line : sql.texts("SHOW GRANTS")) {
             Matcher grant = GRANT.matcher(line);
@@ -23,9 +23,14 @@ final class Privileges {
                 held.addAll(List.of(grant.group(1).split(", ", -1)));
             }
         }
-        List<String> lacking = needed.stream()
+        return needed.stream()
                 .filter(privilege -> !held.contains(privilege) && !held.contains("ALL PRIVILEGES"))
                 .toList();
+    }
+
+    /** Fails, with the SQL that mends it, unless the user has these on the whole database. */
+    static void require(Connections connections, Sql sql, List<String> needed) {
+        List<String> lacking = lacking(sql, needed);
         if (!lacking.isEmpty()) {
             String account = sql.texts("SELECT CURRENT_USER()").get(0);
             int at = account.lastIndexOf('@');

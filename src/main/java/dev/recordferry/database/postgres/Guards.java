@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Holds off what would change or swallow the rows that are written: triggers, rules and forced row security. Each is
- * switched off by name, which an owner may do, and given back its exact mode before the commit.
+ * switched off by name, which an owner may do, and given back its exact mode before the commit. The triggers of row
+ * history stay on, to record the import as they do any writer.
  */
 final class Guards {
     private final Sql sql;
@@ -40,6 +41,7 @@ final class Guards {
                 SELECT format('ALTER TABLE ONLY %%s DISABLE TRIGGER %%I', tgrelid::regclass, tgname),
                        format('ALTER TABLE ONLY %%s ENABLE %%s TRIGGER %%I', tgrelid::regclass, %2$s, tgname), NULL
                 FROM pg_trigger WHERE tgrelid = ANY (%1$s) AND tgenabled <> 'D' AND (NOT tgisinternal OR tgparentid <> 0 AND tgconstraint = 0)
+                  AND tgname NOT IN ('%5$s', '%6$s')
                 UNION ALL
                 SELECT format('ALTER TABLE ONLY %%s DISABLE RULE %%I', ev_class::regclass, rulename),
                        format('ALTER TABLE ONLY %%s ENABLE %%s RULE %%I', ev_class::regclass, %3$s, rulename), 'the rules of ' || ev_class::regclass
@@ -49,7 +51,9 @@ final class Guards {
                         Relations.oids(relations),
                         mode.formatted("tgenabled"),
                         mode.formatted("ev_enabled"),
-                        rowSecurity(Relations.oids(relations))));
+                        rowSecurity(Relations.oids(relations)),
+                        HistoryScript.ROWS,
+                        HistoryScript.TRUNCATE));
         if (!blocking.isEmpty()) {
             report.line("Readers wait until the commit, because " + Words.list(blocking)
                     + " had to be switched off meanwhile.");

@@ -3,6 +3,7 @@ package dev.recordferry.database.postgres;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Sql;
@@ -57,6 +58,11 @@ public final class PostgresDatabase implements Database {
     @Override
     public OptionalLong heldLogBytes(ChangeLog.Position position) {
         return PostgresChangeLog.heldBytes(connections, position);
+    }
+
+    @Override
+    public HistoryEngine history() {
+        return PostgresHistory.open(connections);
     }
 
     @Override

@@ -1,0 +1,79 @@
+package dev.recordferry.cli;
+
+import dev.recordferry.app.Engines;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.history.Histories;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Outcome;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The part of {@code check} that looks at row history. */
+record HistoryCheck(Settings settings, Console console) {
+    /** Whether an exporter, importer or follower has this name; with no name, whether there is any. */
+    private boolean hasParts(@Nullable String name) {
+        return Stream.of(settings.exporters(), settings.importers(), settings.followers())
+                .flatMap(parts -> parts.keySet().stream())
+                .anyMatch(part -> name == null || part.equals(name));
+    }
+
+    /** Whether a name, or the lack of one, leaves only databases to check. */
+    boolean onlyDatabases(@Nullable String name) {
+        return !hasParts(name)
+                && settings.databases().values().stream()
+                        .anyMatch(database -> !database.isMongo()
+                                && (name == null || database.name().equals(name)));
+    }
+
+    /** Leaves alone a database that only disabled pipelines use, which this host may not be meant to reach. */
+    int run(@Nullable String name) {
+        Map<String, Boolean> used = new HashMap<>();
+        BiConsumer<String, PipelineSettings> note = (part, pipeline) -> used.merge(
+                pipeline.database().name(),
+                pipeline.enabled() && (name == null || name.equals(part)),
+                Boolean::logicalOr);
+        settings.exporters().forEach((part, exporter) -> note.accept(part, exporter.pipeline()));
+        settings.importers().forEach((part, importer) -> note.accept(part, importer.pipeline()));
+        int worst = 0;
+        for (DatabaseSettings database : settings.databases().values()) {
+            boolean reached = used.getOrDefault(database.name(), false);
+            if (!database.isMongo()
+                    && (reached
+                            || database.name().equals(name)
+                            || (name == null && !used.containsKey(database.name())))) {
+                worst = Math.max(worst, check(database, reached));
+            }
+        }
+        return worst;
+    }
+
+    /** @param reached whether a pipeline's check has already told how the connection fares */
+    private int check(DatabaseSettings database, boolean reached) {
+        AtomicBoolean connected = new AtomicBoolean();
+        try {
+            Optional<Outcome> outcome = Engines.withHistory(settings, database.name(), engine -> {
+                connected.set(true);
+                return new Histories(engine, console::line, console::line).check(database.name());
+            });
+            if (outcome.isPresent() || !reached) {
+                console.line("Checking history in " + database.describe());
+                console.line(outcome.map(Outcome::summary).orElse("No table has history enabled."));
+            }
+            return outcome.map(Outcome::good).orElse(true) ? 0 : 1;
+        } catch (FerryException e) {
+            if (reached && !connected.get()) {
+                return 0;
+            }
+            console.err().println(e.getMessage());
+            return e instanceof SettingsException ? 2 : 1;
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.recordferry.database.h2;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.AuthorSetting;
+import dev.recordferry.database.HistoryEngine;
+import dev.recordferry.database.HistoryKey;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.h2.api.Trigger;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.result.Row;
+import org.h2.schema.Schema;
+import org.h2.table.Column;
+import org.h2.table.Table;
+import org.h2.util.HasSQL;
+import org.h2.util.JSR310Utils;
+import org.h2.value.ExtTypeInfoRow;
+import org.h2.value.TypeInfo;
+import org.h2.value.Value;
+import org.h2.value.ValueArray;
+import org.h2.value.ValueBigint;
+import org.h2.value.ValueJson;
+import org.h2.value.ValueNull;
+import org.h2.value.ValueRow;
+import org.h2.value.ValueToObjectConverter;
+import org.h2.value.ValueVarchar;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Records a row's change. Databases hold this class's name, so it must keep it. It runs in whichever process opens the
+ * database, and so uses no library but H2.
+ *
+ * <p>A trigger has the name of its history table, whose comment lists the columns to record. It adds the entry below
+ * SQL, where no rights are checked: H2 has no definer's rights, and a grant would let any writer forge entries.
+ */
+public final class HistoryTrigger implements Trigger {
+    private String schemaName = "";
+    private String name = "";
+
+    @Override
+    public void init(Connection connection, String schema, String trigger, String table, boolean before, int type) {
+        schemaName = schema;
+        // ALTER TABLE makes the trigger anew, behind the name of a copy of the table.
+        name = trigger.substring(trigger.lastIndexOf(HistoryEngine.PREFIX));
+    }
+
+    @Override
+    public void fire(Connection connection, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after)
+            throws SQLException {
+        SessionLocal session =
+                (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+        Schema schema = session.getDatabase().getSchema(schemaName);
+        Table table = schema.findTrigger(name).getTable();
+        Table log = schema.getTableOrView(session, name);
+        List<String> recorded = HistoryKey.split(log.getComment());
+        StringJoiner old = new StringJoiner(",", "{", "}");
+        for (Column column : table.getColumns()) {
+            if (before != null && recorded.contains(column.getName())) {
+                String was = text(session, column, before);
+                if (after == null || !Objects.equals(was, text(session, column, after))) {
+                    old.add(json(column.getName()) + ":" + (was == null ? "null" : json(was)));
+                }
+            }
+        }
+        String from = before == null ? null : key(session, table, before);
+        String to = after == null ? null : key(session, table, after);
+        if (from == null) {
+            add(connection, session, log, "insert", requireNonNull(to), null, null);
+        } else if (to == null) {
+            add(connection, session, log, "delete", from, null, old.toString());
+        } else if (!from.equals(to)) {
+            add(connection, session, log, "moved", from, to, null);
+            add(connection, session, log, "update", to, from, old.toString());
+        } else if (old.length() > 2) {
+            add(connection, session, log, "update", to, null, old.toString());
+        }
+    }
+
+    private static void add(
+            Connection connection,
+            SessionLocal session,
+            Table log,
+            String operation,
+            String key,
+            @Nullable String otherKey,
+            @Nullable String old)
+            throws SQLException {
+        String author = AuthorSetting.VARIABLE.read(connection);
+        Row row = log.getTemplateRow();
+        row.setValue(1, JSR310Utils.instantToValue(Instant.now().truncatedTo(ChronoUnit.MICROS)));
+        row.setValue(
+                2,
+                varchar(author == null || author.isEmpty() ? session.getUser().getName() : author));
+        row.setValue(3, varchar(operation));
+        row.setValue(4, varchar(key));
+        row.setValue(5, ValueBigint.get(key.hashCode()));
+        row.setValue(6, varchar(otherKey));
+        row.setValue(7, varchar(old));
+        log.lock(session, Table.WRITE_LOCK);
+        log.convertInsertRow(session, row, null);
+        log.addRow(session, row);
+    }
+
+    private static Value varchar(@Nullable String text) {
+        return text == null ? ValueNull.INSTANCE : ValueVarchar.get(text);
+    }
+
+    private static String key(SessionLocal session, Table table, @Nullable Object[] row) {
+        return table.findPrimaryKey() == null
+                ? ""
+                : HistoryKey.join(Arrays.stream(table.findPrimaryKey().getColumns())
+                        .map(column -> String.valueOf(text(session, column, row)))
+                        .toList());
+    }
+
+    private static @Nullable String text(SessionLocal session, Column column, @Nullable Object[] row) {
+        return text(value(session, column.getType(), row[column.getColumnId()]));
+    }
+
+    /** Undoes what H2 did to hand a value to a trigger. */
+    private static Value value(SessionLocal session, TypeInfo type, @Nullable Object object) {
+        if (object instanceof Object[] parts && type.getExtTypeInfo() instanceof TypeInfo element) {
+            return ValueArray.get(
+                    Arrays.stream(parts)
+                            .map(part -> value(session, element, part))
+                            .toArray(Value[]::new),
+                    session);
+        }
+        if (object instanceof Object[] parts && type.getExtTypeInfo() instanceof ExtTypeInfoRow row) {
+            List<TypeInfo> types =
+                    row.getFields().stream().map(Map.Entry::getValue).toList();
+            return ValueRow.get(IntStream.range(0, parts.length)
+                    .mapToObj(i -> value(session, types.get(i), parts[i]))
+                    .toArray(Value[]::new));
+        }
+        return ValueToObjectConverter.objectToValue(session, object, type.getValueType())
+                .castTo(type, session);
+    }
+
+    /** Bytes are spelled in hex, and arrays and rows as SQL. */
+    static @Nullable String text(Value value) {
+        return switch (value.getValueType()) {
+            case Value.NULL -> null;
+            case Value.BINARY, Value.VARBINARY, Value.BLOB, Value.JAVA_OBJECT ->
+                "\\x" + HexFormat.of().formatHex(value.getBytesNoCopy());
+            case Value.ARRAY, Value.ROW -> value.getSQL(HasSQL.DEFAULT_SQL_FLAGS);
+            default -> value.getString();
+        };
+    }
+
+    private static String json(String text) {
+        return ValueJson.get(text).getString();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.recordferry.database.postgres;
+
+/**
+ * The PL/pgSQL that records a change, with places for {@link HistoryScript} to fill.
+ *
+ * <p>The general way names no column, so no migration of the table can break it. It takes a row apart in its text
+ * form, which unlike JSON is exact for every type and needs no equality. It asks for names through functions that read
+ * the catalog cache: that is quicker than a query, and right even under a snapshot older than the last migration.
+ */
+final class HistoryFunctions {
+    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. */
+    static final String RECORD = """
+            DECLARE
+              parts text[] := string_to_array(replace(replace(fields, '%', '%25'), chr(92) || chr(92), chr(92)), '"');
+              home oid := setup[0]::oid;
+              keys smallint[] := setup[1]::smallint[];
+              hidden text[]; known text[]; was text[]; becomes text[]; names text[]; olds text[]; places bigint[];
+              shift int; place smallint; k smallint; label text;
+            BEGIN
+              -- Every second part lay within quotes. An update brings the old fields, then the new ones.
+              FOR i IN 2..cardinality(parts) BY 2 LOOP
+                parts[i] := replace(parts[i], ',', '%2C');
+              END LOOP;
+              parts := string_to_array(array_to_string(parts, '"'), ',', '');
+              shift := CASE op WHEN 'update' THEN cardinality(parts) / 2 ELSE 0 END;
+
+              -- has_column_privilege is null for a dropped column.
+              FOREACH k IN ARRAY keys LOOP
+                IF rel <> home OR has_column_privilege(rel, k, 'SELECT') IS NULL THEN
+                  keys := (SELECT (indkey::smallint[])[0:indnkeyatts - 1] FROM pg_index WHERE indrelid = rel AND indisprimary);
+                  EXIT;
+                END IF;
+              END LOOP;
+              IF setup[2] <> '{}' THEN
+                hidden := setup[2]::text[];
+                IF home IN (rel, pg_partition_root(rel)) THEN
+                  FOREACH k IN ARRAY setup[3]::smallint[] LOOP
+                    IF has_column_privilege(home, k, 'SELECT') IS NOT NULL THEN
+                      hidden := hidden || (pg_identify_object_as_address('pg_class'::regclass, home, k)).object_names[3];
+                    END IF;
+                  END LOOP;
+                ELSIF NOT hidden <@ ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = rel) THEN
+                  -- Restored from a dump, which renumbers columns: any new name may be that of an excluded one.
+                  known := setup[4]::text[];
+                END IF;
+              END IF;
+
+              FOR i IN 1..cardinality(parts) - shift LOOP
+                LOOP
+                  place := coalesce(place, 0::smallint) + 1::smallint;
+                  EXIT WHEN has_column_privilege(rel, place, 'SELECT') IS NOT NULL;
+                END LOOP;
+                IF place = ANY (keys) THEN
+                  was[array_position(keys, place)] := ${oldField};
+                  becomes[array_position(keys, place)] := ${newField};
+                END IF;
+                CONTINUE WHEN op = 'insert' OR shift > 0 AND parts[i] IS NOT DISTINCT FROM parts[i + shift];
+                label := (pg_identify_object_as_address('pg_class'::regclass, rel, place)).object_names[3];
+                CONTINUE WHEN label = ANY (hidden) OR label <> ALL (known);
+                names := names || label;
+                olds := olds || replace(replace(${oldField}, '%2C', ','), '%25', '%');
+                places := places || place::bigint;
+              END LOOP;
+              IF names IS NULL AND shift > 0 THEN
+                RETURN;
+              END IF;
+
+              label := coalesce(array_to_string(becomes, ','), '');
+              IF was <> becomes THEN
+                INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key)
+                VALUES (clock_timestamp(), ${author}, 'moved', array_to_string(was, ','), hashtextextended(array_to_string(was, ','), 0), label);
+              ELSE
+                was := NULL;
+              END IF;
+              INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, old, places)
+              VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places);
+            END""";
+
+    /** It takes a value within a ROW, because a call with just the declared types cannot be drawn to an overload. */
+    static final String SPELL = """
+            DECLARE
+              field text := nullif(left(substr(concat(wrapped), 2), -1), '');
+            BEGIN
+              RETURN CASE ascii(field) WHEN 34 THEN replace(replace(left(substr(field, 2), -1), '""', '"'), chr(92) || chr(92), chr(92)) ELSE field END;
+            END""";
+
+    static final String SAFE_PATH = "SET search_path = pg_catalog, pg_temp";
+
+    static final String SPELLING = """
+            SET DateStyle = ISO SET TimeZone = 'UTC' SET IntervalStyle = postgres SET extra_float_digits = 3 \
+            SET bytea_output = hex SET lc_monetary = 'C'""";
+
+    /**
+     * A table's columns and types. It claims to be immutable so that it is called only when the test for the {@link
+     * HistoryShortcut} is planned. That test holds the table's oid as a constant, so each migration has it planned anew.
+     */
+    static final String SHAPE = """
+            DECLARE
+              shape text := '';
+              label text;
+              kind oid;
+            BEGIN
+              FOR label IN
+                SELECT (pg_identify_object_as_address('pg_class'::regclass, rel, n)).object_names[3] FROM generate_series(1, 1600) n
+                WHERE has_column_privilege(rel, n::smallint, 'SELECT') IS NOT NULL
+              LOOP
+                EXECUTE format('SELECT pg_typeof((NULL::%s).%I)::oid', rel::regclass, label) INTO kind;
+                shape := shape || format('%L %s ', label, kind);
+              END LOOP;
+              RETURN shape;
+            END""";
+
+    /** Follows the test for the shortcut, and like it must name every schema. */
+    static final String TRIGGER = """
+            ${shortcut}\
+              END IF;
+              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)), TG_ARGV);
+              RETURN NULL;
+            END""";
+
+    static final String ANY = """
+            DECLARE
+              leaf oid;
+              fields text;
+            BEGIN
+              IF op <> 'TRUNCATE' THEN
+                PERFORM ${log}(rel, lower(op COLLATE "C") COLLATE "default", concat_ws(',', left(substr(was, 2), -1), left(substr(becomes, 2), -1)), setup);
+              ELSE
+                -- A new partition gets no TRUNCATE trigger, so the nearest table above it that has one stands in.
+                FOR leaf IN
+                  SELECT c.oid FROM pg_class c JOIN pg_trigger r ON r.tgrelid = c.oid AND r.tgname = '${rows}'
+                  WHERE c.relkind = 'r' AND c.oid IN (SELECT rel UNION SELECT relid FROM pg_partition_tree(rel))
+                    AND rel = coalesce((
+                      SELECT t.tgrelid FROM pg_partition_ancestors(c.oid) WITH ORDINALITY a (relid, n)
+                      JOIN pg_trigger t ON t.tgrelid = a.relid AND t.tgname = fired ORDER BY n LIMIT 1), c.oid)
+                LOOP
+                  FOR fields IN EXECUTE format('SELECT %s(ROW((t.*)::record)) FROM ONLY %s t', ${spellText}, leaf::regclass) LOOP
+                    PERFORM ${log}(leaf, 'truncate'::text, left(substr(fields, 2), -1), setup);
+                  END LOOP;
+                END LOOP;
+              END IF;
+            END""";
+
+    private HistoryFunctions() {}
+}

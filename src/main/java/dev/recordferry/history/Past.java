@@ -1,0 +1,125 @@
+package dev.recordferry.history;
+
+import dev.recordferry.database.HistoryEngine;
+import dev.recordferry.database.HistorySetup;
+import dev.recordferry.database.HistoryShape;
+import dev.recordferry.model.FerryException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a key stood for at a time.
+ *
+ * @param row null if no row had it
+ * @param unknown columns whose value then is not known, each with the reason
+ * @param doubtful columns that were added at some time after history was enabled
+ * @param cameFrom if no row had the key, the former key of the row that has it now
+ * @param caveats what the engine may have failed to record
+ */
+record Past(
+        String key,
+        Instant time,
+        @Nullable Trace row,
+        Map<String, String> unknown,
+        Set<String> doubtful,
+        @Nullable String cameFrom,
+        List<String> caveats) {
+    /** Refuses wherever the history cannot tell. */
+    static Past of(Recorded recorded, String key, Instant time, boolean lock) {
+        List<String> caveats = requireComplete(recorded, time);
+        Map<String, String> unknown = new LinkedHashMap<>();
+        Set<String> doubtful = new HashSet<>();
+        recorded.setups().from(time).forEach(step -> sort(recorded, step, unknown, doubtful));
+
+        Optional<Entry> last = recorded.log().last(key, time);
+        long after = last.map(Entry::id).orElse(0L);
+        long holders = Trace.holders(recorded, key, after, lock);
+        Optional<Entry> next = recorded.log().after(key, after).findFirst();
+        if (holders == 1) {
+            List<String> columns = recorded.table().names().stream()
+                    .filter(name -> !unknown.containsKey(name))
+                    .toList();
+            Trace row = Trace.toTheEnd(recorded, key, after, columns, lock);
+            boolean wasGone = last.filter(
+                            entry -> entry.leaves() && entry.kind() != Entry.Kind.MOVED && current(recorded, entry))
+                    .isPresent();
+            if (row.whole && !wasGone) {
+                columns.stream()
+                        .filter(name -> !row.values.containsKey(name))
+                        .forEach(name ->
+                                unknown.put(name, row.lost.contains(name) ? "too large to record" : "added later"));
+                return new Past(key, time, row, unknown, doubtful, null, caveats);
+            }
+        } else if (holders == 0
+                && last.filter(entry -> !entry.leaves() && current(recorded, entry))
+                        .isEmpty()
+                && next.map(Entry::arrives).orElse(true)) {
+            String cameFrom = recorded.log()
+                    .after(key, after)
+                    .filter(Entry::arrives)
+                    .reduce((a, b) -> b)
+                    .map(Entry::otherKey)
+                    .orElse(null);
+            return new Past(key, time, null, unknown, doubtful, cameFrom, caveats);
+        }
+        throw new FerryException("The entries of " + recorded.table().name() + " " + recorded.label(key)
+                + " do not add up to the row as it is now, so its past cannot be told. It was deleted or inserted without"
+                + " firing a trigger, as by TRUNCATE on MySQL or H2. `history show` lists what was recorded.");
+    }
+
+    private static boolean current(Recorded recorded, Entry entry) {
+        return !entry.at().isBefore(recorded.setups().since());
+    }
+
+    private static List<String> requireComplete(Recorded recorded, Instant time) {
+        Setups setups = recorded.setups();
+        String lead = "Cannot tell what " + recorded.table().name() + " held at " + Log.time(time) + " UTC. ";
+        if (!setups.enabled()) {
+            throw new FerryException(
+                    lead
+                            + "Its history is disabled, so rows may have changed unrecorded. `history show` lists what was recorded.");
+        }
+        HistoryEngine.Findings findings = recorded.examine();
+        if (!findings.off().isEmpty()) {
+            throw new FerryException(lead + String.join(" ", findings.off())
+                    + " Rows may have changed unrecorded. `history enable` starts recording again.");
+        }
+        if (time.isBefore(setups.since())) {
+            throw new FerryException(lead + "Its history is complete only since it was enabled, at "
+                    + Log.time(setups.since()) + " UTC.");
+        }
+        Optional<Instant> pruned = setups.pruned().filter(time::isBefore);
+        if (pruned.isPresent()) {
+            throw new FerryException(lead + "Its entries up to " + Log.time(pruned.get()) + " UTC were pruned.");
+        }
+        return findings.blind();
+    }
+
+    /** Notes the columns that a setup did not record. */
+    private static void sort(Recorded recorded, Setups.Step step, Map<String, String> unknown, Set<String> doubtful) {
+        HistoryShape table = recorded.table();
+        Map<String, HistorySetup.Member> members = recorded.setups().members(step, table);
+        List<String> excluded = step.setup().names(true);
+        boolean followed = recorded.log().engine().followsMigrations()
+                && (Setups.numbered(step.note(), table) || table.names().containsAll(excluded));
+        for (HistoryShape.Field field : table.fields()) {
+            HistorySetup.Member member = members.get(field.name());
+            if (excluded.contains(field.name()) || (member != null && member.excluded())) {
+                unknown.put(field.name(), "excluded");
+            } else if (member == null && followed) {
+                doubtful.add(field.name());
+            } else if (member == null
+                    || (field.is(HistoryShape.Trait.CASCADED)
+                            && !member.cascaded()
+                            && !table.key().contains(field.name()))) {
+                unknown.putIfAbsent(field.name(), "not recorded then");
+            }
+        }
+    }
+}

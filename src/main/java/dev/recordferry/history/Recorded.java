@@ -1,0 +1,100 @@
+package dev.recordferry.history;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.HistoryEngine;
+import dev.recordferry.database.HistoryKey;
+import dev.recordferry.database.HistoryShape;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Words;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table with its history.
+ *
+ * @param exists false if the table was dropped, in which case {@code table} is what was last known of it
+ */
+record Recorded(Log log, Setups setups, HistoryShape table, boolean exists) {
+    Rows rows() {
+        return new Rows(log.engine(), table);
+    }
+
+    Optional<Map<String, @Nullable String>> row(String key, Collection<String> columns, boolean lock) {
+        return exists ? rows().read(key, columns, lock) : Optional.empty();
+    }
+
+    /** A key that someone typed, as entries hold it. */
+    String key(String typed) {
+        List<String> values = Names.key(table, typed);
+        String key = HistoryKey.join(IntStream.range(0, values.size())
+                .mapToObj(i -> respell(table.field(table.key().get(i)), values.get(i)))
+                .toList());
+        return !exists || log.after(key, 0).findFirst().isPresent()
+                ? key
+                : rows().equalTo(key, List.of(), false).map(rows()::key).orElse(key);
+    }
+
+    private String respell(HistoryShape.Field field, String typed) {
+        try {
+            return log.engine().spelling().respell(field, field.is(HistoryShape.Trait.NUMBER) ? typed.strip() : typed);
+        } catch (Sql.Failed e) {
+            if (!e.state().startsWith("22")) {
+                throw e;
+            }
+            throw new SettingsException("The key column " + field.name() + " is of type " + field.type() + ", and "
+                    + typed + " is no such value.");
+        }
+    }
+
+    /** A key's values by their columns, which are numbered if the key had other columns then. */
+    Map<String, String> named(String key) {
+        List<String> values = HistoryKey.split(key);
+        Map<String, String> named = new LinkedHashMap<>();
+        for (int i = 0; i < values.size(); i++) {
+            named.put(values.size() == table.key().size() ? table.key().get(i) : "#" + (i + 1), values.get(i));
+        }
+        return named;
+    }
+
+    /** Such as {@code id=7}. */
+    String label(String key) {
+        return named(key).entrySet().stream()
+                .map(part -> part.getKey() + "="
+                        + Printer.plain(
+                                table.key().size() == 1
+                                        ? part.getValue()
+                                        : part.getValue().replace(",", "\\,")))
+                .collect(joining(","));
+    }
+
+    HistoryEngine.Findings examine() {
+        if (!exists) {
+            return new HistoryEngine.Findings(List.of("The table is gone."), List.of(), List.of());
+        }
+        Plan plan = new Plan(table, setups, Histories.Options.NONE);
+        HistoryEngine.Findings found = log.engine().examine(table, log.name(), plan.setup(true));
+        List<String> off = new ArrayList<>(found.off());
+        List<String> stale = new ArrayList<>(found.stale());
+        if (!plan.sameKey()) {
+            off.add("Its primary key has changed.");
+        }
+        if (!log.engine().followsMigrations()) {
+            if (!plan.added().isEmpty()) {
+                stale.add("Its triggers do not record the new " + Words.list(plan.added()) + ".");
+            }
+            List<String> gone = plan.gone(setups.latest().setup());
+            if (!gone.isEmpty()) {
+                stale.add("Its triggers were made for " + Words.list(gone) + ", which it no longer has.");
+            }
+        }
+        return new HistoryEngine.Findings(off, stale, found.blind());
+    }
+}

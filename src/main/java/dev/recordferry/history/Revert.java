@@ -1,0 +1,127 @@
+package dev.recordferry.history;
+
+import dev.recordferry.database.HistoryShape;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a row what it was, by ordinary statements that the triggers record. The caller holds the transaction. */
+record Revert(Recorded recorded, Past past, Consumer<String> out) {
+    void run() {
+        Trace then = past.row();
+        if (then == null) {
+            remove();
+            return;
+        }
+        Map<String, @Nullable String> values = new LinkedHashMap<>();
+        for (HistoryShape.Field field : recorded.table().fields()) {
+            if (then.values.containsKey(field.name()) && !field.is(HistoryShape.Trait.GENERATED)) {
+                values.put(field.name(), then.values.get(field.name()));
+            }
+        }
+        if (!then.lost.isEmpty()) {
+            throw refusal("The old value of " + Words.list(then.lost) + " was too large to record.");
+        }
+        // A row that was deleted and inserted again is overwritten; one that changed its key moves back.
+        String key = then.key == null ? past.key() : then.key;
+        if (!key.equals(past.key()) && recorded.row(past.key(), List.of(), true).isPresent()) {
+            throw refusal("That row is now " + recorded.label(key) + ", and another has its key.");
+        }
+        Optional<Map<String, @Nullable String>> now = recorded.row(key, values.keySet(), true);
+        if (now.isPresent()) {
+            update(key, values, now.get());
+        } else {
+            insert(values);
+        }
+        List<String> altered = differing(
+                values, recorded.row(past.key(), values.keySet(), false).orElse(Map.of()));
+        if (!altered.isEmpty()) {
+            out.accept("A trigger or a changed type gave " + Words.list(altered) + " another value than it had.");
+        }
+        past.unknown()
+                .forEach((column, why) -> out.accept(
+                        column + (now.isPresent() ? " was left as it is: " : " has its default: ") + why + "."));
+        if (!then.dropped.isEmpty()) {
+            out.accept("The table no longer has " + Words.list(then.dropped.keySet())
+                    + ". `history at` shows the old values.");
+        }
+    }
+
+    private void update(String key, Map<String, @Nullable String> values, Map<String, @Nullable String> now) {
+        List<String> changed = differing(values, now);
+        if (changed.isEmpty()) {
+            out.accept(title() + " already is as it was at " + time() + ". Nothing was changed.");
+            return;
+        }
+        Map<String, @Nullable String> assigned = new LinkedHashMap<>();
+        values.forEach((column, value) -> {
+            boolean fixed = recorded.table().field(column).is(HistoryShape.Trait.FIXED);
+            if (fixed && changed.contains(column)) {
+                throw refusal(
+                        column
+                                + " is GENERATED ALWAYS, and no update can put its value back. Delete the row, and revert again.");
+            }
+            // Naming the unchanged columns too keeps ON UPDATE CURRENT_TIMESTAMP from stamping them.
+            if (changed.contains(column) || !(fixed || recorded.table().key().contains(column))) {
+                assigned.put(column, value);
+            }
+        });
+        recorded.rows().update(key, assigned);
+        out.accept("Reverted " + Words.list(changed) + " of " + title() + " to " + time() + ".");
+    }
+
+    private void insert(Map<String, @Nullable String> values) {
+        past.unknown().forEach((column, why) -> {
+            HistoryShape.Field field = recorded.table().field(column);
+            if (field.is(HistoryShape.Trait.REQUIRED) && !field.is(HistoryShape.Trait.GENERATED)) {
+                throw refusal(column + " needs a value, and history has none: " + why
+                        + ". Insert a row with this key, and revert again.");
+            }
+        });
+        recorded.rows().insert(values);
+        out.accept("Inserted " + title() + " again, as it was at " + time() + ".");
+    }
+
+    private void remove() {
+        if (recorded.row(past.key(), List.of(), true).isEmpty()) {
+            out.accept(title() + " did not exist at " + time() + ", and does not now. Nothing was changed.");
+            return;
+        }
+        if (past.cameFrom() != null) {
+            throw refusal("It got this key later. Revert " + recorded.label(past.cameFrom())
+                    + ", the key that it had before.");
+        }
+        List<TableName> referrers = recorded.rows().referrers(past.key());
+        if (!referrers.isEmpty()) {
+            throw refusal("It did not exist then, but rows of " + Words.list(referrers)
+                    + " refer to it now. Deal with those first.");
+        }
+        recorded.rows().delete(past.key());
+        out.accept("Deleted " + title() + ", which did not exist at " + time() + ".");
+    }
+
+    private static List<String> differing(Map<String, @Nullable String> wanted, Map<String, @Nullable String> row) {
+        return wanted.keySet().stream()
+                .filter(column -> !Objects.equals(wanted.get(column), row.get(column)))
+                .toList();
+    }
+
+    private String title() {
+        return recorded.table().name() + " " + recorded.label(past.key());
+    }
+
+    private String time() {
+        return Log.time(past.time()) + " UTC";
+    }
+
+    private FerryException refusal(String why) {
+        return new FerryException("Cannot revert " + title() + ". " + why + " Nothing was changed.");
+    }
+}

@@ -1,0 +1,174 @@
+package dev.recordferry.history;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.recordferry.database.HistorySetup;
+import dev.recordferry.database.HistoryShape;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a history table's notes say: since when it is complete, and what became of each column that it names. */
+final class Setups {
+    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build());
+
+    /** An enable note. */
+    record Step(Entry note, HistorySetup setup) {}
+
+    /**
+     * An old value.
+     *
+     * @param name what its column was called then
+     * @param column what it is called now, or null if it is gone
+     * @param kept false if the value was too large to record
+     */
+    record Old(
+            String name, @Nullable String column, @Nullable String text, boolean kept) {}
+
+    private final TableName log;
+    private final List<Entry> notes;
+    private final List<Step> steps;
+
+    Setups(Log log) {
+        this.log = log.name();
+        this.notes = log.notes();
+        this.steps = notes.stream()
+                .filter(note -> note.kind() == Entry.Kind.ENABLE)
+                .map(note -> new Step(note, HistorySetup.parse(log.name(), requireNonNull(note.json()))))
+                .toList();
+    }
+
+    /** True only after an enable that broke off. */
+    boolean isEmpty() {
+        return steps.isEmpty();
+    }
+
+    Step latest() {
+        return steps.get(steps.size() - 1);
+    }
+
+    boolean enabled() {
+        return notes.stream()
+                .noneMatch(note -> note.kind() == Entry.Kind.DISABLE
+                        && note.id() > latest().note().id());
+    }
+
+    /** Since when every change has been recorded. */
+    Instant since() {
+        Instant since = steps.get(0).note().at();
+        for (Step step : steps) {
+            since = step.setup().continues() ? since : step.note().at();
+        }
+        return since;
+    }
+
+    /** Whether recording went on from one time to another, or with none to the present. */
+    boolean unbroken(Instant from, @Nullable Instant to) {
+        return (to != null || enabled())
+                && steps.stream()
+                        .noneMatch(step -> !step.setup().continues()
+                                && step.note().at().isAfter(from)
+                                && (to == null || step.note().at().isBefore(to)));
+    }
+
+    /** The time of the newest entry that was pruned. */
+    Optional<Instant> pruned() {
+        return notes.stream()
+                .filter(note -> note.kind() == Entry.Kind.PRUNE)
+                .map(note -> Instant.parse(tree(note).asText()))
+                .max(Comparator.naturalOrder());
+    }
+
+    /** The setup that held at a time, and all later ones. */
+    List<Step> from(Instant time) {
+        long begun =
+                steps.stream().filter(step -> !step.note().at().isAfter(time)).count();
+        return steps.subList((int) Math.max(0, begun - 1), steps.size());
+    }
+
+    List<Old> olds(Entry entry, HistoryShape table) {
+        List<Old> olds = new ArrayList<>();
+        if (entry.json() != null) {
+            for (Map.Entry<String, JsonNode> member : tree(entry).properties()) {
+                JsonNode value = member.getValue();
+                olds.add(new Old(
+                        member.getKey(),
+                        column(entry, olds.size(), member.getKey(), table),
+                        value.textValue(),
+                        !value.isBoolean()));
+            }
+        } else if (entry.kind() != Entry.Kind.INSERT) {
+            // All values together passed what the server can build.
+            table.names().forEach(name -> olds.add(new Old(name, name, null, false)));
+        }
+        return olds;
+    }
+
+    /** The columns of a setup that still exist, by their present names. */
+    Map<String, HistorySetup.Member> members(Step step, HistoryShape table) {
+        Map<String, HistorySetup.Member> members = new LinkedHashMap<>();
+        List<HistorySetup.Member> columns = step.setup().columns();
+        for (int i = 0; i < columns.size(); i++) {
+            String now = column(step.note(), i, columns.get(i).name(), table);
+            if (now != null) {
+                members.put(now, columns.get(i));
+            }
+        }
+        return members;
+    }
+
+    /** Whether the engine's own numbers say what became of the columns that an entry names. */
+    static boolean numbered(Entry entry, HistoryShape table) {
+        return !entry.places().isEmpty()
+                && table.places().containsKey(entry.places().get(0));
+    }
+
+    private @Nullable String column(Entry entry, int index, String name, HistoryShape table) {
+        if (numbered(entry, table)) {
+            return requireNonNull(table.places().get(entry.places().get(0)))
+                    .get(entry.places().get(index + 1));
+        }
+        // An entry without numbers was written while the columns were still those of the setup before it.
+        Optional<Step> held =
+                steps.stream().filter(step -> step.note().id() < entry.id()).reduce((a, b) -> b);
+        if (entry.places().isEmpty()
+                && held.isPresent()
+                && numbered(held.get().note(), table)
+                && held.get().setup().names().contains(name)) {
+            return column(held.get().note(), held.get().setup().names().indexOf(name), name, table);
+        }
+        for (Step step : steps) {
+            if (step.note().id() > entry.id()) {
+                String next = step.setup().renamed().getOrDefault(name, name);
+                int at = step.setup().names().indexOf(next);
+                return at < 0 ? null : column(step.note(), at, next, table);
+            }
+        }
+        return table.fields().stream().anyMatch(field -> field.name().equals(name)) ? name : null;
+    }
+
+    private JsonNode tree(Entry entry) {
+        try {
+            return JSON.readTree(entry.json());
+        } catch (JsonProcessingException e) {
+            throw new FerryException(
+                    "The entry " + entry.id() + " of " + log + " is damaged: its column old holds no JSON.", e);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.recordferry.history;
+
+import dev.recordferry.testing.Engine;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+class H2HistoryTest extends HistoryContract {
+    @Override
+    Engine engine() {
+        return Engine.H2;
+    }
+
+    @Override
+    String writer() {
+        return "sa";
+    }
+
+    @Override
+    String waiters() {
+        return "SELECT 1 FROM information_schema.sessions WHERE blocker_id IS NOT NULL";
+    }
+
+    @Override
+    String oddSession() {
+        return "SET TIME ZONE 'Asia/Kathmandu'";
+    }
+
+    /** The shared reader casts to text, which bytes do not survive. */
+    @Override
+    Map<String, List<String>> content() {
+        return Map.of(
+                "t",
+                db.rows("SCRIPT NOSETTINGS BLOCKSIZE 10000000 TABLE t").stream()
+                        .filter(line -> line.startsWith("INSERT"))
+                        .toList());
+    }
+
+    @Override
+    List<List<String>> awkwardValues() {
+        return List.of(
+                List.of("real", "1.2345678", "'NaN'"),
+                List.of("double precision", "0.30000000000000004", "0.3"),
+                List.of("decfloat", "1e500", "1.000000000000000000001"),
+                List.of("varbinary", "X'005c22ff'", "X''"),
+                List.of("blob", "X'ff00'", "X'ff01'"),
+                List.of("timestamp(9)", "'1500-03-04 05:06:07.123456789'", "'2026-03-29 02:30:00'"),
+                List.of("timestamp with time zone", "'2026-03-04 05:00:00+01'", "'2026-03-04 04:00:00+00'"),
+                List.of("interval day to second", "INTERVAL '-1 02:00:00' DAY TO SECOND", "NULL"),
+                List.of("varchar array", "ARRAY['a''b', NULL]", "ARRAY[]"),
+                List.of("row(a int, b date array)", "ROW(1, ARRAY[DATE '2026-01-02'])", "ROW(NULL, NULL)"),
+                List.of("json", "JSON '{\"b\": 1, \"a\": null}'", "JSON 'null'"),
+                List.of("geometry", "'SRID=4326;POINT (1 2)'", "'POINT (1 3)'"),
+                List.of("enum('b', 'a')", "'a'", "'b'"),
+                List.of("uuid", "RANDOM_UUID()", "RANDOM_UUID()"),
+                List.of("boolean", "TRUE", "FALSE"),
+                List.of("char(4)", "'a'", "'A'"),
+                List.of("varchar_ignorecase", "'a'", "'A'"),
+                List.of("clob", "REPEAT('\"\\%2C😀''', 30000)", "'NULL'"));
+    }
+
+    @Override
+    Connection application() throws SQLException {
+        db.run("CREATE USER application PASSWORD 'its-password'; GRANT ALL ON item TO application");
+        return DriverManager.getConnection(db.url().replace(";MAX_COMPACT_TIME=0", ""), "application", "its-password");
+    }
+}
