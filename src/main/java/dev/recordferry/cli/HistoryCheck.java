@@ -49,14 +49,18 @@ record HistoryCheck(Settings settings, Console console) {
                     && (reached
                             || database.name().equals(name)
                             || (name == null && !used.containsKey(database.name())))) {
-                worst = Math.max(worst, check(database, reached));
+                worst = Math.max(worst, check(database, reached, !hasParts(name)));
             }
         }
         return worst;
     }
 
-    /** @param reached whether a pipeline's check has already told how the connection fares */
-    private int check(DatabaseSettings database, boolean reached) {
+    /**
+     * One that cannot be reached may be meant for another host, so it fails the check only if databases are all that was asked about.
+     *
+     * @param reached whether a pipeline's check has already told how the connection fares
+     */
+    private int check(DatabaseSettings database, boolean reached, boolean askedAbout) {
         AtomicBoolean connected = new AtomicBoolean();
         try {
             Optional<Outcome> outcome = Engines.withHistory(settings, database.name(), engine -> {
@@ -69,7 +73,10 @@ record HistoryCheck(Settings settings, Console console) {
             }
             return outcome.map(Outcome::good).orElse(true) ? 0 : 1;
         } catch (FerryException e) {
-            if (reached && !connected.get()) {
+            if (!connected.get() && !askedAbout) {
+                if (!reached) {
+                    console.line("History in " + database.name() + " is not checked. " + e.getMessage());
+                }
                 return 0;
             }
             console.err().println(e.getMessage());

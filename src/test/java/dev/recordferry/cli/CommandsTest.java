@@ -42,6 +42,13 @@ class CommandsTest extends SyncTest {
     }
 
     @Test
+    void aDatabaseThatNothingUsesFailsTheCheckOnlyIfItIsNamed() {
+        sync.set("databases.elsewhere.url", "jdbc:postgresql://127.0.0.1:1/shop");
+        sync.command("check").succeeded().says("History in elsewhere is not checked");
+        sync.command("check", "elsewhere").failed(1, "Cannot connect to the database elsewhere");
+    }
+
+    @Test
     void aBucketThatIsMissingFailsBothSides() {
         sync.useS3(S3Server.shared(), S3Server.shared().endpoint());
         sync.set("storages.transfer.url", "s3://no-such-bucket");
