@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
@@ -14,22 +15,27 @@ import dev.recordferry.storage.Storages;
 import dev.recordferry.stream.Runs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All exporters, importers and followers of one settings file. Making it connects to nothing. */
+/** All exporters, importers, followers and backfills of one settings file. Making it connects to nothing. */
 public final class Ferry implements AutoCloseable {
+    private final Settings settings;
     private final Plugins plugins;
     private final Routes routes;
     private final List<ExportPipeline> exporters = new ArrayList<>();
     private final List<ImportPipeline> importers = new ArrayList<>();
     private final List<FollowPipeline> followers = new ArrayList<>();
+    private final Map<String, BackfillPipeline> backfills = new ConcurrentHashMap<>();
     private final Function<String, Report> reports;
 
     /** @param reports gives each pipeline, by its title, the place to report to */
     public Ferry(Settings settings, Function<String, Report> reports) {
+        this.settings = settings;
         this.reports = reports;
         this.plugins = new Plugins(settings.folder());
         this.routes = new Routes(settings);
@@ -73,10 +79,40 @@ public final class Ferry implements AutoCloseable {
         return pick(followers, name, "follower");
     }
 
-    /** Exporters first, followers last. */
+    /** The backfill whose file has this name. */
+    public BackfillPipeline backfill(String name) {
+        // A setting for a misspelt task would leave the one that was meant unthrottled.
+        settings.backfills().byTask().keySet().forEach(settings.backfills()::file);
+        settings.backfills().file(name);
+        return backfills().stream()
+                .filter(backfill -> backfill.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** The state, progress and last error of each backfill, read afresh. One that cannot be read says why. */
+    public List<BackfillStatus> backfillStatuses() {
+        return settings.backfills().names().stream()
+                .map(name -> newBackfill(name).status())
+                .toList();
+    }
+
+    private List<BackfillPipeline> backfills() {
+        return settings.backfills().names().stream()
+                .map(name -> backfills.computeIfAbsent(name, this::newBackfill))
+                .toList();
+    }
+
+    private BackfillPipeline newBackfill(String name) {
+        return new BackfillPipeline(settings, name, routes, reports.apply("backfill " + name));
+    }
+
+    /** Exporters first, then importers, followers and backfills. */
     public List<Part> parts(@Nullable String name) {
         return pick(
-                Stream.<Part>concat(all().stream(), followers.stream()).toList(),
+                Stream.of(all(), followers, backfills())
+                        .<Part>flatMap(List::stream)
+                        .toList(),
                 name,
                 "exporter, importer or follower");
     }
@@ -94,8 +130,9 @@ public final class Ferry implements AutoCloseable {
     public Schedules schedule(@Nullable String name) {
         Schedules schedules = Schedules.start(pipelines(name), routes, reports);
         if (parts(name).stream()
-                .allMatch(part -> part instanceof Pipeline pipeline
-                        && pipeline.settings().cron().isEmpty())) {
+                .allMatch(part -> part instanceof BackfillPipeline
+                        || (part instanceof Pipeline pipeline
+                                && pipeline.settings().cron().isEmpty()))) {
             throw new SettingsException(
                     "Nothing that is enabled has a cron, so there is nothing to run. Set one, or use `export` and `import`.");
         }
@@ -114,6 +151,7 @@ public final class Ferry implements AutoCloseable {
     /** Ends whatever is under way. */
     public void interrupt() {
         all().forEach(pipeline -> pipeline.fail(new FerryException("The process was told to stop.")));
+        backfills.values().forEach(BackfillPipeline::close);
     }
 
     @Override

@@ -3,8 +3,8 @@ package dev.recordferry.app;
 import dev.recordferry.model.Outcome;
 import java.util.Map;
 
-/** One named exporter, importer or follower. */
-public sealed interface Part permits Pipeline, FollowPipeline {
+/** One named exporter, importer, follower or backfill. */
+public sealed interface Part permits Pipeline, FollowPipeline, BackfillPipeline {
     String name();
 
     /** How its keys in the settings begin. */
@@ -12,7 +12,7 @@ public sealed interface Part permits Pipeline, FollowPipeline {
 
     boolean enabled();
 
-    /** {@code export}, {@code import} or {@code follow}: how the ids of its route templates begin. */
+    /** {@code export}, {@code import}, {@code follow} or {@code backfill}: how the ids of its route templates begin. */
     String verb();
 
     /** Such as {@code exporter primary}. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The route files: the jar's own, each unless {@code routes/} beside the settings has one of its name, and any others there. */
 final class RouteFiles {
@@ -24,19 +25,21 @@ final class RouteFiles {
             "export", List.of("export.yaml", "export-filter.yaml"),
             "import", List.of("import.yaml", "import-filter.yaml"),
             "follow", List.of("follow.yaml"),
+            "backfill", List.of("backfill.yaml"),
             "schedule", List.of("schedule.yaml"));
     private static final long MOST_BYTES = 1 << 20;
 
     /** @param place for messages */
     record RouteFile(String name, String place, String text, boolean own) {}
 
-    private final Path folder;
+    private final @Nullable Path folder;
 
-    RouteFiles(Path settingsFolder) {
-        this.folder = settingsFolder.resolve("routes");
+    /** @param settingsFolder null for the jar's files alone */
+    RouteFiles(@Nullable Path settingsFolder) {
+        this.folder = settingsFolder == null ? null : settingsFolder.resolve("routes");
     }
 
-    /** @param use {@code export}, {@code import}, {@code follow} or {@code schedule} */
+    /** @param use {@code export}, {@code import}, {@code follow}, {@code backfill} or {@code schedule} */
     List<RouteFile> forUse(String use) {
         Map<String, Path> own = own();
         return requireNonNull(BY_USE.get(use)).stream()
@@ -56,7 +59,7 @@ final class RouteFiles {
     /** By their names in lower case, with .yml as .yaml: a filter that was passed over for its spelling would let rows through. */
     private Map<String, Path> own() {
         Map<String, Path> files = new TreeMap<>();
-        if (Files.isDirectory(folder)) {
+        if (folder != null && Files.isDirectory(folder)) {
             try (Stream<Path> all = Files.list(folder)) {
                 all.forEach(file -> {
                     String name = file.getFileName()

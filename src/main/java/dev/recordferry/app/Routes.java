@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.FerryException;
@@ -46,7 +47,7 @@ final class Routes implements AutoCloseable {
 
     private record OnError(Consumer<Throwable> keep) {}
 
-    private final Settings settings;
+    private final Map<String, DatabaseSettings> databases;
     private final RouteFiles files;
     private final Map<String, List<RouteFiles.RouteFile>> loaded = new HashMap<>();
     private final Map<String, String> templateFiles = new HashMap<>();
@@ -56,8 +57,17 @@ final class Routes implements AutoCloseable {
     private @Nullable ProducerTemplate producer;
 
     Routes(Settings settings) {
-        this.settings = settings;
-        this.files = new RouteFiles(settings.folder());
+        this(settings.databases(), new RouteFiles(settings.folder()));
+    }
+
+    private Routes(Map<String, DatabaseSettings> databases, RouteFiles files) {
+        this.databases = databases;
+        this.files = files;
+    }
+
+    /** For a caller that has no settings. */
+    static Routes builtIn() {
+        return new Routes(Map.of(), new RouteFiles(null));
     }
 
     /** Makes a route of each template whose id is the pipeline's verb, or begins with it and a hyphen. */
@@ -65,7 +75,6 @@ final class Routes implements AutoCloseable {
         if (started.contains(pipeline.id())) {
             return;
         }
-        load(pipeline.verb());
         if (pipeline instanceof Pipeline parallel) {
             ExecutorService pool = Executors.newFixedThreadPool(
                     parallel.settings().jobs(),
@@ -76,15 +85,19 @@ final class Routes implements AutoCloseable {
             workers.add(pool);
             context().getRegistry().bind("workers-" + pipeline.id(), pool);
         }
-        pipeline.beans().forEach(context().getRegistry()::bind);
+        start(pipeline.verb(), pipeline.name(), pipeline.id(), pipeline.beans());
+    }
+
+    synchronized void start(String verb, String name, String id, Map<String, Object> beans) {
+        load(verb);
+        beans.forEach(context().getRegistry()::bind);
         List<String> templates = templateFiles.keySet().stream()
-                .filter(id -> id.startsWith(pipeline.verb() + "-"))
+                .filter(template -> template.startsWith(verb + "-"))
                 .sorted()
                 .collect(Collectors.toCollection(ArrayList::new));
-        templates.add(pipeline.verb());
-        templates.forEach(
-                template -> instantiate(template, template + "/" + pipeline.name(), Map.of("name", pipeline.id())));
-        started.add(pipeline.id());
+        templates.add(verb);
+        templates.forEach(template -> instantiate(template, template + "/" + name, Map.of("name", id)));
+        started.add(id);
     }
 
     synchronized void schedule(Pipeline pipeline, Object job, int threads) {
@@ -140,7 +153,15 @@ final class Routes implements AutoCloseable {
     }
 
     void send(Part part, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
-        Exchange done = requireNonNull(producer).send("direct:" + part.id(), exchange -> {
+        send(part.id(), body, headers, onError);
+    }
+
+    void send(String id, Consumer<Throwable> onError) {
+        send(id, null, Map.of(), onError);
+    }
+
+    private void send(String id, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
+        Exchange done = requireNonNull(producer).send("direct:" + id, exchange -> {
             exchange.setProperty(ON_ERROR, new OnError(onError));
             exchange.getIn().setBody(body);
             headers.forEach(exchange.getIn()::setHeader);
@@ -178,12 +199,8 @@ final class Routes implements AutoCloseable {
         CamelContext context = main.getCamelContext();
         context.setStreamCaching(false);
         context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
-        settings.databases()
-                .forEach((name, database) -> context.getRegistry()
-                        .bind(
-                                name,
-                                DataSource.class,
-                                () -> Engines.open(database).dataSource()));
+        databases.forEach((name, database) -> context.getRegistry()
+                .bind(name, DataSource.class, () -> Engines.open(database).dataSource()));
         return main;
     }
 

@@ -1,7 +1,78 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.app.Ferry;
+import dev.recordferry.backfill.BackfillOptions;
+import dev.recordferry.backfill.BackfillStatus;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
 
 /** The {@code backfill} command. */
 @Command(name = "backfill", description = "Fills a column of a large, live table without long locks.")
-final class BackfillCommand {}
+final class BackfillCommand implements Callable<Integer> {
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    Main main;
+
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "The task in backfills/NAME.yaml.")
+    @Nullable
+    String name;
+
+    @Option(names = "--list", description = "Shows the tasks and their state, and runs none.")
+    boolean list;
+
+    @Option(names = "--dry-run", description = "Shows a first batch, runs it, and rolls it back.")
+    boolean dryRun;
+
+    @Option(names = "--restart", description = "Forgets the saved place, and begins at the first row.")
+    boolean restart;
+
+    @Option(names = "--resume", description = "Goes on from the saved place although the task has changed.")
+    boolean resume;
+
+    @Override
+    public Integer call() {
+        if (list && (dryRun || restart || resume)) {
+            throw new SettingsException("--list goes with no other option.");
+        }
+        if (restart && resume) {
+            throw new SettingsException("Give either --restart or --resume.");
+        }
+        if (list) {
+            return list();
+        }
+        String task = name;
+        if (task == null) {
+            throw new SettingsException("Name the task to run. `backfill --list` shows them.");
+        }
+        BackfillOptions options = new BackfillOptions(
+                dryRun,
+                restart
+                        ? BackfillOptions.Start.RESTART
+                        : resume ? BackfillOptions.Start.RESUME : BackfillOptions.Start.USUAL,
+                main.console().terminal());
+        return main.each(ferry -> List.of(ferry.backfill(task)), "Backfilling", backfill -> backfill.backfill(options));
+    }
+
+    private int list() {
+        Settings settings = main.settings();
+        try (Ferry ferry = new Ferry(settings, title -> main.console())) {
+            List<BackfillStatus> all = name == null
+                    ? ferry.backfillStatuses()
+                    : List.of(ferry.backfill(name).status());
+            if (all.isEmpty()) {
+                main.console()
+                        .line("There is no task in " + settings.backfills().folder()
+                                + ". docs/backfill.md shows how to write one.");
+            }
+            all.forEach(status -> status.lines().forEach(main.console()::line));
+            return all.stream().anyMatch(status -> status.phase() == BackfillStatus.Phase.UNKNOWN) ? 1 : 0;
+        }
+    }
+}

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.model.Report;
 import java.io.PrintWriter;
+import java.text.DecimalFormat;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -48,6 +49,7 @@ public record Console(PrintWriter out, PrintWriter err, boolean terminal) implem
                 .setTaskName(step)
                 .setInitialMax(Math.max(1, totalRows))
                 .setUnit(" rows", 1)
+                .showSpeed(new DecimalFormat("0"))
                 .setStyle(ProgressBarStyle.ASCII)
                 .setUpdateIntervalMillis(200)
                 .setMaxRenderedLength(100)

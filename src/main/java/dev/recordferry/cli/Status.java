@@ -1,10 +1,12 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.app.BackfillPipeline;
 import dev.recordferry.app.ExportPipeline;
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.FollowPipeline;
 import dev.recordferry.app.ImportPipeline;
 import dev.recordferry.app.Part;
+import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.exporter.ExporterStatus;
 import dev.recordferry.follow.FollowerStatus;
 import dev.recordferry.importer.ImporterStatus;
@@ -24,13 +26,15 @@ final class Status extends Named {
             boolean healthy,
             List<ExporterStatus> exporters,
             List<ImporterStatus> importers,
-            List<FollowerStatus> followers) {}
+            List<FollowerStatus> followers,
+            List<BackfillStatus> backfills) {}
 
     @Override
     public Integer call() {
         List<ExporterStatus> exporters = new ArrayList<>();
         List<ImporterStatus> importers = new ArrayList<>();
         List<FollowerStatus> followers = new ArrayList<>();
+        List<BackfillStatus> backfills = new ArrayList<>();
         try (Ferry ferry = new Ferry(main.settings(), title -> main.console())) {
             for (Part pipeline : ferry.parts(name)) {
                 if (pipeline instanceof ExportPipeline exporter) {
@@ -39,6 +43,8 @@ final class Status extends Named {
                     importers.add(importer.status());
                 } else if (pipeline instanceof FollowPipeline follower) {
                     followers.add(follower.status());
+                } else if (pipeline instanceof BackfillPipeline backfill) {
+                    backfills.add(backfill.status());
                 }
             }
         }
@@ -46,11 +52,12 @@ final class Status extends Named {
                 && importers.stream().allMatch(ImporterStatus::healthy)
                 && followers.stream().allMatch(FollowerStatus::healthy);
         if (json) {
-            main.console().line(Json.writeWhole(new All(healthy, exporters, importers, followers)));
+            main.console().line(Json.writeWhole(new All(healthy, exporters, importers, followers, backfills)));
         } else {
             exporters.forEach(status -> status.lines().forEach(main.console()::line));
             importers.forEach(status -> status.lines().forEach(main.console()::line));
             followers.forEach(status -> status.lines().forEach(main.console()::line));
+            backfills.forEach(status -> status.lines().forEach(main.console()::line));
         }
         return healthy ? 0 : 1;
     }

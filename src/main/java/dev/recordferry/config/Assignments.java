@@ -17,7 +17,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** All that the user wrote, sorted into sections. */
 final class Assignments {
-    private static final List<String> KINDS = List.of("databases", "storages", "exporters", "importers", "followers");
+    private static final List<String> KINDS =
+            List.of("databases", "storages", "exporters", "importers", "followers", "backfills");
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
     private static final Pattern DOTTED_WORDS = Pattern.compile("[A-Za-z]++(?:\\.[\\w*-]++)++");
@@ -109,14 +110,22 @@ final class Assignments {
         String kind = lowerCase(parts[1]);
         if (!KINDS.contains(kind)) {
             unknown(assignment, "Did you mean it to begin " + Assignment.PREFIX + nearest(kind, KINDS) + ".NAME?");
+        } else if (kind.equals("backfills") && parts.length == 3) {
+            section(kind, "").add(parts[2], assignment);
         } else if (parts.length < 4) {
             unknown(assignment, "Write it as " + Assignment.PREFIX + kind + ".NAME.SETTING, with a name you choose.");
         } else if (!NAME.matcher(parts[2]).matches()) {
             unknown(assignment, "The name after " + kind + " takes 1 to 64 letters (a to z), digits, - and _.");
         } else {
-            sections.computeIfAbsent(List.of(kind, parts[2]), unused -> new Section(kind, parts[2], this, mistakes))
+            // A backfill is named by its file, whose letter case does not matter.
+            section(kind, kind.equals("backfills") ? lowerCase(parts[2]) : parts[2])
                     .add(parts[3], assignment);
         }
+    }
+
+    /** @param name empty for the keys that hold for all of a kind */
+    private Section section(String kind, String name) {
+        return sections.computeIfAbsent(List.of(kind, name), unused -> new Section(kind, name, this, mistakes));
     }
 
     private void foreign(Assignment assignment) {

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The keys of one database, storage, exporter, importer or follower. Asking for a key is what makes it known, so a reader asks
+ * The keys of one database, storage, exporter, importer, follower or backfill. Asking for a key is what makes it known, so a reader asks
  * for all of its keys, whatever the earlier ones gave. A bad value is noted as a mistake and comes back empty.
  */
 final class Section {
@@ -32,7 +32,7 @@ final class Section {
 
     Section(String kind, String name, Assignments assignments, Mistakes mistakes) {
         this.name = name;
-        this.key = Assignment.PREFIX + kind + "." + name;
+        this.key = Assignment.PREFIX + kind + (name.isEmpty() ? "" : "." + name);
         this.assignments = assignments;
         this.mistakes = mistakes;
     }

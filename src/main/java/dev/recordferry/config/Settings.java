@@ -13,4 +13,5 @@ public record Settings(
         Map<String, DatabaseSettings> databases,
         Map<String, ExporterSettings> exporters,
         Map<String, ImporterSettings> importers,
-        Map<String, FollowerSettings> followers) {}
+        Map<String, FollowerSettings> followers,
+        BackfillSettings backfills) {}

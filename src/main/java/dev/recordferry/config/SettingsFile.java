@@ -46,9 +46,10 @@ public final class SettingsFile {
         var exporters = each(given.sections("exporters"), new ExporterSection(pipelines)::read);
         var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
         var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
+        BackfillSettings backfills = BackfillSettings.read(given.sections("backfills"), folder);
         given.reportUnknownKeys();
         mistakes.throwIfAny(source);
-        return new Settings(folder, whole(databases), whole(exporters), whole(importers), whole(followers));
+        return new Settings(folder, whole(databases), whole(exporters), whole(importers), whole(followers), backfills);
     }
 
     private static <T> Map<String, Optional<T>> each(List<Section> sections, Function<Section, Optional<T>> reader) {

@@ -1,0 +1,5 @@
+database: shop
+select: SELECT id, email FROM customer WHERE email_domain IS NULL
+processor: example.EmailDomain
+key: id
+maxRowsPerSecond: 5000

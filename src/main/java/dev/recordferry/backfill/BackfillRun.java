@@ -1,0 +1,178 @@
+package dev.recordferry.backfill;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.api.RowProcessor;
+import dev.recordferry.config.BackfillTask;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Words;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.apache.camel.Exchange;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a task. It takes the lock, finds the place, and has the route go through one cursor after another. */
+public final class BackfillRun {
+    /** The route, run once: for one cursor. */
+    public interface Route {
+        void send(Consumer<Throwable> onError);
+    }
+
+    private final BackfillTask task;
+    private final @Nullable RowProcessor processor;
+    private final String database;
+    private final boolean allowNonTransactional;
+    private final Report report;
+    private final Pace pace = new Pace();
+    private final Cursor cursor = new Cursor();
+    private final Steps steps = new Steps();
+    private volatile @Nullable Session open;
+
+    /**
+     * @param processor in place of the class that the task names
+     * @param database for messages, such as {@code the database shop}
+     */
+    public BackfillRun(
+            BackfillTask task,
+            @Nullable RowProcessor processor,
+            String database,
+            boolean allowNonTransactional,
+            Report report) {
+        this.task = task;
+        this.processor = processor;
+        this.database = database;
+        this.allowNonTransactional = allowNonTransactional;
+        this.report = report;
+    }
+
+    /** What {@code routes/backfill.yaml} refers to, for the name that it is given. */
+    public Map<String, Object> beans(String name) {
+        return Map.of(name, steps, "reader-" + name, cursor.dataSource(), "cursor-" + name, cursor);
+    }
+
+    /** Tries the task's SQL on the database as far as that is possible without reading or writing a row. */
+    public void check(DataSource source) {
+        try (Session session = new Session(source, database)) {
+            Job.check(session, task, processor, false, allowNonTransactional)
+                    .pause()
+                    .holds();
+        }
+    }
+
+    public BackfillResult run(DataSource source, BackfillOptions options, Route route) {
+        try (Session session = new Session(source, database)) {
+            open = session;
+            Job job = Job.check(session, task, processor, options.dryRun(), allowNonTransactional);
+            StateTable state = new StateTable(session, task.name());
+            boolean stored = !options.dryRun() && claim(session, state);
+            Optional<StateTable.Saved> saved =
+                    stored || options.dryRun() ? resumable(state, options.start()) : Optional.empty();
+            Place place = saved.map(StateTable.Saved::place).map(Place::parse).orElse(null);
+            long before = saved.map(StateTable.Saved::done).orElse(0L);
+            if (place != null) {
+                report.line(
+                        "Going on after " + place.show(job.key()) + ", with " + Words.count(before, "row") + " done.");
+            }
+            if (stored) {
+                state.begin(
+                        task, place, before, saved.map(StateTable.Saved::total).orElse(0L));
+            }
+            Walk walk = new Walk(task, job, state, cursor, pace, report, options, place, before);
+            steps.walk = walk;
+            try {
+                return walk.through(route);
+            } catch (RuntimeException | VirtualMachineError e) {
+                throw ended(e, walk, state);
+            }
+        } finally {
+            open = null;
+        }
+    }
+
+    /** Takes the task's lock. Returns whether its state can be stored. */
+    private boolean claim(Session session, StateTable state) {
+        Optional<String> trouble = state.prepare();
+        if (trouble.isPresent() && (!task.key().isEmpty() || session.dialect() == Dialect.H2)) {
+            throw new FerryException(
+                    "Cannot use the table " + StateTable.NAME + ", which this task needs. " + trouble.get());
+        }
+        trouble.ifPresent(why -> report.line(
+                "Cannot use the table " + StateTable.NAME + ", so `backfill --list` will not show this run. " + why));
+        session.lock(state.task(), pace);
+        return trouble.isEmpty();
+    }
+
+    private Optional<StateTable.Saved> resumable(StateTable state, BackfillOptions.Start start) {
+        Optional<StateTable.Saved> saved =
+                state.read().filter(found -> found.place() != null && start != BackfillOptions.Start.RESTART);
+        if (saved.isPresent() && !saved.get().definition().equals(StateTable.definition(task))) {
+            boolean sameKey = saved.get().key().equals(StateTable.key(task));
+            if (!sameKey || start != BackfillOptions.Start.RESUME) {
+                throw new SettingsException("The task" + (sameKey ? "" : "'s key") + " has changed since it handled "
+                        + Words.count(saved.get().done(), "row") + ". Nothing was changed. "
+                        + (sameKey ? "Go on from its saved place with --resume, or begin" : "Begin")
+                        + " again at the first row with --restart.");
+            }
+        }
+        return saved;
+    }
+
+    private FerryException ended(Throwable failure, Walk walk, StateTable state) {
+        String done = Words.count(walk.committed(), "row");
+        if (pace.stopped()) {
+            state.abandon(null);
+            return new FerryException(
+                    "It was told to stop, with " + done + " committed. Run it again to do the rest.", failure);
+        }
+        FerryException explained = FerryException.explain(failure);
+        SQLException refusal = ExceptionUtils.throwableOfType(failure, SQLException.class);
+        String message = explained instanceof FerryException.Unforeseen && refusal != null
+                ? "Cannot read the selection, or run a step's SQL: " + Session.said(refusal) + "."
+                : String.valueOf(explained.getMessage());
+        state.abandon(message);
+        return walk.committed() == 0 && message.equals(explained.getMessage())
+                ? explained
+                : new FerryException(
+                        message + "\nThis run committed " + done + ". Run it again to do the rest.", failure);
+    }
+
+    /** From any thread. The batch that is being written is finished first. */
+    public void stop() {
+        pace.stop();
+        Optional.ofNullable(open).ifPresent(Session::cancelReading);
+    }
+
+    /** What {@code routes/backfill.yaml} calls. */
+    public static final class Steps {
+        private volatile @Nullable Walk walk;
+
+        private Steps() {}
+
+        public String nextQuery() {
+            return requireNonNull(walk).nextQuery();
+        }
+
+        public void holdCursor(Exchange exchange) {
+            requireNonNull(walk).holdCursor(exchange.getMessage().getBody());
+            exchange.getMessage().setBody(null);
+        }
+
+        public boolean hasBatch() {
+            return requireNonNull(walk).hasBatch();
+        }
+
+        public RowBatch nextBatch() {
+            return requireNonNull(walk).nextBatch();
+        }
+
+        public void writeAndCommit(Exchange exchange) {
+            requireNonNull(walk).writeAndCommit(exchange.getMessage().getBody());
+        }
+    }
+}

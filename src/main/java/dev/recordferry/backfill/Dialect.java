@@ -1,0 +1,158 @@
+package dev.recordferry.backfill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+
+/** What a backfill must say differently on each engine. A connection tells which it is, so any data source will do. */
+enum Dialect {
+    POSTGRES,
+    MYSQL,
+    H2;
+
+    /** The first half of the key of each advisory lock on PostgreSQL. */
+    private static final int LOCK_CLASS = 0x52466266;
+
+    private static final int H2_LOCK_TIMEOUT = 50200;
+    private static final int H2_CONCURRENT_UPDATE = 90131;
+    private static final int MYSQL_LOCK_TIMEOUT = 1205;
+
+    static Dialect of(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        return switch (product) {
+            case "PostgreSQL" -> POSTGRES;
+            case "MySQL", "MariaDB" -> MYSQL;
+            case "H2" -> H2;
+            default ->
+                throw new SettingsException(
+                        "A backfill needs PostgreSQL, MySQL, MariaDB or H2, and this database is " + product + ".");
+        };
+    }
+
+    String quote(String name) {
+        return this == MYSQL ? '`' + name.replace("`", "``") + '`' : Sql.quote(name);
+    }
+
+    String limit(long rows) {
+        return this == MYSQL ? " LIMIT " + rows : " FETCH FIRST " + rows + " ROWS ONLY";
+    }
+
+    /** Gives a connection its time-outs, and returns the statement that takes them back, if one is needed. */
+    Optional<String> limitWaits(Sql sql) {
+        return switch (this) {
+            case POSTGRES -> Optional.empty();
+            case MYSQL -> {
+                // One second is the least that MySQL takes. It drops a cursor that is not read for net_write_timeout.
+                String set = "SET innodb_lock_wait_timeout = %d, lock_wait_timeout = %d, net_write_timeout = %d";
+                List<String> undo = sql.list(
+                        "SELECT @@innodb_lock_wait_timeout, @@lock_wait_timeout, @@net_write_timeout",
+                        row -> String.format(Locale.ROOT, set, row.getLong(1), row.getLong(2), row.getLong(3)));
+                sql.run(String.format(Locale.ROOT, set, 1, 60, 3600));
+                yield Optional.of(undo.get(0));
+            }
+            case H2 -> {
+                long before = sql.number("SELECT LOCK_TIMEOUT()");
+                sql.run("SET LOCK_TIMEOUT 500");
+                yield Optional.of("SET LOCK_TIMEOUT " + before);
+            }
+        };
+    }
+
+    void beginBatch(Sql writer) {
+        if (this == POSTGRES) {
+            writer.run("SET LOCAL lock_timeout = 500");
+        }
+    }
+
+    /** A new column has no statistics. PostgreSQL then takes few rows to be NULL, and would sort the table for each cursor. */
+    void preferKeyOrder(Sql reader) {
+        if (this == POSTGRES) {
+            reader.run("SET LOCAL enable_sort = off; SET LOCAL jit = off");
+        }
+    }
+
+    /** With that estimate, PostgreSQL's parallel hashing can take many minutes over a million distinct keys. */
+    void preferSorting(Sql reader) {
+        if (this == POSTGRES) {
+            reader.run("SET LOCAL enable_hashagg = off; SET LOCAL jit = off");
+        }
+    }
+
+    /** Whether the statement met a deadlock or a lock time-out, so that trying again may help. */
+    boolean contended(SQLException e) {
+        String state = requireNonNullElse(e.getSQLState(), "");
+        return state.equals("40001")
+                || switch (this) {
+                    case POSTGRES -> state.equals("40P01") || state.equals("55P03");
+                    case MYSQL -> e.getErrorCode() == MYSQL_LOCK_TIMEOUT;
+                    case H2 -> e.getErrorCode() == H2_LOCK_TIMEOUT || e.getErrorCode() == H2_CONCURRENT_UPDATE;
+                };
+    }
+
+    /** Takes a task's lock if it is free. It goes with its connection, so a killed run leaves none behind. */
+    boolean tryLock(Session session, String task) {
+        return switch (this) {
+            case POSTGRES ->
+                session.writer()
+                                .number("SELECT pg_try_advisory_lock(" + LOCK_CLASS + ", " + lockNumber(session, task)
+                                        + ")::int")
+                        == 1;
+            case MYSQL -> session.writer().number("SELECT GET_LOCK(?, 0)", lockName(session, task)) == 1;
+            case H2 -> {
+                // H2 has no named locks. A row that the reader never commits serves as one.
+                try {
+                    session.reader()
+                            .run("INSERT INTO " + StateTable.NAME + " (task, format) VALUES (?, 0)", "*" + task);
+                    yield true;
+                } catch (Sql.Failed e) {
+                    if (!contended(e.reason())) {
+                        throw e;
+                    }
+                    yield false;
+                }
+            }
+        };
+    }
+
+    void unlock(Session session, String task) {
+        switch (this) {
+            case POSTGRES ->
+                session.writer()
+                        .run("SELECT pg_advisory_unlock(" + LOCK_CLASS + ", " + lockNumber(session, task) + ")");
+            case MYSQL -> session.writer().run("SELECT RELEASE_LOCK(?)", lockName(session, task));
+            case H2 -> session.reader().rollback();
+        }
+    }
+
+    boolean locked(Session session, String task) {
+        Sql sql = session.reader();
+        return switch (this) {
+            case POSTGRES -> sql.exists("""
+                    SELECT FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+                    WHERE locktype = 'advisory' AND datname = current_database() AND objsubid = 2
+                      AND classid::bigint = ? AND objid::bigint = ?""", LOCK_CLASS, lockNumber(session, task));
+            case MYSQL -> sql.number("SELECT IS_USED_LOCK(?) IS NOT NULL", lockName(session, task)) == 1;
+            case H2 -> {
+                sql.run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
+                yield sql.exists("SELECT 1 FROM " + StateTable.NAME + " WHERE task = ?", "*" + task);
+            }
+        };
+    }
+
+    private static int lockNumber(Session session, String task) {
+        return lockName(session, task).hashCode() & Integer.MAX_VALUE;
+    }
+
+    private static String lockName(Session session, String task) {
+        String home = session.writer().with(open -> open.getCatalog() + "/" + open.getSchema() + "/" + task);
+        return "recordferry_backfill_" + UUID.nameUUIDFromBytes(home.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,186 @@
+package dev.recordferry.backfill;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.Words;
+import java.math.BigInteger;
+import java.sql.Array;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A selected column, and how its values get to Java and back unchanged. A driver's own choice of class would not do:
+ * {@link java.sql.Timestamp} moves a time that this machine's zone skips.
+ *
+ * @param type one of {@link Types}
+ * @param typeName the engine's own, in lower case but on PostgreSQL
+ */
+record Field(String name, int type, String typeName, Dialect dialect) {
+    private static final Set<String> POSTGRES_OBJECTS =
+            Set.of("int2", "int4", "int8", "numeric", "float4", "float8", "bool", "bytea", "uuid");
+    private static final Set<String> MYSQL_TIMES = Set.of("date", "time", "datetime", "timestamp", "year");
+
+    static List<Field> all(ResultSetMetaData columns, Dialect dialect) throws SQLException {
+        List<Field> fields = new ArrayList<>();
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            String name = columns.getColumnLabel(i);
+            if (find(fields, name).isPresent()) {
+                throw new SettingsException("select has two columns named " + name + ". Rename one with AS.");
+            }
+            String typeName = columns.getColumnTypeName(i);
+            fields.add(new Field(
+                    name,
+                    columns.getColumnType(i),
+                    dialect != Dialect.POSTGRES
+                            ? typeName.toLowerCase(Locale.ROOT)
+                            : switch (typeName) {
+                                case "smallserial" -> "int2";
+                                case "serial" -> "int4";
+                                case "bigserial" -> "int8";
+                                default -> typeName;
+                            },
+                    dialect));
+        }
+        return fields;
+    }
+
+    static Optional<Field> find(List<Field> fields, String name) {
+        return fields.stream()
+                .filter(field -> field.name.equalsIgnoreCase(name))
+                .findFirst();
+    }
+
+    static SettingsException missing(String use, List<Field> fields) {
+        return new SettingsException(use + ", and select has no such column. It has "
+                + Words.list(fields.stream().map(Field::name).toList()) + ".");
+    }
+
+    /** In a query over the selection, which is named {@code s} there. */
+    String reference() {
+        return "s." + dialect.quote(name);
+    }
+
+    /** What to select for it. MySQL rounds a FLOAT that it sends, and its drivers move or refuse some dates. */
+    String exactly() {
+        if (dialect == Dialect.MYSQL && MYSQL_TIMES.contains(typeName)) {
+            return "CAST(" + reference() + " AS CHAR)";
+        }
+        return dialect == Dialect.MYSQL && type == Types.REAL ? reference() + " + 0e0" : reference();
+    }
+
+    /** Its place in a statement. On PostgreSQL the cast gives a text or a NULL the column's own type. */
+    String mark() {
+        return dialect == Dialect.POSTGRES
+                ? "(?::" + (typeName.startsWith("\"") ? typeName : Sql.quote(typeName)) + ")"
+                : "?";
+    }
+
+    @Nullable
+    Object read(ResultSet row, int at) throws SQLException {
+        return switch (dialect) {
+            case POSTGRES ->
+                switch (typeName) {
+                    case "date" -> row.getObject(at, LocalDate.class);
+                    case "timestamp" -> row.getObject(at, LocalDateTime.class);
+                    case "timestamptz" -> row.getObject(at, OffsetDateTime.class);
+                    default -> POSTGRES_OBJECTS.contains(typeName) ? row.getObject(at) : row.getString(at);
+                };
+            case MYSQL -> MYSQL_TIMES.contains(typeName) ? row.getString(at) : readMySql(row, at);
+            case H2 -> readH2(row, at);
+        };
+    }
+
+    private @Nullable Object readMySql(ResultSet row, int at) throws SQLException {
+        if (typeName.equals("bit") || type == Types.BIT || type == Types.BOOLEAN) {
+            long number = row.getLong(at);
+            if (row.wasNull()) {
+                return null;
+            }
+            return number < 0 && typeName.equals("bit")
+                    ? new BigInteger(Long.toUnsignedString(number))
+                    : (Object) number;
+        }
+        return switch (type) {
+            case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.DECIMAL, Types.REAL, Types.DOUBLE ->
+                row.getObject(at);
+            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> row.getBytes(at);
+            default -> row.getString(at);
+        };
+    }
+
+    private @Nullable Object readH2(ResultSet row, int at) throws SQLException {
+        return switch (type) {
+            case Types.DATE -> row.getObject(at, LocalDate.class);
+            case Types.TIME -> row.getObject(at, LocalTime.class);
+            case Types.TIME_WITH_TIMEZONE -> row.getObject(at, OffsetTime.class);
+            case Types.TIMESTAMP -> row.getObject(at, LocalDateTime.class);
+            case Types.CLOB -> row.getString(at);
+            case Types.BLOB, Types.JAVA_OBJECT -> row.getBytes(at);
+            case Types.ARRAY -> {
+                Array array = row.getArray(at);
+                if (array == null) {
+                    yield null;
+                }
+                Field element = new Field(
+                        name, array.getBaseType(), array.getBaseTypeName().toLowerCase(Locale.ROOT), dialect);
+                List<@Nullable Object> elements = new ArrayList<>();
+                try (ResultSet each = array.getResultSet()) {
+                    while (each.next()) {
+                        elements.add(element.read(each, 2));
+                    }
+                }
+                yield elements.toArray();
+            }
+            default ->
+                typeName.startsWith("interval") || typeName.startsWith("geometry")
+                        ? row.getString(at)
+                        : row.getObject(at);
+        };
+    }
+
+    void bind(PreparedStatement statement, int at, @Nullable Object value) throws SQLException {
+        if (dialect != Dialect.POSTGRES) {
+            statement.setObject(at, value);
+        } else if (value == null) {
+            // With the type that its other values have, or the driver would prepare the statement anew.
+            statement.setNull(at, POSTGRES_OBJECTS.contains(typeName) && type != Types.BIT ? type : Types.OTHER);
+        } else if (value instanceof String) {
+            statement.setObject(at, value, Types.OTHER);
+        } else {
+            statement.setObject(at, value);
+        }
+    }
+
+    /** Such as {@code id=7}, cut short if it is long. */
+    String show(@Nullable Object value) {
+        String text = value instanceof byte[] bytes
+                ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 40))
+                : value instanceof Object[] array ? Arrays.deepToString(array) : Objects.toString(value, "NULL");
+        return name + "=" + StringUtils.abbreviate(text, 80).replaceAll("\\p{Cc}", " ");
+    }
+
+    static String show(List<Field> fields, Map<String, Object> row) {
+        return fields.stream().map(field -> field.show(row.get(field.name))).collect(joining(", "));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.recordferry.backfill;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+
+/** What a task does for each row, in the writer's open transaction. */
+interface RowWork {
+    /** The work failed at one row. */
+    final class RowFailed extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        final int index;
+
+        RowFailed(int index, Throwable cause) {
+            super(cause);
+            this.index = index;
+        }
+    }
+
+    /**
+     * Returns how many rows its statements changed, if that is known.
+     *
+     * @param singly whether to send the rows one by one, so that any failure is a {@link RowFailed}
+     */
+    OptionalLong apply(List<Map<String, Object>> rows, boolean singly) throws RowFailed;
+
+    /** Its SQL, as far as that is known. */
+    List<SqlText> statements();
+
+    /** Whether it plainly gives a column of this name another value. */
+    default boolean sets(Field field) {
+        String name = Pattern.quote(field.name().toLowerCase(Locale.ROOT));
+        return statements().stream().anyMatch(statement -> statement.has("(?:\\bset |, ?)(?:\\w+\\.)?" + name + " ?="));
+    }
+}

@@ -1,0 +1,180 @@
+package dev.recordferry.backfill;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import javax.sql.DataSource;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A run's two connections. Closing it hands them back as they were found. */
+final class Session implements AutoCloseable {
+    private static final Duration TO_NOTICE_A_KILL = Duration.ofSeconds(2);
+
+    private final String database;
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final Sql writer;
+    private final Sql reader;
+    private final Dialect dialect;
+    private final boolean backslashEscapes;
+    private volatile @Nullable Statement reading;
+
+    /** @param database for messages, such as {@code the database shop} */
+    Session(DataSource source, String database) {
+        this.database = database;
+        try {
+            writer = connect(source);
+            reader = connect(source);
+            if (writer.with(one -> reader.with(one::equals))) {
+                throw new SettingsException(
+                        "A backfill needs two connections, and this DataSource gives the same one twice.");
+            }
+            dialect = writer.with(Dialect::of);
+            backslashEscapes = dialect == Dialect.MYSQL
+                    && !writer.texts("SELECT @@sql_mode").get(0).contains("NO_BACKSLASH_ESCAPES");
+            for (Sql sql : List.of(writer, reader)) {
+                dialect.limitWaits(sql).ifPresent(statement -> undo.push(() -> sql.run(statement)));
+            }
+            int isolation = reader.with(Connection::getTransactionIsolation);
+            undo.push(() -> change(reader, open -> open.setTransactionIsolation(isolation)));
+            // A stricter level would keep a snapshot between queries, or lock what is read.
+            change(reader, open -> open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
+            for (Sql sql : List.of(writer, reader)) {
+                change(sql, open -> open.setAutoCommit(false));
+                undo.push(() -> change(sql, open -> open.setAutoCommit(true)));
+                undo.push(sql::rollback);
+            }
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private Sql connect(DataSource source) {
+        Sql sql;
+        try {
+            sql = new Sql(source.getConnection(), this::failed);
+        } catch (SQLException e) {
+            throw new FerryException(
+                    "Cannot connect to " + database + ": "
+                            + said(e).replaceAll("(?i)(password=)[^;&\\s]*", "$1...")
+                            + ". Check its url, user and password, and that the server is up.",
+                    e);
+        }
+        undo.push(sql::close);
+        boolean autoCommit = sql.with(Connection::getAutoCommit);
+        undo.push(() -> change(sql, open -> open.setAutoCommit(autoCommit)));
+        change(sql, open -> open.setAutoCommit(true));
+        return sql;
+    }
+
+    Sql writer() {
+        return writer;
+    }
+
+    Sql reader() {
+        return reader;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    List<SqlText> parse(String what, String text) {
+        return SqlText.split(what, text, dialect, backslashEscapes);
+    }
+
+    /** The one statement in a text. */
+    SqlText parseQuery(String what, String text) {
+        List<SqlText> all = parse(what, text);
+        if (all.size() != 1) {
+            throw new SettingsException(what + " must be one query, and holds " + all.size() + ".");
+        }
+        return all.get(0);
+    }
+
+    /** Keeps other runs of the task out until this is closed. */
+    void lock(String task, Pace pace) {
+        Instant last = Instant.now().plus(TO_NOTICE_A_KILL);
+        while (!dialect.tryLock(this, task)) {
+            if (Instant.now().isAfter(last)) {
+                throw new FerryException("Another run of " + task
+                        + " is under way, so this one did nothing. `backfill --list` shows how far that is.");
+            }
+            pace.sleep(Duration.ofMillis(200));
+        }
+        undo.push(() -> {
+            writer.rollback();
+            dialect.unlock(this, task);
+        });
+        writer.rollback();
+    }
+
+    /** Notes the query that {@link #cancelReading} would end. */
+    void reading(Statement statement) {
+        reading = statement;
+    }
+
+    /** From any thread. */
+    void cancelReading() {
+        try {
+            Statement statement = reading;
+            if (statement != null && !statement.isClosed()) {
+                statement.cancel();
+            }
+        } catch (SQLException alreadyOver) {
+            // The run stops at its next step.
+        }
+    }
+
+    /** Lets the reader's snapshot go. On H2 that went with its statement, and the transaction holds the task's lock. */
+    void endReading() {
+        reading = null;
+        if (dialect != Dialect.H2) {
+            reader.rollback();
+        }
+    }
+
+    Sql.Failed failed(SQLException e) {
+        return new Sql.Failed(StringUtils.capitalize(database) + " answered: " + said(e) + ".", e);
+    }
+
+    /** The server's first line. Those after it repeat the statement or quote the whole row. */
+    static String said(SQLException e) {
+        return String.valueOf(e.getMessage())
+                .lines()
+                .findFirst()
+                .orElse("")
+                .replaceAll("^(?:ERROR: |FATAL: |\\(conn=\\d+\\) )|; SQL statement:$|\\.$", "");
+    }
+
+    @Override
+    public void close() {
+        while (!undo.isEmpty()) {
+            try {
+                undo.pop().run();
+            } catch (Sql.Failed broken) {
+                // A connection that is lost has no settings, locks or transaction left.
+            }
+        }
+    }
+
+    private interface Change {
+        void to(Connection connection) throws SQLException;
+    }
+
+    private static void change(Sql sql, Change change) {
+        sql.with(open -> {
+            change.to(open);
+            return open;
+        });
+    }
+}

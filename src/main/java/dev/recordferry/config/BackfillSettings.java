@@ -1,0 +1,111 @@
+package dev.recordferry.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.model.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
+
+/**
+ * The keys below {@code recordferry.backfills}.
+ *
+ * @param byTask by the task's name in lower case
+ */
+public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<String, ForTask> byTask) {
+    /** The numbers that both the settings and a task file take, each with the least that it may be. */
+    static final Map<String, Integer> NUMBERS =
+            new TreeMap<>(Map.of("batchSize", 1, "cursorThreshold", 1, "maxRowsPerSecond", 0, "retries", 0));
+
+    /** What is set for one task, and beats its file. */
+    public record ForTask(Path folder, Map<String, Integer> numbers) {}
+
+    static BackfillSettings read(List<Section> sections, Path base) {
+        ForTask all = sections.stream()
+                .filter(section -> section.name().isEmpty())
+                .map(section -> read(section, base, base.resolve("backfills")))
+                .findFirst()
+                .orElseGet(() -> new ForTask(base.resolve("backfills"), Map.of()));
+        Map<String, ForTask> byTask = new TreeMap<>();
+        for (Section section : sections) {
+            if (!section.name().isEmpty()) {
+                byTask.put(section.name(), read(section, base, all.folder()));
+            }
+        }
+        return new BackfillSettings(all.folder(), all.numbers(), byTask);
+    }
+
+    private static ForTask read(Section section, Path base, Path usualFolder) {
+        Map<String, Integer> numbers = new HashMap<>();
+        for (String word : NUMBERS.keySet()) {
+            section.optional(word, text -> number(word, text)).ifPresent(number -> numbers.put(word, number));
+        }
+        return new ForTask(
+                section.optional("folder", text -> LocalPaths.resolve(base, text))
+                        .orElse(usualFolder),
+                numbers);
+    }
+
+    static int number(String word, String text) {
+        return (int) Values.whole(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
+    }
+
+    ForTask forTask(String name) {
+        return byTask.getOrDefault(name.toLowerCase(Locale.ROOT), new ForTask(folder, Map.of()));
+    }
+
+    /** The tasks that have a file or a setting, in order. No file is opened. */
+    public List<String> names() {
+        Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        files(folder).forEach(file -> names.add(nameOf(file)));
+        names.addAll(byTask.keySet());
+        return List.copyOf(names);
+    }
+
+    /** The one file of a task. */
+    public Path file(String name) {
+        Path its = forTask(name).folder();
+        List<Path> found = files(its).stream()
+                .filter(file -> nameOf(file).equalsIgnoreCase(name))
+                .toList();
+        if (found.size() > 1) {
+            throw new SettingsException("Both " + found.get(0) + " and " + found.get(1) + " would be the backfill "
+                    + name + ". Remove one.");
+        }
+        if (found.isEmpty()) {
+            throw new SettingsException("There is no file " + its.resolve(name + ".yaml") + ". "
+                    + (byTask.containsKey(name.toLowerCase(Locale.ROOT))
+                            ? "Write it, or correct the settings that begin recordferry.backfills." + name + "."
+                            : names().isEmpty()
+                                    ? "docs/backfill.md shows how to write one."
+                                    : "The backfills are " + Words.list(names()) + "."));
+        }
+        return found.get(0);
+    }
+
+    static String nameOf(Path file) {
+        return FilenameUtils.getBaseName(file.toString());
+    }
+
+    private static List<Path> files(Path folder) {
+        if (!Files.isDirectory(folder)) {
+            return List.of();
+        }
+        try (Stream<Path> all = Files.list(folder)) {
+            return all.filter(file -> file.getFileName().toString().matches("(?i)[^.].*\\.ya?ml"))
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            throw new SettingsException("Cannot list " + folder + ": " + e.getMessage() + ". Check its permissions.");
+        }
+    }
+}

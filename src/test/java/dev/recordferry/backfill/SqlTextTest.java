@@ -1,0 +1,89 @@
+package dev.recordferry.backfill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.recordferry.database.Sql;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.UUID;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
+import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SqlTextTest {
+    private static SqlText.Bound bind(String sql, Dialect dialect) {
+        List<SqlText> statements = SqlText.split("execute", sql, dialect, dialect == Dialect.MYSQL);
+        assertThat(statements).hasSize(1);
+        return statements
+                .get(0)
+                .bind(List.of(
+                        new Field("id", Types.INTEGER, "int4", dialect),
+                        new Field("a b", Types.INTEGER, "int4", dialect)));
+    }
+
+    @Property(tries = 300, seed = "8")
+    void nothingInAStringIsAParameter(
+            @ForAll
+                    @Chars({':', 'i', 'd', '\'', '"', '\\', '?', ';', '-', '/', '*', '$', '#', '[', '\n'})
+                    @StringLength(max = 12)
+                    String text,
+            @ForAll Dialect dialect) {
+        String literal = Sql.literal(dialect == Dialect.MYSQL ? text.replace("\\", "\\\\") : text);
+
+        SqlText.Bound bound = bind("f(" + literal + ", :id, " + literal + ")", dialect);
+
+        assertThat(bound.parameters()).hasSize(1);
+        assertThat(bound.sql())
+                .isEqualTo("f(" + literal + ", " + bound.parameters().get(0).mark() + ", " + literal + ")");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " -> ", quoteCharacter = '~', textBlock = """
+            a[1:id], a[lo:id], a[:hi], a[:id] -> a[1:id], a[lo:id], a[:hi], a[@]
+            ARRAY[:id,:ID]::id[] -> ARRAY[@,@]::id[]
+            a ? b ?| c ?& d ?? e -> a ?? b ??| c ??& d ?? e
+            f(x := :"A b") -> f(x := @)
+            /* /* :id */ :id */ :id -> /* /* :id */ :id */ @
+            a$b$ + :id + $b$ $$ :id; $b$ -> a$b$ + @ + $b$ $$ :id; $b$
+            E'\\' :id' || '\\' || :id -> E'\\' :id' || '\\' || @
+            """)
+    void tellsParametersFromPostgresSyntax(String written, String sent) {
+        assertThat(bind(written, Dialect.POSTGRES).sql()).isEqualTo(sent.replace("@", "(?::\"int4\")"));
+    }
+
+    @Test
+    void aPlaceComesBackAsItWasSaved() {
+        Place place = new Place(List.of(
+                "a:\"ü",
+                (short) 1,
+                2,
+                3L,
+                BigInteger.TEN.pow(20),
+                new BigDecimal("1.50"),
+                0.1f,
+                0.1,
+                true,
+                new UUID(1, 2),
+                LocalDate.MAX,
+                LocalDateTime.MIN,
+                OffsetDateTime.MAX,
+                new byte[] {0, -1}));
+
+        assertThat(Place.parse(place.json()).sameAs(place)).isTrue();
+    }
+
+    @Test
+    void aProgressLineHasRateAndTimeLeft() {
+        assertThat(Meter.line(250_000, 1_000_000, 2500))
+                .isEqualTo("250,000 of 1,000,000 rows (25%), 2,500 rows a second, 5 min left.");
+    }
+}
