@@ -11,7 +11,6 @@ import dev.recordferry.importer.Mirror;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Words;
-import dev.recordferry.storage.Storages;
 import dev.recordferry.stream.Runs;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** All exporters, importers, followers and backfills of one settings file. Making it connects to nothing. */
 public final class Ferry implements AutoCloseable {
     private final Settings settings;
+    private final Settings settings;
     private final Plugins plugins;
     private final Routes routes;
     private final List<ExportPipeline> exporters = new ArrayList<>();
@@ -35,6 +35,7 @@ public final class Ferry implements AutoCloseable {
 
     /** @param reports gives each pipeline, by its title, the place to report to */
     public Ferry(Settings settings, Function<String, Report> reports) {
+        this.settings = settings;
         this.settings = settings;
         this.reports = reports;
         this.plugins = new Plugins(settings.folder());
@@ -63,7 +64,7 @@ public final class Ferry implements AutoCloseable {
     }
 
     private static Runs runs(PipelineSettings pipeline) {
-        return new Runs(Storages.open(pipeline.storage(), pipeline.pathPrefix()));
+        return Runs.of(pipeline);
     }
 
     /** The one of this name, or with no name all that are enabled. */
@@ -128,7 +129,7 @@ public final class Ferry implements AutoCloseable {
 
     /** Starts the schedules of those that have one and belong on this host. */
     public Schedules schedule(@Nullable String name) {
-        Schedules schedules = Schedules.start(pipelines(name), routes, reports);
+        Schedules schedules = Schedules.start(pipelines(name), settings.cluster(), routes, reports, Job::new);
         if (parts(name).stream()
                 .allMatch(part -> part instanceof BackfillPipeline
                         || (part instanceof Pipeline pipeline

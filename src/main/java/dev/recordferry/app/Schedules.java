@@ -1,22 +1,20 @@
 package dev.recordferry.app;
 
+import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.config.PipelineSettings;
-import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TimeZone;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.camel.component.quartz.QuartzComponent;
 import org.quartz.CronScheduleBuilder;
@@ -25,7 +23,6 @@ import org.quartz.TriggerBuilder;
 /** The running schedules of some pipelines. */
 public final class Schedules {
     private final List<Job> jobs = new ArrayList<>();
-    private volatile boolean stopping;
 
     private Schedules() {}
 
@@ -37,7 +34,13 @@ public final class Schedules {
         return jobs.isEmpty();
     }
 
-    static Schedules start(List<Pipeline> pipelines, Routes routes, Function<String, Report> reports) {
+    /** @param jobs makes the job of a pipeline that is scheduled here */
+    static Schedules start(
+            List<Pipeline> pipelines,
+            Optional<ClusterSettings> cluster,
+            Routes routes,
+            Function<String, Report> reports,
+            BiFunction<Pipeline, Report, Job> jobs) {
         Schedules schedules = new Schedules();
         for (Pipeline pipeline : pipelines) {
             PipelineSettings settings = pipeline.settings();
@@ -48,16 +51,17 @@ public final class Schedules {
                 report.line("Runs on " + settings.taskHost() + ", which is not this host.");
             } else {
                 routes.start(pipeline);
-                schedules.jobs.add(schedules.new Job(pipeline, report));
+                schedules.jobs.add(jobs.apply(pipeline, report));
             }
         }
         int triggers = schedules.jobs.stream()
-                .mapToInt(job -> job.pipeline.settings().cron().size())
+                .mapToInt(job -> job.pipeline().settings().cron().size())
                 .sum();
         for (Job job : schedules.jobs) {
-            job.report.line(
-                    "Scheduled " + job.pipeline.way() + "; next at " + Words.time(next(job.pipeline.settings())) + ".");
-            routes.schedule(job.pipeline, job, triggers);
+            job.report()
+                    .line("Scheduled " + job.pipeline().way() + "; next at "
+                            + Words.time(next(job.pipeline().settings())) + ".");
+            routes.schedule(job.pipeline(), job, triggers);
         }
         if (triggers > 0) {
             routes.startSchedules();
@@ -77,7 +81,7 @@ public final class Schedules {
         return quartz;
     }
 
-    private static Instant next(PipelineSettings settings) {
+    static Instant next(PipelineSettings settings) {
         return settings.cron().stream()
                 .map(cron ->
                         CronScheduleBuilder.cronSchedule(cron).inTimeZone(TimeZone.getTimeZone(settings.timeZone())))
@@ -93,66 +97,18 @@ public final class Schedules {
 
     /** Begins no more runs, and waits for those under way. Returns whether they ended in time. */
     public boolean stop(Duration patience) {
-        stopping = true;
+        jobs.forEach(Job::stop);
         Instant deadline = Instant.now().plus(patience);
         try {
             for (Job job : jobs) {
-                if (!job.running.tryAcquire(
-                        Duration.between(Instant.now(), deadline).toMillis(), TimeUnit.MILLISECONDS)) {
+                if (!job.awaitIdle(deadline)) {
                     return false;
                 }
-                job.running.release();
             }
             return true;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;
-        }
-    }
-
-    /** What {@code routes/schedule.yaml} calls. */
-    public final class Job {
-        private final Pipeline pipeline;
-        private final Report report;
-        private final Semaphore running = new Semaphore(1);
-        private String lastTrouble = "";
-
-        private Job(Pipeline pipeline, Report report) {
-            this.pipeline = pipeline;
-            this.report = report;
-        }
-
-        /** Never throws: the next time comes whatever happened. The same trouble is told once, not every second. */
-        public void fire() {
-            if (!running.tryAcquire()) {
-                return;
-            }
-            try {
-                if (!stopping) {
-                    tell(outcome());
-                }
-            } finally {
-                running.release();
-            }
-        }
-
-        private Outcome outcome() {
-            try {
-                return pipeline.runScheduled();
-            } catch (RuntimeException | VirtualMachineError e) {
-                return Outcome.bad("Failed. " + FerryException.explain(e).getMessage());
-            }
-        }
-
-        private void tell(Outcome outcome) {
-            String trouble = outcome.good()
-                    ? ""
-                    : outcome.summary().replaceAll("[\\d.,]+", "")
-                            + Instant.now().truncatedTo(ChronoUnit.HOURS);
-            if (!trouble.equals(lastTrouble) || (outcome.good() && !outcome.quiet())) {
-                report.line(outcome.summary());
-            }
-            lastTrouble = trouble;
         }
     }
 }

@@ -34,6 +34,7 @@ import picocli.CommandLine.Option;
         exitCodeList = {"0:Done.", "1:Failed, lagging or different.", "2:Bad usage or settings."},
         subcommands = {
             Demo.class,
+            Init.class,
             Staying.Run.class,
             Commands.Check.class,
             Commands.Export.class,
@@ -42,7 +43,10 @@ import picocli.CommandLine.Option;
             Staying.Follow.class,
             HistoryCommand.class,
             BackfillCommand.class,
-            Status.class
+            Status.class,
+            Inspect.class,
+            NewKey.class,
+            Completion.class
         })
 public final class Main {
     private final Console console;

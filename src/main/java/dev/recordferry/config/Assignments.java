@@ -18,12 +18,16 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** All that the user wrote, sorted into sections. */
 final class Assignments {
     private static final List<String> KINDS =
-            List.of("databases", "storages", "exporters", "importers", "followers", "backfills");
+            List.of("databases", "storages", "exporters", "importers", "followers", "backfills", "http", "cluster");
+
+    /** There is one of each, so it has no name. */
+    private static final Set<String> SINGLE = Set.of("http", "cluster");
+
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
     private static final Pattern DOTTED_WORDS = Pattern.compile("[A-Za-z]++(?:\\.[\\w*-]++)++");
     private static final Pattern GLUED_SECRET =
-            Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret))[^.].*|:.*");
+            Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret|encryptionKey|token))[^.].*|:.*");
     private static final int LONGEST_SHOWN = 200;
 
     private final Mistakes mistakes;
@@ -109,7 +113,12 @@ final class Assignments {
         String[] parts = assignment.key().split("\\.", 4);
         String kind = lowerCase(parts[1]);
         if (!KINDS.contains(kind)) {
-            unknown(assignment, "Did you mean it to begin " + Assignment.PREFIX + nearest(kind, KINDS) + ".NAME?");
+            unknown(
+                    assignment,
+                    "Did you mean it to begin " + Assignment.PREFIX + nearest(kind, KINDS)
+                            + (SINGLE.contains(nearest(kind, KINDS)) ? "?" : ".NAME?"));
+        } else if (SINGLE.contains(kind)) {
+            section(kind, "").add(String.join(".", List.of(parts).subList(2, parts.length)), assignment);
         } else if (kind.equals("backfills") && parts.length == 3) {
             section(kind, "").add(parts[2], assignment);
         } else if (parts.length < 4) {

@@ -2,6 +2,7 @@ package dev.recordferry.config;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * All settings, checked.
@@ -14,4 +15,6 @@ public record Settings(
         Map<String, ExporterSettings> exporters,
         Map<String, ImporterSettings> importers,
         Map<String, FollowerSettings> followers,
-        BackfillSettings backfills) {}
+        BackfillSettings backfills,
+        Optional<HttpSettings> http,
+        Optional<ClusterSettings> cluster) {}

@@ -47,9 +47,21 @@ public final class SettingsFile {
         var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
         var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
         BackfillSettings backfills = BackfillSettings.read(given.sections("backfills"), folder);
+        var http = given.sections("http").stream().findFirst().flatMap(HttpSettings::read);
+        var cluster = given.sections("cluster").stream()
+                .findFirst()
+                .flatMap(section -> ClusterSettings.read(section, databases));
         given.reportUnknownKeys();
         mistakes.throwIfAny(source);
-        return new Settings(folder, whole(databases), whole(exporters), whole(importers), whole(followers), backfills);
+        return new Settings(
+                folder,
+                whole(databases),
+                whole(exporters),
+                whole(importers),
+                whole(followers),
+                backfills,
+                http,
+                cluster);
     }
 
     private static <T> Map<String, Optional<T>> each(List<Section> sections, Function<Section, Optional<T>> reader) {

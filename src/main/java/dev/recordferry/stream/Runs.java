@@ -2,7 +2,9 @@ package dev.recordferry.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.storage.Storage;
+import dev.recordferry.storage.Storages;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +16,11 @@ public final class Runs {
 
     public Runs(Storage storage) {
         this.storage = storage;
+    }
+
+    /** Touches neither disk nor network. */
+    public static Runs of(PipelineSettings pipeline) {
+        return new Runs(Storages.open(pipeline.storage(), pipeline.pathPrefix()));
     }
 
     public Storage storage() {

@@ -1,0 +1,36 @@
+package dev.recordferry.config;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys below {@code recordferry.http}.
+ *
+ * @param token what every request but that for health must carry; null only on loopback
+ */
+public record HttpSettings(String host, int port, @Nullable Secret token) {
+    private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(?:\\.\\d{1,3}){3}|\\[?::1]?");
+    private static final int SHORTEST_TOKEN = 16;
+
+    /** Nothing without a port. */
+    static Optional<HttpSettings> read(Section section) {
+        Optional<Integer> port = section.optional("port", text -> (int) Values.whole(text, 1, 65535));
+        String host = section.optional("host", Values::host).orElse("127.0.0.1");
+        Optional<Secret> token = section.optional("token", Syntax.PASSWORD, HttpSettings::token);
+        if (port.isPresent() && token.isEmpty() && !LOOPBACK.matcher(host).matches()) {
+            section.mistake(
+                    "host",
+                    "Any address but loopback needs " + section.key()
+                            + ".token. Make one with `openssl rand -hex 32`.");
+        }
+        return port.map(found -> new HttpSettings(host, found, token.orElse(null)));
+    }
+
+    private static Secret token(String text) {
+        if (text.strip().length() < SHORTEST_TOKEN) {
+            throw new BadValue("The token is too short. Give it at least " + SHORTEST_TOKEN + " random characters.");
+        }
+        return new Secret(text.strip());
+    }
+}
