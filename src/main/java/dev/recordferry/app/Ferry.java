@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** All exporters, importers, followers and backfills of one settings file. Making it connects to nothing. */
 public final class Ferry implements AutoCloseable {
     private final Settings settings;
-    private final Settings settings;
     private final Plugins plugins;
     private final Routes routes;
     private final List<ExportPipeline> exporters = new ArrayList<>();
@@ -35,7 +34,6 @@ public final class Ferry implements AutoCloseable {
 
     /** @param reports gives each pipeline, by its title, the place to report to */
     public Ferry(Settings settings, Function<String, Report> reports) {
-        this.settings = settings;
         this.settings = settings;
         this.reports = reports;
         this.plugins = new Plugins(settings.folder());

@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -62,7 +63,7 @@ class SchedulesTest extends CamelTestSupport {
         Settings settings = settings(cron, zone);
         try (Routes routes = new Routes(settings);
                 Ferry ferry = new Ferry(settings, title -> line -> {})) {
-            Schedules.start(ferry.pipelines(null), routes, title -> line -> {});
+            Schedules.start(ferry.pipelines(null), Optional.empty(), routes, title -> line -> {}, Job::new);
 
             CronTrigger trigger = (CronTrigger) routes.context()
                     .getComponent("quartz", QuartzComponent.class)
