@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -192,6 +193,15 @@ final class SqlText {
     }
 
     Bound bind(List<Field> fields) {
+        return bind(fields, Field::mark, "");
+    }
+
+    /** An UPDATE with this FROM clause, and other expressions in place of its marks. */
+    String joined(String from, List<Field> fields, Function<Field, String> value) {
+        return bind(fields, value, from).sql();
+    }
+
+    private Bound bind(List<Field> fields, Function<Field, String> mark, String beforeWhere) {
         StringBuilder sql = new StringBuilder();
         List<Field> parameters = new ArrayList<>();
         for (Token token : tokens) {
@@ -202,7 +212,10 @@ final class SqlText {
                 throw Field.missing(what + " uses " + token.text(), fields);
             }
             field.ifPresent(parameters::add);
-            sql.append(field.map(Field::mark).orElseGet(() -> forJdbc(token)));
+            if (token.kind() == Kind.CODE && token.text().equalsIgnoreCase("where")) {
+                sql.append(beforeWhere);
+            }
+            sql.append(field.map(mark).orElseGet(() -> forJdbc(token)));
         }
         return new Bound(sql.toString().strip(), parameters);
     }

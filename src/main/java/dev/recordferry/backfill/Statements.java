@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
@@ -17,6 +18,8 @@ final class Statements implements RowWork {
 
     /** The other engines go on after a statement of a JDBC batch has failed, and would wait for each locked row in turn. */
     private final boolean pipelined;
+
+    private final Optional<BatchUpdate> atOnce;
 
     Statements(Session session, List<String> execute, List<Field> fields) {
         this.session = session;
@@ -36,6 +39,7 @@ final class Statements implements RowWork {
         this.pipelined = session.dialect() == Dialect.POSTGRES
                 && texts.size() == 1
                 && texts.get(0).has("^(?:update|insert|delete|merge)\\b(?!.*\\breturning\\b)");
+        this.atOnce = pipelined ? BatchUpdate.of(session, texts.get(0), fields) : Optional.empty();
     }
 
     @Override
@@ -45,6 +49,11 @@ final class Statements implements RowWork {
 
     @Override
     public OptionalLong apply(List<Map<String, Object>> rows, boolean singly) throws RowFailed {
+        OptionalLong changed =
+                singly || atOnce.isEmpty() ? OptionalLong.empty() : atOnce.get().apply(rows);
+        if (changed.isPresent()) {
+            return changed;
+        }
         List<PreparedStatement> prepared = new ArrayList<>();
         try {
             for (SqlText.Bound statement : bound) {

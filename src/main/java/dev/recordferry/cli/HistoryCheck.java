@@ -8,6 +8,7 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.history.Histories;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Outcome;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -18,10 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of {@code check} that looks at row history. */
 record HistoryCheck(Settings settings, Console console) {
-    /** Whether an exporter, importer or follower has this name; with no name, whether there is any. */
+    /** Whether an exporter, importer, follower or backfill has this name; with no name, whether there is any. */
     private boolean hasParts(@Nullable String name) {
-        return Stream.of(settings.exporters(), settings.importers(), settings.followers())
-                .flatMap(parts -> parts.keySet().stream())
+        return Stream.of(
+                        settings.exporters().keySet(),
+                        settings.importers().keySet(),
+                        settings.followers().keySet(),
+                        settings.backfills().names())
+                .flatMap(Collection::stream)
                 .anyMatch(part -> name == null || part.equals(name));
     }
 
