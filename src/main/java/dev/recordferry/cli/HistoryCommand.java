@@ -220,7 +220,7 @@ final class HistoryCommand {
                 throw new SettingsException(
                         "Say which entries to remove, as with --before 2026-01-31 or --older-than 90d.");
             }
-            Instant time = HistoryTime.parse(
+            Instant time = HistoryTime.parseUnambiguous(
                     requireNonNullElse(before, String.join(" ", words.subList(tables, words.size()))));
             List<String> chosen = words.subList(0, tables);
             return histories -> histories.prune(chosen, time, dryRun);

@@ -35,6 +35,16 @@ final class HistoryTime {
                 || DATE.matcher(text).matches();
     }
 
+    /** For what cannot be undone, where {@code 6m} read as minutes would cost someone who meant months. */
+    static Instant parseUnambiguous(String typed) {
+        Matcher age = AGE.matcher(typed.strip());
+        if (age.matches() && age.group(2).equalsIgnoreCase("m")) {
+            throw new SettingsException(
+                    typed + " could be minutes or months. Write " + age.group(1) + "min, or give days, as in 180d.");
+        }
+        return parse(typed);
+    }
+
     static Instant parse(String typed) {
         String text = typed.strip();
         Matcher age = AGE.matcher(text.equalsIgnoreCase("now") ? "0s" : text);

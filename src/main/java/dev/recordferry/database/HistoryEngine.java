@@ -42,8 +42,8 @@ public interface HistoryEngine extends AutoCloseable {
      */
     List<String> enabling(HistoryShape table, TableName log, HistorySetup setup);
 
-    /** The statements that drop the triggers and leave a note of it. */
-    List<String> disabling(TableName log);
+    /** The statements that drop the triggers and leave a note of it, which holds this JSON. */
+    List<String> disabling(TableName log, String json);
 
     /** The statement that writes a note: an entry with an empty key that is about the history itself. */
     String noting(TableName log, String operation, String json);

@@ -3,9 +3,14 @@ package dev.recordferry.database;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.model.TableName;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the columns of its primary key
  * @param places where the engine numbers columns for life: by the id of the table or of a partition, then by that
  *     number, their names
+ * @param formulas the expression of each generated column
  * @param refusal why it can have no history, or null
  */
 public record HistoryShape(
@@ -22,6 +28,7 @@ public record HistoryShape(
         List<Field> fields,
         List<String> key,
         Map<Long, Map<Long, String>> places,
+        Map<String, String> formulas,
         @Nullable String refusal) {
     /** What matters about a column. */
     public enum Trait {
@@ -60,6 +67,25 @@ public record HistoryShape(
 
     public List<String> names() {
         return fields.stream().map(Field::name).toList();
+    }
+
+    /** The generated columns, outside the key, whose expressions name one of these columns or each other. */
+    public Set<String> derivedFrom(Collection<String> columns) {
+        Set<String> derived = new TreeSet<>();
+        Deque<String> sources = new ArrayDeque<>(columns);
+        while (!sources.isEmpty()) {
+            Pattern word = Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(unquoted(sources.remove())) + "(?!\\w)");
+            formulas.forEach((column, formula) -> {
+                if (word.matcher(unquoted(formula)).find() && !key.contains(column) && derived.add(column)) {
+                    sources.add(column);
+                }
+            });
+        }
+        return derived;
+    }
+
+    private static String unquoted(String text) {
+        return text.replaceAll("[\"`]+", " ");
     }
 
     public Field field(String column) {

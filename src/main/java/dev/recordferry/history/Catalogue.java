@@ -43,12 +43,7 @@ final class Catalogue {
                 Setups read = new Setups(new Log(engine, log));
                 if (!read.isEmpty()) {
                     setups.put(log, read);
-                    subjects.put(
-                            log,
-                            attached.getOrDefault(
-                                    log,
-                                    new TableName(
-                                            log.schema(), read.latest().setup().table())));
+                    subjects.put(log, attached.getOrDefault(log, noted(log, read.subject())));
                 }
             } catch (FerryException e) {
                 unreadable.put(log, e);
@@ -57,6 +52,12 @@ final class Catalogue {
         attached.keySet().stream()
                 .filter(log -> !tables.contains(log))
                 .forEach(log -> orphans.put(log, attached.get(log)));
+    }
+
+    /** A history stands beside its table, also in a copied or renamed schema, unless the table was moved away. */
+    private TableName noted(TableName log, TableName subject) {
+        TableName beside = new TableName(log.schema(), subject.name());
+        return !tables.contains(beside) && tables.contains(subject) ? subject : beside;
     }
 
     static boolean isLog(TableName table) {
@@ -123,6 +124,7 @@ final class Catalogue {
                                 .map(column -> HistoryShape.Field.of(column.name(), column.type()))
                                 .toList(),
                         last.key(),
+                        Map.of(),
                         Map.of(),
                         null);
         return new Recorded(new Log(engine, log), notes, shape, exists);

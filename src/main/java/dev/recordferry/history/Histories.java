@@ -109,6 +109,10 @@ public final class Histories {
                     print,
                     "Recording " + table.name() + " in " + log
                             + (excluded.isEmpty() ? "" : ", without " + Words.list(excluded)) + ".");
+            Set<String> derived = table.derivedFrom(excluded);
+            if (!derived.isEmpty()) {
+                aside.accept(Words.list(derived) + " stays out, since it is generated from an excluded column.");
+            }
             if (!plan.suspects.isEmpty()) {
                 aside.accept(Words.list(plan.suspects)
                         + " stays out, since it may be an excluded column under a new name. --include records it.");
@@ -127,7 +131,7 @@ public final class Histories {
         for (Recorded recorded : typed.stream().map(catalogue::require).toList()) {
             TableName log = recorded.log().name();
             apply(
-                    engine.disabling(log),
+                    engine.disabling(log, Setups.naming(recorded.table().name())),
                     print,
                     "No longer recording " + recorded.table().name() + ". Its entries stay in " + log + ".");
         }

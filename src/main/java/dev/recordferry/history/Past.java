@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,7 @@ record Past(
             List<String> columns = recorded.table().names().stream()
                     .filter(name -> !unknown.containsKey(name))
                     .toList();
-            Trace row = Trace.toTheEnd(recorded, key, after, columns, lock);
+            Trace row = Trace.toTheEnd(recorded, key, after, time, columns, lock);
             boolean wasGone = last.filter(
                             entry -> entry.leaves() && entry.kind() != Entry.Kind.MOVED && current(recorded, entry))
                     .isPresent();
@@ -98,7 +99,10 @@ record Past(
         if (pruned.isPresent()) {
             throw new FerryException(lead + "Its entries up to " + Log.time(pruned.get()) + " UTC were pruned.");
         }
-        return findings.blind();
+        return Stream.concat(
+                        findings.stale().stream().map(fault -> fault + " `history enable` repairs that."),
+                        findings.blind().stream())
+                .toList();
     }
 
     /** Notes the columns that a setup did not record. */
@@ -121,5 +125,9 @@ record Past(
                 unknown.putIfAbsent(field.name(), "not recorded then");
             }
         }
+        List<String> hidden = unknown.keySet().stream()
+                .filter(name -> "excluded".equals(unknown.get(name)))
+                .toList();
+        table.derivedFrom(hidden).forEach(name -> unknown.put(name, "excluded"));
     }
 }

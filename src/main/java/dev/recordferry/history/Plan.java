@@ -42,6 +42,7 @@ final class Plan {
             excluded.add(column);
             suspects.remove(column);
         }
+        excluded.addAll(table.derivedFrom(excluded));
     }
 
     private void inherit(Setups earlier, Map<String, String> stated) {

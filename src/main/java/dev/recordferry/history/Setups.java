@@ -69,6 +69,26 @@ final class Setups {
                         && note.id() > latest().note().id());
     }
 
+    /** What a disable note holds, since no trigger is left to tell which table the history is about. */
+    static String naming(TableName table) {
+        return JSON.createObjectNode()
+                .put("schema", table.schema())
+                .put("table", table.name())
+                .toString();
+    }
+
+    /** The table's name as it was last noted. */
+    TableName subject() {
+        return notes.stream()
+                .filter(note -> note.kind() != Entry.Kind.PRUNE)
+                .map(this::tree)
+                .filter(json -> json.has("table"))
+                .reduce((a, b) -> b)
+                .map(json -> new TableName(
+                        json.path("schema").asText(), json.path("table").asText()))
+                .orElseThrow();
+    }
+
     /** Since when every change has been recorded. */
     Instant since() {
         Instant since = steps.get(0).note().at();

@@ -1,11 +1,14 @@
 package dev.recordferry.history;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.recordferry.testing.Engine;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class H2HistoryTest extends HistoryContract {
     @Override
@@ -65,5 +68,16 @@ class H2HistoryTest extends HistoryContract {
     Connection application() throws SQLException {
         db.run("CREATE USER application PASSWORD 'its-password'; GRANT ALL ON item TO application");
         return DriverManager.getConnection(db.url().replace(";MAX_COMPACT_TIME=0", ""), "application", "its-password");
+    }
+
+    @Test
+    void followsARowWhoseCascadeIsRecordedAheadOfItsNewKey() {
+        db.run(
+                "CREATE TABLE t (id int PRIMARY KEY, boss int REFERENCES t (id) ON UPDATE CASCADE); INSERT INTO t VALUES (1, NULL), (2, 1)");
+        enable("t");
+        String before = now();
+        db.run("UPDATE t SET id = id + 100");
+
+        assertThat(at("t", "2", before)).isEqualTo("{'id':2,'boss':1}");
     }
 }

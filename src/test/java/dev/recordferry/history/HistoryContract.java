@@ -190,6 +190,31 @@ abstract class HistoryContract extends HistoryFixture {
     }
 
     @Test
+    void whatIsGeneratedFromAnExcludedColumnStaysOut() {
+        db.run(
+                "CREATE TABLE t (id int PRIMARY KEY, pin varchar(20), pins int, low varchar(20) GENERATED ALWAYS AS (lower(pin)) %1$s, twice int GENERATED ALWAYS AS (pins * 2) %1$s)"
+                        .formatted(engine() == Engine.H2 ? "" : "STORED"));
+        enable("t", "--exclude", "pin").says("low stays out");
+        db.run("INSERT INTO t (id, pin, pins) VALUES (1, 'hush-1', 1); UPDATE t SET pin = 'hush-2'; DELETE FROM t");
+
+        assertThat(entries("t")).containsExactly("insert {'id':1} {}", "delete {'id':1} {'id':1,'pins':1,'twice':2}");
+    }
+
+    @Test
+    void aRenamedTableKeepsItsHistoryWhenDisabled() {
+        db.run(ITEM);
+        enable("item");
+        db.run("INSERT INTO item VALUES (1, 'a', 1); ALTER TABLE item RENAME TO article");
+        history("disable", "article").succeeded();
+        assertThat(entries("article")).containsExactly("insert {'id':1} {}");
+
+        enable("article");
+        db.run("UPDATE article SET name = 'b'");
+        history("prune", "--older-than", "0M").failed(2, "minutes or months");
+        assertThat(entries("article")).containsExactly("insert {'id':1} {}", "update {'id':1} {'name':'a'}");
+    }
+
+    @Test
     void refusesTimesThatItCannotAnswerFor() {
         db.run(ITEM + "; INSERT INTO item VALUES (1, 'a', 1)");
         history("show", "item").failed(1, "has no history");

@@ -98,6 +98,7 @@ class MariaDbHistoryTest extends HistoryContract {
         enable("t");
         db.run("ALTER TABLE t ADD FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE");
         command("check").failed(1, "cascades from parent");
+        history("at", "t", "1", "now").succeeded().says("cascades from parent");
         enable("t");
         command("check", "shop").succeeded();
         db.run("DELETE FROM parent");

@@ -245,6 +245,31 @@ class PostgresHistoryTest extends HistoryContract {
     }
 
     @Test
+    void writesGoOnWhenARestoreGaveTheTablesOidToAnIndex() {
+        db.run("CREATE TABLE t (id int PRIMARY KEY, v int)");
+        enable("t");
+        db.run(db.value(
+                "SELECT replace(pg_get_functiondef('%s()'::regprocedure), 't'::regclass::oid::text, 't_pkey'::regclass::oid::text)"
+                        .formatted(log())));
+        db.run("INSERT INTO t VALUES (1, 1); UPDATE t SET v = 2");
+
+        assertThat(entries("t")).containsExactly("insert {'id':1} {}", "update {'id':1} {'v':1}");
+    }
+
+    @Test
+    void aNewColumnGeneratedFromAnExcludedOneStaysOut() {
+        db.run("CREATE TABLE t (id int PRIMARY KEY, secret text, v int); INSERT INTO t VALUES (1, 'hush-1', 1)");
+        enable("t", "--exclude", "secret");
+        db.run(
+                "ALTER TABLE t ADD low text GENERATED ALWAYS AS (lower(secret)) STORED, ADD twice int GENERATED ALWAYS AS (v * 2) STORED");
+        String before = now();
+        db.run("UPDATE t SET secret = 'hush-2', v = 2");
+
+        assertThat(entries("t")).containsExactly("update {'id':1} {'v':1,'twice':2}");
+        history("at", "t", "1", before).succeeded().says("low: (excluded)");
+    }
+
+    @Test
     void aRestoredTriggerKeepsARenamedSecretOut() {
         db.run("CREATE TABLE t (pad int, id int PRIMARY KEY, secret text, v int); ALTER TABLE t DROP pad");
         enable("t", "--exclude", "secret");

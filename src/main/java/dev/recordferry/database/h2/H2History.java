@@ -61,7 +61,13 @@ record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
                 SELECT c.COLUMN_NAME FROM INFORMATION_SCHEMA.INDEXES i JOIN INFORMATION_SCHEMA.INDEX_COLUMNS c
                   ON c.INDEX_SCHEMA = i.INDEX_SCHEMA AND c.INDEX_NAME = i.INDEX_NAME
                 WHERE i.TABLE_SCHEMA = ? AND i.TABLE_NAME = ? AND i.INDEX_TYPE_NAME = 'PRIMARY KEY' ORDER BY c.ORDINAL_POSITION""", table.schema(), table.name());
-        return new HistoryShape(table, fields, key, Map.of(), null);
+        Map<String, String> formulas = H2Meta.list(
+                        sql, """
+                SELECT COLUMN_NAME, GENERATION_EXPRESSION FROM INFORMATION_SCHEMA.COLUMNS
+                WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND GENERATION_EXPRESSION IS NOT NULL""", row -> Map.entry(row.getString(1), row.getString(2)), table.schema(), table.name())
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return new HistoryShape(table, fields, key, Map.of(), formulas, null);
     }
 
     @Override
@@ -100,8 +106,8 @@ record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
     }
 
     @Override
-    public List<String> disabling(TableName log) {
-        return List.of(noting(log, "disable", "{}"), "DROP TRIGGER IF EXISTS " + Sql.quote(log));
+    public List<String> disabling(TableName log, String json) {
+        return List.of(noting(log, "disable", json), "DROP TRIGGER IF EXISTS " + Sql.quote(log));
     }
 
     /** The key is a blank, which unlike an empty text is not NULL in Oracle mode. */

@@ -89,11 +89,17 @@ record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
         List<String> storage = sql.texts(
                 "SELECT engine FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
                 table.name());
+        Map<String, String> formulas =
+                sql.list("""
+                SELECT column_name, generation_expression FROM information_schema.columns
+                WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), table.name()).stream()
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
         return new HistoryShape(
                 table,
                 fields,
                 key,
                 Map.of(),
+                formulas,
                 new TableCatalog(sql).transactionalEngines().containsAll(storage)
                         ? null
                         : "it is stored by " + storage.get(0) + ", which has no transactions. Run ALTER TABLE " + table
@@ -189,8 +195,8 @@ record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
     }
 
     @Override
-    public List<String> disabling(TableName log) {
-        return Stream.of(BEGIN, replacing(log, List.of()), List.of(noting(log, "disable", "{}")), END)
+    public List<String> disabling(TableName log, String json) {
+        return Stream.of(BEGIN, replacing(log, List.of()), List.of(noting(log, "disable", json)), END)
                 .flatMap(List::stream)
                 .toList();
     }

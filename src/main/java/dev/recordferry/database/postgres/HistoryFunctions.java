@@ -43,6 +43,13 @@ final class HistoryFunctions {
                   -- Restored from a dump, which renumbers columns: any new name may be that of an excluded one.
                   known := setup[4]::text[];
                 END IF;
+                -- A column that was added since may be generated from an excluded one.
+                hidden := hidden || ARRAY(
+                  SELECT made.attname::text FROM pg_attrdef d
+                  JOIN pg_attribute made ON made.attrelid = rel AND made.attnum = d.adnum AND made.attgenerated <> ''
+                  JOIN pg_attribute source ON source.attrelid = rel AND source.attname = ANY (hidden)
+                  WHERE d.adrelid = rel AND made.attnum <> ALL (coalesce(keys, '{}'))
+                    AND strpos(d.adbin::text, ':varattno ' || source.attnum || ' ') > 0);
               END IF;
 
               FOR i IN 1..cardinality(parts) - shift LOOP
@@ -108,6 +115,9 @@ final class HistoryFunctions {
                 shape := shape || format('%L %s ', label, kind);
               END LOOP;
               RETURN shape;
+            EXCEPTION WHEN undefined_object OR wrong_object_type OR insufficient_privilege THEN
+              -- After a restore the oid may be that of an index, or of anything else.
+              RETURN NULL;
             END""";
 
     /** Follows the test for the shortcut, and like it must name every schema. */

@@ -124,7 +124,7 @@ record HistoryScript(TableName log) {
                 "DO " + body(fill(ATTACH, more)));
     }
 
-    List<String> disabling() {
+    List<String> disabling(String json) {
         return List.of("DO "
                 + body(fill(
                         "DECLARE\n  step text;\nBEGIN\n" + DETACH + """
@@ -132,7 +132,7 @@ record HistoryScript(TableName log) {
                     ${spell}(record), ${shape}(oid);
                   ${note};
                 END""",
-                        Map.of("note", note("disable", "{}", "NULL")))));
+                        Map.of("note", note("disable", json, "NULL")))));
     }
 
     String note(String operation, String json, String places) {

@@ -84,7 +84,12 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
                 FROM pg_class WHERE oid = ?::regclass AND relispartition
                 UNION ALL SELECT 'other tables inherit from it, and its key does not hold across them'
                 FROM pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE c.oid = ?::regclass AND relkind = 'r'""", name, name);
-        return new HistoryShape(table, fields, key, places, refusals.isEmpty() ? null : refusals.get(0));
+        Map<String, String> formulas =
+                sql.list("""
+                SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+                WHERE adrelid = ?::regclass AND attgenerated <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), name).stream()
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return new HistoryShape(table, fields, key, places, formulas, refusals.isEmpty() ? null : refusals.get(0));
     }
 
     @Override
@@ -110,8 +115,8 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
     }
 
     @Override
-    public List<String> disabling(TableName log) {
-        return new HistoryScript(log).disabling();
+    public List<String> disabling(TableName log, String json) {
+        return new HistoryScript(log).disabling(json);
     }
 
     @Override
