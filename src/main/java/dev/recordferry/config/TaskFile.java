@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,10 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 public final class TaskFile {
     private static final long MOST_BYTES = 1 << 20;
     private static final String AS_BLOCK = "Write a | in its place, and the SQL indented on the lines below.";
+    /** One of PostgreSQL's JSON operators, or any # that a condition follows. */
+    private static final Pattern SQL_AS_COMMENT =
+            Pattern.compile("\\s#(?:[>#-]\\S*\\s*['\"(:A]|.*(?:\\bWHERE\\b.*(?:[=<>]| IS | IN )|=\\s*:[\"\\p{L}_]))");
+
     private static final List<String> WORDS = Stream.concat(
                     Stream.of("database", "select", "execute", "processor", "key", "pauseWhile"),
                     BackfillSettings.NUMBERS.keySet().stream())
@@ -144,9 +149,8 @@ public final class TaskFile {
             return Optional.empty();
         }
         Mark end = node.getEndMark().orElseThrow();
-        if (scalar.isPlain()
-                && StringUtils.substring(lines.get(Math.min(end.getLine(), lines.size() - 1)), end.getColumn())
-                        .matches(".*?\\s#[>#-]\\S*\\s*['\"(:A].*")) {
+        String rest = StringUtils.substring(lines.get(Math.min(end.getLine(), lines.size() - 1)), end.getColumn());
+        if (scalar.isPlain() && SQL_AS_COMMENT.matcher(rest).find()) {
             mistake(node, word, "YAML reads the # as the start of a comment. " + AS_BLOCK);
         }
         if (scalar.getScalarStyle() != ScalarStyle.LITERAL

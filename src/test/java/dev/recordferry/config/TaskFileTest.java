@@ -84,6 +84,8 @@ class TaskFileTest {
             key: other -> line 8: key: This key is there twice
             processor: a.B -> either execute or processor, and has both
             pauseWhile: SELECT doc #>> '{a}' = 'x' FROM t -> YAML reads the # as the start of a comment
+            pauseWhile: SELECT a # 1 FROM t WHERE b IS NULL -> YAML reads the # as the start of a comment
+            pauseWhile: update t set a = :a # 1 where id = :id -> YAML reads the # as the start of a comment
             pauseWhile: SELECT 1 -- why|  FROM t -> a -- comment would hide what follows
             pauseWhile: SELECT 'a: b' -> is not YAML at line 8
             """)
