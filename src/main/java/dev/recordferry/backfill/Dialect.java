@@ -45,6 +45,33 @@ enum Dialect {
         return this == MYSQL ? " LIMIT " + rows : " FETCH FIRST " + rows + " ROWS ONLY";
     }
 
+    /**
+     * What stands for a value of this type in a statement. PostgreSQL needs the cast for a text or a NULL. H2 would take
+     * the type from what is beside the mark, and so round 1.25 to 1 in {@code ? * 100}.
+     */
+    String mark(String typeName, int precision, int scale) {
+        return switch (this) {
+            case POSTGRES -> "(?::" + (typeName.startsWith("\"") ? typeName : Sql.quote(typeName)) + ")";
+            case MYSQL -> "?";
+            // The name of such a type leaves out the sizes of its parts, or has lost their letter case.
+            case H2 ->
+                typeName.matches("(?s)(?:enum|row|geometry|null|java_object)\\b.*|.* array")
+                        ? "?"
+                        : "CAST(? AS " + sizedForH2(typeName, precision, scale) + ")";
+        };
+    }
+
+    /** Without a size, these types would cut or round a value. */
+    private static String sizedForH2(String typeName, int precision, int scale) {
+        return switch (typeName) {
+            case "numeric", "decimal" -> typeName + "(" + precision + ", " + scale + ")";
+            case "character", "binary", "float" -> typeName + "(" + precision + ")";
+            case "interval second" -> "interval second(18, 9)";
+            default ->
+                typeName.replaceFirst("^interval \\w+", "$0(18)").replaceFirst("^time(?:stamp)?|to second$", "$0(9)");
+        };
+    }
+
     /** Gives a connection its time-outs, and returns the statement that takes them back, if one is needed. */
     Optional<String> limitWaits(Sql sql) {
         return switch (this) {

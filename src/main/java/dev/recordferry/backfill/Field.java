@@ -3,7 +3,6 @@ package dev.recordferry.backfill;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.Sql;
 import dev.recordferry.model.Words;
 import java.math.BigInteger;
 import java.sql.Array;
@@ -35,8 +34,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type one of {@link Types}
  * @param typeName the engine's own, in lower case but on PostgreSQL
+ * @param mark what stands for its value in a statement
  */
-record Field(String name, int type, String typeName, Dialect dialect) {
+record Field(String name, int type, String typeName, String mark, Dialect dialect) {
     private static final Set<String> POSTGRES_OBJECTS =
             Set.of("int2", "int4", "int8", "numeric", "float4", "float8", "bool", "bytea", "uuid");
     private static final Set<String> MYSQL_TIMES = Set.of("date", "time", "datetime", "timestamp", "year");
@@ -48,19 +48,17 @@ record Field(String name, int type, String typeName, Dialect dialect) {
             if (find(fields, name).isPresent()) {
                 throw new SettingsException("select has two columns named " + name + ". Rename one with AS.");
             }
-            String typeName = columns.getColumnTypeName(i);
-            fields.add(new Field(
-                    name,
-                    columns.getColumnType(i),
-                    dialect != Dialect.POSTGRES
-                            ? typeName.toLowerCase(Locale.ROOT)
-                            : switch (typeName) {
-                                case "smallserial" -> "int2";
-                                case "serial" -> "int4";
-                                case "bigserial" -> "int8";
-                                default -> typeName;
-                            },
-                    dialect));
+            String given = columns.getColumnTypeName(i);
+            String typeName = dialect != Dialect.POSTGRES
+                    ? given.toLowerCase(Locale.ROOT)
+                    : switch (given) {
+                        case "smallserial" -> "int2";
+                        case "serial" -> "int4";
+                        case "bigserial" -> "int8";
+                        default -> given;
+                    };
+            String mark = dialect.mark(typeName, columns.getPrecision(i), columns.getScale(i));
+            fields.add(new Field(name, columns.getColumnType(i), typeName, mark, dialect));
         }
         return fields;
     }
@@ -87,13 +85,6 @@ record Field(String name, int type, String typeName, Dialect dialect) {
             return "CAST(" + reference() + " AS CHAR)";
         }
         return dialect == Dialect.MYSQL && type == Types.REAL ? reference() + " + 0e0" : reference();
-    }
-
-    /** Its place in a statement. On PostgreSQL the cast gives a text or a NULL the column's own type. */
-    String mark() {
-        return dialect == Dialect.POSTGRES
-                ? "(?::" + (typeName.startsWith("\"") ? typeName : Sql.quote(typeName)) + ")"
-                : "?";
     }
 
     @Nullable
@@ -143,7 +134,7 @@ record Field(String name, int type, String typeName, Dialect dialect) {
                     yield null;
                 }
                 Field element = new Field(
-                        name, array.getBaseType(), array.getBaseTypeName().toLowerCase(Locale.ROOT), dialect);
+                        name, array.getBaseType(), array.getBaseTypeName().toLowerCase(Locale.ROOT), "?", dialect);
                 List<@Nullable Object> elements = new ArrayList<>();
                 try (ResultSet each = array.getResultSet()) {
                     while (each.next()) {

@@ -37,8 +37,9 @@ final class Selection {
      *
      * @param key empty if nothing is known to tell the rows apart
      * @param end the highest key when the run began, past which it does not go
+     * @param readOnce whether a second cursor could not go on where the first ended
      */
-    record Plan(List<Field> key, long rows, @Nullable Place end) {}
+    record Plan(List<Field> key, long rows, @Nullable Place end, boolean readOnce) {}
 
     private record Survey(long rows, long distinct, long nulls, long enums) {}
 
@@ -139,7 +140,9 @@ final class Selection {
                     lead + " holds an ENUM or a SET, which MySQL sorts in one order and compares in another."
                             + " Nothing was changed. Select that column + 0, and use this in the key.");
         }
-        return new Plan(key, survey.rows(), end(key));
+        // Rows that are done may leave the selection, and a window would then number the rest anew, or a limit move on.
+        boolean shifts = select.has("\\b(?:over|offset|tablesample)\\b|\\b(?:limit|fetch)\\b[^()]*$");
+        return new Plan(key, survey.rows(), end(key), shifts);
     }
 
     /** For a task without a key: by a primary key among the selected columns, if one is sure to give the same rows. */
@@ -148,11 +151,11 @@ final class Selection {
             if (key.stream().noneMatch(changed) && keepsItsMeaningBy(key)) {
                 Survey survey = survey(key, null);
                 if (survey.distinct() == survey.rows() && survey.nulls() + survey.enums() == 0) {
-                    return new Plan(key, survey.rows(), end(key));
+                    return new Plan(key, survey.rows(), end(key), false);
                 }
             }
         }
-        return new Plan(List.of(), count(session.reader(), new Query()), null);
+        return new Plan(List.of(), count(session.reader(), new Query()), null, true);
     }
 
     /** A limit or a window would give other rows or values each time it is read, and an order of its own would be lost. */

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run's way through the selection. With a key, its own or a primary key, each cursor begins after the last committed
  * row and ends at the highest key that there was at the start. Without one, a row that was handled cannot be told from
- * one that was not, so the selection is read once and set aside.
+ * one that was not, so the selection is read once and set aside. So is one with a window or a limit.
  */
 final class Walk {
     private static final Duration OLDEST_CURSOR = Duration.ofSeconds(10);
@@ -184,7 +184,7 @@ final class Walk {
             return Math.min(batchSize(), task.cursorThreshold());
         }
         // Rows may be inserted below the end faster than they are handled. Then one last cursor settles what is left.
-        if (plan.key().isEmpty() || done >= plan.rows()) {
+        if (plan.readOnce() || done >= plan.rows()) {
             return 0;
         }
         return task.maxRowsPerSecond() == 0

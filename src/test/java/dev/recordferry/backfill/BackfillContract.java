@@ -139,6 +139,41 @@ abstract class BackfillContract {
     }
 
     @Test
+    void aValueKeepsItsTypeInAnExpression() {
+        database.run("""
+                CREATE TABLE sale (id INT PRIMARY KEY, price NUMERIC(10, 2), amount INT, a VARCHAR(9), b VARCHAR(9),
+                  cents INT, total NUMERIC(10, 2), label VARCHAR(9));
+                INSERT INTO sale (id, price, amount, b) VALUES (1, 1.25, 3, 'b')""");
+        place.task(
+                "SELECT * FROM sale",
+                "UPDATE sale SET cents = :price * 100, total = :price * :amount, label = COALESCE(:a, :b) WHERE id = :id");
+
+        place.run().succeeded();
+
+        assertThat(database.rows("SELECT cents, total, label FROM sale")).containsExactly("125|3.75|b");
+    }
+
+    @Test
+    void aWindowOrALimitDoesNotShiftAsRowsLeaveTheSelection() {
+        place.items(5);
+        place.task(
+                "SELECT id, ROW_NUMBER() OVER (ORDER BY id) AS place FROM item WHERE n = 0",
+                "UPDATE item SET n = :place WHERE id = :id",
+                "key: id",
+                "cursorThreshold: 2");
+        place.run().succeeded();
+        assertThat(database.rows("SELECT n FROM item ORDER BY id")).containsExactly("1", "2", "3", "4", "5");
+
+        place.task(
+                "SELECT id FROM item WHERE n > 0 ORDER BY id LIMIT 9 OFFSET 1",
+                "UPDATE item SET n = 0 WHERE id = :id",
+                "key: id",
+                "cursorThreshold: 2");
+        place.run("--restart").succeeded();
+        assertThat(place.counts()).containsExactly("0|4", "1|1");
+    }
+
+    @Test
     void leavesSqlAsItIs() {
         place.items(1);
         place.task("SELECT id, '{{x}} ${body} :?y ?' AS Odd FROM item; -- all of them", """

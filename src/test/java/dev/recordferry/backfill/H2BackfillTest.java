@@ -33,6 +33,13 @@ class H2BackfillTest extends BackfillContract {
                 List.of("NUMERIC(30, 10)", "0.0000000001", "-1.5"),
                 List.of("REAL", "1.2345678", "'NaN'"),
                 List.of("VARBINARY", "X'0027'", "X''"),
+                List.of("CHAR(3)", "'a'", "'abc'"),
+                List.of("BINARY(2)", "X'0027'", "X'ff00'"),
+                List.of("DECFLOAT", "1.5E-400", "1E400"),
+                List.of("FLOAT(10)", "1.2345678", "0"),
+                List.of("FLOAT", "0.1234567890123", "0"),
+                List.of("INTERVAL SECOND(5, 9)", "INTERVAL '12345.123456789' SECOND", "NULL"),
+                List.of("INTERVAL YEAR(4) TO MONTH", "INTERVAL '1000-2' YEAR TO MONTH", "NULL"),
                 List.of("CLOB", "'ü'", "''"),
                 List.of("INT ARRAY", "ARRAY[1, NULL]", "ARRAY[]"),
                 List.of("TIMESTAMP ARRAY", "ARRAY[TIMESTAMP '2026-03-29 02:30:00']", "ARRAY[]"));

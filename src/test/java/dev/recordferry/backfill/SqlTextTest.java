@@ -26,8 +26,8 @@ class SqlTextTest {
         return statements
                 .get(0)
                 .bind(List.of(
-                        new Field("id", Types.INTEGER, "int4", dialect),
-                        new Field("a b", Types.INTEGER, "int4", dialect)));
+                        new Field("id", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect),
+                        new Field("a b", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect)));
     }
 
     @Property(tries = 300, seed = "8")
