@@ -181,10 +181,12 @@
       <artifactId>commons-io</artifactId>
       <version>2.22.0</version>
     </dependency>
+    <!-- For the runnable jar. A program that uses the library picks its own logger. -->
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>2.0.20</version>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -290,6 +292,14 @@
         <directory>routes</directory>
         <targetPath>dev/recordferry/routes</targetPath>
       </resource>
+      <!-- What init writes. Not at the jar's root, where Camel and Spring would take it for their own. -->
+      <resource>
+        <directory>${project.basedir}</directory>
+        <includes>
+          <include>application.properties</include>
+        </includes>
+        <targetPath>dev/recordferry</targetPath>
+      </resource>
     </resources>
     <plugins>
       <plugin>
@@ -309,6 +319,17 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -332,6 +353,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <!-- Beside the plain jar, which stays the artifact that is installed. -->
               <outputFile>${project.build.directory}/recordferry.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
