@@ -35,6 +35,7 @@ record PipelineSection(
                 section.optional("timestampColumn", text -> text).orElse("updated_at");
         int jobs = section.optional("jobs", text -> (int) Values.whole(text, 1, 64))
                 .orElse(DEFAULT_JOBS);
+        EncryptionKeys encryptionKeys = EncryptionKeys.read(section);
         if (database.isEmpty() || storage.isEmpty() || pathPrefix.isEmpty()) {
             return Optional.empty();
         }
@@ -51,7 +52,8 @@ record PipelineSection(
                 new TypeSelection(included, exclusions.excluded(), exclusions.lifted()),
                 earliestDate,
                 timestampColumn,
-                jobs));
+                jobs,
+                encryptionKeys));
     }
 
     static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {

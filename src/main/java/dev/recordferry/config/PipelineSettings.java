@@ -27,4 +27,5 @@ public record PipelineSettings(
         TypeSelection types,
         @Nullable Instant earliestDate,
         String timestampColumn,
-        int jobs) {}
+        int jobs,
+        EncryptionKeys encryptionKeys) {}

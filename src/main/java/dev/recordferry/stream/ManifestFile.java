@@ -26,6 +26,12 @@ final class ManifestFile {
 
     /** @param place where the bytes came from, for messages */
     static Manifest read(byte[] bytes, long run, String place) {
+        if (Envelope.marks(bytes)) {
+            // Not as damaged, or a restart would go on in the clear where the key was only forgotten.
+            throw new FerryException(
+                    "The manifest " + place
+                            + " is encrypted. Set encryptionKey to the stream's key. To do without encryption, use a new pathPrefix.");
+        }
         int format = Json.formatOf(bytes);
         if (format > Manifest.FORMAT) {
             throw new FerryException(

@@ -2,6 +2,7 @@ package dev.recordferry.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.Storages;
@@ -20,7 +21,9 @@ public final class Runs {
 
     /** Touches neither disk nor network. */
     public static Runs of(PipelineSettings pipeline) {
-        return new Runs(Storages.open(pipeline.storage(), pipeline.pathPrefix()));
+        Storage storage = Storages.open(pipeline.storage(), pipeline.pathPrefix());
+        EncryptionKeys keys = pipeline.encryptionKeys();
+        return new Runs(keys.all().isEmpty() ? storage : new EncryptedStorage(storage, keys));
     }
 
     public Storage storage() {
@@ -94,14 +97,15 @@ public final class Runs {
 
     /** Nothing if there is none, or none that can be read: every export writes it anew. */
     public Optional<Heartbeat> heartbeat() {
-        return storage.read(Names.HEARTBEAT).flatMap(bytes -> {
-            try {
-                return Optional.of(Json.read(bytes, Heartbeat.class))
-                        .filter(beat -> beat.stream() != null && beat.time() != null);
-            } catch (IOException damaged) {
-                return Optional.empty();
-            }
-        });
+        try {
+            Optional<byte[]> bytes = storage.read(Names.HEARTBEAT);
+            return bytes.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Json.read(bytes.get(), Heartbeat.class))
+                            .filter(beat -> beat.stream() != null && beat.time() != null);
+        } catch (IOException | Damaged damaged) {
+            return Optional.empty();
+        }
     }
 
     /** Does nothing if a rival has meanwhile told of a later run. */

@@ -20,6 +20,7 @@ public final class Benchmark implements Callable<Integer> {
     enum Part {
         COPY,
         MASK,
+        ENCRYPTION,
         S3,
         CHURN,
         BACKLOG,
@@ -110,6 +111,9 @@ public final class Benchmark implements Callable<Integer> {
         figures.ratio("First copy into an empty database", copy, "dump plus restore", dump);
         if (parts.contains(Part.MASK)) {
             shop.masked();
+        }
+        if (parts.contains(Part.ENCRYPTION)) {
+            shop.encrypted();
         }
         if (parts.contains(Part.S3)) {
             figures.ratio("First copy through S3, 30 ms a request", shop.throughS3(), "dump plus restore", dump);

@@ -2,6 +2,7 @@ package dev.recordferry.bench;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Words;
 import dev.recordferry.storage.FaultyProxy;
@@ -77,6 +78,22 @@ final class ShopWork {
         return seconds;
     }
 
+    /** Right after a plain copy that is timed in the same way. */
+    void encrypted() {
+        double plain = copyAndDrop(bench.new Pair(shop, "plain"));
+        String key = "encryptionKey=" + EncryptionKeys.generate();
+        Bench<?>.Pair pair = bench.new Pair(shop, "encrypted", key);
+        pair.set("importers.i." + key);
+        figures.ratio("First copy, encrypted", copyAndDrop(pair), "plain", plain);
+    }
+
+    private double copyAndDrop(Bench<?>.Pair pair) {
+        double seconds = pair.sync();
+        bench.requireEqual(shop, pair.name);
+        pair.drop();
+        return seconds;
+    }
+
     double throughS3() throws Exception {
         try (S3Server server = S3Server.start();
                 FaultyProxy proxy = new FaultyProxy(server)) {
@@ -88,10 +105,7 @@ final class ShopWork {
                     "storages.bucket.region=us-east-1",
                     "storages.bucket.accessKey=" + server.accessKey(),
                     "storages.bucket.secretKey=" + server.secretKey());
-            double seconds = pair.sync();
-            bench.requireEqual(shop, pair.name);
-            pair.drop();
-            return seconds;
+            return copyAndDrop(pair);
         }
     }
 

@@ -45,7 +45,8 @@ class SettingsFileTest {
                 TypeSelection.ALL,
                 null,
                 "updated_at",
-                Math.min(4, Runtime.getRuntime().availableProcessors()));
+                Math.min(4, Runtime.getRuntime().availableProcessors()),
+                EncryptionKeys.NONE);
         ImporterSettings importer = settings.importers().get("in");
         assertThat(settings.folder()).isEqualTo(sample.folder());
         assertThat(settings.exporters().get("out"))

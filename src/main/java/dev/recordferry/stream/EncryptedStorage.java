@@ -1,0 +1,123 @@
+package dev.recordferry.stream;
+
+import dev.recordferry.config.EncryptionKeys;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.storage.Storage;
+import dev.recordferry.storage.scratch.Scratch;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.io.FileUtils;
+/** A storage whose objects are encrypted before they are stored, and authenticated whole before any of them is used. */
+final class EncryptedStorage implements Storage {
+    private static final int BUFFER_BYTES = 128 * 1024;
+
+    private final Storage storage;
+    private final Envelope envelope;
+
+    EncryptedStorage(Storage storage, EncryptionKeys keys) {
+        this.storage = storage;
+        this.envelope = new Envelope(keys);
+    }
+
+    @Override
+    public void put(String name, Path content) {
+        Path sealed = beside(content);
+        try (InputStream in = Files.newInputStream(content);
+                OutputStream out = new BufferedOutputStream(Files.newOutputStream(sealed), BUFFER_BYTES)) {
+            envelope.seal(name, in, out);
+        } catch (IOException e) {
+            throw Scratch.failure(e);
+        }
+        FileUtils.deleteQuietly(content.toFile());
+        storage.put(name, sealed);
+    }
+
+    @Override
+    public void put(String name, byte[] content) {
+        storage.put(name, seal(name, content));
+    }
+
+    @Override
+    public boolean putIfAbsent(String name, byte[] content) {
+        return storage.putIfAbsent(name, seal(name, content));
+    }
+
+    @Override
+    public Optional<byte[]> read(String name) {
+        return storage.read(name).map(sealed -> {
+            ByteArrayOutputStream plain = new ByteArrayOutputStream(sealed.length);
+            try {
+                envelope.open(name, new ByteArrayInputStream(sealed), plain);
+            } catch (IOException e) {
+                throw explain(name, e);
+            }
+            return plain.toByteArray();
+        });
+    }
+
+    @Override
+    public boolean fetch(String name, Path copy) {
+        Path sealed = beside(copy);
+        if (!storage.fetch(name, sealed)) {
+            return false;
+        }
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(sealed), BUFFER_BYTES);
+                OutputStream out = Files.newOutputStream(copy)) {
+            envelope.open(name, in, out);
+            return true;
+        } catch (IOException e) {
+            FileUtils.deleteQuietly(copy.toFile());
+            throw explain(name, e);
+        } finally {
+            FileUtils.deleteQuietly(sealed.toFile());
+        }
+    }
+
+    @Override
+    public List<String> list(String folder, int most) {
+        return storage.list(folder, most);
+    }
+
+    @Override
+    public void delete(String name) {
+        storage.delete(name);
+    }
+
+    @Override
+    public String locate(String name) {
+        return storage.locate(name);
+    }
+
+    @Override
+    public void close() {
+        storage.close();
+    }
+
+    private byte[] seal(String name, byte[] content) {
+        return Scratch.io(() -> {
+            ByteArrayOutputStream sealed = new ByteArrayOutputStream();
+            envelope.seal(name, new ByteArrayInputStream(content), sealed);
+            return sealed.toByteArray();
+        });
+    }
+
+    private FerryException explain(String name, IOException e) {
+        return e instanceof Envelope.Refused
+                ? new Damaged("The file " + locate(name) + " " + e.getMessage() + ".", null)
+                : Scratch.failure(e);
+    }
+
+    /** In the caller's temporary folder, which goes with its run. */
+    private static Path beside(Path file) {
+        return file.resolveSibling(file.getFileName() + ".sealed");
+    }
+}

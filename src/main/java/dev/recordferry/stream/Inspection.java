@@ -1,0 +1,78 @@
+package dev.recordferry.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.TypePattern;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+
+/** What a stream holds, for people to read. It needs no database. */
+public record Inspection(Runs runs, Report report) {
+    public void listRuns() {
+        List<Long> numbers = runs.numbers();
+        report.line(Words.count(numbers.size(), "run") + " at " + runs.storage().locate(""));
+        numbers.forEach(
+                number -> runs.manifest(number).map(Inspection::describe).ifPresent(report::line));
+    }
+
+    private static String describe(Manifest manifest) {
+        List<DataFile> files = manifest.tables().stream()
+                .flatMap(table -> table.files().stream())
+                .toList();
+        return "  " + manifest.run() + "  " + Words.time(manifest.time()) + (manifest.full() ? "  full: " : "  ")
+                + Words.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " of "
+                + Words.count(
+                        manifest.tables().stream()
+                                .filter(table -> !table.files().isEmpty())
+                                .count(),
+                        "table")
+                + ", " + Words.bytes(files.stream().mapToLong(DataFile::size).sum());
+    }
+
+    /** A line of JSON for each record, until {@code goOn} says no. */
+    public void printRows(long run, TypePattern tables, BooleanSupplier goOn) {
+        Manifest manifest = runs.manifest(run)
+                .orElseThrow(() -> new FerryException(
+                        "There is no run " + run + " at " + runs.storage().locate("") + ". `inspect` lists the runs."));
+        Set<TableName> chosen = tables.select(manifest.byTable().keySet());
+        if (chosen.isEmpty() && !manifest.tables().isEmpty()) {
+            throw new SettingsException("Run " + run + " has no table " + tables + ". It has "
+                    + Words.list(new TreeSet<>(manifest.byTable().keySet())) + ".");
+        }
+        try (Scratch scratch = new Scratch()) {
+            for (TableRun part : manifest.tables()) {
+                for (DataFile file : chosen.contains(part.table()) ? part.files() : List.<DataFile>of()) {
+                    if (goOn.getAsBoolean()) {
+                        print(manifest.catalog().table(part.table()).orElseThrow(), file, scratch, goOn);
+                    }
+                }
+            }
+        }
+    }
+
+    private void print(Table table, DataFile file, Scratch scratch, BooleanSupplier goOn) {
+        Layout layout = file.operation().layout(table);
+        String head = "{\"table\":" + Json.write(table.name().toString()) + ",\"operation\":\""
+                + file.operation().name().toLowerCase(Locale.ROOT) + "\",\"row\":";
+        RecordEncoder encoder = new RecordEncoder(layout);
+        try (LineReader lines = DataFileReader.open(runs.storage(), file, layout, scratch)) {
+            for (byte[] line = lines.next(); line != null && goOn.getAsBoolean(); line = lines.next()) {
+                encoder.begin(List.of());
+                encoder.add(line);
+                report.line(head + new String(encoder.buffer(), 0, encoder.length() - 1, UTF_8) + "}");
+            }
+        }
+    }
+}
