@@ -1,4 +1,5 @@
 # Starts an exporter or an importer on its cron. Only the `run` command uses this.
+# In a cluster the nodes share the trigger, and the steps run on the node that gets a firing.
 - routeTemplate:
     id: schedule
     parameters:

@@ -26,6 +26,7 @@ import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.Route;
 import org.apache.camel.builder.DeadLetterChannelBuilder;
 import org.apache.camel.component.quartz.QuartzComponent;
 import org.apache.camel.main.Main;
@@ -53,6 +54,7 @@ final class Routes implements AutoCloseable {
     private final Map<String, String> templateFiles = new HashMap<>();
     private final Set<String> started = new HashSet<>();
     private final List<ExecutorService> workers = new ArrayList<>();
+    private final List<Runnable> beforeClosing = new ArrayList<>();
     private @Nullable Main camel;
     private @Nullable ProducerTemplate producer;
 
@@ -100,13 +102,15 @@ final class Routes implements AutoCloseable {
         started.add(id);
     }
 
-    synchronized void schedule(Pipeline pipeline, Object job, int threads) {
+    /** Returns a route for each of its cron expressions. */
+    synchronized List<Route> schedule(Pipeline pipeline, Object job, int threads) {
         if (!loaded.containsKey("schedule")) {
             context().addComponent("quartz", Schedules.quartz(threads));
         }
         load("schedule");
         context().getRegistry().bind("job-" + pipeline.id(), job);
         List<String> crons = pipeline.settings().cron();
+        List<Route> made = new ArrayList<>();
         for (int i = 0; i < crons.size(); i++) {
             String trigger = i + "-" + pipeline.id();
             instantiate(
@@ -121,7 +125,9 @@ final class Routes implements AutoCloseable {
                             crons.get(i),
                             "timeZone",
                             TimeZone.getTimeZone(pipeline.settings().timeZone()).getID()));
+            made.add(context().getRoute("schedule/" + trigger));
         }
+        return made;
     }
 
     /** Camel starts Quartz only if that was there when Camel itself started. */
@@ -256,8 +262,14 @@ final class Routes implements AutoCloseable {
                 + "\nMend the file, or remove it to get the built-in route back.");
     }
 
+    /** For what feeds the routes from outside Camel, and so must end before they do. */
+    synchronized void beforeClosing(Runnable action) {
+        beforeClosing.add(action);
+    }
+
     @Override
     public synchronized void close() {
+        beforeClosing.forEach(Runnable::run);
         if (camel != null) {
             camel.stop();
         }

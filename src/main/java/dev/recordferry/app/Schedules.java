@@ -16,13 +16,17 @@ import java.util.Optional;
 import java.util.TimeZone;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.camel.Route;
 import org.apache.camel.component.quartz.QuartzComponent;
+import org.jspecify.annotations.Nullable;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.TriggerBuilder;
 
 /** The running schedules of some pipelines. */
 public final class Schedules {
     private final List<Job> jobs = new ArrayList<>();
+    private final List<Job> unshared = new ArrayList<>();
+    private @Nullable Cluster node;
 
     private Schedules() {}
 
@@ -61,12 +65,28 @@ public final class Schedules {
             job.report()
                     .line("Scheduled " + job.pipeline().way() + "; next at "
                             + Words.time(next(job.pipeline().settings())) + ".");
-            routes.schedule(job.pipeline(), job, triggers);
+            List<Route> fired = routes.schedule(job.pipeline(), job, triggers);
+            if (cluster.isPresent() && job.pipeline().settings().taskHost() == null) {
+                schedules.node(cluster.get(), routes, reports).share(job, fired);
+            } else {
+                schedules.unshared.add(job);
+            }
+        }
+        if (schedules.node != null) {
+            schedules.node.start();
         }
         if (triggers > 0) {
             routes.startSchedules();
         }
         return schedules;
+    }
+
+    private Cluster node(ClusterSettings settings, Routes routes, Function<String, Report> reports) {
+        if (node == null) {
+            node = new Cluster(settings, reports.apply("cluster"));
+            routes.beforeClosing(node::close);
+        }
+        return node;
     }
 
     /** A thread for each trigger, so that a pipeline that hangs holds up no other. */
@@ -97,10 +117,13 @@ public final class Schedules {
 
     /** Begins no more runs, and waits for those under way. Returns whether they ended in time. */
     public boolean stop(Duration patience) {
-        jobs.forEach(Job::stop);
+        unshared.forEach(Job::stop);
         Instant deadline = Instant.now().plus(patience);
         try {
-            for (Job job : jobs) {
+            if (node != null && !node.stop(deadline)) {
+                return false;
+            }
+            for (Job job : unshared) {
                 if (!job.awaitIdle(deadline)) {
                     return false;
                 }
