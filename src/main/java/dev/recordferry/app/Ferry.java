@@ -26,6 +26,8 @@ public final class Ferry implements AutoCloseable {
     private final Settings settings;
     private final Plugins plugins;
     private final Routes routes;
+    private final FailureRoute failures;
+    private final RecentRuns recentRuns = new RecentRuns();
     private final List<ExportPipeline> exporters = new ArrayList<>();
     private final List<ImportPipeline> importers = new ArrayList<>();
     private final List<FollowPipeline> followers = new ArrayList<>();
@@ -38,6 +40,7 @@ public final class Ferry implements AutoCloseable {
         this.reports = reports;
         this.plugins = new Plugins(settings.folder());
         this.routes = new Routes(settings);
+        this.failures = new FailureRoute(settings, routes);
         new TreeMap<>(settings.exporters())
                 .forEach((name, exporter) -> exporters.add(new ExportPipeline(
                         new Source(
@@ -57,8 +60,8 @@ public final class Ferry implements AutoCloseable {
                                 reports.apply("importer " + name)),
                         routes)));
         new TreeMap<>(settings.followers())
-                .forEach((name, follower) ->
-                        followers.add(new FollowPipeline(follower, routes, reports.apply("follower " + name))));
+                .forEach((name, follower) -> followers.add(
+                        new FollowPipeline(follower, routes, failures, reports.apply("follower " + name))));
     }
 
     private static Runs runs(PipelineSettings pipeline) {
@@ -108,16 +111,30 @@ public final class Ferry implements AutoCloseable {
 
     /** Exporters first, then importers, followers and backfills. */
     public List<Part> parts(@Nullable String name) {
-        return pick(
-                Stream.of(all(), followers, backfills())
-                        .<Part>flatMap(List::stream)
-                        .toList(),
-                name,
-                "exporter, importer or follower");
+        return pick(everyPart(null), name, "exporter, importer or follower");
+    }
+
+    /** As {@link #parts(String)}, but also those that are not enabled, and there may be none. */
+    public List<Part> everyPart(@Nullable String name) {
+        return Stream.of(all(), followers, backfills())
+                .<Part>flatMap(List::stream)
+                .filter(part -> name == null || part.name().equals(name))
+                .toList();
+    }
+
+    public RecentRuns recentRuns() {
+        return recentRuns;
+    }
+
+    public FailureRoute failures() {
+        return failures;
     }
 
     /** Those of {@link #parts(String)} that are of one kind, which may be none. */
     public <T extends Part> List<T> parts(@Nullable String name, Class<T> kind) {
+        if (name == null && settings.http().isPresent() && everyPart(null).isEmpty()) {
+            return List.of();
+        }
         return parts(name).stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 
@@ -127,15 +144,21 @@ public final class Ferry implements AutoCloseable {
 
     /** Starts the schedules of those that have one and belong on this host. */
     public Schedules schedule(@Nullable String name) {
-        Schedules schedules = Schedules.start(pipelines(name), settings.cluster(), routes, reports, Job::new);
-        if (parts(name).stream()
-                .allMatch(part -> part instanceof BackfillPipeline
-                        || (part instanceof Pipeline pipeline
-                                && pipeline.settings().cron().isEmpty()))) {
+        failures.load();
+        Schedules schedules = Schedules.start(pipelines(name), settings.cluster(), routes, reports, this::job);
+        if (settings.http().isEmpty()
+                && parts(name).stream()
+                        .allMatch(part -> part instanceof BackfillPipeline
+                                || (part instanceof Pipeline pipeline
+                                        && pipeline.settings().cron().isEmpty()))) {
             throw new SettingsException(
                     "Nothing that is enabled has a cron, so there is nothing to run. Set one, or use `export` and `import`.");
         }
         return schedules;
+    }
+
+    private Job job(Pipeline pipeline, Report report) {
+        return new Job(pipeline, report, recentRuns, message -> failures.send(pipeline.title(), message, report));
     }
 
     /** Stops the followers, which save their positions. Returns false if one has failed. */
@@ -156,6 +179,7 @@ public final class Ferry implements AutoCloseable {
     @Override
     public void close() {
         stopFollowers();
+        failures.close();
         routes.close();
         all().forEach(Pipeline::close);
         plugins.close();

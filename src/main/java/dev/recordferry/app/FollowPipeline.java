@@ -25,10 +25,13 @@ public final class FollowPipeline implements Part {
     private final FollowerSettings settings;
     private final Routes routes;
     private final Report report;
+    private final FailureRoute failures;
+    private boolean failureSent;
     private final Printer printer = new Printer();
     private volatile @Nullable Follower follower;
 
-    FollowPipeline(FollowerSettings settings, Routes routes, Report report) {
+    FollowPipeline(FollowerSettings settings, Routes routes, FailureRoute failures, Report report) {
+        this.failures = failures;
         this.settings = settings;
         this.routes = routes;
         this.report = report;
@@ -54,7 +57,26 @@ public final class FollowPipeline implements Part {
         report.line("Following " + way() + ".");
         Follower started = starter.apply(config);
         follower = started;
+        started.whenStopped(this::sendFailure);
         return started;
+    }
+
+    /** Once, if it has failed. Closing calls this too, so that the process does not end while the route is at work. */
+    private synchronized void sendFailure() {
+        state().filter(state -> state.phase() == FollowerState.Phase.FAILED && !failureSent)
+                .ifPresent(state -> {
+                    failureSent = true;
+                    failures.send(title(), String.valueOf(state.lastError()), report);
+                });
+    }
+
+    /** A follower reports in plain lines, and begins the one about its failure in this way. */
+    private void tell(String text) {
+        if (text.startsWith("Stopped. ")) {
+            report.error(text);
+        } else {
+            report.line(text);
+        }
     }
 
     /** Empty unless it was started in this process. */
@@ -68,7 +90,7 @@ public final class FollowPipeline implements Part {
 
     private FollowerConfig.Builder config() {
         return FollowerConfig.builder(settings)
-                .report(report)
+                .report(this::tell)
                 .listener(new EventLines(settings.collection(), this::send));
     }
 
@@ -125,6 +147,7 @@ public final class FollowPipeline implements Part {
     @Override
     public void close() {
         Optional.ofNullable(follower).ifPresent(Follower::close);
+        sendFailure();
     }
 
     /** What {@code routes/follow.yaml} calls. */

@@ -8,7 +8,9 @@ import dev.recordferry.importer.ImporterStatus;
 import dev.recordferry.importer.Mirror;
 import dev.recordferry.importer.Verification;
 import dev.recordferry.model.Outcome;
+import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 
 /** An importer with its database, its bucket and its route. */
 public final class ImportPipeline implements Pipeline {
@@ -29,6 +31,10 @@ public final class ImportPipeline implements Pipeline {
 
     public Outcome verify() {
         return new Verification(mirror).run();
+    }
+
+    public Optional<Duration> maxLag() {
+        return Optional.ofNullable(mirror.settings().maxLag());
     }
 
     public ImporterStatus status() {

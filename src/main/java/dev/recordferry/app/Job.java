@@ -8,16 +8,26 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** What {@code routes/schedule.yaml} calls. */
 public final class Job {
     private final Pipeline pipeline;
     private final Report report;
+    private final RecentRuns runs;
+    private final Consumer<String> onFailure;
     private final Semaphore running = new Semaphore(1);
     private volatile boolean stopping;
     private String lastTrouble = "";
 
+    /** One whose runs only its report hears of. */
     Job(Pipeline pipeline, Report report) {
+        this(pipeline, report, new RecentRuns(), message -> {});
+    }
+
+    Job(Pipeline pipeline, Report report, RecentRuns runs, Consumer<String> onFailure) {
+        this.runs = runs;
+        this.onFailure = onFailure;
         this.pipeline = pipeline;
         this.report = report;
     }
@@ -29,27 +39,41 @@ public final class Job {
         }
         try {
             if (!stopping) {
-                tell(outcome());
+                run();
             }
         } finally {
             running.release();
         }
     }
 
-    private Outcome outcome() {
+    private void run() {
+        Instant began = Instant.now();
+        runs.begin(pipeline.title());
+        Outcome outcome;
+        Run.Result result;
         try {
-            return pipeline.runScheduled();
+            outcome = pipeline.runScheduled();
+            result = !outcome.good() ? Run.Result.WARNING : outcome.quiet() ? Run.Result.IDLE : Run.Result.DONE;
         } catch (RuntimeException | VirtualMachineError e) {
-            return Outcome.bad("Failed. " + FerryException.explain(e).getMessage());
+            outcome = Outcome.bad("Failed. " + FerryException.explain(e).getMessage());
+            result = Run.Result.FAILED;
+            report.detail(Failure.frames(e));
         }
+        runs.end(pipeline.title(), began, result, outcome);
+        tell(outcome);
     }
 
     private void tell(Outcome outcome) {
         String trouble = outcome.good()
                 ? ""
                 : outcome.summary().replaceAll("[\\d.,]+", "") + Instant.now().truncatedTo(ChronoUnit.HOURS);
-        if (!trouble.equals(lastTrouble) || (outcome.good() && !outcome.quiet())) {
+        if (trouble.equals(lastTrouble) && (outcome.quiet() || !outcome.good())) {
+            report.detail(outcome.summary());
+        } else if (outcome.good()) {
             report.line(outcome.summary());
+        } else {
+            report.error(outcome.summary());
+            onFailure.accept(outcome.summary().replaceFirst("^Failed\\. ", ""));
         }
         lastTrouble = trouble;
     }

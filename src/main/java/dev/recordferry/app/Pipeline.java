@@ -2,6 +2,9 @@ package dev.recordferry.app;
 
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.model.Outcome;
+import java.time.Instant;
+import java.util.NoSuchElementException;
+import java.util.Optional;
 
 /** One named exporter or importer. */
 public sealed interface Pipeline extends Part permits ExportPipeline, ImportPipeline {
@@ -20,6 +23,15 @@ public sealed interface Pipeline extends Part permits ExportPipeline, ImportPipe
     @Override
     default boolean enabled() {
         return settings().enabled();
+    }
+
+    /** When its cron next fires, on whichever host. */
+    default Optional<Instant> nextRun() {
+        try {
+            return enabled() ? Optional.of(Schedules.next(settings())) : Optional.empty();
+        } catch (NoSuchElementException never) {
+            return Optional.empty();
+        }
     }
 
     /** Does what its schedule asks for. */

@@ -26,6 +26,7 @@ final class RouteFiles {
             "import", List.of("import.yaml", "import-filter.yaml"),
             "follow", List.of("follow.yaml"),
             "backfill", List.of("backfill.yaml"),
+            "failure", List.of("failure.yaml"),
             "schedule", List.of("schedule.yaml"));
     private static final long MOST_BYTES = 1 << 20;
 
@@ -39,7 +40,7 @@ final class RouteFiles {
         this.folder = settingsFolder == null ? null : settingsFolder.resolve("routes");
     }
 
-    /** @param use {@code export}, {@code import}, {@code follow}, {@code backfill} or {@code schedule} */
+    /** @param use {@code export}, {@code import}, {@code follow}, {@code backfill}, {@code failure} or {@code schedule} */
     List<RouteFile> forUse(String use) {
         Map<String, Path> own = own();
         return requireNonNull(BY_USE.get(use)).stream()

@@ -3,6 +3,7 @@ package dev.recordferry.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Report;
 import java.io.PrintWriter;
 import java.text.DecimalFormat;
@@ -15,7 +16,42 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.apache.commons.lang3.reflect.MethodUtils;
 
 /** Where commands print: lines, and on a terminal a progress bar. */
-public record Console(PrintWriter out, PrintWriter err, boolean terminal) implements Report {
+public final class Console implements Report {
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final boolean terminal;
+    private final boolean json;
+    private final boolean verbose;
+
+    public Console(PrintWriter out, PrintWriter err, boolean terminal) {
+        this(out, err, terminal, false, false);
+    }
+
+    private Console(PrintWriter out, PrintWriter err, boolean terminal, boolean json, boolean verbose) {
+        this.out = out;
+        this.err = err;
+        this.terminal = terminal;
+        this.json = json;
+        this.verbose = verbose;
+    }
+
+    Console styled(boolean json, boolean verbose) {
+        return new Console(out, err, terminal && !json, json, verbose);
+    }
+
+    /** For a command's result, which no log format changes. */
+    public PrintWriter out() {
+        return out;
+    }
+
+    public PrintWriter err() {
+        return json ? new PrintWriter(new JsonLog(err), true) : err;
+    }
+
+    public boolean terminal() {
+        return terminal;
+    }
+
     static Console standard() {
         return new Console(
                 new PrintWriter(System.out, true, UTF_8),
@@ -37,7 +73,32 @@ public record Console(PrintWriter out, PrintWriter err, boolean terminal) implem
 
     @Override
     public void line(String text) {
-        out.println(text);
+        print(out, "info", text);
+    }
+
+    @Override
+    public void error(String text) {
+        print(err, "error", text);
+    }
+
+    @Override
+    public void detail(String text) {
+        if (verbose) {
+            print(err, "debug", text);
+        }
+    }
+
+    /** The last line of a job, which is an error in all but its stream if the job found something wrong. */
+    void outcome(Outcome outcome) {
+        print(out, outcome.good() ? "info" : "error", outcome.summary());
+    }
+
+    private void print(PrintWriter stream, String level, String text) {
+        if (!json) {
+            stream.println(text);
+        } else if (!text.isBlank()) {
+            stream.println(JsonLog.entry(level, null, text));
+        }
     }
 
     @Override
@@ -73,14 +134,36 @@ public record Console(PrintWriter out, PrintWriter err, boolean terminal) implem
 
     /** With its lines on standard error, where standard output is a follower's. */
     Console aside() {
-        return new Console(err, err, false);
+        return new Console(err, err, false, json, verbose);
     }
 
     /** For a process that stays up: every line says when, and whose it is. */
     Report log(String title) {
-        return text -> {
-            String lead = Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + title + ": ";
-            out.println(text.lines().map(line -> lead + line).collect(joining(System.lineSeparator())));
+        return new Report() {
+            @Override
+            public void line(String text) {
+                entry("info", title, text);
+            }
+
+            @Override
+            public void error(String text) {
+                entry("error", title, text);
+            }
+
+            @Override
+            public void detail(String text) {
+                if (verbose) {
+                    entry("debug", title, text);
+                }
+            }
         };
+    }
+
+    private void entry(String level, String title, String text) {
+        String lead = Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + title + ": ";
+        out.println(
+                json
+                        ? JsonLog.entry(level, title, text)
+                        : text.lines().map(line -> lead + line).collect(joining(System.lineSeparator())));
     }
 }

@@ -1,7 +1,14 @@
 package dev.recordferry.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.apache.commons.io.output.WriterOutputStream;
 
 /** Keeps the libraries quiet. Their errors reach users as RecordFerry's own, and their logs could hold rows or URLs. */
 final class Logging {
@@ -16,5 +23,21 @@ final class Logging {
                 .forEach(library -> properties.putIfAbsent(PREFIX + "log." + library, "off"));
         Stream.of("showThreadName", "showLogName").forEach(detail -> properties.putIfAbsent(PREFIX + detail, "false"));
         java.util.logging.LogManager.getLogManager().reset();
+    }
+
+    /** A route's log steps print to standard error, as does Java itself. */
+    static void json() {
+        JsonLog log = new JsonLog(new PrintWriter(System.err, true, UTF_8));
+        try {
+            System.setErr(new PrintStream(
+                    WriterOutputStream.builder()
+                            .setWriter(log)
+                            .setCharset(UTF_8)
+                            .get(),
+                    true,
+                    UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

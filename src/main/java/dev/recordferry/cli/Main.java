@@ -2,6 +2,8 @@ package dev.recordferry.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.recordferry.app.Failure;
+import dev.recordferry.app.FailureRoute;
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.Part;
 import dev.recordferry.app.WarmUp;
@@ -11,13 +13,13 @@ import dev.recordferry.config.SettingsFile;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Outcome;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -70,8 +72,23 @@ public final class Main {
     @Option(
             names = "--verbose",
             scope = CommandLine.ScopeType.INHERIT,
-            description = "Shows where in the code a failure happened.")
+            description =
+                    "Also logs runs with nothing to do, repeated failures, and where in the code a failure happened.")
     private boolean verbose;
+
+    @Option(
+            names = "--log-format",
+            paramLabel = "FORMAT",
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "text, or json for one object on each line. Default: text.")
+    private LogFormat logFormat = LogFormat.TEXT;
+
+    private enum LogFormat {
+        TEXT,
+        JSON
+    }
+
+    private @Nullable Settings loaded;
 
     private final Map<String, String> overrides = new LinkedHashMap<>();
 
@@ -82,76 +99,112 @@ public final class Main {
     public static void main(String[] arguments) {
         Logging.quiet();
         WarmUp.begin();
-        System.exit(run(Console.standard(), arguments));
+        System.exit(run(Console.standard(), Logging::json, arguments));
     }
 
     /** Runs a command, and returns its exit code. */
     public static int run(Console console, String... arguments) {
+        return run(console, () -> {}, arguments);
+    }
+
+    /** @param onJson turns the rest of the process's output into JSON too */
+    private static int run(Console console, Runnable onJson, String... arguments) {
         Main main = new Main(console);
         return new CommandLine(main)
                 .setOut(console.out())
                 .setErr(console.err())
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionStrategy(parsed -> {
+                    if (main.logFormat == LogFormat.JSON) {
+                        onJson.run();
+                    }
+                    return new CommandLine.RunLast().execute(parsed);
+                })
                 .setParameterExceptionHandler((mistake, given) -> {
                     // What was typed may be a misplaced password.
-                    console.err().println(String.valueOf(mistake.getMessage()).replaceAll("=[^']*'", "=...'"));
-                    CommandLine.UnmatchedArgumentException.printSuggestions(mistake, console.err());
-                    console.err()
+                    main.console().error(String.valueOf(mistake.getMessage()).replaceAll("=[^']*'", "=...'"));
+                    CommandLine.UnmatchedArgumentException.printSuggestions(
+                            mistake, main.console().err());
+                    main.console()
+                            .err()
                             .println("See `"
                                     + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
                     return 2;
                 })
-                .setExecutionExceptionHandler((failure, command, parsed) -> main.failed("", failure))
+                .setExecutionExceptionHandler(
+                        (failure, command, parsed) -> main.commandFailed(command.getCommandName(), failure))
                 .execute(arguments);
     }
 
     Console console() {
-        return console;
+        return console.styled(logFormat == LogFormat.JSON, verbose);
     }
 
     Settings settings() {
-        return SettingsFile.load(file, overrides);
+        loaded = SettingsFile.load(file, overrides);
+        return loaded;
     }
 
     /** Does a job for each pipeline, whatever became of the one before, and returns the worst exit code. */
     <T extends Part> int each(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
-        try (Ferry ferry = new Ferry(settings(), title -> console);
+        try (Ferry ferry = new Ferry(settings(), title -> console());
                 OnStop ignored = OnStop.interrupt(ferry)) {
             List<T> chosen = pipelines.apply(ferry);
+            if (doing.equals("Checking")) {
+                ferry.failures().load();
+            }
             if (chosen.isEmpty()) {
-                console.line("None is enabled, so there is nothing to do.");
+                console().line("None is enabled, so there is nothing to do.");
             }
             return chosen.stream()
-                    .mapToInt(pipeline -> once(pipeline, doing, job))
+                    .mapToInt(pipeline -> once(
+                            pipeline,
+                            doing,
+                            job,
+                            message -> ferry.failures().send(pipeline.title(), message, console())))
                     .max()
                     .orElse(0);
         }
     }
 
     <T extends Part> int once(T pipeline, String doing, Function<T, Outcome> job) {
-        console.line(
-                doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " " + pipeline.way());
-        try {
-            Outcome outcome = job.apply(pipeline);
-            console.line(outcome.summary());
-            return outcome.good() ? 0 : 1;
-        } catch (RuntimeException | VirtualMachineError e) {
-            return failed(StringUtils.capitalize(pipeline.title()) + " failed. ", e);
-        }
+        return once(pipeline, doing, job, message -> {});
     }
 
-    private int failed(String lead, Throwable failure) {
-        FerryException explained = FerryException.explain(failure);
-        console.err().println(lead + explained.getMessage());
-        if (verbose) {
-            // Frames only: the messages of the causes may quote rows or URLs.
-            for (Throwable cause : ExceptionUtils.getThrowableList(explained)) {
-                console.err().println(cause.getClass().getName());
-                Arrays.stream(cause.getStackTrace())
-                        .limit(25)
-                        .forEach(frame -> console.err().println("\tat " + frame));
-            }
+    private <T extends Part> int once(T pipeline, String doing, Function<T, Outcome> job, Consumer<String> onFailure) {
+        console()
+                .line(doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " "
+                        + pipeline.way());
+        Outcome outcome;
+        try {
+            outcome = job.apply(pipeline);
+        } catch (RuntimeException | VirtualMachineError e) {
+            FerryException explained = FerryException.explain(e);
+            int code = failed(StringUtils.capitalize(pipeline.title()) + " failed. ", explained);
+            onFailure.accept(String.valueOf(explained.getMessage()));
+            return code;
         }
+        console().outcome(outcome);
+        if (!outcome.good()) {
+            onFailure.accept(outcome.summary());
+        }
+        return outcome.good() ? 0 : 1;
+    }
+
+    /** Bad usage and bad settings stay out of the failure route. */
+    private int commandFailed(String command, Throwable failure) {
+        FerryException explained = FerryException.explain(failure);
+        int code = failed("", explained);
+        if (code == 1 && loaded != null) {
+            FailureRoute.sendAlone(loaded, "command " + command, String.valueOf(explained.getMessage()), console());
+        }
+        return code;
+    }
+
+    private int failed(String lead, FerryException explained) {
+        console().error(lead + explained.getMessage());
+        console().detail(Failure.frames(explained));
         return explained instanceof SettingsException ? 2 : 1;
     }
 

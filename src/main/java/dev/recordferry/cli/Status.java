@@ -52,7 +52,7 @@ final class Status extends Named {
                 && importers.stream().allMatch(ImporterStatus::healthy)
                 && followers.stream().allMatch(FollowerStatus::healthy);
         if (json) {
-            main.console().line(Json.writeWhole(new All(healthy, exporters, importers, followers, backfills)));
+            main.console().out().println(Json.writeWhole(new All(healthy, exporters, importers, followers, backfills)));
         } else {
             exporters.forEach(status -> status.lines().forEach(main.console()::line));
             importers.forEach(status -> status.lines().forEach(main.console()::line));

@@ -3,6 +3,7 @@ package dev.recordferry.cli;
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.FollowPipeline;
 import dev.recordferry.app.Schedules;
+import dev.recordferry.app.monitor.StatusServer;
 import dev.recordferry.follow.Follower;
 import dev.recordferry.model.Report;
 import java.util.ArrayList;
@@ -17,7 +18,8 @@ final class Staying {
 
     @Command(
             name = "run",
-            description = "Stays up, runs each exporter and importer on its cron, and runs the followers.")
+            description =
+                    "Stays up, runs each exporter and importer on its cron, runs the followers, and with http.port serves the status page.")
     static final class Run extends Named {
         @Override
         public Integer call() throws InterruptedException {
@@ -25,7 +27,10 @@ final class Staying {
             boolean printsEvents = settings.followers().values().stream()
                     .anyMatch(follower -> follower.enabled() && (name == null || name.equals(follower.name())));
             Console console = printsEvents ? main.console().aside() : main.console();
-            try (Ferry ferry = new Ferry(settings, console::log)) {
+            try (Ferry ferry = new Ferry(settings, console::log);
+                    StatusServer server = settings.http()
+                            .map(http -> StatusServer.start(http, ferry, name, console.log("recordferry")))
+                            .orElse(null)) {
                 Schedules schedules = ferry.schedule(name);
                 try (OnStop ignored = OnStop.drain(ferry, schedules, console.log("recordferry"))) {
                     List<Follower> running = new ArrayList<>();
@@ -34,7 +39,10 @@ final class Staying {
                     }
                     // One follower's failure ends nothing else, so the process ends only when nothing is left.
                     awaitStopped(
-                            running, running.isEmpty() || !schedules.isEmpty() ? Integer.MAX_VALUE : running.size());
+                            running,
+                            server != null || running.isEmpty() || !schedules.isEmpty()
+                                    ? Integer.MAX_VALUE
+                                    : running.size());
                     return ferry.stopFollowers() ? 0 : 1;
                 }
             }
@@ -58,6 +66,7 @@ final class Staying {
                     report.line("None is enabled, so there is nothing to do.");
                     return 0;
                 }
+                ferry.failures().load();
                 try (OnStop ignored = OnStop.drain(ferry, Schedules.none(), report)) {
                     awaitStopped(
                             followers.stream()

@@ -18,13 +18,23 @@ public record HttpSettings(String host, int port, @Nullable Secret token) {
         Optional<Integer> port = section.optional("port", text -> (int) Values.whole(text, 1, 65535));
         String host = section.optional("host", Values::host).orElse("127.0.0.1");
         Optional<Secret> token = section.optional("token", Syntax.PASSWORD, HttpSettings::token);
-        if (port.isPresent() && token.isEmpty() && !LOOPBACK.matcher(host).matches()) {
+        if (port.isPresent() && token.isEmpty() && !isLoopback(host)) {
             section.mistake(
                     "host",
                     "Any address but loopback needs " + section.key()
                             + ".token. Make one with `openssl rand -hex 32`.");
         }
         return port.map(found -> new HttpSettings(host, found, token.orElse(null)));
+    }
+
+    /** By its spelling alone: no name is looked up. */
+    public static boolean isLoopback(String host) {
+        return LOOPBACK.matcher(host).matches();
+    }
+
+    /** Host and port, as a URL has them. */
+    public String address() {
+        return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + port;
     }
 
     private static Secret token(String text) {

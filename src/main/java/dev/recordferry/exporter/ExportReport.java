@@ -1,6 +1,7 @@
 package dev.recordferry.exporter;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Outcome;
@@ -44,10 +45,18 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selec
                         + Words.bytes(files.stream().mapToLong(DataFile::size).sum());
         String run = (plan.full() ? "full run " : "run ") + plan.run();
         return Outcome.done(
-                dryRun
-                        ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
-                        : "Published " + run + ": " + content + ", in "
-                                + Words.duration(Duration.between(plan.time(), Instant.now())) + ".");
+                        dryRun
+                                ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
+                                : "Published " + run + ": " + content + ", in "
+                                        + Words.duration(Duration.between(plan.time(), Instant.now())) + ".")
+                .with(
+                        lines,
+                        tables.stream()
+                                .collect(toMap(
+                                        table -> table.table().name(),
+                                        table -> table.files().stream()
+                                                .mapToLong(DataFile::records)
+                                                .sum())));
     }
 
     private void preview(TableExport table) {

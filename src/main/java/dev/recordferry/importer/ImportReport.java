@@ -39,16 +39,16 @@ record ImportReport(Report report, TypeSelection types, ImportPlan plan, Map<Tab
         long oldest =
                 plan.backlog().runs().stream().mapToLong(PendingRun::run).min().orElse(newest);
         String runs = oldest == newest ? "run " + newest : "runs " + oldest + " to " + newest;
-        String rows = Words.count(
-                written.values().stream()
-                        .mapToLong(counts -> counts.inserted() + counts.updated() + counts.deleted())
-                        .sum(),
-                "row");
+        Map<TableName, Long> changed = new HashMap<>();
+        written.forEach((name, counts) -> changed.put(name, counts.inserted() + counts.updated() + counts.deleted()));
+        String rows =
+                Words.count(changed.values().stream().mapToLong(Long::longValue).sum(), "row");
         return Outcome.done(
-                dryRun
-                        ? "Dry run: " + runs + " would change " + rows + ". Nothing was changed."
-                        : "Imported " + runs + ": " + rows + " changed, in "
-                                + Words.duration(Duration.between(began, Instant.now())) + ".");
+                        dryRun
+                                ? "Dry run: " + runs + " would change " + rows + ". Nothing was changed."
+                                : "Imported " + runs + ": " + rows + " changed, in "
+                                        + Words.duration(Duration.between(began, Instant.now())) + ".")
+                .with(lines, changed);
     }
 
     private static String describe(@Nullable TableImport table, Writer.Counts counts) {

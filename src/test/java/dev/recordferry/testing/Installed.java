@@ -11,12 +11,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Finds the programs of servers that a machine may lack. With RECORDFERRY_REQUIRE_SERVERS set, a missing one is a failure. */
-final class Installed {
+public final class Installed {
     private static final Set<String> LEFT_OUT = ConcurrentHashMap.newKeySet();
 
     private Installed() {}
 
-    static Optional<Path> program(String name) {
+    public static Optional<Path> program(String name) {
         return Stream.of((System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator, -1))
                 .map(place -> Path.of(place).resolve(name))
                 .filter(Files::isExecutable)
@@ -24,7 +24,7 @@ final class Installed {
     }
 
     /** Leaves the test out, and says so once for its suite, unless the program is there. */
-    static void assume(String name) {
+    public static void assume(String name) {
         if (program(name).isEmpty()) {
             assertThat(System.getenv("RECORDFERRY_REQUIRE_SERVERS"))
                     .as(name + " is not installed")

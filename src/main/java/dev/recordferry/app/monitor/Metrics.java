@@ -1,0 +1,115 @@
+package dev.recordferry.app.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.app.FollowPipeline;
+import dev.recordferry.app.Part;
+import dev.recordferry.app.Pipeline;
+import dev.recordferry.app.Run;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.lang3.StringUtils;
+
+/** The meters, in Prometheus's text format. Counters begin at zero, so that a first failure shows as an increase. */
+final class Metrics {
+    static final String CONTENT_TYPE = "text/plain; version=0.0.4";
+
+    private record Meters(Map<Run.Result, Counter> runs, Timer duration, Counter rows, AtomicLong lastSuccess) {}
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Map<String, Meters> meters = new HashMap<>();
+    private final MultiGauge lag = MultiGauge.builder("recordferry.lag")
+            .baseUnit("seconds")
+            .description(
+                    "The age of an importer's data, of a follower's position, or of an exporter's last look at the source")
+            .register(registry);
+    private final MultiGauge healthy = MultiGauge.builder("recordferry.healthy")
+            .description("0 for an importer past maxLag and for a follower that has failed")
+            .register(registry);
+
+    Metrics(List<Part> parts) {
+        for (Part part : parts) {
+            if (part instanceof Pipeline && part.enabled()) {
+                meters.put(part.title(), meters(tags(part)));
+            } else if (part instanceof FollowPipeline follower && part.enabled()) {
+                FunctionCounter.builder(
+                                "recordferry.events",
+                                follower,
+                                its -> its.state()
+                                        .map(state -> (double) state.events())
+                                        .orElse(0.0))
+                        .description("Events that a follower has delivered")
+                        .tags(tags(part))
+                        .register(registry);
+            }
+        }
+    }
+
+    private Meters meters(Tags tags) {
+        Map<Run.Result, Counter> runs = new EnumMap<>(Run.Result.class);
+        for (Run.Result result : Run.Result.values()) {
+            runs.put(
+                    result,
+                    Counter.builder("recordferry.runs")
+                            .description("Scheduled runs that have ended")
+                            .tags(tags.and("outcome", result.word()))
+                            .register(registry));
+        }
+        AtomicLong lastSuccess = new AtomicLong();
+        Gauge.builder("recordferry.last.success.timestamp", lastSuccess, AtomicLong::doubleValue)
+                .baseUnit("seconds")
+                .description("When a scheduled run last ended well; 0 if none has since the start")
+                .tags(tags)
+                .register(registry);
+        return new Meters(
+                runs,
+                Timer.builder("recordferry.run.duration")
+                        .description("How long scheduled runs took")
+                        .tags(tags)
+                        .register(registry),
+                Counter.builder("recordferry.rows")
+                        .description("Records published, or rows changed on the target")
+                        .tags(tags)
+                        .register(registry),
+                lastSuccess);
+    }
+
+    void record(Run run) {
+        Meters its = requireNonNull(meters.get(run.part()));
+        requireNonNull(its.runs().get(run.result())).increment();
+        its.duration().record(run.took());
+        its.rows().increment((double) run.rows());
+        if (run.result().good()) {
+            its.lastSuccess().set(run.ended().getEpochSecond());
+        }
+    }
+
+    synchronized String scrape(List<Standing> standings) {
+        List<MultiGauge.Row<?>> lags = new ArrayList<>();
+        List<MultiGauge.Row<?>> healths = new ArrayList<>();
+        for (Standing standing : standings) {
+            Tags tags = tags(standing.part());
+            standing.lag().ifPresent(age -> lags.add(MultiGauge.Row.of(tags, age.toMillis() / 1000.0)));
+            healths.add(MultiGauge.Row.of(tags, standing.healthy() ? 1 : 0));
+        }
+        lag.register(lags, true);
+        healthy.register(healths, true);
+        return registry.scrape();
+    }
+
+    private static Tags tags(Part part) {
+        return Tags.of("kind", StringUtils.substringBefore(part.title(), ' '), "name", part.name());
+    }
+}

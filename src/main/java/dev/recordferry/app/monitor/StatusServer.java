@@ -1,0 +1,180 @@
+package dev.recordferry.app.monitor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.recordferry.app.Failure;
+import dev.recordferry.app.Ferry;
+import dev.recordferry.config.HttpSettings;
+import dev.recordferry.config.Secret;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Serves {@code /}, {@code /health} and {@code /metrics}. No request changes anything. */
+public final class StatusServer implements AutoCloseable {
+    private static final String POLICY =
+            "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    private static final Pattern RUN = Pattern.compile("run=(\\d{1,18})");
+
+    private record Answer(int status, String type, String body) {
+        Answer(int status, String line) {
+            this(status, "text/plain", line + "\n");
+        }
+    }
+
+    private final HttpSettings settings;
+    private final Ferry ferry;
+    private final Report report;
+    private final Watch watch;
+    private final Metrics metrics;
+    private final HttpServer server;
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            BasicThreadFactory.builder().namingPattern("status-%d").daemon(true).build());
+
+    private StatusServer(HttpSettings settings, Ferry ferry, @Nullable String name, Report report) {
+        this.settings = settings;
+        this.ferry = ferry;
+        this.report = report;
+        this.watch = new Watch(ferry, name);
+        this.metrics = new Metrics(ferry.everyPart(name));
+        this.server = bind(settings);
+    }
+
+    /** Shows the parts of this name, or with no name all. */
+    public static StatusServer start(HttpSettings settings, Ferry ferry, @Nullable String name, Report report) {
+        StatusServer started = new StatusServer(settings, ferry, name, report);
+        ferry.recentRuns().onEach(started.metrics::record);
+        started.server.setExecutor(started.threads);
+        started.server.createContext("/", started::serve);
+        started.server.start();
+        report.line("The status page is at http://" + settings.address() + "/");
+        return started;
+    }
+
+    private static HttpServer bind(HttpSettings settings) {
+        // The JDK's server has no other way to set limits. Without them, stalled clients would each keep a thread.
+        Map.of(
+                        "sun.net.httpserver.maxReqTime",
+                        "15",
+                        "sun.net.httpserver.maxRspTime",
+                        "60",
+                        "jdk.httpserver.maxConnections",
+                        "256")
+                .forEach(System.getProperties()::putIfAbsent);
+        try {
+            return HttpServer.create(new InetSocketAddress(InetAddress.getByName(settings.host()), settings.port()), 0);
+        } catch (IOException e) {
+            throw new FerryException(
+                    "Cannot listen on " + settings.address() + ": " + e.getMessage()
+                            + ". Set recordferry.http.port to a free port, and recordferry.http.host to an address of this machine.",
+                    e);
+        }
+    }
+
+    private void serve(HttpExchange exchange) throws IOException {
+        try (exchange) {
+            Answer answer;
+            try {
+                answer = answer(exchange);
+            } catch (RuntimeException e) {
+                report.error(
+                        "Cannot tell the status. " + FerryException.explain(e).getMessage());
+                report.detail(Failure.frames(e));
+                answer = new Answer(500, "The status cannot be told. The log says why.");
+            }
+            Headers headers = exchange.getResponseHeaders();
+            headers.set("Content-Type", answer.type() + "; charset=utf-8");
+            headers.set("Content-Security-Policy", POLICY);
+            headers.set("X-Content-Type-Options", "nosniff");
+            headers.set("Cache-Control", "no-store");
+            byte[] body = answer.body().getBytes(UTF_8);
+            boolean empty = body.length == 0 || exchange.getRequestMethod().equals("HEAD");
+            exchange.sendResponseHeaders(answer.status(), empty ? -1 : body.length);
+            if (!empty) {
+                exchange.getResponseBody().write(body);
+            }
+        }
+    }
+
+    private Answer answer(HttpExchange exchange) throws IOException {
+        String path = exchange.getRequestURI().getPath();
+        Headers request = exchange.getRequestHeaders();
+        Secret token = settings.token();
+        // Any site can point a name of its own at 127.0.0.1, and then read the page through a visitor's browser.
+        if (token == null
+                && !HttpSettings.isLoopback(requireNonNullElse(request.getFirst("Host"), "localhost")
+                        .replaceFirst(":\\d+$", ""))) {
+            return new Answer(403, "Without recordferry.http.token, only localhost and loopback addresses are served.");
+        }
+        if (token != null && !path.equals("/health") && !carries(request.getFirst("Authorization"), token)) {
+            exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"RecordFerry\", charset=\"UTF-8\"");
+            return new Answer(401, "Give the token as a bearer token, or as the password with any user name.");
+        }
+        if (!Set.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
+            exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+            return new Answer(405, "Nothing can be changed here.");
+        }
+        return switch (path) {
+            case "/" -> {
+                Matcher run =
+                        RUN.matcher(requireNonNullElse(exchange.getRequestURI().getQuery(), ""));
+                yield new Answer(
+                        200,
+                        "text/html",
+                        new Page(watch.all(), ferry.recentRuns())
+                                .render(run.matches() ? Long.valueOf(run.group(1)) : null));
+            }
+            case "/status.css" ->
+                new Answer(200, "text/css", IOUtils.resourceToString("/dev/recordferry/app/monitor/status.css", UTF_8));
+            case "/health" -> watch.healthy() ? new Answer(200, "ok") : new Answer(503, "failing");
+            case "/metrics" -> new Answer(200, Metrics.CONTENT_TYPE, metrics.scrape(watch.all()));
+            default -> new Answer(404, "There are /, /health and /metrics.");
+        };
+    }
+
+    private static boolean carries(@Nullable String authorization, Secret token) {
+        String[] words = requireNonNullElse(authorization, "").strip().split(" +", 2);
+        String given = words.length < 2
+                ? ""
+                : switch (words[0].toLowerCase(Locale.ROOT)) {
+                    case "bearer" -> words[1];
+                    case "basic" -> password(words[1]);
+                    default -> "";
+                };
+        // Its time depends on the length of the first argument alone.
+        return MessageDigest.isEqual(given.getBytes(UTF_8), token.value().getBytes(UTF_8));
+    }
+
+    private static String password(String basic) {
+        try {
+            return StringUtils.substringAfter(new String(Base64.getDecoder().decode(basic), UTF_8), ':');
+        } catch (IllegalArgumentException notBase64) {
+            return "";
+        }
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+}

@@ -1,0 +1,214 @@
+package dev.recordferry.app.monitor;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.app.BackfillPipeline;
+import dev.recordferry.app.ExportPipeline;
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.FollowPipeline;
+import dev.recordferry.app.ImportPipeline;
+import dev.recordferry.app.Part;
+import dev.recordferry.app.Run;
+import dev.recordferry.app.monitor.Standing.Tone;
+import dev.recordferry.app.monitor.Standing.Trouble;
+import dev.recordferry.backfill.BackfillStatus;
+import dev.recordferry.exporter.ExporterStatus;
+import dev.recordferry.follow.FollowerState;
+import dev.recordferry.follow.FollowerStatus;
+import dev.recordferry.importer.ImporterStatus;
+import dev.recordferry.model.Words;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells where each part stands, from its stored status and from what this process has seen of it. */
+final class Watch {
+    private record Watched(Runnable refresh, Supplier<Standing> standing) {}
+
+    private final Ferry ferry;
+    private final @Nullable String name;
+    private final Map<String, Watched> watched = new ConcurrentHashMap<>();
+
+    /** Outlasts an outage of the target, so that the lag goes on growing. */
+    private final Map<String, Instant> lastKnown = new ConcurrentHashMap<>();
+
+    Watch(Ferry ferry, @Nullable String name) {
+        this.ferry = ferry;
+        this.name = name;
+    }
+
+    List<Standing> all() {
+        return standings(part -> true);
+    }
+
+    /** Asks only about the parts that health depends on. */
+    boolean healthy() {
+        return standings(part -> part instanceof FollowPipeline
+                        || (part instanceof ImportPipeline importer
+                                && importer.maxLag().isPresent()))
+                .stream()
+                .allMatch(Standing::healthy);
+    }
+
+    private List<Standing> standings(Predicate<Part> wanted) {
+        List<Watched> chosen = ferry.everyPart(name).stream()
+                .filter(wanted)
+                .map(part -> watched.computeIfAbsent(part.id(), id -> watch(part)))
+                .toList();
+        chosen.forEach(one -> one.refresh().run());
+        return chosen.stream().map(one -> one.standing().get()).toList();
+    }
+
+    private Watched watch(Part part) {
+        if (!part.enabled()) {
+            return new Watched(() -> {}, () -> new Standing(part, "disabled", Tone.QUIET, "", null, null, true));
+        } else if (part instanceof ExportPipeline exporter) {
+            return watch(part, exporter::status, status -> exporter(exporter, status));
+        } else if (part instanceof ImportPipeline importer) {
+            return watch(part, importer::status, status -> importer(importer, status));
+        } else if (part instanceof FollowPipeline follower) {
+            return watch(part, follower::status, status -> follower(follower, status));
+        }
+        BackfillPipeline backfill = (BackfillPipeline) part;
+        return watch(part, backfill::status, status -> backfill(backfill, status));
+    }
+
+    private <T> Watched watch(Part part, Supplier<T> status, Function<T, Standing> judge) {
+        Probe<T> probe = new Probe<>(status);
+        return new Watched(probe::refresh, () -> {
+            Standing last = probe.answer()
+                    .map(judge)
+                    .orElseGet(() -> new Standing(part, "unknown", Tone.QUIET, "", null, null, !lags(part, null)));
+            Trouble trouble = probe.trouble();
+            return trouble == null
+                    ? last
+                    : new Standing(part, "no answer", Tone.BAD, last.position(), last.asOf(), trouble, last.healthy());
+        });
+    }
+
+    private static boolean lags(Part part, @Nullable Instant asOf) {
+        return part instanceof ImportPipeline importer
+                && importer.maxLag()
+                        .filter(limit -> asOf == null || asOf.plus(limit).isBefore(Instant.now()))
+                        .isPresent();
+    }
+
+    private Standing exporter(ExportPipeline exporter, ExporterStatus status) {
+        String position = status.run() == 0
+                ? ""
+                : "run " + status.run()
+                        + (status.heldLogBytes() == null
+                                ? ""
+                                : ", " + Words.bytes(status.heldLogBytes()) + " of log held");
+        return pipeline(exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll());
+    }
+
+    private Standing importer(ImportPipeline importer, ImporterStatus status) {
+        if (status.dataAsOf() != null) {
+            lastKnown.put(importer.id(), status.dataAsOf());
+        } else if (status.error() == null || status.newestRun() > 0) {
+            lastKnown.remove(importer.id());
+        }
+        String position = Stream.of(
+                        status.run() == 0 ? "" : "run " + status.run(),
+                        status.pendingRuns() == 0 ? "" : Words.number(status.pendingRuns()) + " pending")
+                .filter(words -> !words.isEmpty())
+                .collect(joining(", "));
+        Trouble stored = status.lastError() != null
+                ? Trouble.of(status.lastErrorAt(), status.lastError())
+                : Trouble.of(null, status.error());
+        return pipeline(importer, position, lastKnown.get(importer.id()), stored, status.importedAt());
+    }
+
+    /** @param succeeded when some process last got through, which ends an earlier failure of this one */
+    private Standing pipeline(
+            Part part, String position, @Nullable Instant asOf, @Nullable Trouble stored, @Nullable Instant succeeded) {
+        Optional<Run> failing = ferry.recentRuns()
+                .last(part.title())
+                .filter(run -> !run.result().good() && (succeeded == null || succeeded.isBefore(run.ended())));
+        Trouble current = stored != null ? stored : failing.map(Watch::trouble).orElse(null);
+        boolean failed =
+                failing.filter(run -> run.result() == Run.Result.FAILED).isPresent();
+        boolean lags = lags(part, asOf);
+        if (lags || current != null) {
+            String state = failed ? "failing" : lags ? "lagging" : "needs attention";
+            return new Standing(part, state, failed || lags ? Tone.BAD : Tone.WARNING, position, asOf, current, !lags);
+        }
+        Trouble past = ferry.recentRuns().of(part.title()).stream()
+                .filter(run -> !run.result().good())
+                .reduce((earlier, later) -> later)
+                .map(Watch::trouble)
+                .orElse(null);
+        if (ferry.recentRuns().underWay(part.title())) {
+            return new Standing(part, "running", Tone.BUSY, position, asOf, past, true);
+        }
+        return asOf == null
+                ? new Standing(part, "no run yet", Tone.QUIET, position, null, past, true)
+                : new Standing(part, "ok", Tone.GOOD, position, asOf, past, true);
+    }
+
+    private static Trouble trouble(Run run) {
+        return new Trouble(run.ended(), run.summary());
+    }
+
+    private static Standing follower(FollowPipeline follower, FollowerStatus stored) {
+        FollowerState state = follower.state().orElse(null);
+        if (state == null) {
+            return stored.healthy()
+                    ? new Standing(follower, "not running here", Tone.QUIET, "", stored.position(), null, true)
+                    : new Standing(
+                            follower,
+                            "failed",
+                            Tone.BAD,
+                            "",
+                            stored.position(),
+                            Trouble.of(null, stored.error()),
+                            false);
+        }
+        Tone tone = switch (state.phase()) {
+            case FOLLOWING -> Tone.GOOD;
+            case STARTING, EXPORTING -> Tone.BUSY;
+            case RETRYING, RECONNECTING -> Tone.WARNING;
+            case STOPPED -> Tone.QUIET;
+            case FAILED -> Tone.BAD;
+        };
+        return new Standing(
+                follower,
+                state.phase().name().toLowerCase(Locale.ROOT),
+                tone,
+                Words.count(state.events(), "event"),
+                state.position(),
+                Trouble.of(state.lastErrorTime(), state.lastError()),
+                state.phase() != FollowerState.Phase.FAILED);
+    }
+
+    private static Standing backfill(BackfillPipeline backfill, BackfillStatus status) {
+        Tone tone = switch (status.phase()) {
+            case DONE -> Tone.GOOD;
+            case RUNNING -> Tone.BUSY;
+            case NEW -> Tone.QUIET;
+            case PAUSED, STOPPED, UNKNOWN -> Tone.WARNING;
+            case FAILED -> Tone.BAD;
+        };
+        return new Standing(
+                backfill,
+                status.phase() == BackfillStatus.Phase.NEW
+                        ? "no run yet"
+                        : status.phase().name().toLowerCase(Locale.ROOT),
+                tone,
+                status.updatedAt() == null
+                        ? ""
+                        : Words.number(status.rowsDone()) + " of " + Words.count(status.rowsTotal(), "row"),
+                null,
+                Trouble.of(status.updatedAt(), status.error()),
+                true);
+    }
+}
