@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FileUtils;
+
 /** A storage whose objects are encrypted before they are stored, and authenticated whole before any of them is used. */
 final class EncryptedStorage implements Storage {
     private static final int BUFFER_BYTES = 128 * 1024;
@@ -30,15 +31,15 @@ final class EncryptedStorage implements Storage {
 
     @Override
     public void put(String name, Path content) {
-        Path sealed = beside(content);
+        Path ciphertext = beside(content);
         try (InputStream in = Files.newInputStream(content);
-                OutputStream out = new BufferedOutputStream(Files.newOutputStream(sealed), BUFFER_BYTES)) {
+                OutputStream out = new BufferedOutputStream(Files.newOutputStream(ciphertext), BUFFER_BYTES)) {
             envelope.seal(name, in, out);
         } catch (IOException e) {
             throw Scratch.failure(e);
         }
         FileUtils.deleteQuietly(content.toFile());
-        storage.put(name, sealed);
+        storage.put(name, ciphertext);
     }
 
     @Override
@@ -53,10 +54,10 @@ final class EncryptedStorage implements Storage {
 
     @Override
     public Optional<byte[]> read(String name) {
-        return storage.read(name).map(sealed -> {
-            ByteArrayOutputStream plain = new ByteArrayOutputStream(sealed.length);
+        return storage.read(name).map(ciphertext -> {
+            ByteArrayOutputStream plain = new ByteArrayOutputStream(ciphertext.length);
             try {
-                envelope.open(name, new ByteArrayInputStream(sealed), plain);
+                envelope.open(name, new ByteArrayInputStream(ciphertext), plain);
             } catch (IOException e) {
                 throw explain(name, e);
             }
@@ -66,11 +67,11 @@ final class EncryptedStorage implements Storage {
 
     @Override
     public boolean fetch(String name, Path copy) {
-        Path sealed = beside(copy);
-        if (!storage.fetch(name, sealed)) {
+        Path ciphertext = beside(copy);
+        if (!storage.fetch(name, ciphertext)) {
             return false;
         }
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(sealed), BUFFER_BYTES);
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(ciphertext), BUFFER_BYTES);
                 OutputStream out = Files.newOutputStream(copy)) {
             envelope.open(name, in, out);
             return true;
@@ -78,7 +79,7 @@ final class EncryptedStorage implements Storage {
             FileUtils.deleteQuietly(copy.toFile());
             throw explain(name, e);
         } finally {
-            FileUtils.deleteQuietly(sealed.toFile());
+            FileUtils.deleteQuietly(ciphertext.toFile());
         }
     }
 
@@ -104,9 +105,9 @@ final class EncryptedStorage implements Storage {
 
     private byte[] seal(String name, byte[] content) {
         return Scratch.io(() -> {
-            ByteArrayOutputStream sealed = new ByteArrayOutputStream();
-            envelope.seal(name, new ByteArrayInputStream(content), sealed);
-            return sealed.toByteArray();
+            ByteArrayOutputStream ciphertext = new ByteArrayOutputStream();
+            envelope.seal(name, new ByteArrayInputStream(content), ciphertext);
+            return ciphertext.toByteArray();
         });
     }
 

@@ -2,6 +2,7 @@ package dev.recordferry.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.crypto.tink.AccessesPartialKey;
 import com.google.crypto.tink.InsecureSecretKeyAccess;
 import com.google.crypto.tink.StreamingAead;
 import com.google.crypto.tink.streamingaead.AesGcmHkdfStreamingKey;
@@ -12,6 +13,7 @@ import dev.recordferry.config.EncryptionKeys;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -26,7 +28,6 @@ import org.apache.commons.lang3.ArrayUtils;
  */
 final class Envelope {
     private static final byte[] MARK = {'R', 'F', 'E', '1'};
-    private static final int ID_BYTES = 8;
     private static final int BUFFER_BYTES = 64 * 1024;
 
     /** As in Tink's AES256_GCM_HKDF_4KB. Larger segments are no faster. */
@@ -41,7 +42,14 @@ final class Envelope {
         }
     }
 
-    private record Key(byte[] header, StreamingAead cipher) {}
+    private record Key(long id, StreamingAead cipher) {
+        byte[] header() {
+            return ByteBuffer.allocate(MARK.length + Long.BYTES)
+                    .put(MARK)
+                    .putLong(id)
+                    .array();
+        }
+    }
 
     private final List<Key> keys;
 
@@ -56,10 +64,10 @@ final class Envelope {
         return start.length >= MARK.length && Arrays.equals(start, 0, MARK.length - 1, MARK, 0, MARK.length - 1);
     }
 
-    void seal(String name, InputStream plain, OutputStream sealed) throws IOException {
+    void seal(String name, InputStream plain, OutputStream ciphertext) throws IOException {
         Key key = keys.get(0);
-        sealed.write(key.header());
-        try (OutputStream out = key.cipher().newEncryptingStream(sealed, vouchedFor(key, name))) {
+        ciphertext.write(key.header());
+        try (OutputStream out = key.cipher().newEncryptingStream(ciphertext, vouchedFor(key, name))) {
             IOUtils.copy(plain, out, BUFFER_BYTES);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java has AES-GCM", e);
@@ -67,8 +75,8 @@ final class Envelope {
     }
 
     /** If it throws, what it has written must not be used. */
-    void open(String name, InputStream sealed, OutputStream plain) throws IOException {
-        byte[] header = sealed.readNBytes(MARK.length + ID_BYTES);
+    void open(String name, InputStream ciphertext, OutputStream plain) throws IOException {
+        byte[] header = ciphertext.readNBytes(MARK.length + Long.BYTES);
         if (!marks(header)) {
             throw new Refused("is not encrypted, though encryptionKey is set. Check that the exporter has the key too");
         }
@@ -81,7 +89,7 @@ final class Envelope {
                                         ? "was encrypted by a newer RecordFerry. Upgrade this one"
                                         : "was encrypted with a key that is not in encryptionKey. Check the key, and during a rotation list the old one too"));
         byte[] buffer = new byte[BUFFER_BYTES];
-        try (InputStream in = key.cipher().newDecryptingStream(sealed, vouchedFor(key, name))) {
+        try (InputStream in = key.cipher().newDecryptingStream(ciphertext, vouchedFor(key, name))) {
             for (int count = read(in, buffer); count >= 0; count = read(in, buffer)) {
                 plain.write(buffer, 0, count);
             }
@@ -103,6 +111,7 @@ final class Envelope {
         return ArrayUtils.addAll(key.header(), name.getBytes(UTF_8));
     }
 
+    @AccessesPartialKey
     private static Key key(byte[] material) {
         MessageDigest id = Checksums.start();
         id.update(MARK);
@@ -114,7 +123,7 @@ final class Envelope {
                     .setCiphertextSegmentSizeBytes(SEGMENT_BYTES)
                     .build();
             return new Key(
-                    ArrayUtils.addAll(MARK, Arrays.copyOf(id.digest(material), ID_BYTES)),
+                    ByteBuffer.wrap(id.digest(material)).getLong(),
                     AesGcmHkdfStreaming.create(AesGcmHkdfStreamingKey.create(
                             parameters, SecretBytes.copyFrom(material, InsecureSecretKeyAccess.get()))));
         } catch (GeneralSecurityException e) {

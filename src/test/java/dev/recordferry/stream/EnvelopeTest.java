@@ -22,9 +22,9 @@ import org.junit.jupiter.api.Test;
 class EnvelopeTest {
     private static final Envelope ENVELOPE = new Envelope(new EncryptionKeys(List.of(new Secret(EncryptionTest.KEY))));
 
-    private static byte[] open(byte[] sealed) throws IOException {
+    private static byte[] open(byte[] ciphertext) throws IOException {
         ByteArrayOutputStream plain = new ByteArrayOutputStream();
-        ENVELOPE.open("data/x", new ByteArrayInputStream(sealed), plain);
+        ENVELOPE.open("data/x", new ByteArrayInputStream(ciphertext), plain);
         return plain.toByteArray();
     }
 
@@ -35,16 +35,16 @@ class EnvelopeTest {
         random.nextBytes(plain);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ENVELOPE.seal("data/x", new ByteArrayInputStream(plain), out);
-        byte[] sealed = out.toByteArray();
-        byte[] changed = sealed.clone();
-        changed[random.nextInt(random.nextBoolean() ? 60 : sealed.length)] ^= (byte) (1 << random.nextInt(8));
+        byte[] ciphertext = out.toByteArray();
+        byte[] changed = ciphertext.clone();
+        changed[random.nextInt(random.nextBoolean() ? 60 : ciphertext.length)] ^= (byte) (1 << random.nextInt(8));
 
-        assertThat(open(sealed)).isEqualTo(plain);
+        assertThat(open(ciphertext)).isEqualTo(plain);
         for (byte[] bad : List.of(
                 changed,
-                Arrays.copyOf(sealed, random.nextInt(sealed.length)),
-                Arrays.copyOf(sealed, Math.min(sealed.length - 1, 12 + 4096)),
-                Arrays.copyOf(sealed, sealed.length + 1))) {
+                Arrays.copyOf(ciphertext, random.nextInt(ciphertext.length)),
+                Arrays.copyOf(ciphertext, Math.min(ciphertext.length - 1, 12 + 4096)),
+                Arrays.copyOf(ciphertext, ciphertext.length + 1))) {
             assertThatThrownBy(() -> open(bad)).isInstanceOf(Envelope.Refused.class);
         }
     }
