@@ -10,8 +10,8 @@ import picocli.CommandLine.Spec;
         name = "completion",
         description = {
             "Prints a script with which bash or zsh completes commands.",
-            "With a script or an alias named recordferry, load it like this:",
-            "  eval \"$(recordferry completion)\""
+            "With a script or an alias named recordferry, save it and load it:",
+            "  recordferry completion > completion.sh && source ./completion.sh"
         })
 final class Completion implements Runnable {
     @Spec
