@@ -32,7 +32,7 @@ class ExampleSettingsTest {
         String text = Files.readString(EXAMPLE)
                 .replace("recordferry.storages.transfer.url=transfer", "")
                 .replace("#recordferry", "recordferry")
-                .replace("_KEY}}", "_KEY:example}}");
+                .replaceAll("\\{\\{env:\\w+}}", EncryptionKeys.generate());
 
         Settings settings = SettingsFile.load(Files.writeString(folder.resolve(EXAMPLE), text), Map.of());
 
