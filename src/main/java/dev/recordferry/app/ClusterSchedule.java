@@ -1,16 +1,15 @@
 package dev.recordferry.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import org.apache.camel.Exchange;
 import org.apache.camel.Route;
 import org.apache.camel.component.quartz.QuartzEndpoint;
@@ -83,8 +82,7 @@ final class ClusterSchedule {
                 "/",
                 FORMAT,
                 StringUtils.left(pipeline.id().replaceAll("[^\\w-]", "_"), 70),
-                UUID.nameUUIDFromBytes((pipeline.id() + " " + pipeline.way()).getBytes(UTF_8))
-                        .toString());
+                Digest.of(pipeline.id() + " " + pipeline.way()));
     }
 
     private static CronTrigger takeTrigger(Route route) throws SchedulerException {

@@ -1,12 +1,12 @@
 package dev.recordferry.app;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TimeZone;
-import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -148,9 +147,7 @@ final class Routes implements AutoCloseable {
                 .filter(RouteFiles.RouteFile::own)
                 .map(RouteFiles.RouteFile::text)
                 .collect(joining());
-        return texts.isEmpty()
-                ? ""
-                : UUID.nameUUIDFromBytes(texts.getBytes(UTF_8)).toString();
+        return texts.isEmpty() ? "" : Digest.of(texts);
     }
 
     /** Runs the pipeline's route once, and returns when it has ended. */

@@ -1,16 +1,15 @@
 package dev.recordferry.backfill;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.UUID;
 
 /** What a backfill must say differently on each engine. A connection tells which it is, so any data source will do. */
 enum Dialect {
@@ -180,6 +179,6 @@ enum Dialect {
 
     private static String lockName(Session session, String task) {
         String home = session.writer().with(open -> open.getCatalog() + "/" + open.getSchema() + "/" + task);
-        return "recordferry_backfill_" + UUID.nameUUIDFromBytes(home.getBytes(UTF_8));
+        return "recordferry_backfill_" + Digest.of(home);
     }
 }

@@ -1,11 +1,11 @@
 package dev.recordferry.backfill;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,7 +13,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -67,7 +66,7 @@ final class StateTable {
                         task.execute().stream())
                 .map(part -> StringUtils.stripEnd(StringUtils.normalizeSpace(part), "; "))
                 .collect(joining("\n"));
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        return Digest.of(text);
     }
 
     /** Makes the table if it is not there. Returns what to tell the user if it cannot be used. */

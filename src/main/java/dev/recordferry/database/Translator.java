@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.Table;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +44,7 @@ public interface Translator {
         if (name.getBytes(UTF_8).length <= bytes) {
             return name;
         }
-        String digest =
-                "_" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().substring(0, 8);
+        String digest = "_" + Digest.of(name).substring(0, 8);
         String start = name;
         while (start.getBytes(UTF_8).length + digest.length() > bytes) {
             start = start.substring(0, start.offsetByCodePoints(start.length(), -1));

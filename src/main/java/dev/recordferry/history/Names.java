@@ -1,6 +1,5 @@
 package dev.recordferry.history;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.HistoryShape;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
 import java.util.Arrays;
@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -68,9 +67,7 @@ final class Names {
                         .replace("recordferry", ""),
                 22);
         return IntStream.iterate(0, n -> n + 1)
-                .mapToObj(n -> UUID.nameUUIDFromBytes((n + table.name()).getBytes(UTF_8))
-                        .toString()
-                        .substring(0, 8))
+                .mapToObj(n -> Digest.of(n + table.name()).substring(0, 8))
                 .map(digest -> new TableName(table.schema(), HistoryEngine.PREFIX + stem + "_" + digest))
                 .filter(taken.negate())
                 .findFirst()

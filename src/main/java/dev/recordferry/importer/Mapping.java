@@ -1,6 +1,5 @@
 package dev.recordferry.importer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.ImporterSettings;
@@ -10,6 +9,7 @@ import dev.recordferry.database.Documents;
 import dev.recordferry.database.Translation;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,9 +110,7 @@ final class Mapping {
                 + Optional.ofNullable(keep.get(source.name()))
                         .map(PerTable.Entry::value)
                         .orElse("");
-        return text.isEmpty()
-                ? null
-                : UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+        return text.isEmpty() ? null : Digest.of(text);
     }
 
     void missingTable(TableName table) {

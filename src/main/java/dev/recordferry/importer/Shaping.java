@@ -1,6 +1,5 @@
 package dev.recordferry.importer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.stream.Json;
@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +42,7 @@ final class Shaping {
         this.definitions = definitions;
         this.mapping = new Mapping(mirror.settings(), plan.newest().catalog(), definitions.engine());
         Catalog source = plan.translation().catalog();
-        this.digest = UUID.nameUUIDFromBytes(Json.write(source.definitions()).getBytes(UTF_8))
-                .toString();
+        this.digest = Digest.of(Json.write(source.definitions()));
         if (!plan.createsTables()) {
             plan.tables().stream()
                     .filter(table -> table.existing().isEmpty())

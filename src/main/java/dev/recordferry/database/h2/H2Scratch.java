@@ -1,11 +1,9 @@
 package dev.recordferry.database.h2;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import java.util.Collection;
 import java.util.List;
-import java.util.UUID;
 
 /**
  * The temporary tables of one importer, which lie in the database's file and not in the heap. They are global and made
@@ -25,8 +23,7 @@ final class H2Scratch {
 
     /** How the names of an importer's temporary tables begin. */
     static String prefix(String importer) {
-        return "recordferry_"
-                + UUID.nameUUIDFromBytes(importer.getBytes(UTF_8)).toString().substring(24) + "_";
+        return "recordferry_" + Digest.of(importer).substring(24) + "_";
     }
 
     /** Makes a table with an index on each list of columns, and returns its name as SQL. */

@@ -1,19 +1,18 @@
 package dev.recordferry.database.mysql;
 
 import static dev.recordferry.database.mysql.HistoryValues.name;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.recordferry.database.HistorySetup;
 import dev.recordferry.database.HistoryShape;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The triggers that record one table's history: its own, and those on the tables whose foreign keys cascade to it. */
@@ -140,8 +139,7 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
 
     private Trigger trigger(String event, TableName on, String body) {
         String identity = event + (event.startsWith("AFTER") ? "" : on.name()) + body;
-        String name = log.name() + "_"
-                + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).toString().substring(0, 8);
+        String name = log.name() + "_" + Digest.of(identity).substring(0, 8);
         String definition =
                 "CREATE TRIGGER %s %s ON %s FOR EACH ROW\n%s".formatted(name(name), event, name(on.name()), body);
         // In quotes, the semicolon needs no DELIMITER, which only some tools know.

@@ -1,6 +1,5 @@
 package dev.recordferry.database.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -10,6 +9,7 @@ import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Report;
@@ -23,7 +23,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +52,7 @@ final class MySqlChangeLog implements ChangeLog {
         try {
             String stream = sql.texts("SELECT DATABASE()").get(0) + "\n"
                     + reader.lines().findFirst().orElse("");
-            if (sql.number(
-                            "SELECT GET_LOCK(?, 31536000)",
-                            "recordferry_log_" + UUID.nameUUIDFromBytes(stream.getBytes(UTF_8)))
-                    != 1) {
+            if (sql.number("SELECT GET_LOCK(?, 31536000)", "recordferry_log_" + Digest.of(stream)) != 1) {
                 throw new FerryException("The wait for another exporter on " + connections.describe()
                         + " was ended. Run the command again.");
             }
@@ -88,7 +84,7 @@ final class MySqlChangeLog implements ChangeLog {
             TableName name = table.name();
             Table own = taken.own(name).table();
             // Statements that change a definition are logged too, unless their session has turned logging off.
-            String mark = UUID.nameUUIDFromBytes(own.toString().getBytes(UTF_8)).toString();
+            String mark = Digest.of(own.toString());
             String doubt = gaps.orElse(null);
             if (!taken.transactional(name)) {
                 doubt = "it is not transactional";

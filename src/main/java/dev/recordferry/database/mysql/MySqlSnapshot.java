@@ -1,6 +1,5 @@
 package dev.recordferry.database.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -89,10 +88,8 @@ final class MySqlSnapshot implements Snapshot {
         // MariaDB gives itself no id that outlasts a change of its network card.
         String server =
                 connections.mariaDb(sql) ? "@@hostname, @@port, @@datadir, @@global.server_id" : "@@server_uuid";
-        identity = UUID.nameUUIDFromBytes(sql.texts("SELECT CONCAT_WS('/', " + server + ", DATABASE())")
-                        .get(0)
-                        .getBytes(UTF_8))
-                .toString();
+        identity = Digest.of(
+                sql.texts("SELECT CONCAT_WS('/', " + server + ", DATABASE())").get(0));
         watch.begin(tables, shared::end);
     }
 

@@ -1,7 +1,5 @@
 package dev.recordferry.database.mysql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Sequences;
@@ -9,11 +7,11 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 
 /** A MySQL or MariaDB database that one importer holds, by a named lock that lasts as long as its connection. */
 final class MySqlTarget implements Target {
@@ -73,7 +71,7 @@ final class MySqlTarget implements Target {
 
     /** Stands for any text in a name: 32 hexadecimal digits. */
     static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
+        return Digest.of(text).replace("-", "");
     }
 
     /** It reads only tables that nobody else writes. With no versions to look for, a fresh index can be read without its rows. */

@@ -1,10 +1,9 @@
 package dev.recordferry.database.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Report;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +31,8 @@ final class PostgresChangeLog implements ChangeLog {
         this.connections = connections;
         this.sql = sql;
         // Slots belong to the whole server, so the database is part of the name.
-        String id = UUID.nameUUIDFromBytes(
-                        (reader + "\n" + sql.texts("SELECT current_database()").get(0)).getBytes(UTF_8))
-                .toString();
+        String id =
+                Digest.of(reader + "\n" + sql.texts("SELECT current_database()").get(0));
         this.newName = "recordferry_" + id.substring(id.length() - 12);
         this.slot = new Slot(sql, newName, connections);
         this.publication = new Publication(sql, newName);

@@ -1,11 +1,11 @@
 package dev.recordferry.database.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -229,11 +228,7 @@ final class Publication {
     }
 
     private static String mark(List<Member> parts) {
-        return UUID.nameUUIDFromBytes(parts.stream()
-                        .map(Member::fingerprint)
-                        .collect(joining(" "))
-                        .getBytes(UTF_8))
-                .toString()
+        return Digest.of(parts.stream().map(Member::fingerprint).collect(joining(" ")))
                 .replace("-", "");
     }
 
