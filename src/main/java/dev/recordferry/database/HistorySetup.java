@@ -46,10 +46,6 @@ public record HistorySetup(
         return JSON.valueToTree(this).toString();
     }
 
-    public TableName tableName() {
-        return new TableName(schema, table);
-    }
-
     public List<String> names() {
         return columns.stream().map(Member::name).toList();
     }
