@@ -73,8 +73,7 @@ public final class ExportRun implements AutoCloseable {
                 scratch,
                 failure,
                 rows -> progress.advance(rows));
-        Map<TableName, TableRun> before =
-                plan.previous() == null ? Map.of() : plan.previous().byTable();
+        Map<TableName, TableRun> before = plan.previousTables();
         Map<TableName, List<Spool>> changedKeys = log.changedKeys(plan, snapshot, selection, scratch);
         long estimate = 0;
         for (Table table : selection.catalog().tables()) {

@@ -95,8 +95,7 @@ final class LogCapture implements AutoCloseable {
             return Map.of();
         }
         Map<TableName, String> doubts = doubts(log, plan, snapshot, selection);
-        Map<TableName, TableRun> before =
-                plan.previous() == null ? Map.of() : plan.previous().byTable();
+        Map<TableName, TableRun> before = plan.previousTables();
         Map<Table, ChangedKeys> sinks = new HashMap<>();
         for (Table table : selection.catalog().tables()) {
             TableRun last = before.get(table.name());

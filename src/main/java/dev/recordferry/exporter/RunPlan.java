@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -92,6 +93,10 @@ record RunPlan(
                 now,
                 previous,
                 null);
+    }
+
+    Map<TableName, TableRun> previousTables() {
+        return previous == null ? Map.of() : previous.byTable();
     }
 
     Manifest.@Nullable Log latestLog() {

@@ -8,6 +8,10 @@ import java.util.stream.Stream;
 
 /** Writes lines of the settings that are ready to paste, each with a rule that its column can take. */
 record Advice(String exporterKey, Fitting fitting) {
+    /** Stands between the reason why columns or fields are refused and their lines. */
+    static final String ADD_LINES =
+            ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
+
     /** Without {@code digits}, which would leave the letters of a text. */
     private static final List<String> LAST_RESORTS = List.of("hash", "date", "number", Rules.NULL);
 

@@ -56,6 +56,11 @@ final class Decisions {
         return own.computeIfAbsent(name, absent -> entries.of(name, tables.get(name.table())));
     }
 
+    /** Whether a line names the column, or its family masks it. */
+    boolean decided(ColumnName name) {
+        return !own(name).isEmpty() || !masks(name).isEmpty();
+    }
+
     /** The column and those that it is tied to. Some may be of tables that are not exported. */
     List<ColumnName> family(ColumnName name) {
         return families.computeIfAbsent(name, alone -> new ArrayList<>(List.of(name)));

@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  * collection or a line is new. After that, each document is held against the fields that the manifest lists.
  */
 final class FieldMasks implements Masks {
-    private static final String ADD =
-            ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
-
     private final Groundwork groundwork;
     private final Catalog source;
     private final Map<TableName, List<FieldLine>> lines = new HashMap<>();
@@ -206,7 +203,7 @@ final class FieldMasks implements Masks {
         return surveys.entrySet().stream()
                 .flatMap(each -> advice.apply(each.getKey(), each.getValue()).stream())
                 .reduce((some, more) -> some + "\n" + more)
-                .map(all -> "These fields " + why + ADD + all);
+                .map(all -> "These fields " + why + Advice.ADD_LINES + all);
     }
 
     @Override

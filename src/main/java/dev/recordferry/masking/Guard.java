@@ -37,8 +37,7 @@ final class Guard {
             if (withheld.contains(column.name())) {
                 continue;
             }
-            boolean decided =
-                    !decisions.own(name).isEmpty() || !decisions.masks(name).isEmpty();
+            boolean decided = decisions.decided(name);
             if (last == null) {
                 if (!decided && !Hints.of(table, column).isEmpty()) {
                     add("have names that say they are personal or secret", advice.decision(table, column));
@@ -59,9 +58,8 @@ final class Guard {
 
     List<String> problems() {
         return lines.entrySet().stream()
-                .map(found -> "These columns " + found.getKey()
-                        + ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n"
-                        + String.join("\n", found.getValue()))
+                .map(found ->
+                        "These columns " + found.getKey() + Advice.ADD_LINES + String.join("\n", found.getValue()))
                 .toList();
     }
 

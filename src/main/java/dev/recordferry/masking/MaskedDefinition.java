@@ -2,12 +2,10 @@ package dev.recordferry.masking;
 
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.Partition;
 import dev.recordferry.model.Table;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,30 +22,14 @@ final class MaskedDefinition {
      * @param withheld generated columns that the target is to compute
      */
     static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld) {
-        UnaryOperator<List<Constraint>> sound = all -> all.stream()
-                .filter(constraint -> constraint.columns().stream()
-                        .noneMatch(column -> (masks.containsKey(column) || withheld.contains(column))
-                                && presumes(constraint, column)))
+        List<Column> columns = table.columns().stream()
+                .map(column ->
+                        withheld.contains(column.name()) ? column.withhold() : column(column, masks.get(column.name())))
                 .toList();
-        return new Table(
-                table.name(),
-                table.columns().stream()
-                        .map(column -> withheld.contains(column.name())
-                                ? column.withhold()
-                                : column(column, masks.get(column.name())))
-                        .toList(),
-                table.key(),
-                sound.apply(table.constraints()),
-                table.parents(),
-                table.partitionBy(),
-                table.partitions().stream()
-                        .map(part -> new Partition(
-                                part.name(),
-                                part.parent(),
-                                part.bound(),
-                                part.partitionBy(),
-                                sound.apply(part.constraints())))
-                        .toList());
+        return table.withColumns(columns)
+                .keepingConstraints(constraint -> constraint.columns().stream()
+                        .noneMatch(column -> (masks.containsKey(column) || withheld.contains(column))
+                                && presumes(constraint, column)));
     }
 
     private static boolean presumes(Constraint constraint, String column) {

@@ -24,9 +24,7 @@ record Suggestions(Decisions decisions, Advice advice) {
         for (int i = 0; i < table.columns().size(); i++) {
             Column column = table.columns().get(i);
             ColumnName name = new ColumnName(table.name(), column.name());
-            if (column.withheld()
-                    || !decisions.own(name).isEmpty()
-                    || !decisions.masks(name).isEmpty()) {
+            if (column.withheld() || decisions.decided(name)) {
                 continue;
             }
             int position = i;

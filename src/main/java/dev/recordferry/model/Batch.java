@@ -7,7 +7,7 @@ import java.util.Locale;
 /**
  * Some rows of one table: what a Camel exchange carries.
  *
- * @param origin which slice or file of its run it came from
+ * @param origin in an export, the number of the slice that it came from; else 0
  */
 public record Batch(TableName table, Operation operation, List<Row> rows, int origin) {
     /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */

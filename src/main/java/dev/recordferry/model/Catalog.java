@@ -13,7 +13,7 @@ import java.util.Set;
 /**
  * Some tables of one database, with all that their definitions need.
  *
- * @param engine {@code postgresql}, {@code mysql} or {@code h2}: whose SQL the definitions are in
+ * @param engine {@code postgresql}, {@code mysql}, {@code h2} or {@code mongodb}: whose language the definitions are in
  * @param types each after those that it needs
  */
 public record Catalog(String engine, List<Table> tables, List<UserType> types, List<Sequence> sequences) {

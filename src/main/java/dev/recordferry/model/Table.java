@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,14 +90,18 @@ public record Table(
     }
 
     public Table withoutForeignKeys() {
-        UnaryOperator<List<Constraint>> others = all -> all.stream()
-                .filter(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY)
-                .toList();
+        return keepingConstraints(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY);
+    }
+
+    /** With only these of its constraints, and of its partitions'. */
+    public Table keepingConstraints(Predicate<Constraint> wanted) {
+        UnaryOperator<List<Constraint>> kept =
+                all -> all.stream().filter(wanted).toList();
         return new Table(
                 name,
                 columns,
                 key,
-                others.apply(constraints),
+                kept.apply(constraints),
                 parents,
                 partitionBy,
                 partitions.stream()
@@ -105,7 +110,7 @@ public record Table(
                                 part.parent(),
                                 part.bound(),
                                 part.partitionBy(),
-                                others.apply(part.constraints())))
+                                kept.apply(part.constraints())))
                         .toList());
     }
 
