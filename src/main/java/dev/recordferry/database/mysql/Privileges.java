@@ -32,15 +32,13 @@ final class Privileges {
     static void require(Connections connections, Sql sql, List<String> needed) {
         List<String> lacking = lacking(sql, needed);
         if (!lacking.isEmpty()) {
-            String account = sql.texts("SELECT CURRENT_USER()").get(0);
-            int at = account.lastIndexOf('@');
             throw new FerryException("The user of " + connections.describe() + " lacks what an import needs"
                     + (lacking.contains("TRIGGER")
                             ? ", and without TRIGGER may not see which triggers it would fire"
                             : "")
-                    + ". Have an administrator run:\n  GRANT " + String.join(", ", lacking) + " ON `"
-                    + sql.texts("SELECT DATABASE()").get(0).replace("`", "``") + "`.* TO "
-                    + Values.literal(account.substring(0, at)) + "@" + Values.literal(account.substring(at + 1)) + ";");
+                    + ". Have an administrator run:\n  GRANT " + String.join(", ", lacking) + " ON "
+                    + Visibility.backquote(sql.texts("SELECT DATABASE()").get(0)) + ".* TO " + Visibility.account(sql)
+                    + ";");
         }
     }
 

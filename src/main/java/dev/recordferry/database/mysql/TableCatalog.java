@@ -81,11 +81,6 @@ final class TableCatalog {
                 .toList();
     }
 
-    /** Every table of {@link #names}. */
-    List<Table> tables() {
-        return names().stream().map(name -> read(name).table()).toList();
-    }
-
     /** The storage engines that have snapshots and rollback. */
     Set<String> transactionalEngines() {
         return Set.copyOf(sql.texts(

@@ -61,7 +61,7 @@ final class Visibility {
     }
 
     /** For SQL that an administrator runs, in a session without ANSI_QUOTES. */
-    private static String backquote(String name) {
+    static String backquote(String name) {
         return "`" + name.replace("`", "``") + "`";
     }
 }

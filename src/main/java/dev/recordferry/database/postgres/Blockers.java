@@ -36,11 +36,8 @@ final class Blockers {
     /** As {@link #find}, but a query that fails throws. */
     boolean require(
             Blocker.Kind kind, TableName table, List<String> columns, String subject, List<String> key, String rows) {
-        String values = key.stream()
-                .map(column -> "concat(" + Sql.quote(column) + ")")
-                .collect(joining(", ", "ARRAY[", "]::text[]"));
         List<Map.Entry<Long, List<String>>> first = sql.list(
-                "SELECT count(*) OVER (), " + values + " FROM (" + rows + ") found LIMIT " + Blocker.KEYS,
+                "SELECT count(*) OVER (), " + keyTexts(key) + " FROM (" + rows + ") found LIMIT " + Blocker.KEYS,
                 row -> Map.entry(row.getLong(1), Relations.texts(row, 2)));
         if (!first.isEmpty()) {
             List<Key> keys = key.isEmpty()
@@ -66,6 +63,13 @@ final class Blockers {
             throwIfAny(failed);
             throw failed;
         }
+    }
+
+    /** SQL for the array of texts by which a blocker names a row. */
+    static String keyTexts(List<String> key) {
+        return key.stream()
+                .map(column -> "concat(" + Sql.quote(column) + ")")
+                .collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 
     boolean any() {

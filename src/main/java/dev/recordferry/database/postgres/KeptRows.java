@@ -29,9 +29,7 @@ final class KeptRows {
         }
         sql.run("CREATE TEMPORARY TABLE " + TABLE + " (owner int, relation oid, place tid, key text[]) ON COMMIT DROP");
         for (Stage stage : stages) {
-            String key = stage.key().stream()
-                    .map(column -> "concat(" + Sql.quote(column) + ")")
-                    .collect(joining(", ", "ARRAY[", "]::text[]"));
+            String key = Blockers.keyTexts(stage.key());
             sql.run("INSERT INTO " + TABLE + " SELECT " + stages.indexOf(stage) + ", tableoid, ctid, " + key + " FROM "
                     + stage.table() + " WHERE (" + stage.destination().keep() + "\n) FOR SHARE");
         }
