@@ -7,7 +7,7 @@ import dev.recordferry.model.Row;
 public final class StagingFilter implements SaveFilter, DeleteFilter {
     @Override
     public boolean shouldSave(Row row) {
-        if (!row.table().equals("customers")) {
+        if (!row.table().equalsIgnoreCase("customers")) {
             return true;
         }
         // Change: nobody gets a newsletter from staging.
@@ -21,6 +21,6 @@ public final class StagingFilter implements SaveFilter, DeleteFilter {
     @Override
     public boolean shouldDelete(String table, Key key) {
         // The testers' scripts rely on the first customer.
-        return !(table.equals("customers") && "1".equals(key.get("id")));
+        return !(table.equalsIgnoreCase("customers") && "1".equals(key.get("id")));
     }
 }

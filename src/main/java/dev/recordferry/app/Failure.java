@@ -22,7 +22,7 @@ public record Failure(Instant time, String part, String message) {
     /** The beginnings of messages that are known to hold no data. Each ends before a key or a server's words could. */
     private static final Pattern HARMLESS = Pattern.compile(String.join(
             "|",
-            "Cannot (?:connect to|reach) .*",
+            "Cannot (?:connect to|reach) .*?(?=: |\\n|$)",
             "Cannot (?:list|read|write|delete) [\\w.:/-]+(?=: )",
             "Some rows do not fit the target(?::\\n  [^:\\n]+: [\\d,]+ rows? (?:with|against|that|whose|to) [^:\\n]*)?",
             "The database .*? refused a statement",

@@ -46,7 +46,7 @@ public final class Ferry implements AutoCloseable {
                         new Source(
                                 exporter,
                                 Engines.open(exporter.pipeline().database()),
-                                runs(exporter.pipeline()),
+                                Runs.of(exporter.pipeline()),
                                 routes::exportDigest,
                                 reports.apply("exporter " + name)),
                         routes)));
@@ -55,7 +55,7 @@ public final class Ferry implements AutoCloseable {
                         new Mirror(
                                 importer,
                                 Engines.open(importer.pipeline().database()),
-                                runs(importer.pipeline()),
+                                Runs.of(importer.pipeline()),
                                 Filters.find(name),
                                 reports.apply("importer " + name)),
                         routes)));
@@ -64,10 +64,7 @@ public final class Ferry implements AutoCloseable {
                         new FollowPipeline(follower, routes, failures, reports.apply("follower " + name))));
     }
 
-    private static Runs runs(PipelineSettings pipeline) {
-        return Runs.of(pipeline);
-    }
-
+    
     /** The one of this name, or with no name all that are enabled. */
     public List<ExportPipeline> exporters(@Nullable String name) {
         return pick(exporters, name, "exporter");

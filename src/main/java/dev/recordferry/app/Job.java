@@ -21,10 +21,6 @@ public final class Job {
     private String lastTrouble = "";
 
     /** One whose runs only its report hears of. */
-    Job(Pipeline pipeline, Report report) {
-        this(pipeline, report, new RecentRuns(), message -> {});
-    }
-
     Job(Pipeline pipeline, Report report, RecentRuns runs, Consumer<String> onFailure) {
         this.runs = runs;
         this.onFailure = onFailure;

@@ -44,8 +44,14 @@ final class RouteFiles {
     List<RouteFile> forUse(String use) {
         Map<String, Path> own = own();
         return requireNonNull(BY_USE.get(use)).stream()
-                .map(name -> own.containsKey(name) ? read(name, own.get(name)) : builtIn(name))
+                .map(name -> own.containsKey(name) ? copyOf(builtIn(name), own.get(name)) : builtIn(name))
                 .toList();
+    }
+
+    /** One that is as {@code init} wrote it has no step of the user's. */
+    private static RouteFile copyOf(RouteFile builtIn, Path file) {
+        RouteFile copy = read(builtIn.name(), file);
+        return copy.text().equals(builtIn.text()) ? builtIn : copy;
     }
 
     /** The user's files that stand in for none of the jar's. */

@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -44,6 +45,9 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 final class Routes implements AutoCloseable {
     /** The exchange property that says where an error goes. */
     private static final String ON_ERROR = "RecordFerryOnError";
+
+    /** Camel quotes an endpoint that it cannot make, and the address of a webhook is a secret. */
+    private static final Pattern ADDRESS = Pattern.compile("((?:https?|smtps?)://)\\S+");
 
     private record OnError(Consumer<Throwable> keep) {}
 
@@ -255,7 +259,7 @@ final class Routes implements AutoCloseable {
                 .reduce((outer, inner) -> inner)
                 .orElse(chain.get(chain.size() - 1));
         return new SettingsException("Cannot use the routes in " + place + ": "
-                + String.valueOf(telling.getMessage()).strip()
+                + ADDRESS.matcher(String.valueOf(telling.getMessage()).strip()).replaceAll("$1...")
                 + "\nMend the file, or remove it to get the built-in route back.");
     }
 

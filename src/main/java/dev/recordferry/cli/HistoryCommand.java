@@ -52,7 +52,7 @@ final class HistoryCommand {
             Consumer<Histories> job = job();
             Console console = history.main.console();
             Consumer<String> out = line -> {
-                console.line(line);
+                console.out().println(line);
                 if (console.out().checkError()) {
                     throw new FerryException("Stopped, because the output was closed.");
                 }
@@ -66,7 +66,7 @@ final class HistoryCommand {
 
     @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
     static final class Enable extends OnDatabase {
-        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE")
+        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         List<String> tables;
 
         @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
@@ -101,7 +101,7 @@ final class HistoryCommand {
 
     @Command(name = "disable", description = "Stops recording tables, and keeps what was recorded.")
     static final class Disable extends OnDatabase {
-        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE")
+        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         List<String> tables;
 
         @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
@@ -115,7 +115,7 @@ final class HistoryCommand {
 
     @Command(name = "show", description = "Prints the changes of a table or of one row, oldest first.")
     static final class Show extends OnDatabase {
-        @Parameters(index = "1", paramLabel = "TABLE")
+        @Parameters(index = "1", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         String table;
 
         @Parameters(index = "2", arity = "0..1", paramLabel = "KEY", description = "Such as 7, or 1,2 or a=1,b=2.")
@@ -141,7 +141,7 @@ final class HistoryCommand {
     }
 
     abstract static class OnRow extends OnDatabase {
-        @Parameters(index = "1", paramLabel = "TABLE")
+        @Parameters(index = "1", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         String table;
 
         @Parameters(index = "2", paramLabel = "KEY", description = "Such as 7, or 1,2 or a=1,b=2.")

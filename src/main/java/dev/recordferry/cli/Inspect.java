@@ -40,7 +40,7 @@ final class Inspect extends Named {
                         + ". Name the exporter or importer of one.");
             }
             for (Runs stream : streams.values()) {
-                Inspection inspection = new Inspection(stream, main.console());
+                Inspection inspection = new Inspection(stream, main.console().out()::println);
                 if (run == null) {
                     inspection.listRuns();
                 } else {

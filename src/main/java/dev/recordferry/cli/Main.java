@@ -182,7 +182,9 @@ public final class Main {
         } catch (RuntimeException | VirtualMachineError e) {
             FerryException explained = FerryException.explain(e);
             int code = failed(StringUtils.capitalize(pipeline.title()) + " failed. ", explained);
-            onFailure.accept(String.valueOf(explained.getMessage()));
+            if (code == 1) {
+onFailure.accept(String.valueOf(explained.getMessage()));
+}
             return code;
         }
         console().outcome(outcome);

@@ -14,7 +14,7 @@ final class NewKey implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        main.console().line(EncryptionKeys.generate());
+        main.console().out().println(EncryptionKeys.generate());
         return 0;
     }
 }

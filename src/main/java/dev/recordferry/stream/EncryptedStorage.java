@@ -112,9 +112,12 @@ final class EncryptedStorage implements Storage {
     }
 
     private FerryException explain(String name, IOException e) {
-        return e instanceof Envelope.Refused
-                ? new Damaged("The file " + locate(name) + " " + e.getMessage() + ".", null)
-                : Scratch.failure(e);
+        String message = "The file " + locate(name) + " " + e.getMessage() + ".";
+        // Not as damaged, or a restart under a mistyped key would have retention remove the runs that it cannot read.
+        if (e instanceof Envelope.OtherKey) {
+            return new FerryException(message);
+        }
+        return e instanceof Envelope.Refused ? new Damaged(message, null) : Scratch.failure(e);
     }
 
     /** In the caller's temporary folder, which goes with its run. */

@@ -42,6 +42,15 @@ final class Envelope {
         }
     }
 
+    /** The object may well be sound, and only its key missing. */
+    static final class OtherKey extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        OtherKey(String why) {
+            super(why);
+        }
+    }
+
     private record Key(long id, StreamingAead cipher) {
         byte[] header() {
             return ByteBuffer.allocate(MARK.length + Long.BYTES)
@@ -83,11 +92,10 @@ final class Envelope {
         Key key = keys.stream()
                 .filter(each -> Arrays.equals(each.header(), header))
                 .findFirst()
-                .orElseThrow(
-                        () -> new Refused(
+                .orElseThrow(() -> new OtherKey(
                                 header[MARK.length - 1] > MARK[MARK.length - 1]
                                         ? "was encrypted by a newer RecordFerry. Upgrade this one"
-                                        : "was encrypted with a key that is not in encryptionKey. Check the key, and during a rotation list the old one too"));
+                                        : "was encrypted with a key that is not in encryptionKey. Check the key, and after a rotation list the old one too until its runs have expired. If the key is lost, use a new pathPrefix"));
         byte[] buffer = new byte[BUFFER_BYTES];
         try (InputStream in = key.cipher().newDecryptingStream(ciphertext, vouchedFor(key, name))) {
             for (int count = read(in, buffer); count >= 0; count = read(in, buffer)) {

@@ -60,7 +60,9 @@ class EncryptionTest extends SyncTest {
         bothHave(EncryptionKeys.generate());
         assertThat(sync.refuses("import", "a key that is not in encryptionKey").output())
                 .doesNotContain(KEY);
-        sync.refuses("export", "a key that is not in encryptionKey");
+        List<Path> before = sync.files();
+        sync.command("export", "--restart").failed(1, "a key that is not in encryptionKey");
+        assertThat(sync.files()).isEqualTo(before);
         bothHave(null);
         sync.refuses("import", "is encrypted");
         sync.command("export", "--restart").failed(1, "is encrypted");
@@ -110,8 +112,9 @@ class EncryptionTest extends SyncTest {
         source.run("INSERT INTO t VALUES (3, 'three')");
         sync.export("--full");
         sync.importRuns();
-        source.run("DELETE FROM t WHERE id = 1");
-        sync.ferry();
+        sync.exporter("dataRetentionHours", 0).export("--full").says("Removed");
+        sync.importRuns();
+        sync.exporter("dataRetentionHours", null);
 
         bothHave(next);
         source.run("DELETE FROM t WHERE id = 2");

@@ -45,7 +45,7 @@ class EnvelopeTest {
                 Arrays.copyOf(ciphertext, random.nextInt(ciphertext.length)),
                 Arrays.copyOf(ciphertext, Math.min(ciphertext.length - 1, 12 + 4096)),
                 Arrays.copyOf(ciphertext, ciphertext.length + 1))) {
-            assertThatThrownBy(() -> open(bad)).isInstanceOf(Envelope.Refused.class);
+            assertThatThrownBy(() -> open(bad)).isInstanceOfAny(Envelope.Refused.class, Envelope.OtherKey.class);
         }
     }
 

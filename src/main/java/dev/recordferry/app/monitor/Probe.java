@@ -71,6 +71,11 @@ final class Probe<T> {
         return Optional.ofNullable(answer);
     }
 
+    /** The time to hold the latest answer against. While a new one is merely slow, the age of the old one is not lag. */
+    synchronized Instant judgedAt() {
+        return answered.getCount() > 0 && trouble() == null ? answeredAt : Instant.now();
+    }
+
     /** Why the latest answer may be out of date. */
     synchronized Standing.@Nullable Trouble trouble() {
         return answered.getCount() > 0 && Instant.now().isAfter(askedAt.plus(OVERDUE))

@@ -1,5 +1,6 @@
 package dev.recordferry.app.monitor;
 
+import java.util.function.BiFunction;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.app.BackfillPipeline;
@@ -71,22 +72,22 @@ final class Watch {
         if (!part.enabled()) {
             return new Watched(() -> {}, () -> new Standing(part, "disabled", Tone.QUIET, "", null, null, true));
         } else if (part instanceof ExportPipeline exporter) {
-            return watch(part, exporter::status, status -> exporter(exporter, status));
+            return watch(part, exporter::status, (status, now) -> exporter(exporter, status, now));
         } else if (part instanceof ImportPipeline importer) {
-            return watch(part, importer::status, status -> importer(importer, status));
+            return watch(part, importer::status, (status, now) -> importer(importer, status, now));
         } else if (part instanceof FollowPipeline follower) {
-            return watch(part, follower::status, status -> follower(follower, status));
+            return watch(part, follower::status, (status, now) -> follower(follower, status));
         }
         BackfillPipeline backfill = (BackfillPipeline) part;
-        return watch(part, backfill::status, status -> backfill(backfill, status));
+        return watch(part, backfill::status, (status, now) -> backfill(backfill, status));
     }
 
-    private <T> Watched watch(Part part, Supplier<T> status, Function<T, Standing> judge) {
+    private <T> Watched watch(Part part, Supplier<T> status, BiFunction<T, Instant, Standing> judge) {
         Probe<T> probe = new Probe<>(status);
         return new Watched(probe::refresh, () -> {
             Standing last = probe.answer()
-                    .map(judge)
-                    .orElseGet(() -> new Standing(part, "unknown", Tone.QUIET, "", null, null, !lags(part, null)));
+                    .map(answer -> judge.apply(answer, probe.judgedAt()))
+                    .orElseGet(() -> new Standing(part, "unknown", Tone.QUIET, "", null, null, !lags(part, null, Instant.now())));
             Trouble trouble = probe.trouble();
             return trouble == null
                     ? last
@@ -94,24 +95,24 @@ final class Watch {
         });
     }
 
-    private static boolean lags(Part part, @Nullable Instant asOf) {
+    private static boolean lags(Part part, @Nullable Instant asOf, Instant now) {
         return part instanceof ImportPipeline importer
                 && importer.maxLag()
-                        .filter(limit -> asOf == null || asOf.plus(limit).isBefore(Instant.now()))
+                        .filter(limit -> asOf == null || asOf.plus(limit).isBefore(now))
                         .isPresent();
     }
 
-    private Standing exporter(ExportPipeline exporter, ExporterStatus status) {
+    private Standing exporter(ExportPipeline exporter, ExporterStatus status, Instant now) {
         String position = status.run() == 0
                 ? ""
                 : "run " + status.run()
                         + (status.heldLogBytes() == null
                                 ? ""
                                 : ", " + Words.bytes(status.heldLogBytes()) + " of log held");
-        return pipeline(exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll());
+        return pipeline(exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll(), now);
     }
 
-    private Standing importer(ImportPipeline importer, ImporterStatus status) {
+    private Standing importer(ImportPipeline importer, ImporterStatus status, Instant now) {
         if (status.dataAsOf() != null) {
             lastKnown.put(importer.id(), status.dataAsOf());
         } else if (status.error() == null || status.newestRun() > 0) {
@@ -125,19 +126,19 @@ final class Watch {
         Trouble stored = status.lastError() != null
                 ? Trouble.of(status.lastErrorAt(), status.lastError())
                 : Trouble.of(null, status.error());
-        return pipeline(importer, position, lastKnown.get(importer.id()), stored, status.importedAt());
+        return pipeline(importer, position, lastKnown.get(importer.id()), stored, status.importedAt(), now);
     }
 
     /** @param succeeded when some process last got through, which ends an earlier failure of this one */
     private Standing pipeline(
-            Part part, String position, @Nullable Instant asOf, @Nullable Trouble stored, @Nullable Instant succeeded) {
+            Part part, String position, @Nullable Instant asOf, @Nullable Trouble stored, @Nullable Instant succeeded, Instant now) {
         Optional<Run> failing = ferry.recentRuns()
                 .last(part.title())
                 .filter(run -> !run.result().good() && (succeeded == null || succeeded.isBefore(run.ended())));
         Trouble current = stored != null ? stored : failing.map(Watch::trouble).orElse(null);
         boolean failed =
                 failing.filter(run -> run.result() == Run.Result.FAILED).isPresent();
-        boolean lags = lags(part, asOf);
+        boolean lags = lags(part, asOf, now);
         if (lags || current != null) {
             String state = failed ? "failing" : lags ? "lagging" : "needs attention";
             return new Standing(part, state, failed || lags ? Tone.BAD : Tone.WARNING, position, asOf, current, !lags);
