@@ -1,7 +1,6 @@
 package dev.recordferry.app;
 
 import dev.recordferry.backfill.BackfillStatus;
-import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.Source;
@@ -64,7 +63,6 @@ public final class Ferry implements AutoCloseable {
                         new FollowPipeline(follower, routes, failures, reports.apply("follower " + name))));
     }
 
-    
     /** The one of this name, or with no name all that are enabled. */
     public List<ExportPipeline> exporters(@Nullable String name) {
         return pick(exporters, name, "exporter");

@@ -16,7 +16,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 
 /**
  * A row's UPDATE, run on PostgreSQL as one statement for the whole batch, which takes a third of the time. That is done
@@ -27,8 +27,9 @@ final class BatchUpdate {
     private static final String EQUAL = "(?:\\w++\\.)?(\\w++) ?= ?:(\\w++)";
 
     /** With its assignments, and the equalities that its condition begins with. */
-    private static final Pattern SHAPE = Pattern.compile("update\\b.*?\\bset\\b(?<set>.*)\\bwhere (?<keys>" + EQUAL
-            + "(?: and " + EQUAL + ")*)(?: and\\b(?!.*\\bor\\b).*)?");
+    private static final Pattern SHAPE =
+            Pattern.compile("update (?:only )?(?:\\w++\\.)?(?<table>\\w++) .*?\\bset\\b(?<set>.*)\\bwhere (?<keys>"
+                    + EQUAL + "(?: and " + EQUAL + ")*)(?: and\\b(?!.*\\bor\\b).*)?");
 
     private static final Pattern CALL = Pattern.compile("([\\p{L}\\w$]++) ?\\(");
 
@@ -53,13 +54,13 @@ final class BatchUpdate {
                 bound.stream().map(field -> "?::text[]").collect(joining(", ", " FROM unnest(", ") recordferry_rows "))
                         + bound.stream().map(column).collect(joining(", ", "(", ") "));
         this.statement =
-                text.joined(rows, fields, field -> StringUtils.replaceOnce(field.mark(), "?", column.apply(field)));
+                text.joined(rows, fields, field -> Strings.CS.replaceOnce(field.mark(), "?", column.apply(field)));
     }
 
     /** Nothing if the statement is not of that kind. */
     static Optional<BatchUpdate> of(Session session, SqlText text, List<Field> fields) {
         Matcher shape = SHAPE.matcher(text.outline());
-        if (!shape.matches() || text.has("\\b(?:select|from|table|values)\\b|\\bwhere\\b.*\\bwhere\\b")) {
+        if (!shape.matches() || text.has("\\b(?:select|from|table|values|default)\\b|\\bwhere\\b.*\\bwhere\\b")) {
             return Optional.empty();
         }
         List<Field> keys = new ArrayList<>();
@@ -73,20 +74,29 @@ final class BatchUpdate {
                     .filter(field -> KEY_TYPES.contains(field.typeName()))
                     .ifPresent(keys::add);
         }
-        return keys.isEmpty() || mayLookElsewhere(session, text)
+        return keys.isEmpty() || mayLookElsewhere(session, text, shape.group("table"))
                 ? Optional.empty()
                 : Optional.of(new BatchUpdate(session.writer(), text, fields, keys));
     }
 
-    /** A function of the user's may read other rows, and a volatile one may depend on the order of the rows. */
-    private static boolean mayLookElsewhere(Session session, SqlText text) {
-        boolean found = session.reader()
-                .exists(
-                        "SELECT FROM pg_proc WHERE lower(proname) = ANY (?::text[]) AND (provolatile = 'v' OR pronamespace <> 'pg_catalog'::regnamespace)",
-                        (Object) CALL.matcher(text.outline())
-                                .results()
-                                .map(call -> call.group(1))
-                                .toArray(String[]::new));
+    /**
+     * A function of the user's may read other rows, and a volatile one may depend on their order. So may whatever the
+     * table itself does on an update, but for row history. Any function or table of the name counts.
+     */
+    private static boolean mayLookElsewhere(Session session, SqlText text, String table) {
+        String[] calls = CALL.matcher(text.outline())
+                .results()
+                .map(call -> call.group(1))
+                .toArray(String[]::new);
+        boolean found = session.reader().exists("""
+                SELECT FROM pg_proc
+                WHERE lower(proname) = ANY (?::text[]) AND (provolatile = 'v' OR pronamespace <> 'pg_catalog'::regnamespace)
+                UNION ALL
+                SELECT FROM pg_class t HAVING bool_and(relkind = 'r' AND NOT (relhassubclass OR relhasrules OR relrowsecurity)
+                  AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t.oid AND NOT tgisinternal AND NOT starts_with(tgname, '0_recordferry_history'))
+                  AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = t.oid AND attgenerated <> '')
+                  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = t.oid AND confrelid = t.oid AND confupdtype NOT IN ('a', 'r')))
+                  FILTER (WHERE lower(relname) = ?) IS NOT TRUE""", calls, table);
         session.endReading();
         return found;
     }

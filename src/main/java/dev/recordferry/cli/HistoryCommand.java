@@ -66,7 +66,11 @@ final class HistoryCommand {
 
     @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
     static final class Enable extends OnDatabase {
-        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
+        @Parameters(
+                index = "1..*",
+                arity = "1..*",
+                paramLabel = "TABLE",
+                description = "A table, such as orders or billing.invoice.")
         List<String> tables;
 
         @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
@@ -101,7 +105,11 @@ final class HistoryCommand {
 
     @Command(name = "disable", description = "Stops recording tables, and keeps what was recorded.")
     static final class Disable extends OnDatabase {
-        @Parameters(index = "1..*", arity = "1..*", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
+        @Parameters(
+                index = "1..*",
+                arity = "1..*",
+                paramLabel = "TABLE",
+                description = "A table, such as orders or billing.invoice.")
         List<String> tables;
 
         @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")

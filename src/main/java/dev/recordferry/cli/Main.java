@@ -183,8 +183,8 @@ public final class Main {
             FerryException explained = FerryException.explain(e);
             int code = failed(StringUtils.capitalize(pipeline.title()) + " failed. ", explained);
             if (code == 1) {
-onFailure.accept(String.valueOf(explained.getMessage()));
-}
+                onFailure.accept(String.valueOf(explained.getMessage()));
+            }
             return code;
         }
         console().outcome(outcome);

@@ -92,7 +92,8 @@ final class Envelope {
         Key key = keys.stream()
                 .filter(each -> Arrays.equals(each.header(), header))
                 .findFirst()
-                .orElseThrow(() -> new OtherKey(
+                .orElseThrow(
+                        () -> new OtherKey(
                                 header[MARK.length - 1] > MARK[MARK.length - 1]
                                         ? "was encrypted by a newer RecordFerry. Upgrade this one"
                                         : "was encrypted with a key that is not in encryptionKey. Check the key, and after a rotation list the old one too until its runs have expired. If the key is lost, use a new pathPrefix"));

@@ -63,7 +63,12 @@ class SchedulesTest extends CamelTestSupport {
         Settings settings = settings(cron, zone);
         try (Routes routes = new Routes(settings);
                 Ferry ferry = new Ferry(settings, title -> line -> {})) {
-            Schedules.start(ferry.pipelines(null), Optional.empty(), routes, title -> line -> {}, (pipeline, report) -> new Job(pipeline, report, new RecentRuns(), message -> {}));
+            Schedules.start(
+                    ferry.pipelines(null),
+                    Optional.empty(),
+                    routes,
+                    title -> line -> {},
+                    (pipeline, report) -> new Job(pipeline, report, new RecentRuns(), message -> {}));
 
             CronTrigger trigger = (CronTrigger) routes.context()
                     .getComponent("quartz", QuartzComponent.class)

@@ -1,6 +1,5 @@
 package dev.recordferry.app.monitor;
 
-import java.util.function.BiFunction;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.app.BackfillPipeline;
@@ -24,7 +23,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -87,7 +86,8 @@ final class Watch {
         return new Watched(probe::refresh, () -> {
             Standing last = probe.answer()
                     .map(answer -> judge.apply(answer, probe.judgedAt()))
-                    .orElseGet(() -> new Standing(part, "unknown", Tone.QUIET, "", null, null, !lags(part, null, Instant.now())));
+                    .orElseGet(() -> new Standing(
+                            part, "unknown", Tone.QUIET, "", null, null, !lags(part, null, Instant.now())));
             Trouble trouble = probe.trouble();
             return trouble == null
                     ? last
@@ -109,7 +109,8 @@ final class Watch {
                         + (status.heldLogBytes() == null
                                 ? ""
                                 : ", " + Words.bytes(status.heldLogBytes()) + " of log held");
-        return pipeline(exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll(), now);
+        return pipeline(
+                exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll(), now);
     }
 
     private Standing importer(ImportPipeline importer, ImporterStatus status, Instant now) {
@@ -131,7 +132,12 @@ final class Watch {
 
     /** @param succeeded when some process last got through, which ends an earlier failure of this one */
     private Standing pipeline(
-            Part part, String position, @Nullable Instant asOf, @Nullable Trouble stored, @Nullable Instant succeeded, Instant now) {
+            Part part,
+            String position,
+            @Nullable Instant asOf,
+            @Nullable Trouble stored,
+            @Nullable Instant succeeded,
+            Instant now) {
         Optional<Run> failing = ferry.recentRuns()
                 .last(part.title())
                 .filter(run -> !run.result().good() && (succeeded == null || succeeded.isBefore(run.ended())));
