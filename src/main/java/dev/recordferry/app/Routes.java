@@ -8,6 +8,7 @@ import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -228,7 +229,7 @@ final class Routes implements AutoCloseable {
         try {
             PluginHelper.getRoutesLoader(context()).loadRoutes(ResourceHelper.fromString(file.name(), file.text()));
         } catch (Exception e) {
-            throw mistake(file.place(), e);
+            throw new SettingsException(mistake(file.place(), e).getMessage() + Words.noBreakSpace(file.text()));
         }
         for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
             String other = templateFiles.put(template.getId(), file.place());

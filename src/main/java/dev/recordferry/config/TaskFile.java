@@ -188,7 +188,8 @@ public final class TaskFile {
                     + e.getProblemMark()
                             .map(mark -> " at line " + (mark.getLine() + 1))
                             .orElse("")
-                    + ": " + e.getProblem() + ". Indent with spaces, and put SQL on indented lines below a |.");
+                    + ": " + e.getProblem() + ". Indent with spaces, and put SQL on indented lines below a |."
+                    + Words.noBreakSpace(String.join("\n", lines)));
         } catch (YamlEngineException e) {
             throw new SettingsException(
                     "The task file " + file + " is not YAML: " + e.getMessage() + ". Save it as plain UTF-8 text.");

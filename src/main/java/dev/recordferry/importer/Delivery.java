@@ -329,8 +329,8 @@ final class Delivery {
 
     Outcome report(Instant began) {
         if (!goesOn) {
-            return Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. "
-                    + Words.count(plan.records(), "record") + " are pending. Nothing was changed.");
+            return Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. " + "Pending: "
+                    + Words.count(plan.records(), "record") + ". Nothing was changed.");
         }
         if (written == null) {
             throw lost("the step write did not run");

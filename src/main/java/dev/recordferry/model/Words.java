@@ -80,4 +80,13 @@ public final class Words {
                                                 - entry.getKey().toString().length()) + entry.getValue())
                         .toList();
     }
+
+    /** To follow a complaint about a file: a sentence on its first no-break space, which no editor shows; else nothing. */
+    public static String noBreakSpace(String text) {
+        int at = text.indexOf('\u00a0');
+        return at < 0
+                ? ""
+                : " Line " + text.substring(0, at + 1).lines().count()
+                        + " has a no-break space, as text from a web page often does: type a plain one there.";
+    }
 }

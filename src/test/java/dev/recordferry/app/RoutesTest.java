@@ -123,4 +123,10 @@ class RoutesTest extends SyncTest {
         sync.write("routes/mine.yaml", Sync.text(Path.of("routes/export-filter.yaml")));
         sync.command("export").failed(2, "export-filter", "mine.yaml");
     }
+
+    @Test
+    void aNoBreakSpaceIsNamed() {
+        sync.editRoute("export-filter.yaml", "id: ", "id:\u00a0");
+        sync.command("export").failed(2, "export-filter.yaml", "has a no-break space");
+    }
 }

@@ -88,6 +88,7 @@ class TaskFileTest {
             pauseWhile: update t set a = :a # 1 where id = :id -> YAML reads the # as the start of a comment
             pauseWhile: SELECT 1 -- why|  FROM t -> a -- comment would hide what follows
             pauseWhile: SELECT 'a: b' -> is not YAML at line 8
+            batchSize:\u00a05 -> Line 8 has a no-break space
             """)
     void namesAMistake(String line, String message) {
         assertThatThrownBy(() -> load("backfills/t.yaml", TASK + line.replace('|', '\n')))
