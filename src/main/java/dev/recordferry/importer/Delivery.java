@@ -329,7 +329,7 @@ final class Delivery {
 
     Outcome report(Instant began) {
         if (!goesOn) {
-            return Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. " + "Pending: "
+            return Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. Pending: "
                     + Words.count(plan.records(), "record") + ". Nothing was changed.");
         }
         if (written == null) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record Stretch(List<PendingFile> files) {
     /**
      * The rows for a new table are one stretch, so that they arrive in the source's order: that is mostly the key's, in
-     * which a table fills and is indexed several times as fast. Each other file stands alone. The longest come first.
+     * which a table fills and is indexed faster. Each other file stands alone. The longest come first.
      */
     static List<Stretch> of(PendingRun run, Predicate<TableName> isNew) {
         return run.files().stream()
