@@ -30,11 +30,17 @@ final class Aftermath {
         sync.command("verify").succeeded();
         assertThat(strayFiles(prefix)).as("files that no manifest names").isEmpty();
         assertThat(loadTables(sync.target)).isEmpty();
+        assertThat(scratchTables(sync.target)).isEmpty();
     }
 
     static List<String> loadTables(TestDatabase target) {
         return target.rows(
                 "SELECT table_name FROM information_schema.tables WHERE table_name LIKE 'recordferry_load%'");
+    }
+
+    private static List<String> scratchTables(TestDatabase target) {
+        return target.rows(
+                "SELECT table_name FROM information_schema.tables WHERE table_name LIKE 'recordferry%scratch%'");
     }
 
     /** Leaves out the drafts of a killed writer, which stay until no living one could be filling them. */

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** An importer that dies at any durable step leaves the old rows or the new ones, and the next one carries on. */
 abstract class ImportCrashContract extends SyncTest {
-    private Bank bank;
+    protected Bank bank;
 
     /** Whether the engine loads a large new table in another way than a small one. */
     protected boolean loadsAside() {
@@ -72,6 +72,25 @@ abstract class ImportCrashContract extends SyncTest {
             assertThat(target.content().getOrDefault("memo", List.of())).isEmpty();
         }
         source.run("ALTER TABLE branch DROP COLUMN staff; ALTER TABLE memo ADD COLUMN author int");
+        Aftermath.recovers(sync, bank);
+        assertThat(target.content()).isEqualTo(source.content());
+    }
+
+    @Test
+    void aMigrationThatTheSourceTakesBackAfterTheCrashLeavesNothing() {
+        source.run("CREATE TABLE branch (id int PRIMARY KEY, town varchar(9)); INSERT INTO branch VALUES (1, 'Ayr')");
+        sync.ferry();
+        source.run("""
+                ALTER TABLE branch RENAME COLUMN town TO city;
+                ALTER TABLE branch ADD CONSTRAINT one_branch CHECK (id = 1)""");
+        sync.export();
+
+        Aftermath.crash(sync, CrashPoint.AFTER_DEFINITIONS, "import");
+
+        source.run("""
+                ALTER TABLE branch RENAME COLUMN city TO town;
+                ALTER TABLE branch DROP CONSTRAINT one_branch;
+                INSERT INTO branch VALUES (2, 'Ely')""");
         Aftermath.recovers(sync, bank);
         assertThat(target.content()).isEqualTo(source.content());
     }

@@ -52,17 +52,17 @@ final class H2Alteration {
     private final List<H2Tightening> retypes = new ArrayList<>();
 
     /**
-     * @param was the source's definition as it was last applied, if it has changed since
+     * @param was the source's definition as it was last applied; empty if it has not changed since
      * @param resumed whether an earlier import began to change the table and did not finish
      */
-    H2Alteration(Sql sql, H2Catalog catalog, H2Ddl ddl, @Nullable Table was, Table wanted, boolean resumed) {
+    H2Alteration(Sql sql, H2Catalog catalog, H2Ddl ddl, Table was, Table wanted, boolean resumed) {
         this.sql = sql;
         this.catalog = catalog;
         this.ddl = ddl;
-        this.was = was == null ? Table.of(wanted.name(), List.of(), List.of()) : was;
+        this.was = was;
         this.wanted = wanted;
         this.resumed = resumed;
-        this.renamed = renames(this.was, wanted);
+        this.renamed = renames(was, wanted);
     }
 
     /**

@@ -50,12 +50,15 @@ final class H2Catalog {
         return new TableName(row.getString(column), row.getString(column + 1));
     }
 
-    /** The tables that hold rows of their own: no views, links or temporary tables. */
+    /** The tables that hold rows of their own: no views, links, temporary or working tables. */
     List<TableName> names() {
         return H2Meta.list(sql, """
                 SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
                 WHERE TABLE_TYPE = 'BASE TABLE' AND STORAGE_TYPE IN ('CACHED', 'MEMORY')
-                  AND UPPER(TABLE_SCHEMA) NOT IN ('INFORMATION_SCHEMA', 'PG_CATALOG')""", row -> name(row, 1)).stream().sorted().toList();
+                  AND UPPER(TABLE_SCHEMA) NOT IN ('INFORMATION_SCHEMA', 'PG_CATALOG')""", row -> name(row, 1)).stream()
+                .filter(name -> !H2Scratch.owns(name))
+                .sorted()
+                .toList();
     }
 
     Map<TableName, Table> tables() {
@@ -155,7 +158,7 @@ final class H2Catalog {
                 .toList();
     }
 
-    private List<Table> tables(List<TableName> names) {
+    List<Table> tables(List<TableName> names) {
         Map<TableName, List<Constraint>> constraints = new H2Constraints(sql).read();
         List<TableName> sequences = sequenceNames();
         return names.stream()

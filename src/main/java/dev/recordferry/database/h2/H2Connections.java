@@ -4,19 +4,22 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.h2.Driver;
 import org.h2.api.ErrorCode;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbc.JdbcException;
-import org.h2.jdbcx.JdbcDataSource;
 
 /** Opens connections to one database, and words their failures. */
 final class H2Connections {
@@ -53,13 +56,7 @@ final class H2Connections {
     }
 
     DataSource dataSource() {
-        JdbcDataSource source = new JdbcDataSource();
-        source.setURL(existingUrl());
-        source.setUser(settings.user());
-        if (settings.password() != null) {
-            source.setPassword(settings.password().value());
-        }
-        return source;
+        return new DriverSource(properties -> connect(existingUrl(), properties));
     }
 
     /** What H2 said, without the statement and the code that it appends. */
@@ -90,7 +87,7 @@ final class H2Connections {
         long deadline = System.nanoTime() + wait.toNanos();
         while (true) {
             try {
-                return Optional.of(session(new Sql(connect(url), explain)));
+                return Optional.of(session(new Sql(connect(url, Map.of()), explain)));
             } catch (SQLException e) {
                 switch (e.getErrorCode()) {
                     case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 -> {
@@ -111,7 +108,7 @@ final class H2Connections {
         }
     }
 
-    private Connection connect(String url) throws SQLException {
+    private Connection connect(String url, Map<String, String> properties) throws SQLException {
         Properties login = new Properties();
         if (settings.user() != null) {
             login.setProperty("user", settings.user());
@@ -119,7 +116,21 @@ final class H2Connections {
         if (settings.password() != null) {
             login.setProperty("password", settings.password().value());
         }
-        return requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database");
+        login.putAll(properties);
+        Connection connection = requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database");
+        writeWithoutDelay(connection);
+        return connection;
+    }
+
+    /**
+     * Has a file that this process holds written at each commit, and by one thread. H2 2.5's background writer can store
+     * a chunk that does not list the one before it, and a file that ends so, as after a kill, never opens again. SET
+     * WRITE_DELAY would need an admin, and would write to a source.
+     */
+    private static void writeWithoutDelay(Connection connection) throws SQLException {
+        if (connection.unwrap(JdbcConnection.class).getSession() instanceof SessionLocal local) {
+            local.getDatabase().setWriteDelay(0);
+        }
     }
 
     private static Sql session(Sql sql) {

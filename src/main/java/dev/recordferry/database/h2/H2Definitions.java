@@ -2,6 +2,7 @@ package dev.recordferry.database.h2;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.recordferry.database.Attempts;
 import dev.recordferry.database.Blocker;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.RowsDoNotFit;
@@ -12,6 +13,7 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,11 +27,13 @@ final class H2Definitions implements Definitions {
     private final Sql sql;
     private final H2Catalog catalog;
     private final H2Unfinished unfinished;
+    private final Attempts attempts;
     private final String defaultSchema;
     private final List<H2Tightening> waiting = new ArrayList<>();
     private @Nullable Report completed;
 
-    H2Definitions(Sql sql, H2Catalog catalog, H2Unfinished unfinished) {
+    H2Definitions(Sql sql, H2Catalog catalog, H2Unfinished unfinished, Attempts attempts) {
+        this.attempts = attempts;
         this.sql = sql;
         this.catalog = catalog;
         this.unfinished = unfinished;
@@ -68,8 +72,10 @@ final class H2Definitions implements Definitions {
     @Override
     public boolean prepare(Change change, Report report) {
         waiting.clear();
-        Set<TableName> resumed = unfinished.all();
+        Attempts.Noted noted = attempts.read();
         List<TableName> existing = catalog.names();
+        Set<TableName> resumed = new HashSet<>(unfinished.all());
+        existing.stream().filter(noted::has).forEach(resumed::add);
         Map<TableName, Table> applied = change.follow().stream().collect(toMap(Table::name, table -> table));
         List<Table> tables = change.source().tables().stream()
                 .filter(table -> change.create().contains(table.name())
@@ -89,18 +95,34 @@ final class H2Definitions implements Definitions {
         H2Ddl ddl = new H2Ddl(sql, H2Catalog.needs(change.source(), tables), defaultSchema, report);
         ddl.createNeeds(catalog);
         List<H2Alteration> alterations = new ArrayList<>();
+        List<Table> altered = new ArrayList<>();
         for (Table source : tables) {
             Table wanted = ddl.localize(source);
-            Table was = applied.get(source.name());
+            Table last = applied.get(source.name());
+            Table was = last == null ? Table.of(wanted.name(), List.of(), List.of()) : ddl.respell(last);
             if (!existing.contains(wanted.name())) {
                 ddl.createTable(wanted);
+            } else {
+                altered.add(wanted);
+                if (noted.has(wanted.name())) {
+                    was = asAttemptsLeftIt(was, wanted.name(), noted);
+                }
             }
-            alterations.add(new H2Alteration(
-                    sql, catalog, ddl, was == null ? null : ddl.respell(was), wanted, resumed.contains(wanted.name())));
+            alterations.add(new H2Alteration(sql, catalog, ddl, was, wanted, resumed.contains(wanted.name())));
         }
+        attempts.note(altered);
         alter(alterations, report);
         finished(names);
         return true;
+    }
+
+    /** With the columns that it has now, in their order, which is what a rename is inferred from. */
+    private Table asAttemptsLeftIt(Table was, TableName name, Attempts.Noted noted) {
+        Table actual = catalog.tables(List.of(name)).get(0);
+        Table amended = noted.amend(was, actual);
+        return amended.withColumns(actual.columnNames().stream()
+                .flatMap(column -> amended.column(column).stream())
+                .toList());
     }
 
     /** Each step is taken for all tables before the next, since foreign keys reach across them. */
@@ -129,6 +151,7 @@ final class H2Definitions implements Definitions {
         if (!blockers.isEmpty()) {
             throw new RowsDoNotFit(blockers, null);
         }
+        attempts.forget();
         completed = report;
     }
 

@@ -2,15 +2,18 @@ package dev.recordferry.database.h2;
 
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Digest;
+import dev.recordferry.model.TableName;
 import java.util.Collection;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
- * The temporary tables of one importer, which lie in the database's file and not in the heap. They are global and made
- * on another connection: to index a local one would commit, or else lock H2's catalog, and with it every sequence,
- * until the import ends.
+ * The working tables of one importer, made on another connection because DDL commits. They are ordinary tables: after a
+ * kill H2 cannot roll back more than a few rows of a temporary one, and then the file never opens again.
  */
 final class H2Scratch {
+    private static final Pattern NAME = Pattern.compile("recordferry_[0-9a-f]{12}_scratch_\\d+");
+
     private final Sql aside;
     private final String prefix;
     private int made;
@@ -21,26 +24,31 @@ final class H2Scratch {
         dropAll();
     }
 
-    /** How the names of an importer's temporary tables begin. */
+    /** How the names of an importer's lock and working tables begin. */
     static String prefix(String importer) {
         return "recordferry_" + Digest.of(importer).substring(24) + "_";
+    }
+
+    /** Whether this is a working table of any importer, and so may be gone the next moment. */
+    static boolean owns(TableName table) {
+        return NAME.matcher(table.name()).matches();
     }
 
     /** Makes a table with an index on each list of columns, and returns its name as SQL. */
     String create(String columns, Collection<String> indexes) {
         String table = nextName();
-        aside.run("CREATE CACHED GLOBAL TEMPORARY TABLE " + table + " (" + columns + ")");
+        aside.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
         for (String index : indexes) {
             aside.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
         }
         return table;
     }
 
-    /** Also those that a killed import left on a server. The rows' transaction must have ended. */
+    /** Also those that a killed import left. The rows' transaction must have ended. */
     void dropAll() {
         List<String> tables = H2Meta.texts(aside, """
                 SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
-                WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND TABLE_TYPE = 'GLOBAL TEMPORARY' AND LOCATE(?, TABLE_NAME) = 1""", prefix);
+                WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOCATE(?, TABLE_NAME) = 1""", prefix);
         if (!tables.isEmpty()) {
             aside.run("DROP TABLE " + Sql.quote(tables));
         }

@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.database.Attempts;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Sequences;
@@ -47,7 +48,11 @@ final class H2Target implements Target {
         this.lock = lock;
         this.scratch = new H2Scratch(aside, importer);
         this.ledger = new H2Ledger(sql, aside, importer);
-        this.definitions = new H2Definitions(sql, catalog, new H2Unfinished(aside, importer));
+        this.definitions = new H2Definitions(
+                sql,
+                catalog,
+                new H2Unfinished(aside, importer),
+                new Attempts(sql, importer, new H2AttemptStore(aside)));
         this.writer = new H2Writer(sql, catalog, scratch);
         this.sequences = new H2Sequences(sql, catalog);
     }
@@ -81,7 +86,7 @@ final class H2Target implements Target {
         writer.forget();
         scratch.dropAll();
         definitions.afterCommit();
-        // H2 writes commits to its file up to half a second late, and only an admin may hurry it.
+        // An H2 server writes commits to its file up to half a second late, and only an admin may hurry it.
         if (H2Meta.exists(sql, "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")) {
             aside.run("CHECKPOINT SYNC");
         }

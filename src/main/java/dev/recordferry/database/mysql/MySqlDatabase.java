@@ -3,6 +3,7 @@ package dev.recordferry.database.mysql;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
@@ -49,6 +50,6 @@ public final class MySqlDatabase implements Database {
 
     @Override
     public DataSource dataSource() {
-        return new DriverSource(connections);
+        return new DriverSource(connections::connect);
     }
 }

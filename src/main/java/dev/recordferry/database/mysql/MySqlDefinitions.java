@@ -3,6 +3,7 @@ package dev.recordferry.database.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.Attempts;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.Translator;
@@ -141,10 +142,14 @@ final class MySqlDefinitions implements Definitions {
     private List<Table> applied(Change change, Map<TableName, Table> wanted) {
         Map<TableName, Table> applied = new TreeMap<>();
         change.follow().forEach(table -> applied.put(local(table.name()), local(table)));
-        attempts.read().forEach((name, noted) -> {
-            Table last = applied.getOrDefault(name, wanted.get(name));
-            if (last != null && tables.all().containsKey(name)) {
-                applied.put(name, Attempts.amend(last, noted, tables.place(name).table()));
+        Attempts.Noted noted = attempts.read();
+        wanted.forEach((name, table) -> {
+            if (noted.has(name) && tables.all().containsKey(name)) {
+                applied.put(
+                        name,
+                        noted.amend(
+                                applied.getOrDefault(name, table),
+                                tables.place(name).table()));
             }
         });
         return List.copyOf(applied.values());

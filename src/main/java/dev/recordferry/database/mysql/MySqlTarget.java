@@ -1,5 +1,6 @@
 package dev.recordferry.database.mysql;
 
+import dev.recordferry.database.Attempts;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Sequences;
@@ -34,7 +35,8 @@ final class MySqlTarget implements Target {
         this.bench = new Workbench(
                 sql, tables, new TempTables(sql), new Guards(connections, sql, tables, importer), new Blockers(sql));
         this.writer = new MySqlWriter(connections, bench, hidden);
-        this.definitions = new MySqlDefinitions(bench, hidden, unfinished, new Attempts(connections, sql, importer));
+        this.definitions = new MySqlDefinitions(
+                bench, hidden, unfinished, new Attempts(sql, importer, new AttemptStore(connections, sql)));
     }
 
     static MySqlTarget open(Connections connections, String importer) {

@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.TableName;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -71,18 +73,33 @@ class H2TargetTest extends WithFerry {
     }
 
     @Test
-    void aCrashBeforeTheCommitLeavesNothingInTheFile() {
+    void aCrashBeforeTheCommitLeavesNoRowAndTheNextImportTidiesUp() {
         ferry.both("CREATE TABLE t (id INT PRIMARY KEY, up INT NOT NULL REFERENCES t)");
-        source.sql.run("INSERT INTO t VALUES (1, 1), (2, 1); UPDATE t SET up = 2");
+        source.sql.run("INSERT INTO t SELECT x, 1 FROM SYSTEM_RANGE(1, 500); UPDATE t SET up = 2");
         ferry.sync(open -> {
             target.sql.run("CHECKPOINT");
             target.sql.with(connection -> connection.createStatement().execute("SHUTDOWN IMMEDIATELY"));
         });
         try (TestDatabase reopened = new TestDatabase(target.url)) {
-            assertThat(reopened.tableNames()).containsExactly("T");
             assertThat(reopened.rows("TABLE t")).isEmpty();
+            reopened.database().target("primary").close();
+            assertThat(reopened.tableNames()).containsExactly("T");
             assertThatThrownBy(() -> reopened.sql.run("INSERT INTO t VALUES (1, 9)"))
                     .hasMessageContaining("Referential");
+        }
+    }
+
+    @Test
+    void aCommitIsInTheFileAtOnceThoughItsUserIsNoAdmin() throws SQLException {
+        target.sql.run("CREATE TABLE t (id INT); CREATE USER clerk PASSWORD 'clerk'; GRANT ALL ON t TO clerk");
+        try (Connection clerk =
+                        TestDatabase.at(target.url, "clerk").dataSource().getConnection();
+                Statement statement = clerk.createStatement()) {
+            statement.execute("INSERT INTO t VALUES 1");
+            target.sql.with(connection -> connection.createStatement().execute("SHUTDOWN IMMEDIATELY"));
+        }
+        try (TestDatabase reopened = new TestDatabase(target.url)) {
+            assertThat(reopened.rows("TABLE t")).containsExactly("1");
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.recordferry.database.mysql;
+package dev.recordferry.database;
 
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -9,16 +9,21 @@ import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Connections of whichever driver serves the URL, for the steps that users add to a route. */
-record DriverSource(Connections connections) implements DataSource {
+/** An engine's own way to connect, for backfills and for the steps that users add to a route. */
+public record DriverSource(Connector connector) implements DataSource {
+    public interface Connector {
+        /** These driver properties replace those from the settings. */
+        Connection connect(Map<String, String> properties) throws SQLException;
+    }
+
     @Override
     public Connection getConnection() throws SQLException {
-        return connections.connect(Map.of());
+        return connector.connect(Map.of());
     }
 
     @Override
     public Connection getConnection(String user, String password) throws SQLException {
-        return connections.connect(Map.of("user", user, "password", password));
+        return connector.connect(Map.of("user", user, "password", password));
     }
 
     @Override
