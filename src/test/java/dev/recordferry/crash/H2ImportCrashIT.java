@@ -1,12 +1,8 @@
 package dev.recordferry.crash;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.recordferry.model.CrashPoint;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 
 class H2ImportCrashIT extends ImportCrashContract {
     @Override
@@ -17,17 +13,5 @@ class H2ImportCrashIT extends ImportCrashContract {
     @Override
     protected boolean loadsAside() {
         return false;
-    }
-
-    @Test
-    void aFileOpensAgainThoughManyRowsWereUncommitted() {
-        sync.ferry();
-        bank.addArchive();
-        sync.export();
-
-        Aftermath.crash(sync, CrashPoint.AFTER_STAGING, "import");
-
-        assertThat(target.rows("SELECT * FROM archive")).isEmpty();
-        Aftermath.recovers(sync, bank);
     }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** An importer that dies at any durable step leaves the old rows or the new ones, and the next one carries on. */
 abstract class ImportCrashContract extends SyncTest {
-    protected Bank bank;
+    private Bank bank;
 
     /** Whether the engine loads a large new table in another way than a small one. */
     protected boolean loadsAside() {

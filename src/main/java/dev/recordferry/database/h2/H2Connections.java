@@ -17,8 +17,6 @@ import java.util.function.Function;
 import javax.sql.DataSource;
 import org.h2.Driver;
 import org.h2.api.ErrorCode;
-import org.h2.engine.SessionLocal;
-import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbc.JdbcException;
 
 /** Opens connections to one database, and words their failures. */
@@ -118,19 +116,11 @@ final class H2Connections {
         }
         login.putAll(properties);
         Connection connection = requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database");
-        writeWithoutDelay(connection);
-        return connection;
-    }
-
-    /**
-     * Has a file that this process holds written at each commit, and by one thread. H2 2.5's background writer can store
-     * a chunk that does not list the one before it, and a file that ends so, as after a kill, never opens again. SET
-     * WRITE_DELAY would need an admin, and would write to a source.
-     */
-    private static void writeWithoutDelay(Connection connection) throws SQLException {
-        if (connection.unwrap(JdbcConnection.class).getSession() instanceof SessionLocal local) {
-            local.getDatabase().setWriteDelay(0);
+        if (H2Crashes.guard(connection)) {
+            connection.close();
+            return connect(url, properties);
         }
+        return connection;
     }
 
     private static Sql session(Sql sql) {

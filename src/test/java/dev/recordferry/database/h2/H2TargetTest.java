@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.Scratch;
+import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -14,6 +16,9 @@ import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
 import org.h2.tools.Server;
 import org.junit.jupiter.api.Test;
 
@@ -78,14 +83,46 @@ class H2TargetTest extends WithFerry {
         source.sql.run("INSERT INTO t SELECT x, 1 FROM SYSTEM_RANGE(1, 500); UPDATE t SET up = 2");
         ferry.sync(open -> {
             target.sql.run("CHECKPOINT");
-            target.sql.with(connection -> connection.createStatement().execute("SHUTDOWN IMMEDIATELY"));
+            keepFileAsAKillWould();
         });
-        try (TestDatabase reopened = new TestDatabase(target.url)) {
+        try (TestDatabase reopened = new TestDatabase(folder.resolve("killed"))) {
             assertThat(reopened.rows("TABLE t")).isEmpty();
             reopened.database().target("primary").close();
             assertThat(reopened.tableNames()).containsExactly("T");
             assertThatThrownBy(() -> reopened.sql.run("INSERT INTO t VALUES (1, 9)"))
                     .hasMessageContaining("Referential");
+        }
+    }
+
+    @Test
+    void aCommitThatACrashCutShortIsFinished() throws Exception {
+        target.sql.run(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT UNIQUE); INSERT INTO t SELECT x, x FROM SYSTEM_RANGE(1, 500)");
+        try (Connection writer = target.database().dataSource().getConnection();
+                Statement statement = writer.createStatement()) {
+            writer.setAutoCommit(false);
+            statement.execute("UPDATE t SET n = -n; DELETE FROM t WHERE id > 400");
+            SessionLocal session =
+                    (SessionLocal) writer.unwrap(JdbcConnection.class).getSession();
+            // The first step of a commit, after which it counts.
+            MethodUtils.invokeMethod(
+                    session.getDatabase().getStore().getTransactionStore(),
+                    true,
+                    "markUndoLogAsCommitted",
+                    session.getTransaction().getId(),
+                    1L);
+            target.sql.run("CHECKPOINT");
+            keepFileAsAKillWould();
+        }
+
+        TestDatabase.at("jdbc:h2:" + folder.resolve("killed"), "sa")
+                .target("primary")
+                .close();
+
+        try (TestDatabase reopened = new TestDatabase(folder.resolve("killed"))) {
+            assertThat(reopened.rows("SELECT COUNT(*), MAX(n) FROM t WHERE n < 0"))
+                    .containsExactly("400 -1");
+            assertThat(reopened.sql.run("UPDATE t SET n = -n")).isEqualTo(400);
         }
     }
 
@@ -96,9 +133,9 @@ class H2TargetTest extends WithFerry {
                         TestDatabase.at(target.url, "clerk").dataSource().getConnection();
                 Statement statement = clerk.createStatement()) {
             statement.execute("INSERT INTO t VALUES 1");
-            target.sql.with(connection -> connection.createStatement().execute("SHUTDOWN IMMEDIATELY"));
+            keepFileAsAKillWould();
         }
-        try (TestDatabase reopened = new TestDatabase(target.url)) {
+        try (TestDatabase reopened = new TestDatabase(folder.resolve("killed"))) {
             assertThat(reopened.rows("TABLE t")).containsExactly("1");
         }
     }
@@ -150,5 +187,10 @@ class H2TargetTest extends WithFerry {
             assertThat(reopened.rows("SELECT id, n FROM FINAL TABLE (INSERT INTO shop.t DEFAULT VALUES)"))
                     .containsExactly("1000 1000");
         }
+    }
+
+    /** SHUTDOWN IMMEDIATELY is no stand-in, since it first rolls other sessions back. */
+    private void keepFileAsAKillWould() {
+        Scratch.io(() -> Files.copy(folder.resolve("target.mv.db"), folder.resolve("killed.mv.db")));
     }
 }
