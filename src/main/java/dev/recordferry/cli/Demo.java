@@ -3,7 +3,6 @@ package dev.recordferry.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.ImportPipeline;
 import dev.recordferry.app.Pipeline;
@@ -11,22 +10,18 @@ import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.SettingsFile;
+import dev.recordferry.config.TypePattern;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.storage.Storage;
-import dev.recordferry.storage.Storages;
-import dev.recordferry.stream.DataFile;
+import dev.recordferry.stream.Inspection;
 import dev.recordferry.stream.Runs;
-import dev.recordferry.stream.TableRun;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
@@ -85,7 +80,7 @@ final class Demo implements Callable<Integer> {
                 return 1;
             }
             console.line("\n3. This is all that crossed the second time. The newcomer's real email is not in it:\n");
-            showRun(ferry.exporters(null).get(0).settings(), console);
+            showSecondRun(ferry.exporters(null).get(0).settings(), console);
             console.line("\n4. Is staging the same as production, but for the masks?\n");
             int code = main.once(ferry.importers(null).get(0), "Verifying", ImportPipeline::verify);
             console.line("\nThe databases, the bucket and the settings are in "
@@ -99,18 +94,10 @@ final class Demo implements Callable<Integer> {
                 && main.once(ferry.importers(null).get(0), "Importing", Pipeline::runScheduled) == 0;
     }
 
-    private static void showRun(PipelineSettings pipeline, Console console) throws IOException {
-        try (Storage storage = Storages.open(pipeline.storage(), pipeline.pathPrefix())) {
-            for (TableRun table : new Runs(storage).newest().orElseThrow().tables()) {
-                for (DataFile file : table.files()) {
-                    console.line(
-                            "  " + file.name() + " (" + file.operation().name().toLowerCase(Locale.ROOT) + "s)");
-                    try (InputStream in = new ZstdInputStreamNoFinalizer(
-                            new ByteArrayInputStream(storage.read(file.name()).orElseThrow()))) {
-                        IOUtils.readLines(in, UTF_8).forEach(record -> console.line("    " + record));
-                    }
-                }
-            }
+    private static void showSecondRun(PipelineSettings pipeline, Console console) {
+        Runs runs = Runs.of(pipeline);
+        try (Storage ignored = runs.storage()) {
+            new Inspection(runs, line -> console.line("  " + line)).printRows(2, new TypePattern("*"), () -> true);
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.recordferry.config;
 
 /** Why a value cannot be used, and what to write instead. Whoever catches it adds the key and the line. */
-final class BadValue extends RuntimeException {
+public final class BadValue extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final String reason;
@@ -12,7 +12,7 @@ final class BadValue extends RuntimeException {
         this.reason = reason;
     }
 
-    String reason() {
+    public String reason() {
         return reason;
     }
 }

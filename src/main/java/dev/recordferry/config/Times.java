@@ -1,25 +1,27 @@
 package dev.recordferry.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalTime;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Parsers for zones, dates and spans of time. Each throws {@link BadValue}. */
-final class Times {
-    static final ZoneId UTC = ZoneId.of("UTC");
+public final class Times {
+    public static final ZoneId UTC = ZoneId.of("UTC");
 
     private static final Pattern DATE = Pattern.compile(
-            "(?<year>\\d{4})([-/.])(?<month>\\d\\d?)\\2(?<day>\\d\\d?)"
-                    + "(?:(?:T|\\s++)(?<time>\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)\\s*+(?<offset>Z|UTC|GMT|[+-][\\d:]++)?)?");
+            "(?i)(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)(?:(?:T|\\s++)(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?|(?![+-]))"
+                    + "\\s*+(?<zone>[a-z+-]\\S*+)?");
     private static final Pattern SPAN = Pattern.compile("([\\d.]++)\\s*+([smhd])");
     private static final Map<String, ChronoUnit> UNITS =
             Map.of("s", ChronoUnit.SECONDS, "m", ChronoUnit.MINUTES, "h", ChronoUnit.HOURS, "d", ChronoUnit.DAYS);
@@ -41,23 +43,32 @@ final class Times {
         }
     }
 
-    static Instant pastInstant(String text, ZoneId zone) {
-        Matcher parts = DATE.matcher(text.toUpperCase(Locale.ROOT));
-        if (!parts.matches()) {
+    public static boolean looksLikeInstant(String text) {
+        return DATE.matcher(text).matches();
+    }
+
+    /** @param zone holds unless the text ends in another */
+    public static Instant instant(String text, ZoneId zone) {
+        Matcher date = DATE.matcher(text);
+        if (!date.matches()) {
             throw new BadValue("Write year, month and day in that order, which cannot be read in two ways:"
                     + " 2026-01-31, 2026-01-31 04:30 or 2026-01-31T04:30:00Z.");
         }
-        Instant instant;
+        int[] parts = IntStream.rangeClosed(1, 6)
+                .map(i -> Integer.parseInt(requireNonNullElse(date.group(i), "0")))
+                .toArray();
+        int nanos = Integer.parseInt(StringUtils.rightPad(requireNonNullElse(date.group("fraction"), ""), 9, '0'));
         try {
-            String time = parts.group("time");
-            String offset = parts.group("offset");
-            instant = LocalDate.of(number(parts, "year"), number(parts, "month"), number(parts, "day"))
-                    .atTime(time == null ? LocalTime.MIDNIGHT : LocalTime.parse(time.replaceFirst("^\\d:", "0$0")))
-                    .atZone(offset == null ? zone : ZoneOffset.of(offset.replaceFirst("UTC|GMT", "Z")))
+            return LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], nanos)
+                    .atZone(date.group("zone") == null ? zone : zone(date.group("zone")))
                     .toInstant();
         } catch (DateTimeException e) {
-            throw new BadValue("There is no such date, time or offset. The order is year, month, day.");
+            throw new BadValue("There is no such date or time. The order is year, month, day.");
         }
+    }
+
+    static Instant pastInstant(String text, ZoneId zone) {
+        Instant instant = instant(text, zone);
         if (instant.isAfter(Instant.now())) {
             throw new BadValue("This lies in the future, so rows that were never copied would be left out."
                     + " Give the time when the copy was made, and check timeZone.");
@@ -76,9 +87,5 @@ final class Times {
             throw new BadValue(remedy);
         }
         return Duration.ofMillis(millis);
-    }
-
-    private static int number(Matcher parts, String group) {
-        return Integer.parseInt(parts.group(group));
     }
 }

@@ -46,7 +46,7 @@ public final class ExportCheck {
             Map<TableName, String> lines = new HashMap<>();
             for (Table table : tables) {
                 String where = selection.where().get(table.name());
-                if (where != null && !documents) {
+                if (where != null) {
                     tryCondition(snapshot, table, where);
                 }
                 suggestions.addAll(masks.suggest(table.name(), Samples.of(source.database(), snapshot, table, where)));

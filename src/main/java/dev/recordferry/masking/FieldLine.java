@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record FieldLine(
         MaskSettings.Entry entry,
         List<String> steps,
-        @Nullable BsonMask mask) {
+        @Nullable BsonMask mask) implements PathProgress.Rule {
     /** Of lines that end at one value. The field counts before the collection, as a column does before its table. */
     static final Comparator<FieldLine> BEST_FIRST = Comparator.comparing((FieldLine line) -> -line.steps().stream()
                     .filter(step -> !new TypePattern(step).glob())
@@ -51,7 +51,7 @@ record FieldLine(
             // A collection has no schema for the part before a dot to stand for.
             new TypePattern(start)
                     .select(collections).stream()
-                            .filter(name -> JsonMask.matches(start, name.name()))
+                            .filter(name -> PathProgress.matches(start, name.name()))
                             .forEach(name -> found.add(Map.entry(name, new FieldLine(entry, steps, mask))));
         }
         return found;
@@ -61,7 +61,8 @@ record FieldLine(
         return List.of(StringUtils.split(path, '/'));
     }
 
-    boolean masks() {
+    @Override
+    public boolean masks() {
         return mask != null;
     }
 
@@ -83,7 +84,7 @@ record FieldLine(
                 return true;
             }
             boolean bothGlobs = new TypePattern(step).glob() && new TypePattern(otherStep).glob();
-            if (!bothGlobs && !JsonMask.matches(step, otherStep) && !JsonMask.matches(otherStep, step)) {
+            if (!bothGlobs && !PathProgress.matches(step, otherStep) && !PathProgress.matches(otherStep, step)) {
                 return false;
             }
         }

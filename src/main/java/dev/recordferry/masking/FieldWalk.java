@@ -1,20 +1,15 @@
 package dev.recordferry.masking;
 
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonNull;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Goes through a document, and finds the line that holds for each value: that of the deepest place above it. A path
- * may name an array's elements by a star or an index, or pass through them without a step.
- */
+/** Goes through a document, and finds the line that holds for each value: that of the deepest place above it. */
 final class FieldWalk {
     /** What becomes of the values. Arrays add no step to a path. */
     interface Visitor {
@@ -28,9 +23,6 @@ final class FieldWalk {
         default void reached(FieldLine line) {}
     }
 
-    /** A line of which so many steps lead to where the walk is. */
-    private record Progress(FieldLine line, int steps) {}
-
     private final Visitor visitor;
     private final List<String> path = new ArrayList<>();
 
@@ -40,31 +32,27 @@ final class FieldWalk {
 
     /** Changes the document in place. */
     static void through(BsonDocument document, List<FieldLine> lines, Visitor visitor) {
-        new FieldWalk(visitor)
-                .members(
-                        document,
-                        lines.stream().map(line -> new Progress(line, 0)).toList(),
-                        null);
+        new FieldWalk(visitor).members(document, PathProgress.atTheTop(lines), null);
     }
 
-    private void members(BsonDocument object, List<Progress> open, @Nullable FieldLine above) {
+    private void members(BsonDocument object, List<PathProgress<FieldLine>> open, @Nullable FieldLine above) {
         for (Map.Entry<String, BsonValue> member : object.entrySet()) {
             path.add(member.getKey());
-            member.setValue(value(member.getValue(), step(open, member.getKey(), false), above));
+            member.setValue(value(member.getValue(), PathProgress.below(open, member.getKey(), false), above));
             path.remove(path.size() - 1);
         }
     }
 
-    private BsonValue value(BsonValue value, List<Progress> arrived, @Nullable FieldLine above) {
-        List<Progress> open = new ArrayList<>();
+    private BsonValue value(BsonValue value, List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
+        List<PathProgress<FieldLine>> open = new ArrayList<>();
         FieldLine ended = null;
-        for (Progress progress : arrived) {
-            if (progress.steps() < progress.line().steps().size()) {
+        for (PathProgress<FieldLine> progress : arrived) {
+            if (!progress.arrived()) {
                 open.add(progress);
             } else {
-                visitor.reached(progress.line());
-                if (ended == null || FieldLine.BEST_FIRST.compare(progress.line(), ended) < 0) {
-                    ended = progress.line();
+                visitor.reached(progress.rule());
+                if (ended == null || FieldLine.BEST_FIRST.compare(progress.rule(), ended) < 0) {
+                    ended = progress.rule();
                 }
             }
         }
@@ -84,12 +72,12 @@ final class FieldWalk {
         if (value.isArray()) {
             BsonArray array = value.asArray();
             for (int i = 0; i < array.size(); i++) {
-                array.set(i, value(array.get(i), step(open, Integer.toString(i), true), line));
+                array.set(i, value(array.get(i), PathProgress.below(open, Integer.toString(i), true), line));
             }
         } else if (value.isDocument()) {
             // A masked object whose keys are data would carry them out.
             if (mask != null && !value.asDocument().keySet().stream().allMatch(FieldWalk::namesAField)) {
-                open.forEach(progress -> visitor.reached(progress.line()));
+                open.forEach(progress -> visitor.reached(progress.rule()));
                 return BsonNull.VALUE;
             }
             members(value.asDocument(), open, line);
@@ -101,23 +89,6 @@ final class FieldWalk {
         return value.isNull()
                 || (value.isArray() && value.asArray().isEmpty())
                 || (value.isDocument() && value.asDocument().isEmpty());
-    }
-
-    private static List<Progress> step(List<Progress> open, String key, boolean inArray) {
-        if (open.isEmpty()) {
-            return open;
-        }
-        Set<Progress> next = new LinkedHashSet<>();
-        for (Progress progress : open) {
-            boolean taken = JsonMask.matches(progress.line().steps().get(progress.steps()), key);
-            if (taken) {
-                next.add(new Progress(progress.line(), progress.steps() + 1));
-            }
-            if (inArray && !(taken && !progress.line().masks())) {
-                next.add(progress);
-            }
-        }
-        return List.copyOf(next);
     }
 
     /** As against a key that is data itself, such as an address or a number. */

@@ -78,7 +78,7 @@ final class Guard {
         String[] steps = StringUtils.split(path, '/');
         String[] others = StringUtils.split(other, '/');
         return steps.length <= others.length
-                && IntStream.range(0, steps.length).allMatch(i -> JsonMask.matches(steps[i], others[i]));
+                && IntStream.range(0, steps.length).allMatch(i -> PathProgress.matches(steps[i], others[i]));
     }
 
     private void add(String reason, String line) {

@@ -9,12 +9,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import org.apache.commons.io.FilenameUtils;
-import org.apache.commons.io.IOCase;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,33 +28,26 @@ final class JsonMask implements ValueMask.OfText {
             List<String> steps,
             @Nullable ValueMask strings,
             @Nullable ValueMask numbers,
-            boolean erases) {
-        boolean keeps() {
-            return strings == null;
+            boolean erases) implements PathProgress.Rule {
+        @Override
+        public boolean masks() {
+            return strings != null;
         }
     }
 
-    /** A place of which so many steps lead to where the parser is. */
-    private record Progress(Place place, int steps) {}
-
     /** An open object or array. */
-    private record Level(List<Progress> open, @Nullable Place rule, int start, int written, int copied) {}
+    private record Level(
+            List<PathProgress<Place>> open, @Nullable Place rule, int start, int written, int copied) {}
 
     /** Of places that end at one value, the one with the most named steps wins, and then one that masks. */
     private static final Comparator<Place> CLOSEST = Comparator.comparing((Place place) ->
                     place.steps().stream().filter(step -> !step.contains("*")).count())
-            .thenComparing(place -> !place.keeps());
+            .thenComparing(Place::masks);
 
-    private final List<Progress> roots;
+    private final List<PathProgress<Place>> roots;
 
     JsonMask(List<Place> places) {
-        roots = places.stream().map(place -> new Progress(place, 0)).toList();
-    }
-
-    static boolean matches(String step, String key) {
-        return StringUtils.containsNone(step, '*', '?')
-                ? step.equalsIgnoreCase(key)
-                : FilenameUtils.wildcardMatch(key, step, IOCase.INSENSITIVE);
+        roots = PathProgress.atTheTop(places);
     }
 
     @Override
@@ -114,18 +102,18 @@ final class JsonMask implements ValueMask.OfText {
 
         private void value(JsonToken token) throws IOException {
             Level parent = levels.peek();
-            List<Progress> open = new ArrayList<>();
+            List<PathProgress<Place>> open = new ArrayList<>();
             Place rule = parent == null ? null : parent.rule();
             Place ended = null;
-            for (Progress progress : parent == null ? roots : step(parent.open(), token)) {
-                if (progress.steps() < progress.place().steps().size()) {
+            for (PathProgress<Place> progress : parent == null ? roots : step(parent.open(), token)) {
+                if (!progress.arrived()) {
                     open.add(progress);
-                } else if (ended == null || CLOSEST.compare(progress.place(), ended) > 0) {
-                    ended = progress.place();
+                } else if (ended == null || CLOSEST.compare(progress.rule(), ended) > 0) {
+                    ended = progress.rule();
                 }
             }
             if (ended != null) {
-                rule = ended.keeps() ? null : ended;
+                rule = ended.masks() ? ended : null;
             }
             int start = tokenStart();
             if (!token.isStructStart()) {
@@ -146,21 +134,10 @@ final class JsonMask implements ValueMask.OfText {
             }
         }
 
-        /** A path may name an array's elements by a star or an index, or pass through them without a step. */
-        private List<Progress> step(List<Progress> open, JsonToken token) {
+        private List<PathProgress<Place>> step(List<PathProgress<Place>> open, JsonToken token) {
             var context = token.isStructStart() ? parser.getParsingContext().getParent() : parser.getParsingContext();
             String key = context.inArray() ? Integer.toString(context.getCurrentIndex()) : context.getCurrentName();
-            Set<Progress> next = new LinkedHashSet<>();
-            for (Progress progress : open) {
-                boolean taken = matches(progress.place().steps().get(progress.steps()), key);
-                if (taken) {
-                    next.add(new Progress(progress.place(), progress.steps() + 1));
-                }
-                if (context.inArray() && !(taken && progress.place().keeps())) {
-                    next.add(progress);
-                }
-            }
-            return List.copyOf(next);
+            return PathProgress.below(open, key, context.inArray());
         }
 
         private int tokenStart() {

@@ -59,7 +59,7 @@ final class Queries {
 
     /** A condition as {@link Snapshot#slices} takes it, which the server has found sound. */
     static Bson of(Link link, TableName collection, @Nullable String condition) {
-        if (condition == null || condition.equals("TRUE")) {
+        if (condition == null) {
             return ALL;
         }
         Matcher wrapped = WRAPPED.matcher(condition);

@@ -87,6 +87,6 @@ final class Cascades {
     }
 
     private static boolean writes(Constraint key, String event) {
-        return !TableCatalog.action(key, event).equals("RESTRICT");
+        return Link.Rule.of(key, event) != Link.Rule.RESTRICT;
     }
 }

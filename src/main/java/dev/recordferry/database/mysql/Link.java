@@ -7,6 +7,7 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /** A foreign key of the target. A table with a schema lies in another database of the server. */
 record Link(
@@ -22,18 +23,28 @@ record Link(
     enum Rule {
         RESTRICT,
         CASCADE,
-        SET_NULL
+        SET_NULL;
+
+        /** From its words in SQL. */
+        static Rule of(String words) {
+            return words.startsWith("CASCADE") ? CASCADE : words.startsWith("SET NULL") ? SET_NULL : RESTRICT;
+        }
+
+        /** @param event {@code DELETE} or {@code UPDATE} */
+        static Rule of(Constraint key, String event) {
+            String rules = StringUtils.substringAfterLast(key.definition(), ")");
+            return of(StringUtils.substringAfter(rules, "ON " + event + " "));
+        }
     }
 
     static Link of(TableName child, Constraint key) {
-        String rules = key.definition().substring(key.definition().lastIndexOf(')') + 1);
         return new Link(
                 child,
                 key.columns(),
                 requireNonNull(key.references()),
                 key.referencedColumns(),
-                rule(rules, "ON DELETE "),
-                rule(rules, "ON UPDATE "));
+                Rule.of(key, "DELETE"),
+                Rule.of(key, "UPDATE"));
     }
 
     /** The referenced columns, in a table that goes by {@link #PARENT}. */
@@ -49,12 +60,5 @@ record Link(
 
     Blockers.Reason missingParent() {
         return new Blockers.Reason(Blocker.Kind.MISSING_PARENT, child, columns, parent.toString());
-    }
-
-    private static Rule rule(String rules, String event) {
-        if (rules.contains(event + "CASCADE")) {
-            return Rule.CASCADE;
-        }
-        return rules.contains(event + "SET NULL") ? Rule.SET_NULL : Rule.RESTRICT;
     }
 }

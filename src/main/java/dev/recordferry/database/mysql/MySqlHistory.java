@@ -127,8 +127,8 @@ record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
                         new TableName(row.getString(2), row.getString(3)),
                         row.getString(4),
                         row.getString(5),
-                        rule(row.getString(6)),
-                        rule(row.getString(7))),
+                        Link.Rule.of(row.getString(6)),
+                        Link.Rule.of(row.getString(7))),
                 table.name(),
                 table.name());
         return parts.stream().collect(groupingBy(Part::constraint, TreeMap::new, Collectors.toList())).values().stream()
@@ -140,12 +140,6 @@ record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
                         key.get(0).onDelete(),
                         key.get(0).onUpdate()))
                 .toList();
-    }
-
-    private static Link.Rule rule(String text) {
-        return text.equals("CASCADE")
-                ? Link.Rule.CASCADE
-                : text.equals("SET NULL") ? Link.Rule.SET_NULL : Link.Rule.RESTRICT;
     }
 
     @Override

@@ -15,7 +15,6 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -152,14 +151,6 @@ final class TableCatalog {
             case CHECK, FOREIGN_KEY -> "CONSTRAINT " + name + " " + definition;
             default -> definition.substring(0, afterKey) + name + " " + definition.substring(afterKey);
         };
-    }
-
-    /** What a foreign key does {@code ON DELETE} or {@code ON UPDATE}: {@code CASCADE}, {@code SET NULL} or {@code RESTRICT}. */
-    static String action(Constraint foreignKey, String event) {
-        List<String> words = CreateTable.words(foreignKey.definition());
-        int at = Collections.indexOfSubList(words, List.of("ON", event));
-        String first = at < 0 ? "" : words.get(at + 2);
-        return first.equals("CASCADE") ? first : first.equals("SET") ? "SET " + words.get(at + 3) : "RESTRICT";
     }
 
     /** @param constraints takes the column's own check, if it has one */

@@ -1,0 +1,51 @@
+package dev.recordferry.masking;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
+import org.apache.commons.lang3.StringUtils;
+
+/** How many steps of a rule's path lead to where a walk through a document is. */
+record PathProgress<R extends PathProgress.Rule>(R rule, int steps) {
+    interface Rule {
+        /** From the document's top down; each may be a glob. */
+        List<String> steps();
+
+        /** False for {@code keep}. */
+        boolean masks();
+    }
+
+    static <R extends Rule> List<PathProgress<R>> atTheTop(List<R> rules) {
+        return rules.stream().map(rule -> new PathProgress<>(rule, 0)).toList();
+    }
+
+    /** One level down. A path may name an array's elements by a star or an index, or pass through them without a step. */
+    static <R extends Rule> List<PathProgress<R>> below(List<PathProgress<R>> open, String key, boolean inArray) {
+        if (open.isEmpty()) {
+            return open;
+        }
+        Set<PathProgress<R>> next = new LinkedHashSet<>();
+        for (PathProgress<R> progress : open) {
+            boolean taken = matches(progress.rule.steps().get(progress.steps), key);
+            if (taken) {
+                next.add(new PathProgress<>(progress.rule, progress.steps + 1));
+            }
+            if (inArray && (!taken || progress.rule.masks())) {
+                next.add(progress);
+            }
+        }
+        return List.copyOf(next);
+    }
+
+    static boolean matches(String step, String key) {
+        return StringUtils.containsNone(step, '*', '?')
+                ? step.equalsIgnoreCase(key)
+                : FilenameUtils.wildcardMatch(key, step, IOCase.INSENSITIVE);
+    }
+
+    boolean arrived() {
+        return steps == rule.steps().size();
+    }
+}
