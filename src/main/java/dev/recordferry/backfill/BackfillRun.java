@@ -154,25 +154,29 @@ public final class BackfillRun {
 
         private Steps() {}
 
+        private Round round() {
+            return requireNonNull(walk).round();
+        }
+
         public String nextQuery() {
-            return requireNonNull(walk).nextQuery();
+            return round().nextQuery();
         }
 
         public void holdCursor(Exchange exchange) {
-            requireNonNull(walk).holdCursor(exchange.getMessage().getBody());
+            round().holdCursor(exchange.getMessage().getBody());
             exchange.getMessage().setBody(null);
         }
 
         public boolean hasBatch() {
-            return requireNonNull(walk).hasBatch();
+            return round().hasBatch();
         }
 
         public RowBatch nextBatch() {
-            return requireNonNull(walk).nextBatch();
+            return round().nextBatch();
         }
 
         public void writeAndCommit(Exchange exchange) {
-            requireNonNull(walk).writeAndCommit(exchange.getMessage().getBody());
+            round().writeAndCommit(exchange.getMessage().getBody());
         }
     }
 }

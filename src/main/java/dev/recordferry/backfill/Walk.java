@@ -13,10 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +21,8 @@ import org.jspecify.annotations.Nullable;
  * one that was not, so the selection is read once and set aside. So is one with a window or a limit.
  */
 final class Walk {
-    private static final Duration OLDEST_CURSOR = Duration.ofSeconds(10);
     private static final int THROTTLED_CURSOR_SECONDS = 5;
     private static final Duration BETWEEN_ASKING = Duration.ofMillis(500);
-    private static final int SHOWN = 10;
 
     private final BackfillTask task;
     private final Job job;
@@ -38,52 +32,13 @@ final class Walk {
     private final Report report;
     private final BackfillOptions options;
     private final long before;
-    private final Thread thread = Thread.currentThread();
-    private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
     private @Nullable Place place;
     private long done;
     private long dropped;
     private boolean changedAny;
     private @Nullable BackfillResult tried;
-    private @Nullable Round round;
-
-    /** One cursor. */
-    private static final class Round {
-        final Selection.Plan plan;
-        final BatchWriter writer;
-        final Meter meter;
-        final Scratch scratch;
-        final Cursor.Opening opening;
-        /** 0 if its rows are set aside. */
-        final long limit;
-
-        final long askedAt = System.nanoTime();
-        long closeAt;
-        long batches;
-        long takenAt;
-
-        @Nullable
-        Pass pass;
-
-        @Nullable
-        RowBatch unwritten;
-
-        Round(
-                Selection.Plan plan,
-                BatchWriter writer,
-                Meter meter,
-                Scratch scratch,
-                Cursor.Opening opening,
-                long limit) {
-            this.plan = plan;
-            this.writer = writer;
-            this.meter = meter;
-            this.scratch = scratch;
-            this.opening = opening;
-            this.limit = limit;
-        }
-    }
+    private volatile @Nullable Round round;
 
     /** @param before how many rows earlier runs handled up to the place */
     Walk(
@@ -105,6 +60,11 @@ final class Walk {
         this.options = options;
         this.place = place;
         this.before = before;
+    }
+
+    /** The cursor that is in the route. */
+    Round round() {
+        return requireNonNull(round);
     }
 
     long committed() {
@@ -162,19 +122,41 @@ final class Walk {
         int mostRows = options.dryRun() ? (int) Math.min(Integer.MAX_VALUE, limit + 1) : 0;
         try (Cursor.Opening opening =
                 new Cursor.Opening(job.session(), job.selection().fields(), query, mostRows)) {
-            Round current = new Round(plan, writer, meter, scratch, opening, limit);
+            Round current = new Round(cursor, opening, batchSize(), pace, new Round.Work() {
+                @Override
+                public Pass pass(Iterator<?> rows) {
+                    return limit == 0
+                            ? Pass.setAside(opening, rows, plan.key(), scratch, pace)
+                            : Pass.live(opening, rows, plan.key(), limit);
+                }
+
+                @Override
+                public boolean goesOn(boolean first, boolean old) {
+                    if (limit == 0) {
+                        awaitGoAhead();
+                        return true;
+                    }
+                    return first || !(options.dryRun() || old || job.pause().holds());
+                }
+
+                @Override
+                public void write(RowBatch batch, long takenAt) {
+                    if (options.dryRun()) {
+                        tried = new DryRun(job, writer, report).tryOut(batch, plan.key(), place);
+                    } else {
+                        commit(batch, writer);
+                        meter.advance(batch.selected());
+                        throttle(batch, takenAt);
+                    }
+                }
+
+                @Override
+                public boolean mayEndEarly() {
+                    return limit > 0;
+                }
+            });
             round = current;
-            route.send(this::fail);
-            if (failure.get() != null) {
-                throw ExceptionUtils.asRuntimeException(failure.get());
-            }
-            if (current.unwritten != null || current.pass == null) {
-                throw Pass.edited("ended without writing a batch");
-            }
-            if (!current.pass.exhausted() && tried == null && (current.batches == 0 || limit == 0)) {
-                throw Pass.edited("ended before the rows did");
-            }
-            return current.pass.exhausted();
+            return current.through(route);
         }
     }
 
@@ -214,96 +196,9 @@ final class Walk {
         report.line("Going on.");
     }
 
-    private void fail(Throwable error) {
-        failure.compareAndSet(null, error);
-    }
-
-    /** Keeps a step's failure with the run, whatever the route does with it. */
-    private <T> T step(Function<Round, T> work) {
-        try {
-            if (!Thread.currentThread().equals(thread)) {
-                throw Pass.edited("handed a batch to another thread");
-            }
-            if (failure.get() != null) {
-                throw ExceptionUtils.asRuntimeException(failure.get());
-            }
-            return work.apply(requireNonNull(round));
-        } catch (RuntimeException | VirtualMachineError e) {
-            fail(e);
-            throw e;
-        }
-    }
-
-    String nextQuery() {
-        return step(current -> cursor.expect(current.opening));
-    }
-
-    void holdCursor(@Nullable Object body) {
-        step(current -> {
-            if (!(body instanceof Iterator<?> rows) || current.pass != null) {
-                throw Pass.edited("did not hand on the cursor once");
-            }
-            current.pass = current.limit == 0
-                    ? Pass.setAside(current.opening, rows, current.plan.key(), current.scratch, pace)
-                    : Pass.live(current.opening, rows, current.plan.key(), current.limit);
-            // A query that is slow to answer is not asked again so soon that little else gets done.
-            long now = System.nanoTime();
-            current.closeAt = now + Math.max(OLDEST_CURSOR.toNanos(), 2 * (now - current.askedAt));
-            return current;
-        });
-    }
-
-    boolean hasBatch() {
-        return failure.get() == null
-                && step(current -> {
-                    pace.check();
-                    if (current.unwritten != null) {
-                        throw Pass.edited("went on without writing a batch");
-                    }
-                    if (tried != null || current.pass == null || !current.pass.hasBatch()) {
-                        return false;
-                    }
-                    if (current.limit == 0) {
-                        awaitGoAhead();
-                        return true;
-                    }
-                    return current.batches == 0
-                            || (System.nanoTime() - current.closeAt < 0
-                                    && !job.pause().holds());
-                });
-    }
-
-    RowBatch nextBatch() {
-        return step(current -> {
-            if (current.unwritten != null || current.pass == null || !current.pass.hasBatch()) {
-                throw Pass.edited("asked for a batch out of turn");
-            }
-            current.takenAt = System.nanoTime();
-            RowBatch batch = current.pass.take(batchSize());
-            current.unwritten = batch;
-            return batch;
-        });
-    }
-
-    void writeAndCommit(@Nullable Object body) {
-        step(current -> {
-            if (!(body instanceof RowBatch batch) || !batch.equals(current.unwritten)) {
-                throw Pass.edited("replaced a batch, or passed it twice");
-            }
-            if (options.dryRun()) {
-                tryOut(current, batch);
-            } else {
-                commit(current, batch);
-            }
-            current.unwritten = null;
-            current.batches++;
-            return current;
-        });
-    }
-
-    private void commit(Round current, RowBatch batch) {
+    private void commit(RowBatch batch, BatchWriter writer) {
         List<Map<String, Object>> rows = batch.rows();
-        OptionalLong changed = current.writer.write(rows, () -> {
+        OptionalLong changed = writer.write(rows, () -> {
             state.advance(job.key().isEmpty() ? null : batch.last(), before + done + batch.selected());
             CrashPoint.BEFORE_COMMIT.pass();
             job.session().writer().commit();
@@ -313,42 +208,14 @@ final class Walk {
         done += batch.selected();
         dropped += batch.selected() - rows.size();
         changedAny |= changed.orElse(1) > 0;
-        current.meter.advance(batch.selected());
+    }
+
+    private void throttle(RowBatch batch, long takenAt) {
         if (task.maxRowsPerSecond() > 0) {
             pace.sleep(Duration.ofSeconds(batch.selected())
                     .dividedBy(task.maxRowsPerSecond())
-                    .minusNanos(System.nanoTime() - current.takenAt));
+                    .minusNanos(System.nanoTime() - takenAt));
         }
-    }
-
-    private void tryOut(Round current, RowBatch batch) {
-        List<Map<String, Object>> rows = batch.rows();
-        rows.stream()
-                .limit(SHOWN)
-                .forEach(row -> report.line("  " + Field.show(job.selection().fields(), row)));
-        if (rows.size() > SHOWN) {
-            report.line("  and " + Words.number(rows.size() - SHOWN) + " more");
-        }
-        AtomicLong matching = new AtomicLong();
-        Place last = batch.last();
-        OptionalLong changed = current.writer.write(rows, () -> {
-            if (job.session().dialect() == Dialect.POSTGRES) {
-                job.session().writer().run("SET CONSTRAINTS ALL IMMEDIATE");
-            }
-            if (last != null) {
-                matching.set(job.selection().matching(current.plan.key(), place, last));
-            }
-            job.session().writer().rollback();
-        });
-        tried = new BackfillResult(
-                rows.size(),
-                matching.get(),
-                "Dry run: a first batch of " + Words.count(rows.size(), "row")
-                        + (changed.isPresent() ? " made " + Words.count(changed.getAsLong(), "change") : " was handled")
-                        + (last == null
-                                ? ""
-                                : ", after which " + Words.number(matching.get()) + " of them still matched")
-                        + ". It was rolled back, and nothing was stored.");
     }
 
     private String summary(Selection.Left left, Duration time) {

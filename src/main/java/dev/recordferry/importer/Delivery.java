@@ -14,7 +14,6 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.CrashPoint;
-import dev.recordferry.model.FerryException;
 import dev.recordferry.model.FirstFailure;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
@@ -27,7 +26,6 @@ import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.DataFileReader;
-import dev.recordferry.stream.Manifest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,33 +33,26 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of the pending runs on their way into the target. It counts them in and out. */
+/** The rows of the pending runs on their way into the target. */
 final class Delivery {
     private final Mirror mirror;
     private final ImportOptions options;
     private final Target target;
-    private final Optional<Ledger.Entry> before;
+    private final LedgerEntries entries;
     private final ImportPlan plan;
     private final Scratch scratch;
     private final FirstFailure failure;
     private final Map<TableName, TableImport> tables;
-    private final Set<Long> lacking = ConcurrentHashMap.newKeySet();
-    private final Set<PendingFile> unread = ConcurrentHashMap.newKeySet();
-    private final AtomicLong unstaged = new AtomicLong();
+    private final Accounts accounts;
     private @Nullable ShortTransactions shortTransactions;
     private Report.Progress progress = rows -> {};
     private @Nullable Shaping shaping;
     private @Nullable SequenceJumps jumps;
     private boolean goesOn = true;
-    private volatile boolean surplusFound;
     private @Nullable Map<TableName, Writer.Counts> written;
 
     Delivery(
@@ -75,17 +66,14 @@ final class Delivery {
         this.mirror = mirror;
         this.options = options;
         this.target = target;
-        this.before = before;
+        this.entries = new LedgerEntries(
+                plan, before, options.resync(), mirror.settings().sequenceGap());
         this.plan = plan;
         this.scratch = scratch;
         this.failure = failure;
         this.tables =
                 plan.tables().stream().collect(toMap(table -> table.source().name(), table -> table));
-
-        for (PendingRun run : plan.backlog().runs()) {
-            lacking.add(run.run());
-            unread.addAll(run.files());
-        }
+        this.accounts = new Accounts(plan.backlog().runs());
     }
 
     void prepare() {
@@ -108,24 +96,8 @@ final class Delivery {
         }
     }
 
-    /** Notes which tables were taken on and created, with no progress, so that a crash after this leads to a replay. */
     private void commitProvisionally() {
-        Position old = plan.position();
-        Map<TableName, Position.TableNote> notes = new TreeMap<>(old.byTable());
-        plan.tables().forEach(table -> notes.put(table.source().name(), table.provisionalNote()));
-        Position position = new Position(
-                Position.FORMAT,
-                old.attempt(),
-                old.time(),
-                old.beganEmpty(),
-                old.definitions(),
-                old.sequenceGap(),
-                List.copyOf(notes.values()),
-                old.jumps());
-        target.ledger()
-                .write(position.entry(
-                        before.map(Ledger.Entry::stream).orElse(plan.newest().stream()),
-                        before.map(Ledger.Entry::run).orElse(0L)));
+        target.ledger().write(entries.provisional());
         target.commit();
     }
 
@@ -138,13 +110,8 @@ final class Delivery {
         return plan.backlog().runs();
     }
 
-    boolean lacks(long run) {
-        return lacking.contains(run);
-    }
-
-    /** Returns false if the target has had this run, or this import has taken it already. */
-    boolean claim(long run) {
-        return lacking.remove(run);
+    Accounts accounts() {
+        return accounts;
     }
 
     List<Stretch> stretches(PendingRun run) {
@@ -164,9 +131,9 @@ final class Delivery {
                         file,
                         DataFileReader.open(mirror.runs().storage(), file.file(), file.layout(table.source()), scratch),
                         older)
-                .thenRun(() -> unread.remove(file)));
+                .thenRun(() -> accounts.read(file)));
         return new Batches(CurrentRows.attach(
-                failure.batches(layout, operation, lines, 0, unstaged::addAndGet), target.writer(), table));
+                failure.batches(layout, operation, lines, 0, accounts::sent), target.writer(), table));
     }
 
     /** For each table with no key whose rows are to be replaced, one delete with an empty key. */
@@ -179,24 +146,24 @@ final class Delivery {
                         List.of(new Row(Layout.ofKeys(table.source()), new byte[0])),
                         0))
                 .toList();
-        unstaged.addAndGet(batches.size());
+        accounts.sent(batches.size());
         return new Batches(batches.iterator());
     }
 
     Batches surplus() {
-        requireAllRead();
+        accounts.requireAllRead();
         Iterator<TableImport> left = plan.tables().iterator();
         AtomicReference<Iterator<Batch>> batches = new AtomicReference<>(Collections.emptyIterator());
         return new Batches(failure.until(() -> {
             while (!requireNonNull(batches.get()).hasNext()) {
                 if (!left.hasNext()) {
-                    surplusFound = true;
+                    accounts.foundSurplus();
                     return null;
                 }
                 TableImport table = left.next();
                 table.surplus(target.writer())
                         .ifPresent(keys -> batches.set(failure.batches(
-                                Layout.ofKeys(table.source()), Operation.DELETE, keys, 0, unstaged::addAndGet)));
+                                Layout.ofKeys(table.source()), Operation.DELETE, keys, 0, accounts::sent)));
             }
             return requireNonNull(batches.get()).next();
         }));
@@ -214,22 +181,13 @@ final class Delivery {
         } else if (!lines.isEmpty()) {
             target.writer().stage(table.destination(), batch.operation(), lines);
         }
-        unstaged.addAndGet(-batch.rows().size());
+        accounts.staged(batch.rows().size());
         progress.advance(batch.rows().size());
     }
 
     void write() {
         endProgress();
-        requireAllRead();
-        if (unstaged.get() != 0 || !surplusFound) {
-            throw lost(
-                    surplusFound
-                            ? Words.count(Math.abs(unstaged.get()), "row")
-                                    + (unstaged.get() > 0
-                                            ? " went into the route and did not come out"
-                                            : " came out twice")
-                            : "the step findSurplus did not run");
-        }
+        accounts.requireAllStaged();
         CrashPoint.AFTER_STAGING.pass();
         requireNonNull(jumps).requireSourceBelow();
         requireAllSpelled();
@@ -283,48 +241,17 @@ final class Delivery {
                 .forEach(destination -> target.writer().stage(destination, Operation.UPSERT, List.of()));
     }
 
-    private void requireAllRead() {
-        if (!unread.isEmpty()) {
-            throw lost("the file " + unread.iterator().next() + " was not read to its end");
-        }
-    }
-
-    private static FerryException lost(String what) {
-        return new FerryException("The import does not add up: " + what + ". Check your edits in routes/:"
-                + " a step must pass each batch on once, and leave a row out by calling its drop().");
-    }
-
     /** The ledger's entry for after the rows. */
     Ledger.Entry entry() {
+        Map<TableName, Writer.Counts> counts = written();
+        return entries.complete(requireNonNull(shaping), requireNonNull(jumps), counts);
+    }
+
+    private Map<TableName, Writer.Counts> written() {
         if (written == null) {
-            throw lost("the step write did not run");
+            throw Accounts.lost("the step write did not run");
         }
-        Manifest newest = plan.newest();
-        Map<TableName, Position.TableNote> notes = new TreeMap<>();
-        for (Position.TableNote note : plan.position().tables()) {
-            // A table that left the source comes back as a replacement, if ever, so it needs none of the runs between.
-            boolean departed = newest.departed().contains(note.name());
-            long run = departed ? newest.run() : options.resync() ? Position.TableNote.STALE : note.run();
-            notes.put(note.name(), requireNonNull(shaping).updated(note.at(run, departed)));
-        }
-        for (TableImport table : plan.tables()) {
-            notes.put(
-                    table.source().name(),
-                    table.finalNote(
-                            newest.run(),
-                            written.getOrDefault(table.targetName(), Writer.Counts.NONE),
-                            plan.createsTables()));
-        }
-        return new Position(
-                        Position.FORMAT,
-                        newest.attempt(),
-                        newest.time(),
-                        plan.position().beganEmpty(),
-                        requireNonNull(shaping).digest(),
-                        mirror.settings().sequenceGap(),
-                        List.copyOf(notes.values()),
-                        requireNonNull(jumps).jumps())
-                .entry(newest.stream(), newest.run());
+        return written;
     }
 
     Outcome report(Instant began) {
@@ -332,10 +259,7 @@ final class Delivery {
             return Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. Pending: "
                     + Words.count(plan.records(), "record") + ". Nothing was changed.");
         }
-        if (written == null) {
-            throw lost("the step write did not run");
-        }
-        return new ImportReport(mirror.report(), mirror.settings().pipeline().types(), plan, written)
+        return new ImportReport(mirror.report(), mirror.settings().pipeline().types(), plan, written())
                 .print(began, options.dryRun());
     }
 

@@ -21,12 +21,18 @@ public final class LedgerRepository implements IdempotentRepository {
 
     @Override
     public boolean add(String key) {
-        return current.get().work().filter(work -> work.claim(runOf(key))).isPresent();
+        return current.get()
+                .work()
+                .filter(work -> work.accounts().claim(runOf(key)))
+                .isPresent();
     }
 
     @Override
     public boolean contains(String key) {
-        return current.get().work().filter(work -> work.lacks(runOf(key))).isEmpty();
+        return current.get()
+                .work()
+                .filter(work -> work.accounts().lacks(runOf(key)))
+                .isEmpty();
     }
 
     /** A run that failed takes the whole transaction with it, so there is nothing to remove. */
