@@ -23,7 +23,7 @@ final class Round {
          */
         boolean goesOn(boolean first, boolean old);
 
-        /** @param takenAt when the batch went into the route, by {@link System#nanoTime} */
+        /** Writes a batch that went into the route at this {@link System#nanoTime}. */
         void write(RowBatch batch, long takenAt);
 
         /** Whether rows may be left once a batch is written. */

@@ -47,7 +47,7 @@ public final class Times {
         return DATE.matcher(text).matches();
     }
 
-    /** @param zone holds unless the text ends in another */
+    /** A date or time in this zone, unless the text ends in another. */
     public static Instant instant(String text, ZoneId zone) {
         Matcher date = DATE.matcher(text);
         if (!date.matches()) {
