@@ -33,23 +33,7 @@ import picocli.CommandLine.Option;
         scope = CommandLine.ScopeType.INHERIT,
         synopsisSubcommandLabel = "COMMAND [NAME]",
         exitCodeListHeading = "%nExit codes:%n",
-        exitCodeList = {"0:Done.", "1:Failed, lagging or different.", "2:Bad usage or settings."},
-        subcommands = {
-            Demo.class,
-            Init.class,
-            Staying.Run.class,
-            Commands.Check.class,
-            Commands.Export.class,
-            Commands.Import.class,
-            Commands.Verify.class,
-            Staying.Follow.class,
-            HistoryCommand.class,
-            BackfillCommand.class,
-            Status.class,
-            Inspect.class,
-            NewKey.class,
-            Completion.class
-        })
+        exitCodeList = {"0:Done.", "1:Failed, lagging or different.", "2:Bad usage or settings."})
 public final class Main {
     private final Console console;
 
@@ -110,7 +94,7 @@ public final class Main {
     /** @param onJson turns the rest of the process's output into JSON too */
     private static int run(Console console, Runnable onJson, String... arguments) {
         Main main = new Main(console);
-        return new CommandLine(main)
+        return Subcommands.of(main, List.of(arguments))
                 .setOut(console.out())
                 .setErr(console.err())
                 .setExpandAtFiles(false)

@@ -17,8 +17,7 @@ class HelpTest {
 
     @Test
     void everyCommandOptionAndParameterIsDescribed() {
-        Stream<CommandSpec> commands = Stream.of(
-                        Main.class.getAnnotation(Command.class).subcommands())
+        Stream<CommandSpec> commands = Subcommands.ALL.stream()
                 .map(CommandLine::new)
                 .flatMap(HelpTest::withThoseBelow);
 
