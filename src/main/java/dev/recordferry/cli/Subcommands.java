@@ -1,10 +1,11 @@
 package dev.recordferry.cli;
 
-import picocli.CommandLine.Command;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
 /** The commands. Reading one's options is slow next to a short run, so only those that may be meant are read. */
 final class Subcommands {
     static final List<Class<?>> ALL = List.of(
@@ -30,7 +31,8 @@ final class Subcommands {
 
     static CommandLine of(Main main, List<String> arguments) {
         List<Class<?>> named = ALL.stream()
-                .filter(command -> arguments.contains(command.getAnnotation(Command.class).name()))
+                .filter(command ->
+                        arguments.contains(command.getAnnotation(Command.class).name()))
                 .toList();
         CommandLine line = new CommandLine(main);
         (named.isEmpty() || !Collections.disjoint(arguments, LISTING) ? ALL : named).forEach(line::addSubcommand);

@@ -46,7 +46,7 @@ record Past(
             List<String> columns = recorded.table().names().stream()
                     .filter(name -> !unknown.containsKey(name))
                     .toList();
-            Trace row = Trace.toTheEnd(recorded, key, after, time, columns, lock);
+            Trace row = Trace.toTheEnd(recorded, key, after, columns, lock);
             boolean wasGone = last.filter(
                             entry -> entry.leaves() && entry.kind() != Entry.Kind.MOVED && current(recorded, entry))
                     .isPresent();

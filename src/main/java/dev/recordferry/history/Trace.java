@@ -1,7 +1,6 @@
 package dev.recordferry.history;
 
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,15 +51,14 @@ final class Trace {
     /** What some columns held just after an entry. It reads no further than it must. */
     static Trace after(Recorded recorded, Entry entry, Collection<String> columns) {
         Trace trace = new Trace(recorded, columns, false, false);
-        trace.follow(entry.key(), entry.id(), entry.at(), entry.otherKey() != null);
+        trace.follow(entry.key(), entry.id(), entry.otherKey() != null);
         return trace;
     }
 
     /** @param lock whether to lock the row before reading the entries under its key */
-    static Trace toTheEnd(
-            Recorded recorded, String key, long after, Instant time, Collection<String> columns, boolean lock) {
+    static Trace toTheEnd(Recorded recorded, String key, long after, Collection<String> columns, boolean lock) {
         Trace trace = new Trace(recorded, columns, true, lock);
-        trace.follow(key, after, time, false);
+        trace.follow(key, after, false);
         return trace;
     }
 
@@ -70,32 +68,12 @@ final class Trace {
                 - recorded.log().growth(key, after);
     }
 
-    private void follow(String first, long after, Instant time, boolean moved) {
+    private void follow(String first, long after, boolean moved) {
         Entry arrival = stay(first, after, moved);
         while (arrival != null) {
             take(arrival);
-            overtakers(arrival, time).forEach(this::take);
             arrival = stay(arrival.key(), arrival.id(), true);
         }
-    }
-
-    /**
-     * The updates that a row got under its new key before the change of key was recorded. A trigger, or on H2 a cascade,
-     * that an earlier row of the same statement set off makes them.
-     */
-    private List<Entry> overtakers(Entry arrival, Instant time) {
-        List<Entry> updates = new ArrayList<>();
-        recorded.log()
-                .find(arrival.key(), null, time)
-                .takeWhile(entry -> entry.id() < arrival.id())
-                .forEach(entry -> {
-                    if (entry.arrives() || entry.leaves()) {
-                        updates.clear();
-                    } else {
-                        updates.add(entry);
-                    }
-                });
-        return updates.isEmpty() || holders(recorded, arrival.key(), arrival.id() - 1, lock) > 0 ? List.of() : updates;
     }
 
     /** Follows the row while it has one key, and returns the update that gave it another. */

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 
 class HelpTest {
@@ -17,9 +16,8 @@ class HelpTest {
 
     @Test
     void everyCommandOptionAndParameterIsDescribed() {
-        Stream<CommandSpec> commands = Subcommands.ALL.stream()
-                .map(CommandLine::new)
-                .flatMap(HelpTest::withThoseBelow);
+        Stream<CommandSpec> commands =
+                Subcommands.ALL.stream().map(CommandLine::new).flatMap(HelpTest::withThoseBelow);
 
         assertThat(commands).isNotEmpty().allSatisfy(command -> {
             assertThat(command.usageMessage().description())

@@ -444,6 +444,9 @@ abstract class HistoryContract extends HistoryFixture {
                 .containsExactly("insert|1|null|null", "moved|1|2|null", "update|2|1|{\"id\":\"1\",\"name\":\"a\"}");
         assertThat(at("item", "1", before)).isEqualTo("{'id':1,'name':'a','price':2.00}");
         command("check").succeeded();
+        enable("item");
+        db.run("UPDATE item SET id = 3");
+        assertThat(at("item", "1", before)).isEqualTo("{'id':1,'name':'a','price':2.00}");
         db.run("UPDATE " + log() + " SET old = '{\"format\": 2}' WHERE id = 1");
         history("show", "item").failed(1, "has format 2", "newer RecordFerry");
     }

@@ -76,7 +76,7 @@ record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
                         sql,
                         """
                 SELECT DISTINCT TRIGGER_SCHEMA, TRIGGER_NAME, EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE
-                FROM INFORMATION_SCHEMA.TRIGGERS WHERE JAVA_CLASS = ?""",
+                FROM INFORMATION_SCHEMA.TRIGGERS WHERE JAVA_CLASS = ? AND ACTION_TIMING = 'AFTER'""",
                         row -> Map.entry(H2Catalog.name(row, 1), H2Catalog.name(row, 3)),
                         HistoryTrigger.class.getName())
                 .stream()
@@ -102,12 +102,21 @@ record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
                 "COMMENT ON TABLE " + name + " IS " + quote(HistoryKey.join(setup.names(false))),
                 "CREATE TRIGGER IF NOT EXISTS %s AFTER INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
                         .formatted(name, Sql.quote(table.name()), HistoryTrigger.class.getName()),
+                "CREATE TRIGGER IF NOT EXISTS %s BEFORE UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
+                        .formatted(turn(log), Sql.quote(table.name()), HistoryTrigger.class.getName()),
                 noting(log, "enable", setup.json()));
     }
 
     @Override
     public List<String> disabling(TableName log, String json) {
-        return List.of(noting(log, "disable", json), "DROP TRIGGER IF EXISTS " + Sql.quote(log));
+        return List.of(
+                noting(log, "disable", json),
+                "DROP TRIGGER IF EXISTS " + turn(log),
+                "DROP TRIGGER IF EXISTS " + Sql.quote(log));
+    }
+
+    private static String turn(TableName log) {
+        return Sql.quote(new TableName(log.schema(), log.name() + HistoryTrigger.TURN));
     }
 
     /** The key is a blank, which unlike an empty text is not NULL in Oracle mode. */

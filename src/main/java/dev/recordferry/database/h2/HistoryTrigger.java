@@ -7,8 +7,6 @@ import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.HistoryKey;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -41,10 +39,15 @@ import org.jspecify.annotations.Nullable;
  * Records a row's change. Databases hold this class's name, so it must keep it. It runs in whichever process opens the
  * database, and so uses no library but H2.
  *
- * <p>A trigger has the name of its history table, whose comment lists the columns to record. It adds the entry below
- * SQL, where no rights are checked: H2 has no definer's rights, and a grant would let any writer forge entries.
+ * <p>The AFTER trigger has the name of its history table, whose comment lists the columns to record. It adds the entry
+ * below SQL, where no rights are checked: H2 has no definer's rights, and a grant would let any writer forge entries.
+ * The BEFORE trigger only takes a {@link HistoryTurn}.
  */
 public final class HistoryTrigger implements Trigger {
+    /** Ends the name of the BEFORE trigger. */
+    static final String TURN = "_turn";
+
+    private boolean early;
     private String schemaName = "";
     private String name = "";
 
@@ -53,6 +56,7 @@ public final class HistoryTrigger implements Trigger {
         schemaName = schema;
         // ALTER TABLE makes the trigger anew, behind the name of a copy of the table.
         name = trigger.substring(trigger.lastIndexOf(HistoryEngine.PREFIX));
+        early = before;
     }
 
     @Override
@@ -62,54 +66,69 @@ public final class HistoryTrigger implements Trigger {
                 (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
         Schema schema = session.getDatabase().getSchema(schemaName);
         Table table = schema.findTrigger(name).getTable();
-        Table log = schema.getTableOrView(session, name);
-        List<String> recorded = HistoryKey.split(log.getComment());
+        Table log = schema.getTableOrView(session, early ? name.substring(0, name.length() - TURN.length()) : name);
+        if (early && !HistoryTurn.needed(table)) {
+            return;
+        }
+        String from = before == null ? null : key(session, table, before);
+        String to = after == null ? null : key(session, table, after);
+        if (early) {
+            HistoryTurn.take(session, log, requireNonNull(from), to == null || to.equals(from) ? 1 : 2);
+            return;
+        }
+        String author = AuthorSetting.VARIABLE.read(connection);
+        Entries entries = new Entries(
+                session,
+                log,
+                from == null ? HistoryTurn.now() : HistoryTurn.use(session, log, from),
+                author == null || author.isEmpty() ? session.getUser().getName() : author);
+        String old = before == null ? null : old(session, table, HistoryKey.split(log.getComment()), before, after);
+        if (from == null) {
+            entries.add("insert", requireNonNull(to), null, null);
+        } else if (to == null) {
+            entries.add("delete", from, null, old);
+        } else if (!from.equals(to)) {
+            entries.add("moved", from, to, null);
+            entries.add("update", to, from, old);
+        } else if (!"{}".equals(old)) {
+            entries.add("update", to, null, old);
+        }
+    }
+
+    private static String old(
+            SessionLocal session,
+            Table table,
+            List<String> recorded,
+            @Nullable Object[] before,
+            @Nullable Object @Nullable [] after) {
         StringJoiner old = new StringJoiner(",", "{", "}");
         for (Column column : table.getColumns()) {
-            if (before != null && recorded.contains(column.getName())) {
+            if (recorded.contains(column.getName())) {
                 String was = text(session, column, before);
                 if (after == null || !Objects.equals(was, text(session, column, after))) {
                     old.add(json(column.getName()) + ":" + (was == null ? "null" : json(was)));
                 }
             }
         }
-        String from = before == null ? null : key(session, table, before);
-        String to = after == null ? null : key(session, table, after);
-        if (from == null) {
-            add(connection, session, log, "insert", requireNonNull(to), null, null);
-        } else if (to == null) {
-            add(connection, session, log, "delete", from, null, old.toString());
-        } else if (!from.equals(to)) {
-            add(connection, session, log, "moved", from, to, null);
-            add(connection, session, log, "update", to, from, old.toString());
-        } else if (old.length() > 2) {
-            add(connection, session, log, "update", to, null, old.toString());
-        }
+        return old.toString();
     }
 
-    private static void add(
-            Connection connection,
-            SessionLocal session,
-            Table log,
-            String operation,
-            String key,
-            @Nullable String otherKey,
-            @Nullable String old)
-            throws SQLException {
-        String author = AuthorSetting.VARIABLE.read(connection);
-        Row row = log.getTemplateRow();
-        row.setValue(1, JSR310Utils.instantToValue(Instant.now().truncatedTo(ChronoUnit.MICROS)));
-        row.setValue(
-                2,
-                varchar(author == null || author.isEmpty() ? session.getUser().getName() : author));
-        row.setValue(3, varchar(operation));
-        row.setValue(4, varchar(key));
-        row.setValue(5, ValueBigint.get(key.hashCode()));
-        row.setValue(6, varchar(otherKey));
-        row.setValue(7, varchar(old));
-        log.lock(session, Table.WRITE_LOCK);
-        log.convertInsertRow(session, row, null);
-        log.addRow(session, row);
+    /** Those of one change. */
+    private record Entries(SessionLocal session, Table log, HistoryTurn turn, String author) {
+        void add(String operation, String key, @Nullable String otherKey, @Nullable String old) {
+            Row row = log.getTemplateRow();
+            row.setValue(0, turn.ids().poll());
+            row.setValue(1, JSR310Utils.instantToValue(turn.at()));
+            row.setValue(2, varchar(author));
+            row.setValue(3, varchar(operation));
+            row.setValue(4, varchar(key));
+            row.setValue(5, ValueBigint.get(key.hashCode()));
+            row.setValue(6, varchar(otherKey));
+            row.setValue(7, varchar(old));
+            log.lock(session, Table.WRITE_LOCK);
+            log.convertInsertRow(session, row, null);
+            log.addRow(session, row);
+        }
     }
 
     private static Value varchar(@Nullable String text) {

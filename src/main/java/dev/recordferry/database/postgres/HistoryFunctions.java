@@ -8,14 +8,16 @@ package dev.recordferry.database.postgres;
  * the catalog cache: that is quicker than a query, and right even under a snapshot older than the last migration.
  */
 final class HistoryFunctions {
-    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. */
-    static final String RECORD = """
+    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. {@link HistoryOrder} adds to them. */
+    static final String RECORD =
+            """
             DECLARE
               parts text[] := string_to_array(replace(replace(fields, '%', '%25'), chr(92) || chr(92), chr(92)), '"');
               home oid := setup[0]::oid;
               keys smallint[] := setup[1]::smallint[];
               hidden text[]; known text[]; was text[]; becomes text[]; names text[]; olds text[]; places bigint[];
               shift int; place smallint; k smallint; label text;
+            """ + HistoryOrder.VARIABLES + """
             BEGIN
               -- Every second part lay within quotes. An update brings the old fields, then the new ones.
               FOR i IN 2..cardinality(parts) BY 2 LOOP
@@ -72,16 +74,18 @@ final class HistoryFunctions {
                 RETURN;
               END IF;
 
+            """ + HistoryOrder.MARK + """
               label := coalesce(array_to_string(becomes, ','), '');
               IF was <> becomes THEN
-                INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key)
-                VALUES (clock_timestamp(), ${author}, 'moved', array_to_string(was, ','), hashtextextended(array_to_string(was, ','), 0), label);
+                INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, replaced)
+                VALUES (clock_timestamp(), ${author}, 'moved', array_to_string(was, ','), hashtextextended(array_to_string(was, ','), 0), label, version);
               ELSE
                 was := NULL;
               END IF;
-              INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, old, places)
-              VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places);
-            END""";
+              INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, old, places, replaced)
+              VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places, version)
+              RETURNING id INTO mine;
+            """ + HistoryOrder.RESTORE + "END";
 
     /** It takes a value within a ROW, because a call with just the declared types cannot be drawn to an overload. */
     static final String SPELL = """
@@ -124,7 +128,7 @@ final class HistoryFunctions {
     static final String TRIGGER = """
             ${shortcut}\
               END IF;
-              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)), TG_ARGV);
+              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)), pg_catalog.array_cat(TG_ARGV, ${versions}));
               RETURN NULL;
             END""";
 

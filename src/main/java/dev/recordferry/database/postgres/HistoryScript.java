@@ -31,6 +31,7 @@ record HistoryScript(TableName log) {
               other_key text,
               old json,
               places bigint[],
+              replaced bigint,
               UNIQUE (key_hash, id)
             )""";
 
@@ -57,11 +58,13 @@ record HistoryScript(TableName log) {
                 SELECT attname || ' ' || regexp_replace(format_type(atttypid, atttypmod), '^.*[.]', '') FROM pg_attribute
                 WHERE attrelid = home AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
               THEN
-                fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L)', home::oid, ${shapeText}, ${shape}(home::oid));
+                fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L) AND ' || ${inTurn},
+                  home::oid, ${shapeText}, ${shape}(home::oid));
               END IF;
               EXECUTE format('CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS %L',
                 ${logText}, 'DECLARE olds pg_catalog.text[]; BEGIN IF ' || fits || ' THEN' || ${trigger});
             """ + DETACH + """
+              ALTER TABLE ${log} ADD IF NOT EXISTS replaced bigint;
               setup := format('%L, %L, %L, %L, %L', home::oid, ${keyPlaces}, ${hidden}, ${hiddenPlaces}, ${known});
               EXECUTE format('CREATE TRIGGER "${rows}" AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION %s(%s)', home, ${logText}, setup);
               FOR step IN
@@ -171,7 +174,9 @@ record HistoryScript(TableName log) {
                 "spell", function("text"),
                 "spellText", literal(function("text")),
                 "shape", function("shape"),
-                "shapeText", literal(function("shape"))));
+                "shapeText", literal(function("shape")),
+                "inTurn", literal(HistoryOrder.IN_TURN),
+                "versions", HistoryOrder.VERSIONS));
         return Pattern.compile("\\$\\{(\\w+)}")
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(values.get(found.group(1)))));

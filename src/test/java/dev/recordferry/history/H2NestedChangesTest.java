@@ -1,0 +1,38 @@
+package dev.recordferry.history;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.testing.Engine;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.apache.commons.lang3.StringUtils;
+import org.h2.api.Trigger;
+
+class H2NestedChangesTest extends NestedChangesContract {
+    /** Runs the SQL that its table's comment holds after an id and a colon. */
+    public static final class Meddler implements Trigger {
+        private boolean running;
+
+        @Override
+        public void fire(Connection connection, Object[] before, Object[] after) throws SQLException {
+            Sql sql = new Sql(connection, e -> new Sql.Failed(e.getMessage(), e));
+            String comment = sql.texts("SELECT remarks FROM information_schema.tables WHERE table_name = 't'")
+                    .get(0);
+            if (!running && comment.startsWith(before[0] + ":")) {
+                running = true;
+                sql.run(StringUtils.substringAfter(comment, ":"));
+                running = false;
+            }
+        }
+    }
+
+    @Override
+    Engine engine() {
+        return Engine.H2;
+    }
+
+    @Override
+    void afterUpdateOf(int id, String sql) {
+        db.run("COMMENT ON TABLE t IS " + Sql.literal(id + ":" + sql)
+                + "; CREATE TRIGGER nested AFTER UPDATE ON t FOR EACH ROW CALL '" + Meddler.class.getName() + "'");
+    }
+}
