@@ -1,5 +1,7 @@
 package dev.recordferry.history;
 
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 import dev.recordferry.database.Sql;
 import dev.recordferry.testing.Engine;
 import java.sql.Connection;
@@ -17,7 +19,7 @@ class H2NestedChangesTest extends NestedChangesContract {
             Sql sql = new Sql(connection, e -> new Sql.Failed(e.getMessage(), e));
             String comment = sql.texts("SELECT remarks FROM information_schema.tables WHERE table_name = 't'")
                     .get(0);
-            if (!running && comment.startsWith(before[0] + ":")) {
+            if (!running && comment.startsWith((before == null ? after : before)[0] + ":")) {
                 running = true;
                 sql.run(StringUtils.substringAfter(comment, ":"));
                 running = false;
@@ -31,8 +33,15 @@ class H2NestedChangesTest extends NestedChangesContract {
     }
 
     @Override
-    void afterUpdateOf(int id, String sql) {
-        db.run("COMMENT ON TABLE t IS " + Sql.literal(id + ":" + sql)
-                + "; CREATE TRIGGER nested AFTER UPDATE ON t FOR EACH ROW CALL '" + Meddler.class.getName() + "'");
+    void after(String event, int id, String sql) {
+        db.run("COMMENT ON TABLE t IS " + Sql.literal(id + ":" + sql) + "; CREATE TRIGGER nested AFTER " + event + " ON t FOR EACH ROW CALL '" + Meddler.class.getName() + "'");
+    }
+
+    @Test
+    void aTriggerInsertsAKeyThatTheStatementDeleted() {
+        given("DELETE", 1, "INSERT INTO t VALUES (2, 0); UPDATE t SET v = 1", "DELETE FROM t");
+
+        assertThat(at("t", "2", before)).isEqualTo("{'id':2,'v':20}");
+        assertThat(at("t", "2", now())).isEqualTo("{'id':2,'v':1}");
     }
 }

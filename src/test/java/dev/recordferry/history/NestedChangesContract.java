@@ -7,14 +7,18 @@ import org.junit.jupiter.api.Test;
 
 /** For engines whose triggers may write to their own table: entries are in the order of the changes all the same. */
 abstract class NestedChangesContract extends HistoryFixture {
-    /** Has the table t run this SQL after each update of the row with this id, unless a trigger made that update. */
-    abstract void afterUpdateOf(int id, String sql);
+    /** Has the table t run this SQL after each such event on the row with this id, unless a trigger caused it. */
+    abstract void after(String event, int id, String sql);
 
-    private String before = "";
+    String before = "";
 
     private void given(String nested, String outer) {
+        given("UPDATE", 1, nested, outer);
+    }
+
+    void given(String event, int id, String nested, String outer) {
         db.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10), (2, 20)");
-        afterUpdateOf(1, nested);
+        after(event, id, nested);
         enable("t");
         before = now();
         db.run(outer);
@@ -66,5 +70,12 @@ abstract class NestedChangesContract extends HistoryFixture {
 
         assertThat(at("t", "2", before)).isEqualTo("{'id':2,'v':20}");
         assertThat(at("t", "4", now())).isEqualTo("{'id':4,'v':0}");
+    }
+
+    @Test
+    void aTriggerChangesItsOwnNewRow() {
+        given("INSERT", 3, "UPDATE t SET v = v * 2 WHERE id = 3", "INSERT INTO t VALUES (3, 30)");
+
+        assertThat(entries("t", "3")).containsExactly("insert {'id':3} {}", "update {'id':3} {'v':30}");
     }
 }

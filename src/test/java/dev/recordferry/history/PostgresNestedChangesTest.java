@@ -18,8 +18,8 @@ class PostgresNestedChangesTest extends NestedChangesContract {
     }
 
     @Override
-    void afterUpdateOf(int id, String sql) {
-        trigger("AFTER UPDATE ON t FOR EACH ROW WHEN (OLD.id = " + id + " AND pg_trigger_depth() = 0)", sql);
+    void after(String event, int id, String sql) {
+        trigger("AFTER " + event + " ON t FOR EACH ROW WHEN (" + (event.equals("INSERT") ? "NEW" : "OLD") + ".id = " + id + " AND pg_trigger_depth() = 0)", sql);
     }
 
     private void trigger(String when, String sql) {
@@ -54,7 +54,7 @@ class PostgresNestedChangesTest extends NestedChangesContract {
     @Test
     void aRowThatIsOnlyLockedWasNotOvertaken() {
         db.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10), (2, 20)");
-        afterUpdateOf(1, "UPDATE t SET v = v + 1 WHERE id = 2");
+        after("UPDATE", 1, "UPDATE t SET v = v + 1 WHERE id = 2");
         enable("t");
         db.run("""
                 DO $$ BEGIN FOR i IN 1..3 LOOP
@@ -101,5 +101,13 @@ class PostgresNestedChangesTest extends NestedChangesContract {
                     .containsExactlyElementsOf(
                             IntStream.range(0, changes).boxed().toList());
         }
+    }
+
+    @Test
+    void refusesWhereATriggerInsertedAKeyThatTheStatementDeleted() {
+        given("DELETE", 1, "INSERT INTO t VALUES (2, 0); UPDATE t SET v = 1", "DELETE FROM t");
+
+        history("at", "t", "2", before).failed(1, "do not add up");
+        history("at", "t", "2", now()).failed(1, "do not add up");
     }
 }

@@ -102,7 +102,7 @@ record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
                 "COMMENT ON TABLE " + name + " IS " + quote(HistoryKey.join(setup.names(false))),
                 "CREATE TRIGGER IF NOT EXISTS %s AFTER INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
                         .formatted(name, Sql.quote(table.name()), HistoryTrigger.class.getName()),
-                "CREATE TRIGGER IF NOT EXISTS %s BEFORE UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
+                "CREATE TRIGGER IF NOT EXISTS %s BEFORE INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
                         .formatted(turn(log), Sql.quote(table.name()), HistoryTrigger.class.getName()),
                 noting(log, "enable", setup.json()));
     }

@@ -72,19 +72,21 @@ public final class HistoryTrigger implements Trigger {
         }
         String from = before == null ? null : key(session, table, before);
         String to = after == null ? null : key(session, table, after);
+        String key = requireNonNull(from == null ? to : from);
         if (early) {
-            HistoryTurn.take(session, log, requireNonNull(from), to == null || to.equals(from) ? 1 : 2);
+            HistoryTurn.take(session, log, key, to == null || to.equals(key) ? 1 : 2);
             return;
         }
+        HistoryTurn turn = HistoryTurn.use(session, log, key);
         String author = AuthorSetting.VARIABLE.read(connection);
         Entries entries = new Entries(
                 session,
                 log,
-                from == null ? HistoryTurn.now() : HistoryTurn.use(session, log, from),
+                from == null ? turn.forInsert() : turn,
                 author == null || author.isEmpty() ? session.getUser().getName() : author);
         String old = before == null ? null : old(session, table, HistoryKey.split(log.getComment()), before, after);
         if (from == null) {
-            entries.add("insert", requireNonNull(to), null, null);
+            entries.add("insert", key, null, null);
         } else if (to == null) {
             entries.add("delete", from, null, old);
         } else if (!from.equals(to)) {

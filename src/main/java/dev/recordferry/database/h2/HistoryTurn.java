@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2;
 
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
@@ -19,11 +21,12 @@ import org.h2.value.Value;
 
 /**
  * A change's place in its row's history. H2 fires AFTER triggers once a statement has changed all its rows, and another
- * trigger or a cascade may first change a row again. So a change takes its turn beforehand, under the row's lock.
+ * trigger or a cascade may first change a row again. So a change takes its turn beforehand.
  *
  * @param ids for its entries; those that find none get a new one
+ * @param overtaken whether the row was changed again before this change was recorded
  */
-record HistoryTurn(Queue<Value> ids, Instant at) {
+record HistoryTurn(Queue<Value> ids, Instant at, AtomicBoolean overtaken) {
     private record Place(Table log, String key) {}
 
     /** Changes of one row nest, so its newest turn is the next to be used. Those of a failed statement go with the transaction. */
@@ -50,9 +53,10 @@ record HistoryTurn(Queue<Value> ids, Instant at) {
         for (int i = 0; i < entries; i++) {
             turn.ids.add(log.getColumn(0).getSequence().getNext(session));
         }
-        TAKEN.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
-                .computeIfAbsent(new Place(log, key), place -> new ArrayDeque<>(1))
-                .push(turn);
+        Deque<HistoryTurn> turns = TAKEN.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
+                .computeIfAbsent(new Place(log, key), place -> new ArrayDeque<>(1));
+        Optional.ofNullable(turns.peek()).ifPresent(outer -> outer.overtaken.set(true));
+        turns.push(turn);
     }
 
     /** The one that the change of this row took, or else the present. */
@@ -69,7 +73,12 @@ record HistoryTurn(Queue<Value> ids, Instant at) {
         return turns.pop();
     }
 
-    static HistoryTurn now() {
-        return new HistoryTurn(new ArrayDeque<>(2), Instant.now().truncatedTo(ChronoUnit.MICROS));
+    /** An insert takes its turn before it holds the key, so another transaction's delete may yet have come between. */
+    HistoryTurn forInsert() {
+        return overtaken.get() ? this : now();
+    }
+
+    private static HistoryTurn now() {
+        return new HistoryTurn(new ArrayDeque<>(2), Instant.now().truncatedTo(ChronoUnit.MICROS), new AtomicBoolean());
     }
 }
