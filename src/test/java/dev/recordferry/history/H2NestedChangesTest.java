@@ -1,13 +1,14 @@
 package dev.recordferry.history;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.recordferry.database.Sql;
 import dev.recordferry.testing.Engine;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.apache.commons.lang3.StringUtils;
 import org.h2.api.Trigger;
+import org.junit.jupiter.api.Test;
 
 class H2NestedChangesTest extends NestedChangesContract {
     /** Runs the SQL that its table's comment holds after an id and a colon. */
@@ -34,7 +35,8 @@ class H2NestedChangesTest extends NestedChangesContract {
 
     @Override
     void after(String event, int id, String sql) {
-        db.run("COMMENT ON TABLE t IS " + Sql.literal(id + ":" + sql) + "; CREATE TRIGGER nested AFTER " + event + " ON t FOR EACH ROW CALL '" + Meddler.class.getName() + "'");
+        db.run("COMMENT ON TABLE t IS " + Sql.literal(id + ":" + sql) + "; CREATE TRIGGER nested AFTER " + event
+                + " ON t FOR EACH ROW CALL '" + Meddler.class.getName() + "'");
     }
 
     @Test

@@ -19,7 +19,10 @@ class PostgresNestedChangesTest extends NestedChangesContract {
 
     @Override
     void after(String event, int id, String sql) {
-        trigger("AFTER " + event + " ON t FOR EACH ROW WHEN (" + (event.equals("INSERT") ? "NEW" : "OLD") + ".id = " + id + " AND pg_trigger_depth() = 0)", sql);
+        trigger(
+                "AFTER " + event + " ON t FOR EACH ROW WHEN (" + (event.equals("INSERT") ? "NEW" : "OLD") + ".id = "
+                        + id + " AND pg_trigger_depth() = 0)",
+                sql);
     }
 
     private void trigger(String when, String sql) {

@@ -1,7 +1,5 @@
 package dev.recordferry.database.h2;
 
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
@@ -9,8 +7,10 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.StreamSupport;
 import org.h2.constraint.ConstraintActionType;
 import org.h2.constraint.ConstraintReferential;

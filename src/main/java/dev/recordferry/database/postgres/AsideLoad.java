@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * from the indexes alone, in half the time, and the server need not write it all again at the first vacuum.
  */
 final class AsideLoad {
+    /** In full pages, each of the first syncs' updates would need a new page and new entries in every index. */
+    private static final int FILL = 96;
+
     private record Aside(Table table, TableName hidden, long weight, Lane lane) {}
 
     private static final class Lane {
@@ -80,7 +83,7 @@ final class AsideLoad {
                 .sorted(Comparator.comparingLong(weight).reversed())
                 .toList()) {
             TableName hidden = new TableName(table.name().schema(), prefix + tables.size());
-            String create = TableDdl.create(hidden, table.columns(), "");
+            String create = TableDdl.create(hidden, table.columns(), " WITH (fillfactor = " + FILL + ")");
             // Tried apart, since FREEZE refuses a table that a savepoint has created.
             if (outside.attemptAlone(create + "; DROP TABLE " + Sql.quote(hidden))
                     .isEmpty()) {
@@ -130,6 +133,7 @@ final class AsideLoad {
             sql.run("DROP TABLE " + Sql.quote(aside.table().name()));
             sql.run("ALTER TABLE " + Sql.quote(aside.hidden()) + " RENAME TO "
                     + Sql.quote(aside.table().name().name()));
+            sql.run("ALTER TABLE " + Sql.quote(aside.table().name()) + " RESET (fillfactor)");
             finishColumns.accept(aside.table());
             shown.add(aside.table().name());
         }

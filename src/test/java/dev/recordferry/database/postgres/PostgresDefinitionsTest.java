@@ -233,4 +233,18 @@ class PostgresDefinitionsTest extends SyncTest {
         assertThat(target.value("SELECT array_agg(n ORDER BY ctid) = array_agg(n ORDER BY n) FROM t"))
                 .isEqualTo("t");
     }
+
+    @Test
+    void aLargeNewTableHasRoomInItsPagesAndNoSettingOfItsOwn() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT generate_series(1, 50000), 0");
+        sync.ferry();
+        String page = "SELECT (ctid::text::point)[0] FROM t WHERE id = 1000";
+        String before = target.value(page);
+        source.run("UPDATE t SET v = 1 WHERE id = 1000");
+        sync.ferryAndCompare();
+
+        assertThat(target.value(page)).isEqualTo(before);
+        assertThat(target.rows("SELECT relname FROM pg_class WHERE relname = 't' AND reloptions IS NULL"))
+                .containsExactly("t");
+    }
 }
