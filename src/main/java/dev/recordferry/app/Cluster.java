@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import java.util.Optional;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
@@ -107,12 +108,16 @@ final class Cluster implements AutoCloseable {
         } else if (troubled) {
             report.line("The cluster's database is back, and the schedules go on.");
         }
-        if (clockError.compareTo(MOST_CLOCK_ERROR) > 0) {
-            report.line("This machine's clock is " + clockError.toSeconds() + " s from the database's. Nodes whose"
-                    + " clocks differ take each other for dead and repeat runs. Set all clocks by NTP.");
-        }
+        clockWarning(clockError).ifPresent(report::line);
         joined = true;
         troubled = false;
+    }
+
+    static Optional<String> clockWarning(Duration error) {
+        return error.compareTo(MOST_CLOCK_ERROR) <= 0
+                ? Optional.empty()
+                : Optional.of("This machine's clock is " + error.toSeconds() + " s from the database's. Nodes whose"
+                        + " clocks differ take each other for dead and repeat runs. Set all clocks by NTP.");
     }
 
     /** Starting waits for the database, and the node may be told to leave meanwhile. */

@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -100,6 +101,15 @@ final class ClusterDatabase implements ConnectionProvider {
 
     /** Creates what these schedulers lack, and returns how far this machine's clock is from the database's. */
     Duration prepare(List<String> schedulers) {
+        return prepare(schedulers, Sql::commit);
+    }
+
+    /** As {@link #prepare}, but it leaves nothing. */
+    Duration rehearse() {
+        return prepare(List.of("rehearsal"), Sql::rollback);
+    }
+
+    private Duration prepare(List<String> schedulers, Consumer<Sql> end) {
         try (Sql sql = takeTurn()) {
             if (!sql.exists("SELECT WHERE to_regclass(?) IS NOT NULL", PREFIX + "locks")) {
                 definitions().forEach(sql::run);
@@ -110,7 +120,7 @@ final class ClusterDatabase implements ConnectionProvider {
                             + "locks VALUES (?, 'TRIGGER_ACCESS'), (?, 'STATE_ACCESS') ON CONFLICT DO NOTHING",
                     scheduler,
                     scheduler));
-            sql.commit();
+            end.accept(sql);
             long there = sql.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint");
             return Duration.ofMillis(System.currentTimeMillis() - there).abs();
         }

@@ -1,5 +1,8 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.model.Outcome;
+import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.app.ClusterCheck;
 import dev.recordferry.app.ExportPipeline;
 import dev.recordferry.app.ImportPipeline;
 import dev.recordferry.app.Part;
@@ -87,7 +90,18 @@ final class Commands {
             HistoryCheck history = new HistoryCheck(main.settings(), main.console());
             int parts =
                     history.onlyDatabases(name) ? 0 : main.each(ferry -> ferry.parts(name), "Checking", Part::check);
-            return Math.max(parts, history.run(name));
+            return Math.max(Math.max(parts, history.run(name)), cluster());
+        }
+
+        private int cluster() {
+            ClusterSettings cluster = main.settings().cluster().orElse(null);
+            if (cluster == null || name != null) {
+                return 0;
+            }
+            main.console().line("Checking the cluster in " + cluster.database().describe());
+            Outcome outcome = ClusterCheck.run(cluster);
+            main.console().outcome(outcome);
+            return outcome.good() ? 0 : 1;
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.app;
 
+import dev.recordferry.testing.Engine;
+import dev.recordferry.testing.Sync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -191,6 +193,20 @@ class ClusterTest {
             assertThatThrownBy(() -> start("e", NEVER, "databases.c.url", url, "cluster.database", "c"))
                     .isInstanceOf(SettingsException.class)
                     .hasMessageContaining("PostgreSQL only");
+        }
+    }
+
+    @Test
+    void checkTriesTheClustersDatabaseAndLeavesNothing() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
+            sync.source.run("CREATE TABLE orders (id int PRIMARY KEY)");
+            sync.database("meeting", database).set("cluster.database", "meeting");
+
+            sync.command("check").succeeded().says("This node can join.");
+            assertThat(database.rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 'recordferry%'")).isEmpty();
+
+            sync.set("cluster.database", "source");
+            sync.command("check").failed(1, "must be able to create and write the tables recordferry_qrtz_*");
         }
     }
 }

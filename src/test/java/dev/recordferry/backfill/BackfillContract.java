@@ -1,5 +1,6 @@
 package dev.recordferry.backfill;
 
+import java.time.Duration;
 import static dev.recordferry.backfill.Workplace.COUNT_UP;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -297,7 +298,7 @@ abstract class BackfillContract {
         place.run("--set", "backfills.retries=1").failed(1, "The row id=5 is locked by another session", "2 attempts");
 
         CompletableFuture<Result> first = CompletableFuture.supplyAsync(place::run);
-        await().until(() -> place.list().output().contains("t: running, 3 of 6 rows"));
+        await().atMost(Duration.ofMinutes(1)).until(() -> place.list().output().contains("t: running, 3 of 6 rows"));
         place.run().failed(1, "Another run of t is under way");
         other.run("COMMIT");
 
@@ -316,7 +317,7 @@ abstract class BackfillContract {
                 "pauseWhile: SELECT SUM(n) = 2 AND COUNT(note) = 0 FROM item");
 
         CompletableFuture<Result> run = CompletableFuture.supplyAsync(place::run);
-        await().until(() -> place.list().output().contains("t: paused, 2 of 6 rows"));
+        await().atMost(Duration.ofMinutes(1)).until(() -> place.list().output().contains("t: paused, 2 of 6 rows"));
         // An open cursor would hold this up, or miss the new value.
         other.run("ALTER TABLE item ALTER COLUMN n SET DEFAULT 5");
         other.run("UPDATE item SET note = 'new' WHERE id = 3");

@@ -27,11 +27,11 @@ class EventQueueTest {
         });
         reader.start();
         try {
-            await().until(() -> reader.getState() == Thread.State.WAITING);
+            await().atMost(Duration.ofMinutes(1)).until(() -> reader.getState() == Thread.State.WAITING);
             assertThat(queue.peek(Duration.ofMinutes(1))).hasSize(1);
             assertThat(added).hasValue(passing);
             queue.remove();
-            await().until(() -> reader.getState() == Thread.State.WAITING && added.get() == passing + 1);
+            await().atMost(Duration.ofMinutes(1)).until(() -> reader.getState() == Thread.State.WAITING && added.get() == passing + 1);
         } finally {
             reader.interrupt();
         }

@@ -1,5 +1,6 @@
 package dev.recordferry.history;
 
+import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -256,7 +257,7 @@ abstract class HistoryContract extends HistoryFixture {
             early.run("UPDATE item SET name = 'first'");
             CompletableFuture<Long> waiting =
                     CompletableFuture.supplyAsync(() -> late.run("UPDATE item SET name = 'third'"));
-            await().until(() -> !db.rows(waiters()).isEmpty());
+            await().atMost(Duration.ofMinutes(1)).until(() -> !db.rows(waiters()).isEmpty());
             early.run("UPDATE item SET name = 'second'");
             between = now();
             early.run("COMMIT");

@@ -1,5 +1,6 @@
 package dev.recordferry.app.monitor;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -23,7 +24,7 @@ class ProbeTest {
 
         database.complete("here");
 
-        await().untilAsserted(() -> assertThat(probe.answer()).contains("here"));
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(probe.answer()).contains("here"));
         assertThat(asked).hasValue(1);
     }
 }

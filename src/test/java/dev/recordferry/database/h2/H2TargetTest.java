@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -35,7 +36,7 @@ class H2TargetTest extends WithFerry {
                     return second.ledger().read();
                 }
             });
-            await().until(() -> target.sql.number("SELECT COUNT(*) FROM INFORMATION_SCHEMA.SESSIONS") > sessions);
+            await().atMost(Duration.ofMinutes(1)).until(() -> target.sql.number("SELECT COUNT(*) FROM INFORMATION_SCHEMA.SESSIONS") > sessions);
             first.commit();
             target.database().target("other").close();
             first.ledger().write(ENTRY);

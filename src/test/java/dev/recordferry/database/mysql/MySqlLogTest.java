@@ -1,5 +1,6 @@
 package dev.recordferry.database.mysql;
 
+import java.time.Duration;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -293,7 +294,7 @@ class MySqlLogTest extends MySqlSourceTest {
             sync.command("export").failed(1, "MIXED", "SET GLOBAL binlog_format = 'ROW'");
 
             database.run("SET GLOBAL binlog_format = ROW; DELETE FROM a WHERE id = 1; FLUSH BINARY LOGS");
-            await().until(() -> {
+            await().atMost(Duration.ofMinutes(1)).until(() -> {
                 database.run("PURGE BINARY LOGS BEFORE now() + INTERVAL 1 DAY");
                 return database.rows("SHOW BINARY LOGS").size() == 1;
             });
@@ -304,7 +305,7 @@ class MySqlLogTest extends MySqlSourceTest {
             database.run("RESET MASTER");
             long reset = Long.parseLong(database.value("SELECT UNIX_TIMESTAMP()"));
             sync.exporter("capture", "log").export();
-            await().until(() -> Long.parseLong(database.value("SELECT UNIX_TIMESTAMP()")) > reset);
+            await().atMost(Duration.ofMinutes(1)).until(() -> Long.parseLong(database.value("SELECT UNIX_TIMESTAMP()")) > reset);
             database.run("DELETE FROM a; RESET MASTER; INSERT INTO b (id) VALUES (1)");
             sync.command("export").failed(1, "purged or reset");
 

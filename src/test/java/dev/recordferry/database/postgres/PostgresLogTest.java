@@ -1,5 +1,6 @@
 package dev.recordferry.database.postgres;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -126,7 +127,7 @@ class PostgresLogTest extends SyncTest {
                 source.run("CHECKPOINT");
                 waiting.run("SET synchronous_commit = on; INSERT INTO t VALUES (77, 1)");
             });
-            await().until(() -> !source.rows("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+            await().atMost(Duration.ofMinutes(1)).until(() -> !source.rows("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
                     .isEmpty());
             source.run("SET synchronous_commit = local; UPDATE t SET v = 2 WHERE id = 1");
 

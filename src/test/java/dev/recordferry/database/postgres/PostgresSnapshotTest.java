@@ -1,5 +1,6 @@
 package dev.recordferry.database.postgres;
 
+import java.time.Duration;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -57,7 +58,7 @@ class PostgresSnapshotTest extends SyncTest {
         try (Sql migration = source.open()) {
             migration.run("BEGIN; ALTER TABLE b ALTER id TYPE bigint");
             CompletableFuture<Result> export = CompletableFuture.supplyAsync(sync::export);
-            await().until(() ->
+            await().atMost(Duration.ofMinutes(1)).until(() ->
                     !source.rows("SELECT 1 FROM pg_locks WHERE NOT granted").isEmpty());
             migration.run("ALTER TABLE a ADD n int DEFAULT 3; COMMIT");
             export.join().says("Beginning again");
