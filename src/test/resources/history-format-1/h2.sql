@@ -14,5 +14,7 @@ COMMENT ON TABLE "public"."recordferry_history_item_13e6521d" IS 'id,name,price'
 
 CREATE TRIGGER IF NOT EXISTS "public"."recordferry_history_item_13e6521d" AFTER INSERT, UPDATE, DELETE ON "public"."item" FOR EACH ROW CALL 'dev.recordferry.database.h2.HistoryTrigger';
 
+CREATE TRIGGER IF NOT EXISTS "public"."recordferry_history_item_13e6521d_turn" BEFORE INSERT, UPDATE, DELETE ON "public"."item" FOR EACH ROW CALL 'dev.recordferry.database.h2.HistoryTrigger';
+
 INSERT INTO "public"."recordferry_history_item_13e6521d" (at, author, operation, row_key, key_hash, old)
   VALUES (CURRENT_TIMESTAMP AT TIME ZONE 'UTC', CURRENT_USER, 'enable', ' ', 0, '{"format":1,"schema":"public","table":"item","key":["id"],"columns":[{"name":"id","type":"INTEGER","excluded":false,"cascaded":false},{"name":"name","type":"CHARACTER VARYING(50)","excluded":false,"cascaded":false},{"name":"price","type":"DECIMAL(8, 2)","excluded":false,"cascaded":false}],"renamed":{},"continues":false}');

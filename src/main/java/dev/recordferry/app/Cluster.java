@@ -1,6 +1,5 @@
 package dev.recordferry.app;
 
-import java.util.Optional;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;

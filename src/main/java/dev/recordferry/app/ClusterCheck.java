@@ -2,6 +2,7 @@ package dev.recordferry.app;
 
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.model.Outcome;
+
 /** The part of {@code check} that tries the cluster's database. */
 public final class ClusterCheck {
     private ClusterCheck() {}

@@ -1,14 +1,14 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.model.Outcome;
-import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.app.ClusterCheck;
 import dev.recordferry.app.ExportPipeline;
 import dev.recordferry.app.ImportPipeline;
 import dev.recordferry.app.Part;
+import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.ExportOptions;
 import dev.recordferry.importer.ImportOptions;
+import dev.recordferry.model.Outcome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 

@@ -1,7 +1,5 @@
 package dev.recordferry.app;
 
-import dev.recordferry.testing.Engine;
-import dev.recordferry.testing.Sync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,7 +8,9 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.SettingsFile;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.PostgresServer;
+import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.TestDatabase;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -203,7 +203,8 @@ class ClusterTest {
             sync.database("meeting", database).set("cluster.database", "meeting");
 
             sync.command("check").succeeded().says("This node can join.");
-            assertThat(database.rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 'recordferry%'")).isEmpty();
+            assertThat(database.rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 'recordferry%'"))
+                    .isEmpty();
 
             sync.set("cluster.database", "source");
             sync.command("check").failed(1, "must be able to create and write the tables recordferry_qrtz_*");

@@ -1,6 +1,5 @@
 package dev.recordferry.backfill;
 
-import java.time.Duration;
 import static dev.recordferry.backfill.Workplace.COUNT_UP;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +19,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

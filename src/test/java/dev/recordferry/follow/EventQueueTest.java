@@ -31,7 +31,8 @@ class EventQueueTest {
             assertThat(queue.peek(Duration.ofMinutes(1))).hasSize(1);
             assertThat(added).hasValue(passing);
             queue.remove();
-            await().atMost(Duration.ofMinutes(1)).until(() -> reader.getState() == Thread.State.WAITING && added.get() == passing + 1);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> reader.getState() == Thread.State.WAITING && added.get() == passing + 1);
         } finally {
             reader.interrupt();
         }

@@ -80,4 +80,15 @@ class H2HistoryTest extends HistoryContract {
 
         assertThat(at("t", "2", before)).isEqualTo("{'id':2,'boss':1}");
     }
+
+    @Test
+    void checkMissesTheTriggerThatKeepsTheOrder() {
+        db.run("CREATE TABLE t (id int PRIMARY KEY)");
+        enable("t");
+        db.run("DROP TRIGGER " + log() + "_turn");
+
+        command("check").failed(1, "keeps its entries in order");
+        enable("t");
+        command("check").succeeded();
+    }
 }

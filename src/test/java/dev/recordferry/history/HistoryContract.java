@@ -1,6 +1,5 @@
 package dev.recordferry.history;
 
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -257,7 +257,8 @@ abstract class HistoryContract extends HistoryFixture {
             early.run("UPDATE item SET name = 'first'");
             CompletableFuture<Long> waiting =
                     CompletableFuture.supplyAsync(() -> late.run("UPDATE item SET name = 'third'"));
-            await().atMost(Duration.ofMinutes(1)).until(() -> !db.rows(waiters()).isEmpty());
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !db.rows(waiters()).isEmpty());
             early.run("UPDATE item SET name = 'second'");
             between = now();
             early.run("COMMIT");

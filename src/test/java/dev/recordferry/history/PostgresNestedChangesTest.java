@@ -3,6 +3,7 @@ package dev.recordferry.history;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.database.Sql;
 import dev.recordferry.testing.Engine;
 import java.util.List;
 import java.util.Random;
@@ -72,7 +73,7 @@ class PostgresNestedChangesTest extends NestedChangesContract {
 
     /** Each change adds one, so a row's old values must count up. */
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3})
+    @ValueSource(longs = {1, 2, 3, 4})
     void anyNestingKeepsTheOrder(long seed) {
         db.run("""
                 CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT generate_series(1, 6), 0;
@@ -87,6 +88,10 @@ class PostgresNestedChangesTest extends NestedChangesContract {
                 EXCEPTION WHEN raise_exception THEN NULL;
                 END""");
         enable("t");
+        if (seed % 2 == 0) {
+            // The trigger's general way.
+            db.run("ALTER TABLE t ADD more int");
+        }
         Random random = new Random(seed);
         List<String> steps = List.of(
                 "UPDATE t SET v = v + 1 WHERE random() < 0.6",
@@ -112,5 +117,50 @@ class PostgresNestedChangesTest extends NestedChangesContract {
 
         history("at", "t", "2", before).failed(1, "do not add up");
         history("at", "t", "2", now()).failed(1, "do not add up");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"v = v + 1", "v = v + 1, id = id + 10"})
+    void aFunctionChangesWhatItsStatementJustChanged(String change) {
+        db.run("""
+                CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10), (2, 20);
+                CREATE FUNCTION twice(which int) RETURNS void LANGUAGE sql AS 'UPDATE t SET v = v * 2 WHERE id = which'""");
+        enable("t");
+        String before = now();
+        db.run("WITH done AS (UPDATE t SET " + change + " RETURNING id) SELECT twice(id) FROM done");
+
+        assertThat(at("t", "2", before)).isEqualTo("{'id':2,'v':20}");
+    }
+
+    @Test
+    void theTablesPoliciesAreNotAsked() {
+        db.run("""
+                CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 10), (2, 20); CREATE TABLE member AS SELECT 1 AS one;
+                CREATE FUNCTION may() RETURNS boolean LANGUAGE plpgsql AS 'BEGIN RETURN EXISTS (SELECT FROM member); END';
+                ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY; CREATE POLICY members ON t USING (may())""");
+        after("UPDATE", 1, "UPDATE t SET v = v * 2 WHERE id = 2");
+        enable("t");
+        db.run("UPDATE t SET v = v + 1");
+
+        assertThat(db.rows("SELECT old FROM " + log() + " WHERE row_key = '2' ORDER BY id"))
+                .containsExactly("{\"v\" : \"20\"}", "{\"v\" : \"21\"}");
+    }
+
+    @Test
+    void theHistoryIsNotReadWholeForEachRow() {
+        db.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT generate_series(1, 500), 0");
+        trigger(
+                "AFTER UPDATE ON t FOR EACH ROW WHEN (pg_trigger_depth() = 0)",
+                "UPDATE t SET v = v + 1 WHERE id = NEW.id + 1");
+        enable("t");
+        db.run("ANALYZE " + log());
+
+        try (Sql sql = db.open()) {
+            sql.run("BEGIN; UPDATE t SET v = v + 1");
+            assertThat(sql.number(
+                            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = ?",
+                            log()))
+                    .isBetween(500L, 5000L);
+        }
     }
 }

@@ -129,9 +129,17 @@ record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
     /** H2's cascades fire triggers. */
     @Override
     public Findings examine(HistoryShape table, TableName log, HistorySetup setup) {
-        return attached().containsKey(log)
+        if (!attached().containsKey(log)) {
+            return new Findings(List.of("Its trigger is missing."), List.of(), List.of());
+        }
+        return H2Meta.exists(
+                        sql,
+                        "SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ?",
+                        log.schema(),
+                        log.name() + HistoryTrigger.TURN)
                 ? Findings.NONE
-                : new Findings(List.of("Its trigger is missing."), List.of(), List.of());
+                : new Findings(
+                        List.of(), List.of("The trigger that keeps its entries in order is missing."), List.of());
     }
 
     @Override

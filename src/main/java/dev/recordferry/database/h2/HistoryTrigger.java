@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.h2.api.Trigger;
+import org.h2.constraint.ConstraintActionType;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.result.Row;
@@ -67,22 +68,26 @@ public final class HistoryTrigger implements Trigger {
         Schema schema = session.getDatabase().getSchema(schemaName);
         Table table = schema.findTrigger(name).getTable();
         Table log = schema.getTableOrView(session, early ? name.substring(0, name.length() - TURN.length()) : name);
-        if (early && !HistoryTurn.needed(table)) {
+        if (early
+                && !HistoryTurn.needed(
+                        table,
+                        link -> before == null
+                                ? ConstraintActionType.RESTRICT
+                                : after == null ? link.getDeleteAction() : link.getUpdateAction())) {
             return;
         }
         String from = before == null ? null : key(session, table, before);
         String to = after == null ? null : key(session, table, after);
         String key = requireNonNull(from == null ? to : from);
         if (early) {
-            HistoryTurn.take(session, log, key, to == null || to.equals(key) ? 1 : 2);
+            HistoryTurn.take(session, log, key, to != null && !to.equals(key));
             return;
         }
-        HistoryTurn turn = HistoryTurn.use(session, log, key);
         String author = AuthorSetting.VARIABLE.read(connection);
         Entries entries = new Entries(
                 session,
                 log,
-                from == null ? turn.forInsert() : turn,
+                HistoryTurn.use(session, log, key, from == null),
                 author == null || author.isEmpty() ? session.getUser().getName() : author);
         String old = before == null ? null : old(session, table, HistoryKey.split(log.getComment()), before, after);
         if (from == null) {
@@ -119,7 +124,7 @@ public final class HistoryTrigger implements Trigger {
     private record Entries(SessionLocal session, Table log, HistoryTurn turn, String author) {
         void add(String operation, String key, @Nullable String otherKey, @Nullable String old) {
             Row row = log.getTemplateRow();
-            row.setValue(0, turn.ids().poll());
+            row.setValue(0, turn.nextId());
             row.setValue(1, JSR310Utils.instantToValue(turn.at()));
             row.setValue(2, varchar(author));
             row.setValue(3, varchar(operation));

@@ -1,84 +1,133 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.database.HistoryEngine;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
+import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.StreamSupport;
+import java.util.function.Function;
+import org.h2.constraint.Constraint;
 import org.h2.constraint.ConstraintActionType;
 import org.h2.constraint.ConstraintReferential;
 import org.h2.engine.SessionLocal;
 import org.h2.mvstore.tx.Transaction;
+import org.h2.schema.Sequence;
 import org.h2.table.Table;
 import org.h2.value.Value;
+import org.h2.value.ValueBigint;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A change's place in its row's history. H2 fires AFTER triggers once a statement has changed all its rows, and another
- * trigger or a cascade may first change a row again. So a change takes its turn beforehand.
- *
- * @param ids for its entries; those that find none get a new one
- * @param overtaken whether the row was changed again before this change was recorded
+ * trigger or a cascade may first change a row again. So a change takes its turn beforehand, and that waits in memory.
  */
-record HistoryTurn(Queue<Value> ids, Instant at, AtomicBoolean overtaken) {
-    private record Place(Table log, String key) {}
-
-    /** Changes of one row nest, so its newest turn is the next to be used. Those of a failed statement go with the transaction. */
-    private static final Map<Transaction, Map<Place, Deque<HistoryTurn>>> TAKEN =
+final class HistoryTurn {
+    /** By history table and key, each row's newest. Those of a failed statement go with the transaction. */
+    private static final Map<Transaction, Map<Table, Map<String, HistoryTurn>>> TAKEN =
             Collections.synchronizedMap(new WeakHashMap<>());
 
-    /** Whether anything but history's two triggers can run in the middle of a statement. Turns wait in memory. */
-    static boolean needed(Table table) {
-        return table.getTriggers().size() > 2
-                || StreamSupport.stream(table.getConstraints().spliterator(), false)
-                        .anyMatch(constraint -> constraint instanceof ConstraintReferential key
-                                && key.getRefTable().equals(table)
-                                && (writes(key.getUpdateAction()) || writes(key.getDeleteAction())));
-    }
+    private final long micros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
 
-    private static boolean writes(ConstraintActionType action) {
-        return action == ConstraintActionType.CASCADE
-                || action == ConstraintActionType.SET_NULL
-                || action == ConstraintActionType.SET_DEFAULT;
-    }
+    /** For its entries; 0 for none. */
+    private long id;
 
-    static void take(SessionLocal session, Table log, String key, int entries) {
-        HistoryTurn turn = now();
-        for (int i = 0; i < entries; i++) {
-            turn.ids.add(log.getColumn(0).getSequence().getNext(session));
+    private long secondId;
+
+    /** The change of the same row within which this one is made. */
+    private @Nullable HistoryTurn outer;
+
+    private boolean overtaken;
+
+    private HistoryTurn() {}
+
+    /**
+     * Whether a statement on this table can set off one that changes it again.
+     *
+     * @param rule what the statement makes a foreign key do
+     */
+    static boolean needed(Table table, Function<ConstraintReferential, ConstraintActionType> rule) {
+        Deque<Table> reached = new ArrayDeque<>(children(table, rule));
+        Set<Table> seen = new HashSet<>();
+        while (!reached.isEmpty()) {
+            Table child = reached.remove();
+            if (child.equals(table) || hasOwnTriggers(child)) {
+                return true;
+            }
+            if (seen.add(child)) {
+                reached.addAll(children(child, ConstraintReferential::getDeleteAction));
+                reached.addAll(children(child, ConstraintReferential::getUpdateAction));
+            }
         }
-        Deque<HistoryTurn> turns = TAKEN.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
-                .computeIfAbsent(new Place(log, key), place -> new ArrayDeque<>(1));
-        Optional.ofNullable(turns.peek()).ifPresent(outer -> outer.overtaken.set(true));
-        turns.push(turn);
+        return hasOwnTriggers(table);
     }
 
-    /** The one that the change of this row took, or else the present. */
-    static HistoryTurn use(SessionLocal session, Table log, String key) {
-        Map<Place, Deque<HistoryTurn>> taken = TAKEN.getOrDefault(session.getTransaction(), Map.of());
-        Place place = new Place(log, key);
-        Deque<HistoryTurn> turns = taken.get(place);
-        if (turns == null) {
-            return now();
+    private static List<Table> children(Table parent, Function<ConstraintReferential, ConstraintActionType> rule) {
+        List<Table> children = new ArrayList<>();
+        for (Constraint constraint : parent.getConstraints()) {
+            if (constraint instanceof ConstraintReferential key
+                    && key.getRefTable().equals(parent)
+                    && rule.apply(key) != ConstraintActionType.RESTRICT
+                    && rule.apply(key) != ConstraintActionType.NO_ACTION) {
+                children.add(key.getTable());
+            }
         }
-        if (turns.size() == 1) {
-            taken.remove(place);
+        return children;
+    }
+
+    private static boolean hasOwnTriggers(Table table) {
+        return table.getTriggers() != null
+                && table.getTriggers().stream()
+                        .anyMatch(trigger -> !trigger.getName().startsWith(HistoryEngine.PREFIX));
+    }
+
+    /** @param moves whether the key changes, which makes two entries */
+    static void take(SessionLocal session, Table log, String key, boolean moves) {
+        Sequence ids = log.getColumn(0).getSequence();
+        HistoryTurn turn = new HistoryTurn();
+        turn.id = ids.getNext(session).getLong();
+        turn.secondId = moves ? ids.getNext(session).getLong() : 0;
+        turn.outer = taken(session, log).put(key, turn);
+        if (turn.outer != null) {
+            turn.outer.overtaken = true;
         }
-        return turns.pop();
     }
 
-    /** An insert takes its turn before it holds the key, so another transaction's delete may yet have come between. */
-    HistoryTurn forInsert() {
-        return overtaken.get() ? this : now();
+    /**
+     * The turn that the change of this row took, or else the present. An insert takes its own before it holds the key,
+     * when another transaction's delete may yet come between, and so uses it only if it must.
+     */
+    static HistoryTurn use(SessionLocal session, Table log, String key, boolean insert) {
+        Map<String, HistoryTurn> taken = taken(session, log);
+        HistoryTurn turn = taken.remove(key);
+        if (turn != null && turn.outer != null) {
+            taken.put(key, turn.outer);
+        }
+        return turn == null || (insert && !turn.overtaken) ? new HistoryTurn() : turn;
     }
 
-    private static HistoryTurn now() {
-        return new HistoryTurn(new ArrayDeque<>(2), Instant.now().truncatedTo(ChronoUnit.MICROS), new AtomicBoolean());
+    private static Map<String, HistoryTurn> taken(SessionLocal session, Table log) {
+        return TAKEN.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
+                .computeIfAbsent(log, table -> new HashMap<>());
+    }
+
+    /** For the next entry; null if that is to get a new one. */
+    @Nullable
+    Value nextId() {
+        long next = id;
+        id = secondId;
+        secondId = 0;
+        return next == 0 ? null : ValueBigint.get(next);
+    }
+
+    Instant at() {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     }
 }

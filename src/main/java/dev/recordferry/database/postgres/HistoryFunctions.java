@@ -8,16 +8,14 @@ package dev.recordferry.database.postgres;
  * the catalog cache: that is quicker than a query, and right even under a snapshot older than the last migration.
  */
 final class HistoryFunctions {
-    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. {@link HistoryOrder} adds to them. */
-    static final String RECORD =
-            """
+    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. Then come the entry's {@code replaced} and, if it may be late, the new version's cmin; see {@link HistoryOrder}. */
+    static final String RECORD = """
             DECLARE
               parts text[] := string_to_array(replace(replace(fields, '%', '%25'), chr(92) || chr(92), chr(92)), '"');
               home oid := setup[0]::oid;
               keys smallint[] := setup[1]::smallint[];
               hidden text[]; known text[]; was text[]; becomes text[]; names text[]; olds text[]; places bigint[];
               shift int; place smallint; k smallint; label text;
-            """ + HistoryOrder.VARIABLES + """
             BEGIN
               -- Every second part lay within quotes. An update brings the old fields, then the new ones.
               FOR i IN 2..cardinality(parts) BY 2 LOOP
@@ -74,18 +72,19 @@ final class HistoryFunctions {
                 RETURN;
               END IF;
 
-            """ + HistoryOrder.MARK + """
               label := coalesce(array_to_string(becomes, ','), '');
               IF was <> becomes THEN
                 INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, replaced)
-                VALUES (clock_timestamp(), ${author}, 'moved', array_to_string(was, ','), hashtextextended(array_to_string(was, ','), 0), label, version);
+                VALUES (clock_timestamp(), ${author}, 'moved', array_to_string(was, ','), hashtextextended(array_to_string(was, ','), 0), label, setup[5]::bigint);
               ELSE
                 was := NULL;
               END IF;
               INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, old, places, replaced)
-              VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places, version)
-              RETURNING id INTO mine;
-            """ + HistoryOrder.RESTORE + "END";
+              VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places, setup[5]::bigint);
+              IF setup[6] IS NOT NULL THEN
+                PERFORM ${order}(label, setup[5]::bigint, setup[6]::cid);
+              END IF;
+            END""";
 
     /** It takes a value within a ROW, because a call with just the declared types cannot be drawn to an overload. */
     static final String SPELL = """
@@ -128,7 +127,8 @@ final class HistoryFunctions {
     static final String TRIGGER = """
             ${shortcut}\
               END IF;
-              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)), pg_catalog.array_cat(TG_ARGV, ${versions}));
+              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)),
+                pg_catalog.array_cat(TG_ARGV, ARRAY[(${replaced})::pg_catalog.text, CASE WHEN ${late} THEN NEW.cmin::pg_catalog.text END]));
               RETURN NULL;
             END""";
 

@@ -2,61 +2,90 @@ package dev.recordferry.database.postgres;
 
 /**
  * Keeps a row's entries in the order of its changes. A change's trigger fires only when its statement or cascade is
- * over, and by then another trigger may have changed the row again and been recorded. The late entry then moves those
- * that overtook it behind itself.
+ * over, and by then a function or another trigger may have changed the row again and been recorded. The late entry then
+ * moves those that overtook it behind itself.
  *
  * <p>It knows them by the version of the row that they replaced. Where one transaction both made and replaced a
- * version, its cmin is a combo command id, and those rise along a row's versions.
+ * version, its cmin is a combo command id, and those rise along a row's versions. An entry's {@code replaced} has that
+ * below the transaction's id, or else is null. A setting holds the transaction's highest, so few changes need to look.
+ *
+ * @param mark the function with the code {@link #MARK}
+ * @param order the function with the code {@link #ORDER}
+ * @param highest the setting's name, as a literal
  */
-final class HistoryOrder {
-    /** The setting, completed by a table's oid, that is on once a trigger has changed the table in this transaction. */
-    private static final String NESTED = "recordferry.nested_";
+record HistoryOrder(String mark, String order, String highest) {
+    static final String MARK_SIGNATURE = "(made xid, step cid) RETURNS bigint STRICT";
 
-    /** The test that a change can neither overtake nor be overtaken, with {@code %1$s} for the table's oid. */
-    static final String IN_TURN = "pg_catalog.int4eq(pg_catalog.pg_trigger_depth(), 1)"
-            + " AND COALESCE(pg_catalog.textne(pg_catalog.current_setting('" + NESTED + "%1$s', true), 'on'), true)";
-
-    /** What follows the trigger's arguments in {@code setup}, from place 5 on. */
-    static final String VERSIONS = """
-            ARRAY[OLD.xmin::pg_catalog.text, OLD.cmin::pg_catalog.text, NEW.cmin::pg_catalog.text, NEW.xmax::pg_catalog.text, NEW.ctid::pg_catalog.text]""";
-
-    static final String VARIABLES = """
-              top bigint := pg_current_xact_id()::text; ahead bigint; version bigint; mine bigint; later bigint; overtaken boolean;
-            """;
-
-    /** Before the entries. It finds their {@code version}: the transaction's id, and below that the combo id. */
+    /** Gives a version's {@code replaced}. The xmin of a frozen row can seem to lie in the future. */
     static final String MARK = """
-              IF pg_trigger_depth() > 1 THEN
-                PERFORM set_config('%s' || rel, 'on', true);
-                ahead := (setup[5]::bigint - top) & 4294967295;
+            DECLARE
+              top bigint := pg_current_xact_id()::text;
+              ahead bigint := (made::text::bigint - top) & 4294967295;
+              version bigint := top << 32 | step::text::bigint;
+            BEGIN
+              IF ahead > 0 THEN
                 BEGIN
-                  IF ahead < 2147483648 AND pg_xact_status((top + ahead)::text::xid8) = 'in progress' THEN
-                    version := top << 32 | setup[6]::bigint;
+                  IF ahead >= 2147483648 OR pg_xact_status((top + ahead)::text::xid8) <> 'in progress' THEN
+                    RETURN NULL;
                   END IF;
                 EXCEPTION WHEN invalid_parameter_value THEN
-                  -- The xmin of a frozen row can seem to lie in the future.
+                  RETURN NULL;
                 END;
               END IF;
-            """.formatted(NESTED);
+              PERFORM set_config(${highest}, greatest(version, nullif(current_setting(${highest}, true), '')::bigint)::text, true);
+              RETURN version;
+            END""";
 
-    /** After the entry {@code mine} under the key {@code label}. An xmax may be no more than a lock. */
-    static final String RESTORE = """
-              IF setup[8] <> '0' AND current_setting('%s' || rel, true) = 'on' THEN
-                EXECUTE format('SELECT NOT EXISTS (SELECT FROM ONLY %%s WHERE ctid = $1)', rel::regclass) INTO overtaken USING setup[9]::tid;
-              END IF;
-              IF overtaken THEN
-                later := (
-                  SELECT min(id) FROM ${log}
-                  WHERE key_hash = hashtextextended(label, 0) AND row_key = label AND replaced BETWEEN top << 32 | setup[7]::bigint AND top << 32 | 4294967295
-                    AND id > coalesce((
-                      SELECT id FROM ${log} WHERE key_hash = hashtextextended(label, 0) AND at < statement_timestamp() ORDER BY id DESC LIMIT 1), 0));
-                WHILE later IS NOT NULL LOOP
-                  UPDATE ${log} SET id = DEFAULT, at = clock_timestamp() WHERE id = later
-                  RETURNING CASE operation WHEN 'moved' THEN other_key ELSE row_key END INTO label;
-                  later := (SELECT min(id) FROM ${log} WHERE key_hash = hashtextextended(label, 0) AND row_key = label AND id > later AND id < mine);
-                END LOOP;
-              END IF;
-            """.formatted(NESTED);
+    /** A history table that was analyzed while nearly empty would be read whole for each row of a large statement. */
+    static final String ORDER_SIGNATURE =
+            "(label text, own bigint, step cid) RETURNS void SET enable_seqscan = off SET enable_sort = off SET jit = off";
 
-    private HistoryOrder() {}
+    /** Follows the insert of an entry under a key, with its own {@code replaced} and the cmin of the version that it made. */
+    static final String ORDER = """
+            DECLARE
+              top bigint := pg_current_xact_id()::text::bigint << 32;
+              low bigint := greatest(own + 1, top | step::text::bigint);
+              hash bigint := hashtextextended(label, 0);
+              mine bigint;
+              later bigint;
+              entry record;
+            BEGIN
+              IF current_setting(${highest})::bigint < low THEN
+                RETURN;
+              END IF;
+              mine := currval(pg_get_serial_sequence(${logText}, 'id'));
+              later := mine;
+              FOR entry IN
+                SELECT id, operation, replaced FROM ${log}
+                WHERE (key_hash, id) < (hash, mine) AND key_hash >= hash AND row_key = label ORDER BY key_hash DESC, id DESC
+              LOOP
+                IF entry.replaced BETWEEN low AND top | 4294967295 THEN
+                  later := entry.id;
+                ELSIF entry.operation <> 'insert' THEN
+                  EXIT;
+                END IF;
+              END LOOP;
+              WHILE later < mine LOOP
+                UPDATE ${log} SET id = DEFAULT, at = clock_timestamp() WHERE id = later
+                RETURNING CASE operation WHEN 'moved' THEN other_key ELSE row_key END INTO label;
+                hash := hashtextextended(label, 0);
+                later := (SELECT id FROM ${log} WHERE (key_hash, id) > (hash, later) AND key_hash <= hash AND row_key = label ORDER BY key_hash, id LIMIT 1);
+              END LOOP;
+            END""";
+
+    /** The trigger's expression for its entry's {@code replaced}. Like the next two, it names every schema. */
+    String replaced() {
+        return "CASE WHEN pg_catalog.int4le(pg_catalog.age(OLD.xmin), 0) THEN " + mark + "(OLD.xmin, OLD.cmin) END";
+    }
+
+    /** The test that the trigger's change may have been overtaken. An xmax may be no more than a lock. */
+    String late() {
+        return "pg_catalog.textne(pg_catalog.current_setting(" + highest
+                + ", true), '') AND NOT pg_catalog.xideq(NEW.xmax, '0')";
+    }
+
+    /** The trigger's statement that follows a late entry under this key. */
+    String restore(String key) {
+        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin);";
+    }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.HistorySetup;
 import dev.recordferry.database.HistoryShape;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -58,8 +59,7 @@ record HistoryScript(TableName log) {
                 SELECT attname || ' ' || regexp_replace(format_type(atttypid, atttypmod), '^.*[.]', '') FROM pg_attribute
                 WHERE attrelid = home AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
               THEN
-                fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L) AND ' || ${inTurn},
-                  home::oid, ${shapeText}, ${shape}(home::oid));
+                fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L)', home::oid, ${shapeText}, ${shape}(home::oid));
               END IF;
               EXECUTE format('CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS %L',
                 ${logText}, 'DECLARE olds pg_catalog.text[]; BEGIN IF ' || fits || ' THEN' || ${trigger});
@@ -74,7 +74,7 @@ record HistoryScript(TableName log) {
                 UNION ALL SELECT format('ALTER TABLE %s OWNER TO %s', oid::regclass, boss) FROM pg_class WHERE oid = ${logText}::regclass AND relowner <> boss
                 UNION ALL SELECT format('ALTER FUNCTION %s OWNER TO %s', signature, boss)
                 FROM unnest(ARRAY[${logText} || '()', ${logText} || '(oid, text, text, text[])', ${anyText} || '(oid, text, name, text, text, text[])',
-                  ${spellText} || '(record)', ${shapeText} || '(oid)']) signature
+                  ${spellText} || '(record)', ${shapeText} || '(oid)', ${markText} || '(xid, cid)', ${orderText} || '(text, bigint, cid)']) signature
                 UNION ALL SELECT format('REVOKE ALL ON FUNCTION %s() FROM %s', ${logText}, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
                 FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner)))
                 WHERE oid = to_regprocedure(${logText} || '()') AND grantee NOT IN (boss, proowner)
@@ -89,7 +89,7 @@ record HistoryScript(TableName log) {
             END""";
 
     List<String> enabling(HistoryShape table, HistorySetup setup) {
-        String shortcut = new HistoryShortcut(table, setup, Sql.quote(log), function("text")).code();
+        String shortcut = new HistoryShortcut(table, setup, Sql.quote(log), function("text"), order()).code();
         Map<String, String> more = Map.of(
                 "table",
                 literal(Sql.quote(table.name())),
@@ -124,6 +124,8 @@ record HistoryScript(TableName log) {
                         "(rel oid, op text, fired name, was text, becomes text, setup text[]) RETURNS void",
                         HistoryFunctions.ANY),
                 helper(function("shape"), "(rel oid) RETURNS text IMMUTABLE", HistoryFunctions.SHAPE),
+                helper(function("mark"), HistoryOrder.MARK_SIGNATURE, HistoryOrder.MARK),
+                helper(function("order"), HistoryOrder.ORDER_SIGNATURE, HistoryOrder.ORDER),
                 "DO " + body(fill(ATTACH, more)));
     }
 
@@ -132,7 +134,7 @@ record HistoryScript(TableName log) {
                 + body(fill(
                         "DECLARE\n  step text;\nBEGIN\n" + DETACH + """
                   DROP FUNCTION IF EXISTS ${log}(), ${log}(oid, text, text, text[]), ${any}(oid, text, name, text, text, text[]),
-                    ${spell}(record), ${shape}(oid);
+                    ${spell}(record), ${shape}(oid), ${mark}(xid, cid), ${order}(text, bigint, cid);
                   ${note};
                 END""",
                         Map.of("note", note("disable", json, "NULL")))));
@@ -151,35 +153,31 @@ record HistoryScript(TableName log) {
 
     private String fill(String template, Map<String, String> more) {
         Map<String, String> values = new HashMap<>(more);
+        for (String name : List.of("any", "shape", "mark", "order")) {
+            values.put(name, function(name));
+            values.put(name + "Text", literal(function(name)));
+        }
         values.putAll(Map.of(
-                "log",
-                Sql.quote(log),
-                "logText",
-                literal(Sql.quote(log)),
-                "rows",
-                ROWS,
-                "truncate",
-                TRUNCATE,
-                "author",
-                HistoryShortcut.AUTHOR,
-                "any",
-                function("any"),
-                "anyText",
-                literal(function("any")),
-                "oldField",
-                unquoted("parts[i]"),
-                "newField",
-                unquoted("parts[i + shift]")));
-        values.putAll(Map.of(
+                "log", Sql.quote(log),
+                "logText", literal(Sql.quote(log)),
                 "spell", function("text"),
                 "spellText", literal(function("text")),
-                "shape", function("shape"),
-                "shapeText", literal(function("shape")),
-                "inTurn", literal(HistoryOrder.IN_TURN),
-                "versions", HistoryOrder.VERSIONS));
+                "rows", ROWS,
+                "truncate", TRUNCATE,
+                "author", HistoryShortcut.AUTHOR,
+                "oldField", unquoted("parts[i]"),
+                "newField", unquoted("parts[i + shift]")));
+        values.putAll(Map.of("highest", order().highest(), "replaced", order().replaced(), "late", order().late()));
         return Pattern.compile("\\$\\{(\\w+)}")
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(values.get(found.group(1)))));
+    }
+
+    private HistoryOrder order() {
+        return new HistoryOrder(
+                function("mark"),
+                function("order"),
+                literal("recordferry.replaced_" + Digest.of(Sql.quote(log)).substring(24)));
     }
 
     /** A function that runs with its caller's rights. */

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  *
  * @param spell the function that gives the text of a row's only field, whatever the session's settings are
  */
-record HistoryShortcut(HistoryShape table, HistorySetup setup, String log, String spell) {
+record HistoryShortcut(HistoryShape table, HistorySetup setup, String log, String spell, HistoryOrder order) {
     static final String AUTHOR = """
             CASE WHEN pg_catalog.textne(pg_catalog.current_setting('recordferry.author', true), '') THEN pg_catalog.current_setting('recordferry.author')
                     WHEN pg_catalog.textne(pg_catalog.current_setting('role'), 'none') THEN pg_catalog.current_setting('role') ELSE session_user::pg_catalog.text END""";
@@ -66,10 +66,14 @@ record HistoryShortcut(HistoryShape table, HistorySetup setup, String log, Strin
     }
 
     private String insert(String operation, String row) {
-        return """
-                INSERT INTO %s (at, author, operation, row_key, key_hash, old) VALUES (pg_catalog.clock_timestamp(),
+        String insert = """
+                INSERT INTO %s (at, author, operation, row_key, key_hash, old, replaced) VALUES (pg_catalog.clock_timestamp(),
                         %s,
-                        '%s', %4$s, pg_catalog.hashtextextended(%4$s, 0), pg_catalog.json_object(olds));""".formatted(log, AUTHOR, operation, key(row));
+                        '%s', %4$s, pg_catalog.hashtextextended(%4$s, 0), pg_catalog.json_object(olds), %5$s);""".formatted(log, AUTHOR, operation, key(row), order.replaced());
+        return operation.equals("delete")
+                ? insert
+                : insert + "\n        IF " + order.late() + " THEN\n          " + order.restore(key(row))
+                        + "\n        END IF;";
     }
 
     /** True if a column is unchanged, and maybe null if it is null on either side. */

@@ -1,9 +1,9 @@
 package dev.recordferry.app.monitor;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,8 @@ class ProbeTest {
 
         database.complete("here");
 
-        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> assertThat(probe.answer()).contains("here"));
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(probe.answer()).contains("here"));
         assertThat(asked).hasValue(1);
     }
 }

@@ -1,6 +1,5 @@
 package dev.recordferry.database.h2;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +12,7 @@ import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -36,7 +36,8 @@ class H2TargetTest extends WithFerry {
                     return second.ledger().read();
                 }
             });
-            await().atMost(Duration.ofMinutes(1)).until(() -> target.sql.number("SELECT COUNT(*) FROM INFORMATION_SCHEMA.SESSIONS") > sessions);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> target.sql.number("SELECT COUNT(*) FROM INFORMATION_SCHEMA.SESSIONS") > sessions);
             first.commit();
             target.database().target("other").close();
             first.ledger().write(ENTRY);

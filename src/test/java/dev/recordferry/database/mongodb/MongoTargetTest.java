@@ -243,7 +243,8 @@ class MongoTargetTest extends MongoSyncTest {
                 to.collection("recordferry_ledger")
                         .findOneAndUpdate(new Document(), Document.parse("{$unset: {until: 1}}"));
                 takeover = CompletableFuture.supplyAsync(next::hold, Parallel::inBackground);
-                await().atMost(Duration.ofMinutes(1)).until(() -> to.rows("recordferry_ledger").get(0).contains("abandoned: true"));
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> to.rows("recordferry_ledger").get(0).contains("abandoned: true"));
                 await().during(Duration.ofMillis(500)).until(() -> !takeover.isDone());
             } finally {
                 to.server.admin(Document.parse("{configureFailPoint: 'hangDuringBatchUpdate', mode: 'off'}"));

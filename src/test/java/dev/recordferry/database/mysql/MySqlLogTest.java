@@ -1,6 +1,5 @@
 package dev.recordferry.database.mysql;
 
-import java.time.Duration;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +16,7 @@ import dev.recordferry.testing.MariaDbServer;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.TestDatabase;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -305,7 +305,8 @@ class MySqlLogTest extends MySqlSourceTest {
             database.run("RESET MASTER");
             long reset = Long.parseLong(database.value("SELECT UNIX_TIMESTAMP()"));
             sync.exporter("capture", "log").export();
-            await().atMost(Duration.ofMinutes(1)).until(() -> Long.parseLong(database.value("SELECT UNIX_TIMESTAMP()")) > reset);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> Long.parseLong(database.value("SELECT UNIX_TIMESTAMP()")) > reset);
             database.run("DELETE FROM a; RESET MASTER; INSERT INTO b (id) VALUES (1)");
             sync.command("export").failed(1, "purged or reset");
 

@@ -1,6 +1,5 @@
 package dev.recordferry.database.postgres;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +9,7 @@ import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
@@ -127,8 +127,9 @@ class PostgresLogTest extends SyncTest {
                 source.run("CHECKPOINT");
                 waiting.run("SET synchronous_commit = on; INSERT INTO t VALUES (77, 1)");
             });
-            await().atMost(Duration.ofMinutes(1)).until(() -> !source.rows("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
-                    .isEmpty());
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !source.rows("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+                            .isEmpty());
             source.run("SET synchronous_commit = local; UPDATE t SET v = 2 WHERE id = 1");
 
             sync.export();

@@ -1,6 +1,5 @@
 package dev.recordferry.database.postgres;
 
-import java.time.Duration;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +14,7 @@ import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Listing;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.SyncTest;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -58,8 +58,9 @@ class PostgresSnapshotTest extends SyncTest {
         try (Sql migration = source.open()) {
             migration.run("BEGIN; ALTER TABLE b ALTER id TYPE bigint");
             CompletableFuture<Result> export = CompletableFuture.supplyAsync(sync::export);
-            await().atMost(Duration.ofMinutes(1)).until(() ->
-                    !source.rows("SELECT 1 FROM pg_locks WHERE NOT granted").isEmpty());
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> !source.rows("SELECT 1 FROM pg_locks WHERE NOT granted")
+                            .isEmpty());
             migration.run("ALTER TABLE a ADD n int DEFAULT 3; COMMIT");
             export.join().says("Beginning again");
         }
