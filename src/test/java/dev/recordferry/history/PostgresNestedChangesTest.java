@@ -148,7 +148,7 @@ class PostgresNestedChangesTest extends NestedChangesContract {
 
     @Test
     void theHistoryIsNotReadWholeForEachRow() {
-        db.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT generate_series(1, 500), 0");
+        db.run("CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT generate_series(1, 5000), 0");
         trigger(
                 "AFTER UPDATE ON t FOR EACH ROW WHEN (pg_trigger_depth() = 0)",
                 "UPDATE t SET v = v + 1 WHERE id = NEW.id + 1");
@@ -157,10 +157,11 @@ class PostgresNestedChangesTest extends NestedChangesContract {
 
         try (Sql sql = db.open()) {
             sql.run("BEGIN; UPDATE t SET v = v + 1");
-            assertThat(sql.number(
-                            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = ?",
-                            log()))
-                    .isBetween(500L, 5000L);
+            assertThat(
+                            sql.number(
+                                    "SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) / 5000 FROM pg_class WHERE relname LIKE 'recordferry_history%'"))
+                    .as("pages for each row")
+                    .isBetween(1L, 35L);
         }
     }
 }

@@ -36,7 +36,7 @@ record HistoryOrder(String mark, String order, String highest) {
               RETURN version;
             END""";
 
-    /** A history table that was analyzed while nearly empty would be read whole for each row of a large statement. */
+    /** With these, and the spelling of its queries, only one plan is left, even if the history was analyzed while empty. */
     static final String ORDER_SIGNATURE =
             "(label text, own bigint, step cid) RETURNS void SET enable_seqscan = off SET enable_sort = off SET jit = off";
 
@@ -48,6 +48,7 @@ record HistoryOrder(String mark, String order, String highest) {
               hash bigint := hashtextextended(label, 0);
               mine bigint;
               later bigint;
+              spot tid;
               entry record;
             BEGIN
               IF current_setting(${highest})::bigint < low THEN
@@ -56,20 +57,22 @@ record HistoryOrder(String mark, String order, String highest) {
               mine := currval(pg_get_serial_sequence(${logText}, 'id'));
               later := mine;
               FOR entry IN
-                SELECT id, operation, replaced FROM ${log}
+                SELECT ctid, id, operation, replaced FROM ${log}
                 WHERE (key_hash, id) < (hash, mine) AND key_hash >= hash AND row_key = label ORDER BY key_hash DESC, id DESC
               LOOP
                 IF entry.replaced BETWEEN low AND top | 4294967295 THEN
                   later := entry.id;
+                  spot := entry.ctid;
                 ELSIF entry.operation <> 'insert' THEN
                   EXIT;
                 END IF;
               END LOOP;
               WHILE later < mine LOOP
-                UPDATE ${log} SET id = DEFAULT, at = clock_timestamp() WHERE id = later
+                UPDATE ${log} SET id = DEFAULT, at = clock_timestamp() WHERE ctid = spot
                 RETURNING CASE operation WHEN 'moved' THEN other_key ELSE row_key END INTO label;
                 hash := hashtextextended(label, 0);
-                later := (SELECT id FROM ${log} WHERE (key_hash, id) > (hash, later) AND key_hash <= hash AND row_key = label ORDER BY key_hash, id LIMIT 1);
+                SELECT id, ctid INTO later, spot FROM ${log}
+                WHERE (key_hash, id) > (hash, later) AND key_hash <= hash AND row_key = label ORDER BY key_hash, id LIMIT 1;
               END LOOP;
             END""";
 
