@@ -1,7 +1,9 @@
 package dev.recordferry.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.database.Sql;
 import dev.recordferry.testing.Engine;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -90,5 +92,20 @@ class H2HistoryTest extends HistoryContract {
         command("check").failed(1, "keeps its entries in order");
         enable("t");
         command("check").succeeded();
+    }
+
+    @Test
+    void theTurnOfAFailedStatementIsNotUsedLater() {
+        db.run(
+                "CREATE TABLE t (id int PRIMARY KEY, v int UNIQUE, boss int REFERENCES t ON UPDATE CASCADE); INSERT INTO t VALUES (1, 1, NULL), (2, 2, NULL)");
+        enable("t");
+        try (Sql sql = db.open()) {
+            sql.run("BEGIN");
+            assertThatThrownBy(() -> sql.run("UPDATE t SET v = 2 WHERE id = 1")).isInstanceOf(Sql.Failed.class);
+            sql.run("UPDATE t SET v = 3 WHERE id = 1; DELETE FROM t WHERE id = 1; COMMIT");
+        }
+
+        assertThat(entries("t"))
+                .containsExactly("update {'id':1} {'v':1}", "delete {'id':1} {'id':1,'v':3,'boss':null}");
     }
 }

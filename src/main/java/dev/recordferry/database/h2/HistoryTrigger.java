@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.h2.api.Trigger;
-import org.h2.constraint.ConstraintActionType;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.result.Row;
@@ -68,12 +67,8 @@ public final class HistoryTrigger implements Trigger {
         Schema schema = session.getDatabase().getSchema(schemaName);
         Table table = schema.findTrigger(name).getTable();
         Table log = schema.getTableOrView(session, early ? name.substring(0, name.length() - TURN.length()) : name);
-        if (early
-                && !HistoryTurn.needed(
-                        table,
-                        link -> before == null
-                                ? ConstraintActionType.RESTRICT
-                                : after == null ? link.getDeleteAction() : link.getUpdateAction())) {
+        boolean inTurns = HistoryTurn.needed(table, before == null ? INSERT : after == null ? DELETE : UPDATE);
+        if (early && !inTurns) {
             return;
         }
         String from = before == null ? null : key(session, table, before);
@@ -87,7 +82,7 @@ public final class HistoryTrigger implements Trigger {
         Entries entries = new Entries(
                 session,
                 log,
-                HistoryTurn.use(session, log, key, from == null),
+                inTurns ? HistoryTurn.use(session, log, key, from == null) : new HistoryTurn(),
                 author == null || author.isEmpty() ? session.getUser().getName() : author);
         String old = before == null ? null : old(session, table, HistoryKey.split(log.getComment()), before, after);
         if (from == null) {

@@ -7,13 +7,14 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.function.Function;
+import org.h2.api.Trigger;
 import org.h2.constraint.Constraint;
 import org.h2.constraint.ConstraintActionType;
 import org.h2.constraint.ConstraintReferential;
@@ -34,6 +35,9 @@ final class HistoryTurn {
     private static final Map<Transaction, Map<Table, Map<String, HistoryTurn>>> TAKEN =
             Collections.synchronizedMap(new WeakHashMap<>());
 
+    private static final Set<ConstraintActionType> HARMLESS =
+            EnumSet.of(ConstraintActionType.RESTRICT, ConstraintActionType.NO_ACTION);
+
     private final long micros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
 
     /** For its entries; 0 for none. */
@@ -46,15 +50,12 @@ final class HistoryTurn {
 
     private boolean overtaken;
 
-    private HistoryTurn() {}
+    /** The present. */
+    HistoryTurn() {}
 
-    /**
-     * Whether a statement on this table can set off one that changes it again.
-     *
-     * @param rule what the statement makes a foreign key do
-     */
-    static boolean needed(Table table, Function<ConstraintReferential, ConstraintActionType> rule) {
-        Deque<Table> reached = new ArrayDeque<>(children(table, rule));
+    /** Whether such an event of {@link Trigger} can set off a statement that changes this table again. */
+    static boolean needed(Table table, int event) {
+        Deque<Table> reached = new ArrayDeque<>(event == Trigger.INSERT ? List.of() : children(table, event));
         Set<Table> seen = new HashSet<>();
         while (!reached.isEmpty()) {
             Table child = reached.remove();
@@ -62,20 +63,20 @@ final class HistoryTurn {
                 return true;
             }
             if (seen.add(child)) {
-                reached.addAll(children(child, ConstraintReferential::getDeleteAction));
-                reached.addAll(children(child, ConstraintReferential::getUpdateAction));
+                reached.addAll(children(child, Trigger.DELETE));
+                reached.addAll(children(child, Trigger.UPDATE));
             }
         }
         return hasOwnTriggers(table);
     }
 
-    private static List<Table> children(Table parent, Function<ConstraintReferential, ConstraintActionType> rule) {
+    /** Those that a foreign key changes on this event. */
+    private static List<Table> children(Table parent, int event) {
         List<Table> children = new ArrayList<>();
         for (Constraint constraint : parent.getConstraints()) {
             if (constraint instanceof ConstraintReferential key
                     && key.getRefTable().equals(parent)
-                    && rule.apply(key) != ConstraintActionType.RESTRICT
-                    && rule.apply(key) != ConstraintActionType.NO_ACTION) {
+                    && !HARMLESS.contains(event == Trigger.DELETE ? key.getDeleteAction() : key.getUpdateAction())) {
                 children.add(key.getTable());
             }
         }
