@@ -64,8 +64,8 @@ final class HistoryCommand {
         }
     }
 
-    @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
-    static final class Enable extends OnDatabase {
+    /** A command that changes the triggers of some tables. */
+    abstract static class OnTriggers extends OnDatabase {
         @Parameters(
                 index = "1..*",
                 arity = "1..*",
@@ -75,7 +75,10 @@ final class HistoryCommand {
 
         @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
         boolean print;
+    }
 
+    @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
+    static final class Enable extends OnTriggers {
         @Option(
                 names = "--exclude",
                 paramLabel = "COLUMN",
@@ -104,17 +107,7 @@ final class HistoryCommand {
     }
 
     @Command(name = "disable", description = "Stops recording tables, and keeps what was recorded.")
-    static final class Disable extends OnDatabase {
-        @Parameters(
-                index = "1..*",
-                arity = "1..*",
-                paramLabel = "TABLE",
-                description = "A table, such as orders or billing.invoice.")
-        List<String> tables;
-
-        @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
-        boolean print;
-
+    static final class Disable extends OnTriggers {
         @Override
         Consumer<Histories> job() {
             return histories -> histories.disable(tables, print);
