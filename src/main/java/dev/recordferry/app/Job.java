@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Report;
@@ -34,7 +35,7 @@ public final class Job {
             return;
         }
         try {
-            if (!stopping) {
+            if (!stopping && FatalError.get() == null) {
                 run();
             }
         } finally {
@@ -50,7 +51,8 @@ public final class Job {
         try {
             outcome = pipeline.runScheduled();
             result = !outcome.good() ? Run.Result.WARNING : outcome.quiet() ? Run.Result.IDLE : Run.Result.DONE;
-        } catch (RuntimeException | VirtualMachineError e) {
+        } catch (RuntimeException | Error e) {
+            FatalError.report(e);
             outcome = Outcome.bad("Failed. " + FerryException.explain(e).getMessage());
             result = Run.Result.FAILED;
             report.detail(Failure.frames(e));

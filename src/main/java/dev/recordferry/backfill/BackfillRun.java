@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.recordferry.api.RowProcessor;
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Words;
@@ -87,7 +88,7 @@ public final class BackfillRun {
             steps.walk = walk;
             try {
                 return walk.through(route);
-            } catch (RuntimeException | VirtualMachineError e) {
+            } catch (RuntimeException | Error e) {
                 throw ended(e, walk, state);
             }
         } finally {
@@ -124,6 +125,7 @@ public final class BackfillRun {
     }
 
     private FerryException ended(Throwable failure, Walk walk, StateTable state) {
+        FatalError.report(failure);
         String done = Words.count(walk.committed(), "row");
         if (pace.stopped()) {
             state.abandon(null);

@@ -115,7 +115,7 @@ final class Processing implements RowWork {
         for (int at = 0; at < rows.size(); at++) {
             try {
                 processor.process(guarded, Collections.unmodifiableMap(rows.get(at)));
-            } catch (Exception | LinkageError | AssertionError e) {
+            } catch (Exception e) {
                 throw new RowFailed(at, contention == null ? explain(e) : session.failed(contention));
             }
             if (contention != null) {

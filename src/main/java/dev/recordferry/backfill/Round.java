@@ -1,5 +1,6 @@
 package dev.recordferry.backfill;
 
+import dev.recordferry.model.FatalError;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.concurrent.atomic.AtomicReference;
@@ -124,7 +125,7 @@ final class Round {
             }
             requireNoFailure();
             return body.get();
-        } catch (RuntimeException | VirtualMachineError e) {
+        } catch (RuntimeException | Error e) {
             fail(e);
             throw e;
         }
@@ -132,6 +133,7 @@ final class Round {
 
     private void fail(Throwable error) {
         failure.compareAndSet(null, error);
+        FatalError.report(error);
     }
 
     private void requireNoFailure() {

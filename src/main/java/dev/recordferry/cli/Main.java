@@ -10,6 +10,7 @@ import dev.recordferry.app.WarmUp;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.SettingsFile;
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Outcome;
 import java.nio.file.Path;
@@ -82,28 +83,43 @@ public final class Main {
 
     public static void main(String[] arguments) {
         Logging.quiet();
+        Main main = new Main(Console.standard());
+        ExitOnError.install(message -> main.console().error(message));
         WarmUp.begin();
-        System.exit(run(Console.standard(), Logging::json, arguments));
+        int code = run(main, Logging::json, arguments);
+        Error fatal = FatalError.get();
+        if (fatal != null && code != 1) {
+            main.console().error(ExitOnError.message(fatal));
+        }
+        System.exit(fatal == null ? code : 1);
     }
 
     /** Runs a command, and returns its exit code. */
     public static int run(Console console, String... arguments) {
-        return run(console, () -> {}, arguments);
+        return run(new Main(console), () -> {}, arguments);
     }
 
     /** @param onJson turns the rest of the process's output into JSON too */
-    private static int run(Console console, Runnable onJson, String... arguments) {
-        Main main = new Main(console);
+    private static int run(Main main, Runnable onJson, String... arguments) {
         return Subcommands.of(main, List.of(arguments))
-                .setOut(console.out())
-                .setErr(console.err())
+                .setOut(main.console.out())
+                .setErr(main.console.err())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionStrategy(parsed -> {
                     if (main.logFormat == LogFormat.JSON) {
                         onJson.run();
                     }
-                    return new CommandLine.RunLast().execute(parsed);
+                    try {
+                        return new CommandLine.RunLast().execute(parsed);
+                    } catch (Error e) {
+                        FatalError.report(e);
+                        return main.commandFailed(
+                                parsed.asCommandLineList()
+                                        .get(parsed.asCommandLineList().size() - 1)
+                                        .getCommandName(),
+                                e);
+                    }
                 })
                 .setParameterExceptionHandler((mistake, given) -> {
                     // What was typed may be a misplaced password.
@@ -163,7 +179,7 @@ public final class Main {
         Outcome outcome;
         try {
             outcome = job.apply(pipeline);
-        } catch (RuntimeException | VirtualMachineError e) {
+        } catch (RuntimeException | Error e) {
             FerryException explained = FerryException.explain(e);
             int code = failed(StringUtils.capitalize(pipeline.title()) + " failed. ", explained);
             if (code == 1) {

@@ -2,6 +2,7 @@ package dev.recordferry.cli;
 
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.Schedules;
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.Report;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +15,7 @@ final class OnStop implements AutoCloseable {
     /** Both together stay below the 30 seconds that Kubernetes allows by default. */
     private static final Duration TO_FINISH = Duration.ofSeconds(15);
 
-    private static final Duration TO_GIVE_UP = Duration.ofSeconds(5);
+    static final Duration TO_GIVE_UP = Duration.ofSeconds(5);
 
     private final CountDownLatch ended = new CountDownLatch(1);
     private final Thread hook;
@@ -44,7 +45,7 @@ final class OnStop implements AutoCloseable {
                 ferry.interrupt();
                 schedules.stop(TO_GIVE_UP);
             }
-            int code = followersStopped.join() ? 0 : 1;
+            int code = followersStopped.join() && FatalError.get() == null ? 0 : 1;
             report.line("Stopped.");
             Runtime.getRuntime().halt(code);
         });

@@ -5,10 +5,13 @@ import dev.recordferry.app.FollowPipeline;
 import dev.recordferry.app.Schedules;
 import dev.recordferry.app.monitor.StatusServer;
 import dev.recordferry.follow.Follower;
+import dev.recordferry.model.FatalError;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -42,7 +45,8 @@ final class Staying {
                             running,
                             server != null || running.isEmpty() || !schedules.isEmpty()
                                     ? Integer.MAX_VALUE
-                                    : running.size());
+                                    : running.size(),
+                            schedules);
                     return ferry.stopFollowers() ? 0 : 1;
                 }
             }
@@ -73,16 +77,30 @@ final class Staying {
                                     .map(follower ->
                                             follower.follow(main.console().out(), dryRun))
                                     .toList(),
-                            1);
+                            1,
+                            Schedules.none());
                     return ferry.stopFollowers() ? 0 : 1;
                 }
             }
         }
     }
 
-    private static void awaitStopped(List<Follower> followers, int howMany) throws InterruptedException {
-        CountDownLatch stopped = new CountDownLatch(howMany);
-        followers.forEach(follower -> follower.whenStopped(stopped::countDown));
-        stopped.await();
+    /** Throws after an Error on any thread, once the runs under way have told of their failure. */
+    private static void awaitStopped(List<Follower> followers, int howMany, Schedules schedules)
+            throws InterruptedException {
+        CountDownLatch ended = new CountDownLatch(1);
+        AtomicInteger left = new AtomicInteger(howMany);
+        followers.forEach(follower -> follower.whenStopped(() -> {
+            if (left.decrementAndGet() == 0) {
+                ended.countDown();
+            }
+        }));
+        FatalError.whenReported(ended::countDown);
+        ended.await();
+        Error fatal = FatalError.get();
+        if (fatal != null) {
+            schedules.stop(OnStop.TO_GIVE_UP);
+            throw FerryException.explain(fatal);
+        }
     }
 }

@@ -4,11 +4,13 @@ import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Limits;
 import dev.recordferry.model.Row;
-import dev.recordferry.model.TableName;
+import dev.recordferry.model.RowBudget;
+import dev.recordferry.stream.DataFileWriter;
 import dev.recordferry.stream.RecordEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
 /** Encodes rows and cuts them where a file would pass {@code batchSize} or {@code maxFileSizeMB}. */
@@ -16,7 +18,7 @@ final class FileCutter {
     private final RecordEncoder encoder;
     private final ExporterSettings settings;
     private final Supplier<PackedFile> newFile;
-    private final TableName table;
+    private final Layout layout;
     private PackedFile file;
     private long fileBytes;
     private int fileRecords;
@@ -25,7 +27,7 @@ final class FileCutter {
         this.encoder = new RecordEncoder(layout);
         this.settings = settings;
         this.newFile = newFile;
-        this.table = layout.table();
+        this.layout = layout;
         this.file = newFile.get();
     }
 
@@ -36,11 +38,12 @@ final class FileCutter {
         int records = 0;
         for (Row row : rows) {
             int start = encoder.length();
-            encoder.add(row.line());
-            int bytes = encoder.length() - start;
-            if (bytes > 2L * Limits.ROW_BYTES) {
-                throw Limits.rowTooLarge(table);
+            byte[] line = row.line();
+            boolean large = RowBudget.isLarge(line.length);
+            if (!large) {
+                encoder.add(line);
             }
+            long bytes = large ? measure(line) : encoder.length() - start;
             if (fileRecords == settings.batchSize()
                     || (fileRecords > 0 && fileBytes + bytes > settings.maxFileBytes())) {
                 pieces.add(new Piece(file, encoder.buffer(), from, start, records, true));
@@ -52,10 +55,32 @@ final class FileCutter {
             }
             fileBytes += bytes;
             fileRecords++;
-            records++;
+            if (large) {
+                pieces.add(new Piece(file, encoder.buffer(), from, start, records, false));
+                pieces.add(new Piece(file, writer -> write(line, writer), false));
+                from = start;
+                records = 0;
+            } else {
+                records++;
+            }
         }
         pieces.add(new Piece(file, encoder.buffer(), from, encoder.length(), records, false));
         return pieces;
+    }
+
+    /** The size of a large row's record. The limit is checked again, since a mask or a step may have made the row longer. */
+    private long measure(byte[] line) {
+        if (line.length > Limits.ROW_BYTES) {
+            throw Limits.rowTooLarge(layout.table());
+        }
+        LongAdder bytes = new LongAdder();
+        RecordEncoder.stream(layout, line, (json, length) -> bytes.add(length));
+        return bytes.sum();
+    }
+
+    private void write(byte[] line, DataFileWriter writer) {
+        RecordEncoder.stream(layout, line, (json, length) -> writer.append(json, 0, length, 0));
+        writer.append(new byte[0], 0, 0, 1);
     }
 
     /** The empty piece that ends the last file, if that has begun. */

@@ -1,20 +1,21 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.stream.DataFileWriter;
+import java.util.function.Consumer;
+
 /** Some records, encoded, that all go into one file. */
 public final class Piece {
     private final PackedFile file;
-    private final byte[] json;
-    private final int from;
-    private final int to;
-    private final int records;
     private final boolean last;
+    private Consumer<DataFileWriter> content;
 
     Piece(PackedFile file, byte[] json, int from, int to, int records, boolean last) {
+        this(file, writer -> writer.append(json, from, to, records), last);
+    }
+
+    Piece(PackedFile file, Consumer<DataFileWriter> content, boolean last) {
         this.file = file;
-        this.json = json;
-        this.from = from;
-        this.to = to;
-        this.records = records;
+        this.content = content;
         this.last = last;
     }
 
@@ -23,7 +24,9 @@ public final class Piece {
     }
 
     PackedFile addToFile() {
-        file.writer().append(json, from, to, records);
+        content.accept(file.writer());
+        // The aggregator may keep this piece until its file is complete.
+        content = writer -> {};
         if (last) {
             file.markComplete();
         }

@@ -15,11 +15,13 @@ import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.Layout;
+import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Parallel;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Row;
+import dev.recordferry.model.RowBudget;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.Words;
 import dev.recordferry.storage.scratch.Scratch;
@@ -183,15 +185,22 @@ record TableVerification(
         String where =
                 destination.keep() == null ? null : "(" + destination.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
         UnaryOperator<byte[]> toSource = translation.respelling(destination).toSource(layout);
-        Parallel.forEach(snapshot.slices(destination.target().withColumns(columns), where), jobs, slice -> {
-            try (LineReader lines = slice.rows().get().map(toSource)) {
-                for (Batch batch = Batch.take(layout, Operation.UPSERT, lines, 0);
-                        !batch.rows().isEmpty();
-                        batch = Batch.take(layout, Operation.UPSERT, lines, 0)) {
-                    each.accept(batch);
-                    progress.advance(batch.rows().size());
+        List<Snapshot.Slice> slices = snapshot.slices(destination.target().withColumns(columns), where);
+        Parallel.forEach(slices, Limits.workers(jobs), slice -> {
+            try (LineReader lines = slice.rows().get().map(toSource);
+                    RowBudget.Share share = new RowBudget.Share(layout.table(), () -> {})) {
+                boolean more = true;
+                while (more) {
+                    more = pass(share.read(() -> Batch.take(layout, Operation.UPSERT, lines, 0)), each);
                 }
             }
         });
+    }
+
+    /** Returns false for the empty batch at the end. A method of its own, so that no variable keeps the batch afterwards. */
+    private boolean pass(Batch batch, Consumer<Batch> each) {
+        each.accept(batch);
+        progress.advance(batch.rows().size());
+        return !batch.rows().isEmpty();
     }
 }

@@ -4,6 +4,11 @@ import java.util.Arrays;
 
 /** A line that is being written. */
 final class Output {
+    /** Room for the short fields after a large one, which would otherwise be copied again. */
+    private static final int SPARE = 4096;
+
+    private static final int MOST_SPARE = 1 << 20;
+
     private byte[] bytes = new byte[256];
     private int length;
 
@@ -68,7 +73,7 @@ final class Output {
 
     private void reserve(int more) {
         if (more > bytes.length - length) {
-            bytes = Arrays.copyOf(bytes, Math.addExact(length + length / 2, more));
+            bytes = Arrays.copyOf(bytes, Math.addExact(length + Math.min(length / 2, MOST_SPARE), more + SPARE));
         }
     }
 }

@@ -105,7 +105,12 @@ public sealed class TableMask permits CollectionMask {
                                     : mask.partial()
                                             ? "(masked in places)"
                                             : StringUtils.abbreviate(
-                                                    new String(line, start, end - start, UTF_8), PREVIEW_WIDTH));
+                                                    new String(
+                                                            line,
+                                                            start,
+                                                            Math.min(end - start, 4 * (PREVIEW_WIDTH + 1)),
+                                                            UTF_8),
+                                                    PREVIEW_WIDTH));
                 })
                 .collect(joining(" | "));
     }

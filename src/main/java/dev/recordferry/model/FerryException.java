@@ -22,14 +22,27 @@ public class FerryException extends RuntimeException {
         if (chain.stream().anyMatch(OutOfMemoryError.class::isInstance)) {
             return new FerryException(
                     "Java ran out of its " + Words.bytes(Runtime.getRuntime().maxMemory())
-                            + " of heap, most likely on very large rows: one may take an eighth of it. Give it more with -Xmx, or set jobs=1.",
+                            + " of heap, or of other memory. Give it more with -Xmx, and check any step or plugin that you added.",
                     failure);
         }
         return chain.stream()
                 .filter(FerryException.class::isInstance)
                 .map(FerryException.class::cast)
                 .findFirst()
-                .orElseGet(() -> new Unforeseen(failure));
+                .orElseGet(() -> {
+                    Error error = FatalError.in(failure);
+                    return error == null ? new Unforeseen(failure) : new FerryException(describe(error), failure);
+                });
+    }
+
+    /** An Error's message may quote a row, as an assertion's does. Only the name of a missing class or member is shown. */
+    private static String describe(Error error) {
+        boolean namesCode = error instanceof NoClassDefFoundError || error instanceof IncompatibleClassChangeError;
+        return "A step failed with " + error.getClass().getSimpleName() + (namesCode ? ": " + error.getMessage() : "")
+                + (error instanceof LinkageError
+                        ? ".\nCheck that plugins/ has every jar that your plugins need, built for this version."
+                        : ".\nIf you edited a route or added a plugin, look there first.")
+                + " --verbose shows where it happened.";
     }
 
     /** An error that RecordFerry has no words of its own for, such as that of a step or filter that a user added. */

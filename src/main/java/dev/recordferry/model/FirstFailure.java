@@ -2,9 +2,15 @@ package dev.recordferry.model;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayDeque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -17,16 +23,26 @@ import org.jspecify.annotations.Nullable;
 public final class FirstFailure {
     private final AtomicReference<@Nullable Throwable> first = new AtomicReference<>();
 
+    /** Those of unfinished readers. A failed route may never come back to them, and other runs would wait for their memory. */
+    private final Set<RowBudget.Share> shares = ConcurrentHashMap.newKeySet();
+
     public void record(Throwable failure) {
         first.compareAndSet(null, failure);
+        FatalError.report(failure);
+        shares.forEach(RowBudget.Share::close);
     }
 
+    /** Also true after a {@link FatalError} elsewhere in the process. */
     public boolean happened() {
+        Error fatal = FatalError.get();
+        if (fatal != null && first.get() == null) {
+            record(fatal);
+        }
         return first.get() != null;
     }
 
     public Optional<Throwable> get() {
-        return Optional.ofNullable(first.get());
+        return happened() ? Optional.ofNullable(first.get()) : Optional.empty();
     }
 
     /** Ends the caller, if the run has failed. */
@@ -46,25 +62,21 @@ public final class FirstFailure {
 
     /** @param abandon lets go of the source, if the run fails before it has ended */
     private <T> Iterator<T> until(Supplier<@Nullable T> source, Runnable abandon) {
+        Queue<Source<T>> open = new ArrayDeque<>(List.of(new Source<>(source, abandon)));
         return new Iterator<>() {
             private @Nullable T ahead;
-            private boolean ended;
 
             @Override
             public boolean hasNext() {
-                if (ahead == null && !ended) {
+                if (ahead == null && !open.isEmpty()) {
                     try {
-                        ahead = happened() ? null : source.get();
-                    } catch (RuntimeException | VirtualMachineError e) {
+                        ahead = happened() ? null : open.element().next().get();
+                    } catch (RuntimeException | Error e) {
                         record(e);
                     }
-                    ended = ahead == null;
-                    if (ended && happened()) {
-                        try {
-                            abandon.run();
-                        } catch (RuntimeException e) {
-                            record(e);
-                        }
+                    if (ahead == null) {
+                        // Camel keeps a finished iterator until the whole split ends, so it must not keep its source.
+                        end(open.remove());
                     }
                 }
                 return ahead != null;
@@ -82,19 +94,49 @@ public final class FirstFailure {
         };
     }
 
-    /** Batches of these lines, as with {@link #until}. The reader is closed when it ends, or the run fails: another may wait for its connection. */
+    private record Source<T>(Supplier<@Nullable T> next, Runnable abandon) {}
+
+    private void end(Source<?> source) {
+        if (happened()) {
+            try {
+                source.abandon().run();
+            } catch (RuntimeException e) {
+                record(e);
+            }
+        }
+    }
+
+    /**
+     * Batches of these lines, as with {@link #until}. The reader is closed when it ends, or the run fails: another may wait
+     * for its connection.
+     *
+     * <p>Camel's splitter takes the next batch before it sends one on. So an empty batch follows each that has a large row,
+     * and that row has left the route by the time its share of the {@link RowBudget} is given back and another is read.
+     */
     public Iterator<Batch> batches(
             Layout layout, Operation operation, LineReader lines, int origin, LongConsumer taken) {
+        RowBudget.Share share = new RowBudget.Share(layout.table(), this::check);
+        shares.add(share);
+        AtomicBoolean afterLargeRow = new AtomicBoolean();
+        Runnable close = () -> {
+            share.close();
+            shares.remove(share);
+            lines.close();
+        };
         return until(
                 () -> {
-                    Batch batch = Batch.take(layout, operation, lines, origin);
+                    if (afterLargeRow.getAndSet(false)) {
+                        return new Batch(layout.table(), operation, List.of(), origin);
+                    }
+                    Batch batch = share.read(() -> Batch.take(layout, operation, lines, origin));
                     if (batch.rows().isEmpty()) {
-                        lines.close();
+                        close.run();
                         return null;
                     }
+                    afterLargeRow.set(share.holdsMemory());
                     taken.accept(batch.rows().size());
                     return batch;
                 },
-                lines::close);
+                close);
     }
 }

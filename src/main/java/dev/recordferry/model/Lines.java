@@ -3,6 +3,7 @@ package dev.recordferry.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -114,9 +115,15 @@ public final class Lines {
         if (isNull(line, start, end)) {
             return null;
         }
-        byte[] plain = new byte[end - start];
-        int length = 0;
         int at = start;
+        while (at < end && line[at] != '\\') {
+            at++;
+        }
+        if (at == end) {
+            return new String(line, start, end - start, UTF_8);
+        }
+        byte[] plain = Arrays.copyOfRange(line, start, end);
+        int length = at - start;
         while (at < end) {
             byte b = line[at++];
             plain[length++] = b == '\\' && at < end ? unescape(line[at++]) : b;

@@ -23,7 +23,7 @@ public final class Parallel {
                 for (T item = waiting.poll(); item != null && !failure.happened(); item = waiting.poll()) {
                     work.accept(item);
                 }
-            } catch (RuntimeException | VirtualMachineError e) {
+            } catch (RuntimeException | Error e) {
                 failure.record(e);
             }
         };

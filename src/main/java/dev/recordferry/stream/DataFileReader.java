@@ -30,7 +30,7 @@ public final class DataFileReader implements LineReader {
         this.place = place;
         this.copy = copy;
         this.in = new ZstdInputStreamNoFinalizer(Files.newInputStream(copy), RecyclingBufferPool.INSTANCE);
-        this.decoder = new RecordDecoder(in, layout);
+        this.decoder = new RecordDecoder(in, layout, scratch::newFile);
     }
 
     /** Throws {@link Damaged} if the file is missing, or its size or checksum is not the manifest's. */

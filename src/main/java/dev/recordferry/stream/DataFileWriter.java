@@ -30,7 +30,7 @@ public final class DataFileWriter implements AutoCloseable {
         scratch.keep(this);
     }
 
-    /** Adds whole records, as a {@link RecordEncoder} made them. */
+    /** Adds what a {@link RecordEncoder} made, which completes this many records. */
     public void append(byte[] json, int from, int to, int count) {
         try {
             out.write(json, from, to - from);

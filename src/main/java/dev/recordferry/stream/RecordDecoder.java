@@ -1,20 +1,30 @@
 package dev.recordferry.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.model.Batch;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Limits;
 import dev.recordferry.model.Lines;
+import dev.recordferry.model.RowBudget;
 import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.function.Supplier;
+import org.apache.commons.io.output.DeferredFileOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the JSON Lines of a data file back into lines. It takes only what the format allows: every column in order, and
- * no white space. A line is never longer than its record, so it is written over it.
+ * no white space. A line is never longer than its record, so it is written over it. A record that is longer than
+ * the buffer is decoded in parts into a temporary file, so that its line takes heap only once its size is known.
  */
 final class RecordDecoder {
     /** The input is not what the format allows. */
@@ -26,6 +36,11 @@ final class RecordDecoder {
         }
     }
 
+    private static final int CAPACITY = 128 * 1024;
+
+    /** More than a column's name and a number take. */
+    private static final int LOOKAHEAD = 16 * 1024;
+
     private static final byte[] NULL = "null".getBytes(UTF_8);
     private static final byte[] TRUE = "true".getBytes(UTF_8);
     private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -34,7 +49,15 @@ final class RecordDecoder {
     private final InputStream in;
     private final TableName table;
     private final byte[][] members;
-    private byte[] buffer = new byte[128 * 1024];
+    private final Supplier<Path> newFile;
+
+    /** One byte more than is ever filled, for a line feed that ends any value in a part of a long record. */
+    private final byte[] buffer = new byte[CAPACITY + 1];
+
+    /** Where the line so far goes, while a long record is being decoded. */
+    private @Nullable DeferredFileOutputStream longLine;
+
+    private int start;
 
     /** The buffer holds whole records up to here, and the start of another up to {@link #filled}. */
     private int whole;
@@ -44,7 +67,8 @@ final class RecordDecoder {
     private int written;
     private long records;
 
-    RecordDecoder(InputStream in, Layout layout) {
+    RecordDecoder(InputStream in, Layout layout, Supplier<Path> newFile) {
+        this.newFile = newFile;
         this.in = in;
         this.table = layout.table();
         this.members = RecordEncoder.members(layout);
@@ -59,23 +83,88 @@ final class RecordDecoder {
             return null;
         }
         records++;
-        int start = at;
+        start = at;
         written = at;
+        if (whole == 0) {
+            return longRecord();
+        }
+        decode();
+        return Arrays.copyOfRange(buffer, start, written);
+    }
+
+    private byte[] longRecord() throws IOException {
+        Path file = newFile.get();
+        DeferredFileOutputStream line = DeferredFileOutputStream.builder()
+                .setThreshold(Batch.BYTES)
+                .setOutputFile(file)
+                .get();
+        try {
+            try (line) {
+                longLine = line;
+                whole = filled;
+                decode();
+                setAside(line);
+            }
+            whole = at;
+            if (line.isInMemory()) {
+                return line.getData();
+            }
+            RowBudget.reserve(line.getByteCount());
+            byte[] bytes = new byte[(int) line.getByteCount()];
+            // A channel would keep a native buffer of the row's size for each thread.
+            try (RandomAccessFile stored = new RandomAccessFile(file.toFile(), "r")) {
+                stored.readFully(bytes);
+            }
+            return bytes;
+        } finally {
+            longLine = null;
+            Files.deleteIfExists(file);
+        }
+    }
+
+    /** Within a long record, reads on if little of it is left in the buffer. */
+    private void readAhead() throws IOException {
+        if (runsLow()) {
+            setAside(requireNonNull(longLine));
+            refill();
+            whole = filled;
+            start = 0;
+            written = 0;
+        }
+    }
+
+    private boolean runsLow() {
+        return longLine != null && filled - at < LOOKAHEAD && filled == CAPACITY;
+    }
+
+    private void setAside(DeferredFileOutputStream line) {
+        if (line.getByteCount() + written - start > Limits.IMPORTED_ROW_BYTES) {
+            throw Limits.rowTooLarge(table);
+        }
+        try {
+            line.write(buffer, start, written - start);
+        } catch (IOException e) {
+            throw Scratch.failure(e);
+        }
+    }
+
+    private void decode() throws IOException {
         if (members.length == 0) {
             expect(new byte[] {'{'});
         }
         for (int column = 0; column < members.length; column++) {
+            readAhead();
             expect(members[column]);
             if (column > 0) {
                 buffer[written++] = Lines.SEPARATOR;
             }
             value();
         }
+        readAhead();
         expect(END);
-        return Arrays.copyOfRange(buffer, start, written);
     }
 
-    private void value() throws Malformed {
+    private void value() throws IOException {
         byte first = buffer[at];
         switch (first) {
             case '"' -> string();
@@ -110,13 +199,18 @@ final class RecordDecoder {
         written = to;
     }
 
-    private void string() throws Malformed {
+    private void string() throws IOException {
         at++;
         while (true) {
             int plainEnd = PlainText.end(buffer, at, whole);
             System.arraycopy(buffer, at, buffer, written, plainEnd - at);
             written += plainEnd - at;
-            at = plainEnd + 1;
+            at = plainEnd;
+            if (runsLow()) {
+                readAhead();
+                continue;
+            }
+            at++;
             if (buffer[plainEnd] == '"') {
                 return;
             }
@@ -159,33 +253,26 @@ final class RecordDecoder {
         at += text.length;
     }
 
-    /** Reads until the buffer holds a whole record. Returns false at the end of the input. */
+    /** Reads on. If the buffer then holds no whole record, it is full of a long one. Returns false at the end of the input. */
     private boolean fill() throws IOException {
-        System.arraycopy(buffer, whole, buffer, 0, filled - whole);
-        filled -= whole;
-        at = 0;
-        whole = 0;
-        while (whole == 0) {
-            if (filled == buffer.length) {
-                // Escapes can make a record longer than its row.
-                if (filled > 2L * Limits.ROW_BYTES) {
-                    throw Limits.rowTooLarge(table);
-                }
-                buffer = Arrays.copyOf(buffer, filled + filled / 2);
-            }
-            int count = in.read(buffer, filled, buffer.length - filled);
-            if (count < 0) {
-                if (filled > 0) {
-                    throw new Malformed("its last record is cut short");
-                }
-                return false;
-            }
-            for (int i = filled + count; i > filled && whole == 0; i--) {
-                whole = buffer[i - 1] == '\n' ? i : 0;
-            }
-            filled += count;
+        refill();
+        whole = filled;
+        while (whole > 0 && buffer[whole - 1] != '\n') {
+            whole--;
         }
-        return true;
+        if (whole == 0 && filled > 0 && filled < CAPACITY) {
+            throw new Malformed("its last record is cut short");
+        }
+        return filled > 0;
+    }
+
+    /** Moves what is unread to the front, and fills the rest unless the input ends. */
+    private void refill() throws IOException {
+        System.arraycopy(buffer, at, buffer, 0, filled - at);
+        filled -= at;
+        at = 0;
+        filled += in.readNBytes(buffer, filled, CAPACITY - filled);
+        buffer[filled] = '\n';
     }
 
     private Malformed malformed() {

@@ -7,12 +7,22 @@ import dev.recordferry.model.DataType;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Row;
+import dev.recordferry.model.RowBudget;
 import dev.recordferry.model.TableName;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns lines into the JSON Lines of a data file, from bytes to bytes. One thread uses it. */
 public final class RecordEncoder {
+    /** Takes a record in parts. */
+    public interface Sink {
+        void write(byte[] json, int length);
+    }
+
+    /** The most bytes of a line that are encoded at one step. */
+    private static final int STEP = 64 * 1024;
+
     private static final byte STRING = 0;
     private static final byte NUMBER = 1;
     private static final byte BOOLEAN = 2;
@@ -27,6 +37,7 @@ public final class RecordEncoder {
     private final int overhead;
     private byte[] out = new byte[0];
     private int length;
+    private @Nullable Sink sink;
 
     public RecordEncoder(Layout layout) {
         table = layout.table();
@@ -53,11 +64,11 @@ public final class RecordEncoder {
         return members;
     }
 
-    /** Begins a new buffer, sized for these rows. */
+    /** Begins a new buffer, sized for those of these rows that are not large. */
     public void begin(List<Row> rows) {
         long expected = 64;
         for (Row row : rows) {
-            expected += row.line().length + (long) overhead;
+            expected += RowBudget.isLarge(row.line().length) ? 0 : row.line().length + (long) overhead;
         }
         out = new byte[(int) Math.min(expected, Integer.MAX_VALUE - 16)];
         length = 0;
@@ -71,9 +82,18 @@ public final class RecordEncoder {
         return length;
     }
 
+    /** Writes one record in parts, for a row that is too large to be in the heap a second time. */
+    public static void stream(Layout layout, byte[] line, Sink sink) {
+        RecordEncoder encoder = new RecordEncoder(layout);
+        encoder.out = new byte[2 * STEP];
+        encoder.sink = sink;
+        encoder.add(line);
+        sink.write(encoder.out, encoder.length);
+    }
+
     /** Adds one record and its line feed. */
     public void add(byte[] line) {
-        reserve(length, line.length + (long) overhead);
+        reserve(overhead);
         int from = 0;
         if (members.length == 0) {
             out[length++] = '{';
@@ -82,6 +102,7 @@ public final class RecordEncoder {
             if (from > line.length) {
                 throw new IllegalArgumentException("A line of " + table + " has too few fields");
             }
+            reserve(Math.min(line.length - from, STEP) + overhead);
             put(members[column]);
             from = value(line, from, forms[column]) + 1;
         }
@@ -118,7 +139,8 @@ public final class RecordEncoder {
             to[at++] = line[end++];
         }
         int first = end;
-        while (end < line.length && line[end] >= '0' && line[end] <= '9') {
+        int stop = Math.min(line.length, from + STEP);
+        while (end < stop && line[end] >= '0' && line[end] <= '9') {
             to[at++] = line[end++];
         }
         if (end == first
@@ -134,7 +156,9 @@ public final class RecordEncoder {
         out[length++] = '"';
         int at = from;
         while (true) {
-            int plainEnd = PlainText.end(line, at, line.length);
+            int stop = Math.min(line.length, at + STEP);
+            reserve(stop - at + 6 + overhead);
+            int plainEnd = PlainText.end(line, at, stop);
             System.arraycopy(line, at, out, length, plainEnd - at);
             length += plainEnd - at;
             at = plainEnd;
@@ -142,9 +166,10 @@ public final class RecordEncoder {
                 out[length++] = '"';
                 return at;
             }
-            reserve(length, line.length - at + 6L + overhead);
-            byte b = line[at++];
-            escape(b == '\\' ? Lines.unescape(line[at++]) : b);
+            if (at < stop) {
+                byte b = line[at++];
+                escape(b == '\\' ? Lines.unescape(line[at++]) : b);
+            }
         }
     }
 
@@ -167,9 +192,13 @@ public final class RecordEncoder {
         length += bytes.length;
     }
 
-    private void reserve(int used, long more) {
-        if (used + more > out.length) {
-            out = Arrays.copyOf(out, Math.toIntExact(used + more + (used + more) / 8));
+    private void reserve(int more) {
+        if (sink != null && length + more > out.length) {
+            sink.write(out, length);
+            length = 0;
+        }
+        if (length + more > out.length) {
+            out = Arrays.copyOf(out, length + more + (length + more) / 8);
         }
     }
 }

@@ -15,17 +15,20 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.testing.Sync;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.apache.commons.io.FileUtils;
 
 /** The encoder and decoder of data files, against Jackson and against damage. */
 class RecordCodecTest {
@@ -68,6 +71,29 @@ class RecordCodecTest {
         return value.list().ofSize(4).list().ofMinSize(1).ofMaxSize(20);
     }
 
+    @Property(tries = 60, seed = "13")
+    void recordsLongerThanTheBuffersComeBackTheSame(@ForAll("rows") List<List<String>> rows, @ForAll long seed)
+            throws IOException {
+        Random random = new Random(seed);
+        List<List<String>> longer = rows.stream()
+                .map(row -> row.stream()
+                        .map(value -> value == null || random.nextInt(4) > 0
+                                ? value
+                                : value.repeat(random.nextInt(300_000) / (value.length() + 1)))
+                        .toList())
+                .toList();
+        ByteArrayOutputStream streamed = new ByteArrayOutputStream();
+        longer.forEach(row ->
+                RecordEncoder.stream(LAYOUT, Lines.join(row), (json, length) -> streamed.write(json, 0, length)));
+
+        assertThat(decode(streamed.toByteArray()))
+                .containsExactlyElementsOf(longer.stream().map(Lines::join).toList());
+        assertThat(decode(encode(longer)))
+                .containsExactlyElementsOf(longer.stream().map(Lines::join).toList());
+        assertThatThrownBy(() -> decode(Arrays.copyOf(streamed.toByteArray(), streamed.size() - 1)))
+                .isInstanceOf(RecordDecoder.Malformed.class);
+    }
+
     private static byte[] encode(List<List<String>> rows) {
         RecordEncoder encoder = new RecordEncoder(LAYOUT);
         encoder.begin(List.of());
@@ -76,7 +102,10 @@ class RecordCodecTest {
     }
 
     private static List<byte[]> decode(byte[] json) throws IOException {
-        RecordDecoder decoder = new RecordDecoder(new ByteArrayInputStream(json), LAYOUT);
+        RecordDecoder decoder = new RecordDecoder(
+                new ByteArrayInputStream(json),
+                LAYOUT,
+                () -> FileUtils.getTempDirectory().toPath().resolve("long-record-" + UUID.randomUUID()));
         List<byte[]> lines = new ArrayList<>();
         for (byte[] line = decoder.next(); line != null; line = decoder.next()) {
             lines.add(line);

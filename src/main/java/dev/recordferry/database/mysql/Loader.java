@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -42,17 +43,24 @@ final class Loader {
     static final Map<String, String> DRIVER_OPTIONS = Map.of("allowLocalInfile", "true");
 
     private static final Pattern AT_ROW = Pattern.compile("['`]([^'`]*)['`] at row (\\d+)$");
+    private static final byte[] HEX = Lines.field("\\x");
     private static final byte[] NULL = Lines.field(null);
 
     /** @param columns for each source column that is sent, its column in the table */
     record Route(Destination destination, Operation operation, String table, Map<String, String> columns) {}
 
-    /** @param respell null where the source's spelling is right as it is; gives null for a value that does not fit */
+    /**
+     * One column that is sent.
+     *
+     * @param respell null where the source's spelling is right as it is; gives null for a value that does not fit
+     * @param hex whether it is binary and every value fits, so that its digits need not be copied into a string
+     */
     private record Field(
             int position,
             String name,
             Column column,
-            @Nullable Function<String, @Nullable String> respell) {}
+            @Nullable Function<String, @Nullable String> respell,
+            boolean hex) {}
 
     private final Route route;
     private final Blockers blockers;
@@ -65,7 +73,12 @@ final class Loader {
         this.layout = route.operation().layout(route.destination().source());
         route.columns().forEach((source, name) -> {
             Column column = requireNonNull(route.destination().columns().get(source));
-            fields.add(new Field(layout.position(source), name, column, respelling(source, column.type(), mariaDb)));
+            fields.add(new Field(
+                    layout.position(source),
+                    name,
+                    column,
+                    respelling(source, column.type(), mariaDb),
+                    route.destination().sameType(source) && column.type().holds(DataType.Kind.BINARY)));
         });
     }
 
@@ -168,6 +181,9 @@ final class Loader {
                 text.write(NULL);
             } else if (field.respell() == null) {
                 copy(line, start, end, text);
+            } else if (field.hex()
+                    && Arrays.equals(line, start, Math.min(end, start + HEX.length), HEX, 0, HEX.length)) {
+                text.write(line, start + HEX.length, end - start - HEX.length);
             } else {
                 String value = field.respell().apply(requireNonNull(Lines.value(line, start, end)));
                 if (value == null) {

@@ -8,7 +8,10 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -31,6 +34,10 @@ public final class Scratch implements AutoCloseable {
         T run() throws IOException;
     }
 
+    /** Thousands of tables may each have a spool, and only this many keep a buffer. */
+    private static final int BUFFERING_SPOOLS = 128;
+
+    private final Queue<Spool> buffering = new ArrayDeque<>();
     private final AtomicLong files = new AtomicLong();
     private final Set<AutoCloseable> open = ConcurrentHashMap.newKeySet();
     private @Nullable Path folder;
@@ -61,6 +68,14 @@ public final class Scratch implements AutoCloseable {
     public <T extends AutoCloseable> T keep(T resource) {
         open.add(resource);
         return resource;
+    }
+
+    /** Returns the spool that must give up its buffer for this one, if there are too many. */
+    Optional<Spool> beganBuffering(Spool spool) {
+        synchronized (buffering) {
+            buffering.add(spool);
+            return buffering.size() > BUFFERING_SPOOLS ? Optional.of(buffering.remove()) : Optional.empty();
+        }
     }
 
     public void released(AutoCloseable resource) {

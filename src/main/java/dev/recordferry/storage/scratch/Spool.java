@@ -3,6 +3,7 @@ package dev.recordferry.storage.scratch;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.RowBudget;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -27,14 +28,18 @@ import org.jspecify.annotations.Nullable;
 public final class Spool implements AutoCloseable {
     private static final int BLOCK = 32 * 1024;
 
+    /** A long line is compressed in parts of this size. */
+    private static final int LARGE_BLOCK = 8 * BLOCK;
+
     private final Scratch scratch;
     private final Path file;
 
     /** Blocks are compressed one by one, so that hundreds of spools hold neither files nor compressors open. */
-    private final ByteArrayOutputStream block = new ByteArrayOutputStream();
+    private ByteArrayOutputStream block = new ByteArrayOutputStream();
 
     private final ByteBuffer length = ByteBuffer.allocate(4);
     private long count;
+    private boolean buffering;
 
     private final @Nullable SecretKey key;
     private final @Nullable Cipher encrypting;
@@ -57,18 +62,37 @@ public final class Spool implements AutoCloseable {
         this.file = scratch.newFile();
     }
 
-    public synchronized void add(byte[] line) {
-        block.writeBytes(length.putInt(0, line.length).array());
-        if (line.length > BLOCK) {
-            flush();
-            append(line);
-        } else {
-            block.writeBytes(line);
+    public void add(byte[] line) {
+        if (buffer(line)) {
+            scratch.beganBuffering(this).ifPresent(Spool::releaseBuffer);
         }
-        if (block.size() > BLOCK) {
+    }
+
+    /** Returns whether this spool had no buffer before. */
+    private synchronized boolean buffer(byte[] line) {
+        block.writeBytes(length.putInt(0, line.length).array());
+        for (int from = 0; from < line.length; from += BLOCK) {
+            block.write(line, from, Math.min(BLOCK, line.length - from));
+            if (block.size() > (line.length - from > BLOCK ? LARGE_BLOCK : BLOCK)) {
+                flush();
+            }
+        }
+        if (line.length > BLOCK || block.size() > BLOCK) {
             flush();
+        }
+        if (line.length > BLOCK) {
+            block = new ByteArrayOutputStream();
         }
         count++;
+        boolean began = !buffering;
+        buffering = true;
+        return began;
+    }
+
+    private synchronized void releaseBuffer() {
+        flush();
+        block = new ByteArrayOutputStream();
+        buffering = false;
     }
 
     public synchronized long count() {
@@ -94,7 +118,9 @@ public final class Spool implements AutoCloseable {
                 }
                 taken++;
                 return Scratch.io(() -> {
-                    byte[] line = new byte[in.readInt()];
+                    int size = in.readInt();
+                    RowBudget.reserve(size);
+                    byte[] line = new byte[size];
                     in.readFully(line);
                     return line;
                 });
@@ -109,13 +135,16 @@ public final class Spool implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        block = new ByteArrayOutputStream();
         FileUtils.deleteQuietly(file.toFile());
     }
 
     private void flush() {
-        append(block.toByteArray());
-        block.reset();
+        if (block.size() > 0) {
+            append(block.toByteArray());
+            block.reset();
+        }
     }
 
     private InputStream stored() throws IOException {

@@ -1,0 +1,44 @@
+package dev.recordferry.database.postgres;
+
+import dev.recordferry.model.RowBudget;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.VisibleBufferedInputStream;
+
+/**
+ * Learns the size of a COPY's next row before the driver allocates it, from the header of the server's message. The driver
+ * has no call for that, so this looks into its input buffer, and consumes nothing.
+ */
+final class CopyRowSize {
+    private static final byte COPY_DATA = 'd';
+    private static final int HEADER = 5;
+
+    private final VisibleBufferedInputStream input;
+
+    CopyRowSize(Connection connection) throws SQLException {
+        try {
+            Object stream =
+                    FieldUtils.readField(connection.unwrap(BaseConnection.class).getQueryExecutor(), "pgStream", true);
+            this.input = (VisibleBufferedInputStream) FieldUtils.readField(stream, "pgInput", true);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("The PostgreSQL driver is not the one that RecordFerry was built with", e);
+        }
+    }
+
+    /** Refuses the next row if it is too large, and waits until there is memory for it if it is large. */
+    void awaitMemory() throws SQLException {
+        try {
+            if (!input.ensureBytes(HEADER) || input.getBuffer()[input.getIndex()] != COPY_DATA) {
+                return;
+            }
+        } catch (IOException e) {
+            throw new SQLException("Database connection failed when reading from copy", "08006", e);
+        }
+        // The length counts its own four bytes and the row's line feed.
+        RowBudget.reserve(ByteBuffer.wrap(input.getBuffer()).getInt(input.getIndex() + 1) - HEADER);
+    }
+}

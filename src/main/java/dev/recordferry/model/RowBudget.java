@@ -1,0 +1,95 @@
+package dev.recordferry.model;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/**
+ * The heap that all threads of the process share for large rows: together they hold no more than one row of the largest
+ * size. Rows up to the size of a batch do not count, and never wait.
+ */
+public final class RowBudget {
+    private static final Semaphore FREE = new Semaphore(Limits.ROW_BYTES, true);
+    private static final ThreadLocal<Share> READING = new ThreadLocal<>();
+
+    private RowBudget() {}
+
+    public static boolean isLarge(long rowBytes) {
+        return rowBytes > Batch.BYTES;
+    }
+
+    /** A reader that knows a row's size calls this before it allocates the row. If a {@link Share} is reading, it
+     * waits for the memory, or refuses a row that is too large. */
+    public static void reserve(long rowBytes) {
+        if (isLarge(rowBytes)) {
+            Share share = READING.get();
+            if (share != null) {
+                share.reserve(rowBytes);
+            }
+        }
+    }
+
+    /** What one reader of batches holds. A large row ends its batch, so that is one row at most. */
+    public static final class Share implements AutoCloseable {
+        private final AtomicInteger held = new AtomicInteger();
+        private final TableName table;
+        private final Runnable afterWaiting;
+
+        /** @param afterWaiting throws if the row is no longer wanted */
+        public Share(TableName table, Runnable afterWaiting) {
+            this.table = table;
+            this.afterWaiting = afterWaiting;
+        }
+
+        /** Gives back the last batch's memory and reads the next. A large row that its reader did not announce waits here. */
+        public Batch read(Supplier<Batch> reader) {
+            close();
+            READING.set(this);
+            try {
+                Batch batch = reader.get();
+                int last = batch.rows().isEmpty()
+                        ? 0
+                        : batch.rows().get(batch.rows().size() - 1).line().length;
+                if (isLarge(last) && !holdsMemory()) {
+                    reserve(last);
+                }
+                return batch;
+            } finally {
+                READING.remove();
+            }
+        }
+
+        boolean holdsMemory() {
+            return held.get() > 0;
+        }
+
+        /** Nobody waits while holding memory, so there is no deadlock. What was held was an estimate, or for a row that was filtered out. */
+        private void reserve(long rowBytes) {
+            if (rowBytes > Limits.IMPORTED_ROW_BYTES) {
+                throw Limits.rowTooLarge(table);
+            }
+            int bytes = (int) Math.min(rowBytes, Limits.ROW_BYTES);
+            if (bytes <= held.get()) {
+                return;
+            }
+            close();
+            try {
+                FREE.acquire(bytes);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new FerryException("The run was interrupted.", e);
+            }
+            held.addAndGet(bytes);
+            afterWaiting.run();
+        }
+
+        /** Gives back what it holds. From any thread, any number of times. */
+        @Override
+        public void close() {
+            int bytes = held.getAndSet(0);
+            if (bytes > 0) {
+                FREE.release(bytes);
+            }
+        }
+    }
+}
