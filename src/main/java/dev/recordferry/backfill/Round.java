@@ -137,6 +137,7 @@ final class Round {
     }
 
     private void requireNoFailure() {
+        failure.compareAndSet(null, FatalError.get());
         if (failure.get() != null) {
             throw ExceptionUtils.asRuntimeException(failure.get());
         }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.camel.Exchange;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ public final class Exporter {
 
     private final Source source;
     private volatile @Nullable ExportRun current;
+    private volatile boolean dryRun;
     private Instant lastSweep = Instant.MIN;
 
     public Exporter(Source source) {
@@ -31,6 +33,7 @@ public final class Exporter {
 
     /** Makes one run by way of the route. Begins again if a migration or a rival exporter came in between. */
     public Outcome export(ExportOptions options, Runnable route) {
+        dryRun = options.dryRun();
         for (int attempt = 1; ; attempt++) {
             try (LogCapture log = new LogCapture(source, options.dryRun());
                     ExportRun run = new ExportRun(source, options, log)) {
@@ -99,8 +102,10 @@ public final class Exporter {
         run().upload(file);
     }
 
-    public void publishManifest() {
+    /** A dry run ends here, since the steps that follow take the run for published. */
+    public void publishManifest(Exchange exchange) {
         run().publish();
+        exchange.setRouteStop(dryRun);
     }
 
     public void releaseLog() {
