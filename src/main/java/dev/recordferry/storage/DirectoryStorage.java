@@ -17,14 +17,15 @@ import java.nio.file.Path;
 import java.nio.file.ProviderMismatchException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Objects as files below a folder, which several processes may share. No file is ever changed in place. */
 final class DirectoryStorage implements Storage {
+    private static final int ENTRIES_AT_ONCE = 50_000;
     /** How often a write starts again because a delete removed its folder, which was still empty. */
     private static final int ATTEMPTS = 100;
 
@@ -172,27 +173,36 @@ final class DirectoryStorage implements Storage {
     }
 
     @Override
-    public List<String> list(String folder, int most) {
+    public void scan(String folder, Predicate<String> visitor) {
         String start = Names.folder(folder);
-        return explained("list", folder, () -> {
+        explained("list", folder, () -> {
             Folders.requireFolderOrNothing(base);
-            List<String> names = new ArrayList<>();
-            collect(below(base, start), start, names, most);
-            return names.stream().sorted().toList();
+            return visit(below(base, start), start, visitor);
         });
     }
 
-    /** Not {@link Files#walk}, which fails when retention removes an entry under it. */
-    private static void collect(Path folder, String folderName, List<String> names, int most) throws IOException {
-        for (Path entry : Folders.entries(folder).stream().sorted().toList()) {
-            if (names.size() == most) {
-                return;
+    /**
+     * In order, so that a caller who wants the lowest names can stop early. Not {@link Files#walk}, which fails when
+     * retention removes an entry under it.
+     */
+    private static boolean visit(Path folder, String folderName, Predicate<String> visitor) throws IOException {
+        Path after = null;
+        while (true) {
+            List<Path> page = Folders.entriesAfter(folder, after, ENTRIES_AT_ONCE);
+            for (Path entry : page) {
+                BasicFileAttributes kind = Folders.attributes(entry).orElse(null);
+                String name = folderName + entry.getFileName();
+                if (kind != null && kind.isDirectory()) {
+                    if (!visit(entry, name + "/", visitor)) {
+                        return false;
+                    }
+                } else if (kind != null && kind.isRegularFile() && !Draft.is(entry) && !visitor.test(name)) {
+                    return false;
+                }
+                after = entry;
             }
-            BasicFileAttributes kind = Folders.attributes(entry).orElse(null);
-            if (kind != null && kind.isDirectory()) {
-                collect(entry, folderName + entry.getFileName() + "/", names, most);
-            } else if (kind != null && kind.isRegularFile() && !Draft.is(entry)) {
-                names.add(folderName + entry.getFileName());
+            if (page.size() < ENTRIES_AT_ONCE) {
+                return true;
             }
         }
     }

@@ -12,9 +12,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Work on folders that other processes make and remove at the same time. */
 final class Folders {
@@ -71,15 +72,24 @@ final class Folders {
     }
 
     static List<Path> entries(Path folder) throws IOException {
-        List<Path> entries = new ArrayList<>();
+        return entriesAfter(folder, null, Integer.MAX_VALUE);
+    }
+
+    /** The next so many entries, sorted. */
+    static List<Path> entriesAfter(Path folder, @Nullable Path after, int most) throws IOException {
+        TreeSet<Path> entries = new TreeSet<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
-            stream.forEach(entries::add);
+            for (Path entry : stream) {
+                if ((after == null || entry.compareTo(after) > 0) && entries.add(entry) && entries.size() > most) {
+                    entries.pollLast();
+                }
+            }
         } catch (NoSuchFileException absent) {
             return List.of();
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
         }
-        return entries;
+        return List.copyOf(entries);
     }
 
     /** Unlike {@link Files#exists}, never takes what it may not see for absent. */

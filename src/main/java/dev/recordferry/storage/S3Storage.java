@@ -13,11 +13,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -189,20 +188,18 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public List<String> list(String folder, int most) {
+    public void scan(String folder, Predicate<String> visitor) {
         String start = prefix + Names.folder(folder);
-        List<String> names = new ArrayList<>();
         String token = null;
         do {
             ListObjectsV2Response page = page(folder, start, token);
             // Consoles and some stores mark a folder with an empty object.
-            page.contents().stream()
+            boolean goOn = page.contents().stream()
                     .map(object -> object.key().substring(prefix.length()))
                     .filter(name -> !name.isEmpty() && !name.endsWith("/") && !name.equals(PROBE))
-                    .forEach(names::add);
-            token = Boolean.TRUE.equals(page.isTruncated()) ? nextToken(folder, page) : null;
-        } while (token != null && names.size() < most);
-        return names.stream().sorted().limit(most).toList();
+                    .allMatch(visitor);
+            token = goOn && Boolean.TRUE.equals(page.isTruncated()) ? nextToken(folder, page) : null;
+        } while (token != null);
     }
 
     private ListObjectsV2Response page(String folder, String start, @Nullable String token) {

@@ -3,6 +3,7 @@ package dev.recordferry.storage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Where runs live. An object is visible whole or not at all, and is durable once a write has returned.
@@ -33,13 +34,26 @@ public interface Storage extends AutoCloseable {
      */
     boolean fetch(String name, Path copy);
 
-    /** The full names of all objects below a folder such as {@code runs/}, sorted. */
+    /**
+     * Passes the full name of each object below a folder such as {@code runs/} to the visitor, until that returns false.
+     * They come in the store's own order, which for an S3 directory bucket is none.
+     */
+    void scan(String folder, Predicate<String> visitor);
+
+    /** The full names of all objects below a folder, sorted. */
     default List<String> list(String folder) {
         return list(folder, Integer.MAX_VALUE);
     }
 
-    /** Only the first so many of them. */
-    List<String> list(String folder, int most);
+    /**
+     * Only the lowest so many of them. It reads the whole listing, unless that many came in ascending order. So a
+     * caller must not conclude that a lower name which is missing here does not exist.
+     */
+    default List<String> list(String folder, int most) {
+        LowestNames lowest = new LowestNames(most);
+        scan(folder, lowest::offer);
+        return lowest.names();
+    }
 
     /** Removes an object, if it is there. */
     void delete(String name);

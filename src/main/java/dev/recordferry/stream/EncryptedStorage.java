@@ -13,8 +13,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 
 /** A storage whose objects are encrypted before they are stored, and authenticated whole before any of them is used. */
@@ -84,8 +84,8 @@ final class EncryptedStorage implements Storage {
     }
 
     @Override
-    public List<String> list(String folder, int most) {
-        return storage.list(folder, most);
+    public void scan(String folder, Predicate<String> visitor) {
+        storage.scan(folder, visitor);
     }
 
     @Override

@@ -16,10 +16,10 @@ import java.util.TreeMap;
 
 /**
  * Removes what a stream no longer needs. Manifests go first and oldest first, so whenever it stops, the runs that remain
- * are unbroken and whole.
+ * are unbroken and whole. Nothing is removed because a listing lacks a name or has it in a certain place.
  */
 public final class Retention {
-    /** Only the oldest names are listed, since a schedule of seconds leaves millions. A loser further on goes when it expires. */
+    /** Only the oldest names are kept in memory, since a schedule of seconds leaves millions. A loser further on goes when it expires. */
     private static final int AT_ONCE = 5000;
 
     private static final int DELETES_AT_ONCE = 8;
@@ -44,32 +44,54 @@ public final class Retention {
                 newest.newestFull() == null ? newest.run() : newest.newestFull().run();
         long outdated = requireNonNullElse(newest.maskedSince(), 0L);
         int removed = 0;
-        Manifest oldest = null;
-        while (oldest == null) {
-            List<Long> numbers = storage.list(Names.RUNS, AT_ONCE).stream()
-                    .flatMap(name -> Names.runOf(name).stream())
-                    .toList();
-            oldest = numbers.isEmpty() ? newest : null;
-            for (long run : numbers) {
-                Optional<Manifest> manifest = run >= newest.run() ? Optional.of(newest) : readable(run, needed);
-                if (manifest.isPresent()
-                        && (run >= needed
-                                || (run >= outdated && manifest.get().time().isAfter(cutoff)))) {
-                    oldest = manifest.get();
-                    break;
-                }
-                storage.delete(Names.manifest(run));
-                removed++;
-                CrashPoint.DURING_RETENTION.pass();
+        long run = oldestFrom(1, needed);
+        while (run < needed) {
+            Optional<Manifest> manifest = readable(run, needed);
+            if (manifest.isPresent() && run >= outdated && manifest.get().time().isAfter(cutoff)) {
+                break;
+            }
+            if (manifest.isEmpty() && !exists(run)) {
+                run = oldestFrom(run + 1, needed);
+                continue;
+            }
+            storage.delete(Names.manifest(run++));
+            removed++;
+            CrashPoint.DURING_RETENTION.pass();
+        }
+        // Without the oldest kept run, which a rival may just have removed, nothing tells which state is in use.
+        Optional<Manifest> oldest = run == newest.run() ? Optional.of(newest) : runs.manifest(run);
+        if (oldest.isPresent()) {
+            for (String folder : List.of(Names.DATA, Names.STATE)) {
+                List<String> names;
+                do {
+                    names = storage.list(folder, AT_ONCE);
+                } while (remove(unneeded(names, oldest.get(), newest)) && names.size() == AT_ONCE);
             }
         }
-        for (String folder : List.of(Names.DATA, Names.STATE)) {
-            List<String> names;
-            do {
-                names = storage.list(folder, AT_ONCE);
-            } while (remove(unneeded(names, oldest, newest)) && names.size() == AT_ONCE);
-        }
         return removed;
+    }
+
+    /**
+     * The oldest run from one number on, and at most the newest full run. The listing only says where to begin: it may
+     * lack lower names, so the runs before that one are looked up by their numbers.
+     */
+    private long oldestFrom(long lowest, long needed) {
+        long run = storage.list(Names.RUNS, AT_ONCE).stream()
+                .flatMap(name -> Names.runOf(name).stream())
+                .filter(listed -> listed >= lowest)
+                .reduce(needed, Math::min);
+        while (run > lowest && exists(run - 1)) {
+            run--;
+        }
+        return run;
+    }
+
+    private boolean exists(long run) {
+        try {
+            return storage.read(Names.manifest(run)).isPresent();
+        } catch (Damaged undecryptable) {
+            return true;
+        }
     }
 
     /** A damaged manifest before the newest full run is of use to nobody, and must not stop retention for good. */

@@ -8,8 +8,12 @@ import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.Storages;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.function.LongConsumer;
 
 /** The numbered runs under one path prefix. */
 public final class Runs {
@@ -83,9 +87,18 @@ public final class Runs {
 
     /** The numbers of the runs that exist, in order. */
     public List<Long> numbers() {
-        return storage.list(Names.RUNS).stream()
-                .flatMap(name -> Names.runOf(name).stream())
-                .toList();
+        List<Long> numbers = new ArrayList<>();
+        forEachNumber(numbers::add);
+        Collections.sort(numbers);
+        return numbers;
+    }
+
+    /** In no set order. */
+    private void forEachNumber(LongConsumer action) {
+        storage.scan(Names.RUNS, name -> {
+            Names.runOf(name).ifPresent(action::accept);
+            return true;
+        });
     }
 
     /** The one commit point of an export. Returns false if a rival took the number. */
@@ -137,8 +150,9 @@ public final class Runs {
     }
 
     private long lastNumber() {
-        List<Long> numbers = numbers();
-        return numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
+        LongAccumulator highest = new LongAccumulator(Math::max, 0);
+        forEachNumber(highest::accumulate);
+        return highest.get();
     }
 
     private Manifest parse(byte[] bytes, long run) {
