@@ -1,6 +1,10 @@
 package dev.recordferry.app;
 
 import dev.recordferry.backfill.BackfillStatus;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.RouteTables;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.Source;
@@ -40,27 +44,43 @@ public final class Ferry implements AutoCloseable {
         this.plugins = new Plugins(settings.folder());
         this.routes = new Routes(settings);
         this.failures = new FailureRoute(settings, routes);
-        new TreeMap<>(settings.exporters())
-                .forEach((name, exporter) -> exporters.add(new ExportPipeline(
-                        new Source(
-                                exporter,
-                                Engines.open(exporter.pipeline().database()),
-                                Runs.of(exporter.pipeline()),
-                                routes::exportDigest,
-                                reports.apply("exporter " + name)),
-                        routes)));
-        new TreeMap<>(settings.importers())
-                .forEach((name, importer) -> importers.add(new ImportPipeline(
-                        new Mirror(
-                                importer,
-                                Engines.open(importer.pipeline().database()),
-                                Runs.of(importer.pipeline()),
-                                Filters.find(name),
-                                reports.apply("importer " + name)),
-                        routes)));
+        new TreeMap<>(settings.exporters()).values().forEach(exporter -> exporters.add(newExporter(exporter)));
+        new TreeMap<>(settings.importers()).values().forEach(importer -> importers.add(newImporter(importer)));
         new TreeMap<>(settings.followers())
                 .forEach((name, follower) -> followers.add(
                         new FollowPipeline(follower, routes, failures, reports.apply("follower " + name))));
+    }
+
+    private ExportPipeline newExporter(ExporterSettings exporter) {
+        PipelineSettings its = exporter.pipeline();
+        RouteTables tables = RouteTables.ofExporter();
+        ExportPipeline pipeline = new ExportPipeline(
+                new Source(
+                        exporter,
+                        Engines.open(its.database()),
+                        Runs.of(its),
+                        routes::exportDigest,
+                        tables,
+                        reports.apply("exporter " + its.name())),
+                routes);
+        routes.checkTableNames(pipeline, tables);
+        return pipeline;
+    }
+
+    private ImportPipeline newImporter(ImporterSettings importer) {
+        PipelineSettings its = importer.pipeline();
+        RouteTables tables = RouteTables.ofImporter(its, settings);
+        ImportPipeline pipeline = new ImportPipeline(
+                new Mirror(
+                        importer,
+                        Engines.open(its.database()),
+                        Runs.of(its),
+                        Filters.find(its.name()),
+                        tables,
+                        reports.apply("importer " + its.name())),
+                routes);
+        routes.checkTableNames(pipeline, tables);
+        return pipeline;
     }
 
     /** The one of this name, or with no name all that are enabled. */

@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.config.PlatformText;
 import dev.recordferry.config.SettingsException;
 import java.io.File;
 import java.io.IOException;
@@ -7,26 +8,25 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.jar.JarFile;
-import org.apache.commons.io.FileUtils;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The jars in {@code plugins/}. While this is open they are the context class loader of its thread, and of threads begun there. */
 final class Plugins implements AutoCloseable {
+    private static final Pattern JAR = Pattern.compile("(?s).*\\.jar");
+
     private final ClassLoader before = Thread.currentThread().getContextClassLoader();
     private final @Nullable URLClassLoader loader;
 
     Plugins(Path settingsFolder) {
         Path folder = settingsFolder.resolve("plugins");
-        URL[] jars = !Files.isDirectory(folder)
-                ? new URL[0]
-                : FileUtils.listFiles(folder.toFile(), null, false).stream()
-                        .filter(file -> file.getName().toLowerCase(Locale.ROOT).endsWith(".jar"))
-                        .sorted()
-                        .map(Plugins::checked)
-                        .toArray(URL[]::new);
+        MisplacedFiles.checkFolder(folder, JAR);
+        URL[] jars = MisplacedFiles.entries(folder).stream()
+                .filter(file -> JAR.matcher(MisplacedFiles.nameOf(file)).matches() && !Files.isDirectory(file))
+                .map(file -> checked(file.toFile()))
+                .toArray(URL[]::new);
         loader = jars.length == 0 ? null : new URLClassLoader(jars, before);
         if (loader != null) {
             Thread.currentThread().setContextClassLoader(loader);
@@ -39,8 +39,10 @@ final class Plugins implements AutoCloseable {
             new JarFile(jar).close();
             return jar.toURI().toURL();
         } catch (IOException e) {
-            throw new SettingsException(
-                    "Cannot read the plugin " + jar + ": " + e.getMessage() + ". Copy it there again, or remove it.");
+            throw new SettingsException("Cannot read the plugin " + jar + ": " + e.getMessage()
+                    + (PlatformText.undecodable(jar.getPath())
+                            ? ". " + PlatformText.USE_UTF8_LOCALE + "."
+                            : ". Copy it there again, or remove it."));
         }
     }
 

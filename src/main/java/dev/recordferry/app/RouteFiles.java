@@ -11,10 +11,9 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +27,7 @@ final class RouteFiles {
             "backfill", List.of("backfill.yaml"),
             "failure", List.of("failure.yaml"),
             "schedule", List.of("schedule.yaml"));
+    private static final Pattern YAML = Pattern.compile("(?s)[^.].*\\.ya?ml");
     private static final long MOST_BYTES = 1 << 20;
 
     /** @param place for messages */
@@ -66,22 +66,28 @@ final class RouteFiles {
     /** By their names in lower case, with .yml as .yaml: a filter that was passed over for its spelling would let rows through. */
     private Map<String, Path> own() {
         Map<String, Path> files = new TreeMap<>();
-        if (folder != null && Files.isDirectory(folder)) {
-            try (Stream<Path> all = Files.list(folder)) {
-                all.forEach(file -> {
-                    String name = file.getFileName()
-                            .toString()
-                            .toLowerCase(Locale.ROOT)
-                            .replaceFirst("\\.yml$", ".yaml");
-                    Path twin = name.endsWith(".yaml") && !name.startsWith(".") ? files.put(name, file) : null;
-                    if (twin != null) {
-                        throw new SettingsException(
-                                "Both " + twin + " and " + file + " would be the route file " + name + ". Remove one.");
-                    }
-                });
-            } catch (IOException e) {
+        if (folder == null) {
+            return files;
+        }
+        MisplacedFiles.checkFolder(folder, YAML);
+        List<Path> all = MisplacedFiles.entries(folder);
+        for (Path file : all) {
+            String name = MisplacedFiles.nameOf(file).replaceFirst("\\.yml$", ".yaml");
+            Path twin = YAML.matcher(name).matches() ? files.put(name, file) : null;
+            if (twin != null) {
                 throw new SettingsException(
-                        "Cannot list " + folder + ": " + e.getMessage() + ". Check its permissions.");
+                        "Both " + twin + " and " + file + " would be the route file " + name + ". Remove one.");
+            }
+        }
+        List<String> builtIn = BY_USE.values().stream().flatMap(List::stream).toList();
+        all.forEach(file -> MisplacedFiles.checkRouteFile(file, builtIn, files.keySet()));
+        for (String filter : List.of("export-filter.yaml", "import-filter.yaml")) {
+            Path outside = folder.resolveSibling(filter);
+            if (Files.isRegularFile(outside)
+                    && !(files.containsKey(filter)
+                            && copyOf(builtIn(filter), files.get(filter)).own())) {
+                throw new SettingsException(
+                        "The route file " + outside + " would not be loaded. Move it into " + folder + ".");
             }
         }
         return files;

@@ -1,9 +1,11 @@
 package dev.recordferry.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.RouteTables;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Digest;
@@ -56,6 +58,8 @@ final class Routes implements AutoCloseable {
     private final RouteFiles files;
     private final Map<String, List<RouteFiles.RouteFile>> loaded = new HashMap<>();
     private final Map<String, String> templateFiles = new HashMap<>();
+    private final Map<String, RouteText> ownTexts = new HashMap<>();
+    private final Map<String, RouteTables> tablesByPart = new HashMap<>();
     private final Set<String> started = new HashSet<>();
     private final List<ExecutorService> workers = new ArrayList<>();
     private final List<Runnable> beforeClosing = new ArrayList<>();
@@ -74,6 +78,11 @@ final class Routes implements AutoCloseable {
     /** For a caller that has no settings. */
     static Routes builtIn() {
         return new Routes(Map.of(), new RouteFiles(null));
+    }
+
+    /** Has the table names in a pipeline's routes checked, once it is started. */
+    synchronized void checkTableNames(Pipeline pipeline, RouteTables tables) {
+        tablesByPart.put(pipeline.id(), tables);
     }
 
     /** Makes a route of each template whose id is the pipeline's verb, or begins with it and a hyphen. */
@@ -102,6 +111,15 @@ final class Routes implements AutoCloseable {
                 .sorted()
                 .collect(Collectors.toCollection(ArrayList::new));
         templates.add(verb);
+        RouteTables tables = tablesByPart.get(id);
+        if (tables != null) {
+            ownTexts.forEach((place, text) -> text.tables(verb).forEach(table -> tables.expect(table, place)));
+            Set<String> routeIds =
+                    templates.stream().map(template -> template + "/" + name).collect(Collectors.toSet());
+            context()
+                    .addRoutePolicyFactory((unused, routeId, definition) ->
+                            routeIds.contains(routeId) ? new TableNamePolicy(tables) : null);
+        }
         templates.forEach(template -> instantiate(template, template + "/" + name, Map.of("name", id)));
         started.add(id);
     }
@@ -227,9 +245,17 @@ final class Routes implements AutoCloseable {
         List<RouteTemplateDefinition> templates = ((ModelCamelContext) context()).getRouteTemplateDefinitions();
         int before = templates.size();
         try {
-            PluginHelper.getRoutesLoader(context()).loadRoutes(ResourceHelper.fromString(file.name(), file.text()));
+            // Not fromString, which encodes with the locale's charset what the loader decodes as UTF-8.
+            PluginHelper.getRoutesLoader(context())
+                    .loadRoutes(
+                            ResourceHelper.fromBytes(file.name(), file.text().getBytes(UTF_8)));
         } catch (Exception e) {
             throw new SettingsException(mistake(file.place(), e).getMessage() + Words.noBreakSpace(file.text()));
+        }
+        if (file.own()) {
+            RouteText text = new RouteText(file);
+            text.check();
+            ownTexts.put(file.place(), text);
         }
         for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
             String other = templateFiles.put(template.getId(), file.place());

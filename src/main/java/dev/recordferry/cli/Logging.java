@@ -16,8 +16,10 @@ final class Logging {
 
     private Logging() {}
 
-    /** A route's own log steps still print. */
+    /** A route's own log steps still print, in UTF-8 as all other output does. */
     static void quiet() {
+        System.setOut(new PrintStream(System.out, true, UTF_8));
+        System.setErr(new PrintStream(System.err, true, UTF_8));
         Properties properties = System.getProperties();
         Stream.of("org.apache", "org.quartz", "software.amazon", "com.mchange", "io.netty", "org.mongodb", "org.bson")
                 .forEach(library -> properties.putIfAbsent(PREFIX + "log." + library, "off"));

@@ -1,8 +1,11 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.config.PlatformText;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -27,6 +30,8 @@ final class Subcommands {
     /** With these, all commands are shown. */
     private static final Set<String> LISTING = Set.of("-h", "--help", "completion");
 
+    private static final Pattern KEY = Pattern.compile("(?:--set=)?+([^=]+)=");
+
     private Subcommands() {}
 
     static CommandLine of(Main main, List<String> arguments) {
@@ -36,6 +41,25 @@ final class Subcommands {
                 .toList();
         CommandLine line = new CommandLine(main);
         (named.isEmpty() || !Collections.disjoint(arguments, LISTING) ? ALL : named).forEach(line::addSubcommand);
+        line.getCommandSpec().preprocessor((rest, command, option, info) -> {
+            requireDecoded(line, arguments);
+            return false;
+        });
         return line;
+    }
+
+    private static void requireDecoded(CommandLine line, List<String> arguments) {
+        for (int i = 0; i < arguments.size(); i++) {
+            String argument = arguments.get(i);
+            if (PlatformText.undecodable(argument)) {
+                Matcher key = KEY.matcher(argument);
+                boolean setting = argument.startsWith("--set=")
+                        || (i > 0 && arguments.get(i - 1).equals("--set"));
+                throw new CommandLine.ParameterException(
+                        line,
+                        PlatformText.refusal(
+                                setting && key.lookingAt() ? "--set " + key.group(1) : "Argument " + (i + 1)));
+            }
+        }
     }
 }

@@ -24,7 +24,10 @@ final class LocalPaths {
         try {
             return folder.resolve(path).normalize();
         } catch (InvalidPathException e) {
-            throw new BadValue("This machine cannot use the path: " + e.getReason() + ". Choose another.");
+            throw new BadValue("This machine cannot use the path: " + e.getReason() + ". "
+                    + (path.chars().allMatch(c -> c < 128)
+                            ? "Choose another."
+                            : PlatformText.USE_UTF8_LOCALE + ", or choose another."));
         }
     }
 

@@ -75,11 +75,13 @@ final class Placeholders {
         String variable = shown[Math.min(1, shown.length - 1)];
         if (parts.length == 2 && parts[0].equalsIgnoreCase("env")) {
             return Optional.ofNullable(new EnvPropertiesFunction().apply(parts[1]))
+                    .map(value -> decoded(value, "The environment variable " + variable))
                     .orElseThrow(() -> new BadValue("The environment variable " + variable
                             + " is not set. Set it, or give a default: {{env:" + variable + ":default}}."));
         }
         if (parts.length == 2 && parts[0].equalsIgnoreCase("sys")) {
             return Optional.ofNullable(new SysPropertiesFunction().apply(parts[1]))
+                    .map(value -> decoded(value, "The system property " + variable))
                     .orElseThrow(() -> new BadValue(
                             "The system property " + variable + " is not set. Pass -D" + variable + "=... to java."));
         }
@@ -94,6 +96,13 @@ final class Placeholders {
         String name = syntax.secret() ? "A placeholder in it" : "{{" + shown[0] + "}}";
         throw new BadValue(name + " names no key of the settings. Define that key, or write {{env:NAME}} for an"
                 + " environment variable. Pass a value that itself holds {{ that way too.");
+    }
+
+    private static String decoded(String value, String what) {
+        if (PlatformText.undecodable(value)) {
+            throw new BadValue(PlatformText.refusal(what));
+        }
+        return value;
     }
 
     private String standIn(String literal) {

@@ -41,6 +41,11 @@ public record TypePattern(String text) {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
+    /** Whether it matches a name as a user wrote it, in any letter case. */
+    boolean matchesText(String name) {
+        return matches(name, IOCase.INSENSITIVE);
+    }
+
     private Set<TableName> matching(Collection<TableName> names, IOCase letterCase) {
         return names.stream()
                 .filter(name -> matches(name.name(), letterCase)

@@ -67,6 +67,8 @@ public record TypeSelection(List<TypePattern> included, List<TypePattern> exclud
                 ? tables.stream().map(Listing::name).collect(Collectors.toCollection(TreeSet::new))
                 : union(included, tables);
         Set<TableName> spared = union(lifted, tables);
+        // A table that is excluded by its name stays out, whatever a wildcard lifts.
+        spared.removeAll(without(named(excluded, tables), named(lifted, tables)));
         chosen.removeAll(without(union(excluded, tables), spared));
         Set<TableName> leftByDefault = without(union(DEFAULT_EXCLUSIONS, tables), spared);
         leftByDefault.retainAll(chosen);
@@ -78,6 +80,10 @@ public record TypeSelection(List<TypePattern> included, List<TypePattern> exclud
         return patterns.stream()
                 .flatMap(pattern -> pattern.selectWithHeirs(tables).stream())
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static Set<TableName> named(List<TypePattern> patterns, List<Listing> tables) {
+        return union(patterns.stream().filter(pattern -> !pattern.glob()).toList(), tables);
     }
 
     private static Set<TableName> without(Set<TableName> names, Set<TableName> others) {

@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
 /** Parsers for numbers, words, lists and names. Each throws {@link BadValue}. */
 final class Values {
     private static final Pattern DECIMAL = Pattern.compile("\\d{1,18}(?:\\.\\d{1,18})?|\\.\\d{1,18}");
-    private static final Pattern NOT_IN_NAMES = Pattern.compile("[\\\\#;\"'`\\[\\]\\p{Cc}\\p{Cf}\\u00a0]");
+    private static final Pattern NOT_IN_NAMES =
+            Pattern.compile("[\\\\#;\"'`\\[\\]\\p{Cc}\\p{Cf}\\u00a0\\u2007\\u202f]");
+    private static final Pattern CURLY_QUOTES = Pattern.compile("[\\p{Pi}\\p{Pf}\\u201a\\u201e\\u00b4]");
     private static final Pattern NOT_IN_PATHS = Pattern.compile("[\\\\#\"\\p{Cc}\\p{Cf}\\u00a0]");
     private static final int MAX_MEGABYTES = 4096;
     private static final int MAX_HOURS = 1_000_000;
@@ -88,6 +90,10 @@ final class Values {
             throw new BadValue("Write tables as orders, billing.invoice or audit_*, with commas between them."
                     + " A comment needs a space before its #, and only excludedTypes takes !name."
                     + " Put * for a backslash, #, ;, quote, bracket or invisible character in a name.");
+        }
+        if (CURLY_QUOTES.matcher(name).find()) {
+            throw new BadValue("The name " + name + " has typographic quotes, as text from a document often does."
+                    + " Remove them, or put ? for one that belongs to the name.");
         }
         return new TypePattern(name);
     }

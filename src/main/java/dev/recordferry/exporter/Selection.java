@@ -1,7 +1,9 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.config.ExclusionCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PerTable;
+import dev.recordferry.config.RouteTables;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TypePattern;
 import dev.recordferry.config.TypeSelection;
@@ -42,10 +44,17 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
     /** Chooses for a snapshot, and remembers what there was to choose from. */
     static final class Chooser implements Function<List<Listing>, Set<TableName>> {
         private final ExporterSettings settings;
+        private final RouteTables routeTables;
         private List<Listing> all = List.of();
+
+        Chooser(Source source) {
+            this.settings = source.settings();
+            this.routeTables = source.routeTables();
+        }
 
         Chooser(ExporterSettings settings) {
             this.settings = settings;
+            this.routeTables = RouteTables.ofExporter();
         }
 
         @Override
@@ -61,12 +70,16 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
                             .filter(choice.chosen()::contains)
                             .isPresent())
                     .forEach(pattern -> mistakes.add(key + ".excludedTypes names " + pattern + whyNot(pattern)));
+            new ExclusionCheck(settings.pipeline().types(), tables, choice)
+                    .mistakes()
+                    .forEach(mistake -> mistakes.add(key + ".excludedTypes names " + mistake));
             Stream.of(settings.where(), settings.keys())
                     .flatMap(setting -> setting.unmatched(tables).stream())
                     .forEach(entry -> mistakes.add(entry.key() + " names " + entry.tables() + whyNot(entry.tables())));
             if (!mistakes.isEmpty()) {
                 throw new SettingsException(String.join("\n", mistakes));
             }
+            routeTables.check(tables);
             return choice.chosen();
         }
 

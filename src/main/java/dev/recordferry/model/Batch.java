@@ -3,15 +3,21 @@ package dev.recordferry.model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 
 /**
  * Some rows of one table: what a Camel exchange carries.
  *
  * @param origin in an export, the number of the slice that it came from; else 0
+ * @param nameCheck throws for a name that is no table's
  */
-public record Batch(TableName table, Operation operation, List<Row> rows, int origin) {
+public record Batch(TableName table, Operation operation, List<Row> rows, int origin, Consumer<String> nameCheck) {
     /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */
     public static final int BYTES = 256 * 1024;
+
+    public Batch(TableName table, Operation operation, List<Row> rows, int origin) {
+        this(table, operation, rows, origin, name -> {});
+    }
 
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
     public static Batch take(Layout layout, Operation operation, LineReader lines, int origin) {
@@ -27,17 +33,34 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
         return new Batch(layout.table(), operation, rows, origin);
     }
 
-    /** For a route's steps: its rows if it holds whole rows of this table, else none. */
+    public Batch checkingNames(Consumer<String> check) {
+        return new Batch(table, operation, rows, origin, check);
+    }
+
+    /** For a route's steps: its rows if it holds whole rows of this table, else none. The table must exist. */
     public List<Row> rowsOf(String name) {
-        return operation != Operation.DELETE && isOf(name) ? kept() : List.of();
+        nameCheck.accept(name);
+        return optionalRowsOf(name);
     }
 
-    /** For a route's steps: its keys if it holds deletes of this table, else none. */
+    /** For a route's steps: its keys if it holds deletes of this table, else none. The table must exist. */
     public List<Row> deletesOf(String name) {
-        return operation == Operation.DELETE && isOf(name) ? kept() : List.of();
+        nameCheck.accept(name);
+        return optionalDeletesOf(name);
     }
 
-    private boolean isOf(String name) {
+    /** As {@link #rowsOf}, for a table that may be absent. */
+    public List<Row> optionalRowsOf(String name) {
+        return operation != Operation.DELETE && names(name, table) ? kept() : List.of();
+    }
+
+    /** As {@link #deletesOf}, for a table that may be absent. */
+    public List<Row> optionalDeletesOf(String name) {
+        return operation == Operation.DELETE && names(name, table) ? kept() : List.of();
+    }
+
+    /** Whether a name in a route means this table. */
+    public static boolean names(String name, TableName table) {
         return name.equalsIgnoreCase(table.name()) || name.equalsIgnoreCase(table.schema() + "." + table.name());
     }
 

@@ -1,0 +1,107 @@
+package dev.recordferry.app;
+
+import dev.recordferry.config.PlatformText;
+import dev.recordferry.config.SettingsException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.camel.util.IOHelper;
+import org.apache.commons.lang3.StringUtils;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/** Finds, in a route file that Camel has accepted, the mistakes that would make a filter silently match nothing. */
+final class RouteText {
+    private static final Pattern TABLE = Pattern.compile(
+            "\\b(?:rowsOf|deletesOf)\\(\\s*(?:(['\"])((?:(?!\\1|\\$\\{|\\{\\{).)*+)\\1|([\\p{L}_][\\p{L}\\p{N}_.]*+))\\s*\\)");
+    private static final Pattern VARIABLE =
+            Pattern.compile("(?:\\{\\{[?!]?(?:env:|sys:)?|\\$\\{(?:env|sysenv|sys)[.:(])([\\w.-]+)");
+
+    /** @param id empty for an entry that is no template */
+    private record Entry(String id, List<String> values) {}
+
+    private final String place;
+    private final List<Entry> entries = new ArrayList<>();
+
+    RouteText(RouteFiles.RouteFile file) {
+        place = file.place();
+        Optional<Node> root = new Compose(LoadSettings.builder().build())
+                .composeString(StringUtils.stripStart(file.text(), "\uFEFF"));
+        if (root.orElse(null) instanceof SequenceNode list) {
+            for (Node entry : list.getValue()) {
+                String id = member(entry, "routeTemplate")
+                        .flatMap(template -> member(template, "id"))
+                        .flatMap(node -> values(node).findFirst())
+                        .orElse("");
+                entries.add(new Entry(id, values(entry).toList()));
+            }
+        }
+    }
+
+    static boolean isTemplateOf(String verb, String id) {
+        return id.equals(verb) || id.startsWith(verb + "-");
+    }
+
+    /** The tables that this verb's templates name literally in {@code rowsOf} and {@code deletesOf}. */
+    List<String> tables(String verb) {
+        return entries.stream()
+                .filter(entry -> isTemplateOf(verb, entry.id()))
+                .flatMap(entry -> entry.values().stream())
+                .flatMap(value -> TABLE.matcher(value).results())
+                .map(call -> call.group(2) != null ? call.group(2) : call.group(3))
+                .toList();
+    }
+
+    void check() {
+        for (Entry entry : entries) {
+            entry.values().stream()
+                    .flatMap(value -> VARIABLE.matcher(value).results())
+                    .forEach(variable -> requireDecoded(variable.group(1)));
+            if (looksLikeFilter(entry.id())
+                    && Stream.of("export", "import").noneMatch(verb -> isTemplateOf(verb, entry.id()))) {
+                throw new SettingsException(
+                        "The route template " + entry.id() + " in " + place
+                                + " would never run. A filter's id is export-filter or import-filter, in the file of that name.");
+            }
+        }
+    }
+
+    private static boolean looksLikeFilter(String id) {
+        return id.toLowerCase(Locale.ROOT).matches("(?:ex|im)port\\P{L}*filters?");
+    }
+
+    private void requireDecoded(String name) {
+        if (Stream.of(IOHelper.lookupEnvironmentVariable(name), System.getProperty(name))
+                .anyMatch(value -> value != null && PlatformText.undecodable(value))) {
+            throw new SettingsException(PlatformText.refusal("The value of " + name + ", which " + place + " uses,"));
+        }
+    }
+
+    private static Optional<Node> member(Node node, String key) {
+        return node instanceof MappingNode map
+                ? map.getValue().stream()
+                        .filter(member -> member.getKeyNode() instanceof ScalarNode name
+                                && name.getValue().equals(key))
+                        .map(member -> member.getValueNode())
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    private static Stream<String> values(Node node) {
+        if (node.isRecursive()) {
+            return Stream.empty();
+        } else if (node instanceof MappingNode map) {
+            return map.getValue().stream().flatMap(member -> values(member.getValueNode()));
+        } else if (node instanceof SequenceNode list) {
+            return list.getValue().stream().flatMap(RouteText::values);
+        }
+        return node instanceof ScalarNode scalar ? Stream.of(scalar.getValue()) : Stream.empty();
+    }
+}

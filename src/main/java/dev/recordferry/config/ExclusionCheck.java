@@ -1,0 +1,106 @@
+package dev.recordferry.config;
+
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** Finds the entries of an exporter's {@code excludedTypes} that would publish a table they were meant to keep back. */
+public final class ExclusionCheck {
+    private static final Pattern ORDINARY =
+            Pattern.compile("[\\p{L}\\p{N}_$.*?-&&[^\\p{InHangulJamo}\\u3164\\uffa0]]*");
+
+    private final TypeSelection types;
+    private final List<Listing> tables;
+    private final TypeSelection.Choice choice;
+
+    public ExclusionCheck(TypeSelection types, List<Listing> tables, TypeSelection.Choice choice) {
+        this.types = types;
+        this.tables = tables;
+        this.choice = choice;
+    }
+
+    /** Each begins with the entry. */
+    public List<String> mistakes() {
+        List<String> mistakes = new ArrayList<>();
+        for (TypePattern pattern : choice.unknownExcluded()) {
+            if (tables.stream()
+                    .allMatch(table -> pattern.select(table.partitions()).isEmpty())) {
+                (pattern.glob() ? unmatchedWildcard(pattern) : unmatchedName(pattern))
+                        .ifPresent(why -> mistakes.add(pattern + why));
+            }
+        }
+        for (TypePattern pattern : types.lifted()) {
+            idleLift(pattern).ifPresent(why -> mistakes.add("!" + pattern + why));
+        }
+        return mistakes;
+    }
+
+    private Optional<String> unmatchedName(TypePattern pattern) {
+        boolean redundant = TypeSelection.DEFAULT_EXCLUSIONS.stream()
+                        .anyMatch(byDefault -> byDefault.matchesText(unqualified(pattern)))
+                && choice.chosen().stream().noneMatch(table -> TableNames.similar(table.name(), unqualified(pattern)));
+        return redundant
+                ? Optional.empty()
+                : Optional.of(", but the source has no such table." + TableNames.suggestion(pattern.text(), tables)
+                        + (ORDINARY.matcher(pattern.text()).matches()
+                                ? " A view needs no exclusion, since its rows are never exported. For a table that may"
+                                        + " not exist yet, or that this user cannot see, use a wildcard: " + pattern
+                                        + "*"
+                                : " Put commas between names."));
+    }
+
+    /** A wildcard may wait for a table that is yet to come, so it is refused only for signs of a mistake. */
+    private Optional<String> unmatchedWildcard(TypePattern pattern) {
+        if (!ORDINARY.matcher(pattern.text()).matches()) {
+            return Optional.of(", which matches no table. Put commas between names, and use only * and ? as wildcards."
+                    + " If a future table's name has a space or a symbol, write ? for it.");
+        }
+        String name = unqualified(pattern);
+        String schema = StringUtils.substringBeforeLast(pattern.text(), ".");
+        if (name.equals(pattern.text())
+                || new TypePattern(schema).glob()
+                || tables.stream().anyMatch(table -> table.name().schema().equalsIgnoreCase(schema))) {
+            return Optional.empty();
+        }
+        // Such as biling.*, shop.audit_* on MySQL, or the regular expression audit_.*
+        return new TypePattern(name)
+                .select(choice.chosen()).stream()
+                        .filter(table -> !name.equals("*")
+                                || table.schema().isEmpty()
+                                || TableNames.similar(table.schema(), schema)
+                                || new TypePattern(schema + "*").matchesText(table.name()))
+                        .findFirst()
+                        .map(table -> ", but the source has no table in a schema " + schema + ", and " + table
+                                + " would be exported. Correct the schema or leave it out. For a schema that may not"
+                                + " exist yet, use a wildcard: " + schema + "*." + name);
+    }
+
+    private Optional<String> idleLift(TypePattern pattern) {
+        Set<TableName> named = pattern.selectWithHeirs(tables);
+        if (named.isEmpty()) {
+            return pattern.glob()
+                    ? Optional.empty()
+                    : Optional.of(", but the source has no such table." + TableNames.suggestion(pattern.text(), tables)
+                            + " For a table that may not exist yet, use a wildcard: !" + pattern + "*");
+        }
+        Set<TableName> unlifted = new TypeSelection(List.of(), types.excluded(), List.of())
+                .choose(tables)
+                .chosen();
+        boolean forDefaults =
+                TypeSelection.DEFAULT_EXCLUSIONS.stream().anyMatch(byDefault -> pattern.matchesText(byDefault.text()));
+        return forDefaults || !unlifted.containsAll(named) || Collections.disjoint(named, choice.chosen())
+                ? Optional.empty()
+                : Optional.of(", but nothing excludes " + named.iterator().next()
+                        + ". The ! lifts an exclusion: remove it to leave the table out, or remove the entry.");
+    }
+
+    private static String unqualified(TypePattern pattern) {
+        return pattern.text().substring(pattern.text().lastIndexOf('.') + 1);
+    }
+}
