@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.model.FatalError;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
@@ -86,6 +87,10 @@ final class Cluster implements AutoCloseable {
             }
         } catch (RuntimeException e) {
             complain(e);
+        } catch (Error e) {
+            // The executor would swallow it.
+            FatalError.report(e);
+            throw e;
         }
     }
 

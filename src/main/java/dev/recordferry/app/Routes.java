@@ -1,5 +1,7 @@
 package dev.recordferry.app;
 
+import java.util.Optional;
+import dev.recordferry.model.Limits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -92,7 +94,7 @@ final class Routes implements AutoCloseable {
         }
         if (pipeline instanceof Pipeline parallel) {
             ExecutorService pool = Executors.newFixedThreadPool(
-                    parallel.settings().jobs(),
+                    Limits.workers(parallel.settings().jobs()),
                     BasicThreadFactory.builder()
                             .namingPattern(pipeline.id() + "-%d")
                             .daemon(true)
@@ -223,6 +225,8 @@ final class Routes implements AutoCloseable {
                 .accept(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
         main.start();
         CamelContext context = main.getCamelContext();
+        EscapedErrors.catchIn(context, (exchange, error) -> Optional.ofNullable(exchange.getProperty(ON_ERROR, OnError.class))
+                .ifPresent(onError -> onError.keep().accept(error)));
         context.setStreamCaching(false);
         context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
         databases.forEach((name, database) -> context.getRegistry()

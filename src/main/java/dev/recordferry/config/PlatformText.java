@@ -15,7 +15,7 @@ public final class PlatformText {
         return text.indexOf(REPLACEMENT) >= 0;
     }
 
-    /** @param what names the text without quoting it, since it may be a secret */
+    /** The message for such a text. {@code what} names it without quoting it, since it may be a secret. */
     public static String refusal(String what) {
         return what + " has characters that Java could not decode with this locale's charset, "
                 + System.getProperty("native.encoding") + ". " + USE_UTF8_LOCALE + ", and pass the text as UTF-8.";

@@ -1,5 +1,6 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
 import java.util.List;
@@ -85,6 +86,11 @@ final class Delivery {
             } catch (Undeliverable e) {
                 throw e;
             } catch (Exception e) {
+                // Camel wraps a route's Error, which must not be retried.
+                Error error = FatalError.in(e);
+                if (error != null) {
+                    throw error;
+                }
                 failed(e, attempt);
             }
         }

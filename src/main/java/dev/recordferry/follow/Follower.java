@@ -1,5 +1,6 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.model.FatalError;
 import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
 import dev.recordferry.model.FerryException;
@@ -251,9 +252,13 @@ public final class Follower implements AutoCloseable {
     }
 
     private FerryException explain(Throwable failure) {
+FatalError.report(failure);
         if (ExceptionUtils.indexOfType(failure, OutOfMemoryError.class) >= 0) {
             return new FerryException(
                     "Java ran out of heap, most likely on a very large document. Give it more with -Xmx.", failure);
+        } else if (FatalError.in(failure) != null) {
+            // An Error's message may quote a document.
+            return FerryException.explain(failure);
         } else if (failure instanceof MongoException e) {
             return Faults.explain(e, config);
         }
