@@ -1,8 +1,8 @@
 package dev.recordferry.app;
 
-import dev.recordferry.model.FatalError;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
 import java.sql.SQLException;

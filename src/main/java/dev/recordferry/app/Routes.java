@@ -1,7 +1,5 @@
 package dev.recordferry.app;
 
-import java.util.Optional;
-import dev.recordferry.model.Limits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -12,12 +10,14 @@ import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Limits;
 import dev.recordferry.model.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TimeZone;
 import java.util.concurrent.ExecutorService;
@@ -225,8 +225,10 @@ final class Routes implements AutoCloseable {
                 .accept(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
         main.start();
         CamelContext context = main.getCamelContext();
-        EscapedErrors.catchIn(context, (exchange, error) -> Optional.ofNullable(exchange.getProperty(ON_ERROR, OnError.class))
-                .ifPresent(onError -> onError.keep().accept(error)));
+        EscapedErrors.catchIn(
+                context,
+                (exchange, error) -> Optional.ofNullable(exchange.getProperty(ON_ERROR, OnError.class))
+                        .ifPresent(onError -> onError.keep().accept(error)));
         context.setStreamCaching(false);
         context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
         databases.forEach((name, database) -> context.getRegistry()

@@ -13,7 +13,7 @@ import org.apache.commons.lang3.StringUtils;
 /** Finds the entries of an exporter's {@code excludedTypes} that would publish a table they were meant to keep back. */
 public final class ExclusionCheck {
     private static final Pattern ORDINARY =
-            Pattern.compile("[\\p{L}\\p{N}_$.*?-&&[^\\p{InHangulJamo}\\u3164\\uffa0]]*");
+            Pattern.compile("[\\p{L}\\p{N}_$.*?\\-&&[^\\p{InHangulJamo}\\u3164\\uffa0]]*");
 
     private final TypeSelection types;
     private final List<Listing> tables;

@@ -1,8 +1,8 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.model.FatalError;
 import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
+import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
 import java.util.Objects;
@@ -252,7 +252,7 @@ public final class Follower implements AutoCloseable {
     }
 
     private FerryException explain(Throwable failure) {
-FatalError.report(failure);
+        FatalError.report(failure);
         if (ExceptionUtils.indexOfType(failure, OutOfMemoryError.class) >= 0) {
             return new FerryException(
                     "Java ran out of heap, most likely on a very large document. Give it more with -Xmx.", failure);
