@@ -36,6 +36,7 @@
           - to: {uri: "direct:stage-{{name}}"}
           # Refuses unless every row that was read is accounted for.
           - bean: {ref: "{{name}}", method: write}
+          # Steps after this one run only if it succeeded, and never in a dry run.
           - bean: {ref: "{{name}}", method: commitWithLedger}
 
 # Sets batches aside in the target, until all are there and can be written together.

@@ -35,6 +35,17 @@ public interface Target extends AutoCloseable {
      */
     default void takeOn() {}
 
+    /** Whether an import was cut short after its commit, so that the tables are not yet as the ledger says. */
+    default boolean awaitsRecovery() {
+        return false;
+    }
+
+    /**
+     * Completes or removes what an interrupted import has left. Opening a target does not, since it may be the wrong
+     * database, or the command one that changes nothing.
+     */
+    default void recover() {}
+
     Ledger ledger();
 
     Definitions definitions();

@@ -35,6 +35,9 @@ public final class ImportCheck {
                 return Outcome.done(
                         "The target and the bucket can be reached. There is no run yet to hold against the target.");
             }
+            if (target.awaitsRecovery()) {
+                return Outcome.bad("The tables cannot be checked yet. " + ImportRun.AWAITS_RECOVERY);
+            }
             ImportPlan plan = ImportPlan.make(mirror, target, entry, newest.get(), false, 0, scratch);
             Shaping shaping = new Shaping(mirror, plan, target.definitions(), true);
             target.requirePrivileges(

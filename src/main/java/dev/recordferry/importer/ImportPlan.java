@@ -119,7 +119,7 @@ record ImportPlan(
             } else {
                 // What the old settings left out, such as a column, is in no pending run.
                 need = new Backlog.Need(note.run(), note.loading());
-                need = note.loading() || note.rules() == null || note.rules().equals(rules) ? need : need.reload();
+                need = !note.loading() && mapping.changedSince(note.rules(), source) ? need.reload() : need;
             }
             tables.add(new TableImport(source, translation, existing.get(name), note, need, rules, afresh, scratch));
         }

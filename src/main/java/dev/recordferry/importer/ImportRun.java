@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.LockConflicts;
 import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.CrashPoint;
@@ -19,8 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One import, from the ledger's lock to the commit, or to the record of its failure. */
 public final class ImportRun implements AutoCloseable {
+    static final String AWAITS_RECOVERY =
+            "The last import was interrupted before it had finished changing the tables; `import` completes that.";
+
     private final Mirror mirror;
     private final ImportOptions options;
+    private final boolean partlyCommitted;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
     private final Instant began = Instant.now();
@@ -31,7 +36,9 @@ public final class ImportRun implements AutoCloseable {
     private @Nullable Outcome idle;
     private @Nullable Outcome outcome;
 
-    ImportRun(Mirror mirror, ImportOptions options) {
+    /** @param partlyCommitted whether an earlier attempt, which a deadlock ended, has committed rows */
+    ImportRun(Mirror mirror, ImportOptions options, boolean partlyCommitted) {
+        this.partlyCommitted = partlyCommitted;
         this.mirror = mirror;
         this.options = options;
     }
@@ -56,6 +63,13 @@ public final class ImportRun implements AutoCloseable {
             return;
         }
         Manifest newest = found.get();
+        if (options.dryRun() && locked.awaitsRecovery()) {
+            idle = Outcome.done("Dry run: the rows cannot be tried. " + AWAITS_RECOVERY + " Nothing was changed.");
+            return;
+        }
+        if (!options.dryRun() && entry.isPresent()) {
+            locked.recover();
+        }
         if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, mirror.settings())) {
             idle = Outcome.idle("Up to date at run " + newest.run() + ".");
             return;
@@ -92,9 +106,18 @@ public final class ImportRun implements AutoCloseable {
         }
         if (overtaken(locked)) {
             plan(locked);
-        } else {
-            work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
+            return;
         }
+        if (!options.dryRun() && entry.isEmpty()) {
+            // Someone may have deleted the ledger's row after a crash.
+            boolean changesTables = locked.awaitsRecovery();
+            locked.recover();
+            if (changesTables) {
+                plan(locked);
+                return;
+            }
+        }
+        work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
     }
 
     /** Whether a rival took the target on while this plan was made, which nothing prevents before {@link Target#takeOn}. */
@@ -150,6 +173,20 @@ public final class ImportRun implements AutoCloseable {
                 : Lag.of(mirror, entry).judge();
     }
 
+    boolean dryRun() {
+        return options.dryRun();
+    }
+
+    /** Whether the target ended it to resolve a deadlock, so that another attempt may succeed. */
+    boolean deadlocked() {
+        return outcome == null
+                && failure.get().filter(LockConflicts::causedByDeadlock).isPresent();
+    }
+
+    boolean committedSomeRows() {
+        return partlyCommitted || (work != null && work.committedSomeRows());
+    }
+
     /** How it ended, once the route has returned. */
     Outcome outcome() {
         Optional<FerryException> failed = failure.get().map(FerryException::explain);
@@ -182,7 +219,7 @@ public final class ImportRun implements AutoCloseable {
         if (target != null && target.wroteRows()) {
             return "Some documents may have been written; the next import replays the run.";
         }
-        return work != null && work.committedSomeRows()
+        return committedSomeRows()
                 ? "Some short transactions were committed; the next import replays the run."
                 : "No row was changed.";
     }

@@ -4,12 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Outcome;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** One named importer. Its public steps are those that {@code routes/import.yaml} calls. It makes one import at a time. */
 public final class Importer {
+    private static final int ATTEMPTS = 6;
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+
     private final Mirror mirror;
     private volatile @Nullable ImportRun current;
 
@@ -17,14 +23,25 @@ public final class Importer {
         this.mirror = mirror;
     }
 
-    /** Applies what is pending, by way of the route. */
+    /** Applies what is pending, by way of the route. Begins again if the target ends it to resolve a deadlock. */
     public Outcome importPending(ImportOptions options, Runnable route) {
-        try (ImportRun run = new ImportRun(mirror, options)) {
-            current = run;
-            route.run();
-            return run.outcome();
-        } finally {
-            current = null;
+        boolean partlyCommitted = false;
+        for (int attempt = 1; ; attempt++) {
+            try (ImportRun run = new ImportRun(mirror, options, partlyCommitted)) {
+                current = run;
+                route.run();
+                if (!run.deadlocked() || attempt == ATTEMPTS) {
+                    return run.outcome();
+                }
+                partlyCommitted = run.committedSomeRows();
+            } finally {
+                current = null;
+            }
+            mirror.report()
+                    .line(
+                            "A deadlock with another session on the target rolled the transaction back. Trying again (attempt "
+                                    + (attempt + 1) + " of " + ATTEMPTS + ").");
+            LockSupport.parkNanos(FIRST_PAUSE.toNanos() << (attempt - 1));
         }
     }
 
@@ -86,8 +103,10 @@ public final class Importer {
         run().work().ifPresent(Delivery::write);
     }
 
-    public void commitWithLedger() {
+    /** A dry run ends here, since the steps that follow take the rows for committed. */
+    public void commitWithLedger(Exchange exchange) {
         run().commit();
+        exchange.setRouteStop(run().dryRun());
     }
 
     private ImportRun run() {

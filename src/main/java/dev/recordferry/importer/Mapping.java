@@ -113,6 +113,17 @@ final class Mapping {
         return text.isEmpty() ? null : Digest.of(text);
     }
 
+    /**
+     * Whether the table's rows were written under other {@link #rules}. A first rule for all tables changes nothing for
+     * one that lacks the column.
+     */
+    boolean changedSince(@Nullable String applied, Table source) {
+        return applied == null
+                ? keep.containsKey(source.name())
+                        || !forColumns(columns, source).isEmpty()
+                : !applied.equals(rules(source));
+    }
+
     void missingTable(TableName table) {
         problems.add("The target has no table " + table + ". Create it, or set "
                 + settings.pipeline().key() + ".createTables=true, or add it to the importer's excludedTypes.");

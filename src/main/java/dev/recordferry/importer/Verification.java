@@ -50,6 +50,9 @@ public final class Verification {
                 .filter(had -> had.run() > 0)
                 .orElseThrow(() -> new FerryException(
                         "The target has had no run yet, so there is nothing to verify. Run `import` first."));
+        if (target.awaitsRecovery()) {
+            throw new FerryException("The target cannot be verified yet. " + ImportRun.AWAITS_RECOVERY);
+        }
         Position position = Position.of(entry);
         Manifest manifest = mirror.runs()
                 .manifest(entry.run())

@@ -1,7 +1,11 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.database.LockHolder;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.h2.api.ErrorCode;
@@ -37,13 +41,17 @@ final class H2Lock implements AutoCloseable {
         this.table = H2Scratch.prefix(importer) + "lock";
     }
 
-    static H2Lock take(H2Connections connections, String importer) {
+    static H2Lock take(H2Connections connections, String importer, Report report) {
         Sql sql = connections.target();
         try {
             sql.run("SET AUTOCOMMIT FALSE");
             H2Lock lock = new H2Lock(sql, connections.name(), importer);
-            while (!lock.tryTake()) {
+            for (boolean first = true; !lock.tryTake(); first = false) {
                 sql.rollback();
+                if (first) {
+                    report.line(LockHolder.waitingFor(
+                            LockHolder.sameImporter(importer), connections.name(), lock.holders()));
+                }
                 connections.pause();
             }
             return lock;
@@ -84,6 +92,25 @@ final class H2Lock implements AutoCloseable {
             }
             throw e;
         }
+    }
+
+    private List<LockHolder> holders() {
+        return sessions(
+                "SELECT SESSION_ID FROM INFORMATION_SCHEMA.LOCKS WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND TABLE_NAME = ?",
+                table);
+    }
+
+    /** For a {@link dev.recordferry.database.LockWatch}, which can use this connection since it is idle. */
+    Optional<List<LockHolder>> blockers(long session) {
+        return Optional.of(sessions("SELECT BLOCKER_ID FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = ?", session))
+                .filter(holders -> !holders.isEmpty());
+    }
+
+    /** H2 shows other sessions only to an admin. */
+    private List<LockHolder> sessions(String ids, Object parameter) {
+        return sql.list("""
+                SELECT SESSION_ID, NULLIF(USER_NAME, ''), CLIENT_ADDR, CAST(EXTRACT(EPOCH FROM SESSION_START) AS BIGINT)
+                FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID IN (%s)""".formatted(ids), LockHolder::read, parameter);
     }
 
     /** Fails if the lock's connection broke, since a rival may then have come in. */

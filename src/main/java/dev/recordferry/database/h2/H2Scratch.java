@@ -3,8 +3,10 @@ package dev.recordferry.database.h2;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 
 /**
@@ -16,12 +18,14 @@ final class H2Scratch {
 
     private final Sql aside;
     private final String prefix;
-    private int made;
+    private final List<String> tables = new ArrayList<>();
+
+    /** Begins anywhere, so that a dry run gets by without dropping the tables that a killed import left. */
+    private long number = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2);
 
     H2Scratch(Sql aside, String importer) {
         this.aside = aside;
         this.prefix = prefix(importer) + "scratch_";
-        dropAll();
     }
 
     /** How the names of an importer's lock and working tables begin. */
@@ -38,24 +42,31 @@ final class H2Scratch {
     String create(String columns, Collection<String> indexes) {
         String table = nextName();
         aside.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
+        tables.add(table);
         for (String index : indexes) {
             aside.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
         }
         return table;
     }
 
-    /** Also those that a killed import left. The rows' transaction must have ended. */
+    /** Drops those that it made. The rows' transaction must have ended. */
     void dropAll() {
-        List<String> tables = H2Meta.texts(aside, """
-                SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
-                WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOCATE(?, TABLE_NAME) = 1""", prefix);
         if (!tables.isEmpty()) {
-            aside.run("DROP TABLE " + Sql.quote(tables));
+            aside.run("DROP TABLE IF EXISTS " + String.join(", ", tables));
+            tables.clear();
         }
     }
 
+    /** Drops those that a killed import left. */
+    void dropLeftovers() {
+        H2Meta.texts(aside, """
+                SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
+                WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOCATE(?, TABLE_NAME) = 1""", prefix).forEach(table -> tables.add(Sql.quote(table)));
+        dropAll();
+    }
+
     private String nextName() {
-        made++;
-        return Sql.quote(prefix + made);
+        number++;
+        return Sql.quote(prefix + number);
     }
 }

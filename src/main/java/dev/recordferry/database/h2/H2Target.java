@@ -3,10 +3,12 @@ package dev.recordferry.database.h2;
 import dev.recordferry.database.Attempts;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.LockWatch;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
+import dev.recordferry.model.Report;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -23,29 +25,38 @@ final class H2Target implements Target {
     private final H2Definitions definitions;
     private final H2Writer writer;
     private final H2Sequences sequences;
+    private final LockWatch watch;
 
     static Target open(H2Connections connections, String importer) {
+        return open(connections, importer, line -> {});
+    }
+
+    static Target open(H2Connections connections, String importer, Report report) {
         Deque<Runnable> undo = new ArrayDeque<>();
         try {
-            H2Lock lock = H2Lock.take(connections, importer);
+            H2Lock lock = H2Lock.take(connections, importer, report);
             undo.push(lock::close);
             Sql aside = connections.target();
             undo.push(aside::close);
             Sql sql = connections.target();
             undo.push(sql::close);
-            return new H2Target(sql, aside, lock, importer);
+            long session = sql.number("SELECT SESSION_ID()");
+            LockWatch watch = new LockWatch(connections.name(), () -> lock.blockers(session), report);
+            undo.push(watch::close);
+            return new H2Target(sql, aside, lock, watch, importer);
         } catch (RuntimeException e) {
             undo.forEach(Runnable::run);
             throw e;
         }
     }
 
-    private H2Target(Sql sql, Sql aside, H2Lock lock, String importer) {
+    private H2Target(Sql sql, Sql aside, H2Lock lock, LockWatch watch, String importer) {
         sql.run("SET AUTOCOMMIT FALSE");
         H2Catalog catalog = new H2Catalog(sql);
         this.sql = sql;
         this.aside = aside;
         this.lock = lock;
+        this.watch = watch;
         this.scratch = new H2Scratch(aside, importer);
         this.ledger = new H2Ledger(sql, aside, importer);
         this.definitions = new H2Definitions(
@@ -55,6 +66,11 @@ final class H2Target implements Target {
                 new Attempts(sql, importer, new H2AttemptStore(aside)));
         this.writer = new H2Writer(sql, catalog, scratch);
         this.sequences = new H2Sequences(sql, catalog);
+    }
+
+    @Override
+    public void recover() {
+        scratch.dropLeftovers();
     }
 
     @Override
@@ -104,6 +120,7 @@ final class H2Target implements Target {
 
     @Override
     public void close() {
+        watch.close();
         try (lock;
                 aside;
                 sql) {

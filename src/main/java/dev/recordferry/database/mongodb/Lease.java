@@ -10,9 +10,15 @@ import com.mongodb.client.model.FindOneAndUpdateOptions;
 import com.mongodb.client.model.ReturnDocument;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
+import dev.recordferry.database.LockHolder;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.Words;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -21,6 +27,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.lang3.SystemProperties;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -51,7 +58,13 @@ final class Lease implements AutoCloseable {
     private final String importer;
     private final Duration term;
     private final MongoCollection<RawBsonDocument> ledger;
-    private final String holder = UUID.randomUUID().toString();
+    private final Report report;
+
+    /** Unique, and tells a rival whom it waits for. */
+    private final String holder =
+            "process " + ProcessHandle.current().pid() + " (user " + SystemProperties.getUserName() + ", host "
+                    + hostName() + ", since " + Words.time(Instant.now()) + ", lease " + UUID.randomUUID() + ")";
+
     private final ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor(work -> {
         Thread thread = new Thread(work, "lease");
         thread.setDaemon(true);
@@ -60,11 +73,20 @@ final class Lease implements AutoCloseable {
     private volatile @Nullable BsonDateTime until;
     private volatile boolean unanswered;
 
-    Lease(Link link, String importer, Duration term) {
+    Lease(Link link, String importer, Duration term, Report report) {
+        this.report = report;
         this.link = link;
         this.importer = importer;
         this.term = term;
         this.ledger = link.collection(MongoLedger.COLLECTION);
+    }
+
+    private static String hostName() {
+        try {
+            return InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException e) {
+            return "unknown";
+        }
     }
 
     /** Waits for the lease, and keeps it up from then on. Returns false if it was held already. */
@@ -85,6 +107,7 @@ final class Lease implements AutoCloseable {
                 .append("holder", holder)
                 .append("abandoned", BsonDocument.parse("{$gt: ['$holder', null]}"));
         RawBsonDocument taken = null;
+        boolean reported = false;
         while (taken == null) {
             taken = ledger.findOneAndUpdate(free, List.of(new Document("$set", taking)), END);
             if (taken == null
@@ -94,15 +117,28 @@ final class Lease implements AutoCloseable {
                                             new UpdateOptions().upsert(true))
                                     .getUpsertedId()
                             == null) {
+                if (!reported) {
+                    reportWait();
+                    reported = true;
+                }
                 LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
             }
         }
         if (taken.getBoolean("abandoned").getValue()) {
-            while (writesUnderWay()) {
+            for (boolean first = true; writesUnderWay(); first = false) {
+                if (first) {
+                    report.line(LockHolder.waitingFor(
+                            "the last writes of an interrupted import", link.describe(), List.of()));
+                }
                 LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
             }
         }
         until = taken.getDateTime("until");
+    }
+
+    private void reportWait() {
+        List<String> holders = ledger.distinct("holder", own(), String.class).into(new ArrayList<>());
+        report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), link.describe(), holders));
     }
 
     /** A user sees its own operations without any privilege. */

@@ -9,6 +9,7 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
@@ -32,9 +33,13 @@ final class MongoTarget implements Target {
     private final MongoDefinitions definitions;
 
     MongoTarget(Link link, String importer, TempSpace space) {
+        this(link, importer, space, line -> {});
+    }
+
+    MongoTarget(Link link, String importer, TempSpace space, Report report) {
         link.hello();
         this.link = link;
-        this.lease = new Lease(link, importer, Lease.TERM);
+        this.lease = new Lease(link, importer, Lease.TERM, report);
         this.ledger = new MongoLedger(link, importer, lease);
         this.writer = new MongoWriter(link, lease, space);
         this.definitions = new MongoDefinitions(link, lease);

@@ -3,6 +3,9 @@ package dev.recordferry.database.mysql;
 import dev.recordferry.database.Attempts;
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.LockConflicts;
+import dev.recordferry.database.LockHolder;
+import dev.recordferry.database.LockWatch;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlLedger;
@@ -10,6 +13,7 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,8 +28,9 @@ final class MySqlTarget implements Target {
     private final Workbench bench;
     private final MySqlWriter writer;
     private final MySqlDefinitions definitions;
+    private final LockWatch watch;
 
-    private MySqlTarget(Connections connections, Sql sql, String importer) {
+    private MySqlTarget(Connections connections, Sql sql, String importer, Report report) {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(connections, sql));
@@ -37,28 +42,24 @@ final class MySqlTarget implements Target {
         this.writer = new MySqlWriter(connections, bench, hidden);
         this.definitions = new MySqlDefinitions(
                 bench, hidden, unfinished, new Attempts(sql, importer, new AttemptStore(connections, sql)));
+        long session = sql.number("SELECT CONNECTION_ID()");
+        this.watch = new LockWatch(connections.describe(), () -> Locks.blockers(connections, session), report);
     }
 
     static MySqlTarget open(Connections connections, String importer) {
+        return open(connections, importer, line -> {});
+    }
+
+    static MySqlTarget open(Connections connections, String importer, Report report) {
         Sql sql = connect(connections, importer);
         try {
-            // The names of locks are the whole server's, and at most 64 characters long.
             String lock = "recordferry_" + digest(sql.texts("SELECT DATABASE()").get(0) + "/" + importer);
-            String held = "0";
-            while ("0".equals(held)) {
-                held = sql.texts("SELECT GET_LOCK(?, 600)", lock).get(0);
-            }
-            if (!"1".equals(held)) {
-                throw new FerryException("The wait for another import into " + connections.describe()
-                        + " was cancelled. Run the command again.");
-            }
+            Locks.take(sql, lock, LockHolder.sameImporter(importer), connections.describe(), report);
             sql.with(connection -> {
                 connection.setAutoCommit(false);
                 return connection;
             });
-            MySqlTarget target = new MySqlTarget(connections, sql, importer);
-            target.unfinished.resume();
-            return target;
+            return new MySqlTarget(connections, sql, importer, report);
         } catch (FerryException e) {
             sql.close();
             throw e;
@@ -84,7 +85,7 @@ final class MySqlTarget implements Target {
     }
 
     private static Sql connect(Connections connections, String importer) {
-        Sql sql = connections.open(connections::failed, Loader.DRIVER_OPTIONS);
+        Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed), Loader.DRIVER_OPTIONS);
         try {
             sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             // By default GROUP BY takes texts for equal whose first 1,024 bytes are.
@@ -105,6 +106,19 @@ final class MySqlTarget implements Target {
     @Override
     public void configure(boolean fireTriggers, boolean dryRun) {
         bench.guards().configure(fireTriggers, dryRun);
+    }
+
+    @Override
+    public boolean awaitsRecovery() {
+        return unfinished.anyLeft();
+    }
+
+    @Override
+    public void recover() {
+        if (unfinished.anyLeft()) {
+            unfinished.run();
+            bench.tables().forget();
+        }
     }
 
     @Override
@@ -155,6 +169,7 @@ final class MySqlTarget implements Target {
     /** Hidden tables are dropped while the lock is still held, or else by the next import that creates tables. */
     @Override
     public void close() {
+        watch.close();
         try {
             sql.rollback();
             if (!hidden.names().isEmpty()) {

@@ -9,7 +9,7 @@ import java.util.Set;
 
 /**
  * DDL that has to follow the rows, and would commit them early. It is written down in their transaction and run after
- * the commit, or else by whoever opens the target next.
+ * the commit, or else by the next import.
  */
 final class Unfinished {
     private static final String TABLE = "recordferry_unfinished";
@@ -58,14 +58,14 @@ final class Unfinished {
         return true;
     }
 
-    /** Does what an import that died after its commit has left. */
-    void resume() {
-        if (LedgerTables.exists(sql, TABLE)) {
-            run();
-        }
+    /** Whether an import that died after its commit has left any. */
+    boolean anyLeft() {
+        return LedgerTables.exists(sql, TABLE)
+                && sql.exists("SELECT 1 FROM " + TABLE + " WHERE importer = ?", importer);
     }
 
-    private void run() {
+    /** Runs the statements that are written down. */
+    void run() {
         List<Step> steps = sql.list(
                 "SELECT step, statement, running FROM " + TABLE + " WHERE importer = ? ORDER BY step",
                 row -> new Step(row.getInt(1), row.getString(2), row.getBoolean(3)),

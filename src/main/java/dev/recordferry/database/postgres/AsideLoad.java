@@ -3,6 +3,7 @@ package dev.recordferry.database.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.Sql;
+import dev.recordferry.model.Digest;
 import dev.recordferry.model.Parallel;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
@@ -49,6 +50,10 @@ final class AsideLoad {
     private final Connections connections;
     private final Sql sql;
     private final String prefix;
+
+    /** The first release's, which other importers may share. {@link AdvisoryLock} keeps all its users out. */
+    private final String legacyPrefix;
+
     private final Map<TableName, Aside> tables = new LinkedHashMap<>();
     private final List<Lane> lanes = new ArrayList<>();
     private final Set<TableName> shown = new HashSet<>();
@@ -59,12 +64,16 @@ final class AsideLoad {
     AsideLoad(Connections connections, Sql sql, String importer) {
         this.connections = connections;
         this.sql = sql;
-        this.prefix = "recordferry_load_" + HexFormat.of().toHexDigits(importer.hashCode()) + "_";
+        this.prefix = "recordferry_load_" + Digest.of(importer).substring(24) + "_";
+        this.legacyPrefix = "recordferry_load_" + HexFormat.of().toHexDigits(importer.hashCode()) + "_";
     }
 
     /** Drops what a killed import left. */
     void dropLeftovers(Sql on) {
-        on.texts("SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND starts_with(relname, ?)", prefix)
+        on.texts(
+                        "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND (starts_with(relname, ?) OR starts_with(relname, ?))",
+                        prefix,
+                        legacyPrefix)
                 .forEach(table -> on.run("DROP TABLE " + table));
     }
 

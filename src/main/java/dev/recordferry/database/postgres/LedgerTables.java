@@ -18,7 +18,7 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
     @Override
     public String create() {
         // Importers of other names may be about to create them too.
-        sql.run("SELECT pg_advisory_xact_lock(" + PostgresTarget.LOCK_CLASS + ", 0)");
+        sql.run("SELECT pg_advisory_xact_lock(" + AdvisoryLock.LOCK_CLASS + ", 0)");
         String schema = find().or(this::home)
                 .orElseThrow(() -> new FerryException(
                         "The importer's user may create its ledger in no schema of the target. Have an administrator run:\n  "

@@ -2,20 +2,24 @@ package dev.recordferry.database.postgres;
 
 import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.LockConflicts;
+import dev.recordferry.database.LockHolder;
+import dev.recordferry.database.LockWatch;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.Writer;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
-/** A PostgreSQL database that one importer holds, by an advisory lock that lasts as long as its connection. */
+/** A PostgreSQL database that one importer holds, by an {@link AdvisoryLock}. */
 final class PostgresTarget implements Target {
-    /** The first half of RecordFerry's advisory locks: "Frry" in ASCII. */
-    static final int LOCK_CLASS = 0x46727279;
+    static final int LOCK_CLASS = AdvisoryLock.LOCK_CLASS;
 
     private final Connections connections;
     private final Sql sql;
@@ -23,31 +27,50 @@ final class PostgresTarget implements Target {
     private final NewTables newTables;
     private final PostgresWriter writer;
     private final PostgresDefinitions definitions;
+    private final LockWatch watch;
 
-    private PostgresTarget(Connections connections, Sql sql, String importer) {
+    private PostgresTarget(Connections connections, Sql sql, String importer, Report report) {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(sql));
         this.newTables = new NewTables(new AsideLoad(connections, sql, importer));
         this.writer = new PostgresWriter(sql, newTables);
         this.definitions = new PostgresDefinitions(connections, sql, newTables);
+        long pid = sql.number("SELECT pg_backend_pid()");
+        sql.with(connection -> {
+            connection.setAutoCommit(false);
+            return connection;
+        });
+        this.watch = new LockWatch(connections.describe(), () -> blockers(connections, pid), report);
     }
 
     static PostgresTarget open(Connections connections, String importer) {
-        Sql sql = connections.open(connections::failed);
+        return open(connections, importer, line -> {});
+    }
+
+    static PostgresTarget open(Connections connections, String importer, Report report) {
+        Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed));
         try {
-            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; " + """
-                    SELECT pg_advisory_lock(%d, %d);
+            sql.run(Connections.NOTICE_A_DEAD_CLIENT);
+            AdvisoryLock.ofImporter(importer).take(sql, connections.describe(), report);
+            sql.run("""
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
-                    SET temp_buffers = '64MB'; SET work_mem = '16MB'""".formatted(LOCK_CLASS, importer.hashCode() | 1));
-            sql.with(connection -> {
-                connection.setAutoCommit(false);
-                return connection;
-            });
-            return new PostgresTarget(connections, sql, importer);
+                    SET temp_buffers = '64MB'; SET work_mem = '16MB'""");
+            return new PostgresTarget(connections, sql, importer, report);
         } catch (FerryException e) {
             sql.close();
             throw e;
+        }
+    }
+
+    private static Optional<List<LockHolder>> blockers(Connections connections, long pid) {
+        try (Sql other = connections.open(connections::failed)) {
+            return Optional.of(other.list(
+                            "SELECT " + AdvisoryLock.HOLDER
+                                    + " FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(?::int)) ORDER BY pid",
+                            LockHolder::read,
+                            pid))
+                    .filter(holders -> !holders.isEmpty());
         }
     }
 
@@ -108,6 +131,7 @@ final class PostgresTarget implements Target {
     /** Tables that were loaded aside are dropped while the lock is still held, or else by the next import. */
     @Override
     public void close() {
+        watch.close();
         newTables.aside().close();
         try (sql) {
             if (newTables.aside().begun()) {

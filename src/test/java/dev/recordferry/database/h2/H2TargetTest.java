@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -89,7 +90,14 @@ class H2TargetTest extends WithFerry {
         });
         try (TestDatabase reopened = new TestDatabase(folder.resolve("killed"))) {
             assertThat(reopened.rows("TABLE t")).isEmpty();
-            reopened.database().target("primary").close();
+            List<String> left = List.copyOf(reopened.tableNames());
+            try (Target open = reopened.database().target("primary")) {
+                open.rollback();
+            }
+            assertThat(reopened.tableNames()).hasSizeGreaterThan(1).containsExactlyElementsOf(left);
+            try (Target open = reopened.database().target("primary")) {
+                open.recover();
+            }
             assertThat(reopened.tableNames()).containsExactly("T");
             assertThatThrownBy(() -> reopened.sql.run("INSERT INTO t VALUES (1, 9)"))
                     .hasMessageContaining("Referential");

@@ -203,8 +203,8 @@ class MongoTargetTest extends MongoSyncTest {
     void anImporterThatStallsWritesNothingPastItsSuccessor() {
         to.insert("c", "{_id: 1}");
         try (Link link = Link.target(settings(to));
-                Lease stalled = new Lease(link, "primary", Duration.ofMillis(200));
-                Lease next = new Lease(link, "primary", Lease.TERM)) {
+                Lease stalled = new Lease(link, "primary", Duration.ofMillis(200), line -> {});
+                Lease next = new Lease(link, "primary", Lease.TERM, line -> {})) {
             Writes writes = new Writes(link, stalled, new TableName("", "c"), false, () -> {});
             List<RawBsonDocument> late = List.of(RawBsonDocument.parse("{_id: 2}"), RawBsonDocument.parse("{_id: 3}"));
             stalled.take();
@@ -223,8 +223,8 @@ class MongoTargetTest extends MongoSyncTest {
     @Test
     void aSuccessorWaitsForAWriteThatHadBegun() {
         try (Link link = Link.target(settings(to));
-                Lease stalled = new Lease(link, "primary", Duration.ofSeconds(1));
-                Lease next = new Lease(link, "primary", Lease.TERM)) {
+                Lease stalled = new Lease(link, "primary", Duration.ofSeconds(1), line -> {});
+                Lease next = new Lease(link, "primary", Lease.TERM, line -> {})) {
             to.insert("c", "{_id: 1}");
             stalled.take();
             int entered = to.server
