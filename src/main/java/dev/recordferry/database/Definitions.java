@@ -42,6 +42,11 @@ public interface Definitions {
         return false;
     }
 
+    /** Whether a table that the importer created from this definition must be followed though the source's is unchanged. */
+    default boolean needsRepair(Table applied) {
+        return false;
+    }
+
     /** Every table of the target but partitions, as it stands in this transaction. */
     List<Table> tables();
 
