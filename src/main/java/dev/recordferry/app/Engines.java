@@ -1,5 +1,11 @@
 package dev.recordferry.app;
 
+import dev.recordferry.storage.Storages;
+import dev.recordferry.storage.Storage;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.ImporterSettings;
+import java.util.List;
 import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Settings;
@@ -29,6 +35,22 @@ public final class Engines {
         try (Plugins ignored = new Plugins(settings.folder());
                 HistoryEngine engine = open(database).history()) {
             return job.apply(engine);
+        }
+    }
+
+    /** The databases of the exporters in these settings that write where this importer reads. It connects to none. */
+    static List<Database> sourcesOf(ImporterSettings importer, Settings settings) {
+        return settings.exporters().values().stream()
+                .map(ExporterSettings::pipeline)
+                .filter(exporter -> exporter.pathPrefix().equals(importer.pipeline().pathPrefix())
+                        && location(exporter).equals(location(importer.pipeline())))
+                .map(exporter -> open(exporter.database()))
+                .toList();
+    }
+
+    private static String location(PipelineSettings pipeline) {
+        try (Storage storage = Storages.open(pipeline.storage(), pipeline.pathPrefix())) {
+            return storage.locate("");
         }
     }
 

@@ -29,6 +29,7 @@ final class ImporterSection {
         Boolean createTables = section.optional("createTables", Values::flag).orElse(null);
         Duration maxLag = section.optional("maxLag", Times::span).orElse(null);
         boolean fireTriggers = section.optional("fireTriggers", Values::flag).orElse(false);
+        boolean restoredFromSource = section.optional("restoredFromSource", Values::flag).orElse(false);
         return pipeline.map(found -> new ImporterSettings(
                 found,
                 batchSize,
@@ -39,7 +40,8 @@ final class ImporterSection {
                 sequenceGap,
                 createTables,
                 maxLag,
-                fireTriggers));
+                fireTriggers,
+                restoredFromSource));
     }
 
     private static Map<String, PerTable<String>> missingParents(Section section) {

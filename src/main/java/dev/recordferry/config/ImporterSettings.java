@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceWins whether rows of the target's own that block a run are removed
  * @param createTables null to create them if the target began empty
  * @param fireTriggers whether the target's triggers may fire, where the engine cannot switch them off
+ * @param restoredFromSource whether the target is a physical copy of the source, and so may have its identity
  */
 public record ImporterSettings(
         PipelineSettings pipeline,
@@ -24,7 +25,8 @@ public record ImporterSettings(
         long sequenceGap,
         @Nullable Boolean createTables,
         @Nullable Duration maxLag,
-        boolean fireTriggers) {
+        boolean fireTriggers,
+        boolean restoredFromSource) {
     public static final String LEFT_OUT = "-";
     public static final String NULL = "null";
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.database;
 
+import java.util.Optional;
+import dev.recordferry.model.Origin;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.TableName;
@@ -29,6 +31,9 @@ public interface Database {
      * it is closed, across commits too.
      */
     Target target(String importer);
+
+    /** As a snapshot would give it, without locking or writing anything. Nothing for an H2 file that does not exist yet. */
+    Optional<Origin> origin();
 
     /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
     Ledger.Standing standing(String importer);

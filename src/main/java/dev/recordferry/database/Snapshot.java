@@ -1,5 +1,8 @@
 package dev.recordferry.database;
 
+import java.util.Optional;
+import java.time.Instant;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
@@ -11,6 +14,19 @@ import org.jspecify.annotations.Nullable;
 public interface Snapshot extends AutoCloseable {
     /** Tells this database from every other, and stays the same when it is reached by another address. */
     String identity();
+
+    /** The server that is read, and how far its data had come at this instant. */
+    Origin origin();
+
+    /**
+     * The latest time up to which it is known to hold every commit: on a replica, how far that has replayed. Nothing if
+     * the replica cannot tell.
+     *
+     * @param begun a time just before it was opened
+     */
+    default Optional<Instant> asOf(Instant begun) {
+        return Optional.of(begun);
+    }
 
     /** The chosen tables in the order of their names, and what their definitions need. */
     Catalog catalog();

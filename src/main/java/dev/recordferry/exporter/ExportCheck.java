@@ -35,8 +35,7 @@ public final class ExportCheck {
         RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
         Selection.Chooser chooser = new Selection.Chooser(source.settings());
         try (Snapshot snapshot = source.database().snapshot(chooser)) {
-            plan.requireSameSource(
-                    snapshot.identity(), source.settings().pipeline().database());
+            SourceState.of(snapshot, plan, source);
             Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Masks masks = selection.masks();
             Function<TableName, String> capture = log.check(plan, snapshot, selection);

@@ -44,6 +44,7 @@ public final class ExportRun implements AutoCloseable {
     private final List<SliceExport> slices = new ArrayList<>();
     private Report.Progress progress = rows -> {};
     private @Nullable Snapshot snapshot;
+    private @Nullable SourceState sourceState;
     private @Nullable Selection selection;
     private @Nullable Manifest newest;
     private @Nullable Outcome outcome;
@@ -61,7 +62,7 @@ public final class ExportRun implements AutoCloseable {
         Selection.Chooser chooser = new Selection.Chooser(source.settings());
         log.prepare(plan, chooser);
         snapshot = source.database().snapshot(chooser);
-        plan.requireSameSource(snapshot.identity(), source.settings().pipeline().database());
+        sourceState = SourceState.of(snapshot, plan, source);
         selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
         selection.requireSoundMasks(source.database());
         plan = plan.under(selection.masks());
@@ -133,12 +134,12 @@ public final class ExportRun implements AutoCloseable {
             return;
         }
         if (!options.dryRun()) {
-            confirm(publishManifest(taken.identity(), chosen.catalog()));
+            confirm(publishManifest(chosen.catalog()));
         }
         outcome = new ExportReport(source.report(), plan, tables, chosen).print(options.dryRun());
     }
 
-    private Manifest publishManifest(String identity, Catalog catalog) {
+    private Manifest publishManifest(Catalog catalog) {
         StateWriter writer = new StateWriter(source.runs().storage(), state, scratch, plan.run(), plan.attempt());
         List<TableRun> parts = tables.stream()
                 .map(table -> table.store(writer, log.mark(table.table().name())))
@@ -146,7 +147,7 @@ public final class ExportRun implements AutoCloseable {
         writer.flush();
         CrashPoint.AFTER_STATE.pass();
         Manifest manifest =
-                plan.manifest(identity, catalog, parts, source.settings().retention(), log.position());
+                plan.manifest(requireNonNull(sourceState), catalog, parts, source.settings().retention(), log.position());
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
         log.keep();
@@ -165,10 +166,11 @@ public final class ExportRun implements AutoCloseable {
                             Manifest.FORMAT,
                             manifest.stream(),
                             manifest.run(),
-                            plan.time(),
+                            requireNonNull(sourceState).asOf(),
                             Optional.ofNullable(log.position())
                                     .map(Manifest.Log::at)
-                                    .orElse(null)));
+                                    .orElse(null),
+sourceState.origin()));
             CrashPoint.AFTER_HEARTBEAT.pass();
             newest = manifest;
         }

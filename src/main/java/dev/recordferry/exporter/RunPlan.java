@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.model.Catalog;
-import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.stream.Damaged;
@@ -147,14 +145,6 @@ record RunPlan(
         }
     }
 
-    void requireSameSource(String identity, DatabaseSettings database) {
-        if (previous != null && !previous.source().equals(identity)) {
-            throw new FerryException(
-                    "The database " + database.describe() + " is not the one that run " + previous.run()
-                            + " was taken from. Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
-        }
-    }
-
     /** The tables of the previous run that this one lacks. */
     List<TableName> vanished(Catalog catalog) {
         Set<TableName> present = catalog.tables().stream().map(Table::name).collect(toSet());
@@ -167,7 +157,7 @@ record RunPlan(
     }
 
     Manifest manifest(
-            String identity, Catalog catalog, List<TableRun> tables, Duration retention, Manifest.@Nullable Log log) {
+            SourceState source, Catalog catalog, List<TableRun> tables, Duration retention, Manifest.@Nullable Log log) {
         Set<TableName> departed = new TreeSet<>(vanished(catalog));
         if (previous != null) {
             departed.addAll(previous.departed());
@@ -182,11 +172,13 @@ record RunPlan(
                 run,
                 attempt,
                 follows,
-                time,
+                source.asOf(),
+                source.asOf().equals(time) ? null : time,
                 full,
                 newestFull,
                 since,
-                identity,
+                source.identity(),
+                source.origin(),
                 seed,
                 retention.toMillis() / 3_600_000.0,
                 catalog,

@@ -42,7 +42,7 @@ record Lag(
         return Outcome.bad(age().map(age ->
                         "The data is " + Words.duration(age) + " old, and maxLag is " + Words.duration(limit) + ". "
                                 + (caughtUp
-                                        ? "The exporter has not been heard from since: check that it runs."
+                                        ? "The exporter has not been heard from since: check that it runs, and that any replica that it reads is replaying."
                                         : "Runs are waiting to be imported."))
                 .orElse("The target has no data yet, and maxLag is set. Check that the exporter runs."));
     }

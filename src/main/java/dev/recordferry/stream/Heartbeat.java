@@ -1,5 +1,6 @@
 package dev.recordferry.stream;
 
+import dev.recordferry.model.Origin;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -7,10 +8,12 @@ import org.jspecify.annotations.Nullable;
  * Says that at this time the source still was as this run describes it.
  *
  * @param logAt how far its log was read by then, with {@code capture=log}
+ * @param origin the server that was read last, which may have been restarted or replaced by a replica since the run
  */
 public record Heartbeat(
         int format,
         String stream,
         long run,
         Instant time,
-        @Nullable String logAt) {}
+        @Nullable String logAt,
+        @Nullable Origin origin) {}

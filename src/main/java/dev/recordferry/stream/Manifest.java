@@ -3,6 +3,7 @@ package dev.recordferry.stream;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.TableName;
 import java.time.Instant;
@@ -18,11 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param firstRun the number of that stream's first run
  * @param attempt the id of the attempt that won this run's number, which the names of its files hold
  * @param previous the attempt of the run before
- * @param time when its snapshot was taken, or a moment earlier
+ * @param time when its snapshot was taken, or a moment earlier; on a replica, how far that had replayed
+ * @param exported when the export began; null if that is its {@code time}
  * @param full whether it carries every row
  * @param newestFull the newest full run of the stream, this one included
  * @param since the {@code earliestDate} that it left older rows out for
  * @param source the identity of the database
+ * @param origin the server that was read; null in the runs of the first release
  * @param seed the seed of the stream's row digests
  * @param tables one for each table of the catalog
  * @param departed tables that earlier runs of the stream had and this one has not
@@ -37,10 +40,12 @@ public record Manifest(
         String attempt,
         @Nullable String previous,
         Instant time,
+        @Nullable Instant exported,
         boolean full,
         @Nullable FullRun newestFull,
         @Nullable Instant since,
         String source,
+        @Nullable Origin origin,
         int seed,
         double retentionHours,
         Catalog catalog,
@@ -51,7 +56,7 @@ public record Manifest(
 
     public static final int FORMAT = 1;
 
-    /** Points at a full run. */
+    /** Points at a full run, with its {@link Manifest#exportTime}. */
     public record FullRun(long run, Instant time) {}
 
     /**
@@ -65,9 +70,14 @@ public record Manifest(
         return tables.stream().collect(toMap(TableRun::table, table -> table));
     }
 
+    /** What retention goes by, so that the runs of a lagging replica are kept as long as any. */
+    public Instant exportTime() {
+        return exported == null ? time : exported;
+    }
+
     /** When retention may remove it, unless it is the newest full run or follows that. */
     public Instant expires() {
-        return time.plusMillis((long) (retentionHours * 3_600_000));
+        return exportTime().plusMillis((long) (retentionHours * 3_600_000));
     }
 
     /** The names of the state files that it points to. */

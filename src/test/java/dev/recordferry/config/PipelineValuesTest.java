@@ -88,7 +88,7 @@ class PipelineValuesTest {
                         0,
                         false,
                         Duration.ofHours(26),
-                        false));
+                        false, false));
     }
 
     @Test

@@ -70,6 +70,7 @@ class SettingsFileTest {
                         1_000_000_000,
                         null,
                         null,
+                        false,
                         false));
     }
 

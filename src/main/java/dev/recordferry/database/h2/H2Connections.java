@@ -28,6 +28,12 @@ final class H2Connections {
 
     private static final Duration PAUSE = Duration.ofMillis(200);
 
+    /** Only a connection that writes may change the database's settings or repair it, as {@link H2Crashes} does. */
+    private enum Access {
+        READ,
+        WRITE
+    }
+
     private final DatabaseSettings settings;
 
     H2Connections(DatabaseSettings settings) {
@@ -40,21 +46,31 @@ final class H2Connections {
 
     /** Connects to a source, which must exist. */
     Sql source(Function<SQLException, FerryException> explain) {
-        return open(existingUrl(), FILE_WAIT, explain).orElseThrow(this::absent);
+        return open(existingUrl(), Access.READ, FILE_WAIT, explain).orElseThrow(this::absent);
+    }
+
+    /** Connects for row history, to a database that must exist. */
+    Sql history() {
+        return open(existingUrl(), Access.WRITE, FILE_WAIT, this::failed).orElseThrow(this::absent);
+    }
+
+    /** Connects in order to read, if the database exists. */
+    Optional<Sql> ifExists() {
+        return open(existingUrl(), Access.READ, FILE_WAIT, this::failed);
     }
 
     /** Connects to a target, which H2 creates if it is a file. */
     Sql target() {
-        return open(settings.url().value(), FILE_WAIT, this::failed).orElseThrow(this::absent);
+        return open(settings.url().value(), Access.WRITE, FILE_WAIT, this::failed).orElseThrow(this::absent);
     }
 
     /** Connects without waiting, if the database exists. */
     Optional<Sql> existing() {
-        return open(existingUrl(), Duration.ZERO, this::failed);
+        return open(existingUrl(), Access.READ, Duration.ZERO, this::failed);
     }
 
     DataSource dataSource() {
-        return new DriverSource(properties -> connect(existingUrl(), properties));
+        return new DriverSource(properties -> connect(existingUrl(), Access.WRITE, properties));
     }
 
     /** What H2 said, without the statement and the code that it appends. */
@@ -81,11 +97,11 @@ final class H2Connections {
         return settings.url().value().replaceAll("(?i);IFEXISTS=[^;]*|;$", "") + ";IFEXISTS=TRUE";
     }
 
-    private Optional<Sql> open(String url, Duration wait, Function<SQLException, FerryException> explain) {
+    private Optional<Sql> open(String url, Access access, Duration wait, Function<SQLException, FerryException> explain) {
         long deadline = System.nanoTime() + wait.toNanos();
         while (true) {
             try {
-                return Optional.of(session(new Sql(connect(url, Map.of()), explain)));
+                return Optional.of(session(new Sql(connect(url, access, Map.of()), explain)));
             } catch (SQLException e) {
                 switch (e.getErrorCode()) {
                     case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 -> {
@@ -106,7 +122,7 @@ final class H2Connections {
         }
     }
 
-    private Connection connect(String url, Map<String, String> properties) throws SQLException {
+    private Connection connect(String url, Access access, Map<String, String> properties) throws SQLException {
         Properties login = new Properties();
         if (settings.user() != null) {
             login.setProperty("user", settings.user());
@@ -116,9 +132,9 @@ final class H2Connections {
         }
         login.putAll(properties);
         Connection connection = requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database");
-        if (H2Crashes.guard(connection)) {
+        if (access == Access.WRITE && H2Crashes.guard(connection)) {
             connection.close();
-            return connect(url, properties);
+            return connect(url, access, properties);
         }
         return connection;
     }

@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.HistoryEngine;
@@ -36,6 +37,15 @@ public final class H2Database implements Database {
     }
 
     @Override
+    public Optional<Origin> origin() {
+        return connections.ifExists().map(connected -> {
+            try (Sql sql = connected) {
+                return H2Identity.origin(sql);
+            }
+        });
+    }
+
+    @Override
     public Ledger.Standing standing(String importer) {
         Optional<Sql> existing = connections.existing();
         if (existing.isEmpty()) {
@@ -48,7 +58,7 @@ public final class H2Database implements Database {
 
     @Override
     public HistoryEngine history() {
-        return new H2History(connections.source(connections::failed));
+        return new H2History(connections.history());
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.model.Origin;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -48,6 +49,7 @@ final class H2Snapshot implements Snapshot {
     private final Sql sql;
     private final H2Catalog definitions;
     private final String identity;
+    private final Origin origin;
     private final Catalog catalog;
     private final Map<TableName, Long> counts = new HashMap<>();
 
@@ -65,10 +67,8 @@ final class H2Snapshot implements Snapshot {
         this.database = database;
         this.sql = sql;
         this.definitions = new H2Catalog(sql);
-        // H2 stores no number that is particular to a database, so its file's path on its own host must do.
-        this.identity = "h2:"
-                + sql.texts("SELECT COALESCE(DATABASE_PATH(), CONCAT('mem:', DATABASE()))")
-                        .get(0);
+        this.identity = H2Identity.of(sql);
+        this.origin = H2Identity.origin(sql);
         List<TableName> chosen = chosen(choose);
         requireReadable(chosen);
         Catalog before = definitions.of(chosen);
@@ -82,6 +82,11 @@ final class H2Snapshot implements Snapshot {
     @Override
     public String identity() {
         return identity;
+    }
+
+    @Override
+    public Origin origin() {
+        return origin;
     }
 
     @Override

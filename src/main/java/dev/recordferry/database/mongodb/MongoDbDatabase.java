@@ -1,5 +1,7 @@
 package dev.recordferry.database.mongodb;
 
+import java.util.Optional;
+import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -35,6 +37,13 @@ public final class MongoDbDatabase implements Database {
     @Override
     public Target target(String importer) {
         return Link.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get()));
+    }
+
+    @Override
+    public Optional<Origin> origin() {
+        try (Link link = Link.target(settings)) {
+            return Optional.of(link.ask(() -> ServerState.read(link, link.hello(), CollectionInfo.all(link).values()).origin()));
+        }
     }
 
     @Override

@@ -1,7 +1,10 @@
 package dev.recordferry.database.mongodb;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import java.time.Instant;
+import dev.recordferry.model.Origin;
 import com.mongodb.ClientSessionOptions;
 import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
@@ -9,7 +12,6 @@ import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Documents;
-import dev.recordferry.database.ReplicaSet;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.TempSpace;
@@ -50,7 +52,7 @@ final class MongoSnapshot implements Snapshot {
 
     private final Link link;
     private final BsonDocument hello;
-    private final String identity;
+    private final ServerState state;
     private final Map<TableName, CollectionInfo> chosen;
     private final Catalog catalog;
     private final TempSpace space;
@@ -63,7 +65,7 @@ final class MongoSnapshot implements Snapshot {
         this.link = link;
         this.hello = link.hello();
         this.chosen = CollectionInfo.all(link);
-        this.identity = server() + "/" + link.database().getName();
+        this.state = ServerState.read(link, hello, chosen.values());
         chosen.keySet()
                 .retainAll(
                         choose.apply(chosen.keySet().stream().map(Listing::of).toList()));
@@ -82,17 +84,19 @@ final class MongoSnapshot implements Snapshot {
                 List.of());
     }
 
-    /** A standalone server has nothing but its address. */
-    private String server() {
-        if (!hello.containsKey("setName")) {
-            return String.join(",", link.hosts());
-        }
-        return ReplicaSet.id(link.database()).orElse(hello.getString("setName").getValue());
+    @Override
+    public String identity() {
+        return state.identity();
     }
 
     @Override
-    public String identity() {
-        return identity;
+    public Origin origin() {
+        return state.origin();
+    }
+
+    @Override
+    public Optional<Instant> asOf(Instant begun) {
+        return Optional.of(requireNonNullElse(state.replayedUntil(), begun));
     }
 
     @Override

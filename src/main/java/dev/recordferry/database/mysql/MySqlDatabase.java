@@ -1,5 +1,8 @@
 package dev.recordferry.database.mysql;
 
+import dev.recordferry.database.Sql;
+import java.util.Optional;
+import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -31,6 +34,13 @@ public final class MySqlDatabase implements Database {
     @Override
     public Target target(String importer) {
         return MySqlTarget.open(connections, importer);
+    }
+
+    @Override
+    public Optional<Origin> origin() {
+        try (Sql sql = connections.open(connections::failed)) {
+            return Optional.of(new ServerState(sql, connections.mariaDb(sql)).origin());
+        }
     }
 
     @Override

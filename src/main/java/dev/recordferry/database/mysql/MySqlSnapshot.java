@@ -3,12 +3,14 @@ package dev.recordferry.database.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.util.Optional;
+import java.time.Instant;
+import dev.recordferry.model.Origin;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
@@ -48,7 +50,7 @@ final class MySqlSnapshot implements Snapshot {
     private final Map<TableName, TableCatalog.Found> found = new TreeMap<>();
     private final Set<String> transactional;
     private final Map<String, Long> estimates = new HashMap<>();
-    private final String identity;
+    private final ServerState state;
 
     private MySqlSnapshot(Connections connections, Sql sql, Sql guard, Function<List<Listing>, Set<TableName>> choose) {
         this.connections = connections;
@@ -85,11 +87,7 @@ final class MySqlSnapshot implements Snapshot {
                         "SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
                         row -> Map.entry(row.getString(1), row.getLong(2)))
                 .forEach(table -> estimates.put(table.getKey(), table.getValue()));
-        // MariaDB gives itself no id that outlasts a change of its network card.
-        String server =
-                connections.mariaDb(sql) ? "@@hostname, @@port, @@datadir, @@global.server_id" : "@@server_uuid";
-        identity = Digest.of(
-                sql.texts("SELECT CONCAT_WS('/', " + server + ", DATABASE())").get(0));
+        state = new ServerState(sql, connections.mariaDb(sql));
         watch.begin(tables, shared::end);
     }
 
@@ -113,7 +111,17 @@ final class MySqlSnapshot implements Snapshot {
 
     @Override
     public String identity() {
-        return identity;
+        return state.identity();
+    }
+
+    @Override
+    public Origin origin() {
+        return state.origin();
+    }
+
+    @Override
+    public Optional<Instant> asOf(Instant begun) {
+        return state.lag().map(begun::minus);
     }
 
     @Override

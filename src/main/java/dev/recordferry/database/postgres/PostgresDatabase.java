@@ -1,5 +1,7 @@
 package dev.recordferry.database.postgres;
 
+import java.util.Optional;
+import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -41,6 +43,13 @@ public final class PostgresDatabase implements Database {
     @Override
     public Target target(String importer) {
         return PostgresTarget.open(connections, importer);
+    }
+
+    @Override
+    public Optional<Origin> origin() {
+        try (Sql sql = connections.open(connections::failed)) {
+            return Optional.of(ServerState.read(sql).origin());
+        }
     }
 
     @Override

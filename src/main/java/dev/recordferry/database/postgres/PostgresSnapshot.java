@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import java.util.Optional;
+import java.time.Instant;
+import dev.recordferry.model.Origin;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -47,7 +50,7 @@ final class PostgresSnapshot implements Snapshot {
     private final Relations relations;
     private final List<Relations.Relation> tables;
     private final String exported;
-    private final String identity;
+    private final ServerState state;
     private final int version;
     private final Transactions transactions;
     private final Catalog catalog;
@@ -68,15 +71,13 @@ final class PostgresSnapshot implements Snapshot {
                     + toLock.stream().map(Relations.Relation::own).collect(joining(", ")) + " IN ACCESS SHARE MODE");
         }
         List<String> facts = first.list(
-                        """
-                SELECT pg_export_snapshot(), system_identifier || '/' || oid, current_setting('server_version_num')::int / 10000,
-                       pg_current_snapshot()
-                FROM pg_control_system(), pg_database WHERE datname = current_database()""", row -> List.of(row.getString(1), row.getString(2), row.getString(3), row.getString(4)))
+                        "SELECT pg_export_snapshot(), current_setting('server_version_num')::int / 10000, pg_current_snapshot()",
+                        row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
                 .get(0);
         exported = facts.get(0);
-        identity = facts.get(1);
-        version = Integer.parseInt(facts.get(2));
-        transactions = Transactions.parse(facts.get(3));
+        version = Integer.parseInt(facts.get(1));
+        transactions = Transactions.parse(facts.get(2));
+        state = ServerState.read(first);
         relations = Relations.read(first);
         if (!choose.apply(relations.listings()).equals(chosen)) {
             throw new SnapshotLost("Tables were created, dropped or renamed as the snapshot was taken.", null);
@@ -102,7 +103,17 @@ final class PostgresSnapshot implements Snapshot {
 
     @Override
     public String identity() {
-        return identity;
+        return state.identity();
+    }
+
+    @Override
+    public Origin origin() {
+        return state.origin();
+    }
+
+    @Override
+    public Optional<Instant> asOf(Instant begun) {
+        return Optional.of(requireNonNullElse(state.replayedUntil(), begun));
     }
 
     @Override

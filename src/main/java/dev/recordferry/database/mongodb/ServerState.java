@@ -1,0 +1,66 @@
+package dev.recordferry.database.mongodb;
+
+import dev.recordferry.database.Addresses;
+import dev.recordferry.database.ReplicaSet;
+import dev.recordferry.model.Origin;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a server tells any user about its identity and its replication.
+ *
+ * @param replayedUntil null unless a secondary answered. A primary writes at least every ten seconds, even when idle.
+ */
+record ServerState(String identity, Origin origin, @Nullable Instant replayedUntil) {
+    /** Enough collections to recognise a database after some were dropped. */
+    private static final int COLLECTIONS = 8;
+
+    static ServerState read(Link link, BsonDocument hello, Collection<CollectionInfo> collections) {
+        String database = "/" + link.database().getName();
+        boolean member = hello.containsKey("setName");
+        Optional<String> setId = member ? ReplicaSet.id(link.database()) : Optional.empty();
+        // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the source.
+        String identity = setId.orElseGet(
+                        () -> member ? hello.getString("setName").getValue() : String.join(",", link.hosts()))
+                + database;
+        List<String> process = Stream.ofNullable(
+                        hello.getDocument("topologyVersion", new BsonDocument()).get("processId"))
+                .map(id -> id.asObjectId().getValue().toHexString())
+                .toList();
+        List<String> lineage = new ArrayList<>(process);
+        setId.ifPresent(lineage::add);
+        collections.stream()
+                .map(CollectionInfo::uuid)
+                .filter(uuid -> !uuid.isEmpty())
+                .limit(COLLECTIONS)
+                .forEach(lineage::add);
+        List<String> server = new ArrayList<>(process);
+        link.hosts().forEach(host -> server.add(Addresses.absolute(host.contains(":") ? host : host + ":27017")));
+        hello.getArray("hosts", new BsonArray())
+                .forEach(host -> server.add(Addresses.absolute(host.asString().getValue())));
+        boolean secondary = member && !hello.getBoolean("isWritablePrimary").getValue();
+        Origin origin = new Origin.Builder(identity)
+                .lineage(lineage.stream().map(entry -> entry + database).toList())
+                .server(server)
+                .replica(secondary, List.of())
+                .position(MongoChangeLog.time(hello, "majorityOpTime")
+                        .map(time -> Map.of("majorityOpTime", time.getValue()))
+                        .orElse(Map.of()))
+                .build();
+        return new ServerState(
+                identity,
+                origin,
+                MongoChangeLog.time(hello, "majorityOpTime")
+                        .filter(time -> secondary)
+                        .map(time -> Instant.ofEpochSecond(Integer.toUnsignedLong(time.getTime())))
+                        .orElse(null));
+    }
+}

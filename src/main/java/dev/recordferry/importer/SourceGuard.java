@@ -1,0 +1,127 @@
+package dev.recordferry.importer;
+
+import dev.recordferry.database.Database;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Origin;
+import dev.recordferry.stream.Heartbeat;
+import dev.recordferry.stream.Manifest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a target that is the source, or that replication connects with the source. It only reads, and must be asked
+ * before the target is opened, since opening may write.
+ */
+final class SourceGuard {
+    private final Mirror mirror;
+
+    /** Null until it was read; empty if the target does not exist yet. */
+    private @Nullable List<Origin> target;
+
+    private @Nullable Origin lastRead;
+
+    SourceGuard(Mirror mirror) {
+        this.mirror = mirror;
+    }
+
+    /** Compares the target with the server that the exporter last read. */
+    void check() {
+        lastRead = mirror.runs().heartbeat().map(Heartbeat::origin).orElse(null);
+        if (lastRead != null) {
+            compare(lastRead);
+        } else {
+            mirror.runs().newest().ifPresent(this::check);
+        }
+    }
+
+    /** For the run that is about to be imported, which may have been published after {@link #check()}. */
+    void check(Manifest run) {
+        if (run.origin() != null) {
+            compare(run.origin());
+        } else if (lastRead == null) {
+            compare(Origin.of(run.source()));
+        }
+    }
+
+    /** Also asks the source itself, if its exporter is in the same settings and the bucket does not describe it yet. */
+    void checkWithExporters() {
+        check();
+        mirror.runs().newest().ifPresent(this::check);
+        if (lastRead == null) {
+            Stream.<Database>empty().flatMap(SourceGuard::ifReachable).forEach(this::compare);
+        }
+    }
+
+    /** The exporter's own check reports a source that cannot be reached, and an importer's host need not reach it. */
+    private static Stream<Origin> ifReachable(Database source) {
+        try {
+            return source.origin().stream();
+        } catch (FerryException unreachable) {
+            return Stream.empty();
+        }
+    }
+
+    private void compare(Origin source) {
+        if (target == null) {
+            target = mirror.database().origin().stream().toList();
+        }
+        for (Origin origin : target) {
+            objection(source, origin).ifPresent(objection -> {
+                throw new FerryException(
+                        "The target " + mirror.settings().pipeline().database().describe() + " " + objection);
+            });
+        }
+    }
+
+    private Optional<String> objection(Origin source, Origin target) {
+        String checkUrl = " Nothing was written there. Check recordferry.databases."
+                + mirror.settings().pipeline().database().name() + ".url.";
+        String setting = mirror.settings().pipeline().key() + ".restoredFromSource=true";
+        boolean sameIdentity = source.sharesIdentityWith(target);
+        if (source.sharesServerWith(target)) {
+            return Optional.of("is the source itself: the database that the exporter reads." + checkUrl
+                    + (mirror.settings().restoredFromSource()
+                            ? " If it is a copy on another server, give that server an address or port of its own."
+                            : ""));
+        }
+        if (target.replicates(source) || (target.replica() && (sameIdentity || sharesChannel(source, target)))) {
+            return Optional.of("is a replica of the source, or of the source's primary." + checkUrl
+                    + " If it is to be a separate copy, end its replication first.");
+        }
+        if (source.replicates(target) || (reaches(target.publishes(), source.subscribes()) && !importedBefore())) {
+            return Optional.of("is the primary of the replica that the exporter reads, so it is the source." + checkUrl
+                    + " If it is unrelated, it shares a server id or a replication slot's name with that primary: change its own."
+                    + " If it is a physical copy, stop its own standbys for the first import.");
+        }
+        if (!mirror.settings().restoredFromSource()
+                && (sameIdentity || (reaches(target.subscribes(), source.publishes()) && !importedBefore()))) {
+            return Optional.of("has the source's identity, so it may be the source, its primary or a replica." + checkUrl
+                    + " If it is a separate server that was restored from a copy of the source, set " + setting + ".");
+        }
+        if (sameIdentity && source.server().isEmpty() && !importedBefore()) {
+            return Optional.of("has the source's identity, and the runs do not say which server they were read from."
+                    + checkUrl + " If it is a copy, export once with this version of RecordFerry, and import again.");
+        }
+        return Optional.empty();
+    }
+
+    private static boolean sharesChannel(Origin source, Origin target) {
+        return target.subscribes().keySet().stream()
+                .anyMatch(channel -> source.publishes().containsKey(channel)
+                        || source.subscribes().containsKey(channel));
+    }
+
+    /** Whether on some channel the first has come at least as far as the second. */
+    private static boolean reaches(Map<String, Long> first, Map<String, Long> second) {
+        return second.entrySet().stream()
+                .anyMatch(channel -> first.getOrDefault(channel.getKey(), -1L) >= channel.getValue());
+    }
+
+    /** A ledger settles what is only a suspicion, so that a working target is not refused as its counters move. */
+    private boolean importedBefore() {
+        return mirror.database().standing(mirror.name()).entry().isPresent();
+    }
+}
