@@ -33,7 +33,7 @@ public final class ExportCheck {
 
     private Outcome run(LogCapture log) {
         RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
-        Selection.Chooser chooser = new Selection.Chooser(source.settings());
+        Selection.Chooser chooser = new Selection.Chooser(source);
         try (Snapshot snapshot = source.database().snapshot(chooser)) {
             SourceState.of(snapshot, plan, source);
             Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));

@@ -59,7 +59,7 @@ public final class ExportRun implements AutoCloseable {
     }
 
     void open() {
-        Selection.Chooser chooser = new Selection.Chooser(source.settings());
+        Selection.Chooser chooser = new Selection.Chooser(source);
         log.prepare(plan, chooser);
         snapshot = source.database().snapshot(chooser);
         sourceState = SourceState.of(snapshot, plan, source);
