@@ -1,13 +1,10 @@
 package dev.recordferry.app;
 
-import dev.recordferry.storage.Storages;
-import dev.recordferry.storage.Storage;
-import dev.recordferry.config.PipelineSettings;
-import dev.recordferry.config.ExporterSettings;
-import dev.recordferry.config.ImporterSettings;
-import java.util.List;
 import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Database;
@@ -17,6 +14,9 @@ import dev.recordferry.database.mongodb.MongoDbDatabase;
 import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.database.postgres.PostgresDatabase;
 import dev.recordferry.model.Words;
+import dev.recordferry.storage.Storage;
+import dev.recordferry.storage.Storages;
+import java.util.List;
 import java.util.function.Function;
 
 /** Picks a database's engine by its URL. */
@@ -42,8 +42,9 @@ public final class Engines {
     static List<Database> sourcesOf(ImporterSettings importer, Settings settings) {
         return settings.exporters().values().stream()
                 .map(ExporterSettings::pipeline)
-                .filter(exporter -> exporter.pathPrefix().equals(importer.pipeline().pathPrefix())
-                        && location(exporter).equals(location(importer.pipeline())))
+                .filter(exporter ->
+                        exporter.pathPrefix().equals(importer.pipeline().pathPrefix())
+                                && location(exporter).equals(location(importer.pipeline())))
                 .map(exporter -> open(exporter.database()))
                 .toList();
     }

@@ -29,7 +29,8 @@ final class ImporterSection {
         Boolean createTables = section.optional("createTables", Values::flag).orElse(null);
         Duration maxLag = section.optional("maxLag", Times::span).orElse(null);
         boolean fireTriggers = section.optional("fireTriggers", Values::flag).orElse(false);
-        boolean restoredFromSource = section.optional("restoredFromSource", Values::flag).orElse(false);
+        boolean restoredFromSource =
+                section.optional("restoredFromSource", Values::flag).orElse(false);
         return pipeline.map(found -> new ImporterSettings(
                 found,
                 batchSize,

@@ -1,11 +1,11 @@
 package dev.recordferry.database;
 
-import java.util.Optional;
-import dev.recordferry.model.Origin;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;

@@ -1,12 +1,12 @@
 package dev.recordferry.database;
 
-import java.util.Optional;
-import java.time.Instant;
-import dev.recordferry.model.Origin;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.Table;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -146,8 +146,8 @@ public final class ExportRun implements AutoCloseable {
                 .toList();
         writer.flush();
         CrashPoint.AFTER_STATE.pass();
-        Manifest manifest =
-                plan.manifest(requireNonNull(sourceState), catalog, parts, source.settings().retention(), log.position());
+        Manifest manifest = plan.manifest(
+                requireNonNull(sourceState), catalog, parts, source.settings().retention(), log.position());
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
         log.keep();
@@ -170,7 +170,7 @@ public final class ExportRun implements AutoCloseable {
                             Optional.ofNullable(log.position())
                                     .map(Manifest.Log::at)
                                     .orElse(null),
-sourceState.origin()));
+                            sourceState.origin()));
             CrashPoint.AFTER_HEARTBEAT.pass();
             newest = manifest;
         }

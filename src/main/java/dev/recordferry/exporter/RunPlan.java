@@ -157,7 +157,11 @@ record RunPlan(
     }
 
     Manifest manifest(
-            SourceState source, Catalog catalog, List<TableRun> tables, Duration retention, Manifest.@Nullable Log log) {
+            SourceState source,
+            Catalog catalog,
+            List<TableRun> tables,
+            Duration retention,
+            Manifest.@Nullable Log log) {
         Set<TableName> departed = new TreeSet<>(vanished(catalog));
         if (previous != null) {
             departed.addAll(previous.departed());

@@ -27,10 +27,12 @@ record SourceState(String identity, Origin origin, Instant asOf) {
         if (previous == null) {
             return new SourceState(snapshot.identity(), origin, replayed.orElse(plan.time()));
         }
-        String database = "The database " + source.settings().pipeline().database().describe();
+        String database =
+                "The database " + source.settings().pipeline().database().describe();
         if (!previous.source().equals(snapshot.identity())) {
-            throw new FerryException(database + " is not the one that run " + previous.run()
-                    + " was taken from. Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
+            throw new FerryException(
+                    database + " is not the one that run " + previous.run()
+                            + " was taken from. Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
         }
         Optional<Heartbeat> beat = source.runs()
                 .heartbeat()
@@ -39,14 +41,16 @@ record SourceState(String identity, Origin origin, Instant asOf) {
         boolean behind = Optional.ofNullable(previous.origin())
                 .or(() -> beat.map(Heartbeat::origin))
                 .map(origin::isBehind)
-                .orElseGet(() -> origin.replica() && replayed.filter(previous.time()::isAfter).isPresent());
+                .orElseGet(() -> origin.replica()
+                        && replayed.filter(previous.time()::isAfter).isPresent());
         if (behind) {
-            throw new FerryException(database + " is in an older state than run " + previous.run()
-                    + " was taken from, so an export would undo newer changes on the target. Nothing was published."
-                    + (origin.replica()
-                            ? " It is a replica: check that its replication is running, and export again once it has caught up."
-                            : "")
-                    + " If the source was restored to an earlier point, or lost commits in a crash or failover, run `export --restart` and then `import --resync`.");
+            throw new FerryException(
+                    database + " is in an older state than run " + previous.run()
+                            + " was taken from, so an export would undo newer changes on the target. Nothing was published."
+                            + (origin.replica()
+                                    ? " It is a replica: check that its replication is running, and export again once it has caught up."
+                                    : "")
+                            + " If the source was restored to an earlier point, or lost commits in a crash or failover, run `export --restart` and then `import --resync`.");
         }
         // A state that is no older than an earlier one holds all that the earlier one held.
         Optional<Instant> confirmed = beat.filter(last -> last.origin() != null && !origin.isBehind(last.origin()))

@@ -98,8 +98,9 @@ final class SourceGuard {
         }
         if (!mirror.settings().restoredFromSource()
                 && (sameIdentity || (reaches(target.subscribes(), source.publishes()) && !importedBefore()))) {
-            return Optional.of("has the source's identity, so it may be the source, its primary or a replica." + checkUrl
-                    + " If it is a separate server that was restored from a copy of the source, set " + setting + ".");
+            return Optional.of("has the source's identity, so it may be the source, its primary or a replica."
+                    + checkUrl + " If it is a separate server that was restored from a copy of the source, set "
+                    + setting + ".");
         }
         if (sameIdentity && source.server().isEmpty() && !importedBefore()) {
             return Optional.of("has the source's identity, and the runs do not say which server they were read from."

@@ -38,7 +38,9 @@ public record Origin(
 
     /** Whether the other is this database, or a physical replica or copy of it. */
     public boolean sharesIdentityWith(Origin other) {
-        return lineage.isEmpty() ? identity.equals(other.identity) : lineage.stream().anyMatch(other.lineage::contains);
+        return lineage.isEmpty()
+                ? identity.equals(other.identity)
+                : lineage.stream().anyMatch(other.lineage::contains);
     }
 
     public boolean sharesServerWith(Origin other) {

@@ -3,8 +3,8 @@ package dev.recordferry.stream;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.model.Origin;
 import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.time.Instant;
 import java.util.List;

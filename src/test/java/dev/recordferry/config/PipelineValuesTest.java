@@ -88,7 +88,8 @@ class PipelineValuesTest {
                         0,
                         false,
                         Duration.ofHours(26),
-                        false, false));
+                        false,
+                        false));
     }
 
     @Test

@@ -61,7 +61,8 @@ final class H2Connections {
 
     /** Connects to a target, which H2 creates if it is a file. */
     Sql target() {
-        return open(settings.url().value(), Access.WRITE, FILE_WAIT, this::failed).orElseThrow(this::absent);
+        return open(settings.url().value(), Access.WRITE, FILE_WAIT, this::failed)
+                .orElseThrow(this::absent);
     }
 
     /** Connects without waiting, if the database exists. */
@@ -97,7 +98,8 @@ final class H2Connections {
         return settings.url().value().replaceAll("(?i);IFEXISTS=[^;]*|;$", "") + ";IFEXISTS=TRUE";
     }
 
-    private Optional<Sql> open(String url, Access access, Duration wait, Function<SQLException, FerryException> explain) {
+    private Optional<Sql> open(
+            String url, Access access, Duration wait, Function<SQLException, FerryException> explain) {
         long deadline = System.nanoTime() + wait.toNanos();
         while (true) {
             try {

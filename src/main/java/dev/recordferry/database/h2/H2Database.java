@@ -1,6 +1,5 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.HistoryEngine;
@@ -9,6 +8,7 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;

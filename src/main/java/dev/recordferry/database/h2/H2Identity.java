@@ -14,7 +14,9 @@ final class H2Identity {
     private H2Identity() {}
 
     static String of(Sql sql) {
-        return "h2:" + sql.texts("SELECT COALESCE(DATABASE_PATH(), CONCAT('mem:', DATABASE()))").get(0);
+        return "h2:"
+                + sql.texts("SELECT COALESCE(DATABASE_PATH(), CONCAT('mem:', DATABASE()))")
+                        .get(0);
     }
 
     static Origin origin(Sql sql) {

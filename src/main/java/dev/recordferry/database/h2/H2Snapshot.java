@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.model.Origin;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -12,6 +11,7 @@ import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.sql.Connection;

@@ -1,7 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import java.util.Optional;
-import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -11,9 +9,11 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.TempSpace;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -42,7 +42,9 @@ public final class MongoDbDatabase implements Database {
     @Override
     public Optional<Origin> origin() {
         try (Link link = Link.target(settings)) {
-            return Optional.of(link.ask(() -> ServerState.read(link, link.hello(), CollectionInfo.all(link).values()).origin()));
+            return Optional.of(link.ask(() -> ServerState.read(
+                            link, link.hello(), CollectionInfo.all(link).values())
+                    .origin()));
         }
     }
 

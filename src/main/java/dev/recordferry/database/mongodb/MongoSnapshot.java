@@ -3,8 +3,6 @@ package dev.recordferry.database.mongodb;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Instant;
-import dev.recordferry.model.Origin;
 import com.mongodb.ClientSessionOptions;
 import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
@@ -24,9 +22,12 @@ import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
+import dev.recordferry.model.RowBudget;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ final class MongoSnapshot implements Snapshot {
     private final TempSpace space;
     private final Map<TableName, Size> sizes = new ConcurrentHashMap<>();
 
-    private record Size(long documents, int batch) {}
+    private record Size(long documents, int batch, boolean large) {}
 
     MongoSnapshot(Link link, Function<List<Listing>, Set<TableName>> choose, TempSpace space) {
         this.space = space;
@@ -144,7 +145,21 @@ final class MongoSnapshot implements Snapshot {
         return read(table, Queries.withIds(keys.stream().map(Queries::id).toList()), false, key -> true);
     }
 
+    /** A large document is fetched before its size is known, so the memory for the largest is reserved first. */
     private LineReader read(Table table, Bson query, boolean scan, Predicate<byte[]> wanted) {
+        if (!size(table.name()).large()) {
+            return open(table, query, scan, wanted);
+        }
+        LineReader lines = LineReader.concat(List.of(() -> open(table, query, scan, wanted)));
+        return LineReader.of(
+                () -> {
+                    RowBudget.reserve(Limits.ROW_BYTES);
+                    return lines.next();
+                },
+                lines::close);
+    }
+
+    private LineReader open(Table table, Bson query, boolean scan, Predicate<byte[]> wanted) {
         boolean whole = table.column(Documents.DOCUMENT)
                 .filter(column -> !column.withheld())
                 .isPresent();
@@ -225,7 +240,9 @@ final class MongoSnapshot implements Snapshot {
                             .first());
                     long documents = Math.max(0, stats.getNumber("count").longValue());
                     long bytes = Math.max(1, stats.getNumber("size").longValue());
-                    return new Size(documents, (int) Math.min(10_000, 2 + BATCH_BYTES * documents / bytes));
+                    boolean large = RowBudget.isLarge(bytes / Math.max(1, documents));
+                    return new Size(
+                            documents, large ? 1 : (int) Math.min(10_000, 2 + BATCH_BYTES * documents / bytes), large);
                 }));
     }
 

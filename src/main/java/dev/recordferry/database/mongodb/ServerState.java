@@ -27,10 +27,11 @@ record ServerState(String identity, Origin origin, @Nullable Instant replayedUnt
         String database = "/" + link.database().getName();
         boolean member = hello.containsKey("setName");
         Optional<String> setId = member ? ReplicaSet.id(link.database()) : Optional.empty();
-        // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the source.
-        String identity = setId.orElseGet(
-                        () -> member ? hello.getString("setName").getValue() : String.join(",", link.hosts()))
-                + database;
+        // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the
+        // source.
+        String identity =
+                setId.orElseGet(() -> member ? hello.getString("setName").getValue() : String.join(",", link.hosts()))
+                        + database;
         List<String> process = Stream.ofNullable(
                         hello.getDocument("topologyVersion", new BsonDocument()).get("processId"))
                 .map(id -> id.asObjectId().getValue().toHexString())

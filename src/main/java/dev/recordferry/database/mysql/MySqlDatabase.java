@@ -1,8 +1,5 @@
 package dev.recordferry.database.mysql;
 
-import dev.recordferry.database.Sql;
-import java.util.Optional;
-import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -10,10 +7,13 @@ import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;

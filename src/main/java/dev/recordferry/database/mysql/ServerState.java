@@ -49,8 +49,7 @@ final class ServerState {
         status = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         sql.list("""
                 SHOW GLOBAL STATUS WHERE variable_name IN ('Slave_running', 'Slaves_running', 'Slaves_connected',
-                  'Slave_heartbeat_period', 'Innodb_lsn_flushed', 'Innodb_redo_log_flushed_to_disk_lsn')""",
-                        row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
+                  'Slave_heartbeat_period', 'Innodb_lsn_flushed', 'Innodb_redo_log_flushed_to_disk_lsn')""", row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
                 .forEach(variable -> status.put(variable.getKey(), variable.getValue()));
         connections = replicaStatus(mariaDb ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS");
         if (mariaDb) {

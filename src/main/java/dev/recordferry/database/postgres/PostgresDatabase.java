@@ -1,7 +1,5 @@
 package dev.recordferry.database.postgres;
 
-import java.util.Optional;
-import dev.recordferry.model.Origin;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
@@ -12,8 +10,10 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;

@@ -46,7 +46,8 @@ record ServerState(String identity, Origin origin, @Nullable Instant replayedUnt
                  pg_database d LEFT JOIN pg_stat_wal_receiver receiver ON true
             WHERE datname = current_database()""";
 
-    private static final String SLOTS = "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()";
+    private static final String SLOTS =
+            "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()";
 
     private static final String SUBSCRIPTIONS = """
             SELECT subslotname, coalesce(latest_end_lsn - '0/0', 0)
@@ -85,7 +86,9 @@ record ServerState(String identity, Origin origin, @Nullable Instant replayedUnt
                 .server(server(row, address))
                 .replica(
                         standby || !subscriptions.isEmpty(),
-                        Stream.ofNullable(row.getString("sender")).map(Addresses::absolute).toList())
+                        Stream.ofNullable(row.getString("sender"))
+                                .map(Addresses::absolute)
+                                .toList())
                 .channels(publishes, subscribes)
                 .position(Map.of("lsn", lsn, "xmin", row.getLong("oldest_open"), "xmax", row.getLong("next_id")))
                 .build();
