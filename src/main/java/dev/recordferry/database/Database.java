@@ -3,6 +3,7 @@ package dev.recordferry.database;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Origin;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -27,13 +28,18 @@ public interface Database {
     Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose);
 
     /**
-     * Opens it for one importer. Waits until no other process has it open under that name, and keeps them out until
-     * it is closed, across commits too.
+     * Opens it for one importer, writing nothing that lasts. Waits until no other process has it open under that name,
+     * reports that wait, and keeps them out until it is closed, across commits too.
      */
-    Target target(String importer);
+    Target target(String importer, Report report);
+
+    /** Without reporting waits. */
+    default Target target(String importer) {
+        return target(importer, line -> {});
+    }
 
     /** As a snapshot would give it, without locking or writing anything. Nothing for an H2 file that does not exist yet. */
-    Optional<Origin> origin();
+    Optional<Origin> origin(Report report);
 
     /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
     Ledger.Standing standing(String importer);

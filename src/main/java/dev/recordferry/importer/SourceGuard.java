@@ -51,14 +51,14 @@ final class SourceGuard {
         check();
         mirror.runs().newest().ifPresent(this::check);
         if (lastRead == null) {
-            Stream.<Database>empty().flatMap(SourceGuard::ifReachable).forEach(this::compare);
+            Stream.<Database>empty().flatMap(this::ifReachable).forEach(this::compare);
         }
     }
 
     /** The exporter's own check reports a source that cannot be reached, and an importer's host need not reach it. */
-    private static Stream<Origin> ifReachable(Database source) {
+    private Stream<Origin> ifReachable(Database source) {
         try {
-            return source.origin().stream();
+            return source.origin(mirror.report()).stream();
         } catch (FerryException unreachable) {
             return Stream.empty();
         }
@@ -66,7 +66,7 @@ final class SourceGuard {
 
     private void compare(Origin source) {
         if (target == null) {
-            target = mirror.database().origin().stream().toList();
+            target = mirror.database().origin(mirror.report()).stream().toList();
         }
         for (Origin origin : target) {
             objection(source, origin).ifPresent(objection -> {

@@ -7,6 +7,7 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Report;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -46,28 +47,34 @@ final class H2Connections {
 
     /** Connects to a source, which must exist. */
     Sql source(Function<SQLException, FerryException> explain) {
-        return open(existingUrl(), Access.READ, FILE_WAIT, explain).orElseThrow(this::absent);
+        return open(existingUrl(), Access.READ, FILE_WAIT, explain, line -> {}).orElseThrow(this::absent);
     }
 
     /** Connects for row history, to a database that must exist. */
     Sql history() {
-        return open(existingUrl(), Access.WRITE, FILE_WAIT, this::failed).orElseThrow(this::absent);
+        return open(existingUrl(), Access.WRITE, FILE_WAIT, this::failed, line -> {})
+                .orElseThrow(this::absent);
     }
 
     /** Connects in order to read, if the database exists. */
-    Optional<Sql> ifExists() {
-        return open(existingUrl(), Access.READ, FILE_WAIT, this::failed);
+    Optional<Sql> ifExists(Report report) {
+        return open(existingUrl(), Access.READ, FILE_WAIT, this::failed, report);
     }
 
     /** Connects to a target, which H2 creates if it is a file. */
     Sql target() {
-        return open(settings.url().value(), Access.WRITE, FILE_WAIT, this::failed)
+        return target(line -> {});
+    }
+
+    /** The same, and reports a wait for the file. */
+    Sql target(Report report) {
+        return open(settings.url().value(), Access.WRITE, FILE_WAIT, this::failed, report)
                 .orElseThrow(this::absent);
     }
 
     /** Connects without waiting, if the database exists. */
     Optional<Sql> existing() {
-        return open(existingUrl(), Access.READ, Duration.ZERO, this::failed);
+        return open(existingUrl(), Access.READ, Duration.ZERO, this::failed, line -> {});
     }
 
     DataSource dataSource() {
@@ -99,9 +106,9 @@ final class H2Connections {
     }
 
     private Optional<Sql> open(
-            String url, Access access, Duration wait, Function<SQLException, FerryException> explain) {
+            String url, Access access, Duration wait, Function<SQLException, FerryException> explain, Report report) {
         long deadline = System.nanoTime() + wait.toNanos();
-        while (true) {
+        for (boolean first = true; ; first = false) {
             try {
                 return Optional.of(session(new Sql(connect(url, access, Map.of()), explain)));
             } catch (SQLException e) {
@@ -113,6 +120,9 @@ final class H2Connections {
                         if (System.nanoTime() - deadline >= 0) {
                             throw unreachable("Another process has the file open. Stop that process, or add"
                                     + " ;AUTO_SERVER=TRUE to the url in both.");
+                        }
+                        if (first) {
+                            report.line("Waiting for another process to close the file of " + name() + ".");
                         }
                         pause();
                     }

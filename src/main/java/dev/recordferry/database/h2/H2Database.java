@@ -9,6 +9,7 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Origin;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -32,13 +33,13 @@ public final class H2Database implements Database {
     }
 
     @Override
-    public Target target(String importer) {
-        return H2Target.open(connections, importer);
+    public Target target(String importer, Report report) {
+        return H2Target.open(connections, importer, report);
     }
 
     @Override
-    public Optional<Origin> origin() {
-        return connections.ifExists().map(connected -> {
+    public Optional<Origin> origin(Report report) {
+        return connections.ifExists(report).map(connected -> {
             try (Sql sql = connected) {
                 return H2Identity.origin(sql);
             }

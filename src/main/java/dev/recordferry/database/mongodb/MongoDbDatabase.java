@@ -10,6 +10,7 @@ import dev.recordferry.database.TempSpace;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Origin;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -35,12 +36,12 @@ public final class MongoDbDatabase implements Database {
     }
 
     @Override
-    public Target target(String importer) {
-        return Link.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get()));
+    public Target target(String importer, Report report) {
+        return Link.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get(), report));
     }
 
     @Override
-    public Optional<Origin> origin() {
+    public Optional<Origin> origin(Report report) {
         try (Link link = Link.target(settings)) {
             return Optional.of(link.ask(() -> ServerState.read(
                             link, link.hello(), CollectionInfo.all(link).values())

@@ -11,6 +11,7 @@ import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Origin;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -32,12 +33,12 @@ public final class MySqlDatabase implements Database {
     }
 
     @Override
-    public Target target(String importer) {
-        return MySqlTarget.open(connections, importer);
+    public Target target(String importer, Report report) {
+        return MySqlTarget.open(connections, importer, report);
     }
 
     @Override
-    public Optional<Origin> origin() {
+    public Optional<Origin> origin(Report report) {
         try (Sql sql = connections.open(connections::failed)) {
             return Optional.of(new ServerState(sql, connections.mariaDb(sql)).origin());
         }

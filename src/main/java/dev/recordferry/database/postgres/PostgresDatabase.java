@@ -11,6 +11,7 @@ import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Origin;
+import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;
@@ -41,12 +42,12 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public Target target(String importer) {
-        return PostgresTarget.open(connections, importer);
+    public Target target(String importer, Report report) {
+        return PostgresTarget.open(connections, importer, report);
     }
 
     @Override
-    public Optional<Origin> origin() {
+    public Optional<Origin> origin(Report report) {
         try (Sql sql = connections.open(connections::failed)) {
             return Optional.of(ServerState.read(sql).origin());
         }
