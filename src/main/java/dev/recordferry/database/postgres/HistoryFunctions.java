@@ -8,13 +8,14 @@ package dev.recordferry.database.postgres;
  * the catalog cache: that is quicker than a query, and right even under a snapshot older than the last migration.
  */
 final class HistoryFunctions {
-    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. Then come the entry's {@code replaced} and, if it may be late, the new version's cmin; see {@link HistoryOrder}. */
+    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. Then come the entry's {@code replaced} and, if it may be late, the new version's cmin; see {@link HistoryOrder}. Last comes the history's schema, if the trigger had to look it up. */
     static final String RECORD = """
             DECLARE
               parts text[] := string_to_array(replace(replace(fields, '%', '%25'), chr(92) || chr(92), chr(92)), '"');
               home oid := setup[0]::oid;
               keys smallint[] := setup[1]::smallint[];
-              hidden text[]; known text[]; was text[]; becomes text[]; names text[]; olds text[]; places bigint[];
+              hidden text[]; known text[]; was text[]; becomes text[]; names text[]; olds text[]; places bigint[]; virtuals smallint[];
+              log text := setup[7] || '.' || quote_ident(${name});
               shift int; place smallint; k smallint; label text;
             BEGIN
               -- Every second part lay within quotes. An update brings the old fields, then the new ones.
@@ -52,6 +53,11 @@ final class HistoryFunctions {
                     AND strpos(d.adbin::text, ':varattno ' || source.attnum || ' ') > 0);
               END IF;
 
+              -- A trigger sees virtual columns as NULL, so in an update they never differ.
+              IF op IN ('delete', 'truncate') THEN
+                virtuals := ARRAY(SELECT attnum FROM pg_attribute WHERE attrelid = rel AND attgenerated = 'v');
+              END IF;
+
               FOR i IN 1..cardinality(parts) - shift LOOP
                 LOOP
                   place := coalesce(place, 0::smallint) + 1::smallint;
@@ -61,7 +67,7 @@ final class HistoryFunctions {
                   was[array_position(keys, place)] := ${oldField};
                   becomes[array_position(keys, place)] := ${newField};
                 END IF;
-                CONTINUE WHEN op = 'insert' OR shift > 0 AND parts[i] IS NOT DISTINCT FROM parts[i + shift];
+                CONTINUE WHEN op = 'insert' OR place = ANY (virtuals) OR shift > 0 AND parts[i] IS NOT DISTINCT FROM parts[i + shift];
                 label := (pg_identify_object_as_address('pg_class'::regclass, rel, place)).object_names[3];
                 CONTINUE WHEN label = ANY (hidden) OR label <> ALL (known);
                 names := names || label;
@@ -74,15 +80,23 @@ final class HistoryFunctions {
 
               label := coalesce(array_to_string(becomes, ','), '');
               IF was <> becomes THEN
-                INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, replaced)
-                VALUES (clock_timestamp(), ${author}, 'moved', array_to_string(was, ','), hashtextextended(array_to_string(was, ','), 0), label, setup[5]::bigint);
+                EXECUTE format('INSERT INTO %s (at, author, operation, row_key, key_hash, other_key, replaced)
+                                VALUES (clock_timestamp(), $1, ''moved'', $2, hashtextextended($2, 0), $3, $4)', coalesce(log, ${logText}))
+                USING ${author}, array_to_string(was, ','), label, setup[5]::bigint;
               ELSE
                 was := NULL;
               END IF;
-              INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, old, places, replaced)
-              VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places, setup[5]::bigint);
+              IF log IS NULL THEN
+                INSERT INTO ${log} (at, author, operation, row_key, key_hash, other_key, old, places, replaced)
+                VALUES (clock_timestamp(), ${author}, op, label, hashtextextended(label, 0), array_to_string(was, ','), json_object(names, olds), rel::bigint || places, setup[5]::bigint);
+              ELSE
+                EXECUTE format('INSERT INTO %s (at, author, operation, row_key, key_hash, other_key, old, places, replaced)
+                                VALUES (clock_timestamp(), $1, $2, $3, hashtextextended($3, 0), $4, $5, $6, $7)', log)
+                USING ${author}, op, label, array_to_string(was, ','), json_object(names, olds), rel::bigint || places, setup[5]::bigint;
+              END IF;
               IF setup[6] IS NOT NULL THEN
-                PERFORM ${order}(label, setup[5]::bigint, setup[6]::cid);
+                EXECUTE format('SELECT %s.%I($1, $2, $3, $4)', coalesce(setup[7], ${schemaText}), ${name} || '_order')
+                USING label, setup[5]::bigint, setup[6]::cid, coalesce(log, ${logText});
               END IF;
             END""";
 
@@ -123,22 +137,46 @@ final class HistoryFunctions {
               RETURN NULL;
             END""";
 
-    /** Follows the test for the shortcut, and like it must name every schema. */
+    /**
+     * Follows the tests that the history's schema still has its name and that the shortcut fits, and like them must name
+     * every schema. After a rename the old name means nothing, or another schema, so the trigger looks its own up.
+     */
     static final String TRIGGER = """
             ${shortcut}\
               END IF;
               PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)),
                 pg_catalog.array_cat(TG_ARGV, ARRAY[(${replaced})::pg_catalog.text, CASE WHEN ${late} THEN NEW.cmin::pg_catalog.text END]));
               RETURN NULL;
+            END IF;
+            DECLARE
+              home pg_catalog.text := coalesce((
+                SELECT p.pronamespace::pg_catalog.regnamespace::pg_catalog.text
+                FROM pg_catalog.pg_trigger t JOIN pg_catalog.pg_proc p ON p.oid OPERATOR(pg_catalog.=) t.tgfoid
+                WHERE t.tgrelid OPERATOR(pg_catalog.=) TG_RELID AND t.tgname OPERATOR(pg_catalog.=) TG_NAME), ${schemaText});
+            BEGIN
+              EXECUTE pg_catalog.format(
+                'SELECT %1$s.%2$I($1, $2, $3, %1$s.%3$I($4), %1$s.%3$I($5), pg_catalog.array_cat($6, ARRAY[%1$s.%4$I($7, $8)::pg_catalog.text, $9, $10]))',
+                home, pg_catalog.concat(${name}, '_any'), pg_catalog.concat(${name}, '_text'), pg_catalog.concat(${name}, '_mark'))
+              USING TG_RELID, TG_OP, TG_NAME, ROW(OLD), ROW(NEW), TG_ARGV, CASE WHEN pg_catalog.int4le(pg_catalog.age(OLD.xmin), 0) THEN OLD.xmin END, OLD.cmin,
+                CASE WHEN ${late} THEN NEW.cmin::pg_catalog.text END, home;
+            END;
+            RETURN NULL;
             END""";
 
     static final String ANY = """
             DECLARE
               leaf oid;
               fields text;
+              home text := coalesce(setup[7], ${schemaText});
             BEGIN
               IF op <> 'TRUNCATE' THEN
-                PERFORM ${log}(rel, lower(op COLLATE "C") COLLATE "default", concat_ws(',', left(substr(was, 2), -1), left(substr(becomes, 2), -1)), setup);
+                op := lower(op COLLATE "C");
+                fields := concat_ws(',', left(substr(was, 2), -1), left(substr(becomes, 2), -1));
+                IF setup[7] IS NULL THEN
+                  PERFORM ${log}(rel, op COLLATE "default", fields COLLATE "default", setup COLLATE "default");
+                ELSE
+                  EXECUTE format('SELECT %s.%I($1, $2, $3, $4)', home, ${name}) USING rel, op, fields, setup;
+                END IF;
               ELSE
                 -- A new partition gets no TRUNCATE trigger, so the nearest table above it that has one stands in.
                 FOR leaf IN
@@ -148,9 +186,8 @@ final class HistoryFunctions {
                       SELECT t.tgrelid FROM pg_partition_ancestors(c.oid) WITH ORDINALITY a (relid, n)
                       JOIN pg_trigger t ON t.tgrelid = a.relid AND t.tgname = fired ORDER BY n LIMIT 1), c.oid)
                 LOOP
-                  FOR fields IN EXECUTE format('SELECT %s(ROW((t.*)::record)) FROM ONLY %s t', ${spellText}, leaf::regclass) LOOP
-                    PERFORM ${log}(leaf, 'truncate'::text, left(substr(fields, 2), -1), setup);
-                  END LOOP;
+                  EXECUTE format('SELECT count(%1$s.%2$I($1, ''truncate''::text, left(substr(%1$s.%3$I(ROW((t.*)::record)), 2), -1), $2)) FROM ONLY %4$s t',
+                    home, ${name}, ${name} || '_text', leaf::regclass) USING leaf, setup;
                 END LOOP;
               END IF;
             END""";

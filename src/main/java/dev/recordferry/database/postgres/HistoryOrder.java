@@ -38,9 +38,9 @@ record HistoryOrder(String mark, String order, String highest) {
 
     /** With these, and the spelling of its queries, only one plan is left, even if the history was analyzed while empty. */
     static final String ORDER_SIGNATURE =
-            "(label text, own bigint, step cid) RETURNS void SET enable_seqscan = off SET enable_sort = off SET jit = off";
+            "(label text, own bigint, step cid, log text) RETURNS void SET enable_seqscan = off SET enable_sort = off SET jit = off";
 
-    /** Follows the insert of an entry under a key, with its own {@code replaced} and the cmin of the version that it made. */
+    /** Follows the insert of an entry under a key, with its own {@code replaced} and the cmin of the version that it made. It is told the history table's present name. */
     static final String ORDER = """
             DECLARE
               top bigint := pg_current_xact_id()::text::bigint << 32;
@@ -54,11 +54,11 @@ record HistoryOrder(String mark, String order, String highest) {
               IF current_setting(${highest})::bigint < low THEN
                 RETURN;
               END IF;
-              mine := currval(pg_get_serial_sequence(${logText}, 'id'));
+              mine := currval(pg_get_serial_sequence(log, 'id'));
               later := mine;
-              FOR entry IN
-                SELECT ctid, id, operation, replaced FROM ${log}
-                WHERE (key_hash, id) < (hash, mine) AND key_hash >= hash AND row_key = label ORDER BY key_hash DESC, id DESC
+              FOR entry IN EXECUTE format('
+                SELECT ctid, id, operation, replaced FROM %s
+                WHERE (key_hash, id) < ($1, $2) AND key_hash >= $1 AND row_key = $3 ORDER BY key_hash DESC, id DESC', log) USING hash, mine, label
               LOOP
                 IF entry.replaced BETWEEN low AND top | 4294967295 THEN
                   later := entry.id;
@@ -68,11 +68,12 @@ record HistoryOrder(String mark, String order, String highest) {
                 END IF;
               END LOOP;
               WHILE later < mine LOOP
-                UPDATE ${log} SET id = DEFAULT, at = clock_timestamp() WHERE ctid = spot
-                RETURNING CASE operation WHEN 'moved' THEN other_key ELSE row_key END INTO label;
-                hash := hashtextextended(label, 0);
-                SELECT id, ctid INTO later, spot FROM ${log}
-                WHERE (key_hash, id) > (hash, later) AND key_hash <= hash AND row_key = label ORDER BY key_hash, id LIMIT 1;
+                EXECUTE format('
+                  UPDATE %s SET id = DEFAULT, at = clock_timestamp() WHERE ctid = $1
+                  RETURNING CASE operation WHEN ''moved'' THEN other_key ELSE row_key END', log) INTO label USING spot;
+                EXECUTE format('
+                  SELECT id, ctid FROM %s WHERE (key_hash, id) > ($1, $2) AND key_hash <= $1 AND row_key = $3 ORDER BY key_hash, id LIMIT 1', log)
+                INTO later, spot USING hashtextextended(label, 0), later, label;
               END LOOP;
             END""";
 
@@ -88,7 +89,7 @@ record HistoryOrder(String mark, String order, String highest) {
     }
 
     /** The trigger's statement that follows a late entry under this key. */
-    String restore(String key) {
-        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin);";
+    String restore(String key, String log) {
+        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin, " + HistoryScript.literal(log) + "::pg_catalog.text);";
     }
 }

@@ -57,12 +57,14 @@ record HistoryScript(TableName log) {
             BEGIN
               IF ${types} = ARRAY(
                 SELECT attname || ' ' || regexp_replace(format_type(atttypid, atttypmod), '^.*[.]', '') FROM pg_attribute
-                WHERE attrelid = home AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
+                WHERE attrelid = home AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v' ORDER BY attnum)
               THEN
                 fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L)', home::oid, ${shapeText}, ${shape}(home::oid));
               END IF;
               EXECUTE format('CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS %L',
-                ${logText}, 'DECLARE olds pg_catalog.text[]; BEGIN IF ' || fits || ' THEN' || ${trigger});
+                ${logText}, format('DECLARE olds pg_catalog.text[]; BEGIN IF pg_catalog.oideq(pg_catalog.to_regnamespace(%L), %L) THEN IF %s THEN',
+                  ${schemaText}, ${schemaText}::regnamespace::oid, fits) || ${trigger});
+              DROP FUNCTION IF EXISTS ${order}(text, bigint, cid);
             """ + DETACH + """
               ALTER TABLE ${log} ADD IF NOT EXISTS replaced bigint;
               setup := format('%L, %L, %L, %L, %L', home::oid, ${keyPlaces}, ${hidden}, ${hiddenPlaces}, ${known});
@@ -74,7 +76,7 @@ record HistoryScript(TableName log) {
                 UNION ALL SELECT format('ALTER TABLE %s OWNER TO %s', oid::regclass, boss) FROM pg_class WHERE oid = ${logText}::regclass AND relowner <> boss
                 UNION ALL SELECT format('ALTER FUNCTION %s OWNER TO %s', signature, boss)
                 FROM unnest(ARRAY[${logText} || '()', ${logText} || '(oid, text, text, text[])', ${anyText} || '(oid, text, name, text, text, text[])',
-                  ${spellText} || '(record)', ${shapeText} || '(oid)', ${markText} || '(xid, cid)', ${orderText} || '(text, bigint, cid)']) signature
+                  ${spellText} || '(record)', ${shapeText} || '(oid)', ${markText} || '(xid, cid)', ${orderText} || '(text, bigint, cid, text)']) signature
                 UNION ALL SELECT format('REVOKE ALL ON FUNCTION %s() FROM %s', ${logText}, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
                 FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner)))
                 WHERE oid = to_regprocedure(${logText} || '()') AND grantee NOT IN (boss, proowner)
@@ -134,7 +136,7 @@ record HistoryScript(TableName log) {
                 + body(fill(
                         "DECLARE\n  step text;\nBEGIN\n" + DETACH + """
                   DROP FUNCTION IF EXISTS ${log}(), ${log}(oid, text, text, text[]), ${any}(oid, text, name, text, text, text[]),
-                    ${spell}(record), ${shape}(oid), ${mark}(xid, cid), ${order}(text, bigint, cid);
+                    ${spell}(record), ${shape}(oid), ${mark}(xid, cid), ${order}(text, bigint, cid), ${order}(text, bigint, cid, text);
                   ${note};
                 END""",
                         Map.of("note", note("disable", json, "NULL")))));
@@ -162,12 +164,13 @@ record HistoryScript(TableName log) {
                 "logText", literal(Sql.quote(log)),
                 "spell", function("text"),
                 "spellText", literal(function("text")),
+"schemaText", literal(Sql.quote(log.schema())),
                 "rows", ROWS,
                 "truncate", TRUNCATE,
                 "author", HistoryShortcut.AUTHOR,
                 "oldField", unquoted("parts[i]"),
                 "newField", unquoted("parts[i + shift]")));
-        values.putAll(Map.of("highest", order().highest(), "replaced", order().replaced(), "late", order().late()));
+        values.putAll(Map.of("name", literal(log.name()), "highest", order().highest(), "replaced", order().replaced(), "late", order().late()));
         return Pattern.compile("\\$\\{(\\w+)}")
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(values.get(found.group(1)))));

@@ -72,7 +72,7 @@ record HistoryShortcut(HistoryShape table, HistorySetup setup, String log, Strin
                         '%s', %4$s, pg_catalog.hashtextextended(%4$s, 0), pg_catalog.json_object(olds), %5$s);""".formatted(log, AUTHOR, operation, key(row), order.replaced());
         return operation.equals("delete")
                 ? insert
-                : insert + "\n        IF " + order.late() + " THEN\n          " + order.restore(key(row))
+                : insert + "\n        IF " + order.late() + " THEN\n          " + order.restore(key(row), log)
                         + "\n        END IF;";
     }
 

@@ -49,6 +49,7 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
                 WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND nspname NOT IN ('pg_catalog', 'information_schema')""", row -> new TableName(row.getString(1), row.getString(2)));
     }
 
+    /** Without virtual generated columns, which a trigger sees as NULL. */
     @Override
     public HistoryShape describe(TableName table) {
         String name = Sql.quote(table);
@@ -56,7 +57,7 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
                 """
                 SELECT attname, format_type(atttypid, atttypmod), atttypid = ANY ('{int2,int4,int8,numeric,float4,float8}'::regtype[]),
                        atttypid = 'bool'::regtype, attgenerated <> '', attidentity = 'a', attnotnull AND NOT atthasdef AND attidentity = ''
-                FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
+                FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v' ORDER BY attnum""",
                 row -> HistoryShape.Field.of(
                         row.getString(1),
                         row.getString(2),
@@ -87,7 +88,7 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
         Map<String, String> formulas =
                 sql.list("""
                 SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
-                WHERE adrelid = ?::regclass AND attgenerated <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), name).stream()
+                WHERE adrelid = ?::regclass AND attgenerated = 's'""", row -> Map.entry(row.getString(1), row.getString(2)), name).stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
         return new HistoryShape(table, fields, key, places, formulas, refusals.isEmpty() ? null : refusals.get(0));
     }
@@ -142,10 +143,13 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
             stale.add("A TRUNCATE of " + Words.list(truncatable) + " would not be recorded.");
         }
         stale.addAll(sql.texts("""
-                SELECT CASE WHEN strpos(prosrc, ?) = 0 THEN 'Its schema was renamed, so its trigger makes writes fail.'
+                SELECT CASE WHEN strpos(prosrc, ?) = 0 THEN 'Its schema was renamed, so its trigger is out of date.'
                   ELSE 'It was restored from a dump, so its trigger no longer follows renamed columns.' END
                 FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = ?::regclass AND tgname = ?
                   AND (strpos(prosrc, ?) = 0 OR split_part(encode(tgargs, 'escape'), chr(92), 1) <> tgrelid::text)""", Sql.quote(log), name, HistoryScript.ROWS, Sql.quote(log)));
+        sql.texts("SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attgenerated = 'v'", name).stream()
+                .filter(setup.names(false)::contains)
+                .forEach(column -> stale.add("Its trigger may record the virtual column " + column + " as NULL."));
         return new Findings(List.of(), stale, List.of());
     }
 
