@@ -36,6 +36,16 @@ public record Constraint(
         return kind == Kind.PRIMARY_KEY || kind == Kind.UNIQUE || kind == Kind.UNIQUE_INDEX;
     }
 
+    /** False for one that PostgreSQL only documents: no row is checked against it, and no action follows from it. */
+    public boolean enforced() {
+        return !definition.endsWith(" NOT ENFORCED");
+    }
+
+    /** Whether it is a foreign key whose last column is a period, which the parent's rows must cover and need not equal. */
+    public boolean temporal() {
+        return kind == Kind.FOREIGN_KEY && definition.replaceAll("\"[^\"]*\"", "").contains(", PERIOD ");
+    }
+
     public boolean index() {
         return kind == Kind.INDEX || kind == Kind.UNIQUE_INDEX;
     }

@@ -118,7 +118,7 @@ final class ConstraintDdl {
                 return;
             }
             // The planner has no statistics of a new table, and would hash it where merging two indexes is quicker.
-            boolean merge = frozen.test(wanted.name())
+            boolean merge = !key.temporal() && frozen.test(wanted.name())
                     && frozen.test(parent.get().name())
                     && actual.constraints().stream()
                             .anyMatch(index -> index.plain()
@@ -136,11 +136,7 @@ final class ConstraintDdl {
                             key.columns(),
                             parent.get().name().toString(),
                             wanted.key(),
-                            ForeignKey.orphans(
-                                    relations.get(placed.on()).own(),
-                                    key.columns(),
-                                    parent.get().own(),
-                                    key.referencedColumns()));
+                            KeyMatch.of(key).orphans(relations.get(placed.on()).own(), parent.get().own()));
                 } else {
                     cannot(placed, Connections.said(failed.reason()));
                 }

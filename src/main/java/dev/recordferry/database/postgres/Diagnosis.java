@@ -88,7 +88,8 @@ record Diagnosis(Sql sql, Graph graph, Fallout fallout, Blockers blockers, Map<T
         sql.list(
                         """
                 SELECT conname, %s, concat_ws(' AND ', pg_get_partition_constraintdef(conrelid), 'NOT (' || pg_get_expr(conbin, conrelid) || ')')
-                FROM pg_constraint WHERE contype = 'c' AND conrelid = ANY (%s) AND (conislocal OR conrelid = %d)
+                FROM pg_constraint c WHERE contype = 'c' AND conrelid = ANY (%s) AND (conislocal OR conrelid = %d)
+                  AND to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false'
                 UNION ALL
                 SELECT 'of its partitions, none of which takes them', '{}',
                        '(' || coalesce(string_agg(coalesce(pg_get_partition_constraintdef(relid), 'true'), ' OR ') FILTER (WHERE isleaf), 'false') || ') IS NOT TRUE'

@@ -82,7 +82,9 @@ final class Fallout {
     String abandoned(ForeignKey key, boolean byUpdate) {
         Optional<Stage> parents = graph.stage(key.parent());
         String goes = byUpdate ? parents.orElseThrow().upserted("p") : going("p");
-        String heir = parents.filter(Stage::hasUpserts)
+        String heir = key.temporal()
+ ? " AND " + graph.lacksParent("c", key.match(), key.parent(), key.to().own(), "NOT " + going("p"))
+ : parents.filter(Stage::hasUpserts)
                 .map(stage ->
                         " AND NOT EXISTS (SELECT FROM " + stage.future() + " f WHERE " + key.joins("c", "f") + ")")
                 .orElse("");

@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
  * @param parent the table that {@code to} is, or is part of
  * @param onDelete the catalog's letter: {@code a} no action, {@code r} restrict, {@code c} cascade, {@code n} set null, {@code d} set default
  * @param within which of the child's rows it holds for, as a condition
+ * @param enforced false if the server neither checks it nor acts on it
+ * @param temporal whether its last column is a PERIOD
  */
 record ForeignKey(
         String name,
@@ -29,7 +31,7 @@ record ForeignKey(
         char onDelete,
         char onUpdate,
         String definition,
-        String within) {
+        String within, boolean enforced, boolean temporal) {
 
     static List<ForeignKey> all(Sql sql, Relations relations) {
         return TableCatalog.qualified(
@@ -37,8 +39,9 @@ record ForeignKey(
                         () -> sql.list(
                                 """
                 SELECT conname, conrelid, %s, confrelid, %s, confdeltype, confupdtype, pg_get_constraintdef(oid),
-                       coalesce(pg_get_partition_constraintdef(conrelid), 'true')
-                FROM pg_constraint WHERE contype = 'f' AND conparentid = 0 ORDER BY conrelid, conname""".formatted(
+                       coalesce(pg_get_partition_constraintdef(conrelid), 'true'),
+                       to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false', to_jsonb(c) ->> 'conperiod' = 'true'
+                FROM pg_constraint c WHERE contype = 'f' AND conparentid = 0 ORDER BY conrelid, conname""".formatted(
                                                 TableCatalog.names("conrelid", "conkey"),
                                                 TableCatalog.names("confrelid", "confkey")),
                                 row -> {
@@ -57,7 +60,7 @@ record ForeignKey(
                                                     row.getString(6).charAt(0),
                                                     row.getString(7).charAt(0),
                                                     row.getString(8),
-                                                    row.getString(9)));
+                                                    row.getString(9), row.getBoolean(10), row.getBoolean(11)));
                                 }))
                 .stream()
                 .flatMap(Optional::stream)
@@ -76,13 +79,11 @@ record ForeignKey(
 
     /** The condition that a child row refers to a parent row, given their aliases. */
     String joins(String childRow, String parentRow) {
-        return equal(childRow, columns, parentRow, referenced);
+        return match().joins(childRow, parentRow);
     }
 
-    /** The query for rows that refer to no parent. */
-    static String orphans(String child, List<String> columns, String parent, List<String> referenced) {
-        return "SELECT c.* FROM " + child + " c WHERE " + allSet("c", columns) + " AND NOT EXISTS (SELECT FROM "
-                + parent + " p WHERE " + equal("c", columns, "p", referenced) + ")";
+    KeyMatch match() {
+        return new KeyMatch(columns, referenced, temporal);
     }
 
     static String equal(String one, List<String> ofOne, String other, List<String> ofOther) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The target's tables, its foreign keys, and what is staged for them. */
+/** The target's tables, its enforced foreign keys, and what is staged for them. */
 final class Graph {
     private final Relations relations;
     private final List<ForeignKey> keys;
@@ -23,7 +24,7 @@ final class Graph {
 
     Graph(Sql sql, Map<TableName, Stage> stages) {
         this.relations = Relations.read(sql);
-        this.keys = ForeignKey.all(sql, relations);
+        this.keys = ForeignKey.all(sql, relations).stream().filter(ForeignKey::enforced).toList();
         this.stages = stages;
     }
 
@@ -89,19 +90,20 @@ final class Graph {
     }
 
     /** The condition that no row of a parent table will have these values, once all is applied. */
-    String lacksParent(
-            String childRow, List<String> columns, TableName parent, String parentRows, List<String> referenced) {
-        String refers = ForeignKey.equal(childRow, columns, "p", referenced);
+    String lacksParent(String childRow, KeyMatch match, TableName parent, String parentRows) {
+        return lacksParent(childRow, match, parent, parentRows, "true");
+    }
+
+    /** @param stays a further condition for a present parent row {@code p} to count */
+    String lacksParent(String childRow, KeyMatch match, TableName parent, String parentRows, String stays) {
         Optional<Stage> stage = stage(parent);
-        return ForeignKey.allSet(childRow, columns)
-                + " AND NOT EXISTS (SELECT FROM " + parentRows + " p WHERE " + refers
-                + stage.map(staged -> " AND " + staged.untouched("p")).orElse("") + ")"
-                + stage.filter(Stage::hasUpserts)
-                        .map(staged -> " AND NOT EXISTS (SELECT FROM " + staged.future() + " p WHERE " + refers + ")")
-                        .orElse("");
+        List<String> parents = new ArrayList<>();
+        parents.add(parentRows + " p WHERE " + stays + stage.map(staged -> " AND " + staged.untouched("p")).orElse(""));
+        stage.filter(Stage::hasUpserts).ifPresent(staged -> parents.add(staged.future() + " p WHERE true"));
+        return match.lacksParent(childRow, parents);
     }
 
     String lacksParent(String childRow, ForeignKey key) {
-        return lacksParent(childRow, key.columns(), key.parent(), key.to().own(), key.referenced());
+        return lacksParent(childRow, key.match(), key.parent(), key.to().own());
     }
 }

@@ -19,11 +19,11 @@ record MissingParents(Sql sql, Graph graph) {
                 List<String> columns =
                         key.columns().stream().filter(settings::containsKey).toList();
                 Optional<Relations.Relation> parent = graph.relations().find(requireNonNull(key.references()));
-                if (columns.isEmpty() || parent.isEmpty() || !stage.imported().containsAll(key.columns())) {
+                if (columns.isEmpty() || !key.enforced() || parent.isEmpty() || !stage.imported().containsAll(key.columns())) {
                     continue;
                 }
                 String orphan = graph.lacksParent(
-                        "s", key.columns(), key.references(), parent.get().own(), key.referencedColumns());
+                        "s", KeyMatch.of(key), key.references(), parent.get().own());
                 if (!stage.key().isEmpty()
                         && graph.stage(key.references())
                                 .filter(parents -> parents.hasDeletes() || parents.clearing())

@@ -44,11 +44,7 @@ final class SuspendedKeys {
                                     key.columns(),
                                     key.parent().toString(),
                                     key.columns(),
-                                    ForeignKey.orphans(
-                                            key.on().own(),
-                                            key.columns(),
-                                            key.to().own(),
-                                            key.referenced()));
+                                    key.match().orphans(key.on().own(), key.to().own()));
                         } else if (!failed.state().startsWith("42")
                                 || failed.state().equals("42501")) {
                             throw failed;

@@ -79,11 +79,13 @@ final class TableCatalog {
         });
     }
 
+    /** A column whose NOT NULL is NOT VALID counts as nullable, since old rows may hold NULL. */
     private List<Owned<Column>> columns(String oids) {
         DataTypes types = new DataTypes(sql);
         return sql.list(
                 """
-                SELECT a.attrelid, a.attname, a.attnum, format_type(a.atttypid, a.atttypmod), a.atttypid, a.atttypmod, a.attnotnull,
+                SELECT a.attrelid, a.attname, a.attnum, format_type(a.atttypid, a.atttypmod), a.atttypid, a.atttypmod,
+                       a.attnotnull AND (a.attrelid, a.attnum) NOT IN (SELECT conrelid, conkey[1] FROM pg_constraint WHERE contype = 'n' AND NOT convalidated),
                        CASE WHEN a.attcollation <> t.typcollation THEN a.attcollation::regcollation::text END,
                        pg_get_expr(d.adbin, d.adrelid), a.attgenerated <> '',
                        CASE WHEN a.attgenerated = '' THEN '{}' ELSE ARRAY(

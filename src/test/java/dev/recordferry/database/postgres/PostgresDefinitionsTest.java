@@ -206,7 +206,7 @@ class PostgresDefinitionsTest extends SyncTest {
 
         assertThat(target.rows("SELECT id, size FROM box")).containsExactlyInAnyOrder("2|1", "9|null");
         assertThat(target.rows(
-                        "SELECT conname FROM pg_constraint WHERE conrelid IN ('box'::regclass, 'mine'::regclass)"))
+                        "SELECT conname FROM pg_constraint WHERE contype <> 'n' AND conrelid IN ('box'::regclass, 'mine'::regclass)"))
                 .containsExactlyInAnyOrder("box_pkey", "box_label_check", "mine_box_fkey");
     }
 
