@@ -22,7 +22,12 @@ public interface ChangeLog extends AutoCloseable {
      *
      * @param name what the engine keeps for this reader, such as a replication slot
      */
-    record Position(String name, String at) {}
+    record Position(String name, String at) {
+        /** Stands for whatever the engine keeps for a reader whose runs name no position, as after a first export that was killed. */
+        public static Position unrecorded(String reader) {
+            return new Position(reader, "");
+        }
+    }
 
     /**
      * What the log can do for a table.

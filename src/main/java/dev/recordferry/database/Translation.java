@@ -163,7 +163,8 @@ public final class Translation {
     private boolean translates(Constraint constraint) {
         Table parent = sources.get(constraint.references());
         return constraint.plain()
- && constraint.enforced() && !constraint.temporal()
+                && constraint.enforced()
+                && !constraint.temporal()
                 && !SPECIAL_INDEX.matcher(constraint.definition()).matches()
                 && !constraint.definition().endsWith(" NOT VALID")
                 && (parent == null

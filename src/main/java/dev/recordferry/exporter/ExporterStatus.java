@@ -42,14 +42,17 @@ public record ExporterStatus(
                             source.runs().confirmed(newest.stream(), newest.run(), newest.time()),
                             held(source, newest),
                             null))
-                    .orElse(new ExporterStatus(name, null, 0, null, null, null, null, null));
+                    .orElseGet(() -> new ExporterStatus(name, null, 0, null, null, null, held(source, null), null));
         } catch (FerryException unreachable) {
             return new ExporterStatus(name, null, 0, null, null, null, null, unreachable.getMessage());
         }
     }
 
-    private static @Nullable Long held(Source source, Manifest newest) {
+    private static @Nullable Long held(Source source, @Nullable Manifest newest) {
         ChangeLog.Position position = LogCapture.lastPosition(source.runs(), newest);
+        if (position == null && source.settings().logCapture()) {
+            position = ChangeLog.Position.unrecorded(LogCapture.reader(source));
+        }
         try {
             return position == null
                     ? null
@@ -82,7 +85,8 @@ public record ExporterStatus(
                             : "  The newest full run is " + newestFullRun + ".");
         }
         if (heldLogBytes != null) {
-            lines.add("  The source holds " + Words.bytes(heldLogBytes) + " of its log for it.");
+            lines.add("  The source holds " + Words.bytes(heldLogBytes) + " of its log for it."
+                    + (run == 0 ? " The next export takes that over, and `export --release` frees it." : ""));
         }
         return lines;
     }

@@ -42,9 +42,12 @@ final class LogCapture implements AutoCloseable {
     }
 
     private static ChangeLog open(Source source) {
-        return source.database()
-                .changeLog(source.settings().pipeline().pathPrefix() + "\n"
-                        + source.runs().storage().locate(""));
+        return source.database().changeLog(reader(source));
+    }
+
+    static String reader(Source source) {
+        return source.settings().pipeline().pathPrefix() + "\n"
+                + source.runs().storage().locate("");
     }
 
     /** The {@code export --release} command. */

@@ -43,7 +43,8 @@ public record Constraint(
 
     /** Whether it is a foreign key whose last column is a period, which the parent's rows must cover and need not equal. */
     public boolean temporal() {
-        return kind == Kind.FOREIGN_KEY && definition.replaceAll("\"[^\"]*\"", "").contains(", PERIOD ");
+        return kind == Kind.FOREIGN_KEY
+                && definition.replaceAll("\"[^\"]*\"", "").contains(", PERIOD ");
     }
 
     public boolean index() {

@@ -74,14 +74,18 @@ class PostgresHistoryTest extends HistoryContract {
 
     @Test
     void aVirtualColumnIsLeftOutAndNeverRecordedAsNull() {
-        db.run("CREATE TABLE item (id int PRIMARY KEY, qty int, twice int GENERATED ALWAYS AS (qty * 2) VIRTUAL, note text)");
+        db.run(
+                "CREATE TABLE item (id int PRIMARY KEY, qty int, twice int GENERATED ALWAYS AS (qty * 2) VIRTUAL, note text)");
         db.run("INSERT INTO item (id, qty) VALUES (1, 1), (2, 2)");
         enable("item");
         String then = db.value("SELECT to_json(clock_timestamp()) #>> '{}'");
-        db.run("UPDATE item SET qty = 5; DELETE FROM item WHERE id = 1; ALTER TABLE item ADD thrice int GENERATED ALWAYS AS (qty * 3); DELETE FROM item");
+        db.run(
+                "UPDATE item SET qty = 5; DELETE FROM item WHERE id = 1; ALTER TABLE item ADD thrice int GENERATED ALWAYS AS (qty * 3); DELETE FROM item");
 
         assertThat(history("show", "item").succeeded().output()).contains("qty").doesNotContain("twice", "thrice");
-        assertThat(history("at", "item", "1", then).succeeded().output()).contains("qty").doesNotContain("twice");
+        assertThat(history("at", "item", "1", then).succeeded().output())
+                .contains("qty")
+                .doesNotContain("twice");
         revert("item", "2", then).succeeded();
         assertThat(db.value("SELECT twice FROM item")).isEqualTo("4");
     }
@@ -99,13 +103,24 @@ class PostgresHistoryTest extends HistoryContract {
             db.run("ALTER SCHEMA app RENAME TO \"Was 100%\"");
             application.run("UPDATE \"Was 100%\".item SET v = 2; ALTER SCHEMA \"Was 100%\" RENAME TO was; " + create);
             enable("app.item");
-            application.run("UPDATE was.item SET id = 2; INSERT INTO was.item VALUES (3, 1); DELETE FROM was.item WHERE id = 3; TRUNCATE was.item");
+            application.run(
+                    "UPDATE was.item SET id = 2; INSERT INTO was.item VALUES (3, 1); DELETE FROM was.item WHERE id = 3; TRUNCATE was.item");
         }
 
         assertThat(entries("app.item")).isEmpty();
-        String log = db.value("SELECT oid::regclass FROM pg_class WHERE relkind = 'r' AND relnamespace = 'was'::regnamespace AND relname <> 'item'");
-        assertThat(db.rows("SELECT concat_ws(' ', operation, row_key, old ->> 'v') FROM " + log + " WHERE operation <> 'enable' ORDER BY id"))
-                .containsExactly("insert 1", "update 1 1", "update 1 2", "moved 1", "update 2", "insert 3", "delete 3 1", "truncate 2 3");
+        String log = db.value(
+                "SELECT oid::regclass FROM pg_class WHERE relkind = 'r' AND relnamespace = 'was'::regnamespace AND relname <> 'item'");
+        assertThat(db.rows("SELECT concat_ws(' ', operation, row_key, old ->> 'v') FROM " + log
+                        + " WHERE operation <> 'enable' ORDER BY id"))
+                .containsExactly(
+                        "insert 1",
+                        "update 1 1",
+                        "update 1 2",
+                        "moved 1",
+                        "update 2",
+                        "insert 3",
+                        "delete 3 1",
+                        "truncate 2 3");
         enable("was.item");
         assertThat(entries("was.item")).hasSize(7);
     }

@@ -118,7 +118,8 @@ final class ConstraintDdl {
                 return;
             }
             // The planner has no statistics of a new table, and would hash it where merging two indexes is quicker.
-            boolean merge = !key.temporal() && frozen.test(wanted.name())
+            boolean merge = !key.temporal()
+                    && frozen.test(wanted.name())
                     && frozen.test(parent.get().name())
                     && actual.constraints().stream()
                             .anyMatch(index -> index.plain()
@@ -136,7 +137,10 @@ final class ConstraintDdl {
                             key.columns(),
                             parent.get().name().toString(),
                             wanted.key(),
-                            KeyMatch.of(key).orphans(relations.get(placed.on()).own(), parent.get().own()));
+                            KeyMatch.of(key)
+                                    .orphans(
+                                            relations.get(placed.on()).own(),
+                                            parent.get().own()));
                 } else {
                     cannot(placed, Connections.said(failed.reason()));
                 }

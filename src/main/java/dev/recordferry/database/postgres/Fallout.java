@@ -83,11 +83,13 @@ final class Fallout {
         Optional<Stage> parents = graph.stage(key.parent());
         String goes = byUpdate ? parents.orElseThrow().upserted("p") : going("p");
         String heir = key.temporal()
- ? " AND " + graph.lacksParent("c", key.match(), key.parent(), key.to().own(), "NOT " + going("p"))
- : parents.filter(Stage::hasUpserts)
-                .map(stage ->
-                        " AND NOT EXISTS (SELECT FROM " + stage.future() + " f WHERE " + key.joins("c", "f") + ")")
-                .orElse("");
+                ? " AND "
+                        + graph.lacksParent(
+                                "c", key.match(), key.parent(), key.to().own(), "NOT " + going("p"))
+                : parents.filter(Stage::hasUpserts)
+                        .map(stage -> " AND NOT EXISTS (SELECT FROM " + stage.future() + " f WHERE "
+                                + key.joins("c", "f") + ")")
+                        .orElse("");
         String stays = graph.stage(key.child())
                 .filter(stage -> stage.imported().containsAll(key.columns()))
                 .map(stage -> " AND NOT " + stage.upserted("c"))

@@ -31,7 +31,9 @@ record ForeignKey(
         char onDelete,
         char onUpdate,
         String definition,
-        String within, boolean enforced, boolean temporal) {
+        String within,
+        boolean enforced,
+        boolean temporal) {
 
     static List<ForeignKey> all(Sql sql, Relations relations) {
         return TableCatalog.qualified(
@@ -60,7 +62,9 @@ record ForeignKey(
                                                     row.getString(6).charAt(0),
                                                     row.getString(7).charAt(0),
                                                     row.getString(8),
-                                                    row.getString(9), row.getBoolean(10), row.getBoolean(11)));
+                                                    row.getString(9),
+                                                    row.getBoolean(10),
+                                                    row.getBoolean(11)));
                                 }))
                 .stream()
                 .flatMap(Optional::stream)

@@ -24,7 +24,9 @@ final class Graph {
 
     Graph(Sql sql, Map<TableName, Stage> stages) {
         this.relations = Relations.read(sql);
-        this.keys = ForeignKey.all(sql, relations).stream().filter(ForeignKey::enforced).toList();
+        this.keys = ForeignKey.all(sql, relations).stream()
+                .filter(ForeignKey::enforced)
+                .toList();
         this.stages = stages;
     }
 
@@ -98,7 +100,8 @@ final class Graph {
     String lacksParent(String childRow, KeyMatch match, TableName parent, String parentRows, String stays) {
         Optional<Stage> stage = stage(parent);
         List<String> parents = new ArrayList<>();
-        parents.add(parentRows + " p WHERE " + stays + stage.map(staged -> " AND " + staged.untouched("p")).orElse(""));
+        parents.add(parentRows + " p WHERE " + stays
+                + stage.map(staged -> " AND " + staged.untouched("p")).orElse(""));
         stage.filter(Stage::hasUpserts).ifPresent(staged -> parents.add(staged.future() + " p WHERE true"));
         return match.lacksParent(childRow, parents);
     }

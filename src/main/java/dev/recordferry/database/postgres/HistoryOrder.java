@@ -90,6 +90,7 @@ record HistoryOrder(String mark, String order, String highest) {
 
     /** The trigger's statement that follows a late entry under this key. */
     String restore(String key, String log) {
-        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin, " + HistoryScript.literal(log) + "::pg_catalog.text);";
+        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin, " + HistoryScript.literal(log)
+                + "::pg_catalog.text);";
     }
 }

@@ -160,17 +160,35 @@ record HistoryScript(TableName log) {
             values.put(name + "Text", literal(function(name)));
         }
         values.putAll(Map.of(
-                "log", Sql.quote(log),
-                "logText", literal(Sql.quote(log)),
-                "spell", function("text"),
-                "spellText", literal(function("text")),
-"schemaText", literal(Sql.quote(log.schema())),
-                "rows", ROWS,
-                "truncate", TRUNCATE,
-                "author", HistoryShortcut.AUTHOR,
-                "oldField", unquoted("parts[i]"),
-                "newField", unquoted("parts[i + shift]")));
-        values.putAll(Map.of("name", literal(log.name()), "highest", order().highest(), "replaced", order().replaced(), "late", order().late()));
+                "log",
+                Sql.quote(log),
+                "logText",
+                literal(Sql.quote(log)),
+                "spell",
+                function("text"),
+                "spellText",
+                literal(function("text")),
+                "schemaText",
+                literal(Sql.quote(log.schema())),
+                "rows",
+                ROWS,
+                "truncate",
+                TRUNCATE,
+                "author",
+                HistoryShortcut.AUTHOR,
+                "oldField",
+                unquoted("parts[i]"),
+                "newField",
+                unquoted("parts[i + shift]")));
+        values.putAll(Map.of(
+                "name",
+                literal(log.name()),
+                "highest",
+                order().highest(),
+                "replaced",
+                order().replaced(),
+                "late",
+                order().late()));
         return Pattern.compile("\\$\\{(\\w+)}")
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(values.get(found.group(1)))));

@@ -35,10 +35,14 @@ record KeyMatch(List<String> columns, List<String> referenced, boolean temporal)
                 .toList();
         String needsOne = ForeignKey.allSet(childRow, columns);
         if (!temporal) {
-            return needsOne + found.stream().map(rows -> " AND NOT EXISTS (SELECT" + rows + ")").collect(joining());
+            return needsOne
+                    + found.stream()
+                            .map(rows -> " AND NOT EXISTS (SELECT" + rows + ")")
+                            .collect(joining());
         }
-        String periods =
-                found.stream().map(rows -> "SELECT " + period("p", referenced) + rows).collect(joining(" UNION ALL "));
+        String periods = found.stream()
+                .map(rows -> "SELECT " + period("p", referenced) + rows)
+                .collect(joining(" UNION ALL "));
         return "%s AND ((SELECT range_agg(part) FROM (%s) parts (part)) @> %s) IS NOT TRUE"
                 .formatted(needsOne, periods, period(childRow, columns));
     }

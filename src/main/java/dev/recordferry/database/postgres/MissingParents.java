@@ -19,7 +19,10 @@ record MissingParents(Sql sql, Graph graph) {
                 List<String> columns =
                         key.columns().stream().filter(settings::containsKey).toList();
                 Optional<Relations.Relation> parent = graph.relations().find(requireNonNull(key.references()));
-                if (columns.isEmpty() || !key.enforced() || parent.isEmpty() || !stage.imported().containsAll(key.columns())) {
+                if (columns.isEmpty()
+                        || !key.enforced()
+                        || parent.isEmpty()
+                        || !stage.imported().containsAll(key.columns())) {
                     continue;
                 }
                 String orphan = graph.lacksParent(

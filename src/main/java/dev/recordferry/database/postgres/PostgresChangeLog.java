@@ -9,6 +9,7 @@ import dev.recordferry.model.Listing;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -22,20 +23,30 @@ final class PostgresChangeLog implements ChangeLog {
     private final Connections connections;
     private final Sql sql;
     private final String newName;
+    private final String lock;
     private Slot slot;
     private Publication publication;
-    private boolean createdPublication;
-    private boolean createdSlot;
+    private @Nullable NewStream newStream;
 
     private PostgresChangeLog(Connections connections, Sql sql, String reader) {
         this.connections = connections;
         this.sql = sql;
-        // Slots belong to the whole server, so the database is part of the name.
-        String id =
-                Digest.of(reader + "\n" + sql.texts("SELECT current_database()").get(0));
-        this.newName = "recordferry_" + id.substring(id.length() - 12);
+        this.lock = lock(reader);
+        this.newName = nameFor(sql, reader);
         this.slot = new Slot(sql, newName, connections);
         this.publication = new Publication(sql, newName);
+    }
+
+    /** Slots belong to the whole server, so the database is part of the name. */
+    private static String nameFor(Sql sql, String reader) {
+        String id =
+                Digest.of(reader + "\n" + sql.texts("SELECT current_database()").get(0));
+        return "recordferry_" + id.substring(id.length() - 12);
+    }
+
+    private static String lock(String reader) {
+        return PostgresTarget.LOCK_CLASS + ", "
+                + (StringUtils.substringBefore(reader, "\n").hashCode() << 2 | 2);
     }
 
     /** Waits for any rival exporter of the same reader. */
@@ -44,8 +55,7 @@ final class PostgresChangeLog implements ChangeLog {
         try {
             // The marker must be flushed to be read, but need not wait for a standby.
             sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local; SELECT pg_advisory_lock("
-                    + PostgresTarget.LOCK_CLASS + ", "
-                    + (StringUtils.substringBefore(reader, "\n").hashCode() << 2 | 2) + ")");
+                    + lock(reader) + ")");
             return new PostgresChangeLog(connections, sql, reader);
         } catch (FerryException e) {
             sql.close();
@@ -55,7 +65,8 @@ final class PostgresChangeLog implements ChangeLog {
 
     static OptionalLong heldBytes(Connections connections, Position position) {
         try (Sql sql = connections.open(connections::failed)) {
-            return new Slot(sql, position.name(), connections).heldBytes();
+            String name = position.at().isEmpty() ? nameFor(sql, position.name()) : position.name();
+            return new Slot(sql, name, connections).heldBytes();
         }
     }
 
@@ -78,14 +89,14 @@ final class PostgresChangeLog implements ChangeLog {
         if (newSlot) {
             slot.drop();
             // Before the slot, which must find it in the catalog as that was at every change.
-            createdPublication = publication.create(relations, tables, connections);
+            newStream = new NewStream(slot, lock, publication.create(relations, tables, connections));
+            newStream.watchForStop();
         }
-        publication.cover(relations, tables);
-        if (newSlot) {
+        publication.cover(relations, tables, report);
+        if (newStream != null) {
             report.line("Creating the replication slot " + slot.name()
                     + ", once the transactions that are open now have ended.");
-            slot.create();
-            createdSlot = true;
+            newStream.createSlot();
         }
         publication.letEarlierTransactionsEnd(relations, tables, marks, newSlot);
     }
@@ -105,9 +116,10 @@ final class PostgresChangeLog implements ChangeLog {
         PostgresSnapshot taken = (PostgresSnapshot) snapshot;
         String marker = sql.texts("SELECT pg_logical_emit_message(true, 'recordferry', '')")
                 .get(0);
+        Slot reading = newStream == null ? slot : newStream.slot();
         PgOutput decoder =
-                new PgOutput(taken.transactions(), PgOutput.followed(taken, sinks), Slot.number(slot.confirmed()));
-        slot.peek(marker, decoder::accept);
+                new PgOutput(taken.transactions(), PgOutput.followed(taken, sinks), Slot.number(reading.confirmed()));
+        reading.peek(slot.name(), marker, decoder::accept);
         return new Position(
                 slot.name(),
                 decoder.stoppedAt().isPresent() ? Slot.text(decoder.stoppedAt().getAsLong()) : marker);
@@ -124,6 +136,12 @@ final class PostgresChangeLog implements ChangeLog {
         slot.requirePossible(from == null);
         if (from != null) {
             slot.requireAt(from.at(), publication.exists());
+        }
+        if (from == null) {
+            slot.heldBytes()
+                    .ifPresent(bytes ->
+                            report.line("The slot " + slot.name() + ", which no run names, holds " + Words.bytes(bytes)
+                                    + " of WAL. The next export takes it over, and `export --release` removes it."));
         }
         Relations relations = Relations.read(sql);
         publication.check(
@@ -146,22 +164,17 @@ final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public void keep() {
-        createdPublication = false;
-        createdSlot = false;
+        if (newStream != null) {
+            newStream.keep();
+        }
     }
 
-    /** A slot that no manifest names would hold WAL with nobody knowing why. */
     @Override
     public void close() {
         try (sql) {
-            if (createdSlot) {
-                slot.drop();
+            if (newStream != null) {
+                newStream.close();
             }
-            if (createdPublication) {
-                publication.drop();
-            }
-        } catch (FerryException connectionLost) {
-            // The next export, or `export --release`, finds both by their name.
         }
     }
 

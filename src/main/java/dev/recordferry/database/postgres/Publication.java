@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which tables the log covers. Each table or partition that holds rows is a member by itself, and only while it has a
- * replica identity: without one, the application's updates and deletes of a member would fail.
+ * safe replica identity and the {@link IdentityGuard} watches over that: otherwise the application's updates and deletes
+ * of a member could fail.
  */
 final class Publication {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
@@ -36,12 +37,19 @@ final class Publication {
     /**
      * A table or partition that holds rows.
      *
-     * @param identity the columns that the log has of a deleted row; none if it may not be published
+     * @param identity the columns that the log has of a deleted row
      * @param membership the oid of its entry in the publication, or 0
      * @param fingerprint changes with whatever changes its rows and leaves no event
+     * @param safe whether it can be published without harm to the application
      */
     private record Member(
-            long oid, List<String> identity, long membership, String fingerprint, boolean owned, boolean logged) {}
+            long oid,
+            List<String> identity,
+            long membership,
+            String fingerprint,
+            boolean owned,
+            boolean logged,
+            boolean safe) {}
 
     private final Sql sql;
     private final String name;
@@ -78,14 +86,28 @@ final class Publication {
     }
 
     /** Makes the members what they should be, as far as this user may and nothing holds the tables. The rest is scanned. */
-    void cover(Relations relations, List<Relations.Relation> tables) {
-        List<String> changes = changes(relations, tables, member -> true);
-        if (!changes.isEmpty()) {
-            new IdentityGuard(sql, name).create();
-            sql.run("SET lock_timeout = '1s'");
-            changes.forEach(sql::attemptAlone);
-            sql.run("SET lock_timeout = 0");
+    void cover(Relations relations, List<Relations.Relation> tables, Report report) {
+        sql.run("SET lock_timeout = '1s'");
+        boolean guarded = new IdentityGuard(sql, name).install();
+        Map<Long, Member> wanted = guarded ? publishable(relations, tables) : Map.of();
+        drops(wanted).forEach(sql::attemptAlone);
+        wanted.values().stream().filter(member -> member.membership() == 0).forEach(member -> add(relations, member));
+        sql.run("SET lock_timeout = 0");
+        if (!guarded) {
+            report.line(
+                    "The event triggers of capture=log are missing or out of date, so the exporter publishes no table,"
+                            + " and scans instead. `check` prints the SQL for a superuser.");
         }
+    }
+
+    /** Looks at the table again under the lock, since the statement may have waited for a migration. */
+    private void add(Relations relations, Member member) {
+        sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");
+        boolean safe = sql.attemptAlone(adding(relations, member)).isEmpty()
+                && sql.exists(
+                        "SELECT FROM pg_class c WHERE c.oid = ?::regclass AND " + IdentityGuard.SAFE_IDENTITY,
+                        nameOf(relations, member));
+        sql.run(safe ? "COMMIT" : "ROLLBACK");
     }
 
     /**
@@ -123,19 +145,23 @@ final class Publication {
                         .toList()));
         Map<TableName, ChangeLog.Word> words = new HashMap<>();
         for (Table table : tables) {
-            List<Member> parts = parts(relations, relations.get(table.name()), members);
+            Relations.Relation relation = relations.get(table.name());
+            List<Member> parts = parts(relations, relation, members);
             words.put(
                     table.name(),
-                    unfit(table, parts)
+                    unfit(table, relations.isOrdinary(relation), parts)
                             .map(ChangeLog.Word::doubt)
                             .orElseGet(() -> word(parts, marks.get(table.name()), snapshot.transactions())));
         }
         return words;
     }
 
-    private static Optional<String> unfit(Table table, List<Member> parts) {
+    private static Optional<String> unfit(Table table, boolean ordinary, List<Member> parts) {
+        if (!ordinary) {
+            return Optional.of("an extension or a foreign server stores its rows");
+        }
         if (!parts.stream().allMatch(Member::logged)) {
-            return Optional.of("it is unlogged, or has an unlogged or foreign partition");
+            return Optional.of("it is unlogged, or has an unlogged partition");
         }
         if (table.keyColumns().stream().anyMatch(column -> column.generated() != null)) {
             return Optional.of("its key is generated, and the log leaves such columns out");
@@ -143,6 +169,10 @@ final class Publication {
         if (!parts.stream().allMatch(part -> part.identity().containsAll(table.key()))) {
             return Optional.of(
                     "its replica identity is not its key: that takes a primary key that is not deferrable, or REPLICA IDENTITY");
+        }
+        if (!parts.stream().allMatch(Member::safe)) {
+            return Optional.of(
+                    "its replica identity has a generated column, or is an index without a constraint, so publishing it could make its updates fail");
         }
         return Optional.empty();
     }
@@ -174,6 +204,7 @@ final class Publication {
         if (!exists() && !sql.exists("SELECT WHERE has_database_privilege(current_database(), 'CREATE')")) {
             throw mayNotCreate(relations, tables, connections);
         }
+        new IdentityGuard(sql, name).check(report);
         boolean ours = !sql.exists(
                 "SELECT FROM pg_publication WHERE pubname = ? AND NOT pg_has_role(pubowner, 'USAGE')", name);
         List<String> forAdministrator = changes(relations, tables, member -> !ours || !member.owned());
@@ -183,7 +214,6 @@ final class Publication {
                             + (exists() ? "" : "CREATE PUBLICATION " + name + ";\n  ")
                             + String.join(";\n  ", forAdministrator) + ";");
         }
-        new IdentityGuard(sql, name).check(report);
     }
 
     private FerryException mayNotCreate(Relations relations, List<Relations.Relation> tables, Connections connections) {
@@ -191,33 +221,49 @@ final class Publication {
                 + " may not create the publication that capture=log needs. Have an administrator run:\n  "
                 + Stream.of(
                                 List.of("CREATE PUBLICATION " + name),
-                                changes(relations, tables, member -> true),
-                                new IdentityGuard(sql, name).definition())
+                                new IdentityGuard(sql, name).definition(),
+                                changes(relations, tables, member -> true))
                         .flatMap(List::stream)
                         .collect(joining(";\n  ", "", ";")));
     }
 
     /** The statements that would make the members what they should be. Those that unblock the application come first. */
     private List<String> changes(Relations relations, List<Relations.Relation> tables, Predicate<Member> toAdd) {
-        Map<Long, Member> wanted = members(sql, relations.withPartitions(tables));
-        wanted.values().removeIf(member -> member.identity().isEmpty() || !member.logged());
-        Stream<String> drops = sql
+        Map<Long, Member> wanted = publishable(relations, tables);
+        Stream<String> adds = wanted.values().stream()
+                .filter(member -> member.membership() == 0)
+                .filter(toAdd)
+                .map(member -> adding(relations, member))
+                .sorted();
+        return Stream.concat(drops(wanted), adds).toList();
+    }
+
+    private Map<Long, Member> publishable(Relations relations, List<Relations.Relation> tables) {
+        Map<Long, Member> members = members(
+                sql,
+                relations.withPartitions(
+                        tables.stream().filter(relations::isOrdinary).toList()));
+        members.values().removeIf(member -> !member.safe() || !member.logged());
+        return members;
+    }
+
+    private Stream<String> drops(Map<Long, Member> wanted) {
+        return sql
                 .list(
                         "SELECT prrelid, prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
                         row -> Map.entry(row.getLong(1), row.getString(2)),
                         name)
                 .stream()
                 .filter(member -> !wanted.containsKey(member.getKey()))
-                .map(member -> " DROP TABLE ONLY " + member.getValue());
-        Stream<String> adds = wanted.values().stream()
-                .filter(member -> member.membership() == 0)
-                .filter(toAdd)
-                .map(member -> " ADD TABLE ONLY "
-                        + Sql.quote(relations.find(member.oid()).orElseThrow().name()))
-                .sorted();
-        return Stream.concat(drops, adds)
-                .map(change -> "ALTER PUBLICATION " + name + change)
-                .toList();
+                .map(member -> "ALTER PUBLICATION " + name + " DROP TABLE ONLY " + member.getValue());
+    }
+
+    private String adding(Relations relations, Member member) {
+        return "ALTER PUBLICATION " + name + " ADD TABLE ONLY " + nameOf(relations, member);
+    }
+
+    private static String nameOf(Relations relations, Member member) {
+        return Sql.quote(relations.find(member.oid()).orElseThrow().name());
     }
 
     private static List<Member> parts(Relations relations, Relations.Relation table, Map<Long, Member> members) {
@@ -248,13 +294,14 @@ final class Publication {
                        concat_ws(' ', c.oid, c.relfilenode, c.relreplident, i.indexrelid, r.oid, p.xmin, (
                          SELECT string_agg(concat_ws(' ', attnum, atttypid, atttypmod, attgenerated, (SELECT d.oid FROM pg_attrdef d WHERE attgenerated <> '' AND adrelid = attrelid AND adnum = attnum)), ',' ORDER BY attnum)
                          FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0)),
-                       pg_has_role(c.relowner, 'USAGE'), c.relkind = 'r' AND c.relpersistence = 'p'
+                       pg_has_role(c.relowner, 'USAGE'), c.relkind = 'r' AND c.relpersistence = 'p', %s
                 FROM pg_class c
                 LEFT JOIN pg_index i ON i.indrelid = c.oid AND %s
                 LEFT JOIN pg_publication p ON p.pubname = %s
                 LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
                 WHERE c.oid = ANY (%s) AND c.relkind <> 'p'""".formatted(
                                         TableCatalog.names("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
+                                        IdentityGuard.SAFE_IDENTITY,
                                         IdentityGuard.IDENTITY_INDEX,
                                         Sql.literal(name),
                                         Relations.oids(relations)),
@@ -264,7 +311,8 @@ final class Publication {
                                 row.getLong(3),
                                 row.getString(4),
                                 row.getBoolean(5),
-                                row.getBoolean(6)))
+                                row.getBoolean(6),
+                                row.getBoolean(7)))
                 .stream()
                 .collect(toMap(Member::oid, member -> member));
     }

@@ -21,16 +21,33 @@ import java.util.stream.Stream;
 
 /** The tables and partitions of a database, and how they hang together. */
 final class Relations {
+    /** Where a relation's rows are. Only those of a heap can be read by ranges of pages, and are named in the log. */
+    enum Storage {
+        HEAP,
+        /** A TimescaleDB hypertable. Its chunks inherit from it, and a compressed one reads as empty by itself. */
+        CHUNKS,
+        /** On a foreign server, in Citus's shards, or with another table access method. */
+        OTHER
+    }
+
     /**
      * A table or a partition.
      *
      * @param kind {@code r} for one that holds rows, {@code p} for one that is partitioned, {@code f} for a foreign partition
      * @param pages how many blocks it was last seen to have
      */
-    record Relation(long oid, TableName name, char kind, boolean partition, List<Long> parents, long pages, long rows) {
+    record Relation(
+            long oid,
+            TableName name,
+            char kind,
+            Storage storage,
+            boolean partition,
+            List<Long> parents,
+            long pages,
+            long rows) {
         /** How a statement names its own rows and those of its partitions, but not those of its heirs. */
         String own() {
-            return (kind == 'p' ? "" : "ONLY ") + Sql.quote(name);
+            return (kind == 'p' || storage == Storage.CHUNKS ? "" : "ONLY ") + Sql.quote(name);
         }
     }
 
@@ -49,22 +66,39 @@ final class Relations {
                         .add(relation));
     }
 
-    /** Leaves out what belongs to the system or to an extension. */
+    /** Leaves out what belongs to the system or to an extension, and the chunks of hypertables. */
     static Relations read(Sql sql) {
+        List<String> catalogs = sql.texts("""
+                SELECT relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+                WHERE (nspname, relname) IN (('_timescaledb_catalog', 'hypertable'), ('pg_catalog', 'pg_dist_partition'))""");
+        String none = "SELECT 0::oid WHERE false";
+        String hypertables = catalogs.contains("hypertable") ? """
+                SELECT c.oid FROM _timescaledb_catalog.hypertable h JOIN pg_catalog.pg_namespace n ON n.nspname = h.schema_name
+                JOIN pg_catalog.pg_class c ON c.relnamespace = n.oid AND c.relname = h.table_name""" : none;
+        String distributed = catalogs.contains("pg_dist_partition")
+                ? "SELECT logicalrelid::oid FROM pg_catalog.pg_dist_partition"
+                : none;
         return new Relations(sql.list(
                 """
+                WITH hypertables (oid) AS (%s), distributed (oid) AS (%s)
                 SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition,
                        ARRAY(SELECT inhparent::int8 FROM pg_catalog.pg_inherits WHERE inhrelid = c.oid ORDER BY inhseqno),
-                       greatest(c.relpages, 0), greatest(c.reltuples, 0)::int8
+                       CASE storage WHEN 'HEAP' THEN greatest(c.relpages, 0) ELSE 0 END, greatest(c.reltuples, 0)::int8, storage
                 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                LEFT JOIN pg_catalog.pg_am am ON am.oid = c.relam, LATERAL (SELECT CASE
+                  WHEN c.oid IN (TABLE hypertables) THEN 'CHUNKS'
+                  WHEN c.oid IN (TABLE distributed) OR c.relkind = 'f' OR c.relkind = 'r' AND am.amname <> 'heap' THEN 'OTHER'
+                  ELSE 'HEAP' END) s (storage)
                 WHERE (c.relkind IN ('r', 'p') OR c.relkind = 'f' AND c.relispartition)
-                  AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+                  AND n.nspname !~ '^(pg|_timescaledb)_' AND n.nspname <> 'information_schema'
+                  AND c.oid NOT IN (SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent IN (TABLE hypertables))
                   AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend
-                                  WHERE classid = 'pg_catalog.pg_class'::regclass AND objid = c.oid AND deptype = 'e')""",
+                                  WHERE classid = 'pg_catalog.pg_class'::regclass AND objid = c.oid AND deptype = 'e')""".formatted(hypertables, distributed),
                 row -> new Relation(
                         row.getLong(1),
                         new TableName(row.getString(2), row.getString(3)),
                         row.getString(4).charAt(0),
+                        Storage.valueOf(row.getString(9)),
                         row.getBoolean(5),
                         List.of((Long[]) row.getArray(6).getArray()),
                         row.getLong(7),
@@ -125,6 +159,11 @@ final class Relations {
         return relation.partition()
                 ? find(relation.parents().get(0)).map(this::root).orElse(relation)
                 : relation;
+    }
+
+    /** Whether it and all its partitions are heaps. */
+    boolean isOrdinary(Relation table) {
+        return withPartitions(List.of(table)).stream().allMatch(part -> part.storage() == Storage.HEAP);
     }
 
     /** All partitions below it, parents first. */

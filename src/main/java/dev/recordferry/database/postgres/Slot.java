@@ -5,13 +5,14 @@ import dev.recordferry.model.FerryException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** A logical replication slot. The publication that it reads has the same name. */
+/** A logical replication slot. */
 record Slot(Sql sql, String name, Connections connections) {
     private static final String IN_USE = "55006";
 
@@ -63,7 +64,7 @@ record Slot(Sql sql, String name, Connections connections) {
         }
     }
 
-    /** Whether it is there with all its WAL, and its publication is older than anything that it has yet to decode. */
+    /** Whether it is there with all its WAL, and its publication, which has the same name, is older than anything that it has yet to decode. */
     boolean isSound() {
         return sql.exists("""
                 SELECT FROM pg_replication_slots s JOIN pg_publication p ON pubname = slot_name
@@ -73,6 +74,23 @@ record Slot(Sql sql, String name, Connections connections) {
 
     void create() {
         sql.texts("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", name);
+    }
+
+    /**
+     * Creates a stand-in for this slot that the server drops when the session ends, or a statement of it fails.
+     *
+     * @return nothing if the server has no room for both, as {@link #createFrom} needs
+     */
+    Optional<Slot> createTemporary() {
+        return sql.texts("""
+                SELECT (pg_create_logical_replication_slot(? || '_' || pg_backend_pid(), 'pgoutput', true)).slot_name
+                WHERE (SELECT count(*) FROM pg_replication_slots) + 2 <= current_setting('max_replication_slots')::int""", name).stream().findFirst().map(created -> new Slot(sql, created, connections));
+    }
+
+    /** Takes the place of a temporary slot, at its position. */
+    void createFrom(Slot temporary) {
+        sql.texts("SELECT pg_copy_logical_replication_slot(?, ?, false)", temporary.name(), name);
+        temporary.drop();
     }
 
     boolean drop() {
@@ -87,10 +105,11 @@ record Slot(Sql sql, String name, Connections connections) {
                 .get(0);
     }
 
+    /** Also by its temporary stand-in. */
     OptionalLong heldBytes() {
         return sql
                 .list(
-                        "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE slot_name = ? AND restart_lsn IS NOT NULL",
+                        "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE starts_with(slot_name, ?) AND restart_lsn IS NOT NULL",
                         row -> row.getLong(1),
                         name)
                 .stream()
@@ -99,12 +118,12 @@ record Slot(Sql sql, String name, Connections connections) {
     }
 
     /** Gives each message up to a position, and leaves the slot where it is. */
-    void peek(String upTo, Consumer<ByteBuffer> messages) {
+    void peek(String publication, String upTo, Consumer<ByteBuffer> messages) {
         sql.with(connection -> {
             CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut("""
-                    COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(%1$s, %2$s, NULL, 'proto_version', '1', 'publication_names', %1$s))
+                    COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(%1$s, %2$s, NULL, 'proto_version', '1', 'publication_names', %3$s))
                     TO STDOUT (FORMAT binary)""".formatted(
-                            Sql.literal(name), Sql.literal(upTo)));
+                            Sql.literal(name), Sql.literal(upTo), Sql.literal(publication)));
             int header = COPY_HEADER;
             for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
                 ByteBuffer message = ByteBuffer.wrap(row).position(header);

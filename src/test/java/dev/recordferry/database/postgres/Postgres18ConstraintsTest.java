@@ -28,7 +28,9 @@ class Postgres18ConstraintsTest extends SyncTest {
     @Test
     void aForeignKeyThatIsNotEnforcedDeletesAndClearsNothing() {
         source.run(UNENFORCED);
-        sync.importer("onConflict", "sourceWins").importer("tables.book.missingParent.shelf", "null").ferryAndCompare();
+        sync.importer("onConflict", "sourceWins")
+                .importer("tables.book.missingParent.shelf", "null")
+                .ferryAndCompare();
         target.run("INSERT INTO shelf VALUES (900, 'b')");
         source.run("DELETE FROM shelf; INSERT INTO shelf VALUES (2, 'b'); INSERT INTO book VALUES (3, 78)");
         sync.ferryAndCompare();
@@ -51,8 +53,11 @@ class Postgres18ConstraintsTest extends SyncTest {
         if (shortTransactions) {
             sync.importer("batchSize", 1);
         }
-        sync.importer("onConflict", "sourceWins").importer("tables.stay.missingParent.room", "null").ferryAndCompare();
-        target.run("INSERT INTO room VALUES ('[9,10)', '[0,10)', 'c'); INSERT INTO stay VALUES (900, '[9,10)', '[2,3)')");
+        sync.importer("onConflict", "sourceWins")
+                .importer("tables.stay.missingParent.room", "null")
+                .ferryAndCompare();
+        target.run(
+                "INSERT INTO room VALUES ('[9,10)', '[0,10)', 'c'); INSERT INTO stay VALUES (900, '[9,10)', '[2,3)')");
         source.run("""
                 WITH shortened AS (UPDATE room SET valid = '[0,7)' WHERE code = 'a' RETURNING id) INSERT INTO room SELECT id, '[7,10)', 'c' FROM shortened;
                 INSERT INTO stay VALUES (3, '[1,2)', '[6,12)')""");
@@ -62,7 +67,9 @@ class Postgres18ConstraintsTest extends SyncTest {
     @Test
     void missingParentClearsOnlyAPeriodThatIsNotCovered() {
         source.run(TEMPORAL);
-        sync.exporter("tables.room.where", "code = 'a'").importer("tables.stay.missingParent.room", "null").ferry();
+        sync.exporter("tables.room.where", "code = 'a'")
+                .importer("tables.stay.missingParent.room", "null")
+                .ferry();
         assertThat(target.rows("SELECT id FROM stay WHERE room IS NULL")).containsExactly("1");
     }
 
@@ -90,13 +97,16 @@ class Postgres18ConstraintsTest extends SyncTest {
         sync.ferryAndCompare();
         source.run("DELETE FROM tag WHERE code IS NULL; ALTER TABLE tag VALIDATE CONSTRAINT filled");
         sync.ferryAndCompare();
-        assertThat(target.rows("SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'n' AND conrelid = 'tag'::regclass"))
+        assertThat(
+                        target.rows(
+                                "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'n' AND conrelid = 'tag'::regclass"))
                 .containsExactly("NOT NULL code");
     }
 
     @Test
     void aTargetComputesItsOwnVirtualColumns() {
-        sync.both("CREATE TABLE line (id int PRIMARY KEY, qty int, twice int NOT NULL GENERATED ALWAYS AS (qty * 2) VIRTUAL)");
+        sync.both(
+                "CREATE TABLE line (id int PRIMARY KEY, qty int, twice int NOT NULL GENERATED ALWAYS AS (qty * 2) VIRTUAL)");
         source.run("INSERT INTO line VALUES (1, 1), (2, 2)");
         sync.ferryAndCompare();
         source.run("UPDATE line SET qty = 5 WHERE id = 1");

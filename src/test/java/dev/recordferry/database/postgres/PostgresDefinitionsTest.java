@@ -205,8 +205,9 @@ class PostgresDefinitionsTest extends SyncTest {
         sync.ferry().says("mine 1 taken", "box.size allows NULL");
 
         assertThat(target.rows("SELECT id, size FROM box")).containsExactlyInAnyOrder("2|1", "9|null");
-        assertThat(target.rows(
-                        "SELECT conname FROM pg_constraint WHERE contype <> 'n' AND conrelid IN ('box'::regclass, 'mine'::regclass)"))
+        assertThat(
+                        target.rows(
+                                "SELECT conname FROM pg_constraint WHERE contype <> 'n' AND conrelid IN ('box'::regclass, 'mine'::regclass)"))
                 .containsExactlyInAnyOrder("box_pkey", "box_label_check", "mine_box_fkey");
     }
 

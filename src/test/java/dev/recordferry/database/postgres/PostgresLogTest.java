@@ -76,7 +76,7 @@ class PostgresLogTest extends SyncTest {
                 "ALTER TABLE t DROP s; ALTER TABLE t ADD s state",
                 "ALTER TYPE state RENAME VALUE 'open' TO 'new'",
                 "TRUNCATE t",
-                "ALTER PUBLICATION %1$s DROP TABLE t; ALTER TABLE t SET UNLOGGED; UPDATE t SET v = 2; ALTER TABLE t SET LOGGED",
+                "ALTER TABLE t SET UNLOGGED; UPDATE t SET v = 2; ALTER TABLE t SET LOGGED",
                 "ALTER TABLE t RENAME TO was; ALTER TABLE other RENAME TO t; ALTER TABLE was RENAME TO other",
                 "ALTER PUBLICATION %1$s DROP TABLE t; UPDATE t SET v = 2; ALTER PUBLICATION %1$s ADD TABLE t",
                 "ALTER PUBLICATION %1$s SET (publish = 'insert'); UPDATE t SET v = 2; ALTER PUBLICATION %1$s SET (publish = 'insert, update, delete, truncate')",

@@ -1,0 +1,137 @@
+package dev.recordferry.database.postgres;
+
+import dev.recordferry.database.Sql;
+import dev.recordferry.model.FerryException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The slot and publication that a first export creates, until a manifest may name them. If the export fails or is
+ * stopped, they are removed: a slot that no manifest names would hold WAL with nobody knowing why. The slot is
+ * temporary until then, so that the server removes it even after a kill.
+ */
+final class NewStream implements AutoCloseable {
+    /** How long a process that is stopping leaves the export to end by itself. */
+    private static final Duration GRACE = Duration.ofSeconds(3);
+
+    private final Slot permanent;
+    private final Connections connections;
+    private final boolean newPublication;
+    private final String lock;
+    private final long backend;
+    private final CountDownLatch settled = new CountDownLatch(1);
+    private final Thread onStop = new Thread(this::removeOnStop, "recordferry-remove-slot");
+    private Slot slot;
+
+    /**
+     * @param lock the arguments of the advisory lock that the slot's connection holds against rivals
+     * @param newPublication whether this export created the publication
+     */
+    NewStream(Slot permanent, String lock, boolean newPublication) {
+        this.lock = lock;
+        this.permanent = permanent;
+        this.slot = permanent;
+        this.connections = permanent.connections();
+        this.newPublication = newPublication;
+        this.backend = permanent.sql().number("SELECT pg_backend_pid()");
+    }
+
+    /** From now on, stopping the process removes what was created. */
+    void watchForStop() {
+        try {
+            Runtime.getRuntime().addShutdownHook(onStop);
+        } catch (IllegalStateException stopping) {
+            throw stopped();
+        }
+    }
+
+    /** Waits until the transactions that are open now have ended. */
+    void createSlot() {
+        // Where the server can, it stops waiting once this process is gone.
+        permanent
+                .sql()
+                .attemptAlone(
+                        "SELECT set_config(name, '1s', false) FROM pg_settings WHERE name = 'client_connection_check_interval'");
+        permanent.createTemporary().ifPresentOrElse(temporary -> slot = temporary, permanent::create);
+    }
+
+    /** The slot to read. */
+    Slot slot() {
+        return slot;
+    }
+
+    /** Makes the slot permanent. */
+    synchronized void keep() {
+        if (settled.getCount() == 0) {
+            throw stopped();
+        }
+        if (!slot.equals(permanent)) {
+            permanent.createFrom(slot);
+            slot = permanent;
+        }
+        settled.countDown();
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (!slot.equals(permanent)) {
+                slot.drop();
+            }
+        } catch (FerryException connectionLost) {
+            // The temporary slot went with it.
+        }
+        remove();
+        try {
+            Runtime.getRuntime().removeShutdownHook(onStop);
+        } catch (IllegalStateException stopping) {
+            // The hook is running, and finds nothing left to do.
+        }
+    }
+
+    private void removeOnStop() {
+        try {
+            if (!settled.await(GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
+                remove();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** On a connection of its own, since the export's may be waiting or lost. That one is ended last, as it keeps rivals out. */
+    private synchronized void remove() {
+        if (settled.getCount() == 0) {
+            return;
+        }
+        try (Sql sql = connections.open(connections::failed)) {
+            sql.run("SET statement_timeout = '5s'; SET synchronous_commit = local");
+            boolean connected = holdsLock(sql);
+            // Otherwise a rival has taken both over.
+            if (connected || sql.exists("SELECT WHERE pg_try_advisory_lock(" + lock + ")")) {
+                if (newPublication) {
+                    new Publication(sql, permanent.name()).drop();
+                }
+                sql.texts(
+                        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ? AND NOT active",
+                        permanent.name());
+            }
+            if (connected) {
+                sql.run("SELECT pg_terminate_backend(" + backend + ")");
+            }
+        } catch (FerryException unreachable) {
+            // `status` shows a slot that is left. The next export, or `export --release`, finds both by their name.
+        } finally {
+            settled.countDown();
+        }
+    }
+
+    private boolean holdsLock(Sql sql) {
+        return sql.exists("SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted AND pid = " + backend);
+    }
+
+    private static FerryException stopped() {
+        return new FerryException("The export was stopped. Nothing was published.");
+    }
+}
