@@ -79,8 +79,15 @@ record Field(String name, int type, String typeName, String mark, Dialect dialec
         return "s." + dialect.quote(name);
     }
 
+    boolean isMySqlTimestamp() {
+        return dialect == Dialect.MYSQL && typeName.equals("timestamp");
+    }
+
     /** What to select for it. MySQL rounds a FLOAT that it sends, and its drivers move or refuse some dates. */
     String exactly() {
+        if (isMySqlTimestamp()) {
+            return RepeatedHour.select(reference());
+        }
         if (dialect == Dialect.MYSQL && MYSQL_TIMES.contains(typeName)) {
             return "CAST(" + reference() + " AS CHAR)";
         }

@@ -49,14 +49,15 @@ final class Query {
         for (int i = 0; i < last; i++) {
             Field field = key.get(i);
             Object value = place.values().get(i);
-            query.add(field.reference() + " " + strictly + "= ").value(field, value);
-            query.add(" AND (" + field.reference() + " " + strictly + " ")
-                    .value(field, value)
-                    .add(" OR ");
+            query.compare(field, strictly + "=", value).add(" AND (").compare(field, strictly, value).add(" OR ");
         }
-        return query.add(key.get(last).reference() + " " + atLast + " ")
-                .value(key.get(last), place.values().get(last))
-                .add(")".repeat(last));
+        return query.compare(key.get(last), atLast, place.values().get(last)).add(")".repeat(last));
+    }
+
+    private Query compare(Field field, String operator, Object value) {
+        return RepeatedHour.of(field, value)
+                .map(time -> add(time.compare(field.reference(), operator)))
+                .orElseGet(() -> add(field.reference() + " " + operator + " ").value(field, value));
     }
 
     private Query value(Field field, Object value) {

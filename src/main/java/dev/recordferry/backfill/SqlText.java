@@ -6,6 +6,7 @@ import dev.recordferry.config.SettingsException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -194,6 +195,14 @@ final class SqlText {
 
     Bound bind(List<Field> fields) {
         return bind(fields, Field::mark, "");
+    }
+
+    /** With variables in place of some fields' marks. */
+    Bound bind(List<Field> fields, Map<Field, String> variables) {
+        Bound all = bind(fields, field -> variables.getOrDefault(field, field.mark()), "");
+        return new Bound(
+                all.sql(),
+                all.parameters().stream().filter(field -> !variables.containsKey(field)).toList());
     }
 
     /** An UPDATE with this FROM clause, and other expressions in place of its marks. */

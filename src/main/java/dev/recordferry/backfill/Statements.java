@@ -89,10 +89,17 @@ final class Statements implements RowWork {
         for (int at = 0; at < rows.size(); at++) {
             try {
                 for (int i = 0; i < prepared.size(); i++) {
-                    PreparedStatement statement = prepared.get(i);
-                    bind(statement, bound.get(i), rows.get(at));
-                    known &= !statement.execute();
-                    changed += Math.max(0, statement.getUpdateCount());
+                    Map<String, Object> row = rows.get(at);
+                    Optional<SqlText.Bound> exact =
+                            RepeatedHour.statement(session, texts.get(i), bound.get(i).parameters(), row);
+                    try (PreparedStatement once = exact.isEmpty()
+                            ? null
+                            : session.writer().with(open -> open.prepareStatement(exact.get().sql()))) {
+                        PreparedStatement statement = once == null ? prepared.get(i) : once;
+                        bind(statement, exact.orElse(bound.get(i)), row);
+                        known &= !statement.execute();
+                        changed += Math.max(0, statement.getUpdateCount());
+                    }
                 }
             } catch (SQLException e) {
                 throw new RowFailed(at, session.failed(e));
