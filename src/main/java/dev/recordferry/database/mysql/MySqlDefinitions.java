@@ -37,6 +37,7 @@ final class MySqlDefinitions implements Definitions {
     private final HiddenTables hidden;
     private final Unfinished unfinished;
     private final Attempts attempts;
+    private final SequenceDefaults sequenceDefaults;
     private final boolean lowerCaseNames;
     private final Map<TableName, Alteration> alterations = new TreeMap<>();
     private final Map<TableName, List<Constraint>> comingKeys = new TreeMap<>();
@@ -48,6 +49,7 @@ final class MySqlDefinitions implements Definitions {
         this.tables = bench.tables();
         this.hidden = hidden;
         this.unfinished = unfinished;
+        this.sequenceDefaults = new SequenceDefaults(sql);
         this.lowerCaseNames = sql.number("SELECT @@lower_case_table_names") == 1;
     }
 
@@ -59,6 +61,12 @@ final class MySqlDefinitions implements Definitions {
     @Override
     public boolean transactional() {
         return false;
+    }
+
+    @Override
+    public boolean needsRepair(Table applied) {
+        Table localized = sequenceDefaults.localize(applied);
+        return !localized.equals(applied) && !localized.equals(asApplied(applied));
     }
 
     @Override
@@ -81,7 +89,7 @@ final class MySqlDefinitions implements Definitions {
     @Override
     public boolean prepare(Change change, Report report) {
         Map<TableName, Table> wanted = new TreeMap<>();
-        change.source().tables().forEach(table -> wanted.put(local(table.name()), local(table)));
+        change.source().tables().forEach(table -> wanted.put(local(table.name()), local(sequenceDefaults.localize(table))));
         List<Table> applied = applied(change, wanted);
         List<Table> created = change.create().stream()
                 .map(name -> requireNonNull(wanted.get(local(name))))
@@ -112,6 +120,9 @@ final class MySqlDefinitions implements Definitions {
             alterations.values().forEach(Alteration::prepare);
             altered.forEach(name -> report.line("The definition of " + name + " follows the source's."));
             create(created, change);
+            change.source().tables().stream()
+                    .filter(table -> change.create().contains(table.name()) || altered.contains(local(table.name())))
+                    .forEach(table -> sequenceDefaults.reportLeftOut(table, report));
             tables.forget();
         }
         Stream.concat(created.stream(), applied.stream())
@@ -141,7 +152,7 @@ final class MySqlDefinitions implements Definitions {
     /** The tables to follow, each as this importer has left it. */
     private List<Table> applied(Change change, Map<TableName, Table> wanted) {
         Map<TableName, Table> applied = new TreeMap<>();
-        change.follow().forEach(table -> applied.put(local(table.name()), local(table)));
+        change.follow().forEach(table -> applied.put(local(table.name()), local(asApplied(table))));
         Attempts.Noted noted = attempts.read();
         wanted.forEach((name, table) -> {
             if (noted.has(name) && tables.all().containsKey(name)) {
@@ -153,6 +164,11 @@ final class MySqlDefinitions implements Definitions {
             }
         });
         return List.copyOf(applied.values());
+    }
+
+    private Table asApplied(Table table) {
+        TableCatalog.Found actual = tables.all().get(local(table.name()));
+        return actual == null ? table : sequenceDefaults.asApplied(table, actual.table());
     }
 
     private void create(List<Table> created, Change change) {
