@@ -49,7 +49,10 @@ final class Query {
         for (int i = 0; i < last; i++) {
             Field field = key.get(i);
             Object value = place.values().get(i);
-            query.compare(field, strictly + "=", value).add(" AND (").compare(field, strictly, value).add(" OR ");
+            query.compare(field, strictly + "=", value)
+                    .add(" AND (")
+                    .compare(field, strictly, value)
+                    .add(" OR ");
         }
         return query.compare(key.get(last), atLast, place.values().get(last)).add(")".repeat(last));
     }

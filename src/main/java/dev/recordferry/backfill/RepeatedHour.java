@@ -27,8 +27,8 @@ record RepeatedHour(String local, String offset) {
         String epoch = "FLOOR(UNIX_TIMESTAMP(" + column + "))";
         String setBack = "(172800 - TIMESTAMPDIFF(SECOND, FROM_UNIXTIME(%1$s - 86400), FROM_UNIXTIME(%1$s + 86400)))"
                 .formatted(epoch);
-        String offset = "(TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', FROM_UNIXTIME(%1$s)) - %1$s)"
-                .formatted(epoch);
+        String offset =
+                "(TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', FROM_UNIXTIME(%1$s)) - %1$s)".formatted(epoch);
         return """
                 CONCAT(CAST(%1$s AS CHAR), \
                 IF(%3$s > 0 AND FROM_UNIXTIME(%2$s) IN (FROM_UNIXTIME(%2$s - %3$s), FROM_UNIXTIME(%2$s + %3$s)), \
@@ -60,7 +60,8 @@ record RepeatedHour(String local, String offset) {
      */
     static Optional<SqlText.Bound> statement(
             Session session, SqlText text, List<Field> parameters, Map<String, Object> row) throws SQLException {
-        if (parameters.stream().allMatch(field -> of(field, row.get(field.name())).isEmpty())) {
+        if (parameters.stream()
+                .allMatch(field -> of(field, row.get(field.name())).isEmpty())) {
             return Optional.empty();
         }
         Map<Field, String> variables = new HashMap<>();
@@ -71,7 +72,8 @@ record RepeatedHour(String local, String offset) {
                 String variable = "recordferry_time_" + variables.size();
                 variables.put(field, variable);
                 declarations.append("DECLARE " + variable + " TIMESTAMP(" + time.fractionDigits() + "); ");
-                assignments.append("SET time_zone = '%s'; SET %s = '%s'; ".formatted(time.offset, variable, time.local));
+                assignments.append(
+                        "SET time_zone = '%s'; SET %s = '%s'; ".formatted(time.offset, variable, time.local));
             });
         }
         if (!session.writer().texts("SELECT VERSION()").get(0).contains("MariaDB")) {

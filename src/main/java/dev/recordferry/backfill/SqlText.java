@@ -202,7 +202,9 @@ final class SqlText {
         Bound all = bind(fields, field -> variables.getOrDefault(field, field.mark()), "");
         return new Bound(
                 all.sql(),
-                all.parameters().stream().filter(field -> !variables.containsKey(field)).toList());
+                all.parameters().stream()
+                        .filter(field -> !variables.containsKey(field))
+                        .toList());
     }
 
     /** An UPDATE with this FROM clause, and other expressions in place of its marks. */

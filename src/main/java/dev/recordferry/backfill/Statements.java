@@ -90,11 +90,13 @@ final class Statements implements RowWork {
             try {
                 for (int i = 0; i < prepared.size(); i++) {
                     Map<String, Object> row = rows.get(at);
-                    Optional<SqlText.Bound> exact =
-                            RepeatedHour.statement(session, texts.get(i), bound.get(i).parameters(), row);
+                    Optional<SqlText.Bound> exact = RepeatedHour.statement(
+                            session, texts.get(i), bound.get(i).parameters(), row);
                     try (PreparedStatement once = exact.isEmpty()
                             ? null
-                            : session.writer().with(open -> open.prepareStatement(exact.get().sql()))) {
+                            : session.writer()
+                                    .with(open ->
+                                            open.prepareStatement(exact.get().sql()))) {
                         PreparedStatement statement = once == null ? prepared.get(i) : once;
                         bind(statement, exact.orElse(bound.get(i)), row);
                         known &= !statement.execute();

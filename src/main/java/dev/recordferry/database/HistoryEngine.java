@@ -38,9 +38,14 @@ public interface HistoryEngine extends AutoCloseable {
 
     /**
      * The statements that create what is missing, replace the triggers with no gap, and store the setup. They mean the
-     * same in any session, and none holds a semicolon outside quotes.
+     * same in any session, once {@link #printed} has ended them.
      */
     List<String> enabling(HistoryShape table, TableName log, HistorySetup setup);
+
+    /** A statement as it stands in a script for the engine's client. */
+    default String printed(String statement) {
+        return statement + ";\n";
+    }
 
     /** The statements that drop the triggers and leave a note of it, which holds this JSON. */
     List<String> disabling(TableName log, String json);
@@ -87,6 +92,11 @@ public interface HistoryEngine extends AutoCloseable {
 
         /** A value that someone typed, as the triggers would spell it, as far as that can be told without a row. */
         String respell(HistoryShape.Field field, String typed);
+
+        /** Whether triggers that were made for a column of one type still record it exactly once it has the other. */
+        default boolean spelledAlike(String type, String otherType) {
+            return true;
+        }
 
         /** What stands before {@code VALUES} to let an insert set an identity column. */
         default String overriding() {

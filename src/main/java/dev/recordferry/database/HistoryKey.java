@@ -7,6 +7,9 @@ import java.util.List;
 
 /** A key as one text: its values parted by commas, with {@code %} and {@code ,} in them percent-encoded. Needs only the JDK. */
 public final class HistoryKey {
+    /** Stands for the key of a changed row that a trigger could not identify. No key is spelled so. */
+    public static final String UNKNOWN = "%unknown";
+
     private HistoryKey() {}
 
     public static String join(List<String> values) {

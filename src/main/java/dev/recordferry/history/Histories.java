@@ -139,7 +139,7 @@ public final class Histories {
 
     private void apply(List<String> script, boolean print, String done) {
         if (print) {
-            script.forEach(statement -> out.accept(statement + ";\n"));
+            script.forEach(statement -> out.accept(engine.printed(statement)));
         } else {
             script.forEach(engine.sql()::run);
             out.accept(done);
@@ -249,7 +249,7 @@ public final class Histories {
             }
         }
         catalogue.orphans.forEach((log, table) -> {
-            lines.put(table, "Its history table is gone, so writes fail." + again.formatted(table));
+            lines.put(table, "Its history table is gone, so nothing is recorded." + again.formatted(table));
             faulty.add(table);
         });
         catalogue.unreadable.forEach((log, why) -> {

@@ -3,6 +3,7 @@ package dev.recordferry.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.HistoryEngine;
+import dev.recordferry.database.HistoryKey;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.TableName;
 import java.sql.ResultSet;
@@ -63,6 +64,12 @@ record Log(HistoryEngine engine, TableName name) {
     /** The last entry under a key that was written by a time. */
     Optional<Entry> last(String key, Instant time) {
         return page(under(key) + " AND at <= " + literal(time), "key_hash DESC, id DESC", 1).stream()
+                .findFirst();
+    }
+
+    /** The latest change that was recorded without its row's key. */
+    Optional<Entry> lastUnidentified() {
+        return page(under(HistoryKey.UNKNOWN), "key_hash DESC, id DESC", 1).stream()
                 .findFirst();
     }
 

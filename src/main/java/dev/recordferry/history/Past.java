@@ -51,10 +51,11 @@ record Past(
                             entry -> entry.leaves() && entry.kind() != Entry.Kind.MOVED && current(recorded, entry))
                     .isPresent();
             if (row.whole && !wasGone) {
+                row.unreadable.forEach(name -> unknown.put(name, "not recorded during a migration"));
                 columns.stream()
                         .filter(name -> !row.values.containsKey(name))
-                        .forEach(name ->
-                                unknown.put(name, row.lost.contains(name) ? "too large to record" : "added later"));
+                        .forEach(name -> unknown.putIfAbsent(
+                                name, row.lost.contains(name) ? "too large to record" : "added later"));
                 return new Past(key, time, row, unknown, doubtful, null, caveats);
             }
         } else if (holders == 0
@@ -95,6 +96,11 @@ record Past(
             throw new FerryException(lead + "Its history is complete only since it was enabled, at "
                     + Log.time(setups.since()) + " UTC.");
         }
+        Optional<Instant> gap = recorded.log().lastUnidentified().map(Entry::at).filter(time::isBefore);
+        if (gap.isPresent()) {
+            throw new FerryException(lead + "After a migration, its triggers could not tell which rows changed, until "
+                    + Log.time(gap.get()) + " UTC. `history show` without a key lists what was recorded.");
+        }
         Optional<Instant> pruned = setups.pruned().filter(time::isBefore);
         if (pruned.isPresent()) {
             throw new FerryException(lead + "Its entries up to " + Log.time(pruned.get()) + " UTC were pruned.");
@@ -123,6 +129,9 @@ record Past(
                             && !member.cascaded()
                             && !table.key().contains(field.name()))) {
                 unknown.putIfAbsent(field.name(), "not recorded then");
+            } else if (!table.key().contains(field.name())
+                    && !recorded.log().engine().spelling().spelledAlike(member.type(), field.type())) {
+                unknown.putIfAbsent(field.name(), "recorded as " + member.type() + " then");
             }
         }
         List<String> hidden = unknown.keySet().stream()

@@ -56,7 +56,7 @@ record Recorded(Log log, Setups setups, HistoryShape table, boolean exists) {
 
     /** A key's values by their columns, which are numbered if the key had other columns then. */
     Map<String, String> named(String key) {
-        List<String> values = HistoryKey.split(key);
+        List<String> values = key.equals(HistoryKey.UNKNOWN) ? List.of() : HistoryKey.split(key);
         Map<String, String> named = new LinkedHashMap<>();
         for (int i = 0; i < values.size(); i++) {
             named.put(values.size() == table.key().size() ? table.key().get(i) : "#" + (i + 1), values.get(i));
@@ -66,6 +66,9 @@ record Recorded(Log log, Setups setups, HistoryShape table, boolean exists) {
 
     /** Such as {@code id=7}. */
     String label(String key) {
+        if (key.equals(HistoryKey.UNKNOWN)) {
+            return "(key not recorded)";
+        }
         return named(key).entrySet().stream()
                 .map(part -> part.getKey() + "="
                         + Printer.plain(
@@ -87,6 +90,9 @@ record Recorded(Log log, Setups setups, HistoryShape table, boolean exists) {
             off.add("Its primary key has changed.");
         }
         if (!log.engine().followsMigrations()) {
+            if (setups.lostKeys()) {
+                stale.add("After a migration, its triggers could not tell which rows changed.");
+            }
             if (!plan.added().isEmpty()) {
                 stale.add("Its triggers do not record the new " + Words.list(plan.added()) + ".");
             }

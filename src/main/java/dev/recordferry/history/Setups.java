@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.recordferry.database.HistoryKey;
 import dev.recordferry.database.HistorySetup;
 import dev.recordferry.database.HistoryShape;
 import dev.recordferry.model.FerryException;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,9 +47,16 @@ final class Setups {
     private final List<Entry> notes;
     private final List<Step> steps;
 
+    /** The first and the last change that was recorded without its row's key. */
+    private final Optional<Entry> firstUnidentified;
+
+    private final Optional<Entry> lastUnidentified;
+
     Setups(Log log) {
         this.log = log.name();
         this.notes = log.notes();
+        this.firstUnidentified = log.after(HistoryKey.UNKNOWN, 0).findFirst();
+        this.lastUnidentified = firstUnidentified.flatMap(first -> log.lastUnidentified());
         this.steps = notes.stream()
                 .filter(note -> note.kind() == Entry.Kind.ENABLE)
                 .map(note -> new Step(note, HistorySetup.parse(log.name(), requireNonNull(note.json()))))
@@ -100,11 +109,20 @@ final class Setups {
 
     /** Whether recording went on from one time to another, or with none to the present. */
     boolean unbroken(Instant from, @Nullable Instant to) {
+        boolean unidentified =
+                lastUnidentified.filter(last -> last.at().isAfter(from)).isPresent()
+                        && (to == null || firstUnidentified.orElseThrow().at().isBefore(to));
         return (to != null || enabled())
+                && !unidentified
                 && steps.stream()
                         .noneMatch(step -> !step.setup().continues()
                                 && step.note().at().isAfter(from)
                                 && (to == null || step.note().at().isBefore(to)));
+    }
+
+    /** Whether the triggers of the latest setup have recorded a change without its row's key. */
+    boolean lostKeys() {
+        return lastUnidentified.filter(last -> last.id() > latest().note().id()).isPresent();
     }
 
     /** The time of the newest entry that was pruned. */
@@ -127,6 +145,9 @@ final class Setups {
         if (entry.json() != null) {
             for (Map.Entry<String, JsonNode> member : tree(entry).properties()) {
                 JsonNode value = member.getValue();
+                if (value.booleanValue()) {
+                    continue;
+                }
                 olds.add(new Old(
                         member.getKey(),
                         column(entry, olds.size(), member.getKey(), table),
@@ -138,6 +159,17 @@ final class Setups {
             table.names().forEach(name -> olds.add(new Old(name, name, null, false)));
         }
         return olds;
+    }
+
+    /** The present names of the columns that a trigger could not read after a migration, and that may have changed. */
+    List<String> unreadable(Entry entry, HistoryShape table) {
+        return entry.json() == null || !entry.json().contains(":true")
+                ? List.of()
+                : tree(entry).properties().stream()
+                        .filter(member -> member.getValue().booleanValue())
+                        .map(member -> column(entry, 0, member.getKey(), table))
+                        .filter(Objects::nonNull)
+                        .toList();
     }
 
     /** The columns of a setup that still exist, by their present names. */

@@ -1,5 +1,6 @@
 package dev.recordferry.history;
 
+import dev.recordferry.database.HistoryKey;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,6 +30,9 @@ final class Trace {
     /** Columns whose value was too large to record. */
     final Set<String> lost = new HashSet<>();
 
+    /** Columns that may have changed while the triggers could not read them. */
+    final Set<String> unreadable = new HashSet<>();
+
     /** The row's key now, or null if it was deleted. Meaningful only after {@link #toTheEnd}. */
     @Nullable
     String key;
@@ -51,7 +55,9 @@ final class Trace {
     /** What some columns held just after an entry. It reads no further than it must. */
     static Trace after(Recorded recorded, Entry entry, Collection<String> columns) {
         Trace trace = new Trace(recorded, columns, false, false);
-        trace.follow(entry.key(), entry.id(), entry.otherKey() != null);
+        if (!entry.key().equals(HistoryKey.UNKNOWN)) {
+            trace.follow(entry.key(), entry.id(), entry.otherKey() != null);
+        }
         return trace;
     }
 
@@ -111,6 +117,11 @@ final class Trace {
     }
 
     private void take(Entry entry) {
+        for (String column : recorded.setups().unreadable(entry, recorded.table())) {
+            if (open.remove(column)) {
+                unreadable.add(column);
+            }
+        }
         for (Setups.Old old : recorded.setups().olds(entry, recorded.table())) {
             if (old.column() == null) {
                 if (old.kept() && !dropped.containsKey(old.name())) {

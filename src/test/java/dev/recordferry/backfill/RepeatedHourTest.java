@@ -67,7 +67,8 @@ class RepeatedHourTest {
         database.run("INSERT INTO event (at) VALUES ('2026-10-25 01:40'), ('2026-10-25 02:00')");
         backfill();
 
-        assertThat(database.rows("SELECT DISTINCT copy = at, zone, n FROM event")).containsExactly("1|Seasons|1");
+        assertThat(database.rows("SELECT DISTINCT copy = at, zone, n FROM event"))
+                .containsExactly("1|Seasons|1");
         assertThat(database.rows("SELECT DATE_FORMAT(local, '%H:%i') FROM event ORDER BY at"))
                 .containsExactly("01:30", "02:10", "02:30", "02:50", "02:10", "02:30", "02:40", "03:00");
     }

@@ -444,9 +444,15 @@ abstract class HistoryContract extends HistoryFixture {
         assertThat(db.rows("SELECT operation, row_key, other_key, old FROM " + log() + " WHERE id > 1 ORDER BY id"))
                 .extracting(row -> row.replace(" ", ""))
                 .containsExactly("insert|1|null|null", "moved|1|2|null", "update|2|1|{\"id\":\"1\",\"name\":\"a\"}");
-        assertThat(at("item", "1", before)).isEqualTo("{'id':1,'name':'a','price':2.00}");
-        command("check").succeeded();
+        assertThat(at("item", "1", before).lines().findFirst()).hasValue("{'id':1,'name':'a','price':2.00}");
+        if (engine() == Engine.MARIADB) {
+            // Those triggers fail the application's writes once a column is dropped.
+            command("check").failed(1, "earlier release", "history enable shop item");
+        } else {
+            command("check").succeeded();
+        }
         enable("item");
+        command("check").succeeded();
         db.run("UPDATE item SET id = 3");
         assertThat(at("item", "1", before)).isEqualTo("{'id':1,'name':'a','price':2.00}");
         db.run("UPDATE " + log() + " SET old = '{\"format\": 2}' WHERE id = 1");

@@ -9,9 +9,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.h2.api.Trigger;
@@ -48,12 +50,16 @@ public final class HistoryTrigger implements Trigger {
     static final String TURN = "_turn";
 
     private boolean early;
-    private String schemaName = "";
+
+    /** The object, since its name may change. */
+    private @Nullable Schema home;
+
     private String name = "";
 
     @Override
-    public void init(Connection connection, String schema, String trigger, String table, boolean before, int type) {
-        schemaName = schema;
+    public void init(Connection connection, String schema, String trigger, String table, boolean before, int type)
+            throws SQLException {
+        home = session(connection).getDatabase().getSchema(schema);
         // ALTER TABLE makes the trigger anew, behind the name of a copy of the table.
         name = trigger.substring(trigger.lastIndexOf(HistoryEngine.PREFIX));
         early = before;
@@ -62,11 +68,14 @@ public final class HistoryTrigger implements Trigger {
     @Override
     public void fire(Connection connection, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after)
             throws SQLException {
-        SessionLocal session =
-                (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
-        Schema schema = session.getDatabase().getSchema(schemaName);
+        SessionLocal session = session(connection);
+        Schema schema = requireNonNull(home);
         Table table = schema.findTrigger(name).getTable();
-        Table log = schema.getTableOrView(session, early ? name.substring(0, name.length() - TURN.length()) : name);
+        Table log = schema.findTableOrView(session, early ? name.substring(0, name.length() - TURN.length()) : name);
+        if (log == null) {
+            // The application's write goes on, and `check` reports the missing history table.
+            return;
+        }
         boolean inTurns = HistoryTurn.needed(table, before == null ? INSERT : after == null ? DELETE : UPDATE);
         if (early && !inTurns) {
             return;
@@ -97,6 +106,11 @@ public final class HistoryTrigger implements Trigger {
         }
     }
 
+    private static SessionLocal session(Connection connection) throws SQLException {
+        return (SessionLocal) connection.unwrap(JdbcConnection.class).getSession();
+    }
+
+    /** A recorded column that was dropped or renamed is marked {@code true}, since it may have changed. */
     private static String old(
             SessionLocal session,
             Table table,
@@ -104,14 +118,16 @@ public final class HistoryTrigger implements Trigger {
             @Nullable Object[] before,
             @Nullable Object @Nullable [] after) {
         StringJoiner old = new StringJoiner(",", "{", "}");
+        Set<String> missing = new LinkedHashSet<>(recorded);
         for (Column column : table.getColumns()) {
-            if (recorded.contains(column.getName())) {
+            if (missing.remove(column.getName())) {
                 String was = text(session, column, before);
                 if (after == null || !Objects.equals(was, text(session, column, after))) {
                     old.add(json(column.getName()) + ":" + (was == null ? "null" : json(was)));
                 }
             }
         }
+        missing.forEach(column -> old.add(json(column) + ":true"));
         return old.toString();
     }
 
@@ -139,7 +155,7 @@ public final class HistoryTrigger implements Trigger {
 
     private static String key(SessionLocal session, Table table, @Nullable Object[] row) {
         return table.findPrimaryKey() == null
-                ? ""
+                ? HistoryKey.UNKNOWN
                 : HistoryKey.join(Arrays.stream(table.findPrimaryKey().getColumns())
                         .map(column -> String.valueOf(text(session, column, row)))
                         .toList());

@@ -1,9 +1,11 @@
 package dev.recordferry.database.mysql;
 
+import static dev.recordferry.database.mysql.HistoryRecovery.value;
 import static dev.recordferry.database.mysql.HistoryValues.name;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import dev.recordferry.database.HistoryKey;
 import dev.recordferry.database.HistorySetup;
 import dev.recordferry.database.HistoryShape;
 import dev.recordferry.model.Digest;
@@ -13,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The triggers that record one table's history: its own, and those on the tables whose foreign keys cascade to it. */
@@ -27,6 +30,8 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
             IF(LENGTH(@recordferry_author) > 0, CAST(@recordferry_author AS CHAR CHARACTER SET utf8mb4), \
             CONVERT(LEFT(USER(), CHAR_LENGTH(USER()) - LOCATE('@', REVERSE(USER()))) USING utf8mb4))""";
 
+    private static final String UNKNOWN_KEY = Values.literal(HistoryKey.UNKNOWN);
+
     /** Its name ends in a digest of what it does, by which a stale one is told. */
     record Trigger(String name, TableName on, String definition) {}
 
@@ -40,26 +45,43 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
         Image after = column -> "NEW." + name(column);
         TableName own = table.name();
         List<Trigger> all = new ArrayList<>(List.of(
-                trigger("AFTER INSERT", own, insert() + " VALUES (" + entry("insert", after, "NULL", "NULL") + ")"),
-                trigger("AFTER DELETE", own, insert() + " VALUES (" + deleted(before) + ")"),
-                trigger("AFTER UPDATE", own, when(differ(setup.key(), before, after), moved(before, after))),
-                trigger("AFTER UPDATE", own, onUpdate(before, after))));
+                trigger("AFTER INSERT", own, insert(entry("insert", key(after), "NULL", "NULL")), unknownRow("insert")),
+                trigger(
+                        "AFTER DELETE",
+                        own,
+                        insert(deleted(before)),
+                        HistoryRecovery.withValues(wholeRow(before), insertDeletedValues())),
+                // Without its key, the next trigger records the change.
+                trigger(
+                        "AFTER UPDATE",
+                        own,
+                        when(differ(setup.key(), before, after), moved(before, after)),
+                        "BEGIN END"),
+                trigger("AFTER UPDATE", own, onUpdate(before, after), updateByValue(before, after))));
         for (HistoryCascades.Way way : cascades.updates) {
             Link link = way.first();
             String changed = link.referenced().stream()
                     .map(column -> "CAST(OLD.%1$s AS BINARY) <=> CAST(NEW.%1$s AS BINARY)".formatted(name(column)))
-                    .collect(joining(" AND ", "NOT (", ") AND "));
-            all.addAll(rewritten("BEFORE UPDATE", way, changed + way.reaches(), link.onUpdate()));
+                    .collect(joining(" AND ", "NOT (", ")"));
+            all.addAll(rewritten("BEFORE UPDATE", way, changed, link.onUpdate()));
         }
         cascades.deletes.stream()
                 .filter(way -> way.first().onDelete() == Link.Rule.SET_NULL)
-                .forEach(way -> all.addAll(rewritten("BEFORE DELETE", way, way.reaches(), Link.Rule.SET_NULL)));
+                .forEach(way -> all.addAll(rewritten("BEFORE DELETE", way, "TRUE", Link.Rule.SET_NULL)));
         Map<TableName, String> taken = new HashMap<>();
         for (HistoryCascades.Way way : cascades.deletes) {
             if (way.first().onDelete() == Link.Rule.CASCADE) {
                 // A row that two ways reach goes only once.
                 String reached = way.reaches() + taken.getOrDefault(way.origin(), "");
-                all.add(trigger("BEFORE DELETE", way.origin(), each(reached, deleted(HistoryTriggers::child))));
+                all.add(trigger(
+                        "BEFORE DELETE",
+                        way.origin(),
+                        each("TRUE", reached, deleted(HistoryTriggers::child)),
+                        HistoryRecovery.forEachRow(
+                                wholeRow(HistoryTriggers::child),
+                                children(reached),
+                                insertDeletedValues(),
+                                unknownRow("delete"))));
                 taken.merge(way.origin(), " AND (" + way.reaches() + ") IS NOT TRUE", String::concat);
             }
         }
@@ -103,7 +125,44 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
                         when("recordferry_written", entry));
     }
 
-    private List<Trigger> rewritten(String event, HistoryCascades.Way way, String reached, Link.Rule rule) {
+    /** Any update may have changed a column that cannot be read, so each makes an entry. */
+    private String updateByValue(Image before, Image after) {
+        List<String> expressions = new ArrayList<>(List.of(key(after), formerKey(before, after)));
+        recorded()
+                .forEach(column -> expressions.add(
+                        "IF(" + differ(List.of(column), before, after) + ", " + member(column, before) + ", '')"));
+        return HistoryRecovery.withValues(expressions, insert(entry("update", keyValue(), value(1), oldValues(2))));
+    }
+
+    /** The key, and then each recorded column. */
+    private List<String> wholeRow(Image row) {
+        return Stream.concat(Stream.of(key(row)), recorded().stream().map(column -> member(column, row)))
+                .toList();
+    }
+
+    private String insertDeletedValues() {
+        return insert(entry("delete", keyValue(), "NULL", oldValues(1)));
+    }
+
+    private static String keyValue() {
+        return "COALESCE(" + value(0) + ", " + UNKNOWN_KEY + ")";
+    }
+
+    /** From the fallback's variables. A column that could not be read is marked {@code true}. */
+    private String oldValues(int first) {
+        List<String> columns = recorded();
+        return object(IntStream.range(0, columns.size())
+                .mapToObj(i -> "NULLIF(COALESCE(%s, %s), '')"
+                        .formatted(value(first + i), Values.literal(label(columns.get(i)) + "true"))));
+    }
+
+    /** Records that rows may have changed, and that it is not known which. */
+    private String unknownRow(String operation) {
+        return insert(entry(operation, UNKNOWN_KEY, "NULL", "'{}'"));
+    }
+
+    /** @param changed the condition on the parent's row under which the foreign key acts */
+    private List<Trigger> rewritten(String event, HistoryCascades.Way way, String changed, Link.Rule rule) {
         Link link = way.first();
         Image before = HistoryTriggers::child;
         Image after = column -> !link.columns().contains(column)
@@ -113,18 +172,21 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
                         : "NEW." + name(link.referenced().get(link.columns().indexOf(column)));
         List<String> columns =
                 link.columns().stream().filter(recorded()::contains).toList();
+        String reached = way.reaches() + " AND ";
         List<Trigger> triggers = new ArrayList<>();
         if (!Collections.disjoint(columns, setup.key())) {
             triggers.add(trigger(
                     event,
                     way.origin(),
-                    each(reached + " AND " + differ(setup.key(), before, after), moved(before, after))));
+                    each(changed, reached + differ(setup.key(), before, after), moved(before, after)),
+                    "BEGIN END"));
         }
         if (!columns.isEmpty()) {
             triggers.add(trigger(
                     event,
                     way.origin(),
-                    each(reached + " AND " + differ(columns, before, after), updated(columns, before, after))));
+                    each(changed, reached + differ(columns, before, after), updated(columns, before, after)),
+                    unknownRow("update")));
         }
         return triggers;
     }
@@ -137,53 +199,62 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
         return setup.names(false);
     }
 
-    private Trigger trigger(String event, TableName on, String body) {
+    private Trigger trigger(String event, TableName on, String statement, String fallback) {
+        String body = HistoryRecovery.body(statement, fallback);
         String identity = event + (event.startsWith("AFTER") ? "" : on.name()) + body;
         String name = log.name() + "_" + Digest.of(identity).substring(0, 8);
         String definition =
                 "CREATE TRIGGER %s %s ON %s FOR EACH ROW\n%s".formatted(name(name), event, name(on.name()), body);
-        // In quotes, the semicolon needs no DELIMITER, which only some tools know.
-        return new Trigger(
-                name, on, body.endsWith("END IF") ? "EXECUTE IMMEDIATE " + Values.literal(definition) : definition);
+        // In quotes, the semicolons need no DELIMITER, which only some tools know. MySQL has no such statement.
+        return new Trigger(name, on, values.mariaDb() ? "EXECUTE IMMEDIATE " + Values.literal(definition) : definition);
     }
 
-    /** On MariaDB, INSERT ... SELECT would hold the history table's AUTO-INC lock until the user's statement ends. */
+    /** INSERT ... SELECT could hold the history table's AUTO-INC lock until the user's statement ends. */
     private String when(String condition, String entry) {
-        return values.mariaDb()
-                ? "IF " + condition + " THEN\n" + insert() + " VALUES (" + entry + ");\nEND IF"
-                : insert() + " SELECT " + entry + "\nFROM DUAL WHERE " + condition;
+        return "IF " + condition + " THEN\n" + insert(entry) + ";\nEND IF";
     }
 
-    private String each(String condition, String entry) {
-        return insert() + " SELECT " + entry + "\nFROM " + name(table.name().name())
-                + " t0 WHERE @@foreign_key_checks AND " + condition + " LOCK IN SHARE MODE";
+    private String each(String changed, String reached, String entry) {
+        return "IF @@foreign_key_checks AND %s THEN\n%s SELECT %s\n%s LOCK IN SHARE MODE;\nEND IF"
+                .formatted(changed, into(), entry, children(reached));
     }
 
-    private String insert() {
+    private String children(String reached) {
+        return "FROM " + name(table.name().name()) + " t0 WHERE " + reached;
+    }
+
+    private String insert(String entry) {
+        return into() + " VALUES (" + entry + ")";
+    }
+
+    private String into() {
         return "INSERT INTO " + name(log.name()) + " (at, author, operation, row_key, key_hash, other_key, old)\n ";
     }
 
-    private String entry(String operation, Image row, String otherKey, String old) {
-        return String.join(
-                ",\n  ", NOW, AUTHOR, "'" + operation + "'", key(row), "CRC32(" + key(row) + ")", otherKey, old);
+    private static String entry(String operation, String key, String otherKey, String old) {
+        return String.join(",\n  ", NOW, AUTHOR, "'" + operation + "'", key, "CRC32(" + key + ")", otherKey, old);
     }
 
     private String deleted(Image row) {
-        return entry("delete", row, "NULL", object(recorded().stream().map(column -> member(column, row))));
+        return entry("delete", key(row), "NULL", object(recorded().stream().map(column -> member(column, row))));
     }
 
     private String moved(Image before, Image after) {
-        return entry("moved", before, key(after), "NULL");
+        return entry("moved", key(before), key(after), "NULL");
     }
 
     private String updated(List<String> columns, Image before, Image after) {
         return entry(
                 "update",
-                after,
-                "IF(" + differ(setup.key(), before, after) + ", " + key(before) + ", NULL)",
+                key(after),
+                formerKey(before, after),
                 object(columns.stream()
                         .map(column -> "IF(" + differ(List.of(column), before, after) + ", " + member(column, before)
                                 + ", NULL)")));
+    }
+
+    private String formerKey(Image before, Image after) {
+        return "IF(" + differ(setup.key(), before, after) + ", " + key(before) + ", NULL)";
     }
 
     private String differ(List<String> columns, Image before, Image after) {
@@ -205,12 +276,16 @@ record HistoryTriggers(HistoryValues values, HistoryShape table, TableName log, 
 
     /** A function's result beyond max_allowed_packet is NULL. That becomes {@code false}, for a value that was not kept. */
     private String member(String column, Image row) {
-        String label = "\"" + new String(JsonStringEncoder.getInstance().quoteAsString(column)) + "\":";
+        String label = label(column);
         return "COALESCE(CONCAT(%s, IF(%s IS NULL, 'null', JSON_QUOTE(%s))), %s)"
                 .formatted(
                         Values.literal(label),
                         row.of(column),
                         values.text(table.field(column), row.of(column)),
                         Values.literal(label + "false"));
+    }
+
+    private static String label(String column) {
+        return "\"" + new String(JsonStringEncoder.getInstance().quoteAsString(column)) + "\":";
     }
 }

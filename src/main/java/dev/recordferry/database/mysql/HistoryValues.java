@@ -47,9 +47,14 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.Spelling {
         if (field.type().startsWith("timestamp")) {
             return text(field, a) + " <=> " + text(field, b);
         }
-        return field.is(HistoryShape.Trait.NUMBER)
-                ? a + " <=> " + b
-                : "CAST(%1$s AS BINARY) <=> CAST(%2$s AS BINARY)".formatted(a, b);
+        String sameBytes = "CAST(%1$s AS BINARY) <=> CAST(%2$s AS BINARY)".formatted(a, b);
+        // A float's text lacks digits, and a number may have been retyped to a text since the trigger was made.
+        return field.is(HistoryShape.Trait.NUMBER) ? a + " <=> " + b + " AND " + sameBytes : sameBytes;
+    }
+
+    @Override
+    public boolean spelledAlike(String type, String otherType) {
+        return text(HistoryShape.Field.of("", type), "v").equals(text(HistoryShape.Field.of("", otherType), "v"));
     }
 
     @Override

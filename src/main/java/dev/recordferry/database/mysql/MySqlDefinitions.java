@@ -89,7 +89,9 @@ final class MySqlDefinitions implements Definitions {
     @Override
     public boolean prepare(Change change, Report report) {
         Map<TableName, Table> wanted = new TreeMap<>();
-        change.source().tables().forEach(table -> wanted.put(local(table.name()), local(sequenceDefaults.localize(table))));
+        change.source()
+                .tables()
+                .forEach(table -> wanted.put(local(table.name()), local(sequenceDefaults.localize(table))));
         List<Table> applied = applied(change, wanted);
         List<Table> created = change.create().stream()
                 .map(name -> requireNonNull(wanted.get(local(name))))

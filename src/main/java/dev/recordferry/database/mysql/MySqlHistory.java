@@ -189,6 +189,13 @@ record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
     }
 
     @Override
+    public String printed(String statement) {
+        return statement.startsWith("CREATE TRIGGER")
+                ? "DELIMITER //\n" + statement + "//\nDELIMITER ;\n"
+                : HistoryEngine.super.printed(statement);
+    }
+
+    @Override
     public List<String> disabling(TableName log, String json) {
         return Stream.of(BEGIN, replacing(log, List.of()), List.of(noting(log, "disable", json)), END)
                 .flatMap(List::stream)
@@ -235,7 +242,7 @@ record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
             if (!names.remove(trigger.name())) {
                 stale.add(
                         trigger.on().equals(table.name())
-                                ? "Its triggers are stale."
+                                ? "Its triggers are stale: they were made before a migration, or by an earlier release."
                                 : "The trigger that records cascades from " + trigger.on() + " is missing or stale.");
             }
         }

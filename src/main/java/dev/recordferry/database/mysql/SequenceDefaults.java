@@ -45,7 +45,8 @@ final class SequenceDefaults {
 
     void reportLeftOut(Table table, Report report) {
         table.columns().stream()
-                .filter(column -> column.defaultValue() != null && localize(column).defaultValue() == null)
+                .filter(column ->
+                        column.defaultValue() != null && localize(column).defaultValue() == null)
                 .forEach(column -> report.line("The default of " + table.name() + "." + column.name()
                         + " is left out: it is " + column.defaultValue()
                         + ", and the target's database has no such sequence. Create one, and set the default there."));
