@@ -49,6 +49,9 @@ public interface ChangeLog extends AutoCloseable {
         void giveUp();
     }
 
+    /** Waits until no rival exporter has it open, and reports that wait. To be called first. */
+    default void lock(Report report) {}
+
     /**
      * Makes sure that the log goes back to a position, and covers as many of the tables as it safely can.
      *

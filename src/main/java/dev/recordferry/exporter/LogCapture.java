@@ -42,7 +42,14 @@ final class LogCapture implements AutoCloseable {
     }
 
     private static ChangeLog open(Source source) {
-        return source.database().changeLog(reader(source));
+        ChangeLog log = source.database().changeLog(reader(source));
+        try {
+            log.lock(source.report());
+            return log;
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
     }
 
     static String reader(Source source) {

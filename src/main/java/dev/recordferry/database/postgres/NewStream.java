@@ -18,17 +18,17 @@ final class NewStream implements AutoCloseable {
     private final Slot permanent;
     private final Connections connections;
     private final boolean newPublication;
-    private final String lock;
+    private final AdvisoryLock lock;
     private final long backend;
     private final CountDownLatch settled = new CountDownLatch(1);
     private final Thread onStop = new Thread(this::removeOnStop, "recordferry-remove-slot");
     private Slot slot;
 
     /**
-     * @param lock the arguments of the advisory lock that the slot's connection holds against rivals
+     * @param lock what the slot's connection holds against rivals
      * @param newPublication whether this export created the publication
      */
-    NewStream(Slot permanent, String lock, boolean newPublication) {
+    NewStream(Slot permanent, AdvisoryLock lock, boolean newPublication) {
         this.lock = lock;
         this.permanent = permanent;
         this.slot = permanent;
@@ -107,24 +107,30 @@ final class NewStream implements AutoCloseable {
         }
         try (Sql sql = connections.open(connections::failed)) {
             sql.run("SET statement_timeout = '5s'; SET synchronous_commit = local");
-            boolean connected = holdsLock(sql);
-            // Otherwise a rival has taken both over.
-            if (connected || sql.exists("SELECT WHERE pg_try_advisory_lock(" + lock + ")")) {
+            Publication publication = new Publication(sql, permanent.name());
+            if (holdsLock(sql)) {
                 if (newPublication) {
-                    new Publication(sql, permanent.name()).drop();
+                    publication.drop();
                 }
                 sql.texts(
                         "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ? AND NOT active",
                         permanent.name());
-            }
-            if (connected) {
                 sql.run("SELECT pg_terminate_backend(" + backend + ")");
+            } else if (newPublication && isUnused(sql)) {
+                publication.drop();
             }
         } catch (FerryException unreachable) {
             // `status` shows a slot that is left. The next export, or `export --release`, finds both by their name.
         } finally {
             settled.countDown();
         }
+    }
+
+    /** Once the export's connection is lost, a rival may be using the publication, or have begun a stream with it. */
+    private boolean isUnused(Sql sql) {
+        return sql.exists(
+                        "SELECT WHERE pg_try_advisory_lock(" + AdvisoryLock.LOCK_CLASS + ", " + lock.legacyKey() + ")")
+                && !sql.exists("SELECT FROM pg_replication_slots WHERE slot_name = ?", permanent.name());
     }
 
     private boolean holdsLock(Sql sql) {

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Logical decoding through pgoutput, by the server's SQL functions, so that no replication connection is needed. */
@@ -23,7 +22,7 @@ final class PostgresChangeLog implements ChangeLog {
     private final Connections connections;
     private final Sql sql;
     private final String newName;
-    private final String lock;
+    private final AdvisoryLock lock;
     private Slot slot;
     private Publication publication;
     private @Nullable NewStream newStream;
@@ -31,7 +30,7 @@ final class PostgresChangeLog implements ChangeLog {
     private PostgresChangeLog(Connections connections, Sql sql, String reader) {
         this.connections = connections;
         this.sql = sql;
-        this.lock = lock(reader);
+        this.lock = AdvisoryLock.ofLog(reader);
         this.newName = nameFor(sql, reader);
         this.slot = new Slot(sql, newName, connections);
         this.publication = new Publication(sql, newName);
@@ -44,18 +43,11 @@ final class PostgresChangeLog implements ChangeLog {
         return "recordferry_" + id.substring(id.length() - 12);
     }
 
-    private static String lock(String reader) {
-        return PostgresTarget.LOCK_CLASS + ", "
-                + (StringUtils.substringBefore(reader, "\n").hashCode() << 2 | 2);
-    }
-
-    /** Waits for any rival exporter of the same reader. */
     static PostgresChangeLog open(Connections connections, String reader) {
         Sql sql = connections.open(connections::failed);
         try {
             // The marker must be flushed to be read, but need not wait for a standby.
-            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local; SELECT pg_advisory_lock("
-                    + lock(reader) + ")");
+            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local");
             return new PostgresChangeLog(connections, sql, reader);
         } catch (FerryException e) {
             sql.close();
@@ -68,6 +60,11 @@ final class PostgresChangeLog implements ChangeLog {
             String name = position.at().isEmpty() ? nameFor(sql, position.name()) : position.name();
             return new Slot(sql, name, connections).heldBytes();
         }
+    }
+
+    @Override
+    public void lock(Report report) {
+        lock.take(sql, connections.describe(), report);
     }
 
     @Override

@@ -126,6 +126,19 @@ class PostgresLogSafetyTest extends SyncTest {
     }
 
     @Test
+    void aFirstExportThatLosesItsConnectionLeavesNothing() {
+        sync.editRoute(
+                "export-filter.yaml",
+                "- log: {message: \"${body}\", loggingLevel: DEBUG, logName: recordferry.route}",
+                """
+                - split: {constant: "SELECT pg_terminate_backend(active_pid, 60000) FROM pg_replication_slots WHERE database = current_database()", delimiter: "false", steps: [to: "jdbc:source"]}""");
+
+        sync.command("export").failed(1);
+
+        assertThat(source.rows(LEFT)).isEmpty();
+    }
+
+    @Test
     void aFirstExportThatIsKilledLeavesNoSlot() {
         try (Jar export = sync.start(List.of("-Drecordferry.crashAt=AFTER_STATE"), "export")) {
             export.await().failed(137);
