@@ -1,5 +1,6 @@
 package dev.recordferry.database;
 
+import java.util.Map;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -20,6 +21,15 @@ public interface Ledger {
 
     /** Creates nothing. */
     Standing read();
+
+    /** The {@link Entry#details} of every other importer, by name, as last committed. */
+    Map<String, String> others();
+
+    /** The statement by which a user gives another importer's entry to this one, which has none. */
+    String renameStatement(String other);
+
+    /** The statement by which a user removes another importer's entry. */
+    String deleteStatement(String other);
 
     /** Writes the entry and clears the failure, in the target's transaction. Creates the tables if need be. */
     void write(Entry entry);

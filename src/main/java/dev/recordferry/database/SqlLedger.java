@@ -1,5 +1,7 @@
 package dev.recordferry.database;
 
+import static java.util.stream.Collectors.toMap;
+import java.util.Map;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +64,29 @@ public final class SqlLedger implements Ledger {
                                 .stream()
                                 .findFirst()))
                 .orElse(new Standing(Optional.empty(), Optional.empty()));
+    }
+
+    @Override
+    public Map<String, String> others() {
+        return tables.find().stream()
+                .flatMap(in -> sql
+                        .list(
+                                "SELECT importer, details FROM " + in + LEDGER + " WHERE importer <> ?",
+                                row -> Map.entry(row.getString(1), row.getString(2)),
+                                importer)
+                        .stream())
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public String renameStatement(String other) {
+        return "UPDATE %s SET importer = %s WHERE importer = %s;"
+                .formatted(tables.find().orElse("") + LEDGER, Sql.literal(importer), Sql.literal(other));
+    }
+
+    @Override
+    public String deleteStatement(String other) {
+        return "DELETE FROM %s WHERE importer = %s;".formatted(tables.find().orElse("") + LEDGER, Sql.literal(other));
     }
 
     @Override

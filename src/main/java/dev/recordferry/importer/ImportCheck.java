@@ -25,7 +25,7 @@ public final class ImportCheck {
     public Outcome run() {
         try (Target target = mirror.database().target(mirror.name());
                 Scratch scratch = new Scratch()) {
-            Optional<Ledger.Entry> entry = target.ledger().read().entry();
+            Ledger.Standing stored = target.ledger().read();
             if (!mirror.filters().names().isEmpty()) {
                 mirror.report().line("Filters: " + Words.list(mirror.filters().names()) + ".");
             }
@@ -38,7 +38,8 @@ public final class ImportCheck {
             if (target.awaitsRecovery()) {
                 return Outcome.bad("The tables cannot be checked yet. " + ImportRun.AWAITS_RECOVERY);
             }
-            ImportPlan plan = ImportPlan.make(mirror, target, entry, newest.get(), false, 0, scratch);
+            ImportPlan plan = ImportPlan.make(mirror, target, Position.progress(stored), newest.get(), false, 0, scratch);
+            new TableClaims(mirror, target, stored.entry(), newest.get(), plan.translation()).requireFree();
             Shaping shaping = new Shaping(mirror, plan, target.definitions(), true);
             target.requirePrivileges(
                     plan.tables().stream()

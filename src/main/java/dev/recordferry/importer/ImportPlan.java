@@ -98,8 +98,7 @@ record ImportPlan(
                 .choose(existing.keySet().stream().map(Listing::of).toList())
                 .chosen()
                 .isEmpty();
-        Position position = entry.map(Position::of)
-                .orElse(new Position(Position.FORMAT, null, null, empty, null, 0, List.of(), List.of()));
+        Position position = entry.map(Position::of).orElse(Position.fresh(empty));
         if (entry.isPresent() && !resync) {
             requireSameStream(entry.get(), position, newest, mirror);
         }
@@ -192,6 +191,10 @@ record ImportPlan(
                     + String.join("\n", Words.byTable(fates))
                     + "\nIf this is the right database, run `import --adopt` once.");
         }
+    }
+
+    Position.Claims claims() {
+        return Position.Claims.of(tables.stream().map(TableImport::source).toList(), translation);
     }
 
     long records() {

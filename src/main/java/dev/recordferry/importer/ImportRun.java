@@ -1,5 +1,6 @@
 package dev.recordferry.importer;
 
+import dev.recordferry.database.Translation;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
@@ -50,7 +51,8 @@ public final class ImportRun implements AutoCloseable {
     }
 
     private void plan(Target locked) {
-        standing = locked.ledger().read();
+        Ledger.Standing stored = locked.ledger().read();
+        standing = new Ledger.Standing(Position.progress(stored), stored.failure());
         Optional<Ledger.Entry> entry = standing.entry();
         Optional<Manifest> found = mirror.runs().newest();
         if (found.isEmpty()) {
@@ -71,6 +73,10 @@ public final class ImportRun implements AutoCloseable {
             locked.recover();
         }
         if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, mirror.settings())) {
+            if (!TableClaims.current(mirror, entry.get(), newest)) {
+                Translation translation = new Translation(newest.catalog(), locked.definitions());
+                claim(new TableClaims(mirror, locked, stored.entry(), newest, translation), newest);
+            }
             idle = Outcome.idle("Up to date at run " + newest.run() + ".");
             return;
         }
@@ -91,6 +97,8 @@ public final class ImportRun implements AutoCloseable {
             }
         }
         ImportPlan plan = ImportPlan.make(mirror, locked, entry, newest, options.resync(), copyDownRun, scratch);
+        TableClaims claims = new TableClaims(mirror, locked, stored.entry(), newest, plan.translation());
+        claims.requireFree();
         try {
             if (!options.adopt()) {
                 plan.requireAdoption(
@@ -100,11 +108,13 @@ public final class ImportRun implements AutoCloseable {
                 locked.takeOn();
             }
         } catch (FerryException refused) {
-            if (!overtaken(locked)) {
+            if (!overtaken(locked, stored)) {
+                // The rows that ask for --adopt may be those that another importer has just written.
+                claims.requireFree();
                 throw refused;
             }
         }
-        if (overtaken(locked)) {
+        if (overtaken(locked, stored)) {
             plan(locked);
             return;
         }
@@ -117,13 +127,22 @@ public final class ImportRun implements AutoCloseable {
                 return;
             }
         }
+        claim(claims, newest);
         work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
     }
 
+    private void claim(TableClaims claims, Manifest newest) {
+        if (options.dryRun()) {
+            claims.requireFree();
+        } else {
+            claims.take(newest.stream());
+        }
+    }
+
     /** Whether a rival took the target on while this plan was made, which nothing prevents before {@link Target#takeOn}. */
-    private boolean overtaken(Target locked) {
+    private static boolean overtaken(Target locked, Ledger.Standing before) {
         return !locked.atomic()
-                && standing.entry().isEmpty()
+                && before.entry().isEmpty()
                 && locked.ledger().read().entry().isPresent();
     }
 
@@ -142,7 +161,7 @@ public final class ImportRun implements AutoCloseable {
         Target locked = requireNonNull(target);
         if (work == null) {
             if (standing.failure().isPresent() && standing.entry().isPresent() && !options.dryRun()) {
-                locked.ledger().write(standing.entry().get());
+                locked.ledger().write(locked.ledger().read().entry().orElseThrow());
                 locked.commit();
             }
             outcome = requireNonNull(idle).andIfBad(lag(standing.entry()));

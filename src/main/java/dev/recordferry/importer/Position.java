@@ -1,5 +1,7 @@
 package dev.recordferry.importer;
 
+import java.util.Optional;
+import dev.recordferry.database.Translation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param beganEmpty whether the target had no tables when it first came
  * @param definitions a digest of the source's definitions as it last applied them
  * @param sequenceGap the setting as it last applied it
+ * @param claims null if the first release wrote this
  */
 record Position(
         int format,
@@ -32,7 +35,8 @@ record Position(
         @Nullable String definitions,
         long sequenceGap,
         List<TableNote> tables,
-        List<Jump> jumps) {
+        List<Jump> jumps,
+        @Nullable Claims claims) {
     static final int FORMAT = 1;
 
     /**
@@ -70,6 +74,30 @@ record Position(
 
     /** A sequence of the target that has jumped ahead. The values from {@code first} to {@code last} are the target's own. */
     record Jump(TableName sequence, long first, long last) {}
+
+    /** The tables that the importer writes, and no other may: by the source's names, and by the target's. */
+    record Claims(List<TableName> sources, List<TableName> targets) {
+        static final Claims NONE = new Claims(List.of(), List.of());
+
+        static Claims of(List<Table> sources, Translation translation) {
+            List<TableName> names = sources.stream().map(Table::name).toList();
+            return new Claims(names, names.stream().map(translation::nameOf).toList());
+        }
+    }
+
+    static Position fresh(boolean beganEmpty) {
+        return new Position(FORMAT, null, null, beganEmpty, null, 0, List.of(), List.of(), null);
+    }
+
+    /** The importer's entry, unless it has committed nothing but its claims, and so is still new to the target. */
+    static Optional<Ledger.Entry> progress(Ledger.Standing stored) {
+        return stored.entry()
+                .filter(entry -> entry.run() > 0 || !of(entry).tables().isEmpty());
+    }
+
+    Position claiming(Claims now) {
+        return new Position(format, attempt, time, beganEmpty, definitions, sequenceGap, tables, jumps, now);
+    }
 
     static Position of(Ledger.Entry entry) {
         byte[] json = entry.details().getBytes(UTF_8);

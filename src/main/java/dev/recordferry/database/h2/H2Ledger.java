@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import java.util.Map;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlLedger;
@@ -22,7 +23,10 @@ final class H2Ledger implements Ledger {
 
             @Override
             public String create() {
-                SqlLedger.definitions("", "varchar").forEach(aside::run);
+                for (String definition : SqlLedger.definitions("", "varchar")) {
+                    // IF NOT EXISTS fails while another importer is creating the same table.
+                    aside.attemptAlone(definition).ifPresent(raced -> aside.run(definition));
+                }
                 return "";
             }
         });
@@ -39,6 +43,21 @@ final class H2Ledger implements Ledger {
     @Override
     public Standing read() {
         return first != null ? first : stored.read();
+    }
+
+    @Override
+    public Map<String, String> others() {
+        return stored.others();
+    }
+
+    @Override
+    public String renameStatement(String other) {
+        return stored.renameStatement(other);
+    }
+
+    @Override
+    public String deleteStatement(String other) {
+        return stored.deleteStatement(other);
     }
 
     @Override

@@ -1,5 +1,10 @@
 package dev.recordferry.database.mongodb;
 
+import java.util.List;
+import com.mongodb.client.model.Filters;
+import org.bson.BsonType;
+import java.util.HashMap;
+import java.util.Map;
 import com.mongodb.client.model.Updates;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.model.FerryException;
@@ -20,7 +25,9 @@ final class MongoLedger implements Ledger {
     private final Link link;
     private final String importer;
     private final Lease lease;
-    private @Nullable Bson pending;
+
+    /** By what they change, since one update may not name a field twice. */
+    private final Map<String, Bson> pending = new HashMap<>();
 
     MongoLedger(Link link, String importer, Lease lease) {
         this.link = link;
@@ -71,30 +78,60 @@ final class MongoLedger implements Ledger {
     }
 
     @Override
+    public Map<String, String> others() {
+        Map<String, String> details = new HashMap<>();
+        link.run(() -> link.collection(COLLECTION)
+                .find(Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING)))
+                .forEach(found -> details.put(
+                        found.getString("_id").getValue(),
+                        found.getString("details").getValue())));
+        details.remove(importer);
+        return details;
+    }
+
+    @Override
+    public String renameStatement(String other) {
+        return "db.%1$s.replaceOne(%2$s, {...db.%1$s.findOneAndDelete(%3$s), ...%2$s}, {upsert: true})"
+                .formatted(COLLECTION.name(), id(importer), id(other));
+    }
+
+    @Override
+    public String deleteStatement(String other) {
+        return "db.%s.deleteOne(%s)".formatted(COLLECTION.name(), id(other));
+    }
+
+    private static String id(String name) {
+        return new BsonDocument("_id", new BsonString(name)).toJson();
+    }
+
+    @Override
     public void write(Entry entry) {
-        pending = Updates.combine(
-                Updates.set("stream", entry.stream()),
-                Updates.set("run", entry.run()),
-                Updates.set("importedAt", entry.importedAt()),
-                Updates.set("details", entry.details()),
-                Updates.unset("failure"),
-                Updates.unset("failedAt"));
+        pending.put(
+                "entry",
+                Updates.combine(
+                        Updates.set("stream", entry.stream()),
+                        Updates.set("run", entry.run()),
+                        Updates.set("importedAt", entry.importedAt()),
+                        Updates.set("details", entry.details())));
+        pending.put("failure", Updates.unset("failure"));
+        pending.put("failedAt", Updates.unset("failedAt"));
     }
 
     @Override
     public void write(Failure failure) {
-        pending = Updates.combine(Updates.set("failure", failure.message()), Updates.set("failedAt", failure.at()));
+        pending.put("failure", Updates.set("failure", failure.message()));
+        pending.put("failedAt", Updates.set("failedAt", failure.at()));
     }
 
     void commit() {
-        if (pending != null) {
+        if (!pending.isEmpty()) {
             lease.hold();
-            lease.update(pending);
+            lease.update(Updates.combine(List.copyOf(pending.values())));
         }
         forget();
     }
 
     void forget() {
-        pending = null;
+        pending.clear();
     }
 }
