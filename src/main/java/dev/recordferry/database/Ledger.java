@@ -1,7 +1,7 @@
 package dev.recordferry.database;
 
-import java.util.Map;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 
 /** What a target remembers for one importer, in the tables {@code recordferry_ledger} and {@code recordferry_failure}. */

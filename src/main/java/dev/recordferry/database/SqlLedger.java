@@ -1,9 +1,10 @@
 package dev.recordferry.database;
 
 import static java.util.stream.Collectors.toMap;
-import java.util.Map;
+
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The ledger in any SQL database. */

@@ -23,7 +23,8 @@ public final class ImportCheck {
     }
 
     public Outcome run() {
-        try (Target target = mirror.database().target(mirror.name());
+        new SourceGuard(mirror).checkWithExporters();
+        try (Target target = mirror.database().target(mirror.name(), mirror.report());
                 Scratch scratch = new Scratch()) {
             Ledger.Standing stored = target.ledger().read();
             if (!mirror.filters().names().isEmpty()) {
@@ -38,7 +39,8 @@ public final class ImportCheck {
             if (target.awaitsRecovery()) {
                 return Outcome.bad("The tables cannot be checked yet. " + ImportRun.AWAITS_RECOVERY);
             }
-            ImportPlan plan = ImportPlan.make(mirror, target, Position.progress(stored), newest.get(), false, 0, scratch);
+            ImportPlan plan =
+                    ImportPlan.make(mirror, target, Position.progress(stored), newest.get(), false, 0, scratch);
             new TableClaims(mirror, target, stored.entry(), newest.get(), plan.translation()).requireFree();
             Shaping shaping = new Shaping(mirror, plan, target.definitions(), true);
             target.requirePrivileges(

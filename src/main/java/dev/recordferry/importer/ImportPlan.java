@@ -91,6 +91,7 @@ record ImportPlan(
             boolean resync,
             long copyDownRun,
             Scratch scratch) {
+        mirror.checkRouteTables(newest);
         Definitions definitions = target.definitions();
         Translation translation = new Translation(newest.catalog(), definitions);
         Map<TableName, Table> existing = definitions.tables().stream().collect(toMap(Table::name, table -> table));
@@ -194,7 +195,8 @@ record ImportPlan(
     }
 
     Position.Claims claims() {
-        return Position.Claims.of(tables.stream().map(TableImport::source).toList(), translation);
+        return Position.Claims.of(
+                tables.stream().map(table -> table.source().name()).toList(), translation);
     }
 
     long records() {

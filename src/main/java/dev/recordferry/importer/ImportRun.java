@@ -1,6 +1,5 @@
 package dev.recordferry.importer;
 
-import dev.recordferry.database.Translation;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
@@ -8,6 +7,7 @@ import dev.recordferry.database.Ledger;
 import dev.recordferry.database.LockConflicts;
 import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.Translation;
 import dev.recordferry.model.CrashPoint;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.FirstFailure;
@@ -26,6 +26,7 @@ public final class ImportRun implements AutoCloseable {
 
     private final Mirror mirror;
     private final ImportOptions options;
+    private final SourceGuard guard;
     private final boolean partlyCommitted;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
@@ -42,11 +43,13 @@ public final class ImportRun implements AutoCloseable {
         this.partlyCommitted = partlyCommitted;
         this.mirror = mirror;
         this.options = options;
+        this.guard = new SourceGuard(mirror);
     }
 
     /** The bucket is read after the lock is held, so that what a rival has just applied is not taken for pending. */
     void lock() {
-        target = mirror.database().target(mirror.name());
+        guard.check();
+        target = mirror.database().target(mirror.name(), mirror.report());
         plan(target);
     }
 
@@ -65,6 +68,7 @@ public final class ImportRun implements AutoCloseable {
             return;
         }
         Manifest newest = found.get();
+        guard.check(newest);
         if (options.dryRun() && locked.awaitsRecovery()) {
             idle = Outcome.done("Dry run: the rows cannot be tried. " + AWAITS_RECOVERY + " Nothing was changed.");
             return;
@@ -98,6 +102,9 @@ public final class ImportRun implements AutoCloseable {
         }
         ImportPlan plan = ImportPlan.make(mirror, locked, entry, newest, options.resync(), copyDownRun, scratch);
         TableClaims claims = new TableClaims(mirror, locked, stored.entry(), newest, plan.translation());
+        if (!options.dryRun()) {
+            claims.release(newest.stream());
+        }
         claims.requireFree();
         try {
             if (!options.adopt()) {
@@ -246,7 +253,7 @@ public final class ImportRun implements AutoCloseable {
     /** On a new connection, since the import's own may be what failed. */
     private void record(String message) {
         requireNonNull(target).close();
-        try (Target again = mirror.database().target(mirror.name())) {
+        try (Target again = mirror.database().target(mirror.name(), mirror.report())) {
             if (again.ledger()
                     .read()
                     .entry()

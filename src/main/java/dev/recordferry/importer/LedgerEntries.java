@@ -28,7 +28,8 @@ record LedgerEntries(ImportPlan plan, Optional<Ledger.Entry> before, boolean res
                         old.definitions(),
                         old.sequenceGap(),
                         List.copyOf(notes.values()),
-                        old.jumps(), plan.claims())
+                        old.jumps(),
+                        plan.claims())
                 .entry(
                         before.map(Ledger.Entry::stream).orElse(plan.newest().stream()),
                         before.map(Ledger.Entry::run).orElse(0L));
@@ -60,7 +61,8 @@ record LedgerEntries(ImportPlan plan, Optional<Ledger.Entry> before, boolean res
                         shaping.digest(),
                         sequenceGap,
                         List.copyOf(notes.values()),
-                        jumps.jumps(), plan.claims())
+                        jumps.jumps(),
+                        plan.claims())
                 .entry(newest.stream(), newest.run());
     }
 }

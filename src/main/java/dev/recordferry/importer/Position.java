@@ -1,11 +1,10 @@
 package dev.recordferry.importer;
 
-import java.util.Optional;
-import dev.recordferry.database.Translation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Translation;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -15,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,9 +79,8 @@ record Position(
     record Claims(List<TableName> sources, List<TableName> targets) {
         static final Claims NONE = new Claims(List.of(), List.of());
 
-        static Claims of(List<Table> sources, Translation translation) {
-            List<TableName> names = sources.stream().map(Table::name).toList();
-            return new Claims(names, names.stream().map(translation::nameOf).toList());
+        static Claims of(List<TableName> sources, Translation translation) {
+            return new Claims(sources, sources.stream().map(translation::nameOf).toList());
         }
     }
 

@@ -84,6 +84,7 @@ final class Shaping {
             } else if (applied != null
                     && (table.need().loading()
                             || definitions.followsAll()
+                            || definitions.needsRepair(applied)
                             || !applied.equals(table.definition())
                             || (anyNew && !applied.foreignKeys().isEmpty()))) {
                 // A new or changed table may be the parent that one of this table's references has to be made for.

@@ -37,14 +37,14 @@ final class TableClaims {
     private final Translation translation;
     private final Position.Claims wanted;
     private final Optional<Ledger.Entry> stored;
-    private final Position position;
+    private Position position;
 
     /** @param stored this importer's entry, even if that holds only claims */
     TableClaims(Mirror mirror, Target target, Optional<Ledger.Entry> stored, Manifest newest, Translation translation) {
         this.mirror = mirror;
         this.target = target;
         this.translation = translation;
-        this.wanted = Position.Claims.of(ImportPlan.selected(newest, mirror.settings()), translation);
+        this.wanted = Position.Claims.of(selected(mirror, newest), translation);
         this.stored = stored;
         this.position = stored.map(Position::of).orElse(Position.fresh(false));
     }
@@ -52,11 +52,13 @@ final class TableClaims {
     /** Whether an entry claims exactly the tables that the settings take. It asks the target nothing. */
     static boolean current(Mirror mirror, Ledger.Entry entry, Manifest newest) {
         Position.Claims claims = Position.of(entry).claims();
-        return claims != null
-                && claims.sources()
-                        .equals(ImportPlan.selected(newest, mirror.settings()).stream()
-                                .map(Table::name)
-                                .toList());
+        return claims != null && claims.sources().equals(selected(mirror, newest));
+    }
+
+    private static List<TableName> selected(Mirror mirror, Manifest newest) {
+        return ImportPlan.selected(newest, mirror.settings()).stream()
+                .map(Table::name)
+                .toList();
     }
 
     /** Fails if another importer has claimed a table that this one takes. */
@@ -69,11 +71,26 @@ final class TableClaims {
         }
     }
 
+    /** Gives up the tables that it no longer takes, even if it is then refused others, so that two importers can swap. */
+    void release(String stream) {
+        Position.Claims held = position.claims();
+        if (held != null && !Set.copyOf(wanted.targets()).containsAll(held.targets())) {
+            Set<TableName> own = Set.copyOf(held.targets());
+            position = position.claiming(Position.Claims.of(
+                    wanted.sources().stream()
+                            .filter(name -> own.contains(translation.nameOf(name)))
+                            .toList(),
+                    translation));
+            commit(position, stream);
+        }
+    }
+
     /**
      * Commits claims to the tables that it takes, and releases the others. Of two importers that claim a table at once,
      * at least one then sees the other's claim. It withdraws its own, and looks again after a random pause.
      */
     void take(String stream) {
+        release(stream);
         requireFree();
         if (wanted.equals(position.claims())) {
             return;
@@ -92,8 +109,9 @@ final class TableClaims {
     private void commit(Position claiming, String stream) {
         Ledger ledger = target.ledger();
         Optional<Ledger.Failure> failure = ledger.read().failure();
-        ledger.write(stored.map(old -> new Ledger.Entry(old.stream(), old.run(), old.importedAt(), Json.write(claiming)))
-                .orElseGet(() -> claiming.entry(stream, 0)));
+        ledger.write(
+                stored.map(old -> new Ledger.Entry(old.stream(), old.run(), old.importedAt(), Json.write(claiming)))
+                        .orElseGet(() -> claiming.entry(stream, 0)));
         failure.ifPresent(ledger::write);
         target.commit();
     }
@@ -101,15 +119,17 @@ final class TableClaims {
     private Map<String, List<TableName>> conflicts() {
         Set<TableName> own = Set.copyOf(claimed(position));
         Map<String, List<TableName>> conflicts = new TreeMap<>();
-        target.ledger().others().forEach((name, details) -> read(details).ifPresent(other -> {
-            Set<TableName> theirs = Set.copyOf(claimed(other));
-            List<TableName> shared = wanted.targets().stream()
-                    .filter(table -> theirs.contains(table) && (other.claims() != null || !own.contains(table)))
-                    .toList();
-            if (!shared.isEmpty()) {
-                conflicts.put(name, shared);
-            }
-        }));
+        target.ledger()
+                .others()
+                .forEach((name, details) -> read(details).ifPresent(other -> {
+                    Set<TableName> theirs = Set.copyOf(claimed(other));
+                    List<TableName> shared = wanted.targets().stream()
+                            .filter(table -> theirs.contains(table) && (other.claims() != null || !own.contains(table)))
+                            .toList();
+                    if (!shared.isEmpty()) {
+                        conflicts.put(name, shared);
+                    }
+                }));
         return conflicts;
     }
 
@@ -117,7 +137,8 @@ final class TableClaims {
         if (of.claims() != null) {
             return of.claims().targets();
         }
-        long last = of.tables().stream().mapToLong(Position.TableNote::run).max().orElse(0);
+        long last =
+                of.tables().stream().mapToLong(Position.TableNote::run).max().orElse(0);
         return of.tables().stream()
                 .filter(note -> !note.departed() && (note.loading() || note.run() == last))
                 .map(note -> translation.nameOf(note.name()))

@@ -38,7 +38,8 @@ public final class Verification {
 
     /** Holds the importer's lock, so that no import moves the target meanwhile. */
     public Outcome run() {
-        try (Target target = mirror.database().target(mirror.name())) {
+        new SourceGuard(mirror).check();
+        try (Target target = mirror.database().target(mirror.name(), mirror.report())) {
             return compare(target);
         }
     }

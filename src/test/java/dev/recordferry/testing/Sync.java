@@ -88,10 +88,14 @@ public final class Sync implements AutoCloseable {
 
     /** Runs a command in this JVM. */
     public Result command(String... arguments) {
+        return command(new StringWriter(), arguments);
+    }
+
+    /** Runs a command in this JVM, so that another thread can read its output meanwhile. */
+    public Result command(StringWriter text, String... arguments) {
         if (arguments[0].equals("export")) {
             filesBeforeExport = Set.copyOf(files());
         }
-        StringWriter text = new StringWriter();
         PrintWriter out = new PrintWriter(text, true);
         int code =
                 Main.run(new Console(out, out, false), withSettings(arguments).toArray(String[]::new));

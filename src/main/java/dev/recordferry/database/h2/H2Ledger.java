@@ -1,9 +1,9 @@
 package dev.recordferry.database.h2;
 
-import java.util.Map;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlLedger;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -42,7 +42,7 @@ final class H2Lock implements AutoCloseable {
     }
 
     static H2Lock take(H2Connections connections, String importer, Report report) {
-        Sql sql = connections.target();
+        Sql sql = connections.target(report);
         try {
             sql.run("SET AUTOCOMMIT FALSE");
             H2Lock lock = new H2Lock(sql, connections.name(), importer);

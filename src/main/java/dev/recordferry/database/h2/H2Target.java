@@ -27,10 +27,6 @@ final class H2Target implements Target {
     private final H2Sequences sequences;
     private final LockWatch watch;
 
-    static Target open(H2Connections connections, String importer) {
-        return open(connections, importer, line -> {});
-    }
-
     static Target open(H2Connections connections, String importer, Report report) {
         Deque<Runnable> undo = new ArrayDeque<>();
         try {

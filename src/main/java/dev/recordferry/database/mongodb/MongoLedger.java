@@ -1,21 +1,20 @@
 package dev.recordferry.database.mongodb;
 
-import java.util.List;
 import com.mongodb.client.model.Filters;
-import org.bson.BsonType;
-import java.util.HashMap;
-import java.util.Map;
 import com.mongodb.client.model.Updates;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.bson.BsonDocument;
 import org.bson.BsonInvalidOperationException;
 import org.bson.BsonString;
+import org.bson.BsonType;
 import org.bson.conversions.Bson;
-import org.jspecify.annotations.Nullable;
 
 /** One document for each importer in {@code recordferry_ledger}. It holds the lease too, so that only its holder can write it. */
 final class MongoLedger implements Ledger {

@@ -32,10 +32,6 @@ final class MongoTarget implements Target {
     private final MongoWriter writer;
     private final MongoDefinitions definitions;
 
-    MongoTarget(Link link, String importer, TempSpace space) {
-        this(link, importer, space, line -> {});
-    }
-
     MongoTarget(Link link, String importer, TempSpace space, Report report) {
         link.hello();
         this.link = link;

@@ -46,10 +46,6 @@ final class MySqlTarget implements Target {
         this.watch = new LockWatch(connections.describe(), () -> Locks.blockers(connections, session), report);
     }
 
-    static MySqlTarget open(Connections connections, String importer) {
-        return open(connections, importer, line -> {});
-    }
-
     static MySqlTarget open(Connections connections, String importer, Report report) {
         Sql sql = connect(connections, importer);
         try {

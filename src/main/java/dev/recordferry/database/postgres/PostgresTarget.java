@@ -44,10 +44,6 @@ final class PostgresTarget implements Target {
         this.watch = new LockWatch(connections.describe(), () -> blockers(connections, pid), report);
     }
 
-    static PostgresTarget open(Connections connections, String importer) {
-        return open(connections, importer, line -> {});
-    }
-
     static PostgresTarget open(Connections connections, String importer, Report report) {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed));
         try {

@@ -1,0 +1,27 @@
+package dev.recordferry.importer;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Sql;
+import dev.recordferry.database.h2.H2Database;
+import dev.recordferry.testing.Engine;
+import dev.recordferry.testing.Sync;
+import java.nio.file.Path;
+
+class H2SharedTargetTest extends SqlSharedTargetContract {
+    @Override
+    protected Sync newSync(Path folder) {
+        return new Sync(Engine.H2, folder);
+    }
+
+    @Override
+    protected Database open(DatabaseSettings settings) {
+        return new H2Database(settings);
+    }
+
+    /** H2 ends the younger transaction. */
+    @Override
+    protected void outrank(Sql application) {
+        application.run("SET LOCK_TIMEOUT 60000");
+    }
+}
