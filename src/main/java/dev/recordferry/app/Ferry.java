@@ -47,8 +47,8 @@ public final class Ferry implements AutoCloseable {
         new TreeMap<>(settings.exporters()).values().forEach(exporter -> exporters.add(newExporter(exporter)));
         new TreeMap<>(settings.importers()).values().forEach(importer -> importers.add(newImporter(importer)));
         new TreeMap<>(settings.followers())
-                .forEach((name, follower) -> followers.add(
-                        new FollowPipeline(follower, routes, failures, reports.apply("follower " + name))));
+                .forEach((name, follower) -> followers.add(new FollowPipeline(
+                        follower, settings.cluster(), routes, failures, reports.apply("follower " + name))));
     }
 
     private ExportPipeline newExporter(ExporterSettings exporter) {

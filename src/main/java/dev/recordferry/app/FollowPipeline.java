@@ -2,6 +2,7 @@ package dev.recordferry.app;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.follow.EventLines;
 import dev.recordferry.follow.Follower;
@@ -9,6 +10,9 @@ import dev.recordferry.follow.FollowerCheck;
 import dev.recordferry.follow.FollowerConfig;
 import dev.recordferry.follow.FollowerState;
 import dev.recordferry.follow.FollowerStatus;
+import dev.recordferry.follow.RunningFollower;
+import dev.recordferry.follow.SharedFollower;
+import dev.recordferry.follow.SharedPosition;
 import dev.recordferry.follow.Undeliverable;
 import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Report;
@@ -28,37 +32,78 @@ public final class FollowPipeline implements Part {
     private final FailureRoute failures;
     private boolean failureSent;
     private final Printer printer = new Printer();
-    private volatile @Nullable Follower follower;
+    private final Optional<ClusterSettings> cluster;
+    private @Nullable FollowerDatabase clusterDatabase;
+    private volatile @Nullable RunningFollower follower;
 
-    FollowPipeline(FollowerSettings settings, Routes routes, FailureRoute failures, Report report) {
+    FollowPipeline(
+            FollowerSettings settings,
+            Optional<ClusterSettings> cluster,
+            Routes routes,
+            FailureRoute failures,
+            Report report) {
         this.failures = failures;
         this.settings = settings;
+        this.cluster = cluster;
         this.routes = routes;
         this.report = report;
     }
 
-    /** For {@code follow}: fails if it cannot begin. */
-    public Follower follow(PrintWriter out, boolean dryRun) {
-        return start(out, config().dryRun(dryRun || settings.dryRun()).build(), Follower::run);
+    /** For {@code follow}: fails if it cannot begin, unless a cluster shares it. */
+    public RunningFollower follow(PrintWriter out, boolean dryRun) {
+        return start(out, dryRun || settings.dryRun(), Follower::run);
     }
 
     /** For {@code run}: waits for a server that is away. Empty if it belongs on another host. */
-    public Optional<Follower> launch(PrintWriter out) {
+    public Optional<RunningFollower> launch(PrintWriter out) {
         if (settings.taskHost() != null && !ThisHost.is(settings.taskHost())) {
             report.line("Runs on " + settings.taskHost() + ", which is not this host.");
             return Optional.empty();
         }
-        return Optional.of(start(out, config().build(), Follower::launch));
+        return Optional.of(start(out, settings.dryRun(), Follower::launch));
     }
 
-    private Follower start(PrintWriter out, FollowerConfig config, Function<FollowerConfig, Follower> starter) {
+    private RunningFollower start(PrintWriter out, boolean dryRun, Function<FollowerConfig, Follower> alone) {
         printer.out = out;
         routes.start(this);
         report.line("Following " + way() + ".");
-        Follower started = starter.apply(config);
+        FollowerConfig config = config().dryRun(dryRun).build();
+        SharedPosition shared = shared().orElse(null);
+        RunningFollower started;
+        if (shared != null) {
+            started = dryRun ? alone.apply(config.reading(shared)) : SharedFollower.launch(config, shared);
+        } else {
+            if (!dryRun) {
+                inCluster().ifPresent(SharedPosition::copyToMissingFile);
+            }
+            started = alone.apply(config);
+        }
         follower = started;
         started.whenStopped(this::sendFailure);
         return started;
+    }
+
+    /** Empty unless the nodes of a cluster share this follower. */
+    private Optional<SharedPosition> shared() {
+        return settings.taskHost() == null ? inCluster() : Optional.empty();
+    }
+
+    private Optional<SharedPosition> inCluster() {
+        return cluster.map(found -> new SharedPosition(settings, clusterDatabase(found)));
+    }
+
+    private synchronized FollowerDatabase clusterDatabase(ClusterSettings found) {
+        if (clusterDatabase == null) {
+            clusterDatabase = new FollowerDatabase(found);
+        }
+        return clusterDatabase;
+    }
+
+    private synchronized void closeClusterDatabase() {
+        if (clusterDatabase != null) {
+            clusterDatabase.close();
+            clusterDatabase = null;
+        }
     }
 
     /** Once, if it has failed. Closing calls this too, so that the process does not end while the route is at work. */
@@ -81,11 +126,11 @@ public final class FollowPipeline implements Part {
 
     /** Empty unless it was started in this process. */
     public Optional<FollowerState> state() {
-        return Optional.ofNullable(follower).map(Follower::state);
+        return Optional.ofNullable(follower).map(RunningFollower::state);
     }
 
     public FollowerStatus status() {
-        return FollowerStatus.of(settings);
+        return FollowerStatus.of(settings, shared().orElse(null));
     }
 
     private FollowerConfig.Builder config() {
@@ -137,16 +182,18 @@ public final class FollowPipeline implements Part {
     @Override
     public Outcome check() {
         routes.start(this);
-        return FollowerCheck.run(config().build());
+        FollowerConfig config = config().build();
+        return FollowerCheck.run(shared().map(config::reading).orElse(config));
     }
 
     void stop() {
-        Optional.ofNullable(follower).ifPresent(Follower::stop);
+        Optional.ofNullable(follower).ifPresent(RunningFollower::stop);
     }
 
     @Override
     public void close() {
-        Optional.ofNullable(follower).ifPresent(Follower::close);
+        Optional.ofNullable(follower).ifPresent(RunningFollower::close);
+        closeClusterDatabase();
         sendFailure();
     }
 

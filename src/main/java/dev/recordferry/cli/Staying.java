@@ -4,7 +4,7 @@ import dev.recordferry.app.Ferry;
 import dev.recordferry.app.FollowPipeline;
 import dev.recordferry.app.Schedules;
 import dev.recordferry.app.monitor.StatusServer;
-import dev.recordferry.follow.Follower;
+import dev.recordferry.follow.RunningFollower;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
@@ -36,7 +36,7 @@ final class Staying {
                             .orElse(null)) {
                 Schedules schedules = ferry.schedule(name);
                 try (OnStop ignored = OnStop.drain(ferry, schedules, console.log("recordferry"))) {
-                    List<Follower> running = new ArrayList<>();
+                    List<RunningFollower> running = new ArrayList<>();
                     for (FollowPipeline follower : ferry.parts(name, FollowPipeline.class)) {
                         follower.launch(main.console().out()).ifPresent(running::add);
                     }
@@ -86,7 +86,7 @@ final class Staying {
     }
 
     /** Throws after an Error on any thread, once the runs under way have told of their failure. */
-    private static void awaitStopped(List<Follower> followers, int howMany, Schedules schedules)
+    private static void awaitStopped(List<RunningFollower> followers, int howMany, Schedules schedules)
             throws InterruptedException {
         CountDownLatch ended = new CountDownLatch(1);
         AtomicInteger left = new AtomicInteger(howMany);

@@ -17,7 +17,7 @@ final class Delivery {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
     private final FollowerConfig config;
-    private final PositionFile file;
+    private final PositionStore store;
     private final EventQueue queue;
     private final Health health;
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -28,9 +28,9 @@ final class Delivery {
     private volatile long savedAt = System.nanoTime();
     private @Nullable Position saved;
 
-    Delivery(FollowerConfig config, PositionFile file, EventQueue queue, Health health) {
+    Delivery(FollowerConfig config, PositionStore store, EventQueue queue, Health health) {
         this.config = config;
-        this.file = file;
+        this.store = store;
         this.queue = queue;
         this.health = health;
     }
@@ -76,6 +76,7 @@ final class Delivery {
     /** Returns false if it was told to stop before the listener took the event. */
     private boolean deliver(Event.Call call) throws InterruptedException {
         for (int attempt = 1; !stopping(); attempt++) {
+            store.requireLocked();
             try {
                 call.on(config.listener);
                 events.incrementAndGet();
@@ -122,7 +123,7 @@ final class Delivery {
     synchronized void save() {
         Position reached = position;
         if (reached != null && !reached.equals(saved)) {
-            file.save(reached);
+            store.save(reached);
             saved = reached;
         }
         savedAt = System.nanoTime();

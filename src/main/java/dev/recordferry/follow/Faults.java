@@ -58,7 +58,7 @@ final class Faults {
             return new FerryException(
                     "The position of " + address
                             + " is no longer in the server's oplog, so the changes since then cannot be read. "
-                            + PositionFile.startOver(config.oplogFile) + " A larger oplog allows a longer pause.",
+                            + config.positions().startOver() + " A larger oplog allows a longer pause.",
                     e);
         } else if (e instanceof MongoSecurityException) {
             return new FerryException(

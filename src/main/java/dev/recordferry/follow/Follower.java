@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * A running follower of one MongoDB collection. One thread reads and another calls the listener; the second keeps the JVM
  * alive until the follower is closed or fails.
  */
-public final class Follower implements AutoCloseable {
+public final class Follower implements RunningFollower {
     private static final Duration FOR_THE_LISTENER = Duration.ofSeconds(10);
     private static final Duration FOR_THE_READER = Duration.ofSeconds(2);
 
     private final FollowerConfig config;
     private final boolean patient;
-    private final PositionFile file;
+    private final PositionStore store;
     private final EventQueue queue;
     private final Health health;
     private final Delivery delivery;
@@ -39,10 +39,10 @@ public final class Follower implements AutoCloseable {
     private Follower(FollowerConfig config, boolean patient) {
         this.config = config;
         this.patient = patient;
-        file = new PositionFile(config.oplogFile, config.address.namespace());
+        store = config.positions();
         queue = new EventQueue(config.queue);
         health = new Health(config.report);
-        delivery = new Delivery(config, file, queue, health);
+        delivery = new Delivery(config, store, queue, health);
         reading = new Thread(this::read, "follower-read-" + config.address.namespace());
         reading.setDaemon(true);
         delivering = new Thread(this::deliver, "follower-" + config.address.namespace());
@@ -96,12 +96,13 @@ public final class Follower implements AutoCloseable {
         return true;
     }
 
-    /** Runs the action when the follower has stopped, for whatever reason. */
+    @Override
     @SuppressWarnings("FutureReturnValueIgnored")
     public void whenStopped(Runnable action) {
         ended.thenRun(action);
     }
 
+    @Override
     public FollowerState state() {
         Position position = delivery.position();
         Health.Trouble trouble = health.last();
@@ -128,7 +129,7 @@ public final class Follower implements AutoCloseable {
                 : FollowerState.Phase.FOLLOWING;
     }
 
-    /** Asks it to stop after the event at hand, and does not wait. */
+    @Override
     public void stop() {
         delivery.stop();
     }
@@ -163,7 +164,7 @@ public final class Follower implements AutoCloseable {
             Optional<Position> saved = claim();
             Position start = reach(source, saved);
             delivery.begin(start);
-            file.note(null);
+            store.note(null);
             started.complete(true);
             new Reader(config, source, queue, health, start, saved.isPresent()).run();
         } catch (InterruptedException stopped) {
@@ -174,12 +175,12 @@ public final class Follower implements AutoCloseable {
     }
 
     private Optional<Position> claim() {
-        synchronized (file) {
+        synchronized (store) {
             if (!config.dryRun && !ending.get()) {
-                file.lock();
+                store.lock();
             }
         }
-        return file.read();
+        return store.read();
     }
 
     private Position reach(Source source, Optional<Position> saved) throws InterruptedException {
@@ -191,7 +192,7 @@ public final class Follower implements AutoCloseable {
                     config.report.line("There is no collection " + config.address + " yet. Waiting for it.");
                 }
                 if (saved.isEmpty()) {
-                    config.report.line("There is no position in " + config.oplogFile + ", so this is a first start: "
+                    config.report.line("There is no position in " + store.place() + ", so this is a first start: "
                             + (config.initialExport ? "the existing documents, then " : "")
                             + "the changes from now on.");
                 }
@@ -226,15 +227,15 @@ public final class Follower implements AutoCloseable {
             failure = Objects.requireNonNullElse(cause, e);
         }
         try {
-            if (failure != null) {
+            if (failure != null && !(failure instanceof LeaseLost)) {
                 health.note(failure);
-                file.note(failure.getMessage());
+                store.note(failure.getMessage());
                 if (patient || started.isDone()) {
                     config.report.line("Stopped. " + failure.getMessage());
                 }
             }
         } finally {
-            file.close();
+            store.close();
             stopReading();
             ended.complete(Optional.ofNullable(failure));
             started.complete(false);

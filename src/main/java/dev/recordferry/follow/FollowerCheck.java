@@ -10,10 +10,10 @@ public final class FollowerCheck {
     private FollowerCheck() {}
 
     public static Outcome run(FollowerConfig config) {
-        PositionFile file = new PositionFile(config.oplogFile, config.address.namespace());
-        Optional<Position> saved = file.read();
+        PositionStore store = config.positions();
+        Optional<Position> saved = store.read();
         if (!config.dryRun) {
-            file.requireWritable();
+            store.requireWritable();
         }
         try (Source source = new Source(config)) {
             Position now = source.now();
@@ -26,6 +26,6 @@ public final class FollowerCheck {
             throw Faults.explain(e, config);
         }
         return Outcome.done(saved.map(position -> "Ready to go on from " + Words.time(position.time()) + ".")
-                .orElse("Ready for a first start, which keeps its position in " + config.oplogFile + "."));
+                .orElse("Ready for a first start, which keeps its position in " + store.place() + "."));
     }
 }

@@ -30,6 +30,22 @@ public final class FollowerConfig {
     /** An update with a larger description comes as a replacement, if its document is still there. */
     final int largestDescription;
 
+    private final @Nullable PositionStore store;
+
+    private FollowerConfig(FollowerConfig other, PositionStore store) {
+        this.address = other.address;
+        this.listener = other.listener;
+        this.initialExport = other.initialExport;
+        this.oplogFile = other.oplogFile;
+        this.delay = other.delay;
+        this.interval = other.interval;
+        this.queue = other.queue;
+        this.dryRun = other.dryRun;
+        this.report = other.report;
+        this.largestDescription = other.largestDescription;
+        this.store = store;
+    }
+
     private FollowerConfig(Builder builder) {
         address = Address.of(
                 required(builder.connectionString, "mongoConnectionString (mongo.connection-string)"),
@@ -43,6 +59,7 @@ public final class FollowerConfig {
                                         .replace("*", "%2A") + ".oplog"))
                 .toAbsolutePath()
                 .normalize();
+        store = null;
         delay = builder.delay;
         interval = builder.interval;
         queue = builder.queue;
@@ -51,6 +68,19 @@ public final class FollowerConfig {
         report = builder.report != null
                 ? builder.report
                 : text -> LoggerFactory.getLogger(Follower.class).warn("Follower of {}: {}", address.namespace(), text);
+    }
+
+    /** For {@code check} and dry runs: reads the position that a cluster shares, and saves none. */
+    public FollowerConfig reading(SharedPosition shared) {
+        return keepingPositionIn(shared.readOnly());
+    }
+
+    FollowerConfig keepingPositionIn(PositionStore other) {
+        return new FollowerConfig(this, other);
+    }
+
+    PositionStore positions() {
+        return store != null ? store : new PositionFile(oplogFile, address.namespace());
     }
 
     public static Builder builder() {

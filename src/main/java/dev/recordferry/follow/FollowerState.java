@@ -18,9 +18,10 @@ public record FollowerState(
         @Nullable Instant position,
         @Nullable String lastError,
         @Nullable Instant lastErrorTime) {
-    /** {@code RETRYING} is about the listener, and {@code RECONNECTING} about the server. */
+    /** {@code RETRYING} is about the listener, and {@code RECONNECTING} about the server. In {@code STANDBY} another node of the cluster runs it. */
     public enum Phase {
         STARTING,
+        STANDBY,
         EXPORTING,
         FOLLOWING,
         RETRYING,

@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a follower stands, as its files tell it.
+ * Where a follower stands, as its files or the cluster's database tell it.
  *
  * @param position the server's time up to which all changes are delivered; null before the first start
  * @param exporting whether its initial export is unfinished
@@ -24,11 +24,12 @@ public record FollowerStatus(
         @Nullable Long lagSeconds,
         boolean exporting,
         @Nullable String error) {
-    public static FollowerStatus of(FollowerSettings settings) {
+    public static FollowerStatus of(FollowerSettings settings, @Nullable SharedPosition shared) {
         try {
             Address address = Address.of(MongoUrl.withCredentials(settings.database()), null, settings.collection());
-            PositionFile file = new PositionFile(settings.oplogFile(), address.namespace());
-            Optional<Position> saved = file.read();
+            PositionStore store =
+                    shared != null ? shared.readOnly() : new PositionFile(settings.oplogFile(), address.namespace());
+            Optional<Position> saved = store.read();
             Optional<Instant> time = saved.map(Position::time);
             return new FollowerStatus(
                     settings.name(),
@@ -36,7 +37,7 @@ public record FollowerStatus(
                     time.map(FollowerState::age).map(Duration::toSeconds).orElse(null),
                     settings.initialExport()
                             && saved.filter(found -> !found.exported()).isPresent(),
-                    file.notedError());
+                    store.notedError());
         } catch (FerryException e) {
             return new FollowerStatus(settings.name(), null, null, false, e.getMessage());
         }

@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.mongodb.MongoNamespace;
-import dev.recordferry.database.Documents;
 import dev.recordferry.model.FerryException;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -20,20 +19,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.zip.CRC32;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.bson.BSONException;
-import org.bson.BsonBoolean;
-import org.bson.BsonDocument;
-import org.bson.BsonInt32;
-import org.bson.BsonString;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code oplogFile}, with its lock and the error that last stopped its follower beside it. */
-final class PositionFile implements AutoCloseable {
-    private static final int FORMAT = 1;
+final class PositionFile implements PositionStore {
     private static final long MOST_BYTES = 16 << 20;
 
     /** Closing any channel to a file frees the process's lock on it, so a second follower here must not open one. */
@@ -48,14 +39,19 @@ final class PositionFile implements AutoCloseable {
         this.namespace = namespace;
     }
 
-    /** What to do about a position that cannot be used. */
-    static String startOver(Path file) {
+    @Override
+    public String place() {
+        return file.toString();
+    }
+
+    @Override
+    public String startOver() {
         return "To start over, delete " + file
                 + ": with the initial export on, the listener then gets every document again.";
     }
 
-    /** Empty only if there is no file. */
-    Optional<Position> read() {
+    @Override
+    public Optional<Position> read() {
         String text;
         try {
             // A link whose target is missing, as on a volume that is not mounted, is no first start.
@@ -66,44 +62,16 @@ final class PositionFile implements AutoCloseable {
         } catch (IOException e) {
             throw cannot("read", e);
         }
-        try {
-            return Optional.of(parse(Documents.parse(StringUtils.stripStart(text, "\uFEFF"))));
-        } catch (Documents.Malformed | BSONException | StackOverflowError e) {
-            throw damaged();
-        }
+        return Optional.of(text().parse(text));
     }
 
-    private Position parse(BsonDocument saved) {
-        if (saved.getInt32("format").getValue() > FORMAT) {
-            throw new FerryException(
-                    "The position file " + file + " was written by a newer RecordFerry. Upgrade this one.");
-        }
-        if (!Objects.equals(saved.remove("checksum"), checksum(saved))) {
-            throw damaged();
-        }
-        String owner = saved.getString("database").getValue() + "."
-                + saved.getString("collection").getValue();
-        if (!owner.equals(namespace.getFullName())) {
-            throw new FerryException("The position file " + file + " belongs to " + owner + ", not to " + namespace
-                    + ". Give each follower its own oplogFile.");
-        }
-        return new Position(
-                saved.getString("replicaSet").getValue(),
-                saved.getTimestamp("start"),
-                saved.containsKey("token") ? saved.getDocument("token") : null,
-                saved.getBoolean("exported").getValue(),
-                saved.get("exportedTo"));
-    }
-
-    /** One wrong digit in a token would be a later position. */
-    private static BsonString checksum(BsonDocument content) {
-        CRC32 crc = new CRC32();
-        crc.update(Documents.json(content).getBytes(UTF_8));
-        return new BsonString(Long.toHexString(crc.getValue()));
+    private PositionText text() {
+        return new PositionText(namespace, "The position file " + file, startOver());
     }
 
     /** Makes the file this follower's alone, until it is closed or the process ends. */
-    synchronized void lock() {
+    @Override
+    public synchronized void lock() {
         try {
             file = Files.exists(file)
                     ? file.toRealPath()
@@ -133,23 +101,15 @@ final class PositionFile implements AutoCloseable {
     }
 
     /** Replaces the file as a whole. Without the lock, as in a dry run or after closing, it does nothing. */
-    synchronized void save(Position position) {
+    @Override
+    public synchronized void save(Position position) {
         if (lock == null) {
             return;
         }
-        BsonDocument content = new BsonDocument("format", new BsonInt32(FORMAT))
-                .append("database", new BsonString(namespace.getDatabaseName()))
-                .append("collection", new BsonString(namespace.getCollectionName()))
-                .append("replicaSet", new BsonString(position.replicaSet()))
-                .append("start", position.start())
-                .append("exported", BsonBoolean.valueOf(position.exported()));
-        Optional.ofNullable(position.exportedTo()).ifPresent(id -> content.put("exportedTo", id));
-        Optional.ofNullable(position.token()).ifPresent(token -> content.put("token", token));
-        content.put("checksum", checksum(content));
         try {
             // Not a channel, which a listener's interrupt would close.
             try (FileOutputStream out = new FileOutputStream(beside(".tmp").toFile())) {
-                out.write((Documents.json(content) + "\n").getBytes(UTF_8));
+                out.write((text().format(position) + "\n").getBytes(UTF_8));
                 out.getFD().sync();
             }
             Files.move(beside(".tmp"), file, ATOMIC_MOVE);
@@ -163,8 +123,8 @@ final class PositionFile implements AutoCloseable {
         }
     }
 
-    /** Keeps why the follower stopped, for {@code status}; null forgets it. */
-    synchronized void note(@Nullable String error) {
+    @Override
+    public synchronized void note(@Nullable String error) {
         try {
             if (lock != null && error == null) {
                 Files.deleteIfExists(beside(".error"));
@@ -176,8 +136,8 @@ final class PositionFile implements AutoCloseable {
         }
     }
 
-    @Nullable
-    String notedError() {
+    @Override
+    public @Nullable String notedError() {
         try {
             file = file.toRealPath();
         } catch (IOException noPositionYet) {
@@ -192,8 +152,8 @@ final class PositionFile implements AutoCloseable {
         }
     }
 
-    /** Fails if a follower could not save here. Writes nothing. */
-    void requireWritable() {
+    @Override
+    public void requireWritable() {
         Path existing = folder();
         while (Files.notExists(existing) && existing.getParent() != null) {
             existing = existing.getParent();
@@ -218,11 +178,6 @@ final class PositionFile implements AutoCloseable {
 
     private Path beside(String suffix) {
         return Path.of(file + suffix);
-    }
-
-    private FerryException damaged() {
-        return new FerryException(
-                "The position file " + file + " is damaged. Restore an earlier copy of it. " + startOver(file));
     }
 
     private FerryException taken() {

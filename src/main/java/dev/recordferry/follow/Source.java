@@ -12,7 +12,6 @@ import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.changestream.FullDocument;
 import dev.recordferry.database.ReplicaSet;
 import dev.recordferry.model.FerryException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -38,14 +37,14 @@ final class Source implements AutoCloseable {
     private static final BsonDocument BY_ID = new BsonDocument("_id", new BsonInt32(1));
 
     private final Address address;
-    private final Path oplogFile;
+    private final String startOver;
     private final MongoClient client;
     private final MongoDatabase database;
     private final MongoCollection<RawBsonDocument> collection;
 
     Source(FollowerConfig config) {
         address = config.address;
-        oplogFile = config.oplogFile;
+        startOver = config.positions().startOver();
         client = address.connect();
         database = client.getDatabase(address.namespace().getDatabaseName());
         collection = database.getCollection(address.namespace().getCollectionName(), RawBsonDocument.class);
@@ -85,7 +84,7 @@ final class Source implements AutoCloseable {
         if (!found.isEmpty() && !position.replicaSet().isEmpty() && !found.equals(position.replicaSet())) {
             throw new FerryException("The position of " + address
                     + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing."
-                    + " Check the URL. " + PositionFile.startOver(oplogFile));
+                    + " Check the URL. " + startOver);
         }
         ChangeStreamIterable<RawBsonDocument> stream = collection
                 .watch(

@@ -22,6 +22,11 @@ public final class Jar implements AutoCloseable {
 
     /** Starts it in a folder, which also gets its temporary files, in {@code tmp}. */
     public static Jar start(Path folder, List<String> javaOptions, List<String> arguments) {
+        return start(folder, List.of(), javaOptions, arguments);
+    }
+
+    /** Starts it by way of another command, such as {@code env -i}. */
+    public static Jar start(Path folder, List<String> launcher, List<String> javaOptions, List<String> arguments) {
         try {
             Path log = Files.createTempFile(folder, "output", ".log");
             List<String> command = new ArrayList<>(List.of(
@@ -29,6 +34,7 @@ public final class Jar implements AutoCloseable {
                     "-XX:TieredStopAtLevel=1",
                     "-XX:+UseSerialGC",
                     "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp"))));
+            command.addAll(0, launcher);
             command.addAll(javaOptions);
             command.addAll(List.of(
                     "-jar", Path.of("target/recordferry.jar").toAbsolutePath().toString()));

@@ -184,7 +184,7 @@ final class Watch {
             case FOLLOWING -> Tone.GOOD;
             case STARTING, EXPORTING -> Tone.BUSY;
             case RETRYING, RECONNECTING -> Tone.WARNING;
-            case STOPPED -> Tone.QUIET;
+            case STANDBY, STOPPED -> Tone.QUIET;
             case FAILED -> Tone.BAD;
         };
         return new Standing(
