@@ -77,7 +77,8 @@ public final class Ferry implements AutoCloseable {
                         Runs.of(its),
                         Filters.find(its.name()),
                         tables,
-                        reports.apply("importer " + its.name())),
+                        reports.apply("importer " + its.name()),
+                        Engines.sourcesOf(importer, settings)),
                 routes);
         routes.checkTableNames(pipeline, tables);
         return pipeline;

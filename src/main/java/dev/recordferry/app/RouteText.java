@@ -1,13 +1,20 @@
 package dev.recordferry.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.recordferry.config.PlatformText;
 import dev.recordferry.config.SettingsException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.camel.CamelContext;
+import org.apache.camel.support.ResourceHelper;
 import org.apache.camel.util.IOHelper;
 import org.apache.commons.lang3.StringUtils;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -59,11 +66,14 @@ final class RouteText {
                 .toList();
     }
 
-    void check() {
+    void check(CamelContext context) {
         for (Entry entry : entries) {
             entry.values().stream()
                     .flatMap(value -> VARIABLE.matcher(value).results())
                     .forEach(variable -> requireDecoded(variable.group(1)));
+            entry.values().stream()
+                    .filter(value -> value.matches("resource:(?:file|classpath):[^{]+"))
+                    .forEach(value -> requireDecodable(context, StringUtils.substringAfter(value, ':')));
             if (looksLikeFilter(entry.id())
                     && Stream.of("export", "import").noneMatch(verb -> isTemplateOf(verb, entry.id()))) {
                 throw new SettingsException(
@@ -81,6 +91,19 @@ final class RouteText {
         if (Stream.of(IOHelper.lookupEnvironmentVariable(name), System.getProperty(name))
                 .anyMatch(value -> value != null && PlatformText.undecodable(value))) {
             throw new SettingsException(PlatformText.refusal("The value of " + name + ", which " + place + " uses,"));
+        }
+    }
+
+    /** Camel reads an expression from a file with the locale's charset, and has no setting for it. */
+    private void requireDecodable(CamelContext context, String resource) {
+        try (InputStream in = ResourceHelper.resolveMandatoryResourceAsInputStream(context, resource)) {
+            byte[] bytes = in.readAllBytes();
+            if (!new String(bytes, Charset.defaultCharset()).equals(new String(bytes, UTF_8))) {
+                throw new SettingsException(
+                        PlatformText.refusal("The expression in " + resource + ", which " + place + " uses,"));
+            }
+        } catch (IOException reportedWhenTheRouteStarts) {
+            // A route of another pipeline may name a file that this host lacks.
         }
     }
 

@@ -34,12 +34,14 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.Route;
 import org.apache.camel.builder.DeadLetterChannelBuilder;
 import org.apache.camel.component.quartz.QuartzComponent;
+import org.apache.camel.dsl.support.SourceLoader;
 import org.apache.camel.main.Main;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteTemplateDefinition;
 import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
 import org.apache.camel.util.concurrent.SynchronousExecutorService;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -219,6 +221,8 @@ final class Routes implements AutoCloseable {
                 .withRoutesCollectorEnabled(false)
                 .withStreamCachingEnabled(false)
                 .withShutdownTimeout(5);
+        // Camel's own loader decodes a route with the locale's charset.
+        main.bind("utf8-routes", (SourceLoader) resource -> IOUtils.toString(resource.getInputStream(), UTF_8));
         main.bind("same-thread", new SynchronousExecutorService());
         main.bind("keep-error", (Processor) failed -> requireNonNull(failed.getProperty(ON_ERROR, OnError.class))
                 .keep()
@@ -251,16 +255,13 @@ final class Routes implements AutoCloseable {
         List<RouteTemplateDefinition> templates = ((ModelCamelContext) context()).getRouteTemplateDefinitions();
         int before = templates.size();
         try {
-            // Not fromString, which encodes with the locale's charset what the loader decodes as UTF-8.
-            PluginHelper.getRoutesLoader(context())
-                    .loadRoutes(
-                            ResourceHelper.fromBytes(file.name(), file.text().getBytes(UTF_8)));
+            PluginHelper.getRoutesLoader(context()).loadRoutes(ResourceHelper.fromString(file.name(), file.text()));
         } catch (Exception e) {
             throw new SettingsException(mistake(file.place(), e).getMessage() + Words.noBreakSpace(file.text()));
         }
         if (file.own()) {
             RouteText text = new RouteText(file);
-            text.check();
+            text.check(context());
             ownTexts.put(file.place(), text);
         }
         for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {

@@ -52,11 +52,6 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
             this.routeTables = source.routeTables();
         }
 
-        Chooser(ExporterSettings settings) {
-            this.settings = settings;
-            this.routeTables = RouteTables.ofExporter();
-        }
-
         @Override
         public Set<TableName> apply(List<Listing> tables) {
             all = tables;

@@ -47,7 +47,9 @@ public final class Retention {
         long run = oldestFrom(1, needed);
         while (run < needed) {
             Optional<Manifest> manifest = readable(run, needed);
-            if (manifest.isPresent() && run >= outdated && manifest.get().time().isAfter(cutoff)) {
+            if (manifest.isPresent()
+                    && run >= outdated
+                    && manifest.get().exportTime().isAfter(cutoff)) {
                 break;
             }
             if (manifest.isEmpty() && !exists(run)) {

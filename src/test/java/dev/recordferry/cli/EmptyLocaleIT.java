@@ -77,6 +77,14 @@ class EmptyLocaleIT extends SyncTest {
         assertThat(sync.files()).isEmpty();
     }
 
+    @Test
+    void soItDoesAnExpressionInAFile() {
+        sync.write("condition.txt", "${body.table} == 'größe'");
+        sync.editRoute(
+                "export-filter.yaml", PLACE, "- filter: {simple: \"resource:file:condition.txt\", steps: [log: a]}");
+        export("", "").failed(2, "condition.txt", "LC_ALL=C.UTF-8");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             STATE=gelöscht                        | ``       | state <> '{{env:STATE}}' | environment variable STATE
