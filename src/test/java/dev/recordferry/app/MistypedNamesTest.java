@@ -165,10 +165,10 @@ public class MistypedNamesTest extends SyncTest {
     @Test
     void litterIsHarmless() {
         sync.write("routes/export-filter.yaml", goodFilter());
-        for (String name : ("""
+        for (String name : """
                 .DS_Store ._export-filter.yaml .export-filter.yaml.swp #export-filter.yaml# export-filter.yaml~ \
                 export-filter.yaml.bak export-filter.yaml.orig export-filter.yaml.2026-01-31 export-filter.bak README.md \
-                README Thumbs.db notes.txt export-filter.md import-filter.yaml.disabled old/export-filter.yaml""").split(" ", -1)) {
+                README Thumbs.db notes.txt export-filter.md import-filter.yaml.disabled old/export-filter.yaml""".split(" ", -1)) {
             sync.write("routes/" + name, "litter");
         }
         assertSecretsStayOut();
