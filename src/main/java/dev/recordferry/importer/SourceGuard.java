@@ -87,7 +87,7 @@ final class SourceGuard {
                             ? " If it is a copy on another server, give that server an address or port of its own."
                             : ""));
         }
-        if (target.replicates(source) || (target.replica() && (sameIdentity || sharesChannel(source, target)))) {
+        if (target.replicates(source) || (target.replica() && (sameIdentity || (sharesChannel(source, target) && !importedBefore())))) {
             return Optional.of("is a replica of the source, or of the source's primary." + checkUrl
                     + " If it is to be a separate copy, end its replication first.");
         }

@@ -1,5 +1,6 @@
 package dev.recordferry.model;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import java.util.List;
@@ -30,6 +31,14 @@ public record Origin(
         Map<String, Long> publishes,
         Map<String, Long> subscribes,
         Map<String, Long> position) {
+
+    /** A heartbeat has no checksum, so its JSON may lack any member. */
+    public Origin {
+        identity = requireNonNullElse(identity, "");
+        publishes = requireNonNullElse(publishes, Map.of());
+        subscribes = requireNonNullElse(subscribes, Map.of());
+        position = requireNonNullElse(position, Map.of());
+    }
 
     /** All that is known of a database by its identity alone. */
     public static Origin of(String identity) {

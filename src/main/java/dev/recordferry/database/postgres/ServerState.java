@@ -38,6 +38,7 @@ record ServerState(String identity, Origin origin, @Nullable Instant replayedUnt
                    receiver.sender_host || ':' || receiver.sender_port AS sender,
                    EXISTS (SELECT FROM pg_stat_replication sender WHERE NOT EXISTS (
                      SELECT FROM pg_replication_slots WHERE active_pid = sender.pid AND slot_type = 'logical')) AS has_standbys,
+                   EXISTS (SELECT FROM pg_subscription WHERE subdbid = d.oid AND subenabled) AS subscriber,
                    CASE WHEN NOT standby THEN NULL
                         WHEN receiver.pid IS NOT NULL AND coalesce(receiver.status, 'streaming') = 'streaming'
                           AND NOT pg_is_wal_replay_paused() AND pg_last_wal_replay_lsn() = pg_last_wal_receive_lsn() THEN NULL
@@ -85,7 +86,7 @@ record ServerState(String identity, Origin origin, @Nullable Instant replayedUnt
         Origin origin = new Origin.Builder(identity)
                 .server(server(row, address))
                 .replica(
-                        standby || !subscriptions.isEmpty(),
+                        standby || row.getBoolean("subscriber"),
                         Stream.ofNullable(row.getString("sender"))
                                 .map(Addresses::absolute)
                                 .toList())

@@ -1,0 +1,194 @@
+package dev.recordferry.importer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.recordferry.stream.Heartbeat;
+import dev.recordferry.stream.Json;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.testing.PostgresCluster;
+import dev.recordferry.testing.PostgresServer;
+import dev.recordferry.testing.Sync;
+import dev.recordferry.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Standbys, subscribers and physical copies, as sources and as targets. */
+class PostgresReplicasTest {
+    private static final String CUSTOMER = "CREATE TABLE customer (id int PRIMARY KEY)";
+    private static PostgresCluster backup;
+
+    @TempDir
+    Path folder;
+
+    private PostgresCluster primary;
+    private Sync sync;
+
+    @BeforeAll
+    static void makeBackup(@TempDir Path folder) throws IOException, SQLException {
+        backup = PostgresCluster.create(folder.resolve("backup"));
+        try (PostgresCluster running = backup.start()) {
+            running.run("SET ROLE owner; " + CUSTOMER + "; INSERT INTO customer VALUES (1)");
+        }
+    }
+
+    @BeforeEach
+    void startPrimary() throws IOException {
+        primary = restore("primary").start();
+        sync = new Sync(primary, PostgresServer.shared().newDatabase("owner"), folder);
+        exportFrom(primary);
+    }
+
+    @AfterEach
+    void stop() {
+        sync.close();
+    }
+
+    @Test
+    void aStandbyBehindTheLastRunIsRefusedUntilItCatchesUp() throws IOException {
+        try (PostgresCluster standby = standby()) {
+            pause(standby);
+            primary.run("INSERT INTO customer VALUES (2)");
+            sync.ferry();
+
+            exportFrom(standby);
+            sync.refuses("export", "older state than run 1", "caught up");
+            sync.refuses("check", "older state than run 1");
+            SourceAsTargetTest.asFirstRelease(sync);
+            sync.refuses("export", "older state than run 1");
+
+            standby.run("SELECT pg_wal_replay_resume()");
+            catchUp(standby);
+            sync.export().says("No changes since run 1");
+        }
+    }
+
+    @Test
+    void aStandbyVouchesOnlyForWhatItHasReplayed() throws IOException {
+        try (PostgresCluster standby = standby()) {
+            exportFrom(standby);
+            Instant quiet = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+            sync.ferry();
+            Instant caughtUp = read("heartbeat.json", Heartbeat.class).time();
+            assertThat(caughtUp).isAfterOrEqualTo(quiet);
+
+            pause(standby);
+            primary.run("INSERT INTO customer VALUES (2)");
+            await().until(() -> caughtUp.plusSeconds(1).isBefore(Instant.now()));
+            sync.export().says("No changes");
+            assertThat(read("heartbeat.json", Heartbeat.class).time()).isEqualTo(caughtUp);
+            sync.importer("maxLag", "1s").command("import").failed(1, "maxLag", "replaying");
+
+            sync.export("--full");
+            Manifest stalled = read("runs/0000000002.json", Manifest.class);
+            assertThat(stalled.time()).isEqualTo(caughtUp);
+            assertThat(stalled.exportTime()).isAfter(caughtUp.plusSeconds(1)).isEqualTo(stalled.newestFull().time());
+        }
+    }
+
+    @Test
+    void neitherThePrimaryNorItsStandbyIsATargetForTheOther() throws IOException {
+        try (PostgresCluster standby = standby();
+                PostgresCluster copy = restore("copy").start()) {
+            exportFrom(standby).database("target", primary).importer("restoredFromSource", true);
+            sync.command("check").failed(1, "is the primary of the replica");
+            sync.export();
+            sync.command("import", "--adopt").failed(1, "is the primary of the replica");
+            assertThat(primary.content()).containsOnlyKeys("customer");
+            sync.database("target", copy).importRuns("--adopt");
+
+            exportFrom(primary).database("target", standby).export();
+            sync.command("import", "--adopt").failed(1, "is a replica of the source");
+        }
+    }
+
+    @Test
+    void aPhysicalCopyNeedsTheSettingWhichDoesNotCoverTheSourceItself() throws IOException {
+        try (PostgresCluster copy = restore("copy").start()) {
+            primary.run("INSERT INTO customer VALUES (2)");
+            sync.database("target", copy).export();
+            sync.command("import", "--adopt").failed(1, "source's identity", "primary.restoredFromSource=true");
+
+            sync.importer("restoredFromSource", true).importRuns("--adopt");
+            assertThat(copy.rows("SELECT id FROM customer")).containsExactlyInAnyOrder("1", "2");
+
+            primary.close();
+            primary.start();
+            sync.set("databases.target.url", primary.url().replace("127.0.0.1", "localhost"));
+            sync.command("import", "--adopt").failed(1, "is the source itself");
+        }
+    }
+
+    @Test
+    void aRestoredSourceBeginsANewStream() throws IOException {
+        primary.run("INSERT INTO customer VALUES (2)");
+        sync.ferry();
+        try (PostgresCluster restored = restore("restored").start()) {
+            exportFrom(restored).refuses("export", "older state", "export --restart", "import --resync");
+
+            sync.export("--restart");
+            sync.importRuns("--resync");
+            assertThat(sync.target.rows("SELECT id FROM customer")).containsExactly("1");
+        }
+    }
+
+    @Test
+    void neitherAPublisherNorItsSubscriberIsATargetForTheOther() {
+        try (TestDatabase subscriber = PostgresServer.shared().newDatabase("reader")) {
+            primary.run("CREATE PUBLICATION everything FOR TABLE customer");
+            subscriber.run(CUSTOMER);
+            subscriber.run("CREATE SUBSCRIPTION reports CONNECTION '" + primary.connectionInfo()
+                    + "' PUBLICATION everything WITH (copy_data = false)");
+            try {
+                exportFrom(subscriber).database("target", primary).export();
+                sync.command("import", "--adopt").failed(1, "is the primary of the replica");
+
+                exportFrom(primary).set("databases.source.password", null).database("target", subscriber);
+                sync.export("--restart");
+                sync.command("import", "--adopt").failed(1, "is a replica of the source");
+            } finally {
+                subscriber.run("DROP SUBSCRIPTION reports");
+            }
+        }
+    }
+
+    private Sync exportFrom(TestDatabase database) {
+        return sync.database("source", database).set("databases.source.user", "reader");
+    }
+
+    private PostgresCluster restore(String name) throws IOException {
+        return backup.copyTo(folder.resolve(name));
+    }
+
+    private PostgresCluster standby() throws IOException {
+        PostgresCluster standby = restore("standby").startAsStandbyOf(primary);
+        primary.run("UPDATE customer SET id = id");
+        catchUp(standby);
+        return standby;
+    }
+
+    private void catchUp(PostgresCluster standby) {
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> standby.value("SELECT pg_last_wal_replay_lsn()")
+                        .equals(primary.value("SELECT pg_current_wal_flush_lsn()")));
+    }
+
+    private static void pause(PostgresCluster standby) {
+        standby.run("SELECT pg_wal_replay_pause()");
+        await().until(() -> standby.value("SELECT pg_get_wal_replay_pause_state()").equals("paused"));
+    }
+
+    private <T> T read(String name, Class<T> type) throws IOException {
+        return Json.read(Files.readAllBytes(sync.prefix().resolve(name)), type);
+    }
+}
