@@ -51,7 +51,7 @@ final class SourceGuard {
         check();
         mirror.runs().newest().ifPresent(this::check);
         if (lastRead == null) {
-            Stream.<Database>empty().flatMap(this::ifReachable).forEach(this::compare);
+            mirror.sources().stream().flatMap(this::ifReachable).forEach(this::compare);
         }
     }
 
