@@ -87,9 +87,11 @@ final class SourceGuard {
                             ? " If it is a copy on another server, give that server an address or port of its own."
                             : ""));
         }
-        if (target.replicates(source) || (target.replica() && (sameIdentity || (sharesChannel(source, target) && !importedBefore())))) {
-            return Optional.of("is a replica of the source, or of the source's primary." + checkUrl
-                    + " If it is to be a separate copy, end its replication first.");
+        if (target.replicates(source)
+                || (target.replica() && (sameIdentity || (sharesChannel(source, target) && !importedBefore())))) {
+            return Optional.of(
+                    "is a replica of the source, or of the source's primary." + checkUrl
+                            + " If it is to be a separate copy, end its replication first; on MariaDB, also empty its gtid_slave_pos.");
         }
         if (source.replicates(target) || (reaches(target.publishes(), source.subscribes()) && !importedBefore())) {
             return Optional.of("is the primary of the replica that the exporter reads, so it is the source." + checkUrl

@@ -71,7 +71,9 @@ class MariaDbReplicasTest {
         sync.refuses("import --adopt", "is the primary of the replica");
 
         try (TestDatabase unrelated = MariaDbServer.shared().newDatabase("owner")) {
-            sync.database("target", unrelated).importer("restoredFromSource", null).importRuns();
+            sync.database("target", unrelated)
+                    .importer("restoredFromSource", null)
+                    .importRuns();
             assertThat(unrelated.rows("SELECT id FROM customer")).containsExactly("1");
         }
     }
@@ -86,6 +88,7 @@ class MariaDbReplicasTest {
         sync.refuses("import --adopt", "is a replica of the source");
 
         replica.run("RESET SLAVE ALL");
+        replayFrom("");
         sync.importer("restoredFromSource", null).importRuns("--adopt");
     }
 

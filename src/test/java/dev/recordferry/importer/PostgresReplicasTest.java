@@ -92,7 +92,9 @@ class PostgresReplicasTest {
             sync.export("--full");
             Manifest stalled = read("runs/0000000002.json", Manifest.class);
             assertThat(stalled.time()).isEqualTo(caughtUp);
-            assertThat(stalled.exportTime()).isAfter(caughtUp.plusSeconds(1)).isEqualTo(stalled.newestFull().time());
+            assertThat(stalled.exportTime())
+                    .isAfter(caughtUp.plusSeconds(1))
+                    .isEqualTo(stalled.newestFull().time());
         }
     }
 
@@ -185,7 +187,8 @@ class PostgresReplicasTest {
 
     private static void pause(PostgresCluster standby) {
         standby.run("SELECT pg_wal_replay_pause()");
-        await().until(() -> standby.value("SELECT pg_get_wal_replay_pause_state()").equals("paused"));
+        await().until(() ->
+                standby.value("SELECT pg_get_wal_replay_pause_state()").equals("paused"));
     }
 
     private <T> T read(String name, Class<T> type) throws IOException {

@@ -38,8 +38,9 @@ class SourceAsTargetTest {
             COMMANDS.forEach(command -> sync.refuses(command, "is the source itself", "databases.target.url"));
             sync.importer("restoredFromSource", true).refuses("import --adopt", "is the source itself");
 
-            assertThat(sync.target.rows("SELECT table_name FROM information_schema.tables WHERE LOWER(table_name) LIKE 'recordferry%'"
-                            + (engine == Engine.MARIADB ? " AND table_schema = DATABASE()" : "")))
+            assertThat(sync.target.rows(
+                            "SELECT table_name FROM information_schema.tables WHERE LOWER(table_name) LIKE 'recordferry%'"
+                                    + (engine == Engine.MARIADB ? " AND table_schema = DATABASE()" : "")))
                     .isEmpty();
         }
     }
@@ -73,7 +74,9 @@ class SourceAsTargetTest {
             assertThat(source.database.listCollectionNames()).containsExactly("customer");
 
             MongoDb neighbour = new MongoDb(source.server);
-            sync.database("target", neighbour).importer("restoredFromSource", null).importRuns();
+            sync.database("target", neighbour)
+                    .importer("restoredFromSource", null)
+                    .importRuns();
             assertThat(neighbour.content()).isEqualTo(source.content());
         }
     }
@@ -96,7 +99,8 @@ class SourceAsTargetTest {
                     .toString();
             String body = json.substring(0, json.length() - 1);
             Files.writeString(
-                    path, body + (file.getValue() ? ",\"checksum\":\"" + DigestUtils.sha256Hex(body) + "\"" : "") + "}\n");
+                    path,
+                    body + (file.getValue() ? ",\"checksum\":\"" + DigestUtils.sha256Hex(body) + "\"" : "") + "}\n");
         }
     }
 }

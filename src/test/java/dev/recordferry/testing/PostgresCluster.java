@@ -33,7 +33,8 @@ public final class PostgresCluster extends TestDatabase {
     public static PostgresCluster create(Path folder) throws IOException, SQLException {
         try (PostgresCluster cluster = new PostgresCluster(folder).start();
                 Connection admin = cluster.server.getPostgresDatabase().getConnection()) {
-            admin.createStatement().execute("CREATE ROLE reader LOGIN IN ROLE pg_read_all_data; CREATE ROLE owner LOGIN");
+            admin.createStatement()
+                    .execute("CREATE ROLE reader LOGIN IN ROLE pg_read_all_data; CREATE ROLE owner LOGIN");
             admin.createStatement().execute("CREATE DATABASE shop OWNER owner STRATEGY FILE_COPY");
             return cluster;
         }

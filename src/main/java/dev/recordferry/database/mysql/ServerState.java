@@ -51,9 +51,15 @@ final class ServerState {
                 SHOW GLOBAL STATUS WHERE variable_name IN ('Slave_running', 'Slaves_running', 'Slaves_connected',
                   'Slave_heartbeat_period', 'Innodb_lsn_flushed', 'Innodb_redo_log_flushed_to_disk_lsn')""", row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
                 .forEach(variable -> status.put(variable.getKey(), variable.getValue()));
-        connections = replicaStatus(mariaDb ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS");
+        Optional<List<Map<String, String>>> visible =
+                replicaStatus(mariaDb ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS");
+        connections = visible.orElse(List.of());
         if (mariaDb) {
-            readMariaDb();
+            // The heartbeat period outlasts RESET SLAVE ALL until a restart, so it is only the second choice.
+            readMariaDb(
+                    visible.isPresent()
+                            ? !connections.isEmpty()
+                            : NumberUtils.toDouble(status.get("Slave_heartbeat_period")) > 0);
         } else {
             readMySql();
         }
@@ -91,10 +97,9 @@ final class ServerState {
     }
 
     /** Its GTIDs are {@code domain-server-number}, and a replica keeps the last ones even if it does not connect by GTID. */
-    private void readMariaDb() {
+    private void readMariaDb(boolean configured) {
         String self = value("@@global.server_id");
         boolean running = "ON".equals(status.get("Slave_running"));
-        boolean configured = NumberUtils.toDouble(status.get("Slave_heartbeat_period")) > 0 || !connections.isEmpty();
         // A promoted replica may keep its configuration, but then the latest transaction is its own.
         boolean promoted = !value("@@global.gtid_slave_pos").isEmpty()
                 && gtids("gtid_current_pos").stream().allMatch(gtid -> gtid[1].equals(self));
@@ -113,7 +118,7 @@ final class ServerState {
                 subscribes.put(channel(gtid[0] + "-" + gtid[1]), Long.parseUnsignedLong(gtid[2]));
                 position.put("domain " + gtid[0], Long.parseUnsignedLong(gtid[2]));
             }
-            if (subscribes.isEmpty()) {
+            if (running && subscribes.isEmpty()) {
                 subscribes.put(channel("no GTID yet"), 0L);
             }
         }
@@ -172,13 +177,13 @@ final class ServerState {
         return requireNonNullElse(sql.texts("SELECT " + expression).get(0), "");
     }
 
-    /** No rows if the user lacks the privilege, or if a MySQL before 8.0.22 lacks the statement. */
-    private List<Map<String, String>> replicaStatus(String statement) {
+    /** Nothing if the user lacks the privilege, or if a MySQL before 8.0.22 lacks the statement. */
+    private Optional<List<Map<String, String>>> replicaStatus(String statement) {
         try {
-            return sql.list(statement, ServerState::columns);
+            return Optional.of(sql.list(statement, ServerState::columns));
         } catch (Sql.Failed failed) {
             if (failed.reason().getErrorCode() == 1227 || failed.reason().getErrorCode() == 1064) {
-                return List.of();
+                return Optional.empty();
             }
             throw failed;
         }

@@ -132,8 +132,7 @@ final class PostgresSnapshot implements Snapshot {
                 holders.stream().mapToLong(Relations.Relation::pages).max().orElse(0);
         long rows = holders.stream().mapToLong(Relations.Relation::rows).sum();
         // A condition could find its few rows by an index, or change its mind between statements, as now() does.
-        boolean divisible =
-                version >= TID_RANGES && where == null && relations.isOrdinary(relation);
+        boolean divisible = version >= TID_RANGES && where == null && relations.isOrdinary(relation);
         int count = divisible ? (int) Math.min(widest, pages / SLICE_PAGES) + 1 : 1;
         List<Slice> slices = new ArrayList<>();
         for (int i = 0; i < count; i++) {

@@ -19,7 +19,8 @@ class H2SourceSettingsTest {
         try (Sync sync = new Sync(Engine.H2, folder);
                 Connection application = sync.source.connect()) {
             sync.source.run("SET WRITE_DELAY 700; CREATE TABLE customer (id int PRIMARY KEY)");
-            MVStore store = ((SessionLocal) application.unwrap(JdbcConnection.class).getSession())
+            MVStore store = ((SessionLocal)
+                            application.unwrap(JdbcConnection.class).getSession())
                     .getDatabase()
                     .getStore()
                     .getMvStore();
