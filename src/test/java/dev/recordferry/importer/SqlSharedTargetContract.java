@@ -23,17 +23,18 @@ abstract class SqlSharedTargetContract extends SharedTargetContract {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aWaitForARowIsReportedAndADeadlockIsRetried(boolean shortTransactions) {
-        source.run("CREATE TABLE item (id int PRIMARY KEY, n int); INSERT INTO item " + values(4, "(%d, 0)"));
+        source.run("CREATE TABLE item (id int PRIMARY KEY, n int); INSERT INTO item " + values(6, "(%d, 0)"));
         CompletableFuture<Result> importing;
         try (Sql application = connectApplication()) {
             sync.ferry();
             source.run("UPDATE item SET n = 1");
-            sync.importer("batchSize", shortTransactions ? 2 : null).export();
+            sync.importer("batchSize", shortTransactions ? 3 : null).export();
             application.run("BEGIN");
             outrank(application);
-            application.run("UPDATE item SET n = 9 WHERE id = 4");
+            application.run("UPDATE item SET n = 9 WHERE id = 5");
             importing = startUntil(ROW_WAIT, "import");
-            application.run("UPDATE item SET n = 9 WHERE id = 3");
+            // In whichever order the import writes, it holds one of these.
+            application.run("UPDATE item SET n = 9 WHERE id IN (4, 6)");
             application.run("COMMIT");
         }
 

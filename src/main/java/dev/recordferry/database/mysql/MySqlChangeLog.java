@@ -34,33 +34,34 @@ final class MySqlChangeLog implements ChangeLog {
     private final Connections connections;
     private final Sql sql;
     private final Binlog binlog;
+    private final String reader;
     private BinlogPlace.@Nullable Saved from;
     private Set<TableName> marked = Set.of();
 
     /** Only on MySQL. MariaDB tells where in the binlog a snapshot stands. */
     private @Nullable SeenSoFar seen;
 
-    private MySqlChangeLog(Connections connections, Sql sql) {
+    private MySqlChangeLog(Connections connections, Sql sql, String reader) {
+        this.reader = reader;
         this.connections = connections;
         this.sql = sql;
         this.binlog = new Binlog(sql, connections);
     }
 
-    /** Waits for any rival exporter of the same stream. */
     static MySqlChangeLog open(Connections connections, String reader) {
-        Sql sql = connections.open(connections::failed);
-        try {
-            String stream = sql.texts("SELECT DATABASE()").get(0) + "\n"
-                    + reader.lines().findFirst().orElse("");
-            if (sql.number("SELECT GET_LOCK(?, 31536000)", "recordferry_log_" + Digest.of(stream)) != 1) {
-                throw new FerryException("The wait for another exporter on " + connections.describe()
-                        + " was ended. Run the command again.");
-            }
-            return new MySqlChangeLog(connections, sql);
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
+        return new MySqlChangeLog(connections, connections.open(connections::failed), reader);
+    }
+
+    @Override
+    public void lock(Report report) {
+        String stream = sql.texts("SELECT DATABASE()").get(0) + "\n"
+                + reader.lines().findFirst().orElse("");
+        Locks.take(
+                sql,
+                "recordferry_log_" + Digest.of(stream),
+                "another exporter of this stream",
+                connections.describe(),
+                report);
     }
 
     @Override

@@ -19,7 +19,6 @@ import java.util.Optional;
 
 /** A PostgreSQL database that one importer holds, by an {@link AdvisoryLock}. */
 final class PostgresTarget implements Target {
-    static final int LOCK_CLASS = AdvisoryLock.LOCK_CLASS;
 
     private final Connections connections;
     private final Sql sql;
