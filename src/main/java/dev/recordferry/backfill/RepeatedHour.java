@@ -3,6 +3,7 @@ package dev.recordferry.backfill;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,10 +54,11 @@ record RepeatedHour(String local, String offset) {
     }
 
     /**
-     * The statement for a row that binds such a value, or empty if the row binds none. No literal can stand for the
-     * instant, but a variable of type TIMESTAMP in one of MariaDB's anonymous blocks can.
+     * The statement for a row that binds such a value, or empty if the usual one is exact. MariaDB has no literal for the
+     * instant, but takes a variable of type TIMESTAMP in an anonymous block. MySQL stores the text with its offset
+     * exactly, but compares it in local time, and so would find the wrong row.
      *
-     * @throws SQLException on MySQL, which has no such blocks
+     * @throws SQLException on MySQL, if the statement does more with the value than assign it
      */
     static Optional<SqlText.Bound> statement(
             Session session, SqlText text, List<Field> parameters, Map<String, Object> row) throws SQLException {
@@ -77,10 +79,15 @@ record RepeatedHour(String local, String offset) {
             });
         }
         if (!session.writer().texts("SELECT VERSION()").get(0).contains("MariaDB")) {
-            throw new SQLException("MySQL cannot bind " + Field.show(List.copyOf(variables.keySet()), row)
-                    + ", which lies in the hour that the session's time zone repeats. Use the column itself in execute,"
-                    + " or select it with CAST(... AS DATETIME) if its local time is meant,"
-                    + " or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL");
+            if (variables.keySet().stream()
+                    .allMatch(field -> text.assignments(field.name()) == Collections.frequency(parameters, field))) {
+                return Optional.empty();
+            }
+            throw new SQLException(
+                    "MySQL cannot compare or compute with " + Field.show(List.copyOf(variables.keySet()), row)
+                            + ", which lies in the hour that the session's time zone repeats. Use the column itself in execute,"
+                            + " or select it with CAST(... AS DATETIME) if its local time is meant,"
+                            + " or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL");
         }
         SqlText.Bound bound = text.bind(parameters, variables);
         return Optional.of(new SqlText.Bound(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.MariaDbServer;
+import dev.recordferry.testing.Result;
 import dev.recordferry.testing.TestDatabase;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -40,8 +41,8 @@ class RepeatedHourTest {
                 INSERT INTO event (at) VALUES ('2026-10-24 23:30'), ('2026-10-25 00:10'), ('2026-10-25 00:30:00.5'),
                   ('2026-10-25 00:50'), ('2026-10-25 01:10'), ('2026-10-25 01:30:00.5')""");
         place.task(
-                "SELECT at FROM event",
-                "UPDATE event SET copy = :at, local = :at, zone = @@time_zone, n = n + 1 WHERE at = :at",
+                "SELECT at, UNIX_TIMESTAMP(at) AS epoch FROM event",
+                "UPDATE event SET copy = :at, local = :at, zone = @@time_zone, n = n + 1 WHERE UNIX_TIMESTAMP(at) = :epoch",
                 "key: at",
                 "batchSize: 1",
                 "cursorThreshold: 1");
@@ -52,9 +53,32 @@ class RepeatedHourTest {
         place.close();
     }
 
+    private Result run() {
+        String url = database.url() + (database.url().contains("?") ? "&" : "?");
+        return place.run("--set=databases.shop.url=" + url + "sessionVariables=time_zone='Seasons'");
+    }
+
     private void backfill() {
-        place.run("--set=databases.shop.url=" + database.url() + "?sessionVariables=time_zone='Seasons'")
-                .succeeded();
+        run().succeeded();
+    }
+
+    @Test
+    void aComparisonFindsItsOwnRowOrOnMySqlIsRefused() {
+        place.task("SELECT at FROM event", "UPDATE event SET n = n + 1 WHERE at = :at", "key: at");
+        if (database.value("SELECT VERSION()").contains("MariaDB")) {
+            run().succeeded();
+            assertThat(database.rows("SELECT DISTINCT n FROM event")).containsExactly("1");
+        } else {
+            run().failed(1, "MySQL cannot compare", "02:10:00.000+02:00");
+        }
+    }
+
+    @Test
+    void onlyAPlainAssignmentCountsAsOne() {
+        String update = "UPDATE t SET a = :at, `b`=:AT, c = IF(x, d = :at, 0), e = :at + 1, f = :atom WHERE g = :at";
+
+        assertThat(SqlText.split("execute", update, Dialect.MYSQL, true).get(0).assignments("at"))
+                .isEqualTo(2);
     }
 
     @ParameterizedTest
