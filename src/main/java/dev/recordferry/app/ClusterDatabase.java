@@ -39,7 +39,16 @@ final class ClusterDatabase implements ConnectionProvider {
     ClusterDatabase(DatabaseSettings settings) {
         this.settings = settings;
         try {
-            direct = Engines.open(settings).dataSource().unwrap(PGSimpleDataSource.class);
+            direct = new PGSimpleDataSource();
+            direct.setUrl(settings.url().value());
+            if (settings.user() != null) {
+                direct.setUser(settings.user());
+            }
+            if (settings.password() != null) {
+                direct.setPassword(settings.password().value());
+            }
+            // Nothing outlasts a transaction, not even a prepared statement, so a pooler in transaction mode will do.
+            direct.setPrepareThreshold(0);
             direct.setApplicationName("recordferry-cluster");
             direct.setSocketTimeout(TIMEOUT_SECONDS);
             pool = DataSources.pooledDataSource(

@@ -1,5 +1,12 @@
 package dev.recordferry.backfill;
 
+import java.util.HashSet;
+import java.util.Set;
+import dev.recordferry.database.DriverSource;
+import dev.recordferry.database.JdbcSession;
+import dev.recordferry.database.PoolMode;
+import dev.recordferry.database.WatchedConnection;
+import dev.recordferry.database.Watchdog;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
@@ -20,7 +27,9 @@ final class Session implements AutoCloseable {
     private static final Duration TO_NOTICE_A_KILL = Duration.ofSeconds(2);
 
     private final String database;
+    private final Watchdog watchdog;
     private final Deque<Runnable> undo = new ArrayDeque<>();
+    private final Set<Connection> borrowed = new HashSet<>();
     private final Sql writer;
     private final Sql reader;
     private final Dialect dialect;
@@ -30,14 +39,19 @@ final class Session implements AutoCloseable {
     /** @param database for messages, such as {@code the database shop} */
     Session(DataSource source, String database) {
         this.database = database;
+        this.watchdog = new Watchdog(database);
         try {
             writer = connect(source);
             reader = connect(source);
-            if (writer.with(one -> reader.with(one::equals))) {
+            if (borrowed.size() == 1) {
                 throw new SettingsException(
                         "A backfill needs two connections, and this DataSource gives the same one twice.");
             }
             dialect = writer.with(Dialect::of);
+            if (dialect == Dialect.POSTGRES && PoolMode.isPooled(writer)) {
+                PoolMode.requireOwnSession(writer, reader, database);
+            }
+            limitIdleTransactions();
             backslashEscapes = dialect == Dialect.MYSQL
                     && !writer.texts("SELECT @@sql_mode").get(0).contains("NO_BACKSLASH_ESCAPES");
             for (Sql sql : List.of(writer, reader)) {
@@ -59,9 +73,9 @@ final class Session implements AutoCloseable {
     }
 
     private Sql connect(DataSource source) {
-        Sql sql;
+        Connection connection;
         try {
-            sql = new Sql(source.getConnection(), this::failed);
+            connection = source.getConnection();
         } catch (SQLException e) {
             throw new FerryException(
                     "Cannot connect to " + database + ": "
@@ -69,11 +83,34 @@ final class Session implements AutoCloseable {
                             + ". Check its url, user and password, and that the server is up.",
                     e);
         }
+        borrowed.add(connection);
+        // Our own data sources watch their connections themselves.
+        WatchedConnection watched = source instanceof DriverSource ? null : WatchedConnection.byCalls(watchdog, connection);
+        Sql sql = new Sql(watched == null ? connection : watched.connection(), this::failed);
         undo.push(sql::close);
         boolean autoCommit = sql.with(Connection::getAutoCommit);
         undo.push(() -> change(sql, open -> open.setAutoCommit(autoCommit)));
         change(sql, open -> open.setAutoCommit(true));
+        if (watched != null) {
+            watched.watch().session(sql.with(open -> JdbcSession.of(open, source::getConnection)));
+        }
         return sql;
+    }
+
+    /** Has the server free a batch's row locks by itself when no connection of ours gets through. MySQL has no such setting. */
+    private void limitIdleTransactions() {
+        if (dialect == Dialect.POSTGRES) {
+            setIfOff("idle_in_transaction_session_timeout", "SHOW ", Watchdog.slowReaderTimeout().toMillis());
+        } else if (writer.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB")) {
+            setIfOff("idle_write_transaction_timeout", "SELECT @@", Watchdog.slowReaderTimeout().toSeconds());
+        }
+    }
+
+    private void setIfOff(String setting, String show, long value) {
+        if (writer.texts(show + setting).get(0).equals("0")) {
+            writer.run("SET " + setting + " = " + value);
+            undo.push(() -> writer.run("SET " + setting + " = 0"));
+        }
     }
 
     Sql writer() {

@@ -3,6 +3,9 @@ package dev.recordferry.database;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
+import java.util.concurrent.Semaphore;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.sql.Connection;
@@ -55,11 +58,25 @@ public final class Sql implements AutoCloseable {
 
     private final Connection connection;
     private final Function<SQLException, ? extends FerryException> explain;
+    private UnaryOperator<SQLException> cause = UnaryOperator.identity();
+
+    /** Each use takes a permit, and a heartbeat that must be alone takes all. */
+    private final Semaphore uses = new Semaphore(Integer.MAX_VALUE);
+
+    private @Nullable String beforeStreaming;
 
     /** @param explain makes the exception that every failure on this connection is thrown as */
     public Sql(Connection connection, Function<SQLException, ? extends FerryException> explain) {
         this.connection = connection;
         this.explain = explain;
+    }
+
+    /** @param beforeStreaming the statement that gives the session {@link Watchdog#slowReaderTimeout} */
+    public Sql(
+            WatchedConnection watched, Function<SQLException, ? extends FerryException> explain, String beforeStreaming) {
+        this(watched.connection(), explain);
+        this.cause = watched::explain;
+        this.beforeStreaming = beforeStreaming;
     }
 
     /** A name in standard SQL's quotes. */
@@ -82,10 +99,46 @@ public final class Sql implements AutoCloseable {
     }
 
     public <T> T with(Work<T> work) {
+        uses.acquireUninterruptibly();
         try {
             return work.on(connection);
         } catch (SQLException e) {
-            throw explain.apply(e);
+            throw explain.apply(cause(e));
+        } finally {
+            uses.release();
+        }
+    }
+
+    /** What lies behind a failure that was met outside {@link #with}. */
+    public SQLException cause(SQLException e) {
+        return cause.apply(e);
+    }
+
+    /** Must precede a query whose result is fetched after {@link #with} has returned, at the reader's own pace. */
+    public void beginStreaming() {
+        String statement = beforeStreaming;
+        beforeStreaming = null;
+        if (statement != null) {
+            run(statement);
+        }
+        uses.acquireUninterruptibly();
+    }
+
+    /** The result was read to its end. */
+    public void endStreaming() {
+        uses.release();
+    }
+
+    /** Pings the server, from any thread, unless the connection is in use. */
+    public void pingIfIdle() {
+        if (uses.tryAcquire(Integer.MAX_VALUE)) {
+            try {
+                connection.isValid(0);
+            } catch (SQLException broken) {
+                // The next statement reports it.
+            } finally {
+                uses.release(Integer.MAX_VALUE);
+            }
         }
     }
 

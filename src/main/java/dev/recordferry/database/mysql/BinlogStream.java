@@ -2,6 +2,7 @@ package dev.recordferry.database.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.recordferry.database.Watchdog;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventData;
@@ -52,7 +53,6 @@ final class BinlogStream extends EventDeserializer {
     }
 
     private static final Logger CLIENT_LOG = Logger.getLogger(BinaryLogClient.class.getPackageName());
-    private static final int SILENCE_MILLIS = 600_000;
 
     /** The flag of an event that only informs, such as the one that says the file is encrypted. */
     private static final int IGNORABLE = 0x80;
@@ -186,7 +186,8 @@ final class BinlogStream extends EventDeserializer {
         client.setConnectTimeout(url.connectTimeout());
         client.setSocketFactory(() -> {
             Socket socket = new Socket();
-            socket.setSoTimeout(SILENCE_MILLIS);
+            // The server sends what it has and never waits for more, so silence means a frozen connection.
+            socket.setSoTimeout((int) Watchdog.timeout().toMillis());
             return socket;
         });
         client.setSSLMode(

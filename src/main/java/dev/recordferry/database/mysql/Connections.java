@@ -3,6 +3,9 @@ package dev.recordferry.database.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
+import dev.recordferry.database.WatchedConnection;
+import dev.recordferry.database.Watchdog;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
@@ -32,7 +35,10 @@ final class Connections {
     private static final String SETTINGS = """
             SET NAMES utf8mb4, sql_mode = '%s', time_zone = '+00:00', autocommit = 1, sql_quote_show_create = 1,
               sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_safe_updates = 0, sql_auto_is_null = 0,
-              lc_messages = 'en_US', wait_timeout = 86400, net_read_timeout = 3600, net_write_timeout = 3600,\s""".formatted(SQL_MODE);
+              lc_messages = 'en_US', \s""".formatted(SQL_MODE);
+
+    /** With these the server frees our snapshot and locks by itself when no connection of ours gets through. */
+    private static final String TIMEOUTS = "wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s";
 
     private static final String MARIADB_SETTINGS =
             "max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0";
@@ -44,10 +50,12 @@ final class Connections {
     }
 
     private final DatabaseSettings settings;
+    private final Watchdog watchdog;
     private final ClassLoader plugins = Thread.currentThread().getContextClassLoader();
 
     Connections(DatabaseSettings settings) {
         this.settings = settings;
+        this.watchdog = new Watchdog(settings.describe());
     }
 
     /** In auto-commit mode, in the URL's database. */
@@ -57,14 +65,16 @@ final class Connections {
 
     /** @param options more properties for the driver */
     Sql open(Function<SQLException, ? extends FerryException> explain, Map<String, String> options) {
-        Sql sql;
+        WatchedConnection watched;
         try {
-            sql = new Sql(connect(options), explain);
+            watched = watched(options);
         } catch (SQLException e) {
             throw refused(e);
         }
+        Sql sql = new Sql(watched, explain, "SET " + timeouts(Watchdog.slowReaderTimeout()));
+        watched.watch().heartbeat(sql::pingIfIdle);
         try {
-            sql.run(SETTINGS + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
+            sql.run(SETTINGS + timeouts(Watchdog.serverTimeout()) + ", " + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
             if (sql.number("SELECT DATABASE() IS NULL") == 1) {
                 throw new SettingsException(
                         key() + ".url names no database. Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
@@ -78,6 +88,18 @@ final class Connections {
 
     /** As the driver gives it, with the server's own session settings. */
     Connection connect(Map<String, String> options) throws SQLException {
+        return watched(options).connection();
+    }
+
+    private static String timeouts(Duration timeout) {
+        return TIMEOUTS.formatted(timeout.toSeconds());
+    }
+
+    private WatchedConnection watched(Map<String, String> options) throws SQLException {
+        return WatchedConnection.open(watchdog, () -> logIn(options));
+    }
+
+    private Connection logIn(Map<String, String> options) throws SQLException {
         Properties properties = properties();
         properties.putAll(options);
         String url = settings.url().value();
@@ -86,6 +108,7 @@ final class Connections {
                 return driver.connect(url, properties);
             }
         }
+        properties.setProperty("socketFactory", WatchedConnection.SOCKET_FACTORY);
         return org.mariadb.jdbc.Driver.connect(configuration(properties));
     }
 
@@ -95,14 +118,7 @@ final class Connections {
     }
 
     private Configuration configuration(Properties properties) {
-        // That driver passes over options that it does not know, and would connect without TLS.
-        String url = settings.url()
-                .value()
-                .replaceFirst("^jdbc:mysql:", "jdbc:mariadb:")
-                .replaceFirst("(?i)([?&]sslMode=)(?:REQUIRED|PREFERRED)", "$1trust")
-                .replaceFirst("(?i)([?&]sslMode=)VERIFY_IDENTITY", "$1verify-full")
-                .replaceFirst("(?i)([?&]sslMode=)DISABLED", "$1disable")
-                .replaceFirst("(?i)([?&])requireSSL=true", "$1useSsl=true");
+        String url = PreferredTls.apply(settings.url().value().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:"));
         try {
             return requireNonNull(Configuration.parse(url, properties));
         } catch (SQLException | IllegalArgumentException quotesTheUrl) {
@@ -113,7 +129,7 @@ final class Connections {
 
     private Properties properties() {
         Properties properties = new Properties();
-        properties.setProperty("connectTimeout", "20000");
+        properties.setProperty("connectTimeout", String.valueOf(Watchdog.loginTimeout().toMillis()));
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("tinyInt1isBit", "false");
         properties.setProperty("allowLocalInfile", "false");

@@ -98,6 +98,7 @@ final class MySqlWriter implements Writer {
                 + new Stage(destination, place, bench.temps()).kept();
         Sql aside = connections.open(connections::failed);
         try {
+            aside.beginStreaming();
             ResultSet rows = aside.with(open -> {
                 Statement statement = open.createStatement();
                 statement.setEscapeProcessing(false);

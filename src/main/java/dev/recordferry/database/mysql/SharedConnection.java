@@ -115,8 +115,9 @@ final class SharedConnection implements AutoCloseable {
                     return values.line(result);
                 }
                 result.getStatement().close();
+                sql.endStreaming();
             } catch (SQLException e) {
-                throw end(explain.apply(e));
+                throw end(explain.apply(sql.cause(e)));
             } catch (RuntimeException | OutOfMemoryError e) {
                 throw end(FerryException.explain(e));
             }
@@ -126,6 +127,7 @@ final class SharedConnection implements AutoCloseable {
         }
 
         private ResultSet send() throws SQLException {
+            sql.beginStreaming();
             Connection connection = sql.with(open -> open);
             Statement statement = connection.createStatement();
             statement.setEscapeProcessing(false);

@@ -3,6 +3,18 @@ package dev.recordferry.database.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.sql.Statement;
+import java.sql.Connection;
+import java.util.UUID;
+import java.util.HashMap;
+import java.util.Map;
+import java.time.Instant;
+import java.time.Duration;
+import dev.recordferry.database.DriverSource;
+import dev.recordferry.database.JdbcSession;
+import dev.recordferry.database.PoolMode;
+import dev.recordferry.database.WatchedConnection;
+import dev.recordferry.database.Watchdog;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
@@ -24,9 +36,17 @@ final class Connections {
             SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3;
             SET bytea_output = hex; SET lc_monetary = 'C'; SET xmloption = content; SET array_nulls = on;
             SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET row_security = off; SET jit = off;
-            SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0;
+            SET statement_timeout = 0; SET lock_timeout = 0;
             SET client_min_messages = error; SET synchronize_seqscans = off;
-            SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('idle_session_timeout', 'transaction_timeout')""";
+            SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'""";
+
+    /** With these the server frees our snapshot and locks by itself when no connection of ours gets through. */
+    private static final String TIMEOUTS = """
+            SELECT set_config(name, '%s', false) FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'idle_session_timeout', 'tcp_user_timeout']) name
+            WHERE current_setting(name, true) IS NOT NULL""";
+
+    /** For how long a pooler that was found in session mode is taken to stay so. */
+    private static final Duration POOL_MODE_VALID = Duration.ofSeconds(30);
 
     /** Lets the server notice within minutes that a client's machine is gone, and free its locks. */
     static final String NOTICE_A_DEAD_CLIENT =
@@ -38,37 +58,31 @@ final class Connections {
             FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""";
 
     private final DatabaseSettings settings;
+    private final Watchdog watchdog;
+    private volatile Instant poolModeChecked = Instant.EPOCH;
 
     Connections(DatabaseSettings settings) {
         this.settings = settings;
+        this.watchdog = new Watchdog(settings.describe());
     }
 
     /** In auto-commit mode. */
     Sql open(Function<SQLException, ? extends FerryException> explain) {
-        Properties properties = new Properties();
-        properties.setProperty("ApplicationName", "recordferry");
-        properties.setProperty("tcpKeepAlive", "true");
-        properties.setProperty("loginTimeout", "20");
-        properties.setProperty("logServerErrorDetail", "false");
-        if (settings.user() != null) {
-            properties.setProperty("user", settings.user());
-        }
-        if (settings.password() != null) {
-            properties.setProperty("password", settings.password().value());
-        }
-        if (Driver.parseURL(settings.url().value(), properties) == null) {
-            throw new SettingsException(
-                    key()
-                            + ".url is not a URL that PostgreSQL's driver reads. Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
-        }
-        Sql sql;
+        WatchedConnection watched;
         try {
-            sql = new Sql(requireNonNull(new Driver().connect(settings.url().value(), properties)), explain);
+            watched = watched(Map.of());
         } catch (SQLException e) {
             throw refused(e);
         }
+        Sql sql = new Sql(watched, explain, timeouts(Watchdog.slowReaderTimeout()));
         try {
-            sql.run(SETTINGS);
+            if (PoolMode.isPooled(sql)) {
+                requireSessionMode(sql);
+                sql.run("SET application_name = " + Sql.literal(PoolMode.SESSION_NAME + UUID.randomUUID()));
+                watched.watch().session(sql.with(open -> JdbcSession.of(open, () -> logIn(Map.of()))));
+            }
+            sql.run(SETTINGS + ";" + timeouts(Watchdog.serverTimeout()));
+            watched.watch().heartbeat(() -> ping(watched.connection()));
             return sql;
         } catch (FerryException e) {
             sql.close();
@@ -76,16 +90,65 @@ final class Connections {
         }
     }
 
-    DataSource dataSource() {
-        PGSimpleDataSource source = new PGSimpleDataSource();
-        source.setUrl(settings.url().value());
+    private static String timeouts(Duration timeout) {
+        return TIMEOUTS.formatted(timeout.toMillis());
+    }
+
+    /** An empty statement takes no snapshot and works in a failed transaction. The driver makes it wait for an open COPY. */
+    private static void ping(Connection connection) {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("");
+        } catch (SQLException broken) {
+            // The next statement reports it.
+        }
+    }
+
+    private void requireSessionMode(Sql sql) {
+        if (poolModeChecked.plus(POOL_MODE_VALID).isBefore(Instant.now())) {
+            try (Sql other = new Sql(logIn(Map.of()), this::failed)) {
+                PoolMode.requireOwnSession(sql, other, "the database " + describe());
+            } catch (SQLException e) {
+                throw refused(e);
+            }
+            poolModeChecked = Instant.now();
+        }
+    }
+
+    private WatchedConnection watched(Map<String, String> options) throws SQLException {
+        return WatchedConnection.open(watchdog, () -> logIn(options));
+    }
+
+    private Connection logIn(Map<String, String> options) throws SQLException {
+        Properties properties = new Properties();
+        properties.setProperty("socketFactory", WatchedConnection.SOCKET_FACTORY);
+        // Then the driver sends its settings with the login, and runs no SET.
+        properties.setProperty("assumeMinServerVersion", "13");
+        properties.setProperty("ApplicationName", "recordferry");
+        properties.setProperty("tcpKeepAlive", "true");
+        properties.setProperty("loginTimeout", String.valueOf(Watchdog.loginTimeout().toMillis() / 1000.0));
+        properties.setProperty("logServerErrorDetail", "false");
         if (settings.user() != null) {
-            source.setUser(settings.user());
+            properties.setProperty("user", settings.user());
         }
         if (settings.password() != null) {
-            source.setPassword(settings.password().value());
+            properties.setProperty("password", settings.password().value());
         }
-        return source;
+        properties.putAll(options);
+        if (Driver.parseURL(settings.url().value(), properties) == null) {
+            throw new SettingsException(
+                    key()
+                            + ".url is not a URL that PostgreSQL's driver reads. Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
+        }
+        return requireNonNull(new Driver().connect(settings.url().value(), properties));
+    }
+
+    /** With the server's own session settings. */
+    DataSource dataSource() {
+        return new DriverSource(options -> {
+            Map<String, String> all = new HashMap<>(options);
+            all.put("logServerErrorDetail", "true");
+            return watched(all).connection();
+        });
     }
 
     String describe() {
@@ -103,7 +166,6 @@ final class Connections {
             case "42501" -> " `check` prints the SQL for what its user lacks.";
             case "55P03", "40P01" -> " Another session holds what is needed; run the command again once it has ended.";
             case "53100" -> " Free some space on the server.";
-            case "53200" -> " If it ran out of shared memory, raise max_locks_per_transaction on the server.";
             case "42601", "42703", "42883" -> " If a where or keep condition is set, check its SQL.";
             default -> "";
         };
@@ -115,7 +177,12 @@ final class Connections {
         ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
         String message =
                 server != null && server.getMessage() != null ? server.getMessage() : String.valueOf(e.getMessage());
-        return message.replaceFirst("\\.$", "");
+        boolean outOfLocks = server != null && String.valueOf(server.getHint()).contains("max_locks_per_transaction");
+        return message.replaceFirst("\\.$", "")
+                + (outOfLocks
+                        ? ". The transaction needs a lock for each of its tables, indexes and staging tables. Raise"
+                                + " max_locks_per_transaction (1024 is enough for 5,000 tables) and restart the server"
+                        : "");
     }
 
     private FerryException refused(SQLException e) {

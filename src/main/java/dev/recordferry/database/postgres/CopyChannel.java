@@ -1,7 +1,6 @@
 package dev.recordferry.database.postgres;
 
 import dev.recordferry.database.Sql;
-import dev.recordferry.model.Batch;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Table;
 import java.util.Collection;
@@ -41,7 +40,7 @@ final class CopyChannel {
                             .copyIn("COPY " + into + " FROM STDIN" + options);
             copy = channel;
             open = into;
-            buffer = buffer.length == 0 ? new byte[2 * Batch.BYTES] : buffer;
+            buffer = buffer.length == 0 ? new byte[64 * 1024] : buffer;
             int length = 0;
             for (byte[] whole : lines) {
                 byte[] line = positions == null ? whole : Layout.pick(whole, positions);

@@ -15,6 +15,7 @@ final class CopyReader implements LineReader {
     private final Sql sql;
     private final Function<SQLException, FerryException> explain;
     private final Runnable release;
+    private final CopyRowSize nextRow;
     private final CopyOut copy;
     private boolean ended;
 
@@ -23,11 +24,13 @@ final class CopyReader implements LineReader {
         this.sql = sql;
         this.explain = explain;
         this.release = release;
+        this.nextRow = sql.with(CopyRowSize::new);
+        sql.beginStreaming();
         this.copy = sql.with(connection -> {
             try {
                 return connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
             } catch (SQLException e) {
-                throw explain.apply(e);
+                throw explain.apply(sql.cause(e));
             }
         });
     }
@@ -38,14 +41,16 @@ final class CopyReader implements LineReader {
             return null;
         }
         try {
+            nextRow.awaitMemory();
             byte[] row = copy.readFromCopy();
             if (row != null) {
                 return Arrays.copyOf(row, row.length - 1);
             }
         } catch (SQLException e) {
-            throw explain.apply(e);
+            throw explain.apply(sql.cause(e));
         }
         ended = true;
+        sql.endStreaming();
         release.run();
         return null;
     }
