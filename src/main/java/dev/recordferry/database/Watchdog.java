@@ -1,5 +1,6 @@
 package dev.recordferry.database;
 
+import dev.recordferry.model.Ticker;
 import dev.recordferry.model.Parallel;
 import dev.recordferry.model.Words;
 import java.io.Closeable;
@@ -36,18 +37,10 @@ public final class Watchdog {
     private static final int SERVER_TIMEOUT_TICKS = 18;
     private static final int SLOW_READER_TICKS = 120;
 
-    private static final ScheduledThreadPoolExecutor CLOCK = new ScheduledThreadPoolExecutor(
-            1,
-            BasicThreadFactory.builder()
-                    .namingPattern("recordferry-watchdog")
-                    .daemon(true)
-                    .build());
-
     /** Sessions that are being ended, which the process waits for before it exits. */
     private static final Set<CompletableFuture<?>> ENDING = ConcurrentHashMap.newKeySet();
 
     static {
-        CLOCK.setRemoveOnCancelPolicy(true);
         try {
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> CompletableFuture.allOf(ENDING.toArray(CompletableFuture[]::new))
@@ -98,8 +91,7 @@ public final class Watchdog {
     public Watch watch(Closeable abort) {
         Watch watch = new Watch(abort);
         watches.add(watch);
-        long tick = ticks(1).toMillis();
-        watch.ticking = CLOCK.scheduleWithFixedDelay(watch::tick, tick, tick, TimeUnit.MILLISECONDS);
+        watch.ticking = Ticker.every(ticks(1), watch::tick);
         return watch;
     }
 
@@ -167,7 +159,7 @@ public final class Watchdog {
         void confirmClose(BooleanSupplier closedCleanly) {
             beforeExit(() -> {
                 if (!closedCleanly.getAsBoolean()) {
-                    terminate();
+                    terminateWhenReachable();
                 }
             });
         }
@@ -234,17 +226,13 @@ public final class Watchdog {
                             Parallel::inBackground);
         }
 
-        private boolean terminate() {
-            ServerSession known = session;
-            return known == null || known.terminate();
-        }
-
         private void terminateWhenReachable() {
             retryTerminate(SLOW_READER_TICKS / PROBE_TICKS);
         }
 
         private void retryTerminate(int attempts) {
-            if (!terminate() && attempts > 1) {
+            ServerSession known = session;
+            if (known != null && !known.terminate() && attempts > 1) {
                 Executor later = CompletableFuture.delayedExecutor(
                         probeTimeout().toMillis(), TimeUnit.MILLISECONDS, Parallel::inBackground);
                 later.execute(() -> retryTerminate(attempts - 1));

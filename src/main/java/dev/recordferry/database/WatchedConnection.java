@@ -66,11 +66,11 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
             try {
                 // MariaDB's driver would send a KILL of its own, and then wait for the blocked call.
                 if (connection.isWrapperFor(org.mariadb.jdbc.Connection.class)) {
-                    closeSocket(connection.unwrap(org.mariadb.jdbc.Connection.class));
+                    WatchedSocket.abortSocketOf(connection.unwrap(org.mariadb.jdbc.Connection.class).getClient());
                 } else {
                     connection.abort(Runnable::run);
                 }
-            } catch (SQLException | IllegalAccessException | IllegalArgumentException e) {
+            } catch (SQLException e) {
                 throw new IOException(e);
             }
         });
@@ -90,17 +90,6 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
     private static SQLException explain(SQLException e, Watchdog.Watch watch) {
         String failure = watch.failure();
         return failure == null ? e : new SQLException(failure, "08006", e);
-    }
-
-    private static void closeSocket(org.mariadb.jdbc.Connection connection)
-            throws IllegalAccessException, IOException, SQLException {
-        if (FieldUtils.getField(connection.getClient().getClass(), "socket", true) == null) {
-            connection.abort(Runnable::run);
-        } else {
-            Socket socket = (Socket) FieldUtils.readField(connection.getClient(), "socket", true);
-            socket.setSoLinger(true, 0);
-            socket.close();
-        }
     }
 
     private static Object proxy(Class<?> type, Object target, Watchdog.Watch watch) {

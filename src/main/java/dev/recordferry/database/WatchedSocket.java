@@ -1,5 +1,6 @@
 package dev.recordferry.database;
 
+import org.apache.commons.lang3.reflect.FieldUtils;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -58,6 +59,19 @@ public final class WatchedSocket extends Socket {
         @Override
         public Socket createSocket(InetAddress host, int port, InetAddress local, int localPort) {
             throw new UnsupportedOperationException();
+        }
+    }
+
+    /** For a driver's connection that has its own socket, in a field of that name, and no way to close it while in use. */
+    static void abortSocketOf(Object connection) throws IOException {
+        try {
+            if (FieldUtils.readField(connection, "socket", true) instanceof Socket socket) {
+                // Or else TLS would wait for a blocked write.
+                socket.setSoLinger(true, 0);
+                socket.close();
+            }
+        } catch (IllegalAccessException | IllegalArgumentException e) {
+            throw new IOException(e);
         }
     }
 

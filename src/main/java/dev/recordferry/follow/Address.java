@@ -1,5 +1,6 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.database.WatchedMongoClient;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoNamespace;
@@ -35,13 +36,13 @@ record Address(ConnectionString url, MongoNamespace namespace) {
 
     /** Reads only what a majority has, from the primary: nothing that an election could take back, and nothing stale. */
     MongoClient connect() {
-        return MongoClients.create(MongoClientSettings.builder()
+        return WatchedMongoClient.create(MongoClientSettings.builder()
                 .applicationName("RecordFerry follower")
                 .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(10, TimeUnit.SECONDS))
                 .applyConnectionString(url)
                 .readPreference(ReadPreference.primary())
                 .readConcern(ReadConcern.MAJORITY)
-                .build());
+                .build(), toString());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.recordferry.storage;
 
+import software.amazon.awssdk.utils.AttributeMap;
+import software.amazon.awssdk.http.SdkHttpClient;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.StorageSettings;
 import dev.recordferry.model.FerryException;
@@ -51,9 +53,7 @@ final class S3Connection implements AutoCloseable {
         S3ClientBuilder builder = S3Client.builder()
                 .credentialsProvider(credentials())
                 .region(region())
-                .httpClientBuilder(Apache5HttpClient.builder()
-                        .connectionTimeout(CONNECT_TIMEOUT)
-                        .socketTimeout(SILENCE_TIMEOUT))
+                .httpClientBuilder((SdkHttpClient.Builder<Apache5HttpClient.Builder>) defaults -> httpClient(SILENCE_TIMEOUT, defaults))
                 // S3Storage retries, since the SDK would neither repeat a cut download nor a conflicting write.
                 .overrideConfiguration(all -> all.retryStrategy(AwsRetryStrategy.doNotRetry()))
                 // Look-alikes reject the SDK's trailing checksums and chunked uploads.
@@ -64,6 +64,15 @@ final class S3Connection implements AutoCloseable {
             builder.endpointOverride(settings.endpoint()).forcePathStyle(true);
         }
         return builder.build();
+    }
+
+    static SdkHttpClient httpClient(Duration silence, AttributeMap defaults) {
+        return new WriteTimeoutClient(
+                Apache5HttpClient.builder()
+                        .connectionTimeout(CONNECT_TIMEOUT)
+                        .socketTimeout(silence)
+                        .buildWithDefaults(defaults),
+                silence.plus(silence.dividedBy(3)));
     }
 
     private Region region() {

@@ -89,6 +89,12 @@ class FrozenConnectionTest {
     void theServerEndsAnUnreachableSessionByItself() {
         try (Snapshot snapshot = snapshot()) {
             assertThat(snapshot.catalog().tables()).hasSize(1);
+            // A session that is frozen as it logs in has no timeouts yet, and holds nothing.
+            await().until(() -> sync.source.rows(engine == Engine.POSTGRES
+                                    ? "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'SELECT relation%'"
+                                    : "SELECT 1")
+                            .size()
+                    == 1);
             proxy.freezeAll();
 
             awaitSessions(sync.source, 0);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.WatchedMongoClient;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoCommandException;
@@ -64,7 +65,7 @@ final class Link implements AutoCloseable {
             options.readPreference(ReadPreference.primary()).writeConcern(WriteConcern.MAJORITY.withJournal(true));
         }
         this.hosts = url.getHosts();
-        this.client = MongoClients.create(options.build());
+        this.client = WatchedMongoClient.create(options.build(), settings.describe());
         this.database = client.getDatabase(requireNonNull(url.getDatabase()));
     }
 
