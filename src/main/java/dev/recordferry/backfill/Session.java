@@ -1,14 +1,12 @@
 package dev.recordferry.backfill;
 
-import java.util.HashSet;
-import java.util.Set;
+import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.JdbcSession;
 import dev.recordferry.database.PoolMode;
-import dev.recordferry.database.WatchedConnection;
-import dev.recordferry.database.Watchdog;
-import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
+import dev.recordferry.database.Watchdog;
+import dev.recordferry.database.WatchedConnection;
 import dev.recordferry.model.FerryException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +15,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +85,8 @@ final class Session implements AutoCloseable {
         }
         borrowed.add(connection);
         // Our own data sources watch their connections themselves.
-        WatchedConnection watched = source instanceof DriverSource ? null : WatchedConnection.byCalls(watchdog, connection);
+        WatchedConnection watched =
+                source instanceof DriverSource ? null : WatchedConnection.byCalls(watchdog, connection);
         Sql sql = new Sql(watched == null ? connection : watched.connection(), this::failed);
         undo.push(sql::close);
         boolean autoCommit = sql.with(Connection::getAutoCommit);
@@ -100,9 +101,16 @@ final class Session implements AutoCloseable {
     /** Has the server free a batch's row locks by itself when no connection of ours gets through. MySQL has no such setting. */
     private void limitIdleTransactions() {
         if (dialect == Dialect.POSTGRES) {
-            setIfOff("idle_in_transaction_session_timeout", "SHOW ", Watchdog.slowReaderTimeout().toMillis());
-        } else if (writer.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB")) {
-            setIfOff("idle_write_transaction_timeout", "SELECT @@", Watchdog.slowReaderTimeout().toSeconds());
+            setIfOff(
+                    "idle_in_transaction_session_timeout",
+                    "SHOW ",
+                    Watchdog.slowReaderTimeout().toMillis());
+        } else if (writer.with(open -> open.getMetaData().getDatabaseProductVersion())
+                .contains("MariaDB")) {
+            setIfOff(
+                    "idle_write_transaction_timeout",
+                    "SELECT @@",
+                    Watchdog.slowReaderTimeout().toSeconds());
         }
     }
 

@@ -31,7 +31,7 @@ public final class JdbcSession implements ServerSession {
         this.terminate = terminate;
     }
 
-    /** @param opener makes further connections as the same user */
+    /** Identifies the session of a connection. The opener makes further connections as the same user. */
     public static ServerSession of(Connection connection, WatchedConnection.Opener opener) throws SQLException {
         Sql sql = plain(connection);
         try {
@@ -62,8 +62,9 @@ public final class JdbcSession implements ServerSession {
         String ours = "FROM pg_stat_activity WHERE pid = " + pid + " AND extract(epoch FROM backend_start)::text = "
                 + Sql.literal(facts.get(1)) + (named ? " AND application_name = " + Sql.literal(facts.get(3)) : "");
         // A balancer may lead to another server, which cannot tell. One that started since is taken for a restart.
-        String otherServer = "SELECT FROM extract(epoch FROM pg_postmaster_start_time()) started WHERE started::text <> "
-                + Sql.literal(facts.get(2)) + " AND started < " + facts.get(1);
+        String otherServer =
+                "SELECT FROM extract(epoch FROM pg_postmaster_start_time()) started WHERE started::text <> "
+                        + Sql.literal(facts.get(2)) + " AND started < " + facts.get(1);
         return new JdbcSession(
                 opener,
                 sql -> sql.exists(
@@ -124,7 +125,8 @@ public final class JdbcSession implements ServerSession {
                 + " AND SESSION_START = TIMESTAMP WITH TIME ZONE " + Sql.literal(facts.get(1));
         return new JdbcSession(
                 opener,
-                sql -> sql.exists("SELECT 1" + ours + " AND (EXECUTING_STATEMENT IS NOT NULL OR SESSION_STATE <> 'SLEEP')"),
+                sql -> sql.exists(
+                        "SELECT 1" + ours + " AND (EXECUTING_STATEMENT IS NOT NULL OR SESSION_STATE <> 'SLEEP')"),
                 sql -> sql.texts("SELECT ABORT_SESSION(SESSION_ID)" + ours));
     }
 

@@ -3,9 +3,6 @@ package dev.recordferry.database;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.UnaryOperator;
-import java.util.concurrent.Semaphore;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.sql.Connection;
@@ -18,7 +15,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A JDBC connection without its ceremony. Statements without parameters go to the server as they are written, so that
@@ -71,9 +71,11 @@ public final class Sql implements AutoCloseable {
         this.explain = explain;
     }
 
-    /** @param beforeStreaming the statement that gives the session {@link Watchdog#slowReaderTimeout} */
+    /** The statement {@code beforeStreaming} gives the session {@link Watchdog#slowReaderTimeout}. */
     public Sql(
-            WatchedConnection watched, Function<SQLException, ? extends FerryException> explain, String beforeStreaming) {
+            WatchedConnection watched,
+            Function<SQLException, ? extends FerryException> explain,
+            String beforeStreaming) {
         this(watched.connection(), explain);
         this.cause = watched::explain;
         this.beforeStreaming = beforeStreaming;

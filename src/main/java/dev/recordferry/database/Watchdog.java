@@ -1,7 +1,7 @@
 package dev.recordferry.database;
 
-import dev.recordferry.model.Ticker;
 import dev.recordferry.model.Parallel;
+import dev.recordferry.model.Ticker;
 import dev.recordferry.model.Words;
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,12 +11,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -54,7 +52,7 @@ public final class Watchdog {
     private final String database;
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
 
-    /** @param database for messages */
+    /** The database is named in messages. */
     public Watchdog(String database) {
         this.database = database;
     }
@@ -87,7 +85,7 @@ public final class Watchdog {
         return Duration.ofMillis(Long.getLong(TICK_MILLIS, 5000) * count);
     }
 
-    /** @param abort makes the calls that are blocked on the connection fail */
+    /** Starts to watch a connection. {@code abort} must make the calls fail that are blocked on it. */
     public Watch watch(Closeable abort) {
         Watch watch = new Watch(abort);
         watches.add(watch);
@@ -156,6 +154,7 @@ public final class Watchdog {
         }
 
         /** Ends the session in the background, unless {@code closedCleanly} finds that the server has. */
+        @SuppressWarnings("FutureReturnValueIgnored")
         void confirmClose(BooleanSupplier closedCleanly) {
             beforeExit(() -> {
                 if (!closedCleanly.getAsBoolean()) {
@@ -210,7 +209,9 @@ public final class Watchdog {
                 return;
             }
             failure = "it stopped responding for " + Words.duration(timeout())
-                    + (serverAnswers ? " while the server ran no statement for it" : ", and no new connection got through")
+                    + (serverAnswers
+                            ? " while the server ran no statement for it"
+                            : ", and no new connection got through")
                     + ". Check the network, and any proxy or firewall on the way";
             LoggerFactory.getLogger(Watchdog.class).warn("Closing a connection to {}: {}.", database, failure);
             // The session goes first, so that its locks are free when the failure is reported.
@@ -241,7 +242,7 @@ public final class Watchdog {
     }
 
     /** The result completes within one tick, even if the work goes on. */
-    @SuppressWarnings("FutureReturnValueIgnored")
+    @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
     private static CompletableFuture<?> beforeExit(Runnable work) {
         CompletableFuture<?> done = CompletableFuture.runAsync(work, Parallel::inBackground)
                 .orTimeout(ticks(1).toMillis(), TimeUnit.MILLISECONDS);

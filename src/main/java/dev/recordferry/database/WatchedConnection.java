@@ -6,7 +6,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
-import java.net.Socket;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -15,7 +14,6 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.reflect.FieldUtils;
 
 /**
  * A JDBC connection under a {@link Watchdog}. Where the driver took a {@link WatchedSocket}, that is watched. Otherwise, as
@@ -66,7 +64,8 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
             try {
                 // MariaDB's driver would send a KILL of its own, and then wait for the blocked call.
                 if (connection.isWrapperFor(org.mariadb.jdbc.Connection.class)) {
-                    WatchedSocket.abortSocketOf(connection.unwrap(org.mariadb.jdbc.Connection.class).getClient());
+                    WatchedSocket.abortSocketOf(
+                            connection.unwrap(org.mariadb.jdbc.Connection.class).getClient());
                 } else {
                     connection.abort(Runnable::run);
                 }
@@ -76,7 +75,7 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
         });
     }
 
-    /** @param abort makes a blocked call fail */
+    /** For a driver that has no working {@link Connection#abort}. */
     public static WatchedConnection byCalls(Watchdog watchdog, Connection connection, Closeable abort) {
         Watchdog.Watch watch = watchdog.watch(abort);
         return new WatchedConnection((Connection) proxy(Connection.class, connection, watch), watch);

@@ -33,16 +33,14 @@ import org.bson.Document;
 public final class WatchedMongoClient {
     private WatchedMongoClient() {}
 
-    /** @param database for messages */
+    /** The database is named in messages. */
     public static MongoClient create(MongoClientSettings plain, String database) {
         Watchdog watchdog = new Watchdog(database);
-        // The driver announces a command on the thread that then writes it.
-        ThreadLocal<ServerSession> next = new ThreadLocal<>();
         MongoClientSettings settings = MongoClientSettings.builder(plain)
                 .addCommandListener(new CommandListener() {
                     @Override
                     public void commandStarted(CommandStartedEvent event) {
-                        next.set(new Session(plain, event.getConnectionDescription()));
+                        WatchedMongoStream.NEXT_COMMAND.set(new Session(plain, event.getConnectionDescription()));
                     }
                 })
                 .build();
@@ -54,7 +52,7 @@ public final class WatchedMongoClient {
                 StreamFactory streams = sockets.create(socket, ssl);
                 // The driver's monitors have timeouts of their own.
                 return socket.equals(settings.getSocketSettings())
-                        ? address -> new WatchedMongoStream(streams.create(address), watchdog, next)
+                        ? address -> new WatchedMongoStream(streams.create(address), watchdog)
                         : streams;
             }
 
@@ -93,7 +91,8 @@ public final class WatchedMongoClient {
                     new Document("$currentOp", new Document("localOps", true)),
                     new Document(
                             "$match",
-                            new Document("connectionId", connection.getConnectionId().getServerValue())));
+                            new Document(
+                                    "connectionId", connection.getConnectionId().getServerValue())));
             try (MongoClient client = MongoClients.create(direct)) {
                 return client.getDatabase("admin").aggregate(running).first() == null
                         ? State.NOT_WORKING

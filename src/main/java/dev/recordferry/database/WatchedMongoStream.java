@@ -14,17 +14,18 @@ import org.bson.ByteBufNIO;
 
 /** One connection of a {@link WatchedMongoClient}. */
 final class WatchedMongoStream implements Stream {
+    /** The session of the command that this thread writes next. The driver announces it on the same thread. */
+    static final ThreadLocal<ServerSession> NEXT_COMMAND = new ThreadLocal<>();
+
     /** A larger message goes in pieces, so that a slow network shows progress. */
     private static final int PIECE_BYTES = 256 * 1024;
 
     private final Stream stream;
     private final Watchdog.Watch watch;
-    private final ThreadLocal<ServerSession> nextCommand;
 
-    WatchedMongoStream(Stream stream, Watchdog watchdog, ThreadLocal<ServerSession> nextCommand) {
+    WatchedMongoStream(Stream stream, Watchdog watchdog) {
         this.stream = stream;
         this.watch = watchdog.watch(() -> WatchedSocket.abortSocketOf(stream));
-        this.nextCommand = nextCommand;
     }
 
     @Override
@@ -37,8 +38,8 @@ final class WatchedMongoStream implements Stream {
 
     @Override
     public void write(List<ByteBuf> buffers, OperationContext context) throws IOException {
-        ServerSession session = nextCommand.get();
-        nextCommand.remove();
+        ServerSession session = NEXT_COMMAND.get();
+        NEXT_COMMAND.remove();
         if (session != null) {
             watch.session(session);
         }

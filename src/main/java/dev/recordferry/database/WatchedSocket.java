@@ -1,6 +1,5 @@
 package dev.recordferry.database;
 
-import org.apache.commons.lang3.reflect.FieldUtils;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -11,6 +10,7 @@ import java.util.List;
 import javax.net.SocketFactory;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.output.ProxyOutputStream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A driver's socket, below any TLS, that tells the {@link Watchdog} when a read or a write is blocked. */
@@ -134,7 +134,7 @@ public final class WatchedSocket extends Socket {
 
     /** Does not block. A frozen connection does not pass the close on, so the server's own is awaited in the background. */
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
         Watchdog.Watch current = watch;
         closing = true;
         if (current == null) {

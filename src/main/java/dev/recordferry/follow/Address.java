@@ -1,15 +1,14 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.database.WatchedMongoClient;
 import com.mongodb.ConnectionString;
 import com.mongodb.MongoClientSettings;
 import com.mongodb.MongoNamespace;
 import com.mongodb.ReadConcern;
 import com.mongodb.ReadPreference;
 import com.mongodb.client.MongoClient;
-import com.mongodb.client.MongoClients;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.MongoUrl;
+import dev.recordferry.database.WatchedMongoClient;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +35,15 @@ record Address(ConnectionString url, MongoNamespace namespace) {
 
     /** Reads only what a majority has, from the primary: nothing that an election could take back, and nothing stale. */
     MongoClient connect() {
-        return WatchedMongoClient.create(MongoClientSettings.builder()
-                .applicationName("RecordFerry follower")
-                .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(10, TimeUnit.SECONDS))
-                .applyConnectionString(url)
-                .readPreference(ReadPreference.primary())
-                .readConcern(ReadConcern.MAJORITY)
-                .build(), toString());
+        return WatchedMongoClient.create(
+                MongoClientSettings.builder()
+                        .applicationName("RecordFerry follower")
+                        .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(10, TimeUnit.SECONDS))
+                        .applyConnectionString(url)
+                        .readPreference(ReadPreference.primary())
+                        .readConcern(ReadConcern.MAJORITY)
+                        .build(),
+                toString());
     }
 
     @Override

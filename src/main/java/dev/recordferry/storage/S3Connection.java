@@ -1,7 +1,5 @@
 package dev.recordferry.storage;
 
-import software.amazon.awssdk.utils.AttributeMap;
-import software.amazon.awssdk.http.SdkHttpClient;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.StorageSettings;
 import dev.recordferry.model.FerryException;
@@ -17,11 +15,13 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.utils.AttributeMap;
 import software.amazon.awssdk.utils.SdkAutoCloseable;
 
 /** The SDK's client, built when first needed because looking for a region can use the network. */
@@ -53,7 +53,8 @@ final class S3Connection implements AutoCloseable {
         S3ClientBuilder builder = S3Client.builder()
                 .credentialsProvider(credentials())
                 .region(region())
-                .httpClientBuilder((SdkHttpClient.Builder<Apache5HttpClient.Builder>) defaults -> httpClient(SILENCE_TIMEOUT, defaults))
+                .httpClientBuilder((SdkHttpClient.Builder<Apache5HttpClient.Builder>)
+                        defaults -> httpClient(SILENCE_TIMEOUT, defaults))
                 // S3Storage retries, since the SDK would neither repeat a cut download nor a conflicting write.
                 .overrideConfiguration(all -> all.retryStrategy(AwsRetryStrategy.doNotRetry()))
                 // Look-alikes reject the SDK's trailing checksums and chunked uploads.

@@ -90,9 +90,11 @@ class FrozenConnectionTest {
         try (Snapshot snapshot = snapshot()) {
             assertThat(snapshot.catalog().tables()).hasSize(1);
             // A session that is frozen as it logs in has no timeouts yet, and holds nothing.
-            await().until(() -> sync.source.rows(engine == Engine.POSTGRES
-                                    ? "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'SELECT relation%'"
-                                    : "SELECT 1")
+            await().until(() -> sync.source
+                            .rows(
+                                    engine == Engine.POSTGRES
+                                            ? "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'SELECT relation%'"
+                                            : "SELECT 1")
                             .size()
                     == 1);
             proxy.freezeAll();
@@ -175,7 +177,9 @@ class FrozenConnectionTest {
                         DriverManager.getConnection(proxy.url(sync.target.url()), "owner", sync.target.password()));
         Backfill backfill = Backfill.named("bodies")
                 .select("SELECT id FROM notes WHERE body IS NULL")
-                .execute("UPDATE notes SET body = 'a' WHERE id = :id", "UPDATE notes SET body = 'freeze-here' WHERE id = :id")
+                .execute(
+                        "UPDATE notes SET body = 'a' WHERE id = :id",
+                        "UPDATE notes SET body = 'freeze-here' WHERE id = :id")
                 .key("id");
         proxy.freezeOneAt("freeze-here");
 
@@ -187,8 +191,9 @@ class FrozenConnectionTest {
 
     /** More than the sockets' buffers hold. */
     private void addLargeRows() {
-        sync.source.run("INSERT INTO notes WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 400)"
-                + " SELECT i, repeat('x', 50000) FROM n");
+        sync.source.run(
+                "INSERT INTO notes WITH RECURSIVE n (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 400)"
+                        + " SELECT i, repeat('x', 50000) FROM n");
     }
 
     private static void outlastTimeouts() {

@@ -28,7 +28,8 @@ public final class FreezingProxy implements AutoCloseable {
 
     /** In front of the loopback server that this URL names. */
     public FreezingProxy(String url) {
-        serverPort = URI.create(url.substring(url.indexOf("//")).split("[;?]", -1)[0]).getPort();
+        serverPort = URI.create(url.substring(url.indexOf("//")).split("[;?]", -1)[0])
+                .getPort();
         try {
             listener = new ServerSocket();
             listener.setReceiveBufferSize(64 * 1024);

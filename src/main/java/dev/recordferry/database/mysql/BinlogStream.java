@@ -2,7 +2,6 @@ package dev.recordferry.database.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.database.Watchdog;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventData;
@@ -20,6 +19,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.QueryEventDataDeseri
 import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
+import dev.recordferry.database.Watchdog;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;

@@ -3,17 +3,17 @@ package dev.recordferry.database.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Duration;
-import dev.recordferry.database.WatchedConnection;
-import dev.recordferry.database.Watchdog;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
+import dev.recordferry.database.Watchdog;
+import dev.recordferry.database.WatchedConnection;
 import dev.recordferry.model.FerryException;
 import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.ServiceLoader;
@@ -74,7 +74,8 @@ final class Connections {
         Sql sql = new Sql(watched, explain, "SET " + timeouts(Watchdog.slowReaderTimeout()));
         watched.watch().heartbeat(sql::pingIfIdle);
         try {
-            sql.run(SETTINGS + timeouts(Watchdog.serverTimeout()) + ", " + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
+            sql.run(SETTINGS + timeouts(Watchdog.serverTimeout()) + ", "
+                    + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
             if (sql.number("SELECT DATABASE() IS NULL") == 1) {
                 throw new SettingsException(
                         key() + ".url names no database. Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
@@ -129,7 +130,8 @@ final class Connections {
 
     private Properties properties() {
         Properties properties = new Properties();
-        properties.setProperty("connectTimeout", String.valueOf(Watchdog.loginTimeout().toMillis()));
+        properties.setProperty(
+                "connectTimeout", String.valueOf(Watchdog.loginTimeout().toMillis()));
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("tinyInt1isBit", "false");
         properties.setProperty("allowLocalInfile", "false");

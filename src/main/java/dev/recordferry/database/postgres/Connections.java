@@ -3,29 +3,28 @@ package dev.recordferry.database.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.sql.Statement;
-import java.sql.Connection;
-import java.util.UUID;
-import java.util.HashMap;
-import java.util.Map;
-import java.time.Instant;
-import java.time.Duration;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.JdbcSession;
 import dev.recordferry.database.PoolMode;
-import dev.recordferry.database.WatchedConnection;
-import dev.recordferry.database.Watchdog;
-import dev.recordferry.config.DatabaseSettings;
-import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sql;
+import dev.recordferry.database.Watchdog;
+import dev.recordferry.database.WatchedConnection;
 import dev.recordferry.model.FerryException;
 import java.net.UnknownHostException;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Properties;
+import java.util.UUID;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.postgresql.Driver;
-import org.postgresql.ds.PGSimpleDataSource;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -125,7 +124,8 @@ final class Connections {
         properties.setProperty("assumeMinServerVersion", "13");
         properties.setProperty("ApplicationName", "recordferry");
         properties.setProperty("tcpKeepAlive", "true");
-        properties.setProperty("loginTimeout", String.valueOf(Watchdog.loginTimeout().toMillis() / 1000.0));
+        properties.setProperty(
+                "loginTimeout", String.valueOf(Watchdog.loginTimeout().toMillis() / 1000.0));
         properties.setProperty("logServerErrorDetail", "false");
         if (settings.user() != null) {
             properties.setProperty("user", settings.user());

@@ -52,7 +52,14 @@ class FrozenMongoTest {
 
         Document answer = link.database()
                 .runCommand(new Document("count", "notes")
-                        .append("query", new Document("$where", "sleep(" + Watchdog.timeout().plusSeconds(2).toMillis() + ") || true")));
+                        .append(
+                                "query",
+                                new Document(
+                                        "$where",
+                                        "sleep("
+                                                + Watchdog.timeout()
+                                                        .plusSeconds(2)
+                                                        .toMillis() + ") || true")));
 
         assertThat(answer.getInteger("n")).isOne();
     }

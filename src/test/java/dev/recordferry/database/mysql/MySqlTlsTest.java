@@ -89,6 +89,7 @@ class MySqlTlsTest {
         Sync sync = new Sync(
                 server.newDatabase("follower"), server.newDatabase("owner"), folder.resolve("at" + server.port()));
         sync.source.run("CREATE TABLE notes (id int PRIMARY KEY)");
-        return sync.exporter("capture", "log").set("databases.source.url", sync.source.url().split("\\?", -1)[0] + options);
+        return sync.exporter("capture", "log")
+                .set("databases.source.url", sync.source.url().split("\\?", -1)[0] + options);
     }
 }

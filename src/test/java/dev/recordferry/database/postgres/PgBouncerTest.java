@@ -69,8 +69,10 @@ class PgBouncerTest {
         startPool(mode, size, roundRobin);
         assertThat(leftBehind(sync.target, size)).isEmpty();
 
-        for (String command : List.of("export", "import", "check", "status", "history enable notes --database target")) {
-            assertThat(sync.command(command.split(" ", -1)).output()).as(command).contains(REFUSAL);
+        for (String command : List.of("export", "import", "check", "status", "history enable target notes")) {
+            assertThat(sync.command(command.split(" ", -1)).output())
+                    .as(command)
+                    .contains(REFUSAL);
         }
         assertThatThrownBy(() -> backfill.run(pooled(sync.target))).hasMessageContainingAll(REFUSAL);
 
@@ -107,8 +109,9 @@ class PgBouncerTest {
                     clients.get(i).run("BEGIN");
                 }
             }
-            List<String> found =
-                    clients.stream().flatMap(sql -> sql.texts(LEFT_BEHIND).stream()).toList();
+            List<String> found = clients.stream()
+                    .flatMap(sql -> sql.texts(LEFT_BEHIND).stream())
+                    .toList();
             clients.forEach(sql -> sql.run("ROLLBACK"));
             return found;
         } finally {
@@ -132,8 +135,10 @@ class PgBouncerTest {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        Path users = sync.write("users.txt", "\"reader\" \"%1$s\"\n\"owner\" \"%1$s\"\n".formatted(PostgresServer.PASSWORD));
-        Path settings = sync.write("pgbouncer.ini", """
+        Path users =
+                sync.write("users.txt", "\"reader\" \"%1$s\"\n\"owner\" \"%1$s\"\n".formatted(PostgresServer.PASSWORD));
+        Path settings = sync.write(
+                "pgbouncer.ini", """
                 [databases]
                 * = host=127.0.0.1 port=%s
                 [pgbouncer]
@@ -146,8 +151,8 @@ class PgBouncerTest {
                 default_pool_size = %s
                 server_round_robin = %s
                 """.formatted(PostgresServer.shared().port(), port, users, mode, size, roundRobin));
-        List<String> command =
-                new ArrayList<>(List.of(Installed.program("pgbouncer").orElseThrow().toString(), settings.toString()));
+        List<String> command = new ArrayList<>(
+                List.of(Installed.program("pgbouncer").orElseThrow().toString(), settings.toString()));
         if (System.getProperty("user.name").equals("root")) {
             // It refuses to run as root, and reads its files before it changes its user.
             command.addAll(1, List.of("-u", "nobody"));
