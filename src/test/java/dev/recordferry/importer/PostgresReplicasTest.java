@@ -164,6 +164,15 @@ class PostgresReplicasTest {
         }
     }
 
+    @Test
+    void aServerThatHidesItsWalIsStillExportedAndProtected() {
+        primary.run("REVOKE EXECUTE ON FUNCTION pg_current_wal_flush_lsn, pg_stat_get_subscription FROM PUBLIC");
+        sync.ferry();
+        assertThat(sync.target.rows("SELECT id FROM customer")).containsExactly("1");
+
+        sync.database("target", primary).command("import", "--adopt").failed(1, "is the source itself");
+    }
+
     private Sync exportFrom(TestDatabase database) {
         return sync.database("source", database).set("databases.source.user", "reader");
     }

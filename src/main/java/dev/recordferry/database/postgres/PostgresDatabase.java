@@ -49,7 +49,8 @@ public final class PostgresDatabase implements Database {
     @Override
     public Optional<Origin> origin(Report report) {
         try (Sql sql = connections.open(connections::failed)) {
-            return Optional.of(ServerState.read(sql).origin());
+            sql.run("BEGIN READ ONLY");
+return Optional.of(new ServerState(sql).origin());
         }
     }
 

@@ -77,7 +77,7 @@ final class PostgresSnapshot implements Snapshot {
         exported = facts.get(0);
         version = Integer.parseInt(facts.get(1));
         transactions = Transactions.parse(facts.get(2));
-        state = ServerState.read(first);
+        state = new ServerState(first);
         relations = Relations.read(first);
         if (!choose.apply(relations.listings()).equals(chosen)) {
             throw new SnapshotLost("Tables were created, dropped or renamed as the snapshot was taken.", null);
