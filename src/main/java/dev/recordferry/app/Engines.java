@@ -25,6 +25,15 @@ public final class Engines {
 
     /** Does a job with the row history of the database of this name, with any driver in {@code plugins/} at hand. */
     public static <T> T withHistory(Settings settings, String name, Function<HistoryEngine, T> job) {
+        return withHistory(settings, name, Database::history, job);
+    }
+
+    /** As {@link #withHistory}, for a job that only reads. */
+    public static <T> T readHistory(Settings settings, String name, Function<HistoryEngine, T> job) {
+        return withHistory(settings, name, Database::historyForReading, job);
+    }
+
+    private static <T> T withHistory(Settings settings, String name, Function<Database, HistoryEngine> connect, Function<HistoryEngine, T> job) {
         DatabaseSettings database = settings.databases().get(name);
         if (database == null) {
             throw new SettingsException("The settings have no database named " + name + ". "
@@ -33,7 +42,7 @@ public final class Engines {
                             : "They have " + Words.list(settings.databases().keySet()) + "."));
         }
         try (Plugins ignored = new Plugins(settings.folder());
-                HistoryEngine engine = open(database).history()) {
+                HistoryEngine engine = connect.apply(open(database))) {
             return job.apply(engine);
         }
     }

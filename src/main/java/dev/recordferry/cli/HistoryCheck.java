@@ -68,7 +68,7 @@ record HistoryCheck(Settings settings, Console console) {
     private int check(DatabaseSettings database, boolean reached, boolean askedAbout) {
         AtomicBoolean connected = new AtomicBoolean();
         try {
-            Optional<Outcome> outcome = Engines.withHistory(settings, database.name(), engine -> {
+            Optional<Outcome> outcome = Engines.readHistory(settings, database.name(), engine -> {
                 connected.set(true);
                 return new Histories(engine, console::line, console::line).check(database.name());
             });

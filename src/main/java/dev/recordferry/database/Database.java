@@ -63,6 +63,11 @@ public interface Database {
         throw new SettingsException("Row history needs PostgreSQL, MySQL, MariaDB or H2.");
     }
 
+    /** As {@link #history}, for a caller that only reads. */
+    default HistoryEngine historyForReading() {
+        return history();
+    }
+
     /** For steps that users add to a route. */
     DataSource dataSource();
 }

@@ -63,6 +63,11 @@ public final class H2Database implements Database {
     }
 
     @Override
+    public HistoryEngine historyForReading() {
+        return new H2History(connections.source(connections::failed));
+    }
+
+    @Override
     public DataSource dataSource() {
         return connections.dataSource();
     }
