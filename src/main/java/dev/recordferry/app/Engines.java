@@ -33,7 +33,8 @@ public final class Engines {
         return withHistory(settings, name, Database::historyForReading, job);
     }
 
-    private static <T> T withHistory(Settings settings, String name, Function<Database, HistoryEngine> connect, Function<HistoryEngine, T> job) {
+    private static <T> T withHistory(
+            Settings settings, String name, Function<Database, HistoryEngine> connect, Function<HistoryEngine, T> job) {
         DatabaseSettings database = settings.databases().get(name);
         if (database == null) {
             throw new SettingsException("The settings have no database named " + name + ". "

@@ -143,7 +143,10 @@ final class H2Connections {
             login.setProperty("password", settings.password().value());
         }
         login.putAll(properties);
-        Connection connection = requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database");
+        Connection connection = H2Server.connect(
+                settings.describe(),
+                url,
+                () -> requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database"));
         if (access == Access.WRITE && H2Crashes.guard(connection)) {
             connection.close();
             return connect(url, access, properties);

@@ -50,7 +50,7 @@ public final class PostgresDatabase implements Database {
     public Optional<Origin> origin(Report report) {
         try (Sql sql = connections.open(connections::failed)) {
             sql.run("BEGIN READ ONLY");
-return Optional.of(new ServerState(sql).origin());
+            return Optional.of(new ServerState(sql).origin());
         }
     }
 

@@ -128,7 +128,8 @@ final class ServerState {
             upstream.add(Addresses.absolute(sender));
         }
         if (!row.getBoolean("caught_up")) {
-            replayedUntil = row.getObject("replayed_until", OffsetDateTime.class).toInstant();
+            replayedUntil =
+                    row.getObject("replayed_until", OffsetDateTime.class).toInstant();
         }
     }
 
