@@ -3,7 +3,6 @@ package dev.recordferry.backfill;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +16,20 @@ import org.jspecify.annotations.Nullable;
  * for two instants, so it is selected with its offset, as in {@code 2026-10-25 02:30:00+01:00}. The session keeps its
  * zone, on which the meaning of the user's SQL depends.
  *
+ * <p>That works on MariaDB. MySQL loses the instant of any value that passes through a derived table, so there the text
+ * is marked as ambiguous, and is refused as a key and as a parameter.
+ *
  * @param local the text without the offset
  */
 record RepeatedHour(String local, String offset) {
+    /** Ends a message about a value that MySQL cannot give exactly. */
+    static final String ON_MYSQL =
+            "in the hour that the session's time zone repeats, where MySQL cannot tell two instants"
+                    + " apart. Go by another key and use the column itself in execute, or select CAST(... AS DATETIME) if local"
+                    + " time is meant, or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL";
+
+    private static final String AMBIGUOUS = " (ambiguous)";
+    private static final String MARIADB = "VERSION() LIKE '%MariaDB%'";
     private static final Pattern WITH_OFFSET =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6})?)([+-]\\d\\d:\\d\\d)");
 
@@ -33,7 +43,12 @@ record RepeatedHour(String local, String offset) {
         return """
                 CONCAT(CAST(%1$s AS CHAR), \
                 IF(%3$s > 0 AND FROM_UNIXTIME(%2$s) IN (FROM_UNIXTIME(%2$s - %3$s), FROM_UNIXTIME(%2$s + %3$s)), \
-                CONCAT(IF(%4$s < 0, '-', '+'), TIME_FORMAT(SEC_TO_TIME(ABS(%4$s)), '%%H:%%i')), ''))""".formatted(column, epoch, setBack, offset);
+                IF(%5$s, CONCAT(IF(%4$s < 0, '-', '+'), TIME_FORMAT(SEC_TO_TIME(ABS(%4$s)), '%%H:%%i')), '%6$s'), ''))""".formatted(column, epoch, setBack, offset, MARIADB, AMBIGUOUS);
+    }
+
+    /** The condition that the server cannot give a column's instant. */
+    static String ambiguous(String column) {
+        return "(NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "')";
     }
 
     /** Empty for any other value. */
@@ -54,14 +69,20 @@ record RepeatedHour(String local, String offset) {
     }
 
     /**
-     * The statement for a row that binds such a value, or empty if the usual one is exact. MariaDB has no literal for the
-     * instant, but takes a variable of type TIMESTAMP in an anonymous block. MySQL stores the text with its offset
-     * exactly, but compares it in local time, and so would find the wrong row.
+     * The statement for a row that binds such a value, or empty if the row binds none. No literal can stand for the
+     * instant, but a variable of type TIMESTAMP in an anonymous block can.
      *
-     * @throws SQLException on MySQL, if the statement does more with the value than assign it
+     * @throws SQLException if a value is marked as ambiguous
      */
-    static Optional<SqlText.Bound> statement(
-            Session session, SqlText text, List<Field> parameters, Map<String, Object> row) throws SQLException {
+    static Optional<SqlText.Bound> statement(SqlText text, List<Field> parameters, Map<String, Object> row)
+            throws SQLException {
+        for (Field field : parameters) {
+            if (field.isMySqlTimestamp()
+                    && row.get(field.name()) instanceof String value
+                    && value.endsWith(AMBIGUOUS)) {
+                throw new SQLException(field.show(value) + " lies " + ON_MYSQL);
+            }
+        }
         if (parameters.stream()
                 .allMatch(field -> of(field, row.get(field.name())).isEmpty())) {
             return Optional.empty();
@@ -77,17 +98,6 @@ record RepeatedHour(String local, String offset) {
                 assignments.append(
                         "SET time_zone = '%s'; SET %s = '%s'; ".formatted(time.offset, variable, time.local));
             });
-        }
-        if (!session.writer().texts("SELECT VERSION()").get(0).contains("MariaDB")) {
-            if (variables.keySet().stream()
-                    .allMatch(field -> text.assignments(field.name()) == Collections.frequency(parameters, field))) {
-                return Optional.empty();
-            }
-            throw new SQLException(
-                    "MySQL cannot compare or compute with " + Field.show(List.copyOf(variables.keySet()), row)
-                            + ", which lies in the hour that the session's time zone repeats. Use the column itself in execute,"
-                            + " or select it with CAST(... AS DATETIME) if its local time is meant,"
-                            + " or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL");
         }
         SqlText.Bound bound = text.bind(parameters, variables);
         return Optional.of(new SqlText.Bound(

@@ -41,7 +41,7 @@ final class Selection {
      */
     record Plan(List<Field> key, long rows, @Nullable Place end, boolean readOnce) {}
 
-    private record Survey(long rows, long distinct, long nulls, long enums) {}
+    private record Survey(long rows, long distinct, long nulls, long enums, long ambiguous) {}
 
     private final Session session;
     private final SqlText select;
@@ -131,6 +131,10 @@ final class Selection {
             throw new FerryException(
                     lead + " is NULL in " + Words.count(survey.nulls(), "selected row") + "." + remedy);
         }
+        if (survey.ambiguous() > 0) {
+            throw new FerryException(lead + " has " + Words.count(survey.ambiguous(), "selected row") + " "
+                    + RepeatedHour.ON_MYSQL + ". Nothing was changed.");
+        }
         if (survey.distinct() < survey.rows()) {
             throw new FerryException(lead + " is not unique: " + Words.count(survey.rows(), "selected row") + " have "
                     + Words.count(survey.distinct(), "value") + "." + remedy);
@@ -150,7 +154,7 @@ final class Selection {
         for (List<Field> key : primaryKeys) {
             if (key.stream().noneMatch(changed) && keepsItsMeaningBy(key)) {
                 Survey survey = survey(key, null);
-                if (survey.distinct() == survey.rows() && survey.nulls() + survey.enums() == 0) {
+                if (survey.distinct() == survey.rows() && survey.nulls() + survey.enums() + survey.ambiguous() == 0) {
                     return new Plan(key, survey.rows(), end(key), false);
                 }
             }
@@ -174,6 +178,10 @@ final class Selection {
                         field.dialect() == Dialect.MYSQL && field.typeName().matches("char|enum|set"))
                 .map(field -> " OR " + field.reference() + " + 0 <> CONCAT(" + field.reference() + ") + 0")
                 .collect(joining());
+        String ambiguous = key.stream()
+                .filter(Field::isMySqlTimestamp)
+                .map(field -> " OR " + RepeatedHour.ambiguous(field.reference()))
+                .collect(joining());
         Query query = new Query()
                 .add("SELECT COUNT(CASE WHEN ")
                 .add(after == null ? new Query().add("1 = 1") : Query.after(key, after))
@@ -181,8 +189,12 @@ final class Selection {
                 .add(where)
                 .add(") d), COUNT(CASE WHEN ")
                 .add(key.stream().map(field -> field.reference() + " IS NULL").collect(joining(" OR ")))
-                .add(" THEN 1 END), COUNT(CASE WHEN 1 = 0" + enums + " THEN 1 END)" + from);
-        return read(query, row -> new Survey(row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4)))
+                .add(" THEN 1 END), COUNT(CASE WHEN 1 = 0" + enums + " THEN 1 END)")
+                .add(", COUNT(CASE WHEN 1 = 0" + ambiguous + " THEN 1 END)" + from);
+        return read(
+                        query,
+                        row -> new Survey(
+                                row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)))
                 .orElseThrow();
     }
 

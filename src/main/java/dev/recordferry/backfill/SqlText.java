@@ -181,22 +181,6 @@ final class SqlText {
         return Pattern.compile(regex).matcher(outline()).find();
     }
 
-    /** How often an UPDATE assigns just this parameter to a column, as in {@code SET copy = :name}. */
-    long assignments(String parameter) {
-        String outermost = outline().replace("\"", "");
-        for (String before = ""; !before.equals(outermost); ) {
-            before = outermost;
-            outermost = outermost.replaceAll("\\([^()]*\\)", "#");
-        }
-        return !outermost.startsWith("update ")
-                ? 0
-                : Pattern.compile("(?: set |, ?)[^\\s,=<>!]+ ?= ?:" + Pattern.quote(parameter.toLowerCase(Locale.ROOT))
-                                + "(?= ?,|$)")
-                        .matcher(StringUtils.substringBefore(outermost, " where "))
-                        .results()
-                        .count();
-    }
-
     /** Whether running it would commit or roll back. MySQL and H2 commit before they change a definition. */
     boolean endsTransaction() {
         String outline = outline();

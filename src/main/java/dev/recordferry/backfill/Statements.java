@@ -90,8 +90,8 @@ final class Statements implements RowWork {
             try {
                 for (int i = 0; i < prepared.size(); i++) {
                     Map<String, Object> row = rows.get(at);
-                    Optional<SqlText.Bound> exact = RepeatedHour.statement(
-                            session, texts.get(i), bound.get(i).parameters(), row);
+                    Optional<SqlText.Bound> exact =
+                            RepeatedHour.statement(texts.get(i), bound.get(i).parameters(), row);
                     try (PreparedStatement once = exact.isEmpty()
                             ? null
                             : session.writer()

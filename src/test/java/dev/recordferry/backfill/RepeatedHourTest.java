@@ -1,6 +1,7 @@
 package dev.recordferry.backfill;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.MariaDbServer;
@@ -58,27 +59,25 @@ class RepeatedHourTest {
         return place.run("--set=databases.shop.url=" + url + "sessionVariables=time_zone='Seasons'");
     }
 
+    private boolean mariaDb() {
+        return database.value("SELECT VERSION()").contains("MariaDB");
+    }
+
     private void backfill() {
+        assumeTrue(mariaDb(), "MySQL refuses these values");
         run().succeeded();
     }
 
-    @Test
-    void aComparisonFindsItsOwnRowOrOnMySqlIsRefused() {
-        place.task("SELECT at FROM event", "UPDATE event SET n = n + 1 WHERE at = :at", "key: at");
-        if (database.value("SELECT VERSION()").contains("MariaDB")) {
+    @ParameterizedTest
+    @ValueSource(strings = {"key: at", ""})
+    void aComparisonFindsItsOwnRowOrOnMySqlIsRefused(String key) {
+        place.task("SELECT at FROM event", "UPDATE event SET n = n + 1 WHERE at = :at", key);
+        if (mariaDb()) {
             run().succeeded();
-            assertThat(database.rows("SELECT DISTINCT n FROM event")).containsExactly("1");
         } else {
-            run().failed(1, "MySQL cannot compare", "02:10:00.000+02:00");
+            run().failed(1, "MySQL cannot tell two instants apart");
         }
-    }
-
-    @Test
-    void onlyAPlainAssignmentCountsAsOne() {
-        String update = "UPDATE t SET a = :at, `b`=:AT, c = IF(x, d = :at, 0), e = :at + 1, f = :atom WHERE g = :at";
-
-        assertThat(SqlText.split("execute", update, Dialect.MYSQL, true).get(0).assignments("at"))
-                .isEqualTo(2);
+        assertThat(database.rows("SELECT DISTINCT n FROM event")).containsExactly(mariaDb() ? "1" : "0");
     }
 
     @ParameterizedTest
