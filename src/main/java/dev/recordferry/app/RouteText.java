@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.config.PlatformText;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -35,10 +36,12 @@ final class RouteText {
     private record Entry(String id, List<String> values) {}
 
     private final String place;
+    private final List<String> lines;
     private final List<Entry> entries = new ArrayList<>();
 
     RouteText(RouteFiles.RouteFile file) {
         place = file.place();
+        lines = file.text().lines().toList();
         Optional<Node> root = new Compose(LoadSettings.builder().build())
                 .composeString(StringUtils.stripStart(file.text(), "\uFEFF"));
         if (root.orElse(null) instanceof SequenceNode list) {
@@ -67,6 +70,7 @@ final class RouteText {
     }
 
     void check(CamelContext context) {
+        requireComposedLetters();
         for (Entry entry : entries) {
             entry.values().stream()
                     .flatMap(value -> VARIABLE.matcher(value).results())
@@ -79,6 +83,18 @@ final class RouteText {
                 throw new SettingsException(
                         "The route template " + entry.id() + " in " + place
                                 + " would never run. A filter's id is export-filter or import-filter, in the file of that name.");
+            }
+        }
+    }
+
+    private void requireComposedLetters() {
+        for (int i = 0; i < lines.size(); i++) {
+            String letter = Words.decomposedLetter(lines.get(i)).orElse(null);
+            if (letter != null && !lines.get(i).strip().startsWith("#")) {
+                throw new SettingsException("In line " + (i + 1) + " of " + place + ", " + letter
+                        + " is a letter and a separate accent, which does not equal the usual " + letter
+                        + ". Type it again. If the data is written that way, write the accent as an escape such as"
+                        + " \\u0308 in double quotes.");
             }
         }
     }

@@ -93,7 +93,11 @@ final class PropertiesText {
         } catch (CharacterCodingException e) {
             throw notUtf8(file);
         } catch (NoSuchFileException e) {
-            throw unreadable(file, "there is no such file. Create it, or name another with -c FILE.");
+            throw unreadable(
+                    file,
+                    PlatformText.undecodable(System.getProperty("user.dir"))
+                            ? PlatformText.refusal("the working directory's name")
+                            : "there is no such file. Create it, or name another with -c FILE.");
         } catch (AccessDeniedException e) {
             throw unreadable(file, "permission denied. Let this user read it.");
         } catch (IOException e) {

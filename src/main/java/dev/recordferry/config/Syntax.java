@@ -1,5 +1,6 @@
 package dev.recordferry.config;
 
+import dev.recordferry.model.Words;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -85,6 +86,13 @@ enum Syntax {
         if (inFile && JAVA_ESCAPE.matcher(text).find()) {
             throw new BadValue("Backslashes are not escapes in this file. Write one backslash for one, and each"
                     + " character as itself. If the SQL is meant as it stands, pass it as {{env:NAME}}.");
+        }
+        if (inFile) {
+            Words.decomposedLetter(text).ifPresent(letter -> {
+                throw new BadValue(
+                        "Its " + letter + " is a letter and a separate accent, which does not equal the usual " + letter
+                                + ". Type it again. If the data is written that way, pass the SQL as {{env:NAME}}.");
+            });
         }
         return text;
     }

@@ -2,6 +2,7 @@ package dev.recordferry.model;
 
 import static java.util.stream.Collectors.joining;
 
+import java.text.Normalizer;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -10,12 +11,15 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Numbers and times as reports write them. */
 public final class Words {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
+    private static final Pattern ACCENTED = Pattern.compile("\\p{L}[\\u0300-\\u036f\\u3099\\u309a]");
     private static final int LISTED = 12;
 
     private Words() {}
@@ -79,6 +83,18 @@ public final class Words {
                                                 + 2
                                                 - entry.getKey().toString().length()) + entry.getValue())
                         .toList();
+    }
+
+    /**
+     * The first letter whose accent is a character of its own, as text copied from a PDF or a macOS file name has it.
+     * It looks like the usual letter, and is not equal to it.
+     */
+    public static Optional<String> decomposedLetter(String text) {
+        return ACCENTED.matcher(text)
+                .results()
+                .map(letter -> Normalizer.normalize(letter.group(), Normalizer.Form.NFC))
+                .filter(composed -> composed.length() == 1)
+                .findFirst();
     }
 
     /** To follow a complaint about a file: a sentence on its first no-break space, which no editor shows; else nothing. */

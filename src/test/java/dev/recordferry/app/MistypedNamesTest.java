@@ -163,6 +163,16 @@ public class MistypedNamesTest extends SyncTest {
     }
 
     @Test
+    void aSeparateAccentIsRefusedUnlessItIsWrittenAsAnEscape() {
+        sync.editRoute("export-filter.yaml", PLACE, "- setHeader: {name: a, constant: \"gelo\u0308scht\"}");
+        assertRefused("line 10", "usual ö");
+        sync.editRoute("export-filter.yaml", PLACE, "- setHeader: {name: a, constant: \"gelo\\u0308scht\"}");
+        sync.exporter("tables.secrets.where", "v <> 'gelo\u0308scht'");
+        assertRefused("tables.secrets.where", "usual ö");
+        sync.exporter("tables.secrets.where", null).export();
+    }
+
+    @Test
     void litterIsHarmless() {
         sync.write("routes/export-filter.yaml", goodFilter());
         for (String name : """
