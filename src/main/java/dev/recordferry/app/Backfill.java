@@ -163,8 +163,10 @@ public final class Backfill {
         String id = "backfill-" + name;
         try (Routes routes = Routes.builtIn()) {
             routes.start("backfill", name, id, run.beans(id));
-            BackfillResult result =
-                    run.run(source, new BackfillOptions(dryRun, start, false), onError -> routes.send(id, onError));
+            BackfillResult result = run.run(
+                    CallersDataSource.watched(source),
+                    new BackfillOptions(dryRun, start, false),
+                    onError -> routes.send(id, onError));
             log.line(result.summary());
             return result;
         }

@@ -1,13 +1,12 @@
 package dev.recordferry.backfill;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.DriverSource;
-import dev.recordferry.database.JdbcSession;
 import dev.recordferry.database.PoolMode;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.Watchdog;
 import dev.recordferry.database.WatchedConnection;
 import dev.recordferry.model.FerryException;
+import java.net.SocketException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -15,11 +14,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import javax.sql.DataSource;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A run's two connections. Closing it hands them back as they were found. */
@@ -27,9 +25,7 @@ final class Session implements AutoCloseable {
     private static final Duration TO_NOTICE_A_KILL = Duration.ofSeconds(2);
 
     private final String database;
-    private final Watchdog watchdog;
     private final Deque<Runnable> undo = new ArrayDeque<>();
-    private final Set<Connection> borrowed = new HashSet<>();
     private final Sql writer;
     private final Sql reader;
     private final Dialect dialect;
@@ -39,16 +35,15 @@ final class Session implements AutoCloseable {
     /** @param database for messages, such as {@code the database shop} */
     Session(DataSource source, String database) {
         this.database = database;
-        this.watchdog = new Watchdog(database);
         try {
             writer = connect(source);
             reader = connect(source);
-            if (borrowed.size() == 1) {
+            if (writer.with(one -> reader.with(other -> WatchedConnection.same(one, other)))) {
                 throw new SettingsException(
                         "A backfill needs two connections, and this DataSource gives the same one twice.");
             }
             dialect = writer.with(Dialect::of);
-            if (dialect == Dialect.POSTGRES && PoolMode.isPooled(writer)) {
+            if (dialect == Dialect.POSTGRES) {
                 PoolMode.requireOwnSession(writer, reader, database);
             }
             limitIdleTransactions();
@@ -73,9 +68,9 @@ final class Session implements AutoCloseable {
     }
 
     private Sql connect(DataSource source) {
-        Connection connection;
+        Sql sql;
         try {
-            connection = source.getConnection();
+            sql = new Sql(source.getConnection(), this::failed);
         } catch (SQLException e) {
             throw new FerryException(
                     "Cannot connect to " + database + ": "
@@ -83,18 +78,10 @@ final class Session implements AutoCloseable {
                             + ". Check its url, user and password, and that the server is up.",
                     e);
         }
-        borrowed.add(connection);
-        // Our own data sources watch their connections themselves.
-        WatchedConnection watched =
-                source instanceof DriverSource ? null : WatchedConnection.byCalls(watchdog, connection);
-        Sql sql = new Sql(watched == null ? connection : watched.connection(), this::failed);
         undo.push(sql::close);
         boolean autoCommit = sql.with(Connection::getAutoCommit);
         undo.push(() -> change(sql, open -> open.setAutoCommit(autoCommit)));
         change(sql, open -> open.setAutoCommit(true));
-        if (watched != null) {
-            watched.watch().session(sql.with(open -> JdbcSession.of(open, source::getConnection)));
-        }
         return sql;
     }
 
@@ -189,6 +176,10 @@ final class Session implements AutoCloseable {
     }
 
     Sql.Failed failed(SQLException e) {
+        SocketException lost = ExceptionUtils.throwableOfType(e, SocketException.class);
+        if (lost != null) {
+            return new Sql.Failed("The connection to " + database + " was lost: " + lost.getMessage() + ".", e);
+        }
         return new Sql.Failed(StringUtils.capitalize(database) + " answered: " + said(e) + ".", e);
     }
 

@@ -10,20 +10,12 @@ import java.util.concurrent.TimeUnit;
  * application's. No pooler tells its mode, so this compares the process ids that two clients get. It sets nothing.
  */
 public final class PoolMode {
-    /** How the {@code application_name} of a pooled session begins. The rest is unique to it. */
-    public static final String SESSION_NAME = "recordferry #";
-
     /** In a busy pool, each round has a fair chance to miss. */
     private static final int ROUNDS = 8;
 
     private static final long QUEUED_MILLIS = 250;
 
     private PoolMode() {}
-
-    /** Whether the connection ends at a pooler and not at the server. */
-    public static boolean isPooled(Sql sql) {
-        return pid(sql) != JdbcSession.announcedPid(sql);
-    }
 
     /**
      * An idle pool that shares sessions gives the other client the one that was just used, or else gives ours the next in

@@ -63,7 +63,7 @@ public final class WatchedSocket extends Socket {
     }
 
     /** For a driver's connection that has its own socket, in a field of that name, and no way to close it while in use. */
-    static void abortSocketOf(Object connection) throws IOException {
+    public static void abortSocketOf(Object connection) throws IOException {
         try {
             if (FieldUtils.readField(connection, "socket", true) instanceof Socket socket) {
                 // Or else TLS would wait for a blocked write.
@@ -184,6 +184,9 @@ public final class WatchedSocket extends Socket {
         current.beginWait();
         try {
             return transfer.run();
+        } catch (SocketException e) {
+            String failure = current.failure();
+            throw failure == null ? e : new SocketException(failure);
         } finally {
             current.endWait();
         }

@@ -2,6 +2,7 @@ package dev.recordferry.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.app.Backfill;
@@ -133,6 +134,19 @@ class FrozenConnectionTest {
     }
 
     @Test
+    void aFrozenBinlogFailsTheExport() {
+        assumeThat(engine).isEqualTo(Engine.MARIADB);
+        sync.source.run("GRANT SELECT ON " + sync.source.value("SELECT DATABASE()") + ".* TO follower");
+        sync.set("databases.source.user", "follower").exporter("capture", "log").export();
+        sync.source.run("UPDATE notes SET body = 'in-the-binlog'");
+        proxy.freezeOneAt("in-the-binlog");
+
+        sync.command("export").failed(1, "Cannot read the binlog", "timed out");
+
+        sync.ferryAndCompare();
+    }
+
+    @Test
     void aLongWaitForALockIsNotCutOff() {
         sync.export();
         CompletableFuture<Result> importing;
@@ -211,7 +225,7 @@ class FrozenConnectionTest {
 
     private void awaitSessions(TestDatabase database, int count) {
         String query = engine == Engine.POSTGRES
-                ? "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND usename = 'reader'"
+                ? "SELECT state, query FROM pg_stat_activity WHERE datname = current_database() AND usename = 'reader'"
                 : "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND user = 'reader'";
         await().atMost(Duration.ofSeconds(20))
                 .untilAsserted(() -> assertThat(database.rows(query)).hasSize(count));

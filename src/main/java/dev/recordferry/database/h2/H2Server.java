@@ -1,7 +1,11 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.database.JdbcSession;
+import dev.recordferry.database.ServerSession;
+import dev.recordferry.database.Sql;
 import dev.recordferry.database.Watchdog;
 import dev.recordferry.database.WatchedConnection;
+import dev.recordferry.database.WatchedConnection.Opener;
 import dev.recordferry.model.Parallel;
 import java.io.IOException;
 import java.sql.Connection;
@@ -18,22 +22,44 @@ import org.h2.jdbc.JdbcConnection;
 import org.h2.value.Transfer;
 
 /** Puts connections to an H2 server under a {@link Watchdog}. H2's driver has no login timeout, and cannot abort. */
-final class H2Server {
+public final class H2Server {
     private H2Server() {}
 
     /** A connection to a file is returned as the opener gives it. */
-    static Connection connect(String database, String url, WatchedConnection.Opener opener) throws SQLException {
-        WatchedConnection.Opener bounded = url.matches("(?is)jdbc:h2:(?:tcp|ssl):.*") ? () -> logIn(opener) : opener;
-        Connection connection = bounded.open();
-        if (!(connection.unwrap(JdbcConnection.class).getSession() instanceof SessionRemote remote)) {
-            return connection;
-        }
-        WatchedConnection watched =
-                WatchedConnection.byCalls(new Watchdog(database), connection, () -> closeSockets(remote));
-        return watched.identify(bounded).connection();
+    static Connection connect(String database, String url, Opener opener) throws SQLException {
+        Opener bounded = url.matches("(?is)jdbc:h2:(?:tcp|ssl):.*") ? () -> logIn(opener) : opener;
+        return watch(new Watchdog(database), bounded.open(), bounded);
     }
 
-    private static Connection logIn(WatchedConnection.Opener opener) throws SQLException {
+    /** A connection to a file is returned as it is. */
+    public static Connection watch(Watchdog watchdog, Connection connection, Opener opener) throws SQLException {
+        if (!connection.isWrapperFor(JdbcConnection.class)
+                || !(connection.unwrap(JdbcConnection.class).getSession() instanceof SessionRemote remote)) {
+            return connection;
+        }
+        return WatchedConnection.byCalls(watchdog, connection, unused -> closeSockets(remote))
+                .identify(H2Server::session, opener)
+                .connection();
+    }
+
+    /** Only an administrator sees other sessions. */
+    private static ServerSession session(Sql own, Opener opener) {
+        List<String> facts = JdbcSession.row(own, """
+                SELECT SESSION_ID, SESSION_START, (SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER)
+                FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = SESSION_ID()""");
+        if (!Boolean.parseBoolean(facts.get(2))) {
+            return JdbcSession.unidentified(opener);
+        }
+        String ours = " FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = " + facts.get(0)
+                + " AND SESSION_START = TIMESTAMP WITH TIME ZONE " + Sql.literal(facts.get(1));
+        return new JdbcSession(
+                opener,
+                sql -> sql.exists(
+                        "SELECT 1" + ours + " AND (EXECUTING_STATEMENT IS NOT NULL OR SESSION_STATE <> 'SLEEP')"),
+                sql -> sql.texts("SELECT ABORT_SESSION(SESSION_ID)" + ours));
+    }
+
+    private static Connection logIn(Opener opener) throws SQLException {
         FutureTask<Connection> login = new FutureTask<>(opener::open);
         Parallel.inBackground(login);
         try {

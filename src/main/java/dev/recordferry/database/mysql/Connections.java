@@ -97,7 +97,7 @@ final class Connections {
     }
 
     private WatchedConnection watched(Map<String, String> options) throws SQLException {
-        return WatchedConnection.open(watchdog, () -> logIn(options));
+        return WatchedConnection.open(watchdog, () -> logIn(options), MySqlSession::of, MySqlSession::abort);
     }
 
     private Connection logIn(Map<String, String> options) throws SQLException {

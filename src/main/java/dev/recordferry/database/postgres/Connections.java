@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.DriverSource;
-import dev.recordferry.database.JdbcSession;
 import dev.recordferry.database.PoolMode;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.Watchdog;
@@ -75,10 +74,10 @@ final class Connections {
         }
         Sql sql = new Sql(watched, explain, timeouts(Watchdog.slowReaderTimeout()));
         try {
-            if (PoolMode.isPooled(sql)) {
+            if (PostgresSession.isPooled(sql)) {
                 requireSessionMode(sql);
-                sql.run("SET application_name = " + Sql.literal(PoolMode.SESSION_NAME + UUID.randomUUID()));
-                watched.watch().session(sql.with(open -> JdbcSession.of(open, () -> logIn(Map.of()))));
+                sql.run("SET application_name = " + Sql.literal(PostgresSession.POOLED_NAME + UUID.randomUUID()));
+                watched.watch().session(PostgresSession.of(sql, () -> logIn(Map.of())));
             }
             sql.run(SETTINGS + ";" + timeouts(Watchdog.serverTimeout()));
             watched.watch().heartbeat(() -> ping(watched.connection()));
@@ -114,7 +113,8 @@ final class Connections {
     }
 
     private WatchedConnection watched(Map<String, String> options) throws SQLException {
-        return WatchedConnection.open(watchdog, () -> logIn(options));
+        return WatchedConnection.open(
+                watchdog, () -> logIn(options), PostgresSession::of, WatchedConnection.Abort.STANDARD);
     }
 
     private Connection logIn(Map<String, String> options) throws SQLException {

@@ -99,6 +99,16 @@ class PgBouncerTest {
         sync.command("status").succeeded();
     }
 
+    @Test
+    void theClustersDatabaseWorksInTransactionMode() throws Exception {
+        startPool("transaction", 1, 0);
+        sync.set("cluster.database", "target");
+
+        sync.command("check").says("This node can join.");
+
+        assertThat(leftBehind(sync.target, 1)).isEmpty();
+    }
+
     /** Holds all sessions of the pool at once, to see each. */
     private List<String> leftBehind(TestDatabase database, int size) throws SQLException {
         List<Sql> clients = new ArrayList<>();
