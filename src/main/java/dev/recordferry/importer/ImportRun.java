@@ -106,6 +106,16 @@ public final class ImportRun implements AutoCloseable {
             claims.release(newest.stream());
         }
         claims.requireFree();
+        if (accept(locked, stored, plan, claims)) {
+            claim(claims, newest);
+            work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
+        } else {
+            plan(locked);
+        }
+    }
+
+    /** Decides that the target is the right database. Returns false if it has changed since the plan was made. */
+    private boolean accept(Target locked, Ledger.Standing stored, ImportPlan plan, TableClaims claims) {
         try {
             if (!options.adopt()) {
                 plan.requireAdoption(
@@ -122,20 +132,15 @@ public final class ImportRun implements AutoCloseable {
             }
         }
         if (overtaken(locked, stored)) {
-            plan(locked);
-            return;
+            return false;
         }
-        if (!options.dryRun() && entry.isEmpty()) {
-            // Someone may have deleted the ledger's row after a crash.
-            boolean changesTables = locked.awaitsRecovery();
-            locked.recover();
-            if (changesTables) {
-                plan(locked);
-                return;
-            }
+        if (options.dryRun() || standing.entry().isPresent()) {
+            return true;
         }
-        claim(claims, newest);
-        work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
+        // A first import may have crashed, or someone may have deleted the ledger's row after a later one did.
+        boolean changesTables = locked.awaitsRecovery();
+        locked.recover();
+        return !changesTables;
     }
 
     private void claim(TableClaims claims, Manifest newest) {

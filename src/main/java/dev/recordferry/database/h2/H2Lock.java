@@ -108,7 +108,7 @@ final class H2Lock implements AutoCloseable {
 
     /** H2 shows other sessions only to an admin. */
     private List<LockHolder> sessions(String ids, Object parameter) {
-        return sql.list("""
+        return H2Meta.list(sql, """
                 SELECT SESSION_ID, NULLIF(USER_NAME, ''), CLIENT_ADDR, CAST(EXTRACT(EPOCH FROM SESSION_START) AS BIGINT)
                 FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID IN (%s)""".formatted(ids), LockHolder::read, parameter);
     }

@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import java.util.stream.Stream;
 import dev.recordferry.database.Sql;
 import java.util.List;
 import org.h2.api.ErrorCode;
@@ -33,9 +34,9 @@ final class H2Meta {
         return !texts(sql, query, parameters).isEmpty();
     }
 
-    /** Whether H2 met an object that was half dropped. A server passes on no more than the exception's name. */
+    /** Whether H2 met an object that was half made or half dropped. A server passes on no more than the exception's name. */
     static boolean raced(Sql.Failed failure) {
         return failure.reason().getErrorCode() == ErrorCode.GENERAL_ERROR_1
-                && H2Connections.reason(failure.reason()).contains("NullPointerException");
+                && Stream.of("NullPointerException", "ConcurrentModificationException").anyMatch(H2Connections.reason(failure.reason())::contains);
     }
 }
