@@ -1,6 +1,7 @@
 package dev.recordferry.importer;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
@@ -12,6 +13,7 @@ import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -36,14 +38,27 @@ class PostgresSharedTargetTest extends SqlSharedTargetContract {
         return ((PostgresServer.Database) target).asSuperuser().open();
     }
 
-    /** The session whose timer runs out first is the one that ends, and the import's must still be running. */
     @Override
     protected void outrank(Sql application) {
         application.run("SET deadlock_timeout = '1min'");
-        try (Sql admin = connectApplication()) {
-            admin.run("ALTER DATABASE " + Sql.quote(target.value("SELECT current_database()"))
-                    + " SET deadlock_timeout = '4s'");
+    }
+
+    /** A session looks for a deadlock only once, early in its wait. So a third one makes the import the last to wait. */
+    @Override
+    protected CompletableFuture<Result> deadlockWithAnImport(Sql application) {
+        String blocked = "SELECT cardinality(pg_blocking_pids(" + application.number("SELECT pg_backend_pid()") + "))";
+        application.run("UPDATE item SET n = 9 WHERE id = 6");
+        CompletableFuture<Result> importing;
+        CompletableFuture<Long> update;
+        try (Sql gate = target.open()) {
+            gate.run("BEGIN; SELECT FROM item WHERE id = 5 FOR UPDATE");
+            importing = startUntil(ROW_WAIT, "import");
+            update = inBackground(() -> application.run("UPDATE item SET n = 9 WHERE id = 4"));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> target.value(blocked).equals("1"));
         }
+        update.join();
+        return importing;
     }
 
     @Test

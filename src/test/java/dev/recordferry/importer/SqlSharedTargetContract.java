@@ -11,13 +11,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An importer beside the transactions of the target's application. */
 abstract class SqlSharedTargetContract extends SharedTargetContract {
-    private static final String ROW_WAIT = "Waiting for another session's lock on a row or table";
+    static final String ROW_WAIT = "Waiting for another session's lock on a row or table";
 
     /** Makes the server choose the import, and not this transaction, to end a deadlock. */
     protected abstract void outrank(Sql application);
 
     protected Sql connectApplication() {
         return target.open();
+    }
+
+    /** Starts an import of the rows 1 to 6 of {@code item}, and returns once the application has won a deadlock with it. */
+    protected CompletableFuture<Result> deadlockWithAnImport(Sql application) {
+        application.run("UPDATE item SET n = 9 WHERE id = 5");
+        CompletableFuture<Result> importing = startUntil(ROW_WAIT, "import");
+        // In whichever order the import writes, it holds one of these.
+        application.run("UPDATE item SET n = 9 WHERE id IN (4, 6)");
+        return importing;
     }
 
     @ParameterizedTest
@@ -31,10 +40,7 @@ abstract class SqlSharedTargetContract extends SharedTargetContract {
             sync.importer("batchSize", shortTransactions ? 3 : null).export();
             application.run("BEGIN");
             outrank(application);
-            application.run("UPDATE item SET n = 9 WHERE id = 5");
-            importing = startUntil(ROW_WAIT, "import");
-            // In whichever order the import writes, it holds one of these.
-            application.run("UPDATE item SET n = 9 WHERE id IN (4, 6)");
+            importing = deadlockWithAnImport(application);
             application.run("COMMIT");
         }
 

@@ -1,8 +1,8 @@
 package dev.recordferry.database.h2;
 
-import java.util.stream.Stream;
 import dev.recordferry.database.Sql;
 import java.util.List;
+import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 
 /**
@@ -37,6 +37,7 @@ final class H2Meta {
     /** Whether H2 met an object that was half made or half dropped. A server passes on no more than the exception's name. */
     static boolean raced(Sql.Failed failure) {
         return failure.reason().getErrorCode() == ErrorCode.GENERAL_ERROR_1
-                && Stream.of("NullPointerException", "ConcurrentModificationException").anyMatch(H2Connections.reason(failure.reason())::contains);
+                && Stream.of("NullPointerException", "ConcurrentModificationException")
+                        .anyMatch(H2Connections.reason(failure.reason())::contains);
     }
 }
