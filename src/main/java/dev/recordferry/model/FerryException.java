@@ -38,7 +38,7 @@ public class FerryException extends RuntimeException {
     /** An Error's message may quote a row, as an assertion's does. Only the name of a missing class or member is shown. */
     private static String describe(Error error) {
         boolean namesCode = error instanceof NoClassDefFoundError || error instanceof IncompatibleClassChangeError;
-        return "A step failed with " + error.getClass().getSimpleName() + (namesCode ? ": " + error.getMessage() : "")
+        return "A step failed with " + error.getClass().getSimpleName() + (namesCode ? ": " + error.getMessage() : ", whose message is not shown")
                 + (error instanceof LinkageError
                         ? ".\nCheck that plugins/ has every jar that your plugins need, built for this version."
                         : ".\nIf you edited a route or added a plugin, look there first.")
