@@ -188,10 +188,10 @@ record TableVerification(
         List<Snapshot.Slice> slices = snapshot.slices(destination.target().withColumns(columns), where);
         Parallel.forEach(slices, Limits.workers(jobs), slice -> {
             try (LineReader lines = slice.rows().get().map(toSource);
-                    RowBudget.Share share = new RowBudget.Share(layout.table(), () -> {})) {
+                    RowBudget.Share share = new RowBudget.Share(layout, () -> {})) {
                 boolean more = true;
                 while (more) {
-                    more = pass(share.read(() -> Batch.take(layout, Operation.UPSERT, lines, 0)), each);
+                    more = pass(share.take(Operation.UPSERT, lines, 0), each);
                 }
             }
         });

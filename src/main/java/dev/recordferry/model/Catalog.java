@@ -17,8 +17,12 @@ import java.util.Set;
  * @param types each after those that it needs
  */
 public record Catalog(String engine, List<Table> tables, List<UserType> types, List<Sequence> sequences) {
+    public Catalog {
+        tables = tables instanceof IndexedTables ? tables : new IndexedTables(tables);
+    }
+
     public Optional<Table> table(TableName name) {
-        return tables.stream().filter(table -> table.name().equals(name)).findFirst();
+        return ((IndexedTables) tables).named(name);
     }
 
     public Catalog withTables(List<Table> newTables) {

@@ -115,7 +115,7 @@ public final class FirstFailure {
      */
     public Iterator<Batch> batches(
             Layout layout, Operation operation, LineReader lines, int origin, LongConsumer taken) {
-        RowBudget.Share share = new RowBudget.Share(layout.table(), this::check);
+        RowBudget.Share share = new RowBudget.Share(layout, this::check);
         shares.add(share);
         AtomicBoolean afterLargeRow = new AtomicBoolean();
         Runnable close = () -> {
@@ -128,7 +128,7 @@ public final class FirstFailure {
                     if (afterLargeRow.getAndSet(false)) {
                         return new Batch(layout.table(), operation, List.of(), origin);
                     }
-                    Batch batch = share.read(() -> Batch.take(layout, operation, lines, origin));
+                    Batch batch = share.take(operation, lines, origin);
                     if (batch.rows().isEmpty()) {
                         close.run();
                         return null;

@@ -1,5 +1,6 @@
 package dev.recordferry.model;
 
+import org.jspecify.annotations.Nullable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -29,34 +30,35 @@ public final class RowBudget {
         }
     }
 
-    /** What one reader of batches holds. A large row ends its batch, so that is one row at most. */
+    /** What one reader of batches holds. A row that takes memory ends its batch, so that is one row at most. */
     public static final class Share implements AutoCloseable {
         private final AtomicInteger held = new AtomicInteger();
-        private final TableName table;
+        private final Layout layout;
         private final Runnable afterWaiting;
 
         /** @param afterWaiting throws if the row is no longer wanted */
-        public Share(TableName table, Runnable afterWaiting) {
-            this.table = table;
+        public Share(Layout layout, Runnable afterWaiting) {
+            this.layout = layout;
             this.afterWaiting = afterWaiting;
         }
 
-        /** Gives back the last batch's memory and reads the next. A large row that its reader did not announce waits here. */
-        public Batch read(Supplier<Batch> reader) {
+        /** Gives back the last batch's memory and takes the next. A large row that its reader did not announce waits here. */
+        public Batch take(Operation operation, LineReader lines, int origin) {
             close();
             READING.set(this);
             try {
-                Batch batch = reader.get();
-                int last = batch.rows().isEmpty()
-                        ? 0
-                        : batch.rows().get(batch.rows().size() - 1).line().length;
-                if (isLarge(last) && !holdsMemory()) {
-                    reserve(last);
-                }
-                return batch;
+                return Batch.take(layout, operation, () -> holdsMemory() ? null : next(lines), origin);
             } finally {
                 READING.remove();
             }
+        }
+
+        private byte @Nullable [] next(LineReader lines) {
+            byte[] line = lines.next();
+            if (line != null && isLarge(line.length) && !holdsMemory()) {
+                reserve(line.length);
+            }
+            return line;
         }
 
         boolean holdsMemory() {
@@ -66,7 +68,7 @@ public final class RowBudget {
         /** Nobody waits while holding memory, so there is no deadlock. What was held was an estimate, or for a row that was filtered out. */
         private void reserve(long rowBytes) {
             if (rowBytes > Limits.IMPORTED_ROW_BYTES) {
-                throw Limits.rowTooLarge(table);
+                throw Limits.rowTooLarge(layout.table());
             }
             int bytes = (int) Math.min(rowBytes, Limits.ROW_BYTES);
             if (bytes <= held.get()) {

@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.model.Limits;
+import dev.recordferry.model.RowBudget;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
@@ -31,6 +33,14 @@ final class H2Values {
         JdbcResultSet h2 = row.unwrap(JdbcResultSet.class);
         byte[][] fields = new byte[h2.getResult().getVisibleColumnCount()][];
         try {
+            long least = 0;
+            for (int i = 0; i < fields.length; i++) {
+                least += leastBytes(h2.getInternal(i + 1));
+            }
+            if (RowBudget.isLarge(least)) {
+                // Its text may be three times as long, and H2 needs memory of its own to read it.
+                RowBudget.reserve(Math.max(least, Limits.ROW_BYTES));
+            }
             for (int i = 0; i < fields.length; i++) {
                 String text = spell(h2.getInternal(i + 1));
                 TypeInfo type = h2.getResult().getColumnType(i);
@@ -49,6 +59,16 @@ final class H2Values {
             throw e.getSQLException();
         }
         return Lines.joinFields(fields);
+    }
+
+    /** How long a value's field is at least, without reading a large object. */
+    private static long leastBytes(Value value) {
+        return switch (value.getValueType()) {
+            case Value.CLOB, Value.VARCHAR, Value.VARCHAR_IGNORECASE -> value.charLength();
+            case Value.BLOB, Value.VARBINARY, Value.JAVA_OBJECT -> 2 * value.octetLength();
+            case Value.JSON -> value.getBytesNoCopy().length;
+            default -> 0;
+        };
     }
 
     static @Nullable String spell(Value value) {

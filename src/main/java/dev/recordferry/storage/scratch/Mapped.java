@@ -11,14 +11,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
-/** A temporary file of any size, read and written as memory. A small one stays in the heap. */
+/** A temporary file of any size, read and written as memory. A small one stays in the heap, while the run has few. */
 public final class Mapped implements AutoCloseable {
     private static final int CHUNK_BITS = 30;
     private static final long CHUNK = 1L << CHUNK_BITS;
-    private static final int IN_HEAP = 64 * 1024;
 
     /** Chunks overlap by this much, so that a key never lies across two. */
     private static final int OVERLAP = Limits.KEY_BYTES + 64;
+
+    private static final ByteBuffer CLOSED = ByteBuffer.allocate(0);
 
     private final Scratch scratch;
     private final ByteBuffer[] chunks;
@@ -34,7 +35,7 @@ public final class Mapped implements AutoCloseable {
 
     /** The zeros are really written, so that a full disk is an error here and not a fault at some later access. */
     public static Mapped zeros(Scratch scratch, long size) {
-        if (size <= IN_HEAP) {
+        if (scratch.takeHeap(size)) {
             return new Mapped(
                     scratch,
                     new ByteBuffer[] {ByteBuffer.allocate((int) size).order(ByteOrder.LITTLE_ENDIAN)},
@@ -57,10 +58,11 @@ public final class Mapped implements AutoCloseable {
     public static Mapped of(Scratch scratch, Path file) {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             long size = channel.size();
+            boolean inHeap = scratch.takeHeap(size);
             ByteBuffer[] chunks = new ByteBuffer[(int) (size >>> CHUNK_BITS) + 1];
             for (int i = 0; i < chunks.length; i++) {
                 long length = Math.min(size - i * CHUNK, CHUNK + OVERLAP);
-                chunks[i] = size <= IN_HEAP
+                chunks[i] = inHeap
                         ? ByteBuffer.wrap(Files.readAllBytes(file))
                         : channel.map(FileChannel.MapMode.READ_WRITE, i * CHUNK, length);
                 chunks[i].order(ByteOrder.LITTLE_ENDIAN);
@@ -98,6 +100,10 @@ public final class Mapped implements AutoCloseable {
     /** Java unmaps only when it collects garbage, so the file is cut to nothing to give its space back now. */
     @Override
     public void close() {
+        if (chunks[0] != CLOSED && !chunks[0].isDirect()) {
+            chunks[0] = CLOSED;
+            scratch.returnHeap(size);
+        }
         if (file != null) {
             scratch.released(this);
             try (FileChannel channel =

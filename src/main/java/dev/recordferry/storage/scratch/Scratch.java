@@ -37,6 +37,13 @@ public final class Scratch implements AutoCloseable {
     /** Thousands of tables may each have a spool, and only this many keep a buffer. */
     private static final int BUFFERING_SPOOLS = 128;
 
+    /** A {@link Mapped} stays in the heap if it is tiny, or if it is small and all of them together are. */
+    private static final int TINY = 2 * 1024;
+
+    private static final int SMALL = 64 * 1024;
+    private static final int ALL_SMALL = 4 << 20;
+
+    private final AtomicLong inHeap = new AtomicLong();
     private final Queue<Spool> buffering = new ArrayDeque<>();
     private final AtomicLong files = new AtomicLong();
     private final Set<AutoCloseable> open = ConcurrentHashMap.newKeySet();
@@ -68,6 +75,19 @@ public final class Scratch implements AutoCloseable {
     public <T extends AutoCloseable> T keep(T resource) {
         open.add(resource);
         return resource;
+    }
+
+    /** Returns whether this many bytes may stay in the heap. If so, they count until {@link #returnHeap}. */
+    boolean takeHeap(long bytes) {
+        boolean fits = bytes <= TINY || (bytes <= SMALL && inHeap.get() < ALL_SMALL);
+        if (fits) {
+            inHeap.addAndGet(bytes);
+        }
+        return fits;
+    }
+
+    void returnHeap(long bytes) {
+        inHeap.addAndGet(-bytes);
     }
 
     /** Returns the spool that must give up its buffer for this one, if there are too many. */

@@ -1,0 +1,33 @@
+package dev.recordferry.model;
+
+import java.util.AbstractList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.RandomAccess;
+
+/** A list of tables in which one is found by its name without a search. */
+final class IndexedTables extends AbstractList<Table> implements RandomAccess {
+    private final List<Table> tables;
+    private final Map<TableName, Table> byName = new HashMap<>();
+
+    IndexedTables(List<Table> tables) {
+        this.tables = List.copyOf(tables);
+        tables.forEach(table -> byName.putIfAbsent(table.name(), table));
+    }
+
+    Optional<Table> named(TableName name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    @Override
+    public Table get(int index) {
+        return tables.get(index);
+    }
+
+    @Override
+    public int size() {
+        return tables.size();
+    }
+}
