@@ -14,6 +14,10 @@ public class FerryException extends RuntimeException {
 
     public FerryException(String message, @Nullable Throwable cause) {
         super(message, cause);
+        // An embedded H2 turns this Error into an SQLException, and may hang in whatever it is asked next.
+        if (cause != null && FatalError.in(cause) instanceof OutOfMemoryError exhausted) {
+ FatalError.report(exhausted);
+}
     }
 
     /** What to tell a user of any failure, however Camel has wrapped it. */

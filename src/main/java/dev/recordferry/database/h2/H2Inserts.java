@@ -32,7 +32,10 @@ final class H2Inserts {
                         }
                         insert.addBatch();
                     }
-                    return insert.executeBatch();
+                    int[] counts = insert.executeBatch();
+                    // The session caches the statement, and would keep the last row with it.
+                    insert.clearParameters();
+                    return counts;
                 }
             });
         }
