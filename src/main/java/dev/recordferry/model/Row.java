@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class Row {
     private final Layout layout;
     private byte[] line;
+    private boolean released;
     private @Nullable Function<Row, Optional<Row>> current;
     private boolean changed;
     private boolean keyChanged;
@@ -34,12 +35,12 @@ public final class Row {
     }
 
     public @Nullable String get(String column) {
-        int start = Lines.fieldStart(line, layout.position(column));
+        int start = Lines.fieldStart(line(), layout.position(column));
         return Lines.value(line, start, Lines.fieldEnd(line, start));
     }
 
     public void set(String column, @Nullable String value) {
-        int start = Lines.fieldStart(line, layout.position(column));
+        int start = Lines.fieldStart(line(), layout.position(column));
         int end = Lines.fieldEnd(line, start);
         byte[] field = Lines.field(value);
         if (!Arrays.equals(line, start, end, field, 0, field.length)) {
@@ -88,7 +89,17 @@ public final class Row {
 
     /** The row in the form of {@link Lines}. Not a copy. */
     public byte[] line() {
+        if (released) {
+            throw new FerryException("A large row of " + table() + " was used after its batch had left the route."
+                    + " Check your edits in routes/: a step must finish with a batch before it returns.");
+        }
         return line;
+    }
+
+    /** Frees a large row's memory once it has left the route, since Camel may keep its exchange for longer. */
+    void release() {
+        released = true;
+        line = new byte[0];
     }
 
     /** Puts another line of the same layout in its place. */
@@ -97,7 +108,7 @@ public final class Row {
     }
 
     public byte[] keyLine() {
-        return layout.keyOf(line);
+        return layout.keyOf(line());
     }
 
     /** Holds no value, since Camel prints bodies in its errors. */

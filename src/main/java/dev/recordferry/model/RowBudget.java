@@ -35,6 +35,7 @@ public final class RowBudget {
         private final AtomicInteger held = new AtomicInteger();
         private final Layout layout;
         private final Runnable afterWaiting;
+        private @Nullable Row large;
 
         /** @param afterWaiting throws if the row is no longer wanted */
         public Share(Layout layout, Runnable afterWaiting) {
@@ -44,10 +45,18 @@ public final class RowBudget {
 
         /** Gives back the last batch's memory and takes the next. A large row that its reader did not announce waits here. */
         public Batch take(Operation operation, LineReader lines, int origin) {
+            if (large != null) {
+ large.release();
+ large = null;
+}
             close();
             READING.set(this);
             try {
-                return Batch.take(layout, operation, () -> holdsMemory() ? null : next(lines), origin);
+                Batch batch = Batch.take(layout, operation, () -> holdsMemory() ? null : next(lines), origin);
+ if (holdsMemory() && !batch.rows().isEmpty()) {
+ large = batch.rows().get(batch.rows().size() - 1);
+}
+ return batch;
             } finally {
                 READING.remove();
             }
