@@ -10,6 +10,12 @@ class H2SmallHeapIT extends SmallHeapContract {
         return new Sync(Engine.H2, folder);
     }
 
+    /** An embedded H2 has its cache and write buffers in the same heap. */
+    @Override
+    int heapForLargestRows() {
+ return 256;
+}
+
     @Override
     String textType() {
         return "clob";

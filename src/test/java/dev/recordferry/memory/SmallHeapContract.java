@@ -12,8 +12,12 @@ import org.junit.jupiter.api.Test;
 
 /** What must fit a small heap, on every engine. */
 abstract class SmallHeapContract extends SyncTest {
-    /** Just under an eighth of the heap. */
-    private static final int LARGEST = 11_500_000;
+    private int heapMegabytes = 96;
+
+    /** The heap in which the largest rows are tried. */
+    int heapForLargestRows() {
+        return 96;
+    }
 
     abstract String textType();
 
@@ -23,7 +27,7 @@ abstract class SmallHeapContract extends SyncTest {
     abstract String bytes(int count);
 
     private Result run(String command) {
-        return sync.start(List.of("-Xmx96m"), command).await();
+        return sync.start(List.of("-Xmx" + heapMegabytes + "m"), command).await();
     }
 
     private void exportImportAndVerify() {
@@ -52,6 +56,9 @@ abstract class SmallHeapContract extends SyncTest {
 
     @Test
     void theLargestRowsFitWhateverJobsIs() {
+        heapMegabytes = heapForLargestRows();
+        // Just under an eighth of the heap.
+        int largest = heapMegabytes * 120_000;
         String key = EncryptionKeys.generate();
         sync.exporter("jobs", 64).importer("jobs", 64);
         sync.exporter("encryptionKey", key).importer("encryptionKey", key);
@@ -61,17 +68,17 @@ abstract class SmallHeapContract extends SyncTest {
         source.run(forTables(3, "CREATE TABLE t# (id int PRIMARY KEY, v " + textType() + ", email varchar(80))"));
         source.run(forTables(2, "CREATE TABLE b# (id int PRIMARY KEY, v " + binaryType() + ")"));
         source.run(forTables(2, "CREATE TABLE keyless# (v " + textType() + ")"));
-        String quotes = "repeat('\"', " + LARGEST + ")";
+        String quotes = "repeat('\"', " + largest + ")";
         source.run(forTables(3, "INSERT INTO t# " + values(2, "(%d, " + quotes + ", 'ann@shop.test')")));
-        source.run(forTables(2, "INSERT INTO b# " + values(2, "(%d, " + bytes(LARGEST / 2) + ")")));
-        source.run(forTables(2, "INSERT INTO keyless# VALUES (repeat('k', " + LARGEST + "))"));
+        source.run(forTables(2, "INSERT INTO b# " + values(2, "(%d, " + bytes(largest / 2) + ")")));
+        source.run(forTables(2, "INSERT INTO keyless# VALUES (repeat('k', " + largest + "))"));
         exportImportAndVerify();
 
-        source.run(forTables(3, "UPDATE t# SET v = repeat('y', " + LARGEST + ") WHERE id = 1"));
-        source.run(forTables(2, "UPDATE b# SET v = " + bytes(LARGEST / 2 - 1) + " WHERE id = 1"));
+        source.run(forTables(3, "UPDATE t# SET v = repeat('y', " + largest + ") WHERE id = 1"));
+        source.run(forTables(2, "UPDATE b# SET v = " + bytes(largest / 2 - 1) + " WHERE id = 1"));
         exportImportAndVerify();
 
-        assertThat(target.rows("SELECT length(v) FROM t3")).containsExactly("" + LARGEST, "" + LARGEST);
+        assertThat(target.rows("SELECT length(v) FROM t3")).containsExactly("" + largest, "" + largest);
     }
 
     @Test
