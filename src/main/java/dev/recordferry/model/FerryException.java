@@ -16,8 +16,8 @@ public class FerryException extends RuntimeException {
         super(message, cause);
         // An embedded H2 turns this Error into an SQLException, and may hang in whatever it is asked next.
         if (cause != null && FatalError.in(cause) instanceof OutOfMemoryError exhausted) {
- FatalError.report(exhausted);
-}
+            FatalError.report(exhausted);
+        }
     }
 
     /** What to tell a user of any failure, however Camel has wrapped it. */
@@ -42,7 +42,8 @@ public class FerryException extends RuntimeException {
     /** An Error's message may quote a row, as an assertion's does. Only the name of a missing class or member is shown. */
     private static String describe(Error error) {
         boolean namesCode = error instanceof NoClassDefFoundError || error instanceof IncompatibleClassChangeError;
-        return "A step failed with " + error.getClass().getSimpleName() + (namesCode ? ": " + error.getMessage() : ", whose message is not shown")
+        return "A step failed with " + error.getClass().getSimpleName()
+                + (namesCode ? ": " + error.getMessage() : ", whose message is not shown")
                 + (error instanceof LinkageError
                         ? ".\nCheck that plugins/ has every jar that your plugins need, built for this version."
                         : ".\nIf you edited a route or added a plugin, look there first.")

@@ -1,9 +1,8 @@
 package dev.recordferry.model;
 
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The heap that all threads of the process share for large rows: together they hold no more than one row of the largest
@@ -46,17 +45,17 @@ public final class RowBudget {
         /** Gives back the last batch's memory and takes the next. A large row that its reader did not announce waits here. */
         public Batch take(Operation operation, LineReader lines, int origin) {
             if (large != null) {
- large.release();
- large = null;
-}
+                large.release();
+                large = null;
+            }
             close();
             READING.set(this);
             try {
                 Batch batch = Batch.take(layout, operation, () -> holdsMemory() ? null : next(lines), origin);
- if (holdsMemory() && !batch.rows().isEmpty()) {
- large = batch.rows().get(batch.rows().size() - 1);
-}
- return batch;
+                if (holdsMemory() && !batch.rows().isEmpty()) {
+                    large = batch.rows().get(batch.rows().size() - 1);
+                }
+                return batch;
             } finally {
                 READING.remove();
             }

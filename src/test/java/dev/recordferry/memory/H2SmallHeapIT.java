@@ -13,8 +13,8 @@ class H2SmallHeapIT extends SmallHeapContract {
     /** An embedded H2 has its cache and write buffers in the same heap. */
     @Override
     int heapForLargestRows() {
- return 256;
-}
+        return 256;
+    }
 
     @Override
     String textType() {

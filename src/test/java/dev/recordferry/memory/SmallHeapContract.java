@@ -64,7 +64,8 @@ abstract class SmallHeapContract extends SyncTest {
         sync.exporter("encryptionKey", key).importer("encryptionKey", key);
         sync.exporter("maskSecret", "0123456789abcdef".repeat(3));
         List.of("t1", "t2", "t3").forEach(table -> sync.exporter("mask." + table + ".email", "email"));
-        List.of("t1", "t2", "t3", "b1", "b2", "keyless1", "keyless2").forEach(table -> sync.exporter("mask." + table + ".*", "keep"));
+        List.of("t1", "t2", "t3", "b1", "b2", "keyless1", "keyless2")
+                .forEach(table -> sync.exporter("mask." + table + ".*", "keep"));
         source.run(forTables(3, "CREATE TABLE t# (id int PRIMARY KEY, v " + textType() + ", email varchar(80))"));
         source.run(forTables(2, "CREATE TABLE b# (id int PRIMARY KEY, v " + binaryType() + ")"));
         source.run(forTables(2, "CREATE TABLE keyless# (v " + textType() + ")"));

@@ -1,11 +1,11 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.model.Limits;
-import dev.recordferry.model.RowBudget;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Limits;
 import dev.recordferry.model.Lines;
+import dev.recordferry.model.RowBudget;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,12 +1,12 @@
 package dev.recordferry.database.postgres;
 
-import org.postgresql.copy.CopyOut;
 import dev.recordferry.model.RowBudget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.VisibleBufferedInputStream;
 
@@ -50,8 +50,8 @@ final class CopyRowSize {
     /** Refuses the next row if it is too large, and waits until there is memory for it if it is large. */
     void awaitMemory() throws SQLException {
         if (afterLargeRow) {
- dropLastRow();
-}
+            dropLastRow();
+        }
         try {
             if (!input.ensureBytes(HEADER) || input.getBuffer()[input.getIndex()] != COPY_DATA) {
                 return;
@@ -61,7 +61,7 @@ final class CopyRowSize {
         }
         // The length counts its own four bytes and the row's line feed.
         int bytes = ByteBuffer.wrap(input.getBuffer()).getInt(input.getIndex() + 1) - HEADER;
- afterLargeRow = RowBudget.isLarge(bytes);
- RowBudget.reserve(bytes);
+        afterLargeRow = RowBudget.isLarge(bytes);
+        RowBudget.reserve(bytes);
     }
 }

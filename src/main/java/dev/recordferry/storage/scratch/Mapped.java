@@ -19,8 +19,6 @@ public final class Mapped implements AutoCloseable {
     /** Chunks overlap by this much, so that a key never lies across two. */
     private static final int OVERLAP = Limits.KEY_BYTES + 64;
 
-    private static final ByteBuffer CLOSED = ByteBuffer.allocate(0);
-
     private final Scratch scratch;
     private final ByteBuffer[] chunks;
     private final long size;
@@ -100,8 +98,8 @@ public final class Mapped implements AutoCloseable {
     /** Java unmaps only when it collects garbage, so the file is cut to nothing to give its space back now. */
     @Override
     public void close() {
-        if (chunks[0] != CLOSED && !chunks[0].isDirect()) {
-            chunks[0] = CLOSED;
+        if (chunks[0].capacity() > 0 && !chunks[0].isDirect()) {
+            chunks[0] = ByteBuffer.allocate(0);
             scratch.returnHeap(size);
         }
         if (file != null) {
