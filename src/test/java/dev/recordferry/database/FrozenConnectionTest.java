@@ -83,24 +83,16 @@ class FrozenConnectionTest {
         sync.command("export").failed(1, "source");
 
         proxy.forwardNewConnections();
-        awaitSessions(sync.source, 0);
+        awaitNoSnapshot();
     }
 
     @Test
     void theServerEndsAnUnreachableSessionByItself() {
         try (Snapshot snapshot = snapshot()) {
             assertThat(snapshot.catalog().tables()).hasSize(1);
-            // A session that is frozen as it logs in has no timeouts yet, and holds nothing.
-            await().until(() -> sync.source
-                            .rows(
-                                    engine == Engine.POSTGRES
-                                            ? "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'SELECT relation%'"
-                                            : "SELECT 1")
-                            .size()
-                    == 1);
             proxy.freezeAll();
 
-            awaitSessions(sync.source, 0);
+            awaitNoSnapshot();
         }
     }
 
@@ -221,6 +213,18 @@ class FrozenConnectionTest {
 
     private Snapshot snapshot() {
         return source().snapshot(all -> all.stream().map(Listing::name).collect(Collectors.toSet()));
+    }
+
+    /** PostgreSQL's watch for migrations may be frozen as it logs in. That session stays, and holds nothing. */
+    private void awaitNoSnapshot() {
+        if (engine == Engine.POSTGRES) {
+            await().atMost(Duration.ofSeconds(20))
+                    .untilAsserted(() -> assertThat(sync.source.rows("""
+                    SELECT state, query FROM pg_stat_activity
+                    WHERE datname = current_database() AND usename = 'reader' AND xact_start IS NOT NULL""")).isEmpty());
+        } else {
+            awaitSessions(sync.source, 0);
+        }
     }
 
     private void awaitSessions(TestDatabase database, int count) {

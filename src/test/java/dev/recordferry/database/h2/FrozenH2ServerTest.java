@@ -16,7 +16,8 @@ class FrozenH2ServerTest {
     @Timeout(value = 90, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aFrozenReadAndAFrozenLoginFail(@TempDir Path folder) throws SQLException {
         Server server = Server.createTcpServer("-tcpPort", "0").start();
-        String url = "jdbc:h2:tcp://127.0.0.1:" + server.getPort() + "/" + folder.resolve("source");
+        String url = "jdbc:h2:tcp://127.0.0.1:" + server.getPort() + "/" + folder.resolve("source")
+                + ";DATABASE_TO_LOWER=TRUE";
         try (Sync sync = new Sync(Engine.H2, folder);
                 FreezingProxy proxy = new FreezingProxy(url)) {
             sync.source.run("CREATE TABLE notes (id int PRIMARY KEY, body text); INSERT INTO notes VALUES (1, 'qzq')");
