@@ -43,6 +43,16 @@ public interface Snapshot extends AutoCloseable {
     List<Slice> slices(Table table, @Nullable String where);
 
     /**
+     * As {@link #slices(Table, String)}. If there are conditions, each line has one more last field, with a character for
+     * each: {@code 1} if the row meets it, {@code 0} if it is false or NULL.
+     *
+     * @param conditions in the language of {@code where}; they may read columns that {@code table} leaves out or withholds
+     */
+    default List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
      * The rows that have these keys, as {@link #slices} would give them. Only an engine with a {@link ChangeLog} is asked.
      *
      * @param keys as lines. One that the engine takes for equal to another gives its row again.

@@ -42,7 +42,7 @@ final class Samples {
         }
     }
 
-    private static List<byte[]> take(Snapshot.Slice slice, boolean toEnd) {
+    static List<byte[]> take(Snapshot.Slice slice, boolean toEnd) {
         List<byte[]> sample = new ArrayList<>();
         long bytes = 0;
         try (LineReader rows = slice.rows().get()) {
