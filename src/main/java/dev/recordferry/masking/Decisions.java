@@ -61,6 +61,11 @@ final class Decisions {
         return !own(name).isEmpty() || !masks(name).isEmpty();
     }
 
+    /** Whether the column still needs a line. */
+    boolean undecided(ColumnName name) {
+        return !decided(name);
+    }
+
     /** The column and those that it is tied to. Some may be of tables that are not exported. */
     List<ColumnName> family(ColumnName name) {
         return families.computeIfAbsent(name, alone -> new ArrayList<>(List.of(name)));

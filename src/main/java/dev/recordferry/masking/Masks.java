@@ -8,6 +8,7 @@ import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,16 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
 
     /** Whether the exporter has masks, or had. From then on each new column needs a rule. */
     boolean guarded();
+
+    /** What a user should know of the masks, though it stops nothing. */
+    default List<String> notices() {
+        return List.of();
+    }
+
+    /** What leaves unmasked, by table. Undecided columns are not among it, since they do not leave. */
+    default Map<TableName, List<Unmasked>> unmasked() {
+        return Map.of();
+    }
 
     TableMask of(TableName table);
 

@@ -51,6 +51,20 @@ public sealed class TableMask permits CollectionMask {
         return !columns.isEmpty();
     }
 
+    /** The conditions of the row groups that its masks depend on, which are read with each row. */
+    public List<String> conditions() {
+        return List.of();
+    }
+
+    /**
+     * The masks of some rows, by column. Throws if their groups have rules that differ.
+     *
+     * @param membership a 1 or 0 for each of the {@link #conditions}
+     */
+    Map<String, ColumnMask> columnsFor(String membership) {
+        return columns;
+    }
+
     /** For one run, since it remembers what it has seen in order to notice collisions. */
     public RowMasker masker(Scratch scratch) {
         return new RowMasker(this, columns, rules::keys, scratch);
