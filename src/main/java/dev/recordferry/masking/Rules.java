@@ -54,6 +54,10 @@ final class Rules {
     private @Nullable Map<String, MaskRule> added;
 
     Rules(String secret) {
+        this(secret, Locale.ENGLISH);
+    }
+
+    Rules(String secret, Locale locale) {
         this.secret = secret;
     }
 
