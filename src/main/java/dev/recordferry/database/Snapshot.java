@@ -40,7 +40,9 @@ public interface Snapshot extends AutoCloseable {
      *     and a condition between {@code (} and a new line's {@code )} that is followed by {@code IS TRUE}, {@code IS NOT
      *     TRUE} or {@code AND FALSE}.
      */
-    List<Slice> slices(Table table, @Nullable String where);
+    default List<Slice> slices(Table table, @Nullable String where) {
+        return slices(table, where, List.of());
+    }
 
     /**
      * As {@link #slices(Table, String)}. If there are conditions, each line has one more last field, with a character for
@@ -48,9 +50,7 @@ public interface Snapshot extends AutoCloseable {
      *
      * @param conditions in the language of {@code where}; they may read columns that {@code table} leaves out or withholds
      */
-    default List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
-        throw new UnsupportedOperationException();
-    }
+    List<Slice> slices(Table table, @Nullable String where, List<String> conditions);
 
     /**
      * The rows that have these keys, as {@link #slices} would give them. Only an engine with a {@link ChangeLog} is asked.

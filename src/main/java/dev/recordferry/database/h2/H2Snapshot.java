@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.ConditionFlags;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -95,8 +96,8 @@ final class H2Snapshot implements Snapshot {
     }
 
     @Override
-    public List<Slice> slices(Table table, @Nullable String where) {
-        return List.of(new Slice(requireNonNull(counts.get(table.name())), () -> new Reader(table, where)));
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
+        return List.of(new Slice(requireNonNull(counts.get(table.name())), () -> new Reader(table, where, conditions)));
     }
 
     @Override
@@ -174,15 +175,16 @@ final class H2Snapshot implements Snapshot {
         private long read;
         private boolean ended;
 
-        Reader(Table wanted, @Nullable String where) {
+        Reader(Table wanted, @Nullable String where, List<String> conditions) {
             this.table = wanted.name();
-            this.whole = where == null;
+            this.whole = where == null && conditions.isEmpty();
             String columns = wanted.columns().stream()
                     .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
                     .collect(joining(", "));
             // An index that is made after the snapshot began would show later rows.
-            String query = "SELECT " + (columns.isEmpty() ? "NULL" : columns) + " FROM " + Sql.quote(table)
-                    + " USE INDEX ()" + (where == null ? "" : " WHERE " + H2Sql.condition(where));
+            String query = "SELECT " + (columns.isEmpty() ? "NULL" : columns) + ConditionFlags.field(conditions)
+                    + " FROM " + Sql.quote(table) + " USE INDEX ()"
+                    + (where == null ? "" : " WHERE " + H2Sql.condition(where));
             synchronized (sql) {
                 this.statement = sql.with(connection -> prepare(connection, query));
             }

@@ -16,6 +16,7 @@ import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.TempSpace.KeySet;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Limits;
@@ -127,22 +128,38 @@ final class MongoSnapshot implements Snapshot {
      * again does come twice.
      */
     @Override
-    public List<Slice> slices(Table table, @Nullable String where) {
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
         if (!table.key().equals(List.of(Documents.ID))) {
             throw new SettingsException(
                     "The key of a collection is always _id. Remove tables." + table.name() + ".key.");
         }
         Bson query = link.ask(() -> Queries.of(link, table.name(), where));
         long documents = size(table.name()).documents();
+        List<Bson> tests = conditions.stream()
+                .map(condition -> link.ask(() -> Queries.of(link, table.name(), condition)))
+                .toList();
         return List.of(new Slice(documents, () -> {
             KeySet seen = space.keySet(documents);
-            return read(table, query, true, seen::add).thenRun(seen::close);
+            return (tests.isEmpty()
+                            ? read(table, query, true, seen::add)
+                            : new FlaggedDocuments(this, table, query, tests)
+                                    .of(read(onlyIds(table), query, true, seen::add)))
+                    .thenRun(seen::close);
         }));
     }
 
     @Override
     public LineReader fetch(Table table, List<byte[]> keys) {
-        return read(table, Queries.withIds(keys.stream().map(Queries::id).toList()), false, key -> true);
+        return find(table, Queries.withIds(keys.stream().map(Queries::id).toList()));
+    }
+
+    /** The documents that a query finds, by whichever index suits it. */
+    LineReader find(Table table, Bson query) {
+        return read(table, query, false, key -> true);
+    }
+
+    static Table onlyIds(Table table) {
+        return table.withColumns(List.of(Column.of(Documents.ID, DataType.of("id", DataType.Kind.TEXT))));
     }
 
     /** A large document is fetched before its size is known, so the memory for the largest is reserved first. */

@@ -3,6 +3,7 @@ package dev.recordferry.database.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.ConditionFlags;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -136,10 +137,14 @@ final class MySqlSnapshot implements Snapshot {
     }
 
     @Override
-    public List<Slice> slices(Table table, @Nullable String where) {
-        return List.of(new Slice(
-                estimates.getOrDefault(table.name().name(), 0L),
-                () -> read(table, where == null ? "" : " WHERE (" + where + "\n)")));
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
+        // WHERE refuses an aggregate, which among the fields would silently make one row of the whole table.
+        String filter = Stream.concat(
+                        Stream.ofNullable(where), conditions.stream().map(condition -> "(" + condition + "\n) OR TRUE"))
+                .map(condition -> " AND (" + condition + "\n)")
+                .collect(joining("", " WHERE TRUE", ""));
+        return List.of(
+                new Slice(estimates.getOrDefault(table.name().name(), 0L), () -> read(table, conditions, filter)));
     }
 
     /** In short lists, since for a long one the server would rather read the whole table. */
@@ -156,7 +161,7 @@ final class MySqlSnapshot implements Snapshot {
                 while (line == null && taken < keys.size()) {
                     List<byte[]> some = keys.subList(taken, Math.min(keys.size(), taken + KEYS_IN_A_QUERY));
                     taken += some.size();
-                    part = read(table, " WHERE " + anyOf(key, some));
+                    part = read(table, List.of(), " WHERE " + anyOf(key, some));
                     line = part.next();
                 }
                 return line;
@@ -200,19 +205,20 @@ final class MySqlSnapshot implements Snapshot {
         shared.close();
     }
 
-    private LineReader read(Table table, String where) {
+    private LineReader read(Table table, List<String> conditions, String where) {
         Table own = own(table.name()).table();
-        Values values = new Values(
-                table.name(),
-                table.columns().stream()
-                        .map(column -> column.withheld()
-                                ? column
-                                : own.column(column.name()).orElseThrow())
-                        .toList());
+        List<Column> columns = new ArrayList<>();
+        table.columns()
+                .forEach(column -> columns.add(
+                        column.withheld() ? column : own.column(column.name()).orElseThrow()));
+        String fields = new Values(table.name(), columns).select("") + ConditionFlags.field(conditions);
+        if (!conditions.isEmpty()) {
+            columns.add(Column.of("conditions", DataTypes.of("text")));
+        }
         return shared.read(
-                "SELECT SQL_NO_CACHE " + values.select("") + " FROM "
+                "SELECT SQL_NO_CACHE " + fields + " FROM "
                         + Sql.quote(table.name().name()) + where,
-                values,
+                new Values(table.name(), columns),
                 e -> explain(e, table.name()));
     }
 
@@ -230,6 +236,6 @@ final class MySqlSnapshot implements Snapshot {
         // No cause is kept, for the same reason.
         return new FerryException(
                 "Reading the rows of " + table + " in " + connections.describe() + " failed with error " + code
-                        + ", whose message may quote a value and is not shown. Check its where condition, if it has one.");
+                        + ", whose message may quote a value and is not shown. Check its where and rows conditions, if it has any.");
     }
 }

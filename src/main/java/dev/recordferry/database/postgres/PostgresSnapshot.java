@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.ConditionFlags;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -122,7 +123,7 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     @Override
-    public List<Slice> slices(Table table, @Nullable String where) {
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
         Relations.Relation relation = relations.get(table.name());
         List<Relations.Relation> holders = relations.withPartitions(List.of(relation)).stream()
                 .filter(part -> part.kind() != 'p')
@@ -141,8 +142,8 @@ final class PostgresSnapshot implements Snapshot {
                     ? ""
                     : " WHERE ctid >= '(" + widest * i / count + ",0)'"
                             + (i == count - 1 ? "" : " AND ctid < '(" + widest * (i + 1) / count + ",0)'");
-            String query =
-                    select(table) + " FROM " + relation.own() + (where == null ? range : " WHERE (" + where + "\n)");
+            String query = select(table) + ConditionFlags.field(conditions) + " FROM " + relation.own()
+                    + (where == null ? range : " WHERE (" + where + "\n)");
             slices.add(new Slice(rows / count, () -> copy(table.name(), query)));
         }
         return slices;
@@ -251,7 +252,7 @@ final class PostgresSnapshot implements Snapshot {
                     yield new FerryException(
                             "Reading the rows" + ofTable + " in " + connections.describe()
                                     + " failed on a value (SQLSTATE " + state
-                                    + "), which is not shown here. Check its where condition, if it has one; the server's log has the details.");
+                                    + "), which is not shown here. Check its where and rows conditions, if it has any; the server's log has the details.");
                 }
                 yield ofTable.isEmpty()
                         ? connections.failed(e)
