@@ -23,6 +23,7 @@ public final class ExportPipeline implements Pipeline {
     }
 
     public Outcome export(ExportOptions options) {
+        source.settings().masks().requireFile();
         routes.start(this);
         return exporter.export(options, () -> routes.send(this));
     }

@@ -72,14 +72,17 @@ final class Assignments {
     }
 
     /** Of the assignments to one key, the one that counts. */
-    Optional<Assignment> winner(List<Assignment> rivals) {
+    Optional<Assignment> winner(List<Assignment> rivals, Syntax syntax) {
         List<Assignment> overrides =
                 rivals.stream().filter(Assignment::override).toList();
         List<Assignment> strongest = overrides.isEmpty() ? rivals : overrides;
         for (Assignment other : strongest) {
             Assignment first = strongest.get(0);
-            if (!other.text().equals(first.text())) {
-                String where = first.inFile() ? " on line " + first.line() : "";
+            if (!syntax.same(first, other)) {
+                String where = first.inFile() ? " on " + Assignment.lineName(first.line(), first.maskFile()) : "";
+                if (first.maskFile() == null && other.maskFile() != null) {
+                    where += " of the settings";
+                }
                 mistakes.add(other, "This key already has another value" + where + ". Remove one of the two.");
             }
         }
@@ -106,7 +109,7 @@ final class Assignments {
         List<Assignment> alike = byKey.getOrDefault(lowerCase(key), List.of());
         List<Assignment> exact = new ArrayList<>(alike);
         exact.removeIf(assignment -> !assignment.key().equals(key));
-        return winner(exact.isEmpty() ? alike : exact);
+        return winner(exact.isEmpty() ? alike : exact, Syntax.PLAIN);
     }
 
     private void sort(Assignment assignment) {

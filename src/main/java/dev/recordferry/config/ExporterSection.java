@@ -10,10 +10,12 @@ import java.util.stream.Stream;
 /** Reads each {@code recordferry.exporters.<name>}, and keeps the exporters out of each other's files. */
 final class ExporterSection {
     private final PipelineSection pipelines;
+    private final MaskFiles maskFiles;
     private final List<PipelineSettings> enabled = new ArrayList<>();
 
-    ExporterSection(PipelineSection pipelines) {
+    ExporterSection(PipelineSection pipelines, MaskFiles maskFiles) {
         this.pipelines = pipelines;
+        this.maskFiles = maskFiles;
     }
 
     Optional<ExporterSettings> read(Section section) {
@@ -27,8 +29,8 @@ final class ExporterSection {
                 section.optional("dataRetentionHours", Values::hours).orElse(Duration.ofDays(7));
         PerTable<String> where = section.perTable("where", Syntax.SQL, text -> text);
         PerTable<List<String>> keys = section.perTable("key", Syntax.PLAIN, Values::columns);
-        MaskSettings masks = MaskSettings.read(section);
-        if (!masks.entries().isEmpty()
+        MaskSettings masks = MaskSettings.read(section, maskFiles);
+        if (masks.enabled()
                 && pipeline.filter(found -> found.earliestDate() != null).isPresent()) {
             section.mistake(
                     "earliestDate",

@@ -25,6 +25,8 @@ final class Placeholders {
     private static final char MARK = 0xFFFF;
     private static final Pattern STAND_IN = Pattern.compile(MARK + "(\\d++)" + MARK);
     private static final Pattern LITERAL = Pattern.compile("[\\\\" + MARK + "]|\\?nested=");
+    private static final Pattern NAME =
+            Pattern.compile("(?i)\\{\\{\\s*+(?:(env:|sys:|[\\w-]++\\.[\\w.-]++:)|([^{}:\\s]++))");
 
     private final Function<String, Optional<Assignment>> keys;
     private final Syntax syntax;
@@ -51,10 +53,22 @@ final class Placeholders {
         if (value == null) {
             checkLength(assignment.text().length());
             String text = syntax.clean(assignment);
-            value = text.contains("{{") ? fill(text, depth) : text;
+            value = hasPlaceholder(text) ? fill(text, depth) : text;
             done.put(assignment, value);
         }
         return value;
+    }
+
+    /** In a rule's argument, braces that name no variable or key are text, as in a template or an array literal. */
+    private boolean hasPlaceholder(String text) {
+        if (syntax != Syntax.RULE || text.startsWith("{{")) {
+            return text.contains("{{");
+        }
+        return text.contains("{{")
+                && NAME.matcher(text)
+                        .results()
+                        .anyMatch(name -> name.group(1) != null
+                                || keys.apply(name.group(2)).isPresent());
     }
 
     private String fill(String text, int depth) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a settings file into assignments. {@link java.util.Properties} would not do: it drops backslashes, line
@@ -22,6 +23,7 @@ import org.apache.commons.io.input.BOMInputStream;
  */
 final class PropertiesText {
     static final int MAX_BYTES = 1024 * 1024;
+    private static final int MAX_MASK_BYTES = 32 * MAX_BYTES;
 
     private static final Pattern ASSIGNMENT =
             Pattern.compile("((?:\\\\[ =:]|[^\\s=:])++)\\s*+[=:](.*)", Pattern.DOTALL);
@@ -31,7 +33,15 @@ final class PropertiesText {
     private PropertiesText() {}
 
     static List<Assignment> read(Path file, Mistakes mistakes) {
-        List<String> lines = text(file).lines().toList();
+        return parse(text(file, false), null, mistakes);
+    }
+
+    static List<Assignment> readMasks(Path file, Mistakes mistakes) {
+        return parse(text(file, true), file, mistakes);
+    }
+
+    private static List<Assignment> parse(String text, @Nullable Path maskFile, Mistakes mistakes) {
+        List<String> lines = text.lines().toList();
         List<Assignment> assignments = new ArrayList<>();
         int next = 0;
         while (next < lines.size()) {
@@ -41,21 +51,32 @@ final class PropertiesText {
                 continue;
             }
             StringBuilder line = new StringBuilder(first);
-            while (next < lines.size() && leadsOn(lines.get(next - 1)) && continues(lines.get(next))) {
+            int last = lastLine(lines, next - 1);
+            while (next <= last) {
                 line.deleteCharAt(line.length() - 1).append(lines.get(next++).strip());
             }
             Matcher parts = ASSIGNMENT.matcher(line);
             if (parts.matches()) {
                 String key = parts.group(1).replaceAll("\\\\([ =:])", "$1");
-                assignments.add(new Assignment(key, parts.group(2).strip(), number, false));
+                assignments.add(new Assignment(key, parts.group(2).strip(), number, false, maskFile));
             } else {
                 mistakes.add(
                         number,
-                        "line " + number + ": This is not KEY=VALUE. Add the =, or begin a comment with #."
+                        Assignment.lineName(number, maskFile)
+                                + ": This is not KEY=VALUE. Add the =, or begin a comment with #."
                                 + " A space in a key needs a \\ before it.");
             }
         }
         return assignments;
+    }
+
+    /** The index of the line on which the assignment at this index ends. */
+    static int lastLine(List<String> lines, int first) {
+        int last = first;
+        while (last + 1 < lines.size() && leadsOn(lines.get(last)) && continues(lines.get(last + 1))) {
+            last++;
+        }
+        return last;
     }
 
     private static boolean saysNothing(String line) {
@@ -77,39 +98,35 @@ final class PropertiesText {
                 && !NEW_KEY.matcher(line).lookingAt();
     }
 
-    private static String text(Path file) {
+    private static String text(Path file, boolean masks) {
+        String cannot = "Cannot read the " + (masks ? "masks" : "settings") + " in " + file + ": ";
+        String notUtf8 = "it is not UTF-8 text (perhaps UTF-16 or a Windows code page). Save it as UTF-8.";
+        String option = masks ? "maskFile" : "-c FILE";
+        int limit = masks ? MAX_MASK_BYTES : MAX_BYTES;
         try (InputStream in = BOMInputStream.builder()
                 .setInputStream(Files.newInputStream(file))
                 .get()) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw unreadable(file, "it is larger than 1 MB. Check that -c names the settings file.");
+            byte[] bytes = in.readNBytes(limit + 1);
+            if (bytes.length > limit) {
+                throw new SettingsException(cannot + "it is larger than " + limit / MAX_BYTES + " MB. Check that "
+                        + (masks ? "maskFile names the mask file." : "-c names the settings file."));
             }
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             if (text.indexOf(0) >= 0) {
-                throw notUtf8(file);
+                throw new SettingsException(cannot + notUtf8);
             }
             return text;
         } catch (CharacterCodingException e) {
-            throw notUtf8(file);
+            throw new SettingsException(cannot + notUtf8);
         } catch (NoSuchFileException e) {
-            throw unreadable(
-                    file,
-                    PlatformText.undecodable(System.getProperty("user.dir"))
+            throw new SettingsException(cannot
+                    + (PlatformText.undecodable(System.getProperty("user.dir"))
                             ? PlatformText.refusal("the working directory's name")
-                            : "there is no such file. Create it, or name another with -c FILE.");
+                            : "there is no such file. Create it, or name another with " + option + "."));
         } catch (AccessDeniedException e) {
-            throw unreadable(file, "permission denied. Let this user read it.");
+            throw new SettingsException(cannot + "permission denied. Let this user read it.");
         } catch (IOException e) {
-            throw unreadable(file, e.getMessage() + ". Name a readable file with -c FILE.");
+            throw new SettingsException(cannot + e.getMessage() + ". Name a readable file with " + option + ".");
         }
-    }
-
-    private static SettingsException notUtf8(Path file) {
-        return unreadable(file, "it is not UTF-8 text (perhaps UTF-16 or a Windows code page). Save it as UTF-8.");
-    }
-
-    private static SettingsException unreadable(Path file, String why) {
-        return new SettingsException("Cannot read the settings in " + file + ": " + why);
     }
 }

@@ -71,7 +71,7 @@ final class Section {
     <T> Optional<T> ifPresent(String word, Syntax syntax, Function<String, T> parser) {
         known.add(word);
         Optional<Assignment> assignment =
-                take(Pattern.quote(word)).values().stream().findFirst();
+                take(Pattern.quote(word), syntax).values().stream().findFirst();
         assignment.ifPresent(found -> read.put(word, found));
         return assignment.flatMap(found -> parse(found, syntax, parser));
     }
@@ -85,7 +85,7 @@ final class Section {
     <T> PerTable<T> perTable(String word, Syntax syntax, Function<String, T> parser) {
         known.add("tables.<t>." + word);
         List<PerTable.Entry<T>> entries = new ArrayList<>();
-        take("tables\\.(.+)\\." + word)
+        take("tables\\.(.+)\\." + word, syntax)
                 .forEach((names, assignment) ->
                         entry(names.get(0), assignment, syntax, parser).ifPresent(entries::add));
         return new PerTable<>(List.copyOf(entries));
@@ -94,19 +94,25 @@ final class Section {
     /** Reads {@code tables.<t>.word.<column>}, by column. Ask for it first: a column may be named like a setting. */
     <T> Map<String, PerTable<T>> perColumn(String word, Function<String, T> parser) {
         known.add("tables.<t>." + word + ".<column>");
-        return byColumn("tables\\.(.+)\\." + word + "\\.(.+)", parser);
+        return byColumn("tables\\.(.+)\\." + word + "\\.(.+)", Syntax.PLAIN, parser);
+    }
+
+    /** Reads {@code tables.<t>.rows.<group>}, by group. */
+    Map<String, PerTable<String>> rowGroups() {
+        known.add("tables.<t>.rows.<group>");
+        return byColumn("tables\\.(.+)\\.rows\\.([^.]+)", Syntax.SQL, text -> text);
     }
 
     /** Reads {@code word.<t>.<column>}, by the column and the {@code /path} that may follow it. */
     <T> Map<String, PerTable<T>> perPlace(String word, Function<String, T> parser) {
         known.add(word + ".<t>.<column>");
-        return byColumn(word + "\\.([^/]+)\\.([^./]+(?:/.*)?)", parser);
+        return byColumn(word + "\\.([^/]+)\\.([^./]+(?:/.*)?)", Syntax.RULE, parser);
     }
 
-    private <T> Map<String, PerTable<T>> byColumn(String form, Function<String, T> parser) {
+    private <T> Map<String, PerTable<T>> byColumn(String form, Syntax syntax, Function<String, T> parser) {
         Map<String, List<PerTable.Entry<T>>> entries = new TreeMap<>();
-        take(form)
-                .forEach((names, assignment) -> entry(names.get(0), assignment, Syntax.PLAIN, parser)
+        take(form, syntax)
+                .forEach((names, assignment) -> entry(names.get(0), assignment, syntax, parser)
                         .ifPresent(entry -> entries.computeIfAbsent(
                                         Syntax.unquote(names.get(1)), unused -> new ArrayList<>())
                                 .add(entry)));
@@ -131,6 +137,7 @@ final class Section {
             List<String> parts = List.of(given.path().split("\\.", -1));
             int size = parts.size();
             List<String> candidates = known.stream()
+                    .map(word -> word.replace("<group>", "<column>"))
                     .map(word -> {
                         int tail = word.endsWith("<column>") && !word.endsWith("<t>.<column>") ? 2 : 1;
                         return size < tail + 2
@@ -146,7 +153,7 @@ final class Section {
     }
 
     /** Removes the keys of one form, and gives what counts for each set of names that its groups capture. */
-    private Map<List<String>, Assignment> take(String form) {
+    private Map<List<String>, Assignment> take(String form, Syntax syntax) {
         Pattern pattern = Pattern.compile(form, Pattern.CASE_INSENSITIVE);
         Map<List<String>, List<Assignment>> rivals = new LinkedHashMap<>();
         unread.removeIf(given -> {
@@ -161,7 +168,7 @@ final class Section {
             return rivals.computeIfAbsent(names, unused -> new ArrayList<>()).add(given.assignment());
         });
         Map<List<String>, Assignment> winners = new LinkedHashMap<>();
-        rivals.forEach((names, all) -> assignments.winner(all).ifPresent(winner -> winners.put(names, winner)));
+        rivals.forEach((names, all) -> assignments.winner(all, syntax).ifPresent(winner -> winners.put(names, winner)));
         return winners;
     }
 
@@ -181,7 +188,7 @@ final class Section {
         try {
             return Optional.of(parser.apply(assignments.resolve(assignment, syntax)));
         } catch (BadValue e) {
-            boolean shown = syntax == Syntax.PLAIN
+            boolean shown = (syntax == Syntax.PLAIN || syntax == Syntax.RULE)
                     && HARMLESS.matcher(assignment.text()).matches();
             mistakes.add(assignment.line(), assignment + (shown ? "=" + assignment.text() : "") + ": " + e.reason());
             return Optional.empty();

@@ -43,7 +43,8 @@ public final class SettingsFile {
         var databases = each(given.sections("databases"), section -> DatabaseSection.read(section, folder));
         var storages = each(given.sections("storages"), section -> StorageSection.read(section, folder));
         PipelineSection pipelines = new PipelineSection(databases, storages);
-        var exporters = each(given.sections("exporters"), new ExporterSection(pipelines)::read);
+        MaskFiles maskFiles = new MaskFiles(given.sections("exporters"), folder, mistakes);
+        var exporters = each(given.sections("exporters"), new ExporterSection(pipelines, maskFiles)::read);
         var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
         var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
         BackfillSettings backfills = BackfillSettings.read(given.sections("backfills"), folder);

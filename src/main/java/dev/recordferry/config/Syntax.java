@@ -8,6 +8,8 @@ import java.util.regex.Pattern;
 enum Syntax {
     /** Loses the quotes around it and a comment after it. */
     PLAIN,
+    /** A masking rule: like {@link #PLAIN}, but its parentheses may hold any text. */
+    RULE,
     /** Like {@link #PLAIN}, but never shown: a URL or an access key. */
     HIDDEN,
     /** Any text, never shown. */
@@ -25,6 +27,10 @@ enum Syntax {
     private static final Pattern SQL_COMMENT = Pattern.compile("(?:^|\\s)#(?![>-])|--");
     private static final Pattern JAVA_ESCAPE = Pattern.compile("\\\\(?:\\\\|u\\p{XDigit}{4})");
 
+    /** The shortest text that is a whole rule and is followed by a comment or by nothing. */
+    private static final Pattern RULE_WITH_ARGUMENT = Pattern.compile(
+            "(?is)(part\\s*+\\(.*?,\\s*+\\w++\\s*+(?:\\(.*?\\))?\\s*+\\)|\\w++\\s*+\\(.*?\\))(?:\\s++#.*)?");
+
     boolean secret() {
         return this == HIDDEN || this == PASSWORD;
     }
@@ -34,9 +40,25 @@ enum Syntax {
         String text = assignment.text();
         return switch (this) {
             case PLAIN, HIDDEN -> plain(text.strip(), assignment.inFile());
+            case RULE -> rule(text.strip(), assignment.inFile());
             case PASSWORD -> assignment.inFile() ? password(text) : text;
             case SQL -> condition(text.strip(), assignment.inFile());
         };
+    }
+
+    /** Whether two lines say the same. Rules may differ in their comments, and in letter case if they take no argument. */
+    boolean same(Assignment one, Assignment other) {
+        if (one.text().equals(other.text())) {
+            return true;
+        }
+        try {
+            return this == RULE
+                    && (clean(one).contains("(")
+                            ? clean(one).equals(clean(other))
+                            : clean(one).equalsIgnoreCase(clean(other)));
+        } catch (BadValue e) {
+            return false;
+        }
     }
 
     static String unquote(String text) {
@@ -61,6 +83,14 @@ enum Syntax {
                     "The # may begin a comment or belong to the value. Give a comment its own line, or quote the value.");
         }
         return text.substring(0, comment.start()).strip();
+    }
+
+    private String rule(String text, boolean inFile) {
+        Matcher rule = RULE_WITH_ARGUMENT.matcher(text);
+        if (!rule.matches()) {
+            return plain(text, inFile);
+        }
+        return inFile ? rule.group(1) : text;
     }
 
     private static String password(String text) {
