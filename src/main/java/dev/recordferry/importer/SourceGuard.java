@@ -31,7 +31,7 @@ final class SourceGuard {
     void check() {
         lastRead = mirror.runs().heartbeat().map(Heartbeat::origin).orElse(null);
         if (lastRead != null) {
-            compare(lastRead);
+            compare(lastRead, true);
         } else {
             mirror.runs().newest().ifPresent(this::check);
         }
@@ -40,9 +40,9 @@ final class SourceGuard {
     /** For the run that is about to be imported, which may have been published after {@link #check()}. */
     void check(Manifest run) {
         if (run.origin() != null) {
-            compare(run.origin());
+            compare(run.origin(), lastRead == null);
         } else if (lastRead == null) {
-            compare(Origin.of(run.source()));
+            compare(Origin.of(run.source()), true);
         }
     }
 
@@ -51,7 +51,7 @@ final class SourceGuard {
         check();
         mirror.runs().newest().ifPresent(this::check);
         if (lastRead == null) {
-            mirror.sources().stream().flatMap(this::ifReachable).forEach(this::compare);
+            mirror.sources().stream().flatMap(this::ifReachable).forEach(source -> compare(source, true));
         }
     }
 
@@ -64,19 +64,20 @@ final class SourceGuard {
         }
     }
 
-    private void compare(Origin source) {
+    /** @param latest whether nothing newer is known of the source */
+    private void compare(Origin source, boolean latest) {
         if (target == null) {
             target = mirror.database().origin(mirror.report()).stream().toList();
         }
         for (Origin origin : target) {
-            objection(source, origin).ifPresent(objection -> {
+            objection(source, origin, latest).ifPresent(objection -> {
                 throw new FerryException(
                         "The target " + mirror.settings().pipeline().database().describe() + " " + objection);
             });
         }
     }
 
-    private Optional<String> objection(Origin source, Origin target) {
+    private Optional<String> objection(Origin source, Origin target, boolean latest) {
         String checkUrl = " Nothing was written there. Check recordferry.databases."
                 + mirror.settings().pipeline().database().name() + ".url.";
         String setting = mirror.settings().pipeline().key() + ".restoredFromSource=true";
@@ -107,6 +108,13 @@ final class SourceGuard {
         if (sameIdentity && source.server().isEmpty() && !importedBefore()) {
             return Optional.of("has the source's identity, and the runs do not say which server they were read from."
                     + checkUrl + " If it is a copy, export once with this version of RecordFerry, and import again.");
+        }
+        if (sameIdentity && latest && target.mayContinue(source) && !importedBefore()) {
+            return Optional.of("has the source's identity and all that the last export read, so it may be the source"
+                    + (source.replica() ? "'s primary." : " after a restart.") + checkUrl
+                    + " If it is a copy, leave it running, export once more"
+                    + (source.replica() ? " after the source has changed or from the primary" : "")
+                    + ", and import again.");
         }
         return Optional.empty();
     }

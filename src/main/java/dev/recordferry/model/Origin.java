@@ -3,13 +3,15 @@ package dev.recordferry.model;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import org.jspecify.annotations.Nullable;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /**
  * Which server a database is on, how it replicates, and how far it has come. It is published with each run, so every
- * text in it is a {@link Digest}.
+ * name in it is a {@link Digest}.
  *
  * @param identity of the database. Its physical replicas and copies may share it.
  * @param lineage for an engine whose identity is unreliable: one entry in common means the same database, or a physical
@@ -21,6 +23,7 @@ import java.util.TreeMap;
  *     give their channels the same name.
  * @param subscribes the channels from which it has received changes, and how far
  * @param position counters that go back only if the database does
+ * @param uptime for an engine whose servers have no id that outlasts a restart
  */
 public record Origin(
         String identity,
@@ -30,7 +33,11 @@ public record Origin(
         List<String> upstream,
         Map<String, Long> publishes,
         Map<String, Long> subscribes,
-        Map<String, Long> position) {
+        Map<String, Long> position,
+        @Nullable Uptime uptime) {
+
+    /** When the server was started and when it was read, both by its own clock, and whether as a physical standby. */
+    public record Uptime(Instant started, Instant read, boolean standby) {}
 
     /** A heartbeat has no checksum, so its JSON may lack any member. */
     public Origin {
@@ -68,6 +75,17 @@ public record Origin(
                 .anyMatch(counter -> counter.getValue() < other.position.getOrDefault(counter.getKey(), 0L));
     }
 
+    /**
+     * Whether this, which has the other's identity, cannot be told from the other after a restart or from its primary.
+     * Neither of those is ever behind it, and a server does not restart before it is read.
+     */
+    public boolean mayContinue(Origin other) {
+        return uptime != null
+                && other.uptime != null
+                && !isBehind(other)
+                && (other.uptime.standby() || uptime.started().isAfter(other.uptime.read()));
+    }
+
     /** Takes plain texts, and keeps their digests. */
     public static final class Builder {
         private final String identity;
@@ -78,6 +96,7 @@ public record Origin(
         private Map<String, Long> publishes = Map.of();
         private Map<String, Long> subscribes = Map.of();
         private Map<String, Long> position = Map.of();
+        private @Nullable Uptime uptime;
 
         public Builder(String identity) {
             this.identity = Digest.of(identity);
@@ -110,8 +129,13 @@ public record Origin(
             return this;
         }
 
+        public Builder uptime(@Nullable Uptime times) {
+            uptime = times;
+            return this;
+        }
+
         public Origin build() {
-            return new Origin(identity, lineage, server, replica, upstream, publishes, subscribes, position);
+            return new Origin(identity, lineage, server, replica, upstream, publishes, subscribes, position, uptime);
         }
 
         private static List<String> digests(List<String> texts) {

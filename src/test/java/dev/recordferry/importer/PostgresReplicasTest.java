@@ -132,6 +132,33 @@ class PostgresReplicasTest {
     }
 
     @Test
+    void aSourceThatWasRestartedAtAnotherAddressIsNotTakenForACopy() throws IOException {
+        sync.export();
+        primary.close();
+        try (PostgresCluster moved = primary.copyTo(folder.resolve("moved")).start()) {
+            sync.database("target", moved).importer("restoredFromSource", true);
+            sync.command("import", "--adopt").failed(1, "may be the source after a restart", "export once more");
+            assertThat(moved.content()).containsOnlyKeys("customer");
+
+            primary.start();
+            sync.export().says("No changes");
+            sync.importRuns("--adopt");
+        }
+    }
+
+    @Test
+    void aPrimaryWhoseStandbyHasDisconnectedIsNotTakenForACopy() throws IOException {
+        try (PostgresCluster standby = standby()) {
+            exportFrom(standby).export();
+        }
+        await().until(() -> primary.rows("SELECT pid FROM pg_stat_replication").isEmpty());
+
+        sync.database("target", primary).importer("restoredFromSource", true);
+        sync.command("import", "--adopt").failed(1, "may be the source's primary");
+        assertThat(primary.content()).containsOnlyKeys("customer");
+    }
+
+    @Test
     void aRestoredSourceBeginsANewStream() throws IOException {
         primary.run("INSERT INTO customer VALUES (2)");
         sync.ferry();

@@ -23,6 +23,7 @@ final class ServerState {
     private static final String SERVER = """
             SELECT system_identifier || '/' || oid AS identity, pg_is_in_recovery() AS standby,
                    extract(epoch FROM pg_postmaster_start_time())::text AS started,
+                   pg_postmaster_start_time() AS started_at, now() AS read_at,
                    host(inet_server_addr()) AS host, current_setting('port') AS port,
                    pg_snapshot_xmin(pg_current_snapshot())::text AS oldest_open,
                    pg_snapshot_xmax(pg_current_snapshot())::text AS next_id
@@ -58,6 +59,7 @@ final class ServerState {
     private boolean standby;
     private boolean subscriber;
     private @Nullable Instant replayedUntil;
+    private Origin.@Nullable Uptime uptime;
 
     private interface RowReader {
         void read(ResultSet row) throws SQLException;
@@ -85,6 +87,7 @@ final class ServerState {
                 .replica(standby || subscriber, upstream)
                 .channels(publishes, subscribes)
                 .position(position)
+                .uptime(uptime)
                 .build();
     }
 
@@ -98,6 +101,7 @@ final class ServerState {
     private void readServer(ResultSet row, String address) throws SQLException {
         identity = row.getString("identity");
         standby = row.getBoolean("standby");
+        uptime = new Origin.Uptime(instant(row, "started_at"), instant(row, "read_at"), standby);
         position.put("xmin", row.getLong("oldest_open"));
         position.put("xmax", row.getLong("next_id"));
         server.add(row.getString("started"));
@@ -128,9 +132,12 @@ final class ServerState {
             upstream.add(Addresses.absolute(sender));
         }
         if (!row.getBoolean("caught_up")) {
-            replayedUntil =
-                    row.getObject("replayed_until", OffsetDateTime.class).toInstant();
+            replayedUntil = instant(row, "replayed_until");
         }
+    }
+
+    private static Instant instant(ResultSet row, String column) throws SQLException {
+        return row.getObject(column, OffsetDateTime.class).toInstant();
     }
 
     private String timeline(ResultSet row) throws SQLException {
