@@ -33,6 +33,11 @@ public interface Database {
      */
     Target target(String importer, Report report);
 
+    /** As {@link #target}, for a command that commits nothing, and so must not create the database. */
+    default Target targetForChecking(String importer, Report report) {
+        return target(importer, report);
+    }
+
     /** Without reporting waits. */
     default Target target(String importer) {
         return target(importer, line -> {});

@@ -24,7 +24,7 @@ public final class ImportCheck {
 
     public Outcome run() {
         new SourceGuard(mirror).checkWithExporters();
-        try (Target target = mirror.database().target(mirror.name(), mirror.report());
+        try (Target target = mirror.database().targetForChecking(mirror.name(), mirror.report());
                 Scratch scratch = new Scratch()) {
             Ledger.Standing stored = target.ledger().read();
             if (!mirror.filters().names().isEmpty()) {

@@ -49,7 +49,9 @@ public final class ImportRun implements AutoCloseable {
     /** The bucket is read after the lock is held, so that what a rival has just applied is not taken for pending. */
     void lock() {
         guard.check();
-        target = mirror.database().target(mirror.name(), mirror.report());
+        target = options.dryRun()
+                ? mirror.database().targetForChecking(mirror.name(), mirror.report())
+                : mirror.database().target(mirror.name(), mirror.report());
         plan(target);
     }
 

@@ -39,7 +39,7 @@ public final class Verification {
     /** Holds the importer's lock, so that no import moves the target meanwhile. */
     public Outcome run() {
         new SourceGuard(mirror).check();
-        try (Target target = mirror.database().target(mirror.name(), mirror.report())) {
+        try (Target target = mirror.database().targetForChecking(mirror.name(), mirror.report())) {
             return compare(target);
         }
     }

@@ -3,6 +3,13 @@ package dev.recordferry.database.h2;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import org.h2.store.fs.FileUtils;
+import org.h2.message.DbException;
+import org.h2.engine.Constants;
+import org.h2.engine.ConnectionInfo;
+import java.util.regex.Matcher;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.Sql;
@@ -36,9 +43,37 @@ final class H2Connections {
     }
 
     private final DatabaseSettings settings;
+    private final String targetUrl;
 
     H2Connections(DatabaseSettings settings) {
+        this(settings, settings.url().value());
+    }
+
+    private H2Connections(DatabaseSettings settings, String targetUrl) {
         this.settings = settings;
+        this.targetUrl = targetUrl;
+    }
+
+    /** With the same options and login, for a target in another file. */
+    H2Connections at(Path file) {
+        return new H2Connections(settings, targetUrl.replaceFirst("^[^;]*", Matcher.quoteReplacement("jdbc:h2:file:" + file.toAbsolutePath())));
+    }
+
+    /** Whether it is a local file that does not exist yet, and that an import could create. */
+    boolean awaitsCreation() {
+        try {
+            ConnectionInfo info = new ConnectionInfo(targetUrl, null, null, null);
+            if (info.isRemote() || !info.isPersistent() || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
+                return false;
+            }
+            String folder = FileUtils.getParent(info.getName());
+            while (folder != null && !FileUtils.exists(folder)) {
+                folder = FileUtils.getParent(folder);
+            }
+            return folder != null && FileUtils.isDirectory(folder) && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
+        } catch (DbException reportedWhenConnecting) {
+            return false;
+        }
     }
 
     String name() {
@@ -68,7 +103,7 @@ final class H2Connections {
 
     /** The same, and reports a wait for the file. */
     Sql target(Report report) {
-        return open(settings.url().value(), Access.WRITE, FILE_WAIT, this::failed, report)
+        return open(targetUrl, Access.WRITE, FILE_WAIT, this::failed, report)
                 .orElseThrow(this::absent);
     }
 

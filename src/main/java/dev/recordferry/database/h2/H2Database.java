@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2;
 
+import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.HistoryEngine;
@@ -34,7 +35,17 @@ public final class H2Database implements Database {
 
     @Override
     public Target target(String importer, Report report) {
-        return H2Target.open(connections, importer, report);
+        return H2Target.open(connections, importer, report, () -> {});
+    }
+
+    /** An empty temporary file stands in for one that the first import will create. */
+    @Override
+    public Target targetForChecking(String importer, Report report) {
+        if (!connections.awaitsCreation()) {
+            return target(importer, report);
+        }
+        Scratch scratch = new Scratch();
+        return H2Target.open(connections.at(scratch.newFile()), importer, report, scratch::close);
     }
 
     @Override

@@ -26,9 +26,11 @@ final class H2Target implements Target {
     private final H2Writer writer;
     private final H2Sequences sequences;
     private final LockWatch watch;
+    private final Runnable afterClosing;
 
-    static Target open(H2Connections connections, String importer, Report report) {
+    static Target open(H2Connections connections, String importer, Report report, Runnable afterClosing) {
         Deque<Runnable> undo = new ArrayDeque<>();
+        undo.push(afterClosing);
         try {
             H2Lock lock = H2Lock.take(connections, importer, report);
             undo.push(lock::close);
@@ -39,20 +41,21 @@ final class H2Target implements Target {
             long session = sql.number("SELECT SESSION_ID()");
             LockWatch watch = new LockWatch(connections.name(), () -> lock.blockers(session), report);
             undo.push(watch::close);
-            return new H2Target(sql, aside, lock, watch, importer);
+            return new H2Target(sql, aside, lock, watch, importer, afterClosing);
         } catch (RuntimeException e) {
             undo.forEach(Runnable::run);
             throw e;
         }
     }
 
-    private H2Target(Sql sql, Sql aside, H2Lock lock, LockWatch watch, String importer) {
+    private H2Target(Sql sql, Sql aside, H2Lock lock, LockWatch watch, String importer, Runnable afterClosing) {
         sql.run("SET AUTOCOMMIT FALSE");
         H2Catalog catalog = new H2Catalog(sql);
         this.sql = sql;
         this.aside = aside;
         this.lock = lock;
         this.watch = watch;
+        this.afterClosing = afterClosing;
         this.scratch = new H2Scratch(aside, importer);
         this.ledger = new H2Ledger(sql, aside, importer);
         this.definitions = new H2Definitions(
@@ -123,6 +126,8 @@ final class H2Target implements Target {
             rollback();
         } catch (Sql.Failed broken) {
             // H2 rolls back for a broken connection, and the next import drops the scratch tables.
+        } finally {
+            afterClosing.run();
         }
     }
 }
