@@ -59,7 +59,7 @@ public final class Ferry implements AutoCloseable {
                         exporter,
                         Engines.open(its.database()),
                         Runs.of(its),
-                        routes::exportDigest,
+                        () -> routes.exportDigest(plugins),
                         tables,
                         reports.apply("exporter " + its.name())),
                 routes);

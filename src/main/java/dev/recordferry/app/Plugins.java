@@ -18,6 +18,7 @@ final class Plugins implements AutoCloseable {
     private static final Pattern JAR = Pattern.compile("(?s).*\\.jar");
 
     private final ClassLoader before = Thread.currentThread().getContextClassLoader();
+    private final StringBuilder checksums = new StringBuilder();
     private final @Nullable URLClassLoader loader;
 
     Plugins(Path settingsFolder) {
@@ -33,10 +34,19 @@ final class Plugins implements AutoCloseable {
         }
     }
 
+    /** Changes with the content of any jar, and not when one is only built again. Empty if there are none. */
+    String checksums() {
+        return checksums.toString();
+    }
+
     /** A class loader passes over a jar that it cannot read, and with it a filter that was meant to hold rows back. */
-    private static URL checked(File jar) {
-        try {
-            new JarFile(jar).close();
+    private URL checked(File jar) {
+        try (JarFile opened = new JarFile(jar)) {
+            checksums
+                    .append('\0')
+                    .append(opened.stream()
+                            .mapToLong(entry -> entry.getCrc() ^ entry.getName().hashCode())
+                            .sum());
             return jar.toURI().toURL();
         } catch (IOException e) {
             throw new SettingsException("Cannot read the plugin " + jar + ": " + e.getMessage()

@@ -11,6 +11,7 @@ import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,15 +26,27 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** Finds, in a route file that Camel has accepted, the mistakes that would make a filter silently match nothing. */
+/** Finds, in a route file that Camel has accepted, what it depends on and the mistakes that would make a filter silently match nothing. */
 final class RouteText {
     private static final Pattern TABLE = Pattern.compile(
             "\\b(?:rowsOf|deletesOf)\\(\\s*(?:(['\"])((?:(?!\\1|\\$\\{|\\{\\{).)*+)\\1|([\\p{L}_][\\p{L}\\p{N}_.]*+))\\s*\\)");
     private static final Pattern VARIABLE =
-            Pattern.compile("(?:\\{\\{[?!]?(?:env:|sys:)?|\\$\\{(?:env|sysenv|sys)[.:(])([\\w.-]+)");
+            Pattern.compile("(?:\\{\\{[?!]?(?:env:|sys:)?|\\$\\{(?:env|sysenv|sys|properties)[.:(])([\\w.-]+)");
 
     /** @param id empty for an entry that is no template */
-    private record Entry(String id, List<String> values) {}
+    private record Entry(String id, List<String> values) {
+        Stream<String> variables() {
+            return values.stream()
+                    .flatMap(value -> VARIABLE.matcher(value).results())
+                    .map(variable -> variable.group(1));
+        }
+
+        Stream<String> resources() {
+            return values.stream()
+                    .filter(value -> value.matches("resource:(?:file|classpath):[^{]+"))
+                    .map(value -> StringUtils.substringAfter(value, ':'));
+        }
+    }
 
     private final String place;
     private final List<String> lines;
@@ -72,18 +85,43 @@ final class RouteText {
     void check(CamelContext context) {
         requireComposedLetters();
         for (Entry entry : entries) {
-            entry.values().stream()
-                    .flatMap(value -> VARIABLE.matcher(value).results())
-                    .forEach(variable -> requireDecoded(variable.group(1)));
-            entry.values().stream()
-                    .filter(value -> value.matches("resource:(?:file|classpath):[^{]+"))
-                    .forEach(value -> requireDecodable(context, StringUtils.substringAfter(value, ':')));
+            entry.variables().forEach(this::requireDecoded);
+            entry.resources().forEach(resource -> requireDecodable(context, resource));
             if (looksLikeFilter(entry.id())
                     && Stream.of("export", "import").noneMatch(verb -> isTemplateOf(verb, entry.id()))) {
                 throw new SettingsException(
                         "The route template " + entry.id() + " in " + place
                                 + " would never run. A filter's id is export-filter or import-filter, in the file of that name.");
             }
+        }
+    }
+
+    /** What the file takes from outside itself: the values of its variables, and the expressions in other files. */
+    String inputs(CamelContext context) {
+        StringBuilder inputs = new StringBuilder();
+        for (Entry entry : entries) {
+            entry.variables()
+                    .forEach(name -> valuesOf(name)
+                            .forEach(value ->
+                                    inputs.append('\0').append(name).append('=').append(value)));
+            entry.resources()
+                    .forEach(resource -> read(context, resource)
+                            .ifPresent(bytes -> inputs.append('\0').append(new String(bytes, UTF_8))));
+        }
+        return inputs.toString();
+    }
+
+    private static Stream<String> valuesOf(String name) {
+        return Stream.of(IOHelper.lookupEnvironmentVariable(name), System.getProperty(name))
+                .filter(Objects::nonNull);
+    }
+
+    private static Optional<byte[]> read(CamelContext context, String resource) {
+        try (InputStream in = ResourceHelper.resolveMandatoryResourceAsInputStream(context, resource)) {
+            return Optional.of(in.readAllBytes());
+        } catch (IOException reportedWhenTheRouteStarts) {
+            // A route of another pipeline may name a file that this host lacks.
+            return Optional.empty();
         }
     }
 
@@ -104,23 +142,19 @@ final class RouteText {
     }
 
     private void requireDecoded(String name) {
-        if (Stream.of(IOHelper.lookupEnvironmentVariable(name), System.getProperty(name))
-                .anyMatch(value -> value != null && PlatformText.undecodable(value))) {
+        if (valuesOf(name).anyMatch(PlatformText::undecodable)) {
             throw new SettingsException(PlatformText.refusal("The value of " + name + ", which " + place + " uses,"));
         }
     }
 
     /** Camel reads an expression from a file with the locale's charset, and has no setting for it. */
     private void requireDecodable(CamelContext context, String resource) {
-        try (InputStream in = ResourceHelper.resolveMandatoryResourceAsInputStream(context, resource)) {
-            byte[] bytes = in.readAllBytes();
+        read(context, resource).ifPresent(bytes -> {
             if (!new String(bytes, Charset.defaultCharset()).equals(new String(bytes, UTF_8))) {
                 throw new SettingsException(
                         PlatformText.refusal("The expression in " + resource + ", which " + place + " uses,"));
             }
-        } catch (IOException reportedWhenTheRouteStarts) {
-            // A route of another pipeline may name a file that this host lacks.
-        }
+        });
     }
 
     private static Optional<Node> member(Node node, String key) {

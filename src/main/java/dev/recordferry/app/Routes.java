@@ -63,6 +63,7 @@ final class Routes implements AutoCloseable {
     private final Map<String, List<RouteFiles.RouteFile>> loaded = new HashMap<>();
     private final Map<String, String> templateFiles = new HashMap<>();
     private final Map<String, RouteText> ownTexts = new HashMap<>();
+    private final Map<String, String> inputsByPlace = new HashMap<>();
     private final Map<String, RouteTables> tablesByPart = new HashMap<>();
     private final Set<String> started = new HashSet<>();
     private final List<ExecutorService> workers = new ArrayList<>();
@@ -167,14 +168,17 @@ final class Routes implements AutoCloseable {
         }
     }
 
-    /** A digest of the user's own files that exports run through, as they were loaded; empty if there are none. */
-    synchronized String exportDigest() {
+    /**
+     * A digest of the user's own files that exports run through, as they were loaded, with the variables and plugins that
+     * they can use; empty if there are no such files.
+     */
+    synchronized String exportDigest(Plugins plugins) {
         String texts = Stream.of("export", "added")
                 .flatMap(use -> loaded.getOrDefault(use, List.of()).stream())
                 .filter(RouteFiles.RouteFile::own)
-                .map(RouteFiles.RouteFile::text)
+                .map(file -> file.text() + inputsByPlace.get(file.place()))
                 .collect(joining());
-        return texts.isEmpty() ? "" : Digest.of(texts);
+        return texts.isEmpty() ? "" : Digest.of(texts + plugins.checksums());
     }
 
     /** Runs the pipeline's route once, and returns when it has ended. */
@@ -263,6 +267,7 @@ final class Routes implements AutoCloseable {
             RouteText text = new RouteText(file);
             text.check(context());
             ownTexts.put(file.place(), text);
+            inputsByPlace.put(file.place(), text.inputs(context()));
         }
         for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
             String other = templateFiles.put(template.getId(), file.place());

@@ -3,18 +3,13 @@ package dev.recordferry.database.h2;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import org.h2.store.fs.FileUtils;
-import org.h2.message.DbException;
-import org.h2.engine.Constants;
-import org.h2.engine.ConnectionInfo;
-import java.util.regex.Matcher;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.DriverSource;
 import dev.recordferry.database.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Report;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,10 +17,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import javax.sql.DataSource;
 import org.h2.Driver;
 import org.h2.api.ErrorCode;
+import org.h2.engine.ConnectionInfo;
+import org.h2.engine.Constants;
 import org.h2.jdbc.JdbcException;
+import org.h2.message.DbException;
+import org.h2.store.fs.FileUtils;
 
 /** Opens connections to one database, and words their failures. */
 final class H2Connections {
@@ -56,21 +56,27 @@ final class H2Connections {
 
     /** With the same options and login, for a target in another file. */
     H2Connections at(Path file) {
-        return new H2Connections(settings, targetUrl.replaceFirst("^[^;]*", Matcher.quoteReplacement("jdbc:h2:file:" + file.toAbsolutePath())));
+        return new H2Connections(
+                settings,
+                targetUrl.replaceFirst("^[^;]*", Matcher.quoteReplacement("jdbc:h2:file:" + file.toAbsolutePath())));
     }
 
     /** Whether it is a local file that does not exist yet, and that an import could create. */
     boolean awaitsCreation() {
         try {
             ConnectionInfo info = new ConnectionInfo(targetUrl, null, null, null);
-            if (info.isRemote() || !info.isPersistent() || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
+            if (info.isRemote()
+                    || !info.isPersistent()
+                    || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
                 return false;
             }
             String folder = FileUtils.getParent(info.getName());
             while (folder != null && !FileUtils.exists(folder)) {
                 folder = FileUtils.getParent(folder);
             }
-            return folder != null && FileUtils.isDirectory(folder) && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
+            return folder != null
+                    && FileUtils.isDirectory(folder)
+                    && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
         } catch (DbException reportedWhenConnecting) {
             return false;
         }
@@ -103,8 +109,7 @@ final class H2Connections {
 
     /** The same, and reports a wait for the file. */
     Sql target(Report report) {
-        return open(targetUrl, Access.WRITE, FILE_WAIT, this::failed, report)
-                .orElseThrow(this::absent);
+        return open(targetUrl, Access.WRITE, FILE_WAIT, this::failed, report).orElseThrow(this::absent);
     }
 
     /** Connects without waiting, if the database exists. */

@@ -1,6 +1,5 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.HistoryEngine;
@@ -12,6 +11,7 @@ import dev.recordferry.model.Listing;
 import dev.recordferry.model.Origin;
 import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.Scratch;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -36,7 +36,8 @@ class H2AbsentTargetTest {
     void checkFailsIfTheFileCannotBeCreated() {
         try (Sync sync = new Sync(Engine.H2, folder)) {
             sync.source.run("CREATE TABLE t (id int PRIMARY KEY)");
-            sync.set("databases.target.url", "jdbc:h2:" + sync.write("plain", "").resolve("copy"));
+            sync.set(
+                    "databases.target.url", "jdbc:h2:" + sync.write("plain", "").resolve("copy"));
 
             sync.command("check").failed(1, "Cannot open the database target");
         }
