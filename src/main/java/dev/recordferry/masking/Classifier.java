@@ -1,14 +1,265 @@
 package dev.recordferry.masking;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.recordferry.model.DataType;
+import java.time.Year;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 
-/** Guesses what a column or field holds. */
+/** Guesses what a column or field holds, from its name, its type and a sample. It says {@code keep} only on evidence. */
 final class Classifier {
-    private Classifier() {}
+    /** What the schema says of a column. */
+    enum Trait {
+        /** In its table's key, or at either end of a foreign key. */
+        KEY,
+        /** In a small table of roles, types or the like, which refers to no person. */
+        LOOKUP,
+        /** Beside a column that holds the value of a setting. */
+        BESIDE_VALUE,
+        /** A number with a constant default or a sequence. */
+        COUNTED
+    }
 
-    /** @param values a sample, without NULLs; may be empty */
+    /** So many values are enough to measure a share. */
+    private static final int TRIED = 60;
+
+    private static final Predicate<String> CODE_LIKE = Formats.matches(
+                    "[\\w.:/+*\\\\-]{1,100}(?:[ ,][a-z_.:]{1,40}){0,20}")
+            .and(value -> !Formats.random(value));
+    private static final Predicate<String> WORD =
+            Formats.matches("[a-z][a-z_.:-]{0,40}|[A-Z][A-Z_-]{0,30}|[a-z]{2}[_-][A-Z]{2}|\\d{1,2}");
+    private static final Predicate<String> SWITCH = Formats.matches(
+            "(?i)[01tfyn]|true|false|yes|no|on|off|none|default|open|closed|(?:in)?active|(?:en|dis)abled|public|private");
+    private static final Predicate<String> COMPACT_DATE =
+            Formats.matches("(?:19|20)\\d\\d(?:0[1-9]|1[012])(?:0[1-9]|[12]\\d|3[01])");
+    private static final Predicate<String> EPOCH = Formats.matches("1\\d{9}(?:\\d{3}){0,3}(?:\\.\\d+)?");
+    private static final Predicate<String> DEGREES = Formats.matches("-?(?:1[0-7]\\d|\\d\\d?)\\.\\d{3,}[1-9]0*");
+    private static final Predicate<String> PRINTABLE_BYTES = Formats.matches("\\\\x(?:[2-7]\\p{XDigit})++");
+
+    private final String table;
+    private final String name;
+    private final Set<Trait> traits;
+    private final List<String> values;
+    private final List<String> distinct;
+
+    private Classifier(String table, String name, List<String> values, Set<Trait> traits) {
+        this.table = Hints.words(table);
+        this.name = Hints.words(name);
+        this.traits = traits;
+        this.values = values.stream()
+                .map(String::strip)
+                .filter(value -> !value.isEmpty())
+                .toList();
+        this.distinct = this.values.stream().distinct().toList();
+    }
+
+    /** @param values a sample with its repeats, without NULLs; may be empty */
     static Guess classify(String table, String name, DataType.Kind kind, List<String> values) {
-        return Guess.of("in doubt", "text", "hash");
+        return classify(table, name, kind, values, Set.of());
+    }
+
+    static Guess classify(String table, String name, DataType.Kind kind, List<String> values, Set<Trait> traits) {
+        Classifier column = new Classifier(table, name, values, traits);
+        Optional<Guess> named = Hints.of(column.table, column.name, kind);
+        return switch (kind) {
+            case BOOLEAN -> Guess.keep("a flag");
+            case ENUM ->
+                Guess.keep("the schema's own labels"
+                        + (Hints.sensitive(column.name) ? "; REVIEW: named like a sensitive trait" : ""));
+            case TIME -> Guess.keep("a time of day");
+            case INET -> Guess.of("holds IP addresses", "ip");
+            case DATE, TIMESTAMP, TIMESTAMP_TZ -> named.orElseGet(() -> column.date(kind == DataType.Kind.DATE));
+            case INTEGER, DECIMAL, FLOAT -> named.orElseGet(column::number);
+            case UUID -> named.orElseGet(() -> column.identifier(true, "uuid"));
+            case BINARY ->
+                named.filter(guess -> !Hints.IDENTIFIER.test(column.name)).orElseGet(column::binary);
+            case TEXT, PADDED_TEXT -> column.text(named);
+            case JSON, JSONB, OTHER -> named.orElse(Guess.weak("may hold anything", "text"));
+        };
+    }
+
+    private Guess date(boolean dayOnly) {
+        String adult = String.valueOf(Year.now(ZoneOffset.UTC).getValue() - 18);
+        long earlyYears = distinct.stream()
+                .map(value -> StringUtils.left(value, 4))
+                .filter(year -> year.compareTo(adult) < 0 && year.compareTo("1900") > 0 && !year.equals("1970"))
+                .distinct()
+                .count();
+        if (Hints.EVENT_TIME.test(name)) {
+            return Guess.keep("the time of an event");
+        }
+        boolean days = dayOnly || (!values.isEmpty() && all(value -> value.contains("00:00:00")));
+        if (days ? earlyYears > 0 || values.isEmpty() : earlyYears >= 10) {
+            return Guess.weak("could be dates of birth", "date");
+        }
+        return Guess.keep(dayOnly ? "recent dates" : "a timestamp");
+    }
+
+    private Guess number() {
+        boolean present = !values.isEmpty();
+        if (present && all(value -> value.length() > 12) && !Hints.EVENT_TIME.test(name)) {
+            Optional<Guess> format = commonFormat();
+            if (format.isPresent()) {
+                return format.get();
+            }
+        }
+        if (Hints.QUANTITY.or(Hints.CODE).test(name)) {
+            return Guess.keep("a counter, amount or reference");
+        }
+        if (Hints.EVENT_TIME.test(name) && all(EPOCH.or(value -> value.length() < 7))) {
+            return Guess.keep("a time or duration");
+        }
+        if (present && share(DEGREES) > 0.5) {
+            return Guess.of("could be coordinates", "coordinate", "number");
+        }
+        if (present && share(COMPACT_DATE.or(Formats.matches("19\\d\\d|20[01]\\d"))) > 0.8) {
+            return Guess.weak("could be dates of birth", "number");
+        }
+        if (present ? all(Formats.matches("-?\\d{1,3}(?:\\.\\d\\d?0*)?")) : traits.contains(Trait.COUNTED)) {
+            return Guess.weak(present ? "small numbers" : "a counter", Rules.KEEP);
+        }
+        return present && all(Formats.matches("\\d{5,}"))
+                ? Guess.weak("long numbers that could identify someone", "digits", "number")
+                : Guess.weak("numbers of unknown meaning", "number");
+    }
+
+    private Guess binary() {
+        boolean digests = all(value -> value.length() >= 2 + 2 * 8 && value.length() <= 2 + 2 * 64)
+                && distinct.stream().map(String::length).distinct().count() <= 1
+                && all(PRINTABLE_BYTES.negate());
+        return digests ? identifier(Hints.IDENTIFIER.test(name), "hash") : Guess.weak("binary data", "hash");
+    }
+
+    /** Random values are safe as surrogate keys, but a session's key is a secret. */
+    private Guess identifier(boolean likeKey, String rule) {
+        if (Hints.SECRETS_TABLE.test(table)
+                && !(name.endsWith("_id") && !Hints.SECRETS_TABLE.test(name.replace("_id", "")))) {
+            return Guess.of("random values that may grant access", rule);
+        }
+        return likeKey || traits.contains(Trait.KEY)
+                ? Guess.keep("a random or hashed surrogate key")
+                : Guess.weak("could be tokens or hashes of personal values", rule);
+    }
+
+    private Guess text(Optional<Guess> named) {
+        Optional<Guess> format = commonFormat();
+        boolean present = !values.isEmpty();
+        if (format.isPresent()) {
+            return format.get();
+        }
+        if (present
+                && all(SWITCH)
+                && named.filter(hint -> Hints.sensitive(name)).isEmpty()) {
+            return Guess.keep("a switch");
+        }
+        if (named.isPresent()) {
+            return named.get();
+        }
+        Guess guess = unnamedText();
+        return (guess.keeps() ? distinct : spread(distinct, TRIED))
+                        .stream().anyMatch(value -> Formats.of(value).isPresent())
+                ? Guess.weak("some values are personal or secret" + byKey(), "text")
+                : guess;
+    }
+
+    private Guess unnamedText() {
+        boolean present = !values.isEmpty();
+        if (present && all(Formats.DATE)) {
+            return date(all(value -> value.length() == 10));
+        }
+        if (present && all(value -> value.length() >= 16) && share(Formats::random) > 0.8) {
+            return identifier(
+                    Hints.IDENTIFIER.test(name) && all(Formats.UUID.or(Formats.DIGEST)),
+                    all(Formats.UUID) ? "uuid" : "hash");
+        }
+        if (Hints.actor(name)) {
+            return Guess.weak("names a user", "username");
+        }
+        if (Hints.SETTING_VALUE.test(name)) {
+            return Guess.weak("values of many kinds" + byKey(), "text");
+        }
+        return vocabulary().orElseGet(this::freeText);
+    }
+
+    private Optional<Guess> vocabulary() {
+        if (traits.contains(Trait.LOOKUP) && (Hints.LABEL.or(Hints.CODE).test(name) || traits.contains(Trait.KEY))) {
+            return Optional.of(Guess.keep("a label in a lookup table"));
+        }
+        if (!all(CODE_LIKE) || share(value -> KeyNames.isPerson(value) && !KeyNames.isKnown(value)) > 0.3) {
+            return Optional.empty();
+        }
+        if (Hints.CODE.test(name) && (distinct.size() <= 100 || repeats(3))) {
+            return Optional.of(Guess.keep("a type, state or code that the application reads"));
+        }
+        if (traits.contains(Trait.BESIDE_VALUE)
+                && !Hints.SECRETS_TABLE.test(table)
+                && (Hints.SETTING.test(name) || name.equals("name"))) {
+            return Optional.of(Guess.weak("names of settings", Rules.KEEP));
+        }
+        // One value in all rows may be a shared secret, and a few rows prove nothing.
+        boolean few = values.size() >= 20 && distinct.size() >= 2 && distinct.size() <= 20 && repeats(8);
+        return few && all(WORD) && !Hints.PEOPLE.test(name) && !name.endsWith("name")
+                ? Optional.of(Guess.weak("a few words that repeat", Rules.KEEP))
+                : Optional.empty();
+    }
+
+    private Guess freeText() {
+        if (values.isEmpty()) {
+            return Guess.weak("text with no values to judge by", Hints.IDENTIFIER.test(name) ? "hash" : "text");
+        }
+        if (all(Formats.matches("[\\d ().,/+-]+"))) {
+            return Guess.weak("numbers that could identify someone", "digits");
+        }
+        return all(value -> !StringUtils.containsWhitespace(value))
+                ? Guess.weak("codes or names that could identify someone", "characters")
+                : Guess.weak("free text", "text");
+    }
+
+    private String byKey() {
+        return Hints.SETTING_VALUE.test(name) ? "; a row group can keep those that the application needs" : "";
+    }
+
+    /** The format of nearly all values. */
+    private Optional<Guess> commonFormat() {
+        List<String> tried = spread(distinct, TRIED);
+        return tried.stream()
+                .flatMap(value -> Formats.of(value).stream())
+                .collect(groupingBy(guess -> guess, LinkedHashMap::new, counting()))
+                .entrySet()
+                .stream()
+                .filter(found -> found.getValue() > 0.8 * tried.size())
+                .map(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    private boolean repeats(int times) {
+        return values.size() >= times * distinct.size();
+    }
+
+    private boolean all(Predicate<String> test) {
+        return distinct.stream().allMatch(test);
+    }
+
+    private double share(Predicate<String> test) {
+        List<String> tried = spread(distinct, TRIED);
+        return tried.stream().filter(test).count() / (double) Math.max(1, tried.size());
+    }
+
+    /** At most so many elements, at even distances. */
+    static <T> List<T> spread(List<T> all, int most) {
+        return all.size() <= most
+                ? all
+                : IntStream.range(0, most)
+                        .mapToObj(i -> all.get(i * all.size() / most))
+                        .toList();
     }
 }

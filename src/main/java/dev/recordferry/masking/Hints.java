@@ -1,125 +1,227 @@
 package dev.recordferry.masking;
 
 import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** Guesses from names and values what is personal or secret. A guess is a list of rules, the most fitting first. */
+/** What the names of columns and tables say, in English and for the commonest words in some other languages. */
 final class Hints {
-    private record Hint(Pattern pattern, List<String> rules) {
-        static Hint name(String words, String... rules) {
-            return new Hint(
-                    Pattern.compile("(?:^|_)(?:" + words.replace("_", "_?") + ")(?:e?s)?(?:_|$)"), List.of(rules));
-        }
-
-        static Hint value(String pattern, String... rules) {
-            return new Hint(Pattern.compile(pattern), List.of(rules));
+    private record Hint(Predicate<String> name, Guess guess) {
+        Hint(String what, String rules, String words) {
+            this(anywhere(words), Guess.of("named like " + what, StringUtils.split(rules)));
         }
     }
 
-    private static final Hint BIRTH =
-            Hint.name("birth|[a-z]*birth_(?:date|day|year)|date_of_birth|dob|born", "date", "number");
-    private static final Hint OFFICIAL = Hint.name(
-            "ssn|national_id|tax_id|tax_number|iban"
-                    + "|(?:social_security|national_insurance|passport|drivers?_licen[cs]e|bank_account|credit_card)(?:_number|_no)?"
-                    + "|account_number|routing_number|card_number|card_no|cc_number|cvv|cvc",
-            "digits");
-    private static final List<Hint> NAMES = List.of(
-            Hint.name(
-                    "[a-z]*password[a-z]*|passwd|pwd|pw_hash|pass_phrase|pass_hash|[a-z]*secret|[a-z]*token(?:_hash)?"
-                            + "|(?:api|private|access|secret|encryption|signing)_key"
-                            + "|credential|salt|otp|totp|pin",
-                    "hash"),
-            Hint.name("[a-z]*e_mail(?:_address)?|mail", "email"),
-            Hint.name("ip|ip_addr|ip_address|ipv|remote_addr", "ip"),
-            Hint.name(
-                    "(?:tele|cell|mobile|home|work|office|contact|customer|user)?phone(?:_number|_no)?|mobile|fax|tel|msisdn",
-                    "phone",
-                    "digits"),
-            Hint.name("[a-z]*first_name|given_name|middle_name|fore_name|fname", "first_name"),
-            Hint.name("[a-z]*last_name|sur_name|family_name|maiden_name|lname", "last_name"),
-            Hint.name("user_name|nick_name", "hash"),
-            Hint.name(
-                    "(?:full|real|legal|display|contact|customer|person|patient|employee|holder|recipient|billing|shipping)_name|card_holder",
-                    "name"),
-            Hint.name("zip|zip_code|post_code|postal_code", "digits"),
-            Hint.name("[a-z]*address|address_line|addr|street", "address"),
-            Hint.name("salary|salarie|wage|income", "number"),
-            BIRTH,
-            OFFICIAL);
-    private static final Hint PEOPLE = Hint.name(
-            "user|customer|client|person|people|account|employee|staff|contact|member|patient|student|author|profile|subscriber|guest");
+    /** Values that a program compares with its own constants. */
+    static final Predicate<String> CODE = ending(
+            "[a-z]*type|kind|[a-z]*status|state|locale|lang|language|currency|(?:currency|country|language|lang|status|reason)_code"
+                    + "|role|permission|privilege|scope|code_name|category|class|class_name|model|app_label|action|event|verb"
+                    + "|method|mode|format|level|severity|priority|visibility|membership|provider|protocol|algorithm|queue"
+                    + "|encoding|charset|mime|unit|version|theme|taxonomy|discriminator|verified|confirmed|enabled|approved"
+                    + "|(?:service|queue|event|type|role|permission|table|column|field)_name|typ|tipo|estado|statut|etat|stato"
+                    + "|sprache|idioma|langue|rolle|rol|waehrung|wahrung|moneda");
+
+    /** The key of a key/value table. */
+    static final Predicate<String> SETTING = whole(
+            "k|key|(?:meta|option|setting|config|param|parameter|property|attribute|pref|preference|variable)_(?:key|name)");
+
+    static final Predicate<String> SETTING_VALUE = ending("v|val|value|wert|valor|valeur");
+    static final Predicate<String> IDENTIFIER = ending("id|uuid|guid|ulid|pk|fk|checksum");
+    static final Predicate<String> LABEL = ending("name|code|title|label|slug|key|id|country|nom|nombre|bezeichnung");
+
+    static final Predicate<String> EVENT_TIME = ending("at|on|ts|time|timestamp|ms|epoch|until|since")
+            .or(anywhere(
+                    "created?|creation|updated?|modified|deleted|expir[a-z]*|start|end|due|valid|last|next|applied"));
+
+    static final Predicate<String> QUANTITY = ending(
+                    "id|by|index|idx|order|parent|group|depth|step|port|year|month|day")
+            .or(anywhere(
+                            "[a-z]*count|counter|num_of|total|sum|qty|quantity|amount|price|cost|fee|rate|ratio|percent|percentage"
+                                    + "|score|rating|rank|position|ordering|sequence|seq|revision|attempt|retry|retries|size|length|width"
+                                    + "|height|byte|duration|interval|timeout|latency|second|minute|hour|limit|threshold|offset|zoom|flag"
+                                    + "|stock|anzahl|menge|preis|cantidad|precio|prix|quantite")
+                    .and(ending("account").negate()));
+
+    /** Tables whose keys are the secrets themselves. */
+    static final Predicate<String> SECRETS_TABLE =
+            ending("[a-z]*session|[a-z]*token|ticket|nonce|invite|invitation|reset|credential|secret|api_key|code");
+
+    static final Predicate<String> LOOKUP_TABLE =
+            ending("role|type|kind|permission|privilege|capabilit(?:y|ie)|status|state|categor(?:y|ie)|language|locale"
+                    + "|countr(?:y|ie)|currenc(?:y|ie)|unit|priorit(?:y|ie)|plan|tier|genre|auth_group|scope");
+
+    static final Predicate<String> MIGRATION_TABLE = whole(
+            "(?:(?:schema|data|db|django|knex|prisma|sqlx|typeorm|kysely|drizzle|gorp|seaql|diesel_schema|mikro_orm)_)?"
+                    + "migration(?:_lock|_version|_history|_model|_log)?|[a-z_]*schema_(?:version|history|info)"
+                    + "|database_change_log(?:_lock)?|alembic_version|ar_internal_metadata|ef_migrations_history"
+                    + "|sequelize_meta|goose_db_version|doctrine_migration_version|phinxlog|applied_schema_delta");
+
+    static final Predicate<String> PEOPLE = anywhere(
+            "user|customer|client|person|people|account|employee|staff|contact|member|patient|student|author|profile"
+                    + "|subscriber|guest|owner|recipient|sender|kunde|kunden|benutzer|mitarbeiter|cliente|usuario|utilisateur");
+
+    private static final Predicate<String> SORTS = LOOKUP_TABLE.or(ending("group|segment"));
 
     /** Ends the name of a number that is a fact about a personal value, and not that value. */
-    private static final Pattern ABOUT = Pattern.compile("_(?:id|count|at)$");
+    private static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
 
-    /** Ends the name of such a fact in any type. A text called {@code email_id} is often the address itself. */
-    private static final Pattern LABEL = Pattern.compile("_(?:type|kind|status|verified|confirmed|enabled)$");
+    private static final Hint BIRTH = new Hint(
+            "a date of birth",
+            "date number",
+            "birth|[a-z]*birth_(?:date|day|year)|dob|bday|born|death|geburt[a-z]*|geboren|geboorte[a-z]*|naissance"
+                    + "|nacimiento|nascimento|nascita|urodzenia");
+    private static final Hint OFFICIAL = new Hint(
+            "an official or account number",
+            "characters digits",
+            "ssn|national_id|tax_id|tax_number|vat_(?:id|number)|iban|(?:social_security|national_insurance|passport"
+                    + "|drivers?_licen[cs]e|bank_account|credit_card)(?:_number|_no)?|account_(?:number|no)|routing_number"
+                    + "|card_number|card_no|cc_number|cvv|cvc|licen[cs]e_plate|imei|nhs|dni|nif|cpf|bsn|pesel"
+                    + "|codice_fiscale|steuer_(?:id|nummer)|konto_nummer|ausweis[a-z]*");
+    private static final Hint SENSITIVE = new Hint(
+            "a sensitive trait",
+            "text",
+            "gender|sex|sexual|religion|ethnicity|race|nationality|marital|blood|diagnosis|disability|hiv|geschlecht|sexo|sexe");
 
-    /** Ends the name of a table that sorts people, and holds none. */
-    private static final Pattern SORTS =
-            Pattern.compile("(?:role|type|kind|group|tier|segment|permission|status|categor(?:y|ie))(?:e?s)?$");
+    /** Those that a number can be too. */
+    private static final List<Hint> NUMERIC = List.of(
+            new Hint("a secret code", "hash", "otp|totp|pin|(?:verification|confirmation|recovery|reset|backup)_code"),
+            new Hint("an IP address", "ip hash", "ip|ip_addr|ip_address|ipv|remote_addr"),
+            new Hint(
+                    "a phone number",
+                    "phone digits",
+                    "(?:tele|cell|mobile|home|work|office|contact|customer|user)?phone(?:_number|_no)?|mobile|fax|tel"
+                            + "|msisdn|pager|telefo+n[a-z]*|handy|movil|celular|portable"),
+            new Hint(
+                    "a postcode",
+                    "characters digits",
+                    "zip|zip_code|post_code|postal|postal_code|plz|postleitzahl|cep"),
+            new Hint(
+                    "a coordinate",
+                    "coordinate number",
+                    "lat|lon|lng|latitude?|longitude?|coord|coordinate|breitengrad|laengengrad"),
+            new Hint("a map tile", "hash", "tile|geo_hash|quad_key"),
+            new Hint("a personal figure", "number", "salary|salarie|wage|income|balance|age|gehalt|salario|salaire"),
+            BIRTH,
+            OFFICIAL);
 
-    private static final List<Hint> VALUES = List.of(
-            Hint.value("^[^\\s@]{1,64}@[\\w.-]+\\.\\p{Alpha}{2,}$", "email"),
-            Hint.value("^(?:\\d{1,3}\\.){3}\\d{1,3}$|^(?=.*::|(?:.*:){7})[\\p{XDigit}:]{3,39}$", "ip"),
-            Hint.value("^\\+\\d[\\d ().-]{6,20}$|^\\(?\\d{3}\\)?[ .-]\\d{3}[ .-]\\d{4}$", "phone", "digits"),
-            Hint.value(
-                    "^\\d{3}-\\d\\d-\\d{4}$|^(?:\\d{4}[ -]?){3}\\d{3,4}$|^[A-Z]{2}\\d\\d(?: ?[A-Z\\d]{4}){3,7} ?[A-Z\\d]{0,3}$",
-                    "digits"),
-            Hint.value("^\\$(?:2[aby]|argon2\\w*|scrypt)\\$|^eyJ[\\w-]+\\.[\\w-]+\\.", "hash"),
-            Hint.value("\\w@[\\w-]+\\.\\p{Alpha}{2}", "text"));
-    private static final int LOOKED_AT = 2000;
+    private static final List<Hint> TEXTUAL = List.of(
+            new Hint(
+                    "a secret",
+                    "hash",
+                    "[a-z]*password[a-z]*|pass|passwd|pwd|pw_hash|pass_phrase|pass_hash|[a-z]*secret|[a-z]*token(?:_hash)?"
+                            + "|(?:api|private|access|secret|encryption|signing|activation|session|auth|license)_key|session_id"
+                            + "|credential|salt|nonce|cookie|passwort|kennwort|contrasena|senha|mot_de_passe|wachtwoord"),
+            new Hint("an email address", "email", "[a-z]*e_mail(?:_address)?|mail|correo|courriel"),
+            new Hint(
+                    "a first name",
+                    "first_name",
+                    "[a-z]*first_name|given_name|middle_name|fore_name|fname|vorname|prenom|voornaam"),
+            new Hint(
+                    "a last name",
+                    "last_name",
+                    "[a-z]*last_name|sur_name|family_name|maiden_name|lname|nachname|apellido|cognome|sobrenome|achternaam"),
+            new Hint(
+                    "a user name",
+                    "username",
+                    "user_name|nick_name|nick|nice_name|screen_name|login$|handle|local_part|benutzer_name|usuario|pseudo"),
+            new Hint(
+                    "a person's name",
+                    "name",
+                    "(?:full|real|legal|display|contact|customer|person|patient|employee|holder|recipient|billing|shipping"
+                            + "|author|sender|owner)_name|card_holder"),
+            new Hint("a URL", "url", "url|uri|website|homepage|referr?er"),
+            new Hint(
+                    "an address",
+                    "address",
+                    "[a-z]*address|address_line|addr|street|strasse|anschrift|adresse|direccion|calle|indirizzo|endereco"),
+            new Hint("a city", "city", "city|town|stadt|ort|wohnort|ville|ciudad|cidade|citta"),
+            new Hint("a company", "company", "company|employer|firma|empresa|entreprise|societe"));
+
+    private static final Predicate<String> ACTOR =
+            ending("by|(?:user|author|owner|creator|sender|recipient|assignee|actor|reviewer|approver|editor)(?:_id)?");
 
     private Hints() {}
 
-    /** Empty if the column's name says nothing. A bare {@code name} counts in a table of people. */
+    /** The rules that a column's name asks for, the most fitting first. Empty if it says nothing. */
     static List<String> of(Table table, Column column) {
-        String name = words(column.name());
-        if (LABEL.matcher(name).find()) {
-            return List.of();
-        }
-        List<Hint> possible = switch (column.type().kind()) {
-            case BOOLEAN, ENUM, TIME -> List.of();
-            case DATE, TIMESTAMP, TIMESTAMP_TZ -> List.of(BIRTH);
-            case INTEGER, UUID ->
-                Spelling.flag(column.type()) ? List.of() : ABOUT.matcher(name).find() ? List.of(OFFICIAL) : NAMES;
-            default -> NAMES;
-        };
-        String rows = words(table.name().name());
-        return name.equals("name")
-                        && PEOPLE.pattern().matcher(rows).find()
-                        && !SORTS.matcher(rows).find()
-                ? List.of("name")
-                : first(possible, name);
+        return Spelling.flag(column.type())
+                ? List.of()
+                : of(
+                                words(table.name().name()),
+                                words(column.name()),
+                                column.type().kind())
+                        .map(Guess::rules)
+                        .orElse(List.of());
     }
 
-    static List<String> ofKey(String jsonKey) {
-        return first(NAMES, words(jsonKey));
+    /** For names as {@link #words} gives them. A bare {@code name} counts in a table of people. */
+    static Optional<Guess> of(String table, String name, DataType.Kind kind) {
+        return switch (kind) {
+            case BOOLEAN, ENUM, TIME -> Optional.empty();
+            case DATE, TIMESTAMP, TIMESTAMP_TZ -> first(List.of(BIRTH), name);
+            case INTEGER, DECIMAL, FLOAT ->
+                CODE.test(name) ? Optional.empty() : first(ABOUT.test(name) ? List.of(OFFICIAL) : NUMERIC, name);
+            case UUID -> first(List.of(ABOUT.test(name) ? OFFICIAL : TEXTUAL.get(0)), name);
+            default -> {
+                if (name.equals("name") && PEOPLE.test(table) && !SORTS.test(table)) {
+                    yield Optional.of(Guess.of("the name in a table of people", "name", "username"));
+                }
+                yield first(List.of(SENSITIVE), name)
+                        .or(() -> CODE.test(name)
+                                ? Optional.empty()
+                                : first(NUMERIC, name).or(() -> first(TEXTUAL, name)));
+            }
+        };
+    }
+
+    /** Whether a text of this name says who did something, by a user name or by an id. */
+    static boolean actor(String name) {
+        return ACTOR.test(name);
+    }
+
+    static boolean sensitive(String name) {
+        return SENSITIVE.name().test(name);
     }
 
     static List<String> ofValue(String value) {
-        return first(VALUES, StringUtils.left(value, LOOKED_AT).strip());
+        return Formats.of(value).map(Guess::rules).orElse(List.of());
     }
 
-    private static List<String> first(List<Hint> hints, String text) {
-        return hints.stream()
-                .filter(hint -> hint.pattern().matcher(text).find())
-                .findFirst()
-                .map(Hint::rules)
-                .orElse(List.of());
-    }
-
-    /** {@code homePhone2} as {@code home_phone}. */
-    private static String words(String name) {
+    /** {@code homeTéléphone2} as {@code home_telephone}. */
+    static String words(String name) {
+        String plain = StringUtils.stripAccents(name).replace("ß", "ss");
         return String.join(
                         "_",
-                        StringUtils.split(String.join(" ", StringUtils.splitByCharacterTypeCamelCase(name))
+                        StringUtils.split(String.join(" ", StringUtils.splitByCharacterTypeCamelCase(plain))
                                 .replaceAll("\\P{L}", " ")))
                 .toLowerCase(Locale.ROOT);
+    }
+
+    private static Optional<Guess> first(List<Hint> hints, String name) {
+        return hints.stream().filter(hint -> hint.name().test(name)).findFirst().map(Hint::guess);
+    }
+
+    private static Predicate<String> anywhere(String words) {
+        return find("(?:^|_)", words, "(?:_|$)");
+    }
+
+    private static Predicate<String> ending(String words) {
+        return find("(?:^|_)", words, "$");
+    }
+
+    private static Predicate<String> whole(String words) {
+        return find("^", words, "$");
+    }
+
+    /** The words may run together, and be plural. */
+    private static Predicate<String> find(String before, String words, String after) {
+        return Pattern.compile(before + "(?:" + words.replaceAll("_(?!])", "_?") + ")(?:e?s)?" + after)
+                .asPredicate();
     }
 }

@@ -73,7 +73,11 @@ record Suggestions(Decisions decisions, Advice advice) {
                     depth += token == JsonToken.START_OBJECT ? 1 : -1;
                 } else if (token == JsonToken.FIELD_NAME) {
                     String key = parser.currentName();
-                    List<String> rules = JsonText.FIELD_NAME.matcher(key).matches() ? Hints.ofKey(key) : List.of();
+                    List<String> rules = JsonText.FIELD_NAME.matcher(key).matches()
+                            ? Hints.of("", Hints.words(key), DataType.Kind.TEXT)
+                                    .map(Guess::rules)
+                                    .orElse(List.of())
+                            : List.of();
                     if (!rules.isEmpty()) {
                         paths.putIfAbsent("/*".repeat(depth - 1) + "/" + key, rules.get(0));
                         parser.nextToken();
