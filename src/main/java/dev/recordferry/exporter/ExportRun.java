@@ -130,6 +130,7 @@ public final class ExportRun implements AutoCloseable {
                 && previous.catalog().definitions().equals(chosen.catalog().definitions())
                 && previous.catalog().counters().equals(chosen.catalog().counters())) {
             confirm(previous);
+            chosen.masks().notices().forEach(source.report()::line);
             outcome = Outcome.idle("No changes since run " + previous.run() + ".");
             return;
         }
@@ -216,7 +217,7 @@ public final class ExportRun implements AutoCloseable {
     private FerryException explain(Throwable cause) {
         FerryException explained = FerryException.explain(cause);
         if (!(explained instanceof FerryException.Unforeseen)
-                || source.settings().masks().entries().isEmpty()) {
+                || !source.settings().masks().enabled()) {
             return explained;
         }
         return new FerryException(

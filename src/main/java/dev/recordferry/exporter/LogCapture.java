@@ -148,6 +148,8 @@ final class LogCapture implements AutoCloseable {
                                 : "the database does not enforce its key");
             } else if (selection.where().containsKey(table.name())) {
                 doubts.put(table.name(), "a row can stop matching without changing");
+            } else if (!selection.masks().of(table.name()).conditions().isEmpty()) {
+                doubts.put(table.name(), "a row can leave its group without changing");
             }
         }
         Manifest previous = plan.previous();

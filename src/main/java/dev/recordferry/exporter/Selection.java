@@ -1,5 +1,8 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.model.FerryException;
+import dev.recordferry.database.Snapshot;
+import static java.util.stream.Collectors.toSet;
 import dev.recordferry.config.ExclusionCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PerTable;
@@ -31,25 +34,43 @@ import org.jspecify.annotations.Nullable;
  *
  * @param catalog with the keys that the settings give, and as the masks let it leave
  * @param notes what a user should know of the choice
+ * @param groups the conditions of the tables' row groups
  */
-record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, List<String> notes) {
+record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, List<String> notes, Map<Table, List<PerTable.Entry<String>>> groups) {
     /** Throws unless the masks let rows leave. For that a table may be read, in a snapshot of its own. */
     void requireSoundMasks(Database database) {
         // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
         // fields.
         boolean documents = catalog.engine().equals(Documents.ENGINE);
         masks.requireSound(table -> Samples.all(database, table, documents ? where.get(table.name()) : null));
+        if (!groups.isEmpty()) {
+            try (Snapshot own = database.snapshot(all -> groups.keySet().stream().map(Table::name).collect(toSet()))) {
+                groups.forEach((table, conditions) -> conditions.forEach(
+                        condition -> tryCondition(own, table, documents ? "{\"_id\": {\"$in\": []}}" : "FALSE", condition)));
+            }
+        }
+    }
+
+    private static void tryCondition(Snapshot snapshot, Table table, String noRows, PerTable.Entry<String> condition) {
+        try {
+            snapshot.slices(table, noRows, List.of(condition.value())).get(0).rows().get().forEach(row -> {});
+        } catch (FerryException refused) {
+            throw new SettingsException(condition.key() + " is not a condition on the rows of " + table.name()
+                    + ", so nothing is exported. " + refused.getMessage());
+        }
     }
 
     /** Chooses for a snapshot, and remembers what there was to choose from. */
     static final class Chooser implements Function<List<Listing>, Set<TableName>> {
         private final ExporterSettings settings;
         private final RouteTables routeTables;
+        private final Database database;
         private List<Listing> all = List.of();
 
         Chooser(Source source) {
             this.settings = source.settings();
             this.routeTables = source.routeTables();
+            this.database = source.database();
         }
 
         @Override
@@ -91,7 +112,17 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
             if (!choice.unknownExcluded().isEmpty()) {
                 notes.add("No table matches " + Words.list(choice.unknownExcluded()) + " in excludedTypes.");
             }
-            Masks masks = Masks.of(settings, all, catalog.withTables(tables), last);
+            Masks masks = Masks.of(settings, all, catalog.withTables(tables), last, (table, questions) -> {
+                try (Snapshot own = database.snapshot(listed -> Set.of(table))) {
+                    questions.accept(new SnapshotProbe(own, where));
+                }
+            });
+            notes.addAll(masks.notices());
+            Map<Table, List<PerTable.Entry<String>>> groups = new HashMap<>();
+            for (PerTable<String> group : settings.masks().groups().values()) {
+                group.resolve(all).forEach((name, condition) -> catalog.table(name)
+                        .ifPresent(table -> groups.computeIfAbsent(table, first -> new ArrayList<>()).add(condition)));
+            }
             for (Table table : tables) {
                 List<String> leftOut = masks.of(table.name()).leftOut();
                 if (!leftOut.isEmpty()) {
@@ -99,7 +130,7 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
                             + ", which may quote or presume unmasked values.");
                 }
             }
-            return new Selection(masks.catalog(), where, masks, notes);
+            return new Selection(masks.catalog(), where, masks, notes, groups);
         }
 
         private static Table withKey(Table table, PerTable.@Nullable Entry<List<String>> key) {

@@ -1,5 +1,6 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.model.Row;
 import dev.recordferry.capture.Comparison;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.Batch;
@@ -55,10 +56,19 @@ public final class SliceExport {
             }
             return true;
         });
-        return context.failure().batches(Layout.ofRows(table.table()), Operation.UPSERT, limited, number, count -> {
+        Iterator<Batch> batches = context.failure().batches(Layout.ofRows(table.table()), Operation.UPSERT, limited, number, count -> {
             read.addAndGet(count);
             context.progress().accept(count);
         });
+        return table.mask().conditions().isEmpty()
+                ? batches
+                : context.failure().until(() -> {
+                    Batch batch = batches.hasNext() ? batches.next() : null;
+                    if (batch != null) {
+                        batch.rows().forEach(Row::detachGroups);
+                    }
+                    return batch;
+                });
     }
 
     void mask(Batch batch) {

@@ -101,7 +101,7 @@ final class TableExport {
             slices = logged.slices(changedKeys, snapshot);
         } else {
             comparison = scan(context, digests, index, before == null);
-            slices = snapshot.slices(table, where);
+            slices = mask.conditions().isEmpty() ? snapshot.slices(table, where) : snapshot.slices(table, where, mask.conditions());
         }
         this.openSlices = new AtomicInteger(slices.size());
         Supplier<DigestSet> seen = () -> new DigestSet(

@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import java.util.TreeMap;
 import dev.recordferry.model.Mask;
 import java.util.SortedMap;
 import java.util.stream.Stream;
@@ -16,8 +17,28 @@ record ColumnMask(String column, SortedMap<String, String> rules, Masker masker,
         return !rules.containsKey("") || rules.containsValue(Rules.KEEP);
     }
 
+    /** For the rows that keep a column which other rows mask. */
+    static ColumnMask keeping(String column) {
+        return new ColumnMask(
+                column,
+                new TreeMap<>(),
+                new Masker((line, from, to, out) -> out.add(line, from, to), Masker.Distinct.ONE_TO_ONE),
+                false);
+    }
+
+    ColumnMask watch() {
+        return new ColumnMask(column, rules, masker, true);
+    }
+
+    /** Withheld members do not count, so that what has left under the other rules is not outdated by them. */
+    String fingerprint() {
+        SortedMap<String, String> decided = new TreeMap<>(rules);
+        decided.values().removeIf(Mask.UNDECIDED::equals);
+        return Keys.digest(decided + masker.basis());
+    }
+
     Stream<Mask> describe() {
-        String fingerprint = Keys.digest(rules + masker.basis());
+        String fingerprint = fingerprint();
         return rules.entrySet().stream().map(rule -> new Mask(column, rule.getKey(), rule.getValue(), fingerprint));
     }
 }

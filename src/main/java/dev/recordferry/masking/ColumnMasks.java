@@ -1,5 +1,11 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.Mask;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.ArrayList;
+import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.MaskSettings;
@@ -27,40 +33,116 @@ final class ColumnMasks implements Masks {
     private final Groundwork groundwork;
     private final Catalog source;
     private final @Nullable LastRun last;
-    private final Rules rules;
     private final Decisions decisions;
     private final Advice advice;
     private final Map<TableName, TableMask> tables = new LinkedHashMap<>();
     private final Set<String> problems;
+    private final Guard guard;
+    private final Map<ColumnName, ColumnMask> withheld = new HashMap<>();
+    private final List<String> waitingLines = new ArrayList<>();
 
-    ColumnMasks(Groundwork groundwork, List<Listing> all, Catalog source) {
+    ColumnMasks(Groundwork groundwork, List<Listing> all, Catalog source, Prober prober) {
         this.groundwork = groundwork;
         this.source = source;
         this.last = groundwork.last();
-        this.rules = groundwork.rules();
         this.problems = groundwork.problems();
         Entries entries = new Entries(groundwork.masks(), all, source);
-        decisions = new Decisions(entries, source);
-        advice = new Advice(groundwork.key(), new Fitting(rules, decisions, source));
-        entries.unmatched()
-                .forEach(entry -> problems.add(
-                        entry.key() + " matches nothing" + whyNot(entry, all) + " Mend the line or remove it."));
+        decisions = new Decisions(entries, source, table -> groundwork.groupsOf(table).keySet(), groundwork.lastGuarded());
+        advice = new Advice(groundwork.key(), new Fitting(groundwork.rules(), decisions, source));
+        guard = new Guard(decisions, advice, source, groundwork.lastGuarded());
+        UnmatchedLines unmatched = new UnmatchedLines(decisions, advice.fitting(), all, source);
+        entries.unmatched().forEach(entry -> {
+            if (hasItsGroup(entry, all)) {
+                unmatched.report(entry, problems::add, waitingLines::add);
+            }
+        });
         problems.addAll(decisions.conflicts());
-        Guard guard = new Guard(decisions, advice, groundwork.lastGuarded());
-        for (Table table : source.tables()) {
-            tables.put(table.name(), plan(table, guard));
+        if (groundwork.masks().withholdNewColumns()) {
+            Withholding withholding = new Withholding(decisions, advice, source, prober);
+            withheld.putAll(withholding.masks());
+            problems.addAll(withholding.problems());
         }
-        problems.addAll(guard.problems());
+        TablePlanner planner = new TablePlanner(groundwork, decisions, advice, guard, withheld);
+        source.tables().forEach(table -> tables.put(table.name(), planner.plan(table)));
+    }
+
+    /** Reports a line whose tables exist, and lack its row group. */
+    private boolean hasItsGroup(MaskSettings.Entry entry, List<Listing> all) {
+        Set<TableName> named = entry.tables().selectWithHeirs(all);
+        String group = entry.group();
+        if (group == null || named.isEmpty() || named.stream().anyMatch(table -> groundwork.groupsOf(table).containsKey(group))) {
+            return true;
+        }
+        problems.add(entry.key() + " names the row group " + group + ", which " + entry.tables()
+                + " does not have. Mend the line, or add:\n  " + groundwork.key() + ".tables." + entry.tables() + ".rows." + group + "=CONDITION");
+        return false;
     }
 
     @Override
     public void requireSound(Function<Table, LineReader> rows) {
+        if (guarded()) {
+            problems.addAll(guard.problems(groundwork.masks().withholdNewColumns()));
+        }
         if (problems.isEmpty()) {
             NewPaths paths = new NewPaths(groundwork.key());
             tables.forEach((name, mask) -> paths.look(mask, last == null ? List.of() : last.masksOf(name), rows));
             problems.addAll(paths.problems());
+        } else {
+            // One of them may be the line of a column that was renamed.
+            problems.addAll(waitingLines);
         }
         groundwork.requireNoProblems();
+    }
+
+    @Override
+    public List<String> notices() {
+        List<String> notices = new ArrayList<>(waitingLines);
+        notices.addAll(decisions.notices());
+        for (Table table : source.tables()) {
+            table.columns().forEach(column -> guard.notices(table, column).forEach(notices::add));
+            List<String> undecided = of(table.name()).describe().stream()
+                    .filter(mask -> mask.rule().equals(Mask.UNDECIDED))
+                    .map(mask -> table.name() + "." + mask.column() + mask.path())
+                    .toList();
+            if (!undecided.isEmpty()) {
+                notices.add("Withheld for want of a rule: " + String.join(", ", undecided) + ". `check` suggests lines.");
+            }
+        }
+        return notices;
+    }
+
+    @Override
+    public Map<TableName, List<Unmasked>> unmasked() {
+        Map<TableName, List<Unmasked>> found = new LinkedHashMap<>();
+        tables.forEach((table, mask) -> mask.table().columns().stream()
+                .filter(column -> !column.withheld())
+                .flatMap(column -> unmasked(new ColumnName(table, column.name())))
+                .forEach(place -> found.computeIfAbsent(table, first -> new ArrayList<>()).add(place)));
+        return found;
+    }
+
+    private Stream<Unmasked> unmasked(ColumnName name) {
+        if (withheld.containsKey(name)
+                || decisions.lineage(name).stream()
+                        .anyMatch(origin -> decisions.table(origin.table()).isPresent() && decisions.undecided(origin))) {
+            return Stream.empty();
+        }
+        SortedMap<String, String> rules = decisions.masks(name);
+        if (rules.isEmpty()) {
+            return Stream.of(new Unmasked(name.column(), decisions.lineage(name).stream().anyMatch(decisions::decided)));
+        }
+        List<String> places = new ArrayList<>();
+        if (!rules.containsKey("")) {
+            places.add(name.column() + " (outside its masked paths)");
+        }
+        BiConsumer<String, Map<String, String>> list = (suffix, lines) -> lines.forEach((path, rule) -> {
+            if (rule.equals(Rules.KEEP) || rule.startsWith("part(")) {
+                places.add(name.column() + path + suffix + (rule.equals(Rules.KEEP) ? "" : " (outside its masked parts)"));
+            }
+        });
+        list.accept("", rules);
+        decisions.groupRules(name).forEach((group, lines) -> list.accept("@" + group, lines));
+        return places.stream().map(place -> new Unmasked(place, true));
     }
 
     @Override
@@ -78,9 +160,7 @@ final class ColumnMasks implements Masks {
         Set<TableName> telling = new HashSet<>();
         for (Table table : source.tables()) {
             table.columns().stream()
-                    .filter(column -> !decisions
-                            .masks(new ColumnName(table.name(), column.name()))
-                            .isEmpty())
+                    .filter(column -> of(table.name()).masks(column.name()))
                     .map(Column::sequence)
                     .filter(Objects::nonNull)
                     .forEach(telling::add);
@@ -113,10 +193,21 @@ final class ColumnMasks implements Masks {
         return new Suggestions(decisions, advice).of(of(table).table(), sample);
     }
 
-    /** A mask on something new outdates nothing, unless that may be something old under another name. */
+    /**
+     * A mask on something new outdates nothing, unless that may be something old under another name. Nor does a change to a
+     * column of which nothing has left.
+     */
     private boolean outdates(TableMask mask, LastRun run) {
         Table table = mask.table();
-        Set<String> changed = mask.changedSince(run.masksOf(table.name()));
+        List<Mask> before = run.masksOf(table.name());
+        Set<String> changed = mask.changedSince(before).stream()
+                .filter(column -> before.stream()
+                        .noneMatch(old -> old.column().equals(column)
+                                && old.path().isEmpty()
+                                && Set.of(Mask.UNDECIDED, TableMask.WITHHELD).contains(old.rule())))
+                .filter(column -> withheld.containsKey(new ColumnName(table.name(), column))
+                        || !decided(before, column).equals(decided(mask.describe(), column)))
+                .collect(toSet());
         if (changed.isEmpty()) {
             return false;
         }
@@ -128,81 +219,9 @@ final class ColumnMasks implements Masks {
                 .orElseGet(() -> run.hadOthersThan(tables.keySet()));
     }
 
-    private TableMask plan(Table table, Guard guard) {
-        Map<String, ColumnMask> masks = new LinkedHashMap<>();
-        Set<String> withheld = new HashSet<>();
-        for (Column column : table.columns()) {
-            ColumnName name = new ColumnName(table.name(), column.name());
-            if (!decisions.masks(name).isEmpty()) {
-                fit(table, column).ifPresent(mask -> masks.put(column.name(), mask));
-            } else if (readsMasked(table, column, new HashSet<>())) {
-                withheld.add(column.name());
-                if (table.key().contains(column.name()) || decisions.joined(name)) {
-                    problems.add(name
-                            + " is computed from a masked column, and as part of a key it cannot be left to the target. "
-                            + remedy(name, Hints.of(table, column), "Exclude the table."));
-                }
-            }
-        }
-        if (guarded()) {
-            guard.inspect(table, withheld);
-        }
-        List<UserType> relaxed = table.columns().stream()
-                .filter(column -> masks.containsKey(column.name()) || withheld.contains(column.name()))
-                .flatMap(column -> UserTypes.of(column, source).ofKind(UserType.Kind.DOMAIN))
-                .filter(domain -> !domain.members().isEmpty())
-                .distinct()
-                .toList();
-        return new TableMask(table, MaskedDefinition.of(table, masks, withheld), masks, relaxed, rules);
-    }
-
-    private Optional<ColumnMask> fit(Table table, Column column) {
-        ColumnName name = new ColumnName(table.name(), column.name());
-        SortedMap<String, String> byPath = decisions.masks(name);
-        try {
-            return Optional.of(advice.fitting().fit(table, column, byPath));
-        } catch (Unsuited unsuited) {
-            ColumnName named = decisions.family(name).stream()
-                    .filter(member -> decisions.table(member.table()).isPresent()
-                            && !decisions.own(member).isEmpty())
-                    .findFirst()
-                    .orElse(name);
-            problems.add(name + " cannot take " + String.join(", ", byPath.values())
-                    + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why() + ". "
-                    + remedy(
-                            named,
-                            Hints.of(table, column),
-                            "Try value(x), write keep if its values may leave, or exclude the table."));
-            return Optional.empty();
-        }
-    }
-
-    private String remedy(ColumnName name, List<String> wishes, String otherwise) {
-        return advice.masking(name, wishes)
-                .map(line -> "This rule fits:\n" + line)
-                .orElse(otherwise);
-    }
-
-    private boolean readsMasked(Table table, Column column, Set<String> seen) {
-        return column.inputs().stream()
-                .filter(seen::add)
-                .anyMatch(input ->
-                        !decisions.masks(new ColumnName(table.name(), input)).isEmpty()
-                                || readsMasked(table, table.column(input).orElseThrow(), seen));
-    }
-
-    private String whyNot(MaskSettings.Entry entry, List<Listing> all) {
-        Set<TableName> named = entry.tables().selectWithHeirs(all);
-        if (named.isEmpty()) {
-            return all.stream()
-                    .filter(table -> !entry.tables().select(table.partitions()).isEmpty())
-                    .findFirst()
-                    .map(table -> ": a partition takes the masks of its table, " + table.name() + ".")
-                    .orElse(": the source has no table " + entry.tables() + ".");
-        }
-        return source.table(named.iterator().next())
-                .filter(table -> named.size() == 1)
-                .map(table -> ": " + table.name() + " has only " + Words.list(table.columnNames()) + ".")
-                .orElse(": no exported table has such a column.");
+    private static Set<Mask> decided(List<Mask> masks, String column) {
+        return masks.stream()
+                .filter(mask -> mask.column().equals(column) && !mask.rule().equals(Mask.UNDECIDED))
+                .collect(toSet());
     }
 }

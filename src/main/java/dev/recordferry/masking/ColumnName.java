@@ -12,7 +12,7 @@ record ColumnName(TableName table, String column) {
         return (table.inDefaultSchema() ? "" : plain(table.schema()) + ".") + plain(table.name()) + "." + plain(column);
     }
 
-    private static String plain(String name) {
+    static String plain(String name) {
         return NOT_IN_KEYS
                 .matcher(name)
                 .replaceAll(found -> "?".repeat(found.group().length()));

@@ -1,5 +1,8 @@
 package dev.recordferry.masking;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -29,6 +32,10 @@ import java.util.stream.Stream;
 final class Decisions {
     private final Map<TableName, Table> tables;
     private final Entries entries;
+    private final Exemptions exemptions;
+    private final Map<ColumnName, Map<String, SortedMap<String, String>>> groupRules = new HashMap<>();
+    private final Map<ColumnName, Boolean> undecided = new HashMap<>();
+    private final List<String> notices = new ArrayList<>();
     private final Map<ColumnName, SortedMap<String, Entries.Match>> own = new LinkedHashMap<>();
     private final Map<ColumnName, List<ColumnName>> families = new HashMap<>();
     private final Map<ColumnName, SortedMap<String, String>> masks = new HashMap<>();
@@ -36,7 +43,9 @@ final class Decisions {
     private final Set<ColumnName> joined = new HashSet<>();
     private final List<String> conflicts = new ArrayList<>();
 
-    Decisions(Entries entries, Catalog catalog) {
+    /** @param last null if no run had masks yet */
+    Decisions(Entries entries, Catalog catalog, Function<TableName, Set<String>> groups, @Nullable LastRun last) {
+        this.exemptions = new Exemptions(this, last);
         this.entries = entries;
         this.tables = catalog.tables().stream().collect(toMap(Table::name, table -> table));
         catalog.tables()
@@ -44,6 +53,13 @@ final class Decisions {
         catalog.tables().forEach(this::tie);
         Set<List<ColumnName>> settled = Collections.newSetFromMap(new IdentityHashMap<>());
         own.keySet().stream().map(this::family).filter(settled::add).toList().forEach(this::settle);
+        for (Table table : catalog.tables()) {
+            groups.apply(table.name()).forEach(group -> table.columnNames().forEach(column -> group(table, column, group)));
+        }
+        groupRules.keySet().stream().filter(name -> reads(name, this::masked)).toList().forEach(name -> {
+            groupRules.remove(name);
+            notices.add("Row groups do not apply to " + name + ", which is computed from a masked column.");
+        });
     }
 
     /** The rules by path of a column that is masked; else empty. */
@@ -53,17 +69,48 @@ final class Decisions {
 
     /** The lines that name the column itself, by path. */
     SortedMap<String, Entries.Match> own(ColumnName name) {
-        return own.computeIfAbsent(name, absent -> entries.of(name, tables.get(name.table())));
+        return own.computeIfAbsent(name, absent -> entries.of(name, tables.get(name.table()), null));
     }
 
-    /** Whether a line names the column, or its family masks it. */
+    /** The lines of row groups for a column, by group and path. */
+    Map<String, SortedMap<String, String>> groupRules(ColumnName name) {
+        return groupRules.getOrDefault(name, Map.of());
+    }
+
+    /** Whether lines mask it in any row. */
+    boolean masked(ColumnName name) {
+        return !masks(name).isEmpty()
+                || groupRules(name).values().stream()
+                        .flatMap(rules -> rules.values().stream())
+                        .anyMatch(rule -> !rule.equals(Rules.KEEP));
+    }
+
+    /** Whether a line decides the column for all rows, or its family masks it. To keep one path decides nothing. */
     boolean decided(ColumnName name) {
-        return !own(name).isEmpty() || !masks(name).isEmpty();
+        return own(name).containsKey("") || !masks(name).isEmpty();
     }
 
-    /** Whether the column still needs a line. */
+    /** Whether a column of an exported table still needs a line. A reference leaves that to its key. */
     boolean undecided(ColumnName name) {
-        return !decided(name);
+        return undecided.computeIfAbsent(name, absent -> {
+            Table table = requireNonNull(tables.get(name.table()));
+            return !decided(name)
+                    && !leftToTarget(name)
+                    && !exemptions.cover(table, table.column(name.column()).orElseThrow());
+        });
+    }
+
+    /** Whether it is computed from a masked column and has no masking rule of its own. */
+    boolean leftToTarget(ColumnName name) {
+        return masks(name).isEmpty() && reads(name, this::masked);
+    }
+
+    /** Whether it is generated from such a column, however indirectly. */
+    boolean reads(ColumnName name, Predicate<ColumnName> wanted) {
+        return table(name.table()).flatMap(table -> table.column(name.column())).stream()
+                .flatMap(column -> column.inputs().stream())
+                .map(input -> new ColumnName(name.table(), input))
+                .anyMatch(input -> !input.equals(name) && (wanted.test(input) || reads(input, wanted)));
     }
 
     /** The column and those that it is tied to. Some may be of tables that are not exported. */
@@ -93,6 +140,31 @@ final class Decisions {
 
     List<String> conflicts() {
         return conflicts;
+    }
+
+    List<String> notices() {
+        return notices;
+    }
+
+    private void group(Table table, String column, String group) {
+        ColumnName name = new ColumnName(table.name(), column);
+        SortedMap<String, Entries.Match> lines = entries.of(name, table, group);
+        if (lines.isEmpty()) {
+            return;
+        }
+        if (family(name).stream().noneMatch(this::joined)) {
+            SortedMap<String, String> rules = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            lines.forEach((path, match) -> rules.put(path, match.entry().rule()));
+            groupRules.computeIfAbsent(name, first -> new TreeMap<>()).put(group, rules);
+            return;
+        }
+        String why = "The group " + group + " does not apply to " + name
+                + ", since both ends of a foreign key need one rule in all rows.";
+        if (masks(name).isEmpty() && lines.values().stream().anyMatch(match -> !match.keeps() && !match.columnGlob())) {
+            conflicts.add(why + " It would leave unmasked. Mask it for all rows, or remove the group's line.");
+        } else {
+            notices.add(why);
+        }
     }
 
     private void tie(Table table) {

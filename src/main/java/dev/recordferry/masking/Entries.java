@@ -1,5 +1,7 @@
 package dev.recordferry.masking;
 
+import java.util.stream.Stream;
+import java.util.Objects;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
@@ -36,6 +38,11 @@ final class Entries {
 
         boolean exact() {
             return !entry.tables().glob() && !glob(entry.column());
+        }
+
+        /** Whether it may hold for columns that its author did not know. A {@code ?} only stands for an odd character. */
+        boolean columnGlob() {
+            return entry.column().contains("*");
         }
     }
 
@@ -92,11 +99,12 @@ final class Entries {
      * The line that wins at each path of a column.
      *
      * @param table null for one that is not exported
+     * @param group null for the lines that hold for all rows
      */
-    SortedMap<String, Match> of(ColumnName name, @Nullable Table table) {
+    SortedMap<String, Match> of(ColumnName name, @Nullable Table table, @Nullable String group) {
         SortedMap<String, Match> byPath = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (Match match : byTable.getOrDefault(name.table(), List.of())) {
-            if (names(match.entry(), name.column(), table)) {
+            if (Objects.equals(match.entry().group(), group) && names(match.entry(), name.column(), table)) {
                 used.add(match.entry());
                 byPath.putIfAbsent(match.entry().path(), match);
             }

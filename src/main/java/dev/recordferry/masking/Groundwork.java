@@ -1,5 +1,13 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Listing;
+import java.util.Collections;
+import java.util.TreeMap;
+import java.util.SortedMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.List;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.Secret;
@@ -15,13 +23,19 @@ final class Groundwork {
     private final ExporterSettings settings;
     private final @Nullable LastRun last;
     private final Rules rules;
+    private final Map<TableName, SortedMap<String, String>> groups = new HashMap<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
-    Groundwork(ExporterSettings settings, @Nullable LastRun last) {
+    Groundwork(ExporterSettings settings, List<Listing> all, @Nullable LastRun last) {
         this.settings = settings;
         this.last = last;
+        settings.masks().groups().forEach((group, conditions) -> conditions.resolve(all).forEach((table, entry) ->
+                groups.computeIfAbsent(table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER)).put(group, entry.value())));
+        if (settings.masks().fileMissing()) {
+            problems.add("The maskFile " + settings.masks().file() + " does not exist. Mend its path, or make it with `check --write-masks`.");
+        }
         Secret secret = settings.masks().secret();
-        if (secret == null && !settings.masks().entries().isEmpty()) {
+        if (secret == null && settings.masks().enabled()) {
             problems.add("Masks need a secret. Put one from `openssl rand -hex 32` into the environment, and add:\n  "
                     + key() + ".maskSecret={{env:MASK_SECRET}}");
         }
@@ -50,7 +64,12 @@ final class Groundwork {
     }
 
     boolean guarded() {
-        return !masks().entries().isEmpty() || lastGuarded() != null;
+        return masks().enabled() || lastGuarded() != null;
+    }
+
+    /** The conditions of a table's row groups, by name. */
+    SortedMap<String, String> groupsOf(TableName table) {
+        return groups.getOrDefault(table, Collections.emptySortedMap());
     }
 
     Rules rules() {

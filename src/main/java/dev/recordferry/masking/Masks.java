@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import java.util.function.Consumer;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.database.Documents;
 import dev.recordferry.model.Catalog;
@@ -14,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** An exporter's masks, held against one snapshot's tables and the last run. */
 public sealed interface Masks permits ColumnMasks, FieldMasks {
+    /** Gives a probe of one table for a moment, outside the run's snapshot. */
+    interface Prober {
+        void ask(TableName table, Consumer<SourceProbe> questions);
+    }
+
     /**
      * Notes what is wrong without throwing, so that {@code check} can go on. An export must call {@link #requireSound}.
      *
@@ -21,11 +27,15 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
      * @param source those that are exported, with their keys
      * @param last null if the bucket has no run
      */
-    static Masks of(ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last) {
-        Groundwork groundwork = new Groundwork(settings, last);
+    static Masks of(ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last, Prober prober) {
+        Groundwork groundwork = new Groundwork(settings, all, last);
         return source.engine().equals(Documents.ENGINE)
                 ? new FieldMasks(groundwork, all, source)
-                : new ColumnMasks(groundwork, all, source);
+                : new ColumnMasks(groundwork, all, source, prober);
+    }
+
+    static Masks of(ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last) {
+        return of(settings, all, source, last, (table, questions) -> {});
     }
 
     /**
@@ -35,7 +45,7 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
      */
     void requireSound(Function<Table, LineReader> rows);
 
-    /** Whether the exporter has masks, or had. From then on each new column needs a rule. */
+    /** Whether the exporter has masks, or had. From then on each column needs a decision. */
     boolean guarded();
 
     /** What a user should know of the masks, though it stops nothing. */
@@ -56,6 +66,12 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
     /** Whether the runs in the bucket may hold values that are now masked otherwise. */
     boolean outdatesRuns();
 
-    /** Lines for the columns that look personal, by their names or by these unmasked rows, and have no rule. */
-    List<String> suggest(TableName table, List<byte[]> sample);
+    /** A line for everything that is undecided. */
+    default List<Suggestion> suggest(SourceProbe probe) {
+        return List.of();
+    }
+
+    default List<String> suggest(TableName table, List<byte[]> sample) {
+        return List.of();
+    }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import java.util.concurrent.ConcurrentHashMap;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
@@ -19,17 +20,19 @@ import org.jspecify.annotations.Nullable;
 public final class RowMasker {
     /** Stops at two different values that get one mask. Of the originals it keeps only digests of keyed hashes. */
     private record Watch(Keys keys, DigestSet originals, DigestSet results) {
+        /** One original may have several results, in different row groups. */
         boolean collides(byte[] line, int from, int to, ValueMask mask) {
+            Output out = new Output();
+            mask.write(line, from, to, out);
+            byte[] result = out.take();
             Keys.Hash hash = keys.hash(line, from, to);
-            if (!originals.add(ByteBuffer.allocate(16)
-                    .putLong(hash.high())
-                    .putLong(hash.low())
-                    .array())) {
-                return false;
-            }
-            Output result = new Output();
-            mask.write(line, from, to, result);
-            return !results.add(result.take());
+            return !Lines.isNull(result, 0, result.length)
+                    && originals.add(ByteBuffer.allocate(16 + result.length)
+                            .putLong(hash.high())
+                            .putLong(hash.low())
+                            .put(result)
+                            .array())
+                    && !results.add(result);
         }
     }
 
@@ -40,29 +43,47 @@ public final class RowMasker {
             @Nullable Watch watch) {}
 
     private final TableMask table;
+    private final Function<ColumnMask, @Nullable Watch> watchOf;
     private final Field[] ofRows;
     private final Field[] ofKeys;
+    private final boolean grouped;
+    private final Map<String, Field[]> byMembership = new ConcurrentHashMap<>();
 
     RowMasker(TableMask table, Map<String, ColumnMask> columns, Supplier<Keys> keys, Scratch scratch) {
+        Map<String, Watch> watches = new ConcurrentHashMap<>();
         this.table = table;
-        this.ofRows = fields(
-                table.table().columnNames(),
-                columns,
-                column -> column.watched()
-                        ? new Watch(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0))
-                        : null);
+        this.watchOf = column -> column.watched()
+                ? watches.computeIfAbsent(
+                        column.column(), first -> new Watch(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0)))
+                : null;
+        this.ofRows = fields(table.table().columnNames(), columns, watchOf);
         this.ofKeys = fields(table.table().key(), columns, column -> null);
+        this.grouped = !table.conditions().isEmpty();
     }
 
     /** Masks every row in place, dropped ones too. A batch of deletes holds keys, and any other whole rows. */
     public void mask(Batch batch) {
-        Field[] fields = batch.operation() == Operation.DELETE ? ofKeys : ofRows;
+        boolean keys = batch.operation() == Operation.DELETE;
+        Field[] fields = keys ? ofKeys : ofRows;
         if (fields.length > 0) {
             Output out = new Output();
             for (Row row : batch.rows()) {
-                row.replaceLine(mask(row.line(), fields, out));
+                row.replaceLine(mask(row.line(), grouped && !keys ? fieldsFor(row) : fields, out));
             }
         }
+    }
+
+    private Field[] fieldsFor(Row row) {
+        String membership = row.groups();
+        if (membership == null) {
+            throw new FerryException("A step made a new row of " + table.table().name()
+                    + ", whose row groups are not known. Nothing was published. Change rows with their set() instead.");
+        }
+        // A row that is left out cannot stop the export by being in two groups.
+        return row.dropped()
+                ? ofRows
+                : byMembership.computeIfAbsent(
+                        membership, first -> fields(table.table().columnNames(), table.columnsFor(first), watchOf));
     }
 
     private byte[] mask(byte[] line, Field[] fields, Output out) {

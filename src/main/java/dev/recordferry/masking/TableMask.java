@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The masks of one table, which may be none. */
-public sealed class TableMask permits CollectionMask {
+public sealed class TableMask permits CollectionMask, GroupedMask {
     /** What the manifest has for a generated column that is sent as NULL. */
     static final String WITHHELD = "withheld";
 
@@ -65,6 +66,15 @@ public sealed class TableMask permits CollectionMask {
         return columns;
     }
 
+    /** Whether it masks the column in any row. */
+    boolean masks(String column) {
+        return columns.containsKey(column);
+    }
+
+    boolean dependsOnRow(String column) {
+        return false;
+    }
+
     /** For one run, since it remembers what it has seen in order to notice collisions. */
     public RowMasker masker(Scratch scratch) {
         return new RowMasker(this, columns, rules::keys, scratch);
@@ -81,8 +91,8 @@ public sealed class TableMask permits CollectionMask {
 
     /** The columns whose values an earlier run, which had these masks, would have sent otherwise. */
     public Set<String> changedSince(List<Mask> earlier) {
-        Map<String, String> before = fingerprints(earlier);
-        Map<String, String> now = fingerprints(describe());
+        Map<String, Set<Mask>> before = byColumn(earlier);
+        Map<String, Set<Mask>> now = byColumn(describe());
         return table.columnNames().stream()
                 .filter(column -> !Objects.equals(before.get(column), now.get(column)))
                 .collect(toSet());
@@ -95,7 +105,7 @@ public sealed class TableMask permits CollectionMask {
                         .filter(set -> set.stream()
                                 .map(columns::get)
                                 .anyMatch(
-                                        mask -> mask != null && mask.masker().distinct() != Masker.Distinct.ONE_TO_ONE))
+                                        mask -> mask != null && (dependsOnRow(mask.column()) || mask.masker().distinct() != Masker.Distinct.ONE_TO_ONE)))
                         .toList();
     }
 
@@ -116,7 +126,7 @@ public sealed class TableMask permits CollectionMask {
                     return mask.column() + "="
                             + (Lines.isNull(line, start, end)
                                     ? "NULL"
-                                    : mask.partial()
+                                    : dependsOnRow(mask.column()) ? "(by row group)" : mask.partial()
                                             ? "(masked in places)"
                                             : StringUtils.abbreviate(
                                                     new String(
@@ -144,7 +154,7 @@ public sealed class TableMask permits CollectionMask {
         return relaxed;
     }
 
-    private static Map<String, String> fingerprints(List<Mask> masks) {
-        return masks.stream().collect(toMap(Mask::column, Mask::fingerprint, (first, same) -> first));
+    private static Map<String, Set<Mask>> byColumn(List<Mask> masks) {
+        return masks.stream().collect(groupingBy(Mask::column, toSet()));
     }
 }

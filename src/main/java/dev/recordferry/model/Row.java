@@ -1,5 +1,6 @@
 package dev.recordferry.model;
 
+import org.apache.commons.lang3.ArrayUtils;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Row {
     private final Layout layout;
     private byte[] line;
+    private @Nullable String groups;
     private boolean released;
     private @Nullable Function<Row, Optional<Row>> current;
     private boolean changed;
@@ -105,6 +107,18 @@ public final class Row {
     /** Puts another line of the same layout in its place. */
     public void replaceLine(byte[] next) {
         line = next;
+    }
+
+    /** For the exporter: takes the last field off the line, which says what row groups the source's row is in. */
+    public void detachGroups() {
+        int separator = ArrayUtils.lastIndexOf(line, Lines.SEPARATOR);
+        groups = Lines.value(line, separator + 1, line.length);
+        line = Arrays.copyOf(line, separator);
+    }
+
+    /** A 1 or 0 for each row group that its table's masks depend on; null if none was read. */
+    public @Nullable String groups() {
+        return groups;
     }
 
     public byte[] keyLine() {

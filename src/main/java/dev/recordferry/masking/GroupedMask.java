@@ -1,0 +1,99 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Mask;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.UserType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** The masks of a table in which some columns' rules depend on the row's groups. */
+final class GroupedMask extends TableMask {
+    /**
+     * The lines of a table's row groups.
+     *
+     * @param conditions by group
+     * @param lines by column, group and path
+     * @param fit gives a column's mask for the lines of a row's groups, which go ahead of its plain ones
+     */
+    record Groups(
+            SortedMap<String, String> conditions,
+            Map<String, Map<String, SortedMap<String, String>>> lines,
+            BiFunction<String, SortedMap<String, String>, ColumnMask> fit) {}
+
+    private final Table original;
+    private final Map<String, ColumnMask> plain;
+    private final Groups groups;
+    private final List<Mask> described = new ArrayList<>();
+
+    /** @param plain has every grouped column too */
+    GroupedMask(Table original, Table table, Map<String, ColumnMask> plain, List<UserType> relaxed, Rules rules, Groups groups) {
+        super(original, table, plain, relaxed, rules);
+        this.original = original;
+        this.plain = plain;
+        this.groups = groups;
+        groups.lines().forEach((column, byGroup) -> byGroup.forEach((group, lines) -> {
+            // Keyed, since a condition may quote a person's address.
+            String fingerprint = Keys.digest(groups.fit().apply(column, lines).fingerprint()
+                    + rules.keys().hash(group + "=" + groups.conditions().get(group)).high());
+            lines.forEach((path, rule) -> described.add(new Mask(column, path + "@" + group, rule, fingerprint)));
+        }));
+    }
+
+    @Override
+    public List<String> conditions() {
+        return List.copyOf(groups.conditions().values());
+    }
+
+    @Override
+    Map<String, ColumnMask> columnsFor(String membership) {
+        List<String> names = List.copyOf(groups.conditions().keySet());
+        Map<String, ColumnMask> masks = new LinkedHashMap<>(plain);
+        groups.lines().forEach((column, byGroup) -> {
+            List<String> holding = byGroup.keySet().stream()
+                    .filter(group -> membership.charAt(names.indexOf(group)) == '1')
+                    .toList();
+            SortedMap<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            byGroup.forEach((group, lines) -> {
+                if (holding.contains(group)) {
+                    if (differ(merged, lines)) {
+                        throw new FerryException("A row of " + original.name() + " is in the groups "
+                                + String.join(" and ", holding) + ", whose rules for " + column
+                                + " differ. Nothing was published. Make their conditions exclude each other, or give them one rule.");
+                    }
+                    merged.putAll(lines);
+                }
+            });
+            if (!merged.isEmpty()) {
+                masks.put(column, groups.fit().apply(column, merged));
+            }
+        });
+        return masks;
+    }
+
+    /** Whether they give some place different rules. Lines for separate paths do not. */
+    private static boolean differ(Map<String, String> some, Map<String, String> others) {
+        return !others.equals(some)
+                && some.entrySet().stream()
+                        .anyMatch(one -> others.entrySet().stream()
+                                .anyMatch(other -> !one.getValue().equals(other.getValue())
+                                        && (MaskPaths.covers(one.getKey(), other.getKey())
+                                                || MaskPaths.covers(other.getKey(), one.getKey()))));
+    }
+
+    @Override
+    public List<Mask> describe() {
+        return Stream.concat(super.describe().stream(), described.stream()).toList();
+    }
+
+    @Override
+    boolean dependsOnRow(String column) {
+        return groups.lines().containsKey(column);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.config.MaskSettings;
+import dev.recordferry.config.TypePattern;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Tells a line that waits for its migration from a misspelt one, whose real column would leave. */
+record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, Catalog source) {
+    void report(MaskSettings.Entry entry, Consumer<String> problem, Consumer<String> notice) {
+        Set<TableName> named = entry.tables().selectWithHeirs(all);
+        String start = entry.key() + " matches nothing: ";
+        Optional<Listing> partitioned = all.stream()
+                .filter(table -> named.isEmpty()
+                        && !entry.tables().select(table.partitions()).isEmpty())
+                .findFirst();
+        if (partitioned.isPresent()) {
+            problem.accept(start + "a partition takes the masks of its table, "
+                    + partitioned.get().name() + ". Mend the line or remove it.");
+            return;
+        }
+        List<ColumnName> exposed = source.tables().stream()
+                .filter(table -> !entry.rule().equals(Rules.KEEP) && (named.isEmpty() || named.contains(table.name())))
+                .flatMap(table -> table.columnNames().stream().map(column -> new ColumnName(table.name(), column)))
+                .filter(name -> mayMean(entry, name, named.isEmpty()))
+                .toList();
+        if (exposed.isEmpty()) {
+            notice.accept(start + whyNot(entry, named) + " It will hold once there is one.");
+        } else {
+            problem.accept(start + whyNot(entry, named) + " If it is misspelt, its column leaves unmasked, as "
+                    + Words.list(exposed) + " would. Mend the line or remove it"
+                    + (entry.group() == null && entry.path().isEmpty() ? ", or give each of those a line by name." : "."));
+        }
+    }
+
+    /** Whether a column leaves, wholly or in part, and the line may have been meant for it. */
+    private boolean mayMean(MaskSettings.Entry entry, ColumnName name, boolean tableMissing) {
+        boolean wholeColumn = entry.path().isEmpty() && entry.group() == null;
+        if (decisions.undecided(name)
+                || decisions.leftToTarget(name)
+                || (MaskPaths.masked(decisions.masks(name), entry.path()) && entry.path().isEmpty())) {
+            return false;
+        }
+        Entries.Match line = decisions.own(name).get("");
+        boolean alike = alike(entry.column(), name.column());
+        boolean tableAlike = !tableMissing || alike(tableOf(entry.tables()), name.table().name());
+        if (line != null && line.keeps() && (tableMissing ? !line.exact() : line.columnGlob())) {
+            return tableAlike || (alike && fits(entry, name));
+        }
+        if (wholeColumn && line != null) {
+            return false;
+        }
+        // A group's line is there to mask what a plain line keeps.
+        return tableAlike && (alike || (entry.group() != null && line != null && line.keeps())) && fits(entry, name);
+    }
+
+    private boolean fits(MaskSettings.Entry entry, ColumnName name) {
+        return !entry.path().isEmpty()
+                || fitting.firstFitting(name, List.of(entry.rule())).isPresent();
+    }
+
+    private static String tableOf(TypePattern pattern) {
+        return pattern.text().contains(".") ? StringUtils.substringAfterLast(pattern.text(), '.') : pattern.text();
+    }
+
+    private static boolean alike(String typed, String name) {
+        int typos = Math.min(2, (Math.max(typed.length(), name.length()) + 1) / 3);
+        return FilenameUtils.wildcardMatch(name, typed, IOCase.INSENSITIVE)
+                || new LevenshteinDistance(typos).apply(typed.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT))
+                        >= 0;
+    }
+
+    private String whyNot(MaskSettings.Entry entry, Set<TableName> named) {
+        if (named.isEmpty()) {
+            return "the source has no table " + entry.tables() + ".";
+        }
+        return source.table(named.iterator().next())
+                .filter(table -> named.size() == 1)
+                .map((Table table) -> table.name() + " has only " + Words.list(table.columnNames()) + ".")
+                .orElse("no exported table has such a column.");
+    }
+}
