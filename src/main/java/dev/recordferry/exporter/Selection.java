@@ -1,8 +1,7 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.model.FerryException;
-import dev.recordferry.database.Snapshot;
 import static java.util.stream.Collectors.toSet;
+
 import dev.recordferry.config.ExclusionCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PerTable;
@@ -12,9 +11,11 @@ import dev.recordferry.config.TypePattern;
 import dev.recordferry.config.TypeSelection;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Documents;
+import dev.recordferry.database.Snapshot;
 import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -36,7 +37,12 @@ import org.jspecify.annotations.Nullable;
  * @param notes what a user should know of the choice
  * @param groups the conditions of the tables' row groups
  */
-record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, List<String> notes, Map<Table, List<PerTable.Entry<String>>> groups) {
+record Selection(
+        Catalog catalog,
+        Map<TableName, String> where,
+        Masks masks,
+        List<String> notes,
+        Map<Table, List<PerTable.Entry<String>>> groups) {
     /** Throws unless the masks let rows leave. For that a table may be read, in a snapshot of its own. */
     void requireSoundMasks(Database database) {
         // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
@@ -44,16 +50,21 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
         boolean documents = catalog.engine().equals(Documents.ENGINE);
         masks.requireSound(table -> Samples.all(database, table, documents ? where.get(table.name()) : null));
         if (!groups.isEmpty()) {
-            try (Snapshot own = database.snapshot(all -> groups.keySet().stream().map(Table::name).collect(toSet()))) {
-                groups.forEach((table, conditions) -> conditions.forEach(
-                        condition -> tryCondition(own, table, documents ? "{\"_id\": {\"$in\": []}}" : "FALSE", condition)));
+            try (Snapshot own = database.snapshot(
+                    all -> groups.keySet().stream().map(Table::name).collect(toSet()))) {
+                groups.forEach((table, conditions) -> conditions.forEach(condition ->
+                        tryCondition(own, table, documents ? "{\"_id\": {\"$in\": []}}" : "FALSE", condition)));
             }
         }
     }
 
     private static void tryCondition(Snapshot snapshot, Table table, String noRows, PerTable.Entry<String> condition) {
         try {
-            snapshot.slices(table, noRows, List.of(condition.value())).get(0).rows().get().forEach(row -> {});
+            snapshot.slices(table, noRows, List.of(condition.value()))
+                    .get(0)
+                    .rows()
+                    .get()
+                    .forEach(row -> {});
         } catch (FerryException refused) {
             throw new SettingsException(condition.key() + " is not a condition on the rows of " + table.name()
                     + ", so nothing is exported. " + refused.getMessage());
@@ -120,8 +131,10 @@ record Selection(Catalog catalog, Map<TableName, String> where, Masks masks, Lis
             notes.addAll(masks.notices());
             Map<Table, List<PerTable.Entry<String>>> groups = new HashMap<>();
             for (PerTable<String> group : settings.masks().groups().values()) {
-                group.resolve(all).forEach((name, condition) -> catalog.table(name)
-                        .ifPresent(table -> groups.computeIfAbsent(table, first -> new ArrayList<>()).add(condition)));
+                group.resolve(all)
+                        .forEach((name, condition) -> catalog.table(name)
+                                .ifPresent(table -> groups.computeIfAbsent(table, first -> new ArrayList<>())
+                                        .add(condition)));
             }
             for (Table table : tables) {
                 List<String> leftOut = masks.of(table.name()).leftOut();

@@ -1,6 +1,5 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.model.Row;
 import dev.recordferry.capture.Comparison;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.Batch;
@@ -9,6 +8,7 @@ import dev.recordferry.model.Layout;
 import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
 import dev.recordferry.stream.DataFile;
@@ -56,10 +56,11 @@ public final class SliceExport {
             }
             return true;
         });
-        Iterator<Batch> batches = context.failure().batches(Layout.ofRows(table.table()), Operation.UPSERT, limited, number, count -> {
-            read.addAndGet(count);
-            context.progress().accept(count);
-        });
+        Iterator<Batch> batches = context.failure()
+                .batches(Layout.ofRows(table.table()), Operation.UPSERT, limited, number, count -> {
+                    read.addAndGet(count);
+                    context.progress().accept(count);
+                });
         return table.mask().conditions().isEmpty()
                 ? batches
                 : context.failure().until(() -> {

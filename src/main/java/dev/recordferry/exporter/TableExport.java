@@ -101,7 +101,9 @@ final class TableExport {
             slices = logged.slices(changedKeys, snapshot);
         } else {
             comparison = scan(context, digests, index, before == null);
-            slices = mask.conditions().isEmpty() ? snapshot.slices(table, where) : snapshot.slices(table, where, mask.conditions());
+            slices = mask.conditions().isEmpty()
+                    ? snapshot.slices(table, where)
+                    : snapshot.slices(table, where, mask.conditions());
         }
         this.openSlices = new AtomicInteger(slices.size());
         Supplier<DigestSet> seen = () -> new DigestSet(

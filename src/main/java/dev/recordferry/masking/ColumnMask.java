@@ -1,8 +1,8 @@
 package dev.recordferry.masking;
 
-import java.util.TreeMap;
 import dev.recordferry.model.Mask;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**

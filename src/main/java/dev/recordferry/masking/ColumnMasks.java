@@ -1,31 +1,29 @@
 package dev.recordferry.masking;
 
-import dev.recordferry.model.Mask;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.ArrayList;
-import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Listing;
+import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.UserType;
-import dev.recordferry.model.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Masks for tables, whose definitions list their columns. */
@@ -47,7 +45,8 @@ final class ColumnMasks implements Masks {
         this.last = groundwork.last();
         this.problems = groundwork.problems();
         Entries entries = new Entries(groundwork.masks(), all, source);
-        decisions = new Decisions(entries, source, table -> groundwork.groupsOf(table).keySet(), groundwork.lastGuarded());
+        decisions = new Decisions(
+                entries, source, table -> groundwork.groupsOf(table).keySet(), groundwork.lastGuarded());
         advice = new Advice(groundwork.key(), new Fitting(groundwork.rules(), decisions, source));
         guard = new Guard(decisions, advice, source, groundwork.lastGuarded());
         UnmatchedLines unmatched = new UnmatchedLines(decisions, advice.fitting(), all, source);
@@ -70,11 +69,14 @@ final class ColumnMasks implements Masks {
     private boolean hasItsGroup(MaskSettings.Entry entry, List<Listing> all) {
         Set<TableName> named = entry.tables().selectWithHeirs(all);
         String group = entry.group();
-        if (group == null || named.isEmpty() || named.stream().anyMatch(table -> groundwork.groupsOf(table).containsKey(group))) {
+        if (group == null
+                || named.isEmpty()
+                || named.stream().anyMatch(table -> groundwork.groupsOf(table).containsKey(group))) {
             return true;
         }
         problems.add(entry.key() + " names the row group " + group + ", which " + entry.tables()
-                + " does not have. Mend the line, or add:\n  " + groundwork.key() + ".tables." + entry.tables() + ".rows." + group + "=CONDITION");
+                + " does not have. Mend the line, or add:\n  " + groundwork.key() + ".tables." + entry.tables()
+                + ".rows." + group + "=CONDITION");
         return false;
     }
 
@@ -105,7 +107,8 @@ final class ColumnMasks implements Masks {
                     .map(mask -> table.name() + "." + mask.column() + mask.path())
                     .toList();
             if (!undecided.isEmpty()) {
-                notices.add("Withheld for want of a rule: " + String.join(", ", undecided) + ". `check` suggests lines.");
+                notices.add(
+                        "Withheld for want of a rule: " + String.join(", ", undecided) + ". `check` suggests lines.");
             }
         }
         return notices;
@@ -117,19 +120,22 @@ final class ColumnMasks implements Masks {
         tables.forEach((table, mask) -> mask.table().columns().stream()
                 .filter(column -> !column.withheld())
                 .flatMap(column -> unmasked(new ColumnName(table, column.name())))
-                .forEach(place -> found.computeIfAbsent(table, first -> new ArrayList<>()).add(place)));
+                .forEach(place ->
+                        found.computeIfAbsent(table, first -> new ArrayList<>()).add(place)));
         return found;
     }
 
     private Stream<Unmasked> unmasked(ColumnName name) {
         if (withheld.containsKey(name)
                 || decisions.lineage(name).stream()
-                        .anyMatch(origin -> decisions.table(origin.table()).isPresent() && decisions.undecided(origin))) {
+                        .anyMatch(
+                                origin -> decisions.table(origin.table()).isPresent() && decisions.undecided(origin))) {
             return Stream.empty();
         }
         SortedMap<String, String> rules = decisions.masks(name);
         if (rules.isEmpty()) {
-            return Stream.of(new Unmasked(name.column(), decisions.lineage(name).stream().anyMatch(decisions::decided)));
+            return Stream.of(
+                    new Unmasked(name.column(), decisions.lineage(name).stream().anyMatch(decisions::decided)));
         }
         List<String> places = new ArrayList<>();
         if (!rules.containsKey("")) {
@@ -137,7 +143,8 @@ final class ColumnMasks implements Masks {
         }
         BiConsumer<String, Map<String, String>> list = (suffix, lines) -> lines.forEach((path, rule) -> {
             if (rule.equals(Rules.KEEP) || rule.startsWith("part(")) {
-                places.add(name.column() + path + suffix + (rule.equals(Rules.KEEP) ? "" : " (outside its masked parts)"));
+                places.add(
+                        name.column() + path + suffix + (rule.equals(Rules.KEEP) ? "" : " (outside its masked parts)"));
             }
         });
         list.accept("", rules);

@@ -1,8 +1,5 @@
 package dev.recordferry.masking;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -23,7 +20,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rules of every column. Columns that foreign keys or inheritance tie together hold the same values, so they are one
@@ -54,12 +54,16 @@ final class Decisions {
         Set<List<ColumnName>> settled = Collections.newSetFromMap(new IdentityHashMap<>());
         own.keySet().stream().map(this::family).filter(settled::add).toList().forEach(this::settle);
         for (Table table : catalog.tables()) {
-            groups.apply(table.name()).forEach(group -> table.columnNames().forEach(column -> group(table, column, group)));
+            groups.apply(table.name())
+                    .forEach(group -> table.columnNames().forEach(column -> group(table, column, group)));
         }
-        groupRules.keySet().stream().filter(name -> reads(name, this::masked)).toList().forEach(name -> {
-            groupRules.remove(name);
-            notices.add("Row groups do not apply to " + name + ", which is computed from a masked column.");
-        });
+        groupRules.keySet().stream()
+                .filter(name -> reads(name, this::masked))
+                .toList()
+                .forEach(name -> {
+                    groupRules.remove(name);
+                    notices.add("Row groups do not apply to " + name + ", which is computed from a masked column.");
+                });
     }
 
     /** The rules by path of a column that is masked; else empty. */

@@ -1,7 +1,5 @@
 package dev.recordferry.masking;
 
-import java.util.stream.Stream;
-import java.util.Objects;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
@@ -17,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;

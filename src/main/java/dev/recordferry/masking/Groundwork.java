@@ -1,20 +1,20 @@
 package dev.recordferry.masking;
 
-import dev.recordferry.model.TableName;
-import dev.recordferry.model.Listing;
-import java.util.Collections;
-import java.util.TreeMap;
-import java.util.SortedMap;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.List;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableName;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +29,16 @@ final class Groundwork {
     Groundwork(ExporterSettings settings, List<Listing> all, @Nullable LastRun last) {
         this.settings = settings;
         this.last = last;
-        settings.masks().groups().forEach((group, conditions) -> conditions.resolve(all).forEach((table, entry) ->
-                groups.computeIfAbsent(table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER)).put(group, entry.value())));
+        settings.masks()
+                .groups()
+                .forEach((group, conditions) -> conditions
+                        .resolve(all)
+                        .forEach((table, entry) -> groups.computeIfAbsent(
+                                        table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
+                                .put(group, entry.value())));
         if (settings.masks().fileMissing()) {
-            problems.add("The maskFile " + settings.masks().file() + " does not exist. Mend its path, or make it with `check --write-masks`.");
+            problems.add("The maskFile " + settings.masks().file()
+                    + " does not exist. Mend its path, or make it with `check --write-masks`.");
         }
         Secret secret = settings.masks().secret();
         if (secret == null && settings.masks().enabled()) {

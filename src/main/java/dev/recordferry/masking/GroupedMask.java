@@ -33,17 +33,29 @@ final class GroupedMask extends TableMask {
     private final List<Mask> described = new ArrayList<>();
 
     /** @param plain has every grouped column too */
-    GroupedMask(Table original, Table table, Map<String, ColumnMask> plain, List<UserType> relaxed, Rules rules, Groups groups) {
+    GroupedMask(
+            Table original,
+            Table table,
+            Map<String, ColumnMask> plain,
+            List<UserType> relaxed,
+            Rules rules,
+            Groups groups) {
         super(original, table, plain, relaxed, rules);
         this.original = original;
         this.plain = plain;
         this.groups = groups;
-        groups.lines().forEach((column, byGroup) -> byGroup.forEach((group, lines) -> {
-            // Keyed, since a condition may quote a person's address.
-            String fingerprint = Keys.digest(groups.fit().apply(column, lines).fingerprint()
-                    + rules.keys().hash(group + "=" + groups.conditions().get(group)).high());
-            lines.forEach((path, rule) -> described.add(new Mask(column, path + "@" + group, rule, fingerprint)));
-        }));
+        groups.lines()
+                .forEach((column, byGroup) -> byGroup.forEach((group, lines) -> {
+                    // Keyed, since a condition may quote a person's address.
+                    String fingerprint =
+                            Keys.digest(groups.fit().apply(column, lines).fingerprint()
+                                    + rules.keys()
+                                            .hash(group + "="
+                                                    + groups.conditions().get(group))
+                                            .high());
+                    lines.forEach(
+                            (path, rule) -> described.add(new Mask(column, path + "@" + group, rule, fingerprint)));
+                }));
     }
 
     @Override
@@ -63,9 +75,10 @@ final class GroupedMask extends TableMask {
             byGroup.forEach((group, lines) -> {
                 if (holding.contains(group)) {
                     if (differ(merged, lines)) {
-                        throw new FerryException("A row of " + original.name() + " is in the groups "
-                                + String.join(" and ", holding) + ", whose rules for " + column
-                                + " differ. Nothing was published. Make their conditions exclude each other, or give them one rule.");
+                        throw new FerryException(
+                                "A row of " + original.name() + " is in the groups "
+                                        + String.join(" and ", holding) + ", whose rules for " + column
+                                        + " differ. Nothing was published. Make their conditions exclude each other, or give them one rule.");
                     }
                     merged.putAll(lines);
                 }

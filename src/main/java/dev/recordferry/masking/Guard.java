@@ -43,9 +43,10 @@ final class Guard {
                 if (undecided && withholding) {
                     continue;
                 }
-                List<String> dropped = earlierMasks(table, column)
-                        .stream()
-                        .filter(mask -> mask.group() == null ? undecided || (decisions.decided(name) && !stillDecided(name, mask)) : !undecided && !stillDecided(name, mask))
+                List<String> dropped = earlierMasks(table, column).stream()
+                        .filter(mask -> mask.group() == null
+                                ? undecided || (decisions.decided(name) && !stillDecided(name, mask))
+                                : !undecided && !stillDecided(name, mask))
                         .map(mask -> advice.line(name, mask.path(), mask.rule()))
                         .toList();
                 dropped.forEach(line -> add(lines, UNMASKED, line));
@@ -59,9 +60,11 @@ final class Guard {
             }
         }
         List<String> problems = new ArrayList<>();
-        lines.forEach((why, found) -> problems.add("These columns " + why + Advice.ADD_LINES + String.join("\n", found)));
+        lines.forEach(
+                (why, found) -> problems.add("These columns " + why + Advice.ADD_LINES + String.join("\n", found)));
         if (!problems.isEmpty()) {
-            problems.add("`check` suggests rules from the values too, and `check --write-masks` adds them to the maskFile.");
+            problems.add(
+                    "`check` suggests rules from the values too, and `check --write-masks` adds them to the maskFile.");
         }
         return problems;
     }
@@ -94,8 +97,8 @@ final class Guard {
         if (now.isEmpty() || earlier.isEmpty() || (whole != null && whole.keeps() && whole.columnGlob())) {
             return List.of();
         }
-        Set<String> known =
-                new HashSet<>(new Members(last.catalog()).paths(earlier.get().type().sql()));
+        Set<String> known = new HashSet<>(
+                new Members(last.catalog()).paths(earlier.get().type().sql()));
         last.masksOf(table.name()).stream()
                 .filter(mask -> mask.column().equals(column.name())
                         && mask.rule().equals(Mask.UNDECIDED)
@@ -105,7 +108,9 @@ final class Guard {
                 .filter(path -> !known.contains(path))
                 .filter(path -> path.lastIndexOf('/') == 0 || known.contains(path.substring(0, path.lastIndexOf('/'))))
                 .filter(path -> !MaskPaths.masked(decisions.masks(name), path)
-                        && decisions.own(name).keySet().stream().noneMatch(line -> MaskPaths.covers(line, path) && MaskPaths.depth(line) == MaskPaths.depth(path)))
+                        && decisions.own(name).keySet().stream()
+                                .noneMatch(line ->
+                                        MaskPaths.covers(line, path) && MaskPaths.depth(line) == MaskPaths.depth(path)))
                 .toList();
     }
 

@@ -1,6 +1,5 @@
 package dev.recordferry.masking;
 
-import java.util.function.Consumer;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.database.Documents;
 import dev.recordferry.model.Catalog;
@@ -10,6 +9,7 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,8 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
      * @param source those that are exported, with their keys
      * @param last null if the bucket has no run
      */
-    static Masks of(ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last, Prober prober) {
+    static Masks of(
+            ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last, Prober prober) {
         Groundwork groundwork = new Groundwork(settings, all, last);
         return source.engine().equals(Documents.ENGINE)
                 ? new FieldMasks(groundwork, all, source)

@@ -18,11 +18,12 @@ import java.util.regex.Pattern;
 final class Placeholders {
     private static final Pattern TYPE_NAME = Pattern.compile("(?:\\w++\\.)?(\\w++)");
     private static final Pattern SRID = Pattern.compile("(?:srid |, ?)(\\d++)");
-    private static final Pattern DIMENSIONS = Pattern.compile("(?:point|string|polygon|collection|\\(geometry) ?(z?)(m?)\\b");
+    private static final Pattern DIMENSIONS =
+            Pattern.compile("(?:point|string|polygon|collection|\\(geometry) ?(z?)(m?)\\b");
 
     /** In the order of their codes in well-known binary, from 1. */
-    private static final List<String> SHAPES = List.of(
-            "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "collection");
+    private static final List<String> SHAPES =
+            List.of("point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "collection");
 
     private static final Map<String, String> POSTGRES = Map.ofEntries(
             Map.entry("interval", "00:00:00"),
@@ -53,7 +54,17 @@ final class Placeholders {
             case BOOLEAN -> List.of("f", "t");
             case INTEGER, DECIMAL, FLOAT -> List.of("0", "1", "10", "100", "2000", "1000000", "0.5", "-1");
             case TEXT, PADDED_TEXT ->
-                List.of("", "x", "XX", "XXX", "withheld", "0", "00000", "withheld@example.org", "https://example.org/", "{}");
+                List.of(
+                        "",
+                        "x",
+                        "XX",
+                        "XXX",
+                        "withheld",
+                        "0",
+                        "00000",
+                        "withheld@example.org",
+                        "https://example.org/",
+                        "{}");
             case BINARY -> List.of("\\x", "\\x00");
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> List.of("2000-01-01", "2037-01-01", "1971-01-01");
             case TIME -> List.of("00:00:00", "12:00:00", "23:59:59");
@@ -81,7 +92,8 @@ final class Placeholders {
             return List.of("(" + ",".repeat(types.of(base).size() - 1) + ")");
         } else if (name.endsWith("multirange")) {
             return List.of("{}");
-        } else if (name.endsWith("range") || types.userType(base, UserType.Kind.RANGE).isPresent()) {
+        } else if (name.endsWith("range")
+                || types.userType(base, UserType.Kind.RANGE).isPresent()) {
             return List.of("empty");
         } else if (name.equals("interval") && !postgres) {
             String unit = base.substring("interval ".length()).replaceAll("\\(.*?\\)", "");
@@ -103,9 +115,11 @@ final class Placeholders {
         int srid = declared.find() ? Integer.parseInt(declared.group(1)) : sql.contains("geography") ? 4326 : 0;
         Matcher dimensions = DIMENSIONS.matcher(sql);
         int flags = dimensions.find()
-                ? (dimensions.group(1).isEmpty() ? 0 : 0x80000000) | (dimensions.group(2).isEmpty() ? 0 : 0x40000000)
+                ? (dimensions.group(1).isEmpty() ? 0 : 0x80000000)
+                        | (dimensions.group(2).isEmpty() ? 0 : 0x40000000)
                 : 0;
-        ByteBuffer out = ByteBuffer.allocate(256).order(engine.equals("h2") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer out =
+                ByteBuffer.allocate(256).order(engine.equals("h2") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
         if (engine.equals("mysql")) {
             out.putInt(srid);
         }
@@ -115,7 +129,8 @@ final class Placeholders {
     }
 
     private static void write(ByteBuffer out, int shape, int flags, int srid) {
-        out.put((byte) (out.order() == ByteOrder.LITTLE_ENDIAN ? 1 : 0)).putInt(shape | flags | (srid == 0 ? 0 : 0x20000000));
+        out.put((byte) (out.order() == ByteOrder.LITTLE_ENDIAN ? 1 : 0))
+                .putInt(shape | flags | (srid == 0 ? 0 : 0x20000000));
         if (srid != 0) {
             out.putInt(srid);
         }
@@ -130,7 +145,9 @@ final class Placeholders {
             out.putInt(points);
         }
         for (int i = 0; i < points; i++) {
-            out.putDouble(i == 1 ? 1 : 0).putDouble(i == 2 ? 1 : 0).put(new byte[Double.BYTES * Integer.bitCount(flags)]);
+            out.putDouble(i == 1 ? 1 : 0)
+                    .putDouble(i == 2 ? 1 : 0)
+                    .put(new byte[Double.BYTES * Integer.bitCount(flags)]);
         }
     }
 }

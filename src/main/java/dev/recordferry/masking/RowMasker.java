@@ -1,6 +1,5 @@
 package dev.recordferry.masking;
 
-import java.util.concurrent.ConcurrentHashMap;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
@@ -12,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,8 @@ public final class RowMasker {
         this.table = table;
         this.watchOf = column -> column.watched()
                 ? watches.computeIfAbsent(
-                        column.column(), first -> new Watch(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0)))
+                        column.column(),
+                        first -> new Watch(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0)))
                 : null;
         this.ofRows = fields(table.table().columnNames(), columns, watchOf);
         this.ofKeys = fields(table.table().key(), columns, column -> null);

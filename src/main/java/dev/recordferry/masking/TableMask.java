@@ -1,9 +1,8 @@
 package dev.recordferry.masking;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.model.Constraint;
@@ -104,8 +103,9 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
                 .plainSets().stream()
                         .filter(set -> set.stream()
                                 .map(columns::get)
-                                .anyMatch(
-                                        mask -> mask != null && (dependsOnRow(mask.column()) || mask.masker().distinct() != Masker.Distinct.ONE_TO_ONE)))
+                                .anyMatch(mask -> mask != null
+                                        && (dependsOnRow(mask.column())
+                                                || mask.masker().distinct() != Masker.Distinct.ONE_TO_ONE)))
                         .toList();
     }
 
@@ -126,15 +126,17 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
                     return mask.column() + "="
                             + (Lines.isNull(line, start, end)
                                     ? "NULL"
-                                    : dependsOnRow(mask.column()) ? "(by row group)" : mask.partial()
-                                            ? "(masked in places)"
-                                            : StringUtils.abbreviate(
-                                                    new String(
-                                                            line,
-                                                            start,
-                                                            Math.min(end - start, 4 * (PREVIEW_WIDTH + 1)),
-                                                            UTF_8),
-                                                    PREVIEW_WIDTH));
+                                    : dependsOnRow(mask.column())
+                                            ? "(by row group)"
+                                            : mask.partial()
+                                                    ? "(masked in places)"
+                                                    : StringUtils.abbreviate(
+                                                            new String(
+                                                                    line,
+                                                                    start,
+                                                                    Math.min(end - start, 4 * (PREVIEW_WIDTH + 1)),
+                                                                    UTF_8),
+                                                            PREVIEW_WIDTH));
                 })
                 .collect(joining(" | "));
     }

@@ -34,25 +34,31 @@ record TablePlanner(
             } else if (decisions.masks(name).isEmpty() && decisions.reads(name, this::hidden)) {
                 computed.add(column.name());
                 if (table.key().contains(column.name()) || decisions.joined(name)) {
-                    groundwork.problems().add(name
-                            + " is computed from a masked column, and as part of a key it cannot be left to the target. "
-                            + remedy(table, column, name, "Exclude the table."));
+                    groundwork
+                            .problems()
+                            .add(name
+                                    + " is computed from a masked column, and as part of a key it cannot be left to the target. "
+                                    + remedy(table, column, name, "Exclude the table."));
                 }
             } else if (hidden(name)) {
                 List<ColumnMask> variants = new ArrayList<>(List.of(fitOrReport(table, column, new TreeMap<>())));
                 decisions.groupRules(name).values().forEach(lines -> variants.add(fitOrReport(table, column, lines)));
-                variants.stream().filter(mask -> !mask.rules().isEmpty()).findFirst().ifPresent(mask -> {
-                    plain.put(column.name(), variants.get(0));
-                    forDefinition.put(column.name(), mask);
-                    if (variants.size() > 1) {
-                        grouped.put(column.name(), decisions.groupRules(name));
-                    }
-                });
+                variants.stream()
+                        .filter(mask -> !mask.rules().isEmpty())
+                        .findFirst()
+                        .ifPresent(mask -> {
+                            plain.put(column.name(), variants.get(0));
+                            forDefinition.put(column.name(), mask);
+                            if (variants.size() > 1) {
+                                grouped.put(column.name(), decisions.groupRules(name));
+                            }
+                        });
             }
         }
         List<UserType> relaxed = table.columns().stream()
                 .filter(column -> plain.containsKey(column.name()) || computed.contains(column.name()))
-                .flatMap(column -> UserTypes.of(column, advice.fitting().catalog()).ofKind(UserType.Kind.DOMAIN))
+                .flatMap(column ->
+                        UserTypes.of(column, advice.fitting().catalog()).ofKind(UserType.Kind.DOMAIN))
                 .filter(domain -> !domain.members().isEmpty())
                 .distinct()
                 .toList();
@@ -62,7 +68,12 @@ record TablePlanner(
         }
         SortedMap<String, String> conditions = new TreeMap<>(groundwork.groupsOf(table.name()));
         conditions.keySet().removeIf(group -> grouped.values().stream().noneMatch(lines -> lines.containsKey(group)));
-        return new GroupedMask(table, definition, plain, relaxed, groundwork.rules(),
+        return new GroupedMask(
+                table,
+                definition,
+                plain,
+                relaxed,
+                groundwork.rules(),
                 new GroupedMask.Groups(conditions, grouped, (column, lines) -> {
                     // The threads that read the rows ask too, and the rules are not made for that.
                     synchronized (groundwork) {
@@ -75,7 +86,8 @@ record TablePlanner(
         Table table = decisions.table(name.table()).orElseThrow();
         return decisions.masked(name)
                 || withheld.containsKey(name)
-                || !withheldMembers(table, table.column(name.column()).orElseThrow()).isEmpty();
+                || !withheldMembers(table, table.column(name.column()).orElseThrow())
+                        .isEmpty();
     }
 
     private List<String> withheldMembers(Table table, Column column) {
@@ -94,7 +106,9 @@ record TablePlanner(
     private ColumnMask fit(Table table, Column column, SortedMap<String, String> ofGroups) {
         ColumnName name = new ColumnName(table.name(), column.name());
         SortedMap<String, String> rules = rules(name, ofGroups);
-        ColumnMask mask = rules.isEmpty() ? ColumnMask.keeping(column.name()) : advice.fitting().fit(table, column, rules);
+        ColumnMask mask = rules.isEmpty()
+                ? ColumnMask.keeping(column.name())
+                : advice.fitting().fit(table, column, rules);
         List<String> members = rules.containsKey("") && rules.size() == 1 ? List.of() : withheldMembers(table, column);
         if (!members.isEmpty()) {
             SortedMap<String, String> erasing = new TreeMap<>(rules);
@@ -102,7 +116,11 @@ record TablePlanner(
             members.forEach(path -> erasing.put(path, Rules.NULL));
             members.forEach(path -> recorded.put(path, Mask.UNDECIDED));
             Masker masker = advice.fitting().fit(table, column, erasing).masker();
-            mask = new ColumnMask(column.name(), recorded, new Masker(masker.mask(), masker.distinct(), mask.masker().basis()), mask.watched());
+            mask = new ColumnMask(
+                    column.name(),
+                    recorded,
+                    new Masker(masker.mask(), masker.distinct(), mask.masker().basis()),
+                    mask.watched());
         }
         // A rule that is one-to-one may still give the value that a row of another group has.
         Uniqueness unique = new Uniqueness(table);
@@ -125,9 +143,17 @@ record TablePlanner(
                     .findFirst()
                     .orElse(name);
             SortedMap<String, String> rules = rules(name, ofGroups);
-            groundwork.problems().add(name + " cannot take " + (rules.isEmpty() ? "NULL for its new members" : String.join(", ", rules.values()))
-                    + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why() + ". "
-                    + remedy(table, column, named, "Try value(x), write keep if its values may leave, or exclude the table."));
+            groundwork
+                    .problems()
+                    .add(name + " cannot take "
+                            + (rules.isEmpty() ? "NULL for its new members" : String.join(", ", rules.values()))
+                            + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why()
+                            + ". "
+                            + remedy(
+                                    table,
+                                    column,
+                                    named,
+                                    "Try value(x), write keep if its values may leave, or exclude the table."));
             return ColumnMask.keeping(column.name());
         }
     }

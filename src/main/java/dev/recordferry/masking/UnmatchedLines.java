@@ -41,7 +41,9 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, C
         } else {
             problem.accept(start + whyNot(entry, named) + " If it is misspelt, its column leaves unmasked, as "
                     + Words.list(exposed) + " would. Mend the line or remove it"
-                    + (entry.group() == null && entry.path().isEmpty() ? ", or give each of those a line by name." : "."));
+                    + (entry.group() == null && entry.path().isEmpty()
+                            ? ", or give each of those a line by name."
+                            : "."));
         }
     }
 
@@ -50,12 +52,14 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, C
         boolean wholeColumn = entry.path().isEmpty() && entry.group() == null;
         if (decisions.undecided(name)
                 || decisions.leftToTarget(name)
-                || (MaskPaths.masked(decisions.masks(name), entry.path()) && entry.path().isEmpty())) {
+                || (MaskPaths.masked(decisions.masks(name), entry.path())
+                        && entry.path().isEmpty())) {
             return false;
         }
         Entries.Match line = decisions.own(name).get("");
         boolean alike = alike(entry.column(), name.column());
-        boolean tableAlike = !tableMissing || alike(tableOf(entry.tables()), name.table().name());
+        boolean tableAlike =
+                !tableMissing || alike(tableOf(entry.tables()), name.table().name());
         if (line != null && line.keeps() && (tableMissing ? !line.exact() : line.columnGlob())) {
             return tableAlike || (alike && fits(entry, name));
         }

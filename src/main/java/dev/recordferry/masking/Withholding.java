@@ -84,7 +84,9 @@ final class Withholding {
     private List<ColumnName> withFollowers(ColumnName name) {
         return decisions.family(name).stream()
                 .filter(member -> decisions.table(member.table()).isPresent()
-                        && decisions.lineage(member).stream().anyMatch(origin -> decisions.table(origin.table()).isPresent() && decisions.undecided(origin))
+                        && decisions.lineage(member).stream()
+                                .anyMatch(origin ->
+                                        decisions.table(origin.table()).isPresent() && decisions.undecided(origin))
                         && (decisions.joined(member) || !decisions.decided(member)))
                 .toList();
     }
@@ -96,9 +98,11 @@ final class Withholding {
         boolean refersOut = together.stream()
                 .anyMatch(member -> table(member).foreignKeys().stream()
                         .anyMatch(key -> key.columns().contains(member.column())
-                                && together.stream().noneMatch(parent -> parent.table().equals(key.references()))));
+                                && together.stream()
+                                        .noneMatch(parent -> parent.table().equals(key.references()))));
         boolean distinct = together.stream()
-                .anyMatch(member -> decisions.joined(member) || new Uniqueness(table(member)).binds(member.column(), ""));
+                .anyMatch(
+                        member -> decisions.joined(member) || new Uniqueness(table(member)).binds(member.column(), ""));
         together.forEach(member -> Partitioning.requireSafe(table(member), member.column()));
         List<String> rules = new ArrayList<>(List.of(Rules.NULL));
         if (!distinct) {
@@ -107,7 +111,8 @@ final class Withholding {
         } else if (!refersOut) {
             rules.addAll(List.of(HASH, "email"));
         }
-        rules.removeIf(rule -> !together.stream().allMatch(member -> fit(member, rule).isPresent()));
+        rules.removeIf(
+                rule -> !together.stream().allMatch(member -> fit(member, rule).isPresent()));
         boolean anyFits = !rules.isEmpty();
         together.forEach(member -> keepAccepted(member, rules));
         if (rules.isEmpty()) {
@@ -116,7 +121,8 @@ final class Withholding {
                             ? "its type and checks accept no placeholder"
                             : refersOut
                                     ? "it cannot be NULL, and a placeholder would break its foreign key"
-                                    : "it cannot be NULL, and its type has no " + (distinct ? "unique " : "") + "placeholder");
+                                    : "it cannot be NULL, and its type has no " + (distinct ? "unique " : "")
+                                            + "placeholder");
         }
         for (ColumnName member : together) {
             ColumnMask mask = fit(member, rules.get(0)).orElseThrow();
@@ -152,7 +158,9 @@ final class Withholding {
         boolean checked = checks(name).findAny().isPresent()
                 || table.columns().stream().anyMatch(other -> other.inputs().contains(name.column()));
         if (rules.isEmpty()
-                || !(checked || (column.type().holds(DataType.Kind.OTHER) && !rules.get(0).equals(Rules.NULL)))) {
+                || !(checked
+                        || (column.type().holds(DataType.Kind.OTHER)
+                                && !rules.get(0).equals(Rules.NULL)))) {
             return;
         }
         prober.ask(table.name(), probe -> {
@@ -163,7 +171,8 @@ final class Withholding {
                             .map(rule -> new SourceProbe.Trial(
                                     name.column(),
                                     sample.stream()
-                                            .map(row -> withheld(table, row, fit(name, rule).orElseThrow()))
+                                            .map(row -> withheld(
+                                                    table, row, fit(name, rule).orElseThrow()))
                                             .toList()))
                             .toList());
             List<String> tried = List.copyOf(rules);

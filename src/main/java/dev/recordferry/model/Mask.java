@@ -1,8 +1,9 @@
 package dev.recordferry.model;
 
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A rule that a run's values went through.
  *

@@ -1,10 +1,10 @@
 package dev.recordferry.model;
 
-import org.apache.commons.lang3.ArrayUtils;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One row on its way. A step may read it, change it or drop it. Values are text, spelled as {@link DataType.Kind} says. */
