@@ -43,6 +43,12 @@ record Selection(
         Masks masks,
         List<String> notes,
         Map<Table, List<PerTable.Entry<String>>> groups) {
+    /** With the masks' notices, some of which are known only once the rows have been read. */
+    @Override
+    public List<String> notes() {
+        return Stream.concat(notes.stream(), masks.notices().stream()).toList();
+    }
+
     /** Throws unless the masks let rows leave. For that a table may be read, in a snapshot of its own. */
     void requireSoundMasks(Database database) {
         // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
@@ -128,7 +134,7 @@ record Selection(
                     questions.accept(new SnapshotProbe(own, where));
                 }
             });
-            notes.addAll(masks.notices());
+
             Map<Table, List<PerTable.Entry<String>>> groups = new HashMap<>();
             for (PerTable<String> group : settings.masks().groups().values()) {
                 group.resolve(all)

@@ -61,15 +61,23 @@ public final class SliceExport {
                     read.addAndGet(count);
                     context.progress().accept(count);
                 });
-        return table.mask().conditions().isEmpty()
-                ? batches
-                : context.failure().until(() -> {
-                    Batch batch = batches.hasNext() ? batches.next() : null;
-                    if (batch != null) {
-                        batch.rows().forEach(Row::detachGroups);
-                    }
-                    return batch;
-                });
+        return table.mask().conditions().isEmpty() ? batches : detachingGroups(batches);
+    }
+
+    private static Iterator<Batch> detachingGroups(Iterator<Batch> batches) {
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return batches.hasNext();
+            }
+
+            @Override
+            public Batch next() {
+                Batch batch = batches.next();
+                batch.rows().forEach(Row::detachGroups);
+                return batch;
+            }
+        };
     }
 
     void mask(Batch batch) {

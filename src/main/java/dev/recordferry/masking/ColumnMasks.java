@@ -24,6 +24,7 @@ import java.util.SortedMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Masks for tables, whose definitions list their columns. */
@@ -38,6 +39,7 @@ final class ColumnMasks implements Masks {
     private final Guard guard;
     private final Map<ColumnName, ColumnMask> withheld = new HashMap<>();
     private final List<String> waitingLines = new ArrayList<>();
+    private boolean suggested;
 
     ColumnMasks(Groundwork groundwork, List<Listing> all, Catalog source, Prober prober) {
         this.groundwork = groundwork;
@@ -51,7 +53,12 @@ final class ColumnMasks implements Masks {
         guard = new Guard(decisions, advice, source, groundwork.lastGuarded());
         UnmatchedLines unmatched = new UnmatchedLines(decisions, advice.fitting(), all, source);
         entries.unmatched().forEach(entry -> {
-            if (hasItsGroup(entry, all)) {
+            if (entry.group() == null && entry.column().indexOf('@') > 0) {
+                problems.add(
+                        entry.key() + " matches nothing: there is no such column, and no row group of that name. Add "
+                                + groundwork.key() + ".tables." + entry.tables() + ".rows."
+                                + StringUtils.substringAfterLast(entry.column(), '@') + "=CONDITION.");
+            } else if (hasItsGroup(entry, all)) {
                 unmatched.report(entry, problems::add, waitingLines::add);
             }
         });
@@ -83,11 +90,18 @@ final class ColumnMasks implements Masks {
     @Override
     public void requireSound(Function<Table, LineReader> rows) {
         if (guarded()) {
-            problems.addAll(guard.problems(groundwork.masks().withholdNewColumns()));
+            problems.addAll(guard.problems(groundwork.masks().withholdNewColumns(), suggested));
         }
         if (problems.isEmpty()) {
             NewPaths paths = new NewPaths(groundwork.key());
-            tables.forEach((name, mask) -> paths.look(mask, last == null ? List.of() : last.masksOf(name), rows));
+            tables.forEach((name, mask) -> paths.look(
+                    mask,
+                    last == null
+                            ? List.of()
+                            : last.masksOf(name).stream()
+                                    .map(Mask::withoutGroup)
+                                    .toList(),
+                    rows));
             problems.addAll(paths.problems());
         } else {
             // One of them may be the line of a column that was renamed.
@@ -196,8 +210,9 @@ final class ColumnMasks implements Masks {
     }
 
     @Override
-    public List<String> suggest(TableName table, List<byte[]> sample) {
-        return new Suggestions(decisions, advice).of(of(table).table(), sample);
+    public List<Suggestion> suggest(SourceProbe probe) {
+        suggested = true;
+        return guard.complete(List.of());
     }
 
     /**

@@ -33,6 +33,7 @@ final class Decisions {
     private final Map<TableName, Table> tables;
     private final Entries entries;
     private final Exemptions exemptions;
+    private final CompositeTypes types;
     private final Map<ColumnName, Map<String, SortedMap<String, String>>> groupRules = new HashMap<>();
     private final Map<ColumnName, Boolean> undecided = new HashMap<>();
     private final List<String> notices = new ArrayList<>();
@@ -47,6 +48,7 @@ final class Decisions {
     Decisions(Entries entries, Catalog catalog, Function<TableName, Set<String>> groups, @Nullable LastRun last) {
         this.exemptions = new Exemptions(this, last);
         this.entries = entries;
+        this.types = new CompositeTypes(catalog);
         this.tables = catalog.tables().stream().collect(toMap(Table::name, table -> table));
         catalog.tables()
                 .forEach(table -> table.columnNames().forEach(column -> own(new ColumnName(table.name(), column))));
@@ -89,9 +91,18 @@ final class Decisions {
                         .anyMatch(rule -> !rule.equals(Rules.KEEP));
     }
 
-    /** Whether a line decides the column for all rows, or its family masks it. To keep one path decides nothing. */
+    /** Whether a line decides the column for all rows, or its family masks it. To keep one path of a document decides nothing. */
     boolean decided(ColumnName name) {
-        return own(name).containsKey("") || !masks(name).isEmpty();
+        return own(name).containsKey("")
+                || !masks(name).isEmpty()
+                || (!own(name).isEmpty() && composite(name));
+    }
+
+    private boolean composite(ColumnName name) {
+        return table(name.table())
+                .flatMap(table -> table.column(name.column()))
+                .filter(column -> !types.of(column.type().sql()).isEmpty())
+                .isPresent();
     }
 
     /** Whether a column of an exported table still needs a line. A reference leaves that to its key. */

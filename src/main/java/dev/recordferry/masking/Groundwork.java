@@ -36,10 +36,6 @@ final class Groundwork {
                         .forEach((table, entry) -> groups.computeIfAbsent(
                                         table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
                                 .put(group, entry.value())));
-        if (settings.masks().fileMissing()) {
-            problems.add("The maskFile " + settings.masks().file()
-                    + " does not exist. Mend its path, or make it with `check --write-masks`.");
-        }
         Secret secret = settings.masks().secret();
         if (secret == null && settings.masks().enabled()) {
             problems.add("Masks need a secret. Put one from `openssl rand -hex 32` into the environment, and add:\n  "

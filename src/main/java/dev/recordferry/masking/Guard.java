@@ -1,24 +1,30 @@
 package dev.recordferry.masking;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
 import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.Words;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what may not leave until someone has decided about it. */
 final class Guard {
     private static final String UNMASKED = "were masked in the last run";
     private static final String NEW = "are new or renamed since the last run";
+    private static final String MEMBER = "have members that are new or undecided";
 
     private final Decisions decisions;
     private final Advice advice;
@@ -33,40 +39,88 @@ final class Guard {
         this.last = last;
     }
 
-    /** @param withholding whether undecided columns and members are withheld, and so stop nothing */
-    List<String> problems(boolean withholding) {
-        Map<String, List<String>> lines = new LinkedHashMap<>();
+    /** A line that is missing. Its rule is null if nothing but the column's name and type says which to take. */
+    private record Missing(
+            Table table,
+            Column column,
+            String path,
+            @Nullable String rule,
+            String why) {
+        ColumnName name() {
+            return new ColumnName(table.name(), column.name());
+        }
+    }
+
+    /**
+     * @param withholding whether undecided columns and members are withheld, and so stop nothing
+     * @param suggested whether the user has just been given their lines
+     */
+    List<String> problems(boolean withholding, boolean suggested) {
+        List<Missing> missing = missing().stream()
+                .filter(line -> !withholding || !(line.why().equals(MEMBER) || decisions.undecided(line.name())))
+                .toList();
+        if (missing.isEmpty()) {
+            return List.of();
+        } else if (suggested) {
+            return List.of("No rule yet for "
+                    + Words.count(missing.stream().map(Missing::name).distinct().count(), "column")
+                    + ". Add the lines above.");
+        }
+        Map<String, StringJoiner> byReason = new LinkedHashMap<>();
+        missing.forEach(line -> byReason.computeIfAbsent(
+                        line.why(), why -> new StringJoiner("\n", "These columns " + why + Advice.ADD_LINES, ""))
+                .add(
+                        line.rule() == null
+                                ? advice.decision(line.table(), line.column())
+                                : advice.line(line.name(), line.path(), line.rule())));
+        return Stream.concat(
+                        byReason.values().stream().map(StringJoiner::toString),
+                        Stream.of(
+                                "`check` suggests rules from the values too, and `check --write-masks` adds them to the maskFile."))
+                .toList();
+    }
+
+    /** These suggestions, with the last run's rules where lines have gone, and with lines for undecided members. */
+    List<Suggestion> complete(List<Suggestion> guessed) {
+        List<Suggestion> lines = new ArrayList<>(guessed);
+        List<Missing> known =
+                missing().stream().filter(line -> line.rule() != null).toList();
+        known.forEach(line -> lines.removeIf(guess -> line.path().isEmpty()
+                ? StringUtils.substringBefore(guess.key(), '/')
+                        .equals(line.name().inSettings())
+                : guess.key()
+                        .equalsIgnoreCase(line.name().inSettings() + line.path().replace(" ", "\\ "))));
+        known.forEach(line -> lines.add(new Suggestion(
+                line.table().name(),
+                line.name().inSettings() + line.path().replace(" ", "\\ "),
+                requireNonNull(line.rule()),
+                line.why().equals(MEMBER) ? "a member that has no line" : "as in the last run")));
+        return lines;
+    }
+
+    private List<Missing> missing() {
+        List<Missing> missing = new ArrayList<>();
         for (Table table : source.tables()) {
             for (Column column : table.columns()) {
                 ColumnName name = new ColumnName(table.name(), column.name());
                 boolean undecided = decisions.undecided(name);
-                if (undecided && withholding) {
-                    continue;
-                }
-                List<String> dropped = earlierMasks(table, column).stream()
-                        .filter(mask -> mask.group() == null
-                                ? undecided || (decisions.decided(name) && !stillDecided(name, mask))
-                                : !undecided && !stillDecided(name, mask))
-                        .map(mask -> advice.line(name, mask.path(), mask.rule()))
+                List<Mask> dropped = earlierMasks(table, column).stream()
+                        .filter(mask -> undecided
+                                || decisions.decided(name)
+                                || (mask.group() != null && !decisions.leftToTarget(name)))
+                        .filter(mask -> (undecided && mask.group() == null) || !stillDecided(name, mask))
                         .toList();
-                dropped.forEach(line -> add(lines, UNMASKED, line));
-                if (undecided && dropped.isEmpty()) {
+                dropped.forEach(mask -> missing.add(new Missing(table, column, mask.path(), mask.rule(), UNMASKED)));
+                if (undecided && dropped.stream().allMatch(mask -> mask.group() != null)) {
                     boolean known = last == null || last.had(last.catalog().table(table.name()), column);
-                    add(lines, known ? "need a decision" : NEW, advice.decision(table, column));
+                    missing.add(new Missing(table, column, "", null, known ? "need a decision" : NEW));
                 }
-                if (!withholding) {
-                    newMembers(table, column).forEach(path -> add(lines, NEW, advice.line(name, path, Rules.NULL)));
-                }
+                undecidedMembers(table, column).stream()
+                        .filter(path -> dropped.stream().noneMatch(mask -> MaskPaths.covers(mask.path(), path)))
+                        .forEach(path -> missing.add(new Missing(table, column, path, Rules.NULL, MEMBER)));
             }
         }
-        List<String> problems = new ArrayList<>();
-        lines.forEach(
-                (why, found) -> problems.add("These columns " + why + Advice.ADD_LINES + String.join("\n", found)));
-        if (!problems.isEmpty()) {
-            problems.add(
-                    "`check` suggests rules from the values too, and `check --write-masks` adds them to the maskFile.");
-        }
-        return problems;
+        return missing;
     }
 
     /** Names what the last run masked and a wider {@code keep}, which may have been there all along, now lets leave. */
@@ -85,33 +139,57 @@ final class Guard {
                                 + whole.entry().key() + ".");
     }
 
-    /** The members that a composite column has gained and that no line decides, without those below them. */
-    List<String> newMembers(Table table, Column column) {
+    /**
+     * The members of a decided composite column that still need a line, without those below them. A {@code keep} above a
+     * member holds for it only if the last run had that member, or if it is a blanket for new columns too.
+     */
+    List<String> undecidedMembers(Table table, Column column) {
         ColumnName name = new ColumnName(table.name(), column.name());
-        if (last == null || decisions.own(name).isEmpty() || decisions.leftToTarget(name)) {
+        SortedMap<String, Entries.Match> lines = decisions.own(name);
+        if (column.type().kind() != DataType.Kind.OTHER
+                || !decisions.decided(name)
+                || lines.isEmpty()
+                || decisions.leftToTarget(name)) {
             return List.of();
         }
-        List<String> now = new Members(source).paths(column.type().sql());
-        Optional<Column> earlier = last.catalog().table(table.name()).flatMap(old -> old.column(column.name()));
-        Entries.Match whole = decisions.own(name).get("");
-        if (now.isEmpty() || earlier.isEmpty() || (whole != null && whole.keeps() && whole.columnGlob())) {
-            return List.of();
+        Set<String> known = knownMembers(table, column);
+        List<String> found = new ArrayList<>();
+        new CompositeTypes(source).paths(column.type().sql()).forEach((path, type) -> {
+            boolean isNew = !known.contains(path) && known.contains(StringUtils.substringBeforeLast(path, "/"));
+            boolean decided = type.equals("boolean")
+                    || MaskPaths.masked(decisions.masks(name), path)
+                    || lines.entrySet().stream()
+                            .anyMatch(line -> MaskPaths.depth(line.getKey()) >= MaskPaths.depth(path)
+                                    ? MaskPaths.covers(path, line.getKey()) || MaskPaths.covers(line.getKey(), path)
+                                    : MaskPaths.covers(line.getKey(), path)
+                                            && (!isNew
+                                                    || (line.getValue().keeps()
+                                                            && line.getValue().columnGlob())));
+            if (!decided && found.stream().noneMatch(above -> MaskPaths.covers(above, path))) {
+                found.add(path);
+            }
+        });
+        return found;
+    }
+
+    /** The paths in a column that the last run had decided, among them the empty one. */
+    private Set<String> knownMembers(Table table, Column column) {
+        Set<String> known = new HashSet<>();
+        if (last != null) {
+            CompositeTypes types = new CompositeTypes(last.catalog());
+            last.catalog()
+                    .table(table.name())
+                    .flatMap(old -> old.column(column.name()))
+                    .ifPresent(old -> {
+                        known.add("");
+                        known.addAll(types.paths(old.type().sql()).keySet());
+                    });
+            last.masksOf(table.name()).stream()
+                    .filter(mask ->
+                            mask.column().equals(column.name()) && mask.rule().equals(Mask.UNDECIDED))
+                    .forEach(mask -> known.removeIf(path -> MaskPaths.covers(mask.path(), path)));
         }
-        Set<String> known = new HashSet<>(
-                new Members(last.catalog()).paths(earlier.get().type().sql()));
-        last.masksOf(table.name()).stream()
-                .filter(mask -> mask.column().equals(column.name())
-                        && mask.rule().equals(Mask.UNDECIDED)
-                        && !mask.path().isEmpty())
-                .forEach(mask -> known.remove(mask.path()));
-        return now.stream()
-                .filter(path -> !known.contains(path))
-                .filter(path -> path.lastIndexOf('/') == 0 || known.contains(path.substring(0, path.lastIndexOf('/'))))
-                .filter(path -> !MaskPaths.masked(decisions.masks(name), path)
-                        && decisions.own(name).keySet().stream()
-                                .noneMatch(line ->
-                                        MaskPaths.covers(line, path) && MaskPaths.depth(line) == MaskPaths.depth(path)))
-                .toList();
+        return known;
     }
 
     /** The masking rules that lines gave this very column in the last run. */
@@ -137,9 +215,5 @@ final class Guard {
                         decisions.masks(name).keySet().stream(),
                         decisions.lineage(name).stream().flatMap(member -> decisions.own(member).keySet().stream()))
                 .anyMatch(line -> MaskPaths.covers(line, path));
-    }
-
-    private static void add(Map<String, List<String>> lines, String reason, String line) {
-        lines.computeIfAbsent(reason, first -> new ArrayList<>()).add(line);
     }
 }

@@ -77,7 +77,7 @@ final class Placeholders {
     }
 
     private static List<String> other(Column column, Catalog catalog) {
-        Members types = new Members(catalog);
+        CompositeTypes types = new CompositeTypes(catalog);
         String base = types.baseType(column.type().sql());
         String sql = base.toLowerCase(Locale.ROOT);
         Matcher word = TYPE_NAME.matcher(sql);

@@ -91,7 +91,7 @@ record TablePlanner(
     }
 
     private List<String> withheldMembers(Table table, Column column) {
-        return groundwork.masks().withholdNewColumns() ? guard.newMembers(table, column) : List.of();
+        return groundwork.masks().withholdNewColumns() ? guard.undecidedMembers(table, column) : List.of();
     }
 
     /** The plain rules, with the lines of a row's groups in place of those that they cover. */
@@ -109,7 +109,7 @@ record TablePlanner(
         ColumnMask mask = rules.isEmpty()
                 ? ColumnMask.keeping(column.name())
                 : advice.fitting().fit(table, column, rules);
-        List<String> members = rules.containsKey("") && rules.size() == 1 ? List.of() : withheldMembers(table, column);
+        List<String> members = withheldMembers(table, column);
         if (!members.isEmpty()) {
             SortedMap<String, String> erasing = new TreeMap<>(rules);
             SortedMap<String, String> recorded = new TreeMap<>(rules);
@@ -146,7 +146,7 @@ record TablePlanner(
             groundwork
                     .problems()
                     .add(name + " cannot take "
-                            + (rules.isEmpty() ? "NULL for its new members" : String.join(", ", rules.values()))
+                            + (rules.isEmpty() ? "NULL for its undecided members" : String.join(", ", rules.values()))
                             + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why()
                             + ". "
                             + remedy(

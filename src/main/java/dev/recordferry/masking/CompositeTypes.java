@@ -4,27 +4,25 @@ import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.UserType;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The members of PostgreSQL's composite types and tables' row types. */
-record Members(Catalog catalog) {
+record CompositeTypes(Catalog catalog) {
     private static final String NAME = "(\"(?:[^\"]|\"\")*+\"|[^\\s.\"(\\[]++)";
     private static final Pattern TYPE = Pattern.compile("(?:" + NAME + "\\.)?" + NAME);
     private static final Pattern MEMBER = Pattern.compile(NAME + " (.*)", Pattern.DOTALL);
 
-    /** The paths of a type's members at all depths, such as {@code /home} and {@code /home/street}. */
-    List<String> paths(String type) {
-        List<String> paths = new ArrayList<>();
+    /** The types of its members at all depths, by paths such as {@code /home} and {@code /home/street}. */
+    Map<String, String> paths(String type) {
+        Map<String, String> paths = new LinkedHashMap<>();
         of(type).forEach((name, memberType) -> {
             String path = "/" + ColumnName.plain(name);
-            paths.add(path);
-            paths(memberType).forEach(below -> paths.add(path + below));
+            paths.put(path, memberType);
+            paths(memberType).forEach((below, itsType) -> paths.put(path + below, itsType));
         });
         return paths;
     }
