@@ -1,5 +1,7 @@
 package dev.recordferry.app;
 
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.MaskFileWriter;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.exporter.ExportCheck;
 import dev.recordferry.exporter.ExportOptions;
@@ -8,6 +10,7 @@ import dev.recordferry.exporter.ExporterStatus;
 import dev.recordferry.exporter.Packer;
 import dev.recordferry.exporter.Source;
 import dev.recordferry.model.Outcome;
+import java.util.Collection;
 import java.util.Map;
 
 /** An exporter with its database, its bucket and its route. */
@@ -26,6 +29,11 @@ public final class ExportPipeline implements Pipeline {
         source.settings().masks().requireFile();
         routes.start(this);
         return exporter.export(options, () -> routes.send(this));
+    }
+
+    /** Takes all the exporters of the settings, since some may share this one's mask file. */
+    public Outcome writeMasks(Collection<ExporterSettings> all) {
+        return new ExportCheck(source).writeMasks(new MaskFileWriter(source.settings(), all));
     }
 
     public Outcome release() {

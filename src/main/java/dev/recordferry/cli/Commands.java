@@ -83,10 +83,21 @@ final class Commands {
 
     @Command(
             name = "check",
-            description = "Tests settings, routes, connections, privileges and history triggers, and lists the tables.")
+            description =
+                    "Tests settings, routes, connections, privileges and history triggers, and lists tables and masks.")
     static final class Check extends Named {
+        @Option(
+                names = "--write-masks",
+                description =
+                        "First adds a suggested line to the exporter's maskFile for each column that has no rule.")
+        boolean writeMasks;
+
         @Override
         public Integer call() {
+            return writeMasks ? WriteMasks.run(main, name, this::check) : check();
+        }
+
+        private int check() {
             HistoryCheck history = new HistoryCheck(main.settings(), main.console());
             int parts =
                     history.onlyDatabases(name) ? 0 : main.each(ferry -> ferry.parts(name), "Checking", Part::check);

@@ -41,7 +41,7 @@ public final class MaskFileWriter {
     /** The columns for which another exporter with this file has lines of its own. */
     private final Set<TypePattern> decidedElsewhere;
 
-    /** @param all the exporters of the settings */
+    /** Takes all the exporters of the settings, since some may share the file. */
     public MaskFileWriter(ExporterSettings exporter, Collection<ExporterSettings> all) {
         this.exporter = exporter;
         this.file = requireNonNull(exporter.masks().file());
@@ -56,11 +56,11 @@ public final class MaskFileWriter {
     }
 
     /**
-     * Creates the file if need be, and returns how many lines it added.
+     * Creates the file if need be, and returns the masks that it added.
      *
      * @param masks by short key, what follows the {@code =}
      */
-    public int add(Map<String, String> masks) {
+    public Map<String, String> add(Map<String, String> masks) {
         Map<String, String> missing = new LinkedHashMap<>(masks);
         exporter.masks()
                 .entries()
@@ -70,7 +70,7 @@ public final class MaskFileWriter {
             if (!missing.isEmpty() || exporter.masks().fileMissing()) {
                 replace(withLines(missing));
             }
-            return missing.size();
+            return missing;
         } catch (IOException e) {
             throw new SettingsException("Cannot write the mask file " + file + ": "
                     + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage())

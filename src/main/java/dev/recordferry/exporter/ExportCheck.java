@@ -1,15 +1,17 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.config.MaskFileWriter;
 import dev.recordferry.database.Documents;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.masking.Masks;
+import dev.recordferry.masking.Suggestion;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Mask;
 import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,30 @@ public final class ExportCheck {
         }
     }
 
+    /** Adds a line to the mask file for each column that has no rule. */
+    public Outcome writeMasks(MaskFileWriter writer) {
+        RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
+        Selection.Chooser chooser = new Selection.Chooser(source);
+        try (Snapshot snapshot = source.database().snapshot(chooser)) {
+            Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
+            Map<String, String> added = writer.add(MaskReport.lines(suggest(snapshot, selection)));
+            long kept = added.values().stream()
+                    .filter(value -> value.startsWith("keep "))
+                    .count();
+            Path file = source.settings().masks().file();
+            return Outcome.done(
+                    added.isEmpty()
+                            ? "No lines to add to " + file + "."
+                            : "Added " + Words.count(added.size(), "line") + " to " + file + ": "
+                                    + Words.number(added.size() - kept) + " to mask, " + Words.number(kept)
+                                    + " to keep.");
+        }
+    }
+
+    private static List<Suggestion> suggest(Snapshot snapshot, Selection selection) {
+        return selection.masks().suggest(new SnapshotProbe(snapshot, selection.where()));
+    }
+
     private Outcome run(LogCapture log) {
         RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
         Selection.Chooser chooser = new Selection.Chooser(source);
@@ -39,7 +65,6 @@ public final class ExportCheck {
             Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Masks masks = selection.masks();
             Function<TableName, String> capture = log.check(plan, snapshot, selection);
-            List<String> suggestions = new ArrayList<>();
             List<Table> tables = selection.catalog().tables();
             boolean documents = selection.catalog().engine().equals(Documents.ENGINE);
             Map<TableName, String> lines = new HashMap<>();
@@ -48,7 +73,6 @@ public final class ExportCheck {
                 if (where != null) {
                     tryCondition(snapshot, table, where);
                 }
-                suggestions.addAll(masks.suggest(table.name(), Samples.of(source.database(), snapshot, table, where)));
                 lines.put(
                         table.name(),
                         (table.key().isEmpty()
@@ -58,15 +82,15 @@ public final class ExportCheck {
                                 + describe(masks.of(table.name()).describe(), documents));
             }
             Words.byTable(lines).forEach(source.report()::line);
+            // Before the notes, some of which are known only once the rows have been sampled.
+            List<Suggestion> suggestions = suggest(snapshot, selection);
             selection.notes().forEach(source.report()::line);
             tables.forEach(table -> reportOpenReferences(table, lines.keySet(), selection));
-            if (!suggestions.isEmpty()) {
-                source.report()
-                        .line("These columns look personal or secret, and have no rule. To mask them, "
-                                + (source.settings().masks().secret() == null ? "set maskSecret and add:" : "add:"));
-                suggestions.forEach(source.report()::line);
-            }
+            MaskReport maskReport = new MaskReport(source, masks);
+            maskReport.suggest(suggestions);
+            maskReport.listUnmasked();
             selection.requireSoundMasks(source.database());
+            source.settings().masks().requireFile();
             source.runs().requireWritable();
             return Outcome.done("Ready to export " + Words.count(tables.size(), "table") + " as "
                     + (plan.under(masks).full() ? "full run " : "run ") + plan.run() + ".");
@@ -76,7 +100,8 @@ public final class ExportCheck {
     private static String describe(List<Mask> masks, boolean documents) {
         StringJoiner lines = new StringJoiner(", ", "; masks ", "").setEmptyValue("");
         masks.stream()
-                .filter(mask -> !mask.rule().equals(Mask.NO_RULE))
+                .filter(mask ->
+                        !mask.rule().equals(Mask.NO_RULE) && !mask.rule().equals("keep"))
                 .forEach(mask -> lines.add(
                         (documents ? mask.path().substring(1) : mask.column() + mask.path()) + "=" + mask.rule()));
         return lines.toString();

@@ -180,7 +180,9 @@ class MaskSettingsTest {
 
     private int add(Map<String, String> masks, String... settings) {
         Map<String, ExporterSettings> exporters = sample.load(settings).exporters();
-        return new MaskFileWriter(exporters.get("out"), exporters.values()).add(new TreeMap<>(masks));
+        return new MaskFileWriter(exporters.get("out"), exporters.values())
+                .add(new TreeMap<>(masks))
+                .size();
     }
 
     private static List<String> lines(ExporterSettings exporter) {

@@ -1,0 +1,99 @@
+package dev.recordferry.exporter;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.masking.Masks;
+import dev.recordferry.masking.Suggestion;
+import dev.recordferry.masking.Unmasked;
+import dev.recordferry.model.Report;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Words;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** What {@code check} says of an exporter's masks: the lines that are missing, and what leaves unmasked. */
+record MaskReport(Source source, Masks masks) {
+    private static final int LISTED_TABLES = 20;
+
+    /** By short key, what follows the {@code =}. Where wildcards give two odd names one key, masking wins. */
+    static Map<String, String> lines(List<Suggestion> suggestions) {
+        Map<String, String> lines = new LinkedHashMap<>();
+        suggestions.stream()
+                .collect(toMap(
+                        Suggestion::key,
+                        Function.identity(),
+                        (one, other) -> one.rule().equals("keep") ? other : one,
+                        LinkedHashMap::new))
+                .forEach((key, it) ->
+                        lines.put(key, it.rule() + "  # " + it.reason().replaceAll("\\R|\\p{Cc}", " ")));
+        return lines;
+    }
+
+    /** Each indented line can be pasted into the settings or the mask file. */
+    void suggest(List<Suggestion> suggestions) {
+        if (suggestions.isEmpty()) {
+            return;
+        }
+        String key = source.settings().pipeline().key();
+        Report report = source.report();
+        report.line((masks.guarded()
+                        ? "These columns have no rule yet. Review these lines and add them"
+                        : "To mask this export, put a secret from `openssl rand -hex 32` into MASK_SECRET, set " + key
+                                + ".maskSecret={{env:MASK_SECRET}}, then review these lines and add them")
+                + (source.settings().masks().file() == null
+                        ? " to the settings (or set maskFile, and `check --write-masks` writes them there):"
+                        : ", or run `check --write-masks`:"));
+        lines(suggestions).forEach((name, value) -> report.line("  " + key + ".mask." + name + "=" + value));
+    }
+
+    void listUnmasked() {
+        Report report = source.report();
+        if (!masks.guarded()) {
+            report.line("This exporter has no masks, so every value leaves unmasked.");
+            return;
+        }
+        Map<TableName, List<String>> kept = unmasked(true);
+        if (kept.isEmpty()) {
+            report.line("Nothing leaves unmasked by `keep`.");
+        } else {
+            report.line("Leaves unmasked by `keep`: " + count(kept) + ".");
+            List<String> lines = Words.byTable(
+                    kept.entrySet().stream().collect(toMap(Map.Entry::getKey, it -> Words.list(it.getValue()))));
+            lines.stream().limit(LISTED_TABLES).forEach(report::line);
+            if (lines.size() > LISTED_TABLES) {
+                report.line("  ... and " + Words.count(lines.size() - LISTED_TABLES, "more table") + ".");
+            }
+        }
+        Map<TableName, List<String>> exempt = unmasked(false);
+        if (!exempt.isEmpty()) {
+            report.line("Leaves unmasked and needs no rule, as booleans and integer keys do: " + count(exempt) + ".");
+        }
+        if (!kept.isEmpty() || !exempt.isEmpty()) {
+            report.line("`check --verbose` names every column that leaves unmasked.");
+            new TreeMap<>(masks.unmasked())
+                    .forEach((table, places) -> places.forEach(it -> report.detail(
+                            "Unmasked: " + table + "." + it.place() + (it.kept() ? " (keep)" : " (needs no rule)"))));
+        }
+    }
+
+    private Map<TableName, List<String>> unmasked(boolean kept) {
+        Map<TableName, List<String>> places = new TreeMap<>();
+        masks.unmasked()
+                .forEach((table, all) -> places.put(
+                        table,
+                        all.stream()
+                                .filter(it -> it.kept() == kept)
+                                .map(Unmasked::place)
+                                .toList()));
+        places.values().removeIf(List::isEmpty);
+        return places;
+    }
+
+    private static String count(Map<TableName, List<String>> places) {
+        return Words.count(places.values().stream().mapToLong(List::size).sum(), "column") + " in "
+                + Words.count(places.size(), "table");
+    }
+}
