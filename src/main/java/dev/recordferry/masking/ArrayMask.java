@@ -44,8 +44,10 @@ record ArrayMask(ValueMask element) implements ValueMask.OfText {
         if (value == null) {
             return "NULL";
         }
-        return NEEDS_QUOTES.matcher(value).find()
-                ? '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"'
-                : value;
+        return NEEDS_QUOTES.matcher(value).find() ? quote(value) : value;
+    }
+
+    static String quote(String value) {
+        return '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 }

@@ -30,7 +30,7 @@ record Fitting(Rules rules, Decisions decisions, Catalog catalog) {
                 bound = true;
                 if (!staysUnique(rule, masker, form, unique.allowsNulls(column.name()))) {
                     throw new Unsuited("the column is unique or a key, and in "
-                            + form.type().sql() + " the rule is neither one-to-one nor has room for 64 bits of hash");
+                            + form.type().sql() + " the rule could give two rows the same value");
                 }
             }
         }
@@ -62,7 +62,9 @@ record Fitting(Rules rules, Decisions decisions, Catalog catalog) {
         if (rule.getValue().equals(Rules.NULL)) {
             return allowsNulls && rule.getKey().isEmpty();
         }
-        Masker each = form.json() ? rules.forValue(rule.getValue(), form.unlimited(DataType.Kind.TEXT)) : masker;
+        boolean inside = masker.distinct() == Masker.Distinct.NO
+                && (form.nested() || !rule.getKey().isEmpty());
+        Masker each = inside ? rules.forValue(rule.getValue(), form.unlimited(DataType.Kind.TEXT)) : masker;
         return each.distinct() != Masker.Distinct.NO;
     }
 

@@ -16,6 +16,7 @@ final class IdentifierRules {
     private static final long VERSION = 0xf000L;
     private static final long VARIANT = 3L << 62;
     private static final int HASH_BYTES = 16;
+    private static final int MAC_BITS = 48;
     private static final int LONGEST_IPV4 = "10.255.255.255".length();
     private static final int LONGEST_IPV6 = 38;
 
@@ -33,6 +34,7 @@ final class IdentifierRules {
                         ValueMask.ofText(value -> Spelling.of("\\x" + hex(keys.hash(value), 2 * bytes), form)),
                         Masker.Distinct.byHashIf(bytes >= Long.BYTES));
             }
+            case OTHER -> hashOfOther(form, keys);
             default -> {
                 int size = form.room(1);
                 yield new Masker(
@@ -40,6 +42,26 @@ final class IdentifierRules {
                         Masker.Distinct.byHashIf(size >= 2 * Long.BYTES));
             }
         };
+    }
+
+    /** For the other types that unique columns often have. */
+    private static Masker hashOfOther(Form form, Keys keys) {
+        boolean bits = form.name().equals("bit");
+        ValueMask.OfText mask = switch (form.name()) {
+            case "macaddr", "macaddr8" ->
+                value -> HexFormat.ofDelimiter(":")
+                        .formatHex(HEX.parseHex(hex(keys.hash(value), (value.length() + 1) / 3 * 2)));
+            case "cidr" -> value -> ipv6(keys.hash(value)) + "/128";
+            case "ltree" -> value -> hex(keys.hash(value), 2 * HASH_BYTES);
+            case "bit" ->
+                value -> {
+                    String word = StringUtils.leftPad(
+                            Long.toBinaryString(keys.hash(value).low()), Long.SIZE, '0');
+                    return StringUtils.rightPad("", value.length(), word);
+                };
+            default -> throw form.unsuited();
+        };
+        return new Masker(mask, Masker.Distinct.byHashIf(!bits || binarySize(form) >= MAC_BITS));
     }
 
     /** The most bytes of a binary type, which only its SQL tells. */

@@ -10,11 +10,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Masks places in a JSON document. It replaces values in the text and copies all else, so order, spacing and repeated
- * keys stay as the engine gave them. A rule holds for everything below its place, unless a deeper place has its own.
+ * keys stay as the engine gave them. A rule holds for everything below its place, unless a deeper place has its own, and
+ * for the keys there that no path names.
  */
 final class JsonMask implements ValueMask.OfText {
     /**
@@ -35,9 +37,16 @@ final class JsonMask implements ValueMask.OfText {
         }
     }
 
-    /** An open object or array. */
+    /**
+     * An open object or array.
+     *
+     * @param members those of an object under a rule, so far
+     */
     private record Level(
-            List<PathProgress<Place>> open, @Nullable Place rule, int start, int written, int copied) {}
+            List<PathProgress<Place>> open, @Nullable Place rule, List<Member> members) {}
+
+    /** @param start where its key begins in the result */
+    private record Member(String key, boolean masked, int start) {}
 
     /** Of places that end at one value, the one with the most named steps wins, and then one that masks. */
     private static final Comparator<Place> CLOSEST = Comparator.comparing((Place place) ->
@@ -45,17 +54,34 @@ final class JsonMask implements ValueMask.OfText {
             .thenComparing(Place::masks);
 
     private final List<PathProgress<Place>> roots;
+    private final ValueMask keys;
 
-    JsonMask(List<Place> places) {
-        roots = PathProgress.atTheTop(places);
+    JsonMask(List<Place> places, ValueMask keys) {
+        this.roots = PathProgress.atTheTop(places);
+        this.keys = keys;
     }
 
     @Override
     public String apply(String json) {
+        String masked = applyIfJson(json);
+        if (masked == null) {
+            throw new Unsuited("a value is not JSON");
+        }
+        return masked;
+    }
+
+    /** Null unless the text is one object or array. A phone number is valid JSON too, but no path would find it. */
+    @Nullable
+    String applyIfDocument(String text) {
+        String start = text.stripLeading();
+        return start.startsWith("{") || start.startsWith("[") ? applyIfJson(text) : null;
+    }
+
+    private @Nullable String applyIfJson(String json) {
         try (JsonParser parser = JsonText.parser(json)) {
             return new Pass(json, parser).run();
-        } catch (IOException e) {
-            throw new Unsuited("a value is not JSON");
+        } catch (IOException notJson) {
+            return null;
         }
     }
 
@@ -72,31 +98,64 @@ final class JsonMask implements ValueMask.OfText {
         }
 
         String run() throws IOException {
-            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                if (token.isStructEnd()) {
-                    levels.pop();
+            do {
+                JsonToken token = parser.nextToken();
+                if (token == null) {
+                    break;
+                } else if (token.isStructEnd()) {
+                    sort(levels.pop().members());
                 } else if (token == JsonToken.FIELD_NAME) {
                     key();
                 } else {
                     value(token);
                 }
+            } while (!levels.isEmpty());
+            if (parser.nextToken() != null) {
+                throw new IOException("more than one document");
             }
             return out.append(json, copied, json.length()).toString();
         }
 
-        /** A masked object whose keys are data would carry them out, so it becomes null. */
         private void key() throws IOException {
             Level object = levels.element();
-            if (object.rule() != null
-                    && !JsonText.FIELD_NAME.matcher(parser.currentName()).matches()) {
-                do {
-                    parser.nextToken();
-                    parser.skipChildren();
-                } while (parser.nextToken() == JsonToken.FIELD_NAME);
-                levels.pop();
-                out.setLength(object.written());
-                copied = object.copied();
-                replace(object.start(), tokenStart() + 1, "null");
+            if (object.rule() == null) {
+                return;
+            }
+            boolean masked = !PathProgress.names(object.open(), parser.currentName());
+            String key = masked ? requireNonNull(keys.apply(parser.currentName())) : parser.currentName();
+            int start = tokenStart();
+            object.members().add(new Member(key, masked, out.length() + start - copied));
+            if (masked) {
+                int end = start + 1;
+                while (json.charAt(end) != '"') {
+                    end += json.charAt(end) == '\\' ? 2 : 1;
+                }
+                replace(start, end + 1, JsonText.quote(key));
+            }
+        }
+
+        /** Puts an object with masked keys into the order in which jsonb and MySQL will give it back. The spacing stays. */
+        private void sort(List<Member> members) {
+            if (members.size() < 2 || members.stream().noneMatch(Member::masked)) {
+                return;
+            }
+            replace(tokenStart(), tokenStart(), "");
+            List<Map.Entry<String, String>> texts = new ArrayList<>();
+            List<String> gaps = new ArrayList<>();
+            for (int i = 0; i < members.size(); i++) {
+                int next = i + 1 < members.size() ? members.get(i + 1).start() : out.length();
+                int end = next;
+                while (out.charAt(end - 1) <= ' ' || out.charAt(end - 1) == ',') {
+                    end--;
+                }
+                texts.add(Map.entry(
+                        members.get(i).key(), out.substring(members.get(i).start(), end)));
+                gaps.add(out.substring(end, next));
+            }
+            texts.sort(Map.Entry.comparingByKey(JsonText.SHORTEST_FIRST));
+            out.setLength(members.get(0).start());
+            for (int i = 0; i < texts.size(); i++) {
+                out.append(texts.get(i).getValue()).append(gaps.get(i));
             }
         }
 
@@ -130,7 +189,7 @@ final class JsonMask implements ValueMask.OfText {
             } else if (rule == null && open.isEmpty()) {
                 parser.skipChildren();
             } else {
-                levels.push(new Level(open, rule, start, out.length(), copied));
+                levels.push(new Level(open, rule, new ArrayList<>()));
             }
         }
 

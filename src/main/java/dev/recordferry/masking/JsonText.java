@@ -35,7 +35,7 @@ final class JsonText {
             .build();
 
     /** PostgreSQL's order of keys. */
-    private static final Comparator<String> SHORTEST_FIRST = Comparator.comparing(
+    static final Comparator<String> SHORTEST_FIRST = Comparator.comparing(
             key -> key.getBytes(UTF_8),
             Comparator.<byte[]>comparingInt(bytes -> bytes.length).thenComparing(Arrays::compareUnsigned));
 

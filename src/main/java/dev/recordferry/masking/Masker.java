@@ -1,5 +1,7 @@
 package dev.recordferry.masking;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A rule, made ready for one type.
  *
@@ -20,6 +22,10 @@ record Masker(ValueMask mask, Distinct distinct, String basis) {
 
     Masker(ValueMask mask, Distinct distinct) {
         this(mask, distinct, "");
+    }
+
+    static Masker constant(@Nullable String value) {
+        return new Masker(ValueMask.ofText(original -> value), Distinct.NO);
     }
 
     Masker with(ValueMask other) {

@@ -1,9 +1,9 @@
 package dev.recordferry.masking;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Mask;
@@ -12,6 +12,8 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -19,17 +21,26 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Holds JSON paths that the last run did not have against the documents. A misspelt one would let its field leave, and
+ * Looks in the documents for the paths that the last run did not have. A misspelt one would let its field leave, and
  * no definition shows that. Reading ends as soon as each path has been found.
  */
 final class NewPaths {
+    /** Masks that erase a path, all of its document, and none of it. A path is there if erasing it changes a value. */
+    private record Probe(ValueMask path, ValueMask everything, ValueMask nothing) {}
+
     private final String key;
+    private final @org.jspecify.annotations.Nullable Fitting fitting;
     private final Set<String> found = new HashSet<>();
     private final Map<String, String> unfound = new LinkedHashMap<>();
 
     /** @param key how the exporter's settings begin */
-    NewPaths(String key) {
+    NewPaths(String key, @org.jspecify.annotations.Nullable Fitting fitting) {
         this.key = key;
+        this.fitting = fitting;
+    }
+
+    NewPaths(String key) {
+        this(key, null);
     }
 
     /** @param documents opens the values of a column, one to a line */
@@ -38,37 +49,74 @@ final class NewPaths {
         Set<List<String>> known =
                 earlier.stream().map(old -> List.of(old.column(), old.path())).collect(toSet());
         mask.describe().stream()
+                .map(Mask::withoutGroup)
                 .filter(now -> !now.path().isEmpty()
                         && !now.path().endsWith("*")
                         && !now.rule().equals(Rules.KEEP)
+                        && !now.rule().equals(Mask.UNDECIDED)
                         && !known.contains(List.of(now.column(), now.path())))
                 .collect(groupingBy(Mask::column, TreeMap::new, Collectors.mapping(Mask::path, Collectors.toList())))
-                .forEach((name, paths) -> table.column(name)
-                        .filter(column -> !column.type().array())
-                        .ifPresent(column -> {
-                            try (LineReader lines = documents.apply(table.withColumns(List.of(column)))) {
-                                look(table.name() + "." + name, paths, lines);
-                            }
-                        }));
+                .forEach(
+                        (name, paths) -> table.column(name).ifPresent(column -> look(table, column, paths, documents)));
     }
 
-    private void look(String column, List<String> paths, LineReader lines) {
-        // A path is there if erasing it changes the document.
-        Map<String, JsonMask> open = paths.stream()
-                .collect(toMap(
-                        path -> path,
-                        path -> new JsonMask(List.of(new JsonMask.Place(
-                                List.of(StringUtils.split(path, '/')), ValueMask.ofText(value -> null), null, true)))));
-        for (byte[] line = lines.next(); line != null && !open.isEmpty(); line = lines.next()) {
-            String document = Lines.value(line, 0, line.length);
-            if (document != null && document.indexOf(':') >= 0) {
-                open.keySet().forEach(path -> unfound.putIfAbsent(column + path, path));
-                open.entrySet().stream()
-                        .filter(path -> !path.getValue().apply(document).equals(document))
-                        .forEach(path -> found.add(path.getKey()));
-                open.keySet().removeAll(found);
+    private void look(Table table, Column column, List<String> paths, Function<Table, LineReader> documents) {
+        if (fitting == null
+                && !column.type().holds(dev.recordferry.model.DataType.Kind.JSON)
+                && !column.type().holds(dev.recordferry.model.DataType.Kind.JSONB)) return;
+        Form form = Form.of(
+                column,
+                fitting == null
+                        ? new dev.recordferry.model.Catalog("", List.of(), List.of(), List.of())
+                        : fitting.catalog());
+        Map<String, Probe> open = new LinkedHashMap<>();
+        for (String path : paths) {
+            documentOf(path, form)
+                    .ifPresent(document -> open.put(
+                            path,
+                            new Probe(
+                                    erasing(path, column, form),
+                                    erasing(document + "/*", column, form),
+                                    erasing(document + "/\0", column, form))));
+        }
+        if (open.isEmpty()) {
+            return;
+        }
+        try (LineReader lines = documents.apply(table.withColumns(List.of(column)))) {
+            for (byte[] line = lines.next(); line != null && !open.isEmpty(); line = lines.next()) {
+                String value = Lines.value(line, 0, line.length);
+                if (value != null && StringUtils.containsAny(value, ":", "=>")) {
+                    open.forEach((path, probe) -> {
+                        String unchanged = probe.nothing().apply(value);
+                        if (!Objects.equals(probe.path().apply(value), unchanged)) {
+                            found.add(path);
+                        } else if (!Objects.equals(probe.everything().apply(value), unchanged)) {
+                            unfound.putIfAbsent(table.name() + "." + column.name() + path, path);
+                        }
+                    });
+                    open.keySet().removeAll(found);
+                }
             }
         }
+    }
+
+    private ValueMask erasing(String path, Column column, Form form) {
+        return (fitting == null ? new Rules("unused") : fitting.rules())
+                .forColumn(new TreeMap<>(Map.of(path, Rules.NULL)), column, form, form)
+                .mask();
+    }
+
+    /** The steps that lead through composites to a document. Empty if the path ends at a member, which the catalog shows. */
+    private static Optional<String> documentOf(String path, Form form) {
+        if (path.isEmpty() || form.members().isEmpty()) {
+            return Optional.of("").filter(here -> !path.isEmpty() && (form.nested() || form.text()));
+        }
+        String step = PathRules.firstStep(path);
+        return form.members().stream()
+                .filter(member -> PathProgress.names(step, member.column().name()))
+                .findFirst()
+                .flatMap(member -> documentOf(path.substring(step.length() + 1), member.form()))
+                .map(rest -> "/" + step + rest);
     }
 
     /** A line with a glob may serve several columns, so a path counts as found if any has it. */

@@ -128,12 +128,12 @@ final class NumberRules {
         return band.around(value, TYPE_ENDS);
     }
 
-    private static Masker finite(Masker.Distinct distinct, UnaryOperator<String> mask) {
+    static Masker finite(Masker.Distinct distinct, UnaryOperator<String> mask) {
         return new Masker(ValueMask.ofText(value -> NOT_FINITE.contains(value) ? value : mask.apply(value)), distinct);
     }
 
     /** Swaps the digits, of any script, for as many others. Long runs go in pieces, each tied to those before it. */
-    private static String swapDigits(String value, Keys keys) {
+    static String swapDigits(String value, Keys keys) {
         int[] points = value.codePoints().toArray();
         int[] places = IntStream.range(0, points.length)
                 .filter(at -> Character.isDigit(points[at]))

@@ -45,14 +45,33 @@ final class Output {
         return this;
     }
 
-    /** Cuts the ASCII text that begins at {@code start} to a size, and leaves no space or comma at its end. */
+    /** Cuts the text that begins at {@code start} to so many characters, and leaves no space or comma at its end. */
     void fit(int start, int size) {
-        if (length - start > size) {
-            length = start + size;
+        if (length - start <= size) {
+            return;
+        }
+        int end = start;
+        for (int count = 0; end < length && (continues(bytes[end]) || count++ < size); ) {
+            end++;
+        }
+        if (end < length) {
+            length = end;
             while (length > start + 1 && (bytes[length - 1] == ' ' || bytes[length - 1] == ',')) {
                 length--;
             }
         }
+    }
+
+    static int characters(byte[] utf8, int from, int to) {
+        int count = 0;
+        for (int at = from; at < to; at++) {
+            count += continues(utf8[at]) ? 0 : 1;
+        }
+        return count;
+    }
+
+    private static boolean continues(byte utf8) {
+        return (utf8 & 0xc0) == 0x80;
     }
 
     /** Takes back what was written from {@code start} on, if it equals these bytes. */

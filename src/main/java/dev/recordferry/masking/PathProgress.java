@@ -45,6 +45,16 @@ record PathProgress<R extends PathProgress.Rule>(R rule, int steps) {
                 : FilenameUtils.wildcardMatch(key, step, IOCase.INSENSITIVE);
     }
 
+    /** Whether the next step of any of these paths names the key. */
+    static <R extends Rule> boolean names(List<PathProgress<R>> open, String key) {
+        return open.stream().anyMatch(progress -> names(progress.rule.steps().get(progress.steps), key));
+    }
+
+    /** What a star matches may be data, such as a user name, so the step must match without its stars. */
+    static boolean names(String step, String key) {
+        return matches(StringUtils.remove(step, '*'), key);
+    }
+
     boolean arrived() {
         return steps == rule.steps().size();
     }

@@ -1,12 +1,9 @@
 package dev.recordferry.masking;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.recordferry.api.MaskRule;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,41 +13,60 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
-import org.apache.commons.lang3.StringUtils;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The rules by name, built in and users' own, and how they are fitted to a column. */
 final class Rules {
     static final String KEEP = "keep";
     static final String NULL = "null";
+    static final String BLANK = "blank";
+    static final String VALUE = "value(";
+
+    private static final String PART = "part(";
 
     /** To be raised when a built-in rule's results change. */
     private static final int VERSION = 1;
 
-    /** Their results hold the original's letters, so they must see them as they are. */
-    private static final Set<String> KEEP_LETTERS = Set.of("digits", "date");
+    /** Their results hold the original's letters or their case, so they must see them as they are. */
+    private static final Set<String> KEEP_CASE = Set.of("digits", "date", "characters", "coordinate");
 
-    private static final String VALUE = "value(";
-    private static final Masker ERASE = new Masker(ValueMask.ofText(value -> null), Masker.Distinct.NO);
-    private static final Map<String, BiFunction<Form, Keys, Masker>> KEYED = Map.ofEntries(
+    /** These names were free in the first release, so a user's rule that has one goes first. */
+    private static final Set<String> YIELD_TO_PLUGINS =
+            Set.of("username", "url", "company", "city", "coordinate", "characters", BLANK);
+
+    private final Map<String, BiFunction<Form, Keys, Masker>> builtIn = Map.ofEntries(
             Map.entry("email", WordRules::email),
-            Map.entry("name", WordRules::name),
-            Map.entry("first_name", WordRules::firstName),
-            Map.entry("last_name", WordRules::lastName),
+            Map.entry("username", WordRules::username),
+            Map.entry("url", WordRules::url),
             Map.entry("phone", WordRules::phone),
-            Map.entry("address", WordRules::address),
-            Map.entry("text", WordRules::text),
+            Map.entry("name", localized(LocaleRules::name)),
+            Map.entry("first_name", localized(LocaleRules::firstName)),
+            Map.entry("last_name", localized(LocaleRules::lastName)),
+            Map.entry("address", localized(LocaleRules::address)),
+            Map.entry("city", localized(LocaleRules::city)),
+            Map.entry("company", localized(LocaleRules::company)),
+            Map.entry("text", localized(LocaleRules::text)),
             Map.entry("ip", IdentifierRules::ip),
             Map.entry("uuid", IdentifierRules::uuid),
             Map.entry("hash", IdentifierRules::hash),
             Map.entry("digits", NumberRules::digits),
+            Map.entry("characters", CharactersRule::of),
             Map.entry("number", NumberRules::number),
-            Map.entry("date", DateRule::of));
+            Map.entry("coordinate", CoordinateRule::of),
+            Map.entry("date", DateRule::of),
+            Map.entry(BLANK, (form, unused) -> BlankRule.of(form)));
 
     private final String secret;
-    private final Map<List<Object>, Masker> made = new HashMap<>();
+    private final Locale locale;
+
+    /** Some masks make others while rows are masked, on any thread. */
+    private final Map<List<Object>, Masker> made = new ConcurrentHashMap<>();
+
     private @Nullable Keys keys;
+    private @Nullable Masker forKeys;
     private @Nullable Map<String, MaskRule> added;
 
     Rules(String secret) {
@@ -59,6 +75,7 @@ final class Rules {
 
     Rules(String secret, Locale locale) {
         this.secret = secret;
+        this.locale = locale;
     }
 
     Keys keys() {
@@ -77,101 +94,74 @@ final class Rules {
      * @throws Unsuited if they cannot mask it
      */
     Masker forColumn(SortedMap<String, String> byPath, Column column, Form own, Form form) {
-        String whole = byPath.size() == 1 ? byPath.get("") : null;
-        if (NULL.equals(whole)) {
-            if (!column.nullable()) {
-                throw new Unsuited("the column is NOT NULL");
-            }
-            return ERASE;
-        }
-        if (whole == null && !form.json()) {
-            throw new Unsuited(
-                    "a path needs a JSON column, and this is " + column.type().sql());
-        }
-        if (column.type().array() && form.kind() == DataType.Kind.OTHER) {
-            throw form.unsuited();
-        }
-        Masker masker = form.json() && (whole == null || !whole.startsWith(VALUE))
-                ? forJson(byPath, form)
-                : forValue(requireNonNull(whole), form);
-        ValueMask mask = own.text()
-                ? comparedAs(masker.mask(), own, form.ignoresCase() && !KEEP_LETTERS.contains(whole))
-                : masker.mask();
-        return masker.with(column.type().array() ? new ArrayMask(mask) : mask);
-    }
-
-    /** Texts that the engine takes for equal get equal masks, and padding is put back. */
-    private static ValueMask comparedAs(ValueMask mask, Form own, boolean foldCase) {
-        boolean padded = own.kind() == DataType.Kind.PADDED_TEXT;
-        if (!padded && !foldCase) {
-            return mask;
-        }
-        return ValueMask.ofText(value -> {
-            String bare = padded ? StringUtils.stripEnd(value, " ") : value;
-            String masked = requireNonNull(mask.apply(foldCase ? bare.toLowerCase(Locale.ROOT) : bare));
-            return padded && own.type().size() != null
-                    ? masked + " ".repeat(Math.max(0, own.size() - own.length(masked)))
-                    : masked;
-        });
-    }
-
-    private Masker forJson(SortedMap<String, String> byPath, Form form) {
-        List<JsonMask.Place> places = new ArrayList<>();
-        StringBuilder basis = new StringBuilder();
-        byPath.forEach((path, rule) -> {
-            List<String> steps = List.of(StringUtils.split(path, '/'));
-            if (rule.equals(KEEP)) {
-                places.add(new JsonMask.Place(steps, null, null, false));
-                return;
-            }
-            Masker strings = forValue(rule, form.unlimited(DataType.Kind.TEXT));
-            places.add(new JsonMask.Place(steps, strings.mask(), forJsonNumbers(rule, form), rule.equals(NULL)));
-            basis.append(strings.basis());
-        });
-        return new Masker(new JsonMask(places), Masker.Distinct.NO, basis.toString());
-    }
-
-    private @Nullable ValueMask forJsonNumbers(String rule, Form form) {
-        try {
-            return forValue(rule, form.unlimited(DataType.Kind.DECIMAL)).mask();
-        } catch (Unsuited maskedAsStrings) {
-            return null;
-        }
+        return new PathRules(this).of(byPath, column, own, form);
     }
 
     /** The mask of a single value. Throws {@link Unsuited} if there is no such rule, or none for this form. */
     Masker forValue(String rule, Form form) {
         if (rule.equals(NULL)) {
-            return ERASE;
+            return Masker.constant(null);
         }
         if (rule.startsWith(VALUE)) {
-            String constant = Spelling.of(rule.substring(VALUE.length(), rule.length() - 1), form);
-            return new Masker(ValueMask.ofText(value -> constant), Masker.Distinct.NO);
+            return Masker.constant(Spelling.of(rule.substring(VALUE.length(), rule.length() - 1), form));
         }
-        return made.computeIfAbsent(List.of(rule, form), absent -> {
-            BiFunction<Form, Keys, Masker> builtIn = KEYED.get(rule);
-            Masker masker = builtIn == null ? usersOwn(rule, form) : builtIn.apply(form, keys());
-            return new Masker(
-                    masker.mask(),
-                    masker.distinct(),
-                    List.of(
-                                    VERSION,
-                                    masker.basis(),
-                                    keys().fingerprint(),
-                                    form.text() ? "text" : form.kind(),
-                                    form.size(),
-                                    form.ignoresCase())
-                            .toString());
-        });
+        List<Object> key = List.of(rule, form);
+        Masker masker = made.get(key);
+        if (masker == null) {
+            masker = fingerprinted(rule.startsWith(PART) ? PartRule.of(rule, form, this) : named(rule, form), form);
+            made.put(key, masker);
+        }
+        return masker;
     }
 
-    private Masker usersOwn(String name, Form form) {
-        MaskRule rule = added().get(name);
+    /** Like {@link #forValue}, and texts that the engine takes for equal get equal masks. */
+    Masker forText(String rule, Form form) {
+        Masker masker = forValue(rule, form);
+        return !form.ignoresCase() || rule.startsWith(PART) || (KEEP_CASE.contains(rule) && plugin(rule) == null)
+                ? masker
+                : masker.with(ValueMask.ofText(value -> masker.mask().apply(value.toLowerCase(Locale.ROOT))));
+    }
+
+    /** The mask of an object's keys. They may be user names, so they are masked like those, and stay distinct. */
+    Masker forKeys() {
+        if (forKeys == null) {
+            Form text = new Form(DataType.of("text", DataType.Kind.TEXT), "", List.of(), false);
+            forKeys = fingerprinted(WordRules.username(text, keys()), text);
+        }
+        return forKeys;
+    }
+
+    /** The user's rule that this name means, if it means one. */
+    @Nullable
+    MaskRule plugin(String name) {
+        return builtIn.containsKey(name) && !YIELD_TO_PLUGINS.contains(name) ? null : added().get(name);
+    }
+
+    private BiFunction<Form, Keys, Masker> localized(Function<LocaleRules, Masker> rule) {
+        return (form, hasher) -> rule.apply(new LocaleRules(form, hasher, locale));
+    }
+
+    private Masker fingerprinted(Masker masker, Form form) {
+        List<Object> basis = List.of(
+                VERSION,
+                masker.basis(),
+                keys().fingerprint(),
+                form.text() ? "text" : form.kind(),
+                form.size(),
+                form.ignoresCase());
+        return new Masker(masker.mask(), masker.distinct(), basis.toString());
+    }
+
+    private Masker named(String name, Form form) {
+        MaskRule rule = plugin(name);
+        if (rule == null && builtIn.containsKey(name)) {
+            return builtIn.get(name).apply(form, keys());
+        }
         if (rule == null) {
-            Set<String> names = new TreeSet<>(KEYED.keySet());
+            Set<String> names = new TreeSet<>(builtIn.keySet());
             names.addAll(added().keySet());
-            throw new Unsuited(
-                    "there is no such rule. There are " + String.join(", ", names) + ", null, value(x) and keep");
+            throw new Unsuited("there is no such rule. There are " + String.join(", ", names)
+                    + ", part(regex, rule), null, value(x) and keep");
         }
         if (!rule.suits(form.type())) {
             throw form.unsuited();

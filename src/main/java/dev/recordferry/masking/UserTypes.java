@@ -23,6 +23,14 @@ record UserTypes(Column column, List<UserType> all) {
         return found;
     }
 
+    /** With those of its members, if it is a composite. */
+    static Stream<UserType> domainsIn(Column column, Catalog catalog) {
+        return Stream.concat(
+                of(column, catalog).ofKind(UserType.Kind.DOMAIN),
+                DeclaredType.of(column.type().sql(), catalog).members().stream()
+                        .flatMap(member -> domainsIn(member, catalog)));
+    }
+
     /** The column's type and collation, and the definitions of these. */
     String declaration() {
         return Stream.concat(

@@ -20,6 +20,7 @@ final class Vocabulary {
     final byte[][] lastNames;
     final byte[][] lowerFirstNames;
     final byte[][] lowerLastNames;
+    final byte[][] shortNames;
     final byte[][] streetSuffixes;
     final byte[][] citySuffixes;
     final byte[][] states;
@@ -39,6 +40,9 @@ final class Vocabulary {
         lastNames = bytes(last.stream());
         lowerFirstNames = bytes(first.stream().map(name -> name.toLowerCase(Locale.ROOT)));
         lowerLastNames = bytes(last.stream().map(name -> name.toLowerCase(Locale.ROOT)));
+        shortNames = Stream.of(lowerFirstNames)
+                .filter(name -> name.length >= 3 && name.length <= 5)
+                .toArray(byte[][]::new);
         streetSuffixes = bytes(streets.stream());
         citySuffixes = bytes(cities.stream());
         states = bytes(codes.stream());
@@ -53,7 +57,11 @@ final class Vocabulary {
 
     /** The word that the lowest 20 bits choose. */
     static byte[] pick(byte[][] words, long bits) {
-        return words[(int) (((bits & 0xfffff) * words.length) >>> 20)];
+        return words[index(words, bits)];
+    }
+
+    static int index(byte[][] words, long bits) {
+        return (int) (((bits & 0xfffff) * words.length) >>> 20);
     }
 
     private static List<String> words(Faker faker, String... keys) {
@@ -69,7 +77,7 @@ final class Vocabulary {
                 .toList();
     }
 
-    private static byte[][] bytes(Stream<String> words) {
+    static byte[][] bytes(Stream<String> words) {
         return words.map(word -> word.getBytes(UTF_8)).toArray(byte[][]::new);
     }
 }

@@ -3,6 +3,7 @@ package dev.recordferry.masking;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The rules that make up a text which looks real. Each value costs one keyed hash, and no string is made. */
 final class WordRules {
@@ -14,7 +15,11 @@ final class WordRules {
     /** So many letters of base 32 hold 64 bits. */
     private static final int TAG = 13;
 
-    private interface Writer {
+    private static final int USERNAME = 16;
+    private static final int SHORTEST_UNIQUE_USERNAME = 10;
+    private static final byte[] SITE = "https://example.com/".getBytes(UTF_8);
+
+    interface Writer {
         void write(long high, long low, Output out);
     }
 
@@ -34,11 +39,39 @@ final class WordRules {
                     out.add(last).add('.');
                 }
             }
-            for (int i = 0; i < tag; i++) {
-                out.add((char) BASE32[(int) (high >>> (5 * i)) & 31]);
-            }
-            out.add(Vocabulary.pick(DOMAINS, low >>> 40));
+            base32(high, tag, out).add(Vocabulary.pick(DOMAINS, low >>> 40));
         });
+    }
+
+    /** Like {@code maria4k3v7q2m5xw}: a name, a digit and a tag, which hold 64 bits together. The name gives way first. */
+    static Masker username(Form form, Keys keys) {
+        int size = Math.min(USERNAME, form.room(1));
+        int letters = Math.max(1, size - 11);
+        Vocabulary words = Vocabulary.get();
+        Masker.Distinct distinct = Masker.Distinct.byHashIf(size >= SHORTEST_UNIQUE_USERNAME);
+        return fromHash(form, keys, distinct, words.fingerprint, (high, low, out) -> {
+            byte[] name = Vocabulary.pick(words.shortNames, low);
+            int length = Math.min(name.length, letters);
+            base32(high, size - length - 1, out.add(name, 0, length).digits((int) (low >>> 33), 1));
+        });
+    }
+
+    /** Like {@code https://example.com/k3v7q2m5xw4ab}. */
+    static Masker url(Form form, Keys keys) {
+        int tag = Math.min(TAG, form.room(SITE.length + 1) - SITE.length);
+        return fromHash(
+                form,
+                keys,
+                Masker.Distinct.byHashIf(tag == TAG),
+                "",
+                (high, low, out) -> base32(high, tag, out.add(SITE)));
+    }
+
+    private static Output base32(long bits, int count, Output out) {
+        for (int i = 0; i < count; i++) {
+            out.add((char) BASE32[(int) (bits >>> (5 * i)) & 31]);
+        }
+        return out;
     }
 
     static Masker name(Form form, Keys keys) {
@@ -102,26 +135,30 @@ final class WordRules {
 
     /** Filler words, of about as many characters as the value has. */
     static Masker text(Form form, Keys keys) {
+        return text(form, keys, Vocabulary.get().filler, Vocabulary.get().fingerprint);
+    }
+
+    static Masker text(Form form, Keys keys, byte[][] filler, String basis) {
         int size = form.room(1);
-        Vocabulary words = Vocabulary.get();
+        int[] lengths = Stream.of(filler)
+                .mapToInt(word -> Output.characters(word, 0, word.length))
+                .toArray();
         ValueMask mask = (line, from, to, out) -> {
-            int length = 0;
-            for (int at = from; at < to; at++) {
-                length += (line[at] & 0xc0) == 0x80 ? 0 : 1;
-            }
-            length = Math.min(length, size);
+            int length = Math.min(Output.characters(line, from, to), size);
             Keys.Hash hash = keys.hash(line, from, to);
             int start = out.length();
             long bits = hash.low();
             do {
-                while (out.length() - start <= length) {
+                for (int written = 0; written <= length; ) {
                     bits = nextBits(bits) + hash.high();
-                    out.add(Vocabulary.pick(words.filler, bits >>> 44)).add(' ');
+                    int word = Vocabulary.index(filler, bits >>> 44);
+                    out.add(filler[word]).add(' ');
+                    written += lengths[word] + 1;
                 }
                 out.fit(start, length);
             } while (length > 0 && out.retractIfEqual(start, line, from, to));
         };
-        return new Masker(mask, Masker.Distinct.NO, words.fingerprint);
+        return new Masker(mask, Masker.Distinct.NO, basis);
     }
 
     private static Masker fromWords(Form form, Keys keys, Function<Vocabulary, Writer> writer) {
@@ -131,7 +168,7 @@ final class WordRules {
     }
 
     /** An empty text stays empty. A result that happens to be the original is drawn again. */
-    private static Masker fromHash(Form form, Keys keys, Masker.Distinct distinct, String basis, Writer writer) {
+    static Masker fromHash(Form form, Keys keys, Masker.Distinct distinct, String basis, Writer writer) {
         int size = form.size();
         ValueMask mask = (line, from, to, out) -> {
             if (from == to) {

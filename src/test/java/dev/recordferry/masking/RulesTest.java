@@ -185,18 +185,25 @@ class RulesTest {
     void aPathHoldsForAllBelowItAndForEachElement() {
         String document = "{'a':[{'b':'x','c':'y'},[{'b':{'d':['x',true]}}]]}".replace('\'', '"');
         Map.of(
-                        "/a/b=value(-)", "{'a':[{'b':'-','c':'y'},[{'b':{'d':['-',null]}}]]}",
+                        "/a/b=value(-)", "{'a':[{'b':'-','c':'y'},[{'b':{'D':['-',null]}}]]}",
                         "/a/*/b=null", "{'a':[{'b':null,'c':'y'},[{'b':null}]]}",
                         "/a/0/c=null", "{'a':[{'b':'x','c':null},[{'b':{'d':['x',true]}}]]}",
-                        "/a=value(-) /a/c=keep", "{'a':[{'b':'-','c':'y'},[{'b':{'d':['-',null]}}]]}")
-                .forEach((rules, masked) ->
-                        assertThat(json(document, rules.split(" ", -1))).isEqualTo(masked.replace('\'', '"')));
+                        "/a=value(-) /a/c=keep", "{'a':[{'c':'y','B':'-'},[{'B':{'D':['-',null]}}]]}")
+                .forEach((rules, masked) -> assertThat(json(document, rules.split(" ", -1)))
+                        .isEqualTo(masked.replace('\'', '"')
+                                .replace("B", mask("username", TEXT, null, "b"))
+                                .replace("D", mask("username", TEXT, null, "d"))));
     }
 
     @Test
-    void aMaskedObjectWhoseKeysAreDataBecomesNull() {
-        assertThat(json("{\"a\":{\"ok\":\"x\",\"me@corp.test\":{\"b\":1},\"c\":[2]},\"z\":1}", "/a=text"))
-                .isEqualTo("{\"a\":null,\"z\":1}");
+    void keysUnderARuleAreMaskedUnlessALineNamesThem() {
+        String ann = mask("username", TEXT, null, "ann\"");
+        assertThat(json(
+                        "{\"a\":{ \"ann\\\"\":{\"ok\":\"x\"} ,\n\"to\":{\"b\":1}},\"z\":1}",
+                        "/a=value(-)",
+                        "/a/to/b=keep",
+                        "/a/*/ok=keep"))
+                .isEqualTo("{\"a\":{ \"to\":{\"b\":1} ,\n\"" + ann + "\":{\"ok\":\"x\"}},\"z\":1}");
     }
 
     @Test

@@ -1,0 +1,109 @@
+package dev.recordferry.masking;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** The rule {@code coordinate}: an unrelated place, whose numbers are valid both as latitudes and as longitudes. */
+record CoordinateRule(Form form, Keys keys) {
+    private static final Pattern NUMBER = Pattern.compile("\\d++(?:\\.(\\d++))?(?:[eE][+-]?\\d++)?");
+    private static final Pattern ONLY_COORDINATES =
+            Pattern.compile("(?i)(?:[\\d\\s\\p{Punct}°]|point|geo|lat(?:itude)?|lon(?:gitude)?|lng|[nsew]\\b)*+");
+    private static final double UNLIMITED = Double.POSITIVE_INFINITY;
+
+    static Masker of(Form form, Keys keys) {
+        return new CoordinateRule(form, keys).masker();
+    }
+
+    private Masker masker() {
+        if (form.text()) {
+            Masker filler = WordRules.text(form, keys);
+            return filler.with(
+                    ValueMask.ofText(value -> ONLY_COORDINATES.matcher(value).matches()
+                            ? text(value)
+                            : filler.mask().apply(value)));
+        }
+        return NumberRules.finite(
+                Masker.Distinct.NO,
+                switch (form.kind()) {
+                    case INTEGER -> {
+                        double most = Math.scalb(1.0, form.size() - 1);
+                        yield value -> fixed(value, 0, most);
+                    }
+                    case DECIMAL -> {
+                        Integer scale = form.type().scale();
+                        double most = StrictMath.pow(10, (double) form.size() - requireNonNullElse(scale, 0));
+                        yield value ->
+                                fixed(value, scale == null ? Math.max(0, new BigDecimal(value).scale()) : scale, most);
+                    }
+                    case FLOAT -> this::floating;
+                    default -> {
+                        if (form.geometry()) {
+                            yield value -> Geometry.replace(value, form, coordinate -> move(coordinate, UNLIMITED));
+                        }
+                        if (!form.name().equals("point")) {
+                            throw form.unsuited();
+                        }
+                        yield value -> NUMBER.matcher(value).replaceAll(number -> floating(number.group()));
+                    }
+                });
+    }
+
+    /** Where the column is too short for two digits before each point, there is one. */
+    private String text(String value) {
+        String masked = text(value, UNLIMITED);
+        return form.fits(masked) ? masked : StringUtils.left(text(value, 10), form.size());
+    }
+
+    private String text(String value, double most) {
+        return NUMBER.matcher(value)
+                .replaceAll(number -> fixed(number.group(), StringUtils.length(number.group(1)), most));
+    }
+
+    private String fixed(String number, int scale, double most) {
+        return new BigDecimal(move(Double.parseDouble(number), most))
+                .setScale(scale, RoundingMode.DOWN)
+                .toPlainString();
+    }
+
+    private String floating(String number) {
+        return Floats.spellNear(new BigDecimal(move(Double.parseDouble(number), UNLIMITED)), form);
+    }
+
+    /**
+     * From 10 to 84 degrees, of the same sign, at least 5 away and with another first digit. A number from 200 up is
+     * taken for degrees times a power of ten, the least that it can be, so the result is valid under any larger one too.
+     *
+     * @param most what the result must stay below
+     */
+    private double move(double value, double most) {
+        if (value == 0 || Double.isNaN(value)) {
+            return value;
+        }
+        double size = Math.min(Math.abs(value), 1e14);
+        double tenDegrees = 10;
+        while (size >= 20 * tenDegrees) {
+            tenDegrees *= 10;
+        }
+        tenDegrees = Math.min(tenDegrees, most / 8.5);
+        for (long attempt = -1; ; attempt--) {
+            double fraction =
+                    (keys.encrypt(Double.doubleToLongBits(size), attempt).low() >>> 11) * 0x1p-53;
+            double moved = tenDegrees * (1 + 7.4 * fraction);
+            if (Math.abs(moved - size) >= tenDegrees / 2 && firstDigit(moved) != firstDigit(size)) {
+                return Math.copySign(moved, value);
+            }
+        }
+    }
+
+    private static int firstDigit(double positive) {
+        double rest = positive;
+        while (rest < 1 || rest >= 10) {
+            rest = rest < 1 ? rest * 10 : rest / 10;
+        }
+        return (int) rest;
+    }
+}
