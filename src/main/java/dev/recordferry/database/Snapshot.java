@@ -61,6 +61,9 @@ public interface Snapshot extends AutoCloseable {
         throw new UnsupportedOperationException();
     }
 
+    /** For samples and trials under this snapshot. */
+    Sampler sampler();
+
     /**
      * To be called after all reading: makes sure that what was read really was one instant.
      *

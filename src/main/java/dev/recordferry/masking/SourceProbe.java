@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import java.util.Collection;
 import java.util.List;
@@ -14,11 +15,14 @@ public interface SourceProbe {
     /**
      * About a thousand of the exported rows, from all over the table, and the same ones while it does not change; all rows of
      * a small table. A few more are added for each column that is NULL in all of those, if they are cheap to find. Long
-     * rows make a shorter sample. Each call reads the source, so keep what is needed of it.
+     * rows make a shorter sample, and a text or binary value is cut at 65,536. Each call reads the source, so keep what is needed of it.
      */
     List<byte[]> sample(Table table);
 
-    /** After {@link #sample}, exact if the sample held all exported rows, and otherwise greater than its size. */
+    /** All exported rows, however many. Read them to the end before asking anything else. */
+    LineReader rows(Table table);
+
+    /** How many rows are exported: exactly if fewer than twenty thousand, and otherwise a guess of at least that. */
     long estimatedRows(Table table);
 
     /**

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.ConditionFlags;
+import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -53,6 +54,7 @@ final class H2Snapshot implements Snapshot {
     private final Origin origin;
     private final Catalog catalog;
     private final Map<TableName, Long> counts = new HashMap<>();
+    private @Nullable Sampler sampler;
 
     static Snapshot open(H2Connections connections, Function<List<Listing>, Set<TableName>> choose) {
         Sql sql = connections.source(failure -> explain(connections.name(), failure));
@@ -101,8 +103,24 @@ final class H2Snapshot implements Snapshot {
     }
 
     @Override
+    public Sampler sampler() {
+        if (sampler == null) {
+            sampler = new H2Sampler(this, sql, new H2Trials(sql, definitions.types()));
+        }
+        return sampler;
+    }
+
+    @Override
     public void close() {
         sql.close();
+    }
+
+    /** H2's message may quote a value, so neither it nor the cause is passed on. */
+    FerryException readFailed(TableName table, SQLException e, boolean withCondition) {
+        return LOST.contains(e.getErrorCode())
+                ? explain(database, e)
+                : new FerryException("Cannot read " + table + " in " + database + ": H2 error " + e.getErrorCode()
+                        + (withCondition ? ". Try the table's condition on all its rows." : "."));
     }
 
     private List<TableName> chosen(Function<List<Listing>, Set<TableName>> choose) {
@@ -232,11 +250,7 @@ final class H2Snapshot implements Snapshot {
                 return rows.next() ? H2Values.line(rows) : null;
             } catch (SQLException e) {
                 requireSameColumns();
-                // H2's message may quote a value, so neither it nor the cause is passed on.
-                throw LOST.contains(e.getErrorCode())
-                        ? explain(database, e)
-                        : new FerryException("Cannot read " + table + " in " + database + ": H2 error "
-                                + e.getErrorCode() + (whole ? "." : ". Try the table's condition on all its rows."));
+                throw readFailed(table, e, !whole);
             }
         }
 

@@ -10,6 +10,7 @@ import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Documents;
+import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.TempSpace;
@@ -104,6 +105,11 @@ final class MongoSnapshot implements Snapshot {
     @Override
     public Catalog catalog() {
         return catalog;
+    }
+
+    @Override
+    public Sampler sampler() {
+        return new MongoSampler(this, link);
     }
 
     Link link() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.ConditionFlags;
+import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -52,6 +53,7 @@ final class MySqlSnapshot implements Snapshot {
     private final Set<String> transactional;
     private final Map<String, Long> estimates = new HashMap<>();
     private final ServerState state;
+    private @Nullable Sampler sampler;
 
     private MySqlSnapshot(Connections connections, Sql sql, Sql guard, Function<List<Listing>, Set<TableName>> choose) {
         this.connections = connections;
@@ -184,6 +186,26 @@ final class MySqlSnapshot implements Snapshot {
                         .mapToObj(i -> Sql.quote(key.get(i).name()) + " = " + Values.literal(key.get(i), values.get(i)))
                         .collect(joining(" AND ")))
                 .collect(joining(" OR "));
+    }
+
+    @Override
+    public Sampler sampler() {
+        if (sampler == null) {
+            boolean mariaDb = connections.mariaDb(sql);
+            sampler = new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb));
+        }
+        return sampler;
+    }
+
+    /** Reads from a table while no reader is open. A failure is explained as a reader's, and ends the snapshot. */
+    <T> T with(TableName table, Sql.Work<T> work) {
+        return sql.with(connection -> {
+            try {
+                return work.on(connection);
+            } catch (SQLException e) {
+                throw shared.end(explain(sql.cause(e), table));
+            }
+        });
     }
 
     /** For queries under this snapshot, while no reader is open. */

@@ -43,6 +43,14 @@ final class SharedConnection implements AutoCloseable {
         return new Reader(query, values, explain);
     }
 
+    /** A statement that fetches one row at a time, as each driver spells it, since any row may be large. */
+    static Statement streaming(Connection connection) throws SQLException {
+        Statement statement = connection.createStatement();
+        statement.setEscapeProcessing(false);
+        statement.setFetchSize(connection.getMetaData().getDriverName().startsWith("MariaDB") ? 1 : Integer.MIN_VALUE);
+        return statement;
+    }
+
     /** Ends the connection, from any thread. Readers fail with the first reason that was given, which is returned. */
     FerryException end(FerryException reason) {
         if (ended.compareAndSet(null, reason)) {
@@ -128,13 +136,7 @@ final class SharedConnection implements AutoCloseable {
 
         private ResultSet send() throws SQLException {
             sql.beginStreaming();
-            Connection connection = sql.with(open -> open);
-            Statement statement = connection.createStatement();
-            statement.setEscapeProcessing(false);
-            // One row at a time, as each driver spells it, since any row may be large.
-            statement.setFetchSize(
-                    connection.getMetaData().getDriverName().startsWith("MariaDB") ? 1 : Integer.MIN_VALUE);
-            return statement.executeQuery(query);
+            return streaming(sql.with(open -> open)).executeQuery(query);
         }
 
         /** A result that is left halfway leaves its connection of no use. */

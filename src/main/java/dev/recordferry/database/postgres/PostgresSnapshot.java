@@ -2,9 +2,11 @@ package dev.recordferry.database.postgres;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.ConditionFlags;
+import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLost;
 import dev.recordferry.database.Sql;
@@ -55,6 +57,7 @@ final class PostgresSnapshot implements Snapshot {
     private final int version;
     private final Transactions transactions;
     private final Catalog catalog;
+    private @Nullable Sampler sampler;
 
     private PostgresSnapshot(
             Connections connections, MigrationWatch watch, Function<List<Listing>, Set<TableName>> choose) {
@@ -133,7 +136,7 @@ final class PostgresSnapshot implements Snapshot {
                 holders.stream().mapToLong(Relations.Relation::pages).max().orElse(0);
         long rows = holders.stream().mapToLong(Relations.Relation::rows).sum();
         // A condition could find its few rows by an index, or change its mind between statements, as now() does.
-        boolean divisible = version >= TID_RANGES && where == null && relations.isOrdinary(relation);
+        boolean divisible = readsPageRanges() && where == null && relations.isOrdinary(relation);
         int count = divisible ? (int) Math.min(widest, pages / SLICE_PAGES) + 1 : 1;
         List<Slice> slices = new ArrayList<>();
         for (int i = 0; i < count; i++) {
@@ -175,6 +178,20 @@ final class PostgresSnapshot implements Snapshot {
                 table.name(),
                 "SELECT found.* FROM " + wanted + " wanted (" + names + "), LATERAL (" + select(table) + " FROM "
                         + relations.get(table.name()).own() + " WHERE " + equal + " OFFSET 0) found");
+    }
+
+    /** It keeps a connection to itself, since it limits the time of every statement. */
+    @Override
+    public Sampler sampler() {
+        if (sampler == null) {
+            Sql sql = join();
+            sampler = new PostgresSampler(this, sql, new PostgresTrials(sql));
+        }
+        return sampler;
+    }
+
+    boolean readsPageRanges() {
+        return version >= TID_RANGES;
     }
 
     Relations relations() {
@@ -220,12 +237,13 @@ final class PostgresSnapshot implements Snapshot {
     }
 
     private Sql borrow() {
-        Sql sql = idle.poll();
-        if (sql == null) {
-            sql = connect();
-            sql.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT "
-                    + Sql.literal(exported));
-        }
+        return requireNonNullElseGet(idle.poll(), this::join);
+    }
+
+    /** A new connection under this snapshot. */
+    private Sql join() {
+        Sql sql = connect();
+        sql.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT " + Sql.literal(exported));
         return sql;
     }
 
@@ -235,7 +253,7 @@ final class PostgresSnapshot implements Snapshot {
         return sql;
     }
 
-    private FerryException explain(SQLException e, String ofTable) {
+    FerryException explain(SQLException e, String ofTable) {
         String state = requireNonNullElse(e.getSQLState(), "");
         return watch.reasonForEnding().orElseGet(() -> switch (state) {
             case "40001" ->

@@ -1,0 +1,37 @@
+package dev.recordferry.database;
+
+import dev.recordferry.model.Table;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks into a snapshot's tables at a bounded cost, with SELECT alone. For one thread, while no reader is open.
+ * {@code masking.SourceProbe} states what each answer promises.
+ */
+public interface Sampler {
+    /** How long one query may take. After that the server cancels it, and the rows that it has given are used. */
+    Duration TIME_LIMIT = Duration.ofSeconds(5);
+
+    /** How many rows a sample aims at. */
+    int ROWS = 1000;
+
+    /** How many of the newest rows a sample has, and of the rows for a column that is nearly always NULL. */
+    int EXTRA_ROWS = 20;
+
+    /** A table with fewer rows is cheap to scan. */
+    int SMALL_TABLE = 20_000;
+
+    List<byte[]> sample(Table table, @Nullable String where);
+
+    /** How many rows meet the condition: exactly if they are few, and otherwise the estimate for the whole table. */
+    long estimatedRows(Table table, @Nullable String where);
+
+    /** For each column's name with rows that hold candidate values in it, whether the server would take all the rows. */
+    List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials);
+
+    Set<String> occurring(Table table, @Nullable String where, String column, Collection<String> values);
+}

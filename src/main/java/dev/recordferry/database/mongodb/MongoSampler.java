@@ -1,0 +1,193 @@
+package dev.recordferry.database.mongodb;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.mongodb.MongoCommandException;
+import com.mongodb.MongoExecutionTimeoutException;
+import com.mongodb.client.FindIterable;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Filters;
+import dev.recordferry.database.Documents;
+import dev.recordferry.database.KeyRanges;
+import dev.recordferry.database.Reservoir;
+import dev.recordferry.database.Sampler;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.bson.BsonArray;
+import org.bson.BsonBinary;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonInt64;
+import org.bson.BsonObjectId;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
+import org.bson.types.ObjectId;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses ids from their index, and fetches those documents. {@code $sample} would choose others each time. */
+record MongoSampler(MongoSnapshot snapshot, Link link) implements Sampler {
+    private static final int KEY_RANGES = 32;
+    private static final int UNRECOGNIZED_STAGE = 40324;
+    private static final Bson ASCENDING = Queries.ONLY_ID;
+    private static final Bson DESCENDING = new BsonDocument(Documents.ID, new BsonInt32(-1));
+
+    @Override
+    public List<byte[]> sample(Table table, @Nullable String where) {
+        Bson query = query(table, where);
+        Reservoir chosen = new Reservoir(ROWS);
+        Consumer<BsonValue> choose = id -> chosen.accept(Queries.keyLine(id));
+        List<BsonValue> keys = estimatedRows(table, where) < SMALL_TABLE
+                ? List.of()
+                : KeyRanges.bisect(KEY_RANGES, MongoSampler::middle, middles -> neighbours(table, middles));
+        if (keys.size() < KEY_RANGES / 2) {
+            read(ids(table, query).sort(ASCENDING), choose);
+        } else {
+            for (int i = 1; i < keys.size(); i++) {
+                read(
+                        ids(table, query)
+                                .hint(ASCENDING)
+                                .min(bound(keys.get(i - 1)))
+                                .max(bound(keys.get(i)))
+                                .limit(2 * ROWS / keys.size())
+                                .maxTime(TIME_LIMIT.toMillis() / 10, TimeUnit.MILLISECONDS),
+                        choose);
+            }
+        }
+        Set<BsonValue> ids = new LinkedHashSet<>();
+        chosen.rows().forEach(line -> ids.add(Queries.id(line)));
+        read(ids(table, query).sort(DESCENDING).limit(EXTRA_ROWS), ids::add);
+        Reservoir rows = new Reservoir(ROWS + EXTRA_ROWS);
+        snapshot.find(table, Filters.and(Queries.withIds(ids), query)).forEach(rows);
+        return rows.rows();
+    }
+
+    @Override
+    public long estimatedRows(Table table, @Nullable String where) {
+        long all = snapshot.slices(table, null).get(0).estimatedRows();
+        return all >= SMALL_TABLE
+                ? all
+                : link.ask(() -> link.collection(table.name()).countDocuments(query(table, where)));
+    }
+
+    /** By the collection's validator. MongoDB 5.0 cannot try one without writing, so there all are accepted. */
+    @Override
+    public List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials) {
+        BsonDocument validator = snapshot.info(table.name()).options().getDocument("validator", new BsonDocument());
+        return trials.stream()
+                .map(trial -> validator.isEmpty() || link.ask(() -> valid(trial.getValue(), validator)))
+                .toList();
+    }
+
+    private boolean valid(List<byte[]> rows, BsonDocument validator) {
+        BsonArray documents =
+                new BsonArray(rows.stream().map(Documents::document).toList());
+        try {
+            return link.database()
+                            .aggregate(List.of(
+                                    new BsonDocument("$documents", new BsonDocument("$literal", documents)),
+                                    Aggregates.match(Filters.nor(validator)),
+                                    Aggregates.limit(1)))
+                            .first()
+                    == null;
+        } catch (MongoCommandException refused) {
+            return refused.getCode() == UNRECOGNIZED_STAGE || refused.getCode() == Link.UNAUTHORIZED;
+        }
+    }
+
+    /** Of a collection's two columns, only {@code _id} can be referred to. */
+    @Override
+    public Set<String> occurring(Table table, @Nullable String where, String column, Collection<String> values) {
+        List<BsonValue> ids = values.stream()
+                .filter(value -> column.equals(Documents.ID))
+                .flatMap(MongoSampler::id)
+                .toList();
+        List<BsonValue> found = new ArrayList<>();
+        read(ids(table, Filters.and(Queries.withIds(ids), query(table, where))), found::add);
+        return found.stream().map(Documents::key).filter(values::contains).collect(toSet());
+    }
+
+    private static Stream<BsonValue> id(String value) {
+        try {
+            return Stream.of(Documents.id(value));
+        } catch (Documents.Malformed noKey) {
+            return Stream.empty();
+        }
+    }
+
+    private List<BsonValue> neighbours(Table table, List<BsonValue> middles) {
+        Set<BsonValue> keys = new LinkedHashSet<>();
+        read(ids(table, Queries.ALL).sort(ASCENDING).limit(1), keys::add);
+        for (BsonValue middle : middles) {
+            read(ids(table, Filters.lt(Documents.ID, middle)).sort(DESCENDING).limit(1), keys::add);
+            read(ids(table, Filters.gte(Documents.ID, middle)).sort(ASCENDING).limit(1), keys::add);
+        }
+        read(ids(table, Queries.ALL).sort(DESCENDING).limit(1), keys::add);
+        return List.copyOf(keys);
+    }
+
+    private static BsonValue middle(BsonValue low, BsonValue high) {
+        if (low.isObjectId() && high.isObjectId()) {
+            return new BsonObjectId(
+                    new ObjectId(KeyRanges.middle(DataType.Kind.BINARY, Documents.key(low), Documents.key(high))));
+        }
+        if (low.isString() && high.isString()) {
+            return new BsonString(KeyRanges.middle(
+                    DataType.Kind.TEXT,
+                    low.asString().getValue(),
+                    high.asString().getValue()));
+        }
+        if (low.isNumber() && high.isNumber()) {
+            return new BsonInt64(
+                    low.asNumber().longValue() / 2 + high.asNumber().longValue() / 2 + 1);
+        }
+        if (low.isBinary() && high.isBinary()) {
+            HexFormat hex = HexFormat.of();
+            return new BsonBinary(
+                    high.asBinary().getType(),
+                    hex.parseHex(KeyRanges.middle(
+                            DataType.Kind.BINARY,
+                            hex.formatHex(low.asBinary().getData()),
+                            hex.formatHex(high.asBinary().getData()))));
+        }
+        return high;
+    }
+
+    private static Bson bound(BsonValue id) {
+        return new BsonDocument(Documents.ID, id);
+    }
+
+    private Bson query(Table table, @Nullable String where) {
+        return link.ask(() -> Queries.of(link, table.name(), where));
+    }
+
+    private FindIterable<RawBsonDocument> ids(Table table, Bson query) {
+        return link.collection(table.name())
+                .find(query)
+                .projection(Queries.ONLY_ID)
+                .maxTime(TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private void read(FindIterable<RawBsonDocument> found, Consumer<BsonValue> each) {
+        link.run(() -> {
+            try {
+                found.batchSize(SMALL_TABLE)
+                        .forEach(document ->
+                                Stream.ofNullable(document.get(Documents.ID)).forEach(each));
+            } catch (MongoExecutionTimeoutException timedOut) {
+                // The ids that came are used.
+            }
+        });
+    }
+}
