@@ -12,32 +12,34 @@ record Advice(String exporterKey, Fitting fitting) {
     static final String ADD_LINES =
             ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
 
-    /** Without {@code digits}, which would leave the letters of a text. */
-    private static final List<String> LAST_RESORTS = List.of("hash", "date", "number", Rules.NULL);
+    static final String NOTHING_FITS = "REVIEW: no masking rule fits, so it leaves as it is unless you exclude its table";
 
-    /** The first rule that fits, of these and then of some that suit most types. */
-    Optional<String> masking(ColumnName name, List<String> wishes) {
-        return fitting.firstFitting(
-                        name,
-                        Stream.concat(wishes.stream(), LAST_RESORTS.stream()).toList())
-                .map(rule -> line(name, "", rule));
+    /** Without {@code digits}, which would leave the letters of a text. */
+    private static final List<String> LAST_RESORTS =
+            List.of("hash", "characters", "date", "number", Rules.NULL, Rules.BLANK);
+
+    /** These rules, and then some that suit most types. */
+    static List<String> candidates(List<String> wishes) {
+        return Stream.concat(wishes.stream(), LAST_RESORTS.stream()).distinct().toList();
     }
 
-    /** For a column that needs some line. Where its name says nothing, free text is masked and the rest kept. */
+    /** The line with the first of the {@link #candidates} that fits. */
+    Optional<String> masking(ColumnName name, List<String> wishes) {
+        return fitting.firstFitting(name, candidates(wishes)).map(rule -> line(name, "", rule));
+    }
+
+    /** For a column that needs some line, judged without its values. */
     String decision(Table table, Column column) {
         ColumnName name = new ColumnName(table.name(), column.name());
-        List<String> wishes = Hints.of(table, column);
-        if (wishes.isEmpty()) {
-            wishes = switch (column.type().kind()) {
-                case TEXT, PADDED_TEXT, JSON, JSONB, BINARY, OTHER -> List.of("text");
-                case INET -> List.of("ip");
-                default -> List.of(Rules.KEEP);
-            };
-        }
-        return masking(name, wishes).orElse(line(name, "", Rules.KEEP));
+        Guess guess = new ColumnGuesser(fitting, table, 0).guess(column, List.of());
+        return masking(name, guess.rules()).orElse("  # " + NOTHING_FITS + "\n" + line(name, "", Rules.KEEP));
     }
 
     String line(ColumnName name, String path, String rule) {
-        return "  " + exporterKey + ".mask." + name.inSettings() + path.replace(" ", "\\ ") + "=" + rule;
+        return "  " + exporterKey + ".mask." + key(name, path) + "=" + rule;
+    }
+
+    static String key(ColumnName name, String path) {
+        return name.inSettings() + path.replace(" ", "\\ ");
     }
 }

@@ -1,95 +1,98 @@
 package dev.recordferry.masking;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
+import static java.util.Objects.requireNonNull;
+
 import dev.recordferry.model.Column;
-import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds columns that look personal and have no rule. Nothing of a sampled row is in its lines but the names of fields. */
+/** Proposes a line for every undecided column. Nothing of a sampled row is in the lines but the names of fields. */
 record Suggestions(Decisions decisions, Advice advice) {
-    List<String> of(Table table, List<byte[]> sample) {
-        List<List<@Nullable String>> rows = sample.stream().map(Lines::split).toList();
-        List<String> lines = new ArrayList<>();
-        for (int i = 0; i < table.columns().size(); i++) {
-            Column column = table.columns().get(i);
-            ColumnName name = new ColumnName(table.name(), column.name());
-            if (column.withheld() || decisions.decided(name)) {
-                continue;
+    List<Suggestion> of(SourceProbe probe) {
+        List<Table> tables = advice.fitting().catalog().tables();
+        List<ColumnName> undecided = tables.stream().flatMap(Suggestions::names).filter(decisions::undecided).toList();
+        if (undecided.isEmpty()) {
+            return List.of();
+        }
+        Set<ColumnName> open = new HashSet<>();
+        undecided.forEach(name -> open.addAll(decisions.family(name)));
+        Map<ColumnName, List<Sampled>> samples = new LinkedHashMap<>();
+        Set<Table> large = new HashSet<>();
+        for (Table table : tables) {
+            if (names(table).anyMatch(name -> open.contains(name) || !decisions.masks(name).isEmpty())) {
+                List<List<@Nullable String>> rows = probe.sample(table).stream().map(Lines::split).toList();
+                long size = probe.estimatedRows(table);
+                if (size > rows.size()) {
+                    large.add(table);
+                }
+                ColumnGuesser guesser = new ColumnGuesser(advice.fitting(), table, size);
+                for (int i = 0; i < table.columns().size(); i++) {
+                    int position = i;
+                    List<String> values = rows.stream().map(row -> row.get(position)).filter(Objects::nonNull).toList();
+                    Column column = table.columns().get(i);
+                    ColumnName name = new ColumnName(table.name(), column.name());
+                    samples.put(name, study(table, column, values, guesser, open.contains(name)));
+                }
             }
-            int position = i;
-            List<String> values = rows.stream()
-                    .map(row -> row.get(position))
-                    .filter(Objects::nonNull)
-                    .toList();
-            List<String> wishes = Hints.of(table, column);
-            if (!wishes.isEmpty()) {
-                lines.add(advice.decision(table, column));
-            } else if (column.type().holds(DataType.Kind.JSON) || column.type().holds(DataType.Kind.JSONB)) {
-                Map<String, String> paths = new TreeMap<>();
-                values.forEach(json -> findPaths(json, paths));
-                paths.forEach((path, rule) -> lines.add(advice.line(name, path, rule)));
-            } else {
-                byValues(column, values)
-                        .flatMap(rules -> advice.masking(name, rules))
-                        .ifPresent(lines::add);
-            }
+        }
+        Copies copies = new Copies(
+                samples.values().stream().flatMap(List::stream).toList(), decisions, large::contains, probe);
+        RuleChooser chooser = new RuleChooser(decisions, new Trials(advice.fitting(), probe), copies, samples, open);
+        List<Suggestion> lines = new ArrayList<>();
+        for (ColumnName name : undecided) {
+            chooser.choose(name).forEach((path, choice) -> {
+                if (!decisions.own(name).containsKey(path)) {
+                    lines.add(new Suggestion(name.table(), Advice.key(name, path), choice.rule(), choice.reason()));
+                }
+            });
         }
         return lines;
     }
 
-    /** The guess that most values lead to. */
-    private static Optional<List<String>> byValues(Column column, List<String> values) {
-        DataType.Kind kind = column.type().kind();
-        if (kind != DataType.Kind.TEXT && kind != DataType.Kind.PADDED_TEXT && kind != DataType.Kind.INET) {
-            return Optional.empty();
+    /** The column as a whole, and then its paths. */
+    private List<Sampled> study(Table table, Column column, List<String> values, ColumnGuesser guesser, boolean open) {
+        ColumnName name = new ColumnName(table.name(), column.name());
+        Form form = Form.of(column, advice.fitting().catalog());
+        boolean array = column.type().array();
+        List<String> single = array ? elements(values) : values;
+        String rule = decisions.masks(name).get("");
+        Guess guess = open
+                ? guesser.guess(column, single)
+                : rule == null ? Guess.keep("not masked") : Guess.of("masked", rule);
+        List<Sampled> members = open && !array && !guess.keeps() ? MemberPaths.of(name, form, values) : List.of();
+        if (!members.isEmpty()) {
+            guess = Guess.weak("covers whatever the paths below do not name", "text");
         }
-        Map<List<String>, Integer> votes = new LinkedHashMap<>();
-        ValueMask vote = ValueMask.ofText(value -> {
-            votes.merge(kind == DataType.Kind.INET ? List.of("ip") : Hints.ofValue(value), 1, Integer::sum);
-            return value;
-        });
-        values.forEach((column.type().array() ? new ArrayMask(vote) : vote)::apply);
-        votes.remove(List.<String>of());
-        return votes.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey);
+        boolean unique = table.key().equals(List.of(column.name()))
+                || table.constraints().stream().anyMatch(set -> set.unique() && set.columns().equals(List.of(column.name())));
+        return Stream.concat(Stream.of(new Sampled(name, "", guess, unique, single)), members.stream()).toList();
     }
 
-    /** A key may be data itself, so a path shows only a last key that is known as a personal field, and stars for the rest. */
-    private static void findPaths(String json, Map<String, String> paths) {
-        try (JsonParser parser = JsonText.parser(json)) {
-            int depth = 0;
-            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                if (token == JsonToken.START_OBJECT || token == JsonToken.END_OBJECT) {
-                    depth += token == JsonToken.START_OBJECT ? 1 : -1;
-                } else if (token == JsonToken.FIELD_NAME) {
-                    String key = parser.currentName();
-                    List<String> rules = JsonText.FIELD_NAME.matcher(key).matches()
-                            ? Hints.of("", Hints.words(key), DataType.Kind.TEXT)
-                                    .map(Guess::rules)
-                                    .orElse(List.of())
-                            : List.of();
-                    if (!rules.isEmpty()) {
-                        paths.putIfAbsent("/*".repeat(depth - 1) + "/" + key, rules.get(0));
-                        parser.nextToken();
-                        parser.skipChildren();
-                    }
-                } else if (token == JsonToken.VALUE_STRING
-                        && !Hints.ofValue(parser.getText()).isEmpty()) {
-                    paths.putIfAbsent("/*".repeat(depth), "text");
-                }
-            }
-        } catch (IOException notJson) {
-            paths.put("", Rules.NULL);
+    private static List<String> elements(List<String> arrays) {
+        List<String> elements = new ArrayList<>();
+        ArrayMask collector = new ArrayMask(ValueMask.ofText(element -> {
+            elements.add(element);
+            return element;
+        }));
+        try {
+            arrays.forEach(collector::apply);
+            return elements;
+        } catch (Unsuited spelledOtherwise) {
+            return arrays;
         }
+    }
+
+    private static Stream<ColumnName> names(Table table) {
+        return table.columnNames().stream().map(column -> new ColumnName(table.name(), column));
     }
 }

@@ -1,0 +1,91 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.masking.Classifier.Trait;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.UserType;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Guesses what the columns of one table hold: by its definition where that tells, and else by the {@link Classifier}. */
+final class ColumnGuesser {
+    private static final int LARGEST_LOOKUP = 2000;
+    private static final Predicate<String> LISTS_VALUES =
+            Formats.matches("(?is)(?!.*(?:\\bNOT\\s*(?:IN\\b|\\()|\\bOR\\b(?!.*IS NULL))).*(?:\\bIN\\s*\\(|= ANY).*");
+    private static final Predicate<String> HARMLESS_TYPE = Formats.matches("interval|(?:ts|tstz)(?:multi)?range|year|set|time|timetz");
+
+    private final Fitting fitting;
+    private final Table table;
+    private final boolean migrations;
+    private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+
+    /** @param rows about how many it has; 0 if that is not known */
+    ColumnGuesser(Fitting fitting, Table table, long rows) {
+        this.fitting = fitting;
+        this.table = table;
+        String name = Hints.words(table.name().name());
+        List<String> columns = table.columnNames().stream().map(Hints::words).toList();
+        migrations = Hints.MIGRATION_TABLE.test(name);
+        if (columns.stream().anyMatch(Hints.SETTING_VALUE)) {
+            traits.add(Trait.BESIDE_VALUE);
+        }
+        if (Hints.LOOKUP_TABLE.test(name)
+                && rows <= LARGEST_LOOKUP
+                && columns.stream().noneMatch(Hints.PEOPLE)
+                && table.foreignKeys().stream().noneMatch(key -> Hints.PEOPLE.test(Hints.words(String.valueOf(key.references()))))) {
+            traits.add(Trait.LOOKUP);
+        }
+    }
+
+    /** @param values a sample without NULLs; of an array, the elements */
+    Guess guess(Column column, List<String> values) {
+        Form form = Form.of(column, fitting.catalog());
+        boolean key = table.key().contains(column.name())
+                || fitting.decisions().joined(new ColumnName(table.name(), column.name()));
+        if (migrations) {
+            return Guess.keep("the record of schema migrations");
+        }
+        if (column.generated() != null && !key) {
+            return Guess.keep("generated, so computed anew if it reads a masked column");
+        }
+        if (Spelling.flag(column.type()) || column.type().sql().equals("bit(1)")) {
+            return Guess.keep("a flag");
+        }
+        if (form.geometry() || form.name().equals("point")) {
+            return Guess.of("holds coordinates", "coordinate");
+        }
+        if (form.kind() == DataType.Kind.OTHER && HARMLESS_TYPE.test(form.name())) {
+            return Guess.keep("a time, a duration or the schema's own labels");
+        }
+        boolean listed = checks(table, column, fitting)
+                .anyMatch(check -> LISTS_VALUES.test(check)
+                        && values.stream().allMatch(value -> check.contains(value.strip().replace("'", "''"))));
+        Set<Trait> all = EnumSet.noneOf(Trait.class);
+        all.addAll(traits);
+        if (key) {
+            all.add(Trait.KEY);
+        }
+        if (column.defaultValue() != null || column.sequence() != null || column.identity() != null) {
+            all.add(Trait.COUNTED);
+        }
+        return Classifier.classify(
+                table.name().name(), column.name(), listed ? DataType.Kind.ENUM : form.kind(), values, all);
+    }
+
+    /** The checks of a column's domains, and those of its table that read it alone. */
+    static Stream<String> checks(Table table, Column column, Fitting fitting) {
+        return Stream.concat(
+                UserTypes.of(column, fitting.catalog())
+                        .ofKind(UserType.Kind.DOMAIN)
+                        .flatMap(domain -> domain.members().stream()),
+                table.constraints().stream()
+                        .filter(check -> check.kind() == Constraint.Kind.CHECK
+                                && check.columns().equals(List.of(column.name())))
+                        .map(Constraint::definition));
+    }
+}

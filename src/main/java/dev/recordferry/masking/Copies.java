@@ -1,0 +1,176 @@
+package dev.recordferry.masking;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** Finds columns that hold another column's values, whole or as a part, with no foreign key to say so. */
+final class Copies {
+    private static final int ORIGINS_OF_A_VALUE = 4;
+    private static final int ASKED_OF_A_COLUMN = 4;
+    private static final int ASKED_OF_A_KEY = 400;
+
+    /** A copy always ranks after its origin, so no two columns follow each other. */
+    private final Map<Sampled, Integer> ranks = new HashMap<>();
+
+    /** By the hash of a value that is looked for. */
+    private final Map<Long, List<Sampled>> origins = new HashMap<>();
+
+    /** Keys, by the name that a reference to them would have. */
+    private final Map<String, Sampled> keys = new HashMap<>();
+
+    /** @param large the tables of which the sample is only a part, where the source is asked for values */
+    Copies(List<Sampled> all, Decisions decisions, Predicate<Table> large, SourceProbe probe) {
+        List<Sampled> ranked = all.stream()
+                .sorted(Comparator.comparing((Sampled one) -> !one.path.isEmpty())
+                        .thenComparing(one -> decisions.masks(one.name).isEmpty())
+                        .thenComparing(one -> !one.unique)
+                        .thenComparing(one -> !one.personal())
+                        .thenComparing(one -> decisions.lineage(one.name).size()))
+                .toList();
+        all.stream().flatMap(Copies::sought).forEach(value -> origins.putIfAbsent(Sampled.hash(value), new ArrayList<>(0)));
+        for (Sampled origin : ranked) {
+            ranks.put(origin, ranks.size());
+            Arrays.stream(origin.hashes).forEach(hash -> note(hash, origin));
+            Table table = decisions.table(origin.name.table()).orElseThrow();
+            if (origin.unique) {
+                String column = Hints.words(origin.name.column());
+                String row = Hints.words(table.name().name()).replaceFirst("ies$", "y").replaceFirst("s$", "");
+                keys.putIfAbsent(column.endsWith("_id") ? column : row + "_" + column, origin);
+                if (origin.hashes.length > 0 && large.test(table)) {
+                    probe.occurring(table, origin.name.column(), likelyValues(origin, all))
+                            .forEach(value -> note(Sampled.hash(value), origin));
+                }
+            }
+        }
+    }
+
+    /** The column whose rule this one should take, so that joins hold and copies do not give masked values away. */
+    Optional<Sampled> origin(Sampled copy) {
+        int size = copy.examples.size();
+        if (size == 0) {
+            return byName(copy);
+        }
+        return hits(copy, copy.examples).entrySet().stream()
+                .filter(found -> {
+                    Sampled origin = found.getKey();
+                    long hits = found.getValue();
+                    if (origin.guess.keeps()) {
+                        return !copy.guess.personal()
+                                && (hits == size || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
+                    }
+                    if (copy.guess.keeps() && copy.guess.firm()) {
+                        // A role may well be spelled like a user.
+                        return hits >= 3 && (2 * hits >= size || copy.examples.stream().allMatch(Formats::random));
+                    }
+                    return (origin.unique || !copy.guess.personal()) && (hits >= 3 || 2 * hits >= size);
+                })
+                .map(Map.Entry::getKey)
+                .min(Comparator.comparing(ranks::get));
+    }
+
+    /** The masked column whose values are the varying part of this one's. */
+    Optional<Sampled> originOfPart(Sampled copy) {
+        return hits(copy, copy.template == null ? List.of() : copy.template.parts()).entrySet().stream()
+                .filter(found -> found.getValue() >= 3 && !found.getKey().guess.keeps())
+                .map(Map.Entry::getKey)
+                .min(Comparator.comparing(ranks::get));
+    }
+
+    /** Whether values that seemed harmless hold personal ones as words. */
+    boolean mentionsPeople(Sampled copy) {
+        long hits = copy.examples.stream()
+                .filter(value -> words(value).anyMatch(word -> isPersonal(word) && !KeyNames.isKnown(word)))
+                .count();
+        return copy.guess.firm() ? hits >= 3 && 2 * hits >= copy.examples.size() : hits > 0 && 4 * hits >= copy.examples.size();
+    }
+
+    /** Whether a key on its path is a value of a personal column. */
+    boolean hasDataInPath(Sampled member) {
+        return steps(member).anyMatch(step -> isPersonal(step) && !KeyNames.isKnown(step));
+    }
+
+    private boolean isPersonal(String value) {
+        return originsOf(value).anyMatch(Sampled::personal);
+    }
+
+    /** Small numbers and empty columns prove nothing, so {@code author_user_id} is taken to refer to {@code users.id}. */
+    private Optional<Sampled> byName(Sampled copy) {
+        String name = Hints.words(copy.name.column() + copy.path);
+        for (; name.contains("_"); name = StringUtils.substringAfter(name, '_')) {
+            Sampled key = keys.get(name);
+            if (key != null && precedes(key, copy) && !(key.guess.keeps() && (copy.guess.personal() || key.empty || !copy.empty))) {
+                return Optional.of(key);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Map<Sampled, Long> hits(Sampled copy, List<String> values) {
+        return values.stream()
+                .flatMap(this::originsOf)
+                .filter(origin -> precedes(origin, copy))
+                .collect(groupingBy(origin -> origin, LinkedHashMap::new, counting()));
+    }
+
+    private boolean precedes(Sampled origin, Sampled copy) {
+        return ranks.getOrDefault(origin, 0) < ranks.getOrDefault(copy, 0);
+    }
+
+    private Stream<Sampled> originsOf(String value) {
+        return origins.getOrDefault(Sampled.hash(value), List.of()).stream();
+    }
+
+    private void note(long hash, Sampled origin) {
+        List<Sampled> known = origins.get(hash);
+        if (known != null && known.size() < ORIGINS_OF_A_VALUE && !known.contains(origin)) {
+            known.add(origin);
+        }
+    }
+
+    /** A few values of each column that could refer to a key, by their length; first those that are of its kind. */
+    private static List<String> likelyValues(Sampled key, List<Sampled> all) {
+        int longest = key.examples.stream().mapToInt(String::length).max().orElse(0);
+        boolean numbers = StringUtils.isNumeric(key.examples.get(0));
+        return Stream.concat(
+                        all.stream().filter(other -> other.template != null || other.guess.rules().equals(key.guess.rules())),
+                        all.stream())
+                .filter(other -> !other.name.equals(key.name))
+                .flatMap(other -> Stream.concat(
+                        other.examples.stream().limit(ASKED_OF_A_COLUMN),
+                        other.template == null ? Stream.empty() : other.template.parts().stream().limit(ASKED_OF_A_COLUMN)))
+                .filter(value -> value.length() <= longest + 4 && StringUtils.isNumeric(value) == numbers)
+                .distinct()
+                .limit(ASKED_OF_A_KEY)
+                .toList();
+    }
+
+    private static Stream<String> sought(Sampled one) {
+        return Stream.of(
+                        one.examples.stream(),
+                        steps(one),
+                        one.template == null ? Stream.<String>empty() : one.template.parts().stream(),
+                        one.guess.keeps() ? one.examples.stream().flatMap(Copies::words) : Stream.<String>empty())
+                .flatMap(values -> values);
+    }
+
+    private static Stream<String> steps(Sampled member) {
+        return Arrays.stream(StringUtils.split(member.path, '/'));
+    }
+
+    private static Stream<String> words(String value) {
+        return Stream.concat(Stream.of(value), Arrays.stream(StringUtils.split(value, " /:@.,_-+=")));
+    }
+}

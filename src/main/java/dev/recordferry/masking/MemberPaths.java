@@ -1,0 +1,125 @@
+package dev.recordferry.masking;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.recordferry.model.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds the paths inside JSON, hstore and composites that deserve a line. A key that may be data is never among them. */
+final class MemberPaths {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final int DEEPEST = 6;
+    private static final int DOCUMENTS = 300;
+    private static final Predicate<String> PLAIN_STEP = Formats.matches("[\\p{L}\\p{N}_$-]+");
+
+    private final ColumnName name;
+    private final List<Sampled> found = new ArrayList<>();
+
+    private MemberPaths(ColumnName name) {
+        this.name = name;
+    }
+
+    /** @param values a sample of a column that is no array, without NULLs */
+    static List<Sampled> of(ColumnName name, Form form, List<String> values) {
+        MemberPaths members = new MemberPaths(name);
+        members.inside("", form, Classifier.spread(values, DOCUMENTS));
+        return members.found;
+    }
+
+    /** Whether a text column holds JSON objects or arrays in most rows. */
+    static boolean holdsJson(List<String> values) {
+        List<String> tried = Classifier.spread(values.stream().filter(value -> !value.isEmpty()).toList(), 20);
+        return 2 * tried.stream().flatMap(MemberPaths::parse).count() > tried.size();
+    }
+
+    private void inside(String path, Form form, List<String> values) {
+        if (form.hstore()) {
+            walk(path, values.stream().<JsonNode>map(value -> JSON.valueToTree(HstoreMask.parse(value))).toList(), 0);
+        } else if (form.json() || (form.text() && holdsJson(values))) {
+            walk(path, values.stream().flatMap(MemberPaths::parse).toList(), 0);
+        }
+        for (int i = 0; i < form.members().size(); i++) {
+            int position = i;
+            Form.Member member = form.members().get(i);
+            String step = member.column().name();
+            List<String> own = values.stream()
+                    .map(value -> CompositeMask.parse(value).get(position))
+                    .filter(Objects::nonNull)
+                    .toList();
+            if (PLAIN_STEP.test(step)) {
+                if (member.form().members().isEmpty()) {
+                    add(path, step, member.form().kind(), own);
+                }
+                if (!member.column().type().array()) {
+                    inside(path + "/" + step, member.form(), own);
+                }
+            }
+        }
+    }
+
+    private void walk(String path, List<JsonNode> nodes, int depth) {
+        List<JsonNode> objects = nodes.stream().flatMap(MemberPaths::elements).filter(JsonNode::isObject).toList();
+        Map<String, List<JsonNode>> byKey = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        objects.forEach(object -> object.properties()
+                .forEach(member -> byKey.computeIfAbsent(member.getKey(), key -> new ArrayList<>()).add(member.getValue())));
+        int often = Math.max(5, objects.size() / 5);
+        // Where some keys are data, or most are rare, the object is a map, and keys that recur may be data as well.
+        boolean map = byKey.keySet().stream().anyMatch(KeyNames::isData)
+                || byKey.values().stream().filter(all -> all.size() < often).count() > 10 + byKey.size() / 2;
+        byKey.forEach((key, all) -> {
+            boolean recurs = PLAIN_STEP.test(key)
+                    && all.size() >= 2
+                    && (KeyNames.isKnown(key) ? !map || all.size() >= often : !map && all.size() >= often)
+                    && !KeyNames.isData(key);
+            if (!recurs || depth == DEEPEST) {
+                return;
+            }
+            List<JsonNode> values = all.stream().flatMap(MemberPaths::elements).filter(value -> !value.isNull()).toList();
+            if (values.stream().anyMatch(JsonNode::isObject)) {
+                int before = found.size();
+                walk(path + "/" + key, values, depth + 1);
+                if (found.size() == before) {
+                    add(path, key, DataType.Kind.JSON, List.of());
+                }
+            } else {
+                add(path, key, kind(values), values.stream().map(JsonNode::asText).toList());
+            }
+        });
+    }
+
+    private void add(String parent, String key, DataType.Kind kind, List<String> values) {
+        String holder = parent.isEmpty() ? name.table().name() : parent;
+        Guess guess = Classifier.classify(holder, key, kind, values);
+        // The members of a salary or an address are personal whatever they are called.
+        if (guess.keeps() && !guess.firm() && Hints.of("", Hints.words(name.column() + parent), DataType.Kind.TEXT).isPresent()) {
+            guess = Guess.weak("part of something personal", kind == DataType.Kind.TEXT ? "text" : "number");
+        }
+        found.add(new Sampled(name, parent + "/" + key, guess, false, values));
+    }
+
+    private static DataType.Kind kind(List<JsonNode> values) {
+        if (!values.isEmpty() && values.stream().allMatch(JsonNode::isBoolean)) {
+            return DataType.Kind.BOOLEAN;
+        }
+        return !values.isEmpty() && values.stream().allMatch(JsonNode::isNumber) ? DataType.Kind.DECIMAL : DataType.Kind.TEXT;
+    }
+
+    private static Stream<JsonNode> elements(JsonNode node) {
+        return node.isArray() ? node.valueStream().flatMap(MemberPaths::elements) : Stream.of(node);
+    }
+
+    private static Stream<JsonNode> parse(String text) {
+        try {
+            return text.stripLeading().matches("(?s)[{\\[].*") ? Stream.of(JSON.readTree(text)) : Stream.empty();
+        } catch (JsonProcessingException notJson) {
+            return Stream.empty();
+        }
+    }
+}

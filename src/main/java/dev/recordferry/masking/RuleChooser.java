@@ -1,0 +1,230 @@
+package dev.recordferry.masking;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Turns guesses into rules that fit, with one choice for all columns that foreign keys tie together. */
+final class RuleChooser {
+    record Choice(String rule, String reason) {}
+
+    private final Decisions decisions;
+    private final Trials trials;
+    private final Copies copies;
+    private final Map<ColumnName, List<Sampled>> samples;
+    private final Set<ColumnName> open;
+    private final Map<ColumnName, List<Sampled>> followers = new HashMap<>();
+    private final Map<ColumnName, SortedMap<String, Choice>> chosen = new HashMap<>();
+
+    /**
+     * @param samples of each column, the whole and then its paths
+     * @param open the undecided columns and their families
+     */
+    RuleChooser(Decisions decisions, Trials trials, Copies copies, Map<ColumnName, List<Sampled>> samples, Set<ColumnName> open) {
+        this.decisions = decisions;
+        this.trials = trials;
+        this.copies = copies;
+        this.samples = samples;
+        this.open = open;
+        samples.keySet().stream().filter(open::contains).map(this::whole).forEach(copy -> copies.origin(copy)
+                .ifPresent(origin -> followers.computeIfAbsent(origin.name, first -> new ArrayList<>()).add(copy)));
+    }
+
+    /** By path. */
+    SortedMap<String, Choice> choose(ColumnName name) {
+        SortedMap<String, Choice> known = chosen.get(name);
+        if (known != null) {
+            return known;
+        }
+        List<ColumnName> family = decisions.family(name).stream().filter(samples::containsKey).toList();
+        SortedMap<String, Choice> choices = new TreeMap<>();
+        // Entered while still empty, which ends the search where two families copy from each other.
+        family.forEach(member -> chosen.put(member, choices));
+        if (family.stream().anyMatch(member -> !member.equals(name) && keptByName(member))) {
+            choices.put("", new Choice(Rules.KEEP, "tied by a foreign key to a column that is kept"));
+            return choices;
+        }
+        Guess guess = guess(family);
+        choices.put("", guess.keeps() ? new Choice(Rules.KEEP, guess.reason()) : fit(family, guess));
+        if (!rule(name).equals(Rules.KEEP)) {
+            if (family.size() == 1) {
+                addPaths(name, choices);
+            }
+            family.forEach(member -> trials.choose(member, rules(choices)));
+        }
+        return choices;
+    }
+
+    /** The key speaks for its family, unless a reference is known to be personal. */
+    private Guess guess(List<ColumnName> family) {
+        List<Guess> guesses = family.stream()
+                .sorted(Comparator.comparing(member -> decisions.lineage(member).size()))
+                .map(member -> withCopies(whole(member)))
+                .toList();
+        Guess key = guesses.get(0);
+        Guess guess = key.firm() && key.keeps() && key.reason().contains("lookup")
+                ? key
+                : guesses.stream().filter(Guess::personal).findFirst().orElse(key);
+        return guess.keeps() && family.stream().anyMatch(this::keyComputedFromMasked)
+                ? Guess.of("a key that is computed from a masked column", "hash")
+                : guess;
+    }
+
+    private Guess withCopies(Sampled column) {
+        Guess own = column.guess;
+        if (column.path.isEmpty() && (column(column.name).generated() != null || Hints.MIGRATION_TABLE.test(Hints.words(column.name.table().name())))) {
+            return own;
+        }
+        Optional<Sampled> origin = copies.origin(column).filter(other -> unrelated(other, column));
+        String rule = origin.map(other -> rule(other.name)).orElse("");
+        if (rule.equals(Rules.KEEP) && !own.personal()) {
+            return own.keeps() ? own : Guess.keep("holds values of " + origin.orElseThrow().name + ", which is kept");
+        }
+        if (!rule.isEmpty() && !rule.equals(Rules.KEEP)) {
+            return first(rule, own, (column.examples.isEmpty() ? "named like a reference to " : "holds values of ") + origin.orElseThrow().name);
+        }
+        Optional<Sampled> inner = copies.originOfPart(column).filter(other -> unrelated(other, column));
+        rule = inner.map(other -> rule(other.name)).orElse("");
+        if (rule.matches("username|hash|characters|digits|uuid")) {
+            return first(
+                    "part(" + requireNonNull(column.template).regex() + ", " + rule + ")",
+                    own,
+                    "has values of " + inner.orElseThrow().name + " inside");
+        }
+        return own.keeps() && copies.mentionsPeople(column)
+                ? Guess.of("has values of a personal column inside", "characters")
+                : own;
+    }
+
+    private static Guess first(String rule, Guess own, String reason) {
+        return new Guess(
+                Stream.concat(Stream.of(rule), own.keeps() ? Stream.empty() : own.rules().stream()).toList(), reason, true);
+    }
+
+    private Choice fit(List<ColumnName> family, Guess guess) {
+        List<String> candidates = Advice.candidates(guess.rules());
+        List<String> suited = new ArrayList<>();
+        Optional<String> accepted = Optional.empty();
+        for (String rule : candidates) {
+            SortedMap<String, String> whole = whole(rule);
+            if (family.stream().allMatch(member -> trials.mask(member, whole).isPresent())) {
+                suited.add(rule);
+                if (family.stream().allMatch(member -> trials.passChecks(member, whole))) {
+                    if (family.stream().allMatch(member -> joinsHold(member, whole))) {
+                        return new Choice(rule, guess.reason());
+                    }
+                    accepted = accepted.or(() -> Optional.of(rule));
+                }
+            }
+        }
+        if (accepted.isPresent()) {
+            return new Choice(accepted.get(), guess.reason() + "; REVIEW: columns that hold its values will not join it");
+        }
+        return suited.isEmpty()
+                ? new Choice(Rules.KEEP, guess.reason() + "; " + Advice.NOTHING_FITS)
+                : new Choice(suited.get(0), guess.reason() + "; REVIEW: no rule passes its checks, so drop them in the target");
+    }
+
+    /** A rule's results depend on a column's length, so undeclared references might get others than their key. */
+    private boolean joinsHold(ColumnName key, SortedMap<String, String> rules) {
+        if (!whole(key).unique) {
+            return true;
+        }
+        ValueMask mask = trials.mask(key, rules).orElseThrow();
+        return followers.getOrDefault(key, List.of()).stream()
+                .filter(copy -> unrelated(copy, whole(key)) && !copy.examples.isEmpty() && !column(copy.name).type().array())
+                .filter(copy -> column(copy.name).type().kind() == column(key).type().kind())
+                .allMatch(copy -> trials.mask(copy.name, rules)
+                        .filter(other -> sameResults(mask, other, copy.examples.get(0)))
+                        .isPresent());
+    }
+
+    private static boolean sameResults(ValueMask one, ValueMask other, String value) {
+        String masked = one.apply(value);
+        return masked != null && !masked.isEmpty() && masked.equals(other.apply(value));
+    }
+
+    private void addPaths(ColumnName name, SortedMap<String, Choice> choices) {
+        SortedMap<String, String> whole = rules(choices);
+        SortedMap<String, Choice> paths = new TreeMap<>();
+        for (Sampled member : requireNonNull(samples.get(name))) {
+            if (!member.path.isEmpty() && !copies.hasDataInPath(member)) {
+                Guess guess = withCopies(member);
+                Advice.candidates(guess.rules()).stream()
+                        .filter(rule -> {
+                            SortedMap<String, String> both = new TreeMap<>(whole);
+                            both.put(member.path, rule);
+                            return trials.mask(name, both).isPresent();
+                        })
+                        .findFirst()
+                        .ifPresent(rule -> paths.put(member.path, new Choice(rule, guess.reason())));
+            }
+        }
+        SortedMap<String, String> all = rules(paths);
+        all.putAll(whole);
+        if (!paths.isEmpty() && trials.mask(name, all).isPresent() && trials.passChecks(name, all)) {
+            choices.putAll(paths);
+        }
+    }
+
+    /** The rule on the whole of a column; empty if it has only paths, or is being chosen. */
+    private String rule(ColumnName name) {
+        if (!decisions.masks(name).isEmpty()) {
+            return decisions.masks(name).getOrDefault("", "");
+        }
+        return open.contains(name) ? rules(choose(name)).getOrDefault("", "") : Rules.KEEP;
+    }
+
+    private boolean keyComputedFromMasked(ColumnName name) {
+        return (decisions.joined(name) || table(name).key().contains(name.column())) && readsMasked(name);
+    }
+
+    private boolean readsMasked(ColumnName name) {
+        return column(name).inputs().stream()
+                .filter(input -> !input.equals(name.column()))
+                .map(input -> new ColumnName(name.table(), input))
+                .anyMatch(input -> !rule(input).equals(Rules.KEEP) || readsMasked(input));
+    }
+
+    private boolean keptByName(ColumnName name) {
+        return decisions.masks(name).isEmpty() && decisions.own(name).values().stream().anyMatch(Entries.Match::exact);
+    }
+
+    private boolean unrelated(Sampled one, Sampled other) {
+        return !decisions.family(one.name).contains(other.name);
+    }
+
+    private Sampled whole(ColumnName name) {
+        return requireNonNull(samples.get(name)).get(0);
+    }
+
+    private Table table(ColumnName name) {
+        return decisions.table(name.table()).orElseThrow();
+    }
+
+    private Column column(ColumnName name) {
+        return table(name).column(name.column()).orElseThrow();
+    }
+
+    private static SortedMap<String, String> whole(String rule) {
+        return new TreeMap<>(Map.of("", rule));
+    }
+
+    private static SortedMap<String, String> rules(SortedMap<String, Choice> choices) {
+        SortedMap<String, String> rules = new TreeMap<>();
+        choices.forEach((path, choice) -> rules.put(path, choice.rule()));
+        return rules;
+    }
+}
