@@ -12,7 +12,8 @@ record Advice(String exporterKey, Fitting fitting) {
     static final String ADD_LINES =
             ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
 
-    static final String NOTHING_FITS = "REVIEW: no masking rule fits, so it leaves as it is unless you exclude its table";
+    static final String NOTHING_FITS =
+            "REVIEW: no masking rule fits, so it leaves as it is unless you exclude its table";
 
     /** Without {@code digits}, which would leave the letters of a text. */
     private static final List<String> LAST_RESORTS =

@@ -17,7 +17,8 @@ final class ColumnGuesser {
     private static final int LARGEST_LOOKUP = 2000;
     private static final Predicate<String> LISTS_VALUES =
             Formats.matches("(?is)(?!.*(?:\\bNOT\\s*(?:IN\\b|\\()|\\bOR\\b(?!.*IS NULL))).*(?:\\bIN\\s*\\(|= ANY).*");
-    private static final Predicate<String> HARMLESS_TYPE = Formats.matches("interval|(?:ts|tstz)(?:multi)?range|year|set|time|timetz");
+    private static final Predicate<String> HARMLESS_TYPE =
+            Formats.matches("interval|(?:ts|tstz)(?:multi)?range|year|set|time|timetz");
 
     private final Fitting fitting;
     private final Table table;
@@ -37,7 +38,8 @@ final class ColumnGuesser {
         if (Hints.LOOKUP_TABLE.test(name)
                 && rows <= LARGEST_LOOKUP
                 && columns.stream().noneMatch(Hints.PEOPLE)
-                && table.foreignKeys().stream().noneMatch(key -> Hints.PEOPLE.test(Hints.words(String.valueOf(key.references()))))) {
+                && table.foreignKeys().stream()
+                        .noneMatch(key -> Hints.PEOPLE.test(Hints.words(String.valueOf(key.references()))))) {
             traits.add(Trait.LOOKUP);
         }
     }
@@ -64,7 +66,8 @@ final class ColumnGuesser {
         }
         boolean listed = checks(table, column, fitting)
                 .anyMatch(check -> LISTS_VALUES.test(check)
-                        && values.stream().allMatch(value -> check.contains(value.strip().replace("'", "''"))));
+                        && values.stream()
+                                .allMatch(value -> check.contains(value.strip().replace("'", "''"))));
         Set<Trait> all = EnumSet.noneOf(Trait.class);
         all.addAll(traits);
         if (key) {

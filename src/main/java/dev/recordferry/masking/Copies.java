@@ -40,14 +40,18 @@ final class Copies {
                         .thenComparing(one -> !one.personal())
                         .thenComparing(one -> decisions.lineage(one.name).size()))
                 .toList();
-        all.stream().flatMap(Copies::sought).forEach(value -> origins.putIfAbsent(Sampled.hash(value), new ArrayList<>(0)));
+        all.stream()
+                .flatMap(Copies::sought)
+                .forEach(value -> origins.putIfAbsent(Sampled.hash(value), new ArrayList<>(0)));
         for (Sampled origin : ranked) {
             ranks.put(origin, ranks.size());
             Arrays.stream(origin.hashes).forEach(hash -> note(hash, origin));
             Table table = decisions.table(origin.name.table()).orElseThrow();
             if (origin.unique) {
                 String column = Hints.words(origin.name.column());
-                String row = Hints.words(table.name().name()).replaceFirst("ies$", "y").replaceFirst("s$", "");
+                String row = Hints.words(table.name().name())
+                        .replaceFirst("ies$", "y")
+                        .replaceFirst("s$", "");
                 keys.putIfAbsent(column.endsWith("_id") ? column : row + "_" + column, origin);
                 if (origin.hashes.length > 0 && large.test(table)) {
                     probe.occurring(table, origin.name.column(), likelyValues(origin, all))
@@ -69,11 +73,13 @@ final class Copies {
                     long hits = found.getValue();
                     if (origin.guess.keeps()) {
                         return !copy.guess.personal()
-                                && (hits == size || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
+                                && (hits == size
+                                        || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
                     }
                     if (copy.guess.keeps() && copy.guess.firm()) {
                         // A role may well be spelled like a user.
-                        return hits >= 3 && (2 * hits >= size || copy.examples.stream().allMatch(Formats::random));
+                        return hits >= 3
+                                && (2 * hits >= size || copy.examples.stream().allMatch(Formats::random));
                     }
                     return (origin.unique || !copy.guess.personal()) && (hits >= 3 || 2 * hits >= size);
                 })
@@ -94,7 +100,9 @@ final class Copies {
         long hits = copy.examples.stream()
                 .filter(value -> words(value).anyMatch(word -> isPersonal(word) && !KeyNames.isKnown(word)))
                 .count();
-        return copy.guess.firm() ? hits >= 3 && 2 * hits >= copy.examples.size() : hits > 0 && 4 * hits >= copy.examples.size();
+        return copy.guess.firm()
+                ? hits >= 3 && 2 * hits >= copy.examples.size()
+                : hits > 0 && 4 * hits >= copy.examples.size();
     }
 
     /** Whether a key on its path is a value of a personal column. */
@@ -111,7 +119,9 @@ final class Copies {
         String name = Hints.words(copy.name.column() + copy.path);
         for (; name.contains("_"); name = StringUtils.substringAfter(name, '_')) {
             Sampled key = keys.get(name);
-            if (key != null && precedes(key, copy) && !(key.guess.keeps() && (copy.guess.personal() || key.empty || !copy.empty))) {
+            if (key != null
+                    && precedes(key, copy)
+                    && !(key.guess.keeps() && (copy.guess.personal() || key.empty || !copy.empty))) {
                 return Optional.of(key);
             }
         }
@@ -145,12 +155,16 @@ final class Copies {
         int longest = key.examples.stream().mapToInt(String::length).max().orElse(0);
         boolean numbers = StringUtils.isNumeric(key.examples.get(0));
         return Stream.concat(
-                        all.stream().filter(other -> other.template != null || other.guess.rules().equals(key.guess.rules())),
+                        all.stream()
+                                .filter(other -> other.template != null
+                                        || other.guess.rules().equals(key.guess.rules())),
                         all.stream())
                 .filter(other -> !other.name.equals(key.name))
                 .flatMap(other -> Stream.concat(
                         other.examples.stream().limit(ASKED_OF_A_COLUMN),
-                        other.template == null ? Stream.empty() : other.template.parts().stream().limit(ASKED_OF_A_COLUMN)))
+                        other.template == null
+                                ? Stream.empty()
+                                : other.template.parts().stream().limit(ASKED_OF_A_COLUMN)))
                 .filter(value -> value.length() <= longest + 4 && StringUtils.isNumeric(value) == numbers)
                 .distinct()
                 .limit(ASKED_OF_A_KEY)

@@ -35,13 +35,19 @@ final class MemberPaths {
 
     /** Whether a text column holds JSON objects or arrays in most rows. */
     static boolean holdsJson(List<String> values) {
-        List<String> tried = Classifier.spread(values.stream().filter(value -> !value.isEmpty()).toList(), 20);
+        List<String> tried = Classifier.spread(
+                values.stream().filter(value -> !value.isEmpty()).toList(), 20);
         return 2 * tried.stream().flatMap(MemberPaths::parse).count() > tried.size();
     }
 
     private void inside(String path, Form form, List<String> values) {
         if (form.hstore()) {
-            walk(path, values.stream().<JsonNode>map(value -> JSON.valueToTree(HstoreMask.parse(value))).toList(), 0);
+            walk(
+                    path,
+                    values.stream()
+                            .<JsonNode>map(value -> JSON.valueToTree(HstoreMask.parse(value)))
+                            .toList(),
+                    0);
         } else if (form.json() || (form.text() && holdsJson(values))) {
             walk(path, values.stream().flatMap(MemberPaths::parse).toList(), 0);
         }
@@ -65,10 +71,14 @@ final class MemberPaths {
     }
 
     private void walk(String path, List<JsonNode> nodes, int depth) {
-        List<JsonNode> objects = nodes.stream().flatMap(MemberPaths::elements).filter(JsonNode::isObject).toList();
+        List<JsonNode> objects = nodes.stream()
+                .flatMap(MemberPaths::elements)
+                .filter(JsonNode::isObject)
+                .toList();
         Map<String, List<JsonNode>> byKey = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         objects.forEach(object -> object.properties()
-                .forEach(member -> byKey.computeIfAbsent(member.getKey(), key -> new ArrayList<>()).add(member.getValue())));
+                .forEach(member -> byKey.computeIfAbsent(member.getKey(), key -> new ArrayList<>())
+                        .add(member.getValue())));
         int often = Math.max(5, objects.size() / 5);
         // Where some keys are data, or most are rare, the object is a map, and keys that recur may be data as well.
         boolean map = byKey.keySet().stream().anyMatch(KeyNames::isData)
@@ -81,7 +91,10 @@ final class MemberPaths {
             if (!recurs || depth == DEEPEST) {
                 return;
             }
-            List<JsonNode> values = all.stream().flatMap(MemberPaths::elements).filter(value -> !value.isNull()).toList();
+            List<JsonNode> values = all.stream()
+                    .flatMap(MemberPaths::elements)
+                    .filter(value -> !value.isNull())
+                    .toList();
             if (values.stream().anyMatch(JsonNode::isObject)) {
                 int before = found.size();
                 walk(path + "/" + key, values, depth + 1);
@@ -89,7 +102,11 @@ final class MemberPaths {
                     add(path, key, DataType.Kind.JSON, List.of());
                 }
             } else {
-                add(path, key, kind(values), values.stream().map(JsonNode::asText).toList());
+                add(
+                        path,
+                        key,
+                        kind(values),
+                        values.stream().map(JsonNode::asText).toList());
             }
         });
     }
@@ -98,7 +115,10 @@ final class MemberPaths {
         String holder = parent.isEmpty() ? name.table().name() : parent;
         Guess guess = Classifier.classify(holder, key, kind, values);
         // The members of a salary or an address are personal whatever they are called.
-        if (guess.keeps() && !guess.firm() && Hints.of("", Hints.words(name.column() + parent), DataType.Kind.TEXT).isPresent()) {
+        if (guess.keeps()
+                && !guess.firm()
+                && Hints.of("", Hints.words(name.column() + parent), DataType.Kind.TEXT)
+                        .isPresent()) {
             guess = Guess.weak("part of something personal", kind == DataType.Kind.TEXT ? "text" : "number");
         }
         found.add(new Sampled(name, parent + "/" + key, guess, false, values));
@@ -108,7 +128,9 @@ final class MemberPaths {
         if (!values.isEmpty() && values.stream().allMatch(JsonNode::isBoolean)) {
             return DataType.Kind.BOOLEAN;
         }
-        return !values.isEmpty() && values.stream().allMatch(JsonNode::isNumber) ? DataType.Kind.DECIMAL : DataType.Kind.TEXT;
+        return !values.isEmpty() && values.stream().allMatch(JsonNode::isNumber)
+                ? DataType.Kind.DECIMAL
+                : DataType.Kind.TEXT;
     }
 
     private static Stream<JsonNode> elements(JsonNode node) {

@@ -9,7 +9,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -32,14 +31,24 @@ final class RuleChooser {
      * @param samples of each column, the whole and then its paths
      * @param open the undecided columns and their families
      */
-    RuleChooser(Decisions decisions, Trials trials, Copies copies, Map<ColumnName, List<Sampled>> samples, Set<ColumnName> open) {
+    RuleChooser(
+            Decisions decisions,
+            Trials trials,
+            Copies copies,
+            Map<ColumnName, List<Sampled>> samples,
+            Set<ColumnName> open) {
         this.decisions = decisions;
         this.trials = trials;
         this.copies = copies;
         this.samples = samples;
         this.open = open;
-        samples.keySet().stream().filter(open::contains).map(this::whole).forEach(copy -> copies.origin(copy)
-                .ifPresent(origin -> followers.computeIfAbsent(origin.name, first -> new ArrayList<>()).add(copy)));
+        samples.keySet().stream()
+                .filter(open::contains)
+                .map(this::whole)
+                .forEach(copy -> copies.origin(copy)
+                        .ifPresent(origin -> followers
+                                .computeIfAbsent(origin.name, first -> new ArrayList<>())
+                                .add(copy)));
     }
 
     /** By path. */
@@ -48,7 +57,8 @@ final class RuleChooser {
         if (known != null) {
             return known;
         }
-        List<ColumnName> family = decisions.family(name).stream().filter(samples::containsKey).toList();
+        List<ColumnName> family =
+                decisions.family(name).stream().filter(samples::containsKey).toList();
         SortedMap<String, Choice> choices = new TreeMap<>();
         // Entered while still empty, which ends the search where two families copy from each other.
         family.forEach(member -> chosen.put(member, choices));
@@ -84,7 +94,10 @@ final class RuleChooser {
 
     private Guess withCopies(Sampled column) {
         Guess own = column.guess;
-        if (column.path.isEmpty() && (column(column.name).generated() != null || Hints.MIGRATION_TABLE.test(Hints.words(column.name.table().name())))) {
+        if (column.path.isEmpty()
+                && (column(column.name).generated() != null
+                        || Hints.MIGRATION_TABLE.test(
+                                Hints.words(column.name.table().name())))) {
             return own;
         }
         Optional<Sampled> origin = copies.origin(column).filter(other -> unrelated(other, column));
@@ -93,7 +106,11 @@ final class RuleChooser {
             return own.keeps() ? own : Guess.keep("holds values of " + origin.orElseThrow().name + ", which is kept");
         }
         if (!rule.isEmpty() && !rule.equals(Rules.KEEP)) {
-            return first(rule, own, (column.examples.isEmpty() ? "named like a reference to " : "holds values of ") + origin.orElseThrow().name);
+            return first(
+                    rule,
+                    own,
+                    (column.examples.isEmpty() ? "named like a reference to " : "holds values of ")
+                            + origin.orElseThrow().name);
         }
         Optional<Sampled> inner = copies.originOfPart(column).filter(other -> unrelated(other, column));
         rule = inner.map(other -> rule(other.name)).orElse("");
@@ -110,7 +127,10 @@ final class RuleChooser {
 
     private static Guess first(String rule, Guess own, String reason) {
         return new Guess(
-                Stream.concat(Stream.of(rule), own.keeps() ? Stream.empty() : own.rules().stream()).toList(), reason, true);
+                Stream.concat(Stream.of(rule), own.keeps() ? Stream.empty() : own.rules().stream())
+                        .toList(),
+                reason,
+                true);
     }
 
     private Choice fit(List<ColumnName> family, Guess guess) {
@@ -130,11 +150,14 @@ final class RuleChooser {
             }
         }
         if (accepted.isPresent()) {
-            return new Choice(accepted.get(), guess.reason() + "; REVIEW: columns that hold its values will not join it");
+            return new Choice(
+                    accepted.get(), guess.reason() + "; REVIEW: columns that hold its values will not join it");
         }
         return suited.isEmpty()
                 ? new Choice(Rules.KEEP, guess.reason() + "; " + Advice.NOTHING_FITS)
-                : new Choice(suited.get(0), guess.reason() + "; REVIEW: no rule passes its checks, so drop them in the target");
+                : new Choice(
+                        suited.get(0),
+                        guess.reason() + "; REVIEW: no rule passes its checks, so drop them in the target");
     }
 
     /** A rule's results depend on a column's length, so undeclared references might get others than their key. */
@@ -144,8 +167,11 @@ final class RuleChooser {
         }
         ValueMask mask = trials.mask(key, rules).orElseThrow();
         return followers.getOrDefault(key, List.of()).stream()
-                .filter(copy -> unrelated(copy, whole(key)) && !copy.examples.isEmpty() && !column(copy.name).type().array())
-                .filter(copy -> column(copy.name).type().kind() == column(key).type().kind())
+                .filter(copy -> unrelated(copy, whole(key))
+                        && !copy.examples.isEmpty()
+                        && !column(copy.name).type().array())
+                .filter(copy ->
+                        column(copy.name).type().kind() == column(key).type().kind())
                 .allMatch(copy -> trials.mask(copy.name, rules)
                         .filter(other -> sameResults(mask, other, copy.examples.get(0)))
                         .isPresent());
@@ -199,7 +225,8 @@ final class RuleChooser {
     }
 
     private boolean keptByName(ColumnName name) {
-        return decisions.masks(name).isEmpty() && decisions.own(name).values().stream().anyMatch(Entries.Match::exact);
+        return decisions.masks(name).isEmpty()
+                && decisions.own(name).values().stream().anyMatch(Entries.Match::exact);
     }
 
     private boolean unrelated(Sampled one, Sampled other) {

@@ -63,11 +63,15 @@ final class Sampled {
     }
 
     static long hash(String value) {
-        return Hashing.komihash5_0().hashBytesToLong(value.toLowerCase(Locale.ROOT).getBytes(UTF_8));
+        return Hashing.komihash5_0()
+                .hashBytesToLong(value.toLowerCase(Locale.ROOT).getBytes(UTF_8));
     }
 
     private static Optional<Template> template(List<String> values) {
-        if (values.size() < 5 || values.stream().anyMatch(value -> StringUtils.containsWhitespace(value) || PARTS.matcher(value).matches())) {
+        if (values.size() < 5
+                || values.stream()
+                        .anyMatch(value -> StringUtils.containsWhitespace(value)
+                                || PARTS.matcher(value).matches())) {
             return Optional.empty();
         }
         String[] all = values.toArray(String[]::new);

@@ -1,12 +1,9 @@
 package dev.recordferry.masking;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 record Suggestions(Decisions decisions, Advice advice) {
     List<Suggestion> of(SourceProbe probe) {
         List<Table> tables = advice.fitting().catalog().tables();
-        List<ColumnName> undecided = tables.stream().flatMap(Suggestions::names).filter(decisions::undecided).toList();
+        List<ColumnName> undecided = tables.stream()
+                .flatMap(Suggestions::names)
+                .filter(decisions::undecided)
+                .toList();
         if (undecided.isEmpty()) {
             return List.of();
         }
@@ -29,8 +29,11 @@ record Suggestions(Decisions decisions, Advice advice) {
         Map<ColumnName, List<Sampled>> samples = new LinkedHashMap<>();
         Set<Table> large = new HashSet<>();
         for (Table table : tables) {
-            if (names(table).anyMatch(name -> open.contains(name) || !decisions.masks(name).isEmpty())) {
-                List<List<@Nullable String>> rows = probe.sample(table).stream().map(Lines::split).toList();
+            if (names(table)
+                    .anyMatch(name ->
+                            open.contains(name) || !decisions.masks(name).isEmpty())) {
+                List<List<@Nullable String>> rows =
+                        probe.sample(table).stream().map(Lines::split).toList();
                 long size = probe.estimatedRows(table);
                 if (size > rows.size()) {
                     large.add(table);
@@ -38,15 +41,18 @@ record Suggestions(Decisions decisions, Advice advice) {
                 ColumnGuesser guesser = new ColumnGuesser(advice.fitting(), table, size);
                 for (int i = 0; i < table.columns().size(); i++) {
                     int position = i;
-                    List<String> values = rows.stream().map(row -> row.get(position)).filter(Objects::nonNull).toList();
+                    List<String> values = rows.stream()
+                            .map(row -> row.get(position))
+                            .filter(Objects::nonNull)
+                            .toList();
                     Column column = table.columns().get(i);
                     ColumnName name = new ColumnName(table.name(), column.name());
                     samples.put(name, study(table, column, values, guesser, open.contains(name)));
                 }
             }
         }
-        Copies copies = new Copies(
-                samples.values().stream().flatMap(List::stream).toList(), decisions, large::contains, probe);
+        Copies copies =
+                new Copies(samples.values().stream().flatMap(List::stream).toList(), decisions, large::contains, probe);
         RuleChooser chooser = new RuleChooser(decisions, new Trials(advice.fitting(), probe), copies, samples, open);
         List<Suggestion> lines = new ArrayList<>();
         for (ColumnName name : undecided) {
@@ -74,8 +80,10 @@ record Suggestions(Decisions decisions, Advice advice) {
             guess = Guess.weak("covers whatever the paths below do not name", "text");
         }
         boolean unique = table.key().equals(List.of(column.name()))
-                || table.constraints().stream().anyMatch(set -> set.unique() && set.columns().equals(List.of(column.name())));
-        return Stream.concat(Stream.of(new Sampled(name, "", guess, unique, single)), members.stream()).toList();
+                || table.constraints().stream()
+                        .anyMatch(set -> set.unique() && set.columns().equals(List.of(column.name())));
+        return Stream.concat(Stream.of(new Sampled(name, "", guess, unique, single)), members.stream())
+                .toList();
     }
 
     private static List<String> elements(List<String> arrays) {

@@ -33,7 +33,9 @@ final class Trials {
     Optional<ValueMask> mask(ColumnName name, SortedMap<String, String> rules) {
         Table table = table(name);
         try {
-            return Optional.of(fitting.fit(table, table.column(name.column()).orElseThrow(), rules).masker().mask());
+            return Optional.of(fitting.fit(table, table.column(name.column()).orElseThrow(), rules)
+                    .masker()
+                    .mask());
         } catch (Unsuited unsuited) {
             return Optional.empty();
         }
@@ -65,7 +67,8 @@ final class Trials {
             if (madeUp == null || rules.containsValue("characters") || rules.containsValue("digits")) {
                 return true;
             }
-            List<@Nullable String> row = new ArrayList<>(Collections.nCopies(table.columns().size(), null));
+            List<@Nullable String> row =
+                    new ArrayList<>(Collections.nCopies(table.columns().size(), null));
             row.set(position, madeUp);
             rows = List.of(row);
         }
@@ -75,14 +78,17 @@ final class Trials {
         } catch (Unsuited unsuited) {
             return false;
         }
-        return probe.accepts(table, List.of(new SourceProbe.Trial(name.column(), masked))).get(0);
+        return probe.accepts(table, List.of(new SourceProbe.Trial(name.column(), masked)))
+                .get(0);
     }
 
     private boolean constrained(Table table, Column column) {
-        return UserTypes.domainsIn(column, fitting.catalog()).anyMatch(domain -> !domain.members().isEmpty())
+        return UserTypes.domainsIn(column, fitting.catalog())
+                        .anyMatch(domain -> !domain.members().isEmpty())
                 || table.columns().stream().anyMatch(other -> other.inputs().contains(column.name()))
                 || table.constraints().stream()
-                        .anyMatch(check -> check.kind() == Constraint.Kind.CHECK && check.columns().contains(column.name()));
+                        .anyMatch(check -> check.kind() == Constraint.Kind.CHECK
+                                && check.columns().contains(column.name()));
     }
 
     /** A value for a column that has none yet, where a rule's results have a form of their own. */
