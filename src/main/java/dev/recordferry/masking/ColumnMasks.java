@@ -93,7 +93,7 @@ final class ColumnMasks implements Masks {
             problems.addAll(guard.problems(groundwork.masks().withholdNewColumns(), suggested));
         }
         if (problems.isEmpty()) {
-            NewPaths paths = new NewPaths(groundwork.key());
+            NewPaths paths = new NewPaths(groundwork.key(), advice.fitting());
             tables.forEach((name, mask) -> paths.look(
                     mask,
                     last == null
@@ -212,7 +212,7 @@ final class ColumnMasks implements Masks {
     @Override
     public List<Suggestion> suggest(SourceProbe probe) {
         suggested = true;
-        return guard.complete(List.of());
+        return guard.complete(new Suggestions(decisions, advice).of(probe));
     }
 
     /**

@@ -42,7 +42,9 @@ final class Groundwork {
                     + key() + ".maskSecret={{env:MASK_SECRET}}");
         }
         // With no secret nothing is masked, but rules are still tried on columns.
-        rules = new Rules(secret == null ? UUID.randomUUID().toString() : secret.value());
+        rules = new Rules(
+                secret == null ? UUID.randomUUID().toString() : secret.value(),
+                settings.masks().locale());
     }
 
     MaskSettings masks() {

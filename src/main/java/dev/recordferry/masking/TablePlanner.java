@@ -57,8 +57,7 @@ record TablePlanner(
         }
         List<UserType> relaxed = table.columns().stream()
                 .filter(column -> plain.containsKey(column.name()) || computed.contains(column.name()))
-                .flatMap(column ->
-                        UserTypes.of(column, advice.fitting().catalog()).ofKind(UserType.Kind.DOMAIN))
+                .flatMap(column -> UserTypes.domainsIn(column, advice.fitting().catalog()))
                 .filter(domain -> !domain.members().isEmpty())
                 .distinct()
                 .toList();

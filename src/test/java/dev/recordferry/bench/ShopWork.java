@@ -17,8 +17,13 @@ import java.util.Locale;
 /** The measurements on bench/shop.sql. */
 final class ShopWork {
     private static final String[] MASKS = {
-        "maskSecret=only-for-the-benchmark-0123456789abcdef", "mask.customers.email=email", "mask.customers.name=name",
-        "mask.customers.phone=phone", "mask.customers.born=date", "mask.orders.address=address"
+        "maskSecret=only-for-the-benchmark-0123456789abcdef",
+        "mask.customers.email=email",
+        "mask.customers.name=name",
+        "mask.customers.phone=phone",
+        "mask.customers.born=date",
+        "mask.orders.address=address",
+        "mask.*.*=keep"
     };
 
     private final Bench<PostgresHost> bench;

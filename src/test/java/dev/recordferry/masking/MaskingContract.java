@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What masks promise on every engine and capture. */
-public abstract class MaskingContract extends MaskedSyncTest {
+public abstract class MaskingContract extends MaskPolicyContract {
     private void fillPeople() {
         source.run(
                 "CREATE TABLE person (id int PRIMARY KEY, email varchar(60) UNIQUE, note varchar(40)); INSERT INTO person "
@@ -72,7 +72,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
     @Test
     void aKeyTakesItsReferencesAlongAndDeletesFindTheirRows() {
         fillAccounts();
-        mask("account.handle=email");
+        mask("account.plan=keep", "account.handle=email");
         ferryMasked();
         source.run("DELETE FROM account WHERE plan IN (10, 20); UPDATE account SET plan = 0 WHERE plan = 1");
 
@@ -108,7 +108,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
         sync.ferry();
         target.run("INSERT INTO person VALUES (99, 'own@staging.test', NULL)");
         source.run("DELETE FROM person WHERE id = 1");
-        mask("person.email=email");
+        mask("person.note=keep", "person.email=email");
 
         sync.export().says("person 19 rows, sent whole, 1 deleted", "full run 2", "from before the masks changed");
 
@@ -128,7 +128,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
     void aKeyThatIsMaskedAnewReplacesItsTable() {
         fillAccounts();
         sync.ferry();
-        mask("account.handle=email");
+        mask("account.plan=keep", "account.handle=email");
 
         ferryMasked();
 
@@ -141,22 +141,23 @@ public abstract class MaskingContract extends MaskedSyncTest {
     @Test
     void newColumnsAndTablesWaitForADecisionEvenAcrossARestart() {
         fillPeople();
-        mask("person.email=email");
+        mask("person.note=keep", "person.email=email");
         ferryMasked();
         source.run("""
                 ALTER TABLE person ADD backup varchar(60); UPDATE person SET backup = email;
                 CREATE TABLE extra (id int PRIMARY KEY, remark varchar(20)); INSERT INTO extra VALUES (1, 'canary')""");
 
-        Result said = refused(LINE + "person.backup=text", LINE + "extra.id=keep", LINE + "extra.remark=text");
+        Result said = refused(LINE + "person.backup=text", LINE + "extra.remark=text");
         sync.command("export", "--restart").failed(2, LINE + "person.backup=");
 
+        assertThat(said.output()).doesNotContain("extra.id");
         paste(said);
         ferryMasked();
         assertThat(manifests()).as("nothing older is outdated").hasSize(2);
     }
 
     @Test
-    void theFirstMaskBringsTheCheckOfNames() {
+    void theFirstMaskAsksForEveryColumn() {
         source.run(
                 "CREATE TABLE customer (id int PRIMARY KEY, name varchar(40), phone varchar(20) UNIQUE, api_token varchar(40),"
                         + " email_verified boolean, note varchar(9)); CREATE TABLE product (id int PRIMARY KEY, name varchar(9))");
@@ -166,7 +167,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
         Result said =
                 refused(LINE + "customer.name=name", LINE + "customer.phone=digits", LINE + "customer.api_token=hash");
 
-        assertThat(said.output()).doesNotContain("email_verified", "product", "*");
+        assertThat(said.output()).doesNotContain("email_verified", ".id=", "*").contains(LINE + "product.name=");
         paste(said);
         sync.export();
     }
@@ -190,7 +191,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
     @Test
     void keepingAReferenceDoesNotUnmaskItsKey() {
         fillAccounts();
-        mask("account.handle=hash", "login.*=keep");
+        mask("account.plan=keep", "account.handle=hash", "login.*=keep");
         ferryMasked();
 
         mask("account.handle");
@@ -218,13 +219,13 @@ public abstract class MaskingContract extends MaskedSyncTest {
         refused(
                 "maskSecret=",
                 "t.a cannot take email",
-                "64 bits",
+                "could give two rows the same value",
                 LINE + "t.a=hash",
                 "t.b cannot take name",
                 "NOT NULL",
                 "t.d cannot take value(abc)",
                 "no such rule",
-                "needs a JSON column",
+                "a path needs JSON",
                 "t.nope matches nothing",
                 "no table nope");
         sync.exporter("maskSecret", MARKER).exporter("earliestDate", "2020-01-01");
@@ -249,7 +250,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
     @Test
     void aRouteThatSkipsOrRepeatsTheStepFails() {
         fillPeople();
-        mask("person.email=email");
+        mask("person.note=keep", "person.email=email");
         String step = "- bean: {ref: \"{{name}}\", method: mask}";
 
         sync.editRoute("export.yaml", step, "");
@@ -265,7 +266,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
         source.run("CREATE TABLE customers (email varchar(40) PRIMARY KEY, kind varchar(9)); INSERT INTO customers "
                 + values(3, "('canary%d@corp.test', 'regular')"));
         sync.write("routes/export-filter.yaml", Sync.text(Path.of("examples/yaml-filter/routes/export-filter.yaml")));
-        mask("customers.email=email");
+        mask("customers.kind=keep", "customers.email=email");
         ferryMasked();
         source.run("UPDATE customers SET kind = 'opted out' WHERE email = 'canary2@corp.test'");
 
@@ -279,7 +280,7 @@ public abstract class MaskingContract extends MaskedSyncTest {
         fillPeople();
         installRule(
                 "public String mask(Input in) { return \"user\" + (in.hash() & 3); } public boolean unique(DataType t) { return true; }");
-        mask("person.email=own");
+        mask("person.note=keep", "person.email=own");
         assertClean(sync.command("export").failed(1, "person collide in email"));
         assertThat(manifests()).isEmpty();
 

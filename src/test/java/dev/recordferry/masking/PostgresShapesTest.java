@@ -48,8 +48,10 @@ class PostgresShapesTest extends MaskedSyncTest {
             String query = "SELECT " + column + "::text FROM t WHERE id IN (2, 3) AND " + column + "::text <> '0'";
             assertThat(target.rows(query)).as(column).doesNotContainAnyElementsOf(source.rows(query));
         }
-        assertThat(target.value("SELECT array_dims(list), doc->'x', doc->'home', fixed FROM t WHERE doc IS NOT NULL"))
-                .isEqualTo("[0:1][1:2]|1.50|null|{\"a\": [true], \"bb\": 100}");
+        assertThat(
+                        target.value(
+                                "SELECT array_dims(list), doc->'x', jsonb_typeof(doc->'home'), fixed FROM t WHERE doc IS NOT NULL"))
+                .isEqualTo("[0:1][1:2]|1.50|object|{\"a\": [true], \"bb\": 100}");
     }
 
     @Test
@@ -99,7 +101,7 @@ class PostgresShapesTest extends MaskedSyncTest {
                 "no default partition",
                 "a partition takes the masks of its table, event");
 
-        mask("event.n", "event_1.who");
+        mask("event.n=keep", "admin.level=keep", "event_1.who");
         ferryMasked();
 
         assertThat(target.value("SELECT count(*) FROM account JOIN note ON who = handle JOIN event USING (who)"))
@@ -158,10 +160,10 @@ class PostgresShapesTest extends MaskedSyncTest {
     void aColumnThatTakesAnothersNameIsNew() {
         source.run(
                 "CREATE TABLE t (id int PRIMARY KEY, email text, note text); INSERT INTO t VALUES (1, 'canary', '')");
-        mask("t.email=email");
+        mask("t.note=keep", "t.email=email");
         ferryMasked();
         source.run("ALTER TABLE t DROP note; ALTER TABLE t RENAME email TO note");
-        mask("t.email");
+        mask("t.email", "t.note");
 
         refused("new or renamed", LINE + "t.note=");
     }
@@ -197,7 +199,7 @@ class PostgresShapesTest extends MaskedSyncTest {
                 CREATE TABLE b (LIKE a INCLUDING ALL);
                 INSERT INTO a SELECT n, 1, date '2020-01-01' + 3 * n, date '2020-01-03' + 3 * n FROM generate_series(1, 50) n;
                 INSERT INTO b TABLE a""");
-        mask("a.starts=date", "a.ends=date", "b.room=hash");
+        mask("a.room=keep", "b.starts=keep", "b.ends=keep", "a.starts=date", "a.ends=date", "b.room=hash");
 
         ferryMasked();
 
