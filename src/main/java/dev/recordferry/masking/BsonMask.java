@@ -73,9 +73,19 @@ final class BsonMask {
         }
     }
 
-    /** Whether a whole object or array becomes null. */
-    boolean erases() {
-        return rule.equals(Rules.NULL);
+    /** Whether it masks this object or array as one value. */
+    boolean takesWhole(BsonValue value) {
+        return rule.equals(Rules.NULL) || (movesPlaces() && GeoJson.isCoordinates(value));
+    }
+
+    private boolean movesPlaces() {
+        return rule.equals(GeoJson.RULE);
+    }
+
+    /** Whether values of this kind keep their type, and if they are unique also stay distinct. */
+    boolean suits(DataType.Kind kind, boolean unique) {
+        Masker masker = byKind.get(kind);
+        return masker != null && (!unique || masker.distinct() != Masker.Distinct.NO);
     }
 
     boolean keepsDistinct() {
@@ -88,10 +98,17 @@ final class BsonMask {
     }
 
     BsonValue apply(BsonValue value) {
+        if (movesPlaces() && GeoJson.isCoordinates(value)) {
+            return GeoJson.moved(
+                    value.asArray(),
+                    degrees -> Double.parseDouble(
+                            as(DataType.Kind.FLOAT, BigDecimal.valueOf(degrees).toPlainString())
+                                    .orElseThrow()));
+        }
         Optional<BsonValue> masked = switch (value.getBsonType()) {
             case STRING -> string(value.asString().getValue());
             case SYMBOL -> text(value.asSymbol().getSymbol());
-            case INT32, INT64 -> integer(value);
+            case INT32, INT64 -> movesPlaces() ? floating(value.asNumber().doubleValue()) : integer(value);
             case DOUBLE -> floating(value.asDouble().getValue());
             case DECIMAL128 -> decimal(value.asDecimal128().getValue());
             case BOOLEAN ->

@@ -5,27 +5,27 @@ import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 
-/** What a collection's indexes and options have to do with its masks. */
-final class CollectionDefinition {
+/**
+ * What a collection's indexes and options have to do with its masks.
+ *
+ * @param withholds whether undecided fields are left out
+ */
+record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
     private static final Set<String> OF_SHAPE_ONLY = Set.of("$exists", "$type");
 
-    private CollectionDefinition() {}
-
     /** Without what may quote a masked field's values, or refuse or expire the masked ones. */
-    static Table masked(Table collection, List<FieldLine> lines) {
-        Predicate<String> masked =
-                field -> lines.stream().anyMatch(line -> line.masks() && line.overlaps(steps(field)));
+    static Table masked(Table collection, List<FieldLine> lines, boolean withholds) {
+        CollectionDefinition definition = new CollectionDefinition(lines, withholds);
         return collection.withConstraints(collection.constraints().stream()
                 .filter(constraint -> constraint.index()
-                        ? !presumes(Documents.parse(constraint.definition()), masked)
+                        ? !definition.presumes(Documents.parse(constraint.definition()))
                         : !constraint.name().startsWith("validat")
-                                || lines.stream().noneMatch(FieldLine::masks))
+                                || (!withholds && lines.stream().noneMatch(FieldLine::masks)))
                 .toList());
     }
 
@@ -40,25 +40,41 @@ final class CollectionDefinition {
                 .map(CollectionDefinition::steps);
     }
 
-    private static boolean presumes(BsonDocument index, Predicate<String> masked) {
+    private boolean presumes(BsonDocument index) {
         boolean expires = index.containsKey("expireAfterSeconds");
         return index.getDocument("key").entrySet().stream()
-                        .anyMatch(field -> masked.test(field.getKey()) && (expires || isGeographic(field.getValue())))
-                || compares(index.getDocument("partialFilterExpression", new BsonDocument()), masked);
+                        .anyMatch(field ->
+                                (expires && masks(field.getKey()).findAny().isPresent())
+                                        || (isGeographic(field.getValue()) && spoilsPlace(field.getKey())))
+                || compares(index.getDocument("partialFilterExpression", new BsonDocument()));
+    }
+
+    private Stream<FieldLine> masks(String field) {
+        return lines.stream().filter(line -> line.masks() && line.overlaps(steps(field)));
+    }
+
+    private boolean mayWithhold(String field) {
+        return withholds && FieldWalk.lineAt(steps(field), FieldLine.plain(lines)) == null;
+    }
+
+    private boolean spoilsPlace(String field) {
+        return masks(field).anyMatch(line -> !line.entry().rule().equals(GeoJson.RULE))
+                || mayWithhold(field + ".type")
+                || mayWithhold(field + ".coordinates");
     }
 
     private static boolean isGeographic(BsonValue kind) {
         return kind.isString() && kind.asString().getValue().startsWith("2d");
     }
 
-    private static boolean compares(BsonDocument filter, Predicate<String> masked) {
+    private boolean compares(BsonDocument filter) {
         return filter.entrySet().stream().anyMatch(condition -> {
             BsonValue value = condition.getValue();
             if (condition.getKey().startsWith("$")) {
-                return !value.isArray()
-                        || value.asArray().stream().anyMatch(part -> compares(part.asDocument(), masked));
+                return !value.isArray() || value.asArray().stream().anyMatch(part -> compares(part.asDocument()));
             }
-            return masked.test(condition.getKey())
+            String field = condition.getKey();
+            return (masks(field).findAny().isPresent() || (!value.isBoolean() && mayWithhold(field)))
                     && !(value.isDocument()
                             && OF_SHAPE_ONLY.containsAll(value.asDocument().keySet()));
         });

@@ -17,16 +17,22 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The masks of one collection. The manifest gets its lines, and the fields that leave with none. */
+/** The masks of one collection. The manifest gets its lines, and the fields that have none. */
 final class CollectionMask extends TableMask {
     private static final int PREVIEWED_PLACES = 8;
 
     private final DocumentMask documents;
     private final boolean listed;
+    private Set<String> reshaped = Set.of();
 
     /** @param listed whether the last run lists what left of it unmasked */
-    CollectionMask(Table original, DocumentMask documents, boolean listed, Rules rules) {
-        super(original, CollectionDefinition.masked(original, documents.lines()), columns(documents), List.of(), rules);
+    CollectionMask(Table original, DocumentMask documents, boolean listed) {
+        super(
+                original,
+                CollectionDefinition.masked(original, documents.lines(), documents.refusal() == null),
+                columns(documents.with(FieldLine.plain(documents.lines()))),
+                List.of(),
+                documents.rules());
         this.documents = documents;
         this.listed = listed;
     }
@@ -35,10 +41,10 @@ final class CollectionMask extends TableMask {
         Map<String, ColumnMask> columns = new LinkedHashMap<>();
         List<FieldLine> masking =
                 documents.lines().stream().filter(FieldLine::masks).toList();
-        List<FieldLine> ofId = masking.stream()
+        List<FieldLine> ofId = FieldLine.plain(masking).stream()
                 .filter(line -> line.overlaps(List.of(Documents.ID)))
                 .toList();
-        if (!ofId.isEmpty()) {
+        if (!ofId.isEmpty() || documents.refusal() == null) {
             columns.put(Documents.ID, column(Documents.ID, ofId, ValueMask.ofText(documents::key)));
         }
         columns.put(Documents.DOCUMENT, column(Documents.DOCUMENT, masking, documents));
@@ -48,75 +54,139 @@ final class CollectionMask extends TableMask {
     private static ColumnMask column(String name, List<FieldLine> lines, ValueMask mask) {
         SortedMap<String, String> rules = new TreeMap<>();
         lines.forEach(line -> rules.put(line.path(), line.entry().rule()));
-        return new ColumnMask(name, rules, new Masker(mask, Masker.Distinct.BY_HASH), false);
+        return new ColumnMask(
+                name,
+                rules,
+                new Masker(mask, lines.isEmpty() ? Masker.Distinct.ONE_TO_ONE : Masker.Distinct.BY_HASH),
+                false);
     }
 
     DocumentMask documents() {
         return documents;
     }
 
+    /** @param fields those at the top level that an earlier version masked less of, with the same lines */
+    void reshaped(Set<String> fields) {
+        reshaped = fields;
+    }
+
     @Override
-    public List<Mask> describe() {
-        return Stream.concat(
-                        lines().stream(),
-                        documents.known().stream()
-                                .sorted()
-                                .map(path -> new Mask(Documents.DOCUMENT, path, Mask.NO_RULE, "")))
+    public List<String> conditions() {
+        return documents.lines().stream()
+                .filter(FieldLine::grouped)
+                .map(FieldLine::condition)
+                .distinct()
                 .toList();
     }
 
-    /** Of lines with one path, only the one that holds. */
-    private List<Mask> lines() {
+    @Override
+    Map<String, ColumnMask> columnsFor(String membership) {
+        List<String> conditions = conditions();
+        return columns(documents.with(documents.lines().stream()
+                .filter(line -> !line.grouped() || membership.charAt(conditions.indexOf(line.condition())) == '1')
+                .toList()));
+    }
+
+    @Override
+    public List<Mask> describe() {
+        return Stream.concat(lines().stream(), documents.found().describe()).toList();
+    }
+
+    /** Of lines with one path and group, only the one that holds. */
+    List<Mask> lines() {
         Map<String, Mask> byPath = new TreeMap<>();
         documents.lines().stream()
                 .sorted(FieldLine.BEST_FIRST)
-                .forEach(line -> byPath.putIfAbsent(line.path(), line.describe()));
+                .map(FieldLine::describe)
+                .forEach(mask -> byPath.putIfAbsent(mask.path(), mask));
         return List.copyOf(byPath.values());
     }
 
     @Override
     public Set<String> changedSince(List<Mask> earlier) {
-        List<Mask> changed = changedMasks(earlier);
-        if (changed.stream().anyMatch(mask -> FieldLine.overlap(FieldLine.steps(mask.path()), List.of(Documents.ID)))) {
+        List<Mask> changed =
+                Stream.concat(remasked(earlier), withheldOrReleased(earlier)).toList();
+        if (changed.stream().anyMatch(CollectionMask::reachesId)) {
             return Set.of(Documents.ID, Documents.DOCUMENT);
         }
         return changed.isEmpty() ? Set.of() : Set.of(Documents.DOCUMENT);
     }
 
     /**
-     * The masks, old or new, under which a document that has left would now leave otherwise. A new one counts only where
-     * it reaches a field that has left, so that a rule for a new field sends nothing again.
+     * The masks, old or new, under which a value that has left would now leave otherwise. A new one counts
+     * only where it reaches a field that has left, so that a rule for a new field sends nothing again.
      */
-    private List<Mask> changedMasks(List<Mask> earlier) {
+    Stream<Mask> remasked(List<Mask> earlier) {
         List<Mask> now = lines();
-        List<Mask> keepsThatCameOrWent = Stream.concat(earlier.stream(), now.stream())
-                .filter(line -> line.rule().equals(Rules.KEEP) && earlier.contains(line) != now.contains(line))
+        List<Mask> sent = earlier.stream()
+                .filter(mask -> !mask.rule().equals(Mask.UNDECIDED) && !mask.equals(FieldsWithoutLine.ALL_DECIDED))
                 .toList();
+        List<Mask> keepsThatCameOrWent = cameOrWent(earlier)
+                .filter(line -> line.rule().equals(Rules.KEEP))
+                .toList();
+        return Stream.concat(
+                reshaped.stream().map(field -> new Mask(Documents.DOCUMENT, "/" + field, "", "")),
+                Stream.concat(sent.stream(), now.stream())
+                        .filter(mask -> isLine(mask) && !mask.rule().equals(Rules.KEEP))
+                        .filter(mask -> earlier.contains(mask)
+                                ? !now.contains(mask)
+                                        || keepsThatCameOrWent.stream().anyMatch(keep -> mayBeat(keep, mask))
+                                : !listed || sent.stream().anyMatch(old -> overlap(mask, old))));
+    }
+
+    /** No group's line does, nor the star that stands for withheld keys. */
+    private static boolean reachesId(Mask mask) {
+        return mask.rule().equals(Mask.UNDECIDED)
+                ? steps(mask).get(0).equals(Documents.ID)
+                : mask.group() == null && FieldLine.overlap(steps(mask), List.of(Documents.ID));
+    }
+
+    /** The withheld fields that had left before, and those that may have a line now. */
+    private Stream<Mask> withheldOrReleased(List<Mask> earlier) {
+        List<Mask> changed = cameOrWent(earlier).toList();
+        return Stream.concat(earlier.stream(), documents.found().describe())
+                .filter(mask -> mask.rule().equals(Mask.UNDECIDED))
+                .filter(mask -> !earlier.contains(FieldsWithoutLine.ALL_DECIDED)
+                        || changed.stream().anyMatch(line -> overlap(line, mask)));
+    }
+
+    /** The lines that only the earlier run has, or only this one. */
+    Stream<Mask> cameOrWent(List<Mask> earlier) {
+        List<Mask> now = lines();
         return Stream.concat(earlier.stream(), now.stream())
-                .filter(CollectionMask::hides)
-                .filter(mask -> earlier.contains(mask)
-                        ? !now.contains(mask) || keepsThatCameOrWent.stream().anyMatch(keep -> mayBeat(keep, mask))
-                        : !listed || earlier.stream().anyMatch(old -> overlap(mask, old)))
-                .toList();
+                .filter(mask -> isLine(mask) && earlier.contains(mask) != now.contains(mask));
     }
 
     private static boolean mayBeat(Mask keep, Mask mask) {
-        List<String> kept = FieldLine.steps(keep.path());
-        List<String> masked = FieldLine.steps(mask.path());
-        return overlap(keep, mask) && (kept.size() > 1 || (masked.size() == 1 && !kept.equals(List.of("*"))));
+        List<String> kept = steps(keep);
+        List<String> masked = steps(mask);
+        return overlap(keep, mask)
+                && (keep.group() != null || kept.size() > 1 || (masked.size() == 1 && !kept.equals(List.of("*"))));
     }
 
-    private static boolean hides(Mask mask) {
-        return !mask.rule().equals(Rules.KEEP) && !mask.rule().equals(Mask.NO_RULE);
+    private static boolean isLine(Mask mask) {
+        return !mask.rule().equals(Mask.UNDECIDED) && !mask.rule().equals(Mask.NO_RULE);
     }
 
     private static boolean overlap(Mask one, Mask other) {
-        return FieldLine.overlap(FieldLine.steps(one.path()), FieldLine.steps(other.path()));
+        return FieldLine.overlap(steps(one), steps(other));
+    }
+
+    private static List<String> steps(Mask mask) {
+        return FieldLine.steps(mask.withoutGroup().path());
     }
 
     @Override
     public String preview(byte[] line) {
-        return documents.places(requireNonNull(Lines.split(line).get(1))).stream()
+        // The document's groups are not known here, and one of them may have kept its values.
+        List<FieldLine> shown = documents.lines().stream()
+                .filter(each -> documents.lines().stream()
+                        .noneMatch(keep -> keep.grouped() && !keep.masks() && keep.overlaps(each.steps())))
+                .toList();
+        return documents
+                .with(FieldLine.plain(shown))
+                .places(requireNonNull(Lines.split(line).get(1)))
+                .stream()
                 .limit(PREVIEWED_PLACES)
                 .map(place -> StringUtils.abbreviate(new String(Lines.field(place), UTF_8), PREVIEW_WIDTH))
                 .collect(joining(" | "));

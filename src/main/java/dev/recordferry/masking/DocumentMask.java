@@ -1,83 +1,58 @@
 package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Documents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import org.bson.BsonArray;
 import org.bson.BsonDocument;
+import org.bson.BsonString;
 import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
-/** Masks the documents of one collection, and lets none pass that has a field on which nobody has decided. */
-final class DocumentMask implements ValueMask.OfText {
-    /** A document has a field with no line that earlier runs did not have. */
+/**
+ * Masks the documents of one collection, and lets no undecided field leave.
+ *
+ * @param unique the fields that must stay distinct, even while they are withheld
+ * @param refusal the error for a document with an undecided field; null if such fields are withheld
+ */
+record DocumentMask(
+        List<FieldLine> lines,
+        List<List<String>> unique,
+        FieldsWithoutLine found,
+        @Nullable Function<BsonDocument, SettingsException> refusal,
+        Rules rules)
+        implements ValueMask.OfText {
+    /** A document has an undecided field. */
     static final class NewField extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         final SettingsException refusal;
 
-        private NewField(SettingsException refusal) {
+        NewField(SettingsException refusal) {
             this.refusal = refusal;
         }
     }
 
-    private final List<FieldLine> lines;
-    private final Function<BsonDocument, SettingsException> refuse;
-    private volatile Set<String> known;
-
-    /**
-     * @param known the paths that leave unmasked though no line speaks of them
-     * @param refuse is given the document with another
-     */
-    DocumentMask(List<FieldLine> lines, Set<String> known, Function<BsonDocument, SettingsException> refuse) {
-        this.lines = lines;
-        this.known = known;
-        this.refuse = refuse;
-    }
-
-    List<FieldLine> lines() {
-        return lines;
-    }
-
-    Set<String> known() {
-        return known;
-    }
-
-    /** @param found all that the documents have now. One that they had stays known, unless a line may speak of it. */
-    void know(Set<String> found) {
-        known = Stream.concat(
-                        found.stream(),
-                        known.stream()
-                                .filter(path -> lines.stream().noneMatch(line -> line.overlaps(FieldLine.steps(path)))))
-                .collect(toSet());
+    DocumentMask with(List<FieldLine> others) {
+        return new DocumentMask(others, unique, found, refusal, rules);
     }
 
     @Override
     public String apply(String json) {
-        BsonDocument document = Documents.parse(json);
-        mask(document, path -> {
-            if (!known.contains(FieldSurvey.path(path))) {
-                throw new NewField(refuse.apply(Documents.parse(json)));
-            }
-        });
-        return lines.stream().anyMatch(FieldLine::masks) ? Documents.json(document) : json;
+        BsonDocument masked = mask(Documents.parse(json));
+        return refusal == null || lines.stream().anyMatch(FieldLine::masks) ? Documents.json(masked) : json;
     }
 
     /** The key of a document, as its masked {@code _id} gives it. */
     String key(String key) {
         BsonValue original = Documents.id(key);
-        BsonDocument document = new BsonDocument(Documents.ID, original).clone();
-        mask(document, path -> {});
-        BsonValue masked = requireNonNull(document.get(Documents.ID));
-        if (masked.isNull() && !original.isNull()) {
+        BsonValue masked = mask(new BsonDocument(Documents.ID, original)).get(Documents.ID);
+        if (masked == null || (masked.isNull() && !original.isNull())) {
             throw new Unsuited("the rule does not suit an _id of the type "
                     + original.getBsonType().name().toLowerCase(Locale.ROOT));
         }
@@ -87,35 +62,77 @@ final class DocumentMask implements ValueMask.OfText {
     /** The masked places of a document that has been masked, each as {@code path=value}. */
     List<String> places(String json) {
         List<String> places = new ArrayList<>();
-        walk(
-                Documents.parse(json),
-                (line, value) -> {
-                    places.add(line.path().substring(1) + "="
-                            + (value.isString() ? value.asString().getValue() : Documents.key(value)));
-                    return value;
-                },
-                path -> {});
+        FieldWalk.through(Documents.parse(json), lines, new FieldWalk.Visitor() {
+            @Override
+            public BsonValue masked(FieldLine line, BsonValue value) {
+                places.add(line.path().substring(1) + "="
+                        + (value.isString() ? value.asString().getValue() : Documents.key(value)));
+                return value;
+            }
+        });
         return places;
     }
 
-    private void mask(BsonDocument document, Consumer<List<String>> undecided) {
-        walk(document, (line, value) -> requireNonNull(line.mask()).apply(value), undecided);
-    }
-
-    private void walk(
-            BsonDocument document,
-            BiFunction<FieldLine, BsonValue, BsonValue> masked,
-            Consumer<List<String>> undecided) {
-        FieldWalk.through(document, lines, new FieldWalk.Visitor() {
+    private BsonDocument mask(BsonDocument document) {
+        return FieldWalk.through(document, lines, new FieldWalk.Visitor() {
             @Override
-            public BsonValue masked(FieldLine line, List<String> path, BsonValue value) {
-                return masked.apply(line, value);
+            public BsonValue masked(FieldLine line, BsonValue value) {
+                return requireNonNull(line.mask()).apply(value);
             }
 
             @Override
-            public void undecided(List<String> path, BsonValue value) {
-                undecided.accept(path);
+            public String maskedKey(FieldWalk.Path path, String key) {
+                return requireNonNull(rules.forKeys().mask().apply(key));
+            }
+
+            @Override
+            public @Nullable BsonValue undecided(FieldWalk.Path path, BsonValue value) {
+                if (refusal != null) {
+                    throw new NewField(refusal.apply(document));
+                }
+                found.addUndecided(path);
+                return withheld(path.keys(), value);
+            }
+
+            @Override
+            public void exempt(FieldWalk.Path path, BsonValue value) {
+                found.addExempt(path, value);
             }
         });
+    }
+
+    /** Nothing but hashes of the unique fields at or below these keys; null if there are none. */
+    private @Nullable BsonValue withheld(List<String> keys, BsonValue value) {
+        if (unique.stream().noneMatch(field -> startsWith(field, keys) || startsWith(keys, field))) {
+            return null;
+        }
+        if (unique.stream().anyMatch(field -> startsWith(keys, field))) {
+            return value.isNull() ? value : new BsonString(hash(Documents.key(value)));
+        }
+        if (value instanceof BsonArray array) {
+            return new BsonArray(array.stream()
+                    .map(element -> withheld(keys, element))
+                    .filter(element -> element != null)
+                    .toList());
+        }
+        BsonDocument rest = new BsonDocument();
+        (value instanceof BsonDocument object ? object : new BsonDocument()).forEach((key, member) -> {
+            List<String> below = new ArrayList<>(keys);
+            below.add(key);
+            BsonValue hashed = withheld(below, member);
+            if (hashed != null) {
+                rest.put(key, hashed);
+            }
+        });
+        return rest.isEmpty() ? null : rest;
+    }
+
+    private static boolean startsWith(List<String> keys, List<String> start) {
+        return keys.size() >= start.size() && keys.subList(0, start.size()).equals(start);
+    }
+
+    private String hash(String text) {
+        Keys.Hash hash = rules.keys().hash(text);
+        return "%016x%016x".formatted(hash.high(), hash.low());
     }
 }

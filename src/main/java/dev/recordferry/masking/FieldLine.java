@@ -19,13 +19,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param steps from a document's top down; each may be a glob
  * @param mask null for {@code keep}
+ * @param condition of its row group; empty for a plain line
  */
 record FieldLine(
         MaskSettings.Entry entry,
         List<String> steps,
-        @Nullable BsonMask mask) implements PathProgress.Rule {
+        @Nullable BsonMask mask,
+        String condition) implements PathProgress.Rule {
     /** Of lines that end at one value. The field counts before the collection, as a column does before its table. */
-    static final Comparator<FieldLine> BEST_FIRST = Comparator.comparing((FieldLine line) -> -line.steps().stream()
+    static final Comparator<FieldLine> BEST_FIRST = Comparator.comparing((FieldLine line) -> !line.grouped())
+            .thenComparing(line -> -line.steps().stream()
                     .filter(step -> !new TypePattern(step).glob())
                     .count())
             .thenComparing(line -> -line.path().replace("*", "").length())
@@ -52,13 +55,25 @@ record FieldLine(
             new TypePattern(start)
                     .select(collections).stream()
                             .filter(name -> PathProgress.matches(start, name.name()))
-                            .forEach(name -> found.add(Map.entry(name, new FieldLine(entry, steps, mask))));
+                            .forEach(name -> found.add(Map.entry(name, new FieldLine(entry, steps, mask, ""))));
         }
         return found;
     }
 
     static List<String> steps(String path) {
         return List.of(StringUtils.split(path, '/'));
+    }
+
+    static List<FieldLine> plain(List<FieldLine> lines) {
+        return lines.stream().filter(line -> !line.grouped()).toList();
+    }
+
+    boolean grouped() {
+        return entry.group() != null;
+    }
+
+    FieldLine where(String groupCondition) {
+        return new FieldLine(entry, steps, mask, groupCondition);
     }
 
     @Override
@@ -98,8 +113,8 @@ record FieldLine(
     Mask describe() {
         return new Mask(
                 Documents.DOCUMENT,
-                path(),
+                grouped() ? path() + "@" + entry.group() : path(),
                 entry.rule(),
-                Keys.digest(entry.rule() + (mask == null ? "" : mask.basis())));
+                Keys.digest(entry.rule() + (mask == null ? "" : mask.basis()) + condition));
     }
 }

@@ -1,6 +1,7 @@
 package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
@@ -14,45 +15,48 @@ import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
-import org.bson.BsonString;
-import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Masks for collections. No definition lists their fields, so the documents are read for them beforehand when a
- * collection or a line is new. After that, each document is held against the fields that the manifest lists.
+ * collection is new or its lines changed. After that, each document is checked as it is masked.
  */
 final class FieldMasks implements Masks {
     private final Groundwork groundwork;
     private final Catalog source;
     private final Map<TableName, List<FieldLine>> lines = new HashMap<>();
-    private final Map<TableName, TableMask> collections = new LinkedHashMap<>();
+    private final Map<TableName, CollectionMask> collections = new LinkedHashMap<>();
+    private final Map<Table, FieldSurvey> surveys = new LinkedHashMap<>();
+    private final List<MaskSettings.Entry> withoutCollection = new ArrayList<>();
+    private final Set<String> notices = new LinkedHashSet<>();
     private Function<Table, LineReader> rows = table -> () -> null;
     private @Nullable SettingsException newFields;
+    private boolean suggested;
 
     FieldMasks(Groundwork groundwork, List<Listing> all, Catalog source) {
         this.groundwork = groundwork;
         this.source = source;
         Set<TableName> names = all.stream().map(Listing::name).collect(toSet());
         groundwork.masks().entries().forEach(entry -> read(entry, names));
-        for (Table table : source.tables()) {
-            requireDistinct(table);
+        for (Table table : guarded() ? source.tables() : List.<Table>of()) {
+            List<List<String>> unique = CollectionDefinition.uniqueFields(table).toList();
+            unique.forEach(field -> requireDistinct(table, field));
+            DocumentMask documents = new DocumentMask(
+                    linesOf(table),
+                    unique,
+                    new FieldsWithoutLine(earlier(table)),
+                    withholds() ? null : document -> refuseNewFields(table, document),
+                    groundwork.rules());
             collections.put(
                     table.name(),
-                    guarded()
-                            ? new CollectionMask(
-                                    table,
-                                    new DocumentMask(linesOf(table), known(table), odd -> refuseNewFields(table, odd)),
-                                    listed(table),
-                                    groundwork.rules())
-                            : new TableMask(table, table, Map.of(), List.of(), groundwork.rules()));
+                    new CollectionMask(table, documents, !earlier(table).isEmpty()));
         }
     }
 
@@ -60,64 +64,68 @@ final class FieldMasks implements Masks {
         try {
             BsonMask mask = entry.rule().equals(Rules.KEEP) ? null : new BsonMask(entry.rule(), groundwork.rules());
             List<Map.Entry<TableName, FieldLine>> found = FieldLine.of(entry, names, mask);
-            found.forEach(line -> lines.computeIfAbsent(line.getKey(), first -> new ArrayList<>())
-                    .add(line.getValue()));
+            boolean used = false;
+            for (Map.Entry<TableName, FieldLine> line : found) {
+                String condition = entry.group() == null
+                        ? ""
+                        : groundwork.groupsOf(line.getKey()).get(entry.group());
+                if (condition != null) {
+                    used = true;
+                    lines.computeIfAbsent(line.getKey(), first -> new ArrayList<>())
+                            .add(line.getValue().where(condition));
+                }
+            }
             if (found.isEmpty()) {
-                groundwork
-                        .problems()
-                        .add(entry.key() + " matches nothing: the source has no collection " + entry.tables()
-                                + ". Mend the line or remove it.");
+                withoutCollection.add(entry);
+            } else if (!used) {
+                problem(entry.key() + " names a row group that its collection does not have. Add tables."
+                        + found.get(0).getKey() + ".rows." + entry.group() + " with a query document.");
+            } else if (entry.group() != null
+                    && found.stream()
+                            .anyMatch(line -> line.getValue().steps().get(0).equals("_id"))) {
+                notices.add(entry.key() + " has no effect: row groups do not apply to _id.");
             }
         } catch (Unsuited unsuited) {
-            groundwork.problems().add(entry.key() + " cannot be " + entry.rule() + ": " + unsuited.why() + ".");
+            problem(entry.key() + " cannot be " + entry.rule() + ": " + unsuited.why() + ".");
         }
     }
 
-    /** Tried on a document that has only that field, since a closer line may undo a wider one. */
-    private void requireDistinct(Table table) {
-        CollectionDefinition.uniqueFields(table).forEach(steps -> {
-            BsonValue probe = new BsonString("");
-            for (int i = steps.size() - 1; i >= 0; i--) {
-                probe = new BsonDocument(steps.get(i), probe);
-            }
-            FieldWalk.through(probe.asDocument(), linesOf(table), new FieldWalk.Visitor() {
-                @Override
-                public BsonValue masked(FieldLine line, List<String> path, BsonValue value) {
-                    if (!requireNonNull(line.mask()).keepsDistinct()) {
-                        groundwork
-                                .problems()
-                                .add(table.name() + "." + String.join(".", steps) + " cannot take "
-                                        + line.entry().rule()
-                                        + ": the field is unique, and the rule is not. Try hash, or keep.");
+    private void requireDistinct(Table table, List<String> field) {
+        List<FieldLine> all = linesOf(table);
+        Stream.concat(
+                        Stream.of(FieldLine.plain(all)),
+                        all.stream()
+                                .filter(line -> line.grouped() && !field.get(0).equals("_id"))
+                                .map(List::of))
+                .map(some -> FieldWalk.lineAt(field, some))
+                .forEach(line -> {
+                    if (line != null && line.mask() != null && !line.mask().keepsDistinct()) {
+                        problem(table.name() + "." + String.join(".", field) + " cannot take "
+                                + line.entry().rule()
+                                + ": the field is unique, and the rule is not. Try hash, or keep.");
                     }
-                    return value;
-                }
+                });
+    }
 
-                @Override
-                public void undecided(List<String> path, BsonValue value) {}
-            });
-        });
+    private void problem(String text) {
+        groundwork.problems().add(text);
+    }
+
+    private boolean withholds() {
+        return groundwork.masks().withholdNewColumns();
     }
 
     private List<FieldLine> linesOf(Table table) {
         return lines.getOrDefault(table.name(), List.of());
     }
 
+    private CollectionMask maskOf(Table table) {
+        return requireNonNull(collections.get(table.name()));
+    }
+
     private List<Mask> earlier(Table table) {
         LastRun last = groundwork.lastGuarded();
         return last == null ? List.of() : last.masksOf(table.name());
-    }
-
-    private boolean listed(Table table) {
-        LastRun last = groundwork.lastGuarded();
-        return last != null && last.catalog().table(table.name()).isPresent();
-    }
-
-    private Set<String> known(Table table) {
-        return earlier(table).stream()
-                .filter(mask -> mask.rule().equals(Mask.NO_RULE))
-                .map(Mask::path)
-                .collect(toSet());
     }
 
     @Override
@@ -127,83 +135,113 @@ final class FieldMasks implements Masks {
         if (!guarded()) {
             return;
         }
-        Map<Table, FieldSurvey> surveys = new LinkedHashMap<>();
-        source.tables().stream().filter(this::hasNews).forEach(table -> surveys.put(table, survey(table)));
-        findMisspelt(surveys);
-        if (groundwork.lastGuarded() == null) {
-            advise("have names that say they are personal or secret", surveys, (table, survey) -> survey.byNames())
-                    .ifPresent(groundwork.problems()::add);
-        } else {
-            adviseOnNew(surveys).ifPresent(groundwork.problems()::add);
+        source.tables().stream().filter(this::needsSurvey).forEach(table -> survey(table, rows));
+        reportUnmatchedLines();
+        if (!withholds() && surveys.values().stream().anyMatch(survey -> survey.top.undecided)) {
+            problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
         }
         groundwork.requireNoProblems();
-        surveys.forEach((table, survey) ->
-                ((CollectionMask) of(table.name())).documents().know(survey.undecided()));
     }
 
-    private boolean hasNews(Table table) {
-        return !listed(table)
-                || !Set.copyOf(earlier(table))
-                        .equals(Set.copyOf(of(table.name()).describe()));
+    private boolean needsSurvey(Table table) {
+        List<Mask> earlier = earlier(table);
+        return !earlier.contains(FieldsWithoutLine.ALL_DECIDED)
+                || maskOf(table).cameOrWent(earlier).findAny().isPresent()
+                || (!withholds()
+                        && FieldsWithoutLine.paths(earlier, Mask.UNDECIDED)
+                                .findAny()
+                                .isPresent());
     }
 
-    private FieldSurvey survey(Table table) {
-        FieldSurvey survey = new FieldSurvey(table.name(), linesOf(table), groundwork.key());
-        rows.apply(table).forEach(survey::take);
-        return survey;
+    /** Reads a collection, unless that has been done. */
+    private FieldSurvey survey(Table table, Function<Table, LineReader> documents) {
+        return surveys.computeIfAbsent(table, first -> {
+            CollectionMask mask = maskOf(table);
+            mask.documents().found().reset(linesOf(table));
+            FieldSurvey survey =
+                    new FieldSurvey(linesOf(table), mask.documents().found());
+            documents.apply(table).forEach(survey::take);
+            if (!earlier(table).isEmpty() && !earlier(table).contains(FieldsWithoutLine.ALL_DECIDED)) {
+                mask.reshaped(survey.reshaped);
+            }
+            return survey;
+        });
     }
 
-    /** A misspelt line would let its field leave. One with a glob may serve several collections, of which one will do. */
-    private void findMisspelt(Map<Table, FieldSurvey> surveys) {
-        Map<MaskSettings.Entry, Boolean> found = new LinkedHashMap<>();
+    /** A line with a glob may serve several collections, of which one will do. */
+    private void reportUnmatchedLines() {
+        Map<MaskSettings.Entry, List<Table>> unmatched = new LinkedHashMap<>();
+        List<MaskSettings.Entry> matched = new ArrayList<>();
         for (Table table : source.tables()) {
             FieldSurvey survey = surveys.get(table);
             for (FieldLine line : linesOf(table)) {
-                boolean trusted = !line.masks()
-                        || line.path().endsWith("*")
-                        || survey == null
-                        || earlier(table).stream().anyMatch(old -> old.path().equals(line.path()));
-                if (trusted || !requireNonNull(survey).empty()) {
-                    found.merge(
-                            line.entry(), trusted || requireNonNull(survey).reached(line.entry()), Boolean::logicalOr);
+                if (survey == null || survey.reached(line) || line.path().endsWith("*")) {
+                    matched.add(line.entry());
+                } else if (survey.top.objects > 0) {
+                    unmatched
+                            .computeIfAbsent(line.entry(), first -> new ArrayList<>())
+                            .add(table);
                 }
             }
         }
-        found.values().removeIf(Boolean::booleanValue);
-        found.keySet()
-                .forEach(
-                        entry -> groundwork
-                                .problems()
-                                .add(
-                                        entry.key()
-                                                + " matches nothing: no document has that field. Mend the line; or if the field is yet to come, end its path in *."));
+        matched.forEach(unmatched::remove);
+        unmatched.forEach((entry, tables) -> reportUnmatched(
+                entry,
+                "no document has that field",
+                tables.stream().filter(table -> !wasAccepted(table, entry)),
+                "; or if the field is yet to come, end its path in *"));
+        withoutCollection.forEach(entry -> reportUnmatched(
+                entry, "the source has no collection " + entry.tables(), source.tables().stream(), " or remove it"));
+    }
+
+    /** Whether the last run had the line, and every keep that there is now. Its field may since have gone. */
+    private boolean wasAccepted(Table table, MaskSettings.Entry entry) {
+        return linesOf(table).stream()
+                .filter(line -> line.entry().equals(entry) || keepsWidely(table, line))
+                .allMatch(line -> earlier(table).contains(line.describe()));
+    }
+
+    /** A line that matches nothing is harmless, unless it may be misspelt and a keep would let the real field leave. */
+    private void reportUnmatched(MaskSettings.Entry entry, String why, Stream<Table> meant, String remedy) {
+        List<String> keeps = meant.filter(table -> !entry.rule().equals(Rules.KEEP))
+                .flatMap(table -> linesOf(table).stream()
+                        .filter(line -> keepsWidely(table, line) || (entry.group() != null && !line.masks())))
+                .map(line -> line.entry().key())
+                .toList();
+        if (keeps.isEmpty()) {
+            notices.add(entry.key() + " matches nothing yet: " + why + ".");
+        } else {
+            problem(entry.key() + " matches nothing: " + why + ". If it is misspelt, " + keeps.get(0)
+                    + " may let the real field leave. Correct the line" + remedy + ".");
+        }
+    }
+
+    private boolean keepsWidely(Table table, FieldLine line) {
+        FieldSurvey survey = surveys.get(table);
+        return !line.masks()
+                && !line.grouped()
+                && (line.path().contains("*") || (survey != null && survey.reachedObject(line)));
     }
 
     /** Once one new field has turned up, all documents are read for the others, so that one message has them all. */
-    private synchronized SettingsException refuseNewFields(Table table, BsonDocument odd) {
+    private synchronized SettingsException refuseNewFields(Table table, BsonDocument document) {
         if (newFields == null) {
-            Map<Table, FieldSurvey> surveys = new LinkedHashMap<>();
-            source.tables().forEach(each -> surveys.put(each, survey(each)));
-            FieldWalk.through(odd, linesOf(table), requireNonNull(surveys.get(table)));
-            newFields = Groundwork.refusal(adviseOnNew(surveys).stream().toList());
+            source.tables().forEach(each -> survey(each, rows));
+            if (!survey(table, rows).top.undecided) {
+                survey(table, rows).take(document);
+            }
+            newFields = Groundwork.refusal(List.of(undecidedFields()));
         }
         return newFields;
     }
 
-    private Optional<String> adviseOnNew(Map<Table, FieldSurvey> surveys) {
-        return advise(
-                "are new since the last run, or had a rule in it",
-                surveys,
-                (table, survey) -> survey.decisionsBeyond(
-                        ((CollectionMask) of(table.name())).documents().known()));
-    }
-
-    private static Optional<String> advise(
-            String why, Map<Table, FieldSurvey> surveys, BiFunction<Table, FieldSurvey, List<String>> advice) {
-        return surveys.entrySet().stream()
-                .flatMap(each -> advice.apply(each.getKey(), each.getValue()).stream())
-                .reduce((some, more) -> some + "\n" + more)
-                .map(all -> "These fields " + why + Advice.ADD_LINES + all);
+    private String undecidedFields() {
+        return FieldSuggestions.of(surveys, groundwork.rules()).stream()
+                .map(line -> "\n  " + groundwork.key() + ".mask." + line.key() + "=" + line.rule())
+                .collect(joining(
+                        "",
+                        "These fields have no rule. Add these lines, with keep as the rule where the values may leave as they are:",
+                        ""));
     }
 
     @Override
@@ -212,14 +250,48 @@ final class FieldMasks implements Masks {
     }
 
     @Override
-    public TableMask of(TableName table) {
-        return requireNonNull(collections.get(table));
+    public List<String> notices() {
+        List<String> all = new ArrayList<>(notices);
+        collections.forEach((name, mask) -> {
+            List<String> withheld = mask.documents().found().undecided();
+            if (withholds() && !withheld.isEmpty()) {
+                all.add("Withheld for want of a rule: "
+                        + withheld.stream()
+                                .map(path -> name + "." + path.substring(1))
+                                .collect(joining(", "))
+                        + ". `check` suggests lines.");
+            }
+        });
+        return all;
+    }
+
+    @Override
+    public Map<TableName, List<Unmasked>> unmasked() {
+        Map<TableName, List<Unmasked>> all = new LinkedHashMap<>();
+        collections.forEach((name, mask) -> all.put(
+                name,
+                Stream.concat(
+                                FieldsWithoutLine.paths(mask.lines(), Rules.KEEP)
+                                        .map(path -> new Unmasked(path.substring(1), true)),
+                                mask.documents().found().exempt().stream()
+                                        .map(path -> new Unmasked(path.substring(1), false)))
+                        .toList()));
+        all.values().removeIf(List::isEmpty);
+        return all;
+    }
+
+    @Override
+    public TableMask of(TableName name) {
+        Table table = source.table(name).orElseThrow();
+        return guarded() ? maskOf(table) : new TableMask(table, table, Map.of(), List.of(), groundwork.rules());
     }
 
     @Override
     public Catalog catalog() {
-        return source.withTables(
-                collections.values().stream().map(TableMask::table).toList());
+        return guarded()
+                ? source.withTables(
+                        collections.values().stream().map(TableMask::table).toList())
+                : source;
     }
 
     /** A mask on a new collection outdates nothing, unless that may be an old one under another name. */
@@ -228,17 +300,28 @@ final class FieldMasks implements Masks {
         LastRun last = groundwork.last();
         return last != null
                 && collections.entrySet().stream()
-                        .anyMatch(each -> !each.getValue()
-                                        .changedSince(last.masksOf(each.getKey()))
-                                        .isEmpty()
+                        .anyMatch(each -> each.getValue()
+                                        .remasked(last.masksOf(each.getKey()))
+                                        .findAny()
+                                        .isPresent()
                                 && (last.catalog().table(each.getKey()).isPresent()
                                         || last.hadOthersThan(collections.keySet())));
     }
 
+    /** Without masks nothing needs a line, so a sample will do. */
     @Override
-    public List<String> suggest(TableName table, List<byte[]> sample) {
-        FieldSurvey survey = new FieldSurvey(table, lines.getOrDefault(table, List.of()), groundwork.key());
-        sample.forEach(survey::take);
-        return survey.suggestions();
+    public List<Suggestion> suggest(SourceProbe probe) {
+        for (Table table : source.tables()) {
+            if (guarded()) {
+                survey(table, probe::rows);
+            } else {
+                FieldSurvey survey = new FieldSurvey(List.of(), new FieldsWithoutLine(List.of()));
+                probe.sample(table).forEach(survey::take);
+                surveys.put(table, survey);
+            }
+        }
+        reportUnmatchedLines();
+        suggested = true;
+        return FieldSuggestions.of(surveys, groundwork.rules());
     }
 }

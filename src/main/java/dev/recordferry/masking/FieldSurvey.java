@@ -4,169 +4,249 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.database.Documents;
-import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Table;
-import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.bson.BsonBinarySubType;
+import org.bson.BsonDocument;
 import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
 
-/** What some documents of a collection hold: the fields that no line speaks of, and the lines that found their field. */
+/** What the documents of a collection hold: the fields that have no line, and the lines that found their field. */
 final class FieldSurvey implements FieldWalk.Visitor {
-    /** Each is listed in every manifest. */
-    private static final int MOST_FIELDS = 5000;
+    /** What all documents have at one path. Its keys and values are unmasked data. */
+    static final class Field {
+        final Map<String, Field> members = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** A field with no line, by its first value. */
-    private record Field(List<String> steps, DataType.Kind kind, List<String> byValue) {}
+        /** How often each of the first distinct values came, except those that need no line. */
+        final Map<DataType.Kind, Map<String, Integer>> values = new EnumMap<>(DataType.Kind.class);
 
-    private final TableName collection;
-    private final List<FieldLine> lines;
-    private final String key;
-    private final SortedMap<String, Field> undecided = new TreeMap<>();
-    private final Set<MaskSettings.Entry> reached = new HashSet<>();
-    private boolean empty = true;
+        int occurrences;
+        int objects;
 
-    /** @param key how the exporter's settings begin */
-    FieldSurvey(TableName collection, List<FieldLine> lines, String key) {
-        this.collection = collection;
-        this.lines = lines;
-        this.key = key;
+        /** Whether it, or something within it, needs a line. */
+        boolean undecided;
+
+        /** Whether the lines take its key for the name of a field. */
+        boolean named;
+
+        /** Whether it has undecided members beyond those listed. */
+        boolean overflowed;
+
+        boolean holdsFlagOrId;
+        boolean holdsGeometry;
+
+        List<String> sample(DataType.Kind kind) {
+            List<String> sample = new ArrayList<>();
+            requireNonNull(values.get(kind))
+                    .forEach(
+                            (value, count) -> sample.addAll(Collections.nCopies(Math.min(count, MOST_REPEATS), value)));
+            return sample;
+        }
     }
 
-    static String path(List<String> steps) {
-        StringBuilder path = new StringBuilder();
-        steps.forEach(step -> path.append('/').append(step.isEmpty() ? "?" : step.replace('/', '?')));
-        return path.toString();
+    private static final int MOST_MEMBERS = 200;
+    private static final int MOST_FIELDS = 5000;
+    private static final int MOST_VALUES = 200;
+    private static final int MOST_REPEATS = 20;
+    private static final int LONGEST_VALUE = 200;
+    private static final int MOST_CHARACTERS = 500_000;
+
+    final Field top = new Field();
+
+    /** Some texts that lines mask, with the rule. */
+    final Map<String, String> maskedTexts = new HashMap<>();
+
+    /** The fields at the top level with masked keys or masked JSON in a string. */
+    final Set<String> reshaped = new HashSet<>();
+
+    private final Set<MaskSettings.Entry> reached = new HashSet<>();
+    private final Set<MaskSettings.Entry> reachedObject = new HashSet<>();
+    private final List<FieldLine> plain;
+    private final List<FieldLine> grouped;
+    private final FieldsWithoutLine found;
+    private int fields;
+    private int characters;
+
+    FieldSurvey(List<FieldLine> lines, FieldsWithoutLine found) {
+        this.plain = FieldLine.plain(lines);
+        this.grouped = lines.stream().filter(FieldLine::grouped).toList();
+        this.found = found;
     }
 
     void take(byte[] row) {
-        empty = false;
-        FieldWalk.through(Documents.parse(requireNonNull(Lines.split(row).get(1))), lines, this);
+        take(Documents.parse(requireNonNull(Lines.split(row).get(1))));
+    }
+
+    /** Any document may leave its row groups, so only plain lines decide about a field. */
+    void take(BsonDocument document) {
+        top.objects++;
+        FieldWalk.through(document, plain, this);
+        for (FieldLine line : grouped) {
+            if (!reached(line)) {
+                FieldWalk.through(document, List.of(line), new FieldWalk.Visitor() {
+                    @Override
+                    public void reached(FieldLine same, BsonValue value) {
+                        reached.add(same.entry());
+                    }
+                });
+            }
+        }
+    }
+
+    boolean reached(FieldLine line) {
+        return reached.contains(line.entry());
+    }
+
+    boolean reachedObject(FieldLine line) {
+        return reachedObject.contains(line.entry());
     }
 
     @Override
-    public BsonValue masked(FieldLine line, List<String> path, BsonValue value) {
+    public void reached(FieldLine line, BsonValue value) {
+        reached.add(line.entry());
+        if (value.isDocument() || (value.isArray() && value.asArray().stream().anyMatch(BsonValue::isDocument))) {
+            reachedObject.add(line.entry());
+        }
+    }
+
+    @Override
+    public BsonValue masked(FieldLine line, BsonValue value) {
+        if (value.isString()
+                && value.asString().getValue().length() < LONGEST_VALUE
+                && maskedTexts.size() < MOST_FIELDS
+                && requireNonNull(line.mask()).keepsDistinct()) {
+            maskedTexts.put(value.asString().getValue(), line.entry().rule());
+        }
         return value;
     }
 
     @Override
-    public void undecided(List<String> path, BsonValue value) {
-        undecided.computeIfAbsent(
-                path(path),
-                first -> new Field(
-                        named(path),
-                        named(path).size() < path.size() ? DataType.Kind.JSON : kind(value),
-                        value.isString() ? Hints.ofValue(value.asString().getValue()) : List.of()));
-        if (undecided.size() > MOST_FIELDS) {
-            throw Groundwork.refusal(List.of(collection + " has more than " + Words.number(MOST_FIELDS)
-                    + " fields with no rule, most likely because the keys of an object are data. Give it one, as in:\n"
-                    + line(named(path), Rules.KEEP)));
-        }
-    }
-
-    /** Below the top, a key that may be data stays out of messages, and the object that has it is spoken of instead. */
-    private static List<String> named(List<String> path) {
-        return Stream.concat(path.stream().limit(1), path.stream().skip(1).takeWhile(FieldWalk::namesAField))
-                .toList();
+    public String maskedKey(FieldWalk.Path path, String key) {
+        enteredText(path);
+        return key;
     }
 
     @Override
-    public void reached(FieldLine line) {
-        reached.add(line.entry());
+    public void enteredText(FieldWalk.Path path) {
+        reshaped.add(FieldLine.steps(path.toString()).get(0));
     }
 
-    boolean empty() {
-        return empty;
+    @Override
+    public BsonValue undecided(FieldWalk.Path path, BsonValue value) {
+        found.addUndecided(path);
+        add(at(path, true), path.key(), value, true);
+        return value;
     }
 
-    boolean reached(MaskSettings.Entry entry) {
-        return reached.contains(entry);
+    @Override
+    public void exempt(FieldWalk.Path path, BsonValue value) {
+        found.addExempt(path, value);
+        add(at(path, false), path.key(), value, false);
     }
 
-    Set<String> undecided() {
-        return undecided.keySet();
-    }
-
-    /** Lines for the fields whose names say that they are personal or secret. */
-    List<String> byNames() {
-        return advise(path -> true, this::byName);
-    }
-
-    /** Also for those whose values say so. */
-    List<String> suggestions() {
-        return advise(
-                path -> true,
-                field -> byName(field)
-                        .or(() -> field.byValue().stream().findFirst().map(rule -> line(field.steps(), rule))));
-    }
-
-    /** A line for each field but these. Where its name says nothing, free text is masked and the rest kept. */
-    List<String> decisionsBeyond(Set<String> known) {
-        return advise(
-                path -> !known.contains(path),
-                field -> byName(field).or(() -> Optional.of(line(field.steps(), lastResort(field)))));
-    }
-
-    private static String lastResort(Field field) {
-        if (field.steps().get(0).equals(Documents.ID)) {
-            return Rules.KEEP;
+    private @Nullable Field at(FieldWalk.Path path, boolean undecided) {
+        Field parent = path.parent() == null ? top : at(path.parent(), undecided);
+        Field field = parent == null ? null : member(parent, path.key(), undecided);
+        if (field != null) {
+            field.named |= path.field();
         }
-        return switch (field.kind()) {
-            case TEXT -> "text";
-            case BINARY -> "hash";
-            case JSON -> Rules.NULL;
-            default -> Rules.KEEP;
-        };
+        return field;
     }
 
-    private List<String> advise(Predicate<String> paths, Function<Field, Optional<String>> advice) {
-        return undecided.entrySet().stream()
-                .filter(field -> paths.test(field.getKey()))
-                .map(Map.Entry::getValue)
-                .map(advice)
-                .flatMap(Optional::stream)
-                .distinct()
-                .toList();
+    private @Nullable Field member(Field parent, String key, boolean undecided) {
+        parent.undecided |= undecided;
+        Field field = parent.members.get(key);
+        if (field == null
+                && parent.members.size() < (parent.equals(top) ? MOST_FIELDS : MOST_MEMBERS)
+                && (parent.equals(top) || fields < MOST_FIELDS)) {
+            fields++;
+            field = new Field();
+            parent.members.put(key, field);
+        }
+        if (field == null) {
+            parent.overflowed |= undecided;
+        } else {
+            field.occurrences++;
+            field.undecided |= undecided;
+        }
+        return field;
     }
 
-    /** The outermost name that says something decides, so that one line serves a whole address. */
-    private Optional<String> byName(Field field) {
-        for (int depth = 1; depth <= field.steps().size(); depth++) {
-            DataType.Kind kind = depth == field.steps().size() ? field.kind() : DataType.Kind.JSON;
-            // A bare `name` is a person's only at the top.
-            Table holder = Table.of(depth == 1 ? collection : new TableName("", ""), List.of(), List.of());
-            List<String> wishes = Hints.of(holder, Column.of(field.steps().get(depth - 1), DataType.of("", kind)));
-            if (!wishes.isEmpty()) {
-                return Optional.of(line(field.steps().subList(0, depth), wishes.get(0)));
+    private void add(@Nullable Field field, String key, BsonValue value, boolean undecided) {
+        if (field == null || FieldWalk.isEmpty(value)) {
+            return;
+        }
+        if (FieldWalk.needsNoLine(key, value)) {
+            field.holdsFlagOrId = true;
+        } else if (GeoJson.isGeometry(value)) {
+            field.holdsGeometry = true;
+        } else if (value.isArray()) {
+            value.asArray().forEach(element -> add(field, key, element, undecided));
+        } else if (value.isDocument()) {
+            field.objects++;
+            value.asDocument().forEach((name, member) -> add(member(field, name, undecided), name, member, undecided));
+        } else {
+            Map.Entry<DataType.Kind, String> spelled = spelled(value);
+            Map<String, Integer> counts =
+                    field.values.computeIfAbsent(spelled.getKey(), first -> new LinkedHashMap<>());
+            String text = StringUtils.left(spelled.getValue(), LONGEST_VALUE);
+            // Even when memory is used up, a field gets enough values to show that they are not few.
+            if (counts.computeIfPresent(text, (same, count) -> count + 1) == null
+                    && counts.size() < (characters < MOST_CHARACTERS ? MOST_VALUES : 2 * MOST_REPEATS)) {
+                counts.put(text, 1);
+                characters += text.length();
             }
         }
-        return Optional.empty();
     }
 
-    private String line(List<String> steps, String rule) {
-        return "  " + key + ".mask." + new ColumnName(collection, steps.get(0)).inSettings()
-                + path(steps.subList(1, steps.size())) + "=" + rule;
-    }
-
-    private static DataType.Kind kind(BsonValue value) {
+    /** As the {@link Classifier} reads values. */
+    private static Map.Entry<DataType.Kind, String> spelled(BsonValue value) {
         return switch (value.getBsonType()) {
-            case BOOLEAN -> DataType.Kind.BOOLEAN;
-            case INT32, INT64, DOUBLE, DECIMAL128 -> DataType.Kind.INTEGER;
-            case DATE_TIME, TIMESTAMP -> DataType.Kind.TIMESTAMP_TZ;
-            case OBJECT_ID -> DataType.Kind.UUID;
-            case BINARY -> DataType.Kind.BINARY;
-            default -> DataType.Kind.TEXT;
+            case STRING -> Map.entry(DataType.Kind.TEXT, value.asString().getValue());
+            case INT32, INT64, DOUBLE -> {
+                long whole = value.asNumber().longValue();
+                yield !value.isDouble() || (double) whole == value.asNumber().doubleValue()
+                        ? Map.entry(DataType.Kind.INTEGER, Long.toString(whole))
+                        : Map.entry(
+                                DataType.Kind.FLOAT,
+                                Double.toString(value.asNumber().doubleValue()));
+            }
+            case DECIMAL128 ->
+                Map.entry(DataType.Kind.DECIMAL, value.asDecimal128().getValue().toString());
+            case DATE_TIME ->
+                Map.entry(
+                        DataType.Kind.TIMESTAMP_TZ,
+                        Instant.ofEpochMilli(value.asDateTime().getValue())
+                                .toString()
+                                .replace('T', ' '));
+            case BINARY ->
+                value.asBinary().getType() == BsonBinarySubType.UUID_STANDARD.getValue()
+                                && value.asBinary().getData().length == 16
+                        ? Map.entry(
+                                DataType.Kind.UUID, value.asBinary().asUuid().toString())
+                        : Map.entry(
+                                DataType.Kind.BINARY,
+                                "\\x"
+                                        + HexFormat.of()
+                                                .formatHex(
+                                                        value.asBinary().getData(),
+                                                        0,
+                                                        Math.min(
+                                                                value.asBinary().getData().length, LONGEST_VALUE)));
+            default -> Map.entry(DataType.Kind.OTHER, "");
         };
     }
 }

@@ -1,97 +1,264 @@
 package dev.recordferry.masking;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.Documents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
-import org.bson.BsonNull;
+import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through a document, and finds the line that holds for each value: that of the deepest place above it. */
+/** Copies a document, and finds the line that holds for each value: that of the deepest place above it. */
 final class FieldWalk {
-    /** What becomes of the values. Arrays add no step to a path. */
+    /** What becomes of the values. */
     interface Visitor {
-        /** A value, or under the rule {@code null} also an object or array, that a line masks. */
-        BsonValue masked(FieldLine line, List<String> path, BsonValue value);
+        /** A single value that a line masks, or an object or array that its rule takes whole. */
+        default BsonValue masked(FieldLine line, BsonValue value) {
+            return value;
+        }
 
-        /** A value that no line speaks of. Nulls and empty places tell nothing, and come only under a key that is data. */
-        void undecided(List<String> path, BsonValue value);
+        /** A key that no line names, in an object that a line masks. */
+        default String maskedKey(Path path, String key) {
+            return key;
+        }
 
-        /** A line's path has led to some value, whichever line then holds for it. */
-        default void reached(FieldLine line) {}
+        /** A value, object or array that needs a line and has none. Returns null to leave it out. */
+        default @Nullable BsonValue undecided(Path path, BsonValue value) {
+            return value;
+        }
+
+        /** A value that needs no line and has none. */
+        default void exempt(Path path, BsonValue value) {}
+
+        /** A line's path has led to a value, whichever line then holds for it. */
+        default void reached(FieldLine line, BsonValue value) {}
+
+        /** A line's path leads into this string. */
+        default void enteredText(Path path) {}
     }
 
+    /**
+     * The keys that lead to a value. Arrays add none.
+     *
+     * @param field whether the key is the name of a field; else it may be data
+     */
+    record Path(@Nullable Path parent, String key, boolean field) {
+        List<String> keys() {
+            List<String> keys = parent == null ? new ArrayList<>() : parent.keys();
+            keys.add(key);
+            return keys;
+        }
+
+        /** As in a line, with a star for each key that may be data. */
+        @Override
+        public String toString() {
+            return (parent == null ? "" : parent) + "/" + (field ? key.replace('/', '?') : "*");
+        }
+    }
+
+    /** An email address, a long number, an identifier, or nothing. */
+    private static final Pattern DATA = Pattern.compile("\\w@\\w|^\\W?\\d[\\d ().-]{5}|^[\\p{XDigit}-]{16}|^$");
+
+    private static final Pattern JSON = Pattern.compile("\\s*+[\\[{]");
+
     private final Visitor visitor;
-    private final List<String> path = new ArrayList<>();
 
     private FieldWalk(Visitor visitor) {
         this.visitor = visitor;
     }
 
-    /** Changes the document in place. */
-    static void through(BsonDocument document, List<FieldLine> lines, Visitor visitor) {
-        new FieldWalk(visitor).members(document, PathProgress.atTheTop(lines), null);
+    static BsonDocument through(BsonDocument document, List<FieldLine> lines, Visitor visitor) {
+        return new FieldWalk(visitor).members(document, null, PathProgress.atTheTop(lines), null);
     }
 
-    private void members(BsonDocument object, List<PathProgress<FieldLine>> open, @Nullable FieldLine above) {
-        for (Map.Entry<String, BsonValue> member : object.entrySet()) {
-            path.add(member.getKey());
-            member.setValue(value(member.getValue(), PathProgress.below(open, member.getKey(), false), above));
-            path.remove(path.size() - 1);
+    /** The line that holds for a text at these keys; null if none does. */
+    static @Nullable FieldLine lineAt(List<String> keys, List<FieldLine> lines) {
+        List<PathProgress<FieldLine>> open = PathProgress.atTheTop(lines);
+        FieldLine line = null;
+        for (String key : keys) {
+            List<PathProgress<FieldLine>> below = PathProgress.below(open, key, false);
+            line = holding(below, line);
+            open = stillOpen(below, line);
         }
+        return line;
     }
 
-    private BsonValue value(BsonValue value, List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
-        List<PathProgress<FieldLine>> open = new ArrayList<>();
-        FieldLine ended = null;
-        for (PathProgress<FieldLine> progress : arrived) {
-            if (!progress.arrived()) {
-                open.add(progress);
-            } else {
-                visitor.reached(progress.rule());
-                if (ended == null || FieldLine.BEST_FIRST.compare(progress.rule(), ended) < 0) {
-                    ended = progress.rule();
+    private BsonDocument members(
+            BsonDocument object, @Nullable Path parent, List<PathProgress<FieldLine>> open, @Nullable FieldLine above) {
+        boolean hasFields = open.stream().anyMatch(FieldWalk::namesMember);
+        BsonDocument copy = new BsonDocument();
+        for (Map.Entry<String, BsonValue> member : object.entrySet()) {
+            String key = member.getKey();
+            List<PathProgress<FieldLine>> below = PathProgress.below(open, key, false);
+            boolean geometry = above != null
+                    && above.entry().rule().equals(GeoJson.RULE)
+                    && GeoJson.isStandardMember(key, member.getValue());
+            boolean named = geometry || PathProgress.names(open, key);
+            Path path = new Path(parent, key, named || (parent == null ? !isData(key) : hasFields && namesAField(key)));
+            if (parent == null && key.equals(Documents.ID)) {
+                // A delete has only the key, so no condition can be tested for it.
+                below = below.stream().filter(each -> !each.rule().grouped()).toList();
+            }
+            BsonValue value = geometry && member.getValue().isString() && below.isEmpty()
+                    ? member.getValue()
+                    : value(member.getValue(), path, below, above);
+            if (value != null) {
+                FieldLine overKey = parent == null && !path.field() ? holding(below, null) : above;
+                copy.put(overKey != null && overKey.masks() && !named ? visitor.maskedKey(path, key) : key, value);
+            }
+        }
+        return copy;
+    }
+
+    private @Nullable BsonValue value(
+            BsonValue value, Path path, List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
+        arrived.stream().filter(PathProgress::arrived).forEach(progress -> visitor.reached(progress.rule(), value));
+        FieldLine line = holding(arrived, above);
+        List<PathProgress<FieldLine>> open = stillOpen(arrived, line);
+        if (value.isString() && JSON.matcher(value.asString().getValue()).lookingAt()) {
+            for (PathProgress<FieldLine> progress : open) {
+                if (named(progress, progress.steps() - 1)
+                        && (line == null || progress.rule().masks() || line.masks())) {
+                    return text(value, path, open, line);
                 }
             }
         }
-        FieldLine line = ended == null ? above : ended;
-        BsonMask mask = line == null ? null : line.mask();
-        if (line != null && mask == null && open.isEmpty()) {
-            return value;
-        }
-        boolean container = value.isDocument() || value.isArray();
-        if (line != null && mask != null && (!container || mask.erases())) {
-            return visitor.masked(line, path, value);
-        }
-        boolean tells = isEmpty(value) ? !path.stream().allMatch(FieldWalk::namesAField) : !container;
-        if (line == null && tells) {
-            visitor.undecided(path, value);
-        }
-        if (value.isArray()) {
-            BsonArray array = value.asArray();
-            for (int i = 0; i < array.size(); i++) {
-                array.set(i, value(array.get(i), PathProgress.below(open, Integer.toString(i), true), line));
-            }
-        } else if (value.isDocument()) {
-            // A masked object whose keys are data would carry them out.
-            if (mask != null && !value.asDocument().keySet().stream().allMatch(FieldWalk::namesAField)) {
-                open.forEach(progress -> visitor.reached(progress.rule()));
-                return BsonNull.VALUE;
-            }
-            members(value.asDocument(), open, line);
-        }
-        return value;
+        return descend(value, path, open, line);
     }
 
-    private static boolean isEmpty(BsonValue value) {
+    private @Nullable BsonValue descend(
+            BsonValue value, Path path, List<PathProgress<FieldLine>> open, @Nullable FieldLine line) {
+        BsonMask mask = line == null ? null : line.mask();
+        boolean container = value.isDocument() || value.isArray();
+        if (mask != null && (!container || mask.takesWhole(value))) {
+            return visitor.masked(requireNonNull(line), value);
+        }
+        if (mask == null && (!container || open.isEmpty() || isEmpty(value))) {
+            if (line != null) {
+                return value;
+            }
+            if (!path.field() || !needsNoLine(path.key(), value)) {
+                return visitor.undecided(path, value);
+            }
+            visitor.exempt(path, value);
+            return value;
+        }
+        BsonValue copy = value.isDocument()
+                ? members(value.asDocument(), path, open, line)
+                : elements(value.asArray(), path, open, line);
+        // If all its members are withheld, so is its key.
+        return isEmpty(copy) && !isEmpty(value) ? null : copy;
+    }
+
+    private BsonArray elements(
+            BsonArray array, Path path, List<PathProgress<FieldLine>> open, @Nullable FieldLine line) {
+        BsonArray copy = new BsonArray();
+        for (int i = 0; i < array.size(); i++) {
+            BsonValue element = value(array.get(i), path, PathProgress.below(open, Integer.toString(i), true), line);
+            if (element != null) {
+                copy.add(element);
+            }
+        }
+        return copy;
+    }
+
+    /** JSON in a string. One that only begins like JSON is masked whole. */
+    private @Nullable BsonValue text(
+            BsonValue text, Path path, List<PathProgress<FieldLine>> open, @Nullable FieldLine line) {
+        visitor.enteredText(path);
+        BsonValue parsed;
+        try {
+            parsed = Documents.id(text.asString().getValue());
+        } catch (Documents.Malformed notJson) {
+            FieldLine whole = line != null && line.masks()
+                    ? line
+                    : open.stream()
+                            .map(PathProgress::rule)
+                            .filter(FieldLine::masks)
+                            .findFirst()
+                            .orElse(line);
+            return descend(text, path, List.of(), whole);
+        }
+        BsonValue masked = descend(parsed, path, open, line);
+        return masked == null || masked.isNull() ? masked : new BsonString(Documents.key(masked));
+    }
+
+    /** A row group's line holds ahead of all plain ones, however deep they are. */
+    private static @Nullable FieldLine holding(List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
+        FieldLine best = null;
+        for (PathProgress<FieldLine> progress : arrived) {
+            if (progress.arrived() && (best == null || FieldLine.BEST_FIRST.compare(progress.rule(), best) < 0)) {
+                best = progress.rule();
+            }
+        }
+        if (best != null && best.grouped()) {
+            requireAgreement(best, above);
+            for (PathProgress<FieldLine> progress : arrived) {
+                if (progress.arrived()) {
+                    requireAgreement(best, progress.rule());
+                }
+            }
+        }
+        return best == null ? above : best;
+    }
+
+    private static void requireAgreement(FieldLine one, @Nullable FieldLine other) {
+        if (other != null
+                && other.grouped()
+                && !requireNonNull(one.entry().group()).equals(other.entry().group())
+                && !one.entry().rule().equals(other.entry().rule())) {
+            throw new Unsuited("a document is in two row groups whose rules differ, by "
+                    + one.entry().key() + " and " + other.entry().key());
+        }
+    }
+
+    private static List<PathProgress<FieldLine>> stillOpen(
+            List<PathProgress<FieldLine>> arrived, @Nullable FieldLine line) {
+        return arrived.isEmpty()
+                ? arrived
+                : arrived.stream()
+                        .filter(each -> !each.arrived()
+                                && (line == null
+                                        || !line.grouped()
+                                        || each.rule().grouped()))
+                        .toList();
+    }
+
+    /** Whether a line that names this field at the top also names a member of this object, whose keys are then fields. */
+    private static boolean namesMember(PathProgress<FieldLine> progress) {
+        return named(progress, 0) && named(progress, progress.steps());
+    }
+
+    private static boolean named(PathProgress<FieldLine> progress, int step) {
+        return !progress.rule().steps().get(step).equals("*");
+    }
+
+    static boolean needsNoLine(String key, BsonValue value) {
+        return value.isArray()
+                ? value.asArray().stream().allMatch(element -> needsNoLine(key, element))
+                : isEmpty(value)
+                        || value.isBoolean()
+                        || value.isObjectId()
+                        || (key.equals(Documents.ID) && (value.isInt32() || value.isInt64()));
+    }
+
+    static boolean isEmpty(BsonValue value) {
         return value.isNull()
                 || (value.isArray() && value.asArray().isEmpty())
                 || (value.isDocument() && value.asDocument().isEmpty());
     }
 
-    /** As against a key that is data itself, such as an address or a number. */
+    /** Whether a key is surely data. */
+    static boolean isData(String key) {
+        return DATA.matcher(key).find();
+    }
+
+    /** Whether a key is spelled as fields are. So are many user names. */
     static boolean namesAField(String key) {
         return JsonText.FIELD_NAME.matcher(key).matches();
     }

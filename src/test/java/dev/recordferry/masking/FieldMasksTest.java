@@ -4,25 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.config.SettingsFile;
 import dev.recordferry.database.Documents;
-import dev.recordferry.model.Batch;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.Layout;
 import dev.recordferry.model.Listing;
-import dev.recordferry.model.Operation;
-import dev.recordferry.model.Row;
-import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.storage.scratch.Scratch;
-import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.apache.commons.lang3.ArrayUtils;
@@ -40,61 +27,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class FieldMasksTest {
-    private static final TableName USERS = new TableName("", "users");
+class FieldMasksTest extends CollectionExport {
     private static final String ANN = """
             {"_id": 1, "email": "ann@corp.test", "plan": "gold", "profile": {"phones": ["+49 30 901820"], "lang": "de"}}""";
-    private static final String[] LINES = {"users.email=email", "users.profile.phones=phone"};
-
-    private List<Constraint> indexes = List.of();
-    private List<Listing> others = List.of();
-    private LastRun last;
-    private Masks masks;
-
-    /** One run over these documents, which the next is held against. Returns them as they leave. */
-    private List<BsonDocument> export(List<String> documents, String... lines) {
-        Map<String, String> values = new HashMap<>(Map.of(
-                "recordferry.databases.d.url", "mongodb://127.0.0.1:1/d",
-                "recordferry.storages.s.url", "bucket",
-                "recordferry.exporters.e.database", "d",
-                "recordferry.exporters.e.storage", "s",
-                "recordferry.exporters.e.pathPrefix", "p",
-                "recordferry.exporters.e.maskSecret", "0123456789abcdef"));
-        for (String line : lines) {
-            values.put("recordferry.exporters.e.mask." + line.split("=", 2)[0], line.split("=", 2)[1]);
-        }
-        Table table = Documents.table(USERS, indexes);
-        Catalog catalog = new Catalog(Documents.ENGINE, List.of(table), List.of(), List.of());
-        masks = Masks.of(
-                SettingsFile.of(Path.of("."), values).exporters().get("e"),
-                Stream.concat(catalog.listings().stream(), others.stream()).toList(),
-                catalog,
-                last);
-        List<byte[]> source =
-                documents.stream().map(Documents::parse).map(Documents::line).toList();
-        masks.requireSound(any -> {
-            Iterator<byte[]> rows = source.iterator();
-            return () -> rows.hasNext() ? rows.next() : null;
-        });
-        List<Row> rows =
-                source.stream().map(line -> new Row(Layout.ofRows(table), line)).toList();
-        try (Scratch scratch = new Scratch()) {
-            masks.of(USERS).masker(scratch).mask(new Batch(USERS, Operation.UPSERT, rows, 0));
-        }
-        last = new LastRun(
-                masks.catalog(), Map.of(USERS, masks.of(USERS).describe()), masks.guarded(), true, List.of());
-        List<BsonDocument> masked =
-                rows.stream().map(row -> Documents.parse(row.get("document"))).toList();
-        assertThat(rows.stream().map(row -> row.get("_id")))
-                .containsExactlyElementsOf(masked.stream()
-                        .map(each -> Documents.key(each.get("_id")))
-                        .toList());
-        return masked;
-    }
-
-    private BsonDocument export(String document, String... lines) {
-        return export(List.of(document), lines).get(0);
-    }
+    private static final String[] LINES = {
+        "users.email=email", "users.profile.phones=phone", "users.plan=keep", "users.profile.lang=keep"
+    };
 
     @Test
     void aPathReachesNestedFieldsAndAllElseStays() {
@@ -122,7 +60,10 @@ class FieldMasksTest {
             email      | {"$oid": "65a1b2c3d4e5f60718293a4b"}              | NULL
             hash       | true                                              | NULL
             text       | {"$code": "secret()"}                             | NULL
-            text       | {"bob@corp.test": 1}                              | NULL
+            part(^(a), hash) | "ab"                                        | STRING
+            coordinate | 52.520008                                         | DOUBLE
+            username   | "ann"                                             | STRING
+            characters | "DE89 3704"                                       | STRING
             null       | [1, {"a": 2}]                                     | NULL
             """)
     void noValueOfAnyTypeLeavesAsItWas(String rule, String json, BsonType type) {
@@ -165,29 +106,30 @@ class FieldMasksTest {
     void noOtherCollectionTakesADottedLineAway(String line, String other) {
         others = List.of(Listing.of(new TableName("", other)));
 
-        assertThat(export(ANN, ArrayUtils.add(LINES, line + "=null"))
+        assertThat(export(ANN, ArrayUtils.add(ArrayUtils.remove(LINES, 3), line + "=null"))
                         .getDocument("profile")
                         .get("lang"))
                 .isEqualTo(BsonNull.VALUE);
     }
 
     @Test
-    void theFirstRunAsksAboutPersonalNamesAtAnyDepth() {
-        assertThatThrownBy(() -> export(ANN, "users.email=email"))
+    void theFirstRunAsksAboutEveryFieldAtAnyDepth() {
+        assertThatThrownBy(() -> export(ANN, "users.email=email", "users.profile/lang=keep"))
                 .isInstanceOf(SettingsException.class)
-                .hasMessageContaining("recordferry.exporters.e.mask.users.profile/phones=phone");
+                .hasMessageContainingAll("recordferry.exporters.e.mask.users.profile/phones=phone", "users.plan=");
     }
 
     @Test
     void newFieldsStopTheExportUntilTheyHaveARuleWhichOutdatesNothing() {
         export(ANN, LINES);
         List<String> later = List.of(
+                ANN,
                 "{\"_id\": 2, \"profile\": {\"bio\": \"secret\"}}",
                 "{\"_id\": 3, \"seen\": {\"bob@corp.test\": {}}, \"note\": null}");
 
         assertThatThrownBy(() -> export(later, LINES))
                 .isInstanceOf(SettingsException.class)
-                .hasMessageContainingAll("users.profile/bio=text", "users.seen=null")
+                .hasMessageContainingAll("users.profile/bio=", "users.seen=")
                 .hasMessageNotContainingAny("secret", "bob", "note");
 
         assertThat(export(later, ArrayUtils.addAll(LINES, "users.profile/bio=text", "users.*=keep"))
@@ -200,6 +142,7 @@ class FieldMasksTest {
     @CsvSource({
         "users.plan=text",
         "users.profile=text",
+        "users._id=hash",
         "users.email=hash",
         "users.email=keep",
         "users.profile/phones/0=keep"
@@ -216,13 +159,11 @@ class FieldMasksTest {
     void aFieldThatLosesItsRuleStopsTheExport() {
         export(ANN, LINES);
 
-        assertThatThrownBy(() -> export(ANN, LINES[1])).hasMessageContaining("users.email=email");
+        assertThatThrownBy(() -> export(ANN, ArrayUtils.remove(LINES, 0))).hasMessageContaining("users.email=email");
     }
 
     @ParameterizedTest
     @CsvSource({
-        "users.emial=email, no document has that field",
-        "usres.email=email, the source has no collection usres",
         "users.plan=scramble, there is no such rule",
         "users._id=name, users._id cannot take name",
         "users.plan=null, users.plan cannot take null"
@@ -279,16 +220,5 @@ class FieldMasksTest {
             case 3 -> new BsonJavaScriptWithScope("MARKER", new BsonDocument("a", nested(random, depth - 1)));
             default -> new BsonDocument("a", nested(random, depth - 1)).append("b", nested(random, depth - 1));
         };
-    }
-
-    private static Constraint index(String name, Constraint.Kind kind, String definition) {
-        return new Constraint(
-                name,
-                kind,
-                List.of("document"),
-                false,
-                Documents.json(BsonDocument.parse(definition)),
-                null,
-                List.of());
     }
 }

@@ -8,6 +8,7 @@ import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -21,6 +22,7 @@ class MongoMaskingTest extends SyncTest {
         return new Sync(from, MongoDb.onStandalone(), folder)
                 .exporter("maskSecret", "0123456789abcdef")
                 .exporter("mask.users._id", "hash")
+                .exporter("mask.users.plan", "keep")
                 .exporter("mask.users.contact.email", "email")
                 .exporter("mask.orders.user", "hash");
     }
@@ -47,9 +49,7 @@ class MongoMaskingTest extends SyncTest {
 
         from.delete("users", "{_id: 'MARK bob'}");
         from.set("users", "'MARK ann'", "{'contact.note': 'MARK secret'}");
-        assertThat(sync.command("export")
-                        .failed(2, "mask.users.contact/note=text")
-                        .output())
+        assertThat(sync.command("export").failed(2, "mask.users.contact/note=").output())
                 .doesNotContain("MARK");
         sync.exporter("mask.users.contact/note", "text").export().says("users 1 new or changed, 1 deleted");
         sync.importRuns();
@@ -63,5 +63,36 @@ class MongoMaskingTest extends SyncTest {
         String user = StringUtils.substringBetween(target.rows("orders").get(0), "user: ", "}");
         assertThat(target.rows("users").get(0)).startsWith("{_id: " + user);
         sync.command("verify").succeeded();
+    }
+
+    @Test
+    void groupsWithheldFieldsAndPlacesFollowTheLog() {
+        from.insert(
+                "users",
+                "{_id: 1, contact: {email: 'root@corp.test'}, plan: 'staff', at: {type: 'Point', coordinates: [180, 90]}}",
+                """
+                {_id: 2, contact: {email: 'MARK@corp.test'}, plan: 'free', at: {type: 'Polygon', coordinates:
+                    [[[13.4, 52.5], [13.4001, 52.5], [13.4001, 52.5001], [13.4, 52.5001], [13.4, 52.5]]]}}""");
+        from.run("{createIndexes: 'users', indexes: [{key: {at: '2dsphere'}, name: 'near'}]}");
+        sync.exporter("capture", "log")
+                .exporter("newColumns", "withhold")
+                .exporter("mask.users.at", "coordinate")
+                .exporter("tables.users.rows.staff", "{plan: 'staff'}")
+                .exporter("mask.users.contact@staff", "keep");
+        assertThat(sync.export().output()).doesNotContain("near");
+        sync.importRuns();
+        assertThat(target.rows("users").toString())
+                .contains("root@corp.test", "Polygon")
+                .doesNotContain("52.5,", "MARK");
+
+        from.set("users", "1", "{plan: 'free', team: 'blue'}");
+        sync.export().says("users.team");
+        sync.export().says("users.team");
+        sync.importRuns();
+        assertThat(target.rows("users").toString()).doesNotContain("root@corp.test", "team");
+
+        sync.exporter("mask.users.team", "keep").ferry();
+        assertThat(target.rows("users").toString()).contains("blue");
+        assertThat(bucket()).doesNotContain("MARK");
     }
 }

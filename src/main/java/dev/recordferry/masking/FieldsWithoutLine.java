@@ -1,0 +1,87 @@
+package dev.recordferry.masking;
+
+import dev.recordferry.database.Documents;
+import dev.recordferry.model.Mask;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
+import org.bson.BsonValue;
+
+/**
+ * The paths of a collection's fields that have no line, in this run or earlier ones. The manifest lists them, so that a
+ * later line can tell whether its field has left or is yet to be sent. Several threads may add to it.
+ */
+final class FieldsWithoutLine {
+    /** Missing from manifests of the versions that let undecided fields, and the keys of masked objects, leave. */
+    static final Mask ALL_DECIDED = new Mask(Documents.DOCUMENT, "", Mask.NO_RULE, "");
+
+    private static final int MOST_PATHS = 1000;
+    private static final String ANY = "/*";
+
+    private final Set<String> exempt = new ConcurrentSkipListSet<>();
+    private final Set<String> undecided = new ConcurrentSkipListSet<>();
+    private final Set<String> withheldEarlier = new ConcurrentSkipListSet<>();
+
+    FieldsWithoutLine(List<Mask> earlier) {
+        paths(earlier, Mask.NO_RULE).forEach(exempt::add);
+        paths(earlier, Mask.UNDECIDED).forEach(withheldEarlier::add);
+    }
+
+    static Stream<String> paths(List<Mask> masks, String rule) {
+        return masks.stream()
+                .filter(mask -> mask.rule().equals(rule) && !mask.equals(ALL_DECIDED))
+                .map(Mask::path);
+    }
+
+    /** Before all documents are read again. A field that has left stays listed, unless a line may now cover it. */
+    void reset(List<FieldLine> lines) {
+        exempt.removeIf(path -> lines.stream().anyMatch(line -> line.overlaps(FieldLine.steps(path))));
+        withheldEarlier.clear();
+    }
+
+    void addExempt(FieldWalk.Path path, BsonValue value) {
+        if (!FieldWalk.isEmpty(value)) {
+            add(exempt, path);
+        }
+    }
+
+    void addUndecided(FieldWalk.Path path) {
+        add(undecided, path);
+    }
+
+    private static void add(Set<String> paths, FieldWalk.Path path) {
+        String text = path.toString();
+        if (!paths.contains(text)) {
+            paths.add(paths.size() < MOST_PATHS ? text : ANY);
+        }
+    }
+
+    List<String> exempt() {
+        return List.copyOf(exempt);
+    }
+
+    List<String> undecided() {
+        List<String> listed = undecided.stream().map(FieldsWithoutLine::listed).toList();
+        return Stream.concat(undecided.stream(), withheldEarlier.stream().filter(path -> !listed.contains(path)))
+                .toList();
+    }
+
+    Stream<Mask> describe() {
+        return Stream.of(
+                        Stream.of(ALL_DECIDED),
+                        exempt.stream().map(path -> new Mask(Documents.DOCUMENT, path, Mask.NO_RULE, "")),
+                        undecided().stream()
+                                .map(FieldsWithoutLine::listed)
+                                .distinct()
+                                .sorted()
+                                .map(path -> new Mask(Documents.DOCUMENT, path, Mask.UNDECIDED, "")))
+                .flatMap(masks -> masks);
+    }
+
+    /** A withheld key below the top level stays out of the bucket. */
+    private static String listed(String path) {
+        int below = path.indexOf('/', 1);
+        return below < 0 ? path : path.substring(0, below) + ANY;
+    }
+}
