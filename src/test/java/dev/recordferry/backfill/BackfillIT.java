@@ -3,6 +3,8 @@ package dev.recordferry.backfill;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.recordferry.testing.FailingStep;
+import java.io.IOException;
 import dev.recordferry.model.CrashPoint;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Jar;
@@ -35,6 +37,19 @@ class BackfillIT {
             place.run().succeeded();
 
             assertThat(place.counts()).containsExactly("1|10");
+        }
+    }
+
+    @Test
+    void anErrorEndsTheCommandAndCommitsNothing() throws IOException {
+        try (Workplace place = new Workplace(Engine.H2.target(folder), folder)) {
+            place.items(10);
+            place.task("SELECT id FROM item", Workplace.COUNT_UP, "key: id");
+            FailingStep.install(folder, "backfill.yaml", "writeAndCommit");
+
+            start().await().failed(1, FailingStep.ERROR);
+
+            assertThat(place.counts()).containsExactly("0|10");
         }
     }
 

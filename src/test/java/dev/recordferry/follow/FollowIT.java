@@ -6,6 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.recordferry.testing.FailingStep;
 import com.mongodb.client.model.ReplaceOptions;
 import dev.recordferry.database.Documents;
 import dev.recordferry.testing.Jar;
@@ -239,6 +242,21 @@ class FollowIT {
         ended(follower).succeeded();
         assertThat(text("audit/follower-orders.jsonl").lines()).hasSize(2).allMatch(line -> line.contains("insert"));
         assertThat(text("out")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"follow", "run"})
+    void anErrorEndsTheCommandAndLosesNoEvent(String command) throws Exception {
+        it.run(it.config(new Replica())).close();
+        it.insert(1, 2);
+        FailingStep.install(folder, "follow.yaml", "print");
+
+        ended(start(command)).failed(1, FailingStep.ERROR);
+
+        Files.delete(folder.resolve("routes/follow.yaml"));
+        Process follower = start("follow");
+        awaitText(follower, "out", "\"id\": 2");
+        assertThat(text("out")).contains("\"id\": 1");
     }
 
     @Test

@@ -77,6 +77,7 @@ abstract class SmallHeapContract extends SyncTest {
 
         source.run(forTables(3, "UPDATE t# SET v = repeat('y', " + largest + ") WHERE id = 1"));
         source.run(forTables(2, "UPDATE b# SET v = " + bytes(largest / 2 - 1) + " WHERE id = 1"));
+        source.run(forTables(2, "UPDATE keyless# SET v = repeat('m', " + largest + ")"));
         exportImportAndVerify();
 
         assertThat(target.rows("SELECT length(v) FROM t3")).containsExactly("" + largest, "" + largest);
