@@ -64,6 +64,11 @@ public interface HistoryEngine extends AutoCloseable {
         return false;
     }
 
+    /** Whether TRUNCATE leaves an entry for each row. */
+    default boolean recordsTruncate() {
+        return false;
+    }
+
     @Override
     default void close() {
         sql().close();

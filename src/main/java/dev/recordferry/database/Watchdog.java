@@ -213,7 +213,9 @@ public final class Watchdog {
                             ? " while the server ran no statement for it"
                             : ", and no new connection got through")
                     + ". Check the network, and any proxy or firewall on the way"
-                    + (serverAnswers ? "" : ". A pooler must have a spare session, which is used to ask about a long statement");
+                    + (serverAnswers
+                            ? ""
+                            : ". A pooler must have a spare session, which is used to ask about a long statement");
             LoggerFactory.getLogger(Watchdog.class).warn("Closing a connection to {}: {}.", database, failure);
             // The session goes first, so that its locks are free when the failure is reported.
             beforeExit(this::terminateWhenReachable)

@@ -32,6 +32,7 @@ record Log(HistoryEngine engine, TableName name) {
     private static final String CHANGES = "NOT " + NOTES;
     private static final int PAGE_ROWS = 1024;
     private static final int PAGE_CHARACTERS = 4 << 20;
+    private static final int NEIGHBOURS = 8;
     private static final int PRUNED_AT_ONCE = 5000;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -65,6 +66,15 @@ record Log(HistoryEngine engine, TableName name) {
     Optional<Entry> last(String key, Instant time) {
         return page(under(key) + " AND at <= " + literal(time), "key_hash DESC, id DESC", 1).stream()
                 .findFirst();
+    }
+
+    /** A few changes from either side of a time, none older than {@code since}. */
+    List<Entry> around(Instant time, Instant since) {
+        String changes = CHANGES + " AND at >= " + literal(since) + " AND at ";
+        return Stream.concat(
+                        page(changes + "<= " + literal(time), "id DESC", NEIGHBOURS).stream(),
+                        page(changes + "> " + literal(time), "id", NEIGHBOURS).stream())
+                .toList();
     }
 
     /** The latest change that was recorded without its row's key. */

@@ -62,6 +62,12 @@ record Past(
                 && last.filter(entry -> !entry.leaves() && current(recorded, entry))
                         .isEmpty()
                 && next.map(Entry::arrives).orElse(true)) {
+            if (last.isEmpty() && mayHaveBeenTruncated(recorded, time)) {
+                throw new FerryException(
+                        "Cannot tell whether " + recorded.table().name() + " " + recorded.label(key)
+                                + " existed then: the table may have been emptied by TRUNCATE since, which MySQL and H2 do not"
+                                + " record. `history show` lists what was recorded.");
+            }
             String cameFrom = recorded.log()
                     .after(key, after)
                     .filter(Entry::arrives)
@@ -73,6 +79,30 @@ record Past(
         throw new FerryException("The entries of " + recorded.table().name() + " " + recorded.label(key)
                 + " do not add up to the row as it is now, so its past cannot be told. It was deleted or inserted without"
                 + " firing a trigger, as by TRUNCATE on MySQL or H2. `history show` lists what was recorded.");
+    }
+
+    /** A row without an entry vanishes without a trace, but the rows that changed around that time vanish with it. */
+    private static boolean mayHaveBeenTruncated(Recorded recorded, Instant time) {
+        HistoryEngine engine = recorded.log().engine();
+        if (engine.recordsTruncate()) {
+            return false;
+        }
+        List<Entry> others = recorded.log()
+                .around(
+                        time,
+                        recorded.log()
+                                .lastUnidentified()
+                                .map(gap -> gap.at().plusNanos(1000))
+                                .filter(recorded.setups().since()::isBefore)
+                                .orElse(recorded.setups().since()));
+        if (others.isEmpty()) {
+            return !engine.sql()
+                    .exists("SELECT 1 FROM "
+                            + engine.spelling().table(recorded.table().name()) + " LIMIT 1");
+        }
+        return others.stream()
+                .filter(entry -> !entry.leaves())
+                .anyMatch(entry -> Trace.holders(recorded, entry.key(), entry.id(), false) < 1);
     }
 
     private static boolean current(Recorded recorded, Entry entry) {

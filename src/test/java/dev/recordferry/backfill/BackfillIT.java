@@ -3,11 +3,11 @@ package dev.recordferry.backfill;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.testing.FailingStep;
-import java.io.IOException;
 import dev.recordferry.model.CrashPoint;
 import dev.recordferry.testing.Engine;
+import dev.recordferry.testing.FailingStep;
 import dev.recordferry.testing.Jar;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

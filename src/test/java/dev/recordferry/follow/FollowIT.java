@@ -6,11 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.recordferry.testing.FailingStep;
 import com.mongodb.client.model.ReplaceOptions;
 import dev.recordferry.database.Documents;
+import dev.recordferry.testing.FailingStep;
 import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.MongoServer;
 import dev.recordferry.testing.Result;
@@ -41,6 +39,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The follower in the built jar, with a heap of 128 MB. */
 @Timeout(600)

@@ -23,6 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What history promises on every engine. */
 abstract class HistoryContract extends HistoryFixture {
@@ -412,6 +414,25 @@ abstract class HistoryContract extends HistoryFixture {
         db.run("CREATE TABLE t (id int PRIMARY KEY)");
         enable("t");
         assertThat(entries("t")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTruncatedRowWithoutEntriesIsNotSaidToHaveBeenAbsent(boolean inUse) {
+        db.run(ITEM + "; INSERT INTO item VALUES (1, 'original', 1), (2, 'b', 1)");
+        enable("item");
+        String before = now();
+        history("at", "item", "3", before).succeeded().says("did not exist");
+        db.run(
+                inUse
+                        ? "UPDATE item SET id = 4 WHERE id = 2; TRUNCATE TABLE item; INSERT INTO item VALUES (1, 'c', 1)"
+                        : "TRUNCATE TABLE item");
+
+        if (engine() == Engine.POSTGRES) {
+            history("at", "item", "1", before).succeeded().says("original");
+        } else {
+            history("at", "item", "1", before).failed(1, "emptied by TRUNCATE");
+        }
     }
 
     @Test

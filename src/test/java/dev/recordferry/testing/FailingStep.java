@@ -21,6 +21,8 @@ public final class FailingStep {
         Files.writeString(
                 Files.createDirectories(settingsFolder.resolve("routes")).resolve(route),
                 Files.readString(Path.of("routes", route))
-                        .replaceFirst("(?m)^( +)- bean: .*method: " + method + "}", "$1- bean: {beanType: Failing, method: run}\n$0"));
+                        .replaceFirst(
+                                "(?m)^( +)- bean: .*method: " + method + "}",
+                                "$1- bean: {beanType: Failing, method: run}\n$0"));
     }
 }

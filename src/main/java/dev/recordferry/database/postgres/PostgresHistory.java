@@ -154,6 +154,11 @@ record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling
     }
 
     @Override
+    public boolean recordsTruncate() {
+        return true;
+    }
+
+    @Override
     public boolean followsMigrations() {
         return true;
     }
