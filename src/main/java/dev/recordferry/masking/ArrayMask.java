@@ -5,9 +5,19 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Masks each element of an array such as <code>{{a,NULL},{"b c",d}}</code>, and keeps its shape and bounds. */
-record ArrayMask(ValueMask element) implements ValueMask.OfText {
-    private static final Pattern NEEDS_QUOTES = Pattern.compile("[{},\"\\\\\\s]|\\A(?i:null)?\\z");
+record ArrayMask(ValueMask element, char delimiter) implements ValueMask.OfText {
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[{}\"\\\\\\s]|\\A(?i:null)?\\z");
     private static final Pattern OPENING = Pattern.compile("(?:(?:\\[-?\\d++:-?\\d++])++=)?(?=\\{)");
+
+    ArrayMask(ValueMask element) {
+        this(element, ',');
+    }
+
+    /** PostgreSQL's {@code box} and PostGIS's types have delimiters of their own. */
+    static ArrayMask of(ValueMask element, Form form) {
+        boolean postgis = form.geometry() && form.engine().equals("postgresql");
+        return new ArrayMask(element, postgis ? ':' : form.base().equals("box") ? ';' : ',');
+    }
 
     @Override
     public String apply(String array) {
@@ -36,15 +46,15 @@ record ArrayMask(ValueMask element) implements ValueMask.OfText {
         return out.toString();
     }
 
-    private static boolean punctuation(char c) {
-        return c == '{' || c == '}' || c == ',';
+    private boolean punctuation(char c) {
+        return c == '{' || c == '}' || c == delimiter;
     }
 
-    private static String spell(@Nullable String value) {
+    private String spell(@Nullable String value) {
         if (value == null) {
             return "NULL";
         }
-        return NEEDS_QUOTES.matcher(value).find() ? quote(value) : value;
+        return value.indexOf(delimiter) >= 0 || NEEDS_QUOTES.matcher(value).find() ? quote(value) : value;
     }
 
     static String quote(String value) {

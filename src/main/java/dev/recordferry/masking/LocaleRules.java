@@ -111,18 +111,21 @@ final class LocaleRules {
 
     private Words words(WordList list) {
         return DRAWN.computeIfAbsent(List.of(locale, list), absent -> {
-            Faker faker = new Faker(locale, new Random(1));
-            List<String> words = Stream.generate(() -> list.draw.apply(faker))
-                    .limit(DRAWS)
-                    .map(String::strip)
-                    .filter(PLAIN.asMatchPredicate())
-                    .distinct()
-                    .sorted()
-                    .toList();
-            if (words.stream().map(word -> word.charAt(0)).distinct().count() < 2) {
-                throw new Unsuited("Datafaker has too few words for it in the maskLocale " + locale.toLanguageTag());
-            }
+            List<String> own = draw(list, locale);
+            List<String> words = own.size() < 2 ? draw(list, Locale.ENGLISH) : own;
             return new Words(Vocabulary.bytes(words.stream()), Keys.digest(locale.toLanguageTag() + words));
         });
+    }
+
+    /** Some of Datafaker's locales have templates that it cannot fill in, and those give nothing. */
+    private static List<String> draw(WordList list, Locale language) {
+        Faker faker = new Faker(language, new Random(1));
+        return Stream.generate(() -> list.draw.apply(faker))
+                .limit(DRAWS)
+                .map(String::strip)
+                .filter(PLAIN.asMatchPredicate())
+                .distinct()
+                .sorted()
+                .toList();
     }
 }

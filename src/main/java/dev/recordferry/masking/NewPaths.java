@@ -29,18 +29,14 @@ final class NewPaths {
     private record Probe(ValueMask path, ValueMask everything, ValueMask nothing) {}
 
     private final String key;
-    private final @org.jspecify.annotations.Nullable Fitting fitting;
+    private final Fitting fitting;
     private final Set<String> found = new HashSet<>();
     private final Map<String, String> unfound = new LinkedHashMap<>();
 
     /** @param key how the exporter's settings begin */
-    NewPaths(String key, @org.jspecify.annotations.Nullable Fitting fitting) {
+    NewPaths(String key, Fitting fitting) {
         this.key = key;
         this.fitting = fitting;
-    }
-
-    NewPaths(String key) {
-        this(key, null);
     }
 
     /** @param documents opens the values of a column, one to a line */
@@ -61,14 +57,7 @@ final class NewPaths {
     }
 
     private void look(Table table, Column column, List<String> paths, Function<Table, LineReader> documents) {
-        if (fitting == null
-                && !column.type().holds(dev.recordferry.model.DataType.Kind.JSON)
-                && !column.type().holds(dev.recordferry.model.DataType.Kind.JSONB)) return;
-        Form form = Form.of(
-                column,
-                fitting == null
-                        ? new dev.recordferry.model.Catalog("", List.of(), List.of(), List.of())
-                        : fitting.catalog());
+        Form form = Form.of(column, fitting.catalog());
         Map<String, Probe> open = new LinkedHashMap<>();
         for (String path : paths) {
             documentOf(path, form)
@@ -101,7 +90,7 @@ final class NewPaths {
     }
 
     private ValueMask erasing(String path, Column column, Form form) {
-        return (fitting == null ? new Rules("unused") : fitting.rules())
+        return fitting.rules()
                 .forColumn(new TreeMap<>(Map.of(path, Rules.NULL)), column, form, form)
                 .mask();
     }
@@ -112,6 +101,10 @@ final class NewPaths {
             return Optional.of("").filter(here -> !path.isEmpty() && (form.nested() || form.text()));
         }
         String step = PathRules.firstStep(path);
+        if (step.equals("*")) {
+            // The elements of an array.
+            return documentOf(path.substring(2), form).map(rest -> "/*" + rest);
+        }
         return form.members().stream()
                 .filter(member -> PathProgress.names(step, member.column().name()))
                 .findFirst()

@@ -39,10 +39,6 @@ record PathRules(Rules rules) {
         if (array && Rules.BLANK.equals(whole) && rules.plugin(Rules.BLANK) == null) {
             return Masker.constant("{}");
         }
-        if (array && form.name().equals("box")) {
-            // Its elements are separated by semicolons.
-            throw form.unsuited();
-        }
         Masker masker;
         if (whole != null && takesWhole(whole, form)) {
             masker = own.text() ? rules.forText(whole, form) : rules.forValue(whole, form);
@@ -60,7 +56,7 @@ record PathRules(Rules rules) {
                             + column.type().sql());
         }
         ValueMask mask = own.kind() == DataType.Kind.PADDED_TEXT ? padded(masker.mask(), own) : masker.mask();
-        return masker.with(array ? new ArrayMask(mask) : mask);
+        return masker.with(array ? ArrayMask.of(mask, form) : mask);
     }
 
     static String firstStep(String path) {

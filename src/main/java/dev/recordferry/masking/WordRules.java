@@ -15,6 +15,9 @@ final class WordRules {
     /** So many letters of base 32 hold 64 bits. */
     private static final int TAG = 13;
 
+    /** In a short column all words of a list may be cut to the same beginning. */
+    private static final int MOST_DRAWS = 100;
+
     private static final int USERNAME = 16;
     private static final int SHORTEST_UNIQUE_USERNAME = 10;
     private static final byte[] SITE = "https://example.com/".getBytes(UTF_8);
@@ -175,12 +178,14 @@ final class WordRules {
                 return;
             }
             int start = out.length();
-            for (Keys.Hash hash = keys.hash(line, from, to); ; hash = keys.encrypt(hash.high(), hash.low())) {
+            Keys.Hash hash = keys.hash(line, from, to);
+            for (int draw = 1; ; draw++) {
                 writer.write(hash.high(), hash.low(), out);
                 out.fit(start, size);
-                if (!out.retractIfEqual(start, line, from, to)) {
+                if (draw == MOST_DRAWS || !out.retractIfEqual(start, line, from, to)) {
                     return;
                 }
+                hash = keys.encrypt(hash.high(), hash.low());
             }
         };
         return new Masker(mask, distinct, basis);

@@ -82,6 +82,29 @@ class MaskedTypesTest extends MaskedSyncTest {
     }
 
     @Test
+    void aPathThatNoValueHasIsRefused() {
+        source.run("""
+                CREATE EXTENSION hstore; CREATE TYPE box_of AS (doc json);
+                CREATE TABLE t (id int PRIMARY KEY, a text, b hstore, c box_of[]);
+                INSERT INTO t VALUES (1, '{"mail": "canary"}', 'mail=>canary', ARRAY[ROW('{"mail": "canary"}')::box_of]), (2, 'canary: no JSON', '', NULL)""");
+        mask("t.a/mial=email", "t.b/mial=email", "t.c/*/doc/mial=email", "t.c=keep");
+
+        refused("t.a/mial matches nothing", "t.b/mial matches nothing", "t.c/*/doc/mial matches nothing");
+    }
+
+    @Test
+    void maskLocalePicksTheLanguage() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY, who varchar(9)); INSERT INTO t VALUES (1, 'canary')");
+        mask("t.who=name");
+        ferryMasked();
+        sync.exporter("maskLocale", "ru");
+
+        ferryMasked();
+
+        assertThat(target.value("SELECT who FROM t")).matches("[\\p{IsCyrillic} ]+");
+    }
+
+    @Test
     void blankFitsEveryType() {
         source.run("""
                 CREATE EXTENSION hstore; CREATE EXTENSION ltree; CREATE EXTENSION cube;
@@ -104,10 +127,10 @@ class MaskedTypesTest extends MaskedSyncTest {
     @Test
     void rareTypesCanBeUniqueAndPointsMove() {
         source.run("""
-                CREATE TABLE t (a macaddr PRIMARY KEY, b macaddr8 UNIQUE, c cidr UNIQUE, d bit(70) UNIQUE, p point, e macaddr[]);
+                CREATE TABLE t (a macaddr PRIMARY KEY, b macaddr8 UNIQUE, c cidr UNIQUE, d bit(70) UNIQUE, p point, e macaddr[], f box[]);
                 INSERT INTO t SELECT ('08:00:2b:01:02:0' || n)::macaddr, ('08:00:2b:01:02:0' || n)::macaddr8, ('10.' || n || '/16')::cidr,
-                  n::bit(70), point(-0.00001 * n, 51.5), '{08:00:2b:01:02:03}' FROM generate_series(1, 9) n""");
-        mask("t.*=hash", "t.p=coordinate");
+                  n::bit(70), point(-0.00001 * n, 51.5), '{08:00:2b:01:02:03}', '{(2,2),(1,1);(4,4),(3,3)}' FROM generate_series(1, 9) n""");
+        mask("t.*=hash", "t.p=coordinate", "t.f=value((1,1),(0,0))");
 
         ferryMasked();
 

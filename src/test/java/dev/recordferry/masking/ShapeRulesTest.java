@@ -202,4 +202,18 @@ class ShapeRulesTest {
                     .isEqualTo(mask(rule, "a"));
         }
     }
+
+    @Test
+    void aLocaleWithFewWordsStillMasks() {
+        assertThat(new Rules(SECRET, Locale.forLanguageTag("be"))
+                        .forValue("city", form(TEXT, null, null))
+                        .mask()
+                        .apply("a"))
+                .isNotEmpty();
+        assertThat(new Rules(SECRET, Locale.forLanguageTag("id"))
+                        .forValue("address", form(TEXT, 1, null))
+                        .mask()
+                        .apply("J"))
+                .hasSize(1);
+    }
 }
