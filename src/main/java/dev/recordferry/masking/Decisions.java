@@ -33,7 +33,7 @@ final class Decisions {
     private final Map<TableName, Table> tables;
     private final Entries entries;
     private final Exemptions exemptions;
-    private final CompositeTypes types;
+    private final Catalog catalog;
     private final Map<ColumnName, Map<String, SortedMap<String, String>>> groupRules = new HashMap<>();
     private final Map<ColumnName, Boolean> undecided = new HashMap<>();
     private final List<String> notices = new ArrayList<>();
@@ -48,7 +48,7 @@ final class Decisions {
     Decisions(Entries entries, Catalog catalog, Function<TableName, Set<String>> groups, @Nullable LastRun last) {
         this.exemptions = new Exemptions(this, last);
         this.entries = entries;
-        this.types = new CompositeTypes(catalog);
+        this.catalog = catalog;
         this.tables = catalog.tables().stream().collect(toMap(Table::name, table -> table));
         catalog.tables()
                 .forEach(table -> table.columnNames().forEach(column -> own(new ColumnName(table.name(), column))));
@@ -101,7 +101,7 @@ final class Decisions {
     private boolean composite(ColumnName name) {
         return table(name.table())
                 .flatMap(table -> table.column(name.column()))
-                .filter(column -> !types.of(column.type().sql()).isEmpty())
+                .filter(column -> !MaskPaths.members(column, catalog).isEmpty())
                 .isPresent();
     }
 

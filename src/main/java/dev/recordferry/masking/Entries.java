@@ -125,11 +125,14 @@ final class Entries {
         return FilenameUtils.wildcardMatch(column, entry.column(), IOCase.INSENSITIVE)
                 && (entry.path().isEmpty()
                         || (table != null
-                                && Set.of(DataType.Kind.JSON, DataType.Kind.JSONB)
-                                        .contains(table.column(column)
-                                                .orElseThrow()
-                                                .type()
-                                                .kind())));
+                                && holdsDocuments(
+                                        table.column(column).orElseThrow().type())));
+    }
+
+    private static boolean holdsDocuments(DataType type) {
+        return type.kind() == DataType.Kind.JSON
+                || type.kind() == DataType.Kind.JSONB
+                || type.sql().endsWith(".hstore");
     }
 
     private static boolean glob(String column) {

@@ -117,7 +117,7 @@ final class Guard {
                 }
                 undecidedMembers(table, column).stream()
                         .filter(path -> dropped.stream().noneMatch(mask -> MaskPaths.covers(mask.path(), path)))
-                        .forEach(path -> missing.add(new Missing(table, column, path, Rules.NULL, MEMBER)));
+                        .forEach(path -> missing.add(new Missing(table, column, path, erasing(column, path), MEMBER)));
             }
         }
         return missing;
@@ -154,9 +154,9 @@ final class Guard {
         }
         Set<String> known = knownMembers(table, column);
         List<String> found = new ArrayList<>();
-        new CompositeTypes(source).paths(column.type().sql()).forEach((path, type) -> {
+        MaskPaths.members(column, source).forEach((path, member) -> {
             boolean isNew = !known.contains(path) && known.contains(StringUtils.substringBeforeLast(path, "/"));
-            boolean decided = type.equals("boolean")
+            boolean decided = member.column().type().holds(DataType.Kind.BOOLEAN)
                     || MaskPaths.masked(decisions.masks(name), path)
                     || lines.entrySet().stream()
                             .anyMatch(line -> MaskPaths.depth(line.getKey()) >= MaskPaths.depth(path)
@@ -172,17 +172,22 @@ final class Guard {
         return found;
     }
 
+    /** The rule that leaves nothing of a member. */
+    String erasing(Column column, String path) {
+        return requireNonNull(MaskPaths.members(column, source).get(path)).nullable() ? Rules.NULL : Rules.BLANK;
+    }
+
     /** The paths in a column that the last run had decided, among them the empty one. */
     private Set<String> knownMembers(Table table, Column column) {
         Set<String> known = new HashSet<>();
         if (last != null) {
-            CompositeTypes types = new CompositeTypes(last.catalog());
+            Catalog earlier = last.catalog();
             last.catalog()
                     .table(table.name())
                     .flatMap(old -> old.column(column.name()))
                     .ifPresent(old -> {
                         known.add("");
-                        known.addAll(types.paths(old.type().sql()).keySet());
+                        known.addAll(MaskPaths.members(old, earlier).keySet());
                     });
             last.masksOf(table.name()).stream()
                     .filter(mask ->

@@ -1,6 +1,10 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -11,6 +15,23 @@ final class MaskPaths {
 
     static int depth(String path) {
         return StringUtils.countMatches(path, '/');
+    }
+
+    /** The members of a composite column at all depths, by paths such as {@code /home} and {@code /home/street}. */
+    static Map<String, Form.Member> members(Column column, Catalog catalog) {
+        Map<String, Form.Member> found = new LinkedHashMap<>();
+        if (column.type().kind() == DataType.Kind.OTHER) {
+            addMembers("", Form.of(column, catalog), found);
+        }
+        return found;
+    }
+
+    private static void addMembers(String parent, Form form, Map<String, Form.Member> found) {
+        for (Form.Member member : form.members()) {
+            String path = parent + "/" + ColumnName.plain(member.column().name());
+            found.put(path, member);
+            addMembers(path, member.form(), found);
+        }
     }
 
     /** Whether the other path is this one or lies below it. */

@@ -112,7 +112,7 @@ record TablePlanner(
         if (!members.isEmpty()) {
             SortedMap<String, String> erasing = new TreeMap<>(rules);
             SortedMap<String, String> recorded = new TreeMap<>(rules);
-            members.forEach(path -> erasing.put(path, Rules.NULL));
+            members.forEach(path -> erasing.put(path, guard.erasing(column, path)));
             members.forEach(path -> recorded.put(path, Mask.UNDECIDED));
             Masker masker = advice.fitting().fit(table, column, erasing).masker();
             mask = new ColumnMask(

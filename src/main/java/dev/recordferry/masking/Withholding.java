@@ -7,7 +7,6 @@ import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.UserType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -106,7 +105,8 @@ final class Withholding {
         together.forEach(member -> Partitioning.requireSafe(table(member), member.column()));
         List<String> rules = new ArrayList<>(List.of(Rules.NULL));
         if (!distinct) {
-            Stream.concat(Placeholders.of(column(name), source).stream(), labels(name))
+            rules.add(Rules.BLANK);
+            Stream.concat(alternatives(column(name)).stream(), labels(name))
                     .forEach(value -> rules.add("value(" + value + ")"));
         } else if (!refersOut) {
             rules.addAll(List.of(HASH, "email"));
@@ -137,13 +137,33 @@ final class Withholding {
         }
     }
 
+    /** Constants for when a check refuses the blank value. Some may not suit the column. */
+    private List<String> alternatives(Column column) {
+        return switch (column.type().array()
+                ? DataType.Kind.OTHER
+                : column.type().kind()) {
+            case BOOLEAN -> List.of("t");
+            case INTEGER, DECIMAL, FLOAT -> List.of("1", "10", "100", "2000", "1000000", "0.5", "-1");
+            case TEXT, PADDED_TEXT ->
+                List.of(
+                        "x",
+                        "XX",
+                        "XXX",
+                        "withheld",
+                        "0",
+                        "00000",
+                        "withheld@example.org",
+                        "https://example.org/",
+                        "{}");
+            case DATE, TIMESTAMP, TIMESTAMP_TZ -> List.of("2000-01-01", "2037-01-01");
+            case TIME -> List.of("12:00:00", "23:59:59");
+            case JSON, JSONB -> List.of("[]");
+            case ENUM -> Form.of(column, source).labels();
+            default -> List.of();
+        };
+    }
+
     private Optional<ColumnMask> fit(ColumnName name, String rule) {
-        DataType type = column(name).type();
-        if (rule.startsWith("value(") && (type.array() || type.kind() == DataType.Kind.OTHER)) {
-            String constant = rule.substring("value(".length(), rule.length() - 1);
-            Masker masker = new Masker(ValueMask.ofText(value -> constant), Masker.Distinct.NO);
-            return Optional.of(new ColumnMask(name.column(), whole(rule), masker, false));
-        }
         try {
             return Optional.of(fitting.fit(table(name), column(name), whole(rule)));
         } catch (Unsuited unsuited) {
@@ -151,16 +171,12 @@ final class Withholding {
         }
     }
 
-    /** Asks the source, if a check or the type may refuse a value, since the target may have the application's own schema. */
+    /** Asks the source, if a check may refuse a value, since the target may have the application's own schema. */
     private void keepAccepted(ColumnName name, List<String> rules) {
         Table table = table(name);
-        Column column = column(name);
         boolean checked = checks(name).findAny().isPresent()
                 || table.columns().stream().anyMatch(other -> other.inputs().contains(name.column()));
-        if (rules.isEmpty()
-                || !(checked
-                        || (column.type().holds(DataType.Kind.OTHER)
-                                && !rules.get(0).equals(Rules.NULL)))) {
+        if (rules.isEmpty() || !checked) {
             return;
         }
         prober.ask(table.name(), probe -> {
@@ -207,9 +223,7 @@ final class Withholding {
                         .filter(check -> check.kind() == Constraint.Kind.CHECK
                                 && check.columns().contains(name.column()))
                         .map(Constraint::definition),
-                UserTypes.of(column(name), source)
-                        .ofKind(UserType.Kind.DOMAIN)
-                        .flatMap(domain -> domain.members().stream()));
+                UserTypes.domainsIn(column(name), source).flatMap(domain -> domain.members().stream()));
     }
 
     private static SortedMap<String, String> whole(String rule) {

@@ -29,6 +29,32 @@ class PostgresPolicyTest extends MaskedSyncTest {
     }
 
     @Test
+    void aConditionThatFailsOnARowQuotesNoValue() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'canary')");
+        sync.exporter("tables.t.rows.small", "v::int < 9");
+        mask("t.v=text", "t.v@small=keep");
+
+        assertClean(sync.command("export").failed(1));
+    }
+
+    @Test
+    void aGroupsPathGoesAheadOfThePlainRule() {
+        source.run("""
+                CREATE TABLE t (who text PRIMARY KEY, doc jsonb, staff boolean);
+                INSERT INTO t VALUES ('lead', '{"desk": "4", "home": "canary"}', true), ('canary', '{"desk": "canary"}', false)""");
+        sync.exporter("tables.t.rows.staff", "staff");
+        mask("t.who=hash", "t.who@staff=keep", "t.doc=text", "t.doc/desk@staff=keep");
+        ferryMasked();
+        assertThat(target.value("SELECT doc ->> 'desk' FROM t WHERE who = 'lead'"))
+                .isEqualTo("4");
+
+        source.run("UPDATE t SET staff = false");
+        ferryMasked();
+
+        assertThat(target.rows("SELECT who FROM t")).hasSize(2).doesNotContain("lead");
+    }
+
+    @Test
     void everyTypeCanBeWithheld() {
         source.run("""
                 CREATE EXTENSION hstore; CREATE TYPE mood AS ENUM ('up', 'down'); CREATE TYPE pair AS (a text, b int);
