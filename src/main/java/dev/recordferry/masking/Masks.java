@@ -35,10 +35,6 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
                 : new ColumnMasks(groundwork, all, source, prober);
     }
 
-    static Masks of(ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last) {
-        return of(settings, all, source, last, (table, questions) -> {});
-    }
-
     /**
      * Throws, with all that is wrong, unless rows may leave.
      *
@@ -50,14 +46,10 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
     boolean guarded();
 
     /** What a user should know of the masks, though it stops nothing. */
-    default List<String> notices() {
-        return List.of();
-    }
+    List<String> notices();
 
     /** What leaves unmasked, by table. Undecided columns are not among it, since they do not leave. */
-    default Map<TableName, List<Unmasked>> unmasked() {
-        return Map.of();
-    }
+    Map<TableName, List<Unmasked>> unmasked();
 
     TableMask of(TableName table);
 
@@ -68,11 +60,5 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
     boolean outdatesRuns();
 
     /** A line for everything that is undecided. */
-    default List<Suggestion> suggest(SourceProbe probe) {
-        return List.of();
-    }
-
-    default List<String> suggest(TableName table, List<byte[]> sample) {
-        return List.of();
-    }
+    List<Suggestion> suggest(SourceProbe probe);
 }

@@ -31,7 +31,7 @@ abstract class MaskedSyncTest extends SyncTest {
     void paste(Result said) {
         said.output()
                 .lines()
-                .map(String::strip)
+                .map(line -> StringUtils.substringBefore(line, " # ").strip())
                 .filter(line -> line.startsWith(LINE) && !line.contains(" "))
                 .forEach(line -> mask(line.substring(LINE.length())));
     }

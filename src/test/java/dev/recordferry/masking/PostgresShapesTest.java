@@ -59,8 +59,8 @@ class PostgresShapesTest extends MaskedSyncTest {
         source.run("""
                 CREATE TABLE t (id int PRIMARY KEY, doc json);
                 INSERT INTO t VALUES (1, '{"phone": "canary", "canary": {"email": "canary"}}')""");
-        paste(assertClean(
-                sync.command("check", "primary").says(LINE + "t.doc/phone=phone", LINE + "t.doc/*/email=email")));
+        assertClean(sync.command("check", "primary").says(LINE + "t.doc=text"));
+        mask("t.doc/phone=phone", "t.doc/*/email=email");
         source.run("UPDATE t SET doc = '{\"phone\": \"canary\", \"owner\": {\"email\": \"canary\"}}'");
         ferryMasked();
 
