@@ -109,7 +109,9 @@ final class PropertiesText {
             byte[] bytes = in.readNBytes(limit + 1);
             if (bytes.length > limit) {
                 throw new SettingsException(cannot + "it is larger than " + limit / MAX_BYTES + " MB. Check that "
-                        + (masks ? "maskFile names the mask file." : "-c names the settings file."));
+                        + (masks
+                                ? "maskFile names the mask file."
+                                : "-c names the settings file, or move its masks to a maskFile."));
             }
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             if (text.indexOf(0) >= 0) {
