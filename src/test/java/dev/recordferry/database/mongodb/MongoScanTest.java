@@ -51,6 +51,7 @@ class MongoScanTest extends CollectionsContract {
                     .get(0)
                     .rows()
                     .get();
+            assertThat(again.next()).isNotNull();
             from.insert("next", "{_id: 1}");
             from.collection("next")
                     .renameCollection(

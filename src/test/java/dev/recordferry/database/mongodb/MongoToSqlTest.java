@@ -50,7 +50,7 @@ class MongoToSqlTest {
             sync.ferry();
             assertThat(sync.target.rows("""
                     SELECT pg_typeof(_id), pg_typeof(document), document #>> '{price,$numberDecimal}', document -> 'zero',
-                           (SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'c'::regclass) FROM c"""))
+                           (SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'c'::regclass AND contype <> 'n') FROM c"""))
                     .containsExactly("text|jsonb|1.50|{\"$numberDouble\": \"-0.0\"}|PRIMARY KEY (_id)");
             from.insert("c", "{_id: 2}", "{_id: 3, text: 'a\\u0000b'}");
             sync.export();

@@ -1,17 +1,12 @@
 package dev.recordferry.database.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.database.Sql;
-import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.LogSync;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -20,9 +15,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Log capture breaks no write of the application, and leaves nothing in the source unnoticed. */
 class PostgresLogSafetyTest extends SyncTest {
-    private static final String SLOTS =
-            "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()";
-    private static final String LEFT =
+    static final String SLOTS = "SELECT slot_name FROM pg_replication_slots WHERE database = current_database()";
+    static final String LEFT =
             SLOTS + " UNION ALL SELECT pubname FROM pg_publication UNION ALL SELECT evtname FROM pg_event_trigger";
     private static final String PUBLISHED = "SELECT tablename FROM pg_publication_tables";
 
@@ -112,20 +106,6 @@ class PostgresLogSafetyTest extends SyncTest {
     }
 
     @Test
-    void aFirstExportThatIsStoppedWhileItWaitsForItsSlotLeavesNothing() {
-        try (Sql open = source.open()) {
-            open.run("BEGIN; SELECT pg_current_xact_id()");
-            try (Jar export = sync.start(List.of(), "export")) {
-                await().atMost(Duration.ofMinutes(2))
-                        .until(() -> !source.rows(SLOTS).isEmpty());
-                export.stop();
-            }
-            await().atMost(Duration.ofMinutes(1)).until(() -> source.rows(LEFT).isEmpty());
-        }
-        sync.ferryAndCompare();
-    }
-
-    @Test
     void aFirstExportThatLosesItsConnectionLeavesNothing() {
         sync.editRoute(
                 "export-filter.yaml",
@@ -135,17 +115,6 @@ class PostgresLogSafetyTest extends SyncTest {
 
         sync.command("export").failed(1);
 
-        assertThat(source.rows(LEFT)).isEmpty();
-    }
-
-    @Test
-    void aFirstExportThatIsKilledLeavesNoSlot() {
-        try (Jar export = sync.start(List.of("-Drecordferry.crashAt=AFTER_STATE"), "export")) {
-            export.await().failed(137);
-        }
-        await().atMost(Duration.ofMinutes(1)).until(() -> source.rows(SLOTS).isEmpty());
-
-        sync.export("--release").says("Released");
         assertThat(source.rows(LEFT)).isEmpty();
     }
 
