@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class RouteTables {
     private final List<TypePattern> excluded;
     private final Map<String, String> placeByName = new ConcurrentSkipListMap<>();
     private volatile @Nullable Known known;
+    private volatile Map<TableName, List<TableName>> ancestors = Map.of();
 
     private RouteTables(String lacking, List<TypePattern> excluded) {
         this.lacking = lacking;
@@ -52,8 +54,15 @@ public final class RouteTables {
 
     /** Takes the tables of a run, excluded ones too, and checks the names in the route files. */
     public void check(List<Listing> tables) {
+        ancestors =
+                tables.stream().collect(Collectors.toMap(Listing::name, Listing::ancestors, (first, same) -> first));
         known = new Known(tables, ConcurrentHashMap.newKeySet());
         placeByName.forEach((name, place) -> require(name, "A step in " + place));
+    }
+
+    /** The tables that this one inherits from, whose filters apply to it too. */
+    public List<TableName> ancestors(TableName table) {
+        return ancestors.getOrDefault(table, List.of());
     }
 
     /** Checks a name that a step asks a batch for. */
