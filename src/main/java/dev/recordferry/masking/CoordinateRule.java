@@ -64,13 +64,24 @@ record CoordinateRule(Form form, Keys keys) {
     }
 
     private String fixed(String number, int scale, double most) {
-        return new BigDecimal(move(Double.parseDouble(number), most))
-                .setScale(scale, RoundingMode.DOWN)
-                .toPlainString();
+        double moved = move(Double.parseDouble(number), most);
+        return millionths(moved).setScale(scale, RoundingMode.DOWN).toPlainString();
     }
 
+    /** Degrees with four decimals have six digits, which any float holds and spells alike. */
     private String floating(String number) {
-        return Floats.spellNear(new BigDecimal(move(Double.parseDouble(number), UNLIMITED)), form);
+        double moved = move(Double.parseDouble(number), UNLIMITED);
+        return Math.abs(moved) < 100
+                ? millionths(moved)
+                        .setScale(4, RoundingMode.DOWN)
+                        .stripTrailingZeros()
+                        .toPlainString()
+                : Floats.spellNear(millionths(moved), form);
+    }
+
+    /** Several times faster than the exact value of a double. */
+    private static BigDecimal millionths(double number) {
+        return BigDecimal.valueOf((long) (number * 1e6), 6);
     }
 
     /**
@@ -83,7 +94,7 @@ record CoordinateRule(Form form, Keys keys) {
         if (value == 0 || Double.isNaN(value)) {
             return value;
         }
-        double size = Math.min(Math.abs(value), 1e14);
+        double size = Math.min(Math.abs(value), 1e12);
         double tenDegrees = 10;
         while (size >= 20 * tenDegrees) {
             tenDegrees *= 10;
