@@ -17,7 +17,7 @@ final class TableNamePolicy extends RoutePolicySupport {
     @Override
     public void onExchangeBegin(Route route, Exchange exchange) {
         if (exchange.getMessage().getBody() instanceof Batch batch) {
-            exchange.getMessage().setBody(batch.checkingNames(tables::require));
+            exchange.getMessage().setBody(batch.forFilters(tables::require, tables.ancestors(batch.table())));
         }
     }
 }

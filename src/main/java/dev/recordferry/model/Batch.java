@@ -10,13 +10,20 @@ import java.util.function.Consumer;
  *
  * @param origin in an export, the number of the slice that it came from; else 0
  * @param nameCheck throws for a name that is no table's
+ * @param ancestors the tables that it inherits from, whose names also give its rows
  */
-public record Batch(TableName table, Operation operation, List<Row> rows, int origin, Consumer<String> nameCheck) {
+public record Batch(
+        TableName table,
+        Operation operation,
+        List<Row> rows,
+        int origin,
+        Consumer<String> nameCheck,
+        List<TableName> ancestors) {
     /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */
     public static final int BYTES = 256 * 1024;
 
     public Batch(TableName table, Operation operation, List<Row> rows, int origin) {
-        this(table, operation, rows, origin, name -> {});
+        this(table, operation, rows, origin, name -> {}, List.of());
     }
 
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
@@ -33,8 +40,8 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
         return new Batch(layout.table(), operation, rows, origin);
     }
 
-    public Batch checkingNames(Consumer<String> check) {
-        return new Batch(table, operation, rows, origin, check);
+    public Batch forFilters(Consumer<String> check, List<TableName> inheritsFrom) {
+        return new Batch(table, operation, rows, origin, check, inheritsFrom);
     }
 
     /** For a route's steps: its rows if it holds whole rows of this table, else none. The table must exist. */
@@ -51,12 +58,16 @@ public record Batch(TableName table, Operation operation, List<Row> rows, int or
 
     /** As {@link #rowsOf}, for a table that may be absent. */
     public List<Row> optionalRowsOf(String name) {
-        return operation != Operation.DELETE && names(name, table) ? kept() : List.of();
+        return operation != Operation.DELETE && isOf(name) ? kept() : List.of();
     }
 
     /** As {@link #deletesOf}, for a table that may be absent. */
     public List<Row> optionalDeletesOf(String name) {
-        return operation == Operation.DELETE && names(name, table) ? kept() : List.of();
+        return operation == Operation.DELETE && isOf(name) ? kept() : List.of();
+    }
+
+    private boolean isOf(String name) {
+        return names(name, table) || ancestors.stream().anyMatch(ancestor -> names(name, ancestor));
     }
 
     /** Whether a name in a route means this table. */
