@@ -124,14 +124,19 @@ final class CollectionMask extends TableMask {
         List<Mask> keepsThatCameOrWent = cameOrWent(earlier)
                 .filter(line -> line.rule().equals(Rules.KEEP))
                 .toList();
-        return Stream.concat(
-                reshaped.stream().map(field -> new Mask(Documents.DOCUMENT, "/" + field, "", "")),
-                Stream.concat(sent.stream(), now.stream())
-                        .filter(mask -> isLine(mask) && !mask.rule().equals(Rules.KEEP))
-                        .filter(mask -> earlier.contains(mask)
-                                ? !now.contains(mask)
-                                        || keepsThatCameOrWent.stream().anyMatch(keep -> mayBeat(keep, mask))
-                                : !listed || sent.stream().anyMatch(old -> overlap(mask, old))));
+        Stream<Mask> masks = Stream.concat(sent.stream(), now.stream())
+                .filter(CollectionMask::hides)
+                .filter(mask -> earlier.contains(mask)
+                        ? !now.contains(mask) || keepsThatCameOrWent.stream().anyMatch(keep -> mayBeat(keep, mask))
+                        : !listed || sent.stream().anyMatch(old -> overlap(mask, old)));
+        Stream<Mask> keepsOfGroups = keepsThatCameOrWent.stream()
+                .filter(keep ->
+                        keep.group() != null && sent.stream().anyMatch(old -> hides(old) && overlap(keep, old)));
+        return Stream.of(
+                        masks,
+                        keepsOfGroups,
+                        reshaped.stream().map(field -> new Mask(Documents.DOCUMENT, "/" + field, "", "")))
+                .flatMap(each -> each);
     }
 
     /** No group's line does, nor the star that stands for withheld keys. */
@@ -160,8 +165,13 @@ final class CollectionMask extends TableMask {
     private static boolean mayBeat(Mask keep, Mask mask) {
         List<String> kept = steps(keep);
         List<String> masked = steps(mask);
-        return overlap(keep, mask)
-                && (keep.group() != null || kept.size() > 1 || (masked.size() == 1 && !kept.equals(List.of("*"))));
+        return keep.group() == null
+                && overlap(keep, mask)
+                && (kept.size() > 1 || (masked.size() == 1 && !kept.equals(List.of("*"))));
+    }
+
+    private static boolean hides(Mask mask) {
+        return isLine(mask) && !mask.rule().equals(Rules.KEEP);
     }
 
     private static boolean isLine(Mask mask) {

@@ -117,9 +117,15 @@ final class FieldSurvey implements FieldWalk.Visitor {
     @Override
     public void reached(FieldLine line, BsonValue value) {
         reached.add(line.entry());
-        if (value.isDocument() || (value.isArray() && value.asArray().stream().anyMatch(BsonValue::isDocument))) {
+        if (holdsObject(value)) {
             reachedObject.add(line.entry());
         }
+    }
+
+    private static boolean holdsObject(BsonValue value) {
+        return value.isArray()
+                ? value.asArray().stream().anyMatch(FieldSurvey::holdsObject)
+                : value.isDocument() || FieldWalk.beginsLikeJson(value);
     }
 
     @Override

@@ -6,6 +6,8 @@ import dev.recordferry.database.Documents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
@@ -66,6 +68,11 @@ final class FieldWalk {
 
     private static final Pattern JSON = Pattern.compile("\\s*+[\\[{]");
 
+    /** A cache, since the same keys come in every document. */
+    private static final Set<String> FIELD_NAMES = ConcurrentHashMap.newKeySet();
+
+    private static final int MOST_FIELD_NAMES = 10_000;
+
     private final Visitor visitor;
 
     private FieldWalk(Visitor visitor) {
@@ -98,7 +105,7 @@ final class FieldWalk {
             boolean geometry = above != null
                     && above.entry().rule().equals(GeoJson.RULE)
                     && GeoJson.isStandardMember(key, member.getValue());
-            boolean named = geometry || PathProgress.names(open, key);
+            boolean named = geometry || below.stream().anyMatch(each -> named(each, each.steps() - 1));
             Path path = new Path(parent, key, named || (parent == null ? !isData(key) : hasFields && namesAField(key)));
             if (parent == null && key.equals(Documents.ID)) {
                 // A delete has only the key, so no condition can be tested for it.
@@ -120,7 +127,7 @@ final class FieldWalk {
         arrived.stream().filter(PathProgress::arrived).forEach(progress -> visitor.reached(progress.rule(), value));
         FieldLine line = holding(arrived, above);
         List<PathProgress<FieldLine>> open = stillOpen(arrived, line);
-        if (value.isString() && JSON.matcher(value.asString().getValue()).lookingAt()) {
+        if (!open.isEmpty() && beginsLikeJson(value)) {
             for (PathProgress<FieldLine> progress : open) {
                 if (named(progress, progress.steps() - 1)
                         && (line == null || progress.rule().masks() || line.masks())) {
@@ -258,8 +265,19 @@ final class FieldWalk {
         return DATA.matcher(key).find();
     }
 
-    /** Whether a key is spelled as fields are. So are many user names. */
+    static boolean beginsLikeJson(BsonValue value) {
+        return value.isString() && JSON.matcher(value.asString().getValue()).lookingAt();
+    }
+
+    /** Whether a key looks like the name of a field. So do many user names. */
     static boolean namesAField(String key) {
-        return JsonText.FIELD_NAME.matcher(key).matches();
+        if (FIELD_NAMES.contains(key)) {
+            return true;
+        }
+        boolean field = !KeyNames.isData(key);
+        if (field && FIELD_NAMES.size() < MOST_FIELD_NAMES) {
+            FIELD_NAMES.add(key);
+        }
+        return field;
     }
 }

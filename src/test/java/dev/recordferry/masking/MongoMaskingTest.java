@@ -7,6 +7,7 @@ import dev.recordferry.testing.MongoDb;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +94,32 @@ class MongoMaskingTest extends SyncTest {
 
         sync.exporter("mask.users.team", "keep").ferry();
         assertThat(target.rows("users").toString()).contains("blue");
+        assertThat(bucket()).doesNotContain("MARK");
+    }
+
+    @Test
+    void withheldAndThenSuggestedFieldsImportUnderAUniqueIndex() {
+        from.insert(
+                "users",
+                "{_id: 1, login: 'MARK1', contact: {email: 'MARK1@corp.test'}, plan: 'free', votes: {MARKbob: 'yes'}}",
+                "{_id: 2, login: 'MARK2', plan: 'free', votes: {MARKann: 'no'}, rare: 'a MARK'}");
+        from.run("{createIndexes: 'users', indexes: [{key: {login: 1}, name: 'login', unique: true}]}");
+        sync.exporter("newColumns", "withhold").export().says("users.login", "users.votes");
+        sync.importRuns();
+
+        String check = sync.command("check")
+                .succeeded()
+                .says("users.rare=", "users.votes=")
+                .output();
+        assertThat(check).doesNotContain("MARK");
+        Pattern.compile("mask\\.(users\\.\\w+)=(\\w+)")
+                .matcher(check)
+                .results()
+                .forEach(line -> sync.exporter("mask." + line.group(1), line.group(2)));
+        sync.exporter("newColumns", "stop").ferry();
+
+        assertThat(target.rows("users")).hasSize(2).last().asString().contains("login", "votes");
+        assertThat(target.rows("users").toString()).contains("rare");
         assertThat(bucket()).doesNotContain("MARK");
     }
 }

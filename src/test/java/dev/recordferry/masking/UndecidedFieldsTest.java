@@ -1,17 +1,21 @@
 package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Documents;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Mask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -175,6 +179,47 @@ class UndecidedFieldsTest extends CollectionExport {
                         .getString("lang")
                         .getValue())
                 .isEqualTo("de");
+    }
+
+    @Test
+    void aMisspeltPathIntoKeptJsonInAStringIsRefused() {
+        assertThatThrownBy(
+                        () -> export("{_id: 1, data: '{\"phone\": 1}'}", "users.data=keep", "users.data/phnoe=phone"))
+                .hasMessageContaining("no document has that field");
+    }
+
+    @Test
+    void aPersonsNameIsNoFieldEvenBesideOneThatALineNames() {
+        assertThatThrownBy(() -> export("{_id: 1, likes: {total: 1, johnsmith: true}}", "users.likes/total=keep"))
+                .hasMessageContaining("users.likes=")
+                .hasMessageNotContaining("john");
+    }
+
+    @Test
+    void aGroupsLineHoldsAheadOfDeeperPlainOnesAndTwoGroupsMustAgree() {
+        String document = "{_id: 1, contact: {email: 'ann@corp.test'}}";
+        export(document, "users._id=hash", "users.contact/email=email");
+        settings.put("tables.users.rows.eu", "{eu: true}");
+        settings.put("tables.users.rows.staff", "{staff: true}");
+        export(List.of(), "users._id=hash", "users.contact/email=email", "users.*@staff=keep", "users.contact@eu=null");
+        List<String> conditions = masks.of(USERS).conditions();
+        Function<Set<String>, String> in = met -> masks.of(USERS)
+                .columnsFor(conditions.stream()
+                        .map(each -> met.contains(each) ? "1" : "0")
+                        .collect(joining()))
+                .get("document")
+                .masker()
+                .mask()
+                .apply(Documents.json(BsonDocument.parse(document)));
+
+        assertThat(masks.outdatesRuns()).isTrue();
+        assertThat(resent).containsExactly("document");
+        assertThat(in.apply(Set.of())).contains("@example.");
+        assertThat(in.apply(Set.of("{staff: true}"))).contains("ann@corp.test").doesNotContain("\"_id\": 1,");
+        assertThat(in.apply(Set.of("{eu: true}"))).contains("\"contact\": null");
+        assertThatThrownBy(() -> in.apply(Set.copyOf(conditions)))
+                .isInstanceOfSatisfying(
+                        Unsuited.class, conflict -> assertThat(conflict.why()).contains("@staff", "@eu"));
     }
 
     @Test
