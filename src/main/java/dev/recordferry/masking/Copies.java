@@ -12,6 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.HashSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -30,6 +32,9 @@ final class Copies {
 
     /** Keys, by the name that a reference to them would have. */
     private final Map<String, Sampled> keys = new HashMap<>();
+
+    /** The keys in large tables, in which only some values of each column were looked up. */
+    private final Set<Sampled> asked = new HashSet<>();
 
     /** @param large the tables of which the sample is only a part, where the source is asked for values */
     Copies(List<Sampled> all, Decisions decisions, Predicate<Table> large, SourceProbe probe) {
@@ -54,6 +59,7 @@ final class Copies {
                         .replaceFirst("s$", "");
                 keys.putIfAbsent(column.endsWith("_id") ? column : row + "_" + column, origin);
                 if (origin.hashes.length > 0 && large.test(table)) {
+                    asked.add(origin);
                     probe.occurring(table, origin.name.column(), likelyValues(origin, all))
                             .forEach(value -> note(Sampled.hash(value), origin));
                 }
@@ -63,28 +69,25 @@ final class Copies {
 
     /** The column whose rule this one should take, so that joins hold and copies do not give masked values away. */
     Optional<Sampled> origin(Sampled copy) {
-        int size = copy.examples.size();
-        if (size == 0) {
+        if (copy.examples.isEmpty()) {
             return byName(copy);
         }
         return hits(copy, copy.examples).entrySet().stream()
-                .filter(found -> {
-                    Sampled origin = found.getKey();
-                    long hits = found.getValue();
-                    if (origin.guess.keeps()) {
-                        return !copy.guess.personal()
-                                && (hits == size
-                                        || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
-                    }
-                    if (copy.guess.keeps() && copy.guess.firm()) {
-                        // A role may well be spelled like a user.
-                        return hits >= 3
-                                && (2 * hits >= size || copy.examples.stream().allMatch(Formats::random));
-                    }
-                    return (origin.unique || !copy.guess.personal()) && (hits >= 3 || 2 * hits >= size);
-                })
+                .filter(found -> follows(copy, found.getKey(), found.getValue()))
                 .map(Map.Entry::getKey)
                 .min(Comparator.comparing(ranks::get));
+    }
+
+    private boolean follows(Sampled copy, Sampled origin, long hits) {
+        int tried = asked.contains(origin) ? Math.min(ASKED_OF_A_COLUMN, copy.examples.size()) : copy.examples.size();
+        if (origin.guess.keeps()) {
+            return !copy.guess.personal() && (hits >= tried || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
+        }
+        if (copy.guess.keeps() && copy.guess.firm()) {
+            // A role may well be spelled like a user.
+            return hits >= 3 && 2 * hits > tried;
+        }
+        return origin.unique ? 2 * hits > tried : !copy.guess.personal() && 5 * hits >= 4 * tried;
     }
 
     /** The masked column whose values are the varying part of this one's. */

@@ -34,7 +34,7 @@ final class MemberPaths {
     }
 
     /** Whether a text column holds JSON objects or arrays in most rows. */
-    static boolean holdsJson(List<String> values) {
+    private static boolean holdsJson(List<String> values) {
         List<String> tried = Classifier.spread(
                 values.stream().filter(value -> !value.isEmpty()).toList(), 20);
         return 2 * tried.stream().flatMap(MemberPaths::parse).count() > tried.size();
@@ -50,6 +50,10 @@ final class MemberPaths {
                     0);
         } else if (form.json() || (form.text() && holdsJson(values))) {
             walk(path, values.stream().flatMap(MemberPaths::parse).toList(), 0);
+            if (form.text() && found.isEmpty()) {
+                // Only a path makes a rule read a text as JSON.
+                found.add(new Sampled(name, path + "/*", Guess.weak("keeps it JSON", "text"), false, List.of()));
+            }
         }
         for (int i = 0; i < form.members().size(); i++) {
             int position = i;
