@@ -25,9 +25,11 @@ final class Classifier {
         LOOKUP,
         /** Beside a column that holds the value of a setting. */
         BESIDE_VALUE,
-        /** A number with a constant default or a sequence. */
-        COUNTED
+        /** Has a default or a sequence, or is a text too short for prose. */
+        NARROW
     }
+
+    static final Guess LOOKUP_LABEL = Guess.keep("a label in a lookup table");
 
     /** So many values are enough to measure a share. */
     private static final int TRIED = 60;
@@ -35,6 +37,7 @@ final class Classifier {
     private static final Predicate<String> CODE_LIKE = Formats.matches(
                     "[\\w.:/+*\\\\-]{1,100}(?:[ ,][a-z_.:]{1,40}){0,20}")
             .and(value -> !Formats.random(value));
+    private static final Predicate<String> PROSE_OR_CODE = Formats.matches(".*(?:status|action|event|category|role|class)s?");
     private static final Predicate<String> WORD =
             Formats.matches("[a-z][a-z_.:-]{0,40}|[A-Z][A-Z_-]{0,30}|[a-z]{2}[_-][A-Z]{2}|\\d{1,2}");
     private static final Predicate<String> SWITCH = Formats.matches(
@@ -112,19 +115,19 @@ final class Classifier {
                 return format.get();
             }
         }
+        if (share(DEGREES) > 0.5 && (name.contains("position") || !Hints.QUANTITY.or(Hints.EVENT_TIME).test(name))) {
+            return Guess.of("could be coordinates", "coordinate", "number");
+        }
         if (Hints.QUANTITY.or(Hints.CODE).test(name)) {
             return Guess.keep("a counter, amount or reference");
         }
         if (Hints.EVENT_TIME.test(name) && all(EPOCH.or(value -> value.length() < 7))) {
             return Guess.keep("a time or duration");
         }
-        if (present && share(DEGREES) > 0.5) {
-            return Guess.of("could be coordinates", "coordinate", "number");
-        }
         if (present && share(COMPACT_DATE.or(Formats.matches("19\\d\\d|20[01]\\d"))) > 0.8) {
             return Guess.weak("could be dates of birth", "number");
         }
-        if (present ? all(Formats.matches("-?\\d{1,3}(?:\\.\\d\\d?0*)?")) : traits.contains(Trait.COUNTED)) {
+        if (present ? all(Formats.matches("-?\\d{1,3}(?:\\.\\d\\d?0*)?")) : traits.contains(Trait.NARROW)) {
             return Guess.weak(present ? "small numbers" : "a counter", Rules.KEEP);
         }
         return present && all(Formats.matches("\\d{5,}"))
@@ -162,7 +165,8 @@ final class Classifier {
             return Guess.keep("a switch");
         }
         if (named.isPresent()) {
-            return named.get();
+            boolean logins = present && named.get().rules().contains("username") && all(value -> value.matches("[a-z\\d_.-]+"));
+            return logins ? Guess.of(named.get().reason(), "username") : named.get();
         }
         Guess guess = unnamedText();
         return (guess.keeps() ? distinct : spread(distinct, TRIED))
@@ -192,12 +196,13 @@ final class Classifier {
 
     private Optional<Guess> vocabulary() {
         if (traits.contains(Trait.LOOKUP) && (Hints.LABEL.or(Hints.CODE).test(name) || traits.contains(Trait.KEY))) {
-            return Optional.of(Guess.keep("a label in a lookup table"));
+            return Optional.of(LOOKUP_LABEL);
         }
         if (!all(CODE_LIKE) || share(value -> KeyNames.isPerson(value) && !KeyNames.isKnown(value)) > 0.3) {
             return Optional.empty();
         }
-        if (Hints.CODE.test(name) && (distinct.size() <= 100 || repeats(3))) {
+        boolean couldBeProse = values.isEmpty() && !traits.contains(Trait.NARROW) && PROSE_OR_CODE.test(name);
+        if (Hints.CODE.test(name) && !couldBeProse && (distinct.size() <= 100 || repeats(3))) {
             return Optional.of(Guess.keep("a type, state or code that the application reads"));
         }
         if (traits.contains(Trait.BESIDE_VALUE)

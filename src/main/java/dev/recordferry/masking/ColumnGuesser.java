@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** Guesses what the columns of one table hold: by its definition where that tells, and else by the {@link Classifier}. */
 final class ColumnGuesser {
+    static final Guess MIGRATIONS = Guess.keep("the record of schema migrations");
+    static final Guess GENERATED = Guess.keep("generated, so computed anew if it reads a masked column");
+
     private static final int LARGEST_LOOKUP = 2000;
     private static final Predicate<String> LISTS_VALUES =
             Formats.matches("(?is)(?!.*(?:\\bNOT\\s*(?:IN\\b|\\()|\\bOR\\b(?!.*IS NULL))).*(?:\\bIN\\s*\\(|= ANY).*");
@@ -50,10 +53,10 @@ final class ColumnGuesser {
         boolean key = table.key().contains(column.name())
                 || fitting.decisions().joined(new ColumnName(table.name(), column.name()));
         if (migrations) {
-            return Guess.keep("the record of schema migrations");
+            return MIGRATIONS;
         }
         if (column.generated() != null && !key) {
-            return Guess.keep("generated, so computed anew if it reads a masked column");
+            return GENERATED;
         }
         if (Spelling.flag(column.type()) || column.type().sql().equals("bit(1)")) {
             return Guess.keep("a flag");
@@ -64,7 +67,7 @@ final class ColumnGuesser {
         if (form.kind() == DataType.Kind.OTHER && HARMLESS_TYPE.test(form.name())) {
             return Guess.keep("a time, a duration or the schema's own labels");
         }
-        boolean listed = checks(table, column, fitting)
+        boolean listed = checks(column)
                 .anyMatch(check -> LISTS_VALUES.test(check)
                         && values.stream()
                                 .allMatch(value -> check.contains(value.strip().replace("'", "''"))));
@@ -73,15 +76,15 @@ final class ColumnGuesser {
         if (key) {
             all.add(Trait.KEY);
         }
-        if (column.defaultValue() != null || column.sequence() != null || column.identity() != null) {
-            all.add(Trait.COUNTED);
+        if (column.defaultValue() != null || column.sequence() != null || column.identity() != null || (form.text() && form.size() <= 50)) {
+            all.add(Trait.NARROW);
         }
         return Classifier.classify(
                 table.name().name(), column.name(), listed ? DataType.Kind.ENUM : form.kind(), values, all);
     }
 
     /** The checks of a column's domains, and those of its table that read it alone. */
-    static Stream<String> checks(Table table, Column column, Fitting fitting) {
+    private Stream<String> checks(Column column) {
         return Stream.concat(
                 UserTypes.of(column, fitting.catalog())
                         .ofKind(UserType.Kind.DOMAIN)

@@ -42,7 +42,7 @@ final class Copies {
                 .sorted(Comparator.comparing((Sampled one) -> !one.path.isEmpty())
                         .thenComparing(one -> decisions.masks(one.name).isEmpty())
                         .thenComparing(one -> !one.unique)
-                        .thenComparing(one -> !one.personal())
+                        .thenComparing(one -> !one.guess.personal())
                         .thenComparing(one -> decisions.lineage(one.name).size()))
                 .toList();
         all.stream()

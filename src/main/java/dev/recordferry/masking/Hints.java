@@ -42,7 +42,7 @@ final class Hints {
     static final Predicate<String> QUANTITY = ending(
                     "id|by|index|idx|order|parent|group|depth|step|port|year|month|day")
             .or(anywhere(
-                            "[a-z]*count|counter|num_of|total|sum|qty|quantity|amount|price|cost|fee|rate|ratio|percent|percentage"
+                            "[a-z]*count|counter|num_of|^num(?=_)|total|sum|qty|quantity|amount|price|cost|fee|rate|ratio|percent|percentage"
                                     + "|score|rating|rank|position|ordering|sequence|seq|revision|attempt|retry|retries|size|length|width"
                                     + "|height|byte|duration|interval|timeout|latency|second|minute|hour|limit|threshold|offset|zoom|flag"
                                     + "|stock|anzahl|menge|preis|cantidad|precio|prix|quantite")
@@ -82,7 +82,8 @@ final class Hints {
             "ssn|national_id|tax_id|tax_number|vat_(?:id|number)|iban|(?:social_security|national_insurance|passport"
                     + "|drivers?_licen[cs]e|bank_account|credit_card)(?:_number|_no)?|account_(?:number|no)|routing_number"
                     + "|card_number|card_no|cc_number|cvv|cvc|licen[cs]e_plate|imei|nhs|dni|nif|cpf|bsn|pesel"
-                    + "|codice_fiscale|steuer_(?:id|nummer)|konto_nummer|ausweis[a-z]*");
+                    + "|(?:telegram|facebook|twitter|google|discord|steam|advertising)_(?:user_)?id"
+ + "|codice_fiscale|steuer_(?:id|nummer)|konto_nummer|ausweis[a-z]*");
     private static final Hint SENSITIVE = new Hint(
             "a sensitive trait",
             "text",
@@ -144,7 +145,7 @@ final class Hints {
             new Hint("a company", "company", "company|employer|firma|empresa|entreprise|societe"));
 
     private static final Predicate<String> ACTOR =
-            ending("by|(?:user|author|owner|creator|sender|recipient|assignee|actor|reviewer|approver|editor)(?:_id)?");
+            ending("by|(?:user|author|owner|creator|sender|recipient|assignee|actor|reviewer|approver)(?:_id)?");
 
     private Hints() {}
 
@@ -187,10 +188,6 @@ final class Hints {
 
     static boolean sensitive(String name) {
         return SENSITIVE.name().test(name);
-    }
-
-    static List<String> ofValue(String value) {
-        return Formats.of(value).map(Guess::rules).orElse(List.of());
     }
 
     /** {@code homeTéléphone2} as {@code home_telephone}. */

@@ -84,7 +84,7 @@ final class RuleChooser {
                 .map(member -> withCopies(whole(member)))
                 .toList();
         Guess key = guesses.get(0);
-        Guess guess = key.firm() && key.keeps() && key.reason().contains("lookup")
+        Guess guess = key.equals(Classifier.LOOKUP_LABEL)
                 ? key
                 : guesses.stream().filter(Guess::personal).findFirst().orElse(key);
         return guess.keeps() && family.stream().anyMatch(this::keyComputedFromMasked)
@@ -94,10 +94,7 @@ final class RuleChooser {
 
     private Guess withCopies(Sampled column) {
         Guess own = column.guess;
-        if (column.path.isEmpty()
-                && (column(column.name).generated() != null
-                        || Hints.MIGRATION_TABLE.test(
-                                Hints.words(column.name.table().name())))) {
+        if (own.equals(ColumnGuesser.GENERATED) || own.equals(ColumnGuesser.MIGRATIONS)) {
             return own;
         }
         Optional<Sampled> origin = copies.origin(column).filter(other -> unrelated(other, column));

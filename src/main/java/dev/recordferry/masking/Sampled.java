@@ -3,7 +3,9 @@ package dev.recordferry.masking;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -24,6 +26,8 @@ final class Sampled {
     private static final int LONGEST = 255;
     private static final String PART = "[^/:@?=&#~]+";
     private static final Pattern PARTS = Pattern.compile(PART);
+
+    private static final Predicate<String> PLAIN_AROUND = Formats.matches("[\\w./:-]*[@~#]? [\\w./:#-]*");
 
     final ColumnName name;
     final String path;
@@ -83,7 +87,10 @@ final class Sampled {
         List<String> parts = values.stream()
                 .map(value -> value.substring(start.length(), value.length() - end.length()))
                 .toList();
-        return parts.stream().allMatch(PARTS.asMatchPredicate())
+        // What stays must be no secret, and no email address's domain.
+        boolean plain = PLAIN_AROUND.test(start + " " + end)
+                && Arrays.stream(StringUtils.split(start + "/" + end, '/')).noneMatch(Formats::random);
+        return plain && parts.stream().allMatch(PARTS.asMatchPredicate())
                 ? Optional.of(new Template(
                         "^" + shape(start) + "(" + PART + ")" + shape(end) + "$", Classifier.spread(parts, EXAMPLES)))
                 : Optional.empty();

@@ -79,6 +79,8 @@ abstract class SuggestionsContract extends MaskedSyncTest {
                 CREATE TABLE auth_user (id int PRIMARY KEY, password varchar(128), username varchar(150) UNIQUE, is_staff boolean);
                 CREATE TABLE django_session (session_key varchar(40) PRIMARY KEY, session_data text);
                 CREATE TABLE hook (id int PRIMARY KEY, signs_with varchar(40), approver varchar(30), stage varchar(9) CHECK (stage IN ('New', 'Done')))""");
+        sync.exporter("excludedTypes", "!django_migrations, !django_session");
+        sync.importer("excludedTypes", "!django_migrations, !django_session");
         insert("django_migrations", 3, "(%d, 'auth', '000%d_alter_user_email')");
         insert("django_content_type", 3, "(%d, 'shop', 'model%d')");
         insert("auth_permission", 3, "(%d, 'Can add thing %d', 'add_thing%d')");
