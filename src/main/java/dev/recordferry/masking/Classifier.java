@@ -37,7 +37,8 @@ final class Classifier {
     private static final Predicate<String> CODE_LIKE = Formats.matches(
                     "[\\w.:/+*\\\\-]{1,100}(?:[ ,][a-z_.:]{1,40}){0,20}")
             .and(value -> !Formats.random(value));
-    private static final Predicate<String> PROSE_OR_CODE = Formats.matches(".*(?:status|action|event|category|role|class)s?");
+    private static final Predicate<String> PROSE_OR_CODE =
+            Formats.matches(".*(?:status|action|event|category|role|class)s?");
     private static final Predicate<String> WORD =
             Formats.matches("[a-z][a-z_.:-]{0,40}|[A-Z][A-Z_-]{0,30}|[a-z]{2}[_-][A-Z]{2}|\\d{1,2}");
     private static final Predicate<String> SWITCH = Formats.matches(
@@ -115,7 +116,9 @@ final class Classifier {
                 return format.get();
             }
         }
-        if (share(DEGREES) > 0.5 && (name.contains("position") || !Hints.QUANTITY.or(Hints.EVENT_TIME).test(name))) {
+        if (share(DEGREES) > 0.5
+                && (name.contains("position")
+                        || !Hints.QUANTITY.or(Hints.EVENT_TIME).test(name))) {
             return Guess.of("could be coordinates", "coordinate", "number");
         }
         if (Hints.QUANTITY.or(Hints.CODE).test(name)) {
@@ -165,7 +168,8 @@ final class Classifier {
             return Guess.keep("a switch");
         }
         if (named.isPresent()) {
-            boolean logins = present && named.get().rules().contains("username") && all(value -> value.matches("[a-z\\d_.-]+"));
+            boolean logins =
+                    present && named.get().rules().contains("username") && all(value -> value.matches("[a-z\\d_.-]+"));
             return logins ? Guess.of(named.get().reason(), "username") : named.get();
         }
         Guess guess = unnamedText();

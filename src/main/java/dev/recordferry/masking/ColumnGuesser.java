@@ -76,7 +76,10 @@ final class ColumnGuesser {
         if (key) {
             all.add(Trait.KEY);
         }
-        if (column.defaultValue() != null || column.sequence() != null || column.identity() != null || (form.text() && form.size() <= 50)) {
+        if (column.defaultValue() != null
+                || column.sequence() != null
+                || column.identity() != null
+                || (form.text() && form.size() <= 50)) {
             all.add(Trait.NARROW);
         }
         return Classifier.classify(

@@ -8,12 +8,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.HashSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -81,13 +81,14 @@ final class Copies {
     private boolean follows(Sampled copy, Sampled origin, long hits) {
         int tried = asked.contains(origin) ? Math.min(ASKED_OF_A_COLUMN, copy.examples.size()) : copy.examples.size();
         if (origin.guess.keeps()) {
-            return !copy.guess.personal() && (hits >= tried || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
+            return !copy.guess.personal()
+                    && (hits >= tried || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
         }
         if (copy.guess.keeps() && copy.guess.firm()) {
             // A role may well be spelled like a user.
             return hits >= 3 && 2 * hits > tried;
         }
-        return origin.unique ? 2 * hits > tried : !copy.guess.personal() && 5 * hits >= 4 * tried;
+        return origin.unique ? 2 * hits > tried : !copy.guess.personal() && 5 * hits >= 4L * tried;
     }
 
     /** The masked column whose values are the varying part of this one's. */

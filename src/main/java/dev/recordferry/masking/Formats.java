@@ -53,7 +53,9 @@ final class Formats {
             new Format(
                     "IBANs",
                     "characters",
-                    matches("[A-Z]{2}\\d\\d(?: ?[A-Z\\d]){11,30}").and(DIGEST.negate()).and(Formats::passesMod97)),
+                    matches("[A-Z]{2}\\d\\d(?: ?[A-Z\\d]){11,30}")
+                            .and(DIGEST.negate())
+                            .and(Formats::passesMod97)),
             new Format("official numbers", "digits", matches("\\d{3}-\\d\\d-\\d{4}")),
             new Format(
                     "coordinates",

@@ -83,7 +83,7 @@ final class Hints {
                     + "|drivers?_licen[cs]e|bank_account|credit_card)(?:_number|_no)?|account_(?:number|no)|routing_number"
                     + "|card_number|card_no|cc_number|cvv|cvc|licen[cs]e_plate|imei|nhs|dni|nif|cpf|bsn|pesel"
                     + "|(?:telegram|facebook|twitter|google|discord|steam|advertising)_(?:user_)?id"
- + "|codice_fiscale|steuer_(?:id|nummer)|konto_nummer|ausweis[a-z]*");
+                    + "|codice_fiscale|steuer_(?:id|nummer)|konto_nummer|ausweis[a-z]*");
     private static final Hint SENSITIVE = new Hint(
             "a sensitive trait",
             "text",
