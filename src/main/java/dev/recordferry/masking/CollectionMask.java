@@ -155,6 +155,19 @@ final class CollectionMask extends TableMask {
                         || changed.stream().anyMatch(line -> overlap(line, mask)));
     }
 
+    /** The earlier masks whose lines have gone, over flags or ids that would now leave since they need none. */
+    Stream<Mask> lostOverExempt(List<Mask> earlier) {
+        List<String> leftBefore = FieldsWithoutLine.paths(earlier, Mask.NO_RULE).toList();
+        return cameOrWent(earlier)
+                .filter(mask -> hides(mask) && mask.group() == null && earlier.contains(mask))
+                .filter(mask -> lines().stream().noneMatch(line -> line.path().equals(mask.path())))
+                .filter(mask -> documents.found().exempt().stream()
+                        .filter(path -> !leftBefore.contains(path))
+                        .map(FieldLine::steps)
+                        .anyMatch(
+                                field -> field.size() >= steps(mask).size() && FieldLine.overlap(steps(mask), field)));
+    }
+
     /** The lines that only the earlier run has, or only this one. */
     Stream<Mask> cameOrWent(List<Mask> earlier) {
         List<Mask> now = lines();

@@ -137,6 +137,12 @@ final class FieldMasks implements Masks {
         }
         source.tables().stream().filter(this::needsSurvey).forEach(table -> survey(table, rows));
         reportUnmatchedLines();
+        for (Table table : surveys.keySet()) {
+            maskOf(table)
+                    .lostOverExempt(earlier(table))
+                    .forEach(mask -> problem(table.name() + "." + mask.path().substring(1) + " was masked with "
+                            + mask.rule() + " in the last run, and has no line now. Restore it, or write keep."));
+        }
         if (!withholds() && surveys.values().stream().anyMatch(survey -> survey.top.undecided)) {
             problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
         }

@@ -61,6 +61,15 @@ class UndecidedFieldsTest extends CollectionExport {
     }
 
     @Test
+    void aMaskedIdThatLosesItsLineStopsTheExport() {
+        String document = "{_id: 1, owner: %s}".formatted(OID);
+        export(document, "users.owner=hash");
+
+        assertThatThrownBy(() -> export(document)).hasMessageContaining("users.owner was masked with hash");
+        assertThat(export(document, "users.owner=keep")).isEqualTo(BsonDocument.parse(document));
+    }
+
+    @Test
     void aStreamThatListsFieldsWithNoRuleNeedsLinesAndThenSendsNothingAgain() {
         String document = "{_id: 1, email: 'ann@corp.test', plan: 'gold'}";
         export(document, "users.email=email", "users.plan=keep");
