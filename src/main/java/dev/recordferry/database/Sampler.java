@@ -1,7 +1,6 @@
 package dev.recordferry.database;
 
 import dev.recordferry.model.Table;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +12,6 @@ import org.jspecify.annotations.Nullable;
  * {@code masking.SourceProbe} states what each answer promises.
  */
 public interface Sampler {
-    /** How long one query may take. After that the server cancels it, and the rows that it has given are used. */
-    Duration TIME_LIMIT = Duration.ofSeconds(5);
-
     /** How many rows a sample aims at. */
     int ROWS = 1000;
 

@@ -4,6 +4,7 @@ import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Origin;
 import dev.recordferry.model.Table;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -61,8 +62,12 @@ public interface Snapshot extends AutoCloseable {
         throw new UnsupportedOperationException();
     }
 
-    /** For samples and trials under this snapshot. */
-    Sampler sampler();
+    /**
+     * For samples and trials under this snapshot, with which it ends. Each may take a connection.
+     *
+     * @param timeLimit after this the server cancels a query, and the rows that it has given are used
+     */
+    Sampler sampler(Duration timeLimit);
 
     /**
      * To be called after all reading: makes sure that what was read really was one instant.

@@ -1,20 +1,34 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.masking.SourceProbe;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Answers the masks' questions from one snapshot, about the rows that are exported. */
-record SnapshotProbe(Snapshot snapshot, Map<TableName, String> where) implements SourceProbe {
+final class SnapshotProbe implements SourceProbe {
+    private static final Duration QUERY_TIME_LIMIT = Duration.ofSeconds(5);
+
+    private final Snapshot snapshot;
+    private final Map<TableName, String> where;
+    private @Nullable Sampler sampler;
+
+    SnapshotProbe(Snapshot snapshot, Map<TableName, String> where) {
+        this.snapshot = snapshot;
+        this.where = where;
+    }
+
     @Override
     public synchronized List<byte[]> sample(Table table) {
-        return snapshot.sampler().sample(table, where.get(table.name()));
+        return sampler().sample(table, where.get(table.name()));
     }
 
     @Override
@@ -26,12 +40,12 @@ record SnapshotProbe(Snapshot snapshot, Map<TableName, String> where) implements
 
     @Override
     public synchronized long estimatedRows(Table table) {
-        return snapshot.sampler().estimatedRows(table, where.get(table.name()));
+        return sampler().estimatedRows(table, where.get(table.name()));
     }
 
     @Override
     public synchronized List<Boolean> accepts(Table table, List<Trial> trials) {
-        return snapshot.sampler()
+        return sampler()
                 .accepts(
                         table,
                         trials.stream()
@@ -41,6 +55,13 @@ record SnapshotProbe(Snapshot snapshot, Map<TableName, String> where) implements
 
     @Override
     public synchronized Set<String> occurring(Table table, String column, Collection<String> values) {
-        return snapshot.sampler().occurring(table, where.get(table.name()), column, values);
+        return sampler().occurring(table, where.get(table.name()), column, values);
+    }
+
+    private Sampler sampler() {
+        if (sampler == null) {
+            sampler = snapshot.sampler(QUERY_TIME_LIMIT);
+        }
+        return sampler;
     }
 }

@@ -29,6 +29,7 @@ public final class Benchmark implements Callable<Integer> {
         TRANSACTION,
         HISTORY,
         BACKFILL,
+        CHECK,
         IDLE,
         MARIADB,
         FOLLOWER
@@ -59,11 +60,17 @@ public final class Benchmark implements Callable<Integer> {
             if (!Collections.disjoint(parts, EnumSet.range(Part.COPY, Part.IDLE))) {
                 postgres(figures);
             }
-            if (parts.contains(Part.MARIADB)) {
+            if (parts.contains(Part.MARIADB) || parts.contains(Part.CHECK)) {
                 try (Bench<MariaDbHost> bench =
                         new Bench<>(new MariaDbHost("--log-bin", "--binlog-format=ROW"), new MariaDbHost())) {
                     System.out.println(bench.source.run("mysql", "SELECT VERSION()"));
-                    new MariaDbWork(bench, figures).run(scale, rounds);
+                    if (parts.contains(Part.MARIADB)) {
+                        new MariaDbWork(bench, figures).run(scale, rounds);
+                    }
+                    if (parts.contains(Part.CHECK)) {
+                        new CheckWork(bench, figures)
+                                .run("MariaDB", script -> bench.source.run(CheckWork.DATABASE, script));
+                    }
                 }
             }
             if (parts.contains(Part.FOLLOWER)) {
@@ -97,6 +104,9 @@ public final class Benchmark implements Callable<Integer> {
             }
             if (parts.contains(Part.BACKFILL)) {
                 new BackfillWork(bench, figures).run(scale);
+            }
+            if (parts.contains(Part.CHECK)) {
+                new CheckWork(bench, figures).run("PostgreSQL", script -> bench.source.run(CheckWork.DATABASE, script));
             }
             if (parts.contains(Part.IDLE) && pagila != null) {
                 new LiveWork(bench, figures).idle(pagila);

@@ -13,6 +13,7 @@ import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
 import dev.recordferry.testing.TestDatabase;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,7 +30,9 @@ abstract class SamplerContract {
     static final int LARGE = Sampler.SMALL_TABLE + 4000;
 
     TestDatabase source;
+    Duration timeLimit = Duration.ofMinutes(1);
     private Snapshot snapshot;
+    private Sampler sampler;
 
     abstract TestDatabase source(Path folder);
 
@@ -120,6 +123,18 @@ abstract class SamplerContract {
         assertThatThrownBy(() -> sampler().sample(table(), failing)).satisfies(SamplerContract::quotesNoValue);
     }
 
+    @Test
+    void aQueryThatOutlastsTheTimeLimitLeavesTheSnapshotUsable() {
+        fill(1500);
+        timeLimit = Duration.ofMillis(200);
+        String slow = either(
+                "(SELECT COUNT(*) FROM t a, t b, t c WHERE a.n + b.n + c.n > t.n) < 0",
+                "{$expr: {$lt: [{$sum: {$range: [0, {$add: ['$n', 100000]}]}}, 0]}}");
+
+        assertThat(sampler().sample(table(), slow)).isEmpty();
+        assertThat(read(table(), null, List.of())).hasSize(1500);
+    }
+
     String failsOnName() {
         return "CAST(name AS integer) > 0";
     }
@@ -155,7 +170,10 @@ abstract class SamplerContract {
     }
 
     Sampler sampler() {
-        return snapshot().sampler();
+        if (sampler == null) {
+            sampler = snapshot().sampler(timeLimit);
+        }
+        return sampler;
     }
 
     private Snapshot snapshot() {
@@ -175,6 +193,7 @@ abstract class SamplerContract {
         if (snapshot != null) {
             snapshot.close();
             snapshot = null;
+            sampler = null;
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.recordferry.model.Lines;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.MongoDb;
+import dev.recordferry.testing.PostgresCluster;
 import dev.recordferry.testing.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The shared suite on every engine, and what only one of them has. */
 class SamplerTest {
@@ -40,6 +42,23 @@ class SamplerTest {
 
             assertSpread(sample, LARGE);
             assertThat(sample).contains(0, LARGE);
+        }
+
+        @Test
+        void aStandbyServesAsWell(@TempDir Path folder) throws Exception {
+            PostgresCluster primary = PostgresCluster.create(folder.resolve("primary"));
+            try (PostgresCluster running = primary.start()) {
+                running.run(
+                        "CREATE TABLE t (id int PRIMARY KEY CHECK (id > 0), name text); GRANT SELECT ON t TO owner; INSERT INTO t SELECT n, 'secret' || n FROM "
+                                + series(LARGE));
+            }
+            source.close();
+            source = primary.copyTo(folder.resolve("standby")).startAsStandbyOf(primary);
+
+            assertSpread(numbers(sampler().sample(table(), null)), LARGE);
+            assertTrials("- id x\n+ id 1\n- id 0");
+            assertThat(sampler().occurring(table(), null, "id", List.of("1", "0")))
+                    .containsExactly("1");
         }
 
         @Test

@@ -10,6 +10,7 @@ import dev.recordferry.model.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -23,12 +24,14 @@ final class H2Sampler extends SqlSampler {
     private final H2Snapshot snapshot;
     private final Sql sql;
     private final H2Trials trials;
+    private final Duration timeLimit;
 
-    H2Sampler(H2Snapshot snapshot, Sql sql, H2Trials trials) {
+    H2Sampler(H2Snapshot snapshot, Sql sql, H2Trials trials, Duration timeLimit) {
         super(snapshot.catalog(), trials);
         this.snapshot = snapshot;
         this.sql = sql;
         this.trials = trials;
+        this.timeLimit = timeLimit;
     }
 
     @Override
@@ -51,7 +54,7 @@ final class H2Sampler extends SqlSampler {
     /** H2's time limit belongs to the session. */
     @Override
     protected void read(Table fields, String query, Consumer<byte[]> each) {
-        sql.run("SET QUERY_TIMEOUT " + TIME_LIMIT.toMillis());
+        sql.run("SET QUERY_TIMEOUT " + timeLimit.toMillis());
         sql.with(connection -> {
             try (Statement statement = connection.createStatement();
                     ResultSet rows = statement.executeQuery(query)) {

@@ -20,6 +20,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,6 @@ final class H2Snapshot implements Snapshot {
     private final Origin origin;
     private final Catalog catalog;
     private final Map<TableName, Long> counts = new HashMap<>();
-    private @Nullable Sampler sampler;
 
     static Snapshot open(H2Connections connections, Function<List<Listing>, Set<TableName>> choose) {
         Sql sql = connections.source(failure -> explain(connections.name(), failure));
@@ -103,11 +103,8 @@ final class H2Snapshot implements Snapshot {
     }
 
     @Override
-    public Sampler sampler() {
-        if (sampler == null) {
-            sampler = new H2Sampler(this, sql, new H2Trials(sql, definitions.types()));
-        }
-        return sampler;
+    public Sampler sampler(Duration timeLimit) {
+        return new H2Sampler(this, sql, new H2Trials(sql, definitions.types()), timeLimit);
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.mongodb.MongoCommandException;
 import com.mongodb.MongoExecutionTimeoutException;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.CountOptions;
 import com.mongodb.client.model.Filters;
 import dev.recordferry.database.Documents;
 import dev.recordferry.database.KeyRanges;
@@ -13,6 +14,7 @@ import dev.recordferry.database.Reservoir;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -37,7 +39,7 @@ import org.bson.types.ObjectId;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses ids from their index, and fetches those documents. {@code $sample} would choose others each time. */
-record MongoSampler(MongoSnapshot snapshot, Link link) implements Sampler {
+record MongoSampler(MongoSnapshot snapshot, Link link, Duration timeLimit) implements Sampler {
     private static final int KEY_RANGES = 32;
     private static final int UNRECOGNIZED_STAGE = 40324;
     private static final Bson ASCENDING = Queries.ONLY_ID;
@@ -48,7 +50,7 @@ record MongoSampler(MongoSnapshot snapshot, Link link) implements Sampler {
         Bson query = query(table, where);
         Reservoir chosen = new Reservoir(ROWS);
         Consumer<BsonValue> choose = id -> chosen.accept(Queries.keyLine(id));
-        List<BsonValue> keys = estimatedRows(table, where) < SMALL_TABLE
+        List<BsonValue> keys = estimatedRows(table, null) < SMALL_TABLE
                 ? List.of()
                 : KeyRanges.bisect(KEY_RANGES, MongoSampler::middle, middles -> neighbours(table, middles));
         if (keys.size() < KEY_RANGES / 2) {
@@ -61,7 +63,7 @@ record MongoSampler(MongoSnapshot snapshot, Link link) implements Sampler {
                                 .min(bound(keys.get(i - 1)))
                                 .max(bound(keys.get(i)))
                                 .limit(2 * ROWS / keys.size())
-                                .maxTime(TIME_LIMIT.toMillis() / 10, TimeUnit.MILLISECONDS),
+                                .maxTime(timeLimit.toMillis() / 10, TimeUnit.MILLISECONDS),
                         choose);
             }
         }
@@ -69,16 +71,26 @@ record MongoSampler(MongoSnapshot snapshot, Link link) implements Sampler {
         chosen.rows().forEach(line -> ids.add(Queries.id(line)));
         read(ids(table, query).sort(DESCENDING).limit(EXTRA_ROWS), ids::add);
         Reservoir rows = new Reservoir(ROWS + EXTRA_ROWS);
-        snapshot.find(table, Filters.and(Queries.withIds(ids), query)).forEach(rows);
+        snapshot.find(table, Queries.withIds(ids)).forEach(rows);
         return rows.rows();
     }
 
     @Override
     public long estimatedRows(Table table, @Nullable String where) {
         long all = snapshot.slices(table, null).get(0).estimatedRows();
-        return all >= SMALL_TABLE
-                ? all
-                : link.ask(() -> link.collection(table.name()).countDocuments(query(table, where)));
+        if (all >= SMALL_TABLE) {
+            return all;
+        }
+        return link.ask(() -> {
+            try {
+                return link.collection(table.name())
+                        .countDocuments(
+                                query(table, where),
+                                new CountOptions().maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS));
+            } catch (MongoExecutionTimeoutException timedOut) {
+                return (long) SMALL_TABLE;
+            }
+        });
     }
 
     /** By the collection's validator. MongoDB 5.0 cannot try one without writing, so there all are accepted. */
@@ -176,7 +188,7 @@ record MongoSampler(MongoSnapshot snapshot, Link link) implements Sampler {
         return link.collection(table.name())
                 .find(query)
                 .projection(Queries.ONLY_ID)
-                .maxTime(TIME_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+                .maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void read(FindIterable<RawBsonDocument> found, Consumer<BsonValue> each) {

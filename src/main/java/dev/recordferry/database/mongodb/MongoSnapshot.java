@@ -29,6 +29,7 @@ import dev.recordferry.model.RowBudget;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -108,8 +109,8 @@ final class MongoSnapshot implements Snapshot {
     }
 
     @Override
-    public Sampler sampler() {
-        return new MongoSampler(this, link);
+    public Sampler sampler(Duration timeLimit) {
+        return new MongoSampler(this, link, timeLimit);
     }
 
     Link link() {

@@ -9,6 +9,7 @@ import dev.recordferry.model.Table;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -21,12 +22,14 @@ final class MySqlSampler extends SqlSampler {
     private final MySqlSnapshot snapshot;
     private final boolean mariaDb;
     private final MySqlTrials trials;
+    private final Duration timeLimit;
 
-    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlTrials trials) {
+    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlTrials trials, Duration timeLimit) {
         super(snapshot.catalog(), trials);
         this.snapshot = snapshot;
         this.mariaDb = mariaDb;
         this.trials = trials;
+        this.timeLimit = timeLimit;
     }
 
     @Override
@@ -45,8 +48,8 @@ final class MySqlSampler extends SqlSampler {
     protected void read(Table fields, String query, Consumer<byte[]> each) {
         Values values = new Values(fields.name(), fields.columns());
         String limited = mariaDb
-                ? "SET STATEMENT max_statement_time = " + TIME_LIMIT.toSeconds() + " FOR " + query
-                : query.replaceFirst("SELECT", "SELECT /*+ MAX_EXECUTION_TIME(" + TIME_LIMIT.toMillis() + ") */");
+                ? "SET STATEMENT max_statement_time = " + timeLimit.toMillis() / 1000.0 + " FOR " + query
+                : query.replaceFirst("SELECT", "SELECT /*+ MAX_EXECUTION_TIME(" + timeLimit.toMillis() + ") */");
         snapshot.with(fields.name(), connection -> {
             try (Statement statement = SharedConnection.streaming(connection);
                     ResultSet rows = statement.executeQuery(limited)) {

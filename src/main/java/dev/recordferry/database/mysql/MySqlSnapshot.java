@@ -18,6 +18,7 @@ import dev.recordferry.model.Origin;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +54,6 @@ final class MySqlSnapshot implements Snapshot {
     private final Set<String> transactional;
     private final Map<String, Long> estimates = new HashMap<>();
     private final ServerState state;
-    private @Nullable Sampler sampler;
 
     private MySqlSnapshot(Connections connections, Sql sql, Sql guard, Function<List<Listing>, Set<TableName>> choose) {
         this.connections = connections;
@@ -189,12 +189,9 @@ final class MySqlSnapshot implements Snapshot {
     }
 
     @Override
-    public Sampler sampler() {
-        if (sampler == null) {
-            boolean mariaDb = connections.mariaDb(sql);
-            sampler = new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb));
-        }
-        return sampler;
+    public Sampler sampler(Duration timeLimit) {
+        boolean mariaDb = connections.mariaDb(sql);
+        return new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb), timeLimit);
     }
 
     /** Reads from a table while no reader is open. A failure is explained as a reader's, and ends the snapshot. */

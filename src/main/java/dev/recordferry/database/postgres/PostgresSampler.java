@@ -178,9 +178,10 @@ final class PostgresSampler extends SqlSampler {
     private List<Long> pages(Table table) {
         return pages.computeIfAbsent(
                 relations.get(table.name()).oid(),
-                oid -> sql.list(
-                        "SELECT pg_relation_size(part) / current_setting('block_size')::int FROM unnest("
-                                + Relations.oids(parts(table)) + ") part",
-                        row -> row.getLong(1)));
+                oid -> snapshot.sql()
+                        .list(
+                                "SELECT pg_relation_size(part) / current_setting('block_size')::int FROM unnest("
+                                        + Relations.oids(parts(table)) + ") part",
+                                row -> row.getLong(1)));
     }
 }

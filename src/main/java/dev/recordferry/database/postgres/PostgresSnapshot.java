@@ -20,6 +20,7 @@ import dev.recordferry.model.Origin;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -57,7 +58,6 @@ final class PostgresSnapshot implements Snapshot {
     private final int version;
     private final Transactions transactions;
     private final Catalog catalog;
-    private @Nullable Sampler sampler;
 
     private PostgresSnapshot(
             Connections connections, MigrationWatch watch, Function<List<Listing>, Set<TableName>> choose) {
@@ -182,12 +182,9 @@ final class PostgresSnapshot implements Snapshot {
 
     /** It keeps a connection to itself, since it limits the time of every statement. */
     @Override
-    public Sampler sampler() {
-        if (sampler == null) {
-            Sql sql = join();
-            sampler = new PostgresSampler(this, sql, new PostgresTrials(sql));
-        }
-        return sampler;
+    public Sampler sampler(Duration timeLimit) {
+        Sql sql = join();
+        return new PostgresSampler(this, sql, new PostgresTrials(sql, timeLimit));
     }
 
     boolean readsPageRanges() {

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Sql;
 import dev.recordferry.database.SqlTrials;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,9 +31,9 @@ final class PostgresTrials implements SqlTrials.Server {
     private final Sql sql;
 
     /** Parallel workers would give rows in another order each time. */
-    PostgresTrials(Sql sql) {
+    PostgresTrials(Sql sql, Duration timeLimit) {
         this.sql = sql;
-        sql.run("SET statement_timeout = " + Sampler.TIME_LIMIT.toMillis()
+        sql.run("SET statement_timeout = " + timeLimit.toMillis()
                 + "; SET max_parallel_workers_per_gather = 0; SAVEPOINT sampling");
     }
 
