@@ -69,7 +69,7 @@ class FailureRouteTest extends SyncTest {
         assertThat(new RouteFiles(sync.folder).added()).isEmpty();
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(tries = 200)
     void noValueSurvivesInASummary(@ForAll String noise) {
         for (String lead : List.of(
                 "",

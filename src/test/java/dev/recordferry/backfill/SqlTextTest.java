@@ -30,7 +30,7 @@ class SqlTextTest {
                         new Field("a b", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect)));
     }
 
-    @Property(tries = 300, seed = "8")
+    @Property(tries = 300)
     void nothingInAStringIsAParameter(
             @ForAll
                     @Chars({':', 'i', 'd', '\'', '"', '\\', '?', ';', '-', '/', '*', '$', '#', '[', '\n'})

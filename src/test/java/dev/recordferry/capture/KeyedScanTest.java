@@ -38,7 +38,7 @@ class KeyedScanTest {
             .withKey(List.of("id"));
 
     /** Whatever the order of the rows and however the state is layered, applying what is sent gives the table, and nothing more is sent. */
-    @Property(seed = "1", tries = 40)
+    @Property(tries = 40)
     void itSendsExactlyTheDifference(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         int keys = random.nextInt(4) == 0 ? 20_000 : 40;
@@ -105,7 +105,7 @@ class KeyedScanTest {
                 state.stream().mapToLong(EntryWriter.Frames::entries).sum());
     }
 
-    @Property(seed = "2", tries = 500)
+    @Property(tries = 500)
     void bytesThatAreNoStateAreRefusedOrReadAsSome(@ForAll byte[] bytes, @ForAll @IntRange(max = 30) int entries)
             throws IOException {
         try (Scratch scratch = new Scratch()) {

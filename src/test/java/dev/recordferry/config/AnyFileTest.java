@@ -38,12 +38,12 @@ class AnyFileTest {
         Files.delete(sample.folder());
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(tries = 300)
     void anyBytes(@ForAll byte[] bytes) {
         loadsOrIsRefused(bytes);
     }
 
-    @Property(seed = "2", tries = 2000)
+    @Property(tries = 2000)
     void anyValuesUnderRealKeys(@ForAll("lines") List<String> lines) {
         loadsOrIsRefused(Sample.text(lines.toArray(String[]::new)).getBytes(UTF_8));
     }

@@ -74,7 +74,7 @@ class CronTest {
     /** A field's text, made together with the values that it stands for. */
     record Field(String text, Set<Integer> values) {}
 
-    @Property(seed = "20240229", tries = 300)
+    @Property(tries = 300)
     void firesWhenUnixWould(@ForAll("schedules") List<Field> fields) throws ParseException {
         String text = fields.stream().map(Field::text).collect(Collectors.joining(" "));
         LocalDateTime start = LocalDate.of(2024, 1, 1).atStartOfDay();

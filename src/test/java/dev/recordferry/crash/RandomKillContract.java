@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.testing.Jar;
+import dev.recordferry.testing.Seed;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.time.Duration;
@@ -20,19 +21,18 @@ import org.junit.jupiter.api.Test;
  */
 abstract class RandomKillContract extends SyncTest {
     private static final int KILLS = Integer.getInteger("recordferry.kills", 4);
-    private static final long SEED = Long.getLong("recordferry.seed", 1);
 
     @Test
     void theTotalIsAlwaysRightAndTheDatabasesEndEqual() {
-        Bank bank = new Bank(source, SEED);
+        Bank bank = new Bank(source, Seed.VALUE);
         sync.exporter("batchSize", 20).exporter("cron", "* * * * * ?").importer("cron", "* * * * * ?");
         sync.ferry();
 
         try (Repeating trading = bank.keepTrading();
                 Repeating auditing = Bank.keepAuditing(target);
-                Repeating exporters = keepKilling("importers", new Random(SEED), this::heartbeat);
+                Repeating exporters = keepKilling("importers", new Random(Seed.VALUE), this::heartbeat);
                 // Closed first, so that the last importer still finds something to import.
-                Repeating importers = keepKilling("exporters", new Random(~SEED), this::newestPayment)) {
+                Repeating importers = keepKilling("exporters", new Random(~Seed.VALUE), this::newestPayment)) {
             Stream.of(trading, auditing, exporters, importers).forEach(each -> each.awaitRounds(KILLS));
         }
 

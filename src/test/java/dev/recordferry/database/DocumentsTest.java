@@ -41,7 +41,7 @@ class DocumentsTest {
         assertThat(Documents.id(key)).isEqualTo(id);
     }
 
-    @Property(seed = "7", tries = 2000)
+    @Property(tries = 2000)
     void anyDocumentComesBackByteForByte(@ForAll long seed) {
         RawBsonDocument document = new AnyBson(seed).document(new BsonInt64(seed));
         byte[] line = Documents.line(document);

@@ -52,7 +52,7 @@ class PositionFileTest {
         assertThat(POSITION.time()).isEqualTo(Instant.ofEpochSecond(0x6AB13B90));
     }
 
-    @Property(tries = 300, seed = "7")
+    @Property(tries = 300)
     void damageNeverGivesAnotherPositionOrAFreshStart(
             @ForAll @IntRange(max = 9999) int place, @ForAll byte value, @ForAll boolean cut) throws IOException {
         byte[] content = Files.readAllBytes(FIXTURE);

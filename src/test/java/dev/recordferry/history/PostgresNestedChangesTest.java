@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.Sql;
 import dev.recordferry.testing.Engine;
+import dev.recordferry.testing.Seed;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PostgresNestedChangesTest extends NestedChangesContract {
@@ -71,9 +74,13 @@ class PostgresNestedChangesTest extends NestedChangesContract {
                 .containsExactly(20, 21, 22, 23, 24, 25);
     }
 
+    static LongStream seeds() {
+        return LongStream.range(Seed.VALUE, Seed.VALUE + 4);
+    }
+
     /** Each change adds one, so a row's old values must count up. */
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4})
+    @MethodSource("seeds")
     void anyNestingKeepsTheOrder(long seed) {
         db.run("""
                 CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t SELECT generate_series(1, 6), 0;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.Sql;
 import dev.recordferry.testing.Result;
+import dev.recordferry.testing.Seed;
 import dev.recordferry.testing.SyncTest;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,8 +24,7 @@ abstract class AnySchemaContract extends SyncTest {
     protected abstract Dialect dialect();
 
     static LongStream seeds() {
-        return LongStream.iterate(Long.getLong("recordferry.seed", 1), seed -> seed + 1)
-                .limit(Long.getLong("recordferry.seeds", 4));
+        return LongStream.iterate(Seed.VALUE, seed -> seed + 1).limit(Long.getLong("recordferry.seeds", 4));
     }
 
     @ParameterizedTest(name = "seed {0}")

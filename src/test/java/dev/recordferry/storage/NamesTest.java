@@ -11,7 +11,7 @@ import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
 
 class NamesTest {
-    @Property(seed = "1")
+    @Property
     void aNameIsRefusedOrMeansItselfBelowThePrefix(
             @ForAll @Chars({'a', '.', '/', '\\'}) @StringLength(max = 8) String name) {
         boolean plain = !name.contains("\\")

@@ -28,7 +28,7 @@ class EnvelopeTest {
         return plain.toByteArray();
     }
 
-    @Property(seed = "9", tries = 150)
+    @Property(tries = 150)
     void anyChangeOrCutIsRefused(@ForAll @IntRange(max = 20_000) int length, @ForAll long seed) throws IOException {
         Random random = new Random(seed);
         byte[] plain = new byte[length];

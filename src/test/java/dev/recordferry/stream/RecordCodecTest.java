@@ -71,7 +71,7 @@ class RecordCodecTest {
         return value.list().ofSize(4).list().ofMinSize(1).ofMaxSize(20);
     }
 
-    @Property(tries = 60, seed = "13")
+    @Property(tries = 60)
     void recordsLongerThanTheBuffersComeBackTheSame(@ForAll("rows") List<List<String>> rows, @ForAll long seed)
             throws IOException {
         Random random = new Random(seed);
@@ -113,7 +113,7 @@ class RecordCodecTest {
         return lines;
     }
 
-    @Property(seed = "1", tries = 500)
+    @Property(tries = 500)
     void whatIsEncodedIsJsonAndDecodesToTheSameLines(@ForAll("rows") List<List<String>> rows) throws IOException {
         byte[] json = encode(rows);
 
@@ -135,7 +135,7 @@ class RecordCodecTest {
         }
     }
 
-    @Property(seed = "2", tries = 3000)
+    @Property(tries = 3000)
     void damagedInputIsRefusedOrGivesWellFormedLines(@ForAll("rows") List<List<String>> rows, @ForAll long seed)
             throws IOException {
         Random random = new Random(seed);
@@ -166,7 +166,7 @@ class RecordCodecTest {
                 .containsExactlyElementsOf(rows.stream().map(Lines::join).toList());
     }
 
-    @Property(seed = "3", tries = 2000)
+    @Property(tries = 2000)
     void aManifestWithAnyByteChangedIsRefused(@ForAll long seed) {
         Random random = new Random(seed);
         byte[] bytes = Sync.text(FormatOneTest.FIXTURE.resolve("shop/runs/0000000002.json"))

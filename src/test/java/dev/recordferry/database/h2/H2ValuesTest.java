@@ -129,7 +129,7 @@ class H2ValuesTest extends WithFerry {
         assertThatThrownBy(source::content).hasMessageContainingAll("T.NOTE", "surrogate");
     }
 
-    @Property(tries = 15, seed = "20260329")
+    @Property(tries = 15)
     void generatedValuesArriveExactly(@ForAll("rows") List<List<Object>> rows) {
         try (Ferry pair = new Ferry(new TestDatabase("jdbc:h2:mem:from"), new TestDatabase("jdbc:h2:mem:to"))) {
             pair.source.sql.run("""

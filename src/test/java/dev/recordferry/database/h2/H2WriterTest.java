@@ -311,7 +311,7 @@ class H2WriterTest extends WithFerry {
         assertThat(target.rows("TABLE parent")).containsExactly("2 own");
     }
 
-    @Property(tries = 12, seed = "4711")
+    @Property(tries = 12)
     void anyConsistentStateFollowsAnyOther(@ForAll long seed) {
         Random random = new Random(seed);
         List<String> rules = List.of("CASCADE", "RESTRICT", "SET NULL");

@@ -69,7 +69,7 @@ class PgOutputTest {
         }
     }
 
-    @Property(seed = "1", tries = 3000)
+    @Property(tries = 3000)
     void aDamagedMessageIsRefusedOrReadAsAnother(@ForAll long seed) {
         Random random = new Random(seed);
         List<byte[]> messages = messages();

@@ -14,7 +14,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
 class ScratchTest {
-    @Property(seed = "1", tries = 10)
+    @Property(tries = 10)
     void aDigestSetAnswersAsASetDoesWhileItGrows(@ForAll long seed) {
         Random random = new Random(seed);
         Set<Integer> expected = new HashSet<>();
@@ -29,7 +29,7 @@ class ScratchTest {
         }
     }
 
-    @Property(seed = "2", tries = 50)
+    @Property(tries = 50)
     void aSpoolGivesBackWhatItWasGiven(@ForAll List<@IntRange(max = 70_000) Integer> lengths) {
         List<byte[]> lines = lengths.stream()
                 .map(length -> "x".repeat(length).getBytes(UTF_8))
