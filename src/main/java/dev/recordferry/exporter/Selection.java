@@ -49,12 +49,14 @@ record Selection(
         return Stream.concat(notes.stream(), masks.notices().stream()).toList();
     }
 
-    /** Throws unless the masks let rows leave. For that a table may be read, in a snapshot of its own. */
+    /** Throws unless the masks let rows leave. For that tables may be read, in other snapshots. */
     void requireSoundMasks(Database database) {
         // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
         // fields.
         boolean documents = catalog.engine().equals(Documents.ENGINE);
-        masks.requireSound(table -> Samples.all(database, table, documents ? where.get(table.name()) : null));
+        try (UnmaskedRows rows = new UnmaskedRows(database, catalog.tables(), documents ? where : Map.of())) {
+            masks.requireSound(rows::open);
+        }
         if (!groups.isEmpty()) {
             try (Snapshot own = database.snapshot(
                     all -> groups.keySet().stream().map(Table::name).collect(toSet()))) {
