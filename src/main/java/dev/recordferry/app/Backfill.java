@@ -1,12 +1,13 @@
 package dev.recordferry.app;
 
 import dev.recordferry.api.RowProcessor;
+import dev.recordferry.app.camel.Routes;
 import dev.recordferry.backfill.BackfillOptions;
 import dev.recordferry.backfill.BackfillResult;
 import dev.recordferry.backfill.BackfillRun;
 import dev.recordferry.config.BackfillTask;
-import dev.recordferry.config.TaskFile;
-import dev.recordferry.model.Report;
+import dev.recordferry.config.file.TaskFile;
+import dev.recordferry.model.runtime.Report;
 import java.nio.file.Path;
 import java.util.List;
 import javax.sql.DataSource;

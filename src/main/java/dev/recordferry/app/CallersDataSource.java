@@ -1,11 +1,11 @@
 package dev.recordferry.app;
 
-import dev.recordferry.database.DriverSource;
-import dev.recordferry.database.Watchdog;
-import dev.recordferry.database.WatchedConnection;
-import dev.recordferry.database.h2.H2Server;
-import dev.recordferry.database.mysql.MySqlSession;
-import dev.recordferry.database.postgres.PostgresSession;
+import dev.recordferry.database.h2.connection.H2Session;
+import dev.recordferry.database.jdbc.DriverDataSource;
+import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.mysql.connection.MySqlSession;
+import dev.recordferry.database.postgres.connection.PostgresSession;
+import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -16,7 +16,7 @@ final class CallersDataSource {
 
     static DataSource watched(DataSource source) {
         Watchdog watchdog = new Watchdog("the database");
-        return new DriverSource(unused -> watch(watchdog, source));
+        return new DriverDataSource(unused -> watch(watchdog, source));
     }
 
     private static Connection watch(Watchdog watchdog, DataSource source) throws SQLException {
@@ -30,7 +30,7 @@ final class CallersDataSource {
                 WatchedConnection.byCalls(watchdog, connection, MySqlSession::abort)
                         .identify(MySqlSession::of, source::getConnection)
                         .connection();
-            case "H2" -> H2Server.watch(watchdog, connection, source::getConnection);
+            case "H2" -> H2Session.watch(watchdog, connection, source::getConnection);
             default -> connection;
         };
     }

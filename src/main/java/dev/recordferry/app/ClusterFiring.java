@@ -6,10 +6,10 @@ import org.quartz.JobExecutionContext;
 
 /** The job that Quartz knows. The cluster's database holds this class's name, so it must keep it. */
 @DisallowConcurrentExecution
-final class ClusterFiring implements org.quartz.Job {
+public final class ClusterFiring implements org.quartz.Job {
     private final Consumer<JobExecutionContext> action;
 
-    ClusterFiring(Consumer<JobExecutionContext> action) {
+    public ClusterFiring(Consumer<JobExecutionContext> action) {
         this.action = action;
     }
 

@@ -1,5 +1,6 @@
 package dev.recordferry.app;
 
+import dev.recordferry.app.camel.Plugins;
 import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.ExporterSettings;
@@ -8,12 +9,12 @@ import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.h2.H2Database;
+import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.mongodb.MongoDbDatabase;
 import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.database.postgres.PostgresDatabase;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.Storages;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class Engines {
             throw new SettingsException("The settings have no database named " + name + ". "
                     + (settings.databases().isEmpty()
                             ? "Add recordferry.databases." + name + ".url."
-                            : "They have " + Words.list(settings.databases().keySet()) + "."));
+                            : "They have " + Wording.list(settings.databases().keySet()) + "."));
         }
         try (Plugins ignored = new Plugins(settings.folder());
                 HistoryEngine engine = connect.apply(open(database))) {

@@ -1,19 +1,31 @@
 package dev.recordferry.app;
 
+import dev.recordferry.app.camel.FailureRoute;
+import dev.recordferry.app.camel.Plugins;
+import dev.recordferry.app.camel.Routes;
+import dev.recordferry.app.pipeline.BackfillPipeline;
+import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.app.pipeline.ExportPipeline;
+import dev.recordferry.app.pipeline.FollowPipeline;
+import dev.recordferry.app.pipeline.ImportPipeline;
+import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.app.schedule.RecentRuns;
+import dev.recordferry.app.schedule.ScheduledJob;
+import dev.recordferry.app.schedule.Schedules;
 import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PipelineSettings;
-import dev.recordferry.config.RouteTables;
+import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.exporter.Source;
+import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.follow.FollowerState;
-import dev.recordferry.importer.Filters;
-import dev.recordferry.importer.Mirror;
+import dev.recordferry.importer.plan.Filters;
+import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import dev.recordferry.stream.Runs;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,9 +65,9 @@ public final class Ferry implements AutoCloseable {
 
     private ExportPipeline newExporter(ExporterSettings exporter) {
         PipelineSettings its = exporter.pipeline();
-        RouteTables tables = RouteTables.ofExporter();
+        RouteTableCheck tables = RouteTableCheck.ofExporter();
         ExportPipeline pipeline = new ExportPipeline(
-                new Source(
+                new ExportContext(
                         exporter,
                         Engines.open(its.database()),
                         Runs.of(its),
@@ -69,9 +81,9 @@ public final class Ferry implements AutoCloseable {
 
     private ImportPipeline newImporter(ImporterSettings importer) {
         PipelineSettings its = importer.pipeline();
-        RouteTables tables = RouteTables.ofImporter(its, settings);
+        RouteTableCheck tables = RouteTableCheck.ofImporter(its, settings);
         ImportPipeline pipeline = new ImportPipeline(
-                new Mirror(
+                new ImportContext(
                         importer,
                         Engines.open(its.database()),
                         Runs.of(its),
@@ -126,14 +138,14 @@ public final class Ferry implements AutoCloseable {
     }
 
     /** Exporters first, then importers, followers and backfills. */
-    public List<Part> parts(@Nullable String name) {
+    public List<Component> parts(@Nullable String name) {
         return pick(everyPart(null), name, "exporter, importer or follower");
     }
 
     /** As {@link #parts(String)}, but also those that are not enabled, and there may be none. */
-    public List<Part> everyPart(@Nullable String name) {
+    public List<Component> everyPart(@Nullable String name) {
         return Stream.of(all(), followers, backfills())
-                .<Part>flatMap(List::stream)
+                .<Component>flatMap(List::stream)
                 .filter(part -> name == null || part.name().equals(name))
                 .toList();
     }
@@ -147,7 +159,7 @@ public final class Ferry implements AutoCloseable {
     }
 
     /** Those of {@link #parts(String)} that are of one kind, which may be none. */
-    public <T extends Part> List<T> parts(@Nullable String name, Class<T> kind) {
+    public <T extends Component> List<T> parts(@Nullable String name, Class<T> kind) {
         if (name == null && settings.http().isPresent() && everyPart(null).isEmpty()) {
             return List.of();
         }
@@ -173,8 +185,9 @@ public final class Ferry implements AutoCloseable {
         return schedules;
     }
 
-    private Job job(Pipeline pipeline, Report report) {
-        return new Job(pipeline, report, recentRuns, message -> failures.send(pipeline.title(), message, report));
+    private ScheduledJob job(Pipeline pipeline, Report report) {
+        return new ScheduledJob(
+                pipeline, report, recentRuns, message -> failures.send(pipeline.title(), message, report));
     }
 
     /** Stops the followers, which save their positions. Returns false if one has failed. */
@@ -205,17 +218,18 @@ public final class Ferry implements AutoCloseable {
         return Stream.<Pipeline>concat(exporters.stream(), importers.stream()).toList();
     }
 
-    private static <T extends Part> List<T> pick(List<T> all, @Nullable String name, String kind) {
+    private static <T extends Component> List<T> pick(List<T> all, @Nullable String name, String kind) {
         List<T> named = all.stream()
                 .filter(pipeline -> name == null || pipeline.name().equals(name))
                 .toList();
-        List<T> enabled = named.stream().filter(Part::enabled).toList();
+        List<T> enabled = named.stream().filter(Component::enabled).toList();
         if (named.isEmpty()) {
             throw new SettingsException("The settings have no " + kind + (name == null ? "" : " named " + name) + ". "
                     + (all.isEmpty()
                             ? "docs/settings.md shows how to add one."
                             : "They have "
-                                    + Words.list(all.stream().map(Part::title).toList()) + "."));
+                                    + Wording.list(
+                                            all.stream().map(Component::title).toList()) + "."));
         }
         if (enabled.isEmpty() && name != null) {
             throw new SettingsException(

@@ -3,12 +3,19 @@ package dev.recordferry.backfill;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.api.RowProcessor;
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.backfill.cursor.KeysetScan;
+import dev.recordferry.backfill.cursor.StreamingCursor;
+import dev.recordferry.backfill.cursor.Throttle;
+import dev.recordferry.backfill.sql.BackfillConnections;
+import dev.recordferry.backfill.sql.Dialect;
+import dev.recordferry.backfill.sql.StateTable;
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
@@ -30,10 +37,10 @@ public final class BackfillRun {
     private final String database;
     private final boolean allowNonTransactional;
     private final Report report;
-    private final Pace pace = new Pace();
-    private final Cursor cursor = new Cursor();
+    private final Throttle pace = new Throttle();
+    private final StreamingCursor cursor = new StreamingCursor();
     private final Steps steps = new Steps();
-    private volatile @Nullable Session open;
+    private volatile @Nullable BackfillConnections open;
 
     /**
      * @param processor in place of the class that the task names
@@ -59,32 +66,34 @@ public final class BackfillRun {
 
     /** Tries the task's SQL on the database as far as that is possible without reading or writing a row. */
     public void check(DataSource source) {
-        try (Session session = new Session(source, database)) {
-            Job.check(session, task, processor, false, allowNonTransactional)
+        try (BackfillConnections session = new BackfillConnections(source, database)) {
+            ResolvedTask.check(session, task, processor, false, allowNonTransactional)
                     .pause()
                     .holds();
         }
     }
 
     public BackfillResult run(DataSource source, BackfillOptions options, Route route) {
-        try (Session session = new Session(source, database)) {
+        try (BackfillConnections session = new BackfillConnections(source, database)) {
             open = session;
-            Job job = Job.check(session, task, processor, options.dryRun(), allowNonTransactional);
+            ResolvedTask job = ResolvedTask.check(session, task, processor, options.dryRun(), allowNonTransactional);
             StateTable state = new StateTable(session, task.name());
             boolean stored = !options.dryRun() && claim(session, state);
             Optional<StateTable.Saved> saved =
                     stored || options.dryRun() ? resumable(state, options.start()) : Optional.empty();
-            Place place = saved.map(StateTable.Saved::place).map(Place::parse).orElse(null);
+            KeysetPosition place = saved.map(StateTable.Saved::place)
+                    .map(KeysetPosition::parse)
+                    .orElse(null);
             long before = saved.map(StateTable.Saved::done).orElse(0L);
             if (place != null) {
-                report.line(
-                        "Going on after " + place.show(job.key()) + ", with " + Words.count(before, "row") + " done.");
+                report.line("Going on after " + place.show(job.key()) + ", with " + Wording.count(before, "row")
+                        + " done.");
             }
             if (stored) {
                 state.begin(
                         task, place, before, saved.map(StateTable.Saved::total).orElse(0L));
             }
-            Walk walk = new Walk(task, job, state, cursor, pace, report, options, place, before);
+            KeysetScan walk = new KeysetScan(task, job, state, cursor, pace, report, options, place, before);
             steps.walk = walk;
             try {
                 return walk.through(route);
@@ -97,7 +106,7 @@ public final class BackfillRun {
     }
 
     /** Takes the task's lock. Returns whether its state can be stored. */
-    private boolean claim(Session session, StateTable state) {
+    private boolean claim(BackfillConnections session, StateTable state) {
         Optional<String> trouble = state.prepare();
         if (trouble.isPresent() && (!task.key().isEmpty() || session.dialect() == Dialect.H2)) {
             throw new FerryException(
@@ -116,7 +125,7 @@ public final class BackfillRun {
             boolean sameKey = saved.get().key().equals(StateTable.key(task));
             if (!sameKey || start != BackfillOptions.Start.RESUME) {
                 throw new SettingsException("The task" + (sameKey ? "" : "'s key") + " has changed since it handled "
-                        + Words.count(saved.get().done(), "row") + ". Nothing was changed. "
+                        + Wording.count(saved.get().done(), "row") + ". Nothing was changed. "
                         + (sameKey ? "Go on from its saved place with --resume, or begin" : "Begin")
                         + " again at the first row with --restart.");
             }
@@ -124,9 +133,9 @@ public final class BackfillRun {
         return saved;
     }
 
-    private FerryException ended(Throwable failure, Walk walk, StateTable state) {
+    private FerryException ended(Throwable failure, KeysetScan walk, StateTable state) {
         FatalError.report(failure);
-        String done = Words.count(walk.committed(), "row");
+        String done = Wording.count(walk.committed(), "row");
         if (pace.stopped()) {
             state.abandon(null);
             return new FerryException(
@@ -135,7 +144,7 @@ public final class BackfillRun {
         FerryException explained = FerryException.explain(failure);
         SQLException refusal = ExceptionUtils.throwableOfType(failure, SQLException.class);
         String message = explained instanceof FerryException.Unforeseen && refusal != null
-                ? "Cannot read the selection, or run a step's SQL: " + Session.said(refusal) + "."
+                ? "Cannot read the selection, or run a step's SQL: " + BackfillConnections.said(refusal) + "."
                 : String.valueOf(explained.getMessage());
         state.abandon(message);
         return walk.committed() == 0 && message.equals(explained.getMessage())
@@ -147,16 +156,16 @@ public final class BackfillRun {
     /** From any thread. The batch that is being written is finished first. */
     public void stop() {
         pace.stop();
-        Optional.ofNullable(open).ifPresent(Session::cancelReading);
+        Optional.ofNullable(open).ifPresent(BackfillConnections::cancelReading);
     }
 
     /** What {@code routes/backfill.yaml} calls. */
     public static final class Steps {
-        private volatile @Nullable Walk walk;
+        private volatile @Nullable KeysetScan walk;
 
         private Steps() {}
 
-        private Round round() {
+        private CursorRun round() {
             return requireNonNull(walk).round();
         }
 

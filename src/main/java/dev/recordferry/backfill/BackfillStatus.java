@@ -2,7 +2,9 @@ package dev.recordferry.backfill;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.model.Words;
+import dev.recordferry.backfill.sql.BackfillConnections;
+import dev.recordferry.backfill.sql.StateTable;
+import dev.recordferry.model.Wording;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +40,7 @@ public record BackfillStatus(
 
     /** Writes nothing, and waits for no run. */
     public static BackfillStatus read(String name, DataSource source, String database) {
-        try (Session session = new Session(source, database)) {
+        try (BackfillConnections session = new BackfillConnections(source, database)) {
             StateTable state = new StateTable(session, name);
             if (state.read().isEmpty()) {
                 return new BackfillStatus(name, Phase.NEW, 0, 0, 0, null, null);
@@ -66,9 +68,10 @@ public record BackfillStatus(
         String head = "Backfill " + name + ": "
                 + (phase == Phase.NEW ? "not run yet" : phase.name().toLowerCase(Locale.ROOT));
         if (updatedAt != null) {
-            head += ", " + (phase == Phase.DONE ? "" : Words.number(rowsDone) + " of ") + Words.count(rowsTotal, "row")
-                    + (stillMatching > 0 ? ", " + Words.number(stillMatching) + " still matching" : "")
-                    + ", at " + Words.time(updatedAt);
+            head += ", " + (phase == Phase.DONE ? "" : Wording.number(rowsDone) + " of ")
+                    + Wording.count(rowsTotal, "row")
+                    + (stillMatching > 0 ? ", " + Wording.number(stillMatching) + " still matching" : "")
+                    + ", at " + Wording.time(updatedAt);
         }
         return Stream.concat(
                         Stream.of(head), requireNonNullElse(error, "").lines().map(line -> "  " + line))

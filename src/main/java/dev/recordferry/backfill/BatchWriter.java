@@ -2,10 +2,13 @@ package dev.recordferry.backfill;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.backfill.cursor.Throttle;
+import dev.recordferry.backfill.sql.BackfillConnections;
+import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -14,19 +17,25 @@ import java.util.OptionalLong;
 import org.apache.commons.lang3.ObjectUtils;
 
 /** Writes a batch in one short transaction, and tries again when another session is in the way. */
-final class BatchWriter {
+public final class BatchWriter {
     private static final Duration FIRST_BACK_OFF = Duration.ofMillis(100);
     private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(5);
 
-    private final Session session;
+    private final BackfillConnections session;
     private final RowWork work;
-    private final List<Field> naming;
+    private final List<SelectedColumn> naming;
     private final int retries;
-    private final Pace pace;
+    private final Throttle pace;
     private final Report report;
 
     /** @param naming the columns that name a row in a message */
-    BatchWriter(Session session, RowWork work, List<Field> naming, int retries, Pace pace, Report report) {
+    public BatchWriter(
+            BackfillConnections session,
+            RowWork work,
+            List<SelectedColumn> naming,
+            int retries,
+            Throttle pace,
+            Report report) {
         this.session = session;
         this.work = work;
         this.naming = naming;
@@ -40,12 +49,12 @@ final class BatchWriter {
      *
      * @param end ends the transaction
      */
-    OptionalLong write(List<Map<String, Object>> rows, Runnable end) {
+    public OptionalLong write(List<Map<String, Object>> rows, Runnable end) {
         Duration backOff = FIRST_BACK_OFF;
         int retried = 0;
         for (boolean singly = false; ; singly = true) {
             String where = "The batch that begins at the row "
-                    + (rows.isEmpty() ? "left out" : Field.show(naming, rows.get(0)));
+                    + (rows.isEmpty() ? "left out" : SelectedColumn.show(naming, rows.get(0)));
             FerryException failure;
             boolean applied = false;
             try {
@@ -55,7 +64,7 @@ final class BatchWriter {
                 end.run();
                 return changed;
             } catch (RowWork.RowFailed e) {
-                where = "The row " + Field.show(naming, rows.get(e.index));
+                where = "The row " + SelectedColumn.show(naming, rows.get(e.index));
                 failure = FerryException.explain(e);
                 applied = true;
             } catch (Sql.Failed e) {
@@ -66,7 +75,7 @@ final class BatchWriter {
                 if (retried++ >= retries) {
                     throw new FerryException(
                             where + " is locked by another session, and still was after "
-                                    + Words.count(retried, "attempt") + ". " + failure.getMessage(),
+                                    + Wording.count(retried, "attempt") + ". " + failure.getMessage(),
                             failure);
                 }
                 if (retried == 2) {
@@ -88,7 +97,7 @@ final class BatchWriter {
             // A JDBC batch's own message spells out the statement with its values.
             throw new FerryException(
                     "The connection to the database was lost: "
-                            + Session.said(requireNonNullElse(reason.getNextException(), reason)) + ".",
+                            + BackfillConnections.said(requireNonNullElse(reason.getNextException(), reason)) + ".",
                     failure);
         }
     }

@@ -1,7 +1,10 @@
 package dev.recordferry.backfill;
 
-import dev.recordferry.model.Report;
-import dev.recordferry.model.Words;
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.backfill.sql.Dialect;
+import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -9,20 +12,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a first batch, writes it, and rolls it back. */
-record DryRun(Job job, BatchWriter writer, Report report) {
+public record DryRun(ResolvedTask job, BatchWriter writer, Report report) {
     private static final int SHOWN = 10;
 
     /** @param after the place that the batch follows */
-    BackfillResult tryOut(RowBatch batch, List<Field> key, @Nullable Place after) {
+    public BackfillResult tryOut(RowBatch batch, List<SelectedColumn> key, @Nullable KeysetPosition after) {
         List<Map<String, Object>> rows = batch.rows();
         rows.stream()
                 .limit(SHOWN)
-                .forEach(row -> report.line("  " + Field.show(job.selection().fields(), row)));
+                .forEach(row ->
+                        report.line("  " + SelectedColumn.show(job.selection().fields(), row)));
         if (rows.size() > SHOWN) {
-            report.line("  and " + Words.number(rows.size() - SHOWN) + " more");
+            report.line("  and " + Wording.number(rows.size() - SHOWN) + " more");
         }
         AtomicLong matching = new AtomicLong();
-        Place last = batch.last();
+        KeysetPosition last = batch.last();
         OptionalLong changed = writer.write(rows, () -> {
             if (job.session().dialect() == Dialect.POSTGRES) {
                 job.session().writer().run("SET CONSTRAINTS ALL IMMEDIATE");
@@ -35,11 +39,13 @@ record DryRun(Job job, BatchWriter writer, Report report) {
         return new BackfillResult(
                 rows.size(),
                 matching.get(),
-                "Dry run: a first batch of " + Words.count(rows.size(), "row")
-                        + (changed.isPresent() ? " made " + Words.count(changed.getAsLong(), "change") : " was handled")
+                "Dry run: a first batch of " + Wording.count(rows.size(), "row")
+                        + (changed.isPresent()
+                                ? " made " + Wording.count(changed.getAsLong(), "change")
+                                : " was handled")
                         + (last == null
                                 ? ""
-                                : ", after which " + Words.number(matching.get()) + " of them still matched")
+                                : ", after which " + Wording.number(matching.get()) + " of them still matched")
                         + ". It was rolled back, and nothing was stored.");
     }
 }

@@ -1,6 +1,7 @@
 package dev.recordferry.backfill;
 
-import dev.recordferry.model.Words;
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.model.Wording;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -12,9 +13,9 @@ import org.jspecify.annotations.Nullable;
 public final class RowBatch {
     private final List<Map<String, Object>> selected;
     private final Set<Map<String, Object>> dropped = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final @Nullable Place last;
+    private final @Nullable KeysetPosition last;
 
-    RowBatch(List<Map<String, Object>> selected, @Nullable Place last) {
+    public RowBatch(List<Map<String, Object>> selected, @Nullable KeysetPosition last) {
         this.selected = selected;
         this.last = last;
     }
@@ -31,19 +32,18 @@ public final class RowBatch {
         dropped.add(row);
     }
 
-    int selected() {
+    public int selected() {
         return selected.size();
     }
 
     /** The last row's key as it was selected, if the run goes by one. */
-    @Nullable
-    Place last() {
+    public @Nullable KeysetPosition last() {
         return last;
     }
 
     /** Without values, so that a log step leaks none. */
     @Override
     public String toString() {
-        return Words.count(rows().size(), "row");
+        return Wording.count(rows().size(), "row");
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.backfill;
 
+import dev.recordferry.backfill.sql.NamedParameterSql;
+import dev.recordferry.backfill.sql.SelectedColumn;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -7,7 +9,7 @@ import java.util.OptionalLong;
 import java.util.regex.Pattern;
 
 /** What a task does for each row, in the writer's open transaction. */
-interface RowWork {
+public interface RowWork {
     /** The work failed at one row. */
     final class RowFailed extends Exception {
         private static final long serialVersionUID = 1L;
@@ -28,10 +30,10 @@ interface RowWork {
     OptionalLong apply(List<Map<String, Object>> rows, boolean singly) throws RowFailed;
 
     /** Its SQL, as far as that is known. */
-    List<SqlText> statements();
+    List<NamedParameterSql> statements();
 
     /** Whether it plainly gives a column of this name another value. */
-    default boolean sets(Field field) {
+    default boolean sets(SelectedColumn field) {
         String name = Pattern.quote(field.name().toLowerCase(Locale.ROOT));
         return statements().stream().anyMatch(statement -> statement.has("(?:\\bset |, ?)(?:\\w+\\.)?" + name + " ?="));
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds out what changed in one table. */
 public interface Comparison {
     /** Rows to send now. The unchanged ones are there only if the run is full. */
-    record Sorted(List<Row> changed, List<Row> unchanged) {}
+    record Classified(List<Row> changed, List<Row> unchanged) {}
 
     /** Rows or keys to send that were known only once the whole table was read. */
     record Rest(Operation operation, LineReader lines) {}
@@ -23,11 +23,11 @@ public interface Comparison {
      */
     record State(
             boolean base,
-            List<EntryWriter.Frames> entries,
+            List<StateEntryWriter.Frames> entries,
             @Nullable String digest) {}
 
     /** Takes each row of the table once, from any number of threads. Rows that a step dropped count as gone. */
-    Sorted sort(Batch batch);
+    Classified classify(Batch batch);
 
     /** Called once, after all rows. */
     Rest finish();

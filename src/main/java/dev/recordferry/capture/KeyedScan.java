@@ -24,24 +24,24 @@ public final class KeyedScan implements Comparison {
     public record Plan(boolean resend, boolean full, boolean base, Predicate<Row> leftOut) {}
 
     private final Plan plan;
-    private final Digests digests;
-    private final EntryWriter entries;
+    private final RowDigests digests;
+    private final StateEntryWriter entries;
     private final Supplier<StateIndex> load;
     private @Nullable StateIndex index;
 
     /** @param last asked when the first row comes, so that only the tables being read have their state on disk */
-    public KeyedScan(TableName table, Plan plan, Digests digests, Supplier<StateIndex> last, Scratch scratch) {
+    public KeyedScan(TableName table, Plan plan, RowDigests digests, Supplier<StateIndex> last, Scratch scratch) {
         this.plan = plan;
         this.digests = digests;
-        this.entries = new EntryWriter(table, scratch);
+        this.entries = new StateEntryWriter(table, scratch);
         this.load = last;
     }
 
     @Override
-    public Sorted sort(Batch batch) {
+    public Classified classify(Batch batch) {
         StateIndex.Cursor cursor = index().new Cursor();
-        EntryWriter.Frame frame = entries.new Frame();
-        Sorted sorted = new Sorted(new ArrayList<>(), new ArrayList<>());
+        StateEntryWriter.Frame frame = entries.new Frame();
+        Classified sorted = new Classified(new ArrayList<>(), new ArrayList<>());
         for (Row row : batch.rows()) {
             if (row.dropped()) {
                 continue;

@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
 public final class KeylessScan implements Comparison {
     private final @Nullable String last;
     private final boolean full;
-    private final Digests.Sum sum;
+    private final RowDigests.Sum sum;
     private final Spool waiting;
 
     /** @param last the last run's digest; null if the table is sent in any case */
-    public KeylessScan(@Nullable String last, boolean full, Digests digests, Scratch scratch) {
+    public KeylessScan(@Nullable String last, boolean full, RowDigests digests, Scratch scratch) {
         this.last = last;
         this.full = full;
         this.sum = digests.new Sum();
@@ -24,7 +24,7 @@ public final class KeylessScan implements Comparison {
     }
 
     @Override
-    public Sorted sort(Batch batch) {
+    public Classified classify(Batch batch) {
         List<Row> rows = batch.kept();
         for (Row row : rows) {
             sum.add(row.line());
@@ -32,7 +32,7 @@ public final class KeylessScan implements Comparison {
                 waiting.add(row.line());
             }
         }
-        return new Sorted(last == null ? rows : List.of(), List.of());
+        return new Classified(last == null ? rows : List.of(), List.of());
     }
 
     @Override

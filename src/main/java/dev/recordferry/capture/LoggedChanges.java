@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** The comparison for a table whose changed keys a log has named: each row that is there is sent, and each other key deleted. */
 public final class LoggedChanges implements Comparison {
     private final Table table;
-    private final Digests digests;
-    private final EntryWriter entries;
+    private final RowDigests digests;
+    private final StateEntryWriter entries;
     private final Scratch scratch;
     private final Spool gone;
     private final UnaryOperator<byte[]> maskKey;
@@ -37,13 +37,13 @@ public final class LoggedChanges implements Comparison {
      */
     public LoggedChanges(
             Table table,
-            Digests digests,
+            RowDigests digests,
             UnaryOperator<byte[]> maskKey,
             @Nullable Supplier<StateIndex> last,
             Scratch scratch) {
         this.table = table;
         this.digests = digests;
-        this.entries = new EntryWriter(table.name(), scratch);
+        this.entries = new StateEntryWriter(table.name(), scratch);
         this.gone = Spool.encrypted(scratch);
         this.maskKey = maskKey;
         this.last = last;
@@ -75,8 +75,8 @@ public final class LoggedChanges implements Comparison {
     }
 
     @Override
-    public Sorted sort(Batch batch) {
-        EntryWriter.Frame frame = entries.new Frame();
+    public Classified classify(Batch batch) {
+        StateEntryWriter.Frame frame = entries.new Frame();
         for (Row row : batch.rows()) {
             if (row.keyChanged()) {
                 throw new FerryException("A step changed the key of a row of " + table.name()
@@ -89,7 +89,7 @@ public final class LoggedChanges implements Comparison {
             }
         }
         frame.write();
-        return new Sorted(batch.kept(), List.of());
+        return new Classified(batch.kept(), List.of());
     }
 
     @Override

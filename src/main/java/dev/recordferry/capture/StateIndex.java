@@ -3,10 +3,10 @@ package dev.recordferry.capture;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Row;
-import dev.recordferry.storage.scratch.Mapped;
+import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -34,21 +34,21 @@ public final class StateIndex implements AutoCloseable {
     private static final int AT_ONCE = 256;
 
     private final Hasher64 hasher = Hashing.komihash5_0(new SplittableRandom().nextLong());
-    private final Mapped entries;
-    private final Mapped slots;
+    private final MappedFile entries;
+    private final MappedFile slots;
 
     /** A byte for each eight of the entries: whether the entry there is ticked off, overridden or a delete. */
-    private final Mapped settled;
+    private final MappedFile settled;
 
     /** Keeps the compiler from dropping the reads that only warm the cache. */
     @SuppressWarnings("UnusedVariable")
     private long warmed;
 
-    /** @param file entries as {@link EntryWriter} writes them, decompressed; it is taken over */
+    /** @param file entries as {@link StateEntryWriter} writes them, decompressed; it is taken over */
     public StateIndex(Scratch scratch, Path file, long count) {
-        entries = Mapped.of(scratch, file);
-        slots = Mapped.zeros(scratch, (count + count / 2 + 8) * 8);
-        settled = Mapped.zeros(scratch, entries.size() / 8 + 1);
+        entries = MappedFile.of(scratch, file);
+        slots = MappedFile.zeros(scratch, (count + count / 2 + 8) * 8);
+        settled = MappedFile.zeros(scratch, entries.size() / 8 + 1);
         index(count);
     }
 

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Passes deleted keys on, and notes each in the state. */
 final class Tombstones implements LineReader {
     private final LineReader keys;
-    private final EntryWriter entries;
-    private EntryWriter.Frame frame;
+    private final StateEntryWriter entries;
+    private StateEntryWriter.Frame frame;
     private int bytes;
 
-    Tombstones(LineReader keys, EntryWriter entries) {
+    Tombstones(LineReader keys, StateEntryWriter entries) {
         this.keys = keys;
         this.entries = entries;
         this.frame = entries.new Frame();

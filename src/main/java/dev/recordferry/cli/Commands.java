@@ -1,14 +1,14 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.app.ClusterCheck;
-import dev.recordferry.app.ExportPipeline;
-import dev.recordferry.app.ImportPipeline;
-import dev.recordferry.app.Part;
+import dev.recordferry.app.cluster.ClusterCheck;
+import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.app.pipeline.ExportPipeline;
+import dev.recordferry.app.pipeline.ImportPipeline;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.exporter.ExportOptions;
-import dev.recordferry.importer.ImportOptions;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.exporter.plan.ExportOptions;
+import dev.recordferry.importer.plan.ImportOptions;
+import dev.recordferry.model.runtime.Outcome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,7 +17,7 @@ final class Commands {
     private Commands() {}
 
     @Command(name = "export", description = "Publishes one run now: what changed at the source since the last.")
-    static final class Export extends Named {
+    static final class Export extends PipelineCommand {
         @Option(names = "--full", description = "Carries every row as well, so that a new target can start from it.")
         boolean full;
 
@@ -50,7 +50,7 @@ final class Commands {
     }
 
     @Command(name = "import", description = "Applies the pending runs to the target.")
-    static final class Import extends Named {
+    static final class Import extends PipelineCommand {
         @Option(names = "--adopt", description = "Allows the first import into tables that already hold rows.")
         boolean adopt;
 
@@ -74,7 +74,7 @@ final class Commands {
     @Command(
             name = "verify",
             description = "Compares the target with the exporter's digests, and names the keys that differ.")
-    static final class Verify extends Named {
+    static final class Verify extends PipelineCommand {
         @Override
         public Integer call() {
             return main.each(ferry -> ferry.importers(name), "Verifying", ImportPipeline::verify);
@@ -85,7 +85,7 @@ final class Commands {
             name = "check",
             description =
                     "Tests settings, routes, connections, privileges and history triggers, and lists tables and masks.")
-    static final class Check extends Named {
+    static final class Check extends PipelineCommand {
         @Option(
                 names = "--write-masks",
                 description =
@@ -94,13 +94,14 @@ final class Commands {
 
         @Override
         public Integer call() {
-            return writeMasks ? WriteMasks.run(main, name, this::check) : check();
+            return writeMasks ? WriteMasksCommand.run(main, name, this::check) : check();
         }
 
         private int check() {
             HistoryCheck history = new HistoryCheck(main.settings(), main.console());
-            int parts =
-                    history.onlyDatabases(name) ? 0 : main.each(ferry -> ferry.parts(name), "Checking", Part::check);
+            int parts = history.onlyDatabases(name)
+                    ? 0
+                    : main.each(ferry -> ferry.parts(name), "Checking", Component::check);
             return Math.max(Math.max(parts, history.run(name)), cluster());
         }
 

@@ -3,8 +3,9 @@ package dev.recordferry.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.model.Outcome;
-import dev.recordferry.model.Report;
+import dev.recordferry.cli.output.JsonLog;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Report;
 import java.io.PrintWriter;
 import java.text.DecimalFormat;
 import java.time.Instant;

@@ -5,9 +5,9 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.history.Histories;
+import dev.recordferry.history.HistoryCommands;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.model.runtime.Outcome;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -70,7 +70,7 @@ record HistoryCheck(Settings settings, Console console) {
         try {
             Optional<Outcome> outcome = Engines.readHistory(settings, database.name(), engine -> {
                 connected.set(true);
-                return new Histories(engine, console::line, console::line).check(database.name());
+                return new HistoryCommands(engine, console::line, console::line).check(database.name());
             });
             if (outcome.isPresent() || !reached) {
                 console.line("Checking history in " + database.describe());

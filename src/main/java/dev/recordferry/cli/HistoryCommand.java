@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.app.Engines;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.history.Histories;
+import dev.recordferry.history.HistoryCommands;
 import dev.recordferry.model.FerryException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,11 +45,11 @@ final class HistoryCommand {
         String database;
 
         /** Reads the arguments, before anything connects. */
-        abstract Consumer<Histories> job();
+        abstract Consumer<HistoryCommands> job();
 
         @Override
         public Integer call() {
-            Consumer<Histories> job = job();
+            Consumer<HistoryCommands> job = job();
             Console console = history.main.console();
             Consumer<String> out = line -> {
                 console.out().println(line);
@@ -58,7 +58,7 @@ final class HistoryCommand {
                 }
             };
             return Engines.withHistory(history.main.settings(), database, engine -> {
-                job.accept(new Histories(engine, out, console.err()::println));
+                job.accept(new HistoryCommands(engine, out, console.err()::println));
                 return 0;
             });
         }
@@ -101,15 +101,15 @@ final class HistoryCommand {
         Map<String, String> renamed = new HashMap<>();
 
         @Override
-        Consumer<Histories> job() {
-            return histories -> histories.enable(tables, new Histories.Options(exclude, include, renamed), print);
+        Consumer<HistoryCommands> job() {
+            return histories -> histories.enable(tables, new HistoryCommands.Options(exclude, include, renamed), print);
         }
     }
 
     @Command(name = "disable", description = "Stops recording tables, and keeps what was recorded.")
     static final class Disable extends OnTriggers {
         @Override
-        Consumer<Histories> job() {
+        Consumer<HistoryCommands> job() {
             return histories -> histories.disable(tables, print);
         }
     }
@@ -135,7 +135,7 @@ final class HistoryCommand {
         boolean json;
 
         @Override
-        Consumer<Histories> job() {
+        Consumer<HistoryCommands> job() {
             Instant from = since == null ? null : HistoryTime.parse(since);
             return histories -> histories.show(table, key, author, from, json);
         }
@@ -172,7 +172,7 @@ final class HistoryCommand {
         boolean json;
 
         @Override
-        Consumer<Histories> job() {
+        Consumer<HistoryCommands> job() {
             Instant time = time();
             return histories -> histories.at(table, key, time, json);
         }
@@ -187,7 +187,7 @@ final class HistoryCommand {
         boolean dryRun;
 
         @Override
-        Consumer<Histories> job() {
+        Consumer<HistoryCommands> job() {
             Instant time = time();
             return histories -> histories.revert(table, key, time, author, dryRun);
         }
@@ -212,7 +212,7 @@ final class HistoryCommand {
         boolean dryRun;
 
         @Override
-        Consumer<Histories> job() {
+        Consumer<HistoryCommands> job() {
             int tables = words.size();
             for (int i = words.size() - 1; before == null && i >= 0; i--) {
                 tables = HistoryTime.looksLikeOne(String.join(" ", words.subList(i, words.size()))) ? i : tables;

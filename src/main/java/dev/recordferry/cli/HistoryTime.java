@@ -2,9 +2,9 @@ package dev.recordferry.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.config.BadValue;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.config.Times;
+import dev.recordferry.config.syntax.InvalidValueException;
+import dev.recordferry.config.syntax.TimeParsers;
 import java.time.Instant;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -23,7 +23,7 @@ final class HistoryTime {
     private HistoryTime() {}
 
     static boolean looksLikeOne(String text) {
-        return text.equalsIgnoreCase("now") || AGE.matcher(text).matches() || Times.looksLikeInstant(text);
+        return text.equalsIgnoreCase("now") || AGE.matcher(text).matches() || TimeParsers.looksLikeInstant(text);
     }
 
     /** For what cannot be undone, where {@code 6m} read as minutes would cost someone who meant months. */
@@ -45,12 +45,12 @@ final class HistoryTime {
                             SECONDS.get(Character.toLowerCase(age.group(2).charAt(0))));
             return Instant.now().minusMillis((long) (Math.min(seconds, 3e10) * 1000));
         }
-        if (!Times.looksLikeInstant(text)) {
+        if (!TimeParsers.looksLikeInstant(text)) {
             throw new SettingsException(typed + " is not a time. " + FORMS);
         }
         try {
-            return Times.instant(text, Times.UTC);
-        } catch (BadValue e) {
+            return TimeParsers.instant(text, TimeParsers.UTC);
+        } catch (InvalidValueException e) {
             throw new SettingsException(typed + " is not a time. " + e.reason());
         }
     }

@@ -2,17 +2,18 @@ package dev.recordferry.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.app.Failure;
-import dev.recordferry.app.FailureRoute;
 import dev.recordferry.app.Ferry;
-import dev.recordferry.app.Part;
-import dev.recordferry.app.WarmUp;
+import dev.recordferry.app.camel.ClassPreloader;
+import dev.recordferry.app.camel.Failure;
+import dev.recordferry.app.camel.FailureRoute;
+import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.cli.output.Logging;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.config.SettingsFile;
+import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.model.runtime.Outcome;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -85,7 +86,7 @@ public final class Main {
         Logging.quiet();
         Main main = new Main(Console.standard());
         ExitOnError.install(message -> main.console().error(message));
-        WarmUp.begin();
+        ClassPreloader.begin();
         int code = run(main, Logging::json, arguments);
         Error fatal = FatalError.get();
         if (fatal != null && code != 1) {
@@ -147,9 +148,9 @@ public final class Main {
     }
 
     /** Does a job for each pipeline, whatever became of the one before, and returns the worst exit code. */
-    <T extends Part> int each(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
+    <T extends Component> int each(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
         try (Ferry ferry = new Ferry(settings(), title -> console());
-                OnStop ignored = OnStop.interrupt(ferry)) {
+                ShutdownHook ignored = ShutdownHook.interrupt(ferry)) {
             List<T> chosen = pipelines.apply(ferry);
             if (doing.equals("Checking")) {
                 ferry.failures().load();
@@ -168,11 +169,12 @@ public final class Main {
         }
     }
 
-    <T extends Part> int once(T pipeline, String doing, Function<T, Outcome> job) {
+    <T extends Component> int once(T pipeline, String doing, Function<T, Outcome> job) {
         return once(pipeline, doing, job, message -> {});
     }
 
-    private <T extends Part> int once(T pipeline, String doing, Function<T, Outcome> job, Consumer<String> onFailure) {
+    private <T extends Component> int once(
+            T pipeline, String doing, Function<T, Outcome> job, Consumer<String> onFailure) {
         console()
                 .line(doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " "
                         + pipeline.way());

@@ -1,6 +1,6 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.config.PlatformText;
+import dev.recordferry.config.syntax.PlatformText;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -12,20 +12,20 @@ import picocli.CommandLine.Command;
 /** The commands. Reading one's options is slow next to a short run, so only those that may be meant are read. */
 final class Subcommands {
     static final List<Class<?>> ALL = List.of(
-            Demo.class,
-            Init.class,
-            Staying.Run.class,
+            DemoCommand.class,
+            InitCommand.class,
+            DaemonCommands.Run.class,
             Commands.Check.class,
             Commands.Export.class,
             Commands.Import.class,
             Commands.Verify.class,
-            Staying.Follow.class,
+            DaemonCommands.Follow.class,
             HistoryCommand.class,
             BackfillCommand.class,
-            Status.class,
-            Inspect.class,
-            NewKey.class,
-            Completion.class);
+            StatusCommand.class,
+            InspectCommand.class,
+            KeyCommand.class,
+            CompletionCommand.class);
 
     /** With these, all commands are shown. */
     private static final Set<String> LISTING = Set.of("-h", "--help", "completion");

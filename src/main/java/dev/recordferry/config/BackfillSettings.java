@@ -2,7 +2,10 @@ package dev.recordferry.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.model.Words;
+import dev.recordferry.config.syntax.LocalPaths;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.model.Wording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,13 +26,13 @@ import org.apache.commons.io.FilenameUtils;
  */
 public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<String, ForTask> byTask) {
     /** The numbers that both the settings and a task file take, each with the least that it may be. */
-    static final Map<String, Integer> NUMBERS =
+    public static final Map<String, Integer> NUMBERS =
             new TreeMap<>(Map.of("batchSize", 1, "cursorThreshold", 1, "maxRowsPerSecond", 0, "retries", 0));
 
     /** What is set for one task, and beats its file. */
     public record ForTask(Path folder, Map<String, Integer> numbers) {}
 
-    static BackfillSettings read(List<Section> sections, Path base) {
+    public static BackfillSettings read(List<Section> sections, Path base) {
         ForTask all = sections.stream()
                 .filter(section -> section.name().isEmpty())
                 .map(section -> read(section, base, base.resolve("backfills")))
@@ -55,11 +58,11 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
                 numbers);
     }
 
-    static int number(String word, String text) {
-        return (int) Values.whole(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
+    public static int number(String word, String text) {
+        return (int) ValueParsers.whole(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
     }
 
-    ForTask forTask(String name) {
+    public ForTask forTask(String name) {
         return byTask.getOrDefault(name.toLowerCase(Locale.ROOT), new ForTask(folder, Map.of()));
     }
 
@@ -87,12 +90,12 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
                             ? "Write it, or correct the settings that begin recordferry.backfills." + name + "."
                             : names().isEmpty()
                                     ? "docs/backfill.md shows how to write one."
-                                    : "The backfills are " + Words.list(names()) + "."));
+                                    : "The backfills are " + Wording.list(names()) + "."));
         }
         return found.get(0);
     }
 
-    static String nameOf(Path file) {
+    public static String nameOf(Path file) {
         return FilenameUtils.getBaseName(file.toString());
     }
 

@@ -1,5 +1,7 @@
 package dev.recordferry.config;
 
+import dev.recordferry.config.file.PipelineSection;
+import dev.recordferry.config.syntax.Section;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,7 +11,7 @@ import java.util.Optional;
  * @param database where the nodes share their schedules; always PostgreSQL
  */
 public record ClusterSettings(DatabaseSettings database) {
-    static Optional<ClusterSettings> read(Section section, Map<String, Optional<DatabaseSettings>> databases) {
+    public static Optional<ClusterSettings> read(Section section, Map<String, Optional<DatabaseSettings>> databases) {
         Optional<DatabaseSettings> database = PipelineSection.reference(section, "database", databases);
         if (database.isPresent() && !database.get().url().value().startsWith("jdbc:postgresql:")) {
             section.mistake(

@@ -31,7 +31,7 @@ public record DatabaseSettings(
         return address(url.value());
     }
 
-    static String address(String url) {
+    public static String address(String url) {
         String bare = url.split("[?;]", 2)[0];
         int slashes = bare.indexOf("//");
         if (slashes < 0 || beginsWithHosts(url)) {
@@ -44,7 +44,7 @@ public record DatabaseSettings(
     }
 
     /** Whether hosts and a path follow the scheme, with no credentials before them. */
-    static boolean beginsWithHosts(String url) {
+    public static boolean beginsWithHosts(String url) {
         return HOSTS.matcher(url).lookingAt();
     }
 

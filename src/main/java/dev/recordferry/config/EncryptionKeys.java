@@ -1,5 +1,8 @@
 package dev.recordferry.config;
 
+import dev.recordferry.config.syntax.InvalidValueException;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.ValueSyntax;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -23,12 +26,12 @@ public record EncryptionKeys(List<Secret> all) {
     }
 
     /** An empty value is refused, or a variable that was left empty would switch encryption off. */
-    static EncryptionKeys read(Section section) {
-        return section.ifPresent("encryptionKey", Syntax.HIDDEN, text -> {
+    public static EncryptionKeys read(Section section) {
+        return section.ifPresent("encryptionKey", ValueSyntax.HIDDEN, text -> {
                     List<String> keys = List.of(StringUtils.split(text, ", \t\r\n"));
                     if (keys.isEmpty()
                             || !keys.stream().allMatch(key -> key.matches("\\p{XDigit}{" + 2 * BYTES + "}"))) {
-                        throw new BadValue("A key is " + 2 * BYTES
+                        throw new InvalidValueException("A key is " + 2 * BYTES
                                 + " hexadecimal digits, as the command `key` prints them. Part several by commas.");
                     }
                     return new EncryptionKeys(keys.stream().map(Secret::new).toList());

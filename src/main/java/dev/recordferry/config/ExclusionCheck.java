@@ -1,6 +1,6 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,11 +15,11 @@ public final class ExclusionCheck {
     private static final Pattern ORDINARY =
             Pattern.compile("[\\p{L}\\p{N}_$.*?\\-&&[^\\p{InHangulJamo}\\u3164\\uffa0]]*");
 
-    private final TypeSelection types;
-    private final List<Listing> tables;
-    private final TypeSelection.Choice choice;
+    private final TableSelection types;
+    private final List<TableListing> tables;
+    private final TableSelection.Choice choice;
 
-    public ExclusionCheck(TypeSelection types, List<Listing> tables, TypeSelection.Choice choice) {
+    public ExclusionCheck(TableSelection types, List<TableListing> tables, TableSelection.Choice choice) {
         this.types = types;
         this.tables = tables;
         this.choice = choice;
@@ -28,26 +28,28 @@ public final class ExclusionCheck {
     /** Each begins with the entry. */
     public List<String> mistakes() {
         List<String> mistakes = new ArrayList<>();
-        for (TypePattern pattern : choice.unknownExcluded()) {
+        for (TablePattern pattern : choice.unknownExcluded()) {
             if (tables.stream()
                     .allMatch(table -> pattern.select(table.partitions()).isEmpty())) {
                 (pattern.glob() ? unmatchedWildcard(pattern) : unmatchedName(pattern))
                         .ifPresent(why -> mistakes.add(pattern + why));
             }
         }
-        for (TypePattern pattern : types.lifted()) {
+        for (TablePattern pattern : types.lifted()) {
             idleLift(pattern).ifPresent(why -> mistakes.add("!" + pattern + why));
         }
         return mistakes;
     }
 
-    private Optional<String> unmatchedName(TypePattern pattern) {
-        boolean redundant = TypeSelection.DEFAULT_EXCLUSIONS.stream()
+    private Optional<String> unmatchedName(TablePattern pattern) {
+        boolean redundant = TableSelection.DEFAULT_EXCLUSIONS.stream()
                         .anyMatch(byDefault -> byDefault.matchesText(unqualified(pattern)))
-                && choice.chosen().stream().noneMatch(table -> TableNames.similar(table.name(), unqualified(pattern)));
+                && choice.chosen().stream()
+                        .noneMatch(table -> TableNameSuggestion.similar(table.name(), unqualified(pattern)));
         return redundant
                 ? Optional.empty()
-                : Optional.of(", but the source has no such table." + TableNames.suggestion(pattern.text(), tables)
+                : Optional.of(", but the source has no such table."
+                        + TableNameSuggestion.suggestion(pattern.text(), tables)
                         + (ORDINARY.matcher(pattern.text()).matches()
                                 ? " A view needs no exclusion, since its rows are never exported. For a table that may"
                                         + " not exist yet, or that this user cannot see, use a wildcard: " + pattern
@@ -56,7 +58,7 @@ public final class ExclusionCheck {
     }
 
     /** A wildcard may wait for a table that is yet to come, so it is refused only for signs of a mistake. */
-    private Optional<String> unmatchedWildcard(TypePattern pattern) {
+    private Optional<String> unmatchedWildcard(TablePattern pattern) {
         if (!ORDINARY.matcher(pattern.text()).matches()) {
             return Optional.of(", which matches no table. Put commas between names, and use only * and ? as wildcards."
                     + " If a future table's name has a space or a symbol, write ? for it.");
@@ -64,43 +66,44 @@ public final class ExclusionCheck {
         String name = unqualified(pattern);
         String schema = StringUtils.substringBeforeLast(pattern.text(), ".");
         if (name.equals(pattern.text())
-                || new TypePattern(schema).glob()
+                || new TablePattern(schema).glob()
                 || tables.stream().anyMatch(table -> table.name().schema().equalsIgnoreCase(schema))) {
             return Optional.empty();
         }
         // Such as biling.*, shop.audit_* on MySQL, or the regular expression audit_.*
-        return new TypePattern(name)
+        return new TablePattern(name)
                 .select(choice.chosen()).stream()
                         .filter(table -> !name.equals("*")
                                 || table.schema().isEmpty()
-                                || TableNames.similar(table.schema(), schema)
-                                || new TypePattern(schema + "*").matchesText(table.name()))
+                                || TableNameSuggestion.similar(table.schema(), schema)
+                                || new TablePattern(schema + "*").matchesText(table.name()))
                         .findFirst()
                         .map(table -> ", but the source has no table in a schema " + schema + ", and " + table
                                 + " would be exported. Correct the schema or leave it out. For a schema that may not"
                                 + " exist yet, use a wildcard: " + schema + "*." + name);
     }
 
-    private Optional<String> idleLift(TypePattern pattern) {
+    private Optional<String> idleLift(TablePattern pattern) {
         Set<TableName> named = pattern.selectWithHeirs(tables);
         if (named.isEmpty()) {
             return pattern.glob()
                     ? Optional.empty()
-                    : Optional.of(", but the source has no such table." + TableNames.suggestion(pattern.text(), tables)
+                    : Optional.of(", but the source has no such table."
+                            + TableNameSuggestion.suggestion(pattern.text(), tables)
                             + " For a table that may not exist yet, use a wildcard: !" + pattern + "*");
         }
-        Set<TableName> unlifted = new TypeSelection(List.of(), types.excluded(), List.of())
+        Set<TableName> unlifted = new TableSelection(List.of(), types.excluded(), List.of())
                 .choose(tables)
                 .chosen();
         boolean forDefaults =
-                TypeSelection.DEFAULT_EXCLUSIONS.stream().anyMatch(byDefault -> pattern.matchesText(byDefault.text()));
+                TableSelection.DEFAULT_EXCLUSIONS.stream().anyMatch(byDefault -> pattern.matchesText(byDefault.text()));
         return forDefaults || !unlifted.containsAll(named) || Collections.disjoint(named, choice.chosen())
                 ? Optional.empty()
                 : Optional.of(", but nothing excludes " + named.iterator().next()
                         + ". The ! lifts an exclusion: remove it to leave the table out, or remove the entry.");
     }
 
-    private static String unqualified(TypePattern pattern) {
+    private static String unqualified(TablePattern pattern) {
         return pattern.text().substring(pattern.text().lastIndexOf('.') + 1);
     }
 }

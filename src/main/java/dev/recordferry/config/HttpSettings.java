@@ -1,5 +1,9 @@
 package dev.recordferry.config;
 
+import dev.recordferry.config.syntax.InvalidValueException;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.config.syntax.ValueSyntax;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +18,10 @@ public record HttpSettings(String host, int port, @Nullable Secret token) {
     private static final int SHORTEST_TOKEN = 16;
 
     /** Nothing without a port. */
-    static Optional<HttpSettings> read(Section section) {
-        Optional<Integer> port = section.optional("port", text -> (int) Values.whole(text, 1, 65535));
-        String host = section.optional("host", Values::host).orElse("127.0.0.1");
-        Optional<Secret> token = section.optional("token", Syntax.PASSWORD, HttpSettings::token);
+    public static Optional<HttpSettings> read(Section section) {
+        Optional<Integer> port = section.optional("port", text -> (int) ValueParsers.whole(text, 1, 65535));
+        String host = section.optional("host", ValueParsers::host).orElse("127.0.0.1");
+        Optional<Secret> token = section.optional("token", ValueSyntax.PASSWORD, HttpSettings::token);
         if (port.isPresent() && token.isEmpty() && !isLoopback(host)) {
             section.mistake(
                     "host",
@@ -39,7 +43,8 @@ public record HttpSettings(String host, int port, @Nullable Secret token) {
 
     private static Secret token(String text) {
         if (text.strip().length() < SHORTEST_TOKEN) {
-            throw new BadValue("The token is too short. Give it at least " + SHORTEST_TOKEN + " random characters.");
+            throw new InvalidValueException(
+                    "The token is too short. Give it at least " + SHORTEST_TOKEN + " random characters.");
         }
         return new Secret(text.strip());
     }

@@ -2,7 +2,12 @@ package dev.recordferry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.model.Words;
+import dev.recordferry.config.file.MaskFiles;
+import dev.recordferry.config.syntax.InvalidValueException;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.config.syntax.ValueSyntax;
+import dev.recordferry.model.Wording;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,7 +57,7 @@ public record MaskSettings(
      */
     public record Entry(
             String key,
-            TypePattern tables,
+            TablePattern tables,
             String column,
             String path,
             String rule,
@@ -71,7 +76,7 @@ public record MaskSettings(
         }
     }
 
-    static MaskSettings read(Section section, MaskFiles files) {
+    public static MaskSettings read(Section section, MaskFiles files) {
         Path file = files.of(section);
         boolean fileMissing = file != null && !files.addLines(section, file);
         Map<String, PerTable<String>> groups = groups(section);
@@ -81,11 +86,11 @@ public record MaskSettings(
                         found.entries().forEach(line -> entries.add(entry(section, place, line, groups.keySet()))));
         return new MaskSettings(
                 List.copyOf(entries),
-                section.optional("maskSecret", Syntax.PASSWORD, MaskSettings::secret)
+                section.optional("maskSecret", ValueSyntax.PASSWORD, MaskSettings::secret)
                         .orElse(null),
                 file,
                 fileMissing,
-                section.optional("newColumns", Values.oneOf("stop", "withhold"))
+                section.optional("newColumns", ValueParsers.oneOf("stop", "withhold"))
                         .filter("withhold"::equals)
                         .isPresent(),
                 section.optional("maskLocale", MaskSettings::locale).orElse(Locale.ENGLISH),
@@ -99,7 +104,7 @@ public record MaskSettings(
         if (group != null && !groups.contains(group)) {
             section.mistake(
                     line.key(),
-                    "There is no row group " + group + ". Name one of " + Words.list(groups)
+                    "There is no row group " + group + ". Name one of " + Wording.list(groups)
                             + ", or define it with tables." + line.tables() + ".rows." + group
                             + "=CONDITION. If the @ belongs to a name, write ? in its place.");
         }
@@ -109,7 +114,7 @@ public record MaskSettings(
         if (path.endsWith("/") || path.contains("//")) {
             section.mistake(line.key(), "A step of the path is empty. Write it like profile/contacts/*/phone.");
         }
-        return new Entry(line.key(), line.tables(), Syntax.unquote(column), path, line.value(), group);
+        return new Entry(line.key(), line.tables(), ValueSyntax.unquote(column), path, line.value(), group);
     }
 
     private static Map<String, PerTable<String>> groups(Section section) {
@@ -137,8 +142,9 @@ public record MaskSettings(
         Locale locale = Locale.forLanguageTag(text.replace('_', '-'));
         if (Stream.of(locale.toLanguageTag(), locale.getLanguage())
                 .allMatch(name -> MaskSettings.class.getResource("/" + name + ".yml") == null)) {
-            throw new BadValue("There are no word lists for this language. Write one of Datafaker's locales,"
-                    + " such as en, de, fr, es, ja, pt-BR or zh-CN.");
+            throw new InvalidValueException(
+                    "There are no word lists for this language. Write one of Datafaker's locales,"
+                            + " such as en, de, fr, es, ja, pt-BR or zh-CN.");
         }
         return locale;
     }
@@ -146,14 +152,14 @@ public record MaskSettings(
     private static String rule(String text) {
         Matcher rule = RULE.matcher(text);
         if (!rule.matches()) {
-            throw new BadValue("Write one rule, such as email, null, keep or value(some text).");
+            throw new InvalidValueException("Write one rule, such as email, null, keep or value(some text).");
         }
         return rule.group(1).toLowerCase(Locale.ROOT) + requireNonNullElse(rule.group(2), "");
     }
 
     private static Secret secret(String text) {
         if (text.strip().length() < SHORTEST_SECRET) {
-            throw new BadValue("The secret is too short. Give it at least " + SHORTEST_SECRET
+            throw new InvalidValueException("The secret is too short. Give it at least " + SHORTEST_SECRET
                     + " random characters, such as those of `openssl rand -hex 32`.");
         }
         return new Secret(text.strip());

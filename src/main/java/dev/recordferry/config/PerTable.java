@@ -1,6 +1,6 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,7 +17,7 @@ public record PerTable<V>(List<Entry<V>> entries) {
      *
      * @param key its whole key, for messages
      */
-    public record Entry<V>(String key, TypePattern tables, V value) {}
+    public record Entry<V>(String key, TablePattern tables, V value) {}
 
     public static <V> PerTable<V> none() {
         return new PerTable<>(List.of());
@@ -27,7 +27,7 @@ public record PerTable<V>(List<Entry<V>> entries) {
      * The entry that holds for each table. A name beats a glob, a table's own entry beats one that it inherits, a
      * nearer ancestor's beats a farther one's, and else the longer pattern wins, or the one spelled like the table.
      */
-    public Map<TableName, Entry<V>> resolve(List<Listing> tables) {
+    public Map<TableName, Entry<V>> resolve(List<TableListing> tables) {
         Set<TableName> names =
                 tables.stream().flatMap(table -> table.lineage().stream()).collect(Collectors.toSet());
         Map<TableName, List<Entry<V>>> naming = new HashMap<>();
@@ -37,7 +37,7 @@ public record PerTable<V>(List<Entry<V>> entries) {
             }
         }
         Map<TableName, Entry<V>> found = new HashMap<>();
-        for (Listing table : tables) {
+        for (TableListing table : tables) {
             // Of equals, min keeps the first, which is the nearest.
             table.lineage().stream()
                     .flatMap(name ->
@@ -54,7 +54,7 @@ public record PerTable<V>(List<Entry<V>> entries) {
     }
 
     /** The entries that name none of these tables. */
-    public List<Entry<V>> unmatched(List<Listing> tables) {
+    public List<Entry<V>> unmatched(List<TableListing> tables) {
         return entries.stream()
                 .filter(entry -> entry.tables().selectWithHeirs(tables).isEmpty())
                 .toList();

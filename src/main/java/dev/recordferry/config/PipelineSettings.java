@@ -24,7 +24,7 @@ public record PipelineSettings(
         ZoneId timeZone,
         @Nullable String taskHost,
         boolean enabled,
-        TypeSelection types,
+        TableSelection types,
         @Nullable Instant earliestDate,
         String timestampColumn,
         int jobs,

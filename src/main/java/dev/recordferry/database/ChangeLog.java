@@ -1,9 +1,9 @@
 package dev.recordferry.database;
 
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A source's own record of which rows changed. It gives keys only: the rows are read from the snapshot like any others.
  * Where reading uses the log up, no other exporter of the stream can open it while it is open.
  *
- * <p>An export goes: {@link #prepare}, the snapshot, {@link #vouch}, {@link #read}, the manifest, {@link #advance}.
+ * <p>An export goes: {@link #prepare}, the snapshot, {@link #coverage}, {@link #read}, the manifest, {@link #advance}.
  */
 public interface ChangeLog extends AutoCloseable {
     /**
@@ -33,11 +33,11 @@ public interface ChangeLog extends AutoCloseable {
      * What the log can do for a table.
      *
      * @param mark for the next run to be given back; it changes with anything that changes rows and leaves no event
-     * @param doubt why the table must be scanned in this run; null if the log names every row that changed
+     * @param scanReason why the table must be scanned in this run; null if the log names every row that changed
      */
-    record Word(@Nullable String mark, @Nullable String doubt) {
-        public static Word doubt(String why) {
-            return new Word(null, why);
+    record Coverage(@Nullable String mark, @Nullable String scanReason) {
+        public static Coverage scanReason(String why) {
+            return new Coverage(null, why);
         }
     }
 
@@ -61,12 +61,12 @@ public interface ChangeLog extends AutoCloseable {
      */
     void prepare(
             @Nullable Position from,
-            Function<List<Listing>, Set<TableName>> choose,
+            Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
             Report report);
 
     /** What it can do for each of these tables of the snapshot. It changes nothing, and needs no {@link #prepare}. */
-    Map<TableName, Word> vouch(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks);
+    Map<TableName, Coverage> coverage(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks);
 
     /**
      * Gives the keys of all changes that the snapshot sees and that came after the position.

@@ -1,10 +1,10 @@
 package dev.recordferry.database;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Origin;
-import dev.recordferry.model.Report;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -22,10 +22,10 @@ public interface Database {
      * Opens one consistent view of some tables. It needs only {@code SELECT} and writes nothing.
      *
      * @param choose picks from all the tables that exist, readable or not; may be asked more than once
-     * @throws SnapshotLost if a migration came in the way
+     * @throws SnapshotLostException if a migration came in the way
      * @throws dev.recordferry.model.FerryException if it cannot see all of a chosen table, with the SQL that mends it
      */
-    Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose);
+    Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose);
 
     /**
      * Opens it for one importer, writing nothing that lasts. Waits until no other process has it open under that name,
@@ -44,10 +44,10 @@ public interface Database {
     }
 
     /** As a snapshot would give it, without locking or writing anything. Nothing for an H2 file that does not exist yet. */
-    Optional<Origin> origin(Report report);
+    Optional<ServerIdentity> origin(Report report);
 
     /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
-    Ledger.Standing standing(String importer);
+    Ledger.Contents readLedger(String importer);
 
     /**
      * Opens its log for one stream, waiting until no rival has it open.

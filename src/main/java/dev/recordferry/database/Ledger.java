@@ -17,10 +17,10 @@ public interface Ledger {
     record Failure(Instant at, String message) {}
 
     /** Both, as far as they exist. */
-    record Standing(Optional<Entry> entry, Optional<Failure> failure) {}
+    record Contents(Optional<Entry> entry, Optional<Failure> failure) {}
 
     /** Creates nothing. */
-    Standing read();
+    Contents read();
 
     /** The {@link Entry#details} of every other importer, by name, as last committed. */
     Map<String, String> others();

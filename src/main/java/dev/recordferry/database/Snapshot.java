@@ -2,7 +2,6 @@ package dev.recordferry.database;
 
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Origin;
 import dev.recordferry.model.Table;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,7 +16,7 @@ public interface Snapshot extends AutoCloseable {
     String identity();
 
     /** The server that is read, and how far its data had come at this instant. */
-    Origin origin();
+    ServerIdentity origin();
 
     /**
      * The latest time up to which it is known to hold every commit: on a replica, how far that has replayed. Nothing if
@@ -72,7 +71,7 @@ public interface Snapshot extends AutoCloseable {
     /**
      * To be called after all reading: makes sure that what was read really was one instant.
      *
-     * @throws SnapshotLost if it was not
+     * @throws SnapshotLostException if it was not
      */
     default void confirm() {}
 

@@ -7,8 +7,8 @@ import java.util.List;
  * A database that one importer holds. Everything done through its parts belongs to one transaction, until {@link
  * #commit} or {@link #rollback} begins the next. Only definitions may take effect sooner, where the engine has it so.
  *
- * <p>An import goes: {@link Definitions#prepare}, {@link Writer#stage} many times, {@link Writer#apply}, {@link
- * Definitions#complete}, {@link Sequences}, {@link Ledger#write}, {@link #commit}.
+ * <p>An import goes: {@link TargetSchema#prepare}, {@link RowWriter#stage} many times, {@link RowWriter#apply}, {@link
+ * TargetSchema#complete}, {@link Sequences}, {@link Ledger#write}, {@link #commit}.
  */
 public interface Target extends AutoCloseable {
     /**
@@ -19,7 +19,7 @@ public interface Target extends AutoCloseable {
      */
     default void configure(boolean fireTriggers, boolean dryRun) {}
 
-    /** If not, rows take effect as {@link Writer#apply} writes them, and only the ledger waits for the commit. */
+    /** If not, rows take effect as {@link RowWriter#apply} writes them, and only the ledger waits for the commit. */
     default boolean atomic() {
         return true;
     }
@@ -48,9 +48,9 @@ public interface Target extends AutoCloseable {
 
     Ledger ledger();
 
-    Definitions definitions();
+    TargetSchema definitions();
 
-    Writer writer();
+    RowWriter writer();
 
     Sequences sequences();
 

@@ -1,16 +1,23 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.config.MaskFileWriter;
-import dev.recordferry.database.Documents;
+import dev.recordferry.config.file.MaskFileWriter;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.exporter.plan.ExportContext;
+import dev.recordferry.exporter.plan.ExportOptions;
+import dev.recordferry.exporter.plan.ExportSelection;
+import dev.recordferry.exporter.plan.LogCapture;
+import dev.recordferry.exporter.plan.RunPlan;
+import dev.recordferry.exporter.plan.SnapshotProbe;
+import dev.recordferry.exporter.plan.SourceState;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.masking.Suggestion;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Mask;
-import dev.recordferry.model.Outcome;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Outcome;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -21,9 +28,9 @@ import java.util.function.Function;
 
 /** The {@code check} command for an exporter: all that an export does before it reads rows, and what it would send. */
 public final class ExportCheck {
-    private final Source source;
+    private final ExportContext source;
 
-    public ExportCheck(Source source) {
+    public ExportCheck(ExportContext source) {
         this.source = source;
     }
 
@@ -36,9 +43,9 @@ public final class ExportCheck {
     /** Adds a line to the mask file for each column that has no rule. */
     public Outcome writeMasks(MaskFileWriter writer) {
         RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
-        Selection.Chooser chooser = new Selection.Chooser(source);
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(source);
         try (Snapshot snapshot = source.database().snapshot(chooser)) {
-            Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
+            ExportSelection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Map<String, String> added = writer.add(MaskReport.lines(suggest(snapshot, selection)));
             long kept = added.values().stream()
                     .filter(value -> value.startsWith("keep "))
@@ -47,22 +54,22 @@ public final class ExportCheck {
             return Outcome.done(
                     added.isEmpty()
                             ? "No lines to add to " + file + "."
-                            : "Added " + Words.count(added.size(), "line") + " to " + file + ": "
-                                    + Words.number(added.size() - kept) + " to mask, " + Words.number(kept)
+                            : "Added " + Wording.count(added.size(), "line") + " to " + file + ": "
+                                    + Wording.number(added.size() - kept) + " to mask, " + Wording.number(kept)
                                     + " to keep.");
         }
     }
 
-    private static List<Suggestion> suggest(Snapshot snapshot, Selection selection) {
+    private static List<Suggestion> suggest(Snapshot snapshot, ExportSelection selection) {
         return selection.masks().suggest(new SnapshotProbe(snapshot, selection.where()));
     }
 
     private Outcome run(LogCapture log) {
         RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
-        Selection.Chooser chooser = new Selection.Chooser(source);
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(source);
         try (Snapshot snapshot = source.database().snapshot(chooser)) {
             SourceState.of(snapshot, plan, source);
-            Selection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
+            ExportSelection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Masks masks = selection.masks();
             Function<TableName, String> capture = log.check(plan, snapshot, selection);
             List<Table> tables = selection.catalog().tables();
@@ -81,7 +88,7 @@ public final class ExportCheck {
                                 + (where == null ? "" : "; where " + where) + "; " + capture.apply(table.name())
                                 + describe(masks.of(table.name()).describe(), documents));
             }
-            Words.byTable(lines).forEach(source.report()::line);
+            Wording.byTable(lines).forEach(source.report()::line);
             // Before the notes, some of which are known only once the rows have been sampled.
             List<Suggestion> suggestions = suggest(snapshot, selection);
             selection.notes().forEach(source.report()::line);
@@ -92,16 +99,16 @@ public final class ExportCheck {
             selection.requireSoundMasks(source.database());
             source.settings().masks().requireFile();
             source.runs().requireWritable();
-            return Outcome.done("Ready to export " + Words.count(tables.size(), "table") + " as "
+            return Outcome.done("Ready to export " + Wording.count(tables.size(), "table") + " as "
                     + (plan.under(masks).full() ? "full run " : "run ") + plan.run() + ".");
         }
     }
 
-    private static String describe(List<Mask> masks, boolean documents) {
+    private static String describe(List<AppliedMask> masks, boolean documents) {
         StringJoiner lines = new StringJoiner(", ", "; masks ", "").setEmptyValue("");
         masks.stream()
                 .filter(mask ->
-                        !mask.rule().equals(Mask.NO_RULE) && !mask.rule().equals("keep"))
+                        !mask.rule().equals(AppliedMask.NO_RULE) && !mask.rule().equals("keep"))
                 .forEach(mask -> lines.add(
                         (documents ? mask.path().substring(1) : mask.column() + mask.path()) + "=" + mask.rule()));
         return lines.toString();
@@ -116,7 +123,7 @@ public final class ExportCheck {
         }
     }
 
-    private void reportOpenReferences(Table table, Set<TableName> chosen, Selection selection) {
+    private void reportOpenReferences(Table table, Set<TableName> chosen, ExportSelection selection) {
         table.foreignKeys().stream()
                 .filter(key ->
                         !chosen.contains(key.references()) || selection.where().containsKey(key.references()))

@@ -3,11 +3,13 @@ package dev.recordferry.exporter;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
+import dev.recordferry.exporter.plan.ExportSelection;
+import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.Outcome;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Report;
 import dev.recordferry.stream.DataFile;
 import dev.recordferry.stream.TableRun;
 import java.time.Duration;
@@ -19,7 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Tells what a run holds. */
-record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selection selection) {
+record ExportReport(Report report, RunPlan plan, List<TableExport> tables, ExportSelection selection) {
     Outcome print(boolean dryRun) {
         Map<TableName, String> lines = new HashMap<>();
         tables.stream()
@@ -27,7 +29,7 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selec
                 .forEach(table -> lines.put(table.table().name(), describe(table)));
         plan.vanished(selection.catalog())
                 .forEach(table -> lines.put(table, "no longer exported; it stays on the target"));
-        Words.byTable(lines).forEach(report::line);
+        Wording.byTable(lines).forEach(report::line);
         selection.notes().forEach(report::line);
         if (dryRun) {
             tables.forEach(this::preview);
@@ -40,15 +42,15 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selec
                 tables.stream().flatMap(table -> table.files().stream()).toList();
         String content = files.isEmpty()
                 ? "definitions only"
-                : Words.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " in "
-                        + Words.count(files.size(), "file") + ", "
-                        + Words.bytes(files.stream().mapToLong(DataFile::size).sum());
+                : Wording.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " in "
+                        + Wording.count(files.size(), "file") + ", "
+                        + Wording.bytes(files.stream().mapToLong(DataFile::size).sum());
         String run = (plan.full() ? "full run " : "run ") + plan.run();
         return Outcome.done(
                         dryRun
                                 ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
                                 : "Published " + run + ": " + content + ", in "
-                                        + Words.duration(Duration.between(plan.time(), Instant.now())) + ".")
+                                        + Wording.duration(Duration.between(plan.time(), Instant.now())) + ".")
                 .with(
                         lines,
                         tables.stream()
@@ -73,14 +75,14 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Selec
         if (table.mode() == TableRun.Mode.CHANGES) {
             counts.put("new or changed", upserts);
         } else {
-            whole = Words.count(upserts, "row")
+            whole = Wording.count(upserts, "row")
                     + (plan.previous() == null
                             ? ""
                             : table.mode() == TableRun.Mode.REPLACE ? ", to replace the table" : ", sent whole");
         }
         counts.put("deleted", table.records(Operation.DELETE));
         counts.put("dropped by a step", table.dropped());
-        return Stream.of(whole, Words.counts(counts))
+        return Stream.of(whole, Wording.counts(counts))
                 .filter(part -> !part.isEmpty())
                 .collect(joining(", "));
     }

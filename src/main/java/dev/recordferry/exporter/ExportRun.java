@@ -3,18 +3,26 @@ package dev.recordferry.exporter;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.exporter.pack.PackedFile;
+import dev.recordferry.exporter.pack.Uploads;
+import dev.recordferry.exporter.plan.ExportContext;
+import dev.recordferry.exporter.plan.ExportOptions;
+import dev.recordferry.exporter.plan.ExportSelection;
+import dev.recordferry.exporter.plan.LogCapture;
+import dev.recordferry.exporter.plan.RunPlan;
+import dev.recordferry.exporter.plan.SourceState;
 import dev.recordferry.model.Catalog;
-import dev.recordferry.model.CrashPoint;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.FirstFailure;
-import dev.recordferry.model.Outcome;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.CrashPoint;
+import dev.recordferry.model.runtime.FirstFailure;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
-import dev.recordferry.stream.Damaged;
+import dev.recordferry.stream.DamagedObjectException;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.Retention;
@@ -32,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at a run, from its snapshot to its manifest. */
 public final class ExportRun implements AutoCloseable {
-    private final Source source;
+    private final ExportContext source;
     private final ExportOptions options;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
@@ -45,11 +53,11 @@ public final class ExportRun implements AutoCloseable {
     private Report.Progress progress = rows -> {};
     private @Nullable Snapshot snapshot;
     private @Nullable SourceState sourceState;
-    private @Nullable Selection selection;
+    private @Nullable ExportSelection selection;
     private @Nullable Manifest newest;
     private @Nullable Outcome outcome;
 
-    ExportRun(Source source, ExportOptions options, LogCapture log) {
+    ExportRun(ExportContext source, ExportOptions options, LogCapture log) {
         this.log = log;
         this.source = source;
         this.options = options;
@@ -59,7 +67,7 @@ public final class ExportRun implements AutoCloseable {
     }
 
     void open() {
-        Selection.Chooser chooser = new Selection.Chooser(source);
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(source);
         log.prepare(plan, chooser);
         snapshot = source.database().snapshot(chooser);
         sourceState = SourceState.of(snapshot, plan, source);
@@ -118,7 +126,7 @@ public final class ExportRun implements AutoCloseable {
         failure.check();
         slices.forEach(SliceExport::requireAllAccountedFor);
         Snapshot taken = requireNonNull(snapshot);
-        Selection chosen = requireNonNull(selection);
+        ExportSelection chosen = requireNonNull(selection);
         taken.confirm();
         taken.close();
         Manifest previous = plan.previous();
@@ -154,7 +162,7 @@ public final class ExportRun implements AutoCloseable {
         log.keep();
         if (!source.runs().publish(manifest)) {
             uploads.keep(false);
-            throw new Overtaken(plan.run());
+            throw new ConcurrentExportException(plan.run());
         }
         CrashPoint.AFTER_MANIFEST.pass();
         return manifest;
@@ -189,8 +197,8 @@ public final class ExportRun implements AutoCloseable {
             source.report()
                     .line("Removed "
                             + (plan.remasks()
-                                    ? Words.count(removed, "run") + " from before the masks changed."
-                                    : Words.count(removed, "expired run") + "."));
+                                    ? Wording.count(removed, "run") + " from before the masks changed."
+                                    : Wording.count(removed, "expired run") + "."));
         }
     }
 
@@ -204,9 +212,9 @@ public final class ExportRun implements AutoCloseable {
                             Outcome.bad("A later step failed. " + failed.get().getMessage()));
         }
         // A rival's retention may have taken the state that this attempt was reading.
-        if (failed.filter(Damaged.class::isInstance).isPresent()
+        if (failed.filter(DamagedObjectException.class::isInstance).isPresent()
                 && source.runs().highestNumber() >= plan.run()) {
-            throw new Overtaken(plan.run());
+            throw new ConcurrentExportException(plan.run());
         }
         throw failed.orElseGet(
                 () -> new FerryException(

@@ -2,10 +2,15 @@ package dev.recordferry.exporter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.exporter.pack.FileChunk;
+import dev.recordferry.exporter.pack.PackedFile;
+import dev.recordferry.exporter.plan.ExportContext;
+import dev.recordferry.exporter.plan.ExportOptions;
+import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.model.runtime.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
@@ -22,12 +27,12 @@ public final class Exporter {
     /** A sweep lists thousands of names, which a schedule of seconds cannot afford each time. */
     private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(10);
 
-    private final Source source;
+    private final ExportContext source;
     private volatile @Nullable ExportRun current;
     private volatile boolean dryRun;
     private Instant lastSweep = Instant.MIN;
 
-    public Exporter(Source source) {
+    public Exporter(ExportContext source) {
         this.source = source;
     }
 
@@ -40,7 +45,7 @@ public final class Exporter {
                 current = run;
                 route.run();
                 return run.outcome();
-            } catch (SnapshotLost | Overtaken interrupted) {
+            } catch (SnapshotLostException | ConcurrentExportException interrupted) {
                 if (attempt == ATTEMPTS) {
                     throw new FerryException(
                             interrupted.getMessage() + " That happened " + ATTEMPTS
@@ -86,15 +91,15 @@ public final class Exporter {
         return batch;
     }
 
-    public Changes keepChanged(Batch batch) {
+    public SliceChanges keepChanged(Batch batch) {
         return run().slices().get(batch.origin()).keepChanged(batch);
     }
 
-    public Changes finishSlice(SliceExport slice) {
+    public SliceChanges finishSlice(SliceExport slice) {
         return slice.finish();
     }
 
-    public Iterator<Piece> cutAtFileEnds(Changes changes) {
+    public Iterator<FileChunk> cutAtFileEnds(SliceChanges changes) {
         return changes.slice().cut(changes);
     }
 

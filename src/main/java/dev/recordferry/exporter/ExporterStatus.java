@@ -1,8 +1,10 @@
 package dev.recordferry.exporter;
 
 import dev.recordferry.database.ChangeLog;
+import dev.recordferry.exporter.plan.ExportContext;
+import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import dev.recordferry.stream.Manifest;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,7 +28,7 @@ public record ExporterStatus(
         @Nullable Instant lastPoll,
         @Nullable Long heldLogBytes,
         @Nullable String error) {
-    public static ExporterStatus of(Source source) {
+    public static ExporterStatus of(ExportContext source) {
         String name = source.settings().pipeline().name();
         try {
             return source.runs()
@@ -48,7 +50,7 @@ public record ExporterStatus(
         }
     }
 
-    private static @Nullable Long held(Source source, @Nullable Manifest newest) {
+    private static @Nullable Long held(ExportContext source, @Nullable Manifest newest) {
         ChangeLog.Position position = LogCapture.lastPosition(source.runs(), newest);
         if (position == null && source.settings().logCapture()) {
             position = ChangeLog.Position.unrecorded(LogCapture.reader(source));
@@ -76,8 +78,8 @@ public record ExporterStatus(
         } else if (runTime == null || lastPoll == null) {
             lines.add("Exporter " + name + ": no run yet.");
         } else {
-            lines.add("Exporter " + name + ": run " + run + " of " + Words.time(runTime) + ".");
-            lines.add("  Last looked at the source " + Words.duration(Duration.between(lastPoll, Instant.now()))
+            lines.add("Exporter " + name + ": run " + run + " of " + Wording.time(runTime) + ".");
+            lines.add("  Last looked at the source " + Wording.duration(Duration.between(lastPoll, Instant.now()))
                     + " ago.");
             lines.add(
                     newestFullRun == null
@@ -85,7 +87,7 @@ public record ExporterStatus(
                             : "  The newest full run is " + newestFullRun + ".");
         }
         if (heldLogBytes != null) {
-            lines.add("  The source holds " + Words.bytes(heldLogBytes) + " of its log for it."
+            lines.add("  The source holds " + Wording.bytes(heldLogBytes) + " of its log for it."
                     + (run == 0 ? " The next export takes that over, and `export --release` frees it." : ""));
         }
         return lines;

@@ -2,12 +2,13 @@ package dev.recordferry.exporter;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.masking.Suggestion;
 import dev.recordferry.masking.Unmasked;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** What {@code check} says of an exporter's masks: the lines that are missing, and what leaves unmasked. */
-record MaskReport(Source source, Masks masks) {
+record MaskReport(ExportContext source, Masks masks) {
     private static final int LISTED_TABLES = 20;
 
     /** By short key, what follows the {@code =}. Where wildcards give two odd names one key, masking wins. */
@@ -60,11 +61,11 @@ record MaskReport(Source source, Masks masks) {
             report.line("Nothing leaves unmasked by `keep`.");
         } else {
             report.line("Leaves unmasked by `keep`: " + count(kept) + ".");
-            List<String> lines = Words.byTable(
-                    kept.entrySet().stream().collect(toMap(Map.Entry::getKey, it -> Words.list(it.getValue()))));
+            List<String> lines = Wording.byTable(
+                    kept.entrySet().stream().collect(toMap(Map.Entry::getKey, it -> Wording.list(it.getValue()))));
             lines.stream().limit(LISTED_TABLES).forEach(report::line);
             if (lines.size() > LISTED_TABLES) {
-                report.line("  ... and " + Words.count(lines.size() - LISTED_TABLES, "more table") + ".");
+                report.line("  ... and " + Wording.count(lines.size() - LISTED_TABLES, "more table") + ".");
             }
         }
         Map<TableName, List<String>> exempt = unmasked(false);
@@ -93,7 +94,7 @@ record MaskReport(Source source, Masks masks) {
     }
 
     private static String count(Map<TableName, List<String>> places) {
-        return Words.count(places.values().stream().mapToLong(List::size).sum(), "column") + " in "
-                + Words.count(places.size(), "table");
+        return Wording.count(places.values().stream().mapToLong(List::size).sum(), "column") + " in "
+                + Wording.count(places.size(), "table");
     }
 }

@@ -2,15 +2,18 @@ package dev.recordferry.exporter;
 
 import dev.recordferry.capture.Comparison;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.exporter.pack.FileChunk;
+import dev.recordferry.exporter.pack.FileSplitter;
+import dev.recordferry.exporter.pack.PackedFile;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
-import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Limits;
 import dev.recordferry.stream.DataFile;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -28,7 +31,7 @@ public final class SliceExport {
     private final Snapshot.Slice slice;
     private final int number;
     private final MaskStep masking;
-    private final Map<Operation, FileCutter> cutters = new EnumMap<>(Operation.class);
+    private final Map<Operation, FileSplitter> cutters = new EnumMap<>(Operation.class);
     private final AtomicLong read = new AtomicLong();
     private final AtomicLong compared = new AtomicLong();
     private final AtomicLong toSend = new AtomicLong();
@@ -84,19 +87,19 @@ public final class SliceExport {
         masking.mask(batch);
     }
 
-    Changes keepChanged(Batch batch) {
+    SliceChanges keepChanged(Batch batch) {
         masking.requireMasked(batch);
-        Comparison.Sorted sorted = table.sort(batch);
+        Comparison.Classified sorted = table.sort(batch);
         compared.addAndGet(batch.rows().size());
         toSend.addAndGet(sorted.changed().size() + (long) sorted.unchanged().size());
         List<Batch> batches = List.of(
                 new Batch(table(), Operation.UPSERT, sorted.changed(), number),
                 new Batch(table(), Operation.UNCHANGED, sorted.unchanged(), number));
-        return new Changes(this, batches.iterator(), false);
+        return new SliceChanges(this, batches.iterator(), false);
     }
 
     /** Checks first: a row that went missing on the way would be taken for deleted. */
-    Changes finish() {
+    SliceChanges finish() {
         context.failure().check();
         requireAllCompared();
         Iterator<Batch> rest = table.sliceEnded()
@@ -108,11 +111,11 @@ public final class SliceExport {
                                 number,
                                 toSend::addAndGet))
                 .orElse(Collections.emptyIterator());
-        return new Changes(this, rest, true);
+        return new SliceChanges(this, rest, true);
     }
 
-    Iterator<Piece> cut(Changes changes) {
-        Deque<Piece> ready = new ArrayDeque<>();
+    Iterator<FileChunk> cut(SliceChanges changes) {
+        Deque<FileChunk> ready = new ArrayDeque<>();
         return context.failure().until(() -> {
             while (ready.isEmpty() && changes.batches().hasNext()) {
                 Batch batch = changes.batches().next();
@@ -130,8 +133,8 @@ public final class SliceExport {
         });
     }
 
-    private FileCutter newCutter(Operation operation) {
-        return new FileCutter(
+    private FileSplitter newCutter(Operation operation) {
+        return new FileSplitter(
                 operation.layout(table.table()),
                 context.settings(),
                 () -> new PackedFile(this, operation, context.scratch()));
@@ -145,8 +148,8 @@ public final class SliceExport {
     void requireAllAccountedFor() {
         requireAllCompared();
         if (!packedToEnd || uploaded.get() != toSend.get()) {
-            throw lost(Words.count(toSend.get(), "record") + " of " + table() + " had to be sent, but "
-                    + Words.number(uploaded.get())
+            throw lost(Wording.count(toSend.get(), "record") + " of " + table() + " had to be sent, but "
+                    + Wording.number(uploaded.get())
                     + (packedToEnd ? " were uploaded" : " were uploaded and the table was not finished"));
         }
     }
@@ -156,8 +159,8 @@ public final class SliceExport {
             throw lost(table() + " was not read to its end");
         }
         if (compared.get() != read.get()) {
-            throw lost(Words.count(read.get(), "row") + " of " + table() + " went into the route, but "
-                    + Words.number(compared.get()) + " came out");
+            throw lost(Wording.count(read.get(), "row") + " of " + table() + " went into the route, but "
+                    + Wording.number(compared.get()) + " came out");
         }
     }
 

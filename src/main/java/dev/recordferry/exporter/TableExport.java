@@ -1,26 +1,28 @@
 package dev.recordferry.exporter;
 
 import dev.recordferry.capture.Comparison;
-import dev.recordferry.capture.Digests;
-import dev.recordferry.capture.EntryWriter;
 import dev.recordferry.capture.KeyedScan;
 import dev.recordferry.capture.KeylessScan;
 import dev.recordferry.capture.LoggedChanges;
+import dev.recordferry.capture.RowDigests;
+import dev.recordferry.capture.StateEntryWriter;
 import dev.recordferry.capture.StateIndex;
 import dev.recordferry.capture.UniqueCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.exporter.plan.RunPlan;
+import dev.recordferry.exporter.plan.TransferModes;
 import dev.recordferry.masking.RowMasker;
 import dev.recordferry.masking.TableMask;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.FirstFailure;
 import dev.recordferry.model.Layout;
-import dev.recordferry.model.OlderRows;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.runtime.EarliestDateFilter;
+import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
@@ -89,9 +91,10 @@ final class TableExport {
         this.table = mask.table();
         this.mask = mask;
         this.masker = mask.masker(context.scratch());
-        this.mode = Modes.of(table, context.plan(), mask.changedSince(before == null ? List.of() : before.masks()));
+        this.mode =
+                TransferModes.of(table, context.plan(), mask.changedSince(before == null ? List.of() : before.masks()));
         this.last = before == null || mode == TableRun.Mode.REPLACE ? NO_STATE : before.state();
-        Digests digests = new Digests(context.plan().seed());
+        RowDigests digests = new RowDigests(context.plan().seed());
         Supplier<StateIndex> index =
                 () -> new StateIndex(context.scratch(), context.state().entries(last), last.entries());
         if (changedKeys != null && mode == TableRun.Mode.CHANGES && (changedKeys.isEmpty() || !last.worn())) {
@@ -122,7 +125,7 @@ final class TableExport {
         }
     }
 
-    private Comparison scan(Context context, Digests digests, Supplier<StateIndex> index, boolean isNew) {
+    private Comparison scan(Context context, RowDigests digests, Supplier<StateIndex> index, boolean isNew) {
         RunPlan plan = context.plan();
         boolean resend = mode != TableRun.Mode.CHANGES;
         if (table.key().isEmpty()) {
@@ -131,7 +134,7 @@ final class TableExport {
         PipelineSettings pipeline = context.settings().pipeline();
         Predicate<Row> leftOut = plan.since() == null
                 ? row -> false
-                : OlderRows.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
+                : EarliestDateFilter.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
         return new KeyedScan(
                 table.name(),
                 new KeyedScan.Plan(resend, plan.full(), resend || plan.full() || isNew || last.worn(), leftOut),
@@ -178,14 +181,14 @@ final class TableExport {
         return preview.stream().limit(PREVIEWED).toList();
     }
 
-    Comparison.Sorted sort(Batch batch) {
+    Comparison.Classified sort(Batch batch) {
         List<Row> kept = batch.kept();
         if (mask.masksValues() && preview.size() < PREVIEWED) {
             kept.stream().limit(PREVIEWED).forEach(row -> preview.add(mask.preview(row.line())));
         }
         dropped.add(batch.rows().size() - (long) kept.size());
         checks.forEach(check -> check.check(kept));
-        return comparison.sort(batch);
+        return comparison.classify(batch);
     }
 
     /** What is left to send, if that was the table's last slice. */
@@ -230,7 +233,7 @@ final class TableExport {
         Comparison.State state = comparison.state();
         List<TableState.Segment> base = state.base() ? new ArrayList<>() : last.base();
         List<TableState.Segment> deltas = state.base() ? List.of() : last.deltas();
-        for (EntryWriter.Frames frames : state.entries()) {
+        for (StateEntryWriter.Frames frames : state.entries()) {
             if (state.base()) {
                 base.add(writer.add(frames.file(), frames.entries()));
             } else {

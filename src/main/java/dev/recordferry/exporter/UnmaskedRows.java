@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.exporter.plan.SnapshotProbe;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -17,20 +18,20 @@ import org.jspecify.annotations.Nullable;
  * Opens tables for checks of the masks, which may stop reading at any row. A reader that is left halfway may end its
  * snapshot, so a large table gets its own. Small ones share one, since opening it costs more than reading them to the end.
  */
-final class UnmaskedRows implements AutoCloseable {
+public final class UnmaskedRows implements AutoCloseable {
     private final Database database;
     private final List<Table> tables;
     private final Map<TableName, String> where;
     private @Nullable Snapshot shared;
     private @Nullable SnapshotProbe probe;
 
-    UnmaskedRows(Database database, List<Table> tables, Map<TableName, String> where) {
+    public UnmaskedRows(Database database, List<Table> tables, Map<TableName, String> where) {
         this.database = database;
         this.tables = tables;
         this.where = where;
     }
 
-    LineReader open(Table table) {
+    public LineReader open(Table table) {
         if (probe == null) {
             shared = database.snapshot(all -> tables.stream().map(Table::name).collect(toSet()));
             probe = new SnapshotProbe(shared, where);

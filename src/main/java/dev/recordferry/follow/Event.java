@@ -1,6 +1,7 @@
 package dev.recordferry.follow;
 
 import dev.recordferry.api.FollowerListener;
+import dev.recordferry.follow.position.FollowerPosition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param after the position once the call has returned
  * @param call null where only the position moves on
  */
-record Event(Position after, int bytes, @Nullable Call call) {
+record Event(FollowerPosition after, int bytes, @Nullable Call call) {
     interface Call {
         void on(FollowerListener listener) throws Exception;
     }
 
-    static Event mark(Position position) {
+    static Event mark(FollowerPosition position) {
         return new Event(position, 0, null);
     }
 }

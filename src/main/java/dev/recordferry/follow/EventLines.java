@@ -3,7 +3,7 @@ package dev.recordferry.follow;
 import dev.recordferry.api.Command;
 import dev.recordferry.api.FollowerListener;
 import dev.recordferry.api.Update;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import java.util.Optional;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;

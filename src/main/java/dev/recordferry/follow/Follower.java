@@ -2,6 +2,11 @@ package dev.recordferry.follow;
 
 import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.position.LeaseLostException;
+import dev.recordferry.follow.position.PositionStore;
+import dev.recordferry.follow.source.FollowedCollection;
+import dev.recordferry.follow.source.MongoErrors;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
@@ -28,8 +33,8 @@ public final class Follower implements RunningFollower {
     private final boolean patient;
     private final PositionStore store;
     private final EventQueue queue;
-    private final Health health;
-    private final Delivery delivery;
+    private final FollowerErrors health;
+    private final EventDispatcher delivery;
     private final Thread reading;
     private final Thread delivering;
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
@@ -41,8 +46,8 @@ public final class Follower implements RunningFollower {
         this.patient = patient;
         store = config.positions();
         queue = new EventQueue(config.queue);
-        health = new Health(config.report);
-        delivery = new Delivery(config, store, queue, health);
+        health = new FollowerErrors(config.report);
+        delivery = new EventDispatcher(config, store, queue, health);
         reading = new Thread(this::read, "follower-read-" + config.address.namespace());
         reading.setDaemon(true);
         delivering = new Thread(this::deliver, "follower-" + config.address.namespace());
@@ -104,8 +109,8 @@ public final class Follower implements RunningFollower {
 
     @Override
     public FollowerState state() {
-        Position position = delivery.position();
-        Health.Trouble trouble = health.last();
+        FollowerPosition position = delivery.position();
+        FollowerErrors.Trouble trouble = health.last();
         return new FollowerState(
                 phase(position),
                 delivery.events(),
@@ -114,7 +119,7 @@ public final class Follower implements RunningFollower {
                 trouble == null ? null : trouble.time());
     }
 
-    private FollowerState.Phase phase(@Nullable Position position) {
+    private FollowerState.Phase phase(@Nullable FollowerPosition position) {
         if (ended.isDone()) {
             return ended.join().isPresent() ? FollowerState.Phase.FAILED : FollowerState.Phase.STOPPED;
         } else if (delivery.retrying()) {
@@ -160,13 +165,13 @@ public final class Follower implements RunningFollower {
     }
 
     private void read() {
-        try (Source source = new Source(config)) {
-            Optional<Position> saved = claim();
-            Position start = reach(source, saved);
+        try (FollowedCollection source = new FollowedCollection(config)) {
+            Optional<FollowerPosition> saved = claim();
+            FollowerPosition start = reach(source, saved);
             delivery.begin(start);
             store.note(null);
             started.complete(true);
-            new Reader(config, source, queue, health, start, saved.isPresent()).run();
+            new EventReader(config, source, queue, health, start, saved.isPresent()).run();
         } catch (InterruptedException stopped) {
             // Only end() interrupts this thread.
         } catch (RuntimeException | Error e) {
@@ -174,7 +179,7 @@ public final class Follower implements RunningFollower {
         }
     }
 
-    private Optional<Position> claim() {
+    private Optional<FollowerPosition> claim() {
         synchronized (store) {
             if (!config.dryRun && !ending.get()) {
                 store.lock();
@@ -183,10 +188,11 @@ public final class Follower implements RunningFollower {
         return store.read();
     }
 
-    private Position reach(Source source, Optional<Position> saved) throws InterruptedException {
+    private FollowerPosition reach(FollowedCollection source, Optional<FollowerPosition> saved)
+            throws InterruptedException {
         while (true) {
             try {
-                Position start = saved.orElseGet(source::now);
+                FollowerPosition start = saved.orElseGet(source::now);
                 source.probe(start);
                 if (!source.exists()) {
                     config.report.line("There is no collection " + config.address + " yet. Waiting for it.");
@@ -198,10 +204,10 @@ public final class Follower implements RunningFollower {
                 }
                 return start;
             } catch (MongoException e) {
-                if (!patient || !Faults.isOutage(e)) {
+                if (!patient || !MongoErrors.isOutage(e)) {
                     throw e;
                 }
-                health.awaitServer(Faults.explain(e, config));
+                health.awaitServer(MongoErrors.explain(e, config));
             }
         }
     }
@@ -227,7 +233,7 @@ public final class Follower implements RunningFollower {
             failure = Objects.requireNonNullElse(cause, e);
         }
         try {
-            if (failure != null && !(failure instanceof LeaseLost)) {
+            if (failure != null && !(failure instanceof LeaseLostException)) {
                 health.note(failure);
                 store.note(failure.getMessage());
                 if (patient || started.isDone()) {
@@ -261,7 +267,7 @@ public final class Follower implements RunningFollower {
             // An Error's message may quote a document.
             return FerryException.explain(failure);
         } else if (failure instanceof MongoException e) {
-            return Faults.explain(e, config);
+            return MongoErrors.explain(e, config);
         }
         return failure instanceof FerryException explained
                 ? explained

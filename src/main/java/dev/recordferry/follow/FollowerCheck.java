@@ -1,8 +1,12 @@
 package dev.recordferry.follow;
 
 import com.mongodb.MongoException;
-import dev.recordferry.model.Outcome;
-import dev.recordferry.model.Words;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.position.PositionStore;
+import dev.recordferry.follow.source.FollowedCollection;
+import dev.recordferry.follow.source.MongoErrors;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Outcome;
 import java.util.Optional;
 
 /** Tries what a follower needs, beside one that may be running, and changes nothing. */
@@ -11,21 +15,21 @@ public final class FollowerCheck {
 
     public static Outcome run(FollowerConfig config) {
         PositionStore store = config.positions();
-        Optional<Position> saved = store.read();
+        Optional<FollowerPosition> saved = store.read();
         if (!config.dryRun) {
             store.requireWritable();
         }
-        try (Source source = new Source(config)) {
-            Position now = source.now();
+        try (FollowedCollection source = new FollowedCollection(config)) {
+            FollowerPosition now = source.now();
             source.probe(saved.orElse(now));
             if (!source.exists()) {
                 config.report.line(
                         "There is no collection " + config.address + " yet. The follower would wait for it.");
             }
         } catch (MongoException e) {
-            throw Faults.explain(e, config);
+            throw MongoErrors.explain(e, config);
         }
-        return Outcome.done(saved.map(position -> "Ready to go on from " + Words.time(position.time()) + ".")
+        return Outcome.done(saved.map(position -> "Ready to go on from " + Wording.time(position.time()) + ".")
                 .orElse("Ready for a first start, which keeps its position in " + store.place() + "."));
     }
 }

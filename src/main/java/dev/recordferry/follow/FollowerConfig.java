@@ -6,8 +6,12 @@ import dev.recordferry.api.FollowerListener;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.MongoUrl;
-import dev.recordferry.model.Report;
+import dev.recordferry.database.bson.MongoUrl;
+import dev.recordferry.follow.position.PositionFile;
+import dev.recordferry.follow.position.PositionStore;
+import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.follow.source.CollectionAddress;
+import dev.recordferry.model.runtime.Report;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /** What a {@link Follower} follows, and how. docs/follower.md lists the options. */
 public final class FollowerConfig {
-    final Address address;
+    public final CollectionAddress address;
     final FollowerListener listener;
     final boolean initialExport;
     final Path oplogFile;
@@ -47,7 +51,7 @@ public final class FollowerConfig {
     }
 
     private FollowerConfig(Builder builder) {
-        address = Address.of(
+        address = CollectionAddress.of(
                 required(builder.connectionString, "mongoConnectionString (mongo.connection-string)"),
                 builder.database,
                 required(builder.collection, "mongoCollection (mongo.collection)"));
@@ -79,7 +83,7 @@ public final class FollowerConfig {
         return new FollowerConfig(this, other);
     }
 
-    PositionStore positions() {
+    public PositionStore positions() {
         return store != null ? store : new PositionFile(oplogFile, address.namespace());
     }
 

@@ -1,9 +1,14 @@
 package dev.recordferry.follow;
 
 import dev.recordferry.config.FollowerSettings;
-import dev.recordferry.database.MongoUrl;
+import dev.recordferry.database.bson.MongoUrl;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.position.PositionFile;
+import dev.recordferry.follow.position.PositionStore;
+import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.follow.source.CollectionAddress;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,11 +31,12 @@ public record FollowerStatus(
         @Nullable String error) {
     public static FollowerStatus of(FollowerSettings settings, @Nullable SharedPosition shared) {
         try {
-            Address address = Address.of(MongoUrl.withCredentials(settings.database()), null, settings.collection());
+            CollectionAddress address =
+                    CollectionAddress.of(MongoUrl.withCredentials(settings.database()), null, settings.collection());
             PositionStore store =
                     shared != null ? shared.readOnly() : new PositionFile(settings.oplogFile(), address.namespace());
-            Optional<Position> saved = store.read();
-            Optional<Instant> time = saved.map(Position::time);
+            Optional<FollowerPosition> saved = store.read();
+            Optional<Instant> time = saved.map(FollowerPosition::time);
             return new FollowerStatus(
                     settings.name(),
                     time.orElse(null),
@@ -52,7 +58,8 @@ public record FollowerStatus(
         lines.add("Follower " + name + ": "
                 + (position == null
                         ? "no position."
-                        : "at " + Words.time(position) + ", " + Words.duration(FollowerState.age(position)) + " ago."));
+                        : "at " + Wording.time(position) + ", " + Wording.duration(FollowerState.age(position))
+                                + " ago."));
         if (exporting) {
             lines.add("  Its initial export is not finished.");
         }

@@ -1,7 +1,13 @@
 package dev.recordferry.follow;
 
 import com.mongodb.MongoException;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.position.LeaseLostException;
+import dev.recordferry.follow.position.PositionStore;
+import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.follow.source.FollowedCollection;
+import dev.recordferry.follow.source.MongoErrors;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
@@ -22,10 +28,10 @@ public final class SharedFollower implements RunningFollower {
     private final SharedPosition shared;
     private final Duration lease;
     private final CountDownLatch stop = new CountDownLatch(1);
-    private final CompletableFuture<Optional<Health.Trouble>> ended = new CompletableFuture<>();
+    private final CompletableFuture<Optional<FollowerErrors.Trouble>> ended = new CompletableFuture<>();
     private final AtomicLong earlierEvents = new AtomicLong();
     private volatile @Nullable Follower current;
-    private volatile Health.@Nullable Trouble trouble;
+    private volatile FollowerErrors.@Nullable Trouble trouble;
     private volatile boolean joined;
     private boolean everJoined;
     private String lastNotice = "";
@@ -50,7 +56,7 @@ public final class SharedFollower implements RunningFollower {
     }
 
     private void run() {
-        Health.Trouble failure = null;
+        FollowerErrors.Trouble failure = null;
         try {
             do {
                 tryToLead();
@@ -58,7 +64,7 @@ public final class SharedFollower implements RunningFollower {
         } catch (InterruptedException | RuntimeException | Error e) {
             FatalError.report(e);
             String message = String.valueOf(FerryException.explain(e).getMessage());
-            failure = new Health.Trouble(message, Instant.now());
+            failure = new FollowerErrors.Trouble(message, Instant.now());
             // A follower tells of its own failure.
             if (current == null) {
                 config.report.line("Stopped. " + message);
@@ -81,7 +87,7 @@ public final class SharedFollower implements RunningFollower {
             } else if (stop.getCount() > 0) {
                 notice("Standing by: another node holds its lease.");
             }
-        } catch (LeaseLost e) {
+        } catch (LeaseLostException e) {
             current = null;
             notice(String.valueOf(e.getMessage()));
         } catch (Sql.Failed e) {
@@ -90,17 +96,17 @@ public final class SharedFollower implements RunningFollower {
             }
             await(e);
         } catch (MongoException e) {
-            if (!Faults.isOutage(e)) {
-                throw Faults.explain(e, config);
+            if (!MongoErrors.isOutage(e)) {
+                throw MongoErrors.explain(e, config);
             }
-            await(Faults.explain(e, config));
+            await(MongoErrors.explain(e, config));
         }
     }
 
     /** Tries a position before relying on it: a file that has left the oplog must not replace a good position. */
     private void join() {
-        Position remembered = shared.lastSeen();
-        Position older = everJoined && remembered != null && !shared.refresh() ? remembered : null;
+        FollowerPosition remembered = shared.lastSeen();
+        FollowerPosition older = everJoined && remembered != null && !shared.refresh() ? remembered : null;
         if (!everJoined) {
             older = shared.olderFile().orElse(null);
             if (older != null) {
@@ -116,11 +122,11 @@ public final class SharedFollower implements RunningFollower {
         everJoined = true;
     }
 
-    private static void probe(FollowerConfig config, Position position) {
-        try (Source source = new Source(config)) {
+    private static void probe(FollowerConfig config, FollowerPosition position) {
+        try (FollowedCollection source = new FollowedCollection(config)) {
             source.probe(position);
         } catch (MongoException e) {
-            throw Faults.isOutage(e) ? e : Faults.explain(e, config);
+            throw MongoErrors.isOutage(e) ? e : MongoErrors.explain(e, config);
         }
     }
 
@@ -139,7 +145,7 @@ public final class SharedFollower implements RunningFollower {
 
     private void await(FerryException outage) {
         joined = false;
-        trouble = new Health.Trouble(String.valueOf(outage.getMessage()), Instant.now());
+        trouble = new FollowerErrors.Trouble(String.valueOf(outage.getMessage()), Instant.now());
         notice(outage.getMessage() + " This node keeps trying.");
     }
 
@@ -165,12 +171,12 @@ public final class SharedFollower implements RunningFollower {
         FollowerState.Phase phase = joined
                 ? FollowerState.Phase.STANDBY
                 : trouble == null ? FollowerState.Phase.STARTING : FollowerState.Phase.RECONNECTING;
-        Health.Trouble last = trouble;
+        FollowerErrors.Trouble last = trouble;
         if (ended.isDone()) {
             phase = ended.join().isPresent() ? FollowerState.Phase.FAILED : FollowerState.Phase.STOPPED;
             last = ended.join().orElse(last);
         }
-        Position position = shared.lastSeen();
+        FollowerPosition position = shared.lastSeen();
         return new FollowerState(
                 phase,
                 earlierEvents.get(),

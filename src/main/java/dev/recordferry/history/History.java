@@ -3,8 +3,8 @@ package dev.recordferry.history;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.AuthorSetting;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.history.AuthorSetting;
+import dev.recordferry.database.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -72,7 +72,7 @@ public final class History {
 
     private boolean write(Connection connection, String typed, Object key, Map<String, ?> fields, boolean whole)
             throws SQLException {
-        CallersTable table = CallersTable.find(connection, typed);
+        JdbcTable table = JdbcTable.find(connection, typed);
         Map<String, @Nullable Object> where = table.key(key);
         Map<String, @Nullable Object> values = table.named(fields);
         // A row that was read may be handed back whole, with what no update can set.

@@ -1,9 +1,9 @@
 package dev.recordferry.history;
 
-import dev.recordferry.database.HistoryShape;
+import dev.recordferry.database.history.TrackedTable;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,21 +13,21 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a row what it was, by ordinary statements that the triggers record. The caller holds the transaction. */
-record Revert(Recorded recorded, Past past, Consumer<String> out) {
+record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
     void run() {
-        Trace then = past.row();
+        RowTimeline then = past.row();
         if (then == null) {
             remove();
             return;
         }
         Map<String, @Nullable String> values = new LinkedHashMap<>();
-        for (HistoryShape.Field field : recorded.table().fields()) {
-            if (then.values.containsKey(field.name()) && !field.is(HistoryShape.Trait.GENERATED)) {
+        for (TrackedTable.Field field : recorded.table().fields()) {
+            if (then.values.containsKey(field.name()) && !field.is(TrackedTable.Trait.GENERATED)) {
                 values.put(field.name(), then.values.get(field.name()));
             }
         }
         if (!then.lost.isEmpty()) {
-            throw refusal("The old value of " + Words.list(then.lost) + " was too large to record.");
+            throw refusal("The old value of " + Wording.list(then.lost) + " was too large to record.");
         }
         // A row that was deleted and inserted again is overwritten; one that changed its key moves back.
         String key = then.key == null ? past.key() : then.key;
@@ -43,13 +43,13 @@ record Revert(Recorded recorded, Past past, Consumer<String> out) {
         List<String> altered = differing(
                 values, recorded.row(past.key(), values.keySet(), false).orElse(Map.of()));
         if (!altered.isEmpty()) {
-            out.accept("A trigger or a changed type gave " + Words.list(altered) + " another value than it had.");
+            out.accept("A trigger or a changed type gave " + Wording.list(altered) + " another value than it had.");
         }
         past.unknown()
                 .forEach((column, why) -> out.accept(
                         column + (now.isPresent() ? " was left as it is: " : " has its default: ") + why + "."));
         if (!then.dropped.isEmpty()) {
-            out.accept("The table no longer has " + Words.list(then.dropped.keySet())
+            out.accept("The table no longer has " + Wording.list(then.dropped.keySet())
                     + ". `history at` shows the old values.");
         }
     }
@@ -62,7 +62,7 @@ record Revert(Recorded recorded, Past past, Consumer<String> out) {
         }
         Map<String, @Nullable String> assigned = new LinkedHashMap<>();
         values.forEach((column, value) -> {
-            boolean fixed = recorded.table().field(column).is(HistoryShape.Trait.FIXED);
+            boolean fixed = recorded.table().field(column).is(TrackedTable.Trait.FIXED);
             if (fixed && changed.contains(column)) {
                 throw refusal(
                         column
@@ -74,13 +74,13 @@ record Revert(Recorded recorded, Past past, Consumer<String> out) {
             }
         });
         recorded.rows().update(key, assigned);
-        out.accept("Reverted " + Words.list(changed) + " of " + title() + " to " + time() + ".");
+        out.accept("Reverted " + Wording.list(changed) + " of " + title() + " to " + time() + ".");
     }
 
     private void insert(Map<String, @Nullable String> values) {
         past.unknown().forEach((column, why) -> {
-            HistoryShape.Field field = recorded.table().field(column);
-            if (field.is(HistoryShape.Trait.REQUIRED) && !field.is(HistoryShape.Trait.GENERATED)) {
+            TrackedTable.Field field = recorded.table().field(column);
+            if (field.is(TrackedTable.Trait.REQUIRED) && !field.is(TrackedTable.Trait.GENERATED)) {
                 throw refusal(column + " needs a value, and history has none: " + why
                         + ". Insert a row with this key, and revert again.");
             }
@@ -100,7 +100,7 @@ record Revert(Recorded recorded, Past past, Consumer<String> out) {
         }
         List<TableName> referrers = recorded.rows().referrers(past.key());
         if (!referrers.isEmpty()) {
-            throw refusal("It did not exist then, but rows of " + Words.list(referrers)
+            throw refusal("It did not exist then, but rows of " + Wording.list(referrers)
                     + " refer to it now. Deal with those first.");
         }
         recorded.rows().delete(past.key());
@@ -118,7 +118,7 @@ record Revert(Recorded recorded, Past past, Consumer<String> out) {
     }
 
     private String time() {
-        return Log.time(past.time()) + " UTC";
+        return HistoryTable.time(past.time()) + " UTC";
     }
 
     private FerryException refusal(String why) {

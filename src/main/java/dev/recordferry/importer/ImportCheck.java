@@ -1,12 +1,19 @@
 package dev.recordferry.importer;
 
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Writer;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.SameDatabaseCheck;
+import dev.recordferry.importer.plan.TableClaims;
+import dev.recordferry.importer.plan.TableImport;
+import dev.recordferry.importer.schema.SchemaSync;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.Manifest;
 import java.util.HashMap;
@@ -16,19 +23,19 @@ import java.util.Optional;
 
 /** The {@code check} command for an importer: holds the newest manifest against the target, and changes nothing. */
 public final class ImportCheck {
-    private final Mirror mirror;
+    private final ImportContext mirror;
 
-    public ImportCheck(Mirror mirror) {
+    public ImportCheck(ImportContext mirror) {
         this.mirror = mirror;
     }
 
     public Outcome run() {
-        new SourceGuard(mirror).checkWithExporters();
+        new SameDatabaseCheck(mirror).checkWithExporters();
         try (Target target = mirror.database().targetForChecking(mirror.name(), mirror.report());
                 Scratch scratch = new Scratch()) {
-            Ledger.Standing stored = target.ledger().read();
+            Ledger.Contents stored = target.ledger().read();
             if (!mirror.filters().names().isEmpty()) {
-                mirror.report().line("Filters: " + Words.list(mirror.filters().names()) + ".");
+                mirror.report().line("Filters: " + Wording.list(mirror.filters().names()) + ".");
             }
             Optional<Manifest> newest = mirror.runs().newest();
             if (newest.isEmpty()) {
@@ -40,9 +47,9 @@ public final class ImportCheck {
                 return Outcome.bad("The tables cannot be checked yet. " + ImportRun.AWAITS_RECOVERY);
             }
             ImportPlan plan =
-                    ImportPlan.make(mirror, target, Position.progress(stored), newest.get(), false, 0, scratch);
+                    ImportPlan.make(mirror, target, ImporterState.progress(stored), newest.get(), false, 0, scratch);
             new TableClaims(mirror, target, stored.entry(), newest.get(), plan.translation()).requireFree();
-            Shaping shaping = new Shaping(mirror, plan, target.definitions(), true);
+            SchemaSync shaping = new SchemaSync(mirror, plan, target.definitions(), true);
             target.requirePrivileges(
                     plan.tables().stream()
                             .flatMap(table -> table.existing().stream())
@@ -51,13 +58,13 @@ public final class ImportCheck {
                     shaping.changesAnything());
             Map<TableName, String> lines = new HashMap<>();
             plan.tables().forEach(table -> lines.put(table.targetName(), describe(table, target.writer())));
-            Words.byTable(lines).forEach(mirror.report()::line);
+            Wording.byTable(lines).forEach(mirror.report()::line);
             return Outcome.done("Run " + newest.get().run() + " fits the target's tables, with "
-                    + Words.count(plan.records(), "record") + " pending. `import --dry-run` tries the rows.");
+                    + Wording.count(plan.records(), "record") + " pending. `import --dry-run` tries the rows.");
         }
     }
 
-    private static String describe(TableImport table, Writer writer) {
+    private static String describe(TableImport table, RowWriter writer) {
         if (table.existing().isEmpty()) {
             return "will be created";
         }

@@ -4,14 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Ledger;
-import dev.recordferry.database.LockConflicts;
-import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Translation;
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.convert.SchemaTranslation;
+import dev.recordferry.database.jdbc.LockConflicts;
+import dev.recordferry.importer.load.RowLoader;
+import dev.recordferry.importer.load.ViolationReport;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportOptions;
+import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.PendingRuns;
+import dev.recordferry.importer.plan.SameDatabaseCheck;
+import dev.recordferry.importer.plan.TableClaims;
+import dev.recordferry.importer.verify.Verification;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.FirstFailure;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.model.runtime.CrashPoint;
+import dev.recordferry.model.runtime.FirstFailure;
+import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.Manifest;
 import java.time.Instant;
@@ -21,29 +31,29 @@ import org.jspecify.annotations.Nullable;
 
 /** One import, from the ledger's lock to the commit, or to the record of its failure. */
 public final class ImportRun implements AutoCloseable {
-    static final String AWAITS_RECOVERY =
+    public static final String AWAITS_RECOVERY =
             "The last import was interrupted before it had finished changing the tables; `import` completes that.";
 
-    private final Mirror mirror;
+    private final ImportContext mirror;
     private final ImportOptions options;
-    private final SourceGuard guard;
+    private final SameDatabaseCheck guard;
     private final boolean partlyCommitted;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
     private final Instant began = Instant.now();
     private @Nullable Target target;
-    private Ledger.Standing standing = new Ledger.Standing(Optional.empty(), Optional.empty());
-    private @Nullable Delivery work;
+    private Ledger.Contents standing = new Ledger.Contents(Optional.empty(), Optional.empty());
+    private @Nullable RowLoader work;
     private boolean committing;
     private @Nullable Outcome idle;
     private @Nullable Outcome outcome;
 
     /** @param partlyCommitted whether an earlier attempt, which a deadlock ended, has committed rows */
-    ImportRun(Mirror mirror, ImportOptions options, boolean partlyCommitted) {
+    ImportRun(ImportContext mirror, ImportOptions options, boolean partlyCommitted) {
         this.partlyCommitted = partlyCommitted;
         this.mirror = mirror;
         this.options = options;
-        this.guard = new SourceGuard(mirror);
+        this.guard = new SameDatabaseCheck(mirror);
     }
 
     /** The bucket is read after the lock is held, so that what a rival has just applied is not taken for pending. */
@@ -56,8 +66,8 @@ public final class ImportRun implements AutoCloseable {
     }
 
     private void plan(Target locked) {
-        Ledger.Standing stored = locked.ledger().read();
-        standing = new Ledger.Standing(Position.progress(stored), stored.failure());
+        Ledger.Contents stored = locked.ledger().read();
+        standing = new Ledger.Contents(ImporterState.progress(stored), stored.failure());
         Optional<Ledger.Entry> entry = standing.entry();
         Optional<Manifest> found = mirror.runs().newest();
         if (found.isEmpty()) {
@@ -80,7 +90,7 @@ public final class ImportRun implements AutoCloseable {
         }
         if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, mirror.settings())) {
             if (!TableClaims.current(mirror, entry.get(), newest)) {
-                Translation translation = new Translation(newest.catalog(), locked.definitions());
+                SchemaTranslation translation = new SchemaTranslation(newest.catalog(), locked.definitions());
                 claim(new TableClaims(mirror, locked, stored.entry(), newest, translation), newest);
             }
             idle = Outcome.idle("Up to date at run " + newest.run() + ".");
@@ -94,7 +104,7 @@ public final class ImportRun implements AutoCloseable {
                         + ".earliestDate is for a target that was copied from the source, which is not masked,"
                         + " but these runs are. Remove it, and import into an empty database or with --resync.");
             }
-            copyDownRun = Backlog.firstSince(mirror.runs(), newest, date)
+            copyDownRun = PendingRuns.firstSince(mirror.runs(), newest, date)
                     .map(Manifest::run)
                     .orElse(0L);
             if (copyDownRun == 0) {
@@ -110,14 +120,14 @@ public final class ImportRun implements AutoCloseable {
         claims.requireFree();
         if (accept(locked, stored, plan, claims)) {
             claim(claims, newest);
-            work = new Delivery(mirror, options, locked, entry, plan, scratch, failure);
+            work = new RowLoader(mirror, options, locked, entry, plan, scratch, failure);
         } else {
             plan(locked);
         }
     }
 
     /** Decides that the target is the right database. Returns false if it has changed since the plan was made. */
-    private boolean accept(Target locked, Ledger.Standing stored, ImportPlan plan, TableClaims claims) {
+    private boolean accept(Target locked, Ledger.Contents stored, ImportPlan plan, TableClaims claims) {
         try {
             if (!options.adopt()) {
                 plan.requireAdoption(
@@ -154,7 +164,7 @@ public final class ImportRun implements AutoCloseable {
     }
 
     /** Whether a rival took the target on while this plan was made, which nothing prevents before {@link Target#takeOn}. */
-    private static boolean overtaken(Target locked, Ledger.Standing before) {
+    private static boolean overtaken(Target locked, Ledger.Contents before) {
         return !locked.atomic()
                 && before.entry().isEmpty()
                 && locked.ledger().read().entry().isPresent();
@@ -165,9 +175,9 @@ public final class ImportRun implements AutoCloseable {
     }
 
     /** Nothing if nothing is pending. Ends the caller if the import has failed. */
-    Optional<Delivery> work() {
+    Optional<RowLoader> work() {
         failure.check();
-        return Optional.ofNullable(work).filter(Delivery::goesOn);
+        return Optional.ofNullable(work).filter(RowLoader::goesOn);
     }
 
     void commit() {
@@ -231,8 +241,8 @@ public final class ImportRun implements AutoCloseable {
         }
         FerryException cause = failed.orElseGet(() -> new FerryException(
                 "The import route ended without its step commitWithLedger. Check your edits in routes/."));
-        String message = cause instanceof RowsDoNotFit rows
-                ? new BlockerReport(mirror.settings(), work != null && work.carriesDocuments())
+        String message = cause instanceof ViolationsException rows
+                ? new ViolationReport(mirror.settings(), work != null && work.carriesDocuments())
                         .describe(rows.blockers())
                 : String.valueOf(cause.getMessage());
         // A target that has not been taken on may be the wrong database, so not even the failure is written there.

@@ -2,8 +2,14 @@ package dev.recordferry.importer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.importer.load.BatchStream;
+import dev.recordferry.importer.load.FileGroup;
+import dev.recordferry.importer.load.RowLoader;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportOptions;
+import dev.recordferry.importer.plan.PendingRun;
 import dev.recordferry.model.Batch;
-import dev.recordferry.model.Outcome;
+import dev.recordferry.model.runtime.Outcome;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
@@ -16,10 +22,10 @@ public final class Importer {
     private static final int ATTEMPTS = 6;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
 
-    private final Mirror mirror;
+    private final ImportContext mirror;
     private volatile @Nullable ImportRun current;
 
-    public Importer(Mirror mirror) {
+    public Importer(ImportContext mirror) {
         this.mirror = mirror;
     }
 
@@ -64,30 +70,30 @@ public final class Importer {
     }
 
     public void prepareTables() {
-        run().work().ifPresent(Delivery::prepare);
+        run().work().ifPresent(RowLoader::prepare);
     }
 
-    public Batches findKeylessReplacements() {
-        return run().work().map(Delivery::clearings).orElse(Batches.NONE);
+    public BatchStream findKeylessReplacements() {
+        return run().work().map(RowLoader::clearings).orElse(BatchStream.NONE);
     }
 
     public List<PendingRun> pendingRuns() {
-        return run().work().map(Delivery::pendingRuns).orElse(List.of());
+        return run().work().map(RowLoader::pendingRuns).orElse(List.of());
     }
 
-    public List<Stretch> files(PendingRun pending) {
+    public List<FileGroup> files(PendingRun pending) {
         return run().work().orElseThrow().stretches(pending);
     }
 
-    public Batches checkAndRead(Stretch files) {
+    public BatchStream checkAndRead(FileGroup files) {
         return run().work().orElseThrow().read(files);
     }
 
-    public Batches findSurplus() {
-        return run().work().map(Delivery::surplus).orElse(Batches.NONE);
+    public BatchStream findSurplus() {
+        return run().work().map(RowLoader::surplus).orElse(BatchStream.NONE);
     }
 
-    public Iterator<Batch> batches(Batches batches) {
+    public Iterator<Batch> batches(BatchStream batches) {
         return batches.iterator();
     }
 
@@ -100,7 +106,7 @@ public final class Importer {
     }
 
     public void write() {
-        run().work().ifPresent(Delivery::write);
+        run().work().ifPresent(RowLoader::write);
     }
 
     /** A dry run ends here, since the steps that follow take the rows for committed. */

@@ -1,8 +1,9 @@
 package dev.recordferry.importer;
 
 import dev.recordferry.database.Ledger;
+import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import dev.recordferry.stream.Manifest;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,15 +35,15 @@ public record ImporterStatus(
         @Nullable String lastError,
         @Nullable String error) {
 
-    public static ImporterStatus of(Mirror mirror) {
-        Ledger.Standing standing = new Ledger.Standing(Optional.empty(), Optional.empty());
+    public static ImporterStatus of(ImportContext mirror) {
+        Ledger.Contents standing = new Ledger.Contents(Optional.empty(), Optional.empty());
         Optional<Manifest> newest = Optional.empty();
         Optional<Manifest> next = Optional.empty();
         Lag lag = new Lag(null, false, null);
         long pending = 0;
         String error;
         try {
-            standing = mirror.database().standing(mirror.name());
+            standing = mirror.database().readLedger(mirror.name());
             lag = Lag.of(mirror, standing.entry());
             newest = mirror.runs().newest();
             error = lag.judge().good() ? null : lag.judge().summary();
@@ -92,20 +93,20 @@ public record ImporterStatus(
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         String waiting = pendingRuns > 0
-                ? Words.count(pendingRuns, "run") + " pending"
+                ? Wording.count(pendingRuns, "run") + " pending"
                 : error == null ? "nothing pending" : "needs attention";
         lines.add("Importer " + name + ": "
-                + (importedAt == null ? "" : "at run " + run + " since " + Words.time(importedAt) + ", ") + waiting
+                + (importedAt == null ? "" : "at run " + run + " since " + Wording.time(importedAt) + ", ") + waiting
                 + ".");
         if (dataAsOf != null && lagSeconds != null) {
-            lines.add("  Its data is the source's of " + Words.time(dataAsOf) + ", "
-                    + Words.duration(Duration.ofSeconds(lagSeconds)) + " ago.");
+            lines.add("  Its data is the source's of " + Wording.time(dataAsOf) + ", "
+                    + Wording.duration(Duration.ofSeconds(lagSeconds)) + " ago.");
         }
         if (nextRunExpires != null) {
-            lines.add("  The next run that it needs may expire from " + Words.time(nextRunExpires) + ".");
+            lines.add("  The next run that it needs may expire from " + Wording.time(nextRunExpires) + ".");
         }
         if (lastErrorAt != null && lastError != null) {
-            lines.add("  The last import failed at " + Words.time(lastErrorAt) + ":");
+            lines.add("  The last import failed at " + Wording.time(lastErrorAt) + ":");
             lastError.lines().forEach(line -> lines.add("    " + line));
         }
         if (error != null) {

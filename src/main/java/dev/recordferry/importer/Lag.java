@@ -1,8 +1,10 @@
 package dev.recordferry.importer;
 
 import dev.recordferry.database.Ledger;
-import dev.recordferry.model.Outcome;
-import dev.recordferry.model.Words;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -17,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 record Lag(
         @Nullable Instant asOf, boolean caughtUp, @Nullable Duration limit) {
     /** A quiet exporter's heartbeat keeps the data fresh; a dead one's does not. */
-    static Lag of(Mirror mirror, Optional<Ledger.Entry> entry) {
-        Instant runTime = entry.map(had -> Position.of(had).time()).orElse(null);
+    static Lag of(ImportContext mirror, Optional<Ledger.Entry> entry) {
+        Instant runTime = entry.map(had -> ImporterState.of(had).time()).orElse(null);
         if (runTime == null) {
             return new Lag(null, false, mirror.settings().maxLag());
         }
@@ -40,7 +42,7 @@ record Lag(
             return Outcome.idle("");
         }
         return Outcome.bad(age().map(age ->
-                        "The data is " + Words.duration(age) + " old, and maxLag is " + Words.duration(limit) + ". "
+                        "The data is " + Wording.duration(age) + " old, and maxLag is " + Wording.duration(limit) + ". "
                                 + (caughtUp
                                         ? "The exporter has not been heard from since: check that it runs, and that any replica that it reads is replaying."
                                         : "Runs are waiting to be imported."))

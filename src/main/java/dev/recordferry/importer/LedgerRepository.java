@@ -1,5 +1,6 @@
 package dev.recordferry.importer;
 
+import dev.recordferry.importer.plan.PendingRun;
 import dev.recordferry.model.FerryException;
 import java.util.function.Supplier;
 import org.apache.camel.spi.IdempotentRepository;

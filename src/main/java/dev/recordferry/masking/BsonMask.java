@@ -2,7 +2,7 @@ package dev.recordferry.masking;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.DataType;
 import java.math.BigDecimal;
 import java.math.MathContext;

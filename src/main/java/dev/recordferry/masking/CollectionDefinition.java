@@ -1,6 +1,6 @@
 package dev.recordferry.masking;
 
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,13 +88,13 @@ final class CollectionMask extends TableMask {
     }
 
     @Override
-    public List<Mask> describe() {
+    public List<AppliedMask> describe() {
         return Stream.concat(lines().stream(), documents.found().describe()).toList();
     }
 
     /** Of lines with one path and group, only the one that holds. */
-    List<Mask> lines() {
-        Map<String, Mask> byPath = new TreeMap<>();
+    List<AppliedMask> lines() {
+        Map<String, AppliedMask> byPath = new TreeMap<>();
         documents.lines().stream()
                 .sorted(FieldLine.BEST_FIRST)
                 .map(FieldLine::describe)
@@ -103,8 +103,8 @@ final class CollectionMask extends TableMask {
     }
 
     @Override
-    public Set<String> changedSince(List<Mask> earlier) {
-        List<Mask> changed =
+    public Set<String> changedSince(List<AppliedMask> earlier) {
+        List<AppliedMask> changed =
                 Stream.concat(remasked(earlier), withheldOrReleased(earlier)).toList();
         if (changed.stream().anyMatch(CollectionMask::reachesId)) {
             return Set.of(Documents.ID, Documents.DOCUMENT);
@@ -116,48 +116,50 @@ final class CollectionMask extends TableMask {
      * The masks, old or new, under which a value that has left would now leave otherwise. A new one counts
      * only where it reaches a field that has left, so that a rule for a new field sends nothing again.
      */
-    Stream<Mask> remasked(List<Mask> earlier) {
-        List<Mask> now = lines();
-        List<Mask> sent = earlier.stream()
-                .filter(mask -> !mask.rule().equals(Mask.UNDECIDED) && !mask.equals(FieldsWithoutLine.ALL_DECIDED))
+    Stream<AppliedMask> remasked(List<AppliedMask> earlier) {
+        List<AppliedMask> now = lines();
+        List<AppliedMask> sent = earlier.stream()
+                .filter(mask ->
+                        !mask.rule().equals(AppliedMask.UNDECIDED) && !mask.equals(FieldsWithoutLine.ALL_DECIDED))
                 .toList();
-        List<Mask> keepsThatCameOrWent = cameOrWent(earlier)
+        List<AppliedMask> keepsThatCameOrWent = cameOrWent(earlier)
                 .filter(line -> line.rule().equals(Rules.KEEP))
                 .toList();
-        Stream<Mask> masks = Stream.concat(sent.stream(), now.stream())
+        Stream<AppliedMask> masks = Stream.concat(sent.stream(), now.stream())
                 .filter(CollectionMask::hides)
                 .filter(mask -> earlier.contains(mask)
                         ? !now.contains(mask) || keepsThatCameOrWent.stream().anyMatch(keep -> mayBeat(keep, mask))
                         : !listed || sent.stream().anyMatch(old -> overlap(mask, old)));
-        Stream<Mask> keepsOfGroups = keepsThatCameOrWent.stream()
+        Stream<AppliedMask> keepsOfGroups = keepsThatCameOrWent.stream()
                 .filter(keep ->
                         keep.group() != null && sent.stream().anyMatch(old -> hides(old) && overlap(keep, old)));
         return Stream.of(
                         masks,
                         keepsOfGroups,
-                        reshaped.stream().map(field -> new Mask(Documents.DOCUMENT, "/" + field, "", "")))
+                        reshaped.stream().map(field -> new AppliedMask(Documents.DOCUMENT, "/" + field, "", "")))
                 .flatMap(each -> each);
     }
 
     /** No group's line does, nor the star that stands for withheld keys. */
-    private static boolean reachesId(Mask mask) {
-        return mask.rule().equals(Mask.UNDECIDED)
+    private static boolean reachesId(AppliedMask mask) {
+        return mask.rule().equals(AppliedMask.UNDECIDED)
                 ? steps(mask).get(0).equals(Documents.ID)
                 : mask.group() == null && FieldLine.overlap(steps(mask), List.of(Documents.ID));
     }
 
     /** The withheld fields that had left before, and those that may have a line now. */
-    private Stream<Mask> withheldOrReleased(List<Mask> earlier) {
-        List<Mask> changed = cameOrWent(earlier).toList();
+    private Stream<AppliedMask> withheldOrReleased(List<AppliedMask> earlier) {
+        List<AppliedMask> changed = cameOrWent(earlier).toList();
         return Stream.concat(earlier.stream(), documents.found().describe())
-                .filter(mask -> mask.rule().equals(Mask.UNDECIDED))
+                .filter(mask -> mask.rule().equals(AppliedMask.UNDECIDED))
                 .filter(mask -> !earlier.contains(FieldsWithoutLine.ALL_DECIDED)
                         || changed.stream().anyMatch(line -> overlap(line, mask)));
     }
 
     /** The earlier masks whose lines have gone, over flags or ids that would now leave since they need none. */
-    Stream<Mask> lostOverExempt(List<Mask> earlier) {
-        List<String> leftBefore = FieldsWithoutLine.paths(earlier, Mask.NO_RULE).toList();
+    Stream<AppliedMask> lostOverExempt(List<AppliedMask> earlier) {
+        List<String> leftBefore =
+                FieldsWithoutLine.paths(earlier, AppliedMask.NO_RULE).toList();
         return cameOrWent(earlier)
                 .filter(mask -> hides(mask) && mask.group() == null && earlier.contains(mask))
                 .filter(mask -> lines().stream().noneMatch(line -> line.path().equals(mask.path())))
@@ -169,13 +171,13 @@ final class CollectionMask extends TableMask {
     }
 
     /** The lines that only the earlier run has, or only this one. */
-    Stream<Mask> cameOrWent(List<Mask> earlier) {
-        List<Mask> now = lines();
+    Stream<AppliedMask> cameOrWent(List<AppliedMask> earlier) {
+        List<AppliedMask> now = lines();
         return Stream.concat(earlier.stream(), now.stream())
                 .filter(mask -> isLine(mask) && earlier.contains(mask) != now.contains(mask));
     }
 
-    private static boolean mayBeat(Mask keep, Mask mask) {
+    private static boolean mayBeat(AppliedMask keep, AppliedMask mask) {
         List<String> kept = steps(keep);
         List<String> masked = steps(mask);
         return keep.group() == null
@@ -183,19 +185,19 @@ final class CollectionMask extends TableMask {
                 && (kept.size() > 1 || (masked.size() == 1 && !kept.equals(List.of("*"))));
     }
 
-    private static boolean hides(Mask mask) {
+    private static boolean hides(AppliedMask mask) {
         return isLine(mask) && !mask.rule().equals(Rules.KEEP);
     }
 
-    private static boolean isLine(Mask mask) {
-        return !mask.rule().equals(Mask.UNDECIDED) && !mask.rule().equals(Mask.NO_RULE);
+    private static boolean isLine(AppliedMask mask) {
+        return !mask.rule().equals(AppliedMask.UNDECIDED) && !mask.rule().equals(AppliedMask.NO_RULE);
     }
 
-    private static boolean overlap(Mask one, Mask other) {
+    private static boolean overlap(AppliedMask one, AppliedMask other) {
         return FieldLine.overlap(steps(one), steps(other));
     }
 
-    private static List<String> steps(Mask mask) {
+    private static List<String> steps(AppliedMask mask) {
         return FieldLine.steps(mask.withoutGroup().path());
     }
 

@@ -1,6 +1,6 @@
 package dev.recordferry.masking;
 
-import dev.recordferry.model.Mask;
+import dev.recordferry.model.AppliedMask;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -33,12 +33,13 @@ record ColumnMask(String column, SortedMap<String, String> rules, Masker masker,
     /** Withheld members do not count, so that what has left under the other rules is not outdated by them. */
     String fingerprint() {
         SortedMap<String, String> decided = new TreeMap<>(rules);
-        decided.values().removeIf(Mask.UNDECIDED::equals);
+        decided.values().removeIf(AppliedMask.UNDECIDED::equals);
         return Keys.digest(decided + masker.basis());
     }
 
-    Stream<Mask> describe() {
+    Stream<AppliedMask> describe() {
         String fingerprint = fingerprint();
-        return rules.entrySet().stream().map(rule -> new Mask(column, rule.getKey(), rule.getValue(), fingerprint));
+        return rules.entrySet().stream()
+                .map(rule -> new AppliedMask(column, rule.getKey(), rule.getValue(), fingerprint));
     }
 }

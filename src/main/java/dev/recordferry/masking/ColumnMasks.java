@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.UserType;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class ColumnMasks implements Masks {
     private final List<String> waitingLines = new ArrayList<>();
     private boolean suggested;
 
-    ColumnMasks(Groundwork groundwork, List<Listing> all, Catalog source, Prober prober) {
+    ColumnMasks(Groundwork groundwork, List<TableListing> all, Catalog source, Prober prober) {
         this.groundwork = groundwork;
         this.source = source;
         this.last = groundwork.last();
@@ -73,7 +73,7 @@ final class ColumnMasks implements Masks {
     }
 
     /** Reports a line whose tables exist, and lack its row group. */
-    private boolean hasItsGroup(MaskSettings.Entry entry, List<Listing> all) {
+    private boolean hasItsGroup(MaskSettings.Entry entry, List<TableListing> all) {
         Set<TableName> named = entry.tables().selectWithHeirs(all);
         String group = entry.group();
         if (group == null
@@ -99,7 +99,7 @@ final class ColumnMasks implements Masks {
                     last == null
                             ? List.of()
                             : last.masksOf(name).stream()
-                                    .map(Mask::withoutGroup)
+                                    .map(AppliedMask::withoutGroup)
                                     .toList(),
                     rows));
             problems.addAll(paths.problems());
@@ -117,7 +117,7 @@ final class ColumnMasks implements Masks {
         for (Table table : source.tables()) {
             table.columns().forEach(column -> guard.notices(table, column).forEach(notices::add));
             List<String> undecided = of(table.name()).describe().stream()
-                    .filter(mask -> mask.rule().equals(Mask.UNDECIDED))
+                    .filter(mask -> mask.rule().equals(AppliedMask.UNDECIDED))
                     .map(mask -> table.name() + "." + mask.column() + mask.path())
                     .toList();
             if (!undecided.isEmpty()) {
@@ -221,12 +221,13 @@ final class ColumnMasks implements Masks {
      */
     private boolean outdates(TableMask mask, LastRun run) {
         Table table = mask.table();
-        List<Mask> before = run.masksOf(table.name());
+        List<AppliedMask> before = run.masksOf(table.name());
         Set<String> changed = mask.changedSince(before).stream()
                 .filter(column -> before.stream()
                         .noneMatch(old -> old.column().equals(column)
                                 && old.path().isEmpty()
-                                && Set.of(Mask.UNDECIDED, TableMask.WITHHELD).contains(old.rule())))
+                                && Set.of(AppliedMask.UNDECIDED, TableMask.WITHHELD)
+                                        .contains(old.rule())))
                 .filter(column -> withheld.containsKey(new ColumnName(table.name(), column))
                         || !decided(before, column).equals(decided(mask.describe(), column)))
                 .collect(toSet());
@@ -241,9 +242,9 @@ final class ColumnMasks implements Masks {
                 .orElseGet(() -> run.hadOthersThan(tables.keySet()));
     }
 
-    private static Set<Mask> decided(List<Mask> masks, String column) {
+    private static Set<AppliedMask> decided(List<AppliedMask> masks, String column) {
         return masks.stream()
-                .filter(mask -> mask.column().equals(column) && !mask.rule().equals(Mask.UNDECIDED))
+                .filter(mask -> mask.column().equals(column) && !mask.rule().equals(AppliedMask.UNDECIDED))
                 .collect(toSet());
     }
 }

@@ -3,11 +3,11 @@ package dev.recordferry.masking;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
-import dev.recordferry.config.TypePattern;
+import dev.recordferry.config.TablePattern;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -60,12 +60,12 @@ final class Entries {
     private final Set<MaskSettings.Entry> used = new HashSet<>();
 
     /** @param tables all of the source's, exported or not */
-    Entries(MaskSettings settings, List<Listing> tables, Catalog exported) {
+    Entries(MaskSettings settings, List<TableListing> tables, Catalog exported) {
         all = settings.entries();
         Set<TableName> names =
                 tables.stream().flatMap(table -> table.lineage().stream()).collect(toSet());
         Set<TableName> chosen = exported.tables().stream().map(Table::name).collect(toSet());
-        Map<TypePattern, Set<TableName>> selected = new HashMap<>();
+        Map<TablePattern, Set<TableName>> selected = new HashMap<>();
         Map<TableName, List<MaskSettings.Entry>> naming = new HashMap<>();
         for (MaskSettings.Entry entry : all) {
             selected.computeIfAbsent(entry.tables(), pattern -> pattern.select(names))
@@ -73,7 +73,7 @@ final class Entries {
                             .add(entry));
         }
         Set<MaskSettings.Entry> forExported = new HashSet<>();
-        for (Listing table : tables) {
+        for (TableListing table : tables) {
             List<Match> matches = new ArrayList<>();
             List<TableName> lineage = table.lineage();
             for (int depth = 0; depth < lineage.size(); depth++) {
@@ -136,6 +136,6 @@ final class Entries {
     }
 
     private static boolean glob(String column) {
-        return new TypePattern(column).glob();
+        return new TablePattern(column).glob();
     }
 }

@@ -1,9 +1,9 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.List;
@@ -57,7 +57,7 @@ record Exemptions(Decisions decisions, @Nullable LastRun last) {
                         .anyMatch(mask -> mask.column().equals(name.column()) && hides(mask));
     }
 
-    private static boolean hides(Mask mask) {
+    private static boolean hides(AppliedMask mask) {
         return !mask.rule().equals(Rules.KEEP) && mask.group() == null;
     }
 

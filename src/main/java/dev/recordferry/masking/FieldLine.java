@@ -1,9 +1,9 @@
 package dev.recordferry.masking;
 
 import dev.recordferry.config.MaskSettings;
-import dev.recordferry.config.TypePattern;
-import dev.recordferry.database.Documents;
-import dev.recordferry.model.Mask;
+import dev.recordferry.config.TablePattern;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ record FieldLine(
     /** Of lines that end at one value. The field counts before the collection, as a column does before its table. */
     static final Comparator<FieldLine> BEST_FIRST = Comparator.comparing((FieldLine line) -> !line.grouped())
             .thenComparing(line -> -line.steps().stream()
-                    .filter(step -> !new TypePattern(step).glob())
+                    .filter(step -> !new TablePattern(step).glob())
                     .count())
             .thenComparing(line -> -line.path().replace("*", "").length())
             .thenComparing(line -> line.entry().tables().glob())
@@ -52,7 +52,7 @@ record FieldLine(
                     .flatMap(List::stream)
                     .toList();
             // A collection has no schema for the part before a dot to stand for.
-            new TypePattern(start)
+            new TablePattern(start)
                     .select(collections).stream()
                             .filter(name -> PathProgress.matches(start, name.name()))
                             .forEach(name -> found.add(Map.entry(name, new FieldLine(entry, steps, mask, ""))));
@@ -98,7 +98,7 @@ record FieldLine(
             if (i > 0 && (couldBeIndex(step) || couldBeIndex(otherStep))) {
                 return true;
             }
-            boolean bothGlobs = new TypePattern(step).glob() && new TypePattern(otherStep).glob();
+            boolean bothGlobs = new TablePattern(step).glob() && new TablePattern(otherStep).glob();
             if (!bothGlobs && !PathProgress.matches(step, otherStep) && !PathProgress.matches(otherStep, step)) {
                 return false;
             }
@@ -110,8 +110,8 @@ record FieldLine(
         return StringUtils.containsOnly(step, "0123456789*?");
     }
 
-    Mask describe() {
-        return new Mask(
+    AppliedMask describe() {
+        return new AppliedMask(
                 Documents.DOCUMENT,
                 grouped() ? path() + "@" + entry.group() : path(),
                 entry.rule(),

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,10 +40,10 @@ final class FieldMasks implements Masks {
     private @Nullable SettingsException newFields;
     private boolean suggested;
 
-    FieldMasks(Groundwork groundwork, List<Listing> all, Catalog source) {
+    FieldMasks(Groundwork groundwork, List<TableListing> all, Catalog source) {
         this.groundwork = groundwork;
         this.source = source;
-        Set<TableName> names = all.stream().map(Listing::name).collect(toSet());
+        Set<TableName> names = all.stream().map(TableListing::name).collect(toSet());
         groundwork.masks().entries().forEach(entry -> read(entry, names));
         for (Table table : guarded() ? source.tables() : List.<Table>of()) {
             List<List<String>> unique = CollectionDefinition.uniqueFields(table).toList();
@@ -123,7 +123,7 @@ final class FieldMasks implements Masks {
         return requireNonNull(collections.get(table.name()));
     }
 
-    private List<Mask> earlier(Table table) {
+    private List<AppliedMask> earlier(Table table) {
         LastRun last = groundwork.lastGuarded();
         return last == null ? List.of() : last.masksOf(table.name());
     }
@@ -150,11 +150,11 @@ final class FieldMasks implements Masks {
     }
 
     private boolean needsSurvey(Table table) {
-        List<Mask> earlier = earlier(table);
+        List<AppliedMask> earlier = earlier(table);
         return !earlier.contains(FieldsWithoutLine.ALL_DECIDED)
                 || maskOf(table).cameOrWent(earlier).findAny().isPresent()
                 || (!withholds()
-                        && FieldsWithoutLine.paths(earlier, Mask.UNDECIDED)
+                        && FieldsWithoutLine.paths(earlier, AppliedMask.UNDECIDED)
                                 .findAny()
                                 .isPresent());
     }

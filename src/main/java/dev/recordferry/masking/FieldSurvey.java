@@ -3,7 +3,7 @@ package dev.recordferry.masking;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.MaskSettings;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

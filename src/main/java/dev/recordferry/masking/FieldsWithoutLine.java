@@ -1,7 +1,7 @@
 package dev.recordferry.masking;
 
-import dev.recordferry.database.Documents;
-import dev.recordferry.model.Mask;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.model.AppliedMask;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -14,7 +14,7 @@ import org.bson.BsonValue;
  */
 final class FieldsWithoutLine {
     /** Missing from manifests of the versions that let undecided fields, and the keys of masked objects, leave. */
-    static final Mask ALL_DECIDED = new Mask(Documents.DOCUMENT, "", Mask.NO_RULE, "");
+    static final AppliedMask ALL_DECIDED = new AppliedMask(Documents.DOCUMENT, "", AppliedMask.NO_RULE, "");
 
     private static final int MOST_PATHS = 1000;
     private static final String ANY = "/*";
@@ -23,15 +23,15 @@ final class FieldsWithoutLine {
     private final Set<String> undecided = new ConcurrentSkipListSet<>();
     private final Set<String> withheldEarlier = new ConcurrentSkipListSet<>();
 
-    FieldsWithoutLine(List<Mask> earlier) {
-        paths(earlier, Mask.NO_RULE).forEach(exempt::add);
-        paths(earlier, Mask.UNDECIDED).forEach(withheldEarlier::add);
+    FieldsWithoutLine(List<AppliedMask> earlier) {
+        paths(earlier, AppliedMask.NO_RULE).forEach(exempt::add);
+        paths(earlier, AppliedMask.UNDECIDED).forEach(withheldEarlier::add);
     }
 
-    static Stream<String> paths(List<Mask> masks, String rule) {
+    static Stream<String> paths(List<AppliedMask> masks, String rule) {
         return masks.stream()
                 .filter(mask -> mask.rule().equals(rule) && !mask.equals(ALL_DECIDED))
-                .map(Mask::path);
+                .map(AppliedMask::path);
     }
 
     /** Before all documents are read again. A field that has left stays listed, unless a line may now cover it. */
@@ -67,15 +67,15 @@ final class FieldsWithoutLine {
                 .toList();
     }
 
-    Stream<Mask> describe() {
+    Stream<AppliedMask> describe() {
         return Stream.of(
                         Stream.of(ALL_DECIDED),
-                        exempt.stream().map(path -> new Mask(Documents.DOCUMENT, path, Mask.NO_RULE, "")),
+                        exempt.stream().map(path -> new AppliedMask(Documents.DOCUMENT, path, AppliedMask.NO_RULE, "")),
                         undecided().stream()
                                 .map(FieldsWithoutLine::listed)
                                 .distinct()
                                 .sorted()
-                                .map(path -> new Mask(Documents.DOCUMENT, path, Mask.UNDECIDED, "")))
+                                .map(path -> new AppliedMask(Documents.DOCUMENT, path, AppliedMask.UNDECIDED, "")))
                 .flatMap(masks -> masks);
     }
 

@@ -4,7 +4,7 @@ import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,7 +26,7 @@ final class Groundwork {
     private final Map<TableName, SortedMap<String, String>> groups = new HashMap<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
-    Groundwork(ExporterSettings settings, List<Listing> all, @Nullable LastRun last) {
+    Groundwork(ExporterSettings settings, List<TableListing> all, @Nullable LastRun last) {
         this.settings = settings;
         this.last = last;
         settings.masks()

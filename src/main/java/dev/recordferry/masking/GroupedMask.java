@@ -1,7 +1,7 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.UserType;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ final class GroupedMask extends TableMask {
     private final Table original;
     private final Map<String, ColumnMask> plain;
     private final Groups groups;
-    private final List<Mask> described = new ArrayList<>();
+    private final List<AppliedMask> described = new ArrayList<>();
 
     /** @param plain has every grouped column too */
     GroupedMask(
@@ -53,8 +53,8 @@ final class GroupedMask extends TableMask {
                                             .hash(group + "="
                                                     + groups.conditions().get(group))
                                             .high());
-                    lines.forEach(
-                            (path, rule) -> described.add(new Mask(column, path + "@" + group, rule, fingerprint)));
+                    lines.forEach((path, rule) ->
+                            described.add(new AppliedMask(column, path + "@" + group, rule, fingerprint)));
                 }));
     }
 
@@ -101,7 +101,7 @@ final class GroupedMask extends TableMask {
     }
 
     @Override
-    public List<Mask> describe() {
+    public List<AppliedMask> describe() {
         return Stream.concat(super.describe().stream(), described.stream()).toList();
     }
 

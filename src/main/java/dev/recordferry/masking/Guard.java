@@ -2,12 +2,12 @@ package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -63,7 +63,8 @@ final class Guard {
             return List.of();
         } else if (suggested) {
             return List.of("No rule yet for "
-                    + Words.count(missing.stream().map(Missing::name).distinct().count(), "column")
+                    + Wording.count(
+                            missing.stream().map(Missing::name).distinct().count(), "column")
                     + ". Add the lines above.");
         }
         Map<String, StringJoiner> byReason = new LinkedHashMap<>();
@@ -104,7 +105,7 @@ final class Guard {
             for (Column column : table.columns()) {
                 ColumnName name = new ColumnName(table.name(), column.name());
                 boolean undecided = decisions.undecided(name);
-                List<Mask> dropped = earlierMasks(table, column).stream()
+                List<AppliedMask> dropped = earlierMasks(table, column).stream()
                         .filter(mask -> undecided
                                 || decisions.decided(name)
                                 || (mask.group() != null && !decisions.leftToTarget(name)))
@@ -191,25 +192,25 @@ final class Guard {
                     });
             last.masksOf(table.name()).stream()
                     .filter(mask ->
-                            mask.column().equals(column.name()) && mask.rule().equals(Mask.UNDECIDED))
+                            mask.column().equals(column.name()) && mask.rule().equals(AppliedMask.UNDECIDED))
                     .forEach(mask -> known.removeIf(path -> MaskPaths.covers(mask.path(), path)));
         }
         return known;
     }
 
     /** The masking rules that lines gave this very column in the last run. */
-    private List<Mask> earlierMasks(Table table, Column column) {
+    private List<AppliedMask> earlierMasks(Table table, Column column) {
         return last == null || !last.had(last.catalog().table(table.name()), column)
                 ? List.of()
                 : last.masksOf(table.name()).stream()
                         .filter(mask -> mask.column().equals(column.name())
-                                && !Set.of(Rules.KEEP, TableMask.WITHHELD, Mask.UNDECIDED)
+                                && !Set.of(Rules.KEEP, TableMask.WITHHELD, AppliedMask.UNDECIDED)
                                         .contains(mask.rule()))
                         .toList();
     }
 
     /** Whether some line decides about what this mask hid. For a row group, a plain {@code keep} is not enough. */
-    private boolean stillDecided(ColumnName name, Mask mask) {
+    private boolean stillDecided(ColumnName name, AppliedMask mask) {
         String path = mask.withoutGroup().path();
         if (mask.group() != null) {
             SortedMap<String, String> rules = decisions.groupRules(name).get(mask.group());

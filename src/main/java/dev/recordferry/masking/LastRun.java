@@ -1,8 +1,8 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.List;
@@ -19,11 +19,11 @@ import java.util.Set;
  */
 public record LastRun(
         Catalog catalog,
-        Map<TableName, List<Mask>> masks,
+        Map<TableName, List<AppliedMask>> masks,
         boolean guarded,
         boolean sameSource,
         List<TableName> departed) {
-    public List<Mask> masksOf(TableName table) {
+    public List<AppliedMask> masksOf(TableName table) {
         return masks.getOrDefault(table, List.of());
     }
 

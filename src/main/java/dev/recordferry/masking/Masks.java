@@ -1,11 +1,11 @@
 package dev.recordferry.masking;
 
 import dev.recordferry.config.ExporterSettings;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
      * @param last null if the bucket has no run
      */
     static Masks of(
-            ExporterSettings settings, List<Listing> all, Catalog source, @Nullable LastRun last, Prober prober) {
+            ExporterSettings settings, List<TableListing> all, Catalog source, @Nullable LastRun last, Prober prober) {
         Groundwork groundwork = new Groundwork(settings, all, last);
         return source.engine().equals(Documents.ENGINE)
                 ? new FieldMasks(groundwork, all, source)

@@ -3,10 +3,10 @@ package dev.recordferry.masking;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -40,18 +40,19 @@ final class NewPaths {
     }
 
     /** @param documents opens the values of a column, one to a line */
-    void look(TableMask mask, List<Mask> earlier, Function<Table, LineReader> documents) {
+    void look(TableMask mask, List<AppliedMask> earlier, Function<Table, LineReader> documents) {
         Table table = mask.table();
         Set<List<String>> known =
                 earlier.stream().map(old -> List.of(old.column(), old.path())).collect(toSet());
         mask.describe().stream()
-                .map(Mask::withoutGroup)
+                .map(AppliedMask::withoutGroup)
                 .filter(now -> !now.path().isEmpty()
                         && !now.path().endsWith("*")
                         && !now.rule().equals(Rules.KEEP)
-                        && !now.rule().equals(Mask.UNDECIDED)
+                        && !now.rule().equals(AppliedMask.UNDECIDED)
                         && !known.contains(List.of(now.column(), now.path())))
-                .collect(groupingBy(Mask::column, TreeMap::new, Collectors.mapping(Mask::path, Collectors.toList())))
+                .collect(groupingBy(
+                        AppliedMask::column, TreeMap::new, Collectors.mapping(AppliedMask::path, Collectors.toList())))
                 .forEach(
                         (name, paths) -> table.column(name).ifPresent(column -> look(table, column, paths, documents)));
     }

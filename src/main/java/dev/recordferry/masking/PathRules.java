@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -161,7 +161,7 @@ record PathRules(Rules rules) {
                     && !step.endsWith("*")
                     && names.stream().noneMatch(name -> PathProgress.matches(step, name))) {
                 throw new Unsuited(
-                        "the type " + form.type().sql() + " has no member " + step + ", only " + Words.list(names));
+                        "the type " + form.type().sql() + " has no member " + step + ", only " + Wording.list(names));
             }
             if (!rule.equals(Rules.KEEP) && rules.plugin(rule) == null) {
                 // A misspelt rule must not pass for one that suits no member.

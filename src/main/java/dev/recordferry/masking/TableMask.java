@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.UserType;
 import dev.recordferry.storage.scratch.Scratch;
@@ -80,18 +80,18 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
     }
 
     /** What the manifest records. */
-    public List<Mask> describe() {
+    public List<AppliedMask> describe() {
         return table.columns().stream()
                 .flatMap(column -> column.withheld()
-                        ? Stream.of(new Mask(column.name(), "", WITHHELD, Keys.digest(WITHHELD)))
+                        ? Stream.of(new AppliedMask(column.name(), "", WITHHELD, Keys.digest(WITHHELD)))
                         : Stream.ofNullable(columns.get(column.name())).flatMap(ColumnMask::describe))
                 .toList();
     }
 
     /** The columns whose values an earlier run, which had these masks, would have sent otherwise. */
-    public Set<String> changedSince(List<Mask> earlier) {
-        Map<String, Set<Mask>> before = byColumn(earlier);
-        Map<String, Set<Mask>> now = byColumn(describe());
+    public Set<String> changedSince(List<AppliedMask> earlier) {
+        Map<String, Set<AppliedMask>> before = byColumn(earlier);
+        Map<String, Set<AppliedMask>> now = byColumn(describe());
         return table.columnNames().stream()
                 .filter(column -> !Objects.equals(before.get(column), now.get(column)))
                 .collect(toSet());
@@ -156,7 +156,7 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
         return relaxed;
     }
 
-    private static Map<String, Set<Mask>> byColumn(List<Mask> masks) {
-        return masks.stream().collect(groupingBy(Mask::column, toSet()));
+    private static Map<String, Set<AppliedMask>> byColumn(List<AppliedMask> masks) {
+        return masks.stream().collect(groupingBy(AppliedMask::column, toSet()));
     }
 }

@@ -1,7 +1,7 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.UserType;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ record TablePlanner(
             SortedMap<String, String> erasing = new TreeMap<>(rules);
             SortedMap<String, String> recorded = new TreeMap<>(rules);
             members.forEach(path -> erasing.put(path, guard.erasing(column, path)));
-            members.forEach(path -> recorded.put(path, Mask.UNDECIDED));
+            members.forEach(path -> recorded.put(path, AppliedMask.UNDECIDED));
             Masker masker = advice.fitting().fit(table, column, erasing).masker();
             mask = new ColumnMask(
                     column.name(),

@@ -1,12 +1,12 @@
 package dev.recordferry.masking;
 
 import dev.recordferry.config.MaskSettings;
-import dev.recordferry.config.TypePattern;
+import dev.recordferry.config.TablePattern;
 import dev.recordferry.model.Catalog;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,11 +18,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Tells a line that waits for its migration from a misspelt one, whose real column would leave. */
-record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, Catalog source) {
+record UnmatchedLines(Decisions decisions, Fitting fitting, List<TableListing> all, Catalog source) {
     void report(MaskSettings.Entry entry, Consumer<String> problem, Consumer<String> notice) {
         Set<TableName> named = entry.tables().selectWithHeirs(all);
         String start = entry.key() + " matches nothing: ";
-        Optional<Listing> partitioned = all.stream()
+        Optional<TableListing> partitioned = all.stream()
                 .filter(table -> named.isEmpty()
                         && !entry.tables().select(table.partitions()).isEmpty())
                 .findFirst();
@@ -40,7 +40,7 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, C
             notice.accept(start + whyNot(entry, named) + " It will hold once there is one.");
         } else {
             problem.accept(start + whyNot(entry, named) + " If it is misspelt, its column leaves unmasked, as "
-                    + Words.list(exposed) + " would. Mend the line or remove it"
+                    + Wording.list(exposed) + " would. Mend the line or remove it"
                     + (entry.group() == null && entry.path().isEmpty()
                             ? ", or give each of those a line by name."
                             : "."));
@@ -75,7 +75,7 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, C
                 || fitting.firstFitting(name, List.of(entry.rule())).isPresent();
     }
 
-    private static String tableOf(TypePattern pattern) {
+    private static String tableOf(TablePattern pattern) {
         return pattern.text().contains(".") ? StringUtils.substringAfterLast(pattern.text(), '.') : pattern.text();
     }
 
@@ -92,7 +92,7 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<Listing> all, C
         }
         return source.table(named.iterator().next())
                 .filter(table -> named.size() == 1)
-                .map((Table table) -> table.name() + " has only " + Words.list(table.columnNames()) + ".")
+                .map((Table table) -> table.name() + " has only " + Wording.list(table.columnNames()) + ".")
                 .orElse("no exported table has such a column.");
     }
 }

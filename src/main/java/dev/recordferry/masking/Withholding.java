@@ -1,11 +1,11 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Mask;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -131,7 +131,7 @@ final class Withholding {
                     member,
                     new ColumnMask(
                             member.column(),
-                            whole(Mask.UNDECIDED),
+                            whole(AppliedMask.UNDECIDED),
                             new Masker(masker.mask(), masker.distinct(), rules.get(0) + masker.basis()),
                             mask.watched()));
         }

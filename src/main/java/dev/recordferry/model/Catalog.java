@@ -52,10 +52,10 @@ public record Catalog(String engine, List<Table> tables, List<UserType> types, L
     }
 
     /** Its tables, for matching against settings. */
-    public List<Listing> listings() {
+    public List<TableListing> listings() {
         Map<TableName, List<TableName>> parents = tables.stream().collect(toMap(Table::name, Table::parents));
         return tables.stream()
-                .map(table -> new Listing(
+                .map(table -> new TableListing(
                         table.name(),
                         ancestors(table.name(), parents),
                         table.partitions().stream().map(Partition::name).toList()))

@@ -25,7 +25,7 @@ public class FerryException extends RuntimeException {
         List<Throwable> chain = ExceptionUtils.getThrowableList(failure);
         if (chain.stream().anyMatch(OutOfMemoryError.class::isInstance)) {
             return new FerryException(
-                    "Java ran out of its " + Words.bytes(Runtime.getRuntime().maxMemory())
+                    "Java ran out of its " + Wording.bytes(Runtime.getRuntime().maxMemory())
                             + " of heap, or of other memory. Give it more with -Xmx, and check any step or plugin that you added.",
                     failure);
         }

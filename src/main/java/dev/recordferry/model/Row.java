@@ -99,7 +99,7 @@ public final class Row {
     }
 
     /** Frees a large row's memory once it has left the route, since Camel may keep its exchange for longer. */
-    void release() {
+    public void release() {
         released = true;
         line = new byte[0];
     }

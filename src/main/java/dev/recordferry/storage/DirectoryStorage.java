@@ -46,7 +46,7 @@ final class DirectoryStorage implements Storage {
     public void put(String name, Path content) {
         Path file = file(name);
         explained("write", name, () -> {
-            try (Draft draft = newDraft()) {
+            try (DraftFile draft = newDraft()) {
                 draft.fill(content);
                 publish(file, () -> Files.move(draft.path(), file, ATOMIC_MOVE));
             }
@@ -58,7 +58,7 @@ final class DirectoryStorage implements Storage {
     public void put(String name, byte[] content) {
         Path file = file(name);
         explained("write", name, () -> {
-            try (Draft draft = newDraft()) {
+            try (DraftFile draft = newDraft()) {
                 draft.fill(content);
                 return publish(file, () -> Files.move(draft.path(), file, ATOMIC_MOVE));
             }
@@ -69,7 +69,7 @@ final class DirectoryStorage implements Storage {
     public boolean putIfAbsent(String name, byte[] content) {
         Path file = file(name);
         return explained("write", name, () -> {
-            try (Draft draft = newDraft()) {
+            try (DraftFile draft = newDraft()) {
                 draft.fill(content);
                 return publish(file, () -> claim(name, draft) || Arrays.equals(Files.readAllBytes(file), content));
             }
@@ -77,7 +77,7 @@ final class DirectoryStorage implements Storage {
     }
 
     /** A hard link fails if its name is taken, in one step. A rename would replace the rival's file. */
-    private boolean claim(String name, Draft draft) throws IOException {
+    private boolean claim(String name, DraftFile draft) throws IOException {
         try {
             Files.createLink(file(name), draft.path());
             return true;
@@ -86,7 +86,7 @@ final class DirectoryStorage implements Storage {
         } catch (NoSuchFileException | AccessDeniedException e) {
             throw e;
         } catch (IOException | UnsupportedOperationException e) {
-            if (e instanceof IOException fault && DiskFaults.isFull(fault)) {
+            if (e instanceof IOException fault && DiskErrors.isFull(fault)) {
                 throw fault;
             }
             String reason = "its file system refused a hard link (" + e.getMessage()
@@ -96,14 +96,14 @@ final class DirectoryStorage implements Storage {
         }
     }
 
-    private Draft newDraft() throws IOException {
+    private DraftFile newDraft() throws IOException {
         Folders.create(base);
         Instant now = Instant.now();
         if (now.isAfter(nextSweep)) {
-            nextSweep = now.plus(Draft.STALE_AFTER);
-            Draft.removeStale(base);
+            nextSweep = now.plus(DraftFile.STALE_AFTER);
+            DraftFile.removeStale(base);
         }
-        return Draft.in(base);
+        return DraftFile.in(base);
     }
 
     /** Syncs every folder on the way, since a rival that made one may not have synced it yet. */
@@ -174,7 +174,7 @@ final class DirectoryStorage implements Storage {
 
     @Override
     public void scan(String folder, Predicate<String> visitor) {
-        String start = Names.folder(folder);
+        String start = ObjectNameCheck.folder(folder);
         explained("list", folder, () -> {
             Folders.requireFolderOrNothing(base);
             return visit(below(base, start), start, visitor);
@@ -196,7 +196,7 @@ final class DirectoryStorage implements Storage {
                     if (!visit(entry, name + "/", visitor)) {
                         return false;
                     }
-                } else if (kind != null && kind.isRegularFile() && !Draft.is(entry) && !visitor.test(name)) {
+                } else if (kind != null && kind.isRegularFile() && !DraftFile.is(entry) && !visitor.test(name)) {
                     return false;
                 }
                 after = entry;
@@ -240,7 +240,7 @@ final class DirectoryStorage implements Storage {
     }
 
     private Path file(String name) {
-        return below(base, Names.object(name));
+        return below(base, ObjectNameCheck.object(name));
     }
 
     private static Path below(Path folder, String name) {
@@ -248,7 +248,7 @@ final class DirectoryStorage implements Storage {
             Path path = folder.resolve(name);
             // On Windows a name can also leave by a drive letter.
             if (!path.startsWith(folder)) {
-                throw Names.refusal(name);
+                throw ObjectNameCheck.refusal(name);
             }
             return path;
         } catch (InvalidPathException e) {
@@ -267,7 +267,7 @@ final class DirectoryStorage implements Storage {
         try {
             return work.run();
         } catch (IOException e) {
-            throw failure(verb, name, DiskFaults.explain(e), e);
+            throw failure(verb, name, DiskErrors.explain(e), e);
         }
     }
 

@@ -60,7 +60,7 @@ final class S3Storage implements Storage {
 
     S3Storage(StorageSettings.S3 settings, String prefix, Duration firstPause) {
         this.settings = settings;
-        this.prefix = Names.folder(settings.folder()) + prefix;
+        this.prefix = ObjectNameCheck.folder(settings.folder()) + prefix;
         this.firstPause = firstPause;
         this.connection = new S3Connection(settings);
     }
@@ -104,7 +104,7 @@ final class S3Storage implements Storage {
     /** The first write may be the one that makes the probe. The second must be refused. */
     private void requireArbitration(String name) {
         if (!arbitrates && create(name, key(PROBE), PROBE_CONTENT) && create(name, key(PROBE), PROBE_CONTENT)) {
-            throw failure(Action.WRITE, name, S3Faults.CANNOT_ARBITRATE, null);
+            throw failure(Action.WRITE, name, S3Errors.CANNOT_ARBITRATE, null);
         }
         arbitrates = true;
     }
@@ -118,8 +118,8 @@ final class S3Storage implements Storage {
             } catch (S3Exception refusal) {
                 if (refusal.statusCode() == PRECONDITION_FAILED) {
                     return false;
-                } else if (S3Faults.isNotImplemented(refusal)) {
-                    throw failure(Action.WRITE, name, S3Faults.CANNOT_ARBITRATE, refusal);
+                } else if (S3Errors.isNotImplemented(refusal)) {
+                    throw failure(Action.WRITE, name, S3Errors.CANNOT_ARBITRATE, refusal);
                 }
                 throw refusal;
             }
@@ -141,7 +141,7 @@ final class S3Storage implements Storage {
         try {
             Files.createFile(copy);
         } catch (IOException e) {
-            throw failure(Action.READ, name, DiskFaults.explain(e), e);
+            throw failure(Action.READ, name, DiskErrors.explain(e), e);
         }
         boolean whole = false;
         try {
@@ -189,7 +189,7 @@ final class S3Storage implements Storage {
 
     @Override
     public void scan(String folder, Predicate<String> visitor) {
-        String start = prefix + Names.folder(folder);
+        String start = prefix + ObjectNameCheck.folder(folder);
         String token = null;
         do {
             ListObjectsV2Response page = page(folder, start, token);
@@ -242,7 +242,7 @@ final class S3Storage implements Storage {
     }
 
     private String key(String name) {
-        return prefix + Names.object(name);
+        return prefix + ObjectNameCheck.object(name);
     }
 
     private <T> T retried(Action action, String name, Request<T> request) {
@@ -253,13 +253,13 @@ final class S3Storage implements Storage {
                 reached = true;
                 return outcome;
             } catch (SdkException e) {
-                if (!S3Faults.isPassing(e) || !backoff.pause(reached)) {
-                    throw failure(action, name, new S3Faults(settings).explain(e, action.permission()), e);
+                if (!S3Errors.isPassing(e) || !backoff.pause(reached)) {
+                    throw failure(action, name, new S3Errors(settings).explain(e, action.permission()), e);
                 }
             } catch (IOException e) {
-                throw failure(action, name, DiskFaults.explain(e), e);
+                throw failure(action, name, DiskErrors.explain(e), e);
             } catch (UncheckedIOException e) {
-                throw failure(action, name, DiskFaults.explain(Objects.requireNonNull(e.getCause())), e);
+                throw failure(action, name, DiskErrors.explain(Objects.requireNonNull(e.getCause())), e);
             }
         }
     }

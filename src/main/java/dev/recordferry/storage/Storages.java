@@ -8,7 +8,7 @@ public final class Storages {
 
     /** Touches neither disk nor network: a storage that is out of reach fails when it is first used. */
     public static Storage open(StorageSettings settings, String pathPrefix) {
-        String prefix = Names.folder(pathPrefix);
+        String prefix = ObjectNameCheck.folder(pathPrefix);
         if (settings instanceof StorageSettings.Directory directory) {
             return new DirectoryStorage(directory, prefix);
         }

@@ -1,6 +1,6 @@
 package dev.recordferry.storage;
 
-import dev.recordferry.model.Ticker;
+import dev.recordferry.model.runtime.Ticker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;

@@ -6,6 +6,8 @@ import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.codec.Checksums;
+import dev.recordferry.stream.codec.RecordDecoder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -33,12 +35,12 @@ public final class DataFileReader implements LineReader {
         this.decoder = new RecordDecoder(in, layout, scratch::newFile);
     }
 
-    /** Throws {@link Damaged} if the file is missing, or its size or checksum is not the manifest's. */
+    /** Throws {@link DamagedObjectException} if the file is missing, or its size or checksum is not the manifest's. */
     public static DataFileReader open(Storage storage, DataFile file, Layout layout, Scratch scratch) {
         String place = storage.locate(file.name());
         Path copy = scratch.newFile();
         if (!storage.fetch(file.name(), copy)) {
-            throw new Damaged(
+            throw new DamagedObjectException(
                     "The data file " + place + " is missing. If its run has just expired, import again.",
                     "--full",
                     null);
@@ -75,7 +77,7 @@ public final class DataFileReader implements LineReader {
         FileUtils.deleteQuietly(copy.toFile());
     }
 
-    private static Damaged damaged(String place, String why, @Nullable Throwable cause) {
-        return new Damaged("The data file " + place + " is damaged: " + why + ".", "--full", cause);
+    private static DamagedObjectException damaged(String place, String why, @Nullable Throwable cause) {
+        return new DamagedObjectException("The data file " + place + " is damaged: " + why + ".", "--full", cause);
     }
 }

@@ -4,6 +4,7 @@ import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.recordferry.model.Operation;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.codec.Checksums;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ public final class DataFileWriter implements AutoCloseable {
         scratch.keep(this);
     }
 
-    /** Adds what a {@link RecordEncoder} made, which completes this many records. */
+    /** Adds what a {@link dev.recordferry.stream.codec.RecordEncoder} made, which completes this many records. */
     public void append(byte[] json, int from, int to, int count) {
         try {
             out.write(json, from, to - from);

@@ -117,7 +117,7 @@ final class EncryptedStorage implements Storage {
         if (e instanceof Envelope.OtherKey) {
             return new FerryException(message);
         }
-        return e instanceof Envelope.Refused ? new Damaged(message, null) : Scratch.failure(e);
+        return e instanceof Envelope.Refused ? new DamagedObjectException(message, null) : Scratch.failure(e);
     }
 
     /** In the caller's temporary folder, which goes with its run. */

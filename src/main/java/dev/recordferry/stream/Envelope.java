@@ -10,6 +10,7 @@ import com.google.crypto.tink.streamingaead.AesGcmHkdfStreamingParameters;
 import com.google.crypto.tink.subtle.AesGcmHkdfStreaming;
 import com.google.crypto.tink.util.SecretBytes;
 import dev.recordferry.config.EncryptionKeys;
+import dev.recordferry.stream.codec.Checksums;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

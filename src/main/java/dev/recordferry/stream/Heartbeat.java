@@ -1,6 +1,6 @@
 package dev.recordferry.stream;
 
-import dev.recordferry.model.Origin;
+import dev.recordferry.database.ServerIdentity;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -16,4 +16,4 @@ public record Heartbeat(
         long run,
         Instant time,
         @Nullable String logAt,
-        @Nullable Origin origin) {}
+        @Nullable ServerIdentity origin) {}

@@ -3,15 +3,17 @@ package dev.recordferry.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.config.TypePattern;
+import dev.recordferry.config.TablePattern;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.codec.Json;
+import dev.recordferry.stream.codec.RecordEncoder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -22,7 +24,8 @@ import java.util.function.BooleanSupplier;
 public record Inspection(Runs runs, Report report) {
     public void listRuns() {
         List<Long> numbers = runs.numbers();
-        report.line(Words.count(numbers.size(), "run") + " at " + runs.storage().locate(""));
+        report.line(
+                Wording.count(numbers.size(), "run") + " at " + runs.storage().locate(""));
         numbers.forEach(
                 number -> runs.manifest(number).map(Inspection::describe).ifPresent(report::line));
     }
@@ -31,25 +34,25 @@ public record Inspection(Runs runs, Report report) {
         List<DataFile> files = manifest.tables().stream()
                 .flatMap(table -> table.files().stream())
                 .toList();
-        return "  " + manifest.run() + "  " + Words.time(manifest.time()) + (manifest.full() ? "  full: " : "  ")
-                + Words.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " of "
-                + Words.count(
+        return "  " + manifest.run() + "  " + Wording.time(manifest.time()) + (manifest.full() ? "  full: " : "  ")
+                + Wording.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " of "
+                + Wording.count(
                         manifest.tables().stream()
                                 .filter(table -> !table.files().isEmpty())
                                 .count(),
                         "table")
-                + ", " + Words.bytes(files.stream().mapToLong(DataFile::size).sum());
+                + ", " + Wording.bytes(files.stream().mapToLong(DataFile::size).sum());
     }
 
     /** A line of JSON for each record, until {@code goOn} says no. */
-    public void printRows(long run, TypePattern tables, BooleanSupplier goOn) {
+    public void printRows(long run, TablePattern tables, BooleanSupplier goOn) {
         Manifest manifest = runs.manifest(run)
                 .orElseThrow(() -> new FerryException(
                         "There is no run " + run + " at " + runs.storage().locate("") + ". `inspect` lists the runs."));
         Set<TableName> chosen = tables.select(manifest.byTable().keySet());
         if (chosen.isEmpty() && !manifest.tables().isEmpty()) {
             throw new SettingsException("Run " + run + " has no table " + tables + ". It has "
-                    + Words.list(new TreeSet<>(manifest.byTable().keySet())) + ".");
+                    + Wording.list(new TreeSet<>(manifest.byTable().keySet())) + ".");
         }
         try (Scratch scratch = new Scratch()) {
             for (TableRun part : manifest.tables()) {

@@ -3,8 +3,8 @@ package dev.recordferry.stream;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.model.Catalog;
-import dev.recordferry.model.Origin;
 import dev.recordferry.model.TableName;
 import java.time.Instant;
 import java.util.List;
@@ -45,7 +45,7 @@ public record Manifest(
         @Nullable FullRun newestFull,
         @Nullable Instant since,
         String source,
-        @Nullable Origin origin,
+        @Nullable ServerIdentity origin,
         int seed,
         double retentionHours,
         Catalog catalog,

@@ -3,6 +3,8 @@ package dev.recordferry.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.model.FerryException;
+import dev.recordferry.stream.codec.Checksums;
+import dev.recordferry.stream.codec.Json;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Objects;
@@ -81,7 +83,7 @@ final class ManifestFile {
                                 .flatMap(state -> state.segments().stream())
                                 .filter(Objects::nonNull)
                                 .map(TableState.Segment::file)))
-                .filter(name -> name != null && Names.ownerOf(name).isEmpty())
+                .filter(name -> name != null && ObjectNames.ownerOf(name).isEmpty())
                 .findFirst();
     }
 
@@ -90,6 +92,6 @@ final class ManifestFile {
     }
 
     private static FerryException damaged(String place, String why, @Nullable Throwable cause) {
-        return new Damaged("The manifest " + place + " is damaged: " + why + ".", cause);
+        return new DamagedObjectException("The manifest " + place + " is damaged: " + why + ".", cause);
     }
 }

@@ -2,8 +2,8 @@ package dev.recordferry.stream;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.model.CrashPoint;
-import dev.recordferry.model.Parallel;
+import dev.recordferry.model.runtime.CrashPoint;
+import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.storage.Storage;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -56,14 +56,14 @@ public final class Retention {
                 run = oldestFrom(run + 1, needed);
                 continue;
             }
-            storage.delete(Names.manifest(run++));
+            storage.delete(ObjectNames.manifest(run++));
             removed++;
             CrashPoint.DURING_RETENTION.pass();
         }
         // Without the oldest kept run, which a rival may just have removed, nothing tells which state is in use.
         Optional<Manifest> oldest = run == newest.run() ? Optional.of(newest) : runs.manifest(run);
         if (oldest.isPresent()) {
-            for (String folder : List.of(Names.DATA, Names.STATE)) {
+            for (String folder : List.of(ObjectNames.DATA, ObjectNames.STATE)) {
                 List<String> names;
                 do {
                     names = storage.list(folder, AT_ONCE);
@@ -78,8 +78,8 @@ public final class Retention {
      * lack lower names, so the runs before that one are looked up by their numbers.
      */
     private long oldestFrom(long lowest, long needed) {
-        long run = storage.list(Names.RUNS, AT_ONCE).stream()
-                .flatMap(name -> Names.runOf(name).stream())
+        long run = storage.list(ObjectNames.RUNS, AT_ONCE).stream()
+                .flatMap(name -> ObjectNames.runOf(name).stream())
                 .filter(listed -> listed >= lowest)
                 .reduce(needed, Math::min);
         while (run > lowest && exists(run - 1)) {
@@ -90,8 +90,8 @@ public final class Retention {
 
     private boolean exists(long run) {
         try {
-            return storage.read(Names.manifest(run)).isPresent();
-        } catch (Damaged undecryptable) {
+            return storage.read(ObjectNames.manifest(run)).isPresent();
+        } catch (DamagedObjectException undecryptable) {
             return true;
         }
     }
@@ -100,7 +100,7 @@ public final class Retention {
     private Optional<Manifest> readable(long run, long needed) {
         try {
             return runs.manifest(run);
-        } catch (Damaged damaged) {
+        } catch (DamagedObjectException damaged) {
             if (run >= needed) {
                 throw damaged;
             }
@@ -111,7 +111,7 @@ public final class Retention {
     private List<String> unneeded(List<String> names, Manifest oldest, Manifest newest) {
         Map<Long, Map<String, List<String>>> attempts = new TreeMap<>();
         for (String name : names) {
-            Names.ownerOf(name)
+            ObjectNames.ownerOf(name)
                     .ifPresent(owner -> attempts.computeIfAbsent(owner.run(), run -> new HashMap<>())
                             .computeIfAbsent(owner.attempt(), attempt -> new ArrayList<>())
                             .add(name));

@@ -6,6 +6,7 @@ import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.Storages;
+import dev.recordferry.stream.codec.Json;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,14 +37,14 @@ public final class Runs {
 
     /** Nothing if that run does not exist yet, or no longer. */
     public Optional<Manifest> manifest(long run) {
-        return storage.read(Names.manifest(run)).map(bytes -> parse(bytes, run));
+        return storage.read(ObjectNames.manifest(run)).map(bytes -> parse(bytes, run));
     }
 
     /** The run before this one, if it is still there. */
     public Optional<Manifest> before(Manifest manifest) {
         Optional<Manifest> before = manifest(manifest.run() - 1);
         if (before.isPresent() && !before.get().attempt().equals(manifest.previous())) {
-            throw new Damaged(
+            throw new DamagedObjectException(
                     "The manifest " + locate(manifest.run() - 1) + " is not the one that run " + manifest.run()
                             + " followed.",
                     null);
@@ -54,26 +55,26 @@ public final class Runs {
     /**
      * The newest run. The heartbeat says where to start looking, which saves listing a week of runs at every poll.
      *
-     * @throws Damaged if the heartbeat tells of a run that is gone, with none after it
+     * @throws DamagedObjectException if the heartbeat tells of a run that is gone, with none after it
      */
     public Optional<Manifest> newest() {
         long hint = heartbeat().map(Heartbeat::run).orElse(0L);
         long run = hint;
-        Optional<byte[]> bytes = run == 0 ? Optional.empty() : storage.read(Names.manifest(run));
+        Optional<byte[]> bytes = run == 0 ? Optional.empty() : storage.read(ObjectNames.manifest(run));
         while (bytes.isEmpty()) {
             run = lastNumber();
             if (run < hint) {
-                throw new Damaged("The manifest " + locate(hint) + " is missing.", null);
+                throw new DamagedObjectException("The manifest " + locate(hint) + " is missing.", null);
             }
             if (run == 0) {
                 return Optional.empty();
             }
-            bytes = storage.read(Names.manifest(run));
+            bytes = storage.read(ObjectNames.manifest(run));
             hint = run + 1;
         }
-        for (Optional<byte[]> next = storage.read(Names.manifest(run + 1));
+        for (Optional<byte[]> next = storage.read(ObjectNames.manifest(run + 1));
                 next.isPresent();
-                next = storage.read(Names.manifest(run + 1))) {
+                next = storage.read(ObjectNames.manifest(run + 1))) {
             bytes = next;
             run++;
         }
@@ -95,8 +96,8 @@ public final class Runs {
 
     /** In no set order. */
     private void forEachNumber(LongConsumer action) {
-        storage.scan(Names.RUNS, name -> {
-            Names.runOf(name).ifPresent(action::accept);
+        storage.scan(ObjectNames.RUNS, name -> {
+            ObjectNames.runOf(name).ifPresent(action::accept);
             return true;
         });
     }
@@ -105,18 +106,18 @@ public final class Runs {
     public boolean publish(Manifest manifest) {
         // A number is free again once its run has expired. A slow rival must not fill that hole.
         return heartbeat().filter(beat -> beat.run() >= manifest.run()).isEmpty()
-                && storage.putIfAbsent(Names.manifest(manifest.run()), ManifestFile.write(manifest));
+                && storage.putIfAbsent(ObjectNames.manifest(manifest.run()), ManifestFile.write(manifest));
     }
 
     /** Nothing if there is none, or none that can be read: every export writes it anew. */
     public Optional<Heartbeat> heartbeat() {
         try {
-            Optional<byte[]> bytes = storage.read(Names.HEARTBEAT);
+            Optional<byte[]> bytes = storage.read(ObjectNames.HEARTBEAT);
             return bytes.isEmpty()
                     ? Optional.empty()
                     : Optional.of(Json.read(bytes.get(), Heartbeat.class))
                             .filter(beat -> beat.stream() != null && beat.time() != null);
-        } catch (IOException | Damaged damaged) {
+        } catch (IOException | DamagedObjectException damaged) {
             return Optional.empty();
         }
     }
@@ -124,7 +125,7 @@ public final class Runs {
     /** Does nothing if a rival has meanwhile told of a later run. */
     public void beat(Heartbeat heartbeat) {
         if (heartbeat().filter(other -> other.run() > heartbeat.run()).isEmpty()) {
-            storage.put(Names.HEARTBEAT, (Json.write(heartbeat) + "\n").getBytes(UTF_8));
+            storage.put(ObjectNames.HEARTBEAT, (Json.write(heartbeat) + "\n").getBytes(UTF_8));
         }
     }
 
@@ -140,13 +141,13 @@ public final class Runs {
 
     /** Writes an object and removes it again, to learn now whether an export could. */
     public void requireWritable() {
-        String name = "check-" + Names.newAttempt();
+        String name = "check-" + ObjectNames.newAttempt();
         storage.putIfAbsent(name, new byte[] {'\n'});
         storage.delete(name);
     }
 
     public String locate(long run) {
-        return storage.locate(Names.manifest(run));
+        return storage.locate(ObjectNames.manifest(run));
     }
 
     private long lastNumber() {

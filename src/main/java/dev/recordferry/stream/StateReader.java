@@ -66,7 +66,7 @@ public final class StateReader {
                 .get();
     }
 
-    private Damaged damaged(TableState.Segment segment, String how, @Nullable Throwable cause) {
-        return new Damaged("The state file " + storage.locate(segment.file()) + " " + how + ".", cause);
+    private DamagedObjectException damaged(TableState.Segment segment, String how, @Nullable Throwable cause) {
+        return new DamagedObjectException("The state file " + storage.locate(segment.file()) + " " + how + ".", cause);
     }
 }

@@ -35,7 +35,7 @@ public final class StateWriter {
         this.storage = storage;
         this.reader = reader;
         this.scratch = scratch;
-        this.names = number -> Names.stateFile(run, attempt, number);
+        this.names = number -> ObjectNames.stateFile(run, attempt, number);
     }
 
     /** Takes a temporary file of zstd frames. It is stored by the time {@link #flush} returns. */

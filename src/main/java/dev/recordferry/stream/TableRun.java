@@ -1,6 +1,6 @@
 package dev.recordferry.stream;
 
-import dev.recordferry.model.Mask;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public record TableRun(
         Mode mode,
         List<DataFile> files,
         TableState state,
-        List<Mask> masks,
+        List<AppliedMask> masks,
         @Nullable String logMark) {
     /** How the upserts relate to the table's content. */
     public enum Mode {

@@ -3,7 +3,7 @@ package dev.recordferry.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.storage.S3Server;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Jar;

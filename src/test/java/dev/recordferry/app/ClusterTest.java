@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.recordferry.app.schedule.Schedules;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.config.SettingsFile;
-import dev.recordferry.database.Sql;
+import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.PostgresServer;

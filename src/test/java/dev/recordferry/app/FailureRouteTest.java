@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.recordferry.app.camel.Failure;
+import dev.recordferry.app.camel.RouteFiles;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;

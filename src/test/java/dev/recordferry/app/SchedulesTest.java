@@ -3,8 +3,13 @@ package dev.recordferry.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.recordferry.app.camel.Routes;
+import dev.recordferry.app.schedule.RecentRuns;
+import dev.recordferry.app.schedule.ScheduledJob;
+import dev.recordferry.app.schedule.Schedules;
+import dev.recordferry.app.schedule.ThisHost;
 import dev.recordferry.config.Settings;
-import dev.recordferry.config.SettingsFile;
+import dev.recordferry.config.file.SettingsFile;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -68,7 +73,7 @@ class SchedulesTest extends CamelTestSupport {
                     Optional.empty(),
                     routes,
                     title -> line -> {},
-                    (pipeline, report) -> new Job(pipeline, report, new RecentRuns(), message -> {}));
+                    (pipeline, report) -> new ScheduledJob(pipeline, report, new RecentRuns(), message -> {}));
 
             CronTrigger trigger = (CronTrigger) routes.context()
                     .getComponent("quartz", QuartzComponent.class)

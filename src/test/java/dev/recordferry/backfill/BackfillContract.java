@@ -8,7 +8,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.api.RowProcessor;
 import dev.recordferry.app.Backfill;
-import dev.recordferry.database.Sql;
+import dev.recordferry.backfill.sql.JdbcProxies;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Plugin;
 import dev.recordferry.testing.Result;
@@ -387,9 +388,9 @@ abstract class BackfillContract {
             two.setAutoCommit(false);
             List<String> before = List.of(settings(one), settings(two));
             Deque<Connection> pool = new ArrayDeque<>(List.of(one, two));
-            DataSource source = Proxies.of(DataSource.class, get -> {
+            DataSource source = JdbcProxies.of(DataSource.class, get -> {
                 Connection real = pool.pop();
-                return Proxies.of(
+                return JdbcProxies.of(
                         Connection.class, call -> call.name().equals("close") ? pool.add(real) : call.on(real));
             });
             place.task("SELECT id FROM item", COUNT_UP, "key: id");

@@ -3,7 +3,7 @@ package dev.recordferry.backfill;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.FailingStep;
 import dev.recordferry.testing.Jar;

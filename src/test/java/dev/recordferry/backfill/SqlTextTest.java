@@ -2,7 +2,11 @@ package dev.recordferry.backfill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.backfill.sql.Dialect;
+import dev.recordferry.backfill.sql.NamedParameterSql;
+import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.database.jdbc.Sql;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Types;
@@ -20,14 +24,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SqlTextTest {
-    private static SqlText.Bound bind(String sql, Dialect dialect) {
-        List<SqlText> statements = SqlText.split("execute", sql, dialect, dialect == Dialect.MYSQL);
+    private static NamedParameterSql.Bound bind(String sql, Dialect dialect) {
+        List<NamedParameterSql> statements = NamedParameterSql.split("execute", sql, dialect, dialect == Dialect.MYSQL);
         assertThat(statements).hasSize(1);
         return statements
                 .get(0)
                 .bind(List.of(
-                        new Field("id", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect),
-                        new Field("a b", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect)));
+                        new SelectedColumn("id", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect),
+                        new SelectedColumn("a b", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect)));
     }
 
     @Property(tries = 300)
@@ -39,7 +43,7 @@ class SqlTextTest {
             @ForAll Dialect dialect) {
         String literal = Sql.literal(dialect == Dialect.MYSQL ? text.replace("\\", "\\\\") : text);
 
-        SqlText.Bound bound = bind("f(" + literal + ", :id, " + literal + ")", dialect);
+        NamedParameterSql.Bound bound = bind("f(" + literal + ", :id, " + literal + ")", dialect);
 
         assertThat(bound.parameters()).hasSize(1);
         assertThat(bound.sql())
@@ -62,7 +66,7 @@ class SqlTextTest {
 
     @Test
     void aPlaceComesBackAsItWasSaved() {
-        Place place = new Place(List.of(
+        KeysetPosition place = new KeysetPosition(List.of(
                 "a:\"ü",
                 (short) 1,
                 2,
@@ -78,12 +82,12 @@ class SqlTextTest {
                 OffsetDateTime.MAX,
                 new byte[] {0, -1}));
 
-        assertThat(Place.parse(place.json()).sameAs(place)).isTrue();
+        assertThat(KeysetPosition.parse(place.json()).sameAs(place)).isTrue();
     }
 
     @Test
     void aProgressLineHasRateAndTimeLeft() {
-        assertThat(Meter.line(250_000, 1_000_000, 2500))
+        assertThat(ProgressMeter.line(250_000, 1_000_000, 2500))
                 .isEqualTo("250,000 of 1,000,000 rows (25%), 2,500 rows a second, 5 min left.");
     }
 }

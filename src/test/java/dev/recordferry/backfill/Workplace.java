@@ -2,6 +2,7 @@ package dev.recordferry.backfill;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.backfill.sql.JdbcProxies;
 import dev.recordferry.cli.Console;
 import dev.recordferry.cli.Main;
 import dev.recordferry.storage.scratch.Scratch;
@@ -82,7 +83,7 @@ final class Workplace implements AutoCloseable {
     }
 
     DataSource dataSource() {
-        return Proxies.of(DataSource.class, call -> database.connect());
+        return JdbcProxies.of(DataSource.class, call -> database.connect());
     }
 
     @Override

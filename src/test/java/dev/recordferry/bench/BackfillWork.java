@@ -2,8 +2,8 @@ package dev.recordferry.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
-import dev.recordferry.model.Words;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Wording;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -53,12 +53,12 @@ record BackfillWork(Bench<PostgresHost> bench, Figures figures) {
             assertThat(sql.number("SELECT count(*) FROM orders WHERE total = price * quantity"))
                     .isEqualTo(rows);
 
-            String work = "Backfill of " + Words.count(rows, "row");
+            String work = "Backfill of " + Wording.count(rows, "row");
             figures.ratio(work, backfill.seconds(), "one big `UPDATE`", big.seconds());
             figures.ratio(
                     work,
                     backfill.seconds(),
-                    "single auto-committed updates, scaled up from " + Words.number(sample),
+                    "single auto-committed updates, scaled up from " + Wording.number(sample),
                     loop.seconds() * (double) rows / (double) sample);
             figures.plain(
                     "A concurrent writer's longest wait",

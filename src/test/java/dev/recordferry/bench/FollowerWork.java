@@ -12,7 +12,7 @@ import dev.recordferry.api.FollowerListener;
 import dev.recordferry.api.Update;
 import dev.recordferry.follow.Follower;
 import dev.recordferry.follow.FollowerConfig;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
 import dev.recordferry.testing.MongoServer;
 import java.io.File;
 import java.io.IOException;
@@ -69,7 +69,7 @@ final class FollowerWork {
                         Files.copy(start, folder.resolve("round" + round)).toString()));
             }
             figures.ratio(
-                    "Follower, " + Words.count(events, "event"),
+                    "Follower, " + Wording.count(events, "event"),
                     Figures.median(follower),
                     "a bare driver loop",
                     Figures.median(bare));
@@ -78,7 +78,7 @@ final class FollowerWork {
                     String.format(
                             Locale.ROOT,
                             "%s events/s, %.2f × the loop's",
-                            Words.number(Math.round(events / Figures.median(follower))),
+                            Wording.number(Math.round(events / Figures.median(follower))),
                             Figures.median(bare) / Figures.median(follower)));
         } finally {
             FileUtils.deleteDirectory(folder.toFile());

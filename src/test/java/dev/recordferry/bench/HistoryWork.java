@@ -2,7 +2,7 @@ package dev.recordferry.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;

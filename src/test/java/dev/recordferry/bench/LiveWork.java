@@ -2,8 +2,8 @@ package dev.recordferry.bench;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.database.Sql;
-import dev.recordferry.model.Words;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Wording;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ record LiveWork(Bench<PostgresHost> bench, Figures figures) {
         pair.sync();
         bench.source.run("large", "INSERT INTO event SELECT n, md5(n::text) FROM generate_series(1, " + rows + ") n");
         figures.plain(
-                "One transaction of " + Words.count(rows, "row") + ", log",
+                "One transaction of " + Wording.count(rows, "row") + ", log",
                 String.format(Locale.ROOT, "%.1f s", pair.sync()));
         finish("large", pair);
     }

@@ -2,7 +2,7 @@ package dev.recordferry.bench;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

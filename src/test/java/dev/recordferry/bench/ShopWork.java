@@ -3,8 +3,8 @@ package dev.recordferry.bench;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.config.EncryptionKeys;
-import dev.recordferry.database.Sql;
-import dev.recordferry.model.Words;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Wording;
 import dev.recordferry.storage.FaultyProxy;
 import dev.recordferry.storage.S3Server;
 import java.nio.file.Path;
@@ -134,9 +134,9 @@ final class ShopWork {
                 String.format(
                         Locale.ROOT,
                         "%s, %.1f%% of the first run's %s",
-                        Words.bytes(each),
+                        Wording.bytes(each),
                         100.0 * each / first,
-                        Words.bytes(first)));
+                        Wording.bytes(first)));
         return Figures.median(scans);
     }
 

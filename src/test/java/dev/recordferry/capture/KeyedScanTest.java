@@ -44,7 +44,7 @@ class KeyedScanTest {
         int keys = random.nextInt(4) == 0 ? 20_000 : 40;
         Map<String, String> sent = new HashMap<>();
         Map<String, String> table = new LinkedHashMap<>();
-        List<EntryWriter.Frames> state = new ArrayList<>();
+        List<StateEntryWriter.Frames> state = new ArrayList<>();
         try (Scratch scratch = new Scratch()) {
             for (int run = 0; run < 6; run++) {
                 for (int i = random.nextInt(keys); i > 0; i--) {
@@ -64,11 +64,11 @@ class KeyedScanTest {
                 KeyedScan scan = new KeyedScan(
                         TABLE.name(),
                         new KeyedScan.Plan(false, false, base, row -> false),
-                        new Digests(7),
+                        new RowDigests(7),
                         () -> index,
                         scratch);
                 for (int from = 0; from < rows.size(); from += 999) {
-                    for (Row row : scan.sort(new Batch(
+                    for (Row row : scan.classify(new Batch(
                                     TABLE.name(),
                                     Operation.UPSERT,
                                     rows.subList(from, Math.min(rows.size(), from + 999)),
@@ -90,10 +90,10 @@ class KeyedScanTest {
         }
     }
 
-    private static StateIndex index(List<EntryWriter.Frames> state, Scratch scratch) throws IOException {
+    private static StateIndex index(List<StateEntryWriter.Frames> state, Scratch scratch) throws IOException {
         Path file = scratch.newFile();
         try (OutputStream out = Files.newOutputStream(file)) {
-            for (EntryWriter.Frames frames : state) {
+            for (StateEntryWriter.Frames frames : state) {
                 try (InputStream in = new ZstdInputStreamNoFinalizer(Files.newInputStream(frames.file()))) {
                     in.transferTo(out);
                 }
@@ -102,7 +102,7 @@ class KeyedScanTest {
         return new StateIndex(
                 scratch,
                 file,
-                state.stream().mapToLong(EntryWriter.Frames::entries).sum());
+                state.stream().mapToLong(StateEntryWriter.Frames::entries).sum());
     }
 
     @Property(tries = 500)

@@ -3,6 +3,9 @@ package dev.recordferry.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.config.syntax.Cron;
+import dev.recordferry.config.syntax.InvalidValueException;
+import dev.recordferry.config.syntax.TimeParsers;
 import java.text.ParseException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -47,7 +50,7 @@ class CronTest {
             @monthly            | 0 0 0 1 * ?
             """)
     void givesQuartzExpressions(String text, String expected) {
-        assertThat(String.join(";", Cron.parse(text, Times.UTC))).isEqualTo(expected);
+        assertThat(String.join(";", Cron.parse(text, TimeParsers.UTC))).isEqualTo(expected);
     }
 
     @ParameterizedTest
@@ -66,8 +69,8 @@ class CronTest {
             0 0 4 * * ? 2020    | never fires
             """)
     void refusesWithARemedy(String text, String remedy) {
-        assertThatThrownBy(() -> Cron.parse(text, Times.UTC))
-                .isInstanceOf(BadValue.class)
+        assertThatThrownBy(() -> Cron.parse(text, TimeParsers.UTC))
+                .isInstanceOf(InvalidValueException.class)
                 .hasMessageContaining(remedy);
     }
 
@@ -90,14 +93,14 @@ class CronTest {
                 .limit(400)
                 .toList();
         if (expected.isEmpty()) {
-            assertThatThrownBy(() -> Cron.parse(text, Times.UTC)).hasMessageContaining("never fires");
+            assertThatThrownBy(() -> Cron.parse(text, TimeParsers.UTC)).hasMessageContaining("never fires");
             return;
         }
 
         TreeSet<Instant> fires = new TreeSet<>();
-        for (String expression : Cron.parse(text, Times.UTC)) {
+        for (String expression : Cron.parse(text, TimeParsers.UTC)) {
             CronExpression cron = new CronExpression(expression);
-            cron.setTimeZone(TimeZone.getTimeZone(Times.UTC));
+            cron.setTimeZone(TimeZone.getTimeZone(TimeParsers.UTC));
             Instant time = start.toInstant(ZoneOffset.UTC).minusSeconds(1);
             while (time.isBefore(expected.get(expected.size() - 1))) {
                 time = cron.getNextValidTimeAfter(Date.from(time)).toInstant();

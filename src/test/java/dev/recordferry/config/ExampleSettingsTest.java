@@ -2,6 +2,7 @@ package dev.recordferry.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.config.file.SettingsFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

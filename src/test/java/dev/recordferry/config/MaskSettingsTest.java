@@ -4,6 +4,7 @@ import static dev.recordferry.config.Sample.EXPORTER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.config.file.MaskFileWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

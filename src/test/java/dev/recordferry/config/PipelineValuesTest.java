@@ -46,10 +46,10 @@ class PipelineValuesTest {
                 .extracting(PipelineSettings::taskHost, PipelineSettings::timestampColumn, PipelineSettings::jobs)
                 .containsExactly("db-1.test", "Changed", 64);
         assertThat(exporter.pipeline().types())
-                .isEqualTo(new TypeSelection(
-                        List.of(new TypePattern("a"), new TypePattern("billing.*")),
-                        List.of(new TypePattern("b")),
-                        List.of(new TypePattern("qrtz_locks"))));
+                .isEqualTo(new TableSelection(
+                        List.of(new TablePattern("a"), new TablePattern("billing.*")),
+                        List.of(new TablePattern("b")),
+                        List.of(new TablePattern("qrtz_locks"))));
         assertThat(exporter.keys())
                 .isEqualTo(one(EXPORTER + "tables.billing.invoice.KEY", "billing.invoice", List.of("year", "No")));
         assertThat(exporter.where()).isEqualTo(one(EXPORTER + "tables.audit_*.where", "audit_*", "id > 5"));
@@ -207,6 +207,6 @@ class PipelineValuesTest {
     }
 
     private static <V> PerTable<V> one(String key, String tables, V value) {
-        return new PerTable<>(List.of(new PerTable.Entry<>(key, new TypePattern(tables), value)));
+        return new PerTable<>(List.of(new PerTable.Entry<>(key, new TablePattern(tables), value)));
     }
 }

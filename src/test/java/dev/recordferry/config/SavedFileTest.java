@@ -7,6 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.syntax.PropertiesText;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;

@@ -7,6 +7,7 @@ import static dev.recordferry.config.Sample.STORAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.config.file.SettingsFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -42,7 +43,7 @@ class SettingsFileTest {
                 ZoneId.of("UTC"),
                 null,
                 true,
-                TypeSelection.ALL,
+                TableSelection.ALL,
                 null,
                 "updated_at",
                 Math.min(4, Runtime.getRuntime().availableProcessors()),

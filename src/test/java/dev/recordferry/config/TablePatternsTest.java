@@ -2,7 +2,7 @@ package dev.recordferry.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TablePatternsTest {
-    private static final List<Listing> SHOP = Stream.of(
+    private static final List<TableListing> SHOP = Stream.of(
                     "orders",
                     "Orders",
                     "billing.orders",
@@ -23,12 +23,12 @@ class TablePatternsTest {
                     "sessions",
                     "qrtz_locks",
                     "FLYWAY_SCHEMA_HISTORY")
-            .map(name -> Listing.of(name(name)))
+            .map(name -> TableListing.of(name(name)))
             .toList();
-    private static final List<Listing> FAMILY = List.of(
-            Listing.of(name("settlements")),
-            new Listing(name("city"), List.of(name("settlements")), List.of()),
-            new Listing(name("capital"), List.of(name("city"), name("settlements")), List.of()));
+    private static final List<TableListing> FAMILY = List.of(
+            TableListing.of(name("settlements")),
+            new TableListing(name("city"), List.of(name("settlements")), List.of()),
+            new TableListing(name("capital"), List.of(name("city"), name("settlements")), List.of()));
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -42,17 +42,17 @@ class TablePatternsTest {
             order             | []
             """)
     void caseMattersOnlyBetweenTwins(String pattern, String expected) {
-        assertThat(new TypePattern(pattern).selectWithHeirs(SHOP)).hasToString(expected);
+        assertThat(new TablePattern(pattern).selectWithHeirs(SHOP)).hasToString(expected);
     }
 
     @Test
     void aPatternTakesHeirsAlong() {
-        assertThat(new TypePattern("city").selectWithHeirs(FAMILY)).containsExactly(name("capital"), name("city"));
+        assertThat(new TablePattern("city").selectWithHeirs(FAMILY)).containsExactly(name("capital"), name("city"));
     }
 
     @Test
     void frameworkTablesStayBehindByDefault() {
-        TypeSelection.Choice choice = TypeSelection.ALL.choose(SHOP);
+        TableSelection.Choice choice = TableSelection.ALL.choose(SHOP);
 
         assertThat(choice.leftByDefault()).containsExactly(name("FLYWAY_SCHEMA_HISTORY"), name("qrtz_locks"));
         assertThat(choice.chosen()).hasSize(6).contains(name("sessions"));
@@ -60,14 +60,14 @@ class TablePatternsTest {
 
     @Test
     void exclusionsBeatInclusionsUnlessLifted() {
-        TypeSelection.Choice choice = new TypeSelection(
+        TableSelection.Choice choice = new TableSelection(
                         patterns("billing.*", "qrtz_*", "gone"),
                         patterns("billing.*", "lost"),
                         patterns("invoice", "qrtz_locks"))
                 .choose(SHOP);
 
         assertThat(choice)
-                .isEqualTo(new TypeSelection.Choice(
+                .isEqualTo(new TableSelection.Choice(
                         Set.of(name("billing.invoice"), name("qrtz_locks")),
                         Set.of(),
                         patterns("gone"),
@@ -97,7 +97,7 @@ class TablePatternsTest {
                 .containsExactly("town");
     }
 
-    private static Map<String, String> winners(List<Listing> tables, String... patterns) {
+    private static Map<String, String> winners(List<TableListing> tables, String... patterns) {
         Map<String, String> winners = new TreeMap<>();
         entries(patterns).resolve(tables).forEach((table, entry) -> winners.put(table.toString(), entry.value()));
         return winners;
@@ -105,12 +105,12 @@ class TablePatternsTest {
 
     private static PerTable<String> entries(String... patterns) {
         return new PerTable<>(Stream.of(patterns)
-                .map(text -> new PerTable.Entry<>(text, new TypePattern(text), text))
+                .map(text -> new PerTable.Entry<>(text, new TablePattern(text), text))
                 .toList());
     }
 
-    private static List<TypePattern> patterns(String... texts) {
-        return Stream.of(texts).map(TypePattern::new).toList();
+    private static List<TablePattern> patterns(String... texts) {
+        return Stream.of(texts).map(TablePattern::new).toList();
     }
 
     private static TableName name(String text) {

@@ -3,6 +3,8 @@ package dev.recordferry.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.file.TaskFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.recordferry.crash;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.TestDatabase;

@@ -3,7 +3,7 @@ package dev.recordferry.crash;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.TestDatabase;
 import java.time.Duration;
 import java.util.ArrayList;

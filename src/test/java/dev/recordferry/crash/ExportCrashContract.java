@@ -2,7 +2,7 @@ package dev.recordferry.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.testing.SyncTest;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.recordferry.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.testing.SyncTest;
 import java.util.List;
 import java.util.stream.Stream;
@@ -155,7 +155,7 @@ abstract class ImportCrashContract extends SyncTest {
     private void assertConstraintsHold() {
         try (Sql sql = target.open()) {
             for (String breach : List.of("INSERT INTO payment VALUES (-1, -1, 0)", "UPDATE account SET seat = 0")) {
-                assertThat(sql.attemptAlone(breach))
+                assertThat(sql.tryInAutoCommit(breach))
                         .as(breach)
                         .hasValueSatisfying(
                                 refusal -> assertThat(refusal.state()).startsWith("23"));

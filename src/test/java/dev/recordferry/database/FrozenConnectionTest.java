@@ -9,8 +9,10 @@ import dev.recordferry.app.Backfill;
 import dev.recordferry.app.Engines;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.FreezingProxy;
 import dev.recordferry.testing.Result;
@@ -212,7 +214,7 @@ class FrozenConnectionTest {
     }
 
     private Snapshot snapshot() {
-        return source().snapshot(all -> all.stream().map(Listing::name).collect(Collectors.toSet()));
+        return source().snapshot(all -> all.stream().map(TableListing::name).collect(Collectors.toSet()));
     }
 
     /** PostgreSQL's watch for migrations may be frozen as it logs in. That session stays, and holds nothing. */

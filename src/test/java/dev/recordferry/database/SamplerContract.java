@@ -9,8 +9,8 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.testing.TestDatabase;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -184,7 +184,7 @@ abstract class SamplerContract {
                             source.user(),
                             source.password() == null ? null : new Secret(source.password()),
                             false))
-                    .snapshot(all -> all.stream().map(Listing::name).collect(toSet()));
+                    .snapshot(all -> all.stream().map(TableListing::name).collect(toSet()));
         }
         return snapshot;
     }

@@ -2,6 +2,7 @@ package dev.recordferry.database;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Lines;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.MongoDb;

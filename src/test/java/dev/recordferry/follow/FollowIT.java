@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.mongodb.client.model.ReplaceOptions;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.testing.FailingStep;
 import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.MongoServer;

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoDatabase;
 import dev.recordferry.api.FollowerListener;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.position.PositionFile;
 import dev.recordferry.testing.MongoServer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -78,7 +80,7 @@ final class Followed implements AutoCloseable {
                 .isTrue();
     }
 
-    Position saved() {
+    FollowerPosition saved() {
         return new PositionFile(file, orders.getNamespace()).read().orElseThrow();
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.api.FollowerListener;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.config.SettingsFile;
+import dev.recordferry.config.file.SettingsFile;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;

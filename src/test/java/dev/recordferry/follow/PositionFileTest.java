@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.MongoNamespace;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.position.PositionFile;
 import dev.recordferry.model.FerryException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,14 +26,14 @@ import org.junit.jupiter.api.io.TempDir;
 class PositionFileTest {
     private static final Path FIXTURE = Path.of("src/test/resources/follower-format-1/orders.oplog");
     private static final MongoNamespace ORDERS = new MongoNamespace("shop.orders");
-    private static final Position POSITION = new Position(
+    private static final FollowerPosition POSITION = new FollowerPosition(
             "65a1b2c3d4e5f60718293a4b",
             new BsonTimestamp(1_790_000_000, 4),
             BsonDocument.parse("{_data: '826AB13B90000000012B0429296E1404'}"),
             false,
             new BsonInt64(7));
 
-    private static Optional<Position> read(byte[] content, MongoNamespace namespace) throws IOException {
+    private static Optional<FollowerPosition> read(byte[] content, MongoNamespace namespace) throws IOException {
         Path file = Files.write(Files.createTempFile("position", ""), content);
         try {
             return new PositionFile(file, namespace).read();

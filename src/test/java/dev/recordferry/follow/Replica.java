@@ -6,7 +6,7 @@ import com.mongodb.client.MongoCollection;
 import dev.recordferry.api.Command;
 import dev.recordferry.api.FollowerListener;
 import dev.recordferry.api.Update;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,12 +3,13 @@ package dev.recordferry.follow;
 import static dev.recordferry.follow.Followed.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.app.FollowerDatabase;
+import dev.recordferry.app.cluster.FollowerDatabase;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.config.Settings;
-import dev.recordferry.config.SettingsFile;
-import dev.recordferry.database.Sql;
+import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.follow.FollowerState.Phase;
+import dev.recordferry.follow.position.SharedPosition;
 import dev.recordferry.testing.MongoServer;
 import dev.recordferry.testing.PostgresServer;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.recordferry.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import java.sql.Connection;
 import java.sql.SQLException;

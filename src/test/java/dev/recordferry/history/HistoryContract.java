@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Files;
@@ -118,7 +118,7 @@ abstract class HistoryContract extends HistoryFixture {
         try (Sql sql = db.open()) {
             for (int step = 0; step < 40; step++) {
                 int id = random.nextInt(3);
-                sql.attemptAlone(
+                sql.tryInAutoCommit(
                         switch (random.nextInt(6)) {
                             case 0, 1 -> "INSERT INTO item VALUES (%d, 'new %d', NULL)".formatted(id, step);
                             case 2 -> "DELETE FROM item WHERE id = " + id;

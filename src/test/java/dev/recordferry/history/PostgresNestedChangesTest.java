@@ -3,7 +3,7 @@ package dev.recordferry.history;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Seed;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.recordferry.importer;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.Sql;
 import dev.recordferry.database.h2.H2Database;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;

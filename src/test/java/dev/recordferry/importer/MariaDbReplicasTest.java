@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.recordferry.stream.Heartbeat;
-import dev.recordferry.stream.Json;
+import dev.recordferry.stream.codec.Json;
 import dev.recordferry.testing.MariaDbServer;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.TestDatabase;

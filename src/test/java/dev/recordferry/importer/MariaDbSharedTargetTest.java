@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.MySqlDatabase;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;

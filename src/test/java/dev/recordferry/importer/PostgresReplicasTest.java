@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.stream.Heartbeat;
-import dev.recordferry.stream.Json;
 import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.codec.Json;
 import dev.recordferry.testing.PostgresCluster;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Sync;

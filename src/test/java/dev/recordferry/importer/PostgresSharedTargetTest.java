@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.PostgresDatabase;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.PostgresServer;

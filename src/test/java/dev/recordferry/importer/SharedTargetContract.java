@@ -173,7 +173,7 @@ abstract class SharedTargetContract extends SyncTest {
     @Test
     void anEntryOfTheFirstReleaseKeepsOutOnlyAnImporterThatIsNewToTheTable() {
         sync.importRuns();
-        Ledger.Entry now = database().standing("primary").entry().orElseThrow();
+        Ledger.Entry now = database().readLedger("primary").entry().orElseThrow();
         Ledger.Entry released = new Ledger.Entry(
                 now.stream(), now.run(), now.importedAt(), now.details().replaceFirst(",\"claims\":.*", "}"));
         assertThat(released.details()).isNotEqualTo(now.details());

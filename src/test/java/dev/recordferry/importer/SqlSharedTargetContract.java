@@ -2,7 +2,7 @@ package dev.recordferry.importer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Result;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.exporter.ExporterStatus;
 import dev.recordferry.follow.FollowerStatus;
+import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.model.Digest;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
@@ -23,7 +24,7 @@ class StoredNamesTest {
     private static final Map<String, Class<?>> DOCUMENTS = Map.of(
             "manifest", Manifest.class,
             "heartbeat", Heartbeat.class,
-            "ledger", Position.class,
+            "ledger", ImporterState.class,
             "status.exporters", ExporterStatus.class,
             "status.importers", ImporterStatus.class,
             "status.followers", FollowerStatus.class,

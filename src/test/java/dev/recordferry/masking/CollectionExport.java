@@ -2,17 +2,17 @@ package dev.recordferry.masking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.config.SettingsFile;
-import dev.recordferry.database.Documents;
+import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.storage.scratch.Scratch;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ abstract class CollectionExport {
 
     final Map<String, String> settings = new HashMap<>();
     List<Constraint> indexes = List.of();
-    List<Listing> others = List.of();
+    List<TableListing> others = List.of();
     LastRun last;
     Masks masks;
 

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Random;
@@ -104,7 +104,7 @@ class FieldMasksTest extends CollectionExport {
     @ParameterizedTest
     @CsvSource({"*.profile.lang, profile", "users.*.lang, users.archive", "users.profile.lang, users.profile"})
     void noOtherCollectionTakesADottedLineAway(String line, String other) {
-        others = List.of(Listing.of(new TableName("", other)));
+        others = List.of(TableListing.of(new TableName("", other)));
 
         assertThat(export(ANN, ArrayUtils.add(ArrayUtils.remove(LINES, 3), line + "=null"))
                         .getDocument("profile")

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;

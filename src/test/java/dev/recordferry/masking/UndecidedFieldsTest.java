@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.Mask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -97,9 +97,9 @@ class UndecidedFieldsTest extends CollectionExport {
     }
 
     private void asOlderVersion(String masked, String... withNoRule) {
-        List<Mask> listed = Stream.concat(
+        List<AppliedMask> listed = Stream.concat(
                         last.masksOf(USERS).stream().filter(mask -> mask.path().equals(masked)),
-                        Stream.of(withNoRule).map(path -> new Mask("document", path, "no rule", "")))
+                        Stream.of(withNoRule).map(path -> new AppliedMask("document", path, "no rule", "")))
                 .toList();
         last = new LastRun(last.catalog(), Map.of(USERS, listed), true, true, List.of());
     }

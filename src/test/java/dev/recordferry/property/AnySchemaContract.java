@@ -2,7 +2,7 @@ package dev.recordferry.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Seed;
 import dev.recordferry.testing.SyncTest;

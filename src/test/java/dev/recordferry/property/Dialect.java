@@ -1,6 +1,6 @@
 package dev.recordferry.property;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import java.util.List;
 
 /** What the generated SQL needs to know of an engine. The defaults are standard SQL. */

@@ -1,6 +1,6 @@
 package dev.recordferry.property;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;

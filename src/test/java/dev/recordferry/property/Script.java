@@ -2,7 +2,7 @@ package dev.recordferry.property;
 
 import static java.util.function.Predicate.not;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

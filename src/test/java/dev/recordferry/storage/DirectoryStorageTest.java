@@ -111,9 +111,9 @@ class DirectoryStorageTest extends StorageContract {
     @Test
     void draftsAreHiddenAndOnlyStaleOnesAreRemoved() throws IOException {
         Path base = Files.createDirectories(root().resolve("shop"));
-        FileTime old = FileTime.from(Instant.now().minus(Draft.STALE_AFTER.multipliedBy(2)));
-        Path stale = Files.setLastModifiedTime(Draft.in(base).path(), old);
-        Path rivals = Draft.in(base).path();
+        FileTime old = FileTime.from(Instant.now().minus(DraftFile.STALE_AFTER.multipliedBy(2)));
+        Path stale = Files.setLastModifiedTime(DraftFile.in(base).path(), old);
+        Path rivals = DraftFile.in(base).path();
         Files.setLastModifiedTime(Files.createFile(base.resolve("notes.tmp")), old);
 
         assertThat(storage.list("")).containsExactly("notes.tmp");

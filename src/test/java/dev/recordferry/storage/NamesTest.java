@@ -18,7 +18,7 @@ class NamesTest {
                 && !name.isEmpty()
                 && Path.of("/shop").resolve(name).normalize().toString().equals("/shop/" + name);
 
-        Throwable refusal = catchThrowable(() -> Names.object(name));
+        Throwable refusal = catchThrowable(() -> ObjectNameCheck.object(name));
 
         assertThat(refusal instanceof FerryException).isEqualTo(!plain);
     }

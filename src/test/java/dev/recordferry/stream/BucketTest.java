@@ -30,7 +30,7 @@ class BucketTest extends SyncTest {
     }
 
     private Path manifest(int run) {
-        return sync.prefix().resolve(Names.manifest(run));
+        return sync.prefix().resolve(ObjectNames.manifest(run));
     }
 
     private void edit(Path file, String pattern, String replacement) throws IOException {
@@ -148,9 +148,11 @@ class BucketTest extends SyncTest {
                 sync.write("bucket/shop/runs/README", ""),
                 sync.write("bucket/shop2/runs/0000000001.json", ""));
         Path loser = sync.write(
-                "bucket/shop/" + Names.dataFile(3, Names.newAttempt(), 1, new TableName("public", "item")), "");
+                "bucket/shop/" + ObjectNames.dataFile(3, ObjectNames.newAttempt(), 1, new TableName("public", "item")),
+                "");
         Path stillRunning = sync.write(
-                "bucket/shop/" + Names.dataFile(4, Names.newAttempt(), 1, new TableName("public", "item")), "");
+                "bucket/shop/" + ObjectNames.dataFile(4, ObjectNames.newAttempt(), 1, new TableName("public", "item")),
+                "");
 
         sync.exporter("dataRetentionHours", 0).export().says("full run 3", "Removed 2 expired runs");
 

@@ -13,6 +13,8 @@ import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.stream.codec.RecordDecoder;
+import dev.recordferry.stream.codec.RecordEncoder;
 import dev.recordferry.testing.Sync;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

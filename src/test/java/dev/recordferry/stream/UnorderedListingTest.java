@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.recordferry.model.TableName;
 import dev.recordferry.storage.Storage;
+import dev.recordferry.stream.codec.Json;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.io.IOException;
@@ -102,12 +103,12 @@ class UnorderedListingTest {
         try (Sync sync = new Sync(Engine.H2, folder)) {
             sync.source.run("CREATE TABLE item (id int PRIMARY KEY)");
             sync.export();
-            sample = ManifestFile.read(Files.readAllBytes(sync.prefix().resolve(Names.manifest(1))), 1, "sample");
+            sample = ManifestFile.read(Files.readAllBytes(sync.prefix().resolve(ObjectNames.manifest(1))), 1, "sample");
         }
     }
 
     private static String dataFile(long run) {
-        return Names.dataFile(run, sample.attempt(), 1, new TableName("", "item"));
+        return ObjectNames.dataFile(run, sample.attempt(), 1, new TableName("", "item"));
     }
 
     /** One run a second, each with a data file. */
@@ -118,7 +119,7 @@ class UnorderedListingTest {
         for (long run = 1; run <= RUNS; run++) {
             json.put("run", run).put("time", START.plusSeconds(run).toString());
             storage.put(
-                    Names.manifest(run),
+                    ObjectNames.manifest(run),
                     ManifestFile.write(Json.read(json.toString().getBytes(UTF_8), Manifest.class)));
             storage.put(dataFile(run), new byte[0]);
         }
@@ -128,7 +129,7 @@ class UnorderedListingTest {
     private static void assertWholeFrom(Runs runs, long oldest) {
         List<Long> kept = LongStream.rangeClosed(oldest, RUNS).boxed().toList();
         assertThat(runs.numbers()).isEqualTo(kept);
-        assertThat(runs.storage().list(Names.DATA).stream()
+        assertThat(runs.storage().list(ObjectNames.DATA).stream()
                         .filter(name -> name.compareTo(dataFile(oldest)) >= 0)
                         .toList())
                 .isEqualTo(kept.stream().map(UnorderedListingTest::dataFile).toList());
@@ -157,7 +158,7 @@ class UnorderedListingTest {
 
         assertWholeFrom(runs, 201);
         if (order != Order.LOWEST_LAST) {
-            assertThat(runs.storage().list(Names.DATA)).hasSize(RUNS - 200);
+            assertThat(runs.storage().list(ObjectNames.DATA)).hasSize(RUNS - 200);
         }
     }
 }

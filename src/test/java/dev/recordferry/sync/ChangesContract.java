@@ -3,7 +3,7 @@ package dev.recordferry.sync;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
 import java.sql.Connection;

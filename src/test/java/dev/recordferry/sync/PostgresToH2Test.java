@@ -2,7 +2,7 @@ package dev.recordferry.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.recordferry.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.recordferry.model.Parallel;
+import dev.recordferry.model.runtime.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

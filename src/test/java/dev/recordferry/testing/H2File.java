@@ -2,7 +2,7 @@ package dev.recordferry.testing;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;

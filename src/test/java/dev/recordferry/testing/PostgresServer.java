@@ -2,7 +2,7 @@ package dev.recordferry.testing;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,10 +2,10 @@ package dev.recordferry.app.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.app.FollowPipeline;
-import dev.recordferry.app.Part;
-import dev.recordferry.app.Pipeline;
-import dev.recordferry.app.Run;
+import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.app.pipeline.FollowPipeline;
+import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.app.schedule.RunRecord;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -26,7 +26,7 @@ import org.apache.commons.lang3.StringUtils;
 final class Metrics {
     static final String CONTENT_TYPE = "text/plain; version=0.0.4";
 
-    private record Meters(Map<Run.Result, Counter> runs, Timer duration, Counter rows, AtomicLong lastSuccess) {}
+    private record Meters(Map<RunRecord.Result, Counter> runs, Timer duration, Counter rows, AtomicLong lastSuccess) {}
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<String, Meters> meters = new HashMap<>();
@@ -39,8 +39,8 @@ final class Metrics {
             .description("0 for an importer past maxLag and for a follower that has failed")
             .register(registry);
 
-    Metrics(List<Part> parts) {
-        for (Part part : parts) {
+    Metrics(List<Component> parts) {
+        for (Component part : parts) {
             if (part instanceof Pipeline && part.enabled()) {
                 meters.put(part.title(), meters(tags(part)));
             } else if (part instanceof FollowPipeline follower && part.enabled()) {
@@ -58,8 +58,8 @@ final class Metrics {
     }
 
     private Meters meters(Tags tags) {
-        Map<Run.Result, Counter> runs = new EnumMap<>(Run.Result.class);
-        for (Run.Result result : Run.Result.values()) {
+        Map<RunRecord.Result, Counter> runs = new EnumMap<>(RunRecord.Result.class);
+        for (RunRecord.Result result : RunRecord.Result.values()) {
             runs.put(
                     result,
                     Counter.builder("recordferry.runs")
@@ -86,7 +86,7 @@ final class Metrics {
                 lastSuccess);
     }
 
-    void record(Run run) {
+    void record(RunRecord run) {
         Meters its = requireNonNull(meters.get(run.part()));
         requireNonNull(its.runs().get(run.result())).increment();
         its.duration().record(run.took());
@@ -96,10 +96,10 @@ final class Metrics {
         }
     }
 
-    synchronized String scrape(List<Standing> standings) {
+    synchronized String scrape(List<ComponentStatus> standings) {
         List<MultiGauge.Row<?>> lags = new ArrayList<>();
         List<MultiGauge.Row<?>> healths = new ArrayList<>();
-        for (Standing standing : standings) {
+        for (ComponentStatus standing : standings) {
             Tags tags = tags(standing.part());
             standing.lag().ifPresent(age -> lags.add(MultiGauge.Row.of(tags, age.toMillis() / 1000.0)));
             healths.add(MultiGauge.Row.of(tags, standing.healthy() ? 1 : 0));
@@ -109,7 +109,7 @@ final class Metrics {
         return registry.scrape();
     }
 
-    private static Tags tags(Part part) {
+    private static Tags tags(Component part) {
         return Tags.of("kind", StringUtils.substringBefore(part.title(), ' '), "name", part.name());
     }
 }

@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.recordferry.app.Failure;
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.camel.Failure;
 import dev.recordferry.config.HttpSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
+import dev.recordferry.model.runtime.Report;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -44,7 +44,7 @@ public final class StatusServer implements AutoCloseable {
     private final HttpSettings settings;
     private final Ferry ferry;
     private final Report report;
-    private final Watch watch;
+    private final StatusCollector watch;
     private final Metrics metrics;
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool(
@@ -54,7 +54,7 @@ public final class StatusServer implements AutoCloseable {
         this.settings = settings;
         this.ferry = ferry;
         this.report = report;
-        this.watch = new Watch(ferry, name);
+        this.watch = new StatusCollector(ferry, name);
         this.metrics = new Metrics(ferry.everyPart(name));
         this.server = bind(settings);
     }
@@ -140,7 +140,7 @@ public final class StatusServer implements AutoCloseable {
                 yield new Answer(
                         200,
                         "text/html",
-                        new Page(watch.all(), ferry.recentRuns())
+                        new StatusPage(watch.all(), ferry.recentRuns())
                                 .render(run.matches() ? Long.valueOf(run.group(1)) : null));
             }
             case "/status.css" ->

@@ -2,15 +2,19 @@ package dev.recordferry.database.h2;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Origin;
-import dev.recordferry.model.Report;
+import dev.recordferry.database.h2.catalog.ServerState;
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.h2.history.H2History;
+import dev.recordferry.database.h2.read.H2Snapshot;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.scratch.Scratch;
 import java.util.List;
 import java.util.Optional;
@@ -20,16 +24,16 @@ import javax.sql.DataSource;
 
 /** An H2 database: a file, a server, or one in memory. */
 public final class H2Database implements Database {
-    static final String ENGINE = "h2";
+    public static final String ENGINE = "h2";
 
-    private final H2Connections connections;
+    private final Connections connections;
 
     public H2Database(DatabaseSettings settings) {
-        this.connections = new H2Connections(settings);
+        this.connections = new Connections(settings);
     }
 
     @Override
-    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+    public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
         return H2Snapshot.open(connections, choose);
     }
 
@@ -49,19 +53,19 @@ public final class H2Database implements Database {
     }
 
     @Override
-    public Optional<Origin> origin(Report report) {
+    public Optional<ServerIdentity> origin(Report report) {
         return connections.ifExists(report).map(connected -> {
             try (Sql sql = connected) {
-                return H2Identity.origin(sql);
+                return ServerState.origin(sql);
             }
         });
     }
 
     @Override
-    public Ledger.Standing standing(String importer) {
+    public Ledger.Contents readLedger(String importer) {
         Optional<Sql> existing = connections.existing();
         if (existing.isEmpty()) {
-            return new Ledger.Standing(Optional.empty(), Optional.empty());
+            return new Ledger.Contents(Optional.empty(), Optional.empty());
         }
         try (Sql sql = existing.get()) {
             return new H2Ledger(sql, sql, importer).read();

@@ -1,17 +1,18 @@
 package dev.recordferry.database.h2;
 
 import dev.recordferry.database.Ledger;
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlLedger;
+import dev.recordferry.database.h2.catalog.InformationSchema;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.SqlLedger;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The ledger, in the connection's own schema. H2 cannot take a new table back, so its first write awaits the commit. */
-final class H2Ledger implements Ledger {
+public final class H2Ledger implements Ledger {
     private final Sql sql;
     private final SqlLedger stored;
-    private @Nullable Standing first;
+    private @Nullable Contents first;
 
     H2Ledger(Sql sql, Sql aside, String importer) {
         this.sql = sql;
@@ -25,7 +26,7 @@ final class H2Ledger implements Ledger {
             public String create() {
                 for (String definition : SqlLedger.definitions("", "varchar")) {
                     // IF NOT EXISTS fails while another importer is creating the same table.
-                    aside.attemptAlone(definition).ifPresent(raced -> aside.run(definition));
+                    aside.tryInAutoCommit(definition).ifPresent(raced -> aside.run(definition));
                 }
                 return "";
             }
@@ -33,15 +34,15 @@ final class H2Ledger implements Ledger {
     }
 
     /** Whether one of RecordFerry's own tables exists, in whichever case the database folds names to. */
-    static boolean exists(Sql sql, String table) {
-        return H2Meta.exists(
+    public static boolean exists(Sql sql, String table) {
+        return InformationSchema.exists(
                 sql,
                 "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?",
                 table);
     }
 
     @Override
-    public Standing read() {
+    public Contents read() {
         return first != null ? first : stored.read();
     }
 
@@ -65,7 +66,7 @@ final class H2Ledger implements Ledger {
         if (first == null && exists(sql, SqlLedger.LEDGER)) {
             stored.write(entry);
         } else {
-            first = new Standing(Optional.of(entry), Optional.empty());
+            first = new Contents(Optional.of(entry), Optional.empty());
         }
     }
 
@@ -74,7 +75,7 @@ final class H2Ledger implements Ledger {
         if (first == null && exists(sql, SqlLedger.LEDGER)) {
             stored.write(failure);
         } else {
-            first = new Standing(read().entry(), Optional.of(failure));
+            first = new Contents(read().entry(), Optional.of(failure));
         }
     }
 

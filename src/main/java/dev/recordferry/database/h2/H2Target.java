@@ -1,14 +1,23 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.database.Attempts;
-import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
-import dev.recordferry.database.LockWatch;
+import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
-import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Writer;
-import dev.recordferry.model.Report;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.h2.apply.H2Writer;
+import dev.recordferry.database.h2.apply.WorkTables;
+import dev.recordferry.database.h2.catalog.H2Sequences;
+import dev.recordferry.database.h2.catalog.InformationSchema;
+import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.h2.ddl.DdlJournalTable;
+import dev.recordferry.database.h2.ddl.H2Schema;
+import dev.recordferry.database.h2.ddl.PendingDdl;
+import dev.recordferry.database.jdbc.DdlJournal;
+import dev.recordferry.database.jdbc.LockWaitReporter;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.runtime.Report;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -19,27 +28,27 @@ import java.util.Deque;
 final class H2Target implements Target {
     private final Sql sql;
     private final Sql aside;
-    private final H2Lock lock;
-    private final H2Scratch scratch;
+    private final ImporterLock lock;
+    private final WorkTables scratch;
     private final H2Ledger ledger;
-    private final H2Definitions definitions;
+    private final H2Schema definitions;
     private final H2Writer writer;
     private final H2Sequences sequences;
-    private final LockWatch watch;
+    private final LockWaitReporter watch;
     private final Runnable afterClosing;
 
-    static Target open(H2Connections connections, String importer, Report report, Runnable afterClosing) {
+    static Target open(Connections connections, String importer, Report report, Runnable afterClosing) {
         Deque<Runnable> undo = new ArrayDeque<>();
         undo.push(afterClosing);
         try {
-            H2Lock lock = H2Lock.take(connections, importer, report);
+            ImporterLock lock = ImporterLock.take(connections, importer, report);
             undo.push(lock::close);
             Sql aside = connections.target();
             undo.push(aside::close);
             Sql sql = connections.target();
             undo.push(sql::close);
             long session = sql.number("SELECT SESSION_ID()");
-            LockWatch watch = new LockWatch(connections.name(), () -> lock.blockers(session), report);
+            LockWaitReporter watch = new LockWaitReporter(connections.name(), () -> lock.blockers(session), report);
             undo.push(watch::close);
             return new H2Target(sql, aside, lock, watch, importer, afterClosing);
         } catch (RuntimeException e) {
@@ -48,21 +57,22 @@ final class H2Target implements Target {
         }
     }
 
-    private H2Target(Sql sql, Sql aside, H2Lock lock, LockWatch watch, String importer, Runnable afterClosing) {
+    private H2Target(
+            Sql sql, Sql aside, ImporterLock lock, LockWaitReporter watch, String importer, Runnable afterClosing) {
         sql.run("SET AUTOCOMMIT FALSE");
-        H2Catalog catalog = new H2Catalog(sql);
+        TableCatalog catalog = new TableCatalog(sql);
         this.sql = sql;
         this.aside = aside;
         this.lock = lock;
         this.watch = watch;
         this.afterClosing = afterClosing;
-        this.scratch = new H2Scratch(aside, importer);
+        this.scratch = new WorkTables(aside, importer);
         this.ledger = new H2Ledger(sql, aside, importer);
-        this.definitions = new H2Definitions(
+        this.definitions = new H2Schema(
                 sql,
                 catalog,
-                new H2Unfinished(aside, importer),
-                new Attempts(sql, importer, new H2AttemptStore(aside)));
+                new PendingDdl(aside, importer),
+                new DdlJournal(sql, importer, new DdlJournalTable(aside)));
         this.writer = new H2Writer(sql, catalog, scratch);
         this.sequences = new H2Sequences(sql, catalog);
     }
@@ -78,12 +88,12 @@ final class H2Target implements Target {
     }
 
     @Override
-    public Definitions definitions() {
+    public TargetSchema definitions() {
         return definitions;
     }
 
     @Override
-    public Writer writer() {
+    public RowWriter writer() {
         return writer;
     }
 
@@ -102,7 +112,8 @@ final class H2Target implements Target {
         scratch.dropAll();
         definitions.afterCommit();
         // An H2 server writes commits to its file up to half a second late, and only an admin may hurry it.
-        if (H2Meta.exists(sql, "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")) {
+        if (InformationSchema.exists(
+                sql, "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")) {
             aside.run("CHECKPOINT SYNC");
         }
     }

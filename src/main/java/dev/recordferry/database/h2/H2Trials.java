@@ -1,7 +1,9 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlTrials;
+import dev.recordferry.database.h2.apply.ValueCoercion;
+import dev.recordferry.database.h2.catalog.DataTypes;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.sample.SqlTrials;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import java.sql.SQLSyntaxErrorException;
@@ -19,19 +21,19 @@ import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /** Converts values as an import would, and leaves domains and checks to the database. */
-final class H2Trials implements SqlTrials.Server {
+public final class H2Trials implements SqlTrials.Server {
     private final Sql sql;
-    private final H2Types types;
-    private final H2Fit fit;
+    private final DataTypes types;
+    private final ValueCoercion fit;
 
-    H2Trials(Sql sql, H2Types types) {
+    public H2Trials(Sql sql, DataTypes types) {
         this.sql = sql;
         this.types = types;
-        this.fit = new H2Fit(sql);
+        this.fit = new ValueCoercion(sql);
     }
 
     /** Nothing if the column's type cannot hold the value. */
-    Optional<String> literal(Column column, @Nullable String value) {
+    public Optional<String> literal(Column column, @Nullable String value) {
         return fit.fit(value, types.of(column.type())).map(fitted -> fitted.getSQL(HasSQL.DEFAULT_SQL_FLAGS));
     }
 

@@ -2,9 +2,10 @@ package dev.recordferry.database.h2;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.database.AuthorSetting;
-import dev.recordferry.database.HistoryEngine;
-import dev.recordferry.database.HistoryKey;
+import dev.recordferry.database.h2.history.HistoryOrder;
+import dev.recordferry.database.history.AuthorSetting;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.history.HistoryKey;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -43,11 +44,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The AFTER trigger has the name of its history table, whose comment lists the columns to record. It adds the entry
  * below SQL, where no rights are checked: H2 has no definer's rights, and a grant would let any writer forge entries.
- * The BEFORE trigger only takes a {@link HistoryTurn}.
+ * The BEFORE trigger only takes a {@link HistoryOrder}.
  */
 public final class HistoryTrigger implements Trigger {
     /** Ends the name of the BEFORE trigger. */
-    static final String TURN = "_turn";
+    public static final String TURN = "_turn";
 
     private boolean early;
 
@@ -76,7 +77,7 @@ public final class HistoryTrigger implements Trigger {
             // The application's write goes on, and `check` reports the missing history table.
             return;
         }
-        boolean inTurns = HistoryTurn.needed(table, before == null ? INSERT : after == null ? DELETE : UPDATE);
+        boolean inTurns = HistoryOrder.needed(table, before == null ? INSERT : after == null ? DELETE : UPDATE);
         if (early && !inTurns) {
             return;
         }
@@ -84,14 +85,14 @@ public final class HistoryTrigger implements Trigger {
         String to = after == null ? null : key(session, table, after);
         String key = requireNonNull(from == null ? to : from);
         if (early) {
-            HistoryTurn.take(session, log, key, to != null && !to.equals(key));
+            HistoryOrder.take(session, log, key, to != null && !to.equals(key));
             return;
         }
         String author = AuthorSetting.VARIABLE.read(connection);
         Entries entries = new Entries(
                 session,
                 log,
-                inTurns ? HistoryTurn.use(session, log, key, from == null) : new HistoryTurn(),
+                inTurns ? HistoryOrder.use(session, log, key, from == null) : new HistoryOrder(),
                 author == null || author.isEmpty() ? session.getUser().getName() : author);
         String old = before == null ? null : old(session, table, HistoryKey.split(log.getComment()), before, after);
         if (from == null) {
@@ -132,7 +133,7 @@ public final class HistoryTrigger implements Trigger {
     }
 
     /** Those of one change. */
-    private record Entries(SessionLocal session, Table log, HistoryTurn turn, String author) {
+    private record Entries(SessionLocal session, Table log, HistoryOrder turn, String author) {
         void add(String operation, String key, @Nullable String otherKey, @Nullable String old) {
             Row row = log.getTemplateRow();
             row.setValue(0, turn.nextId());
@@ -186,7 +187,7 @@ public final class HistoryTrigger implements Trigger {
     }
 
     /** Bytes are spelled in hex, and arrays and rows as SQL. */
-    static @Nullable String text(Value value) {
+    public static @Nullable String text(Value value) {
         return switch (value.getValueType()) {
             case Value.NULL -> null;
             case Value.BINARY, Value.VARBINARY, Value.BLOB, Value.JAVA_OBJECT ->

@@ -1,6 +1,6 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -21,7 +21,7 @@ import org.bson.BsonValue;
  */
 record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocument options) {
     /** All but views and the server's own. */
-    static Map<TableName, CollectionInfo> all(Link link) {
+    static Map<TableName, CollectionInfo> all(Connections link) {
         Map<TableName, CollectionInfo> all = new TreeMap<>();
         for (BsonDocument listed :
                 link.database().listCollections(BsonDocument.class).into(new ArrayList<>())) {
@@ -46,7 +46,7 @@ record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocum
     }
 
     /** With its options and indexes in the order of their names, so that every member of a set gives the same. */
-    Table table(Link link) {
+    Table table(Connections link) {
         List<Constraint> constraints = new ArrayList<>();
         options.forEach((option, value) ->
                 constraints.add(constraint(option, Constraint.Kind.CHECK, new BsonDocument(option, value))));

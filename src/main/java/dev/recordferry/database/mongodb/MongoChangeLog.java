@@ -7,14 +7,14 @@ import com.mongodb.client.model.Filters;
 import com.mongodb.client.model.Projections;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
-import dev.recordferry.database.Documents;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -58,7 +58,7 @@ final class MongoChangeLog implements ChangeLog {
     @Override
     public void prepare(
             @Nullable Position last,
-            Function<List<Listing>, Set<TableName>> choose,
+            Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> lastMarks,
             Report report) {
         from = last;
@@ -66,16 +66,16 @@ final class MongoChangeLog implements ChangeLog {
     }
 
     @Override
-    public Map<TableName, Word> vouch(Snapshot snapshot, List<Table> tables, Map<TableName, String> lastMarks) {
-        Map<TableName, Word> words = new HashMap<>();
+    public Map<TableName, Coverage> coverage(Snapshot snapshot, List<Table> tables, Map<TableName, String> lastMarks) {
+        Map<TableName, Coverage> words = new HashMap<>();
         for (Table table : tables) {
             CollectionInfo info = ((MongoSnapshot) snapshot).info(table.name());
             boolean same = info.uuid().equals(lastMarks.getOrDefault(table.name(), info.uuid()));
             words.put(
                     table.name(),
                     info.capped()
-                            ? Word.doubt("it is capped, and a scan keeps its order")
-                            : new Word(info.uuid(), same ? null : "it was dropped or renamed"));
+                            ? Coverage.scanReason("it is capped, and a scan keeps its order")
+                            : new Coverage(info.uuid(), same ? null : "it was dropped or renamed"));
         }
         return words;
     }
@@ -104,7 +104,7 @@ final class MongoChangeLog implements ChangeLog {
         return new Position(NAME, until.getTime() + ":" + until.getInc());
     }
 
-    private void follow(Link link, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
+    private void follow(Connections link, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
         try (MongoChangeStreamCursor<RawBsonDocument> events = open(link, last, sinks.keySet())) {
             while (true) {
                 RawBsonDocument event = events.tryNext();
@@ -122,7 +122,8 @@ final class MongoChangeLog implements ChangeLog {
     }
 
     @SuppressWarnings("unchecked") // withDocumentClass forgets the kind of cursor in its signature only.
-    private static MongoChangeStreamCursor<RawBsonDocument> open(Link link, BsonTimestamp last, Set<String> names) {
+    private static MongoChangeStreamCursor<RawBsonDocument> open(
+            Connections link, BsonTimestamp last, Set<String> names) {
         return (MongoChangeStreamCursor<RawBsonDocument>) link.database()
                 .watch(List.of(
                         Aggregates.match(Filters.or(
@@ -178,7 +179,7 @@ final class MongoChangeLog implements ChangeLog {
 
     @Override
     public void check(@Nullable Position last, List<Table> tables, Report report) {
-        try (Link link = Link.source(settings)) {
+        try (Connections link = Connections.source(settings)) {
             BsonDocument hello = link.ask(link::hello);
             BsonTimestamp now = time(hello, "majorityOpTime").orElseThrow(this::noReplicaSet);
             try (MongoChangeStreamCursor<RawBsonDocument> events =
@@ -199,7 +200,7 @@ final class MongoChangeLog implements ChangeLog {
         return last;
     }
 
-    private FerryException explain(Link link, MongoException e) {
+    private FerryException explain(Connections link, MongoException e) {
         return e.getCode() == HISTORY_LOST
                 ? lost(
                         "no longer goes back to where the last export left off",

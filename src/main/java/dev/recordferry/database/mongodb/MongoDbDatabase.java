@@ -4,14 +4,14 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.TempSpace;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Origin;
-import dev.recordferry.model.Report;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Optional;
@@ -31,18 +31,18 @@ public final class MongoDbDatabase implements Database {
     }
 
     @Override
-    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
-        return Link.source(settings).handTo(link -> new MongoSnapshot(link, choose, spaces.get()));
+    public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
+        return Connections.source(settings).handTo(link -> new MongoSnapshot(link, choose, spaces.get()));
     }
 
     @Override
     public Target target(String importer, Report report) {
-        return Link.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get(), report));
+        return Connections.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get(), report));
     }
 
     @Override
-    public Optional<Origin> origin(Report report) {
-        try (Link link = Link.target(settings)) {
+    public Optional<ServerIdentity> origin(Report report) {
+        try (Connections link = Connections.target(settings)) {
             return Optional.of(link.ask(() -> ServerState.read(
                             link, link.hello(), CollectionInfo.all(link).values())
                     .origin()));
@@ -50,8 +50,8 @@ public final class MongoDbDatabase implements Database {
     }
 
     @Override
-    public Ledger.Standing standing(String importer) {
-        try (Link link = Link.target(settings)) {
+    public Ledger.Contents readLedger(String importer) {
+        try (Connections link = Connections.target(settings)) {
             return MongoLedger.standing(link, MongoLedger.find(link, importer));
         }
     }

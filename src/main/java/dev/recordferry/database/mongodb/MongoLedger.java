@@ -21,31 +21,31 @@ final class MongoLedger implements Ledger {
     static final TableName COLLECTION = new TableName("", "recordferry_ledger");
     static final int FORMAT = 1;
 
-    private final Link link;
+    private final Connections link;
     private final String importer;
-    private final Lease lease;
+    private final ImporterLock lease;
 
     /** By what they change, since one update may not name a field twice. */
     private final Map<String, Bson> pending = new HashMap<>();
 
-    MongoLedger(Link link, String importer, Lease lease) {
+    MongoLedger(Connections link, String importer, ImporterLock lease) {
         this.link = link;
         this.importer = importer;
         this.lease = lease;
     }
 
-    static Optional<BsonDocument> find(Link link, String importer) {
+    static Optional<BsonDocument> find(Connections link, String importer) {
         return link.ask(() -> Optional.ofNullable(link.collection(COLLECTION)
                 .find(Queries.withId(new BsonString(importer)))
                 .first()));
     }
 
-    static Standing standing(Link link, Optional<BsonDocument> stored) {
+    static Contents standing(Connections link, Optional<BsonDocument> stored) {
         try {
             if (stored.isPresent() && stored.get().getNumber("format").intValue() > FORMAT) {
                 throw new FerryException("A newer RecordFerry has written the target's ledger. Upgrade this one.");
             }
-            return new Standing(
+            return new Contents(
                     stored.filter(found -> found.containsKey("run"))
                             .map(found -> new Entry(
                                     found.getString("stream").getValue(),
@@ -70,9 +70,9 @@ final class MongoLedger implements Ledger {
 
     /** Waits for the lease, if the importer has been here before. */
     @Override
-    public Standing read() {
+    public Contents read() {
         Optional<BsonDocument> stored = find(link, importer);
-        Standing standing = standing(link, stored);
+        Contents standing = standing(link, stored);
         return stored.isPresent() && lease.hold() ? standing(link, find(link, importer)) : standing;
     }
 

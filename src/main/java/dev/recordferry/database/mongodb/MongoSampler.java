@@ -8,10 +8,10 @@ import com.mongodb.client.FindIterable;
 import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.CountOptions;
 import com.mongodb.client.model.Filters;
-import dev.recordferry.database.Documents;
-import dev.recordferry.database.KeyRanges;
-import dev.recordferry.database.Reservoir;
 import dev.recordferry.database.Sampler;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.database.sample.KeyRanges;
+import dev.recordferry.database.sample.Reservoir;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
 import java.time.Duration;
@@ -39,7 +39,7 @@ import org.bson.types.ObjectId;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses ids from their index, and fetches those documents. {@code $sample} would choose others each time. */
-record MongoSampler(MongoSnapshot snapshot, Link link, Duration timeLimit) implements Sampler {
+record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit) implements Sampler {
     private static final int KEY_RANGES = 32;
     private static final int UNRECOGNIZED_STAGE = 40324;
     private static final Bson ASCENDING = Queries.ONLY_ID;
@@ -114,7 +114,7 @@ record MongoSampler(MongoSnapshot snapshot, Link link, Duration timeLimit) imple
                             .first()
                     == null;
         } catch (MongoCommandException refused) {
-            return refused.getCode() == UNRECOGNIZED_STAGE || refused.getCode() == Link.UNAUTHORIZED;
+            return refused.getCode() == UNRECOGNIZED_STAGE || refused.getCode() == Connections.UNAUTHORIZED;
         }
     }
 

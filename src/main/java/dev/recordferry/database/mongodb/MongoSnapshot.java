@@ -9,26 +9,26 @@ import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.Documents;
 import dev.recordferry.database.Sampler;
+import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.TempSpace.KeySet;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
-import dev.recordferry.model.Limits;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Origin;
-import dev.recordferry.model.RowBudget;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.model.runtime.RowBudget;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -54,7 +54,7 @@ final class MongoSnapshot implements Snapshot {
     /** About how much to ask for at once; the server would send 16 MB to each reader. */
     private static final int BATCH_BYTES = 1 << 20;
 
-    private final Link link;
+    private final Connections link;
     private final BsonDocument hello;
     private final ServerState state;
     private final Map<TableName, CollectionInfo> chosen;
@@ -64,22 +64,22 @@ final class MongoSnapshot implements Snapshot {
 
     private record Size(long documents, int batch, boolean large) {}
 
-    MongoSnapshot(Link link, Function<List<Listing>, Set<TableName>> choose, TempSpace space) {
+    MongoSnapshot(Connections link, Function<List<TableListing>, Set<TableName>> choose, TempSpace space) {
         this.space = space;
         this.link = link;
         this.hello = link.hello();
         this.chosen = CollectionInfo.all(link);
         this.state = ServerState.read(link, hello, chosen.values());
         chosen.keySet()
-                .retainAll(
-                        choose.apply(chosen.keySet().stream().map(Listing::of).toList()));
+                .retainAll(choose.apply(
+                        chosen.keySet().stream().map(TableListing::of).toList()));
         List<TableName> timeSeries = chosen.values().stream()
                 .filter(CollectionInfo::timeSeries)
                 .map(CollectionInfo::name)
                 .toList();
         if (!timeSeries.isEmpty()) {
             throw new FerryException("A time-series collection cannot be copied, since its _id need not be unique. Add "
-                    + Words.list(timeSeries) + " to excludedTypes.");
+                    + Wording.list(timeSeries) + " to excludedTypes.");
         }
         this.catalog = new Catalog(
                 Documents.ENGINE,
@@ -94,7 +94,7 @@ final class MongoSnapshot implements Snapshot {
     }
 
     @Override
-    public Origin origin() {
+    public ServerIdentity origin() {
         return state.origin();
     }
 
@@ -113,7 +113,7 @@ final class MongoSnapshot implements Snapshot {
         return new MongoSampler(this, link, timeLimit);
     }
 
-    Link link() {
+    Connections link() {
         return link;
     }
 
@@ -276,7 +276,8 @@ final class MongoSnapshot implements Snapshot {
         Map<TableName, CollectionInfo> now = link.ask(() -> CollectionInfo.all(link));
         chosen.forEach((name, info) -> {
             if (!now.containsKey(name) || !now.get(name).uuid().equals(info.uuid())) {
-                throw new SnapshotLost("The collection " + name + " was dropped or renamed while it was read.", null);
+                throw new SnapshotLostException(
+                        "The collection " + name + " was dropped or renamed while it was read.", null);
             }
         });
     }

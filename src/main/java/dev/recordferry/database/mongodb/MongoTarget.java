@@ -2,17 +2,17 @@ package dev.recordferry.database.mongodb;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.TempSpace;
-import dev.recordferry.database.Writer;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.Words;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -24,21 +24,21 @@ import org.bson.BsonValue;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
-/** A MongoDB database that one importer holds by a {@link Lease}. Documents take effect one by one, and the ledger last. */
+/** A MongoDB database that one importer holds by a {@link ImporterLock}. Documents take effect one by one, and the ledger last. */
 final class MongoTarget implements Target {
-    private final Link link;
-    private final Lease lease;
+    private final Connections link;
+    private final ImporterLock lease;
     private final MongoLedger ledger;
     private final MongoWriter writer;
-    private final MongoDefinitions definitions;
+    private final MongoSchema definitions;
 
-    MongoTarget(Link link, String importer, TempSpace space, Report report) {
+    MongoTarget(Connections link, String importer, TempSpace space, Report report) {
         link.hello();
         this.link = link;
-        this.lease = new Lease(link, importer, Lease.TERM, report);
+        this.lease = new ImporterLock(link, importer, ImporterLock.TERM, report);
         this.ledger = new MongoLedger(link, importer, lease);
         this.writer = new MongoWriter(link, lease, space);
-        this.definitions = new MongoDefinitions(link, lease);
+        this.definitions = new MongoSchema(link, lease);
     }
 
     @Override
@@ -67,12 +67,12 @@ final class MongoTarget implements Target {
     }
 
     @Override
-    public Definitions definitions() {
+    public TargetSchema definitions() {
         return definitions;
     }
 
     @Override
-    public Writer writer() {
+    public RowWriter writer() {
         return writer;
     }
 
@@ -112,8 +112,8 @@ final class MongoTarget implements Target {
                 List<String> missing = new ArrayList<>(needed);
                 missing.removeAll(actions(login, table));
                 if (!missing.isEmpty()) {
-                    throw new FerryException("The user of " + link.describe() + " lacks " + Words.list(missing) + " on "
-                            + table + ". " + link.grant("readWrite", "dbAdmin"));
+                    throw new FerryException("The user of " + link.describe() + " lacks " + Wording.list(missing)
+                            + " on " + table + ". " + link.grant("readWrite", "dbAdmin"));
                 }
             }
         }

@@ -2,17 +2,17 @@ package dev.recordferry.database.mongodb;
 
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.Filters;
-import dev.recordferry.database.Blocker;
-import dev.recordferry.database.Destination;
-import dev.recordferry.database.Documents;
-import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.TempSpace;
-import dev.recordferry.database.Writer;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,15 +24,15 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 
 /** Sets documents aside on disk, so that none is written before every file has been read and found sound. */
-final class MongoWriter implements Writer, AutoCloseable {
-    private final Link link;
-    private final Lease lease;
+final class MongoWriter implements RowWriter, AutoCloseable {
+    private final Connections link;
+    private final ImporterLock lease;
     private final TempSpace space;
-    private final Map<TableName, Stage> stages = new ConcurrentHashMap<>();
+    private final Map<TableName, StagingTable> stages = new ConcurrentHashMap<>();
     private final AtomicBoolean wrote = new AtomicBoolean();
     private boolean dryRun;
 
-    MongoWriter(Link link, Lease lease, TempSpace space) {
+    MongoWriter(Connections link, ImporterLock lease, TempSpace space) {
         this.space = space;
         this.link = link;
         this.lease = lease;
@@ -47,27 +47,28 @@ final class MongoWriter implements Writer, AutoCloseable {
     }
 
     @Override
-    public void stage(Destination destination, Operation operation, List<byte[]> lines) {
-        stages.computeIfAbsent(destination.target().name(), name -> link.ask(() -> new Stage(link, destination, space)))
+    public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
+        stages.computeIfAbsent(
+                        destination.target().name(), name -> link.ask(() -> new StagingTable(link, destination, space)))
                 .add(operation, lines);
     }
 
     @Override
-    public void stageClearing(Destination destination) {
+    public void stageClearing(TableMapping destination) {
         throw new IllegalArgumentException("A collection always has a key");
     }
 
     @Override
     public Map<TableName, Counts> apply(boolean sourceWins, Report report) {
         Map<TableName, Counts> counts = new HashMap<>();
-        stages.values().forEach(Stage::seal);
+        stages.values().forEach(StagingTable::seal);
         requireNoBlockers();
         if (dryRun) {
             report.line("A dry run counts documents. It does not try them against unique indexes and validators.");
         }
         new TreeMap<>(stages).forEach((name, stage) -> {
-            Writes writes = new Writes(link, lease, name, dryRun, () -> wrote.set(true));
-            counts.put(name, link.ask(() -> new Application(stage, writes, sourceWins, space).run(report)));
+            ApplyStatements writes = new ApplyStatements(link, lease, name, dryRun, () -> wrote.set(true));
+            counts.put(name, link.ask(() -> new ChangeApplier(stage, writes, sourceWins, space).run(report)));
         });
         requireNoBlockers();
         forget();
@@ -75,10 +76,10 @@ final class MongoWriter implements Writer, AutoCloseable {
     }
 
     private void requireNoBlockers() {
-        List<Blocker> blockers =
-                new TreeMap<>(stages).values().stream().flatMap(Stage::blockers).toList();
+        List<Violation> blockers = new TreeMap<>(stages)
+                .values().stream().flatMap(StagingTable::blockers).toList();
         if (!blockers.isEmpty()) {
-            throw new RowsDoNotFit(blockers, null);
+            throw new ViolationsException(blockers, null);
         }
     }
 
@@ -92,7 +93,7 @@ final class MongoWriter implements Writer, AutoCloseable {
     }
 
     @Override
-    public LineReader keys(Destination destination) {
+    public LineReader keys(TableMapping destination) {
         TableName name = destination.target().name();
         MongoCursor<RawBsonDocument> cursor = link.ask(() -> link.collection(name)
                 .find(
@@ -108,7 +109,7 @@ final class MongoWriter implements Writer, AutoCloseable {
     }
 
     @Override
-    public List<Optional<byte[]>> current(Destination destination, List<byte[]> keys) {
+    public List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
         List<BsonValue> ids = keys.stream().map(Queries::id).toList();
         Map<String, byte[]> found = new HashMap<>();
         link.run(() -> link.collection(destination.target().name())
@@ -120,7 +121,7 @@ final class MongoWriter implements Writer, AutoCloseable {
     }
 
     void forget() {
-        stages.values().forEach(Stage::close);
+        stages.values().forEach(StagingTable::close);
         stages.clear();
     }
 

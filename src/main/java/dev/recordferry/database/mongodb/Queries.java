@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.mongodb.MongoCommandException;
 import com.mongodb.client.model.Filters;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
@@ -58,7 +58,7 @@ final class Queries {
     }
 
     /** A condition as {@link Snapshot#slices} takes it, which the server has found sound. */
-    static Bson of(Link link, TableName collection, @Nullable String condition) {
+    static Bson of(Connections link, TableName collection, @Nullable String condition) {
         if (condition == null) {
             return ALL;
         }
@@ -75,7 +75,7 @@ final class Queries {
     }
 
     /** It is tried on no document, so the server's complaint holds no value. */
-    private static Bson checked(Link link, TableName collection, String text) {
+    private static Bson checked(Connections link, TableName collection, String text) {
         String why;
         try (JsonReader reader = new JsonReader(text)) {
             BsonDocument query = new BsonDocumentCodec()
@@ -90,7 +90,7 @@ final class Queries {
         } catch (JsonParseException | BSONException | IllegalArgumentException malformed) {
             why = "it is not JSON";
         } catch (MongoCommandException refused) {
-            if (refused.getCode() == Link.UNAUTHORIZED) {
+            if (refused.getCode() == Connections.UNAUTHORIZED) {
                 throw refused;
             }
             why = refused.getErrorMessage();

@@ -1,8 +1,8 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.database.Addresses;
-import dev.recordferry.database.ReplicaSet;
-import dev.recordferry.model.Origin;
+import dev.recordferry.database.ServerAddresses;
+import dev.recordferry.database.ServerIdentity;
+import dev.recordferry.database.bson.ReplicaSet;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,11 +19,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param replayedUntil null unless a secondary answered. A primary writes at least every ten seconds, even when idle.
  */
-record ServerState(String identity, Origin origin, @Nullable Instant replayedUntil) {
+record ServerState(
+        String identity, ServerIdentity origin, @Nullable Instant replayedUntil) {
     /** Enough collections to recognise a database after some were dropped. */
     private static final int COLLECTIONS = 8;
 
-    static ServerState read(Link link, BsonDocument hello, Collection<CollectionInfo> collections) {
+    static ServerState read(Connections link, BsonDocument hello, Collection<CollectionInfo> collections) {
         String database = "/" + link.database().getName();
         boolean member = hello.containsKey("setName");
         Optional<String> setId = member ? ReplicaSet.id(link.database()) : Optional.empty();
@@ -44,11 +45,12 @@ record ServerState(String identity, Origin origin, @Nullable Instant replayedUnt
                 .limit(COLLECTIONS)
                 .forEach(lineage::add);
         List<String> server = new ArrayList<>(process);
-        link.hosts().forEach(host -> server.add(Addresses.absolute(host.contains(":") ? host : host + ":27017")));
+        link.hosts().forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
         hello.getArray("hosts", new BsonArray())
-                .forEach(host -> server.add(Addresses.absolute(host.asString().getValue())));
+                .forEach(host ->
+                        server.add(ServerAddresses.absolute(host.asString().getValue())));
         boolean secondary = member && !hello.getBoolean("isWritablePrimary").getValue();
-        Origin origin = new Origin.Builder(identity)
+        ServerIdentity origin = new ServerIdentity.Builder(identity)
                 .lineage(lineage.stream().map(entry -> entry + database).toList())
                 .server(server)
                 .replica(secondary, List.of())

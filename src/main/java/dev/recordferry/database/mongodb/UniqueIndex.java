@@ -8,7 +8,7 @@ import com.mongodb.client.model.CollationCaseFirst;
 import com.mongodb.client.model.CollationMaxVariable;
 import com.mongodb.client.model.CollationStrength;
 import com.mongodb.client.model.Filters;
-import dev.recordferry.database.Documents;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ record UniqueIndex(String name, BsonDocument specification) {
                 .projection(Queries.ONLY_ID)
                 .map(Queries::id)
                 .into(new ArrayList<>());
-        ids.removeIf(id -> Documents.key(id).equals(Stage.key(document)));
+        ids.removeIf(id -> Documents.key(id).equals(StagingTable.key(document)));
         return ids;
     }
 

@@ -1,4 +1,4 @@
-/** MongoDB as a source and as a target. A collection is a table as {@link dev.recordferry.database.Documents} has it. */
+/** MongoDB as a source and as a target. A collection is a table as {@link dev.recordferry.database.bson.Documents} has it. */
 @NullMarked
 package dev.recordferry.database.mongodb;
 

@@ -3,16 +3,21 @@ package dev.recordferry.database.mysql;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.DriverSource;
-import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.Sql;
 import dev.recordferry.database.Target;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Origin;
-import dev.recordferry.model.Report;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.jdbc.DriverDataSource;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ServerState;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.history.MySqlHistory;
+import dev.recordferry.database.mysql.log.MySqlChangeLog;
+import dev.recordferry.database.mysql.read.MySqlSnapshot;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,7 +33,7 @@ public final class MySqlDatabase implements Database {
     }
 
     @Override
-    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+    public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
         return MySqlSnapshot.open(connections, choose);
     }
 
@@ -38,14 +43,14 @@ public final class MySqlDatabase implements Database {
     }
 
     @Override
-    public Optional<Origin> origin(Report report) {
+    public Optional<ServerIdentity> origin(Report report) {
         try (Sql sql = connections.open(connections::failed)) {
             return Optional.of(new ServerState(sql, connections.mariaDb(sql)).origin());
         }
     }
 
     @Override
-    public Ledger.Standing standing(String importer) {
+    public Ledger.Contents readLedger(String importer) {
         return MySqlTarget.standing(connections, importer);
     }
 
@@ -61,6 +66,6 @@ public final class MySqlDatabase implements Database {
 
     @Override
     public DataSource dataSource() {
-        return new DriverSource(connections::connect);
+        return new DriverDataSource(connections::connect);
     }
 }

@@ -1,56 +1,77 @@
 package dev.recordferry.database.mysql;
 
-import dev.recordferry.database.Attempts;
-import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
-import dev.recordferry.database.LockConflicts;
-import dev.recordferry.database.LockHolder;
-import dev.recordferry.database.LockWatch;
+import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Writer;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.jdbc.DdlJournal;
+import dev.recordferry.database.jdbc.LockConflicts;
+import dev.recordferry.database.jdbc.LockHolder;
+import dev.recordferry.database.jdbc.LockWaitReporter;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.SqlLedger;
+import dev.recordferry.database.mysql.apply.BulkLoader;
+import dev.recordferry.database.mysql.apply.ImportSession;
+import dev.recordferry.database.mysql.apply.MySqlWriter;
+import dev.recordferry.database.mysql.apply.ShadowTableLoader;
+import dev.recordferry.database.mysql.apply.TargetTables;
+import dev.recordferry.database.mysql.apply.TempTables;
+import dev.recordferry.database.mysql.apply.ViolationCollector;
+import dev.recordferry.database.mysql.apply.WriteSafetyCheck;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.NamedLocks;
+import dev.recordferry.database.mysql.connection.Privileges;
+import dev.recordferry.database.mysql.ddl.DdlJournalTable;
+import dev.recordferry.database.mysql.ddl.LedgerTables;
+import dev.recordferry.database.mysql.ddl.MySqlSchema;
+import dev.recordferry.database.mysql.ddl.MySqlSequences;
+import dev.recordferry.database.mysql.ddl.PostCommitDdl;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A MySQL or MariaDB database that one importer holds, by a named lock that lasts as long as its connection. */
-final class MySqlTarget implements Target {
+public final class MySqlTarget implements Target {
     private final Connections connections;
     private final Sql sql;
     private final SqlLedger ledger;
-    private final HiddenTables hidden;
-    private final Unfinished unfinished;
-    private final Workbench bench;
+    private final ShadowTableLoader hidden;
+    private final PostCommitDdl unfinished;
+    private final ImportSession bench;
     private final MySqlWriter writer;
-    private final MySqlDefinitions definitions;
-    private final LockWatch watch;
+    private final MySqlSchema definitions;
+    private final LockWaitReporter watch;
 
     private MySqlTarget(Connections connections, Sql sql, String importer, Report report) {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(connections, sql));
-        this.hidden = new HiddenTables(sql, () -> connectAside(connections, importer), importer);
-        this.unfinished = new Unfinished(connections, sql, importer);
+        this.hidden = new ShadowTableLoader(sql, () -> connectAside(connections, importer), importer);
+        this.unfinished = new PostCommitDdl(connections, sql, importer);
         TargetTables tables = new TargetTables(sql, hidden);
-        this.bench = new Workbench(
-                sql, tables, new TempTables(sql), new Guards(connections, sql, tables, importer), new Blockers(sql));
+        this.bench = new ImportSession(
+                sql,
+                tables,
+                new TempTables(sql),
+                new WriteSafetyCheck(connections, sql, tables, importer),
+                new ViolationCollector(sql));
         this.writer = new MySqlWriter(connections, bench, hidden);
-        this.definitions = new MySqlDefinitions(
-                bench, hidden, unfinished, new Attempts(sql, importer, new AttemptStore(connections, sql)));
+        this.definitions = new MySqlSchema(
+                bench, hidden, unfinished, new DdlJournal(sql, importer, new DdlJournalTable(connections, sql)));
         long session = sql.number("SELECT CONNECTION_ID()");
-        this.watch = new LockWatch(connections.describe(), () -> Locks.blockers(connections, session), report);
+        this.watch =
+                new LockWaitReporter(connections.describe(), () -> NamedLocks.blockers(connections, session), report);
     }
 
     static MySqlTarget open(Connections connections, String importer, Report report) {
         Sql sql = connect(connections, importer);
         try {
             String lock = "recordferry_" + digest(sql.texts("SELECT DATABASE()").get(0) + "/" + importer);
-            Locks.take(sql, lock, LockHolder.sameImporter(importer), connections.describe(), report);
+            NamedLocks.take(sql, lock, LockHolder.sameImporter(importer), connections.describe(), report);
             sql.with(connection -> {
                 connection.setAutoCommit(false);
                 return connection;
@@ -62,26 +83,26 @@ final class MySqlTarget implements Target {
         }
     }
 
-    static Ledger.Standing standing(Connections connections, String importer) {
+    static Ledger.Contents standing(Connections connections, String importer) {
         try (Sql sql = connections.open(connections::failed)) {
             return new SqlLedger(sql, importer, new LedgerTables(connections, sql)).read();
         }
     }
 
     /** Stands for any text in a name: 32 hexadecimal digits. */
-    static String digest(String text) {
+    public static String digest(String text) {
         return Digest.of(text).replace("-", "");
     }
 
     /** It reads only tables that nobody else writes. With no versions to look for, a fresh index can be read without its rows. */
     private static Sql connectAside(Connections connections, String importer) {
         Sql sql = connect(connections, importer);
-        sql.attemptAlone("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
+        sql.tryInAutoCommit("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
         return sql;
     }
 
     private static Sql connect(Connections connections, String importer) {
-        Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed), Loader.DRIVER_OPTIONS);
+        Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed), BulkLoader.DRIVER_OPTIONS);
         try {
             sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             // By default GROUP BY takes texts for equal whose first 1,024 bytes are.
@@ -90,8 +111,8 @@ final class MySqlTarget implements Target {
                       lock_wait_timeout = 120, innodb_lock_wait_timeout = 120,
                       max_sort_length = 16384, sort_buffer_size = 8388608""", importer);
             // Not every server lets a session set these.
-            sql.attemptAlone("SET max_error_count = 65535");
-            sql.attemptAlone("SET explicit_defaults_for_timestamp = 1");
+            sql.tryInAutoCommit("SET max_error_count = 65535");
+            sql.tryInAutoCommit("SET explicit_defaults_for_timestamp = 1");
             return sql;
         } catch (FerryException e) {
             sql.close();
@@ -123,12 +144,12 @@ final class MySqlTarget implements Target {
     }
 
     @Override
-    public Definitions definitions() {
+    public TargetSchema definitions() {
         return definitions;
     }
 
     @Override
-    public Writer writer() {
+    public RowWriter writer() {
         return writer;
     }
 

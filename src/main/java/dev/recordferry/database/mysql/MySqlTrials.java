@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlTrials;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.apply.ValueCoercion;
+import dev.recordferry.database.mysql.catalog.DataTypes;
+import dev.recordferry.database.mysql.catalog.ShowCreateTable;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.sample.SqlTrials;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import java.math.BigDecimal;
@@ -23,14 +28,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A SELECT cannot cast to most column types, so those are checked here. It warns of what a strict INSERT would refuse. */
-final class MySqlTrials implements SqlTrials.Server {
+public final class MySqlTrials implements SqlTrials.Server {
     private static final Set<Integer> NOT_ABOUT_VALUES = Set.of(1054, 1064, 1142, 1267, 1270, 1271, 1305, 1370);
 
     private final Sql sql;
     private final boolean mariaDb;
-    private final Map<DataType, Fit> fits = new HashMap<>();
+    private final Map<DataType, ValueCoercion> fits = new HashMap<>();
 
-    MySqlTrials(Sql sql, boolean mariaDb) {
+    public MySqlTrials(Sql sql, boolean mariaDb) {
         this.sql = sql;
         this.mariaDb = mariaDb;
     }
@@ -48,12 +53,12 @@ final class MySqlTrials implements SqlTrials.Server {
                 .collect(joining(" UNION ALL ")));
     }
 
-    boolean fits(DataType type, @Nullable String value) {
+    public boolean fits(DataType type, @Nullable String value) {
         if (value == null) {
             return true;
         }
         if ((type.kind() == DataType.Kind.BINARY && !value.matches("\\\\x\\p{XDigit}*"))
-                || fits.computeIfAbsent(type, absent -> new Fit(type, type, !mariaDb))
+                || fits.computeIfAbsent(type, absent -> new ValueCoercion(type, type, !mariaDb))
                                 .spell(value)
                         == null) {
             return false;
@@ -77,14 +82,14 @@ final class MySqlTrials implements SqlTrials.Server {
                         || (value.compareTo("1970-01-01 00:00:01") >= 0 && value.compareTo("2038-01-19 03:14:08") < 0);
             case "varbinary" ->
                 value.length() / 2 - 1
-                        <= Integer.parseInt(CreateTable.parts(type.sql()).get(0));
+                        <= Integer.parseInt(ShowCreateTable.parts(type.sql()).get(0));
             case "tinytext" -> value.getBytes(UTF_8).length <= size;
             default -> true;
         };
     }
 
     private static String typed(Column column, @Nullable String value) {
-        String literal = Values.literal(column, value);
+        String literal = ValueCodec.literal(column, value);
         return switch (column.type().kind()) {
             case DATE -> "CAST(" + literal + " AS DATE)";
             case TIME -> "CAST(" + literal + " AS TIME(6))";
@@ -102,7 +107,7 @@ final class MySqlTrials implements SqlTrials.Server {
 
     @Override
     public String generate(Column column) {
-        return CreateTable.words(requireNonNull(column.generated())).get(0);
+        return ShowCreateTable.words(requireNonNull(column.generated())).get(0);
     }
 
     @Override

@@ -3,16 +3,21 @@ package dev.recordferry.database.postgres;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Database;
-import dev.recordferry.database.HistoryEngine;
 import dev.recordferry.database.Ledger;
+import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
-import dev.recordferry.model.Listing;
-import dev.recordferry.model.Origin;
-import dev.recordferry.model.Report;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.SqlLedger;
+import dev.recordferry.database.postgres.catalog.ServerState;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.history.PostgresHistory;
+import dev.recordferry.database.postgres.log.PostgresChangeLog;
+import dev.recordferry.database.postgres.read.PostgresSnapshot;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -23,7 +28,7 @@ import org.postgresql.Driver;
 
 /** A PostgreSQL database, version 13 or later. */
 public final class PostgresDatabase implements Database {
-    static final String ENGINE = "postgresql";
+    public static final String ENGINE = "postgresql";
 
     private final Connections connections;
 
@@ -37,7 +42,7 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public Snapshot snapshot(Function<List<Listing>, Set<TableName>> choose) {
+    public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
         return PostgresSnapshot.open(connections, choose);
     }
 
@@ -47,7 +52,7 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public Optional<Origin> origin(Report report) {
+    public Optional<ServerIdentity> origin(Report report) {
         try (Sql sql = connections.open(connections::failed)) {
             sql.run("BEGIN READ ONLY");
             return Optional.of(new ServerState(sql).origin());
@@ -55,7 +60,7 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public Ledger.Standing standing(String importer) {
+    public Ledger.Contents readLedger(String importer) {
         try (Sql sql = connections.open(connections::failed)) {
             return new SqlLedger(sql, importer, new LedgerTables(sql)).read();
         }

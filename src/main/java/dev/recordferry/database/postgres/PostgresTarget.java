@@ -1,18 +1,26 @@
 package dev.recordferry.database.postgres;
 
-import dev.recordferry.database.Definitions;
 import dev.recordferry.database.Ledger;
-import dev.recordferry.database.LockConflicts;
-import dev.recordferry.database.LockHolder;
-import dev.recordferry.database.LockWatch;
+import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlLedger;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Writer;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.jdbc.LockConflicts;
+import dev.recordferry.database.jdbc.LockHolder;
+import dev.recordferry.database.jdbc.LockWaitReporter;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.SqlLedger;
+import dev.recordferry.database.postgres.apply.PostgresWriter;
+import dev.recordferry.database.postgres.catalog.PostgresSequences;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.connection.AdvisoryLock;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.ddl.NewTables;
+import dev.recordferry.database.postgres.ddl.PostgresSchema;
+import dev.recordferry.database.postgres.ddl.ShadowTableLoader;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,22 +33,22 @@ final class PostgresTarget implements Target {
     private final SqlLedger ledger;
     private final NewTables newTables;
     private final PostgresWriter writer;
-    private final PostgresDefinitions definitions;
-    private final LockWatch watch;
+    private final PostgresSchema definitions;
+    private final LockWaitReporter watch;
 
     private PostgresTarget(Connections connections, Sql sql, String importer, Report report) {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(sql));
-        this.newTables = new NewTables(new AsideLoad(connections, sql, importer));
+        this.newTables = new NewTables(new ShadowTableLoader(connections, sql, importer));
         this.writer = new PostgresWriter(sql, newTables);
-        this.definitions = new PostgresDefinitions(connections, sql, newTables);
+        this.definitions = new PostgresSchema(connections, sql, newTables);
         long pid = sql.number("SELECT pg_backend_pid()");
         sql.with(connection -> {
             connection.setAutoCommit(false);
             return connection;
         });
-        this.watch = new LockWatch(connections.describe(), () -> blockers(connections, pid), report);
+        this.watch = new LockWaitReporter(connections.describe(), () -> blockers(connections, pid), report);
     }
 
     static PostgresTarget open(Connections connections, String importer, Report report) {
@@ -75,12 +83,12 @@ final class PostgresTarget implements Target {
     }
 
     @Override
-    public Definitions definitions() {
+    public TargetSchema definitions() {
         return definitions;
     }
 
     @Override
-    public Writer writer() {
+    public RowWriter writer() {
         return writer;
     }
 

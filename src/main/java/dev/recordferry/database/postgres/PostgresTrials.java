@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.recordferry.database.Sql;
-import dev.recordferry.database.SqlTrials;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.sample.SqlTrials;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import java.sql.SQLException;
@@ -22,28 +22,28 @@ import org.jspecify.annotations.Nullable;
  * Tries values in a session that returns to a savepoint after each failure. The server logs the text of a statement that
  * fails, so values travel apart from it, in a setting.
  */
-final class PostgresTrials implements SqlTrials.Server {
+public final class PostgresTrials implements SqlTrials.Server {
     /** SQL for what {@link #send} was last given. */
-    static final String SENT = "current_setting('recordferry.values')::json";
+    public static final String SENT = "current_setting('recordferry.values')::json";
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Sql sql;
 
     /** Parallel workers would give rows in another order each time. */
-    PostgresTrials(Sql sql, Duration timeLimit) {
+    public PostgresTrials(Sql sql, Duration timeLimit) {
         this.sql = sql;
         sql.run("SET statement_timeout = " + timeLimit.toMillis()
                 + "; SET max_parallel_workers_per_gather = 0; SAVEPOINT sampling");
     }
 
-    void send(Object values) {
+    public void send(Object values) {
         sql.texts(
                 "SELECT set_config('recordferry.values', ?, true) IS NULL",
                 JSON.valueToTree(values).toString());
     }
 
-    void recover() {
+    public void recover() {
         sql.run("ROLLBACK TO sampling");
     }
 

@@ -11,13 +11,13 @@ public final class DigestSet implements AutoCloseable {
 
     private final Scratch scratch;
     private final Hasher128 hasher = Hashing.xxh3_128(new SplittableRandom().nextLong());
-    private Mapped slots;
+    private MappedFile slots;
     private long count;
 
     /** @param expected about how many it will hold; it grows if there are more */
     public DigestSet(Scratch scratch, long expected) {
         this.scratch = scratch;
-        this.slots = Mapped.zeros(scratch, Math.max(64, expected + expected / 2) * SLOT);
+        this.slots = MappedFile.zeros(scratch, Math.max(64, expected + expected / 2) * SLOT);
     }
 
     /** Returns whether it was new. */
@@ -48,7 +48,7 @@ public final class DigestSet implements AutoCloseable {
     }
 
     private void grow() {
-        Mapped larger = Mapped.zeros(scratch, slots.size() * 3);
+        MappedFile larger = MappedFile.zeros(scratch, slots.size() * 3);
         for (long at = 0; at < slots.size(); at += SLOT) {
             if (slots.getLong(at) != 0) {
                 insert(larger, slots.getLong(at + 8), slots.getLong(at));
@@ -58,7 +58,7 @@ public final class DigestSet implements AutoCloseable {
         slots = larger;
     }
 
-    private static boolean insert(Mapped into, long high, long low) {
+    private static boolean insert(MappedFile into, long high, long low) {
         long at = find(into, high, low);
         if (into.getLong(at) != 0) {
             return false;
@@ -69,7 +69,7 @@ public final class DigestSet implements AutoCloseable {
     }
 
     /** The slot that holds this digest, or else the free one where it belongs. */
-    private static long find(Mapped in, long high, long low) {
+    private static long find(MappedFile in, long high, long low) {
         long at = Math.multiplyHigh(high >>> 1, in.size() / SLOT * 2) * SLOT;
         while (in.getLong(at) != 0 && (in.getLong(at) != low || in.getLong(at + 8) != high)) {
             at = at + SLOT == in.size() ? 0 : at + SLOT;

@@ -37,7 +37,7 @@ public final class Scratch implements AutoCloseable {
     /** Thousands of tables may each have a spool, and only this many keep a buffer. */
     private static final int BUFFERING_SPOOLS = 128;
 
-    /** A {@link Mapped} stays in the heap if it is tiny, or if it is small and all of them together are. */
+    /** A {@link MappedFile} stays in the heap if it is tiny, or if it is small and all of them together are. */
     private static final int TINY = 2 * 1024;
 
     private static final int SMALL = 64 * 1024;

@@ -3,7 +3,7 @@ package dev.recordferry.storage.scratch;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.RowBudget;
+import dev.recordferry.model.runtime.RowBudget;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

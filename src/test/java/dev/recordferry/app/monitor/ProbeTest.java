@@ -13,7 +13,7 @@ class ProbeTest {
     void manyRequestsAskOnceAndNoneWaitsForAnAnswerThatDoesNotCome() {
         AtomicInteger asked = new AtomicInteger();
         CompletableFuture<String> database = new CompletableFuture<>();
-        Probe<String> probe = new Probe<>(() -> {
+        CachedProbe<String> probe = new CachedProbe<>(() -> {
             asked.incrementAndGet();
             return database.join();
         });

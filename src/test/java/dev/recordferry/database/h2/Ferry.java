@@ -7,21 +7,21 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.recordferry.database.Blocker;
-import dev.recordferry.database.Definitions;
-import dev.recordferry.database.Destination;
 import dev.recordferry.database.Ledger;
-import dev.recordferry.database.RowsDoNotFit;
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Writer;
-import dev.recordferry.database.Writer.Counts;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.ViolationsException;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.Report;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,10 +69,10 @@ final class Ferry implements AutoCloseable {
         return counts;
     }
 
-    List<Blocker> blockers() {
+    List<Violation> blockers() {
         Map<TableName, List<String>> before = target.content();
-        List<Blocker> blockers =
-                catchThrowableOfType(RowsDoNotFit.class, this::sync).blockers();
+        List<Violation> blockers =
+                catchThrowableOfType(ViolationsException.class, this::sync).blockers();
         assertThat(target.content()).isEqualTo(before);
         return blockers;
     }
@@ -86,7 +86,7 @@ final class Ferry implements AutoCloseable {
         Map<TableName, List<String>> content = source.content();
         reported.clear();
         try (Target open = TestDatabase.at(target.url, user).target("primary")) {
-            Definitions definitions = open.definitions();
+            TargetSchema definitions = open.definitions();
             Set<TableName> present =
                     definitions.tables().stream().map(Table::name).collect(toSet());
             Set<TableName> create = content.keySet().stream()
@@ -98,7 +98,7 @@ final class Ferry implements AutoCloseable {
                             created.contains(table.name()) && !table.equals(applied.getOrDefault(table.name(), table)))
                     .map(table -> applied.get(table.name()))
                     .toList();
-            Definitions.Change change = new Definitions.Change(catalog, create, follow, Map.of(), false, 1);
+            TargetSchema.Change change = new TargetSchema.Change(catalog, create, follow, Map.of(), false, 1);
             definitions.prepare(change, report);
             Map<TableName, Table> tables = definitions.tables().stream().collect(toMap(Table::name, table -> table));
             for (Table table : catalog.tables()) {
@@ -117,7 +117,7 @@ final class Ferry implements AutoCloseable {
         }
     }
 
-    Destination destination(Table table, Table there) {
+    TableMapping destination(Table table, Table there) {
         Map<String, Column> columns = new LinkedHashMap<>();
         for (Column column : table.columns()) {
             Column place = there.columnLike(column.name()).orElseThrow();
@@ -125,11 +125,11 @@ final class Ferry implements AutoCloseable {
                 columns.put(column.name(), place);
             }
         }
-        return new Destination(
+        return new TableMapping(
                 table, there, columns, true, keep.get(table.name().name()), missingParents);
     }
 
-    private void stage(Writer writer, Destination destination, List<String> now) {
+    private void stage(RowWriter writer, TableMapping destination, List<String> now) {
         Table table = destination.source();
         List<String> before = sent.getOrDefault(table.name(), List.of());
         boolean altered = !table.equals(applied.get(table.name()));

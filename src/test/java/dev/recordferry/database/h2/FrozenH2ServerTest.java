@@ -1,6 +1,6 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.database.Watchdog;
+import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.FreezingProxy;
 import dev.recordferry.testing.Sync;

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.recordferry.database.Blocker;
-import dev.recordferry.database.Definitions;
-import dev.recordferry.database.RowsDoNotFit;
 import dev.recordferry.database.Target;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.h2.ddl.H2Schema;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Sequence;
@@ -103,12 +104,12 @@ class H2DefinitionsTest extends WithFerry {
         ferry.syncToEqual();
         target.sql.run("INSERT INTO box VALUES (8, 'abc', 0, NULL, NULL), (9, 'abc', 9, NULL, 1)");
         source.sql.run(MIGRATION);
-        assertThat(catchThrowableOfType(RowsDoNotFit.class, ferry::sync).blockers())
-                .extracting(Blocker::kind, blocker -> blocker.keys().toString())
+        assertThat(catchThrowableOfType(ViolationsException.class, ferry::sync).blockers())
+                .extracting(Violation::kind, blocker -> blocker.keys().toString())
                 .containsExactly(
-                        tuple(Blocker.Kind.NULL, "[NR=8]"),
-                        tuple(Blocker.Kind.DUPLICATE, "[NR=8, NR=9]"),
-                        tuple(Blocker.Kind.CHECK, "[NR=8, NR=9]"));
+                        tuple(Violation.Kind.NULL, "[NR=8]"),
+                        tuple(Violation.Kind.DUPLICATE, "[NR=8, NR=9]"),
+                        tuple(Violation.Kind.CHECK, "[NR=8, NR=9]"));
         target.sql.run("DELETE FROM box WHERE nr > 2");
         syncToSameDefinitions();
     }
@@ -178,7 +179,7 @@ class H2DefinitionsTest extends WithFerry {
         ferry.syncToEqual();
         source.sql.run(MIGRATION);
         ferry.sync(open -> {
-            ((H2Definitions) open.definitions()).forget();
+            ((H2Schema) open.definitions()).forget();
             open.commit();
         });
         assertThat(target.catalog().definitions()).isNotEqualTo(source.catalog().definitions());
@@ -214,7 +215,7 @@ class H2DefinitionsTest extends WithFerry {
         source.sql.run(SHOP);
         Catalog catalog = source.catalog();
         try (Target open = target.database().target("primary")) {
-            Definitions.Change change = new Definitions.Change(
+            TargetSchema.Change change = new TargetSchema.Change(
                     catalog, TestDatabase.everything(catalog.listings()), List.of(), Map.of(), true, 1);
             assertThat(open.definitions().prepare(change, ferry.report)).isFalse();
         }
@@ -240,7 +241,7 @@ class H2DefinitionsTest extends WithFerry {
             pair.source.sql.run(
                     "UPDATE box SET old = 15 - old; DELETE FROM lid; UPDATE padded SET n = 2; ALTER TABLE box ADD x INT");
             pair.syncToEqual();
-            assertThat(pair.target.database().standing("primary").entry()).isPresent();
+            assertThat(pair.target.database().readLedger("primary").entry()).isPresent();
         }
     }
 }

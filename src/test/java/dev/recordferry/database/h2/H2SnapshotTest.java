@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
@@ -67,7 +67,7 @@ class H2SnapshotTest extends WithFerry {
                                 .get(0)
                                 .rows()
                                 .get()))
-                        .isInstanceOf(SnapshotLost.class);
+                        .isInstanceOf(SnapshotLostException.class);
             }
         }
     }
@@ -133,7 +133,7 @@ class H2SnapshotTest extends WithFerry {
         H2Database absent = TestDatabase.at("jdbc:h2:" + folder.resolve("typo") + ";IFEXISTS=FALSE", "sa");
         assertThatThrownBy(() -> absent.snapshot(TestDatabase::everything))
                 .hasMessageContainingAll("shop", "does not exist");
-        assertThat(absent.standing("primary").entry()).isEmpty();
+        assertThat(absent.readLedger("primary").entry()).isEmpty();
         assertThat(folder).isDirectoryNotContaining("glob:**typo*");
     }
 

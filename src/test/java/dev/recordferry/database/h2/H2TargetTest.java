@@ -29,7 +29,7 @@ class H2TargetTest extends WithFerry {
 
     @Test
     void aRivalWaitsAcrossCommitsAndOtherImportersDoNot() {
-        CompletableFuture<Ledger.Standing> rival;
+        CompletableFuture<Ledger.Contents> rival;
         try (Target first = target.database().target("primary")) {
             long sessions = target.sql.number("SELECT COUNT(*) FROM INFORMATION_SCHEMA.SESSIONS");
             rival = CompletableFuture.supplyAsync(() -> {
@@ -43,7 +43,7 @@ class H2TargetTest extends WithFerry {
             target.database().target("other").close();
             first.ledger().write(ENTRY);
             first.commit();
-            assertThat(target.database().standing("primary").entry()).contains(ENTRY);
+            assertThat(target.database().readLedger("primary").entry()).contains(ENTRY);
             assertThat(rival).isNotDone();
         }
         assertThat(rival.join().entry()).contains(ENTRY);

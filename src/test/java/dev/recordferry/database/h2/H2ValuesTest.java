@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.database.Writer.Counts;
+import dev.recordferry.database.RowWriter.Counts;
 import dev.recordferry.model.Lines;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -3,9 +3,9 @@ package dev.recordferry.database.h2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.database.Destination;
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.Writer.Counts;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
@@ -295,7 +295,7 @@ class H2WriterTest extends WithFerry {
         target.sql.run("INSERT INTO parent VALUES (1, 'a'), (2, 'own'), (3, NULL)");
         ferry.keep.put("PARENT", "code = 'own'");
         Table table = source.catalog().table(TestDatabase.name("PARENT")).orElseThrow();
-        Destination destination = ferry.destination(table, table);
+        TableMapping destination = ferry.destination(table, table);
         try (Target open = target.database().target("primary");
                 LineReader keys = open.writer().keys(destination)) {
             assertThat(open.writer().current(destination, Ferry.bytes(Stream.of("3", "4", "x"))))

@@ -7,12 +7,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.h2.catalog.ValueCodec;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -53,9 +54,9 @@ final class TestDatabase implements AutoCloseable {
         return database().snapshot(TestDatabase::everything);
     }
 
-    static Set<TableName> everything(List<Listing> tables) {
+    static Set<TableName> everything(List<TableListing> tables) {
         return tables.stream()
-                .map(Listing::name)
+                .map(TableListing::name)
                 .filter(name -> !name.name().toLowerCase(Locale.ROOT).startsWith("recordferry_"))
                 .collect(toSet());
     }
@@ -96,7 +97,7 @@ final class TestDatabase implements AutoCloseable {
 
     /** Each row of a query, its values parted by spaces. */
     List<String> rows(String query) {
-        return sql.list(query, row -> String.join(" ", Lines.split(H2Values.line(row))));
+        return sql.list(query, row -> String.join(" ", Lines.split(ValueCodec.line(row))));
     }
 
     List<String> tableNames() {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
-import dev.recordferry.database.Watchdog;
+import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.testing.FreezingProxy;
 import dev.recordferry.testing.MongoDb;
 import org.bson.Document;
@@ -18,12 +18,12 @@ import org.junit.jupiter.api.Timeout;
 class FrozenMongoTest {
     private final MongoDb database = MongoDb.onStandalone();
     private final FreezingProxy proxy = new FreezingProxy(database.url());
-    private Link link;
+    private Connections link;
 
     @BeforeEach
     void connect() {
         System.setProperty(Watchdog.TICK_MILLIS, "400");
-        link = Link.target(new DatabaseSettings("shop", new Secret(proxy.url(database.url())), null, null));
+        link = Connections.target(new DatabaseSettings("shop", new Secret(proxy.url(database.url())), null, null));
     }
 
     @AfterEach

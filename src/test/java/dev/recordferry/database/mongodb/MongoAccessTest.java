@@ -97,7 +97,8 @@ class MongoAccessTest {
                 "u:hunter2@127.0.0.1:1/db.c"
             })
     void aUrlThatWillNotDoIsNotQuoted(String rest) {
-        assertThatThrownBy(() -> Link.source(new DatabaseSettings("db", new Secret("mongodb://" + rest), null, null)))
+        assertThatThrownBy(() ->
+                        Connections.source(new DatabaseSettings("db", new Secret("mongodb://" + rest), null, null)))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageContaining("must name the hosts and one database")
                 .hasMessageNotContaining("ter2")

@@ -2,7 +2,7 @@ package dev.recordferry.database.mongodb;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.model.CrashPoint;
+import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.testing.Jar;
 import java.util.Collections;
 import java.util.List;

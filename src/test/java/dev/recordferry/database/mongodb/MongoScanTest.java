@@ -9,7 +9,7 @@ import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.SnapshotLost;
+import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.TableName;
@@ -57,9 +57,9 @@ class MongoScanTest extends CollectionsContract {
                     .renameCollection(
                             new MongoNamespace(from.database.getName(), "c"),
                             new RenameCollectionOptions().dropTarget(true));
-            assertThatThrownBy(() -> again.forEach(line -> {})).isInstanceOf(SnapshotLost.class);
+            assertThatThrownBy(() -> again.forEach(line -> {})).isInstanceOf(SnapshotLostException.class);
             assertThatThrownBy(snapshot::confirm)
-                    .isInstanceOf(SnapshotLost.class)
+                    .isInstanceOf(SnapshotLostException.class)
                     .hasMessageContaining("c was dropped or renamed");
         }
     }

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
-import dev.recordferry.model.Parallel;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.testing.MongoDb;
 import dev.recordferry.testing.Plugin;
 import dev.recordferry.testing.Result;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 class MongoTargetTest extends MongoSyncTest {
     private static Table definition(MongoDb database, String name) {
-        try (Link link = Link.target(settings(database))) {
+        try (Connections link = Connections.target(settings(database))) {
             return CollectionInfo.all(link).get(new TableName("", name)).table(link);
         }
     }
@@ -65,7 +65,7 @@ class MongoTargetTest extends MongoSyncTest {
 
         to.run("{dropIndexes: 'c', index: 'own'}");
         assertThat(definition(to, "c")).isEqualTo(definition(from, "c"));
-        assertThat(to.collection("ring").find().map(Stage::key)).containsExactly("2", "5", "1");
+        assertThat(to.collection("ring").find().map(StagingTable::key)).containsExactly("2", "5", "1");
     }
 
     @Test
@@ -202,10 +202,10 @@ class MongoTargetTest extends MongoSyncTest {
     @Test
     void anImporterThatStallsWritesNothingPastItsSuccessor() {
         to.insert("c", "{_id: 1}");
-        try (Link link = Link.target(settings(to));
-                Lease stalled = new Lease(link, "primary", Duration.ofMillis(200), line -> {});
-                Lease next = new Lease(link, "primary", Lease.TERM, line -> {})) {
-            Writes writes = new Writes(link, stalled, new TableName("", "c"), false, () -> {});
+        try (Connections link = Connections.target(settings(to));
+                ImporterLock stalled = new ImporterLock(link, "primary", Duration.ofMillis(200), line -> {});
+                ImporterLock next = new ImporterLock(link, "primary", ImporterLock.TERM, line -> {})) {
+            ApplyStatements writes = new ApplyStatements(link, stalled, new TableName("", "c"), false, () -> {});
             List<RawBsonDocument> late = List.of(RawBsonDocument.parse("{_id: 2}"), RawBsonDocument.parse("{_id: 3}"));
             stalled.take();
             next.hold();
@@ -222,9 +222,9 @@ class MongoTargetTest extends MongoSyncTest {
 
     @Test
     void aSuccessorWaitsForAWriteThatHadBegun() {
-        try (Link link = Link.target(settings(to));
-                Lease stalled = new Lease(link, "primary", Duration.ofSeconds(1), line -> {});
-                Lease next = new Lease(link, "primary", Lease.TERM, line -> {})) {
+        try (Connections link = Connections.target(settings(to));
+                ImporterLock stalled = new ImporterLock(link, "primary", Duration.ofSeconds(1), line -> {});
+                ImporterLock next = new ImporterLock(link, "primary", ImporterLock.TERM, line -> {})) {
             to.insert("c", "{_id: 1}");
             stalled.take();
             int entered = to.server
@@ -232,7 +232,7 @@ class MongoTargetTest extends MongoSyncTest {
                     .get("count", Number.class)
                     .intValue();
             CompletableFuture<?> write = CompletableFuture.runAsync(
-                    () -> new Writes(link, stalled, new TableName("", "c"), false, () -> {})
+                    () -> new ApplyStatements(link, stalled, new TableName("", "c"), false, () -> {})
                             .upsert(List.of(RawBsonDocument.parse("{_id: 2}")), false),
                     Parallel::inBackground);
             CompletableFuture<Boolean> takeover;

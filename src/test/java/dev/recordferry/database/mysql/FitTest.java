@@ -2,6 +2,8 @@ package dev.recordferry.database.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.database.mysql.apply.ValueCoercion;
+import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.model.DataType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +47,7 @@ class FitTest {
             JSON         | [0.1, 1e3]                 | json           | [0.1, 1e3]
             """)
     void aValueIsRespelledOnlyIfItStaysTheSame(DataType.Kind kind, String value, String type, String expected) {
-        assertThat(new Fit(DataType.of("other", kind), DataTypes.of(type), true).spell(value))
+        assertThat(new ValueCoercion(DataType.of("other", kind), DataTypes.of(type), true).spell(value))
                 .isEqualTo(expected);
     }
 }

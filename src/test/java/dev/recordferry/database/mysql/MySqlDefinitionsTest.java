@@ -2,7 +2,8 @@ package dev.recordferry.database.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.model.TableName;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -52,13 +52,13 @@ class MySqlLogTest extends MySqlSourceTest {
                             .filter(name -> !name.name().equals("excluded"))
                             .collect(toSet()))) {
                 afterTheSnapshot.run();
-                Map<TableName, ChangeLog.Word> words =
-                        log.vouch(snapshot, snapshot.catalog().tables(), marks);
+                Map<TableName, ChangeLog.Coverage> words =
+                        log.coverage(snapshot, snapshot.catalog().tables(), marks);
                 Map<Table, ChangeLog.KeySink> sinks = new HashMap<>();
                 for (Table table : snapshot.catalog().tables()) {
                     Set<String> keys = new TreeSet<>();
                     news.put(table.name().name(), keys);
-                    if (words.get(table.name()).doubt() != null) {
+                    if (words.get(table.name()).scanReason() != null) {
                         keys.add(SCAN);
                     } else {
                         sinks.put(table, sink(keys));

@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.SnapshotLost;
-import dev.recordferry.model.Parallel;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.MariaDbServer;
 import dev.recordferry.testing.Result;
@@ -49,7 +50,7 @@ class MySqlSnapshotTest extends MySqlSourceTest {
             source.run("SET lock_wait_timeout = 30; " + migration);
 
             assertThatThrownBy(() -> rows(snapshot, "t"))
-                    .isInstanceOf(SnapshotLost.class)
+                    .isInstanceOf(SnapshotLostException.class)
                     .hasMessageContaining("gave way to a migration of t");
         }
     }

@@ -8,8 +8,8 @@ import dev.recordferry.database.Database;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Listing;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
@@ -35,8 +35,8 @@ abstract class MySqlSourceTest extends SyncTest {
         return database().snapshot(MySqlSourceTest::all);
     }
 
-    static Set<TableName> all(List<Listing> tables) {
-        return tables.stream().map(Listing::name).collect(toSet());
+    static Set<TableName> all(List<TableListing> tables) {
+        return tables.stream().map(TableListing::name).collect(toSet());
     }
 
     static Table table(Snapshot snapshot, String name) {

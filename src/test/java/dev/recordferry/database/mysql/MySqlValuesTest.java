@@ -4,7 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import java.math.BigDecimal;
@@ -130,7 +131,8 @@ class MySqlValuesTest extends MySqlSourceTest {
         source.run("CREATE TABLE twin LIKE t; INSERT INTO twin VALUES "
                 + rows.stream()
                         .map(row -> IntStream.range(0, row.size())
-                                .mapToObj(i -> Values.literal(table.columns().get(i), row.get(i)))
+                                .mapToObj(
+                                        i -> ValueCodec.literal(table.columns().get(i), row.get(i)))
                                 .collect(joining(", ", "(", ")")))
                         .collect(joining(", ")));
         Map<String, List<String>> content = source.content();

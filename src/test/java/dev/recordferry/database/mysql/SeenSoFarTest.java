@@ -6,6 +6,8 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.GtidEventData;
+import dev.recordferry.database.mysql.read.BinlogPosition;
+import dev.recordferry.database.mysql.read.SnapshotBinlogPosition;
 import org.junit.jupiter.api.Test;
 
 class SeenSoFarTest {
@@ -13,18 +15,20 @@ class SeenSoFarTest {
 
     /** A transaction with the number 0 has no GTID. */
     @SuppressWarnings("deprecation")
-    private static void log(SeenSoFar seen, String file, long offset, int number) {
+    private static void log(SnapshotBinlogPosition seen, String file, long offset, int number) {
         EventHeaderV4 header = new EventHeaderV4();
         header.setEventType(number == 0 ? EventType.ANONYMOUS_GTID : EventType.GTID);
         GtidEventData gtid = new GtidEventData();
         gtid.setGtid(SERVER + ":" + number);
         seen.accept(
-                new BinlogPlace.Saved(new BinlogPlace(file, offset), 7), new Event(header, number == 0 ? null : gtid));
+                new BinlogPosition.Saved(new BinlogPosition(file, offset), 7),
+                new Event(header, number == 0 ? null : gtid));
     }
 
     @Test
     void itStopsBeforeTheFirstGtidThatWasNotCommitted() {
-        SeenSoFar seen = new SeenSoFar(new BinlogPlace("binlog.000002", BinlogPlace.FIRST), SERVER + ":1-2:4");
+        SnapshotBinlogPosition seen = new SnapshotBinlogPosition(
+                new BinlogPosition("binlog.000002", BinlogPosition.FIRST), SERVER + ":1-2:4");
         log(seen, "binlog.000002", 100, 1);
         log(seen, "binlog.000002", 200, 2);
         assertThat(seen.firstUnsure()).isEmpty();
@@ -38,7 +42,7 @@ class SeenSoFarTest {
 
     @Test
     void withoutGtidsOnlyWhatLiesBeforeTheSettledPlaceIsSure() {
-        SeenSoFar seen = new SeenSoFar(new BinlogPlace("binlog.1000000", 150), "");
+        SnapshotBinlogPosition seen = new SnapshotBinlogPosition(new BinlogPosition("binlog.1000000", 150), "");
         log(seen, "binlog.999999", 900, 0);
         log(seen, "binlog.1000000", 90, 0);
         log(seen, "binlog.1000000", 150, 0);

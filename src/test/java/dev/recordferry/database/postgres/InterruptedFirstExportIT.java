@@ -5,7 +5,7 @@ import static dev.recordferry.database.postgres.PostgresLogSafetyTest.SLOTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.LogSync;
 import dev.recordferry.testing.Sync;

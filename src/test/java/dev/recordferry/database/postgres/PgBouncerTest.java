@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.app.Backfill;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Installed;
 import dev.recordferry.testing.PostgresServer;

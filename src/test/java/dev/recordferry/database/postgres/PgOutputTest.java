@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.postgres.log.PgOutput;
+import dev.recordferry.database.postgres.read.SnapshotTransactions;
 import dev.recordferry.model.FerryException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -46,12 +48,14 @@ class PgOutputTest {
 
     private static PgOutput decoder(String snapshot, Keys keys) {
         return new PgOutput(
-                Transactions.parse(snapshot), Map.of(1L, new PgOutput.Followed(List.of("k"), List.of(25L), keys)), 3);
+                SnapshotTransactions.parse(snapshot),
+                Map.of(1L, new PgOutput.Followed(List.of("k"), List.of(25L), keys)),
+                3);
     }
 
     @Example
     void idsAreComparedAcrossTheirWrapAround() {
-        Transactions snapshot = Transactions.parse("4294967290:4294967300:4294967291,4294967299");
+        SnapshotTransactions snapshot = SnapshotTransactions.parse("4294967290:4294967300:4294967291,4294967299");
         assertThat(IntStream.of(-7, -5, -1, 3, 4, 9).mapToObj(snapshot::sees))
                 .containsExactly(true, false, true, false, false, false);
     }

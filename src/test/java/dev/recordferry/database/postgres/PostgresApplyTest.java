@@ -2,7 +2,7 @@ package dev.recordferry.database.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.SyncTest;

@@ -3,7 +3,7 @@ package dev.recordferry.database.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.LogSync;
 import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Sync;

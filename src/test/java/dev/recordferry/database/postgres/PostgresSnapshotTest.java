@@ -8,10 +8,10 @@ import static org.awaitility.Awaitility.await;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.SnapshotLost;
-import dev.recordferry.database.Sql;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Listing;
+import dev.recordferry.model.TableListing;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.SyncTest;
 import java.time.Duration;
@@ -26,7 +26,7 @@ class PostgresSnapshotTest extends SyncTest {
     private Snapshot snapshot() {
         return new PostgresDatabase(new DatabaseSettings(
                         "source", new Secret(source.url()), source.user(), new Secret(source.password())))
-                .snapshot(tables -> tables.stream().map(Listing::name).collect(toSet()));
+                .snapshot(tables -> tables.stream().map(TableListing::name).collect(toSet()));
     }
 
     private static long count(Snapshot snapshot, int table) {
@@ -45,7 +45,7 @@ class PostgresSnapshotTest extends SyncTest {
             source.run("SET lock_timeout = '30s'; " + migration);
 
             assertThatThrownBy(() -> count(snapshot, 0))
-                    .isInstanceOf(SnapshotLost.class)
+                    .isInstanceOf(SnapshotLostException.class)
                     .hasMessageContaining("gave way to a migration of t");
         }
     }
@@ -92,7 +92,7 @@ class PostgresSnapshotTest extends SyncTest {
         source.run("CREATE TABLE t (id int) PARTITION BY LIST (id)");
         try (Snapshot snapshot = snapshot()) {
             source.run("CREATE TABLE one (id int); ALTER TABLE t ATTACH PARTITION one FOR VALUES IN (1)");
-            assertThatThrownBy(snapshot::confirm).isInstanceOf(SnapshotLost.class);
+            assertThatThrownBy(snapshot::confirm).isInstanceOf(SnapshotLostException.class);
         }
     }
 

@@ -1,0 +1,118 @@
+package dev.recordferry.app.camel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Wording;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The route files: the jar's own, each unless {@code routes/} beside the settings has one of its name, and any others there. */
+public final class RouteFiles {
+    private static final String BUILT_IN = "/dev/recordferry/routes/";
+    private static final Map<String, List<String>> BY_USE = Map.of(
+            "export", List.of("export.yaml", "export-filter.yaml"),
+            "import", List.of("import.yaml", "import-filter.yaml"),
+            "follow", List.of("follow.yaml"),
+            "backfill", List.of("backfill.yaml"),
+            "failure", List.of("failure.yaml"),
+            "schedule", List.of("schedule.yaml"));
+    private static final Pattern YAML = Pattern.compile("(?s)[^.].*\\.ya?ml");
+    private static final long MOST_BYTES = 1 << 20;
+
+    /** @param place for messages */
+    record RouteFile(String name, String place, String text, boolean own) {}
+
+    private final @Nullable Path folder;
+
+    /** @param settingsFolder null for the jar's files alone */
+    public RouteFiles(@Nullable Path settingsFolder) {
+        this.folder = settingsFolder == null ? null : settingsFolder.resolve("routes");
+    }
+
+    /** @param use {@code export}, {@code import}, {@code follow}, {@code backfill}, {@code failure} or {@code schedule} */
+    List<RouteFile> forUse(String use) {
+        Map<String, Path> own = own();
+        return requireNonNull(BY_USE.get(use)).stream()
+                .map(name -> own.containsKey(name) ? copyOf(builtIn(name), own.get(name)) : builtIn(name))
+                .toList();
+    }
+
+    /** One that is as {@code init} wrote it has no step of the user's. */
+    private static RouteFile copyOf(RouteFile builtIn, Path file) {
+        RouteFile copy = read(builtIn.name(), file);
+        return copy.text().equals(builtIn.text()) ? builtIn : copy;
+    }
+
+    /** The user's files that stand in for none of the jar's. */
+    public List<RouteFile> added() {
+        Map<String, Path> own = own();
+        BY_USE.values().forEach(names -> names.forEach(own::remove));
+        return own.entrySet().stream()
+                .map(file -> read(file.getKey(), file.getValue()))
+                .toList();
+    }
+
+    /** By their names in lower case, with .yml as .yaml: a filter that was passed over for its spelling would let rows through. */
+    private Map<String, Path> own() {
+        Map<String, Path> files = new TreeMap<>();
+        if (folder == null) {
+            return files;
+        }
+        MisplacedFiles.checkFolder(folder, YAML);
+        List<Path> all = MisplacedFiles.entries(folder);
+        for (Path file : all) {
+            String name = MisplacedFiles.nameOf(file).replaceFirst("\\.yml$", ".yaml");
+            Path twin = YAML.matcher(name).matches() ? files.put(name, file) : null;
+            if (twin != null) {
+                throw new SettingsException(
+                        "Both " + twin + " and " + file + " would be the route file " + name + ". Remove one.");
+            }
+        }
+        List<String> builtIn = BY_USE.values().stream().flatMap(List::stream).toList();
+        all.forEach(file -> MisplacedFiles.checkRouteFile(file, builtIn, files.keySet()));
+        for (String filter : List.of("export-filter.yaml", "import-filter.yaml")) {
+            Path outside = folder.resolveSibling(filter);
+            if (Files.isRegularFile(outside)
+                    && !(files.containsKey(filter)
+                            && copyOf(builtIn(filter), files.get(filter)).own())) {
+                throw new SettingsException(
+                        "The route file " + outside + " would not be loaded. Move it into " + folder + ".");
+            }
+        }
+        return files;
+    }
+
+    private static RouteFile read(String name, Path file) {
+        try {
+            if (Files.size(file) > MOST_BYTES) {
+                throw new SettingsException("The route file " + file + " is larger than " + Wording.bytes(MOST_BYTES)
+                        + ". Move it out of routes/.");
+            }
+            return new RouteFile(name, file.toString(), Files.readString(file), true);
+        } catch (CharacterCodingException e) {
+            throw new SettingsException("The route file " + file + " is not UTF-8. Save it in that encoding.");
+        } catch (IOException e) {
+            throw new SettingsException(
+                    "Cannot read the route file " + file + ": " + e.getMessage() + ". Check its permissions.");
+        }
+    }
+
+    private static RouteFile builtIn(String name) {
+        try {
+            return new RouteFile(name, "the built-in " + name, IOUtils.resourceToString(BUILT_IN + name, UTF_8), false);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,322 @@
+package dev.recordferry.app.camel;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.app.Engines;
+import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.app.schedule.Schedules;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.RouteTableCheck;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Digest;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Limits;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TimeZone;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.Route;
+import org.apache.camel.builder.DeadLetterChannelBuilder;
+import org.apache.camel.component.quartz.QuartzComponent;
+import org.apache.camel.dsl.support.SourceLoader;
+import org.apache.camel.main.Main;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.RouteTemplateDefinition;
+import org.apache.camel.support.PluginHelper;
+import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.util.concurrent.SynchronousExecutorService;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.quartz.SchedulerException;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+
+/** The Camel context. It starts when a pipeline first needs it, and loads only what that pipeline needs. */
+public final class Routes implements AutoCloseable {
+    /** The exchange property that says where an error goes. */
+    private static final String ON_ERROR = "RecordFerryOnError";
+
+    /** Camel quotes an endpoint that it cannot make, and the address of a webhook is a secret. */
+    private static final Pattern ADDRESS = Pattern.compile("((?:https?|smtps?)://)\\S+");
+
+    private record OnError(Consumer<Throwable> keep) {}
+
+    private final Map<String, DatabaseSettings> databases;
+    private final RouteFiles files;
+    private final Map<String, List<RouteFiles.RouteFile>> loaded = new HashMap<>();
+    private final Map<String, String> templateFiles = new HashMap<>();
+    private final Map<String, RouteFileCheck> ownTexts = new HashMap<>();
+    private final Map<String, String> inputsByPlace = new HashMap<>();
+    private final Map<String, RouteTableCheck> tablesByPart = new HashMap<>();
+    private final Set<String> started = new HashSet<>();
+    private final List<ExecutorService> workers = new ArrayList<>();
+    private final List<Runnable> beforeClosing = new ArrayList<>();
+    private @Nullable Main camel;
+    private @Nullable ProducerTemplate producer;
+
+    public Routes(Settings settings) {
+        this(settings.databases(), new RouteFiles(settings.folder()));
+    }
+
+    private Routes(Map<String, DatabaseSettings> databases, RouteFiles files) {
+        this.databases = databases;
+        this.files = files;
+    }
+
+    /** For a caller that has no settings. */
+    public static Routes builtIn() {
+        return new Routes(Map.of(), new RouteFiles(null));
+    }
+
+    /** Has the table names in a pipeline's routes checked, once it is started. */
+    public synchronized void checkTableNames(Pipeline pipeline, RouteTableCheck tables) {
+        tablesByPart.put(pipeline.id(), tables);
+    }
+
+    /** Makes a route of each template whose id is the pipeline's verb, or begins with it and a hyphen. */
+    public synchronized void start(Component pipeline) {
+        if (started.contains(pipeline.id())) {
+            return;
+        }
+        if (pipeline instanceof Pipeline parallel) {
+            ExecutorService pool = Executors.newFixedThreadPool(
+                    Limits.workers(parallel.settings().jobs()),
+                    BasicThreadFactory.builder()
+                            .namingPattern(pipeline.id() + "-%d")
+                            .daemon(true)
+                            .build());
+            workers.add(pool);
+            context().getRegistry().bind("workers-" + pipeline.id(), pool);
+        }
+        start(pipeline.verb(), pipeline.name(), pipeline.id(), pipeline.beans());
+    }
+
+    public synchronized void start(String verb, String name, String id, Map<String, Object> beans) {
+        load(verb);
+        beans.forEach(context().getRegistry()::bind);
+        List<String> templates = templateFiles.keySet().stream()
+                .filter(template -> template.startsWith(verb + "-"))
+                .sorted()
+                .collect(Collectors.toCollection(ArrayList::new));
+        templates.add(verb);
+        RouteTableCheck tables = tablesByPart.get(id);
+        if (tables != null) {
+            ownTexts.forEach((place, text) -> text.tables(verb).forEach(table -> tables.expect(table, place)));
+            Set<String> routeIds =
+                    templates.stream().map(template -> template + "/" + name).collect(Collectors.toSet());
+            context()
+                    .addRoutePolicyFactory((unused, routeId, definition) ->
+                            routeIds.contains(routeId) ? new TableNamePolicy(tables) : null);
+        }
+        templates.forEach(template -> instantiate(template, template + "/" + name, Map.of("name", id)));
+        started.add(id);
+    }
+
+    /** Returns a route for each of its cron expressions. */
+    public synchronized List<Route> schedule(Pipeline pipeline, Object job, int threads) {
+        if (!loaded.containsKey("schedule")) {
+            context().addComponent("quartz", Schedules.quartz(threads));
+        }
+        load("schedule");
+        context().getRegistry().bind("job-" + pipeline.id(), job);
+        List<String> crons = pipeline.settings().cron();
+        List<Route> made = new ArrayList<>();
+        for (int i = 0; i < crons.size(); i++) {
+            String trigger = i + "-" + pipeline.id();
+            instantiate(
+                    "schedule",
+                    "schedule/" + trigger,
+                    Map.of(
+                            "name",
+                            pipeline.id(),
+                            "trigger",
+                            trigger,
+                            "cron",
+                            crons.get(i),
+                            "timeZone",
+                            TimeZone.getTimeZone(pipeline.settings().timeZone()).getID()));
+            made.add(context().getRoute("schedule/" + trigger));
+        }
+        return made;
+    }
+
+    /** Camel starts Quartz only if that was there when Camel itself started. */
+    public synchronized void startSchedules() {
+        try {
+            requireNonNull(context().getComponent("quartz", QuartzComponent.class))
+                    .getScheduler()
+                    .start();
+        } catch (SchedulerException e) {
+            throw new FerryException("Cannot start the schedules: " + e.getMessage(), e);
+        }
+    }
+
+    /**
+     * A digest of the user's own files that exports run through, as they were loaded, with the variables and plugins that
+     * they can use; empty if there are no such files.
+     */
+    public synchronized String exportDigest(Plugins plugins) {
+        String texts = Stream.of("export", "added")
+                .flatMap(use -> loaded.getOrDefault(use, List.of()).stream())
+                .filter(RouteFiles.RouteFile::own)
+                .map(file -> file.text() + inputsByPlace.get(file.place()))
+                .collect(joining());
+        return texts.isEmpty() ? "" : Digest.of(texts + plugins.checksums());
+    }
+
+    /** Runs the pipeline's route once, and returns when it has ended. */
+    public void send(Pipeline pipeline) {
+        send(pipeline, null, Map.of(), pipeline::fail);
+    }
+
+    public void send(Component part, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
+        send(part.id(), body, headers, onError);
+    }
+
+    public void send(String id, Consumer<Throwable> onError) {
+        send(id, null, Map.of(), onError);
+    }
+
+    private void send(String id, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
+        Exchange done = requireNonNull(producer).send("direct:" + id, exchange -> {
+            exchange.setProperty(ON_ERROR, new OnError(onError));
+            exchange.getIn().setBody(body);
+            headers.forEach(exchange.getIn()::setHeader);
+        });
+        if (done.getException() != null) {
+            onError.accept(done.getException());
+        }
+    }
+
+    public synchronized CamelContext context() {
+        if (camel == null) {
+            camel = boot();
+            producer = camel.getCamelContext().createProducerTemplate();
+        }
+        return camel.getCamelContext();
+    }
+
+    /**
+     * Every error goes to one dead letter channel that keeps it with the run. Camel's default would log it, body and
+     * all, and let the splitter or the aggregator carry on as if nothing had happened.
+     */
+    private Main boot() {
+        Main main = new Main();
+        main.setDefaultPropertyPlaceholderLocation("false");
+        main.configure()
+                .withAutoConfigurationEnabled(false)
+                .withRoutesCollectorEnabled(false)
+                .withStreamCachingEnabled(false)
+                .withShutdownTimeout(5);
+        // Camel's own loader decodes a route with the locale's charset.
+        main.bind("utf8-routes", (SourceLoader) resource -> IOUtils.toString(resource.getInputStream(), UTF_8));
+        main.bind("same-thread", new SynchronousExecutorService());
+        main.bind("keep-error", (Processor) failed -> requireNonNull(failed.getProperty(ON_ERROR, OnError.class))
+                .keep()
+                .accept(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
+        main.start();
+        CamelContext context = main.getCamelContext();
+        EscapedErrors.catchIn(
+                context,
+                (exchange, error) -> Optional.ofNullable(exchange.getProperty(ON_ERROR, OnError.class))
+                        .ifPresent(onError -> onError.keep().accept(error)));
+        context.setStreamCaching(false);
+        context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
+        databases.forEach((name, database) -> context.getRegistry()
+                .bind(name, DataSource.class, () -> Engines.open(database).dataSource()));
+        return main;
+    }
+
+    private void load(String use) {
+        for (String group : List.of(use, "added")) {
+            if (!loaded.containsKey(group)) {
+                List<RouteFiles.RouteFile> its = group.equals(use) ? files.forUse(use) : files.added();
+                its.forEach(this::load);
+                loaded.put(group, its);
+            }
+        }
+    }
+
+    /** Of two templates with one id Camel would silently take the first. */
+    private void load(RouteFiles.RouteFile file) {
+        List<RouteTemplateDefinition> templates = ((ModelCamelContext) context()).getRouteTemplateDefinitions();
+        int before = templates.size();
+        try {
+            PluginHelper.getRoutesLoader(context()).loadRoutes(ResourceHelper.fromString(file.name(), file.text()));
+        } catch (Exception e) {
+            throw new SettingsException(mistake(file.place(), e).getMessage() + Wording.noBreakSpace(file.text()));
+        }
+        if (file.own()) {
+            RouteFileCheck text = new RouteFileCheck(file);
+            text.check(context());
+            ownTexts.put(file.place(), text);
+            inputsByPlace.put(file.place(), text.inputs(context()));
+        }
+        for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
+            String other = templateFiles.put(template.getId(), file.place());
+            if (other != null && !other.equals(file.place())) {
+                throw new SettingsException("The route template " + template.getId() + " is in both " + other + " and "
+                        + file.place() + ". A file stands in for a built-in one only under that one's name.");
+            }
+        }
+    }
+
+    private void instantiate(String template, String routeId, Map<String, Object> parameters) {
+        String place = templateFiles.get(template);
+        if (place == null) {
+            throw new SettingsException("No file in routes/ has the route template " + template
+                    + ". Restore it, or remove your " + template + ".yaml.");
+        }
+        try {
+            context().addRouteFromTemplate(routeId, template, parameters);
+        } catch (Exception e) {
+            throw mistake(place, e);
+        }
+    }
+
+    private static SettingsException mistake(String place, Exception e) {
+        List<Throwable> chain = ExceptionUtils.getThrowableList(e);
+        Throwable telling = chain.stream()
+                .filter(MarkedYamlEngineException.class::isInstance)
+                .reduce((outer, inner) -> inner)
+                .orElse(chain.get(chain.size() - 1));
+        return new SettingsException("Cannot use the routes in " + place + ": "
+                + ADDRESS.matcher(String.valueOf(telling.getMessage()).strip()).replaceAll("$1...")
+                + "\nMend the file, or remove it to get the built-in route back.");
+    }
+
+    /** For what feeds the routes from outside Camel, and so must end before they do. */
+    public synchronized void beforeClosing(Runnable action) {
+        beforeClosing.add(action);
+    }
+
+    @Override
+    public synchronized void close() {
+        beforeClosing.forEach(Runnable::run);
+        if (camel != null) {
+            camel.stop();
+        }
+        workers.forEach(ExecutorService::shutdownNow);
+    }
+}

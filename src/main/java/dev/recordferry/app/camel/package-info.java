@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.app.camel;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,234 @@
+package dev.recordferry.app.cluster;
+
+import dev.recordferry.app.schedule.ScheduledJob;
+import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FatalError;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Report;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.apache.camel.Route;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.impl.jdbcjobstore.InvalidConfigurationException;
+import org.quartz.utils.DBConnectionManager;
+
+/** This process as a node: it joins, keeps an eye on the cluster's database, and leaves. */
+public final class Cluster implements AutoCloseable {
+    private static final Duration MOST_CLOCK_ERROR = Duration.ofSeconds(3);
+    private static final Duration TO_SIGN_OFF = Duration.ofSeconds(3);
+    private static final ThreadFactory THREADS = BasicThreadFactory.builder()
+            .namingPattern("cluster-%d")
+            .daemon(true)
+            .build();
+
+    private final String node = UUID.randomUUID().toString();
+    private final ClusterDatabase database;
+    private final Report report;
+    private final List<ClusterSchedule> schedules = new ArrayList<>();
+    private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(THREADS);
+    private volatile boolean leaving;
+    private volatile boolean cutShort;
+    private int running;
+    private boolean joined;
+    private boolean troubled;
+
+    public Cluster(ClusterSettings settings, Report report) {
+        this.database = new ClusterDatabase(settings.database());
+        this.report = report;
+        DBConnectionManager.getInstance().addConnectionProvider(node, database);
+    }
+
+    String node() {
+        return node;
+    }
+
+    /** From now on the cluster fires these routes. Call it before Camel's own scheduler starts. */
+    public void share(ScheduledJob job, List<Route> routes) {
+        try {
+            schedules.add(new ClusterSchedule(job, routes, this, new ClusterStore(node, this::busy)));
+        } catch (SchedulerException | InvalidConfigurationException e) {
+            throw failed(e);
+        }
+    }
+
+    /** Throws if the database turns this node away. One that is out of reach is waited for in the background. */
+    public void start() {
+        try {
+            join();
+        } catch (Sql.Failed e) {
+            if (ClusterDatabase.isMistake(e)) {
+                throw e;
+            }
+            complain(e);
+        }
+        var unused = watch.scheduleWithFixedDelay(
+                this::look, ClusterStore.RETRY_MILLIS, ClusterStore.RETRY_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Quartz gets over an outage by itself, but in silence, and not over the loss of its tables. */
+    private void look() {
+        try {
+            if (troubled || !database.holds(names())) {
+                join();
+            }
+        } catch (RuntimeException e) {
+            complain(e);
+        } catch (Error e) {
+            // The executor would swallow it.
+            FatalError.report(e);
+            throw e;
+        }
+    }
+
+    private void join() {
+        Duration clockError = database.prepare(names());
+        try {
+            try (Sql ignored = database.takeTurn()) {
+                for (ClusterSchedule schedule : schedules) {
+                    schedule.store(!joined);
+                }
+            }
+            for (ClusterSchedule schedule : schedules) {
+                resume(schedule.scheduler());
+            }
+        } catch (SchedulerException e) {
+            throw failed(e);
+        }
+        if (!joined) {
+            report.line("Joined through " + database.describe() + " as node " + node + ".");
+        } else if (troubled) {
+            report.line("The cluster's database is back, and the schedules go on.");
+        }
+        clockWarning(clockError).ifPresent(report::line);
+        joined = true;
+        troubled = false;
+    }
+
+    static Optional<String> clockWarning(Duration error) {
+        return error.compareTo(MOST_CLOCK_ERROR) <= 0
+                ? Optional.empty()
+                : Optional.of("This machine's clock is " + error.toSeconds() + " s from the database's. Nodes whose"
+                        + " clocks differ take each other for dead and repeat runs. Set all clocks by NTP.");
+    }
+
+    /** Starting waits for the database, and the node may be told to leave meanwhile. */
+    private void resume(Scheduler scheduler) throws SchedulerException {
+        if (!leaving) {
+            scheduler.start();
+        }
+        if (leaving) {
+            scheduler.standby();
+        }
+    }
+
+    private void complain(RuntimeException trouble) {
+        if (!troubled && !leaving) {
+            report.line(FerryException.explain(trouble).getMessage()
+                    + " No shared schedule fires on this node until then; it keeps trying.");
+        }
+        troubled = true;
+    }
+
+    private List<String> names() {
+        return schedules.stream().map(ClusterSchedule::name).toList();
+    }
+
+    private FerryException failed(Exception e) {
+        SQLException reason = ExceptionUtils.throwableOfType(e, SQLException.class);
+        return reason == null
+                ? new FerryException("Cannot share the schedules: " + e.getMessage(), e)
+                : database.failed(reason);
+    }
+
+    /** @param handOver is called if the node gave the run up in order to stop */
+    void run(Runnable run, Runnable handOver) {
+        count(1);
+        try {
+            run.run();
+            if (cutShort) {
+                handOver.run();
+            }
+        } finally {
+            count(-1);
+        }
+    }
+
+    private synchronized void count(int runs) {
+        running += runs;
+        notifyAll();
+    }
+
+    private synchronized boolean busy() {
+        return running > 0;
+    }
+
+    /** Returns whether all runs ended by then. Those that did not are repeated by another node. */
+    public boolean stop(Instant deadline) throws InterruptedException {
+        leave();
+        boolean idle = awaitIdle(deadline);
+        if (idle) {
+            close();
+        }
+        return idle;
+    }
+
+    /** Claims no more firings. One that it has begun still runs, since no other node would. */
+    private void leave() {
+        leaving = true;
+        watch.shutdown();
+        for (ClusterSchedule schedule : schedules) {
+            try {
+                schedule.scheduler().standby();
+            } catch (SchedulerException e) {
+                throw failed(e);
+            }
+        }
+    }
+
+    private synchronized boolean awaitIdle(Instant deadline) throws InterruptedException {
+        while (running > 0 && Instant.now().isBefore(deadline)) {
+            TimeUnit.MILLISECONDS.timedWait(
+                    this, Duration.between(Instant.now(), deadline).toMillis() + 1);
+        }
+        cutShort |= running > 0;
+        return running == 0;
+    }
+
+    /** Gives Quartz a moment to note that the last runs have ended. If it cannot, the others take this node for dead. */
+    @Override
+    public void close() {
+        leave();
+        ExecutorService threads = Executors.newCachedThreadPool(THREADS);
+        CompletableFuture.allOf(schedules.stream()
+                        .map(schedule -> CompletableFuture.runAsync(() -> shutDown(schedule.scheduler()), threads))
+                        .toArray(CompletableFuture<?>[]::new))
+                .thenRun(database::close)
+                .orTimeout(TO_SIGN_OFF.toMillis(), TimeUnit.MILLISECONDS)
+                .handle((done, trouble) -> true)
+                .join();
+        threads.shutdown();
+    }
+
+    private void shutDown(Scheduler scheduler) {
+        try {
+            scheduler.shutdown(true);
+        } catch (SchedulerException e) {
+            throw failed(e);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package dev.recordferry.app.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.mchange.v2.c3p0.DataSources;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.Sql;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.apache.commons.io.IOUtils;
+import org.postgresql.ds.PGSimpleDataSource;
+import org.quartz.utils.ConnectionProvider;
+
+/** The database where the nodes meet, with Quartz's tables in it. Making it connects to nothing. */
+final class ClusterDatabase implements ConnectionProvider {
+    /** Exporters leave tables of this name out. */
+    static final String PREFIX = "recordferry_qrtz_";
+
+    /** The timeout frees the locks of a node whose machine vanished in mid-transaction. */
+    private static final String BEGIN =
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'";
+
+    private static final int TIMEOUT_SECONDS = 30;
+
+    private final DatabaseSettings settings;
+    private final PGSimpleDataSource direct;
+    private final DataSource pool;
+
+    ClusterDatabase(DatabaseSettings settings) {
+        this.settings = settings;
+        try {
+            direct = new PGSimpleDataSource();
+            direct.setUrl(settings.url().value());
+            if (settings.user() != null) {
+                direct.setUser(settings.user());
+            }
+            if (settings.password() != null) {
+                direct.setPassword(settings.password().value());
+            }
+            // Nothing outlasts a transaction, not even a prepared statement, so a pooler in transaction mode will do.
+            direct.setPrepareThreshold(0);
+            direct.setApplicationName("recordferry-cluster");
+            direct.setSocketTimeout(TIMEOUT_SECONDS);
+            pool = DataSources.pooledDataSource(
+                    direct,
+                    Map.of(
+                            "initialPoolSize", "1",
+                            "minPoolSize", "1",
+                            "maxPoolSize", "4",
+                            "acquireIncrement", "1",
+                            "acquireRetryAttempts", "1",
+                            "checkoutTimeout", "10000",
+                            "testConnectionOnCheckout", "true"));
+        } catch (SQLException | IllegalArgumentException quotesTheUrl) {
+            throw new SettingsException(
+                    key()
+                            + ".url is not a URL that PostgreSQL's driver reads. Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
+        }
+    }
+
+    String describe() {
+        return settings.describe();
+    }
+
+    /** A pooled connection, in a transaction. */
+    @Override
+    public Connection getConnection() throws SQLException {
+        return begin(pool);
+    }
+
+    @Override
+    public void initialize() {}
+
+    /** One scheduler has ended. The pool stays for the others, until {@link #close}. */
+    @Override
+    public void shutdown() {}
+
+    private static Connection begin(DataSource source) throws SQLException {
+        Connection connection = source.getConnection();
+        try {
+            connection.setAutoCommit(false);
+            try (var statement = connection.createStatement()) {
+                statement.execute(BEGIN);
+            }
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** Whether it answers, and has the jobs of all these schedulers. */
+    boolean holds(List<String> schedulers) {
+        try (Sql sql = new Sql(getConnection(), this::failed)) {
+            return sql.texts("SELECT sched_name FROM " + PREFIX + "job_details").containsAll(schedulers);
+        } catch (SQLException | Sql.Failed e) {
+            return false;
+        }
+    }
+
+    /** Creates what these schedulers lack, and returns how far this machine's clock is from the database's. */
+    Duration prepare(List<String> schedulers) {
+        return prepare(schedulers, Sql::commit);
+    }
+
+    /** As {@link #prepare}, but it leaves nothing. */
+    Duration rehearse() {
+        return prepare(List.of("rehearsal"), Sql::rollback);
+    }
+
+    private Duration prepare(List<String> schedulers, Consumer<Sql> end) {
+        try (Sql sql = takeTurn()) {
+            if (!sql.exists("SELECT WHERE to_regclass(?) IS NOT NULL", PREFIX + "locks")) {
+                definitions().forEach(sql::run);
+            }
+            // Quartz would insert these when it first needs them, and of two nodes that do so at once, one fails.
+            schedulers.forEach(scheduler -> sql.run(
+                    "INSERT INTO " + PREFIX
+                            + "locks VALUES (?, 'TRIGGER_ACCESS'), (?, 'STATE_ACCESS') ON CONFLICT DO NOTHING",
+                    scheduler,
+                    scheduler));
+            end.accept(sql);
+            long there = sql.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint");
+            return Duration.ofMillis(System.currentTimeMillis() - there).abs();
+        }
+    }
+
+    /** Keeps other joining nodes waiting until it is committed or closed. Not from the pool, which blurs the reason for a refusal. */
+    Sql takeTurn() {
+        Sql sql;
+        try {
+            sql = new Sql(begin(direct), this::failed);
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+        try {
+            sql.run("SELECT pg_advisory_xact_lock(hashtext(?))", PREFIX);
+            return sql;
+        } catch (Sql.Failed e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    /** Quartz's script begins by dropping every table, so only what creates is taken from it. */
+    private static Stream<String> definitions() {
+        try {
+            String script = IOUtils.resourceToString("/org/quartz/impl/jdbcjobstore/tables_postgres.sql", UTF_8);
+            return Stream.of(script.replace("QRTZ_", PREFIX).split(";"))
+                    .map(String::strip)
+                    .filter(statement -> statement.startsWith("CREATE "));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Whether the settings or the grants are at fault, so that waiting would not help. */
+    static boolean isMistake(Sql.Failed failure) {
+        return failure.state().matches("08004|25006|(28|3D|3F|42).*");
+    }
+
+    Sql.Failed failed(SQLException e) {
+        String state = requireNonNullElse(e.getSQLState(), "");
+        String remedy;
+        if (state.matches("08004|28.*")) {
+            remedy = "Check " + key() + ".user and .password.";
+        } else if (state.matches("25006|(3F|42).*")) {
+            remedy = "Its user must be able to create and write the tables " + PREFIX + "*.";
+        } else {
+            remedy = "Check " + key() + ".url, and that the server is up.";
+        }
+        String said = String.valueOf(e.getMessage())
+                .replaceFirst("^(ERROR|FATAL): ", "")
+                .replaceFirst("(?s)\\.?( Check that the hostname.*|\n.*)?$", "");
+        return new Sql.Failed("Cannot use the cluster's database " + describe() + ": " + said + ". " + remedy, e);
+    }
+
+    private String key() {
+        return "recordferry.databases." + settings.name();
+    }
+
+    void close() {
+        try {
+            DataSources.destroy(pool);
+        } catch (SQLException alreadyBroken) {
+            // The server drops what a broken connection held.
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package dev.recordferry.app.cluster;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.app.ClusterFiring;
+import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.app.schedule.ScheduledJob;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Digest;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Report;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import org.apache.camel.Exchange;
+import org.apache.camel.Route;
+import org.apache.camel.component.quartz.QuartzEndpoint;
+import org.apache.camel.component.quartz.QuartzMessage;
+import org.apache.commons.lang3.StringUtils;
+import org.quartz.CronTrigger;
+import org.quartz.JobBuilder;
+import org.quartz.JobExecutionContext;
+import org.quartz.JobKey;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.impl.DirectSchedulerFactory;
+import org.quartz.impl.SchedulerRepository;
+import org.quartz.simpl.SimpleThreadPool;
+
+/**
+ * One pipeline's schedule, shared with the other nodes that have that pipeline. It has a Quartz scheduler of its own
+ * name, because a scheduler takes any firing under its name, also one that its node has nothing to run for.
+ *
+ * <p>The triggers are those that {@code routes/schedule.yaml} made, moved out of Camel's scheduler. Camel thus never
+ * pauses, replaces or deletes a shared trigger as its routes start and stop.
+ */
+final class ClusterSchedule {
+    /** Begins each scheduler's name. Nodes that store their schedules in another way must use another. */
+    private static final String FORMAT = "v1";
+
+    private static final JobKey JOB = JobKey.jobKey("run", "recordferry");
+
+    private final String name;
+    private final Report report;
+    private final List<CronTrigger> triggers = new ArrayList<>();
+    private final Route route;
+    private final Scheduler scheduler;
+
+    ClusterSchedule(ScheduledJob job, List<Route> routes, Cluster cluster, ClusterStore store)
+            throws SchedulerException {
+        name = name(job.pipeline());
+        report = job.report();
+        for (Route each : routes) {
+            triggers.add(takeTrigger(each));
+        }
+        // They differ only in their triggers, so the first serves for all, and for a trigger of another node's.
+        route = routes.get(0);
+        SimpleThreadPool thread = new SimpleThreadPool(1, Thread.NORM_PRIORITY);
+        thread.setMakeThreadsDaemons(true);
+        // Quartz hands a new scheduler over through a registry of the JVM, which has room for one of each name.
+        SchedulerRepository registry = SchedulerRepository.getInstance();
+        synchronized (registry) {
+            DirectSchedulerFactory.getInstance()
+                    .createScheduler(
+                            name,
+                            cluster.node(),
+                            thread,
+                            store,
+                            null,
+                            0,
+                            ClusterStore.POLL_MILLIS,
+                            ClusterStore.RETRY_MILLIS);
+            scheduler = registry.lookup(name);
+            registry.remove(name);
+        }
+        scheduler.setJobFactory(
+                (bundle, owner) -> new ClusterFiring(firing -> cluster.run(() -> fire(firing), this::handOver)));
+    }
+
+    /** Pipelines that share a name but not a database or a stream must not take each other's firings. */
+    private static String name(Pipeline pipeline) {
+        // Quartz writes the name into its SQL, and has 120 characters for it.
+        return String.join(
+                "/",
+                FORMAT,
+                StringUtils.left(pipeline.id().replaceAll("[^\\w-]", "_"), 70),
+                Digest.of(pipeline.id() + " " + pipeline.way()));
+    }
+
+    private static CronTrigger takeTrigger(Route route) throws SchedulerException {
+        if (route.getEndpoint() instanceof QuartzEndpoint endpoint) {
+            Scheduler local = endpoint.getComponent().getScheduler();
+            if (local.getTrigger(endpoint.getTriggerKey()) instanceof CronTrigger trigger) {
+                local.unscheduleJob(trigger.getKey());
+                return trigger;
+            }
+        }
+        throw new SettingsException("In a cluster, the route template schedule must begin at a quartz: endpoint with a"
+                + " cron. Mend routes/schedule.yaml, or remove it to get the built-in route back.");
+    }
+
+    String name() {
+        return name;
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
+    }
+
+    /**
+     * Stores the triggers if none are there. Equal ones stay as they are, so that a restart neither repeats nor skips a
+     * firing. Only one node may do this at a time.
+     *
+     * @param overrule whether to replace triggers that differ
+     */
+    void store(boolean overrule) throws SchedulerException {
+        List<CronTrigger> stored = scheduler.getTriggersOfJob(JOB).stream()
+                .filter(CronTrigger.class::isInstance)
+                .map(CronTrigger.class::cast)
+                .toList();
+        if (stored.isEmpty() || (overrule && !terms(stored).equals(terms(triggers)))) {
+            Set<Trigger> fresh = triggers.stream()
+                    .map(trigger ->
+                            trigger.getTriggerBuilder().forJob(JOB).startNow().build())
+                    .collect(toSet());
+            scheduler.scheduleJob(
+                    JobBuilder.newJob(ClusterFiring.class)
+                            .withIdentity(JOB)
+                            .storeDurably()
+                            .requestRecovery()
+                            .build(),
+                    fresh,
+                    true);
+            for (CronTrigger old : stored) {
+                if (!fresh.contains(old)) {
+                    scheduler.unscheduleJob(old.getKey());
+                }
+            }
+            if (!stored.isEmpty()) {
+                report.line("The cluster had another schedule for it. This node's now holds for all nodes.");
+            }
+        }
+    }
+
+    private static Set<List<Object>> terms(Collection<CronTrigger> triggers) {
+        return triggers.stream()
+                .map(trigger -> List.<Object>of(
+                        trigger.getKey(),
+                        trigger.getCronExpression(),
+                        trigger.getTimeZone().getID(),
+                        trigger.getMisfireInstruction()))
+                .collect(toSet());
+    }
+
+    private void fire(JobExecutionContext firing) {
+        if (firing.isRecovering() || !(firing.getTrigger() instanceof CronTrigger)) {
+            report.line("Taking over a run that a node left unfinished.");
+        }
+        Exchange exchange = route.getEndpoint().createExchange();
+        exchange.setIn(new QuartzMessage(exchange, firing));
+        try {
+            route.getConsumer().getProcessor().process(exchange);
+        } catch (Exception e) {
+            report.line("Failed. " + FerryException.explain(e).getMessage());
+        }
+    }
+
+    private void handOver() {
+        try {
+            scheduler.triggerJob(JOB);
+        } catch (SchedulerException e) {
+            report.line("Cannot hand the unfinished run to another node. The next run makes up for it.");
+        }
+    }
+}

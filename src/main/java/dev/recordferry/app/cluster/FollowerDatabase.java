@@ -1,0 +1,40 @@
+package dev.recordferry.app.cluster;
+
+import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.follow.position.SharedPosition;
+import java.sql.SQLException;
+
+/** A follower's connections to the cluster's database. Making it connects to nothing. */
+public final class FollowerDatabase implements SharedPosition.Connections, AutoCloseable {
+    private final ClusterDatabase database;
+
+    public FollowerDatabase(ClusterSettings settings) {
+        database = new ClusterDatabase(settings.database());
+    }
+
+    @Override
+    public Sql begin() {
+        try {
+            return new Sql(database.getConnection(), database::failed);
+        } catch (SQLException blurredByThePool) {
+            // A direct connection gives the server's own reason.
+            return database.takeTurn();
+        }
+    }
+
+    @Override
+    public Sql takeTurn() {
+        return database.takeTurn();
+    }
+
+    @Override
+    public boolean isMistake(Sql.Failed failure) {
+        return ClusterDatabase.isMistake(failure);
+    }
+
+    @Override
+    public void close() {
+        database.close();
+    }
+}

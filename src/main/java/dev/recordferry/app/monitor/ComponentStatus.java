@@ -1,0 +1,44 @@
+package dev.recordferry.app.monitor;
+
+import dev.recordferry.app.camel.Failure;
+import dev.recordferry.app.pipeline.Component;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.apache.commons.lang3.ObjectUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One part as the page, the health check and the metrics see it. It holds no row and no key.
+ *
+ * @param position how far it has come, in words
+ * @param asOf the time from which its lag counts
+ * @param healthy false past maxLag, and for a follower that has failed
+ */
+record ComponentStatus(
+        Component part,
+        String state,
+        Tone tone,
+        String position,
+        @Nullable Instant asOf,
+        @Nullable Trouble trouble,
+        boolean healthy) {
+    enum Tone {
+        GOOD,
+        BUSY,
+        QUIET,
+        WARNING,
+        BAD
+    }
+
+    record Trouble(@Nullable Instant time, String text) {
+        static @Nullable Trouble of(@Nullable Instant time, @Nullable String message) {
+            return message == null ? null : new Trouble(time, Failure.withoutData(message));
+        }
+    }
+
+    Optional<Duration> lag() {
+        return Optional.ofNullable(asOf)
+                .map(time -> ObjectUtils.max(Duration.ZERO, Duration.between(time, Instant.now())));
+    }
+}

@@ -1,0 +1,224 @@
+package dev.recordferry.app.monitor;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.monitor.ComponentStatus.Tone;
+import dev.recordferry.app.monitor.ComponentStatus.Trouble;
+import dev.recordferry.app.pipeline.BackfillPipeline;
+import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.app.pipeline.ExportPipeline;
+import dev.recordferry.app.pipeline.FollowPipeline;
+import dev.recordferry.app.pipeline.ImportPipeline;
+import dev.recordferry.app.schedule.RunRecord;
+import dev.recordferry.backfill.BackfillStatus;
+import dev.recordferry.exporter.ExporterStatus;
+import dev.recordferry.follow.FollowerState;
+import dev.recordferry.follow.FollowerStatus;
+import dev.recordferry.importer.ImporterStatus;
+import dev.recordferry.model.Wording;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells where each part stands, from its stored status and from what this process has seen of it. */
+final class StatusCollector {
+    private record Watched(Runnable refresh, Supplier<ComponentStatus> standing) {}
+
+    private final Ferry ferry;
+    private final @Nullable String name;
+    private final Map<String, Watched> watched = new ConcurrentHashMap<>();
+
+    /** Outlasts an outage of the target, so that the lag goes on growing. */
+    private final Map<String, Instant> lastKnown = new ConcurrentHashMap<>();
+
+    StatusCollector(Ferry ferry, @Nullable String name) {
+        this.ferry = ferry;
+        this.name = name;
+    }
+
+    List<ComponentStatus> all() {
+        return standings(part -> true);
+    }
+
+    /** Asks only about the parts that health depends on. */
+    boolean healthy() {
+        return standings(part -> part instanceof FollowPipeline
+                        || (part instanceof ImportPipeline importer
+                                && importer.maxLag().isPresent()))
+                .stream()
+                .allMatch(ComponentStatus::healthy);
+    }
+
+    private List<ComponentStatus> standings(Predicate<Component> wanted) {
+        List<Watched> chosen = ferry.everyPart(name).stream()
+                .filter(wanted)
+                .map(part -> watched.computeIfAbsent(part.id(), id -> watch(part)))
+                .toList();
+        chosen.forEach(one -> one.refresh().run());
+        return chosen.stream().map(one -> one.standing().get()).toList();
+    }
+
+    private Watched watch(Component part) {
+        if (!part.enabled()) {
+            return new Watched(() -> {}, () -> new ComponentStatus(part, "disabled", Tone.QUIET, "", null, null, true));
+        } else if (part instanceof ExportPipeline exporter) {
+            return watch(part, exporter::status, (status, now) -> exporter(exporter, status, now));
+        } else if (part instanceof ImportPipeline importer) {
+            return watch(part, importer::status, (status, now) -> importer(importer, status, now));
+        } else if (part instanceof FollowPipeline follower) {
+            return watch(part, follower::status, (status, now) -> follower(follower, status));
+        }
+        BackfillPipeline backfill = (BackfillPipeline) part;
+        return watch(part, backfill::status, (status, now) -> backfill(backfill, status));
+    }
+
+    private <T> Watched watch(Component part, Supplier<T> status, BiFunction<T, Instant, ComponentStatus> judge) {
+        CachedProbe<T> probe = new CachedProbe<>(status);
+        return new Watched(probe::refresh, () -> {
+            ComponentStatus last = probe.answer()
+                    .map(answer -> judge.apply(answer, probe.judgedAt()))
+                    .orElseGet(() -> new ComponentStatus(
+                            part, "unknown", Tone.QUIET, "", null, null, !lags(part, null, Instant.now())));
+            Trouble trouble = probe.trouble();
+            return trouble == null
+                    ? last
+                    : new ComponentStatus(
+                            part, "no answer", Tone.BAD, last.position(), last.asOf(), trouble, last.healthy());
+        });
+    }
+
+    private static boolean lags(Component part, @Nullable Instant asOf, Instant now) {
+        return part instanceof ImportPipeline importer
+                && importer.maxLag()
+                        .filter(limit -> asOf == null || asOf.plus(limit).isBefore(now))
+                        .isPresent();
+    }
+
+    private ComponentStatus exporter(ExportPipeline exporter, ExporterStatus status, Instant now) {
+        String position = status.run() == 0
+                ? ""
+                : "run " + status.run()
+                        + (status.heldLogBytes() == null
+                                ? ""
+                                : ", " + Wording.bytes(status.heldLogBytes()) + " of log held");
+        return pipeline(
+                exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll(), now);
+    }
+
+    private ComponentStatus importer(ImportPipeline importer, ImporterStatus status, Instant now) {
+        if (status.dataAsOf() != null) {
+            lastKnown.put(importer.id(), status.dataAsOf());
+        } else if (status.error() == null || status.newestRun() > 0) {
+            lastKnown.remove(importer.id());
+        }
+        String position = Stream.of(
+                        status.run() == 0 ? "" : "run " + status.run(),
+                        status.pendingRuns() == 0 ? "" : Wording.number(status.pendingRuns()) + " pending")
+                .filter(words -> !words.isEmpty())
+                .collect(joining(", "));
+        Trouble stored = status.lastError() != null
+                ? Trouble.of(status.lastErrorAt(), status.lastError())
+                : Trouble.of(null, status.error());
+        return pipeline(importer, position, lastKnown.get(importer.id()), stored, status.importedAt(), now);
+    }
+
+    /** @param succeeded when some process last got through, which ends an earlier failure of this one */
+    private ComponentStatus pipeline(
+            Component part,
+            String position,
+            @Nullable Instant asOf,
+            @Nullable Trouble stored,
+            @Nullable Instant succeeded,
+            Instant now) {
+        Optional<RunRecord> failing = ferry.recentRuns()
+                .last(part.title())
+                .filter(run -> !run.result().good() && (succeeded == null || succeeded.isBefore(run.ended())));
+        Trouble current =
+                stored != null ? stored : failing.map(StatusCollector::trouble).orElse(null);
+        boolean failed =
+                failing.filter(run -> run.result() == RunRecord.Result.FAILED).isPresent();
+        boolean lags = lags(part, asOf, now);
+        if (lags || current != null) {
+            String state = failed ? "failing" : lags ? "lagging" : "needs attention";
+            return new ComponentStatus(
+                    part, state, failed || lags ? Tone.BAD : Tone.WARNING, position, asOf, current, !lags);
+        }
+        Trouble past = ferry.recentRuns().of(part.title()).stream()
+                .filter(run -> !run.result().good())
+                .reduce((earlier, later) -> later)
+                .map(StatusCollector::trouble)
+                .orElse(null);
+        if (ferry.recentRuns().underWay(part.title())) {
+            return new ComponentStatus(part, "running", Tone.BUSY, position, asOf, past, true);
+        }
+        return asOf == null
+                ? new ComponentStatus(part, "no run yet", Tone.QUIET, position, null, past, true)
+                : new ComponentStatus(part, "ok", Tone.GOOD, position, asOf, past, true);
+    }
+
+    private static Trouble trouble(RunRecord run) {
+        return new Trouble(run.ended(), run.summary());
+    }
+
+    private static ComponentStatus follower(FollowPipeline follower, FollowerStatus stored) {
+        FollowerState state = follower.state().orElse(null);
+        if (state == null) {
+            return stored.healthy()
+                    ? new ComponentStatus(follower, "not running here", Tone.QUIET, "", stored.position(), null, true)
+                    : new ComponentStatus(
+                            follower,
+                            "failed",
+                            Tone.BAD,
+                            "",
+                            stored.position(),
+                            Trouble.of(null, stored.error()),
+                            false);
+        }
+        Tone tone = switch (state.phase()) {
+            case FOLLOWING -> Tone.GOOD;
+            case STARTING, EXPORTING -> Tone.BUSY;
+            case RETRYING, RECONNECTING -> Tone.WARNING;
+            case STANDBY, STOPPED -> Tone.QUIET;
+            case FAILED -> Tone.BAD;
+        };
+        return new ComponentStatus(
+                follower,
+                state.phase().name().toLowerCase(Locale.ROOT),
+                tone,
+                Wording.count(state.events(), "event"),
+                state.position(),
+                Trouble.of(state.lastErrorTime(), state.lastError()),
+                state.phase() != FollowerState.Phase.FAILED);
+    }
+
+    private static ComponentStatus backfill(BackfillPipeline backfill, BackfillStatus status) {
+        Tone tone = switch (status.phase()) {
+            case DONE -> Tone.GOOD;
+            case RUNNING -> Tone.BUSY;
+            case NEW -> Tone.QUIET;
+            case PAUSED, STOPPED, UNKNOWN -> Tone.WARNING;
+            case FAILED -> Tone.BAD;
+        };
+        return new ComponentStatus(
+                backfill,
+                status.phase() == BackfillStatus.Phase.NEW
+                        ? "no run yet"
+                        : status.phase().name().toLowerCase(Locale.ROOT),
+                tone,
+                status.updatedAt() == null
+                        ? ""
+                        : Wording.number(status.rowsDone()) + " of " + Wording.count(status.rowsTotal(), "row"),
+                null,
+                Trouble.of(status.updatedAt(), status.error()),
+                true);
+    }
+}

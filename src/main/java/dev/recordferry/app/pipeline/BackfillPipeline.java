@@ -1,0 +1,138 @@
+package dev.recordferry.app.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.app.Engines;
+import dev.recordferry.app.camel.Routes;
+import dev.recordferry.backfill.BackfillOptions;
+import dev.recordferry.backfill.BackfillRun;
+import dev.recordferry.backfill.BackfillStatus;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.file.TaskFile;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Report;
+import java.util.Map;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A backfill of the settings, with its route. Its file is read when it is first needed. */
+public final class BackfillPipeline implements Component {
+    private final Settings settings;
+    private final String name;
+    private final Routes routes;
+    private final Report report;
+    private TaskFile.@Nullable Loaded loaded;
+    private volatile @Nullable BackfillRun run;
+
+    public BackfillPipeline(Settings settings, String name, Routes routes, Report report) {
+        this.settings = settings;
+        this.name = name;
+        this.routes = routes;
+        this.report = report;
+    }
+
+    /** Once for each pipeline. */
+    public Outcome backfill(BackfillOptions options) {
+        BackfillRun started = start();
+        return Outcome.done(started.run(dataSource(), options, onError -> routes.send(id(), onError))
+                .summary());
+    }
+
+    /** Never fails: what keeps the state from being read is its error. */
+    public BackfillStatus status() {
+        try {
+            return BackfillStatus.read(name, dataSource(), database());
+        } catch (RuntimeException e) {
+            return BackfillStatus.unknown(
+                    name, String.valueOf(FerryException.explain(e).getMessage()));
+        }
+    }
+
+    private BackfillRun start() {
+        BackfillRun made = new BackfillRun(
+                loaded().task(), null, database(), loaded().database().allowNonTransactional(), report);
+        run = made;
+        routes.start(this);
+        return made;
+    }
+
+    private TaskFile.Loaded loaded() {
+        if (loaded == null) {
+            loaded = TaskFile.load(settings, name);
+        }
+        return loaded;
+    }
+
+    private DataSource dataSource() {
+        DatabaseSettings database = loaded().database();
+        try {
+            return Engines.open(database).dataSource();
+        } catch (IllegalArgumentException quotesTheUrl) {
+            throw new SettingsException(
+                    "The driver cannot read recordferry.databases." + database.name() + ".url. Check its form.");
+        }
+    }
+
+    private String database() {
+        return "the database " + loaded().database().name();
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String key() {
+        return "recordferry.backfills." + name;
+    }
+
+    @Override
+    public boolean enabled() {
+        return true;
+    }
+
+    @Override
+    public String verb() {
+        return "backfill";
+    }
+
+    @Override
+    public String title() {
+        return "backfill " + name;
+    }
+
+    @Override
+    public String id() {
+        return "backfill-" + name;
+    }
+
+    @Override
+    public String way() {
+        try {
+            return "in " + loaded().database().describe();
+        } catch (SettingsException toldWhenItRuns) {
+            return "from its file";
+        }
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return requireNonNull(run).beans(id());
+    }
+
+    @Override
+    public Outcome check() {
+        start().check(dataSource());
+        return Outcome.done("The task fits its database. `backfill " + name + " --dry-run` tries it on a first batch.");
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(run).ifPresent(BackfillRun::stop);
+    }
+}

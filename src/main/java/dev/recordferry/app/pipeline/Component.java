@@ -1,0 +1,37 @@
+package dev.recordferry.app.pipeline;
+
+import dev.recordferry.model.runtime.Outcome;
+import java.util.Map;
+
+/** One named exporter, importer, follower or backfill. */
+public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipeline {
+    String name();
+
+    /** How its keys in the settings begin. */
+    String key();
+
+    boolean enabled();
+
+    /** {@code export}, {@code import}, {@code follow} or {@code backfill}: how the ids of its route templates begin. */
+    String verb();
+
+    /** Such as {@code exporter primary}. */
+    default String title() {
+        return verb() + "er " + name();
+    }
+
+    /** What its routes know as <code>{{name}}</code>. */
+    default String id() {
+        return verb() + "er-" + name();
+    }
+
+    /** From where to where, with no secret. */
+    String way();
+
+    /** The beans that its routes call, by their names. */
+    Map<String, Object> beans();
+
+    Outcome check();
+
+    void close();
+}

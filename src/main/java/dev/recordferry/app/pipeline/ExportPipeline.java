@@ -1,0 +1,89 @@
+package dev.recordferry.app.pipeline;
+
+import dev.recordferry.app.camel.Routes;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.file.MaskFileWriter;
+import dev.recordferry.exporter.ExportCheck;
+import dev.recordferry.exporter.Exporter;
+import dev.recordferry.exporter.ExporterStatus;
+import dev.recordferry.exporter.pack.Packer;
+import dev.recordferry.exporter.plan.ExportContext;
+import dev.recordferry.exporter.plan.ExportOptions;
+import dev.recordferry.model.runtime.Outcome;
+import java.util.Collection;
+import java.util.Map;
+
+/** An exporter with its database, its bucket and its route. */
+public final class ExportPipeline implements Pipeline {
+    private final ExportContext source;
+    private final Exporter exporter;
+    private final Routes routes;
+
+    public ExportPipeline(ExportContext source, Routes routes) {
+        this.source = source;
+        this.exporter = new Exporter(source);
+        this.routes = routes;
+    }
+
+    public Outcome export(ExportOptions options) {
+        source.settings().masks().requireFile();
+        routes.start(this);
+        return exporter.export(options, () -> routes.send(this));
+    }
+
+    /** Takes all the exporters of the settings, since some may share this one's mask file. */
+    public Outcome writeMasks(Collection<ExporterSettings> all) {
+        return new ExportCheck(source).writeMasks(new MaskFileWriter(source.settings(), all));
+    }
+
+    public Outcome release() {
+        return exporter.release();
+    }
+
+    public ExporterStatus status() {
+        return ExporterStatus.of(source);
+    }
+
+    @Override
+    public PipelineSettings settings() {
+        return source.settings().pipeline();
+    }
+
+    @Override
+    public String verb() {
+        return "export";
+    }
+
+    @Override
+    public String way() {
+        return "from " + settings().database().describe() + " to "
+                + source.runs().storage().locate("");
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return Map.of(id(), exporter, "packer-" + id(), new Packer());
+    }
+
+    @Override
+    public Outcome runScheduled() {
+        return export(ExportOptions.SCHEDULED);
+    }
+
+    @Override
+    public Outcome check() {
+        routes.start(this);
+        return new ExportCheck(source).run();
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        exporter.fail(failure);
+    }
+
+    @Override
+    public void close() {
+        source.runs().storage().close();
+    }
+}

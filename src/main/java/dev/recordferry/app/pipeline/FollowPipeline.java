@@ -1,0 +1,220 @@
+package dev.recordferry.app.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.app.camel.FailureRoute;
+import dev.recordferry.app.camel.Routes;
+import dev.recordferry.app.cluster.FollowerDatabase;
+import dev.recordferry.app.schedule.ThisHost;
+import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.config.FollowerSettings;
+import dev.recordferry.follow.EventLines;
+import dev.recordferry.follow.Follower;
+import dev.recordferry.follow.FollowerCheck;
+import dev.recordferry.follow.FollowerConfig;
+import dev.recordferry.follow.FollowerState;
+import dev.recordferry.follow.FollowerStatus;
+import dev.recordferry.follow.RunningFollower;
+import dev.recordferry.follow.SharedFollower;
+import dev.recordferry.follow.Undeliverable;
+import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Report;
+import java.io.PrintWriter;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A follower with its route. */
+public final class FollowPipeline implements Component {
+    private final FollowerSettings settings;
+    private final Routes routes;
+    private final Report report;
+    private final FailureRoute failures;
+    private boolean failureSent;
+    private final Printer printer = new Printer();
+    private final Optional<ClusterSettings> cluster;
+    private @Nullable FollowerDatabase clusterDatabase;
+    private volatile @Nullable RunningFollower follower;
+
+    public FollowPipeline(
+            FollowerSettings settings,
+            Optional<ClusterSettings> cluster,
+            Routes routes,
+            FailureRoute failures,
+            Report report) {
+        this.failures = failures;
+        this.settings = settings;
+        this.cluster = cluster;
+        this.routes = routes;
+        this.report = report;
+    }
+
+    /** For {@code follow}: fails if it cannot begin, unless a cluster shares it. */
+    public RunningFollower follow(PrintWriter out, boolean dryRun) {
+        return start(out, dryRun || settings.dryRun(), Follower::run);
+    }
+
+    /** For {@code run}: waits for a server that is away. Empty if it belongs on another host. */
+    public Optional<RunningFollower> launch(PrintWriter out) {
+        if (settings.taskHost() != null && !ThisHost.is(settings.taskHost())) {
+            report.line("Runs on " + settings.taskHost() + ", which is not this host.");
+            return Optional.empty();
+        }
+        return Optional.of(start(out, settings.dryRun(), Follower::launch));
+    }
+
+    private RunningFollower start(PrintWriter out, boolean dryRun, Function<FollowerConfig, Follower> alone) {
+        printer.out = out;
+        routes.start(this);
+        report.line("Following " + way() + ".");
+        FollowerConfig config = config().dryRun(dryRun).build();
+        SharedPosition shared = shared().orElse(null);
+        RunningFollower started;
+        if (shared != null) {
+            started = dryRun ? alone.apply(config.reading(shared)) : SharedFollower.launch(config, shared);
+        } else {
+            if (!dryRun) {
+                inCluster().ifPresent(SharedPosition::copyToMissingFile);
+            }
+            started = alone.apply(config);
+        }
+        follower = started;
+        started.whenStopped(this::sendFailure);
+        return started;
+    }
+
+    /** Empty unless the nodes of a cluster share this follower. */
+    private Optional<SharedPosition> shared() {
+        return settings.taskHost() == null ? inCluster() : Optional.empty();
+    }
+
+    private Optional<SharedPosition> inCluster() {
+        return cluster.map(found -> new SharedPosition(settings, clusterDatabase(found)));
+    }
+
+    private synchronized FollowerDatabase clusterDatabase(ClusterSettings found) {
+        if (clusterDatabase == null) {
+            clusterDatabase = new FollowerDatabase(found);
+        }
+        return clusterDatabase;
+    }
+
+    private synchronized void closeClusterDatabase() {
+        if (clusterDatabase != null) {
+            clusterDatabase.close();
+            clusterDatabase = null;
+        }
+    }
+
+    /** Once, if it has failed. Closing calls this too, so that the process does not end while the route is at work. */
+    private synchronized void sendFailure() {
+        state().filter(state -> state.phase() == FollowerState.Phase.FAILED && !failureSent)
+                .ifPresent(state -> {
+                    failureSent = true;
+                    failures.send(title(), String.valueOf(state.lastError()), report);
+                });
+    }
+
+    /** A follower reports in plain lines, and begins the one about its failure in this way. */
+    private void tell(String text) {
+        if (text.startsWith("Stopped. ")) {
+            report.error(text);
+        } else {
+            report.line(text);
+        }
+    }
+
+    /** Empty unless it was started in this process. */
+    public Optional<FollowerState> state() {
+        return Optional.ofNullable(follower).map(RunningFollower::state);
+    }
+
+    public FollowerStatus status() {
+        return FollowerStatus.of(settings, shared().orElse(null));
+    }
+
+    private FollowerConfig.Builder config() {
+        return FollowerConfig.builder(settings)
+                .report(this::tell)
+                .listener(new EventLines(settings.collection(), this::send));
+    }
+
+    private void send(String operation, String id, String line) {
+        AtomicReference<Throwable> failure = new AtomicReference<>();
+        routes.send(this, line, Map.of("operation", operation, "id", id), failure::set);
+        if (failure.get() != null) {
+            Undeliverable hopeless = ExceptionUtils.throwableOfType(failure.get(), Undeliverable.class);
+            throw hopeless != null ? hopeless : new IllegalStateException(failure.get());
+        }
+    }
+
+    @Override
+    public String name() {
+        return settings.name();
+    }
+
+    @Override
+    public String key() {
+        return settings.key();
+    }
+
+    @Override
+    public boolean enabled() {
+        return settings.enabled();
+    }
+
+    @Override
+    public String verb() {
+        return "follow";
+    }
+
+    @Override
+    public String way() {
+        return "the collection " + settings.collection() + " of "
+                + settings.database().describe();
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return Map.of(id(), printer);
+    }
+
+    @Override
+    public Outcome check() {
+        routes.start(this);
+        FollowerConfig config = config().build();
+        return FollowerCheck.run(shared().map(config::reading).orElse(config));
+    }
+
+    public void stop() {
+        Optional.ofNullable(follower).ifPresent(RunningFollower::stop);
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(follower).ifPresent(RunningFollower::close);
+        closeClusterDatabase();
+        sendFailure();
+    }
+
+    /** What {@code routes/follow.yaml} calls. */
+    public static final class Printer {
+        private volatile @Nullable PrintWriter out;
+
+        private Printer() {}
+
+        /** Returns only when the line has left this process. */
+        public void print(String line) {
+            PrintWriter writer = requireNonNull(out);
+            writer.println(line);
+            if (writer.checkError()) {
+                throw new Undeliverable(
+                        "Standard output is closed or full. The next start begins with the event that could not be printed.");
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.recordferry.app.pipeline;
+
+import dev.recordferry.app.camel.Routes;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.importer.ImportCheck;
+import dev.recordferry.importer.Importer;
+import dev.recordferry.importer.ImporterStatus;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportOptions;
+import dev.recordferry.importer.verify.Verification;
+import dev.recordferry.model.runtime.Outcome;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/** An importer with its database, its bucket and its route. */
+public final class ImportPipeline implements Pipeline {
+    private final ImportContext mirror;
+    private final Importer importer;
+    private final Routes routes;
+
+    public ImportPipeline(ImportContext mirror, Routes routes) {
+        this.mirror = mirror;
+        this.importer = new Importer(mirror);
+        this.routes = routes;
+    }
+
+    public Outcome importPending(ImportOptions options) {
+        routes.start(this);
+        return importer.importPending(options, () -> routes.send(this));
+    }
+
+    public Outcome verify() {
+        return new Verification(mirror).run();
+    }
+
+    public Optional<Duration> maxLag() {
+        return Optional.ofNullable(mirror.settings().maxLag());
+    }
+
+    public ImporterStatus status() {
+        return ImporterStatus.of(mirror);
+    }
+
+    @Override
+    public PipelineSettings settings() {
+        return mirror.settings().pipeline();
+    }
+
+    @Override
+    public String verb() {
+        return "import";
+    }
+
+    @Override
+    public String way() {
+        return "from " + mirror.runs().storage().locate("") + " to "
+                + settings().database().describe();
+    }
+
+    @Override
+    public Map<String, Object> beans() {
+        return Map.of(id(), importer, "ledger-" + id(), importer.ledger());
+    }
+
+    @Override
+    public Outcome runScheduled() {
+        return importPending(ImportOptions.SCHEDULED);
+    }
+
+    @Override
+    public Outcome check() {
+        routes.start(this);
+        return new ImportCheck(mirror).run();
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        importer.fail(failure);
+    }
+
+    @Override
+    public void close() {
+        mirror.runs().storage().close();
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.app.pipeline;
+
+import org.jspecify.annotations.NullMarked;

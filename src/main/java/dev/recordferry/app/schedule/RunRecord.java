@@ -1,0 +1,46 @@
+package dev.recordferry.app.schedule;
+
+import dev.recordferry.model.runtime.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * One scheduled run in this process. It holds no row and no key.
+ *
+ * @param number counts the runs of all pipelines since the start
+ * @param part the pipeline's title
+ */
+public record RunRecord(
+        long number,
+        String part,
+        Instant began,
+        Duration took,
+        Result result,
+        String summary,
+        List<Outcome.Moved> tables) {
+    /** {@code WARNING} is a run that ended, but left the target lagging or different, or whose later step failed. */
+    public enum Result {
+        DONE,
+        IDLE,
+        WARNING,
+        FAILED;
+
+        public boolean good() {
+            return this == DONE || this == IDLE;
+        }
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public long rows() {
+        return tables.stream().mapToLong(Outcome.Moved::rows).sum();
+    }
+
+    public Instant ended() {
+        return began.plus(took);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.recordferry.app.schedule;
+
+import dev.recordferry.app.camel.Failure;
+import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.model.FatalError;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Report;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** What {@code routes/schedule.yaml} calls. */
+public final class ScheduledJob {
+    private final Pipeline pipeline;
+    private final Report report;
+    private final RecentRuns runs;
+    private final Consumer<String> onFailure;
+    private final Semaphore running = new Semaphore(1);
+    private volatile boolean stopping;
+    private String lastTrouble = "";
+
+    /** One whose runs only its report hears of. */
+    public ScheduledJob(Pipeline pipeline, Report report, RecentRuns runs, Consumer<String> onFailure) {
+        this.runs = runs;
+        this.onFailure = onFailure;
+        this.pipeline = pipeline;
+        this.report = report;
+    }
+
+    /** Never throws: the next time comes whatever happened. The same trouble is told once, not every second. */
+    public void fire() {
+        if (!running.tryAcquire()) {
+            return;
+        }
+        try {
+            if (!stopping && FatalError.get() == null) {
+                run();
+            }
+        } finally {
+            running.release();
+        }
+    }
+
+    private void run() {
+        Instant began = Instant.now();
+        runs.begin(pipeline.title());
+        Outcome outcome;
+        RunRecord.Result result;
+        try {
+            outcome = pipeline.runScheduled();
+            result = !outcome.good()
+                    ? RunRecord.Result.WARNING
+                    : outcome.quiet() ? RunRecord.Result.IDLE : RunRecord.Result.DONE;
+        } catch (RuntimeException | Error e) {
+            FatalError.report(e);
+            outcome = Outcome.bad("Failed. " + FerryException.explain(e).getMessage());
+            result = RunRecord.Result.FAILED;
+            report.detail(Failure.frames(e));
+        }
+        runs.end(pipeline.title(), began, result, outcome);
+        tell(outcome);
+    }
+
+    private void tell(Outcome outcome) {
+        String trouble = outcome.good()
+                ? ""
+                : outcome.summary().replaceAll("[\\d.,]+", "") + Instant.now().truncatedTo(ChronoUnit.HOURS);
+        if (trouble.equals(lastTrouble) && (outcome.quiet() || !outcome.good())) {
+            report.detail(outcome.summary());
+        } else if (outcome.good()) {
+            report.line(outcome.summary());
+        } else {
+            report.error(outcome.summary());
+            onFailure.accept(outcome.summary().replaceFirst("^Failed\\. ", ""));
+        }
+        lastTrouble = trouble;
+    }
+
+    public Pipeline pipeline() {
+        return pipeline;
+    }
+
+    public Report report() {
+        return report;
+    }
+
+    /** Begins no more runs. */
+    void stop() {
+        stopping = true;
+    }
+
+    /** Returns whether no run is under way, by this time at the latest. */
+    boolean awaitIdle(Instant deadline) throws InterruptedException {
+        boolean idle =
+                running.tryAcquire(Duration.between(Instant.now(), deadline).toMillis(), TimeUnit.MILLISECONDS);
+        if (idle) {
+            running.release();
+        }
+        return idle;
+    }
+}

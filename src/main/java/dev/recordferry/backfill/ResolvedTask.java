@@ -1,0 +1,54 @@
+package dev.recordferry.backfill;
+
+import dev.recordferry.api.RowProcessor;
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.backfill.cursor.PauseQuery;
+import dev.recordferry.backfill.cursor.SelectQuery;
+import dev.recordferry.backfill.sql.BackfillConnections;
+import dev.recordferry.backfill.sql.NonTransactionalTables;
+import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.config.BackfillTask;
+import dev.recordferry.config.SettingsException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A task, checked against its database: all that is settled before the first row is touched. */
+public record ResolvedTask(
+        BackfillConnections session,
+        SelectQuery selection,
+        RowWork work,
+        PauseQuery pause,
+        List<SelectedColumn> key,
+        boolean rollsBack) {
+    static ResolvedTask check(
+            BackfillConnections session,
+            BackfillTask task,
+            @Nullable RowProcessor given,
+            boolean dryRun,
+            boolean allowNonTransactional) {
+        RowProcessor processor =
+                given == null && task.processor() != null ? ProcessorWork.load(task.processor()) : given;
+        SelectQuery selection = new SelectQuery(session, task.select());
+        RowWork work = processor == null
+                ? new StatementWork(session, task.execute(), selection.fields())
+                : new ProcessorWork(session, processor);
+        List<SelectedColumn> key = selection.key(task.key());
+        key.stream().filter(work::sets).findFirst().ifPresent(field -> {
+            throw new SettingsException("execute sets " + field.name()
+                    + ", which is in the key, so a row could come up twice. Choose another key, or none."
+                    + " If that is another table's column, rename the selected one with AS.");
+        });
+        PauseQuery pause = new PauseQuery(session, task.pauseWhile());
+        return new ResolvedTask(
+                session,
+                selection,
+                work,
+                pause,
+                key,
+                NonTransactionalTables.check(session, work, selection.text(), dryRun, allowNonTransactional));
+    }
+
+    public SelectQuery.Plan plan(@Nullable KeysetPosition after) {
+        return key.isEmpty() ? selection.plan(work::sets) : selection.planBy(key, after);
+    }
+}

@@ -1,0 +1,36 @@
+package dev.recordferry.backfill.cursor;
+
+import dev.recordferry.model.FerryException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** All of a run's waiting, which a stop cuts short. */
+public final class Throttle {
+    private final CountDownLatch stop = new CountDownLatch(1);
+
+    public void stop() {
+        stop.countDown();
+    }
+
+    public boolean stopped() {
+        return stop.getCount() == 0;
+    }
+
+    /** Throws if the run is to stop. */
+    public void check() {
+        sleep(Duration.ZERO);
+    }
+
+    public void sleep(Duration time) {
+        try {
+            if (!stop.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            stop();
+            Thread.currentThread().interrupt();
+        }
+        throw new FerryException("It was told to stop.");
+    }
+}

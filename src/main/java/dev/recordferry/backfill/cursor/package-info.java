@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.backfill.cursor;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package dev.recordferry.backfill.sql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Stand-ins for JDBC's objects, whose interfaces are too wide to write out. */
+public final class JdbcProxies {
+    private JdbcProxies() {}
+
+    /** One call of a method. */
+    public static final class Call {
+        private final Method method;
+        private final Object[] arguments;
+
+        private Call(Method method, Object @Nullable [] arguments) {
+            this.method = method;
+            this.arguments = ArrayUtils.nullToEmpty(arguments);
+        }
+
+        public String name() {
+            return method.getName();
+        }
+
+        public Class<?> returns() {
+            return method.getReturnType();
+        }
+
+        public @Nullable Object first() {
+            return arguments.length == 0 ? null : arguments[0];
+        }
+
+        public @Nullable Object on(Object target) throws Throwable {
+            try {
+                return method.invoke(target, arguments);
+            } catch (InvocationTargetException e) {
+                throw requireNonNullElse(e.getCause(), e);
+            }
+        }
+    }
+
+    public interface Handler {
+        @Nullable
+        Object answer(Call call) throws Throwable;
+    }
+
+    public static <T> T of(Class<T> type, Handler handler) {
+        return type.cast(Proxy.newProxyInstance(
+                JdbcProxies.class.getClassLoader(),
+                new Class<?>[] {type},
+                (proxy, method, arguments) -> method.getDeclaringClass() == Object.class
+                        ? method.invoke(handler, arguments)
+                        : handler.answer(new Call(method, arguments))));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.recordferry.capture;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.HexFormat;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Digests of rows, as a stream's state holds them. */
+public final class RowDigests {
+    private final Hasher64 hasher;
+
+    public RowDigests(int seed) {
+        this.hasher = Hashing.xxh3_64(seed);
+    }
+
+    public long of(byte[] line) {
+        return hasher.hashBytesToLong(line);
+    }
+
+    /** One digest of many rows, whatever their order. Equal rows count each time. Several threads may add. */
+    public final class Sum {
+        private final LongAdder rows = new LongAdder();
+        private final LongAdder sum = new LongAdder();
+
+        public void add(byte[] line) {
+            rows.increment();
+            sum.add(of(line));
+        }
+
+        public String text() {
+            return rows.sum() + ":" + HexFormat.of().toHexDigits(sum.sum());
+        }
+    }
+
+    /** How many rows the text of a {@link Sum} stands for. */
+    public static long rowsIn(String sum) {
+        return Long.parseLong(sum.substring(0, sum.indexOf(':')));
+    }
+}

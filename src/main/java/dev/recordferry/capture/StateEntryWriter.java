@@ -1,0 +1,97 @@
+package dev.recordferry.capture;
+
+import com.github.luben.zstd.ZstdCompressCtx;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.storage.scratch.Scratch;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Writes state entries to temporary files of zstd frames. An entry is a varint of twice the key's length, plus one if
+ * the row was deleted; the key; and the row's digest in eight bytes, least first.
+ */
+public final class StateEntryWriter {
+    private static final long FILE_BYTES = 1L << 30;
+
+    /** One of the files. */
+    public record Frames(Path file, long entries) {}
+
+    private final TableName table;
+    private final Scratch scratch;
+    private final List<Frames> files = new ArrayList<>();
+    private long bytes = FILE_BYTES;
+
+    StateEntryWriter(TableName table, Scratch scratch) {
+        this.table = table;
+        this.scratch = scratch;
+    }
+
+    /** Entries that one thread gathers, and then writes as one frame. */
+    final class Frame {
+        private ByteBuffer buffer = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
+        private int entries;
+
+        void row(byte[] key, long digest) {
+            add(key, 0, digest);
+        }
+
+        void deleted(byte[] key) {
+            add(key, 1, 0);
+        }
+
+        private void add(byte[] key, int deleted, long digest) {
+            if (key.length > Limits.KEY_BYTES) {
+                throw new FerryException("A key of " + table + " is longer than " + Wording.bytes(Limits.KEY_BYTES)
+                        + ". Name shorter columns in tables." + table + ".key.");
+            }
+            if (buffer.remaining() < key.length + 16) {
+                buffer = ByteBuffer.allocate(buffer.capacity() * 4 + key.length)
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .put(buffer.flip());
+            }
+            int header = key.length * 2 + deleted;
+            for (; header >= 0x80; header >>>= 7) {
+                buffer.put((byte) (header | 0x80));
+            }
+            buffer.put((byte) header).put(key).putLong(digest);
+            entries++;
+        }
+
+        void write() {
+            if (entries > 0) {
+                try (ZstdCompressCtx zstd = new ZstdCompressCtx()) {
+                    append(
+                            zstd.setLevel(1)
+                                    .setChecksum(true)
+                                    .compress(Arrays.copyOf(buffer.array(), buffer.position())),
+                            entries);
+                }
+            }
+        }
+    }
+
+    /** None if nothing was written. */
+    public synchronized List<Frames> files() {
+        return List.copyOf(files);
+    }
+
+    private synchronized void append(byte[] frame, int entries) {
+        if (bytes >= FILE_BYTES) {
+            files.add(new Frames(scratch.newFile(), 0));
+            bytes = 0;
+        }
+        Frames last = files.get(files.size() - 1);
+        Scratch.io(() -> Files.write(last.file(), frame, StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+        files.set(files.size() - 1, new Frames(last.file(), last.entries() + entries));
+        bytes += frame.length;
+    }
+}

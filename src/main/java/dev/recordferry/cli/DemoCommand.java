@@ -1,0 +1,119 @@
+package dev.recordferry.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.pipeline.ImportPipeline;
+import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.TablePattern;
+import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.storage.Storage;
+import dev.recordferry.stream.Inspection;
+import dev.recordferry.stream.Runs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.IOUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+/** The {@code demo} command: the whole story on two H2 files and a directory. */
+@Command(name = "demo", description = "Shows the whole story on H2 and a directory, with nothing to set up.")
+final class DemoCommand implements Callable<Integer> {
+    /** Marks the folder as one that the demo may empty. */
+    private static final String MARKER = ".recordferry-demo";
+
+    private static final List<String> DAYS_WORK = List.of(
+            "UPDATE products SET price = 21.50 WHERE id = 1",
+            "UPDATE orders SET state = 'shipped' WHERE id <= 2",
+            "INSERT INTO customers (email, country) VALUES ('newcomer@shop.test', 'NZ')",
+            "DELETE FROM orders WHERE id = 1000");
+
+    @ParentCommand
+    @SuppressWarnings("NullAway.Init")
+    Main main;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "FOLDER",
+            description = "Where to put its files. Default: ./recordferry-demo.")
+    Path folder = Path.of("recordferry-demo");
+
+    @Override
+    public Integer call() throws IOException, SQLException {
+        Console console = main.console();
+        Path file = emptyFolder().resolve("application.properties");
+        Files.writeString(file, resource("demo.properties"));
+        Settings settings = SettingsFile.load(file, Map.of());
+        String url =
+                requireNonNull(settings.databases().get("production")).url().value();
+        try (Ferry ferry = new Ferry(settings, title -> console);
+                Sql production = new Sql(
+                        DriverManager.getConnection(url),
+                        e -> new FerryException("The demo's database failed: " + e.getMessage(), e))) {
+            console.line(
+                    "1. A small shop in production, and an empty staging database. Emails are masked on the way.\n");
+            production.run(resource("demo-shop.sql"));
+            if (!sync(ferry)) {
+                return 1;
+            }
+            console.line("\n2. A day's work in production:\n");
+            for (String statement : DAYS_WORK) {
+                console.line("  " + statement);
+                production.run(statement);
+            }
+            console.line("");
+            if (!sync(ferry)) {
+                return 1;
+            }
+            console.line("\n3. This is all that crossed the second time. The newcomer's real email is not in it:\n");
+            showSecondRun(ferry.exporters(null).get(0).settings(), console);
+            console.line("\n4. Is staging the same as production, but for the masks?\n");
+            int code = main.once(ferry.importers(null).get(0), "Verifying", ImportPipeline::verify);
+            console.line("\nThe databases, the bucket and the settings are in "
+                    + folder.toAbsolutePath().normalize() + ". Try `-c " + file + " status`.");
+            return code;
+        }
+    }
+
+    private boolean sync(Ferry ferry) {
+        return main.once(ferry.exporters(null).get(0), "Exporting", Pipeline::runScheduled) == 0
+                && main.once(ferry.importers(null).get(0), "Importing", Pipeline::runScheduled) == 0;
+    }
+
+    private static void showSecondRun(PipelineSettings pipeline, Console console) {
+        Runs runs = Runs.of(pipeline);
+        try (Storage ignored = runs.storage()) {
+            new Inspection(runs, line -> console.line("  " + line)).printRows(2, new TablePattern("*"), () -> true);
+        }
+    }
+
+    private Path emptyFolder() throws IOException {
+        if (Files.exists(folder.resolve(MARKER))) {
+            FileUtils.cleanDirectory(folder.toFile());
+        } else if (Files.exists(folder)
+                && !(Files.isDirectory(folder) && FileUtils.isEmptyDirectory(folder.toFile()))) {
+            throw new SettingsException(
+                    folder + " exists and is not the demo's own. Name another folder: `demo FOLDER`.");
+        }
+        Files.createFile(Files.createDirectories(folder).resolve(MARKER));
+        return folder;
+    }
+
+    private static String resource(String name) throws IOException {
+        return IOUtils.toString(DemoCommand.class.getResource(name), UTF_8);
+    }
+}

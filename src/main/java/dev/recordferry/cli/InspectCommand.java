@@ -1,0 +1,76 @@
+package dev.recordferry.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.TablePattern;
+import dev.recordferry.model.Wording;
+import dev.recordferry.stream.Inspection;
+import dev.recordferry.stream.Runs;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code inspect} command. */
+@Command(name = "inspect", description = "Lists the runs in the bucket, or prints their rows.")
+final class InspectCommand extends PipelineCommand {
+    @Option(names = "--run", paramLabel = "NUMBER", description = "Prints this run's records, a line of JSON for each.")
+    @Nullable
+    Long run;
+
+    @Option(names = "--table", paramLabel = "TABLE", description = "With --run: only these, by name or glob.")
+    @Nullable
+    String table;
+
+    @Override
+    public Integer call() {
+        if (run == null && table != null) {
+            throw new SettingsException("--table needs --run. `inspect` alone lists the runs.");
+        }
+        Map<String, Runs> streams = streams(main.settings());
+        try {
+            if (run != null && streams.size() > 1) {
+                throw new SettingsException("The settings have several streams: " + Wording.list(streams.keySet())
+                        + ". Name the exporter or importer of one.");
+            }
+            for (Runs stream : streams.values()) {
+                Inspection inspection = new Inspection(stream, main.console().out()::println);
+                if (run == null) {
+                    inspection.listRuns();
+                } else {
+                    // A reader such as `head` may have had enough.
+                    inspection.printRows(
+                            run,
+                            new TablePattern(requireNonNullElse(table, "*")),
+                            () -> !main.console().out().checkError());
+                }
+            }
+            return 0;
+        } finally {
+            streams.values().forEach(stream -> stream.storage().close());
+        }
+    }
+
+    /** By their places, since an exporter and an importer often share one. */
+    private Map<String, Runs> streams(Settings settings) {
+        Map<String, Runs> streams = new LinkedHashMap<>();
+        Stream.concat(
+                        settings.importers().values().stream().map(ImporterSettings::pipeline),
+                        settings.exporters().values().stream().map(ExporterSettings::pipeline))
+                .filter(pipeline ->
+                        name == null ? pipeline.enabled() : pipeline.name().equals(name))
+                .map(Runs::of)
+                .forEach(stream -> streams.putIfAbsent(stream.storage().locate(""), stream));
+        if (streams.isEmpty()) {
+            throw new SettingsException("The settings have no exporter or importer "
+                    + (name == null ? "that is enabled." : "named " + name + "."));
+        }
+        return streams;
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.cli.output;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,99 @@
+package dev.recordferry.config;
+
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Which tables a pipeline takes.
+ *
+ * @param included empty for all
+ * @param lifted the {@code !name} entries of {@code excludedTypes}
+ */
+public record TableSelection(List<TablePattern> included, List<TablePattern> excluded, List<TablePattern> lifted) {
+    public static final TableSelection ALL = new TableSelection(List.of(), List.of(), List.of());
+
+    /** Tables that describe the installation they are in, under names that no application would give its data. */
+    public static final List<TablePattern> DEFAULT_EXCLUSIONS = Stream.of(
+                    "recordferry_*",
+                    "flyway_schema_history",
+                    "databasechangelog",
+                    "databasechangeloglock",
+                    "qrtz_*",
+                    "django_session",
+                    "django_migrations",
+                    "ar_internal_metadata",
+                    "schema_migrations",
+                    "alembic_version",
+                    "_prisma_migrations",
+                    "knex_migrations",
+                    "knex_migrations_lock",
+                    "__efmigrationshistory",
+                    "spring_session",
+                    "spring_session_attributes",
+                    "shedlock")
+            .map(TablePattern::new)
+            .toList();
+
+    /**
+     * What a selection makes of some tables.
+     *
+     * @param leftByDefault those that only the default exclusions keep out
+     * @param unknownIncluded entries of {@code includedTypes} that match no table
+     * @param unknownExcluded entries of {@code excludedTypes} that match no table
+     */
+    public record Choice(
+            Set<TableName> chosen,
+            Set<TableName> leftByDefault,
+            List<TablePattern> unknownIncluded,
+            List<TablePattern> unknownExcluded) {
+        /** What each run says of the default exclusions, if they kept any table out. */
+        public Optional<String> defaultsNote() {
+            return leftByDefault.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of("Left out by default: " + Wording.list(leftByDefault)
+                            + ". Write !name in excludedTypes to take one.");
+        }
+    }
+
+    public Choice choose(List<TableListing> tables) {
+        Set<TableName> chosen = included.isEmpty()
+                ? tables.stream().map(TableListing::name).collect(Collectors.toCollection(TreeSet::new))
+                : union(included, tables);
+        Set<TableName> spared = union(lifted, tables);
+        // A table that is excluded by its name stays out, whatever a wildcard lifts.
+        spared.removeAll(without(named(excluded, tables), named(lifted, tables)));
+        chosen.removeAll(without(union(excluded, tables), spared));
+        Set<TableName> leftByDefault = without(union(DEFAULT_EXCLUSIONS, tables), spared);
+        leftByDefault.retainAll(chosen);
+        chosen.removeAll(leftByDefault);
+        return new Choice(chosen, leftByDefault, unknown(included, tables), unknown(excluded, tables));
+    }
+
+    private static Set<TableName> union(List<TablePattern> patterns, List<TableListing> tables) {
+        return patterns.stream()
+                .flatMap(pattern -> pattern.selectWithHeirs(tables).stream())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static Set<TableName> named(List<TablePattern> patterns, List<TableListing> tables) {
+        return union(patterns.stream().filter(pattern -> !pattern.glob()).toList(), tables);
+    }
+
+    private static Set<TableName> without(Set<TableName> names, Set<TableName> others) {
+        names.removeAll(others);
+        return names;
+    }
+
+    private static List<TablePattern> unknown(List<TablePattern> patterns, List<TableListing> tables) {
+        return patterns.stream()
+                .filter(pattern -> pattern.selectWithHeirs(tables).isEmpty())
+                .toList();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.recordferry.config.file;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.FollowerSettings;
+import dev.recordferry.config.syntax.LocalPaths;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.config.syntax.ValueSyntax;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads each {@code recordferry.followers.<name>}, and keeps the followers out of each other's files. */
+final class FollowerSection {
+    private static final Pattern NAMES_DATABASE = Pattern.compile("[^/]*+//[^/]*+/[^?]");
+    private static final int MOST_MINUTES = 1_000_000;
+
+    private final Map<String, Optional<DatabaseSettings>> databases;
+    private final Path folder;
+    private final Map<Path, String> owners = new HashMap<>();
+
+    FollowerSection(Map<String, Optional<DatabaseSettings>> databases, Path folder) {
+        this.databases = databases;
+        this.folder = folder;
+    }
+
+    Optional<FollowerSettings> read(Section section) {
+        Optional<DatabaseSettings> database = PipelineSection.reference(section, "database", databases);
+        database.ifPresent(found -> checkUrl(section, found));
+        Optional<String> collection =
+                section.required("collection", ValueSyntax.PLAIN, "Name the collection to follow.", text -> text);
+        boolean enabled = section.optional("enabled", ValueParsers::flag).orElse(true);
+        String taskHost = section.optional("taskHost", ValueParsers::host).orElse(null);
+        boolean initialExport =
+                section.optional("initialExport", ValueParsers::flag).orElse(false);
+        Path file = section.optional("oplogFile", text -> LocalPaths.resolve(folder, text))
+                .orElse(folder.resolve(section.name() + ".oplog"));
+        boolean dryRun = section.optional("dryRun", ValueParsers::flag).orElse(false);
+        Duration delay =
+                section.optional("oplogDelayMinutes", FollowerSection::minutes).orElse(null);
+        Duration interval = section.optional("oplogUpdateIntervalMinutes", FollowerSection::minutes)
+                .orElse(null);
+        Integer queue = section.optional("queue", ValueParsers::count).orElse(null);
+        String owner = enabled && !dryRun ? owners.putIfAbsent(file, section.name()) : null;
+        if (owner != null) {
+            section.mistake("oplogFile", "Follower " + owner + " keeps its position in this file. Give each its own.");
+        }
+        return database.flatMap(found -> collection.map(name -> new FollowerSettings(
+                section.name(),
+                section.key(),
+                enabled,
+                taskHost,
+                found,
+                name,
+                initialExport,
+                file,
+                dryRun,
+                delay,
+                interval,
+                queue)));
+    }
+
+    private static void checkUrl(Section section, DatabaseSettings database) {
+        if (!database.isMongo()) {
+            section.mistake(
+                    "database", "A follower reads MongoDB alone. Name a database whose url begins with mongodb://.");
+        } else if (!NAMES_DATABASE.matcher(database.url().value()).lookingAt()) {
+            section.mistake(
+                    "database",
+                    "The url of " + database.name()
+                            + " names no database. Put one after the hosts, as in mongodb://host:27017/shop.");
+        }
+    }
+
+    private static Duration minutes(String text) {
+        String remedy = "Write a number of minutes from 0 to " + MOST_MINUTES + ", such as 5 or 0.5.";
+        return Duration.ofMillis(
+                ValueParsers.scaled(text, MOST_MINUTES, Duration.ofMinutes(1).toMillis(), remedy));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.recordferry.config.file;
+
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.TimeParsers;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.config.syntax.ValueSyntax;
+import dev.recordferry.model.TableName;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads {@code recordferry.importers.<name>}. */
+final class ImporterSection {
+    private static final String STOP = "stop";
+    private static final String SOURCE_WINS = "sourceWins";
+
+    private ImporterSection() {}
+
+    static Optional<ImporterSettings> read(Section section, PipelineSection pipelines) {
+        Optional<PipelineSettings> pipeline = pipelines.read(section);
+        Integer batchSize = section.optional("batchSize", ValueParsers::count).orElse(null);
+        Map<String, PerTable<String>> columns = Collections.unmodifiableMap(section.perColumn("columns", text -> text));
+        Map<String, PerTable<String>> missingParents = missingParents(section);
+        PerTable<String> keep = section.perTable("keep", ValueSyntax.SQL, text -> text);
+        boolean sourceWins = section.optional("onConflict", ValueParsers.oneOf(STOP, SOURCE_WINS))
+                .orElse(STOP)
+                .equals(SOURCE_WINS);
+        long sequenceGap = section.optional("sequenceGap", text -> ValueParsers.whole(text, 0, Long.MAX_VALUE))
+                .orElse(1_000_000_000L);
+        Boolean createTables =
+                section.optional("createTables", ValueParsers::flag).orElse(null);
+        Duration maxLag = section.optional("maxLag", TimeParsers::span).orElse(null);
+        boolean fireTriggers =
+                section.optional("fireTriggers", ValueParsers::flag).orElse(false);
+        boolean restoredFromSource =
+                section.optional("restoredFromSource", ValueParsers::flag).orElse(false);
+        return pipeline.map(found -> new ImporterSettings(
+                found,
+                batchSize,
+                keep,
+                columns,
+                missingParents,
+                sourceWins,
+                sequenceGap,
+                createTables,
+                maxLag,
+                fireTriggers,
+                restoredFromSource));
+    }
+
+    private static Map<String, PerTable<String>> missingParents(Section section) {
+        Map<String, PerTable<String>> byColumn = new TreeMap<>();
+        section.perColumn("missingParent", text -> text.equalsIgnoreCase("null") ? ImporterSettings.NULL : text)
+                .forEach((column, all) -> {
+                    List<PerTable.Entry<String>> replacements = all.entries().stream()
+                            .filter(entry -> !stops(entry))
+                            .toList();
+                    all.entries().stream()
+                            .filter(ImporterSection::stops)
+                            .forEach(stop -> refuseAsException(section, stop, replacements));
+                    if (!replacements.isEmpty()) {
+                        byColumn.put(column, new PerTable<>(replacements));
+                    }
+                });
+        return Collections.unmodifiableMap(byColumn);
+    }
+
+    private static boolean stops(PerTable.Entry<String> entry) {
+        return entry.value().equalsIgnoreCase(STOP);
+    }
+
+    /** A stop leaves no entry, so a wider pattern would overrule it unseen. */
+    private static void refuseAsException(
+            Section section, PerTable.Entry<String> stop, List<PerTable.Entry<String>> replacements) {
+        String[] parts = stop.tables().text().split("\\.", 2);
+        TableName table = new TableName(parts.length == 2 ? parts[0] : "public", parts[parts.length - 1]);
+        replacements.stream()
+                .filter(other -> !other.tables().select(List.of(table)).isEmpty())
+                .findFirst()
+                .ifPresent(other -> section.mistake(
+                        stop.key(),
+                        "stop cannot make an exception to " + other.key() + ". Name the tables there one by one."));
+    }
+}

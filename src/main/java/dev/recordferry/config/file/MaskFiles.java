@@ -1,0 +1,75 @@
+package dev.recordferry.config.file;
+
+import dev.recordferry.config.syntax.Assignment;
+import dev.recordferry.config.syntax.LocalPaths;
+import dev.recordferry.config.syntax.PropertiesText;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.SettingsErrors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files that exporters' {@code maskFile} settings name, as if their lines stood in the settings. */
+public final class MaskFiles {
+    /** A key with as much of its long form as the user wrote. */
+    private static final Pattern KEY =
+            Pattern.compile("(?is)(?:(?:recordferry\\.)?exporters\\.(?<exporter>[\\w-]++)\\.(?=mask\\.|tables\\.))?"
+                    + "(?:(?<group>tables\\..+\\.rows\\.[^./]++)|(?:mask\\.)?(?<mask>[^/]+\\.[^./]++(?:/.*)?))");
+
+    private static final Pattern OTHER_SETTING = Pattern.compile("(?is)recordferry\\.[^./]++\\.[^./]++\\..*");
+
+    private final Map<String, Path> byExporter = new HashMap<>();
+    private final SettingsErrors mistakes;
+
+    MaskFiles(List<Section> exporters, Path folder, SettingsErrors mistakes) {
+        this.mistakes = mistakes;
+        for (Section exporter : exporters) {
+            exporter.optional("maskFile", text -> LocalPaths.resolve(folder, text))
+                    .ifPresent(file -> byExporter.put(exporter.name(), file));
+        }
+    }
+
+    public @Nullable Path of(Section exporter) {
+        return byExporter.get(exporter.name());
+    }
+
+    /** Returns false if the file is missing or unreadable. A line that names an exporter holds for that one alone. */
+    public boolean addLines(Section exporter, Path file) {
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            return false;
+        }
+        for (Assignment line : PropertiesText.readMasks(file, mistakes)) {
+            Matcher key = KEY.matcher(line.key());
+            if (!key.matches()
+                    || (key.group("mask") != null
+                            && OTHER_SETTING.matcher(key.group("mask")).matches())) {
+                // Without the key, which may be a secret on a line of its own.
+                mistakes.add(
+                        line.line(),
+                        line.place() + "Write it as TABLE.COLUMN=RULE. A mask file takes masks"
+                                + " and row groups; other keys belong in the settings.");
+                continue;
+            }
+            String named = key.group("exporter");
+            if (named == null || named.equals(exporter.name())) {
+                String setting = key.group("mask") == null ? key.group("group") : "mask." + key.group("mask");
+                exporter.add(
+                        setting, new Assignment(exporter.key() + "." + setting, line.text(), line.line(), false, file));
+            } else if (!file.equals(byExporter.get(named))) {
+                mistakes.add(line, "No exporter named " + named + " has this maskFile. Write it as TABLE.COLUMN=RULE.");
+            }
+        }
+        return true;
+    }
+
+    /** The {@code table.column} of a mask's key in any of its forms; null for another key. */
+    static @Nullable String shortKey(String key) {
+        Matcher parts = KEY.matcher(key);
+        return parts.matches() ? parts.group("mask") : null;
+    }
+}

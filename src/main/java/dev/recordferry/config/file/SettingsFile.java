@@ -1,0 +1,89 @@
+package dev.recordferry.config.file;
+
+import dev.recordferry.config.BackfillSettings;
+import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.config.HttpSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.syntax.Assignment;
+import dev.recordferry.config.syntax.Assignments;
+import dev.recordferry.config.syntax.PropertiesText;
+import dev.recordferry.config.syntax.Section;
+import dev.recordferry.config.syntax.SettingsErrors;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Reads and checks the settings. Every mistake comes in one {@link dev.recordferry.config.SettingsException}. */
+public final class SettingsFile {
+    private SettingsFile() {}
+
+    /**
+     * The settings in a file, with pipelines in the file's order.
+     *
+     * @param overrides from {@code --set}; their keys need not begin with {@code recordferry.}
+     */
+    public static Settings load(Path file, Map<String, String> overrides) {
+        Path absolute = file.toAbsolutePath().normalize();
+        SettingsErrors mistakes = new SettingsErrors();
+        List<Assignment> all = new ArrayList<>(PropertiesText.read(absolute, mistakes));
+        new TreeMap<>(overrides).forEach((written, text) -> {
+            String key = written.strip();
+            all.add(new Assignment(Assignments.lacksPrefix(key) ? Assignment.PREFIX + key : key, text, 0, true));
+        });
+        return read(Objects.requireNonNull(absolute.getParent()), all, mistakes, absolute.toString());
+    }
+
+    /** The settings in a map of whole keys, with pipelines in the order of their names. */
+    public static Settings of(Path folder, Map<String, String> values) {
+        List<Assignment> all = new ArrayList<>();
+        new TreeMap<>(values).forEach((key, text) -> all.add(new Assignment(key, text, 0, false)));
+        return read(folder.toAbsolutePath().normalize(), all, new SettingsErrors(), "the settings");
+    }
+
+    private static Settings read(Path folder, List<Assignment> all, SettingsErrors mistakes, String source) {
+        Assignments given = new Assignments(all, mistakes);
+        var databases = each(given.sections("databases"), section -> DatabaseSection.read(section, folder));
+        var storages = each(given.sections("storages"), section -> StorageSection.read(section, folder));
+        PipelineSection pipelines = new PipelineSection(databases, storages);
+        MaskFiles maskFiles = new MaskFiles(given.sections("exporters"), folder, mistakes);
+        var exporters = each(given.sections("exporters"), new ExporterSection(pipelines, maskFiles)::read);
+        var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
+        var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
+        BackfillSettings backfills = BackfillSettings.read(given.sections("backfills"), folder);
+        var http = given.sections("http").stream().findFirst().flatMap(HttpSettings::read);
+        var cluster = given.sections("cluster").stream()
+                .findFirst()
+                .flatMap(section -> ClusterSettings.read(section, databases));
+        given.reportUnknownKeys();
+        mistakes.throwIfAny(source);
+        return new Settings(
+                folder,
+                whole(databases),
+                whole(exporters),
+                whole(importers),
+                whole(followers),
+                backfills,
+                http,
+                cluster);
+    }
+
+    private static <T> Map<String, Optional<T>> each(List<Section> sections, Function<Section, Optional<T>> reader) {
+        Map<String, Optional<T>> byName = new LinkedHashMap<>();
+        sections.forEach(section -> byName.put(section.name(), reader.apply(section)));
+        return byName;
+    }
+
+    /** A reader gives nothing only after noting a mistake. */
+    private static <T> Map<String, T> whole(Map<String, Optional<T>> read) {
+        Map<String, T> byName = new LinkedHashMap<>();
+        read.forEach((name, value) -> byName.put(name, value.orElseThrow()));
+        return Collections.unmodifiableMap(byName);
+    }
+}

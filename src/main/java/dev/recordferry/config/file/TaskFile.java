@@ -1,0 +1,222 @@
+package dev.recordferry.config.file;
+
+import dev.recordferry.config.BackfillSettings;
+import dev.recordferry.config.BackfillTask;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.syntax.Assignments;
+import dev.recordferry.config.syntax.InvalidValueException;
+import dev.recordferry.config.syntax.SettingsErrors;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.model.Wording;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+
+/** Reads a backfill's YAML file. Its SQL is taken as it stands, without placeholders. */
+public final class TaskFile {
+    private static final long MOST_BYTES = 1 << 20;
+    private static final String AS_BLOCK = "Write a | in its place, and the SQL indented on the lines below.";
+    /** One of PostgreSQL's JSON operators, or any # that a condition follows. */
+    private static final Pattern SQL_AS_COMMENT =
+            Pattern.compile("\\s#(?:[>#-]\\S*\\s*['\"(:A]|.*(?:\\bWHERE\\b.*(?:[=<>]| IS | IN )|=\\s*:[\"\\p{L}_]))");
+
+    private static final List<String> WORDS = Stream.concat(
+                    Stream.of("database", "select", "execute", "processor", "key", "pauseWhile"),
+                    BackfillSettings.NUMBERS.keySet().stream())
+            .toList();
+
+    /** A task with the database that it names. */
+    public record Loaded(BackfillTask task, DatabaseSettings database) {}
+
+    private final Path file;
+    private final List<String> lines;
+    private final SettingsErrors mistakes = new SettingsErrors();
+    private final Map<String, Node> given = new HashMap<>();
+
+    private TaskFile(Path file) {
+        this.file = file;
+        this.lines = read(file).lines().toList();
+        for (NodeTuple entry : parse().getValue()) {
+            String written = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
+            String word =
+                    WORDS.stream().filter(written::equalsIgnoreCase).findFirst().orElse(null);
+            if (word == null) {
+                mistake(
+                        entry.getKeyNode(),
+                        written,
+                        "Unknown key. The nearest known one is " + Assignments.nearest(written, WORDS) + ".");
+            } else if (given.put(word, entry.getValueNode()) != null) {
+                mistake(entry.getKeyNode(), word, "This key is there twice. Remove one of the two.");
+            }
+        }
+    }
+
+    public static Loaded load(Settings settings, String name) {
+        TaskFile file = new TaskFile(settings.backfills().file(name));
+        Optional<DatabaseSettings> database = file.database(settings.databases());
+        BackfillTask task = file.task(
+                settings.backfills().numbers(),
+                settings.backfills().forTask(name).numbers());
+        return new Loaded(task, database.orElseThrow());
+    }
+
+    /** For a caller that has its own database: the file need not name one. */
+    public static BackfillTask load(Path file) {
+        return new TaskFile(file).task(Map.of(), Map.of());
+    }
+
+    private Optional<DatabaseSettings> database(Map<String, DatabaseSettings> databases) {
+        DatabaseSettings database = text("database").map(databases::get).orElse(null);
+        if (database == null) {
+            mistake(
+                    given.get("database"),
+                    "database",
+                    databases.isEmpty()
+                            ? "Define one with recordferry.databases.NAME.url in the settings, and give its NAME here."
+                            : "Name one of the settings' databases: " + Wording.list(databases.keySet()) + ".");
+        } else if (database.isMongo()) {
+            mistake(given.get("database"), "database", "A backfill needs PostgreSQL, MySQL, MariaDB or H2.");
+        }
+        return Optional.ofNullable(database);
+    }
+
+    private BackfillTask task(Map<String, Integer> defaults, Map<String, Integer> overrides) {
+        Map<String, Integer> numbers = new HashMap<>(defaults);
+        for (String word : BackfillSettings.NUMBERS.keySet()) {
+            try {
+                text(word).ifPresent(text -> numbers.put(word, BackfillSettings.number(word, text)));
+            } catch (InvalidValueException e) {
+                mistake(given.get(word), word, e.reason());
+            }
+        }
+        numbers.putAll(overrides);
+        String select = text("select").orElse("");
+        List<String> execute = texts("execute");
+        String processor = text("processor").orElse(null);
+        String pauseWhile = text("pauseWhile").orElse(null);
+        List<String> key = texts("key").stream()
+                .flatMap(text -> ValueParsers.list(text).stream())
+                .toList();
+        mistakes.throwIfAny(file.toString());
+        return new BackfillTask(
+                BackfillSettings.nameOf(file),
+                select,
+                execute,
+                processor,
+                key,
+                numbers.getOrDefault("batchSize", BackfillTask.BATCH_SIZE),
+                numbers.getOrDefault("cursorThreshold", BackfillTask.CURSOR_THRESHOLD),
+                numbers.getOrDefault("maxRowsPerSecond", 0),
+                pauseWhile,
+                numbers.getOrDefault("retries", BackfillTask.RETRIES));
+    }
+
+    private Optional<String> text(String word) {
+        return Optional.ofNullable(given.get(word)).flatMap(node -> text(word, node));
+    }
+
+    private List<String> texts(String word) {
+        return given.get(word) instanceof SequenceNode list
+                ? list.getValue().stream()
+                        .flatMap(item -> text(word, item).stream())
+                        .toList()
+                : text(word).stream().toList();
+    }
+
+    /** YAML can cut the WHERE off a statement and leave valid SQL, so the forms in which it does are refused. */
+    private Optional<String> text(String word, Node node) {
+        if (!(node instanceof ScalarNode scalar)) {
+            mistake(
+                    node,
+                    word,
+                    node instanceof SequenceNode
+                            ? "Give one value, not a list."
+                            : "YAML reads a colon and a space in this value as another key. " + AS_BLOCK);
+            return Optional.empty();
+        }
+        Mark end = node.getEndMark().orElseThrow();
+        String rest = StringUtils.substring(lines.get(Math.min(end.getLine(), lines.size() - 1)), end.getColumn());
+        if (scalar.isPlain() && SQL_AS_COMMENT.matcher(rest).find()) {
+            mistake(node, word, "YAML reads the # as the start of a comment. " + AS_BLOCK);
+        }
+        if (scalar.getScalarStyle() != ScalarStyle.LITERAL
+                && end.getLine() >= line(node)
+                && scalar.getValue().contains("--")) {
+            mistake(node, word, "YAML joins these lines, so that a -- comment would hide what follows it. " + AS_BLOCK);
+        }
+        return Optional.of(scalar.getValue().strip())
+                .filter(text -> !text.isEmpty() && !node.getTag().equals(Tag.NULL));
+    }
+
+    private void mistake(@Nullable Node where, String word, String problem) {
+        int line = where == null ? 0 : line(where);
+        mistakes.add(
+                line,
+                (where == null ? word + ": This key is missing. " : "line " + line + ": " + word + ": ") + problem);
+    }
+
+    private static int line(Node node) {
+        return node.getStartMark().orElseThrow().getLine() + 1;
+    }
+
+    private MappingNode parse() {
+        try {
+            if (new Compose(LoadSettings.builder().build())
+                            .composeString(String.join("\n", lines) + "\n")
+                            .orElse(null)
+                    instanceof MappingNode keys) {
+                return keys;
+            }
+            throw new SettingsException("The task file " + file
+                    + " holds no keys such as `select: ...`. docs/backfill.md shows how to write one.");
+        } catch (MarkedYamlEngineException e) {
+            throw new SettingsException("The task file " + file + " is not YAML"
+                    + e.getProblemMark()
+                            .map(mark -> " at line " + (mark.getLine() + 1))
+                            .orElse("")
+                    + ": " + e.getProblem() + ". Indent with spaces, and put SQL on indented lines below a |."
+                    + Wording.noBreakSpace(String.join("\n", lines)));
+        } catch (YamlEngineException e) {
+            throw new SettingsException(
+                    "The task file " + file + " is not YAML: " + e.getMessage() + ". Save it as plain UTF-8 text.");
+        }
+    }
+
+    private static String read(Path file) {
+        try {
+            if (Files.size(file) > MOST_BYTES) {
+                throw new SettingsException("The task file " + file + " is larger than " + Wording.bytes(MOST_BYTES)
+                        + ". Keep data in a table, and select it from there.");
+            }
+            return Files.readString(file);
+        } catch (CharacterCodingException e) {
+            throw new SettingsException("The task file " + file + " is not UTF-8. Save it in that encoding.");
+        } catch (IOException e) {
+            throw new SettingsException(
+                    "Cannot read the task file " + file + ". Check that it is there, and its permissions.");
+        }
+    }
+}

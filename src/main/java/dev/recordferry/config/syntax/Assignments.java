@@ -1,0 +1,165 @@
+package dev.recordferry.config.syntax;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** All that the user wrote, sorted into sections. */
+public final class Assignments {
+    private static final List<String> KINDS =
+            List.of("databases", "storages", "exporters", "importers", "followers", "backfills", "http", "cluster");
+
+    /** There is one of each, so it has no name. */
+    private static final Set<String> SINGLE = Set.of("http", "cluster");
+
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
+    private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
+    private static final Pattern DOTTED_WORDS = Pattern.compile("[A-Za-z]++(?:\\.[\\w*-]++)++");
+    private static final Pattern GLUED_SECRET =
+            Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret|encryptionKey|token))[^.].*|:.*");
+    private static final int LONGEST_SHOWN = 200;
+
+    private final SettingsErrors mistakes;
+    private final Map<String, List<Assignment>> byKey;
+    private final Map<List<String>, Section> sections = new LinkedHashMap<>();
+
+    public Assignments(List<Assignment> all, SettingsErrors mistakes) {
+        this.mistakes = mistakes;
+        this.byKey = all.stream().collect(groupingBy(assignment -> lowerCase(assignment.key())));
+        Set<String> referredTo = all.stream()
+                .flatMap(assignment -> REFERENCE.matcher(assignment.text()).results())
+                .map(reference -> lowerCase(reference.group(1)))
+                .collect(toSet());
+        for (Assignment assignment : all) {
+            if (Assignment.hasPrefix(assignment.key())) {
+                sort(assignment);
+            } else if (!referredTo.contains(lowerCase(assignment.key()))) {
+                foreign(assignment);
+            }
+        }
+    }
+
+    /** Whether a key is a setting's but for the prefix. */
+    public static boolean lacksPrefix(String key) {
+        return KINDS.contains(lowerCase(key.split("\\.", 2)[0]));
+    }
+
+    public List<Section> sections(String kind) {
+        return sections.entrySet().stream()
+                .filter(section -> section.getKey().get(0).equals(kind))
+                .map(Map.Entry::getValue)
+                .toList();
+    }
+
+    /** Call it last: a key is unknown if nothing has asked for it. */
+    public void reportUnknownKeys() {
+        sections.values().forEach(Section::reportUnknownKeys);
+    }
+
+    String resolve(Assignment assignment, ValueSyntax syntax) {
+        return Placeholders.resolve(assignment, syntax, this::find);
+    }
+
+    /** Of the assignments to one key, the one that counts. */
+    Optional<Assignment> winner(List<Assignment> rivals, ValueSyntax syntax) {
+        List<Assignment> overrides =
+                rivals.stream().filter(Assignment::override).toList();
+        List<Assignment> strongest = overrides.isEmpty() ? rivals : overrides;
+        for (Assignment other : strongest) {
+            Assignment first = strongest.get(0);
+            if (!syntax.same(first, other)) {
+                String where = first.inFile() ? " on " + Assignment.lineName(first.line(), first.maskFile()) : "";
+                if (first.maskFile() == null && other.maskFile() != null) {
+                    where += " of the settings";
+                }
+                mistakes.add(other, "This key already has another value" + where + ". Remove one of the two.");
+            }
+        }
+        return strongest.stream().findFirst();
+    }
+
+    void unknown(Assignment assignment, String remedy) {
+        // Where the = was forgotten, the beginning of a password or a URL stands in the key.
+        String key = shorten(GLUED_SECRET.matcher(assignment.key()).replaceFirst("$1..."));
+        mistakes.add(assignment.line(), assignment.place() + key + ": Unknown key. " + remedy);
+    }
+
+    public static String nearest(String word, Collection<String> known) {
+        String wanted = lowerCase(shorten(word));
+        return known.stream()
+                .min(Comparator.comparing((String candidate) ->
+                                !lowerCase(candidate).contains(wanted) && !wanted.contains(lowerCase(candidate)))
+                        .thenComparing(candidate ->
+                                LevenshteinDistance.getDefaultInstance().apply(wanted, lowerCase(shorten(candidate)))))
+                .orElseThrow();
+    }
+
+    private Optional<Assignment> find(String key) {
+        List<Assignment> alike = byKey.getOrDefault(lowerCase(key), List.of());
+        List<Assignment> exact = new ArrayList<>(alike);
+        exact.removeIf(assignment -> !assignment.key().equals(key));
+        return winner(exact.isEmpty() ? alike : exact, ValueSyntax.PLAIN);
+    }
+
+    private void sort(Assignment assignment) {
+        String[] parts = assignment.key().split("\\.", 4);
+        String kind = lowerCase(parts[1]);
+        if (!KINDS.contains(kind)) {
+            unknown(
+                    assignment,
+                    "Did you mean it to begin " + Assignment.PREFIX + nearest(kind, KINDS)
+                            + (SINGLE.contains(nearest(kind, KINDS)) ? "?" : ".NAME?"));
+        } else if (SINGLE.contains(kind)) {
+            section(kind, "").add(String.join(".", List.of(parts).subList(2, parts.length)), assignment);
+        } else if (kind.equals("backfills") && parts.length == 3) {
+            section(kind, "").add(parts[2], assignment);
+        } else if (parts.length < 4) {
+            unknown(assignment, "Write it as " + Assignment.PREFIX + kind + ".NAME.SETTING, with a name you choose.");
+        } else if (!NAME.matcher(parts[2]).matches()) {
+            unknown(assignment, "The name after " + kind + " takes 1 to 64 letters (a to z), digits, - and _.");
+        } else {
+            // A backfill is named by its file, whose letter case does not matter.
+            section(kind, kind.equals("backfills") ? lowerCase(parts[2]) : parts[2])
+                    .add(parts[3], assignment);
+        }
+    }
+
+    /** @param name empty for the keys that hold for all of a kind */
+    private Section section(String kind, String name) {
+        return sections.computeIfAbsent(List.of(kind, name), unused -> new Section(kind, name, this, mistakes));
+    }
+
+    private void foreign(Assignment assignment) {
+        String remedy = "Settings begin with " + Assignment.PREFIX
+                + " and any other key must be used as a {{placeholder}}. Correct it or remove it.";
+        if (lacksPrefix(assignment.key())) {
+            unknown(assignment, "Put " + Assignment.PREFIX + " before it.");
+        } else if (!assignment.inFile()
+                || (DOTTED_WORDS.matcher(assignment.key()).matches()
+                        && !assignment.text().isEmpty())) {
+            unknown(assignment, remedy);
+        } else {
+            // It may be a secret that slipped onto a line of its own.
+            mistakes.add(assignment.line(), assignment.place() + "Unknown key. " + remedy);
+        }
+    }
+
+    private static String shorten(String text) {
+        return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
+    }
+
+    private static String lowerCase(String text) {
+        return text.toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,18 @@
+package dev.recordferry.config.syntax;
+
+/** Why a value cannot be used, and what to write instead. Whoever catches it adds the key and the line. */
+public final class InvalidValueException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final String reason;
+
+    /** The reason must not quote the value, which may be a secret. */
+    public InvalidValueException(String reason) {
+        super(reason);
+        this.reason = reason;
+    }
+
+    public String reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,205 @@
+package dev.recordferry.config.syntax;
+
+import dev.recordferry.config.PerTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The keys of one database, storage, exporter, importer, follower or backfill. Asking for a key is what makes it known, so a reader asks
+ * for all of its keys, whatever the earlier ones gave. A bad value is noted as a mistake and comes back empty.
+ */
+public final class Section {
+    private static final Pattern HARMLESS = Pattern.compile("[\\w ./*?,+!#-]{1,80}");
+
+    private record Given(String path, Assignment assignment) {}
+
+    private final String name;
+    private final String key;
+    private final Assignments assignments;
+    private final SettingsErrors mistakes;
+    private final List<Given> unread = new ArrayList<>();
+    private final Map<String, Assignment> read = new HashMap<>();
+    private final Set<String> known = new LinkedHashSet<>();
+
+    Section(String kind, String name, Assignments assignments, SettingsErrors mistakes) {
+        this.name = name;
+        this.key = Assignment.PREFIX + kind + (name.isEmpty() ? "" : "." + name);
+        this.assignments = assignments;
+        this.mistakes = mistakes;
+    }
+
+    public void add(String path, Assignment assignment) {
+        unread.add(new Given(path, assignment));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String key() {
+        return key;
+    }
+
+    public <T> Optional<T> optional(String word, Function<String, T> parser) {
+        return optional(word, ValueSyntax.PLAIN, parser);
+    }
+
+    /** An empty value is the same as none. */
+    public <T> Optional<T> optional(String word, ValueSyntax syntax, Function<String, T> parser) {
+        return ifPresent(word, syntax, text -> text.isEmpty() ? Optional.<T>empty() : Optional.of(parser.apply(text)))
+                .flatMap(value -> value);
+    }
+
+    public <T> Optional<T> required(String word, ValueSyntax syntax, String remedy, Function<String, T> parser) {
+        Optional<T> value = ifPresent(word, syntax, text -> parser.apply(nonEmpty(text, remedy)));
+        if (!read.containsKey(word)) {
+            mistake(word, "This key is missing. " + remedy);
+        }
+        return value;
+    }
+
+    /** The parser also sees an empty value. */
+    public <T> Optional<T> ifPresent(String word, ValueSyntax syntax, Function<String, T> parser) {
+        known.add(word);
+        Optional<Assignment> assignment =
+                take(Pattern.quote(word), syntax).values().stream().findFirst();
+        assignment.ifPresent(found -> read.put(word, found));
+        return assignment.flatMap(found -> parse(found, syntax, parser));
+    }
+
+    /** Whether a key that was asked for was written at all, even badly. */
+    public boolean has(String word) {
+        return read.containsKey(word);
+    }
+
+    /** Reads {@code tables.<t>.word}. */
+    public <T> PerTable<T> perTable(String word, ValueSyntax syntax, Function<String, T> parser) {
+        known.add("tables.<t>." + word);
+        List<PerTable.Entry<T>> entries = new ArrayList<>();
+        take("tables\\.(.+)\\." + word, syntax)
+                .forEach((names, assignment) ->
+                        entry(names.get(0), assignment, syntax, parser).ifPresent(entries::add));
+        return new PerTable<>(List.copyOf(entries));
+    }
+
+    /** Reads {@code tables.<t>.word.<column>}, by column. Ask for it first: a column may be named like a setting. */
+    public <T> Map<String, PerTable<T>> perColumn(String word, Function<String, T> parser) {
+        known.add("tables.<t>." + word + ".<column>");
+        return byColumn("tables\\.(.+)\\." + word + "\\.(.+)", ValueSyntax.PLAIN, parser);
+    }
+
+    /** Reads {@code tables.<t>.rows.<group>}, by group. */
+    public Map<String, PerTable<String>> rowGroups() {
+        known.add("tables.<t>.rows.<group>");
+        return byColumn("tables\\.(.+)\\.rows\\.([^.]+)", ValueSyntax.SQL, text -> text);
+    }
+
+    /** Reads {@code word.<t>.<column>}, by the column and the {@code /path} that may follow it. */
+    public <T> Map<String, PerTable<T>> perPlace(String word, Function<String, T> parser) {
+        known.add(word + ".<t>.<column>");
+        return byColumn(word + "\\.([^/]+)\\.([^./]+(?:/.*)?)", ValueSyntax.RULE, parser);
+    }
+
+    private <T> Map<String, PerTable<T>> byColumn(String form, ValueSyntax syntax, Function<String, T> parser) {
+        Map<String, List<PerTable.Entry<T>>> entries = new TreeMap<>();
+        take(form, syntax)
+                .forEach((names, assignment) -> entry(names.get(0), assignment, syntax, parser)
+                        .ifPresent(entry -> entries.computeIfAbsent(
+                                        ValueSyntax.unquote(names.get(1)), unused -> new ArrayList<>())
+                                .add(entry)));
+        Map<String, PerTable<T>> byColumn = new TreeMap<>();
+        entries.forEach((column, list) -> byColumn.put(column, new PerTable<>(List.copyOf(list))));
+        return byColumn;
+    }
+
+    /** Notes a mistake at a key that was asked for: by its word, or by the whole key of a per-table entry. */
+    public void mistake(String word, String problem) {
+        Assignment assignment = read.get(word);
+        if (assignment == null) {
+            mistakes.add(0, key + "." + word + ": " + problem);
+        } else {
+            mistakes.add(assignment, problem);
+        }
+    }
+
+    void reportUnknownKeys() {
+        for (Given given : unread) {
+            // With the user's own table and column in a candidate, only the fixed words differ.
+            List<String> parts = List.of(given.path().split("\\.", -1));
+            int size = parts.size();
+            List<String> candidates = known.stream()
+                    .map(word -> word.replace("<group>", "<column>"))
+                    .map(word -> {
+                        int tail = word.endsWith("<column>") && !word.endsWith("<t>.<column>") ? 2 : 1;
+                        return size < tail + 2
+                                ? word
+                                : word.replace("<column>", parts.get(size - 1))
+                                        .replace("<t>", String.join(".", parts.subList(1, size - tail)));
+                    })
+                    .toList();
+            assignments.unknown(
+                    given.assignment(),
+                    "The nearest known one is " + key + "." + Assignments.nearest(given.path(), candidates) + ".");
+        }
+    }
+
+    /** Removes the keys of one form, and gives what counts for each set of names that its groups capture. */
+    private Map<List<String>, Assignment> take(String form, ValueSyntax syntax) {
+        Pattern pattern = Pattern.compile(form, Pattern.CASE_INSENSITIVE);
+        Map<List<String>, List<Assignment>> rivals = new LinkedHashMap<>();
+        unread.removeIf(given -> {
+            Matcher match = pattern.matcher(given.path());
+            if (!match.matches()) {
+                return false;
+            }
+            List<String> names = new ArrayList<>();
+            for (int group = 1; group <= match.groupCount(); group++) {
+                names.add(match.group(group));
+            }
+            return rivals.computeIfAbsent(names, unused -> new ArrayList<>()).add(given.assignment());
+        });
+        Map<List<String>, Assignment> winners = new LinkedHashMap<>();
+        rivals.forEach((names, all) -> assignments.winner(all, syntax).ifPresent(winner -> winners.put(names, winner)));
+        return winners;
+    }
+
+    private <T> Optional<PerTable.Entry<T>> entry(
+            String table, Assignment assignment, ValueSyntax syntax, Function<String, T> parser) {
+        read.put(assignment.key(), assignment);
+        return parse(
+                assignment,
+                syntax,
+                text -> new PerTable.Entry<>(
+                        assignment.key(),
+                        ValueParsers.type(table),
+                        parser.apply(nonEmpty(text, "Give it a value or remove it."))));
+    }
+
+    private <T> Optional<T> parse(Assignment assignment, ValueSyntax syntax, Function<String, T> parser) {
+        try {
+            return Optional.of(parser.apply(assignments.resolve(assignment, syntax)));
+        } catch (InvalidValueException e) {
+            boolean shown = (syntax == ValueSyntax.PLAIN || syntax == ValueSyntax.RULE)
+                    && HARMLESS.matcher(assignment.text()).matches();
+            mistakes.add(assignment.line(), assignment + (shown ? "=" + assignment.text() : "") + ": " + e.reason());
+            return Optional.empty();
+        }
+    }
+
+    private static String nonEmpty(String text, String remedy) {
+        if (text.isEmpty()) {
+            throw new InvalidValueException("The value is empty. " + remedy);
+        }
+        return text;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.recordferry.config.syntax;
+
+import dev.recordferry.config.TablePattern;
+import dev.recordferry.config.TableSelection;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** Parsers for numbers, words, lists and names. Each throws {@link InvalidValueException}. */
+public final class ValueParsers {
+    private static final Pattern DECIMAL = Pattern.compile("\\d{1,18}(?:\\.\\d{1,18})?|\\.\\d{1,18}");
+    private static final Pattern NOT_IN_NAMES =
+            Pattern.compile("[\\\\#;\"'`\\[\\]\\p{Cc}\\p{Cf}\\u00a0\\u2007\\u202f]");
+    private static final Pattern CURLY_QUOTES = Pattern.compile("[\\p{Pi}\\p{Pf}\\u201a\\u201e\\u00b4]");
+    private static final Pattern NOT_IN_PATHS = Pattern.compile("[\\\\#\"\\p{Cc}\\p{Cf}\\u00a0]");
+    private static final int MAX_MEGABYTES = 4096;
+    private static final int MAX_HOURS = 1_000_000;
+
+    private ValueParsers() {}
+
+    public static boolean flag(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw new InvalidValueException("Write true or false.");
+        };
+    }
+
+    /** Gives the word as it is spelled here. */
+    public static Function<String, String> oneOf(String... words) {
+        return text -> Arrays.stream(words)
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> new InvalidValueException("Write " + String.join(" or ", words) + "."));
+    }
+
+    public static long whole(String text, long least, long most) {
+        if (text.matches("\\d{1,19}")) {
+            BigInteger number = new BigInteger(text);
+            if (number.bitLength() < Long.SIZE && number.longValue() >= least && number.longValue() <= most) {
+                return number.longValue();
+            }
+        }
+        throw new InvalidValueException("Write a whole number from " + least + " to " + most + ", in digits alone.");
+    }
+
+    public static int count(String text) {
+        return (int) whole(text, 1, Integer.MAX_VALUE);
+    }
+
+    /** Gives bytes. */
+    public static long megabytes(String text) {
+        String remedy = "Write a number of megabytes above 0 and at most " + MAX_MEGABYTES + ", such as 100 or 0.5.";
+        long bytes = scaled(text, MAX_MEGABYTES, 1024 * 1024, remedy);
+        if (bytes == 0) {
+            throw new InvalidValueException(remedy);
+        }
+        return bytes;
+    }
+
+    public static Duration hours(String text) {
+        String remedy = "Write a number of hours from 0 to " + MAX_HOURS + ", such as 168 or 0.5.";
+        return Duration.ofMillis(scaled(text, MAX_HOURS, Duration.ofHours(1).toMillis(), remedy));
+    }
+
+    /** A comma-separated list. */
+    public static List<String> list(String text) {
+        return Arrays.stream(text.split(",", -1))
+                .map(item -> ValueSyntax.unquote(item.strip()))
+                .filter(item -> !item.isEmpty())
+                .toList();
+    }
+
+    public static List<String> columns(String text) {
+        List<String> columns = list(text);
+        if (columns.isEmpty() || columns.stream().distinct().count() < columns.size()) {
+            throw new InvalidValueException("Name each column once, with commas between them.");
+        }
+        return columns;
+    }
+
+    static TablePattern type(String text) {
+        String name = text.replace("\"", "").strip();
+        if (name.isEmpty() || name.startsWith("!") || NOT_IN_NAMES.matcher(name).find()) {
+            throw new InvalidValueException(
+                    "Write tables as orders, billing.invoice or audit_*, with commas between them."
+                            + " A comment needs a space before its #, and only excludedTypes takes !name."
+                            + " Put * for a backslash, #, ;, quote, bracket or invisible character in a name.");
+        }
+        if (CURLY_QUOTES.matcher(name).find()) {
+            throw new InvalidValueException(
+                    "The name " + name + " has typographic quotes, as text from a document often does."
+                            + " Remove them, or put ? for one that belongs to the name.");
+        }
+        return new TablePattern(name);
+    }
+
+    public static List<TablePattern> includedTypes(String text) {
+        List<TablePattern> types = list(text).stream().map(ValueParsers::type).toList();
+        if (types.isEmpty()) {
+            throw new InvalidValueException("The list is empty. Name some tables, or write * to take all of them.");
+        }
+        return types;
+    }
+
+    public static TableSelection excludedTypes(String text) {
+        List<TablePattern> excluded = new ArrayList<>();
+        List<TablePattern> lifted = new ArrayList<>();
+        for (String item : list(text)) {
+            if (item.startsWith("!")) {
+                lifted.add(type(item.substring(1)));
+            } else {
+                excluded.add(type(item));
+            }
+        }
+        return new TableSelection(List.of(), List.copyOf(excluded), List.copyOf(lifted));
+    }
+
+    /** Folders in a bucket, without the slashes at their ends. */
+    public static String folders(String text) {
+        String path = text.replaceAll("^/++|(?<!/)/++$", "");
+        if (NOT_IN_PATHS.matcher(path).find()) {
+            throw new InvalidValueException("A folder's name cannot hold a backslash, #, quote or control character."
+                    + " Separate folders with /, as in shop/nightly.");
+        }
+        for (String folder : path.split("/", -1)) {
+            if (folder.isBlank() || folder.equals(".") || folder.equals("..")) {
+                throw new InvalidValueException(
+                        "A folder's name cannot be empty, . or .. here. Write it like shop/nightly.");
+            }
+        }
+        return path;
+    }
+
+    public static String host(String text) {
+        if (!text.matches("[\\w.:%-]+")) {
+            throw new InvalidValueException("Write one host name or IP address.");
+        }
+        return text;
+    }
+
+    /** A decimal number times a unit, rounded up. */
+    public static long scaled(String text, long most, long unit, String remedy) {
+        if (!DECIMAL.matcher(text).matches() || new BigDecimal(text).compareTo(BigDecimal.valueOf(most)) > 0) {
+            throw new InvalidValueException(remedy);
+        }
+        return new BigDecimal(text)
+                .multiply(BigDecimal.valueOf(unit))
+                .setScale(0, RoundingMode.CEILING)
+                .longValueExact();
+    }
+}

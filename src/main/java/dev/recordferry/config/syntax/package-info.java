@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.config.syntax;
+
+import org.jspecify.annotations.NullMarked;

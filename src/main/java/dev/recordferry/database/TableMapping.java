@@ -1,0 +1,60 @@
+package dev.recordferry.database;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the rows of one source table go.
+ *
+ * @param source the source's definition, whose key tells rows apart
+ * @param target the target's own definition. If the importer created it, its constraints include the source's foreign
+ *     keys that are yet to be added.
+ * @param columns for each source column that is written, in the source's order, the target's column. It has every
+ *     column of the key. Only a column of the key may be one that the target generates.
+ * @param sameEngine whether the source's types are in the target's SQL
+ * @param keep a SQL condition on the target's columns. Rows that meet it are never touched.
+ * @param missingParents for a column of the target, what to write where its parent row is missing; empty for NULL
+ */
+public record TableMapping(
+        Table source,
+        Table target,
+        Map<String, Column> columns,
+        boolean sameEngine,
+        @Nullable String keep,
+        Map<String, Optional<String>> missingParents) {
+
+    /** The target's columns that hold the source's key. */
+    public List<Column> keyColumns() {
+        return source.key().stream()
+                .map(name -> requireNonNull(columns.get(name)))
+                .toList();
+    }
+
+    /** The target's column that holds a source column's values, be they written or generated there. */
+    public Optional<Column> placeOf(Column column) {
+        return Optional.ofNullable(columns.get(column.name()))
+                .or(() -> target.columnLike(column.name()).filter(place -> place.generated() != null));
+    }
+
+    /** Where in a source row each of {@link #columns} lies. */
+    public int[] positions() {
+        List<String> names = source.columnNames();
+        return columns.keySet().stream().mapToInt(names::indexOf).toArray();
+    }
+
+    /** Whether the target's column for this source column has the very type of the source's. */
+    public boolean sameType(String column) {
+        return sameEngine
+                && source.column(column)
+                        .orElseThrow()
+                        .type()
+                        .sql()
+                        .equals(requireNonNull(columns.get(column)).type().sql());
+    }
+}

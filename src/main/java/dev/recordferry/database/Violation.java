@@ -1,0 +1,40 @@
+package dev.recordferry.database;
+
+import dev.recordferry.model.Key;
+import dev.recordferry.model.TableName;
+import java.util.List;
+
+/**
+ * One reason why some rows cannot be applied.
+ *
+ * @param table the target's name for it
+ * @param columns the target's columns that are concerned
+ * @param subject what they run against: a type, a constraint or another table, as the kind says
+ * @param rows how many rows are concerned
+ * @param keys the first few of them, at most {@link #KEYS}; none if the table has no key
+ */
+public record Violation(Kind kind, TableName table, List<String> columns, String subject, long rows, List<Key> keys) {
+    public static final int KEYS = 5;
+
+    /** Each has its own remedy. */
+    public enum Kind {
+        /** The column's type, the subject, cannot hold the value exactly. */
+        VALUE,
+        /** The column is NOT NULL, and the row has no value for it. */
+        NULL,
+        /** The row breaks the subject, a check or another constraint. */
+        CHECK,
+        /** A row of the target's own holds the same value in the subject, a unique index. Keys are the source's. */
+        UNIQUE,
+        /** Several source rows are one to the subject, a unique index or the key. */
+        DUPLICATE,
+        /** The row refers to one that the subject, a table, lacks. */
+        MISSING_PARENT,
+        /** The row is to go, but rows of the subject, a table, still refer to it. */
+        STILL_REFERENCED,
+        /** The row is guarded by {@code keep}, but the target's own rules would delete or change it. */
+        KEPT,
+        /** Anything else. The subject is the server's own message. */
+        OTHER
+    }
+}

@@ -1,0 +1,21 @@
+package dev.recordferry.database;
+
+import dev.recordferry.model.FerryException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Staged rows cannot be applied to the target as it is. */
+public final class ViolationsException extends FerryException {
+    private static final long serialVersionUID = 1L;
+
+    private final transient List<Violation> blockers;
+
+    public ViolationsException(List<Violation> blockers, @Nullable Throwable cause) {
+        super("Rows do not fit: " + blockers, cause);
+        this.blockers = blockers;
+    }
+
+    public List<Violation> blockers() {
+        return blockers;
+    }
+}

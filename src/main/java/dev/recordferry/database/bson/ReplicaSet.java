@@ -1,0 +1,26 @@
+package dev.recordferry.database.bson;
+
+import com.mongodb.ReadPreference;
+import com.mongodb.client.MongoDatabase;
+import java.util.Optional;
+import org.bson.BsonDocument;
+import org.bson.Document;
+
+/** Tells MongoDB replica sets apart. */
+public final class ReplicaSet {
+    private ReplicaSet() {}
+
+    /**
+     * The id that a set is given when it is initiated, where the server tells it. It is in the set's configuration, which
+     * the role {@code read} may not see, and in the replication metadata of a reply.
+     */
+    public static Optional<String> id(MongoDatabase database) {
+        return Optional.ofNullable(database.runCommand(
+                                new Document("ping", 1).append("$replData", 1),
+                                ReadPreference.primaryPreferred(),
+                                BsonDocument.class)
+                        .getDocument("$replData", new BsonDocument())
+                        .get("replicaSetId"))
+                .map(Documents::key);
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.bson;
+
+import org.jspecify.annotations.NullMarked;

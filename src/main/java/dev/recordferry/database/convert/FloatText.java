@@ -1,0 +1,63 @@
+package dev.recordferry.database.convert;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * Every engine writes a float with the fewest digits that tell it from its neighbours, but they differ at the edges:
+ * PostgreSQL never writes what lies halfway between two floats, so that Java's 1e+23 is its 9.999999999999999e+22.
+ */
+final class FloatText {
+    private static final BigDecimal HALF = new BigDecimal("0.5");
+
+    private FloatText() {}
+
+    /** The same float as PostgreSQL writes it, or else as the other engines do. */
+    static String respell(String value, boolean single, boolean postgres) {
+        // Halfway is a short number only from 2^24 on, and Java adds a digit only to the very smallest floats.
+        if (!value.contains("e") && (single || value.length() < 16)) {
+            return value;
+        }
+        double number = single ? Float.parseFloat(value) : Double.parseDouble(value);
+        if (Math.abs(number) < 1e6 && Math.abs(number) >= Float.MIN_NORMAL) {
+            return value;
+        }
+        BigDecimal digits = postgres
+                ? strictlyNearest(Math.abs(number), single)
+                : new BigDecimal(
+                                single
+                                        ? NumberOutput.toString((float) number, true)
+                                        : NumberOutput.toString(number, true))
+                        .abs();
+        digits = digits.stripTrailingZeros();
+        int power = digits.precision() - digits.scale() - 1;
+        String text = power >= -4 && power < (single ? 6 : 15)
+                ? digits.toPlainString()
+                : String.format(
+                        Locale.ROOT,
+                        "%se%+03d",
+                        digits.scaleByPowerOfTen(-power).toPlainString(),
+                        power);
+        return number < 0 ? "-" + text : text;
+    }
+
+    private static BigDecimal strictlyNearest(double number, boolean single) {
+        BigDecimal exact = new BigDecimal(number);
+        BigDecimal above =
+                exact.add(new BigDecimal(single ? Math.ulp((float) number) : Math.ulp(number)).multiply(HALF));
+        BigDecimal below = exact.add(new BigDecimal(single ? Math.nextDown((float) number) : Math.nextDown(number)))
+                .multiply(HALF);
+        for (int digits = 1; ; digits++) {
+            for (RoundingMode way : List.of(RoundingMode.HALF_EVEN, RoundingMode.UP)) {
+                BigDecimal rounded = exact.round(new MathContext(digits, way));
+                if (rounded.compareTo(below) > 0 && rounded.compareTo(above) < 0) {
+                    return rounded;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+package dev.recordferry.database.convert;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source's tables as a target has them. Between two databases of one engine it changes nothing. Otherwise each table
+ * is first put in standard terms, which the target's {@link DdlTranslator} then spells: columns as in {@link
+ * PortableColumn}; {@code PRIMARY KEY ("a")}, {@code UNIQUE ("a")} and {@code ("a")} for an index; and a {@code FOREIGN
+ * KEY} that ends in both its actions.
+ */
+public final class SchemaTranslation {
+    private static final Pattern SPECIAL_INDEX =
+            Pattern.compile("(?s)(FULLTEXT|SPATIAL|VECTOR|USING (?!btree|hash)).*");
+
+    private final Catalog source;
+    private final TargetSchema target;
+    private final @Nullable DdlTranslator translator;
+    private final Map<TableName, Table> sources;
+    private final Map<TableName, Table> tables = new HashMap<>();
+    private final Map<TableName, List<String>> leftOut = new HashMap<>();
+    private final Set<String> constraintNames = new HashSet<>();
+    private final List<TableName> existing;
+
+    public SchemaTranslation(Catalog source, TargetSchema target) {
+        this.source = source;
+        this.target = target;
+        this.translator = source.engine().equals(target.engine()) ? null : target.translator();
+        this.sources = source.tables().stream().collect(toMap(Table::name, table -> table));
+        this.existing = translator == null
+                ? List.of()
+                : target.tables().stream().map(Table::name).toList();
+        for (Table table : source.tables()) {
+            List<String> lost = new ArrayList<>();
+            tables.put(
+                    table.name(), translator == null ? table : translator.table(standard(table, lost::add), lost::add));
+            leftOut.put(table.name(), lost);
+        }
+    }
+
+    /** The source's definitions in the target's SQL. */
+    public Catalog catalog() {
+        return translator == null
+                ? source
+                : new Catalog(
+                        target.engine(),
+                        source.tables().stream().map(this::definitionOf).toList(),
+                        List.of(),
+                        List.of());
+    }
+
+    /** One of {@link #catalog}. */
+    public Table definitionOf(Table table) {
+        return requireNonNull(tables.get(table.name()));
+    }
+
+    /** What a table has at the source, and lacks in {@link #definitionOf}. */
+    public List<String> leftOut(Table table) {
+        return requireNonNull(leftOut.get(table.name()));
+    }
+
+    /** What a source's table is called on the target. Another engine's may be there in another letter case. */
+    public TableName nameOf(TableName table) {
+        TableName name = plainName(table);
+        if (existing.contains(name)) {
+            return name;
+        }
+        List<TableName> alike = existing.stream()
+                .filter(other -> other.schema().equalsIgnoreCase(name.schema())
+                        && other.name().equalsIgnoreCase(name.name()))
+                .filter(other -> sources.keySet().stream().map(this::plainName).noneMatch(other::equals))
+                .toList();
+        return alike.size() == 1 ? alike.get(0) : name;
+    }
+
+    /** What a source's column is called in a table that was created for it. */
+    public String nameOf(String column) {
+        return translator == null ? column : translator.name(column);
+    }
+
+    public RowConverter respelling(TableMapping destination) {
+        return new RowConverter(
+                destination,
+                translator == null ? null : new ValueConversions(source.engine(), target.engine(), translator));
+    }
+
+    private TableName plainName(TableName table) {
+        TableName name = target.nameFor(table, source.engine());
+        return new TableName(nameOf(name.schema()), nameOf(name.name()));
+    }
+
+    private Table standard(Table table, Consumer<String> lost) {
+        List<Column> columns = new ArrayList<>();
+        for (Column column : table.columns()) {
+            int number = column.number() == 0 ? columns.size() + 1 : column.number();
+            DataType type = typeOf(table, column, new HashSet<>());
+            columns.add(PortableColumn.of(source.engine(), column, nameOf(column.name()), number, type, lost));
+        }
+        TableName name = nameOf(table.name());
+        List<Constraint> constraints = new ArrayList<>();
+        for (Constraint constraint : table.constraints()) {
+            if (translates(constraint)) {
+                constraints.add(standard(name, constraint, lost));
+            } else {
+                String what = constraint.index()
+                        ? "index"
+                        : constraint.kind().name().toLowerCase(Locale.ROOT).replace('_', ' ');
+                lost.accept("the " + what + " " + constraint.name());
+            }
+        }
+        if (table.partitionBy() != null) {
+            lost.accept("its partitions");
+        }
+        if (!table.parents().isEmpty()) {
+            lost.accept("its inheritance");
+        }
+        return Table.of(name, columns, constraints).withKey(names(table.key()));
+    }
+
+    /** An integer that refers to another takes that one's type, since engines differ in which two they let refer. */
+    private DataType typeOf(Table table, Column column, Set<List<Object>> seen) {
+        if (column.type().holds(DataType.Kind.INTEGER) && seen.add(List.of(table.name(), column.name()))) {
+            for (Constraint key : table.constraints()) {
+                Table parent = sources.get(key.references());
+                int at = key.columns().indexOf(column.name());
+                if (parent != null && at >= 0 && translates(key)) {
+                    Optional<Column> referenced = parent.columnLike(
+                                    key.referencedColumns().get(at))
+                            .filter(found -> found.type().holds(DataType.Kind.INTEGER));
+                    if (referenced.isPresent()) {
+                        return typeOf(parent, referenced.get(), seen);
+                    }
+                }
+            }
+        }
+        if (source.engine().equals(Documents.ENGINE)
+                && column.type().holds(DataType.Kind.JSONB)
+                && requireNonNull(translator).hasJsonb()) {
+            return DataType.of("", DataType.Kind.JSONB);
+        }
+        return PortableColumn.typeOf(source.engine(), column);
+    }
+
+    /** MySQL lets a foreign key refer to columns that are not unique, and PostgreSQL lets old rows break one. */
+    private boolean translates(Constraint constraint) {
+        Table parent = sources.get(constraint.references());
+        return constraint.plain()
+                && constraint.enforced()
+                && !constraint.temporal()
+                && !SPECIAL_INDEX.matcher(constraint.definition()).matches()
+                && !constraint.definition().endsWith(" NOT VALID")
+                && (parent == null
+                        || parent.constraints().stream()
+                                .anyMatch(key -> key.unique()
+                                        && key.plain()
+                                        && Set.copyOf(key.columns())
+                                                .equals(Set.copyOf(constraint.referencedColumns()))));
+    }
+
+    private Constraint standard(TableName table, Constraint constraint, Consumer<String> lost) {
+        List<String> columns = names(constraint.columns());
+        List<String> referenced = names(constraint.referencedColumns());
+        TableName parent = constraint.references() == null ? null : nameOf(constraint.references());
+        Constraint.Kind kind =
+                constraint.kind() == Constraint.Kind.UNIQUE_INDEX ? Constraint.Kind.UNIQUE : constraint.kind();
+        String list = "(" + Sql.quote(columns) + ")";
+        String definition = switch (kind) {
+            case PRIMARY_KEY -> "PRIMARY KEY " + list;
+            case UNIQUE -> "UNIQUE " + list;
+            case FOREIGN_KEY ->
+                "FOREIGN KEY %s REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
+                        .formatted(
+                                list,
+                                requireNonNull(parent).schema().isEmpty()
+                                        ? Sql.quote(parent.name())
+                                        : Sql.quote(parent),
+                                Sql.quote(referenced),
+                                action(constraint, "DELETE", lost),
+                                action(constraint, "UPDATE", lost));
+            default -> list;
+        };
+        String name = freeName(table, kind == Constraint.Kind.PRIMARY_KEY ? "pkey" : constraint.name());
+        return new Constraint(name, kind, columns, true, definition, parent, referenced);
+    }
+
+    private static String action(Constraint key, String event, Consumer<String> lost) {
+        Matcher rule = Pattern.compile(" ON " + event + " (CASCADE|RESTRICT|SET \\w+( \\()?)")
+                .matcher(key.definition().replaceAll("\"[^\"]*\"", ""));
+        if (!rule.find()) {
+            return "NO ACTION";
+        }
+        if (rule.group(1).matches("CASCADE|RESTRICT|SET NULL")) {
+            return rule.group(1);
+        }
+        lost.accept("ON " + event + " of " + key.name());
+        return "NO ACTION";
+    }
+
+    /** Each engine wants some names to be unique in a schema that another lets every table repeat. */
+    private String freeName(TableName table, String name) {
+        String prefix = table.name() + "_";
+        String wanted = name.regionMatches(true, 0, prefix, 0, prefix.length()) ? name : prefix + name;
+        String free = nameOf(wanted);
+        for (int i = 2; !constraintNames.add(table.schema() + "." + free.toLowerCase(Locale.ROOT)); i++) {
+            free = nameOf(wanted + "_" + i);
+        }
+        return free;
+    }
+
+    private List<String> names(List<String> columns) {
+        return columns.stream().map(this::nameOf).toList();
+    }
+}

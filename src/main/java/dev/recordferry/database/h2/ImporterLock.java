@@ -1,0 +1,146 @@
+package dev.recordferry.database.h2;
+
+import dev.recordferry.database.h2.apply.WorkTables;
+import dev.recordferry.database.h2.catalog.InformationSchema;
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.jdbc.LockHolder;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Report;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.h2.api.ErrorCode;
+
+/**
+ * Keeps rival importers out: an uncommitted row, on a connection of its own. The row's table is temporary, so the lock
+ * needs no ledger and leaves nothing in the file. Each importer has its own table, which only the holder drops: of two
+ * DROP statements that race, H2 lets the second take a new table of that name, in use or not.
+ */
+final class ImporterLock implements AutoCloseable {
+    /** The row is another's, or a rival is just making or dropping the table. A dropped one counts as closed. */
+    private static final Set<Integer> CONTENDED = Set.of(
+            ErrorCode.LOCK_TIMEOUT_1,
+            ErrorCode.CONCURRENT_UPDATE_1,
+            ErrorCode.DUPLICATE_KEY_1,
+            ErrorCode.DEADLOCK_1,
+            ErrorCode.DATABASE_IS_CLOSED,
+            ErrorCode.TABLE_OR_VIEW_ALREADY_EXISTS_1,
+            ErrorCode.TABLE_OR_VIEW_NOT_FOUND_1,
+            ErrorCode.TABLE_OR_VIEW_NOT_FOUND_WITH_CANDIDATES_2,
+            ErrorCode.TABLE_OR_VIEW_NOT_FOUND_DATABASE_EMPTY_1);
+
+    private final Sql sql;
+    private final String database;
+    private final String importer;
+    private final String table;
+    private final UUID holder = UUID.randomUUID();
+
+    private ImporterLock(Sql sql, String database, String importer) {
+        this.sql = sql;
+        this.database = database;
+        this.importer = importer;
+        this.table = WorkTables.prefix(importer) + "lock";
+    }
+
+    static ImporterLock take(Connections connections, String importer, Report report) {
+        Sql sql = connections.target(report);
+        try {
+            sql.run("SET AUTOCOMMIT FALSE");
+            ImporterLock lock = new ImporterLock(sql, connections.name(), importer);
+            for (boolean first = true; !lock.tryTake(); first = false) {
+                sql.rollback();
+                if (first) {
+                    report.line(LockHolder.waitingFor(
+                            LockHolder.sameImporter(importer), connections.name(), lock.holders()));
+                }
+                connections.pause();
+            }
+            return lock;
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    private boolean tryTake() {
+        try {
+            sql.run("CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS " + Sql.quote(table)
+                    + " (one INTEGER PRIMARY KEY, holder UUID)");
+            // A rival that waits in H2 would hold the table, and so delay the holder's DROP.
+            sql.run("SET LOCK_TIMEOUT 1");
+            try {
+                sql.run("INSERT INTO " + Sql.quote(table) + " VALUES (1, ?)", holder);
+            } finally {
+                sql.run("SET LOCK_TIMEOUT " + Connections.LOCK_WAIT.toMillis());
+            }
+            // H2 shows a new table before its key, and without the key a row keeps nobody out.
+            return InformationSchema.exists(
+                            sql,
+                            "SELECT 1 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS"
+                                    + " WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND TABLE_NAME = ?",
+                            table)
+                    && held();
+        } catch (Sql.Failed e) {
+            if (CONTENDED.contains(e.reason().getErrorCode()) || InformationSchema.raced(e)) {
+                return false;
+            }
+            if (e.reason().getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1) {
+                throw new FerryException(
+                        "The importer's user may not create tables in " + database + ". End the url with ;SCHEMA= and a"
+                                + " schema that it owns, or run: GRANT ALTER ANY SCHEMA TO "
+                                + Sql.quote(sql.texts("SELECT CURRENT_USER").get(0)) + ";",
+                        e);
+            }
+            throw e;
+        }
+    }
+
+    private List<LockHolder> holders() {
+        return sessions(
+                "SELECT SESSION_ID FROM INFORMATION_SCHEMA.LOCKS WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND TABLE_NAME = ?",
+                table);
+    }
+
+    /** For a {@link dev.recordferry.database.jdbc.LockWaitReporter}, which can use this connection since it is idle. */
+    Optional<List<LockHolder>> blockers(long session) {
+        return Optional.of(sessions("SELECT BLOCKER_ID FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = ?", session))
+                .filter(holders -> !holders.isEmpty());
+    }
+
+    /** H2 shows other sessions only to an admin. */
+    private List<LockHolder> sessions(String ids, Object parameter) {
+        return InformationSchema.list(sql, """
+                SELECT SESSION_ID, NULLIF(USER_NAME, ''), CLIENT_ADDR, CAST(EXTRACT(EPOCH FROM SESSION_START) AS BIGINT)
+                FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID IN (%s)""".formatted(ids), LockHolder::read, parameter);
+    }
+
+    /** Fails if the lock's connection broke, since a rival may then have come in. */
+    void requireHeld() {
+        if (!held()) {
+            throw new FerryException("The importer " + importer + " lost its lock in " + database + ". Run it again.");
+        }
+    }
+
+    private boolean held() {
+        return sql.exists("SELECT 1 FROM " + Sql.quote(table) + " WHERE holder = ?", holder);
+    }
+
+    /** The DROP first commits the row, which keeps rivals out until the table is gone. */
+    @Override
+    public void close() {
+        try (sql) {
+            try {
+                if (held()) {
+                    sql.run("DROP TABLE " + Sql.quote(table));
+                }
+            } catch (Sql.Failed inUse) {
+                sql.run("DELETE FROM " + Sql.quote(table) + " WHERE holder = ?", holder);
+                sql.commit();
+            }
+        } catch (Sql.Failed broken) {
+            // The row goes with the connection, and the table with the next import or when the database closes.
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package dev.recordferry.database.h2.apply;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The statements that bring one table to its planned state. */
+final class ApplyStatements {
+    /** The fates {@code f} of the rows that are deleted, if only to be inserted again. */
+    static final String REMOVED = "(" + RowAction.GONE + " OR " + RowAction.REINSERT.is() + ")";
+
+    private static final int DELETES_AT_ONCE = 5_000;
+
+    private final Sql sql;
+    private final TablePlan plan;
+    private final List<String> primaryKey;
+
+    ApplyStatements(Sql sql, TablePlan plan) {
+        this.sql = sql;
+        this.plan = plan;
+        this.primaryKey = plan.table().constraints().stream()
+                .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
+                .flatMap(constraint -> constraint.columns().stream())
+                .toList();
+    }
+
+    /** Deletes row by row, through the primary key. */
+    List<String> deletes() {
+        if (primaryKey.isEmpty()) {
+            return List.of("DELETE FROM %s t WHERE %s".formatted(plan.name(), hasFate("t", REMOVED)));
+        }
+        List<Long> starts = sql.list(
+                "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
+                        .formatted(plan.fates(), REMOVED, DELETES_AT_ONCE),
+                row -> row.getLong(1));
+        return IntStream.range(0, starts.size())
+                .mapToObj(i -> "f.rid >= " + starts.get(i)
+                        + (i + 1 < starts.size() ? " AND f.rid < " + starts.get(i + 1) : ""))
+                .map(range ->
+                        "MERGE INTO %s t USING (SELECT %s FROM %s WHERE %s AND %s) s ON %s WHEN MATCHED THEN DELETE"
+                                .formatted(
+                                        plan.name(),
+                                        SqlFragments.of("o", primaryKey),
+                                        plan.fated("o"),
+                                        range,
+                                        REMOVED,
+                                        SqlFragments.equal("t", primaryKey, "s", primaryKey)))
+                .toList();
+    }
+
+    /** Sets columns to NULL in the rows that are about to be deleted. */
+    String detach(List<String> columns) {
+        return "UPDATE %s t SET %s WHERE %s"
+                .formatted(
+                        plan.name(),
+                        SqlFragments.each(columns, ", ", column -> column + " = NULL"),
+                        hasFate("t", REMOVED));
+    }
+
+    String hasFate(String alias, String fates) {
+        return "EXISTS (SELECT 1 FROM %s f WHERE f.rid = %s._ROWID_ AND %s)".formatted(plan.fates(), alias, fates);
+    }
+
+    /** Updates row by row, through the primary key. */
+    List<String> updates() {
+        if (primaryKey.isEmpty()) {
+            return List.of(updateAtOnce());
+        }
+        List<String> old = IntStream.range(0, primaryKey.size())
+                .mapToObj(i -> "recordferry_old_" + i)
+                .toList();
+        String oldKey = IntStream.range(0, old.size())
+                .mapToObj(i -> "o." + Sql.quote(primaryKey.get(i)) + " " + Sql.quote(old.get(i)))
+                .collect(joining(", "));
+        return plan.chunks().stream()
+                .map(chunk -> """
+                        MERGE INTO %s t USING (
+                          SELECT %s, %s FROM %s LEFT JOIN %s r ON r.%s = f.n WHERE f.n %s AND %s) s
+                        ON %s WHEN MATCHED THEN UPDATE SET %s""".formatted(
+                                plan.name(),
+                                oldKey,
+                                SqlFragments.of("r", updated()),
+                                plan.fated("o"),
+                                plan.rows(),
+                                TablePlan.NUMBER,
+                                chunk,
+                                RowAction.UPDATE.is(),
+                                SqlFragments.equal("t", primaryKey, "s", old),
+                                set(updated(), column -> "s." + column)))
+                .toList();
+    }
+
+    /** Scans the table, but takes all old rows out before it puts the new ones in, so that unique values can move. */
+    String updateAtOnce() {
+        String sets = set(
+                updated(),
+                column -> "(SELECT r.%s FROM %s f LEFT JOIN %s r ON r.%s = f.n WHERE f.rid = t._ROWID_)"
+                        .formatted(column, plan.fates(), plan.rows(), TablePlan.NUMBER));
+        return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), sets, hasFate("t", RowAction.UPDATE.is()));
+    }
+
+    /** @param later columns that get NULL for now */
+    List<String> inserts(Set<String> later) {
+        List<String> sent = stored().filter(plan.sent()::contains).toList();
+        List<String> statements = new ArrayList<>(insert(sent, later, plan.isNew()));
+        if (plan.count(RowAction.REINSERT.is()) > 0) {
+            String again = "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)"
+                    .formatted(plan.fates(), TablePlan.NUMBER, RowAction.REINSERT.is());
+            statements.addAll(insert(stored().toList(), Set.of(), again));
+        }
+        return statements;
+    }
+
+    /** Gives new rows the values that {@link #inserts} left for later. */
+    List<String> completions(Set<String> later) {
+        String some = SqlFragments.each(later, " OR ", column -> "r." + column + " IS NOT NULL");
+        return plan.chunks().stream()
+                .map(chunk ->
+                        "MERGE INTO %s t USING (SELECT * FROM %s r WHERE r.%s %s AND %s AND (%s)) s ON %s WHEN MATCHED THEN UPDATE SET %s"
+                                .formatted(
+                                        plan.name(),
+                                        plan.rows(),
+                                        TablePlan.NUMBER,
+                                        chunk,
+                                        plan.isNew(),
+                                        some,
+                                        plan.sameKey("t", "s"),
+                                        set(later, column -> "s." + column)))
+                .toList();
+    }
+
+    private List<String> insert(List<String> columns, Set<String> later, String condition) {
+        String values = columns.stream()
+                .map(column -> later.contains(column) ? "NULL" : "r." + Sql.quote(column))
+                .collect(joining(", "));
+        return plan.chunks().stream()
+                .map(chunk -> "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s r WHERE r.%s %s AND %s"
+                        .formatted(
+                                plan.name(),
+                                Sql.quote(columns),
+                                values,
+                                plan.rows(),
+                                TablePlan.NUMBER,
+                                chunk,
+                                condition))
+                .toList();
+    }
+
+    /** Sets every other column to itself, or its ON UPDATE expression would change it. */
+    private String set(Collection<String> columns, UnaryOperator<String> value) {
+        return plan.table().columns().stream()
+                .filter(column -> column.generated() == null && !UnchangedRows.neverUpdated(column))
+                .map(column -> {
+                    String name = Sql.quote(column.name());
+                    return name + " = " + (columns.contains(column.name()) ? value.apply(name) : "t." + name);
+                })
+                .collect(joining(", "));
+    }
+
+    private List<String> updated() {
+        return plan.written().stream()
+                .filter(not(UnchangedRows::neverUpdated))
+                .map(Column::name)
+                .toList();
+    }
+
+    private Stream<String> stored() {
+        return plan.table().columns().stream()
+                .filter(column -> column.generated() == null)
+                .map(Column::name);
+    }
+}

@@ -1,0 +1,258 @@
+package dev.recordferry.database.h2.apply;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Report;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.h2.api.ErrorCode;
+
+/**
+ * Writes the plans in an order that H2's row-by-row checks allow. Each table's deletes, updates and inserts are a step,
+ * and a step that does not go yet is tried again after the others. When none goes, new rows get their references in a
+ * second pass; and when that does not help, one step runs without its table's foreign keys.
+ */
+final class ChangeApplier {
+    private enum Action {
+        DELETE,
+        UPDATE,
+        INSERT,
+        /** Writes the references that an insert left NULL. */
+        COMPLETE
+    }
+
+    private record Step(TablePlan plan, Action action, long rows, Set<String> later) {}
+
+    /** The failures that another order, or none, can get past. */
+    private static final Set<Integer> ORDER = Set.of(
+            ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_PARENT_MISSING_1,
+            ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_CHILD_EXISTS_1,
+            // ON DELETE SET DEFAULT on a column with none fails every delete of a parent, even a childless one.
+            ErrorCode.NO_DEFAULT_SET_1,
+            ErrorCode.DUPLICATE_KEY_1);
+
+    private final Sql sql;
+    private final TargetTables plans;
+    private final Report report;
+    private final List<Step> pending = new ArrayList<>();
+    private final Map<Step, Sql.Failed> obstacles = new HashMap<>();
+    private final Set<TablePlan> unchecked = new LinkedHashSet<>();
+
+    ChangeApplier(Sql sql, TargetTables plans, Report report) {
+        this.sql = sql;
+        this.plans = plans;
+        this.report = report;
+    }
+
+    void write() {
+        List<TablePlan> parentsFirst = new ArrayList<>();
+        Set<TablePlan> seen = new HashSet<>();
+        plans.open().forEach(plan -> visit(plan, seen, parentsFirst));
+        for (TablePlan plan : parentsFirst) {
+            long inserts = plan.counts().inserted() + plan.count(RowAction.REINSERT.is());
+            add(0, new Step(plan, Action.DELETE, plan.count(ApplyStatements.REMOVED), Set.of()));
+            add(pending.size(), new Step(plan, Action.UPDATE, plan.count(RowAction.UPDATE.is()), Set.of()));
+            add(pending.size(), new Step(plan, Action.INSERT, inserts, Set.of()));
+        }
+        while (!pending.isEmpty()) {
+            if (!pending.removeIf(this::attempt) && !insertWithoutReferences()) {
+                force(pending.remove(0));
+            }
+        }
+        requireParents();
+        parentsFirst.forEach(this::requireUpdated);
+    }
+
+    private void visit(TablePlan plan, Set<TablePlan> seen, List<TablePlan> order) {
+        if (plan.isOpen() && seen.add(plan)) {
+            plans.from(plan).forEach(reference -> visit(reference.parent(), seen, order));
+            order.add(plan);
+        }
+    }
+
+    private void add(int index, Step step) {
+        if (step.rows() > 0) {
+            plans.triggers().refuse(step.plan().table().name(), step.action().name());
+            pending.add(index, step);
+        }
+    }
+
+    /** Takes a step with all checks on, unless it would set off a rule or H2 refuses it. */
+    private boolean attempt(Step step) {
+        return !referredTo(step) && detach(step) && ways(step).anyMatch(way -> run(step, way, sql::run));
+    }
+
+    /** The ways to take a step, the cheapest first. */
+    private Stream<List<String>> ways(Step step) {
+        ApplyStatements statements = new ApplyStatements(sql, step.plan());
+        return switch (step.action()) {
+            case DELETE -> Stream.of(statements.deletes());
+            case UPDATE ->
+                Stream.of(statements.updates(), List.of(statements.updateAtOnce()))
+                        .distinct();
+            case INSERT -> Stream.of(statements.inserts(step.later()));
+            case COMPLETE -> Stream.of(statements.completions(step.later()));
+        };
+    }
+
+    /** Whether rows now refer to values that the step takes away. */
+    private boolean referredTo(Step step) {
+        TablePlan plan = step.plan();
+        return (step.action() == Action.DELETE || step.action() == Action.UPDATE)
+                && plans.into(plan).stream().anyMatch(reference -> {
+                    List<String> columns = reference.key().referencedColumns();
+                    if (step.action() == Action.UPDATE) {
+                        String stays = plan.plans("q." + TablePlan.NUMBER + " = f.n AND "
+                                + SqlFragments.equal("q", columns, "p", columns));
+                        return sql.exists("SELECT 1" + reference.children(RowAction.UPDATE.is() + " AND NOT " + stays));
+                    }
+                    String goesToo = reference.child().equals(plan)
+                            ? " AND NOT " + new ApplyStatements(sql, plan).hasFate("c", ApplyStatements.REMOVED)
+                            : "";
+                    return sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED) + goesToo);
+                });
+    }
+
+    /** Makes the rows that a table loses stop referring to each other, and says whether they have. */
+    private boolean detach(Step step) {
+        TablePlan plan = step.plan();
+        for (ForeignKey reference : plans.into(plan)) {
+            if (step.action() == Action.DELETE
+                    && reference.child().equals(plan)
+                    && sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED))) {
+                String detach =
+                        new ApplyStatements(sql, plan).detach(reference.key().columns());
+                if (plans.triggers().fires(plan.table().name(), "UPDATE").isPresent()
+                        || sql.tryWithSavepoint(() -> sql.run(detach)).isPresent()
+                        || sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED))) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private boolean insertWithoutReferences() {
+        for (Step step : pending) {
+            Set<String> later = step.action() == Action.INSERT ? postponable(step.plan()) : Set.of();
+            if (!later.isEmpty() && attempt(new Step(step.plan(), Action.INSERT, step.rows(), later))) {
+                plans.triggers().refuse(step.plan().table().name(), "UPDATE");
+                pending.set(pending.indexOf(step), new Step(step.plan(), Action.COMPLETE, 0, later));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The columns that may be NULL, and that refer to a table which is not written yet. */
+    private Set<String> postponable(TablePlan plan) {
+        Set<String> waiting = plans.from(plan).stream()
+                .filter(reference ->
+                        pending.stream().anyMatch(step -> step.plan().equals(reference.parent())))
+                .flatMap(reference -> reference.key().columns().stream())
+                .collect(toSet());
+        return plan.written().stream()
+                .filter(column -> column.nullable()
+                        && waiting.contains(column.name())
+                        && plan.sent().contains(column.name()))
+                .map(Column::name)
+                .filter(name -> !plan.key().isEmpty() && !plan.key().contains(name))
+                .collect(toCollection(LinkedHashSet::new));
+    }
+
+    /**
+     * The switch belongs to no transaction and is never stored. Each statement goes in one command with both its
+     * turns, which a server finishes even if this process dies.
+     */
+    private void force(Step step) {
+        Sql.Failed obstacle = obstacles.get(step);
+        if (obstacle != null && !ORDER.contains(obstacle.reason().getErrorCode())) {
+            throw refused(step, obstacle);
+        }
+        if (unchecked.add(step.plan())) {
+            report.line("The references of " + step.plan().table().name() + " allow no order that H2 can write, so they"
+                    + " are checked afterwards. The table's readers wait until the commit.");
+        }
+        String turn = "ALTER TABLE " + step.plan().name() + " SET REFERENTIAL_INTEGRITY ";
+        String on = turn + "TRUE NOCHECK";
+        // This takes the table's lock first, so that no wait for it can end with the checks off.
+        sql.run(on);
+        try {
+            if (ways(step)
+                    .noneMatch(way -> run(step, way, statement -> sql.run(turn + "FALSE; " + statement + "; " + on)))) {
+                throw refused(step, requireNonNull(obstacles.get(step)));
+            }
+        } finally {
+            sql.run(on);
+        }
+    }
+
+    /** Runs all of the statements or, if rows are in the way, none. */
+    private boolean run(Step step, List<String> statements, Consumer<String> execute) {
+        Optional<Sql.Failed> failure = sql.tryWithSavepoint(() -> statements.forEach(execute));
+        if (failure.isPresent() && !Connections.aboutRows(failure.get().reason())) {
+            throw failure.get();
+        }
+        failure.ifPresent(obstacle -> obstacles.put(step, obstacle));
+        return failure.isEmpty();
+    }
+
+    /** For what only H2 can judge, such as a check that reads other tables. */
+    private static ViolationsException refused(Step step, Sql.Failed failure) {
+        String reason = Connections.reason(failure.reason());
+        return new ViolationsException(
+                List.of(new Violation(
+                        Violation.Kind.CHECK, step.plan().table().name(), List.of(), reason, 1, List.of())),
+                failure);
+    }
+
+    /** An update finds nothing to write if another connection has deleted its row meanwhile. */
+    private void requireUpdated(TablePlan plan) {
+        String written = "SELECT 1 FROM %s r JOIN %s t ON %s WHERE EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)";
+        if (!plan.key().isEmpty()) {
+            long found = sql.number("SELECT COUNT(*) FROM ("
+                    + written.formatted(
+                            plan.rows(),
+                            plan.name(),
+                            plan.sameKey("t", "r"),
+                            plan.fates(),
+                            TablePlan.NUMBER,
+                            RowAction.UPDATE.is())
+                    + ")");
+            if (found < plan.count(RowAction.UPDATE.is())) {
+                throw new FerryException("Another connection deleted rows of "
+                        + plan.table().name() + " while they were imported. Run the import again.");
+            }
+        }
+    }
+
+    /** Makes up for the checks that were off. */
+    private void requireParents() {
+        List<Violation> blockers = unchecked.stream()
+                .flatMap(plan -> Stream.concat(plans.from(plan).stream(), plans.into(plan).stream()))
+                .distinct()
+                .flatMap(reference ->
+                        ViolationCollector.breaking(sql, reference.child().table(), reference.key()).stream())
+                .toList();
+        if (!blockers.isEmpty()) {
+            throw new ViolationsException(blockers, null);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.recordferry.database.h2.apply;
+
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.catalog.ValueCodec;
+import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.h2.value.TypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows in three moves. H2 checks foreign keys row by row and cannot defer them, so first the state that the
+ * tables are to reach is worked out in scratch tables, then that state is checked, and only then is it written.
+ */
+public final class H2Writer implements RowWriter {
+    private final Sql sql;
+    private final TableCatalog catalog;
+    private final WorkTables scratch;
+    private final ValueCoercion fit;
+    private @Nullable TargetTables plans;
+
+    public H2Writer(Sql sql, TableCatalog catalog, WorkTables scratch) {
+        this.sql = sql;
+        this.catalog = catalog;
+        this.scratch = scratch;
+        this.fit = new ValueCoercion(sql);
+    }
+
+    @Override
+    public synchronized void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
+        StagingTable stage = plans().stage(destination);
+        if (operation == Operation.DELETE) {
+            stage.addDeletes(lines);
+        } else {
+            stage.addRows(lines);
+        }
+    }
+
+    @Override
+    public synchronized void stageClearing(TableMapping destination) {
+        plans().stage(destination).addClearing();
+    }
+
+    @Override
+    public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
+        TargetTables staged = plans;
+        forget();
+        if (staged == null) {
+            return Map.of();
+        }
+        staged.stages().forEach(StagingTable::match);
+        new CascadedDeletes(sql, staged, sourceWins).settle();
+        List<Violation> blockers = new ViolationFinder(sql, staged).blockers();
+        if (!blockers.isEmpty()) {
+            throw new ViolationsException(blockers, null);
+        }
+        Map<TableName, Counts> counts = new TreeMap<>();
+        for (TablePlan plan : staged.open()) {
+            UnchangedRows.mark(sql, plan, catalog.types());
+            counts.put(plan.table().name(), plan.counts());
+        }
+        new ChangeApplier(sql, staged, report).write();
+        return counts;
+    }
+
+    @Override
+    public synchronized boolean hasRows(Table target) {
+        new WriteSafetyCheck(sql).refuse(target.name(), "SELECT");
+        return sql.exists("SELECT 1 FROM " + Sql.quote(target.name()));
+    }
+
+    @Override
+    public synchronized LineReader keys(TableMapping destination) {
+        List<String> key = destination.keyColumns().stream().map(Column::name).toList();
+        String keep = destination.keep();
+        String query = select(destination, key)
+                + (keep == null ? "" : " WHERE " + SqlFragments.condition(keep) + " IS NOT TRUE");
+        // The result is not lazy: H2 sets it aside on disk, so that the connection is free for staging.
+        ResultSet rows = sql.with(connection -> {
+            Statement statement = connection.createStatement();
+            statement.closeOnCompletion();
+            statement.setEscapeProcessing(false);
+            return statement.executeQuery(query);
+        });
+        return new LineReader() {
+            @Override
+            public byte @Nullable [] next() {
+                synchronized (H2Writer.this) {
+                    return sql.with(connection ->
+                                    rows.next() ? Optional.of(ValueCodec.line(rows)) : Optional.<byte[]>empty())
+                            .orElse(null);
+                }
+            }
+
+            @Override
+            public void close() {
+                sql.with(connection -> {
+                    rows.close();
+                    return rows;
+                });
+            }
+        };
+    }
+
+    @Override
+    public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
+        List<String> key = destination.keyColumns().stream().map(Column::name).toList();
+        Table table = Table.of(
+                        destination.target().name(),
+                        catalog.columns(destination.target().name()),
+                        List.of())
+                .withKey(key);
+        List<TypeInfo> types = table.keyColumns().stream()
+                .map(column -> catalog.types().of(column.type()))
+                .toList();
+        String query = select(destination, destination.target().columnNames()) + " WHERE "
+                + SqlFragments.each(key, " AND ", column -> column + " IS NOT DISTINCT FROM ?")
+                + " FETCH FIRST ROW ONLY";
+        return keys.stream()
+                .map(line -> fit.fitAll(Lines.split(line), types)
+                        .flatMap(values -> sql.list(query, ValueCodec::line, values.toArray()).stream()
+                                .findFirst()))
+                .toList();
+    }
+
+    public synchronized void forget() {
+        plans = null;
+    }
+
+    private String select(TableMapping destination, List<String> columns) {
+        new WriteSafetyCheck(sql).refuse(destination.target().name(), "SELECT");
+        return "SELECT " + Sql.quote(columns) + " FROM "
+                + Sql.quote(destination.target().name());
+    }
+
+    private TargetTables plans() {
+        if (plans == null) {
+            plans = new TargetTables(sql, catalog, scratch, fit);
+        }
+        return plans;
+    }
+}

@@ -1,0 +1,284 @@
+package dev.recordferry.database.h2.apply;
+
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.h2.catalog.ColumnDefaults;
+import dev.recordferry.database.h2.catalog.DataTypes;
+import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state that one table is to reach, in two scratch tables.
+ *
+ * <ul>
+ *   <li>The <em>rows</em> are those that it will hold new or changed, numbered, with all its columns. The staged ones
+ *       come first, then those that the target's own rules change.
+ *   <li>The <em>fates</em> say, by {@code _ROWID_}, which of its present rows go or are overwritten, and by which row.
+ * </ul>
+ *
+ * A planned row that no fate names is inserted, and a present row without a fate stays as it is.
+ */
+final class TablePlan {
+    static final String NUMBER = "recordferry_n";
+    /** The key as the source spells it. */
+    static final String KEY = "recordferry_key";
+    /** The positions of the columns whose values did not fit, like {@code ,2,5,}. */
+    static final String UNFIT = "recordferry_unfit";
+
+    /** H2 holds the rows of one statement in the heap, so a statement takes no more than this. */
+    private static final int CHUNK_ROWS = 5_000;
+
+    private static final int CHUNK_BYTES = 4 << 20;
+
+    private final Sql sql;
+    private final DataTypes types;
+    private final WorkTables scratch;
+    private final Table table;
+    private final @Nullable String keep;
+    private final List<String> key;
+    private final Set<String> sent = new LinkedHashSet<>();
+    private final Set<String> ruled = new LinkedHashSet<>();
+    private final List<Long> chunkEnds = new ArrayList<>();
+    private String rows = "";
+    private String fates = "";
+    private long staged;
+    private long numbered;
+    private long chunkBytes;
+    private Counts noted = Counts.NONE;
+
+    TablePlan(Sql sql, DataTypes types, WorkTables scratch, Table table, @Nullable TableMapping destination) {
+        this.sql = sql;
+        this.types = types;
+        this.scratch = scratch;
+        this.table = table;
+        this.keep = destination == null ? null : destination.keep();
+        this.key = destination == null
+                ? List.of()
+                : destination.keyColumns().stream().map(Column::name).toList();
+        if (destination != null) {
+            destination.columns().values().forEach(column -> sent.add(column.name()));
+        }
+    }
+
+    Table table() {
+        return table;
+    }
+
+    String name() {
+        return Sql.quote(table.name());
+    }
+
+    /** The columns that hold the source's key. */
+    List<String> key() {
+        return key;
+    }
+
+    /** The columns that staged rows have values for. */
+    Set<String> sent() {
+        return sent;
+    }
+
+    /** The columns that an update takes from the planned rows, or would if they are not generated. */
+    List<Column> written() {
+        return table.columns().stream()
+                .filter(column ->
+                        column.generated() == null && (sent.contains(column.name()) || ruled.contains(column.name())))
+                .toList();
+    }
+
+    boolean isOpen() {
+        return !rows.isEmpty();
+    }
+
+    /** Makes the scratch tables, unless they are there. */
+    void open() {
+        if (isOpen()) {
+            return;
+        }
+        String columns = table.columns().stream().map(this::declare).collect(joining(", "));
+        List<String> indexes = Stream.concat(
+                        Stream.of(key),
+                        table.constraints().stream().filter(Constraint::unique).map(Constraint::columns))
+                .filter(not(List::isEmpty))
+                .distinct()
+                .map(Sql::quote)
+                .toList();
+        rows = scratch.create(
+                NUMBER + " BIGINT PRIMARY KEY, " + KEY + " VARBINARY, " + UNFIT + " VARCHAR, " + columns, indexes);
+        fates = scratch.create("rid BIGINT PRIMARY KEY, fate VARCHAR, n BIGINT, wave INTEGER", List.of("n", "wave"));
+    }
+
+    /** The target's own columns get their defaults here too, for the checks, unless that would use up a sequence. */
+    private String declare(Column column) {
+        String onInsert = ColumnDefaults.of(column).onInsert();
+        boolean foreseen = !sent.contains(column.name()) && onInsert != null && column.sequence() == null;
+        return Sql.quote(column.name()) + " " + types.base(column.type()) + (foreseen ? " DEFAULT " + onInsert : "");
+    }
+
+    /** Whether the planned rows hold what this column will hold, in new rows too. */
+    boolean foresees(String name) {
+        Column column = table.column(name).orElseThrow();
+        return sent.contains(name)
+                || (column.generated() != null
+                        ? column.inputs().stream().filter(not(name::equals)).allMatch(this::foresees)
+                        : column.sequence() == null
+                                && (column.defaultValue() != null || !types.isDomain(column.type())));
+    }
+
+    String rows() {
+        return rows;
+    }
+
+    String fates() {
+        return fates;
+    }
+
+    /** The number for one more staged row. */
+    long numberStaged(int bytes) {
+        staged++;
+        numbered = staged;
+        chunkBytes += bytes;
+        if (chunkBytes >= CHUNK_BYTES || numbered % CHUNK_ROWS == 0) {
+            chunkEnds.add(numbered);
+            chunkBytes = 0;
+        }
+        return numbered;
+    }
+
+    long lastNumber() {
+        return numbered;
+    }
+
+    /** The condition that the planned row {@code r} came from the source. */
+    String isStaged() {
+        return "r." + NUMBER + " <= " + staged;
+    }
+
+    /** Ranges that together hold every planned row's number, each like {@code BETWEEN 1 AND 5000}. */
+    List<String> chunks() {
+        List<String> chunks = new ArrayList<>();
+        Iterator<Long> ends = chunkEnds.iterator();
+        for (long from = 1; from <= numbered; ) {
+            long to = ends.hasNext() ? ends.next() : from + CHUNK_ROWS - 1;
+            chunks.add("BETWEEN " + from + " AND " + to);
+            from = to + 1;
+        }
+        return chunks;
+    }
+
+    /** Lets rows go. {@code from} is a query's FROM and WHERE, in which they have this alias. */
+    long doom(String alias, String from, RowAction fate, int wave) {
+        open();
+        return sql.run("INSERT INTO %s SELECT DISTINCT %s._ROWID_, %s, NULL, %s%s"
+                .formatted(fates, alias, fate.literal(), wave, from));
+    }
+
+    /** Plans the present rows {@code c} as they are, so that a rule can change them. */
+    void adopt(String from) {
+        open();
+        long adopted = sql.run("INSERT INTO %s SELECT c._ROWID_, %s, %s + ROWNUM(), 0%s"
+                .formatted(fates, RowAction.UPDATE.literal(), numbered, from));
+        sql.run("INSERT INTO %s (%s, %s) SELECT f.n, %s FROM %s WHERE f.n > %s"
+                .formatted(
+                        rows,
+                        NUMBER,
+                        Sql.quote(table.columnNames()),
+                        SqlFragments.of("t", table.columnNames()),
+                        fated("t"),
+                        numbered));
+        numbered += adopted;
+    }
+
+    /** Plans the present rows {@code c} as if the source had sent them again. Must come before any {@link #adopt}. */
+    void restage(String from) {
+        if (sql.exists("SELECT 1" + from)) {
+            adopt(from);
+            staged = numbered;
+        }
+    }
+
+    /** Lets an update write this column, though the source does not send it. */
+    void alsoWrite(String column) {
+        ruled.add(column);
+    }
+
+    /**
+     * The fates {@code f}, each joined to its present row. H2 knows no cost for a lookup by _ROWID_, and unless it is
+     * told the order and the index it scans the table for each.
+     */
+    String fated(String alias) {
+        return "%s f LEFT JOIN %s %s USE INDEX () ON %s._ROWID_ = f.rid".formatted(fates, name(), alias, alias);
+    }
+
+    /** The condition that a present row has no fate. */
+    String untouched(String alias) {
+        return isOpen() ? "NOT EXISTS (SELECT 1 FROM %s u WHERE u.rid = %s._ROWID_)".formatted(fates, alias) : "TRUE";
+    }
+
+    /** The condition that a present row {@code q} which stays as it is meets this one. */
+    String leaves(String condition) {
+        return "EXISTS (SELECT 1 FROM %s q WHERE %s AND %s)".formatted(name(), condition, untouched("q"));
+    }
+
+    /** The condition that a planned row {@code q} meets this one. */
+    String plans(String condition) {
+        return isOpen() ? "EXISTS (SELECT 1 FROM %s q WHERE %s)".formatted(rows, condition) : "FALSE";
+    }
+
+    /** The condition that the planned row {@code r} overwrites none. */
+    String isNew() {
+        return "NOT EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s)".formatted(fates, NUMBER);
+    }
+
+    /** The condition that {@code keep} guards a present row. The table has no alias, as the user may have named it. */
+    String kept(String alias) {
+        return keep == null
+                ? "FALSE"
+                : "EXISTS (SELECT 1 FROM %s USE INDEX () WHERE _ROWID_ = %s._ROWID_ AND %s)"
+                        .formatted(name(), alias, SqlFragments.condition(keep));
+    }
+
+    /** The condition that two rows have one key. */
+    String sameKey(String a, String b) {
+        return key.stream()
+                .map(name -> a + "." + Sql.quote(name)
+                        + (table.column(name).orElseThrow().nullable() ? " IS NOT DISTINCT FROM " : " = ") + b + "."
+                        + Sql.quote(name))
+                .collect(joining(" AND "));
+    }
+
+    /** Adds to the counts what the fates will not show. */
+    void note(long kept, long reparented) {
+        noted = noted.plus(new Counts(0, 0, 0, kept, 0, 0, reparented));
+    }
+
+    Counts counts() {
+        String overwritten = "f.fate IN (" + RowAction.UPDATE.literal() + ", " + RowAction.REINSERT.literal() + ")";
+        return noted.plus(new Counts(
+                sql.number("SELECT COUNT(*) FROM " + rows + " r WHERE " + isNew()),
+                count(overwritten + " AND f.n <= " + staged),
+                count(RowAction.DELETE.is()),
+                0,
+                count(RowAction.CASCADE.is() + " OR f.n > " + staged),
+                count(RowAction.DISPLACE.is()),
+                0));
+    }
+
+    /** How many fates {@code f} meet a condition. */
+    long count(String condition) {
+        return sql.number("SELECT COUNT(*) FROM " + fates + " f WHERE " + condition);
+    }
+}

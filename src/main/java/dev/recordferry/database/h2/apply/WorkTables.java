@@ -1,0 +1,73 @@
+package dev.recordferry.database.h2.apply;
+
+import dev.recordferry.database.h2.catalog.InformationSchema;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Digest;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+
+/**
+ * The working tables of one importer, made on another connection because DDL commits. They are ordinary tables: after a
+ * kill H2 cannot roll back more than a few rows of a temporary one, and then the file never opens again.
+ */
+public final class WorkTables {
+    private static final Pattern NAME = Pattern.compile("recordferry_[0-9a-f]{12}_scratch_\\d+");
+
+    private final Sql aside;
+    private final String prefix;
+    private final List<String> tables = new ArrayList<>();
+
+    /** Begins anywhere, so that a dry run gets by without dropping the tables that a killed import left. */
+    private long number = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2);
+
+    public WorkTables(Sql aside, String importer) {
+        this.aside = aside;
+        this.prefix = prefix(importer) + "scratch_";
+    }
+
+    /** How the names of an importer's lock and working tables begin. */
+    public static String prefix(String importer) {
+        return "recordferry_" + Digest.of(importer).substring(24) + "_";
+    }
+
+    /** Whether this is a working table of any importer, and so may be gone the next moment. */
+    public static boolean owns(TableName table) {
+        return NAME.matcher(table.name()).matches();
+    }
+
+    /** Makes a table with an index on each list of columns, and returns its name as SQL. */
+    String create(String columns, Collection<String> indexes) {
+        String table = nextName();
+        aside.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
+        tables.add(table);
+        for (String index : indexes) {
+            aside.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
+        }
+        return table;
+    }
+
+    /** Drops those that it made. The rows' transaction must have ended. */
+    public void dropAll() {
+        if (!tables.isEmpty()) {
+            aside.run("DROP TABLE IF EXISTS " + String.join(", ", tables));
+            tables.clear();
+        }
+    }
+
+    /** Drops those that a killed import left. */
+    public void dropLeftovers() {
+        InformationSchema.texts(aside, """
+                SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
+                WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOCATE(?, TABLE_NAME) = 1""", prefix).forEach(table -> tables.add(Sql.quote(table)));
+        dropAll();
+    }
+
+    private String nextName() {
+        number++;
+        return Sql.quote(prefix + number);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.recordferry.database.h2.apply;
+
+import dev.recordferry.database.h2.catalog.InformationSchema;
+import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * H2 cannot hold a trigger off, except by dropping it, which commits and would hide it from every other connection too.
+ * So a statement that would fire one is refused. Those of row history may fire, since they change no row of the target.
+ */
+final class WriteSafetyCheck {
+    private record Trigger(TableName table, String event, String name) {}
+
+    private final List<Trigger> triggers;
+
+    WriteSafetyCheck(Sql sql) {
+        this.triggers = InformationSchema.list(
+                sql, """
+                SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, EVENT_MANIPULATION, TRIGGER_NAME
+                FROM INFORMATION_SCHEMA.TRIGGERS""", row -> new Trigger(TableCatalog.name(row, 1), row.getString(3), row.getString(4)));
+    }
+
+    /** @param event {@code INSERT}, {@code UPDATE}, {@code DELETE} or {@code SELECT} */
+    void refuse(TableName table, String event) {
+        Optional<String> trigger = fires(table, event);
+        if (trigger.isPresent()) {
+            throw new FerryException("The trigger " + trigger.get() + " of " + table + " would fire on " + event
+                    + ", and H2 cannot hold a trigger off. Drop it from the target, or leave the table out with"
+                    + " excludedTypes.");
+        }
+    }
+
+    /** The name of a trigger that this event would fire. */
+    Optional<String> fires(TableName table, String event) {
+        return triggers.stream()
+                .filter(trigger -> trigger.table().equals(table)
+                        && trigger.event().equals(event)
+                        && !trigger.name().startsWith(HistoryEngine.PREFIX))
+                .map(Trigger::name)
+                .findFirst();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.recordferry.database.h2.catalog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.model.Column;
+import org.jspecify.annotations.Nullable;
+
+/** What H2 writes into a column unasked. It travels as {@link Column#defaultValue}, one clause to a line. */
+public record ColumnDefaults(
+        @Nullable String onInsert, @Nullable String onUpdate, boolean onNull) {
+    private static final String ON_UPDATE = "\nON UPDATE ";
+    private static final String ON_NULL = "\nDEFAULT ON NULL";
+
+    public static ColumnDefaults of(Column column) {
+        String clauses = requireNonNullElse(column.defaultValue(), "NULL");
+        boolean onNull = clauses.endsWith(ON_NULL);
+        String[] parts = clauses.substring(0, clauses.length() - (onNull ? ON_NULL.length() : 0))
+                .split(ON_UPDATE, 2);
+        return new ColumnDefaults(
+                parts[0].equals("NULL") ? null : parts[0], parts.length > 1 ? parts[1] : null, onNull);
+    }
+
+    /** What may follow {@code DEFAULT} in a definition. */
+    @Nullable
+    String clauses() {
+        return onInsert == null && onUpdate == null && !onNull
+                ? null
+                : requireNonNullElse(onInsert, "NULL") + afterDefault();
+    }
+
+    public String afterDefault() {
+        return (onUpdate == null ? "" : ON_UPDATE + onUpdate) + (onNull ? ON_NULL : "");
+    }
+}

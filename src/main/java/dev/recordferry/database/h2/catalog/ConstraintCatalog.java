@@ -1,0 +1,230 @@
+package dev.recordferry.database.h2.catalog;
+
+import static dev.recordferry.database.h2.catalog.TableCatalog.name;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Constraint.Kind;
+import dev.recordferry.model.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads constraints and indexes, and what their definitions say. */
+public final class ConstraintCatalog {
+    private static final Pattern RULES = Pattern.compile(" ON DELETE ([A-Z ]+) ON UPDATE ([A-Z ]+)$");
+    private static final Pattern NULLS = Pattern.compile("^(?:UNIQUE)? ?NULLS (NOT|ALL) DISTINCT");
+
+    /** What a foreign key does to the children of a row that goes, or whose referenced columns change. */
+    public enum Rule {
+        CASCADE,
+        SET_NULL,
+        SET_DEFAULT,
+        RESTRICT;
+
+        public static Rule of(Constraint foreignKey, boolean onDelete) {
+            Matcher rules = RULES.matcher(foreignKey.definition());
+            String rule = rules.find() ? rules.group(onDelete ? 1 : 2) : "NO ACTION";
+            return rule.equals("NO ACTION") ? RESTRICT : valueOf(rule.replace(' ', '_'));
+        }
+    }
+
+    private record Part(TableName table, String column, String order, boolean unique) {}
+
+    private record Link(TableName child, String column, TableName parent, String referenced) {}
+
+    private final Sql sql;
+
+    ConstraintCatalog(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** The condition under which two rows are one to a unique constraint or index. */
+    public static String clash(Constraint unique, String a, String b) {
+        Matcher nulls = NULLS.matcher(unique.definition());
+        List<String> columns = unique.columns();
+        if (!nulls.find()) {
+            return SqlFragments.equal(a, columns, b, columns);
+        }
+        String alike = SqlFragments.each(columns, " AND ", c -> a + "." + c + " IS NOT DISTINCT FROM " + b + "." + c);
+        return nulls.group(1).equals("NOT")
+                ? alike
+                : alike + " AND (" + SqlFragments.each(columns, " OR ", c -> a + "." + c + " IS NOT NULL") + ")";
+    }
+
+    /** What a check demands of a row, in brackets. */
+    public static String condition(Constraint check) {
+        return check.definition().substring("CHECK ".length());
+    }
+
+    Map<TableName, List<Constraint>> read() {
+        Map<TableName, List<Part>> indexed = parts("""
+                SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
+                  CONCAT(CASE ORDERING_SPECIFICATION WHEN 'DESC' THEN ' DESC' END,
+                    CASE NULL_ORDERING WHEN 'FIRST' THEN ' NULLS FIRST' WHEN 'LAST' THEN ' NULLS LAST' END), IS_UNIQUE
+                FROM INFORMATION_SCHEMA.INDEX_COLUMNS ORDER BY ORDINAL_POSITION""");
+        List<Map.Entry<TableName, Constraint>> all = new ArrayList<>(keys(indexed));
+        all.addAll(foreignKeys());
+        all.addAll(checks());
+        all.addAll(indexes(indexed));
+        all.sort(Map.Entry.comparingByValue(
+                Comparator.comparing(Constraint::kind).thenComparing(Constraint::name)));
+        return grouped(all);
+    }
+
+    /** By way of their indexes: KEY_COLUMN_USAGE keeps a renamed column's old name until the database is reopened. */
+    private List<Map.Entry<TableName, Constraint>> keys(Map<TableName, List<Part>> indexed) {
+        return InformationSchema.list(sql, """
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_TYPE, NULLS_DISTINCT,
+                  INDEX_SCHEMA, INDEX_NAME
+                FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE IN ('PRIMARY KEY', 'UNIQUE')""", row -> {
+            List<String> columns = columns(indexed.getOrDefault(name(row, 7), List.of()).stream()
+                    .filter(Part::unique)
+                    .toList());
+            String type = row.getString(5);
+            String definition = type + " " + nulls(row.getString(6)) + "(" + Sql.quote(columns) + ")";
+            return own(row, type.equals("UNIQUE") ? Kind.UNIQUE : Kind.PRIMARY_KEY, columns, definition);
+        });
+    }
+
+    private List<Map.Entry<TableName, Constraint>> foreignKeys() {
+        Map<TableName, List<Link>> links = grouped(InformationSchema.list(sql, """
+                SELECT DISTINCT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS
+                WHERE CONSTRAINT_TYPE = 'FOREIGN KEY'""", row -> name(row, 1)).stream()
+                .flatMap(child -> links(child).stream())
+                .toList());
+        List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>();
+        InformationSchema.list(sql, """
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE
+                FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS""", row -> {
+            List<Link> pairs = links.get(name(row, 1));
+            // They are missing if a migration came between the queries, which a snapshot notices.
+            return pairs != null && keys.add(Map.entry(pairs.get(0).child(), foreignKey(row, pairs)));
+        });
+        return keys;
+    }
+
+    /** From JDBC's metadata, which alone pairs the columns under their present names. Each key's come in order. */
+    private List<Map.Entry<TableName, Link>> links(TableName child) {
+        return sql.with(connection -> {
+            List<Map.Entry<TableName, Link>> links = new ArrayList<>();
+            try (ResultSet row = connection.getMetaData().getImportedKeys(null, child.schema(), child.name())) {
+                while (row.next()) {
+                    links.add(Map.entry(
+                            new TableName(child.schema(), row.getString("FK_NAME")),
+                            new Link(
+                                    child,
+                                    row.getString("FKCOLUMN_NAME"),
+                                    name(row, 2),
+                                    row.getString("PKCOLUMN_NAME"))));
+                }
+            }
+            return links;
+        });
+    }
+
+    private static Constraint foreignKey(ResultSet row, List<Link> pairs) throws SQLException {
+        TableName parent = pairs.get(0).parent();
+        List<String> columns = pairs.stream().map(Link::column).toList();
+        List<String> referenced = pairs.stream().map(Link::referenced).toList();
+        String definition = "FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
+                .formatted(
+                        Sql.quote(columns),
+                        Sql.quote(parent),
+                        Sql.quote(referenced),
+                        row.getString(3),
+                        row.getString(4));
+        return new Constraint(row.getString(2), Kind.FOREIGN_KEY, columns, true, definition, parent, referenced);
+    }
+
+    private List<Map.Entry<TableName, Constraint>> checks() {
+        Map<TableName, List<Part>> parts = parts("""
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, '', FALSE
+                FROM INFORMATION_SCHEMA.CONSTRAINT_COLUMN_USAGE ORDER BY COLUMN_NAME""");
+        Map<TableName, List<String>> clauses = grouped(InformationSchema.list(
+                sql,
+                "SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, CHECK_CLAUSE FROM INFORMATION_SCHEMA.CHECK_CONSTRAINTS",
+                row -> Map.entry(name(row, 1), row.getString(3))));
+        return InformationSchema.list(sql, """
+                SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME
+                FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE = 'CHECK'""", row -> {
+            TableName table = name(row, 3);
+            List<Part> own = parts.getOrDefault(name(row, 1), List.of()).stream()
+                    .filter(part -> part.table().equals(table))
+                    .toList();
+            String clause = String.join("", clauses.getOrDefault(name(row, 1), List.of()));
+            return own(row, Kind.CHECK, columns(own), "CHECK (" + clause + ")");
+        });
+    }
+
+    /** An index's definition is what follows {@code CREATE [UNIQUE]}, less {@code INDEX name ON table}. */
+    private List<Map.Entry<TableName, Constraint>> indexes(Map<TableName, List<Part>> parts) {
+        return InformationSchema.list(sql, """
+                SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, INDEX_TYPE_NAME, NULLS_DISTINCT
+                FROM INFORMATION_SCHEMA.INDEXES WHERE NOT IS_GENERATED AND INDEX_TYPE_NAME <> 'PRIMARY KEY'""", row -> {
+            String type = row.getString(5);
+            boolean unique = type.startsWith("UNIQUE");
+            Map<Boolean, List<Part>> leading = parts.getOrDefault(name(row, 1), List.of()).stream()
+                    .collect(partitioningBy(part -> part.unique() || !unique));
+            List<Part> covered = leading.getOrDefault(true, List.of());
+            List<Part> included = leading.getOrDefault(false, List.of());
+            boolean spatial = type.startsWith("SPATIAL");
+            String definition = spatial
+                    ? "SPATIAL (" + Sql.quote(columns(covered)) + ")"
+                    : nulls(row.getString(6))
+                            + ordered(covered)
+                            + (included.isEmpty() ? "" : " INCLUDE " + ordered(included));
+            return own(row, unique ? Kind.UNIQUE_INDEX : Kind.INDEX, columns(covered), definition);
+        });
+    }
+
+    private static Map.Entry<TableName, Constraint> own(
+            ResultSet row, Kind kind, List<String> columns, String definition) throws SQLException {
+        return Map.entry(
+                name(row, 3),
+                new Constraint(row.getString(2), kind, columns, kind != Kind.CHECK, definition, null, List.of()));
+    }
+
+    private Map<TableName, List<Part>> parts(String query) {
+        return grouped(InformationSchema.list(
+                sql,
+                query,
+                row -> Map.entry(
+                        name(row, 1), new Part(name(row, 3), row.getString(5), row.getString(6), row.getBoolean(7)))));
+    }
+
+    private static <T> Map<TableName, List<T>> grouped(List<Map.Entry<TableName, T>> entries) {
+        return entries.stream().collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
+    }
+
+    private static List<String> columns(List<Part> parts) {
+        return parts.stream().map(Part::column).toList();
+    }
+
+    private static String ordered(List<Part> parts) {
+        return parts.stream()
+                .map(part -> Sql.quote(part.column()) + part.order())
+                .collect(joining(", ", "(", ")"));
+    }
+
+    private static String nulls(@Nullable String distinct) {
+        return switch (requireNonNullElse(distinct, "YES")) {
+            case "NO" -> "NULLS NOT DISTINCT ";
+            case "ALL" -> "NULLS ALL DISTINCT ";
+            default -> "";
+        };
+    }
+}

@@ -1,0 +1,80 @@
+package dev.recordferry.database.h2.catalog;
+
+import dev.recordferry.database.Sequences;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** A target's sequences. A restart commits nothing but cannot be rolled back, so it waits until just before the commit. */
+public final class H2Sequences implements Sequences {
+    private final Sql sql;
+    private final TableCatalog catalog;
+    private final Map<Sequence, Long> restarts = new LinkedHashMap<>();
+
+    public H2Sequences(Sql sql, TableCatalog catalog) {
+        this.sql = sql;
+        this.catalog = catalog;
+    }
+
+    @Override
+    public List<Sequence> all() {
+        List<String> owned = InformationSchema.texts(sql, """
+                SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA
+                WHERE SCHEMA_OWNER = CURRENT_USER
+                  OR SCHEMA_OWNER IN (SELECT ROLE_NAME FROM INFORMATION_SCHEMA.ROLES)
+                  OR EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN)
+                  OR EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.RIGHTS WHERE RIGHTS LIKE '%ALTER ANY SCHEMA%')""");
+        return catalog.sequences().stream()
+                .filter(sequence -> owned.contains(sequence.name().schema()))
+                .toList();
+    }
+
+    @Override
+    public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+        String value = Sql.quote(column);
+        return sql
+                .list(
+                        "SELECT %s FROM %s WHERE %s BETWEEN ? AND ? ORDER BY 1 %s FETCH FIRST ROW ONLY"
+                                .formatted(value, Sql.quote(table), value, greatest ? "DESC" : "ASC"),
+                        row -> row.getLong(1),
+                        from,
+                        to)
+                .stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
+    }
+
+    @Override
+    public void restart(Sequence sequence, long next) {
+        restarts.put(sequence.withoutValue(), next);
+    }
+
+    public void beforeCommit() {
+        restarts.forEach((sequence, next) -> sql.run(alter(sequence) + " RESTART WITH " + next));
+        forget();
+    }
+
+    public void forget() {
+        restarts.clear();
+    }
+
+    private String alter(Sequence sequence) {
+        if (!sequence.owned()) {
+            return "ALTER SEQUENCE " + Sql.quote(sequence.name());
+        }
+        return InformationSchema.list(
+                        sql,
+                        """
+                        SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS
+                        WHERE IS_IDENTITY = 'YES' AND TABLE_SCHEMA = ? AND CONCAT(TABLE_NAME, '.', COLUMN_NAME) = ?""",
+                        row -> "ALTER TABLE " + Sql.quote(TableCatalog.name(row, 1)) + " ALTER COLUMN "
+                                + Sql.quote(row.getString(3)),
+                        sequence.name().schema(),
+                        sequence.name().name())
+                .get(0);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.recordferry.database.h2.catalog;
+
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.jdbc.Sql;
+import java.util.List;
+import java.util.stream.Stream;
+import org.h2.api.ErrorCode;
+
+/**
+ * Queries of INFORMATION_SCHEMA. H2 fills its views without a lock and trips over any table that another connection is
+ * just dropping, such as another importer's scratch table, so they are tried again.
+ */
+public final class InformationSchema {
+    private static final int TRIES = 100;
+
+    private InformationSchema() {}
+
+    public static <T> List<T> list(Sql sql, String query, Sql.RowMapper<T> mapper, Object... parameters) {
+        for (int tried = 1; ; tried++) {
+            try {
+                return sql.list(query, mapper, parameters);
+            } catch (Sql.Failed e) {
+                if (tried == TRIES || !raced(e)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    public static List<String> texts(Sql sql, String query, Object... parameters) {
+        return list(sql, query, row -> row.getString(1), parameters);
+    }
+
+    public static boolean exists(Sql sql, String query, Object... parameters) {
+        return !texts(sql, query, parameters).isEmpty();
+    }
+
+    /** Whether H2 met an object that was half made or half dropped. A server passes on no more than the exception's name. */
+    public static boolean raced(Sql.Failed failure) {
+        return failure.reason().getErrorCode() == ErrorCode.GENERAL_ERROR_1
+                && Stream.of("NullPointerException", "ConcurrentModificationException")
+                        .anyMatch(Connections.reason(failure.reason())::contains);
+    }
+}

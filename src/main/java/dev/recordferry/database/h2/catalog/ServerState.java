@@ -1,0 +1,29 @@
+package dev.recordferry.database.h2.catalog;
+
+import dev.recordferry.database.ServerAddresses;
+import dev.recordferry.database.ServerIdentity;
+import dev.recordferry.database.jdbc.Sql;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** H2 stores no number that is particular to a database, so its file's path on its own host must do. */
+public final class ServerState {
+    private static final Pattern SERVER = Pattern.compile("(?i)jdbc:h2:(?:tcp|ssl):(?://)?(\\[[^]]*]|[^:/,]+)");
+
+    private ServerState() {}
+
+    public static String of(Sql sql) {
+        return "h2:"
+                + sql.texts("SELECT COALESCE(DATABASE_PATH(), CONCAT('mem:', DATABASE()))")
+                        .get(0);
+    }
+
+    public static ServerIdentity origin(Sql sql) {
+        String url = sql.with(connection -> connection.getMetaData().getURL());
+        Matcher server = SERVER.matcher(url);
+        return new ServerIdentity.Builder(of(sql))
+                .server(List.of(ServerAddresses.absolute(server.lookingAt() ? server.group(1) : "localhost")))
+                .build();
+    }
+}

@@ -1,0 +1,247 @@
+package dev.recordferry.database.h2.catalog;
+
+import static java.util.stream.Collectors.toSet;
+import static org.h2.util.StringUtils.quoteIdentifier;
+
+import dev.recordferry.database.h2.H2Database;
+import dev.recordferry.database.h2.apply.WorkTables;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.UserType;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads definitions from INFORMATION_SCHEMA, which shows every user all of them as they are now, snapshot or not. */
+public final class TableCatalog {
+    private static final String COLUMNS = """
+            SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
+              DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER), DOMAIN_SCHEMA, DOMAIN_NAME,
+              IS_NULLABLE, COLUMN_DEFAULT, COLUMN_ON_UPDATE, DEFAULT_ON_NULL, GENERATION_EXPRESSION,
+              IDENTITY_GENERATION
+            FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""";
+
+    private final Sql sql;
+    private final DataTypes types;
+
+    public TableCatalog(Sql sql) {
+        this.sql = sql;
+        this.types = new DataTypes(sql);
+    }
+
+    public DataTypes types() {
+        return types;
+    }
+
+    /** The name whose schema stands in this column of a result, and whose rest in the next. */
+    public static TableName name(ResultSet row, int column) throws SQLException {
+        return new TableName(row.getString(column), row.getString(column + 1));
+    }
+
+    /** The tables that hold rows of their own: no views, links, temporary or working tables. */
+    public List<TableName> names() {
+        return InformationSchema.list(sql, """
+                SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
+                WHERE TABLE_TYPE = 'BASE TABLE' AND STORAGE_TYPE IN ('CACHED', 'MEMORY')
+                  AND UPPER(TABLE_SCHEMA) NOT IN ('INFORMATION_SCHEMA', 'PG_CATALOG')""", row -> name(row, 1)).stream()
+                .filter(name -> !WorkTables.owns(name))
+                .sorted()
+                .toList();
+    }
+
+    public Map<TableName, Table> tables() {
+        Map<TableName, Table> tables = new TreeMap<>();
+        tables(names()).forEach(table -> tables.put(table.name(), table));
+        return tables;
+    }
+
+    /** These tables, and the domains and sequences that they use. */
+    public Catalog of(List<TableName> names) {
+        List<Table> tables = tables(names);
+        return needs(new Catalog(H2Database.ENGINE, tables, domains(), sequences()), tables);
+    }
+
+    /** The part of a catalog that some of its tables need. */
+    public static Catalog needs(Catalog all, List<Table> tables) {
+        List<Column> columns =
+                tables.stream().flatMap(table -> table.columns().stream()).toList();
+        Set<String> declared =
+                columns.stream().map(column -> column.type().sql()).collect(toSet());
+        List<UserType> domains = new ArrayList<>();
+        for (int i = all.types().size() - 1; i >= 0; i--) {
+            UserType domain = all.types().get(i);
+            String name = Sql.quote(domain.name());
+            if (declared.contains(name)
+                    || domains.stream().anyMatch(child -> child.definition().startsWith("AS " + name))) {
+                domains.add(0, domain);
+            }
+        }
+        Set<TableName> numbering =
+                columns.stream().map(Column::sequence).filter(Objects::nonNull).collect(toSet());
+        List<String> expressions = Stream.concat(
+                        columns.stream().map(Column::defaultValue).filter(Objects::nonNull),
+                        domains.stream().map(UserType::definition))
+                .toList();
+        List<Sequence> sequences = all.sequences().stream()
+                .filter(sequence -> numbering.contains(sequence.name())
+                        || expressions.stream().anyMatch(expression -> uses(expression, sequence.name())))
+                .toList();
+        return new Catalog(all.engine(), tables, domains, sequences);
+    }
+
+    /** A table's columns, which are none if it does not exist. */
+    public List<Column> columns(TableName table) {
+        return columns(table, sequenceNames());
+    }
+
+    /** The name that stands for the counter of an identity column, which H2 gives none. */
+    static TableName identityName(TableName table, String column) {
+        return new TableName(table.schema(), table.name() + "." + column);
+    }
+
+    List<Sequence> sequences() {
+        List<Sequence> sequences =
+                new ArrayList<>(InformationSchema.list(sql, """
+                SELECT DATA_TYPE, START_VALUE, INCREMENT, MINIMUM_VALUE, MAXIMUM_VALUE, CYCLE_OPTION, BASE_VALUE,
+                  SEQUENCE_SCHEMA, SEQUENCE_NAME
+                FROM INFORMATION_SCHEMA.SEQUENCES""", row -> sequence(name(row, 8), false, row)));
+        sequences.addAll(InformationSchema.list(
+                sql, """
+                SELECT DATA_TYPE, IDENTITY_START, IDENTITY_INCREMENT, IDENTITY_MINIMUM, IDENTITY_MAXIMUM,
+                  IDENTITY_CYCLE, IDENTITY_BASE, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME
+                FROM INFORMATION_SCHEMA.COLUMNS WHERE IS_IDENTITY = 'YES'""", row -> sequence(identityName(name(row, 8), row.getString(10)), true, row)));
+        sequences.sort(Comparator.comparing(Sequence::name));
+        return sequences;
+    }
+
+    /** Each after the one that it is declared as. */
+    public List<UserType> domains() {
+        Map<TableName, TableName> parents = new HashMap<>();
+        Map<TableName, List<String>> checks = new HashMap<>();
+        InformationSchema.list(
+                sql,
+                """
+                SELECT DOMAIN_SCHEMA, DOMAIN_NAME, CHECK_CLAUSE FROM INFORMATION_SCHEMA.DOMAIN_CONSTRAINTS d
+                JOIN INFORMATION_SCHEMA.CHECK_CONSTRAINTS c
+                  ON c.CONSTRAINT_SCHEMA = d.CONSTRAINT_SCHEMA AND c.CONSTRAINT_NAME = d.CONSTRAINT_NAME
+                ORDER BY 3""",
+                row -> checks.computeIfAbsent(name(row, 1), domain -> new ArrayList<>())
+                        .add("CHECK (" + row.getString(3) + ")"));
+        List<UserType> domains = InformationSchema.list(sql, """
+                SELECT DOMAIN_SCHEMA, DOMAIN_NAME, DATA_TYPE_SQL(DOMAIN_SCHEMA, DOMAIN_NAME, 'DOMAIN', DTD_IDENTIFIER),
+                  PARENT_DOMAIN_SCHEMA, PARENT_DOMAIN_NAME, DOMAIN_DEFAULT, DOMAIN_ON_UPDATE
+                FROM INFORMATION_SCHEMA.DOMAINS ORDER BY 1, 2""", row -> {
+            TableName name = name(row, 1);
+            String base = row.getString(3);
+            if (row.getString(5) != null) {
+                parents.put(name, name(row, 4));
+                base = Sql.quote(name(row, 4));
+            }
+            String defaults = new ColumnDefaults(row.getString(6), row.getString(7), false).clauses();
+            String definition = "AS " + base + (defaults == null ? "" : " DEFAULT " + defaults);
+            return new UserType(name, UserType.Kind.DOMAIN, definition, checks.getOrDefault(name, List.of()));
+        });
+        return domains.stream()
+                .sorted(Comparator.comparing(domain -> Stream.iterate(domain.name(), Objects::nonNull, parents::get)
+                        .count()))
+                .toList();
+    }
+
+    public List<Table> tables(List<TableName> names) {
+        Map<TableName, List<Constraint>> constraints = new ConstraintCatalog(sql).read();
+        List<TableName> sequences = sequenceNames();
+        return names.stream()
+                .map(name -> Table.of(name, columns(name, sequences), constraints.getOrDefault(name, List.of())))
+                .toList();
+    }
+
+    private List<TableName> sequenceNames() {
+        return InformationSchema.list(
+                sql,
+                "SELECT SEQUENCE_SCHEMA, SEQUENCE_NAME FROM INFORMATION_SCHEMA.SEQUENCES ORDER BY 1, 2",
+                row -> name(row, 1));
+    }
+
+    private List<Column> columns(TableName table, List<TableName> sequences) {
+        List<String> names = InformationSchema.texts(
+                sql,
+                "SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
+                        + " ORDER BY ORDINAL_POSITION",
+                table.schema(),
+                table.name());
+        return InformationSchema.list(sql, COLUMNS, row -> column(row, names, sequences), table.schema(), table.name());
+    }
+
+    private Column column(ResultSet row, List<String> siblings, List<TableName> sequences) throws SQLException {
+        String name = row.getString(3);
+        String onInsert = row.getString(8);
+        String generated = row.getString(11);
+        String identity = row.getString(12);
+        return new Column(
+                name,
+                0,
+                types.describe(row.getString(4), row.getString(6) == null ? null : name(row, 5)),
+                row.getString(7).equals("YES"),
+                null,
+                new ColumnDefaults(onInsert, row.getString(9), row.getBoolean(10)).clauses(),
+                generated,
+                siblings.stream()
+                        .filter(other -> generated != null && generated.contains(quoteIdentifier(other)))
+                        .toList(),
+                identity,
+                identity != null
+                        ? identityName(name(row, 1), name)
+                        : sequences.stream()
+                                .filter(sequence -> onInsert != null && uses(onInsert, sequence))
+                                .findFirst()
+                                .orElse(null),
+                false);
+    }
+
+    private static boolean uses(String expression, TableName sequence) {
+        return expression.contains(
+                        "VALUE FOR " + quoteIdentifier(sequence.schema()) + "." + quoteIdentifier(sequence.name()))
+                || (expression.contains("NEXTVAL(")
+                        && expression
+                                .toUpperCase(Locale.ROOT)
+                                .contains(Sql.literal(sequence.name().toUpperCase(Locale.ROOT))));
+    }
+
+    private static Sequence sequence(TableName name, boolean owned, ResultSet row) throws SQLException {
+        long start = row.getLong(2);
+        long increment = row.getLong(3);
+        long min = row.getLong(4);
+        long max = row.getLong(5);
+        long next = row.getLong(7);
+        Long last = null;
+        if (row.wasNull()) {
+            last = increment > 0 ? max : min;
+        } else if (next != start) {
+            last = next - increment;
+        }
+        return new Sequence(
+                name,
+                row.getString(1),
+                start,
+                increment,
+                min,
+                max,
+                row.getString(6).equals("YES"),
+                owned,
+                last);
+    }
+}

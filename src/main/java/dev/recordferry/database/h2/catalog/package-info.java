@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.h2.catalog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,222 @@
+package dev.recordferry.database.h2.connection;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.jdbc.DriverDataSource;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Report;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import javax.sql.DataSource;
+import org.h2.Driver;
+import org.h2.api.ErrorCode;
+import org.h2.engine.ConnectionInfo;
+import org.h2.engine.Constants;
+import org.h2.jdbc.JdbcException;
+import org.h2.message.DbException;
+import org.h2.store.fs.FileUtils;
+
+/** Opens connections to one database, and words their failures. */
+public final class Connections {
+    public static final Duration LOCK_WAIT = Duration.ofMinutes(1);
+
+    /** How long to wait for another process to close the file, which H2 opens for one process at a time. */
+    private static final Duration FILE_WAIT = Duration.ofSeconds(20);
+
+    private static final Duration PAUSE = Duration.ofMillis(200);
+
+    /** Only a connection that writes may change the database's settings or repair it, as {@link CrashRecovery} does. */
+    private enum Access {
+        READ,
+        WRITE
+    }
+
+    private final DatabaseSettings settings;
+    private final String targetUrl;
+
+    public Connections(DatabaseSettings settings) {
+        this(settings, settings.url().value());
+    }
+
+    private Connections(DatabaseSettings settings, String targetUrl) {
+        this.settings = settings;
+        this.targetUrl = targetUrl;
+    }
+
+    /** With the same options and login, for a target in another file. */
+    public Connections at(Path file) {
+        return new Connections(
+                settings,
+                targetUrl.replaceFirst("^[^;]*", Matcher.quoteReplacement("jdbc:h2:file:" + file.toAbsolutePath())));
+    }
+
+    /** Whether it is a local file that does not exist yet, and that an import could create. */
+    public boolean awaitsCreation() {
+        try {
+            ConnectionInfo info = new ConnectionInfo(targetUrl, null, null, null);
+            if (info.isRemote()
+                    || !info.isPersistent()
+                    || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
+                return false;
+            }
+            String folder = FileUtils.getParent(info.getName());
+            while (folder != null && !FileUtils.exists(folder)) {
+                folder = FileUtils.getParent(folder);
+            }
+            return folder != null
+                    && FileUtils.isDirectory(folder)
+                    && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
+        } catch (DbException reportedWhenConnecting) {
+            return false;
+        }
+    }
+
+    public String name() {
+        return settings.name();
+    }
+
+    /** Connects to a source, which must exist. */
+    public Sql source(Function<SQLException, FerryException> explain) {
+        return open(existingUrl(), Access.READ, FILE_WAIT, explain, line -> {}).orElseThrow(this::absent);
+    }
+
+    /** Connects for row history, to a database that must exist. */
+    public Sql history() {
+        return open(existingUrl(), Access.WRITE, FILE_WAIT, this::failed, line -> {})
+                .orElseThrow(this::absent);
+    }
+
+    /** Connects in order to read, if the database exists. */
+    public Optional<Sql> ifExists(Report report) {
+        return open(existingUrl(), Access.READ, FILE_WAIT, this::failed, report);
+    }
+
+    /** Connects to a target, which H2 creates if it is a file. */
+    public Sql target() {
+        return target(line -> {});
+    }
+
+    /** The same, and reports a wait for the file. */
+    public Sql target(Report report) {
+        return open(targetUrl, Access.WRITE, FILE_WAIT, this::failed, report).orElseThrow(this::absent);
+    }
+
+    /** Connects without waiting, if the database exists. */
+    public Optional<Sql> existing() {
+        return open(existingUrl(), Access.READ, Duration.ZERO, this::failed, line -> {});
+    }
+
+    public DataSource dataSource() {
+        return new DriverDataSource(properties -> connect(existingUrl(), Access.WRITE, properties));
+    }
+
+    /** What H2 said, without the statement and the code that it appends. */
+    public static String reason(SQLException failure) {
+        return failure instanceof JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(failure.getMessage());
+    }
+
+    /** Whether a statement failed for the rows that it met, and not for what it says. */
+    public static boolean aboutRows(SQLException failure) {
+        String state = requireNonNullElse(failure.getSQLState(), "");
+        return state.startsWith("22") || state.startsWith("23");
+    }
+
+    public Sql.Failed failed(SQLException failure) {
+        return new Sql.Failed("The database " + name() + " answered: " + reason(failure), failure);
+    }
+
+    private FerryException absent() {
+        return new FerryException("The database " + name() + " does not exist at " + settings.address()
+                + ". Check its url, which names a file without the ending .mv.db.");
+    }
+
+    private String existingUrl() {
+        return settings.url().value().replaceAll("(?i);IFEXISTS=[^;]*|;$", "") + ";IFEXISTS=TRUE";
+    }
+
+    private Optional<Sql> open(
+            String url, Access access, Duration wait, Function<SQLException, FerryException> explain, Report report) {
+        long deadline = System.nanoTime() + wait.toNanos();
+        for (boolean first = true; ; first = false) {
+            try {
+                return Optional.of(session(new Sql(connect(url, access, Map.of()), explain)));
+            } catch (SQLException e) {
+                switch (e.getErrorCode()) {
+                    case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 -> {
+                        return Optional.empty();
+                    }
+                    case ErrorCode.DATABASE_ALREADY_OPEN_1 -> {
+                        if (System.nanoTime() - deadline >= 0) {
+                            throw unreachable("Another process has the file open. Stop that process, or add"
+                                    + " ;AUTO_SERVER=TRUE to the url in both.");
+                        }
+                        if (first) {
+                            report.line("Waiting for another process to close the file of " + name() + ".");
+                        }
+                        pause();
+                    }
+                    case ErrorCode.WRONG_USER_OR_PASSWORD -> throw unreachable("The user or the password is wrong.");
+                    // H2 quotes a malformed URL whole, with any password in it.
+                    default -> throw unreachable(reason(e).replace(url, settings.address()));
+                }
+            }
+        }
+    }
+
+    private Connection connect(String url, Access access, Map<String, String> properties) throws SQLException {
+        Properties login = new Properties();
+        if (settings.user() != null) {
+            login.setProperty("user", settings.user());
+        }
+        if (settings.password() != null) {
+            login.setProperty("password", settings.password().value());
+        }
+        login.putAll(properties);
+        Connection connection = H2Session.connect(
+                settings.describe(),
+                url,
+                () -> requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database"));
+        if (access == Access.WRITE && CrashRecovery.guard(connection)) {
+            connection.close();
+            return connect(url, access, properties);
+        }
+        return connection;
+    }
+
+    private static Sql session(Sql sql) {
+        try {
+            sql.run("SET TIME ZONE 'UTC'");
+            sql.run("SET LOCK_TIMEOUT " + LOCK_WAIT.toMillis());
+            sql.run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            return sql;
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    private FerryException unreachable(String why) {
+        return new FerryException("Cannot open the database " + name() + " at " + settings.address() + ". " + why);
+    }
+
+    /** Lets a rival go on before the next try. */
+    public void pause() {
+        try {
+            Thread.sleep(PAUSE.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new FerryException("Stopped while waiting for the database " + name() + ".", e);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.recordferry.database.h2.connection;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Constraint;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Pieces of SQL that several statements share. */
+public final class SqlFragments {
+    private SqlFragments() {}
+
+    /** One piece for each column, which is handed over in quotes. */
+    public static String each(Collection<String> columns, String separator, UnaryOperator<String> piece) {
+        return columns.stream().map(Sql::quote).map(piece).collect(joining(separator));
+    }
+
+    public static String of(String alias, Collection<String> columns) {
+        return each(columns, ", ", column -> alias + "." + column);
+    }
+
+    public static String equal(String a, List<String> aColumns, String b, List<String> bColumns) {
+        return IntStream.range(0, aColumns.size())
+                .mapToObj(i -> a + "." + Sql.quote(aColumns.get(i)) + " = " + b + "." + Sql.quote(bColumns.get(i)))
+                .collect(joining(" AND "));
+    }
+
+    public static String notNull(String alias, List<String> columns) {
+        return each(columns, " AND ", column -> alias + "." + column + " IS NOT NULL");
+    }
+
+    /** Unlike {@code IS NULL}, this is false of a ROW whose fields are all NULL. */
+    public static String isNull(String value) {
+        return value + " IS NOT DISTINCT FROM NULL";
+    }
+
+    /** A user's condition, which may end in a comment. */
+    public static String condition(String text) {
+        return "(" + text + "\n)";
+    }
+
+    /** The condition that the row {@code t} refers to a parent that is not there. */
+    public static String dangles(Constraint foreignKey) {
+        return "%s AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s)"
+                .formatted(
+                        notNull("t", foreignKey.columns()),
+                        Sql.quote(requireNonNull(foreignKey.references())),
+                        equal("p", foreignKey.referencedColumns(), "t", foreignKey.columns()));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.recordferry.database.h2.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.database.convert.PortableColumn;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Another engine's tables in H2's SQL. */
+final class H2Translator implements DdlTranslator {
+    private static final int NAME_BYTES = 256;
+
+    private final boolean upper;
+    private final boolean lower;
+
+    H2Translator(Sql sql) {
+        DatabaseMetaData about = sql.with(Connection::getMetaData);
+        this.upper = sql.with(connection -> about.storesUpperCaseIdentifiers());
+        this.lower = sql.with(connection -> about.storesLowerCaseIdentifiers());
+    }
+
+    /** In the letter case in which a query finds it without quotes. */
+    @Override
+    public String name(String foreign) {
+        String name = DdlTranslator.shortened(foreign, NAME_BYTES);
+        return upper ? name.toUpperCase(Locale.ROOT) : lower ? name.toLowerCase(Locale.ROOT) : name;
+    }
+
+    @Override
+    public Table table(Table standard, Consumer<String> leftOut) {
+        return standard.withConstraints(standard.constraints().stream()
+                        .map(H2Translator::constraint)
+                        .toList())
+                .withColumns(standard.columns().stream()
+                        .map(column -> DdlTranslator.declared(column, type(column.type()), null, defaultOf(column)))
+                        .toList());
+    }
+
+    /** H2 reads an index back with the place of its NULLs, and one that read differently would pass for outdated. */
+    private static Constraint constraint(Constraint standard) {
+        return standard.index()
+                ? DdlTranslator.defined(
+                        standard,
+                        standard.columns().stream()
+                                .map(name -> Sql.quote(name) + " NULLS FIRST")
+                                .collect(joining(", ", "(", ")")))
+                : standard;
+    }
+
+    private static @Nullable String defaultOf(Column column) {
+        String value = column.defaultValue();
+        return value == null
+                ? null
+                : PortableColumn.text(value)
+                        .map(org.h2.util.StringUtils::quoteStringSQL)
+                        .orElse(value);
+    }
+
+    /** H2 counts a character beyond U+FFFF as two. Its JSON would respell a document, so that is text. */
+    private static String type(DataType type) {
+        int size = requireNonNullElse(type.size(), 0);
+        return switch (type.kind()) {
+            case BOOLEAN -> "BOOLEAN";
+            case INTEGER -> size == 16 ? "SMALLINT" : size == 32 ? "INTEGER" : "BIGINT";
+            case DECIMAL -> size == 0 ? "DECFLOAT" : "NUMERIC(" + size + ", " + type.scale() + ")";
+            case FLOAT -> size == 32 ? "REAL" : "DOUBLE PRECISION";
+            case PADDED_TEXT -> "CHARACTER(" + size + ")";
+            case BINARY -> "BINARY VARYING";
+            case DATE -> "DATE";
+            case TIME -> "TIME" + digits(type, 0);
+            case TIMESTAMP -> "TIMESTAMP" + digits(type, 6);
+            case TIMESTAMP_TZ -> "TIMESTAMP" + digits(type, 6) + " WITH TIME ZONE";
+            case UUID -> "UUID";
+            case OTHER -> "CHARACTER VARYING(" + size + ")";
+            default -> size == 0 ? "CHARACTER VARYING" : "CHARACTER VARYING(" + 2 * size + ")";
+        };
+    }
+
+    private static String digits(DataType type, int usual) {
+        return Objects.equals(type.scale(), usual) ? "" : "(" + type.scale() + ")";
+    }
+}

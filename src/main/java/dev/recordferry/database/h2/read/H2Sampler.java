@@ -1,0 +1,102 @@
+package dev.recordferry.database.h2.read;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.h2.H2Trials;
+import dev.recordferry.database.h2.catalog.ValueCodec;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.sample.SqlSampler;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.h2.api.ErrorCode;
+
+/** Samples by row ids, which every table has and which grow with each insert. */
+final class H2Sampler extends SqlSampler {
+    private static final Order ROW_ID =
+            new Order("_ROWID_", Column.of("id", DataType.of("BIGINT", DataType.Kind.INTEGER)));
+
+    private final H2Snapshot snapshot;
+    private final Sql sql;
+    private final H2Trials trials;
+    private final Duration timeLimit;
+
+    H2Sampler(H2Snapshot snapshot, Sql sql, H2Trials trials, Duration timeLimit) {
+        super(snapshot.catalog(), trials);
+        this.snapshot = snapshot;
+        this.sql = sql;
+        this.trials = trials;
+        this.timeLimit = timeLimit;
+    }
+
+    @Override
+    protected String field(Column column, boolean cut) {
+        String name = Sql.quote(column.name());
+        return cut
+                ? "CAST(%s AS %s(%d))"
+                        .formatted(
+                                name,
+                                column.type().kind() == DataType.Kind.TEXT ? "VARCHAR" : "VARBINARY",
+                                LONGEST_VALUE)
+                : name;
+    }
+
+    @Override
+    protected String name(Table table) {
+        return Sql.quote(table.name());
+    }
+
+    /** H2's time limit belongs to the session. */
+    @Override
+    protected void read(Table fields, String query, Consumer<byte[]> each) {
+        sql.run("SET QUERY_TIMEOUT " + timeLimit.toMillis());
+        sql.with(connection -> {
+            try (Statement statement = connection.createStatement();
+                    ResultSet rows = statement.executeQuery(query)) {
+                while (rows.next()) {
+                    each.accept(ValueCodec.line(rows));
+                }
+            } catch (SQLException e) {
+                if (e.getErrorCode() != ErrorCode.STATEMENT_WAS_CANCELED) {
+                    throw snapshot.readFailed(fields.name(), e, true);
+                }
+            }
+            return connection;
+        });
+        sql.run("SET QUERY_TIMEOUT 0");
+    }
+
+    @Override
+    protected long statistics(Table table) {
+        return snapshot.slices(table, null).get(0).estimatedRows();
+    }
+
+    @Override
+    protected Optional<Order> order(Table table) {
+        return Optional.of(ROW_ID);
+    }
+
+    @Override
+    protected String oneIn(Table table, long rows) {
+        return "ORA_HASH(_ROWID_, " + (rows - 1) + ") = 0";
+    }
+
+    @Override
+    protected String literal(Column column, String value) {
+        return trials.literal(column, value).orElse("NULL");
+    }
+
+    @Override
+    protected String anyOf(Column column, Collection<String> values) {
+        return values.stream()
+                .map(value -> literal(column, value))
+                .collect(joining(", ", Sql.quote(column.name()) + " IN (", ")"));
+    }
+}

@@ -1,0 +1,284 @@
+package dev.recordferry.database.h2.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Sampler;
+import dev.recordferry.database.ServerIdentity;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.h2.H2Trials;
+import dev.recordferry.database.h2.catalog.ServerState;
+import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.catalog.ValueCodec;
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.jdbc.ConditionFlags;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.h2.api.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One SNAPSHOT transaction, which all readers share in turns.
+ *
+ * <p>Its first statement fixes the rows of every table, read or not, and a later TRUNCATE does not show. But ALTER
+ * TABLE and DROP put another table behind a name, which would be read as it is then, and H2 has no lock to hold them
+ * off. So a reader ends only if its table still has the columns and the number of rows that it had at first.
+ */
+public final class H2Snapshot implements Snapshot {
+    /** How H2 says that a table, or the old version of a page or of a LOB, is gone. */
+    private static final Set<Integer> LOST = Set.of(
+            ErrorCode.TABLE_OR_VIEW_NOT_FOUND_1,
+            ErrorCode.TABLE_OR_VIEW_NOT_FOUND_WITH_CANDIDATES_2,
+            ErrorCode.TABLE_OR_VIEW_NOT_FOUND_DATABASE_EMPTY_1,
+            ErrorCode.LOCK_TIMEOUT_1,
+            ErrorCode.GENERAL_ERROR_1,
+            ErrorCode.IO_EXCEPTION_1,
+            ErrorCode.IO_EXCEPTION_2,
+            ErrorCode.FILE_CORRUPTED_1);
+
+    private final String database;
+    private final Sql sql;
+    private final TableCatalog definitions;
+    private final String identity;
+    private final ServerIdentity origin;
+    private final Catalog catalog;
+    private final Map<TableName, Long> counts = new HashMap<>();
+
+    public static Snapshot open(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
+        Sql sql = connections.source(failure -> explain(connections.name(), failure));
+        try {
+            return new H2Snapshot(connections.name(), sql, choose);
+        } catch (RuntimeException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    private H2Snapshot(String database, Sql sql, Function<List<TableListing>, Set<TableName>> choose) {
+        this.database = database;
+        this.sql = sql;
+        this.definitions = new TableCatalog(sql);
+        this.identity = ServerState.of(sql);
+        this.origin = ServerState.origin(sql);
+        List<TableName> chosen = chosen(choose);
+        requireReadable(chosen);
+        Catalog before = definitions.of(chosen);
+        begin(chosen);
+        this.catalog = definitions.of(chosen(choose));
+        if (!catalog.definitions().equals(before.definitions())) {
+            throw new SnapshotLostException("The definitions in " + database + " changed as the export began.", null);
+        }
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public ServerIdentity origin() {
+        return origin;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
+        return List.of(new Slice(requireNonNull(counts.get(table.name())), () -> new Reader(table, where, conditions)));
+    }
+
+    @Override
+    public Sampler sampler(Duration timeLimit) {
+        return new H2Sampler(this, sql, new H2Trials(sql, definitions.types()), timeLimit);
+    }
+
+    @Override
+    public void close() {
+        sql.close();
+    }
+
+    /** H2's message may quote a value, so neither it nor the cause is passed on. */
+    FerryException readFailed(TableName table, SQLException e, boolean withCondition) {
+        return LOST.contains(e.getErrorCode())
+                ? explain(database, e)
+                : new FerryException("Cannot read " + table + " in " + database + ": H2 error " + e.getErrorCode()
+                        + (withCondition ? ". Try the table's condition on all its rows." : "."));
+    }
+
+    private List<TableName> chosen(Function<List<TableListing>, Set<TableName>> choose) {
+        List<TableName> all = definitions.names();
+        Set<TableName> wanted = choose.apply(all.stream().map(TableListing::of).toList());
+        return all.stream().filter(wanted::contains).toList();
+    }
+
+    private void requireReadable(List<TableName> tables) {
+        List<TableName> denied = tables.stream().filter(not(this::readable)).toList();
+        if (!denied.isEmpty()) {
+            String user = sql.texts("SELECT CURRENT_USER").get(0);
+            throw new FerryException(
+                    "The user %s may not read %s in %s. Leave that out with excludedTypes, or run: GRANT SELECT ON %s TO %s;"
+                            .formatted(
+                                    user,
+                                    denied.stream().map(TableName::toString).collect(joining(", ")),
+                                    database,
+                                    denied.stream().map(Sql::quote).collect(joining(", ")),
+                                    Sql.quote(user)));
+        }
+    }
+
+    private boolean readable(TableName table) {
+        try {
+            sql.run("SELECT 1 FROM " + Sql.quote(table) + " WHERE FALSE");
+            return true;
+        } catch (Sql.Failed e) {
+            if (e.reason().getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** One statement counts all tables, so that none can be replaced between the snapshot's start and its count. */
+    private void begin(List<TableName> tables) {
+        sql.run("SET LAZY_QUERY_EXECUTION TRUE");
+        sql.run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL SNAPSHOT");
+        sql.run("SET AUTOCOMMIT FALSE");
+        if (!tables.isEmpty()) {
+            List<Long> found = sql.list(
+                    tables.stream().map(table -> "((" + count(table) + "))").collect(joining(", ", "VALUES ", "")),
+                    row -> row.getLong(1));
+            for (int i = 0; i < tables.size(); i++) {
+                counts.put(tables.get(i), found.get(i));
+            }
+        }
+    }
+
+    private static String count(TableName table) {
+        return "SELECT COUNT(*) FROM " + Sql.quote(table);
+    }
+
+    private static FerryException explain(String database, SQLException failure) {
+        if (LOST.contains(failure.getErrorCode())) {
+            return new SnapshotLostException(
+                    "The snapshot of " + database + " was lost: a table changed, or H2 gave up the old versions of"
+                            + " its rows (error " + failure.getErrorCode() + ").",
+                    null);
+        }
+        return new Sql.Failed("Cannot read " + database + ": " + Connections.reason(failure), failure);
+    }
+
+    private final class Reader implements LineReader {
+        private final TableName table;
+        private final boolean whole;
+        private final PreparedStatement statement;
+        private @Nullable ResultSet rows;
+        private long read;
+        private boolean ended;
+
+        Reader(Table wanted, @Nullable String where, List<String> conditions) {
+            this.table = wanted.name();
+            this.whole = where == null && conditions.isEmpty();
+            String columns = wanted.columns().stream()
+                    .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
+                    .collect(joining(", "));
+            // An index that is made after the snapshot began would show later rows.
+            String query = "SELECT " + (columns.isEmpty() ? "NULL" : columns) + ConditionFlags.field(conditions)
+                    + " FROM " + Sql.quote(table) + " USE INDEX ()"
+                    + (where == null ? "" : " WHERE " + SqlFragments.condition(where));
+            synchronized (sql) {
+                this.statement = sql.with(connection -> prepare(connection, query));
+            }
+        }
+
+        private PreparedStatement prepare(Connection connection, String query) throws SQLException {
+            try {
+                return connection.prepareStatement(query);
+            } catch (SQLException e) {
+                requireSameColumns();
+                if (whole) {
+                    throw e;
+                }
+                throw new FerryException(
+                        "Cannot read " + table + " in " + database + " with its condition: " + Connections.reason(e),
+                        e);
+            }
+        }
+
+        @Override
+        public byte @Nullable [] next() {
+            synchronized (sql) {
+                if (ended) {
+                    return null;
+                }
+                byte[] line = fetch();
+                if (line == null) {
+                    requireSameColumns();
+                    if ((whole ? read : sql.number(count(table))) != requireNonNull(counts.get(table))) {
+                        throw replaced();
+                    }
+                    ended = true;
+                    close();
+                }
+                read += line == null ? 0 : 1;
+                return line;
+            }
+        }
+
+        private byte @Nullable [] fetch() {
+            try {
+                if (rows == null) {
+                    rows = statement.executeQuery();
+                }
+                return rows.next() ? ValueCodec.line(rows) : null;
+            } catch (SQLException e) {
+                requireSameColumns();
+                throw readFailed(table, e, !whole);
+            }
+        }
+
+        private void requireSameColumns() {
+            if (!definitions
+                    .columns(table)
+                    .equals(catalog.table(table).orElseThrow().columns())) {
+                throw replaced();
+            }
+        }
+
+        private SnapshotLostException replaced() {
+            return new SnapshotLostException(
+                    "The table " + table + " in " + database + " was altered during the export.", null);
+        }
+
+        @Override
+        public void close() {
+            synchronized (sql) {
+                try {
+                    statement.close();
+                } catch (SQLException alreadyBroken) {
+                    // It goes with the connection.
+                }
+            }
+        }
+    }
+}

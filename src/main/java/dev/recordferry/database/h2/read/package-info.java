@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.h2.read;
+
+import org.jspecify.annotations.NullMarked;

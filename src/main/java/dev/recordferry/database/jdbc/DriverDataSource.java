@@ -1,0 +1,63 @@
+package dev.recordferry.database.jdbc;
+
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Map;
+import java.util.logging.Logger;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** An engine's own way to connect, for backfills and for the steps that users add to a route. */
+public record DriverDataSource(Connector connector) implements DataSource {
+    public interface Connector {
+        /** These driver properties replace those from the settings. */
+        Connection connect(Map<String, String> properties) throws SQLException;
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        return connector.connect(Map.of());
+    }
+
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        return connector.connect(Map.of("user", user, "password", password));
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return null;
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter out) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public int getLoginTimeout() {
+        return 0;
+    }
+
+    @Override
+    public void setLoginTimeout(int seconds) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return false;
+    }
+}

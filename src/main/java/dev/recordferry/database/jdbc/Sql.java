@@ -1,0 +1,264 @@
+package dev.recordferry.database.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A JDBC connection without its ceremony. Statements without parameters go to the server as they are written, so that
+ * a question mark or a brace in a name or in a user's condition means nothing to the driver.
+ */
+public final class Sql implements AutoCloseable {
+    /** Reads the current row of a result. */
+    public interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
+    /** Something to do with the connection. */
+    public interface Work<T> {
+        T on(Connection connection) throws SQLException;
+    }
+
+    /** A statement failed. The message is the server's, so it may quote a value. */
+    public static final class Failed extends FerryException {
+        private static final long serialVersionUID = 1L;
+
+        private final SQLException reason;
+
+        public Failed(String message, SQLException reason) {
+            super(message, reason);
+            this.reason = reason;
+        }
+
+        public SQLException reason() {
+            return reason;
+        }
+
+        /** The SQLSTATE, or {@code ""}. */
+        public String state() {
+            return requireNonNullElse(reason.getSQLState(), "");
+        }
+    }
+
+    private final Connection connection;
+    private final Function<SQLException, ? extends FerryException> explain;
+    private UnaryOperator<SQLException> cause = UnaryOperator.identity();
+
+    /** Each use takes a permit, and a heartbeat that must be alone takes all. */
+    private final Semaphore uses = new Semaphore(Integer.MAX_VALUE);
+
+    private @Nullable String beforeStreaming;
+
+    /** @param explain makes the exception that every failure on this connection is thrown as */
+    public Sql(Connection connection, Function<SQLException, ? extends FerryException> explain) {
+        this.connection = connection;
+        this.explain = explain;
+    }
+
+    /** The statement {@code beforeStreaming} gives the session {@link dev.recordferry.database.watchdog.Watchdog#slowReaderTimeout}. */
+    public Sql(
+            WatchedConnection watched,
+            Function<SQLException, ? extends FerryException> explain,
+            String beforeStreaming) {
+        this(watched.connection(), explain);
+        this.cause = watched::explain;
+        this.beforeStreaming = beforeStreaming;
+    }
+
+    /** A name in standard SQL's quotes. */
+    public static String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public static String quote(TableName name) {
+        return quote(name.schema()) + "." + quote(name.name());
+    }
+
+    /** Names in quotes, parted by commas. */
+    public static String quote(Collection<String> names) {
+        return names.stream().map(Sql::quote).collect(joining(", "));
+    }
+
+    /** A text as a literal of standard SQL. */
+    public static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    public <T> T with(Work<T> work) {
+        uses.acquireUninterruptibly();
+        try {
+            return work.on(connection);
+        } catch (SQLException e) {
+            throw explain.apply(cause(e));
+        } finally {
+            uses.release();
+        }
+    }
+
+    /** What lies behind a failure that was met outside {@link #with}. */
+    public SQLException cause(SQLException e) {
+        return cause.apply(e);
+    }
+
+    /** Must precede a query whose result is fetched after {@link #with} has returned, at the reader's own pace. */
+    public void beginStreaming() {
+        String statement = beforeStreaming;
+        beforeStreaming = null;
+        if (statement != null) {
+            run(statement);
+        }
+        uses.acquireUninterruptibly();
+    }
+
+    /** The result was read to its end. */
+    public void endStreaming() {
+        uses.release();
+    }
+
+    /** Pings the server, from any thread, unless the connection is in use. */
+    public void pingIfIdle() {
+        if (uses.tryAcquire(Integer.MAX_VALUE)) {
+            try {
+                connection.isValid(0);
+            } catch (SQLException broken) {
+                // The next statement reports it.
+            } finally {
+                uses.release(Integer.MAX_VALUE);
+            }
+        }
+    }
+
+    /** Runs a statement, and returns how many rows it wrote. */
+    public long run(String sql, Object... parameters) {
+        return execute(sql, parameters, statement -> Math.max(0, statement.getLargeUpdateCount()));
+    }
+
+    public <T> List<T> list(String sql, RowMapper<T> mapper, Object... parameters) {
+        return execute(sql, parameters, statement -> {
+            List<T> rows = new ArrayList<>();
+            try (ResultSet result = statement.getResultSet()) {
+                while (result.next()) {
+                    rows.add(mapper.map(result));
+                }
+            }
+            return rows;
+        });
+    }
+
+    /** The first column of every row, as text. */
+    public List<String> texts(String sql, Object... parameters) {
+        return list(sql, row -> row.getString(1), parameters);
+    }
+
+    /** The first column of the first row, which must be there. */
+    public long number(String sql, Object... parameters) {
+        return list(sql, row -> row.getLong(1), parameters).get(0);
+    }
+
+    /** Whether a query has any row. */
+    public boolean exists(String query, Object... parameters) {
+        return list("SELECT EXISTS (" + query + ")", row -> row.getBoolean(1), parameters)
+                .get(0);
+    }
+
+    /** Does some work; if a statement of it fails, undoes the work and leaves the transaction usable. */
+    public Optional<Failed> tryWithSavepoint(Runnable work) {
+        Savepoint start = with(Connection::setSavepoint);
+        try {
+            work.run();
+            with(open -> {
+                open.releaseSavepoint(start);
+                return start;
+            });
+            return Optional.empty();
+        } catch (Failed failed) {
+            try {
+                connection.rollback(start);
+                connection.releaseSavepoint(start);
+            } catch (SQLException lost) {
+                throw failed;
+            }
+            return Optional.of(failed);
+        }
+    }
+
+    /** Runs one statement as with {@link #tryWithSavepoint}. */
+    public Optional<Failed> tryStatement(String statement) {
+        return tryWithSavepoint(() -> run(statement));
+    }
+
+    /** Runs one statement in auto-commit mode, and returns the server's objection, if it has one. */
+    public Optional<Failed> tryInAutoCommit(String statement) {
+        try {
+            run(statement);
+            return Optional.empty();
+        } catch (Failed failed) {
+            if (with(Connection::isClosed)) {
+                throw failed;
+            }
+            return Optional.of(failed);
+        }
+    }
+
+    public void commit() {
+        with(open -> {
+            open.commit();
+            return open;
+        });
+    }
+
+    public void rollback() {
+        with(open -> {
+            open.rollback();
+            return open;
+        });
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException alreadyBroken) {
+            // The server drops what a broken connection had not committed.
+        }
+    }
+
+    private interface Outcome<T> {
+        T of(Statement executed) throws SQLException;
+    }
+
+    private <T> T execute(String sql, Object[] parameters, Outcome<T> outcome) {
+        return with(open -> {
+            if (parameters.length == 0) {
+                try (Statement statement = open.createStatement()) {
+                    statement.setEscapeProcessing(false);
+                    statement.execute(sql);
+                    return outcome.of(statement);
+                }
+            }
+            try (PreparedStatement statement = open.prepareStatement(sql)) {
+                for (int i = 0; i < parameters.length; i++) {
+                    statement.setObject(i + 1, parameters[i]);
+                }
+                statement.execute();
+                return outcome.of(statement);
+            }
+        });
+    }
+}

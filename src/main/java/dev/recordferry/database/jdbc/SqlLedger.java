@@ -1,0 +1,122 @@
+package dev.recordferry.database.jdbc;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.Ledger;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The ledger in any SQL database. */
+public final class SqlLedger implements Ledger {
+    public static final String LEDGER = "recordferry_ledger";
+    public static final String FAILURE = "recordferry_failure";
+
+    /** Where an engine keeps the two tables. */
+    public interface Tables {
+        /** What precedes their names in a statement, such as a schema and a dot; nothing if they do not exist. */
+        Optional<String> find();
+
+        /** Creates them with {@link SqlLedger#definitions}, and returns what {@link #find} now would. */
+        String create();
+    }
+
+    private final Sql sql;
+    private final String importer;
+    private final Tables tables;
+
+    public SqlLedger(Sql sql, String importer, Tables tables) {
+        this.sql = sql;
+        this.importer = importer;
+        this.tables = tables;
+    }
+
+    /** The statements that create both tables. Times are ISO 8601 text, which means the same on every engine. */
+    public static List<String> definitions(String qualifier, String longText) {
+        return List.of("""
+                CREATE TABLE IF NOT EXISTS %s (
+                  importer varchar(200) PRIMARY KEY, failed_at varchar(40) NOT NULL, message %s NOT NULL)""".formatted(qualifier + FAILURE, longText), """
+                CREATE TABLE IF NOT EXISTS %s (
+                  importer varchar(200) PRIMARY KEY, stream varchar(40) NOT NULL, run bigint NOT NULL,
+                  imported_at varchar(40) NOT NULL, details %s NOT NULL)""".formatted(qualifier + LEDGER, longText));
+    }
+
+    @Override
+    public Contents read() {
+        return tables.find()
+                .map(in -> new Contents(
+                        sql
+                                .list(
+                                        "SELECT stream, run, imported_at, details FROM " + in + LEDGER
+                                                + " WHERE importer = ?",
+                                        row -> new Entry(
+                                                row.getString(1),
+                                                row.getLong(2),
+                                                Instant.parse(row.getString(3)),
+                                                row.getString(4)),
+                                        importer)
+                                .stream()
+                                .findFirst(),
+                        sql
+                                .list(
+                                        "SELECT failed_at, message FROM " + in + FAILURE + " WHERE importer = ?",
+                                        row -> new Failure(Instant.parse(row.getString(1)), row.getString(2)),
+                                        importer)
+                                .stream()
+                                .findFirst()))
+                .orElse(new Contents(Optional.empty(), Optional.empty()));
+    }
+
+    @Override
+    public Map<String, String> others() {
+        return tables.find().stream()
+                .flatMap(in -> sql
+                        .list(
+                                "SELECT importer, details FROM " + in + LEDGER + " WHERE importer <> ?",
+                                row -> Map.entry(row.getString(1), row.getString(2)),
+                                importer)
+                        .stream())
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public String renameStatement(String other) {
+        return "UPDATE %s SET importer = %s WHERE importer = %s;"
+                .formatted(tables.find().orElse("") + LEDGER, Sql.literal(importer), Sql.literal(other));
+    }
+
+    @Override
+    public String deleteStatement(String other) {
+        return "DELETE FROM %s WHERE importer = %s;".formatted(tables.find().orElse("") + LEDGER, Sql.literal(other));
+    }
+
+    @Override
+    public void write(Entry entry) {
+        String in = tables.find().orElseGet(tables::create);
+        forget(in + FAILURE);
+        forget(in + LEDGER);
+        sql.run(
+                "INSERT INTO " + in + LEDGER + " VALUES (?, ?, ?, ?, ?)",
+                importer,
+                entry.stream(),
+                entry.run(),
+                entry.importedAt().toString(),
+                entry.details());
+    }
+
+    @Override
+    public void write(Failure failure) {
+        String in = tables.find().orElseGet(tables::create);
+        forget(in + FAILURE);
+        sql.run(
+                "INSERT INTO " + in + FAILURE + " VALUES (?, ?, ?)",
+                importer,
+                failure.at().toString(),
+                failure.message());
+    }
+
+    private void forget(String table) {
+        sql.run("DELETE FROM " + table + " WHERE importer = ?", importer);
+    }
+}

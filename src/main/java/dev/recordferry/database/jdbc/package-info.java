@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.jdbc;
+
+import org.jspecify.annotations.NullMarked;

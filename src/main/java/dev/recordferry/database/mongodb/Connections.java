@@ -1,0 +1,207 @@
+package dev.recordferry.database.mongodb;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.mongodb.ConnectionString;
+import com.mongodb.MongoClientSettings;
+import com.mongodb.MongoCommandException;
+import com.mongodb.MongoException;
+import com.mongodb.MongoSecurityException;
+import com.mongodb.MongoServerException;
+import com.mongodb.MongoTimeoutException;
+import com.mongodb.ReadConcern;
+import com.mongodb.ReadPreference;
+import com.mongodb.WriteConcern;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoDatabase;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.bson.MongoUrl;
+import dev.recordferry.database.bson.WatchedMongoClient;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.Document;
+import org.bson.RawBsonDocument;
+
+/** A client of one database, and the words for what goes wrong with it. */
+final class Connections implements AutoCloseable {
+    static final int UNAUTHORIZED = 13;
+
+    /** A cursor ends so when its collection is dropped or renamed, its cap overtakes it, or its server steps down. */
+    private static final Set<Integer> CURSOR_LOST = Set.of(26, 43, 136, 175, 237, 11602, 13435, 13436);
+
+    private final DatabaseSettings settings;
+    private final boolean source;
+    private final MongoClient client;
+    private final MongoDatabase database;
+    private final List<String> hosts;
+
+    private Connections(DatabaseSettings settings, boolean source) {
+        this.settings = settings;
+        this.source = source;
+        ConnectionString url = connectionString(settings);
+        MongoClientSettings.Builder options = MongoClientSettings.builder()
+                .applicationName("RecordFerry")
+                .applyToClusterSettings(cluster -> cluster.serverSelectionTimeout(15, TimeUnit.SECONDS))
+                .applyConnectionString(url)
+                .readConcern(ReadConcern.DEFAULT);
+        if (!source) {
+            // An election must not take back a document that the ledger vouches for.
+            options.readPreference(ReadPreference.primary()).writeConcern(WriteConcern.MAJORITY.withJournal(true));
+        }
+        this.hosts = url.getHosts();
+        this.client = WatchedMongoClient.create(options.build(), settings.describe());
+        this.database = client.getDatabase(requireNonNull(url.getDatabase()));
+    }
+
+    /** Its failures quote nothing that the server says, since that may hold values. */
+    static Connections source(DatabaseSettings settings) {
+        return new Connections(settings, true);
+    }
+
+    static Connections target(DatabaseSettings settings) {
+        return new Connections(settings, false);
+    }
+
+    private static ConnectionString connectionString(DatabaseSettings settings) {
+        return MongoUrl.parse(MongoUrl.withCredentials(settings))
+                .filter(url -> url.getDatabase() != null && url.getCollection() == null)
+                .orElseThrow(
+                        () -> new SettingsException(
+                                "recordferry.databases." + settings.name()
+                                        + ".url must name the hosts and one database, as in"
+                                        + " mongodb://host:27017/shop?authSource=admin. Give the user and the password in the keys user and password."));
+    }
+
+    /** Makes something that will close this link, or closes it if that fails. */
+    <T> T handTo(Function<Connections, T> owner) {
+        try {
+            return ask(() -> owner.apply(this));
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    MongoClient client() {
+        return client;
+    }
+
+    MongoDatabase database() {
+        return database;
+    }
+
+    MongoCollection<RawBsonDocument> collection(TableName name) {
+        return database.getCollection(name.name(), RawBsonDocument.class);
+    }
+
+    /** As the URL has them. */
+    List<String> hosts() {
+        return hosts;
+    }
+
+    String describe() {
+        return settings.describe();
+    }
+
+    /** What the server says of itself, if it is of a kind that will do. */
+    BsonDocument hello() {
+        BsonDocument hello = command(new Document("hello", 1));
+        if (hello.getNumber("maxWireVersion").intValue() < 13) {
+            throw new FerryException("The database " + describe() + " is older than MongoDB 5.0. Upgrade it first.");
+        }
+        if (new BsonString("isdbgrid").equals(hello.get("msg"))) {
+            throw new FerryException(
+                    "The database " + describe()
+                            + " is a sharded cluster, where an _id need not be unique. Use a replica set or a standalone server.");
+        }
+        return hello;
+    }
+
+    /** Of the primary, if there is one. */
+    BsonDocument command(Document command) {
+        return database.runCommand(
+                command, source ? ReadPreference.primaryPreferred() : ReadPreference.primary(), BsonDocument.class);
+    }
+
+    <T> T ask(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (MongoException e) {
+            throw explain(e);
+        }
+    }
+
+    void run(Runnable work) {
+        ask(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    FerryException explain(MongoException e) {
+        if (e instanceof MongoSecurityException) {
+            return new FerryException(
+                    "The database " + describe() + " refuses the user or the password. Check them, and"
+                            + " if the user is defined in another database, add ?authSource=admin or the like to the URL.");
+        }
+        if (e instanceof MongoTimeoutException) {
+            String why = client.getClusterDescription().getServerDescriptions().stream()
+                    .flatMap(server -> Stream.ofNullable(server.getException()))
+                    .map(failure -> ExceptionUtils.getRootCause(failure).getMessage())
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse("it has no primary");
+            return new FerryException(
+                    "Cannot reach " + describe() + ": " + why + ". Check its URL, and that the server is running.");
+        }
+        if (e.getCode() == UNAUTHORIZED) {
+            return new FerryException("The user of " + describe() + " lacks a privilege, or none is set. "
+                    + (source ? grant("read") : grant("readWrite", "dbAdmin")));
+        }
+        if (source && CURSOR_LOST.contains(e.getCode())) {
+            return new SnapshotLostException(
+                    "A collection of " + describe()
+                            + " was dropped or renamed while it was read, or its server ended the cursor.",
+                    null);
+        }
+        if (source && e instanceof MongoServerException refusal) {
+            return new FerryException("Reading " + describe() + " failed with the server's error " + e.getCode() + " ("
+                    + refusal.getErrorCodeName()
+                    + "). Its words may hold values, so look them up in the server's log.");
+        }
+        return new FerryException(
+                "The database " + describe() + " failed: "
+                        + (e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage())
+                        + "\nRun the command again once that is mended.",
+                e);
+    }
+
+    /** The remedy for missing roles. */
+    String grant(String... roles) {
+        return "In the database that defines the user, run: db.grantRolesToUser(\""
+                + requireNonNullElse(settings.user(), "<user>") + "\", "
+                + Stream.of(roles)
+                        .map(role -> "{role: \"" + role + "\", db: \"" + database.getName() + "\"}")
+                        .collect(joining(", ", "[", "])"));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

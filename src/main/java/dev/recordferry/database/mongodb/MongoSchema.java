@@ -1,0 +1,239 @@
+package dev.recordferry.database.mongodb;
+
+import com.mongodb.ErrorCategory;
+import com.mongodb.MongoCommandException;
+import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.bson.BsonDocument;
+import org.bson.BsonString;
+import org.bson.BsonValue;
+import org.bson.Document;
+
+/** Creates collections with their options and indexes, and follows the source's. Each step takes effect at once, and is safe to repeat. */
+final class MongoSchema implements TargetSchema {
+    private static final String EXPIRY = "expireAfterSeconds";
+    private static final int NAMESPACE_EXISTS = 48;
+    private static final int SAME_INDEX_EXISTS = 85;
+
+    /** The options that can be changed, each with the value that stands for its absence. */
+    private static final BsonDocument CHANGEABLE = BsonDocument.parse("""
+            {validator: {}, validationLevel: 'strict', validationAction: 'error', max: 0,
+             changeStreamPreAndPostImages: {enabled: false}}""");
+
+    private static final Set<String> FIXED =
+            Set.of("capped", "size", "collation", "clusteredIndex", "storageEngine", "indexOptionDefaults");
+
+    private final Connections link;
+    private final ImporterLock lease;
+
+    /** What a dry run would have created. */
+    private final List<Table> imagined = new ArrayList<>();
+
+    MongoSchema(Connections link, ImporterLock lease) {
+        this.link = link;
+        this.lease = lease;
+    }
+
+    @Override
+    public String engine() {
+        return Documents.ENGINE;
+    }
+
+    @Override
+    public boolean transactional() {
+        return false;
+    }
+
+    @Override
+    public boolean followsAll() {
+        return true;
+    }
+
+    @Override
+    public List<Table> tables() {
+        return link.ask(() -> Stream.concat(
+                        CollectionInfo.all(link).values().stream()
+                                .filter(info -> !info.timeSeries())
+                                .map(info -> info.table(link)),
+                        imagined.stream())
+                .toList());
+    }
+
+    @Override
+    public TableName nameFor(TableName source, String sourceEngine) {
+        return source;
+    }
+
+    @Override
+    public DdlTranslator translator() {
+        throw new FerryException("These runs hold SQL tables, but " + link.describe()
+                + " is MongoDB, which takes only collections. Import them into PostgreSQL, MySQL or H2.");
+    }
+
+    @Override
+    public boolean prepare(Change change, Report report) {
+        if (change.dryRun()) {
+            change.create().forEach(name -> imagined.add(wanted(change, name)));
+            return true;
+        }
+        link.run(() -> {
+            change.create().forEach(name -> create(wanted(change, name), report));
+            for (Table applied : change.follow()) {
+                Table wanted = wanted(change, applied.name());
+                if (!applied.equals(wanted)) {
+                    dropOutdatedIndexes(applied, wanted, report);
+                    followOptions(applied, wanted, report);
+                }
+            }
+        });
+        return true;
+    }
+
+    private void create(Table table, Report report) {
+        Document create = new Document("create", table.name().name());
+        CollectionInfo.options(table).forEach((option, value) -> {
+            if (CHANGEABLE.containsKey(option) || FIXED.contains(option)) {
+                create.append(option, value);
+            } else {
+                report.line("The collection " + table.name() + " is created without its option " + option + ".");
+            }
+        });
+        try {
+            change(create);
+        } catch (MongoCommandException e) {
+            if (e.getCode() != NAMESPACE_EXISTS) {
+                throw e;
+            }
+            throw new FerryException(
+                    "The target has a view, a time series or a brand-new collection named " + table.name()
+                            + ". Drop it, or add it to the importer's excludedTypes.",
+                    e);
+        }
+    }
+
+    private void dropOutdatedIndexes(Table applied, Table wanted, Report report) {
+        Set<String> existing = indexNames(applied.name());
+        for (Constraint index : applied.constraints()) {
+            if (index.index() && !wanted.constraints().contains(index) && existing.contains(index.name())) {
+                change(new Document("dropIndexes", applied.name().name()).append("index", index.name()));
+                report.line("Dropped the index " + index.name() + " of " + applied.name() + ".");
+            }
+        }
+    }
+
+    private void followOptions(Table applied, Table wanted, Report report) {
+        BsonDocument before = CollectionInfo.options(applied);
+        BsonDocument after = CollectionInfo.options(wanted);
+        boolean capped = before.containsKey("capped") && after.containsKey("capped");
+        Document modify = new Document("collMod", wanted.name().name());
+        Set<String> options = new TreeSet<>(before.keySet());
+        options.addAll(after.keySet());
+        options.removeIf(option -> Objects.equals(before.get(option), after.get(option)));
+        for (String option : options) {
+            BsonValue value = after.get(option, CHANGEABLE.get(option));
+            boolean cap = option.equals("size") || option.equals("max");
+            if (cap ? capped : CHANGEABLE.containsKey(option)) {
+                modify.append(cap ? "capped" + StringUtils.capitalize(option) : option, value);
+            } else if (FIXED.contains(option)) {
+                report.line("The option " + option + " of " + wanted.name()
+                        + " changed at the source, and cannot be changed"
+                        + " in place. Drop the target's collection, and the next import creates it anew.");
+            }
+        }
+        if (modify.size() > 1) {
+            change(modify);
+            report.line("Changed the options of " + wanted.name() + ".");
+        }
+    }
+
+    /** Indexes come after the documents, which load faster without them and may not fit a new unique one before. */
+    @Override
+    public void complete(Change change, Report report) {
+        if (change.dryRun()) {
+            return;
+        }
+        List<Violation> blockers = new ArrayList<>();
+        Stream.concat(change.create().stream(), change.follow().stream().map(Table::name))
+                .forEach(name -> link.run(() -> {
+                    Set<String> existing = indexNames(name);
+                    wanted(change, name).constraints().stream()
+                            .filter(index -> index.index() && !existing.contains(index.name()))
+                            .forEach(index -> createIndex(name, index, report).ifPresent(blockers::add));
+                }));
+        if (!blockers.isEmpty()) {
+            throw new ViolationsException(blockers, null);
+        }
+    }
+
+    /** Without its expiry: the source's arrives as deletes, and the target's would take kept documents and masked dates too. */
+    private Optional<Violation> createIndex(TableName collection, Constraint index, Report report) {
+        BsonDocument specification = Documents.parse(index.definition());
+        specification
+                .append("name", new BsonString(index.name()))
+                .append("collation", CollectionInfo.collation(specification));
+        boolean expires = specification.remove(EXPIRY) != null;
+        String what = "The index " + index.name() + " of " + collection;
+        try {
+            change(new Document("createIndexes", collection.name()).append("indexes", List.of(specification)));
+        } catch (MongoCommandException e) {
+            if (ErrorCategory.fromErrorCode(e.getCode()) == ErrorCategory.DUPLICATE_KEY) {
+                return Optional.of(new Violation(
+                        Violation.Kind.OTHER,
+                        collection,
+                        List.of(),
+                        "documents share a value in the new unique index " + index.name() + ": "
+                                + StringUtils.substringAfter(e.getErrorMessage(), "dup key: "),
+                        0,
+                        List.of()));
+            }
+            if (e.getCode() != SAME_INDEX_EXISTS) {
+                throw e;
+            }
+            report.line(what + " is not created, since the target has one like it under another name.");
+            return Optional.empty();
+        }
+        if (expires) {
+            report.line(what + " is created without " + EXPIRY + ": documents go when the source's do.");
+        }
+        return Optional.empty();
+    }
+
+    private Set<String> indexNames(TableName collection) {
+        return link.collection(collection)
+                .listIndexes()
+                .map(index -> index.getString("name"))
+                .into(new HashSet<>());
+    }
+
+    /** These commands cannot carry the lease's guard, so it is renewed just before. */
+    private void change(Document command) {
+        lease.renew();
+        BsonDocument reply = link.command(
+                command.append("writeConcern", link.database().getWriteConcern().asDocument()));
+        if (reply.containsKey("writeConcernError")) {
+            throw new FerryException(
+                    "A majority of " + link.describe() + " did not confirm a change of definition. Import again.");
+        }
+    }
+
+    private static Table wanted(Change change, TableName name) {
+        return change.source().table(name).orElseThrow();
+    }
+}

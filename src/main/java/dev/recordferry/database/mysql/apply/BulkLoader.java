@@ -1,0 +1,303 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.apply.ViolationCollector.Reason;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Key;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import java.io.ByteArrayInputStream;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends source rows into a table, by LOAD DATA LOCAL where the server allows it and else by INSERT IGNORE. Both store
+ * the nearest value and go on, so each warning becomes a blocker.
+ */
+public final class BulkLoader {
+    /** With these, the driver answers a request for a file only during a LOAD DATA LOCAL, and then with the given stream. */
+    public static final Map<String, String> DRIVER_OPTIONS = Map.of("allowLocalInfile", "true");
+
+    private static final Pattern AT_ROW = Pattern.compile("['`]([^'`]*)['`] at row (\\d+)$");
+    private static final byte[] HEX = Lines.field("\\x");
+    private static final byte[] NULL = Lines.field(null);
+
+    /** @param columns for each source column that is sent, its column in the table */
+    record Route(TableMapping destination, Operation operation, String table, Map<String, String> columns) {}
+
+    /**
+     * One column that is sent.
+     *
+     * @param respell null where the source's spelling is right as it is; gives null for a value that does not fit
+     * @param hex whether it is binary and every value fits, so that its digits need not be copied into a string
+     */
+    private record Field(
+            int position,
+            String name,
+            Column column,
+            @Nullable Function<String, @Nullable String> respell,
+            boolean hex) {}
+
+    private final Route route;
+    private final ViolationCollector blockers;
+    private final Layout layout;
+    private final List<Field> fields = new ArrayList<>();
+
+    BulkLoader(Route route, ViolationCollector blockers, boolean mariaDb) {
+        this.route = route;
+        this.blockers = blockers;
+        this.layout = route.operation().layout(route.destination().source());
+        route.columns().forEach((source, name) -> {
+            Column column = requireNonNull(route.destination().columns().get(source));
+            fields.add(new Field(
+                    layout.position(source),
+                    name,
+                    column,
+                    respelling(source, column.type(), mariaDb),
+                    route.destination().sameType(source) && column.type().holds(DataType.Kind.BINARY)));
+        });
+    }
+
+    /** Whether this connection can stream rows. A driver from {@code plugins/} is not trusted to ignore a file's name. */
+    static boolean canStream(Sql sql) {
+        return sql.with(open -> open.isWrapperFor(org.mariadb.jdbc.Connection.class)
+                        && open.unwrap(org.mariadb.jdbc.Connection.class)
+                                .getContext()
+                                .getConf()
+                                .allowLocalInfile())
+                && sql.number("SELECT @@local_infile") == 1;
+    }
+
+    /** Returns how many rows the table took. A deleted key that does not fit is left out: the target has no such row. */
+    long load(Sql sql, boolean stream, List<byte[]> lines) {
+        boolean deletes = route.operation() == Operation.DELETE;
+        ByteArrayBuilder text = new ByteArrayBuilder();
+        List<byte[]> sent = new ArrayList<>(lines.size());
+        int[] starts = new int[layout.columns().size() + 1];
+        for (byte[] line : lines) {
+            for (int i = 1; i < starts.length; i++) {
+                starts[i] = Lines.fieldEnd(line, starts[i - 1]) + 1;
+            }
+            if (!deletes || fields.stream().allMatch(field -> fits(field, line, starts))) {
+                write(line, starts, text);
+                sent.add(line);
+            }
+        }
+        if (sent.isEmpty()) {
+            return 0;
+        }
+        if (deletes) {
+            sql.run("SAVEPOINT recordferry_keys");
+        }
+        Set<byte[]> unfit = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<SQLWarning> warnings = new ArrayList<>();
+        long taken = sql.with(open -> {
+            try (Statement statement = open.createStatement()) {
+                statement.setEscapeProcessing(false);
+                long count = stream ? stream(statement, text.toByteArray()) : insert(statement, text.toByteArray());
+                for (SQLWarning each = statement.getWarnings(); each != null; each = each.getNextWarning()) {
+                    warnings.add(each);
+                }
+                return count;
+            }
+        });
+        warnings.forEach(warning -> warned(warning, sent, unfit));
+        if (deletes && !unfit.isEmpty()) {
+            sql.run("ROLLBACK TO SAVEPOINT recordferry_keys");
+            return load(
+                    sql,
+                    stream,
+                    sent.stream().filter(line -> !unfit.contains(line)).toList());
+        }
+        if (taken != sent.size() && !blockers.any(table())) {
+            blockers.add(table(), "the server took " + taken + " of " + Wording.count(sent.size(), "row"));
+        }
+        if (!warnings.isEmpty()
+                && !blockers.any(table())
+                && warnings.size() >= sql.number("SELECT @@max_error_count")) {
+            blockers.add(
+                    table(),
+                    "more warnings than max_error_count lets the server tell, such as: "
+                            + Connections.said(warnings.get(0)));
+        }
+        return taken;
+    }
+
+    private @Nullable Function<String, @Nullable String> respelling(String source, DataType type, boolean mariaDb) {
+        if (!route.destination().sameType(source) || (!mariaDb && type.holds(DataType.Kind.JSON))) {
+            ValueCoercion fit = new ValueCoercion(
+                    route.destination().source().column(source).orElseThrow().type(), type, !mariaDb);
+
+            return value -> {
+                String spelled = fit.spell(value);
+                return spelled == null ? null : ValueCodec.plain(type, spelled);
+            };
+        }
+        return switch (type.kind()) {
+            case FLOAT, BINARY, TIMESTAMP_TZ, OTHER -> value -> ValueCodec.plain(type, value);
+            default -> null;
+        };
+    }
+
+    private static boolean fits(Field field, byte[] line, int[] starts) {
+        String value = Lines.value(line, starts[field.position()], starts[field.position() + 1] - 1);
+        return value == null || field.respell() == null || field.respell().apply(value) != null;
+    }
+
+    /** A value that does not fit is sent as NULL, so that the row can still show its other blockers. */
+    private void write(byte[] line, int[] starts, ByteArrayBuilder text) {
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            int start = starts[field.position()];
+            int end = starts[field.position() + 1] - 1;
+            if (Lines.isNull(line, start, end)) {
+                if (!field.column().nullable() && route.operation() != Operation.DELETE) {
+                    refuse(Violation.Kind.NULL, field, line);
+                }
+                text.write(NULL);
+            } else if (field.respell() == null) {
+                copy(line, start, end, text);
+            } else if (field.hex()
+                    && Arrays.equals(line, start, Math.min(end, start + HEX.length), HEX, 0, HEX.length)) {
+                text.write(line, start + HEX.length, end - start - HEX.length);
+            } else {
+                String value = field.respell().apply(requireNonNull(Lines.value(line, start, end)));
+                if (value == null) {
+                    refuse(Violation.Kind.VALUE, field, line);
+                }
+                byte[] respelled = Lines.field(value);
+                copy(respelled, 0, respelled.length, text);
+            }
+            text.write(i == fields.size() - 1 ? '\n' : Lines.SEPARATOR);
+        }
+    }
+
+    /** LOAD DATA reads the escapes of a line, but for those of the form feed and the vertical tab. */
+    private static void copy(byte[] line, int start, int end, ByteArrayBuilder text) {
+        int from = start;
+        for (int at = start; at < end - 1; at += line[at] == '\\' ? 2 : 1) {
+            if (line[at] == '\\' && (line[at + 1] == 'f' || line[at + 1] == 'v')) {
+                text.write(line, from, at - from);
+                text.write(Lines.unescape(line[at + 1]));
+                from = at + 2;
+            }
+        }
+        text.write(line, from, end - from);
+    }
+
+    private long stream(Statement statement, byte[] text) throws SQLException {
+        StringJoiner targets = new StringJoiner(", ", " (", ")");
+        StringJoiner computed = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+        for (Field field : fields) {
+            String variable = "@recordferry_" + field.position();
+            String value = ValueCodec.fromPlain(field.column().type(), variable);
+            targets.add(value.equals(variable) ? Sql.quote(field.name()) : variable);
+            if (!value.equals(variable)) {
+                computed.add(Sql.quote(field.name()) + " = " + value);
+            }
+        }
+        statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(new ByteArrayInputStream(text));
+        return statement.executeLargeUpdate("LOAD DATA LOCAL INFILE 'recordferry' INTO TABLE "
+                + Sql.quote(route.table()) + " CHARACTER SET utf8mb4" + targets + computed);
+    }
+
+    private long insert(Statement statement, byte[] text) throws SQLException {
+        StringJoiner rows = new StringJoiner(", ");
+        for (int start = 0; start < text.length; ) {
+            StringJoiner row = new StringJoiner(", ", "(", ")");
+            for (Field field : fields) {
+                int end = start;
+                while (text[end] != Lines.SEPARATOR && text[end] != '\n') {
+                    end++;
+                }
+                String value = Lines.value(text, start, end);
+                row.add(
+                        value == null
+                                ? "NULL"
+                                : ValueCodec.fromPlain(field.column().type(), ValueCodec.literal(value)));
+                start = end + 1;
+            }
+            rows.add(row.toString());
+        }
+        return statement.executeLargeUpdate("INSERT IGNORE INTO " + Sql.quote(route.table()) + " ("
+                + Sql.quote(route.columns().values()) + ") VALUES " + rows);
+    }
+
+    private void warned(SQLWarning warning, List<byte[]> sent, Set<byte[]> unfit) {
+        String said = Connections.said(warning);
+        Matcher at = AT_ROW.matcher(said);
+        Optional<Field> field = at.find()
+                ? fields.stream()
+                        .filter(each -> each.name().equals(at.group(1)))
+                        .findFirst()
+                : Optional.empty();
+        if (field.isPresent() && Integer.parseInt(at.group(2)) <= sent.size()) {
+            byte[] line = sent.get(Integer.parseInt(at.group(2)) - 1);
+            if (route.operation() == Operation.DELETE) {
+                unfit.add(line);
+            } else if (!isStoredAsSent(field.get(), line)) {
+                refuse(Violation.Kind.VALUE, field.get(), line);
+            }
+        } else if (warning.getErrorCode() == 1062) {
+            // In a table that is loaded directly. The server names the key's value, and not its row.
+            List<String> key = route.destination().source().key();
+            String value = StringUtils.substringBeforeLast(StringUtils.substringAfter(said, "'"), "' for key");
+            blockers.add(
+                    new Reason(Violation.Kind.DUPLICATE, table(), key, "its key"),
+                    1,
+                    List.of(new Key(List.of(String.join("-", key)), List.of(value))));
+        } else if (!blockers.any(table())) {
+            blockers.add(table(), said);
+        }
+    }
+
+    /** The server warns of the empty text that stands in an ENUM for a wrong label, and of NULL, which was seen already. */
+    private static boolean isStoredAsSent(Field field, byte[] line) {
+        String value = Lines.split(line).get(field.position());
+        return value == null
+                || (field.respell() == null
+                        ? value.isEmpty() && field.column().type().holds(DataType.Kind.ENUM)
+                        : field.respell().apply(value) == null);
+    }
+
+    private void refuse(Violation.Kind kind, Field field, byte[] line) {
+        blockers.add(
+                new Reason(
+                        kind,
+                        table(),
+                        List.of(field.column().name()),
+                        field.column().type().sql()),
+                1,
+                List.of(Key.of(route.destination().source().key(), layout.keyOf(line))));
+    }
+
+    private TableName table() {
+        return route.destination().target().name();
+    }
+}

@@ -1,0 +1,169 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.mysql.MySqlTarget;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.ddl.ConstraintDdl;
+import dev.recordferry.database.mysql.ddl.TableDdl;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Parallel;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/**
+ * New tables that are filled under other names, and shown together by one RENAME after the commit. The large ones are
+ * loaded directly, on several connections and outside the transaction, and get their secondary indexes last.
+ */
+public final class ShadowTableLoader {
+    static final String PREFIX = "recordferry_load_";
+
+    private record Bulk(Table table, List<Constraint> later, long expected, LongAdder loaded) {}
+
+    private final Sql sql;
+    private final Supplier<Sql> connect;
+    private final String prefix;
+    private final Map<TableName, String> hidden = new TreeMap<>();
+    private final Map<TableName, Bulk> bulk = new HashMap<>();
+    private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
+    private int jobs = 1;
+
+    /** @param connect opens another connection, in auto-commit mode */
+    public ShadowTableLoader(Sql sql, Supplier<Sql> connect, String importer) {
+        this.sql = sql;
+        this.connect = connect;
+        this.prefix = PREFIX + MySqlTarget.digest(importer).substring(0, 12) + "_";
+    }
+
+    /** @param rows for those that are loaded directly, how many rows come */
+    public void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
+        jobs = connections;
+        for (Table table : tables) {
+            String name = prefix + hidden.size();
+            hidden.put(table.name(), name);
+            List<Constraint> later = List.of();
+            if (rows.containsKey(table.name())) {
+                later = table.constraints().stream()
+                        .filter(constraint -> canWait(table, constraint))
+                        .toList();
+                bulk.put(table.name(), new Bulk(table, later, rows.get(table.name()), new LongAdder()));
+            }
+            TableDdl.create(sql, table, name, later);
+        }
+    }
+
+    public Set<TableName> names() {
+        return hidden.keySet();
+    }
+
+    String storedAs(TableName table) {
+        return hidden.getOrDefault(table, table.name());
+    }
+
+    /** Whether its rows are loaded directly, so that other connections see them. */
+    public boolean inBulk(TableName table) {
+        return bulk.containsKey(table);
+    }
+
+    void load(TableName table, ToLongFunction<Sql> loader) {
+        aside(other -> requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(other)));
+    }
+
+    /** Does some work for each item, on several connections. */
+    public <T> void forEach(List<T> items, BiConsumer<T, Sql> work) {
+        Parallel.forEach(items, jobs, item -> aside(other -> work.accept(item, other)));
+    }
+
+    /** Builds the indexes that waited. */
+    void finishLoading(ViolationCollector blockers, WriteCounts tally) {
+        List<Bulk> largestFirst = bulk.values().stream()
+                .sorted(Comparator.comparing(Bulk::expected).reversed())
+                .toList();
+        forEach(largestFirst, (each, other) -> {
+            TargetTable place =
+                    new TargetTable(each.table(), storedAs(each.table().name()));
+            for (String statement : ConstraintDdl.add(place.stored(), each.later())) {
+                other.tryInAutoCommit(statement).ifPresent(failed -> {
+                    ApplyStatements.requireAboutRows(failed);
+                    each.later()
+                            .forEach(index -> ConstraintDdl.findBreaches(
+                                    blockers, place, index, each.table().keyColumns()));
+                    if (!blockers.any(place.name())) {
+                        blockers.add(place.name(), Connections.said(failed.reason()));
+                    }
+                });
+            }
+        });
+        largestFirst.forEach(
+                each -> tally.inserted(each.table().name(), each.loaded().sum()));
+    }
+
+    public Optional<String> showing() {
+        return hidden.entrySet().stream()
+                .map(table -> Sql.quote(table.getValue()) + " TO "
+                        + Sql.quote(table.getKey().name()))
+                .reduce((some, more) -> some + ", " + more)
+                .map(renames -> "RENAME TABLE " + renames);
+    }
+
+    /** From here on they are not this import's to drop. */
+    public void forget() {
+        hidden.clear();
+        bulk.clear();
+        closeConnections();
+    }
+
+    /** Drops this importer's, whichever import made them. It commits. */
+    public void dropAll() {
+        forget();
+        new TableCatalog(sql)
+                .names().stream()
+                        .filter(table -> table.name().startsWith(prefix))
+                        .forEach(table -> sql.run("DROP TABLE " + Sql.quote(table.name())));
+    }
+
+    void closeConnections() {
+        for (Sql other = idle.poll(); other != null; other = idle.poll()) {
+            other.close();
+        }
+    }
+
+    private void aside(Consumer<Sql> work) {
+        Sql other = requireNonNullElseGet(idle.poll(), connect);
+        try {
+            work.accept(other);
+        } finally {
+            idle.add(other);
+        }
+    }
+
+    /** InnoDB stores the rows in the order of the key, and needs an index on an AUTO_INCREMENT column. */
+    private static boolean canWait(Table table, Constraint constraint) {
+        boolean needed = constraint.kind() == Constraint.Kind.PRIMARY_KEY
+                || (constraint.unique() && constraint.columns().equals(table.key()))
+                || constraint.columns().stream()
+                        .limit(1)
+                        .anyMatch(
+                                name -> table.column(name).map(Column::identity).isPresent());
+        return (constraint.unique() || constraint.index()) && !needed;
+    }
+}

@@ -1,0 +1,156 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.mysql.apply.TempTables.Temp;
+import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Operation;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What is set aside for one table: whole rows and deleted keys, each in a temporary table of the target's types. */
+final class StagingTable {
+    private final TableMapping destination;
+    private final TargetTable place;
+    private final TempTables temps;
+    /** The source's columns that are written, those of the key first. */
+    private final List<String> sent;
+
+    private final List<String> imported;
+    private @Nullable Temp upserts;
+    private @Nullable Temp deletes;
+    private boolean clearing;
+
+    StagingTable(TableMapping destination, TargetTable place, TempTables temps) {
+        this.destination = destination;
+        this.place = place;
+        this.temps = temps;
+        this.sent = Stream.concat(destination.source().key().stream(), destination.columns().keySet().stream())
+                .distinct()
+                .toList();
+        this.imported = sent.stream()
+                .map(name -> requireNonNull(destination.columns().get(name)).name())
+                .toList();
+    }
+
+    /** Where lines of this kind go. The table is made when it is first asked for. */
+    BulkLoader.Route route(Operation operation) {
+        boolean keys = operation == Operation.DELETE;
+        if (keys && deletes == null) {
+            deletes = temps.create(keyColumns(), key().size());
+        } else if (!keys && upserts == null) {
+            upserts = temps.create(place.columns(imported), key().size());
+        }
+        Temp temp = requireNonNull(keys ? deletes : upserts);
+        Map<String, String> columns = new LinkedHashMap<>();
+        for (int i = 0; i < temp.width(); i++) {
+            columns.put(sent.get(i), Temp.column(i));
+        }
+        return new BulkLoader.Route(destination, operation, temp.name(), columns);
+    }
+
+    TableMapping destination() {
+        return destination;
+    }
+
+    TargetTable place() {
+        return place;
+    }
+
+    Optional<Temp> upserts() {
+        return Optional.ofNullable(upserts);
+    }
+
+    Optional<Temp> deletes() {
+        return Optional.ofNullable(deletes);
+    }
+
+    void clear() {
+        clearing = true;
+    }
+
+    boolean clearing() {
+        return clearing;
+    }
+
+    /** The target's columns that the source has values for. */
+    List<String> imported() {
+        return imported;
+    }
+
+    /** Those of them that the target does not compute. */
+    List<String> written() {
+        return place.columns(imported).stream()
+                .filter(column -> column.generated() == null)
+                .map(Column::name)
+                .toList();
+    }
+
+    List<String> key() {
+        return imported.subList(0, destination.source().key().size());
+    }
+
+    List<Column> keyColumns() {
+        return destination.keyColumns();
+    }
+
+    /** Where the staged rows have one of the target's columns. */
+    String field(String column) {
+        return requireNonNull(upserts).field(imported.indexOf(column));
+    }
+
+    List<String> fields(List<String> columns) {
+        return columns.stream().map(this::field).toList();
+    }
+
+    /** The condition that a row of the target has the key of a row in one of the stage's tables. A resync also deletes rows with NULL in their key. */
+    String sameKey(Temp temp) {
+        List<String> staged = temp.fields(0, key().size());
+        return temp.equals(deletes)
+                ? RowConditions.equalOrNull(staged, place.fields(key()))
+                : RowConditions.equal(staged, place.fields(key()));
+    }
+
+    /** A FROM clause for staged rows beside the target's rows of the same key. */
+    String joined(Temp temp) {
+        return temp.name() + " JOIN " + place.from() + " ON " + sameKey(temp);
+    }
+
+    /** In {@link #joined}, the condition that the target's row has other values. */
+    String differs() {
+        return "NOT " + RowConditions.identical(place.columns(written()), fields(written()), place.fields(written()));
+    }
+
+    /** What follows FROM for the staged rows whose key the target lacks. */
+    String newRows() {
+        Temp temp = requireNonNull(upserts);
+        return key().isEmpty()
+                ? temp.name()
+                : temp.name() + " LEFT JOIN " + place.from() + " ON " + sameKey(temp) + " WHERE "
+                        + RowConditions.unmatched(place.fields(key()));
+    }
+
+    /** The condition that {@code keep} guards a row of the target. */
+    String kept() {
+        return destination.keep() == null ? "FALSE" : "((" + destination.keep() + "\n) IS TRUE)";
+    }
+
+    /** Whether the target may take two of the source's keys for one. */
+    boolean mayMergeKeys() {
+        return destination.source().keyColumns().stream().anyMatch(column -> {
+            Column ours = requireNonNull(destination.columns().get(column.name()));
+            boolean numbers =
+                    column.type().holds(DataType.Kind.INTEGER) && ours.type().holds(DataType.Kind.INTEGER);
+            return !numbers
+                    && !(destination.sameType(column.name()) && Objects.equals(column.collation(), ours.collation()));
+        });
+    }
+}

@@ -1,0 +1,58 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A table of the target as statements name it. It always goes by its own name, for which a {@code keep} condition is
+ * written, even while it is stored under another.
+ */
+public record TargetTable(Table table, String storedAs) {
+    public TableName name() {
+        return table.name();
+    }
+
+    public String stored() {
+        return Sql.quote(storedAs);
+    }
+
+    public String alias() {
+        return Sql.quote(name().name());
+    }
+
+    /** For a FROM clause. */
+    public String from() {
+        return stored() + " " + alias();
+    }
+
+    public String field(String column) {
+        return alias() + "." + Sql.quote(column);
+    }
+
+    public List<String> fields(List<String> columns) {
+        return columns.stream().map(this::field).toList();
+    }
+
+    public List<Column> columns(List<String> names) {
+        return names.stream().map(name -> table.columnLike(name).orElseThrow()).toList();
+    }
+
+    /** A SET clause with these values, in which ON UPDATE CURRENT_TIMESTAMP alters nothing: it spares what is assigned. */
+    String set(Map<String, String> values) {
+        Map<String, String> all = new LinkedHashMap<>(values);
+        table.columns().stream()
+                .filter(column ->
+                        column.generated() == null && column.type().sql().matches("(?i)(timestamp|datetime).*"))
+                .forEach(column -> all.putIfAbsent(column.name(), field(column.name())));
+        return all.entrySet().stream()
+                .map(value -> field(value.getKey()) + " = " + value.getValue())
+                .collect(joining(", ", " SET ", ""));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ForeignKey;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The target's tables as an import sees them: with those that are still hidden, and the foreign keys that are to come. */
+public final class TargetTables {
+    private final Sql sql;
+    private final ShadowTableLoader hidden;
+    private final List<ForeignKey> coming = new ArrayList<>();
+    private @Nullable Map<TableName, TableCatalog.Found> known;
+    private @Nullable List<ForeignKey> links;
+
+    public TargetTables(Sql sql, ShadowTableLoader hidden) {
+        this.sql = sql;
+        this.hidden = hidden;
+    }
+
+    /** To be called after DDL. */
+    public void forget() {
+        known = null;
+        links = null;
+    }
+
+    public synchronized Map<TableName, TableCatalog.Found> all() {
+        if (known == null) {
+            Map<TableName, TableCatalog.Found> found = new TreeMap<>();
+            Stream.concat(new TableCatalog(sql).names().stream(), hidden.names().stream())
+                    .filter(name -> !name.name().startsWith(ShadowTableLoader.PREFIX))
+                    .forEach(name -> found.put(name, read(name)));
+            known = found;
+        }
+        return known;
+    }
+
+    /** As it is at this moment. */
+    public TableCatalog.Found read(TableName name) {
+        return new TableCatalog(sql).read(name, hidden.storedAs(name));
+    }
+
+    public TargetTable place(TableName name) {
+        return new TargetTable(requireNonNull(all().get(name)).table(), hidden.storedAs(name));
+    }
+
+    /** Its name in a statement, also for a table of another database. */
+    public String stored(TableName name) {
+        return name.schema().isEmpty() ? Sql.quote(hidden.storedAs(name)) : Sql.quote(name);
+    }
+
+    /** A foreign key that is added after the commit, and holds for the rows already. */
+    public void expect(ForeignKey link) {
+        coming.add(link);
+        links = null;
+    }
+
+    List<ForeignKey> linksTo(TableName parent) {
+        return links().stream().filter(link -> link.parent().equals(parent)).toList();
+    }
+
+    List<ForeignKey> linksFrom(TableName child) {
+        return links().stream().filter(link -> link.child().equals(child)).toList();
+    }
+
+    private List<ForeignKey> links() {
+        if (links == null) {
+            Set<ForeignKey> found = new LinkedHashSet<>(coming);
+            all().forEach((name, table) ->
+                    table.table().foreignKeys().forEach(key -> found.add(ForeignKey.of(name, key))));
+            found.addAll(linksFromOutside());
+            links = List.copyOf(found);
+        }
+        return links;
+    }
+
+    /** An import never changes another database, so whatever their rules are, these keep their parents. */
+    private Collection<ForeignKey> linksFromOutside() {
+        Map<List<String>, ForeignKey> found = new LinkedHashMap<>();
+        sql.list("""
+                SELECT table_schema, table_name, constraint_name, column_name, referenced_table_name, referenced_column_name
+                FROM information_schema.key_column_usage
+                WHERE referenced_table_schema = DATABASE() AND table_schema <> DATABASE() ORDER BY ordinal_position""", row -> {
+            ForeignKey empty = new ForeignKey(
+                    new TableName(row.getString(1), row.getString(2)),
+                    new ArrayList<>(),
+                    new TableName("", row.getString(5)),
+                    new ArrayList<>(),
+                    ForeignKey.Rule.RESTRICT,
+                    ForeignKey.Rule.RESTRICT);
+            ForeignKey link =
+                    found.computeIfAbsent(List.of(row.getString(1), row.getString(2), row.getString(3)), name -> empty);
+            link.columns().add(row.getString(4));
+            link.referenced().add(row.getString(6));
+            return link;
+        });
+        return found.values();
+    }
+}

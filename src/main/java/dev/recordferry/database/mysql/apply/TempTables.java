@@ -1,0 +1,100 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.ddl.ColumnDdl;
+import dev.recordferry.model.Column;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * The temporary tables of one connection. Creating and dropping them commits nothing, but adding an index later would.
+ * MySQL lets a statement name each only once.
+ */
+public final class TempTables {
+    /** InnoDB's longest index entry, in characters of four bytes, less some room for columns of other types. */
+    private static final int INDEXED_CHARACTERS = 640;
+
+    /** Its fields go by number, so that they never shadow a column in a {@code keep} condition. */
+    public record Temp(String name, int width) {
+        public String field(int index) {
+            return name + "." + column(index);
+        }
+
+        public List<String> fields(int from, int count) {
+            return IntStream.range(from, from + count).mapToObj(this::field).toList();
+        }
+
+        static String column(int index) {
+            return "recordferry_" + index;
+        }
+    }
+
+    private final Sql sql;
+    private final Set<String> names = new HashSet<>();
+    private long made;
+
+    public TempTables(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** A table with the types of these columns, all nullable, and an index on the first few. */
+    public Temp create(List<Column> columns, int indexed) {
+        List<String> parts = new ArrayList<>();
+        for (int i = 0; i < columns.size(); i++) {
+            parts.add(Temp.column(i) + " " + ColumnDdl.type(columns.get(i)) + " NULL");
+        }
+        if (indexed > 0) {
+            parts.add(IntStream.range(0, indexed)
+                    .mapToObj(i -> Temp.column(i) + prefix(columns.get(i), INDEXED_CHARACTERS / indexed))
+                    .collect(joining(", ", "KEY (", ")")));
+        }
+        return new Temp(define(parts), columns.size());
+    }
+
+    /** A table that is filled by a query; nothing if that has no row. */
+    Optional<Temp> fill(List<Column> columns, int indexed, String query) {
+        Temp temp = create(columns, indexed);
+        if (sql.run("INSERT INTO " + temp.name() + " " + query) > 0) {
+            return Optional.of(temp);
+        }
+        drop(temp.name());
+        return Optional.empty();
+    }
+
+    /** Returns the name of a new table with these definitions. */
+    String define(List<String> parts) {
+        String name = "recordferry_temp_" + ++made;
+        sql.run("CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", parts) + ") ENGINE=InnoDB");
+        names.add(name);
+        return name;
+    }
+
+    public void drop(String name) {
+        sql.run("DROP TEMPORARY TABLE " + name);
+        names.remove(name);
+    }
+
+    void dropAll() {
+        List.copyOf(names).forEach(this::drop);
+    }
+
+    private static String prefix(Column column, int most) {
+        String type = column.type().sql().toLowerCase(Locale.ROOT);
+        Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)").matcher(type);
+        if (sized.lookingAt()) {
+            return Integer.parseInt(sized.group(1)) > most ? "(" + most + ")" : "";
+        }
+        return type.matches("(tiny|medium|long)?(text|blob).*")
+                ? "(" + (type.startsWith("tiny") ? 40 : most) + ")"
+                : "";
+    }
+}

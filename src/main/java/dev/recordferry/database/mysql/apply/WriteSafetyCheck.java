@@ -1,0 +1,98 @@
+package dev.recordferry.database.mysql.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.Privileges;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stops a write that could not be undone, or that would fire a trigger, which the server cannot switch off. */
+public final class WriteSafetyCheck {
+    private record Trigger(String table, String event, String name) {}
+
+    private final Connections connections;
+    private final Sql sql;
+    private final TargetTables tables;
+    private final String importer;
+    private boolean fireTriggers;
+    private boolean dryRun;
+    private @Nullable List<Trigger> triggers;
+    private @Nullable Set<String> transactionalEngines;
+
+    public WriteSafetyCheck(Connections connections, Sql sql, TargetTables tables, String importer) {
+        this.connections = connections;
+        this.sql = sql;
+        this.tables = tables;
+        this.importer = importer;
+    }
+
+    public void configure(boolean mayFire, boolean willRollBack) {
+        fireTriggers = mayFire;
+        dryRun = willRollBack;
+    }
+
+    /** @param rows what follows FROM in a query for the rows that are about to be written */
+    void before(String event, TargetTable place, String rows) {
+        if (!transactional(place.name()) && (dryRun || !connections.allowNonTransactional())) {
+            throw new FerryException("The target's " + place.name() + " is stored by " + storage(place.name())
+                    + ", which cannot roll back, so "
+                    + (dryRun ? "a dry run cannot try its rows" : "an import that failed would leave it half written")
+                    + ". Run ALTER TABLE " + place.name() + " ENGINE=InnoDB"
+                    + (dryRun ? "." : ", or accept that with " + connections.key() + ".allowNonTransactional=true."));
+        }
+        if (fireTriggers) {
+            return;
+        }
+        List<String> firing = triggers(place)
+                .filter(trigger -> trigger.event().equals(event))
+                .map(Trigger::name)
+                .toList();
+        if (!firing.isEmpty() && sql.exists("SELECT 1 FROM " + rows)) {
+            throw new FerryException("The import would fire triggers of the target's " + place.name()
+                    + ", which the server cannot switch off: " + Wording.list(firing)
+                    + ". Drop them, or set recordferry.importers." + importer
+                    + ".fireTriggers=true; a trigger can then stand aside while @recordferry_import IS NOT NULL.");
+        }
+    }
+
+    /** Whether a write that is rolled back leaves no trace in any row. */
+    public boolean harmlessToTry(TargetTable place) {
+        return transactional(place.name()) && triggers(place).findAny().isEmpty();
+    }
+
+    private boolean transactional(TableName table) {
+        if (transactionalEngines == null) {
+            transactionalEngines = new TableCatalog(sql).transactionalEngines();
+        }
+        return transactionalEngines.contains(storage(table));
+    }
+
+    private String storage(TableName table) {
+        return requireNonNull(tables.all().get(table)).storage();
+    }
+
+    private Stream<Trigger> triggers(TargetTable place) {
+        if (triggers == null) {
+            if (!fireTriggers) {
+                Privileges.require(connections, sql, List.of("TRIGGER"));
+            }
+            triggers = sql.list(
+                    "SELECT event_object_table, event_manipulation, trigger_name FROM information_schema.triggers"
+                            + " WHERE event_object_schema = DATABASE()",
+                    row -> new Trigger(row.getString(1), row.getString(2), row.getString(3)));
+        }
+        // Those of row history change no row of the target, and are there to record every writer.
+        return triggers.stream()
+                .filter(trigger -> trigger.table().equals(place.storedAs())
+                        && !trigger.name().startsWith(HistoryEngine.PREFIX));
+    }
+}

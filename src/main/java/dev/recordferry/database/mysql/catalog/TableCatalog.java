@@ -1,0 +1,263 @@
+package dev.recordferry.database.mysql.catalog;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Constraint.Kind;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the definitions of the tables in a connection's database, with nothing but {@code SELECT}. Every {@link
+ * TableName} has the schema {@code ""}, except that of a foreign key's parent in another database. In the definitions:
+ *
+ * <ul>
+ *   <li>{@code type.sql} has {@code unsigned} and {@code CHARACTER SET}; the collation is the column's;
+ *   <li>{@code defaultValue} is an expression, or {@code ON UPDATE} and one, or both: see {@link #defaultClause};
+ *   <li>{@code generated} is what follows {@code GENERATED ALWAYS AS}, such as {@code ("a" + 1) STORED};
+ *   <li>a constraint's {@code definition} is its item in {@code CREATE TABLE} without its name, such as {@code UNIQUE KEY
+ *       ("a"(9) DESC)} or {@code FULLTEXT KEY ("a")}: see {@link #clause};
+ *   <li>{@code partitionBy} is all that follows {@code PARTITION BY}, the partitions too.
+ * </ul>
+ */
+public final class TableCatalog {
+    public static final String ENGINE = "mysql";
+
+    private static final String ON_UPDATE = "ON UPDATE ";
+    private static final Set<String> AFTER_DEFAULT = Set.of(
+            "AUTO_INCREMENT",
+            "COMMENT",
+            "CHECK",
+            "INVISIBLE",
+            "WITHOUT",
+            "WITH",
+            "REF_SYSTEM_ID",
+            "ON",
+            "COLUMN_FORMAT");
+
+    /**
+     * A table as the server keeps it.
+     *
+     * @param counter of its AUTO_INCREMENT column; {@code last} is one less than the next value
+     * @param storage the storage engine, such as {@code InnoDB}
+     */
+    public record Found(Table table, Optional<Sequence> counter, String storage) {}
+
+    private record Described(
+            String name,
+            String type,
+            boolean nullable,
+            @Nullable String collation) {}
+
+    private final Sql sql;
+
+    public TableCatalog(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** The tables on which the user has any privilege, in the order of their names. The server hides the others. */
+    public List<TableName> names() {
+        return sql.list("SHOW FULL TABLES", row -> Map.entry(row.getString(1), row.getString(2))).stream()
+                .filter(table -> Set.of("BASE TABLE", "SYSTEM VERSIONED").contains(table.getValue()))
+                .map(table -> new TableName("", table.getKey()))
+                .sorted()
+                .toList();
+    }
+
+    /** The storage engines that have snapshots and rollback. */
+    public Set<String> transactionalEngines() {
+        return Set.copyOf(sql.texts(
+                "SELECT engine FROM information_schema.engines WHERE transactions = 'YES' AND engine <> 'Aria'"));
+    }
+
+    public Found read(TableName name) {
+        return read(name, name.name());
+    }
+
+    /** A table that is to get this name, and has another for now. */
+    public Found read(TableName name, String storedAs) {
+        ShowCreateTable created =
+                ShowCreateTable.parse(sql.list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
+                        .get(0));
+        Map<String, Described> described = new HashMap<>();
+        sql.list(
+                        "SHOW FULL COLUMNS FROM " + Sql.quote(storedAs),
+                        row -> new Described(
+                                row.getString(1),
+                                row.getString(2),
+                                row.getString(4).equals("YES"),
+                                row.getString(3)))
+                .forEach(column -> described.put(column.name(), column));
+        List<Column> columns = new ArrayList<>();
+        List<Constraint> constraints = new ArrayList<>();
+        for (List<String> item : created.items()) {
+            if (item.get(0).startsWith("\"")) {
+                Described column =
+                        described.get(ShowCreateTable.names(item.get(0)).get(0));
+                if (column == null) {
+                    throw new FerryException("The user cannot see all columns of " + name
+                            + ". Have an administrator GRANT SELECT on the whole table.");
+                }
+                columns.add(column(name, column, item, constraints));
+            } else if (!item.get(0).equals("PERIOD")) {
+                constraints.add(constraint(item));
+            }
+        }
+        constraints.sort(Comparator.comparing(Constraint::kind).thenComparing(Constraint::name));
+        return new Found(
+                new Table(
+                        name,
+                        List.copyOf(columns),
+                        Table.keyOf(columns, constraints),
+                        List.copyOf(constraints),
+                        List.of(),
+                        created.partitioning(),
+                        List.of()),
+                columns.stream()
+                        .filter(column -> column.sequence() != null)
+                        .findFirst()
+                        .map(column -> counter(column, created)),
+                created.option("ENGINE").orElse(""));
+    }
+
+    /** A column's {@code DEFAULT} and {@code ON UPDATE}, with a space before; empty if it has neither. */
+    public static String defaultClause(Column column) {
+        String value = column.defaultValue();
+        return value == null ? "" : (value.startsWith(ON_UPDATE) ? " " : " DEFAULT ") + value;
+    }
+
+    /** A constraint or index as {@code CREATE TABLE} lists it, and as {@code ALTER TABLE ... ADD} takes it. */
+    public static String clause(Constraint constraint) {
+        String name = Sql.quote(constraint.name());
+        String definition = constraint.definition();
+        int afterKey = definition.indexOf("KEY ") + "KEY ".length();
+        return switch (constraint.kind()) {
+            case PRIMARY_KEY -> definition;
+            case CHECK, FOREIGN_KEY -> "CONSTRAINT " + name + " " + definition;
+            default -> definition.substring(0, afterKey) + name + " " + definition.substring(afterKey);
+        };
+    }
+
+    /** @param constraints takes the column's own check, if it has one */
+    private static Column column(TableName table, Described column, List<String> words, List<Constraint> constraints) {
+        String collation = column.collation();
+        String type = column.type().replaceFirst(" /\\*[^']*\\*/$", "")
+                + (collation == null ? "" : " CHARACTER SET " + collation.split("_", 2)[0]);
+        String check = after(words, "CHECK");
+        if (type.equals("longtext CHARACTER SET utf8mb4") && ("(json_valid(" + words.get(0) + "))").equals(check)) {
+            type = "json";
+            collation = null;
+        } else if (check != null) {
+            constraints.add(new Constraint(
+                    column.name(), Kind.CHECK, ShowCreateTable.names(check), false, "CHECK " + check, null, List.of()));
+        }
+        for (String word : words) {
+            if (word.matches("/\\*!\\d+ SRID \\d+ \\*/")) {
+                type += " " + word;
+            }
+        }
+        String expression = after(words, "AS");
+        String generated = expression == null || !expression.startsWith("(")
+                ? null
+                : expression + (words.contains("STORED") ? " STORED" : " VIRTUAL");
+        boolean counted = words.contains("AUTO_INCREMENT");
+        return new Column(
+                column.name(),
+                0,
+                DataTypes.of(type),
+                column.nullable(),
+                collation,
+                defaultValue(words),
+                generated,
+                generated == null ? List.of() : ShowCreateTable.names(generated),
+                counted ? "BY DEFAULT" : null,
+                counted ? new TableName("", table.name() + "_" + column.name() + "_seq") : null,
+                false);
+    }
+
+    private static @Nullable String defaultValue(List<String> words) {
+        String value = words.stream()
+                .dropWhile(word -> !word.equals("DEFAULT"))
+                .skip(1)
+                .takeWhile(word -> !AFTER_DEFAULT.contains(word) && !word.startsWith("/*"))
+                .collect(joining(" "));
+        String stamp = after(words, "UPDATE");
+        String both = ((value.equals("NULL") ? "" : value) + (stamp == null ? "" : " " + ON_UPDATE + stamp)).strip();
+        return both.isEmpty() ? null : both;
+    }
+
+    private static Constraint constraint(List<String> item) {
+        List<String> words = new ArrayList<>(item);
+        String name = "PRIMARY";
+        if (words.get(0).equals("CONSTRAINT")) {
+            words.remove(0);
+            name = ShowCreateTable.names(words.remove(0)).get(0);
+        } else if (!words.get(0).equals("PRIMARY")) {
+            name = ShowCreateTable.names(words.remove(words.indexOf("KEY") + 1)).get(0);
+        }
+        String definition = String.join(" ", words);
+        String covered =
+                words.stream().filter(word -> word.startsWith("(")).findFirst().orElseThrow();
+        List<String> columns = ShowCreateTable.names(covered);
+        if (words.get(0).equals("FOREIGN")) {
+            int at = words.indexOf("REFERENCES");
+            List<String> parent = ShowCreateTable.names(words.get(at + 1));
+            TableName references = new TableName(
+                    words.get(at + 1).equals(Sql.quote(parent.get(0))) ? "" : parent.get(0),
+                    parent.get(parent.size() - 1));
+            return new Constraint(
+                    name,
+                    Kind.FOREIGN_KEY,
+                    columns,
+                    true,
+                    definition,
+                    references,
+                    ShowCreateTable.names(words.get(at + 2)));
+        }
+        Kind kind = switch (words.get(0)) {
+            case "PRIMARY" -> Kind.PRIMARY_KEY;
+            case "UNIQUE" -> Kind.UNIQUE;
+            case "CHECK" -> Kind.CHECK;
+            default -> Kind.INDEX;
+        };
+        // What is unique by its prefix is unique as a whole, so a prefix leaves an index plain.
+        boolean plain = kind != Kind.CHECK
+                && ShowCreateTable.parts(covered).stream()
+                        .allMatch(part -> part.startsWith("\"") && !part.endsWith("OVERLAPS"));
+        return new Constraint(name, kind, columns, plain, definition, null, List.of());
+    }
+
+    private static Sequence counter(Column column, ShowCreateTable created) {
+        DataType type = column.type();
+        int bits = Math.min(63, requireNonNullElse(type.size(), 64) - (DataTypes.unsigned(type) ? 0 : 1));
+        long max = (1L << bits) - 1;
+        Long last = created.option("AUTO_INCREMENT")
+                .map(next -> new BigInteger(next)
+                        .subtract(BigInteger.ONE)
+                        .min(BigInteger.valueOf(max))
+                        .longValue())
+                .orElse(null);
+        return new Sequence(requireNonNull(column.sequence()), type.sql(), 1, 1, 1, max, false, true, last);
+    }
+
+    private static @Nullable String after(List<String> words, String word) {
+        int at = words.indexOf(word);
+        return at < 0 ? null : words.get(at + 1);
+    }
+}

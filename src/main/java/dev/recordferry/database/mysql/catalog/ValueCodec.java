@@ -1,0 +1,257 @@
+package dev.recordferry.database.mysql.catalog;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Limits;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values between the server and {@link Lines}. They are spelled as {@link DataType.Kind} says, and beyond that:
+ *
+ * <ul>
+ *   <li>dates may be zero or partial ({@code 2019-04-00}), and times long or negative ({@code -700:15:00.25});
+ *   <li>{@code BIT(n)} is n digits, {@code SET} its labels parted by commas, {@code YEAR} a number, which may be 0;
+ *   <li>geometry is {@code \x} and the server's own bytes: four of SRID, then WKB.
+ * </ul>
+ *
+ * <p>To write a value, use {@link #literal(Column, String)}; or send {@link #plain} as text and assign {@link #fromPlain}.
+ */
+public final class ValueCodec {
+    /** Every text in these is the same after a trip through Unicode. */
+    private static final Set<String> ROUND_TRIP = Set.of("utf8mb4", "utf8mb3", "utf8", "latin1");
+
+    private static final byte[] NULL = Lines.field(null);
+    private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
+
+    private enum Form {
+        NUMBER,
+        FLOAT,
+        DOUBLE,
+        TEXT,
+        BYTES,
+        BITS,
+        TIME,
+        INSTANT;
+
+        static Form of(DataType type) {
+            return switch (type.kind()) {
+                case INTEGER, DECIMAL -> NUMBER;
+                case FLOAT -> Objects.equals(type.size(), 32) ? FLOAT : DOUBLE;
+                case BINARY -> BYTES;
+                case DATE, TIME, TIMESTAMP -> TIME;
+                case TIMESTAMP_TZ -> INSTANT;
+                default ->
+                    DataTypes.geometry(type) ? BYTES : DataTypes.name(type).equals("bit") ? BITS : TEXT;
+            };
+        }
+    }
+
+    private final TableName table;
+    private final List<Column> columns;
+    private final Form[] forms;
+
+    /** Reads these columns of a table. */
+    public ValueCodec(TableName table, List<Column> columns) {
+        this.table = table;
+        this.columns = columns;
+        this.forms = columns.stream().map(column -> Form.of(column.type())).toArray(Form[]::new);
+    }
+
+    /** What to select for {@link #line}. The qualifier, such as {@code t.}, may be empty. */
+    public String select(String qualifier) {
+        return columns.stream()
+                .map(column -> column.withheld() ? "NULL" : select(column.type(), qualifier + Sql.quote(column.name())))
+                .collect(joining(", "));
+    }
+
+    /**
+     * Nothing is left for a driver to interpret: each gives a double, a text or bytes. A function's result beyond
+     * max_allowed_packet would be NULL, so that becomes a byte that {@link #line} refuses.
+     */
+    public static String select(DataType type, String value) {
+        return switch (Form.of(type)) {
+            case NUMBER -> "CONCAT(" + value + (type.sql().matches("year.*|.* zerofill") ? " + 0)" : ")");
+            // The server prints a FLOAT with six digits only, and MySQL drops digits of a long DOUBLE in CONCAT.
+            case FLOAT, DOUBLE -> value + " * 1e0";
+            case TIME, INSTANT -> "CONCAT(" + value + ")";
+            case BITS -> "LPAD(BIN(" + value + " + 0), " + type.size() + ", '0')";
+            case BYTES -> value;
+            case TEXT ->
+                DataTypes.characterSet(type)
+                        .map(set -> ROUND_TRIP.contains(set) ? value : checked(value, set))
+                        .orElse("IF(%1$s IS NULL, NULL, COALESCE(CAST(CONCAT(%1$s) AS BINARY), X'FF'))"
+                                .formatted(value));
+        };
+    }
+
+    /** The text as UTF-8, or a byte that is none if the way back would give another text. */
+    private static String checked(String value, String characterSet) {
+        return """
+                CASE WHEN %1$s IS NULL THEN NULL \
+                WHEN CAST(CONVERT(CONVERT(%1$s USING utf8mb4) USING %2$s) AS BINARY) = CAST(%1$s AS BINARY) \
+                THEN COALESCE(CAST(CONVERT(%1$s USING utf8mb4) AS BINARY), X'FF') ELSE X'FF' END""".formatted(value, characterSet);
+    }
+
+    /** The current row of a result that begins with {@link #select(String)}. */
+    public byte[] line(ResultSet row) throws SQLException {
+        byte[][] fields = new byte[forms.length][];
+        for (int i = 0; i < fields.length; i++) {
+            byte[] value = forms[i] == Form.FLOAT || forms[i] == Form.DOUBLE ? floating(row, i) : row.getBytes(i + 1);
+            fields[i] = value == null ? NULL : field(i, value);
+        }
+        return Lines.joinFields(fields);
+    }
+
+    private byte @Nullable [] floating(ResultSet row, int column) throws SQLException {
+        double value = row.getDouble(column + 1);
+        if (row.wasNull()) {
+            return null;
+        }
+        return forms[column] == Form.FLOAT
+                ? spell(NumberOutput.toString((float) value, true), 6)
+                : spell(NumberOutput.toString(value, true), 15);
+    }
+
+    private byte[] field(int column, byte[] value) {
+        return switch (forms[column]) {
+            case NUMBER, BITS, FLOAT, DOUBLE -> value;
+            case TIME -> time(value, "");
+            case INSTANT -> time(value, "+00");
+            case BYTES -> {
+                if (value.length > Limits.ROW_BYTES / 2) {
+                    throw Limits.rowTooLarge(table);
+                }
+                yield hex(value);
+            }
+            case TEXT -> {
+                if (!unicode(value)) {
+                    throw new FerryException(
+                            "A value of " + table + "." + columns.get(column).name()
+                                    + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly."
+                                    + " Mend it, make the column binary, or leave the row out with tables." + table
+                                    + ".where.");
+                }
+                yield Lines.escape(value);
+            }
+        };
+    }
+
+    /** The server lets halves of surrogate pairs into its Unicode columns. */
+    public static boolean unicode(byte[] text) {
+        for (int i = 0; i < text.length; i++) {
+            if (text[i] == (byte) 0xFF
+                    || (text[i] == (byte) 0xED && i + 1 < text.length && (text[i + 1] & 0xFF) >= 0xA0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Bytes as a field. */
+    public static byte[] hex(byte[] value) {
+        byte[] field = new byte[3 + 2 * value.length];
+        field[0] = '\\';
+        field[1] = '\\';
+        field[2] = 'x';
+        for (int i = 0; i < value.length; i++) {
+            field[3 + 2 * i] = HEX[(value[i] >> 4) & 15];
+            field[4 + 2 * i] = HEX[value[i] & 15];
+        }
+        return field;
+    }
+
+    /** The server's text for a date or time as a field, without the zeros that end its fraction. */
+    public static byte[] time(byte[] value, String zone) {
+        int end = value.length;
+        if (ArrayUtils.contains(value, (byte) '.')) {
+            while (value[end - 1] == '0') {
+                end--;
+            }
+            end -= value[end - 1] == '.' ? 1 : 0;
+        }
+        byte[] field = Arrays.copyOf(value, end + zone.length());
+        for (int i = 0; i < zone.length(); i++) {
+            field[end + i] = (byte) zone.charAt(i);
+        }
+        return field;
+    }
+
+    /** Java's shortest digits in PostgreSQL's layout, which has an exponent from this power of ten on. */
+    private static byte[] spell(String shortest, int plainBelow) {
+        BigDecimal number = new BigDecimal(shortest).stripTrailingZeros();
+        int power = number.precision() - number.scale() - 1;
+        String text = power >= -4 && power < plainBelow
+                ? number.toPlainString()
+                : number.scaleByPowerOfTen(-power).toPlainString()
+                        + (power < 0 ? "e-" : "e+")
+                        + (Math.abs(power) < 10 ? "0" : "")
+                        + Math.abs(power);
+        return (shortest.equals("-0.0") ? "-0" : text).getBytes(US_ASCII);
+    }
+
+    /** Any text as a literal. */
+    public static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
+    }
+
+    /** A value, spelled as this column's are, as an expression that equals it exactly and can use the column's index. */
+    public static String literal(Column column, @Nullable String value) {
+        if (value == null) {
+            return "NULL";
+        }
+        DataType type = column.type();
+        String plain = plain(type, value);
+        Form form = Form.of(type);
+        if (form == Form.NUMBER && plain.matches("-?\\d+(\\.\\d+)?")) {
+            return plain;
+        }
+        if (form == Form.BYTES) {
+            return "X" + literal(plain);
+        }
+        return DataTypes.characterSet(type)
+                .filter(set -> !set.equals("utf8mb4") && column.collation() != null)
+                .map(set -> "CONVERT(" + literal(plain) + " USING " + set + ") COLLATE "
+                        + Sql.quote(requireNonNull(column.collation())))
+                .orElseGet(() -> fromPlain(type, literal(plain)));
+    }
+
+    /**
+     * A value as the text that {@link #fromPlain} takes. A FLOAT gets all its digits, since the server reads a double
+     * first, and would round twice or find the greatest FLOAT too large.
+     */
+    public static String plain(DataType type, String value) {
+        return switch (Form.of(type)) {
+            case FLOAT -> Double.toString(Float.parseFloat(value));
+            case BYTES -> value.startsWith("\\x") ? value.substring(2) : value;
+            case INSTANT -> value.endsWith("+00") ? value.substring(0, value.length() - 3) : value;
+            default -> value;
+        };
+    }
+
+    /** What to assign to a column, given an expression for the {@link #plain} text. As a text, the year 0 would be 2000. */
+    public static String fromPlain(DataType type, String text) {
+        return switch (Form.of(type)) {
+            case BYTES -> "UNHEX(" + text + ")";
+            case BITS -> "CAST(CONV(" + text + ", 2, 10) AS UNSIGNED)";
+            case NUMBER -> type.sql().startsWith("year") ? "CAST(" + text + " AS SIGNED)" : text;
+            default -> text;
+        };
+    }
+}

@@ -1,0 +1,206 @@
+package dev.recordferry.database.mysql.connection;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.watchdog.Watchdog;
+import dev.recordferry.model.FerryException;
+import java.net.UnknownHostException;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.mariadb.jdbc.Configuration;
+
+/**
+ * Opens connections that all spell values alike, whatever the server's and this machine's settings are.
+ *
+ * <p>Names go in double quotes, so {@link Sql#quote(String)} works. Backslashes in texts stay escapes, as in the
+ * server's own definitions and in the conditions that users write: so use {@link dev.recordferry.database.mysql.catalog.ValueCodec#literal(String)}, never {@link
+ * Sql#literal}.
+ */
+public final class Connections {
+    static final String SQL_MODE =
+            "ANSI_QUOTES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION";
+
+    private static final String SETTINGS = """
+            SET NAMES utf8mb4, sql_mode = '%s', time_zone = '+00:00', autocommit = 1, sql_quote_show_create = 1,
+              sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_safe_updates = 0, sql_auto_is_null = 0,
+              lc_messages = 'en_US', \s""".formatted(SQL_MODE);
+
+    /** With these the server frees our snapshot and locks by itself when no connection of ours gets through. */
+    private static final String TIMEOUTS = "wait_timeout = %1$s, net_read_timeout = %1$s, net_write_timeout = %1$s";
+
+    private static final String MARIADB_SETTINGS =
+            "max_statement_time = 0, idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0";
+    private static final String MYSQL_SETTINGS = "max_execution_time = 0, information_schema_stats_expiry = 0";
+
+    static {
+        // The driver logs each error of the server, and those quote values.
+        System.setProperty("mariadb.logging.disable", "true");
+    }
+
+    private final DatabaseSettings settings;
+    private final Watchdog watchdog;
+    private final ClassLoader plugins = Thread.currentThread().getContextClassLoader();
+
+    public Connections(DatabaseSettings settings) {
+        this.settings = settings;
+        this.watchdog = new Watchdog(settings.describe());
+    }
+
+    /** In auto-commit mode, in the URL's database. */
+    public Sql open(Function<SQLException, ? extends FerryException> explain) {
+        return open(explain, Map.of());
+    }
+
+    /** @param options more properties for the driver */
+    public Sql open(Function<SQLException, ? extends FerryException> explain, Map<String, String> options) {
+        WatchedConnection watched;
+        try {
+            watched = watched(options);
+        } catch (SQLException e) {
+            throw refused(e);
+        }
+        Sql sql = new Sql(watched, explain, "SET " + timeouts(Watchdog.slowReaderTimeout()));
+        watched.watch().heartbeat(sql::pingIfIdle);
+        try {
+            sql.run(SETTINGS + timeouts(Watchdog.serverTimeout()) + ", "
+                    + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
+            if (sql.number("SELECT DATABASE() IS NULL") == 1) {
+                throw new SettingsException(
+                        key() + ".url names no database. Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
+            }
+            return sql;
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    /** As the driver gives it, with the server's own session settings. */
+    public Connection connect(Map<String, String> options) throws SQLException {
+        return watched(options).connection();
+    }
+
+    private static String timeouts(Duration timeout) {
+        return TIMEOUTS.formatted(timeout.toSeconds());
+    }
+
+    private WatchedConnection watched(Map<String, String> options) throws SQLException {
+        return WatchedConnection.open(watchdog, () -> logIn(options), MySqlSession::of, MySqlSession::abort);
+    }
+
+    private Connection logIn(Map<String, String> options) throws SQLException {
+        Properties properties = properties();
+        properties.putAll(options);
+        String url = settings.url().value();
+        for (Driver driver : ServiceLoader.load(Driver.class, plugins)) {
+            if (driver.getClass().getClassLoader() != Connections.class.getClassLoader() && driver.acceptsURL(url)) {
+                return driver.connect(url, properties);
+            }
+        }
+        properties.setProperty("socketFactory", WatchedConnection.SOCKET_FACTORY);
+        return org.mariadb.jdbc.Driver.connect(configuration(properties));
+    }
+
+    /** The URL as the shipped driver reads it. */
+    public Configuration configuration() {
+        return configuration(properties());
+    }
+
+    private Configuration configuration(Properties properties) {
+        String url = PreferredTls.apply(settings.url().value().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:"));
+        try {
+            return requireNonNull(Configuration.parse(url, properties));
+        } catch (SQLException | IllegalArgumentException quotesTheUrl) {
+            throw new SettingsException(key() + ".url is not a URL that MariaDB's driver reads. Write it as"
+                    + " jdbc:mariadb://HOST:PORT/DATABASE, and check the options after it.");
+        }
+    }
+
+    private Properties properties() {
+        Properties properties = new Properties();
+        properties.setProperty(
+                "connectTimeout", String.valueOf(Watchdog.loginTimeout().toMillis()));
+        properties.setProperty("tcpKeepAlive", "true");
+        properties.setProperty("tinyInt1isBit", "false");
+        properties.setProperty("allowLocalInfile", "false");
+        if (settings.user() != null) {
+            properties.setProperty("user", settings.user());
+        }
+        if (settings.password() != null) {
+            properties.setProperty("password", settings.password().value());
+        }
+        return properties;
+    }
+
+    /** Whether the server is MariaDB, and not MySQL. */
+    public boolean mariaDb(Sql sql) {
+        return sql.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
+    }
+
+    public String describe() {
+        return settings.describe();
+    }
+
+    /** Whether the settings accept tables with neither snapshot nor rollback. */
+    public boolean allowNonTransactional() {
+        return settings.allowNonTransactional();
+    }
+
+    /** What the keys of this database's settings begin with. */
+    public String key() {
+        return "recordferry.databases." + settings.name();
+    }
+
+    /** Quotes the server, which may quote a value. */
+    public Sql.Failed failed(SQLException e) {
+        if (lost(e)) {
+            return new Sql.Failed(
+                    "The connection to " + describe() + " was lost: " + said(e) + ". Run the command again.", e);
+        }
+        String remedy = switch (e.getErrorCode()) {
+            case 1044, 1142, 1143, 1227 -> " `check` prints the SQL for what its user lacks.";
+            case 1205, 1213 -> " Another session holds what is needed; run the command again once it has ended.";
+            case 1021, 1114 -> " Free some space on the server.";
+            case 1153, 1301 -> " Raise max_allowed_packet on the server.";
+            case 1054, 1064, 1305 -> " If a where or keep condition is set, check its SQL: texts go in single quotes.";
+            default -> "";
+        };
+        return new Sql.Failed("The database " + describe() + " refused a statement: " + said(e) + "." + remedy, e);
+    }
+
+    public static boolean lost(SQLException e) {
+        return (requireNonNullElse(e.getSQLState(), "").startsWith("08") && e.getErrorCode() != 1153)
+                || e.getErrorCode() == 1927;
+    }
+
+    /** The server's own words. */
+    public static String said(SQLException e) {
+        return String.valueOf(e.getMessage())
+                .replaceFirst("^\\(conn=\\d+\\) ", "")
+                .replaceFirst("\\.$", "");
+    }
+
+    private FerryException refused(SQLException e) {
+        String remedy = said(e).contains("RSA public key")
+                ? "Add sslMode=verify-full, or sslMode=trust, to " + key() + ".url."
+                : requireNonNullElse(e.getSQLState(), "").startsWith("28")
+                        ? "Check " + key() + ".user and .password."
+                        : e.getErrorCode() == 1044 || e.getErrorCode() == 1049
+                                ? "Check the database in " + key() + ".url, and that the user has a grant on it."
+                                : "Check " + key() + ".url, and that the server is up.";
+        String why = ExceptionUtils.indexOfType(e, UnknownHostException.class) >= 0 ? "its host is unknown" : said(e);
+        return new FerryException("Cannot connect to the database " + describe() + ": " + why + ". " + remedy, e);
+    }
+}

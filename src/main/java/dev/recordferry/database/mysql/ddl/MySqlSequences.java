@@ -1,0 +1,75 @@
+package dev.recordferry.database.mysql.ddl;
+
+import dev.recordferry.database.Sequences;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.apply.ImportSession;
+import dev.recordferry.database.mysql.apply.TargetTable;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** The AUTO_INCREMENT counters of a target. */
+public record MySqlSequences(ImportSession bench, PostCommitDdl unfinished) implements Sequences {
+    @Override
+    public List<Sequence> all() {
+        return bench.tables().all().values().stream()
+                .flatMap(table -> table.counter().stream())
+                .toList();
+    }
+
+    @Override
+    public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+        return bench
+                .sql()
+                .list(
+                        "SELECT %2$s FROM %1$s WHERE %2$s BETWEEN %3$s AND %4$s ORDER BY %2$s %5$s LIMIT 1"
+                                .formatted(
+                                        bench.tables().stored(table),
+                                        Sql.quote(column),
+                                        from,
+                                        to,
+                                        greatest ? "DESC" : "ASC"),
+                        row -> row.getLong(1))
+                .stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
+    }
+
+    /**
+     * ALTER TABLE would commit the rows without the ledger. But a counter moves past any number that is written, and
+     * stays there when the write is rolled back. Where that fails, the ALTER TABLE follows the commit.
+     */
+    @Override
+    public void restart(Sequence sequence, long next) {
+        Table table = bench.tables().all().values().stream()
+                .filter(found -> found.counter().map(Sequence::name).equals(Optional.of(sequence.name())))
+                .findFirst()
+                .orElseThrow()
+                .table();
+        TargetTable place = bench.tables().place(table.name());
+        String column = Sql.quote(table.columns().stream()
+                .filter(each -> each.sequence() != null)
+                .findFirst()
+                .orElseThrow()
+                .name());
+        for (String write : List.of(
+                "INSERT IGNORE INTO %1$s (%2$s) VALUES (%3$s)",
+                "UPDATE IGNORE %1$s SET %2$s = %3$s ORDER BY %2$s DESC LIMIT 1")) {
+            if (!reached(table, next) && bench.guards().harmlessToTry(place)) {
+                bench.sql().run("SAVEPOINT recordferry_jump");
+                bench.sql().tryInAutoCommit(write.formatted(place.stored(), column, next - 1));
+                bench.sql().run("ROLLBACK TO SAVEPOINT recordferry_jump");
+            }
+        }
+        if (!reached(table, next)) {
+            unfinished.add("ALTER TABLE " + place.alias() + " AUTO_INCREMENT = " + next);
+        }
+    }
+
+    private boolean reached(Table table, long next) {
+        return bench.tables().read(table.name()).counter().map(Sequence::last).orElse(0L) >= next - 1;
+    }
+}

@@ -1,0 +1,233 @@
+package dev.recordferry.database.mysql.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.database.convert.PortableColumn;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Another engine's tables in MySQL's SQL. */
+final class MySqlTranslator implements DdlTranslator {
+    private static final int NAME_BYTES = 64;
+
+    /** InnoDB's limit for an index, less 32 for each of its columns that is no string. A character takes four. */
+    private static final int KEY_BYTES = 3072;
+
+    /** All of a row's VARCHAR columns share 65,535 bytes; a LONGTEXT lies outside. */
+    private static final int ROW_CHARACTERS = 15_000;
+
+    private static final int LONGEST_VARCHAR = 4_000;
+    private static final Set<Kind> STRINGS = EnumSet.of(Kind.TEXT, Kind.PADDED_TEXT, Kind.JSON, Kind.BINARY);
+
+    private final boolean mariaDb;
+
+    MySqlTranslator(Sql sql) {
+        this.mariaDb = sql.texts("SELECT VERSION()").get(0).contains("MariaDB");
+    }
+
+    @Override
+    public String name(String foreign) {
+        return DdlTranslator.shortened(foreign, NAME_BYTES);
+    }
+
+    @Override
+    public boolean convertsValues() {
+        return true;
+    }
+
+    @Override
+    public boolean keepsJsonText() {
+        return mariaDb;
+    }
+
+    @Override
+    public Table table(Table standard, Consumer<String> leftOut) {
+        Map<String, Integer> lengths = lengths(standard);
+        Table table = standard.withColumns(standard.columns().stream()
+                .map(column -> column(counting(standard, column, leftOut), lengths.get(column.name())))
+                .toList());
+        List<Constraint> constraints = new ArrayList<>();
+        for (Constraint constraint : standard.constraints()) {
+            String list = "(" + Sql.quote(constraint.columns()) + ")";
+            switch (constraint.kind()) {
+                case PRIMARY_KEY ->
+                    constraints.add(new Constraint(
+                            "PRIMARY",
+                            constraint.kind(),
+                            constraint.columns(),
+                            true,
+                            constraint.definition(),
+                            null,
+                            List.of()));
+                case UNIQUE -> constraints.add(DdlTranslator.defined(constraint, "UNIQUE KEY " + list));
+                case INDEX ->
+                    index(table, constraint, lengths)
+                            .ifPresentOrElse(constraints::add, () -> leftOut.accept("the index " + constraint.name()));
+                default -> constraints.add(constraint);
+            }
+        }
+        return table.withConstraints(constraints);
+    }
+
+    /** The length of each string that gets one: those of keys, and then the short ones while the row has room. */
+    private static Map<String, Integer> lengths(Table table) {
+        Map<String, Integer> lengths = new HashMap<>();
+        Stream.concat(
+                        Stream.of(table.key()),
+                        table.constraints().stream().filter(key -> !key.index()).map(Constraint::columns))
+                .forEach(key -> shares(table, key).forEach((name, length) -> lengths.merge(name, length, Math::min)));
+        int room = ROW_CHARACTERS
+                - lengths.values().stream().mapToInt(Integer::intValue).sum();
+        for (Column column : table.columns()) {
+            Integer size = column.type().size();
+            if (STRINGS.contains(column.type().kind())
+                    && size != null
+                    && size <= Math.min(room, LONGEST_VARCHAR)
+                    && lengths.putIfAbsent(column.name(), size) == null) {
+                room -= size;
+            }
+        }
+        return lengths;
+    }
+
+    /** Divides an index's room among its strings. The shorter ones take what they need first. */
+    private static Map<String, Integer> shares(Table table, List<String> index) {
+        List<Column> columns =
+                index.stream().map(name -> table.columnLike(name).orElseThrow()).toList();
+        List<Column> strings = columns.stream()
+                .filter(column -> STRINGS.contains(column.type().kind()))
+                .sorted(Comparator.comparing(
+                        column -> requireNonNullElse(column.type().size(), Integer.MAX_VALUE)))
+                .toList();
+        int room = KEY_BYTES / 4
+                - columns.stream()
+                        .filter(column -> !strings.contains(column))
+                        .mapToInt(column -> column.type().kind() == Kind.UUID ? 36 : 8)
+                        .sum();
+        Map<String, Integer> shares = new HashMap<>();
+        for (Column column : strings) {
+            int share =
+                    Math.min(requireNonNullElse(column.type().size(), room), room / (strings.size() - shares.size()));
+            shares.put(column.name(), share);
+            room -= share;
+        }
+        return shares;
+    }
+
+    /** Of a long string, the start is indexed. */
+    private static Optional<Constraint> index(Table table, Constraint index, Map<String, Integer> lengths) {
+        if (index.columns().stream()
+                        .anyMatch(name -> table.columnLike(name)
+                                .orElseThrow()
+                                .type()
+                                .sql()
+                                .equals("json"))
+                || index.columns().size() > 16) {
+            return Optional.empty();
+        }
+        Map<String, Integer> shares = shares(table, index.columns());
+        return Optional.of(DdlTranslator.defined(
+                index,
+                index.columns().stream()
+                        .map(name -> {
+                            Integer share = shares.get(name);
+                            boolean whole = share == null || share >= lengths.getOrDefault(name, Integer.MAX_VALUE);
+                            return Sql.quote(name) + (whole ? "" : "(" + share + ")");
+                        })
+                        .collect(joining(",", "KEY (", ")"))));
+    }
+
+    /** A table has one AUTO_INCREMENT column, with which an index must begin from the start. */
+    private static Column counting(Table table, Column column, Consumer<String> leftOut) {
+        if (column.identity() == null
+                || table.constraints().stream()
+                        .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
+                                && key.columns().get(0).equals(column.name()))) {
+            return column;
+        }
+        leftOut.accept("the numbering of " + column.name());
+        return new Column(
+                column.name(),
+                column.number(),
+                column.type(),
+                column.nullable(),
+                null,
+                null,
+                null,
+                List.of(),
+                null,
+                null,
+                column.withheld());
+    }
+
+    private Column column(Column column, @Nullable Integer length) {
+        String type = type(column.type(), length);
+        boolean text = type.matches("(var)?char.*|longtext");
+        // The usual collations take 'a', 'A' and 'a ' for one key.
+        return DdlTranslator.declared(
+                column,
+                text ? type + " CHARACTER SET utf8mb4" : type,
+                text ? (mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin") : null,
+                defaultOf(column, type));
+    }
+
+    private static @Nullable String defaultOf(Column column, String type) {
+        String value = column.defaultValue();
+        if (value == null) {
+            return null;
+        }
+        if (value.equals(PortableColumn.NOW)) {
+            return type.equals("date")
+                    ? "(curdate())"
+                    : "current_timestamp(" + column.type().scale() + ")";
+        }
+        return PortableColumn.text(value)
+                .map(text -> ValueCodec.literal(type.startsWith("datetime") ? text.replace("+00", "") : text))
+                .map(literal -> type.matches("longtext|json") ? "(" + literal + ")" : literal)
+                .orElse(value);
+    }
+
+    /** An instant is a DATETIME in UTC, since a TIMESTAMP holds only the years from 1970 to 2038. */
+    private static String type(DataType type, @Nullable Integer length) {
+        int size = requireNonNullElse(type.size(), 0);
+        int scale = requireNonNullElse(type.scale(), 0);
+        String digits = scale == 0 ? "" : "(" + scale + ")";
+        return switch (type.kind()) {
+            case BOOLEAN -> "tinyint(1)";
+            case INTEGER -> size == 16 ? "smallint" : size == 32 ? "int" : "bigint";
+            case DECIMAL ->
+                size == 0 ? "decimal(65,30)" : "decimal(" + Math.min(65, size) + "," + Math.min(30, scale) + ")";
+            case FLOAT -> size == 32 ? "float" : "double";
+            case BINARY -> length == null ? "longblob" : "varbinary(" + length + ")";
+            case DATE -> "date";
+            case TIME -> "time" + digits;
+            case TIMESTAMP, TIMESTAMP_TZ -> "datetime" + digits;
+            case UUID -> "char(36)";
+            default -> {
+                if (length == null) {
+                    yield type.kind() == Kind.JSON ? "json" : "longtext";
+                }
+                yield (type.kind() == Kind.PADDED_TEXT && length <= 255 ? "char(" : "varchar(") + length + ")";
+            }
+        };
+    }
+}

@@ -1,0 +1,94 @@
+package dev.recordferry.database.mysql.ddl;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ShowCreateTable;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.runtime.Report;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Column defaults that use a MariaDB sequence. The server spells them with the sequence's database, so a literal copy
+ * would draw from the source's. A copy uses the target database's sequence of that name, or else has no default.
+ */
+final class SequenceDefaults {
+    private static final String NAME = "(?:\"(?:[^\"]|\"\")*+\"|`(?:[^`]|``)*+`)";
+
+    /** Strings and names match too, with no group, so that a call is not looked for inside them. */
+    private static final Pattern CALL = Pattern.compile("(?is)'(?:[^'\\\\]++|\\\\.)*+'|" + NAME
+            + "|\\b(nextval|lastval|setval)\\((?:" + NAME + "\\.)?(" + NAME + ")");
+
+    private final Sql sql;
+
+    SequenceDefaults(Sql target) {
+        this.sql = target;
+    }
+
+    /** The source's table as the target is to have it. */
+    Table localize(Table table) {
+        return table.withColumns(table.columns().stream().map(this::localize).toList());
+    }
+
+    /** A definition that was followed earlier. Where the target has a literal copy of a default, that stays, to be replaced. */
+    Table asApplied(Table applied, Table actual) {
+        return applied.withColumns(applied.columns().stream()
+                .map(column -> actual.columnLike(column.name())
+                                .filter(now -> Objects.equals(now.defaultValue(), column.defaultValue()))
+                                .isPresent()
+                        ? column
+                        : localize(column))
+                .toList());
+    }
+
+    void reportLeftOut(Table table, Report report) {
+        table.columns().stream()
+                .filter(column ->
+                        column.defaultValue() != null && localize(column).defaultValue() == null)
+                .forEach(column -> report.line("The default of " + table.name() + "." + column.name()
+                        + " is left out: it is " + column.defaultValue()
+                        + ", and the target's database has no such sequence. Create one, and set the default there."));
+    }
+
+    private Column localize(Column column) {
+        String expression = column.defaultValue();
+        return expression == null
+                ? column
+                : new Column(
+                        column.name(),
+                        column.number(),
+                        column.type(),
+                        column.nullable(),
+                        column.collation(),
+                        localize(expression),
+                        column.generated(),
+                        column.inputs(),
+                        column.identity(),
+                        column.sequence(),
+                        column.withheld());
+    }
+
+    private @Nullable String localize(String expression) {
+        StringBuilder localized = new StringBuilder();
+        Matcher call = CALL.matcher(expression);
+        while (call.find()) {
+            if (call.group(1) != null) {
+                String sequence = ShowCreateTable.names(call.group(2)).get(0);
+                List<String> database = sql.texts("""
+                        SELECT table_schema FROM information_schema.tables
+                        WHERE table_schema = DATABASE() AND table_name = ? AND table_type = 'SEQUENCE'""", sequence);
+                if (database.isEmpty()) {
+                    return null;
+                }
+                call.appendReplacement(
+                        localized,
+                        Matcher.quoteReplacement(
+                                call.group(1) + "(" + Sql.quote(database.get(0)) + "." + Sql.quote(sequence)));
+            }
+        }
+        return call.appendTail(localized).toString();
+    }
+}

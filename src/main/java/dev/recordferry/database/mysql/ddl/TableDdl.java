@@ -1,0 +1,36 @@
+package dev.recordferry.database.mysql.ddl;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Creates tables. */
+public final class TableDdl {
+    private TableDdl() {}
+
+    /** Without its foreign keys, which are added after the rows, and without the constraints that are to wait. */
+    public static void create(Sql sql, Table table, String name, List<Constraint> later) {
+        String items = Stream.concat(
+                        table.columns().stream().map(ColumnDdl::definition),
+                        table.withoutForeignKeys().constraints().stream()
+                                .filter(constraint -> !later.contains(constraint))
+                                .map(TableCatalog::clause))
+                .collect(joining(", ", " (", ")"));
+        sql.tryInAutoCommit("CREATE TABLE " + Sql.quote(name) + items + " ENGINE=InnoDB"
+                        + (table.partitionBy() == null ? "" : " PARTITION BY " + table.partitionBy()))
+                .ifPresent(failed -> {
+                    throw new FerryException(
+                            "Cannot create the table " + table.name() + " on the target: "
+                                    + Connections.said(failed.reason())
+                                    + ". Create it there by hand, or add it to the importer's excludedTypes.",
+                            failed);
+                });
+    }
+}

@@ -1,0 +1,233 @@
+package dev.recordferry.database.mysql.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.EventHeader;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.RotateEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.ByteArrayEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventHeaderV4Deserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.FormatDescriptionEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.GtidEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.QueryEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import dev.recordferry.database.mysql.read.BinlogPosition;
+import dev.recordferry.database.watchdog.Watchdog;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.security.GeneralSecurityException;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
+import org.mariadb.jdbc.Configuration;
+import org.mariadb.jdbc.HostAddress;
+import org.mariadb.jdbc.export.ExceptionFactory;
+import org.mariadb.jdbc.export.SslMode;
+import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
+
+/**
+ * A stretch of the binlog, one event at a time. The client passes over an event that it or a listener fails on, so the
+ * events are taken here, as it decodes them, and the first failure ends the reading.
+ */
+final class BinlogStream extends EventDeserializer {
+    /** Takes each event, with the place where it begins. */
+    interface Listener {
+        void accept(BinlogPosition.Saved at, Event event) throws IOException;
+    }
+
+    private static final Logger CLIENT_LOG = Logger.getLogger(BinaryLogClient.class.getPackageName());
+
+    /** The flag of an event that only informs, such as the one that says the file is encrypted. */
+    private static final int IGNORABLE = 0x80;
+
+    static {
+        CLIENT_LOG.setLevel(Level.OFF);
+    }
+
+    private final BinaryLogClient client;
+    private final BinlogPosition end;
+    private final Listener listener;
+    private BinlogPosition place;
+    private long begun = -1;
+    private boolean reached;
+    private @Nullable Exception failure;
+
+    private BinlogStream(BinaryLogClient client, BinlogPosition start, BinlogPosition end, Listener listener) {
+        super(new EventHeaderV4Deserializer(), new ByteArrayEventDataDeserializer(), decoders(), new HashMap<>());
+        this.client = client;
+        this.place = start;
+        this.end = end;
+        this.listener = listener;
+    }
+
+    /** Rotations, formats, statements and GTIDs come decoded, and all else as its bytes. Returns the end, as it is saved. */
+    static BinlogPosition.Saved read(Configuration url, BinlogPosition start, BinlogPosition end, Listener listener)
+            throws IOException {
+        BinaryLogClient client = client(url);
+        BinlogStream stream = new BinlogStream(client, start, end, listener);
+        client.setBinlogFilename(start.file());
+        client.setBinlogPosition(start.offset());
+        client.setEventDeserializer(stream);
+        client.registerLifecycleListener(new BinaryLogClient.AbstractLifecycleListener() {
+            @Override
+            public void onCommunicationFailure(BinaryLogClient failed, Exception e) {
+                stream.failure = requireNonNullElse(stream.failure, e);
+            }
+        });
+        try {
+            client.connect();
+        } finally {
+            client.disconnect();
+        }
+        if (stream.reached) {
+            return new BinlogPosition.Saved(end, stream.begun);
+        }
+        if (stream.failure instanceof RuntimeException unchecked) {
+            throw unchecked;
+        }
+        throw stream.failure instanceof IOException failed ? failed : new EOFException("it ended early");
+    }
+
+    @Override
+    public @Nullable Event nextEvent(ByteArrayInputStream in) throws IOException {
+        try {
+            Event event = super.nextEvent(in);
+            if (event != null && !take(event)) {
+                return event;
+            }
+        } catch (IOException | RuntimeException e) {
+            failure = e;
+        }
+        client.disconnect();
+        return null;
+    }
+
+    /** Returns whether it was the last. */
+    private boolean take(Event event) throws IOException {
+        EventHeaderV4 header = event.getHeader();
+        if (event.getData() instanceof RotateEventData rotation) {
+            place = new BinlogPosition(rotation.getBinlogFilename(), rotation.getBinlogPosition());
+            return false;
+        }
+        if (header.getEventType() == EventType.FORMAT_DESCRIPTION) {
+            begun = TimeUnit.MILLISECONDS.toSeconds(header.getTimestamp());
+        }
+        if (header.getEventType() == EventType.UNKNOWN && (header.getFlags() & IGNORABLE) != 0) {
+            return false;
+        }
+        listener.accept(new BinlogPosition.Saved(place, begun), event);
+        // Offsets have 32 bits, and a large transaction takes a file beyond them.
+        if (header.getNextPosition() != 0
+                && (header.getEventType() != EventType.FORMAT_DESCRIPTION || place.offset() == BinlogPosition.FIRST)) {
+            place = new BinlogPosition(
+                    place.file(), place.offset() + ((header.getNextPosition() - place.offset()) & 0xFFFFFFFFL));
+        }
+        reached = place.compareTo(end) >= 0;
+        return reached;
+    }
+
+    /** Left as bytes, since the client reads names in this machine's character set and fails on unknown types. */
+    @Override
+    public EventData deserializeTableMapEventData(ByteArrayInputStream in, EventHeader header) throws IOException {
+        return bytes(in, header);
+    }
+
+    /** Left compressed, since the client would unpack a whole transaction in the heap. */
+    @Override
+    public EventData deserializeTransactionPayloadEventData(ByteArrayInputStream in, EventHeader header)
+            throws IOException {
+        return bytes(in, header);
+    }
+
+    /** With the checksum, if there is one. */
+    private static EventData bytes(ByteArrayInputStream in, EventHeader header) throws IOException {
+        in.enterBlock((int) header.getDataLength());
+        try {
+            return new ByteArrayEventDataDeserializer().deserialize(in);
+        } finally {
+            in.skipToTheEndOfTheBlock();
+        }
+    }
+
+    @SuppressWarnings("rawtypes")
+    private static Map<EventType, EventDataDeserializer> decoders() {
+        return new HashMap<>(Map.of(
+                EventType.FORMAT_DESCRIPTION, new FormatDescriptionEventDataDeserializer(),
+                EventType.ROTATE, new RotateEventDataDeserializer(),
+                EventType.QUERY, new QueryEventDataDeserializer(),
+                EventType.GTID, new GtidEventDataDeserializer()));
+    }
+
+    private static BinaryLogClient client(Configuration url) {
+        HostAddress host = url.addresses().get(0);
+        BinaryLogClient client =
+                new BinaryLogClient(host.host, host.port, url.user(), requireNonNullElse(url.password(), ""));
+        // The server ends an earlier reader that has the same id.
+        client.setServerId(ThreadLocalRandom.current().nextLong(1L << 31, (1L << 32) - 1));
+        client.setBlocking(false);
+        client.setKeepAlive(false);
+        client.setConnectTimeout(url.connectTimeout());
+        client.setSocketFactory(() -> {
+            Socket socket = new Socket();
+            // The server sends what it has and never waits for more, so silence means a frozen connection.
+            socket.setSoTimeout((int) Watchdog.timeout().toMillis());
+            return socket;
+        });
+        client.setSSLMode(
+                switch (mode(url, host)) {
+                    case DISABLE -> SSLMode.DISABLED;
+                    case ALLOW -> SSLMode.PREFERRED;
+                    case TRUST -> SSLMode.REQUIRED;
+                    case VERIFY_CA, VERIFY_FULL -> SSLMode.VERIFY_CA;
+                });
+        client.setSslSocketFactory(socket -> secure(socket, url, host));
+        return client;
+    }
+
+    private static SslMode mode(Configuration url, HostAddress host) {
+        return requireNonNullElse(host.sslMode, url.sslMode());
+    }
+
+    /** With the certificates that the URL gives the driver. The client's own check of the name looks the address up in reverse. */
+    private static SSLSocket secure(Socket socket, Configuration url, HostAddress host) throws SocketException {
+        try {
+            var plugin = TlsSocketPluginLoader.get(url.tlsSocketType());
+            ExceptionFactory errors = new ExceptionFactory(url, host);
+            SSLContext context = SSLContext.getInstance("TLS");
+            SslMode mode = mode(url, host);
+            // Given no certificate, the driver would put off its check until after its own login.
+            boolean byJava = (mode == SslMode.VERIFY_CA || mode == SslMode.VERIFY_FULL)
+                    && url.serverSslCert() == null
+                    && url.trustStore() == null;
+            context.init(
+                    plugin.getKeyManager(url, errors), byJava ? null : plugin.getTrustManager(url, errors, host), null);
+            SSLSocket secured = (SSLSocket) context.getSocketFactory().createSocket(socket, host.host, host.port, true);
+            if (mode == SslMode.VERIFY_FULL) {
+                SSLParameters parameters = secured.getSSLParameters();
+                parameters.setEndpointIdentificationAlgorithm("HTTPS");
+                secured.setSSLParameters(parameters);
+            }
+            return secured;
+        } catch (GeneralSecurityException | SQLException | IOException e) {
+            throw (SocketException) new SocketException(e.getMessage()).initCause(e);
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package dev.recordferry.database.mysql.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.github.shyiko.mysql.binlog.event.EventData;
+import com.github.shyiko.mysql.binlog.event.TableMapEventData;
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
+import dev.recordferry.database.mysql.catalog.DataTypes;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Table;
+import java.io.IOException;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows in the events of one table, and their values spelled exactly as {@link ValueCodec} spells them, or not at all. */
+final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
+    private static final Set<String> UNICODE = Set.of("utf8mb4", "utf8mb3", "utf8");
+    private static final Set<String> ASCII_AND_MORE = Set.of("ascii", "latin1");
+    private static final DateTimeFormatter MICROSECONDS =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+
+    /** A row before or after a change. */
+    record Image(BitSet columns, List<@Nullable Serializable> cells) {
+        /** The fields of some columns; null if the image lacks one, or it cannot be spelled. */
+        byte @Nullable [] line(List<Cell> wanted) {
+            byte[][] fields = new byte[wanted.size()][];
+            for (int i = 0; i < fields.length; i++) {
+                int position = wanted.get(i).position();
+                Serializable cell = columns.get(position)
+                        ? cells.get(columns.get(0, position).cardinality())
+                        : null;
+                byte[] field = cell == null ? null : wanted.get(i).spelling().apply(cell);
+                if (field == null) {
+                    return null;
+                }
+                fields[i] = field;
+            }
+            return Lines.joinFields(fields);
+        }
+    }
+
+    /** Where a column lies in a row, and how its values become fields. */
+    record Cell(int position, Function<Serializable, byte @Nullable []> spelling) {}
+
+    /** Takes a row's images: one for an insert or a delete, and two for an update. */
+    interface Change {
+        void accept(Image first, @Nullable Image second);
+    }
+
+    private final TableMapEventData map;
+
+    RowImages(TableMapEventData map) {
+        super(Map.of(map.getTableId(), map));
+        this.map = map;
+    }
+
+    /** Nothing if the values of one of these columns are never spelled. */
+    static Optional<List<Cell>> cells(Table table, List<String> columns) {
+        List<Cell> cells = columns.stream()
+                .flatMap(name -> table.columnLike(name).stream())
+                .filter(column ->
+                        column.generated() == null || column.generated().endsWith("STORED"))
+                .flatMap(column ->
+                        spelling(column.type())
+                                .map(spelling -> new Cell(table.columns().indexOf(column), spelling))
+                                .stream())
+                .toList();
+        return cells.size() == columns.size() ? Optional.of(cells) : Optional.empty();
+    }
+
+    /** @param extended whether the event has the second version of the header */
+    void read(byte[] event, boolean extended, boolean update, Change change) throws IOException {
+        ByteArrayInputStream in = new ByteArrayInputStream(event);
+        // The table's id, and flags.
+        in.read(8);
+        if (extended) {
+            in.read(in.readInteger(2) - 2);
+        }
+        int width = in.readPackedInteger();
+        BitSet before = in.readBitSet(width, true);
+        BitSet after = update ? in.readBitSet(width, true) : before;
+        if (before.isEmpty()) {
+            throw new IOException("An image without columns");
+        }
+        while (in.available() > 0) {
+            Image first = image(before, in);
+            change.accept(first, update ? image(after, in) : null);
+        }
+    }
+
+    private Image image(BitSet columns, ByteArrayInputStream in) throws IOException {
+        return new Image(columns, Arrays.asList(deserializeRow(map.getTableId(), columns, in)));
+    }
+
+    @Override
+    public EventData deserialize(ByteArrayInputStream in) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** The client's own texts and dates depend on this machine's character set and calendar. */
+    @Override
+    protected @Nullable Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
+            throws IOException {
+        return switch (type) {
+            case STRING -> in.read(in.readInteger(length < 256 ? 1 : 2));
+            case VARCHAR, VAR_STRING -> in.read(in.readInteger(meta < 256 ? 1 : 2));
+            case DATE -> {
+                int date = in.readInteger(3);
+                yield moment(date >> 9, (date >> 5) & 15, date & 31, 0, 0);
+            }
+            case DATETIME_V2 -> {
+                long packed = new BigInteger(1, in.read(5)).longValue();
+                int months = (int) (packed >> 22) & 0x1FFFF;
+                yield moment(
+                        months / 13,
+                        months % 13,
+                        (int) (packed >> 17) & 31,
+                        (int) packed & 0x1FFFF,
+                        deserializeFractionalSeconds(meta, in));
+            }
+            case TIMESTAMP_V2 -> {
+                long seconds = new BigInteger(1, in.read(4)).longValue();
+                int micros = deserializeFractionalSeconds(meta, in);
+                yield seconds == 0 ? null : LocalDateTime.ofEpochSecond(seconds, micros * 1000, ZoneOffset.UTC);
+            }
+            case TIME, DATETIME, TIMESTAMP ->
+                throw new IOException("The event does not say how long a time of the old format is");
+            default -> super.deserializeCell(type, meta, length, in);
+        };
+    }
+
+    /** Null for a date that no calendar has. */
+    private static @Nullable LocalDateTime moment(int year, int month, int day, int time, int micros) {
+        try {
+            return LocalDateTime.of(year, month, day, time >> 12, (time >> 6) & 63, time & 63, micros * 1000);
+        } catch (DateTimeException partial) {
+            return null;
+        }
+    }
+
+    private static Optional<Function<Serializable, byte @Nullable []>> spelling(DataType type) {
+        String name = DataTypes.name(type);
+        String characterSet = DataTypes.characterSet(type).orElse("");
+        boolean unsigned = DataTypes.unsigned(type);
+        return Optional.ofNullable(
+                switch (name) {
+                    case "tinyint", "smallint", "mediumint", "int", "bigint" -> {
+                        long mask = -1L >>> (64 - requireNonNull(type.size()));
+                        yield cell -> Lines.field(
+                                unsigned ? Long.toUnsignedString(((Number) cell).longValue() & mask) : cell.toString());
+                    }
+                    case "decimal" ->
+                        cell -> Lines.field(((BigDecimal) cell)
+                                .setScale(requireNonNull(type.scale()))
+                                .toPlainString());
+                    case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> {
+                        boolean unicode = UNICODE.contains(characterSet);
+                        yield unicode || ASCII_AND_MORE.contains(characterSet)
+                                ? cell -> text((byte[]) cell, unicode)
+                                : null;
+                    }
+                    // The log leaves the padding off.
+                    case "binary" -> {
+                        int width = Integer.parseInt(type.sql().replaceAll("\\D", ""));
+                        yield cell -> ValueCodec.hex(Arrays.copyOf((byte[]) cell, width));
+                    }
+                    case "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
+                        cell -> ValueCodec.hex((byte[]) cell);
+                    case "uuid" ->
+                        cell -> {
+                            ByteBuffer bytes = ByteBuffer.wrap(Arrays.copyOf((byte[]) cell, 16));
+                            return Lines.field(new UUID(bytes.getLong(), bytes.getLong()).toString());
+                        };
+                    case "date" ->
+                        cell -> Lines.field(((LocalDateTime) cell).toLocalDate().toString());
+                    case "datetime", "timestamp" ->
+                        cell -> ValueCodec.time(
+                                MICROSECONDS.format((LocalDateTime) cell).getBytes(UTF_8),
+                                name.equals("timestamp") ? "+00" : "");
+                    default -> null;
+                });
+    }
+
+    private static byte @Nullable [] text(byte[] text, boolean unicode) {
+        boolean exact = unicode
+                ? ValueCodec.unicode(text)
+                : IntStream.range(0, text.length).allMatch(i -> text[i] >= 0);
+        return exact ? Lines.escape(text) : null;
+    }
+}

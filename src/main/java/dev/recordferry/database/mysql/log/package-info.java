@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.mysql.log;
+
+import org.jspecify.annotations.NullMarked;

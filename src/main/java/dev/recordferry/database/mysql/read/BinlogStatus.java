@@ -1,0 +1,128 @@
+package dev.recordferry.database.mysql.read;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.model.FerryException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** What a server says of its binlog through SQL. */
+public final class BinlogStatus {
+    private static final int LOOKS_FOR_A_PAUSE = 200;
+
+    private final Sql sql;
+    private final Connections connections;
+    private final Map<String, String> variables = new HashMap<>();
+
+    public BinlogStatus(Sql sql, Connections connections) {
+        this.sql = sql;
+        this.connections = connections;
+        sql.list("""
+                SHOW GLOBAL VARIABLES WHERE variable_name IN ('log_bin', 'binlog_format', 'log_slave_updates',
+                  'log_replica_updates', 'gtid_slave_pos', 'wsrep_on', 'gtid_mode')""", row -> Map.entry(row.getString(1), row.getString(2)))
+                .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+    }
+
+    public void requireRows() {
+        if (!is("log_bin", "ON")) {
+            throw new FerryException("capture=log needs the binlog of " + connections.describe()
+                    + ", which is off. Start the server with log_bin and binlog_format=ROW, or use capture=scan.");
+        }
+        if (variables.containsKey("binlog_format") && !is("binlog_format", "ROW")) {
+            throw new FerryException(
+                    "The binlog of " + connections.describe() + " has the format " + variables.get("binlog_format")
+                            + ", which does not name the rows that change. Use capture=scan, or have an administrator put"
+                            + " binlog_format=ROW in the server's settings and run:\n  SET GLOBAL binlog_format = 'ROW';");
+        }
+    }
+
+    /** Why some changes may be missing from it, if they may. */
+    public Optional<String> gaps() {
+        boolean replica = !connections.mariaDb(sql)
+                || !variables.getOrDefault("gtid_slave_pos", "").isEmpty()
+                || is("wsrep_on", "ON");
+        if (replica && !is("log_slave_updates", "ON") && !is("log_replica_updates", "ON")) {
+            return Optional.of("without log_slave_updates the binlog lacks what the server replicates");
+        }
+        return status(row -> row.getString(3) + row.getString(4)).isEmpty()
+                ? Optional.empty()
+                : Optional.of("binlog_do_db or binlog_ignore_db leaves changes out of the binlog");
+    }
+
+    public BinlogPosition end() {
+        return status(row -> new BinlogPosition(row.getString(1), row.getLong(2)));
+    }
+
+    /**
+     * On MySQL, a place before which all is committed. A new file is begun only when that is so. Without GTIDs, so is
+     * the end, once no transaction is between its logging and its commit.
+     */
+    public BinlogPosition settled() {
+        BinlogPosition end = end();
+        for (int look = 0; look < LOOKS_FOR_A_PAUSE && is("gtid_mode", "OFF"); look++) {
+            if (sql.list("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", row -> row.getLong(2))
+                    .contains(0L)) {
+                return end;
+            }
+            LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
+        }
+        return new BinlogPosition(end.file(), BinlogPosition.FIRST);
+    }
+
+    public boolean holds(BinlogPosition place) {
+        return monitor(
+                        "SHOW BINARY LOGS",
+                        row -> row.getString(1).equals(place.file()) && row.getLong(2) >= place.offset())
+                .contains(true);
+    }
+
+    public boolean hasMySqlGtids() {
+        return is("gtid_mode", "ON");
+    }
+
+    /** On MySQL, transactions that are sure to be visible from now on. */
+    public String committedGtids() {
+        return hasMySqlGtids() ? sql.texts("SELECT @@global.gtid_executed").get(0) : "";
+    }
+
+    public FerryException notGranted(Exception cause) {
+        return new FerryException(
+                "The user of " + connections.describe()
+                        + " may not read the binlog. Use capture=scan, or have an administrator run:\n  GRANT REPLICATION SLAVE, "
+                        + (connections.mariaDb(sql) ? "BINLOG MONITOR" : "REPLICATION CLIENT") + " ON *.* TO "
+                        + ReadAccessCheck.account(sql) + ";",
+                cause);
+    }
+
+    public FerryException gone(String position) {
+        return new FerryException(
+                "The binlog of " + connections.describe() + " no longer goes back to " + position
+                        + ", where the last run left off: it was purged or reset. Export once with capture=scan, which catches up"
+                        + " in the same stream, or begin anew with `export --restart`. A longer binlog_expire_logs_seconds prevents this.");
+    }
+
+    private <T> T status(Sql.RowMapper<T> mapper) {
+        boolean renamed = !connections.mariaDb(sql)
+                && sql.with(open -> open.getMetaData().getDatabaseMajorVersion() * 100
+                                + open.getMetaData().getDatabaseMinorVersion())
+                        >= 802;
+        return monitor(renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS", mapper)
+                .get(0);
+    }
+
+    private <T> List<T> monitor(String statement, Sql.RowMapper<T> mapper) {
+        try {
+            return sql.list(statement, mapper);
+        } catch (Sql.Failed e) {
+            throw e.reason().getErrorCode() == 1227 ? notGranted(e) : e;
+        }
+    }
+
+    private boolean is(String variable, String value) {
+        return value.equalsIgnoreCase(variables.get(variable));
+    }
+}

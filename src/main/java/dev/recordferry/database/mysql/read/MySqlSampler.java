@@ -1,0 +1,95 @@
+package dev.recordferry.database.mysql.read;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.MySqlTrials;
+import dev.recordferry.database.mysql.catalog.DataTypes;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.database.sample.SqlSampler;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Samples on the snapshot's one connection, whose transaction outlasts a statement that is cancelled. */
+final class MySqlSampler extends SqlSampler {
+    /** MariaDB's and MySQL's errors for a statement that ran out of time, also while it sorted. */
+    private static final Set<Integer> TIMED_OUT = Set.of(1969, 3024, 1028);
+
+    private final MySqlSnapshot snapshot;
+    private final boolean mariaDb;
+    private final MySqlTrials trials;
+    private final Duration timeLimit;
+
+    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlTrials trials, Duration timeLimit) {
+        super(snapshot.catalog(), trials);
+        this.snapshot = snapshot;
+        this.mariaDb = mariaDb;
+        this.trials = trials;
+        this.timeLimit = timeLimit;
+    }
+
+    @Override
+    protected String field(Column column, boolean cut) {
+        String name = Sql.quote(column.name());
+        boolean canBeLonger = DataTypes.name(column.type()).matches("(medium|long)(text|blob)");
+        return ValueCodec.select(
+                column.type(), cut && canBeLonger ? "LEFT(" + name + ", " + LONGEST_VALUE + ")" : name);
+    }
+
+    @Override
+    protected String name(Table table) {
+        return Sql.quote(table.name().name());
+    }
+
+    @Override
+    protected void read(Table fields, String query, Consumer<byte[]> each) {
+        ValueCodec values = new ValueCodec(fields.name(), fields.columns());
+        String limited = mariaDb
+                ? "SET STATEMENT max_statement_time = " + timeLimit.toMillis() / 1000.0 + " FOR " + query
+                : query.replaceFirst("SELECT", "SELECT /*+ MAX_EXECUTION_TIME(" + timeLimit.toMillis() + ") */");
+        snapshot.with(fields.name(), connection -> {
+            try (Statement statement = SharedConnection.streaming(connection);
+                    ResultSet rows = statement.executeQuery(limited)) {
+                while (rows.next()) {
+                    each.accept(values.line(rows));
+                }
+            } catch (SQLException e) {
+                if (!TIMED_OUT.contains(e.getErrorCode())) {
+                    throw e;
+                }
+            }
+            return connection;
+        });
+    }
+
+    @Override
+    protected long statistics(Table table) {
+        return snapshot.slices(table, null).get(0).estimatedRows();
+    }
+
+    @Override
+    protected String oneIn(Table table, long rows) {
+        return "RAND(1) * " + rows + " < 1";
+    }
+
+    @Override
+    protected String literal(Column column, String value) {
+        return ValueCodec.literal(column, value);
+    }
+
+    @Override
+    protected String anyOf(Column column, Collection<String> values) {
+        String list = values.stream()
+                .filter(value -> trials.fits(column.type(), value))
+                .map(value -> literal(column, value))
+                .collect(joining(", "));
+        return list.isEmpty() ? "FALSE" : Sql.quote(column.name()) + " IN (" + list + ")";
+    }
+}

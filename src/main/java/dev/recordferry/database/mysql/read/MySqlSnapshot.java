@@ -1,0 +1,268 @@
+package dev.recordferry.database.mysql.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Sampler;
+import dev.recordferry.database.ServerIdentity;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.jdbc.ConditionFlags;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.MySqlTrials;
+import dev.recordferry.database.mysql.catalog.DataTypes;
+import dev.recordferry.database.mysql.catalog.ServerState;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One transaction with a consistent snapshot.
+ *
+ * <p>A table that is truncated, rebuilt or swapped after a snapshot began is not the table that the snapshot saw. So a
+ * second connection holds all tables from before the snapshot until this one holds them itself, to the end.
+ */
+public final class MySqlSnapshot implements Snapshot {
+    private static final int KEYS_IN_A_QUERY = 500;
+
+    /** Errors whose messages name the parts of a statement, and never a value. */
+    private static final Set<Integer> WITHOUT_VALUES = Set.of(
+            1044, 1052, 1054, 1064, 1111, 1142, 1143, 1146, 1153, 1241, 1242, 1267, 1305, 1317, 1370, 1582, 1792);
+
+    private final Connections connections;
+    private final Sql sql;
+    private final SharedConnection shared;
+    private final MigrationWatch watch;
+    private final Map<TableName, TableCatalog.Found> found = new TreeMap<>();
+    private final Set<String> transactional;
+    private final Map<String, Long> estimates = new HashMap<>();
+    private final ServerState state;
+
+    private MySqlSnapshot(
+            Connections connections, Sql sql, Sql guard, Function<List<TableListing>, Set<TableName>> choose) {
+        this.connections = connections;
+        this.sql = sql;
+        this.shared = new SharedConnection(sql);
+        this.watch = new MigrationWatch(guard);
+        TableCatalog catalog = new TableCatalog(sql);
+        Supplier<List<TableName>> chosen = () ->
+                choose.apply(catalog.names().stream().map(TableListing::of).toList()).stream()
+                        .sorted()
+                        .toList();
+        List<TableName> tables = chosen.get();
+        guard.run("SET lock_wait_timeout = 60");
+        guard.run("START TRANSACTION READ ONLY");
+        ReadAccessCheck.holdAll(guard, tables, connections);
+
+        // If this has to wait, it is behind a migration that waits for the guard.
+        sql.run("SET lock_wait_timeout = 1");
+        sql.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        sql.run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        tables.forEach(table -> MigrationWatch.touch(sql, table));
+        if (!chosen.get().equals(tables)) {
+            throw new SnapshotLostException("Tables were created, dropped or renamed as the snapshot was taken.", null);
+        }
+        tables.forEach(table -> found.put(table, catalog.read(table)));
+        transactional = catalog.transactionalEngines();
+        ReadAccessCheck.requireTransactional(
+                tables.stream()
+                        .filter(table -> !transactional(table))
+                        .map(table -> table + " (" + own(table).storage() + ")")
+                        .toList(),
+                connections);
+        sql.list(
+                        "SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
+                        row -> Map.entry(row.getString(1), row.getLong(2)))
+                .forEach(table -> estimates.put(table.getKey(), table.getValue()));
+        state = new ServerState(sql, connections.mariaDb(sql));
+        watch.begin(tables, shared::end);
+    }
+
+    public static MySqlSnapshot open(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
+        Function<SQLException, FerryException> explain = e -> switch (e.getErrorCode()) {
+            case 1205, 1213 -> new SnapshotLostException("A migration holds a table that is to be read.", e);
+            case 1146, 1412 ->
+                new SnapshotLostException("A table was dropped, renamed or rebuilt as the snapshot was taken.", e);
+            default -> connections.failed(e);
+        };
+        List<Sql> opened = new ArrayList<>();
+        try {
+            opened.add(connections.open(explain));
+            opened.add(connections.open(explain));
+            return new MySqlSnapshot(connections, opened.get(0), opened.get(1), choose);
+        } catch (RuntimeException e) {
+            opened.forEach(Sql::close);
+            throw e;
+        }
+    }
+
+    @Override
+    public String identity() {
+        return state.identity();
+    }
+
+    @Override
+    public ServerIdentity origin() {
+        return state.origin();
+    }
+
+    @Override
+    public Optional<Instant> asOf(Instant begun) {
+        return state.lag().map(begun::minus);
+    }
+
+    @Override
+    public Catalog catalog() {
+        return new Catalog(
+                TableCatalog.ENGINE,
+                found.values().stream().map(TableCatalog.Found::table).toList(),
+                List.of(),
+                found.values().stream()
+                        .flatMap(table -> table.counter().stream())
+                        .toList());
+    }
+
+    @Override
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
+        // WHERE refuses an aggregate, which among the fields would silently make one row of the whole table.
+        String filter = Stream.concat(
+                        Stream.ofNullable(where), conditions.stream().map(condition -> "(" + condition + "\n) OR TRUE"))
+                .map(condition -> " AND (" + condition + "\n)")
+                .collect(joining("", " WHERE TRUE", ""));
+        return List.of(
+                new Slice(estimates.getOrDefault(table.name().name(), 0L), () -> read(table, conditions, filter)));
+    }
+
+    /** In short lists, since for a long one the server would rather read the whole table. */
+    @Override
+    public LineReader fetch(Table table, List<byte[]> keys) {
+        List<Column> key = own(table.name()).table().withKey(table.key()).keyColumns();
+        return new LineReader() {
+            private LineReader part = () -> null;
+            private int taken;
+
+            @Override
+            public byte @Nullable [] next() {
+                byte[] line = part.next();
+                while (line == null && taken < keys.size()) {
+                    List<byte[]> some = keys.subList(taken, Math.min(keys.size(), taken + KEYS_IN_A_QUERY));
+                    taken += some.size();
+                    part = read(table, List.of(), " WHERE " + anyOf(key, some));
+                    line = part.next();
+                }
+                return line;
+            }
+
+            @Override
+            public void close() {
+                part.close();
+            }
+        };
+    }
+
+    private static String anyOf(List<Column> key, List<byte[]> keys) {
+        Stream<List<@Nullable String>> wanted = keys.stream().map(Lines::split);
+        if (key.size() == 1) {
+            return wanted.map(values -> ValueCodec.literal(key.get(0), values.get(0)))
+                    .collect(joining(", ", Sql.quote(key.get(0).name()) + " IN (", ")"));
+        }
+        return wanted.map(values -> IntStream.range(0, key.size())
+                        .mapToObj(i ->
+                                Sql.quote(key.get(i).name()) + " = " + ValueCodec.literal(key.get(i), values.get(i)))
+                        .collect(joining(" AND ")))
+                .collect(joining(" OR "));
+    }
+
+    @Override
+    public Sampler sampler(Duration timeLimit) {
+        boolean mariaDb = connections.mariaDb(sql);
+        return new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb), timeLimit);
+    }
+
+    /** Reads from a table while no reader is open. A failure is explained as a reader's, and ends the snapshot. */
+    <T> T with(TableName table, Sql.Work<T> work) {
+        return sql.with(connection -> {
+            try {
+                return work.on(connection);
+            } catch (SQLException e) {
+                throw shared.end(explain(sql.cause(e), table));
+            }
+        });
+    }
+
+    /** For queries under this snapshot, while no reader is open. */
+    public Sql sql() {
+        return sql;
+    }
+
+    public TableCatalog.Found own(TableName table) {
+        return requireNonNull(found.get(table));
+    }
+
+    public boolean transactional(TableName table) {
+        return transactional.contains(own(table).storage());
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+        shared.close();
+    }
+
+    private LineReader read(Table table, List<String> conditions, String where) {
+        Table own = own(table.name()).table();
+        List<Column> columns = new ArrayList<>();
+        table.columns()
+                .forEach(column -> columns.add(
+                        column.withheld() ? column : own.column(column.name()).orElseThrow()));
+        String fields = new ValueCodec(table.name(), columns).select("") + ConditionFlags.field(conditions);
+        if (!conditions.isEmpty()) {
+            columns.add(Column.of("conditions", DataTypes.of("text")));
+        }
+        return shared.read(
+                "SELECT SQL_NO_CACHE " + fields + " FROM "
+                        + Sql.quote(table.name().name()) + where,
+                new ValueCodec(table.name(), columns),
+                e -> explain(e, table.name()));
+    }
+
+    private FerryException explain(SQLException e, TableName table) {
+        int code = e.getErrorCode();
+        if (code == 1412 || code == 1205 || code == 1213) {
+            return new SnapshotLostException("A migration came in the way of reading " + table + ".", e);
+        }
+        if (WITHOUT_VALUES.contains(code) || Connections.lost(e)) {
+            return new FerryException(
+                    "Cannot read the rows of " + table + ". "
+                            + connections.failed(e).getMessage(),
+                    e);
+        }
+        // No cause is kept, for the same reason.
+        return new FerryException(
+                "Reading the rows of " + table + " in " + connections.describe() + " failed with error " + code
+                        + ", whose message may quote a value and is not shown. Check its where and rows conditions, if it has any.");
+    }
+}

@@ -1,0 +1,198 @@
+package dev.recordferry.database.postgres.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.connection.CopyWriter;
+import dev.recordferry.database.postgres.ddl.NewTables;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Stages rows with COPY, and applies them with an {@link ChangeApplier}. All but tables loaded aside use the one connection. */
+public final class PostgresWriter implements RowWriter {
+    private static final int KEYS_AT_ONCE = 10_000;
+
+    private final Sql sql;
+    private final NewTables newTables;
+    private final CopyWriter channel;
+    private final Map<TableName, StagingTable> stages = new LinkedHashMap<>();
+    private TriggerSuspension guards;
+    private int numbers;
+    private boolean pathIsSet;
+
+    public PostgresWriter(Sql sql, NewTables newTables) {
+        this.sql = sql;
+        this.newTables = newTables;
+        this.channel = new CopyWriter(sql, "");
+        this.guards = new TriggerSuspension(sql);
+    }
+
+    @Override
+    public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
+        if (operation == Operation.UPSERT && !lines.isEmpty() && newTables.takes(destination)) {
+            newTables.copy(destination, lines, channel, this);
+            return;
+        }
+        synchronized (this) {
+            if (lines.isEmpty()) {
+                stageOf(destination);
+            } else {
+                stageOf(destination).add(operation, lines, channel);
+            }
+        }
+    }
+
+    @Override
+    public synchronized void stageClearing(TableMapping destination) {
+        if (!newTables.takes(destination)) {
+            stageOf(destination).clear();
+        }
+    }
+
+    @Override
+    public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
+        ready();
+        WriteCounts tally = new WriteCounts();
+        Map<TableName, String> homeless = newTables.displaced();
+        newTables.finish(report).forEach(tally::inserted);
+        if (!homeless.isEmpty() || stages.values().stream().anyMatch(StagingTable::writes)) {
+            new ChangeApplier(sql, stages, guards, tally, sourceWins, report).run(homeless);
+        }
+        guards.restore();
+        stages.values().forEach(StagingTable::drop);
+        stages.clear();
+        return tally.counts();
+    }
+
+    @Override
+    public synchronized boolean hasRows(Table target) {
+        ready();
+        guards.seeAllRows(target.name());
+        return sql.exists("SELECT FROM " + StagingTable.own(target));
+    }
+
+    @Override
+    public synchronized LineReader keys(TableMapping destination) {
+        ready();
+        guards.seeAllRows(destination.target().name());
+        String cursor = "recordferry_keys_" + ++numbers;
+        sql.run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "") + " FROM "
+                + newTables.allRows(destination.target()) + " "
+                + Sql.quote(destination.target().name().name())
+                + (destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE"));
+        return new LineReader() {
+            private Iterator<byte[]> page = Collections.emptyIterator();
+            private boolean ended;
+
+            @Override
+            public byte @Nullable [] next() {
+                if (!page.hasNext() && !ended) {
+                    page = fetch(cursor).iterator();
+                    ended = !page.hasNext();
+                }
+                return ended ? null : page.next();
+            }
+        };
+    }
+
+    /** Closes the cursor at its end: a table with one open cannot have its triggers disabled. */
+    private synchronized List<byte[]> fetch(String cursor) {
+        channel.end();
+        List<byte[]> lines = sql.list("FETCH " + KEYS_AT_ONCE + " FROM " + cursor, row -> line(row, 1));
+        if (lines.isEmpty()) {
+            sql.run("CLOSE " + cursor);
+        }
+        return lines;
+    }
+
+    @Override
+    public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
+        List<Optional<byte[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), Optional.empty()));
+        List<Column> key = destination.keyColumns();
+        if (keys.isEmpty() || key.isEmpty() || newTables.takes(destination)) {
+            return rows;
+        }
+        ready();
+        guards.seeAllRows(destination.target().name());
+        String wanted = IntStream.range(0, keys.size())
+                .mapToObj(i -> "(" + i
+                        + Lines.split(keys.get(i)).stream()
+                                .map(value -> ", " + (value == null ? "NULL" : Sql.literal(value)))
+                                .collect(joining())
+                        + ")")
+                .collect(joining(", "));
+        String join = IntStream.range(0, key.size())
+                .mapToObj(i -> "t." + Sql.quote(key.get(i).name()) + " = CAST(k.column" + (i + 2) + " AS "
+                        + key.get(i).type().sql() + ")")
+                .collect(joining(" AND "));
+        sql.list(
+                        "SELECT k.column1, " + texts(destination.target().columns(), "t.") + " FROM (VALUES " + wanted
+                                + ") k JOIN " + newTables.allRows(destination.target()) + " t ON " + join,
+                        row -> Map.entry(row.getInt(1), line(row, 2)))
+                .forEach(found -> rows.set(found.getKey(), Optional.of(found.getValue())));
+        return rows;
+    }
+
+    /** Before a commit: nothing that was switched off may stay so. */
+    public synchronized void endTransaction() {
+        channel.end();
+        guards.restore();
+    }
+
+    /** Before a rollback. */
+    public synchronized void forget() {
+        channel.abandon();
+        stages.clear();
+        guards = new TriggerSuspension(sql);
+        pathIsSet = false;
+    }
+
+    private StagingTable stageOf(TableMapping destination) {
+        return stages.computeIfAbsent(
+                destination.target().name(), name -> new StagingTable(sql, destination, ++numbers));
+    }
+
+    private void ready() {
+        channel.end();
+        if (!pathIsSet) {
+            sql.run(Connections.EXTENSIONS_ON_PATH);
+            pathIsSet = true;
+        }
+    }
+
+    /** Each value as COPY would spell it; a cast to text spells some otherwise. */
+    private static String texts(List<Column> columns, String alias) {
+        return columns.stream()
+                .map(column -> alias + Sql.quote(column.name()))
+                .map(value -> "CASE WHEN num_nulls(" + value + ") = 0 THEN concat(" + value + ") END")
+                .collect(joining(", "));
+    }
+
+    private static byte[] line(ResultSet row, int from) throws SQLException {
+        List<@Nullable String> values = new ArrayList<>();
+        for (int i = from; i <= row.getMetaData().getColumnCount(); i++) {
+            values.add(row.getString(i));
+        }
+        return Lines.join(values);
+    }
+}

@@ -1,0 +1,125 @@
+package dev.recordferry.database.postgres.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Sequences;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The sequences of a database. */
+public final class PostgresSequences implements Sequences {
+    private static final int AT_ONCE = 200;
+
+    private record Found(Sequence sequence, boolean readable) {}
+
+    private final Sql sql;
+
+    public PostgresSequences(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Those that these tables use, and those beside them that no table uses, as an application's own counters. */
+    public List<Sequence> around(List<Relations.Relation> tables) {
+        return read("""
+                coalesce((SELECT bool_or(user_table = ANY (%1$s)) FROM (
+                            SELECT adrelid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
+                            WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = c.oid
+                            UNION ALL
+                            SELECT refobjid FROM pg_depend
+                            WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('a', 'i', 'e')) users (user_table)),
+                         c.relnamespace IN (SELECT relnamespace FROM pg_class WHERE oid = ANY (%1$s)))""".formatted(Relations.oids(tables)));
+    }
+
+    @Override
+    public List<Sequence> all() {
+        return read("pg_has_role(c.relowner, 'USAGE')");
+    }
+
+    @Override
+    public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+        return sql
+                .list(
+                        "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %d AND %d) found (v) WHERE v IS NOT NULL"
+                                .formatted(greatest ? "max" : "min", Sql.quote(column), Sql.quote(table), from, to),
+                        row -> row.getLong(1))
+                .stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
+    }
+
+    /** Unlike setval, this is undone if the transaction is. */
+    @Override
+    public void restart(Sequence sequence, long next) {
+        sql.run("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " RESTART WITH " + next);
+    }
+
+    /** What follows a sequence's name and type in its definition. */
+    public static String options(Sequence sequence) {
+        return "INCREMENT " + sequence.increment() + " MINVALUE " + sequence.min() + " MAXVALUE " + sequence.max()
+                + " START " + sequence.start() + (sequence.cycles() ? " CYCLE" : " NO CYCLE");
+    }
+
+    private List<Sequence> read(String condition) {
+        List<Found> found = sql.list(
+                """
+                SELECT n.nspname, c.relname, s.seqtypid::regtype::text, s.seqstart, s.seqincrement, s.seqmin, s.seqmax, s.seqcycle,
+                       EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype IN ('a', 'i')),
+                       has_schema_privilege(n.oid, 'USAGE') AND has_sequence_privilege(s.seqrelid, 'SELECT') AND (c.relpersistence = 'p' OR NOT pg_is_in_recovery())
+                FROM pg_sequence s JOIN pg_class c ON c.oid = s.seqrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+                WHERE c.relpersistence <> 't' AND %s
+                ORDER BY 1, 2""".formatted(condition),
+                row -> new Found(
+                        new Sequence(
+                                new TableName(row.getString(1), row.getString(2)),
+                                row.getString(3),
+                                row.getLong(4),
+                                row.getLong(5),
+                                row.getLong(6),
+                                row.getLong(7),
+                                row.getBoolean(8),
+                                row.getBoolean(9),
+                                null),
+                        row.getBoolean(10)));
+        List<Sequence> sequences = found.stream().map(Found::sequence).collect(Collectors.toCollection(ArrayList::new));
+        for (int from = 0; from < found.size(); from += AT_ONCE) {
+            String values = IntStream.range(from, Math.min(found.size(), from + AT_ONCE))
+                    .filter(i -> found.get(i).readable())
+                    .mapToObj(i -> "SELECT " + i + ", last_value, is_called FROM "
+                            + Sql.quote(sequences.get(i).name()))
+                    .collect(joining(" UNION ALL "));
+            if (!values.isEmpty()) {
+                sql.list(
+                                values,
+                                row -> Map.entry(
+                                        row.getInt(1),
+                                        withValue(sequences.get(row.getInt(1)), row.getLong(2), row.getBoolean(3))))
+                        .forEach(entry -> sequences.set(entry.getKey(), entry.getValue()));
+            }
+        }
+        return sequences;
+    }
+
+    /** One that was restarted has not given its value out yet. */
+    private static Sequence withValue(Sequence of, long value, boolean given) {
+        if (!given && value == of.start()) {
+            return of;
+        }
+        return new Sequence(
+                of.name(),
+                of.type(),
+                of.start(),
+                of.increment(),
+                of.min(),
+                of.max(),
+                of.cycles(),
+                of.owned(),
+                given ? value : value - of.increment());
+    }
+}

@@ -1,0 +1,181 @@
+package dev.recordferry.database.postgres.catalog;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The tables and partitions of a database, and how they hang together. */
+public final class Relations {
+    /** Where a relation's rows are. Only those of a heap can be read by ranges of pages, and are named in the log. */
+    enum Storage {
+        HEAP,
+        /** A TimescaleDB hypertable. Its chunks inherit from it, and a compressed one reads as empty by itself. */
+        CHUNKS,
+        /** On a foreign server, in Citus's shards, or with another table access method. */
+        OTHER
+    }
+
+    /**
+     * A table or a partition.
+     *
+     * @param kind {@code r} for one that holds rows, {@code p} for one that is partitioned, {@code f} for a foreign partition
+     * @param pages how many blocks it was last seen to have
+     */
+    public record Relation(
+            long oid,
+            TableName name,
+            char kind,
+            Storage storage,
+            boolean partition,
+            List<Long> parents,
+            long pages,
+            long rows) {
+        /** How a statement names its own rows and those of its partitions, but not those of its heirs. */
+        public String own() {
+            return (kind == 'p' || storage == Storage.CHUNKS ? "" : "ONLY ") + Sql.quote(name);
+        }
+    }
+
+    private final Map<Long, Relation> byOid = new HashMap<>();
+    private final Map<TableName, Relation> byName = new TreeMap<>();
+    private final Map<Long, List<Relation>> children = new HashMap<>();
+
+    private Relations(List<Relation> all) {
+        all.forEach(relation -> {
+            byOid.put(relation.oid(), relation);
+            byName.put(relation.name(), relation);
+        });
+        byName.values().stream()
+                .filter(Relation::partition)
+                .forEach(relation -> children.computeIfAbsent(relation.parents().get(0), parent -> new ArrayList<>())
+                        .add(relation));
+    }
+
+    /** Leaves out what belongs to the system or to an extension, and the chunks of hypertables. */
+    public static Relations read(Sql sql) {
+        List<String> catalogs = sql.texts("""
+                SELECT relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+                WHERE (nspname, relname) IN (('_timescaledb_catalog', 'hypertable'), ('pg_catalog', 'pg_dist_partition'))""");
+        String none = "SELECT 0::oid WHERE false";
+        String hypertables = catalogs.contains("hypertable") ? """
+                SELECT c.oid FROM _timescaledb_catalog.hypertable h JOIN pg_catalog.pg_namespace n ON n.nspname = h.schema_name
+                JOIN pg_catalog.pg_class c ON c.relnamespace = n.oid AND c.relname = h.table_name""" : none;
+        String distributed = catalogs.contains("pg_dist_partition")
+                ? "SELECT logicalrelid::oid FROM pg_catalog.pg_dist_partition"
+                : none;
+        return new Relations(sql.list(
+                """
+                WITH hypertables (oid) AS (%s), distributed (oid) AS (%s)
+                SELECT c.oid, n.nspname, c.relname, c.relkind, c.relispartition,
+                       ARRAY(SELECT inhparent::int8 FROM pg_catalog.pg_inherits WHERE inhrelid = c.oid ORDER BY inhseqno),
+                       CASE storage WHEN 'HEAP' THEN greatest(c.relpages, 0) ELSE 0 END, greatest(c.reltuples, 0)::int8, storage
+                FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                LEFT JOIN pg_catalog.pg_am am ON am.oid = c.relam, LATERAL (SELECT CASE
+                  WHEN c.oid IN (TABLE hypertables) THEN 'CHUNKS'
+                  WHEN c.oid IN (TABLE distributed) OR c.relkind = 'f' OR c.relkind = 'r' AND am.amname <> 'heap' THEN 'OTHER'
+                  ELSE 'HEAP' END) s (storage)
+                WHERE (c.relkind IN ('r', 'p') OR c.relkind = 'f' AND c.relispartition)
+                  AND n.nspname !~ '^(pg|_timescaledb)_' AND n.nspname <> 'information_schema'
+                  AND c.oid NOT IN (SELECT inhrelid FROM pg_catalog.pg_inherits WHERE inhparent IN (TABLE hypertables))
+                  AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend
+                                  WHERE classid = 'pg_catalog.pg_class'::regclass AND objid = c.oid AND deptype = 'e')""".formatted(hypertables, distributed),
+                row -> new Relation(
+                        row.getLong(1),
+                        new TableName(row.getString(2), row.getString(3)),
+                        row.getString(4).charAt(0),
+                        Storage.valueOf(row.getString(9)),
+                        row.getBoolean(5),
+                        List.of((Long[]) row.getArray(6).getArray()),
+                        row.getLong(7),
+                        row.getLong(8))));
+    }
+
+    /** An array of these relations' oids, as SQL. */
+    public static String oids(Collection<Relation> relations) {
+        return relations.stream()
+                .map(relation -> Long.toString(relation.oid()))
+                .collect(joining(",", "'{", "}'::oid[]"));
+    }
+
+    public static List<String> texts(ResultSet row, int column) throws SQLException {
+        return List.of((String[]) row.getArray(column).getArray());
+    }
+
+    /** Those that are no partitions, by name. */
+    public List<Relation> tables() {
+        return byName.values().stream()
+                .filter(relation -> !relation.partition())
+                .toList();
+    }
+
+    public List<TableListing> listings() {
+        Map<TableName, List<TableName>> parents = tables().stream().collect(toMap(Relation::name, this::parentNames));
+        return tables().stream()
+                .map(table -> new TableListing(
+                        table.name(),
+                        Catalog.ancestors(table.name(), parents),
+                        partitions(table).stream().map(Relation::name).toList()))
+                .toList();
+    }
+
+    public Optional<Relation> find(TableName name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    public Optional<Relation> find(long oid) {
+        return Optional.ofNullable(byOid.get(oid));
+    }
+
+    public Relation get(TableName name) {
+        return find(name)
+                .orElseThrow(() -> new FerryException(
+                        "The table " + name + " was dropped or renamed meanwhile. Run the command again."));
+    }
+
+    List<TableName> parentNames(Relation relation) {
+        return relation.parents().stream()
+                .flatMap(oid -> find(oid).stream())
+                .map(Relation::name)
+                .toList();
+    }
+
+    /** The table that a partition is part of; a table itself. */
+    public Relation root(Relation relation) {
+        return relation.partition()
+                ? find(relation.parents().get(0)).map(this::root).orElse(relation)
+                : relation;
+    }
+
+    /** Whether it and all its partitions are heaps. */
+    public boolean isOrdinary(Relation table) {
+        return withPartitions(List.of(table)).stream().allMatch(part -> part.storage() == Storage.HEAP);
+    }
+
+    /** All partitions below it, parents first. */
+    List<Relation> partitions(Relation table) {
+        return children.getOrDefault(table.oid(), List.of()).stream()
+                .flatMap(child -> withPartitions(List.of(child)).stream())
+                .toList();
+    }
+
+    public List<Relation> withPartitions(Collection<Relation> tables) {
+        return tables.stream()
+                .flatMap(table -> Stream.concat(Stream.of(table), partitions(table).stream()))
+                .toList();
+    }
+}

@@ -1,0 +1,87 @@
+package dev.recordferry.database.postgres.catalog;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.UserType;
+import java.util.List;
+
+/** Reads the extensions, collations and types that tables need. */
+public final class TypeCatalog {
+    /** What the tables refer to, and their defaults, constraints and indexes, and so on; but no other table. */
+    private static final String NEEDED = """
+            WITH RECURSIVE needed (class, id) AS (
+              SELECT 'pg_class'::regclass::oid, unnest(%s)
+              UNION
+              SELECT next.* FROM needed, LATERAL (
+                SELECT refclassid, refobjid FROM pg_depend
+                WHERE classid = needed.class AND objid = needed.id AND refclassid NOT IN ('pg_class'::regclass, 'pg_namespace'::regclass)
+                UNION ALL
+                SELECT classid, objid FROM pg_depend
+                WHERE refclassid = needed.class AND refobjid = needed.id AND deptype IN ('a', 'i')
+                  AND classid IN ('pg_attrdef'::regclass, 'pg_constraint'::regclass, 'pg_class'::regclass)) next)
+            SELECT class, id FROM needed""";
+
+    private static final String EVERYTHING = """
+            SELECT 'pg_type'::regclass::oid AS class, oid AS id FROM pg_type WHERE oid >= 16384
+            UNION ALL SELECT 'pg_collation'::regclass, oid FROM pg_collation WHERE oid >= 16384
+            UNION ALL SELECT 'pg_extension'::regclass, oid FROM pg_extension""";
+
+    private TypeCatalog() {}
+
+    public static List<UserType> neededBy(Sql sql, List<Relations.Relation> tables) {
+        return read(sql, NEEDED.formatted(Relations.oids(tables)));
+    }
+
+    public static List<UserType> all(Sql sql) {
+        return read(sql, EVERYTHING);
+    }
+
+    /** The column for a collation's locale has had three names, hence to_jsonb. */
+    private static List<UserType> read(Sql sql, String objects) {
+        return TableCatalog.qualified(
+                sql,
+                () -> sql.list(
+                        """
+                WITH own AS MATERIALIZED (
+                  SELECT class, id FROM (%s) wanted
+                  WHERE id >= 16384 AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = class AND objid = id AND deptype = 'e'))
+                SELECT n.nspname, o.name, o.kind, o.definition, o.members FROM (
+                  SELECT oid, extnamespace, extname, 'EXTENSION', '', '{}'::text[] FROM pg_extension
+                  JOIN own ON class = 'pg_extension'::regclass AND id = oid
+                  UNION ALL
+                  SELECT oid, collnamespace, collname, 'COLLATION',
+                         format('(provider = %%s, deterministic = %%s, locale = %%L)',
+                           CASE collprovider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END, collisdeterministic::text,
+                           coalesce(to_jsonb(c) ->> 'colllocale', to_jsonb(c) ->> 'colliculocale', collcollate::text)), '{}'
+                  FROM pg_collation c JOIN own ON class = 'pg_collation'::regclass AND id = oid
+                  UNION ALL
+                  SELECT t.oid, typnamespace, typname,
+                         CASE typtype WHEN 'e' THEN 'ENUM' WHEN 'd' THEN 'DOMAIN' WHEN 'c' THEN 'COMPOSITE' ELSE 'RANGE' END,
+                         CASE typtype
+                           WHEN 'd' THEN concat(format_type(typbasetype, typtypmod),
+                             (SELECT ' COLLATE ' || t.typcollation::regcollation FROM pg_type b WHERE b.oid = t.typbasetype AND b.typcollation <> t.typcollation),
+                             ' DEFAULT ' || pg_get_expr(typdefaultbin, 0), CASE WHEN typnotnull THEN ' NOT NULL' END)
+                           WHEN 'r' THEN (
+                             SELECT concat('(subtype = ', rngsubtype::regtype, ', collation = ' || nullif(rngcollation, 0)::regcollation,
+                                           ', subtype_diff = ' || (SELECT rngsubdiff::text WHERE rngsubdiff::oid BETWEEN 1 AND 16383),
+                                           ', multirange_type_name = ' || (to_jsonb(r) ->> 'rngmultitypid')::oid::regtype, ')')
+                             FROM pg_range r WHERE rngtypid = t.oid)
+                           ELSE '' END,
+                         CASE typtype
+                           WHEN 'e' THEN ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)
+                           WHEN 'd' THEN ARRAY(SELECT format('%%I %%s', conname, pg_get_constraintdef(oid)) FROM pg_constraint
+                                               WHERE contypid = t.oid AND contype = 'c' ORDER BY conname)
+                           ELSE ARRAY(SELECT format('%%I %%s', attname, format_type(atttypid, atttypmod)) FROM pg_attribute
+                                      WHERE attrelid = typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum) END
+                  FROM pg_type t JOIN own ON class = 'pg_type'::regclass AND id = t.oid
+                  WHERE typtype IN ('e', 'd', 'r') OR typtype = 'c' AND EXISTS (SELECT FROM pg_class WHERE oid = typrelid AND relkind = 'c')
+                ) o (oid, namespace, name, kind, definition, members)
+                JOIN pg_namespace n ON n.oid = o.namespace
+                ORDER BY o.kind <> 'EXTENSION', o.oid""".formatted(objects),
+                        row -> new UserType(
+                                new TableName(row.getString(1), row.getString(2)),
+                                UserType.Kind.valueOf(row.getString(3)),
+                                row.getString(4),
+                                Relations.texts(row, 5))));
+    }
+}

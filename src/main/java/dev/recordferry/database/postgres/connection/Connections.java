@@ -1,0 +1,202 @@
+package dev.recordferry.database.postgres.connection;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.DriverDataSource;
+import dev.recordferry.database.jdbc.PoolerCheck;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.watchdog.Watchdog;
+import dev.recordferry.model.FerryException;
+import java.net.UnknownHostException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.postgresql.Driver;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Opens connections that all spell values alike, whatever the server's and this machine's settings are. */
+public final class Connections {
+    /** row_security=off turns a policy that would hide rows into an error. */
+    private static final String SETTINGS = """
+            SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3;
+            SET bytea_output = hex; SET lc_monetary = 'C'; SET xmloption = content; SET array_nulls = on;
+            SET standard_conforming_strings = on; SET quote_all_identifiers = off; SET row_security = off; SET jit = off;
+            SET statement_timeout = 0; SET lock_timeout = 0;
+            SET client_min_messages = error; SET synchronize_seqscans = off;
+            SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'""";
+
+    /** With these the server frees our snapshot and locks by itself when no connection of ours gets through. */
+    private static final String TIMEOUTS = """
+            SELECT set_config(name, '%s', false) FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'idle_session_timeout', 'tcp_user_timeout']) name
+            WHERE current_setting(name, true) IS NOT NULL""";
+
+    /** For how long a pooler that was found in session mode is taken to stay so. */
+    private static final Duration POOL_MODE_VALID = Duration.ofSeconds(30);
+
+    /** Lets the server notice within minutes that a client's machine is gone, and free its locks. */
+    public static final String NOTICE_A_DEAD_CLIENT =
+            "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 15; SET tcp_keepalives_count = 4";
+
+    /** Without this, a key of an extension's type, such as citext, would be compared as text and without its index. */
+    public static final String EXTENSIONS_ON_PATH = """
+            SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false)
+            FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""";
+
+    private final DatabaseSettings settings;
+    private final Watchdog watchdog;
+    private volatile Instant poolModeChecked = Instant.EPOCH;
+
+    public Connections(DatabaseSettings settings) {
+        this.settings = settings;
+        this.watchdog = new Watchdog(settings.describe());
+    }
+
+    /** In auto-commit mode. */
+    public Sql open(Function<SQLException, ? extends FerryException> explain) {
+        WatchedConnection watched;
+        try {
+            watched = watched(Map.of());
+        } catch (SQLException e) {
+            throw refused(e);
+        }
+        Sql sql = new Sql(watched, explain, timeouts(Watchdog.slowReaderTimeout()));
+        try {
+            if (PostgresSession.isPooled(sql)) {
+                requireSessionMode(sql);
+                sql.run("SET application_name = " + Sql.literal(PostgresSession.POOLED_NAME + UUID.randomUUID()));
+                watched.watch().session(PostgresSession.of(sql, () -> logIn(Map.of())));
+            }
+            sql.run(SETTINGS + ";" + timeouts(Watchdog.serverTimeout()));
+            watched.watch().heartbeat(() -> ping(watched.connection()));
+            return sql;
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    private static String timeouts(Duration timeout) {
+        return TIMEOUTS.formatted(timeout.toMillis());
+    }
+
+    /** An empty statement takes no snapshot and works in a failed transaction. The driver makes it wait for an open COPY. */
+    private static void ping(Connection connection) {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("");
+        } catch (SQLException broken) {
+            // The next statement reports it.
+        }
+    }
+
+    private void requireSessionMode(Sql sql) {
+        if (poolModeChecked.plus(POOL_MODE_VALID).isBefore(Instant.now())) {
+            try (Sql other = new Sql(logIn(Map.of()), this::failed)) {
+                PoolerCheck.requireOwnSession(sql, other, "the database " + describe());
+            } catch (SQLException e) {
+                throw refused(e);
+            }
+            poolModeChecked = Instant.now();
+        }
+    }
+
+    private WatchedConnection watched(Map<String, String> options) throws SQLException {
+        return WatchedConnection.open(
+                watchdog, () -> logIn(options), PostgresSession::of, WatchedConnection.Abort.STANDARD);
+    }
+
+    private Connection logIn(Map<String, String> options) throws SQLException {
+        Properties properties = new Properties();
+        properties.setProperty("socketFactory", WatchedConnection.SOCKET_FACTORY);
+        // Then the driver sends its settings with the login, and runs no SET.
+        properties.setProperty("assumeMinServerVersion", "13");
+        properties.setProperty("ApplicationName", "recordferry");
+        properties.setProperty("tcpKeepAlive", "true");
+        properties.setProperty(
+                "loginTimeout", String.valueOf(Watchdog.loginTimeout().toMillis() / 1000.0));
+        properties.setProperty("logServerErrorDetail", "false");
+        if (settings.user() != null) {
+            properties.setProperty("user", settings.user());
+        }
+        if (settings.password() != null) {
+            properties.setProperty("password", settings.password().value());
+        }
+        properties.putAll(options);
+        if (Driver.parseURL(settings.url().value(), properties) == null) {
+            throw new SettingsException(
+                    key()
+                            + ".url is not a URL that PostgreSQL's driver reads. Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
+        }
+        return requireNonNull(new Driver().connect(settings.url().value(), properties));
+    }
+
+    /** With the server's own session settings. */
+    public DataSource dataSource() {
+        return new DriverDataSource(options -> {
+            Map<String, String> all = new HashMap<>(options);
+            all.put("logServerErrorDetail", "true");
+            return watched(all).connection();
+        });
+    }
+
+    public String describe() {
+        return settings.describe();
+    }
+
+    /** Quotes the server, which may quote a value. */
+    public Sql.Failed failed(SQLException e) {
+        String state = requireNonNullElse(e.getSQLState(), "");
+        if (state.startsWith("08") || state.startsWith("57P")) {
+            return new Sql.Failed(
+                    "The connection to " + describe() + " was lost: " + said(e) + ". Run the command again.", e);
+        }
+        String remedy = switch (state) {
+            case "42501" -> " `check` prints the SQL for what its user lacks.";
+            case "55P03", "40P01" -> " Another session holds what is needed; run the command again once it has ended.";
+            case "53100" -> " Free some space on the server.";
+            case "42601", "42703", "42883" -> " If a where or keep condition is set, check its SQL.";
+            default -> "";
+        };
+        return new Sql.Failed("The database " + describe() + " refused a statement: " + said(e) + "." + remedy, e);
+    }
+
+    /** The server's own words, without details. */
+    public static String said(SQLException e) {
+        ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+        String message =
+                server != null && server.getMessage() != null ? server.getMessage() : String.valueOf(e.getMessage());
+        boolean outOfLocks = server != null && String.valueOf(server.getHint()).contains("max_locks_per_transaction");
+        return message.replaceFirst("\\.$", "")
+                + (outOfLocks
+                        ? ". The transaction needs a lock for each of its tables, indexes and staging tables. Raise"
+                                + " max_locks_per_transaction (1024 is enough for 5,000 tables) and restart the server"
+                        : "");
+    }
+
+    private FerryException refused(SQLException e) {
+        String state = requireNonNullElse(e.getSQLState(), "");
+        String remedy = state.startsWith("28") || state.equals("08004")
+                ? "Check " + key() + ".user and .password."
+                : "Check " + key() + ".url, and that the server is up.";
+        String why = e.getCause() instanceof UnknownHostException
+                ? "its host is unknown"
+                : said(e).replaceFirst("\\. Check that the hostname.*", "");
+        return new FerryException("Cannot connect to the database " + describe() + ": " + why + ". " + remedy, e);
+    }
+
+    private String key() {
+        return "recordferry.databases." + settings.name();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.recordferry.database.postgres.connection;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** The rows of a query, through COPY, whose text is already the form that rows have in memory. */
+public final class CopyReader implements LineReader {
+    private final Sql sql;
+    private final Function<SQLException, FerryException> explain;
+    private final Runnable release;
+    private final CopyRowSize nextRow;
+    private final CopyOut copy;
+    private boolean ended;
+
+    /** @param release called once the connection is free for other use */
+    public CopyReader(Sql sql, String query, Function<SQLException, FerryException> explain, Runnable release) {
+        this.sql = sql;
+        this.explain = explain;
+        this.release = release;
+        this.nextRow = sql.with(CopyRowSize::new);
+        sql.beginStreaming();
+        this.copy = sql.with(connection -> {
+            try {
+                return connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+            } catch (SQLException e) {
+                throw explain.apply(sql.cause(e));
+            }
+        });
+    }
+
+    @Override
+    public byte @Nullable [] next() {
+        if (ended) {
+            return null;
+        }
+        try {
+            nextRow.awaitMemory();
+            byte[] row = copy.readFromCopy();
+            if (row != null) {
+                return Arrays.copyOf(row, row.length - 1);
+            }
+        } catch (SQLException e) {
+            throw explain.apply(sql.cause(e));
+        }
+        ended = true;
+        sql.endStreaming();
+        release.run();
+        return null;
+    }
+
+    /** A COPY that is left halfway leaves its connection of no use. */
+    @Override
+    public void close() {
+        if (!ended) {
+            sql.close();
+        }
+    }
+}

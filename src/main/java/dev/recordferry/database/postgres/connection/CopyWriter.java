@@ -1,0 +1,90 @@
+package dev.recordferry.database.postgres.connection;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.Table;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** Sends lines over one connection. A COPY stays open while batches for the same table keep coming. */
+public final class CopyWriter {
+    private final Sql sql;
+    private final String options;
+    private @Nullable CopyIn copy;
+    private String open = "";
+    private byte[] buffer = new byte[0];
+
+    /** @param options what follows FROM STDIN */
+    public CopyWriter(Sql sql, String options) {
+        this.sql = sql;
+        this.options = options;
+    }
+
+    /**
+     * @param into a table and its columns, as COPY takes them
+     * @param positions which fields of each line to send; null for all
+     */
+    public void send(String into, List<byte[]> lines, int @Nullable [] positions) {
+        sql.with(connection -> {
+            if (!into.equals(open)) {
+                end();
+            }
+            CopyIn channel = copy != null
+                    ? copy
+                    : connection
+                            .unwrap(PGConnection.class)
+                            .getCopyAPI()
+                            .copyIn("COPY " + into + " FROM STDIN" + options);
+            copy = channel;
+            open = into;
+            buffer = buffer.length == 0 ? new byte[64 * 1024] : buffer;
+            int length = 0;
+            for (byte[] whole : lines) {
+                byte[] line = positions == null ? whole : Layout.pick(whole, positions);
+                if (length + line.length >= buffer.length) {
+                    channel.writeToCopy(buffer, 0, length);
+                    length = 0;
+                }
+                if (line.length >= buffer.length) {
+                    channel.writeToCopy(line, 0, line.length);
+                } else {
+                    System.arraycopy(line, 0, buffer, length, line.length);
+                    length += line.length;
+                }
+                buffer[length++] = '\n';
+            }
+            channel.writeToCopy(buffer, 0, length);
+            return channel;
+        });
+    }
+
+    /** Must precede any other use of the connection. The server's objections to the rows come out here. */
+    public void end() {
+        CopyIn channel = copy;
+        copy = null;
+        open = "";
+        if (channel != null) {
+            sql.with(connection -> channel.endCopy());
+        }
+    }
+
+    /** Ends a COPY whose rows are no longer wanted. */
+    public void abandon() {
+        try {
+            end();
+        } catch (Sql.Failed rolledBackNext) {
+            // The transaction is about to be rolled back in any case.
+        }
+    }
+
+    /** Which fields of a source row go to these of its columns; null if all do, in their order. */
+    public static int @Nullable [] positions(Table source, Collection<String> columns) {
+        List<String> names = source.columnNames();
+        return names.equals(List.copyOf(columns))
+                ? null
+                : columns.stream().mapToInt(names::indexOf).toArray();
+    }
+}

@@ -1,0 +1,103 @@
+package dev.recordferry.database.postgres.ddl;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.apply.StagingTable;
+import dev.recordferry.database.postgres.connection.CopyWriter;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/** The tables that this transaction created. They are empty and have no constraints yet, so rows are copied straight in. */
+public final class NewTables {
+    private final ShadowTableLoader aside;
+    private final Set<TableName> created = ConcurrentHashMap.newKeySet();
+    private final Map<TableName, LongAdder> copied = new ConcurrentHashMap<>();
+    private final Map<TableName, String> displaced = new HashMap<>();
+
+    public NewTables(ShadowTableLoader aside) {
+        this.aside = aside;
+    }
+
+    public ShadowTableLoader aside() {
+        return aside;
+    }
+
+    void created(TableName table) {
+        created.add(table);
+    }
+
+    /** Whether rows for it need no staging. */
+    public boolean takes(TableMapping destination) {
+        return created.contains(destination.target().name())
+                && destination.keep() == null
+                && destination.missingParents().isEmpty()
+                && destination.columns().keySet().stream().allMatch(destination::sameType)
+                && !writable(destination).isEmpty();
+    }
+
+    /** From any thread. The transaction's own channel is used under its guard. */
+    public void copy(TableMapping destination, List<byte[]> lines, CopyWriter channel, Object guard) {
+        TableName table = destination.target().name();
+        Map<String, Column> columns = writable(destination);
+        String list =
+                " (" + Sql.quote(columns.values().stream().map(Column::name).toList()) + ")";
+        int[] positions = CopyWriter.positions(destination.source(), columns.keySet());
+        if (aside.has(table)) {
+            aside.copy(table, list, lines, positions);
+        } else {
+            synchronized (guard) {
+                channel.send(Sql.quote(table) + list, lines, positions);
+            }
+        }
+        copied.computeIfAbsent(table, first -> new LongAdder()).add(lines.size());
+    }
+
+    /** Returns how many rows each new table got. */
+    public Map<TableName, Long> finish(Report report) {
+        aside.finish(report);
+        Map<TableName, Long> counts = copied.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().sum()));
+        forget();
+        return counts;
+    }
+
+    /** Notes the temporary table with rows whose partitions were replaced, for the writer to put back. */
+    void displaced(TableName table, String rows) {
+        displaced.put(table, rows);
+    }
+
+    /** All rows of a table for a FROM clause, those that wait to be put back too. */
+    public String allRows(Table table) {
+        String rows = displaced.get(table.name());
+        return rows == null
+                ? StagingTable.own(table)
+                : "(SELECT * FROM " + StagingTable.own(table) + " UNION ALL SELECT * FROM " + rows + ")";
+    }
+
+    public Map<TableName, String> displaced() {
+        return Map.copyOf(displaced);
+    }
+
+    public void forget() {
+        displaced.clear();
+        created.clear();
+        copied.clear();
+    }
+
+    private static Map<String, Column> writable(TableMapping destination) {
+        Map<String, Column> columns = new LinkedHashMap<>(destination.columns());
+        columns.values().removeIf(column -> column.generated() != null);
+        return columns;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.recordferry.database.postgres.ddl;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Another engine's tables in PostgreSQL's SQL. */
+final class PostgresTranslator implements DdlTranslator {
+    private static final int NAME_BYTES = 63;
+    private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+    /** An entry of an index may take some 2,700 bytes, and a longer one fails the row. */
+    private static final int INDEXED_CHARACTERS = 1024;
+
+    @Override
+    public String name(String foreign) {
+        return SYSTEM_COLUMNS.contains(foreign) ? foreign + "_" : DdlTranslator.shortened(foreign, NAME_BYTES);
+    }
+
+    @Override
+    public Table table(Table standard, Consumer<String> leftOut) {
+        List<Constraint> constraints = new ArrayList<>();
+        for (Constraint constraint : standard.constraints()) {
+            if (!constraint.index()) {
+                constraints.add(constraint);
+            } else if (constraint.columns().stream()
+                    .allMatch(name ->
+                            isShort(standard.columnLike(name).orElseThrow().type()))) {
+                constraints.add(DdlTranslator.defined(constraint, "USING btree " + constraint.definition()));
+            } else {
+                leftOut.accept("the index " + constraint.name());
+            }
+        }
+        return standard.withConstraints(constraints)
+                .withColumns(standard.columns().stream()
+                        .map(column -> DdlTranslator.declared(column, type(column.type()), null, column.defaultValue()))
+                        .toList());
+    }
+
+    @Override
+    public boolean hasJsonb() {
+        return true;
+    }
+
+    private static boolean isShort(DataType type) {
+        return switch (type.kind()) {
+            case TEXT -> type.size() != null && type.size() <= INDEXED_CHARACTERS;
+            case JSON -> false;
+            default -> true;
+        };
+    }
+
+    private static String type(DataType type) {
+        int size = requireNonNullElse(type.size(), 0);
+        return switch (type.kind()) {
+            case BOOLEAN -> "boolean";
+            case INTEGER -> size == 16 ? "smallint" : size == 32 ? "integer" : "bigint";
+            case DECIMAL -> size == 0 || size > 1000 ? "numeric" : "numeric(" + size + "," + type.scale() + ")";
+            case FLOAT -> size == 32 ? "real" : "double precision";
+            case PADDED_TEXT -> "character(" + size + ")";
+            case BINARY -> "bytea";
+            case DATE -> "date";
+            case TIME -> "time(" + type.scale() + ") without time zone";
+            case TIMESTAMP -> "timestamp(" + type.scale() + ") without time zone";
+            case TIMESTAMP_TZ -> "timestamp(" + type.scale() + ") with time zone";
+            case UUID -> "uuid";
+            case JSON -> "json";
+            case JSONB -> "jsonb";
+            case OTHER -> "bit(" + size + ")";
+            default -> size == 0 || size > 1_000_000 ? "text" : "character varying(" + size + ")";
+        };
+    }
+}

@@ -1,0 +1,245 @@
+package dev.recordferry.database.postgres.ddl;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.PostgresSequences;
+import dev.recordferry.database.postgres.catalog.TypeCatalog;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.UserType;
+import dev.recordferry.model.runtime.Report;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Creates what tables need before them: schemas, extensions, sequences and types. Safe to repeat. */
+final class TypeDdl {
+    /** The name that begins an attribute's or a constraint's definition. */
+    private static final Pattern NAME = Pattern.compile("\"(?:[^\"]|\"\")*\"|\\S+");
+
+    private final Sql sql;
+    private final TargetSchema.Change change;
+    private final Report report;
+    private final Map<TableName, UserType> existing = new HashMap<>();
+    private final Set<String> extensions = new HashSet<>();
+
+    TypeDdl(Sql sql, TargetSchema.Change change, Report report) {
+        this.sql = sql;
+        this.change = change;
+        this.report = report;
+        for (UserType type : TypeCatalog.all(sql)) {
+            if (type.kind() == UserType.Kind.EXTENSION) {
+                extensions.add(type.name().name());
+            } else {
+                existing.put(type.name(), type);
+            }
+        }
+    }
+
+    boolean addsLabels() {
+        return change.source().types().stream()
+                .anyMatch(type -> !newLabels(type).isEmpty());
+    }
+
+    /** What cannot be created is told. If a table needs it, creating that table fails. */
+    void create(Function<String, Optional<Sql.Failed>> attempt) {
+        Map<String, String> statements = new LinkedHashMap<>();
+        Set<String> schemas = new HashSet<>(sql.texts("SELECT nspname FROM pg_namespace"));
+        Consumer<TableName> inSchema = name -> {
+            if (schemas.add(name.schema())) {
+                statements.put("the schema " + name.schema(), "CREATE SCHEMA " + Sql.quote(name.schema()));
+            }
+        };
+        for (Table table : change.source().tables()) {
+            inSchema.accept(table.name());
+            table.partitions().forEach(partition -> inSchema.accept(partition.name()));
+        }
+        for (Sequence sequence : missingSequences()) {
+            inSchema.accept(sequence.name());
+            statements.put(
+                    "the sequence " + sequence.name(),
+                    "CREATE SEQUENCE " + Sql.quote(sequence.name()) + " AS " + sequence.type() + " "
+                            + PostgresSequences.options(sequence));
+        }
+        for (UserType type : change.source().types()) {
+            boolean extension = type.kind() == UserType.Kind.EXTENSION;
+            if (extension ? !extensions.contains(type.name().name()) : !existing.containsKey(type.name())) {
+                inSchema.accept(type.name());
+                statements.put(
+                        "the " + type.kind().name().toLowerCase(Locale.ROOT) + " " + type.name(), definition(type));
+                if (type.kind() == UserType.Kind.DOMAIN) {
+                    type.members()
+                            .forEach(check -> statements.put(
+                                    "the constraint " + nameOf(check) + " of " + type.name(),
+                                    "ALTER DOMAIN " + Sql.quote(type.name()) + " ADD CONSTRAINT " + check));
+                }
+            }
+            newLabels(type).forEach(statement -> statements.put(statement, statement));
+        }
+        runInAnyOrder(statements, attempt);
+    }
+
+    /** Goes round until no more succeed, since a type may have been given an attribute of a younger one. */
+    private void runInAnyOrder(Map<String, String> statements, Function<String, Optional<Sql.Failed>> attempt) {
+        Map<String, Sql.Failed> failures = new HashMap<>();
+        boolean progress = true;
+        while (progress) {
+            progress = statements.entrySet().removeIf(statement -> {
+                Optional<Sql.Failed> failed = attempt.apply(statement.getValue());
+                failed.ifPresent(failure -> failures.put(statement.getKey(), failure));
+                return failed.isEmpty();
+            });
+        }
+        statements.forEach((what, statement) -> report.line("Could not create " + what + ": "
+                + Connections.said(requireNonNull(failures.get(what)).reason()) + ". An administrator can, with: "
+                + statement + ";"));
+    }
+
+    /** Follows changed domains, composites and sequences, in the transaction. Returns whether there were any. */
+    boolean alter() {
+        List<String> statements = new ArrayList<>();
+        for (UserType wanted : change.source().types()) {
+            UserType actual = existing.get(wanted.name());
+            if (actual == null || actual.kind() != wanted.kind()) {
+                continue;
+            }
+            if (wanted.kind() == UserType.Kind.DOMAIN) {
+                alterDomain(actual, wanted, statements);
+            } else if (wanted.kind() == UserType.Kind.COMPOSITE) {
+                alterComposite(actual, wanted, statements);
+            }
+        }
+        Map<TableName, Sequence> own =
+                new PostgresSequences(sql).all().stream().collect(toMap(Sequence::name, sequence -> sequence));
+        for (Sequence wanted : change.source().sequences()) {
+            Sequence actual = own.get(wanted.name());
+            if (actual != null && (actual.max() < wanted.max() || actual.increment() != wanted.increment())) {
+                statements.add("ALTER SEQUENCE " + Sql.quote(wanted.name()) + " AS " + wanted.type() + " "
+                        + PostgresSequences.options(wanted));
+            }
+        }
+        statements.forEach(statement -> sql.tryStatement(statement)
+                .ifPresent(failed -> report.line("Could not follow the source with " + statement + ": "
+                        + Connections.said(failed.reason()) + ".")));
+        return !statements.isEmpty();
+    }
+
+    /** New checks are NOT VALID, since the rows that meet them are yet to come. */
+    private static void alterDomain(UserType actual, UserType wanted, List<String> statements) {
+        String alter = "ALTER DOMAIN " + Sql.quote(wanted.name());
+        UnaryOperator<List<String>> bare = checks -> checks.stream()
+                .map(check -> check.replaceFirst(" NOT VALID$", ""))
+                .toList();
+        List<String> has = bare.apply(actual.members());
+        List<String> wants = bare.apply(wanted.members());
+        has.stream()
+                .filter(check -> !wants.contains(check))
+                .forEach(check -> statements.add(alter + " DROP CONSTRAINT " + nameOf(check)));
+        wants.stream()
+                .filter(check -> !has.contains(check))
+                .forEach(check -> statements.add(alter + " ADD CONSTRAINT " + check + " NOT VALID"));
+        if (actual.definition().endsWith(" NOT NULL") && !wanted.definition().endsWith(" NOT NULL")) {
+            statements.add(alter + " DROP NOT NULL");
+        }
+    }
+
+    private static void alterComposite(UserType actual, UserType wanted, List<String> statements) {
+        String alter = "ALTER TYPE " + Sql.quote(wanted.name());
+        List<String> has = actual.members();
+        List<String> wants = wanted.members();
+        if (has.size() == wants.size()
+                && IntStream.range(0, has.size())
+                        .allMatch(i -> typeOf(has.get(i)).equals(typeOf(wants.get(i))))) {
+            IntStream.range(0, has.size())
+                    .filter(i -> !has.get(i).equals(wants.get(i)))
+                    .forEach(i -> statements.add(
+                            alter + " RENAME ATTRIBUTE " + nameOf(has.get(i)) + " TO " + nameOf(wants.get(i))));
+            return;
+        }
+        has.stream()
+                .filter(attribute -> !wants.contains(attribute))
+                .forEach(attribute -> statements.add(alter + " DROP ATTRIBUTE " + nameOf(attribute)));
+        wants.stream()
+                .filter(attribute -> !has.contains(attribute))
+                .forEach(attribute -> statements.add(alter + " ADD ATTRIBUTE " + attribute));
+    }
+
+    /** An identity's sequence comes with its column. */
+    private List<Sequence> missingSequences() {
+        Set<TableName> skipped = new HashSet<>(sql.list(
+                "SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind = 'S'",
+                row -> new TableName(row.getString(1), row.getString(2))));
+        Set<TableName> defaults = new HashSet<>();
+        change.source().tables().stream()
+                .flatMap(table -> table.columns().stream())
+                .filter(column -> column.sequence() != null)
+                .forEach(column -> (column.identity() == null ? defaults : skipped).add(column.sequence()));
+        return change.source().sequences().stream()
+                .filter(sequence ->
+                        !skipped.contains(sequence.name()) && (!sequence.owned() || defaults.contains(sequence.name())))
+                .toList();
+    }
+
+    /** Each goes after the label that precedes it at the source, so that the order holds. */
+    private List<String> newLabels(UserType wanted) {
+        UserType actual = existing.get(wanted.name());
+        if (wanted.kind() != UserType.Kind.ENUM || actual == null || actual.kind() != UserType.Kind.ENUM) {
+            return List.of();
+        }
+        List<String> labels = wanted.members();
+        return IntStream.range(0, labels.size())
+                .filter(i -> !actual.members().contains(labels.get(i)))
+                .mapToObj(i -> "ALTER TYPE " + Sql.quote(wanted.name()) + " ADD VALUE IF NOT EXISTS "
+                        + Sql.literal(labels.get(i))
+                        + (i > 0
+                                ? " AFTER " + Sql.literal(labels.get(i - 1))
+                                : actual.members().isEmpty()
+                                        ? ""
+                                        : " BEFORE "
+                                                + Sql.literal(actual.members().get(0))))
+                .toList();
+    }
+
+    private static String definition(UserType type) {
+        String name = Sql.quote(type.name());
+        return switch (type.kind()) {
+            case EXTENSION ->
+                "CREATE EXTENSION IF NOT EXISTS " + Sql.quote(type.name().name()) + " SCHEMA "
+                        + Sql.quote(type.name().schema());
+            case COLLATION -> "CREATE COLLATION " + name + " " + type.definition();
+            case ENUM ->
+                "CREATE TYPE " + name + " AS ENUM ("
+                        + type.members().stream().map(Sql::literal).collect(joining(", ")) + ")";
+            case DOMAIN -> "CREATE DOMAIN " + name + " AS " + type.definition();
+            case COMPOSITE -> "CREATE TYPE " + name + " AS (" + String.join(", ", type.members()) + ")";
+            case RANGE -> "CREATE TYPE " + name + " AS RANGE " + type.definition();
+        };
+    }
+
+    private static String nameOf(String member) {
+        Matcher name = NAME.matcher(member);
+        return name.lookingAt() ? name.group() : member;
+    }
+
+    private static String typeOf(String attribute) {
+        return attribute.substring(nameOf(attribute).length());
+    }
+}

@@ -1,0 +1,182 @@
+package dev.recordferry.database.postgres.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.read.PostgresSnapshot;
+import dev.recordferry.database.postgres.read.SnapshotTransactions;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Table;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.commons.lang3.ArrayUtils;
+
+/** Picks the keys out of pgoutput's messages, protocol version 1. */
+public final class PgOutput {
+    /**
+     * A table or partition whose changes are wanted.
+     *
+     * @param types the oids of the key's types
+     */
+    public record Followed(List<String> key, List<Long> types, ChangeLog.KeySink sink) {}
+
+    /** @param places for each column of the log's rows, its place in the key, or -1 */
+    private record Described(List<Integer> places, int keySize, ChangeLog.KeySink sink) {}
+
+    private final SnapshotTransactions snapshot;
+    private final Map<Long, Followed> followed;
+    private final Map<Integer, Described> described = new HashMap<>();
+    private boolean seen;
+    private boolean stopped;
+    private long reached;
+
+    public PgOutput(SnapshotTransactions snapshot, Map<Long, Followed> followed, long from) {
+        this.snapshot = snapshot;
+        this.followed = followed;
+        this.reached = from;
+    }
+
+    /** By the oid of each table or partition that holds rows. */
+    static Map<Long, Followed> followed(PostgresSnapshot snapshot, Map<Table, ? extends ChangeLog.KeySink> sinks) {
+        Relations relations = snapshot.relations();
+        List<Relations.Relation> tables = sinks.keySet().stream()
+                .map(table -> relations.get(table.name()))
+                .toList();
+        Map<List<Object>, Long> types = snapshot
+                .sql()
+                .list(
+                        "SELECT attrelid, attname, atttypid FROM pg_attribute WHERE attnum > 0 AND attrelid = ANY ("
+                                + Relations.oids(tables) + ")",
+                        row -> Map.entry(List.<Object>of(row.getLong(1), row.getString(2)), row.getLong(3)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        Map<Long, Followed> followed = new HashMap<>();
+        sinks.forEach((table, sink) -> {
+            Relations.Relation root = relations.get(table.name());
+            Followed entry = new Followed(
+                    table.key(),
+                    table.key().stream()
+                            .map(column -> types.get(List.<Object>of(root.oid(), column)))
+                            .toList(),
+                    sink);
+            relations.withPartitions(List.of(root)).forEach(part -> followed.put(part.oid(), entry));
+        });
+        return followed;
+    }
+
+    /** The end of the last transaction before the first that the snapshot does not see, if there is such a one. */
+    public OptionalLong stoppedAt() {
+        return stopped ? OptionalLong.of(reached) : OptionalLong.empty();
+    }
+
+    public void accept(ByteBuffer message) {
+        try {
+            switch (message.get()) {
+                case 'B' -> {
+                    seen = snapshot.sees(message.getInt(message.position() + 16));
+                    stopped |= !seen;
+                }
+                case 'C' -> reached = stopped ? reached : message.getLong(message.position() + 9);
+                case 'R' -> describe(message);
+                case 'I', 'U', 'D' -> change(message);
+                case 'T' -> truncate(message);
+                case 'Y', 'O' -> {}
+                default -> throw new IllegalArgumentException("unknown kind");
+            }
+        } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
+            throw new FerryException(
+                    "The server's log holds a message that RecordFerry cannot read. Use capture=scan with this server.",
+                    e);
+        }
+    }
+
+    /** Comes again whenever the table's definition has changed. With another key than today's, its rows cannot be named. */
+    private void describe(ByteBuffer message) {
+        int oid = message.getInt();
+        described.remove(oid);
+        Followed table = followed.get(Integer.toUnsignedLong(oid));
+        if (table == null) {
+            return;
+        }
+        text(message);
+        text(message);
+        message.get();
+        int[] places = new int[Short.toUnsignedInt(message.getShort())];
+        int found = 0;
+        for (int column = 0; column < places.length; column++) {
+            boolean identifies = (message.get() & 1) != 0;
+            int place = table.key().indexOf(text(message));
+            long type = Integer.toUnsignedLong(message.getInt());
+            message.getInt();
+            places[column] = place >= 0 && identifies && table.types().get(place) == type ? place : -1;
+            found += places[column] >= 0 ? 1 : 0;
+        }
+        if (found == table.key().size()) {
+            described.put(oid, new Described(Arrays.stream(places).boxed().toList(), found, table.sink()));
+        } else {
+            table.sink().giveUp();
+        }
+    }
+
+    /** An update has the old key as well if that changed, or if it is so long that the new row only says "unchanged". */
+    private void change(ByteBuffer message) {
+        Described table = described.get(message.getInt());
+        if (table == null || !seen) {
+            return;
+        }
+        byte[][] key = new byte[table.keySize()][];
+        do {
+            message.get();
+            int columns = Short.toUnsignedInt(message.getShort());
+            for (int column = 0; column < columns; column++) {
+                if (message.get() == 't') {
+                    int length = message.getInt();
+                    int from = message.position();
+                    message.position(from + length);
+                    if (table.places().get(column) >= 0) {
+                        key[table.places().get(column)] = Lines.escape(bytes(message, from, length));
+                    }
+                }
+            }
+            if (ArrayUtils.contains(key, null)) {
+                table.sink().giveUp();
+            } else {
+                table.sink().add(Lines.joinFields(key));
+            }
+        } while (message.hasRemaining());
+    }
+
+    private void truncate(ByteBuffer message) {
+        int tables = message.getInt();
+        message.get();
+        for (int i = 0; i < tables; i++) {
+            Followed table = followed.get(Integer.toUnsignedLong(message.getInt()));
+            if (table != null && seen) {
+                table.sink().giveUp();
+            }
+        }
+    }
+
+    private static String text(ByteBuffer message) {
+        int from = message.position();
+        int length = 0;
+        while (message.get() != 0) {
+            length++;
+        }
+        return new String(bytes(message, from, length), UTF_8);
+    }
+
+    private static byte[] bytes(ByteBuffer message, int from, int length) {
+        byte[] bytes = new byte[length];
+        message.get(from, bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,194 @@
+package dev.recordferry.database.postgres.log;
+
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.connection.AdvisoryLock;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.read.PostgresSnapshot;
+import dev.recordferry.model.Digest;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Report;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Logical decoding through pgoutput, by the server's SQL functions, so that no replication connection is needed. */
+public final class PostgresChangeLog implements ChangeLog {
+    private final Connections connections;
+    private final Sql sql;
+    private final String newName;
+    private final AdvisoryLock lock;
+    private ReplicationSlot slot;
+    private Publication publication;
+    private @Nullable ProvisionalSlot newStream;
+
+    private PostgresChangeLog(Connections connections, Sql sql, String reader) {
+        this.connections = connections;
+        this.sql = sql;
+        this.lock = AdvisoryLock.ofLog(reader);
+        this.newName = nameFor(sql, reader);
+        this.slot = new ReplicationSlot(sql, newName, connections);
+        this.publication = new Publication(sql, newName);
+    }
+
+    /** Slots belong to the whole server, so the database is part of the name. */
+    private static String nameFor(Sql sql, String reader) {
+        String id =
+                Digest.of(reader + "\n" + sql.texts("SELECT current_database()").get(0));
+        return "recordferry_" + id.substring(id.length() - 12);
+    }
+
+    public static PostgresChangeLog open(Connections connections, String reader) {
+        Sql sql = connections.open(connections::failed);
+        try {
+            // The marker must be flushed to be read, but need not wait for a standby.
+            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local");
+            return new PostgresChangeLog(connections, sql, reader);
+        } catch (FerryException e) {
+            sql.close();
+            throw e;
+        }
+    }
+
+    public static OptionalLong heldBytes(Connections connections, Position position) {
+        try (Sql sql = connections.open(connections::failed)) {
+            String name = position.at().isEmpty() ? nameFor(sql, position.name()) : position.name();
+            return new ReplicationSlot(sql, name, connections).heldBytes();
+        }
+    }
+
+    @Override
+    public void lock(Report report) {
+        lock.take(sql, connections.describe(), report);
+    }
+
+    @Override
+    public void prepare(
+            @Nullable Position from,
+            Function<List<TableListing>, Set<TableName>> choose,
+            Map<TableName, String> marks,
+            Report report) {
+        name(from);
+        Relations relations = Relations.read(sql);
+        List<Relations.Relation> tables =
+                choose.apply(relations.listings()).stream().map(relations::get).toList();
+        slot.requirePossible(from == null);
+        if (from != null) {
+            slot.requireAt(from.at(), publication.exists());
+        }
+        // A sound slot serves a new stream too, and so is still there for the old one if the restart fails.
+        boolean newSlot = from == null && !slot.isSound();
+        if (newSlot) {
+            slot.drop();
+            // Before the slot, which must find it in the catalog as that was at every change.
+            newStream = new ProvisionalSlot(slot, lock, publication.create(relations, tables, connections));
+            newStream.watchForStop();
+        }
+        publication.cover(relations, tables, report);
+        if (newStream != null) {
+            report.line("Creating the replication slot " + slot.name()
+                    + ", once the transactions that are open now have ended.");
+            newStream.createSlot();
+        }
+        publication.letEarlierTransactionsEnd(relations, tables, marks, newSlot);
+    }
+
+    @Override
+    public Map<TableName, Coverage> coverage(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
+        return publication.vouch((PostgresSnapshot) snapshot, tables, marks);
+    }
+
+    /**
+     * A transaction may be decoded before it is visible, and visible before it is decoded. So the log is read up to a
+     * marker that is written after the snapshot, and the position moves only up to the first transaction that the
+     * snapshot does not see.
+     */
+    @Override
+    public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
+        PostgresSnapshot taken = (PostgresSnapshot) snapshot;
+        String marker = sql.texts("SELECT pg_logical_emit_message(true, 'recordferry', '')")
+                .get(0);
+        ReplicationSlot reading = newStream == null ? slot : newStream.slot();
+        PgOutput decoder = new PgOutput(
+                taken.transactions(), PgOutput.followed(taken, sinks), ReplicationSlot.number(reading.confirmed()));
+        reading.peek(slot.name(), marker, decoder::accept);
+        return new Position(
+                slot.name(),
+                decoder.stoppedAt().isPresent()
+                        ? ReplicationSlot.text(decoder.stoppedAt().getAsLong())
+                        : marker);
+    }
+
+    @Override
+    public void advance(Position position) {
+        slot.advance(position.at());
+    }
+
+    @Override
+    public void check(@Nullable Position from, List<Table> tables, Report report) {
+        name(from);
+        slot.requirePossible(from == null);
+        if (from != null) {
+            slot.requireAt(from.at(), publication.exists());
+        }
+        if (from == null) {
+            slot.heldBytes()
+                    .ifPresent(bytes -> report.line(
+                            "The slot " + slot.name() + ", which no run names, holds " + Wording.bytes(bytes)
+                                    + " of WAL. The next export takes it over, and `export --release` removes it."));
+        }
+        Relations relations = Relations.read(sql);
+        publication.check(
+                relations,
+                tables.stream().map(table -> relations.get(table.name())).toList(),
+                connections,
+                report);
+        if (sql.exists("SELECT WHERE current_setting('max_slot_wal_keep_size') = '-1'")) {
+            report.line("While no export runs, the slot " + slot.name()
+                    + " holds WAL without limit. max_slot_wal_keep_size on the server sets one.");
+        }
+    }
+
+    @Override
+    public boolean release(@Nullable Position last) {
+        name(last);
+        boolean hadSlot = slot.drop();
+        return publication.drop() || hadSlot;
+    }
+
+    @Override
+    public void keep() {
+        if (newStream != null) {
+            newStream.keep();
+        }
+    }
+
+    @Override
+    public void close() {
+        try (sql) {
+            if (newStream != null) {
+                newStream.close();
+            }
+        }
+    }
+
+    /** A stream keeps the name that it began with, even if its bucket has moved since. */
+    private void name(@Nullable Position position) {
+        String name = position == null ? newName : position.name();
+        if (!name.matches("recordferry_\\w+")) {
+            throw new FerryException("The newest manifest names the slot " + name
+                    + ", which is not RecordFerry's. Begin anew with `export --restart`.");
+        }
+        slot = new ReplicationSlot(sql, name, connections);
+        publication = new Publication(sql, name);
+    }
+}

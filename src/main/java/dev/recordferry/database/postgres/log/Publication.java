@@ -1,0 +1,325 @@
+package dev.recordferry.database.postgres.log;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.ChangeLog;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.catalog.TableCatalog;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.read.PostgresSnapshot;
+import dev.recordferry.database.postgres.read.SnapshotTransactions;
+import dev.recordferry.model.Digest;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which tables the log covers. Each table or partition that holds rows is a member by itself, and only while it has a
+ * safe replica identity and the {@link ReplicaIdentityTrigger} watches over that: otherwise the application's updates and deletes
+ * of a member could fail.
+ */
+final class Publication {
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final String WAITING = "@";
+
+    /**
+     * A table or partition that holds rows.
+     *
+     * @param identity the columns that the log has of a deleted row
+     * @param membership the oid of its entry in the publication, or 0
+     * @param fingerprint changes with whatever changes its rows and leaves no event
+     * @param safe whether it can be published without harm to the application
+     */
+    private record Member(
+            long oid,
+            List<String> identity,
+            long membership,
+            String fingerprint,
+            boolean owned,
+            boolean logged,
+            boolean safe) {}
+
+    private final Sql sql;
+    private final String name;
+
+    /** Memberships that were seen before the transaction with the id {@link #horizon} began. */
+    private final Set<Long> seenBeforeHorizon = new HashSet<>();
+
+    private long horizon = Long.MAX_VALUE;
+
+    Publication(Sql sql, String name) {
+        this.sql = sql;
+        this.name = name;
+    }
+
+    boolean exists() {
+        return sql.exists("SELECT FROM pg_publication WHERE pubname = ?", name);
+    }
+
+    /** Returns false if it was there already. */
+    boolean create(Relations relations, List<Relations.Relation> tables, Connections connections) {
+        if (exists()) {
+            return false;
+        }
+        if (sql.tryInAutoCommit("CREATE PUBLICATION " + name).isPresent()) {
+            throw mayNotCreate(relations, tables, connections);
+        }
+        return true;
+    }
+
+    boolean drop() {
+        boolean existed = exists();
+        new ReplicaIdentityTrigger(sql, name).drop();
+        return existed && sql.tryInAutoCommit("DROP PUBLICATION " + name).isEmpty();
+    }
+
+    /** Makes the members what they should be, as far as this user may and nothing holds the tables. The rest is scanned. */
+    void cover(Relations relations, List<Relations.Relation> tables, Report report) {
+        sql.run("SET lock_timeout = '1s'");
+        boolean guarded = new ReplicaIdentityTrigger(sql, name).install();
+        Map<Long, Member> wanted = guarded ? publishable(relations, tables) : Map.of();
+        drops(wanted).forEach(sql::tryInAutoCommit);
+        wanted.values().stream().filter(member -> member.membership() == 0).forEach(member -> add(relations, member));
+        sql.run("SET lock_timeout = 0");
+        if (!guarded) {
+            report.line(
+                    "The event triggers of capture=log are missing or out of date, so the exporter publishes no table,"
+                            + " and scans instead. `check` prints the SQL for a superuser.");
+        }
+    }
+
+    /** Looks at the table again under the lock, since the statement may have waited for a migration. */
+    private void add(Relations relations, Member member) {
+        sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");
+        boolean safe = sql.tryInAutoCommit(adding(relations, member)).isEmpty()
+                && sql.exists(
+                        "SELECT FROM pg_class c WHERE c.oid = ?::regclass AND " + ReplicaIdentityTrigger.SAFE_IDENTITY,
+                        nameOf(relations, member));
+        sql.run(safe ? "COMMIT" : "ROLLBACK");
+    }
+
+    /**
+     * A transaction that wrote to a table before it became a member leaves no event of that, and may commit much later.
+     * So a new member is trusted only from a snapshot at which all such transactions have ended. Most do within moments.
+     */
+    void letEarlierTransactionsEnd(
+            Relations relations, List<Relations.Relation> tables, Map<TableName, String> marks, boolean slotIsNew) {
+        Map<Long, Member> members = members(sql, relations.withPartitions(tables));
+        members.values().forEach(member -> seenBeforeHorizon.add(member.membership()));
+        boolean anyNew = tables.stream().anyMatch(table -> {
+            List<Member> parts = parts(relations, table, members);
+            return parts.stream().allMatch(part -> part.membership() != 0)
+                    && !marks.getOrDefault(table.name(), "").startsWith(mark(parts));
+        });
+        if (slotIsNew) {
+            // Creating a slot has waited for them.
+            horizon = 0;
+        } else if (anyNew) {
+            horizon = sql.number("SELECT pg_current_xact_id()::text::int8");
+            Instant deadline = Instant.now().plus(PATIENCE);
+            while (sql.number("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::int8") < horizon
+                    && Instant.now().isBefore(deadline)) {
+                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+            }
+        }
+    }
+
+    Map<TableName, ChangeLog.Coverage> vouch(
+            PostgresSnapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
+        Relations relations = snapshot.relations();
+        Map<Long, Member> members = members(
+                snapshot.sql(),
+                relations.withPartitions(tables.stream()
+                        .map(table -> relations.get(table.name()))
+                        .toList()));
+        Map<TableName, ChangeLog.Coverage> words = new HashMap<>();
+        for (Table table : tables) {
+            Relations.Relation relation = relations.get(table.name());
+            List<Member> parts = parts(relations, relation, members);
+            words.put(
+                    table.name(),
+                    unfit(table, relations.isOrdinary(relation), parts)
+                            .map(ChangeLog.Coverage::scanReason)
+                            .orElseGet(() -> word(parts, marks.get(table.name()), snapshot.transactions())));
+        }
+        return words;
+    }
+
+    private static Optional<String> unfit(Table table, boolean ordinary, List<Member> parts) {
+        if (!ordinary) {
+            return Optional.of("an extension or a foreign server stores its rows");
+        }
+        if (!parts.stream().allMatch(Member::logged)) {
+            return Optional.of("it is unlogged, or has an unlogged partition");
+        }
+        if (table.keyColumns().stream().anyMatch(column -> column.generated() != null)) {
+            return Optional.of("its key is generated, and the log leaves such columns out");
+        }
+        if (!parts.stream().allMatch(part -> part.identity().containsAll(table.key()))) {
+            return Optional.of(
+                    "its replica identity is not its key: that takes a primary key that is not deferrable, or REPLICA IDENTITY");
+        }
+        if (!parts.stream().allMatch(Member::safe)) {
+            return Optional.of(
+                    "its replica identity has a generated column, or is an index without a constraint, so publishing it could make its updates fail");
+        }
+        return Optional.empty();
+    }
+
+    /** A mark that is still waiting ends in the id of the first transaction that began after the table became a member. */
+    private ChangeLog.Coverage word(List<Member> parts, @Nullable String last, SnapshotTransactions now) {
+        if (parts.stream().anyMatch(part -> part.membership() == 0)) {
+            return ChangeLog.Coverage.scanReason("it is not in the publication yet");
+        }
+        String mark = mark(parts);
+        if (mark.equals(last)) {
+            return new ChangeLog.Coverage(mark, null);
+        }
+        long since = parts.stream().allMatch(part -> seenBeforeHorizon.contains(part.membership()))
+                ? horizon
+                : Long.MAX_VALUE;
+        if (last != null && last.startsWith(mark + WAITING)) {
+            since = Math.min(since, Long.parseLong(StringUtils.substringAfter(last, WAITING)));
+        }
+        if (since == Long.MAX_VALUE) {
+            return ChangeLog.Coverage.scanReason("it is new to the log, or was rewritten or altered");
+        }
+        return new ChangeLog.Coverage(
+                now.oldestOpen() >= since ? mark : mark + WAITING + since,
+                "it is new to the log, or was rewritten or altered");
+    }
+
+    void check(Relations relations, List<Relations.Relation> tables, Connections connections, Report report) {
+        if (!exists() && !sql.exists("SELECT WHERE has_database_privilege(current_database(), 'CREATE')")) {
+            throw mayNotCreate(relations, tables, connections);
+        }
+        new ReplicaIdentityTrigger(sql, name).check(report);
+        boolean ours = !sql.exists(
+                "SELECT FROM pg_publication WHERE pubname = ? AND NOT pg_has_role(pubowner, 'USAGE')", name);
+        List<String> forAdministrator = changes(relations, tables, member -> !ours || !member.owned());
+        if (!forAdministrator.isEmpty()) {
+            report.line(
+                    "The exporter's user may not change the publication for all tables, and scans those that it lacks. Their owner can run:\n  "
+                            + (exists() ? "" : "CREATE PUBLICATION " + name + ";\n  ")
+                            + String.join(";\n  ", forAdministrator) + ";");
+        }
+    }
+
+    private FerryException mayNotCreate(Relations relations, List<Relations.Relation> tables, Connections connections) {
+        return new FerryException("The user of " + connections.describe()
+                + " may not create the publication that capture=log needs. Have an administrator run:\n  "
+                + Stream.of(
+                                List.of("CREATE PUBLICATION " + name),
+                                new ReplicaIdentityTrigger(sql, name).definition(),
+                                changes(relations, tables, member -> true))
+                        .flatMap(List::stream)
+                        .collect(joining(";\n  ", "", ";")));
+    }
+
+    /** The statements that would make the members what they should be. Those that unblock the application come first. */
+    private List<String> changes(Relations relations, List<Relations.Relation> tables, Predicate<Member> toAdd) {
+        Map<Long, Member> wanted = publishable(relations, tables);
+        Stream<String> adds = wanted.values().stream()
+                .filter(member -> member.membership() == 0)
+                .filter(toAdd)
+                .map(member -> adding(relations, member))
+                .sorted();
+        return Stream.concat(drops(wanted), adds).toList();
+    }
+
+    private Map<Long, Member> publishable(Relations relations, List<Relations.Relation> tables) {
+        Map<Long, Member> members = members(
+                sql,
+                relations.withPartitions(
+                        tables.stream().filter(relations::isOrdinary).toList()));
+        members.values().removeIf(member -> !member.safe() || !member.logged());
+        return members;
+    }
+
+    private Stream<String> drops(Map<Long, Member> wanted) {
+        return sql
+                .list(
+                        "SELECT prrelid, prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
+                        row -> Map.entry(row.getLong(1), row.getString(2)),
+                        name)
+                .stream()
+                .filter(member -> !wanted.containsKey(member.getKey()))
+                .map(member -> "ALTER PUBLICATION " + name + " DROP TABLE ONLY " + member.getValue());
+    }
+
+    private String adding(Relations relations, Member member) {
+        return "ALTER PUBLICATION " + name + " ADD TABLE ONLY " + nameOf(relations, member);
+    }
+
+    private static String nameOf(Relations relations, Member member) {
+        return Sql.quote(relations.find(member.oid()).orElseThrow().name());
+    }
+
+    private static List<Member> parts(Relations relations, Relations.Relation table, Map<Long, Member> members) {
+        return relations.withPartitions(List.of(table)).stream()
+                .map(part -> members.get(part.oid()))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static String mark(List<Member> parts) {
+        return Digest.of(parts.stream().map(Member::fingerprint).collect(joining(" ")))
+                .replace("-", "");
+    }
+
+    /**
+     * The fingerprint has the file, which a rewrite or a truncation changes; the columns; the membership, which is new
+     * after any time outside; and the publication's own version. A member with a row filter or a column list is as none.
+     */
+    private Map<Long, Member> members(Sql on, List<Relations.Relation> relations) {
+        return on
+                .list(
+                        """
+                SELECT c.oid, CASE c.relreplident
+                         WHEN 'f' THEN ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
+                         ELSE %s END,
+                       CASE WHEN p.pubinsert AND p.pubupdate AND p.pubdelete AND p.pubtruncate AND NOT p.pubviaroot
+                             AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL THEN r.oid END,
+                       concat_ws(' ', c.oid, c.relfilenode, c.relreplident, i.indexrelid, r.oid, p.xmin, (
+                         SELECT string_agg(concat_ws(' ', attnum, atttypid, atttypmod, attgenerated, (SELECT d.oid FROM pg_attrdef d WHERE attgenerated <> '' AND adrelid = attrelid AND adnum = attnum)), ',' ORDER BY attnum)
+                         FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0)),
+                       pg_has_role(c.relowner, 'USAGE'), c.relkind = 'r' AND c.relpersistence = 'p', %s
+                FROM pg_class c
+                LEFT JOIN pg_index i ON i.indrelid = c.oid AND %s
+                LEFT JOIN pg_publication p ON p.pubname = %s
+                LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
+                WHERE c.oid = ANY (%s) AND c.relkind <> 'p'""".formatted(
+                                        TableCatalog.names("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
+                                        ReplicaIdentityTrigger.SAFE_IDENTITY,
+                                        ReplicaIdentityTrigger.IDENTITY_INDEX,
+                                        Sql.literal(name),
+                                        Relations.oids(relations)),
+                        row -> new Member(
+                                row.getLong(1),
+                                Relations.texts(row, 2),
+                                row.getLong(3),
+                                row.getString(4),
+                                row.getBoolean(5),
+                                row.getBoolean(6),
+                                row.getBoolean(7)))
+                .stream()
+                .collect(toMap(Member::oid, member -> member));
+    }
+}

@@ -1,0 +1,157 @@
+package dev.recordferry.database.postgres.log;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.model.FerryException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** A logical replication slot. */
+record ReplicationSlot(Sql sql, String name, Connections connections) {
+    private static final String IN_USE = "55006";
+
+    /** The signature, flags and extension length that begin a binary COPY. */
+    private static final int COPY_HEADER = 19;
+
+    /** WAL goes in segments of 16 MB. */
+    private static final long WORTH_FREEING = 64L << 20;
+
+    static long number(String lsn) {
+        return Long.parseLong(StringUtils.substringBefore(lsn, "/"), 16) << 32
+                | Long.parseLong(StringUtils.substringAfter(lsn, "/"), 16);
+    }
+
+    static String text(long lsn) {
+        return String.format(Locale.ROOT, "%X/%X", lsn >>> 32, lsn & 0xffffffffL);
+    }
+
+    void requirePossible(boolean toCreate) {
+        List<String> lacking = sql.texts("""
+                SELECT remedy FROM (VALUES
+                  (pg_is_in_recovery(), '-- It is a replica: connect to the primary, or use capture=scan.'),
+                  (current_setting('wal_level') <> 'logical', 'ALTER SYSTEM SET wal_level = logical;  -- and restart the server'),
+                  (? AND current_setting('max_replication_slots')::int <= (SELECT count(*) FROM pg_replication_slots WHERE slot_name <> ?),
+                   format('ALTER SYSTEM SET max_replication_slots = %s;  -- and restart the server', current_setting('max_replication_slots')::int + 1)),
+                  (NOT EXISTS (SELECT FROM pg_roles WHERE rolname = current_user AND (rolsuper OR rolreplication)
+                                                       OR rolname = 'rds_replication' AND pg_has_role(oid, 'USAGE')),
+                   format('ALTER ROLE %I REPLICATION;', current_user))) needs (missing, remedy)
+                WHERE missing""", toCreate, name);
+        if (!lacking.isEmpty()) {
+            throw new FerryException("capture=log cannot read the log of " + connections.describe()
+                    + ". Have an administrator run:\n  " + String.join("\n  ", lacking));
+        }
+    }
+
+    /** One that is behind is fine: changes that come again only send their rows again. */
+    void requireAt(String position, boolean published) {
+        List<String> trouble = sql.texts("""
+                SELECT CASE WHEN wal_status = 'lost' OR restart_lsn IS NULL THEN 'has lost WAL that it still needed, most likely to max_slot_wal_keep_size'
+                            WHEN confirmed_flush_lsn > ?::pg_lsn THEN 'is ahead of the last run, so something else has read from it'
+                            WHEN pg_current_wal_insert_lsn() < ?::pg_lsn THEN 'belongs to a server that has gone back in time'
+                            WHEN NOT ? THEN 'has lost its publication' ELSE '' END
+                FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()""", position, position, published, name);
+        if (trouble.isEmpty() || !trouble.get(0).isEmpty()) {
+            throw new FerryException("The replication slot " + name + " of " + connections.describe() + " "
+                    + (trouble.isEmpty() ? "is gone" : trouble.get(0))
+                    + ". Changes may have been missed, so nothing was published. Begin a new stream with `export --restart`;"
+                    + " or export once with capture=scan, which finds them and spares the targets a resync.");
+        }
+    }
+
+    /** Whether it is there with all its WAL, and its publication, which has the same name, is older than anything that it has yet to decode. */
+    boolean isSound() {
+        return sql.exists("""
+                SELECT FROM pg_replication_slots s JOIN pg_publication p ON pubname = slot_name
+                WHERE slot_name = ? AND database = current_database() AND wal_status IN ('reserved', 'extended')
+                  AND confirmed_flush_lsn IS NOT NULL AND age(p.xmin) >= age(s.catalog_xmin)""", name);
+    }
+
+    void create() {
+        sql.texts("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", name);
+    }
+
+    /**
+     * Creates a stand-in for this slot that the server drops when the session ends, or a statement of it fails.
+     *
+     * @return nothing if the server has no room for both, as {@link #createFrom} needs
+     */
+    Optional<ReplicationSlot> createTemporary() {
+        return sql.texts("""
+                SELECT (pg_create_logical_replication_slot(? || '_' || pg_backend_pid(), 'pgoutput', true)).slot_name
+                WHERE (SELECT count(*) FROM pg_replication_slots) + 2 <= current_setting('max_replication_slots')::int""", name).stream().findFirst().map(created -> new ReplicationSlot(sql, created, connections));
+    }
+
+    /** Takes the place of a temporary slot, at its position. */
+    void createFrom(ReplicationSlot temporary) {
+        sql.texts("SELECT pg_copy_logical_replication_slot(?, ?, false)", temporary.name(), name);
+        temporary.drop();
+    }
+
+    boolean drop() {
+        return !sql.texts(
+                        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()",
+                        name)
+                .isEmpty();
+    }
+
+    String confirmed() {
+        return sql.texts("SELECT confirmed_flush_lsn FROM pg_replication_slots WHERE slot_name = ?", name)
+                .get(0);
+    }
+
+    /** Also by its temporary stand-in. */
+    OptionalLong heldBytes() {
+        return sql
+                .list(
+                        "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE starts_with(slot_name, ?) AND restart_lsn IS NOT NULL",
+                        row -> row.getLong(1),
+                        name)
+                .stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
+    }
+
+    /** Gives each message up to a position, and leaves the slot where it is. */
+    void peek(String publication, String upTo, Consumer<ByteBuffer> messages) {
+        sql.with(connection -> {
+            CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut("""
+                    COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(%1$s, %2$s, NULL, 'proto_version', '1', 'publication_names', %3$s))
+                    TO STDOUT (FORMAT binary)""".formatted(
+                            Sql.literal(name), Sql.literal(upTo), Sql.literal(publication)));
+            int header = COPY_HEADER;
+            for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
+                ByteBuffer message = ByteBuffer.wrap(row).position(header);
+                header = 0;
+                // One field and its length; or -1, which ends the rows.
+                if (message.getShort() == 1) {
+                    messages.accept(message.position(message.position() + 4));
+                }
+            }
+            return copy;
+        });
+    }
+
+    /**
+     * In one pass over the log the server frees WAL only up to the first point from which decoding could start again. A
+     * second pass frees it up to the last, or else the slot would hold, and the next run read, this run's WAL again.
+     * A slot that a monitor is looking at just now is advanced by the next run.
+     */
+    void advance(String to) {
+        sql.tryInAutoCommit("""
+                SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
+                WHERE slot_name = %2$s AND confirmed_flush_lsn < %1$s;
+                SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
+                WHERE slot_name = %2$s AND confirmed_flush_lsn = %1$s AND confirmed_flush_lsn - restart_lsn > %3$d""".formatted(Sql.literal(to), Sql.literal(name), WORTH_FREEING))
+                .filter(failed -> !failed.state().equals(IN_USE))
+                .ifPresent(failed -> {
+                    throw failed;
+                });
+    }
+}

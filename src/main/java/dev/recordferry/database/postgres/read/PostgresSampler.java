@@ -1,0 +1,189 @@
+package dev.recordferry.database.postgres.read;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.PostgresTrials;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.sample.SqlSampler;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyOut;
+
+/** Samples a large table by its pages, on a connection of its own that a failed query leaves usable. */
+final class PostgresSampler extends SqlSampler {
+    private static final int PAGES = 400;
+
+    /** Enough to reach past the empty pages by which a table grows. */
+    private static final int LAST_PAGES = 100;
+
+    private static final int ROWS_IN_A_PAGE = 50;
+
+    private final PostgresSnapshot snapshot;
+    private final Relations relations;
+    private final Sql sql;
+    private final PostgresTrials session;
+    private final Map<Long, List<Long>> pages = new HashMap<>();
+
+    PostgresSampler(PostgresSnapshot snapshot, Sql sql, PostgresTrials session) {
+        super(snapshot.catalog(), session);
+        this.snapshot = snapshot;
+        this.relations = snapshot.relations();
+        this.sql = sql;
+        this.session = session;
+    }
+
+    @Override
+    protected String field(Column column, boolean cut) {
+        return cut ? "substr(" + Sql.quote(column.name()) + ", 1, " + LONGEST_VALUE + ")" : Sql.quote(column.name());
+    }
+
+    @Override
+    protected String name(Table table) {
+        return relations.get(table.name()).own();
+    }
+
+    @Override
+    protected void read(Table fields, String query, Consumer<byte[]> each) {
+        sql.with(connection -> {
+            try {
+                CopyOut copy =
+                        connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
+                for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
+                    each.accept(Arrays.copyOf(row, row.length - 1));
+                }
+            } catch (SQLException e) {
+                if (!"57014".equals(e.getSQLState())) {
+                    throw snapshot.explain(sql.cause(e), " of " + fields.name());
+                }
+                session.recover();
+            }
+            return connection;
+        });
+    }
+
+    /** As the planner reckons: the pages that it has now, as full as they were last seen to be. */
+    @Override
+    protected long statistics(Table table) {
+        List<Relations.Relation> parts = parts(table);
+        long rows = parts.stream().mapToLong(Relations.Relation::rows).sum();
+        long analyzed = parts.stream().mapToLong(Relations.Relation::pages).sum();
+        return !isOrdinary(table)
+                ? rows
+                : rows == 0 || analyzed == 0
+                        ? totalPages(table) * ROWS_IN_A_PAGE
+                        : (long) ((double) rows / analyzed * totalPages(table));
+    }
+
+    @Override
+    protected String oneIn(Table table, long rows) {
+        return (isOrdinary(table)
+                        ? "hashtid(ctid)"
+                        : "hashtext(ROW(" + Sql.quote(table.key().isEmpty() ? table.columnNames() : table.key())
+                                + ")::text)")
+                + " % " + rows + " = 0";
+    }
+
+    @Override
+    protected List<String> spread(Table table, @Nullable String where) {
+        if (!isOrdinary(table)) {
+            return scan(table, where);
+        }
+        String percent = BigDecimal.valueOf(Math.min(100, 100.0 * PAGES / Math.max(1, totalPages(table))))
+                .toPlainString();
+        return List.of(name(table) + " TABLESAMPLE SYSTEM (" + percent + ") REPEATABLE (0)" + filter(where)
+                + " ORDER BY hashtid(ctid) LIMIT " + ROWS);
+    }
+
+    /** Adds the last pages, since a key need not grow, and the first rows of every partition. */
+    @Override
+    protected List<String> ends(Table table, @Nullable String where) {
+        List<String> ends = new ArrayList<>(super.ends(table, where));
+        if (isOrdinary(table) && snapshot.readsPageRanges()) {
+            long last = pages(table).stream().mapToLong(Long::longValue).max().orElse(0);
+            ends.add(from(table, where) + " AND ctid >= '(" + Math.max(0, last - LAST_PAGES)
+                    + ",0)' ORDER BY ctid DESC");
+        }
+        if (isOrdinary(table) && !table.partitions().isEmpty()) {
+            ends.add(from(table, where)
+                    + IntStream.rangeClosed(1, EXTRA_ROWS)
+                            .mapToObj(i -> "'(0," + i + ")'")
+                            .collect(joining(", ", " AND ctid IN (", ") ORDER BY ctid")));
+        }
+        return ends;
+    }
+
+    @Override
+    protected String literal(Column column, String value) {
+        return Sql.literal(value);
+    }
+
+    @Override
+    protected String anyOf(Column column, Collection<String> values) {
+        DataType type = column.type();
+        String name = Sql.quote(column.name());
+        if (type.holds(DataType.Kind.INTEGER)) {
+            return name
+                    + among(
+                            values,
+                            value -> value.matches("-?\\d+") && new BigInteger(value).bitLength() < Long.SIZE,
+                            "int8");
+        }
+        if (type.holds(DataType.Kind.UUID)) {
+            return name
+                    + among(
+                            values,
+                            value -> value.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"),
+                            "uuid");
+        }
+        return (type.holds(DataType.Kind.TEXT) ? name : "concat(" + name + ")")
+                + among(
+                        values,
+                        value -> value.indexOf(0) < 0,
+                        type.sql().matches("(\\w+\\.)?citext") ? type.sql() : "text");
+    }
+
+    private String among(Collection<String> values, Predicate<String> valid, String type) {
+        session.send(values.stream().filter(valid).toList());
+        return " = ANY (ARRAY(SELECT value::" + type + " FROM json_array_elements_text(" + PostgresTrials.SENT + ")))";
+    }
+
+    private boolean isOrdinary(Table table) {
+        return relations.isOrdinary(relations.get(table.name()));
+    }
+
+    private List<Relations.Relation> parts(Table table) {
+        return relations.withPartitions(List.of(relations.get(table.name()))).stream()
+                .filter(part -> part.kind() != 'p')
+                .toList();
+    }
+
+    private long totalPages(Table table) {
+        return pages(table).stream().mapToLong(Long::longValue).sum();
+    }
+
+    private List<Long> pages(Table table) {
+        return pages.computeIfAbsent(
+                relations.get(table.name()).oid(),
+                oid -> snapshot.sql()
+                        .list(
+                                "SELECT pg_relation_size(part) / current_setting('block_size')::int FROM unnest("
+                                        + Relations.oids(parts(table)) + ") part",
+                                row -> row.getLong(1)));
+    }
+}

@@ -1,0 +1,290 @@
+package dev.recordferry.database.postgres.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Sampler;
+import dev.recordferry.database.ServerIdentity;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.SnapshotLostException;
+import dev.recordferry.database.jdbc.ConditionFlags;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.PostgresDatabase;
+import dev.recordferry.database.postgres.PostgresTrials;
+import dev.recordferry.database.postgres.catalog.PostgresSequences;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.catalog.ServerState;
+import dev.recordferry.database.postgres.catalog.TableCatalog;
+import dev.recordferry.database.postgres.catalog.TypeCatalog;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.connection.CopyReader;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One snapshot, shared by as many connections as there are readers.
+ *
+ * <p>Under a snapshot, a table that is truncated or rewritten reads as empty. So all tables are locked before the
+ * snapshot is taken, and the first connection holds those locks to the end.
+ */
+public final class PostgresSnapshot implements Snapshot {
+    /** About 64 MB. */
+    private static final long SLICE_PAGES = 8192;
+
+    /** The first version that reads a range of pages without passing over the others. */
+    private static final int TID_RANGES = 14;
+
+    private final Connections connections;
+    private final MigrationWatch watch;
+    private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
+    private final Sql first;
+    private final Relations relations;
+    private final List<Relations.Relation> tables;
+    private final String exported;
+    private final ServerState state;
+    private final int version;
+    private final SnapshotTransactions transactions;
+    private final Catalog catalog;
+
+    private PostgresSnapshot(
+            Connections connections, MigrationWatch watch, Function<List<TableListing>, Set<TableName>> choose) {
+        this.connections = connections;
+        this.watch = watch;
+        first = connect();
+        Relations before = Relations.read(first);
+        Set<TableName> chosen = choose.apply(before.listings());
+        List<Relations.Relation> toLock =
+                chosen.stream().sorted().map(before::get).toList();
+        ReadAccessCheck.require(first, toLock, connections);
+        first.run("SET lock_timeout = '1min'; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        if (!toLock.isEmpty()) {
+            first.run("LOCK TABLE "
+                    + toLock.stream().map(Relations.Relation::own).collect(joining(", ")) + " IN ACCESS SHARE MODE");
+        }
+        List<String> facts = first.list(
+                        "SELECT pg_export_snapshot(), current_setting('server_version_num')::int / 10000, pg_current_snapshot()",
+                        row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
+                .get(0);
+        exported = facts.get(0);
+        version = Integer.parseInt(facts.get(1));
+        transactions = SnapshotTransactions.parse(facts.get(2));
+        state = new ServerState(first);
+        relations = Relations.read(first);
+        if (!choose.apply(relations.listings()).equals(chosen)) {
+            throw new SnapshotLostException("Tables were created, dropped or renamed as the snapshot was taken.", null);
+        }
+        tables = chosen.stream().sorted().map(relations::get).toList();
+        catalog = new Catalog(
+                PostgresDatabase.ENGINE,
+                new TableCatalog(first, relations).read(tables),
+                TypeCatalog.neededBy(first, relations.withPartitions(tables)),
+                new PostgresSequences(first).around(tables));
+        idle.add(first);
+    }
+
+    public static PostgresSnapshot open(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
+        MigrationWatch watch = new MigrationWatch(connections);
+        try {
+            return new PostgresSnapshot(connections, watch, choose);
+        } catch (RuntimeException e) {
+            watch.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public String identity() {
+        return state.identity();
+    }
+
+    @Override
+    public ServerIdentity origin() {
+        return state.origin();
+    }
+
+    @Override
+    public Optional<Instant> asOf(Instant begun) {
+        return Optional.of(requireNonNullElse(state.replayedUntil(), begun));
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
+        Relations.Relation relation = relations.get(table.name());
+        List<Relations.Relation> holders = relations.withPartitions(List.of(relation)).stream()
+                .filter(part -> part.kind() != 'p')
+                .toList();
+        long pages = holders.stream().mapToLong(Relations.Relation::pages).sum();
+        long widest =
+                holders.stream().mapToLong(Relations.Relation::pages).max().orElse(0);
+        long rows = holders.stream().mapToLong(Relations.Relation::rows).sum();
+        // A condition could find its few rows by an index, or change its mind between statements, as now() does.
+        boolean divisible = readsPageRanges() && where == null && relations.isOrdinary(relation);
+        int count = divisible ? (int) Math.min(widest, pages / SLICE_PAGES) + 1 : 1;
+        List<Slice> slices = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            // The last is open-ended, since the catalog's page counts are estimates.
+            String range = count == 1
+                    ? ""
+                    : " WHERE ctid >= '(" + widest * i / count + ",0)'"
+                            + (i == count - 1 ? "" : " AND ctid < '(" + widest * (i + 1) / count + ",0)'");
+            String query = select(table) + ConditionFlags.field(conditions) + " FROM " + relation.own()
+                    + (where == null ? range : " WHERE (" + where + "\n)");
+            slices.add(new Slice(rows / count, () -> copy(table.name(), query)));
+        }
+        return slices;
+    }
+
+    /** One index lookup for each key. As a plain join, each part of the keys might read the whole table. */
+    @Override
+    public LineReader fetch(Table table, List<byte[]> keys) {
+        List<Column> key = table.keyColumns();
+        List<StringJoiner> arrays = key.stream()
+                .map(column -> new StringJoiner("\",\"", "{\"", "\"}"))
+                .toList();
+        for (byte[] line : keys) {
+            Iterator<StringJoiner> array = arrays.iterator();
+            Lines.split(line)
+                    .forEach(value -> array.next()
+                            .add(requireNonNull(value).replace("\\", "\\\\").replace("\"", "\\\"")));
+        }
+        String wanted = arrays.stream()
+                .map(array -> Sql.literal(array.toString()) + "::text[]")
+                .collect(joining(", ", "unnest(", ")"));
+        String names =
+                IntStream.range(0, key.size()).mapToObj(i -> "recordferry_" + i).collect(joining(", "));
+        String equal = IntStream.range(0, key.size())
+                .mapToObj(i -> Sql.quote(key.get(i).name()) + " = CAST(recordferry_" + i + " AS "
+                        + key.get(i).type().sql() + ")")
+                .collect(joining(" AND "));
+        return copy(
+                table.name(),
+                "SELECT found.* FROM " + wanted + " wanted (" + names + "), LATERAL (" + select(table) + " FROM "
+                        + relations.get(table.name()).own() + " WHERE " + equal + " OFFSET 0) found");
+    }
+
+    /** It keeps a connection to itself, since it limits the time of every statement. */
+    @Override
+    public Sampler sampler(Duration timeLimit) {
+        Sql sql = join();
+        return new PostgresSampler(this, sql, new PostgresTrials(sql, timeLimit));
+    }
+
+    boolean readsPageRanges() {
+        return version >= TID_RANGES;
+    }
+
+    public Relations relations() {
+        return relations;
+    }
+
+    public SnapshotTransactions transactions() {
+        return transactions;
+    }
+
+    /** For queries of the catalog under this snapshot, while no reader is open. */
+    public Sql sql() {
+        return first;
+    }
+
+    private static String select(Table table) {
+        return "SELECT "
+                + table.columns().stream()
+                        .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
+                        .collect(joining(", "));
+    }
+
+    /** Attaching a partition does not wait for readers, and its rows then show in the snapshot. */
+    @Override
+    public void confirm() {
+        List<Relations.Relation> partitioned =
+                tables.stream().filter(table -> table.kind() == 'p').toList();
+        long now = first.number(
+                "SELECT count(*) FROM unnest(" + Relations.oids(partitioned) + ") root, pg_partition_tree(root)");
+        if (now != relations.withPartitions(partitioned).size()) {
+            throw new SnapshotLostException("A partition was attached or detached while its table was read.", null);
+        }
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+    }
+
+    private LineReader copy(TableName table, String query) {
+        Sql sql = borrow();
+        return new CopyReader(sql, query, e -> explain(e, " of " + table), () -> idle.add(sql));
+    }
+
+    private Sql borrow() {
+        return requireNonNullElseGet(idle.poll(), this::join);
+    }
+
+    /** A new connection under this snapshot. */
+    private Sql join() {
+        Sql sql = connect();
+        sql.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT " + Sql.literal(exported));
+        return sql;
+    }
+
+    private Sql connect() {
+        Sql sql = watch.add(connections.open(e -> explain(e, "")));
+        sql.run(Connections.EXTENSIONS_ON_PATH);
+        return sql;
+    }
+
+    FerryException explain(SQLException e, String ofTable) {
+        String state = requireNonNullElse(e.getSQLState(), "");
+        return watch.reasonForEnding().orElseGet(() -> switch (state) {
+            case "40001" ->
+                new SnapshotLostException(
+                        "The replica cancelled the snapshot to replay changes; hot_standby_feedback=on, or a longer max_standby_streaming_delay, prevents that.",
+                        e);
+            case "40P01", "55P03" -> new SnapshotLostException("A migration holds a table that is to be read.", e);
+            default -> {
+                if (state.equals("42P01") && ofTable.isEmpty()) {
+                    yield new SnapshotLostException("A table was dropped or renamed as the snapshot was taken.", e);
+                }
+                // These messages quote the value that went wrong, and no cause is kept for the same reason.
+                if (state.startsWith("22") || state.startsWith("23") || state.startsWith("P0")) {
+                    yield new FerryException(
+                            "Reading the rows" + ofTable + " in " + connections.describe()
+                                    + " failed on a value (SQLSTATE " + state
+                                    + "), which is not shown here. Check its where and rows conditions, if it has any; the server's log has the details.");
+                }
+                yield ofTable.isEmpty()
+                        ? connections.failed(e)
+                        : new FerryException(
+                                "Cannot read the rows" + ofTable + ". "
+                                        + connections.failed(e).getMessage(),
+                                e);
+            }
+        });
+    }
+}

@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.sample;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.database.watchdog;
+
+import org.jspecify.annotations.NullMarked;

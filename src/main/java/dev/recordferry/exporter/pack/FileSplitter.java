@@ -1,0 +1,90 @@
+package dev.recordferry.exporter.pack;
+
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.model.runtime.RowBudget;
+import dev.recordferry.stream.DataFileWriter;
+import dev.recordferry.stream.codec.RecordEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+
+/** Encodes rows and cuts them where a file would pass {@code batchSize} or {@code maxFileSizeMB}. */
+public final class FileSplitter {
+    private final RecordEncoder encoder;
+    private final ExporterSettings settings;
+    private final Supplier<PackedFile> newFile;
+    private final Layout layout;
+    private PackedFile file;
+    private long fileBytes;
+    private int fileRecords;
+
+    public FileSplitter(Layout layout, ExporterSettings settings, Supplier<PackedFile> newFile) {
+        this.encoder = new RecordEncoder(layout);
+        this.settings = settings;
+        this.newFile = newFile;
+        this.layout = layout;
+        this.file = newFile.get();
+    }
+
+    public List<FileChunk> cut(List<Row> rows) {
+        List<FileChunk> pieces = new ArrayList<>();
+        encoder.begin(rows);
+        int from = 0;
+        int records = 0;
+        for (Row row : rows) {
+            int start = encoder.length();
+            byte[] line = row.line();
+            boolean large = RowBudget.isLarge(line.length);
+            if (!large) {
+                encoder.add(line);
+            }
+            long bytes = large ? measure(line) : encoder.length() - start;
+            if (fileRecords == settings.batchSize()
+                    || (fileRecords > 0 && fileBytes + bytes > settings.maxFileBytes())) {
+                pieces.add(new FileChunk(file, encoder.buffer(), from, start, records, true));
+                file = newFile.get();
+                fileBytes = 0;
+                fileRecords = 0;
+                from = start;
+                records = 0;
+            }
+            fileBytes += bytes;
+            fileRecords++;
+            if (large) {
+                pieces.add(new FileChunk(file, encoder.buffer(), from, start, records, false));
+                pieces.add(new FileChunk(file, writer -> write(line, writer), false));
+                from = start;
+                records = 0;
+            } else {
+                records++;
+            }
+        }
+        pieces.add(new FileChunk(file, encoder.buffer(), from, encoder.length(), records, false));
+        return pieces;
+    }
+
+    /** The size of a large row's record. The limit is checked again, since a mask or a step may have made the row longer. */
+    private long measure(byte[] line) {
+        if (line.length > Limits.ROW_BYTES) {
+            throw Limits.rowTooLarge(layout.table());
+        }
+        LongAdder bytes = new LongAdder();
+        RecordEncoder.stream(layout, line, (json, length) -> bytes.add(length));
+        return bytes.sum();
+    }
+
+    private void write(byte[] line, DataFileWriter writer) {
+        RecordEncoder.stream(layout, line, (json, length) -> writer.append(json, 0, length, 0));
+        writer.append(new byte[0], 0, 0, 1);
+    }
+
+    /** The empty piece that ends the last file, if that has begun. */
+    public Optional<FileChunk> end() {
+        return fileRecords == 0 ? Optional.empty() : Optional.of(new FileChunk(file, new byte[0], 0, 0, 0, true));
+    }
+}

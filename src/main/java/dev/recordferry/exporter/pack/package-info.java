@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.exporter.pack;
+
+import org.jspecify.annotations.NullMarked;

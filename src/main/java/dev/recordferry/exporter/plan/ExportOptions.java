@@ -1,0 +1,10 @@
+package dev.recordferry.exporter.plan;
+
+/**
+ * What was asked of one export.
+ *
+ * @param restart whether to begin a new stream
+ */
+public record ExportOptions(boolean full, boolean restart, boolean dryRun) {
+    public static final ExportOptions SCHEDULED = new ExportOptions(false, false, false);
+}

@@ -1,0 +1,189 @@
+package dev.recordferry.exporter.plan;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.config.ExclusionCheck;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.RouteTableCheck;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.TablePattern;
+import dev.recordferry.config.TableSelection;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.bson.Documents;
+import dev.recordferry.exporter.UnmaskedRows;
+import dev.recordferry.masking.LastRun;
+import dev.recordferry.masking.Masks;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tables that an exporter takes from a snapshot, with its settings applied.
+ *
+ * @param catalog with the keys that the settings give, and as the masks let it leave
+ * @param notes what a user should know of the choice
+ * @param groups the conditions of the tables' row groups
+ */
+public record ExportSelection(
+        Catalog catalog,
+        Map<TableName, String> where,
+        Masks masks,
+        List<String> notes,
+        Map<Table, List<PerTable.Entry<String>>> groups) {
+    /** With the masks' notices, some of which are known only once the rows have been read. */
+    @Override
+    public List<String> notes() {
+        return Stream.concat(notes.stream(), masks.notices().stream()).toList();
+    }
+
+    /** Throws unless the masks let rows leave. For that tables may be read, in other snapshots. */
+    public void requireSoundMasks(Database database) {
+        // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
+        // fields.
+        boolean documents = catalog.engine().equals(Documents.ENGINE);
+        try (UnmaskedRows rows = new UnmaskedRows(database, catalog.tables(), documents ? where : Map.of())) {
+            masks.requireSound(rows::open);
+        }
+        if (!groups.isEmpty()) {
+            try (Snapshot own = database.snapshot(
+                    all -> groups.keySet().stream().map(Table::name).collect(toSet()))) {
+                groups.forEach((table, conditions) -> conditions.forEach(condition ->
+                        tryCondition(own, table, documents ? "{\"_id\": {\"$in\": []}}" : "FALSE", condition)));
+            }
+        }
+    }
+
+    private static void tryCondition(Snapshot snapshot, Table table, String noRows, PerTable.Entry<String> condition) {
+        try {
+            snapshot.slices(table, noRows, List.of(condition.value()))
+                    .get(0)
+                    .rows()
+                    .get()
+                    .forEach(row -> {});
+        } catch (FerryException refused) {
+            throw new SettingsException(condition.key() + " is not a condition on the rows of " + table.name()
+                    + ", so nothing is exported. " + refused.getMessage());
+        }
+    }
+
+    /** Chooses for a snapshot, and remembers what there was to choose from. */
+    public static final class Chooser implements Function<List<TableListing>, Set<TableName>> {
+        private final ExporterSettings settings;
+        private final RouteTableCheck routeTables;
+        private final Database database;
+        private List<TableListing> all = List.of();
+
+        public Chooser(ExportContext source) {
+            this.settings = source.settings();
+            this.routeTables = source.routeTables();
+            this.database = source.database();
+        }
+
+        @Override
+        public Set<TableName> apply(List<TableListing> tables) {
+            all = tables;
+            TableSelection.Choice choice = settings.pipeline().types().choose(tables);
+            String key = settings.pipeline().key();
+            List<String> mistakes = new ArrayList<>();
+            choice.unknownIncluded()
+                    .forEach(pattern -> mistakes.add(key + ".includedTypes names " + pattern + whyNot(pattern)));
+            choice.unknownExcluded().stream()
+                    .filter(pattern -> partitioned(pattern)
+                            .filter(choice.chosen()::contains)
+                            .isPresent())
+                    .forEach(pattern -> mistakes.add(key + ".excludedTypes names " + pattern + whyNot(pattern)));
+            new ExclusionCheck(settings.pipeline().types(), tables, choice)
+                    .mistakes()
+                    .forEach(mistake -> mistakes.add(key + ".excludedTypes names " + mistake));
+            Stream.of(settings.where(), settings.keys())
+                    .flatMap(setting -> setting.unmatched(tables).stream())
+                    .forEach(entry -> mistakes.add(entry.key() + " names " + entry.tables() + whyNot(entry.tables())));
+            if (!mistakes.isEmpty()) {
+                throw new SettingsException(String.join("\n", mistakes));
+            }
+            routeTables.check(tables);
+            return choice.chosen();
+        }
+
+        public ExportSelection select(Catalog catalog, @Nullable LastRun last) {
+            Map<TableName, PerTable.Entry<List<String>>> keys = settings.keys().resolve(all);
+            List<Table> tables = catalog.tables().stream()
+                    .map(table -> withKey(table, keys.get(table.name())))
+                    .toList();
+            Map<TableName, String> where = new HashMap<>();
+            settings.where().resolve(all).forEach((table, entry) -> where.put(table, entry.value()));
+            TableSelection.Choice choice = settings.pipeline().types().choose(all);
+            List<String> notes = new ArrayList<>();
+            choice.defaultsNote().ifPresent(notes::add);
+            if (!choice.unknownExcluded().isEmpty()) {
+                notes.add("No table matches " + Wording.list(choice.unknownExcluded()) + " in excludedTypes.");
+            }
+            Masks masks = Masks.of(settings, all, catalog.withTables(tables), last, (table, questions) -> {
+                try (Snapshot own = database.snapshot(listed -> Set.of(table))) {
+                    questions.accept(new SnapshotProbe(own, where));
+                }
+            });
+
+            Map<Table, List<PerTable.Entry<String>>> groups = new HashMap<>();
+            for (PerTable<String> group : settings.masks().groups().values()) {
+                group.resolve(all)
+                        .forEach((name, condition) -> catalog.table(name)
+                                .ifPresent(table -> groups.computeIfAbsent(table, first -> new ArrayList<>())
+                                        .add(condition)));
+            }
+            for (Table table : tables) {
+                List<String> leftOut = masks.of(table.name()).leftOut();
+                if (!leftOut.isEmpty()) {
+                    notes.add("The definition of " + table.name() + " leaves without " + Wording.list(leftOut)
+                            + ", which may quote or presume unmasked values.");
+                }
+            }
+            return new ExportSelection(masks.catalog(), where, masks, notes, groups);
+        }
+
+        private static Table withKey(Table table, PerTable.@Nullable Entry<List<String>> key) {
+            if (key == null) {
+                return table;
+            }
+            return table.withKey(key.value().stream()
+                    .map(name -> table.columnLike(name)
+                            .orElseThrow(() -> new SettingsException(key.key() + " names the column " + name + ", but "
+                                    + table.name() + " has only " + Wording.list(table.columnNames()) + "."))
+                            .name())
+                    .distinct()
+                    .toList());
+        }
+
+        private String whyNot(TablePattern pattern) {
+            return partitioned(pattern)
+                    .map(table -> ", which is a partition. It travels as part of " + table
+                            + ": name that, and use tables." + table + ".where to leave rows out.")
+                    .orElseGet(() -> ", but the source has no such table. It has "
+                            + (all.isEmpty()
+                                    ? "none"
+                                    : Wording.list(
+                                            all.stream().map(TableListing::name).toList())) + ".");
+        }
+
+        private Optional<TableName> partitioned(TablePattern pattern) {
+            return all.stream()
+                    .filter(table -> !pattern.select(table.partitions()).isEmpty())
+                    .map(TableListing::name)
+                    .findFirst();
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package dev.recordferry.exporter.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.masking.LastRun;
+import dev.recordferry.masking.Masks;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.stream.DamagedObjectException;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.ObjectNames;
+import dev.recordferry.stream.Runs;
+import dev.recordferry.stream.TableRun;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What kind of run comes next, as the bucket says.
+ *
+ * @param previous the run that this one is compared with; null at the start of a stream
+ * @param follows the attempt of the run before, which may be of another stream
+ * @param since the {@code earliestDate} that applies to this run
+ * @param latest the newest run that can be read, which masks are held against even across a restart
+ * @param maskedSince as in the manifest
+ */
+public record RunPlan(
+        long run,
+        String attempt,
+        @Nullable Manifest previous,
+        @Nullable String follows,
+        String stream,
+        int seed,
+        boolean full,
+        @Nullable Instant since,
+        Instant time,
+        @Nullable Manifest latest,
+        @Nullable Long maskedSince) {
+
+    /** To be made before the snapshot: then that is later than the previous run's, whichever exporter took it. */
+    public static RunPlan next(Runs runs, ExporterSettings settings, ExportOptions options) {
+        Optional<Manifest> newest = options.restart() ? ifSound(runs::newest) : runs.newest();
+        Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        Instant earliestDate = settings.pipeline().earliestDate();
+        String follows = newest.map(Manifest::attempt).orElse(null);
+        if (newest.isEmpty() || options.restart()) {
+            boolean full = options.full() || earliestDate == null;
+            long run = (options.restart() ? runs.highestNumber() : 0) + 1;
+            return new RunPlan(
+                    run,
+                    ObjectNames.newAttempt(),
+                    null,
+                    follows,
+                    UUID.randomUUID().toString(),
+                    new SecureRandom().nextInt(Integer.MAX_VALUE),
+                    full,
+                    full ? null : earliestDate,
+                    now,
+                    newest.or(() -> newestReadable(runs)).orElse(null),
+                    null);
+        }
+        Manifest previous = newest.get();
+        Manifest.FullRun lastFull = previous.newestFull();
+        boolean due = lastFull == null
+                ? earliestDate == null
+                : !now.isBefore(lastFull.time().plus(settings.retention()));
+        return new RunPlan(
+                previous.run() + 1,
+                ObjectNames.newAttempt(),
+                previous,
+                follows,
+                previous.stream(),
+                previous.seed(),
+                options.full() || due,
+                null,
+                now,
+                previous,
+                null);
+    }
+
+    public Map<TableName, TableRun> previousTables() {
+        return previous == null ? Map.of() : previous.byTable();
+    }
+
+    public Manifest.@Nullable Log latestLog() {
+        return latest == null ? null : latest.log();
+    }
+
+    /** What masks are held against. */
+    public @Nullable LastRun lastRun(String identity) {
+        return latest == null
+                ? null
+                : new LastRun(
+                        latest.catalog(),
+                        latest.tables().stream().collect(toMap(TableRun::table, TableRun::masks)),
+                        latest.maskedSince() != null,
+                        latest.source().equals(identity),
+                        latest.departed());
+    }
+
+    /** The plan once the masks are known. If they outdate the earlier runs, or those cannot be read, this one stands alone. */
+    public RunPlan under(Masks masks) {
+        if (!masks.guarded()) {
+            return this;
+        }
+        boolean alone = latest == null || latest.run() != run - 1 || masks.outdatesRuns();
+        long oldest = alone || latest == null ? run : requireNonNullElse(latest.maskedSince(), 1L);
+        return new RunPlan(run, attempt, previous, follows, stream, seed, full || alone, since, time, latest, oldest);
+    }
+
+    /** Whether earlier runs are to go because the masks changed. */
+    public boolean remasks() {
+        return run > 1 && Objects.equals(maskedSince, run);
+    }
+
+    private static Optional<Manifest> newestReadable(Runs runs) {
+        return runs.numbers().stream()
+                .sorted(Comparator.reverseOrder())
+                .map(number -> ifSound(() -> runs.manifest(number)))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private static Optional<Manifest> ifSound(Supplier<Optional<Manifest>> reading) {
+        try {
+            return reading.get();
+        } catch (DamagedObjectException whatARestartIsFor) {
+            return Optional.empty();
+        }
+    }
+
+    /** The tables of the previous run that this one lacks. */
+    public List<TableName> vanished(Catalog catalog) {
+        Set<TableName> present = catalog.tables().stream().map(Table::name).collect(toSet());
+        return previous == null
+                ? List.of()
+                : previous.tables().stream()
+                        .map(TableRun::table)
+                        .filter(name -> !present.contains(name))
+                        .toList();
+    }
+
+    public Manifest manifest(
+            SourceState source,
+            Catalog catalog,
+            List<TableRun> tables,
+            Duration retention,
+            Manifest.@Nullable Log log) {
+        Set<TableName> departed = new TreeSet<>(vanished(catalog));
+        if (previous != null) {
+            departed.addAll(previous.departed());
+        }
+        tables.forEach(table -> departed.remove(table.table()));
+        Manifest.FullRun newestFull =
+                full ? new Manifest.FullRun(run, time) : previous == null ? null : previous.newestFull();
+        return new Manifest(
+                Manifest.FORMAT,
+                stream,
+                previous == null ? run : previous.firstRun(),
+                run,
+                attempt,
+                follows,
+                source.asOf(),
+                source.asOf().equals(time) ? null : time,
+                full,
+                newestFull,
+                since,
+                source.identity(),
+                source.origin(),
+                seed,
+                retention.toMillis() / 3_600_000.0,
+                catalog,
+                tables,
+                List.copyOf(departed),
+                maskedSince,
+                log);
+    }
+}

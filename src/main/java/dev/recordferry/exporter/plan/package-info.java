@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.exporter.plan;
+
+import org.jspecify.annotations.NullMarked;

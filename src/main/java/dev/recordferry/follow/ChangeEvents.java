@@ -1,0 +1,89 @@
+package dev.recordferry.follow;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.api.Command;
+import dev.recordferry.api.Update;
+import dev.recordferry.follow.position.FollowerPosition;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.bson.BsonArray;
+import org.bson.BsonDocument;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the server's change events into the listener's. The documents stay the bytes that the server sent. */
+final class ChangeEvents {
+    private ChangeEvents() {}
+
+    static BsonValue id(BsonDocument change) {
+        return requireNonNull(change.getDocument("documentKey").get("_id"));
+    }
+
+    /** @param lookedUp an update's current document, if it was fetched apart from the event */
+    static Event event(
+            String operation,
+            RawBsonDocument change,
+            @Nullable RawBsonDocument lookedUp,
+            FollowerPosition after,
+            int largestDescription) {
+        Event.Call call = switch (operation) {
+            case "insert" -> {
+                BsonDocument document = change.getDocument("fullDocument");
+                yield listener -> listener.insert(document);
+            }
+            case "update", "replace" -> {
+                Update update = update(change, lookedUp, largestDescription);
+                yield listener -> listener.update(update);
+            }
+            case "delete" -> {
+                BsonValue id = id(change);
+                yield listener -> listener.delete(id);
+            }
+            case "drop", "dropDatabase" -> listener -> listener.command(new Command(operation, null, null));
+            case "rename" ->
+                listener -> listener.command(new Command(operation, name(change, "ns"), name(change, "to")));
+            default -> null;
+        };
+        return new Event(after, size(change) + (lookedUp == null ? 0 : size(lookedUp)), call);
+    }
+
+    static int size(RawBsonDocument document) {
+        return document.getByteBuffer().remaining();
+    }
+
+    static String name(BsonDocument change, String field) {
+        BsonDocument namespace = change.getDocument(field);
+        return namespace.getString("db").getValue() + "."
+                + namespace.getString("coll").getValue();
+    }
+
+    private static Update update(BsonDocument change, @Nullable BsonDocument lookedUp, int largestDescription) {
+        BsonDocument document = change.get("fullDocument") instanceof BsonDocument sent ? sent : lookedUp;
+        if (!(change.get("updateDescription") instanceof RawBsonDocument description)
+                || (document != null && size(description) > largestDescription)) {
+            return new Update(id(change), new BsonDocument(), List.of(), Map.of(), true, document);
+        }
+        Map<String, Integer> truncated = new LinkedHashMap<>();
+        for (BsonValue array : description.getArray("truncatedArrays", new BsonArray())) {
+            truncated.put(
+                    array.asDocument().getString("field").getValue(),
+                    array.asDocument().getNumber("newSize").intValue());
+        }
+        List<String> removed = new ArrayList<>();
+        description
+                .getArray("removedFields")
+                .forEach(path -> removed.add(path.asString().getValue()));
+        return new Update(
+                id(change),
+                description.getDocument("updatedFields"),
+                Collections.unmodifiableList(removed),
+                Collections.unmodifiableMap(truncated),
+                false,
+                document);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.recordferry.follow.position;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.bson.BsonDocument;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far a follower has come.
+ *
+ * @param replicaSet the id of the set whose oplog it lies in; empty if the server does not tell
+ * @param start without a token, the changes after this time are still to come
+ * @param token the change stream's resume token, once there is one
+ * @param exported whether the initial export has been finished
+ * @param exportedTo the last {@code _id} of an unfinished export
+ */
+public record FollowerPosition(
+        String replicaSet,
+        BsonTimestamp start,
+        @Nullable BsonDocument token,
+        boolean exported,
+        @Nullable BsonValue exportedTo) {
+    public static FollowerPosition first(String replicaSet, BsonTimestamp now) {
+        return new FollowerPosition(replicaSet, now, null, false, null);
+    }
+
+    /** Copies the token, which may be a view that keeps its whole event in memory. */
+    public FollowerPosition after(BsonDocument token) {
+        BsonDocument copy = new BsonDocument();
+        copy.putAll(token);
+        return new FollowerPosition(replicaSet, start, copy, exported, exportedTo);
+    }
+
+    public FollowerPosition withExport(boolean exported, @Nullable BsonValue exportedTo) {
+        return new FollowerPosition(replicaSet, start, token, exported, exportedTo);
+    }
+
+    /** The end of the second before the one that lies so far back. */
+    public FollowerPosition rewound(Duration delay) {
+        long seconds = Math.max(1, time().minus(delay).getEpochSecond() - 1);
+        return new FollowerPosition(
+                replicaSet, new BsonTimestamp((int) seconds, Integer.MAX_VALUE), null, exported, exportedTo);
+    }
+
+    /** By the server's clock. A token of a quiet stream comes with no event, but begins with a type byte and the seconds. */
+    public Instant time() {
+        return Instant.ofEpochSecond(
+                token == null
+                        ? Integer.toUnsignedLong(start.getTime())
+                        : Long.parseLong(token.getString("_data").getValue(), 2, 10, 16));
+    }
+}

@@ -1,0 +1,315 @@
+package dev.recordferry.follow.position;
+
+import com.mongodb.MongoNamespace;
+import dev.recordferry.config.FollowerSettings;
+import dev.recordferry.database.bson.MongoUrl;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.follow.source.CollectionAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A follower's row in the cluster's database: its position, and the lease of the node that runs it. Leases end by the
+ * database's clock, and only the lease's holder can save.
+ */
+public final class SharedPosition {
+    /** The cluster's PostgreSQL database. Each connection comes in a transaction, or a {@link Sql.Failed} is thrown. */
+    public interface Connections {
+        Sql begin();
+
+        /** Waits for other nodes that may be creating tables. */
+        Sql takeTurn();
+
+        /** Whether waiting would not help. */
+        boolean isMistake(Sql.Failed failure);
+    }
+
+    private static final String TABLE = "recordferry_followers";
+
+    /** {@code delivered_from} is the second since which no event was missed. An older position file replaces the position. */
+    private static final String CREATE = """
+            CREATE TABLE recordferry_followers (
+              follower text PRIMARY KEY,
+              position text,
+              delivered_from bigint,
+              error text,
+              holder text,
+              lease_ends timestamptz NOT NULL DEFAULT '-infinity')""";
+
+    private record Stored(
+            @Nullable FollowerPosition position,
+            long deliveredFrom,
+            @Nullable String error) {
+        boolean lacksEventsAfter(FollowerPosition other) {
+            return position == null || other.time().getEpochSecond() < deliveredFrom;
+        }
+    }
+
+    private final Connections connections;
+    private final String key;
+    private final PositionFile file;
+    private final PositionText text;
+    private volatile @Nullable FollowerPosition lastSeen;
+
+    public SharedPosition(FollowerSettings settings, Connections connections) {
+        MongoNamespace namespace = CollectionAddress.of(
+                        MongoUrl.withCredentials(settings.database()), null, settings.collection())
+                .namespace();
+        this.connections = connections;
+        this.key = settings.name() + "/" + namespace;
+        this.file = new PositionFile(settings.oplogFile(), namespace);
+        this.text = new PositionText(namespace, "The position in " + place(), startOver());
+    }
+
+    /** For a follower that is pinned to this host after it was shared: gives it a position file, if it has none. */
+    public void copyToMissingFile() {
+        FollowerPosition shared = file.read().isPresent() ? null : stored().position();
+        if (shared != null) {
+            try (file) {
+                file.lock();
+                file.save(shared);
+            }
+        }
+    }
+
+    public boolean isMistake(Sql.Failed failure) {
+        return connections.isMistake(failure);
+    }
+
+    /** The position that this node last read or saved. */
+    public @Nullable FollowerPosition lastSeen() {
+        return lastSeen;
+    }
+
+    /** This node's position file, if it reaches further back than what the cluster has delivered. */
+    public Optional<FollowerPosition> olderFile() {
+        Stored stored = stored();
+        return file.read().filter(stored::lacksEventsAfter);
+    }
+
+    /**
+     * Creates the row if it is missing, and brings in an older position. That ends the current lease, whose holder
+     * would save over it; no other node begins before that lease's time is up.
+     */
+    public void join(@Nullable FollowerPosition older) {
+        try (Sql sql = connections.takeTurn()) {
+            create(sql);
+            sql.run("INSERT INTO recordferry_followers (follower) VALUES (?) ON CONFLICT DO NOTHING", key);
+            if (older != null) {
+                long from = older.time().getEpochSecond();
+                sql.run("""
+                        UPDATE recordferry_followers SET position = ?, delivered_from = ?, holder = NULL
+                        WHERE follower = ? AND (position IS NULL OR delivered_from > ?)""", text.format(older), from, key, from);
+            }
+            sql.commit();
+        }
+    }
+
+    /** Empty if another node holds the lease, or if the row is gone. */
+    public Optional<PositionStore> acquire(Duration length) {
+        Lease lease = new Lease(UUID.randomUUID().toString(), length);
+        return lease.extend("lease_ends < clock_timestamp()") ? Optional.of(lease) : Optional.empty();
+    }
+
+    /** For {@code status}, {@code check} and dry runs. */
+    public PositionStore readOnly() {
+        return new View();
+    }
+
+    /** Whether the database has a position, which is then the {@link #lastSeen} one. */
+    public boolean refresh() {
+        return stored().position() != null;
+    }
+
+    private Stored stored() {
+        try (Sql sql = connections.begin()) {
+            Optional<Stored> row = !exists(sql)
+                    ? Optional.empty()
+                    : sql
+                            .list(
+                                    "SELECT position, delivered_from, error FROM recordferry_followers WHERE follower = ?",
+                                    found -> new Stored(
+                                            Optional.ofNullable(found.getString(1))
+                                                    .map(text::parse)
+                                                    .orElse(null),
+                                            found.getLong(2),
+                                            found.getString(3)),
+                                    key)
+                            .stream()
+                            .findFirst();
+            row.map(Stored::position).ifPresent(position -> lastSeen = position);
+            return row.orElse(new Stored(null, 0, null));
+        }
+    }
+
+    private static boolean exists(Sql sql) {
+        return sql.exists("SELECT WHERE to_regclass(?) IS NOT NULL", TABLE);
+    }
+
+    private static void create(Sql sql) {
+        if (!exists(sql)) {
+            sql.run(CREATE);
+        }
+    }
+
+    private <T> T committed(Function<Sql, T> work) {
+        try (Sql sql = connections.begin()) {
+            T result = work.apply(sql);
+            sql.commit();
+            return result;
+        }
+    }
+
+    private String place() {
+        return "the cluster's table " + TABLE;
+    }
+
+    private String startOver() {
+        return "To start over, stop all nodes, delete the row " + key + " of " + place() + ", and delete "
+                + file.place()
+                + " where it exists: with the initial export on, the listener then gets every document again.";
+    }
+
+    private class View implements PositionStore {
+        @Override
+        public Optional<FollowerPosition> read() {
+            Stored stored = stored();
+            return file.read().filter(stored::lacksEventsAfter).or(() -> Optional.ofNullable(stored.position()));
+        }
+
+        @Override
+        public void lock() {}
+
+        @Override
+        public void save(FollowerPosition position) {}
+
+        @Override
+        public void note(@Nullable String error) {}
+
+        @Override
+        public @Nullable String notedError() {
+            return stored().error();
+        }
+
+        @Override
+        public void requireWritable() {
+            try (Sql sql = connections.takeTurn()) {
+                create(sql);
+                sql.run("UPDATE recordferry_followers SET error = error WHERE false");
+                sql.rollback();
+            }
+        }
+
+        @Override
+        public String place() {
+            return SharedPosition.this.place();
+        }
+
+        @Override
+        public String startOver() {
+            return SharedPosition.this.startOver();
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    /** {@link #lock} renews it, and {@link #close} hands it on. */
+    private final class Lease extends View {
+        private final String holder;
+        private final Duration length;
+        private volatile long deliverUntil;
+
+        Lease(String holder, Duration length) {
+            this.holder = holder;
+            this.length = length;
+        }
+
+        boolean extend(String condition) {
+            // Delivery ends well before another node can begin.
+            long until = System.nanoTime() + length.toNanos() * 2 / 3;
+            boolean extended = committed(sql -> sql.run("""
+                            UPDATE recordferry_followers SET holder = ?, lease_ends = clock_timestamp() + ? * interval '1 ms'
+                            WHERE follower = ? AND\s""" + condition, holder, length.toMillis(), key)) == 1;
+            if (extended) {
+                deliverUntil = until;
+            }
+            return extended;
+        }
+
+        @Override
+        public void lock() {
+            whileHeld(() -> extend("holder = " + Sql.literal(holder)));
+        }
+
+        @Override
+        public void requireLocked() {
+            if (System.nanoTime() - deliverUntil > 0) {
+                throw new LeaseLostException(null);
+            }
+        }
+
+        @Override
+        public Optional<FollowerPosition> read() {
+            try {
+                return Optional.ofNullable(stored().position());
+            } catch (Sql.Failed e) {
+                throw new LeaseLostException(e);
+            }
+        }
+
+        @Override
+        public void save(FollowerPosition position) {
+            // A first start lies somewhere within its second.
+            whileHeld(() -> update(
+                    "position = ?, delivered_from = coalesce(delivered_from, "
+                            + (position.time().getEpochSecond() + 1) + ")",
+                    text.format(position)));
+            lastSeen = position;
+        }
+
+        @Override
+        public void note(@Nullable String error) {
+            attempt(() -> update("error = nullif(?, '')", error == null ? "" : error));
+        }
+
+        @Override
+        public void close() {
+            attempt(() -> update("holder = NULL, lease_ends = ?::timestamptz", "-infinity"));
+        }
+
+        private boolean update(String assignments, String value) {
+            return committed(sql -> sql.run(
+                            "UPDATE recordferry_followers SET " + assignments + " WHERE follower = ? AND holder = ?",
+                            value,
+                            key,
+                            holder))
+                    == 1;
+        }
+
+        private void whileHeld(BooleanSupplier statement) {
+            Sql.Failed failure = null;
+            try {
+                if (statement.getAsBoolean()) {
+                    return;
+                }
+            } catch (Sql.Failed e) {
+                failure = e;
+            }
+            deliverUntil = System.nanoTime() - 1;
+            throw new LeaseLostException(failure);
+        }
+
+        private void attempt(Runnable statement) {
+            try {
+                statement.run();
+            } catch (Sql.Failed outOfReach) {
+                // The log has the error, and the lease ends by itself.
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.recordferry.follow.source;
+
+import com.mongodb.client.ChangeStreamIterable;
+import com.mongodb.client.ClientSession;
+import com.mongodb.client.FindIterable;
+import com.mongodb.client.MongoChangeStreamCursor;
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoDatabase;
+import com.mongodb.client.model.Aggregates;
+import com.mongodb.client.model.Projections;
+import com.mongodb.client.model.changestream.FullDocument;
+import dev.recordferry.database.bson.ReplicaSet;
+import dev.recordferry.follow.FollowerConfig;
+import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.model.FerryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.bson.BsonDocument;
+import org.bson.BsonInt32;
+import org.bson.BsonTimestamp;
+import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
+import org.jspecify.annotations.Nullable;
+
+/** What a follower asks of the server. */
+public final class FollowedCollection implements AutoCloseable {
+    /**
+     * How much the server puts into an update's event, which must fit 16 MB. The server could split it instead, but
+     * refuses to resume after such an event once the document has shrunk or gone.
+     */
+    public enum Detail {
+        ALL,
+        WITHOUT_DOCUMENT,
+        KEY_ONLY
+    }
+
+    private static final BsonDocument BY_ID = new BsonDocument("_id", new BsonInt32(1));
+
+    private final CollectionAddress address;
+    private final String startOver;
+    private final MongoClient client;
+    private final MongoDatabase database;
+    private final MongoCollection<RawBsonDocument> collection;
+
+    public FollowedCollection(FollowerConfig config) {
+        address = config.address;
+        startOver = config.positions().startOver();
+        client = address.connect();
+        database = client.getDatabase(address.namespace().getDatabaseName());
+        collection = database.getCollection(address.namespace().getCollectionName(), RawBsonDocument.class);
+    }
+
+    /** After the newest write that a majority has. */
+    public FollowerPosition now() {
+        try (ClientSession session = client.startSession()) {
+            collection.find(session).projection(BY_ID).first();
+            BsonTimestamp time = session.getOperationTime();
+            if (time == null) {
+                throw MongoErrors.noReplicaSet(address);
+            }
+            return FollowerPosition.first(replicaSet(), time);
+        }
+    }
+
+    private String replicaSet() {
+        return ReplicaSet.id(database).orElse("");
+    }
+
+    /** Fails unless the changes after this position can be read. */
+    public void probe(FollowerPosition position) {
+        changes(position, Detail.KEY_ONLY, 1).close();
+    }
+
+    public boolean exists() {
+        return database.listCollectionNames()
+                .authorizedCollections(true)
+                .into(new ArrayList<>())
+                .contains(address.namespace().getCollectionName());
+    }
+
+    public MongoChangeStreamCursor<RawBsonDocument> changes(FollowerPosition position, Detail detail, int batchSize) {
+        // A set that was initiated anew, as after a restore, takes any older position and goes on from its own start.
+        String found = replicaSet();
+        if (!found.isEmpty() && !position.replicaSet().isEmpty() && !found.equals(position.replicaSet())) {
+            throw new FerryException("The position of " + address
+                    + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing."
+                    + " Check the URL. " + startOver);
+        }
+        ChangeStreamIterable<RawBsonDocument> stream = collection
+                .watch(
+                        detail == Detail.KEY_ONLY
+                                ? List.of(Aggregates.project(Projections.exclude("updateDescription")))
+                                : List.of())
+                .fullDocument(detail == Detail.ALL ? FullDocument.UPDATE_LOOKUP : FullDocument.DEFAULT)
+                .batchSize(batchSize)
+                .maxAwaitTime(200, TimeUnit.MILLISECONDS);
+        BsonDocument token = position.token();
+        // Unlike resumeAfter, startAfter also goes on after a drop.
+        stream = token != null
+                ? stream.startAfter(token)
+                : stream.startAtOperationTime(new BsonTimestamp(position.start().getValue() + 1));
+        return (MongoChangeStreamCursor<RawBsonDocument>)
+                stream.withDocumentClass(RawBsonDocument.class).cursor();
+    }
+
+    /** Reads in this session see every write so far, even from a new primary that has yet to learn what is committed. */
+    public ClientSession upToDate() {
+        ClientSession session = client.startSession();
+        database.runCommand(session, new BsonDocument("ping", new BsonInt32(1)));
+        return session;
+    }
+
+    /** In the order of the index, from this id on. {@code $gte} would match only ids of the same type. */
+    public FindIterable<RawBsonDocument> documents(ClientSession session, @Nullable BsonValue from) {
+        return collection
+                .find(session)
+                .hint(BY_ID)
+                .sort(BY_ID)
+                .min(from == null ? null : new BsonDocument("_id", from));
+    }
+
+    public @Nullable RawBsonDocument current(BsonValue id) {
+        try (ClientSession session = upToDate()) {
+            return collection
+                    .find(session, new BsonDocument("_id", new BsonDocument("$eq", id)))
+                    .first();
+        }
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+}

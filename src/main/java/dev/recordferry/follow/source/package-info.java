@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.follow.source;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,138 @@
+package dev.recordferry.history;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.history.HistoryKey;
+import dev.recordferry.database.history.TrackedTable;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.TableName;
+import java.sql.ResultSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes a table's rows as the texts that its triggers record. */
+record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
+    /** The row with exactly this key, which a collation alone would not ensure. */
+    Optional<Map<String, @Nullable String>> read(String key, Collection<String> columns, boolean lock) {
+        return equalTo(key, columns, lock).filter(row -> key(row).equals(key));
+    }
+
+    /** The row whose key the database takes for equal, with these columns and its key. */
+    Optional<Map<String, @Nullable String>> equalTo(String key, Collection<String> columns, boolean lock) {
+        if (HistoryKey.split(key).size() != table.key().size()) {
+            return Optional.empty();
+        }
+        List<String> names =
+                Stream.concat(table.key().stream(), columns.stream()).distinct().toList();
+        String query = names.stream()
+                        .map(name -> engine.spelling().select(table.field(name)))
+                        .collect(joining(", ", "SELECT ", " FROM "))
+                + engine.spelling().table(table.name())
+                + where(key)
+                + (lock ? " FOR UPDATE" : "");
+        return engine
+                .sql()
+                .list(query, result -> {
+                    Map<String, @Nullable String> row = new HashMap<>();
+                    for (int i = 0; i < names.size(); i++) {
+                        row.put(names.get(i), engine.spelling().read(result, i + 1));
+                    }
+                    return row;
+                })
+                .stream()
+                .findFirst();
+    }
+
+    String key(Map<String, @Nullable String> row) {
+        return HistoryKey.join(table.key().stream()
+                .map(column -> String.valueOf(row.get(column)))
+                .toList());
+    }
+
+    void insert(Map<String, @Nullable String> values) {
+        boolean identity =
+                values.keySet().stream().anyMatch(name -> table.field(name).is(TrackedTable.Trait.FIXED));
+        engine.sql()
+                .run("INSERT INTO %s (%s) %s VALUES (%s)"
+                        .formatted(
+                                engine.spelling().table(table.name()),
+                                Sql.quote(values.keySet()),
+                                identity ? engine.spelling().overriding() : "",
+                                values.entrySet().stream()
+                                        .map(value -> literal(value.getKey(), value.getValue()))
+                                        .collect(joining(", "))));
+    }
+
+    void update(String key, Map<String, @Nullable String> values) {
+        engine.sql()
+                .run("UPDATE " + engine.spelling().table(table.name()) + " SET "
+                        + values.entrySet().stream()
+                                .map(value ->
+                                        Sql.quote(value.getKey()) + " = " + literal(value.getKey(), value.getValue()))
+                                .collect(joining(", "))
+                        + where(key));
+    }
+
+    void delete(String key) {
+        engine.sql().run("DELETE FROM " + engine.spelling().table(table.name()) + where(key));
+    }
+
+    /** The tables with rows that refer to this one. */
+    List<TableName> referrers(String key) {
+        Map<Map.Entry<TableName, String>, String> joins = new LinkedHashMap<>();
+        engine.sql().with(connection -> {
+            String schema = table.name().schema();
+            try (ResultSet row = connection
+                    .getMetaData()
+                    .getExportedKeys(
+                            connection.getCatalog(),
+                            schema.isEmpty() ? null : schema,
+                            table.name().name())) {
+                while (row.next()) {
+                    TableName child = new TableName(
+                            requireNonNullElse(row.getString("FKTABLE_SCHEM"), row.getString("FKTABLE_CAT")),
+                            row.getString("FKTABLE_NAME"));
+                    joins.merge(
+                            Map.entry(child, row.getString("FK_NAME")),
+                            "c." + Sql.quote(row.getString("FKCOLUMN_NAME")) + " = p."
+                                    + Sql.quote(row.getString("PKCOLUMN_NAME")),
+                            (a, b) -> a + " AND " + b);
+                }
+            }
+            return joins;
+        });
+        return joins.entrySet().stream()
+                .filter(join -> engine.sql()
+                        .exists("SELECT 1 FROM " + Sql.quote(join.getKey().getKey()) + " c JOIN "
+                                + engine.spelling().table(table.name()) + " p ON " + join.getValue()
+                                + where("p.", key)))
+                .map(join -> join.getKey().getKey())
+                .distinct()
+                .toList();
+    }
+
+    private String where(String key) {
+        return where("", key);
+    }
+
+    private String where(String alias, String key) {
+        List<String> values = HistoryKey.split(key);
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> alias + Sql.quote(table.key().get(i)) + " = "
+                        + literal(table.key().get(i), values.get(i)))
+                .collect(joining(" AND ", " WHERE ", ""));
+    }
+
+    private String literal(String column, @Nullable String text) {
+        return text == null ? "NULL" : engine.spelling().literal(table.field(column), text);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.recordferry.history;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.history.HistoryEngine;
+import dev.recordferry.database.history.HistoryKey;
+import dev.recordferry.database.history.TrackedTable;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Wording;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table with its history.
+ *
+ * @param exists false if the table was dropped, in which case {@code table} is what was last known of it
+ */
+record RecordedTable(HistoryTable log, SetupTimeline setups, TrackedTable table, boolean exists) {
+    CurrentRowAccess rows() {
+        return new CurrentRowAccess(log.engine(), table);
+    }
+
+    Optional<Map<String, @Nullable String>> row(String key, Collection<String> columns, boolean lock) {
+        return exists ? rows().read(key, columns, lock) : Optional.empty();
+    }
+
+    /** A key that someone typed, as entries hold it. */
+    String key(String typed) {
+        List<String> values = NameResolver.key(table, typed);
+        String key = HistoryKey.join(IntStream.range(0, values.size())
+                .mapToObj(i -> respell(table.field(table.key().get(i)), values.get(i)))
+                .toList());
+        return !exists || log.after(key, 0).findFirst().isPresent()
+                ? key
+                : rows().equalTo(key, List.of(), false).map(rows()::key).orElse(key);
+    }
+
+    private String respell(TrackedTable.Field field, String typed) {
+        try {
+            return log.engine().spelling().respell(field, field.is(TrackedTable.Trait.NUMBER) ? typed.strip() : typed);
+        } catch (Sql.Failed e) {
+            if (!e.state().startsWith("22")) {
+                throw e;
+            }
+            throw new SettingsException("The key column " + field.name() + " is of type " + field.type() + ", and "
+                    + typed + " is no such value.");
+        }
+    }
+
+    /** A key's values by their columns, which are numbered if the key had other columns then. */
+    Map<String, String> named(String key) {
+        List<String> values = key.equals(HistoryKey.UNKNOWN) ? List.of() : HistoryKey.split(key);
+        Map<String, String> named = new LinkedHashMap<>();
+        for (int i = 0; i < values.size(); i++) {
+            named.put(values.size() == table.key().size() ? table.key().get(i) : "#" + (i + 1), values.get(i));
+        }
+        return named;
+    }
+
+    /** Such as {@code id=7}. */
+    String label(String key) {
+        if (key.equals(HistoryKey.UNKNOWN)) {
+            return "(key not recorded)";
+        }
+        return named(key).entrySet().stream()
+                .map(part -> part.getKey() + "="
+                        + HistoryPrinter.plain(
+                                table.key().size() == 1
+                                        ? part.getValue()
+                                        : part.getValue().replace(",", "\\,")))
+                .collect(joining(","));
+    }
+
+    HistoryEngine.Findings examine() {
+        if (!exists) {
+            return new HistoryEngine.Findings(List.of("The table is gone."), List.of(), List.of());
+        }
+        EnablePlan plan = new EnablePlan(table, setups, HistoryCommands.Options.NONE);
+        HistoryEngine.Findings found = log.engine().examine(table, log.name(), plan.setup(true));
+        List<String> off = new ArrayList<>(found.off());
+        List<String> stale = new ArrayList<>(found.stale());
+        if (!plan.sameKey()) {
+            off.add("Its primary key has changed.");
+        }
+        if (!log.engine().followsMigrations()) {
+            if (setups.lostKeys()) {
+                stale.add("After a migration, its triggers could not tell which rows changed.");
+            }
+            if (!plan.added().isEmpty()) {
+                stale.add("Its triggers do not record the new " + Wording.list(plan.added()) + ".");
+            }
+            List<String> gone = plan.gone(setups.latest().setup());
+            if (!gone.isEmpty()) {
+                stale.add("Its triggers were made for " + Wording.list(gone) + ", which it no longer has.");
+            }
+        }
+        return new HistoryEngine.Findings(off, stale, found.blind());
+    }
+}

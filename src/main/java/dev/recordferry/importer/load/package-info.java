@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.importer.load;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,79 @@
+package dev.recordferry.importer.plan;
+
+import dev.recordferry.api.DeleteFilter;
+import dev.recordferry.api.SaveFilter;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import java.util.Comparator;
+import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The Java filters of one importer. */
+public final class Filters {
+    private final List<SaveFilter> saves;
+    private final List<DeleteFilter> deletes;
+
+    private Filters(List<SaveFilter> saves, List<DeleteFilter> deletes) {
+        this.saves = saves;
+        this.deletes = deletes;
+    }
+
+    /** Those that the thread's context class loader offers, in the order of their class names. */
+    public static Filters find(String importer) {
+        try {
+            return new Filters(
+                    load(SaveFilter.class, filter -> filter.savesFor(importer)),
+                    load(DeleteFilter.class, filter -> filter.deletesFor(importer)));
+        } catch (ServiceConfigurationError | LinkageError e) {
+            throw new SettingsException(
+                    "Cannot load a filter: " + e.getMessage() + ". It needs a public class with a public constructor"
+                            + " without parameters, compiled for this Java. Mend its jar, or take that out of plugins/.");
+        }
+    }
+
+    private static <T> List<T> load(Class<T> kind, Predicate<T> applies) {
+        return ServiceLoader.load(kind).stream()
+                .sorted(Comparator.comparing(provider -> provider.type().getName()))
+                .map(ServiceLoader.Provider::get)
+                .filter(applies)
+                .toList();
+    }
+
+    public List<String> names() {
+        return Stream.concat(saves.stream(), deletes.stream())
+                .map(filter -> filter.getClass().getName())
+                .distinct()
+                .toList();
+    }
+
+    /** Drops the rows that a filter refuses. */
+    public void apply(Batch batch) {
+        if (batch.operation() == Operation.DELETE) {
+            deletes.forEach(filter -> ask(filter, batch, row -> filter.shouldDelete(row.table(), row.key())));
+        } else {
+            saves.forEach(filter -> ask(filter, batch, filter::shouldSave));
+        }
+    }
+
+    private synchronized void ask(Object filter, Batch batch, Predicate<Row> accepts) {
+        for (Row row : batch.kept()) {
+            try {
+                if (!accepts.test(row)) {
+                    row.drop();
+                }
+            } catch (RuntimeException | LinkageError e) {
+                throw new FerryException(
+                        "The filter " + filter.getClass().getName() + " failed on the row " + row.key() + " of "
+                                + row.table() + ": " + (e instanceof FerryException ? e.getMessage() : e.toString())
+                                + "\nMend the filter, or take it out of plugins/.",
+                        e);
+            }
+        }
+    }
+}

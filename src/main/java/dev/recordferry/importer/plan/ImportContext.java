@@ -1,0 +1,37 @@
+package dev.recordferry.importer.plan;
+
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.RouteTableCheck;
+import dev.recordferry.database.Database;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.runtime.Report;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.Runs;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What one importer works with.
+ *
+ * @param sources the databases of the exporters in the same settings that write where this importer reads
+ */
+public record ImportContext(
+        ImporterSettings settings,
+        Database database,
+        Runs runs,
+        Filters filters,
+        RouteTableCheck routeTables,
+        Report report,
+        List<Database> sources) {
+    /** Checks the table names in the routes against the tables that the stream has or had. */
+    void checkRouteTables(Manifest newest) {
+        routeTables.check(Stream.concat(
+                        newest.catalog().listings().stream(),
+                        newest.departed().stream().map(TableListing::of))
+                .toList());
+    }
+
+    public String name() {
+        return settings.pipeline().name();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.recordferry.importer.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.convert.SchemaTranslation;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.stream.codec.Json;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An importer's notes in the ledger.
+ *
+ * @param attempt the attempt of the last run that it applied; null before the first
+ * @param time the time of that run
+ * @param beganEmpty whether the target had no tables when it first came
+ * @param definitions a digest of the source's definitions as it last applied them
+ * @param sequenceGap the setting as it last applied it
+ * @param claims null if the first release wrote this
+ */
+public record ImporterState(
+        int format,
+        @Nullable String attempt,
+        @Nullable Instant time,
+        boolean beganEmpty,
+        @Nullable String definitions,
+        long sequenceGap,
+        List<TableNote> tables,
+        List<Jump> jumps,
+        @Nullable Claims claims) {
+    public static final int FORMAT = 1;
+
+    /**
+     * A table that the importer has taken on.
+     *
+     * @param name the source's name for it
+     * @param run the last run that the table has had
+     * @param loading whether it still lacks its first whole content, which begins with the run after {@code run}
+     * @param created its definition as last applied, in the target's SQL, if the importer created it
+     * @param altered whether a step or a setting ever changed one of its rows on the way
+     * @param refused how many of its rows steps have refused
+     * @param rules a digest of the settings that decided which of its rows and columns were written; null if there were none
+     * @param departed whether the exporter no longer sends it
+     */
+    public record TableNote(
+            TableName name,
+            long run,
+            boolean loading,
+            @Nullable Table created,
+            boolean altered,
+            long refused,
+            @Nullable String rules,
+            boolean departed) {
+        /** In place of a run: the table was left out of a resync, so its rows belong to no run that is known. */
+        public static final long STALE = -1;
+
+        public TableNote at(long newRun, boolean gone) {
+            return new TableNote(name, newRun, loading, created, altered, refused, rules, gone);
+        }
+
+        public TableNote defined(Table definition) {
+            return new TableNote(name, run, loading, definition, altered, refused, rules, departed);
+        }
+    }
+
+    /** A sequence of the target that has jumped ahead. The values from {@code first} to {@code last} are the target's own. */
+    public record Jump(TableName sequence, long first, long last) {}
+
+    /** The tables that the importer writes, and no other may: by the source's names, and by the target's. */
+    record Claims(List<TableName> sources, List<TableName> targets) {
+        static final Claims NONE = new Claims(List.of(), List.of());
+
+        static Claims of(List<TableName> sources, SchemaTranslation translation) {
+            return new Claims(sources, sources.stream().map(translation::nameOf).toList());
+        }
+    }
+
+    static ImporterState fresh(boolean beganEmpty) {
+        return new ImporterState(FORMAT, null, null, beganEmpty, null, 0, List.of(), List.of(), null);
+    }
+
+    /** The importer's entry, unless it has committed nothing but its claims, and so is still new to the target. */
+    public static Optional<Ledger.Entry> progress(Ledger.Contents stored) {
+        return stored.entry()
+                .filter(entry -> entry.run() > 0 || !of(entry).tables().isEmpty());
+    }
+
+    ImporterState claiming(Claims now) {
+        return new ImporterState(format, attempt, time, beganEmpty, definitions, sequenceGap, tables, jumps, now);
+    }
+
+    public static ImporterState of(Ledger.Entry entry) {
+        byte[] json = entry.details().getBytes(UTF_8);
+        if (Json.formatOf(json) > FORMAT) {
+            throw new FerryException("A newer RecordFerry has written the target's ledger. Upgrade this one.");
+        }
+        try {
+            return Json.read(json, ImporterState.class);
+        } catch (IOException e) {
+            throw new FerryException(
+                    "This importer's row in recordferry_ledger is damaged. Delete that row, and run `import --resync --adopt`.",
+                    e);
+        }
+    }
+
+    public Map<TableName, TableNote> byTable() {
+        return tables.stream().collect(toMap(TableNote::name, note -> note));
+    }
+
+    public Ledger.Entry entry(String stream, long run) {
+        return new Ledger.Entry(stream, run, Instant.now().truncatedTo(ChronoUnit.MILLIS), Json.write(this));
+    }
+}

@@ -1,0 +1,234 @@
+package dev.recordferry.importer.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.Target;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.TableImport;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the target's own new rows from sharing a key with later rows of the source. Each sequence jumps ahead once, and
+ * from then on the source must stay below it. A sequence that counts down is handled by turning the signs.
+ */
+public final class SequenceOffsets {
+    /** A sequence of the target, the columns that it numbers, and the source's counterparts. */
+    private static final class Counter {
+        final Sequence sequence;
+        final int sign;
+        final List<Use> uses = new ArrayList<>();
+        final List<Long> sourceValues = new ArrayList<>();
+        ImporterState.@Nullable Jump jump;
+        volatile boolean reached;
+
+        Counter(Sequence sequence) {
+            this.sequence = sequence;
+            this.sign = Long.signum(sequence.increment());
+        }
+
+        boolean ownValue(long value) {
+            ImporterState.Jump range = jump;
+            return range != null && sign * value >= sign * range.first() && sign * value <= sign * range.last();
+        }
+    }
+
+    /** @param position of the column in a source row */
+    private record Use(Counter counter, TableName table, Column column, int position) {}
+
+    private final ImportContext mirror;
+    private final Target target;
+    private final boolean resync;
+    private final Map<TableName, ImporterState.Jump> jumps = new TreeMap<>();
+    private final Map<TableName, Counter> counters = new TreeMap<>();
+    private final Map<TableImport, List<Use>> watched = new HashMap<>();
+    private final Set<TableName> foreign = new TreeSet<>();
+
+    public SequenceOffsets(ImportContext mirror, ImportPlan plan, Target target, boolean resync) {
+        this.mirror = mirror;
+        this.target = target;
+        this.resync = resync;
+        plan.position().jumps().forEach(jump -> jumps.put(jump.sequence(), jump));
+        Catalog source = plan.newest().catalog();
+        Map<TableName, Sequence> theirs =
+                source.sequences().stream().collect(toMap(Sequence::name, sequence -> sequence));
+        Map<TableName, Sequence> ours =
+                target.sequences().all().stream().collect(toMap(Sequence::name, sequence -> sequence));
+        for (TableImport table : plan.tables()) {
+            table.destination().columns().forEach((name, column) -> {
+                if (column.sequence() == null || !column.type().holds(DataType.Kind.INTEGER)) {
+                    return;
+                }
+                if (!ours.containsKey(column.sequence())) {
+                    if (table.need().loading()) {
+                        foreign.add(column.sequence());
+                    }
+                    return;
+                }
+                Counter counter = counterOf(
+                        ours.get(column.sequence()),
+                        theirs.get(table.source().column(name).orElseThrow().sequence()));
+                Use use = new Use(
+                        counter,
+                        table.targetName(),
+                        column,
+                        table.source().columnNames().indexOf(name));
+                counter.uses.add(use);
+
+                watched.computeIfAbsent(table, first -> new ArrayList<>()).add(use);
+            });
+        }
+        for (Sequence sequence : source.counters()) {
+            Sequence own = ours.get(target.definitions().nameFor(sequence.name(), source.engine()));
+            if (own != null) {
+                counterOf(own, sequence);
+            }
+        }
+    }
+
+    private Counter counterOf(Sequence own, @Nullable Sequence source) {
+        Counter counter = counters.computeIfAbsent(own.name(), name -> {
+            Counter made = new Counter(own);
+            made.jump = mirror.settings().sequenceGap() == 0 ? null : jumps.get(name);
+            // One that was reset, restored or made anew since has to jump again.
+            if (made.jump != null
+                    && made.sign * (own.last() == null ? own.start() : own.last())
+                            < made.sign * made.jump.first() - Math.abs(own.increment())) {
+                made.jump = null;
+            }
+            return made;
+        });
+        if (source != null && source.last() != null) {
+            counter.sourceValues.add(source.last());
+        }
+        return counter;
+    }
+
+    /** Looks at rows on their way in, since they may have been numbered by other means than the source's sequence. */
+    public void watch(TableImport table, List<byte[]> lines) {
+        for (Use use : watched.getOrDefault(table, List.of())) {
+            if (use.counter().jump == null) {
+                continue;
+            }
+            for (byte[] line : lines) {
+                int start = Lines.fieldStart(line, use.position());
+                long value = NumberUtils.toLong(Lines.value(line, start, Lines.fieldEnd(line, start)), 0);
+                if (use.counter().ownValue(value)) {
+                    use.counter().reached = true;
+                }
+            }
+        }
+    }
+
+    /** A resync removes the target's own rows, so there a sequence that was reached simply jumps again. */
+    public void requireSourceBelow() {
+        for (Counter counter : counters.values()) {
+            if (counter.reached || counter.sourceValues.stream().anyMatch(counter::ownValue)) {
+                if (!resync) {
+                    throw new FerryException("The source has reached the numbers from "
+                            + requireNonNull(counter.jump).first() + " on, which the sequence "
+                            + counter.sequence.name()
+                            + " keeps for the target's own rows, so keys could collide. Run `import --resync`, which removes"
+                            + " those rows and jumps again; raise sequenceGap first, so that it lasts.");
+                }
+                counter.jump = null;
+            }
+        }
+    }
+
+    /** After the rows, which the new values must clear. */
+    public void move(boolean dryRun) {
+        long gap = mirror.settings().sequenceGap();
+        int moved = 0;
+        for (Counter counter : counters.values()) {
+            if (counter.jump == null && !counter.sequence.cycles() && move(counter, gap, dryRun) && gap > 0) {
+                moved++;
+            }
+        }
+        if (moved > 0) {
+            mirror.report()
+                    .line(Wording.count(moved, "sequence") + (dryRun ? " would jump" : " jumped")
+                            + " ahead, so that the target's own rows get keys of their own.");
+        }
+        if (!foreign.isEmpty()) {
+            mirror.report()
+                    .line(
+                            "The importer's user does not own " + Wording.list(foreign)
+                                    + ". Advance by hand past the imported keys, or new rows on the target may collide with them.");
+        }
+    }
+
+    /** Works on values times the sign, where forward is up. */
+    private boolean move(Counter counter, long gap, boolean dryRun) {
+        Sequence sequence = counter.sequence;
+        int sign = counter.sign;
+        long limit = sign > 0 ? sequence.max() : -Math.max(sequence.min(), -Long.MAX_VALUE);
+        for (Use use : counter.uses) {
+            limit = Math.min(
+                    limit,
+                    Long.MAX_VALUE
+                            >>> (64 - requireNonNullElse(use.column().type().size(), 64)));
+        }
+        long given = sequence.last() == null ? sign * sequence.start() - 1 : sign * sequence.last();
+        long base = Math.min(
+                limit,
+                counter.sourceValues.stream().mapToLong(value -> sign * value).reduce(given, Math::max));
+        // Keys in the far half of the room are markers such as 2147483647, not the count so far.
+        long middle = gap == 0 ? limit - 1 : base + (limit / 2 - base / 2);
+        long last = limit;
+        for (Use use : counter.uses) {
+            base = Math.max(base, extreme(use, base, middle, true).orElse(base));
+            if (gap > 0 && middle < limit) {
+                last = Math.min(last, extreme(use, middle + 1, limit, false).orElse(limit + 1) - 1);
+            }
+        }
+        long step = gap == 0 ? Math.abs(sequence.increment()) : Math.max(1, Math.min(gap, last / 2 - base / 2));
+        jumps.remove(sequence.name());
+        if (base > limit - step || (gap == 0 && base == given)) {
+            return false;
+        }
+        if (!dryRun) {
+            target.sequences().restart(sequence, sign * (base + step));
+        }
+        if (gap > 0) {
+            jumps.put(sequence.name(), new ImporterState.Jump(sequence.name(), sign * (base + step), sign * last));
+        }
+        return true;
+    }
+
+    private OptionalLong extreme(Use use, long from, long to, boolean farthest) {
+        int sign = use.counter().sign;
+        OptionalLong found = target.sequences()
+                .extreme(
+                        use.table(),
+                        use.column().name(),
+                        Math.min(sign * from, sign * to),
+                        Math.max(sign * from, sign * to),
+                        farthest == (sign > 0));
+        return found.isPresent() ? OptionalLong.of(sign * found.getAsLong()) : found;
+    }
+
+    public List<ImporterState.Jump> jumps() {
+        return List.copyOf(jumps.values());
+    }
+}

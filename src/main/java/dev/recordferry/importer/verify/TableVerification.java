@@ -1,0 +1,208 @@
+package dev.recordferry.importer.verify;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.capture.RowDigests;
+import dev.recordferry.capture.StateIndex;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.convert.RowConverter;
+import dev.recordferry.database.convert.SchemaTranslation;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Key;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.model.runtime.Parallel;
+import dev.recordferry.model.runtime.Report;
+import dev.recordferry.model.runtime.RowBudget;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.StateReader;
+import dev.recordferry.stream.TableState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Compares one table of a target's snapshot with its state. */
+record TableVerification(
+        Snapshot snapshot,
+        SchemaTranslation translation,
+        StateReader state,
+        RowDigests digests,
+        Scratch scratch,
+        int jobs,
+        Report.Progress progress) {
+    private static final String ALTERED = "the import alters it";
+
+    /** @param text what is worth saying of the table, if anything */
+    record Result(String text, boolean good, long rows) {}
+
+    /** A count of keys, and the first few. */
+    private static final class Tally {
+        private static final int SHOWN = 10;
+
+        private final List<Key> first = new ArrayList<>();
+        private long count;
+
+        synchronized void add(Supplier<Key> key) {
+            if (count++ < SHOWN) {
+                first.add(key.get());
+            }
+        }
+
+        synchronized Optional<String> describe(String what) {
+            String keys = first.stream().map(Key::toString).collect(joining(", ")) + (count > SHOWN ? " and more" : "");
+            return count == 0 ? Optional.empty() : Optional.of(Wording.number(count) + " " + what + " (" + keys + ")");
+        }
+    }
+
+    Result compare(TableMapping destination, TableState expected, ImporterState.TableNote note) {
+        RowConverter respelling = translation.respelling(destination);
+        List<String> respelled = destination.source().columns().stream()
+                .filter(column -> !column.withheld() && !respelling.readsBack(column))
+                .map(Column::name)
+                .toList();
+        String altered = null;
+        if (note.altered()
+                || !destination.source().columns().stream().allMatch(column -> comparable(destination, column))) {
+            altered = ALTERED;
+        } else if (!respelled.isEmpty()) {
+            altered = "the target spells " + Wording.list(respelled) + " in its own way";
+        }
+        return destination.source().key().isEmpty()
+                ? compareWhole(destination, expected, note.refused() > 0 ? ALTERED : altered)
+                : compareRows(destination, expected, altered, note.refused());
+    }
+
+    /** @param altered why its values cannot be compared, if they cannot */
+    private Result compareRows(TableMapping destination, TableState expected, @Nullable String altered, long refused) {
+        boolean byKey = altered != null;
+        Table source = destination.source();
+        Layout layout = byKey ? Layout.ofKeys(source) : Layout.ofRows(source);
+        Tally missing = new Tally();
+        Tally different = new Tally();
+        Tally extra = new Tally();
+        LongAdder matched = new LongAdder();
+        LongAdder kept = new LongAdder();
+        try (StateIndex index = new StateIndex(scratch, state.entries(expected), expected.entries())) {
+            ConvertedKeyMatcher loose =
+                    ConvertedKeyMatcher.of(translation.respelling(destination), index, expected.entries(), scratch);
+            read(destination, layout, false, batch -> {
+                StateIndex.Cursor cursor = index.new Cursor();
+                for (Row row : batch.rows()) {
+                    StateIndex.Match match = cursor.match(row, digests.of(row.line()));
+                    if (match == StateIndex.Match.UNKNOWN && !loose.tickOff(row)) {
+                        extra.add(row::key);
+                    } else if (match == StateIndex.Match.DIFFERENT && !byKey) {
+                        different.add(row::key);
+                    } else {
+                        matched.increment();
+                    }
+                }
+            });
+            if (destination.keep() != null) {
+                read(destination, Layout.ofKeys(source), true, batch -> {
+                    batch.rows().stream()
+                            .filter(row -> index.new Cursor().match(row, 0) == StateIndex.Match.UNKNOWN)
+                            .forEach(loose::tickOff);
+                    kept.add(batch.rows().size());
+                });
+            }
+            index.remaining()
+                    .filter(key -> !loose.tickedOff(key))
+                    .forEach(key -> missing.add(() -> Key.of(source.key(), key)));
+        }
+        long wrong = missing.count + different.count;
+        String text = Stream.of(
+                        missing.describe("missing"),
+                        different.describe("different"),
+                        extra.describe("extra"),
+                        Optional.of(Wording.number(kept.sum()) + " kept").filter(part -> kept.sum() > 0),
+                        Optional.of("filters have refused " + Wording.count(refused, "record") + ", which may be these")
+                                .filter(part -> wrong > 0 && refused > 0),
+                        Optional.of("compared by key only, since " + altered).filter(part -> byKey))
+                .flatMap(Optional::stream)
+                .collect(joining("; "));
+        return new Result(text, wrong <= refused, matched.sum());
+    }
+
+    /** Without a key there is one digest for all rows, so extra rows hide whether the others are right. */
+    private Result compareWhole(TableMapping destination, TableState expected, @Nullable String altered) {
+        RowDigests.Sum sum = digests.new Sum();
+        read(
+                destination,
+                Layout.ofRows(destination.source()),
+                false,
+                batch -> batch.rows().forEach(row -> sum.add(row.line())));
+        long wanted = RowDigests.rowsIn(requireNonNull(expected.digest()));
+        long rows = RowDigests.rowsIn(sum.text());
+        if (sum.text().equals(expected.digest())) {
+            return new Result("", true, rows);
+        }
+        String counts = "has no key, and " + Wording.count(rows, "row") + " for the source's " + Wording.number(wanted);
+        if (altered != null || rows > wanted || (rows < wanted && destination.keep() != null)) {
+            return new Result(
+                    counts + "; not compared, since " + requireNonNullElse(altered, "it has rows of its own"), true, 0);
+        }
+        return new Result(counts + (rows == wanted ? ", but they differ" : ""), false, 0);
+    }
+
+    /** Whether a value that was written to this column reads back as the exporter spelled it, as far as its {@link RowConverter} does not tell. */
+    private static boolean comparable(TableMapping destination, Column column) {
+        Optional<Column> place = destination.placeOf(column);
+        if (column.withheld() || place.isEmpty()) {
+            return column.withheld();
+        }
+        DataType theirs = column.type();
+        DataType ours = place.get().type();
+        boolean anySize = Set.of(DataType.Kind.INTEGER, DataType.Kind.TEXT, DataType.Kind.ENUM)
+                .contains(theirs.kind());
+        return !destination.sameEngine()
+                || theirs.sql().equals(ours.sql())
+                || (anySize && theirs.kind() == ours.kind() && theirs.array() == ours.array());
+    }
+
+    /** Reads the target's rows in the source's layout: those that {@code keep} guards, or the others. */
+    private void read(TableMapping destination, Layout layout, boolean kept, Consumer<Batch> each) {
+        List<Column> columns = layout.columns().stream()
+                .map(column ->
+                        column.withheld() ? column : destination.placeOf(column).orElseGet(column::withhold))
+                .toList();
+        String where =
+                destination.keep() == null ? null : "(" + destination.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
+        UnaryOperator<byte[]> toSource = translation.respelling(destination).toSource(layout);
+        List<Snapshot.Slice> slices = snapshot.slices(destination.target().withColumns(columns), where);
+        Parallel.forEach(slices, Limits.workers(jobs), slice -> {
+            try (LineReader lines = slice.rows().get().map(toSource);
+                    RowBudget.Share share = new RowBudget.Share(layout, () -> {})) {
+                boolean more = true;
+                while (more) {
+                    more = pass(share.take(Operation.UPSERT, lines, 0), each);
+                }
+            }
+        });
+    }
+
+    /** Returns false for the empty batch at the end. A method of its own, so that no variable keeps the batch afterwards. */
+    private boolean pass(Batch batch, Consumer<Batch> each) {
+        each.accept(batch);
+        progress.advance(batch.rows().size());
+        return !batch.rows().isEmpty();
+    }
+}

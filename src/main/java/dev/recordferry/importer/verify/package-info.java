@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.importer.verify;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,63 @@
+package dev.recordferry.model.runtime;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Row;
+import dev.recordferry.model.Table;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeParseException;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Tells the rows that were last changed before a copy-down, by a table's timestamp column. */
+public final class EarliestDateFilter implements Predicate<Row> {
+    private static final Pattern STAMP =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)([+-][\\d:]+)?)?");
+
+    private final String column;
+    private final Instant since;
+    private final ZoneId zone;
+
+    private EarliestDateFilter(String column, Instant since, ZoneId zone) {
+        this.column = column;
+        this.since = since;
+        this.zone = zone;
+    }
+
+    /**
+     * No row is older in a table without a key or without such a column.
+     *
+     * @param zone the zone of values that name none
+     */
+    public static Predicate<Row> of(Table table, String column, Instant since, ZoneId zone) {
+        return table.columnLike(column)
+                .filter(found -> !table.key().isEmpty())
+                .filter(found -> Stream.of(DataType.Kind.DATE, DataType.Kind.TIMESTAMP, DataType.Kind.TIMESTAMP_TZ)
+                        .anyMatch(found.type()::holds))
+                .<Predicate<Row>>map(found -> new EarliestDateFilter(found.name(), since, zone))
+                .orElse(row -> false);
+    }
+
+    /** NULL, and what is no ordinary date, is not older: such a row is sent. */
+    @Override
+    public boolean test(Row row) {
+        Matcher stamp = STAMP.matcher(requireNonNullElse(row.get(column), ""));
+        if (!stamp.matches()) {
+            return false;
+        }
+        try {
+            LocalDateTime local = LocalDateTime.parse(
+                    stamp.group(1) + "T" + requireNonNullElse(stamp.group(2), "23:59:59.999999999"));
+            ZoneId its = stamp.group(3) == null ? zone : ZoneOffset.of(stamp.group(3));
+            return local.atZone(its).withLaterOffsetAtOverlap().toInstant().isBefore(since);
+        } catch (DateTimeParseException noDate) {
+            return false;
+        }
+    }
+}

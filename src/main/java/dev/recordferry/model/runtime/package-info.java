@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.model.runtime;
+
+import org.jspecify.annotations.NullMarked;

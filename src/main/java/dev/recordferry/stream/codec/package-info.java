@@ -1,0 +1,5 @@
+/** TODO. */
+@NullMarked
+package dev.recordferry.stream.codec;
+
+import org.jspecify.annotations.NullMarked;
