@@ -143,7 +143,7 @@ public final class BackfillRun {
         }
         FerryException explained = FerryException.explain(failure);
         SQLException refusal = ExceptionUtils.throwableOfType(failure, SQLException.class);
-        String message = explained instanceof FerryException.Unforeseen && refusal != null
+        String message = explained instanceof FerryException.Unexpected && refusal != null
                 ? "Cannot read the selection, or run a step's SQL: " + BackfillConnections.said(refusal) + "."
                 : String.valueOf(explained.getMessage());
         state.abandon(message);

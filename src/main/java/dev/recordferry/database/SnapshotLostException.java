@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class SnapshotLostException extends FerryException {
     private static final long serialVersionUID = 1L;
 
-    public SnapshotLostException(String message, @Nullable Throwable cause) {
-        super(message, cause);
+    public SnapshotLostException(String what, @Nullable Throwable cause) {
+        super(what, "", cause);
     }
 }

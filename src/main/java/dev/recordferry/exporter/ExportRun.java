@@ -224,7 +224,7 @@ public final class ExportRun implements AutoCloseable {
     /** The message of a failure that RecordFerry did not foresee may quote a row that was not masked yet. */
     private FerryException explain(Throwable cause) {
         FerryException explained = FerryException.explain(cause);
-        if (!(explained instanceof FerryException.Unforeseen)
+        if (!(explained instanceof FerryException.Unexpected)
                 || !source.settings().masks().enabled()) {
             return explained;
         }

@@ -86,7 +86,7 @@ public final class FailureRoute implements AutoCloseable {
     private static void failedToo(Throwable error, Report report) {
         FerryException explained = FerryException.explain(error);
         report.error("The failure route failed as well. "
-                + (explained instanceof FerryException.Unforeseen
+                + (explained instanceof FerryException.Unexpected
                         ? Failure.withoutData(String.valueOf(explained.getMessage()))
                                         .replaceFirst(" The log.*", "")
                                 + " Check routes/failure.yaml and its endpoints."

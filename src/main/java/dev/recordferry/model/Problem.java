@@ -1,0 +1,72 @@
+package dev.recordferry.model;
+
+import java.io.Serializable;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * What went wrong, where, and what to do. Only {@code details} may quote data, so the {@link #summary} can go to people
+ * who may not see the rows. No part holds a secret. A part that is absent is empty.
+ *
+ * @param what such as {@code Cannot read the rows}; fixed words, counts and names
+ * @param where continues {@code what}, as in {@code of the table users}; names of databases, tables, columns, runs and files
+ * @param details a server's or a library's message, keys, values, or a user's own SQL
+ * @param remedy whole sentences that say what to do
+ */
+public record Problem(String what, String where, String details, String remedy) implements Serializable {
+    public static Problem of(String what) {
+        return new Problem(what, "", "", "");
+    }
+
+    /** For a message from outside RecordFerry, any part of which may quote data. */
+    public static Problem unclassified(String message) {
+        return new Problem("", "", message, "");
+    }
+
+    public Problem where(String place) {
+        return new Problem(what, place, details, remedy);
+    }
+
+    /** A list of lines begins with a line break. */
+    public Problem details(String text) {
+        return new Problem(what, where, text, remedy);
+    }
+
+    /** Adds to the remedy. Text that begins with a line break goes on a line of its own. */
+    public Problem remedy(String sentences) {
+        return new Problem(what, where, details, join(remedy, sentences));
+    }
+
+    /** All parts, for the log and the terminal. */
+    public String message() {
+        if (what.isEmpty()) {
+            return join(details, remedy);
+        }
+        String statement = details.isEmpty() ? join(what, where) : join(join(what, where) + ":", details);
+        return join(endSentence(statement), remedy);
+    }
+
+    /** All parts but the details, for the status page and for notifications. */
+    public String summary() {
+        if (what.isEmpty()) {
+            return "The reason may quote data, so only the log or the status command gives it.";
+        }
+        String safe = join(endSentence(join(what, where)), remedy);
+        return details.isEmpty() ? safe : join(safe, "The log or the status command says more.");
+    }
+
+    private static String endSentence(String text) {
+        return endsInList(text) || StringUtils.containsAny(StringUtils.right(text, 1), ".?!") ? text : text + ".";
+    }
+
+    private static String join(String first, String second) {
+        if (first.isEmpty() || second.isEmpty() || second.startsWith("\n")) {
+            return first + second;
+        }
+        return first + (endsInList(first) ? "\n" : " ") + second;
+    }
+
+    /** Whether the last line is indented, as an item of a list or a statement to paste is. */
+    private static boolean endsInList(String text) {
+        return StringUtils.substringAfterLast(text, "\n").startsWith("  ");
+    }
+}

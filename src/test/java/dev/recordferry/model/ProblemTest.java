@@ -1,0 +1,56 @@
+package dev.recordferry.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class ProblemTest {
+    private static final Problem UNREADABLE =
+            Problem.of("Cannot read the rows").details("bad value ann").remedy("Check the condition.");
+
+    @Test
+    void thePartsReadAsSentences() {
+        Problem problem = UNREADABLE.where("of the table users");
+
+        assertThat(problem.message())
+                .isEqualTo("Cannot read the rows of the table users: bad value ann. Check the condition.");
+        assertThat(problem.summary())
+                .isEqualTo(
+                        "Cannot read the rows of the table users. Check the condition. The log or the status command says more.");
+    }
+
+    @Test
+    void aListKeepsItsLinesToItself() {
+        assertThat(Problem.of("Two rows differ")
+                        .details("\n  id=1\n  id=2")
+                        .remedy("Import again.")
+                        .message())
+                .isEqualTo("Two rows differ:\n  id=1\n  id=2\nImport again.");
+    }
+
+    @Test
+    void theInnermostObjectIsNamed() {
+        assertThatThrownBy(() -> FerryException.concerning(
+                        "of the database shop",
+                        () -> FerryException.concerning("of the table users", () -> {
+                            throw new FerryException(UNREADABLE);
+                        })))
+                .hasMessageStartingWith("Cannot read the rows of the table users: ");
+    }
+
+    @Property(tries = 200)
+    void noSummaryQuotesDetailsOrAnotherProgramsMessage(@ForAll String noise) {
+        String data = noise + "MARKER" + noise;
+
+        assertThat(UNREADABLE.details(data).summary()).doesNotContain("MARKER");
+        assertThat(new FerryException(data).problem().summary()).doesNotContain("MARKER");
+        assertThat(FerryException.explain(new IllegalStateException(data))
+                        .problem()
+                        .summary())
+                .contains("IllegalStateException")
+                .doesNotContain("MARKER");
+    }
+}
