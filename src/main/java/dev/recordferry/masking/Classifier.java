@@ -37,6 +37,7 @@ final class Classifier {
     private static final Predicate<String> CODE_LIKE = Formats.matches(
                     "[\\w.:/+*\\\\-]{1,100}(?:[ ,][a-z_.:]{1,40}){0,20}")
             .and(value -> !Formats.random(value));
+    private static final Predicate<String> NUMBERED = Formats.matches(".*\\p{L}[_-]?\\d.*");
     private static final Predicate<String> PROSE_OR_CODE =
             Formats.matches(".*(?:status|action|event|category|role|class)s?");
     private static final Predicate<String> WORD =
@@ -121,6 +122,9 @@ final class Classifier {
                         || !Hints.QUANTITY.or(Hints.EVENT_TIME).test(name))) {
             return Guess.of("could be coordinates", "coordinate", "number");
         }
+        if (Hints.sensitive(name) && !Hints.QUANTITY.test(name)) {
+            return Guess.of("named like a sensitive trait", Rules.NULL, Rules.BLANK);
+        }
         if (Hints.QUANTITY.or(Hints.CODE).test(name)) {
             return Guess.keep("a counter, amount or reference");
         }
@@ -151,7 +155,7 @@ final class Classifier {
                 && !(name.endsWith("_id") && !Hints.SECRETS_TABLE.test(name.replace("_id", "")))) {
             return Guess.of("random values that may grant access", rule);
         }
-        return likeKey || traits.contains(Trait.KEY)
+        return (likeKey && !Hints.TRACKING_ID.test(name)) || traits.contains(Trait.KEY)
                 ? Guess.keep("a random or hashed surrogate key")
                 : Guess.weak("could be tokens or hashes of personal values", rule);
     }
@@ -202,16 +206,21 @@ final class Classifier {
         if (traits.contains(Trait.LOOKUP) && (Hints.LABEL.or(Hints.CODE).test(name) || traits.contains(Trait.KEY))) {
             return Optional.of(LOOKUP_LABEL);
         }
-        if (!all(CODE_LIKE) || share(value -> KeyNames.isPerson(value) && !KeyNames.isKnown(value)) > 0.3) {
+        // A state such as "ok" or "major" is somebody's first name too.
+        double people = share(value -> KeyNames.isPerson(value) && !KeyNames.isKnown(value));
+        if (!all(CODE_LIKE) || (people > 0.3 && (!Hints.CODE.test(name) || people * distinct.size() > 1.5))) {
             return Optional.empty();
         }
         boolean couldBeProse = values.isEmpty() && !traits.contains(Trait.NARROW) && PROSE_OR_CODE.test(name);
-        if (Hints.CODE.test(name) && !couldBeProse && (distinct.size() <= 100 || repeats(3))) {
+        boolean closedSet = repeats(3) || distinct.size() <= (share(NUMBERED) > 0.5 ? 12 : 100);
+        if (Hints.CODE.test(name) && !couldBeProse && closedSet) {
             return Optional.of(Guess.keep("a type, state or code that the application reads"));
         }
         if (traits.contains(Trait.BESIDE_VALUE)
                 && !Hints.SECRETS_TABLE.test(table)
-                && (Hints.SETTING.test(name) || name.equals("name"))) {
+                && (Hints.SETTING.test(name)
+                        || name.equals("name")
+                        || (name.equals("path") && Hints.SETTINGS_TABLE.test(table)))) {
             return Optional.of(Guess.weak("names of settings", Rules.KEEP));
         }
         // One value in all rows may be a shared secret, and a few rows prove nothing.

@@ -21,7 +21,7 @@ final class ColumnGuesser {
     private static final Predicate<String> LISTS_VALUES =
             Formats.matches("(?is)(?!.*(?:\\bNOT\\s*(?:IN\\b|\\()|\\bOR\\b(?!.*IS NULL))).*(?:\\bIN\\s*\\(|= ANY).*");
     private static final Predicate<String> HARMLESS_TYPE =
-            Formats.matches("interval|(?:ts|tstz)(?:multi)?range|year|set|time|timetz");
+            Formats.matches("(?s)(?:interval|(?:ts|tstz)(?:multi)?range|set|time|timetz)\\b.*");
 
     private final Fitting fitting;
     private final Table table;
@@ -34,7 +34,10 @@ final class ColumnGuesser {
         this.table = table;
         String name = Hints.words(table.name().name());
         List<String> columns = table.columnNames().stream().map(Hints::words).toList();
-        migrations = Hints.MIGRATION_TABLE.test(name);
+        // An application may have a table of that name for its users' own moves.
+        migrations = Hints.MIGRATION_TABLE.test(name)
+                && table.foreignKeys().isEmpty()
+                && columns.stream().noneMatch(column -> column.endsWith("_id") && Hints.PEOPLE.test(column));
         if (columns.stream().anyMatch(Hints.SETTING_VALUE)) {
             traits.add(Trait.BESIDE_VALUE);
         }
@@ -52,7 +55,7 @@ final class ColumnGuesser {
         Form form = Form.of(column, fitting.catalog());
         boolean key = table.key().contains(column.name())
                 || fitting.decisions().joined(new ColumnName(table.name(), column.name()));
-        if (migrations) {
+        if (migrations && !Hints.words(column.name()).endsWith("_by")) {
             return MIGRATIONS;
         }
         if (column.generated() != null && !key) {
@@ -64,8 +67,13 @@ final class ColumnGuesser {
         if (form.geometry() || form.name().equals("point")) {
             return Guess.of("holds coordinates", "coordinate");
         }
-        if (form.kind() == DataType.Kind.OTHER && HARMLESS_TYPE.test(form.name())) {
+        if (form.kind() == DataType.Kind.OTHER
+                && (HARMLESS_TYPE.test(form.name())
+                        || HARMLESS_TYPE.test(form.type().sql()))) {
             return Guess.keep("a time, a duration or the schema's own labels");
+        }
+        if (form.name().equals("money")) {
+            return Classifier.classify(table.name().name(), column.name(), DataType.Kind.DECIMAL, List.of());
         }
         boolean listed = checks(column)
                 .anyMatch(check -> LISTS_VALUES.test(check)

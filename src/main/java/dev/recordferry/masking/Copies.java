@@ -104,14 +104,22 @@ final class Copies {
         long hits = copy.examples.stream()
                 .filter(value -> words(value).anyMatch(word -> isPersonal(word) && !KeyNames.isKnown(word)))
                 .count();
+        // One role that is spelled like a user may be chance, and two ids such as user:ann are not.
+        boolean compound = copy.examples.stream().noneMatch(this::isPersonal);
         return copy.guess.firm()
-                ? hits >= 3 && 2 * hits >= copy.examples.size()
+                ? hits >= (compound ? 2 : 3) && 2 * hits >= copy.examples.size()
                 : hits > 0 && 4 * hits >= copy.examples.size();
     }
 
-    /** Whether a key on its path is a value of a personal column. */
-    boolean hasDataInPath(Sampled member) {
-        return steps(member).anyMatch(step -> isPersonal(step) && !KeyNames.isKnown(step));
+    /**
+     * The path, with a slash at its end, of the object in which a key on this one's path is a value of a personal
+     * column.
+     */
+    Optional<String> parentOfDataKey(Sampled member) {
+        return steps(member)
+                .filter(step -> isPersonal(step) && !KeyNames.isKnown(step))
+                .findFirst()
+                .map(step -> StringUtils.substringBefore(member.path + "/", "/" + step + "/") + "/");
     }
 
     private boolean isPersonal(String value) {

@@ -23,13 +23,13 @@ final class Hints {
             "[a-z]*type|kind|[a-z]*status|state|locale|lang|language|currency|(?:currency|country|language|lang|status|reason)_code"
                     + "|role|permission|privilege|scope|code_name|category|class|class_name|model|app_label|action|event|verb"
                     + "|method|mode|format|level|severity|priority|visibility|membership|provider|protocol|algorithm|queue"
-                    + "|encoding|charset|mime|unit|version|theme|taxonomy|discriminator|verified|confirmed|enabled|approved"
+                    + "|encoding|charset|mime|time_zone|tz|country_id|attribute_code|unit|version|theme|taxonomy|discriminator|verified|confirmed|enabled|approved"
                     + "|(?:service|queue|event|type|role|permission|table|column|field)_name|typ|tipo|estado|statut|etat|stato"
                     + "|sprache|idioma|langue|rolle|rol|waehrung|wahrung|moneda");
 
     /** The key of a key/value table. */
     static final Predicate<String> SETTING = whole(
-            "k|key|(?:meta|option|setting|config|param|parameter|property|attribute|pref|preference|variable)_(?:key|name)");
+            "k|key|var|variable|setting|option|(?:meta|option|setting|config|param|parameter|property|attribute|pref|preference|variable)_(?:key|name)");
 
     static final Predicate<String> SETTING_VALUE = ending("v|val|value|wert|valor|valeur");
     static final Predicate<String> IDENTIFIER = ending("id|uuid|guid|ulid|pk|fk|checksum");
@@ -51,6 +51,10 @@ final class Hints {
     /** Tables whose keys are the secrets themselves. */
     static final Predicate<String> SECRETS_TABLE =
             ending("[a-z]*session|[a-z]*token|ticket|nonce|invite|invitation|reset|credential|secret|api_key|code");
+
+    static final Predicate<String> SETTINGS_TABLE = anywhere("config|configuration|setting");
+    /** Ids that stand for a person or a device outside the database too. */
+    static final Predicate<String> TRACKING_ID = anywhere("gravatar|avatar|device|visitor|e_mail|phone");
 
     static final Predicate<String> LOOKUP_TABLE =
             ending("role|type|kind|permission|privilege|capabilit(?:y|ie)|status|state|categor(?:y|ie)|language|locale"

@@ -33,6 +33,7 @@ final class NumberRules {
         1L << 32
     };
 
+    private static final long[] YEAR_ENDS = {1901, 2156};
     private static final int DIGITS_IN_LONG = 18;
     private static final int LONGEST_IN_TEXT = 1000;
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
@@ -41,7 +42,7 @@ final class NumberRules {
 
     static Masker number(Form form, Keys keys) {
         return switch (form.kind()) {
-            case INTEGER -> integers(keys, value -> mirrored(value, NumberRules::nearby));
+            case INTEGER -> integers(form, keys, value -> mirrored(value, NumberRules::nearby));
             case DECIMAL -> finite(Masker.Distinct.NO, value -> noisyDecimal(new BigDecimal(value), form, keys));
             case FLOAT -> {
                 if (form.type().size() == null) {
@@ -62,7 +63,7 @@ final class NumberRules {
 
     static Masker digits(Form form, Keys keys) {
         return switch (form.kind()) {
-            case INTEGER -> integers(keys, NumberRules::asManyDigits);
+            case INTEGER -> integers(form, keys, NumberRules::asManyDigits);
             // Without a fixed scale, 1.5 and 1.50 are one value with two sets of digits.
             case DECIMAL ->
                 finite(
@@ -79,6 +80,7 @@ final class NumberRules {
     static Masker hashOfInteger(Form form, Keys keys) {
         long spread = 1L << Math.min(24, form.size() - 2);
         return integers(
+                form,
                 keys,
                 value -> mirrored(
                         value,
@@ -87,7 +89,10 @@ final class NumberRules {
                                 : new Band(Long.highestOneBit(size), (Long.highestOneBit(size) << 1) - 1)));
     }
 
-    private static Masker integers(Keys keys, Function<Long, Band> band) {
+    /** MySQL's {@code year} has too narrow a range for the usual bands, so it moves by up to seven under any rule. */
+    private static Masker integers(Form form, Keys keys, Function<Long, Band> usual) {
+        boolean year = form.name().equals("year");
+        Function<Long, Band> band = year ? value -> new Band(value & ~7, value | 7).around(value, YEAR_ENDS) : usual;
         return new Masker(
                 ValueMask.ofText(text -> {
                     long value = text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
@@ -98,7 +103,8 @@ final class NumberRules {
                     }
                     return Long.toString(value == 0 ? 0 : band.apply(value).swap(value, keys, 0));
                 }),
-                Masker.Distinct.ONE_TO_ONE);
+                Masker.Distinct.ONE_TO_ONE,
+                year ? "year" : "");
     }
 
     /** Negative numbers take the bands of their complements, of which -1 has none. */

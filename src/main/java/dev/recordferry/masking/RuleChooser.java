@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Turns guesses into rules that fit, with one choice for all columns that foreign keys tie together. */
 final class RuleChooser {
@@ -67,11 +68,18 @@ final class RuleChooser {
             return choices;
         }
         Guess guess = guess(family);
-        choices.put("", guess.keeps() ? new Choice(Rules.KEEP, guess.reason()) : fit(family, guess));
-        if (!rule(name).equals(Rules.KEEP)) {
-            if (family.size() == 1) {
+        choices.put("", new Choice(guess.rules().get(0), guess.reason()));
+        if (guess.keeps()) {
+            return choices;
+        }
+        // Paths are tried first, since a check may ask for a key that only its own path keeps.
+        if (family.size() > 1 || !addPaths(name, choices)) {
+            choices.put("", fit(family, guess));
+            if (family.size() == 1 && !rule(name).equals(Rules.KEEP)) {
                 addPaths(name, choices);
             }
+        }
+        if (!rule(name).equals(Rules.KEEP)) {
             family.forEach(member -> trials.choose(member, rules(choices)));
         }
         return choices;
@@ -138,6 +146,12 @@ final class RuleChooser {
             SortedMap<String, String> whole = whole(rule);
             if (family.stream().allMatch(member -> trials.mask(member, whole).isPresent())) {
                 suited.add(rule);
+                // Its copies will take the same rule, and a check may compare it with one of them.
+                family.stream()
+                        .flatMap(member -> followers.getOrDefault(member, List.of()).stream())
+                        .filter(copy -> !chosen.containsKey(copy.name)
+                                || chosen.get(copy.name).isEmpty())
+                        .forEach(copy -> trials.choose(copy.name, whole));
                 if (family.stream().allMatch(member -> trials.passChecks(member, whole))) {
                     if (family.stream().allMatch(member -> joinsHold(member, whole))) {
                         return new Choice(rule, guess.reason());
@@ -170,8 +184,17 @@ final class RuleChooser {
                 .filter(copy ->
                         column(copy.name).type().kind() == column(key).type().kind())
                 .allMatch(copy -> trials.mask(copy.name, rules)
-                        .filter(other -> sameResults(mask, other, copy.examples.get(0)))
-                        .isPresent());
+                                .filter(other -> sameResults(mask, other, copy.examples.get(0)))
+                                .isPresent()
+                        && (rules.containsValue("email") || caseVariantsMatch(mask, whole(key), copy)));
+    }
+
+    /** Applications keep a login twice, as typed and in one case, and look it up by the second. */
+    private static boolean caseVariantsMatch(ValueMask mask, Sampled key, Sampled copy) {
+        return key.examples.stream()
+                .allMatch(value -> copy.examples.stream()
+                        .filter(value::equalsIgnoreCase)
+                        .allMatch(variant -> String.valueOf(mask.apply(value)).equalsIgnoreCase(mask.apply(variant))));
     }
 
     private static boolean sameResults(ValueMask one, ValueMask other, String value) {
@@ -179,11 +202,22 @@ final class RuleChooser {
         return masked != null && !masked.isEmpty() && masked.equals(other.apply(value));
     }
 
-    private void addPaths(ColumnName name, SortedMap<String, Choice> choices) {
+    /** Returns whether there are paths, with which the column's rule fits and passes its checks. */
+    private boolean addPaths(ColumnName name, SortedMap<String, Choice> choices) {
         SortedMap<String, String> whole = rules(choices);
         SortedMap<String, Choice> paths = new TreeMap<>();
-        for (Sampled member : requireNonNull(samples.get(name))) {
-            if (!member.path.isEmpty() && !copies.hasDataInPath(member)) {
+        List<Sampled> members = requireNonNull(samples.get(name));
+        // Where one key of an object is a person, the keys beside it may be people too.
+        List<String> maps = members.stream()
+                .flatMap(member -> copies.parentOfDataKey(member).stream())
+                .toList();
+        for (Sampled member : members) {
+            if (!member.path.isEmpty()
+                    && copies.parentOfDataKey(member).isEmpty()
+                    && maps.stream()
+                            .noneMatch(map -> member.path.startsWith(map)
+                                    && !KeyNames.isKnown(
+                                            StringUtils.substringBefore(member.path.substring(map.length()), '/')))) {
                 Guess guess = withCopies(member);
                 Advice.candidates(guess.rules()).stream()
                         .filter(rule -> {
@@ -199,7 +233,9 @@ final class RuleChooser {
         all.putAll(whole);
         if (!paths.isEmpty() && trials.mask(name, all).isPresent() && trials.passChecks(name, all)) {
             choices.putAll(paths);
+            return true;
         }
+        return false;
     }
 
     /** The rule on the whole of a column; empty if it has only paths, or is being chosen. */

@@ -15,8 +15,9 @@ final class SqlText {
 
     /** Whether a column is compared with a literal that holds a letter or a digit. */
     static boolean comparesWithLiteral(String sql, String column) {
-        return Pattern.compile(identifier(column) + "[\")]*+(?:::[a-z ]++\\)*+)*+\\s*+[=<>!~]++[\\sA-Z(\\[]*+"
-                        + TELLING_LITERAL)
+        String operator = "[\")]*+(?:::[a-z ]++\\)*+)*+\\s*+(?:[=<>!~][=<>!~*]*+|IS DISTINCT FROM)";
+        return Pattern.compile(identifier(column) + operator + "(?:\\s|[A-Z]++|\\w*+[(\\[])*+" + TELLING_LITERAL + "|"
+                        + TELLING_LITERAL + "[^']*+'" + operator + "(?:\\s|\\w*+\\()*+\"?" + identifier(column))
                 .matcher(sql)
                 .find();
     }

@@ -1,6 +1,7 @@
 package dev.recordferry.masking;
 
 import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
@@ -15,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Proposes a line for every undecided column. Nothing of a sampled row is in the lines but the names of fields. */
 record Suggestions(Decisions decisions, Advice advice) {
+    private static final int SHORTEST_PERSONAL_NUMBER = 9;
+
     List<Suggestion> of(SourceProbe probe) {
         List<Table> tables = advice.fitting().catalog().tables();
         List<ColumnName> undecided = tables.stream()
-                .flatMap(Suggestions::names)
-                .filter(decisions::undecided)
+                .flatMap(table ->
+                        names(table).filter(name -> decisions.undecided(name) || isPersonalKey(table, name, probe)))
                 .toList();
         if (undecided.isEmpty()) {
             return List.of();
@@ -63,6 +66,30 @@ record Suggestions(Decisions decisions, Advice advice) {
             });
         }
         return lines;
+    }
+
+    /** An integer key needs no line, but gets one if it may be a phone or card number that the database did not generate. */
+    private boolean isPersonalKey(Table table, ColumnName name, SourceProbe probe) {
+        Column column = table.column(name.column()).orElseThrow();
+        if (column.type().kind() != DataType.Kind.INTEGER
+                || !table.key().contains(column.name())
+                || column.sequence() != null
+                || column.identity() != null
+                || decisions.decided(name)
+                || decisions.lineage(name).size() > 1
+                || Hints.QUANTITY.or(Hints.IDENTIFIER).test(Hints.words(column.name()))) {
+            return false;
+        }
+        int position = table.columns().indexOf(column);
+        List<String> values = probe.sample(table).stream()
+                .map(row -> Lines.split(row).get(position))
+                .filter(Objects::nonNull)
+                .toList();
+        return !values.isEmpty()
+                && values.stream().allMatch(value -> value.length() >= SHORTEST_PERSONAL_NUMBER)
+                && !new ColumnGuesser(advice.fitting(), table, 0)
+                        .guess(column, values)
+                        .keeps();
     }
 
     /** The column as a whole, and then its paths. */

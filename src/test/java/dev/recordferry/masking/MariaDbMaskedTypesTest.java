@@ -33,4 +33,31 @@ class MariaDbMaskedTypesTest extends MaskedSyncTest {
                 .isEqualTo("4");
         assertThat(target.value("SELECT a, b, c + 0 FROM t")).isEqualTo("|x|0");
     }
+
+    @Test
+    void aMaskedYearIsAYear() {
+        source.run("""
+                CREATE TABLE t (id int PRIMARY KEY, a year, b year, c year);
+                INSERT INTO t SELECT seq, seq, seq, seq FROM seq_1901_to_2155""");
+        mask("t.a=number", "t.b=digits", "t.c=hash");
+
+        ferryMasked();
+
+        assertThat(target.value("SELECT COUNT(*) FROM t WHERE id NOT IN (a, b, c)"))
+                .isEqualTo("255");
+    }
+
+    @Test
+    void geometryCanBeWithheld() {
+        source.run("""
+                CREATE TABLE g (id int PRIMARY KEY, home point NOT NULL, plot polygon NOT NULL, track linestring, SPATIAL KEY (home));
+                INSERT INTO g VALUES (1, POINT(13.4, 52.5), ST_GeomFromText('POLYGON((5 5, 6 6, 7 5, 5 5))'), ST_GeomFromText('LINESTRING(5 5, 6 6)'))""");
+        sync.exporter("newColumns", "withhold");
+        mask();
+
+        ferryMasked();
+
+        assertThat(target.value("SELECT ST_AsText(home), ST_Intersects(plot, POINT(6, 5.5)), track IS NULL FROM g"))
+                .isEqualTo("POINT(0 0)|0|1");
+    }
 }

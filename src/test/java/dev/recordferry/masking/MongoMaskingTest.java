@@ -122,4 +122,20 @@ class MongoMaskingTest extends SyncTest {
         assertThat(target.rows("users").toString()).contains("rare");
         assertThat(bucket()).doesNotContain("MARK");
     }
+
+    @Test
+    void suggestionsAreWrittenToTheMaskFileOnce() {
+        from.insert(
+                "users",
+                "{_id: 1, plan: 'free', contact: {email: 'MARK@corp.test', phone: '+49 170 5550123'}, bio: 'a MARK'}");
+        Path file = sync.write("masks.properties", "");
+        sync.exporter("maskFile", file).command("check", "--write-masks").succeeded();
+        String written = Sync.text(file);
+
+        sync.command("check", "--write-masks").succeeded();
+        sync.ferry();
+
+        assertThat(Sync.text(file)).isEqualTo(written).contains("users.bio=text", "users.contact/phone=phone");
+        assertThat(written + bucket()).doesNotContain("MARK", "5550123");
+    }
 }

@@ -72,4 +72,19 @@ class PostgresPolicyTest extends MaskedSyncTest {
 
         assertThat(target.value("SELECT b, d, e, f, h, l, m FROM t")).isEqualTo("up|1|{}|{}|(0,0)|empty|0");
     }
+
+    @Test
+    void anIndexThatQuotesAMaskedValueStaysBehind() {
+        source.run("""
+                CREATE TABLE t (id int PRIMARY KEY, who varchar(40), state text);
+                CREATE INDEX ON t (id) WHERE 'canary' = who; CREATE INDEX ON t (id) WHERE lower(who) = lower('Canary');
+                CREATE INDEX ON t (id) WHERE who IS DISTINCT FROM 'canary'; CREATE INDEX ON t (id) WHERE who ILIKE 'canary%';
+                CREATE INDEX open ON t (lower(who)) WHERE state = 'open' AND who IS NOT NULL""");
+        mask("t.who=username", "t.state=keep");
+
+        ferryMasked();
+
+        assertThat(target.rows("SELECT indexname FROM pg_indexes WHERE tablename = 't'"))
+                .containsExactlyInAnyOrder("t_pkey", "open");
+    }
 }

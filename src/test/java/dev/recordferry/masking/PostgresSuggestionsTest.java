@@ -51,4 +51,16 @@ class PostgresSuggestionsTest extends SuggestionsContract {
 
         assertThat(syncWithSuggestions()).contains("t.city=keep", "review: no masking rule fits");
     }
+
+    @Test
+    void periodsAndPricesAreKeptAndACheckMayAskForAKey() {
+        sync.both("""
+                CREATE TABLE stay (id int PRIMARY KEY, during tstzrange, price money, salary money,
+                  terms jsonb NOT NULL CHECK (terms -> 'rate' IS NOT NULL))""");
+        insert("stay", 9, "(%d, '[2024-01-01,)', 3, 4, '{\"rate\": 1, \"guest\": \"canary\"}')");
+
+        assertThat(syncWithSuggestions()).contains("stay.salary=null").doesNotContain("review:");
+
+        assertKept("SELECT during, price, terms -> 'rate' FROM stay");
+    }
 }

@@ -173,4 +173,38 @@ abstract class SuggestionsContract extends MaskedSyncTest {
                 .doesNotContain("358401234567", "1980-03-04")
                 .endsWith("|open|3");
     }
+
+    @Test
+    void harmlessNamesDoNotHidePersonalValues() {
+        sync.both("""
+                CREATE TABLE account (id int PRIMARY KEY, login varchar(40) UNIQUE, gravatar_id varchar(32), gender smallint);
+                CREATE TABLE opt_out (nr bigint PRIMARY KEY);
+                CREATE TABLE sms (id int PRIMARY KEY, nr bigint, FOREIGN KEY (nr) REFERENCES opt_out (nr));
+                CREATE TABLE migration (id int PRIMARY KEY, account_id int, moved_to varchar(40));
+                CREATE TABLE audit (id int PRIMARY KEY, scope varchar(40), file_type varchar(40), votes text)""");
+        insert("account", 30, "(%d, 'canary%d', 'a94a8fe5ccb19ba61c4c0873d391e9%d', 2)");
+        insert("opt_out", 9, "(4917055500%d)");
+        insert("sms", 9, "(%d, 4917055500%d)");
+        insert("migration", 3, "(%d, 1, 'canary%d@corp.test')");
+        insert("audit", 30, "(%d, 'user:canary1', 'canaryfile%d.png', '{\"canary1\": 1, \"canarygone\": 2}')");
+        source.run("UPDATE audit SET scope = 'user:canary2' WHERE id < 9");
+
+        assertThat(syncWithSuggestions()).contains("account.gravatar_id=hash", "account.gender=null");
+
+        assertThat(target.rows("SELECT nr FROM sms")).hasSize(9).noneMatch(nr -> nr.startsWith("4917055500"));
+    }
+
+    @Test
+    void settingsStatesAndLowerCaseLoginsStillWork() {
+        sync.both("""
+                CREATE TABLE config_data (id int PRIMARY KEY, path varchar(99), config_value text);
+                CREATE TABLE account (id int PRIMARY KEY, user_name varchar(40), lower_user_name varchar(40) UNIQUE,
+                  state varchar(9), time_zone varchar(40), CHECK (lower_user_name = lower(user_name)))""");
+        insert("config_data", 3, "(%d, 'web/secure/url%d', 'canary')");
+        insert("account", 9, "(%d, 'Canary%d', 'canary%d', 'ok', 'Europe/Oslo')");
+
+        assertThat(syncWithSuggestions()).doesNotContain("review:");
+
+        assertKept("SELECT path FROM config_data", "SELECT state, time_zone FROM account");
+    }
 }
