@@ -2,6 +2,7 @@ package dev.recordferry.app.monitor;
 
 import dev.recordferry.app.camel.Failure;
 import dev.recordferry.app.pipeline.Component;
+import dev.recordferry.model.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -34,6 +35,10 @@ record ComponentStatus(
     record Trouble(@Nullable Instant time, String text) {
         static @Nullable Trouble of(@Nullable Instant time, @Nullable String message) {
             return message == null ? null : new Trouble(time, Failure.withoutData(message));
+        }
+
+        static @Nullable Trouble of(@Nullable Instant time, @Nullable Problem problem) {
+            return problem == null ? null : new Trouble(time, problem.summary());
         }
     }
 

@@ -1,54 +1,73 @@
 package dev.recordferry.model.runtime;
 
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * How a job ended, if it did not fail outright.
  *
- * @param summary the last line of its report
+ * @param summary the last lines of its report, which may quote data if there are problems
  * @param quiet whether there was nothing to do, which a schedule need not print
- * @param good false if the target lags or differs
+ * @param problems what the job found wrong, such as a target that lags or differs
  * @param tables what a run did to each table that it touched, by name
  */
-public record Outcome(String summary, boolean quiet, boolean good, List<Moved> tables) {
+public record Outcome(String summary, boolean quiet, List<Problem> problems, List<Moved> tables) {
     /** One table. Its text is counts in words, with no key or value. */
     public record Moved(TableName table, long rows, String text) {}
 
-    /** This, with its tables' lines and their numbers of rows. */
-    public Outcome with(Map<TableName, String> texts, Map<TableName, Long> rows) {
-        return new Outcome(
-                summary,
-                quiet,
-                good,
-                new TreeMap<>(texts)
-                        .entrySet().stream()
-                                .map(line ->
-                                        new Moved(line.getKey(), rows.getOrDefault(line.getKey(), 0L), line.getValue()))
-                                .toList());
-    }
-
     public static Outcome done(String summary) {
-        return new Outcome(summary, false, true, List.of());
+        return new Outcome(summary, false, List.of(), List.of());
     }
 
     public static Outcome idle(String summary) {
-        return new Outcome(summary, true, true, List.of());
+        return new Outcome(summary, true, List.of(), List.of());
+    }
+
+    public static Outcome bad(Problem problem) {
+        return bad(problem.message(), problem);
+    }
+
+    /** For a report that says more than the problem's own message. */
+    public static Outcome bad(String summary, Problem problem) {
+        return new Outcome(summary, false, List.of(problem), List.of());
+    }
+
+    public static Outcome bad(String summary) {
+        return bad(Problem.unclassified(summary));
+    }
+
+    public boolean good() {
+        return problems.isEmpty();
+    }
+
+    /** This, with its tables' lines and their numbers of rows. */
+    public Outcome with(Map<TableName, String> texts, Map<TableName, Long> rows) {
+        List<Moved> moved = new TreeMap<>(texts)
+                .entrySet().stream()
+                        .map(line -> new Moved(line.getKey(), rows.getOrDefault(line.getKey(), 0L), line.getValue()))
+                        .toList();
+        return new Outcome(summary, quiet, problems, moved);
     }
 
     /** This, followed by what another step found. */
     public Outcome and(Outcome next) {
-        return new Outcome(summary + "\n" + next.summary, quiet && next.quiet, good && next.good, tables);
+        List<Problem> all =
+                Stream.concat(problems.stream(), next.problems.stream()).toList();
+        return new Outcome(summary + "\n" + next.summary, quiet && next.quiet, all, tables);
     }
 
-    public static Outcome bad(String summary) {
-        return new Outcome(summary, false, false, List.of());
-    }
-
-    /** This, followed by a check that is worth telling only if it failed. */
+    /** This, followed by a check that is reported only if it failed. */
     public Outcome andIfBad(Outcome check) {
-        return check.good ? this : and(check);
+        return check.good() ? this : and(check);
+    }
+
+    /** This, followed by the failure of a route's step after the commit. */
+    public Outcome andLaterStepFailed(Problem failure) {
+        Problem later = Problem.of("A later step failed");
+        return and(new Outcome(later.message() + " " + failure.message(), false, List.of(later, failure), List.of()));
     }
 }
