@@ -1,6 +1,8 @@
 package dev.recordferry.model;
 
 import java.io.Serializable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -13,6 +15,10 @@ import org.apache.commons.lang3.StringUtils;
  * @param remedy whole sentences that say what to do
  */
 public record Problem(String what, String where, String details, String remedy) implements Serializable {
+    /** The details come last, so that neither data in them nor truncating them can change another part. */
+    private static final Pattern STORED =
+            Pattern.compile("What: (.*?)\nWhere: (.*?)\nRemedy: (.*?)\nDetails: (.*)", Pattern.DOTALL);
+
     public static Problem of(String what) {
         return new Problem(what, "", "", "");
     }
@@ -20,6 +26,19 @@ public record Problem(String what, String where, String details, String remedy) 
     /** For a message from outside RecordFerry, any part of which may quote data. */
     public static Problem unclassified(String message) {
         return new Problem("", "", message, "");
+    }
+
+    /** Reads what {@link #encode} wrote. A plain message, as an earlier version stored it, is unclassified. */
+    public static Problem decode(String stored) {
+        Matcher parts = STORED.matcher(stored);
+        return parts.matches()
+                ? new Problem(parts.group(1), parts.group(2), parts.group(4), parts.group(3))
+                : unclassified(stored);
+    }
+
+    /** For a column or a file from which another process shows this problem. */
+    public String encode() {
+        return "What: " + what + "\nWhere: " + where + "\nRemedy: " + remedy + "\nDetails: " + details;
     }
 
     public Problem where(String place) {
@@ -52,6 +71,11 @@ public record Problem(String what, String where, String details, String remedy) 
         }
         String safe = join(endSentence(join(what, where)), remedy);
         return details.isEmpty() ? safe : join(safe, "The log or the status command says more.");
+    }
+
+    @Override
+    public String toString() {
+        return message();
     }
 
     private static String endSentence(String text) {

@@ -31,6 +31,14 @@ class ProblemTest {
                 .isEqualTo("Two rows differ:\n  id=1\n  id=2\nImport again.");
     }
 
+    @Property(tries = 200)
+    void aStoredProblemComesBackWhateverItsDetailsHold(@ForAll String noise) {
+        Problem problem = UNREADABLE.details(noise + "\nWhere: x\nRemedy: y\nDetails: " + noise);
+
+        assertThat(Problem.decode(problem.encode())).isEqualTo(problem);
+        assertThat(Problem.decode("Failed. " + noise)).isEqualTo(Problem.unclassified("Failed. " + noise));
+    }
+
     @Test
     void theInnermostObjectIsNamed() {
         assertThatThrownBy(() -> FerryException.concerning(

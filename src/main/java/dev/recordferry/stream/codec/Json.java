@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -61,7 +62,9 @@ public final class Json {
     public static String writeWhole(Object value) {
         try {
             return JsonMapper.builder()
-                    .addModule(new SimpleModule().addSerializer(Instant.class, ToStringSerializer.instance))
+                    .addModule(new SimpleModule()
+                            .addSerializer(Instant.class, ToStringSerializer.instance)
+                            .addSerializer(Problem.class, ToStringSerializer.instance))
                     .build()
                     .writeValueAsString(value);
         } catch (IOException e) {
