@@ -1,5 +1,6 @@
 package dev.recordferry.database;
 
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.TableName;
 import java.util.List;
@@ -15,6 +16,30 @@ import java.util.List;
  */
 public record Violation(Kind kind, TableName table, List<String> columns, String subject, long rows, List<Key> keys) {
     public static final int KEYS = 5;
+
+    /** A violation apart from its rows. */
+    public record Reason(Kind kind, TableName table, List<String> columns, String subject) {
+        public static Reason missingParent(ForeignKey key) {
+            return new Reason(
+                    Kind.MISSING_PARENT,
+                    key.child(),
+                    key.columns(),
+                    key.parent().toString());
+        }
+
+        /** Keeps the first few keys, and none if the table has no key columns. */
+        public Violation forRows(long rows, List<Key> keys) {
+            List<Key> first = keys.stream()
+                    .filter(key -> !key.columns().isEmpty())
+                    .limit(KEYS)
+                    .toList();
+            return new Violation(kind, table, columns, subject, rows, first);
+        }
+    }
+
+    public Reason reason() {
+        return new Reason(kind, table, columns, subject);
+    }
 
     /** Each has its own remedy. */
     public enum Kind {

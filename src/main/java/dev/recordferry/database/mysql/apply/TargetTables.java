@@ -67,6 +67,16 @@ public final class TargetTables {
         links = null;
     }
 
+    public void expect(dev.recordferry.model.ForeignKey key) {
+        expect(new ForeignKey(
+                key.child(),
+                key.columns(),
+                key.parent(),
+                key.referenced(),
+                ForeignKey.Rule.valueOf(key.onDelete().name()),
+                ForeignKey.Rule.valueOf(key.onUpdate().name())));
+    }
+
     List<ForeignKey> linksTo(TableName parent) {
         return links().stream().filter(link -> link.parent().equals(parent)).toList();
     }

@@ -30,6 +30,15 @@ public final class ViolationCollector {
     /** What some rows of a table run against. */
     public record Reason(Violation.Kind kind, TableName table, List<String> columns, String subject) {}
 
+    public boolean find(Violation.Reason r, List<Column> key, List<String> fields, String rows) {
+        return find(new Reason(r.kind(), r.table(), r.columns(), r.subject()), key, fields, rows);
+    }
+
+    public boolean findDuplicates(
+            Violation.Reason r, List<Column> key, List<String> fields, List<String> values, String rows) {
+        return findTwins(new Reason(r.kind(), r.table(), r.columns(), r.subject()), key, fields, values, rows);
+    }
+
     /**
      * Notes the rows of a query, if it has any.
      *

@@ -73,6 +73,10 @@ public final class ViolationCollector {
                 .collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 
+    public void findOrThrow(Sql.Failed failed, Violation.Reason r, List<String> key, String rows) {
+        findOrThrow(failed, r.kind(), r.table(), r.columns(), r.subject(), key, rows);
+    }
+
     boolean any() {
         return !found.isEmpty();
     }

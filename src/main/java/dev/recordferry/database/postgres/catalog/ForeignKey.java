@@ -86,6 +86,10 @@ public record ForeignKey(
         return match().joins(childRow, parentRow);
     }
 
+    public static <T> T qualified(Sql sql, java.util.function.Supplier<T> reading) {
+        return TableCatalog.qualified(sql, reading);
+    }
+
     public KeyMatch match() {
         return new KeyMatch(columns, referenced, temporal);
     }
