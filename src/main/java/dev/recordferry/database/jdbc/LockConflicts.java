@@ -17,7 +17,7 @@ public final class LockConflicts {
      */
     public static Function<SQLException, FerryException> alwaysThrown(Function<SQLException, Sql.Failed> explain) {
         return failure -> isDeadlock(failure) || isTimeout(failure)
-                ? new FerryException(String.valueOf(explain.apply(failure).getMessage()), failure)
+                ? new FerryException(explain.apply(failure).problem(), failure)
                 : explain.apply(failure);
     }
 

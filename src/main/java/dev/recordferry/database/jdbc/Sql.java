@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -35,15 +36,19 @@ public final class Sql implements AutoCloseable {
         T on(Connection connection) throws SQLException;
     }
 
-    /** A statement failed. The message is the server's, so it may quote a value. */
+    /** A statement failed. The problem's details are the server's message, which may quote a value. */
     public static final class Failed extends FerryException {
         private static final long serialVersionUID = 1L;
 
         private final SQLException reason;
 
-        public Failed(String message, SQLException reason) {
-            super(message, reason);
+        public Failed(Problem problem, SQLException reason) {
+            super(problem, reason);
             this.reason = reason;
+        }
+
+        public Failed(String message, SQLException reason) {
+            this(Problem.unclassified(message), reason);
         }
 
         public SQLException reason() {
@@ -56,29 +61,56 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-    private final Connection connection;
-    private final Function<SQLException, ? extends FerryException> explain;
-    private UnaryOperator<SQLException> cause = UnaryOperator.identity();
+    private final Session session;
+    private final String where;
 
-    /** Each use takes a permit, and a heartbeat that must be alone takes all. */
-    private final Semaphore uses = new Semaphore(Integer.MAX_VALUE);
+    /** The state that all views of one connection share. */
+    private static final class Session {
+        final Connection connection;
+        final Function<SQLException, ? extends FerryException> explain;
 
-    private @Nullable String beforeStreaming;
+        /** Each use takes a permit, and a heartbeat, which must run alone, takes all. */
+        final Semaphore uses = new Semaphore(Integer.MAX_VALUE);
 
-    /** @param explain makes the exception that every failure on this connection is thrown as */
-    public Sql(Connection connection, Function<SQLException, ? extends FerryException> explain) {
-        this.connection = connection;
-        this.explain = explain;
+        UnaryOperator<SQLException> cause = UnaryOperator.identity();
+
+        @Nullable
+        String beforeStreaming;
+
+        Session(Connection connection, Function<SQLException, ? extends FerryException> explain) {
+            this.connection = connection;
+            this.explain = explain;
+        }
     }
 
-    /** The statement {@code beforeStreaming} gives the session {@link dev.recordferry.database.watchdog.Watchdog#slowReaderTimeout}. */
+    /** @param explain converts every failure on this connection to the exception that is thrown */
+    public Sql(Connection connection, Function<SQLException, ? extends FerryException> explain) {
+        this(new Session(connection, explain), "");
+    }
+
+    /** @param beforeStreaming a statement that sets {@link dev.recordferry.database.watchdog.Watchdog#slowReaderTimeout} */
     public Sql(
             WatchedConnection watched,
             Function<SQLException, ? extends FerryException> explain,
             String beforeStreaming) {
         this(watched.connection(), explain);
-        this.cause = watched::explain;
-        this.beforeStreaming = beforeStreaming;
+        session.cause = watched::explain;
+        session.beforeStreaming = beforeStreaming;
+    }
+
+    private Sql(Session session, String where) {
+        this.session = session;
+        this.where = where;
+    }
+
+    /** A view of the same connection whose failures name this table. */
+    public Sql about(TableName table) {
+        return about("the table " + table);
+    }
+
+    /** A view of the same connection whose failures name this object, such as {@code the sequence order_numbers}. */
+    public Sql about(String object) {
+        return new Sql(session, "for " + object);
     }
 
     /** A name in standard SQL's quotes. */
@@ -101,45 +133,49 @@ public final class Sql implements AutoCloseable {
     }
 
     public <T> T with(Work<T> work) {
-        uses.acquireUninterruptibly();
+        return where.isEmpty() ? use(work) : FerryException.concerning(where, () -> use(work));
+    }
+
+    private <T> T use(Work<T> work) {
+        session.uses.acquireUninterruptibly();
         try {
-            return work.on(connection);
+            return work.on(session.connection);
         } catch (SQLException e) {
-            throw explain.apply(cause(e));
+            throw session.explain.apply(cause(e));
         } finally {
-            uses.release();
+            session.uses.release();
         }
     }
 
     /** What lies behind a failure that was met outside {@link #with}. */
     public SQLException cause(SQLException e) {
-        return cause.apply(e);
+        return session.cause.apply(e);
     }
 
     /** Must precede a query whose result is fetched after {@link #with} has returned, at the reader's own pace. */
     public void beginStreaming() {
-        String statement = beforeStreaming;
-        beforeStreaming = null;
+        String statement = session.beforeStreaming;
+        session.beforeStreaming = null;
         if (statement != null) {
             run(statement);
         }
-        uses.acquireUninterruptibly();
+        session.uses.acquireUninterruptibly();
     }
 
     /** The result was read to its end. */
     public void endStreaming() {
-        uses.release();
+        session.uses.release();
     }
 
     /** Pings the server, from any thread, unless the connection is in use. */
     public void pingIfIdle() {
-        if (uses.tryAcquire(Integer.MAX_VALUE)) {
+        if (session.uses.tryAcquire(Integer.MAX_VALUE)) {
             try {
-                connection.isValid(0);
+                session.connection.isValid(0);
             } catch (SQLException broken) {
                 // The next statement reports it.
             } finally {
-                uses.release(Integer.MAX_VALUE);
+                session.uses.release(Integer.MAX_VALUE);
             }
         }
     }
@@ -189,8 +225,8 @@ public final class Sql implements AutoCloseable {
             return Optional.empty();
         } catch (Failed failed) {
             try {
-                connection.rollback(start);
-                connection.releaseSavepoint(start);
+                session.connection.rollback(start);
+                session.connection.releaseSavepoint(start);
             } catch (SQLException lost) {
                 throw failed;
             }
@@ -233,7 +269,7 @@ public final class Sql implements AutoCloseable {
     @Override
     public void close() {
         try {
-            connection.close();
+            session.connection.close();
         } catch (SQLException alreadyBroken) {
             // The server drops what a broken connection had not committed.
         }

@@ -7,6 +7,7 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Report;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +30,9 @@ import org.h2.store.fs.FileUtils;
 
 /** Opens connections to one database, and words their failures. */
 public final class Connections {
+    /** The engine's id in manifests. */
+    public static final String ENGINE = "h2";
+
     public static final Duration LOCK_WAIT = Duration.ofMinutes(1);
 
     /** How long to wait for another process to close the file, which H2 opens for one process at a time. */
@@ -133,7 +137,8 @@ public final class Connections {
     }
 
     public Sql.Failed failed(SQLException failure) {
-        return new Sql.Failed("The database " + name() + " answered: " + reason(failure), failure);
+        return new Sql.Failed(
+                Problem.of("The database " + name() + " refused a statement").details(reason(failure)), failure);
     }
 
     private FerryException absent() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.ConnectionErrors;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.watchdog.Watchdog;
@@ -29,6 +30,9 @@ import org.mariadb.jdbc.Configuration;
  * Sql#literal}.
  */
 public final class Connections {
+    /** The engine's id in manifests. */
+    public static final String ENGINE = "mysql";
+
     static final String SQL_MODE =
             "ANSI_QUOTES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION";
 
@@ -50,11 +54,13 @@ public final class Connections {
     }
 
     private final DatabaseSettings settings;
+    private final ConnectionErrors errors;
     private final Watchdog watchdog;
     private final ClassLoader plugins = Thread.currentThread().getContextClassLoader();
 
     public Connections(DatabaseSettings settings) {
         this.settings = settings;
+        this.errors = new ConnectionErrors(settings);
         this.watchdog = new Watchdog(settings.describe());
     }
 
@@ -63,7 +69,7 @@ public final class Connections {
         return open(explain, Map.of());
     }
 
-    /** @param options more properties for the driver */
+    /** The same, with more properties for the driver. */
     public Sql open(Function<SQLException, ? extends FerryException> explain, Map<String, String> options) {
         WatchedConnection watched;
         try {
@@ -166,18 +172,17 @@ public final class Connections {
     /** Quotes the server, which may quote a value. */
     public Sql.Failed failed(SQLException e) {
         if (lost(e)) {
-            return new Sql.Failed(
-                    "The connection to " + describe() + " was lost: " + said(e) + ". Run the command again.", e);
+            return errors.connectionLost(said(e), e);
         }
         String remedy = switch (e.getErrorCode()) {
-            case 1044, 1142, 1143, 1227 -> " `check` prints the SQL for what its user lacks.";
-            case 1205, 1213 -> " Another session holds what is needed; run the command again once it has ended.";
-            case 1021, 1114 -> " Free some space on the server.";
-            case 1153, 1301 -> " Raise max_allowed_packet on the server.";
-            case 1054, 1064, 1305 -> " If a where or keep condition is set, check its SQL: texts go in single quotes.";
+            case 1044, 1142, 1143, 1227 -> ConnectionErrors.MISSING_PRIVILEGE;
+            case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
+            case 1021, 1114 -> ConnectionErrors.DISK_FULL;
+            case 1153, 1301 -> "Raise max_allowed_packet on the server.";
+            case 1054, 1064, 1305 -> "If a where or keep condition is set, check its SQL: texts go in single quotes.";
             default -> "";
         };
-        return new Sql.Failed("The database " + describe() + " refused a statement: " + said(e) + "." + remedy, e);
+        return errors.statementFailed(said(e), remedy, e);
     }
 
     public static boolean lost(SQLException e) {
@@ -201,6 +206,6 @@ public final class Connections {
                                 ? "Check the database in " + key() + ".url, and that the user has a grant on it."
                                 : "Check " + key() + ".url, and that the server is up.";
         String why = ExceptionUtils.indexOfType(e, UnknownHostException.class) >= 0 ? "its host is unknown" : said(e);
-        return new FerryException("Cannot connect to the database " + describe() + ": " + why + ". " + remedy, e);
+        return errors.cannotConnect(why, remedy, e);
     }
 }

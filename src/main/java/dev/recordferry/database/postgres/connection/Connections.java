@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.ConnectionErrors;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.PoolerCheck;
 import dev.recordferry.database.jdbc.Sql;
@@ -29,6 +30,9 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Opens connections that all spell values alike, whatever the server's and this machine's settings are. */
 public final class Connections {
+    /** The engine's id in manifests. */
+    public static final String ENGINE = "postgresql";
+
     /** row_security=off turns a policy that would hide rows into an error. */
     private static final String SETTINGS = """
             SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3;
@@ -56,11 +60,13 @@ public final class Connections {
             FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""";
 
     private final DatabaseSettings settings;
+    private final ConnectionErrors errors;
     private final Watchdog watchdog;
     private volatile Instant poolModeChecked = Instant.EPOCH;
 
     public Connections(DatabaseSettings settings) {
         this.settings = settings;
+        this.errors = new ConnectionErrors(settings);
         this.watchdog = new Watchdog(settings.describe());
     }
 
@@ -159,17 +165,16 @@ public final class Connections {
     public Sql.Failed failed(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
         if (state.startsWith("08") || state.startsWith("57P")) {
-            return new Sql.Failed(
-                    "The connection to " + describe() + " was lost: " + said(e) + ". Run the command again.", e);
+            return errors.connectionLost(said(e), e);
         }
         String remedy = switch (state) {
-            case "42501" -> " `check` prints the SQL for what its user lacks.";
-            case "55P03", "40P01" -> " Another session holds what is needed; run the command again once it has ended.";
-            case "53100" -> " Free some space on the server.";
-            case "42601", "42703", "42883" -> " If a where or keep condition is set, check its SQL.";
+            case "42501" -> ConnectionErrors.MISSING_PRIVILEGE;
+            case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
+            case "53100" -> ConnectionErrors.DISK_FULL;
+            case "42601", "42703", "42883" -> "If a where or keep condition is set, check its SQL.";
             default -> "";
         };
-        return new Sql.Failed("The database " + describe() + " refused a statement: " + said(e) + "." + remedy, e);
+        return errors.statementFailed(said(e), remedy, e);
     }
 
     /** The server's own words, without details. */
@@ -193,7 +198,7 @@ public final class Connections {
         String why = e.getCause() instanceof UnknownHostException
                 ? "its host is unknown"
                 : said(e).replaceFirst("\\. Check that the hostname.*", "");
-        return new FerryException("Cannot connect to the database " + describe() + ": " + why + ". " + remedy, e);
+        return errors.cannotConnect(why, remedy, e);
     }
 
     private String key() {

@@ -1,0 +1,123 @@
+package dev.recordferry.database;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.history.AuthorSetting;
+import dev.recordferry.database.watchdog.Watchdog;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+
+/**
+ * A kind of database, and the registry of all kinds. Code outside an engine's package asks for a {@link Trait} and never
+ * tests an engine's name. Implementations are listed in {@code META-INF/services}; finding them loads no driver.
+ */
+public interface Engine {
+    /** The ways in which engines differ that shared code has to know. */
+    enum Trait {
+        /** It stores collections of documents, and has no SQL. */
+        DOCUMENTS,
+        /** It can hold the schedules that a cluster's nodes share. */
+        CLUSTER_SCHEDULES,
+        /** Its URL may name a local file instead of a server. */
+        FILE_URLS,
+        /** A backslash in a string literal starts an escape sequence. */
+        BACKSLASH_ESCAPES,
+        /** The length limit of a text column counts UTF-16 code units, not code points. */
+        UTF16_TEXT_LENGTH,
+        /** Text cannot contain the character NUL. */
+        NO_NUL_IN_TEXT,
+        /** Binary JSON comes back with its keys sorted, shortest first, and with a space after each comma and colon. */
+        SORTED_JSONB,
+        /** A float column keeps the sign of -0. */
+        NEGATIVE_ZERO,
+        /** A float is never printed as a decimal that lies exactly halfway between two floats. */
+        NO_HALFWAY_FLOATS,
+        /** A timestamp with time zone keeps the offset that it was written with. */
+        STORED_ZONE_OFFSETS,
+        /** An interval is printed as a literal with its qualifier, such as {@code INTERVAL '1' DAY}. */
+        QUALIFIED_INTERVALS,
+        /** {@code point}, {@code polygon} and the like are spatial types, stored as a four-byte SRID followed by WKB. */
+        SRID_PREFIXED_GEOMETRY,
+        /** The elements of an array of geometries are separated by colons. */
+        COLON_SEPARATED_GEOMETRY_ARRAYS
+    }
+
+    /** As manifests store it, in {@link dev.recordferry.model.Catalog#engine}. */
+    String id();
+
+    /** The products that it covers, as users and JDBC's metadata name them. */
+    List<String> productNames();
+
+    /** What its URLs begin with, in lower case. */
+    List<String> urlSchemes();
+
+    /** Schemes that other tools take and its driver does not, each with the one to write instead. */
+    default Map<String, String> schemeCorrections() {
+        return Map.of();
+    }
+
+    /** What follows the scheme in an example of its URLs. */
+    String exampleAddress();
+
+    Set<Trait> traits();
+
+    /**
+     * Connects to nothing yet.
+     *
+     * @param tempSpace for an engine that has no temporary tables
+     */
+    Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace);
+
+    /** Loads the driver's classes ahead of their first use, where that shortens start-up. */
+    default void preloadDriver() {}
+
+    /** Puts a connection from a caller's data source under the watchdog, which probes through the same data source. */
+    default Connection watch(Watchdog watchdog, Connection connection, DataSource source) throws SQLException {
+        return connection;
+    }
+
+    /** Where a session names the author of its changes, for row history. */
+    default AuthorSetting authorSetting() {
+        return AuthorSetting.VARIABLE;
+    }
+
+    default boolean has(Trait trait) {
+        return traits().contains(trait);
+    }
+
+    /** An id that this version does not know has no traits. */
+    static boolean has(String id, Trait trait) {
+        Engine engine = InstalledEngines.BY_ID.get(id);
+        return engine != null && engine.has(trait);
+    }
+
+    static List<Engine> all() {
+        return InstalledEngines.ALL;
+    }
+
+    /** The scheme may be in any letter case. */
+    static Optional<Engine> forUrl(String url) {
+        return all().stream()
+                .filter(engine -> engine.urlSchemes().stream()
+                        .anyMatch(scheme -> url.regionMatches(true, 0, scheme, 0, scheme.length())))
+                .findFirst();
+    }
+
+    /** Reading the settings has already checked the URL's scheme. */
+    static Engine of(DatabaseSettings settings) {
+        return forUrl(settings.url().value()).orElseThrow();
+    }
+
+    /** Empty for a product that RecordFerry does not support. */
+    static Optional<Engine> of(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        return all().stream()
+                .filter(engine -> engine.productNames().contains(product))
+                .findFirst();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.recordferry.database.mysql;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.TempSpace;
+import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.MySqlSession;
+import dev.recordferry.database.watchdog.Watchdog;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+
+/** MySQL 8 or later, and MariaDB 10.5 or later. */
+public final class MySqlEngine implements Engine {
+    private static final Set<Trait> TRAITS = EnumSet.of(Trait.BACKSLASH_ESCAPES, Trait.SRID_PREFIXED_GEOMETRY);
+
+    @Override
+    public String id() {
+        return Connections.ENGINE;
+    }
+
+    @Override
+    public List<String> productNames() {
+        return List.of("MySQL", "MariaDB");
+    }
+
+    @Override
+    public List<String> urlSchemes() {
+        return List.of("jdbc:mariadb:", "jdbc:mysql:");
+    }
+
+    @Override
+    public Map<String, String> schemeCorrections() {
+        return Map.of("mariadb:", "jdbc:mariadb:", "mysql:", "jdbc:mysql:");
+    }
+
+    @Override
+    public String exampleAddress() {
+        return "//host:3306/database";
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return TRAITS;
+    }
+
+    @Override
+    public Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace) {
+        return new MySqlDatabase(settings);
+    }
+
+    @Override
+    public Connection watch(Watchdog watchdog, Connection connection, DataSource source) throws SQLException {
+        return WatchedConnection.byCalls(watchdog, connection, MySqlSession::abort)
+                .identify(MySqlSession::of, source::getConnection)
+                .connection();
+    }
+}

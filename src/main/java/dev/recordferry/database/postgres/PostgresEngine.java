@@ -1,0 +1,89 @@
+package dev.recordferry.database.postgres;
+
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.Database;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.TempSpace;
+import dev.recordferry.database.history.AuthorSetting;
+import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.connection.PostgresSession;
+import dev.recordferry.database.watchdog.Watchdog;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.postgresql.Driver;
+
+/** PostgreSQL, version 13 or later. */
+public final class PostgresEngine implements Engine {
+    private static final Set<Trait> TRAITS = EnumSet.of(
+            Trait.CLUSTER_SCHEDULES,
+            Trait.NO_NUL_IN_TEXT,
+            Trait.SORTED_JSONB,
+            Trait.NEGATIVE_ZERO,
+            Trait.NO_HALFWAY_FLOATS,
+            Trait.COLON_SEPARATED_GEOMETRY_ARRAYS);
+
+    @Override
+    public String id() {
+        return Connections.ENGINE;
+    }
+
+    @Override
+    public List<String> productNames() {
+        return List.of("PostgreSQL");
+    }
+
+    @Override
+    public List<String> urlSchemes() {
+        return List.of("jdbc:postgresql:");
+    }
+
+    @Override
+    public Map<String, String> schemeCorrections() {
+        return Map.of(
+                "postgres:",
+                "jdbc:postgresql:",
+                "postgresql:",
+                "jdbc:postgresql:",
+                "jdbc:postgres:",
+                "jdbc:postgresql:");
+    }
+
+    @Override
+    public String exampleAddress() {
+        return "//host:5432/database";
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return TRAITS;
+    }
+
+    @Override
+    public Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace) {
+        return new PostgresDatabase(settings);
+    }
+
+    @Override
+    public void preloadDriver() {
+        Driver.parseURL("jdbc:postgresql:unused", null);
+    }
+
+    @Override
+    public Connection watch(Watchdog watchdog, Connection connection, DataSource source) throws SQLException {
+        return WatchedConnection.byCalls(watchdog, connection, WatchedConnection.Abort.STANDARD)
+                .identify(PostgresSession::of, source::getConnection)
+                .connection();
+    }
+
+    @Override
+    public AuthorSetting authorSetting() {
+        return AuthorSetting.LOCAL;
+    }
+}
