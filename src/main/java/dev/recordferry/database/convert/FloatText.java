@@ -11,7 +11,7 @@ import java.util.Locale;
  * Every engine writes a float with the fewest digits that tell it from its neighbours, but they differ at the edges:
  * PostgreSQL never writes what lies halfway between two floats, so that Java's 1e+23 is its 9.999999999999999e+22.
  */
-final class FloatText {
+public final class FloatText {
     private static final BigDecimal HALF = new BigDecimal("0.5");
 
     private FloatText() {}
@@ -33,16 +33,20 @@ final class FloatText {
                                         ? NumberOutput.toString((float) number, true)
                                         : NumberOutput.toString(number, true))
                         .abs();
-        digits = digits.stripTrailingZeros();
+        return (number < 0 ? "-" : "") + layout(digits, single);
+    }
+
+    /** Writes a number's digits as every engine does for a float: with an exponent only if it is very large or small. */
+    public static String layout(BigDecimal number, boolean single) {
+        BigDecimal digits = number.stripTrailingZeros();
         int power = digits.precision() - digits.scale() - 1;
-        String text = power >= -4 && power < (single ? 6 : 15)
+        return power >= -4 && power < (single ? 6 : 15)
                 ? digits.toPlainString()
                 : String.format(
                         Locale.ROOT,
                         "%se%+03d",
                         digits.scaleByPowerOfTen(-power).toPlainString(),
                         power);
-        return number < 0 ? "-" + text : text;
     }
 
     private static BigDecimal strictlyNearest(double number, boolean single) {
