@@ -1,4 +1,6 @@
-/** TODO. */
+/**
+ * Creates and alters the tables of an H2 target. Start with {@link dev.recordferry.database.h2.ddl.H2Schema}.
+ */
 @NullMarked
 package dev.recordferry.database.h2.ddl;
 

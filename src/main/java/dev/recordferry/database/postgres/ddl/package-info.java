@@ -1,4 +1,6 @@
-/** TODO. */
+/**
+ * Creates and alters the tables, partitions and types of a PostgreSQL target, and bulk-loads new tables. Start with {@link dev.recordferry.database.postgres.ddl.PostgresSchema}.
+ */
 @NullMarked
 package dev.recordferry.database.postgres.ddl;
 
