@@ -1,5 +1,9 @@
 package dev.recordferry.database.h2.internal;
 
+import java.util.stream.Stream;
+import dev.recordferry.database.convert.ArrayText;
+import static java.util.stream.Collectors.joining;
+
 import org.h2.message.DbException;
 import java.sql.ResultSet;
 import dev.recordferry.model.runtime.Limits;
@@ -210,22 +214,17 @@ public final class H2Type {
             case Value.BINARY, Value.VARBINARY, Value.BLOB, Value.JAVA_OBJECT, Value.GEOMETRY ->
                 HEX + HexFormat.of().formatHex(value.getBytesNoCopy());
             case Value.DATE, Value.TIMESTAMP, Value.TIMESTAMP_TZ -> withEra(value.getString());
-            case Value.ARRAY -> {
-                Value[] elements = ((ValueArray) value).getList();
-                yield NestedValueText.array(encodeAll(elements), i -> elements[i].getValueType() == Value.ARRAY);
-            }
-            case Value.ROW -> NestedValueText.row(encodeAll(((ValueRow) value).getList()));
+            case Value.ARRAY -> Stream.of(((ValueArray) value).getList())
+  .map(each -> each.getValueType() == Value.ARRAY ? encode(each) : ArrayText.formatElement(encode(each), ','))
+  .collect(joining(",", "{", "}"));
+case Value.ROW -> Stream.of(((ValueRow) value).getList())
+  .map(field -> ArrayText.formatField(encode(field)))
+  .collect(joining(",", "(", ")"));
             default -> value.getString();
         };
     }
 
-    private static List<@Nullable String> encodeAll(Value[] values) {
-        List<@Nullable String> texts = new ArrayList<>();
-        for (Value value : values) {
-            texts.add(encode(value));
-        }
-        return texts;
-    }
+    
 
     /** Plain digits from 0.0001 up to so many before the point, and beyond that like {@code 1.5e+20}. */
     private static String floating(String text, int plainDigits) {
@@ -301,10 +300,10 @@ public final class H2Type {
             case Value.JSON -> assign(ValueJson.fromJson(text), type);
             case Value.UUID -> ValueUuid.get(text);
             case Value.ARRAY -> {
-                Value[] elements = NestedValueText.elements(text).stream().map(each -> decode(each, element(type))).toArray(Value[]::new);
+                Value[] elements = ArrayText.elements(text).stream().map(each -> decode(each, element(type))).toArray(Value[]::new);
                 yield require(elements.length <= type.getPrecision(), ValueArray.get(elements, session));
             }
-            case Value.ROW -> row(NestedValueText.fields(text), fields(type));
+            case Value.ROW -> row(ArrayText.fields(text), fields(type));
             case Value.INTERVAL_YEAR, Value.INTERVAL_MONTH, Value.INTERVAL_YEAR_TO_MONTH ->
                 lossless(ValueVarchar.get(text).convertTo(Value.INTERVAL_YEAR_TO_MONTH, session), type);
             // Only the other intervals remain.

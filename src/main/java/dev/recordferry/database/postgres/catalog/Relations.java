@@ -1,5 +1,7 @@
 package dev.recordferry.database.postgres.catalog;
 
+import dev.recordferry.model.Table;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -112,7 +114,12 @@ public final class Relations {
                 .collect(joining(",", "'{", "}'::oid[]"));
     }
 
-    public static List<String> texts(ResultSet row, int column) throws SQLException {
+    /** As {@link Relation#own}, for a table whose definition is at hand. */
+public static String own(Table table) {
+return (table.partitionBy() == null ? "ONLY " : "") + Sql.quote(table.name());
+}
+
+public static List<String> texts(ResultSet row, int column) throws SQLException {
         return List.of((String[]) row.getArray(column).getArray());
     }
 

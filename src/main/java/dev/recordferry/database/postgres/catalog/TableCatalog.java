@@ -30,7 +30,7 @@ public final class TableCatalog {
     }
 
     /** Does some reading with no schema on the path, so that the server writes every name in full. Needs a transaction. */
-    static <T> T qualified(Sql sql, Supplier<T> reading) {
+    public static <T> T qualified(Sql sql, Supplier<T> reading) {
         String path = sql.texts("SHOW search_path").get(0);
         sql.run("SET LOCAL search_path = pg_catalog");
         T result = reading.get();
