@@ -1,14 +1,14 @@
 package dev.recordferry.database.schema;
 
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.function.BiFunction;
 import dev.recordferry.model.Column;
-import java.util.Optional;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +30,8 @@ public final class ColumnRenames {
         // Recreating or restoring a table renumbers its columns.
         boolean numbersAgree = before.columns().stream()
                 .filter(old -> old.number() > 0)
-                .allMatch(old -> lookup.apply(after, old.name()).stream().allMatch(kept -> kept.number() == old.number()));
+                .allMatch(old ->
+                        lookup.apply(after, old.name()).stream().allMatch(kept -> kept.number() == old.number()));
         List<Column> columns = after.columns();
         Map<String, Column> renames = new HashMap<>();
         int next = 0;
@@ -44,9 +45,11 @@ public final class ColumnRenames {
                                 .filter(position -> position < columns.size())
                                 .mapToObj(columns::get)
                                 .filter(column -> sameType(old, column)
-                                        || (before.key().contains(old.name()) && after.key().contains(column.name())));
+                                        || (before.key().contains(old.name())
+                                                && after.key().contains(column.name())));
                 successor = candidates
-                        .filter(column -> lookup.apply(before, column.name()).isEmpty() && !renames.containsKey(column.name()))
+                        .filter(column ->
+                                lookup.apply(before, column.name()).isEmpty() && !renames.containsKey(column.name()))
                         .findFirst();
                 successor.ifPresent(column -> renames.put(column.name(), old));
             }
@@ -67,7 +70,8 @@ public final class ColumnRenames {
                     if (column.name().equals(old.name())) {
                         return sameType(old, column)
                                 || Stream.of(DataType.Kind.INTEGER, DataType.Kind.TEXT)
-                                        .anyMatch(kind -> column.type().holds(kind) && old.type().holds(kind));
+                                        .anyMatch(kind -> column.type().holds(kind)
+                                                && old.type().holds(kind));
                     }
                     return sameType(old, column)
                             && old.number() > 0

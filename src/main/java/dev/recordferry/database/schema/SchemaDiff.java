@@ -1,25 +1,26 @@
 package dev.recordferry.database.schema;
 
-import dev.recordferry.model.Partition;
-import java.util.List;
-import java.util.LinkedHashMap;
-import dev.recordferry.model.TableName;
-import java.util.Set;
-import dev.recordferry.model.Column;
-import dev.recordferry.model.Table;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Map;
-import dev.recordferry.model.Constraint;
-import java.util.ArrayList;
-import java.util.Comparator;
 import static java.util.stream.Collectors.toSet;
 
-import java.util.function.BiPredicate;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Partition;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The three-way diff of one table: the source's definition as it was last applied, the source's now, and the target's
  * now. What the source changed is carried over; what the target's users added or changed stays. A change that the
@@ -113,7 +114,9 @@ public final class SchemaDiff {
     }
 
     public List<Column> addedColumns() {
-        return source.columns().stream().filter(column -> !kept.containsKey(column.name())).toList();
+        return source.columns().stream()
+                .filter(column -> !kept.containsKey(column.name()))
+                .toList();
     }
 
     /** The target's columns that came from the source, which has since dropped them. */
@@ -129,7 +132,8 @@ public final class SchemaDiff {
     /** The target's constraints that came from the source, which has since dropped or changed them. */
     public List<TableConstraint> droppedConstraints() {
         List<TableConstraint> wanted = constraints(source);
-        Predicate<TableConstraint> current = one -> wanted.stream().anyMatch(other -> match(one, other, matching.identical()));
+        Predicate<TableConstraint> current =
+                one -> wanted.stream().anyMatch(other -> match(one, other, matching.identical()));
         List<TableConstraint> candidates = constraints(target);
         candidates.removeIf(current);
         List<TableConstraint> dropped = new ArrayList<>();
@@ -146,7 +150,8 @@ public final class SchemaDiff {
      * partition's once the partition exists. They are paired one to one, so that both of two duplicates are created.
      */
     public List<TableConstraint> addedConstraints() {
-        Set<TableName> partitions = target.partitions().stream().map(Partition::name).collect(toSet());
+        Set<TableName> partitions =
+                target.partitions().stream().map(Partition::name).collect(toSet());
         List<TableConstraint> present = constraints(target);
         List<TableConstraint> added = constraints(source);
         added.removeIf(wanted -> !wanted.table().equals(target.name()) && !partitions.contains(wanted.table()));
@@ -168,7 +173,10 @@ public final class SchemaDiff {
             List<TableConstraint> candidates, TableConstraint wanted, BiPredicate<Constraint, Constraint> rule) {
         Optional<TableConstraint> found = candidates.stream()
                 .filter(candidate -> match(wanted, candidate, rule))
-                .min(Comparator.comparing(candidate -> !candidate.constraint().name().equals(wanted.constraint().name())));
+                .min(Comparator.comparing(candidate -> !candidate
+                        .constraint()
+                        .name()
+                        .equals(wanted.constraint().name())));
         found.ifPresent(candidates::remove);
         return found;
     }

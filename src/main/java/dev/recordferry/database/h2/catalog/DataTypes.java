@@ -1,20 +1,15 @@
 package dev.recordferry.database.h2.catalog;
 
 import dev.recordferry.database.h2.internal.H2Type;
-
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.TableName;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.h2.engine.Constants;
 import org.h2.jdbc.JdbcResultSet;
 import org.h2.value.ExtTypeInfoRow;
 import org.h2.value.TypeInfo;
-import org.h2.value.Value;
 import org.jspecify.annotations.Nullable;
 
 /** What the types of one database's columns are made of. */

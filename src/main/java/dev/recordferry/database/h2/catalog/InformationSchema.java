@@ -32,11 +32,14 @@ public final class InformationSchema {
     }
 
     /** Whether the current schema has this table, in any letter case. The name is given in lower case. */
-public static boolean tableExists(Sql sql, String table) {
-return exists(sql, "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?", table);
-}
+    public static boolean tableExists(Sql sql, String table) {
+        return exists(
+                sql,
+                "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?",
+                table);
+    }
 
-public static boolean exists(Sql sql, String query, Object... parameters) {
+    public static boolean exists(Sql sql, String query, Object... parameters) {
         return !texts(sql, query, parameters).isEmpty();
     }
 

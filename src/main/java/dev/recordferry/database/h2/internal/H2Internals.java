@@ -1,35 +1,34 @@
 package dev.recordferry.database.h2.internal;
 
-import java.io.IOException;
-import org.h2.message.DbException;
-import org.apache.commons.lang3.reflect.MethodUtils;
-import java.sql.SQLException;
-import org.h2.command.CommandInterface;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import org.h2.mvstore.tx.TransactionStore;
-import java.util.List;
-import org.h2.jdbc.JdbcException;
 import dev.recordferry.model.FerryException;
-import org.h2.result.ResultInterface;
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.h2.engine.SessionLocal;
-import org.h2.value.Transfer;
-import java.util.Optional;
-import org.h2.engine.SessionRemote;
-import org.h2.value.Value;
-import org.apache.commons.io.IOUtils;
-import org.h2.engine.ConnectionInfo;
-import org.h2.mvstore.tx.Transaction;
-import org.h2.engine.Constants;
-import org.h2.jdbc.JdbcConnection;
-
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.h2.Driver;
+import org.h2.command.CommandInterface;
+import org.h2.engine.ConnectionInfo;
+import org.h2.engine.Constants;
 import org.h2.engine.Database;
+import org.h2.engine.SessionLocal;
+import org.h2.engine.SessionRemote;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.jdbc.JdbcException;
+import org.h2.message.DbException;
+import org.h2.mvstore.tx.Transaction;
+import org.h2.mvstore.tx.TransactionStore;
+import org.h2.result.ResultInterface;
 import org.h2.store.fs.FileUtils;
+import org.h2.value.Transfer;
+import org.h2.value.Value;
 
 /** Access to H2's sessions and files, where neither SQL nor JDBC offers any. */
 public final class H2Internals {
@@ -61,14 +60,18 @@ public final class H2Internals {
         checkVersion();
         try {
             ConnectionInfo info = new ConnectionInfo(url, null, null, null);
-            if (info.isRemote() || !info.isPersistent() || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
+            if (info.isRemote()
+                    || !info.isPersistent()
+                    || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
                 return false;
             }
             String folder = FileUtils.getParent(info.getName());
             while (folder != null && !FileUtils.exists(folder)) {
                 folder = FileUtils.getParent(folder);
             }
-            return folder != null && FileUtils.isDirectory(folder) && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
+            return folder != null
+                    && FileUtils.isDirectory(folder)
+                    && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
         } catch (DbException reportedWhenConnecting) {
             return false;
         }
@@ -76,10 +79,14 @@ public final class H2Internals {
 
     /** Returns a query's first row. Through JDBC, H2 would write a failed statement with its values to the trace file. */
     public static List<Long> selectNumbersUntraced(Connection connection, String query) throws SQLException {
-        try (CommandInterface command = connection.unwrap(JdbcConnection.class).getSession().prepareCommand(query);
+        try (CommandInterface command =
+                        connection.unwrap(JdbcConnection.class).getSession().prepareCommand(query);
                 ResultInterface result = command.executeQuery(0, 1, false)) {
             result.next();
-            return Stream.of(result.currentRow()).limit(result.getVisibleColumnCount()).map(Value::getLong).toList();
+            return Stream.of(result.currentRow())
+                    .limit(result.getVisibleColumnCount())
+                    .map(Value::getLong)
+                    .toList();
         } catch (DbException e) {
             throw e.getSQLException();
         }
@@ -134,7 +141,8 @@ public final class H2Internals {
                 .toList();
         boolean any = false;
         for (Transaction transaction : committed) {
-            boolean hasSession = !FieldUtils.readField(transaction, "ownerId", true).equals(0);
+            boolean hasSession =
+                    !FieldUtils.readField(transaction, "ownerId", true).equals(0);
             if (!hasSession) {
                 MethodUtils.invokeMethod(store, true, "commit", transaction, true);
                 MethodUtils.invokeMethod(store, true, "endTransaction", transaction, true);

@@ -1,54 +1,52 @@
 package dev.recordferry.database.h2.internal;
 
-import java.util.stream.Stream;
-import dev.recordferry.database.convert.ArrayText;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import org.h2.message.DbException;
-import java.sql.ResultSet;
-import dev.recordferry.model.runtime.Limits;
-import org.h2.value.ValueNumeric;
-import java.sql.SQLException;
-import dev.recordferry.model.runtime.RowBudget;
+import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.recordferry.database.convert.ArrayText;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.DataType;
-import org.h2.value.ExtTypeInfoRow;
-import org.h2.jdbc.JdbcResultSet;
+import dev.recordferry.model.DataType.Kind;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.model.runtime.RowBudget;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
-import org.h2.value.ValueTimestampTimeZone;
-import org.h2.engine.CastDataProvider;
 import java.util.Locale;
-import org.h2.value.ValueUuid;
-import org.h2.value.ValueVarbinary;
-import org.h2.util.HasSQL;
-import org.h2.value.ValueJson;
-import org.h2.value.TypeInfo;
-import org.jspecify.annotations.Nullable;
-import dev.recordferry.model.FerryException;
-import org.h2.value.ValueVarchar;
-import org.h2.result.ResultInterface;
-import org.h2.value.ValueNull;
-import org.h2.engine.Constants;
-import dev.recordferry.model.Lines;
-import org.h2.value.ValueRow;
-import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.math.BigDecimal;
-import org.h2.value.ValueBoolean;
-import dev.recordferry.database.jdbc.Sql;
 import java.util.stream.IntStream;
-import java.util.ArrayList;
-import java.util.Map;
-import com.fasterxml.jackson.core.io.NumberOutput;
-import org.h2.value.ValueCollectionBase;
-import org.h2.value.ValueTimeTimeZone;
+import java.util.stream.Stream;
+import org.h2.engine.CastDataProvider;
+import org.h2.engine.Constants;
 import org.h2.jdbc.JdbcConnection;
-import static java.util.Objects.requireNonNull;
-
-import dev.recordferry.model.DataType.Kind;
+import org.h2.jdbc.JdbcResultSet;
+import org.h2.message.DbException;
+import org.h2.result.ResultInterface;
+import org.h2.util.HasSQL;
+import org.h2.value.ExtTypeInfoRow;
+import org.h2.value.TypeInfo;
 import org.h2.value.Value;
 import org.h2.value.ValueArray;
+import org.h2.value.ValueBoolean;
+import org.h2.value.ValueCollectionBase;
+import org.h2.value.ValueJson;
+import org.h2.value.ValueNull;
+import org.h2.value.ValueNumeric;
+import org.h2.value.ValueRow;
+import org.h2.value.ValueTimeTimeZone;
+import org.h2.value.ValueTimestampTimeZone;
+import org.h2.value.ValueUuid;
+import org.h2.value.ValueVarbinary;
+import org.h2.value.ValueVarchar;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An H2 data type, and the conversion of its values from and to the text that {@link Kind} specifies. It uses H2's own
@@ -70,29 +68,42 @@ public final class H2Type {
         this.session = session;
     }
 
-    /** @param type in SQL, such as {@code NUMERIC(9, 2) ARRAY} */
+    /** Parses a type in SQL, such as {@code NUMERIC(9, 2) ARRAY}. */
     public static H2Type parse(Sql sql, String type) {
         H2Internals.checkVersion();
         return new H2Type(
-                sql.list("SELECT CAST(NULL AS " + type + ")", row -> row.unwrap(JdbcResultSet.class).getResult().getColumnType(0)).get(0),
+                sql.list(
+                                "SELECT CAST(NULL AS " + type + ")",
+                                row -> row.unwrap(JdbcResultSet.class)
+                                        .getResult()
+                                        .getColumnType(0))
+                        .get(0),
                 sql.with(connection -> connection.unwrap(JdbcConnection.class)));
     }
 
-    /** @param declared the type or domain that the column is declared with */
+    /** Describes a column of this type, given the type or domain that it is declared with. */
     public DataType describe(String declared) {
         TypeInfo type = info;
         while (type.getValueType() == Value.ARRAY) {
             type = element(type);
         }
         Kind kind = kind(type);
-        boolean scaled = EnumSet.of(Kind.DECIMAL, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ).contains(kind);
-        return new DataType(declared, kind, size(type), scaled ? type.getScale() : null, info.getValueType() == Value.ARRAY);
+        boolean scaled = EnumSet.of(Kind.DECIMAL, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ)
+                .contains(kind);
+        return new DataType(
+                declared, kind, size(type), scaled ? type.getScale() : null, info.getValueType() == Value.ARRAY);
     }
 
     /** Whether different values can compare as equal: texts in another case or padding, or times at another offset. */
     public boolean comparesLoosely() {
         return switch (info.getValueType()) {
-            case Value.CHAR, Value.VARCHAR, Value.VARCHAR_IGNORECASE, Value.TIME_TZ, Value.TIMESTAMP_TZ, Value.ARRAY, Value.ROW -> true;
+            case Value.CHAR,
+                    Value.VARCHAR,
+                    Value.VARCHAR_IGNORECASE,
+                    Value.TIME_TZ,
+                    Value.TIMESTAMP_TZ,
+                    Value.ARRAY,
+                    Value.ROW -> true;
             default -> false;
         };
     }
@@ -214,17 +225,19 @@ public final class H2Type {
             case Value.BINARY, Value.VARBINARY, Value.BLOB, Value.JAVA_OBJECT, Value.GEOMETRY ->
                 HEX + HexFormat.of().formatHex(value.getBytesNoCopy());
             case Value.DATE, Value.TIMESTAMP, Value.TIMESTAMP_TZ -> withEra(value.getString());
-            case Value.ARRAY -> Stream.of(((ValueArray) value).getList())
-  .map(each -> each.getValueType() == Value.ARRAY ? encode(each) : ArrayText.formatElement(encode(each), ','))
-  .collect(joining(",", "{", "}"));
-case Value.ROW -> Stream.of(((ValueRow) value).getList())
-  .map(field -> ArrayText.formatField(encode(field)))
-  .collect(joining(",", "(", ")"));
+            case Value.ARRAY ->
+                Stream.of(((ValueArray) value).getList())
+                        .map(each -> each.getValueType() == Value.ARRAY
+                                ? encode(each)
+                                : ArrayText.formatElement(encode(each), ','))
+                        .collect(joining(",", "{", "}"));
+            case Value.ROW ->
+                Stream.of(((ValueRow) value).getList())
+                        .map(field -> ArrayText.formatField(encode(field)))
+                        .collect(joining(",", "(", ")"));
             default -> value.getString();
         };
     }
-
-    
 
     /** Plain digits from 0.0001 up to so many before the point, and beyond that like {@code 1.5e+20}. */
     private static String floating(String text, int plainDigits) {
@@ -287,7 +300,8 @@ case Value.ROW -> Stream.of(((ValueRow) value).getList())
             case Value.REAL, Value.DOUBLE, Value.DECFLOAT -> {
                 Value value = assign(ValueVarchar.get(text), type);
                 String stored = requireNonNull(encode(value));
-                yield require(stored.equals(text) || new BigDecimal(stored).compareTo(new BigDecimal(text)) == 0, value);
+                yield require(
+                        stored.equals(text) || new BigDecimal(stored).compareTo(new BigDecimal(text)) == 0, value);
             }
             case Value.BLOB -> {
                 Value bytes = bytes(text);
@@ -300,7 +314,9 @@ case Value.ROW -> Stream.of(((ValueRow) value).getList())
             case Value.JSON -> assign(ValueJson.fromJson(text), type);
             case Value.UUID -> ValueUuid.get(text);
             case Value.ARRAY -> {
-                Value[] elements = ArrayText.elements(text).stream().map(each -> decode(each, element(type))).toArray(Value[]::new);
+                Value[] elements = ArrayText.elements(text).stream()
+                        .map(each -> decode(each, element(type)))
+                        .toArray(Value[]::new);
                 yield require(elements.length <= type.getPrecision(), ValueArray.get(elements, session));
             }
             case Value.ROW -> row(ArrayText.fields(text), fields(type));
@@ -341,7 +357,9 @@ case Value.ROW -> Stream.of(((ValueRow) value).getList())
         if (texts.size() != types.size()) {
             throw new IllegalArgumentException("wrong number of fields");
         }
-        return ValueRow.get(IntStream.range(0, types.size()).mapToObj(i -> decode(texts.get(i), types.get(i))).toArray(Value[]::new));
+        return ValueRow.get(IntStream.range(0, types.size())
+                .mapToObj(i -> decode(texts.get(i), types.get(i)))
+                .toArray(Value[]::new));
     }
 
     private static Value require(boolean fits, Value value) {
@@ -360,7 +378,8 @@ case Value.ROW -> Stream.of(((ValueRow) value).getList())
     }
 
     private static List<TypeInfo> fields(TypeInfo row) {
-        return ((ExtTypeInfoRow) row.getExtTypeInfo()).getFields().stream().map(Map.Entry::getValue).toList();
+        return ((ExtTypeInfoRow) row.getExtTypeInfo())
+                .getFields().stream().map(Map.Entry::getValue).toList();
     }
 
     private static Kind kind(TypeInfo type) {

@@ -1,13 +1,12 @@
 package dev.recordferry.database.postgres.catalog;
 
-import dev.recordferry.model.Table;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.sql.ResultSet;
@@ -115,11 +114,11 @@ public final class Relations {
     }
 
     /** As {@link Relation#own}, for a table whose definition is at hand. */
-public static String own(Table table) {
-return (table.partitionBy() == null ? "ONLY " : "") + Sql.quote(table.name());
-}
+    public static String own(Table table) {
+        return (table.partitionBy() == null ? "ONLY " : "") + Sql.quote(table.name());
+    }
 
-public static List<String> texts(ResultSet row, int column) throws SQLException {
+    public static List<String> texts(ResultSet row, int column) throws SQLException {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
