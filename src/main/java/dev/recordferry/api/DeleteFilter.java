@@ -2,7 +2,7 @@ package dev.recordferry.api;
 
 import dev.recordferry.model.Key;
 
-/** Sees each delete before an importer carries it out, those of a replacement and of {@code --resync} too. */
+/** Is asked before an importer deletes a row, also when it replaces a table and under {@code --resync}. */
 public interface DeleteFilter {
     /**
      * An exception fails the import. For a table that has no key it is asked once, with an empty key, whether the table

@@ -2,7 +2,9 @@ package dev.recordferry.api;
 
 import dev.recordferry.model.Row;
 
-/** Sees each row before an importer writes it. An importer calls it from one thread at a time, in no set order. */
+/**
+ * Is asked before an importer writes a row. An importer calls it from one thread at a time, in no particular order.
+ */
 public interface SaveFilter {
     /**
      * May change the row, and look at the target's own version of it with {@link Row#current}. An exception fails the

@@ -1,4 +1,7 @@
-/** What users implement. Implementations are found by {@link java.util.ServiceLoader}, on the class path and in {@code plugins/}. */
+/**
+ * The interfaces that users implement, such as {@link dev.recordferry.api.SaveFilter}. Filters and masking rules are
+ * found by {@link java.util.ServiceLoader}, on the class path and in {@code plugins/}.
+ */
 @NullMarked
 package dev.recordferry.api;
 

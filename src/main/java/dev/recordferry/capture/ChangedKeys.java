@@ -7,10 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The keys that a log names for one table, some of them many times. They are not masked yet, so on disk they are encrypted. */
+/**
+ * The changed keys that the source's log reports for one table, with duplicates. They are not masked yet, so they are
+ * encrypted on disk.
+ */
 public final class ChangedKeys implements ChangeLog.KeySink {
-    /** Fetching a row by its key costs about what scanning this many does. */
-    private static final int SCANNED_FOR_ONE = 5;
+    /** Fetching one row by its key costs about as much as scanning this many. */
+    private static final int ROWS_SCANNED_PER_FETCH = 5;
 
     private static final int ALWAYS_FETCHED = 10_000;
 
@@ -20,16 +23,16 @@ public final class ChangedKeys implements ChangeLog.KeySink {
     private static final int PART_BYTES = 1 << 20;
 
     private final Scratch scratch;
-    private final long most;
+    private final long maxKeys;
     private final List<Spool> parts = new ArrayList<>();
     private long count;
     private int partBytes = PART_BYTES;
     private boolean complete = true;
 
-    /** @param rows about how many the table has */
+    /** @param rows the table's estimated row count */
     public ChangedKeys(Scratch scratch, long rows) {
         this.scratch = scratch;
-        this.most = ALWAYS_FETCHED + rows / SCANNED_FOR_ONE;
+        this.maxKeys = ALWAYS_FETCHED + rows / ROWS_SCANNED_PER_FETCH;
     }
 
     @Override
@@ -43,7 +46,7 @@ public final class ChangedKeys implements ChangeLog.KeySink {
         }
         parts.get(parts.size() - 1).add(key);
         partBytes += key.length;
-        if (++count > most) {
+        if (++count > maxKeys) {
             giveUp();
         }
     }
@@ -55,7 +58,7 @@ public final class ChangedKeys implements ChangeLog.KeySink {
         parts.clear();
     }
 
-    /** Once all were added: the keys in parts; or nothing, if the table must be scanned or is quicker to. */
+    /** After all keys were added: the keys in parts; or empty, if the table must be scanned or a scan is faster. */
     public Optional<List<Spool>> parts() {
         return complete ? Optional.of(parts) : Optional.empty();
     }

@@ -7,12 +7,12 @@ import dev.recordferry.model.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out what changed in one table. */
+/** Detects the changed and deleted rows of one table. */
 public interface Comparison {
     /** Rows to send now. The unchanged ones are there only if the run is full. */
     record Classified(List<Row> changed, List<Row> unchanged) {}
 
-    /** Rows or keys to send that were known only once the whole table was read. */
+    /** Rows or keys to send that are known only after the whole table was read. */
     record Rest(Operation operation, LineReader lines) {}
 
     /**
@@ -26,12 +26,12 @@ public interface Comparison {
             List<StateEntryWriter.Frames> entries,
             @Nullable String digest) {}
 
-    /** Takes each row of the table once, from any number of threads. Rows that a step dropped count as gone. */
+    /** Receives each row of the table once, from any number of threads. Rows that a step dropped count as deleted. */
     Classified classify(Batch batch);
 
     /** Called once, after all rows. */
     Rest finish();
 
-    /** Called after the rest was read. */
+    /** Called after the result of {@link #finish} was read. */
     State state();
 }

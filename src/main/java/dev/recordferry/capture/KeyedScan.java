@@ -29,7 +29,10 @@ public final class KeyedScan implements Comparison {
     private final Supplier<StateIndex> load;
     private @Nullable StateIndex index;
 
-    /** @param last asked when the first row comes, so that only the tables being read have their state on disk */
+    /**
+     * @param last loads the previous state when the first row arrives, so that only the tables being read have theirs
+     *     on disk
+     */
     public KeyedScan(TableName table, Plan plan, RowDigests digests, Supplier<StateIndex> last, Scratch scratch) {
         this.plan = plan;
         this.digests = digests;
@@ -41,7 +44,7 @@ public final class KeyedScan implements Comparison {
     public Classified classify(Batch batch) {
         StateIndex.Cursor cursor = index().new Cursor();
         StateEntryWriter.Frame frame = entries.new Frame();
-        Classified sorted = new Classified(new ArrayList<>(), new ArrayList<>());
+        Classified classified = new Classified(new ArrayList<>(), new ArrayList<>());
         for (Row row : batch.rows()) {
             if (row.dropped()) {
                 continue;
@@ -52,20 +55,21 @@ public final class KeyedScan implements Comparison {
                 frame.row(row.keyLine(), digest);
             }
             if (changed && !plan.leftOut().test(row)) {
-                sorted.changed().add(row);
+                classified.changed().add(row);
             } else if (plan.full()) {
-                sorted.unchanged().add(row);
+                classified.unchanged().add(row);
             }
         }
         frame.write();
-        return sorted;
+        return classified;
     }
 
     @Override
     public Rest finish() {
         StateIndex last = index();
-        LineReader gone = last.remaining();
-        return new Rest(Operation.DELETE, (plan.base() ? gone : new Tombstones(gone, entries)).thenRun(last::close));
+        LineReader deleted = last.remaining();
+        return new Rest(
+                Operation.DELETE, (plan.base() ? deleted : new Tombstones(deleted, entries)).thenRun(last::close));
     }
 
     @Override

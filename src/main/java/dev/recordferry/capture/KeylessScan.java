@@ -8,19 +8,21 @@ import dev.recordferry.storage.scratch.Spool;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Compares a table that has no key as a whole. Its rows wait on disk until that is decided. */
+/**
+ * Compares a table that has no key by one digest of all its rows. The rows are spooled to disk until that is known.
+ */
 public final class KeylessScan implements Comparison {
     private final @Nullable String last;
     private final boolean full;
     private final RowDigests.Sum sum;
-    private final Spool waiting;
+    private final Spool spooled;
 
     /** @param last the last run's digest; null if the table is sent in any case */
     public KeylessScan(@Nullable String last, boolean full, RowDigests digests, Scratch scratch) {
         this.last = last;
         this.full = full;
         this.sum = digests.new Sum();
-        this.waiting = new Spool(scratch);
+        this.spooled = new Spool(scratch);
     }
 
     @Override
@@ -29,7 +31,7 @@ public final class KeylessScan implements Comparison {
         for (Row row : rows) {
             sum.add(row.line());
             if (last != null) {
-                waiting.add(row.line());
+                spooled.add(row.line());
             }
         }
         return new Classified(last == null ? rows : List.of(), List.of());
@@ -38,12 +40,12 @@ public final class KeylessScan implements Comparison {
     @Override
     public Rest finish() {
         if (!sum.text().equals(last)) {
-            return new Rest(Operation.UPSERT, waiting.read());
+            return new Rest(Operation.UPSERT, spooled.read());
         }
         if (!full) {
-            waiting.close();
+            spooled.close();
         }
-        return new Rest(Operation.UNCHANGED, full ? waiting.read() : () -> null);
+        return new Rest(Operation.UNCHANGED, full ? spooled.read() : () -> null);
     }
 
     @Override

@@ -21,19 +21,23 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The comparison for a table whose changed keys a log has named: each row that is there is sent, and each other key deleted. */
+/**
+ * The comparison under log capture: each changed key whose row exists is sent as an upsert, and each other one as a
+ * delete.
+ */
 public final class LoggedChanges implements Comparison {
     private final Table table;
     private final RowDigests digests;
     private final StateEntryWriter entries;
     private final Scratch scratch;
-    private final Spool gone;
+    private final Spool deletedKeys;
     private final UnaryOperator<byte[]> maskKey;
     private final @Nullable Supplier<StateIndex> last;
 
     /**
-     * @param maskKey gives a key as it travels
-     * @param last given where steps may drop rows: then a key is deleted only if it was ever sent, or it would leak
+     * @param maskKey masks a key as it is exported
+     * @param last the previous state, given if route steps may drop rows. A delete is then sent only for a key that was
+     *     exported before, since any other key would leak.
      */
     public LoggedChanges(
             Table table,
@@ -44,34 +48,37 @@ public final class LoggedChanges implements Comparison {
         this.table = table;
         this.digests = digests;
         this.entries = new StateEntryWriter(table.name(), scratch);
-        this.gone = Spool.encrypted(scratch);
+        this.deletedKeys = Spool.encrypted(scratch);
         this.maskKey = maskKey;
         this.last = last;
         this.scratch = scratch;
     }
 
-    /** One for each part of the keys. A key that is in several parts is fetched by whichever is read first. */
+    /** One slice for each part of the keys. A key that is in several parts is fetched by whichever is read first. */
     public List<Snapshot.Slice> slices(List<Spool> parts, Snapshot snapshot) {
-        DigestSet taken =
+        DigestSet fetched =
                 new DigestSet(scratch, parts.stream().mapToLong(Spool::count).sum());
         return parts.stream()
                 .map(keys -> new Snapshot.Slice(keys.count(), () -> {
                     List<byte[]> wanted = new ArrayList<>();
-                    keys.read().filter(taken::add).forEach(wanted::add);
+                    keys.read().filter(fetched::add).forEach(wanted::add);
                     keys.close();
                     return wanted.isEmpty() ? () -> null : fetch(wanted, snapshot);
                 }))
                 .toList();
     }
 
-    /** A row counts only for the key that it spells: after {@code 1.5} became {@code 1.50}, both find it, and the first is a delete. */
+    /**
+     * A row matches only the key with the same text: after {@code 1.5} became {@code 1.50}, both keys find the row, and
+     * the first is a delete.
+     */
     private LineReader fetch(List<byte[]> wanted, Snapshot snapshot) {
         Layout layout = Layout.ofRows(table);
         Map<String, byte[]> missing = new HashMap<>(2 * wanted.size());
         wanted.forEach(key -> missing.put(new String(key, ISO_8859_1), key));
         return snapshot.fetch(table, wanted)
                 .filter(line -> missing.remove(new String(layout.keyOf(line), ISO_8859_1)) != null)
-                .thenRun(() -> missing.values().stream().map(maskKey).forEach(gone::add));
+                .thenRun(() -> missing.values().stream().map(maskKey).forEach(deletedKeys::add));
     }
 
     @Override
@@ -79,11 +86,13 @@ public final class LoggedChanges implements Comparison {
         StateEntryWriter.Frame frame = entries.new Frame();
         for (Row row : batch.rows()) {
             if (row.keyChanged()) {
-                throw new FerryException("A step changed the key of a row of " + table.name()
-                        + ", so the log cannot name its deletes. Use a mask for that, or capture=scan.");
+                throw new FerryException(
+                        "A step changed the key of a row of " + table.name()
+                                + ", so log capture cannot match its deletes",
+                        "Use a mask for that, or capture=scan.");
             }
             if (row.dropped()) {
-                gone.add(row.keyLine());
+                deletedKeys.add(row.keyLine());
             } else {
                 frame.row(row.keyLine(), digests.of(row.line()));
             }
@@ -94,8 +103,8 @@ public final class LoggedChanges implements Comparison {
 
     @Override
     public Rest finish() {
-        LineReader deletes = gone.read();
-        if (last != null && gone.count() > 0) {
+        LineReader deletes = deletedKeys.read();
+        if (last != null && deletedKeys.count() > 0) {
             StateIndex index = last.get();
             Layout keys = Layout.ofKeys(table);
             deletes = deletes.filter(key -> index.new Cursor().match(new Row(keys, key), 0) != StateIndex.Match.UNKNOWN)

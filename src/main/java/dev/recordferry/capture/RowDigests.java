@@ -5,7 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Digests of rows, as a stream's state holds them. */
+/** Computes the row digests that a stream's state stores. */
 public final class RowDigests {
     private final Hasher64 hasher;
 
@@ -17,7 +17,7 @@ public final class RowDigests {
         return hasher.hashBytesToLong(line);
     }
 
-    /** One digest of many rows, whatever their order. Equal rows count each time. Several threads may add. */
+    /** An order-independent digest of many rows, in which duplicates count. Thread-safe. */
     public final class Sum {
         private final LongAdder rows = new LongAdder();
         private final LongAdder sum = new LongAdder();
@@ -32,7 +32,7 @@ public final class RowDigests {
         }
     }
 
-    /** How many rows the text of a {@link Sum} stands for. */
+    /** The row count in the text of a {@link Sum}. */
     public static long rowsIn(String sum) {
         return Long.parseLong(sum.substring(0, sum.indexOf(':')));
     }

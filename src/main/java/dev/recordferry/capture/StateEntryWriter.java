@@ -17,12 +17,12 @@ import java.util.List;
 
 /**
  * Writes state entries to temporary files of zstd frames. An entry is a varint of twice the key's length, plus one if
- * the row was deleted; the key; and the row's digest in eight bytes, least first.
+ * the row was deleted; the key; and the row's digest as eight little-endian bytes.
  */
 public final class StateEntryWriter {
     private static final long FILE_BYTES = 1L << 30;
 
-    /** One of the files. */
+    /** One temporary file, and its number of entries. */
     public record Frames(Path file, long entries) {}
 
     private final TableName table;
@@ -35,7 +35,7 @@ public final class StateEntryWriter {
         this.scratch = scratch;
     }
 
-    /** Entries that one thread gathers, and then writes as one frame. */
+    /** Entries that one thread collects, and then writes as one frame. */
     final class Frame {
         private ByteBuffer buffer = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
         private int entries;
@@ -50,8 +50,9 @@ public final class StateEntryWriter {
 
         private void add(byte[] key, int deleted, long digest) {
             if (key.length > Limits.KEY_BYTES) {
-                throw new FerryException("A key of " + table + " is longer than " + Wording.bytes(Limits.KEY_BYTES)
-                        + ". Name shorter columns in tables." + table + ".key.");
+                throw new FerryException(
+                        "A key of " + table + " is longer than " + Wording.bytes(Limits.KEY_BYTES),
+                        "Name shorter columns in tables." + table + ".key.");
             }
             if (buffer.remaining() < key.length + 16) {
                 buffer = ByteBuffer.allocate(buffer.capacity() * 4 + key.length)

@@ -14,13 +14,14 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's last state, outside the heap, for ticking rows off against. What is not ticked off in the end is gone.
+ * An off-heap hash index of a table's previous state. Each row that is read marks its entry as seen, and the entries
+ * that remain unseen are the deleted rows.
  *
- * <p>Entries lie in the order in which the rows were read, and a table mostly reads in the same order again. So a row is
- * first held against the entry after the last one matched, and only looked up by its key if that fails.
+ * <p>Entries are stored in the order in which the rows were read, and a table is mostly read in the same order again.
+ * So a row is first compared with the entry after the last match, and looked up by its key only if that fails.
  */
 public final class StateIndex implements AutoCloseable {
-    /** What the state knows of a row. */
+    /** The result of comparing a row with its entry. */
     public enum Match {
         SAME,
         DIFFERENT,
@@ -31,36 +32,38 @@ public final class StateIndex implements AutoCloseable {
     private static final int OFFSET_BITS = 40;
 
     private static final long OFFSET_MASK = (1L << OFFSET_BITS) - 1;
-    private static final int AT_ONCE = 256;
+    private static final int PREFETCH_GROUP = 256;
 
     private final Hasher64 hasher = Hashing.komihash5_0(new SplittableRandom().nextLong());
     private final MappedFile entries;
     private final MappedFile slots;
 
-    /** A byte for each eight of the entries: whether the entry there is ticked off, overridden or a delete. */
-    private final MappedFile settled;
+    /**
+     * One byte for each eight bytes of entries: whether the entry there was seen, is superseded, or is a tombstone.
+     */
+    private final MappedFile seen;
 
-    /** Keeps the compiler from dropping the reads that only warm the cache. */
+    /** Keeps the JIT compiler from removing the reads that only prefetch. */
     @SuppressWarnings("UnusedVariable")
-    private long warmed;
+    private long prefetched;
 
-    /** @param file entries as {@link StateEntryWriter} writes them, decompressed; it is taken over */
+    /** @param file entries as {@link StateEntryWriter} writes them, decompressed. Closing the index deletes it. */
     public StateIndex(Scratch scratch, Path file, long count) {
         entries = MappedFile.of(scratch, file);
         slots = MappedFile.zeros(scratch, (count + count / 2 + 8) * 8);
-        settled = MappedFile.zeros(scratch, entries.size() / 8 + 1);
+        seen = MappedFile.zeros(scratch, entries.size() / 8 + 1);
         index(count);
     }
 
-    /** Ticks rows off. Each thread needs its own. */
+    /** Compares rows with their entries, and marks those as seen. Each thread needs its own. */
     public final class Cursor {
         private long next;
 
         public Match match(Row row, long digest) {
             if (next < entries.size()) {
                 long end = end(next);
-                if (entries.getLong(end - 8) == digest && settled.get(next >>> 3) == 0) {
-                    settle(next);
+                if (entries.getLong(end - 8) == digest && seen.get(next >>> 3) == 0) {
+                    markSeen(next);
                     next = end;
                     return Match.SAME;
                 }
@@ -73,13 +76,13 @@ public final class StateIndex implements AutoCloseable {
             if (entry < 0 || (header(entry) & 1) != 0) {
                 return Match.UNKNOWN;
             }
-            settle(entry);
+            markSeen(entry);
             next = end(entry);
             return entries.getLong(next - 8) == digest ? Match.SAME : Match.DIFFERENT;
         }
     }
 
-    /** The keys that were not ticked off. */
+    /** The keys that were not seen. */
     public LineReader remaining() {
         return new LineReader() {
             private long next;
@@ -89,7 +92,7 @@ public final class StateIndex implements AutoCloseable {
                 while (next < entries.size()) {
                     long entry = next;
                     next = end(entry);
-                    if (settled.get(entry >>> 3) == 0) {
+                    if (seen.get(entry >>> 3) == 0) {
                         return key(entry);
                     }
                 }
@@ -102,94 +105,98 @@ public final class StateIndex implements AutoCloseable {
     public void close() {
         entries.close();
         slots.close();
-        settled.close();
+        seen.close();
     }
 
-    /** Slots are far apart, so a group of them is touched first, which lets the memory fetch them side by side. */
+    /**
+     * Slots are far apart in memory, so each group of them is read first, which lets the processor prefetch them in
+     * parallel.
+     */
     private void index(long count) {
-        long[] offsets = new long[AT_ONCE];
-        long[] hashes = new long[AT_ONCE];
+        long[] offsets = new long[PREFETCH_GROUP];
+        long[] hashes = new long[PREFETCH_GROUP];
         byte[] key = new byte[64];
         long indexed = 0;
         long entry = 0;
         while (entry < entries.size() && indexed < count) {
             int group = 0;
-            for (; group < AT_ONCE && entry < entries.size() && indexed < count; group++, indexed++) {
+            for (; group < PREFETCH_GROUP && entry < entries.size() && indexed < count; group++, indexed++) {
                 int header = entries.size() - entry > 8 ? header(entry) : -1;
                 int length = header >>> 1;
                 if (length > Limits.KEY_BYTES || end(entry) > entries.size()) {
-                    throw notState(count);
+                    throw invalidState(count);
                 }
                 key = length > key.length ? new byte[length] : key;
                 entries.get(entry + width(header), key, length);
                 offsets[group] = entry;
                 hashes[group] = hasher.hashBytesToLong(key, 0, length);
                 if ((header & 1) != 0) {
-                    settle(entry);
+                    markSeen(entry);
                 }
                 entry += width(header) + length + 8L;
             }
             long touched = 0;
             for (int i = 0; i < group; i++) {
-                touched += slots.getLong(home(hashes[i]));
+                touched += slots.getLong(homeSlot(hashes[i]));
             }
-            warmed += touched;
+            prefetched += touched;
             for (int i = 0; i < group; i++) {
                 insert(offsets[i], hashes[i]);
             }
         }
         if (indexed != count || entry != entries.size()) {
-            throw notState(count);
+            throw invalidState(count);
         }
     }
 
-    private static FerryException notState(long count) {
-        return new FerryException("The exporter's state does not hold the " + count + " entries that its manifest says."
-                + " Start afresh with `export --restart` and then `import --resync`.");
+    private static FerryException invalidState(long count) {
+        return new FerryException(
+                "The exporter's state does not hold the " + count + " entries that its manifest says",
+                "Start afresh with `export --restart` and then `import --resync`.");
     }
 
     private void insert(long entry, long hash) {
-        long slot = home(hash);
-        for (long held = slots.getLong(slot); held != 0; held = slots.getLong(slot)) {
-            if (tagged(held, hash) && Arrays.equals(key(entryIn(held)), key(entry))) {
-                settle(entryIn(held));
+        long slot = homeSlot(hash);
+        for (long occupant = slots.getLong(slot); occupant != 0; occupant = slots.getLong(slot)) {
+            if (hasSameTag(occupant, hash) && Arrays.equals(key(entryIn(occupant)), key(entry))) {
+                markSeen(entryIn(occupant));
                 break;
             }
-            slot = after(slot);
+            slot = nextSlot(slot);
         }
         slots.putLong(slot, (hash << OFFSET_BITS) | (entry + 1));
     }
 
     /** The slot of this key, or else a free one. */
     private long slotOf(byte[] key, long hash) {
-        long slot = home(hash);
-        for (long held = slots.getLong(slot); held != 0; held = slots.getLong(slot)) {
-            if (tagged(held, hash) && Arrays.equals(key(entryIn(held)), key)) {
+        long slot = homeSlot(hash);
+        for (long occupant = slots.getLong(slot); occupant != 0; occupant = slots.getLong(slot)) {
+            if (hasSameTag(occupant, hash) && Arrays.equals(key(entryIn(occupant)), key)) {
                 break;
             }
-            slot = after(slot);
+            slot = nextSlot(slot);
         }
         return slot;
     }
 
-    private long home(long hash) {
+    private long homeSlot(long hash) {
         return Math.multiplyHigh(hash >>> 1, slots.size() >>> 2) << 3;
     }
 
-    private long after(long slot) {
+    private long nextSlot(long slot) {
         return slot + 8 == slots.size() ? 0 : slot + 8;
     }
 
-    private static boolean tagged(long held, long hash) {
-        return (held & ~OFFSET_MASK) == hash << OFFSET_BITS;
+    private static boolean hasSameTag(long occupant, long hash) {
+        return (occupant & ~OFFSET_MASK) == hash << OFFSET_BITS;
     }
 
-    private static long entryIn(long held) {
-        return (held & OFFSET_MASK) - 1;
+    private static long entryIn(long occupant) {
+        return (occupant & OFFSET_MASK) - 1;
     }
 
-    private void settle(long entry) {
-        settled.put(entry >>> 3, (byte) 1);
+    private void markSeen(long entry) {
+        seen.put(entry >>> 3, (byte) 1);
     }
 
     private int header(long entry) {

@@ -4,7 +4,7 @@ import dev.recordferry.model.Batch;
 import dev.recordferry.model.LineReader;
 import org.jspecify.annotations.Nullable;
 
-/** Passes deleted keys on, and notes each in the state. */
+/** Passes deleted keys through, and writes a tombstone for each into the state. */
 final class Tombstones implements LineReader {
     private final LineReader keys;
     private final StateEntryWriter entries;

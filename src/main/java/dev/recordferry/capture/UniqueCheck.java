@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Makes sure that no two rows share the values of some columns, where the database does not vouch for that. */
+/** Checks that some columns are unique, where no constraint of the source guarantees it. */
 public final class UniqueCheck {
     private final int[] positions;
     private final DigestSet seen;
     private final Supplier<FerryException> duplicate;
     private final @Nullable Supplier<FerryException> nullValue;
 
-    /** @param nullValue the error for a NULL; null if rows with one are passed over, as a unique index does */
+    /** @param nullValue the error for a NULL; null to ignore rows with one, as a unique index does */
     public UniqueCheck(
             Layout layout,
             List<String> columns,

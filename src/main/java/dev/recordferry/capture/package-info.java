@@ -1,4 +1,7 @@
-/** Decides which rows a run sends, by comparing digests with those of the run before. */
+/**
+ * Change detection: decides which rows a run sends, by comparing row digests with the previous run's state, or from the
+ * keys that the source's log reports. Start with {@link dev.recordferry.capture.KeyedScan}.
+ */
 @NullMarked
 package dev.recordferry.capture;
 

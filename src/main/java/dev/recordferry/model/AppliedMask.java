@@ -5,14 +5,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule that a run's values went through.
+ * A masking rule that was applied in a run, as the manifest records it.
  *
- * @param path where in the column's JSON, such as {@code /contacts/phone}; empty for the whole column. For a row group's line,
- *     {@code @} and the group follow.
- * @param fingerprint changes with all that decides the column's masked values. The secret cannot be read from it.
+ * @param path within the column's value, such as {@code /contacts/phone}; empty for the whole column. For a row group's
+ *     rule, {@code @} and the group's name follow.
+ * @param fingerprint changes with anything that affects the column's masked values. It does not reveal the secret.
  */
 public record AppliedMask(String column, String path, String rule, String fingerprint) {
-    /** In place of a rule, for a collection's field that leaves unmasked because it was there before masks were. */
+    /** In place of a rule, for a collection's field that is exported unmasked without a line in the settings. */
     public static final String NO_RULE = "no rule";
 
     /** In place of a rule, for a column or member that has no line and is withheld. */
@@ -20,7 +20,7 @@ public record AppliedMask(String column, String path, String rule, String finger
 
     private static final Pattern GROUP = Pattern.compile("(?<!/)@([^@/]++)$");
 
-    /** Null if it holds for all rows. */
+    /** The row group that the rule is limited to; null if it applies to all rows. */
     public @Nullable String group() {
         Matcher group = GROUP.matcher(path);
         return group.find() ? group.group(1) : null;

@@ -11,10 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Some tables of one database, with all that their definitions need.
+ * The definitions of some tables of one database, with the types and sequences that they depend on.
  *
- * @param engine {@code postgresql}, {@code mysql}, {@code h2} or {@code mongodb}: whose language the definitions are in
- * @param types each after those that it needs
+ * @param engine the id of the engine whose SQL the definitions are written in
+ * @param types in dependency order
  */
 public record Catalog(String engine, List<Table> tables, List<UserType> types, List<Sequence> sequences) {
     public Catalog {
@@ -38,7 +38,7 @@ public record Catalog(String engine, List<Table> tables, List<UserType> types, L
                 sequences.stream().map(Sequence::withoutValue).toList());
     }
 
-    /** The sequences that number no integer column, so that no row shows how far they have come. */
+    /** The sequences that feed no integer column, so that no row shows their current value. */
     public List<Sequence> counters() {
         Set<TableName> numbering = tables.stream()
                 .flatMap(table -> table.columns().stream())
@@ -51,7 +51,7 @@ public record Catalog(String engine, List<Table> tables, List<UserType> types, L
                 .toList();
     }
 
-    /** Its tables, for matching against settings. */
+    /** Its tables, for matching against the table patterns in the settings. */
     public List<TableListing> listings() {
         Map<TableName, List<TableName>> parents = tables.stream().collect(toMap(Table::name, Table::parents));
         return tables.stream()
@@ -62,7 +62,7 @@ public record Catalog(String engine, List<Table> tables, List<UserType> types, L
                 .toList();
     }
 
-    /** All that a table inherits from, nearest first, given each table's direct parents. */
+    /** All tables that a table inherits from, nearest first, given each table's direct parents. */
     public static List<TableName> ancestors(TableName table, Map<TableName, List<TableName>> parents) {
         List<TableName> found = new ArrayList<>(parents.getOrDefault(table, List.of()));
         for (int i = 0; i < found.size(); i++) {

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One column of a table. Expressions are in the SQL of the table's engine.
  *
- * @param number the engine's own number for it, which a rename keeps; 0 if it has none
- * @param generated the expression that computes it, if it is a generated column
+ * @param number the engine's ordinal for it, such as {@code attnum}, which survives a rename; 0 if there is none
+ * @param generated the expression of a generated column
  * @param inputs the columns that {@code generated} reads
  * @param identity {@code ALWAYS} or {@code BY DEFAULT}, if it is an identity column
- * @param sequence the sequence that numbers new rows, through the identity or the default
+ * @param sequence the sequence behind its identity or default
  * @param withheld whether the exporter sends NULL in place of its values, which a target must not write
  */
 public record Column(
@@ -37,7 +37,9 @@ public record Column(
                 name, number, type, nullable, collation, defaultValue, generated, inputs, identity, sequence, true);
     }
 
-    /** Whether equal values are always equal as text too, unlike 1.5 and 1.50, or texts under a collation that ignores case. */
+    /**
+     * Whether equal values always have equal text, unlike 1.5 and 1.50, or strings under a case-insensitive collation.
+     */
     public boolean spelledOneWay() {
         return switch (type.kind()) {
             case BOOLEAN, INTEGER, UUID, DATE, TIME, TIMESTAMP, BINARY, ENUM -> true;

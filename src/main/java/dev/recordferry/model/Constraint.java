@@ -36,12 +36,14 @@ public record Constraint(
         return kind == Kind.PRIMARY_KEY || kind == Kind.UNIQUE || kind == Kind.UNIQUE_INDEX;
     }
 
-    /** False for one that PostgreSQL only documents: no row is checked against it, and no action follows from it. */
+    /** False for PostgreSQL's {@code NOT ENFORCED}: no row is checked, and no referential action fires. */
     public boolean enforced() {
         return !definition.endsWith(" NOT ENFORCED");
     }
 
-    /** Whether it is a foreign key whose last column is a period, which the parent's rows must cover and need not equal. */
+    /**
+     * Whether it is a {@code PERIOD} foreign key, whose last column the parent's rows must cover rather than equal.
+     */
     public boolean temporal() {
         return kind == Kind.FOREIGN_KEY
                 && definition.replaceAll("\"[^\"]*\"", "").contains(", PERIOD ");

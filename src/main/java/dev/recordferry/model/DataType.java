@@ -3,12 +3,13 @@ package dev.recordferry.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column's type. Every value travels as text, in the spelling that its {@link Kind} states.
+ * A column's type. Every value is transferred as text, in the format that its {@link Kind} defines.
  *
  * @param sql the type as its own engine declares it
- * @param kind what the values are; for an array or a domain, what lies beneath
- * @param size most characters of a text, digits of a decimal, or bits of an integer or float; null if unlimited
- * @param scale digits after the point of a decimal, or of a time's seconds; null if unlimited
+ * @param kind for an array or a domain, the kind of its element or base type
+ * @param size the maximum characters of a string, digits of a decimal, or bits of an integer or float; null if
+ *     unlimited
+ * @param scale fractional digits of a decimal, or of a time's seconds; null if unlimited
  * @param array whether a value is an array of that kind, written like <code>{1,NULL,"a b"}</code>
  */
 public record DataType(
@@ -17,7 +18,7 @@ public record DataType(
         @Nullable Integer size,
         @Nullable Integer scale,
         boolean array) {
-    /** The families of values that mean the same on every engine. Spellings are PostgreSQL's. */
+    /** The families of types that mean the same on every engine. The text formats are PostgreSQL's. */
     public enum Kind {
         /** {@code t} or {@code f}. */
         BOOLEAN,
@@ -39,13 +40,13 @@ public record DataType(
         /** {@code 2026-03-29 01:30:00.25+00}. */
         TIMESTAMP_TZ,
         UUID,
-        /** JSON that the engine keeps letter for letter. */
+        /** JSON that the engine stores verbatim. */
         JSON,
-        /** JSON that the engine writes in its own order and spacing. */
+        /** JSON whose key order and spacing the engine normalizes. */
         JSONB,
         INET,
         ENUM,
-        /** Anything else, in the engine's own spelling. */
+        /** Anything else, in the engine's own text format. */
         OTHER
     }
 
@@ -53,7 +54,7 @@ public record DataType(
         return new DataType(sql, kind, null, null, false);
     }
 
-    /** Whether a value is a single one of this kind, and no array. */
+    /** Whether the type is of this kind, and not an array. */
     public boolean holds(Kind wanted) {
         return !array && kind == wanted;
     }

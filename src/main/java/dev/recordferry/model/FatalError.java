@@ -5,8 +5,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first {@link Error} on any thread of the command line's process, after which nothing more is committed or
- * published. In a program that uses RecordFerry as a library nothing is watched, and an Error fails only its own call.
+ * The first {@link Error} on any thread of the command-line process, after which nothing more is committed or
+ * published. When RecordFerry is used as a library, nothing is recorded here, and an Error fails only its own call.
  */
 public final class FatalError {
     private static final int CAUSES_SEARCHED = 100;
@@ -17,7 +17,9 @@ public final class FatalError {
 
     private FatalError() {}
 
-    /** Begins to watch. The action runs on the failing thread, perhaps with the heap full, so it must not allocate. */
+    /**
+     * Starts recording. The action runs on the failing thread, perhaps with the heap full, so it must not allocate.
+     */
     public static void watch(Runnable onError) {
         watcher = onError;
     }

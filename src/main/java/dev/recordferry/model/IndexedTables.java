@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.RandomAccess;
 
-/** A list of tables in which one is found by its name without a search. */
+/** A list of tables with a hash index on their names. */
 final class IndexedTables extends AbstractList<Table> implements RandomAccess {
     private final List<Table> tables;
     private final Map<TableName, Table> byName = new HashMap<>();

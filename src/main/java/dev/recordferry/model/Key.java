@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What tells one row of a table from the others. */
+/** The values that identify one row of a table. */
 public record Key(List<String> columns, List<@Nullable String> values) {
-    /** The key that a line of key fields holds. */
+    /** Parses a line of key fields. */
     public static Key of(List<String> columns, byte[] line) {
         return new Key(columns, columns.isEmpty() ? List.of() : Lines.split(line));
     }
@@ -23,7 +23,8 @@ public record Key(List<String> columns, List<@Nullable String> values) {
                                 .filter(i -> columns.get(i).equalsIgnoreCase(column))
                                 .findFirst()
                                 .orElseThrow(() ->
-                                        new FerryException("The key " + columns + " has no column " + column + ".")));
+                                        new FerryException(Problem.of("The key " + columns + " has no such column")
+                                                .details(column))));
     }
 
     /** Such as {@code id=7} or {@code (order_id=7, line=2)}. */

@@ -26,12 +26,12 @@ public final class Layout {
         this.keyLeads = IntStream.range(0, key.length).allMatch(i -> key[i] == i);
     }
 
-    /** Whole rows of a table. */
+    /** The layout of a table's full rows. */
     public static Layout ofRows(Table table) {
         return new Layout(table, table.columns());
     }
 
-    /** Only the keys of a table, as a delete carries them. */
+    /** The layout of a table's keys, as in a delete. */
     public static Layout ofKeys(Table table) {
         return new Layout(table, table.keyColumns());
     }
@@ -50,14 +50,15 @@ public final class Layout {
         if (exact != null) {
             return exact;
         }
-        int[] alike = IntStream.range(0, columns.size())
+        int[] matches = IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).name().equalsIgnoreCase(column))
                 .toArray();
-        if (alike.length != 1) {
-            throw new FerryException("This row of " + table + " has no column " + column + ". It has "
-                    + columns.stream().map(Column::name).collect(joining(", ")) + ".");
+        if (matches.length != 1) {
+            throw new FerryException(
+                    "This row of " + table + " has no column " + column,
+                    "It has " + columns.stream().map(Column::name).collect(joining(", ")) + ".");
         }
-        return alike[0];
+        return matches[0];
     }
 
     /** The key of a line, itself a line. */
@@ -68,7 +69,7 @@ public final class Layout {
         return pick(line, key);
     }
 
-    /** The fields at these positions, as a line. */
+    /** Extracts the fields at these positions, as a line. */
     public static byte[] pick(byte[] line, int[] positions) {
         byte[][] fields = new byte[positions.length][];
         for (int i = 0; i < positions.length; i++) {

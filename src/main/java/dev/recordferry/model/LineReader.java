@@ -8,9 +8,9 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Rows, one after another, in the form of {@link Lines}. */
+/** A stream of rows, each encoded as {@link Lines} describes. */
 public interface LineReader extends AutoCloseable {
-    /** The next row; null at the end and ever after. A reader that cannot go on throws: it never just ends. */
+    /** The next row; null at the end, and on every later call. A reader that fails throws, and never just ends. */
     byte @Nullable [] next();
 
     @Override
@@ -46,7 +46,7 @@ public interface LineReader extends AutoCloseable {
                 this::close);
     }
 
-    /** The same lines; closing also does this. */
+    /** The same lines, with an action that runs after closing. */
     default LineReader thenRun(Runnable afterClosing) {
         return of(this, () -> {
             close();
@@ -54,7 +54,7 @@ public interface LineReader extends AutoCloseable {
         });
     }
 
-    /** These lines, closed in this way. */
+    /** The same lines, with this action in place of their own {@code close}. */
     static LineReader of(LineReader lines, Runnable close) {
         return new LineReader() {
             @Override
@@ -69,18 +69,18 @@ public interface LineReader extends AutoCloseable {
         };
     }
 
-    /** The lines of each in turn. One is opened when the one before has ended. */
+    /** The lines of each reader in turn. A reader is opened only when the previous one has ended. */
     static LineReader concat(List<Supplier<LineReader>> parts) {
-        Iterator<Supplier<LineReader>> left = parts.iterator();
+        Iterator<Supplier<LineReader>> remaining = parts.iterator();
         return new LineReader() {
             private LineReader lines = () -> null;
 
             @Override
             public byte @Nullable [] next() {
                 byte[] line = lines.next();
-                while (line == null && left.hasNext()) {
+                while (line == null && remaining.hasNext()) {
                     lines.close();
-                    lines = left.next().get();
+                    lines = remaining.next().get();
                     line = lines.next();
                 }
                 return line;

@@ -8,11 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a row is held in memory: its values as one line of UTF-8, parted by tabs, with {@code \N} for NULL and a
- * backslash before {@code b t n v f r} for those control characters and before itself.
+ * The encoding of a row in memory: one line of UTF-8 with tab-separated values. NULL is {@code \N}. A backslash
+ * precedes itself, and {@code b t n v f r} for those control characters.
  *
- * <p>This is, byte for byte, what PostgreSQL's COPY writes. So the fastest reader needs no conversion, and equal rows
- * are equal lines whichever engine read them.
+ * <p>This is, byte for byte, the text format of PostgreSQL's COPY. So the fastest reader needs no conversion, and equal
+ * rows are equal lines whichever engine read them.
  */
 public final class Lines {
     public static final byte SEPARATOR = '\t';
@@ -87,7 +87,7 @@ public final class Lines {
         return value == null ? NULL.clone() : escape(value.getBytes(UTF_8));
     }
 
-    /** One value that is given as UTF-8, escaped. The array itself if nothing in it needs that. */
+    /** Escapes one value that is given as UTF-8. Returns the same array if nothing needs escaping. */
     public static byte[] escape(byte[] plain) {
         int escapes = 0;
         for (byte b : plain) {
@@ -131,7 +131,7 @@ public final class Lines {
         return new String(plain, 0, length, UTF_8);
     }
 
-    /** The letter that follows a backslash in place of this byte, or 0 if the byte stands for itself. */
+    /** The letter that follows a backslash to escape this byte, or 0 if it needs no escape. */
     public static byte escapeLetter(byte b) {
         if (b >= '\b' && b <= '\r') {
             return (byte) LETTERS.charAt(b - '\b');
@@ -139,7 +139,7 @@ public final class Lines {
         return b == '\\' ? b : 0;
     }
 
-    /** The byte that a backslash and this letter stand for. */
+    /** The byte that a backslash and this letter encode. */
     public static byte unescape(byte letter) {
         int index = LETTERS.indexOf(letter);
         return index < 0 ? letter : (byte) ('\b' + index);

@@ -2,11 +2,11 @@ package dev.recordferry.model;
 
 /** What the rows of a batch or of a file mean. */
 public enum Operation {
-    /** Whole rows that are new or changed. */
+    /** Full rows that are new or changed. */
     UPSERT,
-    /** Keys of rows that are gone. */
+    /** Keys of deleted rows. */
     DELETE,
-    /** Whole rows that did not change, which only a full run carries. */
+    /** Full rows that did not change. Only a full run has them. */
     UNCHANGED;
 
     public Layout layout(Table table) {

@@ -4,12 +4,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition of a table. Its rows travel as the table's.
+ * One partition of a table. Its rows are exported as the table's.
  *
  * @param parent the table, or the partition above this one
- * @param bound which rows it takes, in the engine's SQL
- * @param partitionBy how it is divided further, if it is
- * @param constraints those of its own, without the ones that it has from its parent
+ * @param bound its partition bound, in the engine's SQL
+ * @param partitionBy its own partition key, if it has subpartitions
+ * @param constraints its own constraints, without those inherited from its parent
  */
 public record Partition(
         TableName name,

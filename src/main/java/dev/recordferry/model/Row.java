@@ -7,7 +7,9 @@ import java.util.function.Function;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One row on its way. A step may read it, change it or drop it. Values are text, spelled as {@link DataType.Kind} says. */
+/**
+ * One row in a route. A step may read, change or drop it. Values are text, formatted as {@link DataType.Kind} defines.
+ */
 public final class Row {
     private final Layout layout;
     private byte[] line;
@@ -65,7 +67,7 @@ public final class Row {
         current().ifPresent(row -> set(column, row.get(column)));
     }
 
-    /** For the importer: says where {@link #current} looks. */
+    /** For the importer: sets the lookup behind {@link #current}. */
     public void findCurrentWith(Function<Row, Optional<Row>> lookUp) {
         current = lookUp;
     }
@@ -89,11 +91,12 @@ public final class Row {
         return keyChanged;
     }
 
-    /** The row in the form of {@link Lines}. Not a copy. */
+    /** The row encoded as {@link Lines} describes. Not a copy. */
     public byte[] line() {
         if (released) {
-            throw new FerryException("A large row of " + table() + " was used after its batch had left the route."
-                    + " Check your edits in routes/: a step must finish with a batch before it returns.");
+            throw new FerryException(
+                    "A large row of " + table() + " was used after its batch had left the route",
+                    "Check your edits in routes/: a step must finish with a batch before it returns.");
         }
         return line;
     }
@@ -104,12 +107,12 @@ public final class Row {
         line = new byte[0];
     }
 
-    /** Puts another line of the same layout in its place. */
+    /** Replaces the line with another of the same layout. */
     public void replaceLine(byte[] next) {
         line = next;
     }
 
-    /** For the exporter: takes the last field off the line, which says what row groups the source's row is in. */
+    /** For the exporter: removes the line's last field, which has the row groups that the source row belongs to. */
     public void detachGroups() {
         int separator = ArrayUtils.lastIndexOf(line, Lines.SEPARATOR);
         groups = Lines.value(line, separator + 1, line.length);
@@ -125,7 +128,7 @@ public final class Row {
         return layout.keyOf(line());
     }
 
-    /** Holds no value, since Camel prints bodies in its errors. */
+    /** Contains no value, because Camel prints message bodies in its errors. */
     @Override
     public String toString() {
         return "a row of " + layout.table();

@@ -3,11 +3,11 @@ package dev.recordferry.model;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A counter that numbers rows.
+ * A sequence, or an auto-increment counter.
  *
  * @param type its integer type, in its engine's SQL
- * @param last the last value that it gave out; null if it gave none, or may not be read
- * @param owned whether it belongs to the column that uses it, and goes when that goes
+ * @param owned whether it belongs to the column that uses it, and is dropped with that
+ * @param last the last value that it generated; null if it generated none, or the user may not read it
  */
 public record Sequence(
         TableName name,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's definition.
  *
- * @param key the columns that tell its rows apart; empty if none do
+ * @param key the columns that identify a row; empty if there are none
  * @param parents the tables that it inherits from directly
  * @param partitions parents before their children
  */
@@ -27,7 +27,7 @@ public record Table(
         @Nullable String partitionBy,
         List<Partition> partitions) {
 
-    /** A table that is neither partitioned nor inherits, with the key that its constraints give it. */
+    /** A table without partitions or inheritance, whose key is derived from its constraints. */
     public static Table of(TableName name, List<Column> columns, List<Constraint> constraints) {
         return new Table(name, columns, keyOf(columns, constraints), constraints, List.of(), null, List.of());
     }
@@ -52,12 +52,12 @@ public record Table(
         return columns.stream().filter(column -> column.name().equals(wanted)).findFirst();
     }
 
-    /** The column that a user means: the one spelled so, else the only one that differs by case alone. */
+    /** The column with exactly this name, else the only one whose name differs from it by letter case alone. */
     public Optional<Column> columnLike(String wanted) {
-        List<Column> alike = columns.stream()
+        List<Column> matches = columns.stream()
                 .filter(column -> column.name().equalsIgnoreCase(wanted))
                 .toList();
-        return alike.size() == 1 ? Optional.of(alike.get(0)) : column(wanted);
+        return matches.size() == 1 ? Optional.of(matches.get(0)) : column(wanted);
     }
 
     public List<String> columnNames() {
@@ -93,7 +93,7 @@ public record Table(
         return keepingConstraints(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY);
     }
 
-    /** With only these of its constraints, and of its partitions'. */
+    /** A copy in which the table and its partitions have only the matching constraints. */
     public Table keepingConstraints(Predicate<Constraint> wanted) {
         UnaryOperator<List<Constraint>> kept =
                 all -> all.stream().filter(wanted).toList();
@@ -114,7 +114,7 @@ public record Table(
                         .toList());
     }
 
-    /** Whether the database itself sees to it that no two rows share the key, and none has NULL in it. */
+    /** Whether the database enforces that the key is unique and not null. */
     public boolean keyIsEnforced() {
         return keyColumns().stream().noneMatch(Column::nullable)
                 && constraints.stream()

@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * As much of a table as is needed to choose it and to find its settings.
+ * The names that are needed to select a table and to find its settings.
  *
- * @param ancestors the tables that it inherits from, nearest first. It takes their rules.
+ * @param ancestors the tables that it inherits from, nearest first. Their settings apply to it.
  */
 public record TableListing(TableName name, List<TableName> ancestors, List<TableName> partitions) {
     public static TableListing of(TableName name) {

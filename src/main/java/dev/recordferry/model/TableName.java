@@ -1,8 +1,8 @@
 package dev.recordferry.model;
 
-/** The name of a table, or of another object that lives in a schema, spelled as its database spells it. */
+/** The name of a table, or of another object in a schema, exactly as the database's catalog has it. */
 public record TableName(String schema, String name) implements Comparable<TableName> {
-    /** Whether this lies in the schema that an engine uses when none is named. */
+    /** Whether it is in the engine's default schema. */
     public boolean inDefaultSchema() {
         return schema.isEmpty() || schema.equalsIgnoreCase("public");
     }

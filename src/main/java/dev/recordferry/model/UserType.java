@@ -3,13 +3,12 @@ package dev.recordferry.model;
 import java.util.List;
 
 /**
- * Something beside tables and sequences that a table's definition needs.
+ * A type, collation or extension that a table's definition depends on.
  *
- * @param definition what follows the name in the statement that creates it
- * @param members an enum's labels in order, or a composite's attributes, or a domain's constraints
+ * @param definition what follows the name in its {@code CREATE} statement
+ * @param members an enum's labels in order, a composite's attributes, or a domain's constraints
  */
 public record UserType(TableName name, Kind kind, String definition, List<String> members) {
-    /** What it is. */
     public enum Kind {
         EXTENSION,
         COLLATION,

@@ -14,8 +14,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
-/** Numbers and times as reports write them. */
+/** Formats numbers, sizes, times and lists for reports and messages. */
 public final class Wording {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -69,7 +70,7 @@ public final class Wording {
         return TIME.format(instant);
     }
 
-    /** One indented line for each table, with the texts in a column. */
+    /** One indented line for each table, with the texts aligned. */
     public static List<String> byTable(Map<TableName, String> texts) {
         int width = texts.keySet().stream()
                 .mapToInt(name -> name.toString().length())
@@ -77,17 +78,14 @@ public final class Wording {
                 .orElse(0);
         return new TreeMap<>(texts)
                 .entrySet().stream()
-                        .map(entry -> "  " + entry.getKey()
-                                + " "
-                                        .repeat(width
-                                                + 2
-                                                - entry.getKey().toString().length()) + entry.getValue())
+                        .map(entry ->
+                                "  " + StringUtils.rightPad(entry.getKey().toString(), width + 2) + entry.getValue())
                         .toList();
     }
 
     /**
-     * The first letter whose accent is a character of its own, as text copied from a PDF or a macOS file name has it.
-     * It looks like the usual letter, and is not equal to it.
+     * The first letter that is followed by a combining accent, as in text copied from a PDF or a macOS file name. It
+     * looks like the precomposed letter, but does not equal it.
      */
     public static Optional<String> decomposedLetter(String text) {
         return ACCENTED.matcher(text)
@@ -97,7 +95,9 @@ public final class Wording {
                 .findFirst();
     }
 
-    /** To follow a complaint about a file: a sentence on its first no-break space, which no editor shows; else nothing. */
+    /**
+     * A sentence about a file's first no-break space, which editors do not show, to add to a syntax error; else empty.
+     */
     public static String noBreakSpace(String text) {
         int at = text.indexOf('\u00a0');
         return at < 0

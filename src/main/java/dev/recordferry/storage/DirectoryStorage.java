@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
 import dev.recordferry.config.StorageSettings;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,10 +24,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Objects as files below a folder, which several processes may share. No file is ever changed in place. */
+/** Stores objects as files below a folder, which several processes may share. No file is ever changed in place. */
 final class DirectoryStorage implements Storage {
     private static final int ENTRIES_AT_ONCE = 50_000;
-    /** How often a write starts again because a delete removed its folder, which was still empty. */
+    /** How often a write is retried because a concurrent delete removed its still empty folder. */
     private static final int ATTEMPTS = 100;
 
     private final String storage;
@@ -45,7 +46,7 @@ final class DirectoryStorage implements Storage {
     @Override
     public void put(String name, Path content) {
         Path file = file(name);
-        explained("write", name, () -> {
+        withErrorContext("write", name, () -> {
             try (DraftFile draft = newDraft()) {
                 draft.fill(content);
                 publish(file, () -> Files.move(draft.path(), file, ATOMIC_MOVE));
@@ -57,7 +58,7 @@ final class DirectoryStorage implements Storage {
     @Override
     public void put(String name, byte[] content) {
         Path file = file(name);
-        explained("write", name, () -> {
+        withErrorContext("write", name, () -> {
             try (DraftFile draft = newDraft()) {
                 draft.fill(content);
                 return publish(file, () -> Files.move(draft.path(), file, ATOMIC_MOVE));
@@ -68,16 +69,17 @@ final class DirectoryStorage implements Storage {
     @Override
     public boolean putIfAbsent(String name, byte[] content) {
         Path file = file(name);
-        return explained("write", name, () -> {
+        return withErrorContext("write", name, () -> {
             try (DraftFile draft = newDraft()) {
                 draft.fill(content);
-                return publish(file, () -> claim(name, draft) || Arrays.equals(Files.readAllBytes(file), content));
+                return publish(
+                        file, () -> linkIfAbsent(name, draft) || Arrays.equals(Files.readAllBytes(file), content));
             }
         });
     }
 
-    /** A hard link fails if its name is taken, in one step. A rename would replace the rival's file. */
-    private boolean claim(String name, DraftFile draft) throws IOException {
+    /** A hard link fails atomically if its name exists. A rename would replace a concurrent writer's file. */
+    private boolean linkIfAbsent(String name, DraftFile draft) throws IOException {
         try {
             Files.createLink(file(name), draft.path());
             return true;
@@ -86,13 +88,15 @@ final class DirectoryStorage implements Storage {
         } catch (NoSuchFileException | AccessDeniedException e) {
             throw e;
         } catch (IOException | UnsupportedOperationException e) {
-            if (e instanceof IOException fault && DiskErrors.isFull(fault)) {
-                throw fault;
+            if (e instanceof IOException error && DiskErrors.isFull(error)) {
+                throw error;
             }
-            String reason = "its file system refused a hard link (" + e.getMessage()
-                    + "), which keeps two exporters from publishing the same run; use a file system with hard links,"
-                    + " or S3";
-            throw failure("write", name, reason, e);
+            throw new FerryException(
+                    cannot("write", name)
+                            .details("its file system refused a hard link (" + e.getMessage()
+                                    + "), which keeps two exporters from publishing the same run")
+                            .remedy("Use a file system with hard links, or S3."),
+                    e);
         }
     }
 
@@ -106,7 +110,7 @@ final class DirectoryStorage implements Storage {
         return DraftFile.in(base);
     }
 
-    /** Syncs every folder on the way, since a rival that made one may not have synced it yet. */
+    /** Syncs every folder on the path, since another process that created one may not have synced it yet. */
     private <T> T publish(Path file, DiskWork<T> giveName) throws IOException {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -128,7 +132,7 @@ final class DirectoryStorage implements Storage {
     @Override
     public Optional<byte[]> read(String name) {
         Path file = file(name);
-        return explained("read", name, () -> {
+        return withErrorContext("read", name, () -> {
             try {
                 return isObject(file) ? Optional.of(Files.readAllBytes(file)) : Optional.empty();
             } catch (NoSuchFileException deletedMeanwhile) {
@@ -140,7 +144,7 @@ final class DirectoryStorage implements Storage {
     @Override
     public boolean fetch(String name, Path copy) {
         Path file = file(name);
-        return explained("fetch", name, () -> {
+        return withErrorContext("fetch", name, () -> {
             if (!isObject(file)) {
                 return false;
             }
@@ -175,15 +179,15 @@ final class DirectoryStorage implements Storage {
     @Override
     public void scan(String folder, Predicate<String> visitor) {
         String start = ObjectNameCheck.folder(folder);
-        explained("list", folder, () -> {
+        withErrorContext("list", folder, () -> {
             Folders.requireFolderOrNothing(base);
             return visit(below(base, start), start, visitor);
         });
     }
 
     /**
-     * In order, so that a caller who wants the lowest names can stop early. Not {@link Files#walk}, which fails when
-     * retention removes an entry under it.
+     * In sorted order, so that a caller who wants the lowest names can stop early. {@link Files#walk} would fail when
+     * retention deletes an entry meanwhile.
      */
     private static boolean visit(Path folder, String folderName, Predicate<String> visitor) throws IOException {
         Path after = null;
@@ -210,7 +214,7 @@ final class DirectoryStorage implements Storage {
     @Override
     public void delete(String name) {
         Path file = file(name);
-        explained("delete", name, () -> {
+        withErrorContext("delete", name, () -> {
             boolean deleted = isObject(file) && Files.deleteIfExists(file);
             removeEmptyFoldersAbove(file);
             return deleted;
@@ -246,15 +250,15 @@ final class DirectoryStorage implements Storage {
     private static Path below(Path folder, String name) {
         try {
             Path path = folder.resolve(name);
-            // On Windows a name can also leave by a drive letter.
+            // On Windows a name can also escape the folder by a drive letter.
             if (!path.startsWith(folder)) {
                 throw ObjectNameCheck.refusal(name);
             }
             return path;
         } catch (InvalidPathException e) {
             throw new FerryException(
-                    "The name '" + name + "' cannot be a file in " + folder
-                            + "; use plain letters and digits, or a UTF-8 locale.",
+                    "The name '" + name + "' cannot be a file in " + folder,
+                    "Use plain letters and digits, or a UTF-8 locale.",
                     e);
         }
     }
@@ -263,16 +267,15 @@ final class DirectoryStorage implements Storage {
         return Objects.requireNonNull(path.getParent());
     }
 
-    private <T> T explained(String verb, String name, DiskWork<T> work) {
+    private <T> T withErrorContext(String verb, String name, DiskWork<T> work) {
         try {
             return work.run();
         } catch (IOException e) {
-            throw failure(verb, name, DiskErrors.explain(e), e);
+            throw DiskErrors.explain(cannot(verb, name), e);
         }
     }
 
-    private FerryException failure(String verb, String name, String reason, Exception cause) {
-        return new FerryException(
-                "Cannot " + verb + " " + locate(name) + " in storage " + storage + ": " + reason + ".", cause);
+    private Problem cannot(String verb, String name) {
+        return Problem.of("Cannot " + verb).where(locate(name) + " in storage " + storage);
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.storage;
 
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -7,30 +9,34 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.regex.Pattern;
 
-/** Words a file system's refusal, with its remedy. */
+/** Gives a file system's error its explanation and remedy. */
 final class DiskErrors {
     private static final Pattern FULL = Pattern.compile("No space left|quota exceeded|(enough|disk) space");
 
     private DiskErrors() {}
 
-    static String explain(IOException fault) {
-        String detail = fault.getMessage() == null ? fault.getClass().getSimpleName() : fault.getMessage();
-        if (isFull(fault)) {
-            return "the disk is full; free some space and run again";
-        } else if (fault instanceof AccessDeniedException) {
-            return "permission is denied on " + detail + "; give this user access to it";
-        } else if (fault instanceof NotDirectoryException) {
-            return detail + " is not a folder; move it away or correct the storage's url";
-        } else if (fault instanceof NoSuchFileException) {
-            return detail + " does not exist; check that nothing else removes it, and run again";
-        } else if (fault instanceof FileAlreadyExistsException) {
-            return detail + " already exists; move it away and run again";
-        }
-        return detail + "; check the folder and its disk, and run again";
+    static FerryException explain(Problem failed, IOException error) {
+        return new FerryException(describe(failed, error), error);
     }
 
-    /** Java gives no error number, only the system's words. */
-    static boolean isFull(IOException fault) {
-        return FULL.matcher(String.valueOf(fault.getMessage())).find();
+    private static Problem describe(Problem failed, IOException error) {
+        String detail = error.getMessage() == null ? error.getClass().getSimpleName() : error.getMessage();
+        if (isFull(error)) {
+            return failed.details("the disk is full").remedy("Free some space and run again.");
+        } else if (error instanceof AccessDeniedException) {
+            return failed.details("permission is denied on " + detail).remedy("Give this user access to it.");
+        } else if (error instanceof NotDirectoryException) {
+            return failed.details(detail + " is not a folder").remedy("Move it away or correct the storage's url.");
+        } else if (error instanceof NoSuchFileException) {
+            return failed.details(detail + " does not exist").remedy("Check that nothing removes it, and run again.");
+        } else if (error instanceof FileAlreadyExistsException) {
+            return failed.details(detail + " already exists").remedy("Move it away and run again.");
+        }
+        return failed.details(detail).remedy("Check the folder and its disk, and run again.");
+    }
+
+    /** Java has no error number, only the operating system's message. */
+    static boolean isFull(IOException error) {
+        return FULL.matcher(String.valueOf(error.getMessage())).find();
     }
 }

@@ -16,9 +16,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** A hidden file that is filled and synced before it gets an object's name. Closing removes the hidden name. */
+/**
+ * A hidden temporary file that is written and synced before it gets an object's name. Closing deletes the hidden name.
+ */
 record DraftFile(Path path) implements AutoCloseable {
-    /** A draft that has not grown for so long was left by a crash. */
+    /** A draft that has not changed for this long was left by a crash. */
     static final Duration STALE_AFTER = Duration.ofHours(1);
 
     private static final Pattern NAME = Pattern.compile("\\.recordferry-[0-9a-f-]{36}\\.tmp");
@@ -40,7 +42,7 @@ record DraftFile(Path path) implements AutoCloseable {
                     Files.delete(entry);
                 }
             } catch (IOException goneOrAnotherUsers) {
-                // Neither is a reason to fail the write that is tidying up.
+                // Neither is a reason to fail the write that is cleaning up.
             }
         }
     }

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Work on folders that other processes make and remove at the same time. */
+/** Folder operations that tolerate other processes creating and deleting the same folders. */
 final class Folders {
     private Folders() {}
 
@@ -30,13 +30,13 @@ final class Folders {
         create(parent);
         try {
             Files.createDirectory(folder);
-        } catch (FileAlreadyExistsException byARival) {
+        } catch (FileAlreadyExistsException createdConcurrently) {
             requireFolderOrNothing(folder);
         }
         sync(parent);
     }
 
-    /** Tells a folder that is yet to be made from one that never can be, such as a file or a dangling link. */
+    /** Accepts a folder that exists or can be created. Throws if the path is blocked by a file or a dangling link. */
     static void requireFolderOrNothing(Path folder) throws IOException {
         for (Path path = folder; path != null && !Files.isDirectory(path); path = path.getParent()) {
             if (Files.isRegularFile(path) || Files.isSymbolicLink(path)) {
@@ -75,12 +75,12 @@ final class Folders {
         return entriesAfter(folder, null, Integer.MAX_VALUE);
     }
 
-    /** The next so many entries, sorted. */
-    static List<Path> entriesAfter(Path folder, @Nullable Path after, int most) throws IOException {
+    /** The next entries in sorted order, up to a limit. */
+    static List<Path> entriesAfter(Path folder, @Nullable Path after, int limit) throws IOException {
         TreeSet<Path> entries = new TreeSet<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
             for (Path entry : stream) {
-                if ((after == null || entry.compareTo(after) > 0) && entries.add(entry) && entries.size() > most) {
+                if ((after == null || entry.compareTo(after) > 0) && entries.add(entry) && entries.size() > limit) {
                     entries.pollLast();
                 }
             }
@@ -92,7 +92,7 @@ final class Folders {
         return List.copyOf(entries);
     }
 
-    /** Unlike {@link Files#exists}, never takes what it may not see for absent. */
+    /** Unlike {@link Files#exists}, never reports an inaccessible file as absent. */
     static Optional<BasicFileAttributes> attributes(Path path) throws IOException {
         try {
             return Optional.of(Files.readAttributes(path, BasicFileAttributes.class));

@@ -5,17 +5,20 @@ import java.util.TreeSet;
 
 /** Keeps the lowest names of a listing that may be in any order. */
 final class LowestNames {
-    /** Fewer could be in order by chance, or because a store sorts each page of a thousand by itself. */
-    private static final int TAKEN_FOR_ORDERED = 5000;
+    /**
+     * After this many names in ascending order, the listing is assumed to be sorted. Fewer could be in order by chance,
+     * or because a store sorts each page.
+     */
+    private static final int ASSUME_SORTED_AFTER = 5000;
 
-    private final int most;
+    private final int limit;
     private final TreeSet<String> names = new TreeSet<>();
     private String last = "";
     private boolean ascending = true;
     private long seen;
 
-    LowestNames(int most) {
-        this.most = most;
+    LowestNames(int limit) {
+        this.limit = limit;
     }
 
     /** Returns whether lower names may still come. */
@@ -23,10 +26,10 @@ final class LowestNames {
         ascending &= name.compareTo(last) > 0;
         last = name;
         names.add(name);
-        if (names.size() > most) {
+        if (names.size() > limit) {
             names.pollLast();
         }
-        return ++seen < Math.max(most, TAKEN_FOR_ORDERED) || !ascending;
+        return ++seen < Math.max(limit, ASSUME_SORTED_AFTER) || !ascending;
     }
 
     List<String> names() {

@@ -4,15 +4,18 @@ import dev.recordferry.model.FerryException;
 import java.util.Arrays;
 import java.util.Set;
 
-/** Keeps names below the prefix. They also come from manifests, which anyone who writes to the bucket can edit. */
+/**
+ * Rejects object names that could escape the prefix. Names also come from manifests, which anyone who can write to the
+ * bucket can edit.
+ */
 final class ObjectNameCheck {
-    private static final Set<String> LEADING_ELSEWHERE = Set.of("", ".", "..");
+    private static final Set<String> UNSAFE_SEGMENTS = Set.of("", ".", "..");
 
     private ObjectNameCheck() {}
 
     static String object(String name) {
         if (name.chars().anyMatch(c -> c == '\\' || Character.isISOControl(c))
-                || Arrays.stream(name.split("/", -1)).anyMatch(LEADING_ELSEWHERE::contains)) {
+                || Arrays.stream(name.split("/", -1)).anyMatch(UNSAFE_SEGMENTS::contains)) {
             throw refusal(name);
         }
         return name;
@@ -27,8 +30,9 @@ final class ObjectNameCheck {
     }
 
     static FerryException refusal(String name) {
-        return new FerryException("The name '" + name.replaceAll("\\p{Cc}", "?")
-                + "' could leave the storage's prefix: a name must be relative, with single slashes between its parts,"
-                + " and without '.', '..', backslashes or control characters.");
+        return new FerryException(
+                "The name '" + name.replaceAll("\\p{Cc}", "?") + "' could leave the storage's prefix",
+                "A name must be relative, with single slashes between its parts,"
+                        + " and without '.', '..', backslashes or control characters.");
     }
 }

@@ -24,12 +24,12 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.utils.AttributeMap;
 import software.amazon.awssdk.utils.SdkAutoCloseable;
 
-/** The SDK's client, built when first needed because looking for a region can use the network. */
+/** The SDK's client, built on first use because resolving the region can use the network. */
 final class S3Connection implements AutoCloseable {
-    /** For each address of a host, and AWS gives eight. */
+    /** For each address of a host. AWS has eight. */
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
 
-    private static final Duration SILENCE_TIMEOUT = Duration.ofSeconds(15);
+    private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(15);
 
     private final StorageSettings.S3 settings;
     private @Nullable S3Client client;
@@ -41,7 +41,7 @@ final class S3Connection implements AutoCloseable {
 
     synchronized S3Client client() {
         if (closed) {
-            throw new FerryException("Storage " + settings.name() + " was closed while still in use; run again.");
+            throw new FerryException("Storage " + settings.name() + " was closed while still in use", "Run again.");
         }
         if (client == null) {
             client = build();
@@ -54,10 +54,11 @@ final class S3Connection implements AutoCloseable {
                 .credentialsProvider(credentials())
                 .region(region())
                 .httpClientBuilder((SdkHttpClient.Builder<Apache5HttpClient.Builder>)
-                        defaults -> httpClient(SILENCE_TIMEOUT, defaults))
-                // S3Storage retries, since the SDK would neither repeat a cut download nor a conflicting write.
+                        defaults -> httpClient(SOCKET_TIMEOUT, defaults))
+                // S3Storage retries, since the SDK would repeat neither an interrupted download nor a conflicting
+                // write.
                 .overrideConfiguration(all -> all.retryStrategy(AwsRetryStrategy.doNotRetry()))
-                // Look-alikes reject the SDK's trailing checksums and chunked uploads.
+                // S3-compatible stores reject the SDK's trailing checksums and chunked uploads.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                 .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                 .serviceConfiguration(s3 -> s3.chunkedEncodingEnabled(false));
@@ -67,13 +68,13 @@ final class S3Connection implements AutoCloseable {
         return builder.build();
     }
 
-    static SdkHttpClient httpClient(Duration silence, AttributeMap defaults) {
+    static SdkHttpClient httpClient(Duration socketTimeout, AttributeMap defaults) {
         return new WriteTimeoutClient(
                 Apache5HttpClient.builder()
                         .connectionTimeout(CONNECT_TIMEOUT)
-                        .socketTimeout(silence)
+                        .socketTimeout(socketTimeout)
                         .buildWithDefaults(defaults),
-                silence.plus(silence.dividedBy(3)));
+                socketTimeout.plus(socketTimeout.dividedBy(3)));
     }
 
     private Region region() {
@@ -83,7 +84,7 @@ final class S3Connection implements AutoCloseable {
         try {
             return settings.endpoint() == null ? new DefaultAwsRegionProviderChain().getRegion() : Region.US_EAST_1;
         } catch (SdkClientException noneIsSet) {
-            // If the bucket lies elsewhere, the refusal names its region.
+            // If the bucket is in another region, the error names it.
             return Region.US_EAST_1;
         }
     }
@@ -100,13 +101,13 @@ final class S3Connection implements AutoCloseable {
                 || accessKey.value().isBlank()
                 || secretKey.value().isBlank()) {
             throw new FerryException(
-                    "Storage " + settings.name()
-                            + " lacks a value for accessKey or secretKey; set both, or neither to use the AWS credential chain.");
+                    "Storage " + settings.name() + " lacks a value for accessKey or secretKey",
+                    "Set both, or neither to use the AWS credential chain.");
         }
         return StaticCredentialsProvider.create(AwsBasicCredentials.create(accessKey.value(), secretKey.value()));
     }
 
-    /** The SDK's chain, with one sentence in place of its page on everything it tried. */
+    /** The SDK's credential chain, with a short error in place of its list of everything that it tried. */
     private record Chain(String storage, DefaultCredentialsProvider chain)
             implements AwsCredentialsProvider, SdkAutoCloseable {
         @Override
@@ -115,8 +116,8 @@ final class S3Connection implements AutoCloseable {
                 return chain.resolveCredentials();
             } catch (SdkException e) {
                 throw new FerryException(
-                        "Storage " + storage + " has no credentials; set its accessKey and secretKey, or give this"
-                                + " process an AWS profile or role.",
+                        "Storage " + storage + " has no credentials",
+                        "Set its accessKey and secretKey, or give this" + " process an AWS profile or role.",
                         e);
             }
         }

@@ -2,6 +2,7 @@ package dev.recordferry.storage;
 
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.StorageSettings;
+import dev.recordferry.model.Problem;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
@@ -14,86 +15,94 @@ import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Tells passing faults from lasting ones, and words each with its remedy. A store's own text is never repeated. */
+/** Classifies S3 errors as transient or permanent, and gives each its remedy. A store's own message is never shown. */
 record S3Errors(StorageSettings.S3 settings) {
-    static final String CANNOT_ARBITRATE = "the store does not honour conditional writes (If-None-Match), so two"
-            + " exporters could overwrite each other's runs; upgrade it, or use another store or a directory";
+    /** 409 is the answer to a conditional write while a concurrent one is in progress. */
+    private static final Set<Integer> TRANSIENT_STATUSES = Set.of(408, 409, 429);
 
-    /** 409 is the answer to a conditional write while a rival's is under way. */
-    private static final Set<Integer> PASSING_STATUSES = Set.of(408, 409, 429);
-
-    private static final Set<String> PASSING_CODES = Set.of("RequestTimeout", "IncompleteBody");
+    private static final Set<String> TRANSIENT_CODES = Set.of("RequestTimeout", "IncompleteBody");
     private static final int NOT_IMPLEMENTED = 501;
 
-    static boolean isPassing(SdkException fault) {
-        if (fault instanceof S3Exception refusal) {
-            int status = refusal.statusCode();
+    static boolean isTransient(SdkException error) {
+        if (error instanceof S3Exception response) {
+            int status = response.statusCode();
             return (status >= 500 && status != NOT_IMPLEMENTED)
-                    || PASSING_STATUSES.contains(status)
-                    || PASSING_CODES.contains(code(refusal))
-                    || refusal.isThrottlingException();
+                    || TRANSIENT_STATUSES.contains(status)
+                    || TRANSIENT_CODES.contains(code(response))
+                    || response.isThrottlingException();
         }
-        return !(fault instanceof AbortedException) && !isCausedBy(fault, CertificateException.class);
+        return !(error instanceof AbortedException) && !isCausedBy(error, CertificateException.class);
     }
 
-    static boolean isNotImplemented(S3Exception refusal) {
-        return refusal.statusCode() == NOT_IMPLEMENTED;
+    static boolean isNotImplemented(S3Exception response) {
+        return response.statusCode() == NOT_IMPLEMENTED;
     }
 
-    /** @param permission what the request needs, in the words of an AWS policy */
-    String explain(SdkException fault, String permission) {
-        if (fault instanceof AbortedException || Thread.currentThread().isInterrupted()) {
-            return "the request was interrupted; run again";
-        } else if (fault instanceof S3Exception refusal) {
-            return explainRefusal(refusal, permission);
-        } else if (isCausedBy(fault, CertificateException.class)) {
-            return "the certificate of " + server() + " is not trusted; correct the storage's endpoint, or add its"
-                    + " authority to Java's trust store";
+    static Problem noConditionalWrites(Problem failed) {
+        return failed.details(
+                        "the store does not honour conditional writes (If-None-Match), so two exporters could overwrite each other's runs")
+                .remedy("Upgrade it, or use another store or a directory.");
+    }
+
+    /** @param permission what the request needs, as an AWS policy names it */
+    Problem explain(Problem failed, SdkException error, String permission) {
+        if (error instanceof AbortedException || Thread.currentThread().isInterrupted()) {
+            return failed.details("the request was interrupted").remedy("Run again.");
+        } else if (error instanceof S3Exception response) {
+            return explainResponse(failed, response, permission);
+        } else if (isCausedBy(error, CertificateException.class)) {
+            return failed.details("the certificate of " + server() + " is not trusted")
+                    .remedy("Correct the storage's endpoint, or add its authority to Java's trust store.");
         }
-        String detail = isCausedBy(fault, UnknownHostException.class)
+        String detail = isCausedBy(error, UnknownHostException.class)
                 ? "unknown host"
-                : withoutKeys(String.valueOf(ExceptionUtils.getRootCause(fault).getMessage()));
-        return "the connection to " + server() + " failed (" + detail
-                + "); check the network and the storage's endpoint and region";
+                : withoutKeys(String.valueOf(ExceptionUtils.getRootCause(error).getMessage()));
+        return failed.details("the connection to " + server() + " failed (" + detail + ")")
+                .remedy("Check the network and the storage's endpoint and region.");
     }
 
-    private String explainRefusal(S3Exception refusal, String permission) {
-        String answer = ("HTTP " + refusal.statusCode() + " " + withoutKeys(code(refusal))).strip();
-        if (isPassing(refusal)) {
-            return server() + " kept failing (" + answer + "); run again when it has recovered";
+    private Problem explainResponse(Problem failed, S3Exception response, String permission) {
+        String status = " (" + ("HTTP " + response.statusCode() + " " + withoutKeys(code(response))).strip() + ")";
+        if (isTransient(response)) {
+            return failed.details(server() + " kept failing" + status).remedy("Run again when it has recovered.");
         }
-        return switch (code(refusal)) {
+        return switch (code(response)) {
             case "NoSuchBucket", "InvalidBucketName" ->
-                "bucket " + settings.bucket() + " does not exist at " + server()
-                        + "; create it or correct the storage's url";
+                failed.details("bucket " + settings.bucket() + " does not exist at " + server())
+                        .remedy("Create it or correct the storage's url.");
             case "InvalidAccessKeyId", "SignatureDoesNotMatch", "Unauthorized" ->
-                server() + " does not accept the keys (" + answer + "); correct the storage's accessKey and secretKey";
-            case "ExpiredToken", "InvalidToken" -> "the AWS session has expired or is not valid; renew the credentials";
-            case "RequestTimeTooSkewed" -> "this host's clock is too far from the store's; set the clock";
+                failed.details(server() + " does not accept the keys" + status)
+                        .remedy("Correct the storage's accessKey and secretKey.");
+            case "ExpiredToken", "InvalidToken" ->
+                failed.details("the AWS session has expired or is not valid").remedy("Renew the credentials.");
+            case "RequestTimeTooSkewed" ->
+                failed.details("this host's clock is too far from the store's").remedy("Set the clock.");
             case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException" ->
-                "the bucket is in another region (" + answer + "); set the storage's region to " + region(refusal);
+                failed.details("the bucket is in another region" + status)
+                        .remedy("Set the storage's region to " + region(response) + ".");
             default ->
-                refusal.statusCode() == 403
-                        ? "permission is denied (" + answer + "); check the keys and grant them " + permission
-                        : server() + " refused the request (" + answer
-                                + "); check the storage's url, endpoint and region";
+                response.statusCode() == 403
+                        ? failed.details("permission is denied" + status)
+                                .remedy("Check the keys and grant them " + permission + ".")
+                        : failed.details(server() + " refused the request" + status)
+                                .remedy("Check the storage's url, endpoint and region.");
         };
     }
 
-    private static boolean isCausedBy(Throwable fault, Class<? extends Throwable> kind) {
-        return ExceptionUtils.indexOfType(fault, kind) >= 0;
+    private static boolean isCausedBy(Throwable error, Class<? extends Throwable> kind) {
+        return ExceptionUtils.indexOfType(error, kind) >= 0;
     }
 
-    private static String code(S3Exception refusal) {
-        return Optional.ofNullable(refusal.awsErrorDetails())
+    private static String code(S3Exception response) {
+        return Optional.ofNullable(response.awsErrorDetails())
                 .map(AwsErrorDetails::errorCode)
                 .orElse("");
     }
 
-    private static String region(S3Exception refusal) {
-        return Optional.ofNullable(refusal.awsErrorDetails())
+    private static String region(S3Exception response) {
+        return Optional.ofNullable(response.awsErrorDetails())
                 .map(AwsErrorDetails::sdkHttpResponse)
-                .flatMap(response -> response.firstMatchingHeader("x-amz-bucket-region"))
+                .flatMap(http -> http.firstMatchingHeader("x-amz-bucket-region"))
                 .orElse("the bucket's");
     }
 

@@ -2,8 +2,14 @@ package dev.recordferry.storage;
 
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 
+import dev.failsafe.ExecutionContext;
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.FailsafeExecutor;
+import dev.failsafe.RetryPolicy;
 import dev.recordferry.config.StorageSettings;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +26,7 @@ import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -29,22 +36,32 @@ import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
-/** Objects in a bucket of S3 or a look-alike. Every request is safe to repeat. */
+/** Stores objects in S3 or an S3-compatible store. Every request is idempotent. */
 final class S3Storage implements Storage {
-    /** Never removed: a rival that found it gone between its two writes would blame the store. */
+    /**
+     * Never deleted: another exporter that found it missing between its two writes would conclude that conditional
+     * writes do not work.
+     */
     static final String PROBE = "conditional-write-probe";
 
     private static final byte[] PROBE_CONTENT =
             "RecordFerry checks with this object that the store honours If-None-Match.\n"
                     .getBytes(StandardCharsets.UTF_8);
+    static final Duration FIRST_RETRY_DELAY = Duration.ofMillis(100);
+
     private static final int PRECONDITION_FAILED = 412;
+    static final int MAX_ATTEMPTS = 7;
+    private static final Duration RETRY_TIME_LIMIT = Duration.ofSeconds(10);
+
+    /** One attempt at a long transfer can exceed the time limit, and is still worth retrying if the store has ever answered. */
+    private static final int MIN_ATTEMPTS_IF_REACHED = 3;
 
     private final StorageSettings.S3 settings;
     private final String prefix;
-    private final Duration firstPause;
+    private final FailsafeExecutor<Object> retries;
     private final S3Connection connection;
     private volatile boolean reached;
-    private volatile boolean arbitrates;
+    private volatile boolean conditionalWritesWork;
 
     private record Action(String verb, String permission) {
         static final Action WRITE = new Action("write", "s3:PutObject");
@@ -53,7 +70,7 @@ final class S3Storage implements Storage {
         static final Action DELETE = new Action("delete", "s3:DeleteObject");
     }
 
-    /** Throws {@link IOException} for faults of the local disk alone. */
+    /** Throws {@link IOException} only for errors of the local disk. */
     private interface Request<T> {
         T send(S3Client client) throws IOException;
     }
@@ -61,7 +78,12 @@ final class S3Storage implements Storage {
     S3Storage(StorageSettings.S3 settings, String prefix, Duration firstPause) {
         this.settings = settings;
         this.prefix = ObjectNameCheck.folder(settings.folder()) + prefix;
-        this.firstPause = firstPause;
+        this.retries = Failsafe.with(RetryPolicy.builder()
+                .handleIf(error -> error instanceof SdkException sdk && S3Errors.isTransient(sdk))
+                .withMaxAttempts(MAX_ATTEMPTS)
+                .withBackoff(firstPause.multipliedBy(3).dividedBy(4), RETRY_TIME_LIMIT)
+                .withJitter(0.33)
+                .build());
         this.connection = new S3Connection(settings);
     }
 
@@ -87,26 +109,30 @@ final class S3Storage implements Storage {
     @Override
     public boolean putIfAbsent(String name, byte[] content) {
         String key = key(name);
-        requireArbitration(name);
-        for (int attempt = 0; attempt < Backoff.MOST_ATTEMPTS; attempt++) {
+        requireConditionalWrites(name);
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             if (create(name, key, content)) {
                 return true;
             }
-            // The refusal may answer the repeat of a write that succeeded and whose reply was lost.
+            // The rejected write may be the retry of one that succeeded and whose reply was lost.
             Optional<byte[]> stored = read(name);
             if (stored.isPresent()) {
                 return Arrays.equals(stored.get(), content);
             }
         }
-        throw failure(Action.WRITE, name, "the store calls the name taken but has no such object; run again", null);
+        throw new FerryException(cannot(Action.WRITE, name)
+                .details("the store says that the name exists, but has no such object")
+                .remedy("Run again."));
     }
 
-    /** The first write may be the one that makes the probe. The second must be refused. */
-    private void requireArbitration(String name) {
-        if (!arbitrates && create(name, key(PROBE), PROBE_CONTENT) && create(name, key(PROBE), PROBE_CONTENT)) {
-            throw failure(Action.WRITE, name, S3Errors.CANNOT_ARBITRATE, null);
+    /** The first write may create the probe object. The second must be rejected. */
+    private void requireConditionalWrites(String name) {
+        if (!conditionalWritesWork
+                && create(name, key(PROBE), PROBE_CONTENT)
+                && create(name, key(PROBE), PROBE_CONTENT)) {
+            throw new FerryException(S3Errors.noConditionalWrites(cannot(Action.WRITE, name)));
         }
-        arbitrates = true;
+        conditionalWritesWork = true;
     }
 
     private boolean create(String name, String key, byte[] content) {
@@ -115,13 +141,13 @@ final class S3Storage implements Storage {
             try {
                 client.putObject(put -> put.bucket(settings.bucket()).key(key).ifNoneMatch("*"), body);
                 return true;
-            } catch (S3Exception refusal) {
-                if (refusal.statusCode() == PRECONDITION_FAILED) {
+            } catch (S3Exception error) {
+                if (error.statusCode() == PRECONDITION_FAILED) {
                     return false;
-                } else if (S3Errors.isNotImplemented(refusal)) {
-                    throw failure(Action.WRITE, name, S3Errors.CANNOT_ARBITRATE, refusal);
+                } else if (S3Errors.isNotImplemented(error)) {
+                    throw new FerryException(S3Errors.noConditionalWrites(cannot(Action.WRITE, name)), error);
                 }
-                throw refusal;
+                throw error;
             }
         });
     }
@@ -141,18 +167,18 @@ final class S3Storage implements Storage {
         try {
             Files.createFile(copy);
         } catch (IOException e) {
-            throw failure(Action.READ, name, DiskErrors.explain(e), e);
+            throw DiskErrors.explain(cannot(Action.READ, name), e);
         }
-        boolean whole = false;
+        boolean complete = false;
         try {
-            whole = retried(Action.READ, name, client -> {
+            complete = retried(Action.READ, name, client -> {
                 try (OutputStream out = Files.newOutputStream(copy, TRUNCATE_EXISTING)) {
                     return download(client, key, out);
                 }
             });
-            return whole;
+            return complete;
         } finally {
-            if (!whole) {
+            if (!complete) {
                 FileUtils.deleteQuietly(copy.toFile());
             }
         }
@@ -178,7 +204,10 @@ final class S3Storage implements Storage {
         }
     }
 
-    /** Sets a fault of the network, which may pass, apart from one of the disk. A body that ends early is one. */
+    /**
+     * Distinguishes a network error, which may be transient, from a disk error. A body that ends early is a network
+     * error.
+     */
     private static int receive(InputStream body, byte[] buffer) {
         try {
             return body.read(buffer);
@@ -194,11 +223,11 @@ final class S3Storage implements Storage {
         do {
             ListObjectsV2Response page = page(folder, start, token);
             // Consoles and some stores mark a folder with an empty object.
-            boolean goOn = page.contents().stream()
+            boolean more = page.contents().stream()
                     .map(object -> object.key().substring(prefix.length()))
                     .filter(name -> !name.isEmpty() && !name.endsWith("/") && !name.equals(PROBE))
                     .allMatch(visitor);
-            token = goOn && Boolean.TRUE.equals(page.isTruncated()) ? nextToken(folder, page) : null;
+            token = more && Boolean.TRUE.equals(page.isTruncated()) ? nextToken(folder, page) : null;
         } while (token != null);
     }
 
@@ -212,7 +241,9 @@ final class S3Storage implements Storage {
 
     private String nextToken(String folder, ListObjectsV2Response page) {
         if (page.nextContinuationToken() == null) {
-            throw failure(Action.LIST, folder, "the store gave only a part; use one that has ListObjectsV2", null);
+            throw new FerryException(cannot(Action.LIST, folder)
+                    .details("the store gave only a part")
+                    .remedy("Use one that has ListObjectsV2."));
         }
         return page.nextContinuationToken();
     }
@@ -224,7 +255,7 @@ final class S3Storage implements Storage {
             try {
                 client.deleteObject(delete -> delete.bucket(settings.bucket()).key(key));
                 return true;
-            } catch (NoSuchKeyException saidByLookAlikesOnly) {
+            } catch (NoSuchKeyException fromCompatibleStoresOnly) {
                 return false;
             }
         });
@@ -246,27 +277,38 @@ final class S3Storage implements Storage {
     }
 
     private <T> T retried(Action action, String name, Request<T> request) {
-        Backoff backoff = new Backoff(firstPause);
-        while (true) {
-            try {
-                T outcome = request.send(connection.client());
-                reached = true;
-                return outcome;
-            } catch (SdkException e) {
-                if (!S3Errors.isPassing(e) || !backoff.pause(reached)) {
-                    throw failure(action, name, new S3Errors(settings).explain(e, action.permission()), e);
-                }
-            } catch (IOException e) {
-                throw failure(action, name, DiskErrors.explain(e), e);
-            } catch (UncheckedIOException e) {
-                throw failure(action, name, DiskErrors.explain(Objects.requireNonNull(e.getCause())), e);
-            }
+        try {
+            return retries.get(attempt -> send(action, name, request, attempt));
+        } catch (SdkException e) {
+            throw failure(action, name, e);
+        } catch (FailsafeException interrupted) {
+            throw failure(action, name, AbortedException.create("", interrupted));
         }
     }
 
-    private FerryException failure(Action action, String name, String reason, @Nullable Exception cause) {
+    /** Throws the SDK's exception, which may be retried, only within the time limit. */
+    private <T> T send(Action action, String name, Request<T> request, ExecutionContext<T> attempt) {
+        try {
+            T result = request.send(connection.client());
+            reached = true;
+            return result;
+        } catch (SdkException e) {
+            boolean outOfTime = attempt.getElapsedTime().compareTo(RETRY_TIME_LIMIT) > 0
+                    && (!reached || attempt.getAttemptCount() + 1 >= MIN_ATTEMPTS_IF_REACHED);
+            throw outOfTime ? failure(action, name, e) : e;
+        } catch (IOException e) {
+            throw DiskErrors.explain(cannot(action, name), e);
+        } catch (UncheckedIOException e) {
+            throw DiskErrors.explain(cannot(action, name), Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    private FerryException failure(Action action, String name, SdkException error) {
         return new FerryException(
-                "Cannot " + action.verb() + " " + locate(name) + " in storage " + settings.name() + ": " + reason + ".",
-                cause);
+                new S3Errors(settings).explain(cannot(action, name), error, action.permission()), error);
+    }
+
+    private Problem cannot(Action action, String name) {
+        return Problem.of("Cannot " + action.verb()).where(locate(name) + " in storage " + settings.name());
     }
 }

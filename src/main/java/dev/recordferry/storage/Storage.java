@@ -6,22 +6,22 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Where runs live. An object is visible whole or not at all, and is durable once a write has returned.
+ * The object store that holds the runs. Writes are atomic, and durable once they return.
  *
- * <p>Names are relative to the pipeline's {@code pathPrefix} and parted by slashes. Methods may be called from several
- * threads. They retry passing faults themselves, and then throw a {@link dev.recordferry.model.FerryException} that
- * names the storage and the object.
+ * <p>Names are relative to the pipeline's {@code pathPrefix}, with slashes as separators. Methods are thread-safe. They
+ * retry transient errors, and then throw a {@link dev.recordferry.model.FerryException} that names the storage and the
+ * object.
  */
 public interface Storage extends AutoCloseable {
-    /** Stores a file, in place of any object of that name. The file is gone afterwards. */
+    /** Stores a file, replacing any object of that name, and deletes the file. */
     void put(String name, Path content);
 
-    /** Stores a small object, in place of any of that name. */
+    /** Stores a small object, replacing any of that name. */
     void put(String name, byte[] content);
 
     /**
-     * Returns false, changing nothing, if the name is taken by other content. Of several rivals exactly one wins. A
-     * write whose reply was lost counts as won, and a store that cannot arbitrate is refused.
+     * Returns false, changing nothing, if the name exists with other content. Of several concurrent writers exactly one
+     * succeeds. A write whose reply was lost counts as a success. Fails on a store that has no conditional writes.
      */
     boolean putIfAbsent(String name, byte[] content);
 
@@ -35,8 +35,8 @@ public interface Storage extends AutoCloseable {
     boolean fetch(String name, Path copy);
 
     /**
-     * Passes the full name of each object below a folder such as {@code runs/} to the visitor, until that returns false.
-     * They come in the store's own order, which for an S3 directory bucket is none.
+     * Passes the full name of each object below a folder such as {@code runs/} to the visitor, until that returns
+     * false. The order is the store's own; an S3 directory bucket has none.
      */
     void scan(String folder, Predicate<String> visitor);
 
@@ -46,11 +46,11 @@ public interface Storage extends AutoCloseable {
     }
 
     /**
-     * Only the lowest so many of them. It reads the whole listing, unless that many came in ascending order. So a
-     * caller must not conclude that a lower name which is missing here does not exist.
+     * Only the lowest names, up to a limit. It reads the whole listing, unless that many came in ascending order. So a
+     * lower name that is missing from the result may still exist.
      */
-    default List<String> list(String folder, int most) {
-        LowestNames lowest = new LowestNames(most);
+    default List<String> list(String folder, int limit) {
+        LowestNames lowest = new LowestNames(limit);
         scan(folder, lowest::offer);
         return lowest.names();
     }
@@ -58,7 +58,7 @@ public interface Storage extends AutoCloseable {
     /** Removes an object, if it is there. */
     void delete(String name);
 
-    /** Where an object lies, for messages; {@code ""} gives the place itself. Holds no secret. */
+    /** An object's location, for messages; {@code ""} gives that of the prefix. Contains no secret. */
     String locate(String name);
 
     @Override

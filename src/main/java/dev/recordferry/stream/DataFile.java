@@ -3,9 +3,9 @@ package dev.recordferry.stream;
 import dev.recordferry.model.Operation;
 
 /**
- * One file of rows.
+ * A manifest's entry for one file of rows.
  *
- * @param name from the path prefix
+ * @param name relative to the path prefix
  * @param size in bytes, as stored
  * @param sha256 of the stored bytes, in hexadecimal
  */

@@ -16,20 +16,23 @@ import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a data file, which was fetched and checked whole before the first of them is given out. */
+/**
+ * Reads the rows of a data file. The file is downloaded and its checksum verified before the first row is returned.
+ */
 public final class DataFileReader implements LineReader {
     private final Scratch scratch;
     private final DataFile file;
-    private final String place;
+    private final String location;
     private final Path copy;
     private final InputStream in;
     private final RecordDecoder decoder;
     private boolean ended;
 
-    private DataFileReader(Scratch scratch, DataFile file, String place, Path copy, Layout layout) throws IOException {
+    private DataFileReader(Scratch scratch, DataFile file, String location, Path copy, Layout layout)
+            throws IOException {
         this.scratch = scratch;
         this.file = file;
-        this.place = place;
+        this.location = location;
         this.copy = copy;
         this.in = new ZstdInputStreamNoFinalizer(Files.newInputStream(copy), RecyclingBufferPool.INSTANCE);
         this.decoder = new RecordDecoder(in, layout, scratch::newFile);
@@ -37,22 +40,22 @@ public final class DataFileReader implements LineReader {
 
     /** Throws {@link DamagedObjectException} if the file is missing, or its size or checksum is not the manifest's. */
     public static DataFileReader open(Storage storage, DataFile file, Layout layout, Scratch scratch) {
-        String place = storage.locate(file.name());
+        String location = storage.locate(file.name());
         Path copy = scratch.newFile();
         if (!storage.fetch(file.name(), copy)) {
             throw new DamagedObjectException(
-                    "The data file " + place + " is missing. If its run has just expired, import again.",
+                    "The data file " + location + " is missing. If its run has just expired, import again.",
                     "--full",
                     null);
         }
         return Scratch.io(() -> {
             if (Files.size(copy) != file.size()) {
-                throw damaged(place, "it has " + Files.size(copy) + " bytes, not " + file.size(), null);
+                throw damaged(location, "it has " + Files.size(copy) + " bytes, not " + file.size(), null);
             }
             if (!Checksums.of(copy).equals(file.sha256())) {
-                throw damaged(place, "its checksum does not match", null);
+                throw damaged(location, "its checksum does not match", null);
             }
-            return scratch.keep(new DataFileReader(scratch, file, place, copy, layout));
+            return scratch.keep(new DataFileReader(scratch, file, location, copy, layout));
         });
     }
 
@@ -62,11 +65,11 @@ public final class DataFileReader implements LineReader {
             byte[] line = ended ? null : decoder.next();
             ended = line == null;
             if (ended && decoder.records() != file.records()) {
-                throw damaged(place, "it has " + decoder.records() + " records, not " + file.records(), null);
+                throw damaged(location, "it has " + decoder.records() + " records, not " + file.records(), null);
             }
             return line;
         } catch (IOException e) {
-            throw damaged(place, String.valueOf(e.getMessage()), e);
+            throw damaged(location, String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -77,7 +80,7 @@ public final class DataFileReader implements LineReader {
         FileUtils.deleteQuietly(copy.toFile());
     }
 
-    private static DamagedObjectException damaged(String place, String why, @Nullable Throwable cause) {
-        return new DamagedObjectException("The data file " + place + " is damaged: " + why + ".", "--full", cause);
+    private static DamagedObjectException damaged(String location, String why, @Nullable Throwable cause) {
+        return new DamagedObjectException("The data file " + location + " is damaged: " + why + ".", "--full", cause);
     }
 }

@@ -31,7 +31,9 @@ public final class DataFileWriter implements AutoCloseable {
         scratch.keep(this);
     }
 
-    /** Adds what a {@link dev.recordferry.stream.codec.RecordEncoder} made, which completes this many records. */
+    /**
+     * Appends the output of a {@link dev.recordferry.stream.codec.RecordEncoder}, which completes this many records.
+     */
     public void append(byte[] json, int from, int to, int count) {
         try {
             out.write(json, from, to - from);
@@ -45,7 +47,7 @@ public final class DataFileWriter implements AutoCloseable {
         return path;
     }
 
-    /** Ends the file, and describes it for a manifest. */
+    /** Closes the file, and returns its entry for the manifest. */
     public DataFile finish(String name, Operation operation) {
         return Scratch.io(() -> {
             close();

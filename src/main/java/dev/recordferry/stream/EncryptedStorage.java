@@ -2,6 +2,7 @@ package dev.recordferry.stream;
 
 import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.scratch.Scratch;
 import java.io.BufferedInputStream;
@@ -17,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.commons.io.FileUtils;
 
-/** A storage whose objects are encrypted before they are stored, and authenticated whole before any of them is used. */
+/** A storage whose objects are encrypted before they are stored, and fully authenticated before any byte is used. */
 final class EncryptedStorage implements Storage {
     private static final int BUFFER_BYTES = 128 * 1024;
 
@@ -31,10 +32,10 @@ final class EncryptedStorage implements Storage {
 
     @Override
     public void put(String name, Path content) {
-        Path ciphertext = beside(content);
+        Path ciphertext = ciphertextFile(content);
         try (InputStream in = Files.newInputStream(content);
                 OutputStream out = new BufferedOutputStream(Files.newOutputStream(ciphertext), BUFFER_BYTES)) {
-            envelope.seal(name, in, out);
+            envelope.encrypt(name, in, out);
         } catch (IOException e) {
             throw Scratch.failure(e);
         }
@@ -44,12 +45,12 @@ final class EncryptedStorage implements Storage {
 
     @Override
     public void put(String name, byte[] content) {
-        storage.put(name, seal(name, content));
+        storage.put(name, encrypt(name, content));
     }
 
     @Override
     public boolean putIfAbsent(String name, byte[] content) {
-        return storage.putIfAbsent(name, seal(name, content));
+        return storage.putIfAbsent(name, encrypt(name, content));
     }
 
     @Override
@@ -57,7 +58,7 @@ final class EncryptedStorage implements Storage {
         return storage.read(name).map(ciphertext -> {
             ByteArrayOutputStream plain = new ByteArrayOutputStream(ciphertext.length);
             try {
-                envelope.open(name, new ByteArrayInputStream(ciphertext), plain);
+                envelope.decrypt(name, new ByteArrayInputStream(ciphertext), plain);
             } catch (IOException e) {
                 throw explain(name, e);
             }
@@ -67,13 +68,13 @@ final class EncryptedStorage implements Storage {
 
     @Override
     public boolean fetch(String name, Path copy) {
-        Path ciphertext = beside(copy);
+        Path ciphertext = ciphertextFile(copy);
         if (!storage.fetch(name, ciphertext)) {
             return false;
         }
         try (InputStream in = new BufferedInputStream(Files.newInputStream(ciphertext), BUFFER_BYTES);
                 OutputStream out = Files.newOutputStream(copy)) {
-            envelope.open(name, in, out);
+            envelope.decrypt(name, in, out);
             return true;
         } catch (IOException e) {
             FileUtils.deleteQuietly(copy.toFile());
@@ -103,25 +104,26 @@ final class EncryptedStorage implements Storage {
         storage.close();
     }
 
-    private byte[] seal(String name, byte[] content) {
+    private byte[] encrypt(String name, byte[] content) {
         return Scratch.io(() -> {
             ByteArrayOutputStream ciphertext = new ByteArrayOutputStream();
-            envelope.seal(name, new ByteArrayInputStream(content), ciphertext);
+            envelope.encrypt(name, new ByteArrayInputStream(content), ciphertext);
             return ciphertext.toByteArray();
         });
     }
 
     private FerryException explain(String name, IOException e) {
         String message = "The file " + locate(name) + " " + e.getMessage() + ".";
-        // Not as damaged, or a restart under a mistyped key would have retention remove the runs that it cannot read.
-        if (e instanceof Envelope.OtherKey) {
-            return new FerryException(message);
+        // Not reported as damage, or a restart with a mistyped key would let retention delete the runs that it cannot
+        // read.
+        if (e instanceof Envelope.UnknownKey) {
+            return new FerryException(Problem.of(message));
         }
-        return e instanceof Envelope.Refused ? new DamagedObjectException(message, null) : Scratch.failure(e);
+        return e instanceof Envelope.NotAuthentic ? new DamagedObjectException(message, null) : Scratch.failure(e);
     }
 
-    /** In the caller's temporary folder, which goes with its run. */
-    private static Path beside(Path file) {
+    /** In the caller's temporary folder, which is deleted at the end of its run. */
+    private static Path ciphertextFile(Path file) {
         return file.resolveSibling(file.getFileName() + ".sealed");
     }
 }

@@ -24,38 +24,38 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.ArrayUtils;
 
 /**
- * An encrypted object: a mark with the envelope's version, the id of its key, and Tink's streaming ciphertext. That also
- * vouches for the object's name, so no object can stand in for another.
+ * The format of an encrypted object: magic bytes with the version, the key's id, and Tink's streaming ciphertext. The
+ * object's name is authenticated as associated data, so one object cannot be substituted for another.
  */
 final class Envelope {
-    private static final byte[] MARK = {'R', 'F', 'E', '1'};
+    private static final byte[] MAGIC = {'R', 'F', 'E', '1'};
     private static final int BUFFER_BYTES = 64 * 1024;
 
     /** As in Tink's AES256_GCM_HKDF_4KB. Larger segments are no faster. */
     private static final int SEGMENT_BYTES = 4096;
 
-    /** Why an object cannot be opened, as the end of a sentence about it. */
-    static final class Refused extends IOException {
+    /** The object is not authentic. The message completes a sentence about it. */
+    static final class NotAuthentic extends IOException {
         private static final long serialVersionUID = 1L;
 
-        Refused(String why) {
+        NotAuthentic(String why) {
             super(why);
         }
     }
 
-    /** The object may well be sound, and only its key missing. */
-    static final class OtherKey extends IOException {
+    /** The object may be intact, but its key is not among ours. */
+    static final class UnknownKey extends IOException {
         private static final long serialVersionUID = 1L;
 
-        OtherKey(String why) {
+        UnknownKey(String why) {
             super(why);
         }
     }
 
     private record Key(long id, StreamingAead cipher) {
         byte[] header() {
-            return ByteBuffer.allocate(MARK.length + Long.BYTES)
-                    .put(MARK)
+            return ByteBuffer.allocate(MAGIC.length + Long.BYTES)
+                    .put(MAGIC)
                     .putLong(id)
                     .array();
         }
@@ -69,37 +69,38 @@ final class Envelope {
                 .toList();
     }
 
-    /** Whether these bytes begin as an encrypted object of any version does. */
-    static boolean marks(byte[] start) {
-        return start.length >= MARK.length && Arrays.equals(start, 0, MARK.length - 1, MARK, 0, MARK.length - 1);
+    /** Whether these bytes begin like an encrypted object of any version. */
+    static boolean isEncrypted(byte[] start) {
+        return start.length >= MAGIC.length && Arrays.equals(start, 0, MAGIC.length - 1, MAGIC, 0, MAGIC.length - 1);
     }
 
-    void seal(String name, InputStream plain, OutputStream ciphertext) throws IOException {
+    void encrypt(String name, InputStream plain, OutputStream ciphertext) throws IOException {
         Key key = keys.get(0);
         ciphertext.write(key.header());
-        try (OutputStream out = key.cipher().newEncryptingStream(ciphertext, vouchedFor(key, name))) {
+        try (OutputStream out = key.cipher().newEncryptingStream(ciphertext, associatedData(key, name))) {
             IOUtils.copy(plain, out, BUFFER_BYTES);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("Every Java has AES-GCM", e);
         }
     }
 
-    /** If it throws, what it has written must not be used. */
-    void open(String name, InputStream ciphertext, OutputStream plain) throws IOException {
-        byte[] header = ciphertext.readNBytes(MARK.length + Long.BYTES);
-        if (!marks(header)) {
-            throw new Refused("is not encrypted, though encryptionKey is set. Check that the exporter has the key too");
+    /** If it throws, the output so far must not be used. */
+    void decrypt(String name, InputStream ciphertext, OutputStream plain) throws IOException {
+        byte[] header = ciphertext.readNBytes(MAGIC.length + Long.BYTES);
+        if (!isEncrypted(header)) {
+            throw new NotAuthentic(
+                    "is not encrypted, though encryptionKey is set. Check that the exporter has the key too");
         }
         Key key = keys.stream()
                 .filter(each -> Arrays.equals(each.header(), header))
                 .findFirst()
                 .orElseThrow(
-                        () -> new OtherKey(
-                                header[MARK.length - 1] > MARK[MARK.length - 1]
+                        () -> new UnknownKey(
+                                header[MAGIC.length - 1] > MAGIC[MAGIC.length - 1]
                                         ? "was encrypted by a newer RecordFerry. Upgrade this one"
                                         : "was encrypted with a key that is not in encryptionKey. Check the key, and after a rotation list the old one too until its runs have expired. If the key is lost, use a new pathPrefix"));
         byte[] buffer = new byte[BUFFER_BYTES];
-        try (InputStream in = key.cipher().newDecryptingStream(ciphertext, vouchedFor(key, name))) {
+        try (InputStream in = key.cipher().newDecryptingStream(ciphertext, associatedData(key, name))) {
             for (int count = read(in, buffer); count >= 0; count = read(in, buffer)) {
                 plain.write(buffer, 0, count);
             }
@@ -108,23 +109,23 @@ final class Envelope {
         }
     }
 
-    /** Apart from the writing, whose failure says nothing of the object. */
-    private static int read(InputStream in, byte[] buffer) throws Refused {
+    /** Separate from writing, whose failure does not mean that the object is damaged. */
+    private static int read(InputStream in, byte[] buffer) throws NotAuthentic {
         try {
             return in.read(buffer);
         } catch (IOException notAuthentic) {
-            throw new Refused("was changed, cut short or put in another's place since it was encrypted");
+            throw new NotAuthentic("was changed, cut short or put in another's place since it was encrypted");
         }
     }
 
-    private static byte[] vouchedFor(Key key, String name) {
+    private static byte[] associatedData(Key key, String name) {
         return ArrayUtils.addAll(key.header(), name.getBytes(UTF_8));
     }
 
     @AccessesPartialKey
     private static Key key(byte[] material) {
         MessageDigest id = Checksums.start();
-        id.update(MARK);
+        id.update(MAGIC);
         try {
             AesGcmHkdfStreamingParameters parameters = AesGcmHkdfStreamingParameters.builder()
                     .setKeySizeBytes(material.length)

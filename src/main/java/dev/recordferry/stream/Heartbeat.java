@@ -5,9 +5,9 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says that at this time the source still was as this run describes it.
+ * Records that at this time the source had not changed since this run.
  *
- * @param logAt how far its log was read by then, with {@code capture=log}
+ * @param logAt the log position that had been read by then, with {@code capture=log}
  * @param origin the server that was read last, which may have been restarted or replaced by a replica since the run
  */
 public record Heartbeat(

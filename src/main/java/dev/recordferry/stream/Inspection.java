@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 
-/** What a stream holds, for people to read. It needs no database. */
+/** Prints a stream's runs and records for the {@code inspect} command. It needs no database. */
 public record Inspection(Runs runs, Report report) {
     public void listRuns() {
         List<Long> numbers = runs.numbers();
@@ -44,34 +44,35 @@ public record Inspection(Runs runs, Report report) {
                 + ", " + Wording.bytes(files.stream().mapToLong(DataFile::size).sum());
     }
 
-    /** A line of JSON for each record, until {@code goOn} says no. */
-    public void printRows(long run, TablePattern tables, BooleanSupplier goOn) {
+    /** Prints a line of JSON for each record, while {@code keepGoing} is true. */
+    public void printRows(long run, TablePattern tables, BooleanSupplier keepGoing) {
         Manifest manifest = runs.manifest(run)
                 .orElseThrow(() -> new FerryException(
-                        "There is no run " + run + " at " + runs.storage().locate("") + ". `inspect` lists the runs."));
+                        "There is no run " + run + " at " + runs.storage().locate(""), "`inspect` lists the runs."));
         Set<TableName> chosen = tables.select(manifest.byTable().keySet());
         if (chosen.isEmpty() && !manifest.tables().isEmpty()) {
-            throw new SettingsException("Run " + run + " has no table " + tables + ". It has "
-                    + Wording.list(new TreeSet<>(manifest.byTable().keySet())) + ".");
+            throw new SettingsException(
+                    "Run " + run + " has no table " + tables,
+                    "It has " + Wording.list(new TreeSet<>(manifest.byTable().keySet())) + ".");
         }
         try (Scratch scratch = new Scratch()) {
             for (TableRun part : manifest.tables()) {
                 for (DataFile file : chosen.contains(part.table()) ? part.files() : List.<DataFile>of()) {
-                    if (goOn.getAsBoolean()) {
-                        print(manifest.catalog().table(part.table()).orElseThrow(), file, scratch, goOn);
+                    if (keepGoing.getAsBoolean()) {
+                        print(manifest.catalog().table(part.table()).orElseThrow(), file, scratch, keepGoing);
                     }
                 }
             }
         }
     }
 
-    private void print(Table table, DataFile file, Scratch scratch, BooleanSupplier goOn) {
+    private void print(Table table, DataFile file, Scratch scratch, BooleanSupplier keepGoing) {
         Layout layout = file.operation().layout(table);
         String head = "{\"table\":" + Json.write(table.name().toString()) + ",\"operation\":\""
                 + file.operation().name().toLowerCase(Locale.ROOT) + "\",\"row\":";
         RecordEncoder encoder = new RecordEncoder(layout);
         try (LineReader lines = DataFileReader.open(runs.storage(), file, layout, scratch)) {
-            for (byte[] line = lines.next(); line != null && goOn.getAsBoolean(); line = lines.next()) {
+            for (byte[] line = lines.next(); line != null && keepGoing.getAsBoolean(); line = lines.next()) {
                 encoder.begin(List.of());
                 encoder.add(line);
                 report.line(head + new String(encoder.buffer(), 0, encoder.length() - 1, UTF_8) + "}");

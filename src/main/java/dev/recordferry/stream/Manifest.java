@@ -13,23 +13,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run. It exists once its manifest does.
+ * Describes one run. A run exists once its manifest does.
  *
  * @param stream the id that all runs share since the first export or the last restart
  * @param firstRun the number of that stream's first run
- * @param attempt the id of the attempt that won this run's number, which the names of its files hold
- * @param previous the attempt of the run before
+ * @param attempt the id of the export attempt that published this run. Its files have the id in their names.
+ * @param previous the attempt of the previous run
  * @param time when its snapshot was taken, or a moment earlier; on a replica, how far that had replayed
- * @param exported when the export began; null if that is its {@code time}
- * @param full whether it carries every row
+ * @param exported when the export began; null if that equals {@code time}
+ * @param full whether it contains every row
  * @param newestFull the newest full run of the stream, this one included
- * @param since the {@code earliestDate} that it left older rows out for
+ * @param since the {@code earliestDate} before which it omitted rows
  * @param source the identity of the database
  * @param origin the server that was read; null in the runs of the first release
  * @param seed the seed of the stream's row digests
  * @param tables one for each table of the catalog
- * @param departed tables that earlier runs of the stream had and this one has not
- * @param maskedSince null unless the exporter has or had masks. Runs below this number were masked otherwise, and are to go.
+ * @param departed tables that were in earlier runs of the stream and are not in this one
+ * @param maskedSince null unless the exporter has or had masks. Runs below this number used other masks, and must be
+ *     deleted.
  * @param log null unless it was made with {@code capture=log}
  */
 public record Manifest(
@@ -70,7 +71,7 @@ public record Manifest(
         return tables.stream().collect(toMap(TableRun::table, table -> table));
     }
 
-    /** What retention goes by, so that the runs of a lagging replica are kept as long as any. */
+    /** The time that retention uses, so that the runs of a lagging replica are kept as long as any others. */
     public Instant exportTime() {
         return exported == null ? time : exported;
     }
@@ -80,7 +81,7 @@ public record Manifest(
         return exportTime().plusMillis((long) (retentionHours * 3_600_000));
     }
 
-    /** The names of the state files that it points to. */
+    /** The names of the state files that it refers to. */
     public Set<String> stateFiles() {
         return tables.stream()
                 .flatMap(table -> table.state().segments().stream())

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A manifest as bytes: its JSON, whose last member is a checksum of all before it. */
+/** Serializes a manifest: its JSON, whose last member is a checksum of everything before it. */
 final class ManifestFile {
     private static final String MEMBER = ",\"checksum\":\"";
     private static final int TRAILER = MEMBER.length() + 64 + "\"}\n".length();
@@ -26,40 +26,41 @@ final class ManifestFile {
         return ArrayUtils.addAll(body, trailer(body, body.length));
     }
 
-    /** @param place where the bytes came from, for messages */
-    static Manifest read(byte[] bytes, long run, String place) {
-        if (Envelope.marks(bytes)) {
-            // Not as damaged, or a restart would go on in the clear where the key was only forgotten.
+    /** @param location where the bytes came from, for messages */
+    static Manifest read(byte[] bytes, long run, String location) {
+        if (Envelope.isEncrypted(bytes)) {
+            // Not reported as damage, or a restart would continue unencrypted when the key was merely forgotten.
             throw new FerryException(
-                    "The manifest " + place
-                            + " is encrypted. Set encryptionKey to the stream's key. To do without encryption, use a new pathPrefix.");
+                    "The manifest " + location + " is encrypted",
+                    "Set encryptionKey to the stream's key. To do without encryption, use a new pathPrefix.");
         }
         int format = Json.formatOf(bytes);
         if (format > Manifest.FORMAT) {
             throw new FerryException(
-                    "The manifest " + place + " is in format " + format + ", and this RecordFerry reads up to format "
-                            + Manifest.FORMAT + ". Upgrade it to the exporter's version or a newer one.");
+                    "The manifest " + location + " is in format " + format
+                            + ", and this RecordFerry reads up to format " + Manifest.FORMAT,
+                    "Upgrade it to the exporter's version or a newer one.");
         }
         Manifest manifest;
         try {
             manifest = Json.read(bytes, Manifest.class);
         } catch (IOException e) {
-            throw damaged(place, "it is not the JSON of a manifest", e);
+            throw damaged(location, "it is not the JSON of a manifest", e);
         }
         if (!intact(bytes)) {
             throw damaged(
-                    place,
+                    location,
                     "its checksum does not match"
-                            + strayName(manifest)
+                            + foreignFileName(manifest)
                                     .map(name -> ", and it " + outside(name))
                                     .orElse(""),
                     null);
         }
-        strayName(manifest).ifPresent(name -> {
-            throw damaged(place, "it " + outside(name), null);
+        foreignFileName(manifest).ifPresent(name -> {
+            throw damaged(location, "it " + outside(name), null);
         });
         if (manifest.run() != run) {
-            throw damaged(place, "it describes run " + manifest.run(), null);
+            throw damaged(location, "it describes run " + manifest.run(), null);
         }
         return manifest;
     }
@@ -73,8 +74,11 @@ final class ManifestFile {
         return (MEMBER + Checksums.of(bytes, length) + "\"}\n").getBytes(UTF_8);
     }
 
-    /** A file name that is not of the stream's own kind. The manifest may be damaged in any way. */
-    private static Optional<String> strayName(Manifest manifest) {
+    /**
+     * Finds a file name that RecordFerry would not have written. The manifest may be corrupt, so any member may be
+     * null.
+     */
+    private static Optional<String> foreignFileName(Manifest manifest) {
         return manifest.tables().stream()
                 .filter(Objects::nonNull)
                 .flatMap(table -> Stream.concat(
@@ -91,7 +95,7 @@ final class ManifestFile {
         return "names the file " + name + ", which is outside the prefix's data and state folders";
     }
 
-    private static FerryException damaged(String place, String why, @Nullable Throwable cause) {
-        return new DamagedObjectException("The manifest " + place + " is damaged: " + why + ".", cause);
+    private static FerryException damaged(String location, String why, @Nullable Throwable cause) {
+        return new DamagedObjectException("The manifest " + location + " is damaged: " + why + ".", cause);
     }
 }

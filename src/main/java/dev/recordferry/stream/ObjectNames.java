@@ -6,8 +6,9 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
-/** The names of a stream's objects. Nothing that a user named appears in them but a table's letters and digits. */
+/** The names of a stream's objects. The only user-defined text in them is the letters and digits of a table's name. */
 public final class ObjectNames {
     static final String HEARTBEAT = "heartbeat.json";
     static final String RUNS = "runs/";
@@ -46,7 +47,7 @@ public final class ObjectNames {
         return match.matches() ? Optional.of(Long.valueOf(match.group(1))) : Optional.empty();
     }
 
-    /** Nothing for a name that RecordFerry would not have written. */
+    /** Empty for a name that RecordFerry would not have written. */
     static Optional<Owner> ownerOf(String name) {
         Matcher match = FILE.matcher(name);
         return match.matches()
@@ -55,7 +56,6 @@ public final class ObjectNames {
     }
 
     private static String padded(long number, int digits) {
-        String plain = Long.toString(number);
-        return "0".repeat(Math.max(0, digits - plain.length())) + plain;
+        return StringUtils.leftPad(Long.toString(number), digits, '0');
     }
 }

@@ -15,14 +15,17 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Removes what a stream no longer needs. Manifests go first and oldest first, so whenever it stops, the runs that remain
- * are unbroken and whole. Nothing is removed because a listing lacks a name or has it in a certain place.
+ * Deletes expired runs and unreferenced files. Manifests are deleted first, oldest first, so after a crash the
+ * remaining runs are consecutive and complete. No delete depends on the order or completeness of a listing.
  */
 public final class Retention {
-    /** Only the oldest names are kept in memory, since a schedule of seconds leaves millions. A loser further on goes when it expires. */
-    private static final int AT_ONCE = 5000;
+    /**
+     * Only the oldest names are kept in memory, since a run every second leaves millions. The files of a later failed
+     * attempt are deleted when it expires.
+     */
+    private static final int NAMES_IN_MEMORY = 5000;
 
-    private static final int DELETES_AT_ONCE = 8;
+    private static final int CONCURRENT_DELETES = 8;
 
     private final Runs runs;
     private final Storage storage;
@@ -33,11 +36,11 @@ public final class Retention {
     }
 
     /**
-     * Keeps the runs made after the cut-off, the newest full run with all after it, the state that they point to, the
-     * files of attempts that may still be running, and everything that RecordFerry did not write. Runs from before
-     * the masks last changed go whatever their age.
+     * Keeps the runs made after the cut-off, the newest full run with all after it, the state that they refer to, the
+     * files of attempts that may still be running, and everything that RecordFerry did not write. Runs from before the
+     * last change of masks are deleted whatever their age.
      *
-     * @return how many runs it removed
+     * @return how many runs it deleted
      */
     public int sweep(Manifest newest, Instant cutoff) {
         long needed =
@@ -60,25 +63,25 @@ public final class Retention {
             removed++;
             CrashPoint.DURING_RETENTION.pass();
         }
-        // Without the oldest kept run, which a rival may just have removed, nothing tells which state is in use.
+        // A concurrent exporter may just have deleted the oldest kept run. Without it, the state in use is unknown.
         Optional<Manifest> oldest = run == newest.run() ? Optional.of(newest) : runs.manifest(run);
         if (oldest.isPresent()) {
             for (String folder : List.of(ObjectNames.DATA, ObjectNames.STATE)) {
                 List<String> names;
                 do {
-                    names = storage.list(folder, AT_ONCE);
-                } while (remove(unneeded(names, oldest.get(), newest)) && names.size() == AT_ONCE);
+                    names = storage.list(folder, NAMES_IN_MEMORY);
+                } while (remove(unneeded(names, oldest.get(), newest)) && names.size() == NAMES_IN_MEMORY);
             }
         }
         return removed;
     }
 
     /**
-     * The oldest run from one number on, and at most the newest full run. The listing only says where to begin: it may
-     * lack lower names, so the runs before that one are looked up by their numbers.
+     * The oldest run at or above a number, and at most the newest full run. The listing may lack lower names, so it
+     * only gives the starting point, and earlier runs are looked up by number.
      */
     private long oldestFrom(long lowest, long needed) {
-        long run = storage.list(ObjectNames.RUNS, AT_ONCE).stream()
+        long run = storage.list(ObjectNames.RUNS, NAMES_IN_MEMORY).stream()
                 .flatMap(name -> ObjectNames.runOf(name).stream())
                 .filter(listed -> listed >= lowest)
                 .reduce(needed, Math::min);
@@ -96,7 +99,7 @@ public final class Retention {
         }
     }
 
-    /** A damaged manifest before the newest full run is of use to nobody, and must not stop retention for good. */
+    /** A damaged manifest before the newest full run is useless, and must not block retention. */
     private Optional<Manifest> readable(long run, long needed) {
         try {
             return runs.manifest(run);
@@ -118,16 +121,16 @@ public final class Retention {
         }
         attempts.forEach((run, byAttempt) -> {
             if (run >= oldest.run()) {
-                Optional<Manifest> winner = run == newest.run()
+                Optional<Manifest> published = run == newest.run()
                         ? Optional.of(newest)
                         : run < newest.run() && byAttempt.size() > 1 ? readable(run, Long.MAX_VALUE) : Optional.empty();
                 byAttempt
                         .keySet()
                         .removeIf(attempt ->
-                                winner.isEmpty() || winner.get().attempt().equals(attempt));
+                                published.isEmpty() || published.get().attempt().equals(attempt));
             }
         });
-        // State that a later run points to and an expired one wrote is also the oldest kept run's.
+        // If a kept run refers to state that an expired run wrote, so does the oldest kept run.
         Set<String> live = oldest.stateFiles();
         return attempts.values().stream()
                 .flatMap(byAttempt -> byAttempt.values().stream())
@@ -137,7 +140,7 @@ public final class Retention {
     }
 
     private boolean remove(List<String> names) {
-        Parallel.forEach(names, DELETES_AT_ONCE, storage::delete);
+        Parallel.forEach(names, CONCURRENT_DELETES, storage::delete);
         return !names.isEmpty();
     }
 }

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.LongConsumer;
 
-/** The numbered runs under one path prefix. */
+/** Reads and publishes the numbered runs under one path prefix. */
 public final class Runs {
     private final Storage storage;
 
@@ -24,7 +24,7 @@ public final class Runs {
         this.storage = storage;
     }
 
-    /** Touches neither disk nor network. */
+    /** Does no I/O. */
     public static Runs of(PipelineSettings pipeline) {
         Storage storage = Storages.open(pipeline.storage(), pipeline.pathPrefix());
         EncryptionKeys keys = pipeline.encryptionKeys();
@@ -35,7 +35,7 @@ public final class Runs {
         return storage;
     }
 
-    /** Nothing if that run does not exist yet, or no longer. */
+    /** Empty if that run does not exist yet, or has expired. */
     public Optional<Manifest> manifest(long run) {
         return storage.read(ObjectNames.manifest(run)).map(bytes -> parse(bytes, run));
     }
@@ -53,9 +53,9 @@ public final class Runs {
     }
 
     /**
-     * The newest run. The heartbeat says where to start looking, which saves listing a week of runs at every poll.
+     * The newest run. The search starts at the heartbeat's run, which avoids listing a week of runs at every poll.
      *
-     * @throws DamagedObjectException if the heartbeat tells of a run that is gone, with none after it
+     * @throws DamagedObjectException if the heartbeat's run is missing, and no later one exists
      */
     public Optional<Manifest> newest() {
         long hint = heartbeat().map(Heartbeat::run).orElse(0L);
@@ -94,7 +94,7 @@ public final class Runs {
         return numbers;
     }
 
-    /** In no set order. */
+    /** In no particular order. */
     private void forEachNumber(LongConsumer action) {
         storage.scan(ObjectNames.RUNS, name -> {
             ObjectNames.runOf(name).ifPresent(action::accept);
@@ -102,14 +102,14 @@ public final class Runs {
         });
     }
 
-    /** The one commit point of an export. Returns false if a rival took the number. */
+    /** The commit point of an export. Returns false if a concurrent exporter published this run number first. */
     public boolean publish(Manifest manifest) {
-        // A number is free again once its run has expired. A slow rival must not fill that hole.
+        // A number is free again once its run has expired. A slow concurrent exporter must not reuse it.
         return heartbeat().filter(beat -> beat.run() >= manifest.run()).isEmpty()
                 && storage.putIfAbsent(ObjectNames.manifest(manifest.run()), ManifestFile.write(manifest));
     }
 
-    /** Nothing if there is none, or none that can be read: every export writes it anew. */
+    /** Empty if it is missing or unreadable. Every export rewrites it. */
     public Optional<Heartbeat> heartbeat() {
         try {
             Optional<byte[]> bytes = storage.read(ObjectNames.HEARTBEAT);
@@ -122,14 +122,14 @@ public final class Runs {
         }
     }
 
-    /** Does nothing if a rival has meanwhile told of a later run. */
+    /** Does nothing if a concurrent exporter has meanwhile written one for a later run. */
     public void beat(Heartbeat heartbeat) {
         if (heartbeat().filter(other -> other.run() > heartbeat.run()).isEmpty()) {
             storage.put(ObjectNames.HEARTBEAT, (Json.write(heartbeat) + "\n").getBytes(UTF_8));
         }
     }
 
-    /** The latest time at which the source was known to be as this run describes it. */
+    /** The latest time at which the source was known to match this run. */
     public Instant confirmed(String stream, long run, Instant runTime) {
         return heartbeat()
                 .filter(beat -> beat.stream().equals(stream)
@@ -139,7 +139,7 @@ public final class Runs {
                 .orElse(runTime);
     }
 
-    /** Writes an object and removes it again, to learn now whether an export could. */
+    /** Writes an object and deletes it again, to test that an export could. */
     public void requireWritable() {
         String name = "check-" + ObjectNames.newAttempt();
         storage.putIfAbsent(name, new byte[] {'\n'});

@@ -47,7 +47,7 @@ public final class StateReader {
         return file;
     }
 
-    /** A segment as it is stored. */
+    /** A segment's compressed bytes. */
     InputStream frames(TableState.Segment segment) throws IOException {
         Path copy = fetched.computeIfAbsent(segment.file(), name -> {
             Path path = scratch.newFile();

@@ -14,8 +14,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores the new state of a run. Small segments share a file, so that hundreds of tables cost one request, and a table's
- * newest deltas are joined before they grow many.
+ * Stores the new state of a run. Small segments share a file, so that hundreds of tables cost one request, and a
+ * table's newest deltas are merged before they become many.
  */
 public final class StateWriter {
     private static final long OWN_FILE = 1 << 20;
@@ -60,10 +60,13 @@ public final class StateWriter {
         });
     }
 
-    /** The deltas with one more. It takes in those before it that are not much larger, so each byte is rewritten seldom. */
+    /**
+     * Adds a delta, and merges it with the preceding ones that are not much larger, so that each byte is rarely
+     * rewritten.
+     */
     public List<TableState.Segment> append(List<TableState.Segment> deltas, Path frames, long entries) {
         int kept = deltas.size();
-        long joinedEntries = entries;
+        long mergedEntries = entries;
         long length = Scratch.io(() -> Files.size(frames));
         while (deltas.size() >= FEW_DELTAS
                 && kept > 0
@@ -71,11 +74,11 @@ public final class StateWriter {
                 && length < SHARED_FILE) {
             kept--;
             length += deltas.get(kept).length();
-            joinedEntries += deltas.get(kept).entries();
+            mergedEntries += deltas.get(kept).entries();
         }
         List<TableState.Segment> result = new ArrayList<>(deltas.subList(0, kept));
         result.add(add(
-                kept == deltas.size() ? frames : join(deltas.subList(kept, deltas.size()), frames), joinedEntries));
+                kept == deltas.size() ? frames : merge(deltas.subList(kept, deltas.size()), frames), mergedEntries));
         return result;
     }
 
@@ -86,9 +89,9 @@ public final class StateWriter {
         }
     }
 
-    private Path join(List<TableState.Segment> earlier, Path frames) {
-        Path joined = scratch.newFile();
-        try (OutputStream out = Files.newOutputStream(joined)) {
+    private Path merge(List<TableState.Segment> earlier, Path frames) {
+        Path merged = scratch.newFile();
+        try (OutputStream out = Files.newOutputStream(merged)) {
             for (TableState.Segment segment : earlier) {
                 try (InputStream in = reader.frames(segment)) {
                     in.transferTo(out);
@@ -98,6 +101,6 @@ public final class StateWriter {
         } catch (IOException e) {
             throw Scratch.failure(e);
         }
-        return joined;
+        return merged;
     }
 }

@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one run holds for one table, and the table's state after it.
+ * One table's files in a run, and its state after that run.
  *
- * @param masks the rules that its values went through
- * @param logMark what the source's log needs in order to vouch for the table in the next run
+ * @param masks the rules that were applied to its values
+ * @param logMark a fingerprint by which log capture detects, in the next run, changes that left no row event
  */
 public record TableRun(
         TableName table,
@@ -24,7 +24,7 @@ public record TableRun(
         CHANGES,
         /** They are all its rows, because it is new or its columns changed. Deletes are named as usual. */
         RESEND,
-        /** They are all its rows, and whatever else a target holds is to go. */
+        /** They are all its rows, and any other row of a target must be deleted. */
         REPLACE
     }
 }

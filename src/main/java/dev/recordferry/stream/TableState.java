@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableState(
         List<Segment> base, List<Segment> deltas, @Nullable String digest) {
-    /** Some entries: whole zstd frames within a state file. */
+    /** A range of complete zstd frames within a state file. */
     public record Segment(String file, long offset, long length, long entries) {}
 
     public List<Segment> segments() {
@@ -24,7 +24,7 @@ public record TableState(
         return entries(base) + entries(deltas);
     }
 
-    /** Whether reading the deltas has come to cost enough that a new base pays. */
+    /** Whether the deltas have grown enough that a new base should be written. */
     public boolean worn() {
         return entries(deltas) > entries(base) / 2 + 10_000;
     }

@@ -89,7 +89,7 @@ class S3FaultsTest {
         proxy.fail("*", "", ALWAYS, 503, "SlowDown");
 
         assertEveryUseRefused(storage, "kept failing (HTTP 503 SlowDown)");
-        assertThat(proxy.requests("DELETE", "")).isEqualTo(Backoff.MOST_ATTEMPTS);
+        assertThat(proxy.requests("DELETE", "")).isEqualTo(S3Storage.MAX_ATTEMPTS);
     }
 
     @Test
@@ -199,10 +199,10 @@ class S3FaultsTest {
     @ParameterizedTest
     @CsvSource({
         "403,AccessDenied,grant them s3:",
-        "301,PermanentRedirect,set the storage's region",
-        "400,ExpiredToken,renew the credentials",
-        "403,RequestTimeTooSkewed,set the clock",
-        "404,'',check the storage's url"
+        "301,PermanentRedirect,Set the storage's region",
+        "400,ExpiredToken,Renew the credentials",
+        "403,RequestTimeTooSkewed,Set the clock",
+        "404,'',Check the storage's url"
     })
     void aLastingRefusalComesAtOnceWithItsRemedy(int status, String code, String remedy) throws IOException {
         proxy.fail("*", "", ALWAYS, status, code);

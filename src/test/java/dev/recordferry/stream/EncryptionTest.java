@@ -95,7 +95,7 @@ class EncryptionTest extends SyncTest {
         sync.export("--restart");
 
         for (Path file : sync.files()) {
-            assertThat(Envelope.marks(Files.readAllBytes(file)))
+            assertThat(Envelope.isEncrypted(Files.readAllBytes(file)))
                     .as(file.toString())
                     .isTrue();
         }

@@ -24,7 +24,7 @@ class EnvelopeTest {
 
     private static byte[] open(byte[] ciphertext) throws IOException {
         ByteArrayOutputStream plain = new ByteArrayOutputStream();
-        ENVELOPE.open("data/x", new ByteArrayInputStream(ciphertext), plain);
+        ENVELOPE.decrypt("data/x", new ByteArrayInputStream(ciphertext), plain);
         return plain.toByteArray();
     }
 
@@ -34,7 +34,7 @@ class EnvelopeTest {
         byte[] plain = new byte[length];
         random.nextBytes(plain);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        ENVELOPE.seal("data/x", new ByteArrayInputStream(plain), out);
+        ENVELOPE.encrypt("data/x", new ByteArrayInputStream(plain), out);
         byte[] ciphertext = out.toByteArray();
         byte[] changed = ciphertext.clone();
         changed[random.nextInt(random.nextBoolean() ? 60 : ciphertext.length)] ^= (byte) (1 << random.nextInt(8));
@@ -45,7 +45,7 @@ class EnvelopeTest {
                 Arrays.copyOf(ciphertext, random.nextInt(ciphertext.length)),
                 Arrays.copyOf(ciphertext, Math.min(ciphertext.length - 1, 12 + 4096)),
                 Arrays.copyOf(ciphertext, ciphertext.length + 1))) {
-            assertThatThrownBy(() -> open(bad)).isInstanceOfAny(Envelope.Refused.class, Envelope.OtherKey.class);
+            assertThatThrownBy(() -> open(bad)).isInstanceOfAny(Envelope.NotAuthentic.class, Envelope.UnknownKey.class);
         }
     }
 

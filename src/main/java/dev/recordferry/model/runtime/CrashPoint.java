@@ -1,8 +1,8 @@
 package dev.recordferry.model.runtime;
 
 /**
- * The durable steps. Started with {@code -Drecordferry.crashAt=NAME}, the process dies there as if it were killed, which
- * is how the tests show that any crash is safe.
+ * The points between durable steps. With {@code -Drecordferry.crashAt=NAME}, the process halts there as if it were
+ * killed, which is how the tests show that any crash is safe.
  */
 public enum CrashPoint {
     AFTER_DATA_FILE,

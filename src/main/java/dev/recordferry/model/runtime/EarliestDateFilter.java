@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tells the rows that were last changed before a copy-down, by a table's timestamp column. */
+/** Matches the rows that were last changed before {@code earliestDate}, according to a table's timestamp column. */
 public final class EarliestDateFilter implements Predicate<Row> {
     private static final Pattern STAMP =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)([+-][\\d:]+)?)?");
@@ -31,9 +31,9 @@ public final class EarliestDateFilter implements Predicate<Row> {
     }
 
     /**
-     * No row is older in a table without a key or without such a column.
+     * Matches no row of a table that has no key, or no such column.
      *
-     * @param zone the zone of values that name none
+     * @param zone the time zone of values that have none
      */
     public static Predicate<Row> of(Table table, String column, Instant since, ZoneId zone) {
         return table.columnLike(column)
@@ -44,7 +44,7 @@ public final class EarliestDateFilter implements Predicate<Row> {
                 .orElse(row -> false);
     }
 
-    /** NULL, and what is no ordinary date, is not older: such a row is sent. */
+    /** NULL and values that are not ordinary dates do not match, so such a row is sent. */
     @Override
     public boolean test(Row row) {
         Matcher stamp = STAMP.matcher(requireNonNullElse(row.get(column), ""));
@@ -54,8 +54,11 @@ public final class EarliestDateFilter implements Predicate<Row> {
         try {
             LocalDateTime local = LocalDateTime.parse(
                     stamp.group(1) + "T" + requireNonNullElse(stamp.group(2), "23:59:59.999999999"));
-            ZoneId its = stamp.group(3) == null ? zone : ZoneOffset.of(stamp.group(3));
-            return local.atZone(its).withLaterOffsetAtOverlap().toInstant().isBefore(since);
+            ZoneId valueZone = stamp.group(3) == null ? zone : ZoneOffset.of(stamp.group(3));
+            return local.atZone(valueZone)
+                    .withLaterOffsetAtOverlap()
+                    .toInstant()
+                    .isBefore(since);
         } catch (DateTimeParseException noDate) {
             return false;
         }

@@ -4,17 +4,16 @@ import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 
-/** The stated limits on input. */
+/** The documented limits on input. */
 public final class Limits {
     private static final long HEAP = Runtime.getRuntime().maxMemory();
 
-    /** The most bytes in one row, in the form of {@link dev.recordferry.model.Lines}. A row is in the heap whole, a few times over. */
+    /** The maximum size of one encoded row. The heap must hold a few copies of it. */
     public static final int ROW_BYTES = (int) Math.min(HEAP / 8, 256L << 20);
 
-    /** What an importer takes. Garbage collectors leave up to a ninth of the same -Xmx out of the heap that they report. */
+    /** The maximum that an importer accepts. With the same -Xmx, garbage collectors report up to a ninth less heap. */
     public static final int IMPORTED_ROW_BYTES = ROW_BYTES + ROW_BYTES / 7;
 
-    /** The most bytes in one key. */
     public static final int KEY_BYTES = 1 << 20;
 
     /** A worker holds two or three megabytes of batches and buffers, and most of the heap must be left for large rows. */
@@ -22,15 +21,17 @@ public final class Limits {
 
     private Limits() {}
 
-    /** How many threads carry rows at once: {@code jobs}, or fewer in a small heap. */
+    /** How many threads process rows at once: {@code jobs}, or fewer in a small heap. */
     public static int workers(int jobs) {
         return (int) Math.max(1, Math.min(jobs, HEAP / HEAP_PER_WORKER));
     }
 
     public static FerryException rowTooLarge(TableName table) {
-        return new FerryException("A row of " + table + " is larger than " + Wording.bytes(ROW_BYTES)
-                + ". A row may take an eighth of the heap, and at most 256 MB, counted as UTF-8 text: each byte of a"
-                + " binary value counts twice, and so does each backslash, tab and line break. Give Java a larger heap"
-                + " with -Xmx, on both sides, or leave the row out at the exporter with tables." + table + ".where.");
+        return new FerryException(
+                "A row of " + table + " is larger than " + Wording.bytes(ROW_BYTES),
+                "A row may take an eighth of the heap, and at most 256 MB, counted as UTF-8 text: each byte of a"
+                        + " binary value counts twice, and so does each backslash, tab and line break. Give Java a larger heap"
+                        + " with -Xmx, on both sides, or leave the row out at the exporter with tables." + table
+                        + ".where.");
     }
 }

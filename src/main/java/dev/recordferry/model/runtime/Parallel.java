@@ -11,11 +11,14 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Work on a few threads. */
+/** Runs work on several threads. */
 public final class Parallel {
     private Parallel() {}
 
-    /** Takes the items in order. After a failure it begins no more, waits for those under way, and throws the first. */
+    /**
+     * Starts the items in order. After a failure it starts no more, waits for those in progress, and throws the first
+     * failure.
+     */
     public static <T> void forEach(List<T> items, int threads, Consumer<T> work) {
         Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
         FirstFailure failure = new FirstFailure();
@@ -38,14 +41,14 @@ public final class Parallel {
         }
     }
 
-    /** Runs on a new thread that does not keep the process alive. */
+    /** Runs the work on a new daemon thread. */
     public static void inBackground(Runnable work) {
         Thread thread = new Thread(work, "recordferry-helper");
         thread.setDaemon(true);
         thread.start();
     }
 
-    /** Waits for it, and throws what it threw. */
+    /** Waits for the result, and rethrows a failure as a {@link FerryException}. */
     public static <T> T result(CompletableFuture<T> future) {
         try {
             return future.join();

@@ -1,6 +1,6 @@
 package dev.recordferry.model.runtime;
 
-/** Where a job tells its user what it does. Safe to call from any thread. */
+/** A job's output to its user. Thread-safe. */
 public interface Report {
     void line(String text);
 
@@ -12,12 +12,11 @@ public interface Report {
     /** A line that only {@code --verbose} shows. */
     default void detail(String text) {}
 
-    /** Shows how far a long step is, where that can be shown. The total may be an estimate. */
+    /** Shows the progress of a long step, where that can be shown. The total may be an estimate. */
     default Progress progress(String step, long totalRows) {
         return rows -> {};
     }
 
-    /** One long step. */
     interface Progress extends AutoCloseable {
         void advance(long rows);
 

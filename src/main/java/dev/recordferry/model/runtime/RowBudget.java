@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The heap that all threads of the process share for large rows: together they hold no more than one row of the largest
- * size. Rows up to the size of a batch do not count, and never wait.
+ * A memory budget that all threads share for large rows: together they hold no more than one row of the maximum size.
+ * Rows up to the size of a batch do not count, and never wait.
  */
 public final class RowBudget {
     private static final Semaphore FREE = new Semaphore(Limits.ROW_BYTES, true);
@@ -93,7 +93,7 @@ public final class RowBudget {
                 FREE.acquire(bytes);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                throw new FerryException("The run was interrupted.", e);
+                throw new FerryException("The run was interrupted", "", e);
             }
             held.addAndGet(bytes);
             afterWaiting.run();

@@ -6,7 +6,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
-/** Repeats short checks, which must not block, on one thread that does not keep the process alive. */
+/** Runs short periodic checks, which must not block, on one daemon thread. */
 public final class Ticker {
     private static final ScheduledThreadPoolExecutor CLOCK = new ScheduledThreadPoolExecutor(
             1,
@@ -21,7 +21,7 @@ public final class Ticker {
 
     private Ticker() {}
 
-    /** Until the result is cancelled. Ticks that a pause of the process has missed are not made up. */
+    /** Repeats until the result is cancelled. Checks that were missed while the process was paused are skipped. */
     public static Future<?> every(Duration period, Runnable check) {
         return CLOCK.scheduleWithFixedDelay(check, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }

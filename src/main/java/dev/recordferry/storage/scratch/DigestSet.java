@@ -5,7 +5,7 @@ import com.dynatrace.hash4j.hashing.Hasher128;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.SplittableRandom;
 
-/** A set of byte strings outside the heap. It keeps a 127-bit digest of each, under a seed of its own. */
+/** An off-heap set of byte strings. It stores a 127-bit digest of each, with a random seed. */
 public final class DigestSet implements AutoCloseable {
     private static final int SLOT = 16;
 
@@ -14,7 +14,7 @@ public final class DigestSet implements AutoCloseable {
     private MappedFile slots;
     private long count;
 
-    /** @param expected about how many it will hold; it grows if there are more */
+    /** @param expected the estimated number of elements; the set grows if there are more */
     public DigestSet(Scratch scratch, long expected) {
         this.scratch = scratch;
         this.slots = MappedFile.zeros(scratch, Math.max(64, expected + expected / 2) * SLOT);

@@ -11,12 +11,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
-/** A temporary file of any size, read and written as memory. A small one stays in the heap, while the run has few. */
+/** A memory-mapped temporary file of any size. A small one stays in the heap, as long as the run has few of them. */
 public final class MappedFile implements AutoCloseable {
     private static final int CHUNK_BITS = 30;
     private static final long CHUNK = 1L << CHUNK_BITS;
 
-    /** Chunks overlap by this much, so that a key never lies across two. */
+    /** Chunks overlap by this much, so that a key never spans two. */
     private static final int OVERLAP = Limits.KEY_BYTES + 64;
 
     private final Scratch scratch;
@@ -31,7 +31,9 @@ public final class MappedFile implements AutoCloseable {
         this.file = file;
     }
 
-    /** The zeros are really written, so that a full disk is an error here and not a fault at some later access. */
+    /**
+     * The zeros are really written, so that a full disk is an exception here and not a bus error at some later access.
+     */
     public static MappedFile zeros(Scratch scratch, long size) {
         if (scratch.takeHeap(size)) {
             return new MappedFile(
@@ -52,7 +54,7 @@ public final class MappedFile implements AutoCloseable {
         return of(scratch, file);
     }
 
-    /** Takes a file over. */
+    /** Maps an existing file, which closing deletes. */
     public static MappedFile of(Scratch scratch, Path file) {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             long size = channel.size();
@@ -95,7 +97,7 @@ public final class MappedFile implements AutoCloseable {
         chunk(at).putLong(offset(at), value);
     }
 
-    /** Java unmaps only when it collects garbage, so the file is cut to nothing to give its space back now. */
+    /** Java unmaps only during garbage collection, so the file is truncated to free its space now. */
     @Override
     public void close() {
         if (chunks[0].capacity() > 0 && !chunks[0].isDirect()) {
@@ -108,7 +110,7 @@ public final class MappedFile implements AutoCloseable {
                     FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
                 channel.truncate(0);
             } catch (IOException stillMapped) {
-                // Windows refuses; the folder's removal, or the next sweep, takes it.
+                // Windows refuses. The file is then deleted with its folder.
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.recordferry.storage.scratch;
 
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -21,13 +22,13 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One run's temporary folder, below {@code java.io.tmpdir} and readable by this user alone. Closing it closes what was
- * opened in it and removes it. A folder that a killed process left is removed by the next.
+ * One run's temporary folder, below {@code java.io.tmpdir} and readable by this user alone. Closing it closes the
+ * resources opened in it, and deletes it. A folder that a killed process left is deleted by the next process.
  */
 public final class Scratch implements AutoCloseable {
     private static final String PREFIX = "recordferry-scratch-";
     private static final String LOCK = "in-use";
-    private static final AtomicBoolean SWEPT = new AtomicBoolean();
+    private static final AtomicBoolean CLEANED_UP = new AtomicBoolean();
 
     /** Something that reads or writes temporary files. */
     public interface Work<T> {
@@ -50,7 +51,7 @@ public final class Scratch implements AutoCloseable {
     private @Nullable Path folder;
     private @Nullable FileChannel lock;
 
-    /** Runs the work, and explains a failure of the disk. */
+    /** Runs the work, and converts a disk error into a message with a remedy. */
     public static <T> T io(Work<T> work) {
         try {
             return work.run();
@@ -61,12 +62,13 @@ public final class Scratch implements AutoCloseable {
 
     public static FerryException failure(IOException cause) {
         return new FerryException(
-                "Cannot use the temporary folder " + root() + ": " + cause.getMessage()
-                        + ". Free some space there, or name another folder with java -Djava.io.tmpdir=FOLDER.",
+                Problem.of("Cannot use the temporary folder " + root())
+                        .details(String.valueOf(cause.getMessage()))
+                        .remedy("Free some space there, or name another folder with java -Djava.io.tmpdir=FOLDER."),
                 cause);
     }
 
-    /** A path that is not taken. */
+    /** An unused path. */
     public Path newFile() {
         return io(this::folder).resolve(Long.toString(files.incrementAndGet()));
     }
@@ -120,9 +122,9 @@ public final class Scratch implements AutoCloseable {
 
     private synchronized Path folder() throws IOException {
         if (folder == null) {
-            sweepOnce();
+            deleteAbandonedFolders();
             Path made = Files.createTempDirectory(root(), PREFIX);
-            // Locked under another name, so that no sweep sees the file free.
+            // Locked under another name, so that no other process's cleanup sees the file unlocked.
             Path early = made.resolve("new");
             lock = FileChannel.open(early, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             lock.lock();
@@ -132,9 +134,9 @@ public final class Scratch implements AutoCloseable {
         return folder;
     }
 
-    /** Before this process has any folder: opening and closing its own lock file would give the lock up. */
-    private static synchronized void sweepOnce() throws IOException {
-        if (SWEPT.getAndSet(true)) {
+    /** Runs before this process has a folder, because opening and closing its own lock file would release the lock. */
+    private static synchronized void deleteAbandonedFolders() throws IOException {
+        if (CLEANED_UP.getAndSet(true)) {
             return;
         }
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(root(), PREFIX + "*")) {

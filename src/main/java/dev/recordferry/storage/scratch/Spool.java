@@ -24,7 +24,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Lines set aside on disk, compressed, to be read back in the same order. Several threads may add. */
+/** A compressed temporary file of lines, which are read back in the order written. Thread-safe. */
 public final class Spool implements AutoCloseable {
     private static final int BLOCK = 32 * 1024;
 
@@ -48,7 +48,7 @@ public final class Spool implements AutoCloseable {
         this(scratch, null);
     }
 
-    /** One whose file is of use to nobody else: its key is in this process's memory alone. */
+    /** A spool whose file is encrypted with a key that exists only in this process's memory. */
     public static Spool encrypted(Scratch scratch) {
         byte[] key = new byte[16];
         new SecureRandom().nextBytes(key);

@@ -1,4 +1,7 @@
-/** Temporary files, for what would not fit in the heap. */
+/**
+ * Temporary files and off-heap sets, for data that would not fit in the heap. Start with {@link
+ * dev.recordferry.storage.scratch.Scratch}.
+ */
 @NullMarked
 package dev.recordferry.storage.scratch;
 

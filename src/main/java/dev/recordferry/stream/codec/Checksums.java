@@ -11,7 +11,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import org.apache.commons.io.IOUtils;
 
-/** SHA-256, as the format writes it. */
+/** SHA-256 checksums in hexadecimal. */
 public final class Checksums {
     private Checksums() {}
 

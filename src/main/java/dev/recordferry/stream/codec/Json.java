@@ -19,7 +19,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 
-/** The JSON of manifests, heartbeats and ledgers: a record's components by name, without those that are null or empty lists. */
+/** The JSON of manifests, heartbeats and ledgers: a record's components by name, omitting nulls and empty lists. */
 public final class Json {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .visibility(PropertyAccessor.IS_GETTER, JsonAutoDetect.Visibility.NONE)
@@ -58,7 +58,7 @@ public final class Json {
         }
     }
 
-    /** With every member, for readers that are no part of RecordFerry. */
+    /** Includes nulls and empty lists, for output that other programs read. */
     public static String writeWhole(Object value) {
         try {
             return JsonMapper.builder()
@@ -80,7 +80,7 @@ public final class Json {
         return value;
     }
 
-    /** The format version that a document begins with, found without reading the rest; 0 if it names none. */
+    /** Reads only a document's format version; 0 if it has none. */
     public static int formatOf(byte[] json) {
         try (JsonParser parser = MAPPER.createParser(json)) {
             parser.nextToken();

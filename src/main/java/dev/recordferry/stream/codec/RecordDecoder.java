@@ -22,9 +22,9 @@ import org.apache.commons.io.output.DeferredFileOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the JSON Lines of a data file back into lines. It takes only what the format allows: every column in order, and
- * no white space. A line is never longer than its record, so it is written over it. A record that is longer than
- * the buffer is decoded in parts into a temporary file, so that its line takes heap only once its size is known.
+ * Decodes the JSON Lines of a data file into {@link Lines}. It accepts only what the format allows: every column in
+ * order, and no white space. A line is never longer than its record, so it is decoded in place. A record that is longer
+ * than the buffer is decoded in parts into a temporary file, so that heap is allocated only once its size is known.
  */
 public final class RecordDecoder {
     /** The input is not what the format allows. */
@@ -59,8 +59,8 @@ public final class RecordDecoder {
 
     private int start;
 
-    /** The buffer holds whole records up to here, and the start of another up to {@link #filled}. */
-    private int whole;
+    /** The buffer holds complete records up to here, and the start of another up to {@link #filled}. */
+    private int complete;
 
     private int filled;
     private int at;
@@ -79,13 +79,13 @@ public final class RecordDecoder {
     }
 
     public byte @Nullable [] next() throws IOException {
-        if (at == whole && !fill()) {
+        if (at == complete && !fill()) {
             return null;
         }
         records++;
         start = at;
         written = at;
-        if (whole == 0) {
+        if (complete == 0) {
             return longRecord();
         }
         decode();
@@ -101,11 +101,11 @@ public final class RecordDecoder {
         try {
             try (line) {
                 longLine = line;
-                whole = filled;
+                complete = filled;
                 decode();
-                setAside(line);
+                spill(line);
             }
-            whole = at;
+            complete = at;
             if (line.isInMemory()) {
                 return line.getData();
             }
@@ -122,12 +122,12 @@ public final class RecordDecoder {
         }
     }
 
-    /** Within a long record, reads on if little of it is left in the buffer. */
+    /** Within a long record, refills the buffer if little is left in it. */
     private void readAhead() throws IOException {
         if (runsLow()) {
-            setAside(requireNonNull(longLine));
+            spill(requireNonNull(longLine));
             refill();
-            whole = filled;
+            complete = filled;
             start = 0;
             written = 0;
         }
@@ -137,7 +137,7 @@ public final class RecordDecoder {
         return longLine != null && filled - at < LOOKAHEAD && filled == CAPACITY;
     }
 
-    private void setAside(DeferredFileOutputStream line) {
+    private void spill(DeferredFileOutputStream line) {
         if (line.getByteCount() + written - start > Limits.IMPORTED_ROW_BYTES) {
             throw Limits.rowTooLarge(table);
         }
@@ -202,7 +202,7 @@ public final class RecordDecoder {
     private void string() throws IOException {
         at++;
         while (true) {
-            int plainEnd = UnescapedText.end(buffer, at, whole);
+            int plainEnd = UnescapedText.end(buffer, at, complete);
             System.arraycopy(buffer, at, buffer, written, plainEnd - at);
             written += plainEnd - at;
             at = plainEnd;
@@ -245,22 +245,25 @@ public final class RecordDecoder {
         return (byte) code;
     }
 
-    /** Nothing that is expected holds a line feed before its end, so this stays within the record. */
+    /** No expected text has a line feed before its end, so this stays within the record. */
     private void expect(byte[] text) throws Malformed {
-        if (whole - at < text.length || !Arrays.equals(buffer, at, at + text.length, text, 0, text.length)) {
+        if (complete - at < text.length || !Arrays.equals(buffer, at, at + text.length, text, 0, text.length)) {
             throw malformed();
         }
         at += text.length;
     }
 
-    /** Reads on. If the buffer then holds no whole record, it is full of a long one. Returns false at the end of the input. */
+    /**
+     * Refills the buffer. If it then holds no complete record, it is full of a long one. Returns false at the end of
+     * the input.
+     */
     private boolean fill() throws IOException {
         refill();
-        whole = filled;
-        while (whole > 0 && buffer[whole - 1] != '\n') {
-            whole--;
+        complete = filled;
+        while (complete > 0 && buffer[complete - 1] != '\n') {
+            complete--;
         }
-        if (whole == 0 && filled > 0 && filled < CAPACITY) {
+        if (complete == 0 && filled > 0 && filled < CAPACITY) {
             throw new Malformed("its last record is cut short");
         }
         return filled > 0;

@@ -13,9 +13,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns lines into the JSON Lines of a data file, from bytes to bytes. One thread uses it. */
+/** Encodes {@link Lines} as the JSON Lines of a data file, without making strings. Not thread-safe. */
 public final class RecordEncoder {
-    /** Takes a record in parts. */
+    /** Receives a record in parts. */
     public interface Sink {
         void write(byte[] json, int length);
     }
@@ -130,7 +130,7 @@ public final class RecordEncoder {
         return string(line, from);
     }
 
-    /** Returns -1, having written nothing, if a step has put something here that is no JSON integer. */
+    /** Returns -1, and writes nothing, if a route step has set a value that is not a JSON integer. */
     private int number(byte[] line, int from) {
         byte[] to = out;
         int at = length;

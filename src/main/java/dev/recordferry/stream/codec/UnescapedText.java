@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Finds the end of a stretch of text that a line and a JSON string spell alike, eight bytes at a step. */
+/** Finds the end of a run of bytes that needs no escape in either a line or a JSON string, eight bytes at a time. */
 final class UnescapedText {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;

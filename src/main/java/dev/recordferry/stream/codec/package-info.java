@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * The encodings in the bucket: rows as JSON Lines, records as JSON, and checksums. Start with {@link
+ * dev.recordferry.stream.codec.RecordEncoder}.
+ */
 @NullMarked
 package dev.recordferry.stream.codec;
 
