@@ -6,7 +6,7 @@ import dev.recordferry.api.RowProcessor;
 import dev.recordferry.backfill.cursor.KeysetPosition;
 import dev.recordferry.backfill.cursor.KeysetScan;
 import dev.recordferry.backfill.cursor.StreamingCursor;
-import dev.recordferry.backfill.cursor.Throttle;
+import dev.recordferry.backfill.cursor.StopSignal;
 import dev.recordferry.backfill.sql.BackfillConnections;
 import dev.recordferry.backfill.sql.Dialect;
 import dev.recordferry.backfill.sql.StateTable;
@@ -37,7 +37,7 @@ public final class BackfillRun {
     private final String database;
     private final boolean allowNonTransactional;
     private final Report report;
-    private final Throttle pace = new Throttle();
+    private final StopSignal stopSignal = new StopSignal();
     private final StreamingCursor cursor = new StreamingCursor();
     private final Steps steps = new Steps();
     private volatile @Nullable BackfillConnections open;
@@ -66,39 +66,39 @@ public final class BackfillRun {
 
     /** Tries the task's SQL on the database as far as that is possible without reading or writing a row. */
     public void check(DataSource source) {
-        try (BackfillConnections session = new BackfillConnections(source, database)) {
-            ResolvedTask.check(session, task, processor, false, allowNonTransactional)
+        try (BackfillConnections connections = new BackfillConnections(source, database)) {
+            ResolvedTask.check(connections, task, processor, false, allowNonTransactional)
                     .pause()
-                    .holds();
+                    .isTrue();
         }
     }
 
     public BackfillResult run(DataSource source, BackfillOptions options, Route route) {
-        try (BackfillConnections session = new BackfillConnections(source, database)) {
-            open = session;
-            ResolvedTask job = ResolvedTask.check(session, task, processor, options.dryRun(), allowNonTransactional);
-            StateTable state = new StateTable(session, task.name());
-            boolean stored = !options.dryRun() && claim(session, state);
+        try (BackfillConnections connections = new BackfillConnections(source, database)) {
+            open = connections;
+            ResolvedTask resolved = ResolvedTask.check(connections, task, processor, options.dryRun(), allowNonTransactional);
+            StateTable state = new StateTable(connections, task.name());
+            boolean stored = !options.dryRun() && lockTask(connections, state);
             Optional<StateTable.Saved> saved =
                     stored || options.dryRun() ? resumable(state, options.start()) : Optional.empty();
-            KeysetPosition place = saved.map(StateTable.Saved::place)
+            KeysetPosition position = saved.map(StateTable.Saved::position)
                     .map(KeysetPosition::parse)
                     .orElse(null);
-            long before = saved.map(StateTable.Saved::done).orElse(0L);
-            if (place != null) {
-                report.line("Going on after " + place.show(job.key()) + ", with " + Wording.count(before, "row")
+            long doneEarlier = saved.map(StateTable.Saved::done).orElse(0L);
+            if (position != null) {
+                report.line("Resuming after " + position.show(resolved.key()) + ", with " + Wording.count(doneEarlier, "row")
                         + " done.");
             }
             if (stored) {
                 state.begin(
-                        task, place, before, saved.map(StateTable.Saved::total).orElse(0L));
+                        task, position, doneEarlier, saved.map(StateTable.Saved::total).orElse(0L));
             }
-            KeysetScan walk = new KeysetScan(task, job, state, cursor, pace, report, options, place, before);
-            steps.walk = walk;
+            KeysetScan scan = new KeysetScan(task, resolved, state, cursor, stopSignal, report, options, position, doneEarlier);
+            steps.scan = scan;
             try {
-                return walk.through(route);
+                return scan.run(route);
             } catch (RuntimeException | Error e) {
-                throw ended(e, walk, state);
+                throw recordFailure(e, scan, state);
             }
         } finally {
             open = null;
@@ -106,88 +106,83 @@ public final class BackfillRun {
     }
 
     /** Takes the task's lock. Returns whether its state can be stored. */
-    private boolean claim(BackfillConnections session, StateTable state) {
-        Optional<String> trouble = state.prepare();
-        if (trouble.isPresent() && (!task.key().isEmpty() || session.dialect() == Dialect.H2)) {
+    private boolean lockTask(BackfillConnections connections, StateTable state) {
+        Optional<Problem> unusable = state.prepare();
+        if (unusable.isPresent() && (!task.key().isEmpty() || connections.dialect().locksInStateTable())) {
             throw new FerryException(
-                    "Cannot use the table " + StateTable.NAME + ", which this task needs. " + trouble.get());
+                    Problem.of("Cannot use the table " + StateTable.NAME + ", which this task needs").details(unusable.get().details()).remedy(unusable.get().remedy()));
         }
-        trouble.ifPresent(why -> report.line(
-                "Cannot use the table " + StateTable.NAME + ", so `backfill --list` will not show this run. " + why));
-        session.lock(state.task(), pace);
-        return trouble.isEmpty();
+        unusable.ifPresent(why -> report.line(
+                "Cannot use the table " + StateTable.NAME + ", so `backfill --list` will not show this run. " + why.message()));
+        connections.lock(state.task(), stopSignal);
+        return unusable.isEmpty();
     }
 
     private Optional<StateTable.Saved> resumable(StateTable state, BackfillOptions.Start start) {
         Optional<StateTable.Saved> saved =
-                state.read().filter(found -> found.place() != null && start != BackfillOptions.Start.RESTART);
+                state.read().filter(found -> found.position() != null && start != BackfillOptions.Start.RESTART);
         if (saved.isPresent() && !saved.get().definition().equals(StateTable.definition(task))) {
             boolean sameKey = saved.get().key().equals(StateTable.key(task));
             if (!sameKey || start != BackfillOptions.Start.RESUME) {
                 throw new SettingsException("The task" + (sameKey ? "" : "'s key") + " has changed since it handled "
-                        + Wording.count(saved.get().done(), "row") + ". Nothing was changed. "
-                        + (sameKey ? "Go on from its saved place with --resume, or begin" : "Begin")
+                        + Wording.count(saved.get().done(), "row"), "Nothing was changed. "
+                        + (sameKey ? "Continue from its saved position with --resume, or begin" : "Begin")
                         + " again at the first row with --restart.");
             }
         }
         return saved;
     }
 
-    private FerryException ended(Throwable failure, KeysetScan walk, StateTable state) {
+    private FerryException recordFailure(Throwable failure, KeysetScan scan, StateTable state) {
         FatalError.report(failure);
-        String done = Wording.count(walk.committed(), "row");
-        if (pace.stopped()) {
+        String done = Wording.count(scan.committed(), "row");
+        if (stopSignal.stopped()) {
             state.abandon(null);
             return new FerryException(
-                    "It was told to stop, with " + done + " committed. Run it again to do the rest.", failure);
+                    "The backfill was told to stop, with " + done + " committed", "Run it again to do the rest.", failure);
         }
         FerryException explained = FerryException.explain(failure);
-        SQLException refusal = ExceptionUtils.throwableOfType(failure, SQLException.class);
-        String message = explained instanceof FerryException.Unexpected && refusal != null
-                ? "Cannot read the selection, or run a step's SQL: " + BackfillConnections.said(refusal) + "."
-                : String.valueOf(explained.getMessage());
-        state.abandon(message);
-        return walk.committed() == 0 && message.equals(explained.getMessage())
-                ? explained
-                : new FerryException(
-                        message + "\nThis run committed " + done + ". Run it again to do the rest.", failure);
+        SQLException sqlError = ExceptionUtils.throwableOfType(failure, SQLException.class);
+        Problem problem = explained instanceof FerryException.Unexpected && sqlError != null ? Problem.of("Cannot read the selection, or run a step's SQL").details(BackfillConnections.firstLine(sqlError)) : explained.problem();
+state.abandon(problem.message());
+return scan.committed() == 0 && problem.equals(explained.problem()) ? explained : new FerryException(problem.remedy("\nThis run committed " + done + ". Run it again to do the rest."), failure);
     }
 
     /** From any thread. The batch that is being written is finished first. */
     public void stop() {
-        pace.stop();
+        stopSignal.stop();
         Optional.ofNullable(open).ifPresent(BackfillConnections::cancelReading);
     }
 
     /** What {@code routes/backfill.yaml} calls. */
     public static final class Steps {
-        private volatile @Nullable KeysetScan walk;
+        private volatile @Nullable KeysetScan scan;
 
         private Steps() {}
 
-        private CursorRun round() {
-            return requireNonNull(walk).round();
+        private CursorRun cursorRun() {
+            return requireNonNull(scan).cursorRun();
         }
 
         public String nextQuery() {
-            return round().nextQuery();
+            return cursorRun().nextQuery();
         }
 
         public void holdCursor(Exchange exchange) {
-            round().holdCursor(exchange.getMessage().getBody());
+            cursorRun().holdCursor(exchange.getMessage().getBody());
             exchange.getMessage().setBody(null);
         }
 
         public boolean hasBatch() {
-            return round().hasBatch();
+            return cursorRun().hasBatch();
         }
 
         public RowBatch nextBatch() {
-            return round().nextBatch();
+            return cursorRun().nextBatch();
         }
 
         public void writeAndCommit(Exchange exchange) {
-            round().writeAndCommit(exchange.getMessage().getBody());
+            cursorRun().writeAndCommit(exchange.getMessage().getBody());
         }
     }
 }

@@ -40,18 +40,18 @@ public record BackfillStatus(
 
     /** Writes nothing, and waits for no run. */
     public static BackfillStatus read(String name, DataSource source, String database) {
-        try (BackfillConnections session = new BackfillConnections(source, database)) {
-            StateTable state = new StateTable(session, name);
+        try (BackfillConnections connections = new BackfillConnections(source, database)) {
+            StateTable state = new StateTable(connections, name);
             if (state.read().isEmpty()) {
                 return new BackfillStatus(name, Phase.NEW, 0, 0, 0, null, null);
             }
             // The lock is looked at first, so that a run which ends meanwhile does not seem killed.
-            boolean alive = session.dialect().locked(session, state.task());
+            boolean locked = connections.dialect().isLocked( state.task());
             StateTable.Saved saved = state.read().orElseThrow();
-            boolean underWay = saved.phase() == Phase.RUNNING || saved.phase() == Phase.PAUSED;
+            boolean active = saved.phase() == Phase.RUNNING || saved.phase() == Phase.PAUSED;
             return new BackfillStatus(
                     name,
-                    underWay == alive ? saved.phase() : alive ? Phase.RUNNING : Phase.STOPPED,
+                    active == locked ? saved.phase() : locked ? Phase.RUNNING : Phase.STOPPED,
                     saved.done(),
                     Math.max(saved.done(), saved.total()),
                     saved.stillMatching(),

@@ -2,7 +2,7 @@ package dev.recordferry.backfill;
 
 import dev.recordferry.backfill.cursor.CursorBatches;
 import dev.recordferry.backfill.cursor.StreamingCursor;
-import dev.recordferry.backfill.cursor.Throttle;
+import dev.recordferry.backfill.cursor.StopSignal;
 import dev.recordferry.model.FatalError;
 import java.time.Duration;
 import java.util.Iterator;
@@ -12,12 +12,12 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One cursor's way through the route. Users edit that, so each step checks that it comes in its turn. */
-public final class CursorRun {
-    private static final Duration OLDEST_CURSOR = Duration.ofSeconds(10);
+final class CursorRun {
+    private static final Duration MAX_CURSOR_AGE = Duration.ofSeconds(10);
 
     /** What the walk does with the cursor's rows. */
-    public interface Work {
-        CursorBatches pass(Iterator<?> rows);
+    interface Work {
+        CursorBatches toBatches(Iterator<?> rows);
 
         /**
          * Whether to take another batch from this cursor.
@@ -25,7 +25,7 @@ public final class CursorRun {
          * @param first whether it has given none yet
          * @param old whether it has been open for long enough
          */
-        boolean goesOn(boolean first, boolean old);
+        boolean continues(boolean first, boolean old);
 
         /** Writes a batch that went into the route at this {@link System#nanoTime}. */
         void write(RowBatch batch, long takenAt);
@@ -35,74 +35,74 @@ public final class CursorRun {
     }
 
     private final StreamingCursor cursor;
-    private final StreamingCursor.Opening opening;
+    private final StreamingCursor.Execution execution;
     private final int batchSize;
-    private final Throttle pace;
+    private final StopSignal stopSignal;
     private final Work work;
     private final Thread thread = Thread.currentThread();
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
-    private final long askedAt = System.nanoTime();
+    private final long openedAt = System.nanoTime();
     private long closeAt;
     private long takenAt;
     private boolean wroteAny;
-    private @Nullable CursorBatches pass;
+    private @Nullable CursorBatches batches;
     private @Nullable RowBatch unwritten;
 
-    public CursorRun(StreamingCursor cursor, StreamingCursor.Opening opening, int batchSize, Throttle pace, Work work) {
+    CursorRun(StreamingCursor cursor, StreamingCursor.Execution execution, int batchSize, StopSignal stopSignal, Work work) {
         this.cursor = cursor;
-        this.opening = opening;
+        this.execution = execution;
         this.batchSize = batchSize;
-        this.pace = pace;
+        this.stopSignal = stopSignal;
         this.work = work;
     }
 
     /** Returns whether the cursor was read to its end. */
-    public boolean through(BackfillRun.Route route) {
+    boolean run(BackfillRun.Route route) {
         route.send(this::fail);
         requireNoFailure();
-        if (unwritten != null || pass == null) {
-            throw CursorBatches.edited("ended without writing a batch");
+        if (unwritten != null || batches == null) {
+            throw CursorBatches.routeError("ended without writing a batch");
         }
-        if (!pass.exhausted() && !(wroteAny && work.mayEndEarly())) {
-            throw CursorBatches.edited("ended before the rows did");
+        if (!batches.exhausted() && !(wroteAny && work.mayEndEarly())) {
+            throw CursorBatches.routeError("ended before the rows did");
         }
-        return pass.exhausted();
+        return batches.exhausted();
     }
 
     String nextQuery() {
-        return step(() -> cursor.expect(opening));
+        return step(() -> cursor.expect(execution));
     }
 
     void holdCursor(@Nullable Object body) {
-        pass = step(() -> {
-            if (!(body instanceof Iterator<?> rows) || pass != null) {
-                throw CursorBatches.edited("did not hand on the cursor once");
+        batches = step(() -> {
+            if (!(body instanceof Iterator<?> rows) || batches != null) {
+                throw CursorBatches.routeError("did not hand on the cursor once");
             }
-            return work.pass(rows);
+            return work.toBatches(rows);
         });
         // A query that is slow to answer is not asked again so soon that little else gets done.
         long now = System.nanoTime();
-        closeAt = now + Math.max(OLDEST_CURSOR.toNanos(), 2 * (now - askedAt));
+        closeAt = now + Math.max(MAX_CURSOR_AGE.toNanos(), 2 * (now - openedAt));
     }
 
     boolean hasBatch() {
         return failure.get() == null
                 && step(() -> {
-                    pace.check();
+                    stopSignal.check();
                     if (unwritten != null) {
-                        throw CursorBatches.edited("went on without writing a batch");
+                        throw CursorBatches.routeError("went on without writing a batch");
                     }
-                    return pass != null && pass.hasBatch() && work.goesOn(!wroteAny, System.nanoTime() - closeAt >= 0);
+                    return batches != null && batches.hasBatch() && work.continues(!wroteAny, System.nanoTime() - closeAt >= 0);
                 });
     }
 
     RowBatch nextBatch() {
         RowBatch batch = step(() -> {
-            if (unwritten != null || pass == null || !pass.hasBatch()) {
-                throw CursorBatches.edited("asked for a batch out of turn");
+            if (unwritten != null || batches == null || !batches.hasBatch()) {
+                throw CursorBatches.routeError("asked for a batch out of turn");
             }
             takenAt = System.nanoTime();
-            return pass.take(batchSize);
+            return new RowBatch(batches.take(batchSize), batches.lastKey());
         });
         unwritten = batch;
         return batch;
@@ -111,7 +111,7 @@ public final class CursorRun {
     void writeAndCommit(@Nullable Object body) {
         step(() -> {
             if (!(body instanceof RowBatch batch) || !batch.equals(unwritten)) {
-                throw CursorBatches.edited("replaced a batch, or passed it twice");
+                throw CursorBatches.routeError("replaced a batch, or passed it twice");
             }
             work.write(batch, takenAt);
             return batch;
@@ -124,7 +124,7 @@ public final class CursorRun {
     private <T> T step(Supplier<T> body) {
         try {
             if (!Thread.currentThread().equals(thread)) {
-                throw CursorBatches.edited("handed a batch to another thread");
+                throw CursorBatches.routeError("handed a batch to another thread");
             }
             requireNoFailure();
             return body.get();

@@ -12,29 +12,27 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a first batch, writes it, and rolls it back. */
-public record DryRun(ResolvedTask job, BatchWriter writer, Report report) {
+record DryRun(ResolvedTask resolved, BatchWriter writer, Report report) {
     private static final int SHOWN = 10;
 
     /** @param after the place that the batch follows */
-    public BackfillResult tryOut(RowBatch batch, List<SelectedColumn> key, @Nullable KeysetPosition after) {
+    BackfillResult run(RowBatch batch, List<SelectedColumn> key, @Nullable KeysetPosition after) {
         List<Map<String, Object>> rows = batch.rows();
         rows.stream()
                 .limit(SHOWN)
                 .forEach(row ->
-                        report.line("  " + SelectedColumn.show(job.selection().fields(), row)));
+                        report.line("  " + SelectedColumn.show(resolved.selection().columns(), row)));
         if (rows.size() > SHOWN) {
             report.line("  and " + Wording.number(rows.size() - SHOWN) + " more");
         }
         AtomicLong matching = new AtomicLong();
         KeysetPosition last = batch.last();
         OptionalLong changed = writer.write(rows, () -> {
-            if (job.session().dialect() == Dialect.POSTGRES) {
-                job.session().writer().run("SET CONSTRAINTS ALL IMMEDIATE");
-            }
+            resolved.connections().dialect().checkDeferredConstraints();
             if (last != null) {
-                matching.set(job.selection().matching(key, after, last));
+                matching.set(resolved.selection().matching(key, after, last));
             }
-            job.session().writer().rollback();
+            resolved.connections().writer().rollback();
         });
         return new BackfillResult(
                 rows.size(),

@@ -22,30 +22,30 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's {@code processor}, on a connection that keeps it from ending the batch's transaction. */
 final class ProcessorWork implements RowWork {
-    private static final int MOST_REMEMBERED = 100;
+    private static final int MAX_CACHED_STATEMENTS = 100;
 
-    private final BackfillConnections session;
+    private final BackfillConnections connections;
     private final RowProcessor processor;
     private final Connection guarded;
-    private final Set<String> harmless = new HashSet<>();
+    private final Set<String> checkedSql = new HashSet<>();
 
     /** A deadlock has undone earlier rows too, so it counts even if the processor catches it. */
-    private @Nullable SQLException contention;
+    private @Nullable SQLException lockConflict;
 
-    ProcessorWork(BackfillConnections session, RowProcessor processor) {
-        this.session = session;
+    ProcessorWork(BackfillConnections connections, RowProcessor processor) {
+        this.connections = connections;
         this.processor = processor;
-        this.guarded = session.writer()
+        this.guarded = connections.writer()
                 .with(real -> JdbcProxies.of(Connection.class, call -> switch (call.name()) {
                     case "close" -> null;
-                    case "commit", "abort" -> throw refusal();
+                    case "commit", "abort" -> throw commitRefused();
                     case "rollback", "setAutoCommit" -> {
-                        if (call.first() == null || Objects.equals(call.first(), true)) {
-                            throw refusal();
+                        if (call.firstArgument() == null || Objects.equals(call.firstArgument(), true)) {
+                            throw commitRefused();
                         }
-                        yield call.on(real);
+                        yield call.forwardTo(real);
                     }
-                    default -> pass(call, real);
+                    default -> forward(call, real);
                 }));
     }
 
@@ -57,53 +57,52 @@ final class ProcessorWork implements RowWork {
                     .newInstance();
         } catch (ClassNotFoundException e) {
             throw new SettingsException(
-                    "There is no class " + name
-                            + ". Give the processor's name with its package, and put its jar into plugins/ beside the settings.");
+                    "There is no class " + name, "Give the processor's name with its package, and put its jar into plugins/ beside the settings.");
         } catch (ClassCastException | NoSuchMethodException | IllegalAccessException | InstantiationException e) {
             throw new SettingsException("The processor " + name + " must be a public class that implements "
-                    + RowProcessor.class.getName() + ", with a public constructor without parameters.");
+                    + RowProcessor.class.getName() + ", with a public constructor without parameters", "");
         } catch (ReflectiveOperationException | LinkageError e) {
             throw new FerryException(
-                    "Cannot make the processor " + name + ": " + ExceptionUtils.getRootCauseMessage(e), e);
+                    Problem.of("Cannot create the processor " + name).details(ExceptionUtils.getRootCauseMessage(e)), e);
         }
     }
 
-    private @Nullable Object pass(JdbcProxies.Call call, Object real) throws Throwable {
-        if (call.first() instanceof String sql
+    private @Nullable Object forward(JdbcProxies.Call call, Object real) throws Throwable {
+        if (call.firstArgument() instanceof String sql
                 && (call.name().startsWith("prepare")
                         || call.name().startsWith("execute")
                         || call.name().equals("addBatch"))) {
             check(sql);
         }
         try {
-            Object result = call.on(real);
-            if (result instanceof Statement && Statement.class.isAssignableFrom(call.returns())) {
+            Object result = call.forwardTo(real);
+            if (result instanceof Statement && Statement.class.isAssignableFrom(call.returnType())) {
                 return JdbcProxies.of(
-                        call.returns(), inner -> inner.name().equals("getConnection") ? guarded : pass(inner, result));
+                        call.returnType(), inner -> inner.name().equals("getConnection") ? guarded : forward(inner, result));
             }
             return result;
         } catch (SQLException e) {
-            if (session.dialect().contended(e)) {
-                contention = e;
+            if (connections.dialect().isLockConflict(e)) {
+                lockConflict = e;
             }
             throw e;
         }
     }
 
     private void check(String sql) {
-        if (!harmless.contains(sql)) {
-            if (session.parse("the processor's SQL", sql).stream().anyMatch(NamedParameterSql::endsTransaction)) {
-                throw refusal();
+        if (!checkedSql.contains(sql)) {
+            if (connections.parse("the processor's SQL", sql).stream().anyMatch(NamedParameterSql::endsTransaction)) {
+                throw commitRefused();
             }
-            if (harmless.size() < MOST_REMEMBERED) {
-                harmless.add(sql);
+            if (checkedSql.size() < MAX_CACHED_STATEMENTS) {
+                checkedSql.add(sql);
             }
         }
     }
 
-    private static FerryException refusal() {
+    private static FerryException commitRefused() {
         return new FerryException(
-                "The processor tried to commit or roll back. Remove that: the backfill commits each batch, together with its place.");
+                "The processor tried to commit or roll back", "Remove that: the backfill commits each batch, together with its position.");
     }
 
     @Override
@@ -112,25 +111,24 @@ final class ProcessorWork implements RowWork {
     }
 
     @Override
-    public OptionalLong apply(List<Map<String, Object>> rows, boolean singly) throws RowFailed {
-        session.writer().run("SAVEPOINT recordferry_batch");
-        contention = null;
+    public OptionalLong apply(List<Map<String, Object>> rows, boolean rowByRow) throws RowFailed {
+        connections.writer().run("SAVEPOINT recordferry_batch");
+        lockConflict = null;
         for (int at = 0; at < rows.size(); at++) {
             try {
                 processor.process(guarded, Collections.unmodifiableMap(rows.get(at)));
             } catch (Exception e) {
-                throw new RowFailed(at, contention == null ? explain(e) : session.failed(contention));
+                throw new RowFailed(at, lockConflict == null ? explain(e) : connections.failed(lockConflict));
             }
-            if (contention != null) {
-                throw new RowFailed(at, session.failed(contention));
+            if (lockConflict != null) {
+                throw new RowFailed(at, connections.failed(lockConflict));
             }
         }
         try {
-            session.writer().run("RELEASE SAVEPOINT recordferry_batch");
+            connections.writer().run("RELEASE SAVEPOINT recordferry_batch");
         } catch (Sql.Failed e) {
             throw new FerryException(
-                    "The batch's transaction did not outlast the processor, which has hidden an SQL error or"
-                            + " committed behind the connection that it was given. " + e.getMessage(),
+                    Problem.of("The batch's transaction is no longer usable. The processor has hidden an SQL error, or" + " committed through the underlying connection").details(e.problem().details()),
                     e);
         }
         return OptionalLong.empty();
@@ -141,7 +139,7 @@ final class ProcessorWork implements RowWork {
             return explained;
         }
         return thrown instanceof SQLException refused
-                ? session.failed(refused)
-                : new FerryException("The processor threw " + ExceptionUtils.getMessage(thrown) + ".", thrown);
+                ? connections.failed(refused)
+                : new FerryException(Problem.of("The processor threw an exception").details(ExceptionUtils.getMessage(thrown)), thrown);
     }
 }

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Tells how far a run is: with a bar, or with a line now and then. */
-public final class ProgressMeter implements AutoCloseable {
+final class ProgressMeter implements AutoCloseable {
     private static final Duration BETWEEN_LINES = Duration.ofSeconds(10);
 
     private final Report report;
@@ -16,13 +16,13 @@ public final class ProgressMeter implements AutoCloseable {
     private long doneAtLine;
     private long lineAt = System.nanoTime();
 
-    public ProgressMeter(Report report, boolean bar, String name, long total) {
+    ProgressMeter(Report report, boolean bar, String name, long total) {
         this.report = report;
         this.bar = bar ? report.progress(name, total) : null;
         this.total = total;
     }
 
-    public void advance(long rows) {
+    void advance(long rows) {
         done += rows;
         Duration since = Duration.ofNanos(System.nanoTime() - lineAt);
         if (bar != null) {

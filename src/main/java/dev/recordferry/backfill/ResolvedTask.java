@@ -13,42 +13,42 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A task, checked against its database: all that is settled before the first row is touched. */
-public record ResolvedTask(
-        BackfillConnections session,
+record ResolvedTask(
+        BackfillConnections connections,
         SelectQuery selection,
         RowWork work,
         PauseQuery pause,
         List<SelectedColumn> key,
-        boolean rollsBack) {
+        boolean transactional) {
     static ResolvedTask check(
-            BackfillConnections session,
+            BackfillConnections connections,
             BackfillTask task,
             @Nullable RowProcessor given,
             boolean dryRun,
             boolean allowNonTransactional) {
         RowProcessor processor =
                 given == null && task.processor() != null ? ProcessorWork.load(task.processor()) : given;
-        SelectQuery selection = new SelectQuery(session, task.select());
+        SelectQuery selection = new SelectQuery(connections, task.select());
         RowWork work = processor == null
-                ? new StatementWork(session, task.execute(), selection.fields())
-                : new ProcessorWork(session, processor);
+                ? new StatementWork(connections, task.execute(), selection.columns())
+                : new ProcessorWork(connections, processor);
         List<SelectedColumn> key = selection.key(task.key());
-        key.stream().filter(work::sets).findFirst().ifPresent(field -> {
-            throw new SettingsException("execute sets " + field.name()
-                    + ", which is in the key, so a row could come up twice. Choose another key, or none."
+        key.stream().filter(work::sets).findFirst().ifPresent(column -> {
+            throw new SettingsException("execute sets " + column.name()
+                    + ", which is in the key, so a row could come up twice", "Choose another key, or none."
                     + " If that is another table's column, rename the selected one with AS.");
         });
-        PauseQuery pause = new PauseQuery(session, task.pauseWhile());
+        PauseQuery pause = new PauseQuery(connections, task.pauseWhile());
         return new ResolvedTask(
-                session,
+                connections,
                 selection,
                 work,
                 pause,
                 key,
-                NonTransactionalTables.check(session, work, selection.text(), dryRun, allowNonTransactional));
+                connections.dialect().checkTransactional(selection.text(), work.statements(), dryRun, allowNonTransactional));
     }
 
-    public SelectQuery.Plan plan(@Nullable KeysetPosition after) {
+    SelectQuery.Plan plan(@Nullable KeysetPosition after) {
         return key.isEmpty() ? selection.plan(work::sets) : selection.planBy(key, after);
     }
 }

@@ -15,7 +15,7 @@ public final class RowBatch {
     private final Set<Map<String, Object>> dropped = Collections.newSetFromMap(new IdentityHashMap<>());
     private final @Nullable KeysetPosition last;
 
-    public RowBatch(List<Map<String, Object>> selected, @Nullable KeysetPosition last) {
+    RowBatch(List<Map<String, Object>> selected, @Nullable KeysetPosition last) {
         this.selected = selected;
         this.last = last;
     }
@@ -32,12 +32,12 @@ public final class RowBatch {
         dropped.add(row);
     }
 
-    public int selected() {
+    int selected() {
         return selected.size();
     }
 
     /** The last row's key as it was selected, if the run goes by one. */
-    public @Nullable KeysetPosition last() {
+    @Nullable KeysetPosition last() {
         return last;
     }
 

@@ -9,7 +9,7 @@ import java.util.OptionalLong;
 import java.util.regex.Pattern;
 
 /** What a task does for each row, in the writer's open transaction. */
-public interface RowWork {
+interface RowWork {
     /** The work failed at one row. */
     final class RowFailed extends Exception {
         private static final long serialVersionUID = 1L;
@@ -25,16 +25,16 @@ public interface RowWork {
     /**
      * Returns how many rows its statements changed, if that is known.
      *
-     * @param singly whether to send the rows one by one, so that any failure is a {@link RowFailed}
+     * @param rowByRow whether to send the rows one by one, so that any failure is a {@link RowFailed}
      */
-    OptionalLong apply(List<Map<String, Object>> rows, boolean singly) throws RowFailed;
+    OptionalLong apply(List<Map<String, Object>> rows, boolean rowByRow) throws RowFailed;
 
     /** Its SQL, as far as that is known. */
     List<NamedParameterSql> statements();
 
     /** Whether it plainly gives a column of this name another value. */
-    default boolean sets(SelectedColumn field) {
-        String name = Pattern.quote(field.name().toLowerCase(Locale.ROOT));
+    default boolean sets(SelectedColumn column) {
+        String name = Pattern.quote(column.name().toLowerCase(Locale.ROOT));
         return statements().stream().anyMatch(statement -> statement.has("(?:\\bset |, ?)(?:\\w+\\.)?" + name + " ?="));
     }
 }

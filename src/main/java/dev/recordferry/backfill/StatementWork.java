@@ -18,56 +18,45 @@ import java.util.stream.IntStream;
 
 /** A task's {@code execute}. All statements of one row run before those of the next. */
 final class StatementWork implements RowWork {
-    private final BackfillConnections session;
-    private final List<NamedParameterSql> texts;
+    private final BackfillConnections connections;
+    private final List<NamedParameterSql> statements;
     private final List<NamedParameterSql.Bound> bound;
 
-    /** The other engines go on after a statement of a JDBC batch has failed, and would wait for each locked row in turn. */
-    private final boolean pipelined;
+    private final Optional<BackfillDialect.BatchStatement> batch;
 
-    private final Optional<BatchUpdate> atOnce;
-
-    StatementWork(BackfillConnections session, List<String> execute, List<SelectedColumn> fields) {
-        this.session = session;
-        this.texts = execute.stream()
-                .flatMap(text -> session.parse("execute", text).stream())
+    StatementWork(BackfillConnections connections, List<String> execute, List<SelectedColumn> columns) {
+        this.connections = connections;
+        this.statements = execute.stream()
+                .flatMap(text -> connections.parse("execute", text).stream())
                 .toList();
-        this.bound = texts.stream().map(text -> text.bind(fields)).toList();
-        if (texts.stream().anyMatch(NamedParameterSql::endsTransaction)) {
+        this.bound = statements.stream().map(text -> text.bind(columns)).toList();
+        if (statements.stream().anyMatch(NamedParameterSql::endsTransaction)) {
             throw new SettingsException(
-                    "execute holds a statement that begins or ends a transaction. Remove it: each batch is one already.");
+                    "execute contains a statement that begins or ends a transaction", "Remove it: each batch is one already.");
         }
         if (bound.stream().allMatch(statement -> statement.parameters().isEmpty())) {
-            throw new SettingsException("execute uses no column of the row, so it would do the same again for each."
-                    + " Bind one, as in WHERE " + fields.get(0).name() + " = :"
-                    + fields.get(0).name() + ".");
+            throw new SettingsException("execute uses no column of the row, so it would do the same again for each", "Bind one, as in WHERE " + columns.get(0).name() + " = :"
+                    + columns.get(0).name() + ".");
         }
-        this.pipelined = session.dialect() == Dialect.POSTGRES
-                && texts.size() == 1
-                && texts.get(0).has("^(?:update|insert|delete|merge)\\b(?!.*\\breturning\\b)");
-        this.atOnce = pipelined ? BatchUpdate.of(session, texts.get(0), fields) : Optional.empty();
+        this.batch = statements.size() == 1 ? connections.dialect().batch(statements.get(0), columns) : Optional.empty();
     }
 
     @Override
     public List<NamedParameterSql> statements() {
-        return texts;
+        return statements;
     }
 
     @Override
-    public OptionalLong apply(List<Map<String, Object>> rows, boolean singly) throws RowFailed {
-        OptionalLong changed =
-                singly || atOnce.isEmpty() ? OptionalLong.empty() : atOnce.get().apply(rows);
-        if (changed.isPresent()) {
-            return changed;
-        }
+    public OptionalLong apply(List<Map<String, Object>> rows, boolean rowByRow) throws RowFailed {
+        if (!rowByRow && batch.isPresent()) { return batch.get().execute(rows); }
         List<PreparedStatement> prepared = new ArrayList<>();
         try {
             for (NamedParameterSql.Bound statement : bound) {
-                prepared.add(session.writer().with(open -> open.prepareStatement(statement.sql())));
+                prepared.add(connections.writer().with(open -> open.prepareStatement(statement.sql())));
             }
-            return pipelined && !singly ? together(prepared.get(0), rows) : oneByOne(prepared, rows);
+            return  oneByOne(prepared, rows);
         } finally {
-            session.writer().with(open -> {
+            connections.writer().with(open -> {
                 for (PreparedStatement statement : prepared) {
                     statement.close();
                 }
@@ -76,18 +65,7 @@ final class StatementWork implements RowWork {
         }
     }
 
-    private OptionalLong together(PreparedStatement statement, List<Map<String, Object>> rows) {
-        int[] counts = session.writer().with(open -> {
-            for (Map<String, Object> row : rows) {
-                bind(statement, bound.get(0), row);
-                statement.addBatch();
-            }
-            return statement.executeBatch();
-        });
-        return IntStream.of(counts).anyMatch(count -> count < 0)
-                ? OptionalLong.empty()
-                : OptionalLong.of(IntStream.of(counts).asLongStream().sum());
-    }
+    
 
     private OptionalLong oneByOne(List<PreparedStatement> prepared, List<Map<String, Object>> rows) throws RowFailed {
         long changed = 0;
@@ -96,31 +74,25 @@ final class StatementWork implements RowWork {
             try {
                 for (int i = 0; i < prepared.size(); i++) {
                     Map<String, Object> row = rows.get(at);
-                    Optional<NamedParameterSql.Bound> exact =
-                            RepeatedHour.statement(texts.get(i), bound.get(i).parameters(), row);
-                    try (PreparedStatement once = exact.isEmpty()
+                    Optional<NamedParameterSql.Bound> rewritten =
+                            connections.dialect().rewriteForRow(statements.get(i), bound.get(i).parameters(), row);
+                    try (PreparedStatement once = rewritten.isEmpty()
                             ? null
-                            : session.writer()
+                            : connections.writer()
                                     .with(open ->
-                                            open.prepareStatement(exact.get().sql()))) {
+                                            open.prepareStatement(rewritten.get().sql()))) {
                         PreparedStatement statement = once == null ? prepared.get(i) : once;
-                        bind(statement, exact.orElse(bound.get(i)), row);
+                        rewritten.orElse(bound.get(i)).bind(statement, row);
                         known &= !statement.execute();
                         changed += Math.max(0, statement.getUpdateCount());
                     }
                 }
             } catch (SQLException e) {
-                throw new RowFailed(at, session.failed(e));
+                throw new RowFailed(at, connections.failed(e));
             }
         }
         return known ? OptionalLong.of(changed) : OptionalLong.empty();
     }
 
-    private static void bind(PreparedStatement statement, NamedParameterSql.Bound text, Map<String, Object> row)
-            throws SQLException {
-        for (int i = 0; i < text.parameters().size(); i++) {
-            SelectedColumn field = text.parameters().get(i);
-            field.bind(statement, i + 1, row.get(field.name()));
-        }
-    }
+    
 }

@@ -261,7 +261,7 @@ abstract class BackfillContract {
 
         place.task(select, COUNT_UP, "key: note, id");
         place.run().failed(2, "has changed since it handled 6 rows", "--resume", "--restart");
-        place.run("--resume").succeeded().says("Going on after note=zü, id=6", "Done: 4 rows");
+        place.run("--resume").succeeded().says("Resuming after note=zü, id=6", "Done: 4 rows");
         place.run().succeeded().says("nothing to do");
         assertThat(place.counts()).containsExactly("1|10");
         place.list().says("t: done, 10 rows");
@@ -391,7 +391,7 @@ abstract class BackfillContract {
             DataSource source = JdbcProxies.of(DataSource.class, get -> {
                 Connection real = pool.pop();
                 return JdbcProxies.of(
-                        Connection.class, call -> call.name().equals("close") ? pool.add(real) : call.on(real));
+                        Connection.class, call -> call.name().equals("close") ? pool.add(real) : call.forwardTo(real));
             });
             place.task("SELECT id FROM item", COUNT_UP, "key: id");
 

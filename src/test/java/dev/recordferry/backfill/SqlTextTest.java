@@ -16,6 +16,9 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.UUID;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.Provide;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
@@ -24,30 +27,33 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SqlTextTest {
-    private static NamedParameterSql.Bound bind(String sql, Dialect dialect) {
-        List<NamedParameterSql> statements = NamedParameterSql.split("execute", sql, dialect, dialect == Dialect.MYSQL);
+    private static NamedParameterSql.Bound bind(String sql, Set<SqlSyntax> syntax) {
+        List<NamedParameterSql> statements = NamedParameterSql.split("execute", sql, syntax);
         assertThat(statements).hasSize(1);
         return statements
                 .get(0)
                 .bind(List.of(
-                        new SelectedColumn("id", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect),
-                        new SelectedColumn("a b", Types.INTEGER, "int4", dialect.mark("int4", 10, 0), dialect)));
+                        new PostgresColumn("id", Types.INTEGER, "int4"),
+                        new PostgresColumn("a b", Types.INTEGER, "int4")));
     }
 
-    @Property(tries = 300)
+    @Provide
+Arbitrary<Set<SqlSyntax>> engines() { return Arbitraries.of(List.of(PostgresBackfill.SYNTAX, MySqlBackfill.SYNTAX, H2Backfill.SYNTAX)); }
+
+@Property(tries = 300)
     void nothingInAStringIsAParameter(
             @ForAll
                     @Chars({':', 'i', 'd', '\'', '"', '\\', '?', ';', '-', '/', '*', '$', '#', '[', '\n'})
                     @StringLength(max = 12)
                     String text,
-            @ForAll Dialect dialect) {
-        String literal = Sql.literal(dialect == Dialect.MYSQL ? text.replace("\\", "\\\\") : text);
+            @ForAll("engines") Set<SqlSyntax> syntax) {
+        String literal = Sql.literal(syntax.contains(SqlSyntax.BACKSLASH_ESCAPES) ? text.replace("\\", "\\\\") : text);
 
-        NamedParameterSql.Bound bound = bind("f(" + literal + ", :id, " + literal + ")", dialect);
+        NamedParameterSql.Bound bound = bind("f(" + literal + ", :id, " + literal + ")", syntax);
 
         assertThat(bound.parameters()).hasSize(1);
         assertThat(bound.sql())
-                .isEqualTo("f(" + literal + ", " + bound.parameters().get(0).mark() + ", " + literal + ")");
+                .isEqualTo("f(" + literal + ", " + bound.parameters().get(0).placeholder() + ", " + literal + ")");
     }
 
     @ParameterizedTest
@@ -61,12 +67,12 @@ class SqlTextTest {
             E'\\' :id' || '\\' || :id -> E'\\' :id' || '\\' || @
             """)
     void tellsParametersFromPostgresSyntax(String written, String sent) {
-        assertThat(bind(written, Dialect.POSTGRES).sql()).isEqualTo(sent.replace("@", "(?::\"int4\")"));
+        assertThat(bind(written, PostgresBackfill.SYNTAX).sql()).isEqualTo(sent.replace("@", "(?::\"int4\")"));
     }
 
     @Test
-    void aPlaceComesBackAsItWasSaved() {
-        KeysetPosition place = new KeysetPosition(List.of(
+    void aPositionComesBackAsItWasSaved() {
+        KeysetPosition position = new KeysetPosition(List.of(
                 "a:\"ü",
                 (short) 1,
                 2,
@@ -82,7 +88,7 @@ class SqlTextTest {
                 OffsetDateTime.MAX,
                 new byte[] {0, -1}));
 
-        assertThat(KeysetPosition.parse(place.json()).sameAs(place)).isTrue();
+        assertThat(KeysetPosition.parse(position.json()).sameAs(position)).isTrue();
     }
 
     @Test

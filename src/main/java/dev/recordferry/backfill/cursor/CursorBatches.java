@@ -25,17 +25,18 @@ public final class CursorBatches {
     private static final long BATCH_BYTES = 8 << 20;
     private static final int BYTES_PER_VALUE = 64;
 
-    private final List<SelectedColumn> fields;
+    private final List<SelectedColumn> columns;
     private final List<SelectedColumn> key;
     private final Supplier<Object @Nullable []> source;
     private final long limit;
-    private @Nullable Map<String, Object> ahead;
-    private long aheadBytes;
+    private @Nullable Map<String, Object> nextRow;
+    private long nextRowBytes;
     private long taken;
+private @Nullable KeysetPosition lastKey;
 
     private CursorBatches(
-            List<SelectedColumn> fields, List<SelectedColumn> key, Supplier<Object @Nullable []> source, long limit) {
-        this.fields = fields;
+            List<SelectedColumn> columns, List<SelectedColumn> key, Supplier<Object @Nullable []> source, long limit) {
+        this.columns = columns;
         this.key = key;
         this.source = source;
         this.limit = limit;
@@ -43,37 +44,37 @@ public final class CursorBatches {
     }
 
     /** Straight from the cursor, up to a limit. */
-    static CursorBatches live(StreamingCursor.Opening opening, Iterator<?> rows, List<SelectedColumn> key, long limit) {
-        return new CursorBatches(opening.fields(), key, counted(opening, rows), limit);
+    public static CursorBatches streamed(StreamingCursor.Execution execution, Iterator<?> rows, List<SelectedColumn> key, long limit) {
+        return new CursorBatches(execution.columns(), key, counted(execution, rows), limit);
     }
 
     /** Reads the cursor to its end and closes it. The rows wait in a temporary file. */
-    static CursorBatches setAside(
-            StreamingCursor.Opening opening,
+    public static CursorBatches spooled(
+            StreamingCursor.Execution execution,
             Iterator<?> rows,
             List<SelectedColumn> key,
             Scratch scratch,
-            Throttle pace) {
+            StopSignal stopSignal) {
         Spool spool = Spool.encrypted(scratch);
-        Supplier<Object @Nullable []> source = counted(opening, rows);
+        Supplier<Object @Nullable []> source = counted(execution, rows);
         List<Object[]> group = new ArrayList<>();
         long bytes = 0;
         for (Object[] row = source.get(); row != null; row = source.get()) {
             group.add(row);
             bytes += Stream.of(row).mapToLong(CursorBatches::bytes).sum();
             if (bytes > BATCH_BYTES / 32) {
-                pace.check();
+                stopSignal.check();
                 spool.add(SerializationUtils.serialize(group.toArray(Object[][]::new)));
                 group.clear();
                 bytes = 0;
             }
         }
         spool.add(SerializationUtils.serialize(group.toArray(Object[][]::new)));
-        opening.close();
+        execution.close();
         LineReader groups = spool.read();
         Deque<Object[]> ready = new ArrayDeque<>();
         return new CursorBatches(
-                opening.fields(),
+                execution.columns(),
                 key,
                 () -> {
                     byte[] next = ready.isEmpty() ? groups.next() : null;
@@ -85,59 +86,61 @@ public final class CursorBatches {
                 Long.MAX_VALUE);
     }
 
-    private static Supplier<Object @Nullable []> counted(StreamingCursor.Opening opening, Iterator<?> rows) {
+    private static Supplier<Object @Nullable []> counted(StreamingCursor.Execution execution, Iterator<?> rows) {
         AtomicLong count = new AtomicLong();
         return () -> {
             if (rows.hasNext()
                     && rows.next() instanceof Map<?, ?> row
-                    && row.size() == opening.fields().size()) {
+                    && row.size() == execution.columns().size()) {
                 count.incrementAndGet();
                 return row.values().toArray();
             }
-            if (!opening.endedAfter(count.get())) {
-                throw edited("did not hand on all rows of the cursor");
+            if (!execution.endedAfter(count.get())) {
+                throw routeError("did not hand on all rows of the cursor");
             }
             return null;
         };
     }
 
     public boolean hasBatch() {
-        return ahead != null && taken < limit;
+        return nextRow != null && taken < limit;
     }
 
     /** Whether the selection has no rows beyond those that were taken. */
     public boolean exhausted() {
-        return ahead == null;
+        return nextRow == null;
     }
 
-    public RowBatch take(int size) {
+    /** The key of the last row that was taken; null if the scan has no key. */
+public @Nullable KeysetPosition lastKey() { return lastKey; }
+
+public List<Map<String, Object>> take(int size) {
         List<Map<String, Object>> rows = new ArrayList<>();
         long bytes = 0;
-        while (ahead != null && taken < limit && rows.size() < size && bytes < BATCH_BYTES) {
-            rows.add(ahead);
-            bytes += aheadBytes;
+        while (nextRow != null && taken < limit && rows.size() < size && bytes < BATCH_BYTES) {
+            rows.add(nextRow);
+            bytes += nextRowBytes;
             taken++;
             advance();
         }
-        KeysetPosition last = key.isEmpty() ? null : KeysetPosition.of(key, rows.get(rows.size() - 1));
-        if (last != null && ahead != null && last.sameAs(KeysetPosition.of(key, ahead))) {
-            throw new FerryException("Two selected rows now have the key " + last.show(key)
-                    + ", and a place between them would pass over one. Make the key unique, and run it again.");
+        lastKey = key.isEmpty() ? null : KeysetPosition.of(key, rows.get(rows.size() - 1));
+        if (lastKey != null && nextRow != null && lastKey.sameAs(KeysetPosition.of(key, nextRow))) {
+            throw new FerryException(Problem.of("Two selected rows now have the same key, so one could be skipped").details(lastKey.show(key)).remedy("Make the key unique, and run it again."));
         }
-        return new RowBatch(rows, last);
+        return rows;
     }
 
     private void advance() {
         Object[] values = source.get();
-        ahead = null;
+        nextRow = null;
         if (values != null) {
             Map<String, Object> row = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-            aheadBytes = 0;
+            nextRowBytes = 0;
             for (int i = 0; i < values.length; i++) {
-                row.put(fields.get(i).name(), values[i]);
-                aheadBytes += bytes(values[i]);
+                row.put(columns.get(i).name(), values[i]);
+                nextRowBytes += bytes(values[i]);
             }
-            ahead = row;
+            nextRow = row;
         }
     }
 
@@ -149,7 +152,7 @@ public final class CursorBatches {
                         : value instanceof byte[] bytes ? bytes.length : 0);
     }
 
-    public static FerryException edited(String what) {
-        return new FerryException("The route " + what + ". Check your edits in routes/backfill.yaml.");
+    public static FerryException routeError(String what) {
+        return new FerryException("The route " + what, "Check your edits in routes/backfill.yaml.");
     }
 }

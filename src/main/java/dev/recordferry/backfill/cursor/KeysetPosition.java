@@ -53,11 +53,11 @@ public record KeysetPosition(List<Object> values) {
 
     static KeysetPosition of(List<SelectedColumn> key, Map<String, Object> row) {
         List<Object> values = new ArrayList<>(key.size());
-        for (SelectedColumn field : key) {
-            Object value = row.get(field.name());
+        for (SelectedColumn column : key) {
+            Object value = row.get(column.name());
             if (value == null) {
                 throw new FerryException(
-                        "The key " + field.name() + " is NULL in a selected row. Choose a key that never is.");
+                        "The key " + column.name() + " is NULL in a selected row", "Choose a key that never is.");
             }
             values.add(value);
         }
@@ -76,7 +76,7 @@ public record KeysetPosition(List<Object> values) {
                     .toList());
         } catch (IOException | RuntimeException e) {
             throw new FerryException(
-                    "The place saved in " + StateTable.NAME + " is damaged. Restore it, or begin again with --restart.",
+                    "The position saved in " + BackfillDialect.STATE_TABLE + " is damaged", "Restore it, or begin again with --restart.",
                     e);
         }
     }
@@ -93,7 +93,7 @@ public record KeysetPosition(List<Object> values) {
                         .filter(kind -> kind.type().isInstance(value))
                         .findFirst()
                         .orElseThrow(() -> new SettingsException(
-                                "A key of this type cannot be saved. Choose numbers, texts, times, UUIDs or bytes."))
+                                "A key of this type cannot be saved", "Choose numbers, texts, times, UUIDs or bytes."))
                         .name()
                 + ":" + value;
     }

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** A task's {@code select}, and the queries that are made of it. */
 public final class SelectQuery {
     /** Of the rows that match, those that a run has been through and those that came after it began. */
-    record Left(long passed, long newer) {}
+    public record Remaining(long passed, long newer) {}
 
     /**
      * How a run goes through the rows.
@@ -48,50 +48,54 @@ public final class SelectQuery {
     public record Plan(
             List<SelectedColumn> key, long rows, @Nullable KeysetPosition end, boolean readOnce) {}
 
-    private record Survey(long rows, long distinct, long nulls, long enums, long ambiguous) {}
+    /** @param problem why the key cannot be used */
+private record KeyStatistics(long rows, Optional<Problem> problem) {}
 
-    private final BackfillConnections session;
+    private final BackfillConnections connections;
     private final NamedParameterSql select;
     private final String from;
-    private final List<SelectedColumn> fields = new ArrayList<>();
+    private final List<SelectedColumn> columns = new ArrayList<>();
     private final List<List<SelectedColumn>> primaryKeys = new ArrayList<>();
 
-    public SelectQuery(BackfillConnections session, String text) {
-        this.session = session;
-        this.select = session.parseQuery("select", text);
+    public SelectQuery(BackfillConnections connections, String text) {
+        this.connections = connections;
+        this.select = connections.parseQuery("select", text);
         this.from = " FROM (" + select.plain() + ") s";
         if (!select.has("^[( ]*(?:select|with|table|values)\\b")) {
-            throw new SettingsException("select must be a query. What changes rows belongs in execute.");
+            throw new SettingsException("select must be a query", "What changes rows belongs in execute.");
         }
         if (select.has("\\bfor (?:no key |key )?(?:update|share)\\b|\\block in share mode\\b")) {
             throw new SettingsException(
-                    "select locks its rows, so the connection that writes would wait for ever. Remove its FOR UPDATE or FOR SHARE.");
+                    "select locks its rows, so the connection that writes would wait for ever", "Remove its FOR UPDATE or FOR SHARE.");
         }
         try {
-            session.reader().with(this::describe);
+            connections.reader().with(this::describe);
         } catch (Sql.Failed e) {
-            throw new FerryException("Cannot run select. " + e.getMessage() + " Nothing was changed.", e);
+            throw new FerryException(Problem.of("Cannot run select").details(e.problem().details()).remedy("Nothing was changed."), e);
         }
-        session.endReading();
+        connections.endReading();
     }
 
     private List<SelectedColumn> describe(Connection connection) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(select.plain())) {
-            ResultSetMetaData columns = statement.getMetaData();
-            if (columns == null) {
-                throw new SettingsException("select gives no rows. What changes rows belongs in execute.");
+            ResultSetMetaData metadata = statement.getMetaData();
+            if (metadata == null) {
+                throw new SettingsException("select gives no rows", "What changes rows belongs in execute.");
             }
-            fields.addAll(SelectedColumn.all(columns, session.dialect()));
+            
             Map<List<String>, Map<String, SelectedColumn>> byTable = new LinkedHashMap<>();
-            for (int i = 1; i <= fields.size(); i++) {
-                if (StringUtils.isNotEmpty(columns.getTableName(i))) {
+            for (int i = 1; i <= metadata.getColumnCount(); i++) {
+SelectedColumn column = connections.dialect().column(metadata, i);
+if (SelectedColumn.find(columns, column.name()).isPresent()) { throw new SettingsException("select has two columns named " + column.name(), "Rename one with AS."); }
+columns.add(column);
+                if (StringUtils.isNotEmpty(metadata.getTableName(i))) {
                     byTable.computeIfAbsent(
                                     Arrays.asList(
-                                            StringUtils.trimToNull(columns.getCatalogName(i)),
-                                            StringUtils.trimToNull(columns.getSchemaName(i)),
-                                            columns.getTableName(i)),
+                                            StringUtils.trimToNull(metadata.getCatalogName(i)),
+                                            StringUtils.trimToNull(metadata.getSchemaName(i)),
+                                            metadata.getTableName(i)),
                                     table -> new HashMap<>())
-                            .putIfAbsent(columns.getColumnName(i), fields.get(i - 1));
+                            .putIfAbsent(metadata.getColumnName(i), column);
                 }
             }
             for (var table : byTable.entrySet()) {
@@ -100,7 +104,7 @@ public final class SelectQuery {
                     primaryKeys.add(names.stream().map(table.getValue()::get).toList());
                 }
             }
-            return fields;
+            return columns;
         }
     }
 
@@ -114,8 +118,8 @@ public final class SelectQuery {
         return List.copyOf(names.values());
     }
 
-    public List<SelectedColumn> fields() {
-        return fields;
+    public List<SelectedColumn> columns() {
+        return columns;
     }
 
     public NamedParameterSql text() {
@@ -124,97 +128,78 @@ public final class SelectQuery {
 
     public List<SelectedColumn> key(List<String> names) {
         return names.stream()
-                .map(name -> SelectedColumn.find(fields, name)
-                        .orElseThrow(() -> SelectedColumn.missing("key names " + name, fields)))
+                .map(name -> SelectedColumn.find(columns, name)
+                        .orElseThrow(() -> SelectedColumn.missing("key names " + name, columns)))
                 .distinct()
                 .toList();
     }
 
     /** By the task's own key, which is refused if a place in it could pass over rows. */
     public Plan planBy(List<SelectedColumn> key, @Nullable KeysetPosition after) {
-        Survey survey = survey(key, after);
-        String lead =
-                "The key " + Wording.list(key.stream().map(SelectedColumn::name).toList());
-        String remedy = " Nothing was changed. Choose columns that tell all rows apart, such as the primary key.";
-        if (survey.nulls() > 0) {
-            throw new FerryException(
-                    lead + " is NULL in " + Wording.count(survey.nulls(), "selected row") + "." + remedy);
-        }
-        if (survey.ambiguous() > 0) {
-            throw new FerryException(lead + " has " + Wording.count(survey.ambiguous(), "selected row") + " "
-                    + RepeatedHour.ON_MYSQL + ". Nothing was changed.");
-        }
-        if (survey.distinct() < survey.rows()) {
-            throw new FerryException(lead + " is not unique: " + Wording.count(survey.rows(), "selected row") + " have "
-                    + Wording.count(survey.distinct(), "value") + "." + remedy);
-        }
-        if (survey.enums() > 0) {
-            throw new FerryException(
-                    lead + " holds an ENUM or a SET, which MySQL sorts in one order and compares in another."
-                            + " Nothing was changed. Select that column + 0, and use this in the key.");
-        }
+        KeyStatistics statistics = analyzeKey(key, after);
+if (statistics.problem().isPresent()) { throw new FerryException(statistics.problem().get()); }
         // Rows that are done may leave the selection, and a window would then number the rest anew, or a limit move on.
-        boolean shifts = select.has("\\b(?:over|offset|tablesample)\\b|\\b(?:limit|fetch)\\b[^()]*$");
-        return new Plan(key, survey.rows(), end(key), shifts);
+        boolean readOnce = select.has("\\b(?:over|offset|tablesample)\\b|\\b(?:limit|fetch)\\b[^()]*$");
+        return new Plan(key, statistics.rows(), end(key), readOnce);
     }
 
     /** For a task without a key: by a primary key among the selected columns, if one is sure to give the same rows. */
     public Plan plan(Predicate<SelectedColumn> changed) {
         for (List<SelectedColumn> key : primaryKeys) {
-            if (key.stream().noneMatch(changed) && keepsItsMeaningBy(key)) {
-                Survey survey = survey(key, null);
-                if (survey.distinct() == survey.rows() && survey.nulls() + survey.enums() + survey.ambiguous() == 0) {
-                    return new Plan(key, survey.rows(), end(key), false);
+            if (key.stream().noneMatch(changed) && canPaginateBy(key)) {
+                KeyStatistics statistics = analyzeKey(key, null);
+if (statistics.problem().isEmpty()) {
+                    return new Plan(key, statistics.rows(), end(key), false);
                 }
             }
         }
-        return new Plan(List.of(), count(session.reader(), new BoundQuery()), null, true);
+        return new Plan(List.of(), count(connections.reader(), new BoundQuery()), null, true);
     }
 
     /** A limit or a window would give other rows or values each time it is read, and an order of its own would be lost. */
-    private boolean keepsItsMeaningBy(List<SelectedColumn> key) {
+    private boolean canPaginateBy(List<SelectedColumn> key) {
         String order = key.stream()
-                .map(field -> "(?:\\w+\\.)?" + Pattern.quote(field.name().toLowerCase(Locale.ROOT)) + "(?: asc)?")
+                .map(column -> "(?:\\w+\\.)?" + Pattern.quote(column.name().toLowerCase(Locale.ROOT)) + "(?: asc)?")
                 .collect(joining(" ?, ?"));
         return !select.has("\\b(?:limit|offset|fetch|over|tablesample)\\b|\\border by (?!" + order + "$)");
     }
 
-    private Survey survey(List<SelectedColumn> key, @Nullable KeysetPosition after) {
-        session.dialect().preferSorting(session.reader());
-        BoundQuery where = where(key, after, null);
-        String enums = key.stream()
-                .filter(field ->
-                        field.dialect() == Dialect.MYSQL && field.typeName().matches("char|enum|set"))
-                .map(field -> " OR " + field.reference() + " + 0 <> CONCAT(" + field.reference() + ") + 0")
-                .collect(joining());
-        String ambiguous = key.stream()
-                .filter(SelectedColumn::isMySqlTimestamp)
-                .map(field -> " OR " + RepeatedHour.ambiguous(field.reference()))
-                .collect(joining());
-        BoundQuery query = new BoundQuery()
-                .add("SELECT COUNT(CASE WHEN ")
-                .add(after == null ? new BoundQuery().add("1 = 1") : BoundQuery.after(key, after))
-                .add(" THEN 1 END), (SELECT COUNT(*) FROM (SELECT DISTINCT " + list(key, SelectedColumn::reference)
-                        + from)
-                .add(where)
-                .add(") d), COUNT(CASE WHEN ")
-                .add(key.stream().map(field -> field.reference() + " IS NULL").collect(joining(" OR ")))
-                .add(" THEN 1 END), COUNT(CASE WHEN 1 = 0" + enums + " THEN 1 END)")
-                .add(", COUNT(CASE WHEN 1 = 0" + ambiguous + " THEN 1 END)" + from);
-        return read(
-                        query,
-                        row -> new Survey(
-                                row.getLong(1), row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5)))
-                .orElseThrow();
-    }
+    /** Counts the rows after a position, and checks that the key orders them strictly. */
+private KeyStatistics analyzeKey(List<SelectedColumn> key, @Nullable KeysetPosition after) {
+String remedy = "Choose columns that identify each row, such as the primary key.";
+List<BackfillDialect.KeyCheck> checks = new ArrayList<>();
+checks.add(new BackfillDialect.KeyCheck(key.stream().map(column -> column.reference() + " IS NULL").collect(joining(" OR ")), "is NULL in %s", remedy));
+checks.addAll(connections.dialect().keyChecks(key));
+BoundQuery query = new BoundQuery().add("SELECT COUNT(CASE WHEN ")
+.add(after == null ? new BoundQuery().add("1 = 1") : compare(key, ">", after))
+.add(" THEN 1 END), (SELECT COUNT(*) FROM (SELECT DISTINCT " + list(key, SelectedColumn::reference) + from)
+.add(where(key, after, null)).add(") d)");
+checks.forEach(check -> query.add(", COUNT(CASE WHEN " + check.condition() + " THEN 1 END)"));
+connections.dialect().preferSorting();
+return read(connections.reader(), query.add(from), row -> {
+long rows = row.getLong(1);
+for (int i = 0; i < checks.size(); i++) {
+long found = row.getLong(i + 3);
+if (found > 0) { String finding = checks.get(i).finding().replace("%s", Wording.count(found, "selected row"));
+return unusable(key, finding, checks.get(i).remedy()); }
+}
+long distinct = row.getLong(2);
+return distinct < rows ? unusable(key, "is not unique: " + Wording.count(rows, "selected row") + " have " + Wording.count(distinct, "value"), remedy) : new KeyStatistics(rows, Optional.empty());
+}).orElseThrow();
+}
+
+private static KeyStatistics unusable(List<SelectedColumn> key, String finding, String remedy) {
+Problem problem = Problem.of("The key " + SelectedColumn.names(key) + " " + finding);
+return new KeyStatistics(0, Optional.of(problem.remedy("Nothing was changed. " + remedy)));
+}
 
     private @Nullable KeysetPosition end(List<SelectedColumn> key) {
-        session.dialect().preferKeyOrder(session.reader());
+        connections.dialect().preferIndexScan();
         BoundQuery query = new BoundQuery()
-                .add(asText() + "SELECT " + list(key, SelectedColumn::exactly) + from + " ORDER BY "
-                        + list(key, field -> field.reference() + " DESC")
-                        + session.dialect().limit(1));
-        return read(query, row -> {
+                .add(connections.dialect().queryPrefix() + "SELECT " + list(key, SelectedColumn::selectExpression) + from + " ORDER BY "
+                        + list(key, column -> column.reference() + " DESC")
+                        + connections.dialect().limit(1));
+        return read(connections.reader(), query, row -> {
                     Map<String, Object> values = new HashMap<>();
                     for (int i = 0; i < key.size(); i++) {
                         values.put(key.get(i).name(), key.get(i).read(row, i + 1));
@@ -225,80 +210,71 @@ public final class SelectQuery {
     }
 
     /** The query of one cursor. A limit of 0 is none. */
-    BoundQuery rows(Plan plan, @Nullable KeysetPosition after, long limit) {
-        BoundQuery query = new BoundQuery().add(asText());
-        boolean converts = fields.stream().anyMatch(field -> !field.exactly().equals(field.reference()));
-        String columns = converts
+    public BoundQuery rows(Plan plan, @Nullable KeysetPosition after, long limit) {
+        BoundQuery query = new BoundQuery().add(connections.dialect().queryPrefix());
+        boolean converts = columns.stream().anyMatch(column -> !column.selectExpression().equals(column.reference()));
+        String selectList = converts
                 ? list(
-                        fields,
-                        field -> field.exactly() + " AS " + session.dialect().quote(field.name()))
+                        columns,
+                        column -> column.selectExpression() + " AS " + column.quotedName())
                 : "*";
         if (plan.key().isEmpty()) {
             // MySQL keeps the order of an inner query only if that has a limit.
             String keepOrder = select.has("\\border by\\b") && !select.has("\\b(?:limit|fetch)\\b")
-                    ? session.dialect().limit(Long.MAX_VALUE)
+                    ? connections.dialect().limit(Long.MAX_VALUE)
                     : "";
             return query.add(
-                    converts ? "SELECT " + columns + " FROM (" + select.plain() + keepOrder + ") s" : select.plain());
+                    converts ? "SELECT " + selectList + " FROM (" + select.plain() + keepOrder + ") s" : select.plain());
         }
-        return query.add("SELECT " + columns + from)
+        return query.add("SELECT " + selectList + from)
                 .add(where(plan.key(), after, plan.end()))
                 .add(" ORDER BY " + list(plan.key(), SelectedColumn::reference)
-                        + (limit > 0 ? session.dialect().limit(limit) : ""));
+                        + (limit > 0 ? connections.dialect().limit(limit) : ""));
     }
 
-    Left left(Plan plan) {
+    public Remaining remaining(Plan plan) {
         KeysetPosition end = plan.end();
         if (end == null) {
-            return new Left(count(session.reader(), new BoundQuery()), 0);
+            return new Remaining(count(connections.reader(), new BoundQuery()), 0);
         }
         BoundQuery query = new BoundQuery()
                 .add("SELECT COUNT(CASE WHEN ")
-                .add(BoundQuery.upTo(plan.key(), end))
+                .add(compare(plan.key(), "<=", end))
                 .add(" THEN 1 END), COUNT(*)" + from);
-        return read(query, row -> new Left(row.getLong(1), row.getLong(2) - row.getLong(1)))
+        return read(connections.reader(), query, row -> new Remaining(row.getLong(1), row.getLong(2) - row.getLong(1)))
                 .orElseThrow();
     }
 
     /** How many rows between two places match, as the writer's open transaction sees them. */
     public long matching(List<SelectedColumn> key, @Nullable KeysetPosition after, KeysetPosition upTo) {
-        return count(session.writer(), where(key, after, upTo));
+        return count(connections.writer(), where(key, after, upTo));
     }
 
-    private long count(Sql on, BoundQuery where) {
-        long rows = new BoundQuery()
-                .add("SELECT COUNT(*)" + from)
-                .add(where)
-                .first(session, on, row -> row.getLong(1))
-                .orElseThrow();
-        session.endReading();
-        return rows;
-    }
+    private long count(Sql sql, BoundQuery where) { BoundQuery query = new BoundQuery().add("SELECT COUNT(*)" + from).add(where); return read(sql, query, row -> row.getLong(1)).orElseThrow(); }
 
-    private <T> Optional<T> read(BoundQuery query, Sql.RowMapper<T> mapper) {
-        Optional<T> row = query.first(session, session.reader(), mapper);
-        session.endReading();
+    private <T> Optional<T> read(Sql sql, BoundQuery query, Sql.RowMapper<T> mapper) {
+        Optional<T> row = connections.firstRow(sql, query, mapper);
+        connections.endReading();
         return row;
     }
 
-    /** PostgreSQL's driver reads a query that it has seen before in binary, and then spells some values its own way. */
-    private String asText() {
-        return session.dialect() == Dialect.POSTGRES ? "/* backfill " + UUID.randomUUID() + " */ " : "";
-    }
+    
 
-    private static BoundQuery where(
+    private BoundQuery compare(List<SelectedColumn> key, String operator, KeysetPosition position) { return connections.dialect().compareKey(key, operator, position.values()); }
+
+private BoundQuery where(
             List<SelectedColumn> key, @Nullable KeysetPosition after, @Nullable KeysetPosition upTo) {
         BoundQuery where = new BoundQuery();
         if (after != null) {
-            where.add(" WHERE ").add(BoundQuery.after(key, after));
+            where.add(" WHERE ").add(compare(key, ">", after));
         }
         if (upTo != null) {
-            where.add(after == null ? " WHERE " : " AND ").add(BoundQuery.upTo(key, upTo));
+            where.add(after == null ? " WHERE " : " AND ").add(compare(key, "<=", upTo));
         }
         return where;
     }
 
-    private static String list(List<SelectedColumn> fields, Function<SelectedColumn, String> spelling) {
-        return fields.stream().map(spelling).collect(joining(", "));
+    private static String list(List<SelectedColumn> columns, Function<SelectedColumn, String> expression) {
+        return columns.stream().map(expression).collect(joining(", "));
     }
 }

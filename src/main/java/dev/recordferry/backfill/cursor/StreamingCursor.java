@@ -26,35 +26,35 @@ import org.jspecify.annotations.Nullable;
  * stream and give exact values, and counts the rows, so that a route cannot pass a part of them off as all.
  */
 public final class StreamingCursor implements JdbcPrepareStatementStrategy {
-    private static final int FIRST_FETCH = 8;
-    private static final int MOST_FETCH = 1000;
+    
+    private static final int MAX_FETCH_SIZE = 1000;
     private static final long FETCH_BYTES = 4 << 20;
 
-    private @Nullable Opening opening;
+    private @Nullable Execution execution;
 
     /** One run of the query. */
-    public static final class Opening implements AutoCloseable {
-        private final BackfillConnections session;
-        private final List<SelectedColumn> fields;
+    public static final class Execution implements AutoCloseable {
+        private final BackfillConnections connections;
+        private final List<SelectedColumn> columns;
         private final BoundQuery query;
-        private final int mostRows;
+        private final int maxRows;
         private @Nullable PreparedStatement statement;
-        private boolean fetchesInGroups;
+        private boolean adaptsFetchSize;
         private long fetched;
         private long rowBytes;
         private long widestRow;
         private boolean ended;
 
-        /** @param mostRows 0 for all */
-        Opening(BackfillConnections session, List<SelectedColumn> fields, BoundQuery query, int mostRows) {
-            this.session = session;
-            this.fields = fields;
+        /** @param maxRows 0 for all */
+        public Execution(BackfillConnections connections, List<SelectedColumn> columns, BoundQuery query, int maxRows) {
+            this.connections = connections;
+            this.columns = columns;
             this.query = query;
-            this.mostRows = mostRows;
+            this.maxRows = maxRows;
         }
 
-        List<SelectedColumn> fields() {
-            return fields;
+        List<SelectedColumn> columns() {
+            return columns;
         }
 
         /** Whether the database has no more rows, and gave just so many. */
@@ -63,53 +63,53 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
         }
 
         private Connection connection() {
-            return session.reader()
+            return connections.reader()
                     .with(real -> JdbcProxies.of(Connection.class, call -> switch (call.name()) {
                         case "close", "commit", "rollback", "setAutoCommit" -> null;
                         case "prepareStatement" -> prepare(real);
-                        default -> call.on(real);
+                        default -> call.forwardTo(real);
                     }));
         }
 
         private PreparedStatement prepare(Connection connection) throws SQLException {
             PreparedStatement real = connection.prepareStatement(query.sql());
             statement = real;
-            session.reading(real);
-            // MySQL's own driver streams only when asked in this way.
-            fetchesInGroups = !connection.getMetaData().getDriverName().startsWith("MySQL");
-            real.setMaxRows(mostRows);
-            real.setFetchSize(!fetchesInGroups ? Integer.MIN_VALUE : session.dialect() == Dialect.H2 ? 0 : FIRST_FETCH);
+            connections.beginReading(real);
+            int fetchSize = connections.dialect().initialFetchSize();
+adaptsFetchSize = fetchSize > 0;
+real.setMaxRows(maxRows);
+real.setFetchSize(fetchSize);
             return JdbcProxies.of(PreparedStatement.class, call -> switch (call.name()) {
                 case "setMaxRows", "setLargeMaxRows" -> null;
-                case "getResultSet" -> exact(real.getResultSet());
-                default -> call.on(real);
+                case "getResultSet" -> withExactValues(real.getResultSet());
+                default -> call.forwardTo(real);
             });
         }
 
-        private ResultSet exact(ResultSet real) {
+        private ResultSet withExactValues(ResultSet real) {
             return JdbcProxies.of(ResultSet.class, call -> switch (call.name()) {
                 case "next" -> next(real);
-                case "getMetaData" -> untyped(real.getMetaData());
+                case "getMetaData" -> withoutTypes(real.getMetaData());
                 case "getObject" -> {
-                    int at = (Integer) requireNonNull(call.first());
-                    Object value = fields.get(at - 1).read(real, at);
+                    int at = (Integer) requireNonNull(call.firstArgument());
+                    Object value = columns.get(at - 1).read(real, at);
                     rowBytes += CursorBatches.bytes(value);
                     yield value;
                 }
-                default -> call.on(real);
+                default -> call.forwardTo(real);
             });
         }
 
         /** Camel would hand on a handle for a CLOB or a BLOB, which is of no use once the cursor is closed. */
-        private static ResultSetMetaData untyped(ResultSetMetaData real) {
+        private static ResultSetMetaData withoutTypes(ResultSetMetaData real) {
             return JdbcProxies.of(
-                    ResultSetMetaData.class, call -> call.name().equals("getColumnType") ? Types.OTHER : call.on(real));
+                    ResultSetMetaData.class, call -> call.name().equals("getColumnType") ? Types.OTHER : call.forwardTo(real));
         }
 
         private boolean next(ResultSet rows) throws SQLException {
-            if (rowBytes > widestRow && fetchesInGroups && session.dialect() != Dialect.H2) {
+            if (rowBytes > widestRow && adaptsFetchSize ) {
                 widestRow = rowBytes;
-                rows.setFetchSize((int) Math.max(1, Math.min(MOST_FETCH, FETCH_BYTES / widestRow)));
+                rows.setFetchSize((int) Math.max(1, Math.min(MAX_FETCH_SIZE, FETCH_BYTES / widestRow)));
             }
             rowBytes = 0;
             ended = !rows.next();
@@ -119,19 +119,19 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
 
         @Override
         public void close() {
-            session.reader().with(open -> {
+            connections.reader().with(open -> {
                 if (statement != null) {
                     statement.close();
                 }
                 return open;
             });
-            session.endReading();
+            connections.endReading();
         }
     }
 
     /** Returns the SQL for the route to send. */
-    public String expect(Opening next) {
-        opening = next;
+    public String expect(Execution next) {
+        execution = next;
         return next.query.sql();
     }
 
@@ -140,26 +140,26 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
             if (!call.name().equals("getConnection")) {
                 throw new SQLException("A backfill's cursor only lends its connection.");
             }
-            return requireNonNull(opening).connection();
+            return requireNonNull(execution).connection();
         });
     }
 
     @Override
     public String prepareQuery(String query, boolean allowNamedParameters) {
-        if (!query.equals(requireNonNull(opening).query.sql())) {
-            throw CursorBatches.edited("changed the query");
+        if (!query.equals(requireNonNull(execution).query.sql())) {
+            throw CursorBatches.routeError("changed the query");
         }
         return query;
     }
 
     @Override
     public Iterator<?> createPopulateIterator(
-            String query, String prepared, int marks, Exchange exchange, Object body) {
+            String query, String prepared, int parameterCount, Exchange exchange, Object body) {
         return Collections.emptyIterator();
     }
 
     @Override
-    public void populateStatement(PreparedStatement statement, Iterator<?> unused, int marks) throws SQLException {
-        requireNonNull(opening).query.bind(statement);
+    public void populateStatement(PreparedStatement statement, Iterator<?> unused, int parameterCount) throws SQLException {
+        requireNonNull(execution).query.bind(statement);
     }
 }

@@ -1,6 +1,6 @@
 package dev.recordferry.backfill.sql;
 
-import dev.recordferry.backfill.cursor.Throttle;
+import dev.recordferry.backfill.cursor.StopSignal;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.jdbc.PoolerCheck;
 import dev.recordferry.database.jdbc.Sql;
@@ -23,14 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A run's two connections. Closing it hands them back as they were found. */
 public final class BackfillConnections implements AutoCloseable {
-    private static final Duration TO_NOTICE_A_KILL = Duration.ofSeconds(2);
+    /** Long enough for the server to notice that the previous run was killed. */
+private static final Duration LOCK_WAIT = Duration.ofSeconds(2);
 
     private final String database;
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private final Sql writer;
     private final Sql reader;
-    private final Dialect dialect;
-    private final boolean backslashEscapes;
+    private final BackfillDialect dialect;
+    private final Set<SqlSyntax> syntax;
     private volatile @Nullable Statement reading;
 
     /** @param database for messages, such as {@code the database shop} */
@@ -41,18 +42,11 @@ public final class BackfillConnections implements AutoCloseable {
             reader = connect(source);
             if (writer.with(one -> reader.with(other -> WatchedConnection.same(one, other)))) {
                 throw new SettingsException(
-                        "A backfill needs two connections, and this DataSource gives the same one twice.");
+                        "A backfill needs two connections, and this DataSource gives the same one twice", "Use a connection pool.");
             }
-            dialect = writer.with(Dialect::of);
-            if (dialect == Dialect.POSTGRES) {
-                PoolerCheck.requireOwnSession(writer, reader, database);
-            }
-            limitIdleTransactions();
-            backslashEscapes = dialect == Dialect.MYSQL
-                    && !writer.texts("SELECT @@sql_mode").get(0).contains("NO_BACKSLASH_ESCAPES");
-            for (Sql sql : List.of(writer, reader)) {
-                dialect.limitWaits(sql).ifPresent(statement -> undo.push(() -> sql.run(statement)));
-            }
+            dialect = writer.with(Engine::of).backfill(writer, reader);
+dialect.configure(database, undo::push);
+syntax = dialect.syntax();
             int isolation = reader.with(Connection::getTransactionIsolation);
             undo.push(() -> change(reader, open -> open.setTransactionIsolation(isolation)));
             // A stricter level would keep a snapshot between queries, or lock what is read.
@@ -74,9 +68,7 @@ public final class BackfillConnections implements AutoCloseable {
             sql = new Sql(source.getConnection(), this::failed);
         } catch (SQLException e) {
             throw new FerryException(
-                    "Cannot connect to " + database + ": "
-                            + said(e).replaceAll("(?i)(password=)[^;&\\s]*", "$1...")
-                            + ". Check its url, user and password, and that the server is up.",
+                    Problem.of("Cannot connect to " + database).details(firstLine(e).replaceAll("(?i)(password=)[^;&\\s]*", "$1...")).remedy("Check its url, user and password, and that the server is up."),
                     e);
         }
         undo.push(sql::close);
@@ -86,28 +78,9 @@ public final class BackfillConnections implements AutoCloseable {
         return sql;
     }
 
-    /** Has the server free a batch's row locks by itself when no connection of ours gets through. MySQL has no such setting. */
-    private void limitIdleTransactions() {
-        if (dialect == Dialect.POSTGRES) {
-            setIfOff(
-                    "idle_in_transaction_session_timeout",
-                    "SHOW ",
-                    Watchdog.slowReaderTimeout().toMillis());
-        } else if (writer.with(open -> open.getMetaData().getDatabaseProductVersion())
-                .contains("MariaDB")) {
-            setIfOff(
-                    "idle_write_transaction_timeout",
-                    "SELECT @@",
-                    Watchdog.slowReaderTimeout().toSeconds());
-        }
-    }
+    
 
-    private void setIfOff(String setting, String show, long value) {
-        if (writer.texts(show + setting).get(0).equals("0")) {
-            writer.run("SET " + setting + " = " + value);
-            undo.push(() -> writer.run("SET " + setting + " = 0"));
-        }
-    }
+    
 
     public Sql writer() {
         return writer;
@@ -117,42 +90,49 @@ public final class BackfillConnections implements AutoCloseable {
         return reader;
     }
 
-    public Dialect dialect() {
+    public BackfillDialect dialect() {
         return dialect;
     }
 
-    public List<NamedParameterSql> parse(String what, String text) {
-        return NamedParameterSql.split(what, text, dialect, backslashEscapes);
+    public List<NamedParameterSql> parse(String setting, String text) {
+        return NamedParameterSql.split(setting, text, syntax);
     }
 
     /** The one statement in a text. */
-    public NamedParameterSql parseQuery(String what, String text) {
-        List<NamedParameterSql> all = parse(what, text);
+    public NamedParameterSql parseQuery(String setting, String text) {
+        List<NamedParameterSql> all = parse(setting, text);
         if (all.size() != 1) {
-            throw new SettingsException(what + " must be one query, and holds " + all.size() + ".");
+            throw new SettingsException(setting + " must be one query, and contains " + all.size(), "");
         }
         return all.get(0);
     }
 
     /** Keeps other runs of the task out until this is closed. */
-    public void lock(String task, Throttle pace) {
-        Instant last = Instant.now().plus(TO_NOTICE_A_KILL);
-        while (!dialect.tryLock(this, task)) {
-            if (Instant.now().isAfter(last)) {
+    public void lock(String task, StopSignal stopSignal) {
+        Instant deadline = Instant.now().plus(LOCK_WAIT);
+        while (!dialect.tryLock( task)) {
+            if (Instant.now().isAfter(deadline)) {
                 throw new FerryException("Another run of " + task
-                        + " is under way, so this one did nothing. `backfill --list` shows how far that is.");
+                        + " is under way, so this one did nothing", "`backfill --list` shows its progress.");
             }
-            pace.sleep(Duration.ofMillis(200));
+            stopSignal.sleep(Duration.ofMillis(200));
         }
         undo.push(() -> {
             writer.rollback();
-            dialect.unlock(this, task);
+            dialect.unlock( task);
         });
         writer.rollback();
     }
 
-    /** Notes the query that {@link #cancelReading} would end. */
-    public void reading(Statement statement) {
+    /** Runs a query that {@link #cancelReading} can cancel, and returns its first row. */
+public <T> Optional<T> firstRow(Sql sql, BoundQuery query, Sql.RowMapper<T> mapper) {
+return sql.with(open -> { try (PreparedStatement statement = open.prepareStatement(query.sql())) {
+reading = statement; query.bind(statement);
+try (ResultSet rows = statement.executeQuery()) { return rows.next() ? Optional.of(mapper.map(rows)) : Optional.empty(); } } });
+}
+
+/** Registers the statement that {@link #cancelReading} cancels. */
+    public void beginReading(Statement statement) {
         reading = statement;
     }
 
@@ -171,7 +151,7 @@ public final class BackfillConnections implements AutoCloseable {
     /** Lets the reader's snapshot go. On H2 that went with its statement, and the transaction holds the task's lock. */
     public void endReading() {
         reading = null;
-        if (dialect != Dialect.H2) {
+        if (!dialect.locksInStateTable()) {
             reader.rollback();
         }
     }
@@ -179,13 +159,12 @@ public final class BackfillConnections implements AutoCloseable {
     public Sql.Failed failed(SQLException e) {
         SocketException lost = ExceptionUtils.throwableOfType(e, SocketException.class);
         if (lost != null) {
-            return new Sql.Failed("The connection to " + database + " was lost: " + lost.getMessage() + ".", e);
-        }
-        return new Sql.Failed(StringUtils.capitalize(database) + " answered: " + said(e) + ".", e);
+            return new Sql.Failed(Problem.of("The connection to " + database + " was lost").details(String.valueOf(lost.getMessage())), e); }
+return new Sql.Failed(Problem.of(StringUtils.capitalize(database) + " answered").details(firstLine(e)), e);
     }
 
     /** The server's first line. Those after it repeat the statement or quote the whole row. */
-    public static String said(SQLException e) {
+    public static String firstLine(SQLException e) {
         return String.valueOf(e.getMessage())
                 .lines()
                 .findFirst()

@@ -26,15 +26,15 @@ public final class JdbcProxies {
             return method.getName();
         }
 
-        public Class<?> returns() {
+        public Class<?> returnType() {
             return method.getReturnType();
         }
 
-        public @Nullable Object first() {
+        public @Nullable Object firstArgument() {
             return arguments.length == 0 ? null : arguments[0];
         }
 
-        public @Nullable Object on(Object target) throws Throwable {
+        public @Nullable Object forwardTo(Object target) throws Throwable {
             try {
                 return method.invoke(target, arguments);
             } catch (InvocationTargetException e) {
@@ -45,7 +45,7 @@ public final class JdbcProxies {
 
     public interface Handler {
         @Nullable
-        Object answer(Call call) throws Throwable;
+        Object handle(Call call) throws Throwable;
     }
 
     public static <T> T of(Class<T> type, Handler handler) {
@@ -54,6 +54,6 @@ public final class JdbcProxies {
                 new Class<?>[] {type},
                 (proxy, method, arguments) -> method.getDeclaringClass() == Object.class
                         ? method.invoke(handler, arguments)
-                        : handler.answer(new Call(method, arguments))));
+                        : handler.handle(new Call(method, arguments))));
     }
 }

@@ -1,4 +1,4 @@
-/** TODO. */
+/** A backfill's JDBC connections, and how a run is stopped. Start with {@link BackfillConnections}. */
 @NullMarked
 package dev.recordferry.backfill.sql;
 

@@ -21,12 +21,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param local the text without the offset
  */
-public record RepeatedHour(String local, String offset) {
-    /** Ends a message about a value that MySQL cannot give exactly. */
-    public static final String ON_MYSQL =
-            "in the hour that the session's time zone repeats, where MySQL cannot tell two instants"
-                    + " apart. Go by another key and use the column itself in execute, or select CAST(... AS DATETIME) if local"
-                    + " time is meant, or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL";
+record RepeatedHour(String local, String offset) {
+    private static final String PROBLEM = "in the hour that the session's time zone repeats, where MySQL cannot tell two instants apart";
+private static final String REMEDY = "Choose another key and use the column itself in execute, or select CAST(... AS DATETIME) if local"
+ + " time is meant, or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL.";
 
     private static final String AMBIGUOUS = " (ambiguous)";
     private static final String MARIADB = "VERSION() LIKE '%MariaDB%'";
@@ -36,24 +34,28 @@ public record RepeatedHour(String local, String offset) {
     /** The expression for a column's text, with the offset only where it is needed. */
     static String select(String column) {
         String epoch = "FLOOR(UNIX_TIMESTAMP(" + column + "))";
-        String setBack = "(172800 - TIMESTAMPDIFF(SECOND, FROM_UNIXTIME(%1$s - 86400), FROM_UNIXTIME(%1$s + 86400)))"
+        String clockShift = "(172800 - TIMESTAMPDIFF(SECOND, FROM_UNIXTIME(%1$s - 86400), FROM_UNIXTIME(%1$s + 86400)))"
                 .formatted(epoch);
         String offset =
                 "(TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', FROM_UNIXTIME(%1$s)) - %1$s)".formatted(epoch);
         return """
                 CONCAT(CAST(%1$s AS CHAR), \
                 IF(%3$s > 0 AND FROM_UNIXTIME(%2$s) IN (FROM_UNIXTIME(%2$s - %3$s), FROM_UNIXTIME(%2$s + %3$s)), \
-                IF(%5$s, CONCAT(IF(%4$s < 0, '-', '+'), TIME_FORMAT(SEC_TO_TIME(ABS(%4$s)), '%%H:%%i')), '%6$s'), ''))""".formatted(column, epoch, setBack, offset, MARIADB, AMBIGUOUS);
+                IF(%5$s, CONCAT(IF(%4$s < 0, '-', '+'), TIME_FORMAT(SEC_TO_TIME(ABS(%4$s)), '%%H:%%i')), '%6$s'), ''))""".formatted(column, epoch, clockShift, offset, MARIADB, AMBIGUOUS);
     }
 
-    /** The condition that the server cannot give a column's instant. */
-    public static String ambiguous(String column) {
-        return "(NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "')";
-    }
+    static boolean isTimestamp(SelectedColumn column) {
+return column.typeName().equals("timestamp");
+}
+
+/** Finds the values whose instant the server cannot give. */
+static BackfillDialect.KeyCheck keyCheck(String column) {
+return new BackfillDialect.KeyCheck("NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "'", "has %s " + PROBLEM, REMEDY);
+}
 
     /** Empty for any other value. */
-    static Optional<RepeatedHour> of(SelectedColumn field, @Nullable Object value) {
-        return field.isMySqlTimestamp() && value instanceof String text
+    static Optional<RepeatedHour> of(SelectedColumn column, @Nullable Object value) {
+        return isTimestamp(column) && value instanceof String text
                 ? Optional.of(WITH_OFFSET.matcher(text))
                         .filter(Matcher::matches)
                         .map(parts -> new RepeatedHour(parts.group(1), parts.group(2)))
@@ -74,26 +76,26 @@ public record RepeatedHour(String local, String offset) {
      *
      * @throws SQLException if a value is marked as ambiguous
      */
-    public static Optional<NamedParameterSql.Bound> statement(
+    static Optional<NamedParameterSql.Bound> statement(
             NamedParameterSql text, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
-        for (SelectedColumn field : parameters) {
-            if (field.isMySqlTimestamp()
-                    && row.get(field.name()) instanceof String value
+        for (SelectedColumn column : parameters) {
+            if (isTimestamp(column)
+                    && row.get(column.name()) instanceof String value
                     && value.endsWith(AMBIGUOUS)) {
-                throw new SQLException(field.show(value) + " lies " + ON_MYSQL);
+                throw new SQLException(column.show(value) + " lies " + PROBLEM + ". " + REMEDY);
             }
         }
         if (parameters.stream()
-                .allMatch(field -> of(field, row.get(field.name())).isEmpty())) {
+                .allMatch(column -> of(column, row.get(column.name())).isEmpty())) {
             return Optional.empty();
         }
         Map<SelectedColumn, String> variables = new HashMap<>();
         StringBuilder declarations = new StringBuilder();
         StringBuilder assignments = new StringBuilder();
-        for (SelectedColumn field : parameters.stream().distinct().toList()) {
-            of(field, row.get(field.name())).ifPresent(time -> {
+        for (SelectedColumn column : parameters.stream().distinct().toList()) {
+            of(column, row.get(column.name())).ifPresent(time -> {
                 String variable = "recordferry_time_" + variables.size();
-                variables.put(field, variable);
+                variables.put(column, variable);
                 declarations.append("DECLARE " + variable + " TIMESTAMP(" + time.fractionDigits() + "); ");
                 assignments.append(
                         "SET time_zone = '%s'; SET %s = '%s'; ".formatted(time.offset, variable, time.local));

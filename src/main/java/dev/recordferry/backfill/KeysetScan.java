@@ -33,132 +33,130 @@ import org.jspecify.annotations.Nullable;
  * row and ends at the highest key that there was at the start. Without one, a row that was handled cannot be told from
  * one that was not, so the selection is read once and set aside. So is one with a window or a limit.
  */
-public final class KeysetScan {
+final class KeysetScan {
     private static final int THROTTLED_CURSOR_SECONDS = 5;
-    private static final Duration BETWEEN_ASKING = Duration.ofMillis(500);
+    private static final Duration PAUSE_POLL_INTERVAL = Duration.ofMillis(500);
 
     private final BackfillTask task;
-    private final ResolvedTask job;
+    private final ResolvedTask resolved;
     private final StateTable state;
     private final StreamingCursor cursor;
-    private final Throttle pace;
+    private final StopSignal stopSignal;
     private final Report report;
     private final BackfillOptions options;
-    private final long before;
+    private final long doneEarlier;
 
-    private @Nullable KeysetPosition place;
+    private @Nullable KeysetPosition position;
     private long done;
     private long dropped;
     private boolean changedAny;
-    private @Nullable BackfillResult tried;
-    private volatile @Nullable CursorRun round;
+    private @Nullable BackfillResult dryRunResult;
+    private volatile @Nullable CursorRun cursorRun;
 
-    /** @param before how many rows earlier runs handled up to the place */
-    public KeysetScan(
+    /** @param doneEarlier how many rows earlier runs handled up to the place */
+    KeysetScan(
             BackfillTask task,
-            ResolvedTask job,
+            ResolvedTask resolved,
             StateTable state,
             StreamingCursor cursor,
-            Throttle pace,
+            StopSignal stopSignal,
             Report report,
             BackfillOptions options,
-            @Nullable KeysetPosition place,
-            long before) {
+            @Nullable KeysetPosition position,
+            long doneEarlier) {
         this.task = task;
-        this.job = job;
+        this.resolved = resolved;
         this.state = state;
         this.cursor = cursor;
-        this.pace = pace;
+        this.stopSignal = stopSignal;
         this.report = report;
         this.options = options;
-        this.place = place;
-        this.before = before;
+        this.position = position;
+        this.doneEarlier = doneEarlier;
     }
 
     /** The cursor that is in the route. */
-    public CursorRun round() {
-        return requireNonNull(round);
+    CursorRun cursorRun() {
+        return requireNonNull(cursorRun);
     }
 
-    public long committed() {
+    long committed() {
         return done;
     }
 
-    public BackfillResult through(BackfillRun.Route route) {
+    BackfillResult run(BackfillRun.Route route) {
         long start = System.nanoTime();
-        awaitGoAhead();
-        SelectQuery.Plan plan = job.plan(place);
-        state.expect(before + plan.rows());
+        waitWhilePaused();
+        SelectQuery.Plan plan = resolved.plan(position);
+        state.setTotal(doneEarlier + plan.rows());
         if (plan.rows() == 0) {
             state.finish(
-                    place == null || options.dryRun()
+                    position == null || options.dryRun()
                             ? 0
-                            : job.selection().left(plan).passed());
+                            : resolved.selection().remaining(plan).passed());
             return new BackfillResult(
                     0,
                     0,
-                    place == null
+                    position == null
                             ? "No row matches, so there is nothing to do."
-                            : "No row after the saved place matches, so there is nothing to do. --restart begins again at the first row.");
+                            : "No row after the saved position matches, so there is nothing to do. --restart begins again at the first row.");
         }
         report.line(Wording.count(plan.rows(), "row") + " to do"
                 + (plan.key().isEmpty()
-                        ? ", as they are now: with no key to go by, they are read once into a temporary file."
+                        ? ", as they are now: there is no key, so they are read once into a temporary file."
                         : ", in the order of "
-                                + Wording.list(plan.key().stream()
-                                        .map(SelectedColumn::name)
-                                        .toList()) + "."));
-        List<SelectedColumn> naming =
-                plan.key().isEmpty() ? job.selection().fields().subList(0, 1) : plan.key();
+                                + SelectedColumn.names(plan.key()) + "."));
+        List<SelectedColumn> labelColumns =
+                plan.key().isEmpty() ? resolved.selection().columns().subList(0, 1) : plan.key();
         BatchWriter writer =
-                new BatchWriter(job.session(), job.work(), naming, job.rollsBack() ? task.retries() : 0, pace, report);
+                new BatchWriter(resolved.connections(), resolved.work(), labelColumns, resolved.transactional() ? task.retries() : 0, stopSignal, report);
         try (Scratch scratch = new Scratch();
                 ProgressMeter meter =
                         new ProgressMeter(report, options.bar() && !options.dryRun(), task.name(), plan.rows())) {
-            while (!oneCursor(route, plan, writer, meter, scratch) && tried == null) {
-                awaitGoAhead();
+            while (!runCursor(route, plan, writer, meter, scratch) && dryRunResult == null) {
+                waitWhilePaused();
             }
         }
-        if (tried != null) {
-            return tried;
+        if (dryRunResult != null) {
+            return dryRunResult;
         }
-        SelectQuery.Left left = job.selection().left(plan);
-        state.finish(left.passed());
-        return new BackfillResult(done, left.passed(), summary(left, Duration.ofNanos(System.nanoTime() - start)));
+        SelectQuery.Remaining remaining = resolved.selection().remaining(plan);
+        state.finish(remaining.passed());
+        return new BackfillResult(done, remaining.passed(), summary(remaining, Duration.ofNanos(System.nanoTime() - start)));
     }
 
     /** Returns whether it was the last. */
-    private boolean oneCursor(
+    private boolean runCursor(
             BackfillRun.Route route, SelectQuery.Plan plan, BatchWriter writer, ProgressMeter meter, Scratch scratch) {
         long limit = limit(plan);
-        BoundQuery query = job.selection().rows(plan, place, limit == 0 ? 0 : limit + 1);
+        BoundQuery query = resolved.selection().rows(plan, position, limit == 0 ? 0 : limit + 1);
         if (!plan.key().isEmpty()) {
-            job.session().dialect().preferKeyOrder(job.session().reader());
+            resolved.connections().dialect().preferIndexScan();
         }
-        int mostRows = options.dryRun() ? (int) Math.min(Integer.MAX_VALUE, limit + 1) : 0;
-        try (StreamingCursor.Opening opening =
-                new StreamingCursor.Opening(job.session(), job.selection().fields(), query, mostRows)) {
-            CursorRun current = new CursorRun(cursor, opening, batchSize(), pace, new CursorRun.Work() {
+        int maxRows = options.dryRun() ? (int) Math.min(Integer.MAX_VALUE, limit + 1) : 0;
+        try (StreamingCursor.Execution execution =
+                new StreamingCursor.Execution(resolved.connections(), resolved.selection().columns(), query, maxRows)) {
+            CursorRun current = new CursorRun(cursor, execution, batchSize(), stopSignal, new CursorRun.Work() {
                 @Override
-                public CursorBatches pass(Iterator<?> rows) {
+                public CursorBatches toBatches(Iterator<?> rows) {
                     return limit == 0
-                            ? CursorBatches.setAside(opening, rows, plan.key(), scratch, pace)
-                            : CursorBatches.live(opening, rows, plan.key(), limit);
+                            ? CursorBatches.spooled(execution, rows, plan.key(), scratch, stopSignal)
+                            : CursorBatches.streamed(execution, rows, plan.key(), limit);
                 }
 
                 @Override
-                public boolean goesOn(boolean first, boolean old) {
+                public boolean continues(boolean first, boolean old) {
                     if (limit == 0) {
-                        awaitGoAhead();
+                        waitWhilePaused();
                         return true;
                     }
-                    return first || !(options.dryRun() || old || job.pause().holds());
+                    return first || !(options.dryRun() || old || resolved.pause().isTrue());
                 }
 
                 @Override
                 public void write(RowBatch batch, long takenAt) {
                     if (options.dryRun()) {
-                        tried = new DryRun(job, writer, report).tryOut(batch, plan.key(), place);
+                        dryRunResult = new DryRun(resolved, writer, report).run(batch, plan.key(), position);
                     } else {
                         commit(batch, writer);
                         meter.advance(batch.selected());
@@ -171,8 +169,8 @@ public final class KeysetScan {
                     return limit > 0;
                 }
             });
-            round = current;
-            return current.through(route);
+            cursorRun = current;
+            return current.run(route);
         }
     }
 
@@ -194,33 +192,33 @@ public final class KeysetScan {
         return task.maxRowsPerSecond() == 0 ? task.batchSize() : Math.min(task.batchSize(), task.maxRowsPerSecond());
     }
 
-    private void awaitGoAhead() {
-        pace.check();
-        if (!job.pause().holds()) {
+    private void waitWhilePaused() {
+        stopSignal.check();
+        if (!resolved.pause().isTrue()) {
             return;
         }
         if (options.dryRun()) {
-            report.line("pauseWhile holds, so a real run would wait now.");
+            report.line("pauseWhile is true, so a real run would wait now.");
             return;
         }
-        report.line("Paused while pauseWhile holds.");
-        state.enter(BackfillStatus.Phase.PAUSED);
+        report.line("Paused while pauseWhile is true.");
+        state.setPhase(BackfillStatus.Phase.PAUSED);
         do {
-            pace.sleep(BETWEEN_ASKING);
-        } while (job.pause().holds());
-        state.enter(BackfillStatus.Phase.RUNNING);
-        report.line("Going on.");
+            stopSignal.sleep(PAUSE_POLL_INTERVAL);
+        } while (resolved.pause().isTrue());
+        state.setPhase(BackfillStatus.Phase.RUNNING);
+        report.line("Resuming.");
     }
 
     private void commit(RowBatch batch, BatchWriter writer) {
         List<Map<String, Object>> rows = batch.rows();
         OptionalLong changed = writer.write(rows, () -> {
-            state.advance(job.key().isEmpty() ? null : batch.last(), before + done + batch.selected());
+            state.advance(resolved.key().isEmpty() ? null : batch.last(), doneEarlier + done + batch.selected());
             CrashPoint.BEFORE_COMMIT.pass();
-            job.session().writer().commit();
+            resolved.connections().writer().commit();
         });
         CrashPoint.AFTER_COMMIT.pass();
-        place = batch.last();
+        position = batch.last();
         done += batch.selected();
         dropped += batch.selected() - rows.size();
         changedAny |= changed.orElse(1) > 0;
@@ -228,28 +226,28 @@ public final class KeysetScan {
 
     private void throttle(RowBatch batch, long takenAt) {
         if (task.maxRowsPerSecond() > 0) {
-            pace.sleep(Duration.ofSeconds(batch.selected())
+            stopSignal.sleep(Duration.ofSeconds(batch.selected())
                     .dividedBy(task.maxRowsPerSecond())
                     .minusNanos(System.nanoTime() - takenAt));
         }
     }
 
-    private String summary(SelectQuery.Left left, Duration time) {
+    private String summary(SelectQuery.Remaining remaining, Duration time) {
         StringJoiner lines = new StringJoiner("\n");
         lines.add("Done: " + Wording.count(done, "row") + " in " + Wording.duration(time)
                 + (dropped > 0 ? ", of which the route left out " + Wording.number(dropped) : "") + ".");
         if (!changedAny && done > dropped) {
             lines.add("execute changed no row. Check its WHERE.");
         }
-        if (left.passed() > 0) {
-            lines.add("The selection still matches " + Wording.count(left.passed(), "row")
+        if (remaining.passed() > 0) {
+            lines.add("The selection still matches " + Wording.count(remaining.passed(), "row")
                     + ", handled already or written meanwhile. "
-                    + (job.key().isEmpty()
+                    + (resolved.key().isEmpty()
                             ? "Another run would handle them again."
                             : "Only --restart would handle them again."));
         }
-        if (left.newer() > 0) {
-            lines.add("Since it began, " + Wording.count(left.newer(), "newer row")
+        if (remaining.newer() > 0) {
+            lines.add("Since it began, " + Wording.count(remaining.newer(), "newer row")
                     + " came to match. Run it again for those.");
         }
         return lines.toString();

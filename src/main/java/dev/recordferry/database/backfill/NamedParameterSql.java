@@ -18,10 +18,10 @@ public final class NamedParameterSql {
     private static final String WORD = "[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_$]*+";
     private static final Pattern WORDS = Pattern.compile(WORD);
     private static final Pattern PARAMETER = Pattern.compile(":(?:(?!\\d)(" + WORD + ")|\"([^\"]++)\")");
-    private static final Pattern DOLLARS = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$");
+    private static final Pattern DOLLAR_TAG = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*+)?\\$");
     private static final Pattern ENDS_TRANSACTION = Pattern.compile(
             "(?:commit|rollback(?! (?:work |transaction )?to\\b)|begin|start|end|abort|set (?:session |@@)?autocommit)\\b");
-    private static final Pattern DEFINES = Pattern.compile(
+    private static final Pattern DDL = Pattern.compile(
             "(?:(?:create|drop)(?! temporary)|alter|truncate|rename|lock|grant|revoke|analyze|optimize)\\b");
 
     private enum Kind {
@@ -37,35 +37,37 @@ public final class NamedParameterSql {
     private record Token(Kind kind, String text) {}
 
     /** A statement for JDBC, and the column that each of its marks takes. */
-    public record Bound(String sql, List<SelectedColumn> parameters) {}
+    public record Bound(String sql, List<SelectedColumn> parameters) {
+public void bind(PreparedStatement statement, Map<String, Object> row) throws SQLException {
+for (int i = 0; i < parameters.size(); i++) { parameters.get(i).bind(statement, i + 1, row.get(parameters.get(i).name())); } } }
 
-    private final String what;
-    private final Dialect dialect;
+    private final String setting;
+    private final Set<SqlSyntax> syntax;
     private final List<Token> tokens = new ArrayList<>();
 
-    private NamedParameterSql(String what, Dialect dialect) {
-        this.what = what;
-        this.dialect = dialect;
+    private NamedParameterSql(String setting, Set<SqlSyntax> syntax) {
+        this.setting = setting;
+        this.syntax = syntax;
     }
 
     /**
      * The statements between the semicolons of a text.
      *
-     * @param what the key that holds it, for messages
+     * @param setting the key that holds it, for messages
      */
-    public static List<NamedParameterSql> split(String what, String text, Dialect dialect, boolean backslashEscapes) {
+    public static List<NamedParameterSql> split(String setting, String text, Set<SqlSyntax> syntax) {
         List<NamedParameterSql> all = new ArrayList<>();
-        NamedParameterSql current = new NamedParameterSql(what, dialect);
+        NamedParameterSql current = new NamedParameterSql(setting, syntax);
         int brackets = 0;
         for (int at = 0; at < text.length(); ) {
             char c = text.charAt(at);
             if (c == ';') {
                 all.add(current);
-                current = new NamedParameterSql(what, dialect);
+                current = new NamedParameterSql(setting, syntax);
                 at++;
             } else {
                 brackets += c == '[' ? 1 : c == ']' ? -1 : 0;
-                at = current.take(text, at, backslashEscapes, brackets > 0);
+                at = current.readToken(text, at, brackets > 0);
             }
         }
         all.add(current);
@@ -74,7 +76,8 @@ public final class NamedParameterSql {
     }
 
     /** Takes the token that begins here, and returns where it ends. */
-    private int take(String text, int at, boolean backslashEscapes, boolean inBrackets) {
+    private int readToken(String text, int at, boolean inBrackets) {
+boolean backslashEscapes = syntax.contains(SqlSyntax.BACKSLASH_ESCAPES);
         char c = text.charAt(at);
         String before = tokens.isEmpty() ? " " : tokens.get(tokens.size() - 1).text();
         if (startsLineComment(text, at)) {
@@ -86,13 +89,13 @@ public final class NamedParameterSql {
             return add(Kind.OPAQUE, text, at, endOfComment(text, at));
         }
         if (c == '\'') {
-            boolean escapes = backslashEscapes || (dialect == Dialect.POSTGRES && before.equalsIgnoreCase("e"));
+            boolean escapes = backslashEscapes || (syntax.contains(SqlSyntax.ESCAPE_STRINGS) && before.equalsIgnoreCase("e"));
             return add(Kind.OPAQUE, text, at, endOfQuote(text, at, escapes));
         }
-        if (c == '"' || (c == '`' && dialect != Dialect.POSTGRES)) {
+        if (c == '"' || (c == '`' && syntax.contains(SqlSyntax.BACKTICK_IDENTIFIERS))) {
             return add(Kind.QUOTED_NAME, text, at, endOfQuote(text, at, c == '"' && backslashEscapes));
         }
-        String dollars = c == '$' && dialect != Dialect.MYSQL ? match(DOLLARS, text, at) : "";
+        String dollars = c == '$' && syntax.contains(SqlSyntax.DOLLAR_QUOTES) ? match(DOLLAR_TAG, text, at) : "";
         if (!dollars.isEmpty()) {
             int end = text.indexOf(dollars, at + dollars.length());
             if (end < 0) {
@@ -115,18 +118,16 @@ public final class NamedParameterSql {
 
     private boolean startsLineComment(String text, int at) {
         boolean dashes = text.startsWith("--", at);
-        return switch (dialect) {
-            case POSTGRES -> dashes;
-            case H2 -> dashes || text.startsWith("//", at);
-            case MYSQL -> text.charAt(at) == '#' || (dashes && (at + 2 == text.length() || text.charAt(at + 2) <= ' '));
-        };
+        if (syntax.contains(SqlSyntax.HASH_COMMENTS)) { return text.charAt(at) == '#' || (dashes && (at + 2 == text.length() || text.charAt(at + 2) <= ' ')); }
+return dashes || (syntax.contains(SqlSyntax.DOUBLE_SLASH_COMMENTS) && text.startsWith("//", at));
     }
 
     private int endOfComment(String text, int start) {
-        int depth = 1;
+        boolean nests = syntax.contains(SqlSyntax.NESTED_COMMENTS);
+int depth = 1;
         int at = start + 2;
         while (at < text.length()) {
-            int step = text.startsWith("*/", at) ? -1 : dialect != Dialect.MYSQL && text.startsWith("/*", at) ? 1 : 0;
+            int step = text.startsWith("*/", at) ? -1 : nests && text.startsWith("/*", at) ? 1 : 0;
             depth += step;
             at += step == 0 ? 1 : 2;
             if (depth == 0) {
@@ -151,8 +152,8 @@ public final class NamedParameterSql {
     }
 
     private SettingsException unclosed(String opening) {
-        return new SettingsException("In " + what + ", a " + opening
-                + " is never closed. If the SQL holds a #, put it on indented lines below a |, or YAML ends it there.");
+        return new SettingsException("In " + setting + ", a " + opening
+                + " is never closed", "If the SQL contains a #, put it on indented lines below a |, or YAML ends it there.");
     }
 
     private static String match(Pattern pattern, String text, int at) {
@@ -166,7 +167,7 @@ public final class NamedParameterSql {
     }
 
     /** In lower case and with single spaces, without strings, comments and the quotes of names. */
-    String outline() {
+    public String outline() {
         return StringUtils.normalizeSpace(tokens.stream()
                 .map(token -> switch (token.kind()) {
                     case OPAQUE -> " ";
@@ -185,7 +186,7 @@ public final class NamedParameterSql {
     public boolean endsTransaction() {
         String outline = outline();
         return ENDS_TRANSACTION.matcher(outline).lookingAt()
-                || (dialect != Dialect.POSTGRES && DEFINES.matcher(outline).lookingAt());
+                || (syntax.contains(SqlSyntax.IMPLICIT_COMMIT_ON_DDL) && DDL.matcher(outline).lookingAt());
     }
 
     /** For JDBC, with nothing bound. */
@@ -193,40 +194,40 @@ public final class NamedParameterSql {
         return tokens.stream().map(this::forJdbc).collect(joining()).strip();
     }
 
-    public Bound bind(List<SelectedColumn> fields) {
-        return bind(fields, SelectedColumn::mark, "");
+    public Bound bind(List<SelectedColumn> columns) {
+        return bind(columns, SelectedColumn::placeholder, "");
     }
 
     /** With variables in place of some fields' marks. */
-    Bound bind(List<SelectedColumn> fields, Map<SelectedColumn, String> variables) {
-        Bound all = bind(fields, field -> variables.getOrDefault(field, field.mark()), "");
+    public Bound bind(List<SelectedColumn> columns, Map<SelectedColumn, String> variables) {
+        Bound all = bind(columns, column -> variables.getOrDefault(column, column.placeholder()), "");
         return new Bound(
                 all.sql(),
                 all.parameters().stream()
-                        .filter(field -> !variables.containsKey(field))
+                        .filter(column -> !variables.containsKey(column))
                         .toList());
     }
 
     /** An UPDATE with this FROM clause, and other expressions in place of its marks. */
-    String joined(String from, List<SelectedColumn> fields, Function<SelectedColumn, String> value) {
-        return bind(fields, value, from).sql();
+    public String withFrom(String from, List<SelectedColumn> columns, Function<SelectedColumn, String> value) {
+        return bind(columns, value, from).sql();
     }
 
-    private Bound bind(List<SelectedColumn> fields, Function<SelectedColumn, String> mark, String beforeWhere) {
+    private Bound bind(List<SelectedColumn> columns, Function<SelectedColumn, String> placeholder, String beforeWhere) {
         StringBuilder sql = new StringBuilder();
         List<SelectedColumn> parameters = new ArrayList<>();
         for (Token token : tokens) {
-            Optional<SelectedColumn> field = token.kind() == Kind.PARAMETER || token.kind() == Kind.PARAMETER_OR_SLICE
-                    ? SelectedColumn.find(fields, StringUtils.strip(token.text().substring(1), "\""))
+            Optional<SelectedColumn> column = token.kind() == Kind.PARAMETER || token.kind() == Kind.PARAMETER_OR_SLICE
+                    ? SelectedColumn.find(columns, StringUtils.strip(token.text().substring(1), "\""))
                     : Optional.empty();
-            if (field.isEmpty() && token.kind() == Kind.PARAMETER) {
-                throw SelectedColumn.missing(what + " uses " + token.text(), fields);
+            if (column.isEmpty() && token.kind() == Kind.PARAMETER) {
+                throw SelectedColumn.missing(setting + " uses " + token.text(), columns);
             }
-            field.ifPresent(parameters::add);
+            column.ifPresent(parameters::add);
             if (token.kind() == Kind.CODE && token.text().equalsIgnoreCase("where")) {
                 sql.append(beforeWhere);
             }
-            sql.append(field.map(mark).orElseGet(() -> forJdbc(token)));
+            sql.append(column.map(placeholder).orElseGet(() -> forJdbc(token)));
         }
         return new Bound(sql.toString().strip(), parameters);
     }
@@ -235,8 +236,8 @@ public final class NamedParameterSql {
         if (!token.text().equals("?")) {
             return token.text();
         }
-        if (dialect != Dialect.POSTGRES) {
-            throw new SettingsException(what + " holds a ?. Bind a selected column by its name, as in :id.");
+        if (!syntax.contains(SqlSyntax.QUESTION_MARK_OPERATORS)) {
+            throw new SettingsException(setting + " contains a ?", "Bind a selected column by its name, as in :id.");
         }
         return "??";
     }

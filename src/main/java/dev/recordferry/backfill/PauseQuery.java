@@ -9,32 +9,32 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A task's {@code pauseWhile}. It is asked on the writer's connection, between transactions. */
-public final class PauseQuery {
-    private final BackfillConnections session;
+final class PauseQuery {
+    private final BackfillConnections connections;
     private final @Nullable BoundQuery query;
 
-    public PauseQuery(BackfillConnections session, @Nullable String text) {
-        this.session = session;
+    PauseQuery(BackfillConnections connections, @Nullable String text) {
+        this.connections = connections;
         this.query = text == null
                 ? null
-                : new BoundQuery().add(session.parseQuery("pauseWhile", text).plain());
+                : new BoundQuery().add(connections.parseQuery("pauseWhile", text).plain());
     }
 
-    public boolean holds() {
+    boolean isTrue() {
         if (query == null) {
             return false;
         }
         try {
-            boolean holds = query.first(session, session.writer(), row -> truth(row.getObject(1)))
+            boolean paused = connections.firstRow(connections.writer(), query, row -> toBoolean(row.getObject(1)))
                     .orElse(false);
-            session.writer().rollback();
-            return holds;
+            connections.writer().rollback();
+            return paused;
         } catch (Sql.Failed e) {
-            throw new FerryException("Cannot run pauseWhile. " + e.getMessage(), e);
+            throw new FerryException(Problem.of("Cannot run pauseWhile").details(e.problem().details()), e);
         }
     }
 
-    private static boolean truth(@Nullable Object answer) {
+    private static boolean toBoolean(@Nullable Object answer) {
         if (answer instanceof Number number) {
             return number.doubleValue() != 0;
         }
@@ -42,6 +42,6 @@ public final class PauseQuery {
             return Objects.equals(answer, true);
         }
         throw new SettingsException(
-                "pauseWhile must give true or false, or a number. Compare its value with a limit, as in SELECT lag > 5.");
+                "pauseWhile must give true or false, or a number", "Compare its value with a limit, as in SELECT lag > 5.");
     }
 }

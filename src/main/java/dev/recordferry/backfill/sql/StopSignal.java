@@ -6,15 +6,15 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** All of a run's waiting, which a stop cuts short. */
-public final class Throttle {
-    private final CountDownLatch stop = new CountDownLatch(1);
+public final class StopSignal {
+    private final CountDownLatch latch = new CountDownLatch(1);
 
     public void stop() {
-        stop.countDown();
+        latch.countDown();
     }
 
     public boolean stopped() {
-        return stop.getCount() == 0;
+        return latch.getCount() == 0;
     }
 
     /** Throws if the run is to stop. */
@@ -24,13 +24,13 @@ public final class Throttle {
 
     public void sleep(Duration time) {
         try {
-            if (!stop.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
+            if (!latch.await(time.toNanos(), TimeUnit.NANOSECONDS)) {
                 return;
             }
         } catch (InterruptedException e) {
             stop();
             Thread.currentThread().interrupt();
         }
-        throw new FerryException("It was told to stop.");
+        throw new FerryException("The backfill was told to stop", "");
     }
 }

@@ -23,11 +23,11 @@ import org.apache.commons.lang3.Strings;
  * only where it must give what the rows would give in turn: each changes other rows of the table, found by columns that
  * none sets, and reads no other row.
  */
-public final class BatchUpdate {
+final class BatchUpdate {
     private static final String EQUAL = "(?:\\w++\\.)?(\\w++) ?= ?:(\\w++)";
 
     /** With its assignments, and the equalities that its condition begins with. */
-    private static final Pattern SHAPE =
+    private static final Pattern SIMPLE_UPDATE =
             Pattern.compile("update (?:only )?(?:\\w++\\.)?(?<table>\\w++) .*?\\bset\\b(?<set>.*)\\bwhere (?<keys>"
                     + EQUAL + "(?: and " + EQUAL + ")*)(?: and\\b(?!.*\\bor\\b).*)?");
 
@@ -37,59 +37,59 @@ public final class BatchUpdate {
     private static final Set<String> KEY_TYPES = Set.of("int2", "int4", "int8", "uuid");
 
     /** The server reads their text back as the same value. */
-    private static final Set<Class<?>> SPELLED =
+    private static final Set<Class<?>> TEXT_SAFE_TYPES =
             Set.of(String.class, Integer.class, Long.class, BigDecimal.class, Boolean.class, UUID.class);
 
-    private final Sql sql;
+    
     private final String statement;
-    private final List<SelectedColumn> bound;
+    private final List<SelectedColumn> parameters;
     private final List<SelectedColumn> keys;
 
-    private BatchUpdate(Sql sql, NamedParameterSql text, List<SelectedColumn> fields, List<SelectedColumn> keys) {
-        this.sql = sql;
+    private BatchUpdate(NamedParameterSql text, List<SelectedColumn> columns, List<SelectedColumn> keys) {
+        
         this.keys = keys;
-        this.bound = text.bind(fields).parameters().stream().distinct().toList();
-        Function<SelectedColumn, String> column = field -> "recordferry_" + bound.indexOf(field);
+        this.parameters = text.bind(columns).parameters().stream().distinct().toList();
+        Function<SelectedColumn, String> alias = column -> "recordferry_" + parameters.indexOf(column);
         String rows =
-                bound.stream().map(field -> "?::text[]").collect(joining(", ", " FROM unnest(", ") recordferry_rows "))
-                        + bound.stream().map(column).collect(joining(", ", "(", ") "));
+                parameters.stream().map(column -> "?::text[]").collect(joining(", ", " FROM unnest(", ") recordferry_rows "))
+                        + parameters.stream().map(alias).collect(joining(", ", "(", ") "));
         this.statement =
-                text.joined(rows, fields, field -> Strings.CS.replaceOnce(field.mark(), "?", column.apply(field)));
+                text.withFrom(rows, columns, column -> Strings.CS.replaceOnce(column.placeholder(), "?", alias.apply(column)));
     }
 
     /** Nothing if the statement is not of that kind. */
-    public static Optional<BatchUpdate> of(
-            BackfillConnections session, NamedParameterSql text, List<SelectedColumn> fields) {
-        Matcher shape = SHAPE.matcher(text.outline());
-        if (!shape.matches() || text.has("\\b(?:select|from|table|values|default)\\b|\\bwhere\\b.*\\bwhere\\b")) {
+    static Optional<BatchUpdate> of(
+            Sql reader, NamedParameterSql text, List<SelectedColumn> columns) {
+        Matcher update = SIMPLE_UPDATE.matcher(text.outline());
+        if (!update.matches() || text.has("\\b(?:select|from|table|values|default)\\b|\\bwhere\\b.*\\bwhere\\b")) {
             return Optional.empty();
         }
         List<SelectedColumn> keys = new ArrayList<>();
-        for (Matcher equal = Pattern.compile(EQUAL).matcher(shape.group("keys")); equal.find(); ) {
+        for (Matcher equal = Pattern.compile(EQUAL).matcher(update.group("keys")); equal.find(); ) {
             if (Pattern.compile("\\b" + equal.group(1) + "\\b[^()=]*+\\)? ?=")
-                    .matcher(shape.group("set"))
+                    .matcher(update.group("set"))
                     .find()) {
                 return Optional.empty();
             }
-            SelectedColumn.find(fields, equal.group(2))
-                    .filter(field -> KEY_TYPES.contains(field.typeName()))
+            SelectedColumn.find(columns, equal.group(2))
+                    .filter(column -> KEY_TYPES.contains(column.typeName()))
                     .ifPresent(keys::add);
         }
-        return keys.isEmpty() || mayLookElsewhere(session, text, shape.group("table"))
+        return keys.isEmpty() || mayReadOtherRows(reader, text, update.group("table"))
                 ? Optional.empty()
-                : Optional.of(new BatchUpdate(session.writer(), text, fields, keys));
+                : Optional.of(new BatchUpdate(text, columns, keys));
     }
 
     /**
      * A function of the user's may read other rows, and a volatile one may depend on their order. So may whatever the
      * table itself does on an update, but for row history. Any function or table of the name counts.
      */
-    private static boolean mayLookElsewhere(BackfillConnections session, NamedParameterSql text, String table) {
+    private static boolean mayReadOtherRows(Sql reader, NamedParameterSql text, String table) {
         String[] calls = CALL.matcher(text.outline())
                 .results()
                 .map(call -> call.group(1))
                 .toArray(String[]::new);
-        boolean found = session.reader().exists("""
+        boolean found = reader.exists("""
                 SELECT FROM pg_proc
                 WHERE lower(proname) = ANY (?::text[]) AND (provolatile = 'v' OR pronamespace <> 'pg_catalog'::regnamespace)
                 UNION ALL
@@ -98,35 +98,27 @@ public final class BatchUpdate {
                   AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = t.oid AND attgenerated <> '')
                   AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = t.oid AND confrelid = t.oid AND confupdtype NOT IN ('a', 'r')))
                   FILTER (WHERE lower(relname) = ?) IS NOT TRUE""", calls, table);
-        session.endReading();
+        reader.rollback();
         return found;
     }
 
-    /** Returns how many rows it changed; nothing, having done nothing, if these rows must go in turn. */
-    public OptionalLong apply(List<Map<String, Object>> rows) {
-        boolean spelled = rows.stream()
-                .allMatch(row -> bound.stream()
-                        .map(field -> row.get(field.name()))
-                        .allMatch(value -> value == null || SPELLED.contains(value.getClass())));
-        if (!spelled || !distinct(rows)) {
-            return OptionalLong.empty();
-        }
-        return OptionalLong.of(sql.run(
-                statement,
-                bound.stream()
-                        .map(field -> rows.stream()
-                                .map(row -> Objects.toString(row.get(field.name()), null))
-                                .toArray(String[]::new))
-                        .toArray()));
-    }
+    /** False if these rows must be updated one by one. */
+boolean accepts(List<Map<String, Object>> rows) {
+return rows.stream().allMatch(row -> parameters.stream().map(column -> row.get(column.name())).allMatch(value -> value == null || TEXT_SAFE_TYPES.contains(value.getClass()))) && hasDistinctKeys(rows);
+}
+
+/** Returns the number of changed rows. */
+long execute(Sql writer, List<Map<String, Object>> rows) {
+return writer.run(statement, parameters.stream().map(column -> rows.stream().map(row -> Objects.toString(row.get(column.name()), null)).toArray(String[]::new)).toArray());
+}
 
     /** A route's step may have put other objects in. */
-    private boolean distinct(List<Map<String, Object>> rows) {
+    private boolean hasDistinctKeys(List<Map<String, Object>> rows) {
         Set<List<String>> seen = new HashSet<>();
         for (Map<String, Object> row : rows) {
             List<String> key = new ArrayList<>();
-            for (SelectedColumn field : keys) {
-                Object value = row.get(field.name());
+            for (SelectedColumn column : keys) {
+                Object value = row.get(column.name());
                 if (!(value instanceof Long || value instanceof Integer || value instanceof UUID)) {
                     return false;
                 }

@@ -1,0 +1,56 @@
+package dev.recordferry.backfill.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.database.jdbc.Sql;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Builds a query together with the values of its parameters. */
+public final class BoundQuery {
+    private final StringBuilder sql = new StringBuilder();
+    private final List<SelectedColumn> columns = new ArrayList<>();
+    private final List<Object> values = new ArrayList<>();
+
+    public BoundQuery add(String text) {
+        sql.append(text);
+        return this;
+    }
+
+    public BoundQuery add(BoundQuery other) {
+        columns.addAll(other.columns);
+        values.addAll(other.values);
+        return add(other.sql());
+    }
+
+    
+
+    
+
+    
+
+    
+
+    public BoundQuery addParameter(SelectedColumn column, Object value) {
+        columns.add(column);
+        values.add(value);
+        return add(column.placeholder());
+    }
+
+    public String sql() {
+        return sql.toString();
+    }
+
+    public void bind(PreparedStatement statement) throws SQLException {
+        for (int i = 0; i < columns.size(); i++) {
+            columns.get(i).bind(statement, i + 1, values.get(i));
+        }
+    }
+
+    
+}
