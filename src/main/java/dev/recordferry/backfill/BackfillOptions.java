@@ -1,18 +1,18 @@
 package dev.recordferry.backfill;
 
 /**
- * How one run is to go.
+ * The options of one run.
  *
- * @param bar whether progress is shown as a bar, and not in lines
+ * @param bar whether progress is shown as a bar instead of lines
  */
 public record BackfillOptions(boolean dryRun, Start start, boolean bar) {
-    /** What to do with a saved place. */
+    /** What to do with a saved position. */
     public enum Start {
-        /** Go on from it, unless the task has changed since. */
+        /** Continue from it, unless the task has changed since. */
         USUAL,
-        /** Go on from it, even if the task has changed. */
+        /** Continue from it, even if the task has changed. */
         RESUME,
-        /** Forget it. */
+        /** Discard it. */
         RESTART
     }
 }

@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.api.RowProcessor;
 import dev.recordferry.backfill.cursor.KeysetPosition;
-import dev.recordferry.backfill.cursor.KeysetScan;
 import dev.recordferry.backfill.cursor.StreamingCursor;
-import dev.recordferry.backfill.cursor.StopSignal;
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.Dialect;
-import dev.recordferry.backfill.sql.StateTable;
+import dev.recordferry.backfill.sql.StopSignal;
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
@@ -25,9 +23,9 @@ import org.apache.camel.Exchange;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a task. It takes the lock, finds the place, and has the route go through one cursor after another. */
+/** One run of a task. It takes the task's lock, reads the saved position, and runs the route once for each cursor. */
 public final class BackfillRun {
-    /** The route, run once: for one cursor. */
+    /** Runs the route for one cursor. */
     public interface Route {
         void send(Consumer<Throwable> onError);
     }
@@ -59,12 +57,12 @@ public final class BackfillRun {
         this.report = report;
     }
 
-    /** What {@code routes/backfill.yaml} refers to, for the name that it is given. */
+    /** The beans that {@code routes/backfill.yaml} refers to. */
     public Map<String, Object> beans(String name) {
         return Map.of(name, steps, "reader-" + name, cursor.dataSource(), "cursor-" + name, cursor);
     }
 
-    /** Tries the task's SQL on the database as far as that is possible without reading or writing a row. */
+    /** Validates the task's SQL against the database, as far as that is possible without reading or writing a row. */
     public void check(DataSource source) {
         try (BackfillConnections connections = new BackfillConnections(source, database)) {
             ResolvedTask.check(connections, task, processor, false, allowNonTransactional)
@@ -76,7 +74,8 @@ public final class BackfillRun {
     public BackfillResult run(DataSource source, BackfillOptions options, Route route) {
         try (BackfillConnections connections = new BackfillConnections(source, database)) {
             open = connections;
-            ResolvedTask resolved = ResolvedTask.check(connections, task, processor, options.dryRun(), allowNonTransactional);
+            ResolvedTask resolved =
+                    ResolvedTask.check(connections, task, processor, options.dryRun(), allowNonTransactional);
             StateTable state = new StateTable(connections, task.name());
             boolean stored = !options.dryRun() && lockTask(connections, state);
             Optional<StateTable.Saved> saved =
@@ -86,14 +85,18 @@ public final class BackfillRun {
                     .orElse(null);
             long doneEarlier = saved.map(StateTable.Saved::done).orElse(0L);
             if (position != null) {
-                report.line("Resuming after " + position.show(resolved.key()) + ", with " + Wording.count(doneEarlier, "row")
-                        + " done.");
+                report.line("Resuming after " + position.show(resolved.key()) + ", with "
+                        + Wording.count(doneEarlier, "row") + " done.");
             }
             if (stored) {
                 state.begin(
-                        task, position, doneEarlier, saved.map(StateTable.Saved::total).orElse(0L));
+                        task,
+                        position,
+                        doneEarlier,
+                        saved.map(StateTable.Saved::total).orElse(0L));
             }
-            KeysetScan scan = new KeysetScan(task, resolved, state, cursor, stopSignal, report, options, position, doneEarlier);
+            KeysetScan scan =
+                    new KeysetScan(task, resolved, state, cursor, stopSignal, report, options, position, doneEarlier);
             steps.scan = scan;
             try {
                 return scan.run(route);
@@ -108,12 +111,14 @@ public final class BackfillRun {
     /** Takes the task's lock. Returns whether its state can be stored. */
     private boolean lockTask(BackfillConnections connections, StateTable state) {
         Optional<Problem> unusable = state.prepare();
-        if (unusable.isPresent() && (!task.key().isEmpty() || connections.dialect().locksInStateTable())) {
-            throw new FerryException(
-                    Problem.of("Cannot use the table " + StateTable.NAME + ", which this task needs").details(unusable.get().details()).remedy(unusable.get().remedy()));
+        if (unusable.isPresent()
+                && (!task.key().isEmpty() || connections.dialect().locksInStateTable())) {
+            throw new FerryException(Problem.of("Cannot use the table " + StateTable.NAME + ", which this task needs")
+                    .details(unusable.get().details())
+                    .remedy(unusable.get().remedy()));
         }
-        unusable.ifPresent(why -> report.line(
-                "Cannot use the table " + StateTable.NAME + ", so `backfill --list` will not show this run. " + why.message()));
+        unusable.ifPresent(why -> report.line("Cannot use the table " + StateTable.NAME
+                + ", so `backfill --list` will not show this run. " + why.message()));
         connections.lock(state.task(), stopSignal);
         return unusable.isEmpty();
     }
@@ -124,10 +129,12 @@ public final class BackfillRun {
         if (saved.isPresent() && !saved.get().definition().equals(StateTable.definition(task))) {
             boolean sameKey = saved.get().key().equals(StateTable.key(task));
             if (!sameKey || start != BackfillOptions.Start.RESUME) {
-                throw new SettingsException("The task" + (sameKey ? "" : "'s key") + " has changed since it handled "
-                        + Wording.count(saved.get().done(), "row"), "Nothing was changed. "
-                        + (sameKey ? "Continue from its saved position with --resume, or begin" : "Begin")
-                        + " again at the first row with --restart.");
+                throw new SettingsException(
+                        "The task" + (sameKey ? "" : "'s key") + " has changed since it handled "
+                                + Wording.count(saved.get().done(), "row"),
+                        "Nothing was changed. "
+                                + (sameKey ? "Continue from its saved position with --resume, or begin" : "Begin")
+                                + " again at the first row with --restart.");
             }
         }
         return saved;
@@ -139,16 +146,24 @@ public final class BackfillRun {
         if (stopSignal.stopped()) {
             state.abandon(null);
             return new FerryException(
-                    "The backfill was told to stop, with " + done + " committed", "Run it again to do the rest.", failure);
+                    "The backfill was told to stop, with " + done + " committed",
+                    "Run it again to do the rest.",
+                    failure);
         }
         FerryException explained = FerryException.explain(failure);
         SQLException sqlError = ExceptionUtils.throwableOfType(failure, SQLException.class);
-        Problem problem = explained instanceof FerryException.Unexpected && sqlError != null ? Problem.of("Cannot read the selection, or run a step's SQL").details(BackfillConnections.firstLine(sqlError)) : explained.problem();
-state.abandon(problem.message());
-return scan.committed() == 0 && problem.equals(explained.problem()) ? explained : new FerryException(problem.remedy("\nThis run committed " + done + ". Run it again to do the rest."), failure);
+        Problem problem = explained instanceof FerryException.Unexpected && sqlError != null
+                ? Problem.of("Cannot read the selection, or run a step's SQL")
+                        .details(BackfillConnections.firstLine(sqlError))
+                : explained.problem();
+        state.abandon(problem);
+        return scan.committed() == 0 && problem.equals(explained.problem())
+                ? explained
+                : new FerryException(
+                        problem.remedy("\nThis run committed " + done + ". Run it again to do the rest."), failure);
     }
 
-    /** From any thread. The batch that is being written is finished first. */
+    /** May be called from any thread. The batch that is being written is finished first. */
     public void stop() {
         stopSignal.stop();
         Optional.ofNullable(open).ifPresent(BackfillConnections::cancelReading);

@@ -1,22 +1,21 @@
 package dev.recordferry.backfill;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.StateTable;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a task stands, as any process can see it.
+ * A task's progress, as any process can read it.
  *
  * @param rowsDone with a key, by all runs since the start; without one, by the last run
- * @param stillMatching rows that the selection still gave when the task was done
+ * @param stillMatching rows that still matched when the task was done
  * @param error why the last run failed, or why the state is unknown
  */
 public record BackfillStatus(
@@ -26,8 +25,8 @@ public record BackfillStatus(
         long rowsTotal,
         long stillMatching,
         @Nullable Instant updatedAt,
-        @Nullable String error) {
-    /** The names of all but the first and the last are stored. */
+        @Nullable Problem error) {
+    /** All names except NEW and UNKNOWN are stored. */
     public enum Phase {
         NEW,
         RUNNING,
@@ -45,8 +44,8 @@ public record BackfillStatus(
             if (state.read().isEmpty()) {
                 return new BackfillStatus(name, Phase.NEW, 0, 0, 0, null, null);
             }
-            // The lock is looked at first, so that a run which ends meanwhile does not seem killed.
-            boolean locked = connections.dialect().isLocked( state.task());
+            // The lock is checked first, so that a run which ends meanwhile does not seem killed.
+            boolean locked = connections.dialect().isLocked(state.task());
             StateTable.Saved saved = state.read().orElseThrow();
             boolean active = saved.phase() == Phase.RUNNING || saved.phase() == Phase.PAUSED;
             return new BackfillStatus(
@@ -61,6 +60,10 @@ public record BackfillStatus(
     }
 
     public static BackfillStatus unknown(String name, String why) {
+        return unknown(name, Problem.unclassified(why));
+    }
+
+    public static BackfillStatus unknown(String name, Problem why) {
         return new BackfillStatus(name, Phase.UNKNOWN, 0, 0, 0, null, why);
     }
 
@@ -74,7 +77,7 @@ public record BackfillStatus(
                     + ", at " + Wording.time(updatedAt);
         }
         return Stream.concat(
-                        Stream.of(head), requireNonNullElse(error, "").lines().map(line -> "  " + line))
+                        Stream.of(head), Objects.toString(error, "").lines().map(line -> "  " + line))
                 .toList();
     }
 }

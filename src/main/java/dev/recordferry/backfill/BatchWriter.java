@@ -2,11 +2,12 @@ package dev.recordferry.backfill;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.backfill.cursor.StopSignal;
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.backfill.sql.StopSignal;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
@@ -16,7 +17,10 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.commons.lang3.ObjectUtils;
 
-/** Writes a batch in one short transaction, and tries again when another session is in the way. */
+/**
+ * Writes a batch in one short transaction, and retries after a deadlock or a lock time-out. After any other failure it
+ * repeats the batch row by row, to find the row that fails.
+ */
 final class BatchWriter {
     private static final Duration FIRST_BACK_OFF = Duration.ofMillis(100);
     private static final Duration MAX_BACK_OFF = Duration.ofSeconds(5);
@@ -28,7 +32,7 @@ final class BatchWriter {
     private final StopSignal stopSignal;
     private final Report report;
 
-    /** @param labelColumns the columns that name a row in a message */
+    /** @param labelColumns the columns that identify a row in a message */
     BatchWriter(
             BackfillConnections connections,
             RowWork work,
@@ -44,11 +48,7 @@ final class BatchWriter {
         this.report = report;
     }
 
-    /**
-     * Returns how many rows the statements changed, if that is known.
-     *
-     * @param endTransaction ends the transaction
-     */
+    /** Returns how many rows the statements changed, if that is known. */
     OptionalLong write(List<Map<String, Object>> rows, Runnable endTransaction) {
         Duration backOff = FIRST_BACK_OFF;
         int retried = 0;
@@ -73,7 +73,10 @@ final class BatchWriter {
             rollBack(failure);
             if (failure instanceof Sql.Failed refused && connections.dialect().isLockConflict(refused.reason())) {
                 if (retried++ >= retries) {
-                    throw batchFailed(where + " is locked by another session, and still was after " + Wording.count(retried, "attempt"), failure);
+                    throw batchFailed(
+                            where + " is locked by another session, and still was after "
+                                    + Wording.count(retried, "attempt"),
+                            failure);
                 }
                 if (retried == 2) {
                     report.line(where + " is locked by another session. Trying again.");
@@ -86,16 +89,23 @@ final class BatchWriter {
         }
     }
 
-    private static FerryException batchFailed(String event, FerryException cause) { return new FerryException(Problem.of("Cannot write a batch").details(event + ". " + cause.problem().message()), cause); }
+    private static FerryException batchFailed(String event, FerryException cause) {
+        return new FerryException(
+                Problem.of("Cannot write a batch")
+                        .details(event + ". " + cause.problem().message()),
+                cause);
+    }
 
-private void rollBack(FerryException failure) {
+    private void rollBack(FerryException failure) {
         try {
             connections.writer().rollback();
         } catch (Sql.Failed lost) {
             SQLException reason = failure instanceof Sql.Failed refused ? refused.reason() : lost.reason();
-            // A JDBC batch's own message spells out the statement with its values.
+            // A JDBC batch's own message quotes the statement with its values.
             throw new FerryException(
-                    Problem.of("The connection to the database was lost").details(BackfillConnections.firstLine(requireNonNullElse(reason.getNextException(), reason))),
+                    Problem.of("The connection to the database was lost")
+                            .details(BackfillConnections.firstLine(
+                                    requireNonNullElse(reason.getNextException(), reason))),
                     failure);
         }
     }

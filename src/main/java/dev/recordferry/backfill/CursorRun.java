@@ -2,7 +2,7 @@ package dev.recordferry.backfill;
 
 import dev.recordferry.backfill.cursor.CursorBatches;
 import dev.recordferry.backfill.cursor.StreamingCursor;
-import dev.recordferry.backfill.cursor.StopSignal;
+import dev.recordferry.backfill.sql.StopSignal;
 import dev.recordferry.model.FatalError;
 import java.time.Duration;
 import java.util.Iterator;
@@ -11,11 +11,11 @@ import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** One cursor's way through the route. Users edit that, so each step checks that it comes in its turn. */
+/** One run of the route, for one cursor. Users may edit the route, so each step checks that it is called in order. */
 final class CursorRun {
     private static final Duration MAX_CURSOR_AGE = Duration.ofSeconds(10);
 
-    /** What the walk does with the cursor's rows. */
+    /** What the scan does with the cursor's rows. */
     interface Work {
         CursorBatches toBatches(Iterator<?> rows);
 
@@ -23,7 +23,7 @@ final class CursorRun {
          * Whether to take another batch from this cursor.
          *
          * @param first whether it has given none yet
-         * @param old whether it has been open for long enough
+         * @param old whether it has reached its maximum age
          */
         boolean continues(boolean first, boolean old);
 
@@ -48,7 +48,12 @@ final class CursorRun {
     private @Nullable CursorBatches batches;
     private @Nullable RowBatch unwritten;
 
-    CursorRun(StreamingCursor cursor, StreamingCursor.Execution execution, int batchSize, StopSignal stopSignal, Work work) {
+    CursorRun(
+            StreamingCursor cursor,
+            StreamingCursor.Execution execution,
+            int batchSize,
+            StopSignal stopSignal,
+            Work work) {
         this.cursor = cursor;
         this.execution = execution;
         this.batchSize = batchSize;
@@ -80,7 +85,7 @@ final class CursorRun {
             }
             return work.toBatches(rows);
         });
-        // A query that is slow to answer is not asked again so soon that little else gets done.
+        // A slow query's cursor stays open longer, so that the run does not spend most of its time reopening it.
         long now = System.nanoTime();
         closeAt = now + Math.max(MAX_CURSOR_AGE.toNanos(), 2 * (now - openedAt));
     }
@@ -92,7 +97,9 @@ final class CursorRun {
                     if (unwritten != null) {
                         throw CursorBatches.routeError("went on without writing a batch");
                     }
-                    return batches != null && batches.hasBatch() && work.continues(!wroteAny, System.nanoTime() - closeAt >= 0);
+                    return batches != null
+                            && batches.hasBatch()
+                            && work.continues(!wroteAny, System.nanoTime() - closeAt >= 0);
                 });
     }
 
@@ -120,7 +127,7 @@ final class CursorRun {
         wroteAny = true;
     }
 
-    /** Keeps a step's failure with the run, whatever the route does with it. */
+    /** Records a step's failure, so that the route cannot swallow it. */
     private <T> T step(Supplier<T> body) {
         try {
             if (!Thread.currentThread().equals(thread)) {

@@ -1,8 +1,7 @@
 package dev.recordferry.backfill;
 
 import dev.recordferry.backfill.cursor.KeysetPosition;
-import dev.recordferry.backfill.sql.Dialect;
-import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
@@ -15,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 record DryRun(ResolvedTask resolved, BatchWriter writer, Report report) {
     private static final int SHOWN = 10;
 
-    /** @param after the place that the batch follows */
+    /** @param after the position before the batch */
     BackfillResult run(RowBatch batch, List<SelectedColumn> key, @Nullable KeysetPosition after) {
         List<Map<String, Object>> rows = batch.rows();
         rows.stream()
                 .limit(SHOWN)
-                .forEach(row ->
-                        report.line("  " + SelectedColumn.show(resolved.selection().columns(), row)));
+                .forEach(row -> report.line(
+                        "  " + SelectedColumn.show(resolved.selection().columns(), row)));
         if (rows.size() > SHOWN) {
             report.line("  and " + Wording.number(rows.size() - SHOWN) + " more");
         }

@@ -1,21 +1,15 @@
-package dev.recordferry.backfill.cursor;
+package dev.recordferry.backfill;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.backfill.BackfillOptions;
-import dev.recordferry.backfill.BackfillResult;
-import dev.recordferry.backfill.BackfillRun;
-import dev.recordferry.backfill.BackfillStatus;
-import dev.recordferry.backfill.BatchWriter;
-import dev.recordferry.backfill.CursorRun;
-import dev.recordferry.backfill.DryRun;
-import dev.recordferry.backfill.ProgressMeter;
-import dev.recordferry.backfill.ResolvedTask;
-import dev.recordferry.backfill.RowBatch;
-import dev.recordferry.backfill.sql.BoundQuery;
-import dev.recordferry.backfill.sql.SelectedColumn;
-import dev.recordferry.backfill.sql.StateTable;
+import dev.recordferry.backfill.cursor.CursorBatches;
+import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.backfill.cursor.SelectQuery;
+import dev.recordferry.backfill.cursor.StreamingCursor;
+import dev.recordferry.backfill.sql.StopSignal;
 import dev.recordferry.config.BackfillTask;
+import dev.recordferry.database.backfill.BoundQuery;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.model.runtime.Report;
@@ -29,9 +23,10 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run's way through the selection. With a key, its own or a primary key, each cursor begins after the last committed
- * row and ends at the highest key that there was at the start. Without one, a row that was handled cannot be told from
- * one that was not, so the selection is read once and set aside. So is one with a window or a limit.
+ * Reads and writes the selected rows, one cursor after another. With the task's key or a primary key, each cursor
+ * begins after the last committed row and ends at the highest key that existed at the start. Without a key, processed
+ * rows cannot be identified, so the rows are read once into a temporary file. So are those of a query with a window
+ * function or a limit.
  */
 final class KeysetScan {
     private static final int THROTTLED_CURSOR_SECONDS = 5;
@@ -53,7 +48,7 @@ final class KeysetScan {
     private @Nullable BackfillResult dryRunResult;
     private volatile @Nullable CursorRun cursorRun;
 
-    /** @param doneEarlier how many rows earlier runs handled up to the place */
+    /** @param doneEarlier how many rows earlier runs processed up to the position */
     KeysetScan(
             BackfillTask task,
             ResolvedTask resolved,
@@ -75,7 +70,7 @@ final class KeysetScan {
         this.doneEarlier = doneEarlier;
     }
 
-    /** The cursor that is in the route. */
+    /** The cursor that the route is processing. */
     CursorRun cursorRun() {
         return requireNonNull(cursorRun);
     }
@@ -104,12 +99,16 @@ final class KeysetScan {
         report.line(Wording.count(plan.rows(), "row") + " to do"
                 + (plan.key().isEmpty()
                         ? ", as they are now: there is no key, so they are read once into a temporary file."
-                        : ", in the order of "
-                                + SelectedColumn.names(plan.key()) + "."));
+                        : ", in the order of " + SelectedColumn.names(plan.key()) + "."));
         List<SelectedColumn> labelColumns =
                 plan.key().isEmpty() ? resolved.selection().columns().subList(0, 1) : plan.key();
-        BatchWriter writer =
-                new BatchWriter(resolved.connections(), resolved.work(), labelColumns, resolved.transactional() ? task.retries() : 0, stopSignal, report);
+        BatchWriter writer = new BatchWriter(
+                resolved.connections(),
+                resolved.work(),
+                labelColumns,
+                resolved.transactional() ? task.retries() : 0,
+                stopSignal,
+                report);
         try (Scratch scratch = new Scratch();
                 ProgressMeter meter =
                         new ProgressMeter(report, options.bar() && !options.dryRun(), task.name(), plan.rows())) {
@@ -122,10 +121,11 @@ final class KeysetScan {
         }
         SelectQuery.Remaining remaining = resolved.selection().remaining(plan);
         state.finish(remaining.passed());
-        return new BackfillResult(done, remaining.passed(), summary(remaining, Duration.ofNanos(System.nanoTime() - start)));
+        return new BackfillResult(
+                done, remaining.passed(), summary(remaining, Duration.ofNanos(System.nanoTime() - start)));
     }
 
-    /** Returns whether it was the last. */
+    /** Returns whether it was the last cursor. */
     private boolean runCursor(
             BackfillRun.Route route, SelectQuery.Plan plan, BatchWriter writer, ProgressMeter meter, Scratch scratch) {
         long limit = limit(plan);
@@ -134,8 +134,8 @@ final class KeysetScan {
             resolved.connections().dialect().preferIndexScan();
         }
         int maxRows = options.dryRun() ? (int) Math.min(Integer.MAX_VALUE, limit + 1) : 0;
-        try (StreamingCursor.Execution execution =
-                new StreamingCursor.Execution(resolved.connections(), resolved.selection().columns(), query, maxRows)) {
+        try (StreamingCursor.Execution execution = new StreamingCursor.Execution(
+                resolved.connections(), resolved.selection().columns(), query, maxRows)) {
             CursorRun current = new CursorRun(cursor, execution, batchSize(), stopSignal, new CursorRun.Work() {
                 @Override
                 public CursorBatches toBatches(Iterator<?> rows) {
@@ -150,7 +150,8 @@ final class KeysetScan {
                         waitWhilePaused();
                         return true;
                     }
-                    return first || !(options.dryRun() || old || resolved.pause().isTrue());
+                    return first
+                            || !(options.dryRun() || old || resolved.pause().isTrue());
                 }
 
                 @Override
@@ -174,12 +175,12 @@ final class KeysetScan {
         }
     }
 
-    /** How many rows the next cursor is read for; 0 for all. */
+    /** How many rows to read from the next cursor; 0 for all. */
     private long limit(SelectQuery.Plan plan) {
         if (options.dryRun()) {
             return Math.min(batchSize(), task.cursorThreshold());
         }
-        // Rows may be inserted below the end faster than they are handled. Then one last cursor settles what is left.
+        // Rows may be inserted below the end key faster than they are processed. Then one last cursor reads the rest.
         if (plan.readOnce() || done >= plan.rows()) {
             return 0;
         }

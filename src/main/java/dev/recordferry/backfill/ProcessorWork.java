@@ -3,10 +3,11 @@ package dev.recordferry.backfill;
 import dev.recordferry.api.RowProcessor;
 import dev.recordferry.backfill.sql.BackfillConnections;
 import dev.recordferry.backfill.sql.JdbcProxies;
-import dev.recordferry.backfill.sql.NamedParameterSql;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.NamedParameterSql;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -20,7 +21,7 @@ import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A task's {@code processor}, on a connection that keeps it from ending the batch's transaction. */
+/** Runs a task's {@code processor} on a connection that refuses to end the batch's transaction. */
 final class ProcessorWork implements RowWork {
     private static final int MAX_CACHED_STATEMENTS = 100;
 
@@ -29,13 +30,14 @@ final class ProcessorWork implements RowWork {
     private final Connection guarded;
     private final Set<String> checkedSql = new HashSet<>();
 
-    /** A deadlock has undone earlier rows too, so it counts even if the processor catches it. */
+    /** A deadlock has rolled back earlier rows too, so it counts even if the processor catches it. */
     private @Nullable SQLException lockConflict;
 
     ProcessorWork(BackfillConnections connections, RowProcessor processor) {
         this.connections = connections;
         this.processor = processor;
-        this.guarded = connections.writer()
+        this.guarded = connections
+                .writer()
                 .with(real -> JdbcProxies.of(Connection.class, call -> switch (call.name()) {
                     case "close" -> null;
                     case "commit", "abort" -> throw commitRefused();
@@ -57,13 +59,17 @@ final class ProcessorWork implements RowWork {
                     .newInstance();
         } catch (ClassNotFoundException e) {
             throw new SettingsException(
-                    "There is no class " + name, "Give the processor's name with its package, and put its jar into plugins/ beside the settings.");
+                    "There is no class " + name,
+                    "Give the processor's name with its package, and put its jar into plugins/ beside the settings.");
         } catch (ClassCastException | NoSuchMethodException | IllegalAccessException | InstantiationException e) {
-            throw new SettingsException("The processor " + name + " must be a public class that implements "
-                    + RowProcessor.class.getName() + ", with a public constructor without parameters", "");
+            throw new SettingsException(
+                    "The processor " + name + " must be a public class that implements " + RowProcessor.class.getName()
+                            + ", with a public constructor without parameters",
+                    "");
         } catch (ReflectiveOperationException | LinkageError e) {
             throw new FerryException(
-                    Problem.of("Cannot create the processor " + name).details(ExceptionUtils.getRootCauseMessage(e)), e);
+                    Problem.of("Cannot create the processor " + name).details(ExceptionUtils.getRootCauseMessage(e)),
+                    e);
         }
     }
 
@@ -78,7 +84,8 @@ final class ProcessorWork implements RowWork {
             Object result = call.forwardTo(real);
             if (result instanceof Statement && Statement.class.isAssignableFrom(call.returnType())) {
                 return JdbcProxies.of(
-                        call.returnType(), inner -> inner.name().equals("getConnection") ? guarded : forward(inner, result));
+                        call.returnType(),
+                        inner -> inner.name().equals("getConnection") ? guarded : forward(inner, result));
             }
             return result;
         } catch (SQLException e) {
@@ -102,7 +109,8 @@ final class ProcessorWork implements RowWork {
 
     private static FerryException commitRefused() {
         return new FerryException(
-                "The processor tried to commit or roll back", "Remove that: the backfill commits each batch, together with its position.");
+                "The processor tried to commit or roll back",
+                "Remove that: the backfill commits each batch, together with its position.");
     }
 
     @Override
@@ -128,7 +136,9 @@ final class ProcessorWork implements RowWork {
             connections.writer().run("RELEASE SAVEPOINT recordferry_batch");
         } catch (Sql.Failed e) {
             throw new FerryException(
-                    Problem.of("The batch's transaction is no longer usable. The processor has hidden an SQL error, or" + " committed through the underlying connection").details(e.problem().details()),
+                    Problem.of("The batch's transaction is no longer usable. The processor has hidden an SQL error, or"
+                                    + " committed through the underlying connection")
+                            .details(e.problem().details()),
                     e);
         }
         return OptionalLong.empty();
@@ -140,6 +150,9 @@ final class ProcessorWork implements RowWork {
         }
         return thrown instanceof SQLException refused
                 ? connections.failed(refused)
-                : new FerryException(Problem.of("The processor threw an exception").details(ExceptionUtils.getMessage(thrown)), thrown);
+                : new FerryException(
+                        Problem.of("The processor threw " + thrown.getClass().getSimpleName())
+                                .details(Objects.toString(thrown.getMessage(), "")),
+                        thrown);
     }
 }

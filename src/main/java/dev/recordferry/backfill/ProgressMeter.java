@@ -5,7 +5,7 @@ import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Tells how far a run is: with a bar, or with a line now and then. */
+/** Reports a run's progress, as a bar or as periodic lines. */
 final class ProgressMeter implements AutoCloseable {
     private static final Duration BETWEEN_LINES = Duration.ofSeconds(10);
 

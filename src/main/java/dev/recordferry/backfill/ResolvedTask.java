@@ -2,17 +2,15 @@ package dev.recordferry.backfill;
 
 import dev.recordferry.api.RowProcessor;
 import dev.recordferry.backfill.cursor.KeysetPosition;
-import dev.recordferry.backfill.cursor.PauseQuery;
 import dev.recordferry.backfill.cursor.SelectQuery;
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.NonTransactionalTables;
-import dev.recordferry.backfill.sql.SelectedColumn;
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.SelectedColumn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A task, checked against its database: all that is settled before the first row is touched. */
+/** A task that has been validated against its database, before any row is read. */
 record ResolvedTask(
         BackfillConnections connections,
         SelectQuery selection,
@@ -34,9 +32,10 @@ record ResolvedTask(
                 : new ProcessorWork(connections, processor);
         List<SelectedColumn> key = selection.key(task.key());
         key.stream().filter(work::sets).findFirst().ifPresent(column -> {
-            throw new SettingsException("execute sets " + column.name()
-                    + ", which is in the key, so a row could come up twice", "Choose another key, or none."
-                    + " If that is another table's column, rename the selected one with AS.");
+            throw new SettingsException(
+                    "execute sets " + column.name() + ", which is in the key, so a row could come up twice",
+                    "Choose another key, or none."
+                            + " If that is another table's column, rename the selected one with AS.");
         });
         PauseQuery pause = new PauseQuery(connections, task.pauseWhile());
         return new ResolvedTask(
@@ -45,7 +44,9 @@ record ResolvedTask(
                 work,
                 pause,
                 key,
-                connections.dialect().checkTransactional(selection.text(), work.statements(), dryRun, allowNonTransactional));
+                connections
+                        .dialect()
+                        .checkTransactional(selection.text(), work.statements(), dryRun, allowNonTransactional));
     }
 
     SelectQuery.Plan plan(@Nullable KeysetPosition after) {

@@ -27,7 +27,7 @@ public final class RowBatch {
                 .toList();
     }
 
-    /** Leaves one of {@link #rows} out on purpose. The saved place moves past it. */
+    /** Skips one of {@link #rows}. The saved position moves past it. */
     public void drop(Map<String, Object> row) {
         dropped.add(row);
     }
@@ -36,8 +36,9 @@ public final class RowBatch {
         return selected.size();
     }
 
-    /** The last row's key as it was selected, if the run goes by one. */
-    @Nullable KeysetPosition last() {
+    /** The last row's key as it was selected, if the run has a key. */
+    @Nullable
+    KeysetPosition last() {
         return last;
     }
 

@@ -1,7 +1,7 @@
 package dev.recordferry.backfill;
 
-import dev.recordferry.backfill.sql.NamedParameterSql;
-import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,10 +29,10 @@ interface RowWork {
      */
     OptionalLong apply(List<Map<String, Object>> rows, boolean rowByRow) throws RowFailed;
 
-    /** Its SQL, as far as that is known. */
+    /** Empty for a processor. */
     List<NamedParameterSql> statements();
 
-    /** Whether it plainly gives a column of this name another value. */
+    /** Whether a statement visibly assigns a column of this name. */
     default boolean sets(SelectedColumn column) {
         String name = Pattern.quote(column.name().toLowerCase(Locale.ROOT));
         return statements().stream().anyMatch(statement -> statement.has("(?:\\bset |, ?)(?:\\w+\\.)?" + name + " ?="));

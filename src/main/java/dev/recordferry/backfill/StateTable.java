@@ -1,14 +1,16 @@
-package dev.recordferry.backfill.sql;
+package dev.recordferry.backfill;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.backfill.cursor.KeysetPosition;
+import dev.recordferry.backfill.sql.BackfillConnections;
 import dev.recordferry.config.BackfillTask;
+import dev.recordferry.database.backfill.BackfillDialect;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -20,14 +22,13 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The row of one task in {@code recordferry_backfill}, in the connection's default schema. */
+/** One task's row in {@code recordferry_backfill}, in the connection's default schema. */
 final class StateTable {
     static final String NAME = BackfillDialect.STATE_TABLE;
     private static final int FORMAT = 1;
-    
 
     /**
-     * @param definition a digest of what the task did
+     * @param definition a digest of the task's SQL
      * @param position the key of the last row that was committed, as {@link KeysetPosition} stores it
      */
     record Saved(
@@ -38,7 +39,7 @@ final class StateTable {
             long done,
             long total,
             long stillMatching,
-            @Nullable String error,
+            @Nullable Problem error,
             Instant updatedAt) {}
 
     private final BackfillConnections connections;
@@ -61,7 +62,7 @@ final class StateTable {
         return String.join(",", task.key()).toLowerCase(Locale.ROOT);
     }
 
-    /** Another layout of the same SQL, or another speed, is the same task. */
+    /** A digest that ignores the SQL's white space and the task's speed settings. */
     static String definition(BackfillTask task) {
         String text = Stream.concat(
                         Stream.of(task.select(), key(task), requireNonNullElse(task.processor(), "")),
@@ -71,9 +72,9 @@ final class StateTable {
         return Digest.of(text);
     }
 
-    /** Makes the table if it is not there. Returns what to tell the user if it cannot be used. */
+    /** Creates the table if it is missing. Returns the reason if it cannot be used. */
     Optional<Problem> prepare() {
-String create = connections.dialect().stateTableDdl("""
+        String create = connections.dialect().stateTableDdl("""
                 CREATE TABLE %s (task VARCHAR(65) PRIMARY KEY, format INT NOT NULL, phase VARCHAR(16),
                   definition VARCHAR(36), key_columns TEXT, place TEXT, rows_done BIGINT, rows_total BIGINT,
                   still_matching BIGINT, last_error TEXT, updated_at VARCHAR(32))""".formatted(NAME));
@@ -83,7 +84,11 @@ String create = connections.dialect().stateTableDdl("""
         }
         Optional<Sql.Failed> createFailure = tryAndCommit(create);
         return tryAndCommit(probe)
-                .map(unusable -> createFailure.orElse(unusable).problem().remedy("Have the table created, and SELECT, INSERT and UPDATE on it granted:\n" + create + ";"));
+                .map(unusable -> createFailure
+                        .orElse(unusable)
+                        .problem()
+                        .remedy("Have the table created, and SELECT, INSERT and UPDATE on it granted:\n" + create
+                                + ";"));
     }
 
     private Optional<Sql.Failed> tryAndCommit(String statement) {
@@ -114,9 +119,12 @@ String create = connections.dialect().stateTableDdl("""
 
     private Saved saved(ResultSet row) throws SQLException {
         if (row.getInt("format") != FORMAT) {
-            throw new FerryException("The state of " + task + " in " + NAME + " has format " + row.getInt("format")
-                    + ", and this version reads format " + FORMAT, "Upgrade RecordFerry.");
+            throw new FerryException(
+                    "The state of " + task + " in " + NAME + " has format " + row.getInt("format")
+                            + ", and this version reads format " + FORMAT,
+                    "Upgrade RecordFerry.");
         }
+        String error = row.getString("last_error");
         return new Saved(
                 BackfillStatus.Phase.valueOf(row.getString("phase")),
                 row.getString("definition"),
@@ -125,11 +133,11 @@ String create = connections.dialect().stateTableDdl("""
                 row.getLong("rows_done"),
                 row.getLong("rows_total"),
                 row.getLong("still_matching"),
-                row.getString("last_error"),
+                error == null ? null : Problem.decode(error),
                 Instant.parse(row.getString("updated_at")));
     }
 
-    /** Notes that a run has begun. Until this is called, nothing is written. */
+    /** Records that a run has begun. Until this is called, nothing is written. */
     void begin(BackfillTask settings, @Nullable KeysetPosition position, long done, long total) {
         if (!sql.exists("SELECT 1 FROM " + NAME + " WHERE task = ?", task)) {
             sql.run("INSERT INTO " + NAME + " (task, format) VALUES (?, ?)", task, FORMAT);
@@ -164,11 +172,11 @@ String create = connections.dialect().stateTableDdl("""
         setPhase(BackfillStatus.Phase.DONE);
     }
 
-    /** Undoes what is not committed, and notes why the run ended if the database still answers. */
-    void abandon(@Nullable String error) {
+    /** Rolls back, and records why the run ended if the database is still reachable. */
+    void abandon(@Nullable Problem error) {
         try {
             sql.rollback();
-            update("last_error = NULLIF(?, '')", StringUtils.abbreviate(requireNonNullElse(error, ""), 4000));
+            update("last_error = NULLIF(?, '')", error == null ? "" : StringUtils.abbreviate(error.encode(), 4000));
             setPhase(error == null ? BackfillStatus.Phase.STOPPED : BackfillStatus.Phase.FAILED);
         } catch (FerryException lost) {
             // A run that holds no lock is listed as stopped.

@@ -1,12 +1,10 @@
 package dev.recordferry.backfill;
 
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.BatchUpdate;
-import dev.recordferry.backfill.sql.Dialect;
-import dev.recordferry.backfill.sql.NamedParameterSql;
-import dev.recordferry.backfill.sql.RepeatedHour;
-import dev.recordferry.backfill.sql.SelectedColumn;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.IntStream;
 
 /** A task's {@code execute}. All statements of one row run before those of the next. */
 final class StatementWork implements RowWork {
@@ -32,13 +29,17 @@ final class StatementWork implements RowWork {
         this.bound = statements.stream().map(text -> text.bind(columns)).toList();
         if (statements.stream().anyMatch(NamedParameterSql::endsTransaction)) {
             throw new SettingsException(
-                    "execute contains a statement that begins or ends a transaction", "Remove it: each batch is one already.");
+                    "execute contains a statement that begins or ends a transaction",
+                    "Remove it: each batch is one already.");
         }
         if (bound.stream().allMatch(statement -> statement.parameters().isEmpty())) {
-            throw new SettingsException("execute uses no column of the row, so it would do the same again for each", "Bind one, as in WHERE " + columns.get(0).name() + " = :"
-                    + columns.get(0).name() + ".");
+            throw new SettingsException(
+                    "execute uses no column of the row, so it would do the same again for each",
+                    "Bind one, as in WHERE " + columns.get(0).name() + " = :"
+                            + columns.get(0).name() + ".");
         }
-        this.batch = statements.size() == 1 ? connections.dialect().batch(statements.get(0), columns) : Optional.empty();
+        this.batch =
+                statements.size() == 1 ? connections.dialect().batch(statements.get(0), columns) : Optional.empty();
     }
 
     @Override
@@ -48,13 +49,15 @@ final class StatementWork implements RowWork {
 
     @Override
     public OptionalLong apply(List<Map<String, Object>> rows, boolean rowByRow) throws RowFailed {
-        if (!rowByRow && batch.isPresent()) { return batch.get().execute(rows); }
+        if (!rowByRow && batch.isPresent()) {
+            return batch.get().execute(rows);
+        }
         List<PreparedStatement> prepared = new ArrayList<>();
         try {
             for (NamedParameterSql.Bound statement : bound) {
                 prepared.add(connections.writer().with(open -> open.prepareStatement(statement.sql())));
             }
-            return  oneByOne(prepared, rows);
+            return oneByOne(prepared, rows);
         } finally {
             connections.writer().with(open -> {
                 for (PreparedStatement statement : prepared) {
@@ -65,8 +68,6 @@ final class StatementWork implements RowWork {
         }
     }
 
-    
-
     private OptionalLong oneByOne(List<PreparedStatement> prepared, List<Map<String, Object>> rows) throws RowFailed {
         long changed = 0;
         boolean known = true;
@@ -74,13 +75,15 @@ final class StatementWork implements RowWork {
             try {
                 for (int i = 0; i < prepared.size(); i++) {
                     Map<String, Object> row = rows.get(at);
-                    Optional<NamedParameterSql.Bound> rewritten =
-                            connections.dialect().rewriteForRow(statements.get(i), bound.get(i).parameters(), row);
+                    Optional<NamedParameterSql.Bound> rewritten = connections
+                            .dialect()
+                            .rewriteForRow(statements.get(i), bound.get(i).parameters(), row);
                     try (PreparedStatement once = rewritten.isEmpty()
                             ? null
-                            : connections.writer()
-                                    .with(open ->
-                                            open.prepareStatement(rewritten.get().sql()))) {
+                            : connections
+                                    .writer()
+                                    .with(open -> open.prepareStatement(
+                                            rewritten.get().sql()))) {
                         PreparedStatement statement = once == null ? prepared.get(i) : once;
                         rewritten.orElse(bound.get(i)).bind(statement, row);
                         known &= !statement.execute();
@@ -93,6 +96,4 @@ final class StatementWork implements RowWork {
         }
         return known ? OptionalLong.of(changed) : OptionalLong.empty();
     }
-
-    
 }

@@ -3,10 +3,13 @@ package dev.recordferry.backfill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.backfill.cursor.KeysetPosition;
-import dev.recordferry.backfill.sql.Dialect;
-import dev.recordferry.backfill.sql.NamedParameterSql;
-import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SqlSyntax;
+import dev.recordferry.database.h2.backfill.H2Backfill;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.backfill.MySqlBackfill;
+import dev.recordferry.database.postgres.backfill.PostgresBackfill;
+import dev.recordferry.database.postgres.backfill.PostgresColumn;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Types;
@@ -14,12 +17,13 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Provide;
-import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
@@ -38,9 +42,11 @@ class SqlTextTest {
     }
 
     @Provide
-Arbitrary<Set<SqlSyntax>> engines() { return Arbitraries.of(List.of(PostgresBackfill.SYNTAX, MySqlBackfill.SYNTAX, H2Backfill.SYNTAX)); }
+    Arbitrary<Set<SqlSyntax>> engines() {
+        return Arbitraries.of(List.of(PostgresBackfill.SYNTAX, MySqlBackfill.SYNTAX, H2Backfill.SYNTAX));
+    }
 
-@Property(tries = 300)
+    @Property(tries = 300)
     void nothingInAStringIsAParameter(
             @ForAll
                     @Chars({':', 'i', 'd', '\'', '"', '\\', '?', ';', '-', '/', '*', '$', '#', '[', '\n'})

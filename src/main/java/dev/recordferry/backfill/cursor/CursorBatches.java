@@ -1,9 +1,10 @@
 package dev.recordferry.backfill.cursor;
 
-import dev.recordferry.backfill.RowBatch;
-import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.backfill.sql.StopSignal;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Problem;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
 import java.util.ArrayDeque;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one cursor, cut into batches. It reads one row ahead, to know whether a batch is the last. */
+/** Splits the rows of one cursor into batches. It reads one row ahead, to know whether a batch is the last. */
 public final class CursorBatches {
     private static final long BATCH_BYTES = 8 << 20;
     private static final int BYTES_PER_VALUE = 64;
@@ -32,7 +33,7 @@ public final class CursorBatches {
     private @Nullable Map<String, Object> nextRow;
     private long nextRowBytes;
     private long taken;
-private @Nullable KeysetPosition lastKey;
+    private @Nullable KeysetPosition lastKey;
 
     private CursorBatches(
             List<SelectedColumn> columns, List<SelectedColumn> key, Supplier<Object @Nullable []> source, long limit) {
@@ -44,11 +45,12 @@ private @Nullable KeysetPosition lastKey;
     }
 
     /** Straight from the cursor, up to a limit. */
-    public static CursorBatches streamed(StreamingCursor.Execution execution, Iterator<?> rows, List<SelectedColumn> key, long limit) {
+    public static CursorBatches streamed(
+            StreamingCursor.Execution execution, Iterator<?> rows, List<SelectedColumn> key, long limit) {
         return new CursorBatches(execution.columns(), key, counted(execution, rows), limit);
     }
 
-    /** Reads the cursor to its end and closes it. The rows wait in a temporary file. */
+    /** Reads the cursor to its end into an encrypted temporary file, and closes it. */
     public static CursorBatches spooled(
             StreamingCursor.Execution execution,
             Iterator<?> rows,
@@ -112,9 +114,11 @@ private @Nullable KeysetPosition lastKey;
     }
 
     /** The key of the last row that was taken; null if the scan has no key. */
-public @Nullable KeysetPosition lastKey() { return lastKey; }
+    public @Nullable KeysetPosition lastKey() {
+        return lastKey;
+    }
 
-public List<Map<String, Object>> take(int size) {
+    public List<Map<String, Object>> take(int size) {
         List<Map<String, Object>> rows = new ArrayList<>();
         long bytes = 0;
         while (nextRow != null && taken < limit && rows.size() < size && bytes < BATCH_BYTES) {
@@ -125,7 +129,9 @@ public List<Map<String, Object>> take(int size) {
         }
         lastKey = key.isEmpty() ? null : KeysetPosition.of(key, rows.get(rows.size() - 1));
         if (lastKey != null && nextRow != null && lastKey.sameAs(KeysetPosition.of(key, nextRow))) {
-            throw new FerryException(Problem.of("Two selected rows now have the same key, so one could be skipped").details(lastKey.show(key)).remedy("Make the key unique, and run it again."));
+            throw new FerryException(Problem.of("Two selected rows now have the same key, so one could be skipped")
+                    .details(lastKey.show(key))
+                    .remedy("Make the key unique, and run it again."));
         }
         return rows;
     }

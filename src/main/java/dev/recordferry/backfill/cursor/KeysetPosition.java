@@ -3,9 +3,9 @@ package dev.recordferry.backfill.cursor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.backfill.sql.SelectedColumn;
-import dev.recordferry.backfill.sql.StateTable;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.stream.codec.Json;
 import java.io.IOException;
@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The key of a row. It is stored as a JSON array of texts such as {@code "long:42"}. */
+/** The key of a row, from which a scan continues. It is stored as a JSON array of texts such as {@code "long:42"}. */
 public record KeysetPosition(List<Object> values) {
     private static final String BYTES = "bytes";
 
@@ -76,7 +76,8 @@ public record KeysetPosition(List<Object> values) {
                     .toList());
         } catch (IOException | RuntimeException e) {
             throw new FerryException(
-                    "The position saved in " + BackfillDialect.STATE_TABLE + " is damaged", "Restore it, or begin again with --restart.",
+                    "The position saved in " + BackfillDialect.STATE_TABLE + " is damaged",
+                    "Restore it, or begin again with --restart.",
                     e);
         }
     }

@@ -3,14 +3,14 @@ package dev.recordferry.backfill.cursor;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.BoundQuery;
-import dev.recordferry.backfill.sql.Dialect;
-import dev.recordferry.backfill.sql.NamedParameterSql;
-import dev.recordferry.backfill.sql.RepeatedHour;
-import dev.recordferry.backfill.sql.SelectedColumn;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.BoundQuery;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -26,30 +26,29 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A task's {@code select}, and the queries that are made of it. */
+/** A task's {@code select}, and the queries that are built from it. */
 public final class SelectQuery {
-    /** Of the rows that match, those that a run has been through and those that came after it began. */
+    /** The rows that still match after a run: those that it has passed, and those beyond its end key. */
     public record Remaining(long passed, long newer) {}
 
     /**
-     * How a run goes through the rows.
+     * How a run scans the rows.
      *
-     * @param key empty if nothing is known to tell the rows apart
-     * @param end the highest key when the run began, past which it does not go
-     * @param readOnce whether a second cursor could not go on where the first ended
+     * @param key empty if no unique key is known
+     * @param end the highest key when the run began, at which it stops
+     * @param readOnce whether a second cursor could not continue where the first ended
      */
     public record Plan(
             List<SelectedColumn> key, long rows, @Nullable KeysetPosition end, boolean readOnce) {}
 
     /** @param problem why the key cannot be used */
-private record KeyStatistics(long rows, Optional<Problem> problem) {}
+    private record KeyStatistics(long rows, Optional<Problem> problem) {}
 
     private final BackfillConnections connections;
     private final NamedParameterSql select;
@@ -66,12 +65,17 @@ private record KeyStatistics(long rows, Optional<Problem> problem) {}
         }
         if (select.has("\\bfor (?:no key |key )?(?:update|share)\\b|\\block in share mode\\b")) {
             throw new SettingsException(
-                    "select locks its rows, so the connection that writes would wait for ever", "Remove its FOR UPDATE or FOR SHARE.");
+                    "select locks its rows, so the connection that writes would wait for ever",
+                    "Remove its FOR UPDATE or FOR SHARE.");
         }
         try {
             connections.reader().with(this::describe);
         } catch (Sql.Failed e) {
-            throw new FerryException(Problem.of("Cannot run select").details(e.problem().details()).remedy("Nothing was changed."), e);
+            throw new FerryException(
+                    Problem.of("Cannot run select")
+                            .details(e.problem().details())
+                            .remedy("Nothing was changed."),
+                    e);
         }
         connections.endReading();
     }
@@ -82,12 +86,14 @@ private record KeyStatistics(long rows, Optional<Problem> problem) {}
             if (metadata == null) {
                 throw new SettingsException("select gives no rows", "What changes rows belongs in execute.");
             }
-            
+
             Map<List<String>, Map<String, SelectedColumn>> byTable = new LinkedHashMap<>();
             for (int i = 1; i <= metadata.getColumnCount(); i++) {
-SelectedColumn column = connections.dialect().column(metadata, i);
-if (SelectedColumn.find(columns, column.name()).isPresent()) { throw new SettingsException("select has two columns named " + column.name(), "Rename one with AS."); }
-columns.add(column);
+                SelectedColumn column = connections.dialect().column(metadata, i);
+                if (SelectedColumn.find(columns, column.name()).isPresent()) {
+                    throw new SettingsException("select has two columns named " + column.name(), "Rename one with AS.");
+                }
+                columns.add(column);
                 if (StringUtils.isNotEmpty(metadata.getTableName(i))) {
                     byTable.computeIfAbsent(
                                     Arrays.asList(
@@ -134,21 +140,25 @@ columns.add(column);
                 .toList();
     }
 
-    /** By the task's own key, which is refused if a place in it could pass over rows. */
+    /** Plans a scan by the task's own key, which is refused if paginating by it could skip rows. */
     public Plan planBy(List<SelectedColumn> key, @Nullable KeysetPosition after) {
         KeyStatistics statistics = analyzeKey(key, after);
-if (statistics.problem().isPresent()) { throw new FerryException(statistics.problem().get()); }
-        // Rows that are done may leave the selection, and a window would then number the rest anew, or a limit move on.
+        if (statistics.problem().isPresent()) {
+            throw new FerryException(statistics.problem().get());
+        }
+        // Processed rows may stop matching. A window function would then renumber the rest, and a limit would shift.
         boolean readOnce = select.has("\\b(?:over|offset|tablesample)\\b|\\b(?:limit|fetch)\\b[^()]*$");
         return new Plan(key, statistics.rows(), end(key), readOnce);
     }
 
-    /** For a task without a key: by a primary key among the selected columns, if one is sure to give the same rows. */
+    /**
+     * Plans a scan for a task without a key: by a primary key among the selected columns, if that gives the same rows.
+     */
     public Plan plan(Predicate<SelectedColumn> changed) {
         for (List<SelectedColumn> key : primaryKeys) {
             if (key.stream().noneMatch(changed) && canPaginateBy(key)) {
                 KeyStatistics statistics = analyzeKey(key, null);
-if (statistics.problem().isEmpty()) {
+                if (statistics.problem().isEmpty()) {
                     return new Plan(key, statistics.rows(), end(key), false);
                 }
             }
@@ -156,7 +166,10 @@ if (statistics.problem().isEmpty()) {
         return new Plan(List.of(), count(connections.reader(), new BoundQuery()), null, true);
     }
 
-    /** A limit or a window would give other rows or values each time it is read, and an order of its own would be lost. */
+    /**
+     * A limit or a window function would give other rows or values for each cursor, and the query's own order would be
+     * lost.
+     */
     private boolean canPaginateBy(List<SelectedColumn> key) {
         String order = key.stream()
                 .map(column -> "(?:\\w+\\.)?" + Pattern.quote(column.name().toLowerCase(Locale.ROOT)) + "(?: asc)?")
@@ -165,38 +178,55 @@ if (statistics.problem().isEmpty()) {
     }
 
     /** Counts the rows after a position, and checks that the key orders them strictly. */
-private KeyStatistics analyzeKey(List<SelectedColumn> key, @Nullable KeysetPosition after) {
-String remedy = "Choose columns that identify each row, such as the primary key.";
-List<BackfillDialect.KeyCheck> checks = new ArrayList<>();
-checks.add(new BackfillDialect.KeyCheck(key.stream().map(column -> column.reference() + " IS NULL").collect(joining(" OR ")), "is NULL in %s", remedy));
-checks.addAll(connections.dialect().keyChecks(key));
-BoundQuery query = new BoundQuery().add("SELECT COUNT(CASE WHEN ")
-.add(after == null ? new BoundQuery().add("1 = 1") : compare(key, ">", after))
-.add(" THEN 1 END), (SELECT COUNT(*) FROM (SELECT DISTINCT " + list(key, SelectedColumn::reference) + from)
-.add(where(key, after, null)).add(") d)");
-checks.forEach(check -> query.add(", COUNT(CASE WHEN " + check.condition() + " THEN 1 END)"));
-connections.dialect().preferSorting();
-return read(connections.reader(), query.add(from), row -> {
-long rows = row.getLong(1);
-for (int i = 0; i < checks.size(); i++) {
-long found = row.getLong(i + 3);
-if (found > 0) { String finding = checks.get(i).finding().replace("%s", Wording.count(found, "selected row"));
-return unusable(key, finding, checks.get(i).remedy()); }
-}
-long distinct = row.getLong(2);
-return distinct < rows ? unusable(key, "is not unique: " + Wording.count(rows, "selected row") + " have " + Wording.count(distinct, "value"), remedy) : new KeyStatistics(rows, Optional.empty());
-}).orElseThrow();
-}
+    private KeyStatistics analyzeKey(List<SelectedColumn> key, @Nullable KeysetPosition after) {
+        String remedy = "Choose columns that identify each row, such as the primary key.";
+        List<BackfillDialect.KeyCheck> checks = new ArrayList<>();
+        checks.add(new BackfillDialect.KeyCheck(
+                key.stream().map(column -> column.reference() + " IS NULL").collect(joining(" OR ")),
+                "is NULL in %s",
+                remedy));
+        checks.addAll(connections.dialect().keyChecks(key));
+        BoundQuery query = new BoundQuery()
+                .add("SELECT COUNT(CASE WHEN ")
+                .add(after == null ? new BoundQuery().add("1 = 1") : compare(key, ">", after))
+                .add(" THEN 1 END), (SELECT COUNT(*) FROM (SELECT DISTINCT " + list(key, SelectedColumn::reference)
+                        + from)
+                .add(where(key, after, null))
+                .add(") d)");
+        checks.forEach(check -> query.add(", COUNT(CASE WHEN " + check.condition() + " THEN 1 END)"));
+        connections.dialect().preferSorting();
+        return read(connections.reader(), query.add(from), row -> {
+                    long rows = row.getLong(1);
+                    for (int i = 0; i < checks.size(); i++) {
+                        long found = row.getLong(i + 3);
+                        if (found > 0) {
+                            String finding =
+                                    checks.get(i).finding().replace("%s", Wording.count(found, "selected row"));
+                            return unusable(key, finding, checks.get(i).remedy());
+                        }
+                    }
+                    long distinct = row.getLong(2);
+                    return distinct < rows
+                            ? unusable(
+                                    key,
+                                    "is not unique: " + Wording.count(rows, "selected row") + " have "
+                                            + Wording.count(distinct, "value"),
+                                    remedy)
+                            : new KeyStatistics(rows, Optional.empty());
+                })
+                .orElseThrow();
+    }
 
-private static KeyStatistics unusable(List<SelectedColumn> key, String finding, String remedy) {
-Problem problem = Problem.of("The key " + SelectedColumn.names(key) + " " + finding);
-return new KeyStatistics(0, Optional.of(problem.remedy("Nothing was changed. " + remedy)));
-}
+    private static KeyStatistics unusable(List<SelectedColumn> key, String finding, String remedy) {
+        Problem problem = Problem.of("The key " + SelectedColumn.names(key) + " " + finding);
+        return new KeyStatistics(0, Optional.of(problem.remedy("Nothing was changed. " + remedy)));
+    }
 
     private @Nullable KeysetPosition end(List<SelectedColumn> key) {
         connections.dialect().preferIndexScan();
         BoundQuery query = new BoundQuery()
-                .add(connections.dialect().queryPrefix() + "SELECT " + list(key, SelectedColumn::selectExpression) + from + " ORDER BY "
+                .add(connections.dialect().queryPrefix() + "SELECT " + list(key, SelectedColumn::selectExpression)
+                        + from + " ORDER BY "
                         + list(key, column -> column.reference() + " DESC")
                         + connections.dialect().limit(1));
         return read(connections.reader(), query, row -> {
@@ -212,19 +242,19 @@ return new KeyStatistics(0, Optional.of(problem.remedy("Nothing was changed. " +
     /** The query of one cursor. A limit of 0 is none. */
     public BoundQuery rows(Plan plan, @Nullable KeysetPosition after, long limit) {
         BoundQuery query = new BoundQuery().add(connections.dialect().queryPrefix());
-        boolean converts = columns.stream().anyMatch(column -> !column.selectExpression().equals(column.reference()));
-        String selectList = converts
-                ? list(
-                        columns,
-                        column -> column.selectExpression() + " AS " + column.quotedName())
-                : "*";
+        boolean converts =
+                columns.stream().anyMatch(column -> !column.selectExpression().equals(column.reference()));
+        String selectList =
+                converts ? list(columns, column -> column.selectExpression() + " AS " + column.quotedName()) : "*";
         if (plan.key().isEmpty()) {
             // MySQL keeps the order of an inner query only if that has a limit.
             String keepOrder = select.has("\\border by\\b") && !select.has("\\b(?:limit|fetch)\\b")
                     ? connections.dialect().limit(Long.MAX_VALUE)
                     : "";
             return query.add(
-                    converts ? "SELECT " + selectList + " FROM (" + select.plain() + keepOrder + ") s" : select.plain());
+                    converts
+                            ? "SELECT " + selectList + " FROM (" + select.plain() + keepOrder + ") s"
+                            : select.plain());
         }
         return query.add("SELECT " + selectList + from)
                 .add(where(plan.key(), after, plan.end()))
@@ -245,12 +275,15 @@ return new KeyStatistics(0, Optional.of(problem.remedy("Nothing was changed. " +
                 .orElseThrow();
     }
 
-    /** How many rows between two places match, as the writer's open transaction sees them. */
+    /** Counts the matching rows between two positions, as the writer's open transaction sees them. */
     public long matching(List<SelectedColumn> key, @Nullable KeysetPosition after, KeysetPosition upTo) {
         return count(connections.writer(), where(key, after, upTo));
     }
 
-    private long count(Sql sql, BoundQuery where) { BoundQuery query = new BoundQuery().add("SELECT COUNT(*)" + from).add(where); return read(sql, query, row -> row.getLong(1)).orElseThrow(); }
+    private long count(Sql sql, BoundQuery where) {
+        BoundQuery query = new BoundQuery().add("SELECT COUNT(*)" + from).add(where);
+        return read(sql, query, row -> row.getLong(1)).orElseThrow();
+    }
 
     private <T> Optional<T> read(Sql sql, BoundQuery query, Sql.RowMapper<T> mapper) {
         Optional<T> row = connections.firstRow(sql, query, mapper);
@@ -258,12 +291,11 @@ return new KeyStatistics(0, Optional.of(problem.remedy("Nothing was changed. " +
         return row;
     }
 
-    
+    private BoundQuery compare(List<SelectedColumn> key, String operator, KeysetPosition position) {
+        return connections.dialect().compareKey(key, operator, position.values());
+    }
 
-    private BoundQuery compare(List<SelectedColumn> key, String operator, KeysetPosition position) { return connections.dialect().compareKey(key, operator, position.values()); }
-
-private BoundQuery where(
-            List<SelectedColumn> key, @Nullable KeysetPosition after, @Nullable KeysetPosition upTo) {
+    private BoundQuery where(List<SelectedColumn> key, @Nullable KeysetPosition after, @Nullable KeysetPosition upTo) {
         BoundQuery where = new BoundQuery();
         if (after != null) {
             where.add(" WHERE ").add(compare(key, ">", after));

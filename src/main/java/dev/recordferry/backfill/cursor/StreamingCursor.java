@@ -3,10 +3,9 @@ package dev.recordferry.backfill.cursor;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.backfill.sql.BackfillConnections;
-import dev.recordferry.backfill.sql.BoundQuery;
-import dev.recordferry.backfill.sql.Dialect;
 import dev.recordferry.backfill.sql.JdbcProxies;
-import dev.recordferry.backfill.sql.SelectedColumn;
+import dev.recordferry.database.backfill.BoundQuery;
+import dev.recordferry.database.backfill.SelectedColumn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -22,17 +21,16 @@ import org.apache.camel.component.jdbc.JdbcPrepareStatementStrategy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What camel-jdbc reads the selection with. It lends the reader's connection, leaves the SQL as it is, makes the result
- * stream and give exact values, and counts the rows, so that a route cannot pass a part of them off as all.
+ * Adapts the reader's connection to camel-jdbc. It leaves the SQL as it is, makes the result stream and give exact
+ * values, and counts the rows, so that a route which drops some of them is detected.
  */
 public final class StreamingCursor implements JdbcPrepareStatementStrategy {
-    
+
     private static final int MAX_FETCH_SIZE = 1000;
     private static final long FETCH_BYTES = 4 << 20;
 
     private @Nullable Execution execution;
 
-    /** One run of the query. */
     public static final class Execution implements AutoCloseable {
         private final BackfillConnections connections;
         private final List<SelectedColumn> columns;
@@ -57,13 +55,14 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
             return columns;
         }
 
-        /** Whether the database has no more rows, and gave just so many. */
+        /** Whether the result has ended, after exactly this many rows. */
         boolean endedAfter(long rows) {
             return ended && fetched == rows;
         }
 
         private Connection connection() {
-            return connections.reader()
+            return connections
+                    .reader()
                     .with(real -> JdbcProxies.of(Connection.class, call -> switch (call.name()) {
                         case "close", "commit", "rollback", "setAutoCommit" -> null;
                         case "prepareStatement" -> prepare(real);
@@ -76,9 +75,9 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
             statement = real;
             connections.beginReading(real);
             int fetchSize = connections.dialect().initialFetchSize();
-adaptsFetchSize = fetchSize > 0;
-real.setMaxRows(maxRows);
-real.setFetchSize(fetchSize);
+            adaptsFetchSize = fetchSize > 0;
+            real.setMaxRows(maxRows);
+            real.setFetchSize(fetchSize);
             return JdbcProxies.of(PreparedStatement.class, call -> switch (call.name()) {
                 case "setMaxRows", "setLargeMaxRows" -> null;
                 case "getResultSet" -> withExactValues(real.getResultSet());
@@ -100,14 +99,15 @@ real.setFetchSize(fetchSize);
             });
         }
 
-        /** Camel would hand on a handle for a CLOB or a BLOB, which is of no use once the cursor is closed. */
+        /** Camel would pass on a handle for a CLOB or a BLOB, which is invalid once the cursor is closed. */
         private static ResultSetMetaData withoutTypes(ResultSetMetaData real) {
             return JdbcProxies.of(
-                    ResultSetMetaData.class, call -> call.name().equals("getColumnType") ? Types.OTHER : call.forwardTo(real));
+                    ResultSetMetaData.class,
+                    call -> call.name().equals("getColumnType") ? Types.OTHER : call.forwardTo(real));
         }
 
         private boolean next(ResultSet rows) throws SQLException {
-            if (rowBytes > widestRow && adaptsFetchSize ) {
+            if (rowBytes > widestRow && adaptsFetchSize) {
                 widestRow = rowBytes;
                 rows.setFetchSize((int) Math.max(1, Math.min(MAX_FETCH_SIZE, FETCH_BYTES / widestRow)));
             }
@@ -159,7 +159,8 @@ real.setFetchSize(fetchSize);
     }
 
     @Override
-    public void populateStatement(PreparedStatement statement, Iterator<?> unused, int parameterCount) throws SQLException {
+    public void populateStatement(PreparedStatement statement, Iterator<?> unused, int parameterCount)
+            throws SQLException {
         requireNonNull(execution).query.bind(statement);
     }
 }

@@ -1,14 +1,22 @@
 package dev.recordferry.backfill.sql;
 
-import dev.recordferry.backfill.cursor.StopSignal;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.jdbc.PoolerCheck;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.BoundQuery;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SqlSyntax;
+import dev.recordferry.database.h2.backfill.H2Backfill;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
-import dev.recordferry.database.watchdog.Watchdog;
+import dev.recordferry.database.mysql.backfill.MySqlBackfill;
+import dev.recordferry.database.postgres.backfill.PostgresBackfill;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.net.SocketException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -16,15 +24,17 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A run's two connections. Closing it hands them back as they were found. */
+/** A run's writer and reader connections. Closing restores their settings and releases them. */
 public final class BackfillConnections implements AutoCloseable {
     /** Long enough for the server to notice that the previous run was killed. */
-private static final Duration LOCK_WAIT = Duration.ofSeconds(2);
+    private static final Duration LOCK_WAIT = Duration.ofSeconds(2);
 
     private final String database;
     private final Deque<Runnable> undo = new ArrayDeque<>();
@@ -42,14 +52,23 @@ private static final Duration LOCK_WAIT = Duration.ofSeconds(2);
             reader = connect(source);
             if (writer.with(one -> reader.with(other -> WatchedConnection.same(one, other)))) {
                 throw new SettingsException(
-                        "A backfill needs two connections, and this DataSource gives the same one twice", "Use a connection pool.");
+                        "A backfill needs two connections, and this DataSource gives the same one twice",
+                        "Use a connection pool.");
             }
-            dialect = writer.with(Engine::of).backfill(writer, reader);
-dialect.configure(database, undo::push);
-syntax = dialect.syntax();
+            String product = writer.with(open -> open.getMetaData().getDatabaseProductName());
+            Engine engine = writer.with(Engine::of)
+                    .orElseThrow(() -> new SettingsException(
+                            "A backfill cannot run on " + product, "docs/backfill.md lists the supported databases."));
+            dialect = switch (engine.id()) {
+                case "postgresql" -> new PostgresBackfill(writer, reader);
+                case "h2" -> new H2Backfill(writer, reader);
+                default -> new MySqlBackfill(writer, reader);
+            };
+            dialect.configure(database, undo::push);
+            syntax = dialect.syntax();
             int isolation = reader.with(Connection::getTransactionIsolation);
             undo.push(() -> change(reader, open -> open.setTransactionIsolation(isolation)));
-            // A stricter level would keep a snapshot between queries, or lock what is read.
+            // A stricter level would keep a snapshot between queries, or lock the rows that are read.
             change(reader, open -> open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
             for (Sql sql : List.of(writer, reader)) {
                 change(sql, open -> open.setAutoCommit(false));
@@ -68,7 +87,9 @@ syntax = dialect.syntax();
             sql = new Sql(source.getConnection(), this::failed);
         } catch (SQLException e) {
             throw new FerryException(
-                    Problem.of("Cannot connect to " + database).details(firstLine(e).replaceAll("(?i)(password=)[^;&\\s]*", "$1...")).remedy("Check its url, user and password, and that the server is up."),
+                    Problem.of("Cannot connect to " + database)
+                            .details(firstLine(e).replaceAll("(?i)(password=)[^;&\\s]*", "$1..."))
+                            .remedy("Check its url, user and password, and that the server is up."),
                     e);
         }
         undo.push(sql::close);
@@ -77,10 +98,6 @@ syntax = dialect.syntax();
         change(sql, open -> open.setAutoCommit(true));
         return sql;
     }
-
-    
-
-    
 
     public Sql writer() {
         return writer;
@@ -98,7 +115,7 @@ syntax = dialect.syntax();
         return NamedParameterSql.split(setting, text, syntax);
     }
 
-    /** The one statement in a text. */
+    /** Parses a text that must be a single statement. */
     public NamedParameterSql parseQuery(String setting, String text) {
         List<NamedParameterSql> all = parse(setting, text);
         if (all.size() != 1) {
@@ -107,36 +124,43 @@ syntax = dialect.syntax();
         return all.get(0);
     }
 
-    /** Keeps other runs of the task out until this is closed. */
+    /** Excludes other runs of the task until this is closed. */
     public void lock(String task, StopSignal stopSignal) {
         Instant deadline = Instant.now().plus(LOCK_WAIT);
-        while (!dialect.tryLock( task)) {
+        while (!dialect.tryLock(task)) {
             if (Instant.now().isAfter(deadline)) {
-                throw new FerryException("Another run of " + task
-                        + " is under way, so this one did nothing", "`backfill --list` shows its progress.");
+                throw new FerryException(
+                        "Another run of " + task + " is under way, so this one did nothing",
+                        "`backfill --list` shows its progress.");
             }
             stopSignal.sleep(Duration.ofMillis(200));
         }
         undo.push(() -> {
             writer.rollback();
-            dialect.unlock( task);
+            dialect.unlock(task);
         });
         writer.rollback();
     }
 
     /** Runs a query that {@link #cancelReading} can cancel, and returns its first row. */
-public <T> Optional<T> firstRow(Sql sql, BoundQuery query, Sql.RowMapper<T> mapper) {
-return sql.with(open -> { try (PreparedStatement statement = open.prepareStatement(query.sql())) {
-reading = statement; query.bind(statement);
-try (ResultSet rows = statement.executeQuery()) { return rows.next() ? Optional.of(mapper.map(rows)) : Optional.empty(); } } });
-}
+    public <T> Optional<T> firstRow(Sql sql, BoundQuery query, Sql.RowMapper<T> mapper) {
+        return sql.with(open -> {
+            try (PreparedStatement statement = open.prepareStatement(query.sql())) {
+                reading = statement;
+                query.bind(statement);
+                try (ResultSet rows = statement.executeQuery()) {
+                    return rows.next() ? Optional.of(mapper.map(rows)) : Optional.empty();
+                }
+            }
+        });
+    }
 
-/** Registers the statement that {@link #cancelReading} cancels. */
+    /** Registers the statement that {@link #cancelReading} cancels. */
     public void beginReading(Statement statement) {
         reading = statement;
     }
 
-    /** From any thread. */
+    /** May be called from any thread. */
     public void cancelReading() {
         try {
             Statement statement = reading;
@@ -148,7 +172,7 @@ try (ResultSet rows = statement.executeQuery()) { return rows.next() ? Optional.
         }
     }
 
-    /** Lets the reader's snapshot go. On H2 that went with its statement, and the transaction holds the task's lock. */
+    /** Releases the reader's snapshot. */
     public void endReading() {
         reading = null;
         if (!dialect.locksInStateTable()) {
@@ -159,11 +183,16 @@ try (ResultSet rows = statement.executeQuery()) { return rows.next() ? Optional.
     public Sql.Failed failed(SQLException e) {
         SocketException lost = ExceptionUtils.throwableOfType(e, SocketException.class);
         if (lost != null) {
-            return new Sql.Failed(Problem.of("The connection to " + database + " was lost").details(String.valueOf(lost.getMessage())), e); }
-return new Sql.Failed(Problem.of(StringUtils.capitalize(database) + " answered").details(firstLine(e)), e);
+            return new Sql.Failed(
+                    Problem.of("The connection to " + database + " was lost")
+                            .details(String.valueOf(lost.getMessage())),
+                    e);
+        }
+        return new Sql.Failed(
+                Problem.of(StringUtils.capitalize(database) + " answered").details(firstLine(e)), e);
     }
 
-    /** The server's first line. Those after it repeat the statement or quote the whole row. */
+    /** The first line of the server's message. Later lines repeat the statement or quote the whole row. */
     public static String firstLine(SQLException e) {
         return String.valueOf(e.getMessage())
                 .lines()

@@ -8,7 +8,7 @@ import java.lang.reflect.Proxy;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Stand-ins for JDBC's objects, whose interfaces are too wide to write out. */
+/** Dynamic proxies for JDBC's interfaces, which have too many methods to implement by hand. */
 public final class JdbcProxies {
     private JdbcProxies() {}
 

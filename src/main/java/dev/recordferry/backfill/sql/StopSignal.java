@@ -1,11 +1,11 @@
-package dev.recordferry.backfill.cursor;
+package dev.recordferry.backfill.sql;
 
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** All of a run's waiting, which a stop cuts short. */
+/** Stops a run. All of a run's waits go through this, so that a stop ends them at once. */
 public final class StopSignal {
     private final CountDownLatch latch = new CountDownLatch(1);
 

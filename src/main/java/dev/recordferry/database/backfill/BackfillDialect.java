@@ -1,4 +1,16 @@
-package x;
+package dev.recordferry.database.backfill;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Digest;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /** What a backfill does differently on each engine. An instance belongs to one run's writer and reader connections. */
 public interface BackfillDialect {
     String STATE_TABLE = "recordferry_backfill";
@@ -43,7 +55,8 @@ public interface BackfillDialect {
 
     /** The name of a task's lock, which differs between databases and schemas. */
     static String lockName(Sql writer, String task) {
-        return "recordferry_backfill_" + Digest.of(writer.with(open -> open.getCatalog() + "/" + open.getSchema() + "/" + task));
+        return "recordferry_backfill_"
+                + Digest.of(writer.with(open -> open.getCatalog() + "/" + open.getSchema() + "/" + task));
     }
 
     /** Whether this is a deadlock or a lock time-out, so that a retry may succeed. */
@@ -71,9 +84,12 @@ public interface BackfillDialect {
             return key.get(0).compare(operator, values.get(0));
         }
         String strict = operator.substring(0, 1);
-        return key.get(0).compare(strict + "=", values.get(0))
-                .add(" AND (").add(key.get(0).compare(strict, values.get(0)))
-                .add(" OR ").add(compareKey(key.subList(1, key.size()), operator, values.subList(1, key.size())))
+        return key.get(0)
+                .compare(strict + "=", values.get(0))
+                .add(" AND (")
+                .add(key.get(0).compare(strict, values.get(0)))
+                .add(" OR ")
+                .add(compareKey(key.subList(1, key.size()), operator, values.subList(1, key.size())))
                 .add(")");
     }
 
@@ -103,7 +119,8 @@ public interface BackfillDialect {
      *
      * @param statements the task's {@code execute}; empty if it has a processor
      */
-    default boolean checkTransactional(NamedParameterSql select, List<NamedParameterSql> statements, boolean dryRun, boolean allowed) {
+    default boolean checkTransactional(
+            NamedParameterSql select, List<NamedParameterSql> statements, boolean dryRun, boolean allowed) {
         return true;
     }
 
@@ -118,7 +135,8 @@ public interface BackfillDialect {
     }
 
     /** A replacement for the statement, if one of this row's values cannot be bound as a parameter. */
-    default Optional<NamedParameterSql.Bound> rewriteForRow(NamedParameterSql statement, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
+    default Optional<NamedParameterSql.Bound> rewriteForRow(
+            NamedParameterSql statement, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
         return Optional.empty();
     }
 

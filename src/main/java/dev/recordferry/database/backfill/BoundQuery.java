@@ -1,15 +1,9 @@
-package dev.recordferry.backfill.sql;
+package dev.recordferry.database.backfill;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.recordferry.backfill.cursor.KeysetPosition;
-import dev.recordferry.database.jdbc.Sql;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Builds a query together with the values of its parameters. */
 public final class BoundQuery {
@@ -28,14 +22,6 @@ public final class BoundQuery {
         return add(other.sql());
     }
 
-    
-
-    
-
-    
-
-    
-
     public BoundQuery addParameter(SelectedColumn column, Object value) {
         columns.add(column);
         values.add(value);
@@ -51,6 +37,4 @@ public final class BoundQuery {
             columns.get(i).bind(statement, i + 1, values.get(i));
         }
     }
-
-    
 }

@@ -1,19 +1,25 @@
-package dev.recordferry.backfill.sql;
+package dev.recordferry.database.backfill;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.SettingsException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** One statement of a user's, cut just far enough to tell its {@code :name}s from strings, comments, casts and slices. */
+/**
+ * One statement of a user's SQL, tokenized just enough to distinguish {@code :name} parameters from strings, comments,
+ * casts and array slices.
+ */
 public final class NamedParameterSql {
     private static final String WORD = "[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_$]*+";
     private static final Pattern WORDS = Pattern.compile(WORD);
@@ -36,10 +42,16 @@ public final class NamedParameterSql {
 
     private record Token(Kind kind, String text) {}
 
-    /** A statement for JDBC, and the column that each of its marks takes. */
+    /** A statement for JDBC, and the column that is bound to each placeholder. */
     public record Bound(String sql, List<SelectedColumn> parameters) {
-public void bind(PreparedStatement statement, Map<String, Object> row) throws SQLException {
-for (int i = 0; i < parameters.size(); i++) { parameters.get(i).bind(statement, i + 1, row.get(parameters.get(i).name())); } } }
+        public void bind(PreparedStatement statement, Map<String, Object> row) throws SQLException {
+            for (int i = 0; i < parameters.size(); i++) {
+                parameters
+                        .get(i)
+                        .bind(statement, i + 1, row.get(parameters.get(i).name()));
+            }
+        }
+    }
 
     private final String setting;
     private final Set<SqlSyntax> syntax;
@@ -51,9 +63,9 @@ for (int i = 0; i < parameters.size(); i++) { parameters.get(i).bind(statement, 
     }
 
     /**
-     * The statements between the semicolons of a text.
+     * Splits a text into its statements.
      *
-     * @param setting the key that holds it, for messages
+     * @param setting the task file's key that has this text, for messages
      */
     public static List<NamedParameterSql> split(String setting, String text, Set<SqlSyntax> syntax) {
         List<NamedParameterSql> all = new ArrayList<>();
@@ -75,9 +87,9 @@ for (int i = 0; i < parameters.size(); i++) { parameters.get(i).bind(statement, 
         return all;
     }
 
-    /** Takes the token that begins here, and returns where it ends. */
+    /** Adds the token that begins here, and returns where it ends. */
     private int readToken(String text, int at, boolean inBrackets) {
-boolean backslashEscapes = syntax.contains(SqlSyntax.BACKSLASH_ESCAPES);
+        boolean backslashEscapes = syntax.contains(SqlSyntax.BACKSLASH_ESCAPES);
         char c = text.charAt(at);
         String before = tokens.isEmpty() ? " " : tokens.get(tokens.size() - 1).text();
         if (startsLineComment(text, at)) {
@@ -89,7 +101,8 @@ boolean backslashEscapes = syntax.contains(SqlSyntax.BACKSLASH_ESCAPES);
             return add(Kind.OPAQUE, text, at, endOfComment(text, at));
         }
         if (c == '\'') {
-            boolean escapes = backslashEscapes || (syntax.contains(SqlSyntax.ESCAPE_STRINGS) && before.equalsIgnoreCase("e"));
+            boolean escapes =
+                    backslashEscapes || (syntax.contains(SqlSyntax.ESCAPE_STRINGS) && before.equalsIgnoreCase("e"));
             return add(Kind.OPAQUE, text, at, endOfQuote(text, at, escapes));
         }
         if (c == '"' || (c == '`' && syntax.contains(SqlSyntax.BACKTICK_IDENTIFIERS))) {
@@ -118,13 +131,15 @@ boolean backslashEscapes = syntax.contains(SqlSyntax.BACKSLASH_ESCAPES);
 
     private boolean startsLineComment(String text, int at) {
         boolean dashes = text.startsWith("--", at);
-        if (syntax.contains(SqlSyntax.HASH_COMMENTS)) { return text.charAt(at) == '#' || (dashes && (at + 2 == text.length() || text.charAt(at + 2) <= ' ')); }
-return dashes || (syntax.contains(SqlSyntax.DOUBLE_SLASH_COMMENTS) && text.startsWith("//", at));
+        if (syntax.contains(SqlSyntax.HASH_COMMENTS)) {
+            return text.charAt(at) == '#' || (dashes && (at + 2 == text.length() || text.charAt(at + 2) <= ' '));
+        }
+        return dashes || (syntax.contains(SqlSyntax.DOUBLE_SLASH_COMMENTS) && text.startsWith("//", at));
     }
 
     private int endOfComment(String text, int start) {
         boolean nests = syntax.contains(SqlSyntax.NESTED_COMMENTS);
-int depth = 1;
+        int depth = 1;
         int at = start + 2;
         while (at < text.length()) {
             int step = text.startsWith("*/", at) ? -1 : nests && text.startsWith("/*", at) ? 1 : 0;
@@ -152,8 +167,9 @@ int depth = 1;
     }
 
     private SettingsException unclosed(String opening) {
-        return new SettingsException("In " + setting + ", a " + opening
-                + " is never closed", "If the SQL contains a #, put it on indented lines below a |, or YAML ends it there.");
+        return new SettingsException(
+                "In " + setting + ", a " + opening + " is never closed",
+                "If the SQL contains a #, put it on indented lines below a |, or YAML ends it there.");
     }
 
     private static String match(Pattern pattern, String text, int at) {
@@ -166,7 +182,7 @@ int depth = 1;
         return end;
     }
 
-    /** In lower case and with single spaces, without strings, comments and the quotes of names. */
+    /** The statement in lower case with single spaces, without strings, comments and identifier quotes. */
     public String outline() {
         return StringUtils.normalizeSpace(tokens.stream()
                 .map(token -> switch (token.kind()) {
@@ -182,11 +198,12 @@ int depth = 1;
         return Pattern.compile(regex).matcher(outline()).find();
     }
 
-    /** Whether running it would commit or roll back. MySQL and H2 commit before they change a definition. */
+    /** Whether running it would commit or roll back. */
     public boolean endsTransaction() {
         String outline = outline();
         return ENDS_TRANSACTION.matcher(outline).lookingAt()
-                || (syntax.contains(SqlSyntax.IMPLICIT_COMMIT_ON_DDL) && DDL.matcher(outline).lookingAt());
+                || (syntax.contains(SqlSyntax.IMPLICIT_COMMIT_ON_DDL)
+                        && DDL.matcher(outline).lookingAt());
     }
 
     /** For JDBC, with nothing bound. */
@@ -198,7 +215,7 @@ int depth = 1;
         return bind(columns, SelectedColumn::placeholder, "");
     }
 
-    /** With variables in place of some fields' marks. */
+    /** With variables in place of some columns' placeholders. */
     public Bound bind(List<SelectedColumn> columns, Map<SelectedColumn, String> variables) {
         Bound all = bind(columns, column -> variables.getOrDefault(column, column.placeholder()), "");
         return new Bound(
@@ -208,7 +225,7 @@ int depth = 1;
                         .toList());
     }
 
-    /** An UPDATE with this FROM clause, and other expressions in place of its marks. */
+    /** An UPDATE with this FROM clause added, and other expressions in place of its placeholders. */
     public String withFrom(String from, List<SelectedColumn> columns, Function<SelectedColumn, String> value) {
         return bind(columns, value, from).sql();
     }
@@ -218,7 +235,8 @@ int depth = 1;
         List<SelectedColumn> parameters = new ArrayList<>();
         for (Token token : tokens) {
             Optional<SelectedColumn> column = token.kind() == Kind.PARAMETER || token.kind() == Kind.PARAMETER_OR_SLICE
-                    ? SelectedColumn.find(columns, StringUtils.strip(token.text().substring(1), "\""))
+                    ? SelectedColumn.find(
+                            columns, StringUtils.strip(token.text().substring(1), "\""))
                     : Optional.empty();
             if (column.isEmpty() && token.kind() == Kind.PARAMETER) {
                 throw SelectedColumn.missing(setting + " uses " + token.text(), columns);

@@ -1,4 +1,22 @@
-package x;
+package dev.recordferry.database.backfill;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Wording;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A column of a task's {@code select}, and how its values get to Java and back unchanged. The driver's default classes
  * are not exact: {@link java.sql.Timestamp} shifts a time that the JVM's time zone skips.
@@ -11,7 +29,8 @@ public interface SelectedColumn {
 
     String placeholder();
 
-    @Nullable Object read(ResultSet row, int index) throws SQLException;
+    @Nullable
+    Object read(ResultSet row, int index) throws SQLException;
 
     default void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
         statement.setObject(index, value);
@@ -44,7 +63,9 @@ public interface SelectedColumn {
     }
 
     static String show(List<SelectedColumn> columns, Map<String, Object> row) {
-        return columns.stream().map(column -> column.show(row.get(column.name()))).collect(joining(", "));
+        return columns.stream()
+                .map(column -> column.show(row.get(column.name())))
+                .collect(joining(", "));
     }
 
     static String names(List<SelectedColumn> columns) {
@@ -52,7 +73,9 @@ public interface SelectedColumn {
     }
 
     static Optional<SelectedColumn> find(List<SelectedColumn> columns, String name) {
-        return columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst();
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .findFirst();
     }
 
     static SettingsException missing(String use, List<SelectedColumn> columns) {

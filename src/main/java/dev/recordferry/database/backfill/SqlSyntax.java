@@ -1,4 +1,5 @@
-package x;
+package dev.recordferry.database.backfill;
+
 /** The ways in which an engine departs from standard SQL, as far as {@link NamedParameterSql} must know. */
 public enum SqlSyntax {
     BACKSLASH_ESCAPES,

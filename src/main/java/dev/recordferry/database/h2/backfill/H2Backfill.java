@@ -1,8 +1,26 @@
-package x;
+package dev.recordferry.database.h2.backfill;
+
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.SelectedColumn;
+import dev.recordferry.database.backfill.SqlSyntax;
+import dev.recordferry.database.jdbc.Sql;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.Strings;
 import org.h2.api.ErrorCode;
+
 /** Backfills on H2. It has no named locks, so a task's lock is a row that the reader inserts and never commits. */
 public record H2Backfill(Sql writer, Sql reader) implements BackfillDialect {
-    public static final Set<SqlSyntax> SYNTAX = Set.of(SqlSyntax.BACKTICK_IDENTIFIERS, SqlSyntax.DOLLAR_QUOTES, SqlSyntax.DOUBLE_SLASH_COMMENTS, SqlSyntax.NESTED_COMMENTS, SqlSyntax.IMPLICIT_COMMIT_ON_DDL);
+    public static final Set<SqlSyntax> SYNTAX = Set.of(
+            SqlSyntax.BACKTICK_IDENTIFIERS,
+            SqlSyntax.DOLLAR_QUOTES,
+            SqlSyntax.DOUBLE_SLASH_COMMENTS,
+            SqlSyntax.NESTED_COMMENTS,
+            SqlSyntax.IMPLICIT_COMMIT_ON_DDL);
 
     @Override
     public void configure(String database, Consumer<Runnable> onClose) {
@@ -20,7 +38,12 @@ public record H2Backfill(Sql writer, Sql reader) implements BackfillDialect {
 
     @Override
     public SelectedColumn column(ResultSetMetaData columns, int index) throws SQLException {
-        return new H2Column(columns.getColumnLabel(index), columns.getColumnType(index), columns.getColumnTypeName(index).toLowerCase(Locale.ROOT), columns.getPrecision(index), columns.getScale(index));
+        return new H2Column(
+                columns.getColumnLabel(index),
+                columns.getColumnType(index),
+                columns.getColumnTypeName(index).toLowerCase(Locale.ROOT),
+                columns.getPrecision(index),
+                columns.getScale(index));
     }
 
     @Override
@@ -55,7 +78,9 @@ public record H2Backfill(Sql writer, Sql reader) implements BackfillDialect {
 
     @Override
     public boolean isLockConflict(SQLException e) {
-        return Set.of(ErrorCode.DEADLOCK_1, ErrorCode.LOCK_TIMEOUT_1, ErrorCode.CONCURRENT_UPDATE_1).contains(e.getErrorCode());
+        return "40001".equals(e.getSQLState())
+                || e.getErrorCode() == ErrorCode.LOCK_TIMEOUT_1
+                || e.getErrorCode() == ErrorCode.CONCURRENT_UPDATE_1;
     }
 
     @Override

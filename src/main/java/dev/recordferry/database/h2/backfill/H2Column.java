@@ -1,5 +1,19 @@
-package x;
+package dev.recordferry.database.h2.backfill;
+
+import dev.recordferry.database.backfill.SelectedColumn;
 import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /**
  * @param type one of {@link Types}
  * @param typeName in lower case
@@ -9,7 +23,9 @@ record H2Column(String name, int type, String typeName, int precision, int scale
     @Override
     public String placeholder() {
         // The names of these types omit the sizes of their parts, or have lost their letter case.
-        return typeName.matches("(?s)(?:enum|row|geometry|null|java_object)\\b.*|.* array") ? "?" : "CAST(? AS " + sizedType() + ")";
+        return typeName.matches("(?s)(?:enum|row|geometry|null|java_object)\\b.*|.* array")
+                ? "?"
+                : "CAST(? AS " + sizedType() + ")";
     }
 
     /** Without a size, these types would truncate or round a value. */
@@ -18,12 +34,13 @@ record H2Column(String name, int type, String typeName, int precision, int scale
             case "numeric", "decimal" -> typeName + "(" + precision + ", " + scale + ")";
             case "character", "binary", "float" -> typeName + "(" + precision + ")";
             case "interval second" -> "interval second(18, 9)";
-            default -> typeName.replaceFirst("^interval \\w+", "$0(18)").replaceFirst("^time(?:stamp)?|to second$", "$0(9)");
+            default ->
+                typeName.replaceFirst("^interval \\w+", "$0(18)").replaceFirst("^time(?:stamp)?|to second$", "$0(9)");
         };
     }
 
     @Override
-public @Nullable Object read(ResultSet row, int index) throws SQLException {
+    public @Nullable Object read(ResultSet row, int index) throws SQLException {
         return switch (type) {
             case Types.DATE -> row.getObject(index, LocalDate.class);
             case Types.TIME -> row.getObject(index, LocalTime.class);

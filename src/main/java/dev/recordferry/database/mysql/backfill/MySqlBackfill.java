@@ -1,7 +1,29 @@
-package x;
+package dev.recordferry.database.mysql.backfill;
+
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
+import dev.recordferry.database.backfill.SqlSyntax;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.watchdog.Watchdog;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /** Backfills on MySQL and MariaDB. A task's lock is a named lock of the writer's session. */
 public record MySqlBackfill(Sql writer, Sql reader) implements BackfillDialect {
-    public static final Set<SqlSyntax> SYNTAX = Set.of(SqlSyntax.BACKSLASH_ESCAPES, SqlSyntax.BACKTICK_IDENTIFIERS, SqlSyntax.HASH_COMMENTS, SqlSyntax.IMPLICIT_COMMIT_ON_DDL);
+    public static final Set<SqlSyntax> SYNTAX = Set.of(
+            SqlSyntax.BACKSLASH_ESCAPES,
+            SqlSyntax.BACKTICK_IDENTIFIERS,
+            SqlSyntax.HASH_COMMENTS,
+            SqlSyntax.IMPLICIT_COMMIT_ON_DDL);
 
     private static final int ER_TABLEACCESS_DENIED = 1142;
     private static final int ER_LOCK_WAIT_TIMEOUT = 1205;
@@ -9,14 +31,18 @@ public record MySqlBackfill(Sql writer, Sql reader) implements BackfillDialect {
     @Override
     public void configure(String database, Consumer<Runnable> onClose) {
         // So that the server releases a batch's row locks if we can no longer reach it. MySQL has no such setting.
-        if (writer.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB") && writer.number("SELECT @@idle_write_transaction_timeout") == 0) {
-            writer.run("SET idle_write_transaction_timeout = " + Watchdog.slowReaderTimeout().toSeconds());
+        if (writer.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB")
+                && writer.number("SELECT @@idle_write_transaction_timeout") == 0) {
+            writer.run("SET idle_write_transaction_timeout = "
+                    + Watchdog.slowReaderTimeout().toSeconds());
             onClose.accept(() -> writer.run("SET idle_write_transaction_timeout = 0"));
         }
         // One second is the shortest lock wait. The server drops a cursor that is not read for net_write_timeout.
         String set = "SET innodb_lock_wait_timeout = %s, lock_wait_timeout = %s, net_write_timeout = %s";
         for (Sql sql : List.of(writer, reader)) {
-            List<String> restore = sql.list("SELECT @@innodb_lock_wait_timeout, @@lock_wait_timeout, @@net_write_timeout", row -> set.formatted(row.getLong(1), row.getLong(2), row.getLong(3)));
+            List<String> restore = sql.list(
+                    "SELECT @@innodb_lock_wait_timeout, @@lock_wait_timeout, @@net_write_timeout",
+                    row -> set.formatted(row.getLong(1), row.getLong(2), row.getLong(3)));
             sql.run(set.formatted(1, 60, 3600));
             onClose.accept(() -> sql.run(restore.get(0)));
         }
@@ -33,7 +59,10 @@ public record MySqlBackfill(Sql writer, Sql reader) implements BackfillDialect {
 
     @Override
     public SelectedColumn column(ResultSetMetaData columns, int index) throws SQLException {
-        return new MySqlColumn(columns.getColumnLabel(index), columns.getColumnType(index), columns.getColumnTypeName(index).toLowerCase(Locale.ROOT));
+        return new MySqlColumn(
+                columns.getColumnLabel(index),
+                columns.getColumnType(index),
+                columns.getColumnTypeName(index).toLowerCase(Locale.ROOT));
     }
 
     @Override
@@ -73,7 +102,8 @@ public record MySqlBackfill(Sql writer, Sql reader) implements BackfillDialect {
             if (RepeatedHour.isTimestamp(column)) {
                 checks.add(RepeatedHour.keyCheck(column.reference()));
             } else if (column.typeName().matches("char|enum|set")) {
-                checks.add(new KeyCheck("%1$s + 0 <> CONCAT(%1$s) + 0".formatted(column.reference()),
+                checks.add(new KeyCheck(
+                        "%1$s + 0 <> CONCAT(%1$s) + 0".formatted(column.reference()),
                         "holds an ENUM or a SET, which MySQL sorts in one order and compares in another",
                         "Select that column + 0, and use this in the key."));
             }
@@ -89,16 +119,20 @@ public record MySqlBackfill(Sql writer, Sql reader) implements BackfillDialect {
     /** Connector/J streams only with this fetch size. */
     @Override
     public int initialFetchSize() {
-        return reader.with(open -> open.getMetaData().getDriverName()).startsWith("MySQL") ? Integer.MIN_VALUE : BackfillDialect.super.initialFetchSize();
+        return reader.with(open -> open.getMetaData().getDriverName()).startsWith("MySQL")
+                ? Integer.MIN_VALUE
+                : BackfillDialect.super.initialFetchSize();
     }
 
     @Override
-    public boolean checkTransactional(NamedParameterSql select, List<NamedParameterSql> statements, boolean dryRun, boolean allowed) {
+    public boolean checkTransactional(
+            NamedParameterSql select, List<NamedParameterSql> statements, boolean dryRun, boolean allowed) {
         return NonTransactionalTables.check(reader, select, statements, dryRun, allowed);
     }
 
     @Override
-    public Optional<NamedParameterSql.Bound> rewriteForRow(NamedParameterSql statement, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
+    public Optional<NamedParameterSql.Bound> rewriteForRow(
+            NamedParameterSql statement, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
         return RepeatedHour.statement(statement, parameters, row);
     }
 }

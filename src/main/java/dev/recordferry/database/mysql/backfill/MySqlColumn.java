@@ -1,4 +1,14 @@
-package x;
+package dev.recordferry.database.mysql.backfill;
+
+import dev.recordferry.database.backfill.BoundQuery;
+import dev.recordferry.database.backfill.SelectedColumn;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * @param type one of {@link Types}
  * @param typeName in lower case
@@ -30,12 +40,16 @@ record MySqlColumn(String name, int type, String typeName) implements SelectedCo
 
     @Override
     public BoundQuery compare(String operator, Object value) {
-        return RepeatedHour.of(this, value).map(time -> new BoundQuery().add(time.compare(reference(), operator))).orElseGet(() -> SelectedColumn.super.compare(operator, value));
+        return RepeatedHour.of(this, value)
+                .map(time -> new BoundQuery().add(time.compare(reference(), operator)))
+                .orElseGet(() -> SelectedColumn.super.compare(operator, value));
     }
 
     @Override
-public @Nullable Object read(ResultSet row, int index) throws SQLException {
-if (TEMPORAL_TYPES.contains(typeName)) { return row.getString(index); }
+    public @Nullable Object read(ResultSet row, int index) throws SQLException {
+        if (TEMPORAL_TYPES.contains(typeName)) {
+            return row.getString(index);
+        }
         if (typeName.equals("bit") || type == Types.BIT || type == Types.BOOLEAN) {
             long number = row.getLong(index);
             if (row.wasNull()) {

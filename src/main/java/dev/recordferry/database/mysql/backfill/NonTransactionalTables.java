@@ -1,8 +1,9 @@
-package dev.recordferry.backfill.sql;
+package dev.recordferry.database.mysql.backfill;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.backfill.RowWork;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.NamedParameterSql;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Wording;
@@ -10,12 +11,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Looks for MySQL tables, such as MyISAM's, whose changes no rollback undoes. */
+/** Finds the tables, such as MyISAM's, that a backfill may write and cannot roll back. */
 final class NonTransactionalTables {
     private NonTransactionalTables() {}
 
     /** See {@link BackfillDialect#checkTransactional}. */
-    static boolean check(Sql sql, NamedParameterSql select, List<NamedParameterSql> statements, boolean dryRun, boolean allowed) {
+    static boolean check(
+            Sql sql, NamedParameterSql select, List<NamedParameterSql> statements, boolean dryRun, boolean allowed) {
         List<String> tables = sql.texts("""
                 SELECT CASE WHEN table_schema = DATABASE() THEN table_name ELSE CONCAT(table_schema, '.', table_name) END
                 FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine
@@ -24,7 +26,7 @@ final class NonTransactionalTables {
         boolean processor = statements.isEmpty();
         String text = (processor ? List.of(select) : statements)
                 .stream().map(NamedParameterSql::outline).collect(joining(" "));
-        // A dry run promises to store nothing, so it also minds what code that it cannot read may reach.
+        // A dry run must store nothing, so it also considers what processors, triggers, views and routines may write.
         boolean mayWriteIndirectly = dryRun
                 && !tables.isEmpty()
                 && (processor || sql.texts("""
@@ -37,8 +39,12 @@ final class NonTransactionalTables {
         sql.rollback();
         if (!atRisk.isEmpty() && (dryRun || !allowed)) {
             String what = "The task may write to " + Wording.list(atRisk) + ", which cannot roll back, so ";
-throw dryRun ? new FerryException(what + "a dry run would change it for good", "Nothing was changed. Try the task on a copy.")
-: new FerryException(what + "a failed batch would stay half done", "Nothing was changed. Use ALTER TABLE ... ENGINE=InnoDB, or accept that with the database's allowNonTransactional=true.");
+            throw dryRun
+                    ? new FerryException(
+                            what + "a dry run would change it for good", "Nothing was changed. Try the task on a copy.")
+                    : new FerryException(
+                            what + "a failed batch would stay half done",
+                            "Nothing was changed. Use ALTER TABLE ... ENGINE=InnoDB, or accept that with the database's allowNonTransactional=true.");
         }
         return atRisk.isEmpty();
     }

@@ -1,5 +1,8 @@
-package dev.recordferry.backfill.sql;
+package dev.recordferry.database.mysql.backfill;
 
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
@@ -12,9 +15,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A MySQL {@code TIMESTAMP} in the hour that the session's time zone repeats when clocks go back. Its text alone stands
- * for two instants, so it is selected with its offset, as in {@code 2026-10-25 02:30:00+01:00}. The session keeps its
- * zone, on which the meaning of the user's SQL depends.
+ * A {@code TIMESTAMP} in the hour that the session's time zone repeats when daylight saving time ends. Its text alone
+ * could mean either of two instants, so it is selected with its offset, as in {@code 2026-10-25 02:30:00+01:00}. The
+ * session keeps its zone, on which the meaning of the user's SQL depends.
  *
  * <p>That works on MariaDB. MySQL loses the instant of any value that passes through a derived table, so there the text
  * is marked as ambiguous, and is refused as a key and as a parameter.
@@ -22,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  * @param local the text without the offset
  */
 record RepeatedHour(String local, String offset) {
-    private static final String PROBLEM = "in the hour that the session's time zone repeats, where MySQL cannot tell two instants apart";
-private static final String REMEDY = "Choose another key and use the column itself in execute, or select CAST(... AS DATETIME) if local"
- + " time is meant, or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL.";
+    private static final String PROBLEM =
+            "in the hour that the session's time zone repeats, where MySQL cannot tell two instants apart";
+    private static final String REMEDY =
+            "Choose another key and use the column itself in execute, or select CAST(... AS DATETIME) if local"
+                    + " time is meant, or run in UTC by adding sessionVariables=time_zone='+00:00' to the URL.";
 
     private static final String AMBIGUOUS = " (ambiguous)";
     private static final String MARIADB = "VERSION() LIKE '%MariaDB%'";
@@ -45,13 +50,16 @@ private static final String REMEDY = "Choose another key and use the column itse
     }
 
     static boolean isTimestamp(SelectedColumn column) {
-return column.typeName().equals("timestamp");
-}
+        return column.typeName().equals("timestamp");
+    }
 
-/** Finds the values whose instant the server cannot give. */
-static BackfillDialect.KeyCheck keyCheck(String column) {
-return new BackfillDialect.KeyCheck("NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "'", "has %s " + PROBLEM, REMEDY);
-}
+    /** Finds the values whose instant the server cannot give. */
+    static BackfillDialect.KeyCheck keyCheck(String column) {
+        return new BackfillDialect.KeyCheck(
+                "NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "'",
+                "has %s " + PROBLEM,
+                REMEDY);
+    }
 
     /** Empty for any other value. */
     static Optional<RepeatedHour> of(SelectedColumn column, @Nullable Object value) {
@@ -71,7 +79,7 @@ return new BackfillDialect.KeyCheck("NOT (" + MARIADB + ") AND " + select(column
     }
 
     /**
-     * The statement for a row that binds such a value, or empty if the row binds none. No literal can stand for the
+     * The statement for a row that binds such a value, or empty if the row binds none. No literal can express the
      * instant, but a variable of type TIMESTAMP in an anonymous block can.
      *
      * @throws SQLException if a value is marked as ambiguous
@@ -79,9 +87,7 @@ return new BackfillDialect.KeyCheck("NOT (" + MARIADB + ") AND " + select(column
     static Optional<NamedParameterSql.Bound> statement(
             NamedParameterSql text, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
         for (SelectedColumn column : parameters) {
-            if (isTimestamp(column)
-                    && row.get(column.name()) instanceof String value
-                    && value.endsWith(AMBIGUOUS)) {
+            if (isTimestamp(column) && row.get(column.name()) instanceof String value && value.endsWith(AMBIGUOUS)) {
                 throw new SQLException(column.show(value) + " lies " + PROBLEM + ". " + REMEDY);
             }
         }

@@ -1,7 +1,9 @@
-package dev.recordferry.backfill.sql;
+package dev.recordferry.database.postgres.backfill;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.database.jdbc.Sql;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -19,47 +20,46 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.Strings;
 
 /**
- * A row's UPDATE, run on PostgreSQL as one statement for the whole batch, which takes a third of the time. That is done
- * only where it must give what the rows would give in turn: each changes other rows of the table, found by columns that
- * none sets, and reads no other row.
+ * Runs a per-row UPDATE as one statement for the whole batch, which takes a third of the time. It is used only where
+ * the result must be the same: each row's statement changes different rows, finds them by columns that it does not set,
+ * and reads no other row.
  */
 final class BatchUpdate {
     private static final String EQUAL = "(?:\\w++\\.)?(\\w++) ?= ?:(\\w++)";
 
-    /** With its assignments, and the equalities that its condition begins with. */
+    /** Captures the assignments, and the equalities that the WHERE clause begins with. */
     private static final Pattern SIMPLE_UPDATE =
             Pattern.compile("update (?:only )?(?:\\w++\\.)?(?<table>\\w++) .*?\\bset\\b(?<set>.*)\\bwhere (?<keys>"
                     + EQUAL + "(?: and " + EQUAL + ")*)(?: and\\b(?!.*\\bor\\b).*)?");
 
     private static final Pattern CALL = Pattern.compile("([\\p{L}\\w$]++) ?\\(");
 
-    /** The server takes two of their values for equal only if Java does. */
+    /** Types whose values are equal on the server only if they are equal in Java. */
     private static final Set<String> KEY_TYPES = Set.of("int2", "int4", "int8", "uuid");
 
-    /** The server reads their text back as the same value. */
+    /** The server parses their {@code toString()} as the same value. */
     private static final Set<Class<?>> TEXT_SAFE_TYPES =
             Set.of(String.class, Integer.class, Long.class, BigDecimal.class, Boolean.class, UUID.class);
 
-    
     private final String statement;
     private final List<SelectedColumn> parameters;
     private final List<SelectedColumn> keys;
 
     private BatchUpdate(NamedParameterSql text, List<SelectedColumn> columns, List<SelectedColumn> keys) {
-        
+
         this.keys = keys;
         this.parameters = text.bind(columns).parameters().stream().distinct().toList();
         Function<SelectedColumn, String> alias = column -> "recordferry_" + parameters.indexOf(column);
-        String rows =
-                parameters.stream().map(column -> "?::text[]").collect(joining(", ", " FROM unnest(", ") recordferry_rows "))
-                        + parameters.stream().map(alias).collect(joining(", ", "(", ") "));
-        this.statement =
-                text.withFrom(rows, columns, column -> Strings.CS.replaceOnce(column.placeholder(), "?", alias.apply(column)));
+        String rows = parameters.stream()
+                        .map(column -> "?::text[]")
+                        .collect(joining(", ", " FROM unnest(", ") recordferry_rows "))
+                + parameters.stream().map(alias).collect(joining(", ", "(", ") "));
+        this.statement = text.withFrom(
+                rows, columns, column -> Strings.CS.replaceOnce(column.placeholder(), "?", alias.apply(column)));
     }
 
-    /** Nothing if the statement is not of that kind. */
-    static Optional<BatchUpdate> of(
-            Sql reader, NamedParameterSql text, List<SelectedColumn> columns) {
+    /** Empty if the statement does not qualify. */
+    static Optional<BatchUpdate> of(Sql reader, NamedParameterSql text, List<SelectedColumn> columns) {
         Matcher update = SIMPLE_UPDATE.matcher(text.outline());
         if (!update.matches() || text.has("\\b(?:select|from|table|values|default)\\b|\\bwhere\\b.*\\bwhere\\b")) {
             return Optional.empty();
@@ -81,8 +81,8 @@ final class BatchUpdate {
     }
 
     /**
-     * A function of the user's may read other rows, and a volatile one may depend on their order. So may whatever the
-     * table itself does on an update, but for row history. Any function or table of the name counts.
+     * A user-defined function may read other rows, and a volatile one may depend on their order. So may the table's
+     * rules, policies, generated columns and triggers, except those of row history. Names are matched in every schema.
      */
     private static boolean mayReadOtherRows(Sql reader, NamedParameterSql text, String table) {
         String[] calls = CALL.matcher(text.outline())
@@ -103,16 +103,26 @@ final class BatchUpdate {
     }
 
     /** False if these rows must be updated one by one. */
-boolean accepts(List<Map<String, Object>> rows) {
-return rows.stream().allMatch(row -> parameters.stream().map(column -> row.get(column.name())).allMatch(value -> value == null || TEXT_SAFE_TYPES.contains(value.getClass()))) && hasDistinctKeys(rows);
-}
+    boolean accepts(List<Map<String, Object>> rows) {
+        return rows.stream()
+                        .allMatch(row -> parameters.stream()
+                                .map(column -> row.get(column.name()))
+                                .allMatch(value -> value == null || TEXT_SAFE_TYPES.contains(value.getClass())))
+                && hasDistinctKeys(rows);
+    }
 
-/** Returns the number of changed rows. */
-long execute(Sql writer, List<Map<String, Object>> rows) {
-return writer.run(statement, parameters.stream().map(column -> rows.stream().map(row -> Objects.toString(row.get(column.name()), null)).toArray(String[]::new)).toArray());
-}
+    /** Returns the number of changed rows. */
+    long execute(Sql writer, List<Map<String, Object>> rows) {
+        return writer.run(
+                statement,
+                parameters.stream()
+                        .map(column -> rows.stream()
+                                .map(row -> Objects.toString(row.get(column.name()), null))
+                                .toArray(String[]::new))
+                        .toArray());
+    }
 
-    /** A route's step may have put other objects in. */
+    /** A route's step may have replaced the values with objects of other classes. */
     private boolean hasDistinctKeys(List<Map<String, Object>> rows) {
         Set<List<String>> seen = new HashSet<>();
         for (Map<String, Object> row : rows) {

@@ -1,19 +1,49 @@
-package x;
+package dev.recordferry.database.postgres.backfill;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.BoundQuery;
+import dev.recordferry.database.backfill.NamedParameterSql;
+import dev.recordferry.database.backfill.SelectedColumn;
+import dev.recordferry.database.backfill.SqlSyntax;
+import dev.recordferry.database.jdbc.PoolerCheck;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.watchdog.Watchdog;
+import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.Strings;
+
 /** Backfills on PostgreSQL. A task's lock is an advisory lock of the writer's session. */
 public record PostgresBackfill(Sql writer, Sql reader) implements BackfillDialect {
-    public static final Set<SqlSyntax> SYNTAX = Set.of(SqlSyntax.ESCAPE_STRINGS, SqlSyntax.DOLLAR_QUOTES, SqlSyntax.NESTED_COMMENTS, SqlSyntax.QUESTION_MARK_OPERATORS);
+    public static final Set<SqlSyntax> SYNTAX = Set.of(
+            SqlSyntax.ESCAPE_STRINGS,
+            SqlSyntax.DOLLAR_QUOTES,
+            SqlSyntax.NESTED_COMMENTS,
+            SqlSyntax.QUESTION_MARK_OPERATORS);
 
     /** The first half of each advisory lock's key. */
     private static final int LOCK_CLASS = 0x52466266;
 
-    private static final Map<String, String> SERIAL_TYPES = Map.of("smallserial", "int2", "serial", "int4", "bigserial", "int8");
+    private static final Map<String, String> SERIAL_TYPES =
+            Map.of("smallserial", "int2", "serial", "int4", "bigserial", "int8");
 
     @Override
     public void configure(String database, Consumer<Runnable> onClose) {
         PoolerCheck.requireOwnSession(writer, reader, database);
         // So that the server releases a batch's row locks if we can no longer reach it.
         if (writer.texts("SHOW idle_in_transaction_session_timeout").contains("0")) {
-            writer.run("SET idle_in_transaction_session_timeout = " + Watchdog.slowReaderTimeout().toMillis());
+            writer.run("SET idle_in_transaction_session_timeout = "
+                    + Watchdog.slowReaderTimeout().toMillis());
             onClose.accept(() -> writer.run("SET idle_in_transaction_session_timeout = 0"));
         }
     }
@@ -26,7 +56,8 @@ public record PostgresBackfill(Sql writer, Sql reader) implements BackfillDialec
     @Override
     public SelectedColumn column(ResultSetMetaData columns, int index) throws SQLException {
         String type = columns.getColumnTypeName(index);
-        return new PostgresColumn(columns.getColumnLabel(index), columns.getColumnType(index), SERIAL_TYPES.getOrDefault(type, type));
+        return new PostgresColumn(
+                columns.getColumnLabel(index), columns.getColumnType(index), SERIAL_TYPES.getOrDefault(type, type));
     }
 
     @Override
@@ -64,7 +95,8 @@ public record PostgresBackfill(Sql writer, Sql reader) implements BackfillDialec
     /** A row comparison, which is the only form that uses a multicolumn index fully. */
     @Override
     public BoundQuery compareKey(List<SelectedColumn> key, String operator, List<Object> values) {
-        BoundQuery query = new BoundQuery().add(key.stream().map(SelectedColumn::reference).collect(joining(", ", "(", ") " + operator + " (")));
+        BoundQuery query = new BoundQuery()
+                .add(key.stream().map(SelectedColumn::reference).collect(joining(", ", "(", ") " + operator + " (")));
         for (int i = 0; i < key.size(); i++) {
             query.add(i == 0 ? "" : ", ").addParameter(key.get(i), values.get(i));
         }
@@ -116,7 +148,9 @@ public record PostgresBackfill(Sql writer, Sql reader) implements BackfillDialec
                 return statement.executeBatch();
             }
         });
-        return IntStream.of(counts).anyMatch(count -> count < 0) ? OptionalLong.empty() : OptionalLong.of(IntStream.of(counts).asLongStream().sum());
+        return IntStream.of(counts).anyMatch(count -> count < 0)
+                ? OptionalLong.empty()
+                : OptionalLong.of(IntStream.of(counts).asLongStream().sum());
     }
 
     @Override

@@ -1,8 +1,22 @@
-package x;
-/** @param type one of {@link Types} */
+package dev.recordferry.database.postgres.backfill;
+
+import dev.recordferry.database.backfill.SelectedColumn;
+import dev.recordferry.database.jdbc.Sql;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A selected column on PostgreSQL. Its {@code type} is one of {@link Types}. */
 public record PostgresColumn(String name, int type, String typeName) implements SelectedColumn {
     /** The types that the driver reads as exact Java objects. */
-    private static final Set<String> NATIVE_TYPES = Set.of("int2", "int4", "int8", "numeric", "float4", "float8", "bool", "bytea", "uuid");
+    private static final Set<String> NATIVE_TYPES =
+            Set.of("int2", "int4", "int8", "numeric", "float4", "float8", "bool", "bytea", "uuid");
 
     /** With a cast, which the server needs for a text or a NULL. */
     @Override
