@@ -55,7 +55,7 @@ public interface Database {
      * @param reader the stream's prefix on one line, which all its exporters spell alike, and its whole location on another
      */
     default ChangeLog changeLog(String reader) {
-        throw new SettingsException("This kind of database has no log that RecordFerry can read. Use capture=scan.");
+        throw new SettingsException("This kind of database has no log that RecordFerry can read", "Use capture=scan.");
     }
 
     /** How many bytes of its log it holds back for a reader; nothing if it keeps none for it. */
@@ -65,7 +65,7 @@ public interface Database {
 
     /** Connects for row history. The database must exist. */
     default HistoryEngine history() {
-        throw new SettingsException("Row history needs PostgreSQL, MySQL, MariaDB or H2.");
+        throw new SettingsException("Row history needs PostgreSQL, MySQL, MariaDB or H2", "");
     }
 
     /** As {@link #history}, for a caller that only reads. */

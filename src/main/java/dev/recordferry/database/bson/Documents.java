@@ -153,7 +153,7 @@ public final class Documents {
         private final String flaw;
 
         Malformed(String flaw) {
-            super("A document has " + flaw + ".");
+            super("A document has " + flaw, "");
             this.flaw = flaw;
         }
 

@@ -32,7 +32,7 @@ public final class MongoUrl {
         } catch (IllegalArgumentException | UnsupportedOperationException malformed) {
             return Optional.empty();
         } catch (MongoException notFound) {
-            throw new FerryException("Cannot look up the host of a mongodb+srv URL. Check its name, and the DNS.");
+            throw new FerryException("Cannot look up the host of a mongodb+srv URL", "Check its name, and the DNS.");
         }
     }
 
@@ -49,7 +49,7 @@ public final class MongoUrl {
                 : encoded(database.password().value());
         if (user == null && password != null) {
             String key = "recordferry.databases." + database.name();
-            throw new SettingsException(key + ".password needs a user. Set " + key + ".user.");
+            throw new SettingsException(key + ".password needs a user", "Set " + key + ".user.");
         }
         return user == null
                 ? url

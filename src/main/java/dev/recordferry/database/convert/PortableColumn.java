@@ -3,6 +3,8 @@ package dev.recordferry.database.convert;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.Engine.Trait;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -28,8 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PortableColumn {
     public static final String NOW = "CURRENT_TIMESTAMP";
-
-    static final String MYSQL = "mysql";
 
     private static final Pattern GEOMETRY = Pattern.compile("(multi)?(point|linestring|polygon)\\b.*|geom.*");
     private static final Pattern CURRENT = Pattern.compile(
@@ -120,7 +120,8 @@ public final class PortableColumn {
 
     static boolean isBytes(String engine, DataType type) {
         return type.holds(Kind.BINARY)
-                || (engine.equals(MYSQL) && GEOMETRY.matcher(type.sql()).matches());
+                || (Engine.has(engine, Trait.SRID_PREFIXED_GEOMETRY)
+                        && GEOMETRY.matcher(type.sql()).matches());
     }
 
     /** The text that a standard default stands for, if it is a literal. */
@@ -134,8 +135,9 @@ public final class PortableColumn {
             return EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ).contains(type.kind()) ? NOW : null;
         }
         Optional<String> quoted = text(expression)
-                .map(text ->
-                        engine.equals(MYSQL) ? unescaped(text) : expression.startsWith("U&") ? fromCodes(text) : text);
+                .map(text -> Engine.has(engine, Trait.BACKSLASH_ESCAPES)
+                        ? unescaped(text)
+                        : expression.startsWith("U&") ? fromCodes(text) : text);
         if (quoted.isEmpty() && !expression.matches(NUMBER + "|(?i)true|false")) {
             return null;
         }

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.Engine.Trait;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.TargetSchema;
-import dev.recordferry.database.bson.Documents;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -157,7 +158,7 @@ public final class SchemaTranslation {
                 }
             }
         }
-        if (source.engine().equals(Documents.ENGINE)
+        if (Engine.has(source.engine(), Trait.DOCUMENTS)
                 && column.type().holds(DataType.Kind.JSONB)
                 && requireNonNull(translator).hasJsonb()) {
             return DataType.of("", DataType.Kind.JSONB);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.database.DdlTranslator;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.Engine.Trait;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.DataType.Kind;
 import java.math.BigDecimal;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a value of one engine's type is spelled in a type of another, and back. Whether it then fits is the writer's to check. */
 record ValueConversions(String source, String target, DdlTranslator translator) {
-    private static final String POSTGRESQL = "postgresql";
+
     private static final String HEX = "\\x";
     private static final Pattern CLOCK = Pattern.compile("(:\\d\\d(?:\\.\\d+)?)(?:\\+00)?( BC)?$");
     private static final Set<Kind> NUMBERS = EnumSet.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT);
@@ -40,7 +42,9 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
     Way between(DataType from, DataType to) {
         Way way = from.array() || to.array() ? arrays(from, to) : scalars(from, to);
         // PostgreSQL refuses a NUL before it could say in which row.
-        return target.equals(POSTGRESQL) && !NUMBERS.contains(from.kind()) && !MOMENTS.contains(from.kind())
+        return Engine.has(target, Trait.NO_NUL_IN_TEXT)
+                        && !NUMBERS.contains(from.kind())
+                        && !MOMENTS.contains(from.kind())
                 ? new Way(
                         value -> {
                             String spelled = way.there().apply(value);
@@ -87,11 +91,12 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
                 && from.size() != null
                 && from.size().equals(to.size())) {
             boolean single = from.size() == 32;
+            boolean negativeZero = Engine.has(target, Trait.NEGATIVE_ZERO);
             return new Way(
-                    value -> value.equals("-0") && !target.equals(POSTGRESQL)
+                    value -> value.equals("-0") && !negativeZero
                             ? null
-                            : FloatText.respell(value, single, target.equals(POSTGRESQL)),
-                    value -> FloatText.respell(value, single, source.equals(POSTGRESQL)),
+                            : FloatText.respell(value, single, Engine.has(target, Trait.NO_HALFWAY_FLOATS)),
+                    value -> FloatText.respell(value, single, Engine.has(source, Trait.NO_HALFWAY_FLOATS)),
                     true);
         }
         if ((was == Kind.INTEGER || was == Kind.DECIMAL) && (NUMBERS.contains(now) || now == Kind.BOOLEAN)) {
@@ -103,7 +108,7 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
             return new Way(
                     value -> value.startsWith("0000") ? null : moment(value, was, now),
                     value -> moment(value, now, was),
-                    was != Kind.TIMESTAMP_TZ || !source.equals("h2"));
+                    was != Kind.TIMESTAMP_TZ || !Engine.has(source, Trait.STORED_ZONE_OFFSETS));
         }
         return texts(from, to);
     }

@@ -6,7 +6,9 @@ import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.LockHolder;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Report;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -31,6 +33,8 @@ final class ImporterLock implements AutoCloseable {
             ErrorCode.TABLE_OR_VIEW_NOT_FOUND_WITH_CANDIDATES_2,
             ErrorCode.TABLE_OR_VIEW_NOT_FOUND_DATABASE_EMPTY_1);
 
+    private static final Duration NO_LIMIT = Duration.ofDays(36_500);
+
     private final Sql sql;
     private final String database;
     private final String importer;
@@ -46,22 +50,23 @@ final class ImporterLock implements AutoCloseable {
 
     static ImporterLock take(Connections connections, String importer, Report report) {
         Sql sql = connections.target(report);
-        try {
+        ImporterLock lock = new ImporterLock(sql, connections.name(), importer);
+        return sql.closeOnFailure(() -> {
             sql.run("SET AUTOCOMMIT FALSE");
-            ImporterLock lock = new ImporterLock(sql, connections.name(), importer);
-            for (boolean first = true; !lock.tryTake(); first = false) {
-                sql.rollback();
-                if (first) {
-                    report.line(LockHolder.waitingFor(
-                            LockHolder.sameImporter(importer), connections.name(), lock.holders()));
-                }
-                connections.pause();
-            }
-            return lock;
-        } catch (RuntimeException e) {
-            sql.close();
-            throw e;
+            return connections.retryWhileBusy(
+                    lock::takeOnce,
+                    NO_LIMIT,
+                    () -> report.line(LockHolder.waitingFor(
+                            LockHolder.sameImporter(importer), connections.name(), lock.holders())));
+        });
+    }
+
+    private ImporterLock takeOnce() {
+        if (!tryTake()) {
+            sql.rollback();
+            throw new Connections.Busy(Problem.of("Another process holds the lock of the importer " + importer));
         }
+        return this;
     }
 
     private boolean tryTake() {
@@ -88,8 +93,8 @@ final class ImporterLock implements AutoCloseable {
             }
             if (e.reason().getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1) {
                 throw new FerryException(
-                        "The importer's user may not create tables in " + database + ". End the url with ;SCHEMA= and a"
-                                + " schema that it owns, or run: GRANT ALTER ANY SCHEMA TO "
+                        "The importer's user may not create tables in " + database,
+                        "End the url with ;SCHEMA= and a schema that it owns, or run: GRANT ALTER ANY SCHEMA TO "
                                 + Sql.quote(sql.texts("SELECT CURRENT_USER").get(0)) + ";",
                         e);
             }
@@ -119,7 +124,7 @@ final class ImporterLock implements AutoCloseable {
     /** Fails if the lock's connection broke, since a rival may then have come in. */
     void requireHeld() {
         if (!held()) {
-            throw new FerryException("The importer " + importer + " lost its lock in " + database + ". Run it again.");
+            throw new FerryException("The importer " + importer + " lost its lock in " + database, "Run it again.");
         }
     }
 

@@ -3,20 +3,36 @@ package dev.recordferry.database.jdbc;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
+import java.net.UnknownHostException;
 import java.sql.SQLException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** The failures that every database server has. The server's message, which may quote a value, goes in the details only. */
 public record ConnectionErrors(DatabaseSettings settings) {
-    public static final String MISSING_PRIVILEGE = "`check` prints the SQL for what its user lacks.";
+    public static final String MISSING_PRIVILEGE = "`check` prints the SQL that grants the missing privileges.";
     public static final String LOCK_CONFLICT =
-            "Another session holds what is needed; run the command again once it has ended.";
+            "Another session holds a conflicting lock; run the command again once it has ended.";
     public static final String DISK_FULL = "Free some space on the server.";
 
+    /** What the keys of this database's settings begin with. */
+    public String settingsKey() {
+        return "recordferry.databases." + settings.name();
+    }
+
+    public String checkLogin() {
+        return "Check " + settingsKey() + ".user and .password.";
+    }
+
+    public String checkUrl() {
+        return "Check " + settingsKey() + ".url, and that the server is up.";
+    }
+
     public FerryException cannotConnect(String serverMessage, String remedy, SQLException cause) {
+        boolean unknownHost = ExceptionUtils.indexOfType(cause, UnknownHostException.class) >= 0;
         return new FerryException(
                 Problem.of("Cannot connect")
                         .where("to the database " + settings.describe())
-                        .details(serverMessage)
+                        .details(unknownHost ? "its host is unknown" : serverMessage)
                         .remedy(remedy),
                 cause);
     }

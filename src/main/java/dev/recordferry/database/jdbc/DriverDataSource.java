@@ -1,10 +1,12 @@
 package dev.recordferry.database.jdbc;
 
+import dev.recordferry.config.DatabaseSettings;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.Map;
+import java.util.Properties;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,18 @@ public record DriverDataSource(Connector connector) implements DataSource {
     public interface Connector {
         /** These driver properties replace those from the settings. */
         Connection connect(Map<String, String> properties) throws SQLException;
+    }
+
+    /** Driver properties with the user and the password, where the settings have them. */
+    public static Properties credentials(DatabaseSettings settings) {
+        Properties properties = new Properties();
+        if (settings.user() != null) {
+            properties.setProperty("user", settings.user());
+        }
+        if (settings.password() != null) {
+            properties.setProperty("password", settings.password().value());
+        }
+        return properties;
     }
 
     @Override

@@ -65,16 +65,12 @@ public final class JdbcSession implements ServerSession {
             int before = connection.getNetworkTimeout();
             connection.setNetworkTimeout(
                     Runnable::run, (int) Watchdog.probeTimeout().toMillis());
-            T answer = question.apply(plain(connection));
+            T answer = question.apply(Sql.plain(connection));
             connection.setNetworkTimeout(Runnable::run, before);
             return answer;
         } catch (Sql.Failed e) {
             throw e.reason();
         }
-    }
-
-    static Sql plain(Connection connection) {
-        return new Sql(connection, e -> new Sql.Failed(String.valueOf(e.getMessage()), e));
     }
 
     /** The only row, with {@code ""} for NULL. */

@@ -31,10 +31,11 @@ public final class PoolerCheck {
         for (int round = 1; round <= ROUNDS; round++) {
             long theirs = Parallel.result(others.copy().completeOnTimeout(0L, QUEUED_MILLIS, TimeUnit.MILLISECONDS));
             if (theirs == own || pid(sql) != own || pid(sql) != own) {
-                throw new FerryException("Cannot use " + database
-                        + ": it is behind a pooler, such as PgBouncer, in transaction or statement mode, where"
-                        + " RecordFerry's settings and locks would stay on the application's sessions. Nothing was changed."
-                        + " Connect to the server directly, or through a pool with pool_mode=session.");
+                throw new FerryException(
+                        "Cannot use " + database
+                                + ": it is behind a pooler, such as PgBouncer, in transaction or statement mode, where"
+                                + " RecordFerry's settings and locks would stay on the application's sessions",
+                        "Nothing was changed. Connect to the server directly, or through a pool with pool_mode=session.");
             }
             if (theirs != 0 && round < ROUNDS) {
                 others = CompletableFuture.supplyAsync(() -> pid(other), Parallel::inBackground);

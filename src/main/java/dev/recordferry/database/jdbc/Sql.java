@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,12 @@ public final class Sql implements AutoCloseable {
         T map(ResultSet row) throws SQLException;
     }
 
-    /** Something to do with the connection. */
+    /** Work with the connection that has no result. */
+    public interface Action {
+        void on(Connection connection) throws SQLException;
+    }
+
+    /** Work with the connection. */
     public interface Work<T> {
         T on(Connection connection) throws SQLException;
     }
@@ -103,6 +109,11 @@ public final class Sql implements AutoCloseable {
         this.where = where;
     }
 
+    /** For a caller that handles failures itself: they carry only the driver's message. */
+    public static Sql plain(Connection connection) {
+        return new Sql(connection, e -> new Failed(Problem.unclassified(String.valueOf(e.getMessage())), e));
+    }
+
     /** A view of the same connection whose failures name this table. */
     public Sql about(TableName table) {
         return about("the table " + table);
@@ -134,6 +145,23 @@ public final class Sql implements AutoCloseable {
 
     public <T> T with(Work<T> work) {
         return where.isEmpty() ? use(work) : FerryException.concerning(where, () -> use(work));
+    }
+
+    public void perform(Action action) {
+        with(open -> {
+            action.on(open);
+            return open;
+        });
+    }
+
+    /** Runs the steps that set a new connection up, and closes it if they fail. */
+    public <T> T closeOnFailure(Supplier<T> setUp) {
+        try {
+            return setUp.get();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     private <T> T use(Work<T> work) {
@@ -197,6 +225,10 @@ public final class Sql implements AutoCloseable {
         });
     }
 
+    public <T> Optional<T> first(String sql, RowMapper<T> mapper, Object... parameters) {
+        return list(sql, mapper, parameters).stream().findFirst();
+    }
+
     /** The first column of every row, as text. */
     public List<String> texts(String sql, Object... parameters) {
         return list(sql, row -> row.getString(1), parameters);
@@ -218,10 +250,7 @@ public final class Sql implements AutoCloseable {
         Savepoint start = with(Connection::setSavepoint);
         try {
             work.run();
-            with(open -> {
-                open.releaseSavepoint(start);
-                return start;
-            });
+            perform(open -> open.releaseSavepoint(start));
             return Optional.empty();
         } catch (Failed failed) {
             try {
@@ -253,17 +282,11 @@ public final class Sql implements AutoCloseable {
     }
 
     public void commit() {
-        with(open -> {
-            open.commit();
-            return open;
-        });
+        perform(Connection::commit);
     }
 
     public void rollback() {
-        with(open -> {
-            open.rollback();
-            return open;
-        });
+        perform(Connection::rollback);
     }
 
     @Override

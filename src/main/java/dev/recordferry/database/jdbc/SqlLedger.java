@@ -27,7 +27,7 @@ public final class SqlLedger implements Ledger {
     private final Tables tables;
 
     public SqlLedger(Sql sql, String importer, Tables tables) {
-        this.sql = sql;
+        this.sql = sql.about("the ledger");
         this.importer = importer;
         this.tables = tables;
     }
@@ -45,27 +45,22 @@ public final class SqlLedger implements Ledger {
     @Override
     public Contents read() {
         return tables.find()
-                .map(in -> new Contents(
-                        sql
-                                .list(
-                                        "SELECT stream, run, imported_at, details FROM " + in + LEDGER
-                                                + " WHERE importer = ?",
-                                        row -> new Entry(
-                                                row.getString(1),
-                                                row.getLong(2),
-                                                Instant.parse(row.getString(3)),
-                                                row.getString(4)),
-                                        importer)
-                                .stream()
-                                .findFirst(),
-                        sql
-                                .list(
-                                        "SELECT failed_at, message FROM " + in + FAILURE + " WHERE importer = ?",
-                                        row -> new Failure(Instant.parse(row.getString(1)), row.getString(2)),
-                                        importer)
-                                .stream()
-                                .findFirst()))
+                .map(qualifier -> new Contents(readEntry(qualifier), readFailure(qualifier)))
                 .orElse(new Contents(Optional.empty(), Optional.empty()));
+    }
+
+    private Optional<Entry> readEntry(String qualifier) {
+        return sql.first(
+                "SELECT stream, run, imported_at, details FROM " + qualifier + LEDGER + " WHERE importer = ?",
+                row -> new Entry(row.getString(1), row.getLong(2), Instant.parse(row.getString(3)), row.getString(4)),
+                importer);
+    }
+
+    private Optional<Failure> readFailure(String qualifier) {
+        return sql.first(
+                "SELECT failed_at, message FROM " + qualifier + FAILURE + " WHERE importer = ?",
+                row -> new Failure(Instant.parse(row.getString(1)), row.getString(2)),
+                importer);
     }
 
     @Override

@@ -70,7 +70,7 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
     /** Tells the watchdog which session this is, or closes the connection. */
     public WatchedConnection identify(Identify identify, Opener opener) throws SQLException {
         try {
-            watch.session(identify.of(JdbcSession.plain(connection), opener));
+            watch.session(identify.of(Sql.plain(connection), opener));
             // So that the query leaves no transaction open.
             if (!connection.getAutoCommit()) {
                 connection.commit();

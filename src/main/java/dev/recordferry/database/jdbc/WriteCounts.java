@@ -17,6 +17,10 @@ public final class WriteCounts {
         add(table, new RowWriter.Counts(rows, 0, 0, 0, 0, 0, 0));
     }
 
+    public void updated(TableName table, long rows) {
+        add(table, new RowWriter.Counts(0, rows, 0, 0, 0, 0, 0));
+    }
+
     public void deleted(TableName table, long rows) {
         add(table, new RowWriter.Counts(0, 0, rows, 0, 0, 0, 0));
     }
@@ -27,6 +31,10 @@ public final class WriteCounts {
 
     public void cascaded(TableName table, long rows) {
         add(table, new RowWriter.Counts(0, 0, 0, 0, rows, 0, 0));
+    }
+
+    public void displaced(TableName table, long rows) {
+        add(table, new RowWriter.Counts(0, 0, 0, 0, 0, rows, 0));
     }
 
     public void reparented(TableName table, long rows) {

@@ -69,8 +69,9 @@ public final class MongoDbDatabase implements Database {
                     if (method.getDeclaringClass() == Object.class) {
                         return method.invoke(this, arguments);
                     }
-                    throw new FerryException("The database " + settings.describe()
-                            + " is MongoDB, so a route cannot send it SQL. Check your edits in routes/.");
+                    throw new FerryException(
+                            "The database " + settings.describe() + " is MongoDB, so a route cannot send it SQL",
+                            "Check your edits in routes/.");
                 });
     }
 }

@@ -8,10 +8,11 @@ import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.history.HistoryEngine;
-import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.ddl.LedgerTables;
 import dev.recordferry.database.mysql.history.MySqlHistory;
 import dev.recordferry.database.mysql.log.MySqlChangeLog;
 import dev.recordferry.database.mysql.read.MySqlSnapshot;
@@ -44,14 +45,16 @@ public final class MySqlDatabase implements Database {
 
     @Override
     public Optional<ServerIdentity> origin(Report report) {
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             return Optional.of(new ServerState(sql, connections.mariaDb(sql)).origin());
         }
     }
 
     @Override
     public Ledger.Contents readLedger(String importer) {
-        return MySqlTarget.standing(connections, importer);
+        try (Sql sql = connections.open()) {
+            return new SqlLedger(sql, importer, new LedgerTables(connections, sql)).read();
+        }
     }
 
     @Override
@@ -66,6 +69,6 @@ public final class MySqlDatabase implements Database {
 
     @Override
     public DataSource dataSource() {
-        return new DriverDataSource(connections::connect);
+        return connections.dataSource();
     }
 }

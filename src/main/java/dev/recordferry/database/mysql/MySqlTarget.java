@@ -20,6 +20,7 @@ import dev.recordferry.database.mysql.apply.TempTables;
 import dev.recordferry.database.mysql.apply.ViolationCollector;
 import dev.recordferry.database.mysql.apply.WriteSafetyCheck;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.mysql.connection.NamedLocks;
 import dev.recordferry.database.mysql.connection.Privileges;
 import dev.recordferry.database.mysql.ddl.DdlJournalTable;
@@ -27,7 +28,6 @@ import dev.recordferry.database.mysql.ddl.LedgerTables;
 import dev.recordferry.database.mysql.ddl.MySqlSchema;
 import dev.recordferry.database.mysql.ddl.MySqlSequences;
 import dev.recordferry.database.mysql.ddl.PostCommitDdl;
-import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -69,29 +69,18 @@ public final class MySqlTarget implements Target {
 
     static MySqlTarget open(Connections connections, String importer, Report report) {
         Sql sql = connect(connections, importer);
-        try {
-            String lock = "recordferry_" + digest(sql.texts("SELECT DATABASE()").get(0) + "/" + importer);
+        return sql.closeOnFailure(() -> {
+            String lock = "recordferry_"
+                    + Identifiers.digest(sql.texts("SELECT DATABASE()").get(0) + "/" + importer);
             NamedLocks.take(sql, lock, LockHolder.sameImporter(importer), connections.describe(), report);
-            sql.with(connection -> {
-                connection.setAutoCommit(false);
-                return connection;
-            });
+            sql.perform(connection -> connection.setAutoCommit(false));
             return new MySqlTarget(connections, sql, importer, report);
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
-    }
-
-    static Ledger.Contents standing(Connections connections, String importer) {
-        try (Sql sql = connections.open(connections::failed)) {
-            return new SqlLedger(sql, importer, new LedgerTables(connections, sql)).read();
-        }
+        });
     }
 
     /** Stands for any text in a name: 32 hexadecimal digits. */
     public static String digest(String text) {
-        return Digest.of(text).replace("-", "");
+        return Identifiers.digest(text);
     }
 
     /** It reads only tables that nobody else writes. With no versions to look for, a fresh index can be read without its rows. */
@@ -103,7 +92,7 @@ public final class MySqlTarget implements Target {
 
     private static Sql connect(Connections connections, String importer) {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed), BulkLoader.DRIVER_OPTIONS);
-        try {
+        return sql.closeOnFailure(() -> {
             sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
             // By default GROUP BY takes texts for equal whose first 1,024 bytes are.
             sql.run("""
@@ -114,10 +103,7 @@ public final class MySqlTarget implements Target {
             sql.tryInAutoCommit("SET max_error_count = 65535");
             sql.tryInAutoCommit("SET explicit_defaults_for_timestamp = 1");
             return sql;
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
+        });
     }
 
     @Override

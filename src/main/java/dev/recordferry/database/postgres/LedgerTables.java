@@ -22,8 +22,8 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
         sql.run("SELECT pg_advisory_xact_lock(" + AdvisoryLock.LOCK_CLASS + ", 0)");
         String schema = find().or(this::home)
                 .orElseThrow(() -> new FerryException(
-                        "The importer's user may create its ledger in no schema of the target. Have an administrator run:\n  "
-                                + grant()));
+                        "The importer's user may create its ledger in no schema of the target",
+                        "Have an administrator run:\n  " + grant()));
         SqlLedger.definitions(schema, "text").forEach(sql::run);
         return schema;
     }

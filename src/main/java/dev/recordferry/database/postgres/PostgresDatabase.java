@@ -53,7 +53,7 @@ public final class PostgresDatabase implements Database {
 
     @Override
     public Optional<ServerIdentity> origin(Report report) {
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             sql.run("BEGIN READ ONLY");
             return Optional.of(new ServerState(sql).origin());
         }
@@ -61,7 +61,7 @@ public final class PostgresDatabase implements Database {
 
     @Override
     public Ledger.Contents readLedger(String importer) {
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             return new SqlLedger(sql, importer, new LedgerTables(sql)).read();
         }
     }

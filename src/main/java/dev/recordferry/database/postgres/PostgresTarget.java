@@ -44,30 +44,24 @@ final class PostgresTarget implements Target {
         this.writer = new PostgresWriter(sql, newTables);
         this.definitions = new PostgresSchema(connections, sql, newTables);
         long pid = sql.number("SELECT pg_backend_pid()");
-        sql.with(connection -> {
-            connection.setAutoCommit(false);
-            return connection;
-        });
+        sql.perform(connection -> connection.setAutoCommit(false));
         this.watch = new LockWaitReporter(connections.describe(), () -> blockers(connections, pid), report);
     }
 
     static PostgresTarget open(Connections connections, String importer, Report report) {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed));
-        try {
+        return sql.closeOnFailure(() -> {
             sql.run(Connections.NOTICE_A_DEAD_CLIENT);
             AdvisoryLock.ofImporter(importer).take(sql, connections.describe(), report);
             sql.run("""
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
                     SET temp_buffers = '64MB'; SET work_mem = '16MB'""");
             return new PostgresTarget(connections, sql, importer, report);
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
+        });
     }
 
     private static Optional<List<LockHolder>> blockers(Connections connections, long pid) {
-        try (Sql other = connections.open(connections::failed)) {
+        try (Sql other = connections.open()) {
             return Optional.of(other.list(
                             "SELECT " + AdvisoryLock.HOLDER
                                     + " FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(?::int)) ORDER BY pid",
@@ -112,8 +106,9 @@ final class PostgresTarget implements Target {
             remedies.add(ledgerTables.grant());
         }
         if (!remedies.isEmpty()) {
-            throw new FerryException("The user of " + connections.describe()
-                    + " lacks what an import needs. Have an administrator run:\n  " + String.join("\n  ", remedies));
+            throw new FerryException(
+                    "The user of " + connections.describe() + " lacks what an import needs",
+                    "Have an administrator run:\n  " + String.join("\n  ", remedies));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.recordferry.database.watchdog;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.model.runtime.Ticker;
@@ -9,7 +11,6 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -231,15 +232,14 @@ public final class Watchdog {
         }
 
         private void terminateWhenReachable() {
-            retryTerminate(SLOW_READER_TICKS / PROBE_TICKS);
-        }
-
-        private void retryTerminate(int attempts) {
             ServerSession known = session;
-            if (known != null && !known.terminate() && attempts > 1) {
-                Executor later = CompletableFuture.delayedExecutor(
-                        probeTimeout().toMillis(), TimeUnit.MILLISECONDS, Parallel::inBackground);
-                later.execute(() -> retryTerminate(attempts - 1));
+            if (known != null && !known.terminate()) {
+                RetryPolicy<Boolean> policy = RetryPolicy.<Boolean>builder()
+                        .handleResult(false)
+                        .withDelay(probeTimeout())
+                        .withMaxAttempts(SLOW_READER_TICKS / PROBE_TICKS)
+                        .build();
+                Parallel.inBackground(() -> Failsafe.with(policy).get(known::terminate));
             }
         }
     }

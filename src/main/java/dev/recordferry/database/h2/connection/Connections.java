@@ -3,6 +3,9 @@ package dev.recordferry.database.h2.connection;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import javax.sql.DataSource;
 import org.h2.Driver;
@@ -38,7 +42,7 @@ public final class Connections {
     /** How long to wait for another process to close the file, which H2 opens for one process at a time. */
     private static final Duration FILE_WAIT = Duration.ofSeconds(20);
 
-    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final Duration RETRY_DELAY = Duration.ofMillis(200);
 
     /** Only a connection that writes may change the database's settings or repair it, as {@link CrashRecovery} does. */
     private enum Access {
@@ -142,8 +146,9 @@ public final class Connections {
     }
 
     private FerryException absent() {
-        return new FerryException("The database " + name() + " does not exist at " + settings.address()
-                + ". Check its url, which names a file without the ending .mv.db.");
+        return new FerryException(
+                "The database " + name() + " does not exist at " + settings.address(),
+                "Check its url, which names a file without the ending .mv.db.");
     }
 
     private String existingUrl() {
@@ -152,41 +157,35 @@ public final class Connections {
 
     private Optional<Sql> open(
             String url, Access access, Duration wait, Function<SQLException, FerryException> explain, Report report) {
-        long deadline = System.nanoTime() + wait.toNanos();
-        for (boolean first = true; ; first = false) {
-            try {
-                return Optional.of(session(new Sql(connect(url, access, Map.of()), explain)));
-            } catch (SQLException e) {
-                switch (e.getErrorCode()) {
-                    case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 -> {
-                        return Optional.empty();
-                    }
-                    case ErrorCode.DATABASE_ALREADY_OPEN_1 -> {
-                        if (System.nanoTime() - deadline >= 0) {
-                            throw unreachable("Another process has the file open. Stop that process, or add"
-                                    + " ;AUTO_SERVER=TRUE to the url in both.");
-                        }
-                        if (first) {
-                            report.line("Waiting for another process to close the file of " + name() + ".");
-                        }
-                        pause();
-                    }
-                    case ErrorCode.WRONG_USER_OR_PASSWORD -> throw unreachable("The user or the password is wrong.");
-                    // H2 quotes a malformed URL whole, with any password in it.
-                    default -> throw unreachable(reason(e).replace(url, settings.address()));
-                }
-            }
+        return retryWhileBusy(
+                () -> tryOpen(url, access, explain),
+                wait,
+                () -> report.line("Waiting for another process to close the file of " + name() + "."));
+    }
+
+    private Optional<Sql> tryOpen(String url, Access access, Function<SQLException, FerryException> explain) {
+        try {
+            return Optional.of(configure(new Sql(connect(url, access, Map.of()), explain)));
+        } catch (SQLException e) {
+            Problem problem = Problem.of("Cannot open the database " + name()).where("at " + settings.address());
+            return switch (e.getErrorCode()) {
+                case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 ->
+                    Optional.empty();
+                case ErrorCode.DATABASE_ALREADY_OPEN_1 ->
+                    throw new Busy(
+                            problem.remedy(
+                                    "Another process has the file open. Stop that process, or add ;AUTO_SERVER=TRUE to the url in both."));
+                case ErrorCode.WRONG_USER_OR_PASSWORD ->
+                    throw new FerryException(problem.remedy("The user or the password is wrong."));
+                // H2 quotes all of a malformed URL, with any password in it.
+                default -> throw new FerryException(problem.details(reason(e).replace(url, settings.address())));
+            };
         }
     }
 
     private Connection connect(String url, Access access, Map<String, String> properties) throws SQLException {
-        Properties login = new Properties();
-        if (settings.user() != null) {
-            login.setProperty("user", settings.user());
-        }
-        if (settings.password() != null) {
-            login.setProperty("password", settings.password().value());
-        }
+        Properties login = DriverDataSource.credentials(settings);
+
         login.putAll(properties);
         Connection connection = H2Session.connect(
                 settings.describe(),
@@ -199,29 +198,44 @@ public final class Connections {
         return connection;
     }
 
-    private static Sql session(Sql sql) {
-        try {
+    private static Sql configure(Sql sql) {
+        return sql.closeOnFailure(() -> {
             sql.run("SET TIME ZONE 'UTC'");
             sql.run("SET LOCK_TIMEOUT " + LOCK_WAIT.toMillis());
             sql.run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED");
             return sql;
-        } catch (RuntimeException e) {
-            sql.close();
-            throw e;
+        });
+    }
+
+    /** Another process holds the file or a lock. */
+    public static final class Busy extends FerryException {
+        private static final long serialVersionUID = 1L;
+
+        public Busy(Problem problem) {
+            super(problem);
         }
     }
 
-    private FerryException unreachable(String why) {
-        return new FerryException("Cannot open the database " + name() + " at " + settings.address() + ". " + why);
-    }
-
-    /** Lets a rival go on before the next try. */
-    public void pause() {
+    /** Repeats an attempt for as long as it throws {@link Busy}, up to a time limit. */
+    public <T> T retryWhileBusy(Supplier<T> attempt, Duration limit, Runnable beforeWaiting) {
         try {
-            Thread.sleep(PAUSE.toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new FerryException("Stopped while waiting for the database " + name() + ".", e);
+            return attempt.get();
+        } catch (Busy busy) {
+            if (limit.isZero()) {
+                throw busy;
+            }
+        }
+        beforeWaiting.run();
+        RetryPolicy<T> policy = RetryPolicy.<T>builder()
+                .handle(Busy.class)
+                .withDelay(RETRY_DELAY)
+                .withMaxDuration(limit)
+                .withMaxRetries(-1)
+                .build();
+        try {
+            return Failsafe.with(policy).get(attempt::get);
+        } catch (FailsafeException interrupted) {
+            throw new FerryException("Stopped while waiting for the database " + name(), "", interrupted);
         }
     }
 }

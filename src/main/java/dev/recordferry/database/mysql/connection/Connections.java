@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.jdbc.ConnectionErrors;
+import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.FerryException;
-import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.ServiceLoader;
 import java.util.function.Function;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import javax.sql.DataSource;
 import org.mariadb.jdbc.Configuration;
 
 /**
@@ -64,6 +64,10 @@ public final class Connections {
         this.watchdog = new Watchdog(settings.describe());
     }
 
+    public Sql open() {
+        return open(this::failed);
+    }
+
     /** In auto-commit mode, in the URL's database. */
     public Sql open(Function<SQLException, ? extends FerryException> explain) {
         return open(explain, Map.of());
@@ -79,23 +83,20 @@ public final class Connections {
         }
         Sql sql = new Sql(watched, explain, "SET " + timeouts(Watchdog.slowReaderTimeout()));
         watched.watch().heartbeat(sql::pingIfIdle);
-        try {
+        return sql.closeOnFailure(() -> {
             sql.run(SETTINGS + timeouts(Watchdog.serverTimeout()) + ", "
                     + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
             if (sql.number("SELECT DATABASE() IS NULL") == 1) {
                 throw new SettingsException(
-                        key() + ".url names no database. Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
+                        key() + ".url names no database", "Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
             }
             return sql;
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
+        });
     }
 
     /** As the driver gives it, with the server's own session settings. */
-    public Connection connect(Map<String, String> options) throws SQLException {
-        return watched(options).connection();
+    public DataSource dataSource() {
+        return new DriverDataSource(options -> watched(options).connection());
     }
 
     private static String timeouts(Duration timeout) {
@@ -129,24 +130,20 @@ public final class Connections {
         try {
             return requireNonNull(Configuration.parse(url, properties));
         } catch (SQLException | IllegalArgumentException quotesTheUrl) {
-            throw new SettingsException(key() + ".url is not a URL that MariaDB's driver reads. Write it as"
-                    + " jdbc:mariadb://HOST:PORT/DATABASE, and check the options after it.");
+            throw new SettingsException(
+                    key() + ".url is not a URL that MariaDB's driver reads",
+                    "Write it as jdbc:mariadb://HOST:PORT/DATABASE, and check the options after it.");
         }
     }
 
     private Properties properties() {
-        Properties properties = new Properties();
+        Properties properties = DriverDataSource.credentials(settings);
         properties.setProperty(
                 "connectTimeout", String.valueOf(Watchdog.loginTimeout().toMillis()));
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("tinyInt1isBit", "false");
         properties.setProperty("allowLocalInfile", "false");
-        if (settings.user() != null) {
-            properties.setProperty("user", settings.user());
-        }
-        if (settings.password() != null) {
-            properties.setProperty("password", settings.password().value());
-        }
+
         return properties;
     }
 
@@ -166,7 +163,7 @@ public final class Connections {
 
     /** What the keys of this database's settings begin with. */
     public String key() {
-        return "recordferry.databases." + settings.name();
+        return errors.settingsKey();
     }
 
     /** Quotes the server, which may quote a value. */
@@ -198,14 +195,14 @@ public final class Connections {
     }
 
     private FerryException refused(SQLException e) {
-        String remedy = said(e).contains("RSA public key")
-                ? "Add sslMode=verify-full, or sslMode=trust, to " + key() + ".url."
-                : requireNonNullElse(e.getSQLState(), "").startsWith("28")
-                        ? "Check " + key() + ".user and .password."
-                        : e.getErrorCode() == 1044 || e.getErrorCode() == 1049
-                                ? "Check the database in " + key() + ".url, and that the user has a grant on it."
-                                : "Check " + key() + ".url, and that the server is up.";
-        String why = ExceptionUtils.indexOfType(e, UnknownHostException.class) >= 0 ? "its host is unknown" : said(e);
-        return errors.cannotConnect(why, remedy, e);
+        String remedy = errors.checkUrl();
+        if (said(e).contains("RSA public key")) {
+            remedy = "Add sslMode=verify-full, or sslMode=trust, to " + key() + ".url.";
+        } else if (requireNonNullElse(e.getSQLState(), "").startsWith("28")) {
+            remedy = errors.checkLogin();
+        } else if (e.getErrorCode() == 1044 || e.getErrorCode() == 1049) {
+            remedy = "Check the database in " + key() + ".url, and that the user has a grant on it.";
+        }
+        return errors.cannotConnect(said(e), remedy, e);
     }
 }

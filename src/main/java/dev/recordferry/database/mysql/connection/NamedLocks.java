@@ -27,13 +27,13 @@ public final class NamedLocks {
         }
         if (!"1".equals(taken)) {
             throw new FerryException(
-                    "The wait for " + rival + " in " + database + " was cancelled. Run the command again.");
+                    "The wait for " + rival + " in " + database + " was cancelled", "Run the command again.");
         }
     }
 
     /** For a {@link dev.recordferry.database.jdbc.LockWaitReporter} over a session of the same user. */
     public static Optional<List<LockHolder>> blockers(Connections connections, long session) {
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             String process = "SELECT 1 FROM information_schema.processlist WHERE id = ? AND ";
             if (sql.exists(process + "state LIKE 'Waiting for%lock'", session)) {
                 return Optional.of(List.of());

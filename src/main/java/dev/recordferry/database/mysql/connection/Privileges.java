@@ -1,14 +1,13 @@
 package dev.recordferry.database.mysql.connection;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.catalog.ShowCreateTable;
-import dev.recordferry.database.mysql.read.ReadAccessCheck;
 import dev.recordferry.model.FerryException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** What the importer's user may do in the target's database, as {@code SHOW GRANTS} tells it, which includes roles. */
 public final class Privileges {
@@ -34,22 +33,27 @@ public final class Privileges {
     public static void require(Connections connections, Sql sql, List<String> needed) {
         List<String> lacking = lacking(sql, needed);
         if (!lacking.isEmpty()) {
-            throw new FerryException("The user of " + connections.describe() + " lacks what an import needs"
-                    + (lacking.contains("TRIGGER")
-                            ? ", and without TRIGGER may not see which triggers it would fire"
-                            : "")
-                    + ". Have an administrator run:\n  GRANT " + String.join(", ", lacking) + " ON "
-                    + ReadAccessCheck.backquote(sql.texts("SELECT DATABASE()").get(0)) + ".* TO "
-                    + ReadAccessCheck.account(sql)
-                    + ";");
+            String triggers =
+                    lacking.contains("TRIGGER") ? ", and without TRIGGER may not see which triggers it would fire" : "";
+            throw new FerryException(
+                    "The user of " + connections.describe() + " lacks what an import needs" + triggers,
+                    "Have an administrator run:\n  GRANT %s ON %s.* TO %s;"
+                            .formatted(
+                                    String.join(", ", lacking),
+                                    Identifiers.backquote(
+                                            sql.texts("SELECT DATABASE()").get(0)),
+                                    Identifiers.account(sql)));
         }
     }
 
     private static boolean covers(Sql sql, String pattern) {
-        return pattern.equals("*")
-                || sql.number(
-                                "SELECT DATABASE() LIKE ?",
-                                ShowCreateTable.names(pattern).get(0))
-                        == 1;
+        if (pattern.equals("*")) {
+            return true;
+        }
+        String quote = pattern.substring(0, 1);
+        return sql.number(
+                        "SELECT DATABASE() LIKE ?",
+                        StringUtils.unwrap(pattern, quote).replace(quote + quote, quote))
+                == 1;
     }
 }

@@ -12,7 +12,6 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.FerryException;
-import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -70,6 +69,10 @@ public final class Connections {
         this.watchdog = new Watchdog(settings.describe());
     }
 
+    public Sql open() {
+        return open(this::failed);
+    }
+
     /** In auto-commit mode. */
     public Sql open(Function<SQLException, ? extends FerryException> explain) {
         WatchedConnection watched;
@@ -79,7 +82,7 @@ public final class Connections {
             throw refused(e);
         }
         Sql sql = new Sql(watched, explain, timeouts(Watchdog.slowReaderTimeout()));
-        try {
+        return sql.closeOnFailure(() -> {
             if (PostgresSession.isPooled(sql)) {
                 requireSessionMode(sql);
                 sql.run("SET application_name = " + Sql.literal(PostgresSession.POOLED_NAME + UUID.randomUUID()));
@@ -88,10 +91,7 @@ public final class Connections {
             sql.run(SETTINGS + ";" + timeouts(Watchdog.serverTimeout()));
             watched.watch().heartbeat(() -> ping(watched.connection()));
             return sql;
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
+        });
     }
 
     private static String timeouts(Duration timeout) {
@@ -124,7 +124,7 @@ public final class Connections {
     }
 
     private Connection logIn(Map<String, String> options) throws SQLException {
-        Properties properties = new Properties();
+        Properties properties = DriverDataSource.credentials(settings);
         properties.setProperty("socketFactory", WatchedConnection.SOCKET_FACTORY);
         // Then the driver sends its settings with the login, and runs no SET.
         properties.setProperty("assumeMinServerVersion", "13");
@@ -133,17 +133,12 @@ public final class Connections {
         properties.setProperty(
                 "loginTimeout", String.valueOf(Watchdog.loginTimeout().toMillis() / 1000.0));
         properties.setProperty("logServerErrorDetail", "false");
-        if (settings.user() != null) {
-            properties.setProperty("user", settings.user());
-        }
-        if (settings.password() != null) {
-            properties.setProperty("password", settings.password().value());
-        }
+
         properties.putAll(options);
         if (Driver.parseURL(settings.url().value(), properties) == null) {
             throw new SettingsException(
-                    key()
-                            + ".url is not a URL that PostgreSQL's driver reads. Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
+                    errors.settingsKey() + ".url is not a URL that PostgreSQL's driver reads",
+                    "Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
         }
         return requireNonNull(new Driver().connect(settings.url().value(), properties));
     }
@@ -192,16 +187,10 @@ public final class Connections {
 
     private FerryException refused(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
-        String remedy = state.startsWith("28") || state.equals("08004")
-                ? "Check " + key() + ".user and .password."
-                : "Check " + key() + ".url, and that the server is up.";
-        String why = e.getCause() instanceof UnknownHostException
-                ? "its host is unknown"
-                : said(e).replaceFirst("\\. Check that the hostname.*", "");
-        return errors.cannotConnect(why, remedy, e);
-    }
-
-    private String key() {
-        return "recordferry.databases." + settings.name();
+        boolean badLogin = state.startsWith("28") || state.equals("08004");
+        return errors.cannotConnect(
+                said(e).replaceFirst("\\. Check that the hostname.*", ""),
+                badLogin ? errors.checkLogin() : errors.checkUrl(),
+                e);
     }
 }

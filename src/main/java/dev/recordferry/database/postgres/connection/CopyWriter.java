@@ -28,7 +28,7 @@ public final class CopyWriter {
      * @param positions which fields of each line to send; null for all
      */
     public void send(String into, List<byte[]> lines, int @Nullable [] positions) {
-        sql.with(connection -> {
+        sql.perform(connection -> {
             if (!into.equals(open)) {
                 end();
             }
@@ -57,7 +57,6 @@ public final class CopyWriter {
                 buffer[length++] = '\n';
             }
             channel.writeToCopy(buffer, 0, length);
-            return channel;
         });
     }
 
