@@ -66,12 +66,12 @@ public interface Engine {
 
     Set<Trait> traits();
 
-    /**
-     * Connects to nothing yet.
-     *
-     * @param tempSpace for an engine that has no temporary tables
-     */
-    Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace);
+    /** Connects to nothing yet. */
+    Database open(DatabaseSettings settings);
+
+    default Database open(DatabaseSettings settings, Supplier<TempSpace> unused) {
+        return open(settings);
+    }
 
     /** Loads the driver's classes ahead of their first use, where that shortens start-up. */
     default void preloadDriver() {}

@@ -5,7 +5,6 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.List;
-import java.util.Locale;
 
 /**
  * Every engine writes a float with the fewest digits that tell it from its neighbours, but they differ at the edges:
@@ -38,15 +37,20 @@ public final class FloatText {
 
     /** Writes a number's digits as every engine does for a float: with an exponent only if it is very large or small. */
     public static String layout(BigDecimal number, boolean single) {
-        BigDecimal digits = number.stripTrailingZeros();
-        int power = digits.precision() - digits.scale() - 1;
-        return power >= -4 && power < (single ? 6 : 15)
-                ? digits.toPlainString()
-                : String.format(
-                        Locale.ROOT,
-                        "%se%+03d",
-                        digits.scaleByPowerOfTen(-power).toPlainString(),
-                        power);
+        return format(number, single ? 6 : 15);
+    }
+
+    /** Plain digits from 0.0001 up to so many before the point, and beyond that like {@code 1.5e+20}. */
+    public static String format(BigDecimal value, int plainDigits) {
+        BigDecimal number = value.stripTrailingZeros();
+        long exponent = number.precision() - 1L - number.scale();
+        if (exponent >= -4 && exponent < plainDigits) {
+            return number.toPlainString();
+        }
+        return new BigDecimal(number.unscaledValue(), number.precision() - 1).toPlainString()
+                + (exponent < 0 ? "e-" : "e+")
+                + (Math.abs(exponent) < 10 ? "0" : "")
+                + Math.abs(exponent);
     }
 
     private static BigDecimal strictlyNearest(double number, boolean single) {

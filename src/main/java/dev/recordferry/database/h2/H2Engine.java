@@ -3,7 +3,6 @@ package dev.recordferry.database.h2;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
-import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.H2Session;
 import dev.recordferry.database.watchdog.Watchdog;
@@ -12,7 +11,6 @@ import java.sql.SQLException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** H2, in a file, on a server or in memory. */
@@ -46,7 +44,7 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace) {
+    public Database open(DatabaseSettings settings) {
         return new H2Database(settings);
     }
 

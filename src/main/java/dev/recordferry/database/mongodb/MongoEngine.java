@@ -1,14 +1,13 @@
 package dev.recordferry.database.mongodb;
 
+import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
-import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.bson.Documents;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** MongoDB 5.0 or later. */
 public final class MongoEngine implements Engine {
@@ -40,7 +39,7 @@ public final class MongoEngine implements Engine {
     }
 
     @Override
-    public Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace) {
-        return new MongoDbDatabase(settings, tempSpace);
+    public Database open(DatabaseSettings settings) {
+        return new MongoDbDatabase(settings, ScratchSpace::new);
     }
 }

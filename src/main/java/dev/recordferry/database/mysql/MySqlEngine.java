@@ -3,7 +3,6 @@ package dev.recordferry.database.mysql;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
-import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.MySqlSession;
@@ -14,7 +13,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** MySQL 8 or later, and MariaDB 10.5 or later. */
@@ -52,7 +50,7 @@ public final class MySqlEngine implements Engine {
     }
 
     @Override
-    public Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace) {
+    public Database open(DatabaseSettings settings) {
         return new MySqlDatabase(settings);
     }
 

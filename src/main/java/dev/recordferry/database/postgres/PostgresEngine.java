@@ -3,7 +3,6 @@ package dev.recordferry.database.postgres;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
-import dev.recordferry.database.TempSpace;
 import dev.recordferry.database.history.AuthorSetting;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.postgres.connection.Connections;
@@ -15,7 +14,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.postgresql.Driver;
 
@@ -66,7 +64,7 @@ public final class PostgresEngine implements Engine {
     }
 
     @Override
-    public Database open(DatabaseSettings settings, Supplier<TempSpace> tempSpace) {
+    public Database open(DatabaseSettings settings) {
         return new PostgresDatabase(settings);
     }
 
