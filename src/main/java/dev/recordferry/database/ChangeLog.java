@@ -11,10 +11,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's own record of which rows changed. It gives keys only: the rows are read from the snapshot like any others.
- * Where reading uses the log up, no other exporter of the stream can open it while it is open.
+ * A source's log of changed rows, such as the WAL or the binlog. It gives keys only: the rows are read from the
+ * snapshot like any others. Where reading consumes the log, only one exporter of the stream can have it open.
  *
- * <p>An export goes: {@link #prepare}, the snapshot, {@link #coverage}, {@link #read}, the manifest, {@link #advance}.
+ * <p>An export calls {@link #prepare}, opens the snapshot, calls {@link #coverage} and {@link #read}, publishes the
+ * manifest, and calls {@link #advance}.
  */
 public interface ChangeLog extends AutoCloseable {
     /**
@@ -23,16 +24,19 @@ public interface ChangeLog extends AutoCloseable {
      * @param name what the engine keeps for this reader, such as a replication slot
      */
     record Position(String name, String at) {
-        /** Stands for whatever the engine keeps for a reader whose runs name no position, as after a first export that was killed. */
+        /**
+         * For a reader whose runs record no position, as after a first export that was killed: whatever the engine
+         * keeps for it.
+         */
         public static Position unrecorded(String reader) {
             return new Position(reader, "");
         }
     }
 
     /**
-     * What the log can do for a table.
+     * Whether the log reports all of a table's changes.
      *
-     * @param mark for the next run to be given back; it changes with anything that changes rows and leaves no event
+     * @param mark is passed back in the next run; it changes with anything that changes rows without logging them
      * @param scanReason why the table must be scanned in this run; null if the log names every row that changed
      */
     record Coverage(@Nullable String mark, @Nullable String scanReason) {
@@ -41,7 +45,7 @@ public interface ChangeLog extends AutoCloseable {
         }
     }
 
-    /** Takes the changed keys of one table. A key may come many times. */
+    /** Receives the changed keys of one table. A key may come many times. */
     interface KeySink {
         void add(byte[] key);
 
@@ -49,13 +53,13 @@ public interface ChangeLog extends AutoCloseable {
         void giveUp();
     }
 
-    /** Waits until no rival exporter has it open, and reports that wait. To be called first. */
+    /** Waits until no other exporter has the log open, and reports that wait. Call it first. */
     default void lock(Report report) {}
 
     /**
-     * Makes sure that the log goes back to a position, and covers as many of the tables as it safely can.
+     * Checks that the log reaches back to a position, and makes it cover as many of the tables as it safely can.
      *
-     * @param from where the last run left off; null to begin anew
+     * @param from where the last run ended; null to start afresh
      * @param marks from the last run
      * @throws dev.recordferry.model.FerryException if part of the log is gone
      */
@@ -65,7 +69,7 @@ public interface ChangeLog extends AutoCloseable {
             Map<TableName, String> marks,
             Report report);
 
-    /** What it can do for each of these tables of the snapshot. It changes nothing, and needs no {@link #prepare}. */
+    /** The coverage of these tables of the snapshot. It changes nothing, and needs no {@link #prepare}. */
     Map<TableName, Coverage> coverage(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks);
 
     /**
@@ -75,23 +79,25 @@ public interface ChangeLog extends AutoCloseable {
      */
     Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks);
 
-    /** Lets the source forget what lies before this. To be called once the position is durable in the bucket. */
-    void advance(Position position);
+    /** Lets the source discard the log before this position. Call it once the position is durable in the bucket. */
+    default void advance(Position position) {}
 
     /**
-     * Tells what an export would find, changing nothing.
+     * Reports what an export would find, changing nothing.
      *
-     * @throws dev.recordferry.model.FerryException if an export could not use the log, with the SQL that mends it
+     * @throws dev.recordferry.model.FerryException if an export could not use the log, with the SQL that fixes it
      */
     void check(@Nullable Position from, List<Table> tables, Report report);
 
     /** Removes what the engine keeps for this reader. Returns whether there was any. */
-    boolean release(@Nullable Position last);
+    default boolean release(@Nullable Position last) {
+        return false;
+    }
 
-    /** Also removes what {@link #prepare} began anew, unless {@link #keep} was called. */
+    /** Also removes what {@link #prepare} newly created, unless {@link #keep} was called. */
     @Override
     void close();
 
-    /** To be called before the first manifest that names a position of this log may exist. */
-    void keep();
+    /** Call it before publishing the first manifest that names a position of this log. */
+    default void keep() {}
 }

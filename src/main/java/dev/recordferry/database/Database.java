@@ -13,23 +13,23 @@ import java.util.function.Function;
 import javax.sql.DataSource;
 
 /**
- * One database. Making this object connects to nothing. Every failure is a {@link
- * dev.recordferry.model.FerryException} that names the database, holds no password and, when reading a source, no value
- * of a row.
+ * One database. Creating this object connects to nothing. Every failure is a {@link
+ * dev.recordferry.model.FerryException} that names the database, contains no password and, when reading a source, no
+ * value of a row.
  */
 public interface Database {
     /**
      * Opens one consistent view of some tables. It needs only {@code SELECT} and writes nothing.
      *
-     * @param choose picks from all the tables that exist, readable or not; may be asked more than once
-     * @throws SnapshotLostException if a migration came in the way
-     * @throws dev.recordferry.model.FerryException if it cannot see all of a chosen table, with the SQL that mends it
+     * @param choose picks from all the tables that exist, readable or not; may be called more than once
+     * @throws SnapshotLostException if a concurrent migration interfered
+     * @throws dev.recordferry.model.FerryException if it cannot see all of a chosen table, with the SQL that fixes it
      */
     Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose);
 
     /**
-     * Opens it for one importer, writing nothing that lasts. Waits until no other process has it open under that name,
-     * reports that wait, and keeps them out until it is closed, across commits too.
+     * Opens the database for one importer, and writes nothing permanent. It waits for that importer's lock, reports the
+     * wait, and holds the lock until it is closed, across commits too.
      */
     Target target(String importer, Report report);
 
@@ -43,22 +43,25 @@ public interface Database {
         return target(importer, line -> {});
     }
 
-    /** As a snapshot would give it, without locking or writing anything. Nothing for an H2 file that does not exist yet. */
+    /**
+     * The identity that a snapshot would give, without locking or writing anything. Empty for a database file that does
+     * not exist yet.
+     */
     Optional<ServerIdentity> origin(Report report);
 
     /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
     Ledger.Contents readLedger(String importer);
 
     /**
-     * Opens its log for one stream, waiting until no rival has it open.
+     * Opens the change log for one stream, waiting until no other exporter has it open.
      *
-     * @param reader the stream's prefix on one line, which all its exporters spell alike, and its whole location on another
+     * @param reader two lines: the stream's prefix, which is the same for all its exporters, and its full location
      */
     default ChangeLog changeLog(String reader) {
         throw new SettingsException("This kind of database has no log that RecordFerry can read", "Use capture=scan.");
     }
 
-    /** How many bytes of its log it holds back for a reader; nothing if it keeps none for it. */
+    /** How many bytes of log the server retains for a reader; empty if it retains none. */
     default OptionalLong heldLogBytes(ChangeLog.Position position) {
         return OptionalLong.empty();
     }

@@ -11,35 +11,38 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What an engine makes of another engine's tables. */
+/** Translates another engine's table definitions into this engine's SQL. */
 public interface DdlTranslator {
-    /** What another engine's name for a table, column or constraint becomes here. Its own results stay as they are. */
+    /**
+     * Converts another engine's name of a table, column or constraint. Converting the result again changes nothing.
+     */
     String name(String foreign);
 
     /**
-     * A table in this engine's SQL, spelled as its catalog would read it back.
+     * A table in this engine's SQL, written as its catalog would read it back.
      *
-     * @param standard as {@link dev.recordferry.database.convert.PortableColumn} and {@link dev.recordferry.database.convert.SchemaTranslation} describe it, under the names of this engine
-     * @param leftOut is told each thing that the table cannot have here
+     * @param portable as {@link dev.recordferry.database.convert.PortableColumn} and {@link
+     *     dev.recordferry.database.convert.SchemaTranslation} describe it, with this engine's names
+     * @param omitted receives each feature of the table that this engine cannot create
      */
-    Table table(Table standard, Consumer<String> leftOut);
+    Table table(Table portable, Consumer<String> omitted);
 
-    /** Whether the {@link RowWriter} itself makes numbers of booleans and bits, and bytes of text. */
+    /** Whether the {@link RowWriter} itself converts booleans and bits to numbers, and text to bytes. */
     default boolean convertsValues() {
         return false;
     }
 
-    /** Whether a column of the kind {@code JSON} gives back the very text that it was given. */
+    /** Whether a {@code JSON} column returns exactly the text that was stored. */
     default boolean keepsJsonText() {
         return true;
     }
 
-    /** Whether {@link #table} takes the kind {@code JSONB}, which a collection's documents then have. */
+    /** Whether {@link #table} accepts the kind {@code JSONB}, which is then used for a collection's documents. */
     default boolean hasJsonb() {
         return false;
     }
 
-    /** The name itself if its UTF-8 has at most so many bytes; else its start and a digest, so that it stays unlike others. */
+    /** Shortens a name to a limit in UTF-8 bytes. A shortened name ends in a digest, which keeps it unique. */
     static String shortened(String name, int bytes) {
         if (name.getBytes(UTF_8).length <= bytes) {
             return name;
@@ -52,32 +55,32 @@ public interface DdlTranslator {
         return start + digest;
     }
 
-    /** A standard column with its type and default in an engine's SQL. */
-    static Column declared(Column standard, String type, @Nullable String collation, @Nullable String defaultValue) {
-        DataType of = standard.type();
+    /** A portable column with its type and default in an engine's SQL. */
+    static Column declared(Column portable, String type, @Nullable String collation, @Nullable String defaultValue) {
+        DataType of = portable.type();
         return new Column(
-                standard.name(),
-                standard.number(),
+                portable.name(),
+                portable.number(),
                 new DataType(type, of.kind(), of.size(), of.scale(), false),
-                standard.nullable(),
+                portable.nullable(),
                 collation,
                 defaultValue,
                 null,
                 List.of(),
-                standard.identity(),
+                portable.identity(),
                 null,
-                standard.withheld());
+                portable.withheld());
     }
 
-    /** A standard constraint in an engine's SQL. */
-    static Constraint defined(Constraint standard, String definition) {
+    /** A portable constraint with its definition in an engine's SQL. */
+    static Constraint defined(Constraint portable, String definition) {
         return new Constraint(
-                standard.name(),
-                standard.kind(),
-                standard.columns(),
+                portable.name(),
+                portable.kind(),
+                portable.columns(),
                 true,
                 definition,
-                standard.references(),
-                standard.referencedColumns());
+                portable.references(),
+                portable.referencedColumns());
     }
 }

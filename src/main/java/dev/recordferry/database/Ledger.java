@@ -4,10 +4,13 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a target remembers for one importer, in the tables {@code recordferry_ledger} and {@code recordferry_failure}. */
+/**
+ * An importer's progress, stored in the target in the tables {@code recordferry_ledger} and {@code
+ * recordferry_failure}.
+ */
 public interface Ledger {
     /**
-     * How far an importer has come.
+     * The last run that was imported.
      *
      * @param details the importer's own notes, as JSON
      */
@@ -16,7 +19,6 @@ public interface Ledger {
     /** The last import, if it failed. */
     record Failure(Instant at, String message) {}
 
-    /** Both, as far as they exist. */
     record Contents(Optional<Entry> entry, Optional<Failure> failure) {}
 
     /** Creates nothing. */
@@ -25,10 +27,10 @@ public interface Ledger {
     /** The {@link Entry#details} of every other importer, by name, as last committed. */
     Map<String, String> others();
 
-    /** The statement by which a user gives another importer's entry to this one, which has none. */
+    /** The SQL with which a user reassigns another importer's entry to this importer, which has none. */
     String renameStatement(String other);
 
-    /** The statement by which a user removes another importer's entry. */
+    /** The SQL with which a user removes another importer's entry. */
     String deleteStatement(String other);
 
     /** Writes the entry and clears the failure, in the target's transaction. Creates the tables if need be. */

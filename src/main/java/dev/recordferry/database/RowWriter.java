@@ -14,9 +14,9 @@ public interface RowWriter {
     /**
      * What applying did to one table.
      *
-     * @param kept upserts and deletes that were left out because {@code keep} guards the row
-     * @param cascaded rows that the target's own ON DELETE rules deleted or changed
-     * @param displaced rows of the target's own that were removed because they blocked the run
+     * @param kept upserts and deletes that were skipped because {@code keep} protects the row
+     * @param cascaded rows that the target's own ON DELETE actions deleted or changed
+     * @param displaced rows of the target's own that were removed because they conflicted with the run
      * @param reparented references that {@code missingParent} changed
      */
     record Counts(
@@ -36,38 +36,37 @@ public interface RowWriter {
     }
 
     /**
-     * Sets rows aside, outside the heap. May be called from several threads. Each key comes at most once as the source
-     * spells it; where the target takes a deleted key and an upserted one for the same, the upsert holds.
+     * Stages rows outside the heap. May be called from several threads. Each source key comes at most once; if the
+     * target treats a deleted key and an upserted one as equal, the upsert wins.
      *
-     * @param lines whole source rows, or for a delete the source's keys; or none, to make known the settings of a table
-     *     that the changes to others may reach
+     * @param lines complete source rows, or the source's keys for a delete; empty to register the settings of a table
+     *     that cascades may reach
      * @param operation {@code UPSERT} or {@code DELETE}
      */
-    void stage(TableMapping destination, Operation operation, List<byte[]> lines);
+    void stage(TableMapping mapping, Operation operation, List<byte[]> lines);
 
-    /** Stages the removal of all rows of a table with no key, but for those that {@code keep} guards. */
-    void stageClearing(TableMapping destination);
+    /** Stages the removal of all rows of a table with no key, except those that {@code keep} protects. */
+    void stageClearing(TableMapping mapping);
 
     /**
-     * Applies what is staged, and forgets it. No trigger fires, and afterwards all constraints hold. Reference cycles
-     * and unique values that moved between rows apply. Rows that already match are not written, and the target's other
-     * columns keep their values. No value is rounded or cut.
+     * Applies and clears what is staged. No trigger fires, and afterwards all constraints hold. Reference cycles and
+     * unique values that moved between rows are handled. Rows that already match are not written, and the target's
+     * other columns keep their values. No value is rounded or truncated.
      *
-     * @param sourceWins whether to remove rows of the target's own that block the staged ones; never kept rows
+     * @param sourceWins whether to remove rows of the target's own that conflict with the staged ones; never kept rows
      * @return by the target's name, for each table that was touched
-     * @throws ViolationsException with every kind of blocker; the transaction must then be rolled back
+     * @throws ViolationsException with all violations; the transaction must then be rolled back
      */
     Map<TableName, Counts> apply(boolean sourceWins, Report report);
 
-    /** Whether a table of the target holds any row. */
     boolean hasRows(Table target);
 
     /**
-     * The keys of the target's rows that {@code keep} does not guard, as lines in the order of the source's key. It
-     * streams, and {@link #stage} may be called while it is open.
+     * The keys of the target's rows that {@code keep} does not protect, with their fields in the order of the source's
+     * key. It streams, and {@link #stage} may be called while it is open.
      */
-    LineReader keys(TableMapping destination);
+    LineReader keys(TableMapping mapping);
 
     /** For each of these source keys, the target's row as a line of all the target's columns, if it has one. */
-    List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys);
+    List<Optional<byte[]>> current(TableMapping mapping, List<byte[]> keys);
 }

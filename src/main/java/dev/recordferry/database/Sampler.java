@@ -8,14 +8,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks into a snapshot's tables at a bounded cost, with SELECT alone. For one thread, while no reader is open.
- * {@code masking.SourceProbe} states what each answer promises.
+ * Samples a snapshot's tables at a bounded cost, with SELECT alone. For one thread, while no reader is open. {@code
+ * masking.SourceProbe} states what each method guarantees.
  */
 public interface Sampler {
     /** How many rows a sample aims at. */
     int ROWS = 1000;
 
-    /** How many of the newest rows a sample has, and of the rows for a column that is nearly always NULL. */
+    /** How many more rows a sample takes from the newest rows, and for a column that is nearly always NULL. */
     int EXTRA_ROWS = 20;
 
     /** A table with fewer rows is cheap to scan. */
@@ -26,7 +26,10 @@ public interface Sampler {
     /** How many rows meet the condition: exactly if they are few, and otherwise the estimate for the whole table. */
     long estimatedRows(Table table, @Nullable String where);
 
-    /** For each column's name with rows that hold candidate values in it, whether the server would take all the rows. */
+    /**
+     * For each trial, which is a column's name and rows with candidate values in it, whether the server would accept
+     * all its rows.
+     */
     List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials);
 
     Set<String> occurring(Table table, @Nullable String where, String column, Collection<String> values);

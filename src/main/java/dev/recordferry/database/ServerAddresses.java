@@ -5,13 +5,16 @@ import java.net.UnknownHostException;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Spells servers' addresses so that they can be compared between the exporter's machine and the importer's. */
+/** Normalizes server addresses, so that the exporter's machine and the importer's can compare them. */
 public final class ServerAddresses {
     private static final Pattern LOOPBACK = Pattern.compile("(localhost|127(\\.\\d+){3}|\\[?::1]?)(?=:\\d+$|$)");
 
     private ServerAddresses() {}
 
-    /** A host, with or without a port. Every machine has its own loopback, so that is given this machine's name. */
+    /**
+     * Takes a host, with or without a port. Every machine has its own loopback address, so this machine's name replaces
+     * that.
+     */
     public static String absolute(String address) {
         String lower = address.toLowerCase(Locale.ROOT);
         return isLoopback(lower) ? thisMachine() + LOOPBACK.matcher(lower).replaceFirst("") : lower;

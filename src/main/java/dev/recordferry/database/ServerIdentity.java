@@ -11,20 +11,20 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which server a database is on, how it replicates, and how far it has come. It is published with each run, so every
- * name in it is a {@link Digest}.
+ * Which server a database is on, how it replicates, and its position. It is published with each run, so every name in
+ * it is a {@link Digest}.
  *
  * @param identity of the database. Its physical replicas and copies may share it.
  * @param lineage for an engine whose identity is unreliable: one entry in common means the same database, or a physical
  *     replica or copy of it
- * @param server among databases of one identity or lineage, one entry in common means the very same server
+ * @param server among databases of one identity or lineage, one entry in common means the same server
  * @param replica whether it is applying another server's changes
  * @param upstream the {@code identity} or a {@code server} entry of each database that it is known to replicate
- * @param publishes the replication channels on which it sends changes, and how far each has come. Unrelated servers may
- *     give their channels the same name.
- * @param subscribes the channels from which it has received changes, and how far
- * @param position counters that go back only if the database does
- * @param uptime for an engine whose servers have no id that outlasts a restart
+ * @param publishes the replication channels on which it sends changes, with their positions. Unrelated servers may give
+ *     their channels the same name.
+ * @param subscribes the channels from which it has received changes, with their positions
+ * @param position counters that decrease only if the database is restored to an earlier state
+ * @param uptime for an engine whose servers have no id that survives a restart
  */
 public record ServerIdentity(
         String identity,
@@ -37,7 +37,9 @@ public record ServerIdentity(
         Map<String, Long> position,
         @Nullable Uptime uptime) {
 
-    /** When the server was started and when it was read, both by its own clock, and whether as a physical standby. */
+    /**
+     * When the server was started and when it was read, both by its own clock, and whether it was a physical standby.
+     */
     public record Uptime(Instant started, Instant read, boolean standby) {}
 
     /** A heartbeat has no checksum, so its JSON may lack any member. */
@@ -48,7 +50,6 @@ public record ServerIdentity(
         position = requireNonNullElse(position, Map.of());
     }
 
-    /** All that is known of a database by its identity alone. */
     public static ServerIdentity of(String identity) {
         return new Builder(identity).build();
     }
@@ -77,8 +78,8 @@ public record ServerIdentity(
     }
 
     /**
-     * Whether this, which has the other's identity, cannot be told from the other after a restart or from its primary.
-     * Neither of those is ever behind it, and a server does not restart before it is read.
+     * For a database with the other's identity: whether it may be the other after a restart, or the other's primary.
+     * Neither of those is ever behind the other, and a restart comes after the other was read.
      */
     public boolean mayContinue(ServerIdentity other) {
         return uptime != null
@@ -87,7 +88,7 @@ public record ServerIdentity(
                 && (other.uptime.standby() || uptime.started().isAfter(other.uptime.read()));
     }
 
-    /** Takes plain texts, and keeps their digests. */
+    /** Takes plain names, and stores their digests. */
     public static final class Builder {
         private final String identity;
         private List<String> lineage = List.of();

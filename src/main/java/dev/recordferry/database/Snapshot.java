@@ -10,17 +10,17 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Some tables as they stood at one instant. On MongoDB, each document as it stood at that instant or a later one. */
+/** Some tables as they were at one instant. On MongoDB, each document as it was at that instant or a later one. */
 public interface Snapshot extends AutoCloseable {
-    /** Tells this database from every other, and stays the same when it is reached by another address. */
+    /** Distinguishes this database from every other, and stays the same when it is reached by another address. */
     String identity();
 
-    /** The server that is read, and how far its data had come at this instant. */
+    /** The server that is read, with its position at this instant. */
     ServerIdentity origin();
 
     /**
-     * The latest time up to which it is known to hold every commit: on a replica, how far that has replayed. Nothing if
-     * the replica cannot tell.
+     * The latest time up to which it is known to contain every commit: on a replica, the replay position. Empty if the
+     * replica does not know.
      *
      * @param begun a time just before it was opened
      */
@@ -53,23 +53,24 @@ public interface Snapshot extends AutoCloseable {
     List<Slice> slices(Table table, @Nullable String where, List<String> conditions);
 
     /**
-     * The rows that have these keys, as {@link #slices} would give them. Only an engine with a {@link ChangeLog} is asked.
+     * The rows that have these keys, as {@link #slices} would give them. Only called for an engine with a {@link
+     * ChangeLog}.
      *
-     * @param keys as lines. One that the engine takes for equal to another gives its row again.
+     * @param keys as lines. If the engine treats two as equal, their row comes twice.
      */
     default LineReader fetch(Table table, List<byte[]> keys) {
         throw new UnsupportedOperationException();
     }
 
     /**
-     * For samples and trials under this snapshot, with which it ends. Each may take a connection.
+     * Samples rows and validates values under this snapshot, and ends with it. Each sampler may take a connection.
      *
-     * @param timeLimit after this the server cancels a query, and the rows that it has given are used
+     * @param timeLimit after this the server cancels a query, and the rows that it has returned are used
      */
     Sampler sampler(Duration timeLimit);
 
     /**
-     * To be called after all reading: makes sure that what was read really was one instant.
+     * Call it after all reading: verifies that everything was read at one instant.
      *
      * @throws SnapshotLostException if it was not
      */

@@ -10,9 +10,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the rows of one source table go.
+ * Maps one source table and its columns to the target's.
  *
- * @param source the source's definition, whose key tells rows apart
+ * @param source the source's definition, whose key identifies rows
  * @param target the target's own definition. If the importer created it, its constraints include the source's foreign
  *     keys that are yet to be added.
  * @param columns for each source column that is written, in the source's order, the target's column. It has every
@@ -36,19 +36,19 @@ public record TableMapping(
                 .toList();
     }
 
-    /** The target's column that holds a source column's values, be they written or generated there. */
+    /** The target's column for a source column, whether it is written or generated there. */
     public Optional<Column> placeOf(Column column) {
         return Optional.ofNullable(columns.get(column.name()))
-                .or(() -> target.columnLike(column.name()).filter(place -> place.generated() != null));
+                .or(() -> target.columnLike(column.name()).filter(found -> found.generated() != null));
     }
 
-    /** Where in a source row each of {@link #columns} lies. */
+    /** The index of each of {@link #columns} in a source row. */
     public int[] positions() {
         List<String> names = source.columnNames();
         return columns.keySet().stream().mapToInt(names::indexOf).toArray();
     }
 
-    /** Whether the target's column for this source column has the very type of the source's. */
+    /** Whether the target's column for this source column has exactly the source's type. */
     public boolean sameType(String column) {
         return sameEngine
                 && source.column(column)

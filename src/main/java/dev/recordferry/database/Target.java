@@ -4,45 +4,48 @@ import dev.recordferry.model.TableName;
 import java.util.List;
 
 /**
- * A database that one importer holds. Everything done through its parts belongs to one transaction, until {@link
- * #commit} or {@link #rollback} begins the next. Only definitions may take effect sooner, where the engine has it so.
+ * A database that one importer has locked. Everything done through its parts belongs to one transaction, until {@link
+ * #commit} or {@link #rollback} begins the next. Only DDL may take effect sooner, on engines where it commits.
  *
- * <p>An import goes: {@link TargetSchema#prepare}, {@link RowWriter#stage} many times, {@link RowWriter#apply}, {@link
- * TargetSchema#complete}, {@link Sequences}, {@link Ledger#write}, {@link #commit}.
+ * <p>An import calls {@link TargetSchema#prepare}, {@link RowWriter#stage} many times, {@link RowWriter#apply}, {@link
+ * TargetSchema#complete}, {@link Sequences}, {@link Ledger#write} and {@link #commit}.
  */
 public interface Target extends AutoCloseable {
     /**
-     * For an engine that cannot switch triggers off, or cannot roll back every table. To be called before any row is staged.
+     * For an engine that cannot disable triggers, or cannot roll back every table. Call it before any row is staged.
      *
-     * @param fireTriggers whether a write that fires triggers goes ahead, and does not fail
+     * @param fireTriggers whether a write that fires triggers is allowed
      * @param dryRun whether the transaction will be rolled back
      */
     default void configure(boolean fireTriggers, boolean dryRun) {}
 
-    /** If not, rows take effect as {@link RowWriter#apply} writes them, and only the ledger waits for the commit. */
+    /**
+     * Whether rows are written in the transaction. If not, they take effect as {@link RowWriter#apply} writes them, and
+     * only the ledger waits for the commit.
+     */
     default boolean atomic() {
         return true;
     }
 
-    /** Whether rows may have been written that no rollback takes back. */
+    /** Whether rows may have been written that a rollback cannot undo. */
     default boolean wroteRows() {
         return false;
     }
 
     /**
-     * To be called before the first change. An engine that has to write in order to keep rivals out does so only now, on a
-     * target that has no ledger for this importer: it may be the wrong database. So the ledger must then be read again.
+     * Call it before the first change. An engine whose lock needs a write takes it only now if the target has no ledger
+     * for this importer, since it may be the wrong database. So the ledger must then be read again.
      */
     default void takeOn() {}
 
-    /** Whether an import was cut short after its commit, so that the tables are not yet as the ledger says. */
+    /** Whether an import was interrupted after its commit, so that the tables do not yet match the ledger. */
     default boolean awaitsRecovery() {
         return false;
     }
 
     /**
      * Completes or removes what an interrupted import has left. Opening a target does not, since it may be the wrong
-     * database, or the command one that changes nothing.
+     * database, or the command may be read-only.
      */
     default void recover() {}
 
@@ -55,7 +58,7 @@ public interface Target extends AutoCloseable {
     Sequences sequences();
 
     /**
-     * Fails, with the SQL that mends it, unless the importer's user may keep its ledger and write to these tables.
+     * Fails, with the GRANT statements that fix it, unless the importer's user may write its ledger and these tables.
      *
      * @param creating whether it also has to create tables
      */
@@ -63,10 +66,10 @@ public interface Target extends AutoCloseable {
 
     void commit();
 
-    /** Also forgets what was staged. */
+    /** Also discards what was staged. */
     void rollback();
 
-    /** Rolls back what was not committed, and lets the next importer in. */
+    /** Rolls back what was not committed, and releases the importer's lock. */
     @Override
     void close();
 }

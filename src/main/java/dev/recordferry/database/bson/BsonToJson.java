@@ -25,8 +25,8 @@ import org.bson.types.Decimal128;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One document in the spelling of {@link Documents}, made from bytes to bytes. The driver's writer would hold a large
- * document several times over, and lose without a word what JSON cannot say.
+ * Converts one document to the JSON that {@link Documents} describes, from bytes to bytes. The driver's writer would
+ * hold several copies of a large document, and silently lose what JSON cannot express.
  */
 final class BsonToJson {
     private static final long YEAR_10000 = 253_402_300_800_000L;
@@ -38,9 +38,9 @@ final class BsonToJson {
     private byte[] out;
     private int length;
     private boolean tooLarge;
-    private @Nullable String flaw;
+    private @Nullable String defect;
 
-    /** @param limit the most bytes of JSON to make */
+    /** Stops writing at {@code limit} bytes of JSON. */
     BsonToJson(RawBsonDocument document, int limit) {
         this.in = document.getByteBuffer().asNIO().order(ByteOrder.LITTLE_ENDIAN);
         this.bson = in.array();
@@ -50,9 +50,9 @@ final class BsonToJson {
         document(false);
     }
 
-    /** What it has that the JSON does not give back. */
-    Optional<String> flaw() {
-        return Optional.ofNullable(flaw);
+    /** What the document has that would not survive a round trip through JSON. */
+    Optional<String> defect() {
+        return Optional.ofNullable(defect);
     }
 
     boolean tooLarge() {
@@ -63,7 +63,10 @@ final class BsonToJson {
         return Arrays.copyOf(out, length);
     }
 
-    /** This field and the JSON, as {@link Lines} has them. JSON has no control characters, so only backslashes need escapes. */
+    /**
+     * The key and the JSON as a line of {@link Lines}. JSON has no control characters, so only backslashes need
+     * escapes.
+     */
     byte[] line(byte[] key) {
         int escapes = 0;
         for (int i = 0; i < length; i++) {
@@ -112,7 +115,7 @@ final class BsonToJson {
                 long number = in.getLong();
                 put(number == (int) number ? wrapped("$numberLong", Long.toString(number)) : Long.toString(number));
             }
-            case DOUBLE -> put(spell(in.getLong()));
+            case DOUBLE -> put(formatDouble(in.getLong()));
             case DECIMAL128 -> decimal();
             case BOOLEAN -> put(in.get() == 0 ? "false" : "true");
             case NULL -> put("null");
@@ -138,7 +141,7 @@ final class BsonToJson {
                 put("}");
             }
             case DB_POINTER -> {
-                // A server may cut the name there.
+                // A server may truncate the name at a NUL.
                 require(
                         ArrayUtils.indexOf(bson, (byte) 0, in.position() + 4)
                                 == in.position() + 3 + in.getInt(in.position()),
@@ -154,7 +157,7 @@ final class BsonToJson {
     }
 
     /** Many readers of JSON drop the sign of a zero. Jackson's digits, unlike Java's, are the same on every JDK. */
-    private static String spell(long bits) {
+    private static String formatDouble(long bits) {
         double number = Double.longBitsToDouble(bits);
         if (bits != Double.doubleToLongBits(number)) {
             return wrapped("$numberDouble", "NaN(" + HEX.toHexDigits(bits) + ")");
@@ -260,9 +263,9 @@ final class BsonToJson {
         return "{\"" + wrapper + "\": \"" + text + "\"}";
     }
 
-    private void require(boolean sound, String otherwise) {
-        if (!sound && flaw == null) {
-            flaw = otherwise;
+    private void require(boolean condition, String problem) {
+        if (!condition && defect == null) {
+            defect = problem;
         }
     }
 

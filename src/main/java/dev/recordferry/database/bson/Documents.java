@@ -24,14 +24,15 @@ import org.bson.types.ObjectId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A collection as a table: the columns {@code _id} and {@code document}, and how BSON is spelled in them.
+ * A collection as a table: the columns {@code _id} and {@code document}, and how BSON is encoded in them.
  *
- * <p>A document is Extended JSON, in the relaxed form wherever that gives the same BSON back and else in the canonical
- * one. It holds its {@code _id} too. Two things go beyond that standard: a field that is named like a type's wrapper, such
- * as {@code $oid}, gets one more {@code $}; and a NaN with other bits than Java's is {@code NaN(<16 hex digits>)}.
+ * <p>A document is Extended JSON, in the relaxed form wherever that gives the same BSON back and otherwise in the
+ * canonical one. It includes its {@code _id}. Two things go beyond that standard: a field that is named like a type's
+ * wrapper, such as {@code $oid}, gets one more {@code $}; and a NaN with other bits than Java's is {@code NaN(<16 hex
+ * digits>)}.
  */
 public final class Documents {
-    /** As in {@link Catalog#engine}. */
+    /** The engine's id in manifests. */
     public static final String ENGINE = "mongodb";
 
     public static final String ID = "_id";
@@ -39,7 +40,7 @@ public final class Documents {
 
     private static final BsonDocumentCodec CODEC = new BsonDocumentCodec();
 
-    /** A text that begins otherwise cannot be taken for JSON. */
+    /** A string that matches this cannot be mistaken for JSON. */
     private static final Pattern BARE_TEXT = Pattern.compile("(?s)(?!(?:true|false|null)$)\\p{L}.*");
 
     private static final Pattern OBJECT_ID = Pattern.compile("[0-9a-f]{24}");
@@ -71,7 +72,7 @@ public final class Documents {
     /**
      * The reverse of {@link #json}.
      *
-     * @throws Malformed if it is no document in Extended JSON
+     * @throws Malformed if it is not a document in Extended JSON
      */
     public static BsonDocument parse(String json) {
         byte[] bytes = json.getBytes(UTF_8);
@@ -81,7 +82,7 @@ public final class Documents {
     /**
      * The document of a row.
      *
-     * @throws Malformed if it is no document in Extended JSON
+     * @throws Malformed if it is not a document in Extended JSON
      */
     public static RawBsonDocument document(byte[] line) {
         int at = Lines.fieldStart(line, 1);
@@ -94,7 +95,10 @@ public final class Documents {
         return JsonToBson.read(json, length);
     }
 
-    /** An ObjectId is its 24 digits, a text that begins with a letter is itself, and all else is its JSON. */
+    /**
+     * An ObjectId becomes its 24 digits, a string that begins with a letter stays as it is, and anything else becomes
+     * its JSON.
+     */
     public static String key(BsonValue id) {
         if (id.isObjectId()) {
             return id.asObjectId().getValue().toHexString();
@@ -119,7 +123,7 @@ public final class Documents {
     }
 
     /**
-     * The row of a document that has an {@code _id}. That comes first, where any server would put it.
+     * The row of a document that has an {@code _id}. That field is moved first, as any server would store it.
      *
      * @throws Malformed if its JSON would not give the same bytes back
      */
@@ -130,8 +134,8 @@ public final class Documents {
     /** As {@link #line(BsonDocument)}; null if its JSON would take more than so many bytes. */
     public static byte @Nullable [] line(BsonDocument document, int limit) {
         BsonValue id = requireNonNull(document.get(ID));
-        BsonToJson spelled = new BsonToJson(raw(document), limit);
-        spelled.flaw().ifPresent(flaw -> {
+        BsonToJson json = new BsonToJson(raw(document), limit);
+        json.defect().ifPresent(flaw -> {
             throw new Malformed(flaw);
         });
         if (!document.getFirstKey().equals(ID)) {
@@ -139,14 +143,14 @@ public final class Documents {
             ordered.putAll(document);
             return line(ordered, limit);
         }
-        return spelled.tooLarge() ? null : spelled.line(Lines.field(key(id)));
+        return json.tooLarge() ? null : json.line(Lines.field(key(id)));
     }
 
     private static RawBsonDocument raw(BsonDocument document) {
         return document instanceof RawBsonDocument raw ? raw : new RawBsonDocument(document, CODEC);
     }
 
-    /** A document that has no exact spelling, or a text that spells none. It holds no value. */
+    /** A document that JSON cannot represent exactly, or text that is not a document. The message quotes no value. */
     public static final class Malformed extends FerryException {
         private static final long serialVersionUID = 1L;
 

@@ -54,7 +54,7 @@ final class JsonToBson {
         return field.startsWith("$") && WRAPPER.matcher(field).matches();
     }
 
-    /** The parser's complaint is left out, since it quotes the text. */
+    /** The parser's message is left out, since it quotes the text. */
     static RawBsonDocument read(byte[] json, int length) {
         BasicOutputBuffer bson = new BasicOutputBuffer(length + 64);
         try (JsonParser in = JSON.createParser(json, 0, length);
@@ -69,7 +69,7 @@ final class JsonToBson {
         }
     }
 
-    /** From its first name, or its end. */
+    /** The parser is at the document's first field name, or at its end. */
     private void document() throws IOException {
         out.writeStartDocument();
         for (; in.currentToken() == JsonToken.FIELD_NAME; in.nextToken()) {
@@ -117,7 +117,7 @@ final class JsonToBson {
         }
     }
 
-    /** A long one takes the place of an empty one, since a String of it would be two more copies. */
+    /** A long string is streamed over an empty one, since making a String of it would take two more copies. */
     private void string() throws IOException {
         if (in.getTextLength() < LONG_TEXT) {
             out.writeString(in.getText());
@@ -133,7 +133,7 @@ final class JsonToBson {
         bson.writeInt32(start - 4, bson.getPosition() - start);
     }
 
-    /** From the wrapper's value to its end. */
+    /** Reads from the wrapper's value to the wrapper's end. */
     private void wrapped(String wrapper) throws IOException {
         switch (wrapper) {
             case "$oid" -> out.writeObjectId(new ObjectId(in.getText()));
@@ -179,7 +179,7 @@ final class JsonToBson {
                 : Double.parseDouble(text);
     }
 
-    /** Not by way of a tree, which would hold the data as text. */
+    /** Does not use a tree, which would hold the data as text. */
     private void binary() throws IOException {
         byte[] data = null;
         int subtype = 0;
@@ -213,8 +213,8 @@ final class JsonToBson {
         return parts.required(name).asText();
     }
 
-    private static void require(boolean sound) {
-        if (!sound) {
+    private static void require(boolean condition) {
+        if (!condition) {
             throw new BsonInvalidOperationException("Not Extended JSON");
         }
     }

@@ -12,16 +12,16 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** MongoDB's connection strings. The driver's complaints are never passed on, since they quote the string. */
+/** MongoDB's connection strings. The driver's error messages are never passed on, since they quote the string. */
 public final class MongoUrl {
-    /** Part of a password with a bare slash would be taken for a host or a database, and be shown. */
+    /** Part of a password with an unescaped slash would be mistaken for a host or a database, and be shown. */
     private static final Pattern AT_IN_PATH = Pattern.compile("[^/]*+//[^/]*+/(?:[^?@]*+@|[^?]*+\\?[^=@]*+@)");
 
     private static final Pattern PARTS = Pattern.compile("(?s)([^/]*+//)(?:([^:/?@]*+)(?::([^/?@]*+))?@)?(.*)");
 
     private MongoUrl() {}
 
-    /** Nothing if it is malformed. */
+    /** Empty if it is malformed. */
     public static Optional<ConnectionString> parse(String text) {
         try {
             return AT_IN_PATH.matcher(text).lookingAt()

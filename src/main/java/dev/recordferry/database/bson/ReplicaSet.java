@@ -6,12 +6,12 @@ import java.util.Optional;
 import org.bson.BsonDocument;
 import org.bson.Document;
 
-/** Tells MongoDB replica sets apart. */
+/** Identifies a MongoDB replica set. */
 public final class ReplicaSet {
     private ReplicaSet() {}
 
     /**
-     * The id that a set is given when it is initiated, where the server tells it. It is in the set's configuration, which
+     * The id that a set is given when it is initiated, if the server shows it. It is in the set's configuration, which
      * the role {@code read} may not see, and in the replication metadata of a reply.
      */
     public static Optional<String> id(MongoDatabase database) {

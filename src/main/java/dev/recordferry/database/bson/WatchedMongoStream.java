@@ -71,13 +71,13 @@ final class WatchedMongoStream implements Stream {
         if (bytes <= PIECE_BYTES) {
             return watched(() -> stream.read(bytes, context));
         }
-        ByteBuf whole = stream.getBuffer(bytes);
-        while (whole.position() < bytes) {
-            ByteBuf piece = read(Math.min(PIECE_BYTES, bytes - whole.position()), context);
-            whole.put(piece.array(), 0, piece.limit());
+        ByteBuf message = stream.getBuffer(bytes);
+        while (message.position() < bytes) {
+            ByteBuf piece = read(Math.min(PIECE_BYTES, bytes - message.position()), context);
+            message.put(piece.array(), 0, piece.limit());
             piece.release();
         }
-        return whole.flip();
+        return message.flip();
     }
 
     private <T> T watched(IOSupplier<T> call) throws IOException {

@@ -7,17 +7,18 @@ import java.math.RoundingMode;
 import java.util.List;
 
 /**
- * Every engine writes a float with the fewest digits that tell it from its neighbours, but they differ at the edges:
- * PostgreSQL never writes what lies halfway between two floats, so that Java's 1e+23 is its 9.999999999999999e+22.
+ * Every engine prints a float with the fewest digits that distinguish it from its neighbours, but they differ in edge
+ * cases: PostgreSQL never prints a decimal that lies halfway between two floats, so that Java's 1e+23 is its
+ * 9.999999999999999e+22.
  */
 public final class FloatText {
     private static final BigDecimal HALF = new BigDecimal("0.5");
 
     private FloatText() {}
 
-    /** The same float as PostgreSQL writes it, or else as the other engines do. */
-    static String respell(String value, boolean single, boolean postgres) {
-        // Halfway is a short number only from 2^24 on, and Java adds a digit only to the very smallest floats.
+    /** The same float as another engine prints it. */
+    static String reformat(String value, boolean single, boolean noHalfway) {
+        // A halfway value has few digits only from 2^24 on, and Java adds a digit only to the very smallest floats.
         if (!value.contains("e") && (single || value.length() < 16)) {
             return value;
         }
@@ -25,7 +26,7 @@ public final class FloatText {
         if (Math.abs(number) < 1e6 && Math.abs(number) >= Float.MIN_NORMAL) {
             return value;
         }
-        BigDecimal digits = postgres
+        BigDecimal digits = noHalfway
                 ? strictlyNearest(Math.abs(number), single)
                 : new BigDecimal(
                                 single
@@ -60,8 +61,8 @@ public final class FloatText {
         BigDecimal below = exact.add(new BigDecimal(single ? Math.nextDown((float) number) : Math.nextDown(number)))
                 .multiply(HALF);
         for (int digits = 1; ; digits++) {
-            for (RoundingMode way : List.of(RoundingMode.HALF_EVEN, RoundingMode.UP)) {
-                BigDecimal rounded = exact.round(new MathContext(digits, way));
+            for (RoundingMode mode : List.of(RoundingMode.HALF_EVEN, RoundingMode.UP)) {
+                BigDecimal rounded = exact.round(new MathContext(digits, mode));
                 if (rounded.compareTo(below) > 0 && rounded.compareTo(above) < 0) {
                     return rounded;
                 }

@@ -20,45 +20,44 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads any engine's column into terms that all share.
+ * Converts any engine's column to a portable form that all engines can translate.
  *
- * <ul>
- *   <li>Its type has no SQL and is no array. An integer's size is the bits of a signed one that holds it. {@code OTHER}
- *       is a string of so many bits. Whatever has no counterpart elsewhere is {@code TEXT}.
- *   <li>Its default is {@link #NOW}, a number, {@code TRUE}, {@code FALSE} or a {@link Sql#literal}.
- * </ul>
+ * <p>Its type has no SQL and is not an array. An integer's size is the bits of a signed integer that holds it. {@code
+ * OTHER} is a bit string of that size. Whatever has no counterpart elsewhere is {@code TEXT}.
+ *
+ * <p>Its default is {@link #NOW}, a number, {@code TRUE}, {@code FALSE} or a {@link Sql#literal}.
  */
 public final class PortableColumn {
     public static final String NOW = "CURRENT_TIMESTAMP";
 
     private static final Pattern GEOMETRY = Pattern.compile("(multi)?(point|linestring|polygon)\\b.*|geom.*");
-    private static final Pattern CURRENT = Pattern.compile(
+    private static final Pattern CURRENT_TIME = Pattern.compile(
             "(?i)\\(?(now|(transaction|statement)_timestamp|current_(timestamp|date)|localtimestamp|curdate)(\\(\\d?\\))?\\)?"
                     + "|\\('now'::text\\)::date");
     private static final Pattern QUOTED =
             Pattern.compile("(?:b|U&)?'((?:[^']++|'')*+)'(?:::[\\w .\"\\[\\]]+(?:\\([\\d,]+\\))?[a-z ]*)?");
-    private static final Pattern STAMP = Pattern.compile("(?i)(?:^| )ON UPDATE \\w+(?:\\(\\d?\\))?$");
+    private static final Pattern ON_UPDATE = Pattern.compile("(?i)(?:^| )ON UPDATE \\w+(?:\\(\\d?\\))?$");
     private static final String NUMBER = "-?\\d+(\\.\\d+)?";
-    private static final String DAY = "(?!0000)\\d{4}-(?!00)\\d\\d-(?!00)\\d\\d";
-    private static final String CLOCK = "([01]\\d|2[0-3]):\\d\\d:\\d\\d(\\.\\d+)?";
+    private static final String DATE_TEXT = "(?!0000)\\d{4}-(?!00)\\d\\d-(?!00)\\d\\d";
+    private static final String TIME_TEXT = "([01]\\d|2[0-3]):\\d\\d:\\d\\d(\\.\\d+)?";
 
     private PortableColumn() {}
 
-    /** @param type what {@link #typeOf} gives for it, or for the column that it refers to */
-    static Column of(String engine, Column column, String name, int number, DataType type, Consumer<String> leftOut) {
-        boolean counted =
+    /** The type is what {@link #typeOf} gives for the column, or for the column that it references. */
+    static Column of(String engine, Column column, String name, int number, DataType type, Consumer<String> omitted) {
+        boolean autoIncrement =
                 column.sequence() != null && type.kind() == Kind.INTEGER && !column.nullable() && !column.withheld();
         if (column.generated() != null) {
-            leftOut.accept("the expression of " + column.name() + " (its values are copied)");
+            omitted.accept("the expression of " + column.name() + " (its values are copied)");
         }
-        String declared = counted ? "" : requireNonNullElse(column.defaultValue(), "");
-        String onInsert = STAMP.matcher(declared).replaceFirst("");
+        String declared = autoIncrement ? "" : requireNonNullElse(column.defaultValue(), "");
+        String onInsert = ON_UPDATE.matcher(declared).replaceFirst("");
         if (!onInsert.equals(declared)) {
-            leftOut.accept("ON UPDATE of " + column.name());
+            omitted.accept("ON UPDATE of " + column.name());
         }
         String value = defaultOf(engine, onInsert, type);
         if (value == null && !onInsert.isEmpty() && !onInsert.startsWith("NULL")) {
-            leftOut.accept("the default of " + column.name());
+            omitted.accept("the default of " + column.name());
         }
         return new Column(
                 name,
@@ -69,7 +68,7 @@ public final class PortableColumn {
                 value,
                 null,
                 List.of(),
-                counted ? "BY DEFAULT" : null,
+                autoIncrement ? "BY DEFAULT" : null,
                 null,
                 column.withheld());
     }
@@ -82,7 +81,7 @@ public final class PortableColumn {
         return switch (type.kind()) {
             case INTEGER -> {
                 int bits = requireNonNullElse(type.size(), 64) + (type.sql().contains(" unsigned") ? 1 : 0);
-                // No engine counts beyond 64 signed bits.
+                // No engine's auto-increment goes beyond 64 signed bits.
                 yield bits > 64 && column.sequence() == null
                         ? new DataType("", Kind.DECIMAL, 20, 0, false)
                         : sized(Kind.INTEGER, bits <= 16 ? 16 : bits <= 32 ? 32 : 64);
@@ -124,20 +123,20 @@ public final class PortableColumn {
                         && GEOMETRY.matcher(type.sql()).matches());
     }
 
-    /** The text that a standard default stands for, if it is a literal. */
+    /** The value of a portable default, if it is a string literal. */
     public static Optional<String> text(String defaultValue) {
         Matcher quoted = QUOTED.matcher(defaultValue);
         return quoted.matches() ? Optional.of(quoted.group(1).replace("''", "'")) : Optional.empty();
     }
 
     private static @Nullable String defaultOf(String engine, String expression, DataType type) {
-        if (CURRENT.matcher(expression).matches()) {
+        if (CURRENT_TIME.matcher(expression).matches()) {
             return EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ).contains(type.kind()) ? NOW : null;
         }
         Optional<String> quoted = text(expression)
                 .map(text -> Engine.has(engine, Trait.BACKSLASH_ESCAPES)
-                        ? unescaped(text)
-                        : expression.startsWith("U&") ? fromCodes(text) : text);
+                        ? decodeBackslashEscapes(text)
+                        : expression.startsWith("U&") ? decodeUnicodeEscapes(text) : text);
         if (quoted.isEmpty() && !expression.matches(NUMBER + "|(?i)true|false")) {
             return null;
         }
@@ -145,10 +144,10 @@ public final class PortableColumn {
         return switch (type.kind()) {
             case BOOLEAN -> value.matches("(?i)1|true") ? "TRUE" : "FALSE";
             case INTEGER, DECIMAL, FLOAT -> value.matches(NUMBER) ? new BigDecimal(value).toPlainString() : null;
-            case DATE -> value.matches(DAY) ? Sql.literal(value) : null;
-            case TIME -> value.matches(CLOCK) ? Sql.literal(value) : null;
+            case DATE -> value.matches(DATE_TEXT) ? Sql.literal(value) : null;
+            case TIME -> value.matches(TIME_TEXT) ? Sql.literal(value) : null;
             case TIMESTAMP, TIMESTAMP_TZ ->
-                value.matches(DAY + " " + CLOCK + "(\\+00)?")
+                value.matches(DATE_TEXT + " " + TIME_TEXT + "(\\+00)?")
                         ? Sql.literal(value.replace("+00", "") + (type.kind() == Kind.TIMESTAMP ? "" : "+00"))
                         : null;
             case OTHER -> Sql.literal(StringUtils.leftPad(value, requireNonNull(type.size()), '0'));
@@ -157,14 +156,14 @@ public final class PortableColumn {
         };
     }
 
-    private static String unescaped(String text) {
+    private static String decodeBackslashEscapes(String text) {
         return Pattern.compile("\\\\(.)")
                 .matcher(text)
                 .replaceAll(escape ->
                         Matcher.quoteReplacement(StringUtils.replaceChars(escape.group(1), "nr0Z", "\n\r\0\032")));
     }
 
-    private static String fromCodes(String text) {
+    private static String decodeUnicodeEscapes(String text) {
         return Pattern.compile("\\\\(?:\\\\|(\\p{XDigit}{4}|\\+\\p{XDigit}{6}))")
                 .matcher(text)
                 .replaceAll(code -> Matcher.quoteReplacement(

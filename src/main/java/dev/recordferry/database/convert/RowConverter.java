@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.convert.ValueConversions.Conversion;
 import dev.recordferry.database.convert.ValueConversions.Step;
-import dev.recordferry.database.convert.ValueConversions.Way;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Key;
@@ -22,27 +22,27 @@ import java.util.function.IntConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Puts one table's lines into the spelling of a target of another engine, and back. Safe to use from any thread. */
+/** Converts one table's lines to the formats of a target of another engine, and back. Safe to use from any thread. */
 public final class RowConverter {
-    private static final Way UNCHANGED = new Way(Step.SAME, Step.SAME, true);
+    private static final Conversion UNCHANGED = new Conversion(Step.SAME, Step.SAME, true);
 
-    private final TableMapping destination;
-    private final Map<String, Way> ways = new HashMap<>();
-    private final Map<String, Violation> unfit = new TreeMap<>();
-    private final Step[] looseKey;
+    private final TableMapping mapping;
+    private final Map<String, Conversion> byColumn = new HashMap<>();
+    private final Map<String, Violation> violationsByColumn = new TreeMap<>();
+    private final Step[] keyNormalizers;
 
-    /** @param spellings null if both databases are of one engine */
-    RowConverter(TableMapping destination, @Nullable ValueConversions spellings) {
-        this.destination = destination;
-        if (spellings != null) {
-            for (Column column : destination.source().columns()) {
-                destination
-                        .placeOf(column)
-                        .ifPresent(place -> ways.put(column.name(), spellings.between(column.type(), place.type())));
+    /** The conversions are null if both databases are of one engine. */
+    RowConverter(TableMapping mapping, @Nullable ValueConversions conversions) {
+        this.mapping = mapping;
+        if (conversions != null) {
+            for (Column column : mapping.source().columns()) {
+                mapping.placeOf(column)
+                        .ifPresent(target ->
+                                byColumn.put(column.name(), conversions.between(column.type(), target.type())));
             }
         }
-        this.looseKey = destination.source().keyColumns().stream()
-                .map(column -> spellings != null
+        this.keyNormalizers = mapping.source().keyColumns().stream()
+                .map(column -> conversions != null
                                 && column.type().holds(DataType.Kind.DECIMAL)
                                 && column.type().scale() == null
                         ? (Step) value -> ValueConversions.scaled(value, null)
@@ -51,81 +51,85 @@ public final class RowConverter {
     }
 
     /**
-     * Lines for the {@link dev.recordferry.database.RowWriter}. A row with a value that has no spelling there is left out, and noted in {@link
-     * #blockers}; such a key is just left out, since the target has no row with it.
+     * Lines for the {@link dev.recordferry.database.RowWriter}. A row with a value that cannot be converted is left
+     * out, and recorded in {@link #blockers}. A deleted key of that kind is just left out, since the target has no row
+     * with it.
      */
     public List<byte[]> toTarget(Operation operation, List<byte[]> lines) {
-        if (ways.isEmpty()) {
+        if (byColumn.isEmpty()) {
             return lines;
         }
-        Layout layout = operation.layout(destination.source());
+        Layout layout = operation.layout(mapping.source());
         Step[] steps = layout.columns().stream()
-                .map(column -> destination.columns().containsKey(column.name())
-                        ? wayOf(column).there()
+                .map(column -> mapping.columns().containsKey(column.name())
+                        ? conversionOf(column).toTarget()
                         : Step.SAME)
                 .toArray(Step[]::new);
-        List<byte[]> respelled = new ArrayList<>(lines.size());
+        List<byte[]> converted = new ArrayList<>(lines.size());
         for (byte[] line : lines) {
             List<Integer> failed = new ArrayList<>(0);
             byte[] result = apply(steps, line, failed::add);
             if (failed.isEmpty()) {
-                respelled.add(result);
+                converted.add(result);
             } else if (operation != Operation.DELETE) {
-                failed.forEach(at -> note(layout.columns().get(at), layout.keyOf(line)));
+                failed.forEach(at -> recordViolation(layout.columns().get(at), layout.keyOf(line)));
             }
         }
-        return respelled;
+        return converted;
     }
 
-    /** Gives lines that were read from the target in this layout as the source would spell them, as far as it could. */
+    /**
+     * Converts lines that were read from the target in this layout back to the source's formats, as far as possible.
+     */
     public UnaryOperator<byte[]> toSource(Layout layout) {
-        Step[] steps =
-                layout.columns().stream().map(column -> wayOf(column).back()).toArray(Step[]::new);
+        Step[] steps = layout.columns().stream()
+                .map(column -> conversionOf(column).toSource())
+                .toArray(Step[]::new);
         return line -> apply(steps, line, at -> {});
     }
 
-    /** A source's key without what the target does not keep of its spelling, such as the last zero of 1.50. */
+    /** Normalizes a source key by removing what the target does not keep, such as the last zero of 1.50. */
     public byte[] comparable(byte[] key) {
-        return apply(looseKey, key, at -> {});
+        return apply(keyNormalizers, key, at -> {});
     }
 
     /** Whether {@link #comparable} may change a key. */
     public boolean losesSpellingOfKeys() {
-        return !Arrays.stream(looseKey).allMatch(Step.SAME::equals);
+        return !Arrays.stream(keyNormalizers).allMatch(Step.SAME::equals);
     }
 
-    /** Whether {@link #toSource} gives every value of a column as the source spelled it. */
+    /** Whether {@link #toSource} restores every value of a column exactly. */
     public boolean readsBack(Column column) {
-        return wayOf(column).exact();
+        return conversionOf(column).exact();
     }
 
     public synchronized List<Violation> blockers() {
-        return List.copyOf(unfit.values());
+        return List.copyOf(violationsByColumn.values());
     }
 
-    private Way wayOf(Column column) {
-        return ways.getOrDefault(column.name(), UNCHANGED);
+    private Conversion conversionOf(Column column) {
+        return byColumn.getOrDefault(column.name(), UNCHANGED);
     }
 
-    private synchronized void note(Column column, byte[] key) {
-        Column place = requireNonNull(destination.columns().get(column.name()));
-        Violation before = unfit.get(place.name());
+    private synchronized void recordViolation(Column column, byte[] key) {
+        Column target = requireNonNull(mapping.columns().get(column.name()));
+        Violation before = violationsByColumn.get(target.name());
         List<Key> keys = new ArrayList<>(before == null ? List.of() : before.keys());
-        if (keys.size() < Violation.KEYS && !destination.source().key().isEmpty()) {
-            keys.add(Key.of(destination.source().key(), key));
+        if (keys.size() < Violation.KEYS && !mapping.source().key().isEmpty()) {
+            keys.add(Key.of(mapping.source().key(), key));
         }
-        unfit.put(
-                place.name(),
+        violationsByColumn.put(
+                target.name(),
                 new Violation(
                         Violation.Kind.VALUE,
-                        destination.target().name(),
-                        List.of(place.name()),
-                        place.type().sql(),
+                        mapping.target().name(),
+                        List.of(target.name()),
+                        target.type().sql(),
                         before == null ? 1 : before.rows() + 1,
                         keys));
     }
 
-    /** A value that its step has no spelling for stays as it is. */
+    /** A value that its step cannot convert stays as it is. */
     private static byte[] apply(Step[] steps, byte[] line, IntConsumer failed) {
         if (Arrays.stream(steps).allMatch(Step.SAME::equals)) {
             return line;
@@ -135,13 +139,13 @@ public final class RowConverter {
         for (int i = 0; i < steps.length; i++) {
             int end = Lines.fieldEnd(line, start);
             String value = Step.SAME.equals(steps[i]) ? null : Lines.value(line, start, end);
-            String spelled = value == null ? null : steps[i].apply(value);
-            if (value != null && spelled == null) {
+            String converted = value == null ? null : steps[i].apply(value);
+            if (value != null && converted == null) {
                 failed.accept(i);
             }
-            fields[i] = spelled == null || spelled.equals(value)
+            fields[i] = converted == null || converted.equals(value)
                     ? Arrays.copyOfRange(line, start, end)
-                    : Lines.field(spelled);
+                    : Lines.field(converted);
             start = end + 1;
         }
         return Lines.joinFields(fields);

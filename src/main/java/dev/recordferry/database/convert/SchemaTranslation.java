@@ -29,10 +29,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's tables as a target has them. Between two databases of one engine it changes nothing. Otherwise each table
- * is first put in standard terms, which the target's {@link DdlTranslator} then spells: columns as in {@link
- * PortableColumn}; {@code PRIMARY KEY ("a")}, {@code UNIQUE ("a")} and {@code ("a")} for an index; and a {@code FOREIGN
- * KEY} that ends in both its actions.
+ * Translates a source's table definitions for a target. Between two databases of one engine it changes nothing.
+ * Otherwise each table is first put in a portable form, which the target's {@link DdlTranslator} then renders: columns
+ * as in {@link PortableColumn}; {@code PRIMARY KEY ("a")}, {@code UNIQUE ("a")} and {@code ("a")} for an index; and a
+ * {@code FOREIGN KEY} that ends in both its actions.
  */
 public final class SchemaTranslation {
     private static final Pattern SPECIAL_INDEX =
@@ -56,10 +56,11 @@ public final class SchemaTranslation {
                 ? List.of()
                 : target.tables().stream().map(Table::name).toList();
         for (Table table : source.tables()) {
-            List<String> lost = new ArrayList<>();
+            List<String> omitted = new ArrayList<>();
             tables.put(
-                    table.name(), translator == null ? table : translator.table(standard(table, lost::add), lost::add));
-            leftOut.put(table.name(), lost);
+                    table.name(),
+                    translator == null ? table : translator.table(portable(table, omitted::add), omitted::add));
+            leftOut.put(table.name(), omitted);
         }
     }
 
@@ -84,18 +85,18 @@ public final class SchemaTranslation {
         return requireNonNull(leftOut.get(table.name()));
     }
 
-    /** What a source's table is called on the target. Another engine's may be there in another letter case. */
+    /** What a source's table is called on the target. Between engines, it may exist there in another letter case. */
     public TableName nameOf(TableName table) {
         TableName name = plainName(table);
         if (existing.contains(name)) {
             return name;
         }
-        List<TableName> alike = existing.stream()
+        List<TableName> caseVariants = existing.stream()
                 .filter(other -> other.schema().equalsIgnoreCase(name.schema())
                         && other.name().equalsIgnoreCase(name.name()))
                 .filter(other -> sources.keySet().stream().map(this::plainName).noneMatch(other::equals))
                 .toList();
-        return alike.size() == 1 ? alike.get(0) : name;
+        return caseVariants.size() == 1 ? caseVariants.get(0) : name;
     }
 
     /** What a source's column is called in a table that was created for it. */
@@ -103,9 +104,9 @@ public final class SchemaTranslation {
         return translator == null ? column : translator.name(column);
     }
 
-    public RowConverter respelling(TableMapping destination) {
+    public RowConverter respelling(TableMapping mapping) {
         return new RowConverter(
-                destination,
+                mapping,
                 translator == null ? null : new ValueConversions(source.engine(), target.engine(), translator));
     }
 
@@ -114,41 +115,44 @@ public final class SchemaTranslation {
         return new TableName(nameOf(name.schema()), nameOf(name.name()));
     }
 
-    private Table standard(Table table, Consumer<String> lost) {
+    private Table portable(Table table, Consumer<String> omitted) {
         List<Column> columns = new ArrayList<>();
         for (Column column : table.columns()) {
             int number = column.number() == 0 ? columns.size() + 1 : column.number();
             DataType type = typeOf(table, column, new HashSet<>());
-            columns.add(PortableColumn.of(source.engine(), column, nameOf(column.name()), number, type, lost));
+            columns.add(PortableColumn.of(source.engine(), column, nameOf(column.name()), number, type, omitted));
         }
         TableName name = nameOf(table.name());
         List<Constraint> constraints = new ArrayList<>();
         for (Constraint constraint : table.constraints()) {
-            if (translates(constraint)) {
-                constraints.add(standard(name, constraint, lost));
+            if (isPortable(constraint)) {
+                constraints.add(portable(name, constraint, omitted));
             } else {
                 String what = constraint.index()
                         ? "index"
                         : constraint.kind().name().toLowerCase(Locale.ROOT).replace('_', ' ');
-                lost.accept("the " + what + " " + constraint.name());
+                omitted.accept("the " + what + " " + constraint.name());
             }
         }
         if (table.partitionBy() != null) {
-            lost.accept("its partitions");
+            omitted.accept("its partitions");
         }
         if (!table.parents().isEmpty()) {
-            lost.accept("its inheritance");
+            omitted.accept("its inheritance");
         }
         return Table.of(name, columns, constraints).withKey(names(table.key()));
     }
 
-    /** An integer that refers to another takes that one's type, since engines differ in which two they let refer. */
+    /**
+     * An integer column with a foreign key takes the referenced column's type, since engines differ in which two types
+     * may be linked.
+     */
     private DataType typeOf(Table table, Column column, Set<List<Object>> seen) {
         if (column.type().holds(DataType.Kind.INTEGER) && seen.add(List.of(table.name(), column.name()))) {
             for (Constraint key : table.constraints()) {
                 Table parent = sources.get(key.references());
                 int at = key.columns().indexOf(column.name());
-                if (parent != null && at >= 0 && translates(key)) {
+                if (parent != null && at >= 0 && isPortable(key)) {
                     Optional<Column> referenced = parent.columnLike(
                                     key.referencedColumns().get(at))
                             .filter(found -> found.type().holds(DataType.Kind.INTEGER));
@@ -166,8 +170,8 @@ public final class SchemaTranslation {
         return PortableColumn.typeOf(source.engine(), column);
     }
 
-    /** MySQL lets a foreign key refer to columns that are not unique, and PostgreSQL lets old rows break one. */
-    private boolean translates(Constraint constraint) {
+    /** MySQL lets a foreign key reference columns that are not unique, and PostgreSQL lets old rows violate one. */
+    private boolean isPortable(Constraint constraint) {
         Table parent = sources.get(constraint.references());
         return constraint.plain()
                 && constraint.enforced()
@@ -182,7 +186,7 @@ public final class SchemaTranslation {
                                                 .equals(Set.copyOf(constraint.referencedColumns()))));
     }
 
-    private Constraint standard(TableName table, Constraint constraint, Consumer<String> lost) {
+    private Constraint portable(TableName table, Constraint constraint, Consumer<String> omitted) {
         List<String> columns = names(constraint.columns());
         List<String> referenced = names(constraint.referencedColumns());
         TableName parent = constraint.references() == null ? null : nameOf(constraint.references());
@@ -200,15 +204,15 @@ public final class SchemaTranslation {
                                         ? Sql.quote(parent.name())
                                         : Sql.quote(parent),
                                 Sql.quote(referenced),
-                                action(constraint, "DELETE", lost),
-                                action(constraint, "UPDATE", lost));
+                                action(constraint, "DELETE", omitted),
+                                action(constraint, "UPDATE", omitted));
             default -> list;
         };
-        String name = freeName(table, kind == Constraint.Kind.PRIMARY_KEY ? "pkey" : constraint.name());
+        String name = uniqueName(table, kind == Constraint.Kind.PRIMARY_KEY ? "pkey" : constraint.name());
         return new Constraint(name, kind, columns, true, definition, parent, referenced);
     }
 
-    private static String action(Constraint key, String event, Consumer<String> lost) {
+    private static String action(Constraint key, String event, Consumer<String> omitted) {
         Matcher rule = Pattern.compile(" ON " + event + " (CASCADE|RESTRICT|SET \\w+( \\()?)")
                 .matcher(key.definition().replaceAll("\"[^\"]*\"", ""));
         if (!rule.find()) {
@@ -217,12 +221,12 @@ public final class SchemaTranslation {
         if (rule.group(1).matches("CASCADE|RESTRICT|SET NULL")) {
             return rule.group(1);
         }
-        lost.accept("ON " + event + " of " + key.name());
+        omitted.accept("ON " + event + " of " + key.name());
         return "NO ACTION";
     }
 
-    /** Each engine wants some names to be unique in a schema that another lets every table repeat. */
-    private String freeName(TableName table, String name) {
+    /** Each engine requires some names to be unique in a schema, which another engine lets every table repeat. */
+    private String uniqueName(TableName table, String name) {
         String prefix = table.name() + "_";
         String wanted = name.regionMatches(true, 0, prefix, 0, prefix.length()) ? name : prefix + name;
         String free = nameOf(wanted);

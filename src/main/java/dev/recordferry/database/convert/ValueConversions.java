@@ -18,17 +18,19 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** How a value of one engine's type is spelled in a type of another, and back. Whether it then fits is the writer's to check. */
+/**
+ * Converts values from one engine's type to another's, and back. The writer checks whether the result fits its column.
+ */
 record ValueConversions(String source, String target, DdlTranslator translator) {
 
     private static final String HEX = "\\x";
-    private static final Pattern CLOCK = Pattern.compile("(:\\d\\d(?:\\.\\d+)?)(?:\\+00)?( BC)?$");
+    private static final Pattern SECONDS_AND_ZONE = Pattern.compile("(:\\d\\d(?:\\.\\d+)?)(?:\\+00)?( BC)?$");
     private static final Set<Kind> NUMBERS = EnumSet.of(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT);
-    private static final Set<Kind> MOMENTS = EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
+    private static final Set<Kind> DATETIMES = EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
     private static final Set<Kind> TEXTS = EnumSet.of(Kind.TEXT, Kind.PADDED_TEXT, Kind.ENUM);
-    private static final Set<Kind> SPELLED_ALIKE = EnumSet.of(Kind.BOOLEAN, Kind.BINARY, Kind.TIME, Kind.UUID);
+    private static final Set<Kind> SAME_FORMAT = EnumSet.of(Kind.BOOLEAN, Kind.BINARY, Kind.TIME, Kind.UUID);
 
-    /** Gives another spelling of a value, or null if there is none. */
+    /** Converts a value, or returns null if the other type cannot represent it. */
     interface Step {
         Step SAME = value -> value;
 
@@ -36,97 +38,101 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
         String apply(String value);
     }
 
-    /** @param exact whether {@code back} gives every value as the source spelled it */
-    record Way(Step there, Step back, boolean exact) {}
+    /** Both directions. It is {@code exact} if {@code toSource} restores every value's original text. */
+    record Conversion(Step toTarget, Step toSource, boolean exact) {}
 
-    Way between(DataType from, DataType to) {
-        Way way = from.array() || to.array() ? arrays(from, to) : scalars(from, to);
-        // PostgreSQL refuses a NUL before it could say in which row.
+    Conversion between(DataType from, DataType to) {
+        Conversion conversion = from.array() || to.array() ? arrays(from, to) : scalars(from, to);
+        // Such a server would refuse a NUL without saying in which row it is.
         return Engine.has(target, Trait.NO_NUL_IN_TEXT)
                         && !NUMBERS.contains(from.kind())
-                        && !MOMENTS.contains(from.kind())
-                ? new Way(
+                        && !DATETIMES.contains(from.kind())
+                ? new Conversion(
                         value -> {
-                            String spelled = way.there().apply(value);
-                            return spelled == null || spelled.indexOf('\0') >= 0 ? null : spelled;
+                            String converted = conversion.toTarget().apply(value);
+                            return converted == null || converted.indexOf('\0') >= 0 ? null : converted;
                         },
-                        way.back(),
-                        way.exact())
-                : way;
+                        conversion.toSource(),
+                        conversion.exact())
+                : conversion;
     }
 
-    private static Way arrays(DataType from, DataType to) {
+    private static Conversion arrays(DataType from, DataType to) {
         if (to.holds(Kind.JSON) || to.holds(Kind.JSONB)) {
-            return new Way(value -> ArrayText.toJson(value, from.kind()), Step.SAME, false);
+            return new Conversion(value -> ArrayText.toJson(value, from.kind()), Step.SAME, false);
         }
         if (from.sql().startsWith("set(")) {
-            return new Way(ArrayText::ofSet, Step.SAME, false);
+            return new Conversion(ArrayText::ofSet, Step.SAME, false);
         }
-        return new Way(Step.SAME, Step.SAME, to.holds(Kind.TEXT));
+        return new Conversion(Step.SAME, Step.SAME, to.holds(Kind.TEXT));
     }
 
-    private Way scalars(DataType from, DataType to) {
-        Kind was = from.kind();
-        Kind now = to.kind();
-        if (PortableColumn.isBits(from) && (NUMBERS.contains(now) || now == Kind.BOOLEAN)) {
+    private Conversion scalars(DataType from, DataType to) {
+        Kind sourceKind = from.kind();
+        Kind targetKind = to.kind();
+        if (PortableColumn.isBits(from) && (NUMBERS.contains(targetKind) || targetKind == Kind.BOOLEAN)) {
             int size = requireNonNullElse(from.size(), 1);
-            return new Way(
-                    unlessConverted(value -> value.matches("[01]+") ? new BigInteger(value, 2).toString() : null),
+            return new Conversion(
+                    unlessWriterConverts(value -> value.matches("[01]+") ? new BigInteger(value, 2).toString() : null),
                     value -> {
-                        String number = digit(value);
+                        String number = booleanAsDigit(value);
                         return number.matches("\\d+")
                                 ? StringUtils.leftPad(new BigInteger(number).toString(2), size, '0')
                                 : null;
                     },
-                    from.size() != null && (now == Kind.BOOLEAN || now == Kind.INTEGER));
+                    from.size() != null && (targetKind == Kind.BOOLEAN || targetKind == Kind.INTEGER));
         }
-        if (was == Kind.BOOLEAN && (NUMBERS.contains(now) || PortableColumn.isBits(to))) {
-            return new Way(
-                    unlessConverted(ValueConversions::digit),
+        if (sourceKind == Kind.BOOLEAN && (NUMBERS.contains(targetKind) || PortableColumn.isBits(to))) {
+            return new Conversion(
+                    unlessWriterConverts(ValueConversions::booleanAsDigit),
                     value -> value.matches("0*1(\\.0*)?") ? "t" : value.matches("[0.]+") ? "f" : null,
                     true);
         }
-        if (was == Kind.FLOAT
-                && now == Kind.FLOAT
+        if (sourceKind == Kind.FLOAT
+                && targetKind == Kind.FLOAT
                 && from.size() != null
                 && from.size().equals(to.size())) {
             boolean single = from.size() == 32;
             boolean negativeZero = Engine.has(target, Trait.NEGATIVE_ZERO);
-            return new Way(
+            return new Conversion(
                     value -> value.equals("-0") && !negativeZero
                             ? null
-                            : FloatText.respell(value, single, Engine.has(target, Trait.NO_HALFWAY_FLOATS)),
-                    value -> FloatText.respell(value, single, Engine.has(source, Trait.NO_HALFWAY_FLOATS)),
+                            : FloatText.reformat(value, single, Engine.has(target, Trait.NO_HALFWAY_FLOATS)),
+                    value -> FloatText.reformat(value, single, Engine.has(source, Trait.NO_HALFWAY_FLOATS)),
                     true);
         }
-        if ((was == Kind.INTEGER || was == Kind.DECIMAL) && (NUMBERS.contains(now) || now == Kind.BOOLEAN)) {
-            Integer scale = was == Kind.INTEGER ? Integer.valueOf(0) : from.scale();
-            return new Way(Step.SAME, value -> scaled(digit(value), scale), scale != null && now != Kind.FLOAT);
+        if ((sourceKind == Kind.INTEGER || sourceKind == Kind.DECIMAL)
+                && (NUMBERS.contains(targetKind) || targetKind == Kind.BOOLEAN)) {
+            Integer scale = sourceKind == Kind.INTEGER ? Integer.valueOf(0) : from.scale();
+            return new Conversion(
+                    Step.SAME,
+                    value -> scaled(booleanAsDigit(value), scale),
+                    scale != null && targetKind != Kind.FLOAT);
         }
-        if (MOMENTS.contains(was) && MOMENTS.contains(now)) {
-            // MySQL's year 0 is none of the calendar's. H2 alone keeps the offset of each instant.
-            return new Way(
-                    value -> value.startsWith("0000") ? null : moment(value, was, now),
-                    value -> moment(value, now, was),
-                    was != Kind.TIMESTAMP_TZ || !Engine.has(source, Trait.STORED_ZONE_OFFSETS));
+        if (DATETIMES.contains(sourceKind) && DATETIMES.contains(targetKind)) {
+            // MySQL's year 0 is not a calendar year.
+            return new Conversion(
+                    value -> value.startsWith("0000") ? null : convertDateTime(value, sourceKind, targetKind),
+                    value -> convertDateTime(value, targetKind, sourceKind),
+                    sourceKind != Kind.TIMESTAMP_TZ || !Engine.has(source, Trait.STORED_ZONE_OFFSETS));
         }
         return texts(from, to);
     }
 
-    private Way texts(DataType from, DataType to) {
-        Kind was = from.kind();
-        Kind now = to.kind();
+    private Conversion texts(DataType from, DataType to) {
+        Kind sourceKind = from.kind();
+        Kind targetKind = to.kind();
         if (PortableColumn.isBytes(source, from)) {
-            return TEXTS.contains(now)
-                    ? new Way(ValueConversions::decoded, ValueConversions::encoded, now == Kind.TEXT)
-                    : new Way(Step.SAME, Step.SAME, now == Kind.BINARY);
+            return TEXTS.contains(targetKind)
+                    ? new Conversion(ValueConversions::fromHex, ValueConversions::toHex, targetKind == Kind.TEXT)
+                    : new Conversion(Step.SAME, Step.SAME, targetKind == Kind.BINARY);
         }
-        if (now == Kind.BINARY) {
-            return new Way(unlessConverted(ValueConversions::encoded), ValueConversions::decoded, true);
+        if (targetKind == Kind.BINARY) {
+            return new Conversion(unlessWriterConverts(ValueConversions::toHex), ValueConversions::fromHex, true);
         }
-        if (was == Kind.PADDED_TEXT && TEXTS.contains(now) && from.size() != null) {
+        if (sourceKind == Kind.PADDED_TEXT && TEXTS.contains(targetKind) && from.size() != null) {
             int size = from.size();
-            return new Way(
+            return new Conversion(
                     Step.SAME,
                     value -> {
                         String bare = StringUtils.stripEnd(value, " ");
@@ -134,28 +140,28 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
                     },
                     true);
         }
-        if (now == Kind.PADDED_TEXT) {
-            return new Way(
+        if (targetKind == Kind.PADDED_TEXT) {
+            return new Conversion(
                     value -> value.endsWith(" ") ? null : value, value -> StringUtils.stripEnd(value, " "), true);
         }
-        return new Way(
+        return new Conversion(
                 Step.SAME,
                 Step.SAME,
-                TEXTS.contains(now)
-                        || (now == Kind.JSON && translator.keepsJsonText())
-                        || (was == now && SPELLED_ALIKE.contains(now))
+                TEXTS.contains(targetKind)
+                        || (targetKind == Kind.JSON && translator.keepsJsonText())
+                        || (sourceKind == targetKind && SAME_FORMAT.contains(targetKind))
                         || (PortableColumn.isBits(from) && from.sql().equals(to.sql())));
     }
 
-    private Step unlessConverted(Step step) {
+    private Step unlessWriterConverts(Step step) {
         return translator.convertsValues() ? Step.SAME : step;
     }
 
-    private static String digit(String value) {
+    private static String booleanAsDigit(String value) {
         return value.equals("t") ? "1" : value.equals("f") ? "0" : value;
     }
 
-    /** A number with so many digits after the point, or with as few as it needs. */
+    /** A number with this many digits after the point, or with as few as it needs. */
     static @Nullable String scaled(String value, @Nullable Integer scale) {
         if (!value.matches("-?\\d+(\\.\\d+)?(e[-+]\\d{1,5})?")) {
             return null;
@@ -165,8 +171,8 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
                 .toPlainString();
     }
 
-    /** A time without a zone is one of UTC. */
-    private static String moment(String value, Kind from, Kind to) {
+    /** A timestamp without a zone is taken as UTC. */
+    private static String convertDateTime(String value, Kind from, Kind to) {
         if (from == to) {
             return value;
         }
@@ -174,18 +180,18 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
             return value.replaceFirst(" 00:00:00(\\+00)?( BC)?$", "$2");
         }
         String timed = from == Kind.DATE ? value.replaceFirst("(\\d)( BC)?$", "$1 00:00:00$2") : value;
-        return CLOCK.matcher(timed).replaceFirst(to == Kind.TIMESTAMP ? "$1$2" : "$1+00$2");
+        return SECONDS_AND_ZONE.matcher(timed).replaceFirst(to == Kind.TIMESTAMP ? "$1$2" : "$1+00$2");
     }
 
-    private static String encoded(String text) {
+    private static String toHex(String text) {
         return HEX + HexFormat.of().formatHex(text.getBytes(UTF_8));
     }
 
-    private static @Nullable String decoded(String hex) {
+    private static @Nullable String fromHex(String hex) {
         if (!hex.startsWith(HEX)) {
             return null;
         }
         String text = new String(HexFormat.of().parseHex(hex, HEX.length(), hex.length()), UTF_8);
-        return encoded(text).equals(hex) ? text : null;
+        return toHex(text).equals(hex) ? text : null;
     }
 }

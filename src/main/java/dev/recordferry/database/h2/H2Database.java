@@ -42,7 +42,7 @@ public final class H2Database implements Database {
         return H2Target.open(connections, importer, report, () -> {});
     }
 
-    /** An empty temporary file stands in for one that the first import will create. */
+    /** An empty temporary file substitutes for the one that the first import will create. */
     @Override
     public Target targetForChecking(String importer, Report report) {
         if (!connections.awaitsCreation()) {

@@ -8,13 +8,16 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The ledger, in the connection's own schema. H2 cannot take a new table back, so its first write awaits the commit. */
+/**
+ * The ledger, in the connection's own schema. H2 cannot roll back CREATE TABLE, so the first write is deferred until
+ * the commit.
+ */
 public final class H2Ledger implements Ledger {
     private final Sql sql;
     private final SqlLedger stored;
-    private @Nullable Contents first;
+    private @Nullable Contents deferred;
 
-    H2Ledger(Sql sql, Sql aside, String importer) {
+    H2Ledger(Sql sql, Sql ddl, String importer) {
         this.sql = sql;
         this.stored = new SqlLedger(sql, importer, new SqlLedger.Tables() {
             @Override
@@ -26,7 +29,7 @@ public final class H2Ledger implements Ledger {
             public String create() {
                 for (String definition : SqlLedger.definitions("", "varchar")) {
                     // IF NOT EXISTS fails while another importer is creating the same table.
-                    aside.tryInAutoCommit(definition).ifPresent(raced -> aside.run(definition));
+                    ddl.tryInAutoCommit(definition).ifPresent(raced -> ddl.run(definition));
                 }
                 return "";
             }
@@ -43,7 +46,7 @@ public final class H2Ledger implements Ledger {
 
     @Override
     public Contents read() {
-        return first != null ? first : stored.read();
+        return deferred != null ? deferred : stored.read();
     }
 
     @Override
@@ -63,31 +66,31 @@ public final class H2Ledger implements Ledger {
 
     @Override
     public void write(Entry entry) {
-        if (first == null && exists(sql, SqlLedger.LEDGER)) {
+        if (deferred == null && exists(sql, SqlLedger.LEDGER)) {
             stored.write(entry);
         } else {
-            first = new Contents(Optional.of(entry), Optional.empty());
+            deferred = new Contents(Optional.of(entry), Optional.empty());
         }
     }
 
     @Override
     public void write(Failure failure) {
-        if (first == null && exists(sql, SqlLedger.LEDGER)) {
+        if (deferred == null && exists(sql, SqlLedger.LEDGER)) {
             stored.write(failure);
         } else {
-            first = new Contents(read().entry(), Optional.of(failure));
+            deferred = new Contents(read().entry(), Optional.of(failure));
         }
     }
 
     void beforeCommit() {
-        if (first != null) {
-            first.entry().ifPresent(stored::write);
-            first.failure().ifPresent(stored::write);
+        if (deferred != null) {
+            deferred.entry().ifPresent(stored::write);
+            deferred.failure().ifPresent(stored::write);
         }
         forget();
     }
 
     void forget() {
-        first = null;
+        deferred = null;
     }
 }

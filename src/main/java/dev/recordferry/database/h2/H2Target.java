@@ -22,19 +22,19 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * A target over three connections, since DDL commits in H2: one holds the rows' transaction, one the lock, and one
- * makes RecordFerry's own tables aside.
+ * An H2 database that one importer has locked. DDL commits in H2, so it uses three connections: one for the rows'
+ * transaction, one for the lock, and one to create RecordFerry's own tables.
  */
 final class H2Target implements Target {
     private final Sql sql;
-    private final Sql aside;
+    private final Sql ddl;
     private final ImporterLock lock;
-    private final WorkTables scratch;
+    private final WorkTables workTables;
     private final H2Ledger ledger;
-    private final H2Schema definitions;
+    private final H2Schema schema;
     private final H2Writer writer;
     private final H2Sequences sequences;
-    private final LockWaitReporter watch;
+    private final LockWaitReporter lockWaits;
     private final Runnable afterClosing;
 
     static Target open(Connections connections, String importer, Report report, Runnable afterClosing) {
@@ -43,14 +43,14 @@ final class H2Target implements Target {
         try {
             ImporterLock lock = ImporterLock.take(connections, importer, report);
             undo.push(lock::close);
-            Sql aside = connections.target();
-            undo.push(aside::close);
+            Sql ddl = connections.target();
+            undo.push(ddl::close);
             Sql sql = connections.target();
             undo.push(sql::close);
             long session = sql.number("SELECT SESSION_ID()");
-            LockWaitReporter watch = new LockWaitReporter(connections.name(), () -> lock.blockers(session), report);
-            undo.push(watch::close);
-            return new H2Target(sql, aside, lock, watch, importer, afterClosing);
+            LockWaitReporter lockWaits = new LockWaitReporter(connections.name(), () -> lock.blockers(session), report);
+            undo.push(lockWaits::close);
+            return new H2Target(sql, ddl, lock, lockWaits, importer, afterClosing);
         } catch (RuntimeException e) {
             undo.forEach(Runnable::run);
             throw e;
@@ -58,28 +58,25 @@ final class H2Target implements Target {
     }
 
     private H2Target(
-            Sql sql, Sql aside, ImporterLock lock, LockWaitReporter watch, String importer, Runnable afterClosing) {
+            Sql sql, Sql ddl, ImporterLock lock, LockWaitReporter lockWaits, String importer, Runnable afterClosing) {
         sql.run("SET AUTOCOMMIT FALSE");
         TableCatalog catalog = new TableCatalog(sql);
         this.sql = sql;
-        this.aside = aside;
+        this.ddl = ddl;
         this.lock = lock;
-        this.watch = watch;
+        this.lockWaits = lockWaits;
         this.afterClosing = afterClosing;
-        this.scratch = new WorkTables(aside, importer);
-        this.ledger = new H2Ledger(sql, aside, importer);
-        this.definitions = new H2Schema(
-                sql,
-                catalog,
-                new PendingDdl(aside, importer),
-                new DdlJournal(sql, importer, new DdlJournalTable(aside)));
-        this.writer = new H2Writer(sql, catalog, scratch);
+        this.workTables = new WorkTables(ddl, importer);
+        this.ledger = new H2Ledger(sql, ddl, importer);
+        this.schema = new H2Schema(
+                sql, catalog, new PendingDdl(ddl, importer), new DdlJournal(sql, importer, new DdlJournalTable(ddl)));
+        this.writer = new H2Writer(sql, catalog, workTables);
         this.sequences = new H2Sequences(sql, catalog);
     }
 
     @Override
     public void recover() {
-        scratch.dropLeftovers();
+        workTables.dropLeftovers();
     }
 
     @Override
@@ -89,7 +86,7 @@ final class H2Target implements Target {
 
     @Override
     public TargetSchema definitions() {
-        return definitions;
+        return schema;
     }
 
     @Override
@@ -109,12 +106,12 @@ final class H2Target implements Target {
         sequences.beforeCommit();
         sql.commit();
         writer.forget();
-        scratch.dropAll();
-        definitions.afterCommit();
-        // An H2 server writes commits to its file up to half a second late, and only an admin may hurry it.
+        workTables.dropAll();
+        schema.afterCommit();
+        // An H2 server writes commits to its file up to half a second late, and only an admin may force the write.
         if (InformationSchema.exists(
                 sql, "SELECT 1 FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER AND IS_ADMIN")) {
-            aside.run("CHECKPOINT SYNC");
+            ddl.run("CHECKPOINT SYNC");
         }
     }
 
@@ -123,20 +120,20 @@ final class H2Target implements Target {
         writer.forget();
         ledger.forget();
         sequences.forget();
-        definitions.forget();
+        schema.forget();
         sql.rollback();
-        scratch.dropAll();
+        workTables.dropAll();
     }
 
     @Override
     public void close() {
-        watch.close();
+        lockWaits.close();
         try (lock;
-                aside;
+                ddl;
                 sql) {
             rollback();
         } catch (Sql.Failed broken) {
-            // H2 rolls back for a broken connection, and the next import drops the scratch tables.
+            // H2 rolls back for a broken connection, and the next import drops the work tables.
         } finally {
             afterClosing.run();
         }

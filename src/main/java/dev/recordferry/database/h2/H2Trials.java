@@ -32,7 +32,7 @@ public final class H2Trials implements SqlTrials.Server {
         this.fit = new ValueCoercion(sql);
     }
 
-    /** Nothing if the column's type cannot hold the value. */
+    /** Empty if the column's type cannot hold the value. */
     public Optional<String> literal(Column column, @Nullable String value) {
         return fit.fit(value, types.of(column.type())).map(fitted -> fitted.getSQL(HasSQL.DEFAULT_SQL_FLAGS));
     }
@@ -56,7 +56,7 @@ public final class H2Trials implements SqlTrials.Server {
                 + Sql.quote(columns.stream().map(Column::name).toList()) + ")");
     }
 
-    /** A cast would cut a text that is too long, and hide that. */
+    /** A cast would silently truncate text that is too long. */
     @Override
     public String generate(Column column) {
         boolean text = column.type().holds(DataType.Kind.TEXT) && !types.isDomain(column.type());

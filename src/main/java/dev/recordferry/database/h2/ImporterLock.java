@@ -16,12 +16,12 @@ import java.util.UUID;
 import org.h2.api.ErrorCode;
 
 /**
- * Keeps rival importers out: an uncommitted row, on a connection of its own. The row's table is temporary, so the lock
- * needs no ledger and leaves nothing in the file. Each importer has its own table, which only the holder drops: of two
- * DROP statements that race, H2 lets the second take a new table of that name, in use or not.
+ * Excludes other processes of the same importer, with an uncommitted row on a connection of its own. The row's table is
+ * temporary, so the lock needs no ledger and leaves nothing in the file. Each importer has its own table, which only
+ * the holder drops: when two DROP statements race, H2 lets the second drop a new table of that name, even one in use.
  */
 final class ImporterLock implements AutoCloseable {
-    /** The row is another's, or a rival is just making or dropping the table. A dropped one counts as closed. */
+    /** Another process holds the row, or is creating or dropping the table. H2 reports a dropped table as closed. */
     private static final Set<Integer> CONTENDED = Set.of(
             ErrorCode.LOCK_TIMEOUT_1,
             ErrorCode.CONCURRENT_UPDATE_1,
@@ -73,14 +73,14 @@ final class ImporterLock implements AutoCloseable {
         try {
             sql.run("CREATE GLOBAL TEMPORARY TABLE IF NOT EXISTS " + Sql.quote(table)
                     + " (one INTEGER PRIMARY KEY, holder UUID)");
-            // A rival that waits in H2 would hold the table, and so delay the holder's DROP.
+            // A process that waits inside H2 would lock the table, and so delay the holder's DROP.
             sql.run("SET LOCK_TIMEOUT 1");
             try {
                 sql.run("INSERT INTO " + Sql.quote(table) + " VALUES (1, ?)", holder);
             } finally {
                 sql.run("SET LOCK_TIMEOUT " + Connections.LOCK_WAIT.toMillis());
             }
-            // H2 shows a new table before its key, and without the key a row keeps nobody out.
+            // H2 shows a new table before its primary key, and without the key a row excludes nobody.
             return InformationSchema.exists(
                             sql,
                             "SELECT 1 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS"
@@ -121,7 +121,7 @@ final class ImporterLock implements AutoCloseable {
                 FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID IN (%s)""".formatted(ids), LockHolder::read, parameter);
     }
 
-    /** Fails if the lock's connection broke, since a rival may then have come in. */
+    /** Fails if the lock's connection broke, since another process may then have taken the lock. */
     void requireHeld() {
         if (!held()) {
             throw new FerryException("The importer " + importer + " lost its lock in " + database, "Run it again.");
@@ -132,7 +132,7 @@ final class ImporterLock implements AutoCloseable {
         return sql.exists("SELECT 1 FROM " + Sql.quote(table) + " WHERE holder = ?", holder);
     }
 
-    /** The DROP first commits the row, which keeps rivals out until the table is gone. */
+    /** The DROP first commits the row, which keeps other processes out until the table is gone. */
     @Override
     public void close() {
         try (sql) {

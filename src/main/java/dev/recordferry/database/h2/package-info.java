@@ -1,4 +1,7 @@
-/** The H2 engine, as a source and as a target. */
+/**
+ * H2 as a source and as a target. Start with {@link dev.recordferry.database.h2.H2Database}, which opens the parts in
+ * the subpackages.
+ */
 @NullMarked
 package dev.recordferry.database.h2;
 

@@ -11,7 +11,7 @@ import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** An engine's own way to connect, for backfills and for the steps that users add to a route. */
+/** A data source over an engine's own connector, for backfills and for the steps that users add to a route. */
 public record DriverDataSource(Connector connector) implements DataSource {
     public interface Connector {
         /** These driver properties replace those from the settings. */

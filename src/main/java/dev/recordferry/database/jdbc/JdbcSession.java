@@ -13,23 +13,25 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** A session that is asked about in SQL. Each engine knows it by more than its id, which a server uses again. */
+/**
+ * A server session that is probed with SQL. Each engine identifies it by more than its id, since servers reuse ids.
+ */
 public final class JdbcSession implements ServerSession {
-    /** The SQLSTATEs of a network's failure, as against a server's refusal. */
-    private static final String NO_ANSWER = "08(?!004).*";
+    /** The SQLSTATEs of a network failure, as opposed to a server's refusal. */
+    private static final String NETWORK_FAILURE = "08(?!004).*";
 
     private final WatchedConnection.Opener opener;
     private final Predicate<Sql> working;
     private final Function<Sql, ?> terminate;
 
-    /** The opener makes further connections as the same user, on which the two questions are asked. */
+    /** The opener makes further connections as the same user, on which {@code working} and {@code terminate} run. */
     public JdbcSession(WatchedConnection.Opener opener, Predicate<Sql> working, Function<Sql, ?> terminate) {
         this.opener = opener;
         this.working = working;
         this.terminate = terminate;
     }
 
-    /** A session that cannot be told from others. It is never ended, and counts as working while the server answers. */
+    /** A session that cannot be identified. It is never terminated, and counts as working while the server answers. */
     public static ServerSession unidentified(WatchedConnection.Opener opener) {
         return new JdbcSession(opener, sql -> sql.number("SELECT 1") == 1, sql -> true);
     }
@@ -37,16 +39,16 @@ public final class JdbcSession implements ServerSession {
     @Override
     public State state() {
         try {
-            return ask(working::test) ? State.WORKING : State.NOT_WORKING;
+            return probe(working::test) ? State.WORKING : State.NOT_WORKING;
         } catch (SQLException e) {
-            return unanswered(e) ? State.UNREACHABLE : State.WORKING;
+            return isNetworkFailure(e) ? State.UNREACHABLE : State.WORKING;
         }
     }
 
     @Override
     public boolean terminate() {
         try {
-            ask(terminate);
+            probe(terminate);
             return true;
         } catch (SQLException e) {
             return false;
@@ -54,18 +56,18 @@ public final class JdbcSession implements ServerSession {
     }
 
     /** MySQL refuses one connection too many with a state of class 08, but also with a code of its own. */
-    private static boolean unanswered(SQLException e) {
+    private static boolean isNetworkFailure(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
-        return (state.matches(NO_ANSWER) && e.getErrorCode() <= 0)
+        return (state.matches(NETWORK_FAILURE) && e.getErrorCode() <= 0)
                 || ExceptionUtils.indexOfType(e, IOException.class) >= 0;
     }
 
-    private <T> T ask(Function<Sql, T> question) throws SQLException {
+    private <T> T probe(Function<Sql, T> query) throws SQLException {
         try (Connection connection = opener.open()) {
             int before = connection.getNetworkTimeout();
             connection.setNetworkTimeout(
                     Runnable::run, (int) Watchdog.probeTimeout().toMillis());
-            T answer = question.apply(Sql.plain(connection));
+            T answer = query.apply(Sql.plain(connection));
             connection.setNetworkTimeout(Runnable::run, before);
             return answer;
         } catch (Sql.Failed e) {

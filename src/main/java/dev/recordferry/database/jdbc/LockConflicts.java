@@ -5,15 +5,15 @@ import java.sql.SQLException;
 import java.util.function.Function;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Deadlocks and lock time-outs, which say nothing about the statement that they end or about its rows. */
+/** Recognizes deadlocks and lock time-outs, which do not mean that the statement or its rows are wrong. */
 public final class LockConflicts {
     private static final int MYSQL_LOCK_WAIT_TIMEOUT = 1205;
 
     private LockConflicts() {}
 
     /**
-     * Explains a connection's failures so that a lock conflict is no {@link Sql.Failed}. Code that tries a statement and
-     * catches its failure would otherwise leave out a constraint, or report rows that do not fit.
+     * Converts a connection's failures so that a lock conflict is not a {@link Sql.Failed}. Code that tries a statement
+     * and catches its failure would otherwise skip a constraint, or report a violation.
      */
     public static Function<SQLException, FerryException> alwaysThrown(Function<SQLException, Sql.Failed> explain) {
         return failure -> isDeadlock(failure) || isTimeout(failure)
@@ -21,7 +21,6 @@ public final class LockConflicts {
                 : explain.apply(failure);
     }
 
-    /** Whether a deadlock is among the causes of a failure. */
     public static boolean causedByDeadlock(Throwable failure) {
         return ExceptionUtils.stream(failure).anyMatch(cause -> cause instanceof SQLException sql && isDeadlock(sql));
     }

@@ -29,15 +29,15 @@ public record LockHolder(
     /**
      * The line that announces a wait.
      *
-     * @param rival what is waited for, such as {@code another exporter}
-     * @param holders empty if the server does not tell
+     * @param contender what is waited for, such as {@code another exporter}
+     * @param holders empty if the server does not show them
      */
-    public static String waitingFor(String rival, String database, List<?> holders) {
-        return "Waiting for " + rival + " in " + database + "."
+    public static String waitingFor(String contender, String database, List<?> holders) {
+        return "Waiting for " + contender + " in " + database + "."
                 + (holders.isEmpty() ? "" : " The lock is held by " + Wording.list(holders) + ".");
     }
 
-    /** The rival of an importer: an import, a check or a verification under the same name. */
+    /** Who else takes an importer's lock: an import, a check or a verification under the same name. */
     public static String sameImporter(String name) {
         return "another process of the importer " + name;
     }

@@ -13,8 +13,8 @@ import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /** Reports when a statement on the target waits for a row or a table that the target's application has locked. */
 public final class LockWaitReporter implements AutoCloseable {
-    /** Most imports end sooner, and so never ask. */
-    private static final int FIRST_LOOK_SECONDS = 2;
+    /** Most imports end sooner, and so never run the query. */
+    private static final int FIRST_POLL_SECONDS = 2;
 
     private static final int PERIOD_SECONDS = 5;
 
@@ -28,24 +28,28 @@ public final class LockWaitReporter implements AutoCloseable {
     private final Report report;
     private Optional<List<LockHolder>> reported = Optional.empty();
 
-    /** @param blockers nothing unless a statement is waiting; an empty list if the server does not tell for whom */
+    /**
+     * Starts polling.
+     *
+     * @param blockers absent unless a statement is waiting; an empty list if the server does not show for whom
+     */
     public LockWaitReporter(String database, Supplier<Optional<List<LockHolder>>> blockers, Report report) {
         this.database = database;
         this.blockers = blockers;
         this.report = report;
         Future<?> unused =
-                timer.scheduleWithFixedDelay(this::look, FIRST_LOOK_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
+                timer.scheduleWithFixedDelay(this::poll, FIRST_POLL_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
     }
 
-    private void look() {
+    private void poll() {
         try {
             Optional<List<LockHolder>> now = blockers.get();
             if (now.isPresent() && !now.equals(reported) && !timer.isShutdown()) {
                 report.line(LockHolder.waitingFor("another session's lock on a row or table", database, now.get()));
             }
             reported = now;
-        } catch (FerryException cannotAsk) {
-            report.detail("Cannot look for lock waits. " + cannotAsk.getMessage());
+        } catch (FerryException e) {
+            report.detail("Cannot look for lock waits. " + e.getMessage());
         }
     }
 

@@ -6,11 +6,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Refuses a PostgreSQL pooler that shares sessions between clients, where our settings and advisory locks would stay on the
- * application's. No pooler tells its mode, so this compares the process ids that two clients get. It sets nothing.
+ * Refuses a PostgreSQL pooler that shares sessions between clients, where our settings and advisory locks would stay on
+ * the application's sessions. No pooler reveals its mode, so this compares the process ids that two clients get. It
+ * sets nothing.
  */
 public final class PoolerCheck {
-    /** In a busy pool, each round has a fair chance to miss. */
+    /** In a busy pool, a single round may well miss the sharing. */
     private static final int ROUNDS = 8;
 
     private static final long QUEUED_MILLIS = 250;
@@ -18,9 +19,9 @@ public final class PoolerCheck {
     private PoolerCheck() {}
 
     /**
-     * An idle pool that shares sessions gives the other client the one that was just used, or else gives ours the next in
-     * turn. A full pool in session mode keeps the other client waiting while it serves ours: {@code other} is then left
-     * with a query under way.
+     * An idle pool that shares sessions gives the other client the one that was just used, or else gives ours the next
+     * in turn. A full pool in session mode keeps the other client waiting while it serves ours: {@code other} is then
+     * left with a query in progress.
      *
      * @param sql in auto-commit mode, as {@code other} is
      * @param database for the message

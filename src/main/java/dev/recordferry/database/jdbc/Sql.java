@@ -23,11 +23,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JDBC connection without its ceremony. Statements without parameters go to the server as they are written, so that
- * a question mark or a brace in a name or in a user's condition means nothing to the driver.
+ * Runs SQL on one JDBC connection, and converts its failures. Statements without parameters go to the server as they
+ * are written, so that the driver does not interpret a question mark or a brace in a name or in a user's condition.
  */
 public final class Sql implements AutoCloseable {
-    /** Reads the current row of a result. */
     public interface RowMapper<T> {
         T map(ResultSet row) throws SQLException;
     }
@@ -133,12 +132,12 @@ public final class Sql implements AutoCloseable {
         return quote(name.schema()) + "." + quote(name.name());
     }
 
-    /** Names in quotes, parted by commas. */
+    /** Quoted names, separated by commas. */
     public static String quote(Collection<String> names) {
         return names.stream().map(Sql::quote).collect(joining(", "));
     }
 
-    /** A text as a literal of standard SQL. */
+    /** A string literal of standard SQL. */
     public static String literal(String text) {
         return "'" + text.replace("'", "''") + "'";
     }
@@ -175,7 +174,9 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-    /** What lies behind a failure that was met outside {@link #with}. */
+    /**
+     * The real cause of a failure that was caught outside {@link #with}: the watchdog's, if it aborted the connection.
+     */
     public SQLException cause(SQLException e) {
         return session.cause.apply(e);
     }
@@ -190,7 +191,7 @@ public final class Sql implements AutoCloseable {
         session.uses.acquireUninterruptibly();
     }
 
-    /** The result was read to its end. */
+    /** Call it when the result has been read to its end. */
     public void endStreaming() {
         session.uses.release();
     }
@@ -245,7 +246,7 @@ public final class Sql implements AutoCloseable {
                 .get(0);
     }
 
-    /** Does some work; if a statement of it fails, undoes the work and leaves the transaction usable. */
+    /** Does some work; if one of its statements fails, rolls the work back and leaves the transaction usable. */
     public Optional<Failed> tryWithSavepoint(Runnable work) {
         Savepoint start = with(Connection::setSavepoint);
         try {
@@ -268,7 +269,7 @@ public final class Sql implements AutoCloseable {
         return tryWithSavepoint(() -> run(statement));
     }
 
-    /** Runs one statement in auto-commit mode, and returns the server's objection, if it has one. */
+    /** Runs one statement in auto-commit mode, and returns its failure, unless the connection was lost. */
     public Optional<Failed> tryInAutoCommit(String statement) {
         try {
             run(statement);
@@ -298,17 +299,17 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-    private interface Outcome<T> {
+    private interface ResultReader<T> {
         T of(Statement executed) throws SQLException;
     }
 
-    private <T> T execute(String sql, Object[] parameters, Outcome<T> outcome) {
+    private <T> T execute(String sql, Object[] parameters, ResultReader<T> reader) {
         return with(open -> {
             if (parameters.length == 0) {
                 try (Statement statement = open.createStatement()) {
                     statement.setEscapeProcessing(false);
                     statement.execute(sql);
-                    return outcome.of(statement);
+                    return reader.of(statement);
                 }
             }
             try (PreparedStatement statement = open.prepareStatement(sql)) {
@@ -316,7 +317,7 @@ public final class Sql implements AutoCloseable {
                     statement.setObject(i + 1, parameters[i]);
                 }
                 statement.execute();
-                return outcome.of(statement);
+                return reader.of(statement);
             }
         });
     }

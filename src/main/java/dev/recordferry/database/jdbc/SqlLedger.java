@@ -8,14 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The ledger in any SQL database. */
 public final class SqlLedger implements Ledger {
     public static final String LEDGER = "recordferry_ledger";
     public static final String FAILURE = "recordferry_failure";
 
     /** Where an engine keeps the two tables. */
     public interface Tables {
-        /** What precedes their names in a statement, such as a schema and a dot; nothing if they do not exist. */
+        /** The qualifier of their names, such as a schema and a dot; absent if they do not exist. */
         Optional<String> find();
 
         /** Creates them with {@link SqlLedger#definitions}, and returns what {@link #find} now would. */
@@ -66,9 +65,9 @@ public final class SqlLedger implements Ledger {
     @Override
     public Map<String, String> others() {
         return tables.find().stream()
-                .flatMap(in -> sql
+                .flatMap(qualifier -> sql
                         .list(
-                                "SELECT importer, details FROM " + in + LEDGER + " WHERE importer <> ?",
+                                "SELECT importer, details FROM " + qualifier + LEDGER + " WHERE importer <> ?",
                                 row -> Map.entry(row.getString(1), row.getString(2)),
                                 importer)
                         .stream())
@@ -88,11 +87,11 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public void write(Entry entry) {
-        String in = tables.find().orElseGet(tables::create);
-        forget(in + FAILURE);
-        forget(in + LEDGER);
+        String qualifier = tables.find().orElseGet(tables::create);
+        deleteOwnRow(qualifier + FAILURE);
+        deleteOwnRow(qualifier + LEDGER);
         sql.run(
-                "INSERT INTO " + in + LEDGER + " VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO " + qualifier + LEDGER + " VALUES (?, ?, ?, ?, ?)",
                 importer,
                 entry.stream(),
                 entry.run(),
@@ -102,16 +101,16 @@ public final class SqlLedger implements Ledger {
 
     @Override
     public void write(Failure failure) {
-        String in = tables.find().orElseGet(tables::create);
-        forget(in + FAILURE);
+        String qualifier = tables.find().orElseGet(tables::create);
+        deleteOwnRow(qualifier + FAILURE);
         sql.run(
-                "INSERT INTO " + in + FAILURE + " VALUES (?, ?, ?)",
+                "INSERT INTO " + qualifier + FAILURE + " VALUES (?, ?, ?)",
                 importer,
                 failure.at().toString(),
                 failure.message());
     }
 
-    private void forget(String table) {
+    private void deleteOwnRow(String table) {
         sql.run("DELETE FROM " + table + " WHERE importer = ?", importer);
     }
 }

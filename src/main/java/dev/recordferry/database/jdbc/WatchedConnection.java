@@ -22,8 +22,8 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A JDBC connection under a {@link Watchdog}. Where the driver took a {@link WatchedSocket}, that is watched. Otherwise, as
- * with a caller's pool, each JDBC call is.
+ * A JDBC connection under a {@link Watchdog}. If the driver uses a {@link WatchedSocket}, that is watched. Otherwise,
+ * as with a caller's pool, each JDBC call is.
  */
 public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
     /** The value for a driver's option {@code socketFactory}. */
@@ -33,19 +33,19 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
         Connection open() throws SQLException;
     }
 
-    /** Makes the calls fail that are blocked on a connection. */
+    /** Makes the calls that are blocked on a connection fail. */
     public interface Abort {
         Abort STANDARD = connection -> connection.abort(Runnable::run);
 
         void apply(Connection connection) throws SQLException, IOException;
     }
 
-    /** Finds out which session a connection has. */
+    /** Identifies a connection's session on the server. */
     public interface Identify {
         ServerSession of(Sql sql, Opener opener);
     }
 
-    /** Opens a connection. The opener also makes those that ask about it. */
+    /** Opens a connection. The opener is also used for the connections that probe it. */
     public static WatchedConnection open(Watchdog watchdog, Opener opener, Identify identify, Abort abort)
             throws SQLException {
         List<WatchedSocket> sockets = new CopyOnWriteArrayList<>();
@@ -67,7 +67,7 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
         return watched.identify(identify, opener);
     }
 
-    /** Tells the watchdog which session this is, or closes the connection. */
+    /** Registers the connection's session with the watchdog. It closes the connection if that fails. */
     public WatchedConnection identify(Identify identify, Opener opener) throws SQLException {
         try {
             watch.session(identify.of(Sql.plain(connection), opener));
@@ -93,7 +93,7 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
         return new WatchedConnection((Connection) proxy(Connection.class, connection, watch), watch);
     }
 
-    /** Says why, if the watchdog caused this failure. */
+    /** Gives the watchdog's reason, if the watchdog caused this failure. */
     public SQLException explain(SQLException e) {
         return explain(e, watch);
     }
@@ -109,17 +109,18 @@ public record WatchedConnection(Connection connection, Watchdog.Watch watch) {
     }
 
     private static Object target(Object watched) {
-        return Proxy.isProxyClass(watched.getClass()) && Proxy.getInvocationHandler(watched) instanceof Calls calls
+        return Proxy.isProxyClass(watched.getClass())
+                        && Proxy.getInvocationHandler(watched) instanceof WatchedCalls calls
                 ? calls.target()
                 : watched;
     }
 
     private static Object proxy(Class<?> type, Object target, Watchdog.Watch watch) {
         return Proxy.newProxyInstance(
-                WatchedConnection.class.getClassLoader(), new Class<?>[] {type}, new Calls(target, watch));
+                WatchedConnection.class.getClassLoader(), new Class<?>[] {type}, new WatchedCalls(target, watch));
     }
 
-    private record Calls(Object target, Watchdog.Watch watch) implements InvocationHandler {
+    private record WatchedCalls(Object target, Watchdog.Watch watch) implements InvocationHandler {
         @Override
         public @Nullable Object invoke(Object self, Method method, Object @Nullable [] arguments) throws Throwable {
             watch.beginWait();

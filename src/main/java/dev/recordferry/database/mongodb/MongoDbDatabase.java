@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
-/** A database of a replica set or of a standalone server, of MongoDB 5.0 or later. */
+/** A database of a MongoDB replica set or standalone server. */
 public final class MongoDbDatabase implements Database {
     private final DatabaseSettings settings;
     private final Supplier<TempSpace> spaces;
@@ -32,27 +32,30 @@ public final class MongoDbDatabase implements Database {
 
     @Override
     public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
-        return Connections.source(settings).handTo(link -> new MongoSnapshot(link, choose, spaces.get()));
+        return Connections.source(settings).handTo(connections -> new MongoSnapshot(connections, choose, spaces.get()));
     }
 
     @Override
     public Target target(String importer, Report report) {
-        return Connections.target(settings).handTo(link -> new MongoTarget(link, importer, spaces.get(), report));
+        return Connections.target(settings)
+                .handTo(connections -> new MongoTarget(connections, importer, spaces.get(), report));
     }
 
     @Override
     public Optional<ServerIdentity> origin(Report report) {
-        try (Connections link = Connections.target(settings)) {
-            return Optional.of(link.ask(() -> ServerState.read(
-                            link, link.hello(), CollectionInfo.all(link).values())
+        try (Connections connections = Connections.target(settings)) {
+            return Optional.of(connections.ask(() -> ServerState.read(
+                            connections,
+                            connections.hello(),
+                            CollectionInfo.all(connections).values())
                     .origin()));
         }
     }
 
     @Override
     public Ledger.Contents readLedger(String importer) {
-        try (Connections link = Connections.target(settings)) {
-            return MongoLedger.standing(link, MongoLedger.find(link, importer));
+        try (Connections connections = Connections.target(settings)) {
+            return MongoLedger.standing(connections, MongoLedger.find(connections, importer));
         }
     }
 

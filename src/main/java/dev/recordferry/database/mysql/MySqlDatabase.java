@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
 
-/** A database of MySQL 8 or later, or of MariaDB 10.5 or later. */
+/** A MySQL or MariaDB database. */
 public final class MySqlDatabase implements Database {
     private final Connections connections;
 

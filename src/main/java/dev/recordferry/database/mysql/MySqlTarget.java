@@ -34,37 +34,42 @@ import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A MySQL or MariaDB database that one importer holds, by a named lock that lasts as long as its connection. */
+/**
+ * A MySQL or MariaDB database that one importer has locked, with a named lock that lasts as long as its connection.
+ */
 public final class MySqlTarget implements Target {
     private final Connections connections;
     private final Sql sql;
     private final SqlLedger ledger;
-    private final ShadowTableLoader hidden;
-    private final PostCommitDdl unfinished;
-    private final ImportSession bench;
+    private final ShadowTableLoader shadowTables;
+    private final PostCommitDdl postCommitDdl;
+    private final ImportSession session;
     private final MySqlWriter writer;
-    private final MySqlSchema definitions;
-    private final LockWaitReporter watch;
+    private final MySqlSchema schema;
+    private final LockWaitReporter lockWaits;
 
     private MySqlTarget(Connections connections, Sql sql, String importer, Report report) {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(connections, sql));
-        this.hidden = new ShadowTableLoader(sql, () -> connectAside(connections, importer), importer);
-        this.unfinished = new PostCommitDdl(connections, sql, importer);
-        TargetTables tables = new TargetTables(sql, hidden);
-        this.bench = new ImportSession(
+        this.shadowTables = new ShadowTableLoader(sql, () -> connectForShadowTables(connections, importer), importer);
+        this.postCommitDdl = new PostCommitDdl(connections, sql, importer);
+        TargetTables tables = new TargetTables(sql, shadowTables);
+        this.session = new ImportSession(
                 sql,
                 tables,
                 new TempTables(sql),
                 new WriteSafetyCheck(connections, sql, tables, importer),
                 new ViolationCollector(sql));
-        this.writer = new MySqlWriter(connections, bench, hidden);
-        this.definitions = new MySqlSchema(
-                bench, hidden, unfinished, new DdlJournal(sql, importer, new DdlJournalTable(connections, sql)));
-        long session = sql.number("SELECT CONNECTION_ID()");
-        this.watch =
-                new LockWaitReporter(connections.describe(), () -> NamedLocks.blockers(connections, session), report);
+        this.writer = new MySqlWriter(connections, session, shadowTables);
+        this.schema = new MySqlSchema(
+                session,
+                shadowTables,
+                postCommitDdl,
+                new DdlJournal(sql, importer, new DdlJournalTable(connections, sql)));
+        long sessionId = sql.number("SELECT CONNECTION_ID()");
+        this.lockWaits =
+                new LockWaitReporter(connections.describe(), () -> NamedLocks.blockers(connections, sessionId), report);
     }
 
     static MySqlTarget open(Connections connections, String importer, Report report) {
@@ -83,8 +88,11 @@ public final class MySqlTarget implements Target {
         return Identifiers.digest(text);
     }
 
-    /** It reads only tables that nobody else writes. With no versions to look for, a fresh index can be read without its rows. */
-    private static Sql connectAside(Connections connections, String importer) {
+    /**
+     * It reads only tables that nobody else writes. Without row versions to check, a new index can be read without its
+     * rows.
+     */
+    private static Sql connectForShadowTables(Connections connections, String importer) {
         Sql sql = connect(connections, importer);
         sql.tryInAutoCommit("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
         return sql;
@@ -94,7 +102,7 @@ public final class MySqlTarget implements Target {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed), BulkLoader.DRIVER_OPTIONS);
         return sql.closeOnFailure(() -> {
             sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            // By default GROUP BY takes texts for equal whose first 1,024 bytes are.
+            // By default GROUP BY treats strings as equal if their first 1,024 bytes are.
             sql.run("""
                     SET @recordferry_import = ?, foreign_key_checks = 0, unique_checks = 1, sql_notes = 1,
                       lock_wait_timeout = 120, innodb_lock_wait_timeout = 120,
@@ -108,19 +116,19 @@ public final class MySqlTarget implements Target {
 
     @Override
     public void configure(boolean fireTriggers, boolean dryRun) {
-        bench.guards().configure(fireTriggers, dryRun);
+        session.guards().configure(fireTriggers, dryRun);
     }
 
     @Override
     public boolean awaitsRecovery() {
-        return unfinished.anyLeft();
+        return postCommitDdl.anyLeft();
     }
 
     @Override
     public void recover() {
-        if (unfinished.anyLeft()) {
-            unfinished.run();
-            bench.tables().forget();
+        if (postCommitDdl.anyLeft()) {
+            postCommitDdl.run();
+            session.tables().forget();
         }
     }
 
@@ -131,7 +139,7 @@ public final class MySqlTarget implements Target {
 
     @Override
     public TargetSchema definitions() {
-        return definitions;
+        return schema;
     }
 
     @Override
@@ -141,7 +149,7 @@ public final class MySqlTarget implements Target {
 
     @Override
     public Sequences sequences() {
-        return new MySqlSequences(bench, unfinished);
+        return new MySqlSequences(session, postCommitDdl);
     }
 
     @Override
@@ -156,32 +164,32 @@ public final class MySqlTarget implements Target {
 
     @Override
     public void commit() {
-        hidden.forget();
-        if (unfinished.commit()) {
-            bench.tables().forget();
+        shadowTables.forget();
+        if (postCommitDdl.commit()) {
+            session.tables().forget();
         }
     }
 
     @Override
     public void rollback() {
         sql.rollback();
-        unfinished.forget();
+        postCommitDdl.forget();
         writer.forget();
     }
 
-    /** Hidden tables are dropped while the lock is still held, or else by the next import that creates tables. */
+    /** Shadow tables are dropped while the lock is still held, or else by the next import that creates tables. */
     @Override
     public void close() {
-        watch.close();
+        lockWaits.close();
         try {
             sql.rollback();
-            if (!hidden.names().isEmpty()) {
-                hidden.dropAll();
+            if (!shadowTables.names().isEmpty()) {
+                shadowTables.dropAll();
             }
         } catch (FerryException connectionLost) {
             // The server rolls back by itself.
         } finally {
-            hidden.forget();
+            shadowTables.forget();
             sql.close();
         }
     }

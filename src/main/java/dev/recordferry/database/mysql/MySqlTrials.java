@@ -27,13 +27,16 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A SELECT cannot cast to most column types, so those are checked here. It warns of what a strict INSERT would refuse. */
+/**
+ * Validates values with SELECT, which warns of what a strict INSERT would refuse. It cannot cast to most column types,
+ * so their limits are checked here.
+ */
 public final class MySqlTrials implements SqlTrials.Server {
     private static final Set<Integer> NOT_ABOUT_VALUES = Set.of(1054, 1064, 1142, 1267, 1270, 1271, 1305, 1370);
 
     private final Sql sql;
     private final boolean mariaDb;
-    private final Map<DataType, ValueCoercion> fits = new HashMap<>();
+    private final Map<DataType, ValueCoercion> coercions = new HashMap<>();
 
     public MySqlTrials(Sql sql, boolean mariaDb) {
         this.sql = sql;
@@ -58,7 +61,8 @@ public final class MySqlTrials implements SqlTrials.Server {
             return true;
         }
         if ((type.kind() == DataType.Kind.BINARY && !value.matches("\\\\x\\p{XDigit}*"))
-                || fits.computeIfAbsent(type, absent -> new ValueCoercion(type, type, !mariaDb))
+                || coercions
+                                .computeIfAbsent(type, absent -> new ValueCoercion(type, type, !mariaDb))
                                 .spell(value)
                         == null) {
             return false;

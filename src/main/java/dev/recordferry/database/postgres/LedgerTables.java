@@ -6,7 +6,7 @@ import dev.recordferry.database.postgres.connection.AdvisoryLock;
 import dev.recordferry.model.FerryException;
 import java.util.Optional;
 
-/** The ledger lies in the schema where the importer's user created it: the first on that user's path. */
+/** The ledger is in the schema where the importer's user created it: the first on that user's search path. */
 record LedgerTables(Sql sql) implements SqlLedger.Tables {
     @Override
     public Optional<String> find() {
@@ -20,7 +20,7 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
     public String create() {
         // Importers of other names may be about to create them too.
         sql.run("SELECT pg_advisory_xact_lock(" + AdvisoryLock.LOCK_CLASS + ", 0)");
-        String schema = find().or(this::home)
+        String schema = find().or(this::creatableSchema)
                 .orElseThrow(() -> new FerryException(
                         "The importer's user may create its ledger in no schema of the target",
                         "Have an administrator run:\n  " + grant()));
@@ -28,8 +28,8 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
         return schema;
     }
 
-    /** Where the ledger could be created. */
-    Optional<String> home() {
+    /** The schema in which the ledger could be created. */
+    Optional<String> creatableSchema() {
         return sql.texts("""
                 SELECT quote_ident(nspname) || '.' FROM pg_catalog.pg_namespace
                 WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_schema_privilege(oid, 'CREATE')

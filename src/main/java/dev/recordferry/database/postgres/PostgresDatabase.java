@@ -26,7 +26,7 @@ import java.util.function.Function;
 import javax.sql.DataSource;
 import org.postgresql.Driver;
 
-/** A PostgreSQL database, version 13 or later. */
+/** A PostgreSQL database. */
 public final class PostgresDatabase implements Database {
     public static final String ENGINE = "postgresql";
 

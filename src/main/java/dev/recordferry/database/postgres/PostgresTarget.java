@@ -25,7 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A PostgreSQL database that one importer holds, by an {@link AdvisoryLock}. */
+/** A PostgreSQL database that one importer has locked with an {@link AdvisoryLock}. */
 final class PostgresTarget implements Target {
 
     private final Connections connections;
@@ -33,8 +33,8 @@ final class PostgresTarget implements Target {
     private final SqlLedger ledger;
     private final NewTables newTables;
     private final PostgresWriter writer;
-    private final PostgresSchema definitions;
-    private final LockWaitReporter watch;
+    private final PostgresSchema schema;
+    private final LockWaitReporter lockWaits;
 
     private PostgresTarget(Connections connections, Sql sql, String importer, Report report) {
         this.connections = connections;
@@ -42,10 +42,10 @@ final class PostgresTarget implements Target {
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(sql));
         this.newTables = new NewTables(new ShadowTableLoader(connections, sql, importer));
         this.writer = new PostgresWriter(sql, newTables);
-        this.definitions = new PostgresSchema(connections, sql, newTables);
+        this.schema = new PostgresSchema(connections, sql, newTables);
         long pid = sql.number("SELECT pg_backend_pid()");
         sql.perform(connection -> connection.setAutoCommit(false));
-        this.watch = new LockWaitReporter(connections.describe(), () -> blockers(connections, pid), report);
+        this.lockWaits = new LockWaitReporter(connections.describe(), () -> blockers(connections, pid), report);
     }
 
     static PostgresTarget open(Connections connections, String importer, Report report) {
@@ -78,7 +78,7 @@ final class PostgresTarget implements Target {
 
     @Override
     public TargetSchema definitions() {
-        return definitions;
+        return schema;
     }
 
     @Override
@@ -102,7 +102,8 @@ final class PostgresTarget implements Target {
                 WHERE NOT has_database_privilege(current_database(), 'TEMPORARY')""".formatted(Relations.oids(
                 relations.withPartitions(tables.stream().map(relations::get).toList())))));
         LedgerTables ledgerTables = new LedgerTables(sql);
-        if ((creating || ledgerTables.find().isEmpty()) && ledgerTables.home().isEmpty()) {
+        if ((creating || ledgerTables.find().isEmpty())
+                && ledgerTables.creatableSchema().isEmpty()) {
             remedies.add(ledgerTables.grant());
         }
         if (!remedies.isEmpty()) {
@@ -126,10 +127,10 @@ final class PostgresTarget implements Target {
         newTables.forget();
     }
 
-    /** Tables that were loaded aside are dropped while the lock is still held, or else by the next import. */
+    /** Shadow tables are dropped while the lock is still held, or else by the next import. */
     @Override
     public void close() {
-        watch.close();
+        lockWaits.close();
         newTables.aside().close();
         try (sql) {
             if (newTables.aside().begun()) {

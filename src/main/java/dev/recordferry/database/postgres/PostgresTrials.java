@@ -19,8 +19,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tries values in a session that returns to a savepoint after each failure. The server logs the text of a statement that
- * fails, so values travel apart from it, in a setting.
+ * Validates values in a session that rolls back to a savepoint after each failure. The server logs the text of a
+ * statement that fails, so values are sent separately, in a setting.
  */
 public final class PostgresTrials implements SqlTrials.Server {
     /** SQL for what {@link #send} was last given. */
@@ -47,7 +47,10 @@ public final class PostgresTrials implements SqlTrials.Server {
         sql.run("ROLLBACK TO sampling");
     }
 
-    /** Unlike a cast, {@code json_to_recordset} refuses what is too long. But it would take JSON for a string. */
+    /**
+     * Unlike a cast, {@code json_to_recordset} refuses a value that is too long. But it would treat JSON text as a JSON
+     * string.
+     */
     @Override
     public Optional<String> select(List<Column> columns, List<List<@Nullable String>> rows, int number) {
         String fields = IntStream.range(0, columns.size())
@@ -67,7 +70,7 @@ public final class PostgresTrials implements SqlTrials.Server {
                         .formatted(fields, number, types));
     }
 
-    /** A cast would cut a text that is too long, and hide that. */
+    /** A cast would silently truncate text that is too long. */
     @Override
     public String generate(Column column) {
         String type = column.type().sql().replaceFirst("^character( varying)?\\(\\d+\\)$", "text");
@@ -77,9 +80,9 @@ public final class PostgresTrials implements SqlTrials.Server {
     @Override
     public List<Long> count(String query, Map<Integer, List<List<@Nullable String>>> rows) {
         ObjectNode settings = JSON.createObjectNode();
-        rows.forEach((number, its) -> {
+        rows.forEach((number, values) -> {
             ArrayNode array = settings.putArray("recordferry.rows" + number);
-            for (List<@Nullable String> row : its) {
+            for (List<@Nullable String> row : values) {
                 ObjectNode object = array.addObject();
                 IntStream.range(0, row.size()).forEach(i -> object.put("c" + i, row.get(i)));
             }

@@ -1,4 +1,7 @@
-/** PostgreSQL as a source and as a target. */
+/**
+ * PostgreSQL as a source and as a target. Start with {@link dev.recordferry.database.postgres.PostgresDatabase}, which
+ * opens the parts in the subpackages.
+ */
 @NullMarked
 package dev.recordferry.database.postgres;
 

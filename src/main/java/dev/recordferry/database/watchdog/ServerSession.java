@@ -3,7 +3,7 @@ package dev.recordferry.database.watchdog;
 /** A connection's session on the server, as a new connection sees it. Both methods may block on the network. */
 public interface ServerSession {
     enum State {
-        /** It runs a statement or waits for a lock. Also if the server answers but does not tell. */
+        /** It runs a statement or waits for a lock. Also if the server answers but does not show the session. */
         WORKING,
         /** It is idle, waits for the network, or is gone. */
         NOT_WORKING,
@@ -12,6 +12,8 @@ public interface ServerSession {
 
     State state();
 
-    /** Ends it, and never another session that has its id by now. Returns false if the server was not reached. */
+    /**
+     * Terminates it, and never another session that has reused its id. Returns false if the server was not reached.
+     */
     boolean terminate();
 }

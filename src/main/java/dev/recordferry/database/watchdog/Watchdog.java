@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * Aborts the frozen connections of one database: those that stay open and forward nothing, as behind a hung proxy.
  *
  * <p>A socket timeout would also cut off a long statement, and misses blocked writes. So while we wait on a silent
- * connection, a new one asks the server whether the session is working. Time is counted in ticks, so that a pause of this
- * process is not taken for the network's.
+ * connection, a new one asks the server whether the session is working. Time is counted in ticks, so that a pause of
+ * this process is not mistaken for a network failure.
  */
 public final class Watchdog {
     /** A system property with which tests shorten all intervals. */
@@ -36,15 +36,16 @@ public final class Watchdog {
     private static final int SERVER_TIMEOUT_TICKS = 18;
     private static final int SLOW_READER_TICKS = 120;
 
-    /** Sessions that are being ended, which the process waits for before it exits. */
-    private static final Set<CompletableFuture<?>> ENDING = ConcurrentHashMap.newKeySet();
+    /** Session terminations in progress, which the process waits for before it exits. */
+    private static final Set<CompletableFuture<?>> TERMINATING = ConcurrentHashMap.newKeySet();
 
     static {
         try {
             Runtime.getRuntime()
-                    .addShutdownHook(new Thread(() -> CompletableFuture.allOf(ENDING.toArray(CompletableFuture[]::new))
-                            .exceptionally(failure -> null)
-                            .join()));
+                    .addShutdownHook(
+                            new Thread(() -> CompletableFuture.allOf(TERMINATING.toArray(CompletableFuture[]::new))
+                                    .exceptionally(failure -> null)
+                                    .join()));
         } catch (IllegalStateException alreadyExiting) {
             // The server's own timeouts remain.
         }
@@ -86,7 +87,7 @@ public final class Watchdog {
         return Duration.ofMillis(Long.getLong(TICK_MILLIS, 5000) * count);
     }
 
-    /** Starts to watch a connection. {@code abort} must make the calls fail that are blocked on it. */
+    /** Starts to watch a connection. {@code abort} must make the calls that are blocked on it fail. */
     public Watch watch(Closeable abort) {
         Watch watch = new Watch(abort);
         watches.add(watch);
@@ -103,7 +104,7 @@ public final class Watchdog {
         private volatile @Nullable Future<?> ticking;
         private volatile @Nullable ServerSession session;
         private volatile @Nullable Runnable heartbeat;
-        private volatile @Nullable Thread beating;
+        private volatile @Nullable Thread heartbeatThread;
         private volatile boolean serverAnswers;
         private volatile @Nullable String failure;
 
@@ -147,14 +148,16 @@ public final class Watchdog {
             if (ticks != null) {
                 ticks.cancel(false);
             }
-            Thread blocked = beating;
+            Thread blocked = heartbeatThread;
             if (blocked != null) {
                 blocked.interrupt();
             }
             return stopped.compareAndSet(false, true);
         }
 
-        /** Ends the session in the background, unless {@code closedCleanly} finds that the server has. */
+        /**
+         * Terminates the session in the background, unless {@code closedCleanly} finds that the server has closed it.
+         */
         @SuppressWarnings("FutureReturnValueIgnored")
         void confirmClose(BooleanSupplier closedCleanly) {
             beforeExit(() -> {
@@ -169,12 +172,12 @@ public final class Watchdog {
             ServerSession known = session;
             if (!isWaiting()) {
                 if (silent % PROBE_TICKS == 0) {
-                    beat();
+                    sendHeartbeat();
                 }
             } else if (silent > TIMEOUT_TICKS) {
                 abortFrozen();
                 if (known != null && !serverAnswers) {
-                    // Or else the rollback of each would wait as long again.
+                    // Otherwise the rollback on each of the other connections would wait as long again.
                     watches.stream()
                             .filter(other -> other.silentTicks.get() > PROBE_TICKS + 1)
                             .forEach(Watch::abortFrozen);
@@ -193,13 +196,13 @@ public final class Watchdog {
             }
         }
 
-        private void beat() {
+        private void sendHeartbeat() {
             Runnable work = heartbeat;
-            Thread previous = beating;
+            Thread previous = heartbeatThread;
             if (work != null && (previous == null || !previous.isAlive())) {
                 Thread thread = new Thread(work, "recordferry-heartbeat");
                 thread.setDaemon(true);
-                beating = thread;
+                heartbeatThread = thread;
                 thread.start();
             }
         }
@@ -218,7 +221,7 @@ public final class Watchdog {
                             ? ""
                             : ". A pooler must have a spare session, which is used to ask about a long statement");
             LoggerFactory.getLogger(Watchdog.class).warn("Closing a connection to {}: {}.", database, failure);
-            // The session goes first, so that its locks are free when the failure is reported.
+            // Terminate the session first, so that its locks are free when the failure is reported.
             beforeExit(this::terminateWhenReachable)
                     .whenCompleteAsync(
                             (ended, late) -> {
@@ -249,8 +252,8 @@ public final class Watchdog {
     private static CompletableFuture<?> beforeExit(Runnable work) {
         CompletableFuture<?> done = CompletableFuture.runAsync(work, Parallel::inBackground)
                 .orTimeout(ticks(1).toMillis(), TimeUnit.MILLISECONDS);
-        ENDING.add(done);
-        done.whenComplete((result, failure) -> ENDING.remove(done));
+        TERMINATING.add(done);
+        done.whenComplete((result, failure) -> TERMINATING.remove(done));
         return done;
     }
 }

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A driver's socket, below any TLS, that tells the {@link Watchdog} when a read or a write is blocked. */
 public final class WatchedSocket extends Socket {
-    /** Collects the sockets that a driver opens for this thread. Inherited, since PostgreSQL's logs in on a new one. */
+    /**
+     * Collects the sockets that a driver opens for this thread. Inherited, since PostgreSQL's driver logs in on a new
+     * thread.
+     */
     public static final InheritableThreadLocal<List<WatchedSocket>> OPENED = new InheritableThreadLocal<>();
 
     /** A write is cut into pieces, so that a slow network shows progress. */
@@ -66,7 +69,7 @@ public final class WatchedSocket extends Socket {
     public static void abortSocketOf(Object connection) throws IOException {
         try {
             if (FieldUtils.readField(connection, "socket", true) instanceof Socket socket) {
-                // Or else TLS would wait for a blocked write.
+                // Otherwise TLS would wait for a blocked write.
                 socket.setSoLinger(true, 0);
                 socket.close();
             }
@@ -132,7 +135,10 @@ public final class WatchedSocket extends Socket {
     @Override
     public void shutdownInput() {}
 
-    /** Does not block. A frozen connection does not pass the close on, so the server's own is awaited in the background. */
+    /**
+     * Does not block. A frozen connection does not forward the close, so the server's close is awaited in the
+     * background.
+     */
     @Override
     public synchronized void close() throws IOException {
         Watchdog.Watch current = watch;

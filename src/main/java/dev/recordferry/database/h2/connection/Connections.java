@@ -32,7 +32,7 @@ import org.h2.jdbc.JdbcException;
 import org.h2.message.DbException;
 import org.h2.store.fs.FileUtils;
 
-/** Opens connections to one database, and words their failures. */
+/** Opens connections to one H2 database, and converts their failures. */
 public final class Connections {
     /** The engine's id in manifests. */
     public static final String ENGINE = "h2";
@@ -44,7 +44,7 @@ public final class Connections {
 
     private static final Duration RETRY_DELAY = Duration.ofMillis(200);
 
-    /** Only a connection that writes may change the database's settings or repair it, as {@link CrashRecovery} does. */
+    /** Only a connection that writes may change the database's settings or repair it after a crash. */
     private enum Access {
         READ,
         WRITE
@@ -129,12 +129,12 @@ public final class Connections {
         return new DriverDataSource(properties -> connect(existingUrl(), Access.WRITE, properties));
     }
 
-    /** What H2 said, without the statement and the code that it appends. */
+    /** H2's message, without the statement and the code that it appends. */
     public static String reason(SQLException failure) {
         return failure instanceof JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(failure.getMessage());
     }
 
-    /** Whether a statement failed for the rows that it met, and not for what it says. */
+    /** Whether a statement failed because of the data, and not because of its SQL. */
     public static boolean aboutRows(SQLException failure) {
         String state = requireNonNullElse(failure.getSQLState(), "");
         return state.startsWith("22") || state.startsWith("23");

@@ -44,14 +44,14 @@ public final class H2Session {
 
     /** Only an administrator sees other sessions. */
     private static ServerSession session(Sql own, Opener opener) {
-        List<String> facts = JdbcSession.row(own, """
+        List<String> info = JdbcSession.row(own, """
                 SELECT SESSION_ID, SESSION_START, (SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER)
                 FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = SESSION_ID()""");
-        if (!Boolean.parseBoolean(facts.get(2))) {
+        if (!Boolean.parseBoolean(info.get(2))) {
             return JdbcSession.unidentified(opener);
         }
-        String ours = " FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = " + facts.get(0)
-                + " AND SESSION_START = TIMESTAMP WITH TIME ZONE " + Sql.literal(facts.get(1));
+        String ours = " FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = " + info.get(0)
+                + " AND SESSION_START = TIMESTAMP WITH TIME ZONE " + Sql.literal(info.get(1));
         return new JdbcSession(
                 opener,
                 sql -> sql.exists(

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 public final class SqlFragments {
     private SqlFragments() {}
 
-    /** One piece for each column, which is handed over in quotes. */
+    /** One fragment for each column. The function receives the quoted name. */
     public static String each(Collection<String> columns, String separator, UnaryOperator<String> piece) {
         return columns.stream().map(Sql::quote).map(piece).collect(joining(separator));
     }
@@ -43,7 +43,7 @@ public final class SqlFragments {
         return "(" + text + "\n)";
     }
 
-    /** The condition that the row {@code t} refers to a parent that is not there. */
+    /** The condition that the row {@code t} references a parent that does not exist. */
     public static String dangles(Constraint foreignKey) {
         return "%s AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s)"
                 .formatted(

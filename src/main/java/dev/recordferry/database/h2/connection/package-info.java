@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * Connections to H2 files and servers: session settings, errors, and waiting for a file. Start with {@link
+ * dev.recordferry.database.h2.connection.Connections}.
+ */
 @NullMarked
 package dev.recordferry.database.h2.connection;
 

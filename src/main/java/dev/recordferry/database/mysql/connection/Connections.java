@@ -23,10 +23,10 @@ import javax.sql.DataSource;
 import org.mariadb.jdbc.Configuration;
 
 /**
- * Opens connections that all spell values alike, whatever the server's and this machine's settings are.
+ * Opens connections that all format values alike, whatever the server's and this machine's settings are.
  *
- * <p>Names go in double quotes, so {@link Sql#quote(String)} works. Backslashes in texts stay escapes, as in the
- * server's own definitions and in the conditions that users write: so use {@link dev.recordferry.database.mysql.catalog.ValueCodec#literal(String)}, never {@link
+ * <p>Names go in double quotes, so {@link Sql#quote(String)} works. Backslashes in strings remain escapes, as in the
+ * server's own definitions and in the conditions that users write: so use {@code ValueCodec.literal}, never {@link
  * Sql#literal}.
  */
 public final class Connections {
@@ -94,7 +94,7 @@ public final class Connections {
         });
     }
 
-    /** As the driver gives it, with the server's own session settings. */
+    /** With the server's own session settings. */
     public DataSource dataSource() {
         return new DriverDataSource(options -> watched(options).connection());
     }
@@ -166,7 +166,6 @@ public final class Connections {
         return errors.settingsKey();
     }
 
-    /** Quotes the server, which may quote a value. */
     public Sql.Failed failed(SQLException e) {
         if (lost(e)) {
             return errors.connectionLost(said(e), e);
@@ -187,7 +186,7 @@ public final class Connections {
                 || e.getErrorCode() == 1927;
     }
 
-    /** The server's own words. */
+    /** The server's message, without the driver's prefix. */
     public static String said(SQLException e) {
         return String.valueOf(e.getMessage())
                 .replaceFirst("^\\(conn=\\d+\\) ", "")

@@ -28,17 +28,17 @@ public final class MySqlSession {
     public static ServerSession of(Sql own, Opener opener) {
         String server = "MD5(CONCAT_WS('/', @@hostname, @@port, @@global.server_id))";
         // The host includes the client's port.
-        List<String> facts = JdbcSession.row(
+        List<String> info = JdbcSession.row(
                 own,
                 "SELECT CONNECTION_ID(), " + server
                         + ", (SELECT HEX(host) FROM information_schema.processlist WHERE id = CONNECTION_ID())");
-        long id = Long.parseLong(facts.get(0));
-        if (facts.get(2).isEmpty() || id != own.with(MySqlSession::announcedThreadId)) {
+        long id = Long.parseLong(info.get(0));
+        if (info.get(2).isEmpty() || id != own.with(MySqlSession::announcedThreadId)) {
             return JdbcSession.unidentified(opener);
         }
-        String sameServer = server + " = " + Sql.literal(facts.get(1));
+        String sameServer = server + " = " + Sql.literal(info.get(1));
         String ours = "SELECT 1 FROM information_schema.processlist WHERE id = " + id + " AND HEX(host) = "
-                + Sql.literal(facts.get(2)) + " AND " + sameServer;
+                + Sql.literal(info.get(2)) + " AND " + sameServer;
         return new JdbcSession(
                 opener,
                 sql -> sql.number("SELECT " + sameServer) == 0 || sql.exists(ours + """

@@ -15,19 +15,19 @@ public final class NamedLocks {
      * Waits without limit for a lock that lasts as long as the session, and reports who holds it.
      *
      * @param name unique on the whole server, and at most 64 characters long
-     * @param rival who else might hold it, for the message
+     * @param contender who else might hold it, for the message
      */
-    public static void take(Sql sql, String name, String rival, String database, Report report) {
+    public static void take(Sql sql, String name, String contender, String database, Report report) {
         String taken = sql.texts("SELECT GET_LOCK(?, 0)", name).get(0);
         if ("0".equals(taken)) {
-            report.line(LockHolder.waitingFor(rival, database, holders(sql, "SELECT IS_USED_LOCK(?) AS id", name)));
+            report.line(LockHolder.waitingFor(contender, database, holders(sql, "SELECT IS_USED_LOCK(?) AS id", name)));
         }
         while ("0".equals(taken)) {
             taken = sql.texts("SELECT GET_LOCK(?, 600)", name).get(0);
         }
         if (!"1".equals(taken)) {
             throw new FerryException(
-                    "The wait for " + rival + " in " + database + " was cancelled", "Run the command again.");
+                    "The wait for " + contender + " in " + database + " was cancelled", "Run the command again.");
         }
     }
 

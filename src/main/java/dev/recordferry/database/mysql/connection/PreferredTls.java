@@ -17,18 +17,21 @@ import org.mariadb.jdbc.plugin.tls.main.DefaultTlsSocketPlugin;
 public final class PreferredTls extends DefaultTlsSocketPlugin {
     private static final String TYPE = "recordferry-preferred";
 
-    private static final Pattern DECIDED = Pattern.compile(
+    private static final Pattern EXPLICIT_MODE = Pattern.compile(
             "(?i)[?&(](?:sslMode|useSsl|requireSSL(?==true)|tlsSocketType|credentialType|localSocket|pipe)=");
     private static final Pattern VERIFIES =
             Pattern.compile("(?i)[?&](?:verifyServerCertificate=true|serverSslCert=|trustStore=)");
 
-    /** Spells a URL's TLS options for MariaDB's driver, which ignores those that it does not know, and adds the default. */
+    /**
+     * Translates a URL's TLS options for MariaDB's driver, which ignores those that it does not know, and adds the
+     * default.
+     */
     static String apply(String url) {
-        String decided = DECIDED.matcher(url).find()
+        String withMode = EXPLICIT_MODE.matcher(url).find()
                 ? url
                 : url + (url.contains("?") ? "&" : "?") + "sslMode="
                         + (VERIFIES.matcher(url).find() ? "verify-ca" : "PREFERRED");
-        return decided.replaceFirst("(?i)([?&]sslMode=)PREFERRED", "$1allow&tlsSocketType=" + TYPE)
+        return withMode.replaceFirst("(?i)([?&]sslMode=)PREFERRED", "$1allow&tlsSocketType=" + TYPE)
                 .replaceFirst("(?i)([?&]sslMode=)REQUIRED", "$1trust")
                 .replaceFirst("(?i)([?&]sslMode=)VERIFY_IDENTITY", "$1verify-full")
                 .replaceFirst("(?i)([?&]sslMode=)DISABLED", "$1disable")

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** What the importer's user may do in the target's database, as {@code SHOW GRANTS} tells it, which includes roles. */
+/** The privileges of the importer's user in the target's database, from {@code SHOW GRANTS}, which includes roles. */
 public final class Privileges {
     private static final Pattern GRANT = Pattern.compile("GRANT (.*?) ON (\\*|[\"`].*?[\"`])\\.(.*?) TO ");
 
@@ -29,7 +29,7 @@ public final class Privileges {
                 .toList();
     }
 
-    /** Fails, with the SQL that mends it, unless the user has these on the whole database. */
+    /** Fails, with the GRANT statement that fixes it, unless the user has these on the whole database. */
     public static void require(Connections connections, Sql sql, List<String> needed) {
         List<String> lacking = lacking(sql, needed);
         if (!lacking.isEmpty()) {

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Conditions on lists of fields. */
+/** SQL conditions that compare lists of columns. */
 public final class RowConditions {
     private RowConditions() {}
 
-    /** Equal as the columns' collations have it. */
+    /** Equal under the columns' collations. */
     public static String equal(List<String> left, List<String> right) {
         return all(left.size(), i -> left.get(i) + " = " + right.get(i));
     }
@@ -20,7 +20,7 @@ public final class RowConditions {
         return all(left.size(), i -> left.get(i) + " <=> " + right.get(i));
     }
 
-    /** The very same values: texts that differ by case or padding are not. */
+    /** Exactly the same values: strings that differ by case or padding are not. */
     public static String identical(List<Column> columns, List<String> left, List<String> right) {
         return all(
                 columns.size(),

@@ -12,11 +12,11 @@ import org.apache.commons.lang3.StringUtils;
  * A named lock that lasts as long as its session.
  *
  * <p>The first release locked a 32-bit key that different names can share. That key is taken too, in shared mode, which
- * keeps out a process of that release and no other.
+ * excludes a process of that release and no other.
  *
- * @param rival who else might hold it, for the message
+ * @param contender who else might hold it, for the message
  */
-public record AdvisoryLock(String name, int legacyKey, String rival) {
+public record AdvisoryLock(String name, int legacyKey, String contender) {
     /** The first half of RecordFerry's two-part keys: "Frry" in ASCII. */
     public static final int LOCK_CLASS = 0x46727279;
 
@@ -27,7 +27,7 @@ public record AdvisoryLock(String name, int legacyKey, String rival) {
         return new AdvisoryLock("import " + importer, importer.hashCode() | 1, LockHolder.sameImporter(importer));
     }
 
-    /** @param reader as for {@link dev.recordferry.database.Database#changeLog} */
+    /** The reader is as for {@link dev.recordferry.database.Database#changeLog}. */
     public static AdvisoryLock ofLog(String reader) {
         String prefix = StringUtils.substringBefore(reader, "\n");
         return new AdvisoryLock("log " + prefix, prefix.hashCode() << 2 | 2, "another exporter of this stream");
@@ -46,7 +46,9 @@ public record AdvisoryLock(String name, int legacyKey, String rival) {
                 report);
     }
 
-    /** @param parts how many numbers the call gives for the key, which {@code pg_locks} shows as {@code objsubid} */
+    /**
+     * {@code parts} is how many numbers the call gives for the key, which {@code pg_locks} shows as {@code objsubid}.
+     */
     private void take(Sql sql, String call, long key, int parts, String database, Report report) {
         if (sql.number("SELECT pg_try_" + call + "::int") == 0) {
             List<LockHolder> holders =
@@ -54,7 +56,7 @@ public record AdvisoryLock(String name, int legacyKey, String rival) {
                     SELECT %s FROM pg_locks JOIN pg_stat_activity USING (pid)
                     WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
                       AND classid::bigint = ? AND objid::bigint = ? AND objsubid = ?""".formatted(HOLDER), LockHolder::read, key >>> 32, key & 0xFFFFFFFFL, parts);
-            report.line(LockHolder.waitingFor(rival, database, holders));
+            report.line(LockHolder.waitingFor(contender, database, holders));
             sql.run("SELECT pg_" + call);
         }
     }

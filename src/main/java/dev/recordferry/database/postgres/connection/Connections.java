@@ -27,7 +27,7 @@ import org.postgresql.Driver;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Opens connections that all spell values alike, whatever the server's and this machine's settings are. */
+/** Opens connections that all format values alike, whatever the server's and this machine's settings are. */
 public final class Connections {
     /** The engine's id in manifests. */
     public static final String ENGINE = "postgresql";
@@ -46,7 +46,7 @@ public final class Connections {
             SELECT set_config(name, '%s', false) FROM unnest(ARRAY['idle_in_transaction_session_timeout', 'idle_session_timeout', 'tcp_user_timeout']) name
             WHERE current_setting(name, true) IS NOT NULL""";
 
-    /** For how long a pooler that was found in session mode is taken to stay so. */
+    /** How long a pooler that was found in session mode is assumed to stay so. */
     private static final Duration POOL_MODE_VALID = Duration.ofSeconds(30);
 
     /** Lets the server notice within minutes that a client's machine is gone, and free its locks. */
@@ -156,7 +156,6 @@ public final class Connections {
         return settings.describe();
     }
 
-    /** Quotes the server, which may quote a value. */
     public Sql.Failed failed(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
         if (state.startsWith("08") || state.startsWith("57P")) {
@@ -172,7 +171,7 @@ public final class Connections {
         return errors.statementFailed(said(e), remedy, e);
     }
 
-    /** The server's own words, without details. */
+    /** The server's primary message, without its DETAIL line. */
     public static String said(SQLException e) {
         ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
         String message =

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** The rows of a query, through COPY, whose text is already the form that rows have in memory. */
+/** Reads the rows of a query through COPY, whose text format is also the format of rows in memory. */
 public final class CopyReader implements LineReader {
     private final Sql sql;
     private final Function<SQLException, FerryException> explain;
@@ -19,7 +19,7 @@ public final class CopyReader implements LineReader {
     private final CopyOut copy;
     private boolean ended;
 
-    /** @param release called once the connection is free for other use */
+    /** Starts the COPY. {@code release} is called once the connection is free for other use. */
     public CopyReader(Sql sql, String query, Function<SQLException, FerryException> explain, Runnable release) {
         this.sql = sql;
         this.explain = explain;
@@ -55,7 +55,7 @@ public final class CopyReader implements LineReader {
         return null;
     }
 
-    /** A COPY that is left halfway leaves its connection of no use. */
+    /** An unfinished COPY leaves its connection unusable. */
     @Override
     public void close() {
         if (!ended) {

@@ -11,8 +11,8 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.VisibleBufferedInputStream;
 
 /**
- * Learns the size of a COPY's next row before the driver allocates it, from the header of the server's message. The driver
- * has no call for that, so this looks into its input buffer, and consumes nothing.
+ * Finds the size of a COPY's next row before the driver allocates it, from the header of the server's message. The
+ * driver has no API for that, so this peeks into its input buffer.
  */
 final class CopyRowSize {
     private static final byte COPY_DATA = 'd';

@@ -9,27 +9,29 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Sends lines over one connection. A COPY stays open while batches for the same table keep coming. */
+/** Sends lines with COPY over one connection. A COPY stays open while batches for the same table keep coming. */
 public final class CopyWriter {
     private final Sql sql;
     private final String options;
     private @Nullable CopyIn copy;
-    private String open = "";
+    private String currentTable = "";
     private byte[] buffer = new byte[0];
 
-    /** @param options what follows FROM STDIN */
+    /** The options follow FROM STDIN in the statement. */
     public CopyWriter(Sql sql, String options) {
         this.sql = sql;
         this.options = options;
     }
 
     /**
+     * Sends one batch.
+     *
      * @param into a table and its columns, as COPY takes them
      * @param positions which fields of each line to send; null for all
      */
     public void send(String into, List<byte[]> lines, int @Nullable [] positions) {
         sql.perform(connection -> {
-            if (!into.equals(open)) {
+            if (!into.equals(currentTable)) {
                 end();
             }
             CopyIn channel = copy != null
@@ -39,11 +41,11 @@ public final class CopyWriter {
                             .getCopyAPI()
                             .copyIn("COPY " + into + " FROM STDIN" + options);
             copy = channel;
-            open = into;
+            currentTable = into;
             buffer = buffer.length == 0 ? new byte[64 * 1024] : buffer;
             int length = 0;
-            for (byte[] whole : lines) {
-                byte[] line = positions == null ? whole : Layout.pick(whole, positions);
+            for (byte[] row : lines) {
+                byte[] line = positions == null ? row : Layout.pick(row, positions);
                 if (length + line.length >= buffer.length) {
                     channel.writeToCopy(buffer, 0, length);
                     length = 0;
@@ -60,11 +62,11 @@ public final class CopyWriter {
         });
     }
 
-    /** Must precede any other use of the connection. The server's objections to the rows come out here. */
+    /** Must precede any other use of the connection. The server's errors about the rows are thrown here. */
     public void end() {
         CopyIn channel = copy;
         copy = null;
-        open = "";
+        currentTable = "";
         if (channel != null) {
             sql.with(connection -> channel.endCopy());
         }

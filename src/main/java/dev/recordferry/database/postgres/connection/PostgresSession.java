@@ -20,20 +20,21 @@ public final class PostgresSession {
     }
 
     public static ServerSession of(Sql own, Opener opener) {
-        List<String> facts = JdbcSession.row(own, """
+        List<String> info = JdbcSession.row(own, """
                 SELECT pid, extract(epoch FROM backend_start), extract(epoch FROM pg_postmaster_start_time()), application_name
                 FROM pg_stat_get_activity(pg_backend_pid())""");
-        long pid = Long.parseLong(facts.get(0));
-        boolean named = facts.get(3).startsWith(POOLED_NAME);
-        if (facts.get(1).isEmpty() || !(named || pid == announcedPid(own))) {
+        long pid = Long.parseLong(info.get(0));
+        boolean named = info.get(3).startsWith(POOLED_NAME);
+        if (info.get(1).isEmpty() || !(named || pid == announcedPid(own))) {
             return JdbcSession.unidentified(opener);
         }
         String ours = "FROM pg_stat_activity WHERE pid = " + pid + " AND extract(epoch FROM backend_start)::text = "
-                + Sql.literal(facts.get(1)) + (named ? " AND application_name = " + Sql.literal(facts.get(3)) : "");
-        // A balancer may lead to another server, which cannot tell. One that started since is taken for a restart.
+                + Sql.literal(info.get(1)) + (named ? " AND application_name = " + Sql.literal(info.get(3)) : "");
+        // A load balancer may lead to another server, which cannot see the session. One that started after the session
+        // is taken as a restart.
         String otherServer =
                 "SELECT FROM extract(epoch FROM pg_postmaster_start_time()) started WHERE started::text <> "
-                        + Sql.literal(facts.get(2)) + " AND started < " + facts.get(1);
+                        + Sql.literal(info.get(2)) + " AND started < " + info.get(1);
         return new JdbcSession(
                 opener,
                 sql -> sql.exists(

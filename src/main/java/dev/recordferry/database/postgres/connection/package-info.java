@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * Connections to PostgreSQL: session settings, errors, advisory locks and COPY. Start with {@link
+ * dev.recordferry.database.postgres.connection.Connections}.
+ */
 @NullMarked
 package dev.recordferry.database.postgres.connection;
 
