@@ -16,7 +16,7 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the server's change events into the listener's. The documents stay the bytes that the server sent. */
+/** Converts the server's change events to listener calls. Documents stay raw BSON, exactly as the server sent them. */
 final class ChangeEvents {
     private ChangeEvents() {}
 
@@ -24,7 +24,7 @@ final class ChangeEvents {
         return requireNonNull(change.getDocument("documentKey").get("_id"));
     }
 
-    /** @param lookedUp an update's current document, if it was fetched apart from the event */
+    /** @param lookedUp an update's current document, if a separate query fetched it */
     static Event event(
             String operation,
             RawBsonDocument change,

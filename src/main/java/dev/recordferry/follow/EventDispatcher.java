@@ -1,5 +1,6 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.model.Problem;
 import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.PositionStore;
 import dev.recordferry.model.FatalError;
@@ -12,16 +13,18 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Hands the queue's events to the listener. The position moves only here, and only when the listener has returned. */
+/**
+ * Delivers queued events to the listener. The position advances only here, and only after the listener has returned.
+ */
 final class EventDispatcher {
     private static final int ATTEMPTS = 6;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(125);
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
     private final FollowerConfig config;
     private final PositionStore store;
     private final EventQueue queue;
-    private final FollowerErrors health;
+    private final FollowerErrors errors;
     private final CountDownLatch stop = new CountDownLatch(1);
     private final AtomicLong events = new AtomicLong();
     private volatile @Nullable FollowerPosition position;
@@ -30,36 +33,36 @@ final class EventDispatcher {
     private volatile long savedAt = System.nanoTime();
     private @Nullable FollowerPosition saved;
 
-    EventDispatcher(FollowerConfig config, PositionStore store, EventQueue queue, FollowerErrors health) {
+    EventDispatcher(FollowerConfig config, PositionStore store, EventQueue queue, FollowerErrors errors) {
         this.config = config;
         this.store = store;
         this.queue = queue;
-        this.health = health;
+        this.errors = errors;
     }
 
-    /** Saves where it begins. Call it before anything is queued. */
+    /** Saves the starting position. Call it before anything is queued. */
     void begin(FollowerPosition start) {
         position = start;
         save();
     }
 
-    /** Returns when told to stop. */
+    /** Returns after {@link #stop}. */
     void run() throws InterruptedException {
         while (!stopping()) {
             FerryException failure = readFailure;
             if (failure != null && queue.isEmpty()) {
                 throw failure;
             }
-            if (deliverBundle()) {
+            if (deliverBatch()) {
                 queue.remove();
             }
             saveIfDue();
         }
     }
 
-    private boolean deliverBundle() throws InterruptedException {
-        List<Event> bundle = queue.peek(BETWEEN_LOOKS);
-        for (Event event : bundle) {
+    private boolean deliverBatch() throws InterruptedException {
+        List<Event> batch = queue.peek(POLL_INTERVAL);
+        for (Event event : batch) {
             Event.Call call = event.call();
             if (call != null && !deliver(call)) {
                 return false;
@@ -72,10 +75,13 @@ final class EventDispatcher {
                 saveIfDue();
             }
         }
-        return !bundle.isEmpty();
+        return !batch.isEmpty();
     }
 
-    /** Returns false if it was told to stop before the listener took the event. */
+    /**
+     * Retries with exponential backoff, which a stop cuts short. Returns false if stopped before the listener
+     * succeeded.
+     */
     private boolean deliver(Event.Call call) throws InterruptedException {
         for (int attempt = 1; !stopping(); attempt++) {
             store.requireLocked();
@@ -94,24 +100,21 @@ final class EventDispatcher {
                 if (error != null) {
                     throw error;
                 }
-                failed(e, attempt);
+                backOff(e, attempt);
             }
         }
         return false;
     }
 
-    private void failed(Exception e, int attempt) throws InterruptedException {
-        String what = ExceptionUtils.getRootCauseMessage(e).lines().findFirst().orElse("");
+    private void backOff(Exception e, int attempt) throws InterruptedException {
+        String reason = ExceptionUtils.getRootCauseMessage(e).lines().findFirst().orElse("");
         if (attempt == ATTEMPTS) {
-            throw new FerryException(
-                    "An event could not be delivered in " + ATTEMPTS + " attempts: " + what
-                            + "\nMend the listener or the route, and start again: that event comes first.",
-                    e);
+            throw new FerryException(Problem.of("An event could not be delivered in " + ATTEMPTS + " attempts").details(reason).remedy("\nFix the listener or the route, and start again: that event comes first."), e);
         }
         retrying = true;
-        health.note(new FerryException("An event could not be delivered: " + what));
+        errors.record(Problem.of("An event could not be delivered").details(reason));
         if (attempt == 1) {
-            config.report.line("Trying an event again after " + what);
+            config.report.line("Trying an event again after " + reason);
         }
         stop.await(FIRST_PAUSE.toMillis() << (attempt - 1), TimeUnit.MILLISECONDS);
     }
@@ -131,8 +134,8 @@ final class EventDispatcher {
         savedAt = System.nanoTime();
     }
 
-    /** Ends {@link #run} with this, after the events that are queued. */
-    void failAtEnd(FerryException failure) {
+    /** Makes {@link #run} throw this once the queued events are delivered. */
+    void failWhenDrained(FerryException failure) {
         readFailure = failure;
     }
 

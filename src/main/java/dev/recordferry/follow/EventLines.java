@@ -13,15 +13,10 @@ import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
-/** The listener behind the route: it spells each event as one line of Extended JSON. */
+/** The listener that feeds the route: it formats each event as one line of Extended JSON. */
 public final class EventLines implements FollowerListener {
-    /** Where the lines go. */
     public interface Sink {
-        /**
-         * Takes one event.
-         *
-         * @param id as {@link Documents#key} spells it; empty for a command
-         */
+        /** @param id as {@link Documents#key} formats it; empty for a command */
         void accept(String operation, String id, String line) throws Exception;
     }
 
@@ -78,8 +73,7 @@ public final class EventLines implements FollowerListener {
         String head = Documents.json(new BsonDocument("operation", new BsonString(operation))
                 .append("id", id == null ? BsonNull.VALUE : id));
         String tail = Documents.json(more.append("collection", new BsonString(collection)));
-        // Inside another document, this one would first be decoded and encoded again, which takes several times its
-        // size.
+        // Nested in another document, this one would be decoded and encoded again, which takes several times its size.
         String line = String.join(
                 "",
                 head.substring(0, head.length() - 1),

@@ -7,77 +7,77 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * From the reading thread to the listener's, bounded by count and by bytes. Events cross in bundles, since waking a
- * thread costs more than reading a small event. A bundle counts until the listener is done with it.
+ * Passes events from the reader thread to the listener's thread, bounded by count and by bytes. Events move in batches,
+ * since waking a thread costs more than reading a small event. A batch counts until it has been delivered.
  */
 final class EventQueue {
     /** Below the size of the largest documents, so that nothing more is fetched while one of those is held. */
-    static final int MOST_BYTES = 8 << 20;
+    static final int MAX_BYTES = 8 << 20;
 
-    private static final int BUNDLE_EVENTS = 256;
+    private static final int BATCH_EVENTS = 256;
 
     private final int capacity;
-    private final Deque<List<Event>> bundles = new ArrayDeque<>();
+    private final Deque<List<Event>> batches = new ArrayDeque<>();
     private int count;
     private long bytes;
 
-    // The reading thread's own.
-    private List<Event> open = new ArrayList<>();
-    private long openBytes;
+    // The batch being filled, which only the reader thread uses.
+    private List<Event> pending = new ArrayList<>();
+    private long pendingBytes;
 
     EventQueue(int capacity) {
         this.capacity = capacity;
     }
 
-    /** @param last whether getting the next event may take a while, so that this one should not wait for it */
+    /** @param last whether the next event may take a while, so that this one should be flushed now */
     void add(Event event, boolean last) throws InterruptedException {
-        hold(event);
-        if (last || open.size() >= Math.min(BUNDLE_EVENTS, capacity / 2) || openBytes >= MOST_BYTES / 8) {
+        buffer(event);
+        if (last || pending.size() >= Math.min(BATCH_EVENTS, capacity / 2) || pendingBytes >= MAX_BYTES / 8) {
             flush();
         }
     }
 
-    /** Adds it with the next {@link #flush}. */
-    void hold(Event event) {
-        open.add(event);
-        openBytes += event.bytes();
+    /** Buffers the event until the next {@link #flush}. */
+    void buffer(Event event) {
+        pending.add(event);
+        pendingBytes += event.bytes();
     }
 
     synchronized void flush() throws InterruptedException {
-        if (open.isEmpty()) {
+        if (pending.isEmpty()) {
             return;
         }
-        while (count + open.size() > capacity) {
+        while (count + pending.size() > capacity) {
             wait();
         }
-        bundles.add(open);
-        count += open.size();
-        bytes += openBytes;
-        open = new ArrayList<>();
-        openBytes = 0;
+        batches.add(pending);
+        count += pending.size();
+        bytes += pendingBytes;
+        pending = new ArrayList<>();
+        pendingBytes = 0;
         notifyAll();
-        while (bytes > MOST_BYTES) {
+        while (bytes > MAX_BYTES) {
             wait();
         }
     }
 
-    /** The oldest bundle, which stays until {@link #remove}; empty if none comes in time. */
+    /** The oldest batch, which stays queued until {@link #remove}; empty on timeout. */
     @SuppressWarnings("WaitNotInLoop")
-    synchronized List<Event> peek(Duration patience) throws InterruptedException {
-        if (bundles.isEmpty()) {
-            wait(patience.toMillis());
+    synchronized List<Event> peek(Duration timeout) throws InterruptedException {
+        if (batches.isEmpty()) {
+            wait(timeout.toMillis());
         }
-        return bundles.isEmpty() ? List.of() : bundles.getFirst();
+        return batches.isEmpty() ? List.of() : batches.getFirst();
     }
 
     synchronized void remove() {
-        List<Event> done = bundles.removeFirst();
+        List<Event> done = batches.removeFirst();
         count -= done.size();
         bytes -= done.stream().mapToLong(Event::bytes).sum();
         notifyAll();
     }
 
     synchronized boolean isEmpty() {
-        return bundles.isEmpty();
+        return batches.isEmpty();
     }
 }

@@ -16,60 +16,56 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the queue: the export if one is due, then the changes. After any error it goes on from the last event that it queued. */
+/**
+ * Fills the queue: first the initial export, if one is due, then the changes. After an error it resumes from the last
+ * queued event.
+ */
 final class EventReader {
-    /** For errors that are no outage, such as a cursor that a drop or a slow listener has ended. */
-    private static final int MOST_ERRORS_IN_A_ROW = 5;
+    /**
+     * For errors other than an outage, such as a cursor that was killed by a drop or timed out behind a slow listener.
+     */
+    private static final int MAX_CONSECUTIVE_ERRORS = 5;
 
-    private static final int LARGEST_BATCH = 10_000;
+    private static final int MAX_BATCH_SIZE = 10_000;
 
     private final FollowerConfig config;
     private final FollowedCollection source;
     private final EventQueue queue;
-    private final FollowerErrors health;
+    private final FollowerErrors errors;
     private final int batchSize;
     private FollowerPosition position;
     private boolean rewind;
     private Detail detail = Detail.ALL;
-    private int errors;
+    private int consecutiveErrors;
 
     /** @param restart whether the position is a saved one, to which the delay applies */
     EventReader(
             FollowerConfig config,
             FollowedCollection source,
             EventQueue queue,
-            FollowerErrors health,
+            FollowerErrors errors,
             FollowerPosition position,
             boolean restart) {
         this.config = config;
         this.source = source;
         this.queue = queue;
-        this.health = health;
+        this.errors = errors;
         this.position = position;
         this.rewind = restart && !config.delay.isZero();
-        this.batchSize = Math.min(config.queue, LARGEST_BATCH);
+        this.batchSize = Math.min(config.queue, MAX_BATCH_SIZE);
     }
 
     /** Ends only by an exception. */
     void run() throws InterruptedException {
         while (true) {
-            try {
-                if (exportIsDue()) {
-                    export();
-                } else {
-                    follow();
-                    queue.flush();
-                }
-            } catch (MongoException e) {
-                queue.flush();
-                recover(e);
-            }
-        }
-    }
+            try { errors.retryOutages(this::readCursor); } catch (MongoException e) { recover(e); } } }
 
-    private boolean exportIsDue() {
-        return config.initialExport && !position.exported();
-    }
+private FollowerPosition readCursor() throws InterruptedException {
+try { if (config.initialExport && !position.exported()) { export(); } else { follow(); } }
+catch (MongoException e) { queue.flush(); throw e; }
+queue.flush();
+return position;
+}
 
     private void recover(MongoException e) throws InterruptedException {
         if (MongoErrors.isTooLarge(e) && detail != Detail.KEY_ONLY) {
@@ -78,33 +74,33 @@ final class EventReader {
             rewind = false;
             config.report.line("The oplog does not reach back by the delay of " + Wording.duration(config.delay)
                     + ", so this start is from the saved position itself.");
-        } else if (MongoErrors.isOutage(e)) {
-            health.awaitServer(MongoErrors.explain(e, config));
-        } else if (MongoErrors.isPositionLost(e) || ++errors >= MOST_ERRORS_IN_A_ROW) {
+        } else if (MongoErrors.isPositionLost(e) || ++consecutiveErrors >= MAX_CONSECUTIVE_ERRORS) {
             throw e;
         } else {
-            Thread.sleep(200L * errors);
+            Thread.sleep(200L * consecutiveErrors);
         }
     }
 
-    /** The stream's position stays where it was before the export, so what is written meanwhile comes afterwards. */
+    /**
+     * The change stream's position stays where it was before the export, so concurrent writes are delivered afterwards.
+     */
     private void export() throws InterruptedException {
         BsonValue last = position.exportedTo();
-        try (ClientSession session = source.upToDate();
+        try (ClientSession session = source.consistentSession();
                 MongoCursor<RawBsonDocument> cursor =
                         source.documents(session, last).batchSize(batchSize).cursor()) {
             while (cursor.hasNext()) {
                 exportOne(cursor, last);
             }
         }
-        pass(Event.mark(position.withExport(true, null)), true);
+        enqueue(Event.positionOnly(position.withExport(true, null)), true);
     }
 
     private void exportOne(MongoCursor<RawBsonDocument> cursor, @Nullable BsonValue done) throws InterruptedException {
         RawBsonDocument document = cursor.next();
         BsonValue id = requireNonNull(document.get("_id"));
         if (!id.equals(done)) {
-            pass(
+            enqueue(
                     new Event(
                             position.withExport(false, id),
                             ChangeEvents.size(document),
@@ -114,8 +110,8 @@ final class EventReader {
     }
 
     /**
-     * Reads one cursor. The event that was too large may be anywhere in the batch that failed, so a batch's worth is then
-     * read one by one; and only an event that fails again alone goes without its description.
+     * Reads one cursor. An oversized event may be anywhere in the batch that failed, so that many events are then read
+     * one at a time. Only an event that fails again on its own is delivered without its update description.
      */
     private void follow() throws InterruptedException {
         FollowerPosition from = rewind ? position.rewound(config.delay) : position;
@@ -127,24 +123,27 @@ final class EventReader {
                 }
                 return;
             }
-            int most = detail == Detail.KEY_ONLY ? 1 : batchSize;
-            for (int read = 0; read < most && readOne(cursor); read++) {
+            int limit = detail == Detail.KEY_ONLY ? 1 : batchSize;
+            for (int read = 0; read < limit && readOne(cursor); read++) {
                 // Until the stream is quiet, at the latest.
             }
             detail = Detail.ALL;
         }
     }
 
-    /** Returns whether to read on from this cursor. A method of its own, so that no large event is held during the next fetch. */
+    /**
+     * Returns whether to keep reading this cursor. A separate method, so that no large event is referenced during the
+     * next fetch.
+     */
     private boolean readOne(MongoChangeStreamCursor<RawBsonDocument> cursor) throws InterruptedException {
         RawBsonDocument change = cursor.tryNext();
         if (change == null) {
-            // The server has looked this far and found nothing. Through the queue, so it counts only after all before
-            // it.
+            // The server found no event up to this token. It is queued, so that it is saved only after all earlier
+            // events.
             BsonDocument token = cursor.getResumeToken();
             if (token != null) {
                 rewind = false;
-                pass(Event.mark(position.after(token)), true);
+                enqueue(Event.positionOnly(position.after(token)), true);
             }
             return detail == Detail.ALL;
         }
@@ -152,33 +151,33 @@ final class EventReader {
         RawBsonDocument lookedUp =
                 detail != Detail.ALL && operation.equals("update") ? source.current(ChangeEvents.id(change)) : null;
         FollowerPosition after = position.after(change.getDocument("_id"));
-        boolean takenOver = operation.equals("rename")
+        boolean renamedOnto = operation.equals("rename")
                 && ChangeEvents.name(change, "to")
                         .equals(config.address.namespace().getFullName());
-        if (takenOver) {
-            // Another collection's documents are here now, and no event tells of them.
+        if (renamedOnto) {
+            // The collection now has another collection's documents, for which there are no events.
             after = after.withExport(false, null);
         }
         Event event = ChangeEvents.event(operation, change, lookedUp, after, config.largestDescription);
         rewind = false;
-        // The cursor keeps a copy of its batch, so it is given up before the listener gets a large event.
-        if (takenOver || operation.equals("invalidate") || event.bytes() > EventQueue.MOST_BYTES) {
+        // The cursor keeps a copy of its batch, so it is closed before the listener gets a large event.
+        if (renamedOnto || operation.equals("invalidate") || event.bytes() > EventQueue.MAX_BYTES) {
             advance(event);
-            queue.hold(event);
+            queue.buffer(event);
             return false;
         }
-        pass(event, cursor.available() == 0);
+        enqueue(event, cursor.available() == 0);
         return true;
     }
 
-    private void pass(Event event, boolean last) throws InterruptedException {
+    private void enqueue(Event event, boolean last) throws InterruptedException {
         advance(event);
         queue.add(event, last);
     }
 
     private void advance(Event event) {
         position = event.after();
-        errors = 0;
-        health.reachedServer();
+        consecutiveErrors = 0;
+        errors.reachedServer();
     }
 }

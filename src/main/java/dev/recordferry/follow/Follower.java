@@ -1,5 +1,6 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.model.Problem;
 import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
 import dev.recordferry.follow.position.FollowerPosition;
@@ -26,32 +27,32 @@ import org.jspecify.annotations.Nullable;
  * alive until the follower is closed or fails.
  */
 public final class Follower implements RunningFollower {
-    private static final Duration FOR_THE_LISTENER = Duration.ofSeconds(10);
-    private static final Duration FOR_THE_READER = Duration.ofSeconds(2);
+    private static final Duration LISTENER_STOP_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration READER_STOP_TIMEOUT = Duration.ofSeconds(2);
 
     private final FollowerConfig config;
-    private final boolean patient;
+    private final boolean waitsForServer;
     private final PositionStore store;
     private final EventQueue queue;
-    private final FollowerErrors health;
-    private final EventDispatcher delivery;
-    private final Thread reading;
-    private final Thread delivering;
+    private final FollowerErrors errors;
+    private final EventDispatcher dispatcher;
+    private final Thread readerThread;
+    private final Thread listenerThread;
     private final CompletableFuture<Boolean> started = new CompletableFuture<>();
     private final CompletableFuture<Optional<FerryException>> ended = new CompletableFuture<>();
     private final AtomicBoolean ending = new AtomicBoolean();
 
-    private Follower(FollowerConfig config, boolean patient) {
+    private Follower(FollowerConfig config, boolean waitsForServer) {
         this.config = config;
-        this.patient = patient;
+        this.waitsForServer = waitsForServer;
         store = config.positions();
         queue = new EventQueue(config.queue);
-        health = new FollowerErrors(config.report);
-        delivery = new EventDispatcher(config, store, queue, health);
-        reading = new Thread(this::read, "follower-read-" + config.address.namespace());
-        reading.setDaemon(true);
-        delivering = new Thread(this::deliver, "follower-" + config.address.namespace());
-        delivering.setDaemon(false);
+        errors = new FollowerErrors(config);
+        dispatcher = new EventDispatcher(config, store, queue, errors);
+        readerThread = new Thread(this::read, "follower-read-" + config.address.namespace());
+        readerThread.setDaemon(true);
+        listenerThread = new Thread(this::deliver, "follower-" + config.address.namespace());
+        listenerThread.setDaemon(false);
     }
 
     /**
@@ -78,8 +79,8 @@ public final class Follower implements RunningFollower {
     }
 
     private Follower begin() {
-        reading.start();
-        delivering.start();
+        readerThread.start();
+        listenerThread.start();
         return this;
     }
 
@@ -93,8 +94,8 @@ public final class Follower implements RunningFollower {
     }
 
     /** As {@link #await()}, but returns false if it is still running after this long. */
-    public boolean await(Duration patience) throws InterruptedException {
-        if (!endsWithin(patience)) {
+    public boolean await(Duration timeout) throws InterruptedException {
+        if (!endsWithin(timeout)) {
             return false;
         }
         throwIfFailed();
@@ -109,22 +110,16 @@ public final class Follower implements RunningFollower {
 
     @Override
     public FollowerState state() {
-        FollowerPosition position = delivery.position();
-        FollowerErrors.Trouble trouble = health.last();
-        return new FollowerState(
-                phase(position),
-                delivery.events(),
-                position == null ? null : position.time(),
-                trouble == null ? null : trouble.message(),
-                trouble == null ? null : trouble.time());
+        FollowerPosition position = dispatcher.position();
+        return FollowerState.of(phase(position), dispatcher.events(), position, errors.last());
     }
 
     private FollowerState.Phase phase(@Nullable FollowerPosition position) {
         if (ended.isDone()) {
             return ended.join().isPresent() ? FollowerState.Phase.FAILED : FollowerState.Phase.STOPPED;
-        } else if (delivery.retrying()) {
+        } else if (dispatcher.retrying()) {
             return FollowerState.Phase.RETRYING;
-        } else if (health.serverAway()) {
+        } else if (errors.inOutage()) {
             return FollowerState.Phase.RECONNECTING;
         } else if (position == null) {
             return FollowerState.Phase.STARTING;
@@ -136,27 +131,27 @@ public final class Follower implements RunningFollower {
 
     @Override
     public void stop() {
-        delivery.stop();
+        dispatcher.stop();
     }
 
     /**
-     * Stops after the event at hand, and saves the position. A listener that takes over ten seconds more is interrupted, and
-     * its event comes again at the next start. A failure is not thrown here, but by {@link #await}.
+     * Stops after the current event, and saves the position. A listener that takes over ten seconds more is
+     * interrupted, and its event is delivered again at the next start. A failure is thrown by {@link #await}, not here.
      */
     @Override
     public void close() {
         stop();
-        if (Thread.currentThread().equals(delivering)) {
+        if (Thread.currentThread().equals(listenerThread)) {
             return;
         }
         boolean interrupted = false;
         try {
-            endsWithin(FOR_THE_LISTENER);
+            endsWithin(LISTENER_STOP_TIMEOUT);
         } catch (InterruptedException e) {
             interrupted = true;
         }
         if (end(null)) {
-            delivering.interrupt();
+            listenerThread.interrupt();
         }
         ended.join();
         if (interrupted) {
@@ -165,21 +160,21 @@ public final class Follower implements RunningFollower {
     }
 
     private void read() {
-        try (FollowedCollection source = new FollowedCollection(config)) {
-            Optional<FollowerPosition> saved = claim();
-            FollowerPosition start = reach(source, saved);
-            delivery.begin(start);
-            store.note(null);
+        try (FollowedCollection source = config.connect()) {
+            Optional<FollowerPosition> saved = lockAndReadPosition();
+            FollowerPosition start = waitsForServer ? errors.retryOutages(() -> startPosition(source, saved)) : startPosition(source, saved);
+            dispatcher.begin(start);
+            store.saveError(null);
             started.complete(true);
-            new EventReader(config, source, queue, health, start, saved.isPresent()).run();
+            new EventReader(config, source, queue, errors, start, saved.isPresent()).run();
         } catch (InterruptedException stopped) {
             // Only end() interrupts this thread.
         } catch (RuntimeException | Error e) {
-            delivery.failAtEnd(explain(e));
+            dispatcher.failWhenDrained(explain(e));
         }
     }
 
-    private Optional<FollowerPosition> claim() {
+    private Optional<FollowerPosition> lockAndReadPosition() {
         synchronized (store) {
             if (!config.dryRun && !ending.get()) {
                 store.lock();
@@ -188,56 +183,45 @@ public final class Follower implements RunningFollower {
         return store.read();
     }
 
-    private FollowerPosition reach(FollowedCollection source, Optional<FollowerPosition> saved)
-            throws InterruptedException {
-        while (true) {
-            try {
+    private FollowerPosition startPosition(FollowedCollection source, Optional<FollowerPosition> saved) {
                 FollowerPosition start = saved.orElseGet(source::now);
                 source.probe(start);
                 if (!source.exists()) {
                     config.report.line("There is no collection " + config.address + " yet. Waiting for it.");
                 }
                 if (saved.isEmpty()) {
-                    config.report.line("There is no position in " + store.place() + ", so this is a first start: "
+                    config.report.line("There is no position in " + store.location() + ", so this is a first start: "
                             + (config.initialExport ? "the existing documents, then " : "")
                             + "the changes from now on.");
                 }
                 return start;
-            } catch (MongoException e) {
-                if (!patient || !MongoErrors.isOutage(e)) {
-                    throw e;
-                }
-                health.awaitServer(MongoErrors.explain(e, config));
             }
-        }
-    }
 
     private void deliver() {
         try {
-            delivery.run();
+            dispatcher.run();
             end(null);
         } catch (InterruptedException | RuntimeException | Error e) {
             end(explain(e));
         }
     }
 
-    /** Saves and lets go of everything. Returns false if another thread was first. */
+    /** Saves the position and releases all resources. Returns false if another thread was first. */
     private boolean end(@Nullable FerryException cause) {
         if (ending.getAndSet(true)) {
             return false;
         }
         FerryException failure = cause;
         try {
-            delivery.save();
+            dispatcher.save();
         } catch (FerryException e) {
             failure = Objects.requireNonNullElse(cause, e);
         }
         try {
             if (failure != null && !(failure instanceof LeaseLostException)) {
-                health.note(failure);
-                store.note(failure.getMessage());
-                if (patient || started.isDone()) {
-                    config.report.line("Stopped. " + failure.getMessage());
+                errors.record(failure.problem()); store.saveError(failure.problem().encode());
+                if (waitsForServer || started.isDone()) {
+                    config.report.error("Stopped. " + failure.getMessage());
                 }
             }
         } finally {
@@ -250,9 +234,9 @@ public final class Follower implements RunningFollower {
     }
 
     private void stopReading() {
-        reading.interrupt();
+        readerThread.interrupt();
         try {
-            reading.join(FOR_THE_READER.toMillis());
+            readerThread.join(READER_STOP_TIMEOUT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -262,23 +246,23 @@ public final class Follower implements RunningFollower {
         FatalError.report(failure);
         if (ExceptionUtils.indexOfType(failure, OutOfMemoryError.class) >= 0) {
             return new FerryException(
-                    "Java ran out of heap, most likely on a very large document. Give it more with -Xmx.", failure);
+                    "Java ran out of heap, most likely on a very large document", "Give it more with -Xmx.", failure);
         } else if (FatalError.in(failure) != null) {
             // An Error's message may quote a document.
             return FerryException.explain(failure);
         } else if (failure instanceof MongoException e) {
-            return MongoErrors.explain(e, config);
+            return config.explain(e);
         }
         return failure instanceof FerryException explained
                 ? explained
                 : new FerryException(
-                        "The follower or its listener failed with " + ExceptionUtils.getRootCauseMessage(failure),
+                        Problem.of("The follower or its listener failed").details(ExceptionUtils.getRootCauseMessage(failure)),
                         failure);
     }
 
-    private boolean endsWithin(Duration patience) throws InterruptedException {
+    private boolean endsWithin(Duration timeout) throws InterruptedException {
         try {
-            ended.get(TimeUnit.NANOSECONDS.convert(patience), TimeUnit.NANOSECONDS);
+            ended.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
             return true;
         } catch (TimeoutException e) {
             return false;

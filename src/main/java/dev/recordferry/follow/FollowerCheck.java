@@ -9,7 +9,7 @@ import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Outcome;
 import java.util.Optional;
 
-/** Tries what a follower needs, beside one that may be running, and changes nothing. */
+/** Checks a follower's server and position store. It changes nothing, so the follower may be running. */
 public final class FollowerCheck {
     private FollowerCheck() {}
 
@@ -19,7 +19,7 @@ public final class FollowerCheck {
         if (!config.dryRun) {
             store.requireWritable();
         }
-        try (FollowedCollection source = new FollowedCollection(config)) {
+        try (FollowedCollection source = config.connect()) {
             FollowerPosition now = source.now();
             source.probe(saved.orElse(now));
             if (!source.exists()) {
@@ -27,9 +27,9 @@ public final class FollowerCheck {
                         "There is no collection " + config.address + " yet. The follower would wait for it.");
             }
         } catch (MongoException e) {
-            throw MongoErrors.explain(e, config);
+            throw config.explain(e);
         }
         return Outcome.done(saved.map(position -> "Ready to go on from " + Wording.time(position.time()) + ".")
-                .orElse("Ready for a first start, which keeps its position in " + store.place() + "."));
+                .orElse("Ready for a first start, which keeps its position in " + store.location() + "."));
     }
 }

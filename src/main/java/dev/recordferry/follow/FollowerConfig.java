@@ -1,5 +1,9 @@
 package dev.recordferry.follow;
 
+import com.mongodb.MongoException;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.follow.source.FollowedCollection;
+import dev.recordferry.follow.source.MongoErrors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.api.FollowerListener;
@@ -21,7 +25,7 @@ import org.slf4j.LoggerFactory;
 
 /** What a {@link Follower} follows, and how. docs/follower.md lists the options. */
 public final class FollowerConfig {
-    public final CollectionAddress address;
+    final CollectionAddress address;
     final FollowerListener listener;
     final boolean initialExport;
     final Path oplogFile;
@@ -31,7 +35,7 @@ public final class FollowerConfig {
     final boolean dryRun;
     final Report report;
 
-    /** An update with a larger description comes as a replacement, if its document is still there. */
+    /** An update with a larger description is delivered as a replacement, if its document still exists. */
     final int largestDescription;
 
     private final @Nullable PositionStore store;
@@ -76,14 +80,18 @@ public final class FollowerConfig {
 
     /** For {@code check} and dry runs: reads the position that a cluster shares, and saves none. */
     public FollowerConfig reading(SharedPosition shared) {
-        return keepingPositionIn(shared.readOnly());
+        return withStore(shared.readOnly());
     }
 
-    FollowerConfig keepingPositionIn(PositionStore other) {
+    FollowerConfig withStore(PositionStore other) {
         return new FollowerConfig(this, other);
     }
 
-    public PositionStore positions() {
+    FollowedCollection connect() { return new FollowedCollection(address, positions().resetAdvice()); }
+
+FerryException explain(MongoException e) { return MongoErrors.explain(e, address, positions().resetAdvice()); }
+
+PositionStore positions() {
         return store != null ? store : new PositionFile(oplogFile, address.namespace());
     }
 
@@ -100,7 +108,7 @@ public final class FollowerConfig {
                 .initialExport(settings.initialExport())
                 .oplogFile(settings.oplogFile())
                 .dryRun(settings.dryRun());
-        // A route needs the room to spell the document as JSON.
+        // A route needs the memory to format the document as JSON.
         builder.largestDescription = 4 << 20;
         builder.delay = Objects.requireNonNullElse(settings.delay(), builder.delay);
         builder.interval = Objects.requireNonNullElse(settings.interval(), builder.interval);
@@ -109,14 +117,14 @@ public final class FollowerConfig {
 
     private static <T> T required(@Nullable T value, String option) {
         if (value == null) {
-            throw new SettingsException("The follower has no " + option + ". Give it one.");
+            throw new SettingsException("The follower has no " + option, "Give it one.");
         }
         return value;
     }
 
     /** A connection string, a collection and a listener are required. A bad value is a {@link SettingsException}. */
     public static final class Builder {
-        private static final int MOST_MINUTES = 1_000_000;
+        private static final int MAX_MINUTES = 1_000_000;
 
         private @Nullable String connectionString;
         private @Nullable String database;
@@ -182,10 +190,10 @@ public final class FollowerConfig {
             return this;
         }
 
-        /** The most events that wait for the listener. */
+        /** The maximum number of events that wait for the listener. */
         public Builder queue(int events) {
             if (events < 1) {
-                throw new SettingsException("The follower's queue must hold at least 1 event.");
+                throw new SettingsException("The follower's queue must hold at least 1 event", "");
             }
             this.queue = events;
             return this;
@@ -208,10 +216,10 @@ public final class FollowerConfig {
         }
 
         private static Duration minutes(double minutes, String option) {
-            if (minutes >= 0 && minutes <= MOST_MINUTES) {
+            if (minutes >= 0 && minutes <= MAX_MINUTES) {
                 return Duration.ofMillis(Math.round(minutes * 60_000));
             }
-            throw new SettingsException("The follower's " + option + " must be from 0 to " + MOST_MINUTES + ".");
+            throw new SettingsException("The follower's " + option + " must be from 0 to " + MAX_MINUTES, "");
         }
     }
 }

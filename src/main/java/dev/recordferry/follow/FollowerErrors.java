@@ -1,55 +1,77 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.model.FerryException;
-import dev.recordferry.model.runtime.Report;
+import dev.recordferry.model.Problem;
+import com.mongodb.MongoException;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.function.CheckedSupplier;
+import dev.recordferry.follow.source.MongoErrors;
+import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
-/** A follower's troubles: those that last, and the latest. */
+/** Records a follower's latest error, and retries while the server is down. */
 final class FollowerErrors {
-    record Trouble(String message, Instant time) {}
+    record LastError(Problem problem, Instant time) {}
 
-    private static final Duration BETWEEN_ATTEMPTS = Duration.ofMillis(500);
+    private final FollowerConfig config;
+    private final RetryPolicy<Object> outages = RetryPolicy.builder()
+            .handleIf((Throwable failure) -> failure instanceof MongoException e && MongoErrors.isOutage(e))
+            .withMaxRetries(-1)
+            .withDelay(Duration.ofMillis(500))
+            .onRetryScheduled(retry -> recordOutage((MongoException) retry.getLastException()))
+            .build();
+    private volatile boolean inOutage;
+    private volatile @Nullable LastError last;
 
-    private final Report report;
-    private volatile boolean serverAway;
-    private volatile @Nullable Trouble last;
-
-    FollowerErrors(Report report) {
-        this.report = report;
+    FollowerErrors(FollowerConfig config) {
+        this.config = config;
     }
 
-    /** Pauses before the next attempt. One outage is told once. */
-    void awaitServer(FerryException outage) throws InterruptedException {
-        if (Thread.interrupted()) {
-            throw new InterruptedException();
+    /** Retries for as long as the outage lasts, and reports it once. */
+    <T> T retryOutages(CheckedSupplier<T> work) throws InterruptedException {
+        try {
+            return Failsafe.with(outages).get(work);
+        } catch (FailsafeException e) {
+            if (e.getCause() instanceof InterruptedException stopped) {
+                // Failsafe leaves the flag set, which would break the closing of the client.
+Thread.interrupted();
+throw stopped;
+            }
+            throw e;
         }
-        note(outage);
-        if (!serverAway) {
-            serverAway = true;
-            report.line(outage.getMessage() + " Waiting for it.");
+    }
+
+    private void recordOutage(MongoException e) {
+        // An interrupted thread is being stopped, which may itself have broken the connection.
+        if (!Thread.currentThread().isInterrupted()) {
+            Problem outage = config.explain(e).problem();
+            record(outage);
+            if (!inOutage) {
+                inOutage = true;
+                config.report.line(outage.message() + " Waiting for it.");
+            }
         }
-        Thread.sleep(BETWEEN_ATTEMPTS.toMillis());
     }
 
     void reachedServer() {
-        if (serverAway) {
-            serverAway = false;
-            report.line("Reached the server again.");
+        if (inOutage) {
+            inOutage = false;
+            config.report.line("Reached the server again.");
         }
     }
 
-    void note(FerryException trouble) {
-        last = new Trouble(String.valueOf(trouble.getMessage()), Instant.now());
+    void record(Problem problem) {
+        last = new LastError(problem, Instant.now());
     }
 
-    boolean serverAway() {
-        return serverAway;
+    boolean inOutage() {
+        return inOutage;
     }
 
     @Nullable
-    Trouble last() {
+    LastError last() {
         return last;
     }
 }

@@ -11,9 +11,12 @@ import java.util.function.BiConsumer;
 import org.apache.commons.lang3.BooleanUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** A follower's options as properties. They may stand among an application's own, so only a near miss is refused. */
+/**
+ * A follower's options as properties. They may be mixed with an application's own, so an unknown key is refused only if
+ * it looks like a typo.
+ */
 final class FollowerProperties {
-    private record Key(String name, String form, BiConsumer<FollowerConfig.Builder, String> setter) {}
+    private record Key(String name, String expected, BiConsumer<FollowerConfig.Builder, String> setter) {}
 
     private static final String FLAG = "true or false";
     private static final String MINUTES = "a number of minutes, such as 5 or 0.5";
@@ -38,31 +41,31 @@ final class FollowerProperties {
         properties.stringPropertyNames().forEach(name -> given.put(name, properties.getProperty(name)));
         properties.forEach((name, value) -> given.put(name.toString(), value.toString()));
         FollowerConfig.Builder builder = FollowerConfig.builder();
-        given.forEach((name, value) -> KEYS.forEach(key -> offer(builder, key, name, value.strip())));
+        given.forEach((name, value) -> KEYS.forEach(key -> applyIfMatching(builder, key, name, value.strip())));
         return builder;
     }
 
-    private static void offer(FollowerConfig.Builder builder, Key key, String name, String value) {
-        int distance = new LevenshteinDistance(1).apply(letters(key.name()), letters(name));
+    private static void applyIfMatching(FollowerConfig.Builder builder, Key key, String name, String value) {
+        int distance = new LevenshteinDistance(1).apply(normalize(key.name()), normalize(name));
         if (distance > 0) {
-            throw new SettingsException("The follower has no property " + name + ". Did you mean " + key.name() + "?");
+            throw new SettingsException("The follower has no property " + name, "Did you mean " + key.name() + "?");
         }
         if (distance == 0 && !value.isEmpty()) {
             try {
                 key.setter().accept(builder, value);
             } catch (IllegalArgumentException | SettingsException e) {
-                throw new SettingsException("The follower's property " + key.name() + " must be " + key.form() + ".");
+                throw new SettingsException("The follower's property " + key.name() + " must be " + key.expected(), "");
             }
         }
     }
 
-    /** Also without a byte-order mark, which {@link Properties#load} leaves on the first key. */
-    private static String letters(String name) {
+    /** This also drops a byte-order mark, which {@link Properties#load} leaves on the first key. */
+    private static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
     }
 
     private static double number(String text) {
-        // Double.parseDouble would take 2d for two.
+        // Double.parseDouble would accept "2d".
         return new BigDecimal(text).doubleValue();
     }
 

@@ -1,5 +1,6 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.model.Problem;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.database.bson.MongoUrl;
 import dev.recordferry.follow.position.FollowerPosition;
@@ -17,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a follower stands, as its files or the cluster's database tell it.
+ * A follower's progress, as stored in its files or in the cluster's database.
  *
  * @param position the server's time up to which all changes are delivered; null before the first start
  * @param exporting whether its initial export is unfinished
@@ -28,13 +29,12 @@ public record FollowerStatus(
         @Nullable Instant position,
         @Nullable Long lagSeconds,
         boolean exporting,
-        @Nullable String error) {
+        @Nullable Problem error) {
     public static FollowerStatus of(FollowerSettings settings, @Nullable SharedPosition shared) {
         try {
-            CollectionAddress address =
-                    CollectionAddress.of(MongoUrl.withCredentials(settings.database()), null, settings.collection());
+            
             PositionStore store =
-                    shared != null ? shared.readOnly() : new PositionFile(settings.oplogFile(), address.namespace());
+                    shared != null ? shared.readOnly() : new PositionFile(settings.oplogFile(), CollectionAddress.of(settings).namespace());
             Optional<FollowerPosition> saved = store.read();
             Optional<Instant> time = saved.map(FollowerPosition::time);
             return new FollowerStatus(
@@ -43,9 +43,9 @@ public record FollowerStatus(
                     time.map(FollowerState::age).map(Duration::toSeconds).orElse(null),
                     settings.initialExport()
                             && saved.filter(found -> !found.exported()).isPresent(),
-                    store.notedError());
+                    Optional.ofNullable(store.readError()).map(Problem::decode).orElse(null));
         } catch (FerryException e) {
-            return new FollowerStatus(settings.name(), null, null, false, e.getMessage());
+            return new FollowerStatus(settings.name(), null, null, false, e.problem());
         }
     }
 
@@ -64,7 +64,7 @@ public record FollowerStatus(
             lines.add("  Its initial export is not finished.");
         }
         if (error != null) {
-            lines.add("  Stopped. " + error.replace("\n", "\n  "));
+            lines.add("  Stopped. " + error.message().replace("\n", "\n  "));
         }
         return lines;
     }

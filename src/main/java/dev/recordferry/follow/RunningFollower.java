@@ -7,7 +7,7 @@ public interface RunningFollower extends AutoCloseable {
     /** Runs the action when the follower has stopped, for whatever reason. */
     void whenStopped(Runnable action);
 
-    /** Asks it to stop after the event at hand, and does not wait. */
+    /** Asks it to stop after the current event, and does not wait. */
     void stop();
 
     /** Stops, and saves the position. */

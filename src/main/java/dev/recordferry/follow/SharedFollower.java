@@ -19,19 +19,22 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** One node's part in a follower that a cluster shares: it runs a {@link Follower} while it holds the lease, and else stands by. */
+/**
+ * One node's part in a follower that a cluster shares: it runs a {@link Follower} while it holds the lease, and
+ * otherwise stands by.
+ */
 public final class SharedFollower implements RunningFollower {
     private static final Duration LEASE = Duration.ofSeconds(15);
-    private static final Duration TO_CLOSE = Duration.ofSeconds(14);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(14);
 
     private final FollowerConfig config;
     private final SharedPosition shared;
     private final Duration lease;
     private final CountDownLatch stop = new CountDownLatch(1);
-    private final CompletableFuture<Optional<FollowerErrors.Trouble>> ended = new CompletableFuture<>();
+    private final CompletableFuture<Optional<FollowerErrors.LastError>> ended = new CompletableFuture<>();
     private final AtomicLong earlierEvents = new AtomicLong();
     private volatile @Nullable Follower current;
-    private volatile FollowerErrors.@Nullable Trouble trouble;
+    private volatile FollowerErrors.@Nullable LastError lastOutage;
     private volatile boolean joined;
     private boolean everJoined;
     private String lastNotice = "";
@@ -42,7 +45,7 @@ public final class SharedFollower implements RunningFollower {
         this.lease = lease;
     }
 
-    /** Returns at once, and waits in the background for servers that are away. */
+    /** Returns at once, and waits in the background for servers that are down. */
     public static SharedFollower launch(FollowerConfig config, SharedPosition shared) {
         return launch(config, shared, LEASE);
     }
@@ -56,18 +59,17 @@ public final class SharedFollower implements RunningFollower {
     }
 
     private void run() {
-        FollowerErrors.Trouble failure = null;
+        FollowerErrors.LastError failure = null;
         try {
             do {
                 tryToLead();
             } while (!stop.await(lease.toMillis() / 15, TimeUnit.MILLISECONDS));
         } catch (InterruptedException | RuntimeException | Error e) {
             FatalError.report(e);
-            String message = String.valueOf(FerryException.explain(e).getMessage());
-            failure = new FollowerErrors.Trouble(message, Instant.now());
-            // A follower tells of its own failure.
+            failure = new FollowerErrors.LastError(FerryException.explain(e).problem(), Instant.now());
+            // A running Follower reports its own failure.
             if (current == null) {
-                config.report.line("Stopped. " + message);
+                config.report.error("Stopped. " + failure.problem().message());
             }
         } finally {
             ended.complete(Optional.ofNullable(failure));
@@ -76,7 +78,7 @@ public final class SharedFollower implements RunningFollower {
 
     private void tryToLead() throws InterruptedException {
         try {
-            // Without a stored position the row may have been lost, and this node may remember what it held.
+            // If no position is stored, the row may have been lost, and this node may remember its position.
             if (!joined || !shared.refresh()) {
                 join();
             }
@@ -89,21 +91,19 @@ public final class SharedFollower implements RunningFollower {
             }
         } catch (LeaseLostException e) {
             current = null;
-            notice(String.valueOf(e.getMessage()));
+            notice(e.getMessage());
         } catch (Sql.Failed e) {
             if (!everJoined && shared.isMistake(e)) {
                 throw e;
             }
-            await(e);
-        } catch (MongoException e) {
-            if (!MongoErrors.isOutage(e)) {
-                throw MongoErrors.explain(e, config);
-            }
-            await(MongoErrors.explain(e, config));
+            recordOutage(e); } catch (MongoException e) { if (!MongoErrors.isOutage(e)) { throw config.explain(e); } recordOutage(config.explain(e));
         }
     }
 
-    /** Tries a position before relying on it: a file that has left the oplog must not replace a good position. */
+    /**
+     * Validates a position before using it: a file whose position is no longer in the oplog must not replace a good
+     * one.
+     */
     private void join() {
         FollowerPosition remembered = shared.lastSeen();
         FollowerPosition older = everJoined && remembered != null && !shared.refresh() ? remembered : null;
@@ -114,7 +114,7 @@ public final class SharedFollower implements RunningFollower {
                 config.report.line("The cluster goes on from the position in " + config.oplogFile + ".");
             } else {
                 Optional.ofNullable(shared.lastSeen())
-                        .ifPresent(stored -> probe(config.keepingPositionIn(shared.readOnly()), stored));
+                        .ifPresent(stored -> probe(config.withStore(shared.readOnly()), stored));
             }
         }
         shared.join(older);
@@ -123,15 +123,15 @@ public final class SharedFollower implements RunningFollower {
     }
 
     private static void probe(FollowerConfig config, FollowerPosition position) {
-        try (FollowedCollection source = new FollowedCollection(config)) {
+        try (FollowedCollection source = config.connect()) {
             source.probe(position);
         } catch (MongoException e) {
-            throw MongoErrors.isOutage(e) ? e : MongoErrors.explain(e, config);
+            throw MongoErrors.isOutage(e) ? e : config.explain(e);
         }
     }
 
     private void lead(PositionStore held) throws InterruptedException {
-        Follower follower = Follower.launch(config.keepingPositionIn(held));
+        Follower follower = Follower.launch(config.withStore(held));
         current = follower;
         try (follower) {
             while (stop.getCount() > 0 && !follower.await(lease.dividedBy(7))) {
@@ -143,9 +143,9 @@ public final class SharedFollower implements RunningFollower {
         follower.await();
     }
 
-    private void await(FerryException outage) {
+    private void recordOutage(FerryException outage) {
         joined = false;
-        trouble = new FollowerErrors.Trouble(String.valueOf(outage.getMessage()), Instant.now());
+        lastOutage = new FollowerErrors.LastError(outage.problem(), Instant.now());
         notice(outage.getMessage() + " This node keeps trying.");
     }
 
@@ -159,30 +159,24 @@ public final class SharedFollower implements RunningFollower {
     @Override
     public FollowerState state() {
         Follower leading = current;
-        FollowerState its = leading == null ? null : leading.state();
-        if (its != null && its.phase() != FollowerState.Phase.STOPPED && its.phase() != FollowerState.Phase.FAILED) {
+        FollowerState active = leading == null ? null : leading.state();
+        if (active != null && active.phase() != FollowerState.Phase.STOPPED && active.phase() != FollowerState.Phase.FAILED) {
             return new FollowerState(
-                    its.phase(),
-                    earlierEvents.get() + its.events(),
-                    its.position(),
-                    its.lastError(),
-                    its.lastErrorTime());
+                    active.phase(),
+                    earlierEvents.get() + active.events(),
+                    active.position(),
+                    active.lastProblem(),
+                    active.lastErrorTime());
         }
         FollowerState.Phase phase = joined
                 ? FollowerState.Phase.STANDBY
-                : trouble == null ? FollowerState.Phase.STARTING : FollowerState.Phase.RECONNECTING;
-        FollowerErrors.Trouble last = trouble;
+                : lastOutage == null ? FollowerState.Phase.STARTING : FollowerState.Phase.RECONNECTING;
+        FollowerErrors.LastError last = lastOutage;
         if (ended.isDone()) {
             phase = ended.join().isPresent() ? FollowerState.Phase.FAILED : FollowerState.Phase.STOPPED;
             last = ended.join().orElse(last);
         }
-        FollowerPosition position = shared.lastSeen();
-        return new FollowerState(
-                phase,
-                earlierEvents.get(),
-                position == null ? null : position.time(),
-                last == null ? null : last.message(),
-                last == null ? null : last.time());
+        return FollowerState.of(phase, earlierEvents.get(), shared.lastSeen(), last);
     }
 
     @Override
@@ -197,11 +191,11 @@ public final class SharedFollower implements RunningFollower {
         Optional.ofNullable(current).ifPresent(Follower::stop);
     }
 
-    /** Does not wait for a server that hangs: the lease then ends by itself. */
+    /** Does not wait for a server that hangs: the lease then expires. */
     @Override
     public void close() {
         stop();
-        ended.completeOnTimeout(Optional.empty(), TO_CLOSE.toMillis(), TimeUnit.MILLISECONDS)
+        ended.completeOnTimeout(Optional.empty(), CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 }

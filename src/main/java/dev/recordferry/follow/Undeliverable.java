@@ -1,12 +1,16 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.FerryException;
 
-/** What a listener throws to stop the follower before this event at once, since another attempt cannot help. */
+/**
+ * Thrown by a listener when a retry cannot help. The follower stops at once, and its next start begins with this event.
+ */
 public final class Undeliverable extends FerryException {
     private static final long serialVersionUID = 1L;
 
-    public Undeliverable(String message) {
-        super(message);
-    }
+    /** The message may quote data, so the status page and notifications leave it out. */
+public Undeliverable(String message) { this(Problem.unclassified(message)); }
+
+public Undeliverable(Problem problem) { super(problem); }
 }

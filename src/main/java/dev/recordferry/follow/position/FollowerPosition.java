@@ -8,12 +8,12 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a follower has come.
+ * A follower's progress through the initial export and the change stream.
  *
- * @param replicaSet the id of the set whose oplog it lies in; empty if the server does not tell
- * @param start without a token, the changes after this time are still to come
+ * @param replicaSet the id of the replica set whose oplog this refers to; empty if the server does not give it
+ * @param start until there is a token, the stream starts after this time
  * @param token the change stream's resume token, once there is one
- * @param exported whether the initial export has been finished
+ * @param exported whether the initial export has finished
  * @param exportedTo the last {@code _id} of an unfinished export
  */
 public record FollowerPosition(
@@ -37,14 +37,14 @@ public record FollowerPosition(
         return new FollowerPosition(replicaSet, start, token, exported, exportedTo);
     }
 
-    /** The end of the second before the one that lies so far back. */
+    /** Moves back by the delay, rounded down to the end of the previous second. */
     public FollowerPosition rewound(Duration delay) {
         long seconds = Math.max(1, time().minus(delay).getEpochSecond() - 1);
         return new FollowerPosition(
                 replicaSet, new BsonTimestamp((int) seconds, Integer.MAX_VALUE), null, exported, exportedTo);
     }
 
-    /** By the server's clock. A token of a quiet stream comes with no event, but begins with a type byte and the seconds. */
+    /** By the server's clock. A token may have no event, but always begins with a type byte and the seconds. */
     public Instant time() {
         return Instant.ofEpochSecond(
                 token == null

@@ -8,6 +8,6 @@ public final class LeaseLostException extends FerryException {
     private static final long serialVersionUID = 1L;
 
     LeaseLostException(@Nullable Throwable cause) {
-        super("This node's lease on the follower has ended, so it stopped delivering.", cause);
+        super("This node's lease on the follower has ended, so it stopped delivering", "", cause);
     }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.follow.position;
 
+import dev.recordferry.model.Problem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -23,11 +24,17 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code oplogFile}, with its lock and the error that last stopped its follower beside it. */
+/**
+ * The {@code oplogFile}. Its lock and its follower's last error are in {@code .lock} and {@code .error} files next to
+ * it.
+ */
 public final class PositionFile implements PositionStore {
-    private static final long MOST_BYTES = 16 << 20;
+    private static final long MAX_BYTES = 16 << 20;
 
-    /** Closing any channel to a file frees the process's lock on it, so a second follower here must not open one. */
+    /**
+     * Closing any channel to a file releases the process's lock on it, so a second follower in this JVM must not open
+     * one.
+     */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     private final MongoNamespace namespace;
@@ -40,12 +47,12 @@ public final class PositionFile implements PositionStore {
     }
 
     @Override
-    public String place() {
+    public String location() {
         return file.toString();
     }
 
     @Override
-    public String startOver() {
+    public String resetAdvice() {
         return "To start over, delete " + file
                 + ": with the initial export on, the listener then gets every document again.";
     }
@@ -54,11 +61,11 @@ public final class PositionFile implements PositionStore {
     public Optional<FollowerPosition> read() {
         String text;
         try {
-            // A link whose target is missing, as on a volume that is not mounted, is no first start.
+            // A broken symbolic link, as to a volume that is not mounted, must not count as a first start.
             if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
                 return Optional.empty();
             }
-            text = Files.size(file) > MOST_BYTES ? "" : new String(Files.readAllBytes(file), UTF_8);
+            text = Files.size(file) > MAX_BYTES ? "" : new String(Files.readAllBytes(file), UTF_8);
         } catch (IOException e) {
             throw cannot("read", e);
         }
@@ -66,10 +73,10 @@ public final class PositionFile implements PositionStore {
     }
 
     private PositionText text() {
-        return new PositionText(namespace, "The position file " + file, startOver());
+        return new PositionText(namespace, "The position file " + file, resetAdvice());
     }
 
-    /** Makes the file this follower's alone, until it is closed or the process ends. */
+    /** Takes an exclusive file lock, until this is closed or the process ends. */
     @Override
     public synchronized void lock() {
         try {
@@ -77,16 +84,16 @@ public final class PositionFile implements PositionStore {
                     ? file.toRealPath()
                     : Files.createDirectories(folder()).toRealPath().resolve(file.getFileName());
             if (Files.isDirectory(file)) {
-                throw new FerryException("The oplogFile " + file + " is a folder. Name a file.");
+                throw new FerryException("The oplogFile " + file + " is a folder", "Name a file.");
             }
             if (!LOCKED.add(file)) {
-                throw taken();
+                throw inUse();
             }
             FileChannel channel = null;
             try {
-                channel = FileChannel.open(beside(".lock"), CREATE, WRITE);
+                channel = FileChannel.open(sibling(".lock"), CREATE, WRITE);
                 if (channel.tryLock() == null) {
-                    throw taken();
+                    throw inUse();
                 }
                 lock = channel;
             } finally {
@@ -100,7 +107,7 @@ public final class PositionFile implements PositionStore {
         }
     }
 
-    /** Replaces the file as a whole. Without the lock, as in a dry run or after closing, it does nothing. */
+    /** Replaces the file atomically. Without the lock, as in a dry run or after closing, it does nothing. */
     @Override
     public synchronized void save(FollowerPosition position) {
         if (lock == null) {
@@ -108,43 +115,43 @@ public final class PositionFile implements PositionStore {
         }
         try {
             // Not a channel, which a listener's interrupt would close.
-            try (FileOutputStream out = new FileOutputStream(beside(".tmp").toFile())) {
+            try (FileOutputStream out = new FileOutputStream(sibling(".tmp").toFile())) {
                 out.write((text().format(position) + "\n").getBytes(UTF_8));
                 out.getFD().sync();
             }
-            Files.move(beside(".tmp"), file, ATOMIC_MOVE);
+            Files.move(sibling(".tmp"), file, ATOMIC_MOVE);
         } catch (IOException e) {
             throw cannot("write", e);
         }
         try (FileChannel folder = FileChannel.open(folder())) {
             folder.force(true);
         } catch (IOException notOnWindows) {
-            // There the move itself is all that can be asked for.
+            // Windows cannot fsync a directory.
         }
     }
 
     @Override
-    public synchronized void note(@Nullable String error) {
+    public synchronized void saveError(@Nullable String error) {
         try {
             if (lock != null && error == null) {
-                Files.deleteIfExists(beside(".error"));
+                Files.deleteIfExists(sibling(".error"));
             } else if (lock != null) {
-                Files.writeString(beside(".error"), error);
+                Files.writeString(sibling(".error"), error);
             }
         } catch (IOException e) {
-            // The error itself is reported all the same, and may well be about this disk.
+            // The error is still reported in the log, and may well be about this disk.
         }
     }
 
     @Override
-    public @Nullable String notedError() {
+    public @Nullable String readError() {
         try {
             file = file.toRealPath();
         } catch (IOException noPositionYet) {
             // An error may have come before the first save.
         }
         try {
-            return Files.readString(beside(".error"));
+            return Files.readString(sibling(".error"));
         } catch (NoSuchFileException e) {
             return null;
         } catch (IOException e) {
@@ -176,18 +183,17 @@ public final class PositionFile implements PositionStore {
         return Objects.requireNonNullElse(file.getParent(), file);
     }
 
-    private Path beside(String suffix) {
+    private Path sibling(String suffix) {
         return Path.of(file + suffix);
     }
 
-    private FerryException taken() {
-        return new FerryException("Another follower is using " + file + ". Stop it, or give each its own oplogFile.");
+    private FerryException inUse() {
+        return new FerryException("Another follower is using " + file , "Stop it, or give each its own oplogFile.");
     }
 
     private FerryException cannot(String verb, IOException e) {
         return new FerryException(
-                "Cannot " + verb + " the position file " + file + ": " + ExceptionUtils.getMessage(e)
-                        + ". Check its folder, the permissions and the free space.",
+                Problem.of("Cannot " + verb + " the position file " + file).details(ExceptionUtils.getMessage(e)).remedy("Check its folder, the permissions and the free space."),
                 e);
     }
 }

@@ -8,29 +8,29 @@ public interface PositionStore extends AutoCloseable {
     /** Empty only before the first start. */
     Optional<FollowerPosition> read();
 
-    /** Makes the position this follower's alone. */
+    /** Takes the exclusive lock on the position. */
     void lock();
 
-    /** Throws if another follower may have taken over. Called before each event, so it asks no server. */
+    /** Throws if another follower may have taken over. Called before each event, so it queries no server. */
     default void requireLocked() {}
 
     /** Does nothing without the lock, as in a dry run. */
     void save(FollowerPosition position);
 
-    /** Keeps why the follower stopped, for {@code status}; null forgets it. */
-    void note(@Nullable String error);
+    /** Stores why the follower stopped, for {@code status}; null clears it. */
+    void saveError(@Nullable String error);
 
     @Nullable
-    String notedError();
+    String readError();
 
-    /** Fails if a follower could not save here. Leaves nothing. */
+    /** Fails if a follower could not save here. Changes nothing. */
     void requireWritable();
 
     /** For messages. */
-    String place();
+    String location();
 
-    /** What to do about a position that cannot be used. */
-    String startOver();
+    /** The remedy for a position that cannot be used. */
+    String resetAdvice();
 
     @Override
     void close();

@@ -16,11 +16,11 @@ import org.bson.BsonInt32;
 import org.bson.BsonString;
 
 /**
- * A position as one line of JSON, with a format version and a checksum.
+ * Formats and parses a position as one line of JSON, with a format version and a checksum.
  *
- * @param subject begins a message about a bad one
+ * @param subject begins an error message, as in {@code The position file x}
  */
-record PositionText(MongoNamespace namespace, String subject, String startOver) {
+record PositionText(MongoNamespace namespace, String subject, String resetAdvice) {
     private static final int FORMAT = 1;
 
     String format(FollowerPosition position) {
@@ -46,7 +46,7 @@ record PositionText(MongoNamespace namespace, String subject, String startOver) 
 
     private FollowerPosition parse(BsonDocument saved) {
         if (saved.getInt32("format").getValue() > FORMAT) {
-            throw new FerryException(subject + " was written by a newer RecordFerry. Upgrade this one.");
+            throw new FerryException(subject + " was written by a newer RecordFerry", "Upgrade this one.");
         }
         if (!Objects.equals(saved.remove("checksum"), checksum(saved))) {
             throw damaged();
@@ -55,7 +55,7 @@ record PositionText(MongoNamespace namespace, String subject, String startOver) 
                 + saved.getString("collection").getValue();
         if (!owner.equals(namespace.getFullName())) {
             throw new FerryException(subject + " belongs to " + owner + ", not to " + namespace
-                    + ". Give each follower its own oplogFile.");
+                    , "Give each follower its own oplogFile.");
         }
         return new FollowerPosition(
                 saved.getString("replicaSet").getValue(),
@@ -65,7 +65,7 @@ record PositionText(MongoNamespace namespace, String subject, String startOver) 
                 saved.get("exportedTo"));
     }
 
-    /** One wrong digit in a token would be a later position. */
+    /** Without it, one corrupted digit in a token could skip events. */
     private static BsonString checksum(BsonDocument content) {
         CRC32 crc = new CRC32();
         crc.update(Documents.json(content).getBytes(UTF_8));
@@ -73,6 +73,6 @@ record PositionText(MongoNamespace namespace, String subject, String startOver) 
     }
 
     private FerryException damaged() {
-        return new FerryException(subject + " is damaged. Restore an earlier copy of it. " + startOver);
+        return new FerryException(subject + " is damaged", "Restore an earlier copy of it. " + resetAdvice);
     }
 }

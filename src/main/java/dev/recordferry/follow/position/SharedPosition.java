@@ -13,18 +13,21 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A follower's row in the cluster's database: its position, and the lease of the node that runs it. Leases end by the
- * database's clock, and only the lease's holder can save.
+ * A follower's row in the cluster's database: its position, and the lease of the node that runs it. Leases expire by
+ * the database's clock, and only the lease's holder can save.
  */
 public final class SharedPosition {
-    /** The cluster's PostgreSQL database. Each connection comes in a transaction, or a {@link Sql.Failed} is thrown. */
+    /**
+     * The cluster's PostgreSQL database. Each method returns a connection in a transaction, or throws {@link
+     * Sql.Failed}.
+     */
     public interface Connections {
         Sql begin();
 
-        /** Waits for other nodes that may be creating tables. */
+        /** Also takes the lock under which nodes create tables. */
         Sql takeTurn();
 
-        /** Whether waiting would not help. */
+        /** Whether the failure is permanent, so that retrying would not help. */
         boolean isMistake(Sql.Failed failure);
     }
 
@@ -56,13 +59,12 @@ public final class SharedPosition {
     private volatile @Nullable FollowerPosition lastSeen;
 
     public SharedPosition(FollowerSettings settings, Connections connections) {
-        MongoNamespace namespace = CollectionAddress.of(
-                        MongoUrl.withCredentials(settings.database()), null, settings.collection())
+        MongoNamespace namespace = CollectionAddress.of(settings)
                 .namespace();
         this.connections = connections;
         this.key = settings.name() + "/" + namespace;
         this.file = new PositionFile(settings.oplogFile(), namespace);
-        this.text = new PositionText(namespace, "The position in " + place(), startOver());
+        this.text = new PositionText(namespace, "The position in " + location(), resetAdvice());
     }
 
     /** For a follower that is pinned to this host after it was shared: gives it a position file, if it has none. */
@@ -92,8 +94,8 @@ public final class SharedPosition {
     }
 
     /**
-     * Creates the row if it is missing, and brings in an older position. That ends the current lease, whose holder
-     * would save over it; no other node begins before that lease's time is up.
+     * Creates the row if it is missing, and stores an older position. That revokes the current lease, whose holder
+     * would overwrite it; no other node starts before that lease expires.
      */
     public void join(@Nullable FollowerPosition older) {
         try (Sql sql = connections.takeTurn()) {
@@ -117,7 +119,7 @@ public final class SharedPosition {
 
     /** For {@code status}, {@code check} and dry runs. */
     public PositionStore readOnly() {
-        return new View();
+        return new ReadOnlyStore();
     }
 
     /** Whether the database has a position, which is then the {@link #lastSeen} one. */
@@ -156,7 +158,7 @@ public final class SharedPosition {
         }
     }
 
-    private <T> T committed(Function<Sql, T> work) {
+    private <T> T inTransaction(Function<Sql, T> work) {
         try (Sql sql = connections.begin()) {
             T result = work.apply(sql);
             sql.commit();
@@ -164,17 +166,17 @@ public final class SharedPosition {
         }
     }
 
-    private String place() {
+    private String location() {
         return "the cluster's table " + TABLE;
     }
 
-    private String startOver() {
-        return "To start over, stop all nodes, delete the row " + key + " of " + place() + ", and delete "
-                + file.place()
+    private String resetAdvice() {
+        return "To start over, stop all nodes, delete the row " + key + " of " + location() + ", and delete "
+                + file.location()
                 + " where it exists: with the initial export on, the listener then gets every document again.";
     }
 
-    private class View implements PositionStore {
+    private class ReadOnlyStore implements PositionStore {
         @Override
         public Optional<FollowerPosition> read() {
             Stored stored = stored();
@@ -188,10 +190,10 @@ public final class SharedPosition {
         public void save(FollowerPosition position) {}
 
         @Override
-        public void note(@Nullable String error) {}
+        public void saveError(@Nullable String error) {}
 
         @Override
-        public @Nullable String notedError() {
+        public @Nullable String readError() {
             return stored().error();
         }
 
@@ -205,21 +207,21 @@ public final class SharedPosition {
         }
 
         @Override
-        public String place() {
-            return SharedPosition.this.place();
+        public String location() {
+            return SharedPosition.this.location();
         }
 
         @Override
-        public String startOver() {
-            return SharedPosition.this.startOver();
+        public String resetAdvice() {
+            return SharedPosition.this.resetAdvice();
         }
 
         @Override
         public void close() {}
     }
 
-    /** {@link #lock} renews it, and {@link #close} hands it on. */
-    private final class Lease extends View {
+    /** {@link #lock} renews the lease, and {@link #close} releases it. */
+    private final class Lease extends ReadOnlyStore {
         private final String holder;
         private final Duration length;
         private volatile long deliverUntil;
@@ -232,7 +234,7 @@ public final class SharedPosition {
         boolean extend(String condition) {
             // Delivery ends well before another node can begin.
             long until = System.nanoTime() + length.toNanos() * 2 / 3;
-            boolean extended = committed(sql -> sql.run("""
+            boolean extended = inTransaction(sql -> sql.run("""
                             UPDATE recordferry_followers SET holder = ?, lease_ends = clock_timestamp() + ? * interval '1 ms'
                             WHERE follower = ? AND\s""" + condition, holder, length.toMillis(), key)) == 1;
             if (extended) {
@@ -264,7 +266,7 @@ public final class SharedPosition {
 
         @Override
         public void save(FollowerPosition position) {
-            // A first start lies somewhere within its second.
+            // A first start is at some point within its second, so round up.
             whileHeld(() -> update(
                     "position = ?, delivered_from = coalesce(delivered_from, "
                             + (position.time().getEpochSecond() + 1) + ")",
@@ -273,17 +275,17 @@ public final class SharedPosition {
         }
 
         @Override
-        public void note(@Nullable String error) {
-            attempt(() -> update("error = nullif(?, '')", error == null ? "" : error));
+        public void saveError(@Nullable String error) {
+            ignoreFailure(() -> update("error = nullif(?, '')", error == null ? "" : error));
         }
 
         @Override
         public void close() {
-            attempt(() -> update("holder = NULL, lease_ends = ?::timestamptz", "-infinity"));
+            ignoreFailure(() -> update("holder = NULL, lease_ends = ?::timestamptz", "-infinity"));
         }
 
         private boolean update(String assignments, String value) {
-            return committed(sql -> sql.run(
+            return inTransaction(sql -> sql.run(
                             "UPDATE recordferry_followers SET " + assignments + " WHERE follower = ? AND holder = ?",
                             value,
                             key,
@@ -304,11 +306,11 @@ public final class SharedPosition {
             throw new LeaseLostException(failure);
         }
 
-        private void attempt(Runnable statement) {
+        private void ignoreFailure(Runnable statement) {
             try {
                 statement.run();
-            } catch (Sql.Failed outOfReach) {
-                // The log has the error, and the lease ends by itself.
+            } catch (Sql.Failed unreachable) {
+                // The log has the error, and the lease will expire.
             }
         }
     }

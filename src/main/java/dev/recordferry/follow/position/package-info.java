@@ -1,4 +1,6 @@
-/** TODO. */
+/**
+ * Stores a follower's position and last error, in a file or in the cluster's database. Start with PositionStore.
+ */
 @NullMarked
 package dev.recordferry.follow.position;
 

@@ -11,7 +11,7 @@ import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.changestream.FullDocument;
 import dev.recordferry.database.bson.ReplicaSet;
-import dev.recordferry.follow.FollowerConfig;
+
 import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.model.FerryException;
 import java.util.ArrayList;
@@ -24,11 +24,11 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
-/** What a follower asks of the server. */
+/** The follower's queries and change stream on one collection. */
 public final class FollowedCollection implements AutoCloseable {
     /**
-     * How much the server puts into an update's event, which must fit 16 MB. The server could split it instead, but
-     * refuses to resume after such an event once the document has shrunk or gone.
+     * How much the server includes in an update event, which is limited to 16 MB. The server could split the event
+     * instead, but refuses to resume after a split event once the document has shrunk or been deleted.
      */
     public enum Detail {
         ALL,
@@ -39,20 +39,19 @@ public final class FollowedCollection implements AutoCloseable {
     private static final BsonDocument BY_ID = new BsonDocument("_id", new BsonInt32(1));
 
     private final CollectionAddress address;
-    private final String startOver;
+    private final String resetAdvice;
     private final MongoClient client;
     private final MongoDatabase database;
     private final MongoCollection<RawBsonDocument> collection;
 
-    public FollowedCollection(FollowerConfig config) {
-        address = config.address;
-        startOver = config.positions().startOver();
+    /** @param resetAdvice the remedy for a position that cannot be used */
+public FollowedCollection(CollectionAddress address, String resetAdvice) { this.address = address; this.resetAdvice = resetAdvice;
         client = address.connect();
         database = client.getDatabase(address.namespace().getDatabaseName());
         collection = database.getCollection(address.namespace().getCollectionName(), RawBsonDocument.class);
     }
 
-    /** After the newest write that a majority has. */
+    /** The position after the newest majority-committed write. */
     public FollowerPosition now() {
         try (ClientSession session = client.startSession()) {
             collection.find(session).projection(BY_ID).first();
@@ -81,12 +80,12 @@ public final class FollowedCollection implements AutoCloseable {
     }
 
     public MongoChangeStreamCursor<RawBsonDocument> changes(FollowerPosition position, Detail detail, int batchSize) {
-        // A set that was initiated anew, as after a restore, takes any older position and goes on from its own start.
+        // A replica set that was initiated again, as after a restore, accepts any older position and starts at its own
+        // first entry.
         String found = replicaSet();
         if (!found.isEmpty() && !position.replicaSet().isEmpty() && !found.equals(position.replicaSet())) {
             throw new FerryException("The position of " + address
-                    + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing."
-                    + " Check the URL. " + startOver);
+                    + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing", "Check the URL. " + resetAdvice);
         }
         ChangeStreamIterable<RawBsonDocument> stream = collection
                 .watch(
@@ -97,7 +96,7 @@ public final class FollowedCollection implements AutoCloseable {
                 .batchSize(batchSize)
                 .maxAwaitTime(200, TimeUnit.MILLISECONDS);
         BsonDocument token = position.token();
-        // Unlike resumeAfter, startAfter also goes on after a drop.
+        // Unlike resumeAfter, startAfter also continues after a drop.
         stream = token != null
                 ? stream.startAfter(token)
                 : stream.startAtOperationTime(new BsonTimestamp(position.start().getValue() + 1));
@@ -105,14 +104,14 @@ public final class FollowedCollection implements AutoCloseable {
                 stream.withDocumentClass(RawBsonDocument.class).cursor();
     }
 
-    /** Reads in this session see every write so far, even from a new primary that has yet to learn what is committed. */
-    public ClientSession upToDate() {
+    /** Reads in this session see every earlier write, even on a new primary whose commit point is still behind. */
+    public ClientSession consistentSession() {
         ClientSession session = client.startSession();
         database.runCommand(session, new BsonDocument("ping", new BsonInt32(1)));
         return session;
     }
 
-    /** In the order of the index, from this id on. {@code $gte} would match only ids of the same type. */
+    /** In index order, starting at this id. {@code $gte} would match only ids of the same type. */
     public FindIterable<RawBsonDocument> documents(ClientSession session, @Nullable BsonValue from) {
         return collection
                 .find(session)
@@ -122,7 +121,7 @@ public final class FollowedCollection implements AutoCloseable {
     }
 
     public @Nullable RawBsonDocument current(BsonValue id) {
-        try (ClientSession session = upToDate()) {
+        try (ClientSession session = consistentSession()) {
             return collection
                     .find(session, new BsonDocument("_id", new BsonDocument("$eq", id)))
                     .first();

@@ -1,5 +1,6 @@
 package dev.recordferry.follow.source;
 
+import dev.recordferry.model.Problem;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoConnectionPoolClearedException;
 import com.mongodb.MongoException;
@@ -8,11 +9,11 @@ import com.mongodb.MongoNotPrimaryException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoSocketException;
 import com.mongodb.MongoTimeoutException;
-import dev.recordferry.follow.FollowerConfig;
+
 import dev.recordferry.model.FerryException;
 import java.util.Set;
 
-/** Sorts the driver's errors, and words them. */
+/** Classifies the driver's errors, and converts them to messages for the user. */
 public final class MongoErrors {
     private static final int UNAUTHORIZED = 13;
     private static final int ON_A_VIEW = 166;
@@ -21,20 +22,20 @@ public final class MongoErrors {
     private static final int TOO_LARGE = 10334;
     private static final int NO_REPLICA_SET = 40573;
 
-    /** What a server, or a router, says while a member is away or starting. */
-    private static final Set<Integer> MEMBER_AWAY =
+    /** The errors of a server or mongos while a replica set member is down or starting. */
+    private static final Set<Integer> MEMBER_DOWN =
             Set.of(6, 7, 89, 91, 133, 134, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436);
 
     private MongoErrors() {}
 
-    /** Whether waiting is the remedy, however long it takes. */
+    /** Whether the error is worth retrying indefinitely. */
     public static boolean isOutage(MongoException e) {
         return e instanceof MongoSocketException
                 || e instanceof MongoTimeoutException
                 || e instanceof MongoNotPrimaryException
                 || e instanceof MongoNodeIsRecoveringException
                 || e instanceof MongoConnectionPoolClearedException
-                || MEMBER_AWAY.contains(e.getCode())
+                || MEMBER_DOWN.contains(e.getCode())
                 || (e instanceof MongoSecurityException
                         && e.getCause() instanceof MongoException cause
                         && isOutage(cause));
@@ -48,42 +49,36 @@ public final class MongoErrors {
         return e.getCode() == HISTORY_LOST || e.getCode() == TOKEN_NOT_FOUND;
     }
 
-    public static FerryException explain(MongoException e, FollowerConfig config) {
-        CollectionAddress address = config.address;
+    public static FerryException explain(MongoException e, CollectionAddress address, String resetAdvice) {
         if (isOutage(e)) {
             return new FerryException(
                     "Cannot reach a primary for " + address
-                            + ". Check that the replica set is up, and that this host can reach its members by their own names.",
+                            , "Check that the replica set is up, and that this host can reach its members by their own names.",
                     e);
         } else if (isPositionLost(e)) {
             return new FerryException(
                     "The position of " + address
-                            + " is no longer in the server's oplog, so the changes since then cannot be read. "
-                            + config.positions().startOver() + " A larger oplog allows a longer pause.",
+                            + " is no longer in the server's oplog, so the changes since then cannot be read", resetAdvice + " A larger oplog allows a longer pause.",
                     e);
         } else if (e instanceof MongoSecurityException) {
             return new FerryException(
                     "The login for " + address
-                            + " was refused. Check the user and the password, and add authSource=admin to the URL if the user is defined there.",
+                            + " was refused", "Check the user and the password, and add authSource=admin to the URL if the user is defined there.",
                     e);
         }
         return switch (e.getCode()) {
             case NO_REPLICA_SET -> noReplicaSet(address);
             case UNAUTHORIZED ->
                 new FerryException(
-                        "Not allowed to read " + address + ". Log in as a user with the role read on its database.", e);
+                        "Not allowed to read " + address , "Log in as a user with the role read on its database.", e);
             case ON_A_VIEW ->
                 new FerryException(
                         address
-                                + " is a view or a time series, and those have no change stream. Follow an ordinary collection.",
+                                + " is a view or a time series, and those have no change stream", "Follow an ordinary collection.",
                         e);
             default ->
                 new FerryException(
-                        "Cannot read " + address + ": "
-                                + (e instanceof MongoCommandException refusal
-                                        ? refusal.getErrorMessage()
-                                        : e.getMessage())
-                                + " (error " + e.getCode() + "). The server's log may say more.",
+                        Problem.of("Cannot read " + address).details((e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage()) + " (error " + e.getCode() + ")").remedy("The server's log may say more."),
                         e);
         };
     }
@@ -91,6 +86,6 @@ public final class MongoErrors {
     static FerryException noReplicaSet(CollectionAddress address) {
         return new FerryException(
                 "The server of " + address
-                        + " is no replica set, so it has no change streams. Start it with --replSet and run rs.initiate(); one member is enough.");
+                        + " is no replica set, so it has no change streams", "Start it with --replSet and run rs.initiate(); one member is enough.");
     }
 }
