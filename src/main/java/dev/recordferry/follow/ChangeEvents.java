@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.api.Command;
 import dev.recordferry.api.Update;
-import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.source.FollowerPosition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;

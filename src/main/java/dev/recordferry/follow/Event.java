@@ -1,7 +1,7 @@
 package dev.recordferry.follow;
 
 import dev.recordferry.api.FollowerListener;
-import dev.recordferry.follow.position.FollowerPosition;
+import dev.recordferry.follow.source.FollowerPosition;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.model.Problem;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.PositionStore;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -107,9 +107,14 @@ final class EventDispatcher {
     }
 
     private void backOff(Exception e, int attempt) throws InterruptedException {
-        String reason = ExceptionUtils.getRootCauseMessage(e).lines().findFirst().orElse("");
+        String reason =
+                ExceptionUtils.getRootCauseMessage(e).lines().findFirst().orElse("");
         if (attempt == ATTEMPTS) {
-            throw new FerryException(Problem.of("An event could not be delivered in " + ATTEMPTS + " attempts").details(reason).remedy("\nFix the listener or the route, and start again: that event comes first."), e);
+            throw new FerryException(
+                    Problem.of("An event could not be delivered in " + ATTEMPTS + " attempts")
+                            .details(reason)
+                            .remedy("\nFix the listener or the route, and start again: that event comes first."),
+                    e);
         }
         retrying = true;
         errors.record(Problem.of("An event could not be delivered").details(reason));

@@ -6,9 +6,9 @@ import com.mongodb.MongoException;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoChangeStreamCursor;
 import com.mongodb.client.MongoCursor;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.source.FollowedCollection;
 import dev.recordferry.follow.source.FollowedCollection.Detail;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.follow.source.MongoErrors;
 import dev.recordferry.model.Wording;
 import org.bson.BsonDocument;
@@ -58,14 +58,28 @@ final class EventReader {
     /** Ends only by an exception. */
     void run() throws InterruptedException {
         while (true) {
-            try { errors.retryOutages(this::readCursor); } catch (MongoException e) { recover(e); } } }
+            try {
+                errors.retryOutages(this::readCursor);
+            } catch (MongoException e) {
+                recover(e);
+            }
+        }
+    }
 
-private FollowerPosition readCursor() throws InterruptedException {
-try { if (config.initialExport && !position.exported()) { export(); } else { follow(); } }
-catch (MongoException e) { queue.flush(); throw e; }
-queue.flush();
-return position;
-}
+    private FollowerPosition readCursor() throws InterruptedException {
+        try {
+            if (config.initialExport && !position.exported()) {
+                export();
+            } else {
+                follow();
+            }
+        } catch (MongoException e) {
+            queue.flush();
+            throw e;
+        }
+        queue.flush();
+        return position;
+    }
 
     private void recover(MongoException e) throws InterruptedException {
         if (MongoErrors.isTooLarge(e) && detail != Detail.KEY_ONLY) {

@@ -1,15 +1,14 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.model.Problem;
 import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.LeaseLostException;
 import dev.recordferry.follow.position.PositionStore;
 import dev.recordferry.follow.source.FollowedCollection;
-import dev.recordferry.follow.source.MongoErrors;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -162,7 +161,9 @@ public final class Follower implements RunningFollower {
     private void read() {
         try (FollowedCollection source = config.connect()) {
             Optional<FollowerPosition> saved = lockAndReadPosition();
-            FollowerPosition start = waitsForServer ? errors.retryOutages(() -> startPosition(source, saved)) : startPosition(source, saved);
+            FollowerPosition start = waitsForServer
+                    ? errors.retryOutages(() -> startPosition(source, saved))
+                    : startPosition(source, saved);
             dispatcher.begin(start);
             store.saveError(null);
             started.complete(true);
@@ -184,18 +185,18 @@ public final class Follower implements RunningFollower {
     }
 
     private FollowerPosition startPosition(FollowedCollection source, Optional<FollowerPosition> saved) {
-                FollowerPosition start = saved.orElseGet(source::now);
-                source.probe(start);
-                if (!source.exists()) {
-                    config.report.line("There is no collection " + config.address + " yet. Waiting for it.");
-                }
-                if (saved.isEmpty()) {
-                    config.report.line("There is no position in " + store.location() + ", so this is a first start: "
-                            + (config.initialExport ? "the existing documents, then " : "")
-                            + "the changes from now on.");
-                }
-                return start;
-            }
+        FollowerPosition start = saved.orElseGet(source::now);
+        source.probe(start);
+        if (!source.exists()) {
+            config.report.line("There is no collection " + config.address + " yet. Waiting for it.");
+        }
+        if (saved.isEmpty()) {
+            config.report.line("There is no position in " + store.location() + ", so this is a first start: "
+                    + (config.initialExport ? "the existing documents, then " : "")
+                    + "the changes from now on.");
+        }
+        return start;
+    }
 
     private void deliver() {
         try {
@@ -219,7 +220,8 @@ public final class Follower implements RunningFollower {
         }
         try {
             if (failure != null && !(failure instanceof LeaseLostException)) {
-                errors.record(failure.problem()); store.saveError(failure.problem().encode());
+                errors.record(failure.problem());
+                store.saveError(failure.problem().encode());
                 if (waitsForServer || started.isDone()) {
                     config.report.error("Stopped. " + failure.getMessage());
                 }
@@ -256,7 +258,8 @@ public final class Follower implements RunningFollower {
         return failure instanceof FerryException explained
                 ? explained
                 : new FerryException(
-                        Problem.of("The follower or its listener failed").details(ExceptionUtils.getRootCauseMessage(failure)),
+                        Problem.of("The follower or its listener failed")
+                                .details(ExceptionUtils.getRootCauseMessage(failure)),
                         failure);
     }
 

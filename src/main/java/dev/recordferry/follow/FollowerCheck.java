@@ -1,10 +1,9 @@
 package dev.recordferry.follow;
 
 import com.mongodb.MongoException;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.PositionStore;
 import dev.recordferry.follow.source.FollowedCollection;
-import dev.recordferry.follow.source.MongoErrors;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Outcome;
 import java.util.Optional;

@@ -1,11 +1,8 @@
 package dev.recordferry.follow;
 
-import com.mongodb.MongoException;
-import dev.recordferry.model.FerryException;
-import dev.recordferry.follow.source.FollowedCollection;
-import dev.recordferry.follow.source.MongoErrors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.FollowerSettings;
@@ -15,6 +12,9 @@ import dev.recordferry.follow.position.PositionFile;
 import dev.recordferry.follow.position.PositionStore;
 import dev.recordferry.follow.position.SharedPosition;
 import dev.recordferry.follow.source.CollectionAddress;
+import dev.recordferry.follow.source.FollowedCollection;
+import dev.recordferry.follow.source.MongoErrors;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Report;
 import java.net.URLEncoder;
 import java.nio.file.Path;
@@ -87,11 +87,15 @@ public final class FollowerConfig {
         return new FollowerConfig(this, other);
     }
 
-    FollowedCollection connect() { return new FollowedCollection(address, positions().resetAdvice()); }
+    FollowedCollection connect() {
+        return new FollowedCollection(address, positions().resetAdvice());
+    }
 
-FerryException explain(MongoException e) { return MongoErrors.explain(e, address, positions().resetAdvice()); }
+    FerryException explain(MongoException e) {
+        return MongoErrors.explain(e, address, positions().resetAdvice());
+    }
 
-PositionStore positions() {
+    PositionStore positions() {
         return store != null ? store : new PositionFile(oplogFile, address.namespace());
     }
 

@@ -1,15 +1,15 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.model.Problem;
 import com.mongodb.MongoException;
 import dev.failsafe.Failsafe;
-import dev.failsafe.RetryPolicy;
 import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
 import dev.failsafe.function.CheckedSupplier;
 import dev.recordferry.follow.source.MongoErrors;
-import org.jspecify.annotations.Nullable;
+import dev.recordferry.model.Problem;
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Records a follower's latest error, and retries while the server is down. */
 final class FollowerErrors {
@@ -36,8 +36,8 @@ final class FollowerErrors {
         } catch (FailsafeException e) {
             if (e.getCause() instanceof InterruptedException stopped) {
                 // Failsafe leaves the flag set, which would break the closing of the client.
-Thread.interrupted();
-throw stopped;
+                Thread.interrupted();
+                throw stopped;
             }
             throw e;
         }

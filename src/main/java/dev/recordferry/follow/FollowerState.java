@@ -1,7 +1,7 @@
 package dev.recordferry.follow;
 
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.Problem;
-import dev.recordferry.follow.position.FollowerPosition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -32,14 +32,22 @@ public record FollowerState(
         FAILED
     }
 
-    static FollowerState of(Phase phase, long events, @Nullable FollowerPosition position, FollowerErrors.@Nullable LastError error) {
-return new FollowerState(phase, events, position == null ? null : position.time(), error == null ? null : error.problem(), error == null ? null : error.time());
-}
+    static FollowerState of(
+            Phase phase, long events, @Nullable FollowerPosition position, FollowerErrors.@Nullable LastError error) {
+        return new FollowerState(
+                phase,
+                events,
+                position == null ? null : position.time(),
+                error == null ? null : error.problem(),
+                error == null ? null : error.time());
+    }
 
-/** The message of {@link #lastProblem}, which may quote data. */
-public @Nullable String lastError() { return lastProblem == null ? null : lastProblem.message(); }
+    /** The message of {@link #lastProblem}, which may quote data. */
+    public @Nullable String lastError() {
+        return lastProblem == null ? null : lastProblem.message();
+    }
 
-/** The position's age. The clock of a replica set with no writes at all moves only every ten seconds or so. */
+    /** The position's age. The clock of a replica set with no writes at all moves only every ten seconds or so. */
     public Optional<Duration> lag() {
         return Optional.ofNullable(position).map(FollowerState::age);
     }

@@ -1,14 +1,13 @@
 package dev.recordferry.follow;
 
-import dev.recordferry.model.Problem;
 import dev.recordferry.config.FollowerSettings;
-import dev.recordferry.database.bson.MongoUrl;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.PositionFile;
 import dev.recordferry.follow.position.PositionStore;
 import dev.recordferry.follow.position.SharedPosition;
 import dev.recordferry.follow.source.CollectionAddress;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,9 +31,11 @@ public record FollowerStatus(
         @Nullable Problem error) {
     public static FollowerStatus of(FollowerSettings settings, @Nullable SharedPosition shared) {
         try {
-            
-            PositionStore store =
-                    shared != null ? shared.readOnly() : new PositionFile(settings.oplogFile(), CollectionAddress.of(settings).namespace());
+
+            PositionStore store = shared != null
+                    ? shared.readOnly()
+                    : new PositionFile(
+                            settings.oplogFile(), CollectionAddress.of(settings).namespace());
             Optional<FollowerPosition> saved = store.read();
             Optional<Instant> time = saved.map(FollowerPosition::time);
             return new FollowerStatus(

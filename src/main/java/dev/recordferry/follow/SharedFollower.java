@@ -2,11 +2,11 @@ package dev.recordferry.follow;
 
 import com.mongodb.MongoException;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.LeaseLostException;
 import dev.recordferry.follow.position.PositionStore;
 import dev.recordferry.follow.position.SharedPosition;
 import dev.recordferry.follow.source.FollowedCollection;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.follow.source.MongoErrors;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
@@ -96,7 +96,12 @@ public final class SharedFollower implements RunningFollower {
             if (!everJoined && shared.isMistake(e)) {
                 throw e;
             }
-            recordOutage(e); } catch (MongoException e) { if (!MongoErrors.isOutage(e)) { throw config.explain(e); } recordOutage(config.explain(e));
+            recordOutage(e);
+        } catch (MongoException e) {
+            if (!MongoErrors.isOutage(e)) {
+                throw config.explain(e);
+            }
+            recordOutage(config.explain(e));
         }
     }
 
@@ -160,7 +165,9 @@ public final class SharedFollower implements RunningFollower {
     public FollowerState state() {
         Follower leading = current;
         FollowerState active = leading == null ? null : leading.state();
-        if (active != null && active.phase() != FollowerState.Phase.STOPPED && active.phase() != FollowerState.Phase.FAILED) {
+        if (active != null
+                && active.phase() != FollowerState.Phase.STOPPED
+                && active.phase() != FollowerState.Phase.FAILED) {
             return new FollowerState(
                     active.phase(),
                     earlierEvents.get() + active.events(),

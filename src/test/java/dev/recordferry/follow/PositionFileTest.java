@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.MongoNamespace;
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.follow.position.PositionFile;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FerryException;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,13 +1,14 @@
 package dev.recordferry.follow.position;
 
-import dev.recordferry.model.Problem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.mongodb.MongoNamespace;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -188,12 +189,14 @@ public final class PositionFile implements PositionStore {
     }
 
     private FerryException inUse() {
-        return new FerryException("Another follower is using " + file , "Stop it, or give each its own oplogFile.");
+        return new FerryException("Another follower is using " + file, "Stop it, or give each its own oplogFile.");
     }
 
     private FerryException cannot(String verb, IOException e) {
         return new FerryException(
-                Problem.of("Cannot " + verb + " the position file " + file).details(ExceptionUtils.getMessage(e)).remedy("Check its folder, the permissions and the free space."),
+                Problem.of("Cannot " + verb + " the position file " + file)
+                        .details(ExceptionUtils.getMessage(e))
+                        .remedy("Check its folder, the permissions and the free space."),
                 e);
     }
 }

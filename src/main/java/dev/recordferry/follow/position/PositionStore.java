@@ -1,5 +1,6 @@
 package dev.recordferry.follow.position;
 
+import dev.recordferry.follow.source.FollowerPosition;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mongodb.MongoNamespace;
 import dev.recordferry.database.bson.Documents;
+import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FerryException;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,8 +55,9 @@ record PositionText(MongoNamespace namespace, String subject, String resetAdvice
         String owner = saved.getString("database").getValue() + "."
                 + saved.getString("collection").getValue();
         if (!owner.equals(namespace.getFullName())) {
-            throw new FerryException(subject + " belongs to " + owner + ", not to " + namespace
-                    , "Give each follower its own oplogFile.");
+            throw new FerryException(
+                    subject + " belongs to " + owner + ", not to " + namespace,
+                    "Give each follower its own oplogFile.");
         }
         return new FollowerPosition(
                 saved.getString("replicaSet").getValue(),

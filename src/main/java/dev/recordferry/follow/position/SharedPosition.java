@@ -2,9 +2,9 @@ package dev.recordferry.follow.position;
 
 import com.mongodb.MongoNamespace;
 import dev.recordferry.config.FollowerSettings;
-import dev.recordferry.database.bson.MongoUrl;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.follow.source.CollectionAddress;
+import dev.recordferry.follow.source.FollowerPosition;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -59,8 +59,7 @@ public final class SharedPosition {
     private volatile @Nullable FollowerPosition lastSeen;
 
     public SharedPosition(FollowerSettings settings, Connections connections) {
-        MongoNamespace namespace = CollectionAddress.of(settings)
-                .namespace();
+        MongoNamespace namespace = CollectionAddress.of(settings).namespace();
         this.connections = connections;
         this.key = settings.name() + "/" + namespace;
         this.file = new PositionFile(settings.oplogFile(), namespace);

@@ -11,8 +11,6 @@ import com.mongodb.client.model.Aggregates;
 import com.mongodb.client.model.Projections;
 import com.mongodb.client.model.changestream.FullDocument;
 import dev.recordferry.database.bson.ReplicaSet;
-
-import dev.recordferry.follow.position.FollowerPosition;
 import dev.recordferry.model.FerryException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +43,9 @@ public final class FollowedCollection implements AutoCloseable {
     private final MongoCollection<RawBsonDocument> collection;
 
     /** @param resetAdvice the remedy for a position that cannot be used */
-public FollowedCollection(CollectionAddress address, String resetAdvice) { this.address = address; this.resetAdvice = resetAdvice;
+    public FollowedCollection(CollectionAddress address, String resetAdvice) {
+        this.address = address;
+        this.resetAdvice = resetAdvice;
         client = address.connect();
         database = client.getDatabase(address.namespace().getDatabaseName());
         collection = database.getCollection(address.namespace().getCollectionName(), RawBsonDocument.class);
@@ -84,8 +84,10 @@ public FollowedCollection(CollectionAddress address, String resetAdvice) { this.
         // first entry.
         String found = replicaSet();
         if (!found.isEmpty() && !position.replicaSet().isEmpty() && !found.equals(position.replicaSet())) {
-            throw new FerryException("The position of " + address
-                    + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing", "Check the URL. " + resetAdvice);
+            throw new FerryException(
+                    "The position of " + address
+                            + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing",
+                    "Check the URL. " + resetAdvice);
         }
         ChangeStreamIterable<RawBsonDocument> stream = collection
                 .watch(

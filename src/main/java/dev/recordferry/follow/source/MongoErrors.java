@@ -1,6 +1,5 @@
 package dev.recordferry.follow.source;
 
-import dev.recordferry.model.Problem;
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoConnectionPoolClearedException;
 import com.mongodb.MongoException;
@@ -9,8 +8,8 @@ import com.mongodb.MongoNotPrimaryException;
 import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoSocketException;
 import com.mongodb.MongoTimeoutException;
-
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.util.Set;
 
 /** Classifies the driver's errors, and converts them to messages for the user. */
@@ -52,40 +51,46 @@ public final class MongoErrors {
     public static FerryException explain(MongoException e, CollectionAddress address, String resetAdvice) {
         if (isOutage(e)) {
             return new FerryException(
-                    "Cannot reach a primary for " + address
-                            , "Check that the replica set is up, and that this host can reach its members by their own names.",
+                    "Cannot reach a primary for " + address,
+                    "Check that the replica set is up, and that this host can reach its members by their own names.",
                     e);
         } else if (isPositionLost(e)) {
             return new FerryException(
                     "The position of " + address
-                            + " is no longer in the server's oplog, so the changes since then cannot be read", resetAdvice + " A larger oplog allows a longer pause.",
+                            + " is no longer in the server's oplog, so the changes since then cannot be read",
+                    resetAdvice + " A larger oplog allows a longer pause.",
                     e);
         } else if (e instanceof MongoSecurityException) {
             return new FerryException(
-                    "The login for " + address
-                            + " was refused", "Check the user and the password, and add authSource=admin to the URL if the user is defined there.",
+                    "The login for " + address + " was refused",
+                    "Check the user and the password, and add authSource=admin to the URL if the user is defined there.",
                     e);
         }
         return switch (e.getCode()) {
             case NO_REPLICA_SET -> noReplicaSet(address);
             case UNAUTHORIZED ->
                 new FerryException(
-                        "Not allowed to read " + address , "Log in as a user with the role read on its database.", e);
+                        "Not allowed to read " + address, "Log in as a user with the role read on its database.", e);
             case ON_A_VIEW ->
                 new FerryException(
-                        address
-                                + " is a view or a time series, and those have no change stream", "Follow an ordinary collection.",
+                        address + " is a view or a time series, and those have no change stream",
+                        "Follow an ordinary collection.",
                         e);
             default ->
                 new FerryException(
-                        Problem.of("Cannot read " + address).details((e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage()) + " (error " + e.getCode() + ")").remedy("The server's log may say more."),
+                        Problem.of("Cannot read " + address)
+                                .details((e instanceof MongoCommandException refusal
+                                                ? refusal.getErrorMessage()
+                                                : e.getMessage())
+                                        + " (error " + e.getCode() + ")")
+                                .remedy("The server's log may say more."),
                         e);
         };
     }
 
     static FerryException noReplicaSet(CollectionAddress address) {
         return new FerryException(
-                "The server of " + address
-                        + " is no replica set, so it has no change streams", "Start it with --replSet and run rs.initiate(); one member is enough.");
+                "The server of " + address + " is no replica set, so it has no change streams",
+                "Start it with --replSet and run rs.initiate(); one member is enough.");
     }
 }

@@ -1,4 +1,4 @@
-package dev.recordferry.follow.position;
+package dev.recordferry.follow.source;
 
 import java.time.Duration;
 import java.time.Instant;
