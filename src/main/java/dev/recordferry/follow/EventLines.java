@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The listener that feeds the route: it formats each event as one line of Extended JSON. */
 public final class EventLines implements FollowerListener {
     public interface Sink {
-        /** @param id as {@link Documents#key} formats it; empty for a command */
+        /** The id is as {@link Documents#key} formats it, and empty for a command. */
         void accept(String operation, String id, String line) throws Exception;
     }
 
