@@ -7,8 +7,12 @@ import dev.recordferry.backfill.BackfillResult;
 import dev.recordferry.backfill.BackfillRun;
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.file.TaskFile;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.jdbc.DriverDataSource;
+import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.runtime.Report;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -163,13 +167,21 @@ public final class Backfill {
         BackfillRun run = new BackfillRun(task, processor, "the database", allowNonTransactional, log);
         String id = "backfill-" + name;
         try (Routes routes = Routes.builtIn()) {
-            routes.start("backfill", name, id, run.beans(id));
+            routes.start("backfill", name, id, () -> run.beans(id));
             BackfillResult result = run.run(
-                    CallersDataSource.watched(source),
-                    new BackfillOptions(dryRun, start, false),
-                    onError -> routes.send(id, onError));
+                    watched(source), new BackfillOptions(dryRun, start, false), onError -> routes.send(id, onError));
             log.line(result.summary());
             return result;
         }
+    }
+
+    /** Puts the caller's connections under a {@link Watchdog}, as our own are. */
+    private static DataSource watched(DataSource source) {
+        Watchdog watchdog = new Watchdog("the database");
+        return new DriverDataSource(unused -> {
+            Connection connection = source.getConnection();
+            Engine engine = Engine.of(connection).orElse(null);
+            return engine == null ? connection : engine.watch(watchdog, connection, source);
+        });
     }
 }

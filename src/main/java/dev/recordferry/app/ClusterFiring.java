@@ -1,20 +1,11 @@
 package dev.recordferry.app;
 
-import java.util.function.Consumer;
 import org.quartz.DisallowConcurrentExecution;
-import org.quartz.JobExecutionContext;
+import org.quartz.Job;
 
-/** The job that Quartz knows. The cluster's database holds this class's name, so it must keep it. */
+/**
+ * The job class of a cluster's shared schedules. The cluster's database stores this name, so it must not change. Quartz
+ * only reads its annotation: each scheduler's job factory supplies the work.
+ */
 @DisallowConcurrentExecution
-public final class ClusterFiring implements org.quartz.Job {
-    private final Consumer<JobExecutionContext> action;
-
-    public ClusterFiring(Consumer<JobExecutionContext> action) {
-        this.action = action;
-    }
-
-    @Override
-    public void execute(JobExecutionContext firing) {
-        action.accept(firing);
-    }
-}
+public abstract class ClusterFiring implements Job {}

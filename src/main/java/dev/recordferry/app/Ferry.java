@@ -19,13 +19,17 @@ import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Database;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.follow.FollowerState;
 import dev.recordferry.importer.plan.Filters;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
+import dev.recordferry.storage.Storage;
+import dev.recordferry.storage.Storages;
 import dev.recordferry.stream.Runs;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +79,7 @@ public final class Ferry implements AutoCloseable {
                         tables,
                         reports.apply("exporter " + its.name())),
                 routes);
-        routes.checkTableNames(pipeline, tables);
+        routes.checkTableNames(pipeline.id(), tables);
         return pipeline;
     }
 
@@ -90,10 +94,26 @@ public final class Ferry implements AutoCloseable {
                         Filters.find(its.name()),
                         tables,
                         reports.apply("importer " + its.name()),
-                        Engines.sourcesOf(importer, settings)),
+                        sourcesOf(its)),
                 routes);
-        routes.checkTableNames(pipeline, tables);
+        routes.checkTableNames(pipeline.id(), tables);
         return pipeline;
+    }
+
+    /** The databases of the exporters in these settings that write where this importer reads. It connects to none. */
+    private List<Database> sourcesOf(PipelineSettings importer) {
+        return settings.exporters().values().stream()
+                .map(ExporterSettings::pipeline)
+                .filter(exporter -> exporter.pathPrefix().equals(importer.pathPrefix())
+                        && location(exporter).equals(location(importer)))
+                .map(exporter -> Engines.open(exporter.database()))
+                .toList();
+    }
+
+    private static String location(PipelineSettings pipeline) {
+        try (Storage storage = Storages.open(pipeline.storage(), pipeline.pathPrefix())) {
+            return storage.locate("");
+        }
     }
 
     /** The one of this name, or with no name all that are enabled. */
@@ -180,14 +200,15 @@ public final class Ferry implements AutoCloseable {
                                 || (part instanceof Pipeline pipeline
                                         && pipeline.settings().cron().isEmpty()))) {
             throw new SettingsException(
-                    "Nothing that is enabled has a cron, so there is nothing to run. Set one, or use `export` and `import`.");
+                    "Nothing that is enabled has a cron, so there is nothing to run",
+                    "Set one, or use `export` and `import`.");
         }
         return schedules;
     }
 
     private ScheduledJob job(Pipeline pipeline, Report report) {
         return new ScheduledJob(
-                pipeline, report, recentRuns, message -> failures.send(pipeline.title(), message, report));
+                pipeline, report, recentRuns, failed -> failures.send(pipeline.title(), failed, report));
     }
 
     /** Stops the followers, which save their positions. Returns false if one has failed. */
@@ -201,7 +222,7 @@ public final class Ferry implements AutoCloseable {
 
     /** Ends whatever is under way. */
     public void interrupt() {
-        all().forEach(pipeline -> pipeline.fail(new FerryException("The process was told to stop.")));
+        all().forEach(pipeline -> pipeline.fail(new FerryException(Problem.of("The process was told to stop"))));
         backfills.values().forEach(BackfillPipeline::close);
     }
 
@@ -224,8 +245,9 @@ public final class Ferry implements AutoCloseable {
                 .toList();
         List<T> enabled = named.stream().filter(Component::enabled).toList();
         if (named.isEmpty()) {
-            throw new SettingsException("The settings have no " + kind + (name == null ? "" : " named " + name) + ". "
-                    + (all.isEmpty()
+            throw new SettingsException(
+                    "The settings have no " + kind + (name == null ? "" : " named " + name),
+                    (all.isEmpty()
                             ? "docs/settings.md shows how to add one."
                             : "They have "
                                     + Wording.list(
@@ -233,8 +255,8 @@ public final class Ferry implements AutoCloseable {
         }
         if (enabled.isEmpty() && name != null) {
             throw new SettingsException(
-                    "The " + named.get(0).title() + " is not enabled. To run it all the same, add --set "
-                            + named.get(0).key() + ".enabled=true.");
+                    "The " + named.get(0).title() + " is not enabled",
+                    "To run it anyway, add --set " + named.get(0).key() + ".enabled=true.");
         }
         return enabled;
     }

@@ -30,26 +30,27 @@ final class BackfillCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Shows a first batch, runs it, and rolls it back.")
     boolean dryRun;
 
-    @Option(names = "--restart", description = "Forgets the saved place, and begins at the first row.")
+    @Option(names = "--restart", description = "Discards the saved position, and begins at the first row.")
     boolean restart;
 
-    @Option(names = "--resume", description = "Goes on from the saved place although the task has changed.")
+    @Option(names = "--resume", description = "Continues from the saved position although the task has changed.")
     boolean resume;
 
     @Override
     public Integer call() {
         if (list && (dryRun || restart || resume)) {
-            throw new SettingsException("--list goes with no other option.");
+            throw new SettingsException("--list goes with no other option", "Give it alone.");
         }
         if (restart && resume) {
-            throw new SettingsException("Give either --restart or --resume.");
+            throw new SettingsException(
+                    "--restart and --resume exclude each other", "Give either --restart or --resume.");
         }
         if (list) {
             return list();
         }
         String task = name;
         if (task == null) {
-            throw new SettingsException("Name the task to run. `backfill --list` shows them.");
+            throw new SettingsException("Name the task to run", "`backfill --list` shows them.");
         }
         BackfillOptions options = new BackfillOptions(
                 dryRun,

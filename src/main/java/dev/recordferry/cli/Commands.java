@@ -18,7 +18,7 @@ final class Commands {
 
     @Command(name = "export", description = "Publishes one run now: what changed at the source since the last.")
     static final class Export extends PipelineCommand {
-        @Option(names = "--full", description = "Carries every row as well, so that a new target can start from it.")
+        @Option(names = "--full", description = "Also includes every row, so that a new target can start from it.")
         boolean full;
 
         @Option(
@@ -26,7 +26,7 @@ final class Commands {
                 description = "Begins a new stream, after the source was replaced. Importers then need --resync.")
         boolean restart;
 
-        @Option(names = "--dry-run", description = "Says what it would send, and writes nothing.")
+        @Option(names = "--dry-run", description = "Shows what it would export, and writes nothing.")
         boolean dryRun;
 
         @Option(
@@ -38,7 +38,7 @@ final class Commands {
         @Override
         public Integer call() {
             if (release && (full || restart || dryRun)) {
-                throw new SettingsException("--release goes with no other option.");
+                throw new SettingsException("--release goes with no other option", "Give it alone.");
             }
             return release
                     ? main.each(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
@@ -56,10 +56,10 @@ final class Commands {
 
         @Option(
                 names = "--resync",
-                description = "Starts again from the newest full run, and removes rows that the source lacks.")
+                description = "Reloads from the newest full run, and removes rows that the source lacks.")
         boolean resync;
 
-        @Option(names = "--dry-run", description = "Tries it all in a transaction, and rolls that back.")
+        @Option(names = "--dry-run", description = "Runs the import in a transaction, and rolls that back.")
         boolean dryRun;
 
         @Override

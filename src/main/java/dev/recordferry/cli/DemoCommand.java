@@ -13,6 +13,7 @@ import dev.recordferry.config.TablePattern;
 import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.stream.Inspection;
 import dev.recordferry.stream.Runs;
@@ -31,7 +32,7 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 /** The {@code demo} command: the whole story on two H2 files and a directory. */
-@Command(name = "demo", description = "Shows the whole story on H2 and a directory, with nothing to set up.")
+@Command(name = "demo", description = "Demonstrates export, masking, import and verify on H2, with nothing to set up.")
 final class DemoCommand implements Callable<Integer> {
     /** Marks the folder as one that the demo may empty. */
     private static final String MARKER = ".recordferry-demo";
@@ -63,7 +64,8 @@ final class DemoCommand implements Callable<Integer> {
         try (Ferry ferry = new Ferry(settings, title -> console);
                 Sql production = new Sql(
                         DriverManager.getConnection(url),
-                        e -> new FerryException("The demo's database failed: " + e.getMessage(), e))) {
+                        e -> new FerryException(
+                                Problem.of("The demo's database failed").details(String.valueOf(e.getMessage())), e))) {
             console.line(
                     "1. A small shop in production, and an empty staging database. Emails are masked on the way.\n");
             production.run(resource("demo-shop.sql"));
@@ -107,7 +109,7 @@ final class DemoCommand implements Callable<Integer> {
         } else if (Files.exists(folder)
                 && !(Files.isDirectory(folder) && FileUtils.isEmptyDirectory(folder.toFile()))) {
             throw new SettingsException(
-                    folder + " exists and is not the demo's own. Name another folder: `demo FOLDER`.");
+                    folder + " exists and is not the demo's own", "Name another folder: `demo FOLDER`.");
         }
         Files.createFile(Files.createDirectories(folder).resolve(MARKER));
         return folder;

@@ -5,6 +5,7 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Engine;
 import dev.recordferry.history.HistoryCommands;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Outcome;
@@ -34,7 +35,7 @@ record HistoryCheck(Settings settings, Console console) {
     boolean onlyDatabases(@Nullable String name) {
         return !hasParts(name)
                 && settings.databases().values().stream()
-                        .anyMatch(database -> !database.isMongo()
+                        .anyMatch(database -> !Engine.of(database).has(Engine.Trait.DOCUMENTS)
                                 && (name == null || database.name().equals(name)));
     }
 
@@ -50,7 +51,7 @@ record HistoryCheck(Settings settings, Console console) {
         int worst = 0;
         for (DatabaseSettings database : settings.databases().values()) {
             boolean reached = used.getOrDefault(database.name(), false);
-            if (!database.isMongo()
+            if (!Engine.of(database).has(Engine.Trait.DOCUMENTS)
                     && (reached
                             || database.name().equals(name)
                             || (name == null && !used.containsKey(database.name())))) {

@@ -6,6 +6,7 @@ import dev.recordferry.app.Engines;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.history.HistoryCommands;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +55,7 @@ final class HistoryCommand {
             Consumer<String> out = line -> {
                 console.out().println(line);
                 if (console.out().checkError()) {
-                    throw new FerryException("Stopped, because the output was closed.");
+                    throw new FerryException(Problem.of("Stopped, because the output was closed"));
                 }
             };
             return Engines.withHistory(history.main.settings(), database, engine -> {
@@ -79,11 +80,7 @@ final class HistoryCommand {
 
     @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
     static final class Enable extends OnTriggers {
-        @Option(
-                names = "--exclude",
-                paramLabel = "COLUMN",
-                split = ",",
-                description = "Keeps a column out, from now on.")
+        @Option(names = "--exclude", paramLabel = "COLUMN", split = ",", description = "Stops recording a column.")
         List<String> exclude = new ArrayList<>();
 
         @Option(
@@ -97,7 +94,7 @@ final class HistoryCommand {
                 names = "--renamed",
                 paramLabel = "OLD=NEW",
                 split = ",",
-                description = "Says that a column was renamed, which MySQL and H2 do not.")
+                description = "Declares a renamed column, on engines that do not track renames.")
         Map<String, String> renamed = new HashMap<>();
 
         @Override
@@ -123,7 +120,7 @@ final class HistoryCommand {
         @Nullable
         String key;
 
-        @Option(names = "--author", description = "Only this author's.")
+        @Option(names = "--author", description = "Only changes by this author.")
         @Nullable
         String author;
 
@@ -160,7 +157,7 @@ final class HistoryCommand {
 
         Instant time() {
             if (words.isEmpty() == (option == null)) {
-                throw new SettingsException("Give one time, after the key or with --at. " + HistoryTime.FORMS);
+                throw new SettingsException("Give one time, after the key or with --at", HistoryTime.FORMS);
             }
             return HistoryTime.parse(requireNonNullElse(option, String.join(" ", words)));
         }
@@ -178,7 +175,7 @@ final class HistoryCommand {
         }
     }
 
-    @Command(name = "revert", description = "Makes a row what it was at a time, as a new entry.")
+    @Command(name = "revert", description = "Restores a row to its state at a time, recorded as a new entry.")
     static final class Revert extends OnRow {
         @Option(names = "--author", description = "The author of that entry. Default: the database user.")
         String author = "";
@@ -219,6 +216,7 @@ final class HistoryCommand {
             }
             if (before == null && tables == words.size()) {
                 throw new SettingsException(
+                        "No time was given",
                         "Say which entries to remove, as with --before 2026-01-31 or --older-than 90d.");
             }
             Instant time = HistoryTime.parseUnambiguous(

@@ -31,7 +31,7 @@ final class HistoryTime {
         Matcher age = AGE.matcher(typed.strip());
         if (age.matches() && age.group(2).equalsIgnoreCase("m")) {
             throw new SettingsException(
-                    typed + " could be minutes or months. Write " + age.group(1) + "min, or give days, as in 180d.");
+                    typed + " could be minutes or months", "Write " + age.group(1) + "min, or give days, as in 180d.");
         }
         return parse(typed);
     }
@@ -46,12 +46,12 @@ final class HistoryTime {
             return Instant.now().minusMillis((long) (Math.min(seconds, 3e10) * 1000));
         }
         if (!TimeParsers.looksLikeInstant(text)) {
-            throw new SettingsException(typed + " is not a time. " + FORMS);
+            throw new SettingsException(typed + " is not a time", FORMS);
         }
         try {
             return TimeParsers.instant(text, TimeParsers.UTC);
         } catch (InvalidValueException e) {
-            throw new SettingsException(typed + " is not a time. " + e.reason());
+            throw new SettingsException(typed + " is not a time", e.reason());
         }
     }
 }

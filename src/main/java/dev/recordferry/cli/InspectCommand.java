@@ -7,6 +7,7 @@ import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TablePattern;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.stream.Inspection;
 import dev.recordferry.stream.Runs;
@@ -31,13 +32,14 @@ final class InspectCommand extends PipelineCommand {
     @Override
     public Integer call() {
         if (run == null && table != null) {
-            throw new SettingsException("--table needs --run. `inspect` alone lists the runs.");
+            throw new SettingsException("--table needs --run", "`inspect` alone lists the runs.");
         }
         Map<String, Runs> streams = streams(main.settings());
         try {
             if (run != null && streams.size() > 1) {
-                throw new SettingsException("The settings have several streams: " + Wording.list(streams.keySet())
-                        + ". Name the exporter or importer of one.");
+                throw new SettingsException(
+                        "The settings have several streams: " + Wording.list(streams.keySet()),
+                        "Name the exporter or importer of one.");
             }
             for (Runs stream : streams.values()) {
                 Inspection inspection = new Inspection(stream, main.console().out()::println);
@@ -68,8 +70,8 @@ final class InspectCommand extends PipelineCommand {
                 .map(Runs::of)
                 .forEach(stream -> streams.putIfAbsent(stream.storage().locate(""), stream));
         if (streams.isEmpty()) {
-            throw new SettingsException("The settings have no exporter or importer "
-                    + (name == null ? "that is enabled." : "named " + name + "."));
+            throw new SettingsException(Problem.of("The settings have no exporter or importer "
+                    + (name == null ? "that is enabled" : "named " + name)));
         }
         return streams;
     }

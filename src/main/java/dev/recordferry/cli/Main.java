@@ -50,7 +50,7 @@ public final class Main {
             names = "--set",
             paramLabel = "KEY=VALUE",
             scope = CommandLine.ScopeType.INHERIT,
-            description = "A setting, in place of the file's.")
+            description = "Overrides a setting of the file.")
     void set(Map<String, String> values) {
         overrides.putAll(values);
     }
@@ -160,21 +160,18 @@ public final class Main {
             }
             return chosen.stream()
                     .mapToInt(pipeline -> once(
-                            pipeline,
-                            doing,
-                            job,
-                            message -> ferry.failures().send(pipeline.title(), message, console())))
+                            pipeline, doing, job, failed -> ferry.failures().send(pipeline.title(), failed, console())))
                     .max()
                     .orElse(0);
         }
     }
 
     <T extends Component> int once(T pipeline, String doing, Function<T, Outcome> job) {
-        return once(pipeline, doing, job, message -> {});
+        return once(pipeline, doing, job, failed -> {});
     }
 
     private <T extends Component> int once(
-            T pipeline, String doing, Function<T, Outcome> job, Consumer<String> onFailure) {
+            T pipeline, String doing, Function<T, Outcome> job, Consumer<Outcome> onFailure) {
         console()
                 .line(doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " "
                         + pipeline.way());
@@ -185,13 +182,13 @@ public final class Main {
             FerryException explained = FerryException.explain(e);
             int code = failed(StringUtils.capitalize(pipeline.title()) + " failed. ", explained);
             if (code == 1) {
-                onFailure.accept(String.valueOf(explained.getMessage()));
+                onFailure.accept(Outcome.bad(explained.problem()));
             }
             return code;
         }
         console().outcome(outcome);
         if (!outcome.good()) {
-            onFailure.accept(outcome.summary());
+            onFailure.accept(outcome);
         }
         return outcome.good() ? 0 : 1;
     }
@@ -201,7 +198,7 @@ public final class Main {
         FerryException explained = FerryException.explain(failure);
         int code = failed("", explained);
         if (code == 1 && loaded != null) {
-            FailureRoute.sendAlone(loaded, "command " + command, String.valueOf(explained.getMessage()), console());
+            FailureRoute.sendAlone(loaded, "command " + command, Outcome.bad(explained.problem()), console());
         }
         return code;
     }

@@ -57,8 +57,9 @@ final class Subcommands {
                         || (i > 0 && arguments.get(i - 1).equals("--set"));
                 throw new CommandLine.ParameterException(
                         line,
-                        PlatformText.refusal(
-                                setting && key.lookingAt() ? "--set " + key.group(1) : "Argument " + (i + 1)));
+                        PlatformText.undecodableProblem(
+                                        setting && key.lookingAt() ? "--set " + key.group(1) : "Argument " + (i + 1))
+                                .message());
             }
         }
     }

@@ -3,6 +3,7 @@ package dev.recordferry.cli;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Problem;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -21,8 +22,8 @@ final class WriteMasksCommand {
                 .sorted(Comparator.comparing(it -> it.pipeline().name()))
                 .toList();
         if (exporters.isEmpty()) {
-            throw new SettingsException("--write-masks needs an exporter, and the settings have none "
-                    + (name == null ? "that is enabled." : "named " + name + "."));
+            throw new SettingsException(Problem.of("--write-masks needs an exporter, and the settings have none "
+                    + (name == null ? "that is enabled" : "named " + name)));
         }
         if (exporters.stream().allMatch(it -> it.masks().file() == null)) {
             throw new SettingsException(noFile(exporters.get(0)));
@@ -30,7 +31,7 @@ final class WriteMasksCommand {
         int code = 0;
         for (ExporterSettings exporter : exporters) {
             if (exporter.masks().file() == null) {
-                main.console().line(noFile(exporter));
+                main.console().line(noFile(exporter).message());
             } else {
                 // This reads the settings again, so an exporter sees what another wrote into a shared file.
                 code = Math.max(
@@ -53,9 +54,9 @@ final class WriteMasksCommand {
         return code;
     }
 
-    private static String noFile(ExporterSettings exporter) {
-        return "Exporter " + exporter.pipeline().name()
-                + " has no file to write masks to. Add this line to the settings:\n  "
-                + exporter.pipeline().key() + ".maskFile=masks.properties";
+    private static Problem noFile(ExporterSettings exporter) {
+        return Problem.of("Exporter " + exporter.pipeline().name() + " has no file to write masks to")
+                .remedy("Add this line to the settings:\n  "
+                        + exporter.pipeline().key() + ".maskFile=masks.properties");
     }
 }

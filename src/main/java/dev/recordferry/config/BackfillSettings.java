@@ -1,20 +1,14 @@
 package dev.recordferry.config;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.recordferry.config.syntax.LocalPaths;
-import dev.recordferry.config.syntax.Section;
-import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
@@ -25,42 +19,9 @@ import org.apache.commons.io.FilenameUtils;
  * @param byTask by the task's name in lower case
  */
 public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<String, ForTask> byTask) {
-    /** The numbers that both the settings and a task file take, each with the least that it may be. */
-    public static final Map<String, Integer> NUMBERS =
-            new TreeMap<>(Map.of("batchSize", 1, "cursorThreshold", 1, "maxRowsPerSecond", 0, "retries", 0));
 
     /** What is set for one task, and beats its file. */
     public record ForTask(Path folder, Map<String, Integer> numbers) {}
-
-    public static BackfillSettings read(List<Section> sections, Path base) {
-        ForTask all = sections.stream()
-                .filter(section -> section.name().isEmpty())
-                .map(section -> read(section, base, base.resolve("backfills")))
-                .findFirst()
-                .orElseGet(() -> new ForTask(base.resolve("backfills"), Map.of()));
-        Map<String, ForTask> byTask = new TreeMap<>();
-        for (Section section : sections) {
-            if (!section.name().isEmpty()) {
-                byTask.put(section.name(), read(section, base, all.folder()));
-            }
-        }
-        return new BackfillSettings(all.folder(), all.numbers(), byTask);
-    }
-
-    private static ForTask read(Section section, Path base, Path usualFolder) {
-        Map<String, Integer> numbers = new HashMap<>();
-        for (String word : NUMBERS.keySet()) {
-            section.optional(word, text -> number(word, text)).ifPresent(number -> numbers.put(word, number));
-        }
-        return new ForTask(
-                section.optional("folder", text -> LocalPaths.resolve(base, text))
-                        .orElse(usualFolder),
-                numbers);
-    }
-
-    public static int number(String word, String text) {
-        return (int) ValueParsers.whole(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
-    }
 
     public ForTask forTask(String name) {
         return byTask.getOrDefault(name.toLowerCase(Locale.ROOT), new ForTask(folder, Map.of()));
@@ -81,12 +42,13 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
                 .filter(file -> nameOf(file).equalsIgnoreCase(name))
                 .toList();
         if (found.size() > 1) {
-            throw new SettingsException("Both " + found.get(0) + " and " + found.get(1) + " would be the backfill "
-                    + name + ". Remove one.");
+            throw new SettingsException(
+                    "Both " + found.get(0) + " and " + found.get(1) + " would be the backfill " + name, "Remove one.");
         }
         if (found.isEmpty()) {
-            throw new SettingsException("There is no file " + its.resolve(name + ".yaml") + ". "
-                    + (byTask.containsKey(name.toLowerCase(Locale.ROOT))
+            throw new SettingsException(
+                    "There is no file " + its.resolve(name + ".yaml"),
+                    (byTask.containsKey(name.toLowerCase(Locale.ROOT))
                             ? "Write it, or correct the settings that begin recordferry.backfills." + name + "."
                             : names().isEmpty()
                                     ? "docs/backfill.md shows how to write one."
@@ -108,7 +70,9 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
                     .sorted()
                     .toList();
         } catch (IOException e) {
-            throw new SettingsException("Cannot list " + folder + ": " + e.getMessage() + ". Check its permissions.");
+            throw new SettingsException(Problem.of("Cannot list " + folder)
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy("Check its permissions."));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.config;
 
+import dev.recordferry.model.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,19 +31,21 @@ public record BackfillTask(
     public BackfillTask {
         String lead = "The backfill " + name;
         if (!name.matches("[A-Za-z0-9_-]{1,64}")) {
-            throw new SettingsException(lead + " needs another name: 1 to 64 letters (a to z), digits, - and _.");
+            throw new SettingsException(
+                    Problem.of(lead + " needs another name: 1 to 64 letters (a to z), digits, - and _"));
         }
         if (select.isBlank()) {
-            throw new SettingsException(lead + " has no select. Give it a query for the rows to work on.");
+            throw new SettingsException(lead + " has no select", "Give it a query for the rows to work on.");
         }
         if (execute.isEmpty() == (processor == null)) {
-            throw new SettingsException(
-                    lead + " needs either execute or processor, and has " + (processor == null ? "neither." : "both."));
+            throw new SettingsException(Problem.of(
+                    lead + " needs either execute or processor, and has " + (processor == null ? "neither" : "both")));
         }
         if (batchSize < 1 || cursorThreshold < 1 || maxRowsPerSecond < 0 || retries < 0) {
             throw new SettingsException(
-                    lead
-                            + " needs a batchSize and a cursorThreshold of at least 1, and no negative maxRowsPerSecond or retries.");
+                    Problem.of(
+                            lead
+                                    + " needs a batchSize and a cursorThreshold of at least 1, and no negative maxRowsPerSecond or retries"));
         }
     }
 }

@@ -22,10 +22,6 @@ public record DatabaseSettings(
         this(name, url, user, password, false);
     }
 
-    public boolean isMongo() {
-        return url.value().startsWith("mongodb");
-    }
-
     /** The URL without its parameters and credentials, fit for messages. */
     public String address() {
         return address(url.value());

@@ -76,11 +76,15 @@ public final class RouteTableCheck {
             return;
         }
         if (now.tables().stream().noneMatch(table -> Batch.names(name, table.name())) && !isExcluded(name)) {
-            throw new SettingsException(who + " names the table " + name + " in rowsOf or deletesOf, but "
-                    + partitioned(name, now.tables())
-                            .map(table -> "that is a partition. Its rows travel as part of " + table + ": name that.")
-                            .orElseGet(() -> lacking + "." + TableNameSuggestion.suggestion(name, now.tables())
-                                    + " For a table that may be absent, use optionalRowsOf or optionalDeletesOf."));
+            String but = who + " names the table " + name + " in rowsOf or deletesOf, but ";
+            throw partitioned(name, now.tables())
+                    .map(table -> new SettingsException(
+                            but + "that is a partition", "Its rows travel as part of " + table + ": name that."))
+                    .orElseGet(() -> new SettingsException(
+                            but + lacking,
+                            (TableNameSuggestion.suggestion(name, now.tables())
+                                            + " For a table that may be absent, use optionalRowsOf or optionalDeletesOf.")
+                                    .strip()));
         }
         now.found().add(name);
     }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.recordferry.app.camel.Failure;
 import dev.recordferry.app.camel.RouteFiles;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
+import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;
@@ -73,6 +75,18 @@ class FailureRouteTest extends SyncTest {
 
     @Property(tries = 200)
     void noValueSurvivesInASummary(@ForAll String noise) {
+        String data = noise + "MARKER" + noise;
+        List<Problem> problems = new ArrayList<>(List.of(
+                Problem.unclassified(data),
+                Problem.unclassified("What: " + data + "\nWhere: \nRemedy: \nDetails: "),
+                FerryException.explain(new IllegalStateException(data)).problem(),
+                FerryException.explain(new AssertionError(data)).problem(),
+                FerryException.explain(new FerryException(data)).problem(),
+                Problem.of("Cannot read").where("the table item").details("\nRemedy: " + data + "\nDetails: ")));
+        for (Problem problem : problems) {
+            assertThat(Problem.decode(problem.encode())).isEqualTo(problem);
+        }
+        // As the first release stored them.
         for (String lead : List.of(
                 "",
                 "A step failed with IllegalStateException: ",
@@ -80,7 +94,13 @@ class FailureRouteTest extends SyncTest {
                 "An event could not be delivered: ",
                 "Some rows do not fit the target:\n  item: ",
                 "Some rows do not fit the target:\n  item.n: 1 row against the constraint small: ")) {
-            assertThat(Failure.withoutData(lead + noise + "MARKER" + noise)).doesNotContain("MARKER");
+            problems.add(Problem.decode(lead + data));
+        }
+        for (Problem problem : problems) {
+            assertThat(Outcome.bad(problem).safeSummary()).doesNotContain("MARKER");
+            assertThat(Outcome.done(data).andLaterStepFailed(problem).safeSummary())
+                    .startsWith("A later step failed.")
+                    .doesNotContain("MARKER");
         }
     }
 }

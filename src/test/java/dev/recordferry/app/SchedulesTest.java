@@ -73,7 +73,7 @@ class SchedulesTest extends CamelTestSupport {
                     Optional.empty(),
                     routes,
                     title -> line -> {},
-                    (pipeline, report) -> new ScheduledJob(pipeline, report, new RecentRuns(), message -> {}));
+                    (pipeline, report) -> new ScheduledJob(pipeline, report, new RecentRuns(), failed -> {}));
 
             CronTrigger trigger = (CronTrigger) routes.context()
                     .getComponent("quartz", QuartzComponent.class)

@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -15,10 +16,14 @@ class InitTest {
     @TempDir
     Path folder;
 
-    private static Result init(Path into) {
+    private static Result init(Path into, String... options) {
         StringWriter output = new StringWriter();
         PrintWriter both = new PrintWriter(output, true);
-        return new Result(Main.run(new Console(both, both, false), "init", into.toString()), output.toString());
+        return new Result(
+                Main.run(
+                        new Console(both, both, false),
+                        ArrayUtils.addAll(new String[] {"init", into.toString()}, options)),
+                output.toString());
     }
 
     @Test
@@ -33,12 +38,23 @@ class InitTest {
                 .says(
                         "Kept " + settings + ", which differs",
                         "Kept " + filter + ", which differs",
-                        "Wrote " + routes.resolve("export.yaml"));
+                        "Wrote " + routes.resolve("failure.yaml"));
 
         assertThat(result.output().lines()).contains("Kept  " + routes.resolve("import.yaml"));
         assertThat(settings).hasContent("mine");
         assertThat(filter).hasContent("my filter");
         assertThat(routes.resolve("export-filter.yaml")).doesNotExist();
+    }
+
+    @Test
+    void onlyTheRoutesForEditingAreWrittenUnlessAllAreAskedFor() {
+        init(folder).succeeded();
+        assertThat(folder.resolve("routes").toFile().list())
+                .containsExactlyInAnyOrder("export-filter.yaml", "import-filter.yaml", "failure.yaml", "follow.yaml");
+
+        assertThat(init(folder, "--all-routes").succeeded().output()).doesNotContain("differs");
+        assertThat(folder.resolve("routes").toFile().list())
+                .containsExactlyInAnyOrder(Path.of("routes").toFile().list());
     }
 
     @Test

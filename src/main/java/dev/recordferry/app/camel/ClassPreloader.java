@@ -1,6 +1,6 @@
 package dev.recordferry.app.camel;
 
-import dev.recordferry.database.postgres.PostgresDatabase;
+import dev.recordferry.database.Engine;
 import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
@@ -13,7 +13,7 @@ public final class ClassPreloader {
     public static void begin() {
         Parallel.inBackground(() -> {
             Json.prepare(Heartbeat.class, Manifest.class);
-            PostgresDatabase.loadDriver();
+            Engine.all().forEach(Engine::preloadDriver);
         });
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.Settings;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,11 +40,11 @@ public final class FailureRoute implements AutoCloseable {
     }
 
     /** For a failure that belongs to no pipeline. */
-    public static void sendAlone(Settings settings, String part, String message, Report report) {
+    public static void sendAlone(Settings settings, String part, Outcome failed, Report report) {
         try (Plugins ignored = new Plugins(settings.folder());
                 Routes routes = new Routes(settings);
                 FailureRoute route = new FailureRoute(settings, routes)) {
-            route.send(part, message, report);
+            route.send(part, failed, report);
         } catch (FerryException e) {
             failedToo(e, report);
         }
@@ -52,15 +53,16 @@ public final class FailureRoute implements AutoCloseable {
     /** Throws if the route cannot be used. Returns false if the user has none. */
     public synchronized boolean load() {
         if (!started && files.forUse(ID).get(0).own()) {
-            routes.start(ID, ID, ID, Map.of(ID, current));
+            routes.start(ID, ID, ID, () -> Map.of(ID, current));
             started = true;
         }
         return started;
     }
 
     /** To be called once the failure is in the log. Never throws, and the route's own failure goes only to the log. */
-    public void send(String part, String message, Report report) {
-        Failure failure = new Failure(Instant.now().truncatedTo(ChronoUnit.SECONDS), part, message);
+    public void send(String part, Outcome failed, Report report) {
+        Failure failure = new Failure(
+                Instant.now().truncatedTo(ChronoUnit.SECONDS), part, failed.summary(), failed.safeSummary());
         Future<?> sending = sender.submit(() -> pass(failure, report));
         try {
             sending.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
@@ -87,9 +89,7 @@ public final class FailureRoute implements AutoCloseable {
         FerryException explained = FerryException.explain(error);
         report.error("The failure route failed as well. "
                 + (explained instanceof FerryException.Unexpected
-                        ? Failure.withoutData(String.valueOf(explained.getMessage()))
-                                        .replaceFirst(" The log.*", "")
-                                + " Check routes/failure.yaml and its endpoints."
+                        ? explained.problem().what() + ". Check routes/failure.yaml and its endpoints."
                         : explained.getMessage()));
         report.detail(Failure.frames(error));
     }

@@ -1,6 +1,7 @@
 package dev.recordferry.app.camel;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -27,7 +28,7 @@ final class MisplacedFiles {
     static void checkFolder(Path folder, Pattern kind) {
         String name = nameOf(folder);
         if (Files.exists(folder, LinkOption.NOFOLLOW_LINKS) && !Files.exists(folder)) {
-            throw new SettingsException("The link " + folder + " leads nowhere. Restore its target, or remove it.");
+            throw new SettingsException("The link " + folder + " leads nowhere", "Restore its target, or remove it.");
         }
         Stream<Path> siblings = Stream.ofNullable(folder.getParent())
                 .filter(Files::isReadable)
@@ -41,8 +42,9 @@ final class MisplacedFiles {
                         .anyMatch(file -> kind.matcher(nameOf(file)).matches()))
                 .findFirst()
                 .ifPresent(other -> {
-                    throw new SettingsException("The files in \"" + other + "\" would not be loaded. Move them to "
-                            + folder + ", or give their folder a different name.");
+                    throw new SettingsException(
+                            "The files in \"" + other + "\" would not be loaded",
+                            "Move them to " + folder + ", or give their folder a different name.");
                 });
     }
 
@@ -77,8 +79,9 @@ final class MisplacedFiles {
     }
 
     private static SettingsException misnamed(Path file, String name) {
-        return new SettingsException("The file \"" + file + "\" looks like a route file, but would not be used as "
-                + name + ". Rename it to that, or move it out of routes/.");
+        return new SettingsException(
+                "The file \"" + file + "\" looks like a route file, but would not be used as " + name,
+                "Rename it to that, or move it out of routes/.");
     }
 
     /** Nothing if it is no folder. */
@@ -89,7 +92,9 @@ final class MisplacedFiles {
         try (Stream<Path> all = Files.list(folder)) {
             return all.sorted().toList();
         } catch (IOException e) {
-            throw new SettingsException("Cannot list " + folder + ": " + e.getMessage() + ". Check its permissions.");
+            throw new SettingsException(Problem.of("Cannot list " + folder)
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy("Check its permissions."));
         }
     }
 

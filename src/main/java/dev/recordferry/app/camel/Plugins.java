@@ -2,6 +2,7 @@ package dev.recordferry.app.camel;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.syntax.PlatformText;
+import dev.recordferry.model.Problem;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -49,10 +50,12 @@ public final class Plugins implements AutoCloseable {
                             .sum());
             return jar.toURI().toURL();
         } catch (IOException e) {
-            throw new SettingsException("Cannot read the plugin " + jar + ": " + e.getMessage()
-                    + (PlatformText.undecodable(jar.getPath())
-                            ? ". " + PlatformText.USE_UTF8_LOCALE + "."
-                            : ". Copy it there again, or remove it."));
+            throw new SettingsException(Problem.of("Cannot read the plugin " + jar)
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy(
+                            PlatformText.undecodable(jar.getPath())
+                                    ? PlatformText.USE_UTF8_LOCALE + "."
+                                    : "Copy it there again, or remove it."));
         }
     }
 

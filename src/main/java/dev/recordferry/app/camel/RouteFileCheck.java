@@ -90,8 +90,8 @@ final class RouteFileCheck {
             if (looksLikeFilter(entry.id())
                     && Stream.of("export", "import").noneMatch(verb -> isTemplateOf(verb, entry.id()))) {
                 throw new SettingsException(
-                        "The route template " + entry.id() + " in " + place
-                                + " would never run. A filter's id is export-filter or import-filter, in the file of that name.");
+                        "The route template " + entry.id() + " in " + place + " would never run",
+                        "A filter's id is export-filter or import-filter, in the file of that name.");
             }
         }
     }
@@ -129,10 +129,11 @@ final class RouteFileCheck {
         for (int i = 0; i < lines.size(); i++) {
             String letter = Wording.decomposedLetter(lines.get(i)).orElse(null);
             if (letter != null && !lines.get(i).strip().startsWith("#")) {
-                throw new SettingsException("In line " + (i + 1) + " of " + place + ", " + letter
-                        + " is a letter and a separate accent, which does not equal the usual " + letter
-                        + ". Type it again. If the data is written that way, write the accent as an escape such as"
-                        + " \\u0308 in double quotes.");
+                throw new SettingsException(
+                        "In line " + (i + 1) + " of " + place + ", " + letter
+                                + " is a letter and a separate accent, which does not equal the usual " + letter,
+                        "Type it again. If the data is written that way, write the accent as an escape such as"
+                                + " \\u0308 in double quotes.");
             }
         }
     }
@@ -143,7 +144,8 @@ final class RouteFileCheck {
 
     private void requireDecoded(String name) {
         if (valuesOf(name).anyMatch(PlatformText::undecodable)) {
-            throw new SettingsException(PlatformText.refusal("The value of " + name + ", which " + place + " uses,"));
+            throw new SettingsException(
+                    PlatformText.undecodableProblem("The value of " + name + ", which " + place + " uses,"));
         }
     }
 
@@ -151,8 +153,8 @@ final class RouteFileCheck {
     private void requireDecodable(CamelContext context, String resource) {
         read(context, resource).ifPresent(bytes -> {
             if (!new String(bytes, Charset.defaultCharset()).equals(new String(bytes, UTF_8))) {
-                throw new SettingsException(
-                        PlatformText.refusal("The expression in " + resource + ", which " + place + " uses,"));
+                throw new SettingsException(PlatformText.undecodableProblem(
+                        "The expression in " + resource + ", which " + place + " uses,"));
             }
         });
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,9 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The route files: the jar's own, each unless {@code routes/} beside the settings has one of its name, and any others there. */
@@ -28,6 +31,7 @@ public final class RouteFiles {
             "failure", List.of("failure.yaml"),
             "schedule", List.of("schedule.yaml"));
     private static final Pattern YAML = Pattern.compile("(?s)[^.].*\\.ya?ml");
+    private static final Pattern COMMENT = Pattern.compile("(?s)(?:^|[ \\t])#.*");
     private static final long MOST_BYTES = 1 << 20;
 
     /** @param place for messages */
@@ -48,10 +52,44 @@ public final class RouteFiles {
                 .toList();
     }
 
-    /** One that is as {@code init} wrote it has no step of the user's. */
+    /** A copy that differs only in comments, blank lines or line endings counts as the built-in file. */
     private static RouteFile copyOf(RouteFile builtIn, Path file) {
         RouteFile copy = read(builtIn.name(), file);
-        return copy.text().equals(builtIn.text()) ? builtIn : copy;
+        return code(copy.text()).equals(code(builtIn.text())) ? builtIn : copy;
+    }
+
+    /** Cutting at a # inside a quoted or block value cannot give a false match, since no built-in file has such a value. */
+    private static List<String> code(String yaml) {
+        return StringUtils.stripStart(yaml, "\uFEFF")
+                .lines()
+                .map(line -> COMMENT.matcher(line).replaceFirst("").stripTrailing())
+                .filter(line -> !line.isEmpty())
+                .toList();
+    }
+
+    /** The names of all built-in files, in order. */
+    public static List<String> builtInNames() {
+        return BY_USE.values().stream().flatMap(List::stream).sorted().toList();
+    }
+
+    /** The user's file for a route, which may be named like {@code Export.yml}. */
+    public static Optional<Path> findCopy(Path folder, String name) {
+        return MisplacedFiles.entries(folder).stream()
+                .filter(file -> normalizedName(file).equals(name))
+                .findFirst();
+    }
+
+    /** Whether a copy has the steps of the built-in file of this name. */
+    public static boolean isUnedited(String name, Path copy) {
+        try {
+            return !copyOf(builtIn(name), copy).own();
+        } catch (SettingsException unreadable) {
+            return false;
+        }
+    }
+
+    private static String normalizedName(Path file) {
+        return MisplacedFiles.nameOf(file).replaceFirst("\\.yml$", ".yaml");
     }
 
     /** The user's files that stand in for none of the jar's. */
@@ -72,22 +110,22 @@ public final class RouteFiles {
         MisplacedFiles.checkFolder(folder, YAML);
         List<Path> all = MisplacedFiles.entries(folder);
         for (Path file : all) {
-            String name = MisplacedFiles.nameOf(file).replaceFirst("\\.yml$", ".yaml");
+            String name = normalizedName(file);
             Path twin = YAML.matcher(name).matches() ? files.put(name, file) : null;
             if (twin != null) {
                 throw new SettingsException(
-                        "Both " + twin + " and " + file + " would be the route file " + name + ". Remove one.");
+                        "Both " + twin + " and " + file + " would be the route file " + name, "Remove one.");
             }
         }
-        List<String> builtIn = BY_USE.values().stream().flatMap(List::stream).toList();
-        all.forEach(file -> MisplacedFiles.checkRouteFile(file, builtIn, files.keySet()));
+
+        all.forEach(file -> MisplacedFiles.checkRouteFile(file, builtInNames(), files.keySet()));
         for (String filter : List.of("export-filter.yaml", "import-filter.yaml")) {
             Path outside = folder.resolveSibling(filter);
             if (Files.isRegularFile(outside)
                     && !(files.containsKey(filter)
                             && copyOf(builtIn(filter), files.get(filter)).own())) {
                 throw new SettingsException(
-                        "The route file " + outside + " would not be loaded. Move it into " + folder + ".");
+                        "The route file " + outside + " would not be loaded", "Move it into " + folder + ".");
             }
         }
         return files;
@@ -96,15 +134,17 @@ public final class RouteFiles {
     private static RouteFile read(String name, Path file) {
         try {
             if (Files.size(file) > MOST_BYTES) {
-                throw new SettingsException("The route file " + file + " is larger than " + Wording.bytes(MOST_BYTES)
-                        + ". Move it out of routes/.");
+                throw new SettingsException(
+                        "The route file " + file + " is larger than " + Wording.bytes(MOST_BYTES),
+                        "Move it out of routes/.");
             }
             return new RouteFile(name, file.toString(), Files.readString(file), true);
         } catch (CharacterCodingException e) {
-            throw new SettingsException("The route file " + file + " is not UTF-8. Save it in that encoding.");
+            throw new SettingsException("The route file " + file + " is not UTF-8", "Save it in that encoding.");
         } catch (IOException e) {
-            throw new SettingsException(
-                    "Cannot read the route file " + file + ": " + e.getMessage() + ". Check its permissions.");
+            throw new SettingsException(Problem.of("Cannot read the route file " + file)
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy("Check its permissions."));
         }
     }
 

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.app.Engines;
-import dev.recordferry.app.pipeline.Component;
-import dev.recordferry.app.pipeline.Pipeline;
-import dev.recordferry.app.schedule.Schedules;
+import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Engine;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Limits;
 import java.util.ArrayList;
@@ -27,6 +27,7 @@ import java.util.TimeZone;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -90,31 +91,29 @@ public final class Routes implements AutoCloseable {
     }
 
     /** Has the table names in a pipeline's routes checked, once it is started. */
-    public synchronized void checkTableNames(Pipeline pipeline, RouteTableCheck tables) {
-        tablesByPart.put(pipeline.id(), tables);
+    public synchronized void checkTableNames(String id, RouteTableCheck tables) {
+        tablesByPart.put(id, tables);
     }
 
-    /** Makes a route of each template whose id is the pipeline's verb, or begins with it and a hyphen. */
-    public synchronized void start(Component pipeline) {
-        if (started.contains(pipeline.id())) {
+    /** A pool for the parallel steps of one pipeline. It is shut down with the routes. */
+    public synchronized ExecutorService newWorkers(String id, int jobs) {
+        ExecutorService pool = Executors.newFixedThreadPool(
+                Limits.workers(jobs),
+                BasicThreadFactory.builder()
+                        .namingPattern(id + "-%d")
+                        .daemon(true)
+                        .build());
+        workers.add(pool);
+        return pool;
+    }
+
+    /** Makes a route of each template whose id is the verb, or begins with it and a hyphen. Does nothing the second time. */
+    public synchronized void start(String verb, String name, String id, Supplier<Map<String, Object>> beans) {
+        if (started.contains(id)) {
             return;
         }
-        if (pipeline instanceof Pipeline parallel) {
-            ExecutorService pool = Executors.newFixedThreadPool(
-                    Limits.workers(parallel.settings().jobs()),
-                    BasicThreadFactory.builder()
-                            .namingPattern(pipeline.id() + "-%d")
-                            .daemon(true)
-                            .build());
-            workers.add(pool);
-            context().getRegistry().bind("workers-" + pipeline.id(), pool);
-        }
-        start(pipeline.verb(), pipeline.name(), pipeline.id(), pipeline.beans());
-    }
-
-    public synchronized void start(String verb, String name, String id, Map<String, Object> beans) {
         load(verb);
-        beans.forEach(context().getRegistry()::bind);
+        beans.get().forEach(context().getRegistry()::bind);
         List<String> templates = templateFiles.keySet().stream()
                 .filter(template -> template.startsWith(verb + "-"))
                 .sorted()
@@ -134,31 +133,35 @@ public final class Routes implements AutoCloseable {
     }
 
     /** Returns a route for each of its cron expressions. */
-    public synchronized List<Route> schedule(Pipeline pipeline, Object job, int threads) {
+    public synchronized List<Route> schedule(String id, PipelineSettings settings, Object job, int threads) {
         if (!loaded.containsKey("schedule")) {
-            context().addComponent("quartz", Schedules.quartz(threads));
+            context().addComponent("quartz", quartz(threads));
         }
         load("schedule");
-        context().getRegistry().bind("job-" + pipeline.id(), job);
-        List<String> crons = pipeline.settings().cron();
+        context().getRegistry().bind("job-" + id, job);
+        String zone = TimeZone.getTimeZone(settings.timeZone()).getID();
         List<Route> made = new ArrayList<>();
-        for (int i = 0; i < crons.size(); i++) {
-            String trigger = i + "-" + pipeline.id();
+        for (String cron : settings.cron()) {
+            String trigger = made.size() + "-" + id;
             instantiate(
                     "schedule",
                     "schedule/" + trigger,
-                    Map.of(
-                            "name",
-                            pipeline.id(),
-                            "trigger",
-                            trigger,
-                            "cron",
-                            crons.get(i),
-                            "timeZone",
-                            TimeZone.getTimeZone(pipeline.settings().timeZone()).getID()));
+                    Map.of("name", id, "trigger", trigger, "cron", cron, "timeZone", zone));
             made.add(context().getRoute("schedule/" + trigger));
         }
         return made;
+    }
+
+    /** A thread for each trigger, so that a pipeline that hangs holds up no other. */
+    private static QuartzComponent quartz(int threads) {
+        QuartzComponent quartz = new QuartzComponent();
+        quartz.setEnableJmx(false);
+        quartz.setProperties(Map.of(
+                "org.quartz.scheduler.instanceName", "recordferry",
+                "org.quartz.threadPool.threadCount", Integer.toString(threads),
+                "org.quartz.threadPool.makeThreadsDaemons", "true",
+                "org.quartz.jobStore.misfireThreshold", "1000"));
+        return quartz;
     }
 
     /** Camel starts Quartz only if that was there when Camel itself started. */
@@ -168,7 +171,8 @@ public final class Routes implements AutoCloseable {
                     .getScheduler()
                     .start();
         } catch (SchedulerException e) {
-            throw new FerryException("Cannot start the schedules: " + e.getMessage(), e);
+            throw new FerryException(
+                    Problem.of("Cannot start the schedules").details(String.valueOf(e.getMessage())), e);
         }
     }
 
@@ -185,20 +189,12 @@ public final class Routes implements AutoCloseable {
         return texts.isEmpty() ? "" : Digest.of(texts + plugins.checksums());
     }
 
-    /** Runs the pipeline's route once, and returns when it has ended. */
-    public void send(Pipeline pipeline) {
-        send(pipeline, null, Map.of(), pipeline::fail);
-    }
-
-    public void send(Component part, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
-        send(part.id(), body, headers, onError);
-    }
-
+    /** Runs a route once, and returns when it has ended. */
     public void send(String id, Consumer<Throwable> onError) {
         send(id, null, Map.of(), onError);
     }
 
-    private void send(String id, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
+    public void send(String id, @Nullable Object body, Map<String, Object> headers, Consumer<Throwable> onError) {
         Exchange done = requireNonNull(producer).send("direct:" + id, exchange -> {
             exchange.setProperty(ON_ERROR, new OnError(onError));
             exchange.getIn().setBody(body);
@@ -244,7 +240,12 @@ public final class Routes implements AutoCloseable {
         context.setStreamCaching(false);
         context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
         databases.forEach((name, database) -> context.getRegistry()
-                .bind(name, DataSource.class, () -> Engines.open(database).dataSource()));
+                .bind(
+                        name,
+                        DataSource.class,
+                        () -> Engine.of(database)
+                                .open(database, ScratchSpace::new)
+                                .dataSource()));
         return main;
     }
 
@@ -265,7 +266,8 @@ public final class Routes implements AutoCloseable {
         try {
             PluginHelper.getRoutesLoader(context()).loadRoutes(ResourceHelper.fromString(file.name(), file.text()));
         } catch (Exception e) {
-            throw new SettingsException(mistake(file.place(), e).getMessage() + Wording.noBreakSpace(file.text()));
+            throw new SettingsException(invalid(file.place(), e)
+                    .remedy(Wording.noBreakSpace(file.text()).strip()));
         }
         if (file.own()) {
             RouteFileCheck text = new RouteFileCheck(file);
@@ -276,8 +278,9 @@ public final class Routes implements AutoCloseable {
         for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
             String other = templateFiles.put(template.getId(), file.place());
             if (other != null && !other.equals(file.place())) {
-                throw new SettingsException("The route template " + template.getId() + " is in both " + other + " and "
-                        + file.place() + ". A file stands in for a built-in one only under that one's name.");
+                throw new SettingsException(
+                        "The route template " + template.getId() + " is in both " + other + " and " + file.place(),
+                        "A file replaces a built-in one only if it has the same name.");
             }
         }
     }
@@ -285,25 +288,27 @@ public final class Routes implements AutoCloseable {
     private void instantiate(String template, String routeId, Map<String, Object> parameters) {
         String place = templateFiles.get(template);
         if (place == null) {
-            throw new SettingsException("No file in routes/ has the route template " + template
-                    + ". Restore it, or remove your " + template + ".yaml.");
+            throw new SettingsException(
+                    "No file in routes/ has the route template " + template,
+                    "Restore it, or remove your " + template + ".yaml.");
         }
         try {
             context().addRouteFromTemplate(routeId, template, parameters);
         } catch (Exception e) {
-            throw mistake(place, e);
+            throw new SettingsException(invalid(place, e));
         }
     }
 
-    private static SettingsException mistake(String place, Exception e) {
+    private static Problem invalid(String place, Exception e) {
         List<Throwable> chain = ExceptionUtils.getThrowableList(e);
         Throwable telling = chain.stream()
                 .filter(MarkedYamlEngineException.class::isInstance)
                 .reduce((outer, inner) -> inner)
                 .orElse(chain.get(chain.size() - 1));
-        return new SettingsException("Cannot use the routes in " + place + ": "
-                + ADDRESS.matcher(String.valueOf(telling.getMessage()).strip()).replaceAll("$1...")
-                + "\nMend the file, or remove it to get the built-in route back.");
+        return Problem.of("Cannot use the routes in " + place)
+                .details(ADDRESS.matcher(String.valueOf(telling.getMessage()).strip())
+                        .replaceAll("$1..."))
+                .remedy("\nFix the file, or remove it to get the built-in route back.");
     }
 
     /** For what feeds the routes from outside Camel, and so must end before they do. */

@@ -1,10 +1,10 @@
 package dev.recordferry.app.cluster;
 
-import dev.recordferry.app.schedule.ScheduledJob;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.camel.Route;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.quartz.Job;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.impl.jdbcjobstore.InvalidConfigurationException;
@@ -38,6 +39,7 @@ public final class Cluster implements AutoCloseable {
 
     private final String node = UUID.randomUUID().toString();
     private final ClusterDatabase database;
+    private final Class<? extends Job> jobClass;
     private final Report report;
     private final List<ClusterSchedule> schedules = new ArrayList<>();
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(THREADS);
@@ -47,7 +49,8 @@ public final class Cluster implements AutoCloseable {
     private boolean joined;
     private boolean troubled;
 
-    public Cluster(ClusterSettings settings, Report report) {
+    public Cluster(ClusterSettings settings, Class<? extends Job> jobClass, Report report) {
+        this.jobClass = jobClass;
         this.database = new ClusterDatabase(settings.database());
         this.report = report;
         DBConnectionManager.getInstance().addConnectionProvider(node, database);
@@ -58,9 +61,14 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** From now on the cluster fires these routes. Call it before Camel's own scheduler starts. */
-    public void share(ScheduledJob job, List<Route> routes) {
+    public void share(String id, String description, List<Route> routes, Report pipelineReport) {
         try {
-            schedules.add(new ClusterSchedule(job, routes, this, new ClusterStore(node, this::busy)));
+            schedules.add(new ClusterSchedule(
+                    ClusterSchedule.name(id, description),
+                    routes,
+                    pipelineReport,
+                    this,
+                    new ClusterStore(node, this::busy)));
         } catch (SchedulerException | InvalidConfigurationException e) {
             throw failed(e);
         }
@@ -100,7 +108,7 @@ public final class Cluster implements AutoCloseable {
         try {
             try (Sql ignored = database.takeTurn()) {
                 for (ClusterSchedule schedule : schedules) {
-                    schedule.store(!joined);
+                    schedule.store(jobClass, !joined);
                 }
             }
             for (ClusterSchedule schedule : schedules) {
@@ -114,16 +122,18 @@ public final class Cluster implements AutoCloseable {
         } else if (troubled) {
             report.line("The cluster's database is back, and the schedules go on.");
         }
-        clockWarning(clockError).ifPresent(report::line);
+        clockWarning(clockError).map(Problem::message).ifPresent(report::line);
         joined = true;
         troubled = false;
     }
 
-    static Optional<String> clockWarning(Duration error) {
+    static Optional<Problem> clockWarning(Duration error) {
         return error.compareTo(MOST_CLOCK_ERROR) <= 0
                 ? Optional.empty()
-                : Optional.of("This machine's clock is " + error.toSeconds() + " s from the database's. Nodes whose"
-                        + " clocks differ take each other for dead and repeat runs. Set all clocks by NTP.");
+                : Optional.of(
+                        Problem.of("This machine's clock is " + error.toSeconds() + " s from the database's")
+                                .remedy(
+                                        "Nodes whose clocks differ consider each other dead and repeat runs. Set all clocks by NTP."));
     }
 
     /** Starting waits for the database, and the node may be told to leave meanwhile. */
@@ -151,7 +161,8 @@ public final class Cluster implements AutoCloseable {
     private FerryException failed(Exception e) {
         SQLException reason = ExceptionUtils.throwableOfType(e, SQLException.class);
         return reason == null
-                ? new FerryException("Cannot share the schedules: " + e.getMessage(), e)
+                ? new FerryException(
+                        Problem.of("Cannot share the schedules").details(String.valueOf(e.getMessage())), e)
                 : database.failed(reason);
     }
 

@@ -7,6 +7,7 @@ import com.mchange.v2.c3p0.DataSources;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -63,8 +64,8 @@ final class ClusterDatabase implements ConnectionProvider {
                             "testConnectionOnCheckout", "true"));
         } catch (SQLException | IllegalArgumentException quotesTheUrl) {
             throw new SettingsException(
-                    key()
-                            + ".url is not a URL that PostgreSQL's driver reads. Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
+                    key() + ".url is not a URL that PostgreSQL's driver reads",
+                    "Write it as jdbc:postgresql://HOST:PORT/DATABASE.");
         }
     }
 
@@ -182,7 +183,11 @@ final class ClusterDatabase implements ConnectionProvider {
         String said = String.valueOf(e.getMessage())
                 .replaceFirst("^(ERROR|FATAL): ", "")
                 .replaceFirst("(?s)\\.?( Check that the hostname.*|\n.*)?$", "");
-        return new Sql.Failed("Cannot use the cluster's database " + describe() + ": " + said + ". " + remedy, e);
+        return new Sql.Failed(
+                Problem.of("Cannot use the cluster's database " + describe())
+                        .details(said)
+                        .remedy(remedy),
+                e);
     }
 
     private String key() {

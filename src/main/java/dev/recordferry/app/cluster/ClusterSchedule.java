@@ -2,9 +2,6 @@ package dev.recordferry.app.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.app.ClusterFiring;
-import dev.recordferry.app.pipeline.Pipeline;
-import dev.recordferry.app.schedule.ScheduledJob;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
@@ -19,6 +16,7 @@ import org.apache.camel.component.quartz.QuartzEndpoint;
 import org.apache.camel.component.quartz.QuartzMessage;
 import org.apache.commons.lang3.StringUtils;
 import org.quartz.CronTrigger;
+import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobExecutionContext;
 import org.quartz.JobKey;
@@ -48,10 +46,10 @@ final class ClusterSchedule {
     private final Route route;
     private final Scheduler scheduler;
 
-    ClusterSchedule(ScheduledJob job, List<Route> routes, Cluster cluster, ClusterStore store)
+    ClusterSchedule(String name, List<Route> routes, Report report, Cluster cluster, ClusterStore store)
             throws SchedulerException {
-        name = name(job.pipeline());
-        report = job.report();
+        this.name = name;
+        this.report = report;
         for (Route each : routes) {
             triggers.add(takeTrigger(each));
         }
@@ -75,18 +73,14 @@ final class ClusterSchedule {
             scheduler = registry.lookup(name);
             registry.remove(name);
         }
-        scheduler.setJobFactory(
-                (bundle, owner) -> new ClusterFiring(firing -> cluster.run(() -> fire(firing), this::handOver)));
+        scheduler.setJobFactory((bundle, owner) -> firing -> cluster.run(() -> fire(firing), this::handOver));
     }
 
     /** Pipelines that share a name but not a database or a stream must not take each other's firings. */
-    private static String name(Pipeline pipeline) {
+    static String name(String id, String description) {
         // Quartz writes the name into its SQL, and has 120 characters for it.
         return String.join(
-                "/",
-                FORMAT,
-                StringUtils.left(pipeline.id().replaceAll("[^\\w-]", "_"), 70),
-                Digest.of(pipeline.id() + " " + pipeline.way()));
+                "/", FORMAT, StringUtils.left(id.replaceAll("[^\\w-]", "_"), 70), Digest.of(id + " " + description));
     }
 
     private static CronTrigger takeTrigger(Route route) throws SchedulerException {
@@ -97,8 +91,9 @@ final class ClusterSchedule {
                 return trigger;
             }
         }
-        throw new SettingsException("In a cluster, the route template schedule must begin at a quartz: endpoint with a"
-                + " cron. Mend routes/schedule.yaml, or remove it to get the built-in route back.");
+        throw new SettingsException(
+                "In a cluster, the route template schedule must begin at a quartz: endpoint with a cron",
+                "Fix routes/schedule.yaml, or remove it to get the built-in route back.");
     }
 
     String name() {
@@ -115,7 +110,7 @@ final class ClusterSchedule {
      *
      * @param overrule whether to replace triggers that differ
      */
-    void store(boolean overrule) throws SchedulerException {
+    void store(Class<? extends Job> jobClass, boolean overrule) throws SchedulerException {
         List<CronTrigger> stored = scheduler.getTriggersOfJob(JOB).stream()
                 .filter(CronTrigger.class::isInstance)
                 .map(CronTrigger.class::cast)
@@ -126,7 +121,7 @@ final class ClusterSchedule {
                             trigger.getTriggerBuilder().forJob(JOB).startNow().build())
                     .collect(toSet());
             scheduler.scheduleJob(
-                    JobBuilder.newJob(ClusterFiring.class)
+                    JobBuilder.newJob(jobClass)
                             .withIdentity(JOB)
                             .storeDurably()
                             .requestRecovery()

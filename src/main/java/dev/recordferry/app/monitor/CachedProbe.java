@@ -1,6 +1,7 @@
 package dev.recordferry.app.monitor;
 
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -20,7 +21,7 @@ final class CachedProbe<T> {
     private Instant askedAt = Instant.EPOCH;
     private volatile Instant answeredAt = Instant.EPOCH;
     private volatile @Nullable T answer;
-    private volatile @Nullable String failure;
+    private volatile @Nullable Problem failure;
 
     CachedProbe(Supplier<T> question) {
         this.question = question;
@@ -44,7 +45,7 @@ final class CachedProbe<T> {
             answer = question.get();
             failure = null;
         } catch (RuntimeException e) {
-            failure = FerryException.explain(e).getMessage();
+            failure = FerryException.explain(e).problem();
         } finally {
             answeredAt = Instant.now();
             done.countDown();

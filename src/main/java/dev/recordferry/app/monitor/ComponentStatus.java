@@ -1,6 +1,5 @@
 package dev.recordferry.app.monitor;
 
-import dev.recordferry.app.camel.Failure;
 import dev.recordferry.app.pipeline.Component;
 import dev.recordferry.model.Problem;
 import java.time.Duration;
@@ -34,7 +33,9 @@ record ComponentStatus(
 
     record Trouble(@Nullable Instant time, String text) {
         static @Nullable Trouble of(@Nullable Instant time, @Nullable String message) {
-            return message == null ? null : new Trouble(time, Failure.withoutData(message));
+            return message == null
+                    ? null
+                    : new Trouble(time, Problem.unclassified(message).summary());
         }
 
         static @Nullable Trouble of(@Nullable Instant time, @Nullable Problem problem) {

@@ -11,6 +11,7 @@ import dev.recordferry.app.camel.Failure;
 import dev.recordferry.config.HttpSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Report;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -84,8 +85,10 @@ public final class StatusServer implements AutoCloseable {
             return HttpServer.create(new InetSocketAddress(InetAddress.getByName(settings.host()), settings.port()), 0);
         } catch (IOException e) {
             throw new FerryException(
-                    "Cannot listen on " + settings.address() + ": " + e.getMessage()
-                            + ". Set recordferry.http.port to a free port, and recordferry.http.host to an address of this machine.",
+                    Problem.of("Cannot listen on " + settings.address())
+                            .details(String.valueOf(e.getMessage()))
+                            .remedy(
+                                    "Set recordferry.http.port to a free port, and recordferry.http.host to an address of this machine."),
                     e);
         }
     }
@@ -97,9 +100,9 @@ public final class StatusServer implements AutoCloseable {
                 answer = answer(exchange);
             } catch (RuntimeException e) {
                 report.error(
-                        "Cannot tell the status. " + FerryException.explain(e).getMessage());
+                        "Cannot read the status. " + FerryException.explain(e).getMessage());
                 report.detail(Failure.frames(e));
-                answer = new Answer(500, "The status cannot be told. The log says why.");
+                answer = new Answer(500, "The status cannot be read. The log says why.");
             }
             Headers headers = exchange.getResponseHeaders();
             headers.set("Content-Type", answer.type() + "; charset=utf-8");

@@ -56,7 +56,7 @@ public final class BackfillPipeline implements Component {
         BackfillRun made = new BackfillRun(
                 loaded().task(), null, database(), loaded().database().allowNonTransactional(), report);
         run = made;
-        routes.start(this);
+        startIn(routes);
         return made;
     }
 
@@ -73,7 +73,7 @@ public final class BackfillPipeline implements Component {
             return Engines.open(database).dataSource();
         } catch (IllegalArgumentException quotesTheUrl) {
             throw new SettingsException(
-                    "The driver cannot read recordferry.databases." + database.name() + ".url. Check its form.");
+                    "The driver cannot read recordferry.databases." + database.name() + ".url", "Check its form.");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.recordferry.app.pipeline;
 
+import dev.recordferry.app.camel.Routes;
 import dev.recordferry.model.runtime.Outcome;
 import java.util.Map;
 
@@ -30,6 +31,10 @@ public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipe
 
     /** The beans that its routes call, by their names. */
     Map<String, Object> beans();
+
+    default void startIn(Routes routes) {
+        routes.start(verb(), name(), id(), this::beans);
+    }
 
     Outcome check();
 

@@ -28,8 +28,8 @@ public final class ExportPipeline implements Pipeline {
 
     public Outcome export(ExportOptions options) {
         source.settings().masks().requireFile();
-        routes.start(this);
-        return exporter.export(options, () -> routes.send(this));
+        startIn(routes);
+        return exporter.export(options, () -> routes.send(id(), this::fail));
     }
 
     /** Takes all the exporters of the settings, since some may share this one's mask file. */
@@ -63,7 +63,13 @@ public final class ExportPipeline implements Pipeline {
 
     @Override
     public Map<String, Object> beans() {
-        return Map.of(id(), exporter, "packer-" + id(), new Packer());
+        return Map.of(
+                id(),
+                exporter,
+                "packer-" + id(),
+                new Packer(),
+                "workers-" + id(),
+                routes.newWorkers(id(), settings().jobs()));
     }
 
     @Override
@@ -73,7 +79,7 @@ public final class ExportPipeline implements Pipeline {
 
     @Override
     public Outcome check() {
-        routes.start(this);
+        startIn(routes);
         return new ExportCheck(source).run();
     }
 

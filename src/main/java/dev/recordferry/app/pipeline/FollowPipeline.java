@@ -18,6 +18,7 @@ import dev.recordferry.follow.RunningFollower;
 import dev.recordferry.follow.SharedFollower;
 import dev.recordferry.follow.Undeliverable;
 import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
 import java.io.PrintWriter;
@@ -69,7 +70,7 @@ public final class FollowPipeline implements Component {
 
     private RunningFollower start(PrintWriter out, boolean dryRun, Function<FollowerConfig, Follower> alone) {
         printer.out = out;
-        routes.start(this);
+        startIn(routes);
         report.line("Following " + way() + ".");
         FollowerConfig config = config().dryRun(dryRun).build();
         SharedPosition shared = shared().orElse(null);
@@ -115,7 +116,8 @@ public final class FollowPipeline implements Component {
         state().filter(state -> state.phase() == FollowerState.Phase.FAILED && !failureSent)
                 .ifPresent(state -> {
                     failureSent = true;
-                    failures.send(title(), String.valueOf(state.lastError()), report);
+                    failures.send(
+                            title(), Outcome.bad(Problem.unclassified(String.valueOf(state.lastError()))), report);
                 });
     }
 
@@ -145,7 +147,7 @@ public final class FollowPipeline implements Component {
 
     private void send(String operation, String id, String line) {
         AtomicReference<Throwable> failure = new AtomicReference<>();
-        routes.send(this, line, Map.of("operation", operation, "id", id), failure::set);
+        routes.send(id(), line, Map.of("operation", operation, "id", id), failure::set);
         if (failure.get() != null) {
             Undeliverable hopeless = ExceptionUtils.throwableOfType(failure.get(), Undeliverable.class);
             throw hopeless != null ? hopeless : new IllegalStateException(failure.get());
@@ -185,7 +187,7 @@ public final class FollowPipeline implements Component {
 
     @Override
     public Outcome check() {
-        routes.start(this);
+        startIn(routes);
         FollowerConfig config = config().build();
         return FollowerCheck.run(shared().map(config::reading).orElse(config));
     }

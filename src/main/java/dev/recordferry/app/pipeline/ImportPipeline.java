@@ -26,8 +26,8 @@ public final class ImportPipeline implements Pipeline {
     }
 
     public Outcome importPending(ImportOptions options) {
-        routes.start(this);
-        return importer.importPending(options, () -> routes.send(this));
+        startIn(routes);
+        return importer.importPending(options, () -> routes.send(id(), this::fail));
     }
 
     public Outcome verify() {
@@ -60,7 +60,13 @@ public final class ImportPipeline implements Pipeline {
 
     @Override
     public Map<String, Object> beans() {
-        return Map.of(id(), importer, "ledger-" + id(), importer.ledger());
+        return Map.of(
+                id(),
+                importer,
+                "ledger-" + id(),
+                importer.ledger(),
+                "workers-" + id(),
+                routes.newWorkers(id(), settings().jobs()));
     }
 
     @Override
@@ -70,7 +76,7 @@ public final class ImportPipeline implements Pipeline {
 
     @Override
     public Outcome check() {
-        routes.start(this);
+        startIn(routes);
         return new ImportCheck(mirror).run();
     }
 

@@ -1,11 +1,15 @@
 package dev.recordferry.app.pipeline;
 
-import dev.recordferry.app.schedule.Schedules;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.model.runtime.Outcome;
 import java.time.Instant;
-import java.util.NoSuchElementException;
+import java.util.Comparator;
+import java.util.Date;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TimeZone;
+import org.quartz.CronScheduleBuilder;
+import org.quartz.TriggerBuilder;
 
 /** One named exporter or importer. */
 public sealed interface Pipeline extends Component permits ExportPipeline, ImportPipeline {
@@ -28,11 +32,17 @@ public sealed interface Pipeline extends Component permits ExportPipeline, Impor
 
     /** When its cron next fires, on whichever host. */
     default Optional<Instant> nextRun() {
-        try {
-            return enabled() ? Optional.of(Schedules.next(settings())) : Optional.empty();
-        } catch (NoSuchElementException never) {
-            return Optional.empty();
-        }
+        TimeZone zone = TimeZone.getTimeZone(settings().timeZone());
+        return settings().cron().stream()
+                .filter(cron -> enabled())
+                .map(cron -> CronScheduleBuilder.cronSchedule(cron).inTimeZone(zone))
+                .map(schedule -> TriggerBuilder.newTrigger()
+                        .withSchedule(schedule)
+                        .build()
+                        .getFireTimeAfter(null))
+                .filter(Objects::nonNull)
+                .map(Date::toInstant)
+                .min(Comparator.naturalOrder());
     }
 
     /** Does what its schedule asks for. */

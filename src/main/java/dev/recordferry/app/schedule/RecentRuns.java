@@ -1,6 +1,5 @@
 package dev.recordferry.app.schedule;
 
-import dev.recordferry.app.camel.Failure;
 import dev.recordferry.model.runtime.Outcome;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,8 +23,6 @@ public final class RecentRuns {
     private Consumer<RunRecord> listener = run -> {};
     private long count;
 
-    public RecentRuns() {}
-
     /** The one listener, which also hears of runs that had nothing to do. */
     public synchronized void onEach(Consumer<RunRecord> listener) {
         this.listener = listener;
@@ -36,9 +33,7 @@ public final class RecentRuns {
     }
 
     synchronized void end(String part, Instant began, RunRecord.Result result, Outcome outcome) {
-        String summary = result.good()
-                ? outcome.summary().lines().findFirst().orElse("")
-                : Failure.withoutData(outcome.summary());
+        String summary = result.good() ? outcome.summary().lines().findFirst().orElse("") : outcome.safeSummary();
         RunRecord run = new RunRecord(
                 ++count, part, began, Duration.between(began, Instant.now()), result, summary, outcome.tables());
         underWay.remove(part);

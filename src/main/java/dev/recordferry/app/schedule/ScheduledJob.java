@@ -18,13 +18,12 @@ public final class ScheduledJob {
     private final Pipeline pipeline;
     private final Report report;
     private final RecentRuns runs;
-    private final Consumer<String> onFailure;
+    private final Consumer<Outcome> onFailure;
     private final Semaphore running = new Semaphore(1);
     private volatile boolean stopping;
     private String lastTrouble = "";
 
-    /** One whose runs only its report hears of. */
-    public ScheduledJob(Pipeline pipeline, Report report, RecentRuns runs, Consumer<String> onFailure) {
+    public ScheduledJob(Pipeline pipeline, Report report, RecentRuns runs, Consumer<Outcome> onFailure) {
         this.runs = runs;
         this.onFailure = onFailure;
         this.pipeline = pipeline;
@@ -57,25 +56,25 @@ public final class ScheduledJob {
                     : outcome.quiet() ? RunRecord.Result.IDLE : RunRecord.Result.DONE;
         } catch (RuntimeException | Error e) {
             FatalError.report(e);
-            outcome = Outcome.bad("Failed. " + FerryException.explain(e).getMessage());
+            outcome = Outcome.bad(FerryException.explain(e).problem());
             result = RunRecord.Result.FAILED;
             report.detail(Failure.frames(e));
         }
         runs.end(pipeline.title(), began, result, outcome);
-        tell(outcome);
+        log(outcome, (result == RunRecord.Result.FAILED ? "Failed. " : "") + outcome.summary());
     }
 
-    private void tell(Outcome outcome) {
+    private void log(Outcome outcome, String text) {
         String trouble = outcome.good()
                 ? ""
-                : outcome.summary().replaceAll("[\\d.,]+", "") + Instant.now().truncatedTo(ChronoUnit.HOURS);
+                : text.replaceAll("[\\d.,]+", "") + Instant.now().truncatedTo(ChronoUnit.HOURS);
         if (trouble.equals(lastTrouble) && (outcome.quiet() || !outcome.good())) {
-            report.detail(outcome.summary());
+            report.detail(text);
         } else if (outcome.good()) {
-            report.line(outcome.summary());
+            report.line(text);
         } else {
-            report.error(outcome.summary());
-            onFailure.accept(outcome.summary().replaceFirst("^Failed\\. ", ""));
+            report.error(text);
+            onFailure.accept(outcome);
         }
         lastTrouble = trouble;
     }
@@ -89,12 +88,12 @@ public final class ScheduledJob {
     }
 
     /** Begins no more runs. */
-    void stop() {
+    public void stop() {
         stopping = true;
     }
 
     /** Returns whether no run is under way, by this time at the latest. */
-    boolean awaitIdle(Instant deadline) throws InterruptedException {
+    public boolean awaitIdle(Instant deadline) throws InterruptedException {
         boolean idle =
                 running.tryAcquire(Duration.between(Instant.now(), deadline).toMillis(), TimeUnit.MILLISECONDS);
         if (idle) {

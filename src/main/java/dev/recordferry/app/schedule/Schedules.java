@@ -1,5 +1,6 @@
 package dev.recordferry.app.schedule;
 
+import dev.recordferry.app.ClusterFiring;
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.app.cluster.Cluster;
 import dev.recordferry.app.pipeline.Pipeline;
@@ -10,20 +11,12 @@ import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Date;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TimeZone;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.camel.Route;
-import org.apache.camel.component.quartz.QuartzComponent;
 import org.jspecify.annotations.Nullable;
-import org.quartz.CronScheduleBuilder;
-import org.quartz.TriggerBuilder;
 
 /** The running schedules of some pipelines. */
 public final class Schedules {
@@ -57,7 +50,7 @@ public final class Schedules {
             } else if (settings.taskHost() != null && !ThisHost.is(settings.taskHost())) {
                 report.line("Runs on " + settings.taskHost() + ", which is not this host.");
             } else {
-                routes.start(pipeline);
+                pipeline.startIn(routes);
                 schedules.jobs.add(jobs.apply(pipeline, report));
             }
         }
@@ -65,12 +58,15 @@ public final class Schedules {
                 .mapToInt(job -> job.pipeline().settings().cron().size())
                 .sum();
         for (ScheduledJob job : schedules.jobs) {
+            Pipeline pipeline = job.pipeline();
             job.report()
-                    .line("Scheduled " + job.pipeline().way() + "; next at "
-                            + Wording.time(next(job.pipeline().settings())) + ".");
-            List<Route> fired = routes.schedule(job.pipeline(), job, triggers);
-            if (cluster.isPresent() && job.pipeline().settings().taskHost() == null) {
-                schedules.node(cluster.get(), routes, reports).share(job, fired);
+                    .line("Scheduled " + pipeline.way() + "; next at "
+                            + Wording.time(pipeline.nextRun().orElseThrow()) + ".");
+            List<Route> fired = routes.schedule(pipeline.id(), pipeline.settings(), job, triggers);
+            if (cluster.isPresent() && pipeline.settings().taskHost() == null) {
+                schedules
+                        .node(cluster.get(), routes, reports)
+                        .share(pipeline.id(), pipeline.way(), fired, job.report());
             } else {
                 schedules.unshared.add(job);
             }
@@ -86,36 +82,10 @@ public final class Schedules {
 
     private Cluster node(ClusterSettings settings, Routes routes, Function<String, Report> reports) {
         if (node == null) {
-            node = new Cluster(settings, reports.apply("cluster"));
+            node = new Cluster(settings, ClusterFiring.class, reports.apply("cluster"));
             routes.beforeClosing(node::close);
         }
         return node;
-    }
-
-    /** A thread for each trigger, so that a pipeline that hangs holds up no other. */
-    public static QuartzComponent quartz(int threads) {
-        QuartzComponent quartz = new QuartzComponent();
-        quartz.setEnableJmx(false);
-        quartz.setProperties(Map.of(
-                "org.quartz.scheduler.instanceName", "recordferry",
-                "org.quartz.threadPool.threadCount", Integer.toString(threads),
-                "org.quartz.threadPool.makeThreadsDaemons", "true",
-                "org.quartz.jobStore.misfireThreshold", "1000"));
-        return quartz;
-    }
-
-    public static Instant next(PipelineSettings settings) {
-        return settings.cron().stream()
-                .map(cron ->
-                        CronScheduleBuilder.cronSchedule(cron).inTimeZone(TimeZone.getTimeZone(settings.timeZone())))
-                .map(schedule -> TriggerBuilder.newTrigger()
-                        .withSchedule(schedule)
-                        .build()
-                        .getFireTimeAfter(null))
-                .filter(Objects::nonNull)
-                .map(Date::toInstant)
-                .min(Comparator.naturalOrder())
-                .orElseThrow();
     }
 
     /** Begins no more runs, and waits for those under way. Returns whether they ended in time. */

@@ -1,5 +1,7 @@
 package dev.recordferry.config.file;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.syntax.InvalidValueException;
@@ -7,24 +9,19 @@ import dev.recordferry.config.syntax.LocalPaths;
 import dev.recordferry.config.syntax.Section;
 import dev.recordferry.config.syntax.ValueParsers;
 import dev.recordferry.config.syntax.ValueSyntax;
+import dev.recordferry.database.Engine;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads {@code recordferry.databases.<name>}. */
 final class DatabaseSection {
-    private static final String POSTGRESQL = "jdbc:postgresql:";
-    private static final String H2 = "jdbc:h2:";
-    private static final List<String> SCHEMES = List.of(POSTGRESQL, "jdbc:mariadb:", "jdbc:mysql:", H2);
-    private static final String EXAMPLE = "jdbc:postgresql://host:5432/database";
-
-    private static final Pattern LIBPQ = Pattern.compile("(?i)(?:postgres(?:ql)?|jdbc:postgres|mysql|mariadb)://");
-    private static final Pattern MONGODB = Pattern.compile("(?i)mongodb(?:\\+srv)?://");
-    private static final Pattern MYSQL = Pattern.compile("(?:jdbc:)?(mysql:|mariadb:)");
-    private static final Pattern H2_FILE = Pattern.compile("(?is)(file:|(?!\\w{2,}:))([^;]*+)(.*)");
+    private static final String EXAMPLE =
+            Engine.all().get(0).urlSchemes().get(0) + Engine.all().get(0).exampleAddress();
+    private static final Pattern LOCAL_FILE = Pattern.compile("(?is)(file:|(?!\\w{2,}:))([^;]*+)(.*)");
 
     private DatabaseSection() {}
 
@@ -41,39 +38,47 @@ final class DatabaseSection {
 
     private static Secret url(String text, Path folder) {
         LocalPaths.refuseEscapedUrl(text.split("[?;]", 2)[0]);
-        Matcher mongo = MONGODB.matcher(text);
-        if (mongo.lookingAt()) {
-            return new Secret(mongo.group().toLowerCase(Locale.ROOT) + text.substring(mongo.end()));
-        }
-        if (LIBPQ.matcher(text).lookingAt()) {
-            throw respell(text);
-        }
-        String scheme = SCHEMES.stream()
+        Engine engine = Engine.forUrl(text).orElseThrow(() -> unknownScheme(text));
+        String scheme = engine.urlSchemes().stream()
                 .filter(text.toLowerCase(Locale.ROOT)::startsWith)
                 .findFirst()
-                .orElseThrow(() -> new InvalidValueException("The URL must begin with " + String.join(" or ", SCHEMES)
-                        + " or mongodb://, as in " + EXAMPLE + "."));
+                .orElseThrow();
         String rest = text.substring(scheme.length());
-        if (!scheme.equals(H2) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
-            throw respell(text);
+        if (engine.has(Engine.Trait.FILE_URLS)) {
+            return new Secret(scheme + withAbsolutePath(rest, folder));
         }
-        return new Secret(scheme + (scheme.equals(H2) ? withAbsolutePath(rest, folder) : rest));
+        if (!engine.has(Engine.Trait.DOCUMENTS) && rest.startsWith("//") && !DatabaseSettings.beginsWithHosts(text)) {
+            throw notJdbc(text, scheme, engine);
+        }
+        return new Secret(scheme + rest);
     }
 
-    /** The driver takes no credentials before the host, and would quote them in its complaint. */
-    private static InvalidValueException respell(String url) {
+    private static InvalidValueException unknownScheme(String url) {
+        String scheme = StringUtils.substringBefore(url, "//").toLowerCase(Locale.ROOT);
+        for (Engine engine : Engine.all()) {
+            String corrected = engine.schemeCorrections().get(scheme);
+            if (corrected != null) {
+                return notJdbc(url, corrected, engine);
+            }
+        }
+        String schemes = Engine.all().stream()
+                .flatMap(engine -> engine.urlSchemes().stream())
+                .collect(joining(" or "));
+        return new InvalidValueException("The URL must begin with " + schemes + ", as in " + EXAMPLE + ".");
+    }
+
+    /** JDBC drivers accept no credentials before the host, and would quote them in their error. */
+    private static InvalidValueException notJdbc(String url, String scheme, Engine engine) {
         String address = DatabaseSettings.address(url);
-        Matcher mysql = MYSQL.matcher(url.toLowerCase(Locale.ROOT));
-        String scheme = mysql.lookingAt() ? "jdbc:" + mysql.group(1) : POSTGRESQL;
-        String spelling = DatabaseSettings.beginsWithHosts(address)
-                ? scheme + address.substring(address.indexOf("//"))
-                : scheme.equals(POSTGRESQL) ? EXAMPLE : scheme + "//host:3306/database";
-        return new InvalidValueException("Write the URL in JDBC's way, " + spelling
+        String location = DatabaseSettings.beginsWithHosts(address)
+                ? address.substring(address.indexOf("//"))
+                : engine.exampleAddress();
+        return new InvalidValueException("Write the URL in JDBC form, " + scheme + location
                 + ", with any parameters after it. Give the user and the password in the keys user and password.");
     }
 
     private static String withAbsolutePath(String location, Path folder) {
-        Matcher file = H2_FILE.matcher(location);
+        Matcher file = LOCAL_FILE.matcher(location);
         if (!file.matches()) {
             return location;
         }

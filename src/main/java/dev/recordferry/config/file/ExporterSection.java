@@ -38,7 +38,7 @@ final class ExporterSection {
                 section.optional("dataRetentionHours", ValueParsers::hours).orElse(Duration.ofDays(7));
         PerTable<String> where = section.perTable("where", ValueSyntax.SQL, text -> text);
         PerTable<List<String>> keys = section.perTable("key", ValueSyntax.PLAIN, ValueParsers::columns);
-        MaskSettings masks = MaskSettings.read(section, maskFiles);
+        MaskSettings masks = MaskSection.read(section, maskFiles);
         if (masks.enabled()
                 && pipeline.filter(found -> found.earliestDate() != null).isPresent()) {
             section.mistake(

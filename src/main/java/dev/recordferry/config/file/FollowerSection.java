@@ -6,6 +6,7 @@ import dev.recordferry.config.syntax.LocalPaths;
 import dev.recordferry.config.syntax.Section;
 import dev.recordferry.config.syntax.ValueParsers;
 import dev.recordferry.config.syntax.ValueSyntax;
+import dev.recordferry.database.Engine;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -64,7 +65,7 @@ final class FollowerSection {
     }
 
     private static void checkUrl(Section section, DatabaseSettings database) {
-        if (!database.isMongo()) {
+        if (!Engine.of(database).has(Engine.Trait.DOCUMENTS)) {
             section.mistake(
                     "database", "A follower reads MongoDB alone. Name a database whose url begins with mongodb://.");
         } else if (!NAMES_DATABASE.matcher(database.url().value()).lookingAt()) {

@@ -16,6 +16,7 @@ import dev.recordferry.config.TablePattern;
 import dev.recordferry.config.syntax.Assignment;
 import dev.recordferry.config.syntax.PropertiesText;
 import dev.recordferry.config.syntax.SettingsErrors;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -79,9 +80,14 @@ public final class MaskFileWriter {
             }
             return missing;
         } catch (IOException e) {
-            throw new SettingsException("Cannot write the mask file " + file + ": "
-                    + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage())
-                    + ". Nothing was changed. Let this user write it and its folder, or name another with maskFile.");
+            throw new SettingsException(
+                    Problem.of("Cannot write the mask file " + file)
+                            .details(
+                                    e instanceof AccessDeniedException
+                                            ? "permission denied"
+                                            : String.valueOf(e.getMessage()))
+                            .remedy(
+                                    "Nothing was changed. Let this user write it and its folder, or name another with maskFile."));
         }
     }
 

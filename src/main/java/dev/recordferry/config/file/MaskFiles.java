@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files that exporters' {@code maskFile} settings name, as if their lines stood in the settings. */
-public final class MaskFiles {
+final class MaskFiles {
     /** A key with as much of its long form as the user wrote. */
     private static final Pattern KEY =
             Pattern.compile("(?is)(?:(?:recordferry\\.)?exporters\\.(?<exporter>[\\w-]++)\\.(?=mask\\.|tables\\.))?"
@@ -34,12 +34,13 @@ public final class MaskFiles {
         }
     }
 
-    public @Nullable Path of(Section exporter) {
+    @Nullable
+    Path of(Section exporter) {
         return byExporter.get(exporter.name());
     }
 
     /** Returns false if the file is missing or unreadable. A line that names an exporter holds for that one alone. */
-    public boolean addLines(Section exporter, Path file) {
+    boolean addLines(Section exporter, Path file) {
         if (!Files.isReadable(file) || Files.isDirectory(file)) {
             return false;
         }

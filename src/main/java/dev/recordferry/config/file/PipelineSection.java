@@ -3,6 +3,7 @@ package dev.recordferry.config.file;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Secret;
 import dev.recordferry.config.StorageSettings;
 import dev.recordferry.config.TablePattern;
 import dev.recordferry.config.TableSelection;
@@ -18,13 +19,14 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Reads the keys that exporters and importers share.
  *
  * @param databases by name; empty where one is defined with a mistake, which its users need not repeat
  */
-public record PipelineSection(
+record PipelineSection(
         Map<String, Optional<DatabaseSettings>> databases, Map<String, Optional<StorageSettings>> storages) {
     private static final int DEFAULT_JOBS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
@@ -48,7 +50,9 @@ public record PipelineSection(
                 section.optional("timestampColumn", text -> text).orElse("updated_at");
         int jobs = section.optional("jobs", text -> (int) ValueParsers.whole(text, 1, 64))
                 .orElse(DEFAULT_JOBS);
-        EncryptionKeys encryptionKeys = EncryptionKeys.read(section);
+        EncryptionKeys encryptionKeys = section.ifPresent(
+                        "encryptionKey", ValueSyntax.HIDDEN, PipelineSection::encryptionKeys)
+                .orElse(EncryptionKeys.NONE);
         if (database.isEmpty() || storage.isEmpty() || pathPrefix.isEmpty()) {
             return Optional.empty();
         }
@@ -69,7 +73,18 @@ public record PipelineSection(
                 encryptionKeys));
     }
 
-    public static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
+    /** An empty value is refused, or a variable that was left empty would switch encryption off. */
+    private static EncryptionKeys encryptionKeys(String text) {
+        int digits = 2 * EncryptionKeys.BYTES;
+        List<String> keys = List.of(StringUtils.split(text, ", \t\r\n"));
+        if (keys.isEmpty() || !keys.stream().allMatch(key -> key.matches("\\p{XDigit}{" + digits + "}"))) {
+            throw new InvalidValueException("A key is " + digits
+                    + " hexadecimal digits, as the command `key` prints them. Separate several with commas.");
+        }
+        return new EncryptionKeys(keys.stream().map(Secret::new).toList());
+    }
+
+    static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
         String define = "efine one with " + Assignment.PREFIX + word + "s.NAME.url";
         String remedy = defined.isEmpty()
                 ? "D" + define + " and give its NAME here."

@@ -2,13 +2,18 @@ package dev.recordferry.config.file;
 
 import dev.recordferry.config.BackfillSettings;
 import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.HttpSettings;
+import dev.recordferry.config.Secret;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.syntax.Assignment;
 import dev.recordferry.config.syntax.Assignments;
 import dev.recordferry.config.syntax.PropertiesText;
 import dev.recordferry.config.syntax.Section;
 import dev.recordferry.config.syntax.SettingsErrors;
+import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.config.syntax.ValueSyntax;
+import dev.recordferry.database.Engine;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,11 +61,9 @@ public final class SettingsFile {
         var exporters = each(given.sections("exporters"), new ExporterSection(pipelines, maskFiles)::read);
         var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
         var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
-        BackfillSettings backfills = BackfillSettings.read(given.sections("backfills"), folder);
-        var http = given.sections("http").stream().findFirst().flatMap(HttpSettings::read);
-        var cluster = given.sections("cluster").stream()
-                .findFirst()
-                .flatMap(section -> ClusterSettings.read(section, databases));
+        BackfillSettings backfills = BackfillSection.read(given.sections("backfills"), folder);
+        var http = given.sections("http").stream().findFirst().flatMap(SettingsFile::http);
+        var cluster = given.sections("cluster").stream().findFirst().flatMap(section -> cluster(section, databases));
         given.reportUnknownKeys();
         mistakes.throwIfAny(source);
         return new Settings(
@@ -72,6 +75,34 @@ public final class SettingsFile {
                 backfills,
                 http,
                 cluster);
+    }
+
+    /** Empty without a port. */
+    private static Optional<HttpSettings> http(Section section) {
+        Optional<Integer> port = section.optional("port", text -> (int) ValueParsers.whole(text, 1, 65535));
+        String host = section.optional("host", ValueParsers::host).orElse("127.0.0.1");
+        Optional<Secret> token =
+                section.optional("token", ValueSyntax.PASSWORD, text -> ValueParsers.secret("token", text));
+        if (port.isPresent() && token.isEmpty() && !HttpSettings.isLoopback(host)) {
+            section.mistake(
+                    "host",
+                    "Any address but loopback needs " + section.key()
+                            + ".token. Make one with `openssl rand -hex 32`.");
+        }
+        return port.map(found -> new HttpSettings(host, found, token.orElse(null)));
+    }
+
+    private static Optional<ClusterSettings> cluster(
+            Section section, Map<String, Optional<DatabaseSettings>> databases) {
+        Optional<DatabaseSettings> database = PipelineSection.reference(section, "database", databases);
+        if (database.isPresent() && !Engine.of(database.get()).has(Engine.Trait.CLUSTER_SCHEDULES)) {
+            section.mistake(
+                    "database",
+                    "A cluster shares its schedules through PostgreSQL only. Name a PostgreSQL database here;"
+                            + " the pipelines may use any engine.");
+            return Optional.empty();
+        }
+        return database.map(ClusterSettings::new);
     }
 
     private static <T> Map<String, Optional<T>> each(List<Section> sections, Function<Section, Optional<T>> reader) {

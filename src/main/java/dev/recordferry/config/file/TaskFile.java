@@ -9,6 +9,8 @@ import dev.recordferry.config.syntax.Assignments;
 import dev.recordferry.config.syntax.InvalidValueException;
 import dev.recordferry.config.syntax.SettingsErrors;
 import dev.recordferry.config.syntax.ValueParsers;
+import dev.recordferry.database.Engine;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -45,7 +47,7 @@ public final class TaskFile {
 
     private static final List<String> WORDS = Stream.concat(
                     Stream.of("database", "select", "execute", "processor", "key", "pauseWhile"),
-                    BackfillSettings.NUMBERS.keySet().stream())
+                    BackfillSection.NUMBERS.keySet().stream())
             .toList();
 
     /** A task with the database that it names. */
@@ -97,7 +99,7 @@ public final class TaskFile {
                     databases.isEmpty()
                             ? "Define one with recordferry.databases.NAME.url in the settings, and give its NAME here."
                             : "Name one of the settings' databases: " + Wording.list(databases.keySet()) + ".");
-        } else if (database.isMongo()) {
+        } else if (Engine.of(database).has(Engine.Trait.DOCUMENTS)) {
             mistake(given.get("database"), "database", "A backfill needs PostgreSQL, MySQL, MariaDB or H2.");
         }
         return Optional.ofNullable(database);
@@ -105,9 +107,9 @@ public final class TaskFile {
 
     private BackfillTask task(Map<String, Integer> defaults, Map<String, Integer> overrides) {
         Map<String, Integer> numbers = new HashMap<>(defaults);
-        for (String word : BackfillSettings.NUMBERS.keySet()) {
+        for (String word : BackfillSection.NUMBERS.keySet()) {
             try {
-                text(word).ifPresent(text -> numbers.put(word, BackfillSettings.number(word, text)));
+                text(word).ifPresent(text -> numbers.put(word, BackfillSection.number(word, text)));
             } catch (InvalidValueException e) {
                 mistake(given.get(word), word, e.reason());
             }
@@ -190,33 +192,37 @@ public final class TaskFile {
                     instanceof MappingNode keys) {
                 return keys;
             }
-            throw new SettingsException("The task file " + file
-                    + " holds no keys such as `select: ...`. docs/backfill.md shows how to write one.");
-        } catch (MarkedYamlEngineException e) {
-            throw new SettingsException("The task file " + file + " is not YAML"
-                    + e.getProblemMark()
-                            .map(mark -> " at line " + (mark.getLine() + 1))
-                            .orElse("")
-                    + ": " + e.getProblem() + ". Indent with spaces, and put SQL on indented lines below a |."
-                    + Wording.noBreakSpace(String.join("\n", lines)));
-        } catch (YamlEngineException e) {
             throw new SettingsException(
-                    "The task file " + file + " is not YAML: " + e.getMessage() + ". Save it as plain UTF-8 text.");
+                    "The task file " + file + " holds no keys such as `select: ...`",
+                    "docs/backfill.md shows how to write one.");
+        } catch (MarkedYamlEngineException e) {
+            throw new SettingsException(Problem.of("The task file " + file + " is not YAML")
+                    .where(e.getProblemMark()
+                            .map(mark -> "at line " + (mark.getLine() + 1))
+                            .orElse(""))
+                    .details(e.getProblem())
+                    .remedy("Indent with spaces, and put SQL on indented lines below a |."
+                            + Wording.noBreakSpace(String.join("\n", lines))));
+        } catch (YamlEngineException e) {
+            throw new SettingsException(Problem.of("The task file " + file + " is not YAML")
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy("Save it as plain UTF-8 text."));
         }
     }
 
     private static String read(Path file) {
         try {
             if (Files.size(file) > MOST_BYTES) {
-                throw new SettingsException("The task file " + file + " is larger than " + Wording.bytes(MOST_BYTES)
-                        + ". Keep data in a table, and select it from there.");
+                throw new SettingsException(
+                        "The task file " + file + " is larger than " + Wording.bytes(MOST_BYTES),
+                        "Keep data in a table, and select it from there.");
             }
             return Files.readString(file);
         } catch (CharacterCodingException e) {
-            throw new SettingsException("The task file " + file + " is not UTF-8. Save it in that encoding.");
+            throw new SettingsException("The task file " + file + " is not UTF-8", "Save it in that encoding.");
         } catch (IOException e) {
             throw new SettingsException(
-                    "Cannot read the task file " + file + ". Check that it is there, and its permissions.");
+                    "Cannot read the task file " + file, "Check that it is there, and its permissions.");
         }
     }
 }

@@ -116,7 +116,8 @@ final class Placeholders {
 
     private static String decoded(String value, String what) {
         if (PlatformText.undecodable(value)) {
-            throw new InvalidValueException(PlatformText.refusal(what));
+            throw new InvalidValueException(
+                    PlatformText.undecodableProblem(what).message());
         }
         return value;
     }

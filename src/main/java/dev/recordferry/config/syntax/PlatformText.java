@@ -1,5 +1,7 @@
 package dev.recordferry.config.syntax;
 
+import dev.recordferry.model.Problem;
+
 /**
  * Text that Java decoded with the locale's charset: arguments, environment variables and system properties. Bytes that
  * it could not decode are lost, so a condition with them would silently match other rows.
@@ -15,9 +17,10 @@ public final class PlatformText {
         return text.indexOf(REPLACEMENT) >= 0;
     }
 
-    /** The message for such a text. {@code what} names it without quoting it, since it may be a secret. */
-    public static String refusal(String what) {
-        return what + " has characters that Java could not decode with this locale's charset, "
-                + System.getProperty("native.encoding") + ". " + USE_UTF8_LOCALE + ", and pass the text as UTF-8.";
+    /** @param what names the text without quoting it, since it may be a secret */
+    public static Problem undecodableProblem(String what) {
+        return Problem.of(what + " has characters that Java could not decode with this locale's charset, "
+                        + System.getProperty("native.encoding"))
+                .remedy(USE_UTF8_LOCALE + ", and pass the text as UTF-8.");
     }
 }

@@ -3,6 +3,7 @@ package dev.recordferry.config.syntax;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -100,8 +101,9 @@ public final class PropertiesText {
     }
 
     private static String text(Path file, boolean masks) {
-        String cannot = "Cannot read the " + (masks ? "masks" : "settings") + " in " + file + ": ";
-        String notUtf8 = "it is not UTF-8 text (perhaps UTF-16 or a Windows code page). Save it as UTF-8.";
+        String cannot = "Cannot read the " + (masks ? "masks" : "settings") + " in " + file;
+        Problem notUtf8 = Problem.of(cannot + ": it is not UTF-8 text (perhaps UTF-16 or a Windows code page)")
+                .remedy("Save it as UTF-8.");
         String option = masks ? "maskFile" : "-c FILE";
         int limit = masks ? MAX_MASK_BYTES : MAX_BYTES;
         try (InputStream in = BOMInputStream.builder()
@@ -109,27 +111,31 @@ public final class PropertiesText {
                 .get()) {
             byte[] bytes = in.readNBytes(limit + 1);
             if (bytes.length > limit) {
-                throw new SettingsException(cannot + "it is larger than " + limit / MAX_BYTES + " MB. Check that "
-                        + (masks
-                                ? "maskFile names the mask file."
-                                : "-c names the settings file, or move its masks to a maskFile."));
+                throw new SettingsException(
+                        cannot + ": it is larger than " + limit / MAX_BYTES + " MB",
+                        "Check that "
+                                + (masks
+                                        ? "maskFile names the mask file."
+                                        : "-c names the settings file, or move its masks to a maskFile."));
             }
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             if (text.indexOf(0) >= 0) {
-                throw new SettingsException(cannot + notUtf8);
+                throw new SettingsException(notUtf8);
             }
             return text;
         } catch (CharacterCodingException e) {
-            throw new SettingsException(cannot + notUtf8);
+            throw new SettingsException(notUtf8);
         } catch (NoSuchFileException e) {
-            throw new SettingsException(cannot
-                    + (PlatformText.undecodable(System.getProperty("user.dir"))
-                            ? PlatformText.refusal("the working directory's name")
-                            : "there is no such file. Create it, or name another with " + option + "."));
+            throw PlatformText.undecodable(System.getProperty("user.dir"))
+                    ? new SettingsException(PlatformText.undecodableProblem(cannot + ": the working directory's name"))
+                    : new SettingsException(
+                            cannot + ": there is no such file", "Create it, or name another with " + option + ".");
         } catch (AccessDeniedException e) {
-            throw new SettingsException(cannot + "permission denied. Let this user read it.");
+            throw new SettingsException(cannot + ": permission denied", "Let this user read it.");
         } catch (IOException e) {
-            throw new SettingsException(cannot + e.getMessage() + ". Name a readable file with " + option + ".");
+            throw new SettingsException(Problem.of(cannot)
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy("Name a readable file with " + option + "."));
         }
     }
 }

@@ -3,6 +3,8 @@ package dev.recordferry.config.syntax;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Problem;
+import dev.recordferry.model.Wording;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -34,7 +36,8 @@ public final class SettingsErrors {
                 .map(mistake -> "\n  " + mistake.text())
                 .collect(joining());
         String more = all.size() > MOST_SHOWN ? "\n  ... and " + (all.size() - MOST_SHOWN) + " more." : "";
-        String count = all.size() == 1 ? "1 mistake" : all.size() + " mistakes";
-        throw new SettingsException(count + " in " + source + ":" + list + more);
+        throw new SettingsException(Problem.of(Wording.count(all.size(), "mistake"))
+                .where("in " + source)
+                .details(list + more));
     }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.config.syntax;
 
+import dev.recordferry.config.Secret;
 import dev.recordferry.config.TablePattern;
 import dev.recordferry.config.TableSelection;
 import java.math.BigDecimal;
@@ -21,6 +22,7 @@ public final class ValueParsers {
     private static final Pattern CURLY_QUOTES = Pattern.compile("[\\p{Pi}\\p{Pf}\\u201a\\u201e\\u00b4]");
     private static final Pattern NOT_IN_PATHS = Pattern.compile("[\\\\#\"\\p{Cc}\\p{Cf}\\u00a0]");
     private static final int MAX_MEGABYTES = 4096;
+    private static final int SHORTEST_SECRET = 16;
     private static final int MAX_HOURS = 1_000_000;
 
     private ValueParsers() {}
@@ -137,6 +139,15 @@ public final class ValueParsers {
             }
         }
         return path;
+    }
+
+    /** @param kind what the message calls it, such as {@code token} */
+    public static Secret secret(String kind, String text) {
+        if (text.strip().length() < SHORTEST_SECRET) {
+            throw new InvalidValueException("The " + kind + " is too short. Give it at least " + SHORTEST_SECRET
+                    + " random characters, such as those of `openssl rand -hex 32`.");
+        }
+        return new Secret(text.strip());
     }
 
     public static String host(String text) {

@@ -1,11 +1,14 @@
 package dev.recordferry.model.runtime;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * How a job ended, if it did not fail outright.
@@ -42,6 +45,12 @@ public record Outcome(String summary, boolean quiet, List<Problem> problems, Lis
 
     public boolean good() {
         return problems.isEmpty();
+    }
+
+    /** The problems in one line that quotes no data, for the status page and for notifications. */
+    public String safeSummary() {
+        return StringUtils.normalizeSpace(
+                problems.stream().map(Problem::summary).distinct().collect(joining(" ")));
     }
 
     /** This, with its tables' lines and their numbers of rows. */
