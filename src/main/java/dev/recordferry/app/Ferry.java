@@ -11,7 +11,6 @@ import dev.recordferry.app.pipeline.ImportPipeline;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.app.schedule.RecentRuns;
 import dev.recordferry.app.schedule.ScheduledJob;
-import dev.recordferry.app.schedule.Schedules;
 import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.ImporterSettings;
@@ -118,15 +117,15 @@ public final class Ferry implements AutoCloseable {
 
     /** The one of this name, or with no name all that are enabled. */
     public List<ExportPipeline> exporters(@Nullable String name) {
-        return pick(exporters, name, "exporter");
+        return select(exporters, name, "exporter");
     }
 
     public List<ImportPipeline> importers(@Nullable String name) {
-        return pick(importers, name, "importer");
+        return select(importers, name, "importer");
     }
 
     public List<FollowPipeline> followers(@Nullable String name) {
-        return pick(followers, name, "follower");
+        return select(followers, name, "follower");
     }
 
     /** The backfill whose file has this name. */
@@ -158,12 +157,12 @@ public final class Ferry implements AutoCloseable {
     }
 
     /** Exporters first, then importers, followers and backfills. */
-    public List<Component> parts(@Nullable String name) {
-        return pick(everyPart(null), name, "exporter, importer or follower");
+    public List<Component> components(@Nullable String name) {
+        return select(allComponents(null), name, "exporter, importer or follower");
     }
 
-    /** As {@link #parts(String)}, but also those that are not enabled, and there may be none. */
-    public List<Component> everyPart(@Nullable String name) {
+    /** As {@link #components(String)}, but also those that are not enabled, and there may be none. */
+    public List<Component> allComponents(@Nullable String name) {
         return Stream.of(all(), followers, backfills())
                 .<Component>flatMap(List::stream)
                 .filter(part -> name == null || part.name().equals(name))
@@ -178,16 +177,19 @@ public final class Ferry implements AutoCloseable {
         return failures;
     }
 
-    /** Those of {@link #parts(String)} that are of one kind, which may be none. */
-    public <T extends Component> List<T> parts(@Nullable String name, Class<T> kind) {
-        if (name == null && settings.http().isPresent() && everyPart(null).isEmpty()) {
+    /** Those of {@link #components(String)} that are of one kind, which may be none. */
+    public <T extends Component> List<T> components(@Nullable String name, Class<T> kind) {
+        if (name == null && settings.http().isPresent() && allComponents(null).isEmpty()) {
             return List.of();
         }
-        return parts(name).stream().filter(kind::isInstance).map(kind::cast).toList();
+        return components(name).stream()
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .toList();
     }
 
     public List<Pipeline> pipelines(@Nullable String name) {
-        return parts(name, Pipeline.class);
+        return components(name, Pipeline.class);
     }
 
     /** Starts the schedules of those that have one and belong on this host. */
@@ -195,7 +197,7 @@ public final class Ferry implements AutoCloseable {
         failures.load();
         Schedules schedules = Schedules.start(pipelines(name), settings.cluster(), routes, reports, this::job);
         if (settings.http().isEmpty()
-                && parts(name).stream()
+                && components(name).stream()
                         .allMatch(part -> part instanceof BackfillPipeline
                                 || (part instanceof Pipeline pipeline
                                         && pipeline.settings().cron().isEmpty()))) {
@@ -239,7 +241,7 @@ public final class Ferry implements AutoCloseable {
         return Stream.<Pipeline>concat(exporters.stream(), importers.stream()).toList();
     }
 
-    private static <T extends Component> List<T> pick(List<T> all, @Nullable String name, String kind) {
+    private static <T extends Component> List<T> select(List<T> all, @Nullable String name, String kind) {
         List<T> named = all.stream()
                 .filter(pipeline -> name == null || pipeline.name().equals(name))
                 .toList();
@@ -256,7 +258,7 @@ public final class Ferry implements AutoCloseable {
         if (enabled.isEmpty() && name != null) {
             throw new SettingsException(
                     "The " + named.get(0).title() + " is not enabled",
-                    "To run it anyway, add --set " + named.get(0).key() + ".enabled=true.");
+                    "To run it anyway, add --set " + named.get(0).settingsKey() + ".enabled=true.");
         }
         return enabled;
     }

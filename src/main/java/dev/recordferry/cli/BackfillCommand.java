@@ -58,7 +58,8 @@ final class BackfillCommand implements Callable<Integer> {
                         ? BackfillOptions.Start.RESTART
                         : resume ? BackfillOptions.Start.RESUME : BackfillOptions.Start.USUAL,
                 main.console().terminal());
-        return main.each(ferry -> List.of(ferry.backfill(task)), "Backfilling", backfill -> backfill.backfill(options));
+        return main.runEach(
+                ferry -> List.of(ferry.backfill(task)), "Backfilling", backfill -> backfill.backfill(options));
     }
 
     private int list() {

@@ -41,8 +41,8 @@ final class Commands {
                 throw new SettingsException("--release goes with no other option", "Give it alone.");
             }
             return release
-                    ? main.each(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
-                    : main.each(
+                    ? main.runEach(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
+                    : main.runEach(
                             ferry -> ferry.exporters(name),
                             "Exporting",
                             exporter -> exporter.export(new ExportOptions(full, restart, dryRun)));
@@ -64,7 +64,7 @@ final class Commands {
 
         @Override
         public Integer call() {
-            return main.each(
+            return main.runEach(
                     ferry -> ferry.importers(name),
                     "Importing",
                     importer -> importer.importPending(new ImportOptions(adopt, resync, dryRun)));
@@ -77,7 +77,7 @@ final class Commands {
     static final class Verify extends PipelineCommand {
         @Override
         public Integer call() {
-            return main.each(ferry -> ferry.importers(name), "Verifying", ImportPipeline::verify);
+            return main.runEach(ferry -> ferry.importers(name), "Verifying", ImportPipeline::verify);
         }
     }
 
@@ -101,7 +101,7 @@ final class Commands {
             HistoryCheck history = new HistoryCheck(main.settings(), main.console());
             int parts = history.onlyDatabases(name)
                     ? 0
-                    : main.each(ferry -> ferry.parts(name), "Checking", Component::check);
+                    : main.runEach(ferry -> ferry.components(name), "Checking", Component::check);
             return Math.max(Math.max(parts, history.run(name)), cluster());
         }
 

@@ -134,7 +134,7 @@ public final class Console implements Report {
     }
 
     /** With its lines on standard error, where standard output is a follower's. */
-    Console aside() {
+    Console onStandardError() {
         return new Console(err, err, false, json, verbose);
     }
 

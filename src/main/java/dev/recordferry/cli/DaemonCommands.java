@@ -1,9 +1,9 @@
 package dev.recordferry.cli;
 
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Schedules;
 import dev.recordferry.app.monitor.StatusServer;
 import dev.recordferry.app.pipeline.FollowPipeline;
-import dev.recordferry.app.schedule.Schedules;
 import dev.recordferry.follow.RunningFollower;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
@@ -29,7 +29,7 @@ final class DaemonCommands {
             var settings = main.settings();
             boolean printsEvents = settings.followers().values().stream()
                     .anyMatch(follower -> follower.enabled() && (name == null || name.equals(follower.name())));
-            Console console = printsEvents ? main.console().aside() : main.console();
+            Console console = printsEvents ? main.console().onStandardError() : main.console();
             try (Ferry ferry = new Ferry(settings, console::log);
                     StatusServer server = settings.http()
                             .map(http -> StatusServer.start(http, ferry, name, console.log("recordferry")))
@@ -37,7 +37,7 @@ final class DaemonCommands {
                 Schedules schedules = ferry.schedule(name);
                 try (ShutdownHook ignored = ShutdownHook.drain(ferry, schedules, console.log("recordferry"))) {
                     List<RunningFollower> running = new ArrayList<>();
-                    for (FollowPipeline follower : ferry.parts(name, FollowPipeline.class)) {
+                    for (FollowPipeline follower : ferry.components(name, FollowPipeline.class)) {
                         follower.launch(main.console().out()).ifPresent(running::add);
                     }
                     // One follower's failure ends nothing else, so the process ends only when nothing is left.
@@ -62,7 +62,7 @@ final class DaemonCommands {
 
         @Override
         public Integer call() throws InterruptedException {
-            Console console = main.console().aside();
+            Console console = main.console().onStandardError();
             try (Ferry ferry = new Ferry(main.settings(), console::log)) {
                 List<FollowPipeline> followers = ferry.followers(name);
                 Report report = console.log("recordferry");

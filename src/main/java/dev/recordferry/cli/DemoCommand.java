@@ -84,7 +84,7 @@ final class DemoCommand implements Callable<Integer> {
             console.line("\n3. This is all that crossed the second time. The newcomer's real email is not in it:\n");
             showSecondRun(ferry.exporters(null).get(0).settings(), console);
             console.line("\n4. Is staging the same as production, but for the masks?\n");
-            int code = main.once(ferry.importers(null).get(0), "Verifying", ImportPipeline::verify);
+            int code = main.runOne(ferry.importers(null).get(0), "Verifying", ImportPipeline::verify);
             console.line("\nThe databases, the bucket and the settings are in "
                     + folder.toAbsolutePath().normalize() + ". Try `-c " + file + " status`.");
             return code;
@@ -92,8 +92,8 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private boolean sync(Ferry ferry) {
-        return main.once(ferry.exporters(null).get(0), "Exporting", Pipeline::runScheduled) == 0
-                && main.once(ferry.importers(null).get(0), "Importing", Pipeline::runScheduled) == 0;
+        return main.runOne(ferry.exporters(null).get(0), "Exporting", Pipeline::runScheduled) == 0
+                && main.runOne(ferry.importers(null).get(0), "Importing", Pipeline::runScheduled) == 0;
     }
 
     private static void showSecondRun(PipelineSettings pipeline, Console console) {

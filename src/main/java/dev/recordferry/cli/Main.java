@@ -148,7 +148,7 @@ public final class Main {
     }
 
     /** Does a job for each pipeline, whatever became of the one before, and returns the worst exit code. */
-    <T extends Component> int each(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
+    <T extends Component> int runEach(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
         try (Ferry ferry = new Ferry(settings(), title -> console());
                 ShutdownHook ignored = ShutdownHook.interrupt(ferry)) {
             List<T> chosen = pipelines.apply(ferry);
@@ -159,22 +159,22 @@ public final class Main {
                 console().line("None is enabled, so there is nothing to do.");
             }
             return chosen.stream()
-                    .mapToInt(pipeline -> once(
+                    .mapToInt(pipeline -> runOne(
                             pipeline, doing, job, failed -> ferry.failures().send(pipeline.title(), failed, console())))
                     .max()
                     .orElse(0);
         }
     }
 
-    <T extends Component> int once(T pipeline, String doing, Function<T, Outcome> job) {
-        return once(pipeline, doing, job, failed -> {});
+    <T extends Component> int runOne(T pipeline, String doing, Function<T, Outcome> job) {
+        return runOne(pipeline, doing, job, failed -> {});
     }
 
-    private <T extends Component> int once(
+    private <T extends Component> int runOne(
             T pipeline, String doing, Function<T, Outcome> job, Consumer<Outcome> onFailure) {
         console()
                 .line(doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " "
-                        + pipeline.way());
+                        + pipeline.description());
         Outcome outcome;
         try {
             outcome = job.apply(pipeline);
@@ -198,14 +198,14 @@ public final class Main {
         FerryException explained = FerryException.explain(failure);
         int code = failed("", explained);
         if (code == 1 && loaded != null) {
-            FailureRoute.sendAlone(loaded, "command " + command, Outcome.bad(explained.problem()), console());
+            FailureRoute.sendStandalone(loaded, "command " + command, Outcome.bad(explained.problem()), console());
         }
         return code;
     }
 
     private int failed(String lead, FerryException explained) {
         console().error(lead + explained.getMessage());
-        console().detail(Failure.frames(explained));
+        console().detail(Failure.stackTrace(explained));
         return explained instanceof SettingsException ? 2 : 1;
     }
 

@@ -1,7 +1,7 @@
 package dev.recordferry.cli;
 
 import dev.recordferry.app.Ferry;
-import dev.recordferry.app.schedule.Schedules;
+import dev.recordferry.app.Schedules;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.runtime.Report;
 import java.time.Duration;

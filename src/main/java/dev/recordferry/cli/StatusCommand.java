@@ -36,7 +36,7 @@ final class StatusCommand extends PipelineCommand {
         List<FollowerStatus> followers = new ArrayList<>();
         List<BackfillStatus> backfills = new ArrayList<>();
         try (Ferry ferry = new Ferry(main.settings(), title -> main.console())) {
-            for (Component pipeline : ferry.parts(name)) {
+            for (Component pipeline : ferry.components(name)) {
                 if (pipeline instanceof ExportPipeline exporter) {
                     exporters.add(exporter.status());
                 } else if (pipeline instanceof ImportPipeline importer) {

@@ -36,7 +36,7 @@ final class WriteMasksCommand {
                 // This reads the settings again, so an exporter sees what another wrote into a shared file.
                 code = Math.max(
                         code,
-                        main.each(
+                        main.runEach(
                                 ferry -> ferry.exporters(exporter.pipeline().name()),
                                 "Writing masks for",
                                 pipeline -> pipeline.writeMasks(

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.recordferry.app.schedule.Schedules;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.jdbc.Sql;

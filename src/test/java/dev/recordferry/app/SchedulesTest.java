@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.app.camel.Routes;
+import dev.recordferry.app.pipeline.ThisHost;
 import dev.recordferry.app.schedule.RecentRuns;
 import dev.recordferry.app.schedule.ScheduledJob;
-import dev.recordferry.app.schedule.Schedules;
-import dev.recordferry.app.schedule.ThisHost;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.file.SettingsFile;
 import java.io.IOException;

@@ -19,7 +19,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  */
 public record Failure(Instant time, String part, String message, String summary) {
     /** The stack trace without messages, which may quote rows or URLs. */
-    public static String frames(Throwable failure) {
+    public static String stackTrace(Throwable failure) {
         return ExceptionUtils.getThrowableList(failure).stream()
                 .flatMap(cause -> Stream.concat(
                         Stream.of(cause.getClass().getName()),

@@ -40,7 +40,7 @@ public final class FailureRoute implements AutoCloseable {
     }
 
     /** For a failure that belongs to no pipeline. */
-    public static void sendAlone(Settings settings, String part, Outcome failed, Report report) {
+    public static void sendStandalone(Settings settings, String part, Outcome failed, Report report) {
         try (Plugins ignored = new Plugins(settings.folder());
                 Routes routes = new Routes(settings);
                 FailureRoute route = new FailureRoute(settings, routes)) {
@@ -91,7 +91,7 @@ public final class FailureRoute implements AutoCloseable {
                 + (explained instanceof FerryException.Unexpected
                         ? explained.problem().what() + ". Check routes/failure.yaml and its endpoints."
                         : explained.getMessage()));
-        report.detail(Failure.frames(error));
+        report.detail(Failure.stackTrace(error));
     }
 
     @Override

@@ -79,7 +79,7 @@ public final class Cluster implements AutoCloseable {
         try {
             join();
         } catch (Sql.Failed e) {
-            if (ClusterDatabase.isMistake(e)) {
+            if (ClusterDatabase.isPermanent(e)) {
                 throw e;
             }
             complain(e);
@@ -91,7 +91,7 @@ public final class Cluster implements AutoCloseable {
     /** Quartz gets over an outage by itself, but in silence, and not over the loss of its tables. */
     private void look() {
         try {
-            if (troubled || !database.holds(names())) {
+            if (troubled || !database.hasJobsOf(names())) {
                 join();
             }
         } catch (RuntimeException e) {
@@ -106,7 +106,7 @@ public final class Cluster implements AutoCloseable {
     private void join() {
         Duration clockError = database.prepare(names());
         try {
-            try (Sql ignored = database.takeTurn()) {
+            try (Sql ignored = database.beginExclusive()) {
                 for (ClusterSchedule schedule : schedules) {
                     schedule.store(jobClass, !joined);
                 }

@@ -11,7 +11,7 @@ public final class ClusterCheck {
     public static Outcome run(ClusterSettings settings) {
         ClusterDatabase database = new ClusterDatabase(settings.database());
         try {
-            return Cluster.clockWarning(database.rehearse())
+            return Cluster.clockWarning(database.prepareAndRollBack())
                     .map(Outcome::bad)
                     .orElse(Outcome.done("This node can join."));
         } finally {

@@ -101,7 +101,7 @@ final class ClusterDatabase implements ConnectionProvider {
     }
 
     /** Whether it answers, and has the jobs of all these schedulers. */
-    boolean holds(List<String> schedulers) {
+    boolean hasJobsOf(List<String> schedulers) {
         try (Sql sql = new Sql(getConnection(), this::failed)) {
             return sql.texts("SELECT sched_name FROM " + PREFIX + "job_details").containsAll(schedulers);
         } catch (SQLException | Sql.Failed e) {
@@ -115,12 +115,12 @@ final class ClusterDatabase implements ConnectionProvider {
     }
 
     /** As {@link #prepare}, but it leaves nothing. */
-    Duration rehearse() {
+    Duration prepareAndRollBack() {
         return prepare(List.of("rehearsal"), Sql::rollback);
     }
 
     private Duration prepare(List<String> schedulers, Consumer<Sql> end) {
-        try (Sql sql = takeTurn()) {
+        try (Sql sql = beginExclusive()) {
             if (!sql.exists("SELECT WHERE to_regclass(?) IS NOT NULL", PREFIX + "locks")) {
                 definitions().forEach(sql::run);
             }
@@ -137,7 +137,7 @@ final class ClusterDatabase implements ConnectionProvider {
     }
 
     /** Keeps other joining nodes waiting until it is committed or closed. Not from the pool, which blurs the reason for a refusal. */
-    Sql takeTurn() {
+    Sql beginExclusive() {
         Sql sql;
         try {
             sql = new Sql(begin(direct), this::failed);
@@ -166,7 +166,7 @@ final class ClusterDatabase implements ConnectionProvider {
     }
 
     /** Whether the settings or the grants are at fault, so that waiting would not help. */
-    static boolean isMistake(Sql.Failed failure) {
+    static boolean isPermanent(Sql.Failed failure) {
         return failure.state().matches("08004|25006|(28|3D|3F|42).*");
     }
 

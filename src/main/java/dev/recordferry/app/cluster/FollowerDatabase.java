@@ -19,18 +19,18 @@ public final class FollowerDatabase implements SharedPosition.Connections, AutoC
             return new Sql(database.getConnection(), database::failed);
         } catch (SQLException blurredByThePool) {
             // A direct connection gives the server's own reason.
-            return database.takeTurn();
+            return database.beginExclusive();
         }
     }
 
     @Override
     public Sql takeTurn() {
-        return database.takeTurn();
+        return database.beginExclusive();
     }
 
     @Override
     public boolean isMistake(Sql.Failed failure) {
-        return ClusterDatabase.isMistake(failure);
+        return ClusterDatabase.isPermanent(failure);
     }
 
     @Override

@@ -73,14 +73,14 @@ final class CachedProbe<T> {
     }
 
     /** The time to hold the latest answer against. While a new one is merely slow, the age of the old one is not lag. */
-    synchronized Instant judgedAt() {
-        return answered.getCount() > 0 && trouble() == null ? answeredAt : Instant.now();
+    synchronized Instant referenceTime() {
+        return answered.getCount() > 0 && lastError() == null ? answeredAt : Instant.now();
     }
 
     /** Why the latest answer may be out of date. */
-    synchronized ComponentStatus.@Nullable Trouble trouble() {
+    synchronized ComponentStatus.@Nullable LastError lastError() {
         return answered.getCount() > 0 && Instant.now().isAfter(askedAt.plus(OVERDUE))
-                ? new ComponentStatus.Trouble(askedAt, "Its database or bucket has not answered since.")
-                : ComponentStatus.Trouble.of(answeredAt, failure);
+                ? new ComponentStatus.LastError(askedAt, "Its database or bucket has not answered since.")
+                : ComponentStatus.LastError.of(answeredAt, failure);
     }
 }

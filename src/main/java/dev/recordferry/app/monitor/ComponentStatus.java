@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param healthy false past maxLag, and for a follower that has failed
  */
 record ComponentStatus(
-        Component part,
+        Component component,
         String state,
         Tone tone,
         String position,
         @Nullable Instant asOf,
-        @Nullable Trouble trouble,
+        @Nullable LastError lastError,
         boolean healthy) {
     enum Tone {
         GOOD,
@@ -31,15 +31,15 @@ record ComponentStatus(
         BAD
     }
 
-    record Trouble(@Nullable Instant time, String text) {
-        static @Nullable Trouble of(@Nullable Instant time, @Nullable String message) {
+    record LastError(@Nullable Instant time, String text) {
+        static @Nullable LastError of(@Nullable Instant time, @Nullable String message) {
             return message == null
                     ? null
-                    : new Trouble(time, Problem.unclassified(message).summary());
+                    : new LastError(time, Problem.unclassified(message).summary());
         }
 
-        static @Nullable Trouble of(@Nullable Instant time, @Nullable Problem problem) {
-            return problem == null ? null : new Trouble(time, problem.summary());
+        static @Nullable LastError of(@Nullable Instant time, @Nullable Problem problem) {
+            return problem == null ? null : new LastError(time, problem.summary());
         }
     }
 

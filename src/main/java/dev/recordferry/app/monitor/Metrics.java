@@ -64,7 +64,7 @@ final class Metrics {
                     result,
                     Counter.builder("recordferry.runs")
                             .description("Scheduled runs that have ended")
-                            .tags(tags.and("outcome", result.word()))
+                            .tags(tags.and("outcome", result.label()))
                             .register(registry));
         }
         AtomicLong lastSuccess = new AtomicLong();
@@ -100,7 +100,7 @@ final class Metrics {
         List<MultiGauge.Row<?>> lags = new ArrayList<>();
         List<MultiGauge.Row<?>> healths = new ArrayList<>();
         for (ComponentStatus standing : standings) {
-            Tags tags = tags(standing.part());
+            Tags tags = tags(standing.component());
             standing.lag().ifPresent(age -> lags.add(MultiGauge.Row.of(tags, age.toMillis() / 1000.0)));
             healths.add(MultiGauge.Row.of(tags, standing.healthy() ? 1 : 0));
         }

@@ -3,8 +3,8 @@ package dev.recordferry.app.monitor;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.monitor.ComponentStatus.LastError;
 import dev.recordferry.app.monitor.ComponentStatus.Tone;
-import dev.recordferry.app.monitor.ComponentStatus.Trouble;
 import dev.recordferry.app.pipeline.BackfillPipeline;
 import dev.recordferry.app.pipeline.Component;
 import dev.recordferry.app.pipeline.ExportPipeline;
@@ -59,7 +59,7 @@ final class StatusCollector {
     }
 
     private List<ComponentStatus> standings(Predicate<Component> wanted) {
-        List<Watched> chosen = ferry.everyPart(name).stream()
+        List<Watched> chosen = ferry.allComponents(name).stream()
                 .filter(wanted)
                 .map(part -> watched.computeIfAbsent(part.id(), id -> watch(part)))
                 .toList();
@@ -85,10 +85,10 @@ final class StatusCollector {
         CachedProbe<T> probe = new CachedProbe<>(status);
         return new Watched(probe::refresh, () -> {
             ComponentStatus last = probe.answer()
-                    .map(answer -> judge.apply(answer, probe.judgedAt()))
+                    .map(answer -> judge.apply(answer, probe.referenceTime()))
                     .orElseGet(() -> new ComponentStatus(
                             part, "unknown", Tone.QUIET, "", null, null, !lags(part, null, Instant.now())));
-            Trouble trouble = probe.trouble();
+            LastError trouble = probe.lastError();
             return trouble == null
                     ? last
                     : new ComponentStatus(
@@ -111,7 +111,7 @@ final class StatusCollector {
                                 ? ""
                                 : ", " + Wording.bytes(status.heldLogBytes()) + " of log held");
         return pipeline(
-                exporter, position, status.lastPoll(), Trouble.of(null, status.error()), status.lastPoll(), now);
+                exporter, position, status.lastPoll(), LastError.of(null, status.error()), status.lastPoll(), now);
     }
 
     private ComponentStatus importer(ImportPipeline importer, ImporterStatus status, Instant now) {
@@ -125,9 +125,9 @@ final class StatusCollector {
                         status.pendingRuns() == 0 ? "" : Wording.number(status.pendingRuns()) + " pending")
                 .filter(words -> !words.isEmpty())
                 .collect(joining(", "));
-        Trouble stored = status.lastError() != null
-                ? Trouble.of(status.lastErrorAt(), status.lastError())
-                : Trouble.of(null, status.error());
+        LastError stored = status.lastError() != null
+                ? LastError.of(status.lastErrorAt(), status.lastError())
+                : LastError.of(null, status.error());
         return pipeline(importer, position, lastKnown.get(importer.id()), stored, status.importedAt(), now);
     }
 
@@ -136,13 +136,13 @@ final class StatusCollector {
             Component part,
             String position,
             @Nullable Instant asOf,
-            @Nullable Trouble stored,
+            @Nullable LastError stored,
             @Nullable Instant succeeded,
             Instant now) {
         Optional<RunRecord> failing = ferry.recentRuns()
                 .last(part.title())
                 .filter(run -> !run.result().good() && (succeeded == null || succeeded.isBefore(run.ended())));
-        Trouble current =
+        LastError current =
                 stored != null ? stored : failing.map(StatusCollector::trouble).orElse(null);
         boolean failed =
                 failing.filter(run -> run.result() == RunRecord.Result.FAILED).isPresent();
@@ -152,12 +152,12 @@ final class StatusCollector {
             return new ComponentStatus(
                     part, state, failed || lags ? Tone.BAD : Tone.WARNING, position, asOf, current, !lags);
         }
-        Trouble past = ferry.recentRuns().of(part.title()).stream()
+        LastError past = ferry.recentRuns().of(part.title()).stream()
                 .filter(run -> !run.result().good())
                 .reduce((earlier, later) -> later)
                 .map(StatusCollector::trouble)
                 .orElse(null);
-        if (ferry.recentRuns().underWay(part.title())) {
+        if (ferry.recentRuns().isRunning(part.title())) {
             return new ComponentStatus(part, "running", Tone.BUSY, position, asOf, past, true);
         }
         return asOf == null
@@ -165,8 +165,8 @@ final class StatusCollector {
                 : new ComponentStatus(part, "ok", Tone.GOOD, position, asOf, past, true);
     }
 
-    private static Trouble trouble(RunRecord run) {
-        return new Trouble(run.ended(), run.summary());
+    private static LastError trouble(RunRecord run) {
+        return new LastError(run.ended(), run.summary());
     }
 
     private static ComponentStatus follower(FollowPipeline follower, FollowerStatus stored) {
@@ -180,7 +180,7 @@ final class StatusCollector {
                             Tone.BAD,
                             "",
                             stored.position(),
-                            Trouble.of(null, stored.error()),
+                            LastError.of(null, stored.error()),
                             false);
         }
         Tone tone = switch (state.phase()) {
@@ -196,7 +196,7 @@ final class StatusCollector {
                 tone,
                 Wording.count(state.events(), "event"),
                 state.position(),
-                Trouble.of(state.lastErrorTime(), state.lastError()),
+                LastError.of(state.lastErrorTime(), state.lastError()),
                 state.phase() != FollowerState.Phase.FAILED);
     }
 
@@ -218,7 +218,7 @@ final class StatusCollector {
                         ? ""
                         : Wording.number(status.rowsDone()) + " of " + Wording.count(status.rowsTotal(), "row"),
                 null,
-                Trouble.of(status.updatedAt(), status.error()),
+                LastError.of(status.updatedAt(), status.error()),
                 true);
     }
 }

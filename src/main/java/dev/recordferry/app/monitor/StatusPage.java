@@ -23,7 +23,7 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
     /** @param wanted the number of the run whose tables to show; null for the newest that has any */
     String render(@Nullable Long wanted) {
         List<RunRecord> all = standings.stream()
-                .flatMap(one -> runs.of(one.part().title()).stream())
+                .flatMap(one -> runs.of(one.component().title()).stream())
                 .toList();
         Optional<RunRecord> shown = all.stream()
                 .filter(run -> wanted == null ? !run.tables().isEmpty() : run.number() == wanted)
@@ -85,14 +85,15 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
     }
 
     private static Html row(ComponentStatus standing) {
-        ComponentStatus.Trouble trouble = standing.trouble();
-        Optional<Instant> next = standing.part() instanceof Pipeline pipeline ? pipeline.nextRun() : Optional.empty();
+        ComponentStatus.LastError trouble = standing.lastError();
+        Optional<Instant> next =
+                standing.component() instanceof Pipeline pipeline ? pipeline.nextRun() : Optional.empty();
         return Html.of(
                 """
                 <tr><th scope="row">%s<small>%s</small></th><td>%s</td><td class="short">%s</td><td class="short">%s</td>\
                 <td class="short">%s</td><td class="error">%s</td></tr>""",
-                standing.part().title(),
-                standing.part().way(),
+                standing.component().title(),
+                standing.component().description(),
                 pill(standing.tone(), standing.state()),
                 standing.position().isEmpty() ? "–" : standing.position(),
                 standing.lag().map(Wording::duration).orElse("–"),
@@ -114,7 +115,7 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
                 %s<p class="note"><span class="key done"></span>done <span class="key warning"></span>warning \
                 <span class="key failed"></span>failed &middot; Height is duration. Click a run for its tables.</p>""",
                 Html.join(standings.stream()
-                        .map(one -> runs.of(one.part().title()))
+                        .map(one -> runs.of(one.component().title()))
                         .filter(its -> !its.isEmpty())
                         .map(its -> chart(its, shown))));
     }
@@ -138,7 +139,7 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
                     x,
                     BAR,
                     HEIGHT,
-                    run.result().word(),
+                    run.result().label(),
                     x + 2,
                     HEIGHT - height,
                     BAR - 4,

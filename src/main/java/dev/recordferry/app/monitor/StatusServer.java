@@ -56,7 +56,7 @@ public final class StatusServer implements AutoCloseable {
         this.ferry = ferry;
         this.report = report;
         this.watch = new StatusCollector(ferry, name);
-        this.metrics = new Metrics(ferry.everyPart(name));
+        this.metrics = new Metrics(ferry.allComponents(name));
         this.server = bind(settings);
     }
 
@@ -101,7 +101,7 @@ public final class StatusServer implements AutoCloseable {
             } catch (RuntimeException e) {
                 report.error(
                         "Cannot read the status. " + FerryException.explain(e).getMessage());
-                report.detail(Failure.frames(e));
+                report.detail(Failure.stackTrace(e));
                 answer = new Answer(500, "The status cannot be read. The log says why.");
             }
             Headers headers = exchange.getResponseHeaders();

@@ -87,7 +87,7 @@ public final class BackfillPipeline implements Component {
     }
 
     @Override
-    public String key() {
+    public String settingsKey() {
         return "recordferry.backfills." + name;
     }
 
@@ -112,7 +112,7 @@ public final class BackfillPipeline implements Component {
     }
 
     @Override
-    public String way() {
+    public String description() {
         try {
             return "in " + loaded().database().describe();
         } catch (SettingsException toldWhenItRuns) {

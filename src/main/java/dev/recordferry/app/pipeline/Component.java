@@ -9,7 +9,7 @@ public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipe
     String name();
 
     /** How its keys in the settings begin. */
-    String key();
+    String settingsKey();
 
     boolean enabled();
 
@@ -27,7 +27,7 @@ public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipe
     }
 
     /** From where to where, with no secret. */
-    String way();
+    String description();
 
     /** The beans that its routes call, by their names. */
     Map<String, Object> beans();

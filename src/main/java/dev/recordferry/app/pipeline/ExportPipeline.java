@@ -56,7 +56,7 @@ public final class ExportPipeline implements Pipeline {
     }
 
     @Override
-    public String way() {
+    public String description() {
         return "from " + settings().database().describe() + " to "
                 + source.runs().storage().locate("");
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.recordferry.app.camel.FailureRoute;
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.app.cluster.FollowerDatabase;
-import dev.recordferry.app.schedule.ThisHost;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.follow.EventLines;
@@ -71,7 +70,7 @@ public final class FollowPipeline implements Component {
     private RunningFollower start(PrintWriter out, boolean dryRun, Function<FollowerConfig, Follower> alone) {
         printer.out = out;
         startIn(routes);
-        report.line("Following " + way() + ".");
+        report.line("Following " + description() + ".");
         FollowerConfig config = config().dryRun(dryRun).build();
         SharedPosition shared = shared().orElse(null);
         RunningFollower started;
@@ -160,7 +159,7 @@ public final class FollowPipeline implements Component {
     }
 
     @Override
-    public String key() {
+    public String settingsKey() {
         return settings.key();
     }
 
@@ -175,7 +174,7 @@ public final class FollowPipeline implements Component {
     }
 
     @Override
-    public String way() {
+    public String description() {
         return "the collection " + settings.collection() + " of "
                 + settings.database().describe();
     }

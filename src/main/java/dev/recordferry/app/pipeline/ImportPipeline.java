@@ -53,7 +53,7 @@ public final class ImportPipeline implements Pipeline {
     }
 
     @Override
-    public String way() {
+    public String description() {
         return "from " + mirror.runs().storage().locate("") + " to "
                 + settings().database().describe();
     }

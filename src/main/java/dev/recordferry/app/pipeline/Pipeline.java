@@ -21,7 +21,7 @@ public sealed interface Pipeline extends Component permits ExportPipeline, Impor
     }
 
     @Override
-    default String key() {
+    default String settingsKey() {
         return settings().key();
     }
 

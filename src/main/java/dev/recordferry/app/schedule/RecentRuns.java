@@ -19,7 +19,7 @@ public final class RecentRuns {
 
     private final Map<String, Deque<RunRecord>> kept = new HashMap<>();
     private final Map<String, RunRecord> last = new HashMap<>();
-    private final Set<String> underWay = new HashSet<>();
+    private final Set<String> isRunning = new HashSet<>();
     private Consumer<RunRecord> listener = run -> {};
     private long count;
 
@@ -29,14 +29,14 @@ public final class RecentRuns {
     }
 
     synchronized void begin(String part) {
-        underWay.add(part);
+        isRunning.add(part);
     }
 
     synchronized void end(String part, Instant began, RunRecord.Result result, Outcome outcome) {
         String summary = result.good() ? outcome.summary().lines().findFirst().orElse("") : outcome.safeSummary();
         RunRecord run = new RunRecord(
                 ++count, part, began, Duration.between(began, Instant.now()), result, summary, outcome.tables());
-        underWay.remove(part);
+        isRunning.remove(part);
         last.put(part, run);
         if (result != RunRecord.Result.IDLE) {
             Deque<RunRecord> its = kept.computeIfAbsent(part, any -> new ArrayDeque<>());
@@ -57,7 +57,7 @@ public final class RecentRuns {
         return Optional.ofNullable(last.get(part));
     }
 
-    public synchronized boolean underWay(String part) {
-        return underWay.contains(part);
+    public synchronized boolean isRunning(String part) {
+        return isRunning.contains(part);
     }
 }

@@ -19,7 +19,7 @@ public record RunRecord(
         Duration took,
         Result result,
         String summary,
-        List<Outcome.Moved> tables) {
+        List<Outcome.TableResult> tables) {
     /** {@code WARNING} is a run that ended, but left the target lagging or different, or whose later step failed. */
     public enum Result {
         DONE,
@@ -31,13 +31,13 @@ public record RunRecord(
             return this == DONE || this == IDLE;
         }
 
-        public String word() {
+        public String label() {
             return name().toLowerCase(Locale.ROOT);
         }
     }
 
     public long rows() {
-        return tables.stream().mapToLong(Outcome.Moved::rows).sum();
+        return tables.stream().mapToLong(Outcome.TableResult::rows).sum();
     }
 
     public Instant ended() {

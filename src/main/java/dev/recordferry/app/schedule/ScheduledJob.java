@@ -58,7 +58,7 @@ public final class ScheduledJob {
             FatalError.report(e);
             outcome = Outcome.bad(FerryException.explain(e).problem());
             result = RunRecord.Result.FAILED;
-            report.detail(Failure.frames(e));
+            report.detail(Failure.stackTrace(e));
         }
         runs.end(pipeline.title(), began, result, outcome);
         log(outcome, (result == RunRecord.Result.FAILED ? "Failed. " : "") + outcome.summary());

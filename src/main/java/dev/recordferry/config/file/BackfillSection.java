@@ -48,6 +48,6 @@ final class BackfillSection {
     }
 
     static int number(String word, String text) {
-        return (int) ValueParsers.whole(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
+        return (int) ValueParsers.integer(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
     }
 }

@@ -41,7 +41,7 @@ final class ExporterSection {
         MaskSettings masks = MaskSection.read(section, maskFiles);
         if (masks.enabled()
                 && pipeline.filter(found -> found.earliestDate() != null).isPresent()) {
-            section.mistake(
+            section.addError(
                     "earliestDate",
                     "It cannot go with masks: a copy-down is not masked. Remove it, so that the first run sends every row.");
         }
@@ -55,7 +55,7 @@ final class ExporterSection {
         enabled.stream()
                 .filter(other -> owns(location(other), folder) || owns(folder, location(other)))
                 .findFirst()
-                .ifPresent(other -> section.mistake(
+                .ifPresent(other -> section.addError(
                         "pathPrefix",
                         "It would write among the files of exporter " + other.name()
                                 + ". Give each its own pathPrefix, or set enabled=false on one."));

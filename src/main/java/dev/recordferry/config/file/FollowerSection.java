@@ -47,7 +47,7 @@ final class FollowerSection {
         Integer queue = section.optional("queue", ValueParsers::count).orElse(null);
         String owner = enabled && !dryRun ? owners.putIfAbsent(file, section.name()) : null;
         if (owner != null) {
-            section.mistake("oplogFile", "Follower " + owner + " keeps its position in this file. Give each its own.");
+            section.addError("oplogFile", "Follower " + owner + " keeps its position in this file. Give each its own.");
         }
         return database.flatMap(found -> collection.map(name -> new FollowerSettings(
                 section.name(),
@@ -66,10 +66,10 @@ final class FollowerSection {
 
     private static void checkUrl(Section section, DatabaseSettings database) {
         if (!Engine.of(database).has(Engine.Trait.DOCUMENTS)) {
-            section.mistake(
+            section.addError(
                     "database", "A follower reads MongoDB alone. Name a database whose url begins with mongodb://.");
         } else if (!NAMES_DATABASE.matcher(database.url().value()).lookingAt()) {
-            section.mistake(
+            section.addError(
                     "database",
                     "The url of " + database.name()
                             + " names no database. Put one after the hosts, as in mongodb://host:27017/shop.");

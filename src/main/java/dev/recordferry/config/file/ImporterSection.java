@@ -31,7 +31,7 @@ final class ImporterSection {
         boolean sourceWins = section.optional("onConflict", ValueParsers.oneOf(STOP, SOURCE_WINS))
                 .orElse(STOP)
                 .equals(SOURCE_WINS);
-        long sequenceGap = section.optional("sequenceGap", text -> ValueParsers.whole(text, 0, Long.MAX_VALUE))
+        long sequenceGap = section.optional("sequenceGap", text -> ValueParsers.integer(text, 0, Long.MAX_VALUE))
                 .orElse(1_000_000_000L);
         Boolean createTables =
                 section.optional("createTables", ValueParsers::flag).orElse(null);
@@ -83,7 +83,7 @@ final class ImporterSection {
         replacements.stream()
                 .filter(other -> !other.tables().select(List.of(table)).isEmpty())
                 .findFirst()
-                .ifPresent(other -> section.mistake(
+                .ifPresent(other -> section.addError(
                         stop.key(),
                         "stop cannot make an exception to " + other.key() + ". Name the tables there one by one."));
     }

@@ -37,7 +37,7 @@ final class MaskSection {
         boolean fileMissing = file != null && !files.addLines(section, file);
         Map<String, PerTable<String>> groups = groups(section);
         List<Entry> entries = new ArrayList<>();
-        section.perPlace("mask", MaskSection::rule)
+        section.perColumnPath("mask", MaskSection::rule)
                 .forEach((place, found) ->
                         found.entries().forEach(line -> entries.add(entry(section, place, line, groups.keySet()))));
         return new MaskSettings(
@@ -58,7 +58,7 @@ final class MaskSection {
         Matcher grouped = GROUPED.matcher(written);
         String group = !groups.isEmpty() && grouped.matches() ? grouped.group(2).toLowerCase(Locale.ROOT) : null;
         if (group != null && !groups.contains(group)) {
-            section.mistake(
+            section.addError(
                     line.key(),
                     "There is no row group " + group + ". Name one of " + Wording.list(groups)
                             + ", or define it with tables." + line.tables() + ".rows." + group
@@ -68,7 +68,7 @@ final class MaskSection {
         String column = StringUtils.substringBefore(place, '/');
         String path = place.substring(column.length());
         if (path.endsWith("/") || path.contains("//")) {
-            section.mistake(line.key(), "A step of the path is empty. Write it like profile/contacts/*/phone.");
+            section.addError(line.key(), "A step of the path is empty. Write it like profile/contacts/*/phone.");
         }
         return new Entry(line.key(), line.tables(), ValueSyntax.unquote(column), path, line.value(), group);
     }
@@ -80,9 +80,9 @@ final class MaskSection {
                     byName.computeIfAbsent(name.toLowerCase(Locale.ROOT), first -> new ArrayList<>());
             for (PerTable.Entry<String> line : found.entries()) {
                 if (!name.matches(GROUP_NAME)) {
-                    section.mistake(line.key(), "A row group's name takes letters, digits, - and _.");
+                    section.addError(line.key(), "A row group's name takes letters, digits, - and _.");
                 } else if (lines.stream().anyMatch(other -> other.tables().equals(line.tables()))) {
-                    section.mistake(
+                    section.addError(
                             line.key(), "This group is also defined in other letter case. Remove one of the two.");
                 }
                 lines.add(line);

@@ -48,7 +48,7 @@ record PipelineSection(
                 .orElse(null);
         String timestampColumn =
                 section.optional("timestampColumn", text -> text).orElse("updated_at");
-        int jobs = section.optional("jobs", text -> (int) ValueParsers.whole(text, 1, 64))
+        int jobs = section.optional("jobs", text -> (int) ValueParsers.integer(text, 1, 64))
                 .orElse(DEFAULT_JOBS);
         EncryptionKeys encryptionKeys = section.ifPresent(
                         "encryptionKey", ValueSyntax.HIDDEN, PipelineSection::encryptionKeys)

@@ -79,12 +79,12 @@ public final class SettingsFile {
 
     /** Empty without a port. */
     private static Optional<HttpSettings> http(Section section) {
-        Optional<Integer> port = section.optional("port", text -> (int) ValueParsers.whole(text, 1, 65535));
+        Optional<Integer> port = section.optional("port", text -> (int) ValueParsers.integer(text, 1, 65535));
         String host = section.optional("host", ValueParsers::host).orElse("127.0.0.1");
         Optional<Secret> token =
                 section.optional("token", ValueSyntax.PASSWORD, text -> ValueParsers.secret("token", text));
         if (port.isPresent() && token.isEmpty() && !HttpSettings.isLoopback(host)) {
-            section.mistake(
+            section.addError(
                     "host",
                     "Any address but loopback needs " + section.key()
                             + ".token. Make one with `openssl rand -hex 32`.");
@@ -96,7 +96,7 @@ public final class SettingsFile {
             Section section, Map<String, Optional<DatabaseSettings>> databases) {
         Optional<DatabaseSettings> database = PipelineSection.reference(section, "database", databases);
         if (database.isPresent() && !Engine.of(database.get()).has(Engine.Trait.CLUSTER_SCHEDULES)) {
-            section.mistake(
+            section.addError(
                     "database",
                     "A cluster shares its schedules through PostgreSQL only. Name a PostgreSQL database here;"
                             + " the pipelines may use any engine.");

@@ -36,7 +36,7 @@ final class StorageSection {
         Optional<Secret> secretKey = section.optional("secretKey", ValueSyntax.HIDDEN, Secret::new);
         if (place.orElse(null) instanceof StorageSettings.S3 s3) {
             if (accessKey.isPresent() != secretKey.isPresent()) {
-                section.mistake(
+                section.addError(
                         accessKey.isPresent() ? "secretKey" : "accessKey",
                         "Give both accessKey and secretKey, or neither to use the AWS credential chain.");
             }
@@ -51,7 +51,7 @@ final class StorageSection {
         }
         for (String word : List.of("endpoint", "region", "accessKey", "secretKey")) {
             if (place.isPresent() && section.has(word)) {
-                section.mistake(
+                section.addError(
                         word, "Only S3 takes this key, and the url is a directory. Remove it, or write s3://bucket.");
             }
         }

@@ -72,7 +72,7 @@ public final class Assignments {
     }
 
     /** Of the assignments to one key, the one that counts. */
-    Optional<Assignment> winner(List<Assignment> rivals, ValueSyntax syntax) {
+    Optional<Assignment> effective(List<Assignment> rivals, ValueSyntax syntax) {
         List<Assignment> overrides =
                 rivals.stream().filter(Assignment::override).toList();
         List<Assignment> strongest = overrides.isEmpty() ? rivals : overrides;
@@ -109,7 +109,7 @@ public final class Assignments {
         List<Assignment> alike = byKey.getOrDefault(lowerCase(key), List.of());
         List<Assignment> exact = new ArrayList<>(alike);
         exact.removeIf(assignment -> !assignment.key().equals(key));
-        return winner(exact.isEmpty() ? alike : exact, ValueSyntax.PLAIN);
+        return effective(exact.isEmpty() ? alike : exact, ValueSyntax.PLAIN);
     }
 
     private void sort(Assignment assignment) {

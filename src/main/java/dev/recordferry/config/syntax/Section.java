@@ -63,7 +63,7 @@ public final class Section {
     public <T> Optional<T> required(String word, ValueSyntax syntax, String remedy, Function<String, T> parser) {
         Optional<T> value = ifPresent(word, syntax, text -> parser.apply(nonEmpty(text, remedy)));
         if (!read.containsKey(word)) {
-            mistake(word, "This key is missing. " + remedy);
+            addError(word, "This key is missing. " + remedy);
         }
         return value;
     }
@@ -105,7 +105,7 @@ public final class Section {
     }
 
     /** Reads {@code word.<t>.<column>}, by the column and the {@code /path} that may follow it. */
-    public <T> Map<String, PerTable<T>> perPlace(String word, Function<String, T> parser) {
+    public <T> Map<String, PerTable<T>> perColumnPath(String word, Function<String, T> parser) {
         known.add(word + ".<t>.<column>");
         return byColumn(word + "\\.([^/]+)\\.([^./]+(?:/.*)?)", ValueSyntax.RULE, parser);
     }
@@ -123,7 +123,7 @@ public final class Section {
     }
 
     /** Notes a mistake at a key that was asked for: by its word, or by the whole key of a per-table entry. */
-    public void mistake(String word, String problem) {
+    public void addError(String word, String problem) {
         Assignment assignment = read.get(word);
         if (assignment == null) {
             mistakes.add(0, key + "." + word + ": " + problem);
@@ -169,7 +169,8 @@ public final class Section {
             return rivals.computeIfAbsent(names, unused -> new ArrayList<>()).add(given.assignment());
         });
         Map<List<String>, Assignment> winners = new LinkedHashMap<>();
-        rivals.forEach((names, all) -> assignments.winner(all, syntax).ifPresent(winner -> winners.put(names, winner)));
+        rivals.forEach(
+                (names, all) -> assignments.effective(all, syntax).ifPresent(winner -> winners.put(names, winner)));
         return winners;
     }
 
@@ -181,7 +182,7 @@ public final class Section {
                 syntax,
                 text -> new PerTable.Entry<>(
                         assignment.key(),
-                        ValueParsers.type(table),
+                        ValueParsers.tablePattern(table),
                         parser.apply(nonEmpty(text, "Give it a value or remove it."))));
     }
 

@@ -43,7 +43,7 @@ public final class ValueParsers {
                 .orElseThrow(() -> new InvalidValueException("Write " + String.join(" or ", words) + "."));
     }
 
-    public static long whole(String text, long least, long most) {
+    public static long integer(String text, long least, long most) {
         if (text.matches("\\d{1,19}")) {
             BigInteger number = new BigInteger(text);
             if (number.bitLength() < Long.SIZE && number.longValue() >= least && number.longValue() <= most) {
@@ -54,7 +54,7 @@ public final class ValueParsers {
     }
 
     public static int count(String text) {
-        return (int) whole(text, 1, Integer.MAX_VALUE);
+        return (int) integer(text, 1, Integer.MAX_VALUE);
     }
 
     /** Gives bytes. */
@@ -88,7 +88,7 @@ public final class ValueParsers {
         return columns;
     }
 
-    static TablePattern type(String text) {
+    static TablePattern tablePattern(String text) {
         String name = text.replace("\"", "").strip();
         if (name.isEmpty() || name.startsWith("!") || NOT_IN_NAMES.matcher(name).find()) {
             throw new InvalidValueException(
@@ -105,7 +105,8 @@ public final class ValueParsers {
     }
 
     public static List<TablePattern> includedTypes(String text) {
-        List<TablePattern> types = list(text).stream().map(ValueParsers::type).toList();
+        List<TablePattern> types =
+                list(text).stream().map(ValueParsers::tablePattern).toList();
         if (types.isEmpty()) {
             throw new InvalidValueException("The list is empty. Name some tables, or write * to take all of them.");
         }
@@ -117,9 +118,9 @@ public final class ValueParsers {
         List<TablePattern> lifted = new ArrayList<>();
         for (String item : list(text)) {
             if (item.startsWith("!")) {
-                lifted.add(type(item.substring(1)));
+                lifted.add(tablePattern(item.substring(1)));
             } else {
-                excluded.add(type(item));
+                excluded.add(tablePattern(item));
             }
         }
         return new TableSelection(List.of(), List.copyOf(excluded), List.copyOf(lifted));

@@ -18,9 +18,9 @@ import org.apache.commons.lang3.StringUtils;
  * @param problems what the job found wrong, such as a target that lags or differs
  * @param tables what a run did to each table that it touched, by name
  */
-public record Outcome(String summary, boolean quiet, List<Problem> problems, List<Moved> tables) {
+public record Outcome(String summary, boolean quiet, List<Problem> problems, List<TableResult> tables) {
     /** One table. Its text is counts in words, with no key or value. */
-    public record Moved(TableName table, long rows, String text) {}
+    public record TableResult(TableName table, long rows, String text) {}
 
     public static Outcome done(String summary) {
         return new Outcome(summary, false, List.of(), List.of());
@@ -55,9 +55,10 @@ public record Outcome(String summary, boolean quiet, List<Problem> problems, Lis
 
     /** This, with its tables' lines and their numbers of rows. */
     public Outcome with(Map<TableName, String> texts, Map<TableName, Long> rows) {
-        List<Moved> moved = new TreeMap<>(texts)
+        List<TableResult> moved = new TreeMap<>(texts)
                 .entrySet().stream()
-                        .map(line -> new Moved(line.getKey(), rows.getOrDefault(line.getKey(), 0L), line.getValue()))
+                        .map(line ->
+                                new TableResult(line.getKey(), rows.getOrDefault(line.getKey(), 0L), line.getValue()))
                         .toList();
         return new Outcome(summary, quiet, problems, moved);
     }

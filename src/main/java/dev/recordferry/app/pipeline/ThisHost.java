@@ -1,4 +1,4 @@
-package dev.recordferry.app.schedule;
+package dev.recordferry.app.pipeline;
 
 import java.io.IOException;
 import java.net.InetAddress;

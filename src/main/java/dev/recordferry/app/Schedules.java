@@ -1,9 +1,10 @@
-package dev.recordferry.app.schedule;
+package dev.recordferry.app;
 
-import dev.recordferry.app.ClusterFiring;
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.app.cluster.Cluster;
 import dev.recordferry.app.pipeline.Pipeline;
+import dev.recordferry.app.pipeline.ThisHost;
+import dev.recordferry.app.schedule.ScheduledJob;
 import dev.recordferry.config.ClusterSettings;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.model.Wording;
@@ -60,13 +61,13 @@ public final class Schedules {
         for (ScheduledJob job : schedules.jobs) {
             Pipeline pipeline = job.pipeline();
             job.report()
-                    .line("Scheduled " + pipeline.way() + "; next at "
+                    .line("Scheduled " + pipeline.description() + "; next at "
                             + Wording.time(pipeline.nextRun().orElseThrow()) + ".");
             List<Route> fired = routes.schedule(pipeline.id(), pipeline.settings(), job, triggers);
             if (cluster.isPresent() && pipeline.settings().taskHost() == null) {
                 schedules
                         .node(cluster.get(), routes, reports)
-                        .share(pipeline.id(), pipeline.way(), fired, job.report());
+                        .share(pipeline.id(), pipeline.description(), fired, job.report());
             } else {
                 schedules.unshared.add(job);
             }
