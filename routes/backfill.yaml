@@ -1,4 +1,4 @@
-# One cursor of a backfill. The route runs again for each new cursor, until the rows end. An error in any step ends
+# One cursor of a backfill. The route runs again with a new cursor until no rows are left. An error in any step fails
 # the run, and so does a batch that does not reach writeAndCommit.
 - routeTemplate:
     id: backfill
@@ -8,7 +8,7 @@
       from:
         uri: "direct:{{name}}"
         steps:
-          # The task's select, from the last committed key on.
+          # Builds the task's select, starting after the last committed key.
           - bean: {ref: "{{name}}", method: nextQuery}
           - to:
               uri: "jdbc:reader-{{name}}"
@@ -18,7 +18,7 @@
                 useHeadersAsParameters: true
                 prepareStatementStrategy: "#cursor-{{name}}"
           - bean: {ref: "{{name}}", method: holdCursor}
-          # Until cursorThreshold is reached, the cursor is old, or pauseWhile holds.
+          # Loops until cursorThreshold is reached, the cursor has been open too long, or pauseWhile is true.
           - loop:
               doWhile: true
               expression:

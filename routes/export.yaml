@@ -1,4 +1,4 @@
-# One run of an exporter. An error in any step is kept with the run, which then is not published.
+# One run of an exporter. If a step before publishManifest fails, the run is not published.
 # Steps of your own belong in export-filter.yaml.
 - routeTemplate:
     id: export
@@ -8,8 +8,8 @@
       from:
         uri: "direct:{{name}}"
         steps:
-          # All tables as of one instant, in slices that can be read side by side.
-          # With capture=log, a slice is the rows for some of the keys that the log names.
+          # One snapshot of all tables, divided into slices that are read in parallel.
+          # With capture=log, a slice is the rows for some of the keys in the change log.
           - bean: {ref: "{{name}}", method: openSnapshot}
           - split:
               expression:
@@ -22,14 +22,14 @@
                     streaming: true
                     steps:
                       - to: {uri: "direct:filter-{{name}}"}
-                      # Steps above see the real values. The next one refuses rows that were not masked here.
+                      # Steps above see the real values. keepChanged rejects rows that did not pass through mask.
                       - bean: {ref: "{{name}}", method: mask}
                       - bean: {ref: "{{name}}", method: keepChanged}
                       - to: {uri: "direct:pack-{{name}}"}
-                # After a table's last slice, the keys that were not seen are its deletes.
+                # After a table's last slice, the keys that were not seen become deletes.
                 - bean: {ref: "{{name}}", method: finishSlice}
                 - to: {uri: "direct:pack-{{name}}"}
-          # The one commit point. It refuses unless every row that was read is accounted for.
+          # The only commit point. It fails unless every row that was read is accounted for.
           - bean: {ref: "{{name}}", method: publishManifest}
           # After the manifest, so a crash repeats changes and never skips them.
           - bean: {ref: "{{name}}", method: releaseLog}
@@ -55,9 +55,9 @@
                     aggregationStrategy: "packer-{{name}}"
                     completionPredicate:
                       method: {ref: "packer-{{name}}", method: isComplete}
-                    # One thread fills each file, so none need wait for another.
+                    # One thread fills each file, so no locking is needed.
                     optimisticLocking: true
-                    # On the caller's thread: by default the manifest could come before the uploads.
+                    # Uploads on the caller's thread. Otherwise the manifest could be published before its files.
                     executorService: same-thread
                     steps:
                       - bean: {ref: "{{name}}", method: upload}

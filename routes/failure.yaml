@@ -1,5 +1,5 @@
 # Every failure of a run, a follower or a command passes through here, after it has been logged.
-# If a step here fails, that is logged too, and nothing comes again. docs/monitoring.md has more.
+# If a step here fails, that is logged too, and it is not retried. docs/monitoring.md has more.
 - routeTemplate:
     id: failure
     parameters:
@@ -9,7 +9,7 @@
         uri: "direct:{{name}}"
         steps:
           - bean: {ref: "{{name}}", method: describe}
-          # Neither this line nor ${body.json} holds a row or a key. ${body.message} is the log's text, which may.
+          # Neither this line nor ${body.json} contains a row or a key. ${body.message} is the log's text, which may.
           - setBody: {simple: "${body.time} ${body.part} failed. ${body.summary}"}
           # Send it to any endpoint:
           # - to: {uri: "file:failures"}

@@ -1,5 +1,5 @@
 # Every event of a follower passes through here, one at a time and in order. The body is one line of Extended JSON,
-# and the headers are `operation` and `id`. The event is done when the last step returns; if a step fails, it comes again.
+# and the headers are `operation` and `id`. The event is done when the last step returns; if a step fails, it is delivered again.
 - routeTemplate:
     id: follow
     parameters:
@@ -8,5 +8,5 @@
       from:
         uri: "direct:{{name}}"
         steps:
-          # To standard output. Put any endpoint in its place; docs/follower.md has an example.
+          # Prints to standard output. You can replace it with any endpoint; docs/follower.md has an example.
           - bean: {ref: "{{name}}", method: print}

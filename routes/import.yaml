@@ -1,4 +1,4 @@
-# One import. An error in any step is kept with it, and then nothing is committed.
+# One import. If a step before commitWithLedger fails, the transaction is rolled back.
 # Steps of your own belong in import-filter.yaml.
 - routeTemplate:
     id: import
@@ -8,13 +8,13 @@
       from:
         uri: "direct:{{name}}"
         steps:
-          # Opens the transaction, and waits for any rival importer.
+          # Opens the transaction, and waits for any concurrent importer of the same name.
           - bean: {ref: "{{name}}", method: lockLedger}
           - bean: {ref: "{{name}}", method: prepareTables}
-          # Emptying a table that has no key is one delete, which a filter may refuse.
+          # Emptying a table that has no key counts as one delete, which a filter may reject.
           - bean: {ref: "{{name}}", method: findKeylessReplacements}
           - to: {uri: "direct:stage-{{name}}"}
-          # Newest first, so that only the last version of each row is read on.
+          # Newest first, so that only the last version of each row is staged.
           - split:
               expression:
                 method: {ref: "{{name}}", method: pendingRuns}
@@ -34,12 +34,12 @@
           # Where a table is replaced, the rows that the source lacks become deletes.
           - bean: {ref: "{{name}}", method: findSurplus}
           - to: {uri: "direct:stage-{{name}}"}
-          # Refuses unless every row that was read is accounted for.
+          # Applies the staged rows. It fails unless every row that was read is accounted for.
           - bean: {ref: "{{name}}", method: write}
           # Steps after this one run only if it succeeded, and never in a dry run.
           - bean: {ref: "{{name}}", method: commitWithLedger}
 
-# Sets batches aside in the target, until all are there and can be written together.
+# Loads batches into staging tables in the target, so that they can be applied together.
 - routeTemplate:
     id: import-stage
     parameters:

@@ -13,7 +13,7 @@
         parameters:
           cron: "RAW({{cron}})"
           trigger.timeZone: "RAW({{timeZone}})"
-          # No two runs overlap, and all the times that a long run missed are made up for by one.
+          # Runs never overlap. If a long run misses several firings, one run makes up for them all.
           stateful: true
           trigger.misfireInstruction: 1
         steps:

@@ -121,25 +121,25 @@ public final class Backfill {
         return this;
     }
 
-    /** As {@code --dry-run}. */
+    /** Like {@code --dry-run}. */
     public Backfill dryRun() {
         dryRun = true;
         return this;
     }
 
-    /** As {@code --restart}. */
+    /** Like {@code --restart}. */
     public Backfill restart() {
         start = BackfillOptions.Start.RESTART;
         return this;
     }
 
-    /** As {@code --resume}. */
+    /** Like {@code --resume}. */
     public Backfill resume() {
         start = BackfillOptions.Start.RESUME;
         return this;
     }
 
-    /** As the database's setting of this name. */
+    /** Like the database setting of this name. */
     public Backfill allowNonTransactional() {
         allowNonTransactional = true;
         return this;

@@ -11,16 +11,16 @@ import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.model.Wording;
 import java.util.function.Function;
 
-/** Picks a database's engine by its URL. */
+/** Opens the databases that the settings name. */
 public final class Engines {
     private Engines() {}
 
-    /** Does a job with the row history of the database of this name, with any driver in {@code plugins/} at hand. */
+    /** Runs a job on the row history of the named database. Drivers in {@code plugins/} are available to it. */
     public static <T> T withHistory(Settings settings, String name, Function<HistoryEngine, T> job) {
         return withHistory(settings, name, Database::history, job);
     }
 
-    /** As {@link #withHistory}, for a job that only reads. */
+    /** Like {@link #withHistory}, for a job that only reads. */
     public static <T> T readHistory(Settings settings, String name, Function<HistoryEngine, T> job) {
         return withHistory(settings, name, Database::historyForReading, job);
     }

@@ -39,7 +39,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All exporters, importers, followers and backfills of one settings file. Making it connects to nothing. */
+/** All exporters, importers, followers and backfills of one settings file. The constructor opens no connection. */
 public final class Ferry implements AutoCloseable {
     private final Settings settings;
     private final Plugins plugins;
@@ -67,33 +67,33 @@ public final class Ferry implements AutoCloseable {
     }
 
     private ExportPipeline newExporter(ExporterSettings exporter) {
-        PipelineSettings its = exporter.pipeline();
+        PipelineSettings common = exporter.pipeline();
         RouteTableCheck tables = RouteTableCheck.ofExporter();
         ExportPipeline pipeline = new ExportPipeline(
                 new ExportContext(
                         exporter,
-                        Engines.open(its.database()),
-                        Runs.of(its),
+                        Engines.open(common.database()),
+                        Runs.of(common),
                         () -> routes.exportDigest(plugins),
                         tables,
-                        reports.apply("exporter " + its.name())),
+                        reports.apply("exporter " + common.name())),
                 routes);
         routes.checkTableNames(pipeline.id(), tables);
         return pipeline;
     }
 
     private ImportPipeline newImporter(ImporterSettings importer) {
-        PipelineSettings its = importer.pipeline();
-        RouteTableCheck tables = RouteTableCheck.ofImporter(its, settings);
+        PipelineSettings common = importer.pipeline();
+        RouteTableCheck tables = RouteTableCheck.ofImporter(common, settings);
         ImportPipeline pipeline = new ImportPipeline(
                 new ImportContext(
                         importer,
-                        Engines.open(its.database()),
-                        Runs.of(its),
-                        Filters.find(its.name()),
+                        Engines.open(common.database()),
+                        Runs.of(common),
+                        Filters.find(common.name()),
                         tables,
-                        reports.apply("importer " + its.name()),
-                        sourcesOf(its)),
+                        reports.apply("importer " + common.name()),
+                        sourcesOf(common)),
                 routes);
         routes.checkTableNames(pipeline.id(), tables);
         return pipeline;
@@ -115,7 +115,7 @@ public final class Ferry implements AutoCloseable {
         }
     }
 
-    /** The one of this name, or with no name all that are enabled. */
+    /** The exporter of this name, or all enabled ones if the name is null. */
     public List<ExportPipeline> exporters(@Nullable String name) {
         return select(exporters, name, "exporter");
     }
@@ -139,7 +139,9 @@ public final class Ferry implements AutoCloseable {
                 .orElseThrow();
     }
 
-    /** The state, progress and last error of each backfill, read afresh. One that cannot be read says why. */
+    /**
+     * The current state, progress and last error of each backfill. One that cannot be read has the reason as its error.
+     */
     public List<BackfillStatus> backfillStatuses() {
         return settings.backfills().names().stream()
                 .map(name -> newBackfill(name).status())
@@ -165,7 +167,7 @@ public final class Ferry implements AutoCloseable {
     public List<Component> allComponents(@Nullable String name) {
         return Stream.of(all(), followers, backfills())
                 .<Component>flatMap(List::stream)
-                .filter(part -> name == null || part.name().equals(name))
+                .filter(component -> name == null || component.name().equals(name))
                 .toList();
     }
 
@@ -198,8 +200,8 @@ public final class Ferry implements AutoCloseable {
         Schedules schedules = Schedules.start(pipelines(name), settings.cluster(), routes, reports, this::job);
         if (settings.http().isEmpty()
                 && components(name).stream()
-                        .allMatch(part -> part instanceof BackfillPipeline
-                                || (part instanceof Pipeline pipeline
+                        .allMatch(component -> component instanceof BackfillPipeline
+                                || (component instanceof Pipeline pipeline
                                         && pipeline.settings().cron().isEmpty()))) {
             throw new SettingsException(
                     "Nothing that is enabled has a cron, so there is nothing to run",
@@ -222,7 +224,7 @@ public final class Ferry implements AutoCloseable {
                 .noneMatch(state -> state.phase() == FollowerState.Phase.FAILED);
     }
 
-    /** Ends whatever is under way. */
+    /** Aborts the runs in progress. */
     public void interrupt() {
         all().forEach(pipeline -> pipeline.fail(new FerryException(Problem.of("The process was told to stop"))));
         backfills.values().forEach(BackfillPipeline::close);

@@ -35,7 +35,7 @@ public final class Schedules {
         return jobs.isEmpty();
     }
 
-    /** @param jobs makes the job of a pipeline that is scheduled here */
+    /** The job factory is called for each pipeline that is scheduled on this host. */
     public static Schedules start(
             List<Pipeline> pipelines,
             Optional<ClusterSettings> cluster,
@@ -89,10 +89,10 @@ public final class Schedules {
         return node;
     }
 
-    /** Begins no more runs, and waits for those under way. Returns whether they ended in time. */
-    public boolean stop(Duration patience) {
+    /** Starts no more runs, and waits for those in progress. Returns whether they ended in time. */
+    public boolean stop(Duration timeout) {
         unshared.forEach(ScheduledJob::stop);
-        Instant deadline = Instant.now().plus(patience);
+        Instant deadline = Instant.now().plus(timeout);
         try {
             if (node != null && !node.stop(deadline)) {
                 return false;

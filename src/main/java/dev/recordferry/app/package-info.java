@@ -1,4 +1,7 @@
-/** Builds the exporters and importers from the settings, and the Camel context that runs them. */
+/**
+ * Builds the exporters, importers, followers and backfills from the settings, and runs them on their schedules. Start
+ * with {@link dev.recordferry.app.Ferry}.
+ */
 @NullMarked
 package dev.recordferry.app;
 

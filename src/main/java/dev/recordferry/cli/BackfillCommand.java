@@ -13,7 +13,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** The {@code backfill} command. */
 @Command(name = "backfill", description = "Fills a column of a large, live table without long locks.")
 final class BackfillCommand implements Callable<Integer> {
     @ParentCommand

@@ -12,7 +12,7 @@ import dev.recordferry.model.runtime.Outcome;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The commands that only hand their options on. */
+/** The commands that only pass their options to a pipeline. */
 final class Commands {
     private Commands() {}
 

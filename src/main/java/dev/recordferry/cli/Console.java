@@ -89,7 +89,7 @@ public final class Console implements Report {
         }
     }
 
-    /** The last line of a job, which is an error in all but its stream if the job found something wrong. */
+    /** Prints a job's last line to standard output, at the level error if the job found a problem. */
     void outcome(Outcome outcome) {
         print(out, outcome.good() ? "info" : "error", outcome.summary());
     }
@@ -133,12 +133,12 @@ public final class Console implements Report {
         };
     }
 
-    /** With its lines on standard error, where standard output is a follower's. */
+    /** A console that prints everything to standard error, because standard output carries a follower's events. */
     Console onStandardError() {
         return new Console(err, err, false, json, verbose);
     }
 
-    /** For a process that stays up: every line says when, and whose it is. */
+    /** For a long-running process: each line has a timestamp and the component's title. */
     Report log(String title) {
         return new Report() {
             @Override

@@ -85,7 +85,7 @@ final class DaemonCommands {
         }
     }
 
-    /** Throws after an Error on any thread, once the runs under way have told of their failure. */
+    /** Throws after an Error on any thread, once the runs in progress have reported their failure. */
     private static void awaitStopped(List<RunningFollower> followers, int howMany, Schedules schedules)
             throws InterruptedException {
         CountDownLatch ended = new CountDownLatch(1);

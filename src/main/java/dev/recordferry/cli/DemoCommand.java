@@ -31,7 +31,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** The {@code demo} command: the whole story on two H2 files and a directory. */
+/** The {@code demo} command: export, import and verify with two H2 files and a directory. */
 @Command(name = "demo", description = "Demonstrates export, masking, import and verify on H2, with nothing to set up.")
 final class DemoCommand implements Callable<Integer> {
     /** Marks the folder as one that the demo may empty. */

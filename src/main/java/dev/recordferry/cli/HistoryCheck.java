@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The part of {@code check} that looks at row history. */
 record HistoryCheck(Settings settings, Console console) {
     /** Whether an exporter, importer, follower or backfill has this name; with no name, whether there is any. */
-    private boolean hasParts(@Nullable String name) {
+    private boolean hasComponents(@Nullable String name) {
         return Stream.of(
                         settings.exporters().keySet(),
                         settings.importers().keySet(),
@@ -31,15 +31,15 @@ record HistoryCheck(Settings settings, Console console) {
                 .anyMatch(part -> name == null || part.equals(name));
     }
 
-    /** Whether a name, or the lack of one, leaves only databases to check. */
+    /** Whether only databases are left to check, for this name or for all. */
     boolean onlyDatabases(@Nullable String name) {
-        return !hasParts(name)
+        return !hasComponents(name)
                 && settings.databases().values().stream()
                         .anyMatch(database -> !Engine.of(database).has(Engine.Trait.DOCUMENTS)
                                 && (name == null || database.name().equals(name)));
     }
 
-    /** Leaves alone a database that only disabled pipelines use, which this host may not be meant to reach. */
+    /** Skips a database that only disabled pipelines use, which this host may not be meant to reach. */
     int run(@Nullable String name) {
         Map<String, Boolean> used = new HashMap<>();
         BiConsumer<String, PipelineSettings> note = (part, pipeline) -> used.merge(
@@ -55,16 +55,17 @@ record HistoryCheck(Settings settings, Console console) {
                     && (reached
                             || database.name().equals(name)
                             || (name == null && !used.containsKey(database.name())))) {
-                worst = Math.max(worst, check(database, reached, !hasParts(name)));
+                worst = Math.max(worst, check(database, reached, !hasComponents(name)));
             }
         }
         return worst;
     }
 
     /**
-     * One that cannot be reached may be meant for another host, so it fails the check only if databases are all that was asked about.
+     * An unreachable database may be meant for another host, so it fails the check only if nothing but databases is
+     * checked.
      *
-     * @param reached whether a pipeline's check has already told how the connection fares
+     * @param reached whether a pipeline's check has already reported on the connection
      */
     private int check(DatabaseSettings database, boolean reached, boolean askedAbout) {
         AtomicBoolean connected = new AtomicBoolean();

@@ -20,7 +20,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** The {@code history} commands. */
 @Command(
         name = "history",
         description = "Records who changed a row, when, and what it was before.",

@@ -26,7 +26,7 @@ final class HistoryTime {
         return text.equalsIgnoreCase("now") || AGE.matcher(text).matches() || TimeParsers.looksLikeInstant(text);
     }
 
-    /** For what cannot be undone, where {@code 6m} read as minutes would cost someone who meant months. */
+    /** For deletions, where reading {@code 6m} as minutes would lose data for someone who meant months. */
     static Instant parseUnambiguous(String typed) {
         Matcher age = AGE.matcher(typed.strip());
         if (age.matches() && age.group(2).equalsIgnoreCase("m")) {

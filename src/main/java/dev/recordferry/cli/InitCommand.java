@@ -18,7 +18,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
-/** The {@code init} command. */
 @Command(
         name = "init",
         description = "Writes commented settings and the editable routes into a folder, and overwrites nothing.")

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The {@code inspect} command. */
 @Command(name = "inspect", description = "Lists the runs in the bucket, or prints their rows.")
 final class InspectCommand extends PipelineCommand {
     @Option(names = "--run", paramLabel = "NUMBER", description = "Prints this run's records, a line of JSON for each.")
@@ -59,7 +58,7 @@ final class InspectCommand extends PipelineCommand {
         }
     }
 
-    /** By their places, since an exporter and an importer often share one. */
+    /** By location, since an exporter and an importer often share one stream. */
     private Map<String, Runs> streams(Settings settings) {
         Map<String, Runs> streams = new LinkedHashMap<>();
         Stream.concat(

@@ -5,7 +5,6 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParentCommand;
 
-/** The {@code key} command. */
 @Command(name = "key", description = "Prints a new encryptionKey.")
 final class KeyCommand implements Callable<Integer> {
     @ParentCommand

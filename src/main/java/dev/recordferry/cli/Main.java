@@ -147,7 +147,7 @@ public final class Main {
         return loaded;
     }
 
-    /** Does a job for each pipeline, whatever became of the one before, and returns the worst exit code. */
+    /** Runs a job for each pipeline, even if an earlier one failed, and returns the worst exit code. */
     <T extends Component> int runEach(Function<Ferry, List<T>> pipelines, String doing, Function<T, Outcome> job) {
         try (Ferry ferry = new Ferry(settings(), title -> console());
                 ShutdownHook ignored = ShutdownHook.interrupt(ferry)) {

@@ -25,7 +25,7 @@ final class ShutdownHook implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** For a single command: it gives its run up, and removes its temporary files. */
+    /** For a single command: it aborts its run, and removes its temporary files. */
     static ShutdownHook interrupt(Ferry ferry) {
         return new ShutdownHook(self -> {
             ferry.interrupt();
@@ -37,7 +37,10 @@ final class ShutdownHook implements AutoCloseable {
         });
     }
 
-    /** For a command that stays up: runs under way get some time to finish, and the exit code is 0 unless a follower failed. */
+    /**
+     * For a long-running command: runs in progress get some time to finish, and the exit code is 0 unless a follower
+     * failed.
+     */
     static ShutdownHook drain(Ferry ferry, Schedules schedules, Report report) {
         return new ShutdownHook(self -> {
             CompletableFuture<Boolean> followersStopped = CompletableFuture.supplyAsync(ferry::stopFollowers);

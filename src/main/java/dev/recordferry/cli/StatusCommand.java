@@ -16,7 +16,6 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** The {@code status} command. */
 @Command(name = "status", description = "Shows position, lag, the last error, and when the next needed run expires.")
 final class StatusCommand extends PipelineCommand {
     @Option(names = "--json", description = "Prints one JSON object.")

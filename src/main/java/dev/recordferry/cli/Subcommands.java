@@ -9,7 +9,10 @@ import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The commands. Reading one's options is slow next to a short run, so only those that may be meant are read. */
+/**
+ * The commands. Parsing a command's annotations is slow compared with a short run, so only those named in the arguments
+ * are registered.
+ */
 final class Subcommands {
     static final List<Class<?>> ALL = List.of(
             DemoCommand.class,

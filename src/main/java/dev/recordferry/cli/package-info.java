@@ -1,4 +1,4 @@
-/** The command line. */
+/** The command line. Start with {@link dev.recordferry.cli.Main}; {@code Subcommands} lists the commands. */
 @NullMarked
 package dev.recordferry.cli;
 

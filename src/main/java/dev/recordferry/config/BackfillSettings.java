@@ -20,7 +20,7 @@ import org.apache.commons.io.FilenameUtils;
  */
 public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<String, ForTask> byTask) {
 
-    /** What is set for one task, and beats its file. */
+    /** The settings for one task, which override its file. */
     public record ForTask(Path folder, Map<String, Integer> numbers) {}
 
     public ForTask forTask(String name) {
@@ -37,8 +37,8 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
 
     /** The one file of a task. */
     public Path file(String name) {
-        Path its = forTask(name).folder();
-        List<Path> found = files(its).stream()
+        Path taskFolder = forTask(name).folder();
+        List<Path> found = files(taskFolder).stream()
                 .filter(file -> nameOf(file).equalsIgnoreCase(name))
                 .toList();
         if (found.size() > 1) {
@@ -47,7 +47,7 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
         }
         if (found.isEmpty()) {
             throw new SettingsException(
-                    "There is no file " + its.resolve(name + ".yaml"),
+                    "There is no file " + taskFolder.resolve(name + ".yaml"),
                     (byTask.containsKey(name.toLowerCase(Locale.ROOT))
                             ? "Write it, or correct the settings that begin recordferry.backfills." + name + "."
                             : names().isEmpty()

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param execute empty if there is a processor
  * @param processor the name of a class
- * @param key empty if no place is saved
+ * @param key empty if no position is saved
  * @param maxRowsPerSecond 0 for no limit
- * @param retries how often a batch is tried again after a deadlock or a lock time-out
+ * @param retries how often a batch is retried after a deadlock or a lock timeout
  */
 public record BackfillTask(
         String name,

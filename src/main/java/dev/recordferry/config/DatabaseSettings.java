@@ -22,7 +22,7 @@ public record DatabaseSettings(
         this(name, url, user, password, false);
     }
 
-    /** The URL without its parameters and credentials, fit for messages. */
+    /** The URL without its parameters and credentials, safe for messages. */
     public String address() {
         return address(url.value());
     }

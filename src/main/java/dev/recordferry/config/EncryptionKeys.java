@@ -5,9 +5,9 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * The value of {@code encryptionKey}: keys of 256 bits in hexadecimal, parted by commas.
+ * The value of {@code encryptionKey}: keys of 256 bits in hexadecimal, separated by commas.
  *
- * @param all none if the stream is not encrypted. The first encrypts, and each decrypts.
+ * @param all empty if the stream is not encrypted. The first encrypts, and any of them decrypts.
  */
 public record EncryptionKeys(List<Secret> all) {
     public static final EncryptionKeys NONE = new EncryptionKeys(List.of());

@@ -10,7 +10,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** Finds the entries of an exporter's {@code excludedTypes} that would publish a table they were meant to keep back. */
+/**
+ * Finds the entries of an exporter's {@code excludedTypes} that would export a table that they were meant to exclude.
+ */
 public final class ExclusionCheck {
     private static final Pattern ORDINARY =
             Pattern.compile("[\\p{L}\\p{N}_$.*?\\-&&[^\\p{InHangulJamo}\\u3164\\uffa0]]*");
@@ -36,7 +38,7 @@ public final class ExclusionCheck {
             }
         }
         for (TablePattern pattern : types.lifted()) {
-            idleLift(pattern).ifPresent(why -> mistakes.add("!" + pattern + why));
+            needlessException(pattern).ifPresent(why -> mistakes.add("!" + pattern + why));
         }
         return mistakes;
     }
@@ -57,7 +59,7 @@ public final class ExclusionCheck {
                                 : " Put commas between names."));
     }
 
-    /** A wildcard may wait for a table that is yet to come, so it is refused only for signs of a mistake. */
+    /** A wildcard may be meant for a future table, so it is rejected only if it looks like a mistake. */
     private Optional<String> unmatchedWildcard(TablePattern pattern) {
         if (!ORDINARY.matcher(pattern.text()).matches()) {
             return Optional.of(", which matches no table. Put commas between names, and use only * and ? as wildcards."
@@ -83,7 +85,7 @@ public final class ExclusionCheck {
                                 + " exist yet, use a wildcard: " + schema + "*." + name);
     }
 
-    private Optional<String> idleLift(TablePattern pattern) {
+    private Optional<String> needlessException(TablePattern pattern) {
         Set<TableName> named = pattern.selectWithHeirs(tables);
         if (named.isEmpty()) {
             return pattern.glob()
@@ -92,12 +94,12 @@ public final class ExclusionCheck {
                             + TableNameSuggestion.suggestion(pattern.text(), tables)
                             + " For a table that may not exist yet, use a wildcard: !" + pattern + "*");
         }
-        Set<TableName> unlifted = new TableSelection(List.of(), types.excluded(), List.of())
+        Set<TableName> withoutExceptions = new TableSelection(List.of(), types.excluded(), List.of())
                 .choose(tables)
                 .chosen();
         boolean forDefaults =
                 TableSelection.DEFAULT_EXCLUSIONS.stream().anyMatch(byDefault -> pattern.matchesText(byDefault.text()));
-        return forDefaults || !unlifted.containsAll(named) || Collections.disjoint(named, choice.chosen())
+        return forDefaults || !withoutExceptions.containsAll(named) || Collections.disjoint(named, choice.chosen())
                 ? Optional.empty()
                 : Optional.of(", but nothing excludes " + named.iterator().next()
                         + ". The ! lifts an exclusion: remove it to leave the table out, or remove the entry.");

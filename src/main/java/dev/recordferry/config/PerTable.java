@@ -24,8 +24,9 @@ public record PerTable<V>(List<Entry<V>> entries) {
     }
 
     /**
-     * The entry that holds for each table. A name beats a glob, a table's own entry beats one that it inherits, a
-     * nearer ancestor's beats a farther one's, and else the longer pattern wins, or the one spelled like the table.
+     * The entry that applies to each table. A name overrides a glob, a table's own entry overrides an inherited one,
+     * and a nearer ancestor's overrides a farther one's. Otherwise the longer pattern wins, or the one with the table's
+     * letter case.
      */
     public Map<TableName, Entry<V>> resolve(List<TableListing> tables) {
         Set<TableName> names =

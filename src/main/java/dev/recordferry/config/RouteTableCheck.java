@@ -36,7 +36,7 @@ public final class RouteTableCheck {
         return new RouteTableCheck("the source has no such table", List.of());
     }
 
-    /** An importer learns only of tables that are sent, so it takes the settings' word for those that are excluded. */
+    /** An importer sees only the tables that are sent, so it accepts any name that the settings exclude. */
     public static RouteTableCheck ofImporter(PipelineSettings importer, Settings settings) {
         List<TablePattern> excluded = new ArrayList<>(importer.types().excluded());
         excluded.addAll(TableSelection.DEFAULT_EXCLUSIONS);
@@ -47,7 +47,7 @@ public final class RouteTableCheck {
         return new RouteTableCheck("the exporter sends no such table", excluded);
     }
 
-    /** Notes a name that is written out in a route file. */
+    /** Registers a name that appears literally in a route file. */
     public void expect(String name, String place) {
         placeByName.putIfAbsent(name, place);
     }

@@ -12,7 +12,7 @@ public sealed interface StorageSettings {
     record Directory(String name, Path path) implements StorageSettings {}
 
     /**
-     * S3 or a look-alike. Without keys, the AWS credential chain is asked.
+     * S3 or a compatible store. Without keys, the AWS credential chain is used.
      *
      * @param folder what follows the bucket in the URL, without slashes at its ends; may be empty
      */

@@ -12,15 +12,15 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 
 /**
- * Names tables in a setting: {@code orders} in any schema, {@code billing.invoice}, or a glob with {@code *} and {@code ?}. Letter
- * case matters only where it tells two tables apart.
+ * Names tables in a setting: {@code orders} in any schema, {@code billing.invoice}, or a glob with {@code *} and {@code
+ * ?}. Letter case matters only between two tables whose names differ in nothing else.
  */
 public record TablePattern(String text) {
     public boolean glob() {
         return text.contains("*") || text.contains("?");
     }
 
-    /** Those of the names that it means. */
+    /** The names that it matches. */
     public Set<TableName> select(Collection<TableName> names) {
         Set<TableName> loose = matching(names, IOCase.INSENSITIVE);
         if (glob()) {
@@ -31,7 +31,7 @@ public record TablePattern(String text) {
         return loose;
     }
 
-    /** The tables that it means, and those that inherit from them. */
+    /** The tables that it matches, and those that inherit from them. */
     public Set<TableName> selectWithHeirs(Collection<TableListing> tables) {
         Set<TableName> named = select(
                 tables.stream().flatMap(table -> table.lineage().stream()).collect(toSet()));

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 public record TableSelection(List<TablePattern> included, List<TablePattern> excluded, List<TablePattern> lifted) {
     public static final TableSelection ALL = new TableSelection(List.of(), List.of(), List.of());
 
-    /** Tables that describe the installation they are in, under names that no application would give its data. */
+    /** Framework tables that describe their own installation, and whose names no application would use for data. */
     public static final List<TablePattern> DEFAULT_EXCLUSIONS = Stream.of(
                     "recordferry_*",
                     "flyway_schema_history",
@@ -42,7 +42,7 @@ public record TableSelection(List<TablePattern> included, List<TablePattern> exc
             .toList();
 
     /**
-     * What a selection makes of some tables.
+     * The result of applying a selection to some tables.
      *
      * @param leftByDefault those that only the default exclusions keep out
      * @param unknownIncluded entries of {@code includedTypes} that match no table
@@ -53,7 +53,7 @@ public record TableSelection(List<TablePattern> included, List<TablePattern> exc
             Set<TableName> leftByDefault,
             List<TablePattern> unknownIncluded,
             List<TablePattern> unknownExcluded) {
-        /** What each run says of the default exclusions, if they kept any table out. */
+        /** The line that each run prints if the default exclusions kept any table out. */
         public Optional<String> defaultsNote() {
             return leftByDefault.isEmpty()
                     ? Optional.empty()
@@ -66,11 +66,11 @@ public record TableSelection(List<TablePattern> included, List<TablePattern> exc
         Set<TableName> chosen = included.isEmpty()
                 ? tables.stream().map(TableListing::name).collect(Collectors.toCollection(TreeSet::new))
                 : union(included, tables);
-        Set<TableName> spared = union(lifted, tables);
-        // A table that is excluded by its name stays out, whatever a wildcard lifts.
-        spared.removeAll(without(named(excluded, tables), named(lifted, tables)));
-        chosen.removeAll(without(union(excluded, tables), spared));
-        Set<TableName> leftByDefault = without(union(DEFAULT_EXCLUSIONS, tables), spared);
+        Set<TableName> exceptions = union(lifted, tables);
+        // A table that is excluded by name stays out, even if a !wildcard matches it.
+        exceptions.removeAll(without(named(excluded, tables), named(lifted, tables)));
+        chosen.removeAll(without(union(excluded, tables), exceptions));
+        Set<TableName> leftByDefault = without(union(DEFAULT_EXCLUSIONS, tables), exceptions);
         leftByDefault.retainAll(chosen);
         chosen.removeAll(leftByDefault);
         return new Choice(chosen, leftByDefault, unknown(included, tables), unknown(excluded, tables));

@@ -1,4 +1,6 @@
-/** The settings, read and checked. */
+/**
+ * The validated settings, and the matching of their table patterns. Start with {@link dev.recordferry.config.Settings}.
+ */
 @NullMarked
 package dev.recordferry.config;
 

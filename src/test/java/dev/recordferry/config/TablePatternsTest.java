@@ -47,8 +47,7 @@ class TablePatternsTest {
 
     @Test
     void aPatternTakesHeirsAlong() {
-        assertThat(new TablePattern("city").selectWithHeirs(FAMILY))
-                .containsExactly(name("capital"), name("city"));
+        assertThat(new TablePattern("city").selectWithHeirs(FAMILY)).containsExactly(name("capital"), name("city"));
     }
 
     @Test

@@ -14,9 +14,9 @@ import org.apache.camel.spi.AsyncProcessorAwaitManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Camel passes on an Error that a bean throws, but only logs one that strikes in its own code or in a splitter's iterator,
- * and the exchange's sender then waits for ever. This fails the exchanges that are under way instead: all of them, since
- * nothing tells whose the Error was.
+ * Camel propagates an Error that a bean throws, but only logs one thrown in its own code or in a splitter's iterator,
+ * and the exchange's sender then waits for ever. This class fails the running exchanges instead: all of them, since the
+ * Error does not identify its exchange.
  */
 final class EscapedErrors {
     private static final long POLL_MILLIS = 100;

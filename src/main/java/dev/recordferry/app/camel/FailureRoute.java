@@ -19,10 +19,12 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Sends failures down {@code routes/failure.yaml}. The built-in route leads nowhere, so only a user's own is loaded. */
+/**
+ * Sends failures to {@code routes/failure.yaml}. The built-in route does nothing, so only an edited copy is loaded.
+ */
 public final class FailureRoute implements AutoCloseable {
     private static final String ID = "failure";
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private final Routes routes;
     private final RouteFiles files;
@@ -46,7 +48,7 @@ public final class FailureRoute implements AutoCloseable {
                 FailureRoute route = new FailureRoute(settings, routes)) {
             route.send(part, failed, report);
         } catch (FerryException e) {
-            failedToo(e, report);
+            logRouteFailure(e, report);
         }
     }
 
@@ -63,29 +65,29 @@ public final class FailureRoute implements AutoCloseable {
     public void send(String part, Outcome failed, Report report) {
         Failure failure = new Failure(
                 Instant.now().truncatedTo(ChronoUnit.SECONDS), part, failed.summary(), failed.safeSummary());
-        Future<?> sending = sender.submit(() -> pass(failure, report));
+        Future<?> sending = sender.submit(() -> deliver(failure, report));
         try {
-            sending.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            sending.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException e) {
-            failedToo(e, report);
+            logRouteFailure(e, report);
         } catch (TimeoutException e) {
             sending.cancel(true);
-            report.error("The failure route did not end in " + PATIENCE.toSeconds() + " seconds, and was given up.");
+            report.error("The failure route did not end in " + TIMEOUT.toSeconds() + " seconds, and was given up.");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private void pass(Failure failure, Report report) {
+    private void deliver(Failure failure, Report report) {
         Thread.currentThread().setContextClassLoader(plugins);
         if (load()) {
             current.failure = failure;
-            routes.send(ID, error -> failedToo(error, report));
+            routes.send(ID, error -> logRouteFailure(error, report));
         }
     }
 
-    /** An endpoint's own message often quotes its URL, and a webhook's URL is its secret. */
-    private static void failedToo(Throwable error, Report report) {
+    /** Leaves out an endpoint's own message, which often quotes its URL: a webhook's URL is a secret. */
+    private static void logRouteFailure(Throwable error, Report report) {
         FerryException explained = FerryException.explain(error);
         report.error("The failure route failed as well. "
                 + (explained instanceof FerryException.Unexpected

@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Refuses route files and plugins that would be passed over for their name or place: their filters would not run. */
+/**
+ * Rejects route files and plugins that would be ignored because of their name or location, since their filters would
+ * not run.
+ */
 final class MisplacedFiles {
     private static final Pattern WITH_SUFFIX = Pattern.compile("(.*?)\\.ya?ml(.+)", Pattern.DOTALL);
     private static final Pattern BACKUP =
@@ -57,24 +60,24 @@ final class MisplacedFiles {
         if (name.matches("(?s)[.#~].*") || NOT_TO_LOAD.matcher(name).matches() || Files.isDirectory(file)) {
             return;
         }
-        String meant = builtIn.stream()
+        String intended = builtIn.stream()
                 .filter(own -> stem(own).equals(stem(name)))
                 .findFirst()
                 .orElse(null);
         Matcher suffixed = WITH_SUFFIX.matcher(name);
         if (name.matches("(?s).*\\.ya?ml")) {
-            if (meant != null && !meant.equals(name.replaceFirst("\\.yml$", ".yaml"))) {
-                throw misnamed(file, meant);
+            if (intended != null && !intended.equals(name.replaceFirst("\\.yml$", ".yaml"))) {
+                throw misnamed(file, intended);
             }
         } else if (suffixed.matches()) {
             String real = suffixed.group(1) + ".yaml";
             if (!(loaded.contains(real) && BACKUP.matcher(suffixed.group(2)).matches())) {
-                throw misnamed(file, meant != null ? meant : real);
+                throw misnamed(file, intended != null ? intended : real);
             }
-        } else if (meant != null
-                && !(loaded.contains(meant) && BACKUP.matcher(name).matches())
-                && (meant.contains("-filter") || name.matches("[^.]*(?:\\.y\\w*|\\.txt)?"))) {
-            throw misnamed(file, meant);
+        } else if (intended != null
+                && !(loaded.contains(intended) && BACKUP.matcher(name).matches())
+                && (intended.contains("-filter") || name.matches("[^.]*(?:\\.y\\w*|\\.txt)?"))) {
+            throw misnamed(file, intended);
         }
     }
 
@@ -84,7 +87,7 @@ final class MisplacedFiles {
                 "Rename it to that, or move it out of routes/.");
     }
 
-    /** Nothing if it is no folder. */
+    /** Empty if the path is not a folder. */
     static List<Path> entries(Path folder) {
         if (!Files.isDirectory(folder)) {
             return List.of();

@@ -14,7 +14,10 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The jars in {@code plugins/}. While this is open they are the context class loader of its thread, and of threads begun there. */
+/**
+ * The jars in {@code plugins/}. While this is open they are the context class loader of its thread, and of threads
+ * started from it.
+ */
 public final class Plugins implements AutoCloseable {
     private static final Pattern JAR = Pattern.compile("(?s).*\\.jar");
 
@@ -40,7 +43,7 @@ public final class Plugins implements AutoCloseable {
         return checksums.toString();
     }
 
-    /** A class loader passes over a jar that it cannot read, and with it a filter that was meant to hold rows back. */
+    /** A class loader silently skips a jar that it cannot read, and with it any filter in that jar. */
     private URL checked(File jar) {
         try (JarFile opened = new JarFile(jar)) {
             checksums

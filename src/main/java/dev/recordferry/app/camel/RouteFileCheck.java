@@ -26,7 +26,10 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** Finds, in a route file that Camel has accepted, what it depends on and the mistakes that would make a filter silently match nothing. */
+/**
+ * Inspects a route file that Camel has accepted: finds its external inputs, and mistakes that would make a filter
+ * silently match nothing.
+ */
 final class RouteFileCheck {
     private static final Pattern TABLE = Pattern.compile(
             "\\b(?:rowsOf|deletesOf)\\(\\s*(?:(['\"])((?:(?!\\1|\\$\\{|\\{\\{).)*+)\\1|([\\p{L}_][\\p{L}\\p{N}_.]*+))\\s*\\)");
@@ -96,7 +99,7 @@ final class RouteFileCheck {
         }
     }
 
-    /** What the file takes from outside itself: the values of its variables, and the expressions in other files. */
+    /** The file's external inputs: the values of its variables, and the expressions in other files. */
     String inputs(CamelContext context) {
         StringBuilder inputs = new StringBuilder();
         for (Entry entry : entries) {

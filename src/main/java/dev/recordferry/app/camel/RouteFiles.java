@@ -20,7 +20,10 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The route files: the jar's own, each unless {@code routes/} beside the settings has one of its name, and any others there. */
+/**
+ * The route files: the built-in ones, each replaced by a file of the same name in the user's {@code routes/}, and any
+ * other files there.
+ */
 public final class RouteFiles {
     private static final String BUILT_IN = "/dev/recordferry/routes/";
     private static final Map<String, List<String>> BY_USE = Map.of(
@@ -32,9 +35,12 @@ public final class RouteFiles {
             "schedule", List.of("schedule.yaml"));
     private static final Pattern YAML = Pattern.compile("(?s)[^.].*\\.ya?ml");
     private static final Pattern COMMENT = Pattern.compile("(?s)(?:^|[ \\t])#.*");
-    private static final long MOST_BYTES = 1 << 20;
+    private static final long MAX_BYTES = 1 << 20;
 
-    /** @param place for messages */
+    /**
+     * @param place its location, for messages
+     * @param own whether the user wrote or edited it
+     */
     record RouteFile(String name, String place, String text, boolean own) {}
 
     private final @Nullable Path folder;
@@ -92,7 +98,7 @@ public final class RouteFiles {
         return MisplacedFiles.nameOf(file).replaceFirst("\\.yml$", ".yaml");
     }
 
-    /** The user's files that stand in for none of the jar's. */
+    /** The user's files that replace no built-in file. */
     public List<RouteFile> added() {
         Map<String, Path> own = own();
         BY_USE.values().forEach(names -> names.forEach(own::remove));
@@ -101,7 +107,10 @@ public final class RouteFiles {
                 .toList();
     }
 
-    /** By their names in lower case, with .yml as .yaml: a filter that was passed over for its spelling would let rows through. */
+    /**
+     * The user's files by lower-case name, with .yml as .yaml. A filter that was ignored because of its spelling would
+     * let rows through.
+     */
     private Map<String, Path> own() {
         Map<String, Path> files = new TreeMap<>();
         if (folder == null) {
@@ -111,10 +120,10 @@ public final class RouteFiles {
         List<Path> all = MisplacedFiles.entries(folder);
         for (Path file : all) {
             String name = normalizedName(file);
-            Path twin = YAML.matcher(name).matches() ? files.put(name, file) : null;
-            if (twin != null) {
+            Path duplicate = YAML.matcher(name).matches() ? files.put(name, file) : null;
+            if (duplicate != null) {
                 throw new SettingsException(
-                        "Both " + twin + " and " + file + " would be the route file " + name, "Remove one.");
+                        "Both " + duplicate + " and " + file + " would be the route file " + name, "Remove one.");
             }
         }
 
@@ -133,9 +142,9 @@ public final class RouteFiles {
 
     private static RouteFile read(String name, Path file) {
         try {
-            if (Files.size(file) > MOST_BYTES) {
+            if (Files.size(file) > MAX_BYTES) {
                 throw new SettingsException(
-                        "The route file " + file + " is larger than " + Wording.bytes(MOST_BYTES),
+                        "The route file " + file + " is larger than " + Wording.bytes(MAX_BYTES),
                         "Move it out of routes/.");
             }
             return new RouteFile(name, file.toString(), Files.readString(file), true);

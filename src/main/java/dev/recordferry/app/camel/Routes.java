@@ -55,7 +55,7 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 
 /** The Camel context. It starts when a pipeline first needs it, and loads only what that pipeline needs. */
 public final class Routes implements AutoCloseable {
-    /** The exchange property that says where an error goes. */
+    /** The exchange property that holds the error callback. */
     private static final String ON_ERROR = "RecordFerryOnError";
 
     /** Camel quotes an endpoint that it cannot make, and the address of a webhook is a secret. */
@@ -67,9 +67,9 @@ public final class Routes implements AutoCloseable {
     private final RouteFiles files;
     private final Map<String, List<RouteFiles.RouteFile>> loaded = new HashMap<>();
     private final Map<String, String> templateFiles = new HashMap<>();
-    private final Map<String, RouteFileCheck> ownTexts = new HashMap<>();
+    private final Map<String, RouteFileCheck> checksByPlace = new HashMap<>();
     private final Map<String, String> inputsByPlace = new HashMap<>();
-    private final Map<String, RouteTableCheck> tablesByPart = new HashMap<>();
+    private final Map<String, RouteTableCheck> tablesById = new HashMap<>();
     private final Set<String> started = new HashSet<>();
     private final List<ExecutorService> workers = new ArrayList<>();
     private final List<Runnable> beforeClosing = new ArrayList<>();
@@ -90,9 +90,9 @@ public final class Routes implements AutoCloseable {
         return new Routes(Map.of(), new RouteFiles(null));
     }
 
-    /** Has the table names in a pipeline's routes checked, once it is started. */
+    /** Has the table names in a pipeline's routes validated once they are started. */
     public synchronized void checkTableNames(String id, RouteTableCheck tables) {
-        tablesByPart.put(id, tables);
+        tablesById.put(id, tables);
     }
 
     /** A pool for the parallel steps of one pipeline. It is shut down with the routes. */
@@ -119,9 +119,9 @@ public final class Routes implements AutoCloseable {
                 .sorted()
                 .collect(Collectors.toCollection(ArrayList::new));
         templates.add(verb);
-        RouteTableCheck tables = tablesByPart.get(id);
+        RouteTableCheck tables = tablesById.get(id);
         if (tables != null) {
-            ownTexts.forEach((place, text) -> text.tables(verb).forEach(table -> tables.expect(table, place)));
+            checksByPlace.forEach((place, text) -> text.tables(verb).forEach(table -> tables.expect(table, place)));
             Set<String> routeIds =
                     templates.stream().map(template -> template + "/" + name).collect(Collectors.toSet());
             context()
@@ -214,8 +214,8 @@ public final class Routes implements AutoCloseable {
     }
 
     /**
-     * Every error goes to one dead letter channel that keeps it with the run. Camel's default would log it, body and
-     * all, and let the splitter or the aggregator carry on as if nothing had happened.
+     * Every error goes to one dead letter channel, which records it on the run. Camel's default would log it with the
+     * message body, and let the splitter or the aggregator continue.
      */
     private Main boot() {
         Main main = new Main();
@@ -252,9 +252,9 @@ public final class Routes implements AutoCloseable {
     private void load(String use) {
         for (String group : List.of(use, "added")) {
             if (!loaded.containsKey(group)) {
-                List<RouteFiles.RouteFile> its = group.equals(use) ? files.forUse(use) : files.added();
-                its.forEach(this::load);
-                loaded.put(group, its);
+                List<RouteFiles.RouteFile> groupFiles = group.equals(use) ? files.forUse(use) : files.added();
+                groupFiles.forEach(this::load);
+                loaded.put(group, groupFiles);
             }
         }
     }
@@ -272,7 +272,7 @@ public final class Routes implements AutoCloseable {
         if (file.own()) {
             RouteFileCheck text = new RouteFileCheck(file);
             text.check(context());
-            ownTexts.put(file.place(), text);
+            checksByPlace.put(file.place(), text);
             inputsByPlace.put(file.place(), text.inputs(context()));
         }
         for (RouteTemplateDefinition template : templates.subList(before, templates.size())) {
@@ -301,17 +301,17 @@ public final class Routes implements AutoCloseable {
 
     private static Problem invalid(String place, Exception e) {
         List<Throwable> chain = ExceptionUtils.getThrowableList(e);
-        Throwable telling = chain.stream()
+        Throwable cause = chain.stream()
                 .filter(MarkedYamlEngineException.class::isInstance)
                 .reduce((outer, inner) -> inner)
                 .orElse(chain.get(chain.size() - 1));
         return Problem.of("Cannot use the routes in " + place)
-                .details(ADDRESS.matcher(String.valueOf(telling.getMessage()).strip())
+                .details(ADDRESS.matcher(String.valueOf(cause.getMessage()).strip())
                         .replaceAll("$1..."))
                 .remedy("\nFix the file, or remove it to get the built-in route back.");
     }
 
-    /** For what feeds the routes from outside Camel, and so must end before they do. */
+    /** For code outside Camel that sends to the routes, and so must stop before they do. */
     public synchronized void beforeClosing(Runnable action) {
         beforeClosing.add(action);
     }

@@ -6,7 +6,10 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Route;
 import org.apache.camel.support.RoutePolicySupport;
 
-/** Makes each batch that enters a route check the table names it is asked for, which a step may build as it runs. */
+/**
+ * Makes each batch that enters a route validate the table names that steps ask it for, which may be computed at run
+ * time.
+ */
 final class TableNamePolicy extends RoutePolicySupport {
     private final RouteTableCheck tables;
 

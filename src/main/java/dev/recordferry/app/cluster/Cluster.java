@@ -28,10 +28,10 @@ import org.quartz.SchedulerException;
 import org.quartz.impl.jdbcjobstore.InvalidConfigurationException;
 import org.quartz.utils.DBConnectionManager;
 
-/** This process as a node: it joins, keeps an eye on the cluster's database, and leaves. */
+/** This process as a cluster node: it joins, monitors the cluster's database, and leaves. */
 public final class Cluster implements AutoCloseable {
-    private static final Duration MOST_CLOCK_ERROR = Duration.ofSeconds(3);
-    private static final Duration TO_SIGN_OFF = Duration.ofSeconds(3);
+    private static final Duration MAX_CLOCK_SKEW = Duration.ofSeconds(3);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
     private static final ThreadFactory THREADS = BasicThreadFactory.builder()
             .namingPattern("cluster-%d")
             .daemon(true)
@@ -44,10 +44,10 @@ public final class Cluster implements AutoCloseable {
     private final List<ClusterSchedule> schedules = new ArrayList<>();
     private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(THREADS);
     private volatile boolean leaving;
-    private volatile boolean cutShort;
+    private volatile boolean aborted;
     private int running;
     private boolean joined;
-    private boolean troubled;
+    private boolean inOutage;
 
     public Cluster(ClusterSettings settings, Class<? extends Job> jobClass, Report report) {
         this.jobClass = jobClass;
@@ -74,7 +74,7 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    /** Throws if the database turns this node away. One that is out of reach is waited for in the background. */
+    /** Throws if the database rejects this node. If it is unreachable, joining is retried in the background. */
     public void start() {
         try {
             join();
@@ -82,20 +82,22 @@ public final class Cluster implements AutoCloseable {
             if (ClusterDatabase.isPermanent(e)) {
                 throw e;
             }
-            complain(e);
+            logOutage(e);
         }
         var unused = watch.scheduleWithFixedDelay(
-                this::look, ClusterStore.RETRY_MILLIS, ClusterStore.RETRY_MILLIS, TimeUnit.MILLISECONDS);
+                this::monitor, ClusterStore.RETRY_MILLIS, ClusterStore.RETRY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** Quartz gets over an outage by itself, but in silence, and not over the loss of its tables. */
-    private void look() {
+    /**
+     * Quartz recovers from an outage by itself but logs nothing, and it does not recover from the loss of its tables.
+     */
+    private void monitor() {
         try {
-            if (troubled || !database.hasJobsOf(names())) {
+            if (inOutage || !database.hasJobsOf(names())) {
                 join();
             }
         } catch (RuntimeException e) {
-            complain(e);
+            logOutage(e);
         } catch (Error e) {
             // The executor would swallow it.
             FatalError.report(e);
@@ -104,7 +106,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     private void join() {
-        Duration clockError = database.prepare(names());
+        Duration clockSkew = database.prepare(names());
         try {
             try (Sql ignored = database.beginExclusive()) {
                 for (ClusterSchedule schedule : schedules) {
@@ -119,16 +121,16 @@ public final class Cluster implements AutoCloseable {
         }
         if (!joined) {
             report.line("Joined through " + database.describe() + " as node " + node + ".");
-        } else if (troubled) {
+        } else if (inOutage) {
             report.line("The cluster's database is back, and the schedules go on.");
         }
-        clockWarning(clockError).map(Problem::message).ifPresent(report::line);
+        clockWarning(clockSkew).map(Problem::message).ifPresent(report::line);
         joined = true;
-        troubled = false;
+        inOutage = false;
     }
 
     static Optional<Problem> clockWarning(Duration error) {
-        return error.compareTo(MOST_CLOCK_ERROR) <= 0
+        return error.compareTo(MAX_CLOCK_SKEW) <= 0
                 ? Optional.empty()
                 : Optional.of(
                         Problem.of("This machine's clock is " + error.toSeconds() + " s from the database's")
@@ -146,12 +148,12 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private void complain(RuntimeException trouble) {
-        if (!troubled && !leaving) {
-            report.line(FerryException.explain(trouble).getMessage()
+    private void logOutage(RuntimeException failure) {
+        if (!inOutage && !leaving) {
+            report.line(FerryException.explain(failure).getMessage()
                     + " No shared schedule fires on this node until then; it keeps trying.");
         }
-        troubled = true;
+        inOutage = true;
     }
 
     private List<String> names() {
@@ -166,12 +168,12 @@ public final class Cluster implements AutoCloseable {
                 : database.failed(reason);
     }
 
-    /** @param handOver is called if the node gave the run up in order to stop */
+    /** @param handOver is called if the node aborted the run in order to stop */
     void run(Runnable run, Runnable handOver) {
         count(1);
         try {
             run.run();
-            if (cutShort) {
+            if (aborted) {
                 handOver.run();
             }
         } finally {
@@ -198,7 +200,7 @@ public final class Cluster implements AutoCloseable {
         return idle;
     }
 
-    /** Claims no more firings. One that it has begun still runs, since no other node would. */
+    /** Acquires no more triggers. A firing that has begun still runs, since no other node would run it. */
     private void leave() {
         leaving = true;
         watch.shutdown();
@@ -216,11 +218,14 @@ public final class Cluster implements AutoCloseable {
             TimeUnit.MILLISECONDS.timedWait(
                     this, Duration.between(Instant.now(), deadline).toMillis() + 1);
         }
-        cutShort |= running > 0;
+        aborted |= running > 0;
         return running == 0;
     }
 
-    /** Gives Quartz a moment to note that the last runs have ended. If it cannot, the others take this node for dead. */
+    /**
+     * Gives Quartz a moment to record that the last runs have ended. If it cannot, the other nodes consider this one
+     * dead.
+     */
     @Override
     public void close() {
         leave();
@@ -229,8 +234,8 @@ public final class Cluster implements AutoCloseable {
                         .map(schedule -> CompletableFuture.runAsync(() -> shutDown(schedule.scheduler()), threads))
                         .toArray(CompletableFuture<?>[]::new))
                 .thenRun(database::close)
-                .orTimeout(TO_SIGN_OFF.toMillis(), TimeUnit.MILLISECONDS)
-                .handle((done, trouble) -> true)
+                .orTimeout(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .handle((done, failure) -> true)
                 .join();
         threads.shutdown();
     }

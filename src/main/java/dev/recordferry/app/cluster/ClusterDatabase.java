@@ -22,9 +22,9 @@ import org.apache.commons.io.IOUtils;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.quartz.utils.ConnectionProvider;
 
-/** The database where the nodes meet, with Quartz's tables in it. Making it connects to nothing. */
+/** The database that holds the cluster's Quartz tables. The constructor opens no connection. */
 final class ClusterDatabase implements ConnectionProvider {
-    /** Exporters leave tables of this name out. */
+    /** Exporters exclude tables with this prefix. */
     static final String PREFIX = "recordferry_qrtz_";
 
     /** The timeout frees the locks of a node whose machine vanished in mid-transaction. */
@@ -100,7 +100,7 @@ final class ClusterDatabase implements ConnectionProvider {
         }
     }
 
-    /** Whether it answers, and has the jobs of all these schedulers. */
+    /** Whether it is reachable, and has the jobs of all these schedulers. */
     boolean hasJobsOf(List<String> schedulers) {
         try (Sql sql = new Sql(getConnection(), this::failed)) {
             return sql.texts("SELECT sched_name FROM " + PREFIX + "job_details").containsAll(schedulers);
@@ -131,12 +131,15 @@ final class ClusterDatabase implements ConnectionProvider {
                     scheduler,
                     scheduler));
             end.accept(sql);
-            long there = sql.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint");
-            return Duration.ofMillis(System.currentTimeMillis() - there).abs();
+            long serverMillis = sql.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint");
+            return Duration.ofMillis(System.currentTimeMillis() - serverMillis).abs();
         }
     }
 
-    /** Keeps other joining nodes waiting until it is committed or closed. Not from the pool, which blurs the reason for a refusal. */
+    /**
+     * Opens a transaction with an advisory lock, which blocks other joining nodes until it ends. It bypasses the pool,
+     * which hides why a connection was refused.
+     */
     Sql beginExclusive() {
         Sql sql;
         try {
@@ -153,7 +156,7 @@ final class ClusterDatabase implements ConnectionProvider {
         }
     }
 
-    /** Quartz's script begins by dropping every table, so only what creates is taken from it. */
+    /** Quartz's script begins by dropping every table, so only its CREATE statements are used. */
     private static Stream<String> definitions() {
         try {
             String script = IOUtils.resourceToString("/org/quartz/impl/jdbcjobstore/tables_postgres.sql", UTF_8);
@@ -180,12 +183,12 @@ final class ClusterDatabase implements ConnectionProvider {
         } else {
             remedy = "Check " + key() + ".url, and that the server is up.";
         }
-        String said = String.valueOf(e.getMessage())
+        String serverMessage = String.valueOf(e.getMessage())
                 .replaceFirst("^(ERROR|FATAL): ", "")
                 .replaceFirst("(?s)\\.?( Check that the hostname.*|\n.*)?$", "");
         return new Sql.Failed(
                 Problem.of("Cannot use the cluster's database " + describe())
-                        .details(said)
+                        .details(serverMessage)
                         .remedy(remedy),
                 e);
     }
@@ -198,7 +201,7 @@ final class ClusterDatabase implements ConnectionProvider {
         try {
             DataSources.destroy(pool);
         } catch (SQLException alreadyBroken) {
-            // The server drops what a broken connection held.
+            // The server releases a broken connection's locks.
         }
     }
 }

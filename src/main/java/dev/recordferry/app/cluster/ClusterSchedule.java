@@ -35,7 +35,7 @@ import org.quartz.simpl.SimpleThreadPool;
  * pauses, replaces or deletes a shared trigger as its routes start and stop.
  */
 final class ClusterSchedule {
-    /** Begins each scheduler's name. Nodes that store their schedules in another way must use another. */
+    /** The prefix of each scheduler's name. Change it when the way in which schedules are stored changes. */
     private static final String FORMAT = "v1";
 
     private static final JobKey JOB = JobKey.jobKey("run", "recordferry");
@@ -108,14 +108,14 @@ final class ClusterSchedule {
      * Stores the triggers if none are there. Equal ones stay as they are, so that a restart neither repeats nor skips a
      * firing. Only one node may do this at a time.
      *
-     * @param overrule whether to replace triggers that differ
+     * @param replace whether to replace triggers that differ
      */
-    void store(Class<? extends Job> jobClass, boolean overrule) throws SchedulerException {
+    void store(Class<? extends Job> jobClass, boolean replace) throws SchedulerException {
         List<CronTrigger> stored = scheduler.getTriggersOfJob(JOB).stream()
                 .filter(CronTrigger.class::isInstance)
                 .map(CronTrigger.class::cast)
                 .toList();
-        if (stored.isEmpty() || (overrule && !terms(stored).equals(terms(triggers)))) {
+        if (stored.isEmpty() || (replace && !definitions(stored).equals(definitions(triggers)))) {
             Set<Trigger> fresh = triggers.stream()
                     .map(trigger ->
                             trigger.getTriggerBuilder().forJob(JOB).startNow().build())
@@ -139,7 +139,7 @@ final class ClusterSchedule {
         }
     }
 
-    private static Set<List<Object>> terms(Collection<CronTrigger> triggers) {
+    private static Set<List<Object>> definitions(Collection<CronTrigger> triggers) {
         return triggers.stream()
                 .map(trigger -> List.<Object>of(
                         trigger.getKey(),

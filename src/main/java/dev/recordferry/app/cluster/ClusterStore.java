@@ -17,7 +17,7 @@ final class ClusterStore extends JobStoreTX {
 
     static final long RETRY_MILLIS = 2000;
 
-    /** Quartz takes a node for dead 7.5 seconds after it missed one. */
+    /** Quartz considers a node dead 7.5 seconds after a missed check-in. */
     private static final long CHECK_IN_MILLIS = 3000;
 
     private final BooleanSupplier busy;
@@ -38,7 +38,7 @@ final class ClusterStore extends JobStoreTX {
         setMakeThreadsDaemons(true);
     }
 
-    /** Under this class's own name, Quartz's log would not be kept quiet with the rest of it. */
+    /** Logs under Quartz's name, so that this is silenced with the rest of Quartz. */
     @Override
     protected Logger getLog() {
         return LoggerFactory.getLogger(JobStoreTX.class);

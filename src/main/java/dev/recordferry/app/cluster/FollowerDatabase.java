@@ -5,7 +5,7 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.follow.position.SharedPosition;
 import java.sql.SQLException;
 
-/** A follower's connections to the cluster's database. Making it connects to nothing. */
+/** A follower's connections to the cluster's database. The constructor opens none. */
 public final class FollowerDatabase implements SharedPosition.Connections, AutoCloseable {
     private final ClusterDatabase database;
 
@@ -17,7 +17,7 @@ public final class FollowerDatabase implements SharedPosition.Connections, AutoC
     public Sql begin() {
         try {
             return new Sql(database.getConnection(), database::failed);
-        } catch (SQLException blurredByThePool) {
+        } catch (SQLException reasonHiddenByThePool) {
             // A direct connection gives the server's own reason.
             return database.beginExclusive();
         }

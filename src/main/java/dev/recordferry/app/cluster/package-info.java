@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * Shares schedules between several nodes through Quartz's tables in a database. Start with {@link
+ * dev.recordferry.app.cluster.Cluster}.
+ */
 @NullMarked
 package dev.recordferry.app.cluster;
 

@@ -10,24 +10,27 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A cached question to a database or a bucket. However many ask, and however long it takes, one is under way at most. */
+/**
+ * A cached status query to a database or a bucket. At most one runs at a time, however many requests come and however
+ * slow it is.
+ */
 final class CachedProbe<T> {
     private static final Duration FRESH = Duration.ofSeconds(5);
     private static final Duration WAIT = Duration.ofSeconds(2);
     private static final Duration OVERDUE = Duration.ofSeconds(10);
 
-    private final Supplier<T> question;
+    private final Supplier<T> query;
     private CountDownLatch answered = new CountDownLatch(0);
     private Instant askedAt = Instant.EPOCH;
     private volatile Instant answeredAt = Instant.EPOCH;
     private volatile @Nullable T answer;
     private volatile @Nullable Problem failure;
 
-    CachedProbe(Supplier<T> question) {
-        this.question = question;
+    CachedProbe(Supplier<T> query) {
+        this.query = query;
     }
 
-    /** Asks again in the background, unless the answer is fresh or still to come. */
+    /** Queries again in the background, unless the result is fresh or a query is running. */
     synchronized void refresh() {
         if (answered.getCount() == 0
                 && Duration.between(answeredAt, Instant.now()).abs().compareTo(FRESH) > 0) {
@@ -42,7 +45,7 @@ final class CachedProbe<T> {
 
     private void ask(CountDownLatch done) {
         try {
-            answer = question.get();
+            answer = query.get();
             failure = null;
         } catch (RuntimeException e) {
             failure = FerryException.explain(e).problem();
@@ -52,7 +55,7 @@ final class CachedProbe<T> {
         }
     }
 
-    /** The latest answer. It waits for one that is on its way, but only for the first moments after that was asked for. */
+    /** The latest result. Waits for a running query, but only during that query's first moments. */
     Optional<T> answer() {
         CountDownLatch done;
         Instant until;
@@ -72,7 +75,10 @@ final class CachedProbe<T> {
         return Optional.ofNullable(answer);
     }
 
-    /** The time to hold the latest answer against. While a new one is merely slow, the age of the old one is not lag. */
+    /**
+     * The time from which to measure the latest result's lag. While a new query is merely slow, the age of the old
+     * result is not lag.
+     */
     synchronized Instant referenceTime() {
         return answered.getCount() > 0 && lastError() == null ? answeredAt : Instant.now();
     }

@@ -9,9 +9,9 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One part as the page, the health check and the metrics see it. It holds no row and no key.
+ * One component's status for the page, the health check and the metrics. It holds no row and no key.
  *
- * @param position how far it has come, in words
+ * @param position its progress, in words
  * @param asOf the time from which its lag counts
  * @param healthy false past maxLag, and for a follower that has failed
  */

@@ -39,19 +39,19 @@ final class Metrics {
             .description("0 for an importer past maxLag and for a follower that has failed")
             .register(registry);
 
-    Metrics(List<Component> parts) {
-        for (Component part : parts) {
-            if (part instanceof Pipeline && part.enabled()) {
-                meters.put(part.title(), meters(tags(part)));
-            } else if (part instanceof FollowPipeline follower && part.enabled()) {
+    Metrics(List<Component> components) {
+        for (Component component : components) {
+            if (component instanceof Pipeline && component.enabled()) {
+                meters.put(component.title(), meters(tags(component)));
+            } else if (component instanceof FollowPipeline follower && component.enabled()) {
                 FunctionCounter.builder(
                                 "recordferry.events",
                                 follower,
-                                its -> its.state()
+                                own -> own.state()
                                         .map(state -> (double) state.events())
                                         .orElse(0.0))
                         .description("Events that a follower has delivered")
-                        .tags(tags(part))
+                        .tags(tags(component))
                         .register(registry);
             }
         }
@@ -87,29 +87,29 @@ final class Metrics {
     }
 
     void record(RunRecord run) {
-        Meters its = requireNonNull(meters.get(run.part()));
-        requireNonNull(its.runs().get(run.result())).increment();
-        its.duration().record(run.took());
-        its.rows().increment((double) run.rows());
+        Meters own = requireNonNull(meters.get(run.part()));
+        requireNonNull(own.runs().get(run.result())).increment();
+        own.duration().record(run.took());
+        own.rows().increment((double) run.rows());
         if (run.result().good()) {
-            its.lastSuccess().set(run.ended().getEpochSecond());
+            own.lastSuccess().set(run.ended().getEpochSecond());
         }
     }
 
-    synchronized String scrape(List<ComponentStatus> standings) {
+    synchronized String scrape(List<ComponentStatus> statuses) {
         List<MultiGauge.Row<?>> lags = new ArrayList<>();
         List<MultiGauge.Row<?>> healths = new ArrayList<>();
-        for (ComponentStatus standing : standings) {
-            Tags tags = tags(standing.component());
-            standing.lag().ifPresent(age -> lags.add(MultiGauge.Row.of(tags, age.toMillis() / 1000.0)));
-            healths.add(MultiGauge.Row.of(tags, standing.healthy() ? 1 : 0));
+        for (ComponentStatus status : statuses) {
+            Tags tags = tags(status.component());
+            status.lag().ifPresent(age -> lags.add(MultiGauge.Row.of(tags, age.toMillis() / 1000.0)));
+            healths.add(MultiGauge.Row.of(tags, status.healthy() ? 1 : 0));
         }
         lag.register(lags, true);
         healthy.register(healths, true);
         return registry.scrape();
     }
 
-    private static Tags tags(Component part) {
-        return Tags.of("kind", StringUtils.substringBefore(part.title(), ' '), "name", part.name());
+    private static Tags tags(Component component) {
+        return Tags.of("kind", StringUtils.substringBefore(component.title(), ' '), "name", component.name());
     }
 }

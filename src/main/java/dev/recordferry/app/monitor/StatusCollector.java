@@ -29,15 +29,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells where each part stands, from its stored status and from what this process has seen of it. */
+/** Builds each component's status from its stored state and from the runs of this process. */
 final class StatusCollector {
-    private record Watched(Runnable refresh, Supplier<ComponentStatus> standing) {}
+    private record Watched(Runnable refresh, Supplier<ComponentStatus> status) {}
 
     private final Ferry ferry;
     private final @Nullable String name;
     private final Map<String, Watched> watched = new ConcurrentHashMap<>();
 
-    /** Outlasts an outage of the target, so that the lag goes on growing. */
+    /** Kept through an outage of the target, so that the lag keeps growing. */
     private final Map<String, Instant> lastKnown = new ConcurrentHashMap<>();
 
     StatusCollector(Ferry ferry, @Nullable String name) {
@@ -46,58 +46,60 @@ final class StatusCollector {
     }
 
     List<ComponentStatus> all() {
-        return standings(part -> true);
+        return statuses(component -> true);
     }
 
-    /** Asks only about the parts that health depends on. */
+    /** Queries only the components that health depends on. */
     boolean healthy() {
-        return standings(part -> part instanceof FollowPipeline
-                        || (part instanceof ImportPipeline importer
+        return statuses(component -> component instanceof FollowPipeline
+                        || (component instanceof ImportPipeline importer
                                 && importer.maxLag().isPresent()))
                 .stream()
                 .allMatch(ComponentStatus::healthy);
     }
 
-    private List<ComponentStatus> standings(Predicate<Component> wanted) {
+    private List<ComponentStatus> statuses(Predicate<Component> wanted) {
         List<Watched> chosen = ferry.allComponents(name).stream()
                 .filter(wanted)
-                .map(part -> watched.computeIfAbsent(part.id(), id -> watch(part)))
+                .map(component -> watched.computeIfAbsent(component.id(), id -> watch(component)))
                 .toList();
         chosen.forEach(one -> one.refresh().run());
-        return chosen.stream().map(one -> one.standing().get()).toList();
+        return chosen.stream().map(one -> one.status().get()).toList();
     }
 
-    private Watched watch(Component part) {
-        if (!part.enabled()) {
-            return new Watched(() -> {}, () -> new ComponentStatus(part, "disabled", Tone.QUIET, "", null, null, true));
-        } else if (part instanceof ExportPipeline exporter) {
-            return watch(part, exporter::status, (status, now) -> exporter(exporter, status, now));
-        } else if (part instanceof ImportPipeline importer) {
-            return watch(part, importer::status, (status, now) -> importer(importer, status, now));
-        } else if (part instanceof FollowPipeline follower) {
-            return watch(part, follower::status, (status, now) -> follower(follower, status));
+    private Watched watch(Component component) {
+        if (!component.enabled()) {
+            return new Watched(
+                    () -> {}, () -> new ComponentStatus(component, "disabled", Tone.QUIET, "", null, null, true));
+        } else if (component instanceof ExportPipeline exporter) {
+            return watch(component, exporter::status, (status, now) -> exporter(exporter, status, now));
+        } else if (component instanceof ImportPipeline importer) {
+            return watch(component, importer::status, (status, now) -> importer(importer, status, now));
+        } else if (component instanceof FollowPipeline follower) {
+            return watch(component, follower::status, (status, now) -> follower(follower, status));
         }
-        BackfillPipeline backfill = (BackfillPipeline) part;
-        return watch(part, backfill::status, (status, now) -> backfill(backfill, status));
+        BackfillPipeline backfill = (BackfillPipeline) component;
+        return watch(component, backfill::status, (status, now) -> backfill(backfill, status));
     }
 
-    private <T> Watched watch(Component part, Supplier<T> status, BiFunction<T, Instant, ComponentStatus> judge) {
+    private <T> Watched watch(
+            Component component, Supplier<T> status, BiFunction<T, Instant, ComponentStatus> convert) {
         CachedProbe<T> probe = new CachedProbe<>(status);
         return new Watched(probe::refresh, () -> {
             ComponentStatus last = probe.answer()
-                    .map(answer -> judge.apply(answer, probe.referenceTime()))
+                    .map(answer -> convert.apply(answer, probe.referenceTime()))
                     .orElseGet(() -> new ComponentStatus(
-                            part, "unknown", Tone.QUIET, "", null, null, !lags(part, null, Instant.now())));
-            LastError trouble = probe.lastError();
-            return trouble == null
+                            component, "unknown", Tone.QUIET, "", null, null, !lags(component, null, Instant.now())));
+            LastError lastError = probe.lastError();
+            return lastError == null
                     ? last
                     : new ComponentStatus(
-                            part, "no answer", Tone.BAD, last.position(), last.asOf(), trouble, last.healthy());
+                            component, "no answer", Tone.BAD, last.position(), last.asOf(), lastError, last.healthy());
         });
     }
 
-    private static boolean lags(Component part, @Nullable Instant asOf, Instant now) {
-        return part instanceof ImportPipeline importer
+    private static boolean lags(Component component, @Nullable Instant asOf, Instant now) {
+        return component instanceof ImportPipeline importer
                 && importer.maxLag()
                         .filter(limit -> asOf == null || asOf.plus(limit).isBefore(now))
                         .isPresent();
@@ -131,41 +133,42 @@ final class StatusCollector {
         return pipeline(importer, position, lastKnown.get(importer.id()), stored, status.importedAt(), now);
     }
 
-    /** @param succeeded when some process last got through, which ends an earlier failure of this one */
+    /** @param succeeded when any process last succeeded, which clears an earlier failure of this one */
     private ComponentStatus pipeline(
-            Component part,
+            Component component,
             String position,
             @Nullable Instant asOf,
             @Nullable LastError stored,
             @Nullable Instant succeeded,
             Instant now) {
         Optional<RunRecord> failing = ferry.recentRuns()
-                .last(part.title())
+                .last(component.title())
                 .filter(run -> !run.result().good() && (succeeded == null || succeeded.isBefore(run.ended())));
-        LastError current =
-                stored != null ? stored : failing.map(StatusCollector::trouble).orElse(null);
+        LastError current = stored != null
+                ? stored
+                : failing.map(StatusCollector::lastError).orElse(null);
         boolean failed =
                 failing.filter(run -> run.result() == RunRecord.Result.FAILED).isPresent();
-        boolean lags = lags(part, asOf, now);
+        boolean lags = lags(component, asOf, now);
         if (lags || current != null) {
             String state = failed ? "failing" : lags ? "lagging" : "needs attention";
             return new ComponentStatus(
-                    part, state, failed || lags ? Tone.BAD : Tone.WARNING, position, asOf, current, !lags);
+                    component, state, failed || lags ? Tone.BAD : Tone.WARNING, position, asOf, current, !lags);
         }
-        LastError past = ferry.recentRuns().of(part.title()).stream()
+        LastError past = ferry.recentRuns().of(component.title()).stream()
                 .filter(run -> !run.result().good())
                 .reduce((earlier, later) -> later)
-                .map(StatusCollector::trouble)
+                .map(StatusCollector::lastError)
                 .orElse(null);
-        if (ferry.recentRuns().isRunning(part.title())) {
-            return new ComponentStatus(part, "running", Tone.BUSY, position, asOf, past, true);
+        if (ferry.recentRuns().isRunning(component.title())) {
+            return new ComponentStatus(component, "running", Tone.BUSY, position, asOf, past, true);
         }
         return asOf == null
-                ? new ComponentStatus(part, "no run yet", Tone.QUIET, position, null, past, true)
-                : new ComponentStatus(part, "ok", Tone.GOOD, position, asOf, past, true);
+                ? new ComponentStatus(component, "no run yet", Tone.QUIET, position, null, past, true)
+                : new ComponentStatus(component, "ok", Tone.GOOD, position, asOf, past, true);
     }
 
-    private static LastError trouble(RunRecord run) {
+    private static LastError lastError(RunRecord run) {
         return new LastError(run.ended(), run.summary());
     }
 

@@ -16,13 +16,13 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The status page. It has no script, and loads nothing but its style sheet. */
-record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
+record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
     private static final int BAR = 14;
     private static final int HEIGHT = 48;
 
     /** @param wanted the number of the run whose tables to show; null for the newest that has any */
     String render(@Nullable Long wanted) {
-        List<RunRecord> all = standings.stream()
+        List<RunRecord> all = statuses.stream()
                 .flatMap(one -> runs.of(one.component().title()).stream())
                 .toList();
         Optional<RunRecord> shown = all.stream()
@@ -54,10 +54,10 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
                 """,
                         verdict(),
                         Wording.time(Instant.now()),
-                        standings.isEmpty()
+                        statuses.isEmpty()
                                 ? Html.of(
                                         "<tr><td colspan=\"6\" class=\"note\">The settings have no exporter, importer, follower or backfill.</td></tr>")
-                                : Html.join(standings.stream().map(StatusPage::row)),
+                                : Html.join(statuses.stream().map(StatusPage::row)),
                         all.isEmpty()
                                 ? note("No scheduled run has had anything to do since this process began.")
                                 : charts(shown.map(RunRecord::number).orElse(0L)),
@@ -72,41 +72,41 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
     }
 
     private Html verdict() {
-        long troubled = standings.stream()
+        long troubled = statuses.stream()
                 .filter(one -> one.tone() == ComponentStatus.Tone.BAD || one.tone() == ComponentStatus.Tone.WARNING)
                 .count();
         return troubled == 0
                 ? pill(ComponentStatus.Tone.GOOD, "nothing needs attention")
                 : pill(
-                        standings.stream().allMatch(ComponentStatus::healthy)
+                        statuses.stream().allMatch(ComponentStatus::healthy)
                                 ? ComponentStatus.Tone.WARNING
                                 : ComponentStatus.Tone.BAD,
                         troubled + (troubled == 1 ? " needs" : " need") + " attention");
     }
 
-    private static Html row(ComponentStatus standing) {
-        ComponentStatus.LastError trouble = standing.lastError();
+    private static Html row(ComponentStatus status) {
+        ComponentStatus.LastError lastError = status.lastError();
         Optional<Instant> next =
-                standing.component() instanceof Pipeline pipeline ? pipeline.nextRun() : Optional.empty();
+                status.component() instanceof Pipeline pipeline ? pipeline.nextRun() : Optional.empty();
         return Html.of(
                 """
                 <tr><th scope="row">%s<small>%s</small></th><td>%s</td><td class="short">%s</td><td class="short">%s</td>\
                 <td class="short">%s</td><td class="error">%s</td></tr>""",
-                standing.component().title(),
-                standing.component().description(),
-                pill(standing.tone(), standing.state()),
-                standing.position().isEmpty() ? "–" : standing.position(),
-                standing.lag().map(Wording::duration).orElse("–"),
+                status.component().title(),
+                status.component().description(),
+                pill(status.tone(), status.state()),
+                status.position().isEmpty() ? "–" : status.position(),
+                status.lag().map(Wording::duration).orElse("–"),
                 next.map(time -> Html.of(
                                 "in %s<small>%s</small>",
                                 Wording.duration(ObjectUtils.max(Duration.ZERO, Duration.between(Instant.now(), time))),
                                 Wording.time(time)))
                         .orElse(Html.of("–")),
-                trouble == null
+                lastError == null
                         ? "–"
                         : Html.of(
                                 "%s<small>%s</small>",
-                                trouble.text(), trouble.time() == null ? "" : Wording.time(trouble.time())));
+                                lastError.text(), lastError.time() == null ? "" : Wording.time(lastError.time())));
     }
 
     private Html charts(long shown) {
@@ -114,20 +114,22 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
                 """
                 %s<p class="note"><span class="key done"></span>done <span class="key warning"></span>warning \
                 <span class="key failed"></span>failed &middot; Height is duration. Click a run for its tables.</p>""",
-                Html.join(standings.stream()
+                Html.join(statuses.stream()
                         .map(one -> runs.of(one.component().title()))
-                        .filter(its -> !its.isEmpty())
-                        .map(its -> chart(its, shown))));
+                        .filter(records -> !records.isEmpty())
+                        .map(records -> chart(records, shown))));
     }
 
     /** The newest run is on the right. */
-    private static Html chart(List<RunRecord> its, long shown) {
-        Duration longest =
-                its.stream().map(RunRecord::took).max(Comparator.naturalOrder()).orElseThrow();
-        Stream<Html> bars = IntStream.range(0, its.size()).mapToObj(i -> {
-            RunRecord run = its.get(i);
+    private static Html chart(List<RunRecord> records, long shown) {
+        Duration longest = records.stream()
+                .map(RunRecord::took)
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        Stream<Html> bars = IntStream.range(0, records.size()).mapToObj(i -> {
+            RunRecord run = records.get(i);
             long height = Math.max(4, HEIGHT * run.took().toMillis() / Math.max(1, longest.toMillis()));
-            long x = (long) BAR * (RecentRuns.KEPT - its.size() + i);
+            long x = (long) BAR * (RecentRuns.KEPT - records.size() + i);
             return Html.of(
                     """
                     <a href="?run=%s"><title>%s: %s</title><rect class="%s" x="%s" width="%s" height="%s"/>\
@@ -148,8 +150,8 @@ record StatusPage(List<ComponentStatus> standings, RecentRuns runs) {
         return Html.of(
                 """
                 <figure><figcaption>%s<span>%s, longest %s</span></figcaption><svg viewBox="0 0 %s %s">%s</svg></figure>""",
-                its.get(0).part(),
-                Wording.count(its.size(), "run"),
+                records.get(0).part(),
+                Wording.count(records.size(), "run"),
                 Wording.duration(longest),
                 BAR * RecentRuns.KEPT,
                 HEIGHT,

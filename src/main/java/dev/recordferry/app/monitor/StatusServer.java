@@ -36,8 +36,8 @@ public final class StatusServer implements AutoCloseable {
             "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
     private static final Pattern RUN = Pattern.compile("run=(\\d{1,18})");
 
-    private record Answer(int status, String type, String body) {
-        Answer(int status, String line) {
+    private record Response(int status, String type, String body) {
+        Response(int status, String line) {
             this(status, "text/plain", line + "\n");
         }
     }
@@ -45,7 +45,7 @@ public final class StatusServer implements AutoCloseable {
     private final HttpSettings settings;
     private final Ferry ferry;
     private final Report report;
-    private final StatusCollector watch;
+    private final StatusCollector collector;
     private final Metrics metrics;
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool(
@@ -55,12 +55,12 @@ public final class StatusServer implements AutoCloseable {
         this.settings = settings;
         this.ferry = ferry;
         this.report = report;
-        this.watch = new StatusCollector(ferry, name);
+        this.collector = new StatusCollector(ferry, name);
         this.metrics = new Metrics(ferry.allComponents(name));
         this.server = bind(settings);
     }
 
-    /** Shows the parts of this name, or with no name all. */
+    /** Shows the components of this name, or all if the name is null. */
     public static StatusServer start(HttpSettings settings, Ferry ferry, @Nullable String name, Report report) {
         StatusServer started = new StatusServer(settings, ferry, name, report);
         ferry.recentRuns().onEach(started.metrics::record);
@@ -95,30 +95,30 @@ public final class StatusServer implements AutoCloseable {
 
     private void serve(HttpExchange exchange) throws IOException {
         try (exchange) {
-            Answer answer;
+            Response response;
             try {
-                answer = answer(exchange);
+                response = response(exchange);
             } catch (RuntimeException e) {
                 report.error(
                         "Cannot read the status. " + FerryException.explain(e).getMessage());
                 report.detail(Failure.stackTrace(e));
-                answer = new Answer(500, "The status cannot be read. The log says why.");
+                response = new Response(500, "The status cannot be read. The log says why.");
             }
             Headers headers = exchange.getResponseHeaders();
-            headers.set("Content-Type", answer.type() + "; charset=utf-8");
+            headers.set("Content-Type", response.type() + "; charset=utf-8");
             headers.set("Content-Security-Policy", POLICY);
             headers.set("X-Content-Type-Options", "nosniff");
             headers.set("Cache-Control", "no-store");
-            byte[] body = answer.body().getBytes(UTF_8);
+            byte[] body = response.body().getBytes(UTF_8);
             boolean empty = body.length == 0 || exchange.getRequestMethod().equals("HEAD");
-            exchange.sendResponseHeaders(answer.status(), empty ? -1 : body.length);
+            exchange.sendResponseHeaders(response.status(), empty ? -1 : body.length);
             if (!empty) {
                 exchange.getResponseBody().write(body);
             }
         }
     }
 
-    private Answer answer(HttpExchange exchange) throws IOException {
+    private Response response(HttpExchange exchange) throws IOException {
         String path = exchange.getRequestURI().getPath();
         Headers request = exchange.getRequestHeaders();
         Secret token = settings.token();
@@ -126,35 +126,37 @@ public final class StatusServer implements AutoCloseable {
         if (token == null
                 && !HttpSettings.isLoopback(requireNonNullElse(request.getFirst("Host"), "localhost")
                         .replaceFirst(":\\d+$", ""))) {
-            return new Answer(403, "Without recordferry.http.token, only localhost and loopback addresses are served.");
+            return new Response(
+                    403, "Without recordferry.http.token, only localhost and loopback addresses are served.");
         }
-        if (token != null && !path.equals("/health") && !carries(request.getFirst("Authorization"), token)) {
+        if (token != null && !path.equals("/health") && !isAuthorized(request.getFirst("Authorization"), token)) {
             exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"RecordFerry\", charset=\"UTF-8\"");
-            return new Answer(401, "Give the token as a bearer token, or as the password with any user name.");
+            return new Response(401, "Give the token as a bearer token, or as the password with any user name.");
         }
         if (!Set.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
             exchange.getResponseHeaders().set("Allow", "GET, HEAD");
-            return new Answer(405, "Nothing can be changed here.");
+            return new Response(405, "Nothing can be changed here.");
         }
         return switch (path) {
             case "/" -> {
                 Matcher run =
                         RUN.matcher(requireNonNullElse(exchange.getRequestURI().getQuery(), ""));
-                yield new Answer(
+                yield new Response(
                         200,
                         "text/html",
-                        new StatusPage(watch.all(), ferry.recentRuns())
+                        new StatusPage(collector.all(), ferry.recentRuns())
                                 .render(run.matches() ? Long.valueOf(run.group(1)) : null));
             }
             case "/status.css" ->
-                new Answer(200, "text/css", IOUtils.resourceToString("/dev/recordferry/app/monitor/status.css", UTF_8));
-            case "/health" -> watch.healthy() ? new Answer(200, "ok") : new Answer(503, "failing");
-            case "/metrics" -> new Answer(200, Metrics.CONTENT_TYPE, metrics.scrape(watch.all()));
-            default -> new Answer(404, "There are /, /health and /metrics.");
+                new Response(
+                        200, "text/css", IOUtils.resourceToString("/dev/recordferry/app/monitor/status.css", UTF_8));
+            case "/health" -> collector.healthy() ? new Response(200, "ok") : new Response(503, "failing");
+            case "/metrics" -> new Response(200, Metrics.CONTENT_TYPE, metrics.scrape(collector.all()));
+            default -> new Response(404, "There are /, /health and /metrics.");
         };
     }
 
-    private static boolean carries(@Nullable String authorization, Secret token) {
+    private static boolean isAuthorized(@Nullable String authorization, Secret token) {
         String[] words = requireNonNullElse(authorization, "").strip().split(" +", 2);
         String given = words.length < 2
                 ? ""
@@ -163,7 +165,7 @@ public final class StatusServer implements AutoCloseable {
                     case "basic" -> password(words[1]);
                     default -> "";
                 };
-        // Its time depends on the length of the first argument alone.
+        // Constant time: it depends only on the length of the first argument.
         return MessageDigest.isEqual(given.getBytes(UTF_8), token.value().getBytes(UTF_8));
     }
 

@@ -1,4 +1,7 @@
-/** The status page, health and metrics that {@code run} serves. */
+/**
+ * The status page, health check and metrics that {@code run} serves. Start with {@link
+ * dev.recordferry.app.monitor.StatusServer}.
+ */
 @NullMarked
 package dev.recordferry.app.monitor;
 

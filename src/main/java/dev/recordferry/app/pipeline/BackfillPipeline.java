@@ -35,14 +35,14 @@ public final class BackfillPipeline implements Component {
         this.report = report;
     }
 
-    /** Once for each pipeline. */
+    /** Call it only once on each instance. */
     public Outcome backfill(BackfillOptions options) {
         BackfillRun started = start();
         return Outcome.done(started.run(dataSource(), options, onError -> routes.send(id(), onError))
                 .summary());
     }
 
-    /** Never fails: what keeps the state from being read is its error. */
+    /** Never throws: a failure to read the state becomes the status's error. */
     public BackfillStatus status() {
         try {
             return BackfillStatus.read(name, dataSource(), database());
@@ -115,7 +115,7 @@ public final class BackfillPipeline implements Component {
     public String description() {
         try {
             return "in " + loaded().database().describe();
-        } catch (SettingsException toldWhenItRuns) {
+        } catch (SettingsException reportedWhenItRuns) {
             return "from its file";
         }
     }

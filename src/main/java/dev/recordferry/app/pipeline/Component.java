@@ -8,12 +8,12 @@ import java.util.Map;
 public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipeline {
     String name();
 
-    /** How its keys in the settings begin. */
+    /** The prefix of its keys in the settings. */
     String settingsKey();
 
     boolean enabled();
 
-    /** {@code export}, {@code import}, {@code follow} or {@code backfill}: how the ids of its route templates begin. */
+    /** {@code export}, {@code import}, {@code follow} or {@code backfill}: the prefix of its route templates' ids. */
     String verb();
 
     /** Such as {@code exporter primary}. */
@@ -21,12 +21,12 @@ public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipe
         return verb() + "er " + name();
     }
 
-    /** What its routes know as <code>{{name}}</code>. */
+    /** The value of <code>{{name}}</code> in its routes. */
     default String id() {
         return verb() + "er-" + name();
     }
 
-    /** From where to where, with no secret. */
+    /** Its source and destination, with no secret. A cluster stores a digest of this text. */
     String description();
 
     /** The beans that its routes call, by their names. */

@@ -16,25 +16,25 @@ import java.util.Map;
 
 /** An exporter with its database, its bucket and its route. */
 public final class ExportPipeline implements Pipeline {
-    private final ExportContext source;
+    private final ExportContext context;
     private final Exporter exporter;
     private final Routes routes;
 
-    public ExportPipeline(ExportContext source, Routes routes) {
-        this.source = source;
-        this.exporter = new Exporter(source);
+    public ExportPipeline(ExportContext context, Routes routes) {
+        this.context = context;
+        this.exporter = new Exporter(context);
         this.routes = routes;
     }
 
     public Outcome export(ExportOptions options) {
-        source.settings().masks().requireFile();
+        context.settings().masks().requireFile();
         startIn(routes);
         return exporter.export(options, () -> routes.send(id(), this::fail));
     }
 
     /** Takes all the exporters of the settings, since some may share this one's mask file. */
     public Outcome writeMasks(Collection<ExporterSettings> all) {
-        return new ExportCheck(source).writeMasks(new MaskFileWriter(source.settings(), all));
+        return new ExportCheck(context).writeMasks(new MaskFileWriter(context.settings(), all));
     }
 
     public Outcome release() {
@@ -42,12 +42,12 @@ public final class ExportPipeline implements Pipeline {
     }
 
     public ExporterStatus status() {
-        return ExporterStatus.of(source);
+        return ExporterStatus.of(context);
     }
 
     @Override
     public PipelineSettings settings() {
-        return source.settings().pipeline();
+        return context.settings().pipeline();
     }
 
     @Override
@@ -58,7 +58,7 @@ public final class ExportPipeline implements Pipeline {
     @Override
     public String description() {
         return "from " + settings().database().describe() + " to "
-                + source.runs().storage().locate("");
+                + context.runs().storage().locate("");
     }
 
     @Override
@@ -80,7 +80,7 @@ public final class ExportPipeline implements Pipeline {
     @Override
     public Outcome check() {
         startIn(routes);
-        return new ExportCheck(source).run();
+        return new ExportCheck(context).run();
     }
 
     @Override
@@ -90,6 +90,6 @@ public final class ExportPipeline implements Pipeline {
 
     @Override
     public void close() {
-        source.runs().storage().close();
+        context.runs().storage().close();
     }
 }

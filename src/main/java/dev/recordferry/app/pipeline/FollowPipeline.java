@@ -53,12 +53,12 @@ public final class FollowPipeline implements Component {
         this.report = report;
     }
 
-    /** For {@code follow}: fails if it cannot begin, unless a cluster shares it. */
+    /** For {@code follow}: throws if it cannot start, unless a cluster shares it. */
     public RunningFollower follow(PrintWriter out, boolean dryRun) {
         return start(out, dryRun || settings.dryRun(), Follower::run);
     }
 
-    /** For {@code run}: waits for a server that is away. Empty if it belongs on another host. */
+    /** For {@code run}: waits for an unreachable server. Empty if it belongs on another host. */
     public Optional<RunningFollower> launch(PrintWriter out) {
         if (settings.taskHost() != null && !ThisHost.is(settings.taskHost())) {
             report.line("Runs on " + settings.taskHost() + ", which is not this host.");
@@ -110,7 +110,10 @@ public final class FollowPipeline implements Component {
         }
     }
 
-    /** Once, if it has failed. Closing calls this too, so that the process does not end while the route is at work. */
+    /**
+     * Sends a failure at most once. Closing calls this too, so that the process does not exit while the route is
+     * running.
+     */
     private synchronized void sendFailure() {
         state().filter(state -> state.phase() == FollowerState.Phase.FAILED && !failureSent)
                 .ifPresent(state -> {
@@ -120,8 +123,8 @@ public final class FollowPipeline implements Component {
                 });
     }
 
-    /** A follower reports in plain lines, and begins the one about its failure in this way. */
-    private void tell(String text) {
+    /** A follower reports only plain lines. The one about its failure has this prefix. */
+    private void log(String text) {
         if (text.startsWith("Stopped. ")) {
             report.error(text);
         } else {
@@ -140,7 +143,7 @@ public final class FollowPipeline implements Component {
 
     private FollowerConfig.Builder config() {
         return FollowerConfig.builder(settings)
-                .report(this::tell)
+                .report(this::log)
                 .listener(new EventLines(settings.collection(), this::send));
     }
 
@@ -148,8 +151,8 @@ public final class FollowPipeline implements Component {
         AtomicReference<Throwable> failure = new AtomicReference<>();
         routes.send(id(), line, Map.of("operation", operation, "id", id), failure::set);
         if (failure.get() != null) {
-            Undeliverable hopeless = ExceptionUtils.throwableOfType(failure.get(), Undeliverable.class);
-            throw hopeless != null ? hopeless : new IllegalStateException(failure.get());
+            Undeliverable permanent = ExceptionUtils.throwableOfType(failure.get(), Undeliverable.class);
+            throw permanent != null ? permanent : new IllegalStateException(failure.get());
         }
     }
 

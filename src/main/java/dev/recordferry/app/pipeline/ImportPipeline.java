@@ -15,13 +15,13 @@ import java.util.Optional;
 
 /** An importer with its database, its bucket and its route. */
 public final class ImportPipeline implements Pipeline {
-    private final ImportContext mirror;
+    private final ImportContext context;
     private final Importer importer;
     private final Routes routes;
 
-    public ImportPipeline(ImportContext mirror, Routes routes) {
-        this.mirror = mirror;
-        this.importer = new Importer(mirror);
+    public ImportPipeline(ImportContext context, Routes routes) {
+        this.context = context;
+        this.importer = new Importer(context);
         this.routes = routes;
     }
 
@@ -31,20 +31,20 @@ public final class ImportPipeline implements Pipeline {
     }
 
     public Outcome verify() {
-        return new Verification(mirror).run();
+        return new Verification(context).run();
     }
 
     public Optional<Duration> maxLag() {
-        return Optional.ofNullable(mirror.settings().maxLag());
+        return Optional.ofNullable(context.settings().maxLag());
     }
 
     public ImporterStatus status() {
-        return ImporterStatus.of(mirror);
+        return ImporterStatus.of(context);
     }
 
     @Override
     public PipelineSettings settings() {
-        return mirror.settings().pipeline();
+        return context.settings().pipeline();
     }
 
     @Override
@@ -54,7 +54,7 @@ public final class ImportPipeline implements Pipeline {
 
     @Override
     public String description() {
-        return "from " + mirror.runs().storage().locate("") + " to "
+        return "from " + context.runs().storage().locate("") + " to "
                 + settings().database().describe();
     }
 
@@ -77,7 +77,7 @@ public final class ImportPipeline implements Pipeline {
     @Override
     public Outcome check() {
         startIn(routes);
-        return new ImportCheck(mirror).run();
+        return new ImportCheck(context).run();
     }
 
     @Override
@@ -87,6 +87,6 @@ public final class ImportPipeline implements Pipeline {
 
     @Override
     public void close() {
-        mirror.runs().storage().close();
+        context.runs().storage().close();
     }
 }

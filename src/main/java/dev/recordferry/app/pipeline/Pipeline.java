@@ -45,9 +45,9 @@ public sealed interface Pipeline extends Component permits ExportPipeline, Impor
                 .min(Comparator.naturalOrder());
     }
 
-    /** Does what its schedule asks for. */
+    /** One run with the options that a schedule uses. */
     Outcome runScheduled();
 
-    /** Ends the run that is under way, if one is, leaving nothing half done. */
+    /** Aborts the run in progress, if there is one, leaving nothing half done. */
     void fail(Throwable failure);
 }

@@ -5,7 +5,7 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import org.apache.commons.lang3.StringUtils;
 
-/** Tells whether a {@code taskHost} means this machine. */
+/** Checks whether a {@code taskHost} names this machine. */
 public final class ThisHost {
     private ThisHost() {}
 

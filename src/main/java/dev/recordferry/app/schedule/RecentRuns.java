@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** What this process remembers of its scheduled runs, by the titles of their pipelines. */
+/** The recent scheduled runs of this process, by pipeline title. */
 public final class RecentRuns {
     public static final int KEPT = 40;
 
@@ -23,41 +23,41 @@ public final class RecentRuns {
     private Consumer<RunRecord> listener = run -> {};
     private long count;
 
-    /** The one listener, which also hears of runs that had nothing to do. */
+    /** Sets the only listener, which is also called for runs that had nothing to do. */
     public synchronized void onEach(Consumer<RunRecord> listener) {
         this.listener = listener;
     }
 
-    synchronized void begin(String part) {
-        isRunning.add(part);
+    synchronized void begin(String title) {
+        isRunning.add(title);
     }
 
-    synchronized void end(String part, Instant began, RunRecord.Result result, Outcome outcome) {
+    synchronized void end(String title, Instant began, RunRecord.Result result, Outcome outcome) {
         String summary = result.good() ? outcome.summary().lines().findFirst().orElse("") : outcome.safeSummary();
         RunRecord run = new RunRecord(
-                ++count, part, began, Duration.between(began, Instant.now()), result, summary, outcome.tables());
-        isRunning.remove(part);
-        last.put(part, run);
+                ++count, title, began, Duration.between(began, Instant.now()), result, summary, outcome.tables());
+        isRunning.remove(title);
+        last.put(title, run);
         if (result != RunRecord.Result.IDLE) {
-            Deque<RunRecord> its = kept.computeIfAbsent(part, any -> new ArrayDeque<>());
-            its.addLast(run);
-            if (its.size() > KEPT) {
-                its.removeFirst();
+            Deque<RunRecord> runs = kept.computeIfAbsent(title, any -> new ArrayDeque<>());
+            runs.addLast(run);
+            if (runs.size() > KEPT) {
+                runs.removeFirst();
             }
         }
         listener.accept(run);
     }
 
     /** Oldest first, and without those that had nothing to do, which would soon crowd the others out. */
-    public synchronized List<RunRecord> of(String part) {
-        return List.copyOf(kept.getOrDefault(part, new ArrayDeque<>()));
+    public synchronized List<RunRecord> of(String title) {
+        return List.copyOf(kept.getOrDefault(title, new ArrayDeque<>()));
     }
 
-    public synchronized Optional<RunRecord> last(String part) {
-        return Optional.ofNullable(last.get(part));
+    public synchronized Optional<RunRecord> last(String title) {
+        return Optional.ofNullable(last.get(title));
     }
 
-    public synchronized boolean isRunning(String part) {
-        return isRunning.contains(part);
+    public synchronized boolean isRunning(String title) {
+        return isRunning.contains(title);
     }
 }

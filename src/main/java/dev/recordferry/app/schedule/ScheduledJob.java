@@ -21,7 +21,7 @@ public final class ScheduledJob {
     private final Consumer<Outcome> onFailure;
     private final Semaphore running = new Semaphore(1);
     private volatile boolean stopping;
-    private String lastTrouble = "";
+    private String lastFailureKey = "";
 
     public ScheduledJob(Pipeline pipeline, Report report, RecentRuns runs, Consumer<Outcome> onFailure) {
         this.runs = runs;
@@ -30,7 +30,7 @@ public final class ScheduledJob {
         this.report = report;
     }
 
-    /** Never throws: the next time comes whatever happened. The same trouble is told once, not every second. */
+    /** Never throws, so that the schedule continues. A repeated failure is logged once an hour. */
     public void fire() {
         if (!running.tryAcquire()) {
             return;
@@ -65,10 +65,10 @@ public final class ScheduledJob {
     }
 
     private void log(Outcome outcome, String text) {
-        String trouble = outcome.good()
+        String failureKey = outcome.good()
                 ? ""
                 : text.replaceAll("[\\d.,]+", "") + Instant.now().truncatedTo(ChronoUnit.HOURS);
-        if (trouble.equals(lastTrouble) && (outcome.quiet() || !outcome.good())) {
+        if (failureKey.equals(lastFailureKey) && (outcome.quiet() || !outcome.good())) {
             report.detail(text);
         } else if (outcome.good()) {
             report.line(text);
@@ -76,7 +76,7 @@ public final class ScheduledJob {
             report.error(text);
             onFailure.accept(outcome);
         }
-        lastTrouble = trouble;
+        lastFailureKey = failureKey;
     }
 
     public Pipeline pipeline() {
@@ -87,12 +87,12 @@ public final class ScheduledJob {
         return report;
     }
 
-    /** Begins no more runs. */
+    /** Starts no more runs. */
     public void stop() {
         stopping = true;
     }
 
-    /** Returns whether no run is under way, by this time at the latest. */
+    /** Waits until no run is in progress. Returns false if the deadline comes first. */
     public boolean awaitIdle(Instant deadline) throws InterruptedException {
         boolean idle =
                 running.tryAcquire(Duration.between(Instant.now(), deadline).toMillis(), TimeUnit.MILLISECONDS);

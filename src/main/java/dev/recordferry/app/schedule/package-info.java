@@ -1,4 +1,4 @@
-/** TODO. */
+/** Executes a scheduled run, and records its result. Start with {@link dev.recordferry.app.schedule.ScheduledJob}. */
 @NullMarked
 package dev.recordferry.app.schedule;
 

@@ -1,4 +1,4 @@
-/** TODO. */
+/** Configures logging, and formats the JSON log. Start with {@link dev.recordferry.cli.output.Logging}. */
 @NullMarked
 package dev.recordferry.cli.output;
 

@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads each {@code recordferry.exporters.<name>}, and keeps the exporters out of each other's files. */
+/** Reads each {@code recordferry.exporters.<name>}, and checks that no two exporters write to one folder. */
 final class ExporterSection {
     private final PipelineSection pipelines;
     private final MaskFiles maskFiles;

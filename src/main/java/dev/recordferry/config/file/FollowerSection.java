@@ -14,10 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Reads each {@code recordferry.followers.<name>}, and keeps the followers out of each other's files. */
+/** Reads each {@code recordferry.followers.<name>}, and checks that no two followers share a position file. */
 final class FollowerSection {
     private static final Pattern NAMES_DATABASE = Pattern.compile("[^/]*+//[^/]*+/[^?]");
-    private static final int MOST_MINUTES = 1_000_000;
+    private static final int MAX_MINUTES = 1_000_000;
 
     private final Map<String, Optional<DatabaseSettings>> databases;
     private final Path folder;
@@ -77,8 +77,8 @@ final class FollowerSection {
     }
 
     private static Duration minutes(String text) {
-        String remedy = "Write a number of minutes from 0 to " + MOST_MINUTES + ", such as 5 or 0.5.";
+        String remedy = "Write a number of minutes from 0 to " + MAX_MINUTES + ", such as 5 or 0.5.";
         return Duration.ofMillis(
-                ValueParsers.scaled(text, MOST_MINUTES, Duration.ofMinutes(1).toMillis(), remedy));
+                ValueParsers.scaled(text, MAX_MINUTES, Duration.ofMinutes(1).toMillis(), remedy));
     }
 }

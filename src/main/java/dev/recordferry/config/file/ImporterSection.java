@@ -75,7 +75,7 @@ final class ImporterSection {
         return entry.value().equalsIgnoreCase(STOP);
     }
 
-    /** A stop leaves no entry, so a wider pattern would overrule it unseen. */
+    /** {@code stop} creates no entry, so a wider pattern would silently override it. */
     private static void refuseAsException(
             Section section, PerTable.Entry<String> stop, List<PerTable.Entry<String>> replacements) {
         String[] parts = stop.tables().text().split("\\.", 2);

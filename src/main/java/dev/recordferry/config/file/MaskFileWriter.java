@@ -99,8 +99,8 @@ public final class MaskFileWriter {
                 .map(MatchResult::group)
                 .findFirst()
                 .orElse("\n");
-        boolean unended = !text.isEmpty() && !text.endsWith("\n") && !text.endsWith("\r");
-        List<String> lines = new ArrayList<>(List.of(AFTER_LINE_END.split(unended ? text + end : text)));
+        boolean lacksLineEnd = !text.isEmpty() && !text.endsWith("\n") && !text.endsWith("\r");
+        List<String> lines = new ArrayList<>(List.of(AFTER_LINE_END.split(lacksLineEnd ? text + end : text)));
         Map<String, Integer> lastLineOfTable = new HashMap<>();
         for (Assignment line : exists ? PropertiesText.readMasks(file, new SettingsErrors()) : List.<Assignment>of()) {
             String key = MaskFiles.shortKey(line.key());
@@ -118,7 +118,7 @@ public final class MaskFileWriter {
         return String.join("", lines);
     }
 
-    /** In long form where the short one would be misread, or would overrule another exporter's own line. */
+    /** Uses the long form where the short one would be misread, or would override another exporter's own line. */
     private String written(String key) {
         String column = StringUtils.substringBefore(key, '/');
         return key.equals(MaskFiles.shortKey(key)) && decidedElsewhere.stream().noneMatch(it -> it.matchesText(column))

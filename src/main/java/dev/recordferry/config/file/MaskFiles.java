@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files that exporters' {@code maskFile} settings name, as if their lines stood in the settings. */
+/** Reads the files that exporters' {@code maskFile} settings name, as if their lines were in the settings. */
 final class MaskFiles {
     /** A key with as much of its long form as the user wrote. */
     private static final Pattern KEY =
@@ -24,10 +24,10 @@ final class MaskFiles {
     private static final Pattern OTHER_SETTING = Pattern.compile("(?is)recordferry\\.[^./]++\\.[^./]++\\..*");
 
     private final Map<String, Path> byExporter = new HashMap<>();
-    private final SettingsErrors mistakes;
+    private final SettingsErrors errors;
 
-    MaskFiles(List<Section> exporters, Path folder, SettingsErrors mistakes) {
-        this.mistakes = mistakes;
+    MaskFiles(List<Section> exporters, Path folder, SettingsErrors errors) {
+        this.errors = errors;
         for (Section exporter : exporters) {
             exporter.optional("maskFile", text -> LocalPaths.resolve(folder, text))
                     .ifPresent(file -> byExporter.put(exporter.name(), file));
@@ -39,18 +39,18 @@ final class MaskFiles {
         return byExporter.get(exporter.name());
     }
 
-    /** Returns false if the file is missing or unreadable. A line that names an exporter holds for that one alone. */
+    /** Returns false if the file is missing or unreadable. A line that names an exporter applies to that one alone. */
     boolean addLines(Section exporter, Path file) {
         if (!Files.isReadable(file) || Files.isDirectory(file)) {
             return false;
         }
-        for (Assignment line : PropertiesText.readMasks(file, mistakes)) {
+        for (Assignment line : PropertiesText.readMasks(file, errors)) {
             Matcher key = KEY.matcher(line.key());
             if (!key.matches()
                     || (key.group("mask") != null
                             && OTHER_SETTING.matcher(key.group("mask")).matches())) {
                 // Without the key, which may be a secret on a line of its own.
-                mistakes.add(
+                errors.add(
                         line.line(),
                         line.place() + "Write it as TABLE.COLUMN=RULE. A mask file takes masks"
                                 + " and row groups; other keys belong in the settings.");
@@ -62,7 +62,7 @@ final class MaskFiles {
                 exporter.add(
                         setting, new Assignment(exporter.key() + "." + setting, line.text(), line.line(), false, file));
             } else if (!file.equals(byExporter.get(named))) {
-                mistakes.add(line, "No exporter named " + named + " has this maskFile. Write it as TABLE.COLUMN=RULE.");
+                errors.add(line, "No exporter named " + named + " has this maskFile. Write it as TABLE.COLUMN=RULE.");
             }
         }
         return true;

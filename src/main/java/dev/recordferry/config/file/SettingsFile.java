@@ -36,13 +36,13 @@ public final class SettingsFile {
      */
     public static Settings load(Path file, Map<String, String> overrides) {
         Path absolute = file.toAbsolutePath().normalize();
-        SettingsErrors mistakes = new SettingsErrors();
-        List<Assignment> all = new ArrayList<>(PropertiesText.read(absolute, mistakes));
+        SettingsErrors errors = new SettingsErrors();
+        List<Assignment> all = new ArrayList<>(PropertiesText.read(absolute, errors));
         new TreeMap<>(overrides).forEach((written, text) -> {
             String key = written.strip();
             all.add(new Assignment(Assignments.lacksPrefix(key) ? Assignment.PREFIX + key : key, text, 0, true));
         });
-        return read(Objects.requireNonNull(absolute.getParent()), all, mistakes, absolute.toString());
+        return read(Objects.requireNonNull(absolute.getParent()), all, errors, absolute.toString());
     }
 
     /** The settings in a map of whole keys, with pipelines in the order of their names. */
@@ -52,12 +52,12 @@ public final class SettingsFile {
         return read(folder.toAbsolutePath().normalize(), all, new SettingsErrors(), "the settings");
     }
 
-    private static Settings read(Path folder, List<Assignment> all, SettingsErrors mistakes, String source) {
-        Assignments given = new Assignments(all, mistakes);
+    private static Settings read(Path folder, List<Assignment> all, SettingsErrors errors, String source) {
+        Assignments given = new Assignments(all, errors);
         var databases = each(given.sections("databases"), section -> DatabaseSection.read(section, folder));
         var storages = each(given.sections("storages"), section -> StorageSection.read(section, folder));
         PipelineSection pipelines = new PipelineSection(databases, storages);
-        MaskFiles maskFiles = new MaskFiles(given.sections("exporters"), folder, mistakes);
+        MaskFiles maskFiles = new MaskFiles(given.sections("exporters"), folder, errors);
         var exporters = each(given.sections("exporters"), new ExporterSection(pipelines, maskFiles)::read);
         var importers = each(given.sections("importers"), section -> ImporterSection.read(section, pipelines));
         var followers = each(given.sections("followers"), new FollowerSection(databases, folder)::read);
@@ -65,13 +65,13 @@ public final class SettingsFile {
         var http = given.sections("http").stream().findFirst().flatMap(SettingsFile::http);
         var cluster = given.sections("cluster").stream().findFirst().flatMap(section -> cluster(section, databases));
         given.reportUnknownKeys();
-        mistakes.throwIfAny(source);
+        errors.throwIfAny(source);
         return new Settings(
                 folder,
-                whole(databases),
-                whole(exporters),
-                whole(importers),
-                whole(followers),
+                unwrap(databases),
+                unwrap(exporters),
+                unwrap(importers),
+                unwrap(followers),
                 backfills,
                 http,
                 cluster);
@@ -111,8 +111,8 @@ public final class SettingsFile {
         return byName;
     }
 
-    /** A reader gives nothing only after noting a mistake. */
-    private static <T> Map<String, T> whole(Map<String, Optional<T>> read) {
+    /** A section is empty only after an error was recorded, which has been thrown by now. */
+    private static <T> Map<String, T> unwrap(Map<String, Optional<T>> read) {
         Map<String, T> byName = new LinkedHashMap<>();
         read.forEach((name, value) -> byName.put(name, value.orElseThrow()));
         return Collections.unmodifiableMap(byName);

@@ -28,13 +28,13 @@ final class StorageSection {
     private StorageSection() {}
 
     static Optional<StorageSettings> read(Section section, Path folder) {
-        Optional<StorageSettings> place =
-                section.required("url", ValueSyntax.HIDDEN, FORMS, text -> place(section.name(), text, folder));
+        Optional<StorageSettings> location =
+                section.required("url", ValueSyntax.HIDDEN, FORMS, text -> location(section.name(), text, folder));
         Optional<URI> endpoint = section.optional("endpoint", ValueSyntax.HIDDEN, StorageSection::endpoint);
         Optional<String> region = section.optional("region", StorageSection::region);
         Optional<Secret> accessKey = section.optional("accessKey", ValueSyntax.HIDDEN, Secret::new);
         Optional<Secret> secretKey = section.optional("secretKey", ValueSyntax.HIDDEN, Secret::new);
-        if (place.orElse(null) instanceof StorageSettings.S3 s3) {
+        if (location.orElse(null) instanceof StorageSettings.S3 s3) {
             if (accessKey.isPresent() != secretKey.isPresent()) {
                 section.addError(
                         accessKey.isPresent() ? "secretKey" : "accessKey",
@@ -50,15 +50,15 @@ final class StorageSection {
                     secretKey.orElse(null)));
         }
         for (String word : List.of("endpoint", "region", "accessKey", "secretKey")) {
-            if (place.isPresent() && section.has(word)) {
+            if (location.isPresent() && section.has(word)) {
                 section.addError(
                         word, "Only S3 takes this key, and the url is a directory. Remove it, or write s3://bucket.");
             }
         }
-        return place;
+        return location;
     }
 
-    private static StorageSettings place(String name, String text, Path folder) {
+    private static StorageSettings location(String name, String text, Path folder) {
         LocalPaths.refuseEscapedUrl(text);
         Matcher url = SCHEME.matcher(text);
         if (!url.matches()) {
@@ -113,7 +113,7 @@ final class StorageSection {
         if (!text.matches("[\\w-]+")) {
             throw new InvalidValueException("Write a region's code, such as eu-west-1.");
         }
-        // AWS's own codes are in lower case; a look-alike may tell the cases apart.
+        // AWS's own codes are in lower case; a compatible store may be case-sensitive.
         return text.matches("[A-Za-z-]+-\\d") ? text.toLowerCase(Locale.ROOT) : text;
     }
 }

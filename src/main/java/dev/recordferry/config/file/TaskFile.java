@@ -37,15 +37,15 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 
-/** Reads a backfill's YAML file. Its SQL is taken as it stands, without placeholders. */
+/** Reads a backfill's YAML file. Its SQL is taken literally, without placeholders. */
 public final class TaskFile {
-    private static final long MOST_BYTES = 1 << 20;
+    private static final long MAX_BYTES = 1 << 20;
     private static final String AS_BLOCK = "Write a | in its place, and the SQL indented on the lines below.";
     /** One of PostgreSQL's JSON operators, or any # that a condition follows. */
     private static final Pattern SQL_AS_COMMENT =
             Pattern.compile("\\s#(?:[>#-]\\S*\\s*['\"(:A]|.*(?:\\bWHERE\\b.*(?:[=<>]| IS | IN )|=\\s*:[\"\\p{L}_]))");
 
-    private static final List<String> WORDS = Stream.concat(
+    private static final List<String> KEYS = Stream.concat(
                     Stream.of("database", "select", "execute", "processor", "key", "pauseWhile"),
                     BackfillSection.NUMBERS.keySet().stream())
             .toList();
@@ -55,7 +55,7 @@ public final class TaskFile {
 
     private final Path file;
     private final List<String> lines;
-    private final SettingsErrors mistakes = new SettingsErrors();
+    private final SettingsErrors errors = new SettingsErrors();
     private final Map<String, Node> given = new HashMap<>();
 
     private TaskFile(Path file) {
@@ -63,15 +63,15 @@ public final class TaskFile {
         this.lines = read(file).lines().toList();
         for (NodeTuple entry : parse().getValue()) {
             String written = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
-            String word =
-                    WORDS.stream().filter(written::equalsIgnoreCase).findFirst().orElse(null);
-            if (word == null) {
-                mistake(
+            String setting =
+                    KEYS.stream().filter(written::equalsIgnoreCase).findFirst().orElse(null);
+            if (setting == null) {
+                addError(
                         entry.getKeyNode(),
                         written,
-                        "Unknown key. The nearest known one is " + Assignments.nearest(written, WORDS) + ".");
-            } else if (given.put(word, entry.getValueNode()) != null) {
-                mistake(entry.getKeyNode(), word, "This key is there twice. Remove one of the two.");
+                        "Unknown key. The nearest known one is " + Assignments.nearest(written, KEYS) + ".");
+            } else if (given.put(setting, entry.getValueNode()) != null) {
+                addError(entry.getKeyNode(), setting, "This key is there twice. Remove one of the two.");
             }
         }
     }
@@ -93,25 +93,25 @@ public final class TaskFile {
     private Optional<DatabaseSettings> database(Map<String, DatabaseSettings> databases) {
         DatabaseSettings database = text("database").map(databases::get).orElse(null);
         if (database == null) {
-            mistake(
+            addError(
                     given.get("database"),
                     "database",
                     databases.isEmpty()
                             ? "Define one with recordferry.databases.NAME.url in the settings, and give its NAME here."
                             : "Name one of the settings' databases: " + Wording.list(databases.keySet()) + ".");
         } else if (Engine.of(database).has(Engine.Trait.DOCUMENTS)) {
-            mistake(given.get("database"), "database", "A backfill needs PostgreSQL, MySQL, MariaDB or H2.");
+            addError(given.get("database"), "database", "A backfill needs PostgreSQL, MySQL, MariaDB or H2.");
         }
         return Optional.ofNullable(database);
     }
 
     private BackfillTask task(Map<String, Integer> defaults, Map<String, Integer> overrides) {
         Map<String, Integer> numbers = new HashMap<>(defaults);
-        for (String word : BackfillSection.NUMBERS.keySet()) {
+        for (String setting : BackfillSection.NUMBERS.keySet()) {
             try {
-                text(word).ifPresent(text -> numbers.put(word, BackfillSection.number(word, text)));
+                text(setting).ifPresent(text -> numbers.put(setting, BackfillSection.number(setting, text)));
             } catch (InvalidValueException e) {
-                mistake(given.get(word), word, e.reason());
+                addError(given.get(setting), setting, e.reason());
             }
         }
         numbers.putAll(overrides);
@@ -122,7 +122,7 @@ public final class TaskFile {
         List<String> key = texts("key").stream()
                 .flatMap(text -> ValueParsers.list(text).stream())
                 .toList();
-        mistakes.throwIfAny(file.toString());
+        errors.throwIfAny(file.toString());
         return new BackfillTask(
                 BackfillSettings.nameOf(file),
                 select,
@@ -136,24 +136,24 @@ public final class TaskFile {
                 numbers.getOrDefault("retries", BackfillTask.RETRIES));
     }
 
-    private Optional<String> text(String word) {
-        return Optional.ofNullable(given.get(word)).flatMap(node -> text(word, node));
+    private Optional<String> text(String setting) {
+        return Optional.ofNullable(given.get(setting)).flatMap(node -> text(setting, node));
     }
 
-    private List<String> texts(String word) {
-        return given.get(word) instanceof SequenceNode list
+    private List<String> texts(String setting) {
+        return given.get(setting) instanceof SequenceNode list
                 ? list.getValue().stream()
-                        .flatMap(item -> text(word, item).stream())
+                        .flatMap(item -> text(setting, item).stream())
                         .toList()
-                : text(word).stream().toList();
+                : text(setting).stream().toList();
     }
 
     /** YAML can cut the WHERE off a statement and leave valid SQL, so the forms in which it does are refused. */
-    private Optional<String> text(String word, Node node) {
+    private Optional<String> text(String setting, Node node) {
         if (!(node instanceof ScalarNode scalar)) {
-            mistake(
+            addError(
                     node,
-                    word,
+                    setting,
                     node instanceof SequenceNode
                             ? "Give one value, not a list."
                             : "YAML reads a colon and a space in this value as another key. " + AS_BLOCK);
@@ -162,22 +162,26 @@ public final class TaskFile {
         Mark end = node.getEndMark().orElseThrow();
         String rest = StringUtils.substring(lines.get(Math.min(end.getLine(), lines.size() - 1)), end.getColumn());
         if (scalar.isPlain() && SQL_AS_COMMENT.matcher(rest).find()) {
-            mistake(node, word, "YAML reads the # as the start of a comment. " + AS_BLOCK);
+            addError(node, setting, "YAML reads the # as the start of a comment. " + AS_BLOCK);
         }
         if (scalar.getScalarStyle() != ScalarStyle.LITERAL
                 && end.getLine() >= line(node)
                 && scalar.getValue().contains("--")) {
-            mistake(node, word, "YAML joins these lines, so that a -- comment would hide what follows it. " + AS_BLOCK);
+            addError(
+                    node,
+                    setting,
+                    "YAML joins these lines, so that a -- comment would hide what follows it. " + AS_BLOCK);
         }
         return Optional.of(scalar.getValue().strip())
                 .filter(text -> !text.isEmpty() && !node.getTag().equals(Tag.NULL));
     }
 
-    private void mistake(@Nullable Node where, String word, String problem) {
+    private void addError(@Nullable Node where, String setting, String problem) {
         int line = where == null ? 0 : line(where);
-        mistakes.add(
+        errors.add(
                 line,
-                (where == null ? word + ": This key is missing. " : "line " + line + ": " + word + ": ") + problem);
+                (where == null ? setting + ": This key is missing. " : "line " + line + ": " + setting + ": ")
+                        + problem);
     }
 
     private static int line(Node node) {
@@ -212,9 +216,9 @@ public final class TaskFile {
 
     private static String read(Path file) {
         try {
-            if (Files.size(file) > MOST_BYTES) {
+            if (Files.size(file) > MAX_BYTES) {
                 throw new SettingsException(
-                        "The task file " + file + " is larger than " + Wording.bytes(MOST_BYTES),
+                        "The task file " + file + " is larger than " + Wording.bytes(MAX_BYTES),
                         "Keep data in a table, and select it from there.");
             }
             return Files.readString(file);

@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * Reads and validates the settings file, mask files and backfill task files. Start with {@link
+ * dev.recordferry.config.file.SettingsFile}.
+ */
 @NullMarked
 package dev.recordferry.config.file;
 

@@ -34,7 +34,7 @@ public record Assignment(
         return line > 0;
     }
 
-    /** Where it was given, to stand before a message. */
+    /** Where it was given, as the prefix of a message. */
     public String place() {
         return inFile() ? lineName(line, maskFile) + ": " : override ? "--set " : "";
     }

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** All that the user wrote, sorted into sections. */
+/** All of the user's assignments, grouped into sections. */
 public final class Assignments {
     private static final List<String> KINDS =
             List.of("databases", "storages", "exporters", "importers", "followers", "backfills", "http", "cluster");
@@ -30,12 +30,12 @@ public final class Assignments {
             Pattern.compile("(?is)(\\.(?:password|secretKey|accessKey|maskSecret|encryptionKey|token))[^.].*|:.*");
     private static final int LONGEST_SHOWN = 200;
 
-    private final SettingsErrors mistakes;
+    private final SettingsErrors errors;
     private final Map<String, List<Assignment>> byKey;
     private final Map<List<String>, Section> sections = new LinkedHashMap<>();
 
-    public Assignments(List<Assignment> all, SettingsErrors mistakes) {
-        this.mistakes = mistakes;
+    public Assignments(List<Assignment> all, SettingsErrors errors) {
+        this.errors = errors;
         this.byKey = all.stream().collect(groupingBy(assignment -> lowerCase(assignment.key())));
         Set<String> referredTo = all.stream()
                 .flatMap(assignment -> REFERENCE.matcher(assignment.text()).results())
@@ -43,14 +43,14 @@ public final class Assignments {
                 .collect(toSet());
         for (Assignment assignment : all) {
             if (Assignment.hasPrefix(assignment.key())) {
-                sort(assignment);
+                addToSection(assignment);
             } else if (!referredTo.contains(lowerCase(assignment.key()))) {
-                foreign(assignment);
+                rejectUnprefixed(assignment);
             }
         }
     }
 
-    /** Whether a key is a setting's but for the prefix. */
+    /** Whether a key would be a setting if it had the prefix. */
     public static boolean lacksPrefix(String key) {
         return KINDS.contains(lowerCase(key.split("\\.", 2)[0]));
     }
@@ -71,11 +71,11 @@ public final class Assignments {
         return Placeholders.resolve(assignment, syntax, this::find);
     }
 
-    /** Of the assignments to one key, the one that counts. */
-    Optional<Assignment> effective(List<Assignment> rivals, ValueSyntax syntax) {
+    /** Of several assignments to one key, the one that takes effect. */
+    Optional<Assignment> effective(List<Assignment> duplicates, ValueSyntax syntax) {
         List<Assignment> overrides =
-                rivals.stream().filter(Assignment::override).toList();
-        List<Assignment> strongest = overrides.isEmpty() ? rivals : overrides;
+                duplicates.stream().filter(Assignment::override).toList();
+        List<Assignment> strongest = overrides.isEmpty() ? duplicates : overrides;
         for (Assignment other : strongest) {
             Assignment first = strongest.get(0);
             if (!syntax.same(first, other)) {
@@ -83,16 +83,16 @@ public final class Assignments {
                 if (first.maskFile() == null && other.maskFile() != null) {
                     where += " of the settings";
                 }
-                mistakes.add(other, "This key already has another value" + where + ". Remove one of the two.");
+                errors.add(other, "This key already has another value" + where + ". Remove one of the two.");
             }
         }
         return strongest.stream().findFirst();
     }
 
     void unknown(Assignment assignment, String remedy) {
-        // Where the = was forgotten, the beginning of a password or a URL stands in the key.
+        // If the = was forgotten, the key contains the beginning of a password or a URL.
         String key = shorten(GLUED_SECRET.matcher(assignment.key()).replaceFirst("$1..."));
-        mistakes.add(assignment.line(), assignment.place() + key + ": Unknown key. " + remedy);
+        errors.add(assignment.line(), assignment.place() + key + ": Unknown key. " + remedy);
     }
 
     public static String nearest(String word, Collection<String> known) {
@@ -112,7 +112,7 @@ public final class Assignments {
         return effective(exact.isEmpty() ? alike : exact, ValueSyntax.PLAIN);
     }
 
-    private void sort(Assignment assignment) {
+    private void addToSection(Assignment assignment) {
         String[] parts = assignment.key().split("\\.", 4);
         String kind = lowerCase(parts[1]);
         if (!KINDS.contains(kind)) {
@@ -135,12 +135,12 @@ public final class Assignments {
         }
     }
 
-    /** @param name empty for the keys that hold for all of a kind */
+    /** @param name empty for the keys that apply to all sections of a kind */
     private Section section(String kind, String name) {
-        return sections.computeIfAbsent(List.of(kind, name), unused -> new Section(kind, name, this, mistakes));
+        return sections.computeIfAbsent(List.of(kind, name), unused -> new Section(kind, name, this, errors));
     }
 
-    private void foreign(Assignment assignment) {
+    private void rejectUnprefixed(Assignment assignment) {
         String remedy = "Settings begin with " + Assignment.PREFIX
                 + " and any other key must be used as a {{placeholder}}. Correct it or remove it.";
         if (lacksPrefix(assignment.key())) {
@@ -151,7 +151,7 @@ public final class Assignments {
             unknown(assignment, remedy);
         } else {
             // It may be a secret that slipped onto a line of its own.
-            mistakes.add(assignment.line(), assignment.place() + "Unknown key. " + remedy);
+            errors.add(assignment.line(), assignment.place() + "Unknown key. " + remedy);
         }
     }
 

@@ -13,17 +13,17 @@ import org.apache.camel.component.properties.EnvPropertiesFunction;
 import org.apache.camel.component.properties.SysPropertiesFunction;
 
 /**
- * Fills in the Camel placeholders of one value, with no Camel context.
+ * Resolves the Camel placeholders of one value, with no Camel context.
  *
- * <p>Camel's parser reads what a placeholder gave as more placeholders, takes a backslash for an escape, and quotes its
- * input when it fails. So it is handed only stand-ins for backslashes and for what was looked up, and its messages are
- * not passed on.
+ * <p>Camel's parser resolves a placeholder's value again, treats a backslash as an escape, and quotes its input when it
+ * fails. So backslashes and looked-up values are replaced with tokens while it runs, and its messages are not passed
+ * on.
  */
 final class Placeholders {
     private static final int MAX_LENGTH = 64 * 1024;
     private static final int MAX_DEPTH = 20;
     private static final char MARK = 0xFFFF;
-    private static final Pattern STAND_IN = Pattern.compile(MARK + "(\\d++)" + MARK);
+    private static final Pattern TOKEN = Pattern.compile(MARK + "(\\d++)" + MARK);
     private static final Pattern LITERAL = Pattern.compile("[\\\\" + MARK + "]|\\?nested=");
     private static final Pattern NAME =
             Pattern.compile("(?i)\\{\\{\\s*+(?:(env:|sys:|[\\w-]++\\.[\\w.-]++:)|([^{}:\\s]++))");
@@ -72,10 +72,10 @@ final class Placeholders {
     }
 
     private String fill(String text, int depth) {
-        String guarded = LITERAL.matcher(text).replaceAll(match -> standIn(match.group()));
+        String guarded = LITERAL.matcher(text).replaceAll(match -> token(match.group()));
         try {
             return restore(new DefaultPropertiesParser()
-                    .parseUri(guarded, (name, unused) -> standIn(lookUp(name, depth)), false, false, true));
+                    .parseUri(guarded, (name, unused) -> token(lookUp(name, depth)), false, false, true));
         } catch (IllegalArgumentException e) {
             throw new InvalidValueException(
                     "Its {{ and }} do not make placeholders. Write {{env:NAME}}, {{sys:name}} or"
@@ -86,7 +86,7 @@ final class Placeholders {
     private String lookUp(String placeholder, int depth) {
         String[] parts = restore(placeholder).strip().split(":", 2);
         // Part of the name may have come from an inner placeholder, and so from the environment.
-        String[] shown = STAND_IN.matcher(placeholder).replaceAll("...").strip().split(":", 3);
+        String[] shown = TOKEN.matcher(placeholder).replaceAll("...").strip().split(":", 3);
         String variable = shown[Math.min(1, shown.length - 1)];
         if (parts.length == 2 && parts[0].equalsIgnoreCase("env")) {
             return Optional.ofNullable(new EnvPropertiesFunction().apply(parts[1]))
@@ -122,20 +122,20 @@ final class Placeholders {
         return value;
     }
 
-    private String standIn(String literal) {
+    private String token(String literal) {
         literals.add(literal);
         return MARK + Integer.toString(literals.size() - 1) + MARK;
     }
 
     private String restore(String text) {
         StringBuilder restored = new StringBuilder();
-        Matcher standIn = STAND_IN.matcher(text);
-        while (standIn.find()) {
-            standIn.appendReplacement(restored, "");
-            restored.append(literals.get(Integer.parseInt(standIn.group(1))));
+        Matcher token = TOKEN.matcher(text);
+        while (token.find()) {
+            token.appendReplacement(restored, "");
+            restored.append(literals.get(Integer.parseInt(token.group(1))));
             checkLength(restored.length());
         }
-        return standIn.appendTail(restored).toString();
+        return token.appendTail(restored).toString();
     }
 
     private static void checkLength(int length) {

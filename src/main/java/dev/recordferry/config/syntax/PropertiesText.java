@@ -34,22 +34,22 @@ public final class PropertiesText {
 
     private PropertiesText() {}
 
-    public static List<Assignment> read(Path file, SettingsErrors mistakes) {
-        return parse(text(file, false), null, mistakes);
+    public static List<Assignment> read(Path file, SettingsErrors errors) {
+        return parse(text(file, false), null, errors);
     }
 
-    public static List<Assignment> readMasks(Path file, SettingsErrors mistakes) {
-        return parse(text(file, true), file, mistakes);
+    public static List<Assignment> readMasks(Path file, SettingsErrors errors) {
+        return parse(text(file, true), file, errors);
     }
 
-    private static List<Assignment> parse(String text, @Nullable Path maskFile, SettingsErrors mistakes) {
+    private static List<Assignment> parse(String text, @Nullable Path maskFile, SettingsErrors errors) {
         List<String> lines = text.lines().toList();
         List<Assignment> assignments = new ArrayList<>();
         int next = 0;
         while (next < lines.size()) {
             int number = next + 1;
             String first = lines.get(next++).strip();
-            if (saysNothing(first)) {
+            if (isBlankOrComment(first)) {
                 continue;
             }
             StringBuilder line = new StringBuilder(first);
@@ -62,7 +62,7 @@ public final class PropertiesText {
                 String key = parts.group(1).replaceAll("\\\\([ =:])", "$1");
                 assignments.add(new Assignment(key, parts.group(2).strip(), number, false, maskFile));
             } else {
-                mistakes.add(
+                errors.add(
                         number,
                         Assignment.lineName(number, maskFile)
                                 + ": This is not KEY=VALUE. Add the =, or begin a comment with #."
@@ -75,18 +75,21 @@ public final class PropertiesText {
     /** The index of the line on which the assignment at this index ends. */
     public static int lastLine(List<String> lines, int first) {
         int last = first;
-        while (last + 1 < lines.size() && leadsOn(lines.get(last)) && continues(lines.get(last + 1))) {
+        while (last + 1 < lines.size() && endsInBackslash(lines.get(last)) && continues(lines.get(last + 1))) {
             last++;
         }
         return last;
     }
 
-    private static boolean saysNothing(String line) {
+    private static boolean isBlankOrComment(String line) {
         return line.isEmpty() || line.startsWith("#") || line.startsWith("!");
     }
 
-    /** A line with a comment does not, or the comment would swallow the next. */
-    private static boolean leadsOn(String line) {
+    /**
+     * Whether the line ends in a continuation backslash. One with a comment does not, or the comment would swallow the
+     * next line.
+     */
+    private static boolean endsInBackslash(String line) {
         return line.strip().endsWith("\\") && !COMMENT.matcher(line).find();
     }
 

@@ -15,27 +15,28 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The keys of one database, storage, exporter, importer, follower or backfill. Asking for a key is what makes it known, so a reader asks
- * for all of its keys, whatever the earlier ones gave. A bad value is noted as a mistake and comes back empty.
+ * The keys of one database, storage, exporter, importer, follower or backfill. A key counts as known once it has been
+ * asked for, so a reader must ask for all of its keys, even after an error. A bad value is recorded as an error and
+ * returned as empty.
  */
 public final class Section {
-    private static final Pattern HARMLESS = Pattern.compile("[\\w ./*?,+!#-]{1,80}");
+    private static final Pattern SAFE_TO_SHOW = Pattern.compile("[\\w ./*?,+!#-]{1,80}");
 
     private record Given(String path, Assignment assignment) {}
 
     private final String name;
     private final String key;
     private final Assignments assignments;
-    private final SettingsErrors mistakes;
+    private final SettingsErrors errors;
     private final List<Given> unread = new ArrayList<>();
     private final Map<String, Assignment> read = new HashMap<>();
     private final Set<String> known = new LinkedHashSet<>();
 
-    Section(String kind, String name, Assignments assignments, SettingsErrors mistakes) {
+    Section(String kind, String name, Assignments assignments, SettingsErrors errors) {
         this.name = name;
         this.key = Assignment.PREFIX + kind + (name.isEmpty() ? "" : "." + name);
         this.assignments = assignments;
-        this.mistakes = mistakes;
+        this.errors = errors;
     }
 
     public void add(String path, Assignment assignment) {
@@ -50,52 +51,53 @@ public final class Section {
         return key;
     }
 
-    public <T> Optional<T> optional(String word, Function<String, T> parser) {
-        return optional(word, ValueSyntax.PLAIN, parser);
+    public <T> Optional<T> optional(String setting, Function<String, T> parser) {
+        return optional(setting, ValueSyntax.PLAIN, parser);
     }
 
     /** An empty value is the same as none. */
-    public <T> Optional<T> optional(String word, ValueSyntax syntax, Function<String, T> parser) {
-        return ifPresent(word, syntax, text -> text.isEmpty() ? Optional.<T>empty() : Optional.of(parser.apply(text)))
+    public <T> Optional<T> optional(String setting, ValueSyntax syntax, Function<String, T> parser) {
+        return ifPresent(
+                        setting, syntax, text -> text.isEmpty() ? Optional.<T>empty() : Optional.of(parser.apply(text)))
                 .flatMap(value -> value);
     }
 
-    public <T> Optional<T> required(String word, ValueSyntax syntax, String remedy, Function<String, T> parser) {
-        Optional<T> value = ifPresent(word, syntax, text -> parser.apply(nonEmpty(text, remedy)));
-        if (!read.containsKey(word)) {
-            addError(word, "This key is missing. " + remedy);
+    public <T> Optional<T> required(String setting, ValueSyntax syntax, String remedy, Function<String, T> parser) {
+        Optional<T> value = ifPresent(setting, syntax, text -> parser.apply(nonEmpty(text, remedy)));
+        if (!read.containsKey(setting)) {
+            addError(setting, "This key is missing. " + remedy);
         }
         return value;
     }
 
     /** The parser also sees an empty value. */
-    public <T> Optional<T> ifPresent(String word, ValueSyntax syntax, Function<String, T> parser) {
-        known.add(word);
+    public <T> Optional<T> ifPresent(String setting, ValueSyntax syntax, Function<String, T> parser) {
+        known.add(setting);
         Optional<Assignment> assignment =
-                take(Pattern.quote(word), syntax).values().stream().findFirst();
-        assignment.ifPresent(found -> read.put(word, found));
+                take(Pattern.quote(setting), syntax).values().stream().findFirst();
+        assignment.ifPresent(found -> read.put(setting, found));
         return assignment.flatMap(found -> parse(found, syntax, parser));
     }
 
     /** Whether a key that was asked for was written at all, even badly. */
-    public boolean has(String word) {
-        return read.containsKey(word);
+    public boolean has(String setting) {
+        return read.containsKey(setting);
     }
 
     /** Reads {@code tables.<t>.word}. */
-    public <T> PerTable<T> perTable(String word, ValueSyntax syntax, Function<String, T> parser) {
-        known.add("tables.<t>." + word);
+    public <T> PerTable<T> perTable(String setting, ValueSyntax syntax, Function<String, T> parser) {
+        known.add("tables.<t>." + setting);
         List<PerTable.Entry<T>> entries = new ArrayList<>();
-        take("tables\\.(.+)\\." + word, syntax)
+        take("tables\\.(.+)\\." + setting, syntax)
                 .forEach((names, assignment) ->
                         entry(names.get(0), assignment, syntax, parser).ifPresent(entries::add));
         return new PerTable<>(List.copyOf(entries));
     }
 
     /** Reads {@code tables.<t>.word.<column>}, by column. Ask for it first: a column may be named like a setting. */
-    public <T> Map<String, PerTable<T>> perColumn(String word, Function<String, T> parser) {
-        known.add("tables.<t>." + word + ".<column>");
-        return byColumn("tables\\.(.+)\\." + word + "\\.(.+)", ValueSyntax.PLAIN, parser);
+    public <T> Map<String, PerTable<T>> perColumn(String setting, Function<String, T> parser) {
+        known.add("tables.<t>." + setting + ".<column>");
+        return byColumn("tables\\.(.+)\\." + setting + "\\.(.+)", ValueSyntax.PLAIN, parser);
     }
 
     /** Reads {@code tables.<t>.rows.<group>}, by group. */
@@ -105,9 +107,9 @@ public final class Section {
     }
 
     /** Reads {@code word.<t>.<column>}, by the column and the {@code /path} that may follow it. */
-    public <T> Map<String, PerTable<T>> perColumnPath(String word, Function<String, T> parser) {
-        known.add(word + ".<t>.<column>");
-        return byColumn(word + "\\.([^/]+)\\.([^./]+(?:/.*)?)", ValueSyntax.RULE, parser);
+    public <T> Map<String, PerTable<T>> perColumnPath(String setting, Function<String, T> parser) {
+        known.add(setting + ".<t>.<column>");
+        return byColumn(setting + "\\.([^/]+)\\.([^./]+(?:/.*)?)", ValueSyntax.RULE, parser);
     }
 
     private <T> Map<String, PerTable<T>> byColumn(String form, ValueSyntax syntax, Function<String, T> parser) {
@@ -122,13 +124,15 @@ public final class Section {
         return byColumn;
     }
 
-    /** Notes a mistake at a key that was asked for: by its word, or by the whole key of a per-table entry. */
-    public void addError(String word, String problem) {
-        Assignment assignment = read.get(word);
+    /**
+     * Records an error at a key that was asked for: by the setting's name, or by the full key of a per-table entry.
+     */
+    public void addError(String setting, String problem) {
+        Assignment assignment = read.get(setting);
         if (assignment == null) {
-            mistakes.add(0, key + "." + word + ": " + problem);
+            errors.add(0, key + "." + setting + ": " + problem);
         } else {
-            mistakes.add(assignment, problem);
+            errors.add(assignment, problem);
         }
     }
 
@@ -138,12 +142,12 @@ public final class Section {
             List<String> parts = List.of(given.path().split("\\.", -1));
             int size = parts.size();
             List<String> candidates = known.stream()
-                    .map(word -> word.replace("<group>", "<column>"))
-                    .map(word -> {
-                        int tail = word.endsWith("<column>") && !word.endsWith("<t>.<column>") ? 2 : 1;
+                    .map(setting -> setting.replace("<group>", "<column>"))
+                    .map(setting -> {
+                        int tail = setting.endsWith("<column>") && !setting.endsWith("<t>.<column>") ? 2 : 1;
                         return size < tail + 2
-                                ? word
-                                : word.replace("<column>", parts.get(size - 1))
+                                ? setting
+                                : setting.replace("<column>", parts.get(size - 1))
                                         .replace("<t>", String.join(".", parts.subList(1, size - tail)));
                     })
                     .toList();
@@ -153,10 +157,10 @@ public final class Section {
         }
     }
 
-    /** Removes the keys of one form, and gives what counts for each set of names that its groups capture. */
+    /** Removes the keys that match a pattern, and returns the effective assignment for each set of captured names. */
     private Map<List<String>, Assignment> take(String form, ValueSyntax syntax) {
         Pattern pattern = Pattern.compile(form, Pattern.CASE_INSENSITIVE);
-        Map<List<String>, List<Assignment>> rivals = new LinkedHashMap<>();
+        Map<List<String>, List<Assignment>> duplicates = new LinkedHashMap<>();
         unread.removeIf(given -> {
             Matcher match = pattern.matcher(given.path());
             if (!match.matches()) {
@@ -166,10 +170,12 @@ public final class Section {
             for (int group = 1; group <= match.groupCount(); group++) {
                 names.add(match.group(group));
             }
-            return rivals.computeIfAbsent(names, unused -> new ArrayList<>()).add(given.assignment());
+            return duplicates
+                    .computeIfAbsent(names, unused -> new ArrayList<>())
+                    .add(given.assignment());
         });
         Map<List<String>, Assignment> winners = new LinkedHashMap<>();
-        rivals.forEach(
+        duplicates.forEach(
                 (names, all) -> assignments.effective(all, syntax).ifPresent(winner -> winners.put(names, winner)));
         return winners;
     }
@@ -191,8 +197,8 @@ public final class Section {
             return Optional.of(parser.apply(assignments.resolve(assignment, syntax)));
         } catch (InvalidValueException e) {
             boolean shown = (syntax == ValueSyntax.PLAIN || syntax == ValueSyntax.RULE)
-                    && HARMLESS.matcher(assignment.text()).matches();
-            mistakes.add(assignment.line(), assignment + (shown ? "=" + assignment.text() : "") + ": " + e.reason());
+                    && SAFE_TO_SHOW.matcher(assignment.text()).matches();
+            errors.add(assignment.line(), assignment + (shown ? "=" + assignment.text() : "") + ": " + e.reason());
             return Optional.empty();
         }
     }

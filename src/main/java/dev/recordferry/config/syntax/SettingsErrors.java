@@ -9,9 +9,9 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Gathers what is wrong with the settings, so that one message can tell it all. */
+/** Collects the errors in the settings, so that one message can list them all. */
 public final class SettingsErrors {
-    private static final int MOST_SHOWN = 100;
+    private static final int MAX_SHOWN = 100;
 
     private record Mistake(int line, String text) {}
 
@@ -32,10 +32,10 @@ public final class SettingsErrors {
         }
         String list = all.stream()
                 .sorted(Comparator.comparingInt(Mistake::line))
-                .limit(MOST_SHOWN)
+                .limit(MAX_SHOWN)
                 .map(mistake -> "\n  " + mistake.text())
                 .collect(joining());
-        String more = all.size() > MOST_SHOWN ? "\n  ... and " + (all.size() - MOST_SHOWN) + " more." : "";
+        String more = all.size() > MAX_SHOWN ? "\n  ... and " + (all.size() - MAX_SHOWN) + " more." : "";
         throw new SettingsException(Problem.of(Wording.count(all.size(), "mistake"))
                 .where("in " + source)
                 .details(list + more));

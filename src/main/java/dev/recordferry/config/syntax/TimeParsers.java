@@ -28,7 +28,7 @@ public final class TimeParsers {
 
     private TimeParsers() {}
 
-    /** The zone's id is also one that {@link java.util.TimeZone} knows, which takes any other for GMT. */
+    /** The zone's id is also one that {@link java.util.TimeZone} knows, which treats any unknown id as GMT. */
     public static ZoneId zone(String text) {
         for (String id : ZoneId.getAvailableZoneIds()) {
             if (id.equalsIgnoreCase(text)) {

@@ -35,7 +35,7 @@ public final class ValueParsers {
         };
     }
 
-    /** Gives the word as it is spelled here. */
+    /** Accepts any letter case, and returns the word as it is given here. */
     public static Function<String, String> oneOf(String... words) {
         return text -> Arrays.stream(words)
                 .filter(text::equalsIgnoreCase)
@@ -43,14 +43,14 @@ public final class ValueParsers {
                 .orElseThrow(() -> new InvalidValueException("Write " + String.join(" or ", words) + "."));
     }
 
-    public static long integer(String text, long least, long most) {
+    public static long integer(String text, long min, long max) {
         if (text.matches("\\d{1,19}")) {
             BigInteger number = new BigInteger(text);
-            if (number.bitLength() < Long.SIZE && number.longValue() >= least && number.longValue() <= most) {
+            if (number.bitLength() < Long.SIZE && number.longValue() >= min && number.longValue() <= max) {
                 return number.longValue();
             }
         }
-        throw new InvalidValueException("Write a whole number from " + least + " to " + most + ", in digits alone.");
+        throw new InvalidValueException("Write a whole number from " + min + " to " + max + ", in digits alone.");
     }
 
     public static int count(String text) {
@@ -159,8 +159,8 @@ public final class ValueParsers {
     }
 
     /** A decimal number times a unit, rounded up. */
-    public static long scaled(String text, long most, long unit, String remedy) {
-        if (!DECIMAL.matcher(text).matches() || new BigDecimal(text).compareTo(BigDecimal.valueOf(most)) > 0) {
+    public static long scaled(String text, long max, long unit, String remedy) {
+        if (!DECIMAL.matcher(text).matches() || new BigDecimal(text).compareTo(BigDecimal.valueOf(max)) > 0) {
             throw new InvalidValueException(remedy);
         }
         return new BigDecimal(text)

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** What quotes, {@code #} and backslashes mean in a kind of value. Where they could mean two things, it is refused. */
 public enum ValueSyntax {
-    /** Loses the quotes around it and a comment after it. */
+    /** Surrounding quotes and a trailing comment are removed. */
     PLAIN,
     /** A masking rule: like {@link #PLAIN}, but its parentheses may hold any text. */
     RULE,
