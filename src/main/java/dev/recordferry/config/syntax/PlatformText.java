@@ -17,7 +17,7 @@ public final class PlatformText {
         return text.indexOf(REPLACEMENT) >= 0;
     }
 
-    /** @param what names the text without quoting it, since it may be a secret */
+    /** The error for such a text. {@code what} names it without quoting it, since it may be a secret. */
     public static Problem undecodableProblem(String what) {
         return Problem.of(what + " has characters that Java could not decode with this locale's charset, "
                         + System.getProperty("native.encoding"))
