@@ -147,6 +147,6 @@ class SavedFileTest {
         assertThat(sample.refusal("k".repeat(500_000) + "=1", "?\n".repeat(149) + "?"))
                 .contains("151 mistakes", "and 51 more");
         assertThat(sample.refusal(DATABASE + "url=jdbc:postgresql://" + "h,".repeat(30_000)))
-                .contains("JDBC's way");
+                .contains("JDBC form");
     }
 }

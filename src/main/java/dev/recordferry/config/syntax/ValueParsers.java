@@ -142,7 +142,7 @@ public final class ValueParsers {
         return path;
     }
 
-    /** @param kind what the message calls it, such as {@code token} */
+    /** A secret that is long enough. {@code kind} is what the message calls it, such as {@code token}. */
     public static Secret secret(String kind, String text) {
         if (text.strip().length() < SHORTEST_SECRET) {
             throw new InvalidValueException("The " + kind + " is too short. Give it at least " + SHORTEST_SECRET
