@@ -22,7 +22,7 @@ public final class H2Ledger implements Ledger {
         this.stored = new SqlLedger(sql, importer, new SqlLedger.Tables() {
             @Override
             public Optional<String> find() {
-                return exists(sql, SqlLedger.LEDGER) ? Optional.of("") : Optional.empty();
+                return InformationSchema.tableExists(sql, SqlLedger.LEDGER) ? Optional.of("") : Optional.empty();
             }
 
             @Override
@@ -66,7 +66,7 @@ public final class H2Ledger implements Ledger {
 
     @Override
     public void write(Entry entry) {
-        if (deferred == null && exists(sql, SqlLedger.LEDGER)) {
+        if (deferred == null && InformationSchema.tableExists(sql, SqlLedger.LEDGER)) {
             stored.write(entry);
         } else {
             deferred = new Contents(Optional.of(entry), Optional.empty());
@@ -75,7 +75,7 @@ public final class H2Ledger implements Ledger {
 
     @Override
     public void write(Failure failure) {
-        if (deferred == null && exists(sql, SqlLedger.LEDGER)) {
+        if (deferred == null && InformationSchema.tableExists(sql, SqlLedger.LEDGER)) {
             stored.write(failure);
         } else {
             deferred = new Contents(read().entry(), Optional.of(failure));

@@ -7,12 +7,12 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.database.h2.internal.H2Internals;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Report;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -26,11 +26,6 @@ import java.util.regex.Matcher;
 import javax.sql.DataSource;
 import org.h2.Driver;
 import org.h2.api.ErrorCode;
-import org.h2.engine.ConnectionInfo;
-import org.h2.engine.Constants;
-import org.h2.jdbc.JdbcException;
-import org.h2.message.DbException;
-import org.h2.store.fs.FileUtils;
 
 /** Opens connections to one H2 database, and converts their failures. */
 public final class Connections {
@@ -71,23 +66,7 @@ public final class Connections {
 
     /** Whether it is a local file that does not exist yet, and that an import could create. */
     public boolean awaitsCreation() {
-        try {
-            ConnectionInfo info = new ConnectionInfo(targetUrl, null, null, null);
-            if (info.isRemote()
-                    || !info.isPersistent()
-                    || FileUtils.exists(info.getName() + Constants.SUFFIX_MV_FILE)) {
-                return false;
-            }
-            String folder = FileUtils.getParent(info.getName());
-            while (folder != null && !FileUtils.exists(folder)) {
-                folder = FileUtils.getParent(folder);
-            }
-            return folder != null
-                    && FileUtils.isDirectory(folder)
-                    && Files.isWritable(Path.of(FileUtils.unwrap(folder)));
-        } catch (DbException reportedWhenConnecting) {
-            return false;
-        }
+        return H2Internals.isCreatableFile(targetUrl);
     }
 
     public String name() {
@@ -131,7 +110,7 @@ public final class Connections {
 
     /** H2's message, without the statement and the code that it appends. */
     public static String reason(SQLException failure) {
-        return failure instanceof JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(failure.getMessage());
+        return H2Internals.originalMessage(failure);
     }
 
     /** Whether a statement failed because of the data, and not because of its SQL. */
@@ -191,7 +170,7 @@ public final class Connections {
                 settings.describe(),
                 url,
                 () -> requireNonNull(Driver.load().connect(url, login), "not the URL of an H2 database"));
-        if (access == Access.WRITE && CrashRecovery.guard(connection)) {
+        if (access == Access.WRITE && H2Internals.recoverAfterCrash(connection)) {
             connection.close();
             return connect(url, access, properties);
         }

@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2.connection;
 
+import dev.recordferry.database.h2.internal.H2Internals;
 import dev.recordferry.database.jdbc.JdbcSession;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
@@ -7,19 +8,15 @@ import dev.recordferry.database.jdbc.WatchedConnection.Opener;
 import dev.recordferry.database.watchdog.ServerSession;
 import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.runtime.Parallel;
-import java.io.IOException;
+import java.io.Closeable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.h2.engine.SessionRemote;
-import org.h2.jdbc.JdbcConnection;
-import org.h2.value.Transfer;
 
 /** Puts connections to an H2 server under a {@link Watchdog}. H2's driver has no login timeout, and cannot abort. */
 public final class H2Session {
@@ -33,11 +30,12 @@ public final class H2Session {
 
     /** A connection to a file is returned as it is. */
     public static Connection watch(Watchdog watchdog, Connection connection, Opener opener) throws SQLException {
-        if (!connection.isWrapperFor(JdbcConnection.class)
-                || !(connection.unwrap(JdbcConnection.class).getSession() instanceof SessionRemote remote)) {
+        Optional<Closeable> sockets = H2Internals.serverSockets(connection);
+        if (sockets.isEmpty()) {
             return connection;
         }
-        return WatchedConnection.byCalls(watchdog, connection, unused -> closeSockets(remote))
+        return WatchedConnection.byCalls(
+                        watchdog, connection, unused -> sockets.get().close())
                 .identify(H2Session::session, opener)
                 .connection();
     }
@@ -71,16 +69,6 @@ public final class H2Session {
             throw new SQLException("The login was interrupted.", "08001", e);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof SQLException refusal ? refusal : new SQLException(e.getCause());
-        }
-    }
-
-    private static void closeSockets(SessionRemote session) throws IOException {
-        try {
-            if (FieldUtils.readField(session, "transferList", true) instanceof List<?> transfers) {
-                List.copyOf(transfers).forEach(transfer -> IOUtils.closeQuietly(((Transfer) transfer).getSocket()));
-            }
-        } catch (IllegalAccessException e) {
-            throw new IOException(e);
         }
     }
 }
