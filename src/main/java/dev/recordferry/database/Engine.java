@@ -1,7 +1,10 @@
 package dev.recordferry.database;
 
 import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.BackfillDialect;
 import dev.recordferry.database.history.AuthorSetting;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -79,6 +82,12 @@ public interface Engine {
     /** Puts a connection from a caller's data source under the watchdog, which probes through the same data source. */
     default Connection watch(Watchdog watchdog, Connection connection, DataSource source) throws SQLException {
         return connection;
+    }
+
+    /** For a backfill that writes on one connection and reads on another. */
+    default BackfillDialect backfillDialect(Sql writer, Sql reader) {
+        throw new SettingsException(
+                "A backfill cannot run on " + productNames().get(0), "docs/backfill.md lists the supported databases.");
     }
 
     /** Where a session names the author of its changes, for row history. */

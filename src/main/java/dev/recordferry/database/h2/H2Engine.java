@@ -3,8 +3,11 @@ package dev.recordferry.database.h2;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.h2.backfill.H2Backfill;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.H2Session;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -46,6 +49,11 @@ public final class H2Engine implements Engine {
     @Override
     public Database open(DatabaseSettings settings) {
         return new H2Database(settings);
+    }
+
+    @Override
+    public BackfillDialect backfillDialect(Sql writer, Sql reader) {
+        return new H2Backfill(writer, reader);
     }
 
     @Override

@@ -3,7 +3,10 @@ package dev.recordferry.database.mysql;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
+import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.mysql.backfill.MySqlBackfill;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.MySqlSession;
 import dev.recordferry.database.watchdog.Watchdog;
@@ -52,6 +55,11 @@ public final class MySqlEngine implements Engine {
     @Override
     public Database open(DatabaseSettings settings) {
         return new MySqlDatabase(settings);
+    }
+
+    @Override
+    public BackfillDialect backfillDialect(Sql writer, Sql reader) {
+        return new MySqlBackfill(writer, reader);
     }
 
     @Override

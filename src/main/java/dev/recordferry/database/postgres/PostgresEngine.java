@@ -3,8 +3,11 @@ package dev.recordferry.database.postgres;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
+import dev.recordferry.database.backfill.BackfillDialect;
 import dev.recordferry.database.history.AuthorSetting;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
+import dev.recordferry.database.postgres.backfill.PostgresBackfill;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.PostgresSession;
 import dev.recordferry.database.watchdog.Watchdog;
@@ -71,6 +74,11 @@ public final class PostgresEngine implements Engine {
     @Override
     public void preloadDriver() {
         Driver.parseURL("jdbc:postgresql:unused", null);
+    }
+
+    @Override
+    public BackfillDialect backfillDialect(Sql writer, Sql reader) {
+        return new PostgresBackfill(writer, reader);
     }
 
     @Override
