@@ -31,9 +31,9 @@ public final class Engines {
         if (database == null) {
             throw new SettingsException(
                     "The settings have no database named " + name,
-                    (settings.databases().isEmpty()
+                    settings.databases().isEmpty()
                             ? "Add recordferry.databases." + name + ".url."
-                            : "They have " + Wording.list(settings.databases().keySet()) + "."));
+                            : "They have " + Wording.list(settings.databases().keySet()) + ".");
         }
         try (Plugins ignored = new Plugins(settings.folder());
                 HistoryEngine engine = connect.apply(open(database))) {

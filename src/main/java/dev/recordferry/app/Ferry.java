@@ -11,7 +11,6 @@ import dev.recordferry.app.pipeline.ImportPipeline;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.app.schedule.RecentRuns;
 import dev.recordferry.app.schedule.ScheduledJob;
-import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PipelineSettings;
@@ -139,23 +138,12 @@ public final class Ferry implements AutoCloseable {
                 .orElseThrow();
     }
 
-    /**
-     * The current state, progress and last error of each backfill. One that cannot be read has the reason as its error.
-     */
-    public List<BackfillStatus> backfillStatuses() {
+    public List<BackfillPipeline> backfills() {
         return settings.backfills().names().stream()
-                .map(name -> newBackfill(name).status())
+                .map(name -> backfills.computeIfAbsent(
+                        name,
+                        unused -> new BackfillPipeline(settings, name, routes, reports.apply("backfill " + name))))
                 .toList();
-    }
-
-    private List<BackfillPipeline> backfills() {
-        return settings.backfills().names().stream()
-                .map(name -> backfills.computeIfAbsent(name, this::newBackfill))
-                .toList();
-    }
-
-    private BackfillPipeline newBackfill(String name) {
-        return new BackfillPipeline(settings, name, routes, reports.apply("backfill " + name));
     }
 
     /** Exporters first, then importers, followers and backfills. */
@@ -163,7 +151,7 @@ public final class Ferry implements AutoCloseable {
         return select(allComponents(null), name, "exporter, importer or follower");
     }
 
-    /** As {@link #components(String)}, but also those that are not enabled, and there may be none. */
+    /** Like {@link #components(String)}, but also those that are not enabled, and there may be none. */
     public List<Component> allComponents(@Nullable String name) {
         return Stream.of(all(), followers, backfills())
                 .<Component>flatMap(List::stream)
@@ -179,7 +167,7 @@ public final class Ferry implements AutoCloseable {
         return failures;
     }
 
-    /** Those of {@link #components(String)} that are of one kind, which may be none. */
+    /** The enabled components of one kind. The list may be empty. */
     public <T extends Component> List<T> components(@Nullable String name, Class<T> kind) {
         if (name == null && settings.http().isPresent() && allComponents(null).isEmpty()) {
             return List.of();
@@ -251,11 +239,11 @@ public final class Ferry implements AutoCloseable {
         if (named.isEmpty()) {
             throw new SettingsException(
                     "The settings have no " + kind + (name == null ? "" : " named " + name),
-                    (all.isEmpty()
+                    all.isEmpty()
                             ? "docs/settings.md shows how to add one."
                             : "They have "
                                     + Wording.list(
-                                            all.stream().map(Component::title).toList()) + "."));
+                                            all.stream().map(Component::title).toList()) + ".");
         }
         if (enabled.isEmpty() && name != null) {
             throw new SettingsException(

@@ -1,23 +1,19 @@
 package dev.recordferry.cli;
 
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.pipeline.BackfillPipeline;
 import dev.recordferry.backfill.BackfillOptions;
 import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "backfill", description = "Fills a column of a large, live table without long locks.")
-final class BackfillCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    Main main;
+final class BackfillCommand extends Subcommand {
 
     @Parameters(arity = "0..1", paramLabel = "NAME", description = "The task in backfills/NAME.yaml.")
     @Nullable
@@ -64,9 +60,8 @@ final class BackfillCommand implements Callable<Integer> {
     private int list() {
         Settings settings = main.settings();
         try (Ferry ferry = new Ferry(settings, title -> main.console())) {
-            List<BackfillStatus> all = name == null
-                    ? ferry.backfillStatuses()
-                    : List.of(ferry.backfill(name).status());
+            List<BackfillStatus> all = (name == null ? ferry.backfills() : List.of(ferry.backfill(name)))
+                    .stream().map(BackfillPipeline::status).toList();
             if (all.isEmpty()) {
                 main.console()
                         .line("There is no task in " + settings.backfills().folder()

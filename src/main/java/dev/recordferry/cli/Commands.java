@@ -1,18 +1,22 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.app.cluster.ClusterCheck;
+import dev.recordferry.app.cluster.Cluster;
 import dev.recordferry.app.pipeline.Component;
 import dev.recordferry.app.pipeline.ExportPipeline;
 import dev.recordferry.app.pipeline.ImportPipeline;
 import dev.recordferry.config.ClusterSettings;
+import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.plan.ExportOptions;
 import dev.recordferry.importer.plan.ImportOptions;
 import dev.recordferry.model.runtime.Outcome;
+import picocli.AutoComplete;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-/** The commands that only pass their options to a pipeline. */
+/** The commands that only pass their options on. */
 final class Commands {
     private Commands() {}
 
@@ -111,9 +115,41 @@ final class Commands {
                 return 0;
             }
             main.console().line("Checking the cluster in " + cluster.database().describe());
-            Outcome outcome = ClusterCheck.run(cluster);
+            Outcome outcome = Cluster.check(cluster);
             main.console().outcome(outcome);
             return outcome.good() ? 0 : 1;
+        }
+    }
+
+    @Command(name = "key", description = "Prints a new encryptionKey.")
+    static final class Key extends Subcommand {
+        @Override
+        public Integer call() {
+            main.console().out().println(EncryptionKeys.generate());
+            return 0;
+        }
+    }
+
+    @Command(
+            name = "completion",
+            description = {
+                "Prints a script with which bash or zsh completes commands.",
+                "With a script or an alias named recordferry, save it and load it:",
+                "  recordferry completion > completion.sh && source ./completion.sh"
+            })
+    static final class Completion extends Subcommand {
+        @Spec
+        @SuppressWarnings("NullAway.Init")
+        CommandSpec command;
+
+        @Override
+        public Integer call() {
+            CommandSpec root = command.root();
+            main.console()
+                    .out()
+                    .append(AutoComplete.bash(root.name(), root.commandLine()))
+                    .flush();
+            return 0;
         }
     }
 }

@@ -24,16 +24,14 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** The {@code demo} command: export, import and verify with two H2 files and a directory. */
 @Command(name = "demo", description = "Demonstrates export, masking, import and verify on H2, with nothing to set up.")
-final class DemoCommand implements Callable<Integer> {
+final class DemoCommand extends Subcommand {
     /** Marks the folder as one that the demo may empty. */
     private static final String MARKER = ".recordferry-demo";
 
@@ -42,10 +40,6 @@ final class DemoCommand implements Callable<Integer> {
             "UPDATE orders SET state = 'shipped' WHERE id <= 2",
             "INSERT INTO customers (email, country) VALUES ('newcomer@shop.test', 'NZ')",
             "DELETE FROM orders WHERE id = 1000");
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    Main main;
 
     @Parameters(
             arity = "0..1",

@@ -11,24 +11,18 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 @Command(
         name = "init",
         description = "Writes commented settings and the editable routes into a folder, and overwrites nothing.")
-final class InitCommand implements Callable<Integer> {
+final class InitCommand extends Subcommand {
     private static final String SETTINGS = "application.properties";
     private static final Set<String> EDITABLE =
             Set.of("export-filter.yaml", "import-filter.yaml", "failure.yaml", "follow.yaml");
-
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    Main main;
 
     @Parameters(arity = "0..1", paramLabel = "FOLDER", description = "Where to write. Default: the current folder.")
     Path folder = Path.of("");

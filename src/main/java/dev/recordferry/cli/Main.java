@@ -3,7 +3,6 @@ package dev.recordferry.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.app.Ferry;
-import dev.recordferry.app.camel.ClassPreloader;
 import dev.recordferry.app.camel.Failure;
 import dev.recordferry.app.camel.FailureRoute;
 import dev.recordferry.app.pipeline.Component;
@@ -11,9 +10,15 @@ import dev.recordferry.cli.output.Logging;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.database.Engine;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Parallel;
+import dev.recordferry.stream.Heartbeat;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.codec.Json;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,7 +91,11 @@ public final class Main {
         Logging.quiet();
         Main main = new Main(Console.standard());
         ExitOnError.install(message -> main.console().error(message));
-        ClassPreloader.begin();
+        // A short command spends most of its time loading classes, so another core loads some while Camel starts.
+        Parallel.inBackground(() -> {
+            Json.prepare(Heartbeat.class, Manifest.class);
+            Engine.all().forEach(Engine::preloadDriver);
+        });
         int code = run(main, Logging::json, arguments);
         Error fatal = FatalError.get();
         if (fatal != null && code != 1) {
@@ -115,22 +124,18 @@ public final class Main {
                         return new CommandLine.RunLast().execute(parsed);
                     } catch (Error e) {
                         FatalError.report(e);
+                        List<CommandLine> commands = parsed.asCommandLineList();
                         return main.commandFailed(
-                                parsed.asCommandLineList()
-                                        .get(parsed.asCommandLineList().size() - 1)
-                                        .getCommandName(),
-                                e);
+                                commands.get(commands.size() - 1).getCommandName(), e);
                     }
                 })
                 .setParameterExceptionHandler((mistake, given) -> {
                     // What was typed may be a misplaced password.
                     main.console().error(String.valueOf(mistake.getMessage()).replaceAll("=[^']*'", "=...'"));
-                    CommandLine.UnmatchedArgumentException.printSuggestions(
-                            mistake, main.console().err());
-                    main.console()
-                            .err()
-                            .println("See `"
-                                    + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help`.");
+                    PrintWriter err = main.console().err();
+                    CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
+                    String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
+                    err.println("See `" + command + " --help`.");
                     return 2;
                 })
                 .setExecutionExceptionHandler(

@@ -1,15 +1,10 @@
 package dev.recordferry.cli;
 
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 /** What the commands that serve exporters, importers or followers share. */
-abstract class PipelineCommand implements Callable<Integer> {
-    @ParentCommand
-    @SuppressWarnings("NullAway.Init")
-    Main main;
+abstract class PipelineCommand extends Subcommand {
 
     @Parameters(
             arity = "0..1",

@@ -27,8 +27,8 @@ final class Subcommands {
             BackfillCommand.class,
             StatusCommand.class,
             InspectCommand.class,
-            KeyCommand.class,
-            CompletionCommand.class);
+            Commands.Key.class,
+            Commands.Completion.class);
 
     /** With these, all commands are shown. */
     private static final Set<String> LISTING = Set.of("-h", "--help", "completion");

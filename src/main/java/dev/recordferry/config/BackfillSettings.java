@@ -1,16 +1,12 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 
 /**
@@ -48,11 +44,11 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
         if (found.isEmpty()) {
             throw new SettingsException(
                     "There is no file " + taskFolder.resolve(name + ".yaml"),
-                    (byTask.containsKey(name.toLowerCase(Locale.ROOT))
+                    byTask.containsKey(name.toLowerCase(Locale.ROOT))
                             ? "Write it, or correct the settings that begin recordferry.backfills." + name + "."
                             : names().isEmpty()
                                     ? "docs/backfill.md shows how to write one."
-                                    : "The backfills are " + Wording.list(names()) + "."));
+                                    : "The backfills are " + Wording.list(names()) + ".");
         }
         return found.get(0);
     }
@@ -62,17 +58,8 @@ public record BackfillSettings(Path folder, Map<String, Integer> numbers, Map<St
     }
 
     private static List<Path> files(Path folder) {
-        if (!Files.isDirectory(folder)) {
-            return List.of();
-        }
-        try (Stream<Path> all = Files.list(folder)) {
-            return all.filter(file -> file.getFileName().toString().matches("(?i)[^.].*\\.ya?ml"))
-                    .sorted()
-                    .toList();
-        } catch (IOException e) {
-            throw new SettingsException(Problem.of("Cannot list " + folder)
-                    .details(String.valueOf(e.getMessage()))
-                    .remedy("Check its permissions."));
-        }
+        return UserFiles.list(folder).stream()
+                .filter(file -> file.getFileName().toString().matches("(?i)[^.].*\\.ya?ml"))
+                .toList();
     }
 }

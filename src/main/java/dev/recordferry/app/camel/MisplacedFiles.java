@@ -1,13 +1,12 @@
 package dev.recordferry.app.camel;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.model.Problem;
+import dev.recordferry.config.UserFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Collection;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -35,13 +34,13 @@ final class MisplacedFiles {
         }
         Stream<Path> siblings = Stream.ofNullable(folder.getParent())
                 .filter(Files::isReadable)
-                .flatMap(parent -> entries(parent).stream())
+                .flatMap(parent -> UserFiles.list(parent).stream())
                 .filter(other -> !nameOf(other).startsWith("."))
                 .filter(other -> Set.of(name, name.substring(0, name.length() - 1))
                         .contains(nameOf(other).replaceAll("[^\\p{L}\\p{N}~]", "")));
         Stream.concat(siblings, Stream.of(folder.resolve(name)))
                 .filter(other -> !same(other, folder))
-                .filter(other -> entries(other).stream()
+                .filter(other -> UserFiles.list(other).stream()
                         .anyMatch(file -> kind.matcher(nameOf(file)).matches()))
                 .findFirst()
                 .ifPresent(other -> {
@@ -85,20 +84,6 @@ final class MisplacedFiles {
         return new SettingsException(
                 "The file \"" + file + "\" looks like a route file, but would not be used as " + name,
                 "Rename it to that, or move it out of routes/.");
-    }
-
-    /** Empty if the path is not a folder. */
-    static List<Path> entries(Path folder) {
-        if (!Files.isDirectory(folder)) {
-            return List.of();
-        }
-        try (Stream<Path> all = Files.list(folder)) {
-            return all.sorted().toList();
-        } catch (IOException e) {
-            throw new SettingsException(Problem.of("Cannot list " + folder)
-                    .details(String.valueOf(e.getMessage()))
-                    .remedy("Check its permissions."));
-        }
     }
 
     /** In lower case. */

@@ -1,6 +1,7 @@
 package dev.recordferry.app.camel;
 
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.UserFiles;
 import dev.recordferry.config.syntax.PlatformText;
 import dev.recordferry.model.Problem;
 import java.io.File;
@@ -28,7 +29,7 @@ public final class Plugins implements AutoCloseable {
     public Plugins(Path settingsFolder) {
         Path folder = settingsFolder.resolve("plugins");
         MisplacedFiles.checkFolder(folder, JAR);
-        URL[] jars = MisplacedFiles.entries(folder).stream()
+        URL[] jars = UserFiles.list(folder).stream()
                 .filter(file -> JAR.matcher(MisplacedFiles.nameOf(file)).matches() && !Files.isDirectory(file))
                 .map(file -> checked(file.toFile()))
                 .toArray(URL[]::new);

@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.model.Problem;
-import dev.recordferry.model.Wording;
+import dev.recordferry.config.UserFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +33,6 @@ public final class RouteFiles {
             "schedule", List.of("schedule.yaml"));
     private static final Pattern YAML = Pattern.compile("(?s)[^.].*\\.ya?ml");
     private static final Pattern COMMENT = Pattern.compile("(?s)(?:^|[ \\t])#.*");
-    private static final long MAX_BYTES = 1 << 20;
 
     /**
      * @param place its location, for messages
@@ -80,7 +77,7 @@ public final class RouteFiles {
 
     /** The user's file for a route, which may be named like {@code Export.yml}. */
     public static Optional<Path> findCopy(Path folder, String name) {
-        return MisplacedFiles.entries(folder).stream()
+        return UserFiles.list(folder).stream()
                 .filter(file -> normalizedName(file).equals(name))
                 .findFirst();
     }
@@ -117,7 +114,7 @@ public final class RouteFiles {
             return files;
         }
         MisplacedFiles.checkFolder(folder, YAML);
-        List<Path> all = MisplacedFiles.entries(folder);
+        List<Path> all = UserFiles.list(folder);
         for (Path file : all) {
             String name = normalizedName(file);
             Path duplicate = YAML.matcher(name).matches() ? files.put(name, file) : null;
@@ -141,20 +138,8 @@ public final class RouteFiles {
     }
 
     private static RouteFile read(String name, Path file) {
-        try {
-            if (Files.size(file) > MAX_BYTES) {
-                throw new SettingsException(
-                        "The route file " + file + " is larger than " + Wording.bytes(MAX_BYTES),
-                        "Move it out of routes/.");
-            }
-            return new RouteFile(name, file.toString(), Files.readString(file), true);
-        } catch (CharacterCodingException e) {
-            throw new SettingsException("The route file " + file + " is not UTF-8", "Save it in that encoding.");
-        } catch (IOException e) {
-            throw new SettingsException(Problem.of("Cannot read the route file " + file)
-                    .details(String.valueOf(e.getMessage()))
-                    .remedy("Check its permissions."));
-        }
+        return new RouteFile(
+                name, file.toString(), UserFiles.read(file, "route file", "Move it out of routes/."), true);
     }
 
     private static RouteFile builtIn(String name) {

@@ -5,6 +5,7 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
+import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -54,6 +55,18 @@ public final class Cluster implements AutoCloseable {
         this.database = new ClusterDatabase(settings.database());
         this.report = report;
         DBConnectionManager.getInstance().addConnectionProvider(node, database);
+    }
+
+    /** For {@code check}: does what a node would do on joining, and rolls it back. */
+    public static Outcome check(ClusterSettings settings) {
+        ClusterDatabase database = new ClusterDatabase(settings.database());
+        try {
+            return clockWarning(database.prepareAndRollBack())
+                    .map(Outcome::bad)
+                    .orElse(Outcome.done("This node can join."));
+        } finally {
+            database.close();
+        }
     }
 
     String node() {
@@ -129,7 +142,7 @@ public final class Cluster implements AutoCloseable {
         inOutage = false;
     }
 
-    static Optional<Problem> clockWarning(Duration error) {
+    private static Optional<Problem> clockWarning(Duration error) {
         return error.compareTo(MAX_CLOCK_SKEW) <= 0
                 ? Optional.empty()
                 : Optional.of(

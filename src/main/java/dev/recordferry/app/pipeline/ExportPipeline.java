@@ -2,7 +2,6 @@ package dev.recordferry.app.pipeline;
 
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.config.ExporterSettings;
-import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.file.MaskFileWriter;
 import dev.recordferry.exporter.ExportCheck;
 import dev.recordferry.exporter.Exporter;
@@ -14,16 +13,15 @@ import dev.recordferry.model.runtime.Outcome;
 import java.util.Collection;
 import java.util.Map;
 
-/** An exporter with its database, its bucket and its route. */
-public final class ExportPipeline implements Pipeline {
+/** Runs an exporter through its route. */
+public final class ExportPipeline extends Pipeline {
     private final ExportContext context;
     private final Exporter exporter;
-    private final Routes routes;
 
     public ExportPipeline(ExportContext context, Routes routes) {
+        super(context.settings().pipeline(), context.runs().storage(), routes);
         this.context = context;
         this.exporter = new Exporter(context);
-        this.routes = routes;
     }
 
     public Outcome export(ExportOptions options) {
@@ -46,11 +44,6 @@ public final class ExportPipeline implements Pipeline {
     }
 
     @Override
-    public PipelineSettings settings() {
-        return context.settings().pipeline();
-    }
-
-    @Override
     public String verb() {
         return "export";
     }
@@ -63,13 +56,7 @@ public final class ExportPipeline implements Pipeline {
 
     @Override
     public Map<String, Object> beans() {
-        return Map.of(
-                id(),
-                exporter,
-                "packer-" + id(),
-                new Packer(),
-                "workers-" + id(),
-                routes.newWorkers(id(), settings().jobs()));
+        return Map.of(id(), exporter, "packer-" + id(), new Packer(), "workers-" + id(), newWorkers());
     }
 
     @Override
@@ -86,10 +73,5 @@ public final class ExportPipeline implements Pipeline {
     @Override
     public void fail(Throwable failure) {
         exporter.fail(failure);
-    }
-
-    @Override
-    public void close() {
-        context.runs().storage().close();
     }
 }

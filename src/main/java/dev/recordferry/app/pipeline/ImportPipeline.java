@@ -1,7 +1,6 @@
 package dev.recordferry.app.pipeline;
 
 import dev.recordferry.app.camel.Routes;
-import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.importer.ImportCheck;
 import dev.recordferry.importer.Importer;
 import dev.recordferry.importer.ImporterStatus;
@@ -13,16 +12,15 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
-/** An importer with its database, its bucket and its route. */
-public final class ImportPipeline implements Pipeline {
+/** Runs an importer through its route. */
+public final class ImportPipeline extends Pipeline {
     private final ImportContext context;
     private final Importer importer;
-    private final Routes routes;
 
     public ImportPipeline(ImportContext context, Routes routes) {
+        super(context.settings().pipeline(), context.runs().storage(), routes);
         this.context = context;
         this.importer = new Importer(context);
-        this.routes = routes;
     }
 
     public Outcome importPending(ImportOptions options) {
@@ -43,11 +41,6 @@ public final class ImportPipeline implements Pipeline {
     }
 
     @Override
-    public PipelineSettings settings() {
-        return context.settings().pipeline();
-    }
-
-    @Override
     public String verb() {
         return "import";
     }
@@ -60,13 +53,7 @@ public final class ImportPipeline implements Pipeline {
 
     @Override
     public Map<String, Object> beans() {
-        return Map.of(
-                id(),
-                importer,
-                "ledger-" + id(),
-                importer.ledger(),
-                "workers-" + id(),
-                routes.newWorkers(id(), settings().jobs()));
+        return Map.of(id(), importer, "ledger-" + id(), importer.ledger(), "workers-" + id(), newWorkers());
     }
 
     @Override
@@ -83,10 +70,5 @@ public final class ImportPipeline implements Pipeline {
     @Override
     public void fail(Throwable failure) {
         importer.fail(failure);
-    }
-
-    @Override
-    public void close() {
-        context.runs().storage().close();
     }
 }

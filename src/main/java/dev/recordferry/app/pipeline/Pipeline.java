@@ -1,39 +1,54 @@
 package dev.recordferry.app.pipeline;
 
+import dev.recordferry.app.camel.Routes;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.storage.Storage;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.Date;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TimeZone;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.TriggerBuilder;
+import java.util.TimeZone;
+import java.util.concurrent.ExecutorService;
 
-/** One named exporter or importer. */
-public sealed interface Pipeline extends Component permits ExportPipeline, ImportPipeline {
-    PipelineSettings settings();
+/** One named exporter or importer, with its database, its bucket and its route. */
+public abstract sealed class Pipeline implements Component permits ExportPipeline, ImportPipeline {
+    final Routes routes;
+    private final PipelineSettings settings;
+    private final Storage storage;
 
-    @Override
-    default String name() {
-        return settings().name();
+    Pipeline(PipelineSettings settings, Storage storage, Routes routes) {
+        this.settings = settings;
+        this.storage = storage;
+        this.routes = routes;
+    }
+
+    public PipelineSettings settings() {
+        return settings;
     }
 
     @Override
-    default String settingsKey() {
-        return settings().key();
+    public String name() {
+        return settings.name();
     }
 
     @Override
-    default boolean enabled() {
-        return settings().enabled();
+    public String settingsKey() {
+        return settings.key();
+    }
+
+    @Override
+    public boolean enabled() {
+        return settings.enabled();
     }
 
     /** When its cron next fires, on whichever host. */
-    default Optional<Instant> nextRun() {
-        TimeZone zone = TimeZone.getTimeZone(settings().timeZone());
-        return settings().cron().stream()
+    public Optional<Instant> nextRun() {
+        TimeZone zone = TimeZone.getTimeZone(settings.timeZone());
+        return settings.cron().stream()
                 .filter(cron -> enabled())
                 .map(cron -> CronScheduleBuilder.cronSchedule(cron).inTimeZone(zone))
                 .map(schedule -> TriggerBuilder.newTrigger()
@@ -45,9 +60,18 @@ public sealed interface Pipeline extends Component permits ExportPipeline, Impor
                 .min(Comparator.naturalOrder());
     }
 
+    ExecutorService newWorkers() {
+        return routes.newWorkers(id(), settings.jobs());
+    }
+
     /** One run with the options that a schedule uses. */
-    Outcome runScheduled();
+    public abstract Outcome runScheduled();
 
     /** Aborts the run in progress, if there is one, leaving nothing half done. */
-    void fail(Throwable failure);
+    public abstract void fail(Throwable failure);
+
+    @Override
+    public void close() {
+        storage.close();
+    }
 }

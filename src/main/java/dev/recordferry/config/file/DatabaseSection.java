@@ -7,7 +7,6 @@ import dev.recordferry.config.Secret;
 import dev.recordferry.config.syntax.InvalidValueException;
 import dev.recordferry.config.syntax.LocalPaths;
 import dev.recordferry.config.syntax.Section;
-import dev.recordferry.config.syntax.ValueParsers;
 import dev.recordferry.config.syntax.ValueSyntax;
 import dev.recordferry.database.Engine;
 import java.nio.file.Path;
@@ -31,8 +30,7 @@ final class DatabaseSection {
         String user = section.optional("user", text -> text).orElse(null);
         Secret password =
                 section.optional("password", ValueSyntax.PASSWORD, Secret::new).orElse(null);
-        boolean allowNonTransactional =
-                section.optional("allowNonTransactional", ValueParsers::flag).orElse(false);
+        boolean allowNonTransactional = section.flag("allowNonTransactional", false);
         return url.map(found -> new DatabaseSettings(section.name(), found, user, password, allowNonTransactional));
     }
 

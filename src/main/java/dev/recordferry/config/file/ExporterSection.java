@@ -28,9 +28,7 @@ final class ExporterSection {
 
     Optional<ExporterSettings> read(Section section) {
         Optional<PipelineSettings> pipeline = pipelines.read(section);
-        boolean logCapture = section.optional("capture", ValueParsers.oneOf("scan", "log"))
-                .filter("log"::equals)
-                .isPresent();
+        boolean logCapture = section.chooses("capture", "scan", "log");
         long maxFileBytes =
                 section.optional("maxFileSizeMB", ValueParsers::megabytes).orElse(100L * 1024 * 1024);
         int batchSize = section.optional("batchSize", ValueParsers::count).orElse(100_000);

@@ -33,13 +33,12 @@ final class FollowerSection {
         database.ifPresent(found -> checkUrl(section, found));
         Optional<String> collection =
                 section.required("collection", ValueSyntax.PLAIN, "Name the collection to follow.", text -> text);
-        boolean enabled = section.optional("enabled", ValueParsers::flag).orElse(true);
+        boolean enabled = section.flag("enabled", true);
         String taskHost = section.optional("taskHost", ValueParsers::host).orElse(null);
-        boolean initialExport =
-                section.optional("initialExport", ValueParsers::flag).orElse(false);
+        boolean initialExport = section.flag("initialExport", false);
         Path file = section.optional("oplogFile", text -> LocalPaths.resolve(folder, text))
                 .orElse(folder.resolve(section.name() + ".oplog"));
-        boolean dryRun = section.optional("dryRun", ValueParsers::flag).orElse(false);
+        boolean dryRun = section.flag("dryRun", false);
         Duration delay =
                 section.optional("oplogDelayMinutes", FollowerSection::minutes).orElse(null);
         Duration interval = section.optional("oplogUpdateIntervalMinutes", FollowerSection::minutes)

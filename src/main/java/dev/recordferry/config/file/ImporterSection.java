@@ -18,7 +18,6 @@ import java.util.TreeMap;
 /** Reads {@code recordferry.importers.<name>}. */
 final class ImporterSection {
     private static final String STOP = "stop";
-    private static final String SOURCE_WINS = "sourceWins";
 
     private ImporterSection() {}
 
@@ -28,18 +27,14 @@ final class ImporterSection {
         Map<String, PerTable<String>> columns = Collections.unmodifiableMap(section.perColumn("columns", text -> text));
         Map<String, PerTable<String>> missingParents = missingParents(section);
         PerTable<String> keep = section.perTable("keep", ValueSyntax.SQL, text -> text);
-        boolean sourceWins = section.optional("onConflict", ValueParsers.oneOf(STOP, SOURCE_WINS))
-                .orElse(STOP)
-                .equals(SOURCE_WINS);
+        boolean sourceWins = section.chooses("onConflict", STOP, "sourceWins");
         long sequenceGap = section.optional("sequenceGap", text -> ValueParsers.integer(text, 0, Long.MAX_VALUE))
                 .orElse(1_000_000_000L);
         Boolean createTables =
                 section.optional("createTables", ValueParsers::flag).orElse(null);
         Duration maxLag = section.optional("maxLag", TimeParsers::span).orElse(null);
-        boolean fireTriggers =
-                section.optional("fireTriggers", ValueParsers::flag).orElse(false);
-        boolean restoredFromSource =
-                section.optional("restoredFromSource", ValueParsers::flag).orElse(false);
+        boolean fireTriggers = section.flag("fireTriggers", false);
+        boolean restoredFromSource = section.flag("restoredFromSource", false);
         return pipeline.map(found -> new ImporterSettings(
                 found,
                 batchSize,

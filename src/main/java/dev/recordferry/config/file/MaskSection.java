@@ -46,9 +46,7 @@ final class MaskSection {
                         .orElse(null),
                 file,
                 fileMissing,
-                section.optional("newColumns", ValueParsers.oneOf("stop", "withhold"))
-                        .filter("withhold"::equals)
-                        .isPresent(),
+                section.chooses("newColumns", "stop", "withhold"),
                 section.optional("maskLocale", MaskSection::locale).orElse(Locale.ENGLISH),
                 groups);
     }

@@ -39,7 +39,7 @@ record PipelineSection(
         List<String> cron =
                 section.optional("cron", text -> Cron.parse(text, zone)).orElse(List.of());
         String taskHost = section.optional("taskHost", ValueParsers::host).orElse(null);
-        boolean enabled = section.optional("enabled", ValueParsers::flag).orElse(true);
+        boolean enabled = section.flag("enabled", true);
         List<TablePattern> included = section.ifPresent("includedTypes", ValueSyntax.PLAIN, ValueParsers::includedTypes)
                 .orElse(List.of());
         TableSelection exclusions =
@@ -85,10 +85,10 @@ record PipelineSection(
     }
 
     static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
-        String define = "efine one with " + Assignment.PREFIX + word + "s.NAME.url";
+        String define = "one with " + Assignment.PREFIX + word + "s.NAME.url";
         String remedy = defined.isEmpty()
-                ? "D" + define + " and give its NAME here."
-                : "Name one of " + String.join(", ", defined.keySet()) + ", or d" + define + ".";
+                ? "Define " + define + " and give its NAME here."
+                : "Name one of " + String.join(", ", defined.keySet()) + ", or define " + define + ".";
         return section.required(word, ValueSyntax.PLAIN, remedy, name -> {
                     Optional<T> found = defined.get(name);
                     if (found == null) {

@@ -5,6 +5,7 @@ import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.config.UserFiles;
 import dev.recordferry.config.syntax.Assignments;
 import dev.recordferry.config.syntax.InvalidValueException;
 import dev.recordferry.config.syntax.SettingsErrors;
@@ -12,9 +13,6 @@ import dev.recordferry.config.syntax.ValueParsers;
 import dev.recordferry.database.Engine;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
-import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +37,7 @@ import org.snakeyaml.engine.v2.nodes.Tag;
 
 /** Reads a backfill's YAML file. Its SQL is taken literally, without placeholders. */
 public final class TaskFile {
-    private static final long MAX_BYTES = 1 << 20;
+
     private static final String AS_BLOCK = "Write a | in its place, and the SQL indented on the lines below.";
     /** One of PostgreSQL's JSON operators, or any # that a condition follows. */
     private static final Pattern SQL_AS_COMMENT =
@@ -60,7 +58,9 @@ public final class TaskFile {
 
     private TaskFile(Path file) {
         this.file = file;
-        this.lines = read(file).lines().toList();
+        this.lines = UserFiles.read(file, "task file", "Keep data in a table, and select it from there.")
+                .lines()
+                .toList();
         for (NodeTuple entry : parse().getValue()) {
             String written = entry.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
             String setting =
@@ -211,22 +211,6 @@ public final class TaskFile {
             throw new SettingsException(Problem.of("The task file " + file + " is not YAML")
                     .details(String.valueOf(e.getMessage()))
                     .remedy("Save it as plain UTF-8 text."));
-        }
-    }
-
-    private static String read(Path file) {
-        try {
-            if (Files.size(file) > MAX_BYTES) {
-                throw new SettingsException(
-                        "The task file " + file + " is larger than " + Wording.bytes(MAX_BYTES),
-                        "Keep data in a table, and select it from there.");
-            }
-            return Files.readString(file);
-        } catch (CharacterCodingException e) {
-            throw new SettingsException("The task file " + file + " is not UTF-8", "Save it in that encoding.");
-        } catch (IOException e) {
-            throw new SettingsException(
-                    "Cannot read the task file " + file, "Check that it is there, and its permissions.");
         }
     }
 }

@@ -62,6 +62,15 @@ public final class Section {
                 .flatMap(value -> value);
     }
 
+    public boolean flag(String setting, boolean byDefault) {
+        return optional(setting, ValueParsers::flag).orElse(byDefault);
+    }
+
+    /** For a setting with two values: whether it is the one that is not the default. */
+    public boolean chooses(String setting, String byDefault, String other) {
+        return optional(setting, ValueParsers.oneOf(byDefault, other)).equals(Optional.of(other));
+    }
+
     public <T> Optional<T> required(String setting, ValueSyntax syntax, String remedy, Function<String, T> parser) {
         Optional<T> value = ifPresent(setting, syntax, text -> parser.apply(nonEmpty(text, remedy)));
         if (!read.containsKey(setting)) {

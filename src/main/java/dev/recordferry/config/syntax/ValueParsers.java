@@ -36,7 +36,7 @@ public final class ValueParsers {
     }
 
     /** Accepts any letter case, and returns the word as it is given here. */
-    public static Function<String, String> oneOf(String... words) {
+    static Function<String, String> oneOf(String... words) {
         return text -> Arrays.stream(words)
                 .filter(text::equalsIgnoreCase)
                 .findFirst()
