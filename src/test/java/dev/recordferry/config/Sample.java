@@ -15,11 +15,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A valid settings file in a folder, to which a test adds lines. They come first, and replace those with their keys. */
-record Sample(Path folder) {
-    static final String DATABASE = "recordferry.databases.shop.";
-    static final String STORAGE = "recordferry.storages.box.";
-    static final String EXPORTER = "recordferry.exporters.out.";
-    static final String IMPORTER = "recordferry.importers.in.";
+public record Sample(Path folder) {
+    public static final String DATABASE = "recordferry.databases.shop.";
+    public static final String STORAGE = "recordferry.storages.box.";
+    public static final String EXPORTER = "recordferry.exporters.out.";
+    public static final String IMPORTER = "recordferry.importers.in.";
 
     private static final List<String> BASE = List.of(
             DATABASE + "url=jdbc:h2:mem:shop",
@@ -31,14 +31,14 @@ record Sample(Path folder) {
             IMPORTER + "storage=box",
             IMPORTER + "pathPrefix=nightly");
 
-    static String text(String... lines) {
+    public static String text(String... lines) {
         Stream<String> rest = BASE.stream()
                 .filter(base ->
                         Stream.of(lines).noneMatch(line -> line.startsWith(base.substring(0, base.indexOf('=') + 1))));
         return Stream.concat(Stream.of(lines), rest).collect(Collectors.joining("\n", "", "\n"));
     }
 
-    Path write(byte[] bytes) {
+    public Path write(byte[] bytes) {
         try {
             return Files.write(folder.resolve("application.properties"), bytes);
         } catch (IOException e) {
@@ -46,28 +46,28 @@ record Sample(Path folder) {
         }
     }
 
-    Settings load(String... lines) {
+    public Settings load(String... lines) {
         return load(Map.of(), lines);
     }
 
-    Settings load(Map<String, String> overrides, String... lines) {
+    public Settings load(Map<String, String> overrides, String... lines) {
         return SettingsFile.load(write(text(lines).getBytes(UTF_8)), overrides);
     }
 
-    ExporterSettings exporter(String... lines) {
+    public ExporterSettings exporter(String... lines) {
         return load(lines).exporters().get("out");
     }
 
-    PipelineSettings pipeline(String... lines) {
+    public PipelineSettings pipeline(String... lines) {
         return exporter(lines).pipeline();
     }
 
-    ImporterSettings importer(String... lines) {
+    public ImporterSettings importer(String... lines) {
         return load(lines).importers().get("in");
     }
 
     /** The message that these lines are refused with. */
-    String refusal(String... lines) {
+    public String refusal(String... lines) {
         SettingsException refusal = catchThrowableOfType(SettingsException.class, () -> load(lines));
         assertThat(refusal).as("refusal").isNotNull().hasNoCause();
         return refusal.getMessage();

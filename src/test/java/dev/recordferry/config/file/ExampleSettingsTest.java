@@ -1,8 +1,11 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.EncryptionKeys;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.StorageSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.recordferry.app;
+package dev.recordferry.app.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

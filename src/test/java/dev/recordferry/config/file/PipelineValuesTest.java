@@ -1,10 +1,17 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static dev.recordferry.config.Sample.EXPORTER;
 import static dev.recordferry.config.Sample.IMPORTER;
 import static dev.recordferry.config.Sample.STORAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Sample;
+import dev.recordferry.config.TablePattern;
+import dev.recordferry.config.TableSelection;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,13 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static dev.recordferry.config.Sample.DATABASE;
 import static dev.recordferry.config.Sample.STORAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.Sample;
+import dev.recordferry.config.Secret;
+import dev.recordferry.config.StorageSettings;
 import java.net.URI;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;

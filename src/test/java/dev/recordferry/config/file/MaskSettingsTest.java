@@ -1,10 +1,12 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static dev.recordferry.config.Sample.EXPORTER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.config.file.MaskFileWriter;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.MaskSettings;
+import dev.recordferry.config.Sample;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

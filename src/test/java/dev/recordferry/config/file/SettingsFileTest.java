@@ -1,4 +1,4 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static dev.recordferry.config.Sample.DATABASE;
 import static dev.recordferry.config.Sample.EXPORTER;
@@ -7,7 +7,18 @@ import static dev.recordferry.config.Sample.STORAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.EncryptionKeys;
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.ImporterSettings;
+import dev.recordferry.config.MaskSettings;
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Sample;
+import dev.recordferry.config.Secret;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.StorageSettings;
+import dev.recordferry.config.TableSelection;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;

@@ -1,11 +1,8 @@
-package dev.recordferry.config;
+package dev.recordferry.config.syntax;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.config.syntax.Cron;
-import dev.recordferry.config.syntax.InvalidValueException;
-import dev.recordferry.config.syntax.TimeParsers;
 import java.text.ParseException;
 import java.time.Instant;
 import java.time.LocalDate;

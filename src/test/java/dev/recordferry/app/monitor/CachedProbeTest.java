@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-class ProbeTest {
+class CachedProbeTest {
     @Test
     void manyRequestsAskOnceAndNoneWaitsForAnAnswerThatDoesNotCome() {
         AtomicInteger asked = new AtomicInteger();

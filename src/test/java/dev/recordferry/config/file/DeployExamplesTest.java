@@ -1,10 +1,10 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

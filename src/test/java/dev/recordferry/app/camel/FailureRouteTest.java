@@ -1,10 +1,9 @@
-package dev.recordferry.app;
+package dev.recordferry.app.camel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.recordferry.app.camel.RouteFiles;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Outcome;

@@ -1,9 +1,11 @@
-package dev.recordferry.app;
+package dev.recordferry.app.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Schedules;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.jdbc.Sql;

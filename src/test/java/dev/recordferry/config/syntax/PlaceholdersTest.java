@@ -1,10 +1,15 @@
-package dev.recordferry.config;
+package dev.recordferry.config.syntax;
 
 import static dev.recordferry.config.Sample.DATABASE;
 import static dev.recordferry.config.Sample.EXPORTER;
 import static dev.recordferry.config.Sample.STORAGE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.config.Sample;
+import dev.recordferry.config.Secret;
+import dev.recordferry.config.StorageSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static dev.recordferry.config.Sample.DATABASE;
 import static dev.recordferry.config.Sample.EXPORTER;
@@ -7,7 +7,8 @@ import static dev.recordferry.config.Sample.STORAGE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.Sample;
+import dev.recordferry.config.SettingsException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

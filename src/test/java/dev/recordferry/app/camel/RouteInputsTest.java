@@ -1,4 +1,4 @@
-package dev.recordferry.app;
+package dev.recordferry.app.camel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

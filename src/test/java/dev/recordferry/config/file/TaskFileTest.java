@@ -1,10 +1,10 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.config.file.SettingsFile;
-import dev.recordferry.config.file.TaskFile;
+import dev.recordferry.config.BackfillTask;
+import dev.recordferry.config.SettingsException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package dev.recordferry.config;
+package dev.recordferry.config.file;
 
 import static dev.recordferry.config.Sample.DATABASE;
 import static dev.recordferry.config.Sample.EXPORTER;
@@ -7,7 +7,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.config.file.SettingsFile;
+import dev.recordferry.config.PerTable;
+import dev.recordferry.config.Sample;
+import dev.recordferry.config.Secret;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.syntax.PropertiesText;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
