@@ -18,6 +18,7 @@ import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.Engine;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.follow.FollowerState;
 import dev.recordferry.importer.plan.Filters;
@@ -71,7 +72,7 @@ public final class Ferry implements AutoCloseable {
         ExportPipeline pipeline = new ExportPipeline(
                 new ExportContext(
                         exporter,
-                        Engines.open(common.database()),
+                        open(common),
                         Runs.of(common),
                         () -> routes.exportDigest(plugins),
                         tables,
@@ -87,7 +88,7 @@ public final class Ferry implements AutoCloseable {
         ImportPipeline pipeline = new ImportPipeline(
                 new ImportContext(
                         importer,
-                        Engines.open(common.database()),
+                        open(common),
                         Runs.of(common),
                         Filters.find(common.name()),
                         tables,
@@ -104,8 +105,12 @@ public final class Ferry implements AutoCloseable {
                 .map(ExporterSettings::pipeline)
                 .filter(exporter -> exporter.pathPrefix().equals(importer.pathPrefix())
                         && location(exporter).equals(location(importer)))
-                .map(exporter -> Engines.open(exporter.database()))
+                .map(Ferry::open)
                 .toList();
+    }
+
+    private static Database open(PipelineSettings pipeline) {
+        return Engine.of(pipeline.database()).open(pipeline.database());
     }
 
     private static String location(PipelineSettings pipeline) {

@@ -1,11 +1,12 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.app.Engines;
+import dev.recordferry.app.camel.Plugins;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Engine;
+import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.history.HistoryCommands;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Outcome;
@@ -13,7 +14,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,19 +68,19 @@ record HistoryCheck(Settings settings, Console console) {
      * @param reached whether a pipeline's check has already reported on the connection
      */
     private int check(DatabaseSettings database, boolean reached, boolean askedAbout) {
-        AtomicBoolean connected = new AtomicBoolean();
-        try {
-            Optional<Outcome> outcome = Engines.readHistory(settings, database.name(), engine -> {
-                connected.set(true);
-                return new HistoryCommands(engine, console::line, console::line).check(database.name());
-            });
+        boolean connected = false;
+        try (Plugins ignored = new Plugins(settings.folder());
+                HistoryEngine engine = Engine.of(database).open(database).historyForReading()) {
+            connected = true;
+            Optional<Outcome> outcome =
+                    new HistoryCommands(engine, console::line, console::line).check(database.name());
             if (outcome.isPresent() || !reached) {
                 console.line("Checking history in " + database.describe());
                 console.line(outcome.map(Outcome::summary).orElse("No table has history enabled."));
             }
             return outcome.map(Outcome::good).orElse(true) ? 0 : 1;
         } catch (FerryException e) {
-            if (!connected.get() && !askedAbout) {
+            if (!connected && !askedAbout) {
                 if (!reached) {
                     console.line("History in " + database.name() + " is not checked. " + e.getMessage());
                 }

@@ -2,11 +2,16 @@ package dev.recordferry.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.recordferry.app.Engines;
+import dev.recordferry.app.camel.Plugins;
+import dev.recordferry.config.DatabaseSettings;
+import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.history.HistoryCommands;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
+import dev.recordferry.model.Wording;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,10 +62,22 @@ final class HistoryCommand {
                     throw new FerryException(Problem.of("Stopped, because the output was closed"));
                 }
             };
-            return Engines.withHistory(history.main.settings(), database, engine -> {
+            Settings settings = history.main.settings();
+            DatabaseSettings named = settings.databases().get(database);
+            if (named == null) {
+                throw new SettingsException(
+                        "The settings have no database named " + database,
+                        settings.databases().isEmpty()
+                                ? "Add recordferry.databases." + database + ".url."
+                                : "They have "
+                                        + Wording.list(settings.databases().keySet()) + ".");
+            }
+            // The driver may be in plugins/.
+            try (Plugins ignored = new Plugins(settings.folder());
+                    HistoryEngine engine = Engine.of(named).open(named).history()) {
                 job.accept(new HistoryCommands(engine, out, console.err()::println));
                 return 0;
-            });
+            }
         }
     }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.app.Backfill;
-import dev.recordferry.app.Engines;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.database.jdbc.Sql;
@@ -209,8 +208,9 @@ class FrozenConnectionTest {
     }
 
     private Database source() {
-        return Engines.open(new DatabaseSettings(
-                "source", new Secret(proxy.url(sync.source.url())), "reader", new Secret(sync.source.password())));
+        DatabaseSettings settings = new DatabaseSettings(
+                "source", new Secret(proxy.url(sync.source.url())), "reader", new Secret(sync.source.password()));
+        return dev.recordferry.database.Engine.of(settings).open(settings);
     }
 
     private Snapshot snapshot() {

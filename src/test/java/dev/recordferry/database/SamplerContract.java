@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.app.Engines;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.model.FerryException;
@@ -178,12 +177,14 @@ abstract class SamplerContract {
 
     private Snapshot snapshot() {
         if (snapshot == null) {
-            snapshot = Engines.open(new DatabaseSettings(
-                            "source",
-                            new Secret(source.url()),
-                            source.user(),
-                            source.password() == null ? null : new Secret(source.password()),
-                            false))
+            DatabaseSettings settings = new DatabaseSettings(
+                    "source",
+                    new Secret(source.url()),
+                    source.user(),
+                    source.password() == null ? null : new Secret(source.password()),
+                    false);
+            snapshot = Engine.of(settings)
+                    .open(settings)
                     .snapshot(all -> all.stream().map(TableListing::name).collect(toSet()));
         }
         return snapshot;

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.config.RouteTableCheck;
@@ -243,9 +242,7 @@ public final class Routes implements AutoCloseable {
                 .bind(
                         name,
                         DataSource.class,
-                        () -> Engine.of(database)
-                                .open(database, ScratchSpace::new)
-                                .dataSource()));
+                        () -> Engine.of(database).open(database).dataSource()));
         return main;
     }
 

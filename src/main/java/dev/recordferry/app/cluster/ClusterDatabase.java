@@ -147,13 +147,10 @@ final class ClusterDatabase implements ConnectionProvider {
         } catch (SQLException e) {
             throw failed(e);
         }
-        try {
+        return sql.closeOnFailure(() -> {
             sql.run("SELECT pg_advisory_xact_lock(hashtext(?))", PREFIX);
             return sql;
-        } catch (Sql.Failed e) {
-            sql.close();
-            throw e;
-        }
+        });
     }
 
     /** Quartz's script begins by dropping every table, so only its CREATE statements are used. */

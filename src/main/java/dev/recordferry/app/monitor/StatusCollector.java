@@ -199,7 +199,7 @@ final class StatusCollector {
                 tone,
                 Wording.count(state.events(), "event"),
                 state.position(),
-                LastError.of(state.lastErrorTime(), state.lastError()),
+                LastError.of(state.lastErrorTime(), state.lastProblem()),
                 state.phase() != FollowerState.Phase.FAILED);
     }
 

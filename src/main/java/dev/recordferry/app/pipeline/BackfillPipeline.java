@@ -2,7 +2,6 @@ package dev.recordferry.app.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.app.Engines;
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.backfill.BackfillOptions;
 import dev.recordferry.backfill.BackfillRun;
@@ -11,6 +10,7 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.file.TaskFile;
+import dev.recordferry.database.Engine;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
@@ -47,8 +47,7 @@ public final class BackfillPipeline implements Component {
         try {
             return BackfillStatus.read(name, dataSource(), database());
         } catch (RuntimeException e) {
-            return BackfillStatus.unknown(
-                    name, String.valueOf(FerryException.explain(e).getMessage()));
+            return BackfillStatus.unknown(name, FerryException.explain(e).problem());
         }
     }
 
@@ -70,7 +69,7 @@ public final class BackfillPipeline implements Component {
     private DataSource dataSource() {
         DatabaseSettings database = loaded().database();
         try {
-            return Engines.open(database).dataSource();
+            return Engine.of(database).open(database).dataSource();
         } catch (IllegalArgumentException quotesTheUrl) {
             throw new SettingsException(
                     "The driver cannot read recordferry.databases." + database.name() + ".url", "Check its form.");

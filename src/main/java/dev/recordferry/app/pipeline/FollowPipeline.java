@@ -103,13 +103,6 @@ public final class FollowPipeline implements Component {
         return clusterDatabase;
     }
 
-    private synchronized void closeClusterDatabase() {
-        if (clusterDatabase != null) {
-            clusterDatabase.close();
-            clusterDatabase = null;
-        }
-    }
-
     /**
      * Sends a failure at most once. Closing calls this too, so that the process does not exit while the route is
      * running.
@@ -118,18 +111,8 @@ public final class FollowPipeline implements Component {
         state().filter(state -> state.phase() == FollowerState.Phase.FAILED && !failureSent)
                 .ifPresent(state -> {
                     failureSent = true;
-                    failures.send(
-                            title(), Outcome.bad(Problem.unclassified(String.valueOf(state.lastError()))), report);
+                    failures.send(title(), Outcome.bad(requireNonNull(state.lastProblem())), report);
                 });
-    }
-
-    /** A follower reports only plain lines. The one about its failure has this prefix. */
-    private void log(String text) {
-        if (text.startsWith("Stopped. ")) {
-            report.error(text);
-        } else {
-            report.line(text);
-        }
     }
 
     /** Empty unless it was started in this process. */
@@ -143,7 +126,7 @@ public final class FollowPipeline implements Component {
 
     private FollowerConfig.Builder config() {
         return FollowerConfig.builder(settings)
-                .report(this::log)
+                .report(report)
                 .listener(new EventLines(settings.collection(), this::send));
     }
 
@@ -201,7 +184,10 @@ public final class FollowPipeline implements Component {
     @Override
     public void close() {
         Optional.ofNullable(follower).ifPresent(RunningFollower::close);
-        closeClusterDatabase();
+        synchronized (this) {
+            Optional.ofNullable(clusterDatabase).ifPresent(FollowerDatabase::close);
+            clusterDatabase = null;
+        }
         sendFailure();
     }
 
@@ -216,8 +202,8 @@ public final class FollowPipeline implements Component {
             PrintWriter writer = requireNonNull(out);
             writer.println(line);
             if (writer.checkError()) {
-                throw new Undeliverable(
-                        "Standard output is closed or full. The next start begins with the event that could not be printed.");
+                throw new Undeliverable(Problem.of("Standard output is closed or full")
+                        .remedy("The next start begins with the event that could not be printed."));
             }
         }
     }

@@ -9,10 +9,10 @@ import java.util.Comparator;
 import java.util.Date;
 import java.util.Objects;
 import java.util.Optional;
-import org.quartz.CronScheduleBuilder;
-import org.quartz.TriggerBuilder;
 import java.util.TimeZone;
 import java.util.concurrent.ExecutorService;
+import org.quartz.CronScheduleBuilder;
+import org.quartz.TriggerBuilder;
 
 /** One named exporter or importer, with its database, its bucket and its route. */
 public abstract sealed class Pipeline implements Component permits ExportPipeline, ImportPipeline {
