@@ -45,16 +45,16 @@ public final class H2Database implements Database {
     /** An empty temporary file substitutes for the one that the first import will create. */
     @Override
     public Target targetForChecking(String importer, Report report) {
-        if (!connections.awaitsCreation()) {
+        if (!connections.isCreatableFile()) {
             return target(importer, report);
         }
         Scratch scratch = new Scratch();
-        return H2Target.open(connections.at(scratch.newFile()), importer, report, scratch::close);
+        return H2Target.open(connections.forFile(scratch.newFile()), importer, report, scratch::close);
     }
 
     @Override
     public Optional<ServerIdentity> origin(Report report) {
-        return connections.ifExists(report).map(connected -> {
+        return connections.openIfExists(report).map(connected -> {
             try (Sql sql = connected) {
                 return ServerState.origin(sql);
             }
@@ -63,7 +63,7 @@ public final class H2Database implements Database {
 
     @Override
     public Ledger.Contents readLedger(String importer) {
-        Optional<Sql> existing = connections.existing();
+        Optional<Sql> existing = connections.openWithoutWaiting();
         if (existing.isEmpty()) {
             return new Ledger.Contents(Optional.empty(), Optional.empty());
         }
@@ -74,7 +74,7 @@ public final class H2Database implements Database {
 
     @Override
     public HistoryEngine history() {
-        return new H2History(connections.history());
+        return new H2History(connections.openForHistory());
     }
 
     @Override

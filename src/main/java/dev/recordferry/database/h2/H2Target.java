@@ -43,9 +43,9 @@ final class H2Target implements Target {
         try {
             ImporterLock lock = ImporterLock.take(connections, importer, report);
             undo.push(lock::close);
-            Sql ddl = connections.target();
+            Sql ddl = connections.openTarget();
             undo.push(ddl::close);
-            Sql sql = connections.target();
+            Sql sql = connections.openTarget();
             undo.push(sql::close);
             long session = sql.number("SELECT SESSION_ID()");
             LockWaitReporter lockWaits = new LockWaitReporter(connections.name(), () -> lock.blockers(session), report);

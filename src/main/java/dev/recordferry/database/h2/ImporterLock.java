@@ -49,7 +49,7 @@ final class ImporterLock implements AutoCloseable {
     }
 
     static ImporterLock take(Connections connections, String importer, Report report) {
-        Sql sql = connections.target(report);
+        Sql sql = connections.openTarget(report);
         ImporterLock lock = new ImporterLock(sql, connections.name(), importer);
         return sql.closeOnFailure(() -> {
             sql.run("SET AUTOCOMMIT FALSE");

@@ -14,7 +14,7 @@ class SqlTest {
     private static final String FAILING = "SELECT CAST('hunter2' AS INTEGER)";
 
     private final Sql sql =
-            new Connections(new DatabaseSettings("shop", new Secret("jdbc:h2:mem:"), null, null)).target();
+            new Connections(new DatabaseSettings("shop", new Secret("jdbc:h2:mem:"), null, null)).openTarget();
 
     @AfterEach
     void close() {

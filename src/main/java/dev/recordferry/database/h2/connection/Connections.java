@@ -58,14 +58,14 @@ public final class Connections {
     }
 
     /** With the same options and login, for a target in another file. */
-    public Connections at(Path file) {
+    public Connections forFile(Path file) {
         return new Connections(
                 settings,
                 targetUrl.replaceFirst("^[^;]*", Matcher.quoteReplacement("jdbc:h2:file:" + file.toAbsolutePath())));
     }
 
     /** Whether it is a local file that does not exist yet, and that an import could create. */
-    public boolean awaitsCreation() {
+    public boolean isCreatableFile() {
         return H2Internals.isCreatableFile(targetUrl);
     }
 
@@ -75,32 +75,32 @@ public final class Connections {
 
     /** Connects to a source, which must exist. */
     public Sql source(Function<SQLException, FerryException> explain) {
-        return open(existingUrl(), Access.READ, FILE_WAIT, explain, line -> {}).orElseThrow(this::absent);
+        return open(existingUrl(), Access.READ, FILE_WAIT, explain, line -> {}).orElseThrow(this::notFound);
     }
 
     /** Connects for row history, to a database that must exist. */
-    public Sql history() {
+    public Sql openForHistory() {
         return open(existingUrl(), Access.WRITE, FILE_WAIT, this::failed, line -> {})
-                .orElseThrow(this::absent);
+                .orElseThrow(this::notFound);
     }
 
     /** Connects in order to read, if the database exists. */
-    public Optional<Sql> ifExists(Report report) {
+    public Optional<Sql> openIfExists(Report report) {
         return open(existingUrl(), Access.READ, FILE_WAIT, this::failed, report);
     }
 
     /** Connects to a target, which H2 creates if it is a file. */
-    public Sql target() {
-        return target(line -> {});
+    public Sql openTarget() {
+        return openTarget(line -> {});
     }
 
     /** The same, and reports a wait for the file. */
-    public Sql target(Report report) {
-        return open(targetUrl, Access.WRITE, FILE_WAIT, this::failed, report).orElseThrow(this::absent);
+    public Sql openTarget(Report report) {
+        return open(targetUrl, Access.WRITE, FILE_WAIT, this::failed, report).orElseThrow(this::notFound);
     }
 
     /** Connects without waiting, if the database exists. */
-    public Optional<Sql> existing() {
+    public Optional<Sql> openWithoutWaiting() {
         return open(existingUrl(), Access.READ, Duration.ZERO, this::failed, line -> {});
     }
 
@@ -124,7 +124,7 @@ public final class Connections {
                 Problem.of("The database " + name() + " refused a statement").details(reason(failure)), failure);
     }
 
-    private FerryException absent() {
+    private FerryException notFound() {
         return new FerryException(
                 "The database " + name() + " does not exist at " + settings.address(),
                 "Check its url, which names a file without the ending .mv.db.");

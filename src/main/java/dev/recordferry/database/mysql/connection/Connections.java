@@ -79,7 +79,7 @@ public final class Connections {
         try {
             watched = watched(options);
         } catch (SQLException e) {
-            throw refused(e);
+            throw connectFailed(e);
         }
         Sql sql = new Sql(watched, explain, "SET " + timeouts(Watchdog.slowReaderTimeout()));
         watched.watch().heartbeat(sql::pingIfIdle);
@@ -193,7 +193,7 @@ public final class Connections {
                 .replaceFirst("\\.$", "");
     }
 
-    private FerryException refused(SQLException e) {
+    private FerryException connectFailed(SQLException e) {
         String remedy = errors.checkUrl();
         if (said(e).contains("RSA public key")) {
             remedy = "Add sslMode=verify-full, or sslMode=trust, to " + key() + ".url.";

@@ -79,7 +79,7 @@ public final class Connections {
         try {
             watched = watched(Map.of());
         } catch (SQLException e) {
-            throw refused(e);
+            throw connectFailed(e);
         }
         Sql sql = new Sql(watched, explain, timeouts(Watchdog.slowReaderTimeout()));
         return sql.closeOnFailure(() -> {
@@ -112,7 +112,7 @@ public final class Connections {
             try (Sql other = new Sql(logIn(Map.of()), this::failed)) {
                 PoolerCheck.requireOwnSession(sql, other, "the database " + describe());
             } catch (SQLException e) {
-                throw refused(e);
+                throw connectFailed(e);
             }
             poolModeChecked = Instant.now();
         }
@@ -184,7 +184,7 @@ public final class Connections {
                         : "");
     }
 
-    private FerryException refused(SQLException e) {
+    private FerryException connectFailed(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
         boolean badLogin = state.startsWith("28") || state.equals("08004");
         return errors.cannotConnect(

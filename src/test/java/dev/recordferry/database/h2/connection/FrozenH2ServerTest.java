@@ -1,4 +1,4 @@
-package dev.recordferry.database.h2;
+package dev.recordferry.database.h2.connection;
 
 import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.testing.Engine;

@@ -1,4 +1,4 @@
-package dev.recordferry.database.mysql;
+package dev.recordferry.database.mysql.connection;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

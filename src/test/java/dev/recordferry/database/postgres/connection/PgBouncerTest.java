@@ -1,4 +1,4 @@
-package dev.recordferry.database.postgres;
+package dev.recordferry.database.postgres.connection;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

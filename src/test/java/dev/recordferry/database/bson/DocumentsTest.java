@@ -1,9 +1,8 @@
-package dev.recordferry.database;
+package dev.recordferry.database.bson;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Lines;
 import dev.recordferry.testing.AnyBson;
 import dev.recordferry.testing.MongoDb;
