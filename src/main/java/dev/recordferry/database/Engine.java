@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /**
@@ -34,6 +33,8 @@ public interface Engine {
         UTF16_TEXT_LENGTH,
         /** Text cannot contain the character NUL. */
         NO_NUL_IN_TEXT,
+        /** A string parameter converts to an enum, a UUID or JSON only if it is sent without a type. */
+        UNTYPED_STRING_PARAMETERS,
         /** Binary JSON comes back with its keys sorted, shortest first, and with a space after each comma and colon. */
         SORTED_JSONB,
         /** A float column keeps the sign of -0. */
@@ -71,10 +72,6 @@ public interface Engine {
 
     /** Connects to nothing yet. */
     Database open(DatabaseSettings settings);
-
-    default Database open(DatabaseSettings settings, Supplier<TempSpace> unused) {
-        return open(settings);
-    }
 
     /** Loads the driver's classes ahead of their first use, where that shortens start-up. */
     default void preloadDriver() {}

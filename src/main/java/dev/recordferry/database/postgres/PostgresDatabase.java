@@ -24,7 +24,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import javax.sql.DataSource;
-import org.postgresql.Driver;
 
 /** A PostgreSQL database. */
 public final class PostgresDatabase implements Database {
@@ -34,11 +33,6 @@ public final class PostgresDatabase implements Database {
 
     public PostgresDatabase(DatabaseSettings settings) {
         this.connections = new Connections(settings);
-    }
-
-    /** Loads the driver ahead of its first use. It connects to nothing. */
-    public static void loadDriver() {
-        Driver.parseURL("jdbc:postgresql:unused", null);
     }
 
     @Override

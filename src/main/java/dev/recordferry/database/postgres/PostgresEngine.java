@@ -25,6 +25,7 @@ public final class PostgresEngine implements Engine {
     private static final Set<Trait> TRAITS = EnumSet.of(
             Trait.CLUSTER_SCHEDULES,
             Trait.NO_NUL_IN_TEXT,
+            Trait.UNTYPED_STRING_PARAMETERS,
             Trait.SORTED_JSONB,
             Trait.NEGATIVE_ZERO,
             Trait.NO_HALFWAY_FLOATS,
