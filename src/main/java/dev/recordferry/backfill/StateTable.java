@@ -105,8 +105,7 @@ final class StateTable {
     /** Empty if the task has not run, or there is no table. */
     Optional<Saved> read() {
         try {
-            return sql.list("SELECT * FROM " + NAME + " WHERE task = ?", this::saved, task).stream()
-                    .findFirst();
+            return sql.first("SELECT * FROM " + NAME + " WHERE task = ?", this::saved, task);
         } catch (Sql.Failed e) {
             if (connections.dialect().isMissingTable(e.reason())) {
                 return Optional.empty();

@@ -17,16 +17,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes a table's rows as the texts that its triggers record. */
+/** Reads and writes a table's current rows, with values in the text format that its triggers record. */
 record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
     /** The row with exactly this key, which a collation alone would not ensure. */
     Optional<Map<String, @Nullable String>> read(String key, Collection<String> columns, boolean lock) {
         return equalTo(key, columns, lock).filter(row -> key(row).equals(key));
     }
 
-    /** The row whose key the database takes for equal, with these columns and its key. */
+    /** The row whose key compares equal on the server, with these columns and its key. */
     Optional<Map<String, @Nullable String>> equalTo(String key, Collection<String> columns, boolean lock) {
         if (HistoryKey.split(key).size() != table.key().size()) {
             return Optional.empty();
@@ -34,22 +35,19 @@ record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
         List<String> names =
                 Stream.concat(table.key().stream(), columns.stream()).distinct().toList();
         String query = names.stream()
-                        .map(name -> engine.spelling().select(table.field(name)))
+                        .map(name -> engine.format().select(table.field(name)))
                         .collect(joining(", ", "SELECT ", " FROM "))
-                + engine.spelling().table(table.name())
+                + quotedName()
                 + where(key)
                 + (lock ? " FOR UPDATE" : "");
-        return engine
-                .sql()
-                .list(query, result -> {
+        return sql()
+                .first(query, result -> {
                     Map<String, @Nullable String> row = new HashMap<>();
                     for (int i = 0; i < names.size(); i++) {
-                        row.put(names.get(i), engine.spelling().read(result, i + 1));
+                        row.put(names.get(i), engine.format().read(result, i + 1));
                     }
                     return row;
-                })
-                .stream()
-                .findFirst();
+                });
     }
 
     String key(Map<String, @Nullable String> row) {
@@ -59,44 +57,27 @@ record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
     }
 
     void insert(Map<String, @Nullable String> values) {
-        boolean identity =
-                values.keySet().stream().anyMatch(name -> table.field(name).is(TrackedTable.Trait.FIXED));
-        engine.sql()
-                .run("INSERT INTO %s (%s) %s VALUES (%s)"
-                        .formatted(
-                                engine.spelling().table(table.name()),
-                                Sql.quote(values.keySet()),
-                                identity ? engine.spelling().overriding() : "",
-                                values.entrySet().stream()
-                                        .map(value -> literal(value.getKey(), value.getValue()))
-                                        .collect(joining(", "))));
-    }
+boolean identity = values.keySet().stream().anyMatch(name -> table.field(name).is(TrackedTable.Trait.IDENTITY_ALWAYS));
+String literals = values.keySet().stream().map(name -> literal(name, values.get(name))).collect(joining(", "));
+sql().run("INSERT INTO %s (%s) %s VALUES (%s)".formatted(quotedName(), Sql.quote(values.keySet()), identity ? "OVERRIDING SYSTEM VALUE" : "", literals));
+}
 
     void update(String key, Map<String, @Nullable String> values) {
-        engine.sql()
-                .run("UPDATE " + engine.spelling().table(table.name()) + " SET "
-                        + values.entrySet().stream()
-                                .map(value ->
-                                        Sql.quote(value.getKey()) + " = " + literal(value.getKey(), value.getValue()))
-                                .collect(joining(", "))
-                        + where(key));
-    }
+String assignments = values.keySet().stream().map(name -> Sql.quote(name) + " = " + literal(name, values.get(name))).collect(joining(", "));
+sql().run("UPDATE " + quotedName() + " SET " + assignments + where(key));
+}
 
     void delete(String key) {
-        engine.sql().run("DELETE FROM " + engine.spelling().table(table.name()) + where(key));
+        sql().run("DELETE FROM " + quotedName() + where(key));
     }
 
-    /** The tables with rows that refer to this one. */
+    /** The tables with rows whose foreign keys reference this row. */
     List<TableName> referrers(String key) {
         Map<Map.Entry<TableName, String>, String> joins = new LinkedHashMap<>();
-        engine.sql().with(connection -> {
-            String schema = table.name().schema();
-            try (ResultSet row = connection
-                    .getMetaData()
-                    .getExportedKeys(
-                            connection.getCatalog(),
-                            schema.isEmpty() ? null : schema,
-                            table.name().name())) {
+        sql().perform(connection -> {
+            String schema = StringUtils.defaultIfEmpty(table.name().schema(), null);
+String name = table.name().name();
+try (ResultSet row = connection.getMetaData().getExportedKeys(connection.getCatalog(), schema, name)) {
                 while (row.next()) {
                     TableName child = new TableName(
                             requireNonNullElse(row.getString("FKTABLE_SCHEM"), row.getString("FKTABLE_CAT")),
@@ -108,19 +89,23 @@ record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
                             (a, b) -> a + " AND " + b);
                 }
             }
-            return joins;
+            
         });
         return joins.entrySet().stream()
-                .filter(join -> engine.sql()
+                .filter(join -> sql()
                         .exists("SELECT 1 FROM " + Sql.quote(join.getKey().getKey()) + " c JOIN "
-                                + engine.spelling().table(table.name()) + " p ON " + join.getValue()
+                                + quotedName() + " p ON " + join.getValue()
                                 + where("p.", key)))
                 .map(join -> join.getKey().getKey())
                 .distinct()
                 .toList();
     }
 
-    private String where(String key) {
+    private Sql sql() { return engine.sql().about(table.name()); }
+
+private String quotedName() { return engine.format().table(table.name()); }
+
+private String where(String key) {
         return where("", key);
     }
 
@@ -133,6 +118,6 @@ record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
     }
 
     private String literal(String column, @Nullable String text) {
-        return text == null ? "NULL" : engine.spelling().literal(table.field(column), text);
+        return text == null ? "NULL" : engine.format().literal(table.field(column), text);
     }
 }

@@ -12,17 +12,17 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what enabling sets up, from the table as it is, the setup before, and what the user asks for. */
+/** Computes the setup for {@code history enable} from the current table, the previous setup and the user's options. */
 final class EnablePlan {
-    /** Columns that the user did not exclude, but that may be excluded ones under a new name. */
-    final Set<String> suspects = new LinkedHashSet<>();
+    /** Columns that the user did not exclude, but that may be renamed excluded ones. */
+    final Set<String> possiblyRenamed = new LinkedHashSet<>();
 
     private final TrackedTable table;
     private final Set<String> excluded = new HashSet<>();
     private final Map<String, String> renamed = new TreeMap<>();
 
-    /** Columns that the setup before knew, by their present names. */
-    private final Map<String, HistorySetup.Member> known = new HashMap<>();
+    /** The previous setup's columns, by their current names. */
+    private final Map<String, HistorySetup.Column> known = new HashMap<>();
 
     private List<String> earlierKey = List.of();
 
@@ -31,25 +31,25 @@ final class EnablePlan {
         if (earlier != null) {
             inherit(earlier, options.renamed());
         }
-        suspects.removeAll(columns(options.include()));
-        excluded.addAll(suspects);
+        possiblyRenamed.removeAll(columns(options.include()));
+        excluded.addAll(possiblyRenamed);
         excluded.removeAll(columns(options.include()));
         for (String column : columns(options.exclude())) {
             if (table.key().contains(column)) {
                 throw new SettingsException(table.name() + "." + column
-                        + " is part of the key, which every entry holds, so it cannot be excluded.");
+                        + " is part of the key, which every entry contains, so it cannot be excluded", "");
             }
             excluded.add(column);
-            suspects.remove(column);
+            possiblyRenamed.remove(column);
         }
         excluded.addAll(table.derivedFrom(excluded));
     }
 
-    private void inherit(SetupTimeline earlier, Map<String, String> stated) {
-        SetupTimeline.Step step = earlier.latest();
-        HistorySetup before = step.setup();
-        known.putAll(earlier.members(step, table));
-        stated.forEach((from, to) -> NameResolver.match(before.names(), from)
+    private void inherit(SetupTimeline earlier, Map<String, String> renames) {
+        SetupTimeline.Version version = earlier.latest();
+        HistorySetup before = version.setup();
+        known.putAll(earlier.setupColumns(version, table));
+        renames.forEach((from, to) -> NameResolver.match(before.names(), from)
                 .ifPresent(old -> NameResolver.match(table.names(), to).ifPresent(now -> {
                     known.values().removeIf(member -> member.name().equals(old));
                     known.put(now, before.columns().get(before.names().indexOf(old)));
@@ -66,22 +66,23 @@ final class EnablePlan {
         earlierKey = before.key().stream()
                 .map(column -> renamed.getOrDefault(column, column))
                 .toList();
-        if (SetupTimeline.numbered(step.note(), table)) {
+        if (SetupTimeline.hasColumnNumbers(version.note(), table)) {
             return;
         }
-        // Nothing tells a rename from a drop and an add, so what may be an excluded column stays out.
+        // A rename cannot be distinguished from a drop and an add, so any column that may be an excluded one is
+        // excluded.
         List<String> added = table.names().stream()
                 .filter(name -> !known.containsKey(name) && !table.key().contains(name))
                 .toList();
         for (int i = 0; i < before.columns().size(); i++) {
-            HistorySetup.Member member = before.columns().get(i);
+            HistorySetup.Column member = before.columns().get(i);
             if (member.excluded() && !known.containsValue(member)) {
-                TrackedTable.Field heir =
+                TrackedTable.Field successor =
                         table.fields().get(Math.min(i, table.fields().size() - 1));
-                boolean aloneGone = known.size() == before.columns().size() - 1;
-                suspects.addAll(
-                        aloneGone && added.contains(heir.name()) && heir.type().equals(member.type())
-                                ? List.of(heir.name())
+                boolean onlyOneDropped = known.size() == before.columns().size() - 1;
+                possiblyRenamed.addAll(
+                        onlyOneDropped && added.contains(successor.name()) && successor.type().equals(member.type())
+                                ? List.of(successor.name())
                                 : added);
             }
         }
@@ -93,7 +94,7 @@ final class EnablePlan {
                 .toList();
     }
 
-    /** Whether the setup before had the same columns for its key. */
+    /** Whether the previous setup had the same key columns. */
     boolean sameKey() {
         return earlierKey.equals(table.key());
     }
@@ -102,10 +103,10 @@ final class EnablePlan {
         return table.names().stream().filter(name -> !known.containsKey(name)).toList();
     }
 
-    List<String> gone(HistorySetup before) {
+    List<String> dropped(HistorySetup before) {
         return before.columns().stream()
                 .filter(member -> !known.containsValue(member))
-                .map(HistorySetup.Member::name)
+                .map(HistorySetup.Column::name)
                 .toList();
     }
 
@@ -116,7 +117,7 @@ final class EnablePlan {
                 table.name().name(),
                 table.key(),
                 table.fields().stream()
-                        .map(field -> new HistorySetup.Member(
+                        .map(field -> new HistorySetup.Column(
                                 field.name(),
                                 field.type(),
                                 excluded.contains(field.name()) && !table.key().contains(field.name()),

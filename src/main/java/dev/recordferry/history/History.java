@@ -3,6 +3,7 @@ package dev.recordferry.history;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.Engine;
 import dev.recordferry.database.history.AuthorSetting;
 import dev.recordferry.database.jdbc.Sql;
 import java.sql.Connection;
@@ -34,7 +35,7 @@ public final class History {
         this.author = author;
     }
 
-    /** An empty author stands for the database user. */
+    /** An empty author means the database user. */
     public static History as(String author) {
         return new History(requireNonNull(author, "author"));
     }
@@ -45,8 +46,8 @@ public final class History {
     }
 
     /**
-     * Sets these fields, and every other to its default or to null, but for the key and generated columns. The entry
-     * holds only what that changed. Returns whether the row exists; it is not inserted.
+     * Sets these fields, and resets all others, except the key and generated columns, to their defaults or to null. The
+     * entry records only what changed. Returns whether the row exists; it is not inserted.
      */
     public boolean replace(Connection connection, String table, Object key, Map<String, ?> row) throws SQLException {
         return write(connection, table, key, row, true);
@@ -54,12 +55,12 @@ public final class History {
 
     /** Runs any statements as this author, under the same rules. */
     public <T> T run(Connection connection, Sql.Work<T> work) throws SQLException {
-        AuthorSetting setting = AuthorSetting.of(connection);
+        AuthorSetting setting = authorSetting(connection);
         if (!connection.getAutoCommit()) {
             return setting.during(connection, author, work);
         }
         connection.setAutoCommit(false);
-        // Turning auto-commit on commits, so what is left by a failure is rolled back first.
+        // Turning auto-commit on commits, so a failed transaction is rolled back first.
         try (AuthorSetting.Undo ignored = () -> {
             connection.rollback();
             connection.setAutoCommit(true);
@@ -70,20 +71,22 @@ public final class History {
         }
     }
 
-    private boolean write(Connection connection, String typed, Object key, Map<String, ?> fields, boolean whole)
+    static AuthorSetting authorSetting(Connection connection) throws SQLException { return Engine.of(connection).map(Engine::authorSetting).orElse(AuthorSetting.VARIABLE); }
+
+private boolean write(Connection connection, String typed, Object key, Map<String, ?> fields, boolean replace)
             throws SQLException {
         JdbcTable table = JdbcTable.find(connection, typed);
         Map<String, @Nullable Object> where = table.key(key);
-        Map<String, @Nullable Object> values = table.named(fields);
-        // A row that was read may be handed back whole, with what no update can set.
+        Map<String, @Nullable Object> values = table.byColumn(fields);
+        // A caller may pass a complete row that it has read, including columns that no update can set.
         values.entrySet()
                 .removeIf(value -> (where.containsKey(value.getKey())
                                 && Objects.equals(where.get(value.getKey()), value.getValue()))
-                        || (whole && table.generated().contains(value.getKey()) && !where.containsKey(value.getKey())));
+                        || (replace && table.generated().contains(value.getKey()) && !where.containsKey(value.getKey())));
         List<String> assignments = new ArrayList<>();
         values.keySet().forEach(column -> assignments.add(table.quote(column) + " = ?"));
         table.columns().stream()
-                .filter(column -> whole
+                .filter(column -> replace
                         && !values.containsKey(column)
                         && !where.containsKey(column)
                         && !table.generated().contains(column))
@@ -96,8 +99,7 @@ public final class History {
                 : "UPDATE " + table.sql() + " SET " + String.join(", ", assignments) + condition;
         List<@Nullable Object> parameters = new ArrayList<>(values.values());
         parameters.addAll(where.values());
-        // PostgreSQL takes a text for an enum, a UUID or JSON only if it comes without a type.
-        boolean untyped = AuthorSetting.of(connection) == AuthorSetting.LOCAL;
+        boolean untyped = authorSetting(connection).equals(AuthorSetting.LOCAL);
         return run(connection, open -> {
             try (PreparedStatement statement = open.prepareStatement(sql)) {
                 for (int i = 0; i < parameters.size(); i++) {

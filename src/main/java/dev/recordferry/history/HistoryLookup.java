@@ -17,117 +17,108 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Finds the history of a table: by its triggers, which follow a rename, or else by the name that its notes give. */
+/** Finds a table's history table: by its triggers, which follow a rename, or else by the name in its notes. */
 final class HistoryLookup {
     private final HistoryEngine engine;
     private final List<TableName> tables;
-    private final Map<TableName, TableName> attached;
+    private final Map<TableName, TableName> triggerTables;
 
-    /** For each history table that could be read, the table it is about. */
-    private final Map<TableName, TableName> subjects = new TreeMap<>();
+    /** For each readable history table, the table that it records. */
+    private final Map<TableName, TableName> recordedTables = new TreeMap<>();
 
     private final Map<TableName, SetupTimeline> setups = new HashMap<>();
 
     /** History tables that could not be read, each with the reason. */
     final Map<TableName, FerryException> unreadable = new TreeMap<>();
 
-    /** History tables that were dropped from under their triggers, with the table that those are on. */
+    /** History tables that were dropped while their triggers remain, each with the table that those are on. */
     final Map<TableName, TableName> orphans = new TreeMap<>();
 
     HistoryLookup(HistoryEngine engine) {
         this.engine = engine;
         this.tables = engine.tables();
-        this.attached = engine.attached();
-        for (TableName log : tables.stream().filter(HistoryLookup::isLog).toList()) {
+        this.triggerTables = engine.triggerTables();
+        for (TableName history : tables.stream().filter(HistoryLookup::isHistoryTable).toList()) {
             try {
-                SetupTimeline read = new SetupTimeline(new HistoryTable(engine, log));
+                SetupTimeline read = new SetupTimeline(new HistoryTable(engine, history));
                 if (!read.isEmpty()) {
-                    setups.put(log, read);
-                    subjects.put(log, attached.getOrDefault(log, noted(log, read.subject())));
+                    setups.put(history, read);
+                    recordedTables.put(history, triggerTables.getOrDefault(history, locate(history, read.subject())));
                 }
             } catch (FerryException e) {
-                unreadable.put(log, e);
+                unreadable.put(history, e);
             }
         }
-        attached.keySet().stream()
-                .filter(log -> !tables.contains(log))
-                .forEach(log -> orphans.put(log, attached.get(log)));
+        triggerTables.keySet().stream()
+                .filter(history -> !tables.contains(history))
+                .forEach(history -> orphans.put(history, triggerTables.get(history)));
     }
 
-    /** A history stands beside its table, also in a copied or renamed schema, unless the table was moved away. */
-    private TableName noted(TableName log, TableName subject) {
-        TableName beside = new TableName(log.schema(), subject.name());
-        return !tables.contains(beside) && tables.contains(subject) ? subject : beside;
+    /**
+     * A history table is in its table's schema, also after a schema is copied or renamed, unless the table was moved.
+     */
+    private TableName locate(TableName history, TableName subject) {
+        TableName sameSchema = new TableName(history.schema(), subject.name());
+        return !tables.contains(sameSchema) && tables.contains(subject) ? subject : sameSchema;
     }
 
-    static boolean isLog(TableName table) {
+    static boolean isHistoryTable(TableName table) {
         return table.name().startsWith(HistoryEngine.PREFIX);
     }
 
     /** A table that exists. */
     TableName table(String typed) {
         List<TableName> candidates =
-                tables.stream().filter(table -> !isLog(table)).sorted().toList();
+                tables.stream().filter(table -> !isHistoryTable(table)).sorted().toList();
         return NameResolver.table(candidates, typed)
-                .orElseThrow(() -> new SettingsException("There is no table " + typed + "."
-                        + (candidates.isEmpty() ? "" : " There are " + Wording.list(candidates) + ".")));
+                .orElseThrow(() -> new SettingsException("There is no table " + typed, candidates.isEmpty() ? "" : "There are " + Wording.list(candidates) + "."));
     }
 
     /** The history of a table, which may have been dropped. */
     RecordedTable require(String typed) {
-        TableName table = NameResolver.table(
-                        Stream.concat(tables.stream(), subjects.values().stream())
-                                .toList(),
-                        typed)
-                .orElseGet(() -> table(typed));
+        List<TableName> candidates = Stream.concat(tables.stream(), recordedTables.values().stream()).toList();
+TableName table = NameResolver.table(candidates, typed).orElseGet(() -> table(typed));
         return find(table)
                 .orElseThrow(
-                        () -> new FerryException(table + " has no history. `history enable` starts recording it."));
+                        () -> new FerryException(table + " has no history", "`history enable` starts recording it."));
     }
 
     Optional<RecordedTable> find(TableName table) {
-        unreadable.forEach((log, why) -> {
-            if (table.equals(attached.get(log)) || log.equals(NameResolver.log(table, other -> false))) {
+        unreadable.forEach((history, why) -> {
+            if (table.equals(triggerTables.get(history)) || history.equals(NameResolver.historyTable(table, other -> false))) {
                 throw why;
             }
         });
-        return subjects.keySet().stream()
-                .filter(log -> table.equals(subjects.get(log)))
-                .max(Comparator.<TableName, Boolean>comparing(attached::containsKey)
-                        .thenComparing(log ->
-                                requireNonNull(setups.get(log)).latest().note().at()))
+        return recordedTables.keySet().stream()
+                .filter(history -> table.equals(recordedTables.get(history)))
+                .max(Comparator.<TableName, Boolean>comparing(triggerTables::containsKey)
+                        .thenComparing(history ->
+                                requireNonNull(setups.get(history)).latest().note().at()))
                 .map(this::recorded);
     }
 
-    List<RecordedTable> all() {
-        return subjects.keySet().stream().map(this::recorded).toList();
+    TrackedTable describe(TableName table) { return FerryException.concerning("for the table " + table, () -> engine.describe(table)); }
+
+List<RecordedTable> all() {
+        return recordedTables.keySet().stream().map(this::recorded).toList();
     }
 
-    /** Where a table that has no history gets one. An enable that broke off is taken up again. */
-    TableName newLog(TableName table) {
-        return attached.keySet().stream()
-                .filter(log -> table.equals(attached.get(log)))
+    /** The name for a table's new history table. That of an interrupted enable is reused. */
+    TableName newHistoryTable(TableName table) {
+        return triggerTables.keySet().stream()
+                .filter(history -> table.equals(triggerTables.get(history)))
                 .findFirst()
                 .orElseGet(
-                        () -> NameResolver.log(table, log -> subjects.containsKey(log) || attached.containsKey(log)));
+                        () -> NameResolver.historyTable(table, history -> recordedTables.containsKey(history) || triggerTables.containsKey(history)));
     }
 
-    private RecordedTable recorded(TableName log) {
-        TableName table = requireNonNull(subjects.get(log));
-        SetupTimeline notes = requireNonNull(setups.get(log));
+    private RecordedTable recorded(TableName history) {
+        TableName table = requireNonNull(recordedTables.get(history));
+        SetupTimeline notes = requireNonNull(setups.get(history));
         HistorySetup last = notes.latest().setup();
         boolean exists = tables.contains(table);
-        TrackedTable shape = exists
-                ? engine.describe(table)
-                : new TrackedTable(
-                        table,
-                        last.columns().stream()
-                                .map(column -> TrackedTable.Field.of(column.name(), column.type()))
-                                .toList(),
-                        last.key(),
-                        Map.of(),
-                        Map.of(),
-                        null);
-        return new RecordedTable(new HistoryTable(engine, log), notes, shape, exists);
+        List<TrackedTable.Field> lastFields = last.columns().stream().map(column -> TrackedTable.Field.of(column.name(), column.type(), "")).toList();
+TrackedTable definition = exists ? describe(table) : new TrackedTable(table, lastFields, last.key(), Map.of(), null);
+        return new RecordedTable(new HistoryTable(engine, history), notes, definition, exists);
     }
 }

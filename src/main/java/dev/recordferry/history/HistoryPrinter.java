@@ -18,14 +18,14 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Writes entries and past rows, for people or as JSON. */
+/** Prints entries and past rows, as text or as JSON. */
 record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
     private static final Pattern NUMBER = Pattern.compile("-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?");
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
-    private static final int SHOWN = 200;
+    private static final int MAX_SHOWN_LENGTH = 200;
 
-    /** With nothing in it that could pass for another line, or steer a terminal. */
-    static String plain(String text) {
+    /** Escapes control characters, which could forge a line or control a terminal. */
+    static String escapeControls(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(found -> found.group().equals("\n")
                         ? "\\\\n"
@@ -37,11 +37,11 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
                 .objectNode()
                 .put("at", HistoryTable.time(entry.at()).replace(' ', 'T') + "Z")
                 .put("author", entry.author())
-                .put("operation", entry.kind().word());
+                .put("operation", entry.kind().sqlName());
         ObjectNode key = line.putObject("key");
         recorded.named(entry.key()).forEach((column, value) -> put(key, column, value));
         ObjectNode old = line.putObject("old");
-        for (SetupTimeline.Old value : recorded.setups().olds(entry, recorded.table())) {
+        for (SetupTimeline.OldValue value : recorded.setups().oldValues(entry, recorded.table())) {
             if (value.kept()) {
                 put(old, value.name(), value.column(), value.text());
             } else {
@@ -52,53 +52,47 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
     }
 
     void text(HistoryEntry entry) {
-        out.accept(HistoryTable.time(entry.at()) + " UTC  " + plain(entry.author()) + "  "
-                + entry.kind().word() + "  " + recorded.label(entry.key()));
+        out.accept(HistoryTable.time(entry.at()) + " UTC  " + escapeControls(entry.author()) + "  "
+                + entry.kind().sqlName() + "  " + recorded.label(entry.key()));
         if (entry.kind() == HistoryEntry.Kind.INSERT) {
-            Map<String, HistorySetup.Member> members =
-                    recorded.setups().members(recorded.setups().from(entry.at()).get(0), recorded.table());
-            List<String> columns = members.entrySet().stream()
+            Map<String, HistorySetup.Column> setupColumns =
+                    recorded.setups().setupColumns(recorded.setups().from(entry.at()).get(0), recorded.table());
+            List<String> columns = setupColumns.entrySet().stream()
                     .filter(member -> !member.getValue().excluded())
                     .map(Map.Entry::getKey)
                     .toList();
-            Map<String, @Nullable String> values = after(entry, columns);
+            Map<String, @Nullable String> values = newValues(entry, columns);
             columns.stream()
                     .filter(values::containsKey)
-                    .forEach(column -> out.accept("    " + column + ": " + brief(column, values.get(column))));
+                    .forEach(column -> out.accept("    " + column + ": " + abbreviate(column, values.get(column))));
             return;
         }
-        List<SetupTimeline.Old> olds = recorded.setups().olds(entry, recorded.table());
-        Map<String, @Nullable String> values = entry.leaves()
-                ? Map.of()
-                : after(
-                        entry,
-                        olds.stream()
-                                .map(SetupTimeline.Old::column)
-                                .filter(Objects::nonNull)
-                                .toList());
-        for (SetupTimeline.Old old : olds) {
+        List<SetupTimeline.OldValue> oldValues = recorded.setups().oldValues(entry, recorded.table());
+        List<String> changed = oldValues.stream().map(SetupTimeline.OldValue::column).filter(Objects::nonNull).toList();
+Map<String, @Nullable String> values = entry.leaves() ? Map.of() : newValues(entry, changed);
+        for (SetupTimeline.OldValue old : oldValues) {
             String column = old.column();
-            String then =
-                    column != null && values.containsKey(column) ? brief(column, values.get(column)) : "(not known)";
-            out.accept("    " + old.name() + ": " + (old.kept() ? brief(column, old.text()) : "(too large to record)")
-                    + (entry.leaves() ? "" : " → " + then));
+            String newValue =
+                    column != null && values.containsKey(column) ? abbreviate(column, values.get(column)) : "(not known)";
+            out.accept("    " + old.name() + ": " + (old.kept() ? abbreviate(column, old.text()) : "(too large to record)")
+                    + (entry.leaves() ? "" : " → " + newValue));
         }
     }
 
-    /** New values are not stored but follow from what came next, so after a gap, or once excluded, they are not known. */
-    private Map<String, @Nullable String> after(HistoryEntry entry, List<String> columns) {
+    /** New values are not stored but derived from later entries, so they are unknown after a gap or an exclusion. */
+    private Map<String, @Nullable String> newValues(HistoryEntry entry, List<String> columns) {
         SetupTimeline setups = recorded.setups();
         Set<String> excluded = setups.from(entry.at()).stream()
-                .flatMap(step -> setups.members(step, recorded.table()).entrySet().stream())
+                .flatMap(version -> setups.setupColumns(version, recorded.table()).entrySet().stream())
                 .filter(member -> member.getValue().excluded())
                 .map(Map.Entry::getKey)
                 .collect(toSet());
-        RowTimeline trace = RowTimeline.after(
+        RowTimeline timeline = RowTimeline.after(
                 recorded,
                 entry,
                 columns.stream().filter(column -> !excluded.contains(column)).toList());
-        trace.values.keySet().removeIf(column -> !setups.unbroken(entry.at(), trace.seen.get(column)));
-        return trace.values;
+        timeline.values.keySet().removeIf(column -> !setups.isContinuous(entry.at(), timeline.seen.get(column)));
+        return timeline.values;
     }
 
     void json(PastRow past) {
@@ -124,23 +118,19 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
         String title = recorded.table().name() + " " + recorded.label(past.key());
         if (row == null) {
             out.accept(title + " did not exist at " + HistoryTable.time(past.time()) + " UTC."
-                    + (past.cameFrom() == null
+                    + (past.formerKey() == null
                             ? ""
-                            : " The row that got this key later was " + recorded.label(past.cameFrom()) + " before."));
+                            : " The row that got this key later was " + recorded.label(past.formerKey()) + " before."));
             return;
         }
         out.accept(title + " at " + HistoryTable.time(past.time()) + " UTC");
         for (String column : recorded.table().names()) {
-            out.accept("    " + column + ": "
-                    + (past.unknown().containsKey(column)
-                            ? "(" + past.unknown().get(column) + ")"
-                            : whole(column, row.values.get(column))
-                                    + (past.doubtful().contains(column)
-                                            ? "  (a newer column, which may not have existed yet)"
-                                            : "")));
+            String caveat = past.addedSince().contains(column) ? "  (a newer column, which may not have existed yet)" : "";
+String unknown = past.unknown().get(column);
+out.accept("    " + column + ": " + (unknown == null ? format(column, row.values.get(column)) + caveat : "(" + unknown + ")"));
         }
         row.dropped.forEach(
-                (name, value) -> out.accept("    " + name + ": " + whole(null, value) + "  (no longer a column)"));
+                (name, value) -> out.accept("    " + name + ": " + format(null, value) + "  (no longer a column)"));
     }
 
     private void put(ObjectNode object, String column, @Nullable String text) {
@@ -148,39 +138,30 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
     }
 
     private void put(ObjectNode object, String name, @Nullable String column, @Nullable String text) {
-        String bare = text == null ? "null" : bare(column, text);
-        if (bare == null) {
+        String jsonLiteral = text == null ? "null" : jsonLiteral(column, text);
+        if (jsonLiteral == null) {
             object.put(name, text);
         } else {
-            object.putRawValue(name, new RawValue(bare));
+            object.putRawValue(name, new RawValue(jsonLiteral));
         }
     }
 
-    private String brief(@Nullable String column, @Nullable String text) {
-        return text == null || text.length() <= SHOWN
-                ? whole(column, text)
-                : whole(column, text.substring(0, text.offsetByCodePoints(0, SHOWN / 2))) + "… ("
+    private String abbreviate(@Nullable String column, @Nullable String text) {
+        return text == null || text.length() <= MAX_SHOWN_LENGTH
+                ? format(column, text)
+                : format(column, text.substring(0, text.offsetByCodePoints(0, MAX_SHOWN_LENGTH / 2))) + "… ("
                         + Wording.count(text.length(), "character") + ")";
     }
 
-    private String whole(@Nullable String column, @Nullable String text) {
-        return text == null ? "NULL" : requireNonNullElse(bare(column, text), plain(Sql.literal(text)));
+    private String format(@Nullable String column, @Nullable String text) {
+        return text == null ? "NULL" : requireNonNullElse(jsonLiteral(column, text), escapeControls(Sql.literal(text)));
     }
 
-    /** A number or truth value as JSON spells it, or null for what goes in quotes. */
-    private @Nullable String bare(@Nullable String column, String text) {
-        for (TrackedTable.Field field : recorded.table().fields()) {
-            if (field.name().equals(column)
-                    && field.is(TrackedTable.Trait.BOOLEAN)
-                    && text.matches("[tf]|TRUE|FALSE")) {
-                return Boolean.toString(text.equals("t") || text.equals("TRUE"));
-            }
-            if (field.name().equals(column)
-                    && field.is(TrackedTable.Trait.NUMBER)
-                    && NUMBER.matcher(text).matches()) {
-                return text;
-            }
-        }
-        return null;
+    /** A number or a boolean as a JSON literal, or null for a value that needs quotes. */
+    private @Nullable String jsonLiteral(@Nullable String column, String text) {
+        if (column == null || !recorded.table().names().contains(column)) { return null; }
+TrackedTable.Field field = recorded.table().field(column);
+if (field.is(TrackedTable.Trait.BOOLEAN) && text.matches("[tf]|TRUE|FALSE")) { return Boolean.toString(text.equals("t") || text.equals("TRUE")); }
+return field.is(TrackedTable.Trait.NUMBER) && NUMBER.matcher(text).matches() ? text : null;
     }
 }

@@ -13,17 +13,14 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.stream.Streams;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and prunes one history table. */
@@ -42,29 +39,29 @@ record HistoryTable(HistoryEngine engine, TableName name) {
     }
 
     List<HistoryEntry> notes() {
-        return stream("key_hash = " + engine.spelling().hash("") + " AND " + NOTES, "key_hash, id", 0)
+        return stream("key_hash = " + engine.format().hash("") + " AND " + NOTES, "key_hash, id", 0)
                 .toList();
     }
 
-    /** The entries under a key after an id, oldest first, fetched as they are needed. */
+    /** A key's entries after an id, oldest first, fetched lazily. */
     Stream<HistoryEntry> after(String key, long id) {
-        return stream(under(key), "key_hash, id", id);
+        return stream(changesOf(key), "key_hash, id", id);
     }
 
     /** Oldest first. A key's entries include its {@link HistoryEntry.Kind#MOVED}. */
     Stream<HistoryEntry> find(@Nullable String key, @Nullable String author, @Nullable Instant since) {
         String filter = (author == null
                         ? ""
-                        : " AND LOWER(author) = LOWER(" + engine.spelling().quote(author) + ")")
+                        : " AND LOWER(author) = LOWER(" + engine.format().quote(author) + ")")
                 + (since == null ? "" : " AND at >= " + literal(since));
         return key == null
                 ? stream(CHANGES + " AND operation <> 'moved'" + filter, "id", 0)
-                : stream(under(key) + filter, "key_hash, id", 0);
+                : stream(changesOf(key) + filter, "key_hash, id", 0);
     }
 
-    /** The last entry under a key that was written by a time. */
+    /** A key's last entry at or before a time. */
     Optional<HistoryEntry> last(String key, Instant time) {
-        return page(under(key) + " AND at <= " + literal(time), "key_hash DESC, id DESC", 1).stream()
+        return page(changesOf(key) + " AND at <= " + literal(time), "key_hash DESC, id DESC", 1).stream()
                 .findFirst();
     }
 
@@ -79,7 +76,7 @@ record HistoryTable(HistoryEngine engine, TableName name) {
 
     /** The latest change that was recorded without its row's key. */
     Optional<HistoryEntry> lastUnidentified() {
-        return page(under(HistoryKey.UNKNOWN), "key_hash DESC, id DESC", 1).stream()
+        return page(changesOf(HistoryKey.UNKNOWN), "key_hash DESC, id DESC", 1).stream()
                 .findFirst();
     }
 
@@ -90,28 +87,30 @@ record HistoryTable(HistoryEngine engine, TableName name) {
                 .findFirst();
     }
 
-    /** How many more rows came to a key than left it, after an id. */
-    long growth(String key, long id) {
-        return engine.sql().number("""
+    /** How many more rows got a key than lost it, after an id. */
+    long netArrivals(String key, long id) {
+        return sql().number("""
                 SELECT COALESCE(SUM(CASE WHEN operation IN ('delete', 'truncate', 'moved') THEN -1
-                  WHEN operation = 'insert' OR other_key IS NOT NULL THEN 1 ELSE 0 END), 0)""" + from(under(key) + " AND id > " + id));
+                  WHEN operation = 'insert' OR other_key IS NOT NULL THEN 1 ELSE 0 END), 0)""" + from(changesOf(key) + " AND id > " + id));
     }
 
     long countBefore(Instant time) {
-        return engine.sql()
+        return sql()
                 .number("SELECT COUNT(*)" + from(CHANGES + " AND operation <> 'moved' AND at < " + literal(time)));
     }
 
-    /** Notes how far it goes before it deletes, in short transactions, so that an interrupted prune misleads nobody. */
+    /**
+     * Writes the prune note first, so that an interrupted prune leaves no unnoticed gap. Deletes in short transactions.
+     */
     void prune(Instant before) {
-        Sql sql = engine.sql();
+        Sql sql = sql();
         String newest = sql.texts("SELECT MAX(at)" + from(CHANGES + " AND at < " + literal(before)))
                 .get(0);
         if (newest == null) {
             return;
         }
         Instant through = instant(newest);
-        sql.run(engine.noting(name, HistoryEntry.Kind.PRUNE.word(), "\"" + through + "\""));
+        sql.run(engine.insertNote(name, HistoryEntry.Kind.PRUNE.sqlName(), "\"" + through + "\""));
         String old = CHANGES + " AND at <= " + literal(through);
         long last = sql.number("SELECT MAX(id)" + from(old));
         for (long id = sql.number("SELECT MIN(id)" + from(old)); id <= last; id += PRUNED_AT_ONCE) {
@@ -119,44 +118,26 @@ record HistoryTable(HistoryEngine engine, TableName name) {
         }
     }
 
-    private String under(String key) {
-        return "key_hash = " + engine.spelling().hash(key) + " AND row_key = "
-                + engine.spelling().quote(key) + " AND " + CHANGES;
+    private Sql sql() { return engine.sql().about(name); }
+
+private String changesOf(String key) {
+        return "key_hash = " + engine.format().hash(key) + " AND row_key = "
+                + engine.format().quote(key) + " AND " + CHANGES;
     }
 
     private String from(String condition) {
-        return " FROM " + engine.spelling().table(name) + " WHERE " + condition;
+        return " FROM " + engine.format().table(name) + " WHERE " + condition;
     }
 
-    /** Pages begin small, since a look at what came next mostly ends within a few entries. */
+    /** Pages begin small, since most callers need only the next few entries. */
     private Stream<HistoryEntry> stream(String condition, String order, long after) {
-        Iterator<HistoryEntry> entries = new Iterator<>() {
-            private final Deque<HistoryEntry> page = new ArrayDeque<>();
-            private long last = after;
-            private int rows = 1;
-
-            @Override
-            public boolean hasNext() {
-                if (page.isEmpty()) {
-                    rows = Math.min(rows * 4, PAGE_ROWS);
-                    page.addAll(page(condition + " AND id > " + last, order, rows));
-                    rows = Math.max(1, Math.min(rows, page.size()));
-                }
-                return !page.isEmpty();
-            }
-
-            @Override
-            public HistoryEntry next() {
-                HistoryEntry entry = page.remove();
-                last = entry.id();
-                return entry;
-            }
-        };
-        return Streams.of(entries);
+        String following = condition + " AND id > ";
+UnaryOperator<List<HistoryEntry>> next = page -> page(following + page.get(page.size() - 1).id(), order, Math.min(page.size() * 4, PAGE_ROWS));
+return Stream.iterate(page(following + after, order, 4), page -> !page.isEmpty(), next).flatMap(List::stream);
     }
 
     private List<HistoryEntry> page(String condition, String order, int rows) {
-        return engine.sql().with(connection -> {
+        return sql().with(connection -> {
             try (Statement statement = connection.createStatement()) {
                 statement.setEscapeProcessing(false);
                 statement.setFetchSize(32);
@@ -175,7 +156,7 @@ record HistoryTable(HistoryEngine engine, TableName name) {
     }
 
     private static HistoryEntry entry(ResultSet row) throws SQLException {
-        String places = row.getMetaData().getColumnCount() > 8 ? row.getString("places") : null;
+        String numbers = row.getMetaData().getColumnCount() > 8 ? row.getString("places") : null;
         return new HistoryEntry(
                 row.getLong("id"),
                 instant(row.getString("at")),
@@ -184,14 +165,14 @@ record HistoryTable(HistoryEngine engine, TableName name) {
                 row.getString("row_key"),
                 row.getString("other_key"),
                 row.getString("old"),
-                places == null
+                numbers == null
                         ? List.of()
-                        : Arrays.stream(StringUtils.split(places, "{,}"))
+                        : Arrays.stream(StringUtils.split(numbers, "{,}"))
                                 .map(Long::valueOf)
                                 .toList());
     }
 
-    /** Drivers would bring this machine's zone into a time that has none. */
+    /** Drivers would apply the JVM's time zone to a timestamp that has none. */
     private static Instant instant(String utc) {
         return LocalDateTime.parse(StringUtils.substringBefore(utc, '+').replace(' ', 'T'))
                 .toInstant(ZoneOffset.UTC);

@@ -19,12 +19,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as JDBC describes it on a connection that is not RecordFerry's own.
+ * A table as JDBC's metadata describes it, on a caller's connection.
  *
- * @param generated the columns that the database computes or numbers
- * @param mark the connection's quote for names
+ * @param generated the generated and auto-increment columns
  */
-record JdbcTable(TableName name, List<String> columns, Set<String> generated, List<String> keyColumns, String mark) {
+record JdbcTable(TableName name, List<String> columns, Set<String> generated, List<String> keyColumns, String quoteMark) {
     static JdbcTable find(Connection connection, String typed) throws SQLException {
         DatabaseMetaData meta = connection.getMetaData();
         String catalog = connection.getCatalog();
@@ -55,22 +54,22 @@ record JdbcTable(TableName name, List<String> columns, Set<String> generated, Li
         return new JdbcTable(name, columns, generated, key, meta.getIdentifierQuoteString());
     }
 
-    /** The connection's own schema goes first. Only a name that is spelled otherwise costs a list of all tables. */
+    /** Prefers the connection's current schema. Lists all tables only if no name matches exactly. */
     private static TableName name(Connection connection, String typed) throws SQLException {
         DatabaseMetaData meta = connection.getMetaData();
-        String own = requireNonNullElse(connection.getSchema(), "");
+        String[] types = {"TABLE", "BASE TABLE", "PARTITIONED TABLE"};
+String currentSchema = requireNonNullElse(connection.getSchema(), "");
         for (String pattern : List.of(pattern(meta, typed.substring(typed.indexOf('.') + 1)), "%")) {
             List<TableName> tables = new ArrayList<>();
             try (ResultSet row = meta.getTables(
-                    connection.getCatalog(), null, pattern, new String[] {"TABLE", "BASE TABLE", "PARTITIONED TABLE"
-                    })) {
+                    connection.getCatalog(), null, pattern, types)) {
                 while (row.next()) {
                     tables.add(name(row));
                 }
             }
             Optional<TableName> found = NameResolver.table(
                             tables.stream()
-                                    .filter(table -> table.schema().equals(own))
+                                    .filter(table -> table.schema().equals(currentSchema))
                                     .toList(),
                             typed)
                     .or(() -> NameResolver.table(tables, typed));
@@ -91,7 +90,7 @@ record JdbcTable(TableName name, List<String> columns, Set<String> generated, Li
 
     Map<String, @Nullable Object> key(Object key) throws SQLException {
         Map<String, @Nullable Object> values =
-                named(key instanceof Map<?, ?> map ? map : Map.of(keyColumns.get(0), key));
+                byColumn(key instanceof Map<?, ?> map ? map : Map.of(keyColumns.get(0), key));
         if (!values.keySet().equals(Set.copyOf(keyColumns))) {
             throw new SQLException("The key of " + name + " is " + String.join(", ", keyColumns)
                     + ". Give a Map with a value for each.");
@@ -99,8 +98,8 @@ record JdbcTable(TableName name, List<String> columns, Set<String> generated, Li
         return values;
     }
 
-    /** The same values, under the table's own spelling of each column. */
-    Map<String, @Nullable Object> named(Map<?, ?> fields) throws SQLException {
+    /** The same values, keyed by the columns' exact names. */
+    Map<String, @Nullable Object> byColumn(Map<?, ?> fields) throws SQLException {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
         for (Map.Entry<?, ?> field : fields.entrySet()) {
             values.put(
@@ -112,7 +111,7 @@ record JdbcTable(TableName name, List<String> columns, Set<String> generated, Li
     }
 
     String quote(String identifier) {
-        return mark + identifier.replace(mark, mark + mark) + mark;
+        return quoteMark + identifier.replace(quoteMark, quoteMark + quoteMark) + quoteMark;
     }
 
     String sql() {

@@ -22,34 +22,33 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Matches the names that people type, and makes those of history tables. */
+/** Resolves the names that users type, and generates the names of history tables. */
 final class NameResolver {
     private NameResolver() {}
 
-    /** The name as it is typed, or else the only one that differs from it just by quotes or letter case. */
+    /** The exact name, or else the only one that differs from it just by quotes or letter case. */
     static Optional<String> match(Collection<String> names, String typed) {
         if (names.contains(typed)) {
             return Optional.of(typed);
         }
-        String bare = StringUtils.replaceChars(typed.strip(), "\"`", "");
+        String unquoted = StringUtils.replaceChars(typed.strip(), "\"`", "");
         List<String> alike =
-                names.stream().filter(bare::equalsIgnoreCase).distinct().toList();
-        return alike.contains(bare)
-                ? Optional.of(bare)
+                names.stream().filter(unquoted::equalsIgnoreCase).distinct().toList();
+        return alike.contains(unquoted)
+                ? Optional.of(unquoted)
                 : alike.size() == 1 ? Optional.of(alike.get(0)) : Optional.empty();
     }
 
     /** A table needs its schema only if it is outside the default one and shares its name. */
     static Optional<TableName> table(Collection<TableName> tables, String typed) {
-        List<Function<TableName, String>> spellings =
+        List<Function<TableName, String>> formats =
                 List.of(TableName::toString, table -> table.schema() + "." + table.name(), TableName::name);
-        for (Function<TableName, String> spelling : spellings) {
-            Map<String, List<TableName>> spelled = tables.stream().distinct().collect(groupingBy(spelling));
+        for (Function<TableName, String> format : formats) {
+            Map<String, List<TableName>> byName = tables.stream().distinct().collect(groupingBy(format));
             List<TableName> found =
-                    match(spelled.keySet(), typed).map(spelled::get).orElse(List.of());
+                    match(byName.keySet(), typed).map(byName::get).orElse(List.of());
             if (found.size() > 1) {
-                throw new SettingsException("There are several tables named " + typed + ": " + Wording.list(found)
-                        + ". Give the schema too.");
+                throw new SettingsException("There are several tables named " + typed + ": " + Wording.list(found), "Give the schema too.");
             }
             if (found.size() == 1) {
                 return Optional.of(found.get(0));
@@ -58,8 +57,8 @@ final class NameResolver {
         return Optional.empty();
     }
 
-    /** A name that leaves room for a trigger's suffix in every engine, and is the same wherever it is free. */
-    static TableName log(TableName table, Predicate<TableName> taken) {
+    /** A deterministic name that is short enough for a trigger's suffix on every engine. */
+    static TableName historyTable(TableName table, Predicate<TableName> taken) {
         String stem = StringUtils.left(
                 table.name()
                         .toLowerCase(Locale.ROOT)
@@ -74,7 +73,9 @@ final class NameResolver {
                 .orElseThrow();
     }
 
-    /** A key's values in the key's order, from {@code 7}, {@code 1,2} or {@code a=1,b=2}. A backslash protects a comma. */
+    /**
+     * A key's values in the key's order, from {@code 7}, {@code 1,2} or {@code a=1,b=2}. A backslash escapes a comma.
+     */
     static List<String> key(TrackedTable table, String typed) {
         List<String> columns = table.key();
         List<String> parts = columns.size() == 1
@@ -90,10 +91,9 @@ final class NameResolver {
             }
         }
         if (parts.size() != columns.size() || (!named.isEmpty() && named.size() != columns.size())) {
-            throw new SettingsException("The key of " + table.name() + " is " + String.join(", ", columns)
-                    + ". Give a value for each, as in "
+            throw new SettingsException("The key of " + table.name() + " is " + String.join(", ", columns), "Give a value for each, as in "
                     + columns.stream().map(column -> column + "=1").collect(joining(","))
-                    + ", and write a comma within a value as \\,");
+                    + ", and put a backslash before a comma within a value.");
         }
         return named.isEmpty()
                 ? parts

@@ -7,6 +7,8 @@ import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.HistoryKey;
 import dev.recordferry.database.history.TrackedTable;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,35 +24,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param exists false if the table was dropped, in which case {@code table} is what was last known of it
  */
-record RecordedTable(HistoryTable log, SetupTimeline setups, TrackedTable table, boolean exists) {
+record RecordedTable(HistoryTable history, SetupTimeline setups, TrackedTable table, boolean exists) {
     CurrentRowAccess rows() {
-        return new CurrentRowAccess(log.engine(), table);
+        return new CurrentRowAccess(history.engine(), table);
     }
 
     Optional<Map<String, @Nullable String>> row(String key, Collection<String> columns, boolean lock) {
         return exists ? rows().read(key, columns, lock) : Optional.empty();
     }
 
-    /** A key that someone typed, as entries hold it. */
+    /** Converts a key that a user typed to the format of the entries. */
     String key(String typed) {
         List<String> values = NameResolver.key(table, typed);
         String key = HistoryKey.join(IntStream.range(0, values.size())
-                .mapToObj(i -> respell(table.field(table.key().get(i)), values.get(i)))
+                .mapToObj(i -> normalize(table.field(table.key().get(i)), values.get(i)))
                 .toList());
-        return !exists || log.after(key, 0).findFirst().isPresent()
+        return !exists || history.after(key, 0).findFirst().isPresent()
                 ? key
                 : rows().equalTo(key, List.of(), false).map(rows()::key).orElse(key);
     }
 
-    private String respell(TrackedTable.Field field, String typed) {
+    private String normalize(TrackedTable.Field field, String typed) {
         try {
-            return log.engine().spelling().respell(field, field.is(TrackedTable.Trait.NUMBER) ? typed.strip() : typed);
+            return history.engine().format().normalize(field, field.is(TrackedTable.Trait.NUMBER) ? typed.strip() : typed);
         } catch (Sql.Failed e) {
             if (!e.state().startsWith("22")) {
                 throw e;
             }
-            throw new SettingsException("The key column " + field.name() + " is of type " + field.type() + ", and "
-                    + typed + " is no such value.");
+            throw new SettingsException(Problem.of("The key column " + field.name() + " is of type " + field.type()).details(typed + " is not such a value"));
         }
     }
 
@@ -69,38 +70,34 @@ record RecordedTable(HistoryTable log, SetupTimeline setups, TrackedTable table,
         if (key.equals(HistoryKey.UNKNOWN)) {
             return "(key not recorded)";
         }
-        return named(key).entrySet().stream()
-                .map(part -> part.getKey() + "="
-                        + HistoryPrinter.plain(
-                                table.key().size() == 1
-                                        ? part.getValue()
-                                        : part.getValue().replace(",", "\\,")))
-                .collect(joining(","));
+        String comma = table.key().size() == 1 ? "," : "\\,";
+return named(key).entrySet().stream()
+                .map(part -> part.getKey() + "=" + HistoryPrinter.escapeControls(part.getValue().replace(",", comma))).collect(joining(","));
     }
 
-    HistoryEngine.Findings examine() {
+    HistoryEngine.TriggerFaults checkTriggers() {
         if (!exists) {
-            return new HistoryEngine.Findings(List.of("The table is gone."), List.of(), List.of());
+            return HistoryEngine.TriggerFaults.ofNotRecording("The table is gone.");
         }
         EnablePlan plan = new EnablePlan(table, setups, HistoryCommands.Options.NONE);
-        HistoryEngine.Findings found = log.engine().examine(table, log.name(), plan.setup(true));
-        List<String> off = new ArrayList<>(found.off());
+        HistoryEngine.TriggerFaults found = FerryException.concerning("for the table " + table.name(), () -> history.engine().checkTriggers(table, history.name(), plan.setup(true)));
+        List<String> notRecording = new ArrayList<>(found.notRecording());
         List<String> stale = new ArrayList<>(found.stale());
         if (!plan.sameKey()) {
-            off.add("Its primary key has changed.");
+            notRecording.add("Its primary key has changed.");
         }
-        if (!log.engine().followsMigrations()) {
+        if (!history.engine().followsMigrations()) {
             if (setups.lostKeys()) {
                 stale.add("After a migration, its triggers could not tell which rows changed.");
             }
             if (!plan.added().isEmpty()) {
                 stale.add("Its triggers do not record the new " + Wording.list(plan.added()) + ".");
             }
-            List<String> gone = plan.gone(setups.latest().setup());
-            if (!gone.isEmpty()) {
-                stale.add("Its triggers were made for " + Wording.list(gone) + ", which it no longer has.");
+            List<String> dropped = plan.dropped(setups.latest().setup());
+            if (!dropped.isEmpty()) {
+                stale.add("Its triggers were made for " + Wording.list(dropped) + ", which it no longer has.");
             }
         }
-        return new HistoryEngine.Findings(off, stale, found.blind());
+        return new HistoryEngine.TriggerFaults(notRecording, stale, found.unrecordable());
     }
 }

@@ -2,6 +2,7 @@ package dev.recordferry.history;
 
 import dev.recordferry.database.history.TrackedTable;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import java.util.LinkedHashMap;
@@ -12,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a row what it was, by ordinary statements that the triggers record. The caller holds the transaction. */
+/** Restores a row by ordinary statements, which the triggers record. The caller manages the transaction. */
 record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
     void run() {
         RowTimeline then = past.row();
@@ -26,13 +27,13 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
                 values.put(field.name(), then.values.get(field.name()));
             }
         }
-        if (!then.lost.isEmpty()) {
-            throw refusal("The old value of " + Wording.list(then.lost) + " was too large to record.");
+        if (!then.tooLarge.isEmpty()) {
+            throw cannotRevert("The old value of " + Wording.list(then.tooLarge) + " was too large to record.");
         }
         // A row that was deleted and inserted again is overwritten; one that changed its key moves back.
         String key = then.key == null ? past.key() : then.key;
         if (!key.equals(past.key()) && recorded.row(past.key(), List.of(), true).isPresent()) {
-            throw refusal("That row is now " + recorded.label(key) + ", and another has its key.");
+            throw cannotRevert("That row is now " + recorded.label(key) + ", and another has its key.");
         }
         Optional<Map<String, @Nullable String>> now = recorded.row(key, values.keySet(), true);
         if (now.isPresent()) {
@@ -62,14 +63,14 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
         }
         Map<String, @Nullable String> assigned = new LinkedHashMap<>();
         values.forEach((column, value) -> {
-            boolean fixed = recorded.table().field(column).is(TrackedTable.Trait.FIXED);
-            if (fixed && changed.contains(column)) {
-                throw refusal(
+            boolean identity = recorded.table().field(column).is(TrackedTable.Trait.IDENTITY_ALWAYS);
+            if (identity && changed.contains(column)) {
+                throw cannotRevert(
                         column
                                 + " is GENERATED ALWAYS, and no update can put its value back. Delete the row, and revert again.");
             }
-            // Naming the unchanged columns too keeps ON UPDATE CURRENT_TIMESTAMP from stamping them.
-            if (changed.contains(column) || !(fixed || recorded.table().key().contains(column))) {
+            // Assigning the unchanged columns too keeps ON UPDATE CURRENT_TIMESTAMP from overwriting them.
+            if (changed.contains(column) || !(identity || recorded.table().key().contains(column))) {
                 assigned.put(column, value);
             }
         });
@@ -81,7 +82,7 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
         past.unknown().forEach((column, why) -> {
             TrackedTable.Field field = recorded.table().field(column);
             if (field.is(TrackedTable.Trait.REQUIRED) && !field.is(TrackedTable.Trait.GENERATED)) {
-                throw refusal(column + " needs a value, and history has none: " + why
+                throw cannotRevert(column + " needs a value, and history has none: " + why
                         + ". Insert a row with this key, and revert again.");
             }
         });
@@ -94,13 +95,13 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
             out.accept(title() + " did not exist at " + time() + ", and does not now. Nothing was changed.");
             return;
         }
-        if (past.cameFrom() != null) {
-            throw refusal("It got this key later. Revert " + recorded.label(past.cameFrom())
+        if (past.formerKey() != null) {
+            throw cannotRevert("It got this key later. Revert " + recorded.label(past.formerKey())
                     + ", the key that it had before.");
         }
         List<TableName> referrers = recorded.rows().referrers(past.key());
         if (!referrers.isEmpty()) {
-            throw refusal("It did not exist then, but rows of " + Wording.list(referrers)
+            throw cannotRevert("It did not exist then, but rows of " + Wording.list(referrers)
                     + " refer to it now. Deal with those first.");
         }
         recorded.rows().delete(past.key());
@@ -121,7 +122,7 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
         return HistoryTable.time(past.time()) + " UTC";
     }
 
-    private FerryException refusal(String why) {
-        return new FerryException("Cannot revert " + title() + ". " + why + " Nothing was changed.");
+    private FerryException cannotRevert(String why) {
+        return new FerryException(Problem.of("Cannot revert a row").where("of " + recorded.table().name()).details(recorded.label(past.key()) + ". " + why).remedy("Nothing was changed."));
     }
 }

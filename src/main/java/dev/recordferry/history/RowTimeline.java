@@ -14,21 +14,21 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row followed from a point of the history to the present. A column's value at that point is the old value in the
- * first later entry that names it, or else what the row holds now.
+ * Follows one row from a point in its history to the present. A column's value at that point is the old value in the
+ * first later entry that has the column, or else the row's current value.
  */
 final class RowTimeline {
-    /** By the columns' present names. One that is missing is not known. */
+    /** By the columns' current names. A missing column is not known. */
     final Map<String, @Nullable String> values = new HashMap<>();
 
     /** When each value that comes from an entry was recorded. */
     final Map<String, Instant> seen = new HashMap<>();
 
-    /** Values of columns that are gone, by the names they had. */
+    /** Values of dropped columns, by the names that they had. */
     final Map<String, @Nullable String> dropped = new LinkedHashMap<>();
 
     /** Columns whose value was too large to record. */
-    final Set<String> lost = new HashSet<>();
+    final Set<String> tooLarge = new HashSet<>();
 
     /** Columns that may have changed while the triggers could not read them. */
     final Set<String> unreadable = new HashSet<>();
@@ -37,103 +37,103 @@ final class RowTimeline {
     @Nullable
     String key;
 
-    /** False if the row must have gone or come without an entry. */
-    boolean whole = true;
+    /** False if the row must have been inserted or deleted without an entry. */
+    boolean consistent = true;
 
     private final RecordedTable recorded;
-    private final Set<String> open;
+    private final Set<String> pending;
     private final boolean toTheEnd;
     private final boolean lock;
 
     private RowTimeline(RecordedTable recorded, Collection<String> columns, boolean toTheEnd, boolean lock) {
         this.recorded = recorded;
-        this.open = new HashSet<>(columns);
+        this.pending = new HashSet<>(columns);
         this.toTheEnd = toTheEnd;
         this.lock = lock;
     }
 
-    /** What some columns held just after an entry. It reads no further than it must. */
+    /** The values of some columns just after an entry. It reads no more entries than it needs. */
     static RowTimeline after(RecordedTable recorded, HistoryEntry entry, Collection<String> columns) {
-        RowTimeline trace = new RowTimeline(recorded, columns, false, false);
+        RowTimeline timeline = new RowTimeline(recorded, columns, false, false);
         if (!entry.key().equals(HistoryKey.UNKNOWN)) {
-            trace.follow(entry.key(), entry.id(), entry.otherKey() != null);
+            timeline.follow(entry.key(), entry.id(), entry.otherKey() != null);
         }
-        return trace;
+        return timeline;
     }
 
     /** @param lock whether to lock the row before reading the entries under its key */
     static RowTimeline toTheEnd(
             RecordedTable recorded, String key, long after, Collection<String> columns, boolean lock) {
-        RowTimeline trace = new RowTimeline(recorded, columns, true, lock);
-        trace.follow(key, after, false);
-        return trace;
+        RowTimeline timeline = new RowTimeline(recorded, columns, true, lock);
+        timeline.follow(key, after, false);
+        return timeline;
     }
 
-    /** How many rows had a key just after an entry. One statement that shifts keys makes it two for a moment. */
+    /** How many rows had a key just after an entry. Within a statement that shifts keys, it can be two. */
     static long holders(RecordedTable recorded, String key, long after, boolean lock) {
         return (recorded.row(key, List.of(), lock).isPresent() ? 1 : 0)
-                - recorded.log().growth(key, after);
+                - recorded.history().netArrivals(key, after);
     }
 
     private void follow(String first, long after, boolean moved) {
-        HistoryEntry arrival = stay(first, after, moved);
+        HistoryEntry arrival = followKey(first, after, moved);
         while (arrival != null) {
-            take(arrival);
-            arrival = stay(arrival.key(), arrival.id(), true);
+            collect(arrival);
+            arrival = followKey(arrival.key(), arrival.id(), true);
         }
     }
 
     /** Follows the row while it has one key, and returns the update that gave it another. */
-    private @Nullable HistoryEntry stay(String under, long after, boolean moved) {
-        key = under;
-        long ahead = moved ? holders(recorded, under, after, lock) - 1 : 0;
+    private @Nullable HistoryEntry followKey(String currentKey, long after, boolean moved) {
+        key = currentKey;
+        long earlierHolders = moved ? holders(recorded, currentKey, after, lock) - 1 : 0;
         boolean shared = false;
-        Iterator<HistoryEntry> entries = recorded.log().after(under, after).iterator();
-        while ((toTheEnd || !open.isEmpty()) && entries.hasNext()) {
+        Iterator<HistoryEntry> entries = recorded.history().after(currentKey, after).iterator();
+        while ((toTheEnd || !pending.isEmpty()) && entries.hasNext()) {
             HistoryEntry entry = entries.next();
-            if (ahead > 0) {
-                ahead -= entry.leaves() ? 1 : 0;
+            if (earlierHolders > 0) {
+                earlierHolders -= entry.leaves() ? 1 : 0;
             } else if (entry.arrives()) {
                 shared = true;
             } else if (entry.kind() == HistoryEntry.Kind.MOVED) {
-                HistoryEntry arrival = recorded.log().arrival(entry).orElse(null);
-                whole = arrival != null;
+                HistoryEntry arrival = recorded.history().arrival(entry).orElse(null);
+                consistent = arrival != null;
                 return arrival;
             } else if (shared && !entry.leaves()) {
                 break;
             } else {
-                take(entry);
+                collect(entry);
                 if (entry.leaves()) {
                     key = null;
                     return null;
                 }
             }
         }
-        if (toTheEnd || !open.isEmpty()) {
-            Optional<Map<String, @Nullable String>> now = shared ? Optional.empty() : recorded.row(under, open, lock);
-            whole = now.isPresent();
-            now.ifPresent(row -> open.forEach(column -> values.put(column, row.get(column))));
+        if (toTheEnd || !pending.isEmpty()) {
+            Optional<Map<String, @Nullable String>> now = shared ? Optional.empty() : recorded.row(currentKey, pending, lock);
+            consistent = now.isPresent();
+            now.ifPresent(row -> pending.forEach(column -> values.put(column, row.get(column))));
         }
         return null;
     }
 
-    private void take(HistoryEntry entry) {
+    private void collect(HistoryEntry entry) {
         for (String column : recorded.setups().unreadable(entry, recorded.table())) {
-            if (open.remove(column)) {
+            if (pending.remove(column)) {
                 unreadable.add(column);
             }
         }
-        for (SetupTimeline.Old old : recorded.setups().olds(entry, recorded.table())) {
+        for (SetupTimeline.OldValue old : recorded.setups().oldValues(entry, recorded.table())) {
             if (old.column() == null) {
                 if (old.kept() && !dropped.containsKey(old.name())) {
                     dropped.put(old.name(), old.text());
                 }
-            } else if (open.remove(old.column())) {
+            } else if (pending.remove(old.column())) {
                 if (old.kept()) {
                     values.put(old.column(), old.text());
                     seen.put(old.column(), entry.at());
                 } else {
-                    lost.add(old.column());
+                    tooLarge.add(old.column());
                 }
             }
         }

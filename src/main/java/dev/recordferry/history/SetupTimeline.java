@@ -22,7 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a history table's notes say: since when it is complete, and what became of each column that it names. */
+/** Interprets a history table's notes: since when it is complete, and how its columns were renamed or dropped. */
 final class SetupTimeline {
     private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -31,7 +31,7 @@ final class SetupTimeline {
             .build());
 
     /** An enable note. */
-    record Step(HistoryEntry note, HistorySetup setup) {}
+    record Version(HistoryEntry note, HistorySetup setup) {}
 
     /**
      * An old value.
@@ -40,36 +40,36 @@ final class SetupTimeline {
      * @param column what it is called now, or null if it is gone
      * @param kept false if the value was too large to record
      */
-    record Old(
+    record OldValue(
             String name, @Nullable String column, @Nullable String text, boolean kept) {}
 
-    private final TableName log;
+    private final TableName history;
     private final List<HistoryEntry> notes;
-    private final List<Step> steps;
+    private final List<Version> versions;
 
     /** The first and the last change that was recorded without its row's key. */
     private final Optional<HistoryEntry> firstUnidentified;
 
     private final Optional<HistoryEntry> lastUnidentified;
 
-    SetupTimeline(HistoryTable log) {
-        this.log = log.name();
-        this.notes = log.notes();
-        this.firstUnidentified = log.after(HistoryKey.UNKNOWN, 0).findFirst();
-        this.lastUnidentified = firstUnidentified.flatMap(first -> log.lastUnidentified());
-        this.steps = notes.stream()
+    SetupTimeline(HistoryTable history) {
+        this.history = history.name();
+        this.notes = history.notes();
+        this.firstUnidentified = history.after(HistoryKey.UNKNOWN, 0).findFirst();
+        this.lastUnidentified = firstUnidentified.flatMap(first -> history.lastUnidentified());
+        this.versions = notes.stream()
                 .filter(note -> note.kind() == HistoryEntry.Kind.ENABLE)
-                .map(note -> new Step(note, HistorySetup.parse(log.name(), requireNonNull(note.json()))))
+                .map(note -> new Version(note, HistorySetup.parse(history.name(), requireNonNull(note.json()))))
                 .toList();
     }
 
-    /** True only after an enable that broke off. */
+    /** True only after an interrupted enable. */
     boolean isEmpty() {
-        return steps.isEmpty();
+        return versions.isEmpty();
     }
 
-    Step latest() {
-        return steps.get(steps.size() - 1);
+    Version latest() {
+        return versions.get(versions.size() - 1);
     }
 
     boolean enabled() {
@@ -78,15 +78,15 @@ final class SetupTimeline {
                         && note.id() > latest().note().id());
     }
 
-    /** What a disable note holds, since no trigger is left to tell which table the history is about. */
-    static String naming(TableName table) {
+    /** The content of a disable note. It names the table, since no trigger is left to identify it. */
+    static String disableNote(TableName table) {
         return JSON.createObjectNode()
                 .put("schema", table.schema())
                 .put("table", table.name())
                 .toString();
     }
 
-    /** The table's name as it was last noted. */
+    /** The table's name in the latest note. */
     TableName subject() {
         return notes.stream()
                 .filter(note -> note.kind() != HistoryEntry.Kind.PRUNE)
@@ -100,24 +100,24 @@ final class SetupTimeline {
 
     /** Since when every change has been recorded. */
     Instant since() {
-        Instant since = steps.get(0).note().at();
-        for (Step step : steps) {
-            since = step.setup().continues() ? since : step.note().at();
+        Instant since = versions.get(0).note().at();
+        for (Version version : versions) {
+            since = version.setup().continues() ? since : version.note().at();
         }
         return since;
     }
 
-    /** Whether recording went on from one time to another, or with none to the present. */
-    boolean unbroken(Instant from, @Nullable Instant to) {
+    /** Whether there is no gap in the recording between two times. A null end is the present. */
+    boolean isContinuous(Instant from, @Nullable Instant to) {
         boolean unidentified =
                 lastUnidentified.filter(last -> last.at().isAfter(from)).isPresent()
                         && (to == null || firstUnidentified.orElseThrow().at().isBefore(to));
         return (to != null || enabled())
                 && !unidentified
-                && steps.stream()
-                        .noneMatch(step -> !step.setup().continues()
-                                && step.note().at().isAfter(from)
-                                && (to == null || step.note().at().isBefore(to)));
+                && versions.stream()
+                        .noneMatch(version -> !version.setup().continues()
+                                && version.note().at().isAfter(from)
+                                && (to == null || version.note().at().isBefore(to)));
     }
 
     /** Whether the triggers of the latest setup have recorded a change without its row's key. */
@@ -133,83 +133,83 @@ final class SetupTimeline {
                 .max(Comparator.naturalOrder());
     }
 
-    /** The setup that held at a time, and all later ones. */
-    List<Step> from(Instant time) {
+    /** The setup that was in effect at a time, and all later ones. */
+    List<Version> from(Instant time) {
         long begun =
-                steps.stream().filter(step -> !step.note().at().isAfter(time)).count();
-        return steps.subList((int) Math.max(0, begun - 1), steps.size());
+                versions.stream().filter(version -> !version.note().at().isAfter(time)).count();
+        return versions.subList((int) Math.max(0, begun - 1), versions.size());
     }
 
-    List<Old> olds(HistoryEntry entry, TrackedTable table) {
-        List<Old> olds = new ArrayList<>();
+    List<OldValue> oldValues(HistoryEntry entry, TrackedTable table) {
+        List<OldValue> oldValues = new ArrayList<>();
         if (entry.json() != null) {
             for (Map.Entry<String, JsonNode> member : tree(entry).properties()) {
                 JsonNode value = member.getValue();
                 if (value.booleanValue()) {
                     continue;
                 }
-                olds.add(new Old(
+                oldValues.add(new OldValue(
                         member.getKey(),
-                        column(entry, olds.size(), member.getKey(), table),
+                        currentName(entry, oldValues.size(), member.getKey(), table),
                         value.textValue(),
                         !value.isBoolean()));
             }
         } else if (entry.kind() != HistoryEntry.Kind.INSERT) {
-            // All values together passed what the server can build.
-            table.names().forEach(name -> olds.add(new Old(name, name, null, false)));
+            // The values together exceeded the server's size limit.
+            table.names().forEach(name -> oldValues.add(new OldValue(name, name, null, false)));
         }
-        return olds;
+        return oldValues;
     }
 
-    /** The present names of the columns that a trigger could not read after a migration, and that may have changed. */
+    /** The current names of the columns that a trigger could not read after a migration, and that may have changed. */
     List<String> unreadable(HistoryEntry entry, TrackedTable table) {
         return entry.json() == null || !entry.json().contains(":true")
                 ? List.of()
                 : tree(entry).properties().stream()
                         .filter(member -> member.getValue().booleanValue())
-                        .map(member -> column(entry, 0, member.getKey(), table))
+                        .map(member -> currentName(entry, 0, member.getKey(), table))
                         .filter(Objects::nonNull)
                         .toList();
     }
 
-    /** The columns of a setup that still exist, by their present names. */
-    Map<String, HistorySetup.Member> members(Step step, TrackedTable table) {
-        Map<String, HistorySetup.Member> members = new LinkedHashMap<>();
-        List<HistorySetup.Member> columns = step.setup().columns();
+    /** The columns of a setup that still exist, by their current names. */
+    Map<String, HistorySetup.Column> setupColumns(Version version, TrackedTable table) {
+        Map<String, HistorySetup.Column> setupColumns = new LinkedHashMap<>();
+        List<HistorySetup.Column> columns = version.setup().columns();
         for (int i = 0; i < columns.size(); i++) {
-            String now = column(step.note(), i, columns.get(i).name(), table);
+            String now = currentName(version.note(), i, columns.get(i).name(), table);
             if (now != null) {
-                members.put(now, columns.get(i));
+                setupColumns.put(now, columns.get(i));
             }
         }
-        return members;
+        return setupColumns;
     }
 
-    /** Whether the engine's own numbers say what became of the columns that an entry names. */
-    static boolean numbered(HistoryEntry entry, TrackedTable table) {
-        return !entry.places().isEmpty()
-                && table.places().containsKey(entry.places().get(0));
+    /** Whether an entry's columns can be identified by the engine's column numbers. */
+    static boolean hasColumnNumbers(HistoryEntry entry, TrackedTable table) {
+        return !entry.columnNumbers().isEmpty()
+                && table.columnsByNumber().containsKey(entry.columnNumbers().get(0));
     }
 
-    private @Nullable String column(HistoryEntry entry, int index, String name, TrackedTable table) {
-        if (numbered(entry, table)) {
-            return requireNonNull(table.places().get(entry.places().get(0)))
-                    .get(entry.places().get(index + 1));
+    private @Nullable String currentName(HistoryEntry entry, int index, String name, TrackedTable table) {
+        if (hasColumnNumbers(entry, table)) {
+            return requireNonNull(table.columnsByNumber().get(entry.columnNumbers().get(0)))
+                    .get(entry.columnNumbers().get(index + 1));
         }
         // An entry without numbers was written while the columns were still those of the setup before it.
-        Optional<Step> held =
-                steps.stream().filter(step -> step.note().id() < entry.id()).reduce((a, b) -> b);
-        if (entry.places().isEmpty()
-                && held.isPresent()
-                && numbered(held.get().note(), table)
-                && held.get().setup().names().contains(name)) {
-            return column(held.get().note(), held.get().setup().names().indexOf(name), name, table);
+        Optional<Version> inEffect =
+                versions.stream().filter(version -> version.note().id() < entry.id()).reduce((a, b) -> b);
+        if (entry.columnNumbers().isEmpty()
+                && inEffect.isPresent()
+                && hasColumnNumbers(inEffect.get().note(), table)
+                && inEffect.get().setup().names().contains(name)) {
+            return currentName(inEffect.get().note(), inEffect.get().setup().names().indexOf(name), name, table);
         }
-        for (Step step : steps) {
-            if (step.note().id() > entry.id()) {
-                String next = step.setup().renamed().getOrDefault(name, name);
-                int at = step.setup().names().indexOf(next);
-                return at < 0 ? null : column(step.note(), at, next, table);
+        for (Version version : versions) {
+            if (version.note().id() > entry.id()) {
+                String next = version.setup().renamed().getOrDefault(name, name);
+                int at = version.setup().names().indexOf(next);
+                return at < 0 ? null : currentName(version.note(), at, next, table);
             }
         }
         return table.fields().stream().anyMatch(field -> field.name().equals(name)) ? name : null;
@@ -220,7 +220,7 @@ final class SetupTimeline {
             return JSON.readTree(entry.json());
         } catch (JsonProcessingException e) {
             throw new FerryException(
-                    "The entry " + entry.id() + " of " + log + " is damaged: its column old holds no JSON.", e);
+                    "The entry " + entry.id() + " of " + history + " is damaged: its column old is not JSON", "", e);
         }
     }
 }

@@ -1,4 +1,7 @@
-/** Row history: who changed a row, when, and what it was before. */
+/**
+ * Row history: who changed a row, when, and what it was before. Start with {@link HistoryCommands}, or with
+ * {@link History} for the Java API. {@link PastRow} reconstructs a row, and the engines' triggers write the entries.
+ */
 @NullMarked
 package dev.recordferry.history;
 

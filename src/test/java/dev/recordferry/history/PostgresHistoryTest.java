@@ -207,7 +207,7 @@ class PostgresHistoryTest extends HistoryContract {
                         "update {'id':1} {'v':'2','d':'2026-03-04'}",
                         "update {'id':1} {'v':'x'}");
         db.run("ALTER TABLE t DISABLE TRIGGER USER");
-        command("check").failed(1, "switched off");
+        command("check").failed(1, "missing or disabled");
         enable("t");
         db.run("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (w)");
         command("check").failed(1, "primary key has changed");

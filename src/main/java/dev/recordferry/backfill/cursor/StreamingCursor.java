@@ -119,12 +119,7 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
 
         @Override
         public void close() {
-            connections.reader().with(open -> {
-                if (statement != null) {
-                    statement.close();
-                }
-                return open;
-            });
+            if (statement != null) { PreparedStatement open = statement; connections.reader().perform(connection -> open.close()); }
             connections.endReading();
         }
     }

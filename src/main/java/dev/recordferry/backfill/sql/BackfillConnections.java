@@ -6,11 +6,8 @@ import dev.recordferry.database.backfill.BackfillDialect;
 import dev.recordferry.database.backfill.BoundQuery;
 import dev.recordferry.database.backfill.NamedParameterSql;
 import dev.recordferry.database.backfill.SqlSyntax;
-import dev.recordferry.database.h2.backfill.H2Backfill;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WatchedConnection;
-import dev.recordferry.database.mysql.backfill.MySqlBackfill;
-import dev.recordferry.database.postgres.backfill.PostgresBackfill;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import java.net.SocketException;
@@ -59,20 +56,16 @@ public final class BackfillConnections implements AutoCloseable {
             Engine engine = writer.with(Engine::of)
                     .orElseThrow(() -> new SettingsException(
                             "A backfill cannot run on " + product, "docs/backfill.md lists the supported databases."));
-            dialect = switch (engine.id()) {
-                case "postgresql" -> new PostgresBackfill(writer, reader);
-                case "h2" -> new H2Backfill(writer, reader);
-                default -> new MySqlBackfill(writer, reader);
-            };
+            dialect = engine.backfillDialect(writer, reader);
             dialect.configure(database, undo::push);
             syntax = dialect.syntax();
             int isolation = reader.with(Connection::getTransactionIsolation);
-            undo.push(() -> change(reader, open -> open.setTransactionIsolation(isolation)));
+            undo.push(() -> reader.perform(open -> open.setTransactionIsolation(isolation)));
             // A stricter level would keep a snapshot between queries, or lock the rows that are read.
-            change(reader, open -> open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
+            reader.perform(open -> open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
             for (Sql sql : List.of(writer, reader)) {
-                change(sql, open -> open.setAutoCommit(false));
-                undo.push(() -> change(sql, open -> open.setAutoCommit(true)));
+                sql.perform(open -> open.setAutoCommit(false));
+                undo.push(() -> sql.perform(open -> open.setAutoCommit(true)));
                 undo.push(sql::rollback);
             }
         } catch (RuntimeException e) {
@@ -94,8 +87,8 @@ public final class BackfillConnections implements AutoCloseable {
         }
         undo.push(sql::close);
         boolean autoCommit = sql.with(Connection::getAutoCommit);
-        undo.push(() -> change(sql, open -> open.setAutoCommit(autoCommit)));
-        change(sql, open -> open.setAutoCommit(true));
+        undo.push(() -> sql.perform(open -> open.setAutoCommit(autoCommit)));
+        sql.perform(open -> open.setAutoCommit(true));
         return sql;
     }
 
@@ -212,14 +205,7 @@ public final class BackfillConnections implements AutoCloseable {
         }
     }
 
-    private interface Change {
-        void to(Connection connection) throws SQLException;
-    }
+    
 
-    private static void change(Sql sql, Change change) {
-        sql.with(open -> {
-            change.to(open);
-            return open;
-        });
-    }
+    
 }

@@ -8,57 +8,58 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's view of row history: the triggers that write it, and the rows that it is about. */
+/** An engine's part in row history, on one connection: it describes tables, and installs and checks their triggers. */
 public interface HistoryEngine extends AutoCloseable {
-    /** How the names of history tables begin. The names of their triggers contain it too. */
+    /** The prefix of history tables' names. The names of their triggers contain it too. */
     String PREFIX = "recordferry_history_";
 
     /**
-     * What is wrong with a table's triggers, each as a sentence.
+     * The faults of a table's triggers, each as a sentence.
      *
-     * @param off why changes are not being recorded
-     * @param stale what enabling again mends
-     * @param blind what the engine cannot record
+     * @param notRecording why changes are not being recorded
+     * @param stale what enabling again would fix
+     * @param unrecordable what the engine cannot record
      */
-    record Findings(List<String> off, List<String> stale, List<String> blind) {
-        public static final Findings NONE = new Findings(List.of(), List.of(), List.of());
+    record TriggerFaults(List<String> notRecording, List<String> stale, List<String> unrecordable) {
+        public static final TriggerFaults NONE = new TriggerFaults(List.of(), List.of(), List.of());
+
+public static TriggerFaults ofNotRecording(String reason) { return new TriggerFaults(List.of(reason), List.of(), List.of()); }
     }
 
     /** In auto-commit mode and UTC, with names in double quotes. */
     Sql sql();
 
-    Spelling spelling();
+    ValueFormat format();
 
-    /** History tables too. */
+    /** Including history tables. */
     List<TableName> tables();
 
     TrackedTable describe(TableName table);
 
     /** For each history table that has triggers, the table that they are on. */
-    Map<TableName, TableName> attached();
+    Map<TableName, TableName> triggerTables();
 
     /**
-     * The statements that create what is missing, replace the triggers with no gap, and store the setup. They mean the
-     * same in any session, once {@link #printed} has ended them.
+     * The statements that create what is missing, replace the triggers with no gap, and store the setup. They do not
+     * depend on session settings, so they can be printed and run elsewhere.
      */
-    List<String> enabling(TrackedTable table, TableName log, HistorySetup setup);
+    List<String> enableScript(TrackedTable table, TableName history, HistorySetup setup);
 
-    /** A statement as it stands in a script for the engine's client. */
-    default String printed(String statement) {
+    /** Terminates a statement for a script that the engine's command-line client runs. */
+    default String terminate(String statement) {
         return statement + ";\n";
     }
 
-    /** The statements that drop the triggers and leave a note of it, which holds this JSON. */
-    List<String> disabling(TableName log, String json);
+    /** The statements that drop the triggers and write a disable note with this JSON. */
+    List<String> disableScript(TableName history, String json);
 
     /** The statement that writes a note: an entry with an empty key that is about the history itself. */
-    String noting(TableName log, String operation, String json);
+    String insertNote(TableName history, String operation, String json);
 
-    /** Compares the triggers that are there with those that enabling with this setup would make. */
-    Findings examine(TrackedTable table, TableName log, HistorySetup setup);
+    /** Compares the installed triggers with those that this setup would create. */
+    TriggerFaults checkTriggers(TrackedTable table, TableName history, HistorySetup setup);
 
-    /** Whether a statement failed for want of a privilege. */
-    boolean denied(Sql.Failed failure);
+    boolean isAccessDenied(Sql.Failed failure);
 
     /** Whether the triggers record a new or renamed column without being enabled again. */
     default boolean followsMigrations() {
@@ -75,8 +76,8 @@ public interface HistoryEngine extends AutoCloseable {
         sql().close();
     }
 
-    /** Values as the texts that the engine's triggers record. */
-    interface Spelling {
+    /** The text format in which the engine's triggers record values. */
+    interface ValueFormat {
         String quote(String text);
 
         default String table(TableName name) {
@@ -96,17 +97,16 @@ public interface HistoryEngine extends AutoCloseable {
         /** An expression that, assigned to the field, gives it exactly this value. */
         String literal(TrackedTable.Field field, String text);
 
-        /** A value that someone typed, as the triggers would spell it, as far as that can be told without a row. */
-        String respell(TrackedTable.Field field, String typed);
+        /** Converts a value that a user typed to the recorded format, as far as that is possible without a row. */
+        String normalize(TrackedTable.Field field, String typed);
 
-        /** Whether triggers that were made for a column of one type still record it exactly once it has the other. */
-        default boolean spelledAlike(String type, String otherType) {
+        /**
+         * Whether triggers that were created for a column of one type still record it exactly once it has the other.
+         */
+        default boolean formatsAlike(String type, String otherType) {
             return true;
         }
 
-        /** What stands before {@code VALUES} to let an insert set an identity column. */
-        default String overriding() {
-            return "";
-        }
+        
     }
 }

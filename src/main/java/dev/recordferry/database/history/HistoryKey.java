@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.joining;
 import java.util.Arrays;
 import java.util.List;
 
-/** A key as one text: its values parted by commas, with {@code %} and {@code ,} in them percent-encoded. Needs only the JDK. */
+/**
+ * Encodes a key as one text: its values separated by commas, with {@code %} and {@code ,} percent-encoded. H2's trigger
+ * uses it, so it may use only the JDK.
+ */
 public final class HistoryKey {
-    /** Stands for the key of a changed row that a trigger could not identify. No key is spelled so. */
+    /** Replaces the key of a changed row that a trigger could not identify. No real key is encoded like this. */
     public static final String UNKNOWN = "%unknown";
 
     private HistoryKey() {}

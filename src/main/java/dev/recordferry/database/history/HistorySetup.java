@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What one {@code history enable} set up, which it stores as JSON in a note.
+ * What one {@code history enable} set up. It is stored as JSON in the enable note.
  *
- * @param renamed the present names of columns that the setup before this one knew by another
+ * @param renamed the columns that were renamed since the previous setup: new names by old ones
  * @param continues whether changes had been recorded without a gap until then
  */
 public record HistorySetup(
@@ -19,26 +19,26 @@ public record HistorySetup(
         String schema,
         String table,
         List<String> key,
-        List<Member> columns,
+        List<Column> columns,
         Map<String, String> renamed,
         boolean continues) {
     public static final int FORMAT = 1;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** A column. It is {@code cascaded} if what foreign keys do to it is recorded by triggers on their parents. */
-    public record Member(String name, String type, boolean excluded, boolean cascaded) {}
+    /** It is {@code cascaded} if triggers on parent tables record what foreign key actions do to it. */
+    public record Column(String name, String type, boolean excluded, boolean cascaded) {}
 
-    public static HistorySetup parse(TableName log, String json) {
+    public static HistorySetup parse(TableName history, String json) {
         try {
             JsonNode tree = JSON.readTree(json);
             if (tree.path("format").asInt() > FORMAT) {
-                throw new FerryException("The history in " + log + " has format " + tree.path("format")
-                        + ", and this release reads up to " + FORMAT + ". Use a newer RecordFerry.");
+                throw new FerryException("The history in " + history + " has format " + tree.path("format")
+                        + ", and this release reads up to " + FORMAT, "Use a newer RecordFerry.");
             }
             return JSON.treeToValue(tree, HistorySetup.class);
         } catch (JsonProcessingException e) {
-            throw new FerryException("An enable note in " + log + " is damaged. Restore that table from a backup.", e);
+            throw new FerryException("An enable note in " + history + " is damaged", "Restore that table from a backup.", e);
         }
     }
 
@@ -47,14 +47,14 @@ public record HistorySetup(
     }
 
     public List<String> names() {
-        return columns.stream().map(Member::name).toList();
+        return columns.stream().map(Column::name).toList();
     }
 
     /** The columns that are excluded, or those that are not. */
     public List<String> names(boolean excluded) {
         return columns.stream()
                 .filter(column -> column.excluded() == excluded)
-                .map(Member::name)
+                .map(Column::name)
                 .toList();
     }
 }

@@ -1,64 +1,74 @@
 package dev.recordferry.database.history;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as row history sees it now.
+ * A table's current definition, as far as row history needs it.
  *
  * @param key the columns of its primary key
- * @param places where the engine numbers columns for life: by the id of the table or of a partition, then by that
- *     number, their names
- * @param formulas the expression of each generated column
- * @param refusal why it can have no history, or null
+ * @param columnsByNumber where the engine has permanent column numbers: the columns' names, by the id of the table or
+ *     of a partition and then by that number
+ * @param unsupported why it can have no history, or null
  */
 public record TrackedTable(
         TableName name,
         List<Field> fields,
         List<String> key,
-        Map<Long, Map<Long, String>> places,
-        Map<String, String> formulas,
-        @Nullable String refusal) {
-    /** What matters about a column. */
+        Map<Long, Map<Long, String>> columnsByNumber,
+        
+        @Nullable Problem unsupported) {
     public enum Trait {
         NUMBER,
         BOOLEAN,
         /** Computed from other columns. */
         GENERATED,
-        /** An identity that an insert can set, but no update. */
-        FIXED,
+        /** An identity that an insert can set, but an update cannot. */
+        IDENTITY_ALWAYS,
         /** Not null, and without a default. */
         REQUIRED,
         /** A foreign key may change it without firing the table's triggers. */
         CASCADED,
-        /** Set by the engine whenever the row changes. */
-        STAMPED
+        /** ON UPDATE CURRENT_TIMESTAMP. */
+        AUTO_UPDATED
     }
 
-    /** A column, with its type in the engine's SQL. */
-    public record Field(String name, String type, Set<Trait> traits) {
-        /** Takes a flag for each trait, in their order. Those left off are false. */
-        public static Field of(String name, String type, boolean... flags) {
-            List<Trait> all = List.of(Trait.values());
-            return new Field(
-                    name,
-                    type,
-                    IntStream.range(0, flags.length)
-                            .filter(i -> flags[i])
-                            .mapToObj(i -> all.get(i))
-                            .collect(toSet()));
-        }
+    /**
+     * A column.
+     *
+     * @param type in the engine's SQL
+     * @param expression that of a generated column, or else empty
+     */
+    public record Field(String name, String type, String expression, Set<Trait> traits) {
+        /** Takes a flag for each trait, in their order. Omitted ones are false. */
+public static Field of(String name, String type, String expression, boolean... flags) {
+Iterator<Trait> traits = EnumSet.allOf(Trait.class).iterator();
+Set<Trait> present = EnumSet.noneOf(Trait.class);
+for (boolean flag : flags) { Trait trait = traits.next(); if (flag) { present.add(trait); } }
+return new Field(name, type, expression, present);
+}
+
+/** From a catalog query that selects the name, the type, the first five traits and the expression. */
+public static Field read(ResultSet row) throws SQLException {
+boolean[] flags = new boolean[5];
+for (int i = 0; i < flags.length; i++) { flags[i] = row.getBoolean(i + 3); }
+return of(row.getString(1), row.getString(2), requireNonNullElse(row.getString(8), ""), flags);
+}
 
         public boolean is(Trait trait) {
             return traits.contains(trait);
@@ -75,11 +85,7 @@ public record TrackedTable(
         Deque<String> sources = new ArrayDeque<>(columns);
         while (!sources.isEmpty()) {
             Pattern word = Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(unquoted(sources.remove())) + "(?!\\w)");
-            formulas.forEach((column, formula) -> {
-                if (word.matcher(unquoted(formula)).find() && !key.contains(column) && derived.add(column)) {
-                    sources.add(column);
-                }
-            });
+            fields.stream().filter(field -> !field.expression().isEmpty() && !key.contains(field.name())).filter(field -> word.matcher(unquoted(field.expression())).find()).map(Field::name).filter(derived::add).forEach(sources::add);
         }
         return derived;
     }

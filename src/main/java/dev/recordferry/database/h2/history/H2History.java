@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.h2.HistoryTrigger;
 import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.history.HistoryEngine;
@@ -23,14 +22,17 @@ import org.h2.jdbc.JdbcResultSet;
 import org.jspecify.annotations.Nullable;
 
 /** Row history on H2. */
-public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
+public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.ValueFormat {
+/** A string, because that class's package depends on this one. */
+private static final String TRIGGER_CLASS = "dev.recordferry.database.h2.HistoryTrigger";
+
     @Override
-    public Spelling spelling() {
+    public ValueFormat format() {
         return this;
     }
 
     @Override
-    public boolean denied(Sql.Failed failure) {
+    public boolean isAccessDenied(Sql.Failed failure) {
         return failure.reason().getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1;
     }
 
@@ -48,47 +50,36 @@ public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spellin
                 """
                 SELECT COLUMN_NAME, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER), NUMERIC_PRECISION IS NOT NULL,
                        UPPER(DATA_TYPE) = 'BOOLEAN', IS_GENERATED = 'ALWAYS', IDENTITY_GENERATION = 'ALWAYS',
-                       IS_NULLABLE = 'NO' AND COLUMN_DEFAULT IS NULL AND IS_IDENTITY = 'NO'
+                       IS_NULLABLE = 'NO' AND COLUMN_DEFAULT IS NULL AND IS_IDENTITY = 'NO', GENERATION_EXPRESSION
                 FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""",
-                row -> TrackedTable.Field.of(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getBoolean(3),
-                        row.getBoolean(4),
-                        row.getBoolean(5),
-                        row.getBoolean(6),
-                        row.getBoolean(7)),
+                TrackedTable.Field::read,
                 table.schema(),
                 table.name());
         List<String> key = InformationSchema.texts(sql, """
                 SELECT c.COLUMN_NAME FROM INFORMATION_SCHEMA.INDEXES i JOIN INFORMATION_SCHEMA.INDEX_COLUMNS c
                   ON c.INDEX_SCHEMA = i.INDEX_SCHEMA AND c.INDEX_NAME = i.INDEX_NAME
                 WHERE i.TABLE_SCHEMA = ? AND i.TABLE_NAME = ? AND i.INDEX_TYPE_NAME = 'PRIMARY KEY' ORDER BY c.ORDINAL_POSITION""", table.schema(), table.name());
-        Map<String, String> formulas = InformationSchema.list(
-                        sql, """
-                SELECT COLUMN_NAME, GENERATION_EXPRESSION FROM INFORMATION_SCHEMA.COLUMNS
-                WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND GENERATION_EXPRESSION IS NOT NULL""", row -> Map.entry(row.getString(1), row.getString(2)), table.schema(), table.name())
-                .stream()
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-        return new TrackedTable(table, fields, key, Map.of(), formulas, null);
+        
+        return new TrackedTable(table, fields, key, Map.of(),  null);
     }
 
     @Override
-    public Map<TableName, TableName> attached() {
+    public Map<TableName, TableName> triggerTables() {
         return InformationSchema.list(
                         sql,
                         """
                 SELECT DISTINCT TRIGGER_SCHEMA, TRIGGER_NAME, EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE
                 FROM INFORMATION_SCHEMA.TRIGGERS WHERE JAVA_CLASS = ? AND ACTION_TIMING = 'AFTER'""",
                         row -> Map.entry(TableCatalog.name(row, 1), TableCatalog.name(row, 3)),
-                        HistoryTrigger.class.getName())
+                        TRIGGER_CLASS)
                 .stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     @Override
-    public List<String> enabling(TrackedTable table, TableName log, HistorySetup setup) {
-        String name = Sql.quote(log);
+    public List<String> enableScript(TrackedTable table, TableName history, HistorySetup setup) {
+        String name = Sql.quote(history);
+String createTrigger = "CREATE TRIGGER IF NOT EXISTS %s %s INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'";
         return List.of(
                 """
                 CREATE TABLE IF NOT EXISTS %s (
@@ -103,45 +94,43 @@ public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spellin
                   UNIQUE (key_hash, id)
                 )""".formatted(name),
                 "COMMENT ON TABLE " + name + " IS " + quote(HistoryKey.join(setup.names(false))),
-                "CREATE TRIGGER IF NOT EXISTS %s AFTER INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
-                        .formatted(name, Sql.quote(table.name()), HistoryTrigger.class.getName()),
-                "CREATE TRIGGER IF NOT EXISTS %s BEFORE INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'"
-                        .formatted(turn(log), Sql.quote(table.name()), HistoryTrigger.class.getName()),
-                noting(log, "enable", setup.json()));
+                createTrigger.formatted(name, "AFTER", Sql.quote(table.name()), TRIGGER_CLASS),
+                createTrigger.formatted(beforeTrigger(history), "BEFORE", Sql.quote(table.name()), TRIGGER_CLASS),
+                insertNote(history, "enable", setup.json()));
     }
 
     @Override
-    public List<String> disabling(TableName log, String json) {
+    public List<String> disableScript(TableName history, String json) {
         return List.of(
-                noting(log, "disable", json),
-                "DROP TRIGGER IF EXISTS " + turn(log),
-                "DROP TRIGGER IF EXISTS " + Sql.quote(log));
+                insertNote(history, "disable", json),
+                "DROP TRIGGER IF EXISTS " + beforeTrigger(history),
+                "DROP TRIGGER IF EXISTS " + Sql.quote(history));
     }
 
-    private static String turn(TableName log) {
-        return Sql.quote(new TableName(log.schema(), log.name() + HistoryTrigger.TURN));
+    private static String beforeTrigger(TableName history) {
+        return Sql.quote(new TableName(history.schema(), history.name() + RecordingTrigger.BEFORE_SUFFIX));
     }
 
-    /** The key is a blank, which unlike an empty text is not NULL in Oracle mode. */
+    /** The key is a space, which unlike an empty string is not NULL in Oracle mode. */
     @Override
-    public String noting(TableName log, String operation, String json) {
+    public String insertNote(TableName history, String operation, String json) {
         return "INSERT INTO %s (at, author, operation, row_key, key_hash, old)\n  VALUES (CURRENT_TIMESTAMP AT TIME ZONE 'UTC', CURRENT_USER, '%s', ' ', 0, %s)"
-                .formatted(Sql.quote(log), operation, quote(json));
+                .formatted(Sql.quote(history), operation, quote(json));
     }
 
-    /** H2's cascades fire triggers. */
+    /** H2's cascades fire triggers, so nothing is unrecordable. */
     @Override
-    public Findings examine(TrackedTable table, TableName log, HistorySetup setup) {
-        if (!attached().containsKey(log)) {
-            return new Findings(List.of("Its trigger is missing."), List.of(), List.of());
+    public TriggerFaults checkTriggers(TrackedTable table, TableName history, HistorySetup setup) {
+        if (!triggerTables().containsKey(history)) {
+            return TriggerFaults.ofNotRecording("Its trigger is missing.");
         }
         return InformationSchema.exists(
                         sql,
                         "SELECT 1 FROM INFORMATION_SCHEMA.TRIGGERS WHERE TRIGGER_SCHEMA = ? AND TRIGGER_NAME = ?",
-                        log.schema(),
-                        log.name() + HistoryTrigger.TURN)
-                ? Findings.NONE
-                : new Findings(
+                        history.schema(),
+                        history.name() + RecordingTrigger.BEFORE_SUFFIX)
+                ? TriggerFaults.NONE
+                : new TriggerFaults(
                         List.of(), List.of("The trigger that keeps its entries in order is missing."), List.of());
     }
 
@@ -162,7 +151,7 @@ public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spellin
 
     @Override
     public @Nullable String read(ResultSet row, int column) throws SQLException {
-        return HistoryTrigger.text(row.unwrap(JdbcResultSet.class).getInternal(column));
+        return RecordingTrigger.text(row.unwrap(JdbcResultSet.class).getInternal(column));
     }
 
     @Override
@@ -178,22 +167,17 @@ public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.Spellin
     }
 
     @Override
-    public String respell(TrackedTable.Field field, String typed) {
+    public String normalize(TrackedTable.Field field, String typed) {
         if (field.type().matches("(?is).*(?:ARRAY|ROW\\().*")) {
-            throw new SettingsException("A key that holds an array or a row cannot be given here. Leave the key out.");
+            throw new SettingsException("A key that contains an array or a row cannot be given here", "Leave the key out.");
         }
         String cast = "CAST(" + literal(field, typed) + " AS " + field.type() + ")";
         return sql
-                .list(
+                .first(
                         "SELECT " + cast + " WHERE " + cast + " = " + literal(field, typed),
                         row -> requireNonNull(read(row, 1)))
-                .stream()
-                .findFirst()
                 .orElse(typed);
     }
 
-    @Override
-    public String overriding() {
-        return "OVERRIDING SYSTEM VALUE";
-    }
+    
 }

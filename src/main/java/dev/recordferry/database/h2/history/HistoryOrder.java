@@ -27,34 +27,38 @@ import org.h2.value.ValueBigint;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change's place in its row's history. H2 fires AFTER triggers once a statement has changed all its rows, and another
- * trigger or a cascade may first change a row again. So a change takes its turn beforehand, and that waits in memory.
+ * Keeps a row's entries in the order of its changes. H2 fires AFTER triggers once a statement has changed all its rows,
+ * and by then another trigger or a cascade may have changed a row again. So the BEFORE trigger reserves each change's
+ * entry ids and time, and an instance keeps them in memory for the AFTER trigger.
  */
-public final class HistoryOrder {
-    /** By history table and key, each row's newest. Those of a failed statement go with the transaction. */
-    private static final Map<Transaction, Map<Table, Map<String, HistoryOrder>>> TAKEN =
+final class HistoryOrder {
+    /**
+     * Each row's newest reservation, by history table and key. Those of a failed statement are freed with the
+     * transaction.
+     */
+    private static final Map<Transaction, Map<Table, Map<String, HistoryOrder>>> RESERVATIONS =
             Collections.synchronizedMap(new WeakHashMap<>());
 
-    private static final Set<ConstraintActionType> HARMLESS =
+    private static final Set<ConstraintActionType> RESTRICTING =
             EnumSet.of(ConstraintActionType.RESTRICT, ConstraintActionType.NO_ACTION);
 
     private final long micros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
 
-    /** For its entries; 0 for none. */
+    /** The reserved entry ids; 0 for none. */
     private long id;
 
     private long secondId;
 
-    /** The change of the same row within which this one is made. */
+    /** The enclosing change of the same row. */
     private @Nullable HistoryOrder outer;
 
     private boolean overtaken;
 
-    /** The present. */
-    public HistoryOrder() {}
+    /** No reservation: the current time, and new ids. */
+    HistoryOrder() {}
 
-    /** Whether such an event of {@link Trigger} can set off a statement that changes this table again. */
-    public static boolean needed(Table table, int event) {
+    /** Whether this {@link Trigger} event can cause a statement that changes this table again. */
+    static boolean needed(Table table, int event) {
         Deque<Table> reached = new ArrayDeque<>(event == Trigger.INSERT ? List.of() : children(table, event));
         Set<Table> seen = new HashSet<>();
         while (!reached.isEmpty()) {
@@ -70,13 +74,13 @@ public final class HistoryOrder {
         return hasOwnTriggers(table);
     }
 
-    /** Those that a foreign key changes on this event. */
+    /** The tables that a foreign key action changes on this event. */
     private static List<Table> children(Table parent, int event) {
         List<Table> children = new ArrayList<>();
         for (Constraint constraint : parent.getConstraints()) {
             if (constraint instanceof ConstraintReferential key
                     && key.getRefTable().equals(parent)
-                    && !HARMLESS.contains(event == Trigger.DELETE ? key.getDeleteAction() : key.getUpdateAction())) {
+                    && !RESTRICTING.contains(event == Trigger.DELETE ? key.getDeleteAction() : key.getUpdateAction())) {
                 children.add(key.getTable());
             }
         }
@@ -89,45 +93,45 @@ public final class HistoryOrder {
                         .anyMatch(trigger -> !trigger.getName().startsWith(HistoryEngine.PREFIX));
     }
 
-    /** @param moves whether the key changes, which makes two entries */
-    public static void take(SessionLocal session, Table log, String key, boolean moves) {
-        Sequence ids = log.getColumn(0).getSequence();
-        HistoryOrder turn = new HistoryOrder();
-        turn.id = ids.getNext(session).getLong();
-        turn.secondId = moves ? ids.getNext(session).getLong() : 0;
-        turn.outer = taken(session, log).put(key, turn);
-        if (turn.outer != null) {
-            turn.outer.overtaken = true;
+    /** @param changesKey whether the key changes, which makes two entries */
+    static void reserve(SessionLocal session, Table history, String key, boolean changesKey) {
+        Sequence ids = history.getColumn(0).getSequence();
+        HistoryOrder reservation = new HistoryOrder();
+        reservation.id = ids.getNext(session).getLong();
+        reservation.secondId = changesKey ? ids.getNext(session).getLong() : 0;
+        reservation.outer = reservations(session, history).put(key, reservation);
+        if (reservation.outer != null) {
+            reservation.outer.overtaken = true;
         }
     }
 
     /**
-     * The turn that the change of this row took, or else the present. An insert takes its own before it holds the key,
-     * when another transaction's delete may yet come between, and so uses it only if it must.
+     * The reservation for this row's change, if there is one. An insert reserves before it locks the key, when another
+     * transaction's delete may still come first, so it uses its reservation only if a nested change has overtaken it.
      */
-    public static HistoryOrder use(SessionLocal session, Table log, String key, boolean insert) {
-        Map<String, HistoryOrder> taken = taken(session, log);
-        HistoryOrder turn = taken.remove(key);
-        if (turn != null && turn.outer != null) {
-            taken.put(key, turn.outer);
+    static HistoryOrder claim(SessionLocal session, Table history, String key, boolean insert) {
+        Map<String, HistoryOrder> reservations = reservations(session, history);
+        HistoryOrder reservation = reservations.remove(key);
+        if (reservation != null && reservation.outer != null) {
+            reservations.put(key, reservation.outer);
         }
-        return turn == null || (insert && !turn.overtaken) ? new HistoryOrder() : turn;
+        return reservation == null || (insert && !reservation.overtaken) ? new HistoryOrder() : reservation;
     }
 
-    private static Map<String, HistoryOrder> taken(SessionLocal session, Table log) {
-        return TAKEN.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
-                .computeIfAbsent(log, table -> new HashMap<>());
+    private static Map<String, HistoryOrder> reservations(SessionLocal session, Table history) {
+        return RESERVATIONS.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
+                .computeIfAbsent(history, table -> new HashMap<>());
     }
 
-    /** For the next entry; null if that is to get a new one. */
-    public @Nullable Value nextId() {
+    /** The next entry's id; null if it is to be generated. */
+    @Nullable Value nextId() {
         long next = id;
         id = secondId;
         secondId = 0;
         return next == 0 ? null : ValueBigint.get(next);
     }
 
-    public Instant at() {
+    Instant at() {
         return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     }
 }

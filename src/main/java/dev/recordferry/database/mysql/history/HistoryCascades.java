@@ -2,7 +2,7 @@ package dev.recordferry.database.mysql.history;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.mysql.catalog.ForeignKey;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,104 +12,104 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The ways in which foreign keys change a table's rows, which InnoDB does without firing its triggers. */
+/** Finds the foreign key cascades that change a table's rows. InnoDB runs them without firing the table's triggers. */
 final class HistoryCascades {
-    /** Each way costs a trigger, and their number can double with every level of parents. */
-    private static final int MOST_WAYS = 40;
+    /** Each path needs a trigger, and their number can double with every level of parents. */
+    private static final int MAX_PATHS = 40;
 
-    /** Foreign keys from the table up to the one whose row is deleted. */
-    record Way(List<ForeignKey> links) {
+    /** A chain of foreign keys, from the table up to the one whose row is deleted or updated. */
+    record CascadePath(List<ForeignKey> foreignKeys) {
         ForeignKey first() {
-            return links.get(0);
+            return foreignKeys.get(0);
         }
 
         TableName origin() {
-            return links.get(links.size() - 1).parent();
+            return foreignKeys.get(foreignKeys.size() - 1).parent();
         }
 
-        /** The condition, in a trigger of the origin, that the row {@code t0} is reached. */
+        /** The condition, in a trigger on the origin, that the cascade reaches the row {@code t0}. */
         String reaches() {
             return reaches(0);
         }
 
         private String reaches(int level) {
-            ForeignKey link = links.get(level);
-            String own = "(" + columns("t" + level, link.columns()) + ")";
-            if (level == links.size() - 1) {
-                return own + " = (" + columns("OLD", link.referenced()) + ")";
+            ForeignKey key = foreignKeys.get(level);
+            String own = "(" + columns("t" + level, key.columns()) + ")";
+            if (level == foreignKeys.size() - 1) {
+                return own + " = (" + columns("OLD", key.referenced()) + ")";
             }
             String above = "t" + (level + 1);
             return "%s IN (SELECT %s FROM %s %s WHERE %s)"
                     .formatted(
                             own,
-                            columns(above, link.referenced()),
-                            HistoryValues.name(link.parent().name()),
+                            columns(above, key.referenced()),
+                            HistoryValues.backquote(key.parent().name()),
                             above,
                             reaches(level + 1));
         }
 
         private static String columns(String alias, List<String> names) {
             return names.stream()
-                    .map(name -> alias + "." + HistoryValues.name(name))
+                    .map(name -> alias + "." + HistoryValues.backquote(name))
                     .collect(joining(", "));
         }
     }
 
-    final List<Way> deletes = new ArrayList<>();
-    final List<Way> updates = new ArrayList<>();
+    final List<CascadePath> deletes = new ArrayList<>();
+    final List<CascadePath> updates = new ArrayList<>();
 
-    /** Sentences about the ways that no trigger can follow. */
-    final Set<String> blind = new TreeSet<>();
+    /** A sentence for each cascade that no trigger can record. */
+    final Set<String> unrecordable = new TreeSet<>();
 
-    private final Function<TableName, List<ForeignKey>> links;
+    private final Function<TableName, List<ForeignKey>> foreignKeys;
 
-    /** @param links gives a table's foreign keys */
-    HistoryCascades(TableName table, Function<TableName, List<ForeignKey>> links) {
-        this.links = links;
-        climb(table, List.of());
-        for (ForeignKey link : links.apply(table)) {
-            if (link.onUpdate() == ForeignKey.Rule.RESTRICT) {
+    /** @param foreignKeys reads one table's foreign keys, so that only its ancestors are queried */
+    HistoryCascades(TableName table, Function<TableName, List<ForeignKey>> foreignKeys) {
+        this.foreignKeys = foreignKeys;
+        findDeletePaths(table, List.of());
+        for (ForeignKey key : foreignKeys.apply(table)) {
+            if (key.onUpdate().restricts()) {
                 continue;
             }
-            if (!link.parent().schema().isEmpty() || link.parent().equals(table)) {
-                miss(link, "ON UPDATE");
+            if (!key.parent().schema().isEmpty() || key.parent().equals(table)) {
+                addUnrecordable(key, "ON UPDATE");
                 continue;
             }
-            updates.add(new Way(List.of(link)));
-            links.apply(link.parent()).stream()
-                    .filter(above -> changesColumns(above) && !Collections.disjoint(above.columns(), link.referenced()))
+            updates.add(new CascadePath(List.of(key)));
+            foreignKeys.apply(key.parent()).stream()
+                    .filter(above -> changesColumns(above) && !Collections.disjoint(above.columns(), key.referenced()))
                     .forEach(above ->
-                            miss(above, above.onUpdate() == ForeignKey.Rule.RESTRICT ? "ON DELETE" : "ON UPDATE"));
+                            addUnrecordable(above, above.onUpdate().restricts() ? "ON DELETE" : "ON UPDATE"));
         }
     }
 
-    static boolean changesColumns(ForeignKey link) {
-        return link.onUpdate() != ForeignKey.Rule.RESTRICT || link.onDelete() == ForeignKey.Rule.SET_NULL;
+    static boolean changesColumns(ForeignKey key) {
+        return !key.onUpdate().restricts() || key.onDelete() == ForeignKey.Action.SET_NULL;
     }
 
-    private void climb(TableName table, List<ForeignKey> below) {
-        for (ForeignKey link : links.apply(table)) {
-            if (link.onDelete() == ForeignKey.Rule.RESTRICT
-                    || (!below.isEmpty() && link.onDelete() != ForeignKey.Rule.CASCADE)) {
+    private void findDeletePaths(TableName table, List<ForeignKey> below) {
+        for (ForeignKey key : foreignKeys.apply(table)) {
+            if (key.onDelete().restricts()
+                    || (!below.isEmpty() && key.onDelete() != ForeignKey.Action.CASCADE)) {
                 continue;
             }
-            List<ForeignKey> way =
-                    Stream.concat(below.stream(), Stream.of(link)).toList();
-            if (!link.parent().schema().isEmpty()
-                    || deletes.size() == MOST_WAYS
-                    || way.stream().anyMatch(step -> step.child().equals(link.parent()))) {
-                miss(link, "ON DELETE");
+            List<ForeignKey> path =
+                    Stream.concat(below.stream(), Stream.of(key)).toList();
+            if (!key.parent().schema().isEmpty()
+                    || deletes.size() == MAX_PATHS
+                    || path.stream().anyMatch(step -> step.child().equals(key.parent()))) {
+                addUnrecordable(key, "ON DELETE");
             } else {
-                deletes.add(new Way(way));
-                climb(link.parent(), way);
+                deletes.add(new CascadePath(path));
+                findDeletePaths(key.parent(), path);
             }
         }
     }
 
-    private void miss(ForeignKey link, String event) {
-        blind.add("What the " + event + " cascade of " + link.child() + " (" + String.join(", ", link.columns())
+    private void addUnrecordable(ForeignKey key, String event) {
+        unrecordable.add("What the " + event + " cascade of " + key.child() + " (" + String.join(", ", key.columns())
                 + ") from "
-                + link.parent() + " does to its rows fires no trigger, and cannot be recorded."
+                + key.parent() + " does to its rows fires no trigger, and cannot be recorded."
                 + " Make that foreign key RESTRICT, and change the rows by statements.");
     }
 }

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * what it still can.
  */
 final class HistoryRecovery {
-    /** A lock time-out and a deadlock are the writer's to retry. */
+    /** The application must see a lock time-out or a deadlock, to retry it. */
     private static final String PASS_ON_LOCK_ERRORS = "DECLARE EXIT HANDLER FOR 1205, 1213 RESIGNAL;\n";
 
     private static final String IGNORE_ERRORS =

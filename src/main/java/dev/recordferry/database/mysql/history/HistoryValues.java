@@ -4,18 +4,21 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.TrackedTable;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.model.Problem;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Spells values as texts in SQL, alike in every session, for the triggers and for whoever reads a row. */
-record HistoryValues(boolean mariaDb) implements HistoryEngine.Spelling {
+/**
+ * SQL expressions that format values as text regardless of session settings, for the triggers and for reading rows.
+ */
+record HistoryValues(boolean mariaDb) implements HistoryEngine.ValueFormat {
     private static final Pattern BYTES =
             Pattern.compile("(?:(?:var)?binary|\\w*blob|geom\\w+|vector|(?:multi)?(?:point|linestring|polygon))\\b");
     private static final Pattern FRACTION = Pattern.compile("(?:timestamp|datetime|time)\\(([1-6])\\)");
 
-    static String name(String name) {
+    static String backquote(String name) {
         return "`" + name.replace("`", "``") + "`";
     }
 
@@ -43,19 +46,20 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.Spelling {
         return "CAST(" + plain + " AS CHAR CHARACTER SET utf8mb4)";
     }
 
-    /** The condition that two values are the same to the byte, whatever the collation takes for equal. */
-    String same(TrackedTable.Field field, String a, String b) {
+    /** The condition that two values are identical byte for byte, regardless of collation. */
+    String identical(TrackedTable.Field field, String a, String b) {
         if (field.type().startsWith("timestamp")) {
             return text(field, a) + " <=> " + text(field, b);
         }
         String sameBytes = "CAST(%1$s AS BINARY) <=> CAST(%2$s AS BINARY)".formatted(a, b);
-        // A float's text lacks digits, and a number may have been retyped to a text since the trigger was made.
+        // A float's text lacks digits, and a numeric column may have been altered to text since the trigger was
+        // created.
         return field.is(TrackedTable.Trait.NUMBER) ? a + " <=> " + b + " AND " + sameBytes : sameBytes;
     }
 
     @Override
-    public boolean spelledAlike(String type, String otherType) {
-        return text(TrackedTable.Field.of("", type), "v").equals(text(TrackedTable.Field.of("", otherType), "v"));
+    public boolean formatsAlike(String type, String otherType) {
+        return text(TrackedTable.Field.of("", type, ""), "v").equals(text(TrackedTable.Field.of("", otherType, ""), "v"));
     }
 
     @Override
@@ -70,7 +74,7 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.Spelling {
 
     @Override
     public String select(TrackedTable.Field field) {
-        return text(field, name(field.name()));
+        return text(field, backquote(field.name()));
     }
 
     @Override
@@ -86,7 +90,7 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.Spelling {
     }
 
     @Override
-    public String respell(TrackedTable.Field field, String typed) {
+    public String normalize(TrackedTable.Field field, String typed) {
         String type = field.type();
         if (field.is(TrackedTable.Trait.NUMBER)) {
             Matcher scale = Pattern.compile("decimal\\(\\d+,(\\d+)").matcher(type);
@@ -97,7 +101,7 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.Spelling {
                         .toPlainString();
             } catch (NumberFormatException e) {
                 throw new SettingsException(
-                        "The key column " + field.name() + " holds numbers, and " + typed + " is none.");
+                        Problem.of("The key column " + field.name() + " is numeric").details(typed + " is not a number"));
             }
         }
         if (BYTES.matcher(type).lookingAt()) {

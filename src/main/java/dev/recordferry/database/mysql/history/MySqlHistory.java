@@ -1,6 +1,6 @@
 package dev.recordferry.database.mysql.history;
 
-import static dev.recordferry.database.mysql.history.HistoryValues.name;
+import static dev.recordferry.database.mysql.history.HistoryValues.backquote;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -9,12 +9,14 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.HistorySetup;
 import dev.recordferry.database.history.TrackedTable;
+import dev.recordferry.database.jdbc.ConnectionErrors;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.catalog.ForeignKey;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Privileges;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -26,30 +28,27 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Row history on MySQL and MariaDB. */
-public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEngine {
-    /** A trigger keeps the mode that it was made in. This one lets no conversion fail the user's statement. */
+public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngine {
+    /** A trigger keeps the sql_mode that it was created in. In this one, no conversion fails the user's statement. */
     private static final List<String> BEGIN = List.of(
             "SET NAMES utf8mb4",
             "SET @recordferry_mode = @@sql_mode, sql_mode = 'NO_ENGINE_SUBSTITUTION,ALLOW_INVALID_DATES'");
 
     private static final List<String> END = List.of("UNLOCK TABLES", "SET sql_mode = @recordferry_mode");
 
-    private record Installed(String name, TableName on, boolean own) {
-        TableName log() {
+    private record Installed(String name, TableName on, boolean onTable) {
+        TableName history() {
             return new TableName("", name.substring(0, name.lastIndexOf('_')));
         }
     }
 
     public static MySqlHistory open(Connections connections) {
         Sql sql = connections.open(e -> new Sql.Failed(
-                "The database " + connections.describe() + " answered: " + Connections.said(e) + "."
-                        + switch (e.getErrorCode()) {
-                            case 1044, 1142, 1143 ->
-                                " History needs SELECT, INSERT, UPDATE, DELETE, CREATE, TRIGGER and LOCK TABLES.";
-                            case 1419 -> " Or have an administrator run what `history enable --print` gives.";
-                            case 1205, 1213 -> " Run the command again once the other transaction has ended.";
-                            default -> "";
-                        },
+                Problem.of("The database " + connections.describe() + " refused a statement").details(Connections.said(e)).remedy(switch (e.getErrorCode()) {
+                            case 1044, 1142, 1143 -> "History needs SELECT, INSERT, UPDATE, DELETE, CREATE, TRIGGER and LOCK TABLES.";
+                            case 1419 -> "Or have an administrator run what `history enable --print` gives.";
+                            case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
+                            default -> ""; }),
                 e));
         // The application queues behind a LOCK TABLES that waits.
         sql.run("SET lock_wait_timeout = 10");
@@ -57,7 +56,7 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
     }
 
     @Override
-    public boolean denied(Sql.Failed failure) {
+    public boolean isAccessDenied(Sql.Failed failure) {
         return failure.reason().getErrorCode() == 1142;
     }
 
@@ -70,17 +69,21 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
 
     @Override
     public TrackedTable describe(TableName table) {
-        Set<String> cascaded = links(table).stream()
+        Set<String> cascaded = foreignKeys(table).stream()
                 .filter(HistoryCascades::changesColumns)
-                .flatMap(link -> link.columns().stream())
+                .flatMap(foreignKey -> foreignKey.columns().stream())
                 .collect(toSet());
-        List<TrackedTable.Field> fields = sql.list("SHOW COLUMNS FROM " + name(table.name()), row -> {
+        Map<String, String> expressions =
+                sql.list("""
+                SELECT column_name, generation_expression FROM information_schema.columns
+                WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), table.name()).stream()
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+List<TrackedTable.Field> fields = sql.list("SHOW COLUMNS FROM " + backquote(table.name()), row -> {
             String type = row.getString("Type");
             String extra = row.getString("Extra");
             return TrackedTable.Field.of(
                     row.getString("Field"),
-                    type,
-                    type.matches("(?:(?:tiny|small|medium|big)?int|decimal|float|double|year)\\b.*"),
+                    type, expressions.getOrDefault(row.getString("Field"), ""), type.matches("(?:(?:tiny|small|medium|big)?int|decimal|float|double|year)\\b.*"),
                     false,
                     extra.matches(".*(?:VIRTUAL|STORED) GENERATED.*"),
                     false,
@@ -89,37 +92,19 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
                     extra.contains("on update"));
         });
         List<String> key = sql.list(
-                "SHOW INDEX FROM " + name(table.name()) + " WHERE Key_name = 'PRIMARY'",
+                "SHOW INDEX FROM " + backquote(table.name()) + " WHERE Key_name = 'PRIMARY'",
                 row -> row.getString("Column_name"));
         List<String> storage = sql.texts(
                 "SELECT engine FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
                 table.name());
-        Map<String, String> formulas =
-                sql.list("""
-                SELECT column_name, generation_expression FROM information_schema.columns
-                WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), table.name()).stream()
-                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-        return new TrackedTable(
-                table,
-                fields,
-                key,
-                Map.of(),
-                formulas,
-                new TableCatalog(sql).transactionalEngines().containsAll(storage)
-                        ? null
-                        : "it is stored by " + storage.get(0) + ", which has no transactions. Run ALTER TABLE " + table
-                                + " ENGINE=InnoDB");
+        
+        Problem unsupported = new TableCatalog(sql).transactionalEngines().containsAll(storage) ? null : Problem.of("its storage engine " + storage.get(0) + " has no transactions").remedy("Run ALTER TABLE " + table + " ENGINE=InnoDB.");
+return new TrackedTable(table, fields, key, Map.of(), unsupported);
     }
 
-    private List<ForeignKey> links(TableName table) {
-        record Part(
-                String constraint,
-                TableName parent,
-                String column,
-                String referenced,
-                ForeignKey.Rule onDelete,
-                ForeignKey.Rule onUpdate) {}
-        List<Part> parts = sql.list(
+    private List<ForeignKey> foreignKeys(TableName table) {
+        record KeyColumn(String constraint, TableName parent, String column, String referenced, String onDelete, String onUpdate) {}
+List<KeyColumn> columns = sql.list(
                 """
                 SELECT k.constraint_name, IF(referenced_table_schema = DATABASE(), '', referenced_table_schema), k.referenced_table_name,
                        column_name, referenced_column_name, delete_rule, update_rule
@@ -127,31 +112,21 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
                   ON r.constraint_name = k.constraint_name AND r.constraint_schema = DATABASE() AND r.table_name = ?
                 WHERE k.table_schema = DATABASE() AND k.table_name = ? AND k.referenced_table_name IS NOT NULL
                 ORDER BY k.constraint_name, ordinal_position""",
-                row -> new Part(
-                        row.getString(1),
-                        new TableName(row.getString(2), row.getString(3)),
-                        row.getString(4),
-                        row.getString(5),
-                        ForeignKey.Rule.of(row.getString(6)),
-                        ForeignKey.Rule.of(row.getString(7))),
-                table.name(),
-                table.name());
-        return parts.stream().collect(groupingBy(Part::constraint, TreeMap::new, Collectors.toList())).values().stream()
-                .map(key -> new ForeignKey(
-                        table,
-                        key.stream().map(Part::column).toList(),
-                        key.get(0).parent(),
-                        key.stream().map(Part::referenced).toList(),
-                        key.get(0).onDelete(),
-                        key.get(0).onUpdate()))
-                .toList();
+                row -> new KeyColumn(row.getString(1), new TableName(row.getString(2), row.getString(3)), row.getString(4), row.getString(5), row.getString(6), row.getString(7)), table.name(), table.name());
+return columns.stream().collect(groupingBy(KeyColumn::constraint, TreeMap::new, Collectors.toList())).values().stream()
+.map(key -> new ForeignKey(table, key.stream().map(KeyColumn::column).toList(), key.get(0).parent(), key.stream().map(KeyColumn::referenced).toList(), action(key.get(0).onDelete()), action(key.get(0).onUpdate()), false)).toList();
+}
+
+/** InnoDB treats SET DEFAULT as RESTRICT. */
+private static ForeignKey.Action action(String rule) {
+return ForeignKey.Action.parse(rule.replace("SET DEFAULT", "RESTRICT"));
     }
 
     @Override
-    public Map<TableName, TableName> attached() {
+    public Map<TableName, TableName> triggerTables() {
         return installed()
-                .filter(Installed::own)
-                .collect(toMap(Installed::log, Installed::on, (first, other) -> first));
+                .filter(Installed::onTable)
+                .collect(toMap(Installed::history, Installed::on, (first, other) -> first));
     }
 
     private Stream<Installed> installed() {
@@ -163,12 +138,12 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
                 .filter(trigger -> trigger.name().startsWith(PREFIX));
     }
 
-    private List<Installed> installed(TableName log) {
-        return installed().filter(trigger -> trigger.log().equals(log)).toList();
+    private List<Installed> installed(TableName history) {
+        return installed().filter(trigger -> trigger.history().equals(history)).toList();
     }
 
     @Override
-    public List<String> enabling(TrackedTable table, TableName log, HistorySetup setup) {
+    public List<String> enableScript(TrackedTable table, TableName history, HistorySetup setup) {
         String create = """
                 CREATE TABLE IF NOT EXISTS %s (
                   id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
@@ -180,68 +155,68 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
                   other_key BLOB,
                   old LONGTEXT,
                   KEY (key_hash, id)
-                ) ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin""".formatted(name(log.name()));
+                ) ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin""".formatted(backquote(history.name()));
         List<HistoryTriggers.Trigger> wanted =
-                new HistoryTriggers(spelling, table, log, setup).all(new HistoryCascades(table.name(), this::links));
+                new HistoryTriggers(format, table, history, setup).all(new HistoryCascades(table.name(), this::foreignKeys));
         return Stream.of(
                         BEGIN,
                         List.of(create),
-                        replacing(log, wanted),
-                        List.of(noting(log, "enable", setup.json())),
+                        replaceTriggers(history, wanted),
+                        List.of(insertNote(history, "enable", setup.json())),
                         END)
                 .flatMap(List::stream)
                 .toList();
     }
 
     @Override
-    public String printed(String statement) {
+    public String terminate(String statement) {
         return statement.startsWith("CREATE TRIGGER")
                 ? "DELIMITER //\n" + statement + "//\nDELIMITER ;\n"
-                : HistoryEngine.super.printed(statement);
+                : HistoryEngine.super.terminate(statement);
     }
 
     @Override
-    public List<String> disabling(TableName log, String json) {
-        return Stream.of(BEGIN, replacing(log, List.of()), List.of(noting(log, "disable", json)), END)
+    public List<String> disableScript(TableName history, String json) {
+        return Stream.of(BEGIN, replaceTriggers(history, List.of()), List.of(insertNote(history, "disable", json)), END)
                 .flatMap(List::stream)
                 .toList();
     }
 
-    /** Each of these statements commits, so only the lock keeps a write from slipping between them. */
-    private List<String> replacing(TableName log, List<HistoryTriggers.Trigger> wanted) {
+    /** Each of these statements commits, so only the table lock keeps a write from going unrecorded between them. */
+    private List<String> replaceTriggers(TableName history, List<HistoryTriggers.Trigger> wanted) {
         Map<String, TableName> all = new TreeMap<>();
-        installed(log).forEach(trigger -> all.put(trigger.name(), trigger.on()));
+        installed(history).forEach(trigger -> all.put(trigger.name(), trigger.on()));
         wanted.forEach(trigger -> all.put(trigger.name(), trigger.on()));
         List<String> script = new ArrayList<>();
-        script.add(Stream.concat(all.values().stream(), Stream.of(log))
+        script.add(Stream.concat(all.values().stream(), Stream.of(history))
                 .distinct()
-                .map(table -> name(table.name()) + " WRITE")
+                .map(table -> backquote(table.name()) + " WRITE")
                 .collect(joining(", ", "LOCK TABLES ", "")));
-        all.keySet().forEach(trigger -> script.add("DROP TRIGGER IF EXISTS " + name(trigger)));
+        all.keySet().forEach(trigger -> script.add("DROP TRIGGER IF EXISTS " + backquote(trigger)));
         wanted.stream().map(HistoryTriggers.Trigger::definition).distinct().forEach(script::add);
         return script;
     }
 
     @Override
-    public String noting(TableName log, String operation, String json) {
+    public String insertNote(TableName history, String operation, String json) {
         return "INSERT INTO %s (at, author, operation, row_key, key_hash, old)\n  VALUES (UTC_TIMESTAMP(6), %s, '%s', '', 0, %s)"
-                .formatted(name(log.name()), HistoryTriggers.AUTHOR, operation, ValueCodec.literal(json));
+                .formatted(backquote(history.name()), HistoryTriggers.AUTHOR, operation, ValueCodec.literal(json));
     }
 
     @Override
-    public Findings examine(TrackedTable table, TableName log, HistorySetup setup) {
-        List<Installed> installed = installed(log);
+    public TriggerFaults checkTriggers(TrackedTable table, TableName history, HistorySetup setup) {
+        List<Installed> installed = installed(history);
         if (installed.isEmpty() && !Privileges.lacking(sql, List.of("TRIGGER")).isEmpty()) {
             // The server hides triggers from this user, who can still compare the columns.
-            return Findings.NONE;
+            return TriggerFaults.NONE;
         }
-        HistoryCascades cascades = new HistoryCascades(table.name(), this::links);
-        List<String> blind = List.copyOf(cascades.blind);
-        if (installed.stream().filter(Installed::own).count() < HistoryTriggers.OWN) {
-            return new Findings(List.of("A trigger is missing."), List.of(), blind);
+        HistoryCascades cascades = new HistoryCascades(table.name(), this::foreignKeys);
+        List<String> unrecordable = List.copyOf(cascades.unrecordable);
+        if (installed.stream().filter(Installed::onTable).count() < HistoryTriggers.ON_TABLE) {
+            return new TriggerFaults(List.of("A trigger is missing."), List.of(), unrecordable);
         }
         Set<String> names = installed.stream().map(Installed::name).collect(toSet());
-        List<HistoryTriggers.Trigger> wanted = new HistoryTriggers(spelling, table, log, setup).all(cascades);
+        List<HistoryTriggers.Trigger> wanted = new HistoryTriggers(format, table, history, setup).all(cascades);
         Set<String> stale = new LinkedHashSet<>();
         for (HistoryTriggers.Trigger trigger : wanted) {
             if (!names.remove(trigger.name())) {
@@ -254,6 +229,6 @@ public record MySqlHistory(Sql sql, HistoryValues spelling) implements HistoryEn
         if (stale.isEmpty() && !names.isEmpty()) {
             stale.add("A trigger still records the cascade of a foreign key that is gone.");
         }
-        return new Findings(List.of(), List.copyOf(stale), blind);
+        return new TriggerFaults(List.of(), List.copyOf(stale), unrecordable);
     }
 }

@@ -1,4 +1,4 @@
-/** TODO. */
+/** Row history on MySQL and MariaDB. Start with {@link MySqlHistory}; {@link HistoryTriggers} generates the SQL. */
 @NullMarked
 package dev.recordferry.database.mysql.history;
 

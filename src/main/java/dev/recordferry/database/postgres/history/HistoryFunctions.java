@@ -1,14 +1,20 @@
 package dev.recordferry.database.postgres.history;
 
 /**
- * The PL/pgSQL that records a change, with places for {@link HistoryTriggers} to fill.
+ * The PL/pgSQL that records a change, with placeholders that {@link HistoryTriggers} fills.
  *
- * <p>The general way names no column, so no migration of the table can break it. It takes a row apart in its text
- * form, which unlike JSON is exact for every type and needs no equality. It asks for names through functions that read
- * the catalog cache: that is quicker than a query, and right even under a snapshot older than the last migration.
+ * <p>Unlike {@link HistoryFastPath} it names no column, so no migration of the table can break it. It parses a row's
+ * text form, which unlike JSON is exact for every type and needs no equality operator. It gets names from functions
+ * that read the catalog cache: that is faster than a query, and correct even under a snapshot older than the last
+ * migration.
  */
 final class HistoryFunctions {
-    /** The trigger's arguments are the table's oid, its key's numbers, the excluded names and numbers, and all names. Then come the entry's {@code replaced} and, if it may be late, the new version's cmin; see {@link HistoryOrder}. Last comes the history's schema, if the trigger had to look it up. */
+    /**
+     * Writes one change's entries. {@code setup} begins with the trigger's arguments: the table's oid, its key's column
+     * numbers, the excluded names and numbers, and all names. Then come the entry's {@code replaced} and, if it may be
+     * late, the new version's cmin; see {@link HistoryOrder}. Last comes the history's schema, if the trigger had to
+     * look it up.
+     */
     static final String RECORD = """
             DECLARE
               parts text[] := string_to_array(replace(replace(fields, '%', '%25'), chr(92) || chr(92), chr(92)), '"');
@@ -81,7 +87,7 @@ final class HistoryFunctions {
               label := coalesce(array_to_string(becomes, ','), '');
               IF was <> becomes THEN
                 EXECUTE format('INSERT INTO %s (at, author, operation, row_key, key_hash, other_key, replaced)
-                                VALUES (clock_timestamp(), $1, ''moved'', $2, hashtextextended($2, 0), $3, $4)', coalesce(log, ${logText}))
+                                VALUES (clock_timestamp(), $1, ''moved'', $2, hashtextextended($2, 0), $3, $4)', coalesce(log, ${logLiteral}))
                 USING ${author}, array_to_string(was, ','), label, setup[5]::bigint;
               ELSE
                 was := NULL;
@@ -95,13 +101,16 @@ final class HistoryFunctions {
                 USING ${author}, op, label, array_to_string(was, ','), json_object(names, olds), rel::bigint || places, setup[5]::bigint;
               END IF;
               IF setup[6] IS NOT NULL THEN
-                EXECUTE format('SELECT %s.%I($1, $2, $3, $4)', coalesce(setup[7], ${schemaText}), ${name} || '_order')
-                USING label, setup[5]::bigint, setup[6]::cid, coalesce(log, ${logText});
+                EXECUTE format('SELECT %s.%I($1, $2, $3, $4)', coalesce(setup[7], ${schemaLiteral}), ${name} || '_order')
+                USING label, setup[5]::bigint, setup[6]::cid, coalesce(log, ${logLiteral});
               END IF;
             END""";
 
-    /** It takes a value within a ROW, because a call with just the declared types cannot be drawn to an overload. */
-    static final String SPELL = """
+    /**
+     * Formats a value as text. The value is wrapped in a ROW, so that the call has exactly the declared types and
+     * cannot resolve to someone else's overload.
+     */
+    static final String TEXT = """
             DECLARE
               field text := nullif(left(substr(concat(wrapped), 2), -1), '');
             BEGIN
@@ -110,13 +119,14 @@ final class HistoryFunctions {
 
     static final String SAFE_PATH = "SET search_path = pg_catalog, pg_temp";
 
-    static final String SPELLING = """
+    static final String TEXT_SETTINGS = """
             SET DateStyle = ISO SET TimeZone = 'UTC' SET IntervalStyle = postgres SET extra_float_digits = 3 \
             SET bytea_output = hex SET lc_monetary = 'C'""";
 
     /**
-     * A table's columns and types. It claims to be immutable so that it is called only when the test for the {@link
-     * HistoryFastPath} is planned. That test holds the table's oid as a constant, so each migration has it planned anew.
+     * Describes a table's columns and types. It is declared IMMUTABLE so that it is called only when the condition for
+     * the {@link HistoryFastPath} is planned. That condition has the table's oid as a constant, so each migration
+     * invalidates its plan.
      */
     static final String SHAPE = """
             DECLARE
@@ -138,13 +148,14 @@ final class HistoryFunctions {
             END""";
 
     /**
-     * Follows the tests that the history's schema still has its name and that the shortcut fits, and like them must name
-     * every schema. After a rename the old name means nothing, or another schema, so the trigger looks its own up.
+     * The end of the trigger function. It follows the conditions that the history's schema still has its name and that
+     * the fast path applies, and like them must be schema-qualified throughout. After the schema is renamed, the old
+     * name means nothing or another schema, so the trigger looks its own up.
      */
     static final String TRIGGER = """
-            ${shortcut}\
+            ${fastPath}\
               END IF;
-              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${spell}(ROW(OLD)), ${spell}(ROW(NEW)),
+              PERFORM ${any}(TG_RELID, TG_OP, TG_NAME, ${text}(ROW(OLD)), ${text}(ROW(NEW)),
                 pg_catalog.array_cat(TG_ARGV, ARRAY[(${replaced})::pg_catalog.text, CASE WHEN ${late} THEN NEW.cmin::pg_catalog.text END]));
               RETURN NULL;
             END IF;
@@ -152,7 +163,7 @@ final class HistoryFunctions {
               home pg_catalog.text := coalesce((
                 SELECT p.pronamespace::pg_catalog.regnamespace::pg_catalog.text
                 FROM pg_catalog.pg_trigger t JOIN pg_catalog.pg_proc p ON p.oid OPERATOR(pg_catalog.=) t.tgfoid
-                WHERE t.tgrelid OPERATOR(pg_catalog.=) TG_RELID AND t.tgname OPERATOR(pg_catalog.=) TG_NAME), ${schemaText});
+                WHERE t.tgrelid OPERATOR(pg_catalog.=) TG_RELID AND t.tgname OPERATOR(pg_catalog.=) TG_NAME), ${schemaLiteral});
             BEGIN
               EXECUTE pg_catalog.format(
                 'SELECT %1$s.%2$I($1, $2, $3, %1$s.%3$I($4), %1$s.%3$I($5), pg_catalog.array_cat($6, ARRAY[%1$s.%4$I($7, $8)::pg_catalog.text, $9, $10]))',
@@ -163,11 +174,12 @@ final class HistoryFunctions {
             RETURN NULL;
             END""";
 
-    static final String ANY = """
+    /** Dispatches any event to {@link #RECORD}. For a TRUNCATE it does so for each row of each affected partition. */
+static final String ANY = """
             DECLARE
               leaf oid;
               fields text;
-              home text := coalesce(setup[7], ${schemaText});
+              home text := coalesce(setup[7], ${schemaLiteral});
             BEGIN
               IF op <> 'TRUNCATE' THEN
                 op := lower(op COLLATE "C");

@@ -3,14 +3,15 @@ package dev.recordferry.database.postgres.history;
 /**
  * Keeps a row's entries in the order of its changes. A change's trigger fires only when its statement or cascade is
  * over, and by then a function or another trigger may have changed the row again and been recorded. The late entry then
- * moves those that overtook it behind itself.
+ * renumbers those that overtook it.
  *
- * <p>It knows them by the version of the row that they replaced. Where one transaction both made and replaced a
- * version, its cmin is a combo command id, and those rise along a row's versions. An entry's {@code replaced} has that
- * below the transaction's id, or else is null. A setting holds the transaction's highest, so few changes need to look.
+ * <p>It identifies them by the row version that they replaced. Where one transaction both created and replaced a
+ * version, its cmin is a combo command id, and those increase along a row's versions. An entry's {@code replaced} has
+ * that in its low 32 bits and the transaction id above, or else is null. A setting has the transaction's highest value,
+ * so that few changes need to search.
  *
- * @param mark the function with the code {@link #MARK}
- * @param order the function with the code {@link #ORDER}
+ * @param mark the name of the function {@link #MARK}
+ * @param order the name of the function {@link #ORDER}
  * @param highest the setting's name, as a literal
  */
 record HistoryOrder(String mark, String order, String highest) {
@@ -36,11 +37,16 @@ record HistoryOrder(String mark, String order, String highest) {
               RETURN version;
             END""";
 
-    /** With these, and the spelling of its queries, only one plan is left, even if the history was analyzed while empty. */
+    /**
+     * These settings and the form of its queries force an index scan, even if the history was analyzed while empty.
+     */
     static final String ORDER_SIGNATURE =
             "(label text, own bigint, step cid, log text) RETURNS void SET enable_seqscan = off SET enable_sort = off SET jit = off";
 
-    /** Follows the insert of an entry under a key, with its own {@code replaced} and the cmin of the version that it made. It is told the history table's present name. */
+    /**
+     * Runs after an entry is inserted. It gets the entry's key and {@code replaced}, the cmin of the row version that
+     * the change created, and the history table's current name.
+     */
     static final String ORDER = """
             DECLARE
               top bigint := pg_current_xact_id()::text::bigint << 32;
@@ -77,20 +83,20 @@ record HistoryOrder(String mark, String order, String highest) {
               END LOOP;
             END""";
 
-    /** The trigger's expression for its entry's {@code replaced}. Like the next two, it names every schema. */
+    /** The trigger's expression for its entry's {@code replaced}. Like the next two, it is schema-qualified. */
     String replaced() {
         return "CASE WHEN pg_catalog.int4le(pg_catalog.age(OLD.xmin), 0) THEN " + mark + "(OLD.xmin, OLD.cmin) END";
     }
 
-    /** The test that the trigger's change may have been overtaken. An xmax may be no more than a lock. */
+    /** The condition that the trigger's change may have been overtaken. An xmax may also be a mere row lock. */
     String late() {
         return "pg_catalog.textne(pg_catalog.current_setting(" + highest
                 + ", true), '') AND NOT pg_catalog.xideq(NEW.xmax, '0')";
     }
 
-    /** The trigger's statement that follows a late entry under this key. */
-    String restore(String key, String log) {
-        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin, " + HistoryTriggers.literal(log)
+    /** The statement that restores the order after a late entry under this key. */
+    String restore(String key, String history) {
+        return "PERFORM " + order + "(" + key + ", " + replaced() + ", NEW.cmin, " + HistoryTriggers.literal(history)
                 + "::pg_catalog.text);";
     }
 }

@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The SQL that sets up and takes down one table's history. */
-public record HistoryTriggers(TableName log) {
+/** The SQL that installs and removes one table's history triggers and functions. */
+public record HistoryTriggers(TableName history) {
     /** Triggers fire in the order of their names. Going first keeps an entry ahead of those that other triggers cause. */
     public static final String ROWS = "0_recordferry_history_rows";
 
     public static final String TRUNCATE = "0_recordferry_history_truncate";
 
-    private static final String TABLE = """
+    private static final String CREATE_TABLE = """
             CREATE TABLE IF NOT EXISTS ${log} (
               id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
               at timestamptz NOT NULL,
@@ -36,17 +36,19 @@ public record HistoryTriggers(TableName log) {
               UNIQUE (key_hash, id)
             )""";
 
-    private static final String DETACH = """
+    private static final String DROP_TRIGGERS = """
               FOR step IN
                 SELECT format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass) FROM pg_trigger
-                WHERE tgfoid = to_regprocedure(${logText} || '()') AND tgparentid = 0
+                WHERE tgfoid = to_regprocedure(${logLiteral} || '()') AND tgparentid = 0
               LOOP
                 EXECUTE step;
               END LOOP;
             """;
 
-    /** Numbers are looked up when this runs, which may be in another database than it was printed for. */
-    private static final String ATTACH = """
+    /**
+     * Oids and column numbers are looked up when this runs, which may be in another database than it was printed for.
+     */
+    private static final String CREATE_TRIGGERS = """
             DECLARE
               home regclass := ${table};
               boss regrole := (SELECT relowner FROM pg_class WHERE oid = home);
@@ -59,30 +61,30 @@ public record HistoryTriggers(TableName log) {
                 SELECT attname || ' ' || regexp_replace(format_type(atttypid, atttypmod), '^.*[.]', '') FROM pg_attribute
                 WHERE attrelid = home AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v' ORDER BY attnum)
               THEN
-                fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L)', home::oid, ${shapeText}, ${shape}(home::oid));
+                fits := format('pg_catalog.oideq(TG_RELID, %1$L::pg_catalog.regclass) AND pg_catalog.texteq(%2$s(%1$L::pg_catalog.oid), %3$L)', home::oid, ${shapeLiteral}, ${shape}(home::oid));
               END IF;
               EXECUTE format('CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS %L',
-                ${logText}, format('DECLARE olds pg_catalog.text[]; BEGIN IF pg_catalog.oideq(pg_catalog.to_regnamespace(%L), %L) THEN IF %s THEN',
-                  ${schemaText}, ${schemaText}::regnamespace::oid, fits) || ${trigger});
+                ${logLiteral}, format('DECLARE olds pg_catalog.text[]; BEGIN IF pg_catalog.oideq(pg_catalog.to_regnamespace(%L), %L) THEN IF %s THEN',
+                  ${schemaLiteral}, ${schemaLiteral}::regnamespace::oid, fits) || ${trigger});
               DROP FUNCTION IF EXISTS ${order}(text, bigint, cid);
-            """ + DETACH + """
+            """ + DROP_TRIGGERS + """
               ALTER TABLE ${log} ADD IF NOT EXISTS replaced bigint;
-              setup := format('%L, %L, %L, %L, %L', home::oid, ${keyPlaces}, ${hidden}, ${hiddenPlaces}, ${known});
-              EXECUTE format('CREATE TRIGGER "${rows}" AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION %s(%s)', home, ${logText}, setup);
+              setup := format('%L, %L, %L, %L, %L', home::oid, ${keyNumbers}, ${excluded}, ${excludedNumbers}, ${known});
+              EXECUTE format('CREATE TRIGGER "${rows}" AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION %s(%s)', home, ${logLiteral}, setup);
               FOR step IN
-                SELECT format('CREATE TRIGGER "${truncate}" BEFORE TRUNCATE ON %s EXECUTE FUNCTION %s(%s)', oid::regclass, ${logText}, setup)
+                SELECT format('CREATE TRIGGER "${truncate}" BEFORE TRUNCATE ON %s EXECUTE FUNCTION %s(%s)', oid::regclass, ${logLiteral}, setup)
                 FROM pg_class WHERE relkind IN ('r', 'p') AND oid IN (SELECT home UNION SELECT relid FROM pg_partition_tree(home))
                 -- All belongs to the table's owner. What default privileges gave to others is taken back.
-                UNION ALL SELECT format('ALTER TABLE %s OWNER TO %s', oid::regclass, boss) FROM pg_class WHERE oid = ${logText}::regclass AND relowner <> boss
+                UNION ALL SELECT format('ALTER TABLE %s OWNER TO %s', oid::regclass, boss) FROM pg_class WHERE oid = ${logLiteral}::regclass AND relowner <> boss
                 UNION ALL SELECT format('ALTER FUNCTION %s OWNER TO %s', signature, boss)
-                FROM unnest(ARRAY[${logText} || '()', ${logText} || '(oid, text, text, text[])', ${anyText} || '(oid, text, name, text, text, text[])',
-                  ${spellText} || '(record)', ${shapeText} || '(oid)', ${markText} || '(xid, cid)', ${orderText} || '(text, bigint, cid, text)']) signature
-                UNION ALL SELECT format('REVOKE ALL ON FUNCTION %s() FROM %s', ${logText}, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+                FROM unnest(ARRAY[${logLiteral} || '()', ${logLiteral} || '(oid, text, text, text[])', ${anyLiteral} || '(oid, text, name, text, text, text[])',
+                  ${textLiteral} || '(record)', ${shapeLiteral} || '(oid)', ${markLiteral} || '(xid, cid)', ${orderLiteral} || '(text, bigint, cid, text)']) signature
+                UNION ALL SELECT format('REVOKE ALL ON FUNCTION %s() FROM %s', ${logLiteral}, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
                 FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner)))
-                WHERE oid = to_regprocedure(${logText} || '()') AND grantee NOT IN (boss, proowner)
+                WHERE oid = to_regprocedure(${logLiteral} || '()') AND grantee NOT IN (boss, proowner)
                 UNION ALL SELECT format('REVOKE ALL ON TABLE %s FROM %s', oid::regclass, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
                 FROM pg_class, aclexplode(relacl)
-                WHERE oid IN (${logText}::regclass, pg_get_serial_sequence(${logText}, 'id')::regclass)
+                WHERE oid IN (${logLiteral}::regclass, pg_get_serial_sequence(${logLiteral}, 'id')::regclass)
                   AND grantee NOT IN (boss, relowner) AND fresh
               LOOP
                 EXECUTE step;
@@ -90,105 +92,80 @@ public record HistoryTriggers(TableName log) {
               ${note};
             END""";
 
-    List<String> enabling(TrackedTable table, HistorySetup setup) {
-        String shortcut = new HistoryFastPath(table, setup, Sql.quote(log), function("text"), order()).code();
-        Map<String, String> more = Map.of(
-                "table",
-                literal(Sql.quote(table.name())),
-                "types",
-                array(table.fields().stream()
+    List<String> enableScript(TrackedTable table, HistorySetup setup) {
+        String fastPath = new HistoryFastPath(table, setup, Sql.quote(history), functionName("text"), order()).code();
+        Map<String, String> values = new HashMap<>();
+values.put("table", literal(Sql.quote(table.name())));
+values.put("types", array(table.fields().stream()
                         .map(field -> field.name() + " " + field.type().replaceFirst("^.*\\.", ""))
-                        .toList()),
-                "trigger",
-                body(fill(HistoryFunctions.TRIGGER, Map.of("shortcut", shortcut))),
-                "keyPlaces",
-                places(setup.key()),
-                "hidden",
-                array(setup.names(true)),
-                "hiddenPlaces",
-                places(setup.names(true)),
-                "known",
-                array(setup.names(true).isEmpty() ? List.of() : setup.names()),
-                "note",
-                note("enable", setup.json(), "home::oid::bigint || " + places(setup.names()) + "::bigint[]"));
+                        .toList()));
+values.put("trigger", dollarQuote(fill(HistoryFunctions.TRIGGER, Map.of("fastPath", fastPath))));
+values.put("keyNumbers", columnNumbers(setup.key()));
+values.put("excluded", array(setup.names(true)));
+values.put("excludedNumbers", columnNumbers(setup.names(true)));
+values.put("known", array(setup.names(true).isEmpty() ? List.of() : setup.names()));
+values.put("note", note("enable", setup.json(), "home::oid::bigint || " + columnNumbers(setup.names()) + "::bigint[]"));
         return List.of(
-                fill(TABLE, more),
-                helper(
-                        Sql.quote(log),
+                fill(CREATE_TABLE, values),
+                createFunction(
+                        Sql.quote(history),
                         "(rel oid, op text, fields text, setup text[]) RETURNS void",
                         HistoryFunctions.RECORD),
-                helper(
-                        function("text"),
-                        "(wrapped record) RETURNS text STABLE " + HistoryFunctions.SPELLING,
-                        HistoryFunctions.SPELL),
-                helper(
-                        function("any"),
+                createFunction(
+                        functionName("text"),
+                        "(wrapped record) RETURNS text STABLE " + HistoryFunctions.TEXT_SETTINGS,
+                        HistoryFunctions.TEXT),
+                createFunction(
+                        functionName("any"),
                         "(rel oid, op text, fired name, was text, becomes text, setup text[]) RETURNS void",
                         HistoryFunctions.ANY),
-                helper(function("shape"), "(rel oid) RETURNS text IMMUTABLE", HistoryFunctions.SHAPE),
-                helper(function("mark"), HistoryOrder.MARK_SIGNATURE, HistoryOrder.MARK),
-                helper(function("order"), HistoryOrder.ORDER_SIGNATURE, HistoryOrder.ORDER),
-                "DO " + body(fill(ATTACH, more)));
+                createFunction(functionName("shape"), "(rel oid) RETURNS text IMMUTABLE", HistoryFunctions.SHAPE),
+                createFunction(functionName("mark"), HistoryOrder.MARK_SIGNATURE, HistoryOrder.MARK),
+                createFunction(functionName("order"), HistoryOrder.ORDER_SIGNATURE, HistoryOrder.ORDER),
+                "DO " + dollarQuote(fill(CREATE_TRIGGERS, values)));
     }
 
-    List<String> disabling(String json) {
+    List<String> disableScript(String json) {
         return List.of("DO "
-                + body(fill(
-                        "DECLARE\n  step text;\nBEGIN\n" + DETACH + """
+                + dollarQuote(fill(
+                        "DECLARE\n  step text;\nBEGIN\n" + DROP_TRIGGERS + """
                   DROP FUNCTION IF EXISTS ${log}(), ${log}(oid, text, text, text[]), ${any}(oid, text, name, text, text, text[]),
-                    ${spell}(record), ${shape}(oid), ${mark}(xid, cid), ${order}(text, bigint, cid), ${order}(text, bigint, cid, text);
+                    ${text}(record), ${shape}(oid), ${mark}(xid, cid), ${order}(text, bigint, cid), ${order}(text, bigint, cid, text);
                   ${note};
                 END""",
                         Map.of("note", note("disable", json, "NULL")))));
     }
 
-    String note(String operation, String json, String places) {
+    String note(String operation, String json, String columnNumbers) {
         return """
                 INSERT INTO %s (at, author, operation, row_key, key_hash, old, places)
-                  VALUES (clock_timestamp(), session_user, '%s', '', hashtextextended('', 0), %s, %s)""".formatted(Sql.quote(log), operation, literal(json), places);
+                  VALUES (clock_timestamp(), session_user, '%s', '', hashtextextended('', 0), %s, %s)""".formatted(Sql.quote(history), operation, literal(json), columnNumbers);
     }
 
-    /** Whatever standard_conforming_strings is. */
+    /** Correct with either value of standard_conforming_strings. */
     static String literal(String text) {
         return text.contains("\\") ? "E" + Sql.literal(text.replace("\\", "\\\\")) : Sql.literal(text);
     }
 
     private String fill(String template, Map<String, String> more) {
         Map<String, String> values = new HashMap<>(more);
-        for (String name : List.of("any", "shape", "mark", "order")) {
-            values.put(name, function(name));
-            values.put(name + "Text", literal(function(name)));
+        for (String name : List.of("text", "any", "shape", "mark", "order")) {
+            values.put(name, functionName(name));
+            values.put(name + "Literal", literal(functionName(name)));
         }
-        values.putAll(Map.of(
-                "log",
-                Sql.quote(log),
-                "logText",
-                literal(Sql.quote(log)),
-                "spell",
-                function("text"),
-                "spellText",
-                literal(function("text")),
-                "schemaText",
-                literal(Sql.quote(log.schema())),
-                "rows",
-                ROWS,
-                "truncate",
-                TRUNCATE,
-                "author",
-                HistoryFastPath.AUTHOR,
-                "oldField",
-                unquoted("parts[i]"),
-                "newField",
-                unquoted("parts[i + shift]")));
-        values.putAll(Map.of(
-                "name",
-                literal(log.name()),
-                "highest",
-                order().highest(),
-                "replaced",
-                order().replaced(),
-                "late",
-                order().late()));
+        values.put("log", Sql.quote(history));
+values.put("logLiteral", literal(Sql.quote(history)));
+
+values.put("schemaLiteral", literal(Sql.quote(history.schema())));
+values.put("rows", ROWS);
+values.put("truncate", TRUNCATE);
+values.put("author", HistoryFastPath.AUTHOR);
+values.put("oldField", unquoted("parts[i]"));
+values.put("newField", unquoted("parts[i + shift]"));
+        values.put("name", literal(history.name()));
+values.put("highest", order().highest());
+values.put("replaced", order().replaced());
+values.put("late", order().late());
         return Pattern.compile("\\$\\{(\\w+)}")
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(values.get(found.group(1)))));
@@ -196,19 +173,19 @@ public record HistoryTriggers(TableName log) {
 
     private HistoryOrder order() {
         return new HistoryOrder(
-                function("mark"),
-                function("order"),
-                literal("recordferry.replaced_" + Digest.of(Sql.quote(log)).substring(24)));
+                functionName("mark"),
+                functionName("order"),
+                literal("recordferry.replaced_" + Digest.of(Sql.quote(history)).substring(24)));
     }
 
-    /** A function that runs with its caller's rights. */
-    private String helper(String name, String signature, String code) {
+    /** A SECURITY INVOKER function. */
+    private String createFunction(String name, String signature, String code) {
         return "CREATE OR REPLACE FUNCTION " + name + signature + "\n  LANGUAGE plpgsql " + HistoryFunctions.SAFE_PATH
-                + " AS " + body(fill(code, Map.of()));
+                + " AS " + dollarQuote(fill(code, Map.of()));
     }
 
-    private String function(String suffix) {
-        return Sql.quote(new TableName(log.schema(), log.name() + "_" + suffix));
+    private String functionName(String suffix) {
+        return Sql.quote(new TableName(history.schema(), history.name() + "_" + suffix));
     }
 
     private static String unquoted(String field) {
@@ -220,13 +197,13 @@ public record HistoryTriggers(TableName log) {
         return names.stream().map(HistoryTriggers::literal).collect(joining(", ", "ARRAY[", "]::text[]"));
     }
 
-    private static String places(List<String> names) {
+    private static String columnNumbers(List<String> names) {
         return "ARRAY(SELECT coalesce(attnum, 0) FROM unnest(" + array(names)
                 + ") WITH ORDINALITY c (name, n) LEFT JOIN pg_attribute ON attrelid = home AND attname = name ORDER BY n)";
     }
 
-    /** In dollar quotes that no name in it can end. */
-    private static String body(String code) {
+    /** With a tag that does not occur in the code. */
+    private static String dollarQuote(String code) {
         String tag = "$history$";
         while (code.contains(tag)) {
             tag = "$_" + tag.substring(1);

@@ -7,8 +7,10 @@ import static java.util.stream.Collectors.toMap;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.HistorySetup;
 import dev.recordferry.database.history.TrackedTable;
+import dev.recordferry.database.jdbc.ConnectionErrors;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import java.util.ArrayList;
@@ -16,17 +18,15 @@ import java.util.List;
 import java.util.Map;
 
 /** Row history on PostgreSQL. */
-public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.Spelling {
-    private static final String FAMILY = "(SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
+public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.ValueFormat {
+    private static final String WITH_PARTITIONS = "(SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
 
     public static PostgresHistory open(Connections connections) {
         Sql sql = connections.open(e -> new Sql.Failed(
-                "The database " + connections.describe() + " answered: " + Connections.said(e) + "."
-                        + switch (requireNonNullElse(e.getSQLState(), "")) {
-                            case "42501" -> " Connect as the table's owner, with CREATE on its schema.";
-                            case "55P03", "40P01" -> " Run the command again once the other transaction has ended.";
-                            default -> "";
-                        },
+                Problem.of("The database " + connections.describe() + " refused a statement").details(Connections.said(e)).remedy(switch (requireNonNullElse(e.getSQLState(), "")) {
+                            case "42501" -> "Connect as the table's owner, with CREATE on its schema.";
+                            case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
+                            default -> ""; }),
                 e));
         // The application's writes queue behind a CREATE TRIGGER that waits.
         sql.run("SET lock_timeout = '10s'; " + Connections.EXTENSIONS_ON_PATH);
@@ -34,12 +34,12 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.S
     }
 
     @Override
-    public Spelling spelling() {
+    public ValueFormat format() {
         return this;
     }
 
     @Override
-    public boolean denied(Sql.Failed failure) {
+    public boolean isAccessDenied(Sql.Failed failure) {
         return failure.state().equals("42501");
     }
 
@@ -57,45 +57,35 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.S
         List<TrackedTable.Field> fields = sql.list(
                 """
                 SELECT attname, format_type(atttypid, atttypmod), atttypid = ANY ('{int2,int4,int8,numeric,float4,float8}'::regtype[]),
-                       atttypid = 'bool'::regtype, attgenerated <> '', attidentity = 'a', attnotnull AND NOT atthasdef AND attidentity = ''
+                       atttypid = 'bool'::regtype, attgenerated <> '', attidentity = 'a', attnotnull AND NOT atthasdef AND attidentity = '',
+                    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum AND attgenerated = 's')
                 FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v' ORDER BY attnum""",
-                row -> TrackedTable.Field.of(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getBoolean(3),
-                        row.getBoolean(4),
-                        row.getBoolean(5),
-                        row.getBoolean(6),
-                        row.getBoolean(7)),
+                TrackedTable.Field::read,
                 name);
         List<String> key = sql.texts("""
                 SELECT attname FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
                 WHERE conrelid = ?::regclass AND contype = 'p' ORDER BY array_position(conkey, attnum)""", name);
-        record Place(long table, long number, String name) {}
-        Map<Long, Map<Long, String>> places = sql
+        record Attribute(long table, long number, String name) {}
+        Map<Long, Map<Long, String>> columnsByNumber = sql
                 .list(
                         "SELECT attrelid, attnum, attname FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid IN "
-                                + FAMILY,
-                        row -> new Place(row.getLong(1), row.getLong(2), row.getString(3)),
+                                + WITH_PARTITIONS,
+                        row -> new Attribute(row.getLong(1), row.getLong(2), row.getString(3)),
                         name,
                         name)
                 .stream()
-                .collect(groupingBy(Place::table, toMap(Place::number, Place::name)));
-        List<String> refusals = sql.texts("""
+                .collect(groupingBy(Attribute::table, toMap(Attribute::number, Attribute::name)));
+        List<String> unsupported = sql.texts("""
                 SELECT format('it is a partition. Enable history on %s, which covers its partitions', pg_partition_root(oid))
                 FROM pg_class WHERE oid = ?::regclass AND relispartition
-                UNION ALL SELECT 'other tables inherit from it, and its key does not hold across them'
+                UNION ALL SELECT 'other tables inherit from it, and its key is not unique across them'
                 FROM pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE c.oid = ?::regclass AND relkind = 'r'""", name, name);
-        Map<String, String> formulas =
-                sql.list("""
-                SELECT attname, pg_get_expr(adbin, adrelid) FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
-                WHERE adrelid = ?::regclass AND attgenerated = 's'""", row -> Map.entry(row.getString(1), row.getString(2)), name).stream()
-                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-        return new TrackedTable(table, fields, key, places, formulas, refusals.isEmpty() ? null : refusals.get(0));
+        
+        return new TrackedTable(table, fields, key, columnsByNumber, unsupported.isEmpty() ? null : Problem.of(unsupported.get(0)));
     }
 
     @Override
-    public Map<TableName, TableName> attached() {
+    public Map<TableName, TableName> triggerTables() {
         return sql
                 .list(
                         """
@@ -112,34 +102,31 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.S
     }
 
     @Override
-    public List<String> enabling(TrackedTable table, TableName log, HistorySetup setup) {
-        return new HistoryTriggers(log).enabling(table, setup);
+    public List<String> enableScript(TrackedTable table, TableName history, HistorySetup setup) {
+        return new HistoryTriggers(history).enableScript(table, setup);
     }
 
     @Override
-    public List<String> disabling(TableName log, String json) {
-        return new HistoryTriggers(log).disabling(json);
+    public List<String> disableScript(TableName history, String json) {
+        return new HistoryTriggers(history).disableScript(json);
     }
 
     @Override
-    public String noting(TableName log, String operation, String json) {
-        return new HistoryTriggers(log).note(operation, json, "NULL");
+    public String insertNote(TableName history, String operation, String json) {
+        return new HistoryTriggers(history).note(operation, json, "NULL");
     }
 
     @Override
-    public Findings examine(TrackedTable table, TableName log, HistorySetup setup) {
+    public TriggerFaults checkTriggers(TrackedTable table, TableName history, HistorySetup setup) {
         String name = Sql.quote(table.name());
-        String lacking = "SELECT oid::regclass::text FROM pg_class c WHERE relkind IN ('r', 'p') AND oid IN " + FAMILY
+        String withoutTrigger = "SELECT oid::regclass::text FROM pg_class c WHERE relkind IN ('r', 'p') AND oid IN " + WITH_PARTITIONS
                 + " AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = ? AND tgenabled IN ('O', 'A')) ORDER BY 1";
-        List<String> unwatched = sql.texts(lacking, name, name, HistoryTriggers.ROWS);
-        if (!unwatched.isEmpty()) {
-            return new Findings(
-                    List.of("The trigger on " + Wording.list(unwatched) + " is missing or switched off."),
-                    List.of(),
-                    List.of());
+        List<String> unrecorded = sql.texts(withoutTrigger, name, name, HistoryTriggers.ROWS);
+        if (!unrecorded.isEmpty()) {
+            return TriggerFaults.ofNotRecording("The trigger on " + Wording.list(unrecorded) + " is missing or disabled.");
         }
         List<String> stale = new ArrayList<>();
-        List<String> truncatable = sql.texts(lacking, name, name, HistoryTriggers.TRUNCATE);
+        List<String> truncatable = sql.texts(withoutTrigger, name, name, HistoryTriggers.TRUNCATE);
         if (!truncatable.isEmpty()) {
             stale.add("A TRUNCATE of " + Wording.list(truncatable) + " would not be recorded.");
         }
@@ -147,11 +134,11 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.S
                 SELECT CASE WHEN strpos(prosrc, ?) = 0 THEN 'Its schema was renamed, so its trigger is out of date.'
                   ELSE 'It was restored from a dump, so its trigger no longer follows renamed columns.' END
                 FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid WHERE tgrelid = ?::regclass AND tgname = ?
-                  AND (strpos(prosrc, ?) = 0 OR split_part(encode(tgargs, 'escape'), chr(92), 1) <> tgrelid::text)""", Sql.quote(log), name, HistoryTriggers.ROWS, Sql.quote(log)));
+                  AND (strpos(prosrc, ?) = 0 OR split_part(encode(tgargs, 'escape'), chr(92), 1) <> tgrelid::text)""", Sql.quote(history), name, HistoryTriggers.ROWS, Sql.quote(history)));
         sql.texts("SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attgenerated = 'v'", name).stream()
                 .filter(setup.names(false)::contains)
                 .forEach(column -> stale.add("Its trigger may record the virtual column " + column + " as NULL."));
-        return new Findings(List.of(), stale, List.of());
+        return new TriggerFaults(List.of(), stale, List.of());
     }
 
     @Override
@@ -174,28 +161,25 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.S
         return "hashtextextended(" + quote(rowKey) + ", 0)";
     }
 
-    /** A cast to text would respell some types, and IS NULL holds for a composite of nulls. */
+    /** A cast to text would format some types differently, and IS NULL is true for a composite of nulls. */
     @Override
     public String select(TrackedTable.Field field) {
         return "CASE num_nulls(%1$s) WHEN 0 THEN format('%%s', %1$s) END".formatted(Sql.quote(field.name()));
     }
 
-    /** Without a cast, which would cut a text that is too long for the column by now. */
+    /** Without a cast, which would truncate a text that is now too long for the column. */
     @Override
     public String literal(TrackedTable.Field field, String text) {
         return quote(text);
     }
 
     @Override
-    public String respell(TrackedTable.Field field, String typed) {
+    public String normalize(TrackedTable.Field field, String typed) {
         String cast = "CAST(" + quote(typed) + " AS " + field.type() + ")";
         return sql.texts("SELECT format('%s', " + cast + ") WHERE " + cast + " = " + quote(typed)).stream()
                 .findFirst()
                 .orElse(typed);
     }
 
-    @Override
-    public String overriding() {
-        return "OVERRIDING SYSTEM VALUE";
-    }
+    
 }

@@ -1,4 +1,4 @@
-/** TODO. */
+/** Row history on PostgreSQL. Start with {@link PostgresHistory}; {@link HistoryTriggers} generates the SQL. */
 @NullMarked
 package dev.recordferry.database.postgres.history;
 

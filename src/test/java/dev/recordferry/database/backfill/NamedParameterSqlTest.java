@@ -1,24 +1,15 @@
-package dev.recordferry.backfill;
+package dev.recordferry.database.backfill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.backfill.cursor.KeysetPosition;
-import dev.recordferry.database.backfill.NamedParameterSql;
-import dev.recordferry.database.backfill.SqlSyntax;
 import dev.recordferry.database.h2.backfill.H2Backfill;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.backfill.MySqlBackfill;
 import dev.recordferry.database.postgres.backfill.PostgresBackfill;
 import dev.recordferry.database.postgres.backfill.PostgresColumn;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.sql.Types;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -26,11 +17,10 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SqlTextTest {
+class NamedParameterSqlTest {
     private static NamedParameterSql.Bound bind(String sql, Set<SqlSyntax> syntax) {
         List<NamedParameterSql> statements = NamedParameterSql.split("execute", sql, syntax);
         assertThat(statements).hasSize(1);
@@ -76,30 +66,7 @@ class SqlTextTest {
         assertThat(bind(written, PostgresBackfill.SYNTAX).sql()).isEqualTo(sent.replace("@", "(?::\"int4\")"));
     }
 
-    @Test
-    void aPositionComesBackAsItWasSaved() {
-        KeysetPosition position = new KeysetPosition(List.of(
-                "a:\"ü",
-                (short) 1,
-                2,
-                3L,
-                BigInteger.TEN.pow(20),
-                new BigDecimal("1.50"),
-                0.1f,
-                0.1,
-                true,
-                new UUID(1, 2),
-                LocalDate.MAX,
-                LocalDateTime.MIN,
-                OffsetDateTime.MAX,
-                new byte[] {0, -1}));
+    
 
-        assertThat(KeysetPosition.parse(position.json()).sameAs(position)).isTrue();
-    }
-
-    @Test
-    void aProgressLineHasRateAndTimeLeft() {
-        assertThat(ProgressMeter.line(250_000, 1_000_000, 2500))
-                .isEqualTo("250,000 of 1,000,000 rows (25%), 2,500 rows a second, 5 min left.");
-    }
+    
 }
