@@ -59,10 +59,6 @@ public record BackfillStatus(
         }
     }
 
-    public static BackfillStatus unknown(String name, String why) {
-        return unknown(name, Problem.unclassified(why));
-    }
-
     public static BackfillStatus unknown(String name, Problem why) {
         return new BackfillStatus(name, Phase.UNKNOWN, 0, 0, 0, null, why);
     }

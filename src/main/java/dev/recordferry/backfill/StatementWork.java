@@ -59,10 +59,10 @@ final class StatementWork implements RowWork {
             }
             return oneByOne(prepared, rows);
         } finally {
-            connections.writer().perform(open -> { for (PreparedStatement statement : prepared) {
+            connections.writer().perform(open -> {
+                for (PreparedStatement statement : prepared) {
                     statement.close();
                 }
-                
             });
         }
     }

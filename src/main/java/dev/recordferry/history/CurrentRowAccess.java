@@ -40,14 +40,13 @@ record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
                 + quotedName()
                 + where(key)
                 + (lock ? " FOR UPDATE" : "");
-        return sql()
-                .first(query, result -> {
-                    Map<String, @Nullable String> row = new HashMap<>();
-                    for (int i = 0; i < names.size(); i++) {
-                        row.put(names.get(i), engine.format().read(result, i + 1));
-                    }
-                    return row;
-                });
+        return sql().first(query, result -> {
+            Map<String, @Nullable String> row = new HashMap<>();
+            for (int i = 0; i < names.size(); i++) {
+                row.put(names.get(i), engine.format().read(result, i + 1));
+            }
+            return row;
+        });
     }
 
     String key(Map<String, @Nullable String> row) {
@@ -57,15 +56,22 @@ record CurrentRowAccess(HistoryEngine engine, TrackedTable table) {
     }
 
     void insert(Map<String, @Nullable String> values) {
-boolean identity = values.keySet().stream().anyMatch(name -> table.field(name).is(TrackedTable.Trait.IDENTITY_ALWAYS));
-String literals = values.keySet().stream().map(name -> literal(name, values.get(name))).collect(joining(", "));
-sql().run("INSERT INTO %s (%s) %s VALUES (%s)".formatted(quotedName(), Sql.quote(values.keySet()), identity ? "OVERRIDING SYSTEM VALUE" : "", literals));
-}
+        boolean identity =
+                values.keySet().stream().anyMatch(name -> table.field(name).is(TrackedTable.Trait.IDENTITY_ALWAYS));
+        String literals = values.keySet().stream()
+                .map(name -> literal(name, values.get(name)))
+                .collect(joining(", "));
+        sql().run("INSERT INTO %s (%s) %s VALUES (%s)"
+                .formatted(
+                        quotedName(), Sql.quote(values.keySet()), identity ? "OVERRIDING SYSTEM VALUE" : "", literals));
+    }
 
     void update(String key, Map<String, @Nullable String> values) {
-String assignments = values.keySet().stream().map(name -> Sql.quote(name) + " = " + literal(name, values.get(name))).collect(joining(", "));
-sql().run("UPDATE " + quotedName() + " SET " + assignments + where(key));
-}
+        String assignments = values.keySet().stream()
+                .map(name -> Sql.quote(name) + " = " + literal(name, values.get(name)))
+                .collect(joining(", "));
+        sql().run("UPDATE " + quotedName() + " SET " + assignments + where(key));
+    }
 
     void delete(String key) {
         sql().run("DELETE FROM " + quotedName() + where(key));
@@ -76,8 +82,8 @@ sql().run("UPDATE " + quotedName() + " SET " + assignments + where(key));
         Map<Map.Entry<TableName, String>, String> joins = new LinkedHashMap<>();
         sql().perform(connection -> {
             String schema = StringUtils.defaultIfEmpty(table.name().schema(), null);
-String name = table.name().name();
-try (ResultSet row = connection.getMetaData().getExportedKeys(connection.getCatalog(), schema, name)) {
+            String name = table.name().name();
+            try (ResultSet row = connection.getMetaData().getExportedKeys(connection.getCatalog(), schema, name)) {
                 while (row.next()) {
                     TableName child = new TableName(
                             requireNonNullElse(row.getString("FKTABLE_SCHEM"), row.getString("FKTABLE_CAT")),
@@ -89,23 +95,26 @@ try (ResultSet row = connection.getMetaData().getExportedKeys(connection.getCata
                             (a, b) -> a + " AND " + b);
                 }
             }
-            
         });
         return joins.entrySet().stream()
-                .filter(join -> sql()
-                        .exists("SELECT 1 FROM " + Sql.quote(join.getKey().getKey()) + " c JOIN "
-                                + quotedName() + " p ON " + join.getValue()
-                                + where("p.", key)))
+                .filter(join -> sql().exists(
+                                "SELECT 1 FROM " + Sql.quote(join.getKey().getKey()) + " c JOIN "
+                                        + quotedName() + " p ON " + join.getValue()
+                                        + where("p.", key)))
                 .map(join -> join.getKey().getKey())
                 .distinct()
                 .toList();
     }
 
-    private Sql sql() { return engine.sql().about(table.name()); }
+    private Sql sql() {
+        return engine.sql().about(table.name());
+    }
 
-private String quotedName() { return engine.format().table(table.name()); }
+    private String quotedName() {
+        return engine.format().table(table.name());
+    }
 
-private String where(String key) {
+    private String where(String key) {
         return where("", key);
     }
 

@@ -36,8 +36,10 @@ final class EnablePlan {
         excluded.removeAll(columns(options.include()));
         for (String column : columns(options.exclude())) {
             if (table.key().contains(column)) {
-                throw new SettingsException(table.name() + "." + column
-                        + " is part of the key, which every entry contains, so it cannot be excluded", "");
+                throw new SettingsException(
+                        table.name() + "." + column
+                                + " is part of the key, which every entry contains, so it cannot be excluded",
+                        "");
             }
             excluded.add(column);
             possiblyRenamed.remove(column);
@@ -81,7 +83,9 @@ final class EnablePlan {
                         table.fields().get(Math.min(i, table.fields().size() - 1));
                 boolean onlyOneDropped = known.size() == before.columns().size() - 1;
                 possiblyRenamed.addAll(
-                        onlyOneDropped && added.contains(successor.name()) && successor.type().equals(member.type())
+                        onlyOneDropped
+                                        && added.contains(successor.name())
+                                        && successor.type().equals(member.type())
                                 ? List.of(successor.name())
                                 : added);
             }

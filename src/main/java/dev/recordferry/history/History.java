@@ -71,9 +71,11 @@ public final class History {
         }
     }
 
-    static AuthorSetting authorSetting(Connection connection) throws SQLException { return Engine.of(connection).map(Engine::authorSetting).orElse(AuthorSetting.VARIABLE); }
+    static AuthorSetting authorSetting(Connection connection) throws SQLException {
+        return Engine.of(connection).map(Engine::authorSetting).orElse(AuthorSetting.VARIABLE);
+    }
 
-private boolean write(Connection connection, String typed, Object key, Map<String, ?> fields, boolean replace)
+    private boolean write(Connection connection, String typed, Object key, Map<String, ?> fields, boolean replace)
             throws SQLException {
         JdbcTable table = JdbcTable.find(connection, typed);
         Map<String, @Nullable Object> where = table.key(key);
@@ -82,7 +84,9 @@ private boolean write(Connection connection, String typed, Object key, Map<Strin
         values.entrySet()
                 .removeIf(value -> (where.containsKey(value.getKey())
                                 && Objects.equals(where.get(value.getKey()), value.getValue()))
-                        || (replace && table.generated().contains(value.getKey()) && !where.containsKey(value.getKey())));
+                        || (replace
+                                && table.generated().contains(value.getKey())
+                                && !where.containsKey(value.getKey())));
         List<String> assignments = new ArrayList<>();
         values.keySet().forEach(column -> assignments.add(table.quote(column) + " = ?"));
         table.columns().stream()

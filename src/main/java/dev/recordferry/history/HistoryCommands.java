@@ -60,35 +60,59 @@ public final class HistoryCommands {
                 .map(lookup::describe)
                 .toList();
         for (TrackedTable table : tables) {
-            Problem why = table.unsupported() == null && table.key().isEmpty() ? Problem.of("it has no primary key, by which an entry identifies its row").remedy("Add one.") : table.unsupported();
-if (why != null) { throw new FerryException("Cannot record the history of " + table.name() + ": " + why.what(), why.remedy()); }
+            Problem why = table.unsupported() == null && table.key().isEmpty()
+                    ? Problem.of("it has no primary key, by which an entry identifies its row")
+                            .remedy("Add one.")
+                    : table.unsupported();
+            if (why != null) {
+                throw new FerryException(
+                        "Cannot record the history of " + table.name() + ": " + why.what(), why.remedy());
+            }
         }
-        List<String> named = Stream.of(options.exclude(), options.include(), options.renamed().values()).flatMap(Collection::stream).toList();
-for (String column : named) { if (tables.stream().noneMatch(table -> hasColumn(table.names(), column))) {
-throw new SettingsException("There is no column " + column + " in " + Wording.list(typed), "Nothing was changed."); } }
-List<Runnable> jobs = tables.stream().map(table -> planEnable(table, options, print)).toList();
-jobs.forEach(Runnable::run);
-}
+        List<String> named = Stream.of(
+                        options.exclude(), options.include(), options.renamed().values())
+                .flatMap(Collection::stream)
+                .toList();
+        for (String column : named) {
+            if (tables.stream().noneMatch(table -> hasColumn(table.names(), column))) {
+                throw new SettingsException(
+                        "There is no column " + column + " in " + Wording.list(typed), "Nothing was changed.");
+            }
+        }
+        List<Runnable> jobs =
+                tables.stream().map(table -> planEnable(table, options, print)).toList();
+        jobs.forEach(Runnable::run);
+    }
 
-private static boolean hasColumn(List<String> columns, String typed) { return NameResolver.match(columns, typed).isPresent();
+    private static boolean hasColumn(List<String> columns, String typed) {
+        return NameResolver.match(columns, typed).isPresent();
     }
 
     private Runnable planEnable(TrackedTable table, Options options, boolean print) {
         Optional<RecordedTable> earlier = lookup.find(table.name());
-        Optional<HistorySetup> previous = earlier.map(found -> found.setups().latest().setup());
-options.renamed().forEach((old, now) -> { if (hasColumn(table.names(), now) && !hasColumn(previous.map(HistorySetup::names).orElse(List.of()), old)) {
-throw new SettingsException("The history of " + table.name() + " has no column " + old, "Nothing was changed."); } });
+        Optional<HistorySetup> previous =
+                earlier.map(found -> found.setups().latest().setup());
+        options.renamed().forEach((old, now) -> {
+            if (hasColumn(table.names(), now)
+                    && !hasColumn(previous.map(HistorySetup::names).orElse(List.of()), old)) {
+                throw new SettingsException(
+                        "The history of " + table.name() + " has no column " + old, "Nothing was changed.");
+            }
+        });
         EnablePlan plan =
                 new EnablePlan(table, earlier.map(RecordedTable::setups).orElse(null), options);
-        TableName history = earlier.map(found -> found.history().name()).orElseGet(() -> lookup.newHistoryTable(table.name()));
+        TableName history =
+                earlier.map(found -> found.history().name()).orElseGet(() -> lookup.newHistoryTable(table.name()));
         HistorySetup setup = plan.setup(earlier.isPresent()
                 && earlier.get().setups().enabled()
-                && engine.checkTriggers(table, history, plan.setup(true)).notRecording().isEmpty());
+                && engine.checkTriggers(table, history, plan.setup(true))
+                        .notRecording()
+                        .isEmpty());
         List<String> script = engine.enableScript(table, history, setup);
         return () -> {
             List<String> excluded = setup.names(true);
             String without = excluded.isEmpty() ? "" : ", without " + Wording.list(excluded);
-apply(table.name(), script, print, "Recording " + table.name() + " in " + history + without + ".");
+            apply(table.name(), script, print, "Recording " + table.name() + " in " + history + without + ".");
             Set<String> derived = table.derivedFrom(excluded);
             if (!derived.isEmpty()) {
                 warnings.accept(Wording.list(derived) + " stays out, since it is generated from an excluded column.");
@@ -97,8 +121,14 @@ apply(table.name(), script, print, "Recording " + table.name() + " in " + histor
                 warnings.accept(Wording.list(plan.possiblyRenamed)
                         + " stays out, since it may be an excluded column under a new name. --include records it.");
             }
-            List<String> newlyExcluded = previous.stream().flatMap(found -> found.names(false).stream()).filter(excluded::contains).toList();
-if (!newlyExcluded.isEmpty()) { warnings.accept("Earlier entries still hold values of " + Wording.list(newlyExcluded) + ". `history prune` removes them."); }
+            List<String> newlyExcluded = previous.stream()
+                    .flatMap(found -> found.names(false).stream())
+                    .filter(excluded::contains)
+                    .toList();
+            if (!newlyExcluded.isEmpty()) {
+                warnings.accept("Earlier entries still hold values of " + Wording.list(newlyExcluded)
+                        + ". `history prune` removes them.");
+            }
             engine.checkTriggers(table, history, setup).unrecordable().forEach(warnings);
         };
     }
@@ -107,8 +137,8 @@ if (!newlyExcluded.isEmpty()) { warnings.accept("Earlier entries still hold valu
         for (RecordedTable recorded : typed.stream().map(lookup::require).toList()) {
             TableName history = recorded.history().name();
             TableName table = recorded.table().name();
-List<String> script = engine.disableScript(history, SetupTimeline.disableNote(table));
-apply(table, script, print, "No longer recording " + table + ". Its entries stay in " + history + ".");
+            List<String> script = engine.disableScript(history, SetupTimeline.disableNote(table));
+            apply(table, script, print, "No longer recording " + table + ". Its entries stay in " + history + ".");
         }
     }
 
@@ -128,7 +158,8 @@ apply(table, script, print, "No longer recording " + table + ". Its entries stay
         String key = typedKey == null ? null : recorded.key(typedKey);
         HistoryPrinter printer = new HistoryPrinter(recorded, out);
         begin(Connection.TRANSACTION_REPEATABLE_READ);
-        Iterator<HistoryEntry> entries = recorded.history().find(key, author, since).iterator();
+        Iterator<HistoryEntry> entries =
+                recorded.history().find(key, author, since).iterator();
         if (!entries.hasNext() && !json) {
             out.accept("No entries.");
         }
@@ -160,7 +191,9 @@ apply(table, script, print, "No longer recording " + table + ". Its entries stay
         begin(Connection.TRANSACTION_READ_COMMITTED);
         PastRow past = PastRow.of(recorded, key, time, true);
         List<String> report = new ArrayList<>();
-        engine.sql().about(recorded.table().name()).with(connection -> History.authorSetting(connection).during(connection, author, same -> {
+        engine.sql()
+                .about(recorded.table().name())
+                .with(connection -> History.authorSetting(connection).during(connection, author, same -> {
                     new Revert(recorded, past, report::add).run();
                     return report;
                 }));
@@ -212,10 +245,10 @@ apply(table, script, print, "No longer recording " + table + ". Its entries stay
                 String remedy = recorded.exists()
                         ? enableAgain.formatted(table)
                         : " Run `history disable " + database + " " + table + "`.";
-                String all =
-                        ((faults.isEmpty() ? "" : faults + remedy + " ") + String.join(" ", found.unrecordable())).strip();
+                String all = ((faults.isEmpty() ? "" : faults + remedy + " ") + String.join(" ", found.unrecordable()))
+                        .strip();
                 String since = Wording.time(recorded.setups().since());
-lines.put(table, all.isEmpty() ? "recorded since " + since : all);
+                lines.put(table, all.isEmpty() ? "recorded since " + since : all);
                 if (!all.isEmpty()) {
                     faulty.add(table);
                 }
@@ -232,17 +265,22 @@ lines.put(table, all.isEmpty() ? "recorded since " + since : all);
                 faulty.add(history);
             }
         });
-        if (lines.isEmpty()) { return Optional.empty(); }
-String report = String.join("\n", Wording.byTable(lines)) + "\n";
-Problem faults = Problem.of("History is at fault for " + Wording.count(faulty.size(), "table"));
-return Optional.of(faulty.isEmpty() ? Outcome.done(report + "Found no fault in history.") : Outcome.bad(report + faults.message(), faults));
+        if (lines.isEmpty()) {
+            return Optional.empty();
+        }
+        String report = String.join("\n", Wording.byTable(lines)) + "\n";
+        Problem faults = Problem.of("History is at fault for " + Wording.count(faulty.size(), "table"));
+        return Optional.of(
+                faulty.isEmpty()
+                        ? Outcome.done(report + "Found no fault in history.")
+                        : Outcome.bad(report + faults.message(), faults));
     }
 
     /** Closing the engine rolls back what is not committed. */
     private void begin(int isolation) {
-        engine.sql().perform(connection -> { connection.setTransactionIsolation(isolation);
+        engine.sql().perform(connection -> {
+            connection.setTransactionIsolation(isolation);
             connection.setAutoCommit(false);
-            
         });
     }
 }

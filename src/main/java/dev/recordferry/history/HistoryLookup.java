@@ -38,7 +38,8 @@ final class HistoryLookup {
         this.engine = engine;
         this.tables = engine.tables();
         this.triggerTables = engine.triggerTables();
-        for (TableName history : tables.stream().filter(HistoryLookup::isHistoryTable).toList()) {
+        for (TableName history :
+                tables.stream().filter(HistoryLookup::isHistoryTable).toList()) {
             try {
                 SetupTimeline read = new SetupTimeline(new HistoryTable(engine, history));
                 if (!read.isEmpty()) {
@@ -71,13 +72,16 @@ final class HistoryLookup {
         List<TableName> candidates =
                 tables.stream().filter(table -> !isHistoryTable(table)).sorted().toList();
         return NameResolver.table(candidates, typed)
-                .orElseThrow(() -> new SettingsException("There is no table " + typed, candidates.isEmpty() ? "" : "There are " + Wording.list(candidates) + "."));
+                .orElseThrow(() -> new SettingsException(
+                        "There is no table " + typed,
+                        candidates.isEmpty() ? "" : "There are " + Wording.list(candidates) + "."));
     }
 
     /** The history of a table, which may have been dropped. */
     RecordedTable require(String typed) {
-        List<TableName> candidates = Stream.concat(tables.stream(), recordedTables.values().stream()).toList();
-TableName table = NameResolver.table(candidates, typed).orElseGet(() -> table(typed));
+        List<TableName> candidates =
+                Stream.concat(tables.stream(), recordedTables.values().stream()).toList();
+        TableName table = NameResolver.table(candidates, typed).orElseGet(() -> table(typed));
         return find(table)
                 .orElseThrow(
                         () -> new FerryException(table + " has no history", "`history enable` starts recording it."));
@@ -85,21 +89,26 @@ TableName table = NameResolver.table(candidates, typed).orElseGet(() -> table(ty
 
     Optional<RecordedTable> find(TableName table) {
         unreadable.forEach((history, why) -> {
-            if (table.equals(triggerTables.get(history)) || history.equals(NameResolver.historyTable(table, other -> false))) {
+            if (table.equals(triggerTables.get(history))
+                    || history.equals(NameResolver.historyTable(table, other -> false))) {
                 throw why;
             }
         });
         return recordedTables.keySet().stream()
                 .filter(history -> table.equals(recordedTables.get(history)))
                 .max(Comparator.<TableName, Boolean>comparing(triggerTables::containsKey)
-                        .thenComparing(history ->
-                                requireNonNull(setups.get(history)).latest().note().at()))
+                        .thenComparing(history -> requireNonNull(setups.get(history))
+                                .latest()
+                                .note()
+                                .at()))
                 .map(this::recorded);
     }
 
-    TrackedTable describe(TableName table) { return FerryException.concerning("for the table " + table, () -> engine.describe(table)); }
+    TrackedTable describe(TableName table) {
+        return FerryException.concerning("for the table " + table, () -> engine.describe(table));
+    }
 
-List<RecordedTable> all() {
+    List<RecordedTable> all() {
         return recordedTables.keySet().stream().map(this::recorded).toList();
     }
 
@@ -108,8 +117,8 @@ List<RecordedTable> all() {
         return triggerTables.keySet().stream()
                 .filter(history -> table.equals(triggerTables.get(history)))
                 .findFirst()
-                .orElseGet(
-                        () -> NameResolver.historyTable(table, history -> recordedTables.containsKey(history) || triggerTables.containsKey(history)));
+                .orElseGet(() -> NameResolver.historyTable(
+                        table, history -> recordedTables.containsKey(history) || triggerTables.containsKey(history)));
     }
 
     private RecordedTable recorded(TableName history) {
@@ -117,8 +126,11 @@ List<RecordedTable> all() {
         SetupTimeline notes = requireNonNull(setups.get(history));
         HistorySetup last = notes.latest().setup();
         boolean exists = tables.contains(table);
-        List<TrackedTable.Field> lastFields = last.columns().stream().map(column -> TrackedTable.Field.of(column.name(), column.type(), "")).toList();
-TrackedTable definition = exists ? describe(table) : new TrackedTable(table, lastFields, last.key(), Map.of(), null);
+        List<TrackedTable.Field> lastFields = last.columns().stream()
+                .map(column -> TrackedTable.Field.of(column.name(), column.type(), ""))
+                .toList();
+        TrackedTable definition =
+                exists ? describe(table) : new TrackedTable(table, lastFields, last.key(), Map.of(), null);
         return new RecordedTable(new HistoryTable(engine, history), notes, definition, exists);
     }
 }

@@ -55,8 +55,8 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
         out.accept(HistoryTable.time(entry.at()) + " UTC  " + escapeControls(entry.author()) + "  "
                 + entry.kind().sqlName() + "  " + recorded.label(entry.key()));
         if (entry.kind() == HistoryEntry.Kind.INSERT) {
-            Map<String, HistorySetup.Column> setupColumns =
-                    recorded.setups().setupColumns(recorded.setups().from(entry.at()).get(0), recorded.table());
+            Map<String, HistorySetup.Column> setupColumns = recorded.setups()
+                    .setupColumns(recorded.setups().from(entry.at()).get(0), recorded.table());
             List<String> columns = setupColumns.entrySet().stream()
                     .filter(member -> !member.getValue().excluded())
                     .map(Map.Entry::getKey)
@@ -68,14 +68,19 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
             return;
         }
         List<SetupTimeline.OldValue> oldValues = recorded.setups().oldValues(entry, recorded.table());
-        List<String> changed = oldValues.stream().map(SetupTimeline.OldValue::column).filter(Objects::nonNull).toList();
-Map<String, @Nullable String> values = entry.leaves() ? Map.of() : newValues(entry, changed);
+        List<String> changed = oldValues.stream()
+                .map(SetupTimeline.OldValue::column)
+                .filter(Objects::nonNull)
+                .toList();
+        Map<String, @Nullable String> values = entry.leaves() ? Map.of() : newValues(entry, changed);
         for (SetupTimeline.OldValue old : oldValues) {
             String column = old.column();
-            String newValue =
-                    column != null && values.containsKey(column) ? abbreviate(column, values.get(column)) : "(not known)";
-            out.accept("    " + old.name() + ": " + (old.kept() ? abbreviate(column, old.text()) : "(too large to record)")
-                    + (entry.leaves() ? "" : " → " + newValue));
+            String newValue = column != null && values.containsKey(column)
+                    ? abbreviate(column, values.get(column))
+                    : "(not known)";
+            out.accept(
+                    "    " + old.name() + ": " + (old.kept() ? abbreviate(column, old.text()) : "(too large to record)")
+                            + (entry.leaves() ? "" : " → " + newValue));
         }
     }
 
@@ -125,9 +130,11 @@ Map<String, @Nullable String> values = entry.leaves() ? Map.of() : newValues(ent
         }
         out.accept(title + " at " + HistoryTable.time(past.time()) + " UTC");
         for (String column : recorded.table().names()) {
-            String caveat = past.addedSince().contains(column) ? "  (a newer column, which may not have existed yet)" : "";
-String unknown = past.unknown().get(column);
-out.accept("    " + column + ": " + (unknown == null ? format(column, row.values.get(column)) + caveat : "(" + unknown + ")"));
+            String caveat =
+                    past.addedSince().contains(column) ? "  (a newer column, which may not have existed yet)" : "";
+            String unknown = past.unknown().get(column);
+            out.accept("    " + column + ": "
+                    + (unknown == null ? format(column, row.values.get(column)) + caveat : "(" + unknown + ")"));
         }
         row.dropped.forEach(
                 (name, value) -> out.accept("    " + name + ": " + format(null, value) + "  (no longer a column)"));
@@ -159,9 +166,13 @@ out.accept("    " + column + ": " + (unknown == null ? format(column, row.values
 
     /** A number or a boolean as a JSON literal, or null for a value that needs quotes. */
     private @Nullable String jsonLiteral(@Nullable String column, String text) {
-        if (column == null || !recorded.table().names().contains(column)) { return null; }
-TrackedTable.Field field = recorded.table().field(column);
-if (field.is(TrackedTable.Trait.BOOLEAN) && text.matches("[tf]|TRUE|FALSE")) { return Boolean.toString(text.equals("t") || text.equals("TRUE")); }
-return field.is(TrackedTable.Trait.NUMBER) && NUMBER.matcher(text).matches() ? text : null;
+        if (column == null || !recorded.table().names().contains(column)) {
+            return null;
+        }
+        TrackedTable.Field field = recorded.table().field(column);
+        if (field.is(TrackedTable.Trait.BOOLEAN) && text.matches("[tf]|TRUE|FALSE")) {
+            return Boolean.toString(text.equals("t") || text.equals("TRUE"));
+        }
+        return field.is(TrackedTable.Trait.NUMBER) && NUMBER.matcher(text).matches() ? text : null;
     }
 }

@@ -95,8 +95,7 @@ record HistoryTable(HistoryEngine engine, TableName name) {
     }
 
     long countBefore(Instant time) {
-        return sql()
-                .number("SELECT COUNT(*)" + from(CHANGES + " AND operation <> 'moved' AND at < " + literal(time)));
+        return sql().number("SELECT COUNT(*)" + from(CHANGES + " AND operation <> 'moved' AND at < " + literal(time)));
     }
 
     /**
@@ -118,9 +117,11 @@ record HistoryTable(HistoryEngine engine, TableName name) {
         }
     }
 
-    private Sql sql() { return engine.sql().about(name); }
+    private Sql sql() {
+        return engine.sql().about(name);
+    }
 
-private String changesOf(String key) {
+    private String changesOf(String key) {
         return "key_hash = " + engine.format().hash(key) + " AND row_key = "
                 + engine.format().quote(key) + " AND " + CHANGES;
     }
@@ -132,8 +133,10 @@ private String changesOf(String key) {
     /** Pages begin small, since most callers need only the next few entries. */
     private Stream<HistoryEntry> stream(String condition, String order, long after) {
         String following = condition + " AND id > ";
-UnaryOperator<List<HistoryEntry>> next = page -> page(following + page.get(page.size() - 1).id(), order, Math.min(page.size() * 4, PAGE_ROWS));
-return Stream.iterate(page(following + after, order, 4), page -> !page.isEmpty(), next).flatMap(List::stream);
+        UnaryOperator<List<HistoryEntry>> next =
+                page -> page(following + page.get(page.size() - 1).id(), order, Math.min(page.size() * 4, PAGE_ROWS));
+        return Stream.iterate(page(following + after, order, 4), page -> !page.isEmpty(), next)
+                .flatMap(List::stream);
     }
 
     private List<HistoryEntry> page(String condition, String order, int rows) {

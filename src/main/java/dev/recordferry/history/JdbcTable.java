@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param generated the generated and auto-increment columns
  */
-record JdbcTable(TableName name, List<String> columns, Set<String> generated, List<String> keyColumns, String quoteMark) {
+record JdbcTable(
+        TableName name, List<String> columns, Set<String> generated, List<String> keyColumns, String quoteMark) {
     static JdbcTable find(Connection connection, String typed) throws SQLException {
         DatabaseMetaData meta = connection.getMetaData();
         String catalog = connection.getCatalog();
@@ -58,11 +59,10 @@ record JdbcTable(TableName name, List<String> columns, Set<String> generated, Li
     private static TableName name(Connection connection, String typed) throws SQLException {
         DatabaseMetaData meta = connection.getMetaData();
         String[] types = {"TABLE", "BASE TABLE", "PARTITIONED TABLE"};
-String currentSchema = requireNonNullElse(connection.getSchema(), "");
+        String currentSchema = requireNonNullElse(connection.getSchema(), "");
         for (String pattern : List.of(pattern(meta, typed.substring(typed.indexOf('.') + 1)), "%")) {
             List<TableName> tables = new ArrayList<>();
-            try (ResultSet row = meta.getTables(
-                    connection.getCatalog(), null, pattern, types)) {
+            try (ResultSet row = meta.getTables(connection.getCatalog(), null, pattern, types)) {
                 while (row.next()) {
                     tables.add(name(row));
                 }

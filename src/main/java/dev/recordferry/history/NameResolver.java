@@ -48,7 +48,8 @@ final class NameResolver {
             List<TableName> found =
                     match(byName.keySet(), typed).map(byName::get).orElse(List.of());
             if (found.size() > 1) {
-                throw new SettingsException("There are several tables named " + typed + ": " + Wording.list(found), "Give the schema too.");
+                throw new SettingsException(
+                        "There are several tables named " + typed + ": " + Wording.list(found), "Give the schema too.");
             }
             if (found.size() == 1) {
                 return Optional.of(found.get(0));
@@ -91,9 +92,11 @@ final class NameResolver {
             }
         }
         if (parts.size() != columns.size() || (!named.isEmpty() && named.size() != columns.size())) {
-            throw new SettingsException("The key of " + table.name() + " is " + String.join(", ", columns), "Give a value for each, as in "
-                    + columns.stream().map(column -> column + "=1").collect(joining(","))
-                    + ", and put a backslash before a comma within a value.");
+            throw new SettingsException(
+                    "The key of " + table.name() + " is " + String.join(", ", columns),
+                    "Give a value for each, as in "
+                            + columns.stream().map(column -> column + "=1").collect(joining(","))
+                            + ", and put a backslash before a comma within a value.");
         }
         return named.isEmpty()
                 ? parts

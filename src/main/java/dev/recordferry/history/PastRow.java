@@ -33,7 +33,7 @@ record PastRow(
         Set<String> addedSince,
         @Nullable String formerKey,
         List<String> caveats) {
-private static final String SEE_ENTRIES = "`history show` lists what was recorded.";
+    private static final String SEE_ENTRIES = "`history show` lists what was recorded.";
 
     /** Throws if the history is not sufficient to reconstruct the row. */
     static PastRow of(RecordedTable recorded, String key, Instant time, boolean lock) {
@@ -51,8 +51,9 @@ private static final String SEE_ENTRIES = "`history show` lists what was recorde
                     .filter(name -> !unknown.containsKey(name))
                     .toList();
             RowTimeline row = RowTimeline.toTheEnd(recorded, key, after, columns, lock);
-            boolean wasDeleted = last.filter(entry ->
-                            entry.leaves() && entry.kind() != HistoryEntry.Kind.MOVED && isSinceEnabled(recorded, entry))
+            boolean wasDeleted = last.filter(entry -> entry.leaves()
+                            && entry.kind() != HistoryEntry.Kind.MOVED
+                            && isSinceEnabled(recorded, entry))
                     .isPresent();
             if (row.consistent && !wasDeleted) {
                 row.unreadable.forEach(name -> unknown.put(name, "not recorded during a migration"));
@@ -67,7 +68,10 @@ private static final String SEE_ENTRIES = "`history show` lists what was recorde
                         .isEmpty()
                 && next.map(HistoryEntry::arrives).orElse(true)) {
             if (last.isEmpty() && mayHaveBeenTruncated(recorded, time)) {
-                throw cannotTell(recorded, key, "may or may not have existed then. The table may have been emptied by TRUNCATE since, which this database does not record");
+                throw cannotTell(
+                        recorded,
+                        key,
+                        "may or may not have existed then. The table may have been emptied by TRUNCATE since, which this database does not record");
             }
             String formerKey = recorded.history()
                     .after(key, after)
@@ -77,12 +81,18 @@ private static final String SEE_ENTRIES = "`history show` lists what was recorde
                     .orElse(null);
             return new PastRow(key, time, null, unknown, addedSince, formerKey, caveats);
         }
-        throw cannotTell(recorded, key, "has entries that do not add up to the row as it is now. It was deleted or inserted without firing a trigger, as by a TRUNCATE that the database does not record");
-}
+        throw cannotTell(
+                recorded,
+                key,
+                "has entries that do not add up to the row as it is now. It was deleted or inserted without firing a trigger, as by a TRUNCATE that the database does not record");
+    }
 
-private static FerryException cannotTell(RecordedTable recorded, String key, String reason) {
-return new FerryException(Problem.of("Cannot reconstruct a row").where("of " + recorded.table().name()).details(recorded.label(key) + " " + reason).remedy(SEE_ENTRIES));
-}
+    private static FerryException cannotTell(RecordedTable recorded, String key, String reason) {
+        return new FerryException(Problem.of("Cannot reconstruct a row")
+                .where("of " + recorded.table().name())
+                .details(recorded.label(key) + " " + reason)
+                .remedy(SEE_ENTRIES));
+    }
 
     /**
      * An unrecorded TRUNCATE leaves no entry, but shows in that other rows which changed around that time are gone too.
@@ -93,10 +103,18 @@ return new FerryException(Problem.of("Cannot reconstruct a row").where("of " + r
             return false;
         }
         Instant enabled = recorded.setups().since();
-Instant since = recorded.history().lastUnidentified().map(gap -> gap.at().plusNanos(1000)).filter(enabled::isBefore).orElse(enabled);
-List<HistoryEntry> others = recorded.history().around(time, since);
-if (others.isEmpty()) { TableName table = recorded.table().name();
-return !engine.sql().about(table).exists("SELECT 1 FROM " + engine.format().table(table) + " LIMIT 1"); }
+        Instant since = recorded.history()
+                .lastUnidentified()
+                .map(gap -> gap.at().plusNanos(1000))
+                .filter(enabled::isBefore)
+                .orElse(enabled);
+        List<HistoryEntry> others = recorded.history().around(time, since);
+        if (others.isEmpty()) {
+            TableName table = recorded.table().name();
+            return !engine.sql()
+                    .about(table)
+                    .exists("SELECT 1 FROM " + engine.format().table(table) + " LIMIT 1");
+        }
         return others.stream()
                 .filter(entry -> !entry.leaves())
                 .anyMatch(entry -> RowTimeline.holders(recorded, entry.key(), entry.id(), false) < 1);
@@ -115,18 +133,23 @@ return !engine.sql().about(table).exists("SELECT 1 FROM " + engine.format().tabl
         }
         HistoryEngine.TriggerFaults faults = recorded.checkTriggers();
         if (!faults.notRecording().isEmpty()) {
-            throw new FerryException(lead + String.join(" ", faults.notRecording())
-                    + " Rows may have changed unrecorded", "`history enable` starts recording again.");
+            throw new FerryException(
+                    lead + String.join(" ", faults.notRecording()) + " Rows may have changed unrecorded",
+                    "`history enable` starts recording again.");
         }
         if (time.isBefore(setups.since())) {
-            throw new FerryException(lead + "Its history is complete only since it was enabled, at "
-                    + HistoryTable.time(setups.since()) + " UTC", "");
+            throw new FerryException(
+                    lead + "Its history is complete only since it was enabled, at " + HistoryTable.time(setups.since())
+                            + " UTC",
+                    "");
         }
         Optional<Instant> gap =
                 recorded.history().lastUnidentified().map(HistoryEntry::at).filter(time::isBefore);
         if (gap.isPresent()) {
-            throw new FerryException(lead + "After a migration, its triggers could not tell which rows changed, until "
-                    + HistoryTable.time(gap.get()) + " UTC", "`history show` without a key lists what was recorded.");
+            throw new FerryException(
+                    lead + "After a migration, its triggers could not tell which rows changed, until "
+                            + HistoryTable.time(gap.get()) + " UTC",
+                    "`history show` without a key lists what was recorded.");
         }
         Optional<Instant> pruned = setups.pruned().filter(time::isBefore);
         if (pruned.isPresent()) {
@@ -141,12 +164,16 @@ return !engine.sql().about(table).exists("SELECT 1 FROM " + engine.format().tabl
 
     /** Collects the columns that a setup did not record. */
     private static void classifyColumns(
-            RecordedTable recorded, SetupTimeline.Version version, Map<String, String> unknown, Set<String> addedSince) {
+            RecordedTable recorded,
+            SetupTimeline.Version version,
+            Map<String, String> unknown,
+            Set<String> addedSince) {
         TrackedTable table = recorded.table();
         Map<String, HistorySetup.Column> setupColumns = recorded.setups().setupColumns(version, table);
         List<String> excluded = version.setup().names(true);
         boolean followed = recorded.history().engine().followsMigrations()
-                && (SetupTimeline.hasColumnNumbers(version.note(), table) || table.names().containsAll(excluded));
+                && (SetupTimeline.hasColumnNumbers(version.note(), table)
+                        || table.names().containsAll(excluded));
         for (TrackedTable.Field field : table.fields()) {
             HistorySetup.Column member = setupColumns.get(field.name());
             if (excluded.contains(field.name()) || (member != null && member.excluded())) {

@@ -46,12 +46,15 @@ record RecordedTable(HistoryTable history, SetupTimeline setups, TrackedTable ta
 
     private String normalize(TrackedTable.Field field, String typed) {
         try {
-            return history.engine().format().normalize(field, field.is(TrackedTable.Trait.NUMBER) ? typed.strip() : typed);
+            return history.engine()
+                    .format()
+                    .normalize(field, field.is(TrackedTable.Trait.NUMBER) ? typed.strip() : typed);
         } catch (Sql.Failed e) {
             if (!e.state().startsWith("22")) {
                 throw e;
             }
-            throw new SettingsException(Problem.of("The key column " + field.name() + " is of type " + field.type()).details(typed + " is not such a value"));
+            throw new SettingsException(Problem.of("The key column " + field.name() + " is of type " + field.type())
+                    .details(typed + " is not such a value"));
         }
     }
 
@@ -71,8 +74,10 @@ record RecordedTable(HistoryTable history, SetupTimeline setups, TrackedTable ta
             return "(key not recorded)";
         }
         String comma = table.key().size() == 1 ? "," : "\\,";
-return named(key).entrySet().stream()
-                .map(part -> part.getKey() + "=" + HistoryPrinter.escapeControls(part.getValue().replace(",", comma))).collect(joining(","));
+        return named(key).entrySet().stream()
+                .map(part -> part.getKey() + "="
+                        + HistoryPrinter.escapeControls(part.getValue().replace(",", comma)))
+                .collect(joining(","));
     }
 
     HistoryEngine.TriggerFaults checkTriggers() {
@@ -80,7 +85,9 @@ return named(key).entrySet().stream()
             return HistoryEngine.TriggerFaults.ofNotRecording("The table is gone.");
         }
         EnablePlan plan = new EnablePlan(table, setups, HistoryCommands.Options.NONE);
-        HistoryEngine.TriggerFaults found = FerryException.concerning("for the table " + table.name(), () -> history.engine().checkTriggers(table, history.name(), plan.setup(true)));
+        HistoryEngine.TriggerFaults found = FerryException.concerning(
+                "for the table " + table.name(),
+                () -> history.engine().checkTriggers(table, history.name(), plan.setup(true)));
         List<String> notRecording = new ArrayList<>(found.notRecording());
         List<String> stale = new ArrayList<>(found.stale());
         if (!plan.sameKey()) {

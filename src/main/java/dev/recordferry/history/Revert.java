@@ -123,6 +123,9 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
     }
 
     private FerryException cannotRevert(String why) {
-        return new FerryException(Problem.of("Cannot revert a row").where("of " + recorded.table().name()).details(recorded.label(past.key()) + ". " + why).remedy("Nothing was changed."));
+        return new FerryException(Problem.of("Cannot revert a row")
+                .where("of " + recorded.table().name())
+                .details(recorded.label(past.key()) + ". " + why)
+                .remedy("Nothing was changed."));
     }
 }

@@ -88,7 +88,8 @@ final class RowTimeline {
         key = currentKey;
         long earlierHolders = moved ? holders(recorded, currentKey, after, lock) - 1 : 0;
         boolean shared = false;
-        Iterator<HistoryEntry> entries = recorded.history().after(currentKey, after).iterator();
+        Iterator<HistoryEntry> entries =
+                recorded.history().after(currentKey, after).iterator();
         while ((toTheEnd || !pending.isEmpty()) && entries.hasNext()) {
             HistoryEntry entry = entries.next();
             if (earlierHolders > 0) {
@@ -110,7 +111,8 @@ final class RowTimeline {
             }
         }
         if (toTheEnd || !pending.isEmpty()) {
-            Optional<Map<String, @Nullable String>> now = shared ? Optional.empty() : recorded.row(currentKey, pending, lock);
+            Optional<Map<String, @Nullable String>> now =
+                    shared ? Optional.empty() : recorded.row(currentKey, pending, lock);
             consistent = now.isPresent();
             now.ifPresent(row -> pending.forEach(column -> values.put(column, row.get(column))));
         }

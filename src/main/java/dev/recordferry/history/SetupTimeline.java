@@ -135,8 +135,9 @@ final class SetupTimeline {
 
     /** The setup that was in effect at a time, and all later ones. */
     List<Version> from(Instant time) {
-        long begun =
-                versions.stream().filter(version -> !version.note().at().isAfter(time)).count();
+        long begun = versions.stream()
+                .filter(version -> !version.note().at().isAfter(time))
+                .count();
         return versions.subList((int) Math.max(0, begun - 1), versions.size());
     }
 
@@ -193,17 +194,20 @@ final class SetupTimeline {
 
     private @Nullable String currentName(HistoryEntry entry, int index, String name, TrackedTable table) {
         if (hasColumnNumbers(entry, table)) {
-            return requireNonNull(table.columnsByNumber().get(entry.columnNumbers().get(0)))
+            return requireNonNull(
+                            table.columnsByNumber().get(entry.columnNumbers().get(0)))
                     .get(entry.columnNumbers().get(index + 1));
         }
         // An entry without numbers was written while the columns were still those of the setup before it.
-        Optional<Version> inEffect =
-                versions.stream().filter(version -> version.note().id() < entry.id()).reduce((a, b) -> b);
+        Optional<Version> inEffect = versions.stream()
+                .filter(version -> version.note().id() < entry.id())
+                .reduce((a, b) -> b);
         if (entry.columnNumbers().isEmpty()
                 && inEffect.isPresent()
                 && hasColumnNumbers(inEffect.get().note(), table)
                 && inEffect.get().setup().names().contains(name)) {
-            return currentName(inEffect.get().note(), inEffect.get().setup().names().indexOf(name), name, table);
+            return currentName(
+                    inEffect.get().note(), inEffect.get().setup().names().indexOf(name), name, table);
         }
         for (Version version : versions) {
             if (version.note().id() > entry.id()) {

@@ -119,7 +119,10 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
 
         @Override
         public void close() {
-            if (statement != null) { PreparedStatement open = statement; connections.reader().perform(connection -> open.close()); }
+            if (statement != null) {
+                PreparedStatement open = statement;
+                connections.reader().perform(connection -> open.close());
+            }
             connections.endReading();
         }
     }

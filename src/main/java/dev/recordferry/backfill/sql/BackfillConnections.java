@@ -204,8 +204,4 @@ public final class BackfillConnections implements AutoCloseable {
             }
         }
     }
-
-    
-
-    
 }

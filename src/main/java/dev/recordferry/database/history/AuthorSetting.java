@@ -13,12 +13,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unset the value that clears the setting
  */
-public record AuthorSetting(String query, String assignment, @Nullable String unset) {
+public record AuthorSetting(
+        String query, String assignment, @Nullable String unset) {
     /** A user-defined variable, which lasts as long as the connection. */
-    public static final AuthorSetting VARIABLE = new AuthorSetting("SELECT @recordferry_author", "SET @recordferry_author = ?", null);
+    public static final AuthorSetting VARIABLE =
+            new AuthorSetting("SELECT @recordferry_author", "SET @recordferry_author = ?", null);
 
     /** A configuration parameter, which is reset when the transaction ends. */
-    public static final AuthorSetting LOCAL = new AuthorSetting("SELECT current_setting('recordferry.author', true)", "SELECT set_config('recordferry.author', ?, true)", "");
+    public static final AuthorSetting LOCAL = new AuthorSetting(
+            "SELECT current_setting('recordferry.author', true)",
+            "SELECT set_config('recordferry.author', ?, true)",
+            "");
 
     /** Restores something at the end of a try-with-resources block, without hiding the block's own failure. */
     public interface Undo extends AutoCloseable {
@@ -26,7 +31,7 @@ public record AuthorSetting(String query, String assignment, @Nullable String un
         void close() throws SQLException;
     }
 
-/** Does some work as an author in the open transaction, and always restores the setting. */
+    /** Does some work as an author in the open transaction, and always restores the setting. */
     public <T> T during(Connection connection, String author, Sql.Work<T> work) throws SQLException {
         String before = read(connection);
         // If the work aborts the transaction this fails too, and the rollback that must follow restores it.
@@ -36,7 +41,7 @@ public record AuthorSetting(String query, String assignment, @Nullable String un
         }
     }
 
-public @Nullable String read(Connection connection) throws SQLException {
+    public @Nullable String read(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(query)) {
             row.next();
@@ -44,7 +49,7 @@ public @Nullable String read(Connection connection) throws SQLException {
         }
     }
 
-private void set(Connection connection, @Nullable String author) throws SQLException {
+    private void set(Connection connection, @Nullable String author) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(assignment)) {
             statement.setString(1, author == null ? unset : author);
             statement.execute();

@@ -23,7 +23,9 @@ public interface HistoryEngine extends AutoCloseable {
     record TriggerFaults(List<String> notRecording, List<String> stale, List<String> unrecordable) {
         public static final TriggerFaults NONE = new TriggerFaults(List.of(), List.of(), List.of());
 
-public static TriggerFaults ofNotRecording(String reason) { return new TriggerFaults(List.of(reason), List.of(), List.of()); }
+        public static TriggerFaults ofNotRecording(String reason) {
+            return new TriggerFaults(List.of(reason), List.of(), List.of());
+        }
     }
 
     /** In auto-commit mode and UTC, with names in double quotes. */
@@ -106,7 +108,5 @@ public static TriggerFaults ofNotRecording(String reason) { return new TriggerFa
         default boolean formatsAlike(String type, String otherType) {
             return true;
         }
-
-        
     }
 }

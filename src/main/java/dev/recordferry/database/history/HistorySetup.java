@@ -33,12 +33,15 @@ public record HistorySetup(
         try {
             JsonNode tree = JSON.readTree(json);
             if (tree.path("format").asInt() > FORMAT) {
-                throw new FerryException("The history in " + history + " has format " + tree.path("format")
-                        + ", and this release reads up to " + FORMAT, "Use a newer RecordFerry.");
+                throw new FerryException(
+                        "The history in " + history + " has format " + tree.path("format")
+                                + ", and this release reads up to " + FORMAT,
+                        "Use a newer RecordFerry.");
             }
             return JSON.treeToValue(tree, HistorySetup.class);
         } catch (JsonProcessingException e) {
-            throw new FerryException("An enable note in " + history + " is damaged", "Restore that table from a backup.", e);
+            throw new FerryException(
+                    "An enable note in " + history + " is damaged", "Restore that table from a backup.", e);
         }
     }
 

@@ -31,7 +31,7 @@ public record TrackedTable(
         List<Field> fields,
         List<String> key,
         Map<Long, Map<Long, String>> columnsByNumber,
-        
+
         @Nullable Problem unsupported) {
     public enum Trait {
         NUMBER,
@@ -56,19 +56,26 @@ public record TrackedTable(
      */
     public record Field(String name, String type, String expression, Set<Trait> traits) {
         /** Takes a flag for each trait, in their order. Omitted ones are false. */
-public static Field of(String name, String type, String expression, boolean... flags) {
-Iterator<Trait> traits = EnumSet.allOf(Trait.class).iterator();
-Set<Trait> present = EnumSet.noneOf(Trait.class);
-for (boolean flag : flags) { Trait trait = traits.next(); if (flag) { present.add(trait); } }
-return new Field(name, type, expression, present);
-}
+        public static Field of(String name, String type, String expression, boolean... flags) {
+            Iterator<Trait> traits = EnumSet.allOf(Trait.class).iterator();
+            Set<Trait> present = EnumSet.noneOf(Trait.class);
+            for (boolean flag : flags) {
+                Trait trait = traits.next();
+                if (flag) {
+                    present.add(trait);
+                }
+            }
+            return new Field(name, type, expression, present);
+        }
 
-/** From a catalog query that selects the name, the type, the first five traits and the expression. */
-public static Field read(ResultSet row) throws SQLException {
-boolean[] flags = new boolean[5];
-for (int i = 0; i < flags.length; i++) { flags[i] = row.getBoolean(i + 3); }
-return of(row.getString(1), row.getString(2), requireNonNullElse(row.getString(8), ""), flags);
-}
+        /** From a catalog query that selects the name, the type, the first five traits and the expression. */
+        public static Field read(ResultSet row) throws SQLException {
+            boolean[] flags = new boolean[5];
+            for (int i = 0; i < flags.length; i++) {
+                flags[i] = row.getBoolean(i + 3);
+            }
+            return of(row.getString(1), row.getString(2), requireNonNullElse(row.getString(8), ""), flags);
+        }
 
         public boolean is(Trait trait) {
             return traits.contains(trait);
@@ -85,7 +92,12 @@ return of(row.getString(1), row.getString(2), requireNonNullElse(row.getString(8
         Deque<String> sources = new ArrayDeque<>(columns);
         while (!sources.isEmpty()) {
             Pattern word = Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(unquoted(sources.remove())) + "(?!\\w)");
-            fields.stream().filter(field -> !field.expression().isEmpty() && !key.contains(field.name())).filter(field -> word.matcher(unquoted(field.expression())).find()).map(Field::name).filter(derived::add).forEach(sources::add);
+            fields.stream()
+                    .filter(field -> !field.expression().isEmpty() && !key.contains(field.name()))
+                    .filter(field -> word.matcher(unquoted(field.expression())).find())
+                    .map(Field::name)
+                    .filter(derived::add)
+                    .forEach(sources::add);
         }
         return derived;
     }

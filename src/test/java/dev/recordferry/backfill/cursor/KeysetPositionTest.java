@@ -12,7 +12,7 @@ import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class KeysetPositionTest {
-@Test
+    @Test
     void aPositionComesBackAsItWasSaved() {
         KeysetPosition position = new KeysetPosition(List.of(
                 "a:\"ü",

@@ -65,8 +65,4 @@ class NamedParameterSqlTest {
     void tellsParametersFromPostgresSyntax(String written, String sent) {
         assertThat(bind(written, PostgresBackfill.SYNTAX).sql()).isEqualTo(sent.replace("@", "(?::\"int4\")"));
     }
-
-    
-
-    
 }

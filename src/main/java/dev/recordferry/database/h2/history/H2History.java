@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Row history on H2. */
 public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.ValueFormat {
-/** A string, because that class's package depends on this one. */
-private static final String TRIGGER_CLASS = "dev.recordferry.database.h2.HistoryTrigger";
+    /** A string, because that class's package depends on this one. */
+    private static final String TRIGGER_CLASS = "dev.recordferry.database.h2.HistoryTrigger";
 
     @Override
     public ValueFormat format() {
@@ -45,33 +45,26 @@ private static final String TRIGGER_CLASS = "dev.recordferry.database.h2.History
 
     @Override
     public TrackedTable describe(TableName table) {
-        List<TrackedTable.Field> fields = InformationSchema.list(
-                sql,
-                """
+        List<TrackedTable.Field> fields =
+                InformationSchema.list(sql, """
                 SELECT COLUMN_NAME, DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER), NUMERIC_PRECISION IS NOT NULL,
                        UPPER(DATA_TYPE) = 'BOOLEAN', IS_GENERATED = 'ALWAYS', IDENTITY_GENERATION = 'ALWAYS',
                        IS_NULLABLE = 'NO' AND COLUMN_DEFAULT IS NULL AND IS_IDENTITY = 'NO', GENERATION_EXPRESSION
-                FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""",
-                TrackedTable.Field::read,
-                table.schema(),
-                table.name());
+                FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""", TrackedTable.Field::read, table.schema(), table.name());
         List<String> key = InformationSchema.texts(sql, """
                 SELECT c.COLUMN_NAME FROM INFORMATION_SCHEMA.INDEXES i JOIN INFORMATION_SCHEMA.INDEX_COLUMNS c
                   ON c.INDEX_SCHEMA = i.INDEX_SCHEMA AND c.INDEX_NAME = i.INDEX_NAME
                 WHERE i.TABLE_SCHEMA = ? AND i.TABLE_NAME = ? AND i.INDEX_TYPE_NAME = 'PRIMARY KEY' ORDER BY c.ORDINAL_POSITION""", table.schema(), table.name());
-        
-        return new TrackedTable(table, fields, key, Map.of(),  null);
+
+        return new TrackedTable(table, fields, key, Map.of(), null);
     }
 
     @Override
     public Map<TableName, TableName> triggerTables() {
         return InformationSchema.list(
-                        sql,
-                        """
+                        sql, """
                 SELECT DISTINCT TRIGGER_SCHEMA, TRIGGER_NAME, EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE
-                FROM INFORMATION_SCHEMA.TRIGGERS WHERE JAVA_CLASS = ? AND ACTION_TIMING = 'AFTER'""",
-                        row -> Map.entry(TableCatalog.name(row, 1), TableCatalog.name(row, 3)),
-                        TRIGGER_CLASS)
+                FROM INFORMATION_SCHEMA.TRIGGERS WHERE JAVA_CLASS = ? AND ACTION_TIMING = 'AFTER'""", row -> Map.entry(TableCatalog.name(row, 1), TableCatalog.name(row, 3)), TRIGGER_CLASS)
                 .stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
@@ -79,7 +72,7 @@ private static final String TRIGGER_CLASS = "dev.recordferry.database.h2.History
     @Override
     public List<String> enableScript(TrackedTable table, TableName history, HistorySetup setup) {
         String name = Sql.quote(history);
-String createTrigger = "CREATE TRIGGER IF NOT EXISTS %s %s INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'";
+        String createTrigger = "CREATE TRIGGER IF NOT EXISTS %s %s INSERT, UPDATE, DELETE ON %s FOR EACH ROW CALL '%s'";
         return List.of(
                 """
                 CREATE TABLE IF NOT EXISTS %s (
@@ -169,15 +162,13 @@ String createTrigger = "CREATE TRIGGER IF NOT EXISTS %s %s INSERT, UPDATE, DELET
     @Override
     public String normalize(TrackedTable.Field field, String typed) {
         if (field.type().matches("(?is).*(?:ARRAY|ROW\\().*")) {
-            throw new SettingsException("A key that contains an array or a row cannot be given here", "Leave the key out.");
+            throw new SettingsException(
+                    "A key that contains an array or a row cannot be given here", "Leave the key out.");
         }
         String cast = "CAST(" + literal(field, typed) + " AS " + field.type() + ")";
-        return sql
-                .first(
+        return sql.first(
                         "SELECT " + cast + " WHERE " + cast + " = " + literal(field, typed),
                         row -> requireNonNull(read(row, 1)))
                 .orElse(typed);
     }
-
-    
 }

@@ -119,12 +119,14 @@ final class HistoryOrder {
     }
 
     private static Map<String, HistoryOrder> reservations(SessionLocal session, Table history) {
-        return RESERVATIONS.computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
+        return RESERVATIONS
+                .computeIfAbsent(session.getTransaction(), transaction -> new HashMap<>())
                 .computeIfAbsent(history, table -> new HashMap<>());
     }
 
     /** The next entry's id; null if it is to be generated. */
-    @Nullable Value nextId() {
+    @Nullable
+    Value nextId() {
         long next = id;
         id = secondId;
         secondId = 0;

@@ -70,7 +70,8 @@ public abstract class RecordingTrigger implements Trigger {
         SessionLocal session = session(connection);
         Schema schema = requireNonNull(triggerSchema);
         Table table = schema.findTrigger(name).getTable();
-        Table history = schema.findTableOrView(session, firesBefore ? name.substring(0, name.length() - BEFORE_SUFFIX.length()) : name);
+        Table history = schema.findTableOrView(
+                session, firesBefore ? name.substring(0, name.length() - BEFORE_SUFFIX.length()) : name);
         if (history == null) {
             // The application's write succeeds, and `check` reports the missing history table.
             return;

@@ -78,8 +78,7 @@ final class HistoryCascades {
             updates.add(new CascadePath(List.of(key)));
             foreignKeys.apply(key.parent()).stream()
                     .filter(above -> changesColumns(above) && !Collections.disjoint(above.columns(), key.referenced()))
-                    .forEach(above ->
-                            addUnrecordable(above, above.onUpdate().restricts() ? "ON DELETE" : "ON UPDATE"));
+                    .forEach(above -> addUnrecordable(above, above.onUpdate().restricts() ? "ON DELETE" : "ON UPDATE"));
         }
     }
 
@@ -89,8 +88,7 @@ final class HistoryCascades {
 
     private void findDeletePaths(TableName table, List<ForeignKey> below) {
         for (ForeignKey key : foreignKeys.apply(table)) {
-            if (key.onDelete().restricts()
-                    || (!below.isEmpty() && key.onDelete() != ForeignKey.Action.CASCADE)) {
+            if (key.onDelete().restricts() || (!below.isEmpty() && key.onDelete() != ForeignKey.Action.CASCADE)) {
                 continue;
             }
             List<ForeignKey> path =

@@ -69,7 +69,8 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
         }
         cascades.deletes.stream()
                 .filter(path -> path.first().onDelete() == ForeignKey.Action.SET_NULL)
-                .forEach(path -> all.addAll(cascadedUpdateTriggers("BEFORE DELETE", path, "TRUE", ForeignKey.Action.SET_NULL)));
+                .forEach(path ->
+                        all.addAll(cascadedUpdateTriggers("BEFORE DELETE", path, "TRUE", ForeignKey.Action.SET_NULL)));
         Map<TableName, String> earlierPaths = new HashMap<>();
         for (HistoryCascades.CascadePath path : cascades.deletes) {
             if (path.first().onDelete() == ForeignKey.Action.CASCADE) {
@@ -164,14 +165,18 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
     }
 
     /** @param changed the condition on the parent's row under which the foreign key acts */
-    private List<Trigger> cascadedUpdateTriggers(String event, HistoryCascades.CascadePath path, String changed, ForeignKey.Action action) {
+    private List<Trigger> cascadedUpdateTriggers(
+            String event, HistoryCascades.CascadePath path, String changed, ForeignKey.Action action) {
         ForeignKey foreignKey = path.first();
         RowImage before = HistoryTriggers::child;
         RowImage after = column -> !foreignKey.columns().contains(column)
                 ? child(column)
                 : action == ForeignKey.Action.SET_NULL
                         ? "NULL"
-                        : "NEW." + backquote(foreignKey.referenced().get(foreignKey.columns().indexOf(column)));
+                        : "NEW."
+                                + backquote(foreignKey
+                                        .referenced()
+                                        .get(foreignKey.columns().indexOf(column)));
         List<String> columns =
                 foreignKey.columns().stream().filter(recorded()::contains).toList();
         String reached = path.reaches() + " AND ";
@@ -187,7 +192,8 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
             triggers.add(trigger(
                     event,
                     path.origin(),
-                    insertForChildren(changed, reached + differ(columns, before, after), updated(columns, before, after)),
+                    insertForChildren(
+                            changed, reached + differ(columns, before, after), updated(columns, before, after)),
                     unknownRow("update")));
         }
         return triggers;
@@ -205,8 +211,8 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
         String body = HistoryRecovery.body(statement, fallback);
         String identity = event + (event.startsWith("AFTER") ? "" : on.name()) + body;
         String name = history.name() + "_" + Digest.of(identity).substring(0, 8);
-        String definition =
-                "CREATE TRIGGER %s %s ON %s FOR EACH ROW\n%s".formatted(backquote(name), event, backquote(on.name()), body);
+        String definition = "CREATE TRIGGER %s %s ON %s FOR EACH ROW\n%s"
+                .formatted(backquote(name), event, backquote(on.name()), body);
         // In quotes, the semicolons need no DELIMITER, which only some tools know. MySQL has no such statement.
         return new Trigger(
                 name, on, values.mariaDb() ? "EXECUTE IMMEDIATE " + ValueCodec.literal(definition) : definition);
@@ -231,7 +237,8 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
     }
 
     private String into() {
-        return "INSERT INTO " + backquote(history.name()) + " (at, author, operation, row_key, key_hash, other_key, old)\n ";
+        return "INSERT INTO " + backquote(history.name())
+                + " (at, author, operation, row_key, key_hash, other_key, old)\n ";
     }
 
     private static String entry(String operation, String key, String otherKey, String old) {
@@ -239,7 +246,8 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
     }
 
     private String deleted(RowImage row) {
-        return entry("delete", key(row), "NULL", jsonObject(recorded().stream().map(column -> jsonMember(column, row))));
+        return entry(
+                "delete", key(row), "NULL", jsonObject(recorded().stream().map(column -> jsonMember(column, row))));
     }
 
     private String moved(RowImage before, RowImage after) {
@@ -252,8 +260,8 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
                 key(after),
                 formerKey(before, after),
                 jsonObject(columns.stream()
-                        .map(column -> "IF(" + differ(List.of(column), before, after) + ", " + jsonMember(column, before)
-                                + ", NULL)")));
+                        .map(column -> "IF(" + differ(List.of(column), before, after) + ", "
+                                + jsonMember(column, before) + ", NULL)")));
     }
 
     private String formerKey(RowImage before, RowImage after) {

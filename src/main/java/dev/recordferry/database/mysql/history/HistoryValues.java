@@ -59,7 +59,8 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.ValueFormat {
 
     @Override
     public boolean formatsAlike(String type, String otherType) {
-        return text(TrackedTable.Field.of("", type, ""), "v").equals(text(TrackedTable.Field.of("", otherType, ""), "v"));
+        return text(TrackedTable.Field.of("", type, ""), "v")
+                .equals(text(TrackedTable.Field.of("", otherType, ""), "v"));
     }
 
     @Override
@@ -100,8 +101,8 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.ValueFormat {
                                 Math.max(number.scale(), scale.lookingAt() ? Integer.parseInt(scale.group(1)) : 0))
                         .toPlainString();
             } catch (NumberFormatException e) {
-                throw new SettingsException(
-                        Problem.of("The key column " + field.name() + " is numeric").details(typed + " is not a number"));
+                throw new SettingsException(Problem.of("The key column " + field.name() + " is numeric")
+                        .details(typed + " is not a number"));
             }
         }
         if (BYTES.matcher(type).lookingAt()) {

@@ -44,11 +44,16 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
 
     public static MySqlHistory open(Connections connections) {
         Sql sql = connections.open(e -> new Sql.Failed(
-                Problem.of("The database " + connections.describe() + " refused a statement").details(Connections.said(e)).remedy(switch (e.getErrorCode()) {
-                            case 1044, 1142, 1143 -> "History needs SELECT, INSERT, UPDATE, DELETE, CREATE, TRIGGER and LOCK TABLES.";
-                            case 1419 -> "Or have an administrator run what `history enable --print` gives.";
-                            case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
-                            default -> ""; }),
+                Problem.of("The database " + connections.describe() + " refused a statement")
+                        .details(Connections.said(e))
+                        .remedy(
+                                switch (e.getErrorCode()) {
+                                    case 1044, 1142, 1143 ->
+                                        "History needs SELECT, INSERT, UPDATE, DELETE, CREATE, TRIGGER and LOCK TABLES.";
+                                    case 1419 -> "Or have an administrator run what `history enable --print` gives.";
+                                    case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
+                                    default -> "";
+                                }),
                 e));
         // The application queues behind a LOCK TABLES that waits.
         sql.run("SET lock_wait_timeout = 10");
@@ -78,12 +83,14 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
                 SELECT column_name, generation_expression FROM information_schema.columns
                 WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), table.name()).stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-List<TrackedTable.Field> fields = sql.list("SHOW COLUMNS FROM " + backquote(table.name()), row -> {
+        List<TrackedTable.Field> fields = sql.list("SHOW COLUMNS FROM " + backquote(table.name()), row -> {
             String type = row.getString("Type");
             String extra = row.getString("Extra");
             return TrackedTable.Field.of(
                     row.getString("Field"),
-                    type, expressions.getOrDefault(row.getString("Field"), ""), type.matches("(?:(?:tiny|small|medium|big)?int|decimal|float|double|year)\\b.*"),
+                    type,
+                    expressions.getOrDefault(row.getString("Field"), ""),
+                    type.matches("(?:(?:tiny|small|medium|big)?int|decimal|float|double|year)\\b.*"),
                     false,
                     extra.matches(".*(?:VIRTUAL|STORED) GENERATED.*"),
                     false,
@@ -97,14 +104,23 @@ List<TrackedTable.Field> fields = sql.list("SHOW COLUMNS FROM " + backquote(tabl
         List<String> storage = sql.texts(
                 "SELECT engine FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
                 table.name());
-        
-        Problem unsupported = new TableCatalog(sql).transactionalEngines().containsAll(storage) ? null : Problem.of("its storage engine " + storage.get(0) + " has no transactions").remedy("Run ALTER TABLE " + table + " ENGINE=InnoDB.");
-return new TrackedTable(table, fields, key, Map.of(), unsupported);
+
+        Problem unsupported = new TableCatalog(sql).transactionalEngines().containsAll(storage)
+                ? null
+                : Problem.of("its storage engine " + storage.get(0) + " has no transactions")
+                        .remedy("Run ALTER TABLE " + table + " ENGINE=InnoDB.");
+        return new TrackedTable(table, fields, key, Map.of(), unsupported);
     }
 
     private List<ForeignKey> foreignKeys(TableName table) {
-        record KeyColumn(String constraint, TableName parent, String column, String referenced, String onDelete, String onUpdate) {}
-List<KeyColumn> columns = sql.list(
+        record KeyColumn(
+                String constraint,
+                TableName parent,
+                String column,
+                String referenced,
+                String onDelete,
+                String onUpdate) {}
+        List<KeyColumn> columns = sql.list(
                 """
                 SELECT k.constraint_name, IF(referenced_table_schema = DATABASE(), '', referenced_table_schema), k.referenced_table_name,
                        column_name, referenced_column_name, delete_rule, update_rule
@@ -112,14 +128,33 @@ List<KeyColumn> columns = sql.list(
                   ON r.constraint_name = k.constraint_name AND r.constraint_schema = DATABASE() AND r.table_name = ?
                 WHERE k.table_schema = DATABASE() AND k.table_name = ? AND k.referenced_table_name IS NOT NULL
                 ORDER BY k.constraint_name, ordinal_position""",
-                row -> new KeyColumn(row.getString(1), new TableName(row.getString(2), row.getString(3)), row.getString(4), row.getString(5), row.getString(6), row.getString(7)), table.name(), table.name());
-return columns.stream().collect(groupingBy(KeyColumn::constraint, TreeMap::new, Collectors.toList())).values().stream()
-.map(key -> new ForeignKey(table, key.stream().map(KeyColumn::column).toList(), key.get(0).parent(), key.stream().map(KeyColumn::referenced).toList(), action(key.get(0).onDelete()), action(key.get(0).onUpdate()), false)).toList();
-}
+                row -> new KeyColumn(
+                        row.getString(1),
+                        new TableName(row.getString(2), row.getString(3)),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getString(6),
+                        row.getString(7)),
+                table.name(),
+                table.name());
+        return columns.stream()
+                .collect(groupingBy(KeyColumn::constraint, TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .map(key -> new ForeignKey(
+                        table,
+                        key.stream().map(KeyColumn::column).toList(),
+                        key.get(0).parent(),
+                        key.stream().map(KeyColumn::referenced).toList(),
+                        action(key.get(0).onDelete()),
+                        action(key.get(0).onUpdate()),
+                        false))
+                .toList();
+    }
 
-/** InnoDB treats SET DEFAULT as RESTRICT. */
-private static ForeignKey.Action action(String rule) {
-return ForeignKey.Action.parse(rule.replace("SET DEFAULT", "RESTRICT"));
+    /** InnoDB treats SET DEFAULT as RESTRICT. */
+    private static ForeignKey.Action action(String rule) {
+        return ForeignKey.Action.parse(rule.replace("SET DEFAULT", "RESTRICT"));
     }
 
     @Override
@@ -156,8 +191,8 @@ return ForeignKey.Action.parse(rule.replace("SET DEFAULT", "RESTRICT"));
                   old LONGTEXT,
                   KEY (key_hash, id)
                 ) ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin""".formatted(backquote(history.name()));
-        List<HistoryTriggers.Trigger> wanted =
-                new HistoryTriggers(format, table, history, setup).all(new HistoryCascades(table.name(), this::foreignKeys));
+        List<HistoryTriggers.Trigger> wanted = new HistoryTriggers(format, table, history, setup)
+                .all(new HistoryCascades(table.name(), this::foreignKeys));
         return Stream.of(
                         BEGIN,
                         List.of(create),

@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
  *
  * @param textFunction the name of the function {@link HistoryFunctions#TEXT}
  */
-record HistoryFastPath(TrackedTable table, HistorySetup setup, String history, String textFunction, HistoryOrder order) {
+record HistoryFastPath(
+        TrackedTable table, HistorySetup setup, String history, String textFunction, HistoryOrder order) {
     static final String AUTHOR = """
             CASE WHEN pg_catalog.textne(pg_catalog.current_setting('recordferry.author', true), '') THEN pg_catalog.current_setting('recordferry.author')
                     WHEN pg_catalog.textne(pg_catalog.current_setting('role'), 'none') THEN pg_catalog.current_setting('role') ELSE session_user::pg_catalog.text END""";

@@ -175,7 +175,7 @@ final class HistoryFunctions {
             END""";
 
     /** Dispatches any event to {@link #RECORD}. For a TRUNCATE it does so for each row of each affected partition. */
-static final String ANY = """
+    static final String ANY = """
             DECLARE
               leaf oid;
               fields text;

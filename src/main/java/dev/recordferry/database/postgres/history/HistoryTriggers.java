@@ -95,16 +95,20 @@ public record HistoryTriggers(TableName history) {
     List<String> enableScript(TrackedTable table, HistorySetup setup) {
         String fastPath = new HistoryFastPath(table, setup, Sql.quote(history), functionName("text"), order()).code();
         Map<String, String> values = new HashMap<>();
-values.put("table", literal(Sql.quote(table.name())));
-values.put("types", array(table.fields().stream()
+        values.put("table", literal(Sql.quote(table.name())));
+        values.put(
+                "types",
+                array(table.fields().stream()
                         .map(field -> field.name() + " " + field.type().replaceFirst("^.*\\.", ""))
                         .toList()));
-values.put("trigger", dollarQuote(fill(HistoryFunctions.TRIGGER, Map.of("fastPath", fastPath))));
-values.put("keyNumbers", columnNumbers(setup.key()));
-values.put("excluded", array(setup.names(true)));
-values.put("excludedNumbers", columnNumbers(setup.names(true)));
-values.put("known", array(setup.names(true).isEmpty() ? List.of() : setup.names()));
-values.put("note", note("enable", setup.json(), "home::oid::bigint || " + columnNumbers(setup.names()) + "::bigint[]"));
+        values.put("trigger", dollarQuote(fill(HistoryFunctions.TRIGGER, Map.of("fastPath", fastPath))));
+        values.put("keyNumbers", columnNumbers(setup.key()));
+        values.put("excluded", array(setup.names(true)));
+        values.put("excludedNumbers", columnNumbers(setup.names(true)));
+        values.put("known", array(setup.names(true).isEmpty() ? List.of() : setup.names()));
+        values.put(
+                "note",
+                note("enable", setup.json(), "home::oid::bigint || " + columnNumbers(setup.names()) + "::bigint[]"));
         return List.of(
                 fill(CREATE_TABLE, values),
                 createFunction(
@@ -154,18 +158,18 @@ values.put("note", note("enable", setup.json(), "home::oid::bigint || " + column
             values.put(name + "Literal", literal(functionName(name)));
         }
         values.put("log", Sql.quote(history));
-values.put("logLiteral", literal(Sql.quote(history)));
+        values.put("logLiteral", literal(Sql.quote(history)));
 
-values.put("schemaLiteral", literal(Sql.quote(history.schema())));
-values.put("rows", ROWS);
-values.put("truncate", TRUNCATE);
-values.put("author", HistoryFastPath.AUTHOR);
-values.put("oldField", unquoted("parts[i]"));
-values.put("newField", unquoted("parts[i + shift]"));
+        values.put("schemaLiteral", literal(Sql.quote(history.schema())));
+        values.put("rows", ROWS);
+        values.put("truncate", TRUNCATE);
+        values.put("author", HistoryFastPath.AUTHOR);
+        values.put("oldField", unquoted("parts[i]"));
+        values.put("newField", unquoted("parts[i + shift]"));
         values.put("name", literal(history.name()));
-values.put("highest", order().highest());
-values.put("replaced", order().replaced());
-values.put("late", order().late());
+        values.put("highest", order().highest());
+        values.put("replaced", order().replaced());
+        values.put("late", order().late());
         return Pattern.compile("\\$\\{(\\w+)}")
                 .matcher(template)
                 .replaceAll(found -> Matcher.quoteReplacement(requireNonNull(values.get(found.group(1)))));

@@ -19,14 +19,19 @@ import java.util.Map;
 
 /** Row history on PostgreSQL. */
 public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.ValueFormat {
-    private static final String WITH_PARTITIONS = "(SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
+    private static final String WITH_PARTITIONS =
+            "(SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
 
     public static PostgresHistory open(Connections connections) {
         Sql sql = connections.open(e -> new Sql.Failed(
-                Problem.of("The database " + connections.describe() + " refused a statement").details(Connections.said(e)).remedy(switch (requireNonNullElse(e.getSQLState(), "")) {
-                            case "42501" -> "Connect as the table's owner, with CREATE on its schema.";
-                            case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
-                            default -> ""; }),
+                Problem.of("The database " + connections.describe() + " refused a statement")
+                        .details(Connections.said(e))
+                        .remedy(
+                                switch (requireNonNullElse(e.getSQLState(), "")) {
+                                    case "42501" -> "Connect as the table's owner, with CREATE on its schema.";
+                                    case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
+                                    default -> "";
+                                }),
                 e));
         // The application's writes queue behind a CREATE TRIGGER that waits.
         sql.run("SET lock_timeout = '10s'; " + Connections.EXTENSIONS_ON_PATH);
@@ -54,14 +59,11 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
     @Override
     public TrackedTable describe(TableName table) {
         String name = Sql.quote(table);
-        List<TrackedTable.Field> fields = sql.list(
-                """
+        List<TrackedTable.Field> fields = sql.list("""
                 SELECT attname, format_type(atttypid, atttypmod), atttypid = ANY ('{int2,int4,int8,numeric,float4,float8}'::regtype[]),
                        atttypid = 'bool'::regtype, attgenerated <> '', attidentity = 'a', attnotnull AND NOT atthasdef AND attidentity = '',
                     (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum AND attgenerated = 's')
-                FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v' ORDER BY attnum""",
-                TrackedTable.Field::read,
-                name);
+                FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v' ORDER BY attnum""", TrackedTable.Field::read, name);
         List<String> key = sql.texts("""
                 SELECT attname FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
                 WHERE conrelid = ?::regclass AND contype = 'p' ORDER BY array_position(conkey, attnum)""", name);
@@ -80,8 +82,9 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
                 FROM pg_class WHERE oid = ?::regclass AND relispartition
                 UNION ALL SELECT 'other tables inherit from it, and its key is not unique across them'
                 FROM pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE c.oid = ?::regclass AND relkind = 'r'""", name, name);
-        
-        return new TrackedTable(table, fields, key, columnsByNumber, unsupported.isEmpty() ? null : Problem.of(unsupported.get(0)));
+
+        return new TrackedTable(
+                table, fields, key, columnsByNumber, unsupported.isEmpty() ? null : Problem.of(unsupported.get(0)));
     }
 
     @Override
@@ -119,11 +122,13 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
     @Override
     public TriggerFaults checkTriggers(TrackedTable table, TableName history, HistorySetup setup) {
         String name = Sql.quote(table.name());
-        String withoutTrigger = "SELECT oid::regclass::text FROM pg_class c WHERE relkind IN ('r', 'p') AND oid IN " + WITH_PARTITIONS
-                + " AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = ? AND tgenabled IN ('O', 'A')) ORDER BY 1";
+        String withoutTrigger =
+                "SELECT oid::regclass::text FROM pg_class c WHERE relkind IN ('r', 'p') AND oid IN " + WITH_PARTITIONS
+                        + " AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname = ? AND tgenabled IN ('O', 'A')) ORDER BY 1";
         List<String> unrecorded = sql.texts(withoutTrigger, name, name, HistoryTriggers.ROWS);
         if (!unrecorded.isEmpty()) {
-            return TriggerFaults.ofNotRecording("The trigger on " + Wording.list(unrecorded) + " is missing or disabled.");
+            return TriggerFaults.ofNotRecording(
+                    "The trigger on " + Wording.list(unrecorded) + " is missing or disabled.");
         }
         List<String> stale = new ArrayList<>();
         List<String> truncatable = sql.texts(withoutTrigger, name, name, HistoryTriggers.TRUNCATE);
@@ -180,6 +185,4 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
                 .findFirst()
                 .orElse(typed);
     }
-
-    
 }
