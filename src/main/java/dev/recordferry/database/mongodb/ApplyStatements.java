@@ -1,5 +1,6 @@
 package dev.recordferry.database.mongodb;
 
+import dev.recordferry.model.Problem;
 import com.mongodb.MongoBulkWriteException;
 import com.mongodb.MongoException;
 import com.mongodb.MongoServerException;
@@ -26,26 +27,27 @@ import org.bson.Document;
 import org.bson.RawBsonDocument;
 
 /**
- * The writes to one collection, each under the lease's guard. None is a plain insert or replacement: those cannot carry the
- * guard, put the current time in place of an empty timestamp, and refuse some names that begin with {@code $}.
+ * The writes to one collection, each fenced by the importer's lease. None is a plain insert or replace: those cannot
+ * carry the fence, replace an empty timestamp with the current time, and refuse some field names that begin with {@code
+ * $}.
  */
 final class ApplyStatements {
-    private static final int LATE_TRIES = 5;
-    private static final int MERGED_BYTES = 1 << 20;
+    private static final int MAX_ATTEMPTS = 5;
+    private static final int MAX_MERGE_BYTES = 1 << 20;
 
-    private final Connections link;
+    private final Connections connections;
     private final ImporterLock lease;
     private final TableName name;
     private final boolean dryRun;
-    private final Runnable writing;
+    private final Runnable beforeWrite;
 
-    /** @param writing is told before anything is sent */
-    ApplyStatements(Connections link, ImporterLock lease, TableName name, boolean dryRun, Runnable writing) {
-        this.link = link;
+    /** @param beforeWrite runs before anything is sent */
+    ApplyStatements(Connections connections, ImporterLock lease, TableName name, boolean dryRun, Runnable beforeWrite) {
+        this.connections = connections;
         this.lease = lease;
         this.name = name;
         this.dryRun = dryRun;
-        this.writing = writing;
+        this.beforeWrite = beforeWrite;
     }
 
     boolean dryRun() {
@@ -58,27 +60,28 @@ final class ApplyStatements {
         }
         List<BulkWriteError> errors = send(
                 () -> List.of(
-                        new DeleteManyModel<>(Filters.and(Queries.withIds(ids), Filters.expr(lease.guard(true))))),
+                        new DeleteManyModel<>(Filters.and(Queries.withIds(ids), Filters.expr(lease.fence(true))))),
                 false);
         if (!errors.isEmpty()) {
-            throw new FerryException("Cannot delete from " + name + " in " + link.describe() + ": "
-                    + errors.get(0).getMessage());
+            throw new FerryException(Problem.of("Cannot delete from " + name + " in " + connections.describe()).details(errors.get(0).getMessage()));
         }
     }
 
-    /** Gives the errors of those that the server refused, each with its document's index. */
-    List<BulkWriteError> upsert(List<RawBsonDocument> documents, boolean unvalidated) {
+    /** Returns an error for each document that the server refused, with the document's index. */
+    List<BulkWriteError> upsert(List<RawBsonDocument> documents, boolean bypassValidation) {
         return send(
                 () -> documents.stream()
                         .<WriteModel<RawBsonDocument>>map(document -> new UpdateOneModel<>(
                                 Queries.withId(Queries.id(document)),
-                                List.of(raw(new Document("$replaceWith", lease.guard(expression(document))))),
+                                List.of(raw(new Document("$replaceWith", lease.fence(expression(document))))),
                                 new UpdateOptions().upsert(true)))
                         .toList(),
-                unvalidated);
+                bypassValidation);
     }
 
-    /** At the top of a literal, the server would take a field such as {@code $textScore} for its own notes. */
+    /**
+     * At the top level of a literal, the server would treat a field such as {@code $textScore} as its own metadata.
+     */
     private static Document expression(RawBsonDocument document) {
         if (!anyField(document, field -> field.getCurrentName().startsWith("$"))) {
             return new Document("$literal", document);
@@ -92,32 +95,32 @@ final class ApplyStatements {
                                 .toList()));
     }
 
-    /** As {@link #upsert}, and several times as fast, for documents that the collection lacks. */
+    /** Like {@link #upsert} but several times as fast, for documents that are not in the collection. */
     List<BulkWriteError> insert(List<RawBsonDocument> documents) {
-        if (dryRun || documents.size() < 2 || !documents.stream().allMatch(ApplyStatements::ordinary)) {
+        if (dryRun || documents.size() < 2 || !documents.stream().allMatch(ApplyStatements::canMerge)) {
             return upsert(documents, false);
         }
-        writing.run();
+        beforeWrite.run();
         try {
-            link.database()
+            connections.database()
                     .aggregate(List.of(
                             raw(new Document("$documents", new Document("$literal", documents))),
-                            new Document("$match", new Document("$expr", lease.guard(true))),
+                            new Document("$match", new Document("$expr", lease.fence(true))),
                             new Document("$merge", new Document("into", name.name()).append("whenMatched", "fail"))))
                     .comment(lease.comment())
                     .toCollection();
-        } catch (MongoServerException whichOneIsNotSaid) {
+        } catch (MongoServerException documentUnknown) {
             return upsert(documents, false);
         } catch (MongoException e) {
-            lease.leftUnanswered();
+            lease.markWriteInDoubt();
             throw e;
         }
         CrashPoint.AFTER_SHORT_TRANSACTION.pass();
         return List.of();
     }
 
-    private static boolean ordinary(RawBsonDocument document) {
-        return document.getByteBuffer().remaining() <= MERGED_BYTES
+    private static boolean canMerge(RawBsonDocument document) {
+        return document.getByteBuffer().remaining() <= MAX_MERGE_BYTES
                 && !anyField(
                         document,
                         field -> field.getCurrentName().startsWith("$")
@@ -125,7 +128,7 @@ final class ApplyStatements {
                                         && field.readTimestamp().getValue() == 0));
     }
 
-    /** At the top level. The test may read the value. */
+    /** Tests the top-level fields. The test may read the value. */
     private static boolean anyField(RawBsonDocument document, Predicate<BsonReader> test) {
         try (BsonBinaryReader fields =
                 new BsonBinaryReader(document.getByteBuffer().asNIO())) {
@@ -143,38 +146,40 @@ final class ApplyStatements {
         return false;
     }
 
-    /** The driver passes such a document on as it is, and would take any other apart. */
+    /** The driver sends a raw document unchanged, and would decode and encode any other. */
     private RawBsonDocument raw(Document stage) {
-        return new RawBsonDocument(stage, link.database().getCodecRegistry().get(Document.class));
+        return new RawBsonDocument(stage, connections.database().getCodecRegistry().get(Document.class));
     }
 
-    /** Writes that came too late are made again, with the lease's new end, unless a rival has it. */
-    private List<BulkWriteError> send(Supplier<List<WriteModel<RawBsonDocument>>> guarded, boolean unvalidated) {
-        for (int attempt = 1; attempt <= LATE_TRIES; attempt++) {
-            List<BulkWriteError> errors = dryRun ? List.of() : sendOnce(guarded.get(), unvalidated);
-            if (errors.stream().noneMatch(error -> ImporterLock.tooLate(error.getCode()))) {
+    /**
+     * Retries writes that arrived after the lease expired, after renewing it. That fails if another importer holds it.
+     */
+    private List<BulkWriteError> send(Supplier<List<WriteModel<RawBsonDocument>>> fenced, boolean bypassValidation) {
+        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+            List<BulkWriteError> errors = dryRun ? List.of() : sendOnce(fenced.get(), bypassValidation);
+            if (errors.stream().noneMatch(error -> ImporterLock.isFenceError(error.getCode()))) {
                 return errors;
             }
             lease.renew();
         }
         throw new FerryException(
-                "Writes to " + link.describe() + " keep arriving more than " + Wording.duration(ImporterLock.TERM)
-                        + " late. Import again when the server and the network are less busy.");
+                "Writes to " + connections.describe() + " keep arriving more than " + Wording.duration(ImporterLock.TERM)
+                        + " late", "Import again when the server and the network are less busy.");
     }
 
-    private List<BulkWriteError> sendOnce(List<WriteModel<RawBsonDocument>> writes, boolean unvalidated) {
+    private List<BulkWriteError> sendOnce(List<WriteModel<RawBsonDocument>> writes, boolean bypassValidation) {
         if (writes.isEmpty()) {
             return List.of();
         }
-        writing.run();
+        beforeWrite.run();
         try {
-            link.collection(name)
+            connections.collection(name)
                     .bulkWrite(
                             writes,
                             new BulkWriteOptions()
                                     .ordered(false)
                                     .comment(lease.comment())
-                                    .bypassDocumentValidation(unvalidated ? true : null));
+                                    .bypassDocumentValidation(bypassValidation ? true : null));
         } catch (MongoBulkWriteException e) {
             if (e.getWriteConcernError() != null) {
                 throw e;
@@ -183,7 +188,7 @@ final class ApplyStatements {
         } catch (MongoServerException answered) {
             throw answered;
         } catch (MongoException e) {
-            lease.leftUnanswered();
+            lease.markWriteInDoubt();
             throw e;
         }
         CrashPoint.AFTER_SHORT_TRANSACTION.pass();

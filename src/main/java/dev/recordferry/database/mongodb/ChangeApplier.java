@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.toSet;
 
 import com.mongodb.ErrorCategory;
 import com.mongodb.bulk.BulkWriteError;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.TempSpace;
-import dev.recordferry.database.TempSpace.KeySet;
-import dev.recordferry.database.TempSpace.Pile;
+
+
+
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.LineReader;
@@ -31,54 +34,54 @@ import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 
 /**
- * Brings one collection to what is staged for it: deletes, then upserts, then those upserts that a unique value held up.
- * Any part of that may be done again.
+ * Applies the staged changes to one collection: deletes, then upserts, then the upserts that failed on a unique index.
+ * Every step is idempotent.
  */
 final class ChangeApplier {
     private static final int BATCH_DOCUMENTS = 1000;
     private static final int BATCH_BYTES = 2 << 20;
-    private static final int INVALID = 121;
+    private static final int VALIDATION_FAILED = 121;
 
-    private final StagingTable stage;
+    private final StagingTable staging;
     private final ApplyStatements writes;
     private final boolean sourceWins;
-    private final TempSpace space;
-    private final Pile contested;
+    private final Scratch scratch;
+    private final Spool conflicting;
     private long inserted;
     private long updated;
     private long deleted;
     private long kept;
     private long displaced;
 
-    ChangeApplier(StagingTable stage, ApplyStatements writes, boolean sourceWins, TempSpace space) {
-        this.stage = stage;
+    ChangeApplier(StagingTable staging, ApplyStatements writes, boolean sourceWins, Scratch scratch) {
+        this.staging = staging;
         this.writes = writes;
         this.sourceWins = sourceWins;
-        this.space = space;
-        this.contested = space.pile();
+        this.scratch = scratch;
+        this.conflicting = new Spool(scratch);
     }
 
-    RowWriter.Counts run(Report report) {
-        Table target = stage.destination().target();
+    RowWriter.Counts apply(Report report) {
+        Table target = staging.mapping().target();
         boolean capped = !writes.dryRun() && CollectionInfo.options(target).containsKey("capped");
-        long before = capped ? stage.collection().countDocuments() : 0;
-        inBatches(stage.deletes(), this::delete);
-        inBatches(stage.upserts(), this::upsert);
-        if (contested.count() > 0) {
-            settle();
+        long before = capped ? staging.collection().countDocuments() : 0;
+        inBatches(staging.deletes(), this::delete);
+        inBatches(staging.upserts(), this::upsert);
+        if (conflicting.count() > 0) {
+            resolveUniqueConflicts();
         }
-        contested.close();
+        conflicting.close();
         long evicted = capped
-                ? before + inserted - deleted - displaced - stage.collection().countDocuments()
+                ? before + inserted - deleted - displaced - staging.collection().countDocuments()
                 : 0;
-        if (evicted > 0 && stage.blockers().findAny().isEmpty()) {
+        if (evicted > 0 && !staging.hasViolations()) {
             report.line("The cap of " + target.name() + " removed " + Wording.count(evicted, "document") + ".");
         }
         return new RowWriter.Counts(inserted, updated, deleted, kept, 0, displaced, 0);
     }
 
-    private static void inBatches(Pile pile, Consumer<List<RawBsonDocument>> each) {
-        try (LineReader documents = pile.read()) {
+    private static void inBatches(Spool spool, Consumer<List<RawBsonDocument>> each) {
+        try (LineReader documents = spool.read()) {
             while (true) {
                 List<RawBsonDocument> batch = new ArrayList<>();
                 long bytes = 0;
@@ -98,43 +101,43 @@ final class ChangeApplier {
         }
     }
 
-    /** Only a document whose {@code _id} is spelled like the key: to the server, 1 and 1.0 are the same. */
+    /** Deletes a document only if its {@code _id} has the key's exact type: to the server, 1 and 1.0 are equal. */
     private void delete(List<RawBsonDocument> batch) {
         List<BsonValue> ids = batch.stream().map(Queries::id).toList();
-        Set<String> named = batch.stream().map(StagingTable::key).collect(toSet());
-        Set<String> guarded = stage.kept(ids);
-        List<BsonValue> going = new ArrayList<>();
-        stage.collection()
+        Set<String> stagedKeys = batch.stream().map(StagingTable::key).collect(toSet());
+        Set<String> keptKeys = staging.kept(ids);
+        List<BsonValue> toDelete = new ArrayList<>();
+        staging.collection()
                 .find(Queries.withIds(ids))
                 .projection(Queries.ONLY_ID)
                 .forEach(found -> {
                     String key = StagingTable.key(found);
-                    if (named.contains(key) && guarded.contains(key)) {
+                    if (stagedKeys.contains(key) && keptKeys.contains(key)) {
                         kept++;
-                    } else if (named.contains(key)) {
-                        going.add(Queries.id(found));
+                    } else if (stagedKeys.contains(key)) {
+                        toDelete.add(Queries.id(found));
                     }
                 });
-        writes.delete(going);
-        deleted += going.size();
+        writes.delete(toDelete);
+        deleted += toDelete.size();
     }
 
     private void upsert(List<RawBsonDocument> batch) {
         List<BsonValue> ids = batch.stream().map(Queries::id).toList();
         Map<String, RawBsonDocument> absent = new LinkedHashMap<>();
         batch.forEach(document -> absent.put(StagingTable.key(document), document));
-        Set<String> guarded = stage.kept(ids);
+        Set<String> keptKeys = staging.kept(ids);
         List<RawBsonDocument> changed = new ArrayList<>();
-        AtomicBoolean twins = new AtomicBoolean();
-        stage.collection()
+        AtomicBoolean equalIds = new AtomicBoolean();
+        staging.collection()
                 .find(Queries.withIds(ids))
                 .batchSize(BATCH_DOCUMENTS + 1)
                 .forEach(found -> {
                     String key = StagingTable.key(found);
                     RawBsonDocument document = absent.remove(key);
                     if (document == null) {
-                        twins.set(true);
-                    } else if (guarded.contains(key)) {
+                        equalIds.set(true);
+                    } else if (keptKeys.contains(key)) {
                         kept++;
                     } else if (!document.getByteBuffer()
                             .asNIO()
@@ -142,62 +145,68 @@ final class ChangeApplier {
                         changed.add(document);
                     }
                 });
-        if (twins.get()) {
-            absent.values().removeIf(document -> hasTwin(document, guarded, changed));
+        if (equalIds.get()) {
+            absent.values().removeIf(document -> replacesEqualId(document, keptKeys, changed));
         }
         updated += changed.size();
         inserted += absent.size();
-        writes.upsert(changed, false).forEach(error -> refused(changed.get(error.getIndex()), error));
+        writes.upsert(changed, false).forEach(error -> handleError(changed.get(error.getIndex()), error));
         List<RawBsonDocument> added = List.copyOf(absent.values());
-        writes.insert(added).forEach(error -> refused(added.get(error.getIndex()), error));
+        writes.insert(added).forEach(error -> handleError(added.get(error.getIndex()), error));
     }
 
-    /** Deals with a document whose {@code _id} the target has in another spelling, which no update can change. */
-    private boolean hasTwin(RawBsonDocument document, Set<String> guarded, List<RawBsonDocument> changed) {
-        RawBsonDocument twin = stage.collection()
+    /**
+     * Handles a document whose {@code _id} equals one of another type in the target, which no update can change.
+     * Returns whether there is one.
+     */
+    private boolean replacesEqualId(RawBsonDocument document, Set<String> keptKeys, List<RawBsonDocument> changed) {
+        RawBsonDocument existing = staging.collection()
                 .find(Queries.withId(Queries.id(document)))
                 .projection(Queries.ONLY_ID)
                 .first();
-        if (twin == null) {
+        if (existing == null) {
             return false;
         }
-        if (guarded.contains(StagingTable.key(twin))) {
+        if (keptKeys.contains(StagingTable.key(existing))) {
             kept++;
-        } else if (stage.upserts(StagingTable.key(twin))) {
-            stage.block(Violation.Kind.DUPLICATE, "_id", StagingTable.key(document));
+        } else if (staging.upserts(StagingTable.key(existing))) {
+            staging.addViolation(Violation.Kind.DUPLICATE, "_id", StagingTable.key(document));
         } else {
-            writes.delete(List.of(Queries.id(twin)));
+            writes.delete(List.of(Queries.id(existing)));
             changed.add(document);
         }
         return true;
     }
 
-    private void refused(RawBsonDocument document, BulkWriteError first) {
-        unlessOnlyInvalid(document, first).ifPresent(error -> {
+    private void handleError(RawBsonDocument document, BulkWriteError first) {
+        retryWithoutValidation(document, first).ifPresent(error -> {
             if (error.getCategory() == ErrorCategory.DUPLICATE_KEY) {
-                contested.add(StagingTable.bytes(document));
+                conflicting.add(StagingTable.bytes(document));
             } else {
-                block(document, error);
+                addViolation(document, error);
             }
         });
     }
 
-    /** The source has documents that are older than its validator. A validator of the target's own is obeyed. */
-    private Optional<BulkWriteError> unlessOnlyInvalid(RawBsonDocument document, BulkWriteError error) {
-        TableMapping destination = stage.destination();
-        return error.getCode() == INVALID
+    /**
+     * Retries without validation if the validator is the source's, since the source may have documents that predate it.
+     * A validator that only the target has is enforced.
+     */
+    private Optional<BulkWriteError> retryWithoutValidation(RawBsonDocument document, BulkWriteError error) {
+        TableMapping mapping = staging.mapping();
+        return error.getCode() == VALIDATION_FAILED
                         && Objects.equals(
-                                CollectionInfo.options(destination.source()).get("validator"),
-                                CollectionInfo.options(destination.target()).get("validator"))
+                                CollectionInfo.options(mapping.source()).get("validator"),
+                                CollectionInfo.options(mapping.target()).get("validator"))
                 ? writes.upsert(List.of(document), true).stream().findFirst()
                 : Optional.of(error);
     }
 
-    private void block(RawBsonDocument document, BulkWriteError error) {
-        if (error.getCode() == INVALID) {
-            stage.block(Violation.Kind.CHECK, "validator", StagingTable.key(document));
+    private void addViolation(RawBsonDocument document, BulkWriteError error) {
+        if (error.getCode() == VALIDATION_FAILED) {
+            staging.addViolation(Violation.Kind.CHECK, "validator", StagingTable.key(document));
         } else {
-            stage.block(
+            staging.addViolation(
                     Violation.Kind.OTHER,
                     "the server's error " + error.getCode() + ", "
                             + StringUtils.abbreviate(StringUtils.substringBefore(error.getMessage(), "{"), 200)
@@ -206,21 +215,24 @@ final class ChangeApplier {
         }
     }
 
-    /** A value that is still held by a document whose own turn is to come is freed by deleting that one, which then comes back. */
-    private void settle() {
-        try (KeySet waiting = space.keySet(contested.count());
-                KeySet done = space.keySet(contested.count())) {
-            contested
+    /**
+     * Retries the upserts that failed on a unique index. If another pending document holds the value, that one is
+     * deleted, and its own upsert restores it.
+     */
+    private void resolveUniqueConflicts() {
+        try (DigestSet waiting = new DigestSet(scratch, conflicting.count());
+                DigestSet done = new DigestSet(scratch, conflicting.count())) {
+            conflicting
                     .read()
                     .forEach(bson -> waiting.add(
                             StagingTable.key(new RawBsonDocument(bson)).getBytes(UTF_8)));
-            Predicate<String> toCome =
+            Predicate<String> pending =
                     key -> waiting.contains(key.getBytes(UTF_8)) && !done.contains(key.getBytes(UTF_8));
-            contested.read().forEach(bson -> {
+            conflicting.read().forEach(bson -> {
                 RawBsonDocument document = new RawBsonDocument(bson);
                 done.add(StagingTable.key(document).getBytes(UTF_8));
                 Optional<BulkWriteError> error = write(document);
-                while (error.isPresent() && makeWay(document, error.get(), toCome)) {
+                while (error.isPresent() && deleteConflicting(document, error.get(), pending)) {
                     error = write(document);
                 }
             });
@@ -230,33 +242,34 @@ final class ChangeApplier {
     private Optional<BulkWriteError> write(RawBsonDocument document) {
         return writes.upsert(List.of(document), false).stream()
                 .findFirst()
-                .flatMap(error -> unlessOnlyInvalid(document, error));
+                .flatMap(error -> retryWithoutValidation(document, error));
     }
 
-    /** Returns false, having noted a blocker, if nothing may be removed. */
-    private boolean makeWay(RawBsonDocument document, BulkWriteError error, Predicate<String> toCome) {
+    /**
+     * Deletes the documents that hold the unique value. Returns false, and records a violation, if none may be deleted.
+     */
+    private boolean deleteConflicting(RawBsonDocument document, BulkWriteError error, Predicate<String> pending) {
         Optional<UniqueIndex> index =
-                UniqueIndex.namedIn(error, stage.destination().target());
+                UniqueIndex.namedIn(error, staging.mapping().target());
         if (index.isEmpty()) {
-            block(document, error);
+            addViolation(document, error);
             return false;
         }
-        List<BsonValue> holders = index.get().holders(stage.collection(), document);
-        List<BsonValue> returning =
-                holders.stream().filter(id -> toCome.test(Documents.key(id))).toList();
-        if (!returning.isEmpty()) {
-            writes.delete(returning);
+        List<BsonValue> holders = index.get().holders(staging.collection(), document);
+        List<BsonValue> pendingHolders =
+                holders.stream().filter(id -> pending.test(Documents.key(id))).toList();
+        if (!pendingHolders.isEmpty()) {
+            writes.delete(pendingHolders);
             return true;
         }
-        boolean theSources = holders.stream().map(Documents::key).anyMatch(stage::upserts);
-        boolean guarded = !stage.kept(holders).isEmpty();
-        if (sourceWins && !theSources && !guarded && index.get().surely(holders)) {
+        boolean heldBySource = holders.stream().map(Documents::key).anyMatch(staging::upserts);
+        boolean anyKept = !staging.kept(holders).isEmpty(); if (sourceWins && !heldBySource && !anyKept && index.get().allConflict(holders)) {
             writes.delete(holders);
             displaced += holders.size();
             return true;
         }
-        stage.block(
-                theSources && !guarded ? Violation.Kind.DUPLICATE : Violation.Kind.UNIQUE,
+        staging.addViolation(
+                heldBySource && !anyKept ? Violation.Kind.DUPLICATE : Violation.Kind.UNIQUE,
                 index.get().name(),
                 StagingTable.key(document));
         return false;

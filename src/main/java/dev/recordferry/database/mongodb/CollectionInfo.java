@@ -15,16 +15,16 @@ import org.bson.BsonString;
 import org.bson.BsonValue;
 
 /**
- * A collection as the server lists it.
+ * A collection as {@code listCollections} gives it.
  *
- * @param uuid what a rename keeps, and another collection of the same name does not have
+ * @param uuid survives a rename, and differs for a new collection of the same name
  */
 record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocument options) {
-    /** All but views and the server's own. */
-    static Map<TableName, CollectionInfo> all(Connections link) {
+    /** All except views and system collections. */
+    static Map<TableName, CollectionInfo> all(Connections connections) {
         Map<TableName, CollectionInfo> all = new TreeMap<>();
         for (BsonDocument listed :
-                link.database().listCollections(BsonDocument.class).into(new ArrayList<>())) {
+                connections.database().listCollections(BsonDocument.class).into(new ArrayList<>())) {
             TableName name = new TableName("", listed.getString("name").getValue());
             String type = listed.getString("type").getValue();
             if (!type.equals("view") && !name.name().startsWith("system.")) {
@@ -45,13 +45,13 @@ record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocum
         return options.containsKey("capped");
     }
 
-    /** With its options and indexes in the order of their names, so that every member of a set gives the same. */
-    Table table(Connections link) {
+    /** Options and indexes are sorted by name, so that every member of a replica set gives the same definition. */
+    Table table(Connections connections) {
         List<Constraint> constraints = new ArrayList<>();
         options.forEach((option, value) ->
                 constraints.add(constraint(option, Constraint.Kind.CHECK, new BsonDocument(option, value))));
         for (BsonDocument index :
-                link.collection(name).listIndexes(BsonDocument.class).into(new ArrayList<>())) {
+                connections.collection(name).listIndexes(BsonDocument.class).into(new ArrayList<>())) {
             String indexName = index.getString("name").getValue();
             if (!indexName.equals("_id_") && !index.containsKey("clustered")) {
                 BsonDocument specification = new BsonDocument("key", index.get("key"));
@@ -73,7 +73,7 @@ record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocum
         return value.isNumber() ? value.asNumber().intValue() != 0 : value.equals(BsonBoolean.TRUE);
     }
 
-    /** The options that a table's constraints stand for. */
+    /** The collection's options, which its table stores as CHECK constraints. */
     static BsonDocument options(Table table) {
         BsonDocument options = new BsonDocument();
         table.constraints().stream()

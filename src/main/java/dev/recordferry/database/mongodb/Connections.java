@@ -1,5 +1,6 @@
 package dev.recordferry.database.mongodb;
 
+import dev.recordferry.model.Problem;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -37,11 +38,14 @@ import org.bson.BsonString;
 import org.bson.Document;
 import org.bson.RawBsonDocument;
 
-/** A client of one database, and the words for what goes wrong with it. */
+/** The client of one database, and the conversion of its errors to messages for the user. */
 final class Connections implements AutoCloseable {
     static final int UNAUTHORIZED = 13;
 
-    /** A cursor ends so when its collection is dropped or renamed, its cap overtakes it, or its server steps down. */
+    /**
+     * A cursor fails with these when its collection is dropped or renamed, a capped collection overwrites its position,
+     * or the primary steps down.
+     */
     private static final Set<Integer> CURSOR_LOST = Set.of(26, 43, 136, 175, 237, 11602, 13435, 13436);
 
     private final DatabaseSettings settings;
@@ -60,7 +64,7 @@ final class Connections implements AutoCloseable {
                 .applyConnectionString(url)
                 .readConcern(ReadConcern.DEFAULT);
         if (!source) {
-            // An election must not take back a document that the ledger vouches for.
+            // A failover must not roll back a document that the ledger records as imported.
             options.readPreference(ReadPreference.primary()).writeConcern(WriteConcern.MAJORITY.withJournal(true));
         }
         this.hosts = url.getHosts();
@@ -68,7 +72,7 @@ final class Connections implements AutoCloseable {
         this.database = client.getDatabase(requireNonNull(url.getDatabase()));
     }
 
-    /** Its failures quote nothing that the server says, since that may hold values. */
+    /** Its failures never quote the server's message, which may contain values. */
     static Connections source(DatabaseSettings settings) {
         return new Connections(settings, true);
     }
@@ -83,11 +87,10 @@ final class Connections implements AutoCloseable {
                 .orElseThrow(
                         () -> new SettingsException(
                                 "recordferry.databases." + settings.name()
-                                        + ".url must name the hosts and one database, as in"
-                                        + " mongodb://host:27017/shop?authSource=admin. Give the user and the password in the keys user and password."));
+                                        + ".url must name the hosts and one database, as in" + " mongodb://host:27017/shop?authSource=admin", "Give the user and the password in the keys user and password."));
     }
 
-    /** Makes something that will close this link, or closes it if that fails. */
+    /** Creates the object that will own and close this client. Closes the client if that fails. */
     <T> T handTo(Function<Connections, T> owner) {
         try {
             return ask(() -> owner.apply(this));
@@ -118,21 +121,21 @@ final class Connections implements AutoCloseable {
         return settings.describe();
     }
 
-    /** What the server says of itself, if it is of a kind that will do. */
+    /** The server's reply to {@code hello}. Fails if its version or topology is not supported. */
     BsonDocument hello() {
         BsonDocument hello = command(new Document("hello", 1));
         if (hello.getNumber("maxWireVersion").intValue() < 13) {
-            throw new FerryException("The database " + describe() + " is older than MongoDB 5.0. Upgrade it first.");
+            throw new FerryException("The database " + describe() + " is older than MongoDB 5.0", "Upgrade it first.");
         }
         if (new BsonString("isdbgrid").equals(hello.get("msg"))) {
             throw new FerryException(
                     "The database " + describe()
-                            + " is a sharded cluster, where an _id need not be unique. Use a replica set or a standalone server.");
+                            + " is a sharded cluster, where an _id need not be unique", "Use a replica set or a standalone server.");
         }
         return hello;
     }
 
-    /** Of the primary, if there is one. */
+    /** Runs on the primary, if there is one. */
     BsonDocument command(Document command) {
         return database.runCommand(
                 command, source ? ReadPreference.primaryPreferred() : ReadPreference.primary(), BsonDocument.class);
@@ -146,7 +149,16 @@ final class Connections implements AutoCloseable {
         }
     }
 
-    void run(Runnable work) {
+    /** Names the collection in a failure that quotes the server. */
+<T> T ask(TableName collection, Supplier<T> work) {
+return FerryException.concerning("for the collection " + collection, () -> ask(work));
+}
+
+void run(TableName collection, Runnable work) {
+ask(collection, () -> { work.run(); return true; });
+}
+
+void run(Runnable work) {
         ask(() -> {
             work.run();
             return true;
@@ -156,7 +168,7 @@ final class Connections implements AutoCloseable {
     FerryException explain(MongoException e) {
         if (e instanceof MongoSecurityException) {
             return new FerryException(
-                    "The database " + describe() + " refuses the user or the password. Check them, and"
+                    "The database " + describe() + " refuses the user or the password", "Check them, and"
                             + " if the user is defined in another database, add ?authSource=admin or the like to the URL.");
         }
         if (e instanceof MongoTimeoutException) {
@@ -167,11 +179,10 @@ final class Connections implements AutoCloseable {
                     .findFirst()
                     .orElse("it has no primary");
             return new FerryException(
-                    "Cannot reach " + describe() + ": " + why + ". Check its URL, and that the server is running.");
+                    Problem.of("Cannot reach " + describe()).details(why).remedy("Check its URL, and that the server is running."));
         }
         if (e.getCode() == UNAUTHORIZED) {
-            return new FerryException("The user of " + describe() + " lacks a privilege, or none is set. "
-                    + (source ? grant("read") : grant("readWrite", "dbAdmin")));
+            return new FerryException("The user of " + describe() + " lacks a privilege, or none is set", source ? grant("read") : grant("readWrite", "dbAdmin"));
         }
         if (source && CURSOR_LOST.contains(e.getCode())) {
             return new SnapshotLostException(
@@ -182,12 +193,10 @@ final class Connections implements AutoCloseable {
         if (source && e instanceof MongoServerException refusal) {
             return new FerryException("Reading " + describe() + " failed with the server's error " + e.getCode() + " ("
                     + refusal.getErrorCodeName()
-                    + "). Its words may hold values, so look them up in the server's log.");
+                    + ")", "Its message may contain values, so look it up in the server's log.");
         }
         return new FerryException(
-                "The database " + describe() + " failed: "
-                        + (e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage())
-                        + "\nRun the command again once that is mended.",
+                Problem.of("The database " + describe() + " failed").details(e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : String.valueOf(e.getMessage())).remedy("\nRun the command again once that is fixed."),
                 e);
     }
 

@@ -20,9 +20,9 @@ import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads documents with a flag for each of some query documents, which only a filter can evaluate. So it asks which ids meet
- * each, and then fetches the documents under a filter that demands those answers. The flags are thus true of the very
- * version that is read; a document that changed in between is asked about again.
+ * Reads documents with a flag for each condition, which on MongoDB only a filter can evaluate. It first queries which
+ * ids match each condition, and then fetches the documents with a filter that requires the same results. So the flags
+ * hold for the version that is read; a document that changed in between is queried again.
  */
 record FlaggedDocuments(MongoSnapshot snapshot, Table table, Bson where, List<Bson> conditions) {
     private static final int BATCH = 1000;
@@ -63,13 +63,13 @@ record FlaggedDocuments(MongoSnapshot snapshot, Table table, Bson where, List<Bs
 
     /** Removes each id as its document is read. */
     private LineReader fetch(Set<BsonValue> pending) {
-        List<Set<BsonValue>> meeting = conditions.stream()
+        List<Set<BsonValue>> matches = conditions.stream()
                 .map(condition -> matching(pending, condition))
                 .toList();
         Map<String, List<BsonValue>> byFlags = new LinkedHashMap<>();
         for (BsonValue id : pending) {
             StringBuilder flags = new StringBuilder();
-            meeting.forEach(ids -> flags.append(ids.contains(id) ? '1' : '0'));
+            matches.forEach(ids -> flags.append(ids.contains(id) ? '1' : '0'));
             byFlags.computeIfAbsent(flags.toString(), absent -> new ArrayList<>())
                     .add(id);
         }

@@ -1,5 +1,6 @@
 package dev.recordferry.database.mongodb;
 
+import dev.recordferry.database.sample.Polling;
 import static java.util.Objects.requireNonNull;
 
 import com.mongodb.MongoException;
@@ -37,30 +38,31 @@ import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An importer's hold on a target: a holder and an end, by the server's clock, in its document of the ledger.
+ * An importer's lock on a target. It is a lease: a holder and an expiry time, by the server's clock, in the importer's
+ * ledger document.
  *
- * <p>Each write of documents carries that end, and the server refuses one that begins later. Whoever takes over from a
- * holder that did not let go waits for the writes that had begun. So a holder that stalls writes nothing past its
- * successor, and no transaction is needed, which a standalone server lacks.
+ * <p>Every write is fenced: it carries the expiry time, and the server refuses one that starts later. An importer that
+ * takes over an abandoned lease waits for the writes in progress. So a stalled holder never overwrites its successor,
+ * and this needs no transactions, which a standalone server lacks.
  */
 final class ImporterLock implements AutoCloseable {
     static final Duration TERM = Duration.ofSeconds(10);
 
-    /** A {@code $switch} found no branch, while it was planned or run. */
-    private static final Set<Integer> TOO_LATE = Set.of(40066, 40069);
+    /** A {@code $switch} found no matching branch, during planning or execution. */
+    private static final Set<Integer> FENCE_ERRORS = Set.of(40066, 40069);
 
-    private static final Duration BETWEEN_TRIES = Duration.ofMillis(200);
-    private static final FindOneAndUpdateOptions END = new FindOneAndUpdateOptions()
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+    private static final FindOneAndUpdateOptions RETURN_EXPIRY = new FindOneAndUpdateOptions()
             .returnDocument(ReturnDocument.AFTER)
             .projection(BsonDocument.parse("{until: 1, abandoned: 1}"));
 
-    private final Connections link;
+    private final Connections connections;
     private final String importer;
     private final Duration term;
     private final MongoCollection<RawBsonDocument> ledger;
     private final Report report;
 
-    /** Unique, and tells a rival whom it waits for. */
+    /** Unique, and shown to another importer that waits for the lock. */
     private final String holder =
             "process " + ProcessHandle.current().pid() + " (user " + SystemProperties.getUserName() + ", host "
                     + hostName() + ", since " + Wording.time(Instant.now()) + ", lease " + UUID.randomUUID() + ")";
@@ -71,14 +73,14 @@ final class ImporterLock implements AutoCloseable {
         return thread;
     });
     private volatile @Nullable BsonDateTime until;
-    private volatile boolean unanswered;
+    private volatile boolean writeInDoubt;
 
-    ImporterLock(Connections link, String importer, Duration term, Report report) {
+    ImporterLock(Connections connections, String importer, Duration term, Report report) {
         this.report = report;
-        this.link = link;
+        this.connections = connections;
         this.importer = importer;
         this.term = term;
-        this.ledger = link.collection(MongoLedger.COLLECTION);
+        this.ledger = connections.collection(MongoLedger.COLLECTION);
     }
 
     private static String hostName() {
@@ -89,61 +91,52 @@ final class ImporterLock implements AutoCloseable {
         }
     }
 
-    /** Waits for the lease, and keeps it up from then on. Returns false if it was held already. */
-    boolean hold() {
+    /**
+     * Waits for the lease, and renews it in the background from then on. Returns false if this importer held it
+     * already.
+     */
+    boolean acquire() {
         if (until != null) {
             return false;
         }
-        link.run(this::take);
+        connections.run(this::take);
         long pause = term.toMillis() / 5;
         Future<?> unused = renewals.scheduleWithFixedDelay(this::tryToRenew, pause, pause, TimeUnit.MILLISECONDS);
         return true;
     }
 
-    /** For one term. */
+    /** Waits for the lease, and takes it for one term. */
     void take() {
-        Bson free = Filters.and(own(), BsonDocument.parse("{$expr: {$lt: ['$until', '$$NOW']}}"));
+if (!tryTake()) {
+List<String> holders = ledger.distinct("holder", ofImporter(), String.class).into(new ArrayList<>());
+report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), connections.describe(), holders));
+Polling.until(this::tryTake, POLL_INTERVAL);
+}
+}
+
+private boolean tryTake() { Bson free = Filters.and(ofImporter(), BsonDocument.parse("{$expr: {$lt: ['$until', '$$NOW']}}"));
         Document taking = extension()
                 .append("holder", holder)
                 .append("abandoned", BsonDocument.parse("{$gt: ['$holder', null]}"));
-        RawBsonDocument taken = null;
-        boolean reported = false;
-        while (taken == null) {
-            taken = ledger.findOneAndUpdate(free, List.of(new Document("$set", taking)), END);
-            if (taken == null
-                    && ledger.updateOne(
-                                            own(),
-                                            Updates.setOnInsert("format", MongoLedger.FORMAT),
-                                            new UpdateOptions().upsert(true))
-                                    .getUpsertedId()
-                            == null) {
-                if (!reported) {
-                    reportWait();
-                    reported = true;
-                }
-                LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
-            }
-        }
-        if (taken.getBoolean("abandoned").getValue()) {
-            for (boolean first = true; writesUnderWay(); first = false) {
-                if (first) {
-                    report.line(LockHolder.waitingFor(
-                            "the last writes of an interrupted import", link.describe(), List.of()));
-                }
-                LockSupport.parkNanos(BETWEEN_TRIES.toNanos());
-            }
-        }
-        until = taken.getDateTime("until");
-    }
+        RawBsonDocument taken = ledger.findOneAndUpdate(free, List.of(new Document("$set", taking)), RETURN_EXPIRY);
+if (taken == null) { return createLedgerDocument() && tryTake(); }
+if (taken.getBoolean("abandoned").getValue() && writesInProgress()) {
+report.line(LockHolder.waitingFor("the last writes of an interrupted import", connections.describe(), List.of()));
+Polling.until(() -> !writesInProgress(), POLL_INTERVAL);
+}
+until = taken.getDateTime("until");
+return true;
+}
 
-    private void reportWait() {
-        List<String> holders = ledger.distinct("holder", own(), String.class).into(new ArrayList<>());
-        report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), link.describe(), holders));
-    }
+/** Returns false if it exists already. */
+private boolean createLedgerDocument() {
+Bson format = Updates.setOnInsert("format", MongoLedger.FORMAT);
+return ledger.updateOne(ofImporter(), format, new UpdateOptions().upsert(true)).getUpsertedId() != null;
+}
 
-    /** A user sees its own operations without any privilege. */
-    private boolean writesUnderWay() {
-        return link.client()
+/** A user sees its own operations without any privilege. */
+    private boolean writesInProgress() {
+        return connections.client()
                         .getDatabase("admin")
                         .aggregate(List.of(
                                 BsonDocument.parse("{$currentOp: {}}"),
@@ -155,11 +148,11 @@ final class ImporterLock implements AutoCloseable {
 
     /** What each write of documents must carry as its comment. */
     String comment() {
-        return "import " + importer + " into " + link.database().getName();
+        return "import " + importer + " into " + connections.database().getName();
     }
 
-    /** An expression that gives the value of another while the lease lasts, and from then on fails. */
-    Document guard(Object expression) {
+    /** Wraps an expression so that it fails once the lease has expired. */
+    Document fence(Object expression) {
         return new Document(
                 "$switch",
                 new Document(
@@ -168,19 +161,21 @@ final class ImporterLock implements AutoCloseable {
                                 .append("then", expression))));
     }
 
-    /** Whether that is how a {@link #guard} fails. */
-    static boolean tooLate(int code) {
-        return TOO_LATE.contains(code);
+    /** Whether this is the error of an expired {@link #fence}. */
+    static boolean isFenceError(int code) {
+        return FENCE_ERRORS.contains(code);
     }
 
-    /** A write may still be on its way, so the next holder has to wait out the term. */
-    void leftUnanswered() {
-        unanswered = true;
+    /**
+     * A write may still reach the server, so the lease is not released, and the next holder waits for it to expire.
+     */
+    void markWriteInDoubt() {
+        writeInDoubt = true;
     }
 
-    /** Also after its end, unless a rival has taken it. */
+    /** Works after expiry too, unless another importer has taken the lease. */
     void renew() {
-        RawBsonDocument renewed = ledger.findOneAndUpdate(held(), List.of(new Document("$set", extension())), END);
+        RawBsonDocument renewed = ledger.findOneAndUpdate(held(), List.of(new Document("$set", extension())), RETURN_EXPIRY);
         if (renewed == null) {
             throw lost();
         }
@@ -191,45 +186,44 @@ final class ImporterLock implements AutoCloseable {
         try {
             renew();
         } catch (MongoException | FerryException notNow) {
-            // The next write finds out.
+            // The next write will fail if the lease is lost.
         }
     }
 
-    /** Changes the ledger's document, unless a rival has taken the lease. */
+    /** Updates the ledger document, unless another importer has taken the lease. */
     void update(Bson change) {
-        if (link.ask(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
+        if (connections.ask(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
             throw lost();
         }
     }
 
     private FerryException lost() {
-        return new FerryException("This import stood still for more than " + Wording.duration(term)
-                + ", and another took " + link.describe() + " over. `status` tells how far that has come.");
+        return new FerryException("This import stalled for more than " + Wording.duration(term) + ", and another took " + connections.describe() + " over", "`status` shows its progress.");
     }
 
     private Document extension() {
         return new Document("until", new Document("$add", List.of("$$NOW", term.toMillis())));
     }
 
-    private Bson own() {
+    private Bson ofImporter() {
         return Queries.withId(new BsonString(importer));
     }
 
     private Bson held() {
-        return Filters.and(own(), Filters.eq("holder", holder));
+        return Filters.and(ofImporter(), Filters.eq("holder", holder));
     }
 
     @Override
     public void close() {
         renewals.shutdownNow();
-        if (until != null && !unanswered) {
+        if (until != null && !writeInDoubt) {
             until = null;
             try {
                 ledger.updateOne(
                         held(),
                         Updates.combine(Updates.unset("holder"), Updates.unset("until"), Updates.unset("abandoned")));
             } catch (MongoException unreachable) {
-                // It ends by itself.
+                // The lease will expire.
             }
         }
     }

@@ -33,8 +33,9 @@ import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that one change stream over the database names. A position is a cluster time, up to which all was read. The
- * server keeps nothing for a reader, so rivals need no lock, and there is nothing to advance or release.
+ * Reads changed keys from one change stream on the database. A position is the cluster time up to which all was read.
+ * The server keeps nothing for a reader, so concurrent exporters need no lock, and there is nothing to advance or
+ * release.
  */
 final class MongoChangeLog implements ChangeLog {
     private static final String NAME = "change stream";
@@ -48,8 +49,8 @@ final class MongoChangeLog implements ChangeLog {
         this.settings = settings;
     }
 
-    /** One of the times that a member of a replica set gives in its hello. */
-    static Optional<BsonTimestamp> time(BsonDocument hello, String which) {
+    /** One of the optimes in a replica set member's reply to {@code hello}. */
+    static Optional<BsonTimestamp> opTime(BsonDocument hello, String which) {
         return Optional.ofNullable(
                         hello.getDocument("lastWrite", new BsonDocument()).get(which))
                 .map(time -> time.asDocument().getTimestamp("ts"));
@@ -67,20 +68,23 @@ final class MongoChangeLog implements ChangeLog {
 
     @Override
     public Map<TableName, Coverage> coverage(Snapshot snapshot, List<Table> tables, Map<TableName, String> lastMarks) {
-        Map<TableName, Coverage> words = new HashMap<>();
+        Map<TableName, Coverage> coverage = new HashMap<>();
         for (Table table : tables) {
             CollectionInfo info = ((MongoSnapshot) snapshot).info(table.name());
             boolean same = info.uuid().equals(lastMarks.getOrDefault(table.name(), info.uuid()));
-            words.put(
+            coverage.put(
                     table.name(),
                     info.capped()
                             ? Coverage.scanReason("it is capped, and a scan keeps its order")
                             : new Coverage(info.uuid(), same ? null : "it was dropped or renamed"));
         }
-        return words;
+        return coverage;
     }
 
-    /** Up to the snapshot's time, which no fetch is older than. What a fetch sees of later changes is sent again next time. */
+    /**
+     * Reads up to the snapshot's time, which no fetch is older than. Later changes that a fetch sees are sent again by
+     * the next run.
+     */
     @Override
     public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
         MongoSnapshot taken = (MongoSnapshot) snapshot;
@@ -94,37 +98,37 @@ final class MongoChangeLog implements ChangeLog {
             }
         });
         if (from != null && !followed.isEmpty()) {
-            BsonTimestamp last = reachable(from, taken.hello());
+            BsonTimestamp last = requireInOplog(from, taken.hello());
             if (last.compareTo(until) >= 0) {
-                // A new primary may not know yet how much a majority has.
+                // A new primary's majority commit point may still be behind.
                 return from;
             }
-            follow(taken.link(), last, until, followed);
+            follow(taken.connections(), last, until, followed);
         }
         return new Position(NAME, until.getTime() + ":" + until.getInc());
     }
 
-    private void follow(Connections link, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
-        try (MongoChangeStreamCursor<RawBsonDocument> events = open(link, last, sinks.keySet())) {
+    private void follow(Connections connections, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
+        try (MongoChangeStreamCursor<RawBsonDocument> events = open(connections, last, sinks.keySet())) {
             while (true) {
                 RawBsonDocument event = events.tryNext();
                 if (event == null) {
                     if (reached(events.getResumeToken(), until)) {
                         return;
                     }
-                } else if (event.getTimestamp("clusterTime").compareTo(until) > 0 || !note(event, sinks)) {
+                } else if (event.getTimestamp("clusterTime").compareTo(until) > 0 || !addKey(event, sinks)) {
                     return;
                 }
             }
         } catch (MongoException e) {
-            throw explain(link, e);
+            throw explain(connections, e);
         }
     }
 
     @SuppressWarnings("unchecked") // withDocumentClass forgets the kind of cursor in its signature only.
     private static MongoChangeStreamCursor<RawBsonDocument> open(
-            Connections link, BsonTimestamp last, Set<String> names) {
-        return (MongoChangeStreamCursor<RawBsonDocument>) link.database()
+            Connections connections, BsonTimestamp last, Set<String> names) {
+        return (MongoChangeStreamCursor<RawBsonDocument>) connections.database()
                 .watch(List.of(
                         Aggregates.match(Filters.or(
                                 Filters.in("ns.coll", names),
@@ -138,7 +142,9 @@ final class MongoChangeLog implements ChangeLog {
                 .cursor();
     }
 
-    /** An empty batch does not say that the server has come to the end, but its token does: a type byte, and then the time. */
+    /**
+     * An empty batch does not prove that the stream has caught up, but its token does: a type byte, and then the time.
+     */
     private static boolean reached(@Nullable BsonDocument token, BsonTimestamp until) {
         return token != null
                 && new BsonTimestamp(HexFormat.fromHexDigitsToLong(
@@ -148,7 +154,7 @@ final class MongoChangeLog implements ChangeLog {
     }
 
     /** Returns false if the database was dropped, which ends the stream. */
-    private static boolean note(RawBsonDocument event, Map<String, KeySink> sinks) {
+    private static boolean addKey(RawBsonDocument event, Map<String, KeySink> sinks) {
         String collection = collection(event, "ns");
         if (collection.isEmpty()) {
             sinks.values().forEach(KeySink::giveUp);
@@ -165,7 +171,7 @@ final class MongoChangeLog implements ChangeLog {
         try {
             byte[] line = Documents.line(key.asDocument());
             sink.add(Arrays.copyOf(line, Lines.fieldEnd(line, 0)));
-        } catch (Documents.Malformed noKeySpellsIt) {
+        } catch (Documents.Malformed unsupportedId) {
             sink.giveUp();
         }
         return true;
@@ -179,55 +185,46 @@ final class MongoChangeLog implements ChangeLog {
 
     @Override
     public void check(@Nullable Position last, List<Table> tables, Report report) {
-        try (Connections link = Connections.source(settings)) {
-            BsonDocument hello = link.ask(link::hello);
-            BsonTimestamp now = time(hello, "majorityOpTime").orElseThrow(this::noReplicaSet);
+        try (Connections connections = Connections.source(settings)) {
+            BsonDocument hello = connections.ask(connections::hello);
+            BsonTimestamp now = opTime(hello, "majorityOpTime").orElseThrow(this::noReplicaSet);
             try (MongoChangeStreamCursor<RawBsonDocument> events =
-                    open(link, last == null ? now : reachable(last, hello), Set.of())) {
+                    open(connections, last == null ? now : requireInOplog(last, hello), Set.of())) {
                 events.tryNext();
             } catch (MongoException e) {
-                throw explain(link, e);
+                throw explain(connections, e);
             }
         }
     }
 
-    private BsonTimestamp reachable(Position position, BsonDocument hello) {
+    private BsonTimestamp requireInOplog(Position position, BsonDocument hello) {
         String[] parts = position.at().split(":", 2);
         BsonTimestamp last = new BsonTimestamp(Integer.parseInt(parts[0]), Integer.parseInt(parts[1]));
-        if (time(hello, "opTime").orElseThrow().compareTo(last) < 0) {
+        if (opTime(hello, "opTime").orElseThrow().compareTo(last) < 0) {
             throw lost("ends before the place where the last export left off, as after a restore", "");
         }
         return last;
     }
 
-    private FerryException explain(Connections link, MongoException e) {
+    private FerryException explain(Connections connections, MongoException e) {
         return e.getCode() == HISTORY_LOST
                 ? lost(
                         "no longer goes back to where the last export left off",
                         " Export more often, or enlarge the oplog.")
-                : link.explain(e);
+                : connections.explain(e);
     }
 
     private FerryException lost(String what, String prevention) {
         return new FerryException("The oplog of " + settings.describe() + " " + what
-                + ". Run `export --full` once, which scans; targets need no resync." + prevention);
+                , "Run `export --full` once, which scans; targets need no resync." + prevention);
     }
 
     private FerryException noReplicaSet() {
         return new FerryException("The database " + settings.describe() + " is no replica set, so it has no change"
-                + " stream. Use capture=scan, or start the server with --replSet and run rs.initiate().");
+                + " stream", "Use capture=scan, or start the server with --replSet and run rs.initiate().");
     }
 
-    @Override
-    public void advance(Position position) {}
-
-    @Override
-    public boolean release(@Nullable Position last) {
-        return false;
-    }
-
-    @Override
-    public void keep() {}
+    
 
     @Override
     public void close() {}

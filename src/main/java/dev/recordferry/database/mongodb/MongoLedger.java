@@ -16,34 +16,37 @@ import org.bson.BsonString;
 import org.bson.BsonType;
 import org.bson.conversions.Bson;
 
-/** One document for each importer in {@code recordferry_ledger}. It holds the lease too, so that only its holder can write it. */
+/**
+ * One document for each importer in {@code recordferry_ledger}. It also holds the lease, so that only the lease's
+ * holder can write it.
+ */
 final class MongoLedger implements Ledger {
     static final TableName COLLECTION = new TableName("", "recordferry_ledger");
     static final int FORMAT = 1;
 
-    private final Connections link;
+    private final Connections connections;
     private final String importer;
     private final ImporterLock lease;
 
-    /** By what they change, since one update may not name a field twice. */
+    /** The uncommitted updates by field, since one update may not name a field twice. */
     private final Map<String, Bson> pending = new HashMap<>();
 
-    MongoLedger(Connections link, String importer, ImporterLock lease) {
-        this.link = link;
+    MongoLedger(Connections connections, String importer, ImporterLock lease) {
+        this.connections = connections;
         this.importer = importer;
         this.lease = lease;
     }
 
-    static Optional<BsonDocument> find(Connections link, String importer) {
-        return link.ask(() -> Optional.ofNullable(link.collection(COLLECTION)
+    static Optional<BsonDocument> find(Connections connections, String importer) {
+        return connections.ask(() -> Optional.ofNullable(connections.collection(COLLECTION)
                 .find(Queries.withId(new BsonString(importer)))
                 .first()));
     }
 
-    static Contents standing(Connections link, Optional<BsonDocument> stored) {
+    static Contents standing(Connections connections, Optional<BsonDocument> stored) {
         try {
             if (stored.isPresent() && stored.get().getNumber("format").intValue() > FORMAT) {
-                throw new FerryException("A newer RecordFerry has written the target's ledger. Upgrade this one.");
+                throw new FerryException("A newer RecordFerry has written the target's ledger", "Upgrade this one.");
             }
             return new Contents(
                     stored.filter(found -> found.containsKey("run"))
@@ -58,8 +61,8 @@ final class MongoLedger implements Ledger {
                                     found.getString("failure").getValue())));
         } catch (BsonInvalidOperationException damaged) {
             throw new FerryException(
-                    "This importer's document in recordferry_ledger of " + link.describe()
-                            + " is damaged. Delete that document, and run `import --resync --adopt`.",
+                    "This importer's document in recordferry_ledger of " + connections.describe()
+                            + " is damaged", "Delete that document, and run `import --resync --adopt`.",
                     damaged);
         }
     }
@@ -68,18 +71,18 @@ final class MongoLedger implements Ledger {
         return Instant.ofEpochMilli(stored.getDateTime(field).getValue());
     }
 
-    /** Waits for the lease, if the importer has been here before. */
+    /** Waits for the lease, if the importer already has a ledger document. */
     @Override
     public Contents read() {
-        Optional<BsonDocument> stored = find(link, importer);
-        Contents standing = standing(link, stored);
-        return stored.isPresent() && lease.hold() ? standing(link, find(link, importer)) : standing;
+        Optional<BsonDocument> stored = find(connections, importer);
+        Contents contents = standing(connections, stored);
+        return stored.isPresent() && lease.acquire() ? standing(connections, find(connections, importer)) : contents;
     }
 
     @Override
     public Map<String, String> others() {
         Map<String, String> details = new HashMap<>();
-        link.run(() -> link.collection(COLLECTION)
+        connections.run(() -> connections.collection(COLLECTION)
                 .find(Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING)))
                 .forEach(found -> details.put(
                         found.getString("_id").getValue(),
@@ -124,13 +127,13 @@ final class MongoLedger implements Ledger {
 
     void commit() {
         if (!pending.isEmpty()) {
-            lease.hold();
+            lease.acquire();
             lease.update(Updates.combine(List.copyOf(pending.values())));
         }
-        forget();
+        rollback();
     }
 
-    void forget() {
+    void rollback() {
         pending.clear();
     }
 }

@@ -38,8 +38,8 @@ import org.bson.conversions.Bson;
 import org.bson.types.ObjectId;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses ids from their index, and fetches those documents. {@code $sample} would choose others each time. */
-record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit) implements Sampler {
+/** Chooses ids from the {@code _id} index, and fetches those documents. {@code $sample} would not be repeatable. */
+record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration timeLimit) implements Sampler {
     private static final int KEY_RANGES = 32;
     private static final int UNRECOGNIZED_STAGE = 40324;
     private static final Bson ASCENDING = Queries.ONLY_ID;
@@ -81,9 +81,9 @@ record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit
         if (all >= SMALL_TABLE) {
             return all;
         }
-        return link.ask(() -> {
+        return connections.ask(() -> {
             try {
-                return link.collection(table.name())
+                return connections.collection(table.name())
                         .countDocuments(
                                 query(table, where),
                                 new CountOptions().maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS));
@@ -93,12 +93,15 @@ record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit
         });
     }
 
-    /** By the collection's validator. MongoDB 5.0 cannot try one without writing, so there all are accepted. */
+    /**
+     * Validates against the collection's validator. MongoDB 5.0 cannot do that without writing, so there all are
+     * accepted.
+     */
     @Override
     public List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials) {
         BsonDocument validator = snapshot.info(table.name()).options().getDocument("validator", new BsonDocument());
         return trials.stream()
-                .map(trial -> validator.isEmpty() || link.ask(() -> valid(trial.getValue(), validator)))
+                .map(trial -> validator.isEmpty() || connections.ask(() -> valid(trial.getValue(), validator)))
                 .toList();
     }
 
@@ -106,7 +109,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit
         BsonArray documents =
                 new BsonArray(rows.stream().map(Documents::document).toList());
         try {
-            return link.database()
+            return connections.database()
                             .aggregate(List.of(
                                     new BsonDocument("$documents", new BsonDocument("$literal", documents)),
                                     Aggregates.match(Filters.nor(validator)),
@@ -118,7 +121,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit
         }
     }
 
-    /** Of a collection's two columns, only {@code _id} can be referred to. */
+    /** Of a collection's two columns, only {@code _id} can be referenced. */
     @Override
     public Set<String> occurring(Table table, @Nullable String where, String column, Collection<String> values) {
         List<BsonValue> ids = values.stream()
@@ -181,24 +184,24 @@ record MongoSampler(MongoSnapshot snapshot, Connections link, Duration timeLimit
     }
 
     private Bson query(Table table, @Nullable String where) {
-        return link.ask(() -> Queries.of(link, table.name(), where));
+        return Queries.parse(connections, table.name(), where);
     }
 
     private FindIterable<RawBsonDocument> ids(Table table, Bson query) {
-        return link.collection(table.name())
+        return connections.collection(table.name())
                 .find(query)
                 .projection(Queries.ONLY_ID)
                 .maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void read(FindIterable<RawBsonDocument> found, Consumer<BsonValue> each) {
-        link.run(() -> {
+        connections.run(() -> {
             try {
                 found.batchSize(SMALL_TABLE)
                         .forEach(document ->
                                 Stream.ofNullable(document.get(Documents.ID)).forEach(each));
             } catch (MongoExecutionTimeoutException timedOut) {
-                // The ids that came are used.
+                // The ids read so far are used.
             }
         });
     }

@@ -26,13 +26,16 @@ import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.bson.Document;
 
-/** Creates collections with their options and indexes, and follows the source's. Each step takes effect at once, and is safe to repeat. */
+/**
+ * Creates collections with their options and indexes, and keeps those in sync with the source's. Each step takes effect
+ * at once, and is idempotent.
+ */
 final class MongoSchema implements TargetSchema {
     private static final String EXPIRY = "expireAfterSeconds";
     private static final int NAMESPACE_EXISTS = 48;
     private static final int SAME_INDEX_EXISTS = 85;
 
-    /** The options that can be changed, each with the value that stands for its absence. */
+    /** The options that {@code collMod} can change, each with its default. */
     private static final BsonDocument CHANGEABLE = BsonDocument.parse("""
             {validator: {}, validationLevel: 'strict', validationAction: 'error', max: 0,
              changeStreamPreAndPostImages: {enabled: false}}""");
@@ -40,14 +43,14 @@ final class MongoSchema implements TargetSchema {
     private static final Set<String> FIXED =
             Set.of("capped", "size", "collation", "clusteredIndex", "storageEngine", "indexOptionDefaults");
 
-    private final Connections link;
+    private final Connections connections;
     private final ImporterLock lease;
 
     /** What a dry run would have created. */
-    private final List<Table> imagined = new ArrayList<>();
+    private final List<Table> dryRunTables = new ArrayList<>();
 
-    MongoSchema(Connections link, ImporterLock lease) {
-        this.link = link;
+    MongoSchema(Connections connections, ImporterLock lease) {
+        this.connections = connections;
         this.lease = lease;
     }
 
@@ -68,11 +71,11 @@ final class MongoSchema implements TargetSchema {
 
     @Override
     public List<Table> tables() {
-        return link.ask(() -> Stream.concat(
-                        CollectionInfo.all(link).values().stream()
+        return connections.ask(() -> Stream.concat(
+                        CollectionInfo.all(connections).values().stream()
                                 .filter(info -> !info.timeSeries())
-                                .map(info -> info.table(link)),
-                        imagined.stream())
+                                .map(info -> info.table(connections)),
+                        dryRunTables.stream())
                 .toList());
     }
 
@@ -83,26 +86,21 @@ final class MongoSchema implements TargetSchema {
 
     @Override
     public DdlTranslator translator() {
-        throw new FerryException("These runs hold SQL tables, but " + link.describe()
-                + " is MongoDB, which takes only collections. Import them into PostgreSQL, MySQL or H2.");
+        throw new FerryException("These runs hold SQL tables, but " + connections.describe()
+                + " is MongoDB, which takes only collections", "Import them into PostgreSQL, MySQL or H2.");
     }
 
     @Override
     public boolean prepare(Change change, Report report) {
         if (change.dryRun()) {
-            change.create().forEach(name -> imagined.add(wanted(change, name)));
+            change.create().forEach(name -> dryRunTables.add(wanted(change, name)));
             return true;
         }
-        link.run(() -> {
-            change.create().forEach(name -> create(wanted(change, name), report));
+        change.create().forEach(name -> connections.run(name, () -> create(wanted(change, name), report)));
             for (Table applied : change.follow()) {
                 Table wanted = wanted(change, applied.name());
                 if (!applied.equals(wanted)) {
-                    dropOutdatedIndexes(applied, wanted, report);
-                    followOptions(applied, wanted, report);
-                }
-            }
-        });
+                    connections.run(applied.name(), () -> { dropOutdatedIndexes(applied, wanted, report); syncOptions(applied, wanted, report); }); } }
         return true;
     }
 
@@ -123,7 +121,7 @@ final class MongoSchema implements TargetSchema {
             }
             throw new FerryException(
                     "The target has a view, a time series or a brand-new collection named " + table.name()
-                            + ". Drop it, or add it to the importer's excludedTypes.",
+                            , "Drop it, or add it to the importer's excludedTypes.",
                     e);
         }
     }
@@ -138,7 +136,7 @@ final class MongoSchema implements TargetSchema {
         }
     }
 
-    private void followOptions(Table applied, Table wanted, Report report) {
+    private void syncOptions(Table applied, Table wanted, Report report) {
         BsonDocument before = CollectionInfo.options(applied);
         BsonDocument after = CollectionInfo.options(wanted);
         boolean capped = before.containsKey("capped") && after.containsKey("capped");
@@ -163,26 +161,32 @@ final class MongoSchema implements TargetSchema {
         }
     }
 
-    /** Indexes come after the documents, which load faster without them and may not fit a new unique one before. */
+    /**
+     * Indexes are built after the load, which is faster without them, and until which old documents may violate a new
+     * unique index.
+     */
     @Override
     public void complete(Change change, Report report) {
         if (change.dryRun()) {
             return;
         }
-        List<Violation> blockers = new ArrayList<>();
+        List<Violation> violations = new ArrayList<>();
         Stream.concat(change.create().stream(), change.follow().stream().map(Table::name))
-                .forEach(name -> link.run(() -> {
+                .forEach(name -> connections.run(name, () -> {
                     Set<String> existing = indexNames(name);
                     wanted(change, name).constraints().stream()
                             .filter(index -> index.index() && !existing.contains(index.name()))
-                            .forEach(index -> createIndex(name, index, report).ifPresent(blockers::add));
+                            .forEach(index -> createIndex(name, index, report).ifPresent(violations::add));
                 }));
-        if (!blockers.isEmpty()) {
-            throw new ViolationsException(blockers, null);
+        if (!violations.isEmpty()) {
+            throw new ViolationsException(violations, null);
         }
     }
 
-    /** Without its expiry: the source's arrives as deletes, and the target's would take kept documents and masked dates too. */
+    /**
+     * Leaves out a TTL: the source's expirations arrive as deletes, and the target's would also remove kept documents
+     * and act on masked dates.
+     */
     private Optional<Violation> createIndex(TableName collection, Constraint index, Report report) {
         BsonDocument specification = Documents.parse(index.definition());
         specification
@@ -216,20 +220,20 @@ final class MongoSchema implements TargetSchema {
     }
 
     private Set<String> indexNames(TableName collection) {
-        return link.collection(collection)
+        return connections.collection(collection)
                 .listIndexes()
                 .map(index -> index.getString("name"))
                 .into(new HashSet<>());
     }
 
-    /** These commands cannot carry the lease's guard, so it is renewed just before. */
+    /** DDL commands cannot be fenced, so the lease is renewed just before. */
     private void change(Document command) {
         lease.renew();
-        BsonDocument reply = link.command(
-                command.append("writeConcern", link.database().getWriteConcern().asDocument()));
+        BsonDocument reply = connections.command(
+                command.append("writeConcern", connections.database().getWriteConcern().asDocument()));
         if (reply.containsKey("writeConcernError")) {
             throw new FerryException(
-                    "A majority of " + link.describe() + " did not confirm a change of definition. Import again.");
+                    "A majority of " + connections.describe() + " did not confirm a change of definition", "Import again.");
         }
     }
 

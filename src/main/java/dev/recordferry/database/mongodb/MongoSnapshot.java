@@ -8,13 +8,16 @@ import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
-import dev.recordferry.database.TempSpace;
-import dev.recordferry.database.TempSpace.KeySet;
+
+
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -47,29 +50,30 @@ import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some collections, each document as it stood at one instant or later. A server keeps a true snapshot for five minutes
- * only, and a standalone one not at all.
+ * Reads some collections, each document as of one instant or later. This is no true snapshot, which a replica set keeps
+ * for only five minutes, and a standalone server not at all.
  */
 final class MongoSnapshot implements Snapshot {
-    /** About how much to ask for at once; the server would send 16 MB to each reader. */
+    /** The approximate size of a batch; by default the server would send 16 MB to each reader. */
     private static final int BATCH_BYTES = 1 << 20;
 
-    private final Connections link;
+    private final Connections connections;
     private final BsonDocument hello;
     private final ServerState state;
     private final Map<TableName, CollectionInfo> chosen;
     private final Catalog catalog;
-    private final TempSpace space;
+    private final Scratch scratch = new Scratch();
     private final Map<TableName, Size> sizes = new ConcurrentHashMap<>();
 
     private record Size(long documents, int batch, boolean large) {}
 
-    MongoSnapshot(Connections link, Function<List<TableListing>, Set<TableName>> choose, TempSpace space) {
-        this.space = space;
-        this.link = link;
-        this.hello = link.hello();
-        this.chosen = CollectionInfo.all(link);
-        this.state = ServerState.read(link, hello, chosen.values());
+    MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose, dev.recordferry.database.TempSpace unused) { this(connections, choose); }
+
+MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
+        this.connections = connections;
+        this.hello = connections.hello();
+        this.chosen = CollectionInfo.all(connections);
+        this.state = ServerState.read(connections, hello, chosen.values());
         chosen.keySet()
                 .retainAll(choose.apply(
                         chosen.keySet().stream().map(TableListing::of).toList()));
@@ -78,12 +82,12 @@ final class MongoSnapshot implements Snapshot {
                 .map(CollectionInfo::name)
                 .toList();
         if (!timeSeries.isEmpty()) {
-            throw new FerryException("A time-series collection cannot be copied, since its _id need not be unique. Add "
+            throw new FerryException("A time-series collection cannot be copied, since its _id need not be unique", "Add "
                     + Wording.list(timeSeries) + " to excludedTypes.");
         }
         this.catalog = new Catalog(
                 Documents.ENGINE,
-                chosen.values().stream().map(info -> info.table(link)).toList(),
+                chosen.values().stream().map(info -> info.table(connections)).toList(),
                 List.of(),
                 List.of());
     }
@@ -110,20 +114,20 @@ final class MongoSnapshot implements Snapshot {
 
     @Override
     public Sampler sampler(Duration timeLimit) {
-        return new MongoSampler(this, link, timeLimit);
+        return new MongoSampler(this, connections, timeLimit);
     }
 
-    Connections link() {
-        return link;
+    Connections connections() {
+        return connections;
     }
 
     CollectionInfo info(TableName name) {
         return requireNonNull(chosen.get(name));
     }
 
-    /** The instant that no read is older than; nothing on a standalone server. */
+    /** The cluster time that no read is older than; empty on a standalone server. */
     Optional<BsonTimestamp> time() {
-        return MongoChangeLog.time(hello, "majorityOpTime");
+        return MongoChangeLog.opTime(hello, "majorityOpTime");
     }
 
     BsonDocument hello() {
@@ -131,25 +135,25 @@ final class MongoSnapshot implements Snapshot {
     }
 
     /**
-     * In the order of storage, where no update moves a document, as it would in an index. One that is deleted and inserted
-     * again does come twice.
+     * Scans in natural order, where an update never moves a document, as it could in an index. A document that is
+     * deleted and inserted again does appear twice, and is deduplicated.
      */
     @Override
     public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
         if (!table.key().equals(List.of(Documents.ID))) {
             throw new SettingsException(
-                    "The key of a collection is always _id. Remove tables." + table.name() + ".key.");
+                    "The key of a collection is always _id", "Remove tables." + table.name() + ".key.");
         }
-        Bson query = link.ask(() -> Queries.of(link, table.name(), where));
+        Bson query = Queries.parse(connections, table.name(), where);
         long documents = size(table.name()).documents();
-        List<Bson> tests = conditions.stream()
-                .map(condition -> link.ask(() -> Queries.of(link, table.name(), condition)))
+        List<Bson> filters = conditions.stream()
+                .map(condition -> Queries.parse(connections, table.name(), condition))
                 .toList();
         return List.of(new Slice(documents, () -> {
-            KeySet seen = space.keySet(documents);
-            return (tests.isEmpty()
+            DigestSet seen = new DigestSet(scratch, documents);
+            return (filters.isEmpty()
                             ? read(table, query, true, seen::add)
-                            : new FlaggedDocuments(this, table, query, tests)
+                            : new FlaggedDocuments(this, table, query, filters)
                                     .of(read(onlyIds(table), query, true, seen::add)))
                     .thenRun(seen::close);
         }));
@@ -160,7 +164,7 @@ final class MongoSnapshot implements Snapshot {
         return find(table, Queries.withIds(keys.stream().map(Queries::id).toList()));
     }
 
-    /** The documents that a query finds, by whichever index suits it. */
+    /** The documents that match a query, with the index left to the server. */
     LineReader find(Table table, Bson query) {
         return read(table, query, false, key -> true);
     }
@@ -169,7 +173,9 @@ final class MongoSnapshot implements Snapshot {
         return table.withColumns(List.of(Column.of(Documents.ID, DataType.of("id", DataType.Kind.TEXT))));
     }
 
-    /** A large document is fetched before its size is known, so the memory for the largest is reserved first. */
+    /**
+     * A large document is fetched before its size is known, so memory for the largest possible one is reserved first.
+     */
     private LineReader read(Table table, Bson query, boolean scan, Predicate<byte[]> wanted) {
         if (!size(table.name()).large()) {
             return open(table, query, scan, wanted);
@@ -184,20 +190,20 @@ final class MongoSnapshot implements Snapshot {
     }
 
     private LineReader open(Table table, Bson query, boolean scan, Predicate<byte[]> wanted) {
-        boolean whole = table.column(Documents.DOCUMENT)
+        boolean withDocument = table.column(Documents.DOCUMENT)
                 .filter(column -> !column.withheld())
                 .isPresent();
         Size size = size(table.name());
-        ClientSession session = link.ask(this::session);
-        FindIterable<RawBsonDocument> found = link.collection(table.name())
+        ClientSession session = connections.ask(this::session);
+        FindIterable<RawBsonDocument> found = connections.collection(table.name())
                 .withReadConcern(time().isPresent() ? ReadConcern.MAJORITY : ReadConcern.DEFAULT)
                 .find(session, query)
                 .hint(scan ? Queries.NATURAL_ORDER : null)
-                .projection(whole ? null : Queries.ONLY_ID)
-                .batchSize(whole ? size.batch() : 10_000);
-        MongoCursor<RawBsonDocument> cursor = link.ask(found::cursor);
+                .projection(withDocument ? null : Queries.ONLY_ID)
+                .batchSize(withDocument ? size.batch() : 10_000);
+        MongoCursor<RawBsonDocument> cursor = connections.ask(table.name(), found::cursor);
         AtomicLong count = new AtomicLong();
-        LineReader lines = () -> link.ask(cursor::hasNext)
+        LineReader lines = () -> connections.ask(cursor::hasNext)
                 ? line(table.name(), cursor.next(), scan ? count.getAndIncrement() : -1)
                 : null;
         return LineReader.of(lines, () -> {
@@ -208,9 +214,9 @@ final class MongoSnapshot implements Snapshot {
                 .map(line -> inColumnsOf(table, line));
     }
 
-    /** One whose reads wait for {@link #time}, whichever member answers. */
+    /** A causally consistent session, whose reads wait for {@link #time} on whichever member answers. */
     private ClientSession session() {
-        ClientSession session = link.client()
+        ClientSession session = connections.client()
                 .startSession(ClientSessionOptions.builder()
                         .causallyConsistent(time().isPresent())
                         .build());
@@ -218,8 +224,8 @@ final class MongoSnapshot implements Snapshot {
         return session;
     }
 
-    /** A document is named by its place, since its {@code _id} may be masked. */
-    private static byte[] line(TableName collection, RawBsonDocument document, long place) {
+    /** An error identifies the document by its offset in the scan, since its {@code _id} may be masked. */
+    private static byte[] line(TableName collection, RawBsonDocument document, long offset) {
         String flaw = "no _id";
         try {
             if (document.containsKey(Documents.ID)) {
@@ -232,12 +238,10 @@ final class MongoSnapshot implements Snapshot {
         } catch (Documents.Malformed malformed) {
             flaw = malformed.flaw();
         }
-        throw new FerryException("A document of " + collection + " has " + flaw + ", so it cannot be copied exactly. "
-                + (place < 0
-                        ? "`export --dry-run` tells which."
-                        : "Find it with find(<the where condition, if any>).hint({$natural: 1}).skip(" + place
+        throw new FerryException("A document of " + collection + " has " + flaw + ", so it cannot be copied exactly", (offset < 0 ? "`export --dry-run` tells which."
+                        : "Find it with find(<the where condition, if any>).hint({$natural: 1}).skip(" + offset
                                 + ").limit(1).")
-                + " Mend it, or leave it out with tables." + collection + ".where.");
+                + " Fix it, or leave it out with tables." + collection + ".where.");
     }
 
     private static byte[] inColumnsOf(Table table, byte[] line) {
@@ -255,8 +259,8 @@ final class MongoSnapshot implements Snapshot {
     private Size size(TableName collection) {
         return sizes.computeIfAbsent(
                 collection,
-                name -> link.ask(() -> {
-                    BsonDocument stats = requireNonNull(link.collection(name)
+                name -> connections.ask(() -> {
+                    BsonDocument stats = requireNonNull(connections.collection(name)
                             .aggregate(List.of(
                                     BsonDocument.parse("{$collStats: {storageStats: {}}}"),
                                     BsonDocument.parse(
@@ -273,7 +277,7 @@ final class MongoSnapshot implements Snapshot {
     /** A collection that was dropped or renamed before its turn reads as empty. */
     @Override
     public void confirm() {
-        Map<TableName, CollectionInfo> now = link.ask(() -> CollectionInfo.all(link));
+        Map<TableName, CollectionInfo> now = connections.ask(() -> CollectionInfo.all(connections));
         chosen.forEach((name, info) -> {
             if (!now.containsKey(name) || !now.get(name).uuid().equals(info.uuid())) {
                 throw new SnapshotLostException(
@@ -284,7 +288,7 @@ final class MongoSnapshot implements Snapshot {
 
     @Override
     public void close() {
-        link.close();
-        space.close();
+        connections.close();
+        scratch.close();
     }
 }

@@ -2,12 +2,15 @@ package dev.recordferry.database.mongodb;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
-import dev.recordferry.database.TempSpace;
+
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
@@ -24,21 +27,26 @@ import org.bson.BsonValue;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
-/** A MongoDB database that one importer holds by a {@link ImporterLock}. Documents take effect one by one, and the ledger last. */
+/**
+ * A MongoDB database that one importer has locked with an {@link ImporterLock}. There is no transaction: documents are
+ * written one by one, and the ledger last.
+ */
 final class MongoTarget implements Target {
-    private final Connections link;
+    private final Connections connections;
     private final ImporterLock lease;
     private final MongoLedger ledger;
     private final MongoWriter writer;
     private final MongoSchema definitions;
 
-    MongoTarget(Connections link, String importer, TempSpace space, Report report) {
-        link.hello();
-        this.link = link;
-        this.lease = new ImporterLock(link, importer, ImporterLock.TERM, report);
-        this.ledger = new MongoLedger(link, importer, lease);
-        this.writer = new MongoWriter(link, lease, space);
-        this.definitions = new MongoSchema(link, lease);
+    MongoTarget(Connections connections, String importer, dev.recordferry.database.TempSpace unused, Report report) { this(connections, importer, report); }
+
+MongoTarget(Connections connections, String importer, Report report) {
+        connections.hello();
+        this.connections = connections;
+        this.lease = new ImporterLock(connections, importer, ImporterLock.TERM, report);
+        this.ledger = new MongoLedger(connections, importer, lease);
+        this.writer = new MongoWriter(connections, lease);
+        this.definitions = new MongoSchema(connections, lease);
     }
 
     @Override
@@ -58,7 +66,7 @@ final class MongoTarget implements Target {
 
     @Override
     public void takeOn() {
-        lease.hold();
+        lease.acquire();
     }
 
     @Override
@@ -98,22 +106,22 @@ final class MongoTarget implements Target {
 
     @Override
     public void requirePrivileges(List<TableName> tables, boolean creating) {
-        BsonDocument login = link.ask(
-                        () -> link.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
+        BsonDocument login = connections.ask(
+                        () -> connections.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
                 .getDocument("authInfo");
         List<String> needed = new ArrayList<>(List.of("find", "insert", "update", "remove"));
         if (creating) {
             needed.addAll(List.of("createCollection", "createIndex", "dropIndex"));
         }
-        // A server that lets nobody in particular read its ledger checks no privileges.
+        // Reading the ledger without a login has worked, so this server has no access control.
         if (!login.getArray("authenticatedUsers").isEmpty()) {
             for (TableName table : Stream.concat(Stream.of(MongoLedger.COLLECTION), tables.stream())
                     .toList()) {
                 List<String> missing = new ArrayList<>(needed);
                 missing.removeAll(actions(login, table));
                 if (!missing.isEmpty()) {
-                    throw new FerryException("The user of " + link.describe() + " lacks " + Wording.list(missing)
-                            + " on " + table + ". " + link.grant("readWrite", "dbAdmin"));
+                    throw new FerryException("The user of " + connections.describe() + " lacks " + Wording.list(missing)
+                            + " on " + table, connections.grant("readWrite", "dbAdmin"));
                 }
             }
         }
@@ -125,7 +133,7 @@ final class MongoTarget implements Target {
                 .filter(privilege -> {
                     BsonDocument resource = privilege.getDocument("resource");
                     return resource.containsKey("anyResource")
-                            || (covers(resource.get("db"), link.database().getName())
+                            || (covers(resource.get("db"), connections.database().getName())
                                     && covers(resource.get("collection"), table.name()));
                 })
                 .flatMap(privilege -> privilege.getArray("actions").stream())
@@ -144,14 +152,13 @@ final class MongoTarget implements Target {
 
     @Override
     public void rollback() {
-        ledger.forget();
-        writer.forget();
+        ledger.rollback(); writer.discardStaged();
     }
 
     @Override
     public void close() {
         writer.close();
         lease.close();
-        link.close();
+        connections.close();
     }
 }

@@ -2,9 +2,12 @@ package dev.recordferry.database.mongodb;
 
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.Filters;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.TempSpace;
+
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.bson.Documents;
@@ -23,18 +26,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 
-/** Sets documents aside on disk, so that none is written before every file has been read and found sound. */
+/** Stages documents on disk, so that none is written before every file has been read and validated. */
 final class MongoWriter implements RowWriter, AutoCloseable {
-    private final Connections link;
+    private final Connections connections;
     private final ImporterLock lease;
-    private final TempSpace space;
-    private final Map<TableName, StagingTable> stages = new ConcurrentHashMap<>();
+    private final Scratch scratch = new Scratch();
+    private final Map<TableName, StagingTable> staged = new ConcurrentHashMap<>();
     private final AtomicBoolean wrote = new AtomicBoolean();
     private boolean dryRun;
 
-    MongoWriter(Connections link, ImporterLock lease, TempSpace space) {
-        this.space = space;
-        this.link = link;
+    MongoWriter(Connections connections, ImporterLock lease) {
+        this.connections = connections;
         this.lease = lease;
     }
 
@@ -47,45 +49,46 @@ final class MongoWriter implements RowWriter, AutoCloseable {
     }
 
     @Override
-    public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
-        stages.computeIfAbsent(
-                        destination.target().name(), name -> link.ask(() -> new StagingTable(link, destination, space)))
-                .add(operation, lines);
-    }
+    public void stage(TableMapping mapping, Operation operation, List<byte[]> lines) {
+        stagingTable(mapping).add(operation, lines); }
+
+private StagingTable stagingTable(TableMapping mapping) {
+return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(connections, mapping, scratch));
+}
 
     @Override
-    public void stageClearing(TableMapping destination) {
+    public void stageClearing(TableMapping mapping) {
         throw new IllegalArgumentException("A collection always has a key");
     }
 
     @Override
     public Map<TableName, Counts> apply(boolean sourceWins, Report report) {
         Map<TableName, Counts> counts = new HashMap<>();
-        stages.values().forEach(StagingTable::seal);
-        requireNoBlockers();
+        staged.values().forEach(StagingTable::finish);
+        throwIfViolations();
         if (dryRun) {
             report.line("A dry run counts documents. It does not try them against unique indexes and validators.");
         }
-        new TreeMap<>(stages).forEach((name, stage) -> {
-            ApplyStatements writes = new ApplyStatements(link, lease, name, dryRun, () -> wrote.set(true));
-            counts.put(name, link.ask(() -> new ChangeApplier(stage, writes, sourceWins, space).run(report)));
+        new TreeMap<>(staged).forEach((name, stage) -> {
+            ApplyStatements writes = new ApplyStatements(connections, lease, name, dryRun, () -> wrote.set(true));
+            counts.put(name, connections.ask(name, () -> new ChangeApplier(stage, writes, sourceWins, scratch).apply(report)));
         });
-        requireNoBlockers();
-        forget();
+        throwIfViolations();
+        discardStaged();
         return counts;
     }
 
-    private void requireNoBlockers() {
-        List<Violation> blockers = new TreeMap<>(stages)
-                .values().stream().flatMap(StagingTable::blockers).toList();
-        if (!blockers.isEmpty()) {
-            throw new ViolationsException(blockers, null);
+    private void throwIfViolations() {
+        List<Violation> violations = new TreeMap<>(staged)
+                .values().stream().flatMap(StagingTable::drainViolations).toList();
+        if (!violations.isEmpty()) {
+            throw new ViolationsException(violations, null);
         }
     }
 
     @Override
     public boolean hasRows(Table target) {
-        return link.ask(() -> link.collection(target.name())
+        return connections.ask(target.name(), () -> connections.collection(target.name())
                         .find()
                         .projection(Queries.ONLY_ID)
                         .first()
@@ -93,26 +96,26 @@ final class MongoWriter implements RowWriter, AutoCloseable {
     }
 
     @Override
-    public LineReader keys(TableMapping destination) {
-        TableName name = destination.target().name();
-        MongoCursor<RawBsonDocument> cursor = link.ask(() -> link.collection(name)
+    public LineReader keys(TableMapping mapping) {
+        TableName name = mapping.target().name();
+        MongoCursor<RawBsonDocument> cursor = connections.ask(name, () -> connections.collection(name)
                 .find(
-                        destination.keep() == null
+                        mapping.keep() == null
                                 ? Queries.ALL
-                                : Filters.nor(Queries.of(link, name, destination.keep())))
+                                : Filters.nor(Queries.parse(connections, name, mapping.keep())))
                 .hint(Queries.NATURAL_ORDER)
                 .projection(Queries.ONLY_ID)
                 .batchSize(10_000)
                 .cursor());
         return LineReader.of(
-                () -> link.ask(cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null, cursor::close);
+                () -> connections.ask(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null, cursor::close);
     }
 
     @Override
-    public List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
+    public List<Optional<byte[]>> current(TableMapping mapping, List<byte[]> keys) {
         List<BsonValue> ids = keys.stream().map(Queries::id).toList();
         Map<String, byte[]> found = new HashMap<>();
-        link.run(() -> link.collection(destination.target().name())
+        connections.run(mapping.target().name(), () -> connections.collection(mapping.target().name())
                 .find(Queries.withIds(ids))
                 .forEach(document -> found.put(Documents.key(Queries.id(document)), Documents.line(document))));
         return ids.stream()
@@ -120,13 +123,13 @@ final class MongoWriter implements RowWriter, AutoCloseable {
                 .toList();
     }
 
-    void forget() {
-        stages.values().forEach(StagingTable::close);
-        stages.clear();
+    void discardStaged() {
+        staged.values().forEach(StagingTable::close);
+        staged.clear();
     }
 
     @Override
     public void close() {
-        space.close();
+        scratch.close();
     }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.database.mongodb;
 
+import dev.recordferry.model.Problem;
 import static java.util.Objects.requireNonNull;
 
 import com.mongodb.MongoCommandException;
@@ -25,7 +26,7 @@ import org.bson.json.JsonParseException;
 import org.bson.json.JsonReader;
 import org.jspecify.annotations.Nullable;
 
-/** The query documents that settings give, and those that find documents by their keys. */
+/** Builds query documents: from the conditions in the settings, and for lookups by key. */
 final class Queries {
     static final Bson ALL = new BsonDocument();
     static final Bson ONLY_ID = new BsonDocument(Documents.ID, new BsonInt32(1));
@@ -40,7 +41,7 @@ final class Queries {
         return new BsonDocument(Documents.ID, new BsonDocument("$in", new BsonArray(List.copyOf(ids))));
     }
 
-    /** The server is quickest without {@code $eq}, but would take the fields of a document for operators. */
+    /** The server is fastest without {@code $eq}, but would treat the fields of a document as operators. */
     static Bson withId(BsonValue id) {
         return new BsonDocument(Documents.ID, id.isDocument() ? new BsonDocument("$eq", id) : id);
     }
@@ -57,31 +58,29 @@ final class Queries {
         return Lines.field(Documents.key(id));
     }
 
-    /** A condition as {@link Snapshot#slices} takes it, which the server has found sound. */
-    static Bson of(Connections link, TableName collection, @Nullable String condition) {
+    /** Parses a condition as {@link Snapshot#slices} takes it, and has the server validate it. */
+    static Bson parse(Connections connections, TableName collection, @Nullable String condition) {
         if (condition == null) {
             return ALL;
         }
         Matcher wrapped = WRAPPED.matcher(condition);
-        if (!wrapped.matches()) {
-            return checked(link, collection, condition);
-        }
-        Bson query = checked(link, collection, wrapped.group(1));
-        return switch (wrapped.group(2)) {
+        boolean isWrapped = wrapped.matches();
+Bson query = connections.ask(collection, () -> validated(connections, collection, isWrapped ? wrapped.group(1) : condition));
+return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             case "IS TRUE" -> query;
             case "IS NOT TRUE" -> Filters.nor(query);
             default -> NONE;
         };
     }
 
-    /** It is tried on no document, so the server's complaint holds no value. */
-    private static Bson checked(Connections link, TableName collection, String text) {
+    /** The query runs on no document, so the server's error contains no value. */
+    private static Bson validated(Connections connections, TableName collection, String text) {
         String why;
         try (JsonReader reader = new JsonReader(text)) {
             BsonDocument query = new BsonDocumentCodec()
                     .decode(reader, DecoderContext.builder().build());
             if (reader.readBsonType() == BsonType.END_OF_DOCUMENT) {
-                link.collection(collection)
+                connections.collection(collection)
                         .find(Filters.and(NONE, Filters.nor(query)))
                         .first();
                 return query;
@@ -95,7 +94,6 @@ final class Queries {
             }
             why = refused.getErrorMessage();
         }
-        throw new SettingsException("The condition " + text + " for " + collection + " will not do: " + why
-                + ". On MongoDB, where and keep take a query document, such as {\"status\": {\"$ne\": \"draft\"}}.");
+        throw new SettingsException(Problem.of("The condition for " + collection + " is not valid").details(why + ". It reads " + text).remedy("On MongoDB, where and keep take a query document, such as {\"status\": {\"$ne\": \"draft\"}}."));
     }
 }

@@ -15,7 +15,7 @@ import org.bson.BsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a server tells any user about its identity and its replication.
+ * The server's identity and replication state, as any user can read them.
  *
  * @param replayedUntil null unless a secondary answered. A primary writes at least every ten seconds, even when idle.
  */
@@ -24,14 +24,14 @@ record ServerState(
     /** Enough collections to recognise a database after some were dropped. */
     private static final int COLLECTIONS = 8;
 
-    static ServerState read(Connections link, BsonDocument hello, Collection<CollectionInfo> collections) {
-        String database = "/" + link.database().getName();
+    static ServerState read(Connections connections, BsonDocument hello, Collection<CollectionInfo> collections) {
+        String database = "/" + connections.database().getName();
         boolean member = hello.containsKey("setName");
-        Optional<String> setId = member ? ReplicaSet.id(link.database()) : Optional.empty();
+        Optional<String> setId = member ? ReplicaSet.id(connections.database()) : Optional.empty();
         // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the
         // source.
         String identity =
-                setId.orElseGet(() -> member ? hello.getString("setName").getValue() : String.join(",", link.hosts()))
+                setId.orElseGet(() -> member ? hello.getString("setName").getValue() : String.join(",", connections.hosts()))
                         + database;
         List<String> process = Stream.ofNullable(
                         hello.getDocument("topologyVersion", new BsonDocument()).get("processId"))
@@ -45,24 +45,24 @@ record ServerState(
                 .limit(COLLECTIONS)
                 .forEach(lineage::add);
         List<String> server = new ArrayList<>(process);
-        link.hosts().forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
+        connections.hosts().forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
         hello.getArray("hosts", new BsonArray())
                 .forEach(host ->
                         server.add(ServerAddresses.absolute(host.asString().getValue())));
         boolean secondary = member && !hello.getBoolean("isWritablePrimary").getValue();
-        ServerIdentity origin = new ServerIdentity.Builder(identity)
+        var committed = MongoChangeLog.opTime(hello, "majorityOpTime");
+ServerIdentity origin = new ServerIdentity.Builder(identity)
                 .lineage(lineage.stream().map(entry -> entry + database).toList())
                 .server(server)
                 .replica(secondary, List.of())
-                .position(MongoChangeLog.time(hello, "majorityOpTime")
+                .position(committed
                         .map(time -> Map.of("majorityOpTime", time.getValue()))
                         .orElse(Map.of()))
                 .build();
         return new ServerState(
                 identity,
                 origin,
-                MongoChangeLog.time(hello, "majorityOpTime")
-                        .filter(time -> secondary)
+                committed.filter(time -> secondary)
                         .map(time -> Instant.ofEpochSecond(Integer.toUnsignedLong(time.getTime())))
                         .orElse(null));
     }

@@ -1,13 +1,18 @@
 package dev.recordferry.database.mongodb;
 
+import dev.recordferry.database.Violations;
+import java.util.Comparator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.TempSpace;
-import dev.recordferry.database.TempSpace.KeySet;
-import dev.recordferry.database.TempSpace.Pile;
+
+
+
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Key;
@@ -29,33 +34,36 @@ import org.bson.codecs.BsonDocumentCodec;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
-/** The documents and keys that wait for one collection, and the reasons why some of them cannot be written. */
+/** The staged upserts and deletes of one collection, in temporary files, and the violations found among them. */
 final class StagingTable implements AutoCloseable {
-    private static final int DOCUMENT_BYTES = 16 << 20;
+    private static final int MAX_DOCUMENT_BYTES = 16 << 20;
     private static final int LARGE_BYTES = 1 << 20;
 
-    private final TableMapping destination;
+    private final TableMapping mapping;
     private final MongoCollection<RawBsonDocument> collection;
     private final @Nullable Bson keep;
-    private final TempSpace space;
-    private final Pile upserts;
-    private final Pile deletes;
+    private final Scratch scratch;
+    private final Spool upserts;
+    private final Spool deletes;
 
-    /** The rows from the first large one on. Parsing several at once, beside the files that are being read, would fill the heap. */
-    private final Pile unparsed;
+    /**
+     * The rows from the first large one on, which are parsed later. Parsing several at once while files are being read
+     * would fill the heap.
+     */
+    private final Spool unparsed;
 
-    private final Map<String, Violation> blockers = new TreeMap<>();
-    private @Nullable KeySet upserted;
+    private final Violations violations = new Violations();
+    private @Nullable DigestSet upserted;
 
-    StagingTable(Connections link, TableMapping destination, TempSpace space) {
-        TableName name = destination.target().name();
-        this.destination = destination;
-        this.collection = link.collection(name);
-        this.keep = destination.keep() == null ? null : Queries.of(link, name, destination.keep());
-        this.space = space;
-        this.upserts = space.pile();
-        this.unparsed = space.pile();
-        this.deletes = space.pile();
+    StagingTable(Connections connections, TableMapping mapping, Scratch scratch) {
+        TableName name = mapping.target().name();
+        this.mapping = mapping;
+        this.collection = connections.collection(name);
+        this.keep = mapping.keep() == null ? null : Queries.parse(connections, name, mapping.keep());
+        this.scratch = scratch;
+        this.upserts = new Spool(scratch);
+        this.unparsed = new Spool(scratch);
+        this.deletes = new Spool(scratch);
     }
 
     void add(Operation operation, List<byte[]> lines) {
@@ -68,8 +76,8 @@ final class StagingTable implements AutoCloseable {
         }
     }
 
-    /** To be called after all were added. */
-    void seal() {
+    /** Call it after the last {@link #add}. */
+    void finish() {
         unparsed.read().forEach(line -> parse(Operation.UPSERT, line));
         unparsed.close();
     }
@@ -84,16 +92,16 @@ final class StagingTable implements AutoCloseable {
                 add(key, Documents.document(line));
             }
         } catch (Documents.Malformed malformed) {
-            block(Violation.Kind.OTHER, "a step left " + malformed.flaw(), key);
+            addViolation(Violation.Kind.OTHER, "a step left " + malformed.flaw(), key);
         }
     }
 
     private void add(String key, RawBsonDocument document) {
         byte[] bytes = bytes(document);
         if (!document.containsKey(Documents.ID) || !key(document).equals(key)) {
-            block(Violation.Kind.OTHER, "a step left a document whose _id is not that of its row", key);
-        } else if (bytes.length > DOCUMENT_BYTES) {
-            block(Violation.Kind.OTHER, "a mask or a step made a document larger than 16 MB", key);
+            addViolation(Violation.Kind.OTHER, "a step left a document whose _id is not that of its row", key);
+        } else if (bytes.length > MAX_DOCUMENT_BYTES) {
+            addViolation(Violation.Kind.OTHER, "a mask or a step made a document larger than 16 MB", key);
         } else {
             upserts.add(bytes);
         }
@@ -110,8 +118,8 @@ final class StagingTable implements AutoCloseable {
         return Documents.key(Queries.id(document));
     }
 
-    TableMapping destination() {
-        return destination;
+    TableMapping mapping() {
+        return mapping;
     }
 
     MongoCollection<RawBsonDocument> collection() {
@@ -119,19 +127,19 @@ final class StagingTable implements AutoCloseable {
     }
 
     /** As BSON. */
-    Pile upserts() {
+    Spool upserts() {
         return upserts;
     }
 
     /** As BSON, with nothing but {@code _id}. */
-    Pile deletes() {
+    Spool deletes() {
         return deletes;
     }
 
-    /** Whether the run has a document with this key. To be asked after all were added. */
+    /** Whether an upsert with this key is staged. Valid after {@link #finish}. */
     boolean upserts(String key) {
         if (upserted == null) {
-            KeySet keys = space.keySet(upserts.count());
+            DigestSet keys = new DigestSet(scratch, upserts.count());
             upserts.read()
                     .forEach(bson -> keys.add(key(new RawBsonDocument(bson)).getBytes(UTF_8)));
             upserted = keys;
@@ -139,7 +147,7 @@ final class StagingTable implements AutoCloseable {
         return upserted.contains(key.getBytes(UTF_8));
     }
 
-    /** The keys of the target's documents that have one of these ids, and that {@code keep} guards. */
+    /** The keys of the target's documents that have one of these ids and match {@code keep}. */
     Set<String> kept(List<BsonValue> ids) {
         return keep == null
                 ? Set.of()
@@ -150,28 +158,17 @@ final class StagingTable implements AutoCloseable {
                         .into(new HashSet<>());
     }
 
-    synchronized void block(Violation.Kind kind, String subject, String key) {
-        Violation before = blockers.get(kind + subject);
-        List<Key> keys = new ArrayList<>(before == null ? List.of() : before.keys());
-        if (keys.size() < Violation.KEYS) {
-            keys.add(Key.of(List.of(Documents.ID), Lines.field(key)));
-        }
-        blockers.put(
-                kind + subject,
-                new Violation(
-                        kind,
-                        destination.target().name(),
-                        List.of(),
-                        subject,
-                        before == null ? 1 : before.rows() + 1,
-                        keys));
-    }
+    void addViolation(Violation.Kind kind, String subject, String key) {
+violations.merge(new Violation.Reason(kind, mapping.target().name(), List.of(), subject), 1, List.of(Key.of(List.of(Documents.ID), Lines.field(key))));
+}
 
-    synchronized Stream<Violation> blockers() {
-        return List.copyOf(blockers.values()).stream();
-    }
+boolean hasViolations() { return violations.any(); }
 
-    @Override
+Stream<Violation> drainViolations() {
+return violations.drain().stream().sorted(Comparator.comparing(violation -> violation.kind() + violation.subject()));
+}
+
+@Override
     public void close() {
         upserts.close();
         deletes.close();

@@ -27,14 +27,14 @@ import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the documents that hold a value of a unique index. The server's error names the index, but not them. */
+/** Finds the documents that hold a value of a unique index. The server's error names only the index. */
 record UniqueIndex(String name, BsonDocument specification) {
     static Optional<UniqueIndex> namedIn(BulkWriteError error, Table collection) {
-        String words = StringUtils.substringAfter(error.getMessage(), " index: ");
+        String message = StringUtils.substringAfter(error.getMessage(), " index: ");
         return collection.constraints().stream()
                 .filter(index -> index.kind() == Constraint.Kind.UNIQUE_INDEX)
                 .filter(index ->
-                        words.startsWith(index.name() + " dup key") || words.startsWith(index.name() + " collation"))
+                        message.startsWith(index.name() + " dup key") || message.startsWith(index.name() + " collation"))
                 .findFirst()
                 .map(index -> new UniqueIndex(index.name(), Documents.parse(index.definition())));
     }
@@ -62,21 +62,24 @@ record UniqueIndex(String name, BsonDocument specification) {
         return ids;
     }
 
-    /** Whether each of them is in the way. With several fields, one may match only across the elements of an array. */
-    boolean surely(List<BsonValue> holders) {
+    /**
+     * Whether each of them certainly conflicts. With a compound index, one may match only across different elements of
+     * an array.
+     */
+    boolean allConflict(List<BsonValue> holders) {
         return holders.size() == 1
                 || (!holders.isEmpty() && specification.getDocument("key").size() == 1);
     }
 
-    /** What an index holds for a path: each element of an array, and null for what is missing. */
+    /** The index entries for a path: each element of an array, and null for a missing field. */
     private static Stream<BsonValue> values(@Nullable BsonValue value, List<String> path) {
         if (value instanceof BsonArray array && !array.isEmpty()) {
             if (path.isEmpty()) {
                 return array.stream();
             }
-            int place = NumberUtils.toInt(path.get(0), -1);
-            return place >= 0 && place < array.size()
-                    ? values(array.get(place), path.subList(1, path.size()))
+            int index = NumberUtils.toInt(path.get(0), -1);
+            return index >= 0 && index < array.size()
+                    ? values(array.get(index), path.subList(1, path.size()))
                     : array.stream().flatMap(element -> values(element, path));
         }
         if (path.isEmpty()) {

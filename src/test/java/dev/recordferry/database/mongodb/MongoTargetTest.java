@@ -208,7 +208,7 @@ class MongoTargetTest extends MongoSyncTest {
             ApplyStatements writes = new ApplyStatements(link, stalled, new TableName("", "c"), false, () -> {});
             List<RawBsonDocument> late = List.of(RawBsonDocument.parse("{_id: 2}"), RawBsonDocument.parse("{_id: 3}"));
             stalled.take();
-            next.hold();
+            next.acquire();
 
             Stream.<Runnable>of(
                             () -> writes.insert(late),
@@ -242,7 +242,7 @@ class MongoTargetTest extends MongoSyncTest {
                         .append("maxTimeMS", 30_000));
                 to.collection("recordferry_ledger")
                         .findOneAndUpdate(new Document(), Document.parse("{$unset: {until: 1}}"));
-                takeover = CompletableFuture.supplyAsync(next::hold, Parallel::inBackground);
+                takeover = CompletableFuture.supplyAsync(next::acquire, Parallel::inBackground);
                 await().atMost(Duration.ofMinutes(1))
                         .until(() -> to.rows("recordferry_ledger").get(0).contains("abandoned: true"));
                 await().during(Duration.ofMillis(500)).until(() -> !takeover.isDone());
