@@ -3,7 +3,6 @@ package dev.recordferry.importer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mongodb.client.MongoCollection;
-import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.mongodb.MongoDbDatabase;
@@ -23,7 +22,7 @@ class MongoSharedTargetTest extends SharedTargetContract {
 
     @Override
     protected Database open(DatabaseSettings settings) {
-        return new MongoDbDatabase(settings, ScratchSpace::new);
+        return new MongoDbDatabase(settings);
     }
 
     @Override

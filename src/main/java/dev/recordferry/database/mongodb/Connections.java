@@ -91,9 +91,9 @@ final class Connections implements AutoCloseable {
     }
 
     /** Creates the object that will own and close this client. Closes the client if that fails. */
-    <T> T handTo(Function<Connections, T> owner) {
+    <T> T transferTo(Function<Connections, T> owner) {
         try {
-            return ask(() -> owner.apply(this));
+            return call(() -> owner.apply(this));
         } catch (RuntimeException e) {
             close();
             throw e;
@@ -141,7 +141,7 @@ final class Connections implements AutoCloseable {
                 command, source ? ReadPreference.primaryPreferred() : ReadPreference.primary(), BsonDocument.class);
     }
 
-    <T> T ask(Supplier<T> work) {
+    <T> T call(Supplier<T> work) {
         try {
             return work.get();
         } catch (MongoException e) {
@@ -150,16 +150,16 @@ final class Connections implements AutoCloseable {
     }
 
     /** Names the collection in a failure that quotes the server. */
-<T> T ask(TableName collection, Supplier<T> work) {
-return FerryException.concerning("for the collection " + collection, () -> ask(work));
+<T> T call(TableName collection, Supplier<T> work) {
+return FerryException.concerning("for the collection " + collection, () -> call(work));
 }
 
 void run(TableName collection, Runnable work) {
-ask(collection, () -> { work.run(); return true; });
+call(collection, () -> { work.run(); return true; });
 }
 
 void run(Runnable work) {
-        ask(() -> {
+        call(() -> {
             work.run();
             return true;
         });

@@ -192,7 +192,7 @@ return ledger.updateOne(ofImporter(), format, new UpdateOptions().upsert(true)).
 
     /** Updates the ledger document, unless another importer has taken the lease. */
     void update(Bson change) {
-        if (connections.ask(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
+        if (connections.call(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
             throw lost();
         }
     }

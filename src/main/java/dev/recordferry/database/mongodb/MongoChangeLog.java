@@ -186,7 +186,7 @@ final class MongoChangeLog implements ChangeLog {
     @Override
     public void check(@Nullable Position last, List<Table> tables, Report report) {
         try (Connections connections = Connections.source(settings)) {
-            BsonDocument hello = connections.ask(connections::hello);
+            BsonDocument hello = connections.call(connections::hello);
             BsonTimestamp now = opTime(hello, "majorityOpTime").orElseThrow(this::noReplicaSet);
             try (MongoChangeStreamCursor<RawBsonDocument> events =
                     open(connections, last == null ? now : requireInOplog(last, hello), Set.of())) {

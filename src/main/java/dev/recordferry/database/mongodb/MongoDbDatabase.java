@@ -7,7 +7,6 @@ import dev.recordferry.database.Ledger;
 import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
-import dev.recordferry.database.TempSpace;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
@@ -17,34 +16,31 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.sql.DataSource;
 
 /** A database of a MongoDB replica set or standalone server. */
 public final class MongoDbDatabase implements Database {
     private final DatabaseSettings settings;
-    private final Supplier<TempSpace> spaces;
 
-    public MongoDbDatabase(DatabaseSettings settings, Supplier<TempSpace> spaces) {
+    public MongoDbDatabase(DatabaseSettings settings) {
         this.settings = settings;
-        this.spaces = spaces;
     }
 
     @Override
     public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
-        return Connections.source(settings).handTo(connections -> new MongoSnapshot(connections, choose, spaces.get()));
+        return Connections.source(settings).transferTo(connections -> new MongoSnapshot(connections, choose));
     }
 
     @Override
     public Target target(String importer, Report report) {
         return Connections.target(settings)
-                .handTo(connections -> new MongoTarget(connections, importer, spaces.get(), report));
+                .transferTo(connections -> new MongoTarget(connections, importer, report));
     }
 
     @Override
     public Optional<ServerIdentity> origin(Report report) {
         try (Connections connections = Connections.target(settings)) {
-            return Optional.of(connections.ask(() -> ServerState.read(
+            return Optional.of(connections.call(() -> ServerState.read(
                             connections,
                             connections.hello(),
                             CollectionInfo.all(connections).values())
@@ -55,7 +51,7 @@ public final class MongoDbDatabase implements Database {
     @Override
     public Ledger.Contents readLedger(String importer) {
         try (Connections connections = Connections.target(settings)) {
-            return MongoLedger.standing(connections, MongoLedger.find(connections, importer));
+            return MongoLedger.contents(connections, MongoLedger.find(connections, importer));
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.capture.ScratchSpace;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
@@ -40,6 +39,6 @@ public final class MongoEngine implements Engine {
 
     @Override
     public Database open(DatabaseSettings settings) {
-        return new MongoDbDatabase(settings, ScratchSpace::new);
+        return new MongoDbDatabase(settings);
     }
 }

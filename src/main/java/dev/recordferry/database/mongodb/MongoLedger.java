@@ -38,12 +38,12 @@ final class MongoLedger implements Ledger {
     }
 
     static Optional<BsonDocument> find(Connections connections, String importer) {
-        return connections.ask(() -> Optional.ofNullable(connections.collection(COLLECTION)
+        return connections.call(() -> Optional.ofNullable(connections.collection(COLLECTION)
                 .find(Queries.withId(new BsonString(importer)))
                 .first()));
     }
 
-    static Contents standing(Connections connections, Optional<BsonDocument> stored) {
+    static Contents contents(Connections connections, Optional<BsonDocument> stored) {
         try {
             if (stored.isPresent() && stored.get().getNumber("format").intValue() > FORMAT) {
                 throw new FerryException("A newer RecordFerry has written the target's ledger", "Upgrade this one.");
@@ -75,8 +75,8 @@ final class MongoLedger implements Ledger {
     @Override
     public Contents read() {
         Optional<BsonDocument> stored = find(connections, importer);
-        Contents contents = standing(connections, stored);
-        return stored.isPresent() && lease.acquire() ? standing(connections, find(connections, importer)) : contents;
+        Contents contents = contents(connections, stored);
+        return stored.isPresent() && lease.acquire() ? contents(connections, find(connections, importer)) : contents;
     }
 
     @Override

@@ -81,7 +81,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
         if (all >= SMALL_TABLE) {
             return all;
         }
-        return connections.ask(() -> {
+        return connections.call(() -> {
             try {
                 return connections.collection(table.name())
                         .countDocuments(
@@ -101,7 +101,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
     public List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials) {
         BsonDocument validator = snapshot.info(table.name()).options().getDocument("validator", new BsonDocument());
         return trials.stream()
-                .map(trial -> validator.isEmpty() || connections.ask(() -> valid(trial.getValue(), validator)))
+                .map(trial -> validator.isEmpty() || connections.call(() -> valid(trial.getValue(), validator)))
                 .toList();
     }
 

@@ -71,7 +71,7 @@ final class MongoSchema implements TargetSchema {
 
     @Override
     public List<Table> tables() {
-        return connections.ask(() -> Stream.concat(
+        return connections.call(() -> Stream.concat(
                         CollectionInfo.all(connections).values().stream()
                                 .filter(info -> !info.timeSeries())
                                 .map(info -> info.table(connections)),

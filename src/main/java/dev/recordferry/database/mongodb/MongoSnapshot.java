@@ -67,7 +67,7 @@ final class MongoSnapshot implements Snapshot {
 
     private record Size(long documents, int batch, boolean large) {}
 
-    MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose, dev.recordferry.database.TempSpace unused) { this(connections, choose); }
+    
 
 MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
         this.connections = connections;
@@ -194,16 +194,16 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
                 .filter(column -> !column.withheld())
                 .isPresent();
         Size size = size(table.name());
-        ClientSession session = connections.ask(this::session);
+        ClientSession session = connections.call(this::session);
         FindIterable<RawBsonDocument> found = connections.collection(table.name())
                 .withReadConcern(time().isPresent() ? ReadConcern.MAJORITY : ReadConcern.DEFAULT)
                 .find(session, query)
                 .hint(scan ? Queries.NATURAL_ORDER : null)
                 .projection(withDocument ? null : Queries.ONLY_ID)
                 .batchSize(withDocument ? size.batch() : 10_000);
-        MongoCursor<RawBsonDocument> cursor = connections.ask(table.name(), found::cursor);
+        MongoCursor<RawBsonDocument> cursor = connections.call(table.name(), found::cursor);
         AtomicLong count = new AtomicLong();
-        LineReader lines = () -> connections.ask(cursor::hasNext)
+        LineReader lines = () -> connections.call(cursor::hasNext)
                 ? line(table.name(), cursor.next(), scan ? count.getAndIncrement() : -1)
                 : null;
         return LineReader.of(lines, () -> {
@@ -259,7 +259,7 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
     private Size size(TableName collection) {
         return sizes.computeIfAbsent(
                 collection,
-                name -> connections.ask(() -> {
+                name -> connections.call(() -> {
                     BsonDocument stats = requireNonNull(connections.collection(name)
                             .aggregate(List.of(
                                     BsonDocument.parse("{$collStats: {storageStats: {}}}"),
@@ -277,7 +277,7 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
     /** A collection that was dropped or renamed before its turn reads as empty. */
     @Override
     public void confirm() {
-        Map<TableName, CollectionInfo> now = connections.ask(() -> CollectionInfo.all(connections));
+        Map<TableName, CollectionInfo> now = connections.call(() -> CollectionInfo.all(connections));
         chosen.forEach((name, info) -> {
             if (!now.containsKey(name) || !now.get(name).uuid().equals(info.uuid())) {
                 throw new SnapshotLostException(

@@ -38,7 +38,7 @@ final class MongoTarget implements Target {
     private final MongoWriter writer;
     private final MongoSchema definitions;
 
-    MongoTarget(Connections connections, String importer, dev.recordferry.database.TempSpace unused, Report report) { this(connections, importer, report); }
+    
 
 MongoTarget(Connections connections, String importer, Report report) {
         connections.hello();
@@ -106,7 +106,7 @@ MongoTarget(Connections connections, String importer, Report report) {
 
     @Override
     public void requirePrivileges(List<TableName> tables, boolean creating) {
-        BsonDocument login = connections.ask(
+        BsonDocument login = connections.call(
                         () -> connections.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
                 .getDocument("authInfo");
         List<String> needed = new ArrayList<>(List.of("find", "insert", "update", "remove"));

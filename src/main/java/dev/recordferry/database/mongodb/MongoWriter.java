@@ -71,7 +71,7 @@ return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(
         }
         new TreeMap<>(staged).forEach((name, stage) -> {
             ApplyStatements writes = new ApplyStatements(connections, lease, name, dryRun, () -> wrote.set(true));
-            counts.put(name, connections.ask(name, () -> new ChangeApplier(stage, writes, sourceWins, scratch).apply(report)));
+            counts.put(name, connections.call(name, () -> new ChangeApplier(stage, writes, sourceWins, scratch).apply(report)));
         });
         throwIfViolations();
         discardStaged();
@@ -88,7 +88,7 @@ return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(
 
     @Override
     public boolean hasRows(Table target) {
-        return connections.ask(target.name(), () -> connections.collection(target.name())
+        return connections.call(target.name(), () -> connections.collection(target.name())
                         .find()
                         .projection(Queries.ONLY_ID)
                         .first()
@@ -98,7 +98,7 @@ return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(
     @Override
     public LineReader keys(TableMapping mapping) {
         TableName name = mapping.target().name();
-        MongoCursor<RawBsonDocument> cursor = connections.ask(name, () -> connections.collection(name)
+        MongoCursor<RawBsonDocument> cursor = connections.call(name, () -> connections.collection(name)
                 .find(
                         mapping.keep() == null
                                 ? Queries.ALL
@@ -108,7 +108,7 @@ return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(
                 .batchSize(10_000)
                 .cursor());
         return LineReader.of(
-                () -> connections.ask(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null, cursor::close);
+                () -> connections.call(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null, cursor::close);
     }
 
     @Override

@@ -65,7 +65,7 @@ final class Queries {
         }
         Matcher wrapped = WRAPPED.matcher(condition);
         boolean isWrapped = wrapped.matches();
-Bson query = connections.ask(collection, () -> validated(connections, collection, isWrapped ? wrapped.group(1) : condition));
+Bson query = connections.call(collection, () -> validated(connections, collection, isWrapped ? wrapped.group(1) : condition));
 return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             case "IS TRUE" -> query;
             case "IS NOT TRUE" -> Filters.nor(query);
