@@ -1,6 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.model.Problem;
 import com.mongodb.MongoBulkWriteException;
 import com.mongodb.MongoException;
 import com.mongodb.MongoServerException;
@@ -12,6 +11,7 @@ import com.mongodb.client.model.UpdateOneModel;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.WriteModel;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.CrashPoint;
@@ -63,7 +63,8 @@ final class ApplyStatements {
                         new DeleteManyModel<>(Filters.and(Queries.withIds(ids), Filters.expr(lease.fence(true))))),
                 false);
         if (!errors.isEmpty()) {
-            throw new FerryException(Problem.of("Cannot delete from " + name + " in " + connections.describe()).details(errors.get(0).getMessage()));
+            throw new FerryException(Problem.of("Cannot delete from " + name + " in " + connections.describe())
+                    .details(errors.get(0).getMessage()));
         }
     }
 
@@ -102,7 +103,8 @@ final class ApplyStatements {
         }
         beforeWrite.run();
         try {
-            connections.database()
+            connections
+                    .database()
                     .aggregate(List.of(
                             raw(new Document("$documents", new Document("$literal", documents))),
                             new Document("$match", new Document("$expr", lease.fence(true))),
@@ -148,7 +150,8 @@ final class ApplyStatements {
 
     /** The driver sends a raw document unchanged, and would decode and encode any other. */
     private RawBsonDocument raw(Document stage) {
-        return new RawBsonDocument(stage, connections.database().getCodecRegistry().get(Document.class));
+        return new RawBsonDocument(
+                stage, connections.database().getCodecRegistry().get(Document.class));
     }
 
     /**
@@ -163,8 +166,9 @@ final class ApplyStatements {
             lease.renew();
         }
         throw new FerryException(
-                "Writes to " + connections.describe() + " keep arriving more than " + Wording.duration(ImporterLock.TERM)
-                        + " late", "Import again when the server and the network are less busy.");
+                "Writes to " + connections.describe() + " keep arriving more than "
+                        + Wording.duration(ImporterLock.TERM) + " late",
+                "Import again when the server and the network are less busy.");
     }
 
     private List<BulkWriteError> sendOnce(List<WriteModel<RawBsonDocument>> writes, boolean bypassValidation) {
@@ -173,7 +177,8 @@ final class ApplyStatements {
         }
         beforeWrite.run();
         try {
-            connections.collection(name)
+            connections
+                    .collection(name)
                     .bulkWrite(
                             writes,
                             new BulkWriteOptions()

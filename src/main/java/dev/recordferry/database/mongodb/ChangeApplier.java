@@ -5,20 +5,17 @@ import static java.util.stream.Collectors.toSet;
 
 import com.mongodb.ErrorCategory;
 import com.mongodb.bulk.BulkWriteError;
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
-import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
-
-
-
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -263,7 +260,8 @@ final class ChangeApplier {
             return true;
         }
         boolean heldBySource = holders.stream().map(Documents::key).anyMatch(staging::upserts);
-        boolean anyKept = !staging.kept(holders).isEmpty(); if (sourceWins && !heldBySource && !anyKept && index.get().allConflict(holders)) {
+        boolean anyKept = !staging.kept(holders).isEmpty();
+        if (sourceWins && !heldBySource && !anyKept && index.get().allConflict(holders)) {
             writes.delete(holders);
             displaced += holders.size();
             return true;

@@ -1,6 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.model.Problem;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -24,6 +23,7 @@ import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.bson.MongoUrl;
 import dev.recordferry.database.bson.WatchedMongoClient;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Objects;
@@ -84,10 +84,10 @@ final class Connections implements AutoCloseable {
     private static ConnectionString connectionString(DatabaseSettings settings) {
         return MongoUrl.parse(MongoUrl.withCredentials(settings))
                 .filter(url -> url.getDatabase() != null && url.getCollection() == null)
-                .orElseThrow(
-                        () -> new SettingsException(
-                                "recordferry.databases." + settings.name()
-                                        + ".url must name the hosts and one database, as in" + " mongodb://host:27017/shop?authSource=admin", "Give the user and the password in the keys user and password."));
+                .orElseThrow(() -> new SettingsException(
+                        "recordferry.databases." + settings.name() + ".url must name the hosts and one database, as in"
+                                + " mongodb://host:27017/shop?authSource=admin",
+                        "Give the user and the password in the keys user and password."));
     }
 
     /** Creates the object that will own and close this client. Closes the client if that fails. */
@@ -129,8 +129,8 @@ final class Connections implements AutoCloseable {
         }
         if (new BsonString("isdbgrid").equals(hello.get("msg"))) {
             throw new FerryException(
-                    "The database " + describe()
-                            + " is a sharded cluster, where an _id need not be unique", "Use a replica set or a standalone server.");
+                    "The database " + describe() + " is a sharded cluster, where an _id need not be unique",
+                    "Use a replica set or a standalone server.");
         }
         return hello;
     }
@@ -150,15 +150,18 @@ final class Connections implements AutoCloseable {
     }
 
     /** Names the collection in a failure that quotes the server. */
-<T> T call(TableName collection, Supplier<T> work) {
-return FerryException.concerning("for the collection " + collection, () -> call(work));
-}
+    <T> T call(TableName collection, Supplier<T> work) {
+        return FerryException.concerning("for the collection " + collection, () -> call(work));
+    }
 
-void run(TableName collection, Runnable work) {
-call(collection, () -> { work.run(); return true; });
-}
+    void run(TableName collection, Runnable work) {
+        call(collection, () -> {
+            work.run();
+            return true;
+        });
+    }
 
-void run(Runnable work) {
+    void run(Runnable work) {
         call(() -> {
             work.run();
             return true;
@@ -168,7 +171,8 @@ void run(Runnable work) {
     FerryException explain(MongoException e) {
         if (e instanceof MongoSecurityException) {
             return new FerryException(
-                    "The database " + describe() + " refuses the user or the password", "Check them, and"
+                    "The database " + describe() + " refuses the user or the password",
+                    "Check them, and"
                             + " if the user is defined in another database, add ?authSource=admin or the like to the URL.");
         }
         if (e instanceof MongoTimeoutException) {
@@ -178,11 +182,14 @@ void run(Runnable work) {
                     .filter(Objects::nonNull)
                     .findFirst()
                     .orElse("it has no primary");
-            return new FerryException(
-                    Problem.of("Cannot reach " + describe()).details(why).remedy("Check its URL, and that the server is running."));
+            return new FerryException(Problem.of("Cannot reach " + describe())
+                    .details(why)
+                    .remedy("Check its URL, and that the server is running."));
         }
         if (e.getCode() == UNAUTHORIZED) {
-            return new FerryException("The user of " + describe() + " lacks a privilege, or none is set", source ? grant("read") : grant("readWrite", "dbAdmin"));
+            return new FerryException(
+                    "The user of " + describe() + " lacks a privilege, or none is set",
+                    source ? grant("read") : grant("readWrite", "dbAdmin"));
         }
         if (source && CURSOR_LOST.contains(e.getCode())) {
             return new SnapshotLostException(
@@ -191,12 +198,19 @@ void run(Runnable work) {
                     null);
         }
         if (source && e instanceof MongoServerException refusal) {
-            return new FerryException("Reading " + describe() + " failed with the server's error " + e.getCode() + " ("
-                    + refusal.getErrorCodeName()
-                    + ")", "Its message may contain values, so look it up in the server's log.");
+            return new FerryException(
+                    "Reading " + describe() + " failed with the server's error " + e.getCode() + " ("
+                            + refusal.getErrorCodeName()
+                            + ")",
+                    "Its message may contain values, so look it up in the server's log.");
         }
         return new FerryException(
-                Problem.of("The database " + describe() + " failed").details(e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : String.valueOf(e.getMessage())).remedy("\nRun the command again once that is fixed."),
+                Problem.of("The database " + describe() + " failed")
+                        .details(
+                                e instanceof MongoCommandException refusal
+                                        ? refusal.getErrorMessage()
+                                        : String.valueOf(e.getMessage()))
+                        .remedy("\nRun the command again once that is fixed."),
                 e);
     }
 

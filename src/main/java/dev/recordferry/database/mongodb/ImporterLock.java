@@ -1,6 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.database.sample.Polling;
 import static java.util.Objects.requireNonNull;
 
 import com.mongodb.MongoException;
@@ -12,6 +11,7 @@ import com.mongodb.client.model.ReturnDocument;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
 import dev.recordferry.database.jdbc.LockHolder;
+import dev.recordferry.database.sample.Polling;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
@@ -27,7 +27,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.lang3.SystemProperties;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
@@ -107,36 +106,44 @@ final class ImporterLock implements AutoCloseable {
 
     /** Waits for the lease, and takes it for one term. */
     void take() {
-if (!tryTake()) {
-List<String> holders = ledger.distinct("holder", ofImporter(), String.class).into(new ArrayList<>());
-report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), connections.describe(), holders));
-Polling.until(this::tryTake, POLL_INTERVAL);
-}
-}
+        if (!tryTake()) {
+            List<String> holders =
+                    ledger.distinct("holder", ofImporter(), String.class).into(new ArrayList<>());
+            report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), connections.describe(), holders));
+            Polling.until(this::tryTake, POLL_INTERVAL);
+        }
+    }
 
-private boolean tryTake() { Bson free = Filters.and(ofImporter(), BsonDocument.parse("{$expr: {$lt: ['$until', '$$NOW']}}"));
+    private boolean tryTake() {
+        Bson free = Filters.and(ofImporter(), BsonDocument.parse("{$expr: {$lt: ['$until', '$$NOW']}}"));
         Document taking = extension()
                 .append("holder", holder)
                 .append("abandoned", BsonDocument.parse("{$gt: ['$holder', null]}"));
         RawBsonDocument taken = ledger.findOneAndUpdate(free, List.of(new Document("$set", taking)), RETURN_EXPIRY);
-if (taken == null) { return createLedgerDocument() && tryTake(); }
-if (taken.getBoolean("abandoned").getValue() && writesInProgress()) {
-report.line(LockHolder.waitingFor("the last writes of an interrupted import", connections.describe(), List.of()));
-Polling.until(() -> !writesInProgress(), POLL_INTERVAL);
-}
-until = taken.getDateTime("until");
-return true;
-}
+        if (taken == null) {
+            return createLedgerDocument() && tryTake();
+        }
+        if (taken.getBoolean("abandoned").getValue() && writesInProgress()) {
+            report.line(LockHolder.waitingFor(
+                    "the last writes of an interrupted import", connections.describe(), List.of()));
+            Polling.until(() -> !writesInProgress(), POLL_INTERVAL);
+        }
+        until = taken.getDateTime("until");
+        return true;
+    }
 
-/** Returns false if it exists already. */
-private boolean createLedgerDocument() {
-Bson format = Updates.setOnInsert("format", MongoLedger.FORMAT);
-return ledger.updateOne(ofImporter(), format, new UpdateOptions().upsert(true)).getUpsertedId() != null;
-}
+    /** Returns false if it exists already. */
+    private boolean createLedgerDocument() {
+        Bson format = Updates.setOnInsert("format", MongoLedger.FORMAT);
+        return ledger.updateOne(ofImporter(), format, new UpdateOptions().upsert(true))
+                        .getUpsertedId()
+                != null;
+    }
 
-/** A user sees its own operations without any privilege. */
+    /** A user sees its own operations without any privilege. */
     private boolean writesInProgress() {
-        return connections.client()
+        return connections
+                        .client()
                         .getDatabase("admin")
                         .aggregate(List.of(
                                 BsonDocument.parse("{$currentOp: {}}"),
@@ -175,7 +182,8 @@ return ledger.updateOne(ofImporter(), format, new UpdateOptions().upsert(true)).
 
     /** Works after expiry too, unless another importer has taken the lease. */
     void renew() {
-        RawBsonDocument renewed = ledger.findOneAndUpdate(held(), List.of(new Document("$set", extension())), RETURN_EXPIRY);
+        RawBsonDocument renewed =
+                ledger.findOneAndUpdate(held(), List.of(new Document("$set", extension())), RETURN_EXPIRY);
         if (renewed == null) {
             throw lost();
         }
@@ -198,7 +206,10 @@ return ledger.updateOne(ofImporter(), format, new UpdateOptions().upsert(true)).
     }
 
     private FerryException lost() {
-        return new FerryException("This import stalled for more than " + Wording.duration(term) + ", and another took " + connections.describe() + " over", "`status` shows its progress.");
+        return new FerryException(
+                "This import stalled for more than " + Wording.duration(term) + ", and another took "
+                        + connections.describe() + " over",
+                "`status` shows its progress.");
     }
 
     private Document extension() {

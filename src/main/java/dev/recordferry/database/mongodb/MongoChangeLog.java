@@ -128,7 +128,8 @@ final class MongoChangeLog implements ChangeLog {
     @SuppressWarnings("unchecked") // withDocumentClass forgets the kind of cursor in its signature only.
     private static MongoChangeStreamCursor<RawBsonDocument> open(
             Connections connections, BsonTimestamp last, Set<String> names) {
-        return (MongoChangeStreamCursor<RawBsonDocument>) connections.database()
+        return (MongoChangeStreamCursor<RawBsonDocument>) connections
+                .database()
                 .watch(List.of(
                         Aggregates.match(Filters.or(
                                 Filters.in("ns.coll", names),
@@ -215,16 +216,16 @@ final class MongoChangeLog implements ChangeLog {
     }
 
     private FerryException lost(String what, String prevention) {
-        return new FerryException("The oplog of " + settings.describe() + " " + what
-                , "Run `export --full` once, which scans; targets need no resync." + prevention);
+        return new FerryException(
+                "The oplog of " + settings.describe() + " " + what,
+                "Run `export --full` once, which scans; targets need no resync." + prevention);
     }
 
     private FerryException noReplicaSet() {
-        return new FerryException("The database " + settings.describe() + " is no replica set, so it has no change"
-                + " stream", "Use capture=scan, or start the server with --replSet and run rs.initiate().");
+        return new FerryException(
+                "The database " + settings.describe() + " is no replica set, so it has no change" + " stream",
+                "Use capture=scan, or start the server with --replSet and run rs.initiate().");
     }
-
-    
 
     @Override
     public void close() {}

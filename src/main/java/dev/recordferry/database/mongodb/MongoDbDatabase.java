@@ -33,8 +33,7 @@ public final class MongoDbDatabase implements Database {
 
     @Override
     public Target target(String importer, Report report) {
-        return Connections.target(settings)
-                .transferTo(connections -> new MongoTarget(connections, importer, report));
+        return Connections.target(settings).transferTo(connections -> new MongoTarget(connections, importer, report));
     }
 
     @Override

@@ -38,7 +38,8 @@ final class MongoLedger implements Ledger {
     }
 
     static Optional<BsonDocument> find(Connections connections, String importer) {
-        return connections.call(() -> Optional.ofNullable(connections.collection(COLLECTION)
+        return connections.call(() -> Optional.ofNullable(connections
+                .collection(COLLECTION)
                 .find(Queries.withId(new BsonString(importer)))
                 .first()));
     }
@@ -61,8 +62,8 @@ final class MongoLedger implements Ledger {
                                     found.getString("failure").getValue())));
         } catch (BsonInvalidOperationException damaged) {
             throw new FerryException(
-                    "This importer's document in recordferry_ledger of " + connections.describe()
-                            + " is damaged", "Delete that document, and run `import --resync --adopt`.",
+                    "This importer's document in recordferry_ledger of " + connections.describe() + " is damaged",
+                    "Delete that document, and run `import --resync --adopt`.",
                     damaged);
         }
     }
@@ -82,7 +83,8 @@ final class MongoLedger implements Ledger {
     @Override
     public Map<String, String> others() {
         Map<String, String> details = new HashMap<>();
-        connections.run(() -> connections.collection(COLLECTION)
+        connections.run(() -> connections
+                .collection(COLLECTION)
                 .find(Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING)))
                 .forEach(found -> details.put(
                         found.getString("_id").getValue(),

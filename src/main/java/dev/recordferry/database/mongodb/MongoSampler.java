@@ -83,7 +83,8 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
         }
         return connections.call(() -> {
             try {
-                return connections.collection(table.name())
+                return connections
+                        .collection(table.name())
                         .countDocuments(
                                 query(table, where),
                                 new CountOptions().maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS));
@@ -109,7 +110,8 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
         BsonArray documents =
                 new BsonArray(rows.stream().map(Documents::document).toList());
         try {
-            return connections.database()
+            return connections
+                            .database()
                             .aggregate(List.of(
                                     new BsonDocument("$documents", new BsonDocument("$literal", documents)),
                                     Aggregates.match(Filters.nor(validator)),
@@ -188,7 +190,8 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
     }
 
     private FindIterable<RawBsonDocument> ids(Table table, Bson query) {
-        return connections.collection(table.name())
+        return connections
+                .collection(table.name())
                 .find(query)
                 .projection(Queries.ONLY_ID)
                 .maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS);

@@ -86,8 +86,10 @@ final class MongoSchema implements TargetSchema {
 
     @Override
     public DdlTranslator translator() {
-        throw new FerryException("These runs hold SQL tables, but " + connections.describe()
-                + " is MongoDB, which takes only collections", "Import them into PostgreSQL, MySQL or H2.");
+        throw new FerryException(
+                "These runs hold SQL tables, but " + connections.describe()
+                        + " is MongoDB, which takes only collections",
+                "Import them into PostgreSQL, MySQL or H2.");
     }
 
     @Override
@@ -97,10 +99,15 @@ final class MongoSchema implements TargetSchema {
             return true;
         }
         change.create().forEach(name -> connections.run(name, () -> create(wanted(change, name), report)));
-            for (Table applied : change.follow()) {
-                Table wanted = wanted(change, applied.name());
-                if (!applied.equals(wanted)) {
-                    connections.run(applied.name(), () -> { dropOutdatedIndexes(applied, wanted, report); syncOptions(applied, wanted, report); }); } }
+        for (Table applied : change.follow()) {
+            Table wanted = wanted(change, applied.name());
+            if (!applied.equals(wanted)) {
+                connections.run(applied.name(), () -> {
+                    dropOutdatedIndexes(applied, wanted, report);
+                    syncOptions(applied, wanted, report);
+                });
+            }
+        }
         return true;
     }
 
@@ -120,8 +127,8 @@ final class MongoSchema implements TargetSchema {
                 throw e;
             }
             throw new FerryException(
-                    "The target has a view, a time series or a brand-new collection named " + table.name()
-                            , "Drop it, or add it to the importer's excludedTypes.",
+                    "The target has a view, a time series or a brand-new collection named " + table.name(),
+                    "Drop it, or add it to the importer's excludedTypes.",
                     e);
         }
     }
@@ -220,7 +227,8 @@ final class MongoSchema implements TargetSchema {
     }
 
     private Set<String> indexNames(TableName collection) {
-        return connections.collection(collection)
+        return connections
+                .collection(collection)
                 .listIndexes()
                 .map(index -> index.getString("name"))
                 .into(new HashSet<>());
@@ -229,11 +237,12 @@ final class MongoSchema implements TargetSchema {
     /** DDL commands cannot be fenced, so the lease is renewed just before. */
     private void change(Document command) {
         lease.renew();
-        BsonDocument reply = connections.command(
-                command.append("writeConcern", connections.database().getWriteConcern().asDocument()));
+        BsonDocument reply = connections.command(command.append(
+                "writeConcern", connections.database().getWriteConcern().asDocument()));
         if (reply.containsKey("writeConcernError")) {
             throw new FerryException(
-                    "A majority of " + connections.describe() + " did not confirm a change of definition", "Import again.");
+                    "A majority of " + connections.describe() + " did not confirm a change of definition",
+                    "Import again.");
         }
     }
 

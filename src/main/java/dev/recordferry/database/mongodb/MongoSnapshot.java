@@ -8,16 +8,11 @@ import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCursor;
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
-import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
-
-
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -32,6 +27,8 @@ import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Limits;
 import dev.recordferry.model.runtime.RowBudget;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -67,9 +64,7 @@ final class MongoSnapshot implements Snapshot {
 
     private record Size(long documents, int batch, boolean large) {}
 
-    
-
-MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
+    MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
         this.connections = connections;
         this.hello = connections.hello();
         this.chosen = CollectionInfo.all(connections);
@@ -82,8 +77,9 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
                 .map(CollectionInfo::name)
                 .toList();
         if (!timeSeries.isEmpty()) {
-            throw new FerryException("A time-series collection cannot be copied, since its _id need not be unique", "Add "
-                    + Wording.list(timeSeries) + " to excludedTypes.");
+            throw new FerryException(
+                    "A time-series collection cannot be copied, since its _id need not be unique",
+                    "Add " + Wording.list(timeSeries) + " to excludedTypes.");
         }
         this.catalog = new Catalog(
                 Documents.ENGINE,
@@ -195,7 +191,8 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
                 .isPresent();
         Size size = size(table.name());
         ClientSession session = connections.call(this::session);
-        FindIterable<RawBsonDocument> found = connections.collection(table.name())
+        FindIterable<RawBsonDocument> found = connections
+                .collection(table.name())
                 .withReadConcern(time().isPresent() ? ReadConcern.MAJORITY : ReadConcern.DEFAULT)
                 .find(session, query)
                 .hint(scan ? Queries.NATURAL_ORDER : null)
@@ -216,7 +213,8 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
 
     /** A causally consistent session, whose reads wait for {@link #time} on whichever member answers. */
     private ClientSession session() {
-        ClientSession session = connections.client()
+        ClientSession session = connections
+                .client()
                 .startSession(ClientSessionOptions.builder()
                         .causallyConsistent(time().isPresent())
                         .build());
@@ -238,10 +236,13 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
         } catch (Documents.Malformed malformed) {
             flaw = malformed.flaw();
         }
-        throw new FerryException("A document of " + collection + " has " + flaw + ", so it cannot be copied exactly", (offset < 0 ? "`export --dry-run` tells which."
-                        : "Find it with find(<the where condition, if any>).hint({$natural: 1}).skip(" + offset
-                                + ").limit(1).")
-                + " Fix it, or leave it out with tables." + collection + ".where.");
+        throw new FerryException(
+                "A document of " + collection + " has " + flaw + ", so it cannot be copied exactly",
+                (offset < 0
+                                ? "`export --dry-run` tells which."
+                                : "Find it with find(<the where condition, if any>).hint({$natural: 1}).skip(" + offset
+                                        + ").limit(1).")
+                        + " Fix it, or leave it out with tables." + collection + ".where.");
     }
 
     private static byte[] inColumnsOf(Table table, byte[] line) {
@@ -260,7 +261,8 @@ MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableNam
         return sizes.computeIfAbsent(
                 collection,
                 name -> connections.call(() -> {
-                    BsonDocument stats = requireNonNull(connections.collection(name)
+                    BsonDocument stats = requireNonNull(connections
+                            .collection(name)
                             .aggregate(List.of(
                                     BsonDocument.parse("{$collStats: {storageStats: {}}}"),
                                     BsonDocument.parse(

@@ -2,15 +2,11 @@ package dev.recordferry.database.mongodb;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
-import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
-
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
@@ -38,9 +34,7 @@ final class MongoTarget implements Target {
     private final MongoWriter writer;
     private final MongoSchema definitions;
 
-    
-
-MongoTarget(Connections connections, String importer, Report report) {
+    MongoTarget(Connections connections, String importer, Report report) {
         connections.hello();
         this.connections = connections;
         this.lease = new ImporterLock(connections, importer, ImporterLock.TERM, report);
@@ -106,8 +100,8 @@ MongoTarget(Connections connections, String importer, Report report) {
 
     @Override
     public void requirePrivileges(List<TableName> tables, boolean creating) {
-        BsonDocument login = connections.call(
-                        () -> connections.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
+        BsonDocument login = connections
+                .call(() -> connections.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
                 .getDocument("authInfo");
         List<String> needed = new ArrayList<>(List.of("find", "insert", "update", "remove"));
         if (creating) {
@@ -120,8 +114,10 @@ MongoTarget(Connections connections, String importer, Report report) {
                 List<String> missing = new ArrayList<>(needed);
                 missing.removeAll(actions(login, table));
                 if (!missing.isEmpty()) {
-                    throw new FerryException("The user of " + connections.describe() + " lacks " + Wording.list(missing)
-                            + " on " + table, connections.grant("readWrite", "dbAdmin"));
+                    throw new FerryException(
+                            "The user of " + connections.describe() + " lacks " + Wording.list(missing) + " on "
+                                    + table,
+                            connections.grant("readWrite", "dbAdmin"));
                 }
             }
         }
@@ -133,7 +129,9 @@ MongoTarget(Connections connections, String importer, Report report) {
                 .filter(privilege -> {
                     BsonDocument resource = privilege.getDocument("resource");
                     return resource.containsKey("anyResource")
-                            || (covers(resource.get("db"), connections.database().getName())
+                            || (covers(
+                                            resource.get("db"),
+                                            connections.database().getName())
                                     && covers(resource.get("collection"), table.name()));
                 })
                 .flatMap(privilege -> privilege.getArray("actions").stream())
@@ -152,7 +150,8 @@ MongoTarget(Connections connections, String importer, Report report) {
 
     @Override
     public void rollback() {
-        ledger.rollback(); writer.discardStaged();
+        ledger.rollback();
+        writer.discardStaged();
     }
 
     @Override

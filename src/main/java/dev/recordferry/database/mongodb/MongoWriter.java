@@ -2,12 +2,8 @@ package dev.recordferry.database.mongodb;
 
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.model.Filters;
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
-import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
-
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.bson.Documents;
@@ -16,6 +12,7 @@ import dev.recordferry.model.Operation;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
+import dev.recordferry.storage.scratch.Scratch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,11 +47,12 @@ final class MongoWriter implements RowWriter, AutoCloseable {
 
     @Override
     public void stage(TableMapping mapping, Operation operation, List<byte[]> lines) {
-        stagingTable(mapping).add(operation, lines); }
+        stagingTable(mapping).add(operation, lines);
+    }
 
-private StagingTable stagingTable(TableMapping mapping) {
-return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(connections, mapping, scratch));
-}
+    private StagingTable stagingTable(TableMapping mapping) {
+        return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(connections, mapping, scratch));
+    }
 
     @Override
     public void stageClearing(TableMapping mapping) {
@@ -71,7 +69,9 @@ return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(
         }
         new TreeMap<>(staged).forEach((name, stage) -> {
             ApplyStatements writes = new ApplyStatements(connections, lease, name, dryRun, () -> wrote.set(true));
-            counts.put(name, connections.call(name, () -> new ChangeApplier(stage, writes, sourceWins, scratch).apply(report)));
+            counts.put(
+                    name,
+                    connections.call(name, () -> new ChangeApplier(stage, writes, sourceWins, scratch).apply(report)));
         });
         throwIfViolations();
         discardStaged();
@@ -88,36 +88,46 @@ return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(
 
     @Override
     public boolean hasRows(Table target) {
-        return connections.call(target.name(), () -> connections.collection(target.name())
-                        .find()
-                        .projection(Queries.ONLY_ID)
-                        .first()
-                != null);
+        return connections.call(
+                target.name(),
+                () -> connections
+                                .collection(target.name())
+                                .find()
+                                .projection(Queries.ONLY_ID)
+                                .first()
+                        != null);
     }
 
     @Override
     public LineReader keys(TableMapping mapping) {
         TableName name = mapping.target().name();
-        MongoCursor<RawBsonDocument> cursor = connections.call(name, () -> connections.collection(name)
-                .find(
-                        mapping.keep() == null
-                                ? Queries.ALL
-                                : Filters.nor(Queries.parse(connections, name, mapping.keep())))
-                .hint(Queries.NATURAL_ORDER)
-                .projection(Queries.ONLY_ID)
-                .batchSize(10_000)
-                .cursor());
+        MongoCursor<RawBsonDocument> cursor = connections.call(
+                name,
+                () -> connections
+                        .collection(name)
+                        .find(
+                                mapping.keep() == null
+                                        ? Queries.ALL
+                                        : Filters.nor(Queries.parse(connections, name, mapping.keep())))
+                        .hint(Queries.NATURAL_ORDER)
+                        .projection(Queries.ONLY_ID)
+                        .batchSize(10_000)
+                        .cursor());
         return LineReader.of(
-                () -> connections.call(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null, cursor::close);
+                () -> connections.call(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null,
+                cursor::close);
     }
 
     @Override
     public List<Optional<byte[]>> current(TableMapping mapping, List<byte[]> keys) {
         List<BsonValue> ids = keys.stream().map(Queries::id).toList();
         Map<String, byte[]> found = new HashMap<>();
-        connections.run(mapping.target().name(), () -> connections.collection(mapping.target().name())
-                .find(Queries.withIds(ids))
-                .forEach(document -> found.put(Documents.key(Queries.id(document)), Documents.line(document))));
+        connections.run(
+                mapping.target().name(),
+                () -> connections
+                        .collection(mapping.target().name())
+                        .find(Queries.withIds(ids))
+                        .forEach(document -> found.put(Documents.key(Queries.id(document)), Documents.line(document))));
         return ids.stream()
                 .map(id -> Optional.ofNullable(found.get(Documents.key(id))))
                 .toList();

@@ -1,6 +1,5 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.model.Problem;
 import static java.util.Objects.requireNonNull;
 
 import com.mongodb.MongoCommandException;
@@ -8,6 +7,7 @@ import com.mongodb.client.model.Filters;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Lines;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
 import java.util.List;
@@ -65,8 +65,9 @@ final class Queries {
         }
         Matcher wrapped = WRAPPED.matcher(condition);
         boolean isWrapped = wrapped.matches();
-Bson query = connections.call(collection, () -> validated(connections, collection, isWrapped ? wrapped.group(1) : condition));
-return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
+        Bson query = connections.call(
+                collection, () -> validated(connections, collection, isWrapped ? wrapped.group(1) : condition));
+        return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             case "IS TRUE" -> query;
             case "IS NOT TRUE" -> Filters.nor(query);
             default -> NONE;
@@ -80,7 +81,8 @@ return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             BsonDocument query = new BsonDocumentCodec()
                     .decode(reader, DecoderContext.builder().build());
             if (reader.readBsonType() == BsonType.END_OF_DOCUMENT) {
-                connections.collection(collection)
+                connections
+                        .collection(collection)
                         .find(Filters.and(NONE, Filters.nor(query)))
                         .first();
                 return query;
@@ -94,6 +96,10 @@ return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             }
             why = refused.getErrorMessage();
         }
-        throw new SettingsException(Problem.of("The condition for " + collection + " is not valid").details(why + ". It reads " + text).remedy("On MongoDB, where and keep take a query document, such as {\"status\": {\"$ne\": \"draft\"}}."));
+        throw new SettingsException(
+                Problem.of("The condition for " + collection + " is not valid")
+                        .details(why + ". It reads " + text)
+                        .remedy(
+                                "On MongoDB, where and keep take a query document, such as {\"status\": {\"$ne\": \"draft\"}}."));
     }
 }

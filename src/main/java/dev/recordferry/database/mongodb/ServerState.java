@@ -30,9 +30,9 @@ record ServerState(
         Optional<String> setId = member ? ReplicaSet.id(connections.database()) : Optional.empty();
         // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the
         // source.
-        String identity =
-                setId.orElseGet(() -> member ? hello.getString("setName").getValue() : String.join(",", connections.hosts()))
-                        + database;
+        String identity = setId.orElseGet(
+                        () -> member ? hello.getString("setName").getValue() : String.join(",", connections.hosts()))
+                + database;
         List<String> process = Stream.ofNullable(
                         hello.getDocument("topologyVersion", new BsonDocument()).get("processId"))
                 .map(id -> id.asObjectId().getValue().toHexString())
@@ -45,13 +45,15 @@ record ServerState(
                 .limit(COLLECTIONS)
                 .forEach(lineage::add);
         List<String> server = new ArrayList<>(process);
-        connections.hosts().forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
+        connections
+                .hosts()
+                .forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
         hello.getArray("hosts", new BsonArray())
                 .forEach(host ->
                         server.add(ServerAddresses.absolute(host.asString().getValue())));
         boolean secondary = member && !hello.getBoolean("isWritablePrimary").getValue();
         var committed = MongoChangeLog.opTime(hello, "majorityOpTime");
-ServerIdentity origin = new ServerIdentity.Builder(identity)
+        ServerIdentity origin = new ServerIdentity.Builder(identity)
                 .lineage(lineage.stream().map(entry -> entry + database).toList())
                 .server(server)
                 .replica(secondary, List.of())
@@ -62,7 +64,8 @@ ServerIdentity origin = new ServerIdentity.Builder(identity)
         return new ServerState(
                 identity,
                 origin,
-                committed.filter(time -> secondary)
+                committed
+                        .filter(time -> secondary)
                         .map(time -> Instant.ofEpochSecond(Integer.toUnsignedLong(time.getTime())))
                         .orElse(null));
     }

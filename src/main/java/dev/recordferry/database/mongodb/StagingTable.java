@@ -1,31 +1,25 @@
 package dev.recordferry.database.mongodb;
 
-import dev.recordferry.database.Violations;
-import java.util.Comparator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
-import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
-import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.database.TableMapping;
-
-
-
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violations;
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.storage.scratch.Spool;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
@@ -159,16 +153,22 @@ final class StagingTable implements AutoCloseable {
     }
 
     void addViolation(Violation.Kind kind, String subject, String key) {
-violations.merge(new Violation.Reason(kind, mapping.target().name(), List.of(), subject), 1, List.of(Key.of(List.of(Documents.ID), Lines.field(key))));
-}
+        violations.merge(
+                new Violation.Reason(kind, mapping.target().name(), List.of(), subject),
+                1,
+                List.of(Key.of(List.of(Documents.ID), Lines.field(key))));
+    }
 
-boolean hasViolations() { return violations.any(); }
+    boolean hasViolations() {
+        return violations.any();
+    }
 
-Stream<Violation> drainViolations() {
-return violations.drain().stream().sorted(Comparator.comparing(violation -> violation.kind() + violation.subject()));
-}
+    Stream<Violation> drainViolations() {
+        return violations.drain().stream()
+                .sorted(Comparator.comparing(violation -> violation.kind() + violation.subject()));
+    }
 
-@Override
+    @Override
     public void close() {
         upserts.close();
         deletes.close();

@@ -33,8 +33,8 @@ record UniqueIndex(String name, BsonDocument specification) {
         String message = StringUtils.substringAfter(error.getMessage(), " index: ");
         return collection.constraints().stream()
                 .filter(index -> index.kind() == Constraint.Kind.UNIQUE_INDEX)
-                .filter(index ->
-                        message.startsWith(index.name() + " dup key") || message.startsWith(index.name() + " collation"))
+                .filter(index -> message.startsWith(index.name() + " dup key")
+                        || message.startsWith(index.name() + " collation"))
                 .findFirst()
                 .map(index -> new UniqueIndex(index.name(), Documents.parse(index.definition())));
     }

@@ -13,21 +13,21 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Finds keys all over an index by bisection, without scanning it. Gaps and outliers among the keys do no harm. */
+/** Finds keys spread across an index by bisection, without scanning it. It tolerates gaps and outliers. */
 public final class KeyRanges {
-    private static final int ROUNDS = 12;
+    private static final int MAX_ROUNDS = 12;
     private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
 
     private KeyRanges() {}
 
     /**
-     * At least so many keys in order, unless there are fewer or they resist bisection.
+     * Returns at least {@code wanted} keys in order, unless there are fewer or bisection stops finding new ones.
      *
-     * @param neighbours gives, in order and each once, the first key, the last, and the two on either side of each value
+     * @param neighbours returns, sorted and distinct, the first key, the last, and the two on either side of each value
      */
     public static <K> List<K> bisect(int wanted, BinaryOperator<K> middle, UnaryOperator<List<K>> neighbours) {
         List<K> keys = neighbours.apply(List.of());
-        for (int round = 0; round < ROUNDS && keys.size() < wanted; round++) {
+        for (int round = 0; round < MAX_ROUNDS && keys.size() < wanted; round++) {
             List<K> known = keys;
             keys = neighbours.apply(IntStream.range(1, known.size())
                     .mapToObj(i -> middle.apply(known.get(i - 1), known.get(i)))
@@ -39,7 +39,7 @@ public final class KeyRanges {
         return keys;
     }
 
-    /** A value above the low one and up to the high one, about halfway if that can be told. */
+    /** A value above {@code low} and up to {@code high}, about halfway if the type allows that. */
     public static String middle(DataType.Kind kind, String low, String high) {
         return switch (kind) {
             case INTEGER, DECIMAL ->
@@ -67,7 +67,7 @@ public final class KeyRanges {
         return LocalDateTime.parse(StringUtils.left(value + " 00:00:00", 19), TIMESTAMP);
     }
 
-    /** Keeps the layout, so that a UUID or hexadecimal digits stay such. */
+    /** Keeps the format, so that a UUID or a hexadecimal string stays valid. */
     private static String middleText(String low, String high) {
         int at = StringUtils.indexOfDifference(low, high);
         if (at < 0 || at >= high.length()) {

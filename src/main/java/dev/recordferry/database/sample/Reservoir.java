@@ -8,17 +8,17 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Keeps a random choice of the rows that it is given, within a number and a size. The same rows give the same choice. */
+/** Reservoir sampling, limited by row count and by bytes. It is deterministic: the same rows give the same sample. */
 public final class Reservoir implements Consumer<byte[]> {
-    private static final int BYTES_FOR_EACH_ROW = 8 << 10;
+    private static final int BYTES_PER_ROW = 8 << 10;
 
-    /** A row of this size would push out too many others, so only the first is kept. */
+    /** A row of this size would evict too many others, so only the first such row is kept. */
     private static final int HUGE_ROW = 1 << 20;
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Drawn(long rank, long arrival, byte[] row) {}
+    private record Entry(long rank, long arrival, byte[] row) {}
 
-    private final PriorityQueue<Drawn> kept = new PriorityQueue<>(comparingLong(Drawn::rank));
+    private final PriorityQueue<Entry> kept = new PriorityQueue<>(comparingLong(Entry::rank));
     private final Random random = new Random(0);
     private final int capacity;
     private List<byte[]> huge = List.of();
@@ -35,16 +35,16 @@ public final class Reservoir implements Consumer<byte[]> {
             huge = huge.isEmpty() ? List.of(row) : huge;
             return;
         }
-        kept.add(new Drawn(random.nextLong(), seen++, row));
+        kept.add(new Entry(random.nextLong(), seen++, row));
         bytes += row.length;
-        while (kept.size() > capacity || bytes > Math.max(HUGE_ROW, (long) capacity * BYTES_FOR_EACH_ROW)) {
+        while (kept.size() > capacity || bytes > Math.max(HUGE_ROW, (long) capacity * BYTES_PER_ROW)) {
             bytes -= kept.remove().row().length;
         }
     }
 
-    /** In the order in which they came. */
+    /** In their order of arrival. */
     public List<byte[]> rows() {
-        return Stream.concat(kept.stream().sorted(comparingLong(Drawn::arrival)).map(Drawn::row), huge.stream())
+        return Stream.concat(kept.stream().sorted(comparingLong(Entry::arrival)).map(Entry::row), huge.stream())
                 .toList();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Sampler;
+import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -27,48 +28,55 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Samples the tables of a SQL engine: a small one by a scan, a large one by short reads all over it. */
+/** Samples the tables of a SQL engine: a small one by a scan, a large one by short range reads spread across it. */
 public abstract class SqlSampler implements Sampler {
-    /** A longer text or binary value is cut by the server. */
-    protected static final int LONGEST_VALUE = 1 << 16;
+    /** The server truncates a longer text or binary value. */
+    protected static final int MAX_VALUE_LENGTH = 1 << 16;
 
-    /** Up to this size, a table is scanned for values of the columns that the sample shows empty. */
-    private static final int SEARCHED_TABLE = 200_000;
+    /** Up to this size, a table is scanned for values of the columns that are empty in the sample. */
+    private static final int MAX_SEARCHED_ROWS = 200_000;
 
     private static final int KEY_RANGES = 100;
     private static final Column COUNT = Column.of("n", DataType.of("bigint", DataType.Kind.INTEGER));
 
-    /** Something indexed that a table's rows can be read in the order of; as a rule the newest come last. */
+    /** An indexed expression by which a table's rows can be read in order; usually the newest come last. */
     public record Order(String sql, Column column) {}
 
+    private final Snapshot snapshot;
     private final Catalog catalog;
-    private final SqlTrials trials;
+    private final SqlTrials validator;
     private final Map<String, Long> counts = new HashMap<>();
 
-    protected SqlSampler(Catalog catalog, SqlTrials.Server server) {
-        this.catalog = catalog;
-        this.trials = new SqlTrials(catalog, server);
+    protected SqlSampler(Snapshot snapshot, SqlTrials.Server server) {
+        this.snapshot = snapshot;
+        this.catalog = snapshot.catalog();
+        this.validator = new SqlTrials(catalog, server);
     }
 
-    /** What to select for a column, cut to {@link #LONGEST_VALUE} if asked. */
-    protected abstract String field(Column column, boolean cut);
+    /** The expression to select for a column, truncated to {@link #MAX_VALUE_LENGTH} if asked. */
+    protected abstract String field(Column column, boolean truncate);
 
-    /** How FROM names the table's own rows. */
+    /** The table in a FROM clause, without the tables that inherit from it. */
     protected abstract String name(Table table);
 
     /** Runs a query for the fields of these columns, within the time limit. */
     protected abstract void read(Table fields, String query, Consumer<byte[]> each);
 
-    /** The server's own estimate, which may be far off. */
-    protected abstract long statistics(Table table);
+    /** The row count from the server's statistics, which may be far off. */
+    protected long statistics(Table table) {
+        return snapshot.slices(table, null).get(0).estimatedRows();
+    }
 
-    /** A condition that holds for about one row in so many, and for the same ones each time. */
+    /** A deterministic condition that matches about one in that many rows. */
     protected abstract String oneIn(Table table, long rows);
 
     protected abstract String literal(Column column, String value);
 
-    /** A condition that a column has one of these values, which never fails for one of another type. */
-    protected abstract String anyOf(Column column, Collection<String> values);
+    /** A condition that a column has one of these values. A value of the wrong type must not make it fail. */
+    protected String anyOf(Column column, Collection<String> values) {
+        String list = values.stream().map(value -> literal(column, value)).collect(joining(", "));
+        return list.isEmpty() ? "FALSE" : Sql.quote(column.name()) + " IN (" + list + ")";
+    }
 
     protected Optional<Order> order(Table table) {
         return Stream.concat(table.key().stream(), indexed(table))
@@ -79,24 +87,25 @@ public abstract class SqlSampler implements Sampler {
 
     @Override
     public List<byte[]> sample(Table wanted, @Nullable String where) {
-        Table own = own(wanted);
-        Table table = own.withColumns(wanted.columns().stream()
-                .map(column ->
-                        column.withheld() ? column : own.column(column.name()).orElseThrow())
-                .toList());
-        long count = estimatedRows(own, where);
+        Table definition = definition(wanted);
+        Table table = definition.withColumns(SelectList.columns(wanted, definition));
+        long count = estimatedRows(definition, where);
         if (count <= ROWS) {
-            return count == 0 ? List.of() : take(table, ROWS, List.of(from(own, where)));
+            return count == 0 ? List.of() : sampleOf(table, ROWS, List.of(from(definition, where)));
         }
-        List<byte[]> rows =
-                new ArrayList<>(take(table, ROWS, count < SMALL_TABLE ? scan(own, where) : spread(own, where)));
+        List<byte[]> rows = new ArrayList<>(
+                sampleOf(table, ROWS, count < SMALL_TABLE ? scan(definition, where) : spread(definition, where)));
         if (rows.size() < ROWS / 4) {
-            // The condition holds for few of the rows that were looked at, or the statistics are stale.
-            add(rows, table, ROWS / 2, from(own, where) + " AND " + oneIn(own, Math.min(count, SMALL_TABLE) / ROWS));
+            // The condition matches few of the rows that were read, or the statistics are stale.
+            add(
+                    rows,
+                    table,
+                    ROWS / 2,
+                    from(definition, where) + " AND " + oneIn(definition, Math.min(count, SMALL_TABLE) / ROWS));
         }
-        ends(own, where)
-                .forEach(from ->
-                        add(rows, table, EXTRA_ROWS * (1 + own.partitions().size() / 4), from));
+        edges(definition, where)
+                .forEach(from -> add(
+                        rows, table, EXTRA_ROWS * (1 + definition.partitions().size() / 4), from));
         addRareValues(rows, table, where);
         return rows;
     }
@@ -116,25 +125,25 @@ public abstract class SqlSampler implements Sampler {
 
     @Override
     public List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> candidates) {
-        return trials.run(own(table), table.columnNames(), candidates);
+        return validator.validate(definition(table), table.columnNames(), candidates);
     }
 
     @Override
     public Set<String> occurring(Table table, @Nullable String where, String name, Collection<String> values) {
-        Column column = own(table).column(name).orElseThrow();
+        Column column = definition(table).column(name).orElseThrow();
         if (values.isEmpty()
-                || (indexed(own(table)).noneMatch(name::equals) && estimatedRows(table, null) >= SMALL_TABLE)) {
+                || (indexed(definition(table)).noneMatch(name::equals) && estimatedRows(table, null) >= SMALL_TABLE)) {
             return Set.of();
         }
         Set<String> found = new HashSet<>(values(
                 table,
                 column,
                 "(SELECT " + Sql.quote(name) + " FROM " + from(table, where) + " AND " + anyOf(column, values)
-                        + " LIMIT " + SEARCHED_TABLE + ") found"));
+                        + " LIMIT " + MAX_SEARCHED_ROWS + ") found"));
         return values.stream().filter(found::contains).collect(toSet());
     }
 
-    /** What follows FROM in queries that together give about a sample's worth of rows from all over a large table. */
+    /** The FROM clauses of queries that together return about one sample of rows from across a large table. */
     protected List<String> spread(Table table, @Nullable String where) {
         Order order = order(table).orElse(null);
         List<String> keys = order == null
@@ -162,8 +171,8 @@ public abstract class SqlSampler implements Sampler {
         return List.of(from(table, where) + " AND " + oneIn(table, estimatedRows(table, where) / ROWS));
     }
 
-    /** What follows FROM in queries whose first rows a random choice would miss, such as the newest. */
-    protected List<String> ends(Table table, @Nullable String where) {
+    /** The FROM clauses of queries whose first rows a random sample would miss, such as the newest. */
+    protected List<String> edges(Table table, @Nullable String where) {
         return order(table).map(order -> from(table, where) + " ORDER BY " + order.sql() + " DESC").stream()
                 .toList();
     }
@@ -191,10 +200,13 @@ public abstract class SqlSampler implements Sampler {
         return values(table, order.column(), "(" + String.join(" UNION ALL ", reads) + ") found ORDER BY found." + key);
     }
 
-    /** Each search ends after a few rows, and the next is for the columns that are still empty. */
+    /**
+     * Looks for values of the columns that are empty in the sample. Each query stops after a few rows, and the next
+     * covers the columns that are still empty.
+     */
     private void addRareValues(List<byte[]> rows, Table table, @Nullable String where) {
         List<Column> empty = emptyColumns(rows, table);
-        if (!empty.isEmpty() && estimatedRows(table, null) > SEARCHED_TABLE) {
+        if (!empty.isEmpty() && estimatedRows(table, null) > MAX_SEARCHED_ROWS) {
             Set<String> indexed = indexed(table).collect(toSet());
             empty.stream()
                     .filter(column -> column.nullable() && indexed.contains(column.name()))
@@ -226,7 +238,7 @@ public abstract class SqlSampler implements Sampler {
                 .toList();
     }
 
-    /** Unlike {@code IS NOT NULL}, this holds for a composite with a NULL in it. */
+    /** Unlike {@code IS NOT NULL}, this is true for a composite value that contains a NULL. */
     private static String hasValue(Column column) {
         String name = Sql.quote(column.name());
         return column.type().holds(DataType.Kind.TEXT) ? name + " <> ''" : "NOT (" + name + " IS NULL)";
@@ -239,18 +251,16 @@ public abstract class SqlSampler implements Sampler {
                 .map(index -> index.columns().get(0));
     }
 
-    /** Adds the first rows of a query, unless they are there already. */
+    /** Adds the first rows of a query, except those already in the sample. */
     private void add(List<byte[]> rows, Table table, int limit, String from) {
         Set<ByteBuffer> known = rows.stream().map(ByteBuffer::wrap).collect(toSet());
-        take(table, limit, List.of(from + " LIMIT " + limit)).stream()
+        sampleOf(table, limit, List.of(from + " LIMIT " + limit)).stream()
                 .filter(row -> !known.contains(ByteBuffer.wrap(row)))
                 .forEach(rows::add);
     }
 
-    private List<byte[]> take(Table table, int limit, List<String> froms) {
-        String fields = table.columns().stream()
-                .map(column -> column.withheld() ? "NULL" : field(column, mayBeLong(column.type())))
-                .collect(joining(", "));
+    private List<byte[]> sampleOf(Table table, int limit, List<String> froms) {
+        String fields = SelectList.of(table, column -> field(column, mayBeLong(column.type())));
         Reservoir rows = new Reservoir(limit);
         read(
                 table,
@@ -263,10 +273,10 @@ public abstract class SqlSampler implements Sampler {
 
     private static boolean mayBeLong(DataType type) {
         return type.holds(DataType.Kind.BINARY)
-                || (type.holds(DataType.Kind.TEXT) && (type.size() == null || type.size() > LONGEST_VALUE));
+                || (type.holds(DataType.Kind.TEXT) && (type.size() == null || type.size() > MAX_VALUE_LENGTH));
     }
 
-    /** Each once, in the order of the query; none of them may be NULL. */
+    /** The distinct values, in the query's order. None may be NULL. */
     private List<String> values(Table table, Column column, String from) {
         Set<String> values = new LinkedHashSet<>();
         read(
@@ -276,7 +286,7 @@ public abstract class SqlSampler implements Sampler {
         return List.copyOf(values);
     }
 
-    private Table own(Table table) {
+    private Table definition(Table table) {
         return catalog.table(table.name()).orElseThrow();
     }
 }

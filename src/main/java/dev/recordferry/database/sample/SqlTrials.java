@@ -25,19 +25,22 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Has the server judge candidate values without writing them: it selects the table's checks from a list of rows. */
+/**
+ * Has the server validate candidate values without writing them, by evaluating the table's types, generated columns and
+ * CHECK constraints over a list of literal rows.
+ */
 public final class SqlTrials {
     /** The engine's part. */
     public interface Server {
         /**
-         * A query that gives these rows, typed and named as these columns, or fails if a type refuses a value. Nothing if
-         * that is known without asking.
+         * A query that returns these rows with the names and types of these columns, and fails if a value is invalid
+         * for its type. Empty if a value is already known to be invalid.
          *
-         * @param number the place of these rows among those that {@link #count} is given
+         * @param number the key of these rows in the map that {@link #count} is given
          */
         Optional<String> select(List<Column> columns, List<List<@Nullable String>> rows, int number);
 
-        /** What a generated column would hold. */
+        /** The expression that computes a generated column. */
         String generate(Column column);
 
         /**
@@ -49,29 +52,29 @@ public final class SqlTrials {
         List<Long> count(String query, Map<Integer, List<List<@Nullable String>>> rows);
     }
 
-    /** The query of a trial failed. The server's message is dropped, since it may quote a value. */
+    /** A validation query failed. The server's message is dropped, since it may quote a value. */
     public static final class Refused extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         private final boolean forValue;
 
-        /** A query may also fail whatever its values are, as for a function that this user may not call. */
+        /** A query may also fail regardless of its values, as when this user may not call a function. */
         public Refused(boolean forValue) {
             this.forValue = forValue;
         }
     }
 
-    /** Every engine's text types take such a value, if it is short enough. */
+    /** Every engine's text types accept such a value, if it is short enough. */
     private static final Pattern ASCII = Pattern.compile("[\\x01-\\x7f]*");
 
     private static final Pattern TEXT_TYPE =
             Pattern.compile("(?i)(character varying|varchar|(medium|long)?text)([( ].*)?");
 
     /** Servers limit the number of fields in a result. */
-    private static final int TRIALS_IN_A_QUERY = 100;
+    private static final int SUBQUERIES_PER_STATEMENT = 100;
 
-    /** A trial that the server must judge, by a query that counts its bad rows. */
-    private record Question(int number, String query, List<List<@Nullable String>> rows) {}
+    /** A candidate that the server must validate, with a query that counts its invalid rows. */
+    private record Subquery(int number, String query, List<List<@Nullable String>> rows) {}
 
     private final Catalog catalog;
     private final Server server;
@@ -81,27 +84,27 @@ public final class SqlTrials {
         this.server = server;
     }
 
-    /** The rows of the trials have these fields. */
-    List<Boolean> run(Table table, List<String> fields, List<Map.Entry<String, List<byte[]>>> trials) {
-        List<Boolean> accepted = new ArrayList<>(Collections.nCopies(trials.size(), true));
-        List<Question> questions = new ArrayList<>();
-        for (int i = 0; i < trials.size(); i++) {
-            accepted.set(i, prepare(table, fields, trials.get(i), i, questions));
+    /** Returns whether each candidate is valid. Their rows have these fields. */
+    List<Boolean> validate(Table table, List<String> fields, List<Map.Entry<String, List<byte[]>>> candidates) {
+        List<Boolean> accepted = new ArrayList<>(Collections.nCopies(candidates.size(), true));
+        List<Subquery> subqueries = new ArrayList<>();
+        for (int i = 0; i < candidates.size(); i++) {
+            accepted.set(i, prepare(table, fields, candidates.get(i), i, subqueries));
         }
-        for (int i = 0; i < questions.size(); i += TRIALS_IN_A_QUERY) {
-            ask(questions.subList(i, Math.min(questions.size(), i + TRIALS_IN_A_QUERY)), accepted);
+        for (int i = 0; i < subqueries.size(); i += SUBQUERIES_PER_STATEMENT) {
+            execute(subqueries.subList(i, Math.min(subqueries.size(), i + SUBQUERIES_PER_STATEMENT)), accepted);
         }
         return accepted;
     }
 
-    /** Returns false if the trial fails already, and adds a question if only the server can tell. */
+    /** Returns false if the candidate is known to be invalid, and adds a query if only the server can decide. */
     private boolean prepare(
             Table table,
             List<String> fields,
-            Map.Entry<String, List<byte[]>> trial,
+            Map.Entry<String, List<byte[]>> candidate,
             int number,
-            List<Question> questions) {
-        Column column = table.column(trial.getKey()).orElseThrow();
+            List<Subquery> subqueries) {
+        Column column = table.column(candidate.getKey()).orElseThrow();
         Set<String> changed = new HashSet<>(Set.of(column.name()));
         List<Column> generated = table.columns().stream()
                 .filter(other -> !Collections.disjoint(other.inputs(), changed) && changed.add(other.name()))
@@ -117,11 +120,11 @@ public final class SqlTrials {
                 .filter(fields::contains)
                 .flatMap(name -> table.column(name).stream())
                 .toList();
-        List<List<@Nullable String>> rows = trial.getValue().stream()
+        List<List<@Nullable String>> rows = candidate.getValue().stream()
                 .map(row -> pick(row, fields, columns))
                 .distinct()
                 .toList();
-        if (!rows.stream().allMatch(row -> fits(column, row.get(0)))) {
+        if (!rows.stream().allMatch(row -> meetsLengthAndNullability(column, row.get(0)))) {
             return false;
         }
         boolean plainText = changed.size() == 1
@@ -136,8 +139,8 @@ public final class SqlTrials {
             return true;
         }
         Optional<String> select = server.select(columns, rows, number);
-        select.ifPresent(
-                query -> questions.add(new Question(number, countBad(table, column, query, generated, checks), rows)));
+        select.ifPresent(query ->
+                subqueries.add(new Subquery(number, countInvalid(table, column, query, generated, checks), rows)));
         return select.isPresent();
     }
 
@@ -161,7 +164,7 @@ public final class SqlTrials {
                         .filter(check -> !check.definition().contains(" NO INHERIT")));
     }
 
-    private static boolean fits(Column column, @Nullable String value) {
+    private static boolean meetsLengthAndNullability(Column column, @Nullable String value) {
         return value == null ? column.nullable() : value.codePointCount(0, value.length()) <= length(column);
     }
 
@@ -172,48 +175,48 @@ public final class SqlTrials {
                 : Integer.MAX_VALUE;
     }
 
-    private String countBad(
+    private String countInvalid(
             Table table, Column column, String select, List<Column> generated, List<Constraint> checks) {
         String alias = Sql.quote(table.name().name());
         String from = "(" + select + ") " + alias;
-        List<String> bad = new ArrayList<>(List.of("FALSE"));
+        List<String> invalid = new ArrayList<>(List.of("FALSE"));
         for (Constraint check : checks) {
             String definition = check.definition();
-            bad.add("NOT " + definition.substring(definition.indexOf('('), definition.lastIndexOf(')') + 1));
+            invalid.add("NOT " + definition.substring(definition.indexOf('('), definition.lastIndexOf(')') + 1));
         }
         for (Column other : generated) {
             String name = Sql.quote(other.name());
             from = "(SELECT " + alias + ".*, " + server.generate(other) + " AS " + name + " FROM " + from + ") "
                     + alias;
             if (!other.nullable()) {
-                bad.add(name + " IS NULL");
+                invalid.add(name + " IS NULL");
             }
             if (length(other) < Integer.MAX_VALUE) {
-                bad.add("CHAR_LENGTH(" + name + ") > " + length(other));
+                invalid.add("CHAR_LENGTH(" + name + ") > " + length(other));
             }
         }
-        // A value that nothing reads might not be computed.
+        // The server might not compute a value that nothing uses.
         String computed = Stream.concat(Stream.of(column), generated.stream())
                 .map(each -> " + 0 * COUNT(" + Sql.quote(each.name()) + ")")
                 .collect(joining());
-        return "(SELECT COUNT(CASE WHEN " + String.join(" OR ", bad) + " THEN 1 END)" + computed + " FROM " + from
+        return "(SELECT COUNT(CASE WHEN " + String.join(" OR ", invalid) + " THEN 1 END)" + computed + " FROM " + from
                 + ")";
     }
 
-    /** One bad value fails the whole query, which is then asked in halves. */
-    private void ask(List<Question> questions, List<Boolean> accepted) {
+    /** One invalid value fails the whole statement, which is then bisected. */
+    private void execute(List<Subquery> subqueries, List<Boolean> accepted) {
         try {
-            List<Long> bad = server.count(
-                    questions.stream().map(Question::query).collect(joining(", ", "SELECT ", "")),
-                    questions.stream().collect(toMap(Question::number, Question::rows)));
-            IntStream.range(0, bad.size())
-                    .forEach(i -> accepted.set(questions.get(i).number(), bad.get(i) == 0));
+            List<Long> invalid = server.count(
+                    subqueries.stream().map(Subquery::query).collect(joining(", ", "SELECT ", "")),
+                    subqueries.stream().collect(toMap(Subquery::number, Subquery::rows)));
+            IntStream.range(0, invalid.size())
+                    .forEach(i -> accepted.set(subqueries.get(i).number(), invalid.get(i) == 0));
         } catch (Refused refused) {
-            if (questions.size() == 1) {
-                accepted.set(questions.get(0).number(), !refused.forValue);
+            if (subqueries.size() == 1) {
+                accepted.set(subqueries.get(0).number(), !refused.forValue);
             } else {
-                ask(questions.subList(0, questions.size() / 2), accepted);
-                ask(questions.subList(questions.size() / 2, questions.size()), accepted);
+                execute(subqueries.subList(0, subqueries.size() / 2), accepted);
+                execute(subqueries.subList(subqueries.size() / 2, subqueries.size()), accepted);
             }
         }
     }

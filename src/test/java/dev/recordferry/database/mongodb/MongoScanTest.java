@@ -21,8 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class MongoScanTest extends CollectionsContract {
     private Snapshot snapshot() {
-        return new MongoDbDatabase(
-                        new DatabaseSettings("source", new Secret(from.url()), null, null))
+        return new MongoDbDatabase(new DatabaseSettings("source", new Secret(from.url()), null, null))
                 .snapshot(all -> Set.of(new TableName("", "c")));
     }
 

@@ -1,9 +1,7 @@
 package dev.recordferry.database.h2.read;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.database.h2.H2Trials;
-import dev.recordferry.database.h2.catalog.ValueCodec;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.sample.SqlSampler;
 import dev.recordferry.model.Column;
@@ -13,12 +11,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.h2.api.ErrorCode;
 
-/** Samples by row ids, which every table has and which grow with each insert. */
+/** Samples by {@code _ROWID_}, which every table has and which grows with each insert. */
 final class H2Sampler extends SqlSampler {
     private static final Order ROW_ID =
             new Order("_ROWID_", Column.of("id", DataType.of("BIGINT", DataType.Kind.INTEGER)));
@@ -29,7 +26,7 @@ final class H2Sampler extends SqlSampler {
     private final Duration timeLimit;
 
     H2Sampler(H2Snapshot snapshot, Sql sql, H2Trials trials, Duration timeLimit) {
-        super(snapshot.catalog(), trials);
+        super(snapshot, trials);
         this.snapshot = snapshot;
         this.sql = sql;
         this.trials = trials;
@@ -37,14 +34,14 @@ final class H2Sampler extends SqlSampler {
     }
 
     @Override
-    protected String field(Column column, boolean cut) {
+    protected String field(Column column, boolean truncate) {
         String name = Sql.quote(column.name());
-        return cut
+        return truncate
                 ? "CAST(%s AS %s(%d))"
                         .formatted(
                                 name,
                                 column.type().kind() == DataType.Kind.TEXT ? "VARCHAR" : "VARBINARY",
-                                LONGEST_VALUE)
+                                MAX_VALUE_LENGTH)
                 : name;
     }
 
@@ -53,29 +50,23 @@ final class H2Sampler extends SqlSampler {
         return Sql.quote(table.name());
     }
 
-    /** H2's time limit belongs to the session. */
+    /** H2's query timeout is a setting of the session. */
     @Override
     protected void read(Table fields, String query, Consumer<byte[]> each) {
         sql.run("SET QUERY_TIMEOUT " + timeLimit.toMillis());
-        sql.with(connection -> {
+        sql.perform(connection -> {
             try (Statement statement = connection.createStatement();
                     ResultSet rows = statement.executeQuery(query)) {
                 while (rows.next()) {
-                    each.accept(ValueCodec.line(rows));
+                    each.accept(H2Type.line(rows));
                 }
             } catch (SQLException e) {
                 if (e.getErrorCode() != ErrorCode.STATEMENT_WAS_CANCELED) {
                     throw snapshot.readFailed(fields.name(), e, true);
                 }
             }
-            return connection;
         });
         sql.run("SET QUERY_TIMEOUT 0");
-    }
-
-    @Override
-    protected long statistics(Table table) {
-        return snapshot.slices(table, null).get(0).estimatedRows();
     }
 
     @Override
@@ -91,12 +82,5 @@ final class H2Sampler extends SqlSampler {
     @Override
     protected String literal(Column column, String value) {
         return trials.literal(column, value).orElse("NULL");
-    }
-
-    @Override
-    protected String anyOf(Column column, Collection<String> values) {
-        return values.stream()
-                .map(value -> literal(column, value))
-                .collect(joining(", ", Sql.quote(column.name()) + " IN (", ")"));
     }
 }

@@ -11,14 +11,16 @@ import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.h2.H2Trials;
 import dev.recordferry.database.h2.catalog.ServerState;
 import dev.recordferry.database.h2.catalog.TableCatalog;
-import dev.recordferry.database.h2.catalog.ValueCodec;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.sample.SelectList;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
@@ -36,14 +38,14 @@ import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One SNAPSHOT transaction, which all readers share in turns.
+ * One SNAPSHOT transaction, which all readers share, one at a time.
  *
- * <p>Its first statement fixes the rows of every table, read or not, and a later TRUNCATE does not show. But ALTER
- * TABLE and DROP put another table behind a name, which would be read as it is then, and H2 has no lock to hold them
- * off. So a reader ends only if its table still has the columns and the number of rows that it had at first.
+ * <p>Its first statement fixes the rows of every table, read or not, and a later TRUNCATE is invisible. But ALTER TABLE
+ * and DROP replace the table, whose current rows would then be read, and H2 has no lock that blocks them. So a reader
+ * succeeds only if its table still has its original columns and row count.
  */
 public final class H2Snapshot implements Snapshot {
-    /** How H2 says that a table, or the old version of a page or of a LOB, is gone. */
+    /** The errors for a table, or an old version of a page or LOB, that no longer exists. */
     private static final Set<Integer> LOST = Set.of(
             ErrorCode.TABLE_OR_VIEW_NOT_FOUND_1,
             ErrorCode.TABLE_OR_VIEW_NOT_FOUND_WITH_CANDIDATES_2,
@@ -64,12 +66,7 @@ public final class H2Snapshot implements Snapshot {
 
     public static Snapshot open(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
         Sql sql = connections.source(failure -> explain(connections.name(), failure));
-        try {
-            return new H2Snapshot(connections.name(), sql, choose);
-        } catch (RuntimeException e) {
-            sql.close();
-            throw e;
-        }
+        return sql.closeOnFailure(() -> new H2Snapshot(connections.name(), sql, choose));
     }
 
     private H2Snapshot(String database, Sql sql, Function<List<TableListing>, Set<TableName>> choose) {
@@ -122,8 +119,9 @@ public final class H2Snapshot implements Snapshot {
     FerryException readFailed(TableName table, SQLException e, boolean withCondition) {
         return LOST.contains(e.getErrorCode())
                 ? explain(database, e)
-                : new FerryException("Cannot read " + table + " in " + database + ": H2 error " + e.getErrorCode()
-                        + (withCondition ? ". Try the table's condition on all its rows." : "."));
+                : new FerryException(
+                        "Cannot read " + table + " in " + database + ": H2 error " + e.getErrorCode(),
+                        withCondition ? "Try the table's condition on all its rows." : "");
     }
 
     private List<TableName> chosen(Function<List<TableListing>, Set<TableName>> choose) {
@@ -137,19 +135,16 @@ public final class H2Snapshot implements Snapshot {
         if (!denied.isEmpty()) {
             String user = sql.texts("SELECT CURRENT_USER").get(0);
             throw new FerryException(
-                    "The user %s may not read %s in %s. Leave that out with excludedTypes, or run: GRANT SELECT ON %s TO %s;"
-                            .formatted(
-                                    user,
-                                    denied.stream().map(TableName::toString).collect(joining(", ")),
-                                    database,
-                                    denied.stream().map(Sql::quote).collect(joining(", ")),
-                                    Sql.quote(user)));
+                    "The user " + user + " may not read "
+                            + denied.stream().map(TableName::toString).collect(joining(", ")) + " in " + database,
+                    "Leave that out with excludedTypes, or run: GRANT SELECT ON %s TO %s;"
+                            .formatted(denied.stream().map(Sql::quote).collect(joining(", ")), Sql.quote(user)));
         }
     }
 
     private boolean readable(TableName table) {
         try {
-            sql.run("SELECT 1 FROM " + Sql.quote(table) + " WHERE FALSE");
+            sql.about(table).run("SELECT 1 FROM " + Sql.quote(table) + " WHERE FALSE");
             return true;
         } catch (Sql.Failed e) {
             if (e.reason().getErrorCode() == ErrorCode.NOT_ENOUGH_RIGHTS_FOR_1) {
@@ -181,16 +176,16 @@ public final class H2Snapshot implements Snapshot {
     private static FerryException explain(String database, SQLException failure) {
         if (LOST.contains(failure.getErrorCode())) {
             return new SnapshotLostException(
-                    "The snapshot of " + database + " was lost: a table changed, or H2 gave up the old versions of"
+                    "The snapshot of " + database + " was lost: a table changed, or H2 discarded the old versions of"
                             + " its rows (error " + failure.getErrorCode() + ").",
                     null);
         }
-        return new Sql.Failed("Cannot read " + database + ": " + Connections.reason(failure), failure);
+        return new Sql.Failed(Problem.of("Cannot read " + database).details(Connections.reason(failure)), failure);
     }
 
     private final class Reader implements LineReader {
         private final TableName table;
-        private final boolean whole;
+        private final boolean unfiltered;
         private final PreparedStatement statement;
         private @Nullable ResultSet rows;
         private long read;
@@ -198,16 +193,14 @@ public final class H2Snapshot implements Snapshot {
 
         Reader(Table wanted, @Nullable String where, List<String> conditions) {
             this.table = wanted.name();
-            this.whole = where == null && conditions.isEmpty();
-            String columns = wanted.columns().stream()
-                    .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
-                    .collect(joining(", "));
-            // An index that is made after the snapshot began would show later rows.
+            this.unfiltered = where == null && conditions.isEmpty();
+            String columns = SelectList.of(wanted);
+            // An index created after the snapshot began would show later rows.
             String query = "SELECT " + (columns.isEmpty() ? "NULL" : columns) + ConditionFlags.field(conditions)
                     + " FROM " + Sql.quote(table) + " USE INDEX ()"
                     + (where == null ? "" : " WHERE " + SqlFragments.condition(where));
             synchronized (sql) {
-                this.statement = sql.with(connection -> prepare(connection, query));
+                this.statement = sql.about(table).with(connection -> prepare(connection, query));
             }
         }
 
@@ -216,11 +209,13 @@ public final class H2Snapshot implements Snapshot {
                 return connection.prepareStatement(query);
             } catch (SQLException e) {
                 requireSameColumns();
-                if (whole) {
+                if (unfiltered) {
                     throw e;
                 }
                 throw new FerryException(
-                        "Cannot read " + table + " in " + database + " with its condition: " + Connections.reason(e),
+                        Problem.of("Cannot read " + table + " in " + database)
+                                .where("with its condition")
+                                .details(Connections.reason(e)),
                         e);
             }
         }
@@ -234,7 +229,7 @@ public final class H2Snapshot implements Snapshot {
                 byte[] line = fetch();
                 if (line == null) {
                     requireSameColumns();
-                    if ((whole ? read : sql.number(count(table))) != requireNonNull(counts.get(table))) {
+                    if ((unfiltered ? read : sql.number(count(table))) != requireNonNull(counts.get(table))) {
                         throw replaced();
                     }
                     ended = true;
@@ -250,10 +245,10 @@ public final class H2Snapshot implements Snapshot {
                 if (rows == null) {
                     rows = statement.executeQuery();
                 }
-                return rows.next() ? ValueCodec.line(rows) : null;
+                return rows.next() ? H2Type.line(rows) : null;
             } catch (SQLException e) {
                 requireSameColumns();
-                throw readFailed(table, e, !whole);
+                throw readFailed(table, e, !unfiltered);
             }
         }
 
@@ -276,7 +271,7 @@ public final class H2Snapshot implements Snapshot {
                 try {
                     statement.close();
                 } catch (SQLException alreadyBroken) {
-                    // It goes with the connection.
+                    // It is closed with the connection.
                 }
             }
         }

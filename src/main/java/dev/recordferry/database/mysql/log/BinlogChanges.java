@@ -13,6 +13,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.TableMapEventDataDes
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.recordferry.database.ChangeLog.KeySink;
 import dev.recordferry.database.mysql.log.RowImages.Cell;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.io.IOException;
@@ -30,42 +31,43 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns events into changed keys. Whatever may have changed rows that it cannot name has their tables scanned. */
+/**
+ * Turns binlog events into changed keys. If an event may have changed rows that it does not identify, their tables are
+ * scanned instead.
+ */
 final class BinlogChanges {
     private static final String COMMENTS = "(?is)(?:\\s|/\\*(?!M?!).*?\\*/|(?:-- |#)[^\\n]*+)*+";
 
-    /** XA COMMIT is not among these: its rows were logged when they were prepared, maybe before an earlier run. */
+    /** XA COMMIT is not among these: its rows were logged at XA PREPARE, possibly before an earlier run. */
     private static final Pattern HARMLESS = Pattern.compile(
             COMMENTS
                     + "(?:\\z|(?:BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|XA (?:START|END|ROLLBACK)|ANALYZE (?:TABLE|LOCAL)|FLUSH|GRANT|REVOKE|SET PASSWORD)\\b)");
 
-    private static final Pattern DEFINITION =
+    private static final Pattern DDL =
             Pattern.compile(COMMENTS + "(?:ALTER|CREATE|DROP|RENAME|TRUNCATE|OPTIMIZE|REPAIR)\\b");
     private static final Pattern SELECTS = Pattern.compile("(?i)\\bSELECT\\b");
 
-    /** A table whose events matter. */
+    /** An exported table, or one from which changes cascade to an exported table. */
     private record Watched(
-            Table table,
-            @Nullable KeySink sink,
-            List<Cell> key,
-            Map<UnloggedCascades.Rule, Optional<List<Cell>>> rules) {}
+            Table table, @Nullable KeySink sink, List<Cell> key, Map<ForeignKey, Optional<List<Cell>>> foreignKeys) {}
 
     private record Mapped(Watched watched, RowImages images) {}
 
     private final String database;
-    private final UnaryOperator<String> fold;
+    private final UnaryOperator<String> foldCase;
     private final UnloggedCascades cascades;
     private final Map<String, Watched> watched = new HashMap<>();
     private final Map<Long, Mapped> mapped = new HashMap<>();
-    private final Set<TableName> unknown = new HashSet<>();
+    private final Set<TableName> toScan = new HashSet<>();
 
     /**
-     * @param fold makes names equal that are equal to the server
+     * @param foldCase normalizes names as the server compares them
      * @param sinks by the source's own definition, with the key that the exporter uses
      */
-    BinlogChanges(String database, UnaryOperator<String> fold, UnloggedCascades cascades, Map<Table, KeySink> sinks) {
-        this.database = fold.apply(database);
-        this.fold = fold;
+    BinlogChanges(
+            String database, UnaryOperator<String> foldCase, UnloggedCascades cascades, Map<Table, KeySink> sinks) {
+        this.database = foldCase.apply(database);
+        this.foldCase = foldCase;
         this.cascades = cascades;
         cascades.tables().forEach(table -> watch(table, null));
         sinks.forEach(this::watch);
@@ -73,16 +75,18 @@ final class BinlogChanges {
 
     private void watch(Table table, @Nullable KeySink sink) {
         watched.put(
-                fold.apply(table.name().name()),
+                foldCase.apply(table.name().name()),
                 new Watched(
                         table,
                         sink,
                         sink == null
                                 ? List.of()
                                 : RowImages.cells(table, table.key()).orElseThrow(),
-                        cascades.from(table.name()).stream()
+                        cascades.graph().to(table.name()).stream()
                                 .distinct()
-                                .collect(toMap(rule -> rule, rule -> RowImages.cells(table, rule.referenced())))));
+                                .collect(toMap(
+                                        foreignKey -> foreignKey,
+                                        foreignKey -> RowImages.cells(table, foreignKey.referenced())))));
     }
 
     void accept(Event event) throws IOException {
@@ -112,7 +116,7 @@ final class BinlogChanges {
                     BINLOG_CHECKPOINT,
                     MARIADB_GTID,
                     MARIADB_GTID_LIST -> {}
-            // Compressed events, incidents, and whatever a later version brings.
+            // Compressed events, incidents, and event types of later versions.
             default -> scanAll();
         }
     }
@@ -121,8 +125,8 @@ final class BinlogChanges {
         if (HARMLESS.matcher(text).lookingAt()) {
             return;
         }
-        // Through triggers, views and functions, a statement on rows can write to tables that it does not name.
-        if (!DEFINITION.matcher(text).lookingAt() || SELECTS.matcher(text).find()) {
+        // Through triggers, views and functions, a DML statement can write to tables that it does not name.
+        if (!DDL.matcher(text).lookingAt() || SELECTS.matcher(text).find()) {
             scanAll();
             return;
         }
@@ -139,15 +143,15 @@ final class BinlogChanges {
         ByteArrayInputStream in = new ByteArrayInputStream(event);
         long id = in.readLong(6);
         in.read(2);
-        String itsDatabase = name(in);
+        String eventDatabase = name(in);
         Watched table = watched.get(name(in));
         mapped.remove(id);
         if (table == null
-                || !itsDatabase.equals(database)
-                || unknown.contains(table.table().name())) {
+                || !eventDatabase.equals(database)
+                || toScan.contains(table.table().name())) {
             return;
         }
-        // Cut before the optional details of the columns, which are not needed.
+        // Cut off the optional column metadata, which is not needed.
         int width = in.readPackedInteger();
         in.read(width);
         in.read(in.readPackedInteger() + (width + 7) / 8);
@@ -159,21 +163,21 @@ final class BinlogChanges {
                 return;
             }
         } catch (IOException | RuntimeException unknownType) {
-            // Scanned, as one with other columns is.
+            // The table is scanned, as it is if its columns differ.
         }
         scan(table.table().name());
     }
 
     private void rows(byte[] event, EventType type, boolean extended) throws IOException {
         Mapped found = mapped.get(new ByteArrayInputStream(event).readLong(6));
-        if (found == null || unknown.contains(found.watched().table().name())) {
+        if (found == null || toScan.contains(found.watched().table().name())) {
             return;
         }
         Watched table = found.watched();
         if (EventType.isDelete(type)) {
-            table.rules().keySet().stream()
-                    .filter(UnloggedCascades.Rule::onDelete)
-                    .forEach(rule -> scan(rule.child()));
+            table.foreignKeys().keySet().stream()
+                    .filter(foreignKey -> !foreignKey.onDelete().restricts())
+                    .forEach(foreignKey -> scan(foreignKey.child()));
         }
         List<byte[]> keys = new ArrayList<>();
         try {
@@ -184,7 +188,7 @@ final class BinlogChanges {
                     updated(table, first, second);
                 }
             });
-        } catch (IOException | RuntimeException notAsDefinedNow) {
+        } catch (IOException | RuntimeException definitionChanged) {
             scan(table.table().name());
         }
         if (table.sink() != null) {
@@ -193,11 +197,11 @@ final class BinlogChanges {
     }
 
     private void updated(Watched table, RowImages.Image before, RowImages.Image after) {
-        table.rules().forEach((rule, referenced) -> {
-            if (rule.onUpdate() && !unknown.contains(rule.child())) {
+        table.foreignKeys().forEach((foreignKey, referenced) -> {
+            if (!foreignKey.onUpdate().restricts() && !toScan.contains(foreignKey.child())) {
                 byte[] old = referenced.map(before::line).orElse(null);
                 if (old == null || !Arrays.equals(old, after.line(referenced.orElseThrow()))) {
-                    scan(rule.child());
+                    scan(foreignKey.child());
                 }
             }
         });
@@ -208,11 +212,11 @@ final class BinlogChanges {
     }
 
     private void scan(TableName table) {
-        if (!unknown.contains(table)) {
-            cascades.andBelow(table).stream()
-                    .filter(unknown::add)
-                    .flatMap(name -> Stream.ofNullable(
-                            requireNonNull(watched.get(fold.apply(name.name()))).sink()))
+        if (!toScan.contains(table)) {
+            cascades.graph().withCascades(List.of(table)).stream()
+                    .filter(toScan::add)
+                    .flatMap(name -> Stream.ofNullable(requireNonNull(watched.get(foldCase.apply(name.name())))
+                            .sink()))
                     .forEach(KeySink::giveUp);
         }
     }
@@ -220,7 +224,7 @@ final class BinlogChanges {
     private String name(ByteArrayInputStream in) throws IOException {
         String name = new String(in.read(in.readInteger(1)), UTF_8);
         in.read(1);
-        return fold.apply(name);
+        return foldCase.apply(name);
     }
 
     private static byte[] bytes(Event event) {

@@ -19,7 +19,6 @@ import com.github.shyiko.mysql.binlog.event.deserialization.QueryEventDataDeseri
 import com.github.shyiko.mysql.binlog.event.deserialization.RotateEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
-import dev.recordferry.database.mysql.read.BinlogPosition;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.io.EOFException;
 import java.io.IOException;
@@ -44,18 +43,18 @@ import org.mariadb.jdbc.export.SslMode;
 import org.mariadb.jdbc.plugin.tls.TlsSocketPluginLoader;
 
 /**
- * A stretch of the binlog, one event at a time. The client passes over an event that it or a listener fails on, so the
- * events are taken here, as it decodes them, and the first failure ends the reading.
+ * Reads a range of the binlog, one event at a time. The client library skips an event on which it or a listener fails,
+ * so events are intercepted here as it decodes them, and the first failure stops the read.
  */
 final class BinlogStream extends EventDeserializer {
-    /** Takes each event, with the place where it begins. */
+    /** Receives each event with its start position. */
     interface Listener {
         void accept(BinlogPosition.Saved at, Event event) throws IOException;
     }
 
     private static final Logger CLIENT_LOG = Logger.getLogger(BinaryLogClient.class.getPackageName());
 
-    /** The flag of an event that only informs, such as the one that says the file is encrypted. */
+    /** The flag of an informational event, such as the one that says the file is encrypted. */
     private static final int IGNORABLE = 0x80;
 
     static {
@@ -65,20 +64,20 @@ final class BinlogStream extends EventDeserializer {
     private final BinaryLogClient client;
     private final BinlogPosition end;
     private final Listener listener;
-    private BinlogPosition place;
-    private long begun = -1;
+    private BinlogPosition position;
+    private long fileCreated = -1;
     private boolean reached;
     private @Nullable Exception failure;
 
     private BinlogStream(BinaryLogClient client, BinlogPosition start, BinlogPosition end, Listener listener) {
         super(new EventHeaderV4Deserializer(), new ByteArrayEventDataDeserializer(), decoders(), new HashMap<>());
         this.client = client;
-        this.place = start;
+        this.position = start;
         this.end = end;
         this.listener = listener;
     }
 
-    /** Rotations, formats, statements and GTIDs come decoded, and all else as its bytes. Returns the end, as it is saved. */
+    /** Rotate, format, query and GTID events arrive decoded, and all others as bytes. Returns the end position. */
     static BinlogPosition.Saved read(Configuration url, BinlogPosition start, BinlogPosition end, Listener listener)
             throws IOException {
         BinaryLogClient client = client(url);
@@ -98,7 +97,7 @@ final class BinlogStream extends EventDeserializer {
             client.disconnect();
         }
         if (stream.reached) {
-            return new BinlogPosition.Saved(end, stream.begun);
+            return new BinlogPosition.Saved(end, stream.fileCreated);
         }
         if (stream.failure instanceof RuntimeException unchecked) {
             throw unchecked;
@@ -110,7 +109,7 @@ final class BinlogStream extends EventDeserializer {
     public @Nullable Event nextEvent(ByteArrayInputStream in) throws IOException {
         try {
             Event event = super.nextEvent(in);
-            if (event != null && !take(event)) {
+            if (event != null && !handle(event)) {
                 return event;
             }
         } catch (IOException | RuntimeException e) {
@@ -120,27 +119,29 @@ final class BinlogStream extends EventDeserializer {
         return null;
     }
 
-    /** Returns whether it was the last. */
-    private boolean take(Event event) throws IOException {
+    /** Returns whether the end was reached. */
+    private boolean handle(Event event) throws IOException {
         EventHeaderV4 header = event.getHeader();
         if (event.getData() instanceof RotateEventData rotation) {
-            place = new BinlogPosition(rotation.getBinlogFilename(), rotation.getBinlogPosition());
+            position = new BinlogPosition(rotation.getBinlogFilename(), rotation.getBinlogPosition());
             return false;
         }
         if (header.getEventType() == EventType.FORMAT_DESCRIPTION) {
-            begun = TimeUnit.MILLISECONDS.toSeconds(header.getTimestamp());
+            fileCreated = TimeUnit.MILLISECONDS.toSeconds(header.getTimestamp());
         }
         if (header.getEventType() == EventType.UNKNOWN && (header.getFlags() & IGNORABLE) != 0) {
             return false;
         }
-        listener.accept(new BinlogPosition.Saved(place, begun), event);
-        // Offsets have 32 bits, and a large transaction takes a file beyond them.
+        listener.accept(new BinlogPosition.Saved(position, fileCreated), event);
+        // Offsets have 32 bits, and a large transaction can make a file longer than that.
         if (header.getNextPosition() != 0
-                && (header.getEventType() != EventType.FORMAT_DESCRIPTION || place.offset() == BinlogPosition.FIRST)) {
-            place = new BinlogPosition(
-                    place.file(), place.offset() + ((header.getNextPosition() - place.offset()) & 0xFFFFFFFFL));
+                && (header.getEventType() != EventType.FORMAT_DESCRIPTION
+                        || position.offset() == BinlogPosition.FIRST)) {
+            position = new BinlogPosition(
+                    position.file(),
+                    position.offset() + ((header.getNextPosition() - position.offset()) & 0xFFFFFFFFL));
         }
-        reached = place.compareTo(end) >= 0;
+        reached = position.compareTo(end) >= 0;
         return reached;
     }
 
@@ -157,7 +158,7 @@ final class BinlogStream extends EventDeserializer {
         return bytes(in, header);
     }
 
-    /** With the checksum, if there is one. */
+    /** Includes the checksum, if there is one. */
     private static EventData bytes(ByteArrayInputStream in, EventHeader header) throws IOException {
         in.enterBlock((int) header.getDataLength());
         try {
@@ -180,7 +181,7 @@ final class BinlogStream extends EventDeserializer {
         HostAddress host = url.addresses().get(0);
         BinaryLogClient client =
                 new BinaryLogClient(host.host, host.port, url.user(), requireNonNullElse(url.password(), ""));
-        // The server ends an earlier reader that has the same id.
+        // The server disconnects an earlier reader that has the same id.
         client.setServerId(ThreadLocalRandom.current().nextLong(1L << 31, (1L << 32) - 1));
         client.setBlocking(false);
         client.setKeepAlive(false);
@@ -206,19 +207,24 @@ final class BinlogStream extends EventDeserializer {
         return requireNonNullElse(host.sslMode, url.sslMode());
     }
 
-    /** With the certificates that the URL gives the driver. The client's own check of the name looks the address up in reverse. */
+    /**
+     * Uses the certificates that the URL gives the JDBC driver. The client's own host name check would do a reverse DNS
+     * lookup.
+     */
     private static SSLSocket secure(Socket socket, Configuration url, HostAddress host) throws SocketException {
         try {
             var plugin = TlsSocketPluginLoader.get(url.tlsSocketType());
             ExceptionFactory errors = new ExceptionFactory(url, host);
             SSLContext context = SSLContext.getInstance("TLS");
             SslMode mode = mode(url, host);
-            // Given no certificate, the driver would put off its check until after its own login.
-            boolean byJava = (mode == SslMode.VERIFY_CA || mode == SslMode.VERIFY_FULL)
+            // Without a certificate, the driver's trust manager would defer verification until after its own login.
+            boolean defaultTrustStore = (mode == SslMode.VERIFY_CA || mode == SslMode.VERIFY_FULL)
                     && url.serverSslCert() == null
                     && url.trustStore() == null;
             context.init(
-                    plugin.getKeyManager(url, errors), byJava ? null : plugin.getTrustManager(url, errors, host), null);
+                    plugin.getKeyManager(url, errors),
+                    defaultTrustStore ? null : plugin.getTrustManager(url, errors, host),
+                    null);
             SSLSocket secured = (SSLSocket) context.getSocketFactory().createSocket(socket, host.host, host.port, true);
             if (mode == SslMode.VERIFY_FULL) {
                 SSLParameters parameters = secured.getSSLParameters();

@@ -11,13 +11,11 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.NamedLocks;
-import dev.recordferry.database.mysql.read.BinlogPosition;
-import dev.recordferry.database.mysql.read.BinlogStatus;
 import dev.recordferry.database.mysql.read.MySqlSnapshot;
-import dev.recordferry.database.mysql.read.SnapshotBinlogPosition;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
@@ -33,7 +31,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The row binlog. The server keeps nothing for a reader: the position lives in the bucket alone. */
+/** Reads the row-based binlog. The server keeps no state for a reader: the position is stored only in the bucket. */
 public final class MySqlChangeLog implements ChangeLog {
     private static final String NAME = "binlog";
     private static final Set<Integer> DENIED = Set.of(1045, 1227);
@@ -45,8 +43,8 @@ public final class MySqlChangeLog implements ChangeLog {
     private BinlogPosition.@Nullable Saved from;
     private Set<TableName> marked = Set.of();
 
-    /** Only on MySQL. MariaDB tells where in the binlog a snapshot stands. */
-    private @Nullable SnapshotBinlogPosition seen;
+    /** Only on MySQL. MariaDB reports a snapshot's binlog position itself. */
+    private @Nullable SnapshotBinlogPosition snapshotPosition;
 
     private MySqlChangeLog(Connections connections, Sql sql, String reader) {
         this.reader = reader;
@@ -56,7 +54,7 @@ public final class MySqlChangeLog implements ChangeLog {
     }
 
     public static MySqlChangeLog open(Connections connections, String reader) {
-        return new MySqlChangeLog(connections, connections.open(connections::failed), reader);
+        return new MySqlChangeLog(connections, connections.open(), reader);
     }
 
     @Override
@@ -77,9 +75,11 @@ public final class MySqlChangeLog implements ChangeLog {
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
             Report report) {
-        from = require(last);
+        from = requireAvailable(last);
         marked = last == null ? Set.of() : marks.keySet();
-        seen = connections.mariaDb(sql) ? null : new SnapshotBinlogPosition(binlog.settled(), binlog.committedGtids());
+        snapshotPosition = connections.mariaDb(sql)
+                ? null
+                : new SnapshotBinlogPosition(binlog.committedPosition(), binlog.committedGtids());
     }
 
     @Override
@@ -87,29 +87,29 @@ public final class MySqlChangeLog implements ChangeLog {
         MySqlSnapshot taken = (MySqlSnapshot) snapshot;
         Optional<String> gaps = binlog.gaps();
         UnloggedCascades cascades = cascades(taken, tables);
-        Map<TableName, Coverage> words = new HashMap<>();
+        Map<TableName, Coverage> coverage = new HashMap<>();
         for (Table table : tables) {
             TableName name = table.name();
-            Table own = taken.own(name).table();
-            // Statements that change a definition are logged too, unless their session has turned logging off.
-            String mark = Digest.of(own.toString());
-            String doubt = gaps.orElse(null);
+            Table definition = taken.definition(name).table();
+            // DDL is logged too, unless its session has turned logging off.
+            String mark = Digest.of(definition.toString());
+            String scanReason = gaps.orElse(null);
             if (!taken.transactional(name)) {
-                doubt = "it is not transactional";
-            } else if (RowImages.cells(own, table.key()).isEmpty()) {
-                doubt = "its key has a type that is not read from the binlog";
-            } else if (cascades.blind(name)) {
-                doubt = "changes cascade to it from a table that is hidden or in another database";
+                scanReason = "it is not transactional";
+            } else if (RowImages.cells(definition, table.key()).isEmpty()) {
+                scanReason = "its key has a type that is not read from the binlog";
+            } else if (cascades.hasHiddenParent(name)) {
+                scanReason = "changes cascade to it from a table that is hidden or in another database";
             }
-            words.put(
+            coverage.put(
                     name,
-                    doubt != null
-                            ? Coverage.scanReason(doubt)
+                    scanReason != null
+                            ? Coverage.scanReason(scanReason)
                             : new Coverage(
                                     mark,
                                     mark.equals(marks.getOrDefault(name, mark)) ? null : "its definition has changed"));
         }
-        return words;
+        return coverage;
     }
 
     @Override
@@ -118,7 +118,7 @@ public final class MySqlChangeLog implements ChangeLog {
         Map<Table, KeySink> followed = new HashMap<>();
         sinks.forEach((table, sink) -> {
             if (marked.contains(table.name())) {
-                followed.put(taken.own(table.name()).table().withKey(table.key()), sink);
+                followed.put(taken.definition(table.name()).table().withKey(table.key()), sink);
             } else {
                 sink.giveUp();
             }
@@ -129,27 +129,24 @@ public final class MySqlChangeLog implements ChangeLog {
                 name -> ignoresCase ? name.toLowerCase(Locale.ROOT) : name,
                 cascades(taken, followed.keySet()),
                 followed);
-        SnapshotBinlogPosition unsure = seen;
-        BinlogPosition end = unsure == null ? placeOf(taken) : binlog.end();
-        BinlogPosition start = from != null ? from.place() : unsure == null ? end : unsure.settled();
+        SnapshotBinlogPosition tracker = snapshotPosition;
+        BinlogPosition end = tracker == null ? positionOf(taken) : binlog.end();
+        BinlogPosition start = from != null ? from.position() : tracker == null ? end : tracker.committedPosition();
         BinlogPosition.Saved reached = stream(from, start, end, (at, event) -> {
             changes.accept(event);
-            if (unsure != null) {
-                unsure.accept(at, event);
+            if (tracker != null) {
+                tracker.accept(at, event);
             }
         });
         return new Position(
-                NAME, (unsure == null ? reached : unsure.firstUnsure().orElse(reached)).toString());
+                NAME, (tracker == null ? reached : tracker.firstUncertain().orElse(reached)).toString());
     }
 
     @Override
-    public void advance(Position position) {}
-
-    @Override
     public void check(@Nullable Position last, List<Table> tables, Report report) {
-        BinlogPosition.Saved saved = require(last);
-        BinlogPosition place = saved == null ? binlog.end() : saved.place();
-        stream(saved, place, place, (at, event) -> {});
+        BinlogPosition.Saved saved = requireAvailable(last);
+        BinlogPosition position = saved == null ? binlog.end() : saved.position();
+        stream(saved, position, position, (at, event) -> {});
         if (!connections.mariaDb(sql) && !binlog.hasMySqlGtids()) {
             report.line(
                     "Without gtid_mode=ON on the server, a run that finds no pause between commits is read again by the next.");
@@ -157,25 +154,17 @@ public final class MySqlChangeLog implements ChangeLog {
     }
 
     @Override
-    public boolean release(@Nullable Position last) {
-        return false;
-    }
-
-    @Override
-    public void keep() {}
-
-    @Override
     public void close() {
         sql.close();
     }
 
-    private BinlogPosition.@Nullable Saved require(@Nullable Position last) {
-        binlog.requireRows();
+    private BinlogPosition.@Nullable Saved requireAvailable(@Nullable Position last) {
+        binlog.requireRowFormat();
         return last == null
                 ? null
                 : BinlogPosition.Saved.parse(last.at())
-                        .filter(saved -> binlog.holds(saved.place()))
-                        .orElseThrow(() -> binlog.gone(last.at()));
+                        .filter(saved -> binlog.contains(saved.position()))
+                        .orElseThrow(() -> binlog.purged(last.at()));
     }
 
     /** @param saved the start as an earlier run saved it, if one did */
@@ -186,8 +175,10 @@ public final class MySqlChangeLog implements ChangeLog {
             BinlogStream.Listener listener) {
         try {
             return BinlogStream.read(connections.configuration(), start, end, (at, event) -> {
-                if (saved != null && at.place().file().equals(start.file()) && at.begun() != saved.begun()) {
-                    throw binlog.gone(saved.toString());
+                if (saved != null
+                        && at.position().file().equals(start.file())
+                        && at.fileCreated() != saved.fileCreated()) {
+                    throw binlog.purged(saved.toString());
                 }
                 listener.accept(at, event);
             });
@@ -197,14 +188,14 @@ public final class MySqlChangeLog implements ChangeLog {
                 throw binlog.notGranted(e);
             }
             throw new FerryException(
-                    "Cannot read the binlog of " + connections.describe() + " from " + start.file() + ": "
-                            + requireNonNullElse(e.getMessage(), "the connection ended")
-                            + ". Run the command again; if that fails too, export once with capture=scan.",
+                    Problem.of("Cannot read the binlog of " + connections.describe() + " from " + start.file())
+                            .details(requireNonNullElse(e.getMessage(), "the connection ended"))
+                            .remedy("Run the command again; if that fails too, export once with capture=scan."),
                     e);
         }
     }
 
-    private static BinlogPosition placeOf(MySqlSnapshot snapshot) {
+    private static BinlogPosition positionOf(MySqlSnapshot snapshot) {
         Map<String, String> status = snapshot
                 .sql()
                 .list(
@@ -220,11 +211,13 @@ public final class MySqlChangeLog implements ChangeLog {
     private UnloggedCascades cascades(MySqlSnapshot snapshot, Collection<Table> tables) {
         Catalog chosen = snapshot.catalog();
         return new UnloggedCascades(
-                tables.stream().map(table -> snapshot.own(table.name()).table()).toList(),
-                parent -> chosen.table(parent).or(() -> outside(parent)));
+                tables.stream()
+                        .map(table -> snapshot.definition(table.name()).table())
+                        .toList(),
+                parent -> chosen.table(parent).or(() -> unexportedTable(parent)));
     }
 
-    private Optional<Table> outside(TableName parent) {
+    private Optional<Table> unexportedTable(TableName parent) {
         try {
             return parent.schema().isEmpty()
                     ? Optional.of(new TableCatalog(sql).read(parent).table())

@@ -34,16 +34,19 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows in the events of one table, and their values spelled exactly as {@link ValueCodec} spells them, or not at all. */
+/**
+ * Decodes the row images in one table's events. A value is formatted exactly as {@link ValueCodec} formats it, or not
+ * at all.
+ */
 final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
     private static final Set<String> UNICODE = Set.of("utf8mb4", "utf8mb3", "utf8");
-    private static final Set<String> ASCII_AND_MORE = Set.of("ascii", "latin1");
+    private static final Set<String> ASCII_COMPATIBLE = Set.of("ascii", "latin1");
     private static final DateTimeFormatter MICROSECONDS =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
     /** A row before or after a change. */
     record Image(BitSet columns, List<@Nullable Serializable> cells) {
-        /** The fields of some columns; null if the image lacks one, or it cannot be spelled. */
+        /** The fields of some columns; null if the image lacks one, or a value cannot be formatted. */
         byte @Nullable [] line(List<Cell> wanted) {
             byte[][] fields = new byte[wanted.size()][];
             for (int i = 0; i < fields.length; i++) {
@@ -51,7 +54,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
                 Serializable cell = columns.get(position)
                         ? cells.get(columns.get(0, position).cardinality())
                         : null;
-                byte[] field = cell == null ? null : wanted.get(i).spelling().apply(cell);
+                byte[] field = cell == null ? null : wanted.get(i).formatter().apply(cell);
                 if (field == null) {
                     return null;
                 }
@@ -61,10 +64,10 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         }
     }
 
-    /** Where a column lies in a row, and how its values become fields. */
-    record Cell(int position, Function<Serializable, byte @Nullable []> spelling) {}
+    /** A column's position in a row, and the formatter of its values. */
+    record Cell(int position, Function<Serializable, byte @Nullable []> formatter) {}
 
-    /** Takes a row's images: one for an insert or a delete, and two for an update. */
+    /** Receives a row's images: one for an insert or a delete, and two for an update. */
     interface Change {
         void accept(Image first, @Nullable Image second);
     }
@@ -76,21 +79,21 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         this.map = map;
     }
 
-    /** Nothing if the values of one of these columns are never spelled. */
+    /** Empty if one of these columns has a type that cannot be formatted, or is virtual. */
     static Optional<List<Cell>> cells(Table table, List<String> columns) {
         List<Cell> cells = columns.stream()
                 .flatMap(name -> table.columnLike(name).stream())
                 .filter(column ->
                         column.generated() == null || column.generated().endsWith("STORED"))
                 .flatMap(column ->
-                        spelling(column.type())
-                                .map(spelling -> new Cell(table.columns().indexOf(column), spelling))
+                        formatter(column.type())
+                                .map(formatter -> new Cell(table.columns().indexOf(column), formatter))
                                 .stream())
                 .toList();
         return cells.size() == columns.size() ? Optional.of(cells) : Optional.empty();
     }
 
-    /** @param extended whether the event has the second version of the header */
+    /** @param extended whether the event has a version 2 header */
     void read(byte[] event, boolean extended, boolean update, Change change) throws IOException {
         ByteArrayInputStream in = new ByteArrayInputStream(event);
         // The table's id, and flags.
@@ -119,7 +122,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         throw new UnsupportedOperationException();
     }
 
-    /** The client's own texts and dates depend on this machine's character set and calendar. */
+    /** The client's own decoding of texts and dates depends on this machine's character set and calendar. */
     @Override
     protected @Nullable Serializable deserializeCell(ColumnType type, int meta, int length, ByteArrayInputStream in)
             throws IOException {
@@ -128,12 +131,12 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
             case VARCHAR, VAR_STRING -> in.read(in.readInteger(meta < 256 ? 1 : 2));
             case DATE -> {
                 int date = in.readInteger(3);
-                yield moment(date >> 9, (date >> 5) & 15, date & 31, 0, 0);
+                yield dateTime(date >> 9, (date >> 5) & 15, date & 31, 0, 0);
             }
             case DATETIME_V2 -> {
                 long packed = new BigInteger(1, in.read(5)).longValue();
                 int months = (int) (packed >> 22) & 0x1FFFF;
-                yield moment(
+                yield dateTime(
                         months / 13,
                         months % 13,
                         (int) (packed >> 17) & 31,
@@ -151,8 +154,8 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         };
     }
 
-    /** Null for a date that no calendar has. */
-    private static @Nullable LocalDateTime moment(int year, int month, int day, int time, int micros) {
+    /** Null for an invalid date, such as one with a zero month. */
+    private static @Nullable LocalDateTime dateTime(int year, int month, int day, int time, int micros) {
         try {
             return LocalDateTime.of(year, month, day, time >> 12, (time >> 6) & 63, time & 63, micros * 1000);
         } catch (DateTimeException partial) {
@@ -160,7 +163,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
         }
     }
 
-    private static Optional<Function<Serializable, byte @Nullable []>> spelling(DataType type) {
+    private static Optional<Function<Serializable, byte @Nullable []>> formatter(DataType type) {
         String name = DataTypes.name(type);
         String characterSet = DataTypes.characterSet(type).orElse("");
         boolean unsigned = DataTypes.unsigned(type);
@@ -177,11 +180,11 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
                                 .toPlainString());
                     case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> {
                         boolean unicode = UNICODE.contains(characterSet);
-                        yield unicode || ASCII_AND_MORE.contains(characterSet)
+                        yield unicode || ASCII_COMPATIBLE.contains(characterSet)
                                 ? cell -> text((byte[]) cell, unicode)
                                 : null;
                     }
-                    // The log leaves the padding off.
+                    // The binlog omits the padding.
                     case "binary" -> {
                         int width = Integer.parseInt(type.sql().replaceAll("\\D", ""));
                         yield cell -> ValueCodec.hex(Arrays.copyOf((byte[]) cell, width));

@@ -1,23 +1,25 @@
 package dev.recordferry.database.mysql.read;
 
-import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.sample.Polling;
+import dev.recordferry.database.sample.SnapshotErrors;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Parallel;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * A snapshot's second connection. First it holds the tables still while the snapshot is taken. Then it looks out for a
- * migration that waits for the snapshot, since every query of the application on that table waits behind it. A user
- * with only {@code SELECT} sees no other session, but can tell by being made to wait in the same way.
+ * A snapshot's second connection. First it holds the tables' metadata locks while the snapshot is taken. Then it
+ * watches for a migration that is blocked by the snapshot, since all of the application's queries on that table queue
+ * behind it. A user with only {@code SELECT} cannot see other sessions, but notices when its own query is blocked in
+ * the same way.
  */
 final class MigrationWatch implements AutoCloseable {
-    private static final long POLL_MILLIS = 500;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     private final Sql sql;
@@ -27,22 +29,22 @@ final class MigrationWatch implements AutoCloseable {
         this.sql = sql;
     }
 
-    /** Takes a table's metadata lock until the transaction ends. It fails unless all columns may be read. */
-    static void touch(Sql sql, TableName table) {
-        sql.run("SELECT SQL_NO_CACHE * FROM " + Sql.quote(table.name()) + " LIMIT 0");
+    /** Takes a table's metadata lock until the transaction ends. Fails unless the user may read all columns. */
+    static void lock(Sql sql, TableName table) {
+        sql.about(table).run("SELECT SQL_NO_CACHE * FROM " + Sql.quote(table.name()) + " LIMIT 0");
     }
 
-    /** Lets go of the tables, which the snapshot now holds itself. */
-    void begin(List<TableName> tables, Consumer<FerryException> end) {
+    /** Releases the metadata locks, which the snapshot now holds itself, and starts polling. */
+    void start(List<TableName> tables, Consumer<FerryException> abort) {
         sql.run("ROLLBACK");
         sql.run("SET lock_wait_timeout = 1");
         Parallel.inBackground(() -> {
             try (sql) {
-                while (!closesWithinOnePoll()) {
+                while (Polling.pause(POLL_INTERVAL, closed)) {
                     tables.stream().takeWhile(table -> closed.getCount() > 0).forEach(this::probe);
                 }
             } catch (FerryException e) {
-                end.accept(e);
+                abort.accept(e);
             }
         });
     }
@@ -54,20 +56,11 @@ final class MigrationWatch implements AutoCloseable {
 
     private void probe(TableName table) {
         try {
-            touch(sql, table);
+            lock(sql, table);
         } catch (FerryException e) {
             throw e.getCause() instanceof SQLException cause && cause.getErrorCode() == LOCK_WAIT_TIMEOUT
-                    ? new SnapshotLostException("The snapshot gave way to a migration of " + table + ".", null)
+                    ? SnapshotErrors.yieldedToMigration(table.toString())
                     : e;
-        }
-    }
-
-    private boolean closesWithinOnePoll() {
-        try {
-            return closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return true;
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.recordferry.database.mysql.read;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.MySqlTrials;
 import dev.recordferry.database.mysql.catalog.DataTypes;
@@ -17,9 +15,9 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Samples on the snapshot's one connection, whose transaction outlasts a statement that is cancelled. */
+/** Samples on the snapshot's only connection, whose transaction survives a cancelled statement. */
 final class MySqlSampler extends SqlSampler {
-    /** MariaDB's and MySQL's errors for a statement that ran out of time, also while it sorted. */
+    /** MariaDB's and MySQL's errors for a statement that timed out, including during a sort. */
     private static final Set<Integer> TIMED_OUT = Set.of(1969, 3024, 1028);
 
     private final MySqlSnapshot snapshot;
@@ -28,7 +26,7 @@ final class MySqlSampler extends SqlSampler {
     private final Duration timeLimit;
 
     MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlTrials trials, Duration timeLimit) {
-        super(snapshot.catalog(), trials);
+        super(snapshot, trials);
         this.snapshot = snapshot;
         this.mariaDb = mariaDb;
         this.trials = trials;
@@ -36,11 +34,11 @@ final class MySqlSampler extends SqlSampler {
     }
 
     @Override
-    protected String field(Column column, boolean cut) {
+    protected String field(Column column, boolean truncate) {
         String name = Sql.quote(column.name());
         boolean canBeLonger = DataTypes.name(column.type()).matches("(medium|long)(text|blob)");
         return ValueCodec.select(
-                column.type(), cut && canBeLonger ? "LEFT(" + name + ", " + LONGEST_VALUE + ")" : name);
+                column.type(), truncate && canBeLonger ? "LEFT(" + name + ", " + MAX_VALUE_LENGTH + ")" : name);
     }
 
     @Override
@@ -70,11 +68,6 @@ final class MySqlSampler extends SqlSampler {
     }
 
     @Override
-    protected long statistics(Table table) {
-        return snapshot.slices(table, null).get(0).estimatedRows();
-    }
-
-    @Override
     protected String oneIn(Table table, long rows) {
         return "RAND(1) * " + rows + " < 1";
     }
@@ -86,10 +79,10 @@ final class MySqlSampler extends SqlSampler {
 
     @Override
     protected String anyOf(Column column, Collection<String> values) {
-        String list = values.stream()
-                .filter(value -> trials.fits(column.type(), value))
-                .map(value -> literal(column, value))
-                .collect(joining(", "));
-        return list.isEmpty() ? "FALSE" : Sql.quote(column.name()) + " IN (" + list + ")";
+        return super.anyOf(
+                column,
+                values.stream()
+                        .filter(value -> trials.fits(column.type(), value))
+                        .toList());
     }
 }

@@ -15,6 +15,8 @@ import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.sample.SelectList;
+import dev.recordferry.database.sample.SnapshotErrors;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
@@ -43,12 +45,12 @@ import org.jspecify.annotations.Nullable;
  * One transaction with a consistent snapshot.
  *
  * <p>A table that is truncated, rebuilt or swapped after a snapshot began is not the table that the snapshot saw. So a
- * second connection holds all tables from before the snapshot until this one holds them itself, to the end.
+ * second connection takes all metadata locks before the snapshot, and holds them until this one has taken them itself.
  */
 public final class MySqlSnapshot implements Snapshot {
-    private static final int KEYS_IN_A_QUERY = 500;
+    private static final int KEYS_PER_QUERY = 500;
 
-    /** Errors whose messages name the parts of a statement, and never a value. */
+    /** Errors whose messages quote parts of the statement, and never a value. */
     private static final Set<Integer> WITHOUT_VALUES = Set.of(
             1044, 1052, 1054, 1064, 1111, 1142, 1143, 1146, 1153, 1241, 1242, 1267, 1305, 1317, 1370, 1582, 1792);
 
@@ -75,22 +77,22 @@ public final class MySqlSnapshot implements Snapshot {
         List<TableName> tables = chosen.get();
         guard.run("SET lock_wait_timeout = 60");
         guard.run("START TRANSACTION READ ONLY");
-        ReadAccessCheck.holdAll(guard, tables, connections);
+        ReadAccessCheck.lockAll(guard, tables, connections);
 
-        // If this has to wait, it is behind a migration that waits for the guard.
+        // If this connection has to wait, it is queued behind a migration that the guard blocks.
         sql.run("SET lock_wait_timeout = 1");
         sql.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
         sql.run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        tables.forEach(table -> MigrationWatch.touch(sql, table));
+        tables.forEach(table -> MigrationWatch.lock(sql, table));
         if (!chosen.get().equals(tables)) {
-            throw new SnapshotLostException("Tables were created, dropped or renamed as the snapshot was taken.", null);
+            throw SnapshotErrors.tablesChanged();
         }
         tables.forEach(table -> found.put(table, catalog.read(table)));
         transactional = catalog.transactionalEngines();
         ReadAccessCheck.requireTransactional(
                 tables.stream()
                         .filter(table -> !transactional(table))
-                        .map(table -> table + " (" + own(table).storage() + ")")
+                        .map(table -> table + " (" + definition(table).storage() + ")")
                         .toList(),
                 connections);
         sql.list(
@@ -98,25 +100,19 @@ public final class MySqlSnapshot implements Snapshot {
                         row -> Map.entry(row.getString(1), row.getLong(2)))
                 .forEach(table -> estimates.put(table.getKey(), table.getValue()));
         state = new ServerState(sql, connections.mariaDb(sql));
-        watch.begin(tables, shared::end);
+        watch.start(tables, shared::abort);
     }
 
     public static MySqlSnapshot open(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
         Function<SQLException, FerryException> explain = e -> switch (e.getErrorCode()) {
-            case 1205, 1213 -> new SnapshotLostException("A migration holds a table that is to be read.", e);
+            case 1205, 1213 -> SnapshotErrors.lockedByMigration(e);
             case 1146, 1412 ->
                 new SnapshotLostException("A table was dropped, renamed or rebuilt as the snapshot was taken.", e);
             default -> connections.failed(e);
         };
-        List<Sql> opened = new ArrayList<>();
-        try {
-            opened.add(connections.open(explain));
-            opened.add(connections.open(explain));
-            return new MySqlSnapshot(connections, opened.get(0), opened.get(1), choose);
-        } catch (RuntimeException e) {
-            opened.forEach(Sql::close);
-            throw e;
-        }
+        Sql sql = connections.open(explain);
+        Sql guard = sql.closeOnFailure(() -> connections.open(explain));
+        return sql.closeOnFailure(() -> guard.closeOnFailure(() -> new MySqlSnapshot(connections, sql, guard, choose)));
     }
 
     @Override
@@ -137,7 +133,7 @@ public final class MySqlSnapshot implements Snapshot {
     @Override
     public Catalog catalog() {
         return new Catalog(
-                TableCatalog.ENGINE,
+                Connections.ENGINE,
                 found.values().stream().map(TableCatalog.Found::table).toList(),
                 List.of(),
                 found.values().stream()
@@ -147,7 +143,8 @@ public final class MySqlSnapshot implements Snapshot {
 
     @Override
     public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
-        // WHERE refuses an aggregate, which among the fields would silently make one row of the whole table.
+        // The conditions are repeated in WHERE, which refuses an aggregate. Among the fields, one would silently
+        // collapse the table to one row.
         String filter = Stream.concat(
                         Stream.ofNullable(where), conditions.stream().map(condition -> "(" + condition + "\n) OR TRUE"))
                 .map(condition -> " AND (" + condition + "\n)")
@@ -156,31 +153,16 @@ public final class MySqlSnapshot implements Snapshot {
                 new Slice(estimates.getOrDefault(table.name().name(), 0L), () -> read(table, conditions, filter)));
     }
 
-    /** In short lists, since for a long one the server would rather read the whole table. */
+    /** Uses short lists of keys, since for a long one the optimizer would choose a full scan. */
     @Override
     public LineReader fetch(Table table, List<byte[]> keys) {
-        List<Column> key = own(table.name()).table().withKey(table.key()).keyColumns();
-        return new LineReader() {
-            private LineReader part = () -> null;
-            private int taken;
-
-            @Override
-            public byte @Nullable [] next() {
-                byte[] line = part.next();
-                while (line == null && taken < keys.size()) {
-                    List<byte[]> some = keys.subList(taken, Math.min(keys.size(), taken + KEYS_IN_A_QUERY));
-                    taken += some.size();
-                    part = read(table, List.of(), " WHERE " + anyOf(key, some));
-                    line = part.next();
-                }
-                return line;
-            }
-
-            @Override
-            public void close() {
-                part.close();
-            }
-        };
+        List<Column> key = definition(table.name()).table().withKey(table.key()).keyColumns();
+        List<Supplier<LineReader>> queries = new ArrayList<>();
+        for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
+            List<byte[]> batch = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_QUERY));
+            queries.add(() -> read(table, List.of(), " WHERE " + anyOf(key, batch)));
+        }
+        return LineReader.concat(queries);
     }
 
     private static String anyOf(List<Column> key, List<byte[]> keys) {
@@ -202,13 +184,15 @@ public final class MySqlSnapshot implements Snapshot {
         return new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb), timeLimit);
     }
 
-    /** Reads from a table while no reader is open. A failure is explained as a reader's, and ends the snapshot. */
+    /**
+     * Runs a query on a table while no reader is open. A failure is reported like a reader's, and aborts the snapshot.
+     */
     <T> T with(TableName table, Sql.Work<T> work) {
         return sql.with(connection -> {
             try {
                 return work.on(connection);
             } catch (SQLException e) {
-                throw shared.end(explain(sql.cause(e), table));
+                throw shared.abort(explain(sql.cause(e), table));
             }
         });
     }
@@ -218,12 +202,12 @@ public final class MySqlSnapshot implements Snapshot {
         return sql;
     }
 
-    public TableCatalog.Found own(TableName table) {
+    public TableCatalog.Found definition(TableName table) {
         return requireNonNull(found.get(table));
     }
 
     public boolean transactional(TableName table) {
-        return transactional.contains(own(table).storage());
+        return transactional.contains(definition(table).storage());
     }
 
     @Override
@@ -233,11 +217,8 @@ public final class MySqlSnapshot implements Snapshot {
     }
 
     private LineReader read(Table table, List<String> conditions, String where) {
-        Table own = own(table.name()).table();
-        List<Column> columns = new ArrayList<>();
-        table.columns()
-                .forEach(column -> columns.add(
-                        column.withheld() ? column : own.column(column.name()).orElseThrow()));
+        List<Column> columns = new ArrayList<>(
+                SelectList.columns(table, definition(table.name()).table()));
         String fields = new ValueCodec(table.name(), columns).select("") + ConditionFlags.field(conditions);
         if (!conditions.isEmpty()) {
             columns.add(Column.of("conditions", DataTypes.of("text")));
@@ -252,17 +233,15 @@ public final class MySqlSnapshot implements Snapshot {
     private FerryException explain(SQLException e, TableName table) {
         int code = e.getErrorCode();
         if (code == 1412 || code == 1205 || code == 1213) {
-            return new SnapshotLostException("A migration came in the way of reading " + table + ".", e);
+            return new SnapshotLostException("A migration interrupted the reading of " + table, e);
         }
         if (WITHOUT_VALUES.contains(code) || Connections.lost(e)) {
-            return new FerryException(
-                    "Cannot read the rows of " + table + ". "
-                            + connections.failed(e).getMessage(),
-                    e);
+            return SnapshotErrors.whileReading(table, connections.failed(e));
         }
-        // No cause is kept, for the same reason.
+        // The cause is dropped too, since it has the same message.
         return new FerryException(
                 "Reading the rows of " + table + " in " + connections.describe() + " failed with error " + code
-                        + ", whose message may quote a value and is not shown. Check its where and rows conditions, if it has any.");
+                        + ", whose message may quote a value and is not shown",
+                "Check its where and rows conditions, if it has any.");
     }
 }

@@ -20,31 +20,33 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one connection of a snapshot. The server cannot share a snapshot between connections, and a connection streams one
- * result at a time, so readers take turns: each has it from its first row to its last.
+ * The only connection of a snapshot. The server cannot share a snapshot between connections, and a connection streams
+ * one result at a time, so each reader has exclusive use of it from its first row to its last.
  */
 final class SharedConnection implements AutoCloseable {
-    /** A reader that takes no row for this long has been left behind by its thread. */
-    private static final Duration STALLED = Duration.ofMinutes(10);
+    /** A reader that takes no row for this long has been abandoned by its thread. */
+    private static final Duration STALL_TIMEOUT = Duration.ofMinutes(10);
 
     private final Sql sql;
     private final Semaphore turn = new Semaphore(1, true);
     private final AtomicLong rows = new AtomicLong();
-    private final AtomicReference<@Nullable FerryException> ended = new AtomicReference<>();
+    private final AtomicReference<@Nullable FerryException> abortReason = new AtomicReference<>();
 
-    /** Whether the reader whose turn it is has a row to give, as against waiting for the server. */
-    private volatile boolean between;
+    /** Whether the current reader is waiting for its caller, as opposed to the server. */
+    private volatile boolean waitingForCaller;
 
     SharedConnection(Sql sql) {
         this.sql = sql;
     }
 
-    /** The rows of a query. It is sent when the first is asked for. */
+    /** The rows of a query, which is sent at the first call of {@code next}. */
     LineReader read(String query, ValueCodec values, Function<SQLException, FerryException> explain) {
         return new Reader(query, values, explain);
     }
 
-    /** A statement that fetches one row at a time, as each driver spells it, since any row may be large. */
+    /**
+     * A statement that fetches one row at a time, since any row may be large. Each driver has its own setting for that.
+     */
     static Statement streaming(Connection connection) throws SQLException {
         Statement statement = connection.createStatement();
         statement.setEscapeProcessing(false);
@@ -52,41 +54,43 @@ final class SharedConnection implements AutoCloseable {
         return statement;
     }
 
-    /** Ends the connection, from any thread. Readers fail with the first reason that was given, which is returned. */
-    FerryException end(FerryException reason) {
-        if (ended.compareAndSet(null, reason)) {
+    /**
+     * Aborts the connection, from any thread. Readers fail with the first reason that was given, which is returned.
+     */
+    FerryException abort(FerryException reason) {
+        if (abortReason.compareAndSet(null, reason)) {
             turn.release();
             // Unlike close(), this does not wait for a statement, nor read the rest of a result.
             try {
-                sql.with(open -> {
-                    open.abort(Runnable::run);
-                    return open;
-                });
+                sql.perform(open -> open.abort(Runnable::run));
             } catch (FerryException alreadyBroken) {
                 sql.close();
             }
         }
-        return requireNonNull(ended.get());
+        return requireNonNull(abortReason.get());
     }
 
     @Override
     public void close() {
-        end(new FerryException("The snapshot was closed before all of it was read."));
+        abort(new FerryException("The snapshot was closed before all of it was read", ""));
     }
 
     private void awaitTurn() {
         try {
-            for (long seen = rows.get(); !turn.tryAcquire(STALLED.toSeconds(), TimeUnit.SECONDS); seen = rows.get()) {
-                if (seen == rows.get() && between) {
-                    end(new FerryException("No row was taken from the source for " + Wording.duration(STALLED)
-                            + ". Check the storage, and any steps that you added to the route."));
+            for (long seen = rows.get();
+                    !turn.tryAcquire(STALL_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+                    seen = rows.get()) {
+                if (seen == rows.get() && waitingForCaller) {
+                    abort(new FerryException(
+                            "No row was taken from the source for " + Wording.duration(STALL_TIMEOUT),
+                            "Check the storage, and any steps that you added to the route."));
                 }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw end(new FerryException("The export was interrupted.", e));
+            throw abort(new FerryException("The export was interrupted", "", e));
         }
-        FerryException reason = ended.get();
+        FerryException reason = abortReason.get();
         if (reason != null) {
             turn.release();
             throw reason;
@@ -114,21 +118,21 @@ final class SharedConnection implements AutoCloseable {
             try {
                 if (result == null) {
                     awaitTurn();
-                    between = false;
+                    waitingForCaller = false;
                     result = send();
                 }
-                between = false;
+                waitingForCaller = false;
                 if (result.next()) {
                     rows.incrementAndGet();
-                    between = true;
+                    waitingForCaller = true;
                     return values.line(result);
                 }
                 result.getStatement().close();
                 sql.endStreaming();
             } catch (SQLException e) {
-                throw end(explain.apply(sql.cause(e)));
+                throw abort(explain.apply(sql.cause(e)));
             } catch (RuntimeException | OutOfMemoryError e) {
-                throw end(FerryException.explain(e));
+                throw abort(FerryException.explain(e));
             }
             done = true;
             turn.release();
@@ -140,7 +144,7 @@ final class SharedConnection implements AutoCloseable {
             return streaming(sql.with(open -> open)).executeQuery(query);
         }
 
-        /** A result that is left halfway leaves its connection of no use. */
+        /** A connection with a half-read result is unusable. */
         @Override
         public void close() {
             if (result != null && !done) {

@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * Reads MySQL and MariaDB tables under one consistent snapshot, in full, by key or as samples. Start with
+ * MySqlSnapshot.
+ */
 @NullMarked
 package dev.recordferry.database.mysql.read;
 

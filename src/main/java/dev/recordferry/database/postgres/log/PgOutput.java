@@ -19,32 +19,32 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.commons.lang3.ArrayUtils;
 
-/** Picks the keys out of pgoutput's messages, protocol version 1. */
-public final class PgOutput {
+/** Extracts the changed keys from pgoutput's messages, protocol version 1. */
+final class PgOutput {
     /**
      * A table or partition whose changes are wanted.
      *
      * @param types the oids of the key's types
      */
-    public record Followed(List<String> key, List<Long> types, ChangeLog.KeySink sink) {}
+    record Followed(List<String> key, List<Long> types, ChangeLog.KeySink sink) {}
 
-    /** @param places for each column of the log's rows, its place in the key, or -1 */
-    private record Described(List<Integer> places, int keySize, ChangeLog.KeySink sink) {}
+    /** @param keyIndexes for each column of the message's rows, its index in the key, or -1 */
+    private record Described(List<Integer> keyIndexes, int keySize, ChangeLog.KeySink sink) {}
 
     private final SnapshotTransactions snapshot;
     private final Map<Long, Followed> followed;
     private final Map<Integer, Described> described = new HashMap<>();
-    private boolean seen;
+    private boolean visible;
     private boolean stopped;
     private long reached;
 
-    public PgOutput(SnapshotTransactions snapshot, Map<Long, Followed> followed, long from) {
+    PgOutput(SnapshotTransactions snapshot, Map<Long, Followed> followed, long from) {
         this.snapshot = snapshot;
         this.followed = followed;
         this.reached = from;
     }
 
-    /** By the oid of each table or partition that holds rows. */
+    /** By the oid of each table or partition. */
     static Map<Long, Followed> followed(PostgresSnapshot snapshot, Map<Table, ? extends ChangeLog.KeySink> sinks) {
         Relations relations = snapshot.relations();
         List<Relations.Relation> tables = sinks.keySet().stream()
@@ -72,17 +72,17 @@ public final class PgOutput {
         return followed;
     }
 
-    /** The end of the last transaction before the first that the snapshot does not see, if there is such a one. */
-    public OptionalLong stoppedAt() {
+    /** If the snapshot does not see some transaction, the end of the last one before it. */
+    OptionalLong stoppedAt() {
         return stopped ? OptionalLong.of(reached) : OptionalLong.empty();
     }
 
-    public void accept(ByteBuffer message) {
+    void accept(ByteBuffer message) {
         try {
             switch (message.get()) {
                 case 'B' -> {
-                    seen = snapshot.sees(message.getInt(message.position() + 16));
-                    stopped |= !seen;
+                    visible = snapshot.sees(message.getInt(message.position() + 16));
+                    stopped |= !visible;
                 }
                 case 'C' -> reached = stopped ? reached : message.getLong(message.position() + 9);
                 case 'R' -> describe(message);
@@ -93,12 +93,16 @@ public final class PgOutput {
             }
         } catch (BufferUnderflowException | IndexOutOfBoundsException | IllegalArgumentException e) {
             throw new FerryException(
-                    "The server's log holds a message that RecordFerry cannot read. Use capture=scan with this server.",
+                    "The server's log holds a message that RecordFerry cannot read",
+                    "Use capture=scan with this server.",
                     e);
         }
     }
 
-    /** Comes again whenever the table's definition has changed. With another key than today's, its rows cannot be named. */
+    /**
+     * A Relation message, which is sent again after each DDL on the table. If its key differs from today's, the table
+     * is scanned.
+     */
     private void describe(ByteBuffer message) {
         int oid = message.getInt();
         described.remove(oid);
@@ -109,27 +113,29 @@ public final class PgOutput {
         text(message);
         text(message);
         message.get();
-        int[] places = new int[Short.toUnsignedInt(message.getShort())];
+        int[] keyIndexes = new int[Short.toUnsignedInt(message.getShort())];
         int found = 0;
-        for (int column = 0; column < places.length; column++) {
+        for (int column = 0; column < keyIndexes.length; column++) {
             boolean identifies = (message.get() & 1) != 0;
-            int place = table.key().indexOf(text(message));
+            int index = table.key().indexOf(text(message));
             long type = Integer.toUnsignedLong(message.getInt());
             message.getInt();
-            places[column] = place >= 0 && identifies && table.types().get(place) == type ? place : -1;
-            found += places[column] >= 0 ? 1 : 0;
+            keyIndexes[column] = index >= 0 && identifies && table.types().get(index) == type ? index : -1;
+            found += keyIndexes[column] >= 0 ? 1 : 0;
         }
         if (found == table.key().size()) {
-            described.put(oid, new Described(Arrays.stream(places).boxed().toList(), found, table.sink()));
+            described.put(oid, new Described(Arrays.stream(keyIndexes).boxed().toList(), found, table.sink()));
         } else {
             table.sink().giveUp();
         }
     }
 
-    /** An update has the old key as well if that changed, or if it is so long that the new row only says "unchanged". */
+    /**
+     * An update also has the old key if that changed, or if it is TOASTed, so that the new row only says "unchanged".
+     */
     private void change(ByteBuffer message) {
         Described table = described.get(message.getInt());
-        if (table == null || !seen) {
+        if (table == null || !visible) {
             return;
         }
         byte[][] key = new byte[table.keySize()][];
@@ -141,8 +147,8 @@ public final class PgOutput {
                     int length = message.getInt();
                     int from = message.position();
                     message.position(from + length);
-                    if (table.places().get(column) >= 0) {
-                        key[table.places().get(column)] = Lines.escape(bytes(message, from, length));
+                    if (table.keyIndexes().get(column) >= 0) {
+                        key[table.keyIndexes().get(column)] = Lines.escape(bytes(message, from, length));
                     }
                 }
             }
@@ -159,7 +165,7 @@ public final class PgOutput {
         message.get();
         for (int i = 0; i < tables; i++) {
             Followed table = followed.get(Integer.toUnsignedLong(message.getInt()));
-            if (table != null && seen) {
+            if (table != null && visible) {
                 table.sink().giveUp();
             }
         }

@@ -29,7 +29,7 @@ public final class PostgresChangeLog implements ChangeLog {
     private final AdvisoryLock lock;
     private ReplicationSlot slot;
     private Publication publication;
-    private @Nullable ProvisionalSlot newStream;
+    private @Nullable ProvisionalSlot provisional;
 
     private PostgresChangeLog(Connections connections, Sql sql, String reader) {
         this.connections = connections;
@@ -48,19 +48,16 @@ public final class PostgresChangeLog implements ChangeLog {
     }
 
     public static PostgresChangeLog open(Connections connections, String reader) {
-        Sql sql = connections.open(connections::failed);
-        try {
-            // The marker must be flushed to be read, but need not wait for a standby.
+        Sql sql = connections.open();
+        return sql.closeOnFailure(() -> {
+            // The marker must be flushed before it can be decoded, but need not wait for a standby.
             sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local");
             return new PostgresChangeLog(connections, sql, reader);
-        } catch (FerryException e) {
-            sql.close();
-            throw e;
-        }
+        });
     }
 
     public static OptionalLong heldBytes(Connections connections, Position position) {
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             String name = position.at().isEmpty() ? nameFor(sql, position.name()) : position.name();
             return new ReplicationSlot(sql, name, connections).heldBytes();
         }
@@ -77,39 +74,36 @@ public final class PostgresChangeLog implements ChangeLog {
             Function<List<TableListing>, Set<TableName>> choose,
             Map<TableName, String> marks,
             Report report) {
-        name(from);
+        selectSlot(from);
         Relations relations = Relations.read(sql);
         List<Relations.Relation> tables =
                 choose.apply(relations.listings()).stream().map(relations::get).toList();
-        slot.requirePossible(from == null);
-        if (from != null) {
-            slot.requireAt(from.at(), publication.exists());
-        }
-        // A sound slot serves a new stream too, and so is still there for the old one if the restart fails.
-        boolean newSlot = from == null && !slot.isSound();
+        requireSlotAt(from);
+        // A usable slot serves a new stream too, so the old stream keeps it if the restart fails.
+        boolean newSlot = from == null && !slot.isUsable();
         if (newSlot) {
             slot.drop();
-            // Before the slot, which must find it in the catalog as that was at every change.
-            newStream = new ProvisionalSlot(slot, lock, publication.create(relations, tables, connections));
-            newStream.watchForStop();
+            // The publication comes first, since decoding looks it up in the catalog as of each change.
+            provisional = new ProvisionalSlot(slot, lock, publication.create(relations, tables, connections));
+            provisional.removeOnShutdown();
         }
-        publication.cover(relations, tables, report);
-        if (newStream != null) {
+        publication.sync(relations, tables, report);
+        if (provisional != null) {
             report.line("Creating the replication slot " + slot.name()
                     + ", once the transactions that are open now have ended.");
-            newStream.createSlot();
+            provisional.createSlot();
         }
-        publication.letEarlierTransactionsEnd(relations, tables, marks, newSlot);
+        publication.awaitEarlierTransactions(relations, tables, marks, newSlot);
     }
 
     @Override
     public Map<TableName, Coverage> coverage(Snapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
-        return publication.vouch((PostgresSnapshot) snapshot, tables, marks);
+        return publication.coverage((PostgresSnapshot) snapshot, tables, marks);
     }
 
     /**
-     * A transaction may be decoded before it is visible, and visible before it is decoded. So the log is read up to a
-     * marker that is written after the snapshot, and the position moves only up to the first transaction that the
+     * A transaction may be decoded before it is visible, or visible before it is decoded. So the WAL is read up to a
+     * marker that is written after the snapshot, and the position advances only up to the first transaction that the
      * snapshot does not see.
      */
     @Override
@@ -117,15 +111,12 @@ public final class PostgresChangeLog implements ChangeLog {
         PostgresSnapshot taken = (PostgresSnapshot) snapshot;
         String marker = sql.texts("SELECT pg_logical_emit_message(true, 'recordferry', '')")
                 .get(0);
-        ReplicationSlot reading = newStream == null ? slot : newStream.slot();
+        ReplicationSlot reading = provisional == null ? slot : provisional.slot();
         PgOutput decoder = new PgOutput(
-                taken.transactions(), PgOutput.followed(taken, sinks), ReplicationSlot.number(reading.confirmed()));
+                taken.transactions(), PgOutput.followed(taken, sinks), ReplicationSlot.parseLsn(reading.confirmed()));
         reading.peek(slot.name(), marker, decoder::accept);
-        return new Position(
-                slot.name(),
-                decoder.stoppedAt().isPresent()
-                        ? ReplicationSlot.text(decoder.stoppedAt().getAsLong())
-                        : marker);
+        OptionalLong stop = decoder.stoppedAt();
+        return new Position(slot.name(), stop.isPresent() ? ReplicationSlot.formatLsn(stop.getAsLong()) : marker);
     }
 
     @Override
@@ -135,11 +126,8 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public void check(@Nullable Position from, List<Table> tables, Report report) {
-        name(from);
-        slot.requirePossible(from == null);
-        if (from != null) {
-            slot.requireAt(from.at(), publication.exists());
-        }
+        selectSlot(from);
+        requireSlotAt(from);
         if (from == null) {
             slot.heldBytes()
                     .ifPresent(bytes -> report.line(
@@ -160,35 +148,43 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public boolean release(@Nullable Position last) {
-        name(last);
+        selectSlot(last);
         boolean hadSlot = slot.drop();
         return publication.drop() || hadSlot;
     }
 
     @Override
     public void keep() {
-        if (newStream != null) {
-            newStream.keep();
+        if (provisional != null) {
+            provisional.keep();
         }
     }
 
     @Override
     public void close() {
         try (sql) {
-            if (newStream != null) {
-                newStream.close();
+            if (provisional != null) {
+                provisional.close();
             }
         }
     }
 
-    /** A stream keeps the name that it began with, even if its bucket has moved since. */
-    private void name(@Nullable Position position) {
+    /** A stream keeps its original slot name, even if its bucket has moved since. */
+    private void selectSlot(@Nullable Position position) {
         String name = position == null ? newName : position.name();
         if (!name.matches("recordferry_\\w+")) {
-            throw new FerryException("The newest manifest names the slot " + name
-                    + ", which is not RecordFerry's. Begin anew with `export --restart`.");
+            throw new FerryException(
+                    "The newest manifest names the slot " + name + ", which is not RecordFerry's",
+                    "Begin anew with `export --restart`.");
         }
         slot = new ReplicationSlot(sql, name, connections);
         publication = new Publication(sql, name);
+    }
+
+    private void requireSlotAt(@Nullable Position from) {
+        slot.requireLogicalDecoding(from == null);
+        if (from != null) {
+            slot.requireAt(from.at(), publication.exists());
+        }
     }
 }

@@ -9,12 +9,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The slot and publication that a first export creates, until a manifest may name them. If the export fails or is
- * stopped, they are removed: a slot that no manifest names would hold WAL with nobody knowing why. The slot is
- * temporary until then, so that the server removes it even after a kill.
+ * The slot and publication that a first export creates, until a manifest may refer to them. If the export fails or is
+ * stopped, they are dropped, since an orphaned slot would retain WAL unnoticed. Until then the slot is temporary, so
+ * that the server drops it even if the process is killed.
  */
 final class ProvisionalSlot implements AutoCloseable {
-    /** How long a process that is stopping leaves the export to end by itself. */
+    /** How long a shutdown waits for the export to end by itself. */
     private static final Duration GRACE = Duration.ofSeconds(3);
 
     private final ReplicationSlot permanent;
@@ -22,12 +22,12 @@ final class ProvisionalSlot implements AutoCloseable {
     private final boolean newPublication;
     private final AdvisoryLock lock;
     private final long backend;
-    private final CountDownLatch settled = new CountDownLatch(1);
-    private final Thread onStop = new Thread(this::removeOnStop, "recordferry-remove-slot");
+    private final CountDownLatch keptOrRemoved = new CountDownLatch(1);
+    private final Thread shutdownHook = new Thread(this::removeAfterGrace, "recordferry-remove-slot");
     private ReplicationSlot slot;
 
     /**
-     * @param lock what the slot's connection holds against rivals
+     * @param lock what the slot's connection holds to exclude other exporters
      * @param newPublication whether this export created the publication
      */
     ProvisionalSlot(ReplicationSlot permanent, AdvisoryLock lock, boolean newPublication) {
@@ -39,10 +39,10 @@ final class ProvisionalSlot implements AutoCloseable {
         this.backend = permanent.sql().number("SELECT pg_backend_pid()");
     }
 
-    /** From now on, stopping the process removes what was created. */
-    void watchForStop() {
+    /** From now on, a JVM shutdown drops what was created. */
+    void removeOnShutdown() {
         try {
-            Runtime.getRuntime().addShutdownHook(onStop);
+            Runtime.getRuntime().addShutdownHook(shutdownHook);
         } catch (IllegalStateException stopping) {
             throw stopped();
         }
@@ -50,7 +50,7 @@ final class ProvisionalSlot implements AutoCloseable {
 
     /** Waits until the transactions that are open now have ended. */
     void createSlot() {
-        // Where the server can, it stops waiting once this process is gone.
+        // A server that has this setting stops waiting once this process is gone.
         permanent
                 .sql()
                 .tryInAutoCommit(
@@ -65,14 +65,14 @@ final class ProvisionalSlot implements AutoCloseable {
 
     /** Makes the slot permanent. */
     synchronized void keep() {
-        if (settled.getCount() == 0) {
+        if (keptOrRemoved.getCount() == 0) {
             throw stopped();
         }
         if (!slot.equals(permanent)) {
             permanent.createFrom(slot);
             slot = permanent;
         }
-        settled.countDown();
+        keptOrRemoved.countDown();
     }
 
     @Override
@@ -82,19 +82,19 @@ final class ProvisionalSlot implements AutoCloseable {
                 slot.drop();
             }
         } catch (FerryException connectionLost) {
-            // The temporary slot went with it.
+            // The server dropped the temporary slot with the session.
         }
         remove();
         try {
-            Runtime.getRuntime().removeShutdownHook(onStop);
+            Runtime.getRuntime().removeShutdownHook(shutdownHook);
         } catch (IllegalStateException stopping) {
             // The hook is running, and finds nothing left to do.
         }
     }
 
-    private void removeOnStop() {
+    private void removeAfterGrace() {
         try {
-            if (!settled.await(GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!keptOrRemoved.await(GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
                 remove();
             }
         } catch (InterruptedException e) {
@@ -102,12 +102,15 @@ final class ProvisionalSlot implements AutoCloseable {
         }
     }
 
-    /** On a connection of its own, since the export's may be waiting or lost. That one is ended last, as it keeps rivals out. */
+    /**
+     * Uses a new connection, since the export's may be blocked or lost. That one is terminated last, as its lock
+     * excludes other exporters.
+     */
     private synchronized void remove() {
-        if (settled.getCount() == 0) {
+        if (keptOrRemoved.getCount() == 0) {
             return;
         }
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             sql.run("SET statement_timeout = '5s'; SET synchronous_commit = local");
             Publication publication = new Publication(sql, permanent.name());
             if (holdsLock(sql)) {
@@ -122,13 +125,16 @@ final class ProvisionalSlot implements AutoCloseable {
                 publication.drop();
             }
         } catch (FerryException unreachable) {
-            // `status` shows a slot that is left. The next export, or `export --release`, finds both by their name.
+            // `status` shows a leftover slot. The next export, or `export --release`, finds both by name.
         } finally {
-            settled.countDown();
+            keptOrRemoved.countDown();
         }
     }
 
-    /** Once the export's connection is lost, a rival may be using the publication, or have begun a stream with it. */
+    /**
+     * Once the export's connection is lost, another exporter may be using the publication, or have begun a stream with
+     * it.
+     */
     private boolean isUnused(Sql sql) {
         return sql.exists(
                         "SELECT WHERE pg_try_advisory_lock(" + AdvisoryLock.LOCK_CLASS + ", " + lock.legacyKey() + ")")
@@ -140,6 +146,6 @@ final class ProvisionalSlot implements AutoCloseable {
     }
 
     private static FerryException stopped() {
-        return new FerryException("The export was stopped. Nothing was published.");
+        return new FerryException("The export was stopped", "Nothing was published.");
     }
 }

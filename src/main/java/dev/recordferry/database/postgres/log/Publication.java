@@ -10,13 +10,13 @@ import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.read.PostgresSnapshot;
 import dev.recordferry.database.postgres.read.SnapshotTransactions;
+import dev.recordferry.database.sample.Polling;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,28 +24,28 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which tables the log covers. Each table or partition that holds rows is a member by itself, and only while it has a
- * safe replica identity and the {@link ReplicaIdentityTrigger} watches over that: otherwise the application's updates and deletes
- * of a member could fail.
+ * The publication, which decides what the log covers. Each table or leaf partition is a member by itself, and only
+ * while it has a safe replica identity and the {@link ReplicaIdentityTrigger} is installed: otherwise the application's
+ * updates and deletes on it could fail.
  */
 final class Publication {
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+    private static final int MAX_POLLS = 40;
     private static final String WAITING = "@";
 
     /**
-     * A table or partition that holds rows.
+     * A table or leaf partition.
      *
-     * @param identity the columns that the log has of a deleted row
+     * @param identity the columns of its replica identity
      * @param membership the oid of its entry in the publication, or 0
-     * @param fingerprint changes with whatever changes its rows and leaves no event
-     * @param safe whether it can be published without harm to the application
+     * @param fingerprint changes with anything that changes its rows without an event
+     * @param safe whether it can be published without breaking the application's writes
      */
     private record Member(
             long oid,
@@ -73,7 +73,7 @@ final class Publication {
         return sql.exists("SELECT FROM pg_publication WHERE pubname = ?", name);
     }
 
-    /** Returns false if it was there already. */
+    /** Returns false if it existed already. */
     boolean create(Relations relations, List<Relations.Relation> tables, Connections connections) {
         if (exists()) {
             return false;
@@ -90,25 +90,27 @@ final class Publication {
         return existed && sql.tryInAutoCommit("DROP PUBLICATION " + name).isEmpty();
     }
 
-    /** Makes the members what they should be, as far as this user may and nothing holds the tables. The rest is scanned. */
-    void cover(Relations relations, List<Relations.Relation> tables, Report report) {
+    /**
+     * Adds and drops members, as far as this user's privileges and others' locks allow. Tables left out are scanned.
+     */
+    void sync(Relations relations, List<Relations.Relation> tables, Report report) {
         sql.run("SET lock_timeout = '1s'");
-        boolean guarded = new ReplicaIdentityTrigger(sql, name).install();
-        Map<Long, Member> wanted = guarded ? publishable(relations, tables) : Map.of();
-        drops(wanted).forEach(sql::tryInAutoCommit);
+        boolean triggersInstalled = new ReplicaIdentityTrigger(sql, name).install();
+        Map<Long, Member> wanted = triggersInstalled ? publishable(relations, tables) : Map.of();
+        dropStatements(wanted).forEach(sql::tryInAutoCommit);
         wanted.values().stream().filter(member -> member.membership() == 0).forEach(member -> add(relations, member));
         sql.run("SET lock_timeout = 0");
-        if (!guarded) {
+        if (!triggersInstalled) {
             report.line(
                     "The event triggers of capture=log are missing or out of date, so the exporter publishes no table,"
                             + " and scans instead. `check` prints the SQL for a superuser.");
         }
     }
 
-    /** Looks at the table again under the lock, since the statement may have waited for a migration. */
+    /** Checks the table again under the lock, since the statement may have waited for a migration. */
     private void add(Relations relations, Member member) {
         sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");
-        boolean safe = sql.tryInAutoCommit(adding(relations, member)).isEmpty()
+        boolean safe = sql.tryInAutoCommit(addStatement(relations, member)).isEmpty()
                 && sql.exists(
                         "SELECT FROM pg_class c WHERE c.oid = ?::regclass AND " + ReplicaIdentityTrigger.SAFE_IDENTITY,
                         nameOf(relations, member));
@@ -116,32 +118,32 @@ final class Publication {
     }
 
     /**
-     * A transaction that wrote to a table before it became a member leaves no event of that, and may commit much later.
-     * So a new member is trusted only from a snapshot at which all such transactions have ended. Most do within moments.
+     * A transaction that wrote to a table before it became a member has no event for that, and may commit much later.
+     * So a new member is trusted only from a snapshot at which all such transactions have ended. This waits briefly,
+     * since most end soon.
      */
-    void letEarlierTransactionsEnd(
+    void awaitEarlierTransactions(
             Relations relations, List<Relations.Relation> tables, Map<TableName, String> marks, boolean slotIsNew) {
         Map<Long, Member> members = members(sql, relations.withPartitions(tables));
         members.values().forEach(member -> seenBeforeHorizon.add(member.membership()));
         boolean anyNew = tables.stream().anyMatch(table -> {
-            List<Member> parts = parts(relations, table, members);
-            return parts.stream().allMatch(part -> part.membership() != 0)
-                    && !marks.getOrDefault(table.name(), "").startsWith(mark(parts));
+            List<Member> leaves = leaves(relations, table, members);
+            return leaves.stream().allMatch(leaf -> leaf.membership() != 0)
+                    && !marks.getOrDefault(table.name(), "").startsWith(mark(leaves));
         });
         if (slotIsNew) {
             // Creating a slot has waited for them.
             horizon = 0;
         } else if (anyNew) {
             horizon = sql.number("SELECT pg_current_xact_id()::text::int8");
-            Instant deadline = Instant.now().plus(PATIENCE);
-            while (sql.number("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::int8") < horizon
-                    && Instant.now().isBefore(deadline)) {
-                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
-            }
+            Polling.until(
+                    () -> sql.number("SELECT pg_snapshot_xmin(pg_current_snapshot())::text::int8") >= horizon,
+                    POLL_INTERVAL,
+                    MAX_POLLS);
         }
     }
 
-    Map<TableName, ChangeLog.Coverage> vouch(
+    Map<TableName, ChangeLog.Coverage> coverage(
             PostgresSnapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
         Relations relations = snapshot.relations();
         Map<Long, Member> members = members(
@@ -149,50 +151,53 @@ final class Publication {
                 relations.withPartitions(tables.stream()
                         .map(table -> relations.get(table.name()))
                         .toList()));
-        Map<TableName, ChangeLog.Coverage> words = new HashMap<>();
+        Map<TableName, ChangeLog.Coverage> coverage = new HashMap<>();
         for (Table table : tables) {
             Relations.Relation relation = relations.get(table.name());
-            List<Member> parts = parts(relations, relation, members);
-            words.put(
+            List<Member> leaves = leaves(relations, relation, members);
+            coverage.put(
                     table.name(),
-                    unfit(table, relations.isOrdinary(relation), parts)
+                    scanReason(table, relations.isOrdinary(relation), leaves)
                             .map(ChangeLog.Coverage::scanReason)
-                            .orElseGet(() -> word(parts, marks.get(table.name()), snapshot.transactions())));
+                            .orElseGet(() -> coverageOf(leaves, marks.get(table.name()), snapshot.transactions())));
         }
-        return words;
+        return coverage;
     }
 
-    private static Optional<String> unfit(Table table, boolean ordinary, List<Member> parts) {
+    private static Optional<String> scanReason(Table table, boolean ordinary, List<Member> leaves) {
         if (!ordinary) {
             return Optional.of("an extension or a foreign server stores its rows");
         }
-        if (!parts.stream().allMatch(Member::logged)) {
+        if (!leaves.stream().allMatch(Member::logged)) {
             return Optional.of("it is unlogged, or has an unlogged partition");
         }
         if (table.keyColumns().stream().anyMatch(column -> column.generated() != null)) {
             return Optional.of("its key is generated, and the log leaves such columns out");
         }
-        if (!parts.stream().allMatch(part -> part.identity().containsAll(table.key()))) {
+        if (!leaves.stream().allMatch(leaf -> leaf.identity().containsAll(table.key()))) {
             return Optional.of(
                     "its replica identity is not its key: that takes a primary key that is not deferrable, or REPLICA IDENTITY");
         }
-        if (!parts.stream().allMatch(Member::safe)) {
+        if (!leaves.stream().allMatch(Member::safe)) {
             return Optional.of(
                     "its replica identity has a generated column, or is an index without a constraint, so publishing it could make its updates fail");
         }
         return Optional.empty();
     }
 
-    /** A mark that is still waiting ends in the id of the first transaction that began after the table became a member. */
-    private ChangeLog.Coverage word(List<Member> parts, @Nullable String last, SnapshotTransactions now) {
-        if (parts.stream().anyMatch(part -> part.membership() == 0)) {
+    /**
+     * Until the earlier transactions have ended, the mark ends in the id of the first transaction that began after the
+     * table became a member.
+     */
+    private ChangeLog.Coverage coverageOf(List<Member> leaves, @Nullable String last, SnapshotTransactions now) {
+        if (leaves.stream().anyMatch(leaf -> leaf.membership() == 0)) {
             return ChangeLog.Coverage.scanReason("it is not in the publication yet");
         }
-        String mark = mark(parts);
+        String mark = mark(leaves);
         if (mark.equals(last)) {
             return new ChangeLog.Coverage(mark, null);
         }
-        long since = parts.stream().allMatch(part -> seenBeforeHorizon.contains(part.membership()))
+        long since = leaves.stream().allMatch(leaf -> seenBeforeHorizon.contains(leaf.membership()))
                 ? horizon
                 : Long.MAX_VALUE;
         if (last != null && last.startsWith(mark + WAITING)) {
@@ -202,7 +207,7 @@ final class Publication {
             return ChangeLog.Coverage.scanReason("it is new to the log, or was rewritten or altered");
         }
         return new ChangeLog.Coverage(
-                now.oldestOpen() >= since ? mark : mark + WAITING + since,
+                now.xmin() >= since ? mark : mark + WAITING + since,
                 "it is new to the log, or was rewritten or altered");
     }
 
@@ -213,7 +218,7 @@ final class Publication {
         new ReplicaIdentityTrigger(sql, name).check(report);
         boolean ours = !sql.exists(
                 "SELECT FROM pg_publication WHERE pubname = ? AND NOT pg_has_role(pubowner, 'USAGE')", name);
-        List<String> forAdministrator = changes(relations, tables, member -> !ours || !member.owned());
+        List<String> forAdministrator = syncStatements(relations, tables, member -> !ours || !member.owned());
         if (!forAdministrator.isEmpty()) {
             report.line(
                     "The exporter's user may not change the publication for all tables, and scans those that it lacks. Their owner can run:\n  "
@@ -223,25 +228,26 @@ final class Publication {
     }
 
     private FerryException mayNotCreate(Relations relations, List<Relations.Relation> tables, Connections connections) {
-        return new FerryException("The user of " + connections.describe()
-                + " may not create the publication that capture=log needs. Have an administrator run:\n  "
-                + Stream.of(
-                                List.of("CREATE PUBLICATION " + name),
-                                new ReplicaIdentityTrigger(sql, name).definition(),
-                                changes(relations, tables, member -> true))
-                        .flatMap(List::stream)
-                        .collect(joining(";\n  ", "", ";")));
+        return new FerryException(
+                "The user of " + connections.describe() + " may not create the publication that capture=log needs",
+                "Have an administrator run:\n  "
+                        + Stream.of(
+                                        List.of("CREATE PUBLICATION " + name),
+                                        new ReplicaIdentityTrigger(sql, name).definition(),
+                                        syncStatements(relations, tables, member -> true))
+                                .flatMap(List::stream)
+                                .collect(joining(";\n  ", "", ";")));
     }
 
-    /** The statements that would make the members what they should be. Those that unblock the application come first. */
-    private List<String> changes(Relations relations, List<Relations.Relation> tables, Predicate<Member> toAdd) {
+    /** The statements that would bring the members up to date. Those that unblock the application come first. */
+    private List<String> syncStatements(Relations relations, List<Relations.Relation> tables, Predicate<Member> toAdd) {
         Map<Long, Member> wanted = publishable(relations, tables);
         Stream<String> adds = wanted.values().stream()
                 .filter(member -> member.membership() == 0)
                 .filter(toAdd)
-                .map(member -> adding(relations, member))
+                .map(member -> addStatement(relations, member))
                 .sorted();
-        return Stream.concat(drops(wanted), adds).toList();
+        return Stream.concat(dropStatements(wanted), adds).toList();
     }
 
     private Map<Long, Member> publishable(Relations relations, List<Relations.Relation> tables) {
@@ -253,7 +259,7 @@ final class Publication {
         return members;
     }
 
-    private Stream<String> drops(Map<Long, Member> wanted) {
+    private Stream<String> dropStatements(Map<Long, Member> wanted) {
         return sql
                 .list(
                         "SELECT prrelid, prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
@@ -264,7 +270,7 @@ final class Publication {
                 .map(member -> "ALTER PUBLICATION " + name + " DROP TABLE ONLY " + member.getValue());
     }
 
-    private String adding(Relations relations, Member member) {
+    private String addStatement(Relations relations, Member member) {
         return "ALTER PUBLICATION " + name + " ADD TABLE ONLY " + nameOf(relations, member);
     }
 
@@ -272,21 +278,22 @@ final class Publication {
         return Sql.quote(relations.find(member.oid()).orElseThrow().name());
     }
 
-    private static List<Member> parts(Relations relations, Relations.Relation table, Map<Long, Member> members) {
+    private static List<Member> leaves(Relations relations, Relations.Relation table, Map<Long, Member> members) {
         return relations.withPartitions(List.of(table)).stream()
-                .map(part -> members.get(part.oid()))
+                .map(leaf -> members.get(leaf.oid()))
                 .filter(Objects::nonNull)
                 .toList();
     }
 
-    private static String mark(List<Member> parts) {
-        return Digest.of(parts.stream().map(Member::fingerprint).collect(joining(" ")))
+    private static String mark(List<Member> leaves) {
+        return Digest.of(leaves.stream().map(Member::fingerprint).collect(joining(" ")))
                 .replace("-", "");
     }
 
     /**
-     * The fingerprint has the file, which a rewrite or a truncation changes; the columns; the membership, which is new
-     * after any time outside; and the publication's own version. A member with a row filter or a column list is as none.
+     * The fingerprint has the relfilenode, which a rewrite or a truncation changes; the columns; the membership, which
+     * is new whenever the table is added again; and the publication's own version. A member with a row filter or a
+     * column list counts as no member.
      */
     private Map<Long, Member> members(Sql on, List<Relations.Relation> relations) {
         return on

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Event triggers that take a table out of the publication in the very statement after which the server would refuse
- * its updates and deletes, and ahead of a {@code SET UNLOGGED}, which it refuses on a published table. Only a superuser
+ * Event triggers that drop a table from the publication within the DDL statement after which the server would refuse
+ * its updates and deletes, and before a {@code SET UNLOGGED}, which it refuses on a published table. Only a superuser
  * may create them, and without them the exporter publishes no table.
  */
 record ReplicaIdentityTrigger(Sql sql, String publication) {
@@ -31,8 +31,8 @@ record ReplicaIdentityTrigger(Sql sql, String publication) {
                       AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum = ANY (conkey) AND attgenerated <> '')) END""".formatted(IDENTITY_INDEX);
 
     /**
-     * Before a statement runs, only its text tells which table it is about. A table that is taken out needlessly is
-     * scanned once and published again.
+     * The function's text, which {@link #isCurrent} compares with the installed one. Before a statement runs, only its
+     * text says which table it concerns. A table that is dropped needlessly is scanned once and published again.
      */
     private String body() {
         return """
@@ -65,7 +65,9 @@ record ReplicaIdentityTrigger(Sql sql, String publication) {
                 END""".formatted(publication, SAFE_IDENTITY);
     }
 
-    /** Replaces any earlier version. The function has a new schema of its own, so that no other user can put anything in its place. */
+    /**
+     * Replaces any earlier version. The function gets a new schema of its own, so that no other user can replace it.
+     */
     List<String> definition() {
         List<String> statements = new ArrayList<>(removal());
         statements.add("CREATE SCHEMA " + publication);
@@ -87,20 +89,22 @@ record ReplicaIdentityTrigger(Sql sql, String publication) {
                 "ALTER EVENT TRIGGER " + publication + suffix + " ENABLE ALWAYS");
     }
 
-    /** The function takes its triggers with it. */
+    /** Dropping the function cascades to its triggers. */
     private List<String> removal() {
         return List.of(
                 "DROP FUNCTION IF EXISTS " + publication + ".unpublish() CASCADE",
                 "DROP SCHEMA IF EXISTS " + publication);
     }
 
-    /** Creates or updates all of it, or where the user may not, none of it. Returns whether it is now in place. */
+    /**
+     * Creates or updates the function and triggers atomically, if the user may. Returns whether they are now current.
+     */
     boolean install() {
         if (isCurrent()) {
             return true;
         }
-        // Only trying tells, since hosted servers let other roles than superusers. The block keeps a refusal out of the
-        // server's log.
+        // There is no privilege to check, since hosted servers allow this to some non-superusers. The DO block keeps a
+        // refusal out of the server's log.
         sql.tryInAutoCommit("DO $guard$ BEGIN " + String.join("; ", definition())
                 + "; EXCEPTION WHEN insufficient_privilege THEN NULL; END $guard$");
         return isCurrent();

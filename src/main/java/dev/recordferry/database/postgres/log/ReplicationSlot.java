@@ -20,19 +20,19 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
     /** The signature, flags and extension length that begin a binary COPY. */
     private static final int COPY_HEADER = 19;
 
-    /** WAL goes in segments of 16 MB. */
+    /** WAL is freed in segments of 16 MB. */
     private static final long WORTH_FREEING = 64L << 20;
 
-    static long number(String lsn) {
+    static long parseLsn(String lsn) {
         return Long.parseLong(StringUtils.substringBefore(lsn, "/"), 16) << 32
                 | Long.parseLong(StringUtils.substringAfter(lsn, "/"), 16);
     }
 
-    static String text(long lsn) {
+    static String formatLsn(long lsn) {
         return String.format(Locale.ROOT, "%X/%X", lsn >>> 32, lsn & 0xffffffffL);
     }
 
-    void requirePossible(boolean toCreate) {
+    void requireLogicalDecoding(boolean toCreate) {
         List<String> lacking = sql.texts("""
                 SELECT remedy FROM (VALUES
                   (pg_is_in_recovery(), '-- It is a replica: connect to the primary, or use capture=scan.'),
@@ -44,29 +44,34 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                    format('ALTER ROLE %I REPLICATION;', current_user))) needs (missing, remedy)
                 WHERE missing""", toCreate, name);
         if (!lacking.isEmpty()) {
-            throw new FerryException("capture=log cannot read the log of " + connections.describe()
-                    + ". Have an administrator run:\n  " + String.join("\n  ", lacking));
+            throw new FerryException(
+                    "capture=log cannot read the log of " + connections.describe(),
+                    "Have an administrator run:\n  " + String.join("\n  ", lacking));
         }
     }
 
-    /** One that is behind is fine: changes that come again only send their rows again. */
+    /** A slot that is behind is fine: repeated changes only send their rows again. */
     void requireAt(String position, boolean published) {
-        List<String> trouble = sql.texts("""
+        List<String> problems = sql.texts("""
                 SELECT CASE WHEN wal_status = 'lost' OR restart_lsn IS NULL THEN 'has lost WAL that it still needed, most likely to max_slot_wal_keep_size'
                             WHEN confirmed_flush_lsn > ?::pg_lsn THEN 'is ahead of the last run, so something else has read from it'
                             WHEN pg_current_wal_insert_lsn() < ?::pg_lsn THEN 'belongs to a server that has gone back in time'
                             WHEN NOT ? THEN 'has lost its publication' ELSE '' END
                 FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()""", position, position, published, name);
-        if (trouble.isEmpty() || !trouble.get(0).isEmpty()) {
-            throw new FerryException("The replication slot " + name + " of " + connections.describe() + " "
-                    + (trouble.isEmpty() ? "is gone" : trouble.get(0))
-                    + ". Changes may have been missed, so nothing was published. Begin a new stream with `export --restart`;"
-                    + " or export once with capture=scan, which finds them and spares the targets a resync.");
+        if (problems.isEmpty() || !problems.get(0).isEmpty()) {
+            throw new FerryException(
+                    "The replication slot " + name + " of " + connections.describe() + " "
+                            + (problems.isEmpty() ? "is gone" : problems.get(0)),
+                    "Changes may have been missed, so nothing was published. Begin a new stream with `export --restart`;"
+                            + " or export once with capture=scan, which finds them and spares the targets a resync.");
         }
     }
 
-    /** Whether it is there with all its WAL, and its publication, which has the same name, is older than anything that it has yet to decode. */
-    boolean isSound() {
+    /**
+     * Whether it exists with all its WAL, and its publication, which has the same name, is older than anything that it
+     * has yet to decode.
+     */
+    boolean isUsable() {
         return sql.exists("""
                 SELECT FROM pg_replication_slots s JOIN pg_publication p ON pubname = slot_name
                 WHERE slot_name = ? AND database = current_database() AND wal_status IN ('reserved', 'extended')
@@ -78,9 +83,9 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
     }
 
     /**
-     * Creates a stand-in for this slot that the server drops when the session ends, or a statement of it fails.
+     * Creates a temporary slot in place of this one. The server drops it when the session ends or a statement fails.
      *
-     * @return nothing if the server has no room for both, as {@link #createFrom} needs
+     * @return empty if the server has no room for both, as {@link #createFrom} needs
      */
     Optional<ReplicationSlot> createTemporary() {
         return sql.texts("""
@@ -88,7 +93,7 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                 WHERE (SELECT count(*) FROM pg_replication_slots) + 2 <= current_setting('max_replication_slots')::int""", name).stream().findFirst().map(created -> new ReplicationSlot(sql, created, connections));
     }
 
-    /** Takes the place of a temporary slot, at its position. */
+    /** Replaces a temporary slot, at the same position. */
     void createFrom(ReplicationSlot temporary) {
         sql.texts("SELECT pg_copy_logical_replication_slot(?, ?, false)", temporary.name(), name);
         temporary.drop();
@@ -106,7 +111,7 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                 .get(0);
     }
 
-    /** Also by its temporary stand-in. */
+    /** The WAL that it, or its temporary slot, retains. */
     OptionalLong heldBytes() {
         return sql
                 .list(
@@ -118,9 +123,9 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                 .findFirst();
     }
 
-    /** Gives each message up to a position, and leaves the slot where it is. */
+    /** Decodes each message up to a position, without advancing the slot. */
     void peek(String publication, String upTo, Consumer<ByteBuffer> messages) {
-        sql.with(connection -> {
+        sql.about("the replication slot " + name).perform(connection -> {
             CopyOut copy = connection.unwrap(PGConnection.class).getCopyAPI().copyOut("""
                     COPY (SELECT data FROM pg_logical_slot_peek_binary_changes(%1$s, %2$s, NULL, 'proto_version', '1', 'publication_names', %3$s))
                     TO STDOUT (FORMAT binary)""".formatted(
@@ -134,14 +139,13 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                     messages.accept(message.position(message.position() + 4));
                 }
             }
-            return copy;
         });
     }
 
     /**
-     * In one pass over the log the server frees WAL only up to the first point from which decoding could start again. A
-     * second pass frees it up to the last, or else the slot would hold, and the next run read, this run's WAL again.
-     * A slot that a monitor is looking at just now is advanced by the next run.
+     * In one pass the server frees WAL only up to the first point from which decoding could restart. A second pass
+     * frees it up to the last; otherwise the slot would retain this run's WAL, and the next run would read it again. A
+     * slot that is in use, as by a monitor, is advanced by the next run.
      */
     void advance(String to) {
         sql.tryInAutoCommit("""

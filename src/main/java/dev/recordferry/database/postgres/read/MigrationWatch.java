@@ -2,28 +2,29 @@ package dev.recordferry.database.postgres.read;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.sample.Polling;
+import dev.recordferry.database.sample.SnapshotErrors;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Parallel;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a snapshot's connections, and ends them when a migration waits for their locks: every query of the application
- * on that table would be waiting behind the migration.
+ * Owns a snapshot's connections, and terminates them when they block a migration, since all of the application's
+ * queries on that table would queue behind it.
  */
 final class MigrationWatch implements AutoCloseable {
-    private static final long POLL_MILLIS = 200;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
     /** A short export gets the chance to finish first. */
-    private static final int POLLS_OF_PATIENCE = 2;
+    private static final int GRACE_POLLS = 2;
 
     private final Connections connections;
     private final Map<Long, Sql> sessions = new ConcurrentHashMap<>();
@@ -43,8 +44,8 @@ final class MigrationWatch implements AutoCloseable {
         return sql;
     }
 
-    /** Why the connections were ended, if they were. */
-    Optional<FerryException> reasonForEnding() {
+    /** Why the connections were terminated, if they were. */
+    Optional<FerryException> abortReason() {
         return Optional.ofNullable(reason);
     }
 
@@ -55,38 +56,28 @@ final class MigrationWatch implements AutoCloseable {
     }
 
     private void watch() {
-        if (closesWithinOnePoll()) {
+        if (!Polling.pause(POLL_INTERVAL, closed)) {
             return;
         }
-        try (Sql sql = connections.open(connections::failed)) {
+        try (Sql sql = connections.open()) {
             int waited = 0;
             do {
                 String ours = sessions.keySet().stream().map(String::valueOf).collect(joining(",", "'{", "}'::int[]"));
-                List<String> contested = sql.texts("""
+                List<String> blocked = sql.texts("""
                         SELECT relation::regclass::text FROM pg_locks
                         WHERE NOT granted AND locktype = 'relation' AND pid <> ALL (%1$s) AND pg_blocking_pids(pid) && %1$s""".formatted(ours));
-                waited = contested.isEmpty() ? 0 : waited + 1;
-                if (waited >= POLLS_OF_PATIENCE) {
-                    reason = new SnapshotLostException(
-                            "The snapshot gave way to a migration of " + contested.get(0) + ".", null);
-                    // A session that is itself waiting would not notice that its socket was closed.
+                waited = blocked.isEmpty() ? 0 : waited + 1;
+                if (waited >= GRACE_POLLS) {
+                    reason = SnapshotErrors.yieldedToMigration(blocked.get(0));
+                    // A backend that is waiting for a lock would not notice that its socket was closed.
                     sql.tryInAutoCommit("SELECT pg_terminate_backend(pid) FROM unnest(" + ours + ") pid");
                     close();
                 }
-            } while (!closesWithinOnePoll());
+            } while (Polling.pause(POLL_INTERVAL, closed));
         } catch (FerryException e) {
             reason = new FerryException(
-                    "Cannot watch for migrations, which takes one more connection. " + e.getMessage(), e);
+                    e.problem().remedy("An export needs this extra connection to watch for migrations."), e);
             close();
-        }
-    }
-
-    private boolean closesWithinOnePoll() {
-        try {
-            return closed.await(POLL_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return true;
         }
     }
 }

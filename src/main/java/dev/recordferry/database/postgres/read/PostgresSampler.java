@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** Samples a large table by its pages, on a connection of its own that a failed query leaves usable. */
+/** Samples a large table by pages, on its own connection, which stays usable after a failed query. */
 final class PostgresSampler extends SqlSampler {
     private static final int PAGES = 400;
 
-    /** Enough to reach past the empty pages by which a table grows. */
+    /** Enough to get past the empty pages by which a table is extended. */
     private static final int LAST_PAGES = 100;
 
-    private static final int ROWS_IN_A_PAGE = 50;
+    private static final int ROWS_PER_PAGE = 50;
 
     private final PostgresSnapshot snapshot;
     private final Relations relations;
@@ -41,7 +41,7 @@ final class PostgresSampler extends SqlSampler {
     private final Map<Long, List<Long>> pages = new HashMap<>();
 
     PostgresSampler(PostgresSnapshot snapshot, Sql sql, PostgresTrials session) {
-        super(snapshot.catalog(), session);
+        super(snapshot, session);
         this.snapshot = snapshot;
         this.relations = snapshot.relations();
         this.sql = sql;
@@ -49,8 +49,10 @@ final class PostgresSampler extends SqlSampler {
     }
 
     @Override
-    protected String field(Column column, boolean cut) {
-        return cut ? "substr(" + Sql.quote(column.name()) + ", 1, " + LONGEST_VALUE + ")" : Sql.quote(column.name());
+    protected String field(Column column, boolean truncate) {
+        return truncate
+                ? "substr(" + Sql.quote(column.name()) + ", 1, " + MAX_VALUE_LENGTH + ")"
+                : Sql.quote(column.name());
     }
 
     @Override
@@ -60,7 +62,7 @@ final class PostgresSampler extends SqlSampler {
 
     @Override
     protected void read(Table fields, String query, Consumer<byte[]> each) {
-        sql.with(connection -> {
+        sql.perform(connection -> {
             try {
                 CopyOut copy =
                         connection.unwrap(PGConnection.class).getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT");
@@ -69,24 +71,23 @@ final class PostgresSampler extends SqlSampler {
                 }
             } catch (SQLException e) {
                 if (!"57014".equals(e.getSQLState())) {
-                    throw snapshot.explain(sql.cause(e), " of " + fields.name());
+                    throw snapshot.explain(sql.cause(e), fields.name());
                 }
                 session.recover();
             }
-            return connection;
         });
     }
 
-    /** As the planner reckons: the pages that it has now, as full as they were last seen to be. */
+    /** As the planner estimates it: the current number of pages, at the density that ANALYZE last measured. */
     @Override
     protected long statistics(Table table) {
-        List<Relations.Relation> parts = parts(table);
+        List<Relations.Relation> parts = snapshot.leaves(table);
         long rows = parts.stream().mapToLong(Relations.Relation::rows).sum();
         long analyzed = parts.stream().mapToLong(Relations.Relation::pages).sum();
         return !isOrdinary(table)
                 ? rows
                 : rows == 0 || analyzed == 0
-                        ? totalPages(table) * ROWS_IN_A_PAGE
+                        ? totalPages(table) * ROWS_PER_PAGE
                         : (long) ((double) rows / analyzed * totalPages(table));
     }
 
@@ -110,22 +111,22 @@ final class PostgresSampler extends SqlSampler {
                 + " ORDER BY hashtid(ctid) LIMIT " + ROWS);
     }
 
-    /** Adds the last pages, since a key need not grow, and the first rows of every partition. */
+    /** Adds the last pages, since a key need not be increasing, and the first rows of every partition. */
     @Override
-    protected List<String> ends(Table table, @Nullable String where) {
-        List<String> ends = new ArrayList<>(super.ends(table, where));
+    protected List<String> edges(Table table, @Nullable String where) {
+        List<String> edges = new ArrayList<>(super.edges(table, where));
         if (isOrdinary(table) && snapshot.readsPageRanges()) {
             long last = pages(table).stream().mapToLong(Long::longValue).max().orElse(0);
-            ends.add(from(table, where) + " AND ctid >= '(" + Math.max(0, last - LAST_PAGES)
+            edges.add(from(table, where) + " AND ctid >= '(" + Math.max(0, last - LAST_PAGES)
                     + ",0)' ORDER BY ctid DESC");
         }
         if (isOrdinary(table) && !table.partitions().isEmpty()) {
-            ends.add(from(table, where)
+            edges.add(from(table, where)
                     + IntStream.rangeClosed(1, EXTRA_ROWS)
                             .mapToObj(i -> "'(0," + i + ")'")
                             .collect(joining(", ", " AND ctid IN (", ") ORDER BY ctid")));
         }
-        return ends;
+        return edges;
     }
 
     @Override
@@ -139,38 +140,32 @@ final class PostgresSampler extends SqlSampler {
         String name = Sql.quote(column.name());
         if (type.holds(DataType.Kind.INTEGER)) {
             return name
-                    + among(
+                    + equalsAny(
                             values,
                             value -> value.matches("-?\\d+") && new BigInteger(value).bitLength() < Long.SIZE,
                             "int8");
         }
         if (type.holds(DataType.Kind.UUID)) {
             return name
-                    + among(
+                    + equalsAny(
                             values,
                             value -> value.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"),
                             "uuid");
         }
         return (type.holds(DataType.Kind.TEXT) ? name : "concat(" + name + ")")
-                + among(
+                + equalsAny(
                         values,
                         value -> value.indexOf(0) < 0,
                         type.sql().matches("(\\w+\\.)?citext") ? type.sql() : "text");
     }
 
-    private String among(Collection<String> values, Predicate<String> valid, String type) {
+    private String equalsAny(Collection<String> values, Predicate<String> valid, String type) {
         session.send(values.stream().filter(valid).toList());
         return " = ANY (ARRAY(SELECT value::" + type + " FROM json_array_elements_text(" + PostgresTrials.SENT + ")))";
     }
 
     private boolean isOrdinary(Table table) {
         return relations.isOrdinary(relations.get(table.name()));
-    }
-
-    private List<Relations.Relation> parts(Table table) {
-        return relations.withPartitions(List.of(relations.get(table.name()))).stream()
-                .filter(part -> part.kind() != 'p')
-                .toList();
     }
 
     private long totalPages(Table table) {
@@ -183,7 +178,7 @@ final class PostgresSampler extends SqlSampler {
                 oid -> snapshot.sql()
                         .list(
                                 "SELECT pg_relation_size(part) / current_setting('block_size')::int FROM unnest("
-                                        + Relations.oids(parts(table)) + ") part",
+                                        + Relations.oids(snapshot.leaves(table)) + ") part",
                                 row -> row.getLong(1)));
     }
 }

@@ -11,7 +11,6 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.PostgresDatabase;
 import dev.recordferry.database.postgres.PostgresTrials;
 import dev.recordferry.database.postgres.catalog.PostgresSequences;
 import dev.recordferry.database.postgres.catalog.Relations;
@@ -20,6 +19,8 @@ import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.catalog.TypeCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.CopyReader;
+import dev.recordferry.database.sample.SelectList;
+import dev.recordferry.database.sample.SnapshotErrors;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
@@ -53,7 +54,7 @@ public final class PostgresSnapshot implements Snapshot {
     /** About 64 MB. */
     private static final long SLICE_PAGES = 8192;
 
-    /** The first version that reads a range of pages without passing over the others. */
+    /** The first version with TID range scans. */
     private static final int TID_RANGES = 14;
 
     private final Connections connections;
@@ -93,11 +94,11 @@ public final class PostgresSnapshot implements Snapshot {
         state = new ServerState(first);
         relations = Relations.read(first);
         if (!choose.apply(relations.listings()).equals(chosen)) {
-            throw new SnapshotLostException("Tables were created, dropped or renamed as the snapshot was taken.", null);
+            throw SnapshotErrors.tablesChanged();
         }
         tables = chosen.stream().sorted().map(relations::get).toList();
         catalog = new Catalog(
-                PostgresDatabase.ENGINE,
+                Connections.ENGINE,
                 new TableCatalog(first, relations).read(tables),
                 TypeCatalog.neededBy(first, relations.withPartitions(tables)),
                 new PostgresSequences(first).around(tables));
@@ -137,14 +138,11 @@ public final class PostgresSnapshot implements Snapshot {
     @Override
     public List<Slice> slices(Table table, @Nullable String where, List<String> conditions) {
         Relations.Relation relation = relations.get(table.name());
-        List<Relations.Relation> holders = relations.withPartitions(List.of(relation)).stream()
-                .filter(part -> part.kind() != 'p')
-                .toList();
-        long pages = holders.stream().mapToLong(Relations.Relation::pages).sum();
-        long widest =
-                holders.stream().mapToLong(Relations.Relation::pages).max().orElse(0);
-        long rows = holders.stream().mapToLong(Relations.Relation::rows).sum();
-        // A condition could find its few rows by an index, or change its mind between statements, as now() does.
+        List<Relations.Relation> leaves = leaves(table);
+        long pages = leaves.stream().mapToLong(Relations.Relation::pages).sum();
+        long widest = leaves.stream().mapToLong(Relations.Relation::pages).max().orElse(0);
+        long rows = leaves.stream().mapToLong(Relations.Relation::rows).sum();
+        // A condition could find its few rows by an index, or give different results in each statement, as now() does.
         boolean divisible = readsPageRanges() && where == null && relations.isOrdinary(relation);
         int count = divisible ? (int) Math.min(widest, pages / SLICE_PAGES) + 1 : 1;
         List<Slice> slices = new ArrayList<>();
@@ -154,14 +152,14 @@ public final class PostgresSnapshot implements Snapshot {
                     ? ""
                     : " WHERE ctid >= '(" + widest * i / count + ",0)'"
                             + (i == count - 1 ? "" : " AND ctid < '(" + widest * (i + 1) / count + ",0)'");
-            String query = select(table) + ConditionFlags.field(conditions) + " FROM " + relation.own()
-                    + (where == null ? range : " WHERE (" + where + "\n)");
+            String query = "SELECT " + SelectList.of(table) + ConditionFlags.field(conditions) + " FROM "
+                    + relation.own() + (where == null ? range : " WHERE (" + where + "\n)");
             slices.add(new Slice(rows / count, () -> copy(table.name(), query)));
         }
         return slices;
     }
 
-    /** One index lookup for each key. As a plain join, each part of the keys might read the whole table. */
+    /** One index lookup for each key. With a plain join, each batch of keys might scan the whole table. */
     @Override
     public LineReader fetch(Table table, List<byte[]> keys) {
         List<Column> key = table.keyColumns();
@@ -185,14 +183,14 @@ public final class PostgresSnapshot implements Snapshot {
                 .collect(joining(" AND "));
         return copy(
                 table.name(),
-                "SELECT found.* FROM " + wanted + " wanted (" + names + "), LATERAL (" + select(table) + " FROM "
-                        + relations.get(table.name()).own() + " WHERE " + equal + " OFFSET 0) found");
+                "SELECT found.* FROM " + wanted + " wanted (" + names + "), LATERAL (SELECT " + SelectList.of(table)
+                        + " FROM " + relations.get(table.name()).own() + " WHERE " + equal + " OFFSET 0) found");
     }
 
-    /** It keeps a connection to itself, since it limits the time of every statement. */
+    /** The sampler gets its own connection, since it sets a statement timeout. */
     @Override
     public Sampler sampler(Duration timeLimit) {
-        Sql sql = join();
+        Sql sql = importSnapshot();
         return new PostgresSampler(this, sql, new PostgresTrials(sql, timeLimit));
     }
 
@@ -213,14 +211,14 @@ public final class PostgresSnapshot implements Snapshot {
         return first;
     }
 
-    private static String select(Table table) {
-        return "SELECT "
-                + table.columns().stream()
-                        .map(column -> column.withheld() ? "NULL" : Sql.quote(column.name()))
-                        .collect(joining(", "));
+    /** The relations that store a table's rows: itself, or its leaf partitions. */
+    List<Relations.Relation> leaves(Table table) {
+        return relations.withPartitions(List.of(relations.get(table.name()))).stream()
+                .filter(part -> part.kind() != 'p')
+                .toList();
     }
 
-    /** Attaching a partition does not wait for readers, and its rows then show in the snapshot. */
+    /** Attaching a partition does not wait for readers, and its rows then appear in the snapshot. */
     @Override
     public void confirm() {
         List<Relations.Relation> partitioned =
@@ -239,51 +237,47 @@ public final class PostgresSnapshot implements Snapshot {
 
     private LineReader copy(TableName table, String query) {
         Sql sql = borrow();
-        return new CopyReader(sql, query, e -> explain(e, " of " + table), () -> idle.add(sql));
+        return new CopyReader(sql, query, e -> explain(e, table), () -> idle.add(sql));
     }
 
     private Sql borrow() {
-        return requireNonNullElseGet(idle.poll(), this::join);
+        return requireNonNullElseGet(idle.poll(), this::importSnapshot);
     }
 
     /** A new connection under this snapshot. */
-    private Sql join() {
+    private Sql importSnapshot() {
         Sql sql = connect();
         sql.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT " + Sql.literal(exported));
         return sql;
     }
 
     private Sql connect() {
-        Sql sql = watch.add(connections.open(e -> explain(e, "")));
+        Sql sql = watch.add(connections.open(e -> explain(e, null)));
         sql.run(Connections.EXTENSIONS_ON_PATH);
         return sql;
     }
 
-    FerryException explain(SQLException e, String ofTable) {
+    FerryException explain(SQLException e, @Nullable TableName table) {
         String state = requireNonNullElse(e.getSQLState(), "");
-        return watch.reasonForEnding().orElseGet(() -> switch (state) {
+        return watch.abortReason().orElseGet(() -> switch (state) {
             case "40001" ->
                 new SnapshotLostException(
                         "The replica cancelled the snapshot to replay changes; hot_standby_feedback=on, or a longer max_standby_streaming_delay, prevents that.",
                         e);
-            case "40P01", "55P03" -> new SnapshotLostException("A migration holds a table that is to be read.", e);
+            case "40P01", "55P03" -> SnapshotErrors.lockedByMigration(e);
             default -> {
-                if (state.equals("42P01") && ofTable.isEmpty()) {
+                if (state.equals("42P01") && table == null) {
                     yield new SnapshotLostException("A table was dropped or renamed as the snapshot was taken.", e);
                 }
-                // These messages quote the value that went wrong, and no cause is kept for the same reason.
+                // These messages quote the offending value, so the cause is dropped too.
                 if (state.startsWith("22") || state.startsWith("23") || state.startsWith("P0")) {
                     yield new FerryException(
-                            "Reading the rows" + ofTable + " in " + connections.describe()
+                            "Reading the rows" + (table == null ? "" : " of " + table) + " in " + connections.describe()
                                     + " failed on a value (SQLSTATE " + state
-                                    + "), which is not shown here. Check its where and rows conditions, if it has any; the server's log has the details.");
+                                    + "), which is not shown here",
+                            "Check its where and rows conditions, if it has any; the server's log has the details.");
                 }
-                yield ofTable.isEmpty()
-                        ? connections.failed(e)
-                        : new FerryException(
-                                "Cannot read the rows" + ofTable + ". "
-                                        + connections.failed(e).getMessage(),
-                                e);
+                yield table == null ? connections.failed(e) : SnapshotErrors.whileReading(table, connections.failed(e));
             }
         });
     }

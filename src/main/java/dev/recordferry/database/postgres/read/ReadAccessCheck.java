@@ -1,15 +1,12 @@
 package dev.recordferry.database.postgres.read;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Wording;
+import dev.recordferry.database.sample.SnapshotErrors;
 import java.util.List;
 
-/** Makes sure that a reader sees all of its tables, since a row that it cannot see would be taken for deleted. */
+/** Checks that the user can read all rows of each table, since a hidden row would be exported as deleted. */
 final class ReadAccessCheck {
     private ReadAccessCheck() {}
 
@@ -23,16 +20,10 @@ final class ReadAccessCheck {
                 WHERE c.oid = ANY (%s) AND missing
                 ORDER BY 1""".formatted(Relations.oids(tables)), row -> List.of(row.getString(1), row.getString(2)));
         if (!lacking.isEmpty()) {
-            throw new FerryException("The user of " + connections.describe() + " cannot see all of "
-                    + Wording.list(lacking.stream()
-                            .map(found -> found.get(0))
-                            .distinct()
-                            .toList())
-                    + ". Name what is not wanted in excludedTypes, or have an administrator run:"
-                    + lacking.stream()
-                            .map(found -> "\n  " + found.get(1))
-                            .distinct()
-                            .collect(joining()));
+            throw SnapshotErrors.notReadable(
+                    connections.describe(),
+                    lacking.stream().map(row -> row.get(0)).distinct().toList(),
+                    lacking.stream().map(row -> row.get(1)).distinct().toList());
         }
     }
 }

@@ -9,11 +9,11 @@ import org.apache.commons.lang3.StringUtils;
 /**
  * Which transactions a snapshot sees.
  *
- * @param oldestOpen all before this had ended
- * @param next none from this on had begun
- * @param open those between that had not ended
+ * @param xmin all before this had ended
+ * @param xmax none from this on had begun
+ * @param inProgress those in between that had not ended
  */
-public record SnapshotTransactions(long oldestOpen, long next, Set<Long> open) {
+public record SnapshotTransactions(long xmin, long xmax, Set<Long> inProgress) {
     /** From the text of {@code pg_current_snapshot()}. */
     public static SnapshotTransactions parse(String snapshot) {
         String[] parts = snapshot.split(":", -1);
@@ -25,9 +25,9 @@ public record SnapshotTransactions(long oldestOpen, long next, Set<Long> open) {
                         .collect(toSet()));
     }
 
-    /** The log has only the low 32 bits of an id, but it lies within two billion of the snapshot's. */
+    /** The WAL has only the low 32 bits of a transaction id, but it is within two billion of the snapshot's. */
     public boolean sees(int committed) {
-        long id = next + (committed - (int) next);
-        return id < next && !open.contains(id);
+        long id = xmax + (committed - (int) xmax);
+        return id < xmax && !inProgress.contains(id);
     }
 }

@@ -1,4 +1,4 @@
-package dev.recordferry.database.mysql.read;
+package dev.recordferry.database.mysql.log;
 
 import java.util.Comparator;
 import java.util.Optional;
@@ -6,13 +6,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** An offset in one file of the binlog. */
-public record BinlogPosition(String file, long offset) implements Comparable<BinlogPosition> {
-    /** Where a file's first event lies. */
-    public static final long FIRST = 4;
+record BinlogPosition(String file, long offset) implements Comparable<BinlogPosition> {
+    /** The offset of a file's first event. */
+    static final long FIRST = 4;
 
-    /** A file's number grows beyond its six digits. */
+    /** A file's sequence number can grow beyond six digits. */
     private static final Comparator<BinlogPosition> ORDER = Comparator.<BinlogPosition>comparingInt(
-                    place -> place.file().length())
+                    position -> position.file().length())
             .thenComparing(BinlogPosition::file)
             .thenComparingLong(BinlogPosition::offset);
 
@@ -22,14 +22,15 @@ public record BinlogPosition(String file, long offset) implements Comparable<Bin
     }
 
     /**
-     * A place as a manifest keeps it.
+     * A position as a manifest stores it.
      *
-     * @param begun the second in which its file was begun, since a log that is reset uses the same names again
+     * @param fileCreated when its file was created, in epoch seconds, since a binlog that is reset reuses the file
+     *     names
      */
-    public record Saved(BinlogPosition place, long begun) {
+    record Saved(BinlogPosition position, long fileCreated) {
         private static final Pattern TEXT = Pattern.compile("(.+):(\\d{1,18})@(\\d{1,18})");
 
-        public static Optional<Saved> parse(String text) {
+        static Optional<Saved> parse(String text) {
             Matcher parts = TEXT.matcher(text);
             return parts.matches()
                     ? Optional.of(new Saved(
@@ -40,7 +41,7 @@ public record BinlogPosition(String file, long offset) implements Comparable<Bin
 
         @Override
         public String toString() {
-            return place.file() + ":" + place.offset() + "@" + begun;
+            return position.file() + ":" + position.offset() + "@" + fileCreated;
         }
     }
 }

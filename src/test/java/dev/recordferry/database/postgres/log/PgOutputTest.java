@@ -1,10 +1,9 @@
-package dev.recordferry.database.postgres;
+package dev.recordferry.database.postgres.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.ChangeLog;
-import dev.recordferry.database.postgres.log.PgOutput;
 import dev.recordferry.database.postgres.read.SnapshotTransactions;
 import dev.recordferry.model.FerryException;
 import java.nio.ByteBuffer;

@@ -1,24 +1,25 @@
-package dev.recordferry.database.mysql.read;
+package dev.recordferry.database.mysql.log;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.Identifiers;
+import dev.recordferry.database.sample.Polling;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 
-/** What a server says of its binlog through SQL. */
-public final class BinlogStatus {
-    private static final int LOOKS_FOR_A_PAUSE = 200;
+/** The binlog's settings and position, queried through SQL. */
+final class BinlogStatus {
+    private static final int MAX_POLLS = 200;
 
     private final Sql sql;
     private final Connections connections;
     private final Map<String, String> variables = new HashMap<>();
 
-    public BinlogStatus(Sql sql, Connections connections) {
+    BinlogStatus(Sql sql, Connections connections) {
         this.sql = sql;
         this.connections = connections;
         sql.list("""
@@ -27,21 +28,23 @@ public final class BinlogStatus {
                 .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
     }
 
-    public void requireRows() {
+    void requireRowFormat() {
         if (!is("log_bin", "ON")) {
-            throw new FerryException("capture=log needs the binlog of " + connections.describe()
-                    + ", which is off. Start the server with log_bin and binlog_format=ROW, or use capture=scan.");
+            throw new FerryException(
+                    "capture=log needs the binlog of " + connections.describe() + ", which is off",
+                    "Start the server with log_bin and binlog_format=ROW, or use capture=scan.");
         }
         if (variables.containsKey("binlog_format") && !is("binlog_format", "ROW")) {
             throw new FerryException(
                     "The binlog of " + connections.describe() + " has the format " + variables.get("binlog_format")
-                            + ", which does not name the rows that change. Use capture=scan, or have an administrator put"
+                            + ", which does not identify the rows that change",
+                    "Use capture=scan, or have an administrator put"
                             + " binlog_format=ROW in the server's settings and run:\n  SET GLOBAL binlog_format = 'ROW';");
         }
     }
 
-    /** Why some changes may be missing from it, if they may. */
-    public Optional<String> gaps() {
+    /** The reason why the binlog may be incomplete, if there is one. */
+    Optional<String> gaps() {
         boolean replica = !connections.mariaDb(sql)
                 || !variables.getOrDefault("gtid_slave_pos", "").isEmpty()
                 || is("wsrep_on", "ON");
@@ -53,55 +56,56 @@ public final class BinlogStatus {
                 : Optional.of("binlog_do_db or binlog_ignore_db leaves changes out of the binlog");
     }
 
-    public BinlogPosition end() {
+    BinlogPosition end() {
         return status(row -> new BinlogPosition(row.getString(1), row.getLong(2)));
     }
 
     /**
-     * On MySQL, a place before which all is committed. A new file is begun only when that is so. Without GTIDs, so is
-     * the end, once no transaction is between its logging and its commit.
+     * On MySQL, a position before which every transaction has committed. That is always true of the start of a file.
+     * Without GTIDs it is true of the end too, once no transaction is between its binlog write and its commit.
      */
-    public BinlogPosition settled() {
+    BinlogPosition committedPosition() {
         BinlogPosition end = end();
-        for (int look = 0; look < LOOKS_FOR_A_PAUSE && is("gtid_mode", "OFF"); look++) {
-            if (sql.list("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", row -> row.getLong(2))
-                    .contains(0L)) {
-                return end;
-            }
-            LockSupport.parkNanos(Duration.ofMillis(2).toNanos());
-        }
-        return new BinlogPosition(end.file(), BinlogPosition.FIRST);
+        return is("gtid_mode", "OFF") && Polling.until(this::noCommitInProgress, Duration.ofMillis(2), MAX_POLLS)
+                ? end
+                : new BinlogPosition(end.file(), BinlogPosition.FIRST);
     }
 
-    public boolean holds(BinlogPosition place) {
+    private boolean noCommitInProgress() {
+        return sql.list("SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'", row -> row.getLong(2))
+                .contains(0L);
+    }
+
+    boolean contains(BinlogPosition position) {
         return monitor(
                         "SHOW BINARY LOGS",
-                        row -> row.getString(1).equals(place.file()) && row.getLong(2) >= place.offset())
+                        row -> row.getString(1).equals(position.file()) && row.getLong(2) >= position.offset())
                 .contains(true);
     }
 
-    public boolean hasMySqlGtids() {
+    boolean hasMySqlGtids() {
         return is("gtid_mode", "ON");
     }
 
-    /** On MySQL, transactions that are sure to be visible from now on. */
-    public String committedGtids() {
+    /** On MySQL, the transactions that are certain to be visible from now on. */
+    String committedGtids() {
         return hasMySqlGtids() ? sql.texts("SELECT @@global.gtid_executed").get(0) : "";
     }
 
-    public FerryException notGranted(Exception cause) {
+    FerryException notGranted(Exception cause) {
         return new FerryException(
-                "The user of " + connections.describe()
-                        + " may not read the binlog. Use capture=scan, or have an administrator run:\n  GRANT REPLICATION SLAVE, "
+                "The user of " + connections.describe() + " may not read the binlog",
+                "Use capture=scan, or have an administrator run:\n  GRANT REPLICATION SLAVE, "
                         + (connections.mariaDb(sql) ? "BINLOG MONITOR" : "REPLICATION CLIENT") + " ON *.* TO "
-                        + ReadAccessCheck.account(sql) + ";",
+                        + Identifiers.account(sql) + ";",
                 cause);
     }
 
-    public FerryException gone(String position) {
+    FerryException purged(String position) {
         return new FerryException(
                 "The binlog of " + connections.describe() + " no longer goes back to " + position
-                        + ", where the last run left off: it was purged or reset. Export once with capture=scan, which catches up"
+                        + ", where the last run left off: it was purged or reset",
+                "Export once with capture=scan, which catches up"
                         + " in the same stream, or begin anew with `export --restart`. A longer binlog_expire_logs_seconds prevents this.");
     }
 

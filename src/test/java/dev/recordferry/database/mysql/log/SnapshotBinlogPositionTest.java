@@ -1,4 +1,4 @@
-package dev.recordferry.database.mysql;
+package dev.recordferry.database.mysql.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,11 +6,9 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.GtidEventData;
-import dev.recordferry.database.mysql.read.BinlogPosition;
-import dev.recordferry.database.mysql.read.SnapshotBinlogPosition;
 import org.junit.jupiter.api.Test;
 
-class SeenSoFarTest {
+class SnapshotBinlogPositionTest {
     private static final String SERVER = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
 
     /** A transaction with the number 0 has no GTID. */
@@ -31,13 +29,13 @@ class SeenSoFarTest {
                 new BinlogPosition("binlog.000002", BinlogPosition.FIRST), SERVER + ":1-2:4");
         log(seen, "binlog.000002", 100, 1);
         log(seen, "binlog.000002", 200, 2);
-        assertThat(seen.firstUnsure()).isEmpty();
+        assertThat(seen.firstUncertain()).isEmpty();
 
         log(seen, "binlog.000002", 300, 3);
         log(seen, "binlog.000002", 400, 4);
         log(seen, "binlog.000002", 500, 5);
 
-        assertThat(seen.firstUnsure().orElseThrow()).hasToString("binlog.000002:300@7");
+        assertThat(seen.firstUncertain().orElseThrow()).hasToString("binlog.000002:300@7");
     }
 
     @Test
@@ -48,6 +46,6 @@ class SeenSoFarTest {
         log(seen, "binlog.1000000", 150, 0);
         log(seen, "binlog.1000000", 300, 0);
 
-        assertThat(seen.firstUnsure().orElseThrow()).hasToString("binlog.1000000:150@7");
+        assertThat(seen.firstUncertain().orElseThrow()).hasToString("binlog.1000000:150@7");
     }
 }

@@ -1,0 +1,33 @@
+package dev.recordferry.database.sample;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import java.util.List;
+import java.util.function.Function;
+
+/** The fields that a reader selects. A withheld column is selected as NULL, so its values never leave the server. */
+public final class SelectList {
+    private SelectList() {}
+
+    public static String of(Table table) {
+        return of(table, column -> Sql.quote(column.name()));
+    }
+
+    static String of(Table table, Function<Column, String> expression) {
+        return table.columns().stream()
+                .map(column -> column.withheld() ? "NULL" : expression.apply(column))
+                .collect(joining(", "));
+    }
+
+    /** The wanted columns, with the types that they have in the source's own definition. */
+    public static List<Column> columns(Table wanted, Table definition) {
+        return wanted.columns().stream()
+                .map(column -> column.withheld()
+                        ? column
+                        : definition.column(column.name()).orElseThrow())
+                .toList();
+    }
+}
