@@ -16,9 +16,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Where DDL commits: what imports changed in the definitions before they failed or died. The ledger knows only what was
- * last completed, so without this a column that one of them added would pass for the target's own once the source has
- * dropped it again.
+ * For engines whose DDL commits implicitly: records the columns and constraints that an import is about to create. The
+ * ledger has only the last completed definition, so without this a column that a failed import added would look like
+ * the target's own once the source has dropped it again.
  */
 public final class DdlJournal {
     public static final String TABLE = "recordferry_attempted";
@@ -27,10 +27,10 @@ public final class DdlJournal {
     public interface Store {
         boolean exists();
 
-        /** Outside the rows' transaction, and only if it is missing. */
+        /** Creates it if it is missing, outside the import's transaction. */
         void create();
 
-        /** What stands for a constraint there. It must never change. */
+        /** The text that identifies a constraint in the journal. It is stored, so it must never change. */
         String item(Constraint constraint);
     }
 
@@ -44,8 +44,8 @@ public final class DdlJournal {
         this.store = store;
     }
 
-    /** Commits, ahead of the DDL, which columns and constraints of these tables are the source's. */
-    public void note(List<Table> tables) {
+    /** Records and commits, ahead of the DDL, which columns and constraints of these tables are the source's. */
+    public void record(List<Table> tables) {
         if (tables.isEmpty()) {
             return;
         }
@@ -63,28 +63,28 @@ public final class DdlJournal {
         sql.commit();
     }
 
-    public Noted read() {
+    public Entries read() {
         List<Map.Entry<String, String>> rows = store.exists()
                 ? sql.list(
                         "SELECT table_name, item FROM " + TABLE + " WHERE importer = ?",
                         row -> Map.entry(row.getString(1), row.getString(2)),
                         importer)
                 : List.of();
-        return new Noted(rows.stream().collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toSet()))));
+        return new Entries(rows.stream().collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toSet()))));
     }
 
-    /** In the rows' transaction. */
+    /** Clears the journal, in the import's transaction. */
     public void forget() {
         if (store.exists()) {
             sql.run("DELETE FROM " + TABLE + " WHERE importer = ?", importer);
         }
     }
 
-    /** All that was noted since the last import that completed. */
-    public final class Noted {
+    /** Everything that was recorded since the last completed import. */
+    public final class Entries {
         private final Map<String, Set<String>> items;
 
-        private Noted(Map<String, Set<String>> items) {
+        private Entries(Map<String, Set<String>> items) {
             this.items = items;
         }
 
@@ -92,11 +92,11 @@ public final class DdlJournal {
             return !of(table).isEmpty();
         }
 
-        /** The definition that was last completed, with all that was noted since as it is now. */
-        public Table amend(Table applied, Table actual) {
-            Set<String> noted = of(actual.name());
-            return applied.withColumns(join(applied.columns(), noted, actual.columns(), DdlJournal::item))
-                    .withConstraints(join(applied.constraints(), noted, actual.constraints(), store::item));
+        /** The last completed definition, plus the target's current version of each recorded column and constraint. */
+        public Table amend(Table applied, Table target) {
+            Set<String> recorded = of(target.name());
+            return applied.withColumns(join(applied.columns(), recorded, target.columns(), DdlJournal::item))
+                    .withConstraints(join(applied.constraints(), recorded, target.constraints(), store::item));
         }
 
         private Set<String> of(TableName table) {
@@ -104,9 +104,9 @@ public final class DdlJournal {
         }
     }
 
-    private static <T> List<T> join(List<T> applied, Set<String> noted, List<T> actual, Function<T, String> item) {
+    private static <T> List<T> join(List<T> applied, Set<String> recorded, List<T> target, Function<T, String> item) {
         Map<String, T> all = new LinkedHashMap<>();
-        Stream.concat(applied.stream(), actual.stream().filter(each -> noted.contains(item.apply(each))))
+        Stream.concat(applied.stream(), target.stream().filter(each -> recorded.contains(item.apply(each))))
                 .forEach(each -> all.put(item.apply(each), each));
         return List.copyOf(all.values());
     }

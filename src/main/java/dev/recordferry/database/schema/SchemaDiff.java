@@ -1,5 +1,7 @@
 package dev.recordferry.database.schema;
 
+import java.util.Arrays;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.model.Column;
@@ -91,6 +93,16 @@ public final class SchemaDiff {
         }
     }
 
+    /** The applied definition of a table that the importer has only just created, or has no record of. */
+    public static Table neverApplied(Table source) {
+        return Table.of(source.name(), List.of(), List.of());
+    }
+
+    /** The same comparison after the target has changed. */
+    public SchemaDiff withTarget(Table changed) {
+        return new SchemaDiff(applied, source, changed, matching);
+    }
+
     public Table applied() {
         return applied;
     }
@@ -158,6 +170,28 @@ public final class SchemaDiff {
         added.removeIf(wanted -> take(present, wanted, matching.identical()).isPresent());
         added.removeIf(wanted -> take(present, wanted, matching.corresponds()).isPresent());
         return added;
+    }
+
+    /** For the report, such as {@code users: new column nickname, changed constraints or indexes}. */
+    public String summary() {
+        List<String> changes = new ArrayList<>();
+        addedColumns().forEach(column -> changes.add("new column " + column.name()));
+        droppedColumns().forEach(column -> changes.add("dropped column " + column.name()));
+        for (ColumnDiff column : kept.values()) {
+            if (column.renamed()) {
+                changes.add("renamed column " + column.target().name() + " to " + column.source().name());
+            } else if (column.changed(SchemaDiff::properties)) {
+                changes.add("changed column " + column.source().name());
+            }
+        }
+        if (!droppedConstraints().isEmpty() || !addedConstraints().isEmpty()) {
+            changes.add("changed constraints or indexes");
+        }
+        return source.name() + (changes.isEmpty() ? "" : ": " + String.join(", ", changes));
+    }
+
+    private static List<?> properties(Column c) {
+        return Arrays.asList(c.type().sql(), c.collation(), c.nullable(), c.defaultValue(), c.generated(), c.identity());
     }
 
     public static boolean sameDefinition(Constraint one, Constraint other) {

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.recordferry.model.Column;
 import org.jspecify.annotations.Nullable;
 
-/** What H2 writes into a column unasked. It travels as {@link Column#defaultValue}, one clause to a line. */
+/**
+ * A column's DEFAULT, ON UPDATE and DEFAULT ON NULL clauses. They are stored in {@link Column#defaultValue}, one to a
+ * line.
+ */
 public record ColumnDefaults(
         @Nullable String onInsert, @Nullable String onUpdate, boolean onNull) {
     private static final String ON_UPDATE = "\nON UPDATE ";

@@ -23,7 +23,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads constraints and indexes, and what their definitions say. */
+/** Reads constraints and indexes, and parses their definitions. */
 public final class ConstraintCatalog {
     private static final Pattern RULES = Pattern.compile(" ON DELETE ([A-Z ]+) ON UPDATE ([A-Z ]+)$");
     private static final Pattern NULLS = Pattern.compile("^(?:UNIQUE)? ?NULLS (NOT|ALL) DISTINCT");
@@ -42,9 +42,9 @@ public final class ConstraintCatalog {
         }
     }
 
-    private record Part(TableName table, String column, String order, boolean unique) {}
+    private record IndexColumn(TableName table, String column, String order, boolean unique) {}
 
-    private record Link(TableName child, String column, TableName parent, String referenced) {}
+    private record ColumnPair(TableName child, String column, TableName parent, String referenced) {}
 
     private final Sql sql;
 
@@ -52,26 +52,28 @@ public final class ConstraintCatalog {
         this.sql = sql;
     }
 
-    /** The condition under which two rows are one to a unique constraint or index. */
+    /**
+     * The condition under which a unique constraint or index treats the rows {@code a} and {@code b} as duplicates.
+     */
     public static String clash(Constraint unique, String a, String b) {
         Matcher nulls = NULLS.matcher(unique.definition());
         List<String> columns = unique.columns();
         if (!nulls.find()) {
             return SqlFragments.equal(a, columns, b, columns);
         }
-        String alike = SqlFragments.each(columns, " AND ", c -> a + "." + c + " IS NOT DISTINCT FROM " + b + "." + c);
+        String notDistinct = SqlFragments.each(columns, " AND ", c -> a + "." + c + " IS NOT DISTINCT FROM " + b + "." + c);
         return nulls.group(1).equals("NOT")
-                ? alike
-                : alike + " AND (" + SqlFragments.each(columns, " OR ", c -> a + "." + c + " IS NOT NULL") + ")";
+                ? notDistinct
+                : notDistinct + " AND (" + SqlFragments.each(columns, " OR ", c -> a + "." + c + " IS NOT NULL") + ")";
     }
 
-    /** What a check demands of a row, in brackets. */
+    /** A check's expression, in parentheses. */
     public static String condition(Constraint check) {
         return check.definition().substring("CHECK ".length());
     }
 
     Map<TableName, List<Constraint>> read() {
-        Map<TableName, List<Part>> indexed = parts("""
+        Map<TableName, List<IndexColumn>> indexed = indexColumns("""
                 SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
                   CONCAT(CASE ORDERING_SPECIFICATION WHEN 'DESC' THEN ' DESC' END,
                     CASE NULL_ORDERING WHEN 'FIRST' THEN ' NULLS FIRST' WHEN 'LAST' THEN ' NULLS LAST' END), IS_UNIQUE
@@ -85,14 +87,17 @@ public final class ConstraintCatalog {
         return grouped(all);
     }
 
-    /** By way of their indexes: KEY_COLUMN_USAGE keeps a renamed column's old name until the database is reopened. */
-    private List<Map.Entry<TableName, Constraint>> keys(Map<TableName, List<Part>> indexed) {
+    /**
+     * Reads them through their indexes: KEY_COLUMN_USAGE keeps a renamed column's old name until the database is
+     * reopened.
+     */
+    private List<Map.Entry<TableName, Constraint>> keys(Map<TableName, List<IndexColumn>> indexed) {
         return InformationSchema.list(sql, """
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, CONSTRAINT_TYPE, NULLS_DISTINCT,
                   INDEX_SCHEMA, INDEX_NAME
                 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE IN ('PRIMARY KEY', 'UNIQUE')""", row -> {
             List<String> columns = columns(indexed.getOrDefault(name(row, 7), List.of()).stream()
-                    .filter(Part::unique)
+                    .filter(IndexColumn::unique)
                     .toList());
             String type = row.getString(5);
             String definition = type + " " + nulls(row.getString(6)) + "(" + Sql.quote(columns) + ")";
@@ -101,45 +106,45 @@ public final class ConstraintCatalog {
     }
 
     private List<Map.Entry<TableName, Constraint>> foreignKeys() {
-        Map<TableName, List<Link>> links = grouped(InformationSchema.list(sql, """
+        Map<TableName, List<ColumnPair>> columnPairs = grouped(InformationSchema.list(sql, """
                 SELECT DISTINCT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS
                 WHERE CONSTRAINT_TYPE = 'FOREIGN KEY'""", row -> name(row, 1)).stream()
-                .flatMap(child -> links(child).stream())
+                .flatMap(child -> columnPairs(child).stream())
                 .toList());
         List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>();
         InformationSchema.list(sql, """
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE
                 FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS""", row -> {
-            List<Link> pairs = links.get(name(row, 1));
-            // They are missing if a migration came between the queries, which a snapshot notices.
+            List<ColumnPair> pairs = columnPairs.get(name(row, 1));
+            // They are missing if a migration ran between the queries, which a snapshot detects.
             return pairs != null && keys.add(Map.entry(pairs.get(0).child(), foreignKey(row, pairs)));
         });
         return keys;
     }
 
-    /** From JDBC's metadata, which alone pairs the columns under their present names. Each key's come in order. */
-    private List<Map.Entry<TableName, Link>> links(TableName child) {
+    /** Only JDBC's metadata pairs the columns under their current names. Each key's pairs come in order. */
+    private List<Map.Entry<TableName, ColumnPair>> columnPairs(TableName child) {
         return sql.with(connection -> {
-            List<Map.Entry<TableName, Link>> links = new ArrayList<>();
+            List<Map.Entry<TableName, ColumnPair>> columnPairs = new ArrayList<>();
             try (ResultSet row = connection.getMetaData().getImportedKeys(null, child.schema(), child.name())) {
                 while (row.next()) {
-                    links.add(Map.entry(
+                    columnPairs.add(Map.entry(
                             new TableName(child.schema(), row.getString("FK_NAME")),
-                            new Link(
+                            new ColumnPair(
                                     child,
                                     row.getString("FKCOLUMN_NAME"),
                                     name(row, 2),
                                     row.getString("PKCOLUMN_NAME"))));
                 }
             }
-            return links;
+            return columnPairs;
         });
     }
 
-    private static Constraint foreignKey(ResultSet row, List<Link> pairs) throws SQLException {
+    private static Constraint foreignKey(ResultSet row, List<ColumnPair> pairs) throws SQLException {
         TableName parent = pairs.get(0).parent();
-        List<String> columns = pairs.stream().map(Link::column).toList();
-        List<String> referenced = pairs.stream().map(Link::referenced).toList();
+        List<String> columns = pairs.stream().map(ColumnPair::column).toList();
+        List<String> referenced = pairs.stream().map(ColumnPair::referenced).toList();
         String definition = "FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
                 .formatted(
                         Sql.quote(columns),
@@ -151,7 +156,7 @@ public final class ConstraintCatalog {
     }
 
     private List<Map.Entry<TableName, Constraint>> checks() {
-        Map<TableName, List<Part>> parts = parts("""
+        Map<TableName, List<IndexColumn>> indexColumns = indexColumns("""
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, '', FALSE
                 FROM INFORMATION_SCHEMA.CONSTRAINT_COLUMN_USAGE ORDER BY COLUMN_NAME""");
         Map<TableName, List<String>> clauses = grouped(InformationSchema.list(
@@ -162,7 +167,7 @@ public final class ConstraintCatalog {
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME
                 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE = 'CHECK'""", row -> {
             TableName table = name(row, 3);
-            List<Part> own = parts.getOrDefault(name(row, 1), List.of()).stream()
+            List<IndexColumn> own = indexColumns.getOrDefault(name(row, 1), List.of()).stream()
                     .filter(part -> part.table().equals(table))
                     .toList();
             String clause = String.join("", clauses.getOrDefault(name(row, 1), List.of()));
@@ -170,17 +175,17 @@ public final class ConstraintCatalog {
         });
     }
 
-    /** An index's definition is what follows {@code CREATE [UNIQUE]}, less {@code INDEX name ON table}. */
-    private List<Map.Entry<TableName, Constraint>> indexes(Map<TableName, List<Part>> parts) {
+    /** An index's definition is what follows {@code CREATE [UNIQUE]}, without {@code INDEX name ON table}. */
+    private List<Map.Entry<TableName, Constraint>> indexes(Map<TableName, List<IndexColumn>> indexColumns) {
         return InformationSchema.list(sql, """
                 SELECT INDEX_SCHEMA, INDEX_NAME, TABLE_SCHEMA, TABLE_NAME, INDEX_TYPE_NAME, NULLS_DISTINCT
                 FROM INFORMATION_SCHEMA.INDEXES WHERE NOT IS_GENERATED AND INDEX_TYPE_NAME <> 'PRIMARY KEY'""", row -> {
             String type = row.getString(5);
             boolean unique = type.startsWith("UNIQUE");
-            Map<Boolean, List<Part>> leading = parts.getOrDefault(name(row, 1), List.of()).stream()
+            Map<Boolean, List<IndexColumn>> leading = indexColumns.getOrDefault(name(row, 1), List.of()).stream()
                     .collect(partitioningBy(part -> part.unique() || !unique));
-            List<Part> covered = leading.getOrDefault(true, List.of());
-            List<Part> included = leading.getOrDefault(false, List.of());
+            List<IndexColumn> covered = leading.getOrDefault(true, List.of());
+            List<IndexColumn> included = leading.getOrDefault(false, List.of());
             boolean spatial = type.startsWith("SPATIAL");
             String definition = spatial
                     ? "SPATIAL (" + Sql.quote(columns(covered)) + ")"
@@ -198,24 +203,24 @@ public final class ConstraintCatalog {
                 new Constraint(row.getString(2), kind, columns, kind != Kind.CHECK, definition, null, List.of()));
     }
 
-    private Map<TableName, List<Part>> parts(String query) {
+    private Map<TableName, List<IndexColumn>> indexColumns(String query) {
         return grouped(InformationSchema.list(
                 sql,
                 query,
                 row -> Map.entry(
-                        name(row, 1), new Part(name(row, 3), row.getString(5), row.getString(6), row.getBoolean(7)))));
+                        name(row, 1), new IndexColumn(name(row, 3), row.getString(5), row.getString(6), row.getBoolean(7)))));
     }
 
     private static <T> Map<TableName, List<T>> grouped(List<Map.Entry<TableName, T>> entries) {
         return entries.stream().collect(groupingBy(Map.Entry::getKey, mapping(Map.Entry::getValue, toList())));
     }
 
-    private static List<String> columns(List<Part> parts) {
-        return parts.stream().map(Part::column).toList();
+    private static List<String> columns(List<IndexColumn> indexColumns) {
+        return indexColumns.stream().map(IndexColumn::column).toList();
     }
 
-    private static String ordered(List<Part> parts) {
-        return parts.stream()
+    private static String ordered(List<IndexColumn> indexColumns) {
+        return indexColumns.stream()
                 .map(part -> Sql.quote(part.column()) + part.order())
                 .collect(joining(", ", "(", ")"));
     }

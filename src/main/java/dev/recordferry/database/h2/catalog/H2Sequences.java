@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** A target's sequences. A restart commits nothing but cannot be rolled back, so it waits until just before the commit. */
+/**
+ * A target's sequences. A restart commits nothing but cannot be rolled back, so it is deferred until just before the
+ * commit.
+ */
 public final class H2Sequences implements Sequences {
     private final Sql sql;
     private final TableCatalog catalog;
@@ -36,8 +39,7 @@ public final class H2Sequences implements Sequences {
     @Override
     public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
         String value = Sql.quote(column);
-        return sql
-                .list(
+        return sql.about(table).list(
                         "SELECT %s FROM %s WHERE %s BETWEEN ? AND ? ORDER BY 1 %s FETCH FIRST ROW ONLY"
                                 .formatted(value, Sql.quote(table), value, greatest ? "DESC" : "ASC"),
                         row -> row.getLong(1),
@@ -54,7 +56,7 @@ public final class H2Sequences implements Sequences {
     }
 
     public void beforeCommit() {
-        restarts.forEach((sequence, next) -> sql.run(alter(sequence) + " RESTART WITH " + next));
+        restarts.forEach((sequence, next) -> sql.about("the sequence " + sequence.name()).run(alter(sequence) + " RESTART WITH " + next));
         forget();
     }
 

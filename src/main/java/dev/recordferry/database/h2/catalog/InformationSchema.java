@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 
 /**
- * Queries of INFORMATION_SCHEMA. H2 fills its views without a lock and trips over any table that another connection is
- * just dropping, such as another importer's scratch table, so they are tried again.
+ * Queries INFORMATION_SCHEMA. H2 fills its views without a lock, and fails if another connection is just dropping a
+ * table, such as another importer's work table, so the queries are retried.
  */
 public final class InformationSchema {
     private static final int TRIES = 100;
@@ -43,7 +43,9 @@ public final class InformationSchema {
         return !texts(sql, query, parameters).isEmpty();
     }
 
-    /** Whether H2 met an object that was half made or half dropped. A server passes on no more than the exception's name. */
+    /**
+     * Whether H2 met an object that was half created or half dropped. A server passes on only the exception's name.
+     */
     public static boolean raced(Sql.Failed failure) {
         return failure.reason().getErrorCode() == ErrorCode.GENERAL_ERROR_1
                 && Stream.of("NullPointerException", "ConcurrentModificationException")

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** H2 stores no number that is particular to a database, so its file's path on its own host must do. */
+/** Identifies a database by its file's path on its own host, since H2 stores no unique id. */
 public final class ServerState {
     private static final Pattern SERVER = Pattern.compile("(?i)jdbc:h2:(?:tcp|ssl):(?://)?(\\[[^]]*]|[^:/,]+)");
 

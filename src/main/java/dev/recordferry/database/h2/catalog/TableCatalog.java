@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2.catalog;
 
+import dev.recordferry.database.h2.connection.Connections;
+
 import static java.util.stream.Collectors.toSet;
 import static org.h2.util.StringUtils.quoteIdentifier;
 
@@ -26,7 +28,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Reads definitions from INFORMATION_SCHEMA, which shows every user all of them as they are now, snapshot or not. */
+/**
+ * Reads definitions from INFORMATION_SCHEMA, which shows every user all of them in their current state, even inside a
+ * snapshot.
+ */
 public final class TableCatalog {
     private static final String COLUMNS = """
             SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME,
@@ -47,7 +52,7 @@ public final class TableCatalog {
         return types;
     }
 
-    /** The name whose schema stands in this column of a result, and whose rest in the next. */
+    /** Reads a name whose schema is in this column of a result, and whose object name is in the next. */
     public static TableName name(ResultSet row, int column) throws SQLException {
         return new TableName(row.getString(column), row.getString(column + 1));
     }
@@ -72,11 +77,11 @@ public final class TableCatalog {
     /** These tables, and the domains and sequences that they use. */
     public Catalog of(List<TableName> names) {
         List<Table> tables = tables(names);
-        return needs(new Catalog(H2Database.ENGINE, tables, domains(), sequences()), tables);
+        return subset(new Catalog(Connections.ENGINE, tables, domains(), sequences()), tables);
     }
 
-    /** The part of a catalog that some of its tables need. */
-    public static Catalog needs(Catalog all, List<Table> tables) {
+    /** These tables of a catalog, with only the domains and sequences that they use. */
+    public static Catalog subset(Catalog all, List<Table> tables) {
         List<Column> columns =
                 tables.stream().flatMap(table -> table.columns().stream()).toList();
         Set<String> declared =
@@ -90,25 +95,25 @@ public final class TableCatalog {
                 domains.add(0, domain);
             }
         }
-        Set<TableName> numbering =
+        Set<TableName> columnSequences =
                 columns.stream().map(Column::sequence).filter(Objects::nonNull).collect(toSet());
         List<String> expressions = Stream.concat(
                         columns.stream().map(Column::defaultValue).filter(Objects::nonNull),
                         domains.stream().map(UserType::definition))
                 .toList();
         List<Sequence> sequences = all.sequences().stream()
-                .filter(sequence -> numbering.contains(sequence.name())
+                .filter(sequence -> columnSequences.contains(sequence.name())
                         || expressions.stream().anyMatch(expression -> uses(expression, sequence.name())))
                 .toList();
         return new Catalog(all.engine(), tables, domains, sequences);
     }
 
-    /** A table's columns, which are none if it does not exist. */
+    /** Empty if the table does not exist. */
     public List<Column> columns(TableName table) {
         return columns(table, sequenceNames());
     }
 
-    /** The name that stands for the counter of an identity column, which H2 gives none. */
+    /** A name for an identity column's sequence, which has none in H2. */
     static TableName identityName(TableName table, String column) {
         return new TableName(table.schema(), table.name() + "." + column);
     }
@@ -128,7 +133,7 @@ public final class TableCatalog {
         return sequences;
     }
 
-    /** Each after the one that it is declared as. */
+    /** Each comes after the domain that it is based on. */
     public List<UserType> domains() {
         Map<TableName, TableName> parents = new HashMap<>();
         Map<TableName, List<String>> checks = new HashMap<>();

@@ -1,20 +1,27 @@
 package dev.recordferry.database.h2.ddl;
 
+import dev.recordferry.database.h2.catalog.InformationSchema;
+
 import dev.recordferry.database.h2.H2Ledger;
 import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Constraint;
 
-/** Keeps {@link DdlJournal} beside the ledger. A constraint is known by its definition, since its name may be H2's choice. */
-public record DdlJournalTable(Sql aside) implements DdlJournal.Store {
+/**
+ * Stores the {@link DdlJournal} beside the ledger. A constraint is identified by its definition, since H2 may have
+ * generated its name.
+ *
+ * @param sql a connection other than the import's, whose transaction DDL would commit
+ */
+public record DdlJournalTable(Sql sql) implements DdlJournal.Store {
     @Override
     public boolean exists() {
-        return H2Ledger.exists(aside, DdlJournal.TABLE);
+        return InformationSchema.tableExists(sql, DdlJournal.TABLE);
     }
 
     @Override
     public void create() {
-        aside.run("CREATE TABLE IF NOT EXISTS " + DdlJournal.TABLE
+        sql.run("CREATE TABLE IF NOT EXISTS " + DdlJournal.TABLE
                 + " (importer varchar, table_name varchar, item varchar, PRIMARY KEY (importer, table_name, item))");
     }
 

@@ -1,5 +1,8 @@
 package dev.recordferry.database.h2.ddl;
 
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.h2.connection.Connections;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.DdlTranslator;
@@ -23,23 +26,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a target's definitions follow the source's. DDL commits, so all that can be is done before the rows. What the
- * old rows stand in the way of is checked by queries after the new ones, and done after the commit.
+ * Reads a target's definitions, and creates and alters its tables to match the source's. DDL commits implicitly, so it
+ * runs before the rows. A change that the existing rows do not allow is deferred: it is validated after the new rows
+ * are in, and made after the commit.
  */
 public final class H2Schema implements TargetSchema {
     private final Sql sql;
     private final TableCatalog catalog;
-    private final PendingDdl unfinished;
-    private final DdlJournal attempts;
+    private final PendingDdl pending;
+    private final DdlJournal journal;
     private final String defaultSchema;
-    private final List<RestrictiveChange> waiting = new ArrayList<>();
+    private final List<RestrictiveChange> deferred = new ArrayList<>();
     private @Nullable Report completed;
 
-    public H2Schema(Sql sql, TableCatalog catalog, PendingDdl unfinished, DdlJournal attempts) {
-        this.attempts = attempts;
+    public H2Schema(Sql sql, TableCatalog catalog, PendingDdl pending, DdlJournal journal) {
+        this.journal = journal;
         this.sql = sql;
         this.catalog = catalog;
-        this.unfinished = unfinished;
+        this.pending = pending;
         this.defaultSchema = InformationSchema.texts(
                         sql,
                         "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA"
@@ -49,7 +53,7 @@ public final class H2Schema implements TargetSchema {
 
     @Override
     public String engine() {
-        return H2Database.ENGINE;
+        return Connections.ENGINE;
     }
 
     @Override
@@ -74,87 +78,87 @@ public final class H2Schema implements TargetSchema {
 
     @Override
     public boolean prepare(Change change, Report report) {
-        waiting.clear();
-        DdlJournal.Noted noted = attempts.read();
+        deferred.clear();
+        DdlJournal.Entries entries = journal.read();
         List<TableName> existing = catalog.names();
-        Set<TableName> resumed = new HashSet<>(unfinished.all());
-        existing.stream().filter(noted::has).forEach(resumed::add);
+        Set<TableName> resumed = new HashSet<>(pending.all());
+        existing.stream().filter(entries::has).forEach(resumed::add);
         Map<TableName, Table> applied = change.follow().stream().collect(toMap(Table::name, table -> table));
         List<Table> tables = change.source().tables().stream()
                 .filter(table -> change.create().contains(table.name())
-                        || (existing.contains(here(table.name()))
-                                && (applied.containsKey(table.name()) || resumed.contains(here(table.name())))))
+                        || (existing.contains(local(table.name()))
+                                && (applied.containsKey(table.name()) || resumed.contains(local(table.name())))))
                 .toList();
         if (change.dryRun()) {
             tables.forEach(table -> report.line(
-                    (existing.contains(here(table.name())) ? "Would alter " : "Would create ") + table.name() + "."));
+                    (existing.contains(local(table.name())) ? "Would alter " : "Would create ") + table.name() + "."));
             return tables.isEmpty();
         }
         if (tables.isEmpty()) {
             return true;
         }
-        List<TableName> names = tables.stream().map(table -> here(table.name())).toList();
-        unfinished.add(names);
-        TableDdl ddl = new TableDdl(sql, TableCatalog.needs(change.source(), tables), defaultSchema, report);
-        ddl.createNeeds(catalog);
+        List<TableName> names = tables.stream().map(table -> local(table.name())).toList();
+        pending.add(names);
+        TableDdl ddl = new TableDdl(sql, TableCatalog.subset(change.source(), tables), defaultSchema, report);
+        ddl.createDependencies(catalog);
         List<TableAlteration> alterations = new ArrayList<>();
         List<Table> altered = new ArrayList<>();
         for (Table source : tables) {
-            Table wanted = ddl.localize(source);
+            Table localized = ddl.localize(source);
             Table last = applied.get(source.name());
-            Table was = last == null ? Table.of(wanted.name(), List.of(), List.of()) : ddl.respell(last);
-            if (!existing.contains(wanted.name())) {
-                ddl.createTable(wanted);
+            Table lastApplied = last == null ? SchemaDiff.neverApplied(localized) : ddl.withLocalSchema(last);
+            if (!existing.contains(localized.name())) {
+                ddl.createTable(localized);
             } else {
-                altered.add(wanted);
-                if (noted.has(wanted.name())) {
-                    was = asAttemptsLeftIt(was, wanted.name(), noted);
+                altered.add(localized);
+                if (entries.has(localized.name())) {
+                    lastApplied = amendFromJournal(lastApplied, localized.name(), entries);
                 }
             }
-            alterations.add(new TableAlteration(sql, catalog, ddl, was, wanted, resumed.contains(wanted.name())));
+            alterations.add(new TableAlteration(sql, ddl, lastApplied, localized, resumed.contains(localized.name()), report));
         }
-        attempts.note(altered);
+        journal.record(altered);
         alter(alterations, report);
         finished(names);
         return true;
     }
 
-    /** With the columns that it has now, in their order, which is what a rename is inferred from. */
-    private Table asAttemptsLeftIt(Table was, TableName name, DdlJournal.Noted noted) {
+    /** Takes the order of the columns from the target, since renames are detected by position. */
+    private Table amendFromJournal(Table lastApplied, TableName name, DdlJournal.Entries entries) {
         Table actual = catalog.tables(List.of(name)).get(0);
-        Table amended = noted.amend(was, actual);
+        Table amended = entries.amend(lastApplied, actual);
         return amended.withColumns(actual.columnNames().stream()
                 .flatMap(column -> amended.column(column).stream())
                 .toList());
     }
 
-    /** Each step is taken for all tables before the next, since foreign keys reach across them. */
+    /** Each step is taken for all tables before the next, since foreign keys link them. */
     private void alter(List<TableAlteration> alterations, Report report) {
         Map<TableName, Table> before = catalog.tables();
         alterations.forEach(alteration -> alteration.renameColumns(before));
         Map<TableName, Table> renamed = catalog.tables();
-        alterations.forEach(alteration -> alteration.dropOutdated(renamed, true));
-        alterations.forEach(alteration -> alteration.dropOutdated(renamed, false));
-        alterations.forEach(TableAlteration::changeColumns);
+        alterations.forEach(alteration -> alteration.dropConstraints(renamed, true));
+        alterations.forEach(alteration -> alteration.dropConstraints(renamed, false));
+        alterations.forEach(alteration -> alteration.alterColumns(catalog));
         Map<TableName, Table> changed = catalog.tables();
         alterations.stream()
-                .flatMap(alteration -> alteration.tightenings(changed).stream())
+                .flatMap(alteration -> alteration.restrictiveChanges(changed).stream())
                 .sorted(Comparator.comparing(RestrictiveChange::rank))
                 .forEachOrdered(step -> {
-                    if (!step.attempt(sql, report)) {
-                        waiting.add(step);
+                    if (!step.tryToApply(sql, report)) {
+                        deferred.add(step);
                     }
                 });
     }
 
     @Override
     public void complete(Change change, Report report) {
-        List<Violation> blockers =
-                waiting.stream().flatMap(step -> step.breach().get().stream()).toList();
-        if (!blockers.isEmpty()) {
-            throw new ViolationsException(blockers, null);
+        List<Violation> violations =
+                deferred.stream().flatMap(step -> step.violation().get().stream()).toList();
+        if (!violations.isEmpty()) {
+            throw new ViolationsException(violations, null);
         }
-        attempts.forget();
+        journal.forget();
         completed = report;
     }
 
@@ -164,16 +168,16 @@ public final class H2Schema implements TargetSchema {
         if (report == null) {
             return;
         }
-        List<TableName> tables = waiting.stream().map(RestrictiveChange::table).toList();
+        List<TableName> tables = deferred.stream().map(RestrictiveChange::table).toList();
         try {
-            waiting.removeIf(step -> step.attempt(sql, report));
-            waiting.forEach(step -> report.line("Cannot yet add " + step.what() + " to " + step.table()
+            deferred.removeIf(step -> step.tryToApply(sql, report));
+            deferred.forEach(step -> report.line("Cannot yet add " + step.what() + " to " + step.table()
                     + ", whose rows do not allow it. The next import tries again."));
             finished(tables);
         } catch (Sql.Failed e) {
             report.line("The rows are imported, but the next import must finish their tables. " + e.getMessage());
         }
-        waiting.clear();
+        deferred.clear();
     }
 
     public void forget() {
@@ -181,12 +185,12 @@ public final class H2Schema implements TargetSchema {
     }
 
     private void finished(List<TableName> tables) {
-        unfinished.remove(tables.stream()
-                .filter(table -> waiting.stream().noneMatch(step -> step.table().equals(table)))
+        pending.remove(tables.stream()
+                .filter(table -> deferred.stream().noneMatch(step -> step.table().equals(table)))
                 .toList());
     }
 
-    private TableName here(TableName source) {
-        return nameFor(source, H2Database.ENGINE);
+    private TableName local(TableName source) {
+        return nameFor(source, Connections.ENGINE);
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2.ddl;
 
+import dev.recordferry.database.h2.internal.H2Type;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -18,7 +20,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Another engine's tables in H2's SQL. */
+/** Translates another engine's tables into H2's SQL. */
 final class H2Translator implements DdlTranslator {
     private static final int NAME_BYTES = 256;
 
@@ -26,12 +28,12 @@ final class H2Translator implements DdlTranslator {
     private final boolean lower;
 
     H2Translator(Sql sql) {
-        DatabaseMetaData about = sql.with(Connection::getMetaData);
-        this.upper = sql.with(connection -> about.storesUpperCaseIdentifiers());
-        this.lower = sql.with(connection -> about.storesLowerCaseIdentifiers());
+        DatabaseMetaData metadata = sql.with(Connection::getMetaData);
+        this.upper = sql.with(connection -> metadata.storesUpperCaseIdentifiers());
+        this.lower = sql.with(connection -> metadata.storesLowerCaseIdentifiers());
     }
 
-    /** In the letter case in which a query finds it without quotes. */
+    /** Uses the letter case in which a query finds the name without quotes. */
     @Override
     public String name(String foreign) {
         String name = DdlTranslator.shortened(foreign, NAME_BYTES);
@@ -39,24 +41,24 @@ final class H2Translator implements DdlTranslator {
     }
 
     @Override
-    public Table table(Table standard, Consumer<String> leftOut) {
-        return standard.withConstraints(standard.constraints().stream()
+    public Table table(Table portable, Consumer<String> leftOut) {
+        return portable.withConstraints(portable.constraints().stream()
                         .map(H2Translator::constraint)
                         .toList())
-                .withColumns(standard.columns().stream()
+                .withColumns(portable.columns().stream()
                         .map(column -> DdlTranslator.declared(column, type(column.type()), null, defaultOf(column)))
                         .toList());
     }
 
-    /** H2 reads an index back with the place of its NULLs, and one that read differently would pass for outdated. */
-    private static Constraint constraint(Constraint standard) {
-        return standard.index()
+    /** H2's catalog gives an index with its NULL ordering, and a definition without that would look changed. */
+    private static Constraint constraint(Constraint portable) {
+        return portable.index()
                 ? DdlTranslator.defined(
-                        standard,
-                        standard.columns().stream()
+                        portable,
+                        portable.columns().stream()
                                 .map(name -> Sql.quote(name) + " NULLS FIRST")
                                 .collect(joining(", ", "(", ")")))
-                : standard;
+                : portable;
     }
 
     private static @Nullable String defaultOf(Column column) {
@@ -64,11 +66,11 @@ final class H2Translator implements DdlTranslator {
         return value == null
                 ? null
                 : PortableColumn.text(value)
-                        .map(org.h2.util.StringUtils::quoteStringSQL)
+                        .map(H2Type::stringLiteral)
                         .orElse(value);
     }
 
-    /** H2 counts a character beyond U+FFFF as two. Its JSON would respell a document, so that is text. */
+    /** H2 counts a character beyond U+FFFF as two. Its JSON type would reformat a document, so JSON becomes text. */
     private static String type(DataType type) {
         int size = requireNonNullElse(type.size(), 0);
         return switch (type.kind()) {

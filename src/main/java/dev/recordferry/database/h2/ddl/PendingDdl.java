@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2.ddl;
 
+import dev.recordferry.database.h2.catalog.InformationSchema;
+
 import dev.recordferry.database.h2.H2Ledger;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.jdbc.Sql;
@@ -8,23 +10,23 @@ import java.util.Collection;
 import java.util.Set;
 
 /**
- * Names the tables whose definitions are under way, from before their first DDL statement until after their last, so
- * that the next import finishes what a crash cut short.
+ * Records the tables whose DDL is in progress, from before its first statement until after its last, so that the next
+ * import finishes what a crash interrupted.
  */
 public final class PendingDdl {
     private static final String TABLE = "recordferry_unfinished";
 
-    private final Sql aside;
+    private final Sql sql;
     private final String importer;
 
-    public PendingDdl(Sql aside, String importer) {
-        this.aside = aside;
+    public PendingDdl(Sql sql, String importer) {
+        this.sql = sql;
         this.importer = importer;
     }
 
     Set<TableName> all() {
-        return H2Ledger.exists(aside, TABLE)
-                ? Set.copyOf(aside.list(
+        return InformationSchema.tableExists(sql, TABLE)
+                ? Set.copyOf(sql.list(
                         "SELECT schema_name, table_name FROM " + TABLE + " WHERE importer = ?",
                         row -> TableCatalog.name(row, 1),
                         importer))
@@ -32,10 +34,10 @@ public final class PendingDdl {
     }
 
     void add(Collection<TableName> tables) {
-        aside.run(
+        sql.run(
                 "CREATE TABLE IF NOT EXISTS " + TABLE + " (importer varchar, schema_name varchar, table_name varchar)");
         for (TableName table : tables) {
-            aside.run(
+            sql.run(
                     "MERGE INTO " + TABLE + " KEY (importer, schema_name, table_name) VALUES (?, ?, ?)",
                     importer,
                     table.schema(),
@@ -45,7 +47,7 @@ public final class PendingDdl {
 
     void remove(Collection<TableName> tables) {
         for (TableName table : tables) {
-            aside.run(
+            sql.run(
                     "DELETE FROM " + TABLE + " WHERE importer = ? AND schema_name = ? AND table_name = ?",
                     importer,
                     table.schema(),

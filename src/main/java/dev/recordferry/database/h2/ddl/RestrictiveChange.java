@@ -11,21 +11,21 @@ import java.util.function.Supplier;
 import org.h2.api.ErrorCode;
 
 /**
- * A change of definition that rows can stand in the way of.
+ * A change of definition that existing rows may not allow, such as a new constraint.
  *
  * @param rank those of a lower rank go first
- * @param statement its DDL, worded when its turn comes
- * @param breach finds the rows that stand in its way, without DDL
+ * @param statement its DDL, built when it is run
+ * @param violation finds the rows that prevent it, without DDL
  */
 record RestrictiveChange(
-        TableName table, String what, int rank, Supplier<String> statement, Supplier<Optional<Violation>> breach) {
-    /** A NULL is in the way, or another tightening that is itself waiting. */
+        TableName table, String what, int rank, Supplier<String> statement, Supplier<Optional<Violation>> violation) {
+    /** A NULL prevents it, or another change that is itself deferred. */
     private static final Set<Integer> PREMATURE = Set.of(
             ErrorCode.COLUMN_CONTAINS_NULL_VALUES_1,
             ErrorCode.COLUMN_MUST_NOT_BE_NULLABLE_1,
             ErrorCode.CONSTRAINT_NOT_FOUND_1);
 
-    /** The target lacks something that it names, or has it in another form. */
+    /** The target lacks an object that it names, or has a conflicting one. */
     private static final Set<Integer> IMPOSSIBLE = Set.of(
             ErrorCode.FUNCTION_NOT_FOUND_1,
             ErrorCode.FUNCTION_ALIAS_NOT_FOUND_1,
@@ -33,10 +33,10 @@ record RestrictiveChange(
             ErrorCode.SECOND_PRIMARY_KEY,
             ErrorCode.TYPES_ARE_NOT_COMPARABLE_2);
 
-    /** Returns false if it must wait for other rows. What can never be made is told to the report and counts as done. */
-    boolean attempt(Sql sql, Report report) {
+    /** Returns false if it must be deferred. A change that can never be made is reported, and counts as done. */
+    boolean tryToApply(Sql sql, Report report) {
         try {
-            sql.run(statement.get());
+            sql.about(table).run(statement.get());
             return true;
         } catch (Sql.Failed e) {
             int code = e.reason().getErrorCode();

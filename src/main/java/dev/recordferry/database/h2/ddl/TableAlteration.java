@@ -1,5 +1,9 @@
 package dev.recordferry.database.h2.ddl;
 
+import dev.recordferry.model.runtime.Report;
+import java.util.stream.Stream;
+import dev.recordferry.database.schema.SchemaDiff;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
@@ -12,6 +16,8 @@ import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
+import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
+import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Constraint.Kind;
 import dev.recordferry.model.DataType;
@@ -34,180 +40,143 @@ import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings one table of the target to the source's definition. Every step looks at the table as it is, so all can be
- * repeated. What the source did not change is left as the target's users have made it.
+ * Applies a {@link SchemaDiff} to one table. Each step compares with the target as it is then, so all can be repeated.
  */
 final class TableAlteration {
-    /** Indexes come last, or a foreign key would take one over and never let it be dropped. */
+    /** Indexes come last, or a foreign key would adopt one, which then could not be dropped. */
     private static final List<Kind> ORDER =
             List.of(Kind.PRIMARY_KEY, Kind.UNIQUE, Kind.CHECK, Kind.FOREIGN_KEY, Kind.UNIQUE_INDEX, Kind.INDEX);
 
-    /** The kinds whose spelling H2 itself can cast to a value. */
+    /** The kinds whose text H2 itself can cast to a value. */
     private static final Set<DataType.Kind> CAST_FROM_TEXT = EnumSet.complementOf(
             EnumSet.of(DataType.Kind.BINARY, DataType.Kind.JSON, DataType.Kind.JSONB, DataType.Kind.OTHER));
 
+
+    /** H2 generates constraint names that recur in every database, so only the definitions identify them. */
+    private static final SchemaDiff.Matching MATCHING =
+            new SchemaDiff.Matching(Table::column, SchemaDiff::sameDefinition, SchemaDiff::sameDefinition);
+
     private final Sql sql;
-    private final TableCatalog catalog;
     private final TableDdl ddl;
-    private final Table was;
-    private final Table wanted;
+    private final Table applied;
+    private final Table source;
     private final boolean resumed;
-    private final Map<String, Column> renamed;
-    private final Set<String> ownConstraints = new HashSet<>();
+    private final Report report;
+    private final Set<String> constraintsFromSource = new HashSet<>();
     private final List<RestrictiveChange> retypes = new ArrayList<>();
 
     /**
-     * @param was the source's definition as it was last applied; empty if it has not changed since
-     * @param resumed whether an earlier import began to change the table and did not finish
+     * @param applied the source's definition as it was last applied; empty if it has not changed since
+     * @param resumed whether an earlier import began to alter the table and did not finish
      */
-    TableAlteration(Sql sql, TableCatalog catalog, TableDdl ddl, Table was, Table wanted, boolean resumed) {
-        this.sql = sql;
-        this.catalog = catalog;
+    TableAlteration(Sql sql, TableDdl ddl, Table applied, Table source, boolean resumed, Report report) {
+        this.sql = sql.about(source.name());
         this.ddl = ddl;
-        this.was = was;
-        this.wanted = wanted;
+        this.applied = applied;
+        this.source = source;
         this.resumed = resumed;
-        this.renamed = renames(was, wanted);
-    }
-
-    /**
-     * H2 gives columns no lasting number. A new column that stands where a vanished one stood, with its type or its
-     * place in the key, is taken for that one.
-     */
-    private static Map<String, Column> renames(Table was, Table wanted) {
-        Map<String, Column> renamed = new LinkedHashMap<>();
-        int at = 0;
-        for (Column old : was.columns()) {
-            int kept = wanted.columnNames().indexOf(old.name());
-            if (kept >= 0) {
-                at = kept + 1;
-            } else if (at < wanted.columns().size()) {
-                Column next = wanted.columns().get(at);
-                boolean keys = was.key().contains(old.name()) && wanted.key().contains(next.name());
-                if (was.column(next.name()).isEmpty() && (keys || next.type().equals(old.type()))) {
-                    renamed.put(next.name(), old);
-                    at++;
-                }
-            }
-        }
-        return renamed;
+        this.report = report;
     }
 
     void renameColumns(Map<TableName, Table> target) {
-        Table actual = requireNonNull(target.get(wanted.name()));
-        for (Constraint constraint : actual.constraints()) {
-            // A rename rewrites definitions, so a constraint is known by its name as well.
-            if (was.constraints().stream()
-                    .anyMatch(old -> same(old, constraint)
+        SchemaDiff diff = diff(target);
+        // A rename rewrites definitions, so the source's constraints are identified before it, and by name as well.
+        for (Constraint constraint : diff.target().constraints()) {
+            if (applied.constraints().stream()
+                    .anyMatch(old -> SchemaDiff.sameDefinition(old, constraint)
                             || (old.kind() == constraint.kind() && old.name().equals(constraint.name())))) {
-                ownConstraints.add(constraint.name());
+                constraintsFromSource.add(constraint.name());
             }
         }
-        renamed.forEach((name, old) -> {
-            if (actual.column(old.name()).isPresent() && actual.column(name).isEmpty()) {
-                alter("ALTER COLUMN " + Sql.quote(old.name()) + " RENAME TO " + Sql.quote(name));
-            }
-        });
+        diff.keptColumns().stream().filter(ColumnDiff::renamed).forEach(kept ->
+                alter("ALTER COLUMN " + Sql.quote(kept.target().name()) + " RENAME TO " + Sql.quote(kept.source().name())));
     }
 
-    void dropOutdated(Map<TableName, Table> target, boolean foreignKeys) {
-        Table actual = requireNonNull(target.get(wanted.name()));
-        List<String> recomputed = wanted.columns().stream()
-                .filter(column -> actual.column(column.name())
-                        .filter(now -> recomputed(now, column))
-                        .isPresent())
-                .map(Column::name)
-                .toList();
-        for (Constraint constraint : actual.constraints()) {
-            boolean outdated = wanted.constraints().stream().noneMatch(now -> same(now, constraint))
-                    || !Collections.disjoint(recomputed, constraint.columns());
-            if (outdated
-                    && ownConstraints.contains(constraint.name())
-                    && (constraint.kind() == Kind.FOREIGN_KEY) == foreignKeys) {
-                drop(constraint);
-            }
-        }
+    /** Drops the constraints that the source has dropped or changed, and those on columns that are recreated. */
+    void dropConstraints(Map<TableName, Table> target, boolean foreignKeys) {
+        Table actual = requireNonNull(target.get(source.name()));
+        List<Constraint> fromSource = actual.constraints().stream().filter(each -> constraintsFromSource.contains(each.name())).toList();
+        SchemaDiff diff = new SchemaDiff(applied.withConstraints(fromSource), source, actual, MATCHING);
+        List<String> recreated = recreatedColumns(diff);
+        Stream.concat(
+                        diff.droppedConstraints().stream().map(TableConstraint::constraint),
+                        fromSource.stream().filter(each -> !Collections.disjoint(recreated, each.columns())))
+                .distinct()
+                .filter(each -> (each.kind() == Kind.FOREIGN_KEY) == foreignKeys)
+                .forEach(this::drop);
     }
 
     private void drop(Constraint constraint) {
-        String name = Sql.quote(new TableName(wanted.name().schema(), constraint.name()));
+        String name = Sql.quote(new TableName(source.name().schema(), constraint.name()));
         if (!constraint.index()) {
             alter("DROP CONSTRAINT IF EXISTS " + name + " RESTRICT");
             return;
         }
         try {
             sql.run("DROP INDEX IF EXISTS " + name);
-            ddl.report().line("Dropped the index " + constraint.name() + " of " + wanted.name() + ".");
+            report.line("Dropped the index " + constraint.name() + " of " + source.name() + ".");
         } catch (Sql.Failed e) {
             if (e.reason().getErrorCode() != ErrorCode.INDEX_BELONGS_TO_CONSTRAINT_2) {
                 throw e;
             }
-            ddl.report()
-                    .line("The index " + constraint.name() + " of " + wanted.name() + " stays: a constraint uses it.");
+            report.line("The index " + constraint.name() + " of " + source.name() + " stays: a constraint uses it.");
         }
     }
 
-    void changeColumns() {
-        List<Column> columns = catalog.columns(wanted.name());
-        List<Column> dropped = columns.stream()
-                .filter(now -> wanted.column(now.name())
-                        .map(column -> recomputed(now, column))
-                        .orElseGet(() -> was.column(now.name()).isPresent()))
-                .sorted(Comparator.comparing(column -> column.generated() == null))
-                .toList();
-        Map<String, Column> staying =
-                columns.stream().filter(not(dropped::contains)).collect(toMap(Column::name, column -> column));
-        // H2 cannot drop a table's last column, nor add a second column of a name.
-        dropped.stream()
-                .filter(column -> column.generated() != null
-                        || wanted.column(column.name()).isPresent())
-                .forEach(column -> alter("DROP COLUMN " + Sql.quote(column.name())));
-        for (Column column : wanted.columns().stream()
-                .sorted(Comparator.comparing(c -> c.generated() != null))
-                .toList()) {
-            Column now = staying.get(column.name());
-            if (now == null) {
-                alter("ADD COLUMN " + ddl.column(column));
-            } else {
-                change(now, column);
-            }
-        }
-        dropped.stream()
-                .filter(column -> column.generated() == null
-                        && wanted.column(column.name()).isEmpty())
-                .forEach(column -> alter("DROP COLUMN " + Sql.quote(column.name())));
-    }
 
-    private void change(Column now, Column column) {
+void alterColumns(TableCatalog catalog) {
+    SchemaDiff diff = new SchemaDiff(applied, source, source.withColumns(catalog.columns(source.name())), MATCHING);
+    List<String> recreated = recreatedColumns(diff);
+    // Generated columns depend on their inputs, so they are dropped first and added last. The others are dropped at
+    // the end, since H2 cannot drop a table's last column.
+    diff.droppedColumns().stream().filter(column -> column.generated() != null).forEach(this::drop);
+    diff.target().columns().stream()
+            .filter(column -> recreated.contains(column.name()))
+            .sorted(Comparator.comparing(column -> column.generated() == null))
+            .forEachOrdered(this::drop);
+    for (Column column : source.columns().stream().sorted(Comparator.comparing(c -> c.generated() != null)).toList()) {
+        diff.keptColumn(column)
+                .filter(kept -> !recreated.contains(column.name()))
+                .ifPresentOrElse(this::alterColumn, () -> alter("ADD COLUMN " + ddl.column(column)));
+    }
+    diff.droppedColumns().stream().filter(column -> column.generated() == null).forEach(this::drop);
+}
+
+private void drop(Column column) {
+    alter("DROP COLUMN " + Sql.quote(column.name()));
+}
+
+    private void alterColumn(ColumnDiff kept) {
+Column column = kept.source();
         String alter = "ALTER COLUMN " + Sql.quote(column.name());
-        if (column.generated() == null && changed(now, column, Column::generated)) {
+        if (column.generated() == null && changed(kept, Column::generated)) {
             alter(alter + " DROP EXPRESSION");
         }
-        if (column.identity() == null && changed(now, column, Column::identity)) {
+        if (column.identity() == null && changed(kept, Column::identity)) {
             alter(alter + " DROP IDENTITY");
         }
-        if (column.nullable() && changed(now, column, Column::nullable)) {
+        if (column.nullable() && changed(kept, Column::nullable)) {
             alter(alter + " DROP NOT NULL");
         }
-        if (changed(now, column, it -> it.type().sql())) {
+        if (changed(kept, it -> it.type().sql())) {
             retype(column, alter + " SET DATA TYPE ");
         }
         ColumnDefaults defaults = ColumnDefaults.of(column);
-        if (changed(now, column, it -> ColumnDefaults.of(it).onInsert())) {
+        if (changed(kept, it -> ColumnDefaults.of(it).onInsert())) {
             alter(alter + (defaults.onInsert() == null ? " DROP DEFAULT" : " SET DEFAULT " + defaults.onInsert()));
         }
-        if (column.identity() != null && changed(now, column, Column::identity)) {
+        if (column.identity() != null && changed(kept, Column::identity)) {
             alter(alter + " SET GENERATED " + column.identity());
         }
-        if (changed(now, column, it -> ColumnDefaults.of(it).onUpdate())) {
+        if (changed(kept, it -> ColumnDefaults.of(it).onUpdate())) {
             alter(alter + (defaults.onUpdate() == null ? " DROP ON UPDATE" : " SET ON UPDATE " + defaults.onUpdate()));
         }
-        if (changed(now, column, it -> ColumnDefaults.of(it).onNull())) {
+        if (changed(kept, it -> ColumnDefaults.of(it).onNull())) {
             alter(alter + (defaults.onNull() ? " SET" : " DROP") + " DEFAULT ON NULL");
         }
     }
 
-    /** If old values do not convert, the column holds text until the new ones have replaced them. */
+    /** If existing values do not convert, the column holds text until the source's rows have replaced them. */
     private void retype(Column column, String clause) {
         String type = column.type().sql();
         try {
@@ -218,77 +187,71 @@ final class TableAlteration {
             }
             if (column.type().array() || !CAST_FROM_TEXT.contains(column.type().kind())) {
                 throw new FerryException(
-                        "Cannot change " + wanted.name() + "." + column.name() + " to " + type + ": the target's values"
-                                + " do not convert. Alter the column there as it was altered at the source.",
-                        e);
+"Cannot change " + source.name() + "." + column.name() + " to " + type + ", since the target's values do not convert",
+"Alter the column there as it was altered at the source.", e);
             }
             alter(clause + "VARCHAR");
-            String statement = "ALTER TABLE " + Sql.quote(wanted.name()) + " " + clause + type;
             retypes.add(new RestrictiveChange(
-                    wanted.name(), "the type of " + column.name(), -1, () -> statement, Optional::empty));
+                    source.name(), "the type of " + column.name(), -1, () -> statement(clause + type), Optional::empty));
         }
     }
 
-    /** What the table still lacks, and rows could stand in the way of. */
-    List<RestrictiveChange> tightenings(Map<TableName, Table> target) {
-        Table actual = requireNonNull(target.get(wanted.name()));
-        List<RestrictiveChange> steps = new ArrayList<>(retypes);
-        for (Column column : wanted.columns()) {
-            String name = Sql.quote(column.name());
-            if (!column.nullable() && changed(actual.column(column.name()).orElseThrow(), column, Column::nullable)) {
-                steps.add(new RestrictiveChange(
-                        wanted.name(),
-                        "NOT NULL for " + column.name(),
-                        -1,
-                        () -> "ALTER TABLE " + Sql.quote(wanted.name()) + " ALTER COLUMN " + name + " SET NOT NULL",
-                        () -> ViolationCollector.where(
-                                sql,
-                                wanted,
-                                SqlFragments.isNull(name),
-                                Violation.Kind.NULL,
-                                List.of(column.name()),
-                                "NOT NULL")));
-            }
+
+/** What the table still lacks, and its rows may not allow yet. */
+List<RestrictiveChange> restrictiveChanges(Map<TableName, Table> target) {
+    SchemaDiff diff = diff(target);
+    List<RestrictiveChange> steps = new ArrayList<>(retypes);
+    for (ColumnDiff kept : diff.keptColumns()) {
+        String name = kept.source().name();
+        if (!kept.source().nullable() && changed(kept, Column::nullable)) {
+            steps.add(new RestrictiveChange(
+                    source.name(),
+                    "NOT NULL for " + name,
+                    -1,
+                    () -> statement("ALTER COLUMN " + Sql.quote(name) + " SET NOT NULL"),
+                    () -> ViolationCollector.where(sql, source, SqlFragments.isNull(Sql.quote(name)), Violation.Kind.NULL, List.of(name), "NOT NULL")));
         }
-        for (Constraint constraint : wanted.constraints()) {
-            if (actual.constraints().stream().anyMatch(now -> same(now, constraint))) {
-                continue;
-            }
-            if (constraint.references() != null && !target.containsKey(constraint.references())) {
-                ddl.report()
-                        .line("The foreign key " + constraint.name() + " of " + wanted.name()
-                                + " is left out: the target has no table " + constraint.references() + ".");
-            } else {
-                steps.add(new RestrictiveChange(
-                        wanted.name(),
-                        constraint.name(),
-                        ORDER.indexOf(constraint.kind()),
-                        () -> ddl.add(wanted.name(), constraint),
-                        () -> ViolationCollector.breaking(sql, wanted, constraint)));
-            }
+    }
+    for (TableConstraint added : diff.addedConstraints()) {
+        Constraint constraint = added.constraint();
+        if (constraint.references() != null && !target.containsKey(constraint.references())) {
+            report.line("The foreign key " + constraint.name() + " of " + source.name()
+                    + " is left out: the target has no table " + constraint.references() + ".");
+        } else {
+            steps.add(new RestrictiveChange(
+                    source.name(),
+                    constraint.name(),
+                    ORDER.indexOf(constraint.kind()),
+                    () -> ddl.add(source.name(), constraint),
+                    () -> ViolationCollector.breaking(sql, source, constraint)));
         }
-        return steps;
     }
+    return steps;
+}
 
-    /** H2 computes a column's values anew only when the column is added. */
-    private boolean recomputed(Column now, Column column) {
-        return column.generated() != null && changed(now, column, Column::generated);
-    }
+private SchemaDiff diff(Map<TableName, Table> target) {
+    return new SchemaDiff(applied, source, requireNonNull(target.get(source.name())), MATCHING);
+}
 
-    /** Whether the source changed something about a column that the target does not have yet. */
-    private boolean changed(Column now, Column column, Function<Column, @Nullable Object> property) {
-        Optional<Column> old = was.column(column.name()).or(() -> Optional.ofNullable(renamed.get(column.name())));
-        Object value = property.apply(column);
-        return !Objects.equals(property.apply(now), value)
-                && (resumed || old.isEmpty() || !Objects.equals(property.apply(old.get()), value));
-    }
+/** H2 computes a generated column's values only when the column is added. */
+private List<String> recreatedColumns(SchemaDiff diff) {
+    return diff.keptColumns().stream()
+            .filter(kept -> kept.source().generated() != null && changed(kept, Column::generated))
+            .map(kept -> kept.source().name())
+            .toList();
+}
 
-    private static boolean same(Constraint a, Constraint b) {
-        return a.kind() == b.kind() && a.definition().equals(b.definition());
-    }
+/** After an unfinished import, any difference from the source may be that import's, and is corrected. */
+private boolean changed(ColumnDiff kept, Function<Column, @Nullable Object> property) {
+    return resumed ? kept.differs(property) : kept.changed(property);
+}
+
+private String statement(String clause) {
+    return "ALTER TABLE " + Sql.quote(source.name()) + " " + clause;
+}
 
     private void alter(String clause) {
-        sql.run("ALTER TABLE " + Sql.quote(wanted.name()) + " " + clause);
-        ddl.report().line("Altered " + wanted.name() + ": " + clause.replace('\n', ' '));
+        sql.run(statement(clause));
+        report.line("Altered " + source.name() + ": " + clause.replace('\n', ' '));
     }
 }

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
-/** Creates the source's objects in a target. */
+/** Creates tables, and the schemas, sequences and domains that they depend on. */
 final class TableDdl {
     private final Sql sql;
     private final Catalog source;
@@ -41,34 +41,31 @@ final class TableDdl {
         this.report = report;
     }
 
-    Report report() {
-        return report;
-    }
 
-    /** Creates the schemas, sequences and domains that the target lacks. */
-    void createNeeds(TableCatalog target) {
+
+    void createDependencies(TableCatalog target) {
         List<String> schemas = InformationSchema.texts(sql, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA");
         Stream.of(
                         source.tables().stream().map(Table::name),
                         source.types().stream().map(UserType::name),
                         source.sequences().stream().map(Sequence::name))
-                .flatMap(names -> names.map(name -> here(name).schema()))
+                .flatMap(names -> names.map(name -> local(name).schema()))
                 .distinct()
                 .filter(not(schemas::contains))
-                .forEach(schema -> sql.run("CREATE SCHEMA " + Sql.quote(schema)));
+                .forEach(schema -> sql.about("the schema " + schema).run("CREATE SCHEMA " + Sql.quote(schema)));
         for (Sequence sequence : source.sequences()) {
             if (!sequence.owned()) {
-                sql.run("CREATE SEQUENCE IF NOT EXISTS " + Sql.quote(here(sequence.name())) + " AS " + sequence.type()
+                sql.about("the sequence " + sequence.name()).run("CREATE SEQUENCE IF NOT EXISTS " + Sql.quote(local(sequence.name())) + " AS " + sequence.type()
                         + " " + options(sequence));
             }
         }
         Map<TableName, UserType> domains = target.domains().stream().collect(toMap(UserType::name, domain -> domain));
         for (UserType domain : source.types()) {
-            UserType present = domains.get(here(domain.name()));
-            String name = Sql.quote(here(domain.name()));
-            String definition = here(domain.definition());
+            UserType present = domains.get(local(domain.name()));
+            String name = Sql.quote(local(domain.name()));
+            String definition = local(domain.definition());
             if (present == null) {
-                sql.run("CREATE DOMAIN " + name + " " + definition + " " + here(String.join(" ", domain.members())));
+                sql.about("the domain " + domain.name()).run("CREATE DOMAIN " + name + " " + definition + " " + local(String.join(" ", domain.members())));
             } else if (!present.definition().equals(definition)
                     || !present.members().equals(domain.members())) {
                 report.line("The domain " + domain.name() + " differs from the source's, and stays as it is.");
@@ -76,14 +73,14 @@ final class TableDdl {
         }
     }
 
-    /** With its primary key, by which H2 stores the rows if it is there from the start. */
+    /** Includes the primary key: H2 clusters the rows by it only if it exists from the start. */
     void createTable(Table table) {
         Stream<String> columns =
                 table.columns().stream().map(column -> column(column) + (column.nullable() ? "" : " NOT NULL"));
         Stream<String> key = table.constraints().stream()
                 .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
                 .map(constraint -> named(table.name(), constraint));
-        sql.run("CREATE TABLE " + Sql.quote(table.name())
+        sql.about(table.name()).run("CREATE TABLE " + Sql.quote(table.name())
                 + Stream.concat(columns, key).collect(joining(", ", " (", ")")));
     }
 
@@ -110,7 +107,7 @@ final class TableDdl {
             return "ALTER TABLE " + Sql.quote(table) + " ADD " + named(table, constraint);
         }
         int columns = constraint.definition().indexOf('(');
-        String name = free("INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ?", table, constraint);
+        String name = unusedName("INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ?", table, constraint);
         return "CREATE %s%sINDEX %s ON %s %s"
                 .formatted(
                         constraint.unique() ? "UNIQUE " : "",
@@ -120,32 +117,34 @@ final class TableDdl {
                         constraint.definition().substring(columns));
     }
 
-    /** A source's table as the target would have it: less the expressions that call functions which it lacks. */
+    /**
+     * A source's table as the target can have it, without the expressions that call functions which the target lacks.
+     */
     Table localize(Table table) {
-        Table respelled = respell(table);
-        return respelled.withColumns(respelled.columns().stream()
+        Table renamed = withLocalSchema(table);
+        return renamed.withColumns(renamed.columns().stream()
                 .map(column -> {
                     ColumnDefaults defaults = ColumnDefaults.of(column);
-                    Optional<String> lack = Stream.of(column.generated(), defaults.onInsert(), defaults.onUpdate())
+                    Optional<String> missing = Stream.of(column.generated(), defaults.onInsert(), defaults.onUpdate())
                             .filter(Objects::nonNull)
                             .flatMap(expression -> missingFunction(expression).stream())
                             .findFirst();
-                    lack.ifPresent(reason -> report.line(
+                    missing.ifPresent(reason -> report.line(
                             "Cannot create the expression of " + table.name() + "." + column.name() + ": " + reason));
-                    return lack.isPresent() ? with(column, column.type(), null, null) : column;
+                    return missing.isPresent() ? with(column, column.type(), null, null) : column;
                 })
                 .toList());
     }
 
-    /** A source's table with the default schema spelled as it is here, which DATABASE_TO_LOWER changes. */
-    Table respell(Table table) {
+    /** A source's table with the target's name for the default schema, which DATABASE_TO_LOWER changes. */
+    Table withLocalSchema(Table table) {
         List<Column> columns = table.columns().stream()
                 .map(column -> {
                     DataType type = column.type();
                     return with(
                             column,
-                            new DataType(here(type.sql()), type.kind(), type.size(), type.scale(), type.array()),
-                            column.defaultValue() == null ? null : here(column.defaultValue()),
+                            new DataType(local(type.sql()), type.kind(), type.size(), type.scale(), type.array()),
+                            column.defaultValue() == null ? null : local(column.defaultValue()),
                             column.generated());
                 })
                 .toList();
@@ -155,11 +154,11 @@ final class TableDdl {
                         constraint.kind(),
                         constraint.columns(),
                         constraint.plain(),
-                        here(constraint.definition()),
-                        constraint.references() == null ? null : here(constraint.references()),
+                        local(constraint.definition()),
+                        constraint.references() == null ? null : local(constraint.references()),
                         constraint.referencedColumns()))
                 .toList();
-        return Table.of(here(table.name()), columns, constraints).withKey(table.key());
+        return Table.of(local(table.name()), columns, constraints).withKey(table.key());
     }
 
     private static Column with(
@@ -178,7 +177,7 @@ final class TableDdl {
                 column.withheld());
     }
 
-    /** H2 looks for functions as it parses, before it would miss the columns. */
+    /** H2 resolves functions as it parses, before it notices that the columns are missing. */
     private Optional<String> missingFunction(String expression) {
         return sql.with(connection -> {
             try {
@@ -196,7 +195,7 @@ final class TableDdl {
     }
 
     private String named(TableName table, Constraint constraint) {
-        String name = free(
+        String name = unusedName(
                 "(SELECT CONSTRAINT_SCHEMA s, CONSTRAINT_NAME n FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS UNION ALL"
                         + " SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME FROM INFORMATION_SCHEMA.DOMAIN_CONSTRAINTS)"
                         + " WHERE s = ? AND n = ?",
@@ -205,10 +204,10 @@ final class TableDdl {
         return "CONSTRAINT " + Sql.quote(new TableName(table.schema(), name)) + " " + constraint.definition();
     }
 
-    /** The source's name, or one like it: the names that H2 makes up recur in every database. */
-    private String free(String holders, TableName table, Constraint constraint) {
+    /** The source's name, with a suffix if it is taken: the names that H2 generates recur in every database. */
+    private String unusedName(String existing, TableName table, Constraint constraint) {
         String name = constraint.name();
-        for (int i = 2; InformationSchema.exists(sql, "SELECT 1 FROM " + holders, table.schema(), name); i++) {
+        for (int i = 2; InformationSchema.exists(sql, "SELECT 1 FROM " + existing, table.schema(), name); i++) {
             name = constraint.name() + "_" + i;
         }
         return name;
@@ -219,12 +218,12 @@ final class TableDdl {
                 + sequence.min() + " MAXVALUE " + sequence.max() + (sequence.cycles() ? " CYCLE" : "");
     }
 
-    private TableName here(TableName name) {
+    private TableName local(TableName name) {
         return name.inDefaultSchema() ? new TableName(defaultSchema, name.name()) : name;
     }
 
-    private String here(String definition) {
-        String local = Sql.quote(defaultSchema) + ".";
-        return definition.replace("\"PUBLIC\".", local).replace("\"public\".", local);
+    private String local(String definition) {
+        String schema = Sql.quote(defaultSchema) + ".";
+        return definition.replace("\"PUBLIC\".", schema).replace("\"public\".", schema);
     }
 }

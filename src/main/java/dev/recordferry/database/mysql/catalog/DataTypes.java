@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql.catalog;
 
+import dev.recordferry.model.Problem;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.model.DataType;
@@ -10,7 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** MySQL's types in RecordFerry's terms. */
+/** Parses MySQL's column types. */
 public final class DataTypes {
     private static final Pattern NAME = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?");
     private static final Pattern CHARACTER_SET = Pattern.compile(" CHARACTER SET (\\w+)$");
@@ -86,7 +88,7 @@ public final class DataTypes {
     private static Matcher match(String sql) {
         Matcher type = NAME.matcher(sql);
         if (!type.lookingAt()) {
-            throw new FerryException("The type " + sql + " is none of MySQL's.");
+            throw new FerryException(Problem.of("Cannot parse a MySQL column type").details(sql));
         }
         return type;
     }

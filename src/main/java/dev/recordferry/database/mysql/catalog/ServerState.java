@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql.catalog;
 
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.database.ServerIdentity;
@@ -19,11 +21,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /**
- * What a server tells about its identity and its replication. Any user sees its GTIDs and status variables; the replica
- * status takes a privilege, and is used where the user has it.
+ * A server's identity and replication state. Any user sees its GTIDs and status variables; the replica status needs a
+ * privilege, and is used if the user has it.
  */
 public final class ServerState {
-    /** MariaDB gives itself no id that outlasts a change of its network card. */
+    /** MariaDB has no server id that survives a change of its network card. */
     private static final String HOST = "@@hostname, @@port, @@datadir, @@global.server_id";
 
     /** The last number of each interval in a MySQL GTID set such as {@code uuid:1-5:8}. */
@@ -55,7 +57,7 @@ public final class ServerState {
                 replicaStatus(mariaDb ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS");
         connections = visible.orElse(List.of());
         if (mariaDb) {
-            // The heartbeat period outlasts RESET SLAVE ALL until a restart, so it is only the second choice.
+            // The heartbeat period survives RESET SLAVE ALL until a restart, so it is only a fallback.
             readMariaDb(
                     visible.isPresent()
                             ? !connections.isEmpty()
@@ -63,13 +65,13 @@ public final class ServerState {
         } else {
             readMySql();
         }
-        // The redo log's position survives RESET MASTER. A replica's is left out, since a clone brings its donor's.
+        // The redo log's position survives RESET MASTER. A replica's is left out, since a clone inherits its donor's.
         if (!replica && !stopped) {
-            List.of("Innodb_lsn_flushed", "Innodb_redo_log_flushed_to_disk_lsn").stream()
+            Stream.of("Innodb_lsn_flushed", "Innodb_redo_log_flushed_to_disk_lsn")
                     .filter(status::containsKey)
                     .forEach(name -> position.put(name, NumberUtils.toLong(status.get(name))));
         }
-        // A database without tables is nobody's primary, whatever its server's id is.
+        // A database without tables is not treated as a primary, whatever its server's id is.
         boolean used = sql.exists("SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE()");
         origin = new ServerIdentity.Builder(identity)
                 .server(List.of(value("CONCAT_WS('/', " + HOST + ")")))
@@ -87,7 +89,7 @@ public final class ServerState {
         return origin;
     }
 
-    /** How far it is behind its primary; nothing if replication has stopped. */
+    /** The replication lag; empty if replication has stopped. */
     public Optional<Duration> lag() {
         if (stopped) {
             return Optional.empty();
@@ -177,7 +179,7 @@ public final class ServerState {
         return requireNonNullElse(sql.texts("SELECT " + expression).get(0), "");
     }
 
-    /** Nothing if the user lacks the privilege, or if a MySQL before 8.0.22 lacks the statement. */
+    /** Empty if the user lacks the privilege, or on MySQL before 8.0.22, which lacks the statement. */
     private Optional<List<Map<String, String>>> replicaStatus(String statement) {
         try {
             return Optional.of(sql.list(statement, ServerState::columns));

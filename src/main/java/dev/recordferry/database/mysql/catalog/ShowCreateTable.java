@@ -9,11 +9,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code SHOW CREATE TABLE} says, cut into words. It is the only account of a table's constraints that a user with
- * nothing but {@code SELECT} gets. A word runs to the next space that is outside of quotes, parentheses and comments.
+ * The output of {@code SHOW CREATE TABLE}, split into tokens. It is the only description of a table's constraints that
+ * a user with just {@code SELECT} can read. A token ends at the next space outside quotes, parentheses and comments.
  *
- * @param items the words of each column, index and constraint
- * @param options the words after them
+ * @param items the tokens of each column, index and constraint
+ * @param options the tokens of the table options
  */
 public record ShowCreateTable(List<List<String>> items, List<String> options) {
     static ShowCreateTable parse(String statement) {
@@ -26,8 +26,8 @@ public record ShowCreateTable(List<List<String>> items, List<String> options) {
     /** The value of an option such as {@code ENGINE=InnoDB}. */
     Optional<String> option(String name) {
         return options.stream()
-                .filter(word -> word.startsWith(name + "="))
-                .map(word -> word.substring(name.length() + 1))
+                .filter(token -> token.startsWith(name + "="))
+                .map(token -> token.substring(name.length() + 1))
                 .findFirst();
     }
 
@@ -44,9 +44,9 @@ public record ShowCreateTable(List<List<String>> items, List<String> options) {
         return split(text, " \n");
     }
 
-    /** What commas part within a word's outer parentheses. */
-    public static List<String> parts(String word) {
-        return split(word.substring(word.indexOf('(') + 1, word.lastIndexOf(')')), ",");
+    /** The comma-separated items inside a token's outer parentheses. */
+    public static List<String> parts(String token) {
+        return split(token.substring(token.indexOf('(') + 1, token.lastIndexOf(')')), ",");
     }
 
     /** The quoted names in some SQL, in order and each once. */
@@ -82,7 +82,7 @@ public record ShowCreateTable(List<List<String>> items, List<String> options) {
         return pieces.stream().filter(piece -> !piece.isEmpty()).toList();
     }
 
-    /** Past one character, or past all that it opens if it is a quote. */
+    /** The position after one character, or after the whole quoted text that it opens. */
     private static int skip(String text, int start) {
         char quote = text.charAt(start);
         int at = start + 1;

@@ -52,14 +52,14 @@ public final class TableCatalog {
             "COLUMN_FORMAT");
 
     /**
-     * A table as the server keeps it.
+     * A table's definition and storage details.
      *
      * @param counter of its AUTO_INCREMENT column; {@code last} is one less than the next value
      * @param storage the storage engine, such as {@code InnoDB}
      */
     public record Found(Table table, Optional<Sequence> counter, String storage) {}
 
-    private record Described(
+    private record ShowColumn(
             String name,
             String type,
             boolean nullable,
@@ -90,15 +90,15 @@ public final class TableCatalog {
         return read(name, name.name());
     }
 
-    /** A table that is to get this name, and has another for now. */
+    /** Reads a table that is stored under another name for now, as a shadow table is. */
     public Found read(TableName name, String storedAs) {
         ShowCreateTable created =
-                ShowCreateTable.parse(sql.list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
+                ShowCreateTable.parse(sql.about(name).list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
                         .get(0));
-        Map<String, Described> described = new HashMap<>();
-        sql.list(
+        Map<String, ShowColumn> described = new HashMap<>();
+        sql.about(name).list(
                         "SHOW FULL COLUMNS FROM " + Sql.quote(storedAs),
-                        row -> new Described(
+                        row -> new ShowColumn(
                                 row.getString(1),
                                 row.getString(2),
                                 row.getString(4).equals("YES"),
@@ -108,11 +108,10 @@ public final class TableCatalog {
         List<Constraint> constraints = new ArrayList<>();
         for (List<String> item : created.items()) {
             if (item.get(0).startsWith("\"")) {
-                Described column =
+                ShowColumn column =
                         described.get(ShowCreateTable.names(item.get(0)).get(0));
                 if (column == null) {
-                    throw new FerryException("The user cannot see all columns of " + name
-                            + ". Have an administrator GRANT SELECT on the whole table.");
+                    throw new FerryException("The user cannot see all columns of " + name, "Have an administrator GRANT SELECT on the whole table.");
                 }
                 columns.add(column(name, column, item, constraints));
             } else if (!item.get(0).equals("PERIOD")) {
@@ -154,8 +153,8 @@ public final class TableCatalog {
         };
     }
 
-    /** @param constraints takes the column's own check, if it has one */
-    private static Column column(TableName table, Described column, List<String> words, List<Constraint> constraints) {
+    /** @param constraints receives the column's own check, if it has one */
+    private static Column column(TableName table, ShowColumn column, List<String> words, List<Constraint> constraints) {
         String collation = column.collation();
         String type = column.type().replaceFirst(" /\\*[^']*\\*/$", "")
                 + (collation == null ? "" : " CHARACTER SET " + collation.split("_", 2)[0]);
@@ -176,7 +175,7 @@ public final class TableCatalog {
         String generated = expression == null || !expression.startsWith("(")
                 ? null
                 : expression + (words.contains("STORED") ? " STORED" : " VIRTUAL");
-        boolean counted = words.contains("AUTO_INCREMENT");
+        boolean autoIncrement = words.contains("AUTO_INCREMENT");
         return new Column(
                 column.name(),
                 0,
@@ -186,8 +185,8 @@ public final class TableCatalog {
                 defaultValue(words),
                 generated,
                 generated == null ? List.of() : ShowCreateTable.names(generated),
-                counted ? "BY DEFAULT" : null,
-                counted ? new TableName("", table.name() + "_" + column.name() + "_seq") : null,
+                autoIncrement ? "BY DEFAULT" : null,
+                autoIncrement ? new TableName("", table.name() + "_" + column.name() + "_seq") : null,
                 false);
     }
 
@@ -197,8 +196,8 @@ public final class TableCatalog {
                 .skip(1)
                 .takeWhile(word -> !AFTER_DEFAULT.contains(word) && !word.startsWith("/*"))
                 .collect(joining(" "));
-        String stamp = after(words, "UPDATE");
-        String both = ((value.equals("NULL") ? "" : value) + (stamp == null ? "" : " " + ON_UPDATE + stamp)).strip();
+        String onUpdate = after(words, "UPDATE");
+        String both = ((value.equals("NULL") ? "" : value) + (onUpdate == null ? "" : " " + ON_UPDATE + onUpdate)).strip();
         return both.isEmpty() ? null : both;
     }
 
@@ -236,7 +235,7 @@ public final class TableCatalog {
             case "CHECK" -> Kind.CHECK;
             default -> Kind.INDEX;
         };
-        // What is unique by its prefix is unique as a whole, so a prefix leaves an index plain.
+        // A value that is unique by its prefix is unique in full, so an index on a prefix still counts as plain.
         boolean plain = kind != Kind.CHECK
                 && ShowCreateTable.parts(covered).stream()
                         .allMatch(part -> part.startsWith("\"") && !part.endsWith("OVERLAPS"));

@@ -13,11 +13,11 @@ import java.util.stream.IntStream;
 /**
  * A unique index on columns.
  *
- * @param lengths for each column, how much of it counts; 0 for all
+ * @param lengths each column's prefix length; 0 if the whole column is indexed
  */
 public record UniqueIndex(String name, List<String> columns, List<Integer> lengths) {
-    /** Those that a table has now, but for any on an expression. */
-    public static List<UniqueIndex> of(Sql sql, TargetTable place) {
+    /** A table's current unique indexes, except those on expressions. */
+    public static List<UniqueIndex> of(Sql sql, TargetTable table) {
         Map<String, UniqueIndex> indexes = new LinkedHashMap<>();
         sql.list(
                 """
@@ -30,28 +30,28 @@ public record UniqueIndex(String name, List<String> columns, List<Integer> lengt
                     index.lengths().add(row.getInt(3));
                     return index;
                 },
-                place.storedAs());
+                table.storedAs());
         return indexes.values().stream()
                 .filter(index -> !index.columns().contains(""))
                 .toList();
     }
 
-    /** One that is yet to be made. */
-    public static UniqueIndex of(Constraint wanted) {
-        List<Integer> lengths = wanted.columns().stream()
+    /** One that has not been created yet. */
+    public static UniqueIndex of(Constraint constraint) {
+        List<Integer> lengths = constraint.columns().stream()
                 .map(column -> Pattern.compile("[\"`]" + Pattern.quote(column) + "[\"`]\\((\\d+)\\)")
-                        .matcher(wanted.definition()))
+                        .matcher(constraint.definition()))
                 .map(prefix -> prefix.find() ? Integer.parseInt(prefix.group(1)) : 0)
                 .toList();
-        return new UniqueIndex(wanted.name(), wanted.columns(), lengths);
+        return new UniqueIndex(constraint.name(), constraint.columns(), lengths);
     }
 
-    /** What it holds for a row of this table. */
-    public List<String> values(TargetTable place) {
+    /** Expressions for a row's entry in the index. */
+    public List<String> values(TargetTable table) {
         return IntStream.range(0, columns.size())
                 .mapToObj(i -> lengths.get(i) == 0
-                        ? place.field(columns.get(i))
-                        : "LEFT(" + place.field(columns.get(i)) + ", " + lengths.get(i) + ")")
+                        ? table.field(columns.get(i))
+                        : "LEFT(" + table.field(columns.get(i)) + ", " + lengths.get(i) + ")")
                 .toList();
     }
 }

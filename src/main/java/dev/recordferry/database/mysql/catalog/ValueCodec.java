@@ -23,24 +23,24 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Values between the server and {@link Lines}. They are spelled as {@link DataType.Kind} says, and beyond that:
+ * Converts values between the server and {@link Lines}. Their text is as {@link DataType.Kind} specifies, and in addition:
  *
  * <ul>
  *   <li>dates may be zero or partial ({@code 2019-04-00}), and times long or negative ({@code -700:15:00.25});
- *   <li>{@code BIT(n)} is n digits, {@code SET} its labels parted by commas, {@code YEAR} a number, which may be 0;
+ *   <li>{@code BIT(n)} is n digits, {@code SET} its labels separated by commas, {@code YEAR} a number, which may be 0;
  *   <li>geometry is {@code \x} and the server's own bytes: four of SRID, then WKB.
  * </ul>
  *
  * <p>To write a value, use {@link #literal(Column, String)}; or send {@link #plain} as text and assign {@link #fromPlain}.
  */
 public final class ValueCodec {
-    /** Every text in these is the same after a trip through Unicode. */
+    /** Every text in these character sets survives a round trip through Unicode. */
     private static final Set<String> ROUND_TRIP = Set.of("utf8mb4", "utf8mb3", "utf8", "latin1");
 
     private static final byte[] NULL = Lines.field(null);
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
 
-    private enum Form {
+    private enum Encoding {
         NUMBER,
         FLOAT,
         DOUBLE,
@@ -50,7 +50,7 @@ public final class ValueCodec {
         TIME,
         INSTANT;
 
-        static Form of(DataType type) {
+        static Encoding of(DataType type) {
             return switch (type.kind()) {
                 case INTEGER, DECIMAL -> NUMBER;
                 case FLOAT -> Objects.equals(type.size(), 32) ? FLOAT : DOUBLE;
@@ -65,13 +65,13 @@ public final class ValueCodec {
 
     private final TableName table;
     private final List<Column> columns;
-    private final Form[] forms;
+    private final Encoding[] encodings;
 
     /** Reads these columns of a table. */
     public ValueCodec(TableName table, List<Column> columns) {
         this.table = table;
         this.columns = columns;
-        this.forms = columns.stream().map(column -> Form.of(column.type())).toArray(Form[]::new);
+        this.encodings = columns.stream().map(column -> Encoding.of(column.type())).toArray(Encoding[]::new);
     }
 
     /** What to select for {@link #line}. The qualifier, such as {@code t.}, may be empty. */
@@ -82,11 +82,11 @@ public final class ValueCodec {
     }
 
     /**
-     * Nothing is left for a driver to interpret: each gives a double, a text or bytes. A function's result beyond
-     * max_allowed_packet would be NULL, so that becomes a byte that {@link #line} refuses.
+     * Each expression gives a double, a text or bytes, so that the driver interprets nothing. A function's result
+     * beyond max_allowed_packet would be NULL, so that becomes an invalid byte, which {@link #line} rejects.
      */
     public static String select(DataType type, String value) {
-        return switch (Form.of(type)) {
+        return switch (Encoding.of(type)) {
             case NUMBER -> "CONCAT(" + value + (type.sql().matches("year.*|.* zerofill") ? " + 0)" : ")");
             // The server prints a FLOAT with six digits only, and MySQL drops digits of a long DOUBLE in CONCAT.
             case FLOAT, DOUBLE -> value + " * 1e0";
@@ -101,7 +101,7 @@ public final class ValueCodec {
         };
     }
 
-    /** The text as UTF-8, or a byte that is none if the way back would give another text. */
+    /** The text as UTF-8, or an invalid byte if it would not survive the round trip. */
     private static String checked(String value, String characterSet) {
         return """
                 CASE WHEN %1$s IS NULL THEN NULL \
@@ -111,9 +111,9 @@ public final class ValueCodec {
 
     /** The current row of a result that begins with {@link #select(String)}. */
     public byte[] line(ResultSet row) throws SQLException {
-        byte[][] fields = new byte[forms.length][];
+        byte[][] fields = new byte[encodings.length][];
         for (int i = 0; i < fields.length; i++) {
-            byte[] value = forms[i] == Form.FLOAT || forms[i] == Form.DOUBLE ? floating(row, i) : row.getBytes(i + 1);
+            byte[] value = encodings[i] == Encoding.FLOAT || encodings[i] == Encoding.DOUBLE ? floating(row, i) : row.getBytes(i + 1);
             fields[i] = value == null ? NULL : field(i, value);
         }
         return Lines.joinFields(fields);
@@ -124,13 +124,13 @@ public final class ValueCodec {
         if (row.wasNull()) {
             return null;
         }
-        return forms[column] == Form.FLOAT
+        return encodings[column] == Encoding.FLOAT
                 ? spell(NumberOutput.toString((float) value, true), 6)
                 : spell(NumberOutput.toString(value, true), 15);
     }
 
     private byte[] field(int column, byte[] value) {
-        return switch (forms[column]) {
+        return switch (encodings[column]) {
             case NUMBER, BITS, FLOAT, DOUBLE -> value;
             case TIME -> time(value, "");
             case INSTANT -> time(value, "+00");
@@ -144,8 +144,7 @@ public final class ValueCodec {
                 if (!unicode(value)) {
                     throw new FerryException(
                             "A value of " + table + "." + columns.get(column).name()
-                                    + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly."
-                                    + " Mend it, make the column binary, or leave the row out with tables." + table
+                                    + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly", "Fix the value, make the column binary, or leave the row out with tables." + table
                                     + ".where.");
                 }
                 yield Lines.escape(value);
@@ -153,7 +152,7 @@ public final class ValueCodec {
         };
     }
 
-    /** The server lets halves of surrogate pairs into its Unicode columns. */
+    /** Whether the text is valid Unicode. The server accepts halves of surrogate pairs in its Unicode columns. */
     public static boolean unicode(byte[] text) {
         for (int i = 0; i < text.length; i++) {
             if (text[i] == (byte) 0xFF
@@ -164,7 +163,7 @@ public final class ValueCodec {
         return true;
     }
 
-    /** Bytes as a field. */
+    /** Encodes bytes as a field. */
     public static byte[] hex(byte[] value) {
         byte[] field = new byte[3 + 2 * value.length];
         field[0] = '\\';
@@ -177,7 +176,7 @@ public final class ValueCodec {
         return field;
     }
 
-    /** The server's text for a date or time as a field, without the zeros that end its fraction. */
+    /** Encodes the server's text for a date or time as a field, without trailing zeros in its fraction. */
     public static byte[] time(byte[] value, String zone) {
         int end = value.length;
         if (ArrayUtils.contains(value, (byte) '.')) {
@@ -206,23 +205,23 @@ public final class ValueCodec {
         return (shortest.equals("-0.0") ? "-0" : text).getBytes(US_ASCII);
     }
 
-    /** Any text as a literal. */
+    /** A string literal. */
     public static String literal(String text) {
         return "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
     }
 
-    /** A value, spelled as this column's are, as an expression that equals it exactly and can use the column's index. */
+    /** An expression that equals an encoded value of this column exactly, and can use the column's index. */
     public static String literal(Column column, @Nullable String value) {
         if (value == null) {
             return "NULL";
         }
         DataType type = column.type();
         String plain = plain(type, value);
-        Form form = Form.of(type);
-        if (form == Form.NUMBER && plain.matches("-?\\d+(\\.\\d+)?")) {
+        Encoding encoding = Encoding.of(type);
+        if (encoding == Encoding.NUMBER && plain.matches("-?\\d+(\\.\\d+)?")) {
             return plain;
         }
-        if (form == Form.BYTES) {
+        if (encoding == Encoding.BYTES) {
             return "X" + literal(plain);
         }
         return DataTypes.characterSet(type)
@@ -233,11 +232,11 @@ public final class ValueCodec {
     }
 
     /**
-     * A value as the text that {@link #fromPlain} takes. A FLOAT gets all its digits, since the server reads a double
-     * first, and would round twice or find the greatest FLOAT too large.
+     * Converts an encoded value to the text that {@link #fromPlain} takes. A FLOAT gets all its digits, since the
+     * server parses a double first, and would round twice or reject the greatest FLOAT as too large.
      */
     public static String plain(DataType type, String value) {
-        return switch (Form.of(type)) {
+        return switch (Encoding.of(type)) {
             case FLOAT -> Double.toString(Float.parseFloat(value));
             case BYTES -> value.startsWith("\\x") ? value.substring(2) : value;
             case INSTANT -> value.endsWith("+00") ? value.substring(0, value.length() - 3) : value;
@@ -247,7 +246,7 @@ public final class ValueCodec {
 
     /** What to assign to a column, given an expression for the {@link #plain} text. As a text, the year 0 would be 2000. */
     public static String fromPlain(DataType type, String text) {
-        return switch (Form.of(type)) {
+        return switch (Encoding.of(type)) {
             case BYTES -> "UNHEX(" + text + ")";
             case BITS -> "CAST(CONV(" + text + ", 2, 10) AS UNSIGNED)";
             case NUMBER -> type.sql().startsWith("year") ? "CAST(" + text + " AS SIGNED)" : text;

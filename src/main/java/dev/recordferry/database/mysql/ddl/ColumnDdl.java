@@ -5,7 +5,7 @@ import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 
-/** Columns as DDL declares them. */
+/** Column definitions for CREATE TABLE and ALTER TABLE. */
 public final class ColumnDdl {
     private ColumnDdl() {}
 
@@ -20,7 +20,7 @@ public final class ColumnDdl {
                 + (column.identity() == null ? "" : " AUTO_INCREMENT");
     }
 
-    /** With its default or expression, but taking NULL and any text for JSON. */
+    /** With its default or expression, but nullable, and accepting any text in place of JSON. */
     public static String unconstrained(Column column) {
         return Sql.quote(column.name()) + " " + type(column)
                 + (column.generated() == null

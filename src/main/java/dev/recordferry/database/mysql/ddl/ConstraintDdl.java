@@ -7,7 +7,6 @@ import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.apply.TargetTable;
 import dev.recordferry.database.mysql.apply.ViolationCollector;
-import dev.recordferry.database.mysql.apply.ViolationCollector.Reason;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.catalog.UniqueIndex;
 import dev.recordferry.model.Column;
@@ -18,11 +17,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** Adds and drops constraints, and finds the rows that one would refuse. */
+/** Adds and drops constraints, and finds the rows that violate one. */
 public final class ConstraintDdl {
     private ConstraintDdl() {}
 
-    /** As few statements as may be: InnoDB builds one full-text index at a time. */
+    /** Uses as few statements as possible: InnoDB builds one full-text index at a time. */
     public static List<String> add(String table, List<Constraint> constraints) {
         return constraints.stream()
                 .collect(groupingBy(
@@ -52,31 +51,34 @@ public final class ConstraintDdl {
         return constraint.definition().startsWith("FULLTEXT");
     }
 
-    /** The table's constraint that has the name of this one. A foreign key and its index may share theirs. */
-    static Optional<Constraint> namesake(Table table, Constraint constraint) {
-        return table.constraints().stream()
-                .filter(other -> drop(other).equalsIgnoreCase(drop(constraint)))
-                .findFirst();
-    }
+
+/** Keeps the namespaces apart: a foreign key and its index may share a name. */
+static boolean sameName(Constraint one, Constraint other) {
+    return drop(one).equalsIgnoreCase(drop(other));
+}
+
+static Optional<Constraint> namesake(Table table, Constraint constraint) {
+    return table.constraints().stream().filter(other -> sameName(other, constraint)).findFirst();
+}
 
     /** For a check, or for a unique index on columns. */
     public static void findBreaches(
-            ViolationCollector blockers, TargetTable place, Constraint constraint, List<Column> key) {
-        List<String> fields = place.fields(key.stream().map(Column::name).toList());
+            ViolationCollector violations, TargetTable table, Constraint constraint, List<Column> key) {
+        List<String> fields = table.fields(key.stream().map(Column::name).toList());
         if (constraint.kind() == Constraint.Kind.CHECK
                 && !constraint.definition().endsWith("NOT ENFORCED */")) {
-            blockers.find(
-                    new Reason(Violation.Kind.CHECK, place.name(), constraint.columns(), constraint.name()),
+            violations.find(
+                    new Violation.Reason(Violation.Kind.CHECK, table.name(), constraint.columns(), constraint.name()),
                     key,
                     fields,
-                    place.from() + " WHERE NOT " + constraint.definition().substring("CHECK".length()));
+                    table.from() + " WHERE NOT " + constraint.definition().substring("CHECK".length()));
         } else if (constraint.unique() && constraint.plain()) {
-            blockers.findTwins(
-                    new Reason(Violation.Kind.DUPLICATE, place.name(), constraint.columns(), constraint.name()),
+            violations.findDuplicates(
+                    new Violation.Reason(Violation.Kind.DUPLICATE, table.name(), constraint.columns(), constraint.name()),
                     key,
                     fields,
-                    UniqueIndex.of(constraint).values(place),
-                    place.from());
+                    UniqueIndex.of(constraint).values(table),
+                    table.from());
         }
     }
 }

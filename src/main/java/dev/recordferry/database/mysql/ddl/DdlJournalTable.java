@@ -6,7 +6,7 @@ import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.Constraint;
 import java.util.List;
 
-/** Keeps {@link DdlJournal} beside the ledger. A constraint is known by its name. */
+/** Stores the {@link DdlJournal} beside the ledger. A constraint is identified by its name. */
 public record DdlJournalTable(Connections connections, Sql sql) implements DdlJournal.Store {
     @Override
     public boolean exists() {
@@ -15,7 +15,7 @@ public record DdlJournalTable(Connections connections, Sql sql) implements DdlJo
 
     @Override
     public void create() {
-        LedgerTables.createAside(
+        LedgerTables.createOutsideTransaction(
                 connections,
                 List.of(
                         "CREATE TABLE IF NOT EXISTS " + DdlJournal.TABLE

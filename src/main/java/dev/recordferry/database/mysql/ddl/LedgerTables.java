@@ -15,7 +15,7 @@ public record LedgerTables(Connections connections, Sql sql) implements SqlLedge
 
     @Override
     public String create() {
-        createAside(connections, SqlLedger.definitions("", "longtext"));
+        createOutsideTransaction(connections, SqlLedger.definitions("", "longtext"));
         return "";
     }
 
@@ -24,11 +24,11 @@ public record LedgerTables(Connections connections, Sql sql) implements SqlLedge
                 "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?", table);
     }
 
-    /** On another connection, so that the import's transaction is not committed. */
-    static void createAside(Connections connections, List<String> statements) {
-        try (Sql aside = connections.open(connections::failed)) {
+    /** Uses another connection, since DDL would commit the import's transaction. */
+    static void createOutsideTransaction(Connections connections, List<String> statements) {
+        try (Sql other = connections.open(connections::failed)) {
             statements.forEach(
-                    statement -> aside.run(statement + " ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"));
+                    statement -> other.run(statement + " ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"));
         }
     }
 }

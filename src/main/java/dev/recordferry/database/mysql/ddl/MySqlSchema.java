@@ -1,5 +1,11 @@
 package dev.recordferry.database.mysql.ddl;
 
+import java.util.function.Predicate;
+import dev.recordferry.database.mysql.apply.ForeignKeys;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.Violation;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -11,7 +17,8 @@ import dev.recordferry.database.mysql.apply.ImportSession;
 import dev.recordferry.database.mysql.apply.ShadowTableLoader;
 import dev.recordferry.database.mysql.apply.TargetTable;
 import dev.recordferry.database.mysql.apply.TargetTables;
-import dev.recordferry.database.mysql.catalog.ForeignKey;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
@@ -33,35 +40,35 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Reads a target's definitions, and makes them follow the source's. DDL commits, so it all comes before the rows or,
- * through {@link PostCommitDdl}, after their commit.
+ * Reads a target's definitions, and creates and alters its tables to match the source's. DDL commits implicitly, so it
+ * runs before the rows or, through {@link PostCommitDdl}, after their commit.
  */
 public final class MySqlSchema implements TargetSchema {
-    private final ImportSession bench;
+    private final ImportSession session;
     private final Sql sql;
     private final TargetTables tables;
-    private final ShadowTableLoader hidden;
-    private final PostCommitDdl unfinished;
-    private final DdlJournal attempts;
+    private final ShadowTableLoader shadowTables;
+    private final PostCommitDdl postCommit;
+    private final DdlJournal journal;
     private final SequenceDefaults sequenceDefaults;
     private final boolean lowerCaseNames;
     private final Map<TableName, TableAlteration> alterations = new TreeMap<>();
-    private final Map<TableName, List<Constraint>> comingKeys = new TreeMap<>();
+    private final Map<TableName, List<Constraint>> pendingForeignKeys = new TreeMap<>();
 
-    public MySqlSchema(ImportSession bench, ShadowTableLoader hidden, PostCommitDdl unfinished, DdlJournal attempts) {
-        this.attempts = attempts;
-        this.bench = bench;
-        this.sql = bench.sql();
-        this.tables = bench.tables();
-        this.hidden = hidden;
-        this.unfinished = unfinished;
+    public MySqlSchema(ImportSession session, ShadowTableLoader shadowTables, PostCommitDdl postCommit, DdlJournal journal) {
+        this.journal = journal;
+        this.session = session;
+        this.sql = session.sql();
+        this.tables = session.tables();
+        this.shadowTables = shadowTables;
+        this.postCommit = postCommit;
         this.sequenceDefaults = new SequenceDefaults(sql);
         this.lowerCaseNames = sql.number("SELECT @@lower_case_table_names") == 1;
     }
 
     @Override
     public String engine() {
-        return TableCatalog.ENGINE;
+        return Connections.ENGINE;
     }
 
     @Override
@@ -94,79 +101,76 @@ public final class MySqlSchema implements TargetSchema {
 
     @Override
     public boolean prepare(Change change, Report report) {
-        Map<TableName, Table> wanted = new TreeMap<>();
+        Map<TableName, Table> source = new TreeMap<>();
         change.source()
                 .tables()
-                .forEach(table -> wanted.put(local(table.name()), local(sequenceDefaults.localize(table))));
-        List<Table> applied = applied(change, wanted);
-        List<Table> created = change.create().stream()
-                .map(name -> requireNonNull(wanted.get(local(name))))
-                .toList();
-        for (Table table : applied) {
-            TableAlteration alteration = new TableAlteration(bench, table, requireNonNull(wanted.get(table.name())));
-            if (alteration.changesAnything()) {
-                alterations.put(table.name(), alteration);
-            }
-        }
-        Map<TableName, List<Constraint>> leaving = new TreeMap<>();
-        applied.forEach(table ->
-                leaving.put(table.name(), keysToDrop(table, requireNonNull(wanted.get(table.name())))));
-        leaving.values().removeIf(List::isEmpty);
-        if (!(created.isEmpty() && alterations.isEmpty() && leaving.isEmpty())) {
-            Set<TableName> altered = new TreeSet<>(alterations.keySet());
-            altered.addAll(leaving.keySet());
-            if (change.dryRun()) {
-                created.forEach(table -> report.line("The table " + table.name() + " would be created."));
-                altered.forEach(name -> report.line("The definition of " + name + " would follow the source's."));
-                return false;
-            }
-            attempts.note(altered.stream()
-                    .map(name -> requireNonNull(wanted.get(name)))
-                    .toList());
-            leaving.forEach((name, keys) -> sql.run("ALTER TABLE " + tables.stored(name) + " "
-                    + keys.stream().map(ConstraintDdl::drop).collect(joining(", "))));
-            alterations.values().forEach(TableAlteration::prepare);
-            altered.forEach(name -> report.line("The definition of " + name + " follows the source's."));
-            create(created, change);
-            change.source().tables().stream()
-                    .filter(table -> change.create().contains(table.name()) || altered.contains(local(table.name())))
-                    .forEach(table -> sequenceDefaults.reportLeftOut(table, report));
-            tables.forget();
-        }
-        Stream.concat(created.stream(), applied.stream())
-                .forEach(table -> expectKeys(requireNonNull(wanted.get(table.name())), report));
-        return true;
+                .forEach(table -> source.put(local(table.name()), local(sequenceDefaults.localize(table))));
+
+List<SchemaDiff> diffs = applied(change, source).stream()
+        .map(table -> new SchemaDiff(table, requireNonNull(source.get(table.name())), tables.place(table.name()).table(), TableAlteration.MATCHING))
+        .toList();
+List<Table> created = change.create().stream().map(name -> requireNonNull(source.get(local(name)))).toList();
+for (SchemaDiff diff : diffs) {
+    TableAlteration alteration = new TableAlteration(session, diff);
+    if (alteration.changesAnything()) {
+        alterations.put(diff.source().name(), alteration);
     }
+}
+Map<TableName, List<Constraint>> droppedKeys = new TreeMap<>();
+diffs.forEach(diff -> droppedKeys.put(diff.source().name(), foreignKeysToDrop(diff)));
+droppedKeys.values().removeIf(List::isEmpty);
+Predicate<TableName> isAltered = name -> alterations.containsKey(name) || droppedKeys.containsKey(name);
+List<SchemaDiff> altered = diffs.stream().filter(diff -> isAltered.test(diff.source().name())).toList();
+if (!created.isEmpty() || !altered.isEmpty()) {
+    if (change.dryRun()) {
+        created.forEach(table -> report.line("The table " + table.name() + " would be created."));
+        altered.forEach(diff -> report.line("Would alter " + diff.summary() + "."));
+        return false;
+    }
+    journal.record(altered.stream().map(SchemaDiff::source).toList());
+    droppedKeys.forEach((name, keys) -> sql.about(name).run("ALTER TABLE " + tables.stored(name) + " "
+            + keys.stream().map(ConstraintDdl::drop).collect(joining(", "))));
+    alterations.values().forEach(TableAlteration::prepare);
+    altered.forEach(diff -> report.line("Altered " + diff.summary() + "."));
+    create(created, change);
+    change.source().tables().stream()
+            .filter(table -> change.create().contains(table.name()) || isAltered.test(local(table.name())))
+            .forEach(table -> sequenceDefaults.reportLeftOut(table, report));
+    tables.forget();
+}
+Stream.concat(created.stream(), diffs.stream().map(SchemaDiff::source)).forEach(table -> planForeignKeys(table, report));
+return true;
+}
 
     @Override
     public void complete(Change change, Report report) {
-        attempts.forget();
-        hidden.showing().ifPresent(unfinished::add);
-        alterations.values().forEach(alteration -> alteration.complete(unfinished));
-        List<ForeignKey> links = new ArrayList<>();
-        comingKeys.forEach((name, keys) -> {
-            keys.forEach(key -> links.add(ForeignKey.of(name, key)));
-            ConstraintDdl.add(Sql.quote(name.name()), keys).forEach(unfinished::add);
+        journal.forget();
+        shadowTables.showing().ifPresent(postCommit::add);
+        alterations.values().forEach(alteration -> alteration.complete(postCommit));
+        List<ForeignKey> foreignKeys = new ArrayList<>();
+        pendingForeignKeys.forEach((name, keys) -> {
+            keys.forEach(key -> foreignKeys.add(ForeignKeys.of(name, key)));
+            ConstraintDdl.add(Sql.quote(name.name()), keys).forEach(postCommit::add);
         });
-        // Other connections see only the rows that were loaded directly.
-        Map<Boolean, List<ForeignKey>> visible = links.stream()
+        // Other connections can see only the rows that were bulk-loaded.
+        Map<Boolean, List<ForeignKey>> visible = foreignKeys.stream()
                 .collect(
-                        Collectors.partitioningBy(link -> hidden.inBulk(link.child()) && hidden.inBulk(link.parent())));
-        hidden.forEach(requireNonNull(visible.get(true)), this::findOrphans);
-        requireNonNull(visible.get(false)).forEach(link -> findOrphans(link, sql));
-        bench.blockers().throwIfAny();
+                        Collectors.partitioningBy(key -> shadowTables.inBulk(key.child()) && shadowTables.inBulk(key.parent())));
+        shadowTables.forEach(requireNonNull(visible.get(true)), this::findOrphans);
+        requireNonNull(visible.get(false)).forEach(key -> findOrphans(key, sql));
+        session.blockers().throwIfAny();
     }
 
-    /** The tables to follow, each as this importer has left it. */
-    private List<Table> applied(Change change, Map<TableName, Table> wanted) {
+    /** The tables to compare, each as this importer last left it. */
+    private List<Table> applied(Change change, Map<TableName, Table> source) {
         Map<TableName, Table> applied = new TreeMap<>();
         change.follow().forEach(table -> applied.put(local(table.name()), local(asApplied(table))));
-        DdlJournal.Noted noted = attempts.read();
-        wanted.forEach((name, table) -> {
-            if (noted.has(name) && tables.all().containsKey(name)) {
+        DdlJournal.Entries entries = journal.read();
+        source.forEach((name, table) -> {
+            if (entries.has(name) && tables.all().containsKey(name)) {
                 applied.put(
                         name,
-                        noted.amend(
+                        entries.amend(
                                 applied.getOrDefault(name, table),
                                 tables.place(name).table()));
             }
@@ -180,70 +184,69 @@ public final class MySqlSchema implements TargetSchema {
     }
 
     private void create(List<Table> created, Change change) {
-        hidden.dropAll();
+        shadowTables.dropAll();
         if (change.bulkRows().isEmpty()) {
             created.forEach(table -> TableDdl.create(sql, table, table.name().name(), List.of()));
         } else {
             Map<TableName, Long> rows = new HashMap<>();
             change.bulkRows().forEach((name, count) -> rows.put(local(name), count));
-            hidden.create(created, rows, change.jobs());
+            shadowTables.create(created, rows, change.jobs());
         }
     }
 
-    /** Those that the source has dropped, and those that stand in the way of a change and come back after it. */
-    private List<Constraint> keysToDrop(Table applied, Table wanted) {
-        Table actual = tables.place(applied.name()).table();
-        return Stream.concat(
-                        TableAlteration.outdated(applied, wanted, actual),
-                        applied.foreignKeys().stream()
-                                .flatMap(key -> ConstraintDdl.namesake(actual, key).stream())
-                                .filter(key -> disturbed(applied.name(), key.columns())
-                                        || disturbed(requireNonNull(key.references()), key.referencedColumns())))
-                .filter(constraint -> constraint.kind() == Constraint.Kind.FOREIGN_KEY)
-                .distinct()
-                .toList();
+
+/** The foreign keys that the source has dropped, and those that block a change and are added again after it. */
+private List<Constraint> foreignKeysToDrop(SchemaDiff diff) {
+    return Stream.concat(
+                    diff.droppedConstraints().stream().filter(TableConstraint::foreignKey).map(TableConstraint::constraint),
+                    diff.applied().foreignKeys().stream()
+                            .flatMap(key -> ConstraintDdl.namesake(diff.target(), key).stream())
+                            .filter(key -> affected(diff.source().name(), key.columns())
+                                    || affected(requireNonNull(key.references()), key.referencedColumns())))
+            .distinct()
+            .toList();
+}
+
+    private boolean affected(TableName table, List<String> columns) {
+        return alterations.containsKey(table) && alterations.get(table).affects(columns);
     }
 
-    private boolean disturbed(TableName table, List<String> columns) {
-        return alterations.containsKey(table) && alterations.get(table).disturbs(columns);
-    }
-
-    private void expectKeys(Table wanted, Report report) {
-        Table actual = tables.place(wanted.name()).table();
-        for (Constraint key : wanted.foreignKeys()) {
+    private void planForeignKeys(Table source, Report report) {
+        Table actual = tables.place(source.name()).table();
+        for (Constraint key : source.foreignKeys()) {
             if (ConstraintDdl.namesake(actual, key).isPresent()) {
                 continue;
             }
             if (canRefer(actual, key)) {
-                tables.expect(ForeignKey.of(wanted.name(), key));
-                comingKeys
-                        .computeIfAbsent(wanted.name(), first -> new ArrayList<>())
+                tables.expect(ForeignKeys.of(source.name(), key));
+                pendingForeignKeys
+                        .computeIfAbsent(source.name(), first -> new ArrayList<>())
                         .add(key);
             } else {
-                report.line("The foreign key " + key.name() + " of " + wanted.name()
+                report.line("The foreign key " + key.name() + " of " + source.name()
                         + " is left out: the target has no " + key.references() + " with a key that matches it.");
             }
         }
     }
 
-    /** A parent that the importer is shaping gets the source's key; any other must have it already. */
+    /** A parent that the importer is creating or altering gets the source's key; any other must have it already. */
     private boolean canRefer(Table child, Constraint key) {
         TableName name = requireNonNull(key.references());
         if (!tables.all().containsKey(name)) {
             return false;
         }
         Table parent = tables.place(name).table();
-        if (hidden.inBulk(name) || alterations.containsKey(name) || alterations.containsKey(child.name())) {
+        if (shadowTables.inBulk(name) || alterations.containsKey(name) || alterations.containsKey(child.name())) {
             return parent.columnNames().containsAll(key.referencedColumns());
         }
         return indexOn(parent, key.referencedColumns()).isPresent()
                 && IntStream.range(0, key.columns().size())
-                        .allMatch(i -> family(child, key.columns().get(i))
-                                .equals(family(parent, key.referencedColumns().get(i))));
+                        .allMatch(i -> typeFamily(child, key.columns().get(i))
+                                .equals(typeFamily(parent, key.referencedColumns().get(i))));
     }
 
-    /** What the two ends of a foreign key must share. */
-    private static String family(Table table, String name) {
+    /** What the columns at both ends of a foreign key must have in common. */
+    private static String typeFamily(Table table, String name) {
         Column column = table.columnLike(name).orElseThrow();
         return column.collation() != null
                 ? column.collation()
@@ -260,28 +263,28 @@ public final class MySqlSchema implements TargetSchema {
     }
 
     /**
-     * Each value is looked up once, and in order, so that both tables are read from end to end and not at random.
+     * Each value is looked up once, and in order, so that both tables are read sequentially.
      *
-     * <p>The key's own index has that order. But the import's transaction must visit the row behind each entry of an
-     * index that is new to it, so there the values are sorted instead.
+     * <p>The foreign key's own index has that order. But the import's transaction must visit the row behind each entry
+     * of an index that is newer than it, so there the values are sorted instead.
      */
-    private void findOrphans(ForeignKey link, Sql on) {
-        TargetTable child = tables.place(link.child());
-        List<String> fields = child.fields(link.columns());
+    private void findOrphans(ForeignKey key, Sql connection) {
+        TargetTable child = tables.place(key.child());
+        List<String> fields = child.fields(key.columns());
         Optional<Constraint> index = indexOn(
-                        new TableCatalog(on)
-                                .read(link.child(), child.storedAs())
+                        new TableCatalog(connection)
+                                .read(key.child(), child.storedAs())
                                 .table(),
-                        link.columns())
-                .filter(found -> !on.equals(sql) || found.kind() == Constraint.Kind.PRIMARY_KEY);
+                        key.columns())
+                .filter(found -> !connection.equals(sql) || found.kind() == Constraint.Kind.PRIMARY_KEY);
         String rows = index.map(found -> child.from() + " FORCE INDEX (" + Sql.quote(found.name()) + ")")
                 .orElse("(SELECT SQL_BIG_RESULT %1$s FROM %2$s USE INDEX () GROUP BY %1$s ORDER BY %1$s) %3$s"
                         .formatted(String.join(", ", fields), child.from(), child.alias()));
-        String orphans = link.orphans(tables.stored(link.parent()), fields);
-        if (on.exists("SELECT 1 FROM " + rows + orphans)) {
-            bench.blockers()
+        String orphans = ForeignKeys.orphans(key, tables.stored(key.parent()), fields);
+        if (connection.about(key.child()).exists("SELECT 1 FROM " + rows + orphans)) {
+            session.blockers()
                     .find(
-                            link.missingParent(),
+                            Violation.Reason.missingParent(key),
                             child.table().keyColumns(),
                             child.fields(child.table().key()),
                             child.from() + orphans);

@@ -12,22 +12,22 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** The AUTO_INCREMENT counters of a target. */
-public record MySqlSequences(ImportSession bench, PostCommitDdl unfinished) implements Sequences {
+public record MySqlSequences(ImportSession session, PostCommitDdl postCommit) implements Sequences {
     @Override
     public List<Sequence> all() {
-        return bench.tables().all().values().stream()
+        return session.tables().all().values().stream()
                 .flatMap(table -> table.counter().stream())
                 .toList();
     }
 
     @Override
     public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
-        return bench
+        return session
                 .sql()
                 .list(
                         "SELECT %2$s FROM %1$s WHERE %2$s BETWEEN %3$s AND %4$s ORDER BY %2$s %5$s LIMIT 1"
                                 .formatted(
-                                        bench.tables().stored(table),
+                                        session.tables().stored(table),
                                         Sql.quote(column),
                                         from,
                                         to,
@@ -40,16 +40,16 @@ public record MySqlSequences(ImportSession bench, PostCommitDdl unfinished) impl
 
     /**
      * ALTER TABLE would commit the rows without the ledger. But a counter moves past any number that is written, and
-     * stays there when the write is rolled back. Where that fails, the ALTER TABLE follows the commit.
+     * stays there when the write is rolled back. If that does not work, the ALTER TABLE runs after the commit.
      */
     @Override
     public void restart(Sequence sequence, long next) {
-        Table table = bench.tables().all().values().stream()
+        Table table = session.tables().all().values().stream()
                 .filter(found -> found.counter().map(Sequence::name).equals(Optional.of(sequence.name())))
                 .findFirst()
                 .orElseThrow()
                 .table();
-        TargetTable place = bench.tables().place(table.name());
+        TargetTable target = session.tables().place(table.name());
         String column = Sql.quote(table.columns().stream()
                 .filter(each -> each.sequence() != null)
                 .findFirst()
@@ -58,18 +58,18 @@ public record MySqlSequences(ImportSession bench, PostCommitDdl unfinished) impl
         for (String write : List.of(
                 "INSERT IGNORE INTO %1$s (%2$s) VALUES (%3$s)",
                 "UPDATE IGNORE %1$s SET %2$s = %3$s ORDER BY %2$s DESC LIMIT 1")) {
-            if (!reached(table, next) && bench.guards().harmlessToTry(place)) {
-                bench.sql().run("SAVEPOINT recordferry_jump");
-                bench.sql().tryInAutoCommit(write.formatted(place.stored(), column, next - 1));
-                bench.sql().run("ROLLBACK TO SAVEPOINT recordferry_jump");
+            if (!reached(table, next) && session.guards().harmlessToTry(target)) {
+                session.sql().run("SAVEPOINT recordferry_jump");
+                session.sql().tryInAutoCommit(write.formatted(target.stored(), column, next - 1));
+                session.sql().run("ROLLBACK TO SAVEPOINT recordferry_jump");
             }
         }
         if (!reached(table, next)) {
-            unfinished.add("ALTER TABLE " + place.alias() + " AUTO_INCREMENT = " + next);
+            postCommit.add("ALTER TABLE " + target.alias() + " AUTO_INCREMENT = " + next);
         }
     }
 
     private boolean reached(Table table, long next) {
-        return bench.tables().read(table.name()).counter().map(Sequence::last).orElse(0L) >= next - 1;
+        return session.tables().read(table.name()).counter().map(Sequence::last).orElse(0L) >= next - 1;
     }
 }

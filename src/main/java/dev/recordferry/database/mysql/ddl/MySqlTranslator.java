@@ -25,14 +25,16 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Another engine's tables in MySQL's SQL. */
+/** Translates another engine's tables into MySQL's SQL. */
 final class MySqlTranslator implements DdlTranslator {
     private static final int NAME_BYTES = 64;
 
-    /** InnoDB's limit for an index, less 32 for each of its columns that is no string. A character takes four. */
+    /**
+     * InnoDB's limit for an index entry. A character counts as four bytes, and a column that is not a string as 32.
+     */
     private static final int KEY_BYTES = 3072;
 
-    /** All of a row's VARCHAR columns share 65,535 bytes; a LONGTEXT lies outside. */
+    /** All of a row's VARCHAR columns share 65,535 bytes; a LONGTEXT is stored off the row. */
     private static final int ROW_CHARACTERS = 15_000;
 
     private static final int LONGEST_VARCHAR = 4_000;
@@ -60,13 +62,13 @@ final class MySqlTranslator implements DdlTranslator {
     }
 
     @Override
-    public Table table(Table standard, Consumer<String> leftOut) {
-        Map<String, Integer> lengths = lengths(standard);
-        Table table = standard.withColumns(standard.columns().stream()
-                .map(column -> column(counting(standard, column, leftOut), lengths.get(column.name())))
+    public Table table(Table portable, Consumer<String> leftOut) {
+        Map<String, Integer> lengths = lengths(portable);
+        Table table = portable.withColumns(portable.columns().stream()
+                .map(column -> column(checkAutoIncrement(portable, column, leftOut), lengths.get(column.name())))
                 .toList());
         List<Constraint> constraints = new ArrayList<>();
-        for (Constraint constraint : standard.constraints()) {
+        for (Constraint constraint : portable.constraints()) {
             String list = "(" + Sql.quote(constraint.columns()) + ")";
             switch (constraint.kind()) {
                 case PRIMARY_KEY ->
@@ -88,13 +90,13 @@ final class MySqlTranslator implements DdlTranslator {
         return table.withConstraints(constraints);
     }
 
-    /** The length of each string that gets one: those of keys, and then the short ones while the row has room. */
+    /** The string columns that get a length limit: those of keys, and then the short ones while the row has room. */
     private static Map<String, Integer> lengths(Table table) {
         Map<String, Integer> lengths = new HashMap<>();
         Stream.concat(
                         Stream.of(table.key()),
                         table.constraints().stream().filter(key -> !key.index()).map(Constraint::columns))
-                .forEach(key -> shares(table, key).forEach((name, length) -> lengths.merge(name, length, Math::min)));
+                .forEach(key -> indexLengths(table, key).forEach((name, length) -> lengths.merge(name, length, Math::min)));
         int room = ROW_CHARACTERS
                 - lengths.values().stream().mapToInt(Integer::intValue).sum();
         for (Column column : table.columns()) {
@@ -109,8 +111,8 @@ final class MySqlTranslator implements DdlTranslator {
         return lengths;
     }
 
-    /** Divides an index's room among its strings. The shorter ones take what they need first. */
-    private static Map<String, Integer> shares(Table table, List<String> index) {
+    /** Divides an index's maximum length among its string columns. The shorter ones take what they need first. */
+    private static Map<String, Integer> indexLengths(Table table, List<String> index) {
         List<Column> columns =
                 index.stream().map(name -> table.columnLike(name).orElseThrow()).toList();
         List<Column> strings = columns.stream()
@@ -123,17 +125,17 @@ final class MySqlTranslator implements DdlTranslator {
                         .filter(column -> !strings.contains(column))
                         .mapToInt(column -> column.type().kind() == Kind.UUID ? 36 : 8)
                         .sum();
-        Map<String, Integer> shares = new HashMap<>();
+        Map<String, Integer> indexLengths = new HashMap<>();
         for (Column column : strings) {
-            int share =
-                    Math.min(requireNonNullElse(column.type().size(), room), room / (strings.size() - shares.size()));
-            shares.put(column.name(), share);
-            room -= share;
+            int length =
+                    Math.min(requireNonNullElse(column.type().size(), room), room / (strings.size() - indexLengths.size()));
+            indexLengths.put(column.name(), length);
+            room -= length;
         }
-        return shares;
+        return indexLengths;
     }
 
-    /** Of a long string, the start is indexed. */
+    /** A long string is indexed by a prefix. */
     private static Optional<Constraint> index(Table table, Constraint index, Map<String, Integer> lengths) {
         if (index.columns().stream()
                         .anyMatch(name -> table.columnLike(name)
@@ -144,20 +146,20 @@ final class MySqlTranslator implements DdlTranslator {
                 || index.columns().size() > 16) {
             return Optional.empty();
         }
-        Map<String, Integer> shares = shares(table, index.columns());
+        Map<String, Integer> indexLengths = indexLengths(table, index.columns());
         return Optional.of(DdlTranslator.defined(
                 index,
                 index.columns().stream()
                         .map(name -> {
-                            Integer share = shares.get(name);
-                            boolean whole = share == null || share >= lengths.getOrDefault(name, Integer.MAX_VALUE);
-                            return Sql.quote(name) + (whole ? "" : "(" + share + ")");
+                            Integer length = indexLengths.get(name);
+                            boolean fullLength = length == null || length >= lengths.getOrDefault(name, Integer.MAX_VALUE);
+                            return Sql.quote(name) + (fullLength ? "" : "(" + length + ")");
                         })
                         .collect(joining(",", "KEY (", ")"))));
     }
 
-    /** A table has one AUTO_INCREMENT column, with which an index must begin from the start. */
-    private static Column counting(Table table, Column column, Consumer<String> leftOut) {
+    /** A table can have one AUTO_INCREMENT column, which must be first in an index when the table is created. */
+    private static Column checkAutoIncrement(Table table, Column column, Consumer<String> leftOut) {
         if (column.identity() == null
                 || table.constraints().stream()
                         .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
@@ -182,7 +184,7 @@ final class MySqlTranslator implements DdlTranslator {
     private Column column(Column column, @Nullable Integer length) {
         String type = type(column.type(), length);
         boolean text = type.matches("(var)?char.*|longtext");
-        // The usual collations take 'a', 'A' and 'a ' for one key.
+        // The default collations treat 'a', 'A' and 'a ' as the same key.
         return DdlTranslator.declared(
                 column,
                 text ? type + " CHARACTER SET utf8mb4" : type,

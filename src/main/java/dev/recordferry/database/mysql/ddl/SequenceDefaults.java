@@ -12,8 +12,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Column defaults that use a MariaDB sequence. The server spells them with the sequence's database, so a literal copy
- * would draw from the source's. A copy uses the target database's sequence of that name, or else has no default.
+ * Column defaults that use a MariaDB sequence. The server qualifies the sequence with its database, so a verbatim copy
+ * would use the source's sequence. The target's column uses the target database's sequence of that name, or else has no
+ * default.
  */
 final class SequenceDefaults {
     private static final String NAME = "(?:\"(?:[^\"]|\"\")*+\"|`(?:[^`]|``)*+`)";
@@ -28,15 +29,18 @@ final class SequenceDefaults {
         this.sql = target;
     }
 
-    /** The source's table as the target is to have it. */
+    /** The source's table with its defaults rewritten for the target. */
     Table localize(Table table) {
         return table.withColumns(table.columns().stream().map(this::localize).toList());
     }
 
-    /** A definition that was followed earlier. Where the target has a literal copy of a default, that stays, to be replaced. */
-    Table asApplied(Table applied, Table actual) {
+    /**
+     * Rewrites a definition that was applied earlier. A default that the target has verbatim is kept, so that the diff
+     * replaces it.
+     */
+    Table asApplied(Table applied, Table target) {
         return applied.withColumns(applied.columns().stream()
-                .map(column -> actual.columnLike(column.name())
+                .map(column -> target.columnLike(column.name())
                                 .filter(now -> Objects.equals(now.defaultValue(), column.defaultValue()))
                                 .isPresent()
                         ? column

@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql.ddl;
 
+import dev.recordferry.model.Problem;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
@@ -15,22 +17,19 @@ import java.util.stream.Stream;
 public final class TableDdl {
     private TableDdl() {}
 
-    /** Without its foreign keys, which are added after the rows, and without the constraints that are to wait. */
-    public static void create(Sql sql, Table table, String name, List<Constraint> later) {
+    /** Leaves out foreign keys, which are added after the rows, and the deferred constraints. */
+    public static void create(Sql sql, Table table, String name, List<Constraint> deferred) {
         String items = Stream.concat(
                         table.columns().stream().map(ColumnDdl::definition),
                         table.withoutForeignKeys().constraints().stream()
-                                .filter(constraint -> !later.contains(constraint))
+                                .filter(constraint -> !deferred.contains(constraint))
                                 .map(TableCatalog::clause))
                 .collect(joining(", ", " (", ")"));
         sql.tryInAutoCommit("CREATE TABLE " + Sql.quote(name) + items + " ENGINE=InnoDB"
                         + (table.partitionBy() == null ? "" : " PARTITION BY " + table.partitionBy()))
                 .ifPresent(failed -> {
-                    throw new FerryException(
-                            "Cannot create the table " + table.name() + " on the target: "
-                                    + Connections.said(failed.reason())
-                                    + ". Create it there by hand, or add it to the importer's excludedTypes.",
-                            failed);
+throw new FerryException(Problem.of("Cannot create the table " + table.name() + " on the target")
+.details(Connections.said(failed.reason())).remedy("Create it there by hand, or add it to the importer's excludedTypes."), failed);
                 });
     }
 }

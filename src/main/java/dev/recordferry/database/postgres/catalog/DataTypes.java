@@ -6,12 +6,12 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Tells what lies beneath a type's domains and arrays. */
+/** Resolves a type's domains and arrays to its base type. */
 final class DataTypes {
     /** PostgreSQL adds this to the length and precision in a type modifier. */
     private static final int HEADER = 4;
 
-    private record Type(String name, char sort, boolean array, long beneath, int modifier) {}
+    private record Type(String name, char typtype, boolean array, long baseOid, int modifier) {}
 
     private final Map<Long, Type> types = new HashMap<>();
 
@@ -36,13 +36,13 @@ final class DataTypes {
         boolean array = false;
         int modifier = declared;
         Type type = types.get(oid);
-        while (type != null && (type.sort() == 'd' || (type.array() && !array))) {
+        while (type != null && (type.typtype() == 'd' || (type.array() && !array))) {
             array |= type.array();
             modifier = modifier < 0 ? type.modifier() : modifier;
-            type = types.get(type.beneath());
+            type = types.get(type.baseOid());
         }
         DataType.Kind kind =
-                type == null ? DataType.Kind.OTHER : type.sort() == 'e' ? DataType.Kind.ENUM : kindOf(type.name());
+                type == null ? DataType.Kind.OTHER : type.typtype() == 'e' ? DataType.Kind.ENUM : kindOf(type.name());
         return new DataType(sql, kind, size(type == null ? "" : type.name(), modifier), scale(kind, modifier), array);
     }
 

@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 
 /** The sequences of a database. */
 public final class PostgresSequences implements Sequences {
-    private static final int AT_ONCE = 200;
+    private static final int BATCH_SIZE = 200;
 
     private record Found(Sequence sequence, boolean readable) {}
 
@@ -25,7 +25,10 @@ public final class PostgresSequences implements Sequences {
         this.sql = sql;
     }
 
-    /** Those that these tables use, and those beside them that no table uses, as an application's own counters. */
+    /**
+     * The sequences that these tables use, and those in the same schemas that no table uses, such as an application's
+     * own counters.
+     */
     public List<Sequence> around(List<Relations.Relation> tables) {
         return read("""
                 coalesce((SELECT bool_or(user_table = ANY (%1$s)) FROM (
@@ -44,8 +47,7 @@ public final class PostgresSequences implements Sequences {
 
     @Override
     public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
-        return sql
-                .list(
+        return sql.about(table).list(
                         "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %d AND %d) found (v) WHERE v IS NOT NULL"
                                 .formatted(greatest ? "max" : "min", Sql.quote(column), Sql.quote(table), from, to),
                         row -> row.getLong(1))
@@ -57,7 +59,7 @@ public final class PostgresSequences implements Sequences {
     /** Unlike setval, this is undone if the transaction is. */
     @Override
     public void restart(Sequence sequence, long next) {
-        sql.run("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " RESTART WITH " + next);
+        sql.about("the sequence " + sequence.name()).run("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " RESTART WITH " + next);
     }
 
     /** What follows a sequence's name and type in its definition. */
@@ -88,8 +90,8 @@ public final class PostgresSequences implements Sequences {
                                 null),
                         row.getBoolean(10)));
         List<Sequence> sequences = found.stream().map(Found::sequence).collect(Collectors.toCollection(ArrayList::new));
-        for (int from = 0; from < found.size(); from += AT_ONCE) {
-            String values = IntStream.range(from, Math.min(found.size(), from + AT_ONCE))
+        for (int from = 0; from < found.size(); from += BATCH_SIZE) {
+            String values = IntStream.range(from, Math.min(found.size(), from + BATCH_SIZE))
                     .filter(i -> found.get(i).readable())
                     .mapToObj(i -> "SELECT " + i + ", last_value, is_called FROM "
                             + Sql.quote(sequences.get(i).name()))
@@ -106,9 +108,9 @@ public final class PostgresSequences implements Sequences {
         return sequences;
     }
 
-    /** One that was restarted has not given its value out yet. */
-    private static Sequence withValue(Sequence of, long value, boolean given) {
-        if (!given && value == of.start()) {
+    /** A sequence that was restarted has not returned its value yet. */
+    private static Sequence withValue(Sequence of, long value, boolean isCalled) {
+        if (!isCalled && value == of.start()) {
             return of;
         }
         return new Sequence(
@@ -120,6 +122,6 @@ public final class PostgresSequences implements Sequences {
                 of.max(),
                 of.cycles(),
                 of.owned(),
-                given ? value : value - of.increment());
+                isCalled ? value : value - of.increment());
     }
 }

@@ -20,9 +20,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The tables and partitions of a database, and how they hang together. */
+/** The tables and partitions of a database, and their inheritance. */
 public final class Relations {
-    /** Where a relation's rows are. Only those of a heap can be read by ranges of pages, and are named in the log. */
+    /**
+     * Where a relation's rows are stored. Only a heap can be read by page ranges, and only its changes appear in the
+     * WAL under its name.
+     */
     enum Storage {
         HEAP,
         /** A TimescaleDB hypertable. Its chunks inherit from it, and a compressed one reads as empty by itself. */
@@ -46,7 +49,7 @@ public final class Relations {
             List<Long> parents,
             long pages,
             long rows) {
-        /** How a statement names its own rows and those of its partitions, but not those of its heirs. */
+        /** A FROM item for its own rows and those of its partitions, but not those of tables that inherit from it. */
         public String own() {
             return (kind == 'p' || storage == Storage.CHUNKS ? "" : "ONLY ") + Sql.quote(name);
         }
@@ -122,7 +125,7 @@ public final class Relations {
         return List.of((String[]) row.getArray(column).getArray());
     }
 
-    /** Those that are no partitions, by name. */
+    /** The relations that are not partitions, sorted by name. */
     public List<Relation> tables() {
         return byName.values().stream()
                 .filter(relation -> !relation.partition())
@@ -150,7 +153,7 @@ public final class Relations {
     public Relation get(TableName name) {
         return find(name)
                 .orElseThrow(() -> new FerryException(
-                        "The table " + name + " was dropped or renamed meanwhile. Run the command again."));
+                        "The table " + name + " was dropped or renamed meanwhile", "Run the command again."));
     }
 
     List<TableName> parentNames(Relation relation) {
@@ -160,7 +163,7 @@ public final class Relations {
                 .toList();
     }
 
-    /** The table that a partition is part of; a table itself. */
+    /** The table that a partition belongs to, or the table itself. */
     public Relation root(Relation relation) {
         return relation.partition()
                 ? find(relation.parents().get(0)).map(this::root).orElse(relation)

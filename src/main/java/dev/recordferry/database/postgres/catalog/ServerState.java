@@ -17,7 +17,7 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.Driver;
 
-/** What a server tells any user about its identity and its replication. */
+/** A server's identity and replication state, as far as any user can read them. */
 public final class ServerState {
     /** The transaction ids cover what the flushed WAL does not: commits with synchronous_commit=off. */
     private static final String SERVER = """
@@ -70,8 +70,8 @@ public final class ServerState {
         Properties url = requireNonNull(
                 Driver.parseURL(sql.with(connection -> connection.getMetaData().getURL()), null));
         forEach(sql, SERVER, row -> readServer(row, url.getProperty("PGHOST") + ":" + url.getProperty("PGPORT")));
-        ifOffered(sql, standby ? STANDBY : PRIMARY, standby ? this::readStandby : this::readPrimary);
-        ifOffered(sql, SUBSCRIPTIONS, row -> {
+        ifAvailable(sql, standby ? STANDBY : PRIMARY, standby ? this::readStandby : this::readPrimary);
+        ifAvailable(sql, SUBSCRIPTIONS, row -> {
             subscriber |= row.getBoolean("subenabled");
             subscribes.merge("slot " + row.getString("subslotname"), row.getLong("lsn"), Math::max);
         });
@@ -96,7 +96,7 @@ public final class ServerState {
         return replayedUntil;
     }
 
-    /** Its start time is the same by every address, and its addresses are the same after a restart. */
+    /** Its start time identifies it at every address, and its addresses identify it after a restart. */
     private void readServer(ResultSet row, String address) throws SQLException {
         identity = row.getString("identity");
         standby = row.getBoolean("standby");
@@ -144,13 +144,13 @@ public final class ServerState {
     }
 
     /** Aurora lacks the WAL functions, and an administrator may have revoked them. A lost connection still fails. */
-    private static void ifOffered(Sql sql, String query, RowReader reader) {
+    private static void ifAvailable(Sql sql, String query, RowReader reader) {
         sql.run("SAVEPOINT server_state");
         try {
             forEach(sql, query, reader);
-        } catch (Sql.Failed notOffered) {
-            if (!notOffered.state().matches("0A000|42501|42883|55000|XX000")) {
-                throw notOffered;
+        } catch (Sql.Failed unavailable) {
+            if (!unavailable.state().matches("0A000|42501|42883|55000|XX000")) {
+                throw unavailable;
             }
             sql.run("ROLLBACK TO server_state");
         }

@@ -29,7 +29,10 @@ public final class TableCatalog {
         this.relations = relations;
     }
 
-    /** Does some reading with no schema on the path, so that the server writes every name in full. Needs a transaction. */
+    /**
+     * Runs queries with no user schema on the search path, so that the server qualifies every name. Needs a
+     * transaction.
+     */
     public static <T> T qualified(Sql sql, Supplier<T> reading) {
         String path = sql.texts("SHOW search_path").get(0);
         sql.run("SET LOCAL search_path = pg_catalog");
@@ -56,8 +59,8 @@ public final class TableCatalog {
                             + all + ")");
             return tables.stream()
                     .map(table -> {
-                        List<Column> its = columns.getOrDefault(table.oid(), List.of());
-                        List<Constraint> rules = constraints.getOrDefault(table.oid(), List.of());
+                        List<Column> tableColumns = columns.getOrDefault(table.oid(), List.of());
+                        List<Constraint> tableConstraints = constraints.getOrDefault(table.oid(), List.of());
                         List<Partition> partitions = relations.partitions(table).stream()
                                 .map(part -> new Partition(
                                         part.name(),
@@ -68,9 +71,9 @@ public final class TableCatalog {
                                 .toList();
                         return new Table(
                                 table.name(),
-                                its,
-                                Table.keyOf(its, rules),
-                                rules,
+                                tableColumns,
+                                Table.keyOf(tableColumns, tableConstraints),
+                                tableConstraints,
                                 relations.parentNames(table),
                                 keys.get(table.oid()),
                                 partitions);
@@ -125,7 +128,7 @@ public final class TableCatalog {
                                 false)));
     }
 
-    /** SQL for the names of the columns that an array of numbers means, in its order. */
+    /** SQL for the names of the columns in an array of column numbers, in its order. */
     public static String names(String relation, String numbers) {
         return """
                 ARRAY(SELECT attname::text FROM unnest(%s) WITH ORDINALITY k (number, place)
@@ -141,7 +144,7 @@ public final class TableCatalog {
                       ORDER BY attnum)""";
     }
 
-    /** Without those that come from a parent. */
+    /** Leaves out inherited constraints. */
     private List<Owned<Constraint>> constraints(String oids) {
         return sql.list(
                 """
@@ -180,7 +183,7 @@ public final class TableCatalog {
                 });
     }
 
-    /** Without those of constraints. A definition begins at {@code USING}. */
+    /** Leaves out the indexes that back constraints. A definition begins at {@code USING}. */
     private List<Owned<Constraint>> indexes(String oids) {
         return sql.list(
                 """

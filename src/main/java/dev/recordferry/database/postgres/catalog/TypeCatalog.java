@@ -7,7 +7,10 @@ import java.util.List;
 
 /** Reads the extensions, collations and types that tables need. */
 public final class TypeCatalog {
-    /** What the tables refer to, and their defaults, constraints and indexes, and so on; but no other table. */
+    /**
+     * The transitive dependencies of the tables and of their defaults, constraints and indexes, except for other
+     * tables.
+     */
     private static final String NEEDED = """
             WITH RECURSIVE needed (class, id) AS (
               SELECT 'pg_class'::regclass::oid, unnest(%s)

@@ -1,5 +1,7 @@
 package dev.recordferry.database.postgres.ddl;
 
+import dev.recordferry.database.postgres.catalog.Relations;
+
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.TableMapping;
@@ -20,24 +22,24 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** The tables that this transaction created. They are empty and have no constraints yet, so rows are copied straight in. */
 public final class NewTables {
-    private final ShadowTableLoader aside;
+    private final ShadowTableLoader shadowTables;
     private final Set<TableName> created = ConcurrentHashMap.newKeySet();
     private final Map<TableName, LongAdder> copied = new ConcurrentHashMap<>();
     private final Map<TableName, String> displaced = new HashMap<>();
 
-    public NewTables(ShadowTableLoader aside) {
-        this.aside = aside;
+    public NewTables(ShadowTableLoader shadowTables) {
+        this.shadowTables = shadowTables;
     }
 
     public ShadowTableLoader aside() {
-        return aside;
+        return shadowTables;
     }
 
     void created(TableName table) {
         created.add(table);
     }
 
-    /** Whether rows for it need no staging. */
+    /** Whether its rows can be copied in without a staging table. */
     public boolean takes(TableMapping destination) {
         return created.contains(destination.target().name())
                 && destination.keep() == null
@@ -46,18 +48,18 @@ public final class NewTables {
                 && !writable(destination).isEmpty();
     }
 
-    /** From any thread. The transaction's own channel is used under its guard. */
-    public void copy(TableMapping destination, List<byte[]> lines, CopyWriter channel, Object guard) {
+    /** May be called from any thread. The transaction's own writer is used while holding {@code lock}. */
+    public void copy(TableMapping destination, List<byte[]> lines, CopyWriter writer, Object lock) {
         TableName table = destination.target().name();
         Map<String, Column> columns = writable(destination);
         String list =
                 " (" + Sql.quote(columns.values().stream().map(Column::name).toList()) + ")";
         int[] positions = CopyWriter.positions(destination.source(), columns.keySet());
-        if (aside.has(table)) {
-            aside.copy(table, list, lines, positions);
+        if (shadowTables.has(table)) {
+            shadowTables.copy(table, list, lines, positions);
         } else {
-            synchronized (guard) {
-                channel.send(Sql.quote(table) + list, lines, positions);
+            synchronized (lock) {
+                writer.send(Sql.quote(table) + list, lines, positions);
             }
         }
         copied.computeIfAbsent(table, first -> new LongAdder()).add(lines.size());
@@ -65,24 +67,24 @@ public final class NewTables {
 
     /** Returns how many rows each new table got. */
     public Map<TableName, Long> finish(Report report) {
-        aside.finish(report);
+        shadowTables.finish(report);
         Map<TableName, Long> counts = copied.entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().sum()));
         forget();
         return counts;
     }
 
-    /** Notes the temporary table with rows whose partitions were replaced, for the writer to put back. */
+    /** Records the temporary table with the rows of replaced partitions, which the writer inserts again. */
     void displaced(TableName table, String rows) {
         displaced.put(table, rows);
     }
 
-    /** All rows of a table for a FROM clause, those that wait to be put back too. */
+    /** A FROM item for all rows of a table, including those displaced from its partitions. */
     public String allRows(Table table) {
         String rows = displaced.get(table.name());
         return rows == null
-                ? StagingTable.own(table)
-                : "(SELECT * FROM " + StagingTable.own(table) + " UNION ALL SELECT * FROM " + rows + ")";
+                ? Relations.own(table)
+                : "(SELECT * FROM " + Relations.own(table) + " UNION ALL SELECT * FROM " + rows + ")";
     }
 
     public Map<TableName, String> displaced() {

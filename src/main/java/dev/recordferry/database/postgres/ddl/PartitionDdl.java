@@ -1,5 +1,7 @@
 package dev.recordferry.database.postgres.ddl;
 
+import dev.recordferry.database.schema.SchemaDiff;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -17,47 +19,51 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table's partitions follow the source's. */
+/** Creates and drops a table's partitions to match the source's. */
 final class PartitionDdl {
     private final Sql sql;
-    private final Table wanted;
+    private final Table source;
     private final Report report;
-    private final boolean followable;
+    private final boolean sameKey;
 
-    /** Partitions that the source no longer has so, and default ones, whose rows may belong in a new partition. */
+    /**
+     * Partitions that the source has dropped or changed, and default ones, whose rows may belong in a new partition.
+     */
     private final List<Partition> displaced;
 
     private final List<Partition> toCreate;
 
-    PartitionDdl(Sql sql, Table before, Table wanted, Table actual, Report report) {
-        this.sql = sql;
-        this.wanted = wanted;
+    PartitionDdl(Sql sql, SchemaDiff diff, Report report) {
+Table applied = diff.applied();
+Table target = diff.target();
+this.source = diff.source();
+this.sql = sql.about(source.name());
         this.report = report;
-        this.followable = shape(actual.partitionBy()).equals(shape(wanted.partitionBy()))
-                || (Objects.equals(before.partitionBy(), actual.partitionBy()) && renamesOnly(before, wanted));
-        Set<TableName> ours = Stream.concat(before.partitions().stream(), wanted.partitions().stream())
+        this.sameKey = Objects.equals(target.partitionBy(), source.partitionBy())
+                || (Objects.equals(applied.partitionBy(), target.partitionBy()) && renamesOnly(applied, source));
+        Set<TableName> fromSource = Stream.concat(applied.partitions().stream(), source.partitions().stream())
                 .map(Partition::name)
                 .collect(toSet());
-        Set<TableName> growing = wanted.partitions().stream()
-                .filter(part -> actual.partitions().stream().noneMatch(has -> same(has, part)))
+        Set<TableName> gainingPartitions = source.partitions().stream()
+                .filter(part -> target.partitions().stream().noneMatch(existing -> same(existing, part)))
                 .map(Partition::parent)
                 .collect(toSet());
-        Set<TableName> going = new HashSet<>();
-        for (Partition part : actual.partitions()) {
-            boolean stays = wanted.partitions().stream().anyMatch(other -> same(other, part))
-                    && !(part.bound().equals("DEFAULT") && growing.contains(part.parent()));
-            if (going.contains(part.parent()) || (ours.contains(part.name()) && !stays)) {
-                going.add(part.name());
+        Set<TableName> dropped = new HashSet<>();
+        for (Partition part : target.partitions()) {
+            boolean stays = source.partitions().stream().anyMatch(other -> same(other, part))
+                    && !(part.bound().equals("DEFAULT") && gainingPartitions.contains(part.parent()));
+            if (dropped.contains(part.parent()) || (fromSource.contains(part.name()) && !stays)) {
+                dropped.add(part.name());
             }
         }
-        this.displaced = actual.partitions().stream()
-                .filter(part -> going.contains(part.name()) && !going.contains(part.parent()))
+        this.displaced = target.partitions().stream()
+                .filter(part -> dropped.contains(part.name()) && !dropped.contains(part.parent()))
                 .toList();
-        Set<TableName> staying = actual.partitions().stream()
+        Set<TableName> staying = target.partitions().stream()
                 .map(Partition::name)
-                .filter(name -> !going.contains(name))
+                .filter(name -> !dropped.contains(name))
                 .collect(toSet());
-        this.toCreate = wanted.partitions().stream()
+        this.toCreate = source.partitions().stream()
                 .filter(part -> !staying.contains(part.name()))
                 .toList();
     }
@@ -69,21 +75,24 @@ final class PartitionDdl {
     }
 
     boolean movesRows() {
-        return followable && !displaced.isEmpty();
+        return sameKey && !displaced.isEmpty();
     }
 
-    /** @param homeless is given the temporary table with the rows of the partitions that went, which are yet to be put back */
-    void follow(BiConsumer<TableName, String> homeless) {
-        if (!followable) {
+    /**
+     * @param displacedRows is given the temporary table with the rows of the dropped partitions, which must be inserted
+     *     again
+     */
+    void apply(BiConsumer<TableName, String> displacedRows) {
+        if (!sameKey) {
             report.line(
-                    "The source partitions " + wanted.name()
-                            + " in another way now. To follow that, drop the table on the target; the next import creates it again.");
+                    "The source partitions " + source.name()
+                            + " by another key now. To copy that, drop the table on the target; the next import creates it again.");
             return;
         }
         if (!displaced.isEmpty()) {
             String rows =
-                    "pg_temp.recordferry_displaced_" + sql.number("SELECT ?::regclass::oid", Sql.quote(wanted.name()));
-            sql.run("CREATE TEMPORARY TABLE " + rows + " (LIKE " + Sql.quote(wanted.name()) + ")");
+                    "pg_temp.recordferry_displaced_" + sql.number("SELECT ?::regclass::oid", Sql.quote(source.name()));
+            sql.run("CREATE TEMPORARY TABLE " + rows + " (LIKE " + Sql.quote(source.name()) + ")");
             String columns = Sql.quote(sql.texts(
                     "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 ORDER BY attnum",
                     rows));
@@ -91,20 +100,23 @@ final class PartitionDdl {
                 sql.run("INSERT INTO " + rows + " SELECT " + columns + " FROM " + Sql.quote(part.name()));
                 sql.run("DROP TABLE " + Sql.quote(part.name()));
             }
-            homeless.accept(wanted.name(), rows);
+            displacedRows.accept(source.name(), rows);
         }
-        toCreate.forEach(this::createInPlaceOfAnyTable);
+        toCreate.forEach(this::createPartition);
     }
 
-    /** A table that was attached at the source is here already, as a table of its own that is no longer exported. */
-    private void createInPlaceOfAnyTable(Partition partition) {
+    /**
+     * If a table was attached as a partition at the source, the target still has it as a separate table, which is
+     * renamed.
+     */
+    private void createPartition(Partition partition) {
         String name = Sql.quote(partition.name());
-        if (sql.exists("SELECT WHERE to_regclass(?) IS NOT NULL", name)) {
-            String aside = StringUtils.left(partition.name().name(), 20) + "_before_attach_"
+        if (TableDdl.exists(sql, partition.name())) {
+            String oldCopy = StringUtils.left(partition.name().name(), 20) + "_before_attach_"
                     + sql.number("SELECT ?::regclass::oid", name);
-            sql.run("ALTER TABLE " + name + " RENAME TO " + Sql.quote(aside));
-            report.line("The table " + partition.name() + " became a partition of " + wanted.name()
-                    + ". Its old copy stays as " + aside + ", for you to drop.");
+            sql.run("ALTER TABLE " + name + " RENAME TO " + Sql.quote(oldCopy));
+            report.line("The table " + partition.name() + " became a partition of " + source.name()
+                    + ". Its old copy stays as " + oldCopy + ", for you to drop.");
         }
         sql.run(create(partition));
     }
@@ -113,21 +125,19 @@ final class PartitionDdl {
         return one.name().equals(other.name())
                 && one.parent().equals(other.parent())
                 && one.bound().equals(other.bound())
-                && shape(one.partitionBy()).equals(shape(other.partitionBy()));
+                && Objects.equals(one.partitionBy(), other.partitionBy());
     }
 
-    private static String shape(@Nullable String partitionBy) {
-        return requireNonNullElse(partitionBy, "");
-    }
 
-    /** Whether the partition key reads differently only because a column of it was renamed. */
-    private static boolean renamesOnly(Table before, Table wanted) {
-        return before.partitionBy() != null
-                && wanted.partitionBy() != null
-                && !before.columnNames().equals(wanted.columnNames())
-                && before.partitions().stream()
+
+    /** Whether the partition key's text differs only because one of its columns was renamed. */
+    private static boolean renamesOnly(Table applied, Table source) {
+        return applied.partitionBy() != null
+                && source.partitionBy() != null
+                && !applied.columnNames().equals(source.columnNames())
+                && applied.partitions().stream()
                         .map(Partition::bound)
-                        .allMatch(wanted.partitions().stream()
+                        .allMatch(source.partitions().stream()
                                 .map(Partition::bound)
                                 .toList()::contains);
     }

@@ -1,5 +1,10 @@
 package dev.recordferry.database.postgres.ddl;
 
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
+import java.util.function.Function;
+import static java.util.function.Predicate.not;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -9,7 +14,8 @@ import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.PostgresDatabase;
 import dev.recordferry.database.postgres.apply.ViolationCollector;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
@@ -25,23 +31,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Reads a target's definitions, and makes them follow the source's. */
+/**
+ * Reads a target's definitions, and creates and alters its tables to match the source's, in the import's transaction.
+ */
 public final class PostgresSchema implements TargetSchema {
     private final Connections connections;
     private final Sql sql;
     private final NewTables newTables;
+    private final ShadowTableLoader shadowTables;
     private final SuspendedForeignKeys suspended;
 
     public PostgresSchema(Connections connections, Sql sql, NewTables newTables) {
         this.connections = connections;
         this.sql = sql;
         this.newTables = newTables;
+this.shadowTables = newTables.aside();
         this.suspended = new SuspendedForeignKeys(sql);
     }
 
     @Override
     public String engine() {
-        return PostgresDatabase.ENGINE;
+        return Connections.ENGINE;
     }
 
     @Override
@@ -75,23 +85,23 @@ public final class PostgresSchema implements TargetSchema {
             types.create(sql::tryStatement);
             types.alter();
         } else {
-            // A new enum label is of no use in the transaction that adds it, and other connections need the types too.
+            // A new enum label cannot be used in the transaction that adds it, and other connections need the types
+            // too.
             try (Sql outside = connections.open(connections::failed)) {
                 outside.run("SET lock_timeout = '2min'");
-                newTables.aside().dropLeftovers(outside);
+                shadowTables.dropLeftovers(outside);
                 types.create(outside::tryInAutoCommit);
                 if (!types.alter()) {
-                    newTables
-                            .aside()
+                    shadowTables
                             .begin(
                                     outside,
-                                    bulk(change, toCreate),
+                                    bulkRows(change, toCreate),
                                     change.jobs(),
-                                    new TableDdl(sql, change.source(), line -> {})::finishColumns);
+                                    new TableDdl(sql, change.source(), line -> {})::addDefaultsAndIdentities);
                 }
             }
         }
-        follow(change, tableDdl, report);
+        alterTables(change, tableDdl, report);
         for (Table table : toCreate) {
             tableDdl.create(table);
             newTables.created(table.name());
@@ -99,7 +109,7 @@ public final class PostgresSchema implements TargetSchema {
         return true;
     }
 
-    private static Map<Table, Long> bulk(Change change, List<Table> toCreate) {
+    private static Map<Table, Long> bulkRows(Change change, List<Table> toCreate) {
         Set<TableName> parents = change.source().tables().stream()
                 .flatMap(table -> table.parents().stream())
                 .collect(toSet());
@@ -111,74 +121,73 @@ public final class PostgresSchema implements TargetSchema {
                 .collect(toMap(table -> table, table -> change.bulkRows().get(table.name())));
     }
 
-    private void follow(Change change, TableDdl tableDdl, Report report) {
-        Map<TableName, Table> applied = change.follow().stream().collect(toMap(Table::name, table -> table));
-        List<Table> changed = parentsFirst(change, applied.keySet()).stream()
-                .filter(table -> !table.equals(applied.get(table.name())))
-                .toList();
-        ConstraintDdl constraints = new ConstraintDdl(sql, report);
-        // First, so that a constraint that only reads differently for a rename is seen to be as it should.
-        changed.forEach(
-                wanted -> tableDdl.rename(requireNonNull(applied.get(wanted.name())), wanted, actual(wanted.name())));
-        changed.forEach(wanted -> constraints.dropOutdatedReferences(
-                requireNonNull(applied.get(wanted.name())), wanted, actual(wanted.name())));
-        for (Table wanted : changed) {
-            Table before = requireNonNull(applied.get(wanted.name()));
-            TableName name = wanted.name();
-            constraints.dropOutdated(
-                    before,
-                    wanted,
-                    actual(name),
-                    columns -> suspend(key -> key.parent().equals(name)
-                            && Set.copyOf(key.referenced()).equals(Set.copyOf(columns))));
-            tableDdl.follow(
-                    before,
-                    wanted,
-                    actual(name),
-                    column -> suspend(key -> (key.parent().equals(name)
-                                    && key.referenced().contains(column))
-                            || (key.child().equals(name) && key.columns().contains(column))));
-            PartitionDdl partitions = new PartitionDdl(sql, before, wanted, actual(name), report);
-            if (partitions.movesRows()) {
-                suspend(key -> key.parent().equals(name));
+
+private void alterTables(Change change, TableDdl ddl, Report report) {
+    Map<TableName, Table> applied = byName(change.follow());
+    List<Table> changed = parentsFirst(change, applied.keySet()).stream()
+            .filter(table -> !table.equals(applied.get(table.name())))
+            .toList();
+    // Each step reads the target again, since DDL on one table also changes its children and foreign keys.
+    Function<Table, SchemaDiff> diff = source -> diff(applied, source, read(source.name()));
+    ConstraintDdl constraints = new ConstraintDdl(sql, report);
+    // Renames come first, so that a constraint whose text differs only by a rename is not recreated.
+    for (Table table : changed) {
+        SchemaDiff changes = diff.apply(table);
+        report.line("Altering " + changes.summary() + ". Its readers wait until the commit.");
+        new TableAlteration(sql, ddl, changes, report).renameColumns();
+    }
+    // Foreign keys depend on their parents' keys, so those of all tables are dropped before any other constraint.
+    changed.forEach(table -> ConstraintDdl.toDrop(diff.apply(table)).stream().filter(TableConstraint::foreignKey).forEach(constraints::drop));
+    for (Table table : changed) {
+        TableName name = table.name();
+        ConstraintDdl.toDrop(diff.apply(table)).stream().filter(not(TableConstraint::foreignKey)).forEach(old -> {
+            if (old.constraint().unique()) {
+                Set<String> columns = Set.copyOf(old.constraint().columns());
+                suspend(key -> key.parent().equals(name) && Set.copyOf(key.referenced()).equals(columns));
             }
-            partitions.follow(newTables::displaced);
-            report.line("The definition of " + wanted.name()
-                    + " follows the source's, so readers of it wait until the commit.");
+            constraints.drop(old);
+        });
+        new TableAlteration(sql, ddl, diff.apply(table), report).alterColumns(
+                column -> suspend(key -> (key.parent().equals(name) && key.referenced().contains(column))
+                        || (key.child().equals(name) && key.columns().contains(column))));
+        PartitionDdl partitions = new PartitionDdl(sql, diff.apply(table), report);
+        if (partitions.movesRows()) {
+            suspend(key -> key.parent().equals(name));
         }
+        partitions.apply(newTables::displaced);
     }
+}
 
-    private void suspend(Predicate<ForeignKey> inTheWay) {
-        suspended.drop(ForeignKey.all(sql, Relations.read(sql)).stream()
-                .filter(inTheWay)
-                .toList());
+private void suspend(Predicate<ForeignKey> blocking) {
+    ForeignKeyConstraint.all(sql, Relations.read(sql)).stream()
+            .filter(constraint -> blocking.test(constraint.key()))
+            .forEach(suspended::drop);
+}
+
+@Override
+public void complete(Change change, Report report) {
+    Map<TableName, Table> applied = byName(change.follow());
+    Map<TableName, Table> target = byName(tables());
+    Set<TableName> names = new HashSet<>(change.create());
+    names.addAll(applied.keySet());
+    List<SchemaDiff> diffs = parentsFirst(change, names).stream()
+            .map(source -> diff(applied, source, requireNonNull(target.get(source.name()))))
+            .toList();
+    ViolationCollector violations = new ViolationCollector(sql);
+    TableDdl ddl = new TableDdl(sql, change.source(), report);
+    ConstraintDdl constraints = new ConstraintDdl(sql, report);
+    for (SchemaDiff diff : diffs) {
+        new TableAlteration(sql, ddl, diff, report).complete();
+        constraints.addMissing(diff, violations);
     }
+    Relations relations = Relations.read(sql);
+    diffs.forEach(diff -> constraints.addMissingForeignKeys(diff, relations, shadowTables::isFrozen, violations));
+    violations.throwIfAny(null);
+    suspended.restore(violations, report);
+    violations.throwIfAny(null);
+}
 
-    @Override
-    public void complete(Change change, Report report) {
-        Set<TableName> names = new HashSet<>(change.create());
-        change.follow().forEach(table -> names.add(table.name()));
-        List<Table> wanted = parentsFirst(change, names);
-        Map<TableName, Table> applied = change.follow().stream().collect(toMap(Table::name, table -> table));
-        Map<TableName, Table> actual = tables().stream().collect(toMap(Table::name, table -> table));
-        ViolationCollector blockers = new ViolationCollector(sql);
-        TableDdl tableDdl = new TableDdl(sql, change.source(), report);
-        ConstraintDdl constraints = new ConstraintDdl(sql, report);
-        for (Table table : wanted) {
-            tableDdl.complete(applied.get(table.name()), table, requireNonNull(actual.get(table.name())));
-            constraints.addMissing(table, requireNonNull(actual.get(table.name())), blockers);
-        }
-        Relations relations = Relations.read(sql);
-        for (Table table : wanted) {
-            constraints.addMissingReferences(
-                    table, requireNonNull(actual.get(table.name())), relations, newTables.aside()::isFrozen, blockers);
-        }
-        blockers.throwIfAny(null);
-        suspended.restore(blockers, report);
-        blockers.throwIfAny(null);
-    }
-
-    /** But for those that are NOT VALID, which rows of the source may break. */
+    /** Leaves out NOT VALID constraints, which the source's rows may violate. */
     @Override
     public void completeEarly(Change change) {
         List<Table> tables = change.source().tables().stream()
@@ -197,14 +206,24 @@ public final class PostgresSchema implements TargetSchema {
                 line -> {});
     }
 
-    private Table actual(TableName name) {
-        Relations relations = Relations.read(sql);
-        return new TableCatalog(sql, relations)
-                .read(List.of(relations.get(name)))
-                .get(0);
-    }
 
-    /** An heir after those it inherits from, and a table whose column is another's row type after the plain ones. */
+private Table read(TableName name) {
+    Relations relations = Relations.read(sql);
+    return new TableCatalog(sql.about(name), relations).read(List.of(relations.get(name))).get(0);
+}
+
+private static SchemaDiff diff(Map<TableName, Table> applied, Table source, Table target) {
+    return new SchemaDiff(applied.getOrDefault(source.name(), SchemaDiff.neverApplied(source)), source, target, TableAlteration.MATCHING);
+}
+
+private static Map<TableName, Table> byName(List<Table> tables) {
+    return tables.stream().collect(toMap(Table::name, table -> table));
+}
+
+    /**
+     * Puts a child table after those that it inherits from, and a table with a column of another's row type after the
+     * rest.
+     */
     private static List<Table> parentsFirst(Change change, Set<TableName> names) {
         Map<TableName, Integer> depth = change.source().listings().stream()
                 .collect(toMap(TableListing::name, table -> table.ancestors().size()));

@@ -12,12 +12,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** Another engine's tables in PostgreSQL's SQL. */
+/** Translates another engine's tables into PostgreSQL's SQL. */
 final class PostgresTranslator implements DdlTranslator {
     private static final int NAME_BYTES = 63;
     private static final Set<String> SYSTEM_COLUMNS = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
-    /** An entry of an index may take some 2,700 bytes, and a longer one fails the row. */
+    /** An index entry is limited to about 2,700 bytes, and a row with a longer one is rejected. */
     private static final int INDEXED_CHARACTERS = 1024;
 
     @Override
@@ -26,21 +26,21 @@ final class PostgresTranslator implements DdlTranslator {
     }
 
     @Override
-    public Table table(Table standard, Consumer<String> leftOut) {
+    public Table table(Table portable, Consumer<String> leftOut) {
         List<Constraint> constraints = new ArrayList<>();
-        for (Constraint constraint : standard.constraints()) {
+        for (Constraint constraint : portable.constraints()) {
             if (!constraint.index()) {
                 constraints.add(constraint);
             } else if (constraint.columns().stream()
                     .allMatch(name ->
-                            isShort(standard.columnLike(name).orElseThrow().type()))) {
+                            isShort(portable.columnLike(name).orElseThrow().type()))) {
                 constraints.add(DdlTranslator.defined(constraint, "USING btree " + constraint.definition()));
             } else {
                 leftOut.accept("the index " + constraint.name());
             }
         }
-        return standard.withConstraints(constraints)
-                .withColumns(standard.columns().stream()
+        return portable.withConstraints(constraints)
+                .withColumns(portable.columns().stream()
                         .map(column -> DdlTranslator.declared(column, type(column.type()), null, column.defaultValue()))
                         .toList());
     }

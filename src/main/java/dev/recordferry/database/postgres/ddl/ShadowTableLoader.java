@@ -27,25 +27,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Loads large new tables on several connections. Those cannot see the import's transaction, so each table is loaded and
- * indexed under a name of RecordFerry's own, and takes its real name within that transaction: readers see it whole or not at all.
+ * indexed as a shadow table, which that transaction renames: readers see all of it or nothing.
  *
  * <p>Each is loaded by the transaction that creates it, which allows COPY FREEZE. Its foreign keys can then be checked
  * from the indexes alone, in half the time, and the server need not write it all again at the first vacuum.
  */
 public final class ShadowTableLoader {
-    /** In full pages, each of the first syncs' updates would need a new page and new entries in every index. */
-    private static final int FILL = 96;
+    /** With full pages, each update of the first syncs would need a new page and new entries in every index. */
+    private static final int FILL_FACTOR = 96;
 
-    private record Aside(Table table, TableName hidden, long weight, Lane lane) {}
+    private record ShadowTable(Table table, TableName shadowName, long rows, Worker worker) {}
 
-    private static final class Lane {
+    private static final class Worker {
         final Sql sql;
-        final CopyWriter channel;
+        final CopyWriter writer;
         long weight;
 
-        Lane(Sql sql) {
+        Worker(Sql sql) {
             this.sql = sql;
-            this.channel = new CopyWriter(sql, " (FREEZE)");
+            this.writer = new CopyWriter(sql, " (FREEZE)");
         }
     }
 
@@ -53,12 +53,15 @@ public final class ShadowTableLoader {
     private final Sql sql;
     private final String prefix;
 
-    /** The first release's, which other importers may share. {@link dev.recordferry.database.postgres.connection.AdvisoryLock} keeps all its users out. */
+    /**
+     * The first release's prefix, which other importers may share. {@link
+     * dev.recordferry.database.postgres.connection.AdvisoryLock} excludes them all.
+     */
     private final String legacyPrefix;
 
-    private final Map<TableName, Aside> tables = new LinkedHashMap<>();
-    private final List<Lane> lanes = new ArrayList<>();
-    private final Set<TableName> shown = new HashSet<>();
+    private final Map<TableName, ShadowTable> tables = new LinkedHashMap<>();
+    private final List<Worker> workers = new ArrayList<>();
+    private final Set<TableName> frozen = new HashSet<>();
     private Consumer<Table> finishColumns = table -> {};
     private int jobs = 1;
     private boolean begun;
@@ -76,35 +79,36 @@ public final class ShadowTableLoader {
                         "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND (starts_with(relname, ?) OR starts_with(relname, ?))",
                         prefix,
                         legacyPrefix)
-                .forEach(table -> on.run("DROP TABLE " + table));
+                .forEach(table -> on.about("the table " + table).run("DROP TABLE " + table));
     }
 
     /**
-     * Shares the tables out among the connections. One that cannot be created outside the transaction is left to it.
+     * Distributes the tables among the connections. One that cannot be created outside the import's transaction is
+     * loaded inside it.
      *
      * @param rows how many each will get
-     * @param finish gives a table of bare columns its defaults and identities
+     * @param finish adds a table's defaults and identities
      */
-    void begin(Sql outside, Map<Table, Long> rows, int connectionsAtOnce, Consumer<Table> finish) {
-        jobs = connectionsAtOnce;
+    void begin(Sql outside, Map<Table, Long> rows, int maxConnections, Consumer<Table> finish) {
+        jobs = maxConnections;
         finishColumns = finish;
         ToLongFunction<Table> weight =
                 table -> requireNonNull(rows.get(table)) * table.columns().size();
         for (Table table : rows.keySet().stream()
                 .sorted(Comparator.comparingLong(weight).reversed())
                 .toList()) {
-            TableName hidden = new TableName(table.name().schema(), prefix + tables.size());
-            String create = TableDdl.create(hidden, table.columns(), " WITH (fillfactor = " + FILL + ")");
-            // Tried apart, since FREEZE refuses a table that a savepoint has created.
-            if (outside.tryInAutoCommit(create + "; DROP TABLE " + Sql.quote(hidden))
+            TableName shadowName = new TableName(table.name().schema(), prefix + tables.size());
+            String create = TableDdl.create(shadowName, table.columns(), true) + " WITH (fillfactor = " + FILL_FACTOR + ")";
+            // Tried separately, since FREEZE rejects a table that was created under a savepoint.
+            if (outside.tryInAutoCommit(create + "; DROP TABLE " + Sql.quote(shadowName))
                     .isEmpty()) {
                 begun = true;
-                Lane lane = lanes.size() < jobs
-                        ? newLane()
-                        : Collections.min(lanes, Comparator.comparingLong(other -> other.weight));
-                lane.sql.run(create);
-                lane.weight += weight.applyAsLong(table);
-                tables.put(table.name(), new Aside(table, hidden, weight.applyAsLong(table), lane));
+                Worker worker = workers.size() < jobs
+                        ? newWorker()
+                        : Collections.min(workers, Comparator.comparingLong(other -> other.weight));
+                worker.sql.about(table.name()).run(create);
+                worker.weight += weight.applyAsLong(table);
+                tables.put(table.name(), new ShadowTable(table, shadowName, requireNonNull(rows.get(table)), worker));
             }
         }
     }
@@ -113,61 +117,64 @@ public final class ShadowTableLoader {
         return tables.containsKey(table);
     }
 
-    /** Whether this import has loaded it so. */
+    /** Whether this import has loaded it with COPY FREEZE. */
     boolean isFrozen(TableName table) {
-        return shown.contains(table);
+        return frozen.contains(table);
     }
 
-    /** From any thread. */
+    /** May be called from any thread. */
     void copy(TableName table, String columns, List<byte[]> lines, int @Nullable [] positions) {
-        Aside aside = requireNonNull(tables.get(table));
-        synchronized (aside.lane()) {
-            aside.lane().channel.send(Sql.quote(aside.hidden()) + columns, lines, positions);
+        ShadowTable shadow = requireNonNull(tables.get(table));
+        synchronized (shadow.worker()) {
+            shadow.worker().writer.send(Sql.quote(shadow.shadowName()) + columns, lines, positions);
         }
     }
 
-    /** Indexes the tables, and puts each in the place of its empty namesake. */
+    /** Indexes the shadow tables, and replaces each empty table with its shadow. */
     void finish(Report report) {
         if (tables.isEmpty()) {
             return;
         }
-        for (Lane lane : lanes) {
-            lane.channel.end();
-            lane.sql.run("COMMIT");
+        for (Worker worker : workers) {
+            worker.writer.end();
+            worker.sql.run("COMMIT");
         }
-        while (lanes.size() < jobs) {
-            newLane().sql.run("COMMIT");
+        while (workers.size() < jobs) {
+            newWorker().sql.run("COMMIT");
         }
         index(report);
         close();
-        for (Aside aside : tables.values()) {
-            sql.run("DROP TABLE " + Sql.quote(aside.table().name()));
-            sql.run("ALTER TABLE " + Sql.quote(aside.hidden()) + " RENAME TO "
-                    + Sql.quote(aside.table().name().name()));
-            sql.run("ALTER TABLE " + Sql.quote(aside.table().name()) + " RESET (fillfactor)");
-            finishColumns.accept(aside.table());
-            shown.add(aside.table().name());
+        for (ShadowTable shadow : tables.values()) {
+            TableName name = shadow.table().name();
+Sql onTable = sql.about(name);
+onTable.run("DROP TABLE " + Sql.quote(name));
+onTable.run("ALTER TABLE " + Sql.quote(shadow.shadowName()) + " RENAME TO " + Sql.quote(name.name()));
+onTable.run("ALTER TABLE " + Sql.quote(name) + " RESET (fillfactor)");
+finishColumns.accept(shadow.table());
+frozen.add(name);
         }
         tables.clear();
     }
 
-    /** The largest table first. An index that fails here is tried again, and explained, with the other constraints. */
+    /**
+     * The largest table first. An index that fails here is retried with the other constraints, which reports the
+     * reason.
+     */
     private void index(Report report) {
-        Queue<Lane> idle = new ConcurrentLinkedQueue<>(lanes);
+        Queue<Worker> idle = new ConcurrentLinkedQueue<>(workers);
         try (Report.Progress progress = report.progress(
                 "Indexing",
                 tables.values().stream()
-                        .mapToLong(aside ->
-                                aside.weight() / aside.table().columns().size())
+                        .mapToLong(ShadowTable::rows)
                         .sum())) {
-            Parallel.forEach(List.copyOf(tables.values()), jobs, aside -> {
-                Lane lane = idle.remove();
-                aside.table().constraints().stream()
+            Parallel.forEach(List.copyOf(tables.values()), jobs, shadow -> {
+                Worker worker = idle.remove();
+                shadow.table().constraints().stream()
                         .filter(constraint -> constraint.unique() || constraint.index())
                         .forEach(constraint ->
-                                lane.sql.tryInAutoCommit(ConstraintDdl.add(aside.hidden(), constraint, true)));
-                idle.add(lane);
-                progress.advance(aside.weight() / aside.table().columns().size());
+                                worker.sql.tryInAutoCommit(ConstraintDdl.add(shadow.shadowName(), constraint, true)));
+                idle.add(worker);
+                progress.advance(shadow.rows());
             });
         }
     }
@@ -179,16 +186,16 @@ public final class ShadowTableLoader {
 
     /** Rolls back what the connections have not committed. */
     public void close() {
-        lanes.forEach(lane -> lane.sql.close());
-        lanes.clear();
+        workers.forEach(worker -> worker.sql.close());
+        workers.clear();
     }
 
-    /** The transaction that shows these tables commits later, and its flush covers theirs. */
-    private Lane newLane() {
-        Lane lane = new Lane(connections.open(connections::failed));
-        lanes.add(lane);
-        lane.sql.run("SET synchronous_commit = off");
-        lane.sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");
-        return lane;
+    /** The transaction that renames these tables commits later, and its WAL flush covers theirs. */
+    private Worker newWorker() {
+        Worker worker = new Worker(connections.open(connections::failed));
+        workers.add(worker);
+        worker.sql.run("SET synchronous_commit = off");
+        worker.sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");
+        return worker;
     }
 }

@@ -1,63 +1,76 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.database.Violation;
-import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.ViolationCollector;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
-import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import dev.recordferry.database.postgres.catalog.Relations;
+import java.util.Set;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.apply.ForeignKeys;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.postgres.apply.ViolationCollector;
 import java.util.List;
+import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
+
+import dev.recordferry.database.postgres.catalog.ForeignKey;
 
 /** Foreign keys that are dropped for part of a transaction. Readers of their tables wait until it ends. */
 public final class SuspendedForeignKeys {
-    private static final String NAME_TAKEN = "42710";
+    private static final String DUPLICATE_OBJECT = "42710";
+    private static final String INSUFFICIENT_PRIVILEGE = "42501";
 
     private final Sql sql;
-    private final List<ForeignKey> dropped = new ArrayList<>();
+    private final Set<ForeignKeyConstraint> dropped = new LinkedHashSet<>();
 
     public SuspendedForeignKeys(Sql sql) {
         this.sql = sql;
     }
 
+    // OLD
+    private final List<ForeignKey> old = new ArrayList<>();
+
     public void drop(List<ForeignKey> keys) {
-        for (ForeignKey key : keys) {
-            if (!dropped.contains(key)) {
-                sql.run("ALTER TABLE " + Sql.quote(key.on().name()) + " DROP CONSTRAINT " + Sql.quote(key.name()));
-                dropped.add(key);
-            }
-        }
+        old.addAll(keys);
+        ForeignKeyConstraint.all(sql, Relations.read(sql)).stream()
+                .filter(c -> keys.stream().anyMatch(key -> key.name().equals(c.name()) && key.on().oid() == c.on().oid()))
+                .forEach(this::drop);
     }
 
     public List<ForeignKey> dropped() {
-        return dropped;
+        return old;
+    }
+    // END
+
+    public void drop(ForeignKeyConstraint constraint) {
+        if (dropped.add(constraint)) {
+            sql.about(constraint.on().name()).run(alter(constraint, "DROP"));
+        }
     }
 
-    /** Adds them back, unless they have come back under their name. One whose columns or parent key are gone is told. */
-    public void restore(ViolationCollector blockers, Report report) {
-        for (ForeignKey key : dropped) {
-            sql.tryStatement("ALTER TABLE " + Sql.quote(key.on().name()) + " ADD CONSTRAINT " + Sql.quote(key.name())
-                            + " " + key.definition())
-                    .ifPresent(failed -> {
-                        if (failed.state().startsWith("23")) {
-                            blockers.findOrThrow(
-                                    failed,
-                                    Violation.Kind.MISSING_PARENT,
-                                    key.child(),
-                                    key.columns(),
-                                    key.parent().toString(),
-                                    key.columns(),
-                                    key.match().orphans(key.on().own(), key.to().own()));
-                        } else if (!failed.state().startsWith("42")
-                                || failed.state().equals("42501")) {
-                            throw failed;
-                        } else if (!failed.state().equals(NAME_TAKEN)) {
-                            report.line("The foreign key " + key.name() + " of " + key.child()
-                                    + " no longer fits the definitions, and is gone: "
-                                    + Connections.said(failed.reason()) + ".");
-                        }
-                    });
+    /** Adds them back, unless one of that name exists again. One whose columns or parent key are gone is reported. */
+    public void restore(ViolationCollector violations, Report report) {
+        for (ForeignKeyConstraint constraint : dropped) {
+            sql.about(constraint.on().name()).tryStatement(alter(constraint, "ADD") + " " + constraint.definition()).ifPresent(failed -> {
+                if (failed.state().startsWith("23")) {
+                    violations.findOrThrow(
+                            failed,
+                            Violation.Reason.missingParent(constraint.key()),
+                            constraint.key().columns(),
+                            ForeignKeys.orphans(constraint.key(), constraint.on().own(), constraint.to().own()));
+                } else if (!failed.state().startsWith("42") || failed.state().equals(INSUFFICIENT_PRIVILEGE)) {
+                    throw failed;
+                } else if (!failed.state().equals(DUPLICATE_OBJECT)) {
+                    report.line("The foreign key " + constraint.name() + " of " + constraint.key().child()
+                            + " was dropped, since it no longer matches the tables: " + Connections.said(failed.reason()) + ".");
+                }
+            });
         }
         dropped.clear();
+        old.clear();
+    }
+
+    private static String alter(ForeignKeyConstraint constraint, String action) {
+        return "ALTER TABLE " + Sql.quote(constraint.on().name()) + " " + action + " CONSTRAINT " + Sql.quote(constraint.name());
     }
 }

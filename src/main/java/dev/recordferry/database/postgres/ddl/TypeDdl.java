@@ -30,7 +30,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Creates what tables need before them: schemas, extensions, sequences and types. Safe to repeat. */
+/** Creates and alters the schemas, extensions, sequences and types that tables depend on. Safe to repeat. */
 final class TypeDdl {
     /** The name that begins an attribute's or a constraint's definition. */
     private static final Pattern NAME = Pattern.compile("\"(?:[^\"]|\"\")*\"|\\S+");
@@ -59,7 +59,7 @@ final class TypeDdl {
                 .anyMatch(type -> !newLabels(type).isEmpty());
     }
 
-    /** What cannot be created is told. If a table needs it, creating that table fails. */
+    /** Reports what cannot be created. If a table needs it, creating that table fails. */
     void create(Function<String, Optional<Sql.Failed>> attempt) {
         Map<String, String> statements = new LinkedHashMap<>();
         Set<String> schemas = new HashSet<>(sql.texts("SELECT nspname FROM pg_namespace"));
@@ -97,7 +97,9 @@ final class TypeDdl {
         runInAnyOrder(statements, attempt);
     }
 
-    /** Goes round until no more succeed, since a type may have been given an attribute of a younger one. */
+    /**
+     * Repeats until no more statements succeed, since a type may have an attribute of a type that was created later.
+     */
     private void runInAnyOrder(Map<String, String> statements, Function<String, Optional<Sql.Failed>> attempt) {
         Map<String, Sql.Failed> failures = new HashMap<>();
         boolean progress = true;
@@ -113,72 +115,75 @@ final class TypeDdl {
                 + statement + ";"));
     }
 
-    /** Follows changed domains, composites and sequences, in the transaction. Returns whether there were any. */
+    /**
+     * Alters the domains, composite types and sequences that have changed, in the transaction. Returns whether there
+     * were any.
+     */
     boolean alter() {
         List<String> statements = new ArrayList<>();
-        for (UserType wanted : change.source().types()) {
-            UserType actual = existing.get(wanted.name());
-            if (actual == null || actual.kind() != wanted.kind()) {
+        for (UserType source : change.source().types()) {
+            UserType target = existing.get(source.name());
+            if (target == null || target.kind() != source.kind()) {
                 continue;
             }
-            if (wanted.kind() == UserType.Kind.DOMAIN) {
-                alterDomain(actual, wanted, statements);
-            } else if (wanted.kind() == UserType.Kind.COMPOSITE) {
-                alterComposite(actual, wanted, statements);
+            if (source.kind() == UserType.Kind.DOMAIN) {
+                alterDomain(target, source, statements);
+            } else if (source.kind() == UserType.Kind.COMPOSITE) {
+                alterComposite(target, source, statements);
             }
         }
-        Map<TableName, Sequence> own =
+        Map<TableName, Sequence> present =
                 new PostgresSequences(sql).all().stream().collect(toMap(Sequence::name, sequence -> sequence));
-        for (Sequence wanted : change.source().sequences()) {
-            Sequence actual = own.get(wanted.name());
-            if (actual != null && (actual.max() < wanted.max() || actual.increment() != wanted.increment())) {
-                statements.add("ALTER SEQUENCE " + Sql.quote(wanted.name()) + " AS " + wanted.type() + " "
-                        + PostgresSequences.options(wanted));
+        for (Sequence source : change.source().sequences()) {
+            Sequence target = present.get(source.name());
+            if (target != null && (target.max() < source.max() || target.increment() != source.increment())) {
+                statements.add("ALTER SEQUENCE " + Sql.quote(source.name()) + " AS " + source.type() + " "
+                        + PostgresSequences.options(source));
             }
         }
         statements.forEach(statement -> sql.tryStatement(statement)
-                .ifPresent(failed -> report.line("Could not follow the source with " + statement + ": "
+                .ifPresent(failed -> report.line("Could not run " + statement + ": "
                         + Connections.said(failed.reason()) + ".")));
         return !statements.isEmpty();
     }
 
-    /** New checks are NOT VALID, since the rows that meet them are yet to come. */
-    private static void alterDomain(UserType actual, UserType wanted, List<String> statements) {
-        String alter = "ALTER DOMAIN " + Sql.quote(wanted.name());
-        UnaryOperator<List<String>> bare = checks -> checks.stream()
+    /** New checks are NOT VALID, since the rows that satisfy them have not arrived yet. */
+    private static void alterDomain(UserType target, UserType source, List<String> statements) {
+        String alter = "ALTER DOMAIN " + Sql.quote(source.name());
+        UnaryOperator<List<String>> validated = checks -> checks.stream()
                 .map(check -> check.replaceFirst(" NOT VALID$", ""))
                 .toList();
-        List<String> has = bare.apply(actual.members());
-        List<String> wants = bare.apply(wanted.members());
-        has.stream()
-                .filter(check -> !wants.contains(check))
+        List<String> present = validated.apply(target.members());
+        List<String> required = validated.apply(source.members());
+        present.stream()
+                .filter(check -> !required.contains(check))
                 .forEach(check -> statements.add(alter + " DROP CONSTRAINT " + nameOf(check)));
-        wants.stream()
-                .filter(check -> !has.contains(check))
+        required.stream()
+                .filter(check -> !present.contains(check))
                 .forEach(check -> statements.add(alter + " ADD CONSTRAINT " + check + " NOT VALID"));
-        if (actual.definition().endsWith(" NOT NULL") && !wanted.definition().endsWith(" NOT NULL")) {
+        if (target.definition().endsWith(" NOT NULL") && !source.definition().endsWith(" NOT NULL")) {
             statements.add(alter + " DROP NOT NULL");
         }
     }
 
-    private static void alterComposite(UserType actual, UserType wanted, List<String> statements) {
-        String alter = "ALTER TYPE " + Sql.quote(wanted.name());
-        List<String> has = actual.members();
-        List<String> wants = wanted.members();
-        if (has.size() == wants.size()
-                && IntStream.range(0, has.size())
-                        .allMatch(i -> typeOf(has.get(i)).equals(typeOf(wants.get(i))))) {
-            IntStream.range(0, has.size())
-                    .filter(i -> !has.get(i).equals(wants.get(i)))
+    private static void alterComposite(UserType target, UserType source, List<String> statements) {
+        String alter = "ALTER TYPE " + Sql.quote(source.name());
+        List<String> present = target.members();
+        List<String> required = source.members();
+        if (present.size() == required.size()
+                && IntStream.range(0, present.size())
+                        .allMatch(i -> typeOf(present.get(i)).equals(typeOf(required.get(i))))) {
+            IntStream.range(0, present.size())
+                    .filter(i -> !present.get(i).equals(required.get(i)))
                     .forEach(i -> statements.add(
-                            alter + " RENAME ATTRIBUTE " + nameOf(has.get(i)) + " TO " + nameOf(wants.get(i))));
+                            alter + " RENAME ATTRIBUTE " + nameOf(present.get(i)) + " TO " + nameOf(required.get(i))));
             return;
         }
-        has.stream()
-                .filter(attribute -> !wants.contains(attribute))
+        present.stream()
+                .filter(attribute -> !required.contains(attribute))
                 .forEach(attribute -> statements.add(alter + " DROP ATTRIBUTE " + nameOf(attribute)));
-        wants.stream()
-                .filter(attribute -> !has.contains(attribute))
+        required.stream()
+                .filter(attribute -> !present.contains(attribute))
                 .forEach(attribute -> statements.add(alter + " ADD ATTRIBUTE " + attribute));
     }
 
@@ -198,23 +203,23 @@ final class TypeDdl {
                 .toList();
     }
 
-    /** Each goes after the label that precedes it at the source, so that the order holds. */
-    private List<String> newLabels(UserType wanted) {
-        UserType actual = existing.get(wanted.name());
-        if (wanted.kind() != UserType.Kind.ENUM || actual == null || actual.kind() != UserType.Kind.ENUM) {
+    /** Each is added after the label that precedes it at the source, which keeps the order. */
+    private List<String> newLabels(UserType source) {
+        UserType target = existing.get(source.name());
+        if (source.kind() != UserType.Kind.ENUM || target == null || target.kind() != UserType.Kind.ENUM) {
             return List.of();
         }
-        List<String> labels = wanted.members();
+        List<String> labels = source.members();
         return IntStream.range(0, labels.size())
-                .filter(i -> !actual.members().contains(labels.get(i)))
-                .mapToObj(i -> "ALTER TYPE " + Sql.quote(wanted.name()) + " ADD VALUE IF NOT EXISTS "
+                .filter(i -> !target.members().contains(labels.get(i)))
+                .mapToObj(i -> "ALTER TYPE " + Sql.quote(source.name()) + " ADD VALUE IF NOT EXISTS "
                         + Sql.literal(labels.get(i))
                         + (i > 0
                                 ? " AFTER " + Sql.literal(labels.get(i - 1))
-                                : actual.members().isEmpty()
+                                : target.members().isEmpty()
                                         ? ""
                                         : " BEFORE "
-                                                + Sql.literal(actual.members().get(0))))
+                                                + Sql.literal(target.members().get(0))))
                 .toList();
     }
 

@@ -1,0 +1,154 @@
+package dev.recordferry.database.postgres.ddl;
+
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.runtime.Report;
+import dev.recordferry.database.schema.SchemaDiff;
+import java.util.function.Consumer;
+import dev.recordferry.database.jdbc.Sql;
+import java.util.stream.Stream;
+import dev.recordferry.model.Column;
+import dev.recordferry.database.postgres.apply.ValueCoercion;
+import dev.recordferry.model.Table;
+import java.util.Comparator;
+import java.util.List;
+
+import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
+
+/** Applies the column and inheritance changes of a {@link SchemaDiff} to one table. */
+final class TableAlteration {
+    /** A constraint is matched by its definition too, since it gets another name here if its own is taken. */
+    static final SchemaDiff.Matching MATCHING = new SchemaDiff.Matching(
+            Table::column,
+            (one, other) -> one.name().equals(other.name()) || SchemaDiff.sameDefinition(one, other),
+            Constraint::equals);
+
+    private final Sql sql;
+    private final TableDdl ddl;
+    private final SchemaDiff diff;
+    private final Table source;
+    private final Report report;
+    private final String alterTable;
+    private final boolean anyRetyped;
+
+    TableAlteration(Sql sql, TableDdl ddl, SchemaDiff diff, Report report) {
+        this.source = diff.source();
+        this.sql = sql.about(source.name());
+        this.ddl = ddl;
+        this.diff = diff;
+        this.report = report;
+        this.alterTable = "ALTER TABLE " + Sql.quote(source.name());
+        this.anyRetyped = diff.keptColumns().stream().anyMatch(kept -> kept.applied() != null && kept.changedAtSource(TableAlteration::type));
+    }
+
+    void renameColumns() {
+        diff.keptColumns().stream().filter(ColumnDiff::renamed).forEach(kept ->
+                sql.run(alterTable + " RENAME " + Sql.quote(kept.target().name()) + " TO " + Sql.quote(kept.source().name())));
+    }
+
+    /**
+     * Needs a diff from after the renames.
+     *
+     * @param suspendForeignKeys is given each column that no foreign key may use while it changes
+     */
+    void alterColumns(Consumer<String> suspendForeignKeys) {
+        // A generated column is recreated if its expression or an input's type has changed.
+        List<Column> recreated = diff.keptColumns().stream()
+                .filter(kept -> kept.source().generated() != null
+                        && (anyRetyped || (kept.applied() != null && kept.changedAtSource(Column::generated))))
+                .map(ColumnDiff::source)
+                .toList();
+        // Generated columns depend on their inputs, so they are dropped first and added last.
+        Comparator<Column> generatedLast = Comparator.comparing(column -> column.generated() != null);
+        Stream.concat(recreated.stream(), diff.droppedColumns().stream()).sorted(generatedLast.reversed()).forEachOrdered(column -> {
+            suspendForeignKeys.accept(column.name());
+            sql.run(alterTable + " DROP COLUMN " + Sql.quote(column.name()));
+        });
+        for (Column column : source.columns().stream().sorted(generatedLast).toList()) {
+            ColumnDiff kept = diff.keptColumn(column).orElse(null);
+            if (kept == null || recreated.contains(column)) {
+                ddl.addColumn(source, column);
+            } else if (kept.applied() != null && !column.equals(kept.applied())) {
+                alterColumn(kept, suspendForeignKeys);
+            }
+        }
+        diff.applied().parents().stream()
+                .filter(parent -> !source.parents().contains(parent) && diff.target().parents().contains(parent))
+                .forEach(parent -> sql.run(alterTable + " NO INHERIT " + Sql.quote(parent)));
+    }
+
+    /** Does what needs the rows or the table's final columns: NOT NULL, identities, sequence owners and inheritance. */
+    void complete() {
+        for (ColumnDiff kept : diff.keptColumns()) {
+            Column column = kept.source();
+            Column target = kept.target();
+            if (column.equals(kept.applied()) && !anyRetyped) {
+                continue;
+            }
+            if (!column.nullable() && target.nullable() && !(column.withheld() && target.generated() == null)) {
+                // The source's rows all have a value, so any that lack one are the target's own, and stay as they are.
+                sql.tryStatement(alter(column) + " SET NOT NULL").ifPresent(failed -> report.line(source.name() + "." + column.name()
+                        + " allows NULL, unlike the source's, since some of the target's own rows have no value there."));
+            }
+            if (column.identity() != null && target.identity() == null) {
+                ddl.addIdentity(source, column);
+            }
+            if (column.identity() == null && !kept.differs(Column::sequence)) {
+                ddl.ownSequence(source, column);
+            }
+        }
+        source.parents().stream()
+                .filter(parent -> !diff.target().parents().contains(parent) && TableDdl.exists(sql, parent))
+                .forEach(parent -> sql.tryStatement(alterTable + " INHERIT " + Sql.quote(parent))
+                        .ifPresent(failed -> ddl.reportLeftOut("the inheritance of " + source.name() + " from " + parent, failed)));
+    }
+
+    private void alterColumn(ColumnDiff kept, Consumer<String> suspendForeignKeys) {
+        Column column = kept.source();
+        Column target = kept.target();
+        String alter = alter(column);
+        if (target.generated() != null && column.generated() == null) {
+            sql.run(alter + " DROP EXPRESSION");
+        }
+        if (target.identity() != null && kept.changedAtSource(Column::identity)) {
+            sql.run(alter + (column.identity() == null ? " DROP IDENTITY" : " SET GENERATED " + column.identity()));
+        }
+        boolean retyped = kept.changed(TableAlteration::type);
+        boolean newDefault = retyped || kept.changedAtSource(Column::defaultValue);
+        if (newDefault && target.defaultValue() != null) {
+            sql.run(alter + " DROP DEFAULT");
+        }
+        if (retyped && sql.tryStatement(alter + " TYPE " + type(column)).isPresent()) {
+            suspendForeignKeys.accept(column.name());
+            retypeThroughText(column);
+        }
+        if (newDefault && column.defaultValue() != null) {
+            ddl.setDefault(source, column);
+        }
+        if (column.nullable() && !target.nullable()) {
+            sql.run(alter + " DROP NOT NULL");
+        }
+    }
+
+    /** The source's rows are all sent again, so only the target's own can lose a value that the new type cannot hold. */
+    private void retypeThroughText(Column column) {
+        String keysAndChecks = """
+                SELECT quote_ident(conname) FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+                WHERE conrelid = ?::regclass AND attname = ? AND contype IN ('p', 'c') AND conislocal""";
+        sql.texts(keysAndChecks, Sql.quote(source.name()), column.name())
+                .forEach(constraint -> sql.run(alterTable + " DROP CONSTRAINT " + constraint));
+        String type = column.type().sql();
+        String castOrNull = ValueCoercion.orNull(sql, type, "CAST(v AS " + type + ")");
+        sql.run(alter(column) + " DROP NOT NULL");
+        sql.run(alter(column) + " TYPE " + type(column) + " USING " + castOrNull + "(" + Sql.quote(column.name()) + "::text)");
+        report.line(source.name() + "." + column.name() + " is now " + type
+                + ". In the target's own rows, values that could not be converted became NULL.");
+    }
+
+    private String alter(Column column) {
+        return alterTable + " ALTER " + Sql.quote(column.name());
+    }
+
+    private static String type(Column column) {
+        return column.type().sql() + TableDdl.collation(column);
+    }
+}
