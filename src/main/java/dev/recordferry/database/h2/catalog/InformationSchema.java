@@ -2,6 +2,8 @@ package dev.recordferry.database.h2.catalog;
 
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.Sql;
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import java.util.List;
 import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
@@ -11,21 +13,22 @@ import org.h2.api.ErrorCode;
  * table, such as another importer's work table, so the queries are retried.
  */
 public final class InformationSchema {
-    private static final int TRIES = 100;
+    private static final int RETRIES = 99;
 
     private InformationSchema() {}
 
-    public static <T> List<T> list(Sql sql, String query, Sql.RowMapper<T> mapper, Object... parameters) {
-        for (int tried = 1; ; tried++) {
-            try {
-                return sql.list(query, mapper, parameters);
-            } catch (Sql.Failed e) {
-                if (tried == TRIES || !raced(e)) {
-                    throw e;
-                }
-            }
+
+public static <T> List<T> list(Sql sql, String query, Sql.RowMapper<T> mapper, Object... parameters) {
+    try {
+        return sql.list(query, mapper, parameters);
+    } catch (Sql.Failed first) {
+        if (!raced(first)) {
+            throw first;
         }
+        RetryPolicy<Object> retries = RetryPolicy.builder().handleIf(e -> e instanceof Sql.Failed failed && raced(failed)).withMaxAttempts(RETRIES).build();
+        return Failsafe.with(retries).get(() -> sql.list(query, mapper, parameters));
     }
+}
 
     public static List<String> texts(Sql sql, String query, Object... parameters) {
         return list(sql, query, row -> row.getString(1), parameters);

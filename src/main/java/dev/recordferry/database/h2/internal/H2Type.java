@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2.internal;
 
+import dev.recordferry.database.convert.FloatText;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -239,19 +241,9 @@ public final class H2Type {
         };
     }
 
-    /** Plain digits from 0.0001 up to so many before the point, and beyond that like {@code 1.5e+20}. */
-    private static String floating(String text, int plainDigits) {
-        if (text.equals("NaN") || text.endsWith("Infinity")) {
-            return text;
-        }
-        BigDecimal number = new BigDecimal(text).stripTrailingZeros();
-        long exponent = number.precision() - 1L - number.scale();
-        if (exponent >= -4 && exponent < plainDigits) {
-            return number.toPlainString();
-        }
-        String digits = new BigDecimal(number.unscaledValue(), number.precision() - 1).toPlainString();
-        return String.format(Locale.ROOT, "%se%+03d", digits, exponent);
-    }
+private static String floating(String text, int plainDigits) {
+return text.equals("NaN") || text.endsWith("Infinity") ? text : FloatText.format(new BigDecimal(text), plainDigits);
+}
 
     /** H2's year 0 is 1 BC. */
     private static String withEra(String iso) {

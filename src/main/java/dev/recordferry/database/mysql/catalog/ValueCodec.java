@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql.catalog;
 
+import dev.recordferry.database.convert.FloatText;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -125,8 +127,8 @@ public final class ValueCodec {
             return null;
         }
         return encodings[column] == Encoding.FLOAT
-                ? spell(NumberOutput.toString((float) value, true), 6)
-                : spell(NumberOutput.toString(value, true), 15);
+                ? format(NumberOutput.toString((float) value, true), 6)
+                : format(NumberOutput.toString(value, true), 15);
     }
 
     private byte[] field(int column, byte[] value) {
@@ -192,18 +194,9 @@ public final class ValueCodec {
         return field;
     }
 
-    /** Java's shortest digits in PostgreSQL's layout, which has an exponent from this power of ten on. */
-    private static byte[] spell(String shortest, int plainBelow) {
-        BigDecimal number = new BigDecimal(shortest).stripTrailingZeros();
-        int power = number.precision() - number.scale() - 1;
-        String text = power >= -4 && power < plainBelow
-                ? number.toPlainString()
-                : number.scaleByPowerOfTen(-power).toPlainString()
-                        + (power < 0 ? "e-" : "e+")
-                        + (Math.abs(power) < 10 ? "0" : "")
-                        + Math.abs(power);
-        return (shortest.equals("-0.0") ? "-0" : text).getBytes(US_ASCII);
-    }
+private static byte[] format(String shortest, int plainDigits) {
+return (shortest.equals("-0.0") ? "-0" : FloatText.format(new BigDecimal(shortest), plainDigits)).getBytes(US_ASCII);
+}
 
     /** A string literal. */
     public static String literal(String text) {

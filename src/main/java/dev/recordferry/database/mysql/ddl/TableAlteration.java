@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql.ddl;
 
+import dev.recordferry.database.mysql.connection.Identifiers;
+
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Digest;
@@ -198,7 +200,7 @@ for (Column column : source.columns()) {
     /** A non-unique index, for finding rows while the unique one is deferred. */
     private static Constraint interimIndex(Constraint unique) {
         return new Constraint(
-                INTERIM_INDEX + Digest.of(unique.name()).replace("-", ""),
+                INTERIM_INDEX + Identifiers.digest(unique.name()),
                 Constraint.Kind.INDEX,
                 unique.columns(),
                 unique.plain(),
