@@ -1,7 +1,5 @@
 package dev.recordferry.database.schema;
 
-import java.util.Arrays;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.model.Column;
@@ -10,6 +8,7 @@ import dev.recordferry.model.Partition;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -179,7 +178,8 @@ public final class SchemaDiff {
         droppedColumns().forEach(column -> changes.add("dropped column " + column.name()));
         for (ColumnDiff column : kept.values()) {
             if (column.renamed()) {
-                changes.add("renamed column " + column.target().name() + " to " + column.source().name());
+                changes.add("renamed column " + column.target().name() + " to "
+                        + column.source().name());
             } else if (column.changed(SchemaDiff::properties)) {
                 changes.add("changed column " + column.source().name());
             }
@@ -191,7 +191,8 @@ public final class SchemaDiff {
     }
 
     private static List<?> properties(Column c) {
-        return Arrays.asList(c.type().sql(), c.collation(), c.nullable(), c.defaultValue(), c.generated(), c.identity());
+        return Arrays.asList(
+                c.type().sql(), c.collation(), c.nullable(), c.defaultValue(), c.generated(), c.identity());
     }
 
     public static boolean sameDefinition(Constraint one, Constraint other) {

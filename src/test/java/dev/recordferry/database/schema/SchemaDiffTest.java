@@ -1,23 +1,22 @@
 package dev.recordferry.database.schema;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.recordferry.model.Table;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.recordferry.model.Column;
-import dev.recordferry.model.Constraint;
-import java.util.List;
-import org.apache.commons.lang3.StringUtils;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.recordferry.model.DataType;
-import org.apache.commons.lang3.math.NumberUtils;
-import dev.recordferry.model.TableName;
 import static java.util.function.Predicate.not;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A column is written {@code name[:type][#number]}, with {@code *} before it if it is in the key; a constraint {@code name=definition}. */
 class SchemaDiffTest {
@@ -79,16 +78,21 @@ class SchemaDiffTest {
             """)
     void comparesConstraints(String name, String applied, String source, String target, String dropped, String added) {
         SchemaDiff diff = new SchemaDiff(checks(applied), checks(source), checks(target), BY_NAME_OR_DEFINITION);
-        List<Constraint> gone = diff.droppedConstraints().stream().map(TableConstraint::constraint).toList();
+        List<Constraint> gone = diff.droppedConstraints().stream()
+                .map(TableConstraint::constraint)
+                .toList();
         SchemaDiff afterDrops = diff.withTarget(diff.target().keepingConstraints(not(gone::contains)));
 
         assertThat(gone).map(Constraint::name).containsExactly(StringUtils.split(dropped));
-        assertThat(afterDrops.addedConstraints()).map(each -> each.constraint().name()).containsExactly(StringUtils.split(added));
+        assertThat(afterDrops.addedConstraints())
+                .map(each -> each.constraint().name())
+                .containsExactly(StringUtils.split(added));
     }
 
     @Test
     void aChangeOfCaseIsARenameWhereNamesIgnoreCase() {
-        SchemaDiff.Matching ignoringCase = new SchemaDiff.Matching(Table::columnLike, Constraint::equals, Constraint::equals);
+        SchemaDiff.Matching ignoringCase =
+                new SchemaDiff.Matching(Table::columnLike, Constraint::equals, Constraint::equals);
 
         assertThat(new SchemaDiff(table("a id"), table("id A"), table("a id"), ignoringCase).summary())
                 .isEqualTo("t: renamed column a to A");
@@ -119,10 +123,12 @@ class SchemaDiffTest {
         List<String> key = new ArrayList<>();
         for (String column : StringUtils.split(text)) {
             String name = column.replaceAll("^\\*|[:#].*", "");
-            String type = StringUtils.defaultIfEmpty(StringUtils.substringAfter(column.replaceAll("#.*", ""), ":"), "int");
+            String type =
+                    StringUtils.defaultIfEmpty(StringUtils.substringAfter(column.replaceAll("#.*", ""), ":"), "int");
             int number = NumberUtils.toInt(StringUtils.substringAfter(column, "#"));
             DataType.Kind kind = type.endsWith("int") ? DataType.Kind.INTEGER : DataType.Kind.TEXT;
-            columns.add(new Column(name, number, DataType.of(type, kind), true, null, null, null, List.of(), null, null, false));
+            columns.add(new Column(
+                    name, number, DataType.of(type, kind), true, null, null, null, List.of(), null, null, false));
             if (column.startsWith("*")) {
                 key.add(name);
             }
@@ -131,9 +137,11 @@ class SchemaDiffTest {
     }
 
     private static Table checks(String text) {
-        return table("id").withConstraints(Stream.of(StringUtils.split(text))
-                .map(check -> StringUtils.split(check, '='))
-                .map(parts -> new Constraint(parts[0], Constraint.Kind.CHECK, List.of(), false, parts[1], null, List.of()))
-                .toList());
+        return table("id")
+                .withConstraints(Stream.of(StringUtils.split(text))
+                        .map(check -> StringUtils.split(check, '='))
+                        .map(parts -> new Constraint(
+                                parts[0], Constraint.Kind.CHECK, List.of(), false, parts[1], null, List.of()))
+                        .toList());
     }
 }

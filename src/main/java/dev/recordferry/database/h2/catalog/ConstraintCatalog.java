@@ -61,7 +61,8 @@ public final class ConstraintCatalog {
         if (!nulls.find()) {
             return SqlFragments.equal(a, columns, b, columns);
         }
-        String notDistinct = SqlFragments.each(columns, " AND ", c -> a + "." + c + " IS NOT DISTINCT FROM " + b + "." + c);
+        String notDistinct =
+                SqlFragments.each(columns, " AND ", c -> a + "." + c + " IS NOT DISTINCT FROM " + b + "." + c);
         return nulls.group(1).equals("NOT")
                 ? notDistinct
                 : notDistinct + " AND (" + SqlFragments.each(columns, " OR ", c -> a + "." + c + " IS NOT NULL") + ")";
@@ -106,11 +107,12 @@ public final class ConstraintCatalog {
     }
 
     private List<Map.Entry<TableName, Constraint>> foreignKeys() {
-        Map<TableName, List<ColumnPair>> columnPairs = grouped(InformationSchema.list(sql, """
+        Map<TableName, List<ColumnPair>> columnPairs =
+                grouped(InformationSchema.list(sql, """
                 SELECT DISTINCT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS
                 WHERE CONSTRAINT_TYPE = 'FOREIGN KEY'""", row -> name(row, 1)).stream()
-                .flatMap(child -> columnPairs(child).stream())
-                .toList());
+                        .flatMap(child -> columnPairs(child).stream())
+                        .toList());
         List<Map.Entry<TableName, Constraint>> keys = new ArrayList<>();
         InformationSchema.list(sql, """
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, DELETE_RULE, UPDATE_RULE
@@ -208,7 +210,8 @@ public final class ConstraintCatalog {
                 sql,
                 query,
                 row -> Map.entry(
-                        name(row, 1), new IndexColumn(name(row, 3), row.getString(5), row.getString(6), row.getBoolean(7)))));
+                        name(row, 1),
+                        new IndexColumn(name(row, 3), row.getString(5), row.getString(6), row.getBoolean(7)))));
     }
 
     private static <T> Map<TableName, List<T>> grouped(List<Map.Entry<TableName, T>> entries) {

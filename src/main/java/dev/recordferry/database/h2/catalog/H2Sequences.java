@@ -39,7 +39,9 @@ public final class H2Sequences implements Sequences {
     @Override
     public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
         String value = Sql.quote(column);
-        return sql.about(table).list(
+        return sql
+                .about(table)
+                .list(
                         "SELECT %s FROM %s WHERE %s BETWEEN ? AND ? ORDER BY 1 %s FETCH FIRST ROW ONLY"
                                 .formatted(value, Sql.quote(table), value, greatest ? "DESC" : "ASC"),
                         row -> row.getLong(1),
@@ -56,7 +58,8 @@ public final class H2Sequences implements Sequences {
     }
 
     public void beforeCommit() {
-        restarts.forEach((sequence, next) -> sql.about("the sequence " + sequence.name()).run(alter(sequence) + " RESTART WITH " + next));
+        restarts.forEach((sequence, next) ->
+                sql.about("the sequence " + sequence.name()).run(alter(sequence) + " RESTART WITH " + next));
         forget();
     }
 

@@ -1,9 +1,9 @@
 package dev.recordferry.database.h2.catalog;
 
-import dev.recordferry.database.h2.connection.Connections;
-import dev.recordferry.database.jdbc.Sql;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import dev.recordferry.database.h2.connection.Connections;
+import dev.recordferry.database.jdbc.Sql;
 import java.util.List;
 import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
@@ -17,18 +17,20 @@ public final class InformationSchema {
 
     private InformationSchema() {}
 
-
-public static <T> List<T> list(Sql sql, String query, Sql.RowMapper<T> mapper, Object... parameters) {
-    try {
-        return sql.list(query, mapper, parameters);
-    } catch (Sql.Failed first) {
-        if (!raced(first)) {
-            throw first;
+    public static <T> List<T> list(Sql sql, String query, Sql.RowMapper<T> mapper, Object... parameters) {
+        try {
+            return sql.list(query, mapper, parameters);
+        } catch (Sql.Failed first) {
+            if (!raced(first)) {
+                throw first;
+            }
+            RetryPolicy<Object> retries = RetryPolicy.builder()
+                    .handleIf(e -> e instanceof Sql.Failed failed && raced(failed))
+                    .withMaxAttempts(RETRIES)
+                    .build();
+            return Failsafe.with(retries).get(() -> sql.list(query, mapper, parameters));
         }
-        RetryPolicy<Object> retries = RetryPolicy.builder().handleIf(e -> e instanceof Sql.Failed failed && raced(failed)).withMaxAttempts(RETRIES).build();
-        return Failsafe.with(retries).get(() -> sql.list(query, mapper, parameters));
     }
-}
 
     public static List<String> texts(Sql sql, String query, Object... parameters) {
         return list(sql, query, row -> row.getString(1), parameters);

@@ -1,12 +1,10 @@
 package dev.recordferry.database.h2.catalog;
 
-import dev.recordferry.database.h2.connection.Connections;
-
 import static java.util.stream.Collectors.toSet;
 import static org.h2.util.StringUtils.quoteIdentifier;
 
-import dev.recordferry.database.h2.H2Database;
 import dev.recordferry.database.h2.apply.WorkTables;
+import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;

@@ -1,19 +1,17 @@
 package dev.recordferry.database.h2.ddl;
 
-import dev.recordferry.database.schema.SchemaDiff;
-import dev.recordferry.database.h2.connection.Connections;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
-import dev.recordferry.database.h2.H2Database;
 import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -97,7 +95,8 @@ public final class H2Schema implements TargetSchema {
         if (tables.isEmpty()) {
             return true;
         }
-        List<TableName> names = tables.stream().map(table -> local(table.name())).toList();
+        List<TableName> names =
+                tables.stream().map(table -> local(table.name())).toList();
         pending.add(names);
         TableDdl ddl = new TableDdl(sql, TableCatalog.subset(change.source(), tables), defaultSchema, report);
         ddl.createDependencies(catalog);
@@ -115,7 +114,8 @@ public final class H2Schema implements TargetSchema {
                     lastApplied = amendFromJournal(lastApplied, localized.name(), entries);
                 }
             }
-            alterations.add(new TableAlteration(sql, ddl, lastApplied, localized, resumed.contains(localized.name()), report));
+            alterations.add(
+                    new TableAlteration(sql, ddl, lastApplied, localized, resumed.contains(localized.name()), report));
         }
         journal.record(altered);
         alter(alterations, report);
@@ -153,8 +153,9 @@ public final class H2Schema implements TargetSchema {
 
     @Override
     public void complete(Change change, Report report) {
-        List<Violation> violations =
-                deferred.stream().flatMap(step -> step.violation().get().stream()).toList();
+        List<Violation> violations = deferred.stream()
+                .flatMap(step -> step.violation().get().stream())
+                .toList();
         if (!violations.isEmpty()) {
             throw new ViolationsException(violations, null);
         }
@@ -186,7 +187,8 @@ public final class H2Schema implements TargetSchema {
 
     private void finished(List<TableName> tables) {
         pending.remove(tables.stream()
-                .filter(table -> deferred.stream().noneMatch(step -> step.table().equals(table)))
+                .filter(table ->
+                        deferred.stream().noneMatch(step -> step.table().equals(table)))
                 .toList());
     }
 

@@ -1,12 +1,11 @@
 package dev.recordferry.database.h2.ddl;
 
-import dev.recordferry.database.h2.internal.H2Type;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.convert.PortableColumn;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
@@ -65,9 +64,7 @@ final class H2Translator implements DdlTranslator {
         String value = column.defaultValue();
         return value == null
                 ? null
-                : PortableColumn.text(value)
-                        .map(H2Type::stringLiteral)
-                        .orElse(value);
+                : PortableColumn.text(value).map(H2Type::stringLiteral).orElse(value);
     }
 
     /** H2 counts a character beyond U+FFFF as two. Its JSON type would reformat a document, so JSON becomes text. */

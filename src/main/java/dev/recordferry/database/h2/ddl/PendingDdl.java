@@ -1,8 +1,6 @@
 package dev.recordferry.database.h2.ddl;
 
 import dev.recordferry.database.h2.catalog.InformationSchema;
-
-import dev.recordferry.database.h2.H2Ledger;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.TableName;
@@ -34,8 +32,7 @@ public final class PendingDdl {
     }
 
     void add(Collection<TableName> tables) {
-        sql.run(
-                "CREATE TABLE IF NOT EXISTS " + TABLE + " (importer varchar, schema_name varchar, table_name varchar)");
+        sql.run("CREATE TABLE IF NOT EXISTS " + TABLE + " (importer varchar, schema_name varchar, table_name varchar)");
         for (TableName table : tables) {
             sql.run(
                     "MERGE INTO " + TABLE + " KEY (importer, schema_name, table_name) VALUES (?, ?, ?)",

@@ -1,12 +1,6 @@
 package dev.recordferry.database.h2.ddl;
 
-import dev.recordferry.model.runtime.Report;
-import java.util.stream.Stream;
-import dev.recordferry.database.schema.SchemaDiff;
-
 import static java.util.Objects.requireNonNull;
-import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.h2.apply.ViolationCollector;
@@ -15,27 +9,28 @@ import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Column;
+import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Constraint.Kind;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +45,6 @@ final class TableAlteration {
     /** The kinds whose text H2 itself can cast to a value. */
     private static final Set<DataType.Kind> CAST_FROM_TEXT = EnumSet.complementOf(
             EnumSet.of(DataType.Kind.BINARY, DataType.Kind.JSON, DataType.Kind.JSONB, DataType.Kind.OTHER));
-
 
     /** H2 generates constraint names that recur in every database, so only the definitions identify them. */
     private static final SchemaDiff.Matching MATCHING =
@@ -88,14 +82,18 @@ final class TableAlteration {
                 constraintsFromSource.add(constraint.name());
             }
         }
-        diff.keptColumns().stream().filter(ColumnDiff::renamed).forEach(kept ->
-                alter("ALTER COLUMN " + Sql.quote(kept.target().name()) + " RENAME TO " + Sql.quote(kept.source().name())));
+        diff.keptColumns().stream()
+                .filter(ColumnDiff::renamed)
+                .forEach(kept -> alter("ALTER COLUMN " + Sql.quote(kept.target().name()) + " RENAME TO "
+                        + Sql.quote(kept.source().name())));
     }
 
     /** Drops the constraints that the source has dropped or changed, and those on columns that are recreated. */
     void dropConstraints(Map<TableName, Table> target, boolean foreignKeys) {
         Table actual = requireNonNull(target.get(source.name()));
-        List<Constraint> fromSource = actual.constraints().stream().filter(each -> constraintsFromSource.contains(each.name())).toList();
+        List<Constraint> fromSource = actual.constraints().stream()
+                .filter(each -> constraintsFromSource.contains(each.name()))
+                .toList();
         SchemaDiff diff = new SchemaDiff(applied.withConstraints(fromSource), source, actual, MATCHING);
         List<String> recreated = recreatedColumns(diff);
         Stream.concat(
@@ -123,31 +121,36 @@ final class TableAlteration {
         }
     }
 
-
-void alterColumns(TableCatalog catalog) {
-    SchemaDiff diff = new SchemaDiff(applied, source, source.withColumns(catalog.columns(source.name())), MATCHING);
-    List<String> recreated = recreatedColumns(diff);
-    // Generated columns depend on their inputs, so they are dropped first and added last. The others are dropped at
-    // the end, since H2 cannot drop a table's last column.
-    diff.droppedColumns().stream().filter(column -> column.generated() != null).forEach(this::drop);
-    diff.target().columns().stream()
-            .filter(column -> recreated.contains(column.name()))
-            .sorted(Comparator.comparing(column -> column.generated() == null))
-            .forEachOrdered(this::drop);
-    for (Column column : source.columns().stream().sorted(Comparator.comparing(c -> c.generated() != null)).toList()) {
-        diff.keptColumn(column)
-                .filter(kept -> !recreated.contains(column.name()))
-                .ifPresentOrElse(this::alterColumn, () -> alter("ADD COLUMN " + ddl.column(column)));
+    void alterColumns(TableCatalog catalog) {
+        SchemaDiff diff = new SchemaDiff(applied, source, source.withColumns(catalog.columns(source.name())), MATCHING);
+        List<String> recreated = recreatedColumns(diff);
+        // Generated columns depend on their inputs, so they are dropped first and added last. The others are dropped at
+        // the end, since H2 cannot drop a table's last column.
+        diff.droppedColumns().stream()
+                .filter(column -> column.generated() != null)
+                .forEach(this::drop);
+        diff.target().columns().stream()
+                .filter(column -> recreated.contains(column.name()))
+                .sorted(Comparator.comparing(column -> column.generated() == null))
+                .forEachOrdered(this::drop);
+        for (Column column : source.columns().stream()
+                .sorted(Comparator.comparing(c -> c.generated() != null))
+                .toList()) {
+            diff.keptColumn(column)
+                    .filter(kept -> !recreated.contains(column.name()))
+                    .ifPresentOrElse(this::alterColumn, () -> alter("ADD COLUMN " + ddl.column(column)));
+        }
+        diff.droppedColumns().stream()
+                .filter(column -> column.generated() == null)
+                .forEach(this::drop);
     }
-    diff.droppedColumns().stream().filter(column -> column.generated() == null).forEach(this::drop);
-}
 
-private void drop(Column column) {
-    alter("DROP COLUMN " + Sql.quote(column.name()));
-}
+    private void drop(Column column) {
+        alter("DROP COLUMN " + Sql.quote(column.name()));
+    }
 
     private void alterColumn(ColumnDiff kept) {
-Column column = kept.source();
+        Column column = kept.source();
         String alter = "ALTER COLUMN " + Sql.quote(column.name());
         if (column.generated() == null && changed(kept, Column::generated)) {
             alter(alter + " DROP EXPRESSION");
@@ -187,68 +190,79 @@ Column column = kept.source();
             }
             if (column.type().array() || !CAST_FROM_TEXT.contains(column.type().kind())) {
                 throw new FerryException(
-"Cannot change " + source.name() + "." + column.name() + " to " + type + ", since the target's values do not convert",
-"Alter the column there as it was altered at the source.", e);
+                        "Cannot change " + source.name() + "." + column.name() + " to " + type
+                                + ", since the target's values do not convert",
+                        "Alter the column there as it was altered at the source.",
+                        e);
             }
             alter(clause + "VARCHAR");
             retypes.add(new RestrictiveChange(
-                    source.name(), "the type of " + column.name(), -1, () -> statement(clause + type), Optional::empty));
-        }
-    }
-
-
-/** What the table still lacks, and its rows may not allow yet. */
-List<RestrictiveChange> restrictiveChanges(Map<TableName, Table> target) {
-    SchemaDiff diff = diff(target);
-    List<RestrictiveChange> steps = new ArrayList<>(retypes);
-    for (ColumnDiff kept : diff.keptColumns()) {
-        String name = kept.source().name();
-        if (!kept.source().nullable() && changed(kept, Column::nullable)) {
-            steps.add(new RestrictiveChange(
                     source.name(),
-                    "NOT NULL for " + name,
+                    "the type of " + column.name(),
                     -1,
-                    () -> statement("ALTER COLUMN " + Sql.quote(name) + " SET NOT NULL"),
-                    () -> ViolationCollector.where(sql, source, SqlFragments.isNull(Sql.quote(name)), Violation.Kind.NULL, List.of(name), "NOT NULL")));
+                    () -> statement(clause + type),
+                    Optional::empty));
         }
     }
-    for (TableConstraint added : diff.addedConstraints()) {
-        Constraint constraint = added.constraint();
-        if (constraint.references() != null && !target.containsKey(constraint.references())) {
-            report.line("The foreign key " + constraint.name() + " of " + source.name()
-                    + " is left out: the target has no table " + constraint.references() + ".");
-        } else {
-            steps.add(new RestrictiveChange(
-                    source.name(),
-                    constraint.name(),
-                    ORDER.indexOf(constraint.kind()),
-                    () -> ddl.add(source.name(), constraint),
-                    () -> ViolationCollector.breaking(sql, source, constraint)));
+
+    /** What the table still lacks, and its rows may not allow yet. */
+    List<RestrictiveChange> restrictiveChanges(Map<TableName, Table> target) {
+        SchemaDiff diff = diff(target);
+        List<RestrictiveChange> steps = new ArrayList<>(retypes);
+        for (ColumnDiff kept : diff.keptColumns()) {
+            String name = kept.source().name();
+            if (!kept.source().nullable() && changed(kept, Column::nullable)) {
+                steps.add(new RestrictiveChange(
+                        source.name(),
+                        "NOT NULL for " + name,
+                        -1,
+                        () -> statement("ALTER COLUMN " + Sql.quote(name) + " SET NOT NULL"),
+                        () -> ViolationCollector.where(
+                                sql,
+                                source,
+                                SqlFragments.isNull(Sql.quote(name)),
+                                Violation.Kind.NULL,
+                                List.of(name),
+                                "NOT NULL")));
+            }
         }
+        for (TableConstraint added : diff.addedConstraints()) {
+            Constraint constraint = added.constraint();
+            if (constraint.references() != null && !target.containsKey(constraint.references())) {
+                report.line("The foreign key " + constraint.name() + " of " + source.name()
+                        + " is left out: the target has no table " + constraint.references() + ".");
+            } else {
+                steps.add(new RestrictiveChange(
+                        source.name(),
+                        constraint.name(),
+                        ORDER.indexOf(constraint.kind()),
+                        () -> ddl.add(source.name(), constraint),
+                        () -> ViolationCollector.breaking(sql, source, constraint)));
+            }
+        }
+        return steps;
     }
-    return steps;
-}
 
-private SchemaDiff diff(Map<TableName, Table> target) {
-    return new SchemaDiff(applied, source, requireNonNull(target.get(source.name())), MATCHING);
-}
+    private SchemaDiff diff(Map<TableName, Table> target) {
+        return new SchemaDiff(applied, source, requireNonNull(target.get(source.name())), MATCHING);
+    }
 
-/** H2 computes a generated column's values only when the column is added. */
-private List<String> recreatedColumns(SchemaDiff diff) {
-    return diff.keptColumns().stream()
-            .filter(kept -> kept.source().generated() != null && changed(kept, Column::generated))
-            .map(kept -> kept.source().name())
-            .toList();
-}
+    /** H2 computes a generated column's values only when the column is added. */
+    private List<String> recreatedColumns(SchemaDiff diff) {
+        return diff.keptColumns().stream()
+                .filter(kept -> kept.source().generated() != null && changed(kept, Column::generated))
+                .map(kept -> kept.source().name())
+                .toList();
+    }
 
-/** After an unfinished import, any difference from the source may be that import's, and is corrected. */
-private boolean changed(ColumnDiff kept, Function<Column, @Nullable Object> property) {
-    return resumed ? kept.differs(property) : kept.changed(property);
-}
+    /** After an unfinished import, any difference from the source may be that import's, and is corrected. */
+    private boolean changed(ColumnDiff kept, Function<Column, @Nullable Object> property) {
+        return resumed ? kept.differs(property) : kept.changed(property);
+    }
 
-private String statement(String clause) {
-    return "ALTER TABLE " + Sql.quote(source.name()) + " " + clause;
-}
+    private String statement(String clause) {
+        return "ALTER TABLE " + Sql.quote(source.name()) + " " + clause;
+    }
 
     private void alter(String clause) {
         sql.run(statement(clause));

@@ -41,8 +41,6 @@ final class TableDdl {
         this.report = report;
     }
 
-
-
     void createDependencies(TableCatalog target) {
         List<String> schemas = InformationSchema.texts(sql, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA");
         Stream.of(
@@ -55,8 +53,9 @@ final class TableDdl {
                 .forEach(schema -> sql.about("the schema " + schema).run("CREATE SCHEMA " + Sql.quote(schema)));
         for (Sequence sequence : source.sequences()) {
             if (!sequence.owned()) {
-                sql.about("the sequence " + sequence.name()).run("CREATE SEQUENCE IF NOT EXISTS " + Sql.quote(local(sequence.name())) + " AS " + sequence.type()
-                        + " " + options(sequence));
+                sql.about("the sequence " + sequence.name())
+                        .run("CREATE SEQUENCE IF NOT EXISTS " + Sql.quote(local(sequence.name())) + " AS "
+                                + sequence.type() + " " + options(sequence));
             }
         }
         Map<TableName, UserType> domains = target.domains().stream().collect(toMap(UserType::name, domain -> domain));
@@ -65,7 +64,9 @@ final class TableDdl {
             String name = Sql.quote(local(domain.name()));
             String definition = local(domain.definition());
             if (present == null) {
-                sql.about("the domain " + domain.name()).run("CREATE DOMAIN " + name + " " + definition + " " + local(String.join(" ", domain.members())));
+                sql.about("the domain " + domain.name())
+                        .run("CREATE DOMAIN " + name + " " + definition + " "
+                                + local(String.join(" ", domain.members())));
             } else if (!present.definition().equals(definition)
                     || !present.members().equals(domain.members())) {
                 report.line("The domain " + domain.name() + " differs from the source's, and stays as it is.");
@@ -80,8 +81,9 @@ final class TableDdl {
         Stream<String> key = table.constraints().stream()
                 .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
                 .map(constraint -> named(table.name(), constraint));
-        sql.about(table.name()).run("CREATE TABLE " + Sql.quote(table.name())
-                + Stream.concat(columns, key).collect(joining(", ", " (", ")")));
+        sql.about(table.name())
+                .run("CREATE TABLE " + Sql.quote(table.name())
+                        + Stream.concat(columns, key).collect(joining(", ", " (", ")")));
     }
 
     /** A column's definition, without NOT NULL. */
@@ -107,7 +109,8 @@ final class TableDdl {
             return "ALTER TABLE " + Sql.quote(table) + " ADD " + named(table, constraint);
         }
         int columns = constraint.definition().indexOf('(');
-        String name = unusedName("INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ?", table, constraint);
+        String name =
+                unusedName("INFORMATION_SCHEMA.INDEXES WHERE INDEX_SCHEMA = ? AND INDEX_NAME = ?", table, constraint);
         return "CREATE %s%sINDEX %s ON %s %s"
                 .formatted(
                         constraint.unique() ? "UNIQUE " : "",

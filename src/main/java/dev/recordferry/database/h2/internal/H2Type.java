@@ -1,12 +1,11 @@
 package dev.recordferry.database.h2.internal;
 
-import dev.recordferry.database.convert.FloatText;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.recordferry.database.convert.ArrayText;
+import dev.recordferry.database.convert.FloatText;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.DataType.Kind;
@@ -241,9 +240,11 @@ public final class H2Type {
         };
     }
 
-private static String floating(String text, int plainDigits) {
-return text.equals("NaN") || text.endsWith("Infinity") ? text : FloatText.format(new BigDecimal(text), plainDigits);
-}
+    private static String floating(String text, int plainDigits) {
+        return text.equals("NaN") || text.endsWith("Infinity")
+                ? text
+                : FloatText.format(new BigDecimal(text), plainDigits);
+    }
 
     /** H2's year 0 is 1 BC. */
     private static String withEra(String iso) {

@@ -1,12 +1,11 @@
 package dev.recordferry.database.mysql.catalog;
 
-import dev.recordferry.model.Problem;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -29,7 +28,7 @@ public final class DataTypes {
 
     private DataTypes() {}
 
-    /** @param sql such as {@code int(10) unsigned} or {@code varchar(9) CHARACTER SET latin1} */
+    /** Parses a type such as {@code int(10) unsigned} or {@code varchar(9) CHARACTER SET latin1}. */
     public static DataType of(String sql) {
         Matcher type = match(sql);
         Integer first = type.group(2) == null ? null : Integer.valueOf(type.group(2));
@@ -88,7 +87,8 @@ public final class DataTypes {
     private static Matcher match(String sql) {
         Matcher type = NAME.matcher(sql);
         if (!type.lookingAt()) {
-            throw new FerryException(Problem.of("Cannot parse a MySQL column type").details(sql));
+            throw new FerryException(
+                    Problem.of("Cannot parse a MySQL column type").details(sql));
         }
         return type;
     }

@@ -92,11 +92,12 @@ public final class TableCatalog {
 
     /** Reads a table that is stored under another name for now, as a shadow table is. */
     public Found read(TableName name, String storedAs) {
-        ShowCreateTable created =
-                ShowCreateTable.parse(sql.about(name).list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
-                        .get(0));
+        ShowCreateTable created = ShowCreateTable.parse(sql.about(name)
+                .list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
+                .get(0));
         Map<String, ShowColumn> described = new HashMap<>();
-        sql.about(name).list(
+        sql.about(name)
+                .list(
                         "SHOW FULL COLUMNS FROM " + Sql.quote(storedAs),
                         row -> new ShowColumn(
                                 row.getString(1),
@@ -111,7 +112,9 @@ public final class TableCatalog {
                 ShowColumn column =
                         described.get(ShowCreateTable.names(item.get(0)).get(0));
                 if (column == null) {
-                    throw new FerryException("The user cannot see all columns of " + name, "Have an administrator GRANT SELECT on the whole table.");
+                    throw new FerryException(
+                            "The user cannot see all columns of " + name,
+                            "Have an administrator GRANT SELECT on the whole table.");
                 }
                 columns.add(column(name, column, item, constraints));
             } else if (!item.get(0).equals("PERIOD")) {
@@ -197,7 +200,8 @@ public final class TableCatalog {
                 .takeWhile(word -> !AFTER_DEFAULT.contains(word) && !word.startsWith("/*"))
                 .collect(joining(" "));
         String onUpdate = after(words, "UPDATE");
-        String both = ((value.equals("NULL") ? "" : value) + (onUpdate == null ? "" : " " + ON_UPDATE + onUpdate)).strip();
+        String both =
+                ((value.equals("NULL") ? "" : value) + (onUpdate == null ? "" : " " + ON_UPDATE + onUpdate)).strip();
         return both.isEmpty() ? null : both;
     }
 

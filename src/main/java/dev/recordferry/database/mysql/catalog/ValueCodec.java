@@ -1,12 +1,11 @@
 package dev.recordferry.database.mysql.catalog;
 
-import dev.recordferry.database.convert.FloatText;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.recordferry.database.convert.FloatText;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -73,7 +72,8 @@ public final class ValueCodec {
     public ValueCodec(TableName table, List<Column> columns) {
         this.table = table;
         this.columns = columns;
-        this.encodings = columns.stream().map(column -> Encoding.of(column.type())).toArray(Encoding[]::new);
+        this.encodings =
+                columns.stream().map(column -> Encoding.of(column.type())).toArray(Encoding[]::new);
     }
 
     /** What to select for {@link #line}. The qualifier, such as {@code t.}, may be empty. */
@@ -115,7 +115,9 @@ public final class ValueCodec {
     public byte[] line(ResultSet row) throws SQLException {
         byte[][] fields = new byte[encodings.length][];
         for (int i = 0; i < fields.length; i++) {
-            byte[] value = encodings[i] == Encoding.FLOAT || encodings[i] == Encoding.DOUBLE ? floating(row, i) : row.getBytes(i + 1);
+            byte[] value = encodings[i] == Encoding.FLOAT || encodings[i] == Encoding.DOUBLE
+                    ? floating(row, i)
+                    : row.getBytes(i + 1);
             fields[i] = value == null ? NULL : field(i, value);
         }
         return Lines.joinFields(fields);
@@ -146,7 +148,8 @@ public final class ValueCodec {
                 if (!unicode(value)) {
                     throw new FerryException(
                             "A value of " + table + "." + columns.get(column).name()
-                                    + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly", "Fix the value, make the column binary, or leave the row out with tables." + table
+                                    + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly",
+                            "Fix the value, make the column binary, or leave the row out with tables." + table
                                     + ".where.");
                 }
                 yield Lines.escape(value);
@@ -194,9 +197,10 @@ public final class ValueCodec {
         return field;
     }
 
-private static byte[] format(String shortest, int plainDigits) {
-return (shortest.equals("-0.0") ? "-0" : FloatText.format(new BigDecimal(shortest), plainDigits)).getBytes(US_ASCII);
-}
+    private static byte[] format(String shortest, int plainDigits) {
+        return (shortest.equals("-0.0") ? "-0" : FloatText.format(new BigDecimal(shortest), plainDigits))
+                .getBytes(US_ASCII);
+    }
 
     /** A string literal. */
     public static String literal(String text) {

@@ -51,15 +51,16 @@ public final class ConstraintDdl {
         return constraint.definition().startsWith("FULLTEXT");
     }
 
+    /** Keeps the namespaces apart: a foreign key and its index may share a name. */
+    static boolean sameName(Constraint one, Constraint other) {
+        return drop(one).equalsIgnoreCase(drop(other));
+    }
 
-/** Keeps the namespaces apart: a foreign key and its index may share a name. */
-static boolean sameName(Constraint one, Constraint other) {
-    return drop(one).equalsIgnoreCase(drop(other));
-}
-
-static Optional<Constraint> namesake(Table table, Constraint constraint) {
-    return table.constraints().stream().filter(other -> sameName(other, constraint)).findFirst();
-}
+    static Optional<Constraint> namesake(Table table, Constraint constraint) {
+        return table.constraints().stream()
+                .filter(other -> sameName(other, constraint))
+                .findFirst();
+    }
 
     /** For a check, or for a unique index on columns. */
     public static void findBreaches(
@@ -74,7 +75,8 @@ static Optional<Constraint> namesake(Table table, Constraint constraint) {
                     table.from() + " WHERE NOT " + constraint.definition().substring("CHECK".length()));
         } else if (constraint.unique() && constraint.plain()) {
             violations.findDuplicates(
-                    new Violation.Reason(Violation.Kind.DUPLICATE, table.name(), constraint.columns(), constraint.name()),
+                    new Violation.Reason(
+                            Violation.Kind.DUPLICATE, table.name(), constraint.columns(), constraint.name()),
                     key,
                     fields,
                     UniqueIndex.of(constraint).values(table),

@@ -1,27 +1,25 @@
 package dev.recordferry.database.mysql.ddl;
 
-import java.util.function.Predicate;
-import dev.recordferry.database.mysql.apply.ForeignKeys;
-import dev.recordferry.database.mysql.connection.Connections;
-import dev.recordferry.database.schema.SchemaDiff;
-import dev.recordferry.database.Violation;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.TargetSchema;
+import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.apply.ForeignKeys;
 import dev.recordferry.database.mysql.apply.ImportSession;
 import dev.recordferry.database.mysql.apply.ShadowTableLoader;
 import dev.recordferry.database.mysql.apply.TargetTable;
 import dev.recordferry.database.mysql.apply.TargetTables;
-import dev.recordferry.model.ForeignKey;
-import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -32,9 +30,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,7 +52,8 @@ public final class MySqlSchema implements TargetSchema {
     private final Map<TableName, TableAlteration> alterations = new TreeMap<>();
     private final Map<TableName, List<Constraint>> pendingForeignKeys = new TreeMap<>();
 
-    public MySqlSchema(ImportSession session, ShadowTableLoader shadowTables, PostCommitDdl postCommit, DdlJournal journal) {
+    public MySqlSchema(
+            ImportSession session, ShadowTableLoader shadowTables, PostCommitDdl postCommit, DdlJournal journal) {
         this.journal = journal;
         this.session = session;
         this.sql = session.sql();
@@ -106,41 +104,51 @@ public final class MySqlSchema implements TargetSchema {
                 .tables()
                 .forEach(table -> source.put(local(table.name()), local(sequenceDefaults.localize(table))));
 
-List<SchemaDiff> diffs = applied(change, source).stream()
-        .map(table -> new SchemaDiff(table, requireNonNull(source.get(table.name())), tables.place(table.name()).table(), TableAlteration.MATCHING))
-        .toList();
-List<Table> created = change.create().stream().map(name -> requireNonNull(source.get(local(name)))).toList();
-for (SchemaDiff diff : diffs) {
-    TableAlteration alteration = new TableAlteration(session, diff);
-    if (alteration.changesAnything()) {
-        alterations.put(diff.source().name(), alteration);
+        List<SchemaDiff> diffs = applied(change, source).stream()
+                .map(table -> new SchemaDiff(
+                        table,
+                        requireNonNull(source.get(table.name())),
+                        tables.place(table.name()).table(),
+                        TableAlteration.MATCHING))
+                .toList();
+        List<Table> created = change.create().stream()
+                .map(name -> requireNonNull(source.get(local(name))))
+                .toList();
+        for (SchemaDiff diff : diffs) {
+            TableAlteration alteration = new TableAlteration(session, diff);
+            if (alteration.changesAnything()) {
+                alterations.put(diff.source().name(), alteration);
+            }
+        }
+        Map<TableName, List<Constraint>> droppedKeys = new TreeMap<>();
+        diffs.forEach(diff -> droppedKeys.put(diff.source().name(), foreignKeysToDrop(diff)));
+        droppedKeys.values().removeIf(List::isEmpty);
+        Predicate<TableName> isAltered = name -> alterations.containsKey(name) || droppedKeys.containsKey(name);
+        List<SchemaDiff> altered = diffs.stream()
+                .filter(diff -> isAltered.test(diff.source().name()))
+                .toList();
+        if (!created.isEmpty() || !altered.isEmpty()) {
+            if (change.dryRun()) {
+                created.forEach(table -> report.line("The table " + table.name() + " would be created."));
+                altered.forEach(diff -> report.line("Would alter " + diff.summary() + "."));
+                return false;
+            }
+            journal.record(altered.stream().map(SchemaDiff::source).toList());
+            droppedKeys.forEach((name, keys) -> sql.about(name)
+                    .run("ALTER TABLE " + tables.stored(name) + " "
+                            + keys.stream().map(ConstraintDdl::drop).collect(joining(", "))));
+            alterations.values().forEach(TableAlteration::prepare);
+            altered.forEach(diff -> report.line("Altered " + diff.summary() + "."));
+            create(created, change);
+            change.source().tables().stream()
+                    .filter(table -> change.create().contains(table.name()) || isAltered.test(local(table.name())))
+                    .forEach(table -> sequenceDefaults.reportLeftOut(table, report));
+            tables.forget();
+        }
+        Stream.concat(created.stream(), diffs.stream().map(SchemaDiff::source))
+                .forEach(table -> planForeignKeys(table, report));
+        return true;
     }
-}
-Map<TableName, List<Constraint>> droppedKeys = new TreeMap<>();
-diffs.forEach(diff -> droppedKeys.put(diff.source().name(), foreignKeysToDrop(diff)));
-droppedKeys.values().removeIf(List::isEmpty);
-Predicate<TableName> isAltered = name -> alterations.containsKey(name) || droppedKeys.containsKey(name);
-List<SchemaDiff> altered = diffs.stream().filter(diff -> isAltered.test(diff.source().name())).toList();
-if (!created.isEmpty() || !altered.isEmpty()) {
-    if (change.dryRun()) {
-        created.forEach(table -> report.line("The table " + table.name() + " would be created."));
-        altered.forEach(diff -> report.line("Would alter " + diff.summary() + "."));
-        return false;
-    }
-    journal.record(altered.stream().map(SchemaDiff::source).toList());
-    droppedKeys.forEach((name, keys) -> sql.about(name).run("ALTER TABLE " + tables.stored(name) + " "
-            + keys.stream().map(ConstraintDdl::drop).collect(joining(", "))));
-    alterations.values().forEach(TableAlteration::prepare);
-    altered.forEach(diff -> report.line("Altered " + diff.summary() + "."));
-    create(created, change);
-    change.source().tables().stream()
-            .filter(table -> change.create().contains(table.name()) || isAltered.test(local(table.name())))
-            .forEach(table -> sequenceDefaults.reportLeftOut(table, report));
-    tables.forget();
-}
-Stream.concat(created.stream(), diffs.stream().map(SchemaDiff::source)).forEach(table -> planForeignKeys(table, report));
-return true;
-}
 
     @Override
     public void complete(Change change, Report report) {
@@ -154,8 +162,8 @@ return true;
         });
         // Other connections can see only the rows that were bulk-loaded.
         Map<Boolean, List<ForeignKey>> visible = foreignKeys.stream()
-                .collect(
-                        Collectors.partitioningBy(key -> shadowTables.inBulk(key.child()) && shadowTables.inBulk(key.parent())));
+                .collect(Collectors.partitioningBy(
+                        key -> shadowTables.inBulk(key.child()) && shadowTables.inBulk(key.parent())));
         shadowTables.forEach(requireNonNull(visible.get(true)), this::findOrphans);
         requireNonNull(visible.get(false)).forEach(key -> findOrphans(key, sql));
         session.blockers().throwIfAny();
@@ -194,18 +202,19 @@ return true;
         }
     }
 
-
-/** The foreign keys that the source has dropped, and those that block a change and are added again after it. */
-private List<Constraint> foreignKeysToDrop(SchemaDiff diff) {
-    return Stream.concat(
-                    diff.droppedConstraints().stream().filter(TableConstraint::foreignKey).map(TableConstraint::constraint),
-                    diff.applied().foreignKeys().stream()
-                            .flatMap(key -> ConstraintDdl.namesake(diff.target(), key).stream())
-                            .filter(key -> affected(diff.source().name(), key.columns())
-                                    || affected(requireNonNull(key.references()), key.referencedColumns())))
-            .distinct()
-            .toList();
-}
+    /** The foreign keys that the source has dropped, and those that block a change and are added again after it. */
+    private List<Constraint> foreignKeysToDrop(SchemaDiff diff) {
+        return Stream.concat(
+                        diff.droppedConstraints().stream()
+                                .filter(TableConstraint::foreignKey)
+                                .map(TableConstraint::constraint),
+                        diff.applied().foreignKeys().stream()
+                                .flatMap(key -> ConstraintDdl.namesake(diff.target(), key).stream())
+                                .filter(key -> affected(diff.source().name(), key.columns())
+                                        || affected(requireNonNull(key.references()), key.referencedColumns())))
+                .distinct()
+                .toList();
+    }
 
     private boolean affected(TableName table, List<String> columns) {
         return alterations.containsKey(table) && alterations.get(table).affects(columns);
@@ -242,7 +251,8 @@ private List<Constraint> foreignKeysToDrop(SchemaDiff diff) {
         return indexOn(parent, key.referencedColumns()).isPresent()
                 && IntStream.range(0, key.columns().size())
                         .allMatch(i -> typeFamily(child, key.columns().get(i))
-                                .equals(typeFamily(parent, key.referencedColumns().get(i))));
+                                .equals(typeFamily(
+                                        parent, key.referencedColumns().get(i))));
     }
 
     /** What the columns at both ends of a foreign key must have in common. */

@@ -96,7 +96,8 @@ final class MySqlTranslator implements DdlTranslator {
         Stream.concat(
                         Stream.of(table.key()),
                         table.constraints().stream().filter(key -> !key.index()).map(Constraint::columns))
-                .forEach(key -> indexLengths(table, key).forEach((name, length) -> lengths.merge(name, length, Math::min)));
+                .forEach(key ->
+                        indexLengths(table, key).forEach((name, length) -> lengths.merge(name, length, Math::min)));
         int room = ROW_CHARACTERS
                 - lengths.values().stream().mapToInt(Integer::intValue).sum();
         for (Column column : table.columns()) {
@@ -127,8 +128,8 @@ final class MySqlTranslator implements DdlTranslator {
                         .sum();
         Map<String, Integer> indexLengths = new HashMap<>();
         for (Column column : strings) {
-            int length =
-                    Math.min(requireNonNullElse(column.type().size(), room), room / (strings.size() - indexLengths.size()));
+            int length = Math.min(
+                    requireNonNullElse(column.type().size(), room), room / (strings.size() - indexLengths.size()));
             indexLengths.put(column.name(), length);
             room -= length;
         }
@@ -152,7 +153,8 @@ final class MySqlTranslator implements DdlTranslator {
                 index.columns().stream()
                         .map(name -> {
                             Integer length = indexLengths.get(name);
-                            boolean fullLength = length == null || length >= lengths.getOrDefault(name, Integer.MAX_VALUE);
+                            boolean fullLength =
+                                    length == null || length >= lengths.getOrDefault(name, Integer.MAX_VALUE);
                             return Sql.quote(name) + (fullLength ? "" : "(" + length + ")");
                         })
                         .collect(joining(",", "KEY (", ")"))));

@@ -1,10 +1,9 @@
 package dev.recordferry.database.mysql.ddl;
 
-import dev.recordferry.model.Problem;
-
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -80,12 +79,14 @@ public final class PostCommitDdl {
                             && DONE_ALREADY.contains(failure.reason().getErrorCode())));
             if (failed.isPresent()) {
                 record(step, "UPDATE " + TABLE + " SET running = FALSE");
-throw new FerryException(
-Problem.of("The rows are committed, but a statement that must follow them failed")
-.where("on " + connections.describe())
-.details(Connections.said(failed.get().reason()) + "\n  " + step.statement())
-.remedy("Remove the cause and import again, or delete that statement from " + TABLE + " to skip it."), failed.get());
-}
+                throw new FerryException(
+                        Problem.of("The rows are committed, but a statement that must follow them failed")
+                                .where("on " + connections.describe())
+                                .details(Connections.said(failed.get().reason()) + "\n  " + step.statement())
+                                .remedy("Remove the cause and import again, or delete that statement from " + TABLE
+                                        + " to skip it."),
+                        failed.get());
+            }
             record(step, "DELETE FROM " + TABLE);
         }
     }

@@ -1,33 +1,28 @@
 package dev.recordferry.database.mysql.ddl;
 
-import dev.recordferry.database.mysql.connection.Identifiers;
-
-import dev.recordferry.database.schema.SchemaDiff;
-import dev.recordferry.model.Problem;
-import dev.recordferry.model.Digest;
 import static java.util.function.Predicate.not;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.MySqlTarget;
 import dev.recordferry.database.mysql.apply.ImportSession;
 import dev.recordferry.database.mysql.apply.TargetTable;
 import dev.recordferry.database.mysql.apply.TempTables;
 import dev.recordferry.database.mysql.apply.ViolationCollector;
-import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
-import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
+import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -38,7 +33,8 @@ import java.util.stream.Stream;
  * deferred: it is validated after the new rows are in, and made after the commit.
  */
 public final class TableAlteration {
-    static final SchemaDiff.Matching MATCHING = new SchemaDiff.Matching(Table::columnLike, ConstraintDdl::sameName, Constraint::equals);
+    static final SchemaDiff.Matching MATCHING =
+            new SchemaDiff.Matching(Table::columnLike, ConstraintDdl::sameName, Constraint::equals);
 
     private static final String INTERIM_INDEX = "recordferry_";
 
@@ -63,7 +59,9 @@ public final class TableAlteration {
         this.sql = session.sql().about(source.name());
         this.table = session.tables().place(source.name());
         this.outdated = Stream.concat(
-                        diff.droppedConstraints().stream().filter(not(TableConstraint::foreignKey)).map(TableConstraint::constraint),
+                        diff.droppedConstraints().stream()
+                                .filter(not(TableConstraint::foreignKey))
+                                .map(TableConstraint::constraint),
                         target.constraints().stream().filter(this::recollated))
                 .distinct()
                 .toList();
@@ -71,30 +69,32 @@ public final class TableAlteration {
                 .filter(not(TableConstraint::foreignKey))
                 .map(TableConstraint::constraint)
                 .toList();
-        this.changing = diff.keptColumns().stream().filter(column -> column.changed(ColumnDdl::definition)).toList();
+        this.changing = diff.keptColumns().stream()
+                .filter(column -> column.changed(ColumnDdl::definition))
+                .toList();
     }
 
-
-/** Under another collation the existing rows may not be unique, so the index is rebuilt in a way that can be deferred. */
-private boolean recollated(Constraint index) {
-    return index.unique()
-            && ConstraintDdl.namesake(source, index).isPresent()
-            && index.columns().stream()
-                    .flatMap(name -> source.columnLike(name).flatMap(diff::keptColumn).stream())
-                    .anyMatch(column -> column.applied() != null && column.changed(Column::collation));
-}
+    /** Under another collation the existing rows may not be unique, so the index is rebuilt in a way that can be deferred. */
+    private boolean recollated(Constraint index) {
+        return index.unique()
+                && ConstraintDdl.namesake(source, index).isPresent()
+                && index.columns().stream()
+                        .flatMap(name -> source.columnLike(name).flatMap(diff::keptColumn).stream())
+                        .anyMatch(column -> column.applied() != null && column.changed(Column::collation));
+    }
 
     /** Whether the table is waiting for a unique index on these columns, which its existing rows did not allow. */
     public static boolean awaitsUnique(Table table, List<String> columns) {
         return table.constraints().stream()
-                .anyMatch(index ->
-                        index.name().startsWith(INTERIM_INDEX) && index.columns().equals(columns));
+                .anyMatch(index -> index.name().startsWith(INTERIM_INDEX)
+                        && index.columns().equals(columns));
     }
 
-
-boolean changesAnything() {
-    return !Stream.of(outdated, missing, changing, diff.droppedColumns(), diff.addedColumns()).allMatch(List::isEmpty) || repartitions();
-}
+    boolean changesAnything() {
+        return !Stream.of(outdated, missing, changing, diff.droppedColumns(), diff.addedColumns())
+                        .allMatch(List::isEmpty)
+                || repartitions();
+    }
 
     /** Whether a foreign key on these columns would block the changes. */
     boolean affects(List<String> columns) {
@@ -114,21 +114,23 @@ boolean changesAnything() {
         outdated.forEach(constraint -> clauses.add(ConstraintDdl.drop(constraint)));
         diff.droppedColumns().forEach(column -> clauses.add("DROP COLUMN " + Sql.quote(column.name())));
 
-String position = " FIRST";
-for (Column column : source.columns()) {
-    ColumnDiff kept = diff.keptColumn(column).orElse(null);
-    String add = "ADD " + ColumnDdl.definition(column) + position;
-    if (kept == null) {
-        clauses.add(add);
-    } else if (changing.contains(kept)) {
-        String name = Sql.quote(kept.target().name());
-        // The server cannot change a column from or to VIRTUAL.
-        clauses.addAll(isVirtual(kept.target()) == isVirtual(column)
-                ? List.of("CHANGE " + name + " " + ColumnDdl.definition(interimColumn(kept.target(), column)))
-                : List.of("DROP COLUMN " + name, add));
-    }
-    position = " AFTER " + Sql.quote(column.name());
-}
+        String position = " FIRST";
+        for (Column column : source.columns()) {
+            ColumnDiff kept = diff.keptColumn(column).orElse(null);
+            String add = "ADD " + ColumnDdl.definition(column) + position;
+            if (kept == null) {
+                clauses.add(add);
+            } else if (changing.contains(kept)) {
+                String name = Sql.quote(kept.target().name());
+                // The server cannot change a column from or to VIRTUAL.
+                clauses.addAll(
+                        isVirtual(kept.target()) == isVirtual(column)
+                                ? List.of("CHANGE " + name + " "
+                                        + ColumnDdl.definition(interimColumn(kept.target(), column)))
+                                : List.of("DROP COLUMN " + name, add));
+            }
+            position = " AFTER " + Sql.quote(column.name());
+        }
 
         List<Constraint> plain = missing.stream()
                 .filter(constraint -> !ConstraintDdl.isFullText(constraint))
@@ -145,7 +147,8 @@ for (Column column : source.columns()) {
                 }
                 deferredConstraints.add(constraint);
                 if (constraint.unique()
-                        && ConstraintDdl.namesake(target, interimIndex(constraint)).isEmpty()) {
+                        && ConstraintDdl.namesake(target, interimIndex(constraint))
+                                .isEmpty()) {
                     clauses.add(ConstraintDdl.add(interimIndex(constraint)));
                 }
             }
@@ -166,7 +169,11 @@ for (Column column : source.columns()) {
         List<String> clauses = new ArrayList<>();
         for (Column column : deferredColumns) {
             findLossyValues(
-                    session.blockers(), current, current.table().columnLike(column.name()).orElseThrow(), column, source.key());
+                    session.blockers(),
+                    current,
+                    current.table().columnLike(column.name()).orElseThrow(),
+                    column,
+                    source.key());
             findNulls(session.blockers(), current, column.name(), column, source.key());
             clauses.add("MODIFY " + ColumnDdl.definition(column));
         }
@@ -184,7 +191,9 @@ for (Column column : source.columns()) {
         }
         ConstraintDdl.add(
                         table.stored(),
-                        deferredConstraints.stream().filter(ConstraintDdl::isFullText).toList())
+                        deferredConstraints.stream()
+                                .filter(ConstraintDdl::isFullText)
+                                .toList())
                 .forEach(postCommit::add);
         if (partitioningDeferred) {
             postCommit.add(statement(List.of("PARTITION BY " + source.partitionBy())));
@@ -253,7 +262,10 @@ for (Column column : source.columns()) {
         names.addAll(key);
         TempTables.Temp both = session.temps().create(columns, 0);
         sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
-        String same = RowConditions.isText(current) || RowConditions.isText(column) || isEnumOrSet(current) || isEnumOrSet(column)
+        String same = RowConditions.isText(current)
+                        || RowConditions.isText(column)
+                        || isEnumOrSet(current)
+                        || isEnumOrSet(column)
                 ? asBytes(current, both.field(0)) + " <=> " + asBytes(column, both.field(1))
                 : both.field(0) + " <=> "
                         + (DataTypes.name(current.type()).equals("float") ? "CAST(%s AS FLOAT)" : "%s")
@@ -290,14 +302,10 @@ for (Column column : source.columns()) {
                 .formatted(field);
     }
 
-
-
     private boolean repartitions() {
         return !Objects.equals(diff.applied().partitionBy(), source.partitionBy())
                 && !Objects.equals(target.partitionBy(), source.partitionBy());
     }
-
-
 
     private static boolean isVirtual(Column column) {
         return column.generated() != null && column.generated().endsWith("VIRTUAL");
@@ -315,13 +323,11 @@ for (Column column : source.columns()) {
         return "ALTER TABLE " + table.stored() + " " + String.join(", ", clauses);
     }
 
-
-private void fail(Sql.Failed failed) {
-    throw new FerryException(
-            Problem.of("Cannot alter the target's table " + source.name() + " to match the source's")
-                    .details(Connections.said(failed.reason()))
-                    .remedy("Remove the cause or change the table by hand, and import again."),
-            failed);
-}
-
+    private void fail(Sql.Failed failed) {
+        throw new FerryException(
+                Problem.of("Cannot alter the target's table " + source.name() + " to match the source's")
+                        .details(Connections.said(failed.reason()))
+                        .remedy("Remove the cause or change the table by hand, and import again."),
+                failed);
+    }
 }

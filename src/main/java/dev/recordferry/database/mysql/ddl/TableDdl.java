@@ -1,7 +1,5 @@
 package dev.recordferry.database.mysql.ddl;
 
-import dev.recordferry.model.Problem;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
@@ -9,6 +7,7 @@ import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,8 +27,11 @@ public final class TableDdl {
         sql.tryInAutoCommit("CREATE TABLE " + Sql.quote(name) + items + " ENGINE=InnoDB"
                         + (table.partitionBy() == null ? "" : " PARTITION BY " + table.partitionBy()))
                 .ifPresent(failed -> {
-throw new FerryException(Problem.of("Cannot create the table " + table.name() + " on the target")
-.details(Connections.said(failed.reason())).remedy("Create it there by hand, or add it to the importer's excludedTypes."), failed);
+                    throw new FerryException(
+                            Problem.of("Cannot create the table " + table.name() + " on the target")
+                                    .details(Connections.said(failed.reason()))
+                                    .remedy("Create it there by hand, or add it to the importer's excludedTypes."),
+                            failed);
                 });
     }
 }

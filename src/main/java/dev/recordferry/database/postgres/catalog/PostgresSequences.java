@@ -47,7 +47,9 @@ public final class PostgresSequences implements Sequences {
 
     @Override
     public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
-        return sql.about(table).list(
+        return sql
+                .about(table)
+                .list(
                         "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %d AND %d) found (v) WHERE v IS NOT NULL"
                                 .formatted(greatest ? "max" : "min", Sql.quote(column), Sql.quote(table), from, to),
                         row -> row.getLong(1))
@@ -59,7 +61,8 @@ public final class PostgresSequences implements Sequences {
     /** Unlike setval, this is undone if the transaction is. */
     @Override
     public void restart(Sequence sequence, long next) {
-        sql.about("the sequence " + sequence.name()).run("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " RESTART WITH " + next);
+        sql.about("the sequence " + sequence.name())
+                .run("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " RESTART WITH " + next);
     }
 
     /** What follows a sequence's name and type in its definition. */

@@ -1,24 +1,24 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.model.TableName;
-import dev.recordferry.database.schema.SchemaDiff;
-import java.util.function.Predicate;
-import dev.recordferry.database.jdbc.Sql;
-import java.util.Collections;
-import dev.recordferry.model.Table;
-import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.database.Violation;
-import java.util.List;
-import dev.recordferry.model.runtime.Report;
-import dev.recordferry.model.Constraint;
-import dev.recordferry.database.postgres.catalog.Relations;
-import dev.recordferry.model.ForeignKey;
-import dev.recordferry.database.postgres.apply.ForeignKeys;
-import java.util.Optional;
-import dev.recordferry.database.postgres.apply.ViolationCollector;
 import static java.util.function.Predicate.not;
 
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.apply.ForeignKeys;
+import dev.recordferry.database.postgres.apply.ViolationCollector;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Adds and drops the constraints and indexes of a table and of its partitions. */
 final class ConstraintDdl {
@@ -38,7 +38,8 @@ final class ConstraintDdl {
             return "CREATE " + (constraint.unique() ? "UNIQUE " : "") + "INDEX " + name + "ON " + Sql.quote(table) + " "
                     + constraint.definition();
         }
-        return "ALTER TABLE " + Sql.quote(table) + " ADD " + (named ? "CONSTRAINT " + name : "") + constraint.definition();
+        return "ALTER TABLE " + Sql.quote(table) + " ADD " + (named ? "CONSTRAINT " + name : "")
+                + constraint.definition();
     }
 
     static boolean notValid(Constraint constraint) {
@@ -47,15 +48,19 @@ final class ConstraintDdl {
 
     /** A NOT VALID check is dropped too until the rows are in, since old rows that violate it may be written again. */
     static List<TableConstraint> toDrop(SchemaDiff diff) {
-        Table source = diff.source().keepingConstraints(each -> each.kind() == Constraint.Kind.FOREIGN_KEY || !notValid(each));
+        Table source =
+                diff.source().keepingConstraints(each -> each.kind() == Constraint.Kind.FOREIGN_KEY || !notValid(each));
         return new SchemaDiff(diff.applied(), source, diff.target(), TableAlteration.MATCHING).droppedConstraints();
     }
 
     void drop(TableConstraint old) {
         String name = old.constraint().name();
-        sql.about(old.table()).run(old.constraint().index()
-                ? "DROP INDEX " + Sql.quote(new TableName(old.table().schema(), name))
-                : "ALTER TABLE " + Sql.quote(old.table()) + " DROP CONSTRAINT " + Sql.quote(name));
+        sql.about(old.table())
+                .run(
+                        old.constraint().index()
+                                ? "DROP INDEX "
+                                        + Sql.quote(new TableName(old.table().schema(), name))
+                                : "ALTER TABLE " + Sql.quote(old.table()) + " DROP CONSTRAINT " + Sql.quote(name));
     }
 
     /**
@@ -63,23 +68,31 @@ final class ConstraintDdl {
      * one whose function is missing.
      */
     void addMissing(SchemaDiff diff, ViolationCollector violations) {
-        diff.addedConstraints().stream().filter(not(TableConstraint::foreignKey)).forEach(added -> tryToAdd(added).ifPresent(failed -> {
-            Constraint constraint = added.constraint();
-            if (constraint.unique() && failed.state().startsWith("23")) {
-                String duplicates = "SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)";
-                violations.findOrThrow(
-                        failed,
-                        new Violation.Reason(Violation.Kind.DUPLICATE, diff.source().name(), constraint.columns(), constraint.name()),
-                        diff.source().key(),
-                        duplicates.formatted(Sql.quote(added.table()), Sql.quote(constraint.columns())));
-            } else {
-                reportLeftOut(added, Connections.said(failed.reason()));
-            }
-        }));
+        diff.addedConstraints().stream()
+                .filter(not(TableConstraint::foreignKey))
+                .forEach(added -> tryToAdd(added).ifPresent(failed -> {
+                    Constraint constraint = added.constraint();
+                    if (constraint.unique() && failed.state().startsWith("23")) {
+                        String duplicates =
+                                "SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)";
+                        violations.findOrThrow(
+                                failed,
+                                new Violation.Reason(
+                                        Violation.Kind.DUPLICATE,
+                                        diff.source().name(),
+                                        constraint.columns(),
+                                        constraint.name()),
+                                diff.source().key(),
+                                duplicates.formatted(Sql.quote(added.table()), Sql.quote(constraint.columns())));
+                    } else {
+                        reportLeftOut(added, Connections.said(failed.reason()));
+                    }
+                }));
     }
 
     /** @param frozen whether a table allows index-only scans, because it was loaded with COPY FREEZE */
-    void addMissingForeignKeys(SchemaDiff diff, Relations relations, Predicate<TableName> frozen, ViolationCollector violations) {
+    void addMissingForeignKeys(
+            SchemaDiff diff, Relations relations, Predicate<TableName> frozen, ViolationCollector violations) {
         diff.addedConstraints().stream().filter(TableConstraint::foreignKey).forEach(added -> {
             ForeignKey key = ForeignKey.of(diff.source().name(), added.constraint());
             Optional<Relations.Relation> parent = relations.find(key.parent());
@@ -100,8 +113,15 @@ final class ConstraintDdl {
             sql.run("RESET enable_hashjoin; RESET enable_nestloop");
             outcome.ifPresent(failed -> {
                 if (failed.state().startsWith("23")) {
-                    String orphans = ForeignKeys.orphans(key, relations.get(added.table()).own(), parent.get().own());
-                    violations.findOrThrow(failed, Violation.Reason.missingParent(key), diff.source().key(), orphans);
+                    String orphans = ForeignKeys.orphans(
+                            key,
+                            relations.get(added.table()).own(),
+                            parent.get().own());
+                    violations.findOrThrow(
+                            failed,
+                            Violation.Reason.missingParent(key),
+                            diff.source().key(),
+                            orphans);
                 } else {
                     reportLeftOut(added, Connections.said(failed.reason()));
                 }

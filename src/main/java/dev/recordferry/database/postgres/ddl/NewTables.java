@@ -1,12 +1,10 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.database.postgres.catalog.Relations;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.StagingTable;
+import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Table;

@@ -1,11 +1,9 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.database.schema.SchemaDiff;
-
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.model.Partition;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -17,7 +15,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Creates and drops a table's partitions to match the source's. */
 final class PartitionDdl {
@@ -34,10 +31,10 @@ final class PartitionDdl {
     private final List<Partition> toCreate;
 
     PartitionDdl(Sql sql, SchemaDiff diff, Report report) {
-Table applied = diff.applied();
-Table target = diff.target();
-this.source = diff.source();
-this.sql = sql.about(source.name());
+        Table applied = diff.applied();
+        Table target = diff.target();
+        this.source = diff.source();
+        this.sql = sql.about(source.name());
         this.report = report;
         this.sameKey = Objects.equals(target.partitionBy(), source.partitionBy())
                 || (Objects.equals(applied.partitionBy(), target.partitionBy()) && renamesOnly(applied, source));
@@ -127,8 +124,6 @@ this.sql = sql.about(source.name());
                 && one.bound().equals(other.bound())
                 && Objects.equals(one.partitionBy(), other.partitionBy());
     }
-
-
 
     /** Whether the partition key's text differs only because one of its columns was renamed. */
     private static boolean renamesOnly(Table applied, Table source) {

@@ -1,25 +1,22 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.database.schema.SchemaDiff;
-import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
-import java.util.function.Function;
-import static java.util.function.Predicate.not;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.PostgresDatabase;
+import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
 import dev.recordferry.database.postgres.apply.ViolationCollector;
-import dev.recordferry.model.ForeignKey;
-import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
@@ -29,6 +26,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -45,7 +43,7 @@ public final class PostgresSchema implements TargetSchema {
         this.connections = connections;
         this.sql = sql;
         this.newTables = newTables;
-this.shadowTables = newTables.aside();
+        this.shadowTables = newTables.aside();
         this.suspended = new SuspendedForeignKeys(sql);
     }
 
@@ -92,12 +90,11 @@ this.shadowTables = newTables.aside();
                 shadowTables.dropLeftovers(outside);
                 types.create(outside::tryInAutoCommit);
                 if (!types.alter()) {
-                    shadowTables
-                            .begin(
-                                    outside,
-                                    bulkRows(change, toCreate),
-                                    change.jobs(),
-                                    new TableDdl(sql, change.source(), line -> {})::addDefaultsAndIdentities);
+                    shadowTables.begin(
+                            outside,
+                            bulkRows(change, toCreate),
+                            change.jobs(),
+                            new TableDdl(sql, change.source(), line -> {})::addDefaultsAndIdentities);
                 }
             }
         }
@@ -121,71 +118,76 @@ this.shadowTables = newTables.aside();
                 .collect(toMap(table -> table, table -> change.bulkRows().get(table.name())));
     }
 
-
-private void alterTables(Change change, TableDdl ddl, Report report) {
-    Map<TableName, Table> applied = byName(change.follow());
-    List<Table> changed = parentsFirst(change, applied.keySet()).stream()
-            .filter(table -> !table.equals(applied.get(table.name())))
-            .toList();
-    // Each step reads the target again, since DDL on one table also changes its children and foreign keys.
-    Function<Table, SchemaDiff> diff = source -> diff(applied, source, read(source.name()));
-    ConstraintDdl constraints = new ConstraintDdl(sql, report);
-    // Renames come first, so that a constraint whose text differs only by a rename is not recreated.
-    for (Table table : changed) {
-        SchemaDiff changes = diff.apply(table);
-        report.line("Altering " + changes.summary() + ". Its readers wait until the commit.");
-        new TableAlteration(sql, ddl, changes, report).renameColumns();
-    }
-    // Foreign keys depend on their parents' keys, so those of all tables are dropped before any other constraint.
-    changed.forEach(table -> ConstraintDdl.toDrop(diff.apply(table)).stream().filter(TableConstraint::foreignKey).forEach(constraints::drop));
-    for (Table table : changed) {
-        TableName name = table.name();
-        ConstraintDdl.toDrop(diff.apply(table)).stream().filter(not(TableConstraint::foreignKey)).forEach(old -> {
-            if (old.constraint().unique()) {
-                Set<String> columns = Set.copyOf(old.constraint().columns());
-                suspend(key -> key.parent().equals(name) && Set.copyOf(key.referenced()).equals(columns));
-            }
-            constraints.drop(old);
-        });
-        new TableAlteration(sql, ddl, diff.apply(table), report).alterColumns(
-                column -> suspend(key -> (key.parent().equals(name) && key.referenced().contains(column))
-                        || (key.child().equals(name) && key.columns().contains(column))));
-        PartitionDdl partitions = new PartitionDdl(sql, diff.apply(table), report);
-        if (partitions.movesRows()) {
-            suspend(key -> key.parent().equals(name));
+    private void alterTables(Change change, TableDdl ddl, Report report) {
+        Map<TableName, Table> applied = byName(change.follow());
+        List<Table> changed = parentsFirst(change, applied.keySet()).stream()
+                .filter(table -> !table.equals(applied.get(table.name())))
+                .toList();
+        // Each step reads the target again, since DDL on one table also changes its children and foreign keys.
+        Function<Table, SchemaDiff> diff = source -> diff(applied, source, read(source.name()));
+        ConstraintDdl constraints = new ConstraintDdl(sql, report);
+        // Renames come first, so that a constraint whose text differs only by a rename is not recreated.
+        for (Table table : changed) {
+            SchemaDiff changes = diff.apply(table);
+            report.line("Altering " + changes.summary() + ". Its readers wait until the commit.");
+            new TableAlteration(sql, ddl, changes, report).renameColumns();
         }
-        partitions.apply(newTables::displaced);
+        // Foreign keys depend on their parents' keys, so those of all tables are dropped before any other constraint.
+        changed.forEach(table -> ConstraintDdl.toDrop(diff.apply(table)).stream()
+                .filter(TableConstraint::foreignKey)
+                .forEach(constraints::drop));
+        for (Table table : changed) {
+            TableName name = table.name();
+            ConstraintDdl.toDrop(diff.apply(table)).stream()
+                    .filter(not(TableConstraint::foreignKey))
+                    .forEach(old -> {
+                        if (old.constraint().unique()) {
+                            Set<String> columns = Set.copyOf(old.constraint().columns());
+                            suspend(key -> key.parent().equals(name)
+                                    && Set.copyOf(key.referenced()).equals(columns));
+                        }
+                        constraints.drop(old);
+                    });
+            new TableAlteration(sql, ddl, diff.apply(table), report)
+                    .alterColumns(column -> suspend(key -> (key.parent().equals(name)
+                                    && key.referenced().contains(column))
+                            || (key.child().equals(name) && key.columns().contains(column))));
+            PartitionDdl partitions = new PartitionDdl(sql, diff.apply(table), report);
+            if (partitions.movesRows()) {
+                suspend(key -> key.parent().equals(name));
+            }
+            partitions.apply(newTables::displaced);
+        }
     }
-}
 
-private void suspend(Predicate<ForeignKey> blocking) {
-    ForeignKeyConstraint.all(sql, Relations.read(sql)).stream()
-            .filter(constraint -> blocking.test(constraint.key()))
-            .forEach(suspended::drop);
-}
-
-@Override
-public void complete(Change change, Report report) {
-    Map<TableName, Table> applied = byName(change.follow());
-    Map<TableName, Table> target = byName(tables());
-    Set<TableName> names = new HashSet<>(change.create());
-    names.addAll(applied.keySet());
-    List<SchemaDiff> diffs = parentsFirst(change, names).stream()
-            .map(source -> diff(applied, source, requireNonNull(target.get(source.name()))))
-            .toList();
-    ViolationCollector violations = new ViolationCollector(sql);
-    TableDdl ddl = new TableDdl(sql, change.source(), report);
-    ConstraintDdl constraints = new ConstraintDdl(sql, report);
-    for (SchemaDiff diff : diffs) {
-        new TableAlteration(sql, ddl, diff, report).complete();
-        constraints.addMissing(diff, violations);
+    private void suspend(Predicate<ForeignKey> blocking) {
+        ForeignKeyConstraint.all(sql, Relations.read(sql)).stream()
+                .filter(constraint -> blocking.test(constraint.key()))
+                .forEach(suspended::drop);
     }
-    Relations relations = Relations.read(sql);
-    diffs.forEach(diff -> constraints.addMissingForeignKeys(diff, relations, shadowTables::isFrozen, violations));
-    violations.throwIfAny(null);
-    suspended.restore(violations, report);
-    violations.throwIfAny(null);
-}
+
+    @Override
+    public void complete(Change change, Report report) {
+        Map<TableName, Table> applied = byName(change.follow());
+        Map<TableName, Table> target = byName(tables());
+        Set<TableName> names = new HashSet<>(change.create());
+        names.addAll(applied.keySet());
+        List<SchemaDiff> diffs = parentsFirst(change, names).stream()
+                .map(source -> diff(applied, source, requireNonNull(target.get(source.name()))))
+                .toList();
+        ViolationCollector violations = new ViolationCollector(sql);
+        TableDdl ddl = new TableDdl(sql, change.source(), report);
+        ConstraintDdl constraints = new ConstraintDdl(sql, report);
+        for (SchemaDiff diff : diffs) {
+            new TableAlteration(sql, ddl, diff, report).complete();
+            constraints.addMissing(diff, violations);
+        }
+        Relations relations = Relations.read(sql);
+        diffs.forEach(diff -> constraints.addMissingForeignKeys(diff, relations, shadowTables::isFrozen, violations));
+        violations.throwIfAny(null);
+        suspended.restore(violations, report);
+        violations.throwIfAny(null);
+    }
 
     /** Leaves out NOT VALID constraints, which the source's rows may violate. */
     @Override
@@ -206,19 +208,24 @@ public void complete(Change change, Report report) {
                 line -> {});
     }
 
+    private Table read(TableName name) {
+        Relations relations = Relations.read(sql);
+        return new TableCatalog(sql.about(name), relations)
+                .read(List.of(relations.get(name)))
+                .get(0);
+    }
 
-private Table read(TableName name) {
-    Relations relations = Relations.read(sql);
-    return new TableCatalog(sql.about(name), relations).read(List.of(relations.get(name))).get(0);
-}
+    private static SchemaDiff diff(Map<TableName, Table> applied, Table source, Table target) {
+        return new SchemaDiff(
+                applied.getOrDefault(source.name(), SchemaDiff.neverApplied(source)),
+                source,
+                target,
+                TableAlteration.MATCHING);
+    }
 
-private static SchemaDiff diff(Map<TableName, Table> applied, Table source, Table target) {
-    return new SchemaDiff(applied.getOrDefault(source.name(), SchemaDiff.neverApplied(source)), source, target, TableAlteration.MATCHING);
-}
-
-private static Map<TableName, Table> byName(List<Table> tables) {
-    return tables.stream().collect(toMap(Table::name, table -> table));
-}
+    private static Map<TableName, Table> byName(List<Table> tables) {
+        return tables.stream().collect(toMap(Table::name, table -> table));
+    }
 
     /**
      * Puts a child table after those that it inherits from, and a table with a column of another's row type after the

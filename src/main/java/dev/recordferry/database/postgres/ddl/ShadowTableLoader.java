@@ -98,7 +98,8 @@ public final class ShadowTableLoader {
                 .sorted(Comparator.comparingLong(weight).reversed())
                 .toList()) {
             TableName shadowName = new TableName(table.name().schema(), prefix + tables.size());
-            String create = TableDdl.create(shadowName, table.columns(), true) + " WITH (fillfactor = " + FILL_FACTOR + ")";
+            String create =
+                    TableDdl.create(shadowName, table.columns(), true) + " WITH (fillfactor = " + FILL_FACTOR + ")";
             // Tried separately, since FREEZE rejects a table that was created under a savepoint.
             if (outside.tryInAutoCommit(create + "; DROP TABLE " + Sql.quote(shadowName))
                     .isEmpty()) {
@@ -146,12 +147,12 @@ public final class ShadowTableLoader {
         close();
         for (ShadowTable shadow : tables.values()) {
             TableName name = shadow.table().name();
-Sql onTable = sql.about(name);
-onTable.run("DROP TABLE " + Sql.quote(name));
-onTable.run("ALTER TABLE " + Sql.quote(shadow.shadowName()) + " RENAME TO " + Sql.quote(name.name()));
-onTable.run("ALTER TABLE " + Sql.quote(name) + " RESET (fillfactor)");
-finishColumns.accept(shadow.table());
-frozen.add(name);
+            Sql onTable = sql.about(name);
+            onTable.run("DROP TABLE " + Sql.quote(name));
+            onTable.run("ALTER TABLE " + Sql.quote(shadow.shadowName()) + " RENAME TO " + Sql.quote(name.name()));
+            onTable.run("ALTER TABLE " + Sql.quote(name) + " RESET (fillfactor)");
+            finishColumns.accept(shadow.table());
+            frozen.add(name);
         }
         tables.clear();
     }
@@ -164,9 +165,7 @@ frozen.add(name);
         Queue<Worker> idle = new ConcurrentLinkedQueue<>(workers);
         try (Report.Progress progress = report.progress(
                 "Indexing",
-                tables.values().stream()
-                        .mapToLong(ShadowTable::rows)
-                        .sum())) {
+                tables.values().stream().mapToLong(ShadowTable::rows).sum())) {
             Parallel.forEach(List.copyOf(tables.values()), jobs, shadow -> {
                 Worker worker = idle.remove();
                 shadow.table().constraints().stream()

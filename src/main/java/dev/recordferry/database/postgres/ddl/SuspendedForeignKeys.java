@@ -1,19 +1,18 @@
 package dev.recordferry.database.postgres.ddl;
 
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.apply.ForeignKeys;
+import dev.recordferry.database.postgres.apply.ViolationCollector;
+import dev.recordferry.database.postgres.catalog.ForeignKey;
+import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import dev.recordferry.database.postgres.catalog.Relations;
-import java.util.Set;
-import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.ForeignKeys;
-import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.database.Violation;
-import dev.recordferry.database.postgres.apply.ViolationCollector;
 import java.util.List;
-import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
-
-import dev.recordferry.database.postgres.catalog.ForeignKey;
+import java.util.Set;
 
 /** Foreign keys that are dropped for part of a transaction. Readers of their tables wait until it ends. */
 public final class SuspendedForeignKeys {
@@ -33,7 +32,8 @@ public final class SuspendedForeignKeys {
     public void drop(List<ForeignKey> keys) {
         old.addAll(keys);
         ForeignKeyConstraint.all(sql, Relations.read(sql)).stream()
-                .filter(c -> keys.stream().anyMatch(key -> key.name().equals(c.name()) && key.on().oid() == c.on().oid()))
+                .filter(c -> keys.stream()
+                        .anyMatch(key -> key.name().equals(c.name()) && key.on().oid() == c.on().oid()))
                 .forEach(this::drop);
     }
 
@@ -51,26 +51,34 @@ public final class SuspendedForeignKeys {
     /** Adds them back, unless one of that name exists again. One whose columns or parent key are gone is reported. */
     public void restore(ViolationCollector violations, Report report) {
         for (ForeignKeyConstraint constraint : dropped) {
-            sql.about(constraint.on().name()).tryStatement(alter(constraint, "ADD") + " " + constraint.definition()).ifPresent(failed -> {
-                if (failed.state().startsWith("23")) {
-                    violations.findOrThrow(
-                            failed,
-                            Violation.Reason.missingParent(constraint.key()),
-                            constraint.key().columns(),
-                            ForeignKeys.orphans(constraint.key(), constraint.on().own(), constraint.to().own()));
-                } else if (!failed.state().startsWith("42") || failed.state().equals(INSUFFICIENT_PRIVILEGE)) {
-                    throw failed;
-                } else if (!failed.state().equals(DUPLICATE_OBJECT)) {
-                    report.line("The foreign key " + constraint.name() + " of " + constraint.key().child()
-                            + " was dropped, since it no longer matches the tables: " + Connections.said(failed.reason()) + ".");
-                }
-            });
+            sql.about(constraint.on().name())
+                    .tryStatement(alter(constraint, "ADD") + " " + constraint.definition())
+                    .ifPresent(failed -> {
+                        if (failed.state().startsWith("23")) {
+                            violations.findOrThrow(
+                                    failed,
+                                    Violation.Reason.missingParent(constraint.key()),
+                                    constraint.key().columns(),
+                                    ForeignKeys.orphans(
+                                            constraint.key(),
+                                            constraint.on().own(),
+                                            constraint.to().own()));
+                        } else if (!failed.state().startsWith("42")
+                                || failed.state().equals(INSUFFICIENT_PRIVILEGE)) {
+                            throw failed;
+                        } else if (!failed.state().equals(DUPLICATE_OBJECT)) {
+                            report.line("The foreign key " + constraint.name() + " of "
+                                    + constraint.key().child() + " was dropped, since it no longer matches the tables: "
+                                    + Connections.said(failed.reason()) + ".");
+                        }
+                    });
         }
         dropped.clear();
         old.clear();
     }
 
     private static String alter(ForeignKeyConstraint constraint, String action) {
-        return "ALTER TABLE " + Sql.quote(constraint.on().name()) + " " + action + " CONSTRAINT " + Sql.quote(constraint.name());
+        return "ALTER TABLE " + Sql.quote(constraint.on().name()) + " " + action + " CONSTRAINT "
+                + Sql.quote(constraint.name());
     }
 }

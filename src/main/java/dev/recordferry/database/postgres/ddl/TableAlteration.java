@@ -1,18 +1,17 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.model.Constraint;
-import dev.recordferry.model.runtime.Report;
-import dev.recordferry.database.schema.SchemaDiff;
-import java.util.function.Consumer;
 import dev.recordferry.database.jdbc.Sql;
-import java.util.stream.Stream;
-import dev.recordferry.model.Column;
 import dev.recordferry.database.postgres.apply.ValueCoercion;
+import dev.recordferry.database.schema.SchemaDiff;
+import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.runtime.Report;
 import java.util.Comparator;
 import java.util.List;
-
-import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Applies the column and inheritance changes of a {@link SchemaDiff} to one table. */
 final class TableAlteration {
@@ -37,12 +36,16 @@ final class TableAlteration {
         this.diff = diff;
         this.report = report;
         this.alterTable = "ALTER TABLE " + Sql.quote(source.name());
-        this.anyRetyped = diff.keptColumns().stream().anyMatch(kept -> kept.applied() != null && kept.changedAtSource(TableAlteration::type));
+        this.anyRetyped = diff.keptColumns().stream()
+                .anyMatch(kept -> kept.applied() != null && kept.changedAtSource(TableAlteration::type));
     }
 
     void renameColumns() {
-        diff.keptColumns().stream().filter(ColumnDiff::renamed).forEach(kept ->
-                sql.run(alterTable + " RENAME " + Sql.quote(kept.target().name()) + " TO " + Sql.quote(kept.source().name())));
+        diff.keptColumns().stream()
+                .filter(ColumnDiff::renamed)
+                .forEach(kept -> sql.run(
+                        alterTable + " RENAME " + Sql.quote(kept.target().name()) + " TO "
+                                + Sql.quote(kept.source().name())));
     }
 
     /**
@@ -59,10 +62,12 @@ final class TableAlteration {
                 .toList();
         // Generated columns depend on their inputs, so they are dropped first and added last.
         Comparator<Column> generatedLast = Comparator.comparing(column -> column.generated() != null);
-        Stream.concat(recreated.stream(), diff.droppedColumns().stream()).sorted(generatedLast.reversed()).forEachOrdered(column -> {
-            suspendForeignKeys.accept(column.name());
-            sql.run(alterTable + " DROP COLUMN " + Sql.quote(column.name()));
-        });
+        Stream.concat(recreated.stream(), diff.droppedColumns().stream())
+                .sorted(generatedLast.reversed())
+                .forEachOrdered(column -> {
+                    suspendForeignKeys.accept(column.name());
+                    sql.run(alterTable + " DROP COLUMN " + Sql.quote(column.name()));
+                });
         for (Column column : source.columns().stream().sorted(generatedLast).toList()) {
             ColumnDiff kept = diff.keptColumn(column).orElse(null);
             if (kept == null || recreated.contains(column)) {
@@ -72,7 +77,8 @@ final class TableAlteration {
             }
         }
         diff.applied().parents().stream()
-                .filter(parent -> !source.parents().contains(parent) && diff.target().parents().contains(parent))
+                .filter(parent -> !source.parents().contains(parent)
+                        && diff.target().parents().contains(parent))
                 .forEach(parent -> sql.run(alterTable + " NO INHERIT " + Sql.quote(parent)));
     }
 
@@ -86,8 +92,11 @@ final class TableAlteration {
             }
             if (!column.nullable() && target.nullable() && !(column.withheld() && target.generated() == null)) {
                 // The source's rows all have a value, so any that lack one are the target's own, and stay as they are.
-                sql.tryStatement(alter(column) + " SET NOT NULL").ifPresent(failed -> report.line(source.name() + "." + column.name()
-                        + " allows NULL, unlike the source's, since some of the target's own rows have no value there."));
+                sql.tryStatement(alter(column) + " SET NOT NULL")
+                        .ifPresent(
+                                failed -> report.line(
+                                        source.name() + "." + column.name()
+                                                + " allows NULL, unlike the source's, since some of the target's own rows have no value there."));
             }
             if (column.identity() != null && target.identity() == null) {
                 ddl.addIdentity(source, column);
@@ -99,7 +108,8 @@ final class TableAlteration {
         source.parents().stream()
                 .filter(parent -> !diff.target().parents().contains(parent) && TableDdl.exists(sql, parent))
                 .forEach(parent -> sql.tryStatement(alterTable + " INHERIT " + Sql.quote(parent))
-                        .ifPresent(failed -> ddl.reportLeftOut("the inheritance of " + source.name() + " from " + parent, failed)));
+                        .ifPresent(failed ->
+                                ddl.reportLeftOut("the inheritance of " + source.name() + " from " + parent, failed)));
     }
 
     private void alterColumn(ColumnDiff kept, Consumer<String> suspendForeignKeys) {
@@ -139,7 +149,8 @@ final class TableAlteration {
         String type = column.type().sql();
         String castOrNull = ValueCoercion.orNull(sql, type, "CAST(v AS " + type + ")");
         sql.run(alter(column) + " DROP NOT NULL");
-        sql.run(alter(column) + " TYPE " + type(column) + " USING " + castOrNull + "(" + Sql.quote(column.name()) + "::text)");
+        sql.run(alter(column) + " TYPE " + type(column) + " USING " + castOrNull + "(" + Sql.quote(column.name())
+                + "::text)");
         report.line(source.name() + "." + column.name() + " is now " + type
                 + ". In the target's own rows, values that could not be converted became NULL.");
     }

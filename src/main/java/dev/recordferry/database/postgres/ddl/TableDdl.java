@@ -1,20 +1,21 @@
 package dev.recordferry.database.postgres.ddl;
 
-import dev.recordferry.model.Problem;
-import dev.recordferry.model.TableName;
-import java.util.Map;
-import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Table;
-import dev.recordferry.database.postgres.connection.Connections;
-import java.util.List;
-import dev.recordferry.model.FerryException;
-import dev.recordferry.model.runtime.Report;
-import dev.recordferry.model.Column;
-import dev.recordferry.model.Sequence;
-import dev.recordferry.model.Catalog;
-import dev.recordferry.database.postgres.catalog.PostgresSequences;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.PostgresSequences;
+import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
+import dev.recordferry.model.Sequence;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Report;
+import java.util.List;
+import java.util.Map;
 
 /** Creates tables and columns. A default, an identity or an expression that the target rejects is reported and left out. */
 public final class TableDdl {
@@ -36,29 +37,41 @@ public final class TableDdl {
     static String create(TableName name, List<Column> columns, boolean expressions) {
         return columns.stream()
                 .map(column -> definition(column, expressions)
-                        + (column.nullable() || (!expressions && column.generated() != null && column.withheld()) ? "" : " NOT NULL"))
+                        + (column.nullable() || (!expressions && column.generated() != null && column.withheld())
+                                ? ""
+                                : " NOT NULL"))
                 .collect(joining(", ", "CREATE TABLE " + Sql.quote(name) + " (", ")"));
     }
 
     void create(Table table) {
         Sql onTable = sql.about(table.name());
-        List<String> parents = table.parents().stream().filter(parent -> exists(sql, parent)).map(Sql::quote).toList();
+        List<String> parents = table.parents().stream()
+                .filter(parent -> exists(sql, parent))
+                .map(Sql::quote)
+                .toList();
         String tail = (parents.isEmpty() ? "" : " INHERITS (" + String.join(", ", parents) + ")")
                 + (table.partitionBy() == null ? "" : " PARTITION BY " + table.partitionBy());
         // A child table may not repeat the expression of a column that its parent generates.
         String generated = "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attgenerated <> ''";
-        List<String> inherited = parents.stream().flatMap(parent -> onTable.texts(generated, parent).stream()).toList();
-        List<Column> columns = table.columns().stream().filter(column -> !inherited.contains(column.name())).toList();
+        List<String> inherited = parents.stream()
+                .flatMap(parent -> onTable.texts(generated, parent).stream())
+                .toList();
+        List<Column> columns = table.columns().stream()
+                .filter(column -> !inherited.contains(column.name()))
+                .toList();
         onTable.tryStatement(create(table.name(), columns, true) + tail).ifPresent(failed -> {
             if (columns.stream().allMatch(column -> column.generated() == null)
-                    || onTable.tryStatement(create(table.name(), columns, false) + tail).isPresent()) {
+                    || onTable.tryStatement(create(table.name(), columns, false) + tail)
+                            .isPresent()) {
                 throw new FerryException(
                         Problem.of("Cannot create the table " + table.name())
                                 .details(Connections.said(failed.reason()))
-                                .remedy("Create what it needs on the target, or add it to the importer's excludedTypes."),
+                                .remedy(
+                                        "Create what it needs on the target, or add it to the importer's excludedTypes."),
                         failed);
             }
-            reportLeftOut("the generated columns of " + table.name() + ", which hold the source's values instead", failed);
+            reportLeftOut(
+                    "the generated columns of " + table.name() + ", which hold the source's values instead", failed);
         });
         addDefaultsAndIdentities(table);
         table.partitions().forEach(partition -> sql.about(partition.name()).run(PartitionDdl.create(partition)));
@@ -79,7 +92,9 @@ public final class TableDdl {
     void addColumn(Table table, Column column) {
         String add = "ALTER TABLE " + Sql.quote(table.name()) + " ADD ";
         String identity = column.identity() == null ? "" : " " + identity(column);
-        sql.tryStatement(add + definition(column, true) + (column.defaultValue() == null ? identity : " DEFAULT " + column.defaultValue()))
+        sql.tryStatement(add
+                        + definition(column, true)
+                        + (column.defaultValue() == null ? identity : " DEFAULT " + column.defaultValue()))
                 .ifPresent(failed -> {
                     sql.about(table.name()).run(add + definition(column, false));
                     reportLeftOut(column.generated() == null ? "default" : "expression", table, column, failed);
@@ -94,7 +109,8 @@ public final class TableDdl {
     }
 
     void addIdentity(Table table, Column column) {
-        sql.tryStatement("ALTER TABLE " + Sql.quote(table.name()) + " ALTER " + Sql.quote(column.name()) + " ADD " + identity(column))
+        sql.tryStatement("ALTER TABLE " + Sql.quote(table.name()) + " ALTER " + Sql.quote(column.name()) + " ADD "
+                        + identity(column))
                 .ifPresent(failed -> reportLeftOut("identity", table, column, failed));
     }
 
@@ -102,8 +118,8 @@ public final class TableDdl {
     void ownSequence(Table table, Column column) {
         Sequence sequence = sequences.get(column.sequence());
         if (sequence != null && sequence.owned()) {
-            sql.tryStatement("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " OWNED BY " + Sql.quote(table.name()) + "."
-                    + Sql.quote(column.name()));
+            sql.tryStatement("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " OWNED BY " + Sql.quote(table.name())
+                    + "." + Sql.quote(column.name()));
         }
     }
 
@@ -118,7 +134,9 @@ public final class TableDdl {
 
     private static String definition(Column column, boolean expression) {
         return Sql.quote(column.name()) + " " + column.type().sql() + collation(column)
-                + (expression && column.generated() != null ? " GENERATED ALWAYS AS (" + column.generated() + ") STORED" : "");
+                + (expression && column.generated() != null
+                        ? " GENERATED ALWAYS AS (" + column.generated() + ") STORED"
+                        : "");
     }
 
     public static String collation(Column column) {

@@ -142,8 +142,8 @@ final class TypeDdl {
             }
         }
         statements.forEach(statement -> sql.tryStatement(statement)
-                .ifPresent(failed -> report.line("Could not run " + statement + ": "
-                        + Connections.said(failed.reason()) + ".")));
+                .ifPresent(failed ->
+                        report.line("Could not run " + statement + ": " + Connections.said(failed.reason()) + ".")));
         return !statements.isEmpty();
     }
 

@@ -1,9 +1,9 @@
 package dev.recordferry.database.h2.internal;
 
-import org.junit.jupiter.api.Test;
-import dev.recordferry.model.FerryException;
-
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.recordferry.model.FerryException;
+import org.junit.jupiter.api.Test;
 
 class H2InternalsTest {
     @Test
