@@ -149,7 +149,7 @@ public final class Backfill {
      * Runs it to its end on this thread; an interrupt stops it after the current batch. It borrows two connections,
      * commits on them, and hands them back with the settings that they had.
      *
-     * @throws FerryException if it fails or is stopped; what was committed stays
+     * @throws dev.recordferry.model.FerryException if it fails or is stopped; what was committed stays
      */
     public BackfillResult run(DataSource source) {
         BackfillTask task = new BackfillTask(

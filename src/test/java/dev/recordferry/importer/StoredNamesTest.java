@@ -7,6 +7,7 @@ import dev.recordferry.exporter.ExporterStatus;
 import dev.recordferry.follow.FollowerStatus;
 import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.model.Digest;
+import dev.recordferry.model.Problem;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
 import java.io.IOException;
@@ -48,7 +49,8 @@ class StoredNamesTest {
             return Arrays.stream(container.getActualTypeArguments()).flatMap(element -> paths(path, element));
         }
         Class<?> plain = (Class<?>) type;
-        if (plain.isRecord()) {
+        // A problem is printed as its message.
+        if (plain.isRecord() && plain != Problem.class) {
             return Arrays.stream(plain.getRecordComponents())
                     .flatMap(member -> paths(path + "." + member.getName(), member.getGenericType()));
         }

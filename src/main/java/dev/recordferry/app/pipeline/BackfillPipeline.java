@@ -130,7 +130,6 @@ public final class BackfillPipeline implements Component {
         return Outcome.done("The task fits its database. `backfill " + name + " --dry-run` tries it on a first batch.");
     }
 
-    @Override
     public void close() {
         Optional.ofNullable(run).ifPresent(BackfillRun::stop);
     }

@@ -37,6 +37,4 @@ public sealed interface Component permits Pipeline, FollowPipeline, BackfillPipe
     }
 
     Outcome check();
-
-    void close();
 }

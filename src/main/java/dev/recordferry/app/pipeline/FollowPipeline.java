@@ -181,7 +181,6 @@ public final class FollowPipeline implements Component {
         Optional.ofNullable(follower).ifPresent(RunningFollower::stop);
     }
 
-    @Override
     public void close() {
         Optional.ofNullable(follower).ifPresent(RunningFollower::close);
         synchronized (this) {

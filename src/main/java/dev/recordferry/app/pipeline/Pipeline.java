@@ -70,7 +70,6 @@ public abstract sealed class Pipeline implements Component permits ExportPipelin
     /** Aborts the run in progress, if there is one, leaving nothing half done. */
     public abstract void fail(Throwable failure);
 
-    @Override
     public void close() {
         storage.close();
     }
