@@ -79,7 +79,7 @@ class MarkerIT extends MaskedSyncTest {
     @Test
     void unmaskedRunsGoEvenIfTheExportDiesBeforeItsSweep() throws IOException {
         mask("person.email", "person.note", "person.doc/phone");
-        sync.export();
+        sync.exporter("maskSecret", null).export();
         mask("person.email=email", "person.note=text", "person.doc/phone=phone");
         crashAt(CrashPoint.AFTER_MANIFEST);
         assertThat(sync.files()).anyMatch(file -> Sync.text(file).contains(MARKER));
