@@ -1,10 +1,10 @@
 package dev.recordferry.masking;
 
-/** The whole numbers from {@code first} to {@code last}, within which one is swapped for another. */
+/** The integers from {@code first} to {@code last}, within which masking maps one number to another. */
 record Band(long first, long last) {
     private static final int ROUNDS = 10;
 
-    /** The part that holds this value, if the band is cut before each of these numbers. */
+    /** The subrange that contains this value, if the range is split before each of these numbers. */
     Band around(long value, long[] cuts) {
         long from = first;
         long to = last;
@@ -19,10 +19,10 @@ record Band(long first, long last) {
     }
 
     /**
-     * Another number of the band, one-to-one: the next in a secret order, so that none stays itself. The order is a
-     * Feistel network over AES, as in NIST's FF1, applied again while its result lies outside the band.
+     * Maps a number to the next one in a secret permutation of the range, so that none maps to itself. The permutation
+     * is a Feistel network over AES with cycle walking, as in NIST's FF1.
      *
-     * @param tweak chooses among unrelated orders
+     * @param tweak selects one of many unrelated permutations
      */
     long swap(long value, Keys keys, long tweak) {
         long size = last - first + 1;
@@ -45,18 +45,13 @@ record Band(long first, long last) {
         long right = number & mask;
         for (long step = 0; step < ROUNDS; step++) {
             long round = forward ? step : ROUNDS - 1 - step;
-            if (round % 2 == 0) {
-                left = (left
-                                + (forward ? 1 : -1)
-                                        * keys.encrypt(order, (round << 32) | right)
-                                                .low())
-                        & mask;
+            boolean even = round % 2 == 0;
+            long bits =
+                    keys.encrypt(order, (round << 32) | (even ? right : left)).low();
+            if (even) {
+                left = (forward ? left + bits : left - bits) & mask;
             } else {
-                right = (right
-                                + (forward ? 1 : -1)
-                                        * keys.encrypt(order, (round << 32) | left)
-                                                .low())
-                        & mask;
+                right = (forward ? right + bits : right - bits) & mask;
             }
         }
         return (left << half) | right;

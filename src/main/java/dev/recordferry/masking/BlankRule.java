@@ -2,11 +2,14 @@ package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.database.convert.ArrayText;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** The rule {@code blank}: a value of the type that says nothing, spelled as the engine will give it back. */
+/** The rule {@code blank}: an empty or zero value of the type, formatted as the engine returns it. */
 final class BlankRule {
     private static final Pattern NUMBER = Pattern.compile("-?\\d++(?:\\.\\d++)?(?:e[+-]?\\d++)?");
 
@@ -19,7 +22,7 @@ final class BlankRule {
             case INTEGER, DECIMAL, FLOAT -> Masker.constant(Spelling.of("0", form));
             case BINARY ->
                 form.name().equals("vector")
-                        ? changing(value -> StringUtils.rightPad("\\x", value.length(), '0'))
+                        ? fromValue(value -> StringUtils.rightPad("\\x", value.length(), '0'))
                         : Masker.constant(Spelling.of("\\x", form));
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> Masker.constant(Spelling.of("1970-01-02", form));
             case TIME -> Masker.constant("00:00:00");
@@ -31,7 +34,7 @@ final class BlankRule {
         };
     }
 
-    /** NULL for a member of a type that has no blank. */
+    /** NULL for a composite's member whose type has no blank value. */
     static Masker of(Form.Member member) {
         Form form = member.form();
         if (member.column().type().array()) {
@@ -49,26 +52,22 @@ final class BlankRule {
 
     private static Masker other(Form form) {
         if (form.geometry()) {
-            return changing(value -> Geometry.replace(value, form, coordinate -> 0));
+            return fromValue(value -> Geometry.replace(value, form, coordinate -> 0));
         }
         if (!form.members().isEmpty()) {
-            return new Masker(
-                    new CompositeMask(form.members().stream()
-                            .map(member -> of(member).mask())
-                            .toList()),
-                    Masker.Distinct.NO,
-                    form.members().stream()
-                            .map(member -> member.column().type())
-                            .toList()
-                            .toString());
+            List<Form.Member> members = form.members();
+            List<ValueMask> masks =
+                    members.stream().map(BlankRule::of).map(Masker::mask).toList();
+            List<DataType> types =
+                    members.stream().map(Form.Member::column).map(Column::type).toList();
+            return new Masker(new CompositeMask(masks), Masker.Distinct.NO, types.toString());
         }
         return switch (form.name()) {
             case "tsvector", "tsquery", "hstore", "ltree", "set" -> Masker.constant("");
             case "xml" -> Masker.constant("<masked/>");
             case "range" -> Masker.constant("empty");
             case "multirange" -> Masker.constant("{}");
-            case "interval" ->
-                form.engine().equals("h2") ? changing(BlankRule::h2Interval) : Masker.constant("00:00:00");
+            case "interval" -> fromValue(value -> value.startsWith("INTERVAL") ? intervalLiteral(value) : "00:00:00");
             case "time" -> Masker.constant("00:00:00+00");
             case "money" -> Masker.constant("$0.00");
             case "oid", "xid", "xid8", "cid" -> Masker.constant("0");
@@ -77,25 +76,25 @@ final class BlankRule {
             case "cidr" -> Masker.constant("0.0.0.0/32");
             case "line" -> Masker.constant("{0,1,0}");
             case "cube" -> Masker.constant("(0)");
-            case "sparsevec" -> changing(value -> "{}" + value.substring(value.indexOf('/')));
-            case "bit", "macaddr", "macaddr8" -> changing(value -> value.replaceAll("\\p{XDigit}", "0"));
+            case "sparsevec" -> fromValue(value -> "{}" + value.substring(value.indexOf('/')));
+            case "bit", "macaddr", "macaddr8" -> fromValue(value -> value.replaceAll("\\p{XDigit}", "0"));
             case "point", "lseg", "box", "path", "polygon", "circle", "tid", "vector", "halfvec" ->
-                changing(value -> NUMBER.matcher(value).replaceAll("0"));
+                fromValue(value -> NUMBER.matcher(value).replaceAll("0"));
             case "row" ->
-                changing(value -> "(" + ",".repeat(CompositeMask.parse(value).size() - 1) + ")");
+                fromValue(value -> "(" + ",".repeat(ArrayText.fields(value).size() - 1) + ")");
             default -> throw form.unsuited();
         };
     }
 
     /** Such as {@code INTERVAL '0 00:00' DAY TO MINUTE}. */
-    private static String h2Interval(String value) {
+    private static String intervalLiteral(String value) {
         String fields = requireNonNull(StringUtils.substringBetween(value, "'"));
         return value.replace(
                 fields,
                 fields.replaceAll("^-|\\.\\d+", "").replaceAll("\\d+", "0").replaceAll("([ :])0", "$100"));
     }
 
-    private static Masker changing(ValueMask.OfText mask) {
+    private static Masker fromValue(ValueMask.OfText mask) {
         return new Masker(mask, Masker.Distinct.NO);
     }
 }

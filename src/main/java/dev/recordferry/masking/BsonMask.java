@@ -2,8 +2,8 @@ package dev.recordferry.masking;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
@@ -33,8 +33,8 @@ import org.bson.types.Decimal128;
 import org.bson.types.ObjectId;
 
 /**
- * One rule for values of any BSON type, since a field has no type of its own. A value keeps its type where the rule
- * suits that. Otherwise a number is masked as a string, and anything else becomes null.
+ * One rule for values of any BSON type, since a field has no declared type. A value keeps its type if the rule supports
+ * it. Otherwise a number is masked as a string, and anything else becomes null.
  */
 final class BsonMask {
     private static final int OBJECT_ID_DIGITS = 24;
@@ -43,27 +43,20 @@ final class BsonMask {
     /** Up to here a double holds every integer, also after masking. */
     private static final double WHOLE_DOUBLES = 1e15;
 
-    private static final Map<DataType.Kind, Integer> SIZES = Map.of(DataType.Kind.INTEGER, 64, DataType.Kind.FLOAT, 64);
+    private static final Map<Kind, Integer> SIZES = Map.of(Kind.INTEGER, 64, Kind.FLOAT, 64);
 
     private final String rule;
-    private final Map<DataType.Kind, Masker> byKind = new EnumMap<>(DataType.Kind.class);
+    private final Map<Kind, Masker> byKind = new EnumMap<>(Kind.class);
 
-    /** Throws {@link Unsuited} if the rule suits no type. */
+    /** Throws {@link Unsuited} if the rule supports no type. */
     BsonMask(String rule, Rules rules) {
         this.rule = rule;
         List<Unsuited> refusals = new ArrayList<>();
-        for (DataType.Kind kind : List.of(
-                DataType.Kind.TEXT,
-                DataType.Kind.INTEGER,
-                DataType.Kind.FLOAT,
-                DataType.Kind.DECIMAL,
-                DataType.Kind.BOOLEAN,
-                DataType.Kind.DATE,
-                DataType.Kind.UUID,
-                DataType.Kind.BINARY)) {
+        for (Kind kind : List.of(
+                Kind.TEXT, Kind.INTEGER, Kind.FLOAT, Kind.DECIMAL, Kind.BOOLEAN, Kind.DATE, Kind.UUID, Kind.BINARY)) {
             DataType type = new DataType(kind.name().toLowerCase(Locale.ROOT), kind, SIZES.get(kind), null, false);
             try {
-                byKind.put(kind, rules.forValue(rule, new Form(type, Documents.ENGINE, List.of(), false)));
+                byKind.put(kind, rules.forValue(rule, new Form(type, "", List.of(), false)));
             } catch (Unsuited notThisKind) {
                 refusals.add(notThisKind);
             }
@@ -75,15 +68,15 @@ final class BsonMask {
 
     /** Whether it masks this object or array as one value. */
     boolean takesWhole(BsonValue value) {
-        return rule.equals(Rules.NULL) || (movesPlaces() && GeoJson.isCoordinates(value));
+        return rule.equals(Rules.NULL) || (masksCoordinates() && GeoJson.isCoordinates(value));
     }
 
-    private boolean movesPlaces() {
+    private boolean masksCoordinates() {
         return rule.equals(GeoJson.RULE);
     }
 
-    /** Whether values of this kind keep their type, and if they are unique also stay distinct. */
-    boolean suits(DataType.Kind kind, boolean unique) {
+    /** Whether values of this kind keep their type and, if they are unique, stay distinct. */
+    boolean suits(Kind kind, boolean unique) {
         Masker masker = byKind.get(kind);
         return masker != null && (!unique || masker.distinct() != Masker.Distinct.NO);
     }
@@ -92,27 +85,27 @@ final class BsonMask {
         return byKind.values().stream().anyMatch(masker -> masker.distinct() != Masker.Distinct.NO);
     }
 
-    /** What its results depend on. */
+    /** All that its results depend on, for the fingerprint. */
     String basis() {
         return byKind.values().stream().map(Masker::basis).collect(joining());
     }
 
     BsonValue apply(BsonValue value) {
-        if (movesPlaces() && GeoJson.isCoordinates(value)) {
+        if (masksCoordinates() && GeoJson.isCoordinates(value)) {
             return GeoJson.moved(
                     value.asArray(),
                     degrees -> Double.parseDouble(
-                            as(DataType.Kind.FLOAT, BigDecimal.valueOf(degrees).toPlainString())
+                            as(Kind.FLOAT, BigDecimal.valueOf(degrees).toPlainString())
                                     .orElseThrow()));
         }
         Optional<BsonValue> masked = switch (value.getBsonType()) {
             case STRING -> string(value.asString().getValue());
             case SYMBOL -> text(value.asSymbol().getSymbol());
-            case INT32, INT64 -> movesPlaces() ? floating(value.asNumber().doubleValue()) : integer(value);
+            case INT32, INT64 -> masksCoordinates() ? floating(value.asNumber().doubleValue()) : integer(value);
             case DOUBLE -> floating(value.asDouble().getValue());
             case DECIMAL128 -> decimal(value.asDecimal128().getValue());
             case BOOLEAN ->
-                as(DataType.Kind.BOOLEAN, value.asBoolean().getValue() ? "t" : "f")
+                as(Kind.BOOLEAN, value.asBoolean().getValue() ? "t" : "f")
                         .map(flag -> BsonBoolean.valueOf(flag.equals("t")));
             case DATE_TIME -> date(value.asDateTime().getValue());
             case BINARY -> binary(value.asBinary());
@@ -122,11 +115,11 @@ final class BsonMask {
         return masked.orElse(BsonNull.VALUE);
     }
 
-    private Optional<String> as(DataType.Kind kind, String value) {
+    private Optional<String> as(Kind kind, String value) {
         return Optional.ofNullable(byKind.get(kind)).map(masker -> masker.mask().apply(value));
     }
 
-    /** An ObjectId that is stored as its digits still refers to the masked one. */
+    /** An ObjectId that is stored as a hexadecimal string still matches the masked ObjectId. */
     private Optional<BsonValue> string(String value) {
         return rule.equals("hash") && ObjectId.isValid(value)
                 ? objectId(new ObjectId(value))
@@ -135,13 +128,13 @@ final class BsonMask {
     }
 
     private Optional<BsonValue> text(String value) {
-        return as(DataType.Kind.TEXT, value).map(BsonString::new);
+        return as(Kind.TEXT, value).map(BsonString::new);
     }
 
     /** An int and a long of one value get one mask, so references between them hold. */
     private Optional<BsonValue> integer(BsonValue value) {
         String digits = Long.toString(value.asNumber().longValue());
-        return as(DataType.Kind.INTEGER, digits)
+        return as(Kind.INTEGER, digits)
                 .map(Long::valueOf)
                 .<BsonValue>map(number -> value.isInt32() && number == number.intValue()
                         ? new BsonInt32(number.intValue())
@@ -157,9 +150,9 @@ final class BsonMask {
         boolean whole = value == Math.rint(value) && Math.abs(value) < WHOLE_DOUBLES;
         String digits =
                 whole ? Long.toString((long) value) : BigDecimal.valueOf(value).toPlainString();
-        return (whole ? as(DataType.Kind.INTEGER, digits) : Optional.<String>empty())
-                .or(() -> as(DataType.Kind.FLOAT, digits))
-                .or(() -> as(DataType.Kind.DECIMAL, digits))
+        return (whole ? as(Kind.INTEGER, digits) : Optional.<String>empty())
+                .or(() -> as(Kind.FLOAT, digits))
+                .or(() -> as(Kind.DECIMAL, digits))
                 .<BsonValue>map(number -> new BsonDouble(Double.parseDouble(number)))
                 .or(() -> text(digits));
     }
@@ -169,7 +162,7 @@ final class BsonMask {
             return Optional.empty();
         }
         String digits = new BigDecimal(value.toString()).toPlainString();
-        return as(DataType.Kind.DECIMAL, digits)
+        return as(Kind.DECIMAL, digits)
                 .<BsonValue>map(
                         number -> new BsonDecimal128(new Decimal128(new BigDecimal(number, MathContext.DECIMAL128))))
                 .or(() -> text(digits));
@@ -182,26 +175,26 @@ final class BsonMask {
             return Optional.empty();
         }
         long time = rule.equals("date") ? Math.floorMod(millis, DAY_MILLIS) : 0;
-        return as(DataType.Kind.DATE, day.toString())
+        return as(Kind.DATE, day.toString())
                 .map(masked -> new BsonDateTime(LocalDate.parse(masked).toEpochDay() * DAY_MILLIS + time));
     }
 
     private Optional<BsonValue> binary(BsonBinary value) {
         if (BsonBinarySubType.isUuid(value.getType()) && value.getData().length == 16) {
             return as(
-                            DataType.Kind.UUID,
+                            Kind.UUID,
                             new BsonBinary(BsonBinarySubType.UUID_STANDARD, value.getData())
                                     .asUuid()
                                     .toString())
                     .map(id -> new BsonBinary(value.getType(), new BsonBinary(UUID.fromString(id)).getData()));
         }
-        // Other subtypes, such as vectors and encrypted values, promise a structure that a mask would not have.
-        return as(DataType.Kind.BINARY, "\\x" + HexFormat.of().formatHex(value.getData()))
+        // Other subtypes, such as vectors and encrypted values, require a structure that a hash would not have.
+        return as(Kind.BINARY, "\\x" + HexFormat.of().formatHex(value.getData()))
                 .map(bytes -> new BsonBinary(HexFormat.of().parseHex(bytes.substring(2))));
     }
 
     private Optional<BsonValue> objectId(ObjectId value) {
-        return as(DataType.Kind.TEXT, value.toHexString())
+        return as(Kind.TEXT, value.toHexString())
                 .map(masked -> StringUtils.left(masked.replace("-", ""), OBJECT_ID_DIGITS))
                 .filter(digits -> !rule.equals("digits") && ObjectId.isValid(digits))
                 .map(digits -> new BsonObjectId(new ObjectId(digits)));

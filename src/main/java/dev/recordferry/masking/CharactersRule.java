@@ -18,7 +18,7 @@ final class CharactersRule {
 
     private CharactersRule() {}
 
-    /** One-to-one but for the rare letters that have no alphabet, so the export watches for collisions. */
+    /** One-to-one except for the rare letters that have no alphabet, so the export checks for collisions. */
     static Masker of(Form form, Keys keys) {
         if (!form.text()) {
             return NumberRules.digits(form, keys);
@@ -59,31 +59,34 @@ final class CharactersRule {
         return Long.rotateLeft((hash + point) * 0x9e3779b97f4a7c15L, 29);
     }
 
-    /** Only where the upper case of the result is the letter again. */
+    /** Converts only if the result's upper case is the original letter. */
     private static int lower(int point) {
         int lower = Character.toLowerCase(point);
         return Character.toUpperCase(lower) == point && Character.isUpperCase(point) ? lower : point;
     }
 
-    /** The letters of the same sort among its neighbours in Unicode; ASCII for a letter that is alone there, or new. */
+    /**
+     * The letters of the same category in its 128 code points; ASCII for a letter that is alone there, or new in
+     * Unicode.
+     */
     private static int[] alphabet(int letter) {
         if (letter < PAGE) {
             return ASCII;
         }
         int page = letter - letter % PAGE;
-        int sort = sort(letter);
+        int category = category(letter);
         int[] alphabet = ALPHABETS.computeIfAbsent(
-                page + sort,
+                page + category,
                 absent -> IntStream.range(page, page + PAGE)
                         .filter(other -> lower(other) == other
-                                && sort(other) == sort
+                                && category(other) == category
                                 && LETTER.matches(Character.toString(other)))
                         .toArray());
         return alphabet.length > 1 && Arrays.binarySearch(alphabet, letter) >= 0 ? alphabet : ASCII;
     }
 
     /** 0 for a letter that has an upper case, and otherwise its category. */
-    private static int sort(int letter) {
+    private static int category(int letter) {
         int upper = Character.toUpperCase(letter);
         return upper != letter && lower(upper) == letter ? 0 : 1 + Character.getType(letter);
     }

@@ -15,15 +15,18 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Guesses what a column or field holds, from its name, its type and a sample. It says {@code keep} only on evidence. */
+/**
+ * Guesses what a column or field contains, from its name, its type and a sample. It suggests {@code keep} only on
+ * evidence.
+ */
 final class Classifier {
-    /** What the schema says of a column. */
+    /** What the schema says about a column. */
     enum Trait {
         /** In its table's key, or at either end of a foreign key. */
         KEY,
         /** In a small table of roles, types or the like, which refers to no person. */
         LOOKUP,
-        /** Beside a column that holds the value of a setting. */
+        /** In a key/value table. */
         BESIDE_VALUE,
         /** Has a default or a sequence, or is a text too short for prose. */
         NARROW
@@ -31,8 +34,8 @@ final class Classifier {
 
     static final Guess LOOKUP_LABEL = Guess.keep("a label in a lookup table");
 
-    /** So many values are enough to measure a share. */
-    private static final int TRIED = 60;
+    /** This many values are enough to estimate a proportion. */
+    private static final int TESTED_VALUES = 60;
 
     private static final Predicate<String> CODE_LIKE = Formats.matches(
                     "[\\w.:/+*\\\\-]{1,100}(?:[ ,][a-z_.:]{1,40}){0,20}")
@@ -177,7 +180,7 @@ final class Classifier {
             return logins ? Guess.of(named.get().reason(), "username") : named.get();
         }
         Guess guess = unnamedText();
-        return (guess.keeps() ? distinct : spread(distinct, TRIED))
+        return (guess.keeps() ? distinct : spread(distinct, TESTED_VALUES))
                         .stream().anyMatch(value -> Formats.of(value).isPresent())
                 ? Guess.weak("some values are personal or secret" + byKey(), "text")
                 : guess;
@@ -248,7 +251,7 @@ final class Classifier {
 
     /** The format of nearly all values. */
     private Optional<Guess> commonFormat() {
-        List<String> tried = spread(distinct, TRIED);
+        List<String> tried = spread(distinct, TESTED_VALUES);
         return tried.stream()
                 .flatMap(value -> Formats.of(value).stream())
                 .collect(groupingBy(guess -> guess, LinkedHashMap::new, counting()))
@@ -268,7 +271,7 @@ final class Classifier {
     }
 
     private double share(Predicate<String> test) {
-        List<String> tried = spread(distinct, TRIED);
+        List<String> tried = spread(distinct, TESTED_VALUES);
         return tried.stream().filter(test).count() / (double) Math.max(1, tried.size());
     }
 

@@ -11,25 +11,25 @@ import org.bson.BsonDocument;
 import org.bson.BsonValue;
 
 /**
- * What a collection's indexes and options have to do with its masks.
+ * Removes from a collection's definition the indexes and validators that conflict with its masks.
  *
  * @param withholds whether undecided fields are left out
  */
 record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
-    private static final Set<String> OF_SHAPE_ONLY = Set.of("$exists", "$type");
+    private static final Set<String> VALUE_FREE_OPERATORS = Set.of("$exists", "$type");
 
-    /** Without what may quote a masked field's values, or refuse or expire the masked ones. */
+    /** Without anything that may quote a masked field's values, or reject or expire the masked documents. */
     static Table masked(Table collection, List<FieldLine> lines, boolean withholds) {
         CollectionDefinition definition = new CollectionDefinition(lines, withholds);
         return collection.withConstraints(collection.constraints().stream()
                 .filter(constraint -> constraint.index()
-                        ? !definition.presumes(Documents.parse(constraint.definition()))
+                        ? !definition.conflicts(Documents.parse(constraint.definition()))
                         : !constraint.name().startsWith("validat")
                                 || (!withholds && lines.stream().noneMatch(FieldLine::masks)))
                 .toList());
     }
 
-    /** The fields that tell documents apart, alone or with others. */
+    /** The fields of {@code _id} and of all unique indexes. */
     static Stream<List<String>> uniqueFields(Table collection) {
         return Stream.concat(
                         Stream.of(Documents.ID),
@@ -40,12 +40,12 @@ record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
                 .map(CollectionDefinition::steps);
     }
 
-    private boolean presumes(BsonDocument index) {
+    private boolean conflicts(BsonDocument index) {
         boolean expires = index.containsKey("expireAfterSeconds");
         return index.getDocument("key").entrySet().stream()
                         .anyMatch(field ->
                                 (expires && masks(field.getKey()).findAny().isPresent())
-                                        || (isGeographic(field.getValue()) && spoilsPlace(field.getKey())))
+                                        || (isGeographic(field.getValue()) && breaksGeoJson(field.getKey())))
                 || compares(index.getDocument("partialFilterExpression", new BsonDocument()));
     }
 
@@ -57,7 +57,7 @@ record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
         return withholds && FieldWalk.lineAt(steps(field), FieldLine.plain(lines)) == null;
     }
 
-    private boolean spoilsPlace(String field) {
+    private boolean breaksGeoJson(String field) {
         return masks(field).anyMatch(line -> !line.entry().rule().equals(GeoJson.RULE))
                 || mayWithhold(field + ".type")
                 || mayWithhold(field + ".coordinates");
@@ -76,7 +76,8 @@ record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
             String field = condition.getKey();
             return (masks(field).findAny().isPresent() || (!value.isBoolean() && mayWithhold(field)))
                     && !(value.isDocument()
-                            && OF_SHAPE_ONLY.containsAll(value.asDocument().keySet()));
+                            && VALUE_FREE_OPERATORS.containsAll(
+                                    value.asDocument().keySet()));
         });
     }
 

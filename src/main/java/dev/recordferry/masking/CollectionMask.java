@@ -17,15 +17,15 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The masks of one collection. The manifest gets its lines, and the fields that have none. */
+/** The masks of one collection. The manifest records its lines, and the fields that have none. */
 final class CollectionMask extends TableMask {
-    private static final int PREVIEWED_PLACES = 8;
+    private static final int PREVIEWED_FIELDS = 8;
 
     private final DocumentMask documents;
     private final boolean listed;
     private Set<String> reshaped = Set.of();
 
-    /** @param listed whether the last run lists what left of it unmasked */
+    /** @param listed whether the last run's manifest lists the fields that were exported unmasked */
     CollectionMask(Table original, DocumentMask documents, boolean listed) {
         super(
                 original,
@@ -65,7 +65,7 @@ final class CollectionMask extends TableMask {
         return documents;
     }
 
-    /** @param fields those at the top level that an earlier version masked less of, with the same lines */
+    /** @param fields top-level fields in which an earlier version, with the same lines, masked less */
     void reshaped(Set<String> fields) {
         reshaped = fields;
     }
@@ -92,7 +92,7 @@ final class CollectionMask extends TableMask {
         return Stream.concat(lines().stream(), documents.found().describe()).toList();
     }
 
-    /** Of lines with one path and group, only the one that holds. */
+    /** Of several lines with the same path and group, only the one that takes precedence. */
     List<AppliedMask> lines() {
         Map<String, AppliedMask> byPath = new TreeMap<>();
         documents.lines().stream()
@@ -113,26 +113,26 @@ final class CollectionMask extends TableMask {
     }
 
     /**
-     * The masks, old or new, under which a value that has left would now leave otherwise. A new one counts
-     * only where it reaches a field that has left, so that a rule for a new field sends nothing again.
+     * The masks, old or new, under which an exported value would now be exported differently. A new mask counts only if
+     * it covers an exported field, so that a rule for a new field resends nothing.
      */
-    Stream<AppliedMask> remasked(List<AppliedMask> earlier) {
+    private Stream<AppliedMask> remasked(List<AppliedMask> earlier) {
         List<AppliedMask> now = lines();
         List<AppliedMask> sent = earlier.stream()
                 .filter(mask ->
                         !mask.rule().equals(AppliedMask.UNDECIDED) && !mask.equals(FieldsWithoutLine.ALL_DECIDED))
                 .toList();
-        List<AppliedMask> keepsThatCameOrWent = cameOrWent(earlier)
+        List<AppliedMask> changedKeeps = cameOrWent(earlier)
                 .filter(line -> line.rule().equals(Rules.KEEP))
                 .toList();
         Stream<AppliedMask> masks = Stream.concat(sent.stream(), now.stream())
-                .filter(CollectionMask::hides)
+                .filter(CollectionMask::isMaskingLine)
                 .filter(mask -> earlier.contains(mask)
-                        ? !now.contains(mask) || keepsThatCameOrWent.stream().anyMatch(keep -> mayBeat(keep, mask))
+                        ? !now.contains(mask) || changedKeeps.stream().anyMatch(keep -> mayOverride(keep, mask))
                         : !listed || sent.stream().anyMatch(old -> overlap(mask, old)));
-        Stream<AppliedMask> keepsOfGroups = keepsThatCameOrWent.stream()
-                .filter(keep ->
-                        keep.group() != null && sent.stream().anyMatch(old -> hides(old) && overlap(keep, old)));
+        Stream<AppliedMask> keepsOfGroups = changedKeeps.stream()
+                .filter(keep -> keep.group() != null
+                        && sent.stream().anyMatch(old -> isMaskingLine(old) && overlap(keep, old)));
         return Stream.of(
                         masks,
                         keepsOfGroups,
@@ -140,14 +140,18 @@ final class CollectionMask extends TableMask {
                 .flatMap(each -> each);
     }
 
-    /** No group's line does, nor the star that stands for withheld keys. */
+    boolean remasksAny(List<AppliedMask> earlier) {
+        return remasked(earlier).findAny().isPresent();
+    }
+
+    /** Never a row group's line, nor the star that represents withheld keys. */
     private static boolean reachesId(AppliedMask mask) {
         return mask.rule().equals(AppliedMask.UNDECIDED)
                 ? steps(mask).get(0).equals(Documents.ID)
                 : mask.group() == null && FieldLine.overlap(steps(mask), List.of(Documents.ID));
     }
 
-    /** The withheld fields that had left before, and those that may have a line now. */
+    /** The withheld fields that were exported earlier, and those that may have a line now. */
     private Stream<AppliedMask> withheldOrReleased(List<AppliedMask> earlier) {
         List<AppliedMask> changed = cameOrWent(earlier).toList();
         return Stream.concat(earlier.stream(), documents.found().describe())
@@ -156,28 +160,30 @@ final class CollectionMask extends TableMask {
                         || changed.stream().anyMatch(line -> overlap(line, mask)));
     }
 
-    /** The earlier masks whose lines have gone, over flags or ids that would now leave since they need none. */
+    /**
+     * The earlier masks whose lines were removed, and whose flags or ids would now be exported because they are exempt.
+     */
     Stream<AppliedMask> lostOverExempt(List<AppliedMask> earlier) {
-        List<String> leftBefore =
+        List<String> exportedBefore =
                 FieldsWithoutLine.paths(earlier, AppliedMask.NO_RULE).toList();
         return cameOrWent(earlier)
-                .filter(mask -> hides(mask) && mask.group() == null && earlier.contains(mask))
+                .filter(mask -> isMaskingLine(mask) && mask.group() == null && earlier.contains(mask))
                 .filter(mask -> lines().stream().noneMatch(line -> line.path().equals(mask.path())))
                 .filter(mask -> documents.found().exempt().stream()
-                        .filter(path -> !leftBefore.contains(path))
+                        .filter(path -> !exportedBefore.contains(path))
                         .map(FieldLine::steps)
                         .anyMatch(
                                 field -> field.size() >= steps(mask).size() && FieldLine.overlap(steps(mask), field)));
     }
 
-    /** The lines that only the earlier run has, or only this one. */
+    /** The lines that were added or removed since the earlier run. */
     Stream<AppliedMask> cameOrWent(List<AppliedMask> earlier) {
         List<AppliedMask> now = lines();
         return Stream.concat(earlier.stream(), now.stream())
                 .filter(mask -> isLine(mask) && earlier.contains(mask) != now.contains(mask));
     }
 
-    private static boolean mayBeat(AppliedMask keep, AppliedMask mask) {
+    private static boolean mayOverride(AppliedMask keep, AppliedMask mask) {
         List<String> kept = steps(keep);
         List<String> masked = steps(mask);
         return keep.group() == null
@@ -185,7 +191,7 @@ final class CollectionMask extends TableMask {
                 && (kept.size() > 1 || (masked.size() == 1 && !kept.equals(List.of("*"))));
     }
 
-    private static boolean hides(AppliedMask mask) {
+    private static boolean isMaskingLine(AppliedMask mask) {
         return isLine(mask) && !mask.rule().equals(Rules.KEEP);
     }
 
@@ -203,7 +209,7 @@ final class CollectionMask extends TableMask {
 
     @Override
     public String preview(byte[] line) {
-        // The document's groups are not known here, and one of them may have kept its values.
+        // The document's row groups are not known here, and one of them may have kept its values unmasked.
         List<FieldLine> shown = documents.lines().stream()
                 .filter(each -> documents.lines().stream()
                         .noneMatch(keep -> keep.grouped() && !keep.masks() && keep.overlaps(each.steps())))
@@ -212,7 +218,7 @@ final class CollectionMask extends TableMask {
                 .with(FieldLine.plain(shown))
                 .places(requireNonNull(Lines.split(line).get(1)))
                 .stream()
-                .limit(PREVIEWED_PLACES)
+                .limit(PREVIEWED_FIELDS)
                 .map(place -> StringUtils.abbreviate(new String(Lines.field(place), UTF_8), PREVIEW_WIDTH))
                 .collect(joining(" | "));
     }

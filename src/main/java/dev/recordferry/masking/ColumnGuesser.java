@@ -1,6 +1,7 @@
 package dev.recordferry.masking;
 
 import dev.recordferry.masking.Classifier.Trait;
+import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
@@ -12,7 +13,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Guesses what the columns of one table hold: by its definition where that tells, and else by the {@link Classifier}. */
+/**
+ * Guesses what the columns of one table contain: from the definition where possible, and otherwise with the {@link
+ * Classifier}.
+ */
 final class ColumnGuesser {
     static final Guess MIGRATIONS = Guess.keep("the record of schema migrations");
     static final Guess GENERATED = Guess.keep("generated, so computed anew if it reads a masked column");
@@ -23,14 +27,16 @@ final class ColumnGuesser {
     private static final Predicate<String> HARMLESS_TYPE =
             Formats.matches("(?s)(?:interval|(?:ts|tstz)(?:multi)?range|set|time|timetz)\\b.*");
 
-    private final Fitting fitting;
+    private final Catalog catalog;
+    private final Predicate<ColumnName> inForeignKey;
     private final Table table;
     private final boolean migrations;
-    private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
 
-    /** @param rows about how many it has; 0 if that is not known */
-    ColumnGuesser(Fitting fitting, Table table, long rows) {
-        this.fitting = fitting;
+    /** @param rows the table's estimated row count; 0 if it is not known */
+    ColumnGuesser(Catalog catalog, Predicate<ColumnName> inForeignKey, Table table, long rows) {
+        this.catalog = catalog;
+        this.inForeignKey = inForeignKey;
         this.table = table;
         String name = Hints.words(table.name().name());
         List<String> columns = table.columnNames().stream().map(Hints::words).toList();
@@ -52,9 +58,8 @@ final class ColumnGuesser {
 
     /** @param values a sample without NULLs; of an array, the elements */
     Guess guess(Column column, List<String> values) {
-        Form form = Form.of(column, fitting.catalog());
-        boolean key = table.key().contains(column.name())
-                || fitting.decisions().joined(new ColumnName(table.name(), column.name()));
+        Form form = Form.of(column, catalog);
+        boolean key = table.key().contains(column.name()) || inForeignKey.test(ColumnName.of(table, column));
         if (migrations && !Hints.words(column.name()).endsWith("_by")) {
             return MIGRATIONS;
         }
@@ -67,9 +72,7 @@ final class ColumnGuesser {
         if (form.geometry() || form.name().equals("point")) {
             return Guess.of("holds coordinates", "coordinate");
         }
-        if (form.kind() == DataType.Kind.OTHER
-                && (HARMLESS_TYPE.test(form.name())
-                        || HARMLESS_TYPE.test(form.type().sql()))) {
+        if (form.kind() == DataType.Kind.OTHER && (HARMLESS_TYPE.test(form.name()) || HARMLESS_TYPE.test(form.sql()))) {
             return Guess.keep("a time, a duration or the schema's own labels");
         }
         if (form.name().equals("money")) {
@@ -79,8 +82,7 @@ final class ColumnGuesser {
                 .anyMatch(check -> LISTS_VALUES.test(check)
                         && values.stream()
                                 .allMatch(value -> check.contains(value.strip().replace("'", "''"))));
-        Set<Trait> all = EnumSet.noneOf(Trait.class);
-        all.addAll(traits);
+        Set<Trait> all = EnumSet.copyOf(traits);
         if (key) {
             all.add(Trait.KEY);
         }
@@ -94,12 +96,10 @@ final class ColumnGuesser {
                 table.name().name(), column.name(), listed ? DataType.Kind.ENUM : form.kind(), values, all);
     }
 
-    /** The checks of a column's domains, and those of its table that read it alone. */
+    /** The checks of a column's domains, and the table's checks that read only this column. */
     private Stream<String> checks(Column column) {
         return Stream.concat(
-                UserTypes.of(column, fitting.catalog())
-                        .ofKind(UserType.Kind.DOMAIN)
-                        .flatMap(domain -> domain.members().stream()),
+                UserTypes.of(column, catalog).ofKind(UserType.Kind.DOMAIN).flatMap(domain -> domain.members().stream()),
                 table.constraints().stream()
                         .filter(check -> check.kind() == Constraint.Kind.CHECK
                                 && check.columns().equals(List.of(column.name())))

@@ -4,15 +4,16 @@ import dev.recordferry.model.AppliedMask;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The mask of one column.
  *
  * @param rules by path
- * @param watched whether a collision would break something that only the masking itself can see
+ * @param watched whether masking must detect collisions itself, because no plain unique key is checked for them
  */
 record ColumnMask(String column, SortedMap<String, String> rules, Masker masker, boolean watched) {
-    /** Whether values come out with parts that no rule touched. */
+    /** Whether masked values contain parts that no rule changed. */
     boolean partial() {
         return !rules.containsKey("") || rules.containsValue(Rules.KEEP);
     }
@@ -26,11 +27,16 @@ record ColumnMask(String column, SortedMap<String, String> rules, Masker masker,
                 false);
     }
 
+    @Nullable
+    String apply(String value) {
+        return masker.mask().apply(value);
+    }
+
     ColumnMask watch() {
         return new ColumnMask(column, rules, masker, true);
     }
 
-    /** Withheld members do not count, so that what has left under the other rules is not outdated by them. */
+    /** Ignores withheld members, so that they do not invalidate what was exported under the other rules. */
     String fingerprint() {
         SortedMap<String, String> decided = new TreeMap<>(rules);
         decided.values().removeIf(AppliedMask.UNDECIDED::equals);

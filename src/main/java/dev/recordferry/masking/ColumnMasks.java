@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
-import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
@@ -14,7 +13,6 @@ import dev.recordferry.model.TableName;
 import dev.recordferry.model.UserType;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +25,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Masks for tables, whose definitions list their columns. */
+/** The masks of a SQL database, whose catalog lists the columns. */
 final class ColumnMasks implements Masks {
     private final Groundwork groundwork;
     private final Catalog source;
@@ -38,10 +36,10 @@ final class ColumnMasks implements Masks {
     private final Set<String> problems;
     private final Guard guard;
     private final Map<ColumnName, ColumnMask> withheld = new HashMap<>();
-    private final List<String> waitingLines = new ArrayList<>();
+    private final List<String> linesWithoutColumn = new ArrayList<>();
     private boolean suggested;
 
-    ColumnMasks(Groundwork groundwork, List<TableListing> all, Catalog source, Prober prober) {
+    ColumnMasks(Groundwork groundwork, List<TableListing> all, Catalog source, SourceProbe.Provider prober) {
         this.groundwork = groundwork;
         this.source = source;
         this.last = groundwork.last();
@@ -59,20 +57,18 @@ final class ColumnMasks implements Masks {
                                 + groundwork.key() + ".tables." + entry.tables() + ".rows."
                                 + StringUtils.substringAfterLast(entry.column(), '@') + "=CONDITION.");
             } else if (hasItsGroup(entry, all)) {
-                unmatched.report(entry, problems::add, waitingLines::add);
+                unmatched.report(entry, problems::add, linesWithoutColumn::add);
             }
         });
         problems.addAll(decisions.conflicts());
         if (groundwork.masks().withholdNewColumns()) {
-            Withholding withholding = new Withholding(decisions, advice, source, prober);
-            withheld.putAll(withholding.masks());
-            problems.addAll(withholding.problems());
+            new Withholding(advice.fitting(), prober, withheld).withholdUndecided(advice, problems);
         }
         TablePlanner planner = new TablePlanner(groundwork, decisions, advice, guard, withheld);
         source.tables().forEach(table -> tables.put(table.name(), planner.plan(table)));
     }
 
-    /** Reports a line whose tables exist, and lack its row group. */
+    /** Returns false, and reports a problem, if a line's tables exist but lack its row group. */
     private boolean hasItsGroup(MaskSettings.Entry entry, List<TableListing> all) {
         Set<TableName> named = entry.tables().selectWithHeirs(all);
         String group = entry.group();
@@ -82,7 +78,7 @@ final class ColumnMasks implements Masks {
             return true;
         }
         problems.add(entry.key() + " names the row group " + group + ", which " + entry.tables()
-                + " does not have. Mend the line, or add:\n  " + groundwork.key() + ".tables." + entry.tables()
+                + " does not have. Fix the line, or add:\n  " + groundwork.key() + ".tables." + entry.tables()
                 + ".rows." + group + "=CONDITION");
         return false;
     }
@@ -94,36 +90,25 @@ final class ColumnMasks implements Masks {
         }
         if (problems.isEmpty()) {
             NewPaths paths = new NewPaths(groundwork.key(), advice.fitting());
-            tables.forEach((name, mask) -> paths.look(
-                    mask,
-                    last == null
-                            ? List.of()
-                            : last.masksOf(name).stream()
-                                    .map(AppliedMask::withoutGroup)
-                                    .toList(),
-                    rows));
+            tables.forEach((name, mask) -> paths.look(mask, last == null ? List.of() : last.masksOf(name), rows));
             problems.addAll(paths.problems());
         } else {
             // One of them may be the line of a column that was renamed.
-            problems.addAll(waitingLines);
+            problems.addAll(linesWithoutColumn);
         }
         groundwork.requireNoProblems();
     }
 
     @Override
     public List<String> notices() {
-        List<String> notices = new ArrayList<>(waitingLines);
+        List<String> notices = new ArrayList<>(linesWithoutColumn);
         notices.addAll(decisions.notices());
         for (Table table : source.tables()) {
-            table.columns().forEach(column -> guard.notices(table, column).forEach(notices::add));
-            List<String> undecided = of(table.name()).describe().stream()
+            ColumnName.allOf(table).flatMap(guard::notices).forEach(notices::add);
+            Stream<String> undecided = of(table.name()).describe().stream()
                     .filter(mask -> mask.rule().equals(AppliedMask.UNDECIDED))
-                    .map(mask -> table.name() + "." + mask.column() + mask.path())
-                    .toList();
-            if (!undecided.isEmpty()) {
-                notices.add(
-                        "Withheld for want of a rule: " + String.join(", ", undecided) + ". `check` suggests lines.");
-            }
+                    .map(mask -> mask.column() + mask.path());
+            Groundwork.withheldNotice(table.name(), undecided).ifPresent(notices::add);
         }
         return notices;
     }
@@ -140,10 +125,7 @@ final class ColumnMasks implements Masks {
     }
 
     private Stream<Unmasked> unmasked(ColumnName name) {
-        if (withheld.containsKey(name)
-                || decisions.lineage(name).stream()
-                        .anyMatch(
-                                origin -> decisions.table(origin.table()).isPresent() && decisions.undecided(origin))) {
+        if (withheld.containsKey(name) || decisions.undecidedInLineage(name)) {
             return Stream.empty();
         }
         SortedMap<String, String> rules = decisions.masks(name);
@@ -178,14 +160,12 @@ final class ColumnMasks implements Masks {
 
     @Override
     public Catalog catalog() {
-        Set<TableName> telling = new HashSet<>();
-        for (Table table : source.tables()) {
-            table.columns().stream()
-                    .filter(column -> of(table.name()).masks(column.name()))
-                    .map(Column::sequence)
-                    .filter(Objects::nonNull)
-                    .forEach(telling::add);
-        }
+        Set<TableName> ofMaskedColumns = source.tables().stream()
+                .flatMap(ColumnName::allOf)
+                .filter(name -> of(name.table()).masks(name.column()))
+                .map(name -> decisions.column(name).sequence())
+                .filter(Objects::nonNull)
+                .collect(toSet());
         List<UserType> relaxed = tables.values().stream()
                 .flatMap(mask -> mask.relaxed().stream())
                 .toList();
@@ -198,7 +178,7 @@ final class ColumnMasks implements Masks {
                                 : type)
                         .toList(),
                 source.sequences().stream()
-                        .map(sequence -> telling.contains(sequence.name()) ? sequence.withoutValue() : sequence)
+                        .map(sequence -> ofMaskedColumns.contains(sequence.name()) ? sequence.withoutValue() : sequence)
                         .toList());
     }
 
@@ -216,8 +196,8 @@ final class ColumnMasks implements Masks {
     }
 
     /**
-     * A mask on something new outdates nothing, unless that may be something old under another name. Nor does a change to a
-     * column of which nothing has left.
+     * A mask on a new column or table outdates nothing, unless that may be an old one that was renamed. Nor does a
+     * change to a column that was never exported.
      */
     private boolean outdates(TableMask mask, LastRun run) {
         Table table = mask.table();

@@ -1,15 +1,31 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** Names one column of one table. */
+/** A column's name, qualified by its table. */
 record ColumnName(TableName table, String column) {
     private static final Pattern NOT_IN_KEYS = Pattern.compile("[^\\p{L}\\p{N}_$-]");
 
-    /** As a key of the settings has it, with a wildcard for each character that would mean something else there. */
+    /** As written in a settings key, with a wildcard for each character that has a special meaning there. */
     String inSettings() {
         return (table.inDefaultSchema() ? "" : plain(table.schema()) + ".") + plain(table.name()) + "." + plain(column);
+    }
+
+    /** With a path, such as {@code /home/phone}. */
+    String inSettings(String path) {
+        return inSettings() + path.replace(" ", "\\ ");
+    }
+
+    static ColumnName of(Table table, Column column) {
+        return new ColumnName(table.name(), column.name());
+    }
+
+    static Stream<ColumnName> allOf(Table table) {
+        return table.columns().stream().map(column -> of(table, column));
     }
 
     static String plain(String name) {

@@ -7,7 +7,7 @@ import java.math.RoundingMode;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** The rule {@code coordinate}: an unrelated place, whose numbers are valid both as latitudes and as longitudes. */
+/** The rule {@code coordinate}: an unrelated location, whose numbers are valid both as latitudes and as longitudes. */
 record CoordinateRule(Form form, Keys keys) {
     private static final Pattern NUMBER = Pattern.compile("\\d++(?:\\.(\\d++))?(?:[eE][+-]?\\d++)?");
     private static final Pattern ONLY_COORDINATES =
@@ -30,14 +30,14 @@ record CoordinateRule(Form form, Keys keys) {
                 Masker.Distinct.NO,
                 switch (form.kind()) {
                     case INTEGER -> {
-                        double most = Math.scalb(1.0, form.size() - 1);
-                        yield value -> fixed(value, 0, most);
+                        double limit = Math.scalb(1.0, form.size() - 1);
+                        yield value -> fixed(value, 0, limit);
                     }
                     case DECIMAL -> {
                         Integer scale = form.type().scale();
-                        double most = StrictMath.pow(10, (double) form.size() - requireNonNullElse(scale, 0));
+                        double limit = StrictMath.pow(10, (double) form.size() - requireNonNullElse(scale, 0));
                         yield value ->
-                                fixed(value, scale == null ? Math.max(0, new BigDecimal(value).scale()) : scale, most);
+                                fixed(value, scale == null ? Math.max(0, new BigDecimal(value).scale()) : scale, limit);
                     }
                     case FLOAT -> this::floating;
                     default -> {
@@ -52,23 +52,23 @@ record CoordinateRule(Form form, Keys keys) {
                 });
     }
 
-    /** Where the column is too short for two digits before each point, there is one. */
+    /** Uses one digit before each decimal point if the column is too short for two. */
     private String text(String value) {
         String masked = text(value, UNLIMITED);
         return form.fits(masked) ? masked : StringUtils.left(text(value, 10), form.size());
     }
 
-    private String text(String value, double most) {
+    private String text(String value, double limit) {
         return NUMBER.matcher(value)
-                .replaceAll(number -> fixed(number.group(), StringUtils.length(number.group(1)), most));
+                .replaceAll(number -> fixed(number.group(), StringUtils.length(number.group(1)), limit));
     }
 
-    private String fixed(String number, int scale, double most) {
-        double moved = move(Double.parseDouble(number), most);
+    private String fixed(String number, int scale, double limit) {
+        double moved = move(Double.parseDouble(number), limit);
         return millionths(moved).setScale(scale, RoundingMode.DOWN).toPlainString();
     }
 
-    /** Degrees with four decimals have six digits, which any float holds and spells alike. */
+    /** Degrees with four decimals have six digits, which every float type stores and prints exactly. */
     private String floating(String number) {
         double moved = move(Double.parseDouble(number), UNLIMITED);
         return Math.abs(moved) < 100
@@ -86,11 +86,11 @@ record CoordinateRule(Form form, Keys keys) {
 
     /**
      * From 10 to 84 degrees, of the same sign, at least 5 away and with another first digit. A number from 200 up is
-     * taken for degrees times a power of ten, the least that it can be, so the result is valid under any larger one too.
+     * treated as degrees times the smallest possible power of ten, so the result is valid under any larger one too.
      *
-     * @param most what the result must stay below
+     * @param limit an exclusive upper limit for the result
      */
-    private double move(double value, double most) {
+    private double move(double value, double limit) {
         if (value == 0 || Double.isNaN(value)) {
             return value;
         }
@@ -99,7 +99,7 @@ record CoordinateRule(Form form, Keys keys) {
         while (size >= 20 * tenDegrees) {
             tenDegrees *= 10;
         }
-        tenDegrees = Math.min(tenDegrees, most / 8.5);
+        tenDegrees = Math.min(tenDegrees, limit / 8.5);
         for (long attempt = -1; ; attempt--) {
             double fraction =
                     (keys.encrypt(Double.doubleToLongBits(size), attempt).low() >>> 11) * 0x1p-53;

@@ -18,25 +18,25 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Finds columns that hold another column's values, whole or as a part, with no foreign key to say so. */
+/** Finds undeclared references: columns that contain another column's values, entirely or as a substring. */
 final class Copies {
-    private static final int ORIGINS_OF_A_VALUE = 4;
-    private static final int ASKED_OF_A_COLUMN = 4;
-    private static final int ASKED_OF_A_KEY = 400;
+    private static final int ORIGINS_PER_VALUE = 4;
+    private static final int LOOKUPS_PER_COLUMN = 4;
+    private static final int LOOKUPS_PER_KEY = 400;
 
     /** A copy always ranks after its origin, so no two columns follow each other. */
     private final Map<Sampled, Integer> ranks = new HashMap<>();
 
-    /** By the hash of a value that is looked for. */
+    /** By the hash of a value that is searched for. */
     private final Map<Long, List<Sampled>> origins = new HashMap<>();
 
     /** Keys, by the name that a reference to them would have. */
     private final Map<String, Sampled> keys = new HashMap<>();
 
     /** The keys in large tables, in which only some values of each column were looked up. */
-    private final Set<Sampled> asked = new HashSet<>();
+    private final Set<Sampled> lookedUp = new HashSet<>();
 
-    /** @param large the tables of which the sample is only a part, where the source is asked for values */
+    /** @param large the tables that are larger than their sample, in which values are looked up at the source */
     Copies(List<Sampled> all, Decisions decisions, Predicate<Table> large, SourceProbe probe) {
         List<Sampled> ranked = all.stream()
                 .sorted(Comparator.comparing((Sampled one) -> !one.path.isEmpty())
@@ -50,8 +50,8 @@ final class Copies {
                 .forEach(value -> origins.putIfAbsent(Sampled.hash(value), new ArrayList<>(0)));
         for (Sampled origin : ranked) {
             ranks.put(origin, ranks.size());
-            Arrays.stream(origin.hashes).forEach(hash -> note(hash, origin));
-            Table table = decisions.table(origin.name.table()).orElseThrow();
+            Arrays.stream(origin.hashes).forEach(hash -> addOrigin(hash, origin));
+            Table table = decisions.table(origin.name);
             if (origin.unique) {
                 String column = Hints.words(origin.name.column());
                 String row = Hints.words(table.name().name())
@@ -59,15 +59,17 @@ final class Copies {
                         .replaceFirst("s$", "");
                 keys.putIfAbsent(column.endsWith("_id") ? column : row + "_" + column, origin);
                 if (origin.hashes.length > 0 && large.test(table)) {
-                    asked.add(origin);
+                    lookedUp.add(origin);
                     probe.occurring(table, origin.name.column(), likelyValues(origin, all))
-                            .forEach(value -> note(Sampled.hash(value), origin));
+                            .forEach(value -> addOrigin(Sampled.hash(value), origin));
                 }
             }
         }
     }
 
-    /** The column whose rule this one should take, so that joins hold and copies do not give masked values away. */
+    /**
+     * The column whose rule this one should share, so that joins still match and copies do not reveal masked values.
+     */
     Optional<Sampled> origin(Sampled copy) {
         if (copy.examples.isEmpty()) {
             return byName(copy);
@@ -79,13 +81,14 @@ final class Copies {
     }
 
     private boolean follows(Sampled copy, Sampled origin, long hits) {
-        int tried = asked.contains(origin) ? Math.min(ASKED_OF_A_COLUMN, copy.examples.size()) : copy.examples.size();
+        int tried =
+                lookedUp.contains(origin) ? Math.min(LOOKUPS_PER_COLUMN, copy.examples.size()) : copy.examples.size();
         if (origin.guess.keeps()) {
             return !copy.guess.personal()
                     && (hits >= tried || (hits >= 3 && copy.examples.stream().allMatch(Formats::random)));
         }
         if (copy.guess.keeps() && copy.guess.firm()) {
-            // A role may well be spelled like a user.
+            // A role may have the same name as a user.
             return hits >= 3 && 2 * hits > tried;
         }
         return origin.unique ? 2 * hits > tried : !copy.guess.personal() && 5 * hits >= 4L * tried;
@@ -99,7 +102,7 @@ final class Copies {
                 .min(Comparator.comparing(ranks::get));
     }
 
-    /** Whether values that seemed harmless hold personal ones as words. */
+    /** Whether values that seemed harmless contain personal values as words. */
     boolean mentionsPeople(Sampled copy) {
         long hits = copy.examples.stream()
                 .filter(value -> words(value).anyMatch(word -> isPersonal(word) && !KeyNames.isKnown(word)))
@@ -126,7 +129,9 @@ final class Copies {
         return originsOf(value).anyMatch(Sampled::personal);
     }
 
-    /** Small numbers and empty columns prove nothing, so {@code author_user_id} is taken to refer to {@code users.id}. */
+    /**
+     * Small numbers and empty columns prove nothing, so {@code author_user_id} is assumed to refer to {@code users.id}.
+     */
     private Optional<Sampled> byName(Sampled copy) {
         String name = Hints.words(copy.name.column() + copy.path);
         for (; name.contains("_"); name = StringUtils.substringAfter(name, '_')) {
@@ -155,14 +160,16 @@ final class Copies {
         return origins.getOrDefault(Sampled.hash(value), List.of()).stream();
     }
 
-    private void note(long hash, Sampled origin) {
+    private void addOrigin(long hash, Sampled origin) {
         List<Sampled> known = origins.get(hash);
-        if (known != null && known.size() < ORIGINS_OF_A_VALUE && !known.contains(origin)) {
+        if (known != null && known.size() < ORIGINS_PER_VALUE && !known.contains(origin)) {
             known.add(origin);
         }
     }
 
-    /** A few values of each column that could refer to a key, by their length; first those that are of its kind. */
+    /**
+     * A few values of each column that, by their length, could refer to a key. Columns of the key's kind come first.
+     */
     private static List<String> likelyValues(Sampled key, List<Sampled> all) {
         int longest = key.examples.stream().mapToInt(String::length).max().orElse(0);
         boolean numbers = StringUtils.isNumeric(key.examples.get(0));
@@ -173,13 +180,13 @@ final class Copies {
                         all.stream())
                 .filter(other -> !other.name.equals(key.name))
                 .flatMap(other -> Stream.concat(
-                        other.examples.stream().limit(ASKED_OF_A_COLUMN),
+                        other.examples.stream().limit(LOOKUPS_PER_COLUMN),
                         other.template == null
                                 ? Stream.empty()
-                                : other.template.parts().stream().limit(ASKED_OF_A_COLUMN)))
+                                : other.template.parts().stream().limit(LOOKUPS_PER_COLUMN)))
                 .filter(value -> value.length() <= longest + 4 && StringUtils.isNumeric(value) == numbers)
                 .distinct()
-                .limit(ASKED_OF_A_KEY)
+                .limit(LOOKUPS_PER_KEY)
                 .toList();
     }
 

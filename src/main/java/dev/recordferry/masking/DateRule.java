@@ -17,12 +17,12 @@ import org.apache.commons.lang3.StringUtils;
 final class DateRule implements ValueMask {
     private static final int SPAN = 256;
     private static final int ISO_LENGTH = "2026-03-29".length();
-    private static final int REMEMBERED = 1 << 16;
+    private static final int CACHE_SIZE = 1 << 16;
     private static final Pattern DATE =
             Pattern.compile("(\\d{4,10})-(\\d\\d)-(\\d\\d)([ T]\\d\\d:[\\d:.]{2,18}(?:Z|[+-][\\d:]{2,8})?)?( BC)?");
 
-    /** Where the ranges of the engines' types end, and the years of four digits. No day is moved across. */
-    private static final long[] ENDS = Stream.of(
+    /** The limits of the engines' date types, and of four-digit years. No day is moved across one. */
+    private static final long[] LIMITS = Stream.of(
                     LocalDate.MIN,
                     LocalDate.of(-4713, 11, 24),
                     LocalDate.of(1, 1, 1),
@@ -38,14 +38,17 @@ final class DateRule implements ValueMask {
 
     private final Keys keys;
     private final ValueMask otherwise;
-    private final boolean checked;
+    private final boolean validatedByType;
 
-    /** A day and its swap, each as yyyymmdd. A swap takes forty blocks of AES, and columns hold few different days. */
-    private final AtomicLongArray known = new AtomicLongArray(REMEMBERED);
+    /**
+     * A cache of days and their results, each as yyyymmdd. A result costs forty AES blocks, and columns have few
+     * distinct days.
+     */
+    private final AtomicLongArray cache = new AtomicLongArray(CACHE_SIZE);
 
-    private DateRule(Keys keys, boolean checked, ValueMask otherwise) {
+    private DateRule(Keys keys, boolean validatedByType, ValueMask otherwise) {
         this.keys = keys;
-        this.checked = checked;
+        this.validatedByType = validatedByType;
         this.otherwise = otherwise;
     }
 
@@ -61,7 +64,7 @@ final class DateRule implements ValueMask {
             case TIMESTAMP_TZ -> "1970-01-02 00:00:00+00";
             default -> throw form.unsuited();
         };
-        // Infinity and MySQL's zero date tell of nobody.
+        // Infinity and MySQL's zero date identify nobody.
         ValueMask noDay =
                 ValueMask.ofText(value -> value.endsWith("infinity") || value.startsWith("0000-00-00") ? value : epoch);
         return new Masker(new DateRule(keys, true, noDay), Masker.Distinct.ONE_TO_ONE);
@@ -69,9 +72,9 @@ final class DateRule implements ValueMask {
 
     @Override
     public void write(byte[] line, int from, int to, Output out) {
-        int day = checked && to - from >= ISO_LENGTH && line[to - 1] != 'C' ? ordinaryDay(line, from) : 0;
-        int slot = (day / 10_000 * 372 + day / 100 % 100 * 31 + day % 100) % REMEMBERED;
-        long pair = known.get(slot);
+        int day = validatedByType && to - from >= ISO_LENGTH && line[to - 1] != 'C' ? ordinaryDay(line, from) : 0;
+        int slot = (day / 10_000 * 372 + day / 100 % 100 * 31 + day % 100) % CACHE_SIZE;
+        long pair = cache.get(slot);
         if (day != 0 && (pair >>> 32) == day) {
             int swapped = (int) pair;
             out.digits(swapped / 10_000, 4)
@@ -90,7 +93,7 @@ final class DateRule implements ValueMask {
         }
         out.add(moved.get());
         if (day != 0) {
-            known.set(slot, ((long) day << 32) | ordinaryDay(moved.get(), 0));
+            cache.set(slot, ((long) day << 32) | ordinaryDay(moved.get(), 0));
         }
     }
 
@@ -120,10 +123,10 @@ final class DateRule implements ValueMask {
                             Integer.parseInt(parts.group(2)),
                             Integer.parseInt(parts.group(3)))
                     .toEpochDay();
-            // Half a span off the epoch, so that the end beside it leaves no day alone in its band.
+            // Offset by half a span, so that the limit at the epoch leaves no day alone in its range.
             long first = day - Math.floorMod(day + SPAN / 2, SPAN);
             LocalDate moved = LocalDate.ofEpochDay(
-                    new Band(first, first + SPAN - 1).around(day, ENDS).swap(day, keys, 0));
+                    new Band(first, first + SPAN - 1).around(day, LIMITS).swap(day, keys, 0));
             boolean bc = moved.getYear() < 1;
             return Optional.of(StringUtils.leftPad(Integer.toString(bc ? 1 - moved.getYear() : moved.getYear()), 4, '0')
                     + StringUtils.right(moved.toString(), "-03-29".length())

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.model.Catalog;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -26,8 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of every column. Columns that foreign keys or inheritance tie together hold the same values, so they are one
- * family with one rule, whichever of them the settings name.
+ * The rules of every column. Columns that are linked by foreign keys or inheritance contain the same values, so they
+ * form a family with one rule, whichever of them the settings name.
  */
 final class Decisions {
     private final Map<TableName, Table> tables;
@@ -50,14 +51,12 @@ final class Decisions {
         this.entries = entries;
         this.catalog = catalog;
         this.tables = catalog.tables().stream().collect(toMap(Table::name, table -> table));
-        catalog.tables()
-                .forEach(table -> table.columnNames().forEach(column -> own(new ColumnName(table.name(), column))));
-        catalog.tables().forEach(this::tie);
-        Set<List<ColumnName>> settled = Collections.newSetFromMap(new IdentityHashMap<>());
-        own.keySet().stream().map(this::family).filter(settled::add).toList().forEach(this::settle);
+        catalog.tables().stream().flatMap(ColumnName::allOf).forEach(this::own);
+        catalog.tables().forEach(this::link);
+        Set<List<ColumnName>> resolved = Collections.newSetFromMap(new IdentityHashMap<>());
+        own.keySet().stream().map(this::family).filter(resolved::add).toList().forEach(this::resolve);
         for (Table table : catalog.tables()) {
-            groups.apply(table.name())
-                    .forEach(group -> table.columnNames().forEach(column -> group(table, column, group)));
+            groups.apply(table.name()).forEach(group -> ColumnName.allOf(table).forEach(name -> group(name, group)));
         }
         groupRules.keySet().stream()
                 .filter(name -> reads(name, this::masked))
@@ -68,7 +67,7 @@ final class Decisions {
                 });
     }
 
-    /** The rules by path of a column that is masked; else empty. */
+    /** The rules by path of a masked column; empty for any other. */
     SortedMap<String, String> masks(ColumnName name) {
         return masks.getOrDefault(name, Collections.emptySortedMap());
     }
@@ -91,7 +90,10 @@ final class Decisions {
                         .anyMatch(rule -> !rule.equals(Rules.KEEP));
     }
 
-    /** Whether a line decides the column for all rows, or its family masks it. To keep one path of a document decides nothing. */
+    /**
+     * Whether a line decides the column for all rows, or its family masks it. A {@code keep} on one path of a document
+     * is not enough.
+     */
     boolean decided(ColumnName name) {
         return own(name).containsKey("")
                 || !masks(name).isEmpty()
@@ -99,20 +101,19 @@ final class Decisions {
     }
 
     private boolean composite(ColumnName name) {
-        return table(name.table())
-                .flatMap(table -> table.column(name.column()))
+        return find(name)
                 .filter(column -> !MaskPaths.members(column, catalog).isEmpty())
                 .isPresent();
     }
 
-    /** Whether a column of an exported table still needs a line. A reference leaves that to its key. */
+    private Optional<Column> find(ColumnName name) {
+        return exported(name) ? table(name).column(name.column()) : Optional.empty();
+    }
+
+    /** Whether a column of an exported table still needs a line. A reference follows its key, and needs none. */
     boolean undecided(ColumnName name) {
-        return undecided.computeIfAbsent(name, absent -> {
-            Table table = requireNonNull(tables.get(name.table()));
-            return !decided(name)
-                    && !leftToTarget(name)
-                    && !exemptions.cover(table, table.column(name.column()).orElseThrow());
-        });
+        return undecided.computeIfAbsent(
+                name, absent -> !decided(name) && !leftToTarget(name) && !exemptions.cover(table(name), column(name)));
     }
 
     /** Whether it is computed from a masked column and has no masking rule of its own. */
@@ -120,20 +121,20 @@ final class Decisions {
         return masks(name).isEmpty() && reads(name, this::masked);
     }
 
-    /** Whether it is generated from such a column, however indirectly. */
+    /** Whether it is generated from a matching column, directly or indirectly. */
     boolean reads(ColumnName name, Predicate<ColumnName> wanted) {
-        return table(name.table()).flatMap(table -> table.column(name.column())).stream()
+        return find(name).stream()
                 .flatMap(column -> column.inputs().stream())
                 .map(input -> new ColumnName(name.table(), input))
                 .anyMatch(input -> !input.equals(name) && (wanted.test(input) || reads(input, wanted)));
     }
 
-    /** The column and those that it is tied to. Some may be of tables that are not exported. */
+    /** The column and those that are linked to it. Some may belong to tables that are not exported. */
     List<ColumnName> family(ColumnName name) {
         return families.computeIfAbsent(name, alone -> new ArrayList<>(List.of(name)));
     }
 
-    /** The column and those that it takes its values from, however indirectly. */
+    /** The column and those that it references or inherits from, directly or indirectly. */
     List<ColumnName> lineage(ColumnName name) {
         List<ColumnName> found = new ArrayList<>(List.of(name));
         for (int i = 0; i < found.size(); i++) {
@@ -144,13 +145,30 @@ final class Decisions {
         return found;
     }
 
-    Optional<Table> table(TableName name) {
-        return Optional.ofNullable(tables.get(name));
+    boolean exported(ColumnName name) {
+        return tables.containsKey(name.table());
+    }
+
+    Table table(ColumnName exported) {
+        return requireNonNull(tables.get(exported.table()));
+    }
+
+    Column column(ColumnName exported) {
+        return table(exported).column(exported.column()).orElseThrow();
+    }
+
+    /** Whether it, or a column that it takes its values from, still needs a line. */
+    boolean undecidedInLineage(ColumnName name) {
+        return lineage(name).stream().anyMatch(origin -> exported(origin) && undecided(origin));
     }
 
     /** Whether it is at either end of a foreign key. */
     boolean joined(ColumnName name) {
         return joined.contains(name);
+    }
+
+    Catalog catalog() {
+        return catalog;
     }
 
     List<String> conflicts() {
@@ -161,9 +179,8 @@ final class Decisions {
         return notices;
     }
 
-    private void group(Table table, String column, String group) {
-        ColumnName name = new ColumnName(table.name(), column);
-        SortedMap<String, Entries.Match> lines = entries.of(name, table, group);
+    private void group(ColumnName name, String group) {
+        SortedMap<String, Entries.Match> lines = entries.of(name, table(name), group);
         if (lines.isEmpty()) {
             return;
         }
@@ -182,7 +199,7 @@ final class Decisions {
         }
     }
 
-    private void tie(Table table) {
+    private void link(Table table) {
         for (Constraint key : table.foreignKeys()) {
             for (int i = 0; i < key.columns().size(); i++) {
                 ColumnName child = new ColumnName(table.name(), key.columns().get(i));
@@ -191,18 +208,20 @@ final class Decisions {
                         key.referencedColumns().get(i));
                 joined.addAll(List.of(child, parent));
                 Entries.Match whole = own(child).get("");
-                // A reference that becomes NULL asks nothing of its parent.
+                // A reference that becomes NULL puts no requirement on its key.
                 if (whole == null || !whole.entry().rule().equals(Rules.NULL)) {
                     unite(parent, child);
                 }
             }
         }
         for (TableName parent : table.parents()) {
-            for (String column : table(parent).map(Table::columnNames).orElse(List.of())) {
-                ColumnName heir = new ColumnName(table.name(), column);
-                if (own(heir).values().stream()
+            for (String column : Optional.ofNullable(tables.get(parent))
+                    .map(Table::columnNames)
+                    .orElse(List.of())) {
+                ColumnName child = new ColumnName(table.name(), column);
+                if (own(child).values().stream()
                         .noneMatch(match -> match.depth() == 0 && (match.exact() || !match.keeps()))) {
-                    unite(new ColumnName(parent, column), heir);
+                    unite(new ColumnName(parent, column), child);
                 }
             }
         }
@@ -220,8 +239,8 @@ final class Decisions {
         }
     }
 
-    /** A glob gives way to another member's exact line, except that no {@code keep} ever unmasks another column. */
-    private void settle(List<ColumnName> family) {
+    /** An exact line on any member overrides a glob, except that {@code keep} never unmasks another column. */
+    private void resolve(List<ColumnName> family) {
         List<ColumnName> masking = family.stream()
                 .filter(member -> own(member).values().stream().anyMatch(match -> !match.keeps()))
                 .toList();
@@ -235,13 +254,13 @@ final class Decisions {
                 ? exact
                 : Stream.concat(masking.stream(), exact.stream()).toList();
         if (deciding.stream().map(this::written).distinct().count() > 1) {
+            String lines = deciding.stream()
+                    .map(member ->
+                            member + "=" + String.join("+", written(member).values()))
+                    .collect(joining(", "));
             conflicts.add(
                     "These columns hold the same values through foreign keys, so they need one rule. Leave only the key's: "
-                            + deciding.stream()
-                                    .map(member -> member + "="
-                                            + String.join("+", written(member).values()))
-                                    .collect(joining(", "))
-                            + ".");
+                            + lines + ".");
         }
         SortedMap<String, String> rules =
                 written(deciding.stream().filter(masking::contains).findFirst().orElseThrow());
@@ -252,6 +271,6 @@ final class Decisions {
         SortedMap<String, String> rules = new TreeMap<>();
         own(name).forEach((path, match) -> rules.put(path, match.entry().rule()));
         rules.remove("", Rules.KEEP);
-        return rules.isEmpty() ? new TreeMap<>(Map.of("", Rules.KEEP)) : rules;
+        return rules.isEmpty() ? MaskPaths.whole(Rules.KEEP) : rules;
     }
 }

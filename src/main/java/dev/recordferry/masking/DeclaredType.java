@@ -16,8 +16,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The type beneath the domains and arrays of a declaration. The catalog has the members of PostgreSQL's composites only
- * as SQL, so their types are read from that.
+ * The base type under a declaration's domains and arrays. The catalog has the members of PostgreSQL's composites only
+ * as SQL, so their types are parsed here.
  *
  * @param sql such as {@code public.geometry(Point,4326)}
  */
@@ -41,7 +41,7 @@ record DeclaredType(String sql, boolean array, Catalog catalog) {
         return base.matches("\\w*multirange") ? "multirange" : base;
     }
 
-    /** Those of a composite, or of an exported table's row type. */
+    /** The members of a composite, or of an exported table's row type. */
     List<Column> members() {
         return userType(UserType.Kind.COMPOSITE)
                 .map(type -> type.members().stream().map(this::member).toList())
@@ -58,7 +58,7 @@ record DeclaredType(String sql, boolean array, Catalog catalog) {
         }
         return userType(UserType.Kind.DOMAIN)
                 .map(domain -> DOMAIN_CLAUSES.matcher(domain.definition()).replaceAll(""))
-                .map(beneath -> new DeclaredType(beneath, array, catalog).resolved())
+                .map(base -> new DeclaredType(base, array, catalog).resolved())
                 .orElse(this);
     }
 

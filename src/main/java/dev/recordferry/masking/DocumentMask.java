@@ -15,7 +15,7 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Masks the documents of one collection, and lets no undecided field leave.
+ * Masks the documents of one collection, and lets no undecided field be exported.
  *
  * @param unique the fields that must stay distinct, even while they are withheld
  * @param refusal the error for a document with an undecided field; null if such fields are withheld
@@ -27,16 +27,6 @@ record DocumentMask(
         @Nullable Function<BsonDocument, SettingsException> refusal,
         Rules rules)
         implements ValueMask.OfText {
-    /** A document has an undecided field. */
-    static final class NewField extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        final SettingsException refusal;
-
-        NewField(SettingsException refusal) {
-            this.refusal = refusal;
-        }
-    }
 
     DocumentMask with(List<FieldLine> others) {
         return new DocumentMask(others, unique, found, refusal, rules);
@@ -48,7 +38,7 @@ record DocumentMask(
         return refusal == null || lines.stream().anyMatch(FieldLine::masks) ? Documents.json(masked) : json;
     }
 
-    /** The key of a document, as its masked {@code _id} gives it. */
+    /** Masks a document's key, which is its {@code _id}. */
     String key(String key) {
         BsonValue original = Documents.id(key);
         BsonValue masked = mask(new BsonDocument(Documents.ID, original)).get(Documents.ID);
@@ -59,7 +49,7 @@ record DocumentMask(
         return Documents.key(masked);
     }
 
-    /** The masked places of a document that has been masked, each as {@code path=value}. */
+    /** The masked fields of a document that has been masked, each as {@code path=value}. */
     List<String> places(String json) {
         List<String> places = new ArrayList<>();
         FieldWalk.through(Documents.parse(json), lines, new FieldWalk.Visitor() {
@@ -88,7 +78,7 @@ record DocumentMask(
             @Override
             public @Nullable BsonValue undecided(FieldWalk.Path path, BsonValue value) {
                 if (refusal != null) {
-                    throw new NewField(refusal.apply(document));
+                    throw new RowMasker.Refusal(refusal.apply(document));
                 }
                 found.addUndecided(path);
                 return withheld(path.keys(), value);
@@ -101,13 +91,15 @@ record DocumentMask(
         });
     }
 
-    /** Nothing but hashes of the unique fields at or below these keys; null if there are none. */
+    /** Only hashes of the unique fields at or below these keys; null if there are none. */
     private @Nullable BsonValue withheld(List<String> keys, BsonValue value) {
         if (unique.stream().noneMatch(field -> startsWith(field, keys) || startsWith(keys, field))) {
             return null;
         }
         if (unique.stream().anyMatch(field -> startsWith(keys, field))) {
-            return value.isNull() ? value : new BsonString(hash(Documents.key(value)));
+            return value.isNull()
+                    ? value
+                    : new BsonString(rules.keys().hash(Documents.key(value)).hex());
         }
         if (value instanceof BsonArray array) {
             return new BsonArray(array.stream()
@@ -129,10 +121,5 @@ record DocumentMask(
 
     private static boolean startsWith(List<String> keys, List<String> start) {
         return keys.size() >= start.size() && keys.subList(0, start.size()).equals(start);
-    }
-
-    private String hash(String text) {
-        Keys.Hash hash = rules.keys().hash(text);
-        return "%016x%016x".formatted(hash.high(), hash.low());
     }
 }

@@ -23,7 +23,7 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 import org.jspecify.annotations.Nullable;
 
-/** Which lines of the settings hold for which column. */
+/** Matches the mask lines of the settings to columns, in order of precedence. */
 final class Entries {
     /**
      * A line that names a table.
@@ -39,13 +39,15 @@ final class Entries {
             return !entry.tables().glob() && !glob(entry.column());
         }
 
-        /** Whether it may hold for columns that its author did not know. A {@code ?} only stands for an odd character. */
+        /**
+         * Whether it may match columns that its author did not know. A {@code ?} only replaces a special character.
+         */
         boolean columnGlob() {
             return entry.column().contains("*");
         }
     }
 
-    /** The column counts before the table, so that no blanket for one table undoes a rule for all emails. */
+    /** The column ranks before the table, so that {@code orders.*=keep} does not override {@code *.email=email}. */
     private static final Comparator<Match> BEST_FIRST = Comparator.comparing(
                     (Match match) -> glob(match.entry().column()))
             .thenComparing(match -> -match.entry().column().replace("*", "").length())
@@ -87,7 +89,7 @@ final class Entries {
             matches.sort(BEST_FIRST);
             byTable.put(table.name(), matches);
         }
-        // The columns of a table that is left out are not known, so a line for it is taken on trust.
+        // The columns of an excluded table are not known, so its lines count as matched.
         naming.values().stream()
                 .flatMap(List::stream)
                 .filter(entry -> !entry.tables().glob() && !forExported.contains(entry))
@@ -95,10 +97,10 @@ final class Entries {
     }
 
     /**
-     * The line that wins at each path of a column.
+     * The line that takes precedence at each path of a column.
      *
-     * @param table null for one that is not exported
-     * @param group null for the lines that hold for all rows
+     * @param table null if it is not exported
+     * @param group null for the lines that apply to all rows
      */
     SortedMap<String, Match> of(ColumnName name, @Nullable Table table, @Nullable String group) {
         SortedMap<String, Match> byPath = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -111,7 +113,7 @@ final class Entries {
         return byPath;
     }
 
-    /** The lines that fit no column that was asked for. */
+    /** The lines that matched none of the columns that were looked up. */
     List<MaskSettings.Entry> unmatched() {
         return all.stream().filter(entry -> !used.contains(entry)).toList();
     }

@@ -1,6 +1,5 @@
 package dev.recordferry.masking;
 
-import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
@@ -8,7 +7,6 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,46 +17,38 @@ import org.jspecify.annotations.Nullable;
 record Exemptions(Decisions decisions, @Nullable LastRun last) {
     /** For a column that has no line of its own. */
     boolean cover(Table table, Column column) {
-        ColumnName name = new ColumnName(table.name(), column.name());
+        ColumnName name = ColumnName.of(table, column);
         List<ColumnName> origins = decisions.lineage(name).stream()
                 .filter(other -> !other.equals(name))
                 // In a cycle of references, someone must have a line.
                 .filter(other -> decisions.decided(other)
-                        || (decisions.table(other.table()).isPresent()
+                        || (decisions.exported(other)
                                 && !decisions.lineage(other).contains(name)))
                 .toList();
         if (wasMasked(name)) {
-            // Unless the mask was its own, the key's line says what becomes of it.
-            return origins.stream()
-                    .anyMatch(key ->
-                            wasMasked(key) || decisions.table(key.table()).isEmpty());
+            // If the mask came from the referenced key, the key's line decides.
+            return origins.stream().anyMatch(key -> wasMasked(key) || !decisions.exported(key));
         }
         return !origins.isEmpty() || (harmless(table, column) && !renamed(table, column));
     }
 
-    /** Neither a unique index nor the setting {@code key} counts, since these often hold a person's number. */
+    /** Neither a unique index nor the setting {@code key} counts, since such columns often identify a person. */
     private static boolean harmless(Table table, Column column) {
         DataType type = column.type();
+        boolean inKey = table.constraints().stream()
+                .filter(key -> key.kind() == Constraint.Kind.PRIMARY_KEY || key.kind() == Constraint.Kind.FOREIGN_KEY)
+                .anyMatch(key -> key.columns().contains(column.name()));
         return type.holds(DataType.Kind.BOOLEAN)
                 || Spelling.flag(type)
                 || type.sql().equals("bit(1)")
                 || (type.holds(DataType.Kind.INTEGER)
-                        && Stream.concat(
-                                        table.foreignKeys().stream(),
-                                        table.constraints().stream()
-                                                .filter(key -> key.kind() == Constraint.Kind.PRIMARY_KEY))
-                                .anyMatch(key -> key.columns().contains(column.name()))
+                        && inKey
                         && Hints.of(table, column).isEmpty());
     }
 
     private boolean wasMasked(ColumnName name) {
         return last != null
-                && last.masksOf(name.table()).stream()
-                        .anyMatch(mask -> mask.column().equals(name.column()) && hides(mask));
-    }
-
-    private static boolean hides(AppliedMask mask) {
-        return !mask.rule().equals(Rules.KEEP) && mask.group() == null;
+                && last.masksOf(name).anyMatch(mask -> !mask.rule().equals(Rules.KEEP) && mask.group() == null);
     }
 
     /** Whether it may be a column of the last run that was masked or needed a line, under another name. */
@@ -69,12 +59,12 @@ record Exemptions(Decisions decisions, @Nullable LastRun last) {
         Optional<Table> earlier = last.catalog().table(table.name());
         if (earlier.isEmpty()) {
             return last.catalog().tables().stream()
-                    .filter(old -> decisions.table(old.name()).isEmpty())
+                    .filter(old -> decisions.catalog().table(old.name()).isEmpty())
                     .anyMatch(old -> old.columns().stream().anyMatch(gone -> maskedAlike(old.name(), gone, column)));
         }
         Table old = earlier.get();
         boolean numbered = last.sameSource() && column.number() > 0;
-        return !last.had(earlier, column)
+        return !last.had(table.name(), column)
                 && old.columns().stream()
                         .filter(gone -> numbered
                                 ? gone.number() == column.number()

@@ -15,18 +15,21 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A line of the settings as it holds for one collection.
+ * A mask line of the settings, resolved for one collection.
  *
- * @param steps from a document's top down; each may be a glob
+ * @param steps the path from a document's root; each step may be a glob
  * @param mask null for {@code keep}
- * @param condition of its row group; empty for a plain line
+ * @param condition that of its row group; empty for a plain line
  */
 record FieldLine(
         MaskSettings.Entry entry,
         List<String> steps,
         @Nullable BsonMask mask,
         String condition) implements PathProgress.Rule {
-    /** Of lines that end at one value. The field counts before the collection, as a column does before its table. */
+    /**
+     * Precedence among lines that end at one value. The field ranks before the collection, as a column does before its
+     * table.
+     */
     static final Comparator<FieldLine> BEST_FIRST = Comparator.comparing((FieldLine line) -> !line.grouped())
             .thenComparing(line -> -line.steps().stream()
                     .filter(step -> !new TablePattern(step).glob())
@@ -38,8 +41,8 @@ record FieldLine(
             .thenComparing(line -> line.entry().key());
 
     /**
-     * The lines that an entry stands for, by collection. In {@code users.profile.phone} the collection may end at either
-     * dot. A mask holds under every such reading, and {@code keep} only under that with the longest name.
+     * Resolves an entry, by collection. In {@code users.profile.phone} the collection's name may end at either dot. A
+     * mask applies under every such reading, and {@code keep} only under the one with the longest name.
      */
     static List<Map.Entry<TableName, FieldLine>> of(
             MaskSettings.Entry entry, Set<TableName> collections, @Nullable BsonMask mask) {
@@ -51,7 +54,7 @@ record FieldLine(
                             parts.subList(named, parts.size()), List.of(entry.column()), steps(entry.path()))
                     .flatMap(List::stream)
                     .toList();
-            // A collection has no schema for the part before a dot to stand for.
+            // A collection has no schema, so the part before a dot cannot name one.
             new TablePattern(start)
                     .select(collections).stream()
                             .filter(name -> PathProgress.matches(start, name.name()))
@@ -85,12 +88,12 @@ record FieldLine(
         return "/" + String.join("/", steps);
     }
 
-    /** Whether it may reach the field at these steps, or something within it. In doubt it does. */
+    /** Whether it may cover the field at these steps, or something within it. True in doubt. */
     boolean overlaps(List<String> other) {
         return overlap(steps, other);
     }
 
-    /** A step that could be an array's index may stand for no field at all, so all that follows it is in doubt. */
+    /** A step that could be an array index may correspond to no field, so all steps after it are in doubt. */
     static boolean overlap(List<String> one, List<String> other) {
         for (int i = 0; i < Math.min(one.size(), other.size()); i++) {
             String step = one.get(i);

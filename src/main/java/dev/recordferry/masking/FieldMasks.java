@@ -25,8 +25,8 @@ import org.bson.BsonDocument;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Masks for collections. No definition lists their fields, so the documents are read for them beforehand when a
- * collection is new or its lines changed. After that, each document is checked as it is masked.
+ * The masks of a document database. No catalog lists the fields, so a collection is scanned for them when it is new or
+ * its lines changed. After that, each document is checked as it is masked.
  */
 final class FieldMasks implements Masks {
     private final Groundwork groundwork;
@@ -78,7 +78,7 @@ final class FieldMasks implements Masks {
             if (found.isEmpty()) {
                 withoutCollection.add(entry);
             } else if (!used) {
-                problem(entry.key() + " names a row group that its collection does not have. Add tables."
+                groundwork.problem(entry.key() + " names a row group that its collection does not have. Add tables."
                         + found.get(0).getKey() + ".rows." + entry.group() + " with a query document.");
             } else if (entry.group() != null
                     && found.stream()
@@ -86,7 +86,7 @@ final class FieldMasks implements Masks {
                 notices.add(entry.key() + " has no effect: row groups do not apply to _id.");
             }
         } catch (Unsuited unsuited) {
-            problem(entry.key() + " cannot be " + entry.rule() + ": " + unsuited.why() + ".");
+            groundwork.problem(entry.key() + " cannot be " + entry.rule() + ": " + unsuited.why() + ".");
         }
     }
 
@@ -100,15 +100,11 @@ final class FieldMasks implements Masks {
                 .map(some -> FieldWalk.lineAt(field, some))
                 .forEach(line -> {
                     if (line != null && line.mask() != null && !line.mask().keepsDistinct()) {
-                        problem(table.name() + "." + String.join(".", field) + " cannot take "
+                        groundwork.problem(table.name() + "." + String.join(".", field) + " cannot take "
                                 + line.entry().rule()
                                 + ": the field is unique, and the rule is not. Try hash, or keep.");
                     }
                 });
-    }
-
-    private void problem(String text) {
-        groundwork.problems().add(text);
     }
 
     private boolean withholds() {
@@ -140,11 +136,12 @@ final class FieldMasks implements Masks {
         for (Table table : surveys.keySet()) {
             maskOf(table)
                     .lostOverExempt(earlier(table))
-                    .forEach(mask -> problem(table.name() + "." + mask.path().substring(1) + " was masked with "
-                            + mask.rule() + " in the last run, and has no line now. Restore it, or write keep."));
+                    .forEach(mask -> groundwork.problem(
+                            table.name() + "." + mask.path().substring(1) + " was masked with " + mask.rule()
+                                    + " in the last run, and has no line now. Restore it, or write keep."));
         }
         if (!withholds() && surveys.values().stream().anyMatch(survey -> survey.top.undecided)) {
-            problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
+            groundwork.problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
         }
         groundwork.requireNoProblems();
     }
@@ -154,12 +151,10 @@ final class FieldMasks implements Masks {
         return !earlier.contains(FieldsWithoutLine.ALL_DECIDED)
                 || maskOf(table).cameOrWent(earlier).findAny().isPresent()
                 || (!withholds()
-                        && FieldsWithoutLine.paths(earlier, AppliedMask.UNDECIDED)
-                                .findAny()
-                                .isPresent());
+                        && earlier.stream().anyMatch(mask -> mask.rule().equals(AppliedMask.UNDECIDED)));
     }
 
-    /** Reads a collection, unless that has been done. */
+    /** Scans a collection, at most once. */
     private FieldSurvey survey(Table table, Function<Table, LineReader> documents) {
         return surveys.computeIfAbsent(table, first -> {
             CollectionMask mask = maskOf(table);
@@ -174,7 +169,7 @@ final class FieldMasks implements Masks {
         });
     }
 
-    /** A line with a glob may serve several collections, of which one will do. */
+    /** A line with a glob may apply to several collections, and needs a match in only one. */
     private void reportUnmatchedLines() {
         Map<MaskSettings.Entry, List<Table>> unmatched = new LinkedHashMap<>();
         List<MaskSettings.Entry> matched = new ArrayList<>();
@@ -200,14 +195,17 @@ final class FieldMasks implements Masks {
                 entry, "the source has no collection " + entry.tables(), source.tables().stream(), " or remove it"));
     }
 
-    /** Whether the last run had the line, and every keep that there is now. Its field may since have gone. */
+    /** Whether the last run had this line and every current {@code keep}. Its field may have been removed since. */
     private boolean wasAccepted(Table table, MaskSettings.Entry entry) {
         return linesOf(table).stream()
                 .filter(line -> line.entry().equals(entry) || keepsWidely(table, line))
                 .allMatch(line -> earlier(table).contains(line.describe()));
     }
 
-    /** A line that matches nothing is harmless, unless it may be misspelt and a keep would let the real field leave. */
+    /**
+     * A line that matches nothing is harmless, unless it may be misspelt and a {@code keep} would export the real
+     * field.
+     */
     private void reportUnmatched(MaskSettings.Entry entry, String why, Stream<Table> meant, String remedy) {
         List<String> keeps = meant.filter(table -> !entry.rule().equals(Rules.KEEP))
                 .flatMap(table -> linesOf(table).stream()
@@ -217,7 +215,7 @@ final class FieldMasks implements Masks {
         if (keeps.isEmpty()) {
             notices.add(entry.key() + " matches nothing yet: " + why + ".");
         } else {
-            problem(entry.key() + " matches nothing: " + why + ". If it is misspelt, " + keeps.get(0)
+            groundwork.problem(entry.key() + " matches nothing: " + why + ". If it is misspelt, " + keeps.get(0)
                     + " may let the real field leave. Correct the line" + remedy + ".");
         }
     }
@@ -229,7 +227,7 @@ final class FieldMasks implements Masks {
                 && (line.path().contains("*") || (survey != null && survey.reachedObject(line)));
     }
 
-    /** Once one new field has turned up, all documents are read for the others, so that one message has them all. */
+    /** Once one new field is found, all documents are scanned for others, so that one message lists them all. */
     private synchronized SettingsException refuseNewFields(Table table, BsonDocument document) {
         if (newFields == null) {
             source.tables().forEach(each -> survey(each, rows));
@@ -258,16 +256,11 @@ final class FieldMasks implements Masks {
     @Override
     public List<String> notices() {
         List<String> all = new ArrayList<>(notices);
-        collections.forEach((name, mask) -> {
-            List<String> withheld = mask.documents().found().undecided();
-            if (withholds() && !withheld.isEmpty()) {
-                all.add("Withheld for want of a rule: "
-                        + withheld.stream()
-                                .map(path -> name + "." + path.substring(1))
-                                .collect(joining(", "))
-                        + ". `check` suggests lines.");
-            }
-        });
+        if (withholds()) {
+            collections.forEach((name, mask) -> Groundwork.withheldNotice(
+                            name, mask.documents().found().undecided().stream().map(path -> path.substring(1)))
+                    .ifPresent(all::add));
+        }
         return all;
     }
 
@@ -300,21 +293,18 @@ final class FieldMasks implements Masks {
                 : source;
     }
 
-    /** A mask on a new collection outdates nothing, unless that may be an old one under another name. */
+    /** A mask on a new collection outdates nothing, unless that may be an old one that was renamed. */
     @Override
     public boolean outdatesRuns() {
         LastRun last = groundwork.last();
         return last != null
                 && collections.entrySet().stream()
-                        .anyMatch(each -> each.getValue()
-                                        .remasked(last.masksOf(each.getKey()))
-                                        .findAny()
-                                        .isPresent()
+                        .anyMatch(each -> each.getValue().remasksAny(last.masksOf(each.getKey()))
                                 && (last.catalog().table(each.getKey()).isPresent()
                                         || last.hadOthersThan(collections.keySet())));
     }
 
-    /** Without masks nothing needs a line, so a sample will do. */
+    /** Without masks no field needs a line, so a sample is enough. */
     @Override
     public List<Suggestion> suggest(SourceProbe probe) {
         for (Table table : source.tables()) {

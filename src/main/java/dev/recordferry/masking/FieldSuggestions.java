@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.masking.FieldSurvey.Field;
-import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,17 +18,20 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Lines that together cover every undecided field of the surveyed documents. No key that may be data is among them. */
+/** Suggests lines that cover every undecided field of the surveyed documents. No line names a key that may be data. */
 final class FieldSuggestions {
     private static final String HASH = "hash";
 
-    /** More new members than this, each in one document only, are taken for data. */
+    /** If more new members than this each occur in only one document, their keys are treated as data. */
     private static final int FEW_KEYS = 5;
 
     private final Rules rules;
     private final List<Suggestion> lines = new ArrayList<>();
 
-    /** Texts that are masked somewhere, with the rule. Where they turn up again they are references, or keys that are data. */
+    /**
+     * Texts that are masked somewhere, with the rule. Where they occur again they are references, or keys that are
+     * data.
+     */
     private final Map<String, String> maskedTexts = new HashMap<>();
 
     private FieldSuggestions(Rules rules) {
@@ -88,12 +91,15 @@ final class FieldSuggestions {
     }
 
     private static boolean holdsOnlyText(Field field) {
-        return Set.of(DataType.Kind.TEXT).containsAll(field.values.keySet())
+        return Set.of(Kind.TEXT).containsAll(field.values.keySet())
                 && !field.holdsFlagOrId
                 && field.members.values().stream().allMatch(FieldSuggestions::holdsOnlyText);
     }
 
-    /** The keys of an object that are the names of fields: well-known ones, and those that recur in an object of steady shape. */
+    /**
+     * The keys of an object that are field names: well-known ones, and those that recur in objects of a stable
+     * structure.
+     */
     private List<String> fieldNames(Field object, boolean top) {
         Set<String> keys = object.members.keySet();
         if (top) {
@@ -106,7 +112,7 @@ final class FieldSuggestions {
                 .filter(key -> KeyNames.isData(key) || maskedTexts.containsKey(key))
                 .count();
         boolean map = object.overflowed || 2 * data >= keys.size();
-        boolean steady = !map
+        boolean stable = !map
                 && (2 * rare <= keys.size() || keys.stream().anyMatch(KeyNames::isKnown))
                 && object.members.values().stream().anyMatch(member -> member.occurrences >= 0.8 * object.objects);
         return object.members.entrySet().stream()
@@ -114,24 +120,24 @@ final class FieldSuggestions {
                 .filter(member -> (!map
                                 && (KeyNames.isKnown(member.getKey())
                                         || member.getKey().equals("_id")))
-                        || (steady && member.getValue().occurrences > 1)
+                        || (stable && member.getValue().occurrences > 1)
                         || (member.getValue().named && !object.overflowed && rare <= FEW_KEYS))
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
-    /** For a field of several types, a guess that masks wins. Its first rule is one that fits. */
+    /** For a field with several types, a guess that masks wins. The result's first rule is valid for the field. */
     private Optional<Guess> byValues(Table collection, List<String> keys, Field field, boolean unique) {
         if (field.holdsGeometry) {
             return Optional.of(Guess.of("a place in GeoJSON", unique ? HASH : GeoJson.RULE));
         }
         return field.values.keySet().stream()
-                .sorted(Comparator.comparing(kind -> kind != DataType.Kind.TEXT))
+                .sorted(Comparator.comparing(kind -> kind != Kind.TEXT))
                 .map(kind -> {
                     List<String> sample = field.sample(kind);
                     Guess guess =
                             Classifier.classify(collection.name().name(), keys.get(keys.size() - 1), kind, sample);
-                    Guess fitted = fitted(
+                    Guess supported = supported(
                             reference(sample)
                                     .filter(same -> !same.rules()
                                             .get(0)
@@ -139,10 +145,10 @@ final class FieldSuggestions {
                                     .orElse(guess),
                             kind,
                             unique);
-                    if (kind == DataType.Kind.TEXT && !fitted.keeps() && (unique || guess.personal())) {
-                        remember(sample, fitted.rules().get(0), unique);
+                    if (kind == Kind.TEXT && !supported.keeps() && (unique || guess.personal())) {
+                        remember(sample, supported.rules().get(0), unique);
                     }
-                    return fitted;
+                    return supported;
                 })
                 .min(Comparator.comparing(Guess::keeps));
     }
@@ -166,10 +172,10 @@ final class FieldSuggestions {
                 .findFirst();
     }
 
-    private Guess fitted(Guess guess, DataType.Kind kind, boolean unique) {
-        DataType.Kind masked = switch (kind) {
-            case TIMESTAMP_TZ -> DataType.Kind.DATE;
-            case OTHER -> DataType.Kind.TEXT;
+    private Guess supported(Guess guess, Kind kind, boolean unique) {
+        Kind masked = switch (kind) {
+            case TIMESTAMP_TZ -> Kind.DATE;
+            case OTHER -> Kind.TEXT;
             default -> kind;
         };
         return Guess.of(

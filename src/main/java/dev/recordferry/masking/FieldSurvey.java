@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.Lines;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,19 +19,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
+import org.bson.BsonBinary;
 import org.bson.BsonBinarySubType;
 import org.bson.BsonDocument;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
-/** What the documents of a collection hold: the fields that have no line, and the lines that found their field. */
+/** The result of scanning a collection: the fields that have no line, and the lines that matched a field. */
 final class FieldSurvey implements FieldWalk.Visitor {
     /** What all documents have at one path. Its keys and values are unmasked data. */
     static final class Field {
         final Map<String, Field> members = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-        /** How often each of the first distinct values came, except those that need no line. */
-        final Map<DataType.Kind, Map<String, Integer>> values = new EnumMap<>(DataType.Kind.class);
+        /** The counts of the first distinct values, except those that need no line. */
+        final Map<Kind, Map<String, Integer>> values = new EnumMap<>(Kind.class);
 
         int occurrences;
         int objects;
@@ -39,7 +40,7 @@ final class FieldSurvey implements FieldWalk.Visitor {
         /** Whether it, or something within it, needs a line. */
         boolean undecided;
 
-        /** Whether the lines take its key for the name of a field. */
+        /** Whether the lines treat its key as a field name. */
         boolean named;
 
         /** Whether it has undecided members beyond those listed. */
@@ -48,7 +49,7 @@ final class FieldSurvey implements FieldWalk.Visitor {
         boolean holdsFlagOrId;
         boolean holdsGeometry;
 
-        List<String> sample(DataType.Kind kind) {
+        List<String> sample(Kind kind) {
             List<String> sample = new ArrayList<>();
             requireNonNull(values.get(kind))
                     .forEach(
@@ -69,7 +70,7 @@ final class FieldSurvey implements FieldWalk.Visitor {
     /** Some texts that lines mask, with the rule. */
     final Map<String, String> maskedTexts = new HashMap<>();
 
-    /** The fields at the top level with masked keys or masked JSON in a string. */
+    /** The top-level fields that have masked keys, or masked JSON in a string. */
     final Set<String> reshaped = new HashSet<>();
 
     private final Set<MaskSettings.Entry> reached = new HashSet<>();
@@ -205,10 +206,9 @@ final class FieldSurvey implements FieldWalk.Visitor {
             field.objects++;
             value.asDocument().forEach((name, member) -> add(member(field, name, undecided), name, member, undecided));
         } else {
-            Map.Entry<DataType.Kind, String> spelled = spelled(value);
-            Map<String, Integer> counts =
-                    field.values.computeIfAbsent(spelled.getKey(), first -> new LinkedHashMap<>());
-            String text = StringUtils.left(spelled.getValue(), LONGEST_VALUE);
+            Map.Entry<Kind, String> asText = asText(value);
+            Map<String, Integer> counts = field.values.computeIfAbsent(asText.getKey(), first -> new LinkedHashMap<>());
+            String text = StringUtils.left(asText.getValue(), LONGEST_VALUE);
             // Even when memory is used up, a field gets enough values to show that they are not few.
             if (counts.computeIfPresent(text, (same, count) -> count + 1) == null
                     && counts.size() < (characters < MOST_CHARACTERS ? MOST_VALUES : 2 * MOST_REPEATS)) {
@@ -218,41 +218,31 @@ final class FieldSurvey implements FieldWalk.Visitor {
         }
     }
 
-    /** As the {@link Classifier} reads values. */
-    private static Map.Entry<DataType.Kind, String> spelled(BsonValue value) {
+    /** The kind and text of a value, for the {@link Classifier}. */
+    private static Map.Entry<Kind, String> asText(BsonValue value) {
         return switch (value.getBsonType()) {
-            case STRING -> Map.entry(DataType.Kind.TEXT, value.asString().getValue());
+            case STRING -> Map.entry(Kind.TEXT, value.asString().getValue());
             case INT32, INT64, DOUBLE -> {
                 long whole = value.asNumber().longValue();
-                yield !value.isDouble() || (double) whole == value.asNumber().doubleValue()
-                        ? Map.entry(DataType.Kind.INTEGER, Long.toString(whole))
-                        : Map.entry(
-                                DataType.Kind.FLOAT,
-                                Double.toString(value.asNumber().doubleValue()));
+                double number = value.asNumber().doubleValue();
+                yield !value.isDouble() || (double) whole == number
+                        ? Map.entry(Kind.INTEGER, Long.toString(whole))
+                        : Map.entry(Kind.FLOAT, Double.toString(number));
             }
             case DECIMAL128 ->
-                Map.entry(DataType.Kind.DECIMAL, value.asDecimal128().getValue().toString());
-            case DATE_TIME ->
-                Map.entry(
-                        DataType.Kind.TIMESTAMP_TZ,
-                        Instant.ofEpochMilli(value.asDateTime().getValue())
-                                .toString()
-                                .replace('T', ' '));
-            case BINARY ->
-                value.asBinary().getType() == BsonBinarySubType.UUID_STANDARD.getValue()
-                                && value.asBinary().getData().length == 16
-                        ? Map.entry(
-                                DataType.Kind.UUID, value.asBinary().asUuid().toString())
-                        : Map.entry(
-                                DataType.Kind.BINARY,
-                                "\\x"
-                                        + HexFormat.of()
-                                                .formatHex(
-                                                        value.asBinary().getData(),
-                                                        0,
-                                                        Math.min(
-                                                                value.asBinary().getData().length, LONGEST_VALUE)));
-            default -> Map.entry(DataType.Kind.OTHER, "");
+                Map.entry(Kind.DECIMAL, value.asDecimal128().getValue().toString());
+            case DATE_TIME -> {
+                Instant time = Instant.ofEpochMilli(value.asDateTime().getValue());
+                yield Map.entry(Kind.TIMESTAMP_TZ, time.toString().replace('T', ' '));
+            }
+            case BINARY -> {
+                BsonBinary binary = value.asBinary();
+                int length = Math.min(binary.getData().length, LONGEST_VALUE);
+                yield binary.getType() == BsonBinarySubType.UUID_STANDARD.getValue() && length == 16
+                        ? Map.entry(Kind.UUID, binary.asUuid().toString())
+                        : Map.entry(Kind.BINARY, "\\x" + HexFormat.of().formatHex(binary.getData(), 0, length));
+            }
+            default -> Map.entry(Kind.OTHER, "");
         };
     }
 }

@@ -15,11 +15,11 @@ import org.bson.BsonString;
 import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
-/** Copies a document, and finds the line that holds for each value: that of the deepest place above it. */
+/** Copies a document, and finds the line that applies to each value: that of the deepest path above it. */
 final class FieldWalk {
-    /** What becomes of the values. */
+    /** Decides what replaces each value. */
     interface Visitor {
-        /** A single value that a line masks, or an object or array that its rule takes whole. */
+        /** A scalar that a line masks, or an object or array that its rule replaces as a whole. */
         default BsonValue masked(FieldLine line, BsonValue value) {
             return value;
         }
@@ -37,7 +37,7 @@ final class FieldWalk {
         /** A value that needs no line and has none. */
         default void exempt(Path path, BsonValue value) {}
 
-        /** A line's path has led to a value, whichever line then holds for it. */
+        /** A line's path has matched a value, whether or not that line takes precedence. */
         default void reached(FieldLine line, BsonValue value) {}
 
         /** A line's path leads into this string. */
@@ -63,7 +63,7 @@ final class FieldWalk {
         }
     }
 
-    /** An email address, a long number, an identifier, or nothing. */
+    /** An email address, a long number, an identifier, or the empty key. */
     private static final Pattern DATA = Pattern.compile("\\w@\\w|^\\W?\\d[\\d ().-]{5}|^[\\p{XDigit}-]{16}|^$");
 
     private static final Pattern JSON = Pattern.compile("\\s*+[\\[{]");
@@ -83,13 +83,13 @@ final class FieldWalk {
         return new FieldWalk(visitor).members(document, null, PathProgress.atTheTop(lines), null);
     }
 
-    /** The line that holds for a text at these keys; null if none does. */
+    /** The line that applies to a string at these keys; null if there is none. */
     static @Nullable FieldLine lineAt(List<String> keys, List<FieldLine> lines) {
         List<PathProgress<FieldLine>> open = PathProgress.atTheTop(lines);
         FieldLine line = null;
         for (String key : keys) {
             List<PathProgress<FieldLine>> below = PathProgress.below(open, key, false);
-            line = holding(below, line);
+            line = applicable(below, line);
             open = stillOpen(below, line);
         }
         return line;
@@ -115,7 +115,7 @@ final class FieldWalk {
                     ? member.getValue()
                     : value(member.getValue(), path, below, above);
             if (value != null) {
-                FieldLine overKey = parent == null && !path.field() ? holding(below, null) : above;
+                FieldLine overKey = parent == null && !path.field() ? applicable(below, null) : above;
                 copy.put(overKey != null && overKey.masks() && !named ? visitor.maskedKey(path, key) : key, value);
             }
         }
@@ -125,7 +125,7 @@ final class FieldWalk {
     private @Nullable BsonValue value(
             BsonValue value, Path path, List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
         arrived.stream().filter(PathProgress::arrived).forEach(progress -> visitor.reached(progress.rule(), value));
-        FieldLine line = holding(arrived, above);
+        FieldLine line = applicable(arrived, above);
         List<PathProgress<FieldLine>> open = stillOpen(arrived, line);
         if (!open.isEmpty() && beginsLikeJson(value)) {
             for (PathProgress<FieldLine> progress : open) {
@@ -195,8 +195,8 @@ final class FieldWalk {
         return masked == null || masked.isNull() ? masked : new BsonString(Documents.key(masked));
     }
 
-    /** A row group's line holds ahead of all plain ones, however deep they are. */
-    private static @Nullable FieldLine holding(List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
+    /** A row group's line overrides all plain ones, however deep they are. */
+    private static @Nullable FieldLine applicable(List<PathProgress<FieldLine>> arrived, @Nullable FieldLine above) {
         FieldLine best = null;
         for (PathProgress<FieldLine> progress : arrived) {
             if (progress.arrived() && (best == null || FieldLine.BEST_FIRST.compare(progress.rule(), best) < 0)) {
@@ -260,7 +260,7 @@ final class FieldWalk {
                 || (value.isDocument() && value.asDocument().isEmpty());
     }
 
-    /** Whether a key is surely data. */
+    /** Whether a key is certainly data. */
     static boolean isData(String key) {
         return DATA.matcher(key).find();
     }
@@ -269,7 +269,7 @@ final class FieldWalk {
         return value.isString() && JSON.matcher(value.asString().getValue()).lookingAt();
     }
 
-    /** Whether a key looks like the name of a field. So do many user names. */
+    /** Whether a key looks like a field name. So do many user names. */
     static boolean namesAField(String key) {
         if (FIELD_NAMES.contains(key)) {
             return true;

@@ -10,10 +10,10 @@ import org.bson.BsonValue;
 
 /**
  * The paths of a collection's fields that have no line, in this run or earlier ones. The manifest lists them, so that a
- * later line can tell whether its field has left or is yet to be sent. Several threads may add to it.
+ * later run knows whether a field was exported or withheld. Thread-safe.
  */
 final class FieldsWithoutLine {
-    /** Missing from manifests of the versions that let undecided fields, and the keys of masked objects, leave. */
+    /** Absent from the manifests of versions that exported undecided fields, and the keys of masked objects. */
     static final AppliedMask ALL_DECIDED = new AppliedMask(Documents.DOCUMENT, "", AppliedMask.NO_RULE, "");
 
     private static final int MOST_PATHS = 1000;
@@ -34,7 +34,7 @@ final class FieldsWithoutLine {
                 .map(AppliedMask::path);
     }
 
-    /** Before all documents are read again. A field that has left stays listed, unless a line may now cover it. */
+    /** Before all documents are scanned again. An exported field stays listed, unless a line may now cover it. */
     void reset(List<FieldLine> lines) {
         exempt.removeIf(path -> lines.stream().anyMatch(line -> line.overlaps(FieldLine.steps(path))));
         withheldEarlier.clear();

@@ -2,9 +2,11 @@ package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.recordferry.database.Engine;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.UserType;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +15,12 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
- * What a masked value must fit.
+ * The type that a masked value must have.
  *
  * @param type never an array
  * @param labels an enum's; empty if they are not known
- * @param ignoresCase whether texts that differ by case alone are equal, so that one may refer to the other
- * @param base the type beneath domains and arrays, in lower case and without a schema
+ * @param ignoresCase whether its collation is case-insensitive, so that a reference may differ in case from its key
+ * @param base the base type under domains and arrays, in lower case and without a schema
  * @param members those of a composite or of an exported table's row type; otherwise empty
  */
 record Form(DataType type, String engine, List<String> labels, boolean ignoresCase, String base, List<Member> members) {
@@ -40,19 +42,19 @@ record Form(DataType type, String engine, List<String> labels, boolean ignoresCa
         String declared = used.declaration();
         List<String> labels = new ArrayList<>();
         used.ofKind(UserType.Kind.ENUM).forEach(choice -> labels.addAll(choice.members()));
-        if (type.kind() == DataType.Kind.ENUM && labels.isEmpty()) {
+        if (type.kind() == Kind.ENUM && labels.isEmpty()) {
             LABEL.matcher(declared)
                     .results()
                     .forEach(label -> labels.add(label.group(1).replace("''", "'")));
         }
-        DeclaredType beneath = DeclaredType.of(type.sql(), catalog);
-        List<Column> members = type.kind() == DataType.Kind.OTHER ? beneath.members() : List.of();
+        DeclaredType declaredType = DeclaredType.of(type.sql(), catalog);
+        List<Column> members = type.kind() == Kind.OTHER ? declaredType.members() : List.of();
         return new Form(
                 new DataType(type.sql(), type.kind(), type.size(), type.scale(), false),
                 catalog.engine(),
                 labels,
                 CASELESS.matcher(declared).find(),
-                beneath.base(),
+                declaredType.base(),
                 members.stream()
                         .map(member -> new Member(
                                 member,
@@ -61,22 +63,22 @@ record Form(DataType type, String engine, List<String> labels, boolean ignoresCa
                         .toList());
     }
 
-    /** A value of no limit, as inside JSON. */
-    Form unlimited(DataType.Kind kind) {
+    /** A type with no size limit, as inside JSON. */
+    Form unlimited(Kind kind) {
         return new Form(DataType.of(kind.name().toLowerCase(Locale.ROOT), kind), engine, List.of(), false);
     }
 
-    /** The same with another limit. */
+    /** The same type with another size limit. */
     Form sized(int size) {
         DataType sized = new DataType(type.sql(), kind(), size, type.scale(), false);
         return new Form(sized, engine, labels, ignoresCase, base, members);
     }
 
-    /** What fits both. */
+    /** The type whose values both columns of a foreign key can store. */
     Form narrowest(Form other) {
         if (!(text() && other.text())
                 && (kind() != other.kind()
-                        || (kind() == DataType.Kind.DECIMAL && !Objects.equals(type.scale(), other.type.scale())))) {
+                        || (kind() == Kind.DECIMAL && !Objects.equals(type.scale(), other.type.scale())))) {
             throw new Unsuited("a foreign key joins the types " + type.sql() + " and " + other.type.sql()
                     + ", whose masked values would not match");
         }
@@ -85,16 +87,24 @@ record Form(DataType type, String engine, List<String> labels, boolean ignoresCa
                 narrower.type, engine, narrower.labels, ignoresCase || other.ignoresCase, narrower.base, members);
     }
 
-    DataType.Kind kind() {
+    boolean has(Engine.Trait trait) {
+        return Engine.has(engine, trait);
+    }
+
+    String sql() {
+        return type.sql();
+    }
+
+    Kind kind() {
         return type.kind();
     }
 
     boolean text() {
-        return kind() == DataType.Kind.TEXT || kind() == DataType.Kind.PADDED_TEXT;
+        return kind() == Kind.TEXT || kind() == Kind.PADDED_TEXT;
     }
 
     boolean json() {
-        return kind() == DataType.Kind.JSON || kind() == DataType.Kind.JSONB;
+        return kind() == Kind.JSON || kind() == Kind.JSONB;
     }
 
     /** The first word of the type, such as {@code hstore}, {@code bit} or {@code range}. */
@@ -109,12 +119,12 @@ record Form(DataType type, String engine, List<String> labels, boolean ignoresCa
     /** Whether values are well-known binary, unlike PostgreSQL's own {@code point} and {@code polygon}. */
     boolean geometry() {
         return members.isEmpty()
-                && (engine.equals("mysql")
+                && (has(Engine.Trait.SRID_PREFIXED_GEOMETRY)
                         ? MYSQL_GEOMETRY.matcher(name()).matches()
                         : name().equals("geometry") || name().equals("geography"));
     }
 
-    /** Whether a value holds others, each of which a rule for the whole masks. */
+    /** Whether a value contains other values, each of which a rule for the whole column masks. */
     boolean nested() {
         return json() || hstore() || !members.isEmpty();
     }
@@ -127,12 +137,12 @@ record Form(DataType type, String engine, List<String> labels, boolean ignoresCa
         return requireNonNullElse(type.size(), Integer.MAX_VALUE);
     }
 
-    /** As the engine counts it. */
+    /** In the units that the engine counts. */
     int length(String text) {
-        return engine.equals("h2") ? text.length() : text.codePointCount(0, text.length());
+        return has(Engine.Trait.UTF16_TEXT_LENGTH) ? text.length() : text.codePointCount(0, text.length());
     }
 
-    /** The size of a text, which must have room for so many characters. */
+    /** Returns the maximum length. Throws unless this is a text type of at least this many characters. */
     int room(int least) {
         if (!text()) {
             throw unsuited();

@@ -20,7 +20,7 @@ final class Formats {
     static final Predicate<String> DIGEST = matches("\\p{XDigit}{24,128}").and(value -> !StringUtils.isNumeric(value));
     static final Predicate<String> DATE = matches("\\d{4}-\\d\\d-\\d\\d(?:[ T][\\d:.]+ ?(?:Z|UTC|[+-][\\d:]+)?)?");
 
-    private static final int LOOKED_AT = 500;
+    private static final int TESTED_LENGTH = 500;
     private static final Pattern TOKEN = Pattern.compile("[\\w+/=-]{16,}+");
     private static final List<Format> ALL = List.of(
             new Format("private keys", "hash", finds("-----BEGIN [A-Z ]*PRIVATE KEY|^PuTTY-User-Key|^AGE-SECRET-KEY-")),
@@ -73,17 +73,17 @@ final class Formats {
     private Formats() {}
 
     static Optional<Guess> of(String value) {
-        String start = StringUtils.left(value, LOOKED_AT).strip();
+        String start = StringUtils.left(value, TESTED_LENGTH).strip();
         return ALL.stream()
                 .filter(format -> format.test().test(start))
                 .findFirst()
                 .map(Format::guess);
     }
 
-    /** Whether a value is mostly one long run in which digits, capitals and small letters alternate as if by chance. */
+    /** Whether a value has a long run in which digits, capitals and small letters alternate as in a random token. */
     static boolean random(String value) {
         return UUID.or(DIGEST).test(value)
-                || (value.length() <= LOOKED_AT
+                || (value.length() <= TESTED_LENGTH
                         && !StringUtils.containsWhitespace(value)
                         && TOKEN.matcher(value)
                                 .results()

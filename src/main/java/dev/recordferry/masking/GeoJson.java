@@ -19,7 +19,7 @@ final class GeoJson {
             "Point", "MultiPoint", "LineString", "MultiLineString", "Polygon", "MultiPolygon", "GeometryCollection");
     private static final double SIDE = 0.001;
 
-    /** Of the arrays in a polygon: rings, their positions, and the numbers of each. */
+    /** The nesting of a polygon's arrays: rings, their positions, and the numbers of each. */
     private static final int POLYGON_DEPTH = 3;
 
     private GeoJson() {}
@@ -31,7 +31,9 @@ final class GeoJson {
                 && object.entrySet().stream().allMatch(member -> isStandardMember(member.getKey(), member.getValue()));
     }
 
-    /** Whether it is a member of a geometry, whose key tells nothing. Nor does the value of {@code type}. */
+    /**
+     * Whether it is a standard member of a geometry, whose key reveals nothing. Nor does the value of {@code type}.
+     */
     static boolean isStandardMember(String key, BsonValue value) {
         return key.equals(TYPE)
                 ? value instanceof BsonString type && TYPES.contains(type.getValue())

@@ -1,13 +1,14 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.database.Engine;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HexFormat;
 import java.util.function.DoubleUnaryOperator;
 
 /**
- * Replaces a geometry in well-known binary with the smallest of its type, SRID and dimensions. Moving the original would
- * not do, since the shape of a track or a plot can be found on a map.
+ * Replaces a geometry in well-known binary with the smallest one of its type, SRID and dimensions. Moving the original
+ * would not be enough, since the shape of a track or a plot can be found on a map.
  */
 final class Geometry {
     private static final int POINT = 1;
@@ -33,7 +34,7 @@ final class Geometry {
         ByteBuffer in = ByteBuffer.wrap(hex.parseHex(
                 value.substring(prefix.length(), Math.min(value.length(), prefix.length() + 2 * MOST_BYTES))));
         ByteBuffer out = ByteBuffer.allocate(MOST_BYTES);
-        if (form.engine().equals("mysql")) {
+        if (form.has(Engine.Trait.SRID_PREFIXED_GEOMETRY)) {
             out.putInt(in.getInt());
         }
         byte order = in.get();

@@ -4,6 +4,7 @@ import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
@@ -12,53 +13,47 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What masks of columns and masks of fields both start from, and the problems that either has found. */
-final class Groundwork {
-    private final ExporterSettings settings;
-    private final @Nullable LastRun last;
-    private final Rules rules;
-    private final Map<TableName, SortedMap<String, String>> groups = new HashMap<>();
-    private final Set<String> problems = new LinkedHashSet<>();
-
-    Groundwork(ExporterSettings settings, List<TableListing> all, @Nullable LastRun last) {
-        this.settings = settings;
-        this.last = last;
-        settings.masks()
-                .groups()
-                .forEach((group, conditions) -> conditions
-                        .resolve(all)
-                        .forEach((table, entry) -> groups.computeIfAbsent(
-                                        table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
-                                .put(group, entry.value())));
-        Secret secret = settings.masks().secret();
-        if (secret == null && settings.masks().enabled()) {
-            problems.add("Masks need a secret. Put one from `openssl rand -hex 32` into the environment, and add:\n  "
-                    + key() + ".maskSecret={{env:MASK_SECRET}}");
+/**
+ * What the masks of tables and those of collections both start from, and the problems that either has found.
+ *
+ * @param key the prefix of the exporter's settings
+ * @param groups the conditions of the row groups, by table and group
+ */
+record Groundwork(
+        MaskSettings masks,
+        String key,
+        @Nullable LastRun last,
+        Rules rules,
+        Map<TableName, SortedMap<String, String>> groups,
+        Set<String> problems) {
+    static Groundwork of(ExporterSettings settings, List<TableListing> all, @Nullable LastRun last) {
+        MaskSettings masks = settings.masks();
+        String key = settings.pipeline().key();
+        Map<TableName, SortedMap<String, String>> groups = new HashMap<>();
+        for (var group : masks.groups().entrySet()) {
+            group.getValue()
+                    .resolve(all)
+                    .forEach((table, condition) -> groups.computeIfAbsent(
+                                    table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
+                            .put(group.getKey(), condition.value()));
         }
-        // With no secret nothing is masked, but rules are still tried on columns.
-        rules = new Rules(
-                secret == null ? UUID.randomUUID().toString() : secret.value(),
-                settings.masks().locale());
-    }
-
-    MaskSettings masks() {
-        return settings.masks();
-    }
-
-    /** How the exporter's settings begin. */
-    String key() {
-        return settings.pipeline().key();
-    }
-
-    @Nullable
-    LastRun last() {
-        return last;
+        Set<String> problems = new LinkedHashSet<>();
+        Secret secret = masks.secret();
+        if (secret == null && masks.enabled()) {
+            problems.add("Masks need a secret. Put one from `openssl rand -hex 32` into the environment, and add:\n  "
+                    + key + ".maskSecret={{env:MASK_SECRET}}");
+        }
+        // Without a secret nothing is masked, but rules are still validated against columns.
+        Rules rules = new Rules(secret == null ? UUID.randomUUID().toString() : secret.value(), masks.locale());
+        return new Groundwork(masks, key, last, rules, groups, problems);
     }
 
     /** Null if no run had masks yet. */
@@ -68,20 +63,15 @@ final class Groundwork {
     }
 
     boolean guarded() {
-        return masks().enabled() || lastGuarded() != null;
+        return masks.enabled() || lastGuarded() != null;
     }
 
-    /** The conditions of a table's row groups, by name. */
     SortedMap<String, String> groupsOf(TableName table) {
         return groups.getOrDefault(table, Collections.emptySortedMap());
     }
 
-    Rules rules() {
-        return rules;
-    }
-
-    Set<String> problems() {
-        return problems;
+    void problem(String text) {
+        problems.add(text);
     }
 
     void requireNoProblems() {
@@ -90,8 +80,16 @@ final class Groundwork {
         }
     }
 
+    /** The problems are details, since they may name the keys of documents. */
     static SettingsException refusal(Collection<String> problems) {
-        return new SettingsException(
-                "The masks are not in order, so nothing is exported.\n" + String.join("\n", problems));
+        return new SettingsException(Problem.of("The masks are incomplete or invalid, so nothing is exported")
+                .details("\n" + String.join("\n", problems)));
+    }
+
+    /** Empty if the table has no withheld column or field. */
+    static Optional<String> withheldNotice(TableName table, Stream<String> withheld) {
+        return withheld.map(name -> table + "." + name)
+                .reduce((some, next) -> some + ", " + next)
+                .map(names -> "Withheld until there is a rule: " + names + ". `check` suggests lines.");
     }
 }

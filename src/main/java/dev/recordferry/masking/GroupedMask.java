@@ -1,5 +1,7 @@
 package dev.recordferry.masking;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
@@ -20,15 +22,13 @@ final class GroupedMask extends TableMask {
      *
      * @param conditions by group
      * @param lines by column, group and path
-     * @param fit gives a column's mask for the lines of a row's groups, which go ahead of its plain ones
+     * @param fit compiles a column's mask for the lines of a row's groups, which override its plain ones
      */
     record Groups(
             SortedMap<String, String> conditions,
             Map<String, Map<String, SortedMap<String, String>>> lines,
             BiFunction<String, SortedMap<String, String>, ColumnMask> fit) {}
 
-    private final Table original;
-    private final Map<String, ColumnMask> plain;
     private final Groups groups;
     private final List<AppliedMask> described = new ArrayList<>();
 
@@ -41,21 +41,20 @@ final class GroupedMask extends TableMask {
             Rules rules,
             Groups groups) {
         super(original, table, plain, relaxed, rules);
-        this.original = original;
-        this.plain = plain;
+
         this.groups = groups;
-        groups.lines()
-                .forEach((column, byGroup) -> byGroup.forEach((group, lines) -> {
-                    // Keyed, since a condition may quote a person's address.
-                    String fingerprint =
-                            Keys.digest(groups.fit().apply(column, lines).fingerprint()
-                                    + rules.keys()
-                                            .hash(group + "="
-                                                    + groups.conditions().get(group))
-                                            .high());
-                    lines.forEach((path, rule) ->
-                            described.add(new AppliedMask(column, path + "@" + group, rule, fingerprint)));
-                }));
+        groups.lines().forEach((column, byGroup) -> describe(column, byGroup, rules.keys()));
+    }
+
+    private void describe(String column, Map<String, SortedMap<String, String>> byGroup, Keys keys) {
+        byGroup.forEach((group, lines) -> {
+            // A keyed hash, since a condition may quote a person's address.
+            long condition =
+                    keys.hash(group + "=" + groups.conditions().get(group)).high();
+            String fingerprint = Keys.digest(groups.fit().apply(column, lines).fingerprint() + condition);
+            lines.forEach(
+                    (path, rule) -> described.add(new AppliedMask(column, path + "@" + group, rule, fingerprint)));
+        });
     }
 
     @Override
@@ -66,23 +65,22 @@ final class GroupedMask extends TableMask {
     @Override
     Map<String, ColumnMask> columnsFor(String membership) {
         List<String> names = List.copyOf(groups.conditions().keySet());
-        Map<String, ColumnMask> masks = new LinkedHashMap<>(plain);
+        Map<String, ColumnMask> masks = new LinkedHashMap<>(super.columnsFor(membership));
         groups.lines().forEach((column, byGroup) -> {
-            List<String> holding = byGroup.keySet().stream()
+            List<String> matching = byGroup.keySet().stream()
                     .filter(group -> membership.charAt(names.indexOf(group)) == '1')
                     .toList();
             SortedMap<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-            byGroup.forEach((group, lines) -> {
-                if (holding.contains(group)) {
-                    if (differ(merged, lines)) {
-                        throw new FerryException(
-                                "A row of " + original.name() + " is in the groups "
-                                        + String.join(" and ", holding) + ", whose rules for " + column
-                                        + " differ. Nothing was published. Make their conditions exclude each other, or give them one rule.");
-                    }
-                    merged.putAll(lines);
+            for (String group : matching) {
+                SortedMap<String, String> lines = requireNonNull(byGroup.get(group));
+                if (differ(merged, lines)) {
+                    throw new FerryException(
+                            "A row of " + table().name() + " is in the groups " + String.join(" and ", matching)
+                                    + ", whose rules for " + column + " differ",
+                            "Nothing was published. Make their conditions exclude each other, or give them one rule.");
                 }
-            });
+                merged.putAll(lines);
+            }
             if (!merged.isEmpty()) {
                 masks.put(column, groups.fit().apply(column, merged));
             }
@@ -90,14 +88,13 @@ final class GroupedMask extends TableMask {
         return masks;
     }
 
-    /** Whether they give some place different rules. Lines for separate paths do not. */
+    /** Whether they give different rules to overlapping paths. */
     private static boolean differ(Map<String, String> some, Map<String, String> others) {
         return !others.equals(some)
                 && some.entrySet().stream()
                         .anyMatch(one -> others.entrySet().stream()
                                 .anyMatch(other -> !one.getValue().equals(other.getValue())
-                                        && (MaskPaths.covers(one.getKey(), other.getKey())
-                                                || MaskPaths.covers(other.getKey(), one.getKey()))));
+                                        && MaskPaths.overlap(one.getKey(), other.getKey())));
     }
 
     @Override

@@ -20,8 +20,10 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what may not leave until someone has decided about it. */
+/** Finds the columns and composite members that need a line before they can be exported. */
 final class Guard {
+    private static final String ADD_LINES =
+            ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
     private static final String UNMASKED = "were masked in the last run";
     private static final String NEW = "are new or renamed since the last run";
     private static final String MEMBER = "have members that are new or undecided";
@@ -39,17 +41,9 @@ final class Guard {
         this.last = last;
     }
 
-    /** A line that is missing. Its rule is null if nothing but the column's name and type says which to take. */
+    /** A line that is missing. Its rule is null if it must be guessed from the column's name and type. */
     private record Missing(
-            Table table,
-            Column column,
-            String path,
-            @Nullable String rule,
-            String why) {
-        ColumnName name() {
-            return new ColumnName(table.name(), column.name());
-        }
-    }
+            ColumnName name, String path, @Nullable String rule, String why) {}
 
     /**
      * @param withholding whether undecided columns and members are withheld, and so stop nothing
@@ -68,12 +62,11 @@ final class Guard {
                     + ". Add the lines above.");
         }
         Map<String, StringJoiner> byReason = new LinkedHashMap<>();
-        missing.forEach(line -> byReason.computeIfAbsent(
-                        line.why(), why -> new StringJoiner("\n", "These columns " + why + Advice.ADD_LINES, ""))
-                .add(
-                        line.rule() == null
-                                ? advice.decision(line.table(), line.column())
-                                : advice.line(line.name(), line.path(), line.rule())));
+        for (Missing line : missing) {
+            String rule = line.rule();
+            byReason.computeIfAbsent(line.why(), why -> new StringJoiner("\n", "These columns " + why + ADD_LINES, ""))
+                    .add(rule == null ? advice.decision(line.name()) : advice.line(line.name(), line.path(), rule));
+        }
         return Stream.concat(
                         byReason.values().stream().map(StringJoiner::toString),
                         Stream.of(
@@ -81,19 +74,20 @@ final class Guard {
                 .toList();
     }
 
-    /** These suggestions, with the last run's rules where lines have gone, and with lines for undecided members. */
+    /** Adds to these suggestions the last run's rules where lines were removed, and lines for undecided members. */
     List<Suggestion> complete(List<Suggestion> guessed) {
         List<Suggestion> lines = new ArrayList<>(guessed);
         List<Missing> known =
                 missing().stream().filter(line -> line.rule() != null).toList();
-        known.forEach(line -> lines.removeIf(guess -> line.path().isEmpty()
-                ? StringUtils.substringBefore(guess.key(), '/')
-                        .equals(line.name().inSettings())
-                : guess.key()
-                        .equalsIgnoreCase(line.name().inSettings() + line.path().replace(" ", "\\ "))));
+        for (Missing line : known) {
+            String key = line.name().inSettings(line.path());
+            lines.removeIf(guess -> line.path().isEmpty()
+                    ? StringUtils.substringBefore(guess.key(), '/').equals(key)
+                    : guess.key().equalsIgnoreCase(key));
+        }
         known.forEach(line -> lines.add(new Suggestion(
-                line.table().name(),
-                line.name().inSettings() + line.path().replace(" ", "\\ "),
+                line.name().table(),
+                line.name().inSettings(line.path()),
                 requireNonNull(line.rule()),
                 line.why().equals(MEMBER) ? "a member that has no line" : "as in the last run")));
         return lines;
@@ -103,34 +97,33 @@ final class Guard {
         List<Missing> missing = new ArrayList<>();
         for (Table table : source.tables()) {
             for (Column column : table.columns()) {
-                ColumnName name = new ColumnName(table.name(), column.name());
+                ColumnName name = ColumnName.of(table, column);
                 boolean undecided = decisions.undecided(name);
-                List<AppliedMask> dropped = earlierMasks(table, column).stream()
+                List<AppliedMask> dropped = earlierMasks(name)
                         .filter(mask -> undecided
                                 || decisions.decided(name)
                                 || (mask.group() != null && !decisions.leftToTarget(name)))
                         .filter(mask -> (undecided && mask.group() == null) || !stillDecided(name, mask))
                         .toList();
-                dropped.forEach(mask -> missing.add(new Missing(table, column, mask.path(), mask.rule(), UNMASKED)));
+                dropped.forEach(mask -> missing.add(new Missing(name, mask.path(), mask.rule(), UNMASKED)));
                 if (undecided && dropped.stream().allMatch(mask -> mask.group() != null)) {
-                    boolean known = last == null || last.had(last.catalog().table(table.name()), column);
-                    missing.add(new Missing(table, column, "", null, known ? "need a decision" : NEW));
+                    boolean known = last == null || last.had(table.name(), column);
+                    missing.add(new Missing(name, "", null, known ? "need a decision" : NEW));
                 }
-                undecidedMembers(table, column).stream()
+                undecidedMembers(name).stream()
                         .filter(path -> dropped.stream().noneMatch(mask -> MaskPaths.covers(mask.path(), path)))
-                        .forEach(path -> missing.add(new Missing(table, column, path, erasing(column, path), MEMBER)));
+                        .forEach(path -> missing.add(new Missing(name, path, erasing(column, path), MEMBER)));
             }
         }
         return missing;
     }
 
-    /** Names what the last run masked and a wider {@code keep}, which may have been there all along, now lets leave. */
-    Stream<String> notices(Table table, Column column) {
-        ColumnName name = new ColumnName(table.name(), column.name());
+    /** Reports what the last run masked and a broader {@code keep}, which may be an old line, now exports unmasked. */
+    Stream<String> notices(ColumnName name) {
         Entries.Match whole = decisions.own(name).get("");
         return whole == null || !whole.keeps()
                 ? Stream.empty()
-                : earlierMasks(table, column).stream()
+                : earlierMasks(name)
                         .filter(mask -> mask.group() == null
                                 && !MaskPaths.masked(decisions.masks(name), mask.path())
                                 && (mask.path().isEmpty()
@@ -141,11 +134,11 @@ final class Guard {
     }
 
     /**
-     * The members of a decided composite column that still need a line, without those below them. A {@code keep} above a
-     * member holds for it only if the last run had that member, or if it is a blanket for new columns too.
+     * The topmost members of a decided composite column that still need a line. A {@code keep} above a member covers it
+     * only if the last run had that member, or if the line is a glob that covers new columns too.
      */
-    List<String> undecidedMembers(Table table, Column column) {
-        ColumnName name = new ColumnName(table.name(), column.name());
+    List<String> undecidedMembers(ColumnName name) {
+        Column column = decisions.column(name);
         SortedMap<String, Entries.Match> lines = decisions.own(name);
         if (column.type().kind() != DataType.Kind.OTHER
                 || !decisions.decided(name)
@@ -153,19 +146,13 @@ final class Guard {
                 || decisions.leftToTarget(name)) {
             return List.of();
         }
-        Set<String> known = knownMembers(table, column);
+        Set<String> known = knownMembers(name);
         List<String> found = new ArrayList<>();
         MaskPaths.members(column, source).forEach((path, member) -> {
             boolean isNew = !known.contains(path) && known.contains(StringUtils.substringBeforeLast(path, "/"));
             boolean decided = member.column().type().holds(DataType.Kind.BOOLEAN)
                     || MaskPaths.masked(decisions.masks(name), path)
-                    || lines.entrySet().stream()
-                            .anyMatch(line -> MaskPaths.depth(line.getKey()) >= MaskPaths.depth(path)
-                                    ? MaskPaths.covers(path, line.getKey()) || MaskPaths.covers(line.getKey(), path)
-                                    : MaskPaths.covers(line.getKey(), path)
-                                            && (!isNew
-                                                    || (line.getValue().keeps()
-                                                            && line.getValue().columnGlob())));
+                    || lines.values().stream().anyMatch(line -> decides(line, path, isNew));
             if (!decided && found.stream().noneMatch(above -> MaskPaths.covers(above, path))) {
                 found.add(path);
             }
@@ -173,43 +160,45 @@ final class Guard {
         return found;
     }
 
-    /** The rule that leaves nothing of a member. */
+    private static boolean decides(Entries.Match line, String member, boolean isNew) {
+        String path = line.entry().path();
+        return MaskPaths.depth(path) >= MaskPaths.depth(member)
+                ? MaskPaths.overlap(path, member)
+                : MaskPaths.covers(path, member) && (!isNew || (line.keeps() && line.columnGlob()));
+    }
+
+    /** The rule that erases a member: {@code null}, or {@code blank} if its domain is NOT NULL. */
     String erasing(Column column, String path) {
         return requireNonNull(MaskPaths.members(column, source).get(path)).nullable() ? Rules.NULL : Rules.BLANK;
     }
 
-    /** The paths in a column that the last run had decided, among them the empty one. */
-    private Set<String> knownMembers(Table table, Column column) {
+    /** The paths in a column that the last run had decided, including the empty one. */
+    private Set<String> knownMembers(ColumnName name) {
         Set<String> known = new HashSet<>();
         if (last != null) {
             Catalog earlier = last.catalog();
-            last.catalog()
-                    .table(table.name())
-                    .flatMap(old -> old.column(column.name()))
+            earlier.table(name.table())
+                    .flatMap(old -> old.column(name.column()))
                     .ifPresent(old -> {
                         known.add("");
                         known.addAll(MaskPaths.members(old, earlier).keySet());
                     });
-            last.masksOf(table.name()).stream()
-                    .filter(mask ->
-                            mask.column().equals(column.name()) && mask.rule().equals(AppliedMask.UNDECIDED))
+            last.masksOf(name)
+                    .filter(mask -> mask.rule().equals(AppliedMask.UNDECIDED))
                     .forEach(mask -> known.removeIf(path -> MaskPaths.covers(mask.path(), path)));
         }
         return known;
     }
 
-    /** The masking rules that lines gave this very column in the last run. */
-    private List<AppliedMask> earlierMasks(Table table, Column column) {
-        return last == null || !last.had(last.catalog().table(table.name()), column)
-                ? List.of()
-                : last.masksOf(table.name()).stream()
-                        .filter(mask -> mask.column().equals(column.name())
-                                && !Set.of(Rules.KEEP, TableMask.WITHHELD, AppliedMask.UNDECIDED)
-                                        .contains(mask.rule()))
-                        .toList();
+    /** The masking rules that lines gave this same column in the last run. */
+    private Stream<AppliedMask> earlierMasks(ColumnName name) {
+        Set<String> noRule = Set.of(Rules.KEEP, TableMask.WITHHELD, AppliedMask.UNDECIDED);
+        return last == null || !last.had(name.table(), decisions.column(name))
+                ? Stream.empty()
+                : last.masksOf(name).filter(mask -> !noRule.contains(mask.rule()));
     }
 
-    /** Whether some line decides about what this mask hid. For a row group, a plain {@code keep} is not enough. */
+    /** Whether some line still covers what this mask covered. For a row group, a plain {@code keep} is not enough. */
     private boolean stillDecided(ColumnName name, AppliedMask mask) {
         String path = mask.withoutGroup().path();
         if (mask.group() != null) {

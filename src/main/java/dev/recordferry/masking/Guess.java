@@ -3,11 +3,11 @@ package dev.recordferry.masking;
 import java.util.List;
 
 /**
- * What a column or field seems to hold.
+ * What a column or field seems to contain.
  *
- * @param rules the most fitting first; {@code keep} stands alone
+ * @param rules the best first; {@code keep} is never combined with others
  * @param reason a few words that quote no data
- * @param firm whether a name, a type or a known format says so, and not merely the spread of the values
+ * @param firm whether it is based on a name, a type or a known format, and not only on the distribution of the values
  */
 record Guess(List<String> rules, String reason, boolean firm) {
     static Guess of(String reason, String... rules) {

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** What the names of columns and tables say, in English and for the commonest words in some other languages. */
+/** What the names of columns and tables imply, in English and for the commonest words in some other languages. */
 final class Hints {
     private record Hint(Predicate<String> name, Guess guess) {
         Hint(String what, String rules, String words) {
@@ -72,7 +72,7 @@ final class Hints {
 
     private static final Predicate<String> SORTS = LOOKUP_TABLE.or(ending("group|segment"));
 
-    /** Ends the name of a number that is a fact about a personal value, and not that value. */
+    /** The last word in the name of a number that describes a personal value, such as its id or length. */
     private static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
 
     private static final Hint BIRTH = new Hint(
@@ -93,7 +93,7 @@ final class Hints {
             "text",
             "gender|sex|sexual|religion|ethnicity|race|nationality|marital|blood|diagnosis|disability|hiv|geschlecht|sexo|sexe");
 
-    /** Those that a number can be too. */
+    /** The hints that apply to numeric columns too. */
     private static final List<Hint> NUMERIC = List.of(
             new Hint("a secret code", "hash", "otp|totp|pin|(?:verification|confirmation|recovery|reset|backup)_code"),
             new Hint("an IP address", "ip hash", "ip|ip_addr|ip_address|ipv|remote_addr"),
@@ -153,7 +153,7 @@ final class Hints {
 
     private Hints() {}
 
-    /** The rules that a column's name asks for, the most fitting first. Empty if it says nothing. */
+    /** The rules that a column's name suggests, the best first. Empty if it suggests none. */
     static List<String> of(Table table, Column column) {
         return Spelling.flag(column.type())
                 ? List.of()
@@ -165,7 +165,7 @@ final class Hints {
                         .orElse(List.of());
     }
 
-    /** For names as {@link #words} gives them. A bare {@code name} counts in a table of people. */
+    /** For names as {@link #words} returns them. A column called just {@code name} counts in a table of people. */
     static Optional<Guess> of(String table, String name, DataType.Kind kind) {
         return switch (kind) {
             case BOOLEAN, ENUM, TIME -> Optional.empty();
@@ -185,7 +185,7 @@ final class Hints {
         };
     }
 
-    /** Whether a text of this name says who did something, by a user name or by an id. */
+    /** Whether a text column of this name records who did something, by a user name or by an id. */
     static boolean actor(String name) {
         return ACTOR.test(name);
     }
@@ -220,7 +220,7 @@ final class Hints {
         return find("^", words, "$");
     }
 
-    /** The words may run together, and be plural. */
+    /** The words may be written without underscores, and be plural. */
     private static Predicate<String> find(String before, String words, String after) {
         return Pattern.compile(before + "(?:" + words.replaceAll("_(?!])", "_?") + ")(?:e?s)?" + after)
                 .asPredicate();

@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.database.convert.ArrayText;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -10,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Masks an hstore such as {@code "a"=>"b", "c"=>NULL}, and writes its keys in PostgreSQL's order. */
 final class HstoreMask implements ValueMask.OfText {
-    /** What becomes of one key, and of the values under it. */
+    /** The masked key, and the mask for its values. */
     record Pair(String key, ValueMask value) {}
 
-    private static final int REMEMBERED_KEYS = 1024;
-    private static final int LONGEST_REMEMBERED = 100;
+    private static final int CACHED_KEYS = 1024;
+    private static final int LONGEST_CACHED = 100;
 
     private final Function<String, Pair> byKey;
-    private final Map<String, Pair> known = new ConcurrentHashMap<>();
+    private final Map<String, Pair> cache = new ConcurrentHashMap<>();
 
     HstoreMask(Function<String, Pair> byKey) {
         this.byKey = byKey;
@@ -27,18 +28,18 @@ final class HstoreMask implements ValueMask.OfText {
     public String apply(String hstore) {
         Map<String, @Nullable String> masked = new TreeMap<>(JsonText.SHORTEST_FIRST);
         parse(hstore).forEach((key, value) -> {
-            Pair pair = known.get(key);
+            Pair pair = cache.get(key);
             if (pair == null) {
                 pair = byKey.apply(key);
-                if (known.size() < REMEMBERED_KEYS && key.length() <= LONGEST_REMEMBERED) {
-                    known.put(key, pair);
+                if (cache.size() < CACHED_KEYS && key.length() <= LONGEST_CACHED) {
+                    cache.put(key, pair);
                 }
             }
             masked.put(pair.key(), value == null ? null : pair.value().apply(value));
         });
         StringJoiner out = new StringJoiner(", ");
         masked.forEach((key, value) ->
-                out.add(ArrayMask.quote(key) + "=>" + (value == null ? "NULL" : ArrayMask.quote(value))));
+                out.add(ArrayText.quote(key) + "=>" + (value == null ? "NULL" : ArrayText.quote(value))));
         return out.toString();
     }
 

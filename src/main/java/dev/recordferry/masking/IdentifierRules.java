@@ -64,9 +64,9 @@ final class IdentifierRules {
         return new Masker(mask, Masker.Distinct.byHashIf(!bits || binarySize(form) >= MAC_BITS));
     }
 
-    /** The most bytes of a binary type, which only its SQL tells. */
+    /** The maximum length of a binary type, which only its SQL declaration has. */
     static int binarySize(Form form) {
-        Matcher size = BINARY_SIZE.matcher(form.type().sql());
+        Matcher size = BINARY_SIZE.matcher(form.sql());
         return size.find() ? Integer.parseInt(size.group(1)) : Integer.MAX_VALUE;
     }
 
@@ -115,7 +115,7 @@ final class IdentifierRules {
         return new Masker(mask, Masker.Distinct.NO);
     }
 
-    /** No group is zero, so there is only one way to spell it. */
+    /** No group is zero, so the address has only one text form. */
     private static String ipv6(Keys.Hash hash) {
         StringBuilder address = new StringBuilder("2001:db8");
         for (int i = 0; i < 6; i++) {
@@ -126,6 +126,6 @@ final class IdentifierRules {
     }
 
     private static String hex(Keys.Hash hash, int most) {
-        return StringUtils.left(HEX.toHexDigits(hash.high()) + HEX.toHexDigits(hash.low()), most);
+        return StringUtils.left(hash.hex(), most);
     }
 }

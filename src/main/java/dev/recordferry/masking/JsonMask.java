@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.recordferry.database.convert.JsonStrings;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,19 +15,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Masks places in a JSON document. It replaces values in the text and copies all else, so order, spacing and repeated
- * keys stay as the engine gave them. A rule holds for everything below its place, unless a deeper place has its own, and
- * for the keys there that no path names.
+ * Masks paths in a JSON document. It replaces values in the text and copies everything else, so order, spacing and
+ * repeated keys stay as the engine returned them. A rule applies to everything below its path, unless a deeper path has
+ * its own, and to the keys there that no path names.
  */
 final class JsonMask implements ValueMask.OfText {
     /**
-     * What happens at one path.
+     * The rule at one path.
      *
      * @param strings null to keep what is there
      * @param numbers null if a number is masked as a string
      * @param erases whether an object or array there becomes null as a whole
      */
-    record Place(
+    record PathRule(
             List<String> steps,
             @Nullable ValueMask strings,
             @Nullable ValueMask numbers,
@@ -43,21 +44,21 @@ final class JsonMask implements ValueMask.OfText {
      * @param members those of an object under a rule, so far
      */
     private record Level(
-            List<PathProgress<Place>> open, @Nullable Place rule, List<Member> members) {}
+            List<PathProgress<PathRule>> open, @Nullable PathRule rule, List<Member> members) {}
 
     /** @param start where its key begins in the result */
     private record Member(String key, boolean masked, int start) {}
 
-    /** Of places that end at one value, the one with the most named steps wins, and then one that masks. */
-    private static final Comparator<Place> CLOSEST = Comparator.comparing((Place place) ->
-                    place.steps().stream().filter(step -> !step.contains("*")).count())
-            .thenComparing(Place::masks);
+    /** Of paths that end at one value, the one with the most named steps wins, and then one that masks. */
+    private static final Comparator<PathRule> CLOSEST = Comparator.comparing((PathRule rule) ->
+                    rule.steps().stream().filter(step -> !step.contains("*")).count())
+            .thenComparing(PathRule::masks);
 
-    private final List<PathProgress<Place>> roots;
+    private final List<PathProgress<PathRule>> roots;
     private final ValueMask keys;
 
-    JsonMask(List<Place> places, ValueMask keys) {
-        this.roots = PathProgress.atTheTop(places);
+    JsonMask(List<PathRule> rules, ValueMask keys) {
+        this.roots = PathProgress.atTheTop(rules);
         this.keys = keys;
     }
 
@@ -130,11 +131,13 @@ final class JsonMask implements ValueMask.OfText {
                 while (json.charAt(end) != '"') {
                     end += json.charAt(end) == '\\' ? 2 : 1;
                 }
-                replace(start, end + 1, JsonText.quote(key));
+                replace(start, end + 1, JsonStrings.quote(key));
             }
         }
 
-        /** Puts an object with masked keys into the order in which jsonb and MySQL will give it back. The spacing stays. */
+        /**
+         * Sorts an object with masked keys into the order in which jsonb and MySQL will return it. The spacing stays.
+         */
         private void sort(List<Member> members) {
             if (members.size() < 2 || members.stream().noneMatch(Member::masked)) {
                 return;
@@ -161,10 +164,10 @@ final class JsonMask implements ValueMask.OfText {
 
         private void value(JsonToken token) throws IOException {
             Level parent = levels.peek();
-            List<PathProgress<Place>> open = new ArrayList<>();
-            Place rule = parent == null ? null : parent.rule();
-            Place ended = null;
-            for (PathProgress<Place> progress : parent == null ? roots : step(parent.open(), token)) {
+            List<PathProgress<PathRule>> open = new ArrayList<>();
+            PathRule rule = parent == null ? null : parent.rule();
+            PathRule ended = null;
+            for (PathProgress<PathRule> progress : parent == null ? roots : step(parent.open(), token)) {
                 if (!progress.arrived()) {
                     open.add(progress);
                 } else if (ended == null || CLOSEST.compare(progress.rule(), ended) > 0) {
@@ -193,7 +196,7 @@ final class JsonMask implements ValueMask.OfText {
             }
         }
 
-        private List<PathProgress<Place>> step(List<PathProgress<Place>> open, JsonToken token) {
+        private List<PathProgress<PathRule>> step(List<PathProgress<PathRule>> open, JsonToken token) {
             var context = token.isStructStart() ? parser.getParsingContext().getParent() : parser.getParsingContext();
             String key = context.inArray() ? Integer.toString(context.getCurrentIndex()) : context.getCurrentName();
             return PathProgress.below(open, key, context.inArray());
@@ -209,8 +212,8 @@ final class JsonMask implements ValueMask.OfText {
         }
     }
 
-    /** No rule can hide one of two truth values, or a number with an exponent, so those become null. */
-    private static String scalar(Place rule, JsonToken token, String text) {
+    /** No rule can hide a boolean, or a number with an exponent, so those become null. */
+    private static String scalar(PathRule rule, JsonToken token, String text) {
         if (token.isBoolean()
                 || (token.isNumeric() && !NumberRules.PLAIN.matcher(text).matches())) {
             return "null";
@@ -219,6 +222,6 @@ final class JsonMask implements ValueMask.OfText {
             return String.valueOf(rule.numbers().apply(text));
         }
         String masked = requireNonNull(rule.strings()).apply(text);
-        return masked == null ? "null" : JsonText.quote(masked);
+        return masked == null ? "null" : JsonStrings.quote(masked);
     }
 }

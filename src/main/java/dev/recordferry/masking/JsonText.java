@@ -10,18 +10,19 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.convert.JsonStrings;
 import dev.recordferry.model.DataType;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads JSON of any size, and writes it as the engines do. */
 final class JsonText {
-    /** A key that names a field, unlike one that is data itself: an address, a number, a person's full name. */
+    /** A field name, as opposed to a key that is data: an address, a number, a person's full name. */
     static final Pattern FIELD_NAME = Pattern.compile("[@$]?[\\p{L}_][\\p{L}_-]{0,40}+\\d{0,2}+[\\p{L}_-]{0,20}+");
 
     private static final JsonFactory FACTORY = JsonFactory.builder()
@@ -50,51 +51,33 @@ final class JsonText {
 
     private JsonText() {}
 
-    /** Its offsets count the characters of the text. */
+    /** The parser's offsets count characters, not bytes. */
     static JsonParser parser(String json) throws IOException {
         return FACTORY.createParser(json.toCharArray());
     }
 
-    /** A whole document as a column of this form gives it back. */
+    /** Formats a document as a column of this type returns it. */
     static String spell(String json, Form form) throws IOException {
         JsonNode tree = Trees.MAPPER.readTree(json);
         if (tree.isMissingNode()) {
             throw new IOException("no document");
         }
-        return form.kind() == DataType.Kind.JSON
-                ? json
-                : spell(tree, form.engine().equals("postgresql"));
+        return form.kind() == DataType.Kind.JSON ? json : spell(tree, form.has(Engine.Trait.SORTED_JSONB));
     }
 
-    static String quote(String text) {
-        StringBuilder quoted = new StringBuilder(text.length() + 2).append('"');
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            int escape = "\"\\\b\f\n\r\t".indexOf(c);
-            if (escape >= 0) {
-                quoted.append('\\').append("\"\\bfnrt".charAt(escape));
-            } else if (c < ' ') {
-                quoted.append("\\u").append(HexFormat.of().toHexDigits(c));
-            } else {
-                quoted.append(c);
-            }
-        }
-        return quoted.append('"').toString();
-    }
-
-    private static String spell(JsonNode node, boolean postgres) {
-        String gap = postgres ? " " : "";
+    private static String spell(JsonNode node, boolean jsonbStyle) {
+        String gap = jsonbStyle ? " " : "";
         if (node.isObject()) {
             Stream<String> keys = node.properties().stream().map(Map.Entry::getKey);
-            return (postgres ? keys.sorted(SHORTEST_FIRST) : keys)
-                    .map(key -> quote(key) + ":" + gap + spell(node.get(key), postgres))
+            return (jsonbStyle ? keys.sorted(SHORTEST_FIRST) : keys)
+                    .map(key -> JsonStrings.quote(key) + ":" + gap + spell(node.get(key), jsonbStyle))
                     .collect(joining("," + gap, "{", "}"));
         }
         if (node.isArray()) {
-            return node.valueStream().map(element -> spell(element, postgres)).collect(joining("," + gap, "[", "]"));
+            return node.valueStream().map(element -> spell(element, jsonbStyle)).collect(joining("," + gap, "[", "]"));
         }
         return node.isTextual()
-                ? quote(node.textValue())
+                ? JsonStrings.quote(node.textValue())
                 : node.isNumber() ? node.decimalValue().toPlainString() : node.asText();
     }
 }

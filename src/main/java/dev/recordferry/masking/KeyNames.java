@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Tells the words of a program, such as the keys of a document, from data, such as people's names. */
+/** Distinguishes a program's identifiers, such as field names, from data, such as people's names. */
 final class KeyNames {
     private static final class People {
         static final Set<String> FIRST = words(Vocabulary.get().lowerFirstNames);

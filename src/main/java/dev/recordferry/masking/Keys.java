@@ -14,14 +14,22 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.lang3.function.Failable;
 
-/** All that is done with the secret. The work for each value is AES, which processors do in hardware. */
+/**
+ * All use of the mask secret: key derivation, keyed hashes and encryption. Each value costs only AES, which processors
+ * do in hardware.
+ */
 final class Keys {
     private static final int BLOCK = 16;
-    private static final int STRETCHING = 10_000;
+    private static final int ITERATIONS = 10_000;
 
-    /** 128 bits that nobody can foresee without the secret. */
-    record Hash(long high, long low) {}
+    /** 128 bits that cannot be predicted without the secret. */
+    record Hash(long high, long low) {
+        String hex() {
+            return HexFormat.of().toHexDigits(high) + HexFormat.of().toHexDigits(low);
+        }
+    }
 
     private final SecretKeySpec hashKey;
     private final SecretKeySpec blockKey;
@@ -35,7 +43,7 @@ final class Keys {
         try {
             byte[] master = SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
                     .generateSecret(
-                            new PBEKeySpec(secret.toCharArray(), "RecordFerry masks".getBytes(UTF_8), STRETCHING, 256))
+                            new PBEKeySpec(secret.toCharArray(), "RecordFerry masks".getBytes(UTF_8), ITERATIONS, 256))
                     .getEncoded();
             Mac derive = Mac.getInstance("HmacSHA256");
             derive.init(new SecretKeySpec(master, "HmacSHA256"));
@@ -47,16 +55,13 @@ final class Keys {
         }
     }
 
-    /** A short digest that takes no secret. */
+    /** A short SHA-256 digest, which does not use the secret. */
     static String digest(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 12);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        MessageDigest sha256 = Failable.apply(MessageDigest::getInstance, "SHA-256");
+        return HexFormat.of().formatHex(sha256.digest(text.getBytes(UTF_8)), 0, 12);
     }
 
-    /** Tells this secret from others, and is of no use for masking. */
+    /** Identifies the secret, and is of no use for masking. */
     String fingerprint() {
         return fingerprint;
     }
@@ -103,14 +108,14 @@ final class Keys {
         return new Hash(own.out.getLong(0), own.out.getLong(Long.BYTES));
     }
 
-    /** One thread's. */
+    /** The ciphers and buffers of one thread. */
     private final class Ciphers {
         final ByteBuffer in = ByteBuffer.allocate(64 * BLOCK);
         final ByteBuffer out = ByteBuffer.allocate(64 * BLOCK);
         final Cipher chained;
         final Cipher single;
 
-        /** Equal inputs are meant to give equal outputs here, which is what these modes are faulted for. */
+        /** Masking must be deterministic, which is what these modes are usually criticized for. */
         @SuppressWarnings("InsecureCryptoUsage")
         Ciphers() {
             try {

@@ -7,15 +7,15 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * The newest run in the bucket, as far as masks go.
+ * What masking needs to know about the newest run in the bucket.
  *
  * @param guarded whether the exporter had masks then, or ever before
  * @param sameSource whether it was taken from this database, so that columns have the same numbers
- * @param departed tables that only older runs hold
+ * @param departed tables that only older runs contain
  */
 public record LastRun(
         Catalog catalog,
@@ -27,9 +27,14 @@ public record LastRun(
         return masks.getOrDefault(table, List.of());
     }
 
-    /** Whether it had this very column, and not just another of that name. */
-    boolean had(Optional<Table> earlier, Column column) {
-        return earlier.flatMap(table -> table.column(column.name()))
+    Stream<AppliedMask> masksOf(ColumnName name) {
+        return masksOf(name.table()).stream().filter(mask -> mask.column().equals(name.column()));
+    }
+
+    /** Whether it had this same column, and not a dropped one of that name. */
+    boolean had(TableName name, Column column) {
+        return catalog.table(name)
+                .flatMap(table -> table.column(column.name()))
                 .filter(old -> !sameSource || old.number() == column.number())
                 .isPresent();
     }

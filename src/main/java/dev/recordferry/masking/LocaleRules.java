@@ -19,7 +19,7 @@ final class LocaleRules {
     private static final Set<String> FAMILY_NAME_FIRST = Set.of("hu", "ja", "ko", "vi", "zh");
     private static final Pattern NOT_UNICODE = Pattern.compile("^tinytext| CHARACTER SET (?!utf)");
 
-    /** Nothing that a line would have to escape, or that engines count in different ways. */
+    /** No characters that need escaping in a row, or whose length the engines count differently. */
     private static final Pattern PLAIN = Pattern.compile("[\\x20-\\uffff&&[^\\\\{}]]+");
 
     /** Never compared. */
@@ -48,11 +48,11 @@ final class LocaleRules {
     private final Keys keys;
     private final Locale locale;
 
-    /** A MySQL column that may not hold the locale's letters, or that counts bytes, takes English. */
+    /** A MySQL column gets English if it may be unable to store the locale's letters, or if its limit is in bytes. */
     LocaleRules(Form form, Keys keys, Locale locale) {
         this.form = form;
         this.keys = keys;
-        this.locale = NOT_UNICODE.matcher(form.type().sql()).find() ? Locale.ENGLISH : locale;
+        this.locale = NOT_UNICODE.matcher(form.sql()).find() ? Locale.ENGLISH : locale;
     }
 
     Masker name() {

@@ -6,12 +6,19 @@ import dev.recordferry.model.DataType;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Compares the paths of lines, such as {@code /contacts/phone}. The empty path is the whole column. */
 final class MaskPaths {
     private MaskPaths() {}
+
+    /** The rules by path of a column that has this one rule. */
+    static SortedMap<String, String> whole(String rule) {
+        return new TreeMap<>(Map.of("", rule));
+    }
 
     static int depth(String path) {
         return StringUtils.countMatches(path, '/');
@@ -40,6 +47,10 @@ final class MaskPaths {
         String[] others = StringUtils.split(other, '/');
         return steps.length <= others.length
                 && IntStream.range(0, steps.length).allMatch(i -> PathProgress.matches(steps[i], others[i]));
+    }
+
+    static boolean overlap(String one, String other) {
+        return covers(one, other) || covers(other, one);
     }
 
     /** Whether the deepest of these rules that covers a path masks it. */

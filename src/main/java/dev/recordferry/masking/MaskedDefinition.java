@@ -10,14 +10,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A table's definition as it may leave: with nothing that quotes a masked column's values or presumes them. */
+/**
+ * A table's definition for the manifest, without anything that quotes or constrains a masked column's original values.
+ */
 final class MaskedDefinition {
     private static final Pattern CONSTANT = Pattern.compile("([A-Z ]*+')((?:[^']|'')*+)('(?:::[^']++)?)|-?[\\d.]++");
 
     private MaskedDefinition() {}
 
     /**
-     * Checks on masked columns go, and so do bans on overlaps, since masked values need not pass them.
+     * Drops checks and overlap exclusions on masked columns, since masked values need not satisfy them.
      *
      * @param withheld generated columns that the target is to compute
      */
@@ -29,17 +31,17 @@ final class MaskedDefinition {
         return table.withColumns(columns)
                 .keepingConstraints(constraint -> constraint.columns().stream()
                         .noneMatch(column -> (masks.containsKey(column) || withheld.contains(column))
-                                && presumes(constraint, column)));
+                                && constrainsValues(constraint, column)));
     }
 
-    private static boolean presumes(Constraint constraint, String column) {
+    private static boolean constrainsValues(Constraint constraint, String column) {
         return constraint.kind() == Constraint.Kind.CHECK
                 || (constraint.kind() == Constraint.Kind.EXCLUSION
                         && !SqlText.excludesOnlyEquals(constraint.definition(), column))
                 || (!constraint.plain() && SqlText.comparesWithLiteral(constraint.definition(), column));
     }
 
-    /** A generated column with a mask travels as an ordinary one, since the target would compute other values. */
+    /** A generated column with a mask is exported as an ordinary one, since the target would compute other values. */
     private static Column column(Column column, @Nullable ColumnMask mask) {
         if (mask == null) {
             return column;
@@ -59,7 +61,7 @@ final class MaskedDefinition {
                 column.withheld());
     }
 
-    /** A constant default is the original of every row that took it, so it is masked like them. */
+    /** A constant default is the original value of every row that used it, so it is masked in the same way. */
     private static @Nullable String masked(String expression, ColumnMask mask) {
         Matcher constant = CONSTANT.matcher(expression);
         if (!constant.matches()) {
@@ -67,13 +69,13 @@ final class MaskedDefinition {
         }
         boolean quoted = constant.group(2) != null;
         try {
-            String value = mask.masker().mask().apply(quoted ? constant.group(2).replace("''", "'") : expression);
+            String value = mask.apply(quoted ? constant.group(2).replace("''", "'") : expression);
             return value == null
                     ? null
                     : (quoted ? constant.group(1) : "'")
                             + value.replace("'", "''")
                             + (quoted ? constant.group(3) : "'");
-        } catch (RuntimeException notSpelledLikeAValue) {
+        } catch (RuntimeException notAValidValue) {
             return null;
         }
     }

@@ -3,20 +3,20 @@ package dev.recordferry.masking;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule, made ready for one type.
+ * A rule, compiled for one type.
  *
- * @param basis what its results depend on, besides the rule and the type
+ * @param basis all that its results depend on besides the rule's name, for the fingerprint
  */
 record Masker(ValueMask mask, Distinct distinct, String basis) {
     /** Whether different values stay different. From weakest to strongest. */
     enum Distinct {
         NO,
-        /** All but certainly, so the export watches for collisions. */
+        /** Almost certainly, so the export checks for collisions. */
         BY_HASH,
         ONE_TO_ONE;
 
-        static Distinct byHashIf(boolean room) {
-            return room ? BY_HASH : NO;
+        static Distinct byHashIf(boolean longEnough) {
+            return longEnough ? BY_HASH : NO;
         }
     }
 

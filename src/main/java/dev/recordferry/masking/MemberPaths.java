@@ -3,7 +3,8 @@ package dev.recordferry.masking;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.recordferry.model.DataType;
+import dev.recordferry.database.convert.ArrayText;
+import dev.recordferry.model.DataType.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds the paths inside JSON, hstore and composites that deserve a line. A key that may be data is never among them. */
+/** Finds the paths inside JSON, hstore and composites that should get a line. Never a key that may be data. */
 final class MemberPaths {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int DEEPEST = 6;
@@ -26,14 +27,14 @@ final class MemberPaths {
         this.name = name;
     }
 
-    /** @param values a sample of a column that is no array, without NULLs */
+    /** @param values a sample of a column that is not an array, without NULLs */
     static List<Sampled> of(ColumnName name, Form form, List<String> values) {
         MemberPaths members = new MemberPaths(name);
         members.inside("", form, Classifier.spread(values, DOCUMENTS));
         return members.found;
     }
 
-    /** Whether a text column holds JSON objects or arrays in most rows. */
+    /** Whether a text column contains JSON objects or arrays in most rows. */
     private static boolean holdsJson(List<String> values) {
         List<String> tried = Classifier.spread(
                 values.stream().filter(value -> !value.isEmpty()).toList(), 20);
@@ -60,7 +61,7 @@ final class MemberPaths {
             Form.Member member = form.members().get(i);
             String step = member.column().name();
             List<String> own = values.stream()
-                    .map(value -> CompositeMask.parse(value).get(position))
+                    .map(value -> ArrayText.fields(value).get(position))
                     .filter(Objects::nonNull)
                     .toList();
             if (PLAIN_STEP.test(step)) {
@@ -103,7 +104,7 @@ final class MemberPaths {
                 int before = found.size();
                 walk(path + "/" + key, values, depth + 1);
                 if (found.size() == before) {
-                    add(path, key, DataType.Kind.JSON, List.of());
+                    add(path, key, Kind.JSON, List.of());
                 }
             } else {
                 add(
@@ -115,26 +116,23 @@ final class MemberPaths {
         });
     }
 
-    private void add(String parent, String key, DataType.Kind kind, List<String> values) {
+    private void add(String parent, String key, Kind kind, List<String> values) {
         String holder = parent.isEmpty() ? name.table().name() : parent;
         Guess guess = Classifier.classify(holder, key, kind, values);
         // The members of a salary or an address are personal whatever they are called.
         if (guess.keeps()
                 && !guess.firm()
-                && Hints.of("", Hints.words(name.column() + parent), DataType.Kind.TEXT)
-                        .isPresent()) {
-            guess = Guess.weak("part of something personal", kind == DataType.Kind.TEXT ? "text" : "number");
+                && Hints.of("", Hints.words(name.column() + parent), Kind.TEXT).isPresent()) {
+            guess = Guess.weak("part of something personal", kind == Kind.TEXT ? "text" : "number");
         }
         found.add(new Sampled(name, parent + "/" + key, guess, false, values));
     }
 
-    private static DataType.Kind kind(List<JsonNode> values) {
+    private static Kind kind(List<JsonNode> values) {
         if (!values.isEmpty() && values.stream().allMatch(JsonNode::isBoolean)) {
-            return DataType.Kind.BOOLEAN;
+            return Kind.BOOLEAN;
         }
-        return !values.isEmpty() && values.stream().allMatch(JsonNode::isNumber)
-                ? DataType.Kind.DECIMAL
-                : DataType.Kind.TEXT;
+        return !values.isEmpty() && values.stream().allMatch(JsonNode::isNumber) ? Kind.DECIMAL : Kind.TEXT;
     }
 
     private static Stream<JsonNode> elements(JsonNode node) {

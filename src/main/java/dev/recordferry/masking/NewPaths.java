@@ -21,11 +21,11 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Looks in the documents for the paths that the last run did not have. A misspelt one would let its field leave, and
- * no definition shows that. Reading ends as soon as each path has been found.
+ * Checks that the paths which are new since the last run occur in some document. A misspelt path would export its field
+ * unmasked, and the catalog cannot show that. Reading ends as soon as each path has been found.
  */
 final class NewPaths {
-    /** Masks that erase a path, all of its document, and none of it. A path is there if erasing it changes a value. */
+    /** Masks that erase a path, all of its document, and none of it. A path exists if erasing it changes a value. */
     private record Probe(ValueMask path, ValueMask everything, ValueMask nothing) {}
 
     private final String key;
@@ -33,17 +33,18 @@ final class NewPaths {
     private final Set<String> found = new HashSet<>();
     private final Map<String, String> unfound = new LinkedHashMap<>();
 
-    /** @param key how the exporter's settings begin */
+    /** @param key the prefix of the exporter's settings */
     NewPaths(String key, Fitting fitting) {
         this.key = key;
         this.fitting = fitting;
     }
 
-    /** @param documents opens the values of a column, one to a line */
+    /** @param documents opens the values of a column, one per line */
     void look(TableMask mask, List<AppliedMask> earlier, Function<Table, LineReader> documents) {
         Table table = mask.table();
-        Set<List<String>> known =
-                earlier.stream().map(old -> List.of(old.column(), old.path())).collect(toSet());
+        Set<List<String>> known = earlier.stream()
+                .map(old -> List.of(old.column(), old.withoutGroup().path()))
+                .collect(toSet());
         mask.describe().stream()
                 .map(AppliedMask::withoutGroup)
                 .filter(now -> !now.path().isEmpty()
@@ -113,13 +114,13 @@ final class NewPaths {
                 .map(rest -> "/" + step + rest);
     }
 
-    /** A line with a glob may serve several columns, so a path counts as found if any has it. */
+    /** A line with a glob may apply to several columns, so a path counts as found if any has it. */
     List<String> problems() {
         return unfound.entrySet().stream()
                 .filter(place -> !found.contains(place.getValue()))
                 .map(
                         place -> key + ".mask." + place.getKey()
-                                + " matches nothing: no document has a value there. Mend the line; or if the field is yet to come, end its path in *.")
+                                + " matches nothing: no document has a value there. Fix the line; or if the field is yet to come, end its path in *.")
                 .toList();
     }
 }

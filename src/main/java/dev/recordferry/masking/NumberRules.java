@@ -17,8 +17,11 @@ import org.apache.commons.lang3.StringUtils;
 final class NumberRules {
     static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
 
-    /** Where the integer types end, unsigned ones too. No band reaches across, so a result fits every type that its original fits. */
-    private static final long[] TYPE_ENDS = {
+    /**
+     * The limits of the integer types, signed and unsigned. No range crosses one, so a result is valid in every type
+     * that its original is valid in.
+     */
+    private static final long[] TYPE_LIMITS = {
         -(1L << 31),
         -(1L << 23),
         -(1L << 15),
@@ -33,7 +36,7 @@ final class NumberRules {
         1L << 32
     };
 
-    private static final long[] YEAR_ENDS = {1901, 2156};
+    private static final long[] YEAR_LIMITS = {1901, 2156};
     private static final int DIGITS_IN_LONG = 18;
     private static final int LONGEST_IN_TEXT = 1000;
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
@@ -76,7 +79,7 @@ final class NumberRules {
         };
     }
 
-    /** Small numbers spread over millions, yet stay low enough to leave the target's sequence its room. */
+    /** Small numbers spread over millions, but stay low enough that the target's sequence does not overflow. */
     static Masker hashOfInteger(Form form, Keys keys) {
         long spread = 1L << Math.min(24, form.size() - 2);
         return integers(
@@ -89,10 +92,10 @@ final class NumberRules {
                                 : new Band(Long.highestOneBit(size), (Long.highestOneBit(size) << 1) - 1)));
     }
 
-    /** MySQL's {@code year} has too narrow a range for the usual bands, so it moves by up to seven under any rule. */
+    /** MySQL's {@code year} has too few values for the usual ranges, so it moves by up to seven under any rule. */
     private static Masker integers(Form form, Keys keys, Function<Long, Band> usual) {
         boolean year = form.name().equals("year");
-        Function<Long, Band> band = year ? value -> new Band(value & ~7, value | 7).around(value, YEAR_ENDS) : usual;
+        Function<Long, Band> range = year ? value -> new Band(value & ~7, value | 7).around(value, YEAR_LIMITS) : usual;
         return new Masker(
                 ValueMask.ofText(text -> {
                     long value = text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
@@ -101,19 +104,19 @@ final class NumberRules {
                         long rest = (1L << 60) - 1;
                         return Long.toUnsignedString(new Band(value & ~rest, value | rest).swap(value, keys, 1));
                     }
-                    return Long.toString(value == 0 ? 0 : band.apply(value).swap(value, keys, 0));
+                    return Long.toString(value == 0 ? 0 : range.apply(value).swap(value, keys, 0));
                 }),
                 Masker.Distinct.ONE_TO_ONE,
                 year ? "year" : "");
     }
 
-    /** Negative numbers take the bands of their complements, of which -1 has none. */
+    /** Negative numbers use the ranges of their complements. That of -1 contains only itself. */
     private static Band mirrored(long value, Function<Long, Band> positive) {
         if (value > 0) {
             return positive.apply(value);
         }
-        Band band = value == -1 ? new Band(0, 0) : positive.apply(~value);
-        return new Band(~band.last(), ~band.first());
+        Band range = value == -1 ? new Band(0, 0) : positive.apply(~value);
+        return new Band(~range.last(), ~range.first());
     }
 
     /** The numbers with the same three leading bits, which lie within a quarter of each other; at least seven. */
@@ -128,17 +131,20 @@ final class NumberRules {
             least *= 10;
         }
         boolean longest = least > Long.MAX_VALUE / 10;
-        Band band = value > 0
+        Band range = value > 0
                 ? new Band(least, longest ? Long.MAX_VALUE : least * 10 - 1)
                 : new Band(longest ? Long.MIN_VALUE : 1 - least * 10, -least);
-        return band.around(value, TYPE_ENDS);
+        return range.around(value, TYPE_LIMITS);
     }
 
     static Masker finite(Masker.Distinct distinct, UnaryOperator<String> mask) {
         return new Masker(ValueMask.ofText(value -> NOT_FINITE.contains(value) ? value : mask.apply(value)), distinct);
     }
 
-    /** Swaps the digits, of any script, for as many others. Long runs go in pieces, each tied to those before it. */
+    /**
+     * Replaces the digits, of any script, with as many others. Long runs are split into pieces, each chained to those
+     * before it.
+     */
     static String swapDigits(String value, Keys keys) {
         int[] points = value.codePoints().toArray();
         int[] places = IntStream.range(0, points.length)

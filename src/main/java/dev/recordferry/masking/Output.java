@@ -2,9 +2,9 @@ package dev.recordferry.masking;
 
 import java.util.Arrays;
 
-/** A line that is being written. */
+/** A growing byte buffer for one encoded row. */
 final class Output {
-    /** Room for the short fields after a large one, which would otherwise be copied again. */
+    /** Spare capacity for the short fields after a large one, which would otherwise be copied again. */
     private static final int SPARE = 4096;
 
     private static final int MOST_SPARE = 1 << 20;
@@ -22,6 +22,13 @@ final class Output {
         return this;
     }
 
+    Output addAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            add(text.charAt(i));
+        }
+        return this;
+    }
+
     Output add(byte[] more) {
         return add(more, 0, more.length);
     }
@@ -33,7 +40,7 @@ final class Output {
         return this;
     }
 
-    /** The last so many digits of a number that is not negative, with zeros before it if it has fewer. */
+    /** Appends the last {@code count} digits of a number that is not negative, padded with zeros. */
     Output digits(int number, int count) {
         reserve(count);
         int rest = number;
@@ -45,7 +52,7 @@ final class Output {
         return this;
     }
 
-    /** Cuts the text that begins at {@code start} to so many characters, and leaves no space or comma at its end. */
+    /** Truncates the text that begins at {@code start} to this many characters, with no space or comma at its end. */
     void fit(int start, int size) {
         if (length - start <= size) {
             return;
@@ -74,7 +81,7 @@ final class Output {
         return (utf8 & 0xc0) == 0x80;
     }
 
-    /** Takes back what was written from {@code start} on, if it equals these bytes. */
+    /** Removes what was written from {@code start} on, if it equals these bytes. */
     boolean retractIfEqual(int start, byte[] other, int from, int to) {
         boolean equal = length - start == to - from && Arrays.equals(bytes, start, length, other, from, to);
         if (equal) {
@@ -83,7 +90,7 @@ final class Output {
         return equal;
     }
 
-    /** Gives what was written, and begins again. */
+    /** Returns the content, and empties the buffer. */
     byte[] take() {
         byte[] line = Arrays.copyOf(bytes, length);
         length = 0;

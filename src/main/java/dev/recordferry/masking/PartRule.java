@@ -22,7 +22,7 @@ record PartRule(Pattern regex, String rule, Masker piece, Masker whole, Form for
         implements ValueMask.OfText {
     private static final Pattern CALL = Pattern.compile("(?s)part\\((.*?),\\s*(\\w+|(?i:value)\\s*\\(.*\\))\\s*\\)");
 
-    /** An escape, a character class, or a parenthesis with what tells its sort or repeats it. */
+    /** An escape, a character class, or a parenthesis with its modifier or quantifier. */
     private static final Pattern TOKEN = Pattern.compile(
             "(?s)\\\\Q.*?(?:\\\\E|$)|\\\\.|\\[\\^?\\]?(?:\\[:\\^?\\w+:\\]|\\\\.|[^\\]])*\\]|\\((?:\\?(?:P?<)?)?|\\)(?:\\{0?,?1\\}|[*+]|\\{\\d)?");
 
@@ -58,7 +58,7 @@ record PartRule(Pattern regex, String rule, Masker piece, Masker whole, Form for
         return form.fits(masked) ? masked : shortened(value, spans);
     }
 
-    /** The pieces share the room that is left. If that is too little for the rule, the value is masked whole. */
+    /** The pieces share the remaining length. If that is too short for the rule, the entire value is masked. */
     private @Nullable String shortened(String value, List<Span> spans) {
         int kept = form.length(replace(value, spans, ValueMask.ofText(text -> "")));
         try {
@@ -120,7 +120,7 @@ record PartRule(Pattern regex, String rule, Masker piece, Masker whole, Form for
         }
     }
 
-    /** Whether a capturing group that lies in no other one is repeated, by itself or with what is around it. */
+    /** Whether an outermost capturing group is repeated, by its own quantifier or by that of an enclosing group. */
     private static boolean repeatsAGroup(String regex) {
         record Open(boolean captures, int capturesBefore) {}
         Deque<Open> open = new ArrayDeque<>();

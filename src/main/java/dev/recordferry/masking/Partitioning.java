@@ -13,13 +13,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Whether a column that decides a row's partition can be masked. */
+/** Checks whether a partition key can be masked. */
 final class Partitioning {
     private static final Pattern MODULUS = Pattern.compile("(?i)modulus (\\d+)");
 
     private Partitioning() {}
 
-    /** It can if every row finds a partition whatever its values, and no bound lists the original ones. */
+    /** It can if every possible row has a partition, and no bound lists the original values. */
     static void requireSafe(Table table, String column) {
         Map<TableName, String> levels = new HashMap<>();
         if (table.partitionBy() != null) {
@@ -41,13 +41,13 @@ final class Partitioning {
             throw new Unsuited(
                     "the table is partitioned by a list of its values, which the definition would carry out");
         }
-        if (!deciding.isEmpty() && !levels.keySet().stream().allMatch(level -> takesAll(table, level))) {
+        if (!deciding.isEmpty() && !levels.keySet().stream().allMatch(level -> acceptsEveryRow(table, level))) {
             throw new Unsuited(
                     "the table is partitioned by it and has no default partition, so a masked row might fit none");
         }
     }
 
-    private static boolean takesAll(Table table, TableName level) {
+    private static boolean acceptsEveryRow(Table table, TableName level) {
         double share = 0;
         for (Partition partition : table.partitions()) {
             if (partition.parent().equals(level)) {

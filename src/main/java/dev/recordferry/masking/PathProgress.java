@@ -7,10 +7,10 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 import org.apache.commons.lang3.StringUtils;
 
-/** How many steps of a rule's path lead to where a walk through a document is. */
+/** How many steps of a rule's path match the current position in a document. */
 record PathProgress<R extends PathProgress.Rule>(R rule, int steps) {
     interface Rule {
-        /** From the document's top down; each may be a glob. */
+        /** From the document's root; each may be a glob. */
         List<String> steps();
 
         /** False for {@code keep}. */

@@ -3,6 +3,8 @@ package dev.recordferry.masking;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.Engine;
+import dev.recordferry.database.convert.ArrayText;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Wording;
@@ -17,11 +19,11 @@ import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a column's mask from its rules by path, down through arrays, composites, hstore, JSON and JSON in text. */
+/** Compiles a column's rules by path into one mask, down through arrays, composites, hstore, JSON and JSON in text. */
 record PathRules(Rules rules) {
     private static final Masker UNCHANGED = new Masker(ValueMask.ofText(value -> value), Masker.Distinct.ONE_TO_ONE);
 
-    /** Of the lines that fit one member, a name beats a glob, and then a rule beats keep. */
+    /** Of the lines that match one member, a name overrides a glob, and then a masking rule overrides {@code keep}. */
     private static final Comparator<Map.Entry<String, String>> BEST_FIRST = Comparator.comparing(
                     (Map.Entry<String, String> line) -> firstStep(line.getKey()).contains("*"))
             .thenComparing(line -> line.getValue().equals(Rules.KEEP));
@@ -56,7 +58,7 @@ record PathRules(Rules rules) {
                             + column.type().sql());
         }
         ValueMask mask = own.kind() == DataType.Kind.PADDED_TEXT ? padded(masker.mask(), own) : masker.mask();
-        return masker.with(array ? ArrayMask.of(mask, form) : mask);
+        return masker.with(array ? eachElement(mask, form) : mask);
     }
 
     static String firstStep(String path) {
@@ -72,6 +74,18 @@ record PathRules(Rules rules) {
         return plugin == null ? rule.equals(Rules.BLANK) : !form.json() && plugin.suits(form.type());
     }
 
+    /** PostgreSQL's {@code box} and PostGIS's types have array delimiters of their own. */
+    private static ValueMask eachElement(ValueMask element, Form form) {
+        boolean colon = form.geometry() && form.has(Engine.Trait.COLON_SEPARATED_GEOMETRY_ARRAYS);
+        char delimiter = colon ? ':' : form.base().equals("box") ? ';' : ',';
+        return ValueMask.ofText(array -> {
+            if (!array.startsWith("{") && !array.startsWith("[")) {
+                throw new Unsuited("a value is not an array");
+            }
+            return ArrayText.map(array, delimiter, element::apply);
+        });
+    }
+
     private static ValueMask padded(ValueMask mask, Form own) {
         return ValueMask.ofText(value -> {
             String masked = requireNonNull(mask.apply(StringUtils.stripEnd(value, " ")));
@@ -82,21 +96,21 @@ record PathRules(Rules rules) {
     }
 
     private Masker json(SortedMap<String, String> byPath, Form form, UnaryOperator<ValueMask> adjust) {
-        List<JsonMask.Place> places = new ArrayList<>();
+        List<JsonMask.PathRule> pathRules = new ArrayList<>();
         StringBuilder basis = new StringBuilder();
         byPath.forEach((path, rule) -> {
             List<String> steps = List.of(StringUtils.split(path, '/'));
             if (rule.equals(Rules.KEEP)) {
-                places.add(new JsonMask.Place(steps, null, null, false));
+                pathRules.add(new JsonMask.PathRule(steps, null, null, false));
                 return;
             }
             Masker strings = rules.forValue(rule, form.unlimited(DataType.Kind.TEXT));
             boolean erases = rule.equals(Rules.NULL);
-            places.add(new JsonMask.Place(steps, adjust.apply(strings.mask()), jsonNumbers(rule, form), erases));
+            pathRules.add(new JsonMask.PathRule(steps, adjust.apply(strings.mask()), jsonNumbers(rule, form), erases));
             basis.append(strings.basis())
                     .append(erases ? "" : "keys" + rules.forKeys().basis());
         });
-        return new Masker(new JsonMask(places, rules.forKeys().mask()), Masker.Distinct.NO, basis.toString());
+        return new Masker(new JsonMask(pathRules, rules.forKeys().mask()), Masker.Distinct.NO, basis.toString());
     }
 
     private @Nullable ValueMask jsonNumbers(String rule, Form form) {
@@ -107,7 +121,10 @@ record PathRules(Rules rules) {
         }
     }
 
-    /** A document that outgrows its column has its masked strings cut to their old lengths, and failing that is emptied. */
+    /**
+     * If a masked document is too long for its column, its masked strings are cut to their old lengths; failing that,
+     * it is emptied.
+     */
     private Masker jsonInText(SortedMap<String, String> byPath, Form form) {
         String rule = byPath.getOrDefault("", Rules.KEEP);
         Masker otherwise = rules.forText(rule.equals(Rules.KEEP) || rule.equals(Rules.NULL) ? "text" : rule, form);
@@ -134,7 +151,7 @@ record PathRules(Rules rules) {
     private Masker hstore(SortedMap<String, String> byPath, Form form) {
         Form text = form.unlimited(DataType.Kind.TEXT);
         Form.Member value = new Form.Member(Column.of("value", text.type()), text, true);
-        Map<SortedMap<String, String>, Masker> made = new ConcurrentHashMap<>();
+        Map<SortedMap<String, String>, Masker> compiled = new ConcurrentHashMap<>();
         Masker keys = rules.forKeys();
         boolean masksKeys = !byPath.getOrDefault("", Rules.KEEP).equals(Rules.KEEP);
         String basis = byPath.keySet().stream()
@@ -145,13 +162,13 @@ record PathRules(Rules rules) {
                         masksKeys && !named(byPath, key)
                                 ? requireNonNull(keys.mask().apply(key))
                                 : key,
-                        made.computeIfAbsent(below(byPath, key), lines -> member(lines, value))
+                        compiled.computeIfAbsent(below(byPath, key), lines -> member(lines, value))
                                 .mask())),
                 Masker.Distinct.NO,
                 basis);
     }
 
-    /** A member that no line names, and that the rule above it does not suit, becomes blank. */
+    /** A member that no line names, and whose type the column's rule does not support, becomes blank. */
     private Masker composite(SortedMap<String, String> byPath, Form form) {
         List<String> names =
                 form.members().stream().map(member -> member.column().name()).toList();
@@ -161,10 +178,10 @@ record PathRules(Rules rules) {
                     && !step.endsWith("*")
                     && names.stream().noneMatch(name -> PathProgress.matches(step, name))) {
                 throw new Unsuited(
-                        "the type " + form.type().sql() + " has no member " + step + ", only " + Wording.list(names));
+                        "the type " + form.sql() + " has no member " + step + ", only " + Wording.list(names));
             }
             if (!rule.equals(Rules.KEEP) && rules.plugin(rule) == null) {
-                // A misspelt rule must not pass for one that suits no member.
+                // Throws for a misspelt rule, which would otherwise be treated as supporting no member.
                 rules.forValue(rule, form.unlimited(DataType.Kind.TEXT));
             }
         });
@@ -198,7 +215,7 @@ record PathRules(Rules rules) {
         return of(byPath, Column.of(member.column().name(), member.column().type()), member.form(), member.form());
     }
 
-    /** The rules of one member, by the paths that go on from it. */
+    /** The rules of one member, by the rest of their paths. */
     private static SortedMap<String, String> below(SortedMap<String, String> byPath, String name) {
         SortedMap<String, String> below = new TreeMap<>();
         byPath.entrySet().stream()

@@ -16,10 +16,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Masks the rows of one table. Several threads may use it at once. */
+/** Masks the rows of one table. Thread-safe. */
 public final class RowMasker {
-    /** Stops at two different values that get one mask. Of the originals it keeps only digests of keyed hashes. */
-    private record Watch(Keys keys, DigestSet originals, DigestSet results) {
+    /**
+     * Detects two different values with the same masked result. Of the originals it stores only digests of keyed
+     * hashes.
+     */
+    private record CollisionCheck(Keys keys, DigestSet originals, DigestSet results) {
         /** One original may have several results, in different row groups. */
         boolean collides(byte[] line, int from, int to, ValueMask mask) {
             Output out = new Output();
@@ -40,29 +43,31 @@ public final class RowMasker {
             int position,
             ColumnMask column,
             ValueMask mask,
-            @Nullable Watch watch) {}
+            @Nullable CollisionCheck collisions) {}
 
     private final TableMask table;
-    private final Function<ColumnMask, @Nullable Watch> watchOf;
+    private final Function<ColumnMask, @Nullable CollisionCheck> collisionCheckOf;
     private final Field[] ofRows;
     private final Field[] ofKeys;
     private final boolean grouped;
     private final Map<String, Field[]> byMembership = new ConcurrentHashMap<>();
 
     RowMasker(TableMask table, Map<String, ColumnMask> columns, Supplier<Keys> keys, Scratch scratch) {
-        Map<String, Watch> watches = new ConcurrentHashMap<>();
+        Map<String, CollisionCheck> checks = new ConcurrentHashMap<>();
         this.table = table;
-        this.watchOf = column -> column.watched()
-                ? watches.computeIfAbsent(
+        this.collisionCheckOf = column -> column.watched()
+                ? checks.computeIfAbsent(
                         column.column(),
-                        first -> new Watch(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0)))
+                        first -> new CollisionCheck(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0)))
                 : null;
-        this.ofRows = fields(table.table().columnNames(), columns, watchOf);
+        this.ofRows = fields(table.table().columnNames(), columns, collisionCheckOf);
         this.ofKeys = fields(table.table().key(), columns, column -> null);
         this.grouped = !table.conditions().isEmpty();
     }
 
-    /** Masks every row in place, dropped ones too. A batch of deletes holds keys, and any other whole rows. */
+    /**
+     * Masks every row in place, dropped ones too. A batch of deletes contains keys, and any other contains full rows.
+     */
     public void mask(Batch batch) {
         boolean keys = batch.operation() == Operation.DELETE;
         Field[] fields = keys ? ofKeys : ofRows;
@@ -77,14 +82,16 @@ public final class RowMasker {
     private Field[] fieldsFor(Row row) {
         String membership = row.groups();
         if (membership == null) {
-            throw new FerryException("A step made a new row of " + table.table().name()
-                    + ", whose row groups are not known. Nothing was published. Change rows with their set() instead.");
+            throw new FerryException(
+                    "A step made a new row of " + table.table().name() + ", whose row groups are not known",
+                    "Nothing was published. Change rows with their set() instead.");
         }
-        // A row that is left out cannot stop the export by being in two groups.
+        // A dropped row must not fail the export by being in two groups.
         return row.dropped()
                 ? ofRows
                 : byMembership.computeIfAbsent(
-                        membership, first -> fields(table.table().columnNames(), table.columnsFor(first), watchOf));
+                        membership,
+                        first -> fields(table.table().columnNames(), table.columnsFor(first), collisionCheckOf));
     }
 
     private byte[] mask(byte[] line, Field[] fields, Output out) {
@@ -113,28 +120,40 @@ public final class RowMasker {
     private boolean write(Field field, byte[] line, int start, int end, Output out) {
         try {
             field.mask().write(line, start, end, out);
-            return field.watch() != null && field.watch().collides(line, start, end, field.mask());
-        } catch (DocumentMask.NewField found) {
-            throw found.refusal;
+            return field.collisions() != null && field.collisions().collides(line, start, end, field.mask());
+        } catch (Refusal refusal) {
+            throw refusal.error;
         } catch (RuntimeException e) {
+            String reason = e instanceof Unsuited unsuited
+                    ? unsuited.why()
+                    : "it failed with " + e.getClass().getName() + ", whose message is not shown";
             throw new FerryException(
                     "Cannot mask " + table.table().name() + "." + field.column().column() + " with "
-                            + String.join(", ", field.column().rules().values()) + ": "
-                            + (e instanceof Unsuited unsuited
-                                    ? unsuited.why()
-                                    : "it failed with " + e.getClass().getName() + ", whose message is not shown")
-                            + ". Nothing was published. Check the rule, and any step of yours that sets this column.",
+                            + String.join(", ", field.column().rules().values()) + ": " + reason,
+                    "Nothing was published. Check the rule, and any step of yours that sets this column.",
                     e);
         }
     }
 
+    /** Carries an error whose message may be shown, unlike that of any other exception from a mask, which may quote the value. */
+    static final class Refusal extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+        private final FerryException error;
+
+        Refusal(FerryException error) {
+            this.error = error;
+        }
+    }
+
     private static Field[] fields(
-            List<String> layout, Map<String, ColumnMask> columns, Function<ColumnMask, @Nullable Watch> watch) {
+            List<String> layout,
+            Map<String, ColumnMask> columns,
+            Function<ColumnMask, @Nullable CollisionCheck> collisions) {
         List<Field> fields = new ArrayList<>();
         for (int position = 0; position < layout.size(); position++) {
             ColumnMask column = columns.get(layout.get(position));
             if (column != null) {
-                fields.add(new Field(position, column, column.masker().mask(), watch.apply(column)));
+                fields.add(new Field(position, column, column.masker().mask(), collisions.apply(column)));
             }
         }
         return fields.toArray(Field[]::new);

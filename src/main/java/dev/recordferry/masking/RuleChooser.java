@@ -2,8 +2,6 @@ package dev.recordferry.masking;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.model.Column;
-import dev.recordferry.model.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Turns guesses into rules that fit, with one choice for all columns that foreign keys tie together. */
+/** Turns guesses into valid rules, with one choice for all columns that foreign keys link. */
 final class RuleChooser {
     record Choice(String rule, String reason) {}
 
@@ -29,7 +27,7 @@ final class RuleChooser {
     private final Map<ColumnName, SortedMap<String, Choice>> chosen = new HashMap<>();
 
     /**
-     * @param samples of each column, the whole and then its paths
+     * @param samples for each column, that of the column itself and then those of its paths
      * @param open the undecided columns and their families
      */
     RuleChooser(
@@ -61,7 +59,7 @@ final class RuleChooser {
         List<ColumnName> family =
                 decisions.family(name).stream().filter(samples::containsKey).toList();
         SortedMap<String, Choice> choices = new TreeMap<>();
-        // Entered while still empty, which ends the search where two families copy from each other.
+        // Registered while still empty, which ends the recursion where two families copy from each other.
         family.forEach(member -> chosen.put(member, choices));
         if (family.stream().anyMatch(member -> !member.equals(name) && keptByName(member))) {
             choices.put("", new Choice(Rules.KEEP, "tied by a foreign key to a column that is kept"));
@@ -74,7 +72,7 @@ final class RuleChooser {
         }
         // Paths are tried first, since a check may ask for a key that only its own path keeps.
         if (family.size() > 1 || !addPaths(name, choices)) {
-            choices.put("", fit(family, guess));
+            choices.put("", firstAccepted(family, guess));
             if (family.size() == 1 && !rule(name).equals(Rules.KEEP)) {
                 addPaths(name, choices);
             }
@@ -85,7 +83,7 @@ final class RuleChooser {
         return choices;
     }
 
-    /** The key speaks for its family, unless a reference is known to be personal. */
+    /** The key's guess applies to its family, unless a reference is known to be personal. */
     private Guess guess(List<ColumnName> family) {
         List<Guess> guesses = family.stream()
                 .sorted(Comparator.comparing(member -> decisions.lineage(member).size()))
@@ -138,12 +136,12 @@ final class RuleChooser {
                 true);
     }
 
-    private Choice fit(List<ColumnName> family, Guess guess) {
+    private Choice firstAccepted(List<ColumnName> family, Guess guess) {
         List<String> candidates = Advice.candidates(guess.rules());
         List<String> suited = new ArrayList<>();
         Optional<String> accepted = Optional.empty();
         for (String rule : candidates) {
-            SortedMap<String, String> whole = whole(rule);
+            SortedMap<String, String> whole = MaskPaths.whole(rule);
             if (family.stream().allMatch(member -> trials.mask(member, whole).isPresent())) {
                 suited.add(rule);
                 // Its copies will take the same rule, and a check may compare it with one of them.
@@ -153,7 +151,7 @@ final class RuleChooser {
                                 || chosen.get(copy.name).isEmpty())
                         .forEach(copy -> trials.choose(copy.name, whole));
                 if (family.stream().allMatch(member -> trials.passChecks(member, whole))) {
-                    if (family.stream().allMatch(member -> joinsHold(member, whole))) {
+                    if (family.stream().allMatch(member -> joinsMatch(member, whole))) {
                         return new Choice(rule, guess.reason());
                     }
                     accepted = accepted.or(() -> Optional.of(rule));
@@ -171,18 +169,18 @@ final class RuleChooser {
                         guess.reason() + "; REVIEW: no rule passes its checks, so drop them in the target");
     }
 
-    /** A rule's results depend on a column's length, so undeclared references might get others than their key. */
-    private boolean joinsHold(ColumnName key, SortedMap<String, String> rules) {
+    /** A rule's results depend on a column's length, so an undeclared reference might stop matching its key. */
+    private boolean joinsMatch(ColumnName key, SortedMap<String, String> rules) {
         if (!whole(key).unique) {
             return true;
         }
-        ValueMask mask = trials.mask(key, rules).orElseThrow();
+        ColumnMask mask = trials.mask(key, rules).orElseThrow();
         return followers.getOrDefault(key, List.of()).stream()
                 .filter(copy -> unrelated(copy, whole(key))
                         && !copy.examples.isEmpty()
-                        && !column(copy.name).type().array())
-                .filter(copy ->
-                        column(copy.name).type().kind() == column(key).type().kind())
+                        && !decisions.column(copy.name).type().array())
+                .filter(copy -> decisions.column(copy.name).type().kind()
+                        == decisions.column(key).type().kind())
                 .allMatch(copy -> trials.mask(copy.name, rules)
                                 .filter(other -> sameResults(mask, other, copy.examples.get(0)))
                                 .isPresent()
@@ -190,14 +188,14 @@ final class RuleChooser {
     }
 
     /** Applications keep a login twice, as typed and in one case, and look it up by the second. */
-    private static boolean caseVariantsMatch(ValueMask mask, Sampled key, Sampled copy) {
+    private static boolean caseVariantsMatch(ColumnMask mask, Sampled key, Sampled copy) {
         return key.examples.stream()
                 .allMatch(value -> copy.examples.stream()
                         .filter(value::equalsIgnoreCase)
                         .allMatch(variant -> String.valueOf(mask.apply(value)).equalsIgnoreCase(mask.apply(variant))));
     }
 
-    private static boolean sameResults(ValueMask one, ValueMask other, String value) {
+    private static boolean sameResults(ColumnMask one, ColumnMask other, String value) {
         String masked = one.apply(value);
         return masked != null && !masked.isEmpty() && masked.equals(other.apply(value));
     }
@@ -238,7 +236,7 @@ final class RuleChooser {
         return false;
     }
 
-    /** The rule on the whole of a column; empty if it has only paths, or is being chosen. */
+    /** The rule for the entire column; empty if it has only paths, or is being chosen. */
     private String rule(ColumnName name) {
         if (!decisions.masks(name).isEmpty()) {
             return decisions.masks(name).getOrDefault("", "");
@@ -247,11 +245,11 @@ final class RuleChooser {
     }
 
     private boolean keyComputedFromMasked(ColumnName name) {
-        return (decisions.joined(name) || table(name).key().contains(name.column())) && readsMasked(name);
+        return (decisions.joined(name) || decisions.table(name).key().contains(name.column())) && readsMasked(name);
     }
 
     private boolean readsMasked(ColumnName name) {
-        return column(name).inputs().stream()
+        return decisions.column(name).inputs().stream()
                 .filter(input -> !input.equals(name.column()))
                 .map(input -> new ColumnName(name.table(), input))
                 .anyMatch(input -> !rule(input).equals(Rules.KEEP) || readsMasked(input));
@@ -268,18 +266,6 @@ final class RuleChooser {
 
     private Sampled whole(ColumnName name) {
         return requireNonNull(samples.get(name)).get(0);
-    }
-
-    private Table table(ColumnName name) {
-        return decisions.table(name.table()).orElseThrow();
-    }
-
-    private Column column(ColumnName name) {
-        return table(name).column(name.column()).orElseThrow();
-    }
-
-    private static SortedMap<String, String> whole(String rule) {
-        return new TreeMap<>(Map.of("", rule));
     }
 
     private static SortedMap<String, String> rules(SortedMap<String, Choice> choices) {

@@ -4,6 +4,7 @@ import dev.recordferry.api.MaskRule;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.Problem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +19,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The rules by name, built in and users' own, and how they are fitted to a column. */
+/** The registry of built-in and plugin rules, which compiles them for a type. */
 final class Rules {
     static final String KEEP = "keep";
     static final String NULL = "null";
@@ -27,14 +28,14 @@ final class Rules {
 
     private static final String PART = "part(";
 
-    /** To be raised when a built-in rule's results change. */
+    /** Increment this when a built-in rule's results change. */
     private static final int VERSION = 1;
 
-    /** Their results hold the original's letters or their case, so they must see them as they are. */
+    /** Their results depend on the original's letter case, so their input is never converted to lower case. */
     private static final Set<String> KEEP_CASE = Set.of("digits", "date", "characters", "coordinate");
 
-    /** These names were free in the first release, so a user's rule that has one goes first. */
-    private static final Set<String> YIELD_TO_PLUGINS =
+    /** These names were unused in the first release, so a plugin's rule of the same name takes precedence. */
+    private static final Set<String> OVERRIDABLE =
             Set.of("username", "url", "company", "city", "coordinate", "characters", BLANK);
 
     private final Map<String, BiFunction<Form, Keys, Masker>> builtIn = Map.ofEntries(
@@ -62,16 +63,12 @@ final class Rules {
     private final String secret;
     private final Locale locale;
 
-    /** Some masks make others while rows are masked, on any thread. */
-    private final Map<List<Object>, Masker> made = new ConcurrentHashMap<>();
+    /** Concurrent, since some masks compile others while rows are being masked. */
+    private final Map<List<Object>, Masker> compiled = new ConcurrentHashMap<>();
 
     private @Nullable Keys keys;
     private @Nullable Masker forKeys;
-    private @Nullable Map<String, MaskRule> added;
-
-    Rules(String secret) {
-        this(secret, Locale.ENGLISH);
-    }
+    private @Nullable Map<String, MaskRule> plugins;
 
     Rules(String secret, Locale locale) {
         this.secret = secret;
@@ -89,15 +86,15 @@ final class Rules {
      * The mask of a column.
      *
      * @param byPath its rules, of which at least one masks
-     * @param own what the column's values are
-     * @param form what the results must fit, which a foreign key may make narrower
-     * @throws Unsuited if they cannot mask it
+     * @param own the column's type
+     * @param form the type of the results, which a foreign key may make narrower
+     * @throws Unsuited if the rules are not valid for it
      */
     Masker forColumn(SortedMap<String, String> byPath, Column column, Form own, Form form) {
         return new PathRules(this).of(byPath, column, own, form);
     }
 
-    /** The mask of a single value. Throws {@link Unsuited} if there is no such rule, or none for this form. */
+    /** The mask of a single value. Throws {@link Unsuited} if the rule is unknown, or does not support this type. */
     Masker forValue(String rule, Form form) {
         if (rule.equals(NULL)) {
             return Masker.constant(null);
@@ -106,15 +103,15 @@ final class Rules {
             return Masker.constant(Spelling.of(rule.substring(VALUE.length(), rule.length() - 1), form));
         }
         List<Object> key = List.of(rule, form);
-        Masker masker = made.get(key);
+        Masker masker = compiled.get(key);
         if (masker == null) {
             masker = fingerprinted(rule.startsWith(PART) ? PartRule.of(rule, form, this) : named(rule, form), form);
-            made.put(key, masker);
+            compiled.put(key, masker);
         }
         return masker;
     }
 
-    /** Like {@link #forValue}, and texts that the engine takes for equal get equal masks. */
+    /** Like {@link #forValue}, and texts that are equal under the column's collation get equal masks. */
     Masker forText(String rule, Form form) {
         Masker masker = forValue(rule, form);
         return !form.ignoresCase() || rule.startsWith(PART) || (KEEP_CASE.contains(rule) && plugin(rule) == null)
@@ -131,10 +128,12 @@ final class Rules {
         return forKeys;
     }
 
-    /** The user's rule that this name means, if it means one. */
+    /** The plugin's rule of this name, unless a built-in one takes precedence. */
     @Nullable
     MaskRule plugin(String name) {
-        return builtIn.containsKey(name) && !YIELD_TO_PLUGINS.contains(name) ? null : added().get(name);
+        return builtIn.containsKey(name) && !OVERRIDABLE.contains(name)
+                ? null
+                : plugins().get(name);
     }
 
     private BiFunction<Form, Keys, Masker> localized(Function<LocaleRules, Masker> rule) {
@@ -159,7 +158,7 @@ final class Rules {
         }
         if (rule == null) {
             Set<String> names = new TreeSet<>(builtIn.keySet());
-            names.addAll(added().keySet());
+            names.addAll(plugins().keySet());
             throw new Unsuited("there is no such rule. There are " + String.join(", ", names)
                     + ", part(regex, rule), null, value(x) and keep");
         }
@@ -176,22 +175,22 @@ final class Rules {
                 rule.getClass().getName() + " " + rule.version());
     }
 
-    private Map<String, MaskRule> added() {
-        if (added == null) {
+    private Map<String, MaskRule> plugins() {
+        if (plugins == null) {
             Map<String, MaskRule> found = new HashMap<>();
             try {
                 for (MaskRule rule : ServiceLoader.load(MaskRule.class)) {
                     if (found.put(rule.name().toLowerCase(Locale.ROOT), rule) != null) {
-                        throw new SettingsException(
-                                "Two MaskRule classes have the name " + rule.name() + ". Rename one.");
+                        throw new SettingsException("Two MaskRule classes have the name " + rule.name(), "Rename one.");
                     }
                 }
             } catch (ServiceConfigurationError e) {
-                throw new SettingsException(
-                        "Cannot load a MaskRule: " + e.getMessage() + ". Check the jars in plugins/.");
+                throw new SettingsException(Problem.of("Cannot load a MaskRule")
+                        .details(String.valueOf(e.getMessage()))
+                        .remedy("Check the jars in plugins/."));
             }
-            added = found;
+            plugins = found;
         }
-        return added;
+        return plugins;
     }
 }

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The little that is kept of the sample of a column, or of a path in it. Its values are unmasked. */
+/** A summary of the sample of a column, or of a path in it. Its values are unmasked. */
 final class Sampled {
     /**
      * The one part in which URLs or ids differ.
@@ -33,7 +33,7 @@ final class Sampled {
     final String path;
     final Guess guess;
 
-    /** Whether the column alone tells its rows apart, so that others may refer to it. */
+    /** Whether the column is unique by itself, so that others may refer to it. */
     final boolean unique;
 
     final boolean empty;
@@ -50,15 +50,15 @@ final class Sampled {
         this.unique = unique;
         this.empty = values.isEmpty();
         // Short texts and small numbers are equal by chance.
-        List<String> telling = values.stream()
+        List<String> distinctive = values.stream()
                 .map(String::strip)
                 .filter(value -> value.length() <= LONGEST && value.length() >= (StringUtils.isNumeric(value) ? 6 : 3))
                 .distinct()
                 .toList();
-        examples = List.copyOf(Classifier.spread(telling, EXAMPLES));
-        template = template(telling).orElse(null);
+        examples = List.copyOf(Classifier.spread(distinctive, EXAMPLES));
+        template = template(distinctive).orElse(null);
         hashes = path.isEmpty() && (unique || personal())
-                ? telling.stream().mapToLong(Sampled::hash).toArray()
+                ? distinctive.stream().mapToLong(Sampled::hash).toArray()
                 : new long[0];
     }
 

@@ -17,7 +17,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
-/** Spells a value that a user gave as the engine will when it is read back, since {@code verify} compares the two. */
+/** Formats a user's constant as the engine will return it, since {@code verify} compares the two. */
 final class Spelling {
     private static final Pattern IPV4 =
             Pattern.compile("(?:(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)(?:\\.(?!$)|$)){4}|::1?");
@@ -28,45 +28,45 @@ final class Spelling {
 
     private Spelling() {}
 
-    /** Whether it is the integer that MySQL makes of {@code boolean}. */
+    /** Whether it is {@code tinyint(1)}, which is MySQL's {@code boolean}. */
     static boolean flag(DataType type) {
         return type.sql().startsWith("tinyint(1)");
     }
 
-    /** Without the padding of a text. Throws {@link Unsuited} if it does not fit. */
+    /** A text is not padded. Throws {@link Unsuited} if the value is invalid for the type. */
     static String of(String value, Form form) {
         try {
             String plain = value.strip().toLowerCase(Locale.ROOT);
             return switch (form.kind()) {
-                case TEXT, PADDED_TEXT -> only(form.length(value) <= form.size() && value.indexOf(0) < 0, value);
-                case BOOLEAN -> only(plain.matches("t|true|f|false"), StringUtils.left(plain, 1));
+                case TEXT, PADDED_TEXT -> require(form.length(value) <= form.size() && value.indexOf(0) < 0, value);
+                case BOOLEAN -> require(plain.matches("t|true|f|false"), StringUtils.left(plain, 1));
                 case INTEGER -> {
                     BigInteger number = new BigInteger(flag(form.type()) ? FLAGS.getOrDefault(plain, plain) : plain);
-                    yield only(number.bitLength() < form.size(), number.toString());
+                    yield require(number.bitLength() < form.size(), number.toString());
                 }
                 case DECIMAL -> decimal(number(plain), form);
                 case FLOAT -> {
                     BigDecimal number = number(plain);
                     yield Floats.spellNear(
-                            only(number.precision() - number.scale() <= Floats.widestExponent(form), number), form);
+                            require(number.precision() - number.scale() <= Floats.widestExponent(form), number), form);
                 }
                 case DATE -> day(LocalDate.parse(plain));
                 case TIME -> time(LocalTime.parse(plain), form);
                 case TIMESTAMP -> timestamp(plain, form);
                 case TIMESTAMP_TZ -> timestamp(plain.replaceFirst("(?:z|\\+00(?::00)?)$", ""), form) + "+00";
-                case UUID -> only(IdentifierRules.UUID_TEXT.matcher(plain).matches(), plain);
-                case INET -> only(IPV4.matcher(plain).matches(), plain);
+                case UUID -> require(IdentifierRules.UUID_TEXT.matcher(plain).matches(), plain);
+                case INET -> require(IPV4.matcher(plain).matches(), plain);
                 case BINARY -> binary(plain, form);
-                case ENUM -> only(form.labels().contains(value), value);
+                case ENUM -> require(form.labels().contains(value), value);
                 case JSON, JSONB -> JsonText.spell(value, form);
                 case OTHER -> value;
             };
         } catch (IllegalArgumentException | ArithmeticException | DateTimeException | IOException e) {
-            throw new Unsuited("its value does not fit the type " + form.type().sql() + advice(form));
+            throw new Unsuited("its value does not fit the type " + form.sql() + formatHint(form));
         }
     }
 
-    private static String advice(Form form) {
+    private static String formatHint(Form form) {
         return switch (form.kind()) {
             case DATE -> " (write it like 2000-01-31)";
             case TIMESTAMP, TIMESTAMP_TZ -> " (write it like 2000-01-31 12:00:00, in UTC)";
@@ -76,31 +76,31 @@ final class Spelling {
         };
     }
 
-    private static <T> T only(boolean fits, T value) {
-        if (!fits) {
+    private static <T> T require(boolean valid, T value) {
+        if (!valid) {
             throw new IllegalArgumentException();
         }
         return value;
     }
 
     private static BigDecimal number(String text) {
-        return new BigDecimal(only(SHORT_NUMBER.matcher(text).matches(), text));
+        return new BigDecimal(require(SHORT_NUMBER.matcher(text).matches(), text));
     }
 
     private static String decimal(BigDecimal number, Form form) {
         BigDecimal scaled =
                 number.setScale(requireNonNullElse(form.type().scale(), number.scale()), RoundingMode.UNNECESSARY);
-        return only(scaled.precision() <= form.size(), scaled.toPlainString());
+        return require(scaled.precision() <= form.size(), scaled.toPlainString());
     }
 
     private static String day(LocalDate day) {
-        return only(day.getYear() >= 1 && day.getYear() <= 9999, day.toString());
+        return require(day.getYear() >= 1 && day.getYear() <= 9999, day.toString());
     }
 
     private static String time(LocalTime time, Form form) {
         int digits =
                 BigDecimal.valueOf(time.toNanoOfDay(), 9).stripTrailingZeros().scale();
-        return only(
+        return require(
                 digits <= requireNonNullElse(form.type().scale(), 0), DateTimeFormatter.ISO_LOCAL_TIME.format(time));
     }
 
@@ -112,7 +112,7 @@ final class Spelling {
 
     private static String binary(String text, Form form) {
         int size = IdentifierRules.binarySize(form);
-        String hex = only(BYTES.matcher(text).matches() && text.length() / 2 - 1 <= size, text);
-        return FIXED_BINARY.matcher(form.type().sql()).matches() ? StringUtils.rightPad(hex, 2 + 2 * size, '0') : hex;
+        String hex = require(BYTES.matcher(text).matches() && text.length() / 2 - 1 <= size, text);
+        return FIXED_BINARY.matcher(form.sql()).matches() ? StringUtils.rightPad(hex, 2 + 2 * size, '0') : hex;
     }
 }

@@ -2,9 +2,9 @@ package dev.recordferry.masking;
 
 import java.util.regex.Pattern;
 
-/** Looks into definitions, which the catalog has only as SQL. In doubt it finds too much. */
+/** Searches definitions, which the catalog has only as SQL text. In doubt it reports a match. */
 final class SqlText {
-    private static final String TELLING_LITERAL = "'[^'\\p{L}\\p{N}]*+[\\p{L}\\p{N}]";
+    private static final String LITERAL_WITH_DATA = "'[^'\\p{L}\\p{N}]*+[\\p{L}\\p{N}]";
     private static final Pattern LITERAL = Pattern.compile("'[^']*+'");
 
     private SqlText() {}
@@ -13,23 +13,23 @@ final class SqlText {
         return Pattern.compile(identifier(name)).matcher(sql).find();
     }
 
-    /** Whether a column is compared with a literal that holds a letter or a digit. */
+    /** Whether a column is compared with a literal that contains a letter or a digit. */
     static boolean comparesWithLiteral(String sql, String column) {
         String operator = "[\")]*+(?:::[a-z ]++\\)*+)*+\\s*+(?:[=<>!~][=<>!~*]*+|IS DISTINCT FROM)";
-        return Pattern.compile(identifier(column) + operator + "(?:\\s|[A-Z]++|\\w*+[(\\[])*+" + TELLING_LITERAL + "|"
-                        + TELLING_LITERAL + "[^']*+'" + operator + "(?:\\s|\\w*+\\()*+\"?" + identifier(column))
+        return Pattern.compile(identifier(column) + operator + "(?:\\s|[A-Z]++|\\w*+[(\\[])*+" + LITERAL_WITH_DATA + "|"
+                        + LITERAL_WITH_DATA + "[^']*+'" + operator + "(?:\\s|\\w*+\\()*+\"?" + identifier(column))
                 .matcher(sql)
                 .find();
     }
 
-    /** Whether an exclusion constraint asks no more of a column than a unique one would. */
+    /** Whether an exclusion constraint compares a column only with {@code =}, as a unique constraint would. */
     static boolean excludesOnlyEquals(String sql, String column) {
         return !Pattern.compile(identifier(column) + "(?!\"?+ WITH =[,)])")
                 .matcher(sql)
                 .find();
     }
 
-    /** Whether some literal holds a letter or a digit. */
+    /** Whether some literal contains a letter or a digit. */
     static boolean hasLiteral(String sql) {
         return LITERAL.matcher(sql)
                 .results()

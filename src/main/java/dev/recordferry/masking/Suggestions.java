@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.database.convert.ArrayText;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
@@ -14,15 +15,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Proposes a line for every undecided column. Nothing of a sampled row is in the lines but the names of fields. */
+/** Suggests a line for every undecided column. The lines contain nothing from the sampled rows except field names. */
 record Suggestions(Decisions decisions, Advice advice) {
     private static final int SHORTEST_PERSONAL_NUMBER = 9;
 
     List<Suggestion> of(SourceProbe probe) {
         List<Table> tables = advice.fitting().catalog().tables();
         List<ColumnName> undecided = tables.stream()
-                .flatMap(table ->
-                        names(table).filter(name -> decisions.undecided(name) || isPersonalKey(table, name, probe)))
+                .flatMap(ColumnName::allOf)
+                .filter(name -> decisions.undecided(name) || isPersonalKey(name, probe))
                 .toList();
         if (undecided.isEmpty()) {
             return List.of();
@@ -32,7 +33,7 @@ record Suggestions(Decisions decisions, Advice advice) {
         Map<ColumnName, List<Sampled>> samples = new LinkedHashMap<>();
         Set<Table> large = new HashSet<>();
         for (Table table : tables) {
-            if (names(table)
+            if (ColumnName.allOf(table)
                     .anyMatch(name ->
                             open.contains(name) || !decisions.masks(name).isEmpty())) {
                 List<List<@Nullable String>> rows =
@@ -41,16 +42,11 @@ record Suggestions(Decisions decisions, Advice advice) {
                 if (size > rows.size()) {
                     large.add(table);
                 }
-                ColumnGuesser guesser = new ColumnGuesser(advice.fitting(), table, size);
-                for (int i = 0; i < table.columns().size(); i++) {
-                    int position = i;
-                    List<String> values = rows.stream()
-                            .map(row -> row.get(position))
-                            .filter(Objects::nonNull)
-                            .toList();
-                    Column column = table.columns().get(i);
-                    ColumnName name = new ColumnName(table.name(), column.name());
-                    samples.put(name, study(table, column, values, guesser, open.contains(name)));
+                ColumnGuesser guesser = advice.guesser(table, size);
+                for (Column column : table.columns()) {
+                    ColumnName name = ColumnName.of(table, column);
+                    samples.put(
+                            name, analyze(table, column, values(table, column, rows), guesser, open.contains(name)));
                 }
             }
         }
@@ -61,7 +57,7 @@ record Suggestions(Decisions decisions, Advice advice) {
         for (ColumnName name : undecided) {
             chooser.choose(name).forEach((path, choice) -> {
                 if (!decisions.own(name).containsKey(path)) {
-                    lines.add(new Suggestion(name.table(), Advice.key(name, path), choice.rule(), choice.reason()));
+                    lines.add(new Suggestion(name.table(), name.inSettings(path), choice.rule(), choice.reason()));
                 }
             });
         }
@@ -69,8 +65,9 @@ record Suggestions(Decisions decisions, Advice advice) {
     }
 
     /** An integer key needs no line, but gets one if it may be a phone or card number that the database did not generate. */
-    private boolean isPersonalKey(Table table, ColumnName name, SourceProbe probe) {
-        Column column = table.column(name.column()).orElseThrow();
+    private boolean isPersonalKey(ColumnName name, SourceProbe probe) {
+        Table table = decisions.table(name);
+        Column column = decisions.column(name);
         if (column.type().kind() != DataType.Kind.INTEGER
                 || !table.key().contains(column.name())
                 || column.sequence() != null
@@ -80,21 +77,17 @@ record Suggestions(Decisions decisions, Advice advice) {
                 || Hints.QUANTITY.or(Hints.IDENTIFIER).test(Hints.words(column.name()))) {
             return false;
         }
-        int position = table.columns().indexOf(column);
-        List<String> values = probe.sample(table).stream()
-                .map(row -> Lines.split(row).get(position))
-                .filter(Objects::nonNull)
-                .toList();
+        List<String> values = values(
+                table, column, probe.sample(table).stream().map(Lines::split).toList());
         return !values.isEmpty()
                 && values.stream().allMatch(value -> value.length() >= SHORTEST_PERSONAL_NUMBER)
-                && !new ColumnGuesser(advice.fitting(), table, 0)
-                        .guess(column, values)
-                        .keeps();
+                && !advice.guesser(table, 0).guess(column, values).keeps();
     }
 
-    /** The column as a whole, and then its paths. */
-    private List<Sampled> study(Table table, Column column, List<String> values, ColumnGuesser guesser, boolean open) {
-        ColumnName name = new ColumnName(table.name(), column.name());
+    /** The sample of the column itself, and then those of its paths. */
+    private List<Sampled> analyze(
+            Table table, Column column, List<String> values, ColumnGuesser guesser, boolean open) {
+        ColumnName name = ColumnName.of(table, column);
         Form form = Form.of(column, advice.fitting().catalog());
         boolean array = column.type().array();
         List<String> single = array ? elements(values) : values;
@@ -113,21 +106,24 @@ record Suggestions(Decisions decisions, Advice advice) {
                 .toList();
     }
 
-    private static List<String> elements(List<String> arrays) {
-        List<String> elements = new ArrayList<>();
-        ArrayMask collector = new ArrayMask(ValueMask.ofText(element -> {
-            elements.add(element);
-            return element;
-        }));
-        try {
-            arrays.forEach(collector::apply);
-            return elements;
-        } catch (Unsuited spelledOtherwise) {
-            return arrays;
-        }
+    private static List<String> values(Table table, Column column, List<List<@Nullable String>> rows) {
+        int position = table.columns().indexOf(column);
+        return rows.stream()
+                .map(row -> row.get(position))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
-    private static Stream<ColumnName> names(Table table) {
-        return table.columnNames().stream().map(column -> new ColumnName(table.name(), column));
+    private static List<String> elements(List<String> arrays) {
+        List<String> elements = new ArrayList<>();
+        try {
+            arrays.forEach(array -> ArrayText.map(array, ',', element -> {
+                elements.add(element);
+                return element;
+            }));
+            return elements;
+        } catch (IllegalArgumentException otherSyntax) {
+            return arrays;
+        }
     }
 }

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The masks of one table, which may be none. */
-public sealed class TableMask permits CollectionMask, GroupedMask {
-    /** What the manifest has for a generated column that is sent as NULL. */
+public class TableMask {
+    /** The rule that the manifest records for a generated column that is sent as NULL. */
     static final String WITHHELD = "withheld";
 
     static final int PREVIEW_WIDTH = 60;
@@ -57,7 +57,7 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
     }
 
     /**
-     * The masks of some rows, by column. Throws if their groups have rules that differ.
+     * The masks, by column, of the rows in some groups. Throws if those groups' rules conflict.
      *
      * @param membership a 1 or 0 for each of the {@link #conditions}
      */
@@ -74,7 +74,7 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
         return false;
     }
 
-    /** For one run, since it remembers what it has seen in order to notice collisions. */
+    /** For one run, since it remembers results in order to detect collisions. */
     public RowMasker masker(Scratch scratch) {
         return new RowMasker(this, columns, rules::keys, scratch);
     }
@@ -88,7 +88,7 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
                 .toList();
     }
 
-    /** The columns whose values an earlier run, which had these masks, would have sent otherwise. */
+    /** The columns whose masks differ from those of an earlier run. */
     public Set<String> changedSince(List<AppliedMask> earlier) {
         Map<String, Set<AppliedMask>> before = byColumn(earlier);
         Map<String, Set<AppliedMask>> now = byColumn(describe());
@@ -97,7 +97,7 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
                 .collect(toSet());
     }
 
-    /** The sets of columns that are unique at the source, and in which masked rows could coincide. */
+    /** The unique keys of the source in which masked rows could collide. */
     public List<List<String>> uniqueSets() {
         return new Uniqueness(original)
                 .plainSets().stream()
@@ -113,32 +113,27 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
     public FerryException collision(List<String> set) {
         return new FerryException(
                 "Two rows of " + table.name() + " collide in " + String.join(", ", set)
-                        + " once they are masked, and that must be unique. Nothing was published. Give it another rule, or change maskSecret.");
+                        + " once they are masked, and that must be unique",
+                "Nothing was published. Give it another rule, or change maskSecret.");
     }
 
-    /** The masked columns of a row that has been masked. A document that is masked only in places is not shown. */
+    /** The masked columns of a row that has been masked. A partly masked document is not shown. */
     public String preview(byte[] line) {
-        Layout layout = Layout.ofRows(table);
         return columns.values().stream()
-                .map(mask -> {
-                    int start = Lines.fieldStart(line, layout.position(mask.column()));
-                    int end = Lines.fieldEnd(line, start);
-                    return mask.column() + "="
-                            + (Lines.isNull(line, start, end)
-                                    ? "NULL"
-                                    : dependsOnRow(mask.column())
-                                            ? "(by row group)"
-                                            : mask.partial()
-                                                    ? "(masked in places)"
-                                                    : StringUtils.abbreviate(
-                                                            new String(
-                                                                    line,
-                                                                    start,
-                                                                    Math.min(end - start, 4 * (PREVIEW_WIDTH + 1)),
-                                                                    UTF_8),
-                                                            PREVIEW_WIDTH));
-                })
+                .map(mask -> mask.column() + "=" + preview(line, mask))
                 .collect(joining(" | "));
+    }
+
+    private String preview(byte[] line, ColumnMask mask) {
+        int start = Lines.fieldStart(line, Layout.ofRows(table).position(mask.column()));
+        int end = Lines.fieldEnd(line, start);
+        if (Lines.isNull(line, start, end)) {
+            return "NULL";
+        } else if (dependsOnRow(mask.column())) {
+            return "(by row group)";
+        }
+        String text = new String(line, start, Math.min(end - start, 4 * (PREVIEW_WIDTH + 1)), UTF_8);
+        return mask.partial() ? "(masked in places)" : StringUtils.abbreviate(text, PREVIEW_WIDTH);
     }
 
     /** The names of the constraints and indexes that the published definition lacks. */
@@ -151,7 +146,7 @@ public sealed class TableMask permits CollectionMask, GroupedMask {
                 .toList();
     }
 
-    /** The domains that leave without their checks, since masked values need not pass them. */
+    /** The domains that are published without their checks, since masked values need not satisfy them. */
     List<UserType> relaxed() {
         return relaxed;
     }

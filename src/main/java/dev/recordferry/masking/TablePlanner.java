@@ -14,7 +14,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Turns the decisions about a table's columns into its masks, and notes the rules that do not fit.
+ * Compiles the rules of a table's columns into its {@link TableMask}, and reports the rules that are invalid.
  *
  * @param withheld the masks of undecided columns
  */
@@ -27,22 +27,20 @@ record TablePlanner(
         Map<String, Map<String, SortedMap<String, String>>> grouped = new LinkedHashMap<>();
         Set<String> computed = new HashSet<>();
         for (Column column : table.columns()) {
-            ColumnName name = new ColumnName(table.name(), column.name());
+            ColumnName name = ColumnName.of(table, column);
             if (withheld.containsKey(name)) {
                 plain.put(column.name(), withheld.get(name));
                 forDefinition.put(column.name(), withheld.get(name));
-            } else if (decisions.masks(name).isEmpty() && decisions.reads(name, this::hidden)) {
+            } else if (decisions.masks(name).isEmpty() && decisions.reads(name, this::maskedOrWithheld)) {
                 computed.add(column.name());
                 if (table.key().contains(column.name()) || decisions.joined(name)) {
-                    groundwork
-                            .problems()
-                            .add(name
-                                    + " is computed from a masked column, and as part of a key it cannot be left to the target. "
-                                    + remedy(table, column, name, "Exclude the table."));
+                    groundwork.problem(name
+                            + " is computed from a masked column, and as part of a key it cannot be left to the target. "
+                            + remedy(name, name, "Exclude the table."));
                 }
-            } else if (hidden(name)) {
-                List<ColumnMask> variants = new ArrayList<>(List.of(fitOrReport(table, column, new TreeMap<>())));
-                decisions.groupRules(name).values().forEach(lines -> variants.add(fitOrReport(table, column, lines)));
+            } else if (maskedOrWithheld(name)) {
+                List<ColumnMask> variants = new ArrayList<>(List.of(compileOrReport(name, new TreeMap<>())));
+                decisions.groupRules(name).values().forEach(lines -> variants.add(compileOrReport(name, lines)));
                 variants.stream()
                         .filter(mask -> !mask.rules().isEmpty())
                         .findFirst()
@@ -67,33 +65,26 @@ record TablePlanner(
         }
         SortedMap<String, String> conditions = new TreeMap<>(groundwork.groupsOf(table.name()));
         conditions.keySet().removeIf(group -> grouped.values().stream().noneMatch(lines -> lines.containsKey(group)));
-        return new GroupedMask(
-                table,
-                definition,
-                plain,
-                relaxed,
-                groundwork.rules(),
-                new GroupedMask.Groups(conditions, grouped, (column, lines) -> {
-                    // The threads that read the rows ask too, and the rules are not made for that.
-                    synchronized (groundwork) {
-                        return fit(table, table.column(column).orElseThrow(), lines);
-                    }
-                }));
+        GroupedMask.Groups groups = new GroupedMask.Groups(conditions, grouped, (column, lines) -> {
+            // Reader threads call this too, and compiling rules is not thread-safe.
+            synchronized (groundwork) {
+                return fit(new ColumnName(table.name(), column), lines);
+            }
+        });
+        return new GroupedMask(table, definition, plain, relaxed, groundwork.rules(), groups);
     }
 
-    private boolean hidden(ColumnName name) {
-        Table table = decisions.table(name.table()).orElseThrow();
+    private boolean maskedOrWithheld(ColumnName name) {
         return decisions.masked(name)
                 || withheld.containsKey(name)
-                || !withheldMembers(table, table.column(name.column()).orElseThrow())
-                        .isEmpty();
+                || !withheldMembers(name).isEmpty();
     }
 
-    private List<String> withheldMembers(Table table, Column column) {
-        return groundwork.masks().withholdNewColumns() ? guard.undecidedMembers(table, column) : List.of();
+    private List<String> withheldMembers(ColumnName name) {
+        return groundwork.masks().withholdNewColumns() ? guard.undecidedMembers(name) : List.of();
     }
 
-    /** The plain rules, with the lines of a row's groups in place of those that they cover. */
+    /** The plain rules, overridden by the lines of a row's groups. */
     private SortedMap<String, String> rules(ColumnName name, SortedMap<String, String> ofGroups) {
         SortedMap<String, String> rules = new TreeMap<>(decisions.masks(name));
         rules.keySet().removeIf(path -> ofGroups.keySet().stream().anyMatch(line -> MaskPaths.covers(line, path)));
@@ -102,27 +93,24 @@ record TablePlanner(
         return rules.values().stream().allMatch(Rules.KEEP::equals) ? new TreeMap<>() : rules;
     }
 
-    private ColumnMask fit(Table table, Column column, SortedMap<String, String> ofGroups) {
-        ColumnName name = new ColumnName(table.name(), column.name());
+    private ColumnMask fit(ColumnName name, SortedMap<String, String> ofGroups) {
+        Column column = decisions.column(name);
         SortedMap<String, String> rules = rules(name, ofGroups);
         ColumnMask mask = rules.isEmpty()
                 ? ColumnMask.keeping(column.name())
-                : advice.fitting().fit(table, column, rules);
-        List<String> members = withheldMembers(table, column);
+                : advice.fitting().fit(name, rules);
+        List<String> members = withheldMembers(name);
         if (!members.isEmpty()) {
             SortedMap<String, String> erasing = new TreeMap<>(rules);
             SortedMap<String, String> recorded = new TreeMap<>(rules);
             members.forEach(path -> erasing.put(path, guard.erasing(column, path)));
             members.forEach(path -> recorded.put(path, AppliedMask.UNDECIDED));
-            Masker masker = advice.fitting().fit(table, column, erasing).masker();
-            mask = new ColumnMask(
-                    column.name(),
-                    recorded,
-                    new Masker(masker.mask(), masker.distinct(), mask.masker().basis()),
-                    mask.watched());
+            Masker masker = advice.fitting().fit(name, erasing).masker();
+            masker = new Masker(masker.mask(), masker.distinct(), mask.masker().basis());
+            mask = new ColumnMask(column.name(), recorded, masker, mask.watched());
         }
-        // A rule that is one-to-one may still give the value that a row of another group has.
-        Uniqueness unique = new Uniqueness(table);
+        // A one-to-one rule may still produce the value that a row of another group has.
+        Uniqueness unique = new Uniqueness(decisions.table(name));
         return !decisions.groupRules(name).isEmpty()
                         && unique.binds(column.name(), "")
                         && unique.plainSets().stream().noneMatch(set -> set.contains(column.name()))
@@ -131,34 +119,27 @@ record TablePlanner(
                 : mask;
     }
 
-    private ColumnMask fitOrReport(Table table, Column column, SortedMap<String, String> ofGroups) {
-        ColumnName name = new ColumnName(table.name(), column.name());
+    private ColumnMask compileOrReport(ColumnName name, SortedMap<String, String> ofGroups) {
         try {
-            return fit(table, column, ofGroups);
+            return fit(name, ofGroups);
         } catch (Unsuited unsuited) {
             ColumnName named = decisions.family(name).stream()
-                    .filter(member -> decisions.table(member.table()).isPresent()
-                            && !decisions.own(member).isEmpty())
+                    .filter(member ->
+                            decisions.exported(member) && !decisions.own(member).isEmpty())
                     .findFirst()
                     .orElse(name);
             SortedMap<String, String> rules = rules(name, ofGroups);
-            groundwork
-                    .problems()
-                    .add(name + " cannot take "
-                            + (rules.isEmpty() ? "NULL for its undecided members" : String.join(", ", rules.values()))
-                            + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why()
-                            + ". "
-                            + remedy(
-                                    table,
-                                    column,
-                                    named,
-                                    "Try value(x), write keep if its values may leave, or exclude the table."));
-            return ColumnMask.keeping(column.name());
+            groundwork.problem(name + " cannot take "
+                    + (rules.isEmpty() ? "NULL for its undecided members" : String.join(", ", rules.values()))
+                    + (named.equals(name) ? "" : ", which it shares with " + named) + ": " + unsuited.why()
+                    + ". "
+                    + remedy(name, named, "Try value(x), write keep if its values may leave, or exclude the table."));
+            return ColumnMask.keeping(name.column());
         }
     }
 
-    private String remedy(Table table, Column column, ColumnName named, String otherwise) {
-        return advice.masking(named, Hints.of(table, column))
+    private String remedy(ColumnName name, ColumnName named, String otherwise) {
+        return advice.masking(named, Hints.of(decisions.table(name), decisions.column(name)))
                 .map(line -> "This rule fits:\n" + line)
                 .orElse(otherwise);
     }

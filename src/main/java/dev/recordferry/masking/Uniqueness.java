@@ -7,9 +7,9 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Which columns of a table must keep different values different. */
+/** Which columns of a table must stay unique when they are masked. */
 record Uniqueness(Table table) {
-    /** Whether two values of a column, or at a path in it, may not become one. */
+    /** Whether distinct values of a column, or at a path in it, must stay distinct. */
     boolean binds(String column, String path) {
         return table.key().contains(column)
                 || constraints().anyMatch(constraint -> binds(constraint, column, path))
@@ -28,7 +28,7 @@ record Uniqueness(Table table) {
                                 && constraint.definition().contains("NULLS NOT DISTINCT"));
     }
 
-    /** The sets of columns that are unique as they stand, in all rows. */
+    /** The column lists of the unique constraints that have no expression and no predicate. */
     List<List<String>> plainSets() {
         return table.constraints().stream()
                 .filter(constraint -> constraint.unique() && constraint.plain())
@@ -42,7 +42,7 @@ record Uniqueness(Table table) {
             return false;
         }
         if (constraint.plain()) {
-            // In (id, name), the id alone tells the rows apart.
+            // In a unique (id, name), the id may be unique by itself.
             return plainSets().stream()
                     .noneMatch(
                             set -> !set.contains(column) && constraint.columns().containsAll(set));

@@ -17,7 +17,10 @@ import org.apache.commons.io.IOCase;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Tells a line that waits for its migration from a misspelt one, whose real column would leave. */
+/**
+ * Distinguishes a line whose column a migration will add from a misspelt one, whose real column would be exported
+ * unmasked.
+ */
 record UnmatchedLines(Decisions decisions, Fitting fitting, List<TableListing> all, Catalog source) {
     void report(MaskSettings.Entry entry, Consumer<String> problem, Consumer<String> notice) {
         Set<TableName> named = entry.tables().selectWithHeirs(all);
@@ -28,49 +31,50 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<TableListing> a
                 .findFirst();
         if (partitioned.isPresent()) {
             problem.accept(start + "a partition takes the masks of its table, "
-                    + partitioned.get().name() + ". Mend the line or remove it.");
+                    + partitioned.get().name() + ". Fix the line or remove it.");
             return;
         }
         List<ColumnName> exposed = source.tables().stream()
                 .filter(table -> !entry.rule().equals(Rules.KEEP) && (named.isEmpty() || named.contains(table.name())))
-                .flatMap(table -> table.columnNames().stream().map(column -> new ColumnName(table.name(), column)))
+                .flatMap(ColumnName::allOf)
                 .filter(name -> mayMean(entry, name, named.isEmpty()))
                 .toList();
         if (exposed.isEmpty()) {
-            notice.accept(start + whyNot(entry, named) + " It will hold once there is one.");
+            notice.accept(start + whyNot(entry, named) + " It will apply once there is one.");
         } else {
             problem.accept(start + whyNot(entry, named) + " If it is misspelt, its column leaves unmasked, as "
-                    + Wording.list(exposed) + " would. Mend the line or remove it"
+                    + Wording.list(exposed) + " would. Fix the line or remove it"
                     + (entry.group() == null && entry.path().isEmpty()
                             ? ", or give each of those a line by name."
                             : "."));
         }
     }
 
-    /** Whether a column leaves, wholly or in part, and the line may have been meant for it. */
+    /** Whether a column is exported unmasked, entirely or in part, and the line may have been meant for it. */
     private boolean mayMean(MaskSettings.Entry entry, ColumnName name, boolean tableMissing) {
         boolean wholeColumn = entry.path().isEmpty() && entry.group() == null;
         if (decisions.undecided(name)
                 || decisions.leftToTarget(name)
-                || (MaskPaths.masked(decisions.masks(name), entry.path())
-                        && entry.path().isEmpty())) {
+                || (entry.path().isEmpty() && MaskPaths.masked(decisions.masks(name), ""))) {
             return false;
         }
         Entries.Match line = decisions.own(name).get("");
-        boolean alike = alike(entry.column(), name.column());
-        boolean tableAlike =
-                !tableMissing || alike(tableOf(entry.tables()), name.table().name());
+        boolean similar = similar(entry.column(), name.column());
+        boolean similarTable =
+                !tableMissing || similar(tableOf(entry.tables()), name.table().name());
         if (line != null && line.keeps() && (tableMissing ? !line.exact() : line.columnGlob())) {
-            return tableAlike || (alike && fits(entry, name));
+            return similarTable || (similar && ruleIsValid(entry, name));
         }
         if (wholeColumn && line != null) {
             return false;
         }
-        // A group's line is there to mask what a plain line keeps.
-        return tableAlike && (alike || (entry.group() != null && line != null && line.keeps())) && fits(entry, name);
+        // The purpose of a group's line is to mask what a plain line keeps.
+        return similarTable
+                && (similar || (entry.group() != null && line != null && line.keeps()))
+                && ruleIsValid(entry, name);
     }
 
-    private boolean fits(MaskSettings.Entry entry, ColumnName name) {
+    private boolean ruleIsValid(MaskSettings.Entry entry, ColumnName name) {
         return !entry.path().isEmpty()
                 || fitting.firstFitting(name, List.of(entry.rule())).isPresent();
     }
@@ -79,7 +83,7 @@ record UnmatchedLines(Decisions decisions, Fitting fitting, List<TableListing> a
         return pattern.text().contains(".") ? StringUtils.substringAfterLast(pattern.text(), '.') : pattern.text();
     }
 
-    private static boolean alike(String typed, String name) {
+    private static boolean similar(String typed, String name) {
         int typos = Math.min(2, (Math.max(typed.length(), name.length()) + 1) / 3);
         return FilenameUtils.wildcardMatch(name, typed, IOCase.INSENSITIVE)
                 || new LevenshteinDistance(typos).apply(typed.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT))

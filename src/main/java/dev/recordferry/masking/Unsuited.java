@@ -1,6 +1,6 @@
 package dev.recordferry.masking;
 
-/** A rule or a value does not suit a type. The message is a clause that says why, and holds no value. */
+/** A rule or a value is not valid for a type. The message is a clause that gives the reason, and quotes no value. */
 final class Unsuited extends RuntimeException {
     private static final long serialVersionUID = 1L;
 

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The domains, enums and collations that a column is declared with, however indirectly. */
+/** The domains, enums and collations that a column's declaration uses, directly or indirectly. */
 record UserTypes(Column column, List<UserType> all) {
     static UserTypes of(Column column, Catalog catalog) {
         UserTypes found = new UserTypes(column, new ArrayList<>());
@@ -23,7 +23,7 @@ record UserTypes(Column column, List<UserType> all) {
         return found;
     }
 
-    /** With those of its members, if it is a composite. */
+    /** Including those of its members, if it is a composite. */
     static Stream<UserType> domainsIn(Column column, Catalog catalog) {
         return Stream.concat(
                 of(column, catalog).ofKind(UserType.Kind.DOMAIN),
@@ -43,7 +43,7 @@ record UserTypes(Column column, List<UserType> all) {
         return all.stream().filter(type -> type.kind() == kind);
     }
 
-    /** The domain of an array's elements says nothing of the array. */
+    /** A NOT NULL domain on an array's elements does not apply to the array. */
     boolean forbidNull() {
         return !column.type().sql().endsWith("[]")
                 && ofKind(UserType.Kind.DOMAIN)

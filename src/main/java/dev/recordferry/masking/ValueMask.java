@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.recordferry.model.Lines;
 import org.jspecify.annotations.Nullable;
 
-/** Masks one value that is not NULL. The result depends on nothing else, and any thread may ask. */
+/** Masks one value that is not NULL. Deterministic and thread-safe. */
 interface ValueMask {
-    /** Reads a field in the form of {@link Lines}, and writes one. */
+    /** Reads a field in the encoding of {@link Lines}, and writes one. */
     void write(byte[] line, int from, int to, Output out);
 
     default @Nullable String apply(String value) {
@@ -18,7 +18,7 @@ interface ValueMask {
         return Lines.value(masked, 0, masked.length);
     }
 
-    /** A mask that is simpler to write for strings. */
+    /** A mask that works on decoded strings, which is simpler and slower. */
     interface OfText extends ValueMask {
         @Override
         @Nullable

@@ -10,7 +10,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import net.datafaker.Faker;
 
-/** Datafaker's English words, loaded when a rule first needs them. Only plain ASCII is taken, so a byte is a letter. */
+/**
+ * Datafaker's English words, loaded when a rule first needs them. Only ASCII words are used, so a byte is a letter.
+ */
 final class Vocabulary {
     private static final class Loaded {
         static final Vocabulary WORDS = new Vocabulary(new Faker(Locale.ENGLISH));

@@ -5,17 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The rules that make up a text which looks real. Each value costs one keyed hash, and no string is made. */
+/** The rules that generate realistic text. Each value costs one keyed hash, and no string is allocated. */
 final class WordRules {
     private static final byte[] BASE32 = "abcdefghijklmnopqrstuvwxyz234567".getBytes(UTF_8);
     private static final byte[][] DOMAINS = {
         "@example.com".getBytes(UTF_8), "@example.net".getBytes(UTF_8), "@example.org".getBytes(UTF_8)
     };
 
-    /** So many letters of base 32 hold 64 bits. */
+    /** This many base 32 digits contain 64 bits. */
     private static final int TAG = 13;
 
-    /** In a short column all words of a list may be cut to the same beginning. */
+    /** Limits the retries, since in a short column all words of a list may be truncated to the original. */
     private static final int MOST_DRAWS = 100;
 
     private static final int USERNAME = 16;
@@ -28,7 +28,10 @@ final class WordRules {
 
     private WordRules() {}
 
-    /** Like {@code ada.moss.k3v7q2m5xw4ab@example.org}. Where room is short the names go first, and then the tag. */
+    /**
+     * Like {@code ada.moss.k3v7q2m5xw4ab@example.org}. In a short column the names are dropped first, and then the tag
+     * is cut.
+     */
     static Masker email(Form form, Keys keys) {
         int local = form.room(DOMAINS[0].length + 1) - DOMAINS[0].length;
         int tag = Math.min(TAG, local);
@@ -46,7 +49,9 @@ final class WordRules {
         });
     }
 
-    /** Like {@code maria4k3v7q2m5xw}: a name, a digit and a tag, which hold 64 bits together. The name gives way first. */
+    /**
+     * Like {@code maria4k3v7q2m5xw}: a name, a digit and a tag, which contain 64 bits together. The name is cut first.
+     */
     static Masker username(Form form, Keys keys) {
         int size = Math.min(USERNAME, form.room(1));
         int letters = Math.max(1, size - 11);
@@ -104,31 +109,26 @@ final class WordRules {
                         .add(Vocabulary.pick(words.lastNames, low))
                         .add(' ')
                         .add(Vocabulary.pick(words.streetSuffixes, low >>> 16))
-                        .add(',')
-                        .add(' ')
+                        .addAscii(", ")
                         .add(Vocabulary.pick(words.firstNames, low >>> 32))
                         .add(Vocabulary.pick(words.citySuffixes, low >>> 44))
-                        .add(',')
-                        .add(' ')
+                        .addAscii(", ")
                         .add(Vocabulary.pick(words.states, high))
                         .add(' ')
                         .digits((int) (high >>> 20) & 0xfffffff, 5));
     }
 
-    /** Like {@code +1-415-555-0142}: North America keeps 555-0100 to 555-0199 for fiction. Digits alone if room is short. */
+    /**
+     * Like {@code +1-415-555-0142}: North America reserves 555-0100 to 555-0199 for fiction. Only digits in a short
+     * column.
+     */
     static Masker phone(Form form, Keys keys) {
         int size = form.room(7);
         return fromHash(form, keys, Masker.Distinct.NO, "", (high, low, out) -> {
             int area = 200 + (int) (high >>> 33) % 800;
             int line = 100 + (int) (low >>> 33) % 100;
             if (size >= 15) {
-                out.add('+')
-                        .add('1')
-                        .add('-')
-                        .digits(area, 3)
-                        .add('-')
-                        .digits(555, 3)
-                        .add('-');
+                out.addAscii("+1-").digits(area, 3).addAscii("-555-");
             } else {
                 out.digits(area, size >= 10 ? 3 : 0).digits(555, 3);
             }
@@ -170,7 +170,7 @@ final class WordRules {
         return fromHash(form, keys, Masker.Distinct.NO, words.fingerprint, writer.apply(words));
     }
 
-    /** An empty text stays empty. A result that happens to be the original is drawn again. */
+    /** An empty text stays empty. A result that happens to equal the original is generated again. */
     static Masker fromHash(Form form, Keys keys, Masker.Distinct distinct, String basis, Writer writer) {
         int size = form.size();
         ValueMask mask = (line, from, to, out) -> {

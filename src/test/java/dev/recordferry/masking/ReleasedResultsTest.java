@@ -7,6 +7,7 @@ import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** A rule whose results changed would leave a mixture on targets, and one whose fingerprint changed would resend its table. */
 class ReleasedResultsTest {
-    private static final Rules RULES = new Rules("only-for-tests-0123456789abcdef");
+    private static final Rules RULES = new Rules("only-for-tests-0123456789abcdef", Locale.ENGLISH);
 
     /** Each line has a path, rule, kind, size, scale, whether case is ignored, a value, its mask and the fingerprint. */
     @Test

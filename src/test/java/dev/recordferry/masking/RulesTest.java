@@ -23,6 +23,7 @@ import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -38,7 +39,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 
 class RulesTest {
-    private static final Rules RULES = new Rules("only-for-tests-0123456789abcdef");
+    private static final Rules RULES = new Rules("only-for-tests-0123456789abcdef", Locale.ENGLISH);
 
     private static Form form(DataType.Kind kind, Integer size, Integer scale) {
         return new Form(new DataType("type", kind, size, scale, false), "postgresql", List.of(), false);
@@ -68,7 +69,7 @@ class RulesTest {
                 .isEqualTo(
                         "tommie.will.ep24l4x7lpbzb@example.org|Tommie Will|201 Ward Forges, Carmeloberg, VT 55627|+1-774-555-0178|beatae sol"
                                 + "|1c85ebfdf8be69e40bd215f497feda36|1c85ebfd-f8be-49e4-8bd2-15f497feda36|10.54.218.254|3838-72-39|1987-07-01");
-        assertThat(new Rules("another-secret-0123456789")
+        assertThat(new Rules("another-secret-0123456789", Locale.ENGLISH)
                         .forValue("hash", form(TEXT, null, null))
                         .mask()
                         .apply("a"))

@@ -25,8 +25,8 @@ import org.junit.jupiter.api.Test;
 /** The rules that keep a value's shape, or give it one that an application accepts. */
 class ShapeRulesTest {
     private static final String SECRET = "only-for-tests-0123456789abcdef";
-    private static final Rules RULES = new Rules(SECRET);
-    private static final Rules OTHER_HOST = new Rules(SECRET);
+    private static final Rules RULES = new Rules(SECRET, Locale.ENGLISH);
+    private static final Rules OTHER_HOST = new Rules(SECRET, Locale.ENGLISH);
     private static final String MATRIX = "part(^@([^:]+):, username)";
 
     private static Form form(DataType.Kind kind, Integer size, Integer scale) {
