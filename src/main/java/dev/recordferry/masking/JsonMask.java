@@ -215,7 +215,7 @@ final class JsonMask implements ValueMask.OfText {
     /** No rule can hide a boolean, or a number with an exponent, so those become null. */
     private static String scalar(PathRule rule, JsonToken token, String text) {
         if (token.isBoolean()
-                || (token.isNumeric() && !NumberRules.PLAIN.matcher(text).matches())) {
+                || (token.isNumeric() && !JsonText.PLAIN_NUMBER.matcher(text).matches())) {
             return "null";
         }
         if (token.isNumeric() && rule.numbers() != null) {

@@ -25,6 +25,9 @@ final class JsonText {
     /** A field name, as opposed to a key that is data: an address, a number, a person's full name. */
     static final Pattern FIELD_NAME = Pattern.compile("[@$]?[\\p{L}_][\\p{L}_-]{0,40}+\\d{0,2}+[\\p{L}_-]{0,20}+");
 
+    /** A number without an exponent. */
+    static final Pattern PLAIN_NUMBER = Pattern.compile("-?\\d++(?:\\.\\d++)?");
+
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()

@@ -9,13 +9,11 @@ import java.math.RoundingMode;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The rules {@code number} and {@code digits}, and {@code hash} on numbers. Signs stay, and so do zero, NaN and infinity. */
 final class NumberRules {
-    static final Pattern PLAIN = Pattern.compile("-?\\d++(?:\\.\\d++)?");
 
     /**
      * The limits of the integer types, signed and unsigned. No range crosses one, so a result is valid in every type
@@ -57,7 +55,7 @@ final class NumberRules {
                 Masker filler = WordRules.text(form, keys);
                 Form decimal = form.unlimited(DataType.Kind.DECIMAL);
                 yield filler.with(ValueMask.ofText(value -> value.length() <= LONGEST_IN_TEXT
-                                && PLAIN.matcher(value).matches()
+                                && JsonText.PLAIN_NUMBER.matcher(value).matches()
                         ? StringUtils.left(noisyDecimal(new BigDecimal(value), decimal, keys), form.size())
                         : filler.mask().apply(value)));
             }
