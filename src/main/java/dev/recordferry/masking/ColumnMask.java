@@ -1,5 +1,8 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.MaskKeys;
 import dev.recordferry.model.AppliedMask;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -10,29 +13,29 @@ import org.jspecify.annotations.Nullable;
  * The mask of one column.
  *
  * @param rules by path
- * @param watched whether masking must detect collisions itself, because no plain unique key is checked for them
+ * @param checksCollisions whether masking must detect collisions itself, because no plain unique key is checked for them
  */
-record ColumnMask(String column, SortedMap<String, String> rules, Masker masker, boolean watched) {
+public record ColumnMask(
+        String column, SortedMap<String, String> rules, CompiledRule masker, boolean checksCollisions) {
     /** Whether masked values contain parts that no rule changed. */
     boolean partial() {
         return !rules.containsKey("") || rules.containsValue(Rules.KEEP);
     }
 
     /** For the rows that keep a column which other rows mask. */
-    static ColumnMask keeping(String column) {
+    public static ColumnMask keeping(String column) {
         return new ColumnMask(
                 column,
                 new TreeMap<>(),
-                new Masker((line, from, to, out) -> out.add(line, from, to), Masker.Distinct.ONE_TO_ONE),
+                new CompiledRule((line, from, to, out) -> out.add(line, from, to), CompiledRule.Distinct.ONE_TO_ONE),
                 false);
     }
 
-    @Nullable
-    String apply(String value) {
+    public @Nullable String apply(String value) {
         return masker.mask().apply(value);
     }
 
-    ColumnMask watch() {
+    public ColumnMask withCollisionCheck() {
         return new ColumnMask(column, rules, masker, true);
     }
 
@@ -40,7 +43,7 @@ record ColumnMask(String column, SortedMap<String, String> rules, Masker masker,
     String fingerprint() {
         SortedMap<String, String> decided = new TreeMap<>(rules);
         decided.values().removeIf(AppliedMask.UNDECIDED::equals);
-        return Keys.digest(decided + masker.basis());
+        return MaskKeys.digest(decided + masker.basis());
     }
 
     Stream<AppliedMask> describe() {

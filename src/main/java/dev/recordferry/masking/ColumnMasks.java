@@ -4,6 +4,19 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
+import dev.recordferry.masking.policy.ColumnDecisions;
+import dev.recordferry.masking.policy.ColumnMaskCompiler;
+import dev.recordferry.masking.policy.LineAdvice;
+import dev.recordferry.masking.policy.LineMatcher;
+import dev.recordferry.masking.policy.MaskContext;
+import dev.recordferry.masking.policy.MissingLines;
+import dev.recordferry.masking.policy.NewPathCheck;
+import dev.recordferry.masking.policy.TableMaskPlanner;
+import dev.recordferry.masking.policy.UnmatchedLines;
+import dev.recordferry.masking.policy.Withholding;
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.suggest.ColumnSuggestions;
+import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
@@ -27,44 +40,44 @@ import org.jspecify.annotations.Nullable;
 
 /** The masks of a SQL database, whose catalog lists the columns. */
 final class ColumnMasks implements Masks {
-    private final Groundwork groundwork;
+    private final MaskContext context;
     private final Catalog source;
     private final @Nullable LastRun last;
-    private final Decisions decisions;
-    private final Advice advice;
+    private final ColumnDecisions decisions;
+    private final LineAdvice advice;
     private final Map<TableName, TableMask> tables = new LinkedHashMap<>();
     private final Set<String> problems;
-    private final Guard guard;
+    private final MissingLines missingLines;
     private final Map<ColumnName, ColumnMask> withheld = new HashMap<>();
     private final List<String> linesWithoutColumn = new ArrayList<>();
     private boolean suggested;
 
-    ColumnMasks(Groundwork groundwork, List<TableListing> all, Catalog source, SourceProbe.Provider prober) {
-        this.groundwork = groundwork;
+    ColumnMasks(MaskContext context, List<TableListing> all, Catalog source, SourceProbe.Provider probes) {
+        this.context = context;
         this.source = source;
-        this.last = groundwork.last();
-        this.problems = groundwork.problems();
-        Entries entries = new Entries(groundwork.masks(), all, source);
-        decisions = new Decisions(
-                entries, source, table -> groundwork.groupsOf(table).keySet(), groundwork.lastGuarded());
-        advice = new Advice(groundwork.key(), new Fitting(groundwork.rules(), decisions, source));
-        guard = new Guard(decisions, advice, source, groundwork.lastGuarded());
-        UnmatchedLines unmatched = new UnmatchedLines(decisions, advice.fitting(), all, source);
-        entries.unmatched().forEach(entry -> {
+        this.last = context.last();
+        this.problems = context.problems();
+        LineMatcher matcher = new LineMatcher(context.masks(), all, source);
+        decisions = new ColumnDecisions(
+                matcher, source, table -> context.groupsOf(table).keySet(), context.lastEnforced());
+        advice = new LineAdvice(context.key(), new ColumnMaskCompiler(context.rules(), decisions, source));
+        missingLines = new MissingLines(decisions, advice, source, context.lastEnforced());
+        UnmatchedLines unmatched = new UnmatchedLines(decisions, advice.compiler(), all, source);
+        matcher.unmatched().forEach(entry -> {
             if (entry.group() == null && entry.column().indexOf('@') > 0) {
                 problems.add(
                         entry.key() + " matches nothing: there is no such column, and no row group of that name. Add "
-                                + groundwork.key() + ".tables." + entry.tables() + ".rows."
+                                + context.key() + ".tables." + entry.tables() + ".rows."
                                 + StringUtils.substringAfterLast(entry.column(), '@') + "=CONDITION.");
             } else if (hasItsGroup(entry, all)) {
                 unmatched.report(entry, problems::add, linesWithoutColumn::add);
             }
         });
         problems.addAll(decisions.conflicts());
-        if (groundwork.masks().withholdNewColumns()) {
-            new Withholding(advice.fitting(), prober, withheld).withholdUndecided(advice, problems);
+        if (context.masks().withholdNewColumns()) {
+            new Withholding(advice.compiler(), probes, withheld).withholdUndecided(advice, problems);
         }
-        TablePlanner planner = new TablePlanner(groundwork, decisions, advice, guard, withheld);
+        TableMaskPlanner planner = new TableMaskPlanner(context, decisions, advice, missingLines, withheld);
         source.tables().forEach(table -> tables.put(table.name(), planner.plan(table)));
     }
 
@@ -74,11 +87,11 @@ final class ColumnMasks implements Masks {
         String group = entry.group();
         if (group == null
                 || named.isEmpty()
-                || named.stream().anyMatch(table -> groundwork.groupsOf(table).containsKey(group))) {
+                || named.stream().anyMatch(table -> context.groupsOf(table).containsKey(group))) {
             return true;
         }
         problems.add(entry.key() + " names the row group " + group + ", which " + entry.tables()
-                + " does not have. Fix the line, or add:\n  " + groundwork.key() + ".tables." + entry.tables()
+                + " does not have. Fix the line, or add:\n  " + context.key() + ".tables." + entry.tables()
                 + ".rows." + group + "=CONDITION");
         return false;
     }
@@ -86,17 +99,17 @@ final class ColumnMasks implements Masks {
     @Override
     public void requireSound(Function<Table, LineReader> rows) {
         if (guarded()) {
-            problems.addAll(guard.problems(groundwork.masks().withholdNewColumns(), suggested));
+            problems.addAll(missingLines.problems(context.masks().withholdNewColumns(), suggested));
         }
         if (problems.isEmpty()) {
-            NewPaths paths = new NewPaths(groundwork.key(), advice.fitting());
-            tables.forEach((name, mask) -> paths.look(mask, last == null ? List.of() : last.masksOf(name), rows));
+            NewPathCheck paths = new NewPathCheck(context.key(), advice.compiler());
+            tables.forEach((name, mask) -> paths.check(mask, last == null ? List.of() : last.masksOf(name), rows));
             problems.addAll(paths.problems());
         } else {
             // One of them may be the line of a column that was renamed.
             problems.addAll(linesWithoutColumn);
         }
-        groundwork.requireNoProblems();
+        context.requireNoProblems();
     }
 
     @Override
@@ -104,11 +117,11 @@ final class ColumnMasks implements Masks {
         List<String> notices = new ArrayList<>(linesWithoutColumn);
         notices.addAll(decisions.notices());
         for (Table table : source.tables()) {
-            ColumnName.allOf(table).flatMap(guard::notices).forEach(notices::add);
+            ColumnName.allOf(table).flatMap(missingLines::notices).forEach(notices::add);
             Stream<String> undecided = of(table.name()).describe().stream()
                     .filter(mask -> mask.rule().equals(AppliedMask.UNDECIDED))
                     .map(mask -> mask.column() + mask.path());
-            Groundwork.withheldNotice(table.name(), undecided).ifPresent(notices::add);
+            MaskContext.withheldNotice(table.name(), undecided).ifPresent(notices::add);
         }
         return notices;
     }
@@ -150,7 +163,7 @@ final class ColumnMasks implements Masks {
 
     @Override
     public boolean guarded() {
-        return groundwork.guarded();
+        return context.enforced();
     }
 
     @Override
@@ -167,7 +180,7 @@ final class ColumnMasks implements Masks {
                 .filter(Objects::nonNull)
                 .collect(toSet());
         List<UserType> relaxed = tables.values().stream()
-                .flatMap(mask -> mask.relaxed().stream())
+                .flatMap(mask -> mask.relaxedDomains().stream())
                 .toList();
         return new Catalog(
                 source.engine(),
@@ -192,7 +205,7 @@ final class ColumnMasks implements Masks {
     @Override
     public List<Suggestion> suggest(SourceProbe probe) {
         suggested = true;
-        return guard.complete(new Suggestions(decisions, advice).of(probe));
+        return missingLines.addKnownLines(new ColumnSuggestions(decisions, advice).of(probe));
     }
 
     /**

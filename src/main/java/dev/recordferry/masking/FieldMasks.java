@@ -6,6 +6,18 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.masking.documents.BsonMask;
+import dev.recordferry.masking.documents.CollectionDefinition;
+import dev.recordferry.masking.documents.CollectionMask;
+import dev.recordferry.masking.documents.DocumentMask;
+import dev.recordferry.masking.documents.DocumentWalker;
+import dev.recordferry.masking.documents.FieldLine;
+import dev.recordferry.masking.documents.FieldSuggestions;
+import dev.recordferry.masking.documents.FieldSurvey;
+import dev.recordferry.masking.documents.FieldsWithoutLine;
+import dev.recordferry.masking.policy.MaskContext;
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
@@ -29,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * its lines changed. After that, each document is checked as it is masked.
  */
 final class FieldMasks implements Masks {
-    private final Groundwork groundwork;
+    private final MaskContext context;
     private final Catalog source;
     private final Map<TableName, List<FieldLine>> lines = new HashMap<>();
     private final Map<TableName, CollectionMask> collections = new LinkedHashMap<>();
@@ -40,11 +52,11 @@ final class FieldMasks implements Masks {
     private @Nullable SettingsException newFields;
     private boolean suggested;
 
-    FieldMasks(Groundwork groundwork, List<TableListing> all, Catalog source) {
-        this.groundwork = groundwork;
+    FieldMasks(MaskContext context, List<TableListing> all, Catalog source) {
+        this.context = context;
         this.source = source;
         Set<TableName> names = all.stream().map(TableListing::name).collect(toSet());
-        groundwork.masks().entries().forEach(entry -> read(entry, names));
+        context.masks().entries().forEach(entry -> read(entry, names));
         for (Table table : guarded() ? source.tables() : List.<Table>of()) {
             List<List<String>> unique = CollectionDefinition.uniqueFields(table).toList();
             unique.forEach(field -> requireDistinct(table, field));
@@ -53,7 +65,7 @@ final class FieldMasks implements Masks {
                     unique,
                     new FieldsWithoutLine(earlier(table)),
                     withholds() ? null : document -> refuseNewFields(table, document),
-                    groundwork.rules());
+                    context.rules());
             collections.put(
                     table.name(),
                     new CollectionMask(table, documents, !earlier(table).isEmpty()));
@@ -62,13 +74,13 @@ final class FieldMasks implements Masks {
 
     private void read(MaskSettings.Entry entry, Set<TableName> names) {
         try {
-            BsonMask mask = entry.rule().equals(Rules.KEEP) ? null : new BsonMask(entry.rule(), groundwork.rules());
+            BsonMask mask = entry.rule().equals(Rules.KEEP) ? null : new BsonMask(entry.rule(), context.rules());
             List<Map.Entry<TableName, FieldLine>> found = FieldLine.of(entry, names, mask);
             boolean used = false;
             for (Map.Entry<TableName, FieldLine> line : found) {
                 String condition = entry.group() == null
                         ? ""
-                        : groundwork.groupsOf(line.getKey()).get(entry.group());
+                        : context.groupsOf(line.getKey()).get(entry.group());
                 if (condition != null) {
                     used = true;
                     lines.computeIfAbsent(line.getKey(), first -> new ArrayList<>())
@@ -78,15 +90,15 @@ final class FieldMasks implements Masks {
             if (found.isEmpty()) {
                 withoutCollection.add(entry);
             } else if (!used) {
-                groundwork.problem(entry.key() + " names a row group that its collection does not have. Add tables."
+                context.problem(entry.key() + " names a row group that its collection does not have. Add tables."
                         + found.get(0).getKey() + ".rows." + entry.group() + " with a query document.");
             } else if (entry.group() != null
                     && found.stream()
                             .anyMatch(line -> line.getValue().steps().get(0).equals("_id"))) {
                 notices.add(entry.key() + " has no effect: row groups do not apply to _id.");
             }
-        } catch (Unsuited unsuited) {
-            groundwork.problem(entry.key() + " cannot be " + entry.rule() + ": " + unsuited.why() + ".");
+        } catch (UnsuitableRuleException unsuitable) {
+            context.problem(entry.key() + " cannot be " + entry.rule() + ": " + unsuitable.reason() + ".");
         }
     }
 
@@ -97,10 +109,10 @@ final class FieldMasks implements Masks {
                         all.stream()
                                 .filter(line -> line.grouped() && !field.get(0).equals("_id"))
                                 .map(List::of))
-                .map(some -> FieldWalk.lineAt(field, some))
+                .map(some -> DocumentWalker.lineAt(field, some))
                 .forEach(line -> {
                     if (line != null && line.mask() != null && !line.mask().keepsDistinct()) {
-                        groundwork.problem(table.name() + "." + String.join(".", field) + " cannot take "
+                        context.problem(table.name() + "." + String.join(".", field) + " cannot take "
                                 + line.entry().rule()
                                 + ": the field is unique, and the rule is not. Try hash, or keep.");
                     }
@@ -108,7 +120,7 @@ final class FieldMasks implements Masks {
     }
 
     private boolean withholds() {
-        return groundwork.masks().withholdNewColumns();
+        return context.masks().withholdNewColumns();
     }
 
     private List<FieldLine> linesOf(Table table) {
@@ -120,14 +132,14 @@ final class FieldMasks implements Masks {
     }
 
     private List<AppliedMask> earlier(Table table) {
-        LastRun last = groundwork.lastGuarded();
+        LastRun last = context.lastEnforced();
         return last == null ? List.of() : last.masksOf(table.name());
     }
 
     @Override
     public void requireSound(Function<Table, LineReader> documents) {
         rows = documents;
-        groundwork.requireNoProblems();
+        context.requireNoProblems();
         if (!guarded()) {
             return;
         }
@@ -135,21 +147,21 @@ final class FieldMasks implements Masks {
         reportUnmatchedLines();
         for (Table table : surveys.keySet()) {
             maskOf(table)
-                    .lostOverExempt(earlier(table))
-                    .forEach(mask -> groundwork.problem(
+                    .removedOverExempt(earlier(table))
+                    .forEach(mask -> context.problem(
                             table.name() + "." + mask.path().substring(1) + " was masked with " + mask.rule()
                                     + " in the last run, and has no line now. Restore it, or write keep."));
         }
         if (!withholds() && surveys.values().stream().anyMatch(survey -> survey.top.undecided)) {
-            groundwork.problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
+            context.problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
         }
-        groundwork.requireNoProblems();
+        context.requireNoProblems();
     }
 
     private boolean needsSurvey(Table table) {
         List<AppliedMask> earlier = earlier(table);
         return !earlier.contains(FieldsWithoutLine.ALL_DECIDED)
-                || maskOf(table).cameOrWent(earlier).findAny().isPresent()
+                || maskOf(table).addedOrRemoved(earlier).findAny().isPresent()
                 || (!withholds()
                         && earlier.stream().anyMatch(mask -> mask.rule().equals(AppliedMask.UNDECIDED)));
     }
@@ -161,7 +173,7 @@ final class FieldMasks implements Masks {
             mask.documents().found().reset(linesOf(table));
             FieldSurvey survey =
                     new FieldSurvey(linesOf(table), mask.documents().found());
-            documents.apply(table).forEach(survey::take);
+            documents.apply(table).forEach(survey::addDocument);
             if (!earlier(table).isEmpty() && !earlier(table).contains(FieldsWithoutLine.ALL_DECIDED)) {
                 mask.reshaped(survey.reshaped);
             }
@@ -215,7 +227,7 @@ final class FieldMasks implements Masks {
         if (keeps.isEmpty()) {
             notices.add(entry.key() + " matches nothing yet: " + why + ".");
         } else {
-            groundwork.problem(entry.key() + " matches nothing: " + why + ". If it is misspelt, " + keeps.get(0)
+            context.problem(entry.key() + " matches nothing: " + why + ". If it is misspelt, " + keeps.get(0)
                     + " may let the real field leave. Correct the line" + remedy + ".");
         }
     }
@@ -232,16 +244,16 @@ final class FieldMasks implements Masks {
         if (newFields == null) {
             source.tables().forEach(each -> survey(each, rows));
             if (!survey(table, rows).top.undecided) {
-                survey(table, rows).take(document);
+                survey(table, rows).addDocument(document);
             }
-            newFields = Groundwork.refusal(List.of(undecidedFields()));
+            newFields = MaskContext.refusal(List.of(undecidedFields()));
         }
         return newFields;
     }
 
     private String undecidedFields() {
-        return FieldSuggestions.of(surveys, groundwork.rules()).stream()
-                .map(line -> "\n  " + groundwork.key() + ".mask." + line.key() + "=" + line.rule())
+        return FieldSuggestions.of(surveys, context.rules()).stream()
+                .map(line -> "\n  " + context.key() + ".mask." + line.key() + "=" + line.rule())
                 .collect(joining(
                         "",
                         "These fields have no rule. Add these lines, with keep as the rule where the values may leave as they are:",
@@ -250,14 +262,14 @@ final class FieldMasks implements Masks {
 
     @Override
     public boolean guarded() {
-        return groundwork.guarded();
+        return context.enforced();
     }
 
     @Override
     public List<String> notices() {
         List<String> all = new ArrayList<>(notices);
         if (withholds()) {
-            collections.forEach((name, mask) -> Groundwork.withheldNotice(
+            collections.forEach((name, mask) -> MaskContext.withheldNotice(
                             name, mask.documents().found().undecided().stream().map(path -> path.substring(1)))
                     .ifPresent(all::add));
         }
@@ -282,7 +294,7 @@ final class FieldMasks implements Masks {
     @Override
     public TableMask of(TableName name) {
         Table table = source.table(name).orElseThrow();
-        return guarded() ? maskOf(table) : new TableMask(table, table, Map.of(), List.of(), groundwork.rules());
+        return guarded() ? maskOf(table) : new TableMask(table, table, Map.of(), List.of(), context.rules());
     }
 
     @Override
@@ -296,7 +308,7 @@ final class FieldMasks implements Masks {
     /** A mask on a new collection outdates nothing, unless that may be an old one that was renamed. */
     @Override
     public boolean outdatesRuns() {
-        LastRun last = groundwork.last();
+        LastRun last = context.last();
         return last != null
                 && collections.entrySet().stream()
                         .anyMatch(each -> each.getValue().remasksAny(last.masksOf(each.getKey()))
@@ -312,12 +324,12 @@ final class FieldMasks implements Masks {
                 survey(table, probe::rows);
             } else {
                 FieldSurvey survey = new FieldSurvey(List.of(), new FieldsWithoutLine(List.of()));
-                probe.sample(table).forEach(survey::take);
+                probe.sample(table).forEach(survey::addDocument);
                 surveys.put(table, survey);
             }
         }
         reportUnmatchedLines();
         suggested = true;
-        return FieldSuggestions.of(surveys, groundwork.rules());
+        return FieldSuggestions.of(surveys, context.rules());
     }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -27,12 +28,12 @@ public record LastRun(
         return masks.getOrDefault(table, List.of());
     }
 
-    Stream<AppliedMask> masksOf(ColumnName name) {
+    public Stream<AppliedMask> masksOf(ColumnName name) {
         return masksOf(name.table()).stream().filter(mask -> mask.column().equals(name.column()));
     }
 
     /** Whether it had this same column, and not a dropped one of that name. */
-    boolean had(TableName name, Column column) {
+    public boolean had(TableName name, Column column) {
         return catalog.table(name)
                 .flatMap(table -> table.column(column.name()))
                 .filter(old -> !sameSource || old.number() == column.number())

@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.masking.value.SqlText;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's definition for the manifest, without anything that quotes or constrains a masked column's original values.
  */
-final class MaskedDefinition {
+public final class MaskedDefinition {
     private static final Pattern CONSTANT = Pattern.compile("([A-Z ]*+')((?:[^']|'')*+)('(?:::[^']++)?)|-?[\\d.]++");
 
     private MaskedDefinition() {}
@@ -23,7 +24,7 @@ final class MaskedDefinition {
      *
      * @param withheld generated columns that the target is to compute
      */
-    static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld) {
+    public static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld) {
         List<Column> columns = table.columns().stream()
                 .map(column ->
                         withheld.contains(column.name()) ? column.withhold() : column(column, masks.get(column.name())))

@@ -2,6 +2,7 @@ package dev.recordferry.masking;
 
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.database.Engine;
+import dev.recordferry.masking.policy.MaskContext;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
@@ -28,11 +29,11 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
             List<TableListing> all,
             Catalog source,
             @Nullable LastRun last,
-            SourceProbe.Provider prober) {
-        Groundwork groundwork = Groundwork.of(settings, all, last);
+            SourceProbe.Provider probes) {
+        MaskContext context = MaskContext.of(settings, all, last);
         return Engine.has(source.engine(), Engine.Trait.DOCUMENTS)
-                ? new FieldMasks(groundwork, all, source)
-                : new ColumnMasks(groundwork, all, source, prober);
+                ? new FieldMasks(context, all, source)
+                : new ColumnMasks(context, all, source, probes);
     }
 
     /**

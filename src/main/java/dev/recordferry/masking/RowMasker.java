@@ -1,5 +1,9 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.masking.value.MaskKeys;
+import dev.recordferry.masking.value.RowBuffer;
+import dev.recordferry.masking.value.UnsuitableRuleException;
+import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
@@ -22,13 +26,13 @@ public final class RowMasker {
      * Detects two different values with the same masked result. Of the originals it stores only digests of keyed
      * hashes.
      */
-    private record CollisionCheck(Keys keys, DigestSet originals, DigestSet results) {
+    private record CollisionCheck(MaskKeys keys, DigestSet originals, DigestSet results) {
         /** One original may have several results, in different row groups. */
         boolean collides(byte[] line, int from, int to, ValueMask mask) {
-            Output out = new Output();
+            RowBuffer out = new RowBuffer();
             mask.write(line, from, to, out);
             byte[] result = out.take();
-            Keys.Hash hash = keys.hash(line, from, to);
+            MaskKeys.Hash hash = keys.hash(line, from, to);
             return !Lines.isNull(result, 0, result.length)
                     && originals.add(ByteBuffer.allocate(16 + result.length)
                             .putLong(hash.high())
@@ -52,10 +56,10 @@ public final class RowMasker {
     private final boolean grouped;
     private final Map<String, Field[]> byMembership = new ConcurrentHashMap<>();
 
-    RowMasker(TableMask table, Map<String, ColumnMask> columns, Supplier<Keys> keys, Scratch scratch) {
+    RowMasker(TableMask table, Map<String, ColumnMask> columns, Supplier<MaskKeys> keys, Scratch scratch) {
         Map<String, CollisionCheck> checks = new ConcurrentHashMap<>();
         this.table = table;
-        this.collisionCheckOf = column -> column.watched()
+        this.collisionCheckOf = column -> column.checksCollisions()
                 ? checks.computeIfAbsent(
                         column.column(),
                         first -> new CollisionCheck(keys.get(), new DigestSet(scratch, 0), new DigestSet(scratch, 0)))
@@ -72,7 +76,7 @@ public final class RowMasker {
         boolean keys = batch.operation() == Operation.DELETE;
         Field[] fields = keys ? ofKeys : ofRows;
         if (fields.length > 0) {
-            Output out = new Output();
+            RowBuffer out = new RowBuffer();
             for (Row row : batch.rows()) {
                 row.replaceLine(mask(row.line(), grouped && !keys ? fieldsFor(row) : fields, out));
             }
@@ -94,7 +98,7 @@ public final class RowMasker {
                         first -> fields(table.table().columnNames(), table.columnsFor(first), collisionCheckOf));
     }
 
-    private byte[] mask(byte[] line, Field[] fields, Output out) {
+    private byte[] mask(byte[] line, Field[] fields, RowBuffer out) {
         int copied = 0;
         int start = 0;
         int position = 0;
@@ -117,15 +121,15 @@ public final class RowMasker {
     }
 
     /** Returns whether the value collides with another. */
-    private boolean write(Field field, byte[] line, int start, int end, Output out) {
+    private boolean write(Field field, byte[] line, int start, int end, RowBuffer out) {
         try {
             field.mask().write(line, start, end, out);
             return field.collisions() != null && field.collisions().collides(line, start, end, field.mask());
         } catch (Refusal refusal) {
             throw refusal.error;
         } catch (RuntimeException e) {
-            String reason = e instanceof Unsuited unsuited
-                    ? unsuited.why()
+            String reason = e instanceof UnsuitableRuleException unsuitable
+                    ? unsuitable.reason()
                     : "it failed with " + e.getClass().getName() + ", whose message is not shown";
             throw new FerryException(
                     "Cannot mask " + table.table().name() + "." + field.column().column() + " with "
@@ -136,11 +140,11 @@ public final class RowMasker {
     }
 
     /** Carries an error whose message may be shown, unlike that of any other exception from a mask, which may quote the value. */
-    static final class Refusal extends RuntimeException {
+    public static final class Refusal extends RuntimeException {
         private static final long serialVersionUID = 1L;
         private final FerryException error;
 
-        Refusal(FerryException error) {
+        public Refusal(FerryException error) {
             this.error = error;
         }
     }

@@ -1,5 +1,6 @@
 package dev.recordferry.masking;
 
+import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
@@ -50,7 +51,7 @@ public interface SourceProbe {
     /** Sampled rows in which this column, and perhaps others, have masked values. */
     record Trial(String column, List<byte[]> rows) {
         /** The rows with the tried mask, and with those of other columns, since a check may read several. */
-        static Trial of(
+        public static Trial of(
                 Table table, ColumnMask tried, List<List<@Nullable String>> rows, Map<ColumnName, ColumnMask> masks) {
             List<@Nullable ColumnMask> byPosition = new ArrayList<>();
             ColumnName.allOf(table)

@@ -5,6 +5,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.MaskKeys;
 import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.FerryException;
@@ -23,21 +26,22 @@ import org.apache.commons.lang3.StringUtils;
 /** The masks of one table, which may be none. */
 public class TableMask {
     /** The rule that the manifest records for a generated column that is sent as NULL. */
-    static final String WITHHELD = "withheld";
+    public static final String WITHHELD = "withheld";
 
-    static final int PREVIEW_WIDTH = 60;
+    public static final int PREVIEW_WIDTH = 60;
 
     private final Table original;
     private final Table table;
     private final Map<String, ColumnMask> columns;
-    private final List<UserType> relaxed;
+    private final List<UserType> relaxedDomains;
     private final Rules rules;
 
-    TableMask(Table original, Table table, Map<String, ColumnMask> columns, List<UserType> relaxed, Rules rules) {
+    public TableMask(
+            Table original, Table table, Map<String, ColumnMask> columns, List<UserType> relaxed, Rules rules) {
         this.original = original;
         this.table = table;
         this.columns = columns;
-        this.relaxed = relaxed;
+        this.relaxedDomains = relaxed;
         this.rules = rules;
     }
 
@@ -61,7 +65,7 @@ public class TableMask {
      *
      * @param membership a 1 or 0 for each of the {@link #conditions}
      */
-    Map<String, ColumnMask> columnsFor(String membership) {
+    public Map<String, ColumnMask> columnsFor(String membership) {
         return columns;
     }
 
@@ -83,7 +87,7 @@ public class TableMask {
     public List<AppliedMask> describe() {
         return table.columns().stream()
                 .flatMap(column -> column.withheld()
-                        ? Stream.of(new AppliedMask(column.name(), "", WITHHELD, Keys.digest(WITHHELD)))
+                        ? Stream.of(new AppliedMask(column.name(), "", WITHHELD, MaskKeys.digest(WITHHELD)))
                         : Stream.ofNullable(columns.get(column.name())).flatMap(ColumnMask::describe))
                 .toList();
     }
@@ -99,13 +103,13 @@ public class TableMask {
 
     /** The unique keys of the source in which masked rows could collide. */
     public List<List<String>> uniqueSets() {
-        return new Uniqueness(original)
-                .plainSets().stream()
+        return new UniqueColumns(original)
+                .plainKeys().stream()
                         .filter(set -> set.stream()
                                 .map(columns::get)
                                 .anyMatch(mask -> mask != null
                                         && (dependsOnRow(mask.column())
-                                                || mask.masker().distinct() != Masker.Distinct.ONE_TO_ONE)))
+                                                || mask.masker().distinct() != CompiledRule.Distinct.ONE_TO_ONE)))
                         .toList();
     }
 
@@ -142,13 +146,13 @@ public class TableMask {
                         original.constraints().stream()
                                 .filter(constraint -> !table.constraints().contains(constraint))
                                 .map(Constraint::name),
-                        relaxed.stream().map(domain -> "the checks of the domain " + domain.name()))
+                        relaxedDomains.stream().map(domain -> "the checks of the domain " + domain.name()))
                 .toList();
     }
 
     /** The domains that are published without their checks, since masked values need not satisfy them. */
-    List<UserType> relaxed() {
-        return relaxed;
+    List<UserType> relaxedDomains() {
+        return relaxedDomains;
     }
 
     private static Map<String, Set<AppliedMask>> byColumn(List<AppliedMask> masks) {

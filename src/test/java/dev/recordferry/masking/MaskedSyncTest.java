@@ -12,13 +12,13 @@ import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 
 /** A sync whose exporter has a secret. Every value that must not leave holds the word {@link #MARKER}. */
-abstract class MaskedSyncTest extends SyncTest {
+public abstract class MaskedSyncTest extends SyncTest {
     static final String MARKER = "canary";
     static final String SECRET = "only-for-tests-0123456789abcdef";
-    static final String LINE = "recordferry.exporters.primary.mask.";
+    public static final String LINE = "recordferry.exporters.primary.mask.";
 
     /** Sets lines such as {@code person.email=email}; one with no rule is removed. */
-    void mask(String... lines) {
+    public void mask(String... lines) {
         sync.exporter("maskSecret", SECRET);
         for (String line : lines) {
             sync.exporter(
@@ -28,7 +28,7 @@ abstract class MaskedSyncTest extends SyncTest {
     }
 
     /** Adds the lines that a command proposed. */
-    void paste(Result said) {
+    public void paste(Result said) {
         said.output()
                 .lines()
                 .map(line -> StringUtils.substringBefore(line, " # ").strip())
@@ -37,7 +37,7 @@ abstract class MaskedSyncTest extends SyncTest {
     }
 
     /** Exports, imports and verifies, with no marker in the bucket or the output. */
-    void ferryMasked() {
+    public void ferryMasked() {
         assertClean(sync.export());
         assertClean(sync.importRuns());
         sync.command("verify").succeeded();
@@ -45,7 +45,7 @@ abstract class MaskedSyncTest extends SyncTest {
     }
 
     /** The export is refused for its settings, says all of this, and writes nothing. */
-    Result refused(String... words) {
+    public Result refused(String... words) {
         List<Path> before = sync.files();
         Result result = sync.command("export").failed(2, words);
         assertThat(sync.files()).isEqualTo(before);
@@ -56,17 +56,17 @@ abstract class MaskedSyncTest extends SyncTest {
         sync.files().forEach(file -> assertClean(Sync.text(file), file));
     }
 
-    static Result assertClean(Result result) {
+    public static Result assertClean(Result result) {
         assertClean(result.output(), "the output");
         return result;
     }
 
-    static void assertClean(String text, Object place) {
+    public static void assertClean(String text, Object place) {
         assertThat(text).as(place.toString()).doesNotContainIgnoringCase(MARKER).doesNotContain(SECRET);
     }
 
     /** Builds a plugin with the rule {@code own}, whose class has these members besides its name. */
-    void installRule(String members) throws IOException {
+    public void installRule(String members) throws IOException {
         sync.write(
                 "own/Own.java",
                 "import dev.recordferry.model.*; public class Own implements dev.recordferry.api.MaskRule {"

@@ -1,0 +1,34 @@
+package dev.recordferry.masking.classify;
+
+import dev.recordferry.masking.rules.Rules;
+import java.util.List;
+
+/**
+ * What a column or field seems to contain.
+ *
+ * @param rules the best first; {@code keep} is never combined with others
+ * @param reason a few words that quote no data
+ * @param firm whether it is based on a name, a type or a known format, and not only on the distribution of the values
+ */
+public record Guess(List<String> rules, String reason, boolean firm) {
+    public static Guess of(String reason, String... rules) {
+        return new Guess(List.of(rules), reason, true);
+    }
+
+    public static Guess keep(String reason) {
+        return of(reason, Rules.KEEP);
+    }
+
+    public static Guess weak(String reason, String... rules) {
+        return new Guess(List.of(rules), reason, false);
+    }
+
+    public boolean keeps() {
+        return rules.contains(Rules.KEEP);
+    }
+
+    /** Whether it is known to be personal or secret. */
+    public boolean personal() {
+        return firm && !keeps();
+    }
+}

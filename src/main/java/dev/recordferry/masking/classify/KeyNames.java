@@ -1,0 +1,61 @@
+package dev.recordferry.masking.classify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.masking.nested.JsonText;
+import dev.recordferry.masking.rules.EnglishWords;
+import dev.recordferry.model.DataType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Distinguishes a program's identifiers, such as field names, from data, such as people's names. */
+public final class KeyNames {
+    private static final class People {
+        static final Set<String> FIRST = words(EnglishWords.get().lowerFirstNames);
+        static final Set<String> LAST = words(EnglishWords.get().lowerLastNames);
+
+        private static Set<String> words(byte[][] words) {
+            return Arrays.stream(words).map(word -> new String(word, UTF_8)).collect(toSet());
+        }
+    }
+
+    private KeyNames() {}
+
+    /** Whether a key looks like an id, an address or a person's name. */
+    public static boolean isData(String key) {
+        return !JsonText.FIELD_NAME.matcher(key).matches()
+                || ValueFormats.random(key)
+                || (isPerson(key) && !isKnown(key));
+    }
+
+    /** Whether a key is one of the words that schemas commonly use. */
+    public static boolean isKnown(String key) {
+        String name = NameHints.words(key);
+        return Arrays.stream(name.split("_", -1)).noneMatch(word -> isPerson(word) && !known(word)) && known(name);
+    }
+
+    /** Whether a text is like {@code Ann}, {@code ann.smith} or {@code annsmith7}. */
+    static boolean isPerson(String text) {
+        String name = NameHints.words(text).replace("_", "");
+        return People.FIRST.contains(name)
+                || IntStream.range(1, Math.min(name.length(), 12))
+                        .anyMatch(end -> People.LAST.contains(name.substring(end))
+                                && (end == 1 ? name.length() > 5 : People.FIRST.contains(name.substring(0, end))));
+    }
+
+    private static boolean known(String name) {
+        return NameHints.of("", name, DataType.Kind.TEXT).isPresent()
+                || List.of(
+                                NameHints.CODE,
+                                NameHints.LABEL,
+                                NameHints.QUANTITY,
+                                NameHints.EVENT_TIME,
+                                NameHints.PEOPLE,
+                                NameHints.SETTING_VALUE)
+                        .stream()
+                        .anyMatch(words -> words.test(name));
+    }
+}

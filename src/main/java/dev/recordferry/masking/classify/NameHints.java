@@ -1,0 +1,229 @@
+package dev.recordferry.masking.classify;
+
+import dev.recordferry.masking.rules.ConstantFormat;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Table;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
+/** What the names of columns and tables imply, in English and for the commonest words in some other languages. */
+public final class NameHints {
+    private record Hint(Predicate<String> name, Guess guess) {
+        Hint(String what, String rules, String words) {
+            this(anywhere(words), Guess.of("named like " + what, StringUtils.split(rules)));
+        }
+    }
+
+    /** Values that a program compares with its own constants. */
+    static final Predicate<String> CODE = ending(
+            "[a-z]*type|kind|[a-z]*status|state|locale|lang|language|currency|(?:currency|country|language|lang|status|reason)_code"
+                    + "|role|permission|privilege|scope|code_name|category|class|class_name|model|app_label|action|event|verb"
+                    + "|method|mode|format|level|severity|priority|visibility|membership|provider|protocol|algorithm|queue"
+                    + "|encoding|charset|mime|time_zone|tz|country_id|attribute_code|unit|version|theme|taxonomy|discriminator|verified|confirmed|enabled|approved"
+                    + "|(?:service|queue|event|type|role|permission|table|column|field)_name|typ|tipo|estado|statut|etat|stato"
+                    + "|sprache|idioma|langue|rolle|rol|waehrung|wahrung|moneda");
+
+    /** The key of a key/value table. */
+    static final Predicate<String> SETTING = whole(
+            "k|key|var|variable|setting|option|(?:meta|option|setting|config|param|parameter|property|attribute|pref|preference|variable)_(?:key|name)");
+
+    static final Predicate<String> SETTING_VALUE = ending("v|val|value|wert|valor|valeur");
+    public static final Predicate<String> IDENTIFIER = ending("id|uuid|guid|ulid|pk|fk|checksum");
+    static final Predicate<String> LABEL = ending("name|code|title|label|slug|key|id|country|nom|nombre|bezeichnung");
+
+    static final Predicate<String> EVENT_TIME = ending("at|on|ts|time|timestamp|ms|epoch|until|since")
+            .or(anywhere(
+                    "created?|creation|updated?|modified|deleted|expir[a-z]*|start|end|due|valid|last|next|applied"));
+
+    public static final Predicate<String> QUANTITY = ending(
+                    "id|by|index|idx|order|parent|group|depth|step|port|year|month|day")
+            .or(anywhere(
+                            "[a-z]*count|counter|num_of|^num(?=_)|total|sum|qty|quantity|amount|price|cost|fee|rate|ratio|percent|percentage"
+                                    + "|score|rating|rank|position|ordering|sequence|seq|revision|attempt|retry|retries|size|length|width"
+                                    + "|height|byte|duration|interval|timeout|latency|second|minute|hour|limit|threshold|offset|zoom|flag"
+                                    + "|stock|anzahl|menge|preis|cantidad|precio|prix|quantite")
+                    .and(ending("account").negate()));
+
+    /** Tables whose keys are the secrets themselves. */
+    static final Predicate<String> SECRETS_TABLE =
+            ending("[a-z]*session|[a-z]*token|ticket|nonce|invite|invitation|reset|credential|secret|api_key|code");
+
+    static final Predicate<String> SETTINGS_TABLE = anywhere("config|configuration|setting");
+    /** Ids that stand for a person or a device outside the database too. */
+    static final Predicate<String> TRACKING_ID = anywhere("gravatar|avatar|device|visitor|e_mail|phone");
+
+    static final Predicate<String> LOOKUP_TABLE =
+            ending("role|type|kind|permission|privilege|capabilit(?:y|ie)|status|state|categor(?:y|ie)|language|locale"
+                    + "|countr(?:y|ie)|currenc(?:y|ie)|unit|priorit(?:y|ie)|plan|tier|genre|auth_group|scope");
+
+    static final Predicate<String> MIGRATION_TABLE = whole(
+            "(?:(?:schema|data|db|django|knex|prisma|sqlx|typeorm|kysely|drizzle|gorp|seaql|diesel_schema|mikro_orm)_)?"
+                    + "migration(?:_lock|_version|_history|_model|_log)?|[a-z_]*schema_(?:version|history|info)"
+                    + "|database_change_log(?:_lock)?|alembic_version|ar_internal_metadata|ef_migrations_history"
+                    + "|sequelize_meta|goose_db_version|doctrine_migration_version|phinxlog|applied_schema_delta");
+
+    static final Predicate<String> PEOPLE = anywhere(
+            "user|customer|client|person|people|account|employee|staff|contact|member|patient|student|author|profile"
+                    + "|subscriber|guest|owner|recipient|sender|kunde|kunden|benutzer|mitarbeiter|cliente|usuario|utilisateur");
+
+    private static final Predicate<String> SORTS = LOOKUP_TABLE.or(ending("group|segment"));
+
+    /** The last word in the name of a number that describes a personal value, such as its id or length. */
+    private static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
+
+    private static final Hint BIRTH = new Hint(
+            "a date of birth",
+            "date number",
+            "birth|[a-z]*birth_(?:date|day|year)|dob|bday|born|death|geburt[a-z]*|geboren|geboorte[a-z]*|naissance"
+                    + "|nacimiento|nascimento|nascita|urodzenia");
+    private static final Hint OFFICIAL = new Hint(
+            "an official or account number",
+            "characters digits",
+            "ssn|national_id|tax_id|tax_number|vat_(?:id|number)|iban|(?:social_security|national_insurance|passport"
+                    + "|drivers?_licen[cs]e|bank_account|credit_card)(?:_number|_no)?|account_(?:number|no)|routing_number"
+                    + "|card_number|card_no|cc_number|cvv|cvc|licen[cs]e_plate|imei|nhs|dni|nif|cpf|bsn|pesel"
+                    + "|(?:telegram|facebook|twitter|google|discord|steam|advertising)_(?:user_)?id"
+                    + "|codice_fiscale|steuer_(?:id|nummer)|konto_nummer|ausweis[a-z]*");
+    private static final Hint SENSITIVE = new Hint(
+            "a sensitive trait",
+            "text",
+            "gender|sex|sexual|religion|ethnicity|race|nationality|marital|blood|diagnosis|disability|hiv|geschlecht|sexo|sexe");
+
+    /** The hints that apply to numeric columns too. */
+    private static final List<Hint> NUMERIC = List.of(
+            new Hint("a secret code", "hash", "otp|totp|pin|(?:verification|confirmation|recovery|reset|backup)_code"),
+            new Hint("an IP address", "ip hash", "ip|ip_addr|ip_address|ipv|remote_addr"),
+            new Hint(
+                    "a phone number",
+                    "phone digits",
+                    "(?:tele|cell|mobile|home|work|office|contact|customer|user)?phone(?:_number|_no)?|mobile|fax|tel"
+                            + "|msisdn|pager|telefo+n[a-z]*|handy|movil|celular|portable"),
+            new Hint(
+                    "a postcode",
+                    "characters digits",
+                    "zip|zip_code|post_code|postal|postal_code|plz|postleitzahl|cep"),
+            new Hint(
+                    "a coordinate",
+                    "coordinate number",
+                    "lat|lon|lng|latitude?|longitude?|coord|coordinate|breitengrad|laengengrad"),
+            new Hint("a map tile", "hash", "tile|geo_hash|quad_key"),
+            new Hint("a personal figure", "number", "salary|salarie|wage|income|balance|age|gehalt|salario|salaire"),
+            BIRTH,
+            OFFICIAL);
+
+    private static final List<Hint> TEXTUAL = List.of(
+            new Hint(
+                    "a secret",
+                    "hash",
+                    "[a-z]*password[a-z]*|pass|passwd|pwd|pw_hash|pass_phrase|pass_hash|[a-z]*secret|[a-z]*token(?:_hash)?"
+                            + "|(?:api|private|access|secret|encryption|signing|activation|session|auth|license)_key|session_id"
+                            + "|credential|salt|nonce|cookie|passwort|kennwort|contrasena|senha|mot_de_passe|wachtwoord"),
+            new Hint("an email address", "email", "[a-z]*e_mail(?:_address)?|mail|correo|courriel"),
+            new Hint(
+                    "a first name",
+                    "first_name",
+                    "[a-z]*first_name|given_name|middle_name|fore_name|fname|vorname|prenom|voornaam"),
+            new Hint(
+                    "a last name",
+                    "last_name",
+                    "[a-z]*last_name|sur_name|family_name|maiden_name|lname|nachname|apellido|cognome|sobrenome|achternaam"),
+            new Hint(
+                    "a user name",
+                    "username",
+                    "user_name|nick_name|nick|nice_name|screen_name|login$|handle|local_part|benutzer_name|usuario|pseudo"),
+            new Hint(
+                    "a person's name",
+                    "name",
+                    "(?:full|real|legal|display|contact|customer|person|patient|employee|holder|recipient|billing|shipping"
+                            + "|author|sender|owner)_name|card_holder"),
+            new Hint("a URL", "url", "url|uri|website|homepage|referr?er"),
+            new Hint(
+                    "an address",
+                    "address",
+                    "[a-z]*address|address_line|addr|street|strasse|anschrift|adresse|direccion|calle|indirizzo|endereco"),
+            new Hint("a city", "city", "city|town|stadt|ort|wohnort|ville|ciudad|cidade|citta"),
+            new Hint("a company", "company", "company|employer|firma|empresa|entreprise|societe"));
+
+    private static final Predicate<String> ACTOR =
+            ending("by|(?:user|author|owner|creator|sender|recipient|assignee|actor|reviewer|approver)(?:_id)?");
+
+    private NameHints() {}
+
+    /** The rules that a column's name suggests, the best first. Empty if it suggests none. */
+    public static List<String> of(Table table, Column column) {
+        return ConstantFormat.isTinyintBoolean(column.type())
+                ? List.of()
+                : of(
+                                words(table.name().name()),
+                                words(column.name()),
+                                column.type().kind())
+                        .map(Guess::rules)
+                        .orElse(List.of());
+    }
+
+    /** For names as {@link #words} returns them. A column called just {@code name} counts in a table of people. */
+    public static Optional<Guess> of(String table, String name, DataType.Kind kind) {
+        return switch (kind) {
+            case BOOLEAN, ENUM, TIME -> Optional.empty();
+            case DATE, TIMESTAMP, TIMESTAMP_TZ -> first(List.of(BIRTH), name);
+            case INTEGER, DECIMAL, FLOAT ->
+                CODE.test(name) ? Optional.empty() : first(ABOUT.test(name) ? List.of(OFFICIAL) : NUMERIC, name);
+            case UUID -> first(List.of(ABOUT.test(name) ? OFFICIAL : TEXTUAL.get(0)), name);
+            default -> {
+                if (name.equals("name") && PEOPLE.test(table) && !SORTS.test(table)) {
+                    yield Optional.of(Guess.of("the name in a table of people", "name", "username"));
+                }
+                yield first(List.of(SENSITIVE), name)
+                        .or(() -> CODE.test(name)
+                                ? Optional.empty()
+                                : first(NUMERIC, name).or(() -> first(TEXTUAL, name)));
+            }
+        };
+    }
+
+    /** Whether a text column of this name records who did something, by a user name or by an id. */
+    static boolean actor(String name) {
+        return ACTOR.test(name);
+    }
+
+    static boolean sensitive(String name) {
+        return SENSITIVE.name().test(name);
+    }
+
+    /** {@code homeTéléphone2} as {@code home_telephone}. */
+    public static String words(String name) {
+        String plain = StringUtils.stripAccents(name).replace("ß", "ss");
+        return String.join(
+                        "_",
+                        StringUtils.split(String.join(" ", StringUtils.splitByCharacterTypeCamelCase(plain))
+                                .replaceAll("\\P{L}", " ")))
+                .toLowerCase(Locale.ROOT);
+    }
+
+    private static Optional<Guess> first(List<Hint> hints, String name) {
+        return hints.stream().filter(hint -> hint.name().test(name)).findFirst().map(Hint::guess);
+    }
+
+    private static Predicate<String> anywhere(String words) {
+        return find("(?:^|_)", words, "(?:_|$)");
+    }
+
+    private static Predicate<String> ending(String words) {
+        return find("(?:^|_)", words, "$");
+    }
+
+    private static Predicate<String> whole(String words) {
+        return find("^", words, "$");
+    }
+
+    /** The words may be written without underscores, and be plural. */
+    private static Predicate<String> find(String before, String words, String after) {
+        return Pattern.compile(before + "(?:" + words.replaceAll("_(?!])", "_?") + ")(?:e?s)?" + after)
+                .asPredicate();
+    }
+}

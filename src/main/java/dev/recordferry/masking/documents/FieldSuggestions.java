@@ -1,0 +1,202 @@
+package dev.recordferry.masking.documents;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.masking.Suggestion;
+import dev.recordferry.masking.classify.Classifier;
+import dev.recordferry.masking.classify.Guess;
+import dev.recordferry.masking.classify.KeyNames;
+import dev.recordferry.masking.documents.FieldSurvey.Field;
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.ColumnName;
+import dev.recordferry.model.DataType.Kind;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Suggests lines that cover every undecided field of the surveyed documents. No line names a key that may be data. */
+public final class FieldSuggestions {
+    private static final String HASH = "hash";
+
+    /** If more new members than this each occur in only one document, their keys are treated as data. */
+    private static final int FEW_KEYS = 5;
+
+    private final Rules rules;
+    private final List<Suggestion> lines = new ArrayList<>();
+
+    /**
+     * Texts that are masked somewhere, with the rule. Where they occur again they are references, or keys that are
+     * data.
+     */
+    private final Map<String, String> maskedTexts = new HashMap<>();
+
+    private FieldSuggestions(Rules rules) {
+        this.rules = rules;
+    }
+
+    public static List<Suggestion> of(Map<Table, FieldSurvey> surveys, Rules rules) {
+        FieldSuggestions all = new FieldSuggestions(rules);
+        surveys.values().forEach(survey -> all.maskedTexts.putAll(survey.maskedTexts));
+        // The first pass finds the texts that the lines would mask.
+        for (int pass = 0; pass < 2; pass++) {
+            all.lines.clear();
+            surveys.forEach((collection, survey) -> all.suggest(collection, List.of(), survey.top, false));
+        }
+        return all.lines;
+    }
+
+    /** @param masked whether a line above it is suggested, which would mask all that has no line of its own */
+    private void suggest(Table collection, List<String> keys, Field field, boolean masked) {
+        List<String> names = fieldNames(field, keys.isEmpty());
+        boolean unique = CollectionDefinition.uniqueFields(collection)
+                .anyMatch(other -> !keys.isEmpty() && FieldLine.overlap(other, keys));
+        Optional<Guess> guess = byValues(collection, keys, field, unique);
+        if (field.overflowed
+                || field.members.entrySet().stream()
+                        .anyMatch(member -> member.getValue().undecided && !names.contains(member.getKey()))
+                || (guess.filter(Guess::keeps).isPresent() && !field.members.isEmpty())) {
+            guess = Optional.of(Guess.of(
+                    "has keys that may be data; all that no other line names is masked, keys too",
+                    !unique && !keys.isEmpty() && holdsOnlyText(field) ? "text" : HASH));
+        } else if (guess.isEmpty() && field.members.isEmpty() && !keys.isEmpty()) {
+            guess = Optional.of(
+                    field.holdsFlagOrId ? Guess.keep("a flag or an id") : Guess.of("no values to judge by", HASH));
+        }
+        guess.ifPresent(found -> lines.add(new Suggestion(
+                collection.name(), key(collection, keys), found.rules().get(0), found.reason())));
+        boolean covered = masked || guess.isPresent();
+        // Once a line names one member, flags and ids beside it need none.
+        boolean hasLines =
+                names.stream().map(field.members::get).anyMatch(member -> member.undecided && !needsNoLine(member));
+        field.members.forEach((name, member) -> {
+            if (names.contains(name)
+                    && (covered
+                            || (member.undecided
+                                    && !(hasLines && needsNoLine(member) && DocumentWalker.namesAField(name))))) {
+                suggest(
+                        collection,
+                        Stream.concat(keys.stream(), Stream.of(name)).toList(),
+                        member,
+                        covered);
+            }
+        });
+    }
+
+    private static boolean needsNoLine(Field field) {
+        return field.values.isEmpty() && field.members.isEmpty() && !field.holdsGeometry && !field.overflowed;
+    }
+
+    private static boolean holdsOnlyText(Field field) {
+        return Set.of(Kind.TEXT).containsAll(field.values.keySet())
+                && !field.holdsFlagOrId
+                && field.members.values().stream().allMatch(FieldSuggestions::holdsOnlyText);
+    }
+
+    /**
+     * The keys of an object that are field names: well-known ones, and those that recur in objects of a stable
+     * structure.
+     */
+    private List<String> fieldNames(Field object, boolean top) {
+        Set<String> keys = object.members.keySet();
+        if (top) {
+            return keys.stream().filter(key -> !DocumentWalker.isData(key)).toList();
+        }
+        long rare = object.members.values().stream()
+                .filter(member -> member.occurrences == 1)
+                .count();
+        long data = keys.stream()
+                .filter(key -> KeyNames.isData(key) || maskedTexts.containsKey(key))
+                .count();
+        boolean map = object.overflowed || 2 * data >= keys.size();
+        boolean stable = !map
+                && (2 * rare <= keys.size() || keys.stream().anyMatch(KeyNames::isKnown))
+                && object.members.values().stream().anyMatch(member -> member.occurrences >= 0.8 * object.objects);
+        return object.members.entrySet().stream()
+                .filter(member -> !KeyNames.isData(member.getKey()) && !maskedTexts.containsKey(member.getKey()))
+                .filter(member -> (!map
+                                && (KeyNames.isKnown(member.getKey())
+                                        || member.getKey().equals("_id")))
+                        || (stable && member.getValue().occurrences > 1)
+                        || (member.getValue().named && !object.overflowed && rare <= FEW_KEYS))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** For a field with several types, a guess that masks wins. The result's first rule is valid for the field. */
+    private Optional<Guess> byValues(Table collection, List<String> keys, Field field, boolean unique) {
+        if (field.holdsGeometry) {
+            return Optional.of(Guess.of("a place in GeoJSON", unique ? HASH : GeoJson.RULE));
+        }
+        return field.values.keySet().stream()
+                .sorted(Comparator.comparing(kind -> kind != Kind.TEXT))
+                .map(kind -> {
+                    List<String> sample = field.sample(kind);
+                    Guess guess =
+                            Classifier.classify(collection.name().name(), keys.get(keys.size() - 1), kind, sample);
+                    Guess supported = supported(
+                            reference(sample)
+                                    .filter(same -> !same.rules()
+                                            .get(0)
+                                            .equals(guess.rules().get(0)))
+                                    .orElse(guess),
+                            kind,
+                            unique);
+                    if (kind == Kind.TEXT && !supported.keeps() && (unique || guess.personal())) {
+                        remember(sample, supported.rules().get(0), unique);
+                    }
+                    return supported;
+                })
+                .min(Comparator.comparing(Guess::keeps));
+    }
+
+    private void remember(List<String> sample, String rule, boolean unique) {
+        sample.forEach(text -> maskedTexts.merge(text, rule, (earlier, same) -> unique ? rule : earlier));
+    }
+
+    /** The rule that masks most of these values elsewhere. */
+    private Optional<Guess> reference(List<String> sample) {
+        List<String> distinct = sample.stream().distinct().toList();
+        return distinct.stream()
+                .filter(text -> text.length() > 2)
+                .map(maskedTexts::get)
+                .filter(Objects::nonNull)
+                .collect(groupingBy(rule -> rule, TreeMap::new, counting()))
+                .entrySet()
+                .stream()
+                .filter(rule -> 2 * rule.getValue() > distinct.size())
+                .map(rule -> Guess.of("holds values that are masked elsewhere, or must stay distinct", rule.getKey()))
+                .findFirst();
+    }
+
+    private Guess supported(Guess guess, Kind kind, boolean unique) {
+        Kind masked = switch (kind) {
+            case TIMESTAMP_TZ -> Kind.DATE;
+            case OTHER -> Kind.TEXT;
+            default -> kind;
+        };
+        return Guess.of(
+                guess.reason(),
+                guess.rules().stream()
+                        .filter(rule -> rule.equals(Rules.KEEP) || new BsonMask(rule, rules).suits(masked, unique))
+                        .findFirst()
+                        .orElse(HASH));
+    }
+
+    private static String key(Table collection, List<String> keys) {
+        if (keys.isEmpty()) {
+            return new ColumnName(collection.name(), "").inSettings() + "*";
+        }
+        return new ColumnName(collection.name(), keys.get(0)).inSettings()
+                + keys.stream().skip(1).map(key -> "/" + key.replace('@', '?')).collect(joining());
+    }
+}

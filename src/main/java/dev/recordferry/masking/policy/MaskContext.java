@@ -1,0 +1,96 @@
+package dev.recordferry.masking.policy;
+
+import dev.recordferry.config.ExporterSettings;
+import dev.recordferry.config.MaskSettings;
+import dev.recordferry.config.Secret;
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.masking.LastRun;
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.model.Problem;
+import dev.recordferry.model.TableListing;
+import dev.recordferry.model.TableName;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the masks of tables and those of collections both start from, and the problems that either has found.
+ *
+ * @param key the prefix of the exporter's settings
+ * @param groups the conditions of the row groups, by table and group
+ */
+public record MaskContext(
+        MaskSettings masks,
+        String key,
+        @Nullable LastRun last,
+        Rules rules,
+        Map<TableName, SortedMap<String, String>> groups,
+        Set<String> problems) {
+    public static MaskContext of(ExporterSettings settings, List<TableListing> all, @Nullable LastRun last) {
+        MaskSettings masks = settings.masks();
+        String key = settings.pipeline().key();
+        Map<TableName, SortedMap<String, String>> groups = new HashMap<>();
+        for (var group : masks.groups().entrySet()) {
+            group.getValue()
+                    .resolve(all)
+                    .forEach((table, condition) -> groups.computeIfAbsent(
+                                    table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
+                            .put(group.getKey(), condition.value()));
+        }
+        Set<String> problems = new LinkedHashSet<>();
+        Secret secret = masks.secret();
+        if (secret == null && masks.enabled()) {
+            problems.add("Masks need a secret. Put one from `openssl rand -hex 32` into the environment, and add:\n  "
+                    + key + ".maskSecret={{env:MASK_SECRET}}");
+        }
+        // Without a secret nothing is masked, but rules are still validated against columns.
+        Rules rules = new Rules(secret == null ? UUID.randomUUID().toString() : secret.value(), masks.locale());
+        return new MaskContext(masks, key, last, rules, groups, problems);
+    }
+
+    /** Null if no run had masks yet. */
+    public @Nullable LastRun lastEnforced() {
+        return last != null && last.guarded() ? last : null;
+    }
+
+    public boolean enforced() {
+        return masks.enabled() || lastEnforced() != null;
+    }
+
+    public SortedMap<String, String> groupsOf(TableName table) {
+        return groups.getOrDefault(table, Collections.emptySortedMap());
+    }
+
+    public void problem(String text) {
+        problems.add(text);
+    }
+
+    public void requireNoProblems() {
+        if (!problems.isEmpty()) {
+            throw refusal(problems);
+        }
+    }
+
+    /** The problems are details, since they may name the keys of documents. */
+    public static SettingsException refusal(Collection<String> problems) {
+        return new SettingsException(Problem.of("The masks are incomplete or invalid, so nothing is exported")
+                .details("\n" + String.join("\n", problems)));
+    }
+
+    /** Empty if the table has no withheld column or field. */
+    public static Optional<String> withheldNotice(TableName table, Stream<String> withheld) {
+        return withheld.map(name -> table + "." + name)
+                .reduce((some, next) -> some + ", " + next)
+                .map(names -> "Withheld until there is a rule: " + names + ". `check` suggests lines.");
+    }
+}

@@ -1,0 +1,178 @@
+package dev.recordferry.masking.policy;
+
+import dev.recordferry.masking.ColumnMask;
+import dev.recordferry.masking.PartitionKeyCheck;
+import dev.recordferry.masking.SourceProbe;
+import dev.recordferry.masking.UniqueColumns;
+import dev.recordferry.masking.rules.MaskPaths;
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.ColumnName;
+import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.UnsuitableRuleException;
+import dev.recordferry.masking.value.ValueType;
+import dev.recordferry.model.AppliedMask;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses what {@code newColumns=withhold} exports for undecided columns: NULL, else a constant, else for a key or a
+ * unique column a keyed hash. References get the same as their key.
+ */
+public final class Withholding {
+    private static final int TRIED_ROWS = 50;
+    private static final List<String> TEXTS =
+            List.of("x", "XX", "XXX", "withheld", "0", "00000", "withheld@example.org", "https://example.org/", "{}");
+
+    /** A check that lists a column's values, as an enum would. */
+    private static final Pattern LIST = Pattern.compile("(?i)= ANY \\(|\\bIN ?\\(");
+
+    private static final Pattern LABEL = Pattern.compile("'(\\p{Alpha}[\\p{Alpha}_]{0,19})'");
+
+    private final ColumnDecisions decisions;
+    private final ColumnMaskCompiler compiler;
+    private final SourceProbe.Provider probes;
+    private final Map<ColumnName, ColumnMask> masks;
+
+    /** @param masks receives the mask of each withheld column */
+    public Withholding(ColumnMaskCompiler compiler, SourceProbe.Provider probes, Map<ColumnName, ColumnMask> masks) {
+        this.decisions = compiler.decisions();
+        this.compiler = compiler;
+        this.probes = probes;
+        this.masks = masks;
+    }
+
+    public void withholdUndecided(LineAdvice advice, Set<String> problems) {
+        Set<ColumnName> seen = new HashSet<>();
+        for (ColumnName name :
+                compiler.catalog().tables().stream().flatMap(ColumnName::allOf).toList()) {
+            if (decisions.undecided(name) && !computable(name) && !seen.contains(name)) {
+                List<ColumnName> together = withFollowers(name);
+                seen.addAll(together);
+                try {
+                    withhold(name, together);
+                } catch (UnsuitableRuleException unsuitable) {
+                    problems.add(name + " has no rule, and cannot be withheld: " + unsuitable.reason()
+                            + ". Give it a line, or exclude the table:\n" + advice.guessedLine(name));
+                }
+            }
+        }
+    }
+
+    /** Whether the target is to compute it from a withheld column. */
+    private boolean computable(ColumnName name) {
+        return !decisions.table(name).key().contains(name.column())
+                && !decisions.inForeignKey(name)
+                && decisions.generatedFrom(name, decisions::undecided);
+    }
+
+    private List<ColumnName> withFollowers(ColumnName name) {
+        return decisions.family(name).stream()
+                .filter(member -> decisions.exported(member)
+                        && decisions.undecidedInLineage(member)
+                        && (decisions.inForeignKey(member) || !decisions.decided(member)))
+                .toList();
+    }
+
+    private void withhold(ColumnName name, List<ColumnName> together) {
+        together.stream().filter(decisions::decided).findFirst().ifPresent(kept -> {
+            throw new UnsuitableRuleException(kept + " refers to it, and is kept");
+        });
+        boolean refersOut = together.stream()
+                .anyMatch(member -> decisions.table(member).foreignKeys().stream()
+                        .anyMatch(key -> key.columns().contains(member.column())
+                                && together.stream()
+                                        .noneMatch(parent -> parent.table().equals(key.references()))));
+        boolean distinct = together.stream()
+                .anyMatch(member -> decisions.inForeignKey(member)
+                        || new UniqueColumns(decisions.table(member)).mustStayDistinct(member.column(), ""));
+        together.forEach(member -> PartitionKeyCheck.requireSafe(decisions.table(member), member.column()));
+        List<String> rules = new ArrayList<>(List.of(Rules.NULL));
+        if (!distinct) {
+            rules.add(Rules.BLANK);
+            Stream.concat(alternatives(decisions.column(name)).stream(), labels(name))
+                    .forEach(value -> rules.add("value(" + value + ")"));
+        } else if (!refersOut) {
+            rules.addAll(List.of("hash", "email"));
+        }
+        rules.removeIf(
+                rule -> !together.stream().allMatch(member -> fit(member, rule).isPresent()));
+        boolean anyFits = !rules.isEmpty();
+        together.forEach(member -> removeRejected(member, rules));
+        if (rules.isEmpty()) {
+            throw new UnsuitableRuleException(
+                    anyFits
+                            ? "its type and checks accept no placeholder"
+                            : refersOut
+                                    ? "it cannot be NULL, and a placeholder would break its foreign key"
+                                    : "it cannot be NULL, and its type has no " + (distinct ? "unique " : "")
+                                            + "placeholder");
+        }
+        for (ColumnName member : together) {
+            ColumnMask mask = fit(member, rules.get(0)).orElseThrow();
+            CompiledRule masker = mask.masker();
+            masker = new CompiledRule(masker.mask(), masker.distinct(), rules.get(0) + masker.basis());
+            masks.put(
+                    member,
+                    new ColumnMask(
+                            member.column(), MaskPaths.whole(AppliedMask.UNDECIDED), masker, mask.checksCollisions()));
+        }
+    }
+
+    /** Constants to try if a check rejects the blank value. Some may be invalid for the column. */
+    private List<String> alternatives(Column column) {
+        return switch (column.type().array()
+                ? DataType.Kind.OTHER
+                : column.type().kind()) {
+            case BOOLEAN -> List.of("t");
+            case INTEGER, DECIMAL, FLOAT -> List.of("1", "10", "100", "2000", "1000000", "0.5", "-1");
+            case TEXT, PADDED_TEXT -> TEXTS;
+            case DATE, TIMESTAMP, TIMESTAMP_TZ -> List.of("2000-01-01", "2037-01-01");
+            case TIME -> List.of("12:00:00", "23:59:59");
+            case JSON, JSONB -> List.of("[]");
+            case ENUM -> ValueType.of(column, compiler.catalog()).labels();
+            default -> List.of();
+        };
+    }
+
+    private Optional<ColumnMask> fit(ColumnName name, String rule) {
+        return compiler.tryCompile(name, MaskPaths.whole(rule));
+    }
+
+    /** Removes the rules that the source's checks reject, since the target may have the application's own schema. */
+    private void removeRejected(ColumnName name, List<String> rules) {
+        if (rules.isEmpty() || !compiler.constrained(name)) {
+            return;
+        }
+        Table table = decisions.table(name);
+        probes.withProbe(table.name(), probe -> {
+            List<List<@Nullable String>> sample = probe.sample(table).stream()
+                    .limit(TRIED_ROWS)
+                    .map(Lines::split)
+                    .toList();
+            List<String> tried = List.copyOf(rules);
+            List<SourceProbe.Trial> trials = tried.stream()
+                    .map(rule -> SourceProbe.Trial.of(table, fit(name, rule).orElseThrow(), sample, masks))
+                    .toList();
+            List<Boolean> accepted = probe.accepts(table, trials);
+            rules.removeIf(rule -> !accepted.get(tried.indexOf(rule)));
+        });
+    }
+
+    private Stream<String> labels(ColumnName name) {
+        return compiler.checks(name)
+                .filter(LIST.asPredicate())
+                .flatMap(check -> LABEL.matcher(check).results())
+                .map(label -> label.group(1));
+    }
+}

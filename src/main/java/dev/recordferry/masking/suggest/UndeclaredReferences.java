@@ -1,0 +1,216 @@
+package dev.recordferry.masking.suggest;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.recordferry.masking.SourceProbe;
+import dev.recordferry.masking.classify.KeyNames;
+import dev.recordferry.masking.classify.NameHints;
+import dev.recordferry.masking.classify.ValueFormats;
+import dev.recordferry.masking.policy.ColumnDecisions;
+import dev.recordferry.model.Table;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
+/** Finds undeclared references: columns that contain another column's values, entirely or as a substring. */
+final class UndeclaredReferences {
+    private static final int ORIGINS_PER_VALUE = 4;
+    private static final int LOOKUPS_PER_COLUMN = 4;
+    private static final int LOOKUPS_PER_KEY = 400;
+
+    /** A copy always ranks after its origin, so no two columns follow each other. */
+    private final Map<ColumnSample, Integer> ranks = new HashMap<>();
+
+    /** By the hash of a value that is searched for. */
+    private final Map<Long, List<ColumnSample>> origins = new HashMap<>();
+
+    /** Keys, by the name that a reference to them would have. */
+    private final Map<String, ColumnSample> keys = new HashMap<>();
+
+    /** The keys in large tables, in which only some values of each column were looked up. */
+    private final Set<ColumnSample> lookedUp = new HashSet<>();
+
+    /** @param large the tables that are larger than their sample, in which values are looked up at the source */
+    UndeclaredReferences(List<ColumnSample> all, ColumnDecisions decisions, Predicate<Table> large, SourceProbe probe) {
+        List<ColumnSample> ranked = all.stream()
+                .sorted(Comparator.comparing((ColumnSample one) -> !one.path.isEmpty())
+                        .thenComparing(one -> decisions.masks(one.name).isEmpty())
+                        .thenComparing(one -> !one.unique)
+                        .thenComparing(one -> !one.guess.personal())
+                        .thenComparing(one -> decisions.lineage(one.name).size()))
+                .toList();
+        all.stream()
+                .flatMap(UndeclaredReferences::sought)
+                .forEach(value -> origins.putIfAbsent(ColumnSample.hash(value), new ArrayList<>(0)));
+        for (ColumnSample origin : ranked) {
+            ranks.put(origin, ranks.size());
+            Arrays.stream(origin.hashes).forEach(hash -> addOrigin(hash, origin));
+            Table table = decisions.table(origin.name);
+            if (origin.unique) {
+                String column = NameHints.words(origin.name.column());
+                String row = NameHints.words(table.name().name())
+                        .replaceFirst("ies$", "y")
+                        .replaceFirst("s$", "");
+                keys.putIfAbsent(column.endsWith("_id") ? column : row + "_" + column, origin);
+                if (origin.hashes.length > 0 && large.test(table)) {
+                    lookedUp.add(origin);
+                    probe.occurring(table, origin.name.column(), likelyValues(origin, all))
+                            .forEach(value -> addOrigin(ColumnSample.hash(value), origin));
+                }
+            }
+        }
+    }
+
+    /**
+     * The column whose rule this one should share, so that joins still match and copies do not reveal masked values.
+     */
+    Optional<ColumnSample> origin(ColumnSample copy) {
+        if (copy.examples.isEmpty()) {
+            return byName(copy);
+        }
+        return hits(copy, copy.examples).entrySet().stream()
+                .filter(found -> follows(copy, found.getKey(), found.getValue()))
+                .map(Map.Entry::getKey)
+                .min(Comparator.comparing(ranks::get));
+    }
+
+    private boolean follows(ColumnSample copy, ColumnSample origin, long hits) {
+        int tried =
+                lookedUp.contains(origin) ? Math.min(LOOKUPS_PER_COLUMN, copy.examples.size()) : copy.examples.size();
+        if (origin.guess.keeps()) {
+            return !copy.guess.personal()
+                    && (hits >= tried || (hits >= 3 && copy.examples.stream().allMatch(ValueFormats::random)));
+        }
+        if (copy.guess.keeps() && copy.guess.firm()) {
+            // A role may have the same name as a user.
+            return hits >= 3 && 2 * hits > tried;
+        }
+        return origin.unique ? 2 * hits > tried : !copy.guess.personal() && 5 * hits >= 4L * tried;
+    }
+
+    /** The masked column whose values are the varying part of this one's. */
+    Optional<ColumnSample> originOfPart(ColumnSample copy) {
+        return hits(copy, copy.template == null ? List.of() : copy.template.parts()).entrySet().stream()
+                .filter(found -> found.getValue() >= 3 && !found.getKey().guess.keeps())
+                .map(Map.Entry::getKey)
+                .min(Comparator.comparing(ranks::get));
+    }
+
+    /** Whether values that seemed harmless contain personal values as words. */
+    boolean mentionsPeople(ColumnSample copy) {
+        long hits = copy.examples.stream()
+                .filter(value -> words(value).anyMatch(word -> isPersonal(word) && !KeyNames.isKnown(word)))
+                .count();
+        // One role that is spelled like a user may be chance, and two ids such as user:ann are not.
+        boolean compound = copy.examples.stream().noneMatch(this::isPersonal);
+        return copy.guess.firm()
+                ? hits >= (compound ? 2 : 3) && 2 * hits >= copy.examples.size()
+                : hits > 0 && 4 * hits >= copy.examples.size();
+    }
+
+    /**
+     * The path, with a slash at its end, of the object in which a key on this one's path is a value of a personal
+     * column.
+     */
+    Optional<String> parentOfDataKey(ColumnSample member) {
+        return steps(member)
+                .filter(step -> isPersonal(step) && !KeyNames.isKnown(step))
+                .findFirst()
+                .map(step -> StringUtils.substringBefore(member.path + "/", "/" + step + "/") + "/");
+    }
+
+    private boolean isPersonal(String value) {
+        return originsOf(value).anyMatch(ColumnSample::personal);
+    }
+
+    /**
+     * Small numbers and empty columns prove nothing, so {@code author_user_id} is assumed to refer to {@code users.id}.
+     */
+    private Optional<ColumnSample> byName(ColumnSample copy) {
+        String name = NameHints.words(copy.name.column() + copy.path);
+        for (; name.contains("_"); name = StringUtils.substringAfter(name, '_')) {
+            ColumnSample key = keys.get(name);
+            if (key != null
+                    && precedes(key, copy)
+                    && !(key.guess.keeps() && (copy.guess.personal() || key.empty || !copy.empty))) {
+                return Optional.of(key);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Map<ColumnSample, Long> hits(ColumnSample copy, List<String> values) {
+        return values.stream()
+                .flatMap(this::originsOf)
+                .filter(origin -> precedes(origin, copy))
+                .collect(groupingBy(origin -> origin, LinkedHashMap::new, counting()));
+    }
+
+    private boolean precedes(ColumnSample origin, ColumnSample copy) {
+        return ranks.getOrDefault(origin, 0) < ranks.getOrDefault(copy, 0);
+    }
+
+    private Stream<ColumnSample> originsOf(String value) {
+        return origins.getOrDefault(ColumnSample.hash(value), List.of()).stream();
+    }
+
+    private void addOrigin(long hash, ColumnSample origin) {
+        List<ColumnSample> known = origins.get(hash);
+        if (known != null && known.size() < ORIGINS_PER_VALUE && !known.contains(origin)) {
+            known.add(origin);
+        }
+    }
+
+    /**
+     * A few values of each column that, by their length, could refer to a key. Columns of the key's kind come first.
+     */
+    private static List<String> likelyValues(ColumnSample key, List<ColumnSample> all) {
+        int longest = key.examples.stream().mapToInt(String::length).max().orElse(0);
+        boolean numbers = StringUtils.isNumeric(key.examples.get(0));
+        return Stream.concat(
+                        all.stream()
+                                .filter(other -> other.template != null
+                                        || other.guess.rules().equals(key.guess.rules())),
+                        all.stream())
+                .filter(other -> !other.name.equals(key.name))
+                .flatMap(other -> Stream.concat(
+                        other.examples.stream().limit(LOOKUPS_PER_COLUMN),
+                        other.template == null
+                                ? Stream.empty()
+                                : other.template.parts().stream().limit(LOOKUPS_PER_COLUMN)))
+                .filter(value -> value.length() <= longest + 4 && StringUtils.isNumeric(value) == numbers)
+                .distinct()
+                .limit(LOOKUPS_PER_KEY)
+                .toList();
+    }
+
+    private static Stream<String> sought(ColumnSample one) {
+        return Stream.of(
+                        one.examples.stream(),
+                        steps(one),
+                        one.template == null ? Stream.<String>empty() : one.template.parts().stream(),
+                        one.guess.keeps()
+                                ? one.examples.stream().flatMap(UndeclaredReferences::words)
+                                : Stream.<String>empty())
+                .flatMap(values -> values);
+    }
+
+    private static Stream<String> steps(ColumnSample member) {
+        return Arrays.stream(StringUtils.split(member.path, '/'));
+    }
+
+    private static Stream<String> words(String value) {
+        return Stream.concat(Stream.of(value), Arrays.stream(StringUtils.split(value, " /:@.,_-+=")));
+    }
+}

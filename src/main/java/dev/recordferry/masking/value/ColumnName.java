@@ -1,0 +1,41 @@
+package dev.recordferry.masking.value;
+
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A column's name, qualified by its table. */
+public record ColumnName(TableName table, String column) {
+    private static final Pattern NOT_IN_KEYS = Pattern.compile("[^\\p{L}\\p{N}_$-]");
+
+    /** As written in a settings key, with a wildcard for each character that has a special meaning there. */
+    public String inSettings() {
+        return (table.inDefaultSchema() ? "" : plain(table.schema()) + ".") + plain(table.name()) + "." + plain(column);
+    }
+
+    /** With a path, such as {@code /home/phone}. */
+    public String inSettings(String path) {
+        return inSettings() + path.replace(" ", "\\ ");
+    }
+
+    public static ColumnName of(Table table, Column column) {
+        return new ColumnName(table.name(), column.name());
+    }
+
+    public static Stream<ColumnName> allOf(Table table) {
+        return table.columns().stream().map(column -> of(table, column));
+    }
+
+    public static String plain(String name) {
+        return NOT_IN_KEYS
+                .matcher(name)
+                .replaceAll(found -> "?".repeat(found.group().length()));
+    }
+
+    @Override
+    public String toString() {
+        return table + "." + column;
+    }
+}

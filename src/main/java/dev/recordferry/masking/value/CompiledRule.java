@@ -1,0 +1,34 @@
+package dev.recordferry.masking.value;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule, compiled for one type.
+ *
+ * @param basis all that its results depend on besides the rule's name, for the fingerprint
+ */
+public record CompiledRule(ValueMask mask, Distinct distinct, String basis) {
+    /** Whether different values stay different. From weakest to strongest. */
+    public enum Distinct {
+        NO,
+        /** Almost certainly, so the export checks for collisions. */
+        BY_HASH,
+        ONE_TO_ONE;
+
+        public static Distinct byHashIf(boolean longEnough) {
+            return longEnough ? BY_HASH : NO;
+        }
+    }
+
+    public CompiledRule(ValueMask mask, Distinct distinct) {
+        this(mask, distinct, "");
+    }
+
+    public static CompiledRule constant(@Nullable String value) {
+        return new CompiledRule(ValueMask.ofText(original -> value), Distinct.NO);
+    }
+
+    public CompiledRule with(ValueMask other) {
+        return new CompiledRule(other, distinct, basis);
+    }
+}
