@@ -25,6 +25,7 @@ import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.UserType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -216,23 +217,25 @@ final class ColumnMasks implements Masks {
         Table table = mask.table();
         List<AppliedMask> before = run.masksOf(table.name());
         Set<String> changed = mask.changedSince(before).stream()
-                .filter(column -> before.stream()
-                        .noneMatch(old -> old.column().equals(column)
-                                && old.path().isEmpty()
-                                && Set.of(AppliedMask.UNDECIDED, TableMask.WITHHELD)
-                                        .contains(old.rule())))
+                .filter(column -> before.stream().noneMatch(old -> withholds(old, column)))
                 .filter(column -> withheld.containsKey(new ColumnName(table.name(), column))
                         || !decided(before, column).equals(decided(mask.describe(), column)))
                 .collect(toSet());
         if (changed.isEmpty()) {
             return false;
         }
+        List<String> kept = table.columnNames();
         return run.catalog()
                 .table(table.name())
-                .map(earlier -> earlier.columnNames().stream()
-                        .anyMatch(column ->
-                                changed.contains(column) || table.column(column).isEmpty()))
+                .map(Table::columnNames)
+                .map(old -> !kept.containsAll(old) || !Collections.disjoint(old, changed))
                 .orElseGet(() -> run.hadOthersThan(tables.keySet()));
+    }
+
+    private static boolean withholds(AppliedMask mask, String column) {
+        return mask.column().equals(column)
+                && mask.path().isEmpty()
+                && Set.of(AppliedMask.UNDECIDED, TableMask.WITHHELD).contains(mask.rule());
     }
 
     private static Set<AppliedMask> decided(List<AppliedMask> masks, String column) {

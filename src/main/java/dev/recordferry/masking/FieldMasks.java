@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.bson.Documents;
 import dev.recordferry.masking.documents.BsonMask;
 import dev.recordferry.masking.documents.CollectionDefinition;
 import dev.recordferry.masking.documents.CollectionMask;
@@ -16,6 +17,7 @@ import dev.recordferry.masking.documents.FieldSuggestions;
 import dev.recordferry.masking.documents.FieldSurvey;
 import dev.recordferry.masking.documents.FieldsWithoutLine;
 import dev.recordferry.masking.policy.MaskContext;
+import dev.recordferry.masking.policy.MissingLines;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.model.AppliedMask;
@@ -104,11 +106,10 @@ final class FieldMasks implements Masks {
 
     private void requireDistinct(Table table, List<String> field) {
         List<FieldLine> all = linesOf(table);
-        Stream.concat(
-                        Stream.of(FieldLine.plain(all)),
-                        all.stream()
-                                .filter(line -> line.grouped() && !field.get(0).equals("_id"))
-                                .map(List::of))
+        boolean id = field.get(0).equals(Documents.ID);
+        Stream<List<FieldLine>> groups =
+                all.stream().filter(line -> line.grouped() && !id).map(List::of);
+        Stream.concat(Stream.of(FieldLine.plain(all)), groups)
                 .map(some -> DocumentWalker.lineAt(field, some))
                 .forEach(line -> {
                     if (line != null && line.mask() != null && !line.mask().keepsDistinct()) {
@@ -253,11 +254,8 @@ final class FieldMasks implements Masks {
 
     private String undecidedFields() {
         return FieldSuggestions.of(surveys, context.rules()).stream()
-                .map(line -> "\n  " + context.key() + ".mask." + line.key() + "=" + line.rule())
-                .collect(joining(
-                        "",
-                        "These fields have no rule. Add these lines, with keep as the rule where the values may leave as they are:",
-                        ""));
+                .map(line -> "  " + context.key() + ".mask." + line.key() + "=" + line.rule())
+                .collect(joining("\n", "These fields" + MissingLines.ADD_LINES, ""));
     }
 
     @Override
@@ -279,14 +277,13 @@ final class FieldMasks implements Masks {
     @Override
     public Map<TableName, List<Unmasked>> unmasked() {
         Map<TableName, List<Unmasked>> all = new LinkedHashMap<>();
-        collections.forEach((name, mask) -> all.put(
-                name,
-                Stream.concat(
-                                FieldsWithoutLine.paths(mask.lines(), Rules.KEEP)
-                                        .map(path -> new Unmasked(path.substring(1), true)),
-                                mask.documents().found().exempt().stream()
-                                        .map(path -> new Unmasked(path.substring(1), false)))
-                        .toList()));
+        collections.forEach((name, mask) -> {
+            List<Unmasked> fields = new ArrayList<>();
+            FieldsWithoutLine.paths(mask.lines(), Rules.KEEP)
+                    .forEach(path -> fields.add(new Unmasked(path.substring(1), true)));
+            mask.documents().found().exempt().forEach(path -> fields.add(new Unmasked(path.substring(1), false)));
+            all.put(name, fields);
+        });
         all.values().removeIf(List::isEmpty);
         return all;
     }

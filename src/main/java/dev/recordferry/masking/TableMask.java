@@ -103,14 +103,15 @@ public class TableMask {
 
     /** The unique keys of the source in which masked rows could collide. */
     public List<List<String>> uniqueSets() {
-        return new UniqueColumns(original)
-                .plainKeys().stream()
-                        .filter(set -> set.stream()
-                                .map(columns::get)
-                                .anyMatch(mask -> mask != null
-                                        && (dependsOnRow(mask.column())
-                                                || mask.masker().distinct() != CompiledRule.Distinct.ONE_TO_ONE)))
-                        .toList();
+        List<List<String>> keys = new UniqueColumns(original).plainKeys();
+        return keys.stream()
+                .filter(key -> key.stream().anyMatch(this::mayCollide))
+                .toList();
+    }
+
+    private boolean mayCollide(String column) {
+        ColumnMask mask = columns.get(column);
+        return mask != null && (dependsOnRow(column) || mask.masker().distinct() != CompiledRule.Distinct.ONE_TO_ONE);
     }
 
     /** The error for two rows that have become equal in these columns. */

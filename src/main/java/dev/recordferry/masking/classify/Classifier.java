@@ -7,13 +7,13 @@ import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.model.DataType;
 import java.time.Year;
 import java.time.ZoneOffset;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -254,14 +254,15 @@ public final class Classifier {
     /** The format of nearly all values. */
     private Optional<Guess> commonFormat() {
         List<String> tried = evenlySpaced(distinct, TESTED_VALUES);
-        return tried.stream()
-                .flatMap(value -> ValueFormats.of(value).stream())
-                .collect(groupingBy(guess -> guess, LinkedHashMap::new, counting()))
-                .entrySet()
-                .stream()
-                .filter(found -> found.getValue() > 0.8 * tried.size())
-                .map(Map.Entry::getKey)
-                .findFirst();
+        return majority(tried.stream().flatMap(value -> ValueFormats.of(value).stream()), 0.8 * tried.size());
+    }
+
+    /** The element that occurs more than this many times, which must be at least half of all. */
+    public static <T> Optional<T> majority(Stream<T> elements, double times) {
+        Map<T, Long> counts = elements.collect(groupingBy(element -> element, counting()));
+        return counts.keySet().stream()
+                .filter(element -> counts.getOrDefault(element, 0L) > times)
+                .findAny();
     }
 
     private boolean repeats(int times) {

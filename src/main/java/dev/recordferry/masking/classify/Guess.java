@@ -23,6 +23,10 @@ public record Guess(List<String> rules, String reason, boolean firm) {
         return new Guess(List.of(rules), reason, false);
     }
 
+    public String best() {
+        return rules.get(0);
+    }
+
     public boolean keeps() {
         return rules.contains(Rules.KEEP);
     }

@@ -7,7 +7,6 @@ import dev.recordferry.masking.nested.JsonText;
 import dev.recordferry.masking.rules.EnglishWords;
 import dev.recordferry.model.DataType;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -47,15 +46,6 @@ public final class KeyNames {
     }
 
     private static boolean known(String name) {
-        return NameHints.of("", name, DataType.Kind.TEXT).isPresent()
-                || List.of(
-                                NameHints.CODE,
-                                NameHints.LABEL,
-                                NameHints.QUANTITY,
-                                NameHints.EVENT_TIME,
-                                NameHints.PEOPLE,
-                                NameHints.SETTING_VALUE)
-                        .stream()
-                        .anyMatch(words -> words.test(name));
+        return NameHints.of("", name, DataType.Kind.TEXT).isPresent() || NameHints.COMMON.test(name);
     }
 }

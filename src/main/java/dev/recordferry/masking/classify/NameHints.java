@@ -71,7 +71,10 @@ public final class NameHints {
             "user|customer|client|person|people|account|employee|staff|contact|member|patient|student|author|profile"
                     + "|subscriber|guest|owner|recipient|sender|kunde|kunden|benutzer|mitarbeiter|cliente|usuario|utilisateur");
 
-    private static final Predicate<String> SORTS = LOOKUP_TABLE.or(ending("group|segment"));
+    static final Predicate<String> COMMON =
+            CODE.or(LABEL).or(QUANTITY).or(EVENT_TIME).or(PEOPLE).or(SETTING_VALUE);
+
+    private static final Predicate<String> CATEGORY_TABLE = LOOKUP_TABLE.or(ending("group|segment"));
 
     /** The last word in the name of a number that describes a personal value, such as its id or length. */
     private static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
@@ -175,7 +178,7 @@ public final class NameHints {
                 CODE.test(name) ? Optional.empty() : first(ABOUT.test(name) ? List.of(OFFICIAL) : NUMERIC, name);
             case UUID -> first(List.of(ABOUT.test(name) ? OFFICIAL : TEXTUAL.get(0)), name);
             default -> {
-                if (name.equals("name") && PEOPLE.test(table) && !SORTS.test(table)) {
+                if (name.equals("name") && PEOPLE.test(table) && !CATEGORY_TABLE.test(table)) {
                     yield Optional.of(Guess.of("the name in a table of people", "name", "username"));
                 }
                 yield first(List.of(SENSITIVE), name)

@@ -185,11 +185,8 @@ public final class BsonMask {
 
     private Optional<BsonValue> binary(BsonBinary value) {
         if (BsonBinarySubType.isUuid(value.getType()) && value.getData().length == 16) {
-            return as(
-                            Kind.UUID,
-                            new BsonBinary(BsonBinarySubType.UUID_STANDARD, value.getData())
-                                    .asUuid()
-                                    .toString())
+            UUID original = new BsonBinary(BsonBinarySubType.UUID_STANDARD, value.getData()).asUuid();
+            return as(Kind.UUID, original.toString())
                     .map(id -> new BsonBinary(value.getType(), new BsonBinary(UUID.fromString(id)).getData()));
         }
         // Other subtypes, such as vectors and encrypted values, require a structure that a hash would not have.

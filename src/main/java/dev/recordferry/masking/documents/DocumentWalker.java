@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.bson.BsonArray;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -126,10 +127,10 @@ public final class DocumentWalker {
     }
 
     private @Nullable BsonValue value(
-            BsonValue value, Path path, List<PathMatch<FieldLine>> arrived, @Nullable FieldLine above) {
-        arrived.stream().filter(PathMatch::complete).forEach(progress -> visitor.reached(progress.rule(), value));
-        FieldLine line = applicable(arrived, above);
-        List<PathMatch<FieldLine>> open = stillOpen(arrived, line);
+            BsonValue value, Path path, List<PathMatch<FieldLine>> matches, @Nullable FieldLine above) {
+        matches.stream().filter(PathMatch::complete).forEach(progress -> visitor.reached(progress.rule(), value));
+        FieldLine line = applicable(matches, above);
+        List<PathMatch<FieldLine>> open = stillOpen(matches, line);
         if (!open.isEmpty() && beginsLikeJson(value)) {
             for (PathMatch<FieldLine> progress : open) {
                 if (named(progress, progress.steps() - 1)
@@ -184,13 +185,9 @@ public final class DocumentWalker {
         try {
             parsed = Documents.id(text.asString().getValue());
         } catch (Documents.Malformed notJson) {
-            FieldLine whole = line != null && line.masks()
-                    ? line
-                    : open.stream()
-                            .map(PathMatch::rule)
-                            .filter(FieldLine::masks)
-                            .findFirst()
-                            .orElse(line);
+            Stream<FieldLine> candidates =
+                    Stream.concat(Stream.ofNullable(line), open.stream().map(PathMatch::rule));
+            FieldLine whole = candidates.filter(FieldLine::masks).findFirst().orElse(line);
             return descend(text, path, List.of(), whole);
         }
         BsonValue masked = descend(parsed, path, open, line);
@@ -198,16 +195,16 @@ public final class DocumentWalker {
     }
 
     /** A row group's line overrides all plain ones, however deep they are. */
-    private static @Nullable FieldLine applicable(List<PathMatch<FieldLine>> arrived, @Nullable FieldLine above) {
+    private static @Nullable FieldLine applicable(List<PathMatch<FieldLine>> matches, @Nullable FieldLine above) {
         FieldLine best = null;
-        for (PathMatch<FieldLine> progress : arrived) {
+        for (PathMatch<FieldLine> progress : matches) {
             if (progress.complete() && (best == null || FieldLine.BEST_FIRST.compare(progress.rule(), best) < 0)) {
                 best = progress.rule();
             }
         }
         if (best != null && best.grouped()) {
             requireAgreement(best, above);
-            for (PathMatch<FieldLine> progress : arrived) {
+            for (PathMatch<FieldLine> progress : matches) {
                 if (progress.complete()) {
                     requireAgreement(best, progress.rule());
                 }
@@ -226,15 +223,14 @@ public final class DocumentWalker {
         }
     }
 
-    private static List<PathMatch<FieldLine>> stillOpen(List<PathMatch<FieldLine>> arrived, @Nullable FieldLine line) {
-        return arrived.isEmpty()
-                ? arrived
-                : arrived.stream()
-                        .filter(each -> !each.complete()
-                                && (line == null
-                                        || !line.grouped()
-                                        || each.rule().grouped()))
-                        .toList();
+    private static List<PathMatch<FieldLine>> stillOpen(List<PathMatch<FieldLine>> matches, @Nullable FieldLine line) {
+        if (matches.isEmpty()) {
+            return matches;
+        }
+        boolean inGroup = line != null && line.grouped();
+        return matches.stream()
+                .filter(each -> !each.complete() && (!inGroup || each.rule().grouped()))
+                .toList();
     }
 
     /** Whether a line that names this field at the top also names a member of this object, whose keys are then fields. */

@@ -1,7 +1,5 @@
 package dev.recordferry.masking.documents;
 
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.masking.Suggestion;
@@ -21,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Suggests lines that cover every undecided field of the surveyed documents. No line names a key that may be data. */
@@ -72,8 +69,8 @@ public final class FieldSuggestions {
             guess = Optional.of(
                     field.holdsFlagOrId ? Guess.keep("a flag or an id") : Guess.of("no values to judge by", HASH));
         }
-        guess.ifPresent(found -> lines.add(new Suggestion(
-                collection.name(), key(collection, keys), found.rules().get(0), found.reason())));
+        guess.ifPresent(found ->
+                lines.add(new Suggestion(collection.name(), key(collection, keys), found.best(), found.reason())));
         boolean covered = masked || guess.isPresent();
         // Once a line names one member, flags and ids beside it need none.
         boolean hasLines =
@@ -83,11 +80,9 @@ public final class FieldSuggestions {
                     && (covered
                             || (member.undecided
                                     && !(hasLines && needsNoLine(member) && DocumentWalker.namesAField(name))))) {
-                suggest(
-                        collection,
-                        Stream.concat(keys.stream(), Stream.of(name)).toList(),
-                        member,
-                        covered);
+                List<String> below =
+                        Stream.concat(keys.stream(), Stream.of(name)).toList();
+                suggest(collection, below, member, covered);
             }
         });
     }
@@ -143,16 +138,11 @@ public final class FieldSuggestions {
                     List<String> sample = field.sample(kind);
                     Guess guess =
                             Classifier.classify(collection.name().name(), keys.get(keys.size() - 1), kind, sample);
-                    Guess supported = supported(
-                            reference(sample)
-                                    .filter(same -> !same.rules()
-                                            .get(0)
-                                            .equals(guess.rules().get(0)))
-                                    .orElse(guess),
-                            kind,
-                            unique);
+                    Optional<Guess> shared =
+                            reference(sample).filter(same -> !same.best().equals(guess.best()));
+                    Guess supported = supported(shared.orElse(guess), kind, unique);
                     if (kind == Kind.TEXT && !supported.keeps() && (unique || guess.personal())) {
-                        remember(sample, supported.rules().get(0), unique);
+                        remember(sample, supported.best(), unique);
                     }
                     return supported;
                 })
@@ -166,16 +156,12 @@ public final class FieldSuggestions {
     /** The rule that masks most of these values elsewhere. */
     private Optional<Guess> reference(List<String> sample) {
         List<String> distinct = sample.stream().distinct().toList();
-        return distinct.stream()
+        Stream<String> found = distinct.stream()
                 .filter(text -> text.length() > 2)
                 .map(maskedTexts::get)
-                .filter(Objects::nonNull)
-                .collect(groupingBy(rule -> rule, TreeMap::new, counting()))
-                .entrySet()
-                .stream()
-                .filter(rule -> 2 * rule.getValue() > distinct.size())
-                .map(rule -> Guess.of("holds values that are masked elsewhere, or must stay distinct", rule.getKey()))
-                .findFirst();
+                .filter(Objects::nonNull);
+        return Classifier.majority(found, distinct.size() / 2.0)
+                .map(rule -> Guess.of("holds values that are masked elsewhere, or must stay distinct", rule));
     }
 
     private Guess supported(Guess guess, Kind kind, boolean unique) {

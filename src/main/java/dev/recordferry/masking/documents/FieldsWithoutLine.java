@@ -2,6 +2,7 @@ package dev.recordferry.masking.documents;
 
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.AppliedMask;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -68,15 +69,12 @@ public final class FieldsWithoutLine {
     }
 
     Stream<AppliedMask> describe() {
-        return Stream.of(
-                        Stream.of(ALL_DECIDED),
-                        exempt.stream().map(path -> new AppliedMask(Documents.DOCUMENT, path, AppliedMask.NO_RULE, "")),
-                        undecided().stream()
-                                .map(FieldsWithoutLine::listed)
-                                .distinct()
-                                .sorted()
-                                .map(path -> new AppliedMask(Documents.DOCUMENT, path, AppliedMask.UNDECIDED, "")))
-                .flatMap(masks -> masks);
+        List<AppliedMask> masks = new ArrayList<>(List.of(ALL_DECIDED));
+        exempt.forEach(path -> masks.add(new AppliedMask(Documents.DOCUMENT, path, AppliedMask.NO_RULE, "")));
+        Stream<String> withheld =
+                undecided().stream().map(FieldsWithoutLine::listed).distinct().sorted();
+        withheld.forEach(path -> masks.add(new AppliedMask(Documents.DOCUMENT, path, AppliedMask.UNDECIDED, "")));
+        return masks.stream();
     }
 
     /** A withheld key below the top level stays out of the bucket. */

@@ -47,24 +47,19 @@ public record ColumnMaskCompiler(Rules rules, ColumnDecisions decisions, Catalog
             }
         }
         boolean inPlainSet = unique.plainKeys().contains(List.of(column.name()));
-        return new ColumnMask(
-                column.name(),
-                byPath,
-                masker,
-                mustBeUnique
-                        && !inPlainSet
-                        && masker.distinct() == CompiledRule.Distinct.BY_HASH
-                        && !type.ignoresCase());
+        boolean mayCollide = masker.distinct() == CompiledRule.Distinct.BY_HASH && !type.ignoresCase();
+        return new ColumnMask(column.name(), byPath, masker, mustBeUnique && !inPlainSet && mayCollide);
     }
 
     /** The first of these rules that is valid for the column and its family. */
     Optional<String> firstValid(ColumnName name, List<String> candidates) {
         return candidates.stream()
-                .filter(rule -> rule.equals(Rules.KEEP)
-                        || members(name)
-                                .allMatch(member -> tryCompile(member, MaskPaths.whole(rule))
-                                        .isPresent()))
+                .filter(rule -> rule.equals(Rules.KEEP) || members(name).allMatch(member -> isValid(member, rule)))
                 .findFirst();
+    }
+
+    boolean isValid(ColumnName name, String rule) {
+        return tryCompile(name, MaskPaths.whole(rule)).isPresent();
     }
 
     /** Empty if the rules do not suit the column's type, uniqueness or partitions. */

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the columns and composite members that need a line before they can be exported. */
 public final class MissingLines {
-    private static final String ADD_LINES =
-            ", and have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
+    public static final String ADD_LINES =
+            " have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
     private static final String UNMASKED = "were masked in the last run";
     private static final String NEW = "are new or renamed since the last run";
     private static final String MEMBER = "have members that are new or undecided";
@@ -72,7 +72,8 @@ public final class MissingLines {
         Map<String, StringJoiner> byReason = new LinkedHashMap<>();
         for (Missing line : missing) {
             String rule = line.rule();
-            byReason.computeIfAbsent(line.why(), why -> new StringJoiner("\n", "These columns " + why + ADD_LINES, ""))
+            byReason.computeIfAbsent(
+                            line.why(), why -> new StringJoiner("\n", "These columns " + why + ", and" + ADD_LINES, ""))
                     .add(rule == null ? advice.guessedLine(line.name()) : advice.line(line.name(), line.path(), rule));
         }
         return Stream.concat(
@@ -129,16 +130,18 @@ public final class MissingLines {
     /** Reports what the last run masked and a broader {@code keep}, which may be an old line, now exports unmasked. */
     public Stream<String> notices(ColumnName name) {
         LineMatcher.Match whole = decisions.ownLines(name).get("");
-        return whole == null || !whole.keeps()
-                ? Stream.empty()
-                : earlierMasks(name)
-                        .filter(mask -> mask.group() == null
-                                && !MaskPaths.masked(decisions.masks(name), mask.path())
-                                && (mask.path().isEmpty()
-                                        ? !whole.exact() && !decisions.masked(name)
-                                        : !decisions.ownLines(name).containsKey(mask.path())))
-                        .map(mask -> name + mask.path() + " was masked in the last run, and now leaves unmasked under "
-                                + whole.entry().key() + ".");
+        if (whole == null || !whole.keeps()) {
+            return Stream.empty();
+        }
+        boolean keptByGlob = !whole.exact() && !decisions.masked(name);
+        String key = whole.entry().key();
+        return earlierMasks(name)
+                .filter(mask -> mask.group() == null)
+                .map(AppliedMask::path)
+                .filter(path -> !MaskPaths.masked(decisions.masks(name), path))
+                .filter(path ->
+                        path.isEmpty() ? keptByGlob : !decisions.ownLines(name).containsKey(path))
+                .map(path -> name + path + " was masked in the last run, and now leaves unmasked under " + key + ".");
     }
 
     /**

@@ -66,15 +66,15 @@ public final class NewPathCheck {
 
     private void check(Table table, Column column, List<String> paths, Function<Table, LineReader> documents) {
         ValueType type = ValueType.of(column, compiler.catalog());
+        Function<String, ValueMask> erasing = path -> compiler.rules()
+                .forColumn(new TreeMap<>(Map.of(path, Rules.NULL)), column, type, type)
+                .mask();
         Map<String, Probe> open = new LinkedHashMap<>();
         for (String path : paths) {
             documentOf(path, type)
-                    .ifPresent(document -> open.put(
+                    .ifPresent(root -> open.put(
                             path,
-                            new Probe(
-                                    erasing(path, column, type),
-                                    erasing(document + "/*", column, type),
-                                    erasing(document + "/\0", column, type))));
+                            new Probe(erasing.apply(path), erasing.apply(root + "/*"), erasing.apply(root + "/\0"))));
         }
         if (open.isEmpty()) {
             return;
@@ -95,12 +95,6 @@ public final class NewPathCheck {
                 }
             }
         }
-    }
-
-    private ValueMask erasing(String path, Column column, ValueType type) {
-        return compiler.rules()
-                .forColumn(new TreeMap<>(Map.of(path, Rules.NULL)), column, type, type)
-                .mask();
     }
 
     /** The steps that lead through composites to a document. Empty if the path ends at a member, which the catalog shows. */

@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -88,7 +87,7 @@ public final class Withholding {
         together.stream().filter(decisions::decided).findFirst().ifPresent(kept -> {
             throw new UnsuitableRuleException(kept + " refers to it, and is kept");
         });
-        boolean refersOut = together.stream()
+        boolean referencesOtherTable = together.stream()
                 .anyMatch(member -> decisions.table(member).foreignKeys().stream()
                         .anyMatch(key -> key.columns().contains(member.column())
                                 && together.stream()
@@ -102,24 +101,21 @@ public final class Withholding {
             rules.add(Rules.BLANK);
             Stream.concat(alternatives(decisions.column(name)).stream(), labels(name))
                     .forEach(value -> rules.add("value(" + value + ")"));
-        } else if (!refersOut) {
+        } else if (!referencesOtherTable) {
             rules.addAll(List.of("hash", "email"));
         }
-        rules.removeIf(
-                rule -> !together.stream().allMatch(member -> fit(member, rule).isPresent()));
-        boolean anyFits = !rules.isEmpty();
+        rules.removeIf(rule -> !together.stream().allMatch(member -> compiler.isValid(member, rule)));
+        boolean anyValid = !rules.isEmpty();
         together.forEach(member -> removeRejected(member, rules));
         if (rules.isEmpty()) {
+            String obstacle = referencesOtherTable
+                    ? "a placeholder would break its foreign key"
+                    : "its type has no " + (distinct ? "unique " : "") + "placeholder";
             throw new UnsuitableRuleException(
-                    anyFits
-                            ? "its type and checks accept no placeholder"
-                            : refersOut
-                                    ? "it cannot be NULL, and a placeholder would break its foreign key"
-                                    : "it cannot be NULL, and its type has no " + (distinct ? "unique " : "")
-                                            + "placeholder");
+                    anyValid ? "its type and checks accept no placeholder" : "it cannot be NULL, and " + obstacle);
         }
         for (ColumnName member : together) {
-            ColumnMask mask = fit(member, rules.get(0)).orElseThrow();
+            ColumnMask mask = compiler.compile(member, MaskPaths.whole(rules.get(0)));
             CompiledRule masker = mask.masker();
             masker = new CompiledRule(masker.mask(), masker.distinct(), rules.get(0) + masker.basis());
             masks.put(
@@ -145,10 +141,6 @@ public final class Withholding {
         };
     }
 
-    private Optional<ColumnMask> fit(ColumnName name, String rule) {
-        return compiler.tryCompile(name, MaskPaths.whole(rule));
-    }
-
     /** Removes the rules that the source's checks reject, since the target may have the application's own schema. */
     private void removeRejected(ColumnName name, List<String> rules) {
         if (rules.isEmpty() || !compiler.constrained(name)) {
@@ -162,7 +154,8 @@ public final class Withholding {
                     .toList();
             List<String> tried = List.copyOf(rules);
             List<SourceProbe.Trial> trials = tried.stream()
-                    .map(rule -> SourceProbe.Trial.of(table, fit(name, rule).orElseThrow(), sample, masks))
+                    .map(rule -> compiler.compile(name, MaskPaths.whole(rule)))
+                    .map(mask -> SourceProbe.Trial.of(table, mask, sample, masks))
                     .toList();
             List<Boolean> accepted = probe.accepts(table, trials);
             rules.removeIf(rule -> !accepted.get(tried.indexOf(rule)));

@@ -41,11 +41,7 @@ final class FloatRounding {
         boolean single = type.size() == Float.SIZE;
         double nearest = single ? number.floatValue() : number.doubleValue();
         double step = single ? Math.ulp((float) nearest) : Math.ulp(nearest);
-        return new BigDecimal(nearest)
-                        .subtract(number)
-                        .abs()
-                        .multiply(BigDecimal.valueOf(2))
-                        .compareTo(new BigDecimal(step))
-                == 0;
+        BigDecimal error = new BigDecimal(nearest).subtract(number).abs();
+        return error.add(error).compareTo(new BigDecimal(step)) == 0;
     }
 }

@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The rules {@code number} and {@code digits}, and {@code hash} on numbers. Signs stay, and so do zero, NaN and infinity. */
@@ -24,20 +25,9 @@ final class NumberRules {
      * The limits of the integer types, signed and unsigned. No range crosses one, so a result is valid in every type
      * that its original is valid in.
      */
-    private static final long[] TYPE_LIMITS = {
-        -(1L << 31),
-        -(1L << 23),
-        -(1L << 15),
-        -(1L << 7),
-        1L << 7,
-        1L << 8,
-        1L << 15,
-        1L << 16,
-        1L << 23,
-        1L << 24,
-        1L << 31,
-        1L << 32
-    };
+    private static final long[] TYPE_LIMITS = LongStream.of(8, 16, 24, 32)
+            .flatMap(bits -> LongStream.of(-(1L << (bits - 1)), 1L << (bits - 1), 1L << bits))
+            .toArray();
 
     private static final long[] YEAR_LIMITS = {1901, 2156};
     private static final int DIGITS_IN_LONG = 18;
@@ -86,14 +76,10 @@ final class NumberRules {
     /** Small numbers spread over millions, but stay low enough that the target's sequence does not overflow. */
     static CompiledRule hashOfInteger(ValueType type, MaskKeys keys) {
         long spread = 1L << Math.min(24, type.size() - 2);
-        return integers(
-                type,
-                keys,
-                value -> mirrored(
-                        value,
-                        size -> size < spread
-                                ? new NumberRange(1, spread - 1)
-                                : new NumberRange(Long.highestOneBit(size), (Long.highestOneBit(size) << 1) - 1)));
+        Function<Long, NumberRange> positive = size -> size < spread
+                ? new NumberRange(1, spread - 1)
+                : new NumberRange(Long.highestOneBit(size), (Long.highestOneBit(size) << 1) - 1);
+        return integers(type, keys, value -> mirrored(value, positive));
     }
 
     /** MySQL's {@code year} has too few values for the usual ranges, so it moves by up to seven under any rule. */

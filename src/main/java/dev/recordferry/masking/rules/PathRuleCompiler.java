@@ -141,11 +141,9 @@ public record PathRuleCompiler(Rules rules) {
                 rules.forText(rule.equals(Rules.KEEP) || rule.equals(Rules.NULL) ? "text" : rule, type);
         CompiledRule documents = json(byPath, type, mask -> mask);
         JsonMask full = (JsonMask) documents.mask();
-        ValueMask cut = json(
-                        byPath,
-                        type,
-                        mask -> ValueMask.ofText(value -> StringUtils.left(mask.apply(value), value.length())))
-                .mask();
+        UnaryOperator<ValueMask> truncating =
+                mask -> ValueMask.ofText(value -> StringUtils.left(mask.apply(value), value.length()));
+        ValueMask cut = json(byPath, type, truncating).mask();
         ValueMask mask = ValueMask.ofText(value -> {
             String masked = value.equals("null") ? value : full.applyIfDocument(value);
             if (masked == null) {
@@ -168,15 +166,14 @@ public record PathRuleCompiler(Rules rules) {
         String basis = byPath.keySet().stream()
                 .map(path -> member(below(byPath, firstStep(path)), value).basis())
                 .collect(joining("", keys.basis(), ""));
-        return new CompiledRule(
-                new HstoreMask(key -> new HstoreMask.Pair(
-                        masksKeys && !named(byPath, key)
-                                ? requireNonNull(keys.mask().apply(key))
-                                : key,
-                        compiled.computeIfAbsent(below(byPath, key), lines -> member(lines, value))
-                                .mask())),
-                CompiledRule.Distinct.NO,
-                basis);
+        HstoreMask mask = new HstoreMask(key -> {
+            String masked = masksKeys && !named(byPath, key)
+                    ? requireNonNull(keys.mask().apply(key))
+                    : key;
+            CompiledRule rule = compiled.computeIfAbsent(below(byPath, key), lines -> member(lines, value));
+            return new HstoreMask.Pair(masked, rule.mask());
+        });
+        return new CompiledRule(mask, CompiledRule.Distinct.NO, basis);
     }
 
     /** A member that no line names, and whose type the column's rule does not support, becomes blank. */

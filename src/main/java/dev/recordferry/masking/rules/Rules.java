@@ -147,13 +147,9 @@ public final class Rules {
     }
 
     private CompiledRule fingerprinted(CompiledRule masker, ValueType type) {
-        List<Object> basis = List.of(
-                VERSION,
-                masker.basis(),
-                keys().fingerprint(),
-                type.text() ? "text" : type.kind(),
-                type.size(),
-                type.ignoresCase());
+        Object kind = type.text() ? "text" : type.kind();
+        List<Object> basis =
+                List.of(VERSION, masker.basis(), keys().fingerprint(), kind, type.size(), type.ignoresCase());
         return new CompiledRule(masker.mask(), masker.distinct(), basis.toString());
     }
 

@@ -72,12 +72,8 @@ final class WordRules {
     /** Like {@code https://example.com/k3v7q2m5xw4ab}. */
     static CompiledRule url(ValueType type, MaskKeys keys) {
         int tag = Math.min(TAG, type.requireLength(SITE.length + 1) - SITE.length);
-        return fromHash(
-                type,
-                keys,
-                CompiledRule.Distinct.byHashIf(tag == TAG),
-                "",
-                (high, low, out) -> base32(high, tag, out.add(SITE)));
+        Writer url = (high, low, out) -> base32(high, tag, out.add(SITE));
+        return fromHash(type, keys, CompiledRule.Distinct.byHashIf(tag == TAG), "", url);
     }
 
     private static RowBuffer base32(long bits, int count, RowBuffer out) {

@@ -66,6 +66,11 @@ final class ColumnSample {
                 : new long[0];
     }
 
+    /** Examples of the part in which its values differ; empty if they follow no template. */
+    List<String> parts() {
+        return template == null ? List.of() : template.parts();
+    }
+
     boolean personal() {
         return guess.personal() || guess.rules().contains("username");
     }

@@ -51,12 +51,8 @@ final class PathSampler {
 
     private void inside(String path, ValueType type, List<String> values) {
         if (type.hstore()) {
-            walk(
-                    path,
-                    values.stream()
-                            .<JsonNode>map(value -> JSON.valueToTree(HstoreMask.parse(value)))
-                            .toList(),
-                    0);
+            Stream<JsonNode> objects = values.stream().map(HstoreMask::parse).map(JSON::valueToTree);
+            walk(path, objects.toList(), 0);
         } else if (type.json() || (type.text() && holdsJson(values))) {
             walk(path, values.stream().flatMap(PathSampler::parse).toList(), 0);
             if (type.text() && found.isEmpty()) {
@@ -115,11 +111,8 @@ final class PathSampler {
                     add(path, key, Kind.JSON, List.of());
                 }
             } else {
-                add(
-                        path,
-                        key,
-                        kind(values),
-                        values.stream().map(JsonNode::asText).toList());
+                List<String> texts = values.stream().map(JsonNode::asText).toList();
+                add(path, key, kind(values), texts);
             }
         });
     }

@@ -13,6 +13,7 @@ import dev.recordferry.masking.policy.LineMatcher;
 import dev.recordferry.masking.rules.MaskPaths;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.masking.value.ColumnName;
+import dev.recordferry.model.DataType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -52,14 +53,15 @@ final class RuleChooser {
         this.references = references;
         this.samples = samples;
         this.open = open;
-        samples.keySet().stream()
-                .filter(open::contains)
-                .map(this::whole)
-                .forEach(copy -> references
-                        .origin(copy)
+        for (ColumnName name : open) {
+            if (samples.containsKey(name)) {
+                references
+                        .origin(whole(name))
                         .ifPresent(origin -> followers
                                 .computeIfAbsent(origin.name, first -> new ArrayList<>())
-                                .add(copy)));
+                                .add(whole(name)));
+            }
+        }
     }
 
     /** By path. */
@@ -78,7 +80,7 @@ final class RuleChooser {
             return choices;
         }
         Guess guess = guess(family);
-        choices.put("", new Choice(guess.rules().get(0), guess.reason()));
+        choices.put("", new Choice(guess.best(), guess.reason()));
         if (guess.keeps()) {
             return choices;
         }
@@ -187,12 +189,10 @@ final class RuleChooser {
             return true;
         }
         ColumnMask mask = trials.mask(key, rules).orElseThrow();
+        DataType.Kind kind = decisions.column(key).type().kind();
         return followers.getOrDefault(key, List.of()).stream()
-                .filter(copy -> unrelated(copy, whole(key))
-                        && !copy.examples.isEmpty()
-                        && !decisions.column(copy.name).type().array())
-                .filter(copy -> decisions.column(copy.name).type().kind()
-                        == decisions.column(key).type().kind())
+                .filter(copy -> unrelated(copy, whole(key)) && !copy.examples.isEmpty())
+                .filter(copy -> decisions.column(copy.name).type().holds(kind))
                 .allMatch(copy -> trials.mask(copy.name, rules)
                                 .filter(other -> sameResults(mask, other, copy.examples.get(0)))
                                 .isPresent()
@@ -222,12 +222,11 @@ final class RuleChooser {
                 .flatMap(member -> references.parentOfDataKey(member).stream())
                 .toList();
         for (ColumnSample member : members) {
-            if (!member.path.isEmpty()
-                    && references.parentOfDataKey(member).isEmpty()
-                    && maps.stream()
-                            .noneMatch(map -> member.path.startsWith(map)
-                                    && !KeyNames.isKnown(
-                                            StringUtils.substringBefore(member.path.substring(map.length()), '/')))) {
+            boolean besideData = maps.stream()
+                    .filter(member.path::startsWith)
+                    .map(map -> StringUtils.substringBefore(member.path.substring(map.length()), '/'))
+                    .anyMatch(key -> !KeyNames.isKnown(key));
+            if (!member.path.isEmpty() && !besideData) {
                 Guess guess = withCopies(member);
                 LineAdvice.candidates(guess.rules()).stream()
                         .filter(rule -> {

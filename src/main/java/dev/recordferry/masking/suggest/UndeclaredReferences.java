@@ -101,7 +101,7 @@ final class UndeclaredReferences {
 
     /** The masked column whose values are the varying part of this one's. */
     Optional<ColumnSample> originOfPart(ColumnSample copy) {
-        return hits(copy, copy.template == null ? List.of() : copy.template.parts()).entrySet().stream()
+        return hits(copy, copy.parts()).entrySet().stream()
                 .filter(found -> found.getValue() >= 3 && !found.getKey().guess.keeps())
                 .map(Map.Entry::getKey)
                 .min(Comparator.comparing(ranks::get));
@@ -178,17 +178,12 @@ final class UndeclaredReferences {
     private static List<String> likelyValues(ColumnSample key, List<ColumnSample> all) {
         int longest = key.examples.stream().mapToInt(String::length).max().orElse(0);
         boolean numbers = StringUtils.isNumeric(key.examples.get(0));
-        return Stream.concat(
-                        all.stream()
-                                .filter(other -> other.template != null
-                                        || other.guess.rules().equals(key.guess.rules())),
-                        all.stream())
+        Predicate<ColumnSample> similar =
+                other -> other.template != null || other.guess.rules().equals(key.guess.rules());
+        return Stream.concat(all.stream().filter(similar), all.stream())
                 .filter(other -> !other.name.equals(key.name))
-                .flatMap(other -> Stream.concat(
-                        other.examples.stream().limit(LOOKUPS_PER_COLUMN),
-                        other.template == null
-                                ? Stream.empty()
-                                : other.template.parts().stream().limit(LOOKUPS_PER_COLUMN)))
+                .flatMap(other -> Stream.of(other.examples, other.parts()))
+                .flatMap(values -> values.stream().limit(LOOKUPS_PER_COLUMN))
                 .filter(value -> value.length() <= longest + 4 && StringUtils.isNumeric(value) == numbers)
                 .distinct()
                 .limit(LOOKUPS_PER_KEY)
@@ -196,14 +191,9 @@ final class UndeclaredReferences {
     }
 
     private static Stream<String> sought(ColumnSample one) {
-        return Stream.of(
-                        one.examples.stream(),
-                        steps(one),
-                        one.template == null ? Stream.<String>empty() : one.template.parts().stream(),
-                        one.guess.keeps()
-                                ? one.examples.stream().flatMap(UndeclaredReferences::words)
-                                : Stream.<String>empty())
-                .flatMap(values -> values);
+        Stream<String> values =
+                one.examples.stream().flatMap(one.guess.keeps() ? UndeclaredReferences::words : Stream::of);
+        return Stream.concat(values, Stream.concat(steps(one), one.parts().stream()));
     }
 
     private static Stream<String> steps(ColumnSample member) {

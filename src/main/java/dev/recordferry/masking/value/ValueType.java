@@ -49,19 +49,14 @@ public record ValueType(
                     .forEach(label -> labels.add(label.group(1).replace("''", "'")));
         }
         DeclaredType declaredType = DeclaredType.of(type.sql(), catalog);
-        List<Column> members = type.kind() == Kind.OTHER ? declaredType.members() : List.of();
-        return new ValueType(
-                new DataType(type.sql(), type.kind(), type.size(), type.scale(), false),
-                catalog.engine(),
-                labels,
-                CASELESS.matcher(declared).find(),
-                declaredType.base(),
-                members.stream()
-                        .map(member -> new Member(
-                                member,
-                                of(member, catalog),
-                                !ColumnUserTypes.of(member, catalog).forbidNull()))
-                        .toList());
+        List<Member> members = new ArrayList<>();
+        for (Column member : type.kind() == Kind.OTHER ? declaredType.members() : List.<Column>of()) {
+            boolean nullable = !ColumnUserTypes.of(member, catalog).forbidNull();
+            members.add(new Member(member, of(member, catalog), nullable));
+        }
+        DataType element = new DataType(type.sql(), type.kind(), type.size(), type.scale(), false);
+        boolean ignoresCase = CASELESS.matcher(declared).find();
+        return new ValueType(element, catalog.engine(), labels, ignoresCase, declaredType.base(), members);
     }
 
     /** A type with no size limit, as inside JSON. */
