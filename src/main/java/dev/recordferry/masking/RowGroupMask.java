@@ -35,7 +35,7 @@ public final class RowGroupMask extends TableMask {
     private final Groups groups;
     private final List<AppliedMask> described = new ArrayList<>();
 
-    /** @param plain has every grouped column too */
+    /** The plain masks include every column that has a row group's line. */
     public RowGroupMask(
             Table original,
             Table table,

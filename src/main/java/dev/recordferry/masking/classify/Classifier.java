@@ -71,7 +71,7 @@ public final class Classifier {
         this.distinct = this.values.stream().distinct().toList();
     }
 
-    /** @param values a sample with its repeats, without NULLs; may be empty */
+    /** Guesses from a sample that has its duplicates and no NULLs, and may be empty. */
     public static Guess classify(String table, String name, DataType.Kind kind, List<String> values) {
         return classify(table, name, kind, values, Set.of());
     }

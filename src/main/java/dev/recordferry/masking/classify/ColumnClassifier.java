@@ -37,7 +37,7 @@ public final class ColumnClassifier {
     private final boolean migrations;
     private final EnumSet<Trait> traits = EnumSet.noneOf(Trait.class);
 
-    /** @param rows the table's estimated row count; 0 if it is not known */
+    /** Takes the table's estimated row count, or 0 if that is not known. */
     public ColumnClassifier(Catalog catalog, Predicate<ColumnName> inForeignKey, Table table, long rows) {
         this.catalog = catalog;
         this.inForeignKey = inForeignKey;
@@ -61,7 +61,7 @@ public final class ColumnClassifier {
         }
     }
 
-    /** @param values a sample without NULLs; of an array, the elements */
+    /** Guesses from a sample without NULLs; for an array, from a sample of its elements. */
     public Guess guess(Column column, List<String> values) {
         ValueType type = ValueType.of(column, catalog);
         boolean key = table.key().contains(column.name()) || inForeignKey.test(ColumnName.of(table, column));

@@ -30,7 +30,7 @@ public final class CollectionMask extends TableMask {
     private final boolean listed;
     private Set<String> reshaped = Set.of();
 
-    /** @param listed whether the last run's manifest lists the fields that were exported unmasked */
+    /** With {@code listed}, the last run's manifest lists the fields that were exported unmasked. */
     public CollectionMask(Table original, DocumentMask documents, boolean listed) {
         super(
                 original,
@@ -71,7 +71,7 @@ public final class CollectionMask extends TableMask {
         return documents;
     }
 
-    /** @param fields top-level fields in which an earlier version, with the same lines, masked less */
+    /** Records the top-level fields in which an earlier version, with the same lines, masked less. */
     public void reshaped(Set<String> fields) {
         reshaped = fields;
     }

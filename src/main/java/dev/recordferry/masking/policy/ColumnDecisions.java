@@ -49,7 +49,7 @@ public final class ColumnDecisions {
     private final Set<ColumnName> inForeignKey = new HashSet<>();
     private final List<String> conflicts = new ArrayList<>();
 
-    /** @param last null if no run had masks yet */
+    /** The last run is null if none had masks yet. */
     public ColumnDecisions(
             LineMatcher matcher, Catalog catalog, Function<TableName, Set<String>> groups, @Nullable LastRun last) {
         this.exemptions = new Exemptions(this, last);

@@ -63,7 +63,7 @@ public final class LineMatcher {
     private final Map<TableName, List<Match>> byTable = new HashMap<>();
     private final Set<MaskSettings.Entry> used = new HashSet<>();
 
-    /** @param tables all of the source's, exported or not */
+    /** Takes all of the source's tables, exported or not. */
     public LineMatcher(MaskSettings settings, List<TableListing> tables, Catalog exported) {
         all = settings.entries();
         Set<TableName> names =

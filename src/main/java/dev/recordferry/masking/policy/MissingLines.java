@@ -39,7 +39,7 @@ public final class MissingLines {
     private final Catalog source;
     private final @Nullable LastRun last;
 
-    /** @param last null if no run had masks yet */
+    /** The last run is null if none had masks yet. */
     public MissingLines(ColumnDecisions decisions, LineAdvice advice, Catalog source, @Nullable LastRun last) {
         this.decisions = decisions;
         this.advice = advice;

@@ -39,13 +39,13 @@ public final class NewPathCheck {
     private final Set<String> found = new HashSet<>();
     private final Map<String, String> unfound = new LinkedHashMap<>();
 
-    /** @param key the prefix of the exporter's settings */
+    /** The key is the prefix of the exporter's settings. */
     public NewPathCheck(String key, ColumnMaskCompiler compiler) {
         this.key = key;
         this.compiler = compiler;
     }
 
-    /** @param documents opens the values of a column, one per line */
+    /** Searches a table for its new paths. {@code documents} opens the values of a column, one per line. */
     public void check(TableMask mask, List<AppliedMask> earlier, Function<Table, LineReader> documents) {
         Table table = mask.table();
         Set<List<String>> known = earlier.stream()

@@ -43,7 +43,7 @@ public final class Withholding {
     private final SourceProbe.Provider probes;
     private final Map<ColumnName, ColumnMask> masks;
 
-    /** @param masks receives the mask of each withheld column */
+    /** The mask of each withheld column is added to {@code masks}. */
     public Withholding(ColumnMaskCompiler compiler, SourceProbe.Provider probes, Map<ColumnName, ColumnMask> masks) {
         this.decisions = compiler.decisions();
         this.compiler = compiler;

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
  */
 public record ValueType(
         DataType dataType, String engine, List<String> labels, boolean ignoresCase, String base, List<Member> members) {
-    /** @param nullable false only if its domain forbids NULL */
+    /** A member of a composite, which is nullable unless its domain is NOT NULL. */
     public record Member(Column column, ValueType type, boolean nullable) {}
 
     private static final Pattern FIRST_WORD = Pattern.compile("[ (].*", Pattern.DOTALL);
