@@ -1,5 +1,7 @@
 package dev.recordferry.database;
 
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.backfill.BackfillDialect;
@@ -11,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import javax.sql.DataSource;
 
@@ -18,9 +21,9 @@ import javax.sql.DataSource;
  * A kind of database, and the registry of all kinds. Code outside an engine's package asks for a {@link Trait} and never
  * tests an engine's name. Implementations are listed in {@code META-INF/services}; finding them loads no driver.
  */
-public interface Engine {
+public abstract class Engine {
     /** The ways in which engines differ that shared code has to know. */
-    enum Trait {
+    public enum Trait {
         /** It stores collections of documents, and has no SQL. */
         DOCUMENTS,
         /** It can hold the schedules that a cluster's nodes share. */
@@ -51,63 +54,88 @@ public interface Engine {
         COLON_SEPARATED_GEOMETRY_ARRAYS
     }
 
-    /** As manifests store it, in {@link dev.recordferry.model.Catalog#engine}. */
-    String id();
+    /** Loaded on first use. */
+    private static final class Installed {
+        static final List<Engine> ALL = ServiceLoader.load(Engine.class, Engine.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
+        static final Map<String, Engine> BY_ID = ALL.stream().collect(toUnmodifiableMap(Engine::id, engine -> engine));
+    }
 
-    /** The products that it covers, as users and JDBC's metadata name them. */
-    List<String> productNames();
+    private final String id;
+    private final List<String> productNames;
+    private final List<String> urlSchemes;
+    private final String exampleAddress;
+    private final Set<Trait> traits;
+
+    /** The product names are those that JDBC's metadata gives. */
+    protected Engine(
+            String id, List<String> productNames, List<String> urlSchemes, String exampleAddress, Trait... traits) {
+        this.id = id;
+        this.productNames = productNames;
+        this.urlSchemes = urlSchemes;
+        this.exampleAddress = exampleAddress;
+        this.traits = Set.of(traits);
+    }
+
+    /** As manifests store it, in {@link dev.recordferry.model.Catalog#engine}. */
+    public final String id() {
+        return id;
+    }
 
     /** What its URLs begin with, in lower case. */
-    List<String> urlSchemes();
-
-    /** Schemes that other tools take and its driver does not, each with the one to write instead. */
-    default Map<String, String> schemeCorrections() {
-        return Map.of();
+    public final List<String> urlSchemes() {
+        return urlSchemes;
     }
 
     /** What follows the scheme in an example of its URLs. */
-    String exampleAddress();
+    public final String exampleAddress() {
+        return exampleAddress;
+    }
 
-    Set<Trait> traits();
+    /** Schemes that other tools accept and its driver does not, each with the one to write instead. */
+    public Map<String, String> schemeCorrections() {
+        return Map.of();
+    }
 
     /** Connects to nothing yet. */
-    Database open(DatabaseSettings settings);
+    public abstract Database open(DatabaseSettings settings);
 
     /** Loads the driver's classes ahead of their first use, where that shortens start-up. */
-    default void preloadDriver() {}
+    public void preloadDriver() {}
 
     /** Puts a connection from a caller's data source under the watchdog, which probes through the same data source. */
-    default Connection watch(Watchdog watchdog, Connection connection, DataSource source) throws SQLException {
+    public Connection watch(Watchdog watchdog, Connection connection, DataSource source) throws SQLException {
         return connection;
     }
 
     /** For a backfill that writes on one connection and reads on another. */
-    default BackfillDialect backfillDialect(Sql writer, Sql reader) {
+    public BackfillDialect backfillDialect(Sql writer, Sql reader) {
         throw new SettingsException(
-                "A backfill cannot run on " + productNames().get(0), "docs/backfill.md lists the supported databases.");
+                "A backfill cannot run on " + productNames.get(0), "docs/backfill.md lists the supported databases.");
     }
 
     /** Where a session names the author of its changes, for row history. */
-    default AuthorSetting authorSetting() {
+    public AuthorSetting authorSetting() {
         return AuthorSetting.VARIABLE;
     }
 
-    default boolean has(Trait trait) {
-        return traits().contains(trait);
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
     }
 
     /** An id that this version does not know has no traits. */
-    static boolean has(String id, Trait trait) {
-        Engine engine = InstalledEngines.BY_ID.get(id);
+    public static boolean has(String id, Trait trait) {
+        Engine engine = Installed.BY_ID.get(id);
         return engine != null && engine.has(trait);
     }
 
-    static List<Engine> all() {
-        return InstalledEngines.ALL;
+    public static List<Engine> all() {
+        return Installed.ALL;
     }
 
     /** The scheme may be in any letter case. */
-    static Optional<Engine> forUrl(String url) {
+    public static Optional<Engine> forUrl(String url) {
         return all().stream()
                 .filter(engine -> engine.urlSchemes().stream()
                         .anyMatch(scheme -> url.regionMatches(true, 0, scheme, 0, scheme.length())))
@@ -115,15 +143,15 @@ public interface Engine {
     }
 
     /** Reading the settings has already checked the URL's scheme. */
-    static Engine of(DatabaseSettings settings) {
+    public static Engine of(DatabaseSettings settings) {
         return forUrl(settings.url().value()).orElseThrow();
     }
 
     /** Empty for a product that RecordFerry does not support. */
-    static Optional<Engine> of(Connection connection) throws SQLException {
+    public static Optional<Engine> of(Connection connection) throws SQLException {
         String product = connection.getMetaData().getDatabaseProductName();
         return all().stream()
-                .filter(engine -> engine.productNames().contains(product))
+                .filter(engine -> engine.productNames.contains(product))
                 .findFirst();
     }
 }

@@ -7,7 +7,7 @@ import java.util.OptionalLong;
 
 /** The sequences of a target, including the counters of identity columns. */
 public interface Sequences {
-    /** Those that the importer may change, under the names that {@link Column#sequence} uses. */
+    /** Those that the importer may change, under the names that {@link dev.recordferry.model.Column#sequence} uses. */
     List<Sequence> all();
 
     /** The greatest or the least value of an integer column within these bounds. */

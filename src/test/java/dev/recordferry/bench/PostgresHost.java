@@ -108,7 +108,7 @@ final class PostgresHost implements Host {
     }
 
     Sql connect(String database) throws SQLException {
-        return new Sql(DriverManager.getConnection(url(database)), e -> new Sql.Failed(e.getMessage(), e));
+        return Sql.plain(DriverManager.getConnection(url(database)));
     }
 
     private static void control(String program, String... arguments) {

@@ -10,6 +10,7 @@ import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.follow.FollowerState.Phase;
 import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.model.Problem;
 import dev.recordferry.testing.MongoServer;
 import dev.recordferry.testing.PostgresServer;
 import java.nio.file.Path;
@@ -82,7 +83,7 @@ class SharedFollowerTest {
         @Override
         public Sql begin() {
             if (cutOff) {
-                throw new Sql.Failed("Cut off.", new SQLException("cut off", "08006"));
+                throw new Sql.Failed(Problem.unclassified("Cut off."), new SQLException("cut off", "08006"));
             }
             return database.begin();
         }

@@ -46,8 +46,7 @@ class PostgresToH2Test extends FromPostgres {
             sync.ferry();
             sync.command("verify").succeeded();
 
-            assertThat(new Sql(h2, e -> new Sql.Failed(e.getMessage(), e)).texts("SELECT note FROM orders"))
-                    .containsExactly("a");
+            assertThat(Sql.plain(h2).texts("SELECT note FROM orders")).containsExactly("a");
 
             source.run("CREATE TABLE \"Orders\" (id int PRIMARY KEY)");
             sync.export();

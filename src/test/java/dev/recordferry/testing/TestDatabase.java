@@ -28,7 +28,7 @@ public abstract class TestDatabase implements AutoCloseable {
 
     public Sql open() {
         try {
-            return new Sql(connect(), e -> new Sql.Failed(e.getMessage(), e));
+            return Sql.plain(connect());
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

@@ -24,7 +24,6 @@ import javax.sql.DataSource;
 
 /** An H2 database: a file, a server, or one in memory. */
 public final class H2Database implements Database {
-    public static final String ENGINE = "h2";
 
     private final Connections connections;
 

@@ -11,39 +11,21 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import javax.sql.DataSource;
 
 /** H2, in a file, on a server or in memory. */
-public final class H2Engine implements Engine {
-    private static final Set<Trait> TRAITS =
-            EnumSet.of(Trait.FILE_URLS, Trait.UTF16_TEXT_LENGTH, Trait.STORED_ZONE_OFFSETS, Trait.QUALIFIED_INTERVALS);
-
-    @Override
-    public String id() {
-        return Connections.ENGINE;
-    }
-
-    @Override
-    public List<String> productNames() {
-        return List.of("H2");
-    }
-
-    @Override
-    public List<String> urlSchemes() {
-        return List.of("jdbc:h2:");
-    }
-
-    @Override
-    public String exampleAddress() {
-        return "./shop";
-    }
-
-    @Override
-    public Set<Trait> traits() {
-        return TRAITS;
+public final class H2Engine extends Engine {
+    public H2Engine() {
+        super(
+                Connections.ENGINE,
+                List.of("H2"),
+                List.of("jdbc:h2:"),
+                "./shop",
+                Trait.FILE_URLS,
+                Trait.UTF16_TEXT_LENGTH,
+                Trait.STORED_ZONE_OFFSETS,
+                Trait.QUALIFIED_INTERVALS);
     }
 
     @Override

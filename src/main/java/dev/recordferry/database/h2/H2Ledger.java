@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The ledger, in the connection's own schema. H2 cannot roll back CREATE TABLE, so the first write is deferred until
  * the commit.
  */
-public final class H2Ledger implements Ledger {
+final class H2Ledger implements Ledger {
     private final Sql sql;
     private final SqlLedger stored;
     private @Nullable Contents deferred;
@@ -34,14 +34,6 @@ public final class H2Ledger implements Ledger {
                 return "";
             }
         });
-    }
-
-    /** Whether one of RecordFerry's own tables exists, in whichever case the database folds names to. */
-    public static boolean exists(Sql sql, String table) {
-        return InformationSchema.exists(
-                sql,
-                "SELECT 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOWER(TABLE_NAME) = ?",
-                table);
     }
 
     @Override

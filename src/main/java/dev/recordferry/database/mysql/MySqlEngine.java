@@ -12,44 +12,25 @@ import dev.recordferry.database.mysql.connection.MySqlSession;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import javax.sql.DataSource;
 
 /** MySQL 8 or later, and MariaDB 10.5 or later. */
-public final class MySqlEngine implements Engine {
-    private static final Set<Trait> TRAITS = EnumSet.of(Trait.BACKSLASH_ESCAPES, Trait.SRID_PREFIXED_GEOMETRY);
-
-    @Override
-    public String id() {
-        return Connections.ENGINE;
-    }
-
-    @Override
-    public List<String> productNames() {
-        return List.of("MySQL", "MariaDB");
-    }
-
-    @Override
-    public List<String> urlSchemes() {
-        return List.of("jdbc:mariadb:", "jdbc:mysql:");
+public final class MySqlEngine extends Engine {
+    public MySqlEngine() {
+        super(
+                Connections.ENGINE,
+                List.of("MySQL", "MariaDB"),
+                List.of("jdbc:mariadb:", "jdbc:mysql:"),
+                "//host:3306/database",
+                Trait.BACKSLASH_ESCAPES,
+                Trait.SRID_PREFIXED_GEOMETRY);
     }
 
     @Override
     public Map<String, String> schemeCorrections() {
         return Map.of("mariadb:", "jdbc:mariadb:", "mysql:", "jdbc:mysql:");
-    }
-
-    @Override
-    public String exampleAddress() {
-        return "//host:3306/database";
-    }
-
-    @Override
-    public Set<Trait> traits() {
-        return TRAITS;
     }
 
     @Override

@@ -27,7 +27,6 @@ import javax.sql.DataSource;
 
 /** A PostgreSQL database. */
 public final class PostgresDatabase implements Database {
-    public static final String ENGINE = "postgresql";
 
     private final Connections connections;
 

@@ -13,58 +13,33 @@ import dev.recordferry.database.postgres.connection.PostgresSession;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import javax.sql.DataSource;
 import org.postgresql.Driver;
 
 /** PostgreSQL, version 13 or later. */
-public final class PostgresEngine implements Engine {
-    private static final Set<Trait> TRAITS = EnumSet.of(
-            Trait.CLUSTER_SCHEDULES,
-            Trait.NO_NUL_IN_TEXT,
-            Trait.UNTYPED_STRING_PARAMETERS,
-            Trait.SORTED_JSONB,
-            Trait.NEGATIVE_ZERO,
-            Trait.NO_HALFWAY_FLOATS,
-            Trait.COLON_SEPARATED_GEOMETRY_ARRAYS);
+public final class PostgresEngine extends Engine {
+    private static final String SCHEME = "jdbc:postgresql:";
 
-    @Override
-    public String id() {
-        return Connections.ENGINE;
-    }
-
-    @Override
-    public List<String> productNames() {
-        return List.of("PostgreSQL");
-    }
-
-    @Override
-    public List<String> urlSchemes() {
-        return List.of("jdbc:postgresql:");
+    public PostgresEngine() {
+        super(
+                Connections.ENGINE,
+                List.of("PostgreSQL"),
+                List.of(SCHEME),
+                "//host:5432/database",
+                Trait.CLUSTER_SCHEDULES,
+                Trait.NO_NUL_IN_TEXT,
+                Trait.UNTYPED_STRING_PARAMETERS,
+                Trait.SORTED_JSONB,
+                Trait.NEGATIVE_ZERO,
+                Trait.NO_HALFWAY_FLOATS,
+                Trait.COLON_SEPARATED_GEOMETRY_ARRAYS);
     }
 
     @Override
     public Map<String, String> schemeCorrections() {
-        return Map.of(
-                "postgres:",
-                "jdbc:postgresql:",
-                "postgresql:",
-                "jdbc:postgresql:",
-                "jdbc:postgres:",
-                "jdbc:postgresql:");
-    }
-
-    @Override
-    public String exampleAddress() {
-        return "//host:5432/database";
-    }
-
-    @Override
-    public Set<Trait> traits() {
-        return TRAITS;
+        return Map.of("postgres:", SCHEME, "postgresql:", SCHEME, "jdbc:postgres:", SCHEME);
     }
 
     @Override
@@ -74,7 +49,7 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public void preloadDriver() {
-        Driver.parseURL("jdbc:postgresql:unused", null);
+        Driver.parseURL(SCHEME + "unused", null);
     }
 
     @Override

@@ -36,7 +36,7 @@ final class TestDatabase implements AutoCloseable {
     TestDatabase(String url) {
         this.url = url;
         try {
-            this.sql = new Sql(DriverManager.getConnection(url, "sa", "sa"), e -> new Sql.Failed(e.getMessage(), e));
+            this.sql = Sql.plain(DriverManager.getConnection(url, "sa", "sa"));
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

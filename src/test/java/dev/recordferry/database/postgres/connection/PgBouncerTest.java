@@ -114,7 +114,7 @@ class PgBouncerTest {
         List<Sql> clients = new ArrayList<>();
         try {
             for (int i = 0; i < size; i++) {
-                clients.add(new Sql(pooled(database).getConnection(), e -> new Sql.Failed(e.getMessage(), e)));
+                clients.add(Sql.plain(pooled(database).getConnection()));
                 if (size > 1) {
                     clients.get(i).run("BEGIN");
                 }
