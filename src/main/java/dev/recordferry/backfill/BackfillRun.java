@@ -36,7 +36,7 @@ public final class BackfillRun {
     private final boolean allowNonTransactional;
     private final Report report;
     private final StopSignal stopSignal = new StopSignal();
-    private final StreamingCursor cursor = new StreamingCursor();
+
     private final Steps steps = new Steps();
     private volatile @Nullable BackfillConnections open;
 
@@ -59,6 +59,7 @@ public final class BackfillRun {
 
     /** The beans that {@code routes/backfill.yaml} refers to. */
     public Map<String, Object> beans(String name) {
+        StreamingCursor cursor = new StreamingCursor(() -> steps.cursorRun().execution);
         return Map.of(name, steps, "reader-" + name, cursor.dataSource(), "cursor-" + name, cursor);
     }
 
@@ -89,14 +90,10 @@ public final class BackfillRun {
                         + Wording.count(doneEarlier, "row") + " done.");
             }
             if (stored) {
-                state.begin(
-                        task,
-                        position,
-                        doneEarlier,
-                        saved.map(StateTable.Saved::total).orElse(0L));
+                long total = saved.map(StateTable.Saved::total).orElse(0L);
+                state.begin(task, position, doneEarlier, total);
             }
-            KeysetScan scan =
-                    new KeysetScan(task, resolved, state, cursor, stopSignal, report, options, position, doneEarlier);
+            KeysetScan scan = new KeysetScan(resolved, state, stopSignal, report, options, position, doneEarlier);
             steps.scan = scan;
             try {
                 return scan.run(route);

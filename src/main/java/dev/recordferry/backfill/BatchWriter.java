@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.backfill.sql.BackfillConnections;
 import dev.recordferry.backfill.sql.StopSignal;
+import dev.recordferry.database.backfill.BackfillDialect;
 import dev.recordferry.database.backfill.SelectedColumn;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
@@ -20,37 +21,18 @@ import org.apache.commons.lang3.ObjectUtils;
 /**
  * Writes a batch in one short transaction, and retries after a deadlock or a lock time-out. After any other failure it
  * repeats the batch row by row, to find the row that fails.
+ *
+ * @param labelColumns the columns that identify a row in a message
  */
-final class BatchWriter {
+record BatchWriter(ResolvedTask resolved, List<SelectedColumn> labelColumns, StopSignal stopSignal, Report report) {
     private static final Duration FIRST_BACK_OFF = Duration.ofMillis(100);
     private static final Duration MAX_BACK_OFF = Duration.ofSeconds(5);
-
-    private final BackfillConnections connections;
-    private final RowWork work;
-    private final List<SelectedColumn> labelColumns;
-    private final int retries;
-    private final StopSignal stopSignal;
-    private final Report report;
-
-    /** @param labelColumns the columns that identify a row in a message */
-    BatchWriter(
-            BackfillConnections connections,
-            RowWork work,
-            List<SelectedColumn> labelColumns,
-            int retries,
-            StopSignal stopSignal,
-            Report report) {
-        this.connections = connections;
-        this.work = work;
-        this.labelColumns = labelColumns;
-        this.retries = retries;
-        this.stopSignal = stopSignal;
-        this.report = report;
-    }
 
     /** Returns how many rows the statements changed, if that is known. */
     OptionalLong write(List<Map<String, Object>> rows, Runnable endTransaction) {
         Duration backOff = FIRST_BACK_OFF;
+        BackfillDialect dialect = resolved.connections().dialect();
+        int retries = resolved.transactional() ? resolved.task().retries() : 0;
         int retried = 0;
         for (boolean rowByRow = false; ; rowByRow = true) {
             String where = "The batch that begins at the row "
@@ -58,8 +40,8 @@ final class BatchWriter {
             FerryException failure;
             boolean applied = false;
             try {
-                connections.dialect().beginBatch();
-                OptionalLong changed = work.apply(rows, rowByRow);
+                dialect.beginBatch();
+                OptionalLong changed = resolved.work().apply(rows, rowByRow);
                 applied = true;
                 endTransaction.run();
                 return changed;
@@ -71,7 +53,7 @@ final class BatchWriter {
                 failure = e;
             }
             rollBack(failure);
-            if (failure instanceof Sql.Failed refused && connections.dialect().isLockConflict(refused.reason())) {
+            if (failure instanceof Sql.Failed refused && dialect.isLockConflict(refused.reason())) {
                 if (retried++ >= retries) {
                     throw batchFailed(
                             where + " is locked by another session, and still was after "
@@ -98,7 +80,7 @@ final class BatchWriter {
 
     private void rollBack(FerryException failure) {
         try {
-            connections.writer().rollback();
+            resolved.connections().writer().rollback();
         } catch (Sql.Failed lost) {
             SQLException reason = failure instanceof Sql.Failed refused ? refused.reason() : lost.reason();
             // A JDBC batch's own message quotes the statement with its values.

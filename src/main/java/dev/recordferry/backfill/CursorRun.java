@@ -29,13 +29,9 @@ final class CursorRun {
 
         /** Writes a batch that went into the route at this {@link System#nanoTime}. */
         void write(RowBatch batch, long takenAt);
-
-        /** Whether rows may be left once a batch is written. */
-        boolean mayEndEarly();
     }
 
-    private final StreamingCursor cursor;
-    private final StreamingCursor.Execution execution;
+    final StreamingCursor.Execution execution;
     private final int batchSize;
     private final StopSignal stopSignal;
     private final Work work;
@@ -48,13 +44,8 @@ final class CursorRun {
     private @Nullable CursorBatches batches;
     private @Nullable RowBatch unwritten;
 
-    CursorRun(
-            StreamingCursor cursor,
-            StreamingCursor.Execution execution,
-            int batchSize,
-            StopSignal stopSignal,
-            Work work) {
-        this.cursor = cursor;
+    CursorRun(StreamingCursor.Execution execution, int batchSize, StopSignal stopSignal, Work work) {
+
         this.execution = execution;
         this.batchSize = batchSize;
         this.stopSignal = stopSignal;
@@ -68,20 +59,20 @@ final class CursorRun {
         if (unwritten != null || batches == null) {
             throw CursorBatches.routeError("ended without writing a batch");
         }
-        if (!batches.exhausted() && !(wroteAny && work.mayEndEarly())) {
+        if (!batches.exhausted() && !(wroteAny && batches.isStreamed())) {
             throw CursorBatches.routeError("ended before the rows did");
         }
         return batches.exhausted();
     }
 
     String nextQuery() {
-        return step(() -> cursor.expect(execution));
+        return step(execution::sql);
     }
 
     void holdCursor(@Nullable Object body) {
         batches = step(() -> {
             if (!(body instanceof Iterator<?> rows) || batches != null) {
-                throw CursorBatches.routeError("did not hand on the cursor once");
+                throw CursorBatches.routeError("did not pass on the cursor once");
             }
             return work.toBatches(rows);
         });
@@ -95,7 +86,7 @@ final class CursorRun {
                 && step(() -> {
                     stopSignal.check();
                     if (unwritten != null) {
-                        throw CursorBatches.routeError("went on without writing a batch");
+                        throw CursorBatches.routeError("continued without writing a batch");
                     }
                     return batches != null
                             && batches.hasBatch()
@@ -106,7 +97,7 @@ final class CursorRun {
     RowBatch nextBatch() {
         RowBatch batch = step(() -> {
             if (unwritten != null || batches == null || !batches.hasBatch()) {
-                throw CursorBatches.routeError("asked for a batch out of turn");
+                throw CursorBatches.routeError("asked for a batch out of order");
             }
             takenAt = System.nanoTime();
             return new RowBatch(batches.take(batchSize), batches.lastKey());

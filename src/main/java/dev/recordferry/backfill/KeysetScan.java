@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +30,15 @@ import org.jspecify.annotations.Nullable;
  * function or a limit.
  */
 final class KeysetScan {
+    private static final int DRY_RUN_ROWS_SHOWN = 10;
     private static final int THROTTLED_CURSOR_SECONDS = 5;
     private static final Duration PAUSE_POLL_INTERVAL = Duration.ofMillis(500);
 
     private final BackfillTask task;
     private final ResolvedTask resolved;
+    private final SelectQuery selection;
     private final StateTable state;
-    private final StreamingCursor cursor;
+
     private final StopSignal stopSignal;
     private final Report report;
     private final BackfillOptions options;
@@ -50,19 +53,18 @@ final class KeysetScan {
 
     /** @param doneEarlier how many rows earlier runs processed up to the position */
     KeysetScan(
-            BackfillTask task,
             ResolvedTask resolved,
             StateTable state,
-            StreamingCursor cursor,
             StopSignal stopSignal,
             Report report,
             BackfillOptions options,
             @Nullable KeysetPosition position,
             long doneEarlier) {
-        this.task = task;
+        this.task = resolved.task();
+        this.selection = resolved.selection();
         this.resolved = resolved;
         this.state = state;
-        this.cursor = cursor;
+
         this.stopSignal = stopSignal;
         this.report = report;
         this.options = options;
@@ -88,27 +90,19 @@ final class KeysetScan {
             state.finish(
                     position == null || options.dryRun()
                             ? 0
-                            : resolved.selection().remaining(plan).passed());
-            return new BackfillResult(
-                    0,
-                    0,
-                    position == null
-                            ? "No row matches, so there is nothing to do."
-                            : "No row after the saved position matches, so there is nothing to do. --restart begins again at the first row.");
+                            : selection.remaining(plan).passed());
+            String summary = position == null
+                    ? "No row matches, so there is nothing to do."
+                    : "No row after the saved position matches, so there is nothing to do. --restart begins again at the first row.";
+            return new BackfillResult(0, 0, summary);
         }
         report.line(Wording.count(plan.rows(), "row") + " to do"
                 + (plan.key().isEmpty()
                         ? ", as they are now: there is no key, so they are read once into a temporary file."
                         : ", in the order of " + SelectedColumn.names(plan.key()) + "."));
         List<SelectedColumn> labelColumns =
-                plan.key().isEmpty() ? resolved.selection().columns().subList(0, 1) : plan.key();
-        BatchWriter writer = new BatchWriter(
-                resolved.connections(),
-                resolved.work(),
-                labelColumns,
-                resolved.transactional() ? task.retries() : 0,
-                stopSignal,
-                report);
+                plan.key().isEmpty() ? selection.columns().subList(0, 1) : plan.key();
+        BatchWriter writer = new BatchWriter(resolved, labelColumns, stopSignal, report);
         try (Scratch scratch = new Scratch();
                 ProgressMeter meter =
                         new ProgressMeter(report, options.bar() && !options.dryRun(), task.name(), plan.rows())) {
@@ -119,7 +113,7 @@ final class KeysetScan {
         if (dryRunResult != null) {
             return dryRunResult;
         }
-        SelectQuery.Remaining remaining = resolved.selection().remaining(plan);
+        SelectQuery.Remaining remaining = selection.remaining(plan);
         state.finish(remaining.passed());
         return new BackfillResult(
                 done, remaining.passed(), summary(remaining, Duration.ofNanos(System.nanoTime() - start)));
@@ -129,14 +123,14 @@ final class KeysetScan {
     private boolean runCursor(
             BackfillRun.Route route, SelectQuery.Plan plan, BatchWriter writer, ProgressMeter meter, Scratch scratch) {
         long limit = limit(plan);
-        BoundQuery query = resolved.selection().rows(plan, position, limit == 0 ? 0 : limit + 1);
+        BoundQuery query = selection.rows(plan, position, limit == 0 ? 0 : limit + 1);
         if (!plan.key().isEmpty()) {
             resolved.connections().dialect().preferIndexScan();
         }
         int maxRows = options.dryRun() ? (int) Math.min(Integer.MAX_VALUE, limit + 1) : 0;
-        try (StreamingCursor.Execution execution = new StreamingCursor.Execution(
-                resolved.connections(), resolved.selection().columns(), query, maxRows)) {
-            CursorRun current = new CursorRun(cursor, execution, batchSize(), stopSignal, new CursorRun.Work() {
+        try (StreamingCursor.Execution execution =
+                new StreamingCursor.Execution(resolved.connections(), selection.columns(), query, maxRows)) {
+            CursorRun current = new CursorRun(execution, batchSize(), stopSignal, new CursorRun.Work() {
                 @Override
                 public CursorBatches toBatches(Iterator<?> rows) {
                     return limit == 0
@@ -157,17 +151,12 @@ final class KeysetScan {
                 @Override
                 public void write(RowBatch batch, long takenAt) {
                     if (options.dryRun()) {
-                        dryRunResult = new DryRun(resolved, writer, report).run(batch, plan.key(), position);
+                        dryRunResult = dryRun(batch, plan.key(), writer);
                     } else {
                         commit(batch, writer);
                         meter.advance(batch.selected());
                         throttle(batch, takenAt);
                     }
-                }
-
-                @Override
-                public boolean mayEndEarly() {
-                    return limit > 0;
                 }
             });
             cursorRun = current;
@@ -223,6 +212,29 @@ final class KeysetScan {
         done += batch.selected();
         dropped += batch.selected() - rows.size();
         changedAny |= changed.orElse(1) > 0;
+    }
+
+    /** Shows a batch, writes it, and rolls it back. */
+    private BackfillResult dryRun(RowBatch batch, List<SelectedColumn> key, BatchWriter writer) {
+        List<Map<String, Object>> rows = batch.rows();
+        rows.stream()
+                .limit(DRY_RUN_ROWS_SHOWN)
+                .forEach(row -> report.line("  " + SelectedColumn.show(selection.columns(), row)));
+        if (rows.size() > DRY_RUN_ROWS_SHOWN) {
+            report.line("  and " + Wording.number(rows.size() - DRY_RUN_ROWS_SHOWN) + " more");
+        }
+        AtomicLong matching = new AtomicLong();
+        KeysetPosition last = batch.last();
+        OptionalLong changed = writer.write(rows, () -> {
+            resolved.connections().dialect().checkDeferredConstraints();
+            matching.set(last == null ? 0 : selection.matching(key, position, last));
+            resolved.connections().writer().rollback();
+        });
+        String summary = "Dry run: a first batch of " + Wording.count(rows.size(), "row")
+                + (changed.isPresent() ? " made " + Wording.count(changed.getAsLong(), "change") : " was handled")
+                + (last == null ? "" : ", after which " + Wording.number(matching.get()) + " of them still matched")
+                + ". It was rolled back, and nothing was stored.";
+        return new BackfillResult(rows.size(), matching.get(), summary);
     }
 
     private void throttle(RowBatch batch, long takenAt) {

@@ -6,12 +6,14 @@ import dev.recordferry.backfill.cursor.SelectQuery;
 import dev.recordferry.backfill.sql.BackfillConnections;
 import dev.recordferry.config.BackfillTask;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.backfill.BackfillDialect;
 import dev.recordferry.database.backfill.SelectedColumn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A task that has been validated against its database, before any row is read. */
 record ResolvedTask(
+        BackfillTask task,
         BackfillConnections connections,
         SelectQuery selection,
         RowWork work,
@@ -34,19 +36,13 @@ record ResolvedTask(
         key.stream().filter(work::sets).findFirst().ifPresent(column -> {
             throw new SettingsException(
                     "execute sets " + column.name() + ", which is in the key, so a row could come up twice",
-                    "Choose another key, or none."
-                            + " If that is another table's column, rename the selected one with AS.");
+                    "Choose another key, or none. If that is another table's column, rename the selected one with AS.");
         });
         PauseQuery pause = new PauseQuery(connections, task.pauseWhile());
-        return new ResolvedTask(
-                connections,
-                selection,
-                work,
-                pause,
-                key,
-                connections
-                        .dialect()
-                        .checkTransactional(selection.text(), work.statements(), dryRun, allowNonTransactional));
+        BackfillDialect dialect = connections.dialect();
+        boolean transactional =
+                dialect.checkTransactional(selection.text(), work.statements(), dryRun, allowNonTransactional);
+        return new ResolvedTask(task, connections, selection, work, pause, key, transactional);
     }
 
     SelectQuery.Plan plan(@Nullable KeysetPosition after) {

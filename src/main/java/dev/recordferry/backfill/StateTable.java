@@ -49,7 +49,7 @@ final class StateTable {
 
     StateTable(BackfillConnections connections, String task) {
         this.connections = connections;
-        this.sql = connections.writer();
+        this.sql = connections.writer().about("the table " + NAME);
         this.task = task.toLowerCase(Locale.ROOT);
     }
 

@@ -54,9 +54,7 @@ final class StatementWork implements RowWork {
         }
         List<PreparedStatement> prepared = new ArrayList<>();
         try {
-            for (NamedParameterSql.Bound statement : bound) {
-                prepared.add(connections.writer().with(open -> open.prepareStatement(statement.sql())));
-            }
+            bound.forEach(statement -> prepared.add(prepare(statement)));
             return oneByOne(prepared, rows);
         } finally {
             connections.writer().perform(open -> {
@@ -67,22 +65,21 @@ final class StatementWork implements RowWork {
         }
     }
 
+    private PreparedStatement prepare(NamedParameterSql.Bound statement) {
+        return connections.writer().with(open -> open.prepareStatement(statement.sql()));
+    }
+
     private OptionalLong oneByOne(List<PreparedStatement> prepared, List<Map<String, Object>> rows) throws RowFailed {
+        BackfillDialect dialect = connections.dialect();
         long changed = 0;
         boolean known = true;
         for (int at = 0; at < rows.size(); at++) {
             try {
                 for (int i = 0; i < prepared.size(); i++) {
                     Map<String, Object> row = rows.get(at);
-                    Optional<NamedParameterSql.Bound> rewritten = connections
-                            .dialect()
-                            .rewriteForRow(statements.get(i), bound.get(i).parameters(), row);
-                    try (PreparedStatement once = rewritten.isEmpty()
-                            ? null
-                            : connections
-                                    .writer()
-                                    .with(open -> open.prepareStatement(
-                                            rewritten.get().sql()))) {
+                    Optional<NamedParameterSql.Bound> rewritten = dialect.rewriteForRow(
+                            statements.get(i), bound.get(i).parameters(), row);
+                    try (PreparedStatement once = rewritten.map(this::prepare).orElse(null)) {
                         PreparedStatement statement = once == null ? prepared.get(i) : once;
                         rewritten.orElse(bound.get(i)).bind(statement, row);
                         known &= !statement.execute();

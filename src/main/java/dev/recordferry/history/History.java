@@ -103,7 +103,9 @@ public final class History {
                 : "UPDATE " + table.sql() + " SET " + String.join(", ", assignments) + condition;
         List<@Nullable Object> parameters = new ArrayList<>(values.values());
         parameters.addAll(where.values());
-        boolean untyped = authorSetting(connection).equals(AuthorSetting.LOCAL);
+        boolean untyped = Engine.of(connection)
+                .filter(engine -> engine.has(Engine.Trait.UNTYPED_STRING_PARAMETERS))
+                .isPresent();
         return run(connection, open -> {
             try (PreparedStatement statement = open.prepareStatement(sql)) {
                 for (int i = 0; i < parameters.size(); i++) {

@@ -96,7 +96,7 @@ class H2BackfillTest extends BackfillContract {
                     place.run().failed(1, message);
                 });
         editRoute("outputType: StreamList", "outputType: SelectList\n                readSize: 1");
-        place.run().failed(1, "did not hand on the cursor");
+        place.run().failed(1, "did not pass on the cursor");
         assertThat(place.counts()).containsExactly("0|4");
 
         editRoute(WRITE, WRITE + "\n                " + WRITE);

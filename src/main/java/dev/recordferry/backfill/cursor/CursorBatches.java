@@ -98,7 +98,7 @@ public final class CursorBatches {
                 return row.values().toArray();
             }
             if (!execution.endedAfter(count.get())) {
-                throw routeError("did not hand on all rows of the cursor");
+                throw routeError("did not pass on all rows of the cursor");
             }
             return null;
         };
@@ -106,6 +106,11 @@ public final class CursorBatches {
 
     public boolean hasBatch() {
         return nextRow != null && taken < limit;
+    }
+
+    /** Whether the rows come from an open cursor, which may be closed before they end. */
+    public boolean isStreamed() {
+        return limit < Long.MAX_VALUE;
     }
 
     /** Whether the selection has no rows beyond those that were taken. */

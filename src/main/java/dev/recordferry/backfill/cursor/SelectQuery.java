@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.backfill.sql.BackfillConnections;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.database.backfill.BackfillDialect;
+import dev.recordferry.database.backfill.BackfillDialect.KeyCheck;
 import dev.recordferry.database.backfill.BoundQuery;
 import dev.recordferry.database.backfill.NamedParameterSql;
 import dev.recordferry.database.backfill.SelectedColumn;
@@ -34,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's {@code select}, and the queries that are built from it. */
 public final class SelectQuery {
+    private static final String CHOOSE_KEY = "Choose columns that identify each row, such as the primary key.";
+
     /** The rows that still match after a run: those that it has passed, and those beyond its end key. */
     public record Remaining(long passed, long newer) {}
 
@@ -69,7 +71,7 @@ public final class SelectQuery {
                     "Remove its FOR UPDATE or FOR SHARE.");
         }
         try {
-            connections.reader().with(this::describe);
+            connections.reader().perform(this::describe);
         } catch (Sql.Failed e) {
             throw new FerryException(
                     Problem.of("Cannot run select")
@@ -80,7 +82,7 @@ public final class SelectQuery {
         connections.endReading();
     }
 
-    private List<SelectedColumn> describe(Connection connection) throws SQLException {
+    private void describe(Connection connection) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(select.plain())) {
             ResultSetMetaData metadata = statement.getMetaData();
             if (metadata == null) {
@@ -110,7 +112,6 @@ public final class SelectQuery {
                     primaryKeys.add(names.stream().map(table.getValue()::get).toList());
                 }
             }
-            return columns;
         }
     }
 
@@ -151,9 +152,7 @@ public final class SelectQuery {
         return new Plan(key, statistics.rows(), end(key), readOnce);
     }
 
-    /**
-     * Plans a scan for a task without a key: by a primary key among the selected columns, if that gives the same rows.
-     */
+    /** For a task without a key: by a primary key among the selected columns, if that gives the same rows. */
     public Plan plan(Predicate<SelectedColumn> changed) {
         for (List<SelectedColumn> key : primaryKeys) {
             if (key.stream().noneMatch(changed) && canPaginateBy(key)) {
@@ -166,10 +165,7 @@ public final class SelectQuery {
         return new Plan(List.of(), count(connections.reader(), new BoundQuery()), null, true);
     }
 
-    /**
-     * A limit or a window function would give other rows or values for each cursor, and the query's own order would be
-     * lost.
-     */
+    /** A limit or a window function would give other rows for each cursor, and the query's own order would be lost. */
     private boolean canPaginateBy(List<SelectedColumn> key) {
         String order = key.stream()
                 .map(column -> "(?:\\w+\\.)?" + Pattern.quote(column.name().toLowerCase(Locale.ROOT)) + "(?: asc)?")
@@ -179,12 +175,9 @@ public final class SelectQuery {
 
     /** Counts the rows after a position, and checks that the key orders them strictly. */
     private KeyStatistics analyzeKey(List<SelectedColumn> key, @Nullable KeysetPosition after) {
-        String remedy = "Choose columns that identify each row, such as the primary key.";
-        List<BackfillDialect.KeyCheck> checks = new ArrayList<>();
-        checks.add(new BackfillDialect.KeyCheck(
-                key.stream().map(column -> column.reference() + " IS NULL").collect(joining(" OR ")),
-                "is NULL in %s",
-                remedy));
+        String anyNull =
+                key.stream().map(column -> column.reference() + " IS NULL").collect(joining(" OR "));
+        List<KeyCheck> checks = new ArrayList<>(List.of(new KeyCheck(anyNull, "is NULL in %s", CHOOSE_KEY)));
         checks.addAll(connections.dialect().keyChecks(key));
         BoundQuery query = new BoundQuery()
                 .add("SELECT COUNT(CASE WHEN ")
@@ -195,26 +188,26 @@ public final class SelectQuery {
                 .add(") d)");
         checks.forEach(check -> query.add(", COUNT(CASE WHEN " + check.condition() + " THEN 1 END)"));
         connections.dialect().preferSorting();
-        return read(connections.reader(), query.add(from), row -> {
-                    long rows = row.getLong(1);
-                    for (int i = 0; i < checks.size(); i++) {
-                        long found = row.getLong(i + 3);
-                        if (found > 0) {
-                            String finding =
-                                    checks.get(i).finding().replace("%s", Wording.count(found, "selected row"));
-                            return unusable(key, finding, checks.get(i).remedy());
-                        }
-                    }
-                    long distinct = row.getLong(2);
-                    return distinct < rows
-                            ? unusable(
-                                    key,
-                                    "is not unique: " + Wording.count(rows, "selected row") + " have "
-                                            + Wording.count(distinct, "value"),
-                                    remedy)
-                            : new KeyStatistics(rows, Optional.empty());
-                })
+        return read(connections.reader(), query.add(from), row -> statistics(key, checks, row))
                 .orElseThrow();
+    }
+
+    private static KeyStatistics statistics(List<SelectedColumn> key, List<KeyCheck> checks, ResultSet counts)
+            throws SQLException {
+        for (int i = 0; i < checks.size(); i++) {
+            long found = counts.getLong(i + 3);
+            if (found > 0) {
+                KeyCheck check = checks.get(i);
+                return unusable(
+                        key, check.finding().replace("%s", Wording.count(found, "selected row")), check.remedy());
+            }
+        }
+        long rows = counts.getLong(1);
+        long distinct = counts.getLong(2);
+        String duplicates = Wording.count(rows, "selected row") + " have " + Wording.count(distinct, "value");
+        return distinct < rows
+                ? unusable(key, "is not unique: " + duplicates, CHOOSE_KEY)
+                : new KeyStatistics(rows, Optional.empty());
     }
 
     private static KeyStatistics unusable(List<SelectedColumn> key, String finding, String remedy) {
@@ -247,7 +240,7 @@ public final class SelectQuery {
         String selectList =
                 converts ? list(columns, column -> column.selectExpression() + " AS " + column.quotedName()) : "*";
         if (plan.key().isEmpty()) {
-            // MySQL keeps the order of an inner query only if that has a limit.
+            // A derived table's ORDER BY may be ignored unless it has a limit.
             String keepOrder = select.has("\\border by\\b") && !select.has("\\b(?:limit|fetch)\\b")
                     ? connections.dialect().limit(Long.MAX_VALUE)
                     : "";
@@ -286,7 +279,7 @@ public final class SelectQuery {
     }
 
     private <T> Optional<T> read(Sql sql, BoundQuery query, Sql.RowMapper<T> mapper) {
-        Optional<T> row = connections.firstRow(sql, query, mapper);
+        Optional<T> row = connections.firstRow(sql.about("the task's select"), query, mapper);
         connections.endReading();
         return row;
     }

@@ -15,6 +15,7 @@ import java.sql.Types;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.apache.camel.Exchange;
 import org.apache.camel.component.jdbc.JdbcPrepareStatementStrategy;
@@ -23,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Adapts the reader's connection to camel-jdbc. It leaves the SQL as it is, makes the result stream and give exact
  * values, and counts the rows, so that a route which drops some of them is detected.
+ *
+ * @param current the execution that the route is processing
  */
-public final class StreamingCursor implements JdbcPrepareStatementStrategy {
+public record StreamingCursor(Supplier<Execution> current) implements JdbcPrepareStatementStrategy {
 
     private static final int MAX_FETCH_SIZE = 1000;
     private static final long FETCH_BYTES = 4 << 20;
-
-    private @Nullable Execution execution;
 
     public static final class Execution implements AutoCloseable {
         private final BackfillConnections connections;
@@ -49,6 +50,10 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
             this.columns = columns;
             this.query = query;
             this.maxRows = maxRows;
+        }
+
+        public String sql() {
+            return query.sql();
         }
 
         List<SelectedColumn> columns() {
@@ -127,24 +132,18 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
         }
     }
 
-    /** Returns the SQL for the route to send. */
-    public String expect(Execution next) {
-        execution = next;
-        return next.query.sql();
-    }
-
     public DataSource dataSource() {
         return JdbcProxies.of(DataSource.class, call -> {
             if (!call.name().equals("getConnection")) {
                 throw new SQLException("A backfill's cursor only lends its connection.");
             }
-            return requireNonNull(execution).connection();
+            return current.get().connection();
         });
     }
 
     @Override
     public String prepareQuery(String query, boolean allowNamedParameters) {
-        if (!query.equals(requireNonNull(execution).query.sql())) {
+        if (!query.equals(current.get().sql())) {
             throw CursorBatches.routeError("changed the query");
         }
         return query;
@@ -159,6 +158,6 @@ public final class StreamingCursor implements JdbcPrepareStatementStrategy {
     @Override
     public void populateStatement(PreparedStatement statement, Iterator<?> unused, int parameterCount)
             throws SQLException {
-        requireNonNull(execution).query.bind(statement);
+        current.get().query.bind(statement);
     }
 }

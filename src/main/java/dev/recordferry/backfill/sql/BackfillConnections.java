@@ -54,8 +54,8 @@ public final class BackfillConnections implements AutoCloseable {
             }
             String product = writer.with(open -> open.getMetaData().getDatabaseProductName());
             Engine engine = writer.with(Engine::of)
-                    .orElseThrow(() -> new SettingsException(
-                            "A backfill cannot run on " + product, "docs/backfill.md lists the supported databases."));
+                    .orElseThrow(() ->
+                            new SettingsException("A backfill cannot run on " + product, "See docs/backfill.md."));
             dialect = engine.backfillDialect(writer, reader);
             dialect.configure(database, undo::push);
             syntax = dialect.syntax();
@@ -175,14 +175,11 @@ public final class BackfillConnections implements AutoCloseable {
 
     public Sql.Failed failed(SQLException e) {
         SocketException lost = ExceptionUtils.throwableOfType(e, SocketException.class);
-        if (lost != null) {
-            return new Sql.Failed(
-                    Problem.of("The connection to " + database + " was lost")
-                            .details(String.valueOf(lost.getMessage())),
-                    e);
-        }
-        return new Sql.Failed(
-                Problem.of(StringUtils.capitalize(database) + " answered").details(firstLine(e)), e);
+        Problem problem = lost == null
+                ? Problem.of(StringUtils.capitalize(database) + " refused a statement")
+                        .details(firstLine(e))
+                : Problem.of("The connection to " + database + " was lost").details(String.valueOf(lost.getMessage()));
+        return new Sql.Failed(problem, e);
     }
 
     /** The first line of the server's message. Later lines repeat the statement or quote the whole row. */

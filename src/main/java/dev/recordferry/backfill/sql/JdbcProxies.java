@@ -13,14 +13,8 @@ public final class JdbcProxies {
     private JdbcProxies() {}
 
     /** One call of a method. */
-    public static final class Call {
-        private final Method method;
-        private final Object[] arguments;
-
-        private Call(Method method, Object @Nullable [] arguments) {
-            this.method = method;
-            this.arguments = ArrayUtils.nullToEmpty(arguments);
-        }
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would slow every row down.
+    public record Call(Method method, Object[] arguments) {
 
         public String name() {
             return method.getName();
@@ -54,6 +48,6 @@ public final class JdbcProxies {
                 new Class<?>[] {type},
                 (proxy, method, arguments) -> method.getDeclaringClass() == Object.class
                         ? method.invoke(handler, arguments)
-                        : handler.handle(new Call(method, arguments))));
+                        : handler.handle(new Call(method, ArrayUtils.nullToEmpty(arguments)))));
     }
 }

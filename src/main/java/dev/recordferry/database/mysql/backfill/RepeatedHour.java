@@ -86,26 +86,25 @@ record RepeatedHour(String local, String offset) {
      */
     static Optional<NamedParameterSql.Bound> statement(
             NamedParameterSql text, List<SelectedColumn> parameters, Map<String, Object> row) throws SQLException {
-        for (SelectedColumn column : parameters) {
-            if (isTimestamp(column) && row.get(column.name()) instanceof String value && value.endsWith(AMBIGUOUS)) {
-                throw new SQLException(column.show(value) + " lies " + PROBLEM + ". " + REMEDY);
-            }
-        }
-        if (parameters.stream()
-                .allMatch(column -> of(column, row.get(column.name())).isEmpty())) {
-            return Optional.empty();
-        }
+
         Map<SelectedColumn, String> variables = new HashMap<>();
         StringBuilder declarations = new StringBuilder();
         StringBuilder assignments = new StringBuilder();
-        for (SelectedColumn column : parameters.stream().distinct().toList()) {
-            of(column, row.get(column.name())).ifPresent(time -> {
+        for (SelectedColumn column : parameters) {
+            Object value = row.get(column.name());
+            if (isTimestamp(column) && value instanceof String local && local.endsWith(AMBIGUOUS)) {
+                throw new SQLException(column.show(value) + " lies " + PROBLEM + ". " + REMEDY);
+            }
+            of(column, value).filter(time -> !variables.containsKey(column)).ifPresent(time -> {
                 String variable = "recordferry_time_" + variables.size();
                 variables.put(column, variable);
                 declarations.append("DECLARE " + variable + " TIMESTAMP(" + time.fractionDigits() + "); ");
                 assignments.append(
                         "SET time_zone = '%s'; SET %s = '%s'; ".formatted(time.offset, variable, time.local));
             });
+        }
+        if (variables.isEmpty()) {
+            return Optional.empty();
         }
         NamedParameterSql.Bound bound = text.bind(parameters, variables);
         return Optional.of(new NamedParameterSql.Bound(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import dev.recordferry.database.history.AuthorSetting;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.HistorySetup;
 import dev.recordferry.database.history.TrackedTable;
@@ -19,6 +20,12 @@ import java.util.Map;
 
 /** Row history on PostgreSQL. */
 public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.ValueFormat {
+    /** A configuration parameter, which is reset when the transaction ends. */
+    public static final AuthorSetting AUTHOR_SETTING = new AuthorSetting(
+            "SELECT current_setting('recordferry.author', true)",
+            "SELECT set_config('recordferry.author', ?, true)",
+            "");
+
     private static final String WITH_PARTITIONS =
             "(SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
 
