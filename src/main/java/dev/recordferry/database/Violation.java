@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param table the target's name for it
  * @param columns the target's columns that are concerned
- * @param subject what they run against: a type, a constraint or another table, as the kind says
+ * @param subject what they violate: a type, a constraint or another table, as the kind says
  * @param rows how many rows are concerned
  * @param keys the first few of them, at most {@link #KEYS}; none if the table has no key
  */
@@ -27,7 +27,11 @@ public record Violation(Kind kind, TableName table, List<String> columns, String
                     key.parent().toString());
         }
 
-        /** Keeps the first few keys, and none if the table has no key columns. */
+        public static Reason stillReferenced(ForeignKey key) {
+return new Reason(Kind.STILL_REFERENCED, key.parent(), List.of(), key.child().toString());
+}
+
+/** Keeps the first few keys, and none if the table has no key columns. */
         public Violation forRows(long rows, List<Key> keys) {
             List<Key> first = keys.stream()
                     .filter(key -> !key.columns().isEmpty())
@@ -47,17 +51,17 @@ public record Violation(Kind kind, TableName table, List<String> columns, String
         VALUE,
         /** The column is NOT NULL, and the row has no value for it. */
         NULL,
-        /** The row breaks the subject, a check or another constraint. */
+        /** The row violates the subject, a check or another constraint. */
         CHECK,
-        /** A row of the target's own holds the same value in the subject, a unique index. Keys are the source's. */
+        /** A row that only the target has holds the same value in the subject, a unique index. Keys are the source's. */
         UNIQUE,
-        /** Several source rows are one to the subject, a unique index or the key. */
+        /** Several source rows have the same value in the subject, a unique index or the key. */
         DUPLICATE,
         /** The row refers to one that the subject, a table, lacks. */
         MISSING_PARENT,
-        /** The row is to go, but rows of the subject, a table, still refer to it. */
+        /** The row is to be deleted, but rows of the subject, a table, still refer to it. */
         STILL_REFERENCED,
-        /** The row is guarded by {@code keep}, but the target's own rules would delete or change it. */
+        /** The row is protected by {@code keep}, but a foreign key action would delete or change it. */
         KEPT,
         /** Anything else. The subject is the server's own message. */
         OTHER

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The statements that bring one table to its planned state. */
 final class ApplyStatements {
-    /** The fates {@code f} of the rows that are deleted, if only to be inserted again. */
+    /** The condition that the action {@code f} deletes its row, if only to insert it again. */
     static final String REMOVED = "(" + RowAction.GONE + " OR " + RowAction.REINSERT.is() + ")";
 
     private static final int DELETES_AT_ONCE = 5_000;
@@ -44,28 +44,23 @@ final class ApplyStatements {
                 "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
                         .formatted(plan.fates(), REMOVED, DELETES_AT_ONCE),
                 row -> row.getLong(1));
-        return IntStream.range(0, starts.size())
+        String key = SqlFragments.of("o", primaryKey);
+String sameKey = SqlFragments.equal("t", primaryKey, "s", primaryKey);
+return IntStream.range(0, starts.size())
                 .mapToObj(i -> "f.rid >= " + starts.get(i)
                         + (i + 1 < starts.size() ? " AND f.rid < " + starts.get(i + 1) : ""))
                 .map(range ->
                         "MERGE INTO %s t USING (SELECT %s FROM %s WHERE %s AND %s) s ON %s WHEN MATCHED THEN DELETE"
                                 .formatted(
                                         plan.name(),
-                                        SqlFragments.of("o", primaryKey),
-                                        plan.fated("o"),
-                                        range,
-                                        REMOVED,
-                                        SqlFragments.equal("t", primaryKey, "s", primaryKey)))
+                                        key, plan.fated("o"), range, REMOVED, sameKey))
                 .toList();
     }
 
     /** Sets columns to NULL in the rows that are about to be deleted. */
     String detach(List<String> columns) {
-        return "UPDATE %s t SET %s WHERE %s"
-                .formatted(
-                        plan.name(),
-                        SqlFragments.each(columns, ", ", column -> column + " = NULL"),
-                        hasFate("t", REMOVED));
+String nulls = SqlFragments.each(columns, ", ", column -> column + " = NULL");
+return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), nulls, hasFate("t", REMOVED));
     }
 
     String hasFate(String alias, String fates) {
@@ -101,7 +96,9 @@ final class ApplyStatements {
                 .toList();
     }
 
-    /** Scans the table, but takes all old rows out before it puts the new ones in, so that unique values can move. */
+    /**
+     * Scans the table, but H2 then removes all old rows before it adds the new ones, so that unique values can move.
+     */
     String updateAtOnce() {
         String sets = set(
                 updated(),
@@ -110,52 +107,34 @@ final class ApplyStatements {
         return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), sets, hasFate("t", RowAction.UPDATE.is()));
     }
 
-    /** @param later columns that get NULL for now */
+    /** @param later columns that are inserted as NULL, and set by {@link #completions} */
     List<String> inserts(Set<String> later) {
         List<String> sent = stored().filter(plan.sent()::contains).toList();
         List<String> statements = new ArrayList<>(insert(sent, later, plan.isNew()));
         if (plan.count(RowAction.REINSERT.is()) > 0) {
-            String again = "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)"
-                    .formatted(plan.fates(), TablePlan.NUMBER, RowAction.REINSERT.is());
-            statements.addAll(insert(stored().toList(), Set.of(), again));
+            statements.addAll(insert(stored().toList(), Set.of(), plan.overwrites(RowAction.REINSERT)));
         }
         return statements;
     }
 
-    /** Gives new rows the values that {@link #inserts} left for later. */
+    /** Sets the columns that {@link #inserts} left NULL. */
     List<String> completions(Set<String> later) {
         String some = SqlFragments.each(later, " OR ", column -> "r." + column + " IS NOT NULL");
-        return plan.chunks().stream()
-                .map(chunk ->
-                        "MERGE INTO %s t USING (SELECT * FROM %s r WHERE r.%s %s AND %s AND (%s)) s ON %s WHEN MATCHED THEN UPDATE SET %s"
-                                .formatted(
-                                        plan.name(),
-                                        plan.rows(),
-                                        TablePlan.NUMBER,
-                                        chunk,
-                                        plan.isNew(),
-                                        some,
-                                        plan.sameKey("t", "s"),
-                                        set(later, column -> "s." + column)))
-                .toList();
+        return chunks(plan.isNew() + " AND (" + some + ")").map(rows -> "MERGE INTO %s t USING (SELECT *%s) s ON %s WHEN MATCHED THEN UPDATE SET %s"
+.formatted(plan.name(), rows, plan.sameKey("t", "s"), set(later, column -> "s." + column))).toList();
     }
 
     private List<String> insert(List<String> columns, Set<String> later, String condition) {
         String values = columns.stream()
                 .map(column -> later.contains(column) ? "NULL" : "r." + Sql.quote(column))
                 .collect(joining(", "));
-        return plan.chunks().stream()
-                .map(chunk -> "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s r WHERE r.%s %s AND %s"
-                        .formatted(
-                                plan.name(),
-                                Sql.quote(columns),
-                                values,
-                                plan.rows(),
-                                TablePlan.NUMBER,
-                                chunk,
-                                condition))
-                .toList();
-    }
+        String insert = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s".formatted(plan.name(), Sql.quote(columns), values);
+return chunks(condition).map(rows -> insert + rows).toList(); }
+
+/** FROM and WHERE for each chunk of the planned rows {@code r} that meet a condition. */
+private Stream<String> chunks(String condition) {
+return plan.chunks().stream().map(chunk -> " FROM %s r WHERE r.%s %s AND %s".formatted(plan.rows(), TablePlan.NUMBER, chunk, condition));
+}
 
     /** Sets every other column to itself, or its ON UPDATE expression would change it. */
     private String set(Collection<String> columns, UnaryOperator<String> value) {

@@ -1,12 +1,13 @@
 package dev.recordferry.database.h2.apply;
 
+import dev.recordferry.model.Column;
+import dev.recordferry.model.ForeignKey.Action;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.ConstraintCatalog;
-import dev.recordferry.database.h2.catalog.ConstraintCatalog.Rule;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Constraint;
 import java.util.List;
@@ -15,20 +16,11 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
- * Adds to the plans what follows from the staged rows: by the target's own ON DELETE and ON UPDATE rules, by {@code
- * sourceWins} and by {@code missingParent}. H2 would apply its rules midway, to children whose parent is about to be
- * back, and to kept rows; so they are worked out here, against the final state, and H2 finds nothing left to do.
+ * Adds to the plans what follows from the staged rows: by the target's ON DELETE and ON UPDATE actions, by {@code
+ * sourceWins} and by {@code missingParent}. H2 would perform its actions midway, on children whose parent is about to
+ * be reinserted, and on kept rows. So they are computed here, against the final state, and H2 finds nothing left to do.
  */
-final class CascadedDeletes {
-    private final Sql sql;
-    private final TargetTables plans;
-    private final boolean sourceWins;
-
-    CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
-        this.sql = sql;
-        this.plans = plans;
-        this.sourceWins = sourceWins;
-    }
+record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
 
     void settle() {
         if (sourceWins) {
@@ -47,11 +39,8 @@ final class CascadedDeletes {
 
     private void displaceHolders(TablePlan plan) {
         for (Constraint unique : ViolationFinder.uniques(plan)) {
-            String holders = " FROM %s r JOIN %s t ON %s WHERE %s AND NOT %s"
-                    .formatted(
-                            plan.rows(),
-                            plan.name(),
-                            ConstraintCatalog.clash(unique, "t", "r"),
+            String sameValue = ConstraintCatalog.clash(unique, "t", "r");
+String holders = " FROM %s r JOIN %s t ON %s WHERE %s AND NOT %s".formatted(plan.rows(), plan.name(), sameValue,
                             plan.untouched("t"),
                             plan.kept("t"));
             plan.doom("t", holders, RowAction.DISPLACE, 0);
@@ -61,7 +50,7 @@ final class CascadedDeletes {
     /** A parent that stopped matching the exporter's {@code where} is deleted, while its children are not sent again. */
     private void stageRowsThatLoseTheirParent(StagingTable stage) {
         TablePlan plan = stage.plan();
-        for (ForeignKey reference : plans.from(plan)) {
+        for (PlannedForeignKey reference : plans.from(plan)) {
             List<String> columns = reference.key().columns();
             if (!plan.key().isEmpty()
                     && reference.parent().isOpen()
@@ -72,18 +61,17 @@ final class CascadedDeletes {
         }
     }
 
-    /** Removes the children of the rows that one wave doomed, as the next wave. */
+    /** Plans the deletion of the children of one cascade level's rows, as the next level. */
     private long removeOrphans(int wave) {
         long removed = 0;
-        for (ForeignKey reference : references()) {
+        for (PlannedForeignKey reference : references()) {
             for (boolean onDelete : List.of(true, false)) {
-                Rule rule = reference.rule(onDelete);
-                boolean cascades = onDelete && rule == Rule.CASCADE;
+                Action rule = reference.rule(onDelete);
+                boolean cascades = onDelete && rule == Action.CASCADE;
                 String orphans = unkeptOrphans(reference, onDelete) + " AND f.wave = " + wave;
-                if ((cascades || (sourceWins && rule == Rule.RESTRICT)) && sql.exists("SELECT 1" + orphans)) {
-                    removed += reference
-                            .child()
-                            .doom("c", orphans, cascades ? RowAction.CASCADE : RowAction.DISPLACE, wave + 1);
+                if ((cascades || (sourceWins && rule.restricts())) && sql.exists("SELECT 1" + orphans)) {
+                    RowAction fate = cascades ? RowAction.CASCADE : RowAction.DISPLACE;
+removed += reference.child().doom("c", orphans, fate, wave + 1);
                 }
             }
         }
@@ -92,10 +80,10 @@ final class CascadedDeletes {
 
     private long changeOrphans() {
         long changed = 0;
-        for (ForeignKey reference : references()) {
+        for (PlannedForeignKey reference : references()) {
             for (boolean onDelete : List.of(true, false)) {
-                Rule rule = reference.rule(onDelete);
-                if (rule == Rule.RESTRICT || (onDelete && rule == Rule.CASCADE)) {
+                Action rule = reference.rule(onDelete);
+                if (rule.restricts() || (onDelete && rule == Action.CASCADE)) {
                     continue;
                 }
                 String orphans = unkeptOrphans(reference, onDelete);
@@ -110,8 +98,10 @@ final class CascadedDeletes {
         return changed;
     }
 
-    /** Applies a rule to the adopted rows whose parent's value goes. */
-    private long repoint(ForeignKey reference, boolean onDelete) {
+    /**
+     * Applies SET NULL, SET DEFAULT or ON UPDATE CASCADE to the planned children whose referenced value is removed.
+     */
+    private long repoint(PlannedForeignKey reference, boolean onDelete) {
         TablePlan child = reference.child();
         TablePlan parent = reference.parent();
         String parentOf = "%s p LEFT JOIN %s f ON f.rid = p._ROWID_".formatted(parent.name(), parent.fates());
@@ -119,26 +109,24 @@ final class CascadedDeletes {
         StringJoiner differs = new StringJoiner(" OR ");
         List<String> columns = reference.key().columns();
         for (int i = 0; i < columns.size(); i++) {
-            String value = switch (reference.rule(onDelete)) {
+            Column column = child.table().column(columns.get(i)).orElseThrow();
+String referenced = Sql.quote(reference.key().referenced().get(i));
+String value = switch (reference.rule(onDelete)) {
                 case CASCADE ->
                     "(SELECT q.%s FROM %s LEFT JOIN %s q ON q.%s = f.n WHERE %s)"
                             .formatted(
-                                    Sql.quote(
-                                            reference.key().referencedColumns().get(i)),
-                                    parentOf,
+                                    referenced, parentOf,
                                     parent.rows(),
                                     TablePlan.NUMBER,
                                     reference.joins("r", "p"));
                 case SET_DEFAULT ->
                     "("
                             + requireNonNullElse(
-                                    ColumnDefaults.of(child.table()
-                                                    .column(columns.get(i))
-                                                    .orElseThrow())
+                                    ColumnDefaults.of(column)
                                             .onInsert(),
                                     "NULL")
                             + ")";
-                case SET_NULL, RESTRICT -> "NULL";
+                case SET_NULL, RESTRICT, NO_ACTION -> "NULL";
             };
             sets.add(Sql.quote(columns.get(i)) + " = " + value);
             differs.add("r." + Sql.quote(columns.get(i)) + " IS DISTINCT FROM " + value);
@@ -165,7 +153,7 @@ final class CascadedDeletes {
         if (standIns.isEmpty() || !plan.isOpen()) {
             return;
         }
-        for (ForeignKey reference : plans.from(plan)) {
+        for (PlannedForeignKey reference : plans.from(plan)) {
             List<String> columns = reference.key().columns().stream()
                     .filter(standIns::containsKey)
                     .toList();
@@ -177,26 +165,18 @@ final class CascadedDeletes {
                                         .orElse("NULL"))
                         .collect(joining(", "));
                 for (String chunk : plan.chunks()) {
-                    plan.note(
-                            0,
-                            sql.run("UPDATE %s r SET %s WHERE r.%s %s AND %s AND %s"
-                                    .formatted(
-                                            plan.rows(),
-                                            sets,
-                                            TablePlan.NUMBER,
-                                            chunk,
-                                            plan.isStaged(),
-                                            reference.dangles())));
+String update = "UPDATE %s r SET %s WHERE r.%s %s AND %s AND %s".formatted(plan.rows(), sets, TablePlan.NUMBER, chunk, plan.isStaged(), reference.dangles());
+plan.note(0, sql.run(update));
                 }
             }
         }
     }
 
-    private static String unkeptOrphans(ForeignKey reference, boolean onDelete) {
+    private static String unkeptOrphans(PlannedForeignKey reference, boolean onDelete) {
         return reference.orphans(onDelete) + " AND NOT " + reference.child().kept("c");
     }
 
-    private List<ForeignKey> references() {
+    private List<PlannedForeignKey> references() {
         return plans.open().stream()
                 .flatMap(parent -> plans.into(parent).stream())
                 .toList();

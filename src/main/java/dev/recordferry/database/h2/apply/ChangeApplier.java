@@ -1,5 +1,7 @@
 package dev.recordferry.database.h2.apply;
 
+import dev.recordferry.database.Violations;
+import dev.recordferry.database.Violation.Kind;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
@@ -26,8 +28,8 @@ import org.h2.api.ErrorCode;
 
 /**
  * Writes the plans in an order that H2's row-by-row checks allow. Each table's deletes, updates and inserts are a step,
- * and a step that does not go yet is tried again after the others. When none goes, new rows get their references in a
- * second pass; and when that does not help, one step runs without its table's foreign keys.
+ * and a step that fails is retried after the others. When none succeeds, new rows get their references in a second
+ * pass; and when that does not help, one step runs with its table's foreign key checks off.
  */
 final class ChangeApplier {
     private enum Action {
@@ -40,7 +42,7 @@ final class ChangeApplier {
 
     private record Step(TablePlan plan, Action action, long rows, Set<String> later) {}
 
-    /** The failures that another order, or none, can get past. */
+    /** The failures that another order, or disabling the checks, can overcome. */
     private static final Set<Integer> ORDER = Set.of(
             ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_PARENT_MISSING_1,
             ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_CHILD_EXISTS_1,
@@ -62,9 +64,7 @@ final class ChangeApplier {
     }
 
     void write() {
-        List<TablePlan> parentsFirst = new ArrayList<>();
-        Set<TablePlan> seen = new HashSet<>();
-        plans.open().forEach(plan -> visit(plan, seen, parentsFirst));
+        List<TablePlan> parentsFirst = plans.parentsFirst();
         for (TablePlan plan : parentsFirst) {
             long inserts = plan.counts().inserted() + plan.count(RowAction.REINSERT.is());
             add(0, new Step(plan, Action.DELETE, plan.count(ApplyStatements.REMOVED), Set.of()));
@@ -80,12 +80,7 @@ final class ChangeApplier {
         parentsFirst.forEach(this::requireUpdated);
     }
 
-    private void visit(TablePlan plan, Set<TablePlan> seen, List<TablePlan> order) {
-        if (plan.isOpen() && seen.add(plan)) {
-            plans.from(plan).forEach(reference -> visit(reference.parent(), seen, order));
-            order.add(plan);
-        }
-    }
+    
 
     private void add(int index, Step step) {
         if (step.rows() > 0) {
@@ -94,12 +89,12 @@ final class ChangeApplier {
         }
     }
 
-    /** Takes a step with all checks on, unless it would set off a rule or H2 refuses it. */
+    /** Runs a step with all checks on, unless it would fire a foreign key action or H2 rejects it. */
     private boolean attempt(Step step) {
         return !referredTo(step) && detach(step) && ways(step).anyMatch(way -> run(step, way, sql::run));
     }
 
-    /** The ways to take a step, the cheapest first. */
+    /** The alternative lists of statements for a step, the cheapest first. */
     private Stream<List<String>> ways(Step step) {
         ApplyStatements statements = new ApplyStatements(sql, step.plan());
         return switch (step.action()) {
@@ -112,12 +107,12 @@ final class ChangeApplier {
         };
     }
 
-    /** Whether rows now refer to values that the step takes away. */
+    /** Whether any rows still refer to values that the step removes. */
     private boolean referredTo(Step step) {
         TablePlan plan = step.plan();
         return (step.action() == Action.DELETE || step.action() == Action.UPDATE)
                 && plans.into(plan).stream().anyMatch(reference -> {
-                    List<String> columns = reference.key().referencedColumns();
+                    List<String> columns = reference.key().referenced();
                     if (step.action() == Action.UPDATE) {
                         String stays = plan.plans("q." + TablePlan.NUMBER + " = f.n AND "
                                 + SqlFragments.equal("q", columns, "p", columns));
@@ -130,10 +125,13 @@ final class ChangeApplier {
                 });
     }
 
-    /** Makes the rows that a table loses stop referring to each other, and says whether they have. */
+    /**
+     * Clears the references among the rows that a step deletes from a self-referencing table. Returns whether that
+     * worked.
+     */
     private boolean detach(Step step) {
         TablePlan plan = step.plan();
-        for (ForeignKey reference : plans.into(plan)) {
+        for (PlannedForeignKey reference : plans.into(plan)) {
             if (step.action() == Action.DELETE
                     && reference.child().equals(plan)
                     && sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED))) {
@@ -178,8 +176,8 @@ final class ChangeApplier {
     }
 
     /**
-     * The switch belongs to no transaction and is never stored. Each statement goes in one command with both its
-     * turns, which a server finishes even if this process dies.
+     * SET REFERENTIAL_INTEGRITY is not transactional and is never stored. Each statement is sent in one command with
+     * the two that turn it off and on, which a server finishes even if this process dies.
      */
     private void force(Step step) {
         Sql.Failed obstacle = obstacles.get(step);
@@ -204,7 +202,7 @@ final class ChangeApplier {
         }
     }
 
-    /** Runs all of the statements or, if rows are in the way, none. */
+    /** Runs all of the statements or, if one violates a constraint, none. */
     private boolean run(Step step, List<String> statements, Consumer<String> execute) {
         Optional<Sql.Failed> failure = sql.tryWithSavepoint(() -> statements.forEach(execute));
         if (failure.isPresent() && !Connections.aboutRows(failure.get().reason())) {
@@ -214,45 +212,31 @@ final class ChangeApplier {
         return failure.isEmpty();
     }
 
-    /** For what only H2 can judge, such as a check that reads other tables. */
+    /** For a violation that only H2 can detect, such as of a check that reads other tables. */
     private static ViolationsException refused(Step step, Sql.Failed failure) {
         String reason = Connections.reason(failure.reason());
-        return new ViolationsException(
-                List.of(new Violation(
-                        Violation.Kind.CHECK, step.plan().table().name(), List.of(), reason, 1, List.of())),
-                failure);
+        Violation violation = new Violation(Kind.CHECK, step.plan().table().name(), List.of(), reason, 1, List.of());
+return new ViolationsException(List.of(violation), failure);
     }
 
     /** An update finds nothing to write if another connection has deleted its row meanwhile. */
     private void requireUpdated(TablePlan plan) {
-        String written = "SELECT 1 FROM %s r JOIN %s t ON %s WHERE EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)";
-        if (!plan.key().isEmpty()) {
-            long found = sql.number("SELECT COUNT(*) FROM ("
-                    + written.formatted(
-                            plan.rows(),
-                            plan.name(),
-                            plan.sameKey("t", "r"),
-                            plan.fates(),
-                            TablePlan.NUMBER,
-                            RowAction.UPDATE.is())
-                    + ")");
+        if (!plan.key().isEmpty()) { long found = sql.number("SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)".formatted(
+plan.rows(), plan.name(), plan.sameKey("t", "r"), plan.overwrites(RowAction.UPDATE)));
             if (found < plan.count(RowAction.UPDATE.is())) {
                 throw new FerryException("Another connection deleted rows of "
-                        + plan.table().name() + " while they were imported. Run the import again.");
+                        + plan.table().name() + " while they were imported", "Run the import again.");
             }
         }
     }
 
-    /** Makes up for the checks that were off. */
+    /** Validates the foreign keys whose checks were off. */
     private void requireParents() {
-        List<Violation> blockers = unchecked.stream()
+        Violations blockers = new Violations();
+unchecked.stream()
                 .flatMap(plan -> Stream.concat(plans.from(plan).stream(), plans.into(plan).stream()))
                 .distinct()
-                .flatMap(reference ->
-                        ViolationCollector.breaking(sql, reference.child().table(), reference.key()).stream())
-                .toList();
-        if (!blockers.isEmpty()) {
-            throw new ViolationsException(blockers, null);
-        }
+                .forEach(reference -> ViolationCollector.orphans(sql, reference.child().table(), reference.key()).ifPresent(blockers::add));
+blockers.throwIfAny();
     }
 }

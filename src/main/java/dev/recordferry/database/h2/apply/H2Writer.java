@@ -1,11 +1,12 @@
 package dev.recordferry.database.h2.apply;
 
+import dev.recordferry.database.Violations;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.h2.catalog.TableCatalog;
-import dev.recordferry.database.h2.catalog.ValueCodec;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
@@ -21,25 +22,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.h2.value.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows in three moves. H2 checks foreign keys row by row and cannot defer them, so first the state that the
- * tables are to reach is worked out in scratch tables, then that state is checked, and only then is it written.
+ * Writes rows in three phases: it computes the tables' final state in work tables, checks that state against the
+ * constraints, and only then writes it.
  */
 public final class H2Writer implements RowWriter {
     private final Sql sql;
     private final TableCatalog catalog;
     private final WorkTables scratch;
-    private final ValueCoercion fit;
+    
     private @Nullable TargetTables plans;
 
     public H2Writer(Sql sql, TableCatalog catalog, WorkTables scratch) {
         this.sql = sql;
         this.catalog = catalog;
         this.scratch = scratch;
-        this.fit = new ValueCoercion(sql);
+        
     }
 
     @Override
@@ -66,10 +66,9 @@ public final class H2Writer implements RowWriter {
         }
         staged.stages().forEach(StagingTable::match);
         new CascadedDeletes(sql, staged, sourceWins).settle();
-        List<Violation> blockers = new ViolationFinder(sql, staged).blockers();
-        if (!blockers.isEmpty()) {
-            throw new ViolationsException(blockers, null);
-        }
+        Violations blockers = new Violations();
+new ViolationFinder(sql, staged, blockers).find();
+blockers.throwIfAny();
         Map<TableName, Counts> counts = new TreeMap<>();
         for (TablePlan plan : staged.open()) {
             UnchangedRows.mark(sql, plan, catalog.types());
@@ -91,7 +90,7 @@ public final class H2Writer implements RowWriter {
         String keep = destination.keep();
         String query = select(destination, key)
                 + (keep == null ? "" : " WHERE " + SqlFragments.condition(keep) + " IS NOT TRUE");
-        // The result is not lazy: H2 sets it aside on disk, so that the connection is free for staging.
+        // The result is not lazy: H2 buffers it on disk, so that the connection is free for staging.
         ResultSet rows = sql.with(connection -> {
             Statement statement = connection.createStatement();
             statement.closeOnCompletion();
@@ -103,7 +102,7 @@ public final class H2Writer implements RowWriter {
             public byte @Nullable [] next() {
                 synchronized (H2Writer.this) {
                     return sql.with(connection ->
-                                    rows.next() ? Optional.of(ValueCodec.line(rows)) : Optional.<byte[]>empty())
+                                    rows.next() ? Optional.of(H2Type.line(rows)) : Optional.<byte[]>empty())
                             .orElse(null);
                 }
             }
@@ -121,20 +120,17 @@ public final class H2Writer implements RowWriter {
     @Override
     public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
         List<String> key = destination.keyColumns().stream().map(Column::name).toList();
-        Table table = Table.of(
-                        destination.target().name(),
-                        catalog.columns(destination.target().name()),
-                        List.of())
-                .withKey(key);
-        List<TypeInfo> types = table.keyColumns().stream()
-                .map(column -> catalog.types().of(column.type()))
+        TableName name = destination.target().name();
+Table table = Table.of(name, catalog.columns(name), List.of()).withKey(key);
+        List<H2Type> types = table.keyColumns().stream()
+                .map(column -> catalog.types().type(column.type()))
                 .toList();
         String query = select(destination, destination.target().columnNames()) + " WHERE "
                 + SqlFragments.each(key, " AND ", column -> column + " IS NOT DISTINCT FROM ?")
                 + " FETCH FIRST ROW ONLY";
         return keys.stream()
-                .map(line -> fit.fitAll(Lines.split(line), types)
-                        .flatMap(values -> sql.list(query, ValueCodec::line, values.toArray()).stream()
+                .map(line -> H2Type.coerceAll(Lines.split(line), types)
+                        .flatMap(values -> sql.list(query, H2Type::line, values.toArray()).stream()
                                 .findFirst()))
                 .toList();
     }
@@ -151,7 +147,7 @@ public final class H2Writer implements RowWriter {
 
     private TargetTables plans() {
         if (plans == null) {
-            plans = new TargetTables(sql, catalog, scratch, fit);
+            plans = new TargetTables(sql, catalog, scratch);
         }
         return plans;
     }

@@ -2,6 +2,7 @@ package dev.recordferry.database.h2.apply;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
@@ -14,22 +15,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import org.h2.value.TypeInfo;
-import org.h2.value.Value;
-import org.h2.value.ValueBigint;
-import org.h2.value.ValueNull;
-import org.h2.value.ValueVarbinary;
-import org.h2.value.ValueVarchar;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the source's rows and deleted keys into a table's plan, and matches them with the rows that are there. */
+/** Loads the source's rows and deleted keys into a table's plan, and matches them with the existing rows. */
 final class StagingTable {
     private final Sql sql;
     private final TargetTables plans;
     private final TablePlan plan;
     private final TableMapping destination;
     private final WorkTables scratch;
-    private final ValueCoercion fit;
+    
     private final Set<String> unfit = new LinkedHashSet<>();
     private @Nullable String deletes;
     private boolean clearing;
@@ -39,14 +34,13 @@ final class StagingTable {
             TargetTables plans,
             TablePlan plan,
             TableMapping destination,
-            WorkTables scratch,
-            ValueCoercion fit) {
+            WorkTables scratch) {
         this.sql = sql;
         this.plans = plans;
         this.plan = plan;
         this.destination = destination;
         this.scratch = scratch;
-        this.fit = fit;
+        
     }
 
     TablePlan plan() {
@@ -57,12 +51,12 @@ final class StagingTable {
         return destination;
     }
 
-    /** The columns for which some value did not fit. */
+    /** The columns that could not hold some value. */
     Set<String> unfit() {
         return unfit;
     }
 
-    /** The condition that this column's value did not fit in the planned row {@code r}, which has NULL there. */
+    /** The condition that this column's value was invalid in the planned row {@code r}, which has NULL there. */
     String unfitIn(String column) {
         return "LOCATE(',%s,', COALESCE(r.%s, '')) > 0"
                 .formatted(List.copyOf(plan.sent()).indexOf(column), TablePlan.UNFIT);
@@ -74,31 +68,30 @@ final class StagingTable {
         }
         plan.open();
         List<String> columns = List.copyOf(plan.sent());
-        List<TypeInfo> types = types(columns);
+        List<H2Type> types = types(columns);
         int[] positions = destination.positions();
         Layout layout = Layout.ofRows(destination.source());
         String into = "%s (%s, %s, %s, %s)"
                 .formatted(plan.rows(), Sql.quote(columns), TablePlan.NUMBER, TablePlan.KEY, TablePlan.UNFIT);
         BulkLoader.run(sql, into, types, lines.stream().map(line -> {
             List<@Nullable String> texts = Lines.split(line);
-            List<Value> values = new ArrayList<>();
+            List<Object> values = new ArrayList<>();
             StringJoiner refused = new StringJoiner(",", ",", ",").setEmptyValue("");
             for (int i = 0; i < positions.length; i++) {
-                Optional<Value> value = fit.fit(texts.get(positions[i]), types.get(i));
-                values.add(value.orElse(ValueNull.INSTANCE));
+                Optional<Object> value = types.get(i).coerce(texts.get(positions[i])); values.add(value.orElse(H2Type.NULL));
                 if (value.isEmpty()) {
                     refused.add(Integer.toString(i));
                     unfit.add(columns.get(i));
                 }
             }
-            values.add(ValueBigint.get(plan.numberStaged(line.length)));
-            values.add(plan.key().isEmpty() ? ValueNull.INSTANCE : ValueVarbinary.getNoCopy(layout.keyOf(line)));
-            values.add(refused.length() == 0 ? ValueNull.INSTANCE : ValueVarchar.get(refused.toString()));
+            values.add(plan.numberStaged(line.length));
+            values.add(plan.key().isEmpty() ? H2Type.NULL : layout.keyOf(line));
+            values.add(refused.length() == 0 ? H2Type.NULL : refused.toString());
             return values;
         }));
     }
 
-    /** A key that the target's types cannot hold names no row there. */
+    /** A key that is invalid for the target's types matches no row there, and is skipped. */
     void addDeletes(List<byte[]> keys) {
         if (keys.isEmpty()) {
             return;
@@ -111,12 +104,8 @@ final class StagingTable {
                             .collect(joining(", ")),
                     List.of(Sql.quote(plan.key())));
         }
-        List<TypeInfo> types = types(plan.key());
-        BulkLoader.run(
-                sql,
-                deletes,
-                types,
-                keys.stream().map(key -> fit.fitAll(Lines.split(key), types)).flatMap(Optional::stream));
+        List<H2Type> types = types(plan.key());
+        BulkLoader.run(sql, deletes, types, keys.stream().flatMap(key -> H2Type.coerceAll(Lines.split(key), types).stream()));
     }
 
     void addClearing() {
@@ -124,7 +113,10 @@ final class StagingTable {
         clearing = true;
     }
 
-    /** Gives their fates to the rows that the source names, but for those that {@code keep} guards. */
+    /**
+     * Assigns an action to each existing row that the source changed or deleted, except those that {@code keep}
+     * protects.
+     */
     void match() {
         if (!plan.isOpen()) {
             return;
@@ -140,11 +132,8 @@ final class StagingTable {
             plan.doom("t", named + "NOT " + plan.kept("t"), RowAction.DELETE, 0);
         }
         if (clearing) {
-            plan.doom(
-                    "t",
-                    " FROM %s t WHERE %s AND NOT %s".formatted(plan.name(), plan.untouched("t"), plan.kept("t")),
-                    RowAction.DELETE,
-                    0);
+            String all = " FROM %s t WHERE %s AND NOT %s".formatted(plan.name(), plan.untouched("t"), plan.kept("t"));
+plan.doom("t", all, RowAction.DELETE, 0);
         }
         fillOtherColumns();
     }
@@ -155,14 +144,14 @@ final class StagingTable {
             String guarded = "(SELECT DISTINCT r." + TablePlan.NUMBER + " n" + pairs + plan.kept("t") + ")";
             plan.note(sql.run("DELETE FROM %s WHERE %s IN %s".formatted(plan.rows(), TablePlan.NUMBER, guarded)), 0);
         }
-        // Of several rows that the target takes for one, the diagnosis tells.
+        // If several staged rows have equal keys in the target, the first is matched, and ViolationFinder reports them.
         String first = "NOT "
                 + plan.plans(plan.sameKey("q", "r") + " AND q.%s < r.%s".formatted(TablePlan.NUMBER, TablePlan.NUMBER));
         sql.run("INSERT INTO %s SELECT t._ROWID_, %s, r.%s, 0%s%s"
                 .formatted(plan.fates(), RowAction.UPDATE.literal(), TablePlan.NUMBER, pairs, first));
     }
 
-    /** Completes the planned rows with what the target keeps or computes in the columns that were not sent. */
+    /** Fills the columns that the source did not send with their existing or generated values. */
     private void fillOtherColumns() {
         List<Column> others = plan.table().columns().stream()
                 .filter(column -> !plan.sent().contains(column.name()))
@@ -189,8 +178,8 @@ final class StagingTable {
         }
     }
 
-    private List<TypeInfo> types(List<String> columns) {
-        return columns.stream().map(name -> plans.types().of(type(name))).toList();
+    private List<H2Type> types(List<String> columns) {
+        return columns.stream().map(name -> plans.types().type(type(name))).toList();
     }
 
     private DataType type(String column) {

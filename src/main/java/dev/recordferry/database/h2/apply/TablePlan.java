@@ -21,21 +21,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state that one table is to reach, in two scratch tables.
- *
+ * The final state of one table, in two work tables.
  * <ul>
- *   <li>The <em>rows</em> are those that it will hold new or changed, numbered, with all its columns. The staged ones
- *       come first, then those that the target's own rules change.
- *   <li>The <em>fates</em> say, by {@code _ROWID_}, which of its present rows go or are overwritten, and by which row.
+ * <li>The <em>planned rows</em> are the new and changed ones, numbered, with all columns. The staged ones come first,
+ * then those that foreign key actions change.
+ * <li>The <em>actions</em> say, by {@code _ROWID_}, which existing rows are deleted or overwritten, and by which
+ * planned row. See {@link RowAction}.
  * </ul>
- *
- * A planned row that no fate names is inserted, and a present row without a fate stays as it is.
+ * A planned row that no action refers to is inserted, and an existing row without an action is left unchanged.
  */
 final class TablePlan {
     static final String NUMBER = "recordferry_n";
-    /** The key as the source spells it. */
+    /** The key in the source's text form. */
     static final String KEY = "recordferry_key";
-    /** The positions of the columns whose values did not fit, like {@code ,2,5,}. */
+    /** The positions of the columns whose values were invalid, like {@code ,2,5,}. */
     static final String UNFIT = "recordferry_unfit";
 
     /** H2 holds the rows of one statement in the heap, so a statement takes no more than this. */
@@ -103,7 +102,7 @@ final class TablePlan {
         return !rows.isEmpty();
     }
 
-    /** Makes the scratch tables, unless they are there. */
+    /** Creates the work tables, unless they exist. */
     void open() {
         if (isOpen()) {
             return;
@@ -121,14 +120,17 @@ final class TablePlan {
         fates = scratch.create("rid BIGINT PRIMARY KEY, fate VARCHAR, n BIGINT, wave INTEGER", List.of("n", "wave"));
     }
 
-    /** The target's own columns get their defaults here too, for the checks, unless that would use up a sequence. */
+    /**
+     * Columns that only the target has get their defaults here too, for the checks, unless that would advance a
+     * sequence.
+     */
     private String declare(Column column) {
         String onInsert = ColumnDefaults.of(column).onInsert();
         boolean foreseen = !sent.contains(column.name()) && onInsert != null && column.sequence() == null;
         return Sql.quote(column.name()) + " " + types.base(column.type()) + (foreseen ? " DEFAULT " + onInsert : "");
     }
 
-    /** Whether the planned rows hold what this column will hold, in new rows too. */
+    /** Whether this column's final value is known before the write, in new rows too. */
     boolean foresees(String name) {
         Column column = table.column(name).orElseThrow();
         return sent.contains(name)
@@ -179,30 +181,26 @@ final class TablePlan {
         return chunks;
     }
 
-    /** Lets rows go. {@code from} is a query's FROM and WHERE, in which they have this alias. */
+    /** Plans the deletion of rows. {@code from} is a query's FROM and WHERE, in which they have this alias. */
     long doom(String alias, String from, RowAction fate, int wave) {
         open();
         return sql.run("INSERT INTO %s SELECT DISTINCT %s._ROWID_, %s, NULL, %s%s"
                 .formatted(fates, alias, fate.literal(), wave, from));
     }
 
-    /** Plans the present rows {@code c} as they are, so that a rule can change them. */
+    /** Copies the existing rows {@code c} into the planned rows, so that a foreign key action can change them. */
     void adopt(String from) {
         open();
         long adopted = sql.run("INSERT INTO %s SELECT c._ROWID_, %s, %s + ROWNUM(), 0%s"
                 .formatted(fates, RowAction.UPDATE.literal(), numbered, from));
-        sql.run("INSERT INTO %s (%s, %s) SELECT f.n, %s FROM %s WHERE f.n > %s"
-                .formatted(
-                        rows,
-                        NUMBER,
-                        Sql.quote(table.columnNames()),
-                        SqlFragments.of("t", table.columnNames()),
+        List<String> columns = table.columnNames();
+sql.run("INSERT INTO %s (%s, %s) SELECT f.n, %s FROM %s WHERE f.n > %s".formatted(rows, NUMBER, Sql.quote(columns), SqlFragments.of("t", columns),
                         fated("t"),
                         numbered));
         numbered += adopted;
     }
 
-    /** Plans the present rows {@code c} as if the source had sent them again. Must come before any {@link #adopt}. */
+    /** Plans the existing rows {@code c} as if the source had sent them again. Must come before any {@link #adopt}. */
     void restage(String from) {
         if (sql.exists("SELECT 1" + from)) {
             adopt(from);
@@ -216,19 +214,19 @@ final class TablePlan {
     }
 
     /**
-     * The fates {@code f}, each joined to its present row. H2 knows no cost for a lookup by _ROWID_, and unless it is
-     * told the order and the index it scans the table for each.
+     * The actions {@code f}, each joined to its existing row. H2 has no cost estimate for a lookup by _ROWID_, and
+     * scans the table for each action unless the join order and the index are forced.
      */
     String fated(String alias) {
         return "%s f LEFT JOIN %s %s USE INDEX () ON %s._ROWID_ = f.rid".formatted(fates, name(), alias, alias);
     }
 
-    /** The condition that a present row has no fate. */
+    /** The condition that an existing row has no action. */
     String untouched(String alias) {
         return isOpen() ? "NOT EXISTS (SELECT 1 FROM %s u WHERE u.rid = %s._ROWID_)".formatted(fates, alias) : "TRUE";
     }
 
-    /** The condition that a present row {@code q} which stays as it is meets this one. */
+    /** The condition that some existing row {@code q}, which stays unchanged, meets this one. */
     String leaves(String condition) {
         return "EXISTS (SELECT 1 FROM %s q WHERE %s AND %s)".formatted(name(), condition, untouched("q"));
     }
@@ -240,10 +238,16 @@ final class TablePlan {
 
     /** The condition that the planned row {@code r} overwrites none. */
     String isNew() {
-        return "NOT EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s)".formatted(fates, NUMBER);
-    }
+        return "NOT EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s)".formatted(fates, NUMBER); }
 
-    /** The condition that {@code keep} guards a present row. The table has no alias, as the user may have named it. */
+/** The condition that the planned row {@code r} overwrites an existing one by this action. */
+String overwrites(RowAction fate) {
+return "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)".formatted(fates, NUMBER, fate.is());
+}
+
+    /**
+     * The condition that {@code keep} protects an existing row. The table has no alias, as the user's SQL may name it.
+     */
     String kept(String alias) {
         return keep == null
                 ? "FALSE"
@@ -251,7 +255,7 @@ final class TablePlan {
                         .formatted(name(), alias, SqlFragments.condition(keep));
     }
 
-    /** The condition that two rows have one key. */
+    /** The condition that two rows have the same key. */
     String sameKey(String a, String b) {
         return key.stream()
                 .map(name -> a + "." + Sql.quote(name)
@@ -260,7 +264,7 @@ final class TablePlan {
                 .collect(joining(" AND "));
     }
 
-    /** Adds to the counts what the fates will not show. */
+    /** Adds the counts that cannot be derived from the actions. */
     void note(long kept, long reparented) {
         noted = noted.plus(new Counts(0, 0, 0, kept, 0, 0, reparented));
     }
@@ -277,7 +281,7 @@ final class TablePlan {
                 0));
     }
 
-    /** How many fates {@code f} meet a condition. */
+    /** How many actions {@code f} meet a condition. */
     long count(String condition) {
         return sql.number("SELECT COUNT(*) FROM " + fates + " f WHERE " + condition);
     }

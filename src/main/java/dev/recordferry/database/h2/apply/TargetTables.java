@@ -1,5 +1,8 @@
 package dev.recordferry.database.h2.apply;
 
+import java.util.ArrayList;
+import dev.recordferry.model.ForeignKeyGraph;
+import dev.recordferry.model.ForeignKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.RowWriter;
@@ -16,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
 
 /** The plans of all tables that one {@link RowWriter#apply} concerns. */
@@ -23,19 +27,20 @@ final class TargetTables {
     private final Sql sql;
     private final DataTypes types;
     private final WorkTables scratch;
-    private final ValueCoercion fit;
+    private final ForeignKeyGraph graph;
     private final WriteSafetyCheck triggers;
     private final Map<TableName, Table> tables;
     private final Map<TableName, TablePlan> plans = new TreeMap<>();
     private final Map<TableName, StagingTable> stages = new TreeMap<>();
 
-    TargetTables(Sql sql, TableCatalog catalog, WorkTables scratch, ValueCoercion fit) {
+    TargetTables(Sql sql, TableCatalog catalog, WorkTables scratch) {
         this.sql = sql;
         this.types = catalog.types();
         this.scratch = scratch;
-        this.fit = fit;
+        
         this.triggers = new WriteSafetyCheck(sql);
         this.tables = catalog.tables();
+this.graph = ForeignKeyGraph.of(tables.values());
     }
 
     DataTypes types() {
@@ -50,39 +55,41 @@ final class TargetTables {
         return stages.computeIfAbsent(destination.target().name(), name -> {
             TablePlan plan = new TablePlan(sql, types, scratch, table(name), destination);
             plans.put(name, plan);
-            return new StagingTable(sql, this, plan, destination, scratch, fit);
+            return new StagingTable(sql, this, plan, destination, scratch);
         });
     }
 
-    Collection<StagingTable> stages() {
+    @Nullable StagingTable stageOf(TablePlan plan) { return stages.get(plan.table().name()); }
+
+Collection<StagingTable> stages() {
         return stages.values();
     }
 
     /** The plans that may change their tables. */
     List<TablePlan> open() {
-        return plans.values().stream().filter(TablePlan::isOpen).toList();
-    }
+        return plans.values().stream().filter(TablePlan::isOpen).toList(); }
+
+List<TablePlan> parentsFirst() {
+List<ForeignKey> keys = open().stream().flatMap(plan -> from(plan).stream()).map(PlannedForeignKey::key).toList();
+List<TableName> names = open().stream().map(plan -> plan.table().name()).toList();
+return new ForeignKeyGraph(keys).parentsFirst(names).stream().map(plans::get).toList();
+}
 
     /** The foreign keys by which any table refers to this one. */
-    List<ForeignKey> into(TablePlan parent) {
-        return tables.values().stream()
-                .flatMap(child -> child.foreignKeys().stream()
-                        .filter(key -> parent.table().name().equals(key.references()))
-                        .map(key -> new ForeignKey(of(child.name()), key, parent)))
-                .toList();
+    List<PlannedForeignKey> into(TablePlan parent) {
+        return graph.to(parent.table().name()).stream().map(key -> new PlannedForeignKey(of(key.child()), key, parent)).toList();
     }
 
-    /** A table's own foreign keys, with those of the source that wait to be added. */
-    List<ForeignKey> from(TablePlan child) {
-        StagingTable stage = stages.get(child.table().name());
-        List<Constraint> expected =
-                stage == null ? List.of() : stage.destination().target().foreignKeys();
-        Map<List<Object>, ForeignKey> references = new LinkedHashMap<>();
-        for (Constraint key : Stream.concat(child.table().foreignKeys().stream(), expected.stream())
-                .toList()) {
-            TableName parent = requireNonNull(key.references());
+    /** A table's own foreign keys, and those of the source that are still to be added. */
+    List<PlannedForeignKey> from(TablePlan child) {
+        TableName name = child.table().name();
+List<ForeignKey> keys = new ArrayList<>(graph.from(name));
+StagingTable stage = stages.get(name);
+if (stage != null) { stage.destination().target().foreignKeys().forEach(key -> keys.add(ForeignKey.of(name, key))); }
+        Map<List<Object>, PlannedForeignKey> references = new LinkedHashMap<>();
+        for (ForeignKey key : keys) { TableName parent = key.parent();
             if (tables.containsKey(parent)) {
-                references.putIfAbsent(List.of(key.columns(), parent), new ForeignKey(child, key, of(parent)));
+                references.putIfAbsent(List.of(key.columns(), parent), new PlannedForeignKey(child, key, of(parent)));
             }
         }
         return List.copyOf(references.values());
@@ -96,7 +103,7 @@ final class TargetTables {
     private Table table(TableName name) {
         Table table = tables.get(name);
         if (table == null) {
-            throw new FerryException("The table " + name + " vanished from the target. Run the import again.");
+            throw new FerryException("The table " + name + " vanished from the target", "Run the import again.");
         }
         return table;
     }

@@ -1,12 +1,14 @@
 package dev.recordferry.database.h2.apply;
 
+import dev.recordferry.database.Violations;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.ConstraintCatalog;
-import dev.recordferry.database.h2.catalog.ConstraintCatalog.Rule;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
@@ -19,21 +21,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Holds the planned state against the target's constraints, so that all that is in the way is known at once. */
-final class ViolationFinder {
-    private final Sql sql;
-    private final TargetTables plans;
-    private final List<Violation> blockers = new ArrayList<>();
-    private final Map<TableName, StagingTable> stages;
+/** Checks the planned state against the target's constraints, so that one report lists all violations. */
+record ViolationFinder(Sql sql, TargetTables plans, Violations blockers) {
 
-    ViolationFinder(Sql sql, TargetTables plans) {
-        this.sql = sql;
-        this.plans = plans;
-        this.stages = plans.stages().stream()
-                .collect(toMap(stage -> stage.plan().table().name(), stage -> stage));
-    }
-
-    /** The unique constraints and indexes that can be judged before the rows are written. */
+    /** The unique constraints and indexes that can be checked before the rows are written. */
     static List<Constraint> uniques(TablePlan plan) {
         return plan.table().constraints().stream()
                 .filter(constraint ->
@@ -41,30 +32,25 @@ final class ViolationFinder {
                 .toList();
     }
 
-    List<Violation> blockers() {
+    void find() {
         for (TablePlan plan : plans.open()) {
             plan.table().columns().forEach(column -> checkColumn(plan, column));
             checkConditions(plan);
             checkUniques(plan);
-            for (ForeignKey reference : plans.from(plan)) {
-                planned(
-                        plan,
-                        reference.dangles(),
-                        Kind.MISSING_PARENT,
-                        reference.key().columns(),
-                        reference.parent().table().name().toString());
+            for (PlannedForeignKey reference : plans.from(plan)) {
+                ForeignKey key = reference.key();
+planned(plan, reference.dangles(), Kind.MISSING_PARENT, key.columns(), key.parent().toString());
             }
-            for (ForeignKey reference : plans.into(plan)) {
+            for (PlannedForeignKey reference : plans.into(plan)) {
                 checkOrphans(reference, true);
                 checkOrphans(reference, false);
             }
         }
-        return blockers;
+        
     }
 
     private void checkColumn(TablePlan plan, Column column) {
-        StagingTable stage = stages.get(plan.table().name());
-        List<String> columns = List.of(column.name());
+        StagingTable stage = plans.stageOf(plan); List<String> columns = List.of(column.name());
         String value = "r." + Sql.quote(column.name());
         String type = column.type().sql();
         String fits = "TRUE";
@@ -75,7 +61,7 @@ final class ViolationFinder {
         if (!plan.foresees(column.name())) {
             return;
         }
-        // DEFAULT ON NULL would put another value in the NULL's place.
+        // DEFAULT ON NULL would replace the NULL by another value.
         if (column.generated() == null
                 && (!column.nullable() || ColumnDefaults.of(column).onNull())) {
             planned(plan, SqlFragments.isNull(value) + " AND " + fits, Kind.NULL, columns, "NOT NULL");
@@ -115,31 +101,20 @@ final class ViolationFinder {
         }
     }
 
-    /** The children that no rule dealt with: there is none, or they are kept. */
-    private void checkOrphans(ForeignKey reference, boolean onDelete) {
+    /** Finds the children that no foreign key action has handled: the key restricts, or they are kept. */
+    private void checkOrphans(PlannedForeignKey reference, boolean onDelete) {
         TablePlan parent = reference.parent();
         TablePlan child = reference.child();
-        if (reference.rule(onDelete) == Rule.RESTRICT) {
+ForeignKey key = reference.key();
+        if (reference.rule(onDelete).restricts()) {
             String held = " FROM %s WHERE %s AND %s"
                     .formatted(parent.fated("p"), reference.losing(onDelete), child.leaves(reference.joins("q", "p")));
-            ViolationCollector.ofTarget(
-                            sql,
-                            keyed(parent),
-                            "p",
-                            held,
-                            Kind.STILL_REFERENCED,
-                            reference.key().referencedColumns(),
-                            child.table().name().toString())
+            Reason reason = new Reason(Kind.STILL_REFERENCED, key.parent(), key.referenced(), key.child().toString());
+ViolationCollector.ofTarget(sql, keyed(parent), "p", held, reason)
                     .ifPresent(blockers::add);
         } else {
-            ViolationCollector.ofTarget(
-                            sql,
-                            keyed(child),
-                            "c",
-                            reference.orphans(onDelete),
-                            Kind.KEPT,
-                            reference.key().columns(),
-                            parent.table().name().toString())
+            Reason reason = new Reason(Kind.KEPT, key.child(), key.columns(), key.parent().toString());
+ViolationCollector.ofTarget(sql, keyed(child), "c", reference.orphans(onDelete), reason)
                     .ifPresent(blockers::add);
         }
     }
@@ -150,52 +125,34 @@ final class ViolationFinder {
 
     /** Reports the planned rows {@code r} that meet a condition, or for which it cannot be computed. */
     private void planned(TablePlan plan, String condition, Kind kind, List<String> columns, String subject) {
-        Found found = new Found();
-        search(plan, condition, 1, plan.lastNumber(), found);
-        if (found.rows > 0) {
-            StagingTable stage = stages.get(plan.table().name());
-            List<Key> keys = stage == null
-                    ? List.of()
-                    : found.keys.stream()
-                            .limit(Violation.KEYS)
-                            .map(line -> Key.of(stage.destination().source().key(), line))
-                            .toList();
-            blockers.add(new Violation(kind, plan.table().name(), columns, subject, found.rows, keys));
-        }
-    }
+        List<Key> keys = new ArrayList<>();
+long rows = search(plan, condition, 1, plan.lastNumber(), keys);
+if (rows > 0) { blockers.add(new Reason(kind, plan.table().name(), columns, subject).forRows(rows, keys)); } }
 
-    private static final class Found {
-        private long rows;
-        private final List<byte[]> keys = new ArrayList<>();
-    }
-
-    /** Halves a range in which the condition fails, down to the rows for which it does. */
-    private void search(TablePlan plan, String condition, long first, long last, Found found) {
+    /** If evaluating the condition raises an error, bisects the range down to the rows that cause it. */
+    private long search(TablePlan plan, String condition, long first, long last, List<Key> keys) {
         String range = " FROM %s r WHERE r.%s BETWEEN %s AND %s".formatted(plan.rows(), TablePlan.NUMBER, first, last);
         try {
-            collect(range + " AND " + condition, found);
+            return count(plan, range + " AND " + condition, keys);
         } catch (Sql.Failed e) {
             if (!Connections.aboutRows(e.reason())) {
                 throw e;
             }
             if (first >= last) {
-                collect(range, found);
-            } else {
-                long middle = first + (last - first) / 2;
-                search(plan, condition, first, middle, found);
-                search(plan, condition, middle + 1, last, found);
-            }
+                return count(plan, range, keys); }
+long middle = first + (last - first) / 2;
+return search(plan, condition, first, middle, keys) + search(plan, condition, middle + 1, last, keys);
         }
     }
 
-    private void collect(String from, Found found) {
-        long rows = sql.number("SELECT COUNT(*)" + from);
-        found.rows += rows;
-        if (rows > 0 && found.keys.size() < Violation.KEYS) {
+    /** Also adds the first rows' keys to the list. */
+private long count(TablePlan plan, String from, List<Key> keys) { long rows = sql.number("SELECT COUNT(*)" + from);
+StagingTable stage = plans.stageOf(plan);
+if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
             String key = "r." + TablePlan.KEY;
-            found.keys.addAll(sql.list(
+            keys.addAll(sql.list(
                     "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST,
-                    row -> row.getBytes(1)));
-        }
+                    row -> Key.of(stage.destination().source().key(), row.getBytes(1)))); }
+return rows;
     }
 }

@@ -11,7 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 
 /**
- * The working tables of one importer, made on another connection because DDL commits. They are ordinary tables: after a
+ * The work tables of one importer, created on another connection because DDL commits. They are ordinary tables: after a
  * kill H2 cannot roll back more than a few rows of a temporary one, and then the file never opens again.
  */
 public final class WorkTables {
@@ -21,7 +21,7 @@ public final class WorkTables {
     private final String prefix;
     private final List<String> tables = new ArrayList<>();
 
-    /** Begins anywhere, so that a dry run gets by without dropping the tables that a killed import left. */
+    /** Starts at random, so that a dry run need not drop the tables that a killed import left. */
     private long number = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2);
 
     public WorkTables(Sql aside, String importer) {
@@ -39,7 +39,7 @@ public final class WorkTables {
         return NAME.matcher(table.name()).matches();
     }
 
-    /** Makes a table with an index on each list of columns, and returns its name as SQL. */
+    /** Creates a table with an index on each list of columns, and returns its quoted name. */
     String create(String columns, Collection<String> indexes) {
         String table = nextName();
         aside.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
@@ -50,7 +50,7 @@ public final class WorkTables {
         return table;
     }
 
-    /** Drops those that it made. The rows' transaction must have ended. */
+    /** Drops those that it created. The rows' transaction must have ended. */
     public void dropAll() {
         if (!tables.isEmpty()) {
             aside.run("DROP TABLE IF EXISTS " + String.join(", ", tables));

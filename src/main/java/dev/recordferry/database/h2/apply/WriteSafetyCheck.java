@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * H2 cannot hold a trigger off, except by dropping it, which commits and would hide it from every other connection too.
- * So a statement that would fire one is refused. Those of row history may fire, since they change no row of the target.
+ * H2 cannot disable a trigger, except by dropping it, which commits and affects every other connection too. So a
+ * statement that would fire one is refused. Those of row history may fire, since they change no row of the target.
  */
 final class WriteSafetyCheck {
     private record Trigger(TableName table, String event, String name) {}
@@ -30,8 +30,7 @@ final class WriteSafetyCheck {
         Optional<String> trigger = fires(table, event);
         if (trigger.isPresent()) {
             throw new FerryException("The trigger " + trigger.get() + " of " + table + " would fire on " + event
-                    + ", and H2 cannot hold a trigger off. Drop it from the target, or leave the table out with"
-                    + " excludedTypes.");
+                    + ", and H2 cannot disable a trigger", "Drop it from the target, or leave the table out with excludedTypes.");
         }
     }
 

@@ -1,8 +1,9 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.model.ForeignKey.Action;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.apply.TempTables.Temp;
-import dev.recordferry.database.mysql.catalog.ForeignKey;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Column;
 import java.util.ArrayDeque;
@@ -13,18 +14,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The statements that change the target's rows. Each first notes the values that other rows may refer to. */
+/**
+ * The statements that change the target's rows. Each first saves the referenced values that it deletes or updates, for
+ * {@link CascadedDeletes}.
+ */
 final class ApplyStatements {
-    /** A column without a default, a failed check on MySQL, and a truncated value: these have no SQLSTATE of their own. */
-    private static final Set<Integer> ROW_ERRORS = Set.of(1364, 3819, 1265);
+    
 
     /**
-     * Values that a foreign key's parent may no longer have.
+     * Referenced values that a foreign key's parent may no longer have.
      *
      * @param values the old ones; after an update, followed by the new ones
-     * @param rule what the key does to rows that refer to them
+     * @param action what the key does to rows that refer to them
      */
-    record Loss(ForeignKey link, Temp values, ForeignKey.Rule rule, boolean updated) {}
+    record Loss(ForeignKey link, Temp values, Action rule, boolean updated) {}
 
     private final ImportSession bench;
     private final Sql sql;
@@ -35,22 +38,15 @@ final class ApplyStatements {
         this.sql = bench.sql();
     }
 
-    /** Throws the failure unless rows are to blame. Then only its statement was undone, and the transaction goes on. */
-    static void requireAboutRows(Sql.Failed failed) {
-        if (!failed.state().matches("2[23].*")
-                && !ROW_ERRORS.contains(failed.reason().getErrorCode())) {
-            throw failed;
-        }
-    }
+    
 
-    /** Those that are yet to be seen to. */
+    /** Those whose foreign key action is still to be performed. */
     Deque<Loss> losses() {
         return losses;
     }
 
     long delete(TargetTable place, String from, String where) {
-        for (ForeignKey link : bench.tables().linksTo(place.name())) {
-            note(link, place, List.of(), link.onDelete(), from + " WHERE " + where);
+        for (ForeignKey link : bench.tables().foreignKeys().to(place.name())) { note(link, place, List.of(), link.onDelete(), from + " WHERE " + where);
         }
         return deleteToPutBack(place, from, where);
     }
@@ -67,14 +63,14 @@ final class ApplyStatements {
         return sql.run("UPDATE " + from + place.set(values) + " WHERE " + where);
     }
 
-    /** Gives the rows that differ from the staged ones their values. */
+    /** Updates the rows that differ from their staged version. */
     long update(StagingTable stage) {
         return stage.key().isEmpty()
                 ? 0
                 : update(stage.place(), stage.joined(stage.upserts().orElseThrow()), stage.differs(), values(stage));
     }
 
-    /** Notes what {@link #update(Stage)} would. */
+    /** Saves the referenced values that {@link #update(StagingTable)} would change, without updating anything. */
     void noteUpdate(StagingTable stage) {
         if (!stage.key().isEmpty()) {
             noteUpdate(stage.place(), stage.joined(stage.upserts().orElseThrow()), stage.differs(), values(stage));
@@ -87,7 +83,7 @@ final class ApplyStatements {
                 + String.join(", ", values) + " FROM " + rows);
     }
 
-    /** The key is assigned too where it is text, whose case may have changed. */
+    /** A text key is assigned too, since its letter case may have changed. */
     private static Map<String, String> values(StagingTable stage) {
         Map<String, String> values = new LinkedHashMap<>();
         for (Column column : stage.place().columns(stage.written())) {
@@ -101,39 +97,30 @@ final class ApplyStatements {
     }
 
     private void noteUpdate(TargetTable place, String from, String where, Map<String, String> values) {
-        for (ForeignKey link : bench.tables().linksTo(place.name())) {
-            List<Column> referenced = place.columns(link.referenced());
+        for (ForeignKey link : bench.tables().foreignKeys().to(place.name())) { List<Column> referenced = place.columns(link.referenced());
             List<String> old = place.fields(link.referenced());
             List<String> next = referenced.stream()
                     .map(column -> values.getOrDefault(column.name(), place.field(column.name())))
                     .toList();
             String rows = from + " WHERE " + where;
             if (referenced.stream().anyMatch(column -> column.generated() != null)) {
-                // What it will become is not known, so no rule can follow it.
-                note(link, place, List.of(), ForeignKey.Rule.RESTRICT, rows);
+                // The new value of a generated column is unknown, so it cannot be cascaded.
+                note(link, place, List.of(), Action.RESTRICT, rows);
             } else if (!old.equals(next)) {
-                note(
-                        link,
-                        place,
-                        next,
-                        link.onUpdate(),
-                        rows + " AND " + RowConditions.equal(old, next) + " IS NOT TRUE");
+                String changed = rows + " AND " + RowConditions.equal(old, next) + " IS NOT TRUE";
+note(link, place, next, link.onUpdate(), changed);
             }
         }
     }
 
-    private void note(ForeignKey link, TargetTable parent, List<String> next, ForeignKey.Rule rule, String rows) {
+    private void note(ForeignKey link, TargetTable parent, List<String> next, Action rule, String rows) {
         List<Column> columns = new ArrayList<>(parent.columns(link.referenced()));
         List<String> fields = new ArrayList<>(parent.fields(link.referenced()));
         if (!next.isEmpty()) {
             columns.addAll(parent.columns(link.referenced()));
             fields.addAll(next);
         }
-        bench.temps()
-                .fill(
-                        columns,
-                        link.referenced().size(),
-                        "SELECT DISTINCT " + String.join(", ", fields) + " FROM " + rows)
+        bench.temps().distinct(columns, link.referenced().size(), fields, rows)
                 .ifPresent(values -> losses.add(new Loss(link, values, rule, !next.isEmpty())));
     }
 }

@@ -1,12 +1,13 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.ViolationCollector.Reason;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.Column;
@@ -37,8 +38,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends source rows into a table, by LOAD DATA LOCAL where the server allows it and else by INSERT IGNORE. Both store
- * the nearest value and go on, so each warning becomes a blocker.
+ * Loads source rows into a table, by LOAD DATA LOCAL where the server allows it and else by INSERT IGNORE. Both store
+ * the nearest valid value with only a warning, so each warning is reported as a violation.
  */
 public final class BulkLoader {
     /** With these, the driver answers a request for a file only during a LOAD DATA LOCAL, and then with the given stream. */
@@ -48,14 +49,19 @@ public final class BulkLoader {
     private static final byte[] HEX = Lines.field("\\x");
     private static final byte[] NULL = Lines.field(null);
 
-    /** @param columns for each source column that is sent, its column in the table */
+    /**
+     * Where rows are loaded.
+     *
+     * @param columns for each source column that is sent, its column in the table
+     */
     record Route(TableMapping destination, Operation operation, String table, Map<String, String> columns) {}
 
     /**
      * One column that is sent.
      *
-     * @param respell null where the source's spelling is right as it is; gives null for a value that does not fit
-     * @param hex whether it is binary and every value fits, so that its digits need not be copied into a string
+     * @param convert null if the source's text needs no conversion; returns null for a value that the column cannot
+     *     hold
+     * @param hex whether it is binary and has the source's type, so that its digits need not be copied into a string
      */
     private record Field(
             int position,
@@ -75,12 +81,8 @@ public final class BulkLoader {
         this.layout = route.operation().layout(route.destination().source());
         route.columns().forEach((source, name) -> {
             Column column = requireNonNull(route.destination().columns().get(source));
-            fields.add(new Field(
-                    layout.position(source),
-                    name,
-                    column,
-                    respelling(source, column.type(), mariaDb),
-                    route.destination().sameType(source) && column.type().holds(DataType.Kind.BINARY)));
+            boolean hex = route.destination().sameType(source) && column.type().holds(DataType.Kind.BINARY);
+fields.add(new Field(layout.position(source), name, column, respelling(source, column.type(), mariaDb), hex));
         });
     }
 
@@ -94,7 +96,10 @@ public final class BulkLoader {
                 && sql.number("SELECT @@local_infile") == 1;
     }
 
-    /** Returns how many rows the table took. A deleted key that does not fit is left out: the target has no such row. */
+    /**
+     * Returns how many rows were stored. A deleted key that is invalid for its type is skipped: the target has no such
+     * row.
+     */
     long load(Sql sql, boolean stream, List<byte[]> lines) {
         boolean deletes = route.operation() == Operation.DELETE;
         ByteArrayBuilder text = new ByteArrayBuilder();
@@ -130,21 +135,17 @@ public final class BulkLoader {
         warnings.forEach(warning -> warned(warning, sent, unfit));
         if (deletes && !unfit.isEmpty()) {
             sql.run("ROLLBACK TO SAVEPOINT recordferry_keys");
-            return load(
-                    sql,
-                    stream,
-                    sent.stream().filter(line -> !unfit.contains(line)).toList());
+            sent.removeIf(unfit::contains);
+return load(sql, stream, sent);
         }
         if (taken != sent.size() && !blockers.any(table())) {
-            blockers.add(table(), "the server took " + taken + " of " + Wording.count(sent.size(), "row"));
+            blockers.addServerMessage(table(), "the server took " + taken + " of " + Wording.count(sent.size(), "row"));
         }
         if (!warnings.isEmpty()
                 && !blockers.any(table())
                 && warnings.size() >= sql.number("SELECT @@max_error_count")) {
-            blockers.add(
-                    table(),
-                    "more warnings than max_error_count lets the server tell, such as: "
-                            + Connections.said(warnings.get(0)));
+            String example = Connections.said(warnings.get(0));
+blockers.addServerMessage(table(), "more warnings than max_error_count lets the server report, such as: " + example);
         }
         return taken;
     }
@@ -170,7 +171,7 @@ public final class BulkLoader {
         return value == null || field.respell() == null || field.respell().apply(value) != null;
     }
 
-    /** A value that does not fit is sent as NULL, so that the row can still show its other blockers. */
+    /** An invalid value is sent as NULL, so that the row's other violations can still be found. */
     private void write(byte[] line, int[] starts, ByteArrayBuilder text) {
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
@@ -178,7 +179,7 @@ public final class BulkLoader {
             int end = starts[field.position() + 1] - 1;
             if (Lines.isNull(line, start, end)) {
                 if (!field.column().nullable() && route.operation() != Operation.DELETE) {
-                    refuse(Violation.Kind.NULL, field, line);
+                    refuse(Kind.NULL, field, line);
                 }
                 text.write(NULL);
             } else if (field.respell() == null) {
@@ -189,7 +190,7 @@ public final class BulkLoader {
             } else {
                 String value = field.respell().apply(requireNonNull(Lines.value(line, start, end)));
                 if (value == null) {
-                    refuse(Violation.Kind.VALUE, field, line);
+                    refuse(Kind.VALUE, field, line);
                 }
                 byte[] respelled = Lines.field(value);
                 copy(respelled, 0, respelled.length, text);
@@ -198,7 +199,7 @@ public final class BulkLoader {
         }
     }
 
-    /** LOAD DATA reads the escapes of a line, but for those of the form feed and the vertical tab. */
+    /** LOAD DATA understands a line's escapes, except those of the form feed and the vertical tab. */
     private static void copy(byte[] line, int start, int end, ByteArrayBuilder text) {
         int from = start;
         for (int at = start; at < end - 1; at += line[at] == '\\' ? 2 : 1) {
@@ -237,10 +238,8 @@ public final class BulkLoader {
                     end++;
                 }
                 String value = Lines.value(text, start, end);
-                row.add(
-                        value == null
-                                ? "NULL"
-                                : ValueCodec.fromPlain(field.column().type(), ValueCodec.literal(value)));
+                DataType type = field.column().type();
+row.add(value == null ? "NULL" : ValueCodec.fromPlain(type, ValueCodec.literal(value)));
                 start = end + 1;
             }
             rows.add(row.toString());
@@ -262,22 +261,24 @@ public final class BulkLoader {
             if (route.operation() == Operation.DELETE) {
                 unfit.add(line);
             } else if (!isStoredAsSent(field.get(), line)) {
-                refuse(Violation.Kind.VALUE, field.get(), line);
+                refuse(Kind.VALUE, field.get(), line);
             }
         } else if (warning.getErrorCode() == 1062) {
-            // In a table that is loaded directly. The server names the key's value, and not its row.
+            // A duplicate key in a shadow table. The server names the key's value, and not its row.
             List<String> key = route.destination().source().key();
             String value = StringUtils.substringBeforeLast(StringUtils.substringAfter(said, "'"), "' for key");
-            blockers.add(
-                    new Reason(Violation.Kind.DUPLICATE, table(), key, "its key"),
+            blockers.merge( new Reason(Kind.DUPLICATE, table(), key, "its key"),
                     1,
                     List.of(new Key(List.of(String.join("-", key)), List.of(value))));
         } else if (!blockers.any(table())) {
-            blockers.add(table(), said);
+            blockers.addServerMessage(table(), said);
         }
     }
 
-    /** The server warns of the empty text that stands in an ENUM for a wrong label, and of NULL, which was seen already. */
+    /**
+     * The server also warns of an ENUM's empty error value, which is stored as sent, and of NULL, which was reported
+     * already.
+     */
     private static boolean isStoredAsSent(Field field, byte[] line) {
         String value = Lines.split(line).get(field.position());
         return value == null
@@ -286,15 +287,10 @@ public final class BulkLoader {
                         : field.respell().apply(value) == null);
     }
 
-    private void refuse(Violation.Kind kind, Field field, byte[] line) {
-        blockers.add(
-                new Reason(
-                        kind,
-                        table(),
-                        List.of(field.column().name()),
-                        field.column().type().sql()),
-                1,
-                List.of(Key.of(route.destination().source().key(), layout.keyOf(line))));
+    private void refuse(Kind kind, Field field, byte[] line) {
+        Column column = field.column();
+Key key = Key.of(route.destination().source().key(), layout.keyOf(line));
+blockers.merge(new Reason(kind, table(), List.of(column.name()), column.type().sql()), 1, List.of(key));
     }
 
     private TableName table() {

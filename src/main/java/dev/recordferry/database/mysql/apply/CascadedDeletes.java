@@ -1,5 +1,10 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.model.ForeignKey.Action;
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.RowWriter;
@@ -8,8 +13,6 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.mysql.apply.ApplyStatements.Loss;
 import dev.recordferry.database.mysql.apply.TempTables.Temp;
-import dev.recordferry.database.mysql.apply.ViolationCollector.Reason;
-import dev.recordferry.database.mysql.catalog.ForeignKey;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.RowConditions;
@@ -26,13 +29,14 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Does what the server would with its foreign key checks on, but for the run as a whole: carries out the rules for values
- * that are really gone, and finds orphans. It looks only at rows that the run reaches.
+ * Does what the server would do with foreign key checks on, but for the run as a whole: performs and counts the ON
+ * DELETE and ON UPDATE actions for values that are really gone, and finds orphans. It reads only rows that the run
+ * affects.
  *
- * <p>The last look comes after the writes, whose locks keep other sessions from making an orphan meanwhile.
+ * <p>The last check comes after the writes, whose locks keep other sessions from creating an orphan meanwhile.
  */
 final class CascadedDeletes {
-    /** Some rows of a table, in two parts of a statement. */
+    /** Some rows of a table, as a FROM and a WHERE clause. */
     private record Rows(String from, String where) {
         Rows and(String more) {
             return new Rows(from, where + " AND " + more);
@@ -67,9 +71,9 @@ final class CascadedDeletes {
         this.unwritten = stages.keySet();
     }
 
-    /** Before the upserts, since a row that a cascade takes may hold a unique value that they need. */
+    /** Runs before the upserts, since a row that a cascade deletes may have a unique value that they need. */
     void cascadeEarly() {
-        follow(loss -> loss.rule() != ForeignKey.Rule.RESTRICT
+        follow(loss -> loss.rule() != Action.RESTRICT
                 && standIns(loss.link()).isEmpty()
                 && upserting(loss.link().parent())
                         .map(parents ->
@@ -77,63 +81,54 @@ final class CascadedDeletes {
                         .orElse(true));
     }
 
-    /** Carries out {@code missingParent} on staged rows, so that one that has its stand-in already is not written. */
+    /**
+     * Applies {@code missingParent} to the staged rows, so that a row that already has the replacement is not
+     * rewritten.
+     */
     void giveStandIns() {
         for (StagingTable stage : stages.values()) {
-            for (ForeignKey link : tables.linksFrom(stage.place().name())) {
+            for (ForeignKey link : tables.foreignKeys().from(stage.name())) {
                 Map<String, String> values = standIns(link);
                 if (values.isEmpty() || stage.upserts().isEmpty()) {
                     continue;
                 }
                 String staged = stage.upserts().get().name();
                 List<String> fields = stage.fields(link.columns());
-                missing(link, staged, fields)
-                        .ifPresent(missing -> tally.reparented(
-                                link.child(),
-                                bench.sql()
-                                        .run("UPDATE %s JOIN %s ON %s SET %s"
-                                                .formatted(
-                                                        staged,
-                                                        missing.name(),
-                                                        RowConditions.equal(fields, missing.fields(0, fields.size())),
-                                                        values.entrySet().stream()
-                                                                .map(value -> stage.field(value.getKey()) + " = "
-                                                                        + value.getValue())
-                                                                .collect(joining(", "))))));
+                String assignments = values.entrySet().stream().map(value -> stage.field(value.getKey()) + " = " + value.getValue()).collect(joining(", "));
+missing(link, staged, fields).map(missing -> "UPDATE " + staged + missing.joinOn(fields) + " SET " + assignments)
+.ifPresent(update -> tally.reparented(link.child(), bench.sql().run(update)));
             }
         }
     }
 
-    /** @param blocked the tables whose staged rows could not be written, and count as if they were */
+    /**
+     * Performs the remaining actions, and finds orphans.
+     *
+     * @param blocked the tables whose staged rows could not be written, and are treated as if they were
+     */
     void settle(Set<TableName> blocked) {
         unwritten = blocked;
         follow(loss -> true);
         for (StagingTable stage : stages.values()) {
-            stage.upserts()
-                    .ifPresent(upserts ->
-                            tables.linksFrom(stage.place().name()).forEach(link -> findOrphans(stage, upserts, link)));
+            for (ForeignKey link : tables.foreignKeys().from(stage.name())) {
+stage.upserts().ifPresent(upserts -> findOrphans(stage, upserts, link));
+}
         }
         for (ForeignKey link : givenStandIns) {
             TargetTable child = tables.place(link.child());
             Map<String, String> values = standIns(link);
-            bench.blockers()
-                    .find(
-                            link.missingParent(),
-                            child.table().keyColumns(),
-                            child.fields(child.table().key()),
-                            child.from() + link.orphans(tables.stored(link.parent()), child.fields(link.columns()))
-                                    + " AND "
-                                    + RowConditions.equal(
-                                            child.fields(List.copyOf(values.keySet())), List.copyOf(values.values())));
+            String orphans = ForeignKeys.orphans(link, tables.stored(link.parent()), child.fields(link.columns()));
+String replaced = RowConditions.equal(child.fields(List.copyOf(values.keySet())), List.copyOf(values.values()));
+find(Reason.missingParent(link), child.table().keyColumns(), child.fields(child.table().key()), child.from() + orphans + " AND " + replaced);
         }
     }
 
-    /** Rules that change rows go first: they may take a row that another key would refuse to lose. */
+    /** Actions that change rows come first: they may delete a child that would otherwise violate a RESTRICT key. */
     private void follow(Predicate<Loss> ready) {
         while (true) {
             Optional<Loss> next = changes.losses().stream()
                     .filter(ready)
-                    .min(Comparator.comparing(loss -> loss.rule() == ForeignKey.Rule.RESTRICT));
+                    .min(Comparator.comparing(loss -> loss.rule() == Action.RESTRICT));
             if (next.isEmpty()) {
                 return;
             }
@@ -150,10 +145,8 @@ final class CascadedDeletes {
         if (!link.child().schema().isEmpty()) {
             List<String> fields =
                     link.columns().stream().map(name -> "c." + Sql.quote(name)).toList();
-            stillReferenced(
-                    loss,
-                    "1 FROM " + loss.values().name() + " JOIN " + Sql.quote(link.child()) + " c ON "
-                            + RowConditions.equal(gone, fields));
+            String join = " JOIN " + Sql.quote(link.child()) + " c ON " + RowConditions.equal(gone, fields);
+stillReferenced(loss, loss.values().name() + join);
             return;
         }
         TargetTable child = tables.place(link.child());
@@ -166,28 +159,23 @@ final class CascadedDeletes {
         if (!standIns(link).isEmpty()) {
             tally.reparented(link.child(), update(child, free, standIns(link)));
             givenStandIns.add(link);
-        } else if (loss.rule() == ForeignKey.Rule.CASCADE && !loss.updated()) {
+        } else if (loss.rule() == Action.CASCADE && !loss.updated()) {
             tally.cascaded(link.child(), changes.delete(child, free.from(), free.where()));
-        } else if (loss.rule() != ForeignKey.Rule.RESTRICT) {
+        } else if (loss.rule() != Action.RESTRICT) {
             Map<String, String> values = new LinkedHashMap<>();
             for (int i = 0; i < gone.size(); i++) {
-                values.put(
-                        link.columns().get(i),
-                        loss.rule() == ForeignKey.Rule.CASCADE ? loss.values().field(gone.size() + i) : "NULL");
+                String value = loss.rule() == Action.CASCADE ? loss.values().field(gone.size() + i) : "NULL";
+values.put(link.columns().get(i), value);
             }
             tally.cascaded(link.child(), update(child, free, values));
         } else if (sourceWins) {
-            tally.add(
-                    link.child(),
-                    new RowWriter.Counts(0, 0, 0, 0, 0, changes.delete(child, free.from(), free.where()), 0));
+            tally.displaced(link.child(), changes.delete(child, free.from(), free.where()));
         }
-        if (loss.rule() == ForeignKey.Rule.RESTRICT) {
-            stillReferenced(loss, "1 FROM " + rows.sql());
-        } else if (stage != null && stage.destination().keep() != null) {
-            bench.blockers()
-                    .find(
-                            new Reason(Violation.Kind.KEPT, link.child(), List.of(), ""),
-                            stage.keyColumns(),
+        if (loss.rule() == Action.RESTRICT) {
+            stillReferenced(loss, rows.sql());
+} else if (stage != null && stage.destination().keep() != null) {
+Reason kept = new Reason(Kind.KEPT, link.child(), List.of(), "");
+find(kept, stage.keyColumns(),
                             child.fields(stage.key()),
                             rows.and(stage.kept()).sql());
         }
@@ -197,23 +185,21 @@ final class CascadedDeletes {
         try {
             return changes.update(child, rows.from(), rows.where(), values);
         } catch (Sql.Failed failed) {
-            ApplyStatements.requireAboutRows(failed);
-            bench.blockers().add(child.name(), Connections.said(failed.reason()));
+            bench.blockers().addOrThrow(child.name(), failed);
             return 0;
         }
     }
 
-    /** The rows that refer to lost values, but for those whose reference the run itself gives: those are orphans. */
+    /**
+     * The rows that refer to removed values. Those whose reference comes from the run itself are left to {@link
+     * #findOrphans}.
+     */
     private Rows children(Loss loss, TargetTable child) {
         ForeignKey link = loss.link();
         String from = loss.values().name() + " JOIN " + child.from() + " ON "
                 + RowConditions.equal(loss.values().fields(0, link.columns().size()), child.fields(link.columns()));
         StagingTable stage = upserting(link.child()).orElse(null);
-        if (stage == null || !stage.imported().containsAll(link.columns())) {
-            return new Rows(from, "TRUE");
-        }
-        if (!standIns(link).isEmpty() && !unwritten.contains(link.child())) {
-            return new Rows(from, "TRUE");
+        if (stage == null || !stage.imported().containsAll(link.columns()) || replacesWrittenRows(link)) { return new Rows(from, "TRUE");
         }
         Temp upserts = stage.upserts().orElseThrow();
         return stage.key().isEmpty()
@@ -223,23 +209,22 @@ final class CascadedDeletes {
                         RowConditions.unmatched(upserts.fields(0, 1)));
     }
 
-    /** Names the parents by the values that are referred to. */
+    /** Identifies the parents by their referenced values. */
     private void stillReferenced(Loss loss, String children) {
         ForeignKey link = loss.link();
         int width = link.referenced().size();
         List<String> named = IntStream.range(0, width).mapToObj(Temp::column).toList();
-        bench.blockers()
-                .find(
-                        new Reason(
-                                Violation.Kind.STILL_REFERENCED,
-                                link.parent(),
-                                List.of(),
-                                link.child().toString()),
-                        tables.place(link.parent()).columns(link.referenced()),
-                        named,
-                        "(SELECT DISTINCT " + String.join(", ", loss.values().fields(0, width)) + ", " + children
-                                + ") needed");
-    }
+        String parents = "(SELECT DISTINCT %s, 1 FROM %s) needed".formatted(String.join(", ", loss.values().fields(0, width)), children);
+find(Reason.stillReferenced(link), tables.place(link.parent()).columns(link.referenced()), named, parents);
+}
+
+private void find(Reason reason, List<Column> key, List<String> fields, String rows) {
+bench.blockers().find(reason, key, fields, rows);
+}
+
+private boolean replacesWrittenRows(ForeignKey link) {
+return !standIns(link).isEmpty() && !unwritten.contains(link.child());
+}
 
     private void findOrphans(StagingTable stage, Temp upserts, ForeignKey link) {
         TargetTable child = stage.place();
@@ -247,39 +232,26 @@ final class CascadedDeletes {
         if (!staged && unwritten.contains(link.child())) {
             return;
         }
-        String rows = staged ? upserts.name() : stage.key().isEmpty() ? child.from() : stage.joined(upserts);
-        if (!standIns(link).isEmpty() && !unwritten.contains(link.child())) {
-            // A cascade may have given these rows their stand-ins since they were staged.
-            staged = false;
-            rows = stage.key().isEmpty() ? child.from() : stage.joined(upserts);
-        }
+        
+            // A cascade may have replaced these rows' references since they were staged.
+            staged &= !replacesWrittenRows(link);
+String rows = staged ? upserts.name() : stage.key().isEmpty() ? child.from() : stage.joined(upserts);
         List<String> fields = staged ? stage.fields(link.columns()) : child.fields(link.columns());
-        Optional<Temp> missing = missing(link, rows, fields);
-        if (missing.isPresent()) {
-            bench.blockers()
-                    .find(
-                            link.missingParent(),
-                            stage.keyColumns(),
-                            stage.fields(stage.key()),
-                            rows + " JOIN " + missing.get().name() + " ON "
-                                    + RowConditions.equal(fields, missing.get().fields(0, fields.size())));
-        }
+        missing(link, rows, fields).map(missing -> rows + missing.joinOn(fields)).ifPresent(orphans ->
+find(Reason.missingParent(link), stage.keyColumns(), stage.fields(stage.key()), orphans));
     }
 
     /** The values in these fields that no parent has or will have. */
     private Optional<Temp> missing(ForeignKey link, String rows, List<String> fields) {
-        Optional<Temp> missing = bench.temps()
-                .fill(
-                        tables.place(link.child()).columns(link.columns()),
-                        fields.size(),
-                        "SELECT DISTINCT " + String.join(", ", fields) + " FROM " + rows
-                                + link.orphans(tables.stored(link.parent()), fields));
+        List<Column> columns = tables.place(link.child()).columns(link.columns());
+String orphans = rows + ForeignKeys.orphans(link, tables.stored(link.parent()), fields);
+Optional<Temp> missing = bench.temps().distinct(columns, fields.size(), fields, orphans);
         missing.ifPresent(values -> forgetWhatComes(link, values));
         return missing;
     }
 
     private void forgetWhatRemains(ForeignKey link, Temp values) {
-        forget(values, tables.stored(link.parent()) + " " + ForeignKey.PARENT, link.parentFields());
+        bench.temps().deleteMatching(values, tables.stored(link.parent()) + " " + ForeignKeys.PARENT, ForeignKeys.parentFields(link));
         forgetWhatComes(link, values);
     }
 
@@ -287,22 +259,14 @@ final class CascadedDeletes {
         upserting(link.parent())
                 .filter(parents ->
                         unwritten.contains(link.parent()) && parents.imported().containsAll(link.referenced()))
-                .ifPresent(parents ->
-                        forget(values, parents.upserts().orElseThrow().name(), parents.fields(link.referenced())));
-    }
-
-    private void forget(Temp values, String table, List<String> fields) {
-        bench.sql()
-                .run("DELETE %1$s FROM %1$s JOIN %2$s ON %3$s"
-                        .formatted(values.name(), table, RowConditions.equal(values.fields(0, fields.size()), fields)));
-    }
+                .ifPresent(parents -> bench.temps().deleteMatching(values, parents.upserts().orElseThrow().name(), parents.fields(link.referenced()))); }
 
     private Optional<StagingTable> upserting(TableName table) {
         return Optional.ofNullable(stages.get(table))
                 .filter(stage -> stage.upserts().isPresent());
     }
 
-    /** What {@code missingParent} puts into columns of this key, as SQL. */
+    /** The values that {@code missingParent} puts into columns of this key, as SQL. */
     private Map<String, String> standIns(ForeignKey link) {
         Map<String, String> values = new LinkedHashMap<>();
         StagingTable stage = stages.get(link.child());

@@ -1,11 +1,13 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.mysql.apply.TempTables.Temp;
-import dev.recordferry.database.mysql.apply.ViolationCollector.Reason;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.database.mysql.ddl.TableAlteration;
 import dev.recordferry.model.TableName;
@@ -18,8 +20,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Applies all that is staged, table by table, with the server's foreign key checks off. It goes on past a blocker, so
- * that one report has them all.
+ * Applies all staged rows, table by table, with the server's foreign key checks off. It continues after a violation, so
+ * that one report lists them all.
  */
 final class ChangeApplier {
     private final Sql sql;
@@ -52,7 +54,7 @@ final class ChangeApplier {
         Set<TableName> unwritten = new HashSet<>();
         for (StagingTable stage : stages) {
             if (stage.upserts().isPresent() && !upsert(stage)) {
-                unwritten.add(stage.place().name());
+                unwritten.add(stage.name());
             }
         }
         references.settle(unwritten);
@@ -66,18 +68,19 @@ final class ChangeApplier {
         TargetTable place = stage.place();
         if (!stage.key().isEmpty()) {
             Stream.concat(stage.deletes().stream(), stage.upserts().stream())
-                    .forEach(temp -> tally.kept(
-                            place.name(),
-                            sql.run("DELETE " + temp.name() + " FROM " + stage.joined(temp) + " WHERE "
-                                    + stage.kept())));
+.map(temp -> "DELETE " + temp.name() + " FROM " + stage.joined(temp) + " WHERE " + stage.kept())
+.forEach(delete -> tally.kept(place.name(), sql.run(delete)));
             return;
         }
-        // With no key, a source row that met the condition would never be cleared, and be there once more after each
-        // run.
+        // Without a key, a source row that meets the condition would never be deleted, and each run would add another
+        // copy.
         stage.upserts().ifPresent(temp -> tally.kept(place.name(), rewrite.dropKeptLooking(stage)));
     }
 
-    /** A key that changes only in case comes as a delete and an upsert, and is an update. Without the delete it is another row. */
+    /**
+     * A key that changes only in letter case arrives as a delete and an upsert, and is applied as an update. Without
+     * the delete it is a second row, and so a duplicate.
+     */
     private void settleEqualKeys(StagingTable stage) {
         List<String> key = stage.key();
         if (key.isEmpty() || stage.upserts().isEmpty()) {
@@ -86,28 +89,16 @@ final class ChangeApplier {
         Temp upserts = stage.upserts().get();
         List<String> staged = stage.fields(key);
         if (stage.mayMergeKeys()) {
-            Reason reason = new Reason(Violation.Kind.DUPLICATE, stage.place().name(), key, "its key");
-            if (!blockers.findTwins(reason, stage.keyColumns(), staged, staged, upserts.name())) {
-                Optional<Temp> deletes = stage.deletes();
-                blockers.find(
-                        reason,
-                        stage.keyColumns(),
-                        staged,
-                        stage.joined(upserts)
-                                + deletes.map(gone -> " LEFT JOIN " + gone.name() + " ON " + stage.sameKey(gone)
-                                                + " AND " + sameSpelling(stage, gone))
-                                        .orElse("")
-                                + " WHERE NOT " + sameSpelling(stage, upserts)
-                                + deletes.map(gone -> " AND " + RowConditions.unmatched(gone.fields(0, 1)))
-                                        .orElse(""));
+            Reason reason = new Reason(Kind.DUPLICATE, stage.name(), key, "its key");
+            if (!blockers.findDuplicates(reason, stage.keyColumns(), staged, staged, upserts.name())) {
+                String differs = " WHERE NOT " + sameSpelling(stage, upserts);
+String undeleted = stage.deletes().map(deletes -> " LEFT JOIN " + deletes.name() + " ON " + stage.sameKey(deletes) + " AND " + sameSpelling(stage, deletes)
++ differs + " AND " + RowConditions.unmatched(deletes.fields(0, 1))).orElse(differs);
+blockers.find(reason, stage.keyColumns(), staged, stage.joined(upserts) + undeleted);
             }
         }
         stage.deletes()
-                .ifPresent(deletes -> sql.run("DELETE %1$s FROM %1$s JOIN %2$s ON %3$s"
-                        .formatted(
-                                deletes.name(),
-                                upserts.name(),
-                                RowConditions.equal(deletes.fields(0, key.size()), staged))));
+                .ifPresent(deletes -> temps.deleteMatching(deletes, upserts.name(), staged));
     }
 
     private static String sameSpelling(StagingTable stage, Temp temp) {
@@ -142,7 +133,9 @@ final class ChangeApplier {
                         tally.deleted(place.name(), changes.delete(place, stage.joined(twins), "NOT " + stage.kept())));
     }
 
-    /** The plain way is tried first, since it nearly always works. Returns whether the rows are in the table now. */
+    /**
+     * A plain UPDATE and INSERT are tried first, since they nearly always work. Returns whether the rows were written.
+     */
     private boolean upsert(StagingTable stage) {
         TargetTable place = stage.place();
         if (blockers.any(place.name())) {
@@ -150,13 +143,12 @@ final class ChangeApplier {
             return rewrite.run(stage);
         }
         try {
-            tally.add(place.name(), new RowWriter.Counts(0, changes.update(stage), 0, 0, 0, 0, 0));
-            tally.inserted(
-                    place.name(),
-                    changes.insert(place, stage.written(), stage.fields(stage.written()), stage.newRows()));
+            tally.updated(place.name(), changes.update(stage));
+List<String> columns = stage.written();
+tally.inserted(place.name(), changes.insert(place, columns, stage.fields(columns), stage.newRows()));
             return true;
         } catch (Sql.Failed failed) {
-            ApplyStatements.requireAboutRows(failed);
+            ViolationCollector.requireDataError(failed);
             return rewrite.run(stage);
         }
     }

@@ -2,6 +2,6 @@ package dev.recordferry.database.mysql.apply;
 
 import dev.recordferry.database.jdbc.Sql;
 
-/** What the parts of an import share: the connection of its transaction, and what is known and found through it. */
+/** The connection of an import's transaction, and the objects that work on it. */
 public record ImportSession(
         Sql sql, TargetTables tables, TempTables temps, WriteSafetyCheck guards, ViolationCollector blockers) {}

@@ -19,6 +19,7 @@ import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,10 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Stages rows in temporary tables of the import's connection, but for those that {@link ShadowTableLoader} loads directly. */
+/**
+ * Stages rows in temporary tables of the import's connection, except those that {@link ShadowTableLoader} loads
+ * directly.
+ */
 public final class MySqlWriter implements RowWriter {
     private final Connections connections;
     private final ImportSession bench;
@@ -54,10 +58,8 @@ public final class MySqlWriter implements RowWriter {
                     columns.put(source, column.name());
                 }
             });
-            BulkLoader loader = new BulkLoader(
-                    new BulkLoader.Route(destination, operation, hidden.storedAs(name), columns),
-                    bench.blockers(),
-                    mariaDb);
+            BulkLoader.Route route = new BulkLoader.Route(destination, operation, hidden.storedAs(name), columns);
+BulkLoader loader = new BulkLoader(route, bench.blockers(), mariaDb);
             if (operation != Operation.DELETE) {
                 hidden.load(name, aside -> loader.load(aside, stream, lines));
             }
@@ -92,7 +94,7 @@ public final class MySqlWriter implements RowWriter {
         return bench.sql().exists("SELECT 1 FROM " + bench.tables().stored(target.name()));
     }
 
-    /** On a connection of its own, which it takes up while it streams. No row has been written by then. */
+    /** Uses a connection of its own, since a streaming result occupies one. No row has been written by then. */
     @Override
     public LineReader keys(TableMapping destination) {
         TargetTable place = bench.tables().place(destination.target().name());
@@ -126,23 +128,15 @@ public final class MySqlWriter implements RowWriter {
         ValueCodec values = new ValueCodec(place.name(), place.table().columns());
         List<String> fields =
                 place.fields(destination.keyColumns().stream().map(Column::name).toList());
-        return keys.stream()
-                .map(key -> fields.isEmpty() || hidden.inBulk(place.name())
-                        ? Optional.<byte[]>empty()
-                        : bench
-                                .sql()
-                                .list(
-                                        "SELECT " + values.select("") + " FROM " + place.from() + " WHERE "
-                                                + RowConditions.equal(fields, literals(destination, key)) + " LIMIT 1",
-                                        values::line)
-                                .stream()
-                                .findFirst())
-                .toList();
+        if (fields.isEmpty() || hidden.inBulk(place.name())) { return Collections.nCopies(keys.size(), Optional.empty()); }
+String select = "SELECT " + values.select("") + " FROM " + place.from() + " WHERE ";
+return keys.stream().map(key -> select + RowConditions.equal(fields, literals(destination, key)) + " LIMIT 1")
+.map(query -> bench.sql().list(query, values::line).stream().findFirst()).toList();
     }
 
     public synchronized void forget() {
         stages.clear();
-        bench.blockers().forget();
+        bench.blockers().drain();
         bench.temps().dropAll();
     }
 

@@ -1,11 +1,12 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.model.Digest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.mysql.MySqlTarget;
+
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.ddl.ConstraintDdl;
@@ -31,8 +32,8 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
 /**
- * New tables that are filled under other names, and shown together by one RENAME after the commit. The large ones are
- * loaded directly, on several connections and outside the transaction, and get their secondary indexes last.
+ * Creates and fills new tables under temporary names; one RENAME after the commit publishes them all. The large ones
+ * are bulk loaded, on several connections and outside the transaction, and get their secondary indexes last.
  */
 public final class ShadowTableLoader {
     static final String PREFIX = "recordferry_load_";
@@ -51,10 +52,10 @@ public final class ShadowTableLoader {
     public ShadowTableLoader(Sql sql, Supplier<Sql> connect, String importer) {
         this.sql = sql;
         this.connect = connect;
-        this.prefix = PREFIX + MySqlTarget.digest(importer).substring(0, 12) + "_";
+        this.prefix = PREFIX + Digest.of(importer).replace("-", "").substring(0, 12) + "_";
     }
 
-    /** @param rows for those that are loaded directly, how many rows come */
+    /** @param rows for each table that is bulk loaded, the expected number of rows */
     public void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
         jobs = connections;
         for (Table table : tables) {
@@ -79,7 +80,7 @@ public final class ShadowTableLoader {
         return hidden.getOrDefault(table, table.name());
     }
 
-    /** Whether its rows are loaded directly, so that other connections see them. */
+    /** Whether it is bulk loaded, so that other connections see its rows. */
     public boolean inBulk(TableName table) {
         return bulk.containsKey(table);
     }
@@ -93,7 +94,7 @@ public final class ShadowTableLoader {
         Parallel.forEach(items, jobs, item -> aside(other -> work.accept(item, other)));
     }
 
-    /** Builds the indexes that waited. */
+    /** Builds the deferred indexes, and counts the loaded rows. */
     void finishLoading(ViolationCollector blockers, WriteCounts tally) {
         List<Bulk> largestFirst = bulk.values().stream()
                 .sorted(Comparator.comparing(Bulk::expected).reversed())
@@ -103,12 +104,12 @@ public final class ShadowTableLoader {
                     new TargetTable(each.table(), storedAs(each.table().name()));
             for (String statement : ConstraintDdl.add(place.stored(), each.later())) {
                 other.tryInAutoCommit(statement).ifPresent(failed -> {
-                    ApplyStatements.requireAboutRows(failed);
+                    ViolationCollector.requireDataError(failed);
                     each.later()
                             .forEach(index -> ConstraintDdl.findBreaches(
                                     blockers, place, index, each.table().keyColumns()));
                     if (!blockers.any(place.name())) {
-                        blockers.add(place.name(), Connections.said(failed.reason()));
+                        blockers.addOrThrow(place.name(), failed);
                     }
                 });
             }
@@ -125,14 +126,14 @@ public final class ShadowTableLoader {
                 .map(renames -> "RENAME TABLE " + renames);
     }
 
-    /** From here on they are not this import's to drop. */
+    /** Keeps the tables, but stops tracking them. */
     public void forget() {
         hidden.clear();
         bulk.clear();
         closeConnections();
     }
 
-    /** Drops this importer's, whichever import made them. It commits. */
+    /** Drops this importer's shadow tables, those of earlier imports too. It commits. */
     public void dropAll() {
         forget();
         new TableCatalog(sql)

@@ -1,5 +1,6 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.model.TableName;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.TableMapping;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is set aside for one table: whole rows and deleted keys, each in a temporary table of the target's types. */
+/** The upserts and deleted keys for one table, each in a temporary table with the target's column types. */
 final class StagingTable {
     private final TableMapping destination;
     private final TargetTable place;
@@ -41,7 +42,7 @@ final class StagingTable {
                 .toList();
     }
 
-    /** Where lines of this kind go. The table is made when it is first asked for. */
+    /** Where rows of this operation are loaded. The temporary table is created on first use. */
     BulkLoader.Route route(Operation operation) {
         boolean keys = operation == Operation.DELETE;
         if (keys && deletes == null) {
@@ -61,7 +62,9 @@ final class StagingTable {
         return destination;
     }
 
-    TargetTable place() {
+    TableName name() { return place.name(); }
+
+TargetTable place() {
         return place;
     }
 
@@ -86,7 +89,7 @@ final class StagingTable {
         return imported;
     }
 
-    /** Those of them that the target does not compute. */
+    /** The imported columns that are not generated. */
     List<String> written() {
         return place.columns(imported).stream()
                 .filter(column -> column.generated() == null)
@@ -102,7 +105,7 @@ final class StagingTable {
         return destination.keyColumns();
     }
 
-    /** Where the staged rows have one of the target's columns. */
+    /** The qualified name under which the staged upserts have one of the target's columns. */
     String field(String column) {
         return requireNonNull(upserts).field(imported.indexOf(column));
     }
@@ -119,7 +122,7 @@ final class StagingTable {
                 : RowConditions.equal(staged, place.fields(key()));
     }
 
-    /** A FROM clause for staged rows beside the target's rows of the same key. */
+    /** A FROM clause that joins staged rows to the target's rows of the same key. */
     String joined(Temp temp) {
         return temp.name() + " JOIN " + place.from() + " ON " + sameKey(temp);
     }
@@ -138,12 +141,12 @@ final class StagingTable {
                         + RowConditions.unmatched(place.fields(key()));
     }
 
-    /** The condition that {@code keep} guards a row of the target. */
+    /** The condition that {@code keep} protects a row of the target. */
     String kept() {
         return destination.keep() == null ? "FALSE" : "((" + destination.keep() + "\n) IS TRUE)";
     }
 
-    /** Whether the target may take two of the source's keys for one. */
+    /** Whether two different keys of the source may be equal in the target, as under another collation. */
     boolean mayMergeKeys() {
         return destination.source().keyColumns().stream().anyMatch(column -> {
             Column ours = requireNonNull(destination.columns().get(column.name()));

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A table of the target as statements name it. It always goes by its own name, for which a {@code keep} condition is
- * written, even while it is stored under another.
+ * A table of the target as statements name it. Its alias is always its real name, which a {@code keep} condition may
+ * use, even while it is stored as a shadow table.
  */
 public record TargetTable(Table table, String storedAs) {
     public TableName name() {
@@ -44,7 +44,10 @@ public record TargetTable(Table table, String storedAs) {
         return names.stream().map(name -> table.columnLike(name).orElseThrow()).toList();
     }
 
-    /** A SET clause with these values, in which ON UPDATE CURRENT_TIMESTAMP alters nothing: it spares what is assigned. */
+    /**
+     * A SET clause with these values. It assigns the other timestamps to themselves, so that ON UPDATE
+     * CURRENT_TIMESTAMP does not change them.
+     */
     String set(Map<String, String> values) {
         Map<String, String> all = new LinkedHashMap<>(values);
         table.columns().stream()

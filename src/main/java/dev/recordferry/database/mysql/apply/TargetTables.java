@@ -1,9 +1,11 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.model.ForeignKey.Action;
+import dev.recordferry.model.ForeignKeyGraph;
+import dev.recordferry.model.ForeignKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.catalog.ForeignKey;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
@@ -17,20 +19,23 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The target's tables as an import sees them: with those that are still hidden, and the foreign keys that are to come. */
+/**
+ * The target's tables as an import sees them: including shadow tables, and foreign keys that are added after the
+ * commit.
+ */
 public final class TargetTables {
     private final Sql sql;
     private final ShadowTableLoader hidden;
     private final List<ForeignKey> coming = new ArrayList<>();
     private @Nullable Map<TableName, TableCatalog.Found> known;
-    private @Nullable List<ForeignKey> links;
+    private @Nullable ForeignKeyGraph links;
 
     public TargetTables(Sql sql, ShadowTableLoader hidden) {
         this.sql = sql;
         this.hidden = hidden;
     }
 
-    /** To be called after DDL. */
+    /** Clears the cache. To be called after DDL. */
     public void forget() {
         known = null;
         links = null;
@@ -47,7 +52,7 @@ public final class TargetTables {
         return known;
     }
 
-    /** As it is at this moment. */
+    /** Bypasses the cache. */
     public TableCatalog.Found read(TableName name) {
         return new TableCatalog(sql).read(name, hidden.storedAs(name));
     }
@@ -61,55 +66,39 @@ public final class TargetTables {
         return name.schema().isEmpty() ? Sql.quote(hidden.storedAs(name)) : Sql.quote(name);
     }
 
-    /** A foreign key that is added after the commit, and holds for the rows already. */
+    /** Registers a foreign key that is added after the commit, and that the rows must already satisfy. */
     public void expect(ForeignKey link) {
         coming.add(link);
         links = null;
     }
 
-    public void expect(dev.recordferry.model.ForeignKey key) {
-        expect(new ForeignKey(
-                key.child(),
-                key.columns(),
-                key.parent(),
-                key.referenced(),
-                ForeignKey.Rule.valueOf(key.onDelete().name()),
-                ForeignKey.Rule.valueOf(key.onUpdate().name())));
-    }
 
-    List<ForeignKey> linksTo(TableName parent) {
-        return links().stream().filter(link -> link.parent().equals(parent)).toList();
-    }
+    
 
-    List<ForeignKey> linksFrom(TableName child) {
-        return links().stream().filter(link -> link.child().equals(child)).toList();
-    }
-
-    private List<ForeignKey> links() {
+    ForeignKeyGraph foreignKeys() {
         if (links == null) {
             Set<ForeignKey> found = new LinkedHashSet<>(coming);
             all().forEach((name, table) ->
-                    table.table().foreignKeys().forEach(key -> found.add(ForeignKey.of(name, key))));
+                    table.table().foreignKeys().forEach(key -> found.add(ForeignKeys.of(name, key))));
             found.addAll(linksFromOutside());
-            links = List.copyOf(found);
+            links = new ForeignKeyGraph(found);
         }
         return links;
     }
 
-    /** An import never changes another database, so whatever their rules are, these keep their parents. */
+    /** An import never changes another database, so these count as RESTRICT whatever their actions are. */
     private Collection<ForeignKey> linksFromOutside() {
         Map<List<String>, ForeignKey> found = new LinkedHashMap<>();
         sql.list("""
                 SELECT table_schema, table_name, constraint_name, column_name, referenced_table_name, referenced_column_name
                 FROM information_schema.key_column_usage
                 WHERE referenced_table_schema = DATABASE() AND table_schema <> DATABASE() ORDER BY ordinal_position""", row -> {
-            ForeignKey empty = new ForeignKey(
+            ForeignKey empty = ForeignKeys.of(
                     new TableName(row.getString(1), row.getString(2)),
                     new ArrayList<>(),
                     new TableName("", row.getString(5)),
                     new ArrayList<>(),
-                    ForeignKey.Rule.RESTRICT,
-                    ForeignKey.Rule.RESTRICT);
+                    Action.RESTRICT, Action.RESTRICT);
             ForeignKey link =
                     found.computeIfAbsent(List.of(row.getString(1), row.getString(2), row.getString(3)), name -> empty);
             link.columns().add(row.getString(4));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.ddl.ColumnDdl;
+import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,7 +24,7 @@ public final class TempTables {
     /** InnoDB's longest index entry, in characters of four bytes, less some room for columns of other types. */
     private static final int INDEXED_CHARACTERS = 640;
 
-    /** Its fields go by number, so that they never shadow a column in a {@code keep} condition. */
+    /** Its columns are numbered, so that they never shadow a column in a {@code keep} condition. */
     public record Temp(String name, int width) {
         public String field(int index) {
             return name + "." + column(index);
@@ -33,7 +34,12 @@ public final class TempTables {
             return IntStream.range(from, from + count).mapToObj(this::field).toList();
         }
 
-        static String column(int index) {
+        /** A join of this table, whose first columns must equal these expressions. */
+String joinOn(List<String> values) {
+return " JOIN " + name + " ON " + RowConditions.equal(values, fields(0, values.size()));
+}
+
+static String column(int index) {
             return "recordferry_" + index;
         }
     }
@@ -60,7 +66,7 @@ public final class TempTables {
         return new Temp(define(parts), columns.size());
     }
 
-    /** A table that is filled by a query; nothing if that has no row. */
+    /** A table that is filled by a query; empty if that returns no row. */
     Optional<Temp> fill(List<Column> columns, int indexed, String query) {
         Temp temp = create(columns, indexed);
         if (sql.run("INSERT INTO " + temp.name() + " " + query) > 0) {
@@ -78,7 +84,17 @@ public final class TempTables {
         return name;
     }
 
-    public void drop(String name) {
+    /** A table of the distinct values that these fields have in some rows. */
+Optional<Temp> distinct(List<Column> columns, int indexed, List<String> fields, String rows) {
+return fill(columns, indexed, "SELECT DISTINCT " + String.join(", ", fields) + " FROM " + rows);
+}
+
+/** Deletes the rows whose first columns equal these fields in some row of another table. */
+void deleteMatching(Temp temp, String table, List<String> fields) {
+sql.run("DELETE %1$s FROM %1$s JOIN %2$s ON %3$s".formatted(temp.name(), table, RowConditions.equal(temp.fields(0, fields.size()), fields)));
+}
+
+public void drop(String name) {
         sql.run("DROP TEMPORARY TABLE " + name);
         names.remove(name);
     }

@@ -1,5 +1,8 @@
 package dev.recordferry.database.mysql.apply;
 
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.RowWriter;
@@ -7,7 +10,6 @@ import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.mysql.apply.TempTables.Temp;
-import dev.recordferry.database.mysql.apply.ViolationCollector.Reason;
 import dev.recordferry.database.mysql.catalog.UniqueIndex;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.RowConditions;
@@ -20,8 +22,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * For a table whose rows the server has refused. It builds them whole in a table without constraints, and holds them
- * against each constraint. If nothing is wrong but the order, as when unique values move, it deletes and inserts them.
+ * Handles a table whose rows the server has rejected. It builds the complete new rows in a table without constraints,
+ * and checks them against each constraint. If only the order of writing was wrong, as when unique values move between
+ * rows, it deletes the rows and inserts them again.
  */
 final class UniqueSwapResolver {
     private final ImportSession bench;
@@ -66,16 +69,15 @@ final class UniqueSwapResolver {
                 changes.deleteToPutBack(place, stage.joined(upserts), stage.differs());
             }
             changes.insert(place, stored, future.fields(stored), future.from());
-            tally.add(place.name(), new RowWriter.Counts(added, changed, 0, 0, 0, 0, 0));
+            tally.add(place.name(), new Counts(added, changed, 0, 0, 0, 0, 0));
             return true;
         } catch (Sql.Failed failed) {
-            ApplyStatements.requireAboutRows(failed);
-            blockers.add(place.name(), Connections.said(failed.reason()));
+            blockers.addOrThrow(place.name(), failed);
             return false;
         }
     }
 
-    /** Takes the rows that {@code keep} would guard out of the stage of a table with no key, and counts them. */
+    /** For a table without a key: removes the staged rows that meet the {@code keep} condition, and counts them. */
     long dropKeptLooking(StagingTable stage) {
         TargetTable future = future(stage.place());
         String upserts = stage.upserts().orElseThrow().name();
@@ -87,12 +89,8 @@ final class UniqueSwapResolver {
     }
 
     private TargetTable future(TargetTable place) {
-        return new TargetTable(
-                place.table(),
-                bench.temps()
-                        .define(place.table().columns().stream()
-                                .map(ColumnDdl::unconstrained)
-                                .toList()));
+        List<String> columns = place.table().columns().stream().map(ColumnDdl::unconstrained).toList();
+return new TargetTable(place.table(), bench.temps().define(columns));
     }
 
     private long fill(TargetTable future, List<String> columns, List<String> values, String rows) {
@@ -100,18 +98,16 @@ final class UniqueSwapResolver {
                 + String.join(", ", values) + " FROM " + rows);
     }
 
-    /** NULL in an imported column was seen when the row was staged. */
+    /** Checks NOT NULL and CHECK constraints. NULL in an imported column was reported when the row was staged. */
     private void findBroken(StagingTable stage, TargetTable future) {
         List<String> key = future.fields(stage.key());
         for (Column column : future.table().columns()) {
             if (!column.nullable()
                     && column.identity() == null
                     && !stage.imported().contains(column.name())) {
-                blockers.find(
-                        new Reason(Violation.Kind.NULL, future.name(), List.of(column.name()), ""),
-                        stage.keyColumns(),
-                        key,
-                        future.from() + " WHERE " + future.field(column.name()) + " IS NULL");
+                Reason reason = new Reason(Kind.NULL, future.name(), List.of(column.name()), "");
+String nulls = future.from() + " WHERE " + future.field(column.name()) + " IS NULL";
+blockers.find(reason, stage.keyColumns(), key, nulls);
             }
         }
         for (Constraint check : future.table().constraints()) {
@@ -124,19 +120,15 @@ final class UniqueSwapResolver {
     private void findContests(StagingTable stage, TargetTable future, UniqueIndex index) {
         TargetTable place = stage.place();
         List<String> key = future.fields(stage.key());
-        Reason twins = new Reason(Violation.Kind.DUPLICATE, place.name(), index.columns(), index.name());
+        Reason twins = new Reason(Kind.DUPLICATE, place.name(), index.columns(), index.name());
         boolean seen = stage.mayMergeKeys() && index.columns().equals(stage.key()) && blockers.any(place.name());
-        if (seen || blockers.findTwins(twins, stage.keyColumns(), key, index.values(future), future.from())) {
+        if (seen || blockers.findDuplicates(twins, stage.keyColumns(), key, index.values(future), future.from())) {
             return;
         }
         int width = index.columns().size();
-        Optional<Temp> wanted = bench.temps()
-                .fill(
-                        Stream.concat(place.columns(index.columns()).stream(), stage.keyColumns().stream())
-                                .toList(),
-                        width,
-                        Stream.concat(index.values(future).stream(), key.stream())
-                                .collect(joining(", ", "SELECT ", " FROM " + future.from())));
+        List<Column> columns = Stream.concat(place.columns(index.columns()).stream(), stage.keyColumns().stream()).toList();
+String query = Stream.concat(index.values(future).stream(), key.stream()).collect(joining(", ", "SELECT ", " FROM " + future.from()));
+Optional<Temp> wanted = bench.temps().fill(columns, width, query);
         if (wanted.isEmpty()) {
             return;
         }
@@ -148,19 +140,13 @@ final class UniqueSwapResolver {
             Temp upserts = stage.upserts().orElseThrow();
             holders += " LEFT JOIN " + upserts.name() + " ON " + stage.sameKey(upserts);
             own = RowConditions.unmatched(upserts.fields(0, 1));
-            blockers.find(
-                    twins,
-                    stage.keyColumns(),
-                    wantedKey,
-                    holders + " WHERE NOT " + own + " AND NOT (" + stage.differs() + ")");
+            String unchanged = holders + " WHERE NOT " + own + " AND NOT (" + stage.differs() + ")";
+blockers.find(twins, stage.keyColumns(), wantedKey, unchanged);
         }
         if (sourceWins) {
-            long removed = changes.delete(place, holders, own + " AND NOT " + stage.kept());
-            tally.add(place.name(), new RowWriter.Counts(0, 0, 0, 0, 0, removed, 0));
-        }
-        blockers.find(
-                new Reason(Violation.Kind.UNIQUE, place.name(), index.columns(), index.name()),
-                stage.keyColumns(),
+            tally.displaced(place.name(), changes.delete(place, holders, own + " AND NOT " + stage.kept())); }
+Reason conflict = new Reason(Kind.UNIQUE, place.name(), index.columns(), index.name());
+blockers.find(conflict, stage.keyColumns(),
                 wantedKey,
                 holders + " WHERE " + own);
     }

@@ -26,8 +26,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Respells a value for a column of another type. It refuses what the server would round, pad or reinterpret without a
- * word; of what is too long or too large, the server itself warns.
+ * Converts a value's text for a column of another type. It rejects what the server would silently round, pad or
+ * reinterpret; the server itself warns of what is too long or out of range.
  */
 public final class ValueCoercion {
     private static final Pattern MOMENT =
@@ -47,7 +47,7 @@ public final class ValueCoercion {
     private final List<String> labels;
     private final @Nullable Integer floatScale;
 
-    /** @param parsesJson whether the server keeps JSON as values, as MySQL does, and not as text */
+    /** @param parsesJson whether the server stores JSON parsed, as MySQL does, and not as text */
     public ValueCoercion(DataType from, DataType to, boolean parsesJson) {
         this.from = from;
         this.to = to;
@@ -63,7 +63,7 @@ public final class ValueCoercion {
                 : null;
     }
 
-    /** The value as the column's own are spelled; null if the column cannot hold it exactly. */
+    /** The value in the text form of the column's type; null if the column cannot hold it exactly. */
     public @Nullable String spell(String value) {
         return switch (type) {
             case "tinyint", "smallint", "mediumint", "int", "bigint", "decimal" -> exact(value);
@@ -111,7 +111,9 @@ public final class ValueCoercion {
         return from.holds(DataType.Kind.TEXT) && !value.equals(number.toPlainString()) ? null : spelled;
     }
 
-    /** A number fits if it is the column's nearest value, or the shortest way to write that. */
+    /**
+     * A number is accepted if the column can hold it exactly, or if it is the shortest decimal form of such a value.
+     */
     private @Nullable String approximate(String value) {
         BigDecimal number = number(value);
         if (number == null || (floatScale != null && number.stripTrailingZeros().scale() > floatScale)) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stops a write that could not be undone, or that would fire a trigger, which the server cannot switch off. */
+/** Refuses a write that could not be rolled back, or that would fire a trigger, which the server cannot disable. */
 public final class WriteSafetyCheck {
     private record Trigger(String table, String event, String name) {}
 
@@ -46,7 +46,7 @@ public final class WriteSafetyCheck {
             throw new FerryException("The target's " + place.name() + " is stored by " + storage(place.name())
                     + ", which cannot roll back, so "
                     + (dryRun ? "a dry run cannot try its rows" : "an import that failed would leave it half written")
-                    + ". Run ALTER TABLE " + place.name() + " ENGINE=InnoDB"
+                    , "Run ALTER TABLE " + place.name() + " ENGINE=InnoDB"
                     + (dryRun ? "." : ", or accept that with " + connections.key() + ".allowNonTransactional=true."));
         }
         if (fireTriggers) {
@@ -58,9 +58,8 @@ public final class WriteSafetyCheck {
                 .toList();
         if (!firing.isEmpty() && sql.exists("SELECT 1 FROM " + rows)) {
             throw new FerryException("The import would fire triggers of the target's " + place.name()
-                    + ", which the server cannot switch off: " + Wording.list(firing)
-                    + ". Drop them, or set recordferry.importers." + importer
-                    + ".fireTriggers=true; a trigger can then stand aside while @recordferry_import IS NOT NULL.");
+                    + ", which the server cannot switch off: " + Wording.list(firing), "Drop them, or set recordferry.importers." + importer
+                    + ".fireTriggers=true; a trigger can then skip its work while @recordferry_import IS NOT NULL.");
         }
     }
 
@@ -90,7 +89,7 @@ public final class WriteSafetyCheck {
                             + " WHERE event_object_schema = DATABASE()",
                     row -> new Trigger(row.getString(1), row.getString(2), row.getString(3)));
         }
-        // Those of row history change no row of the target, and are there to record every writer.
+        // The triggers of row history change no row of the target, and are meant to record every writer.
         return triggers.stream()
                 .filter(trigger -> trigger.table().equals(place.storedAs())
                         && !trigger.name().startsWith(HistoryEngine.PREFIX));

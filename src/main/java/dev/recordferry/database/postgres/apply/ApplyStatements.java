@@ -1,12 +1,14 @@
 package dev.recordferry.database.postgres.apply;
 
+import dev.recordferry.database.RowWriter.Counts;
+import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.TableName;
@@ -20,110 +22,90 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
- * Writes the staged rows. All tables that foreign keys connect are written by one statement, at whose end those keys are
- * checked, so that cycles need no order. Within a table, deletes come first and free their unique values.
+ * Writes the staged rows. All tables that foreign keys connect are written by one statement, at whose end those keys
+ * are checked, so that cycles need no order. Within a table, deletes come first and free their unique values.
  */
-final class ApplyStatements {
-    /** One part of a statement, and what each row that it writes counts as. */
-    private record Part(
-            TableName table, String name, String sql, LongFunction<RowWriter.Counts> counts, boolean touchesRow) {}
+record ApplyStatements(Sql sql, TargetTables tables, CascadedDeletes cascades) {
+    /**
+     * One data-modifying CTE.
+     *
+     * @param counts how its rows are reported
+     * @param updatesOrDeletes whether the server's statistics count its rows as updated or deleted
+     */
+    private record Cte(
+            TableName table, String name, String sql, LongFunction<Counts> counts, boolean updatesOrDeletes) {}
 
-    private final Sql sql;
-    private final TargetTables graph;
-    private final CascadedDeletes fallout;
+    
 
-    ApplyStatements(Sql sql, TargetTables graph, CascadedDeletes fallout) {
-        this.sql = sql;
-        this.graph = graph;
-        this.fallout = fallout;
-    }
-
-    /** @param reach the tables that the target's own rules may write to as well */
-    void run(Set<TableName> reach, WriteCounts tally) {
-        Set<TableName> tables = new TreeSet<>(fallout.displacedFrom());
-        graph.stages().stream().filter(StagingTable::writes).forEach(stage -> tables.add(stage.name()));
-        Set<TableName> ruled = graph.keys().stream()
-                .filter(ForeignKey::writes)
+    /**
+     * Also counts the rows that foreign key actions deleted or updated: all that the server's statistics show beyond
+     * those of our own statements.
+     *
+     * @param affected the tables that may be written, directly or by a cascade
+     */
+    void run(Set<TableName> affected, WriteCounts totals) {
+        Set<TableName> written = new TreeSet<>(cascades.displacedFrom());
+tables.stages().stream().filter(StagingTable::writes).forEach(stage -> written.add(stage.name()));
+Set<TableName> cascading = tables.foreignKeys().stream().map(ForeignKeyConstraint::key).filter(ForeignKey::changesChildren)
                 .map(ForeignKey::child)
-                .filter(reach::contains)
+                .filter(affected::contains)
                 .collect(toSet());
-        Map<TableName, Long> before = touched(ruled);
-        // A merge reads the table's whole index, and the planner takes that for cheaper than it is.
+        Map<TableName, Long> before = updatedOrDeleted(cascading);
+        // A merge join reads the table's whole index, and the planner underestimates that cost.
         sql.run("SET LOCAL enable_mergejoin = off");
-        Map<TableName, Long> ours = new HashMap<>();
-        for (List<TableName> connected : graph.unconnected(tables)) {
-            List<Part> parts = new ArrayList<>();
-            connected.forEach(table -> addParts(table, parts));
-            // The parts run in the order in which their results are read.
-            List<Long> rows = sql.list(
-                            parts.stream()
-                                            .map(part -> part.name() + " AS (" + part.sql() + ")")
-                                            .collect(joining(",\n", "WITH ", "\n"))
-                                    + parts.stream()
-                                            .map(part -> "(SELECT count(*) FROM " + part.name() + ")")
-                                            .collect(joining(", ", "SELECT ARRAY[", "]")),
-                            row -> List.of((Long[]) row.getArray(1).getArray()))
-                    .get(0);
-            for (int i = 0; i < parts.size(); i++) {
-                tally.add(parts.get(i).table(), parts.get(i).counts().apply(rows.get(i)));
-                ours.merge(parts.get(i).table(), parts.get(i).touchesRow() ? rows.get(i) : 0, Long::sum);
+        Map<TableName, Long> direct = new HashMap<>();
+        for (List<TableName> connected : tables.graph().connectedGroups(written)) {
+            List<Cte> ctes = new ArrayList<>();
+            connected.forEach(table -> addCtes(table, ctes));
+            // The CTEs run in the order in which their results are read.
+            String statement = ctes.stream().map(cte -> cte.name() + " AS (" + cte.sql() + ")").collect(joining(",\n", "WITH ", "\n"))
++ ctes.stream().map(cte -> "(SELECT count(*) FROM " + cte.name() + ")").collect(joining(", ", "SELECT ARRAY[", "]"));
+Long[] rows = sql.list(statement, row -> (Long[]) row.getArray(1).getArray()).get(0);
+for (int i = 0; i < ctes.size(); i++) {
+Cte cte = ctes.get(i);
+totals.add(cte.table(), cte.counts().apply(rows[i]));
+direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
             }
         }
         sql.run("RESET enable_mergejoin");
-        touched(ruled)
-                .forEach((table, after) -> tally.cascaded(
-                        table, Math.max(0, after - before.getOrDefault(table, 0L) - ours.getOrDefault(table, 0L))));
+        updatedOrDeleted(cascading)
+                .forEach((table, after) -> totals.cascaded(
+                        table, Math.max(0, after - before.getOrDefault(table, 0L) - direct.getOrDefault(table, 0L))));
     }
 
-    private void addParts(TableName name, List<Part> parts) {
-        if (fallout.displacedFrom().contains(name)) {
-            add(
-                    parts,
-                    name,
-                    "DELETE FROM " + graph.relations().get(name).own() + " t WHERE " + CascadedDeletes.displaced("t")
-                            + " RETURNING 1",
-                    rows -> new RowWriter.Counts(0, 0, 0, 0, 0, rows, 0),
-                    true);
+    private void addCtes(TableName name, List<Cte> ctes) {
+        if (cascades.displacedFrom().contains(name)) {
+            String delete = "DELETE FROM " + tables.relations().get(name).own() + " t WHERE " + CascadedDeletes.displaced("t");
+add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, 0, 0, 0, rows, 0), true);
         }
-        StagingTable stage = graph.stage(name).orElse(null);
+        StagingTable stage = tables.stage(name).orElse(null);
         if (stage == null) {
             return;
         }
-        if (stage.hasDeletes() || stage.clearing()) {
-            add(
-                    parts,
-                    name,
-                    "DELETE FROM " + stage.table() + " t WHERE " + stage.deleted("t") + " RETURNING 1",
-                    rows -> new RowWriter.Counts(0, 0, rows, 0, 0, 0, 0),
-                    true);
-        }
-        if (!stage.hasUpserts()) {
-            return;
-        }
+        if (stage.deletesRows()) {
+String delete = "DELETE FROM " + stage.table() + " t WHERE " + stage.deleted("t");
+add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, rows, 0, 0, 0, 0), true);
+}
+if (stage.hasUpserts()) { addUpserts(stage, ctes); }
+}
+
+private static void addUpserts(StagingTable stage, List<Cte> ctes) {
+TableName name = stage.name();
         List<Column> written = stage.destination().columns().values().stream()
                 .filter(column -> column.generated() == null)
                 .toList();
-        String taken = stage.reinserts()
-                ? add(
-                        parts,
-                        name,
-                        "DELETE FROM " + stage.table() + " t USING " + stage.upserts() + " s WHERE "
-                                + stage.sameKey("s", "t") + " AND s." + StagingTable.REINSERT + " RETURNING t.*",
-                        rows -> RowWriter.Counts.NONE,
-                        true)
-                : null;
+        String deleteToReinsert = "DELETE FROM %s t USING %s s WHERE %s AND s.%s RETURNING t.*".formatted(stage.table(), stage.upserts(), stage.sameKey("s", "t"), StagingTable.REINSERT);
+String deletedRows = stage.reinserts() ? add(ctes, name, deleteToReinsert, rows -> Counts.NONE, true) : null;
         List<Column> settable = written.stream()
                 .filter(column -> !"ALWAYS".equals(column.identity())
                         && !(stage.key().contains(column.name()) && column.spelledOneWay()))
                 .toList();
-        LongFunction<RowWriter.Counts> updated = rows -> new RowWriter.Counts(0, rows, 0, 0, 0, 0, 0);
+        LongFunction<Counts> updated = rows -> new Counts(0, rows, 0, 0, 0, 0, 0);
         String rest = stage.upserts();
         if (!stage.key().isEmpty() && !settable.isEmpty()) {
-            // *<> compares the stored bytes, so it needs no equality for the type, and tells 1.5 from 1.50.
-            String done = add(
-                    parts,
-                    name,
-                    """
+            // *<> compares the stored bytes, so it needs no equality operator for the type, and distinguishes 1.5 from
+            // 1.50.
+            String update = """
                     UPDATE %s t SET (%s) = ROW(%s) FROM %s s
                     WHERE %s%s AND ROW(%s)::record *<> ROW(%3$s)::record RETURNING %8$s""".formatted(
                                     stage.table(),
@@ -133,39 +115,30 @@ final class ApplyStatements {
                                     stage.sameKey("s", "t"),
                                     stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
                                     list("t.", settable),
-                                    list("t.", stage.destination().keyColumns())),
-                    updated,
-                    true);
+                                    list("t.", stage.destination().keyColumns()));
+String done = add(ctes, name, update, updated, true);
             // Most upserts are updates, and need not be looked for in the table a second time.
             rest = "(SELECT * FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM " + done + " t WHERE "
                     + stage.sameKey("s", "t") + ") OFFSET 0)";
         }
-        if (taken != null) {
+        if (deletedRows != null) {
             List<Column> own = stage.target().columns().stream()
                     .filter(column -> column.generated() == null && !written.contains(column))
                     .toList();
-            add(
-                    parts,
-                    name,
-                    insert(stage, Stream.concat(written.stream(), own.stream()).toList()) + list("s.", written)
-                            + (own.isEmpty() ? "" : ", " + list("t.", own)) + " FROM " + taken + " t JOIN "
-                            + stage.upserts() + " s ON " + stage.sameKey("s", "t") + " RETURNING 1",
-                    updated,
-                    false);
-        }
-        add(
-                parts,
-                name,
-                insert(stage, written) + list("s.", written) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
-                        + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ") RETURNING 1",
-                rows -> new RowWriter.Counts(rows, 0, 0, 0, 0, 0, 0),
-                false);
+            String reinsert = insert(stage, Stream.concat(written.stream(), own.stream()).toList()) + list("s.", written)
+                            + (own.isEmpty() ? "" : ", " + list("t.", own)) + " FROM " + deletedRows + " t JOIN "
+                            + stage.upserts() + " s ON " + stage.sameKey("s", "t") + " RETURNING 1";
+add(ctes, name, reinsert, updated, false);
+}
+String insert = insert(stage, written) + list("s.", written) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
+                        + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ") RETURNING 1";
+add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
     }
 
     private static String add(
-            List<Part> parts, TableName table, String sql, LongFunction<RowWriter.Counts> counts, boolean touchesRow) {
-        String name = "part" + parts.size();
-        parts.add(new Part(table, name, sql, counts, touchesRow));
+            List<Cte> ctes, TableName table, String sql, LongFunction<Counts> counts, boolean updatesOrDeletes) {
+        String name = "part" + ctes.size();
+        ctes.add(new Cte(table, name, sql, counts, updatesOrDeletes));
         return name;
     }
 
@@ -178,24 +151,12 @@ final class ApplyStatements {
         return columns.stream().map(column -> alias + Sql.quote(column.name())).collect(joining(", "));
     }
 
-    /** How many rows of each table this transaction has updated or deleted so far, by whatever means. */
-    private Map<TableName, Long> touched(Set<TableName> tables) {
-        Map<TableName, Long> touched = new HashMap<>();
-        if (!tables.isEmpty()) {
-            Relations relations = graph.relations();
-            sql.list(
-                            "SELECT oid, pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) FROM unnest("
-                                    + Relations.oids(relations.withPartitions(
-                                            tables.stream().map(relations::get).toList()))
-                                    + ") oid",
-                            row -> Map.entry(row.getLong(1), row.getLong(2)))
-                    .forEach(entry -> touched.merge(
-                            relations
-                                    .root(relations.find(entry.getKey()).orElseThrow())
-                                    .name(),
-                            entry.getValue(),
-                            Long::sum));
-        }
-        return touched;
+    /** How many rows of each table this transaction has updated or deleted so far, cascades included. */
+    private Map<TableName, Long> updatedOrDeleted(Set<TableName> names) {
+if (names.isEmpty()) { return Map.of(); }
+String query = "SELECT oid, pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) FROM unnest("
++ Relations.oids(tables.withPartitions(names)) + ") oid";
+return sql.list(query, row -> Map.entry(tables.rootOf(row.getLong(1)), row.getLong(2))).stream()
+.collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
     }
 }

@@ -1,7 +1,8 @@
 package dev.recordferry.database.postgres.apply;
 
+import dev.recordferry.model.ForeignKey.Action;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
 import dev.recordferry.model.TableName;
 import java.util.HashSet;
 import java.util.Optional;
@@ -9,30 +10,30 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Works out which rows would go with a run: those that it deletes, those that cascades then take, and the target's own
- * that stand in its way and that {@code onConflict=sourceWins} removes.
+ * Predicts which rows a run removes: those that it deletes, those that ON DELETE CASCADE then deletes, and the
+ * <em>displaced</em> ones, which conflict with the run and which {@code onConflict=sourceWins} deletes.
  */
 final class CascadedDeletes {
     private static final String TABLE = "pg_temp.recordferry_going";
 
     private final Sql sql;
-    private final TargetTables graph;
+    private final TargetTables tables;
     private final Set<TableName> displacedFrom = new TreeSet<>();
-    private final Set<TableName> losing = new HashSet<>();
-    private boolean made;
+    private final Set<TableName> withRemovedRows = new HashSet<>();
+    private boolean created;
 
-    CascadedDeletes(Sql sql, TargetTables graph) {
+    CascadedDeletes(Sql sql, TargetTables tables) {
         this.sql = sql;
-        this.graph = graph;
+        this.tables = tables;
     }
 
-    /** The condition that the target's row of this alias goes, for whatever reason. */
-    static String going(String row) {
+    /** The condition that the target's row of this alias is removed, for whatever reason. */
+    static String removed(String row) {
         return "EXISTS (SELECT FROM " + TABLE + " g WHERE g.relation = " + row + ".tableoid AND g.place = " + row
                 + ".ctid)";
     }
 
-    /** The condition that it goes because it blocks the run. */
+    /** The condition that it is removed because it conflicts with the run. */
     static String displaced(String row) {
         return "EXISTS (SELECT FROM " + TABLE + " g WHERE g.displaced AND g.relation = " + row
                 + ".tableoid AND g.place = " + row + ".ctid)";
@@ -42,76 +43,73 @@ final class CascadedDeletes {
         return displacedFrom;
     }
 
-    boolean found() {
-        return made;
+    
+
+    boolean removesFrom(TableName table) {
+        return withRemovedRows.contains(table);
     }
 
-    /** Whether some row of this table goes. */
-    boolean loses(TableName table) {
-        return losing.contains(table);
-    }
-
-    /** With the rows that block the run. */
-    void find() {
-        begin();
-        for (UniqueIndex index : UniqueIndex.all(sql, graph)) {
+    void findWithDisplaced() {
+if (created) { return; }
+begin();
+        for (UniqueIndex index : UniqueIndex.all(sql, tables)) {
             StagingTable stage = index.stage();
-            add(
-                    stage.name(),
-                    true,
-                    "SELECT DISTINCT t.tableoid, t.ctid" + index.contests() + " AND " + stage.untouched("t")
-                            + " AND NOT " + stage.kept("t") + " AND NOT " + going("t"));
+            String displaced = stage.untouched("t") + " AND NOT " + stage.kept("t") + " AND NOT " + removed("t");
+add(stage.name(), true, "SELECT DISTINCT t.tableoid, t.ctid" + index.conflicts() + " AND " + displaced);
         }
-        spread(true);
+        followForeignKeys(true);
     }
 
-    /** Without them, unless they were found already. */
+    /** Leaves out the displaced rows, unless they were found already. */
     void findCascades() {
-        if (!made) {
+        if (!created) {
             begin();
-            spread(false);
+            followForeignKeys(false);
         }
     }
 
     void drop() {
-        if (made) {
+        if (created) {
             sql.run("DROP TABLE " + TABLE);
         }
     }
 
-    /** FROM and WHERE clauses for the child rows {@code c} that stay as they are, while the value that they refer to in {@code p} goes. */
-    String abandoned(ForeignKey key, boolean byUpdate) {
-        Optional<StagingTable> parents = graph.stage(key.parent());
-        String goes = byUpdate ? parents.orElseThrow().upserted("p") : going("p");
-        String heir = key.temporal()
+    /**
+     * FROM and WHERE clauses for the child rows {@code c} that stay as they are, while the value that they refer to in
+     * {@code p} is deleted or updated.
+     */
+    String orphans(ForeignKeyConstraint constraint, boolean byUpdate) {
+ForeignKey key = constraint.key();
+        Optional<StagingTable> parents = tables.stage(key.parent());
+        String parentChanges = byUpdate ? parents.orElseThrow().upserted("p") : removed("p");
+        String notReplaced = key.temporal()
                 ? " AND "
-                        + graph.lacksParent(
-                                "c", key.match(), key.parent(), key.to().own(), "NOT " + going("p"))
+                        + tables.lacksParent("c", key, constraint.to(), "NOT " + removed("p"))
                 : parents.filter(StagingTable::hasUpserts)
-                        .map(stage -> " AND NOT EXISTS (SELECT FROM " + stage.future() + " f WHERE "
-                                + key.joins("c", "f") + ")")
+                        .map(stage -> " AND NOT EXISTS (SELECT FROM " + stage.mergedUpserts() + " f WHERE "
+                                + constraint.joins("c", "f") + ")")
                         .orElse("");
-        String stays = graph.stage(key.child())
+        String stays = tables.stage(key.child())
                 .filter(stage -> stage.imported().containsAll(key.columns()))
                 .map(stage -> " AND NOT " + stage.upserted("c"))
                 .orElse("");
-        return " FROM " + key.on().own() + " c JOIN " + key.to().own() + " p ON " + key.joins("c", "p") + " WHERE "
-                + goes + " AND NOT " + going("c") + stays + heir;
+        return " FROM " + constraint.on().own() + " c JOIN " + constraint.to().own() + " p ON " + constraint.joins("c", "p") + " WHERE "
+                + parentChanges + " AND NOT " + removed("c") + stays + notReplaced;
     }
 
-    /** Whether the run may change values that this key refers to, and no rule would follow that. */
-    boolean blocksUpdates(ForeignKey key) {
-        return "ar".indexOf(key.onUpdate()) >= 0
-                && graph.stage(key.parent())
+    /** Whether the run may change values that this key refers to, and the key's ON UPDATE action forbids that. */
+    boolean restrictsUpdates(ForeignKey key) {
+        return key.onUpdate().restricts()
+                && tables.stage(key.parent())
                         .filter(stage -> stage.hasUpserts() && !stage.key().containsAll(key.referenced()))
                         .isPresent();
     }
 
     private void begin() {
         sql.run("CREATE TEMPORARY TABLE " + TABLE + " (relation oid, place tid, displaced boolean) ON COMMIT DROP");
-        made = true;
-        for (StagingTable stage : graph.stages()) {
-            if (stage.hasDeletes() || stage.clearing()) {
+        created = true;
+        for (StagingTable stage : tables.stages()) {
+            if (stage.deletesRows()) {
                 add(
                         stage.name(),
                         false,
@@ -120,34 +118,36 @@ final class CascadedDeletes {
         }
     }
 
-    private void spread(boolean displace) {
+    private void followForeignKeys(boolean displace) {
         for (boolean more = true; more; ) {
             more = false;
             sql.run("ANALYZE " + TABLE);
-            for (ForeignKey key : graph.keys()) {
-                boolean blocks = "ar".indexOf(key.onDelete()) >= 0;
-                if (loses(key.parent()) && (key.onDelete() == 'c' || (blocks && displace))) {
-                    more |= addChildren(key, false, blocks);
+            for (ForeignKeyConstraint constraint : tables.foreignKeys()) {
+ForeignKey key = constraint.key();
+boolean blocks = key.onDelete().restricts();
+                if (removesFrom(key.parent()) && (key.onDelete() == Action.CASCADE || (blocks && displace))) {
+                    more |= addChildren(constraint, false, blocks);
                 }
-                if (displace && blocksUpdates(key)) {
-                    more |= addChildren(key, true, true);
+                if (displace && restrictsUpdates(key)) {
+                    more |= addChildren(constraint, true, true);
                 }
             }
         }
     }
 
     /** Never a kept row, nor one that the run itself writes. */
-    private boolean addChildren(ForeignKey key, boolean byUpdate, boolean displaced) {
-        String spared = graph.stage(key.child())
+    private boolean addChildren(ForeignKeyConstraint constraint, boolean byUpdate, boolean displaced) {
+TableName child = constraint.key().child();
+String exempt = tables.stage(child)
                 .map(stage -> " AND NOT " + stage.kept("c") + " AND NOT " + stage.upserted("c"))
                 .orElse("");
-        return add(key.child(), displaced, "SELECT DISTINCT c.tableoid, c.ctid" + abandoned(key, byUpdate) + spared);
+        return add(child, displaced, "SELECT DISTINCT c.tableoid, c.ctid" + orphans(constraint, byUpdate) + exempt);
     }
 
     private boolean add(TableName table, boolean displaced, String rows) {
         boolean any = sql.run("INSERT INTO " + TABLE + " SELECT *, " + displaced + " FROM (" + rows + ") found") > 0;
         if (any) {
-            losing.add(table);
+            withRemovedRows.add(table);
             if (displaced) {
                 displacedFrom.add(table);
             }

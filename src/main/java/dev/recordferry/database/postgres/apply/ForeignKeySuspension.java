@@ -1,10 +1,12 @@
 package dev.recordferry.database.postgres.apply;
 
+import java.util.ArrayList;
+import dev.recordferry.model.ForeignKey.Action;
+import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
 import dev.recordferry.database.postgres.ddl.SuspendedForeignKeys;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
@@ -15,85 +17,84 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Drops the foreign keys that would act on rows which only seem to go or change, and adds them back afterwards. It
- * always works, but readers of their tables wait until the commit.
+ * Drops the foreign keys whose actions would fire for rows that are only reinserted or swapped, and adds them back
+ * afterwards. This always works, but readers of their tables wait until the commit.
  */
 final class ForeignKeySuspension {
     private final Sql sql;
-    private final TargetTables graph;
+    private final TargetTables tables;
     private final Report report;
     private final SuspendedForeignKeys suspended;
+private final List<ForeignKeyConstraint> dropped = new ArrayList<>();
 
-    ForeignKeySuspension(Sql sql, TargetTables graph, Report report) {
+    ForeignKeySuspension(Sql sql, TargetTables tables, Report report) {
         this.sql = sql;
-        this.graph = graph;
+        this.tables = tables;
         this.report = report;
         this.suspended = new SuspendedForeignKeys(sql);
     }
 
-    /** Whether deleting a row of this table and inserting it again would set a foreign key off. */
+    /** Whether deleting a row of this table and inserting it again would fire a foreign key's action. */
     boolean isNeededFor(TableName table) {
-        return !acting(table).isEmpty();
+        return !keysWithActions(table).isEmpty();
     }
 
-    void free(TableName table) {
-        drop(acting(table));
+    void dropKeysTo(TableName table) {
+        drop(keysWithActions(table));
     }
 
     /**
-     * Where a value that others refer to passes from one row to another, an ON UPDATE or ON DELETE rule would drag along
-     * children that, at the source, have stayed with the value.
+     * Where a referenced value moves from one row to another, an ON UPDATE or ON DELETE action would change children
+     * that, at the source, still refer to that value.
      */
-    void freeMovingValues() {
-        for (StagingTable stage : graph.upserting()) {
-            drop(acting(stage.name()).stream()
-                    .filter(key -> !Set.copyOf(key.referenced()).equals(Set.copyOf(stage.key())))
-                    .filter(key -> sql.exists("SELECT FROM " + stage.table() + " t JOIN " + stage.future() + " s ON "
-                            + ForeignKey.equal("t", key.referenced(), "s", key.referenced()) + " WHERE ("
-                            + stage.sameKey("s", "t") + ") IS NOT TRUE AND NOT (" + stage.untouched("t") + ")"))
-                    .toList());
-        }
-    }
+    void dropWhereValuesMove() {
+        for (StagingTable stage : tables.withUpserts()) {
+            drop(keysWithActions(stage.name()).stream().filter(constraint -> valuesMove(stage, constraint.key().referenced())).toList());
+} }
 
-    /** Does for the rows that really went what the dropped keys would have done, and adds the keys back. */
-    void end(WriteCounts tally, ViolationCollector blockers) {
-        List<ForeignKey> keys = suspended.dropped();
-        if (keys.isEmpty()) {
+private boolean valuesMove(StagingTable stage, List<String> columns) {
+return !Set.copyOf(columns).equals(Set.copyOf(stage.key())) && sql.exists("SELECT FROM " + stage.table() + " t JOIN " + stage.mergedUpserts() + " s ON "
++ ForeignKeys.equal("t", columns, "s", columns) + " WHERE ("
++ stage.sameKey("s", "t") + ") IS NOT TRUE AND NOT (" + stage.untouched("t") + ")");
+}
+
+    /**
+     * Performs and counts the dropped keys' ON DELETE actions for the rows that were really deleted, and adds the keys
+     * back.
+     */
+    void end(WriteCounts totals, ViolationCollector violations) {
+        if (dropped.isEmpty()) {
             return;
         }
         for (boolean more = true; more; ) {
             more = false;
-            for (ForeignKey key : keys) {
-                long rows = applyOnDelete(key, gone(keys.indexOf(key)));
-                tally.cascaded(key.child(), rows);
+            for (int i = 0; i < dropped.size(); i++) {
+ForeignKey key = dropped.get(i).key();
+long rows = applyOnDelete(dropped.get(i), deletedValues(i));
+                totals.cascaded(key.child(), rows);
                 more |= rows > 0 && key.child().equals(key.parent());
             }
         }
-        IntStream.range(0, keys.size()).forEach(i -> sql.run("DROP TABLE " + gone(i)));
+        IntStream.range(0, dropped.size()).forEach(i -> sql.run("DROP TABLE " + deletedValues(i)));
         sql.run("SET CONSTRAINTS ALL IMMEDIATE");
-        report.line("As a last resort, "
-                + Wording.list(keys.stream().map(ForeignKey::name).toList())
-                + " had to be dropped and added back, so readers of "
-                + Wording.list(keys.stream()
-                        .flatMap(key -> Stream.of(key.parent(), key.child()))
-                        .distinct()
-                        .toList()) + " wait until the commit.");
-        suspended.restore(blockers, report);
+        List<String> names = dropped.stream().map(ForeignKeyConstraint::name).toList();
+List<TableName> locked = dropped.stream().map(ForeignKeyConstraint::key).flatMap(key -> Stream.of(key.parent(), key.child())).distinct().toList();
+report.line("As a last resort, " + Wording.list(names) + " had to be dropped and added back, so readers of " + Wording.list(locked) + " wait until the commit.");
+        suspended.restore(violations, report);
     }
 
-    private long applyOnDelete(ForeignKey key, String gone) {
-        String orphaned = " WHERE EXISTS (SELECT FROM " + gone + " p WHERE " + key.joins("c", "p")
-                + ") AND NOT EXISTS (SELECT FROM " + key.to().own() + " p WHERE " + key.joins("c", "p") + ")";
-        if (key.onDelete() == 'c') {
-            // A table that refers to itself loses further rows with each that goes.
+    private long applyOnDelete(ForeignKeyConstraint constraint, String deletedValues) {
+ForeignKey key = constraint.key();
+String orphaned = " WHERE EXISTS (SELECT FROM %1$s p WHERE %2$s) AND NOT EXISTS (SELECT FROM %3$s p WHERE %2$s)".formatted(deletedValues, constraint.joins("c", "p"), constraint.to().own());
+if (key.onDelete() == Action.CASCADE) {
+            // In a table that refers to itself, each deleted row can cascade further.
             String returning = key.child().equals(key.parent())
-                    ? " RETURNING " + Sql.quote(key.referenced()) + ") INSERT INTO " + gone + " SELECT * FROM taken"
+                    ? " RETURNING " + Sql.quote(key.referenced()) + ") INSERT INTO " + deletedValues + " SELECT * FROM taken"
                     : "";
             return sql.run((returning.isEmpty() ? "" : "WITH taken AS (") + "DELETE FROM "
-                    + key.on().own() + " c" + orphaned + returning);
+                    + constraint.on().own() + " c" + orphaned + returning);
         }
-        if (key.onDelete() == 'n' && !key.definition().contains("SET NULL (")) {
-            return sql.run("UPDATE " + key.on().own() + " c SET "
+        if (key.onDelete() == Action.SET_NULL && !constraint.definition().contains("SET NULL (")) { return sql.run("UPDATE " + constraint.on().own() + " c SET "
                     + key.columns().stream()
                             .map(column -> Sql.quote(column) + " = NULL")
                             .collect(joining(", ")) + orphaned);
@@ -101,23 +102,22 @@ final class ForeignKeySuspension {
         return 0;
     }
 
-    private List<ForeignKey> acting(TableName table) {
-        return graph.keysTo(table).stream()
-                .filter(key -> key.acts() && !suspended.dropped().contains(key))
-                .toList();
-    }
+    /** The keys to this table that do more than a check at the end of the statement. Even RESTRICT checks at once. */
+private List<ForeignKeyConstraint> keysWithActions(TableName table) { return tables.foreignKeys().stream()
+.filter(constraint -> { ForeignKey key = constraint.key();
+return key.parent().equals(table) && (key.onDelete() != Action.NO_ACTION || key.onUpdate() != Action.NO_ACTION) && !dropped.contains(constraint); }).toList(); }
 
-    private void drop(List<ForeignKey> keys) {
-        for (ForeignKey key : keys) {
-            sql.run("CREATE TEMPORARY TABLE " + gone(suspended.dropped().size()) + " ON COMMIT DROP AS SELECT "
-                    + Sql.quote(key.referenced()) + " FROM " + key.to().own() + " t WHERE "
-                    + graph.stage(key.parent()).orElseThrow().deleted("t"));
-            suspended.drop(List.of(key));
+private void drop(List<ForeignKeyConstraint> constraints) { for (ForeignKeyConstraint constraint : constraints) {
+sql.run("CREATE TEMPORARY TABLE " + deletedValues(dropped.size()) + " ON COMMIT DROP AS SELECT "
++ Sql.quote(constraint.key().referenced()) + " FROM " + constraint.to().own() + " t WHERE "
++ tables.stage(constraint.key().parent()).orElseThrow().deleted("t"));
+suspended.drop(constraint);
+dropped.add(constraint);
         }
     }
 
-    /** The referenced values of the parent rows that the run deletes. */
-    private static String gone(int key) {
+    /** The temporary table with the referenced values of the parent rows that the run deletes. */
+    private static String deletedValues(int key) {
         return "pg_temp.recordferry_gone_" + key;
     }
 }

@@ -1,5 +1,7 @@
 package dev.recordferry.database.postgres.apply;
 
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Violation;
@@ -9,21 +11,18 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The rows that {@code keep} guards. They are locked, so if one is no longer in its place afterwards, the import moved it. */
-final class KeptRows {
+/**
+ * The rows that {@code keep} protects. They are locked, so if one's ctid has changed afterwards, the import wrote it.
+ *
+ * @param stages those whose table has a {@code keep} condition
+ */
+record KeptRows(Sql sql, List<StagingTable> stages) {
     static final String TABLE = "pg_temp.recordferry_kept";
 
-    private final Sql sql;
-    private final List<StagingTable> stages;
+    
 
-    KeptRows(Sql sql, Collection<StagingTable> all) {
-        this.sql = sql;
-        this.stages =
-                all.stream().filter(stage -> stage.destination().keep() != null).toList();
-    }
-
-    /** Notes them, and takes out of the stages whatever would touch them. */
-    void setApart(WriteCounts tally) {
+    /** Records them, and removes the staged upserts and deletes that would change them. */
+    void excludeKeptRows(WriteCounts totals) {
         if (stages.isEmpty()) {
             return;
         }
@@ -35,22 +34,22 @@ final class KeptRows {
         }
         sql.run("ANALYZE " + TABLE);
         for (StagingTable stage : stages) {
-            String guarded =
+            String keptRows =
                     " s USING " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + " AND " + stage.kept("t");
             if (stage.hasDeletes()) {
-                tally.kept(stage.name(), sql.run("DELETE FROM " + stage.deletes() + guarded));
+                totals.kept(stage.name(), sql.run("DELETE FROM " + stage.deletes() + keptRows));
             }
             if (stage.hasUpserts()) {
-                tally.kept(
-                        stage.name(),
-                        sql.run("DELETE FROM " + stage.upserts()
-                                + (stage.key().isEmpty() ? ownLooking(stage) : guarded)));
+                String rows = stage.key().isEmpty() ? meetingKeepCondition(stage) : keptRows;
+totals.kept(stage.name(), sql.run("DELETE FROM " + stage.upserts() + rows));
             }
         }
     }
 
-    /** With no key, a source row that met the condition would never be cleared, and be there once more after each run. */
-    private static String ownLooking(StagingTable stage) {
+    /**
+     * Without a key, a source row that meets the condition would never be deleted, and each run would add another copy.
+     */
+    private static String meetingKeepCondition(StagingTable stage) {
         String others = stage.target().columns().stream()
                 .filter(column -> !stage.imported().contains(column.name()))
                 .map(column -> ", NULL::" + column.type().sql() + " AS " + Sql.quote(column.name()))
@@ -60,21 +59,15 @@ final class KeptRows {
                 + stage.destination().keep() + "\n))";
     }
 
-    void requireUntouched(ViolationCollector blockers) {
+    void requireUntouched(ViolationCollector violations) {
         for (StagingTable stage : stages) {
             String key = IntStream.range(0, stage.key().size())
                     .mapToObj(i ->
                             "k.key[" + (i + 1) + "] AS " + Sql.quote(stage.key().get(i)))
                     .collect(joining(", "));
-            blockers.require(
-                    Violation.Kind.KEPT,
-                    stage.name(),
-                    List.of(),
-                    "",
-                    stage.key(),
-                    "SELECT " + key + " FROM " + TABLE + " k WHERE k.owner = " + stages.indexOf(stage)
-                            + " AND NOT EXISTS (SELECT FROM " + stage.table()
-                            + " t WHERE t.ctid = k.place AND t.tableoid = k.relation)");
+            String changed = "SELECT " + key + " FROM " + TABLE + " k WHERE k.owner = " + stages.indexOf(stage) + " AND NOT EXISTS (SELECT FROM " + stage.table()
++ " t WHERE t.ctid = k.place AND t.tableoid = k.relation)";
+violations.find(new Reason(Kind.KEPT, stage.name(), List.of(), ""), stage.key(), changed);
         }
         if (!stages.isEmpty()) {
             sql.run("DROP TABLE " + TABLE);

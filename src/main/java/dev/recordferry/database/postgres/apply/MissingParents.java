@@ -1,37 +1,36 @@
 package dev.recordferry.database.postgres.apply;
 
+import dev.recordferry.model.ForeignKey;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.postgres.catalog.KeyMatch;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.Constraint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Carries out {@code missingParent}: changes references whose parent the target will not have. */
-record MissingParents(Sql sql, TargetTables graph) {
-    void replace(WriteCounts tally) {
-        for (StagingTable stage : graph.stages()) {
+/** Implements {@code missingParent}: replaces the references whose parent the target will not have. */
+record MissingParents(Sql sql, TargetTables tables) {
+    void replace(WriteCounts totals) {
+        for (StagingTable stage : tables.stages()) {
             Map<String, Optional<String>> settings = stage.destination().missingParents();
             for (Constraint key : stage.target().foreignKeys()) {
                 List<String> columns =
                         key.columns().stream().filter(settings::containsKey).toList();
-                Optional<Relations.Relation> parent = graph.relations().find(requireNonNull(key.references()));
+                Optional<Relations.Relation> parent = tables.relations().find(requireNonNull(key.references()));
                 if (columns.isEmpty()
                         || !key.enforced()
                         || parent.isEmpty()
                         || !stage.imported().containsAll(key.columns())) {
                     continue;
                 }
-                String orphan = graph.lacksParent(
-                        "s", KeyMatch.of(key), key.references(), parent.get().own());
+                String orphan = tables.lacksParent("s", ForeignKey.of(stage.name(), key), parent.get(), "true");
                 if (!stage.key().isEmpty()
-                        && graph.stage(key.references())
-                                .filter(parents -> parents.hasDeletes() || parents.clearing())
+                        && tables.stage(key.references())
+                                .filter(StagingTable::deletesRows)
                                 .isPresent()) {
                     stageRowsThatLoseTheirParent(stage, orphan);
                 }
@@ -42,9 +41,8 @@ record MissingParents(Sql sql, TargetTables graph) {
                                             .map(Sql::literal)
                                             .orElse("NULL"))
                             .collect(joining(", "));
-                    tally.reparented(
-                            stage.name(),
-                            sql.run("UPDATE " + stage.upserts() + " s SET " + values + " WHERE " + orphan));
+                    String update = "UPDATE " + stage.upserts() + " s SET " + values + " WHERE " + orphan;
+totals.reparented(stage.name(), sql.run(update));
                 }
             }
         }

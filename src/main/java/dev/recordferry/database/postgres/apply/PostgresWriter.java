@@ -28,36 +28,36 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Stages rows with COPY, and applies them with an {@link ChangeApplier}. All but tables loaded aside use the one connection. */
+/** Stages rows with COPY, and applies them with a {@link ChangeApplier}. Only shadow tables use other connections. */
 public final class PostgresWriter implements RowWriter {
     private static final int KEYS_AT_ONCE = 10_000;
 
     private final Sql sql;
     private final NewTables newTables;
-    private final CopyWriter channel;
+    private final CopyWriter copyWriter;
     private final Map<TableName, StagingTable> stages = new LinkedHashMap<>();
-    private TriggerSuspension guards;
+    private TriggerSuspension triggers;
     private int numbers;
     private boolean pathIsSet;
 
     public PostgresWriter(Sql sql, NewTables newTables) {
         this.sql = sql;
         this.newTables = newTables;
-        this.channel = new CopyWriter(sql, "");
-        this.guards = new TriggerSuspension(sql);
+        this.copyWriter = new CopyWriter(sql, "");
+        this.triggers = new TriggerSuspension(sql);
     }
 
     @Override
     public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
         if (operation == Operation.UPSERT && !lines.isEmpty() && newTables.takes(destination)) {
-            newTables.copy(destination, lines, channel, this);
+            newTables.copy(destination, lines, copyWriter, this);
             return;
         }
         synchronized (this) {
             if (lines.isEmpty()) {
                 stageOf(destination);
             } else {
-                stageOf(destination).add(operation, lines, channel);
+                stageOf(destination).add(operation, lines, copyWriter);
             }
         }
     }
@@ -71,30 +71,30 @@ public final class PostgresWriter implements RowWriter {
 
     @Override
     public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
-        ready();
-        WriteCounts tally = new WriteCounts();
-        Map<TableName, String> homeless = newTables.displaced();
-        newTables.finish(report).forEach(tally::inserted);
-        if (!homeless.isEmpty() || stages.values().stream().anyMatch(StagingTable::writes)) {
-            new ChangeApplier(sql, stages, guards, tally, sourceWins, report).run(homeless);
+        prepareForQuery();
+        WriteCounts totals = new WriteCounts();
+        Map<TableName, String> repartitioned = newTables.displaced();
+        newTables.finish(report).forEach(totals::inserted);
+        if (!repartitioned.isEmpty() || stages.values().stream().anyMatch(StagingTable::writes)) {
+            new ChangeApplier(sql, stages, triggers, totals, sourceWins, report).run(repartitioned);
         }
-        guards.restore();
+        triggers.restore();
         stages.values().forEach(StagingTable::drop);
         stages.clear();
-        return tally.counts();
+        return totals.counts();
     }
 
     @Override
     public synchronized boolean hasRows(Table target) {
-        ready();
-        guards.seeAllRows(target.name());
+        prepareForQuery();
+        triggers.bypassRowSecurity(target.name());
         return sql.exists("SELECT FROM " + StagingTable.own(target));
     }
 
     @Override
     public synchronized LineReader keys(TableMapping destination) {
-        ready();
-        guards.seeAllRows(destination.target().name());
+        prepareForQuery();
+        triggers.bypassRowSecurity(destination.target().name());
         String cursor = "recordferry_keys_" + ++numbers;
         sql.run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "") + " FROM "
                 + newTables.allRows(destination.target()) + " "
@@ -117,7 +117,7 @@ public final class PostgresWriter implements RowWriter {
 
     /** Closes the cursor at its end: a table with one open cannot have its triggers disabled. */
     private synchronized List<byte[]> fetch(String cursor) {
-        channel.end();
+        copyWriter.end();
         List<byte[]> lines = sql.list("FETCH " + KEYS_AT_ONCE + " FROM " + cursor, row -> line(row, 1));
         if (lines.isEmpty()) {
             sql.run("CLOSE " + cursor);
@@ -132,8 +132,8 @@ public final class PostgresWriter implements RowWriter {
         if (keys.isEmpty() || key.isEmpty() || newTables.takes(destination)) {
             return rows;
         }
-        ready();
-        guards.seeAllRows(destination.target().name());
+        prepareForQuery();
+        triggers.bypassRowSecurity(destination.target().name());
         String wanted = IntStream.range(0, keys.size())
                 .mapToObj(i -> "(" + i
                         + Lines.split(keys.get(i)).stream()
@@ -153,17 +153,17 @@ public final class PostgresWriter implements RowWriter {
         return rows;
     }
 
-    /** Before a commit: nothing that was switched off may stay so. */
+    /** Before a commit: enables again whatever was disabled. */
     public synchronized void endTransaction() {
-        channel.end();
-        guards.restore();
+        copyWriter.end();
+        triggers.restore();
     }
 
     /** Before a rollback. */
     public synchronized void forget() {
-        channel.abandon();
+        copyWriter.abandon();
         stages.clear();
-        guards = new TriggerSuspension(sql);
+        triggers = new TriggerSuspension(sql);
         pathIsSet = false;
     }
 
@@ -172,15 +172,15 @@ public final class PostgresWriter implements RowWriter {
                 destination.target().name(), name -> new StagingTable(sql, destination, ++numbers));
     }
 
-    private void ready() {
-        channel.end();
+    private void prepareForQuery() {
+        copyWriter.end();
         if (!pathIsSet) {
             sql.run(Connections.EXTENSIONS_ON_PATH);
             pathIsSet = true;
         }
     }
 
-    /** Each value as COPY would spell it; a cast to text spells some otherwise. */
+    /** Each value in the text form that COPY uses; a cast to text differs for some types. */
     private static String texts(List<Column> columns, String alias) {
         return columns.stream()
                 .map(column -> alias + Sql.quote(column.name()))

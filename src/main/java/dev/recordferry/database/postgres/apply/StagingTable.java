@@ -1,12 +1,13 @@
 package dev.recordferry.database.postgres.apply;
 
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.database.postgres.ddl.TableDdl;
 import dev.recordferry.model.Column;
@@ -21,8 +22,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * The rows and keys that wait for one table, in temporary tables whose columns have the target's names. It also gives
- * the pieces of SQL that speak of them.
+ * The upserts and deleted keys for one table, in temporary tables whose columns have the target's names, and the SQL
+ * conditions that refer to them.
  */
 public final class StagingTable {
     /** A column of the upserts: whether the row is deleted and inserted again, not updated. */
@@ -48,25 +49,25 @@ public final class StagingTable {
         this.deletes = "pg_temp.recordferry_deletes_" + number;
     }
 
-    void add(Operation operation, List<byte[]> lines, CopyWriter channel) {
+    void add(Operation operation, List<byte[]> lines, CopyWriter copyWriter) {
         if (operation == Operation.DELETE) {
             if (!hasDeletes) {
-                channel.end();
+                copyWriter.end();
                 create(deletes, destination.source().key(), List.of());
                 hasDeletes = true;
             }
-            channel.send(deletes, lines, null);
+            copyWriter.send(deletes, lines, null);
         } else {
             if (!hasUpserts) {
-                channel.end();
+                copyWriter.end();
                 createUpserts();
             }
             if (imported().isEmpty()) {
-                channel.end();
+                copyWriter.end();
                 sql.run("INSERT INTO " + upserts + " SELECT FROM generate_series(1, " + lines.size() + ")");
                 return;
             }
-            channel.send(
+            copyWriter.send(
                     upserts + " (" + Sql.quote(imported()) + ")",
                     lines,
                     CopyWriter.positions(
@@ -79,11 +80,11 @@ public final class StagingTable {
         hasUpserts = true;
     }
 
-    /** After {@link #convert}: makes sure that there is a table to add upserts to. */
+    /** After {@link #convert}: creates the table of upserts if there is none yet. */
     void allowConvertedUpserts() {
         if (!hasUpserts) {
             createUpserts();
-            retype(upserts, loose(destination.columns().keySet()));
+            retype(upserts, stagedAsText(destination.columns().keySet()));
         }
     }
 
@@ -91,71 +92,72 @@ public final class StagingTable {
         clearing = true;
     }
 
-    /** A column waits as text unless its values are sure to fit, so that one that does not can be named by its key. */
+    /**
+     * A column is staged as text unless it has the source's type, so that an invalid value can be reported with its
+     * key.
+     */
     private void create(String name, Collection<String> columns, List<String> more) {
-        sql.run("CREATE TEMPORARY TABLE " + name + " ("
-                + Stream.concat(
-                                columns.stream()
-                                        .map(source -> Sql.quote(place(source).name()) + " "
-                                                + (sure(source)
-                                                        ? place(source).type().sql() + TableDdl.collation(place(source))
-                                                        : "text")),
-                                more.stream())
-                        .collect(joining(", "))
-                + ") ON COMMIT DROP");
+        String definitions = Stream.concat(columns.stream().map(this::definition), more.stream()).collect(joining(", "));
+sql.run("CREATE TEMPORARY TABLE " + name + " (" + definitions + ") ON COMMIT DROP");
+}
+
+private String definition(String source) {
+Column column = targetColumn(source);
+return Sql.quote(column.name()) + " " + (hasSourceType(source) ? column.type().sql() + TableDdl.collation(column) : "text");
+}
+
+    private boolean hasSourceType(String source) {
+        return destination.sameType(source) && !targetColumn(source).type().sql().contains(".");
     }
 
-    private boolean sure(String source) {
-        return destination.sameType(source) && !place(source).type().sql().contains(".");
-    }
-
-    private Column place(String source) {
+    private Column targetColumn(String source) {
         return requireNonNull(destination.columns().get(source));
     }
 
-    /** Gives the waiting columns their types. A value that does not fit is noted, and then made NULL so that the search can go on. */
-    Set<String> convert(ViolationCollector blockers) {
-        Set<String> spoiled = new HashSet<>();
+    /**
+     * Converts the text columns to their target types. An invalid value is reported and set to NULL, so that the search
+     * for other violations can go on. Returns the columns that had one.
+     */
+    Set<String> convert(ViolationCollector violations) {
+        Set<String> nulledColumns = new HashSet<>();
         if (hasUpserts) {
-            List<Column> loose = loose(destination.columns().keySet());
-            for (Column column : loose) {
-                unfit(column, condition -> {
-                    if (blockers.require(
-                            Violation.Kind.VALUE,
-                            name(),
-                            List.of(column.name()),
-                            column.type().sql(),
-                            key(),
+            List<Column> stagedAsText = stagedAsText(destination.columns().keySet());
+            for (Column column : stagedAsText) {
+                Reason reason = new Reason(Kind.VALUE, name(), List.of(column.name()), column.type().sql());
+withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
                             "SELECT * FROM " + upserts + " WHERE " + condition)) {
-                        spoiled.add(column.name());
+                        nulledColumns.add(column.name());
                         sql.run("UPDATE " + upserts + " SET " + Sql.quote(column.name()) + " = NULL WHERE "
                                 + condition);
                     }
                 });
             }
-            sql.tryWithSavepoint(() -> retype(upserts, loose)).ifPresent(failed -> {
-                blockers.throwIfAny(failed);
+            sql.tryWithSavepoint(() -> retype(upserts, stagedAsText)).ifPresent(failed -> {
+                violations.throwIfAny(failed);
                 throw failed;
             });
         }
         if (hasDeletes) {
-            List<Column> loose = loose(destination.source().key());
-            // The target cannot have a row whose key it cannot hold.
-            loose.forEach(
-                    column -> unfit(column, condition -> sql.run("DELETE FROM " + deletes + " WHERE " + condition)));
-            retype(deletes, loose);
+            List<Column> stagedAsText = stagedAsText(destination.source().key());
+            // The target cannot have a row whose key is invalid for its type.
+            stagedAsText.forEach(
+                    column -> withInvalidCondition(column, condition -> sql.run("DELETE FROM " + deletes + " WHERE " + condition)));
+            retype(deletes, stagedAsText);
             deletesNullKeys = destination.keyColumns().stream().anyMatch(Column::nullable)
-                    && sql.exists("SELECT FROM " + deletes + " d WHERE NOT (" + ForeignKey.allSet("d", key()) + ")");
+                    && sql.exists("SELECT FROM " + deletes + " d WHERE NOT (" + ForeignKeys.noneNull("d", key()) + ")");
         }
-        return spoiled;
+        return nulledColumns;
     }
 
-    private List<Column> loose(Collection<String> sources) {
-        return sources.stream().filter(source -> !sure(source)).map(this::place).toList();
+    private List<Column> stagedAsText(Collection<String> sources) {
+        return sources.stream().filter(source -> !hasSourceType(source)).map(this::targetColumn).toList();
     }
 
-    /** Uses the condition that a value does not fit: the quick one, or if that raises an error the slow one that cannot. */
-    private void unfit(Column column, Consumer<String> use) {
+    /**
+     * Passes on the condition that a value is invalid: the fast one, or if that raises an error the slow one that
+     * cannot.
+     */
+    private void withInvalidCondition(Column column, Consumer<String> use) {
         String value = Sql.quote(column.name());
         if (sql.tryWithSavepoint(() -> use.accept("NOT " + ValueCoercion.exact(value, column.type())))
                 .isPresent()) {
@@ -166,16 +168,10 @@ public final class StagingTable {
 
     private void retype(String table, List<Column> columns) {
         if (!columns.isEmpty()) {
-            sql.run("ALTER TABLE " + table
-                    + columns.stream()
-                            .map(column -> " ALTER %1$s TYPE %2$s%3$s USING CAST(%1$s AS %2$s)"
-                                    .formatted(
-                                            Sql.quote(column.name()),
-                                            column.type().sql(),
-                                            TableDdl.collation(column)))
-                            .collect(joining(",")));
+            sql.run(columns.stream().map(column -> " ALTER %1$s TYPE %2$s%3$s USING CAST(%1$s AS %2$s)"
+.formatted(Sql.quote(column.name()), column.type().sql(), TableDdl.collation(column))).collect(joining(",", "ALTER TABLE " + table, "")));
         }
-        // The planner knows nothing of a temporary table, and only its size and keys matter here.
+        // Autovacuum never analyzes a temporary table. Only its size and keys matter here.
         sql.run("ANALYZE " + table + (key().isEmpty() ? "" : " (" + Sql.quote(key()) + ")"));
     }
 
@@ -209,7 +205,7 @@ public final class StagingTable {
         return destination.target().name();
     }
 
-    /** The target's own rows, for a FROM clause. */
+    /** The target table without the tables that inherit from it, for a FROM clause. */
     String table() {
         return own(destination.target());
     }
@@ -238,11 +234,13 @@ public final class StagingTable {
         return clearing;
     }
 
-    boolean reinserts() {
+    boolean deletesRows() { return hasDeletes || clearing; }
+
+boolean reinserts() {
         return reinserts;
     }
 
-    /** Whether it changes any row. A table may be staged only so that its settings are known. */
+    /** Whether it changes any row. A table may be registered only so that its settings are known. */
     boolean writes() {
         return hasUpserts || hasDeletes || clearing;
     }
@@ -259,10 +257,10 @@ public final class StagingTable {
 
     /** The condition that two rows have the same key. Without a key, none do. */
     String sameKey(String one, String other) {
-        return key().isEmpty() ? "false" : ForeignKey.equal(one, key(), other, key());
+        return key().isEmpty() ? "false" : ForeignKeys.equal(one, key(), other, key());
     }
 
-    /** The condition that the target's row of this alias is guarded by {@code keep}. */
+    /** The condition that {@code keep} protects the target's row of this alias. */
     String kept(String row) {
         return destination.keep() == null
                 ? "false"
@@ -278,11 +276,11 @@ public final class StagingTable {
         String named =
                 hasDeletes ? "EXISTS (SELECT FROM " + deletes + " gone WHERE " + sameKey("gone", row) + ")" : "false";
         return deletesNullKeys
-                ? "(" + named + " OR NOT (" + ForeignKey.allSet(row, key()) + ") AND NOT " + kept(row) + ")"
+                ? "(" + named + " OR NOT (" + ForeignKeys.noneNull(row, key()) + ") AND NOT " + kept(row) + ")"
                 : named;
     }
 
-    /** The condition that a new version of the target's row of this alias is waiting. */
+    /** The condition that a new version of the target's row of this alias is staged. */
     String upserted(String row) {
         return hasUpserts ? "EXISTS (SELECT FROM " + upserts + " newer WHERE " + sameKey("newer", row) + ")" : "false";
     }
@@ -292,10 +290,10 @@ public final class StagingTable {
     }
 
     /**
-     * The upserts with all the target's columns, as they will be. In a new row, a column that only the target has is
-     * shown as NULL, since working out its default could advance a sequence.
+     * The upserts with all the target's columns, as they will be stored. In a new row, a column that only the target
+     * has is NULL here, since evaluating its default could advance a sequence.
      */
-    String future() {
+    String mergedUpserts() {
         List<String> imported = imported();
         List<Column> others = target().columns().stream()
                 .filter(column -> !imported.contains(column.name()))

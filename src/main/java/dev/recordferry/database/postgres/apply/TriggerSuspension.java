@@ -16,9 +16,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds off what would change or swallow the rows that are written: triggers, rules and forced row security. Each is
- * switched off by name, which an owner may do, and given back its exact mode before the commit. The triggers of row
- * history stay on, to record the import as they do any writer.
+ * Disables what could change or discard the imported rows: triggers, rules and forced row security. Each is disabled by
+ * name, which a table's owner may do, and restored to its exact mode before the commit. The triggers of row history
+ * stay enabled, to record the import like any other writer.
  */
 final class TriggerSuspension {
     private final Sql sql;
@@ -30,16 +30,18 @@ final class TriggerSuspension {
         this.sql = sql;
     }
 
-    void seeAllRows(TableName table) {
+    void bypassRowSecurity(TableName table) {
         if (seen.add(table)) {
-            switchOff(rowSecurity("ARRAY[" + Sql.literal(Sql.quote(table)) + "::regclass::oid]"));
+            disableEach(rowSecurity("ARRAY[" + Sql.literal(Sql.quote(table)) + "::regclass::oid]"));
         }
     }
 
-    /** Disabling a trigger makes only writers wait. The other two make readers wait as well, which is reported. */
-    void holdOff(List<Relations.Relation> relations, Report report) {
+    /**
+     * Disabling a trigger blocks only writers. Disabling a rule or row security blocks readers too, which is reported.
+     */
+    void disable(List<Relations.Relation> relations, Report report) {
         String mode = "CASE %s WHEN 'A' THEN 'ALWAYS' WHEN 'R' THEN 'REPLICA' END";
-        switchOff("""
+        disableEach("""
                 SELECT format('ALTER TABLE ONLY %%s DISABLE TRIGGER %%I', tgrelid::regclass, tgname),
                        format('ALTER TABLE ONLY %%s ENABLE %%s TRIGGER %%I', tgrelid::regclass, %2$s, tgname), NULL
                 FROM pg_trigger WHERE tgrelid = ANY (%1$s) AND tgenabled <> 'D' AND (NOT tgisinternal OR tgparentid <> 0 AND tgconstraint = 0)
@@ -81,7 +83,7 @@ final class TriggerSuspension {
 
     private record Switch(String off, String on, @Nullable String blocksReaders) {}
 
-    private void switchOff(String query) {
+    private void disableEach(String query) {
         List<Switch> switches =
                 sql.list(query, row -> new Switch(row.getString(1), row.getString(2), row.getString(3)));
         if (!switches.isEmpty()) {

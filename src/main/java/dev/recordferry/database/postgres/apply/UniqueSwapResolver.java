@@ -15,26 +15,25 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Lets unique values move between rows. PostgreSQL checks a unique index at each row, so the row that holds a value must
- * let go of it first. There are three ways, tried in this order:
- *
+ * Lets unique values move between rows. PostgreSQL checks a unique index row by row, so the row that has a value must
+ * release it first. There are three strategies, tried in this order:
  * <ol>
- *   <li>Delete the row and insert it again in the same statement, if no foreign key would act on that.
- *   <li>Park it on a value that no row has, in a statement before.
- *   <li>Drop those foreign keys for a while, and then do the first. Only this makes readers wait.
+ * <li>Reinsert: delete the row and insert it again in the same statement, if that fires no foreign key action.
+ * <li>Park: in an earlier statement, give the row a placeholder value that no other row has.
+ * <li>Drop those foreign keys temporarily, and then reinsert. Only this makes readers wait.
  * </ol>
  */
 final class UniqueSwapResolver {
     private final Sql sql;
-    private final TargetTables graph;
-    private final ForeignKeySuspension lastResort;
+    private final TargetTables tables;
+    private final ForeignKeySuspension suspension;
     private final List<UniqueIndex> toPark = new ArrayList<>();
-    private final Set<TableName> reinsertedWhole = new HashSet<>();
+    private final Set<TableName> fullyReinserted = new HashSet<>();
 
-    UniqueSwapResolver(Sql sql, TargetTables graph, ForeignKeySuspension lastResort) {
+    UniqueSwapResolver(Sql sql, TargetTables tables, ForeignKeySuspension suspension) {
         this.sql = sql;
-        this.graph = graph;
-        this.lastResort = lastResort;
+        this.tables = tables;
+        this.suspension = suspension;
     }
 
     /** An update cannot set a column that is GENERATED ALWAYS AS IDENTITY. */
@@ -45,27 +44,30 @@ final class UniqueSwapResolver {
                     && !stage.key().contains(column.name())
                     && stage.reinsert("EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t")
                             + " AND t." + name + " <> s." + name + ")")) {
-                lastResort.free(stage.name());
+                suspension.dropKeysTo(stage.name());
             }
         }
     }
 
-    /** Finds the rows whose value another row wants, and takes the first way for them where it is open. */
-    void reinsertWhereHarmless() {
-        for (UniqueIndex index : UniqueIndex.all(sql, graph)) {
+    /**
+     * Finds the rows whose value another row needs. Marks them for reinsertion where that is safe, and else for
+     * parking.
+     */
+    void chooseStrategies() {
+        for (UniqueIndex index : UniqueIndex.all(sql, tables)) {
             if (index.stage().key().isEmpty()) {
                 continue;
             }
-            if (!lastResort.isNeededFor(index.stage().name())) {
-                reinsertHolders(index);
+            if (!suspension.isNeededFor(index.stage().name())) {
+                reinsertConflicting(index);
             } else if (sql.exists(
-                    "SELECT" + index.contests() + " AND " + index.stage().upserted("t"))) {
+                    "SELECT" + index.conflicts() + " AND " + index.stage().upserted("t"))) {
                 toPark.add(index);
             }
         }
     }
 
-    /** The second way. Part of each attempt, since a failed one undoes it. */
+    /** Part of each attempt, since a failed attempt rolls it back. */
     void park() {
         for (UniqueIndex index : toPark) {
             StagingTable stage = index.stage();
@@ -78,11 +80,11 @@ final class UniqueSwapResolver {
             if (columns.isEmpty()) {
                 continue;
             }
-            String holders =
+            String parked =
                     "(SELECT tableoid, ctid, row_number() OVER () AS n FROM (SELECT DISTINCT t.tableoid, t.ctid"
-                            + index.contests() + " AND " + stage.upserted("t") + ") held) h";
-            String held = " WHERE r.tableoid = h.tableoid AND r.ctid = h.ctid";
-            // A row that leaves a partial index needs no made-up value: its new ones will do.
+                            + index.conflicts() + " AND " + stage.upserted("t") + ") held) h";
+            String isParked = " WHERE r.tableoid = h.tableoid AND r.ctid = h.ctid";
+            // A row that leaves a partial index needs no placeholder: its new values will do.
             List<String> conditional = columns.stream()
                     .map(Column::name)
                     .filter(name -> index.expressions().stream().noneMatch(Set.of(name, Sql.quote(name))::contains))
@@ -92,79 +94,67 @@ final class UniqueSwapResolver {
                         + conditional.stream()
                                 .map(name -> Sql.quote(name) + " = f." + Sql.quote(name))
                                 .collect(joining(", "))
-                        + " FROM " + holders + ", (SELECT * FROM " + stage.future() + " future WHERE ("
-                        + index.condition() + ") IS NOT TRUE) f" + held + " AND " + stage.sameKey("f", "r"));
+                        + " FROM " + parked + ", (SELECT * FROM " + stage.mergedUpserts() + " future WHERE ("
+                        + index.condition() + ") IS NOT TRUE) f" + isParked + " AND " + stage.sameKey("f", "r"));
             }
             columns.stream()
                     .sorted(Comparator.comparing(column -> inForeignKey(stage, column)))
                     .flatMap(column ->
-                            spareValue(stage, index, column)
+                            placeholder(stage, index, column)
                                     .map(value -> Sql.quote(column.name()) + " = " + value)
                                     .stream())
                     .findFirst()
                     .ifPresent(assignment ->
-                            sql.run("UPDATE " + stage.table() + " r SET " + assignment + " FROM " + holders + held));
+                            sql.run("UPDATE " + stage.table() + " r SET " + assignment + " FROM " + parked + isParked));
         }
     }
 
     /**
-     * After a failed attempt, takes the third way for the table that the server named.
+     * After a failed attempt, uses the third strategy for the table that the server named.
      *
-     * @param conflict whether it objected to a unique or an exclusion constraint
+     * @param conflict whether the failure was a unique or an exclusion violation
      * @return false if there is nothing more to try
      */
     boolean escalate(Sql.Failed failed, boolean conflict) {
-        if (!toPark.isEmpty()
-                && (!conflict
-                        || toPark.stream().anyMatch(index -> tableOf(failed).equals(Optional.of(index.stage()))))) {
-            // Parking itself may be what a check or a foreign key objects to.
-            List<UniqueIndex> given = toPark.stream()
-                    .filter(index -> tableOf(failed).equals(Optional.of(index.stage())))
-                    .toList();
-            for (UniqueIndex index : given.isEmpty() ? List.copyOf(toPark) : given) {
+        StagingTable stage = ViolationFinder.tableOf(failed).flatMap(tables.relations()::find).flatMap(table -> tables.stage(tables.rootOf(table.oid()))).orElse(null);
+List<UniqueIndex> ofFailedTable = toPark.stream().filter(index -> index.stage().equals(stage)).toList();
+if (!toPark.isEmpty() && (!conflict || !ofFailedTable.isEmpty())) {
+            // The placeholder itself may have violated a check or a foreign key.
+            
+            for (UniqueIndex index : ofFailedTable.isEmpty() ? List.copyOf(toPark) : ofFailedTable) {
                 toPark.remove(index);
-                lastResort.free(index.stage().name());
-                reinsertHolders(index);
+                suspension.dropKeysTo(index.stage().name());
+                reinsertConflicting(index);
             }
             return true;
         }
-        // The holders could not be told: an exclusion constraint, or an index with its own collation or operators.
-        Optional<StagingTable> stage =
-                tableOf(failed).filter(named -> conflict && named.hasUpserts() && reinsertedWhole.add(named.name()));
-        if (stage.isEmpty()
-                || !stage.get()
-                        .reinsert("EXISTS (SELECT FROM " + stage.get().table() + " t WHERE "
-                                + stage.get().sameKey("s", "t") + ")")) {
-            return false;
-        }
-        lastResort.free(stage.get().name());
+        // The conflicting rows are unknown: an exclusion constraint, or an index with its own collation or operators.
+        if (stage == null || !conflict || !stage.hasUpserts() || !fullyReinserted.add(stage.name())
+|| !stage.reinsert("EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ")")) {
+return false; } suspension.dropKeysTo(stage.name());
         return true;
     }
 
-    private void reinsertHolders(UniqueIndex index) {
+    private void reinsertConflicting(UniqueIndex index) {
         StagingTable stage = index.stage();
         String key =
                 stage.key().stream().map(column -> "t." + Sql.quote(column)).collect(joining(", "));
-        stage.reinsert("(" + Sql.quote(stage.key()) + ") IN (SELECT " + key + index.contests() + ")");
+        stage.reinsert("(" + Sql.quote(stage.key()) + ") IN (SELECT " + key + index.conflicts() + ")");
     }
 
-    private Optional<StagingTable> tableOf(Sql.Failed failed) {
-        return ViolationFinder.tableOf(failed)
-                .flatMap(graph.relations()::find)
-                .map(graph.relations()::root)
-                .flatMap(table -> graph.stage(table.name()));
-    }
+    
 
     private boolean inForeignKey(StagingTable stage, Column column) {
-        return graph.keys().stream()
-                .anyMatch(
-                        key -> key.child().equals(stage.name()) && key.columns().contains(column.name()));
+        return tables.graph().from(stage.name()).stream().anyMatch(key -> key.columns().contains(column.name()));
     }
 
-    /** A value for the row {@code r}, the {@code h.n}th to be parked, that no other row has or wants. None for a column that others refer to. */
-    private Optional<String> spareValue(StagingTable stage, UniqueIndex index, Column column) {
+    /**
+     * A placeholder for the {@code h.n}th parked row {@code r}, which no other row has or needs. None for a referenced
+     * column.
+     */
+    private Optional<String> placeholder(StagingTable stage, UniqueIndex index, Column column) {
         String name = Sql.quote(column.name());
-        if (graph.keysTo(stage.name()).stream().anyMatch(key -> key.referenced().contains(column.name()))) {
+        if (tables.graph().to(stage.name()).stream().anyMatch(key -> key.referenced().contains(column.name()))) {
             return Optional.empty();
         }
         if (column.nullable()

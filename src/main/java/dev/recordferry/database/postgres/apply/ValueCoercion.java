@@ -3,11 +3,14 @@ package dev.recordferry.database.postgres.apply;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.DataType;
 
-/** SQL that asks whether a text can become a value of a type, exactly. A cast alone would round it or cut it. */
+/** SQL that tests whether a text converts to a type without loss. A cast alone would round or truncate it. */
 public final class ValueCoercion {
     private ValueCoercion() {}
 
-    /** The condition that the text {@code value} survives the cast. It raises an error if the text is no such value at all. */
+    /**
+     * The condition that the text {@code value} survives the cast. It raises an error if the text is invalid for the
+     * type.
+     */
     static String exact(String value, DataType type) {
         String stored = "concat(CAST(" + value + " AS " + type.sql() + "))";
         String common = switch (type.kind()) {

@@ -1,10 +1,12 @@
 package dev.recordferry.database.postgres.apply;
 
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
@@ -18,47 +20,37 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
- * Finds every reason why the staged rows do not fit, where the server names only the first and no key.
+ * Finds all constraint violations of the staged rows, with their keys. The server reports only the first, and no key.
  *
- * @param spoiled for each table, the columns in which values that do not fit were made NULL
+ * @param nulledColumns for each table, the columns in which invalid values were set to NULL
  */
 record ViolationFinder(
         Sql sql,
-        TargetTables graph,
-        CascadedDeletes fallout,
-        ViolationCollector blockers,
-        Map<TableName, Set<String>> spoiled) {
+        TargetTables tables,
+        CascadedDeletes cascades,
+        ViolationCollector violations,
+        Map<TableName, Set<String>> nulledColumns) {
     void find(boolean sourceWins) {
-        if (sourceWins && !fallout.found()) {
-            fallout.find();
+        if (sourceWins) { cascades.findWithDisplaced();
         }
-        fallout.findCascades();
-        for (StagingTable stage : graph.upserting()) {
+        cascades.findCascades();
+        for (StagingTable stage : tables.withUpserts()) {
             nulls(stage);
             checks(stage);
         }
-        for (UniqueIndex index : UniqueIndex.all(sql, graph)) {
+        for (UniqueIndex index : UniqueIndex.all(sql, tables)) {
             StagingTable stage = index.stage();
-            blockers.find(
-                    Violation.Kind.UNIQUE,
-                    stage.name(),
-                    index.inputs(),
-                    index.name(),
-                    stage.key(),
-                    "SELECT s.*" + index.contests() + " AND NOT " + stage.upserted("t") + " AND NOT "
-                            + stage.deleted("t") + " AND NOT " + CascadedDeletes.displaced("t"));
-            blockers.find(
-                    Violation.Kind.DUPLICATE, stage.name(), index.inputs(), index.name(), stage.key(), index.twins());
-        }
-        graph.keys().forEach(this::references);
+            String conflicts = "SELECT s.*" + index.conflicts() + " AND NOT " + stage.upserted("t") + " AND NOT " + stage.deleted("t") + " AND NOT " + CascadedDeletes.displaced("t");
+collect(stage, Kind.UNIQUE, index.inputs(), index.name(), conflicts);
+collect(stage, Kind.DUPLICATE, index.inputs(), index.name(), index.duplicates());
+}
+tables.foreignKeys().forEach(this::references);
     }
 
-    /** For an objection that none of the searches explains. */
-    static Violation asTheServerSaid(Sql.Failed failed) {
-        return new Violation(
-                Violation.Kind.OTHER,
-                tableOf(failed).orElse(new TableName("", "the target")),
-                List.of(),
+    /** For a failure that none of the queries explains. */
+    static Violation fromServerMessage(Sql.Failed failed) {
+        TableName table = tableOf(failed).orElse(new TableName("", "the target"));
+return new Violation(Kind.OTHER, table, List.of(),
                 Connections.said(failed.reason()),
                 1,
                 List.of());
@@ -74,28 +66,22 @@ record ViolationFinder(
 
     private void nulls(StagingTable stage) {
         for (Column column : stage.target().columns()) {
-            boolean filledHere = !stage.imported().contains(column.name())
+            boolean hasDefault = !stage.imported().contains(column.name())
                     && (column.defaultValue() != null || column.identity() != null);
             if (!column.nullable()
-                    && !filledHere
-                    && !spoiled.getOrDefault(stage.name(), Set.of()).contains(column.name())) {
-                blockers.find(
-                        Violation.Kind.NULL,
-                        stage.name(),
-                        List.of(column.name()),
-                        "",
-                        stage.key(),
-                        upserts(stage, "num_nulls(" + Sql.quote(column.name()) + ") = 1"));
+                    && !hasDefault
+                    && !nulledColumns.getOrDefault(stage.name(), Set.of()).contains(column.name())) {
+                String nulls = upserts(stage, "num_nulls(" + Sql.quote(column.name()) + ") = 1");
+collect(stage, Kind.NULL, List.of(column.name()), "", nulls);
             }
         }
     }
 
-    private record Check(String name, List<String> columns, String broken) {}
+    private record Check(String name, List<String> columns, String violated) {}
 
     private void checks(StagingTable stage) {
-        Relations.Relation table = graph.relations().get(stage.name());
-        sql.list(
-                        """
+        Relations.Relation table = tables.relations().get(stage.name());
+        String query = """
                 SELECT conname, %s, concat_ws(' AND ', pg_get_partition_constraintdef(conrelid), 'NOT (' || pg_get_expr(conbin, conrelid) || ')')
                 FROM pg_constraint c WHERE contype = 'c' AND conrelid = ANY (%s) AND (conislocal OR conrelid = %d)
                   AND to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false'
@@ -104,50 +90,32 @@ record ViolationFinder(
                        '(' || coalesce(string_agg(coalesce(pg_get_partition_constraintdef(relid), 'true'), ' OR ') FILTER (WHERE isleaf), 'false') || ') IS NOT TRUE'
                 FROM pg_partition_tree(%3$d::oid) HAVING count(*) > 0""".formatted(
                                         TableCatalog.names("conrelid", "conkey"),
-                                        Relations.oids(graph.relations().withPartitions(List.of(table))),
-                                        table.oid()),
-                        row -> new Check(row.getString(1), Relations.texts(row, 2), row.getString(3)))
-                .forEach(check -> blockers.find(
-                        Violation.Kind.CHECK,
-                        stage.name(),
-                        check.columns(),
-                        check.name(),
-                        stage.key(),
-                        upserts(stage, check.broken())));
+                                        Relations.oids(tables.withPartitions(List.of(stage.name()))), table.oid());
+for (Check check : sql.list(query, row -> new Check(row.getString(1), Relations.texts(row, 2), row.getString(3)))) {
+collect(stage, Kind.CHECK, check.columns(), check.name(), upserts(stage, check.violated()));
+}
     }
 
-    private void references(ForeignKey key) {
-        graph.stage(key.child())
-                .filter(StagingTable::hasUpserts)
-                .ifPresent(stage -> blockers.find(
-                        Violation.Kind.MISSING_PARENT,
-                        stage.name(),
-                        key.columns(),
-                        key.parent().toString(),
-                        stage.key(),
-                        "SELECT * FROM (" + upserts(stage, key.within()) + ") s WHERE " + graph.lacksParent("s", key)));
-        if (fallout.loses(key.parent()) && "ar".indexOf(key.onDelete()) >= 0) {
-            stillReferenced(key, false);
-        }
-        if (fallout.blocksUpdates(key)) {
-            stillReferenced(key, true);
-        }
-    }
+    private void references(ForeignKeyConstraint constraint) {
+ForeignKey key = constraint.key();
+tables.stage(key.child()).filter(StagingTable::hasUpserts).ifPresent(stage -> {
+String orphans = "SELECT * FROM (" + upserts(stage, constraint.partitionCondition()) + ") s WHERE " + tables.lacksParent("s", key, constraint.to(), "true");
+violations.tryFind(Reason.missingParent(key), stage.key(), orphans);
+});
+if (cascades.removesFrom(key.parent()) && key.onDelete().restricts()) { stillReferenced(key, cascades.orphans(constraint, false)); }
+if (cascades.restrictsUpdates(key)) { stillReferenced(key, cascades.orphans(constraint, true)); } }
 
-    private void stillReferenced(ForeignKey key, boolean byUpdate) {
+private void stillReferenced(ForeignKey key, String orphans) {
         String values = key.referenced().stream()
                 .map(column -> "p." + Sql.quote(column))
                 .collect(joining(", "));
-        blockers.find(
-                Violation.Kind.STILL_REFERENCED,
-                key.parent(),
-                List.of(),
-                key.child().toString(),
-                key.referenced(),
-                "SELECT DISTINCT " + values + fallout.abandoned(key, byUpdate));
-    }
+        violations.tryFind(Reason.stillReferenced(key), key.referenced(), "SELECT DISTINCT " + values + orphans); }
+
+private void collect(StagingTable stage, Kind kind, List<String> columns, String subject, String query) {
+violations.tryFind(new Reason(kind, stage.name(), columns, subject), stage.key(), query);
+}
 
     private static String upserts(StagingTable stage, String condition) {
-        return "SELECT * FROM " + stage.future() + " future WHERE " + condition;
+        return "SELECT * FROM " + stage.mergedUpserts() + " future WHERE " + condition;
     }
 }

@@ -1,4 +1,15 @@
-/** TODO. */
+/**
+ * Applies a run's rows to a PostgreSQL target. Start with {@link PostgresWriter}, which copies them into a {@link
+ * StagingTable} for each table, and then read {@link ChangeApplier}.
+ *
+ * <p>{@link ApplyStatements} writes all tables that foreign keys connect in one statement, so the server checks those
+ * keys at its end and the order of rows does not matter. Only if that fails does {@link UniqueSwapResolver} free unique
+ * values that move between rows, and {@link ViolationFinder} list all constraint violations.
+ *
+ * <p>The server itself performs cascaded deletes. {@link ApplyStatements} counts them, from the transaction's table
+ * statistics; {@link ForeignKeySuspension} performs and counts those of a foreign key that it had to drop. {@link
+ * CascadedDeletes} only predicts them, after a failure.
+ */
 @NullMarked
 package dev.recordferry.database.postgres.apply;
 
