@@ -28,10 +28,11 @@ public record Violation(Kind kind, TableName table, List<String> columns, String
         }
 
         public static Reason stillReferenced(ForeignKey key) {
-return new Reason(Kind.STILL_REFERENCED, key.parent(), List.of(), key.child().toString());
-}
+            return new Reason(
+                    Kind.STILL_REFERENCED, key.parent(), List.of(), key.child().toString());
+        }
 
-/** Keeps the first few keys, and none if the table has no key columns. */
+        /** Keeps the first few keys, and none if the table has no key columns. */
         public Violation forRows(long rows, List<Key> keys) {
             List<Key> first = keys.stream()
                     .filter(key -> !key.columns().isEmpty())

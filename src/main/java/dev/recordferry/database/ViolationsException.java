@@ -1,6 +1,7 @@
 package dev.recordferry.database;
 
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ public final class ViolationsException extends FerryException {
     private final transient List<Violation> blockers;
 
     public ViolationsException(List<Violation> blockers, @Nullable Throwable cause) {
-        super("Rows do not fit: " + blockers, cause);
+        super(Problem.of("Rows violate the target's constraints").details(blockers.toString()), cause);
         this.blockers = blockers;
     }
 

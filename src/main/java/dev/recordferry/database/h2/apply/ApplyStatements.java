@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** The statements that bring one table to its planned state. */
 final class ApplyStatements {
     /** The condition that the action {@code f} deletes its row, if only to insert it again. */
-    static final String REMOVED = "(" + RowAction.GONE + " OR " + RowAction.REINSERT.is() + ")";
+    static final String REMOVED = "(" + RowAction.DELETED + " OR " + RowAction.REINSERT.is() + ")";
 
     private static final int DELETES_AT_ONCE = 5_000;
 
@@ -38,33 +38,31 @@ final class ApplyStatements {
     /** Deletes row by row, through the primary key. */
     List<String> deletes() {
         if (primaryKey.isEmpty()) {
-            return List.of("DELETE FROM %s t WHERE %s".formatted(plan.name(), hasFate("t", REMOVED)));
+            return List.of("DELETE FROM %s t WHERE %s".formatted(plan.name(), hasAction("t", REMOVED)));
         }
         List<Long> starts = sql.list(
                 "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
-                        .formatted(plan.fates(), REMOVED, DELETES_AT_ONCE),
+                        .formatted(plan.actions(), REMOVED, DELETES_AT_ONCE),
                 row -> row.getLong(1));
         String key = SqlFragments.of("o", primaryKey);
-String sameKey = SqlFragments.equal("t", primaryKey, "s", primaryKey);
-return IntStream.range(0, starts.size())
+        String sameKey = SqlFragments.equal("t", primaryKey, "s", primaryKey);
+        return IntStream.range(0, starts.size())
                 .mapToObj(i -> "f.rid >= " + starts.get(i)
                         + (i + 1 < starts.size() ? " AND f.rid < " + starts.get(i + 1) : ""))
                 .map(range ->
                         "MERGE INTO %s t USING (SELECT %s FROM %s WHERE %s AND %s) s ON %s WHEN MATCHED THEN DELETE"
-                                .formatted(
-                                        plan.name(),
-                                        key, plan.fated("o"), range, REMOVED, sameKey))
+                                .formatted(plan.name(), key, plan.actionsWithRows("o"), range, REMOVED, sameKey))
                 .toList();
     }
 
     /** Sets columns to NULL in the rows that are about to be deleted. */
     String detach(List<String> columns) {
-String nulls = SqlFragments.each(columns, ", ", column -> column + " = NULL");
-return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), nulls, hasFate("t", REMOVED));
+        String nulls = SqlFragments.each(columns, ", ", column -> column + " = NULL");
+        return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), nulls, hasAction("t", REMOVED));
     }
 
-    String hasFate(String alias, String fates) {
-        return "EXISTS (SELECT 1 FROM %s f WHERE f.rid = %s._ROWID_ AND %s)".formatted(plan.fates(), alias, fates);
+    String hasAction(String alias, String actions) {
+        return "EXISTS (SELECT 1 FROM %s f WHERE f.rid = %s._ROWID_ AND %s)".formatted(plan.actions(), alias, actions);
     }
 
     /** Updates row by row, through the primary key. */
@@ -86,7 +84,7 @@ return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), nulls, hasFate("t", 
                                 plan.name(),
                                 oldKey,
                                 SqlFragments.of("r", updated()),
-                                plan.fated("o"),
+                                plan.actionsWithRows("o"),
                                 plan.rows(),
                                 TablePlan.NUMBER,
                                 chunk,
@@ -103,8 +101,8 @@ return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), nulls, hasFate("t", 
         String sets = set(
                 updated(),
                 column -> "(SELECT r.%s FROM %s f LEFT JOIN %s r ON r.%s = f.n WHERE f.rid = t._ROWID_)"
-                        .formatted(column, plan.fates(), plan.rows(), TablePlan.NUMBER));
-        return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), sets, hasFate("t", RowAction.UPDATE.is()));
+                        .formatted(column, plan.actions(), plan.rows(), TablePlan.NUMBER));
+        return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), sets, hasAction("t", RowAction.UPDATE.is()));
     }
 
     /** @param later columns that are inserted as NULL, and set by {@link #completions} */
@@ -120,21 +118,27 @@ return "UPDATE %s t SET %s WHERE %s".formatted(plan.name(), nulls, hasFate("t", 
     /** Sets the columns that {@link #inserts} left NULL. */
     List<String> completions(Set<String> later) {
         String some = SqlFragments.each(later, " OR ", column -> "r." + column + " IS NOT NULL");
-        return chunks(plan.isNew() + " AND (" + some + ")").map(rows -> "MERGE INTO %s t USING (SELECT *%s) s ON %s WHEN MATCHED THEN UPDATE SET %s"
-.formatted(plan.name(), rows, plan.sameKey("t", "s"), set(later, column -> "s." + column))).toList();
+        return chunks(plan.isNew() + " AND (" + some + ")")
+                .map(rows -> "MERGE INTO %s t USING (SELECT *%s) s ON %s WHEN MATCHED THEN UPDATE SET %s"
+                        .formatted(plan.name(), rows, plan.sameKey("t", "s"), set(later, column -> "s." + column)))
+                .toList();
     }
 
     private List<String> insert(List<String> columns, Set<String> later, String condition) {
         String values = columns.stream()
                 .map(column -> later.contains(column) ? "NULL" : "r." + Sql.quote(column))
                 .collect(joining(", "));
-        String insert = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s".formatted(plan.name(), Sql.quote(columns), values);
-return chunks(condition).map(rows -> insert + rows).toList(); }
+        String insert = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s"
+                .formatted(plan.name(), Sql.quote(columns), values);
+        return chunks(condition).map(rows -> insert + rows).toList();
+    }
 
-/** FROM and WHERE for each chunk of the planned rows {@code r} that meet a condition. */
-private Stream<String> chunks(String condition) {
-return plan.chunks().stream().map(chunk -> " FROM %s r WHERE r.%s %s AND %s".formatted(plan.rows(), TablePlan.NUMBER, chunk, condition));
-}
+    /** FROM and WHERE for each chunk of the planned rows {@code r} that meet a condition. */
+    private Stream<String> chunks(String condition) {
+        return plan.chunks().stream()
+                .map(chunk ->
+                        " FROM %s r WHERE r.%s %s AND %s".formatted(plan.rows(), TablePlan.NUMBER, chunk, condition));
+    }
 
     /** Sets every other column to itself, or its ON UPDATE expression would change it. */
     private String set(Collection<String> columns, UnaryOperator<String> value) {

@@ -1,7 +1,6 @@
 package dev.recordferry.database.h2.apply;
 
 import dev.recordferry.database.h2.internal.H2Type;
-import dev.recordferry.database.h2.catalog.DataTypes;
 import dev.recordferry.database.jdbc.Sql;
 import java.sql.PreparedStatement;
 import java.util.ArrayList;
@@ -47,9 +46,13 @@ final class BulkLoader {
         List<Object> parameters = new ArrayList<>();
         StringJoiner values = new StringJoiner(", ");
         for (int i = 0; i < row.size(); i++) {
-            if (i < types.size()) { values.add(types.get(i).cast(row.get(i), parameters)); } else { values.add("?"); parameters.add(row.get(i)); }
+            if (i < types.size()) {
+                values.add(types.get(i).cast(row.get(i), parameters));
+            } else {
+                values.add("?");
+                parameters.add(row.get(i));
+            }
         }
         sql.run("INSERT INTO " + into + " VALUES (" + values + ")", parameters.toArray());
     }
-
 }

@@ -1,7 +1,5 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.model.Column;
-import dev.recordferry.model.ForeignKey.Action;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -9,7 +7,9 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.ConstraintCatalog;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey.Action;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,54 +24,53 @@ record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
 
     void settle() {
         if (sourceWins) {
-            plans.open().forEach(this::displaceHolders);
+            plans.open().forEach(this::displaceConflictingRows);
         }
         plans.stages().forEach(this::stageRowsThatLoseTheirParent);
-        int wave = 0;
-        while (removeOrphans(wave) > 0) {
-            wave++;
+        int depth = 0;
+        while (removeOrphans(depth) > 0) {
+            depth++;
         }
         while (changeOrphans() > 0) {
             // A changed child may itself be referred to by the changed columns.
         }
-        plans.stages().forEach(this::reparent);
+        plans.stages().forEach(this::replaceMissingParents);
     }
 
-    private void displaceHolders(TablePlan plan) {
-        for (Constraint unique : ViolationFinder.uniques(plan)) {
+    private void displaceConflictingRows(TablePlan plan) {
+        for (Constraint unique : ViolationFinder.uniqueConstraints(plan)) {
             String sameValue = ConstraintCatalog.clash(unique, "t", "r");
-String holders = " FROM %s r JOIN %s t ON %s WHERE %s AND NOT %s".formatted(plan.rows(), plan.name(), sameValue,
-                            plan.untouched("t"),
-                            plan.kept("t"));
-            plan.doom("t", holders, RowAction.DISPLACE, 0);
+            String conflicting = " FROM %s r JOIN %s t ON %s WHERE %s AND NOT %s"
+                    .formatted(plan.rows(), plan.name(), sameValue, plan.untouched("t"), plan.kept("t"));
+            plan.planDeletes("t", conflicting, RowAction.DISPLACE, 0);
         }
     }
 
     /** A parent that stopped matching the exporter's {@code where} is deleted, while its children are not sent again. */
     private void stageRowsThatLoseTheirParent(StagingTable stage) {
         TablePlan plan = stage.plan();
-        for (PlannedForeignKey reference : plans.from(plan)) {
-            List<String> columns = reference.key().columns();
+        for (PlannedForeignKey foreignKey : plans.foreignKeysFrom(plan)) {
+            List<String> columns = foreignKey.key().columns();
             if (!plan.key().isEmpty()
-                    && reference.parent().isOpen()
+                    && foreignKey.parent().isOpen()
                     && plan.sent().containsAll(columns)
                     && columns.stream().anyMatch(stage.destination().missingParents()::containsKey)) {
-                plan.restage(unkeptOrphans(reference, true) + " AND " + RowAction.DELETE.is());
+                plan.restage(unkeptOrphans(foreignKey, true) + " AND " + RowAction.DELETE.is());
             }
         }
     }
 
     /** Plans the deletion of the children of one cascade level's rows, as the next level. */
-    private long removeOrphans(int wave) {
+    private long removeOrphans(int depth) {
         long removed = 0;
-        for (PlannedForeignKey reference : references()) {
+        for (PlannedForeignKey foreignKey : foreignKeys()) {
             for (boolean onDelete : List.of(true, false)) {
-                Action rule = reference.rule(onDelete);
-                boolean cascades = onDelete && rule == Action.CASCADE;
-                String orphans = unkeptOrphans(reference, onDelete) + " AND f.wave = " + wave;
-                if ((cascades || (sourceWins && rule.restricts())) && sql.exists("SELECT 1" + orphans)) {
-                    RowAction fate = cascades ? RowAction.CASCADE : RowAction.DISPLACE;
-removed += reference.child().doom("c", orphans, fate, wave + 1);
+                Action onParent = foreignKey.referentialAction(onDelete);
+                boolean cascades = onDelete && onParent == Action.CASCADE;
+                String orphans = unkeptOrphans(foreignKey, onDelete) + " AND f.depth = " + depth;
+                if ((cascades || (sourceWins && onParent.restricts())) && sql.exists("SELECT 1" + orphans)) {
+                    RowAction action = cascades ? RowAction.CASCADE : RowAction.DISPLACE;
+                    removed += foreignKey.child().planDeletes("c", orphans, action, depth + 1);
                 }
             }
         }
@@ -80,18 +79,18 @@ removed += reference.child().doom("c", orphans, fate, wave + 1);
 
     private long changeOrphans() {
         long changed = 0;
-        for (PlannedForeignKey reference : references()) {
+        for (PlannedForeignKey foreignKey : foreignKeys()) {
             for (boolean onDelete : List.of(true, false)) {
-                Action rule = reference.rule(onDelete);
-                if (rule.restricts() || (onDelete && rule == Action.CASCADE)) {
+                Action onParent = foreignKey.referentialAction(onDelete);
+                if (onParent.restricts() || (onDelete && onParent == Action.CASCADE)) {
                     continue;
                 }
-                String orphans = unkeptOrphans(reference, onDelete);
+                String orphans = unkeptOrphans(foreignKey, onDelete);
                 if (sql.exists("SELECT 1" + orphans)) {
-                    reference.child().adopt(orphans);
+                    foreignKey.child().planExistingRows(orphans);
                 }
-                if (reference.child().isOpen()) {
-                    changed += repoint(reference, onDelete);
+                if (foreignKey.child().isOpen()) {
+                    changed += updateChildren(foreignKey, onDelete);
                 }
             }
         }
@@ -101,31 +100,23 @@ removed += reference.child().doom("c", orphans, fate, wave + 1);
     /**
      * Applies SET NULL, SET DEFAULT or ON UPDATE CASCADE to the planned children whose referenced value is removed.
      */
-    private long repoint(PlannedForeignKey reference, boolean onDelete) {
-        TablePlan child = reference.child();
-        TablePlan parent = reference.parent();
-        String parentOf = "%s p LEFT JOIN %s f ON f.rid = p._ROWID_".formatted(parent.name(), parent.fates());
+    private long updateChildren(PlannedForeignKey foreignKey, boolean onDelete) {
+        TablePlan child = foreignKey.child();
+        TablePlan parent = foreignKey.parent();
+        String parentOf = "%s p LEFT JOIN %s f ON f.rid = p._ROWID_".formatted(parent.name(), parent.actions());
         StringJoiner sets = new StringJoiner(", ");
         StringJoiner differs = new StringJoiner(" OR ");
-        List<String> columns = reference.key().columns();
+        List<String> columns = foreignKey.key().columns();
         for (int i = 0; i < columns.size(); i++) {
             Column column = child.table().column(columns.get(i)).orElseThrow();
-String referenced = Sql.quote(reference.key().referenced().get(i));
-String value = switch (reference.rule(onDelete)) {
+            String referenced = Sql.quote(foreignKey.key().referenced().get(i));
+            String value = switch (foreignKey.referentialAction(onDelete)) {
                 case CASCADE ->
                     "(SELECT q.%s FROM %s LEFT JOIN %s q ON q.%s = f.n WHERE %s)"
                             .formatted(
-                                    referenced, parentOf,
-                                    parent.rows(),
-                                    TablePlan.NUMBER,
-                                    reference.joins("r", "p"));
+                                    referenced, parentOf, parent.rows(), TablePlan.NUMBER, foreignKey.joins("r", "p"));
                 case SET_DEFAULT ->
-                    "("
-                            + requireNonNullElse(
-                                    ColumnDefaults.of(column)
-                                            .onInsert(),
-                                    "NULL")
-                            + ")";
+                    "(" + requireNonNullElse(ColumnDefaults.of(column).onInsert(), "NULL") + ")";
                 case SET_NULL, RESTRICT, NO_ACTION -> "NULL";
             };
             sets.add(Sql.quote(columns.get(i)) + " = " + value);
@@ -138,8 +129,8 @@ String value = switch (reference.rule(onDelete)) {
                                 sets,
                                 child.isStaged(),
                                 parentOf,
-                                reference.joins("r", "p"),
-                                reference.losing(onDelete),
+                                foreignKey.joins("r", "p"),
+                                foreignKey.removesValue(onDelete),
                                 differs));
         if (changed > 0) {
             columns.forEach(child::alsoWrite);
@@ -147,38 +138,45 @@ String value = switch (reference.rule(onDelete)) {
         return changed;
     }
 
-    private void reparent(StagingTable stage) {
+    private void replaceMissingParents(StagingTable stage) {
         TablePlan plan = stage.plan();
-        Map<String, Optional<String>> standIns = stage.destination().missingParents();
-        if (standIns.isEmpty() || !plan.isOpen()) {
+        Map<String, Optional<String>> replacements = stage.destination().missingParents();
+        if (replacements.isEmpty() || !plan.isOpen()) {
             return;
         }
-        for (PlannedForeignKey reference : plans.from(plan)) {
-            List<String> columns = reference.key().columns().stream()
-                    .filter(standIns::containsKey)
+        for (PlannedForeignKey foreignKey : plans.foreignKeysFrom(plan)) {
+            List<String> columns = foreignKey.key().columns().stream()
+                    .filter(replacements::containsKey)
                     .toList();
             if (!columns.isEmpty()) {
                 String sets = columns.stream()
                         .map(name -> Sql.quote(name) + " = "
-                                + requireNonNull(standIns.get(name))
+                                + requireNonNull(replacements.get(name))
                                         .map(Sql::literal)
                                         .orElse("NULL"))
                         .collect(joining(", "));
                 for (String chunk : plan.chunks()) {
-String update = "UPDATE %s r SET %s WHERE r.%s %s AND %s AND %s".formatted(plan.rows(), sets, TablePlan.NUMBER, chunk, plan.isStaged(), reference.dangles());
-plan.note(0, sql.run(update));
+                    String update = "UPDATE %s r SET %s WHERE r.%s %s AND %s AND %s"
+                            .formatted(
+                                    plan.rows(),
+                                    sets,
+                                    TablePlan.NUMBER,
+                                    chunk,
+                                    plan.isStaged(),
+                                    foreignKey.lacksParent());
+                    plan.addCounts(0, sql.run(update));
                 }
             }
         }
     }
 
-    private static String unkeptOrphans(PlannedForeignKey reference, boolean onDelete) {
-        return reference.orphans(onDelete) + " AND NOT " + reference.child().kept("c");
+    private static String unkeptOrphans(PlannedForeignKey foreignKey, boolean onDelete) {
+        return foreignKey.orphans(onDelete) + " AND NOT " + foreignKey.child().kept("c");
     }
 
-    private List<PlannedForeignKey> references() {
+    private List<PlannedForeignKey> foreignKeys() {
         return plans.open().stream()
-                .flatMap(parent -> plans.into(parent).stream())
+                .flatMap(parent -> plans.foreignKeysTo(parent).stream())
                 .toList();
     }
 }

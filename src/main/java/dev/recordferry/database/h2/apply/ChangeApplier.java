@@ -1,12 +1,12 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.database.Violations;
-import dev.recordferry.database.Violation.Kind;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violations;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
@@ -16,7 +16,6 @@ import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +53,7 @@ final class ChangeApplier {
     private final TargetTables plans;
     private final Report report;
     private final List<Step> pending = new ArrayList<>();
-    private final Map<Step, Sql.Failed> obstacles = new HashMap<>();
+    private final Map<Step, Sql.Failed> failures = new HashMap<>();
     private final Set<TablePlan> unchecked = new LinkedHashSet<>();
 
     ChangeApplier(Sql sql, TargetTables plans, Report report) {
@@ -73,14 +72,12 @@ final class ChangeApplier {
         }
         while (!pending.isEmpty()) {
             if (!pending.removeIf(this::attempt) && !insertWithoutReferences()) {
-                force(pending.remove(0));
+                runWithoutChecks(pending.remove(0));
             }
         }
-        requireParents();
+        validateUnchecked();
         parentsFirst.forEach(this::requireUpdated);
     }
-
-    
 
     private void add(int index, Step step) {
         if (step.rows() > 0) {
@@ -91,11 +88,13 @@ final class ChangeApplier {
 
     /** Runs a step with all checks on, unless it would fire a foreign key action or H2 rejects it. */
     private boolean attempt(Step step) {
-        return !referredTo(step) && detach(step) && ways(step).anyMatch(way -> run(step, way, sql::run));
+        return !referredTo(step)
+                && detach(step)
+                && alternatives(step).anyMatch(statements -> run(step, statements, sql::run));
     }
 
     /** The alternative lists of statements for a step, the cheapest first. */
-    private Stream<List<String>> ways(Step step) {
+    private Stream<List<String>> alternatives(Step step) {
         ApplyStatements statements = new ApplyStatements(sql, step.plan());
         return switch (step.action()) {
             case DELETE -> Stream.of(statements.deletes());
@@ -111,17 +110,18 @@ final class ChangeApplier {
     private boolean referredTo(Step step) {
         TablePlan plan = step.plan();
         return (step.action() == Action.DELETE || step.action() == Action.UPDATE)
-                && plans.into(plan).stream().anyMatch(reference -> {
-                    List<String> columns = reference.key().referenced();
+                && plans.foreignKeysTo(plan).stream().anyMatch(foreignKey -> {
+                    List<String> columns = foreignKey.key().referenced();
                     if (step.action() == Action.UPDATE) {
-                        String stays = plan.plans("q." + TablePlan.NUMBER + " = f.n AND "
+                        String stays = plan.hasPlannedRow("q." + TablePlan.NUMBER + " = f.n AND "
                                 + SqlFragments.equal("q", columns, "p", columns));
-                        return sql.exists("SELECT 1" + reference.children(RowAction.UPDATE.is() + " AND NOT " + stays));
+                        return sql.exists(
+                                "SELECT 1" + foreignKey.children(RowAction.UPDATE.is() + " AND NOT " + stays));
                     }
-                    String goesToo = reference.child().equals(plan)
-                            ? " AND NOT " + new ApplyStatements(sql, plan).hasFate("c", ApplyStatements.REMOVED)
+                    String goesToo = foreignKey.child().equals(plan)
+                            ? " AND NOT " + new ApplyStatements(sql, plan).hasAction("c", ApplyStatements.REMOVED)
                             : "";
-                    return sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED) + goesToo);
+                    return sql.exists("SELECT 1" + foreignKey.children(ApplyStatements.REMOVED) + goesToo);
                 });
     }
 
@@ -131,15 +131,15 @@ final class ChangeApplier {
      */
     private boolean detach(Step step) {
         TablePlan plan = step.plan();
-        for (PlannedForeignKey reference : plans.into(plan)) {
+        for (PlannedForeignKey foreignKey : plans.foreignKeysTo(plan)) {
             if (step.action() == Action.DELETE
-                    && reference.child().equals(plan)
-                    && sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED))) {
+                    && foreignKey.child().equals(plan)
+                    && sql.exists("SELECT 1" + foreignKey.children(ApplyStatements.REMOVED))) {
                 String detach =
-                        new ApplyStatements(sql, plan).detach(reference.key().columns());
+                        new ApplyStatements(sql, plan).detach(foreignKey.key().columns());
                 if (plans.triggers().fires(plan.table().name(), "UPDATE").isPresent()
                         || sql.tryWithSavepoint(() -> sql.run(detach)).isPresent()
-                        || sql.exists("SELECT 1" + reference.children(ApplyStatements.REMOVED))) {
+                        || sql.exists("SELECT 1" + foreignKey.children(ApplyStatements.REMOVED))) {
                     return false;
                 }
             }
@@ -161,10 +161,10 @@ final class ChangeApplier {
 
     /** The columns that may be NULL, and that refer to a table which is not written yet. */
     private Set<String> postponable(TablePlan plan) {
-        Set<String> waiting = plans.from(plan).stream()
-                .filter(reference ->
-                        pending.stream().anyMatch(step -> step.plan().equals(reference.parent())))
-                .flatMap(reference -> reference.key().columns().stream())
+        Set<String> waiting = plans.foreignKeysFrom(plan).stream()
+                .filter(foreignKey ->
+                        pending.stream().anyMatch(step -> step.plan().equals(foreignKey.parent())))
+                .flatMap(foreignKey -> foreignKey.key().columns().stream())
                 .collect(toSet());
         return plan.written().stream()
                 .filter(column -> column.nullable()
@@ -179,23 +179,24 @@ final class ChangeApplier {
      * SET REFERENTIAL_INTEGRITY is not transactional and is never stored. Each statement is sent in one command with
      * the two that turn it off and on, which a server finishes even if this process dies.
      */
-    private void force(Step step) {
-        Sql.Failed obstacle = obstacles.get(step);
-        if (obstacle != null && !ORDER.contains(obstacle.reason().getErrorCode())) {
-            throw refused(step, obstacle);
+    private void runWithoutChecks(Step step) {
+        Sql.Failed failed = failures.get(step);
+        if (failed != null && !ORDER.contains(failed.reason().getErrorCode())) {
+            throw rejected(step, failed);
         }
         if (unchecked.add(step.plan())) {
             report.line("The references of " + step.plan().table().name() + " allow no order that H2 can write, so they"
                     + " are checked afterwards. The table's readers wait until the commit.");
         }
-        String turn = "ALTER TABLE " + step.plan().name() + " SET REFERENTIAL_INTEGRITY ";
-        String on = turn + "TRUE NOCHECK";
+        String setChecks = "ALTER TABLE " + step.plan().name() + " SET REFERENTIAL_INTEGRITY ";
+        String on = setChecks + "TRUE NOCHECK";
         // This takes the table's lock first, so that no wait for it can end with the checks off.
         sql.run(on);
         try {
-            if (ways(step)
-                    .noneMatch(way -> run(step, way, statement -> sql.run(turn + "FALSE; " + statement + "; " + on)))) {
-                throw refused(step, requireNonNull(obstacles.get(step)));
+            if (alternatives(step)
+                    .noneMatch(statements -> run(
+                            step, statements, statement -> sql.run(setChecks + "FALSE; " + statement + "; " + on)))) {
+                throw rejected(step, requireNonNull(failures.get(step)));
             }
         } finally {
             sql.run(on);
@@ -208,35 +209,40 @@ final class ChangeApplier {
         if (failure.isPresent() && !Connections.aboutRows(failure.get().reason())) {
             throw failure.get();
         }
-        failure.ifPresent(obstacle -> obstacles.put(step, obstacle));
+        failure.ifPresent(failed -> failures.put(step, failed));
         return failure.isEmpty();
     }
 
     /** For a violation that only H2 can detect, such as of a check that reads other tables. */
-    private static ViolationsException refused(Step step, Sql.Failed failure) {
+    private static ViolationsException rejected(Step step, Sql.Failed failure) {
         String reason = Connections.reason(failure.reason());
         Violation violation = new Violation(Kind.CHECK, step.plan().table().name(), List.of(), reason, 1, List.of());
-return new ViolationsException(List.of(violation), failure);
+        return new ViolationsException(List.of(violation), failure);
     }
 
     /** An update finds nothing to write if another connection has deleted its row meanwhile. */
     private void requireUpdated(TablePlan plan) {
-        if (!plan.key().isEmpty()) { long found = sql.number("SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)".formatted(
-plan.rows(), plan.name(), plan.sameKey("t", "r"), plan.overwrites(RowAction.UPDATE)));
+        if (!plan.key().isEmpty()) {
+            long found = sql.number("SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)"
+                    .formatted(plan.rows(), plan.name(), plan.sameKey("t", "r"), plan.overwrites(RowAction.UPDATE)));
             if (found < plan.count(RowAction.UPDATE.is())) {
-                throw new FerryException("Another connection deleted rows of "
-                        + plan.table().name() + " while they were imported", "Run the import again.");
+                throw new FerryException(
+                        "Another connection deleted rows of " + plan.table().name() + " while they were imported",
+                        "Run the import again.");
             }
         }
     }
 
     /** Validates the foreign keys whose checks were off. */
-    private void requireParents() {
-        Violations blockers = new Violations();
-unchecked.stream()
-                .flatMap(plan -> Stream.concat(plans.from(plan).stream(), plans.into(plan).stream()))
+    private void validateUnchecked() {
+        Violations violations = new Violations();
+        unchecked.stream()
+                .flatMap(
+                        plan -> Stream.concat(plans.foreignKeysFrom(plan).stream(), plans.foreignKeysTo(plan).stream()))
                 .distinct()
-                .forEach(reference -> ViolationCollector.orphans(sql, reference.child().table(), reference.key()).ifPresent(blockers::add));
-blockers.throwIfAny();
+                .forEach(foreignKey -> ViolationCollector.orphans(
+                                sql, foreignKey.child().table(), foreignKey.key())
+                        .ifPresent(violations::add));
+        violations.throwIfAny();
     }
 }

@@ -1,13 +1,11 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.database.Violations;
-import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.Violation;
-import dev.recordferry.database.ViolationsException;
+import dev.recordferry.database.Violations;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
@@ -31,15 +29,14 @@ import org.jspecify.annotations.Nullable;
 public final class H2Writer implements RowWriter {
     private final Sql sql;
     private final TableCatalog catalog;
-    private final WorkTables scratch;
-    
+    private final WorkTables workTables;
+
     private @Nullable TargetTables plans;
 
-    public H2Writer(Sql sql, TableCatalog catalog, WorkTables scratch) {
+    public H2Writer(Sql sql, TableCatalog catalog, WorkTables workTables) {
         this.sql = sql;
         this.catalog = catalog;
-        this.scratch = scratch;
-        
+        this.workTables = workTables;
     }
 
     @Override
@@ -66,9 +63,9 @@ public final class H2Writer implements RowWriter {
         }
         staged.stages().forEach(StagingTable::match);
         new CascadedDeletes(sql, staged, sourceWins).settle();
-        Violations blockers = new Violations();
-new ViolationFinder(sql, staged, blockers).find();
-blockers.throwIfAny();
+        Violations violations = new Violations();
+        new ViolationFinder(sql, staged, violations).find();
+        violations.throwIfAny();
         Map<TableName, Counts> counts = new TreeMap<>();
         for (TablePlan plan : staged.open()) {
             UnchangedRows.mark(sql, plan, catalog.types());
@@ -121,7 +118,7 @@ blockers.throwIfAny();
     public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
         List<String> key = destination.keyColumns().stream().map(Column::name).toList();
         TableName name = destination.target().name();
-Table table = Table.of(name, catalog.columns(name), List.of()).withKey(key);
+        Table table = Table.of(name, catalog.columns(name), List.of()).withKey(key);
         List<H2Type> types = table.keyColumns().stream()
                 .map(column -> catalog.types().type(column.type()))
                 .toList();
@@ -147,7 +144,7 @@ Table table = Table.of(name, catalog.columns(name), List.of()).withKey(key);
 
     private TargetTables plans() {
         if (plans == null) {
-            plans = new TargetTables(sql, catalog, scratch);
+            plans = new TargetTables(sql, catalog, workTables);
         }
         return plans;
     }

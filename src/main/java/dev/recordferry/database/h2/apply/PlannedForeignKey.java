@@ -1,9 +1,8 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.model.ForeignKey.Action;
-import dev.recordferry.model.ForeignKey;
 import dev.recordferry.database.h2.connection.SqlFragments;
-import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKey.Action;
 import java.util.List;
 
 /**
@@ -11,7 +10,7 @@ import java.util.List;
  * and {@code f} the parent's {@link RowAction}.
  */
 record PlannedForeignKey(TablePlan child, ForeignKey key, TablePlan parent) {
-    Action rule(boolean onDelete) {
+    Action referentialAction(boolean onDelete) {
         return onDelete ? key.onDelete() : key.onUpdate();
     }
 
@@ -20,26 +19,28 @@ record PlannedForeignKey(TablePlan child, ForeignKey key, TablePlan parent) {
     }
 
     /** FROM and WHERE for the existing children of the parents whose action meets this condition. */
-    String children(String fates) {
-        return " FROM " + parent.fated("p") + " LEFT JOIN " + child.name() + " c ON " + joins("c", "p") + " WHERE " + fates + " AND " + SqlFragments.notNull("c", key.columns());
+    String children(String actions) {
+        return " FROM " + parent.actionsWithRows("p") + " LEFT JOIN " + child.name() + " c ON " + joins("c", "p")
+                + " WHERE " + actions + " AND " + SqlFragments.notNull("c", key.columns());
     }
 
     /**
      * FROM and WHERE for the children that the plans leave unchanged, while the value that they refer to is removed.
      */
     String orphans(boolean onDelete) {
-        return children(losing(onDelete)) + " AND " + child.untouched("c");
+        return children(removesValue(onDelete)) + " AND " + child.untouched("c");
     }
 
     /** The condition that a parent is deleted, or else updated, and that no planned row takes over its value. */
-    String losing(boolean onDelete) {
+    String removesValue(boolean onDelete) {
         List<String> columns = key.referenced();
-        String takenOver = parent.plans(SqlFragments.equal("q", columns, "p", columns));
-return (onDelete ? RowAction.GONE : RowAction.UPDATE.is()) + " AND NOT " + takenOver;
+        String takenOver = parent.hasPlannedRow(SqlFragments.equal("q", columns, "p", columns));
+        return (onDelete ? RowAction.DELETED : RowAction.UPDATE.is()) + " AND NOT " + takenOver;
     }
 
     /** The condition that the planned row {@code r} refers to a parent that will not be there. */
-    String dangles() {
-        return SqlFragments.notNull("r", key.columns()) + " AND NOT " + parent.leaves(joins("r", "q")) + " AND NOT " + parent.plans(joins("r", "q"));
+    String lacksParent() {
+        return SqlFragments.notNull("r", key.columns()) + " AND NOT " + parent.hasUnchangedRow(joins("r", "q"))
+                + " AND NOT " + parent.hasPlannedRow(joins("r", "q"));
     }
 }

@@ -18,7 +18,7 @@ enum RowAction {
     DISPLACE;
 
     /** The condition that the action {@code f} deletes its row permanently. */
-    static final String GONE = "f.n IS NULL";
+    static final String DELETED = "f.n IS NULL";
 
     String literal() {
         return Sql.literal(name());
@@ -26,6 +26,6 @@ enum RowAction {
 
     /** The condition that {@code f} is this action. */
     String is() {
-        return "f.fate = " + literal();
+        return "f.row_action = " + literal();
     }
 }

@@ -2,8 +2,8 @@ package dev.recordferry.database.h2.apply;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -23,24 +23,18 @@ final class StagingTable {
     private final TargetTables plans;
     private final TablePlan plan;
     private final TableMapping destination;
-    private final WorkTables scratch;
-    
-    private final Set<String> unfit = new LinkedHashSet<>();
+    private final WorkTables workTables;
+
+    private final Set<String> invalidColumns = new LinkedHashSet<>();
     private @Nullable String deletes;
     private boolean clearing;
 
-    StagingTable(
-            Sql sql,
-            TargetTables plans,
-            TablePlan plan,
-            TableMapping destination,
-            WorkTables scratch) {
+    StagingTable(Sql sql, TargetTables plans, TablePlan plan, TableMapping destination, WorkTables workTables) {
         this.sql = sql;
         this.plans = plans;
         this.plan = plan;
         this.destination = destination;
-        this.scratch = scratch;
-        
+        this.workTables = workTables;
     }
 
     TablePlan plan() {
@@ -52,14 +46,14 @@ final class StagingTable {
     }
 
     /** The columns that could not hold some value. */
-    Set<String> unfit() {
-        return unfit;
+    Set<String> invalidColumns() {
+        return invalidColumns;
     }
 
     /** The condition that this column's value was invalid in the planned row {@code r}, which has NULL there. */
-    String unfitIn(String column) {
+    String invalidIn(String column) {
         return "LOCATE(',%s,', COALESCE(r.%s, '')) > 0"
-                .formatted(List.copyOf(plan.sent()).indexOf(column), TablePlan.UNFIT);
+                .formatted(List.copyOf(plan.sent()).indexOf(column), TablePlan.INVALID);
     }
 
     void addRows(List<byte[]> lines) {
@@ -72,21 +66,22 @@ final class StagingTable {
         int[] positions = destination.positions();
         Layout layout = Layout.ofRows(destination.source());
         String into = "%s (%s, %s, %s, %s)"
-                .formatted(plan.rows(), Sql.quote(columns), TablePlan.NUMBER, TablePlan.KEY, TablePlan.UNFIT);
+                .formatted(plan.rows(), Sql.quote(columns), TablePlan.NUMBER, TablePlan.KEY, TablePlan.INVALID);
         BulkLoader.run(sql, into, types, lines.stream().map(line -> {
             List<@Nullable String> texts = Lines.split(line);
             List<Object> values = new ArrayList<>();
-            StringJoiner refused = new StringJoiner(",", ",", ",").setEmptyValue("");
+            StringJoiner rejected = new StringJoiner(",", ",", ",").setEmptyValue("");
             for (int i = 0; i < positions.length; i++) {
-                Optional<Object> value = types.get(i).coerce(texts.get(positions[i])); values.add(value.orElse(H2Type.NULL));
+                Optional<Object> value = types.get(i).coerce(texts.get(positions[i]));
+                values.add(value.orElse(H2Type.NULL));
                 if (value.isEmpty()) {
-                    refused.add(Integer.toString(i));
-                    unfit.add(columns.get(i));
+                    rejected.add(Integer.toString(i));
+                    invalidColumns.add(columns.get(i));
                 }
             }
             values.add(plan.numberStaged(line.length));
             values.add(plan.key().isEmpty() ? H2Type.NULL : layout.keyOf(line));
-            values.add(refused.length() == 0 ? H2Type.NULL : refused.toString());
+            values.add(rejected.length() == 0 ? H2Type.NULL : rejected.toString());
             return values;
         }));
     }
@@ -98,14 +93,15 @@ final class StagingTable {
         }
         plan.open();
         if (deletes == null) {
-            deletes = scratch.create(
+            deletes = workTables.create(
                     plan.key().stream()
                             .map(name -> Sql.quote(name) + " " + plans.types().base(type(name)))
                             .collect(joining(", ")),
                     List.of(Sql.quote(plan.key())));
         }
         List<H2Type> types = types(plan.key());
-        BulkLoader.run(sql, deletes, types, keys.stream().flatMap(key -> H2Type.coerceAll(Lines.split(key), types).stream()));
+        BulkLoader.run(
+                sql, deletes, types, keys.stream().flatMap(key -> H2Type.coerceAll(Lines.split(key), types).stream()));
     }
 
     void addClearing() {
@@ -128,12 +124,12 @@ final class StagingTable {
         if (deletes != null) {
             String named = " FROM %s d JOIN %s t ON %s WHERE %s AND "
                     .formatted(deletes, plan.name(), plan.sameKey("t", "d"), plan.untouched("t"));
-            plan.note(sql.number("SELECT COUNT(*)" + named + plan.kept("t")), 0);
-            plan.doom("t", named + "NOT " + plan.kept("t"), RowAction.DELETE, 0);
+            plan.addCounts(sql.number("SELECT COUNT(*)" + named + plan.kept("t")), 0);
+            plan.planDeletes("t", named + "NOT " + plan.kept("t"), RowAction.DELETE, 0);
         }
         if (clearing) {
             String all = " FROM %s t WHERE %s AND NOT %s".formatted(plan.name(), plan.untouched("t"), plan.kept("t"));
-plan.doom("t", all, RowAction.DELETE, 0);
+            plan.planDeletes("t", all, RowAction.DELETE, 0);
         }
         fillOtherColumns();
     }
@@ -141,14 +137,16 @@ plan.doom("t", all, RowAction.DELETE, 0);
     private void matchRows() {
         String pairs = " FROM %s r JOIN %s t ON %s WHERE ".formatted(plan.rows(), plan.name(), plan.sameKey("t", "r"));
         if (destination.keep() != null) {
-            String guarded = "(SELECT DISTINCT r." + TablePlan.NUMBER + " n" + pairs + plan.kept("t") + ")";
-            plan.note(sql.run("DELETE FROM %s WHERE %s IN %s".formatted(plan.rows(), TablePlan.NUMBER, guarded)), 0);
+            String keptRows = "(SELECT DISTINCT r." + TablePlan.NUMBER + " n" + pairs + plan.kept("t") + ")";
+            plan.addCounts(
+                    sql.run("DELETE FROM %s WHERE %s IN %s".formatted(plan.rows(), TablePlan.NUMBER, keptRows)), 0);
         }
         // If several staged rows have equal keys in the target, the first is matched, and ViolationFinder reports them.
         String first = "NOT "
-                + plan.plans(plan.sameKey("q", "r") + " AND q.%s < r.%s".formatted(TablePlan.NUMBER, TablePlan.NUMBER));
+                + plan.hasPlannedRow(
+                        plan.sameKey("q", "r") + " AND q.%s < r.%s".formatted(TablePlan.NUMBER, TablePlan.NUMBER));
         sql.run("INSERT INTO %s SELECT t._ROWID_, %s, r.%s, 0%s%s"
-                .formatted(plan.fates(), RowAction.UPDATE.literal(), TablePlan.NUMBER, pairs, first));
+                .formatted(plan.actions(), RowAction.UPDATE.literal(), TablePlan.NUMBER, pairs, first));
     }
 
     /** Fills the columns that the source did not send with their existing or generated values. */
@@ -160,7 +158,7 @@ plan.doom("t", all, RowAction.DELETE, 0);
                 .filter(column -> column.generated() == null)
                 .map(column -> Sql.quote(column.name()))
                 .map(name -> "%s = (SELECT t.%s FROM %s WHERE f.n = r.%s FETCH FIRST ROW ONLY)"
-                        .formatted(name, name, plan.fated("t"), TablePlan.NUMBER))
+                        .formatted(name, name, plan.actionsWithRows("t"), TablePlan.NUMBER))
                 .collect(joining(", "));
         for (String chunk : plan.chunks()) {
             String update = "UPDATE " + plan.rows() + " r SET ";

@@ -35,7 +35,7 @@ final class TablePlan {
     /** The key in the source's text form. */
     static final String KEY = "recordferry_key";
     /** The positions of the columns whose values were invalid, like {@code ,2,5,}. */
-    static final String UNFIT = "recordferry_unfit";
+    static final String INVALID = "recordferry_invalid";
 
     /** H2 holds the rows of one statement in the heap, so a statement takes no more than this. */
     private static final int CHUNK_ROWS = 5_000;
@@ -44,24 +44,24 @@ final class TablePlan {
 
     private final Sql sql;
     private final DataTypes types;
-    private final WorkTables scratch;
+    private final WorkTables workTables;
     private final Table table;
     private final @Nullable String keep;
     private final List<String> key;
     private final Set<String> sent = new LinkedHashSet<>();
-    private final Set<String> ruled = new LinkedHashSet<>();
+    private final Set<String> cascadedColumns = new LinkedHashSet<>();
     private final List<Long> chunkEnds = new ArrayList<>();
     private String rows = "";
-    private String fates = "";
+    private String actions = "";
     private long staged;
     private long numbered;
     private long chunkBytes;
-    private Counts noted = Counts.NONE;
+    private Counts extraCounts = Counts.NONE;
 
-    TablePlan(Sql sql, DataTypes types, WorkTables scratch, Table table, @Nullable TableMapping destination) {
+    TablePlan(Sql sql, DataTypes types, WorkTables workTables, Table table, @Nullable TableMapping destination) {
         this.sql = sql;
         this.types = types;
-        this.scratch = scratch;
+        this.workTables = workTables;
         this.table = table;
         this.keep = destination == null ? null : destination.keep();
         this.key = destination == null
@@ -93,8 +93,8 @@ final class TablePlan {
     /** The columns that an update takes from the planned rows, or would if they are not generated. */
     List<Column> written() {
         return table.columns().stream()
-                .filter(column ->
-                        column.generated() == null && (sent.contains(column.name()) || ruled.contains(column.name())))
+                .filter(column -> column.generated() == null
+                        && (sent.contains(column.name()) || cascadedColumns.contains(column.name())))
                 .toList();
     }
 
@@ -115,9 +115,10 @@ final class TablePlan {
                 .distinct()
                 .map(Sql::quote)
                 .toList();
-        rows = scratch.create(
-                NUMBER + " BIGINT PRIMARY KEY, " + KEY + " VARBINARY, " + UNFIT + " VARCHAR, " + columns, indexes);
-        fates = scratch.create("rid BIGINT PRIMARY KEY, fate VARCHAR, n BIGINT, wave INTEGER", List.of("n", "wave"));
+        rows = workTables.create(
+                NUMBER + " BIGINT PRIMARY KEY, " + KEY + " VARBINARY, " + INVALID + " VARCHAR, " + columns, indexes);
+        actions = workTables.create(
+                "rid BIGINT PRIMARY KEY, row_action VARCHAR, n BIGINT, depth INTEGER", List.of("n", "depth"));
     }
 
     /**
@@ -126,16 +127,16 @@ final class TablePlan {
      */
     private String declare(Column column) {
         String onInsert = ColumnDefaults.of(column).onInsert();
-        boolean foreseen = !sent.contains(column.name()) && onInsert != null && column.sequence() == null;
-        return Sql.quote(column.name()) + " " + types.base(column.type()) + (foreseen ? " DEFAULT " + onInsert : "");
+        boolean withDefault = !sent.contains(column.name()) && onInsert != null && column.sequence() == null;
+        return Sql.quote(column.name()) + " " + types.base(column.type()) + (withDefault ? " DEFAULT " + onInsert : "");
     }
 
     /** Whether this column's final value is known before the write, in new rows too. */
-    boolean foresees(String name) {
+    boolean isPredictable(String name) {
         Column column = table.column(name).orElseThrow();
         return sent.contains(name)
                 || (column.generated() != null
-                        ? column.inputs().stream().filter(not(name::equals)).allMatch(this::foresees)
+                        ? column.inputs().stream().filter(not(name::equals)).allMatch(this::isPredictable)
                         : column.sequence() == null
                                 && (column.defaultValue() != null || !types.isDomain(column.type())));
     }
@@ -144,8 +145,8 @@ final class TablePlan {
         return rows;
     }
 
-    String fates() {
-        return fates;
+    String actions() {
+        return actions;
     }
 
     /** The number for one more staged row. */
@@ -182,68 +183,74 @@ final class TablePlan {
     }
 
     /** Plans the deletion of rows. {@code from} is a query's FROM and WHERE, in which they have this alias. */
-    long doom(String alias, String from, RowAction fate, int wave) {
+    long planDeletes(String alias, String from, RowAction action, int depth) {
         open();
         return sql.run("INSERT INTO %s SELECT DISTINCT %s._ROWID_, %s, NULL, %s%s"
-                .formatted(fates, alias, fate.literal(), wave, from));
+                .formatted(actions, alias, action.literal(), depth, from));
     }
 
     /** Copies the existing rows {@code c} into the planned rows, so that a foreign key action can change them. */
-    void adopt(String from) {
+    void planExistingRows(String from) {
         open();
-        long adopted = sql.run("INSERT INTO %s SELECT c._ROWID_, %s, %s + ROWNUM(), 0%s"
-                .formatted(fates, RowAction.UPDATE.literal(), numbered, from));
+        long added = sql.run("INSERT INTO %s SELECT c._ROWID_, %s, %s + ROWNUM(), 0%s"
+                .formatted(actions, RowAction.UPDATE.literal(), numbered, from));
         List<String> columns = table.columnNames();
-sql.run("INSERT INTO %s (%s, %s) SELECT f.n, %s FROM %s WHERE f.n > %s".formatted(rows, NUMBER, Sql.quote(columns), SqlFragments.of("t", columns),
-                        fated("t"),
+        sql.run("INSERT INTO %s (%s, %s) SELECT f.n, %s FROM %s WHERE f.n > %s"
+                .formatted(
+                        rows,
+                        NUMBER,
+                        Sql.quote(columns),
+                        SqlFragments.of("t", columns),
+                        actionsWithRows("t"),
                         numbered));
-        numbered += adopted;
+        numbered += added;
     }
 
-    /** Plans the existing rows {@code c} as if the source had sent them again. Must come before any {@link #adopt}. */
+    /** Plans the existing rows {@code c} as if the source had sent them again. Must come before any {@link #planExistingRows}. */
     void restage(String from) {
         if (sql.exists("SELECT 1" + from)) {
-            adopt(from);
+            planExistingRows(from);
             staged = numbered;
         }
     }
 
     /** Lets an update write this column, though the source does not send it. */
     void alsoWrite(String column) {
-        ruled.add(column);
+        cascadedColumns.add(column);
     }
 
     /**
      * The actions {@code f}, each joined to its existing row. H2 has no cost estimate for a lookup by _ROWID_, and
      * scans the table for each action unless the join order and the index are forced.
      */
-    String fated(String alias) {
-        return "%s f LEFT JOIN %s %s USE INDEX () ON %s._ROWID_ = f.rid".formatted(fates, name(), alias, alias);
+    String actionsWithRows(String alias) {
+        return "%s f LEFT JOIN %s %s USE INDEX () ON %s._ROWID_ = f.rid".formatted(actions, name(), alias, alias);
     }
 
     /** The condition that an existing row has no action. */
     String untouched(String alias) {
-        return isOpen() ? "NOT EXISTS (SELECT 1 FROM %s u WHERE u.rid = %s._ROWID_)".formatted(fates, alias) : "TRUE";
+        return isOpen() ? "NOT EXISTS (SELECT 1 FROM %s u WHERE u.rid = %s._ROWID_)".formatted(actions, alias) : "TRUE";
     }
 
     /** The condition that some existing row {@code q}, which stays unchanged, meets this one. */
-    String leaves(String condition) {
+    String hasUnchangedRow(String condition) {
         return "EXISTS (SELECT 1 FROM %s q WHERE %s AND %s)".formatted(name(), condition, untouched("q"));
     }
 
     /** The condition that a planned row {@code q} meets this one. */
-    String plans(String condition) {
+    String hasPlannedRow(String condition) {
         return isOpen() ? "EXISTS (SELECT 1 FROM %s q WHERE %s)".formatted(rows, condition) : "FALSE";
     }
 
     /** The condition that the planned row {@code r} overwrites none. */
     String isNew() {
-        return "NOT EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s)".formatted(fates, NUMBER); }
+        return "NOT EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s)".formatted(actions, NUMBER);
+    }
 
-/** The condition that the planned row {@code r} overwrites an existing one by this action. */
-String overwrites(RowAction fate) {
-return "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)".formatted(fates, NUMBER, fate.is());
-}
+    /** The condition that the planned row {@code r} overwrites an existing one by this action. */
+    String overwrites(RowAction action) {
+        return "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)".formatted(actions, NUMBER, action.is());
+    }
 
     /**
      * The condition that {@code keep} protects an existing row. The table has no alias, as the user's SQL may name it.
@@ -265,13 +272,14 @@ return "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)".formatted(fates, NU
     }
 
     /** Adds the counts that cannot be derived from the actions. */
-    void note(long kept, long reparented) {
-        noted = noted.plus(new Counts(0, 0, 0, kept, 0, 0, reparented));
+    void addCounts(long kept, long reparented) {
+        extraCounts = extraCounts.plus(new Counts(0, 0, 0, kept, 0, 0, reparented));
     }
 
     Counts counts() {
-        String overwritten = "f.fate IN (" + RowAction.UPDATE.literal() + ", " + RowAction.REINSERT.literal() + ")";
-        return noted.plus(new Counts(
+        String overwritten =
+                "f.row_action IN (" + RowAction.UPDATE.literal() + ", " + RowAction.REINSERT.literal() + ")";
+        return extraCounts.plus(new Counts(
                 sql.number("SELECT COUNT(*) FROM " + rows + " r WHERE " + isNew()),
                 count(overwritten + " AND f.n <= " + staged),
                 count(RowAction.DELETE.is()),
@@ -283,6 +291,6 @@ return "EXISTS (SELECT 1 FROM %s f WHERE f.n = r.%s AND %s)".formatted(fates, NU
 
     /** How many actions {@code f} meet a condition. */
     long count(String condition) {
-        return sql.number("SELECT COUNT(*) FROM " + fates + " f WHERE " + condition);
+        return sql.number("SELECT COUNT(*) FROM " + actions + " f WHERE " + condition);
     }
 }

@@ -1,46 +1,42 @@
 package dev.recordferry.database.h2.apply;
 
-import java.util.ArrayList;
-import dev.recordferry.model.ForeignKeyGraph;
-import dev.recordferry.model.ForeignKey;
-import static java.util.Objects.requireNonNull;
-
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.h2.catalog.DataTypes;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Constraint;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKeyGraph;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 
 /** The plans of all tables that one {@link RowWriter#apply} concerns. */
 final class TargetTables {
     private final Sql sql;
     private final DataTypes types;
-    private final WorkTables scratch;
+    private final WorkTables workTables;
     private final ForeignKeyGraph graph;
     private final WriteSafetyCheck triggers;
     private final Map<TableName, Table> tables;
     private final Map<TableName, TablePlan> plans = new TreeMap<>();
     private final Map<TableName, StagingTable> stages = new TreeMap<>();
 
-    TargetTables(Sql sql, TableCatalog catalog, WorkTables scratch) {
+    TargetTables(Sql sql, TableCatalog catalog, WorkTables workTables) {
         this.sql = sql;
         this.types = catalog.types();
-        this.scratch = scratch;
-        
+        this.workTables = workTables;
+
         this.triggers = new WriteSafetyCheck(sql);
         this.tables = catalog.tables();
-this.graph = ForeignKeyGraph.of(tables.values());
+        this.graph = ForeignKeyGraph.of(tables.values());
     }
 
     DataTypes types() {
@@ -53,51 +49,64 @@ this.graph = ForeignKeyGraph.of(tables.values());
 
     StagingTable stage(TableMapping destination) {
         return stages.computeIfAbsent(destination.target().name(), name -> {
-            TablePlan plan = new TablePlan(sql, types, scratch, table(name), destination);
+            TablePlan plan = new TablePlan(sql, types, workTables, table(name), destination);
             plans.put(name, plan);
-            return new StagingTable(sql, this, plan, destination, scratch);
+            return new StagingTable(sql, this, plan, destination, workTables);
         });
     }
 
-    @Nullable StagingTable stageOf(TablePlan plan) { return stages.get(plan.table().name()); }
+    @Nullable
+    StagingTable stageOf(TablePlan plan) {
+        return stages.get(plan.table().name());
+    }
 
-Collection<StagingTable> stages() {
+    Collection<StagingTable> stages() {
         return stages.values();
     }
 
     /** The plans that may change their tables. */
     List<TablePlan> open() {
-        return plans.values().stream().filter(TablePlan::isOpen).toList(); }
+        return plans.values().stream().filter(TablePlan::isOpen).toList();
+    }
 
-List<TablePlan> parentsFirst() {
-List<ForeignKey> keys = open().stream().flatMap(plan -> from(plan).stream()).map(PlannedForeignKey::key).toList();
-List<TableName> names = open().stream().map(plan -> plan.table().name()).toList();
-return new ForeignKeyGraph(keys).parentsFirst(names).stream().map(plans::get).toList();
-}
+    List<TablePlan> parentsFirst() {
+        List<ForeignKey> keys = open().stream()
+                .flatMap(plan -> foreignKeysFrom(plan).stream())
+                .map(PlannedForeignKey::key)
+                .toList();
+        List<TableName> names = open().stream().map(plan -> plan.table().name()).toList();
+        return new ForeignKeyGraph(keys)
+                .parentsFirst(names).stream().map(plans::get).toList();
+    }
 
     /** The foreign keys by which any table refers to this one. */
-    List<PlannedForeignKey> into(TablePlan parent) {
-        return graph.to(parent.table().name()).stream().map(key -> new PlannedForeignKey(of(key.child()), key, parent)).toList();
+    List<PlannedForeignKey> foreignKeysTo(TablePlan parent) {
+        return graph.to(parent.table().name()).stream()
+                .map(key -> new PlannedForeignKey(of(key.child()), key, parent))
+                .toList();
     }
 
     /** A table's own foreign keys, and those of the source that are still to be added. */
-    List<PlannedForeignKey> from(TablePlan child) {
+    List<PlannedForeignKey> foreignKeysFrom(TablePlan child) {
         TableName name = child.table().name();
-List<ForeignKey> keys = new ArrayList<>(graph.from(name));
-StagingTable stage = stages.get(name);
-if (stage != null) { stage.destination().target().foreignKeys().forEach(key -> keys.add(ForeignKey.of(name, key))); }
-        Map<List<Object>, PlannedForeignKey> references = new LinkedHashMap<>();
-        for (ForeignKey key : keys) { TableName parent = key.parent();
+        List<ForeignKey> keys = new ArrayList<>(graph.from(name));
+        StagingTable stage = stages.get(name);
+        if (stage != null) {
+            stage.destination().target().foreignKeys().forEach(key -> keys.add(ForeignKey.of(name, key)));
+        }
+        Map<List<Object>, PlannedForeignKey> foreignKeys = new LinkedHashMap<>();
+        for (ForeignKey key : keys) {
+            TableName parent = key.parent();
             if (tables.containsKey(parent)) {
-                references.putIfAbsent(List.of(key.columns(), parent), new PlannedForeignKey(child, key, of(parent)));
+                foreignKeys.putIfAbsent(List.of(key.columns(), parent), new PlannedForeignKey(child, key, of(parent)));
             }
         }
-        return List.copyOf(references.values());
+        return List.copyOf(foreignKeys.values());
     }
 
     private TablePlan of(TableName name) {
         triggers.refuse(name, "SELECT");
-        return plans.computeIfAbsent(name, absent -> new TablePlan(sql, types, scratch, table(name), null));
+        return plans.computeIfAbsent(name, absent -> new TablePlan(sql, types, workTables, table(name), null));
     }
 
     private Table table(TableName name) {

@@ -1,6 +1,5 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.h2.catalog.DataTypes;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
@@ -12,17 +11,21 @@ final class UnchangedRows {
     private UnchangedRows() {}
 
     static void mark(Sql sql, TablePlan plan, DataTypes types) {
-        
+
         List<Column> fixed =
                 plan.written().stream().filter(UnchangedRows::neverUpdated).toList();
         for (String chunk : plan.chunks()) {
             sql.run(update(plan, chunk, RowAction.SAME, "NOT " + differs(plan, plan.written(), types)));
             if (!fixed.isEmpty()) {
-                sql.run(update(plan, chunk, RowAction.REINSERT, differs(plan, fixed, types))); } } }
+                sql.run(update(plan, chunk, RowAction.REINSERT, differs(plan, fixed, types)));
+            }
+        }
+    }
 
-private static String update(TablePlan plan, String chunk, RowAction fate, String condition) {
-return "UPDATE %s f SET fate = %s WHERE f.n %s AND %s AND %s".formatted(plan.fates(), fate.literal(), chunk, RowAction.UPDATE.is(), condition);
-}
+    private static String update(TablePlan plan, String chunk, RowAction action, String condition) {
+        return "UPDATE %s f SET row_action = %s WHERE f.n %s AND %s AND %s"
+                .formatted(plan.actions(), action.literal(), chunk, RowAction.UPDATE.is(), condition);
+    }
 
     static boolean neverUpdated(Column column) {
         return "ALWAYS".equals(column.identity());
@@ -35,11 +38,11 @@ return "UPDATE %s f SET fate = %s WHERE f.n %s AND %s AND %s".formatted(plan.fat
             String name = Sql.quote(column.name());
             any.add("t." + name + " IS DISTINCT FROM r." + name);
             if (types.type(column.type()).comparesLoosely()) {
-                    any.add("STRINGTOUTF8(CAST(t.%s AS VARCHAR)) <> STRINGTOUTF8(CAST(r.%s AS VARCHAR))"
-                            .formatted(name, name));
-                
+                any.add("STRINGTOUTF8(CAST(t.%s AS VARCHAR)) <> STRINGTOUTF8(CAST(r.%s AS VARCHAR))"
+                        .formatted(name, name));
             }
         }
-        return "EXISTS (SELECT 1 FROM %s r LEFT JOIN %s t USE INDEX () ON t._ROWID_ = f.rid WHERE r.%s = f.n AND (%s))".formatted(plan.rows(), plan.name(), TablePlan.NUMBER, any);
+        return "EXISTS (SELECT 1 FROM %s r LEFT JOIN %s t USE INDEX () ON t._ROWID_ = f.rid WHERE r.%s = f.n AND (%s))"
+                .formatted(plan.rows(), plan.name(), TablePlan.NUMBER, any);
     }
 }

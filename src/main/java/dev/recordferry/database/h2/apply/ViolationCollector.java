@@ -1,14 +1,14 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.database.Violation.Reason;
-import dev.recordferry.model.ForeignKey;
-import dev.recordferry.database.h2.internal.H2Type;
-import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.h2.catalog.ConstraintCatalog;
 import dev.recordferry.database.h2.connection.SqlFragments;
+import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.Table;
 import java.util.List;
@@ -38,19 +38,30 @@ public final class ViolationCollector {
     public static Optional<Violation> where(
             Sql sql, Table table, String condition, Kind kind, List<String> columns, String subject) {
         String from = " FROM " + Sql.quote(table.name()) + " t WHERE " + condition;
-return ofTarget(sql, table, "t", from, new Reason(kind, table.name(), columns, subject)); }
+        return ofTarget(sql, table, "t", from, new Reason(kind, table.name(), columns, subject));
+    }
 
-static Optional<Violation> orphans(Sql sql, Table child, ForeignKey key) {
-String condition = SqlFragments.notNull("t", key.columns()) + " AND NOT EXISTS (SELECT 1 FROM " + Sql.quote(key.parent()) + " p WHERE " + SqlFragments.equal("p", key.referenced(), "t", key.columns()) + ")";
-return where(sql, child, condition, Kind.MISSING_PARENT, key.columns(), key.parent().toString());
-}
+    static Optional<Violation> orphans(Sql sql, Table child, ForeignKey key) {
+        String condition =
+                SqlFragments.notNull("t", key.columns()) + " AND NOT EXISTS (SELECT 1 FROM " + Sql.quote(key.parent())
+                        + " p WHERE " + SqlFragments.equal("p", key.referenced(), "t", key.columns()) + ")";
+        return where(
+                sql,
+                child,
+                condition,
+                Kind.MISSING_PARENT,
+                key.columns(),
+                key.parent().toString());
+    }
 
     /** The existing rows that violate a constraint. */
     public static Optional<Violation> breaking(Sql sql, Table table, Constraint constraint) {
-        return switch (constraint.kind()) { case CHECK -> {
-String violated = "NOT " + ConstraintCatalog.condition(constraint);
-yield where(sql, table, violated, Kind.CHECK, constraint.columns(), constraint.name()); }
-case FOREIGN_KEY -> orphans(sql, table, ForeignKey.of(table.name(), constraint));
+        return switch (constraint.kind()) {
+            case CHECK -> {
+                String violated = "NOT " + ConstraintCatalog.condition(constraint);
+                yield where(sql, table, violated, Kind.CHECK, constraint.columns(), constraint.name());
+            }
+            case FOREIGN_KEY -> orphans(sql, table, ForeignKey.of(table.name(), constraint));
             case PRIMARY_KEY, UNIQUE, UNIQUE_INDEX -> duplicates(sql, table, constraint);
             case INDEX, EXCLUSION -> Optional.empty();
         };

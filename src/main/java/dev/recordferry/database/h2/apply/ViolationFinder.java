@@ -1,12 +1,9 @@
 package dev.recordferry.database.h2.apply;
 
-import dev.recordferry.database.Violations;
-import dev.recordferry.database.Violation.Reason;
-import dev.recordferry.model.ForeignKey;
-import static java.util.stream.Collectors.toMap;
-
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.Violations;
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.ConstraintCatalog;
 import dev.recordferry.database.h2.connection.Connections;
@@ -14,21 +11,20 @@ import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Checks the planned state against the target's constraints, so that one report lists all violations. */
-record ViolationFinder(Sql sql, TargetTables plans, Violations blockers) {
+record ViolationFinder(Sql sql, TargetTables plans, Violations violations) {
 
     /** The unique constraints and indexes that can be checked before the rows are written. */
-    static List<Constraint> uniques(TablePlan plan) {
+    static List<Constraint> uniqueConstraints(TablePlan plan) {
         return plan.table().constraints().stream()
                 .filter(constraint ->
-                        constraint.unique() && constraint.columns().stream().allMatch(plan::foresees))
+                        constraint.unique() && constraint.columns().stream().allMatch(plan::isPredictable))
                 .toList();
     }
 
@@ -37,40 +33,45 @@ record ViolationFinder(Sql sql, TargetTables plans, Violations blockers) {
             plan.table().columns().forEach(column -> checkColumn(plan, column));
             checkConditions(plan);
             checkUniques(plan);
-            for (PlannedForeignKey reference : plans.from(plan)) {
-                ForeignKey key = reference.key();
-planned(plan, reference.dangles(), Kind.MISSING_PARENT, key.columns(), key.parent().toString());
+            for (PlannedForeignKey foreignKey : plans.foreignKeysFrom(plan)) {
+                ForeignKey key = foreignKey.key();
+                checkPlannedRows(
+                        plan,
+                        foreignKey.lacksParent(),
+                        Kind.MISSING_PARENT,
+                        key.columns(),
+                        key.parent().toString());
             }
-            for (PlannedForeignKey reference : plans.into(plan)) {
-                checkOrphans(reference, true);
-                checkOrphans(reference, false);
+            for (PlannedForeignKey foreignKey : plans.foreignKeysTo(plan)) {
+                checkOrphans(foreignKey, true);
+                checkOrphans(foreignKey, false);
             }
         }
-        
     }
 
     private void checkColumn(TablePlan plan, Column column) {
-        StagingTable stage = plans.stageOf(plan); List<String> columns = List.of(column.name());
+        StagingTable stage = plans.stageOf(plan);
+        List<String> columns = List.of(column.name());
         String value = "r." + Sql.quote(column.name());
         String type = column.type().sql();
         String fits = "TRUE";
-        if (stage != null && stage.unfit().contains(column.name())) {
-            planned(plan, stage.unfitIn(column.name()), Kind.VALUE, columns, type);
-            fits = "NOT " + stage.unfitIn(column.name());
+        if (stage != null && stage.invalidColumns().contains(column.name())) {
+            checkPlannedRows(plan, stage.invalidIn(column.name()), Kind.VALUE, columns, type);
+            fits = "NOT " + stage.invalidIn(column.name());
         }
-        if (!plan.foresees(column.name())) {
+        if (!plan.isPredictable(column.name())) {
             return;
         }
         // DEFAULT ON NULL would replace the NULL by another value.
         if (column.generated() == null
                 && (!column.nullable() || ColumnDefaults.of(column).onNull())) {
-            planned(plan, SqlFragments.isNull(value) + " AND " + fits, Kind.NULL, columns, "NOT NULL");
+            checkPlannedRows(plan, SqlFragments.isNull(value) + " AND " + fits, Kind.NULL, columns, "NOT NULL");
         }
         if (plans.types().isDomain(column.type())) {
             // A cast fails where the domain's checks do.
             String cast =
                     "CASE WHEN %s THEN CAST(%s AS %s) IS DISTINCT FROM %s END".formatted(fits, value, type, value);
-            planned(plan, cast, Kind.VALUE, columns, type);
+            checkPlannedRows(plan, cast, Kind.VALUE, columns, type);
         }
     }
 
@@ -79,43 +80,53 @@ planned(plan, reference.dangles(), Kind.MISSING_PARENT, key.columns(), key.paren
         for (Constraint check : plan.table().constraints()) {
             if (check.kind() == Constraint.Kind.CHECK
                     && !check.definition().contains("SELECT")
-                    && check.columns().stream().allMatch(plan::foresees)) {
-                String broken = "r." + TablePlan.UNFIT + " IS NULL AND NOT " + ConstraintCatalog.condition(check);
-                planned(plan, broken, Kind.CHECK, check.columns(), check.name());
+                    && check.columns().stream().allMatch(plan::isPredictable)) {
+                String violated = "r." + TablePlan.INVALID + " IS NULL AND NOT " + ConstraintCatalog.condition(check);
+                checkPlannedRows(plan, violated, Kind.CHECK, check.columns(), check.name());
             }
         }
     }
 
     private void checkUniques(TablePlan plan) {
         String other =
-                " AND q.%s <> r.%s AND r.%s IS NULL".formatted(TablePlan.NUMBER, TablePlan.NUMBER, TablePlan.UNFIT);
-        List<Constraint> uniques = uniques(plan);
-        for (Constraint unique : uniques) {
+                " AND q.%s <> r.%s AND r.%s IS NULL".formatted(TablePlan.NUMBER, TablePlan.NUMBER, TablePlan.INVALID);
+        List<Constraint> uniqueConstraints = uniqueConstraints(plan);
+        for (Constraint unique : uniqueConstraints) {
             String clash = ConstraintCatalog.clash(unique, "q", "r");
-            planned(plan, plan.plans(clash + other), Kind.DUPLICATE, unique.columns(), unique.name());
-            planned(plan, plan.leaves(clash), Kind.UNIQUE, unique.columns(), unique.name());
+            checkPlannedRows(plan, plan.hasPlannedRow(clash + other), Kind.DUPLICATE, unique.columns(), unique.name());
+            checkPlannedRows(plan, plan.hasUnchangedRow(clash), Kind.UNIQUE, unique.columns(), unique.name());
         }
-        boolean enforced = uniques.stream().anyMatch(unique -> unique.columns().equals(plan.key()));
+        boolean enforced =
+                uniqueConstraints.stream().anyMatch(unique -> unique.columns().equals(plan.key()));
         if (!plan.key().isEmpty() && !enforced) {
-            planned(plan, plan.plans(plan.sameKey("q", "r") + other), Kind.DUPLICATE, plan.key(), "the key");
+            checkPlannedRows(
+                    plan, plan.hasPlannedRow(plan.sameKey("q", "r") + other), Kind.DUPLICATE, plan.key(), "the key");
         }
     }
 
     /** Finds the children that no foreign key action has handled: the key restricts, or they are kept. */
-    private void checkOrphans(PlannedForeignKey reference, boolean onDelete) {
-        TablePlan parent = reference.parent();
-        TablePlan child = reference.child();
-ForeignKey key = reference.key();
-        if (reference.rule(onDelete).restricts()) {
-            String held = " FROM %s WHERE %s AND %s"
-                    .formatted(parent.fated("p"), reference.losing(onDelete), child.leaves(reference.joins("q", "p")));
-            Reason reason = new Reason(Kind.STILL_REFERENCED, key.parent(), key.referenced(), key.child().toString());
-ViolationCollector.ofTarget(sql, keyed(parent), "p", held, reason)
-                    .ifPresent(blockers::add);
+    private void checkOrphans(PlannedForeignKey foreignKey, boolean onDelete) {
+        TablePlan parent = foreignKey.parent();
+        TablePlan child = foreignKey.child();
+        ForeignKey key = foreignKey.key();
+        if (foreignKey.referentialAction(onDelete).restricts()) {
+            String referenced = " FROM %s WHERE %s AND %s"
+                    .formatted(
+                            parent.actionsWithRows("p"),
+                            foreignKey.removesValue(onDelete),
+                            child.hasUnchangedRow(foreignKey.joins("q", "p")));
+            Reason reason = new Reason(
+                    Kind.STILL_REFERENCED,
+                    key.parent(),
+                    key.referenced(),
+                    key.child().toString());
+            ViolationCollector.ofTarget(sql, keyed(parent), "p", referenced, reason)
+                    .ifPresent(violations::add);
         } else {
-            Reason reason = new Reason(Kind.KEPT, key.child(), key.columns(), key.parent().toString());
-ViolationCollector.ofTarget(sql, keyed(child), "c", reference.orphans(onDelete), reason)
-                    .ifPresent(blockers::add);
+            Reason reason = new Reason(
+                    Kind.KEPT, key.child(), key.columns(), key.parent().toString());
+            ViolationCollector.ofTarget(sql, keyed(child), "c", foreignKey.orphans(onDelete), reason)
+                    .ifPresent(violations::add);
         }
     }
 
@@ -124,10 +135,13 @@ ViolationCollector.ofTarget(sql, keyed(child), "c", reference.orphans(onDelete),
     }
 
     /** Reports the planned rows {@code r} that meet a condition, or for which it cannot be computed. */
-    private void planned(TablePlan plan, String condition, Kind kind, List<String> columns, String subject) {
+    private void checkPlannedRows(TablePlan plan, String condition, Kind kind, List<String> columns, String subject) {
         List<Key> keys = new ArrayList<>();
-long rows = search(plan, condition, 1, plan.lastNumber(), keys);
-if (rows > 0) { blockers.add(new Reason(kind, plan.table().name(), columns, subject).forRows(rows, keys)); } }
+        long rows = search(plan, condition, 1, plan.lastNumber(), keys);
+        if (rows > 0) {
+            violations.add(new Reason(kind, plan.table().name(), columns, subject).forRows(rows, keys));
+        }
+    }
 
     /** If evaluating the condition raises an error, bisects the range down to the rows that cause it. */
     private long search(TablePlan plan, String condition, long first, long last, List<Key> keys) {
@@ -139,20 +153,23 @@ if (rows > 0) { blockers.add(new Reason(kind, plan.table().name(), columns, subj
                 throw e;
             }
             if (first >= last) {
-                return count(plan, range, keys); }
-long middle = first + (last - first) / 2;
-return search(plan, condition, first, middle, keys) + search(plan, condition, middle + 1, last, keys);
+                return count(plan, range, keys);
+            }
+            long middle = first + (last - first) / 2;
+            return search(plan, condition, first, middle, keys) + search(plan, condition, middle + 1, last, keys);
         }
     }
 
     /** Also adds the first rows' keys to the list. */
-private long count(TablePlan plan, String from, List<Key> keys) { long rows = sql.number("SELECT COUNT(*)" + from);
-StagingTable stage = plans.stageOf(plan);
-if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
+    private long count(TablePlan plan, String from, List<Key> keys) {
+        long rows = sql.number("SELECT COUNT(*)" + from);
+        StagingTable stage = plans.stageOf(plan);
+        if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
             String key = "r." + TablePlan.KEY;
             keys.addAll(sql.list(
                     "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST,
-                    row -> Key.of(stage.destination().source().key(), row.getBytes(1)))); }
-return rows;
+                    row -> Key.of(stage.destination().source().key(), row.getBytes(1))));
+        }
+        return rows;
     }
 }

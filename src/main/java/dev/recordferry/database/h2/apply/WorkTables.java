@@ -17,15 +17,15 @@ import java.util.regex.Pattern;
 public final class WorkTables {
     private static final Pattern NAME = Pattern.compile("recordferry_[0-9a-f]{12}_scratch_\\d+");
 
-    private final Sql aside;
+    private final Sql ddlConnection;
     private final String prefix;
     private final List<String> tables = new ArrayList<>();
 
     /** Starts at random, so that a dry run need not drop the tables that a killed import left. */
     private long number = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE / 2);
 
-    public WorkTables(Sql aside, String importer) {
-        this.aside = aside;
+    public WorkTables(Sql ddlConnection, String importer) {
+        this.ddlConnection = ddlConnection;
         this.prefix = prefix(importer) + "scratch_";
     }
 
@@ -42,10 +42,10 @@ public final class WorkTables {
     /** Creates a table with an index on each list of columns, and returns its quoted name. */
     String create(String columns, Collection<String> indexes) {
         String table = nextName();
-        aside.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
+        ddlConnection.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
         tables.add(table);
         for (String index : indexes) {
-            aside.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
+            ddlConnection.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
         }
         return table;
     }
@@ -53,14 +53,14 @@ public final class WorkTables {
     /** Drops those that it created. The rows' transaction must have ended. */
     public void dropAll() {
         if (!tables.isEmpty()) {
-            aside.run("DROP TABLE IF EXISTS " + String.join(", ", tables));
+            ddlConnection.run("DROP TABLE IF EXISTS " + String.join(", ", tables));
             tables.clear();
         }
     }
 
     /** Drops those that a killed import left. */
     public void dropLeftovers() {
-        InformationSchema.texts(aside, """
+        InformationSchema.texts(ddlConnection, """
                 SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
                 WHERE TABLE_SCHEMA = CURRENT_SCHEMA AND LOCATE(?, TABLE_NAME) = 1""", prefix).forEach(table -> tables.add(Sql.quote(table)));
         dropAll();

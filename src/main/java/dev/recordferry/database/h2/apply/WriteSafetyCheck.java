@@ -29,8 +29,10 @@ final class WriteSafetyCheck {
     void refuse(TableName table, String event) {
         Optional<String> trigger = fires(table, event);
         if (trigger.isPresent()) {
-            throw new FerryException("The trigger " + trigger.get() + " of " + table + " would fire on " + event
-                    + ", and H2 cannot disable a trigger", "Drop it from the target, or leave the table out with excludedTypes.");
+            throw new FerryException(
+                    "The trigger " + trigger.get() + " of " + table + " would fire on " + event
+                            + ", and H2 cannot disable a trigger",
+                    "Drop it from the target, or leave the table out with excludedTypes.");
         }
     }
 

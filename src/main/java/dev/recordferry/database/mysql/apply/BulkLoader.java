@@ -1,12 +1,11 @@
 package dev.recordferry.database.mysql.apply;
 
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violation.Reason;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
@@ -54,7 +53,7 @@ public final class BulkLoader {
      *
      * @param columns for each source column that is sent, its column in the table
      */
-    record Route(TableMapping destination, Operation operation, String table, Map<String, String> columns) {}
+    record LoadTarget(TableMapping destination, Operation operation, String table, Map<String, String> columns) {}
 
     /**
      * One column that is sent.
@@ -67,22 +66,23 @@ public final class BulkLoader {
             int position,
             String name,
             Column column,
-            @Nullable Function<String, @Nullable String> respell,
+            @Nullable Function<String, @Nullable String> convert,
             boolean hex) {}
 
-    private final Route route;
-    private final ViolationCollector blockers;
+    private final LoadTarget into;
+    private final ViolationCollector violations;
     private final Layout layout;
     private final List<Field> fields = new ArrayList<>();
 
-    BulkLoader(Route route, ViolationCollector blockers, boolean mariaDb) {
-        this.route = route;
-        this.blockers = blockers;
-        this.layout = route.operation().layout(route.destination().source());
-        route.columns().forEach((source, name) -> {
-            Column column = requireNonNull(route.destination().columns().get(source));
-            boolean hex = route.destination().sameType(source) && column.type().holds(DataType.Kind.BINARY);
-fields.add(new Field(layout.position(source), name, column, respelling(source, column.type(), mariaDb), hex));
+    BulkLoader(LoadTarget into, ViolationCollector violations, boolean mariaDb) {
+        this.into = into;
+        this.violations = violations;
+        this.layout = into.operation().layout(into.destination().source());
+        into.columns().forEach((source, name) -> {
+            Column column = requireNonNull(into.destination().columns().get(source));
+            boolean hex = into.destination().sameType(source) && column.type().holds(DataType.Kind.BINARY);
+            fields.add(
+                    new Field(layout.position(source), name, column, converter(source, column.type(), mariaDb), hex));
         });
     }
 
@@ -101,7 +101,7 @@ fields.add(new Field(layout.position(source), name, column, respelling(source, c
      * row.
      */
     long load(Sql sql, boolean stream, List<byte[]> lines) {
-        boolean deletes = route.operation() == Operation.DELETE;
+        boolean deletes = into.operation() == Operation.DELETE;
         ByteArrayBuilder text = new ByteArrayBuilder();
         List<byte[]> sent = new ArrayList<>(lines.size());
         int[] starts = new int[layout.columns().size() + 1];
@@ -109,7 +109,7 @@ fields.add(new Field(layout.position(source), name, column, respelling(source, c
             for (int i = 1; i < starts.length; i++) {
                 starts[i] = Lines.fieldEnd(line, starts[i - 1]) + 1;
             }
-            if (!deletes || fields.stream().allMatch(field -> fits(field, line, starts))) {
+            if (!deletes || fields.stream().allMatch(field -> isValid(field, line, starts))) {
                 write(line, starts, text);
                 sent.add(line);
             }
@@ -120,9 +120,9 @@ fields.add(new Field(layout.position(source), name, column, respelling(source, c
         if (deletes) {
             sql.run("SAVEPOINT recordferry_keys");
         }
-        Set<byte[]> unfit = Collections.newSetFromMap(new IdentityHashMap<>());
+        Set<byte[]> invalid = Collections.newSetFromMap(new IdentityHashMap<>());
         List<SQLWarning> warnings = new ArrayList<>();
-        long taken = sql.with(open -> {
+        long stored = sql.with(open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
                 long count = stream ? stream(statement, text.toByteArray()) : insert(statement, text.toByteArray());
@@ -132,32 +132,34 @@ fields.add(new Field(layout.position(source), name, column, respelling(source, c
                 return count;
             }
         });
-        warnings.forEach(warning -> warned(warning, sent, unfit));
-        if (deletes && !unfit.isEmpty()) {
+        warnings.forEach(warning -> handleWarning(warning, sent, invalid));
+        if (deletes && !invalid.isEmpty()) {
             sql.run("ROLLBACK TO SAVEPOINT recordferry_keys");
-            sent.removeIf(unfit::contains);
-return load(sql, stream, sent);
+            sent.removeIf(invalid::contains);
+            return load(sql, stream, sent);
         }
-        if (taken != sent.size() && !blockers.any(table())) {
-            blockers.addServerMessage(table(), "the server took " + taken + " of " + Wording.count(sent.size(), "row"));
+        if (stored != sent.size() && !violations.any(table())) {
+            violations.addServerMessage(
+                    table(), "the server took " + stored + " of " + Wording.count(sent.size(), "row"));
         }
         if (!warnings.isEmpty()
-                && !blockers.any(table())
+                && !violations.any(table())
                 && warnings.size() >= sql.number("SELECT @@max_error_count")) {
             String example = Connections.said(warnings.get(0));
-blockers.addServerMessage(table(), "more warnings than max_error_count lets the server report, such as: " + example);
+            violations.addServerMessage(
+                    table(), "more warnings than max_error_count lets the server report, such as: " + example);
         }
-        return taken;
+        return stored;
     }
 
-    private @Nullable Function<String, @Nullable String> respelling(String source, DataType type, boolean mariaDb) {
-        if (!route.destination().sameType(source) || (!mariaDb && type.holds(DataType.Kind.JSON))) {
-            ValueCoercion fit = new ValueCoercion(
-                    route.destination().source().column(source).orElseThrow().type(), type, !mariaDb);
+    private @Nullable Function<String, @Nullable String> converter(String source, DataType type, boolean mariaDb) {
+        if (!into.destination().sameType(source) || (!mariaDb && type.holds(DataType.Kind.JSON))) {
+            ValueCoercion coercion = new ValueCoercion(
+                    into.destination().source().column(source).orElseThrow().type(), type, !mariaDb);
 
             return value -> {
-                String spelled = fit.spell(value);
-                return spelled == null ? null : ValueCodec.plain(type, spelled);
+                String converted = coercion.spell(value);
+                return converted == null ? null : ValueCodec.plain(type, converted);
             };
         }
         return switch (type.kind()) {
@@ -166,9 +168,9 @@ blockers.addServerMessage(table(), "more warnings than max_error_count lets the 
         };
     }
 
-    private static boolean fits(Field field, byte[] line, int[] starts) {
+    private static boolean isValid(Field field, byte[] line, int[] starts) {
         String value = Lines.value(line, starts[field.position()], starts[field.position() + 1] - 1);
-        return value == null || field.respell() == null || field.respell().apply(value) != null;
+        return value == null || field.convert() == null || field.convert().apply(value) != null;
     }
 
     /** An invalid value is sent as NULL, so that the row's other violations can still be found. */
@@ -178,22 +180,22 @@ blockers.addServerMessage(table(), "more warnings than max_error_count lets the 
             int start = starts[field.position()];
             int end = starts[field.position() + 1] - 1;
             if (Lines.isNull(line, start, end)) {
-                if (!field.column().nullable() && route.operation() != Operation.DELETE) {
-                    refuse(Kind.NULL, field, line);
+                if (!field.column().nullable() && into.operation() != Operation.DELETE) {
+                    reportViolation(Kind.NULL, field, line);
                 }
                 text.write(NULL);
-            } else if (field.respell() == null) {
+            } else if (field.convert() == null) {
                 copy(line, start, end, text);
             } else if (field.hex()
                     && Arrays.equals(line, start, Math.min(end, start + HEX.length), HEX, 0, HEX.length)) {
                 text.write(line, start + HEX.length, end - start - HEX.length);
             } else {
-                String value = field.respell().apply(requireNonNull(Lines.value(line, start, end)));
+                String value = field.convert().apply(requireNonNull(Lines.value(line, start, end)));
                 if (value == null) {
-                    refuse(Kind.VALUE, field, line);
+                    reportViolation(Kind.VALUE, field, line);
                 }
-                byte[] respelled = Lines.field(value);
-                copy(respelled, 0, respelled.length, text);
+                byte[] converted = Lines.field(value);
+                copy(converted, 0, converted.length, text);
             }
             text.write(i == fields.size() - 1 ? '\n' : Lines.SEPARATOR);
         }
@@ -224,8 +226,8 @@ blockers.addServerMessage(table(), "more warnings than max_error_count lets the 
             }
         }
         statement.unwrap(org.mariadb.jdbc.Statement.class).setLocalInfileInputStream(new ByteArrayInputStream(text));
-        return statement.executeLargeUpdate("LOAD DATA LOCAL INFILE 'recordferry' INTO TABLE "
-                + Sql.quote(route.table()) + " CHARACTER SET utf8mb4" + targets + computed);
+        return statement.executeLargeUpdate("LOAD DATA LOCAL INFILE 'recordferry' INTO TABLE " + Sql.quote(into.table())
+                + " CHARACTER SET utf8mb4" + targets + computed);
     }
 
     private long insert(Statement statement, byte[] text) throws SQLException {
@@ -239,18 +241,18 @@ blockers.addServerMessage(table(), "more warnings than max_error_count lets the 
                 }
                 String value = Lines.value(text, start, end);
                 DataType type = field.column().type();
-row.add(value == null ? "NULL" : ValueCodec.fromPlain(type, ValueCodec.literal(value)));
+                row.add(value == null ? "NULL" : ValueCodec.fromPlain(type, ValueCodec.literal(value)));
                 start = end + 1;
             }
             rows.add(row.toString());
         }
-        return statement.executeLargeUpdate("INSERT IGNORE INTO " + Sql.quote(route.table()) + " ("
-                + Sql.quote(route.columns().values()) + ") VALUES " + rows);
+        return statement.executeLargeUpdate("INSERT IGNORE INTO " + Sql.quote(into.table()) + " ("
+                + Sql.quote(into.columns().values()) + ") VALUES " + rows);
     }
 
-    private void warned(SQLWarning warning, List<byte[]> sent, Set<byte[]> unfit) {
-        String said = Connections.said(warning);
-        Matcher at = AT_ROW.matcher(said);
+    private void handleWarning(SQLWarning warning, List<byte[]> sent, Set<byte[]> invalid) {
+        String message = Connections.said(warning);
+        Matcher at = AT_ROW.matcher(message);
         Optional<Field> field = at.find()
                 ? fields.stream()
                         .filter(each -> each.name().equals(at.group(1)))
@@ -258,20 +260,21 @@ row.add(value == null ? "NULL" : ValueCodec.fromPlain(type, ValueCodec.literal(v
                 : Optional.empty();
         if (field.isPresent() && Integer.parseInt(at.group(2)) <= sent.size()) {
             byte[] line = sent.get(Integer.parseInt(at.group(2)) - 1);
-            if (route.operation() == Operation.DELETE) {
-                unfit.add(line);
+            if (into.operation() == Operation.DELETE) {
+                invalid.add(line);
             } else if (!isStoredAsSent(field.get(), line)) {
-                refuse(Kind.VALUE, field.get(), line);
+                reportViolation(Kind.VALUE, field.get(), line);
             }
         } else if (warning.getErrorCode() == 1062) {
             // A duplicate key in a shadow table. The server names the key's value, and not its row.
-            List<String> key = route.destination().source().key();
-            String value = StringUtils.substringBeforeLast(StringUtils.substringAfter(said, "'"), "' for key");
-            blockers.merge( new Reason(Kind.DUPLICATE, table(), key, "its key"),
+            List<String> key = into.destination().source().key();
+            String value = StringUtils.substringBeforeLast(StringUtils.substringAfter(message, "'"), "' for key");
+            violations.merge(
+                    new Reason(Kind.DUPLICATE, table(), key, "its key"),
                     1,
                     List.of(new Key(List.of(String.join("-", key)), List.of(value))));
-        } else if (!blockers.any(table())) {
-            blockers.addServerMessage(table(), said);
+        } else if (!violations.any(table())) {
+            violations.addServerMessage(table(), message);
         }
     }
 
@@ -282,18 +285,19 @@ row.add(value == null ? "NULL" : ValueCodec.fromPlain(type, ValueCodec.literal(v
     private static boolean isStoredAsSent(Field field, byte[] line) {
         String value = Lines.split(line).get(field.position());
         return value == null
-                || (field.respell() == null
+                || (field.convert() == null
                         ? value.isEmpty() && field.column().type().holds(DataType.Kind.ENUM)
-                        : field.respell().apply(value) == null);
+                        : field.convert().apply(value) == null);
     }
 
-    private void refuse(Kind kind, Field field, byte[] line) {
+    private void reportViolation(Kind kind, Field field, byte[] line) {
         Column column = field.column();
-Key key = Key.of(route.destination().source().key(), layout.keyOf(line));
-blockers.merge(new Reason(kind, table(), List.of(column.name()), column.type().sql()), 1, List.of(key));
+        Key key = Key.of(into.destination().source().key(), layout.keyOf(line));
+        violations.merge(
+                new Reason(kind, table(), List.of(column.name()), column.type().sql()), 1, List.of(key));
     }
 
     private TableName table() {
-        return route.destination().target().name();
+        return into.destination().target().name();
     }
 }

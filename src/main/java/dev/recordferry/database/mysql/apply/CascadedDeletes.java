@@ -1,22 +1,18 @@
 package dev.recordferry.database.mysql.apply;
 
-import dev.recordferry.model.ForeignKey.Action;
-import dev.recordferry.database.RowWriter.Counts;
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violation.Reason;
-import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.RowWriter;
-import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.mysql.apply.ApplyStatements.Loss;
+import dev.recordferry.database.mysql.apply.ApplyStatements.RemovedValues;
 import dev.recordferry.database.mysql.apply.TempTables.Temp;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
-import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKey.Action;
 import dev.recordferry.model.TableName;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -47,37 +43,37 @@ final class CascadedDeletes {
         }
     }
 
-    private final ImportSession bench;
+    private final ImportSession session;
     private final TargetTables tables;
     private final Map<TableName, StagingTable> stages;
-    private final ApplyStatements changes;
-    private final WriteCounts tally;
+    private final ApplyStatements statements;
+    private final WriteCounts totals;
     private final boolean sourceWins;
-    private final Set<ForeignKey> givenStandIns = new LinkedHashSet<>();
+    private final Set<ForeignKey> keysWithReplacements = new LinkedHashSet<>();
     private Set<TableName> unwritten;
 
     CascadedDeletes(
-            ImportSession bench,
+            ImportSession session,
             Map<TableName, StagingTable> stages,
-            ApplyStatements changes,
-            WriteCounts tally,
+            ApplyStatements statements,
+            WriteCounts totals,
             boolean sourceWins) {
-        this.bench = bench;
-        this.tables = bench.tables();
+        this.session = session;
+        this.tables = session.tables();
         this.stages = stages;
-        this.changes = changes;
-        this.tally = tally;
+        this.statements = statements;
+        this.totals = totals;
         this.sourceWins = sourceWins;
         this.unwritten = stages.keySet();
     }
 
     /** Runs before the upserts, since a row that a cascade deletes may have a unique value that they need. */
     void cascadeEarly() {
-        follow(loss -> loss.rule() != Action.RESTRICT
-                && standIns(loss.link()).isEmpty()
-                && upserting(loss.link().parent())
-                        .map(parents ->
-                                parents.imported().containsAll(loss.link().referenced()))
+        performActions(removed -> removed.action() != Action.RESTRICT
+                && replacements(removed.foreignKey()).isEmpty()
+                && withUpserts(removed.foreignKey().parent())
+                        .map(parents -> parents.imported()
+                                .containsAll(removed.foreignKey().referenced()))
                         .orElse(true));
     }
 
@@ -85,18 +81,22 @@ final class CascadedDeletes {
      * Applies {@code missingParent} to the staged rows, so that a row that already has the replacement is not
      * rewritten.
      */
-    void giveStandIns() {
+    void replaceMissingParents() {
         for (StagingTable stage : stages.values()) {
-            for (ForeignKey link : tables.foreignKeys().from(stage.name())) {
-                Map<String, String> values = standIns(link);
+            for (ForeignKey foreignKey : tables.foreignKeys().from(stage.name())) {
+                Map<String, String> values = replacements(foreignKey);
                 if (values.isEmpty() || stage.upserts().isEmpty()) {
                     continue;
                 }
                 String staged = stage.upserts().get().name();
-                List<String> fields = stage.fields(link.columns());
-                String assignments = values.entrySet().stream().map(value -> stage.field(value.getKey()) + " = " + value.getValue()).collect(joining(", "));
-missing(link, staged, fields).map(missing -> "UPDATE " + staged + missing.joinOn(fields) + " SET " + assignments)
-.ifPresent(update -> tally.reparented(link.child(), bench.sql().run(update)));
+                List<String> fields = stage.fields(foreignKey.columns());
+                String assignments = values.entrySet().stream()
+                        .map(value -> stage.field(value.getKey()) + " = " + value.getValue())
+                        .collect(joining(", "));
+                missing(foreignKey, staged, fields)
+                        .map(missing -> "UPDATE " + staged + missing.joinOn(fields) + " SET " + assignments)
+                        .ifPresent(update -> totals.reparented(
+                                foreignKey.child(), session.sql().run(update)));
             }
         }
     }
@@ -106,86 +106,96 @@ missing(link, staged, fields).map(missing -> "UPDATE " + staged + missing.joinOn
      *
      * @param blocked the tables whose staged rows could not be written, and are treated as if they were
      */
-    void settle(Set<TableName> blocked) {
+    void finish(Set<TableName> blocked) {
         unwritten = blocked;
-        follow(loss -> true);
+        performActions(removed -> true);
         for (StagingTable stage : stages.values()) {
-            for (ForeignKey link : tables.foreignKeys().from(stage.name())) {
-stage.upserts().ifPresent(upserts -> findOrphans(stage, upserts, link));
-}
+            for (ForeignKey foreignKey : tables.foreignKeys().from(stage.name())) {
+                stage.upserts().ifPresent(upserts -> findOrphans(stage, upserts, foreignKey));
+            }
         }
-        for (ForeignKey link : givenStandIns) {
-            TargetTable child = tables.place(link.child());
-            Map<String, String> values = standIns(link);
-            String orphans = ForeignKeys.orphans(link, tables.stored(link.parent()), child.fields(link.columns()));
-String replaced = RowConditions.equal(child.fields(List.copyOf(values.keySet())), List.copyOf(values.values()));
-find(Reason.missingParent(link), child.table().keyColumns(), child.fields(child.table().key()), child.from() + orphans + " AND " + replaced);
+        for (ForeignKey foreignKey : keysWithReplacements) {
+            TargetTable child = tables.place(foreignKey.child());
+            Map<String, String> values = replacements(foreignKey);
+            String orphans = ForeignKeys.orphans(
+                    foreignKey, tables.stored(foreignKey.parent()), child.fields(foreignKey.columns()));
+            String replaced =
+                    RowConditions.equal(child.fields(List.copyOf(values.keySet())), List.copyOf(values.values()));
+            find(
+                    Reason.missingParent(foreignKey),
+                    child.table().keyColumns(),
+                    child.fields(child.table().key()),
+                    child.from() + orphans + " AND " + replaced);
         }
     }
 
     /** Actions that change rows come first: they may delete a child that would otherwise violate a RESTRICT key. */
-    private void follow(Predicate<Loss> ready) {
+    private void performActions(Predicate<RemovedValues> ready) {
         while (true) {
-            Optional<Loss> next = changes.losses().stream()
+            Optional<RemovedValues> next = statements.pendingActions().stream()
                     .filter(ready)
-                    .min(Comparator.comparing(loss -> loss.rule() == Action.RESTRICT));
+                    .min(Comparator.comparing(removed -> removed.action() == Action.RESTRICT));
             if (next.isEmpty()) {
                 return;
             }
-            changes.losses().remove(next.get());
-            forgetWhatRemains(next.get().link(), next.get().values());
-            follow(next.get());
-            bench.temps().drop(next.get().values().name());
+            statements.pendingActions().remove(next.get());
+            excludeExistingParents(next.get().foreignKey(), next.get().values());
+            performActions(next.get());
+            session.temps().drop(next.get().values().name());
         }
     }
 
-    private void follow(Loss loss) {
-        ForeignKey link = loss.link();
-        List<String> gone = loss.values().fields(0, link.columns().size());
-        if (!link.child().schema().isEmpty()) {
-            List<String> fields =
-                    link.columns().stream().map(name -> "c." + Sql.quote(name)).toList();
-            String join = " JOIN " + Sql.quote(link.child()) + " c ON " + RowConditions.equal(gone, fields);
-stillReferenced(loss, loss.values().name() + join);
+    private void performActions(RemovedValues removed) {
+        ForeignKey foreignKey = removed.foreignKey();
+        List<String> gone = removed.values().fields(0, foreignKey.columns().size());
+        if (!foreignKey.child().schema().isEmpty()) {
+            List<String> fields = foreignKey.columns().stream()
+                    .map(name -> "c." + Sql.quote(name))
+                    .toList();
+            String join = " JOIN " + Sql.quote(foreignKey.child()) + " c ON " + RowConditions.equal(gone, fields);
+            stillReferenced(removed, removed.values().name() + join);
             return;
         }
-        TargetTable child = tables.place(link.child());
-        Rows rows = children(loss, child);
-        if (!bench.sql().exists("SELECT 1 FROM " + rows.sql())) {
+        TargetTable child = tables.place(foreignKey.child());
+        Rows rows = children(removed, child);
+        if (!session.sql().exists("SELECT 1 FROM " + rows.sql())) {
             return;
         }
-        StagingTable stage = stages.get(link.child());
-        Rows free = rows.and("NOT " + (stage == null ? "FALSE" : stage.kept()));
-        if (!standIns(link).isEmpty()) {
-            tally.reparented(link.child(), update(child, free, standIns(link)));
-            givenStandIns.add(link);
-        } else if (loss.rule() == Action.CASCADE && !loss.updated()) {
-            tally.cascaded(link.child(), changes.delete(child, free.from(), free.where()));
-        } else if (loss.rule() != Action.RESTRICT) {
+        StagingTable stage = stages.get(foreignKey.child());
+        Rows unprotected = rows.and("NOT " + (stage == null ? "FALSE" : stage.kept()));
+        if (!replacements(foreignKey).isEmpty()) {
+            totals.reparented(foreignKey.child(), update(child, unprotected, replacements(foreignKey)));
+            keysWithReplacements.add(foreignKey);
+        } else if (removed.action() == Action.CASCADE && !removed.updated()) {
+            totals.cascaded(foreignKey.child(), statements.delete(child, unprotected.from(), unprotected.where()));
+        } else if (removed.action() != Action.RESTRICT) {
             Map<String, String> values = new LinkedHashMap<>();
             for (int i = 0; i < gone.size(); i++) {
-                String value = loss.rule() == Action.CASCADE ? loss.values().field(gone.size() + i) : "NULL";
-values.put(link.columns().get(i), value);
+                String value =
+                        removed.action() == Action.CASCADE ? removed.values().field(gone.size() + i) : "NULL";
+                values.put(foreignKey.columns().get(i), value);
             }
-            tally.cascaded(link.child(), update(child, free, values));
+            totals.cascaded(foreignKey.child(), update(child, unprotected, values));
         } else if (sourceWins) {
-            tally.displaced(link.child(), changes.delete(child, free.from(), free.where()));
+            totals.displaced(foreignKey.child(), statements.delete(child, unprotected.from(), unprotected.where()));
         }
-        if (loss.rule() == Action.RESTRICT) {
-            stillReferenced(loss, rows.sql());
-} else if (stage != null && stage.destination().keep() != null) {
-Reason kept = new Reason(Kind.KEPT, link.child(), List.of(), "");
-find(kept, stage.keyColumns(),
-                            child.fields(stage.key()),
-                            rows.and(stage.kept()).sql());
+        if (removed.action() == Action.RESTRICT) {
+            stillReferenced(removed, rows.sql());
+        } else if (stage != null && stage.destination().keep() != null) {
+            Reason kept = new Reason(Kind.KEPT, foreignKey.child(), List.of(), "");
+            find(
+                    kept,
+                    stage.keyColumns(),
+                    child.fields(stage.key()),
+                    rows.and(stage.kept()).sql());
         }
     }
 
     private long update(TargetTable child, Rows rows, Map<String, String> values) {
         try {
-            return changes.update(child, rows.from(), rows.where(), values);
+            return statements.update(child, rows.from(), rows.where(), values);
         } catch (Sql.Failed failed) {
-            bench.blockers().addOrThrow(child.name(), failed);
+            session.blockers().addOrThrow(child.name(), failed);
             return 0;
         }
     }
@@ -194,12 +204,14 @@ find(kept, stage.keyColumns(),
      * The rows that refer to removed values. Those whose reference comes from the run itself are left to {@link
      * #findOrphans}.
      */
-    private Rows children(Loss loss, TargetTable child) {
-        ForeignKey link = loss.link();
-        String from = loss.values().name() + " JOIN " + child.from() + " ON "
-                + RowConditions.equal(loss.values().fields(0, link.columns().size()), child.fields(link.columns()));
-        StagingTable stage = upserting(link.child()).orElse(null);
-        if (stage == null || !stage.imported().containsAll(link.columns()) || replacesWrittenRows(link)) { return new Rows(from, "TRUE");
+    private Rows children(RemovedValues removed, TargetTable child) {
+        ForeignKey foreignKey = removed.foreignKey();
+        String from = removed.values().name() + " JOIN " + child.from() + " ON "
+                + RowConditions.equal(
+                        removed.values().fields(0, foreignKey.columns().size()), child.fields(foreignKey.columns()));
+        StagingTable stage = withUpserts(foreignKey.child()).orElse(null);
+        if (stage == null || !stage.imported().containsAll(foreignKey.columns()) || replacesWrittenRows(foreignKey)) {
+            return new Rows(from, "TRUE");
         }
         Temp upserts = stage.upserts().orElseThrow();
         return stage.key().isEmpty()
@@ -210,73 +222,92 @@ find(kept, stage.keyColumns(),
     }
 
     /** Identifies the parents by their referenced values. */
-    private void stillReferenced(Loss loss, String children) {
-        ForeignKey link = loss.link();
-        int width = link.referenced().size();
+    private void stillReferenced(RemovedValues removed, String children) {
+        ForeignKey foreignKey = removed.foreignKey();
+        int width = foreignKey.referenced().size();
         List<String> named = IntStream.range(0, width).mapToObj(Temp::column).toList();
-        String parents = "(SELECT DISTINCT %s, 1 FROM %s) needed".formatted(String.join(", ", loss.values().fields(0, width)), children);
-find(Reason.stillReferenced(link), tables.place(link.parent()).columns(link.referenced()), named, parents);
-}
+        String parents = "(SELECT DISTINCT %s, 1 FROM %s) needed"
+                .formatted(String.join(", ", removed.values().fields(0, width)), children);
+        find(
+                Reason.stillReferenced(foreignKey),
+                tables.place(foreignKey.parent()).columns(foreignKey.referenced()),
+                named,
+                parents);
+    }
 
-private void find(Reason reason, List<Column> key, List<String> fields, String rows) {
-bench.blockers().find(reason, key, fields, rows);
-}
+    private void find(Reason reason, List<Column> key, List<String> fields, String rows) {
+        session.blockers().find(reason, key, fields, rows);
+    }
 
-private boolean replacesWrittenRows(ForeignKey link) {
-return !standIns(link).isEmpty() && !unwritten.contains(link.child());
-}
+    private boolean replacesWrittenRows(ForeignKey foreignKey) {
+        return !replacements(foreignKey).isEmpty() && !unwritten.contains(foreignKey.child());
+    }
 
-    private void findOrphans(StagingTable stage, Temp upserts, ForeignKey link) {
-        TargetTable child = stage.place();
-        boolean staged = stage.imported().containsAll(link.columns());
-        if (!staged && unwritten.contains(link.child())) {
+    private void findOrphans(StagingTable stage, Temp upserts, ForeignKey foreignKey) {
+        TargetTable child = stage.target();
+        boolean staged = stage.imported().containsAll(foreignKey.columns());
+        if (!staged && unwritten.contains(foreignKey.child())) {
             return;
         }
-        
-            // A cascade may have replaced these rows' references since they were staged.
-            staged &= !replacesWrittenRows(link);
-String rows = staged ? upserts.name() : stage.key().isEmpty() ? child.from() : stage.joined(upserts);
-        List<String> fields = staged ? stage.fields(link.columns()) : child.fields(link.columns());
-        missing(link, rows, fields).map(missing -> rows + missing.joinOn(fields)).ifPresent(orphans ->
-find(Reason.missingParent(link), stage.keyColumns(), stage.fields(stage.key()), orphans));
+
+        // A cascade may have replaced these rows' references since they were staged.
+        staged &= !replacesWrittenRows(foreignKey);
+        String rows = staged ? upserts.name() : stage.key().isEmpty() ? child.from() : stage.joined(upserts);
+        List<String> fields = staged ? stage.fields(foreignKey.columns()) : child.fields(foreignKey.columns());
+        missing(foreignKey, rows, fields)
+                .map(missing -> rows + missing.joinOn(fields))
+                .ifPresent(orphans ->
+                        find(Reason.missingParent(foreignKey), stage.keyColumns(), stage.fields(stage.key()), orphans));
     }
 
     /** The values in these fields that no parent has or will have. */
-    private Optional<Temp> missing(ForeignKey link, String rows, List<String> fields) {
-        List<Column> columns = tables.place(link.child()).columns(link.columns());
-String orphans = rows + ForeignKeys.orphans(link, tables.stored(link.parent()), fields);
-Optional<Temp> missing = bench.temps().distinct(columns, fields.size(), fields, orphans);
-        missing.ifPresent(values -> forgetWhatComes(link, values));
+    private Optional<Temp> missing(ForeignKey foreignKey, String rows, List<String> fields) {
+        List<Column> columns = tables.place(foreignKey.child()).columns(foreignKey.columns());
+        String orphans = rows + ForeignKeys.orphans(foreignKey, tables.stored(foreignKey.parent()), fields);
+        Optional<Temp> missing = session.temps().distinct(columns, fields.size(), fields, orphans);
+        missing.ifPresent(values -> excludeStagedParents(foreignKey, values));
         return missing;
     }
 
-    private void forgetWhatRemains(ForeignKey link, Temp values) {
-        bench.temps().deleteMatching(values, tables.stored(link.parent()) + " " + ForeignKeys.PARENT, ForeignKeys.parentFields(link));
-        forgetWhatComes(link, values);
+    private void excludeExistingParents(ForeignKey foreignKey, Temp values) {
+        session.temps()
+                .deleteMatching(
+                        values,
+                        tables.stored(foreignKey.parent()) + " " + ForeignKeys.PARENT,
+                        ForeignKeys.parentFields(foreignKey));
+        excludeStagedParents(foreignKey, values);
     }
 
-    private void forgetWhatComes(ForeignKey link, Temp values) {
-        upserting(link.parent())
-                .filter(parents ->
-                        unwritten.contains(link.parent()) && parents.imported().containsAll(link.referenced()))
-                .ifPresent(parents -> bench.temps().deleteMatching(values, parents.upserts().orElseThrow().name(), parents.fields(link.referenced()))); }
+    private void excludeStagedParents(ForeignKey foreignKey, Temp values) {
+        withUpserts(foreignKey.parent())
+                .filter(parents -> unwritten.contains(foreignKey.parent())
+                        && parents.imported().containsAll(foreignKey.referenced()))
+                .ifPresent(parents -> session.temps()
+                        .deleteMatching(
+                                values,
+                                parents.upserts().orElseThrow().name(),
+                                parents.fields(foreignKey.referenced())));
+    }
 
-    private Optional<StagingTable> upserting(TableName table) {
+    private Optional<StagingTable> withUpserts(TableName table) {
         return Optional.ofNullable(stages.get(table))
                 .filter(stage -> stage.upserts().isPresent());
     }
 
     /** The values that {@code missingParent} puts into columns of this key, as SQL. */
-    private Map<String, String> standIns(ForeignKey link) {
+    private Map<String, String> replacements(ForeignKey foreignKey) {
         Map<String, String> values = new LinkedHashMap<>();
-        StagingTable stage = stages.get(link.child());
-        if (stage != null && stage.imported().containsAll(link.columns())) {
-            for (Column column : stage.place().columns(link.columns())) {
-                Optional<String> standIn = stage.destination().missingParents().get(column.name());
-                if (standIn != null) {
+        StagingTable stage = stages.get(foreignKey.child());
+        if (stage != null && stage.imported().containsAll(foreignKey.columns())) {
+            for (Column column : stage.target().columns(foreignKey.columns())) {
+                Optional<String> replacement =
+                        stage.destination().missingParents().get(column.name());
+                if (replacement != null) {
                     values.put(
                             column.name(),
-                            standIn.map(key -> ValueCodec.literal(column, key)).orElse("NULL"));
+                            replacement
+                                    .map(key -> ValueCodec.literal(column, key))
+                                    .orElse("NULL"));
                 }
             }
         }

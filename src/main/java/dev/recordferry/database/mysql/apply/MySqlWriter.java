@@ -34,77 +34,79 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MySqlWriter implements RowWriter {
     private final Connections connections;
-    private final ImportSession bench;
-    private final ShadowTableLoader hidden;
+    private final ImportSession session;
+    private final ShadowTableLoader shadows;
     private final boolean mariaDb;
     private final boolean stream;
     private final Map<TableName, StagingTable> stages = new TreeMap<>();
 
-    public MySqlWriter(Connections connections, ImportSession bench, ShadowTableLoader hidden) {
+    public MySqlWriter(Connections connections, ImportSession session, ShadowTableLoader shadows) {
         this.connections = connections;
-        this.bench = bench;
-        this.hidden = hidden;
-        this.mariaDb = connections.mariaDb(bench.sql());
-        this.stream = BulkLoader.canStream(bench.sql());
+        this.session = session;
+        this.shadows = shadows;
+        this.mariaDb = connections.mariaDb(session.sql());
+        this.stream = BulkLoader.canStream(session.sql());
     }
 
     @Override
     public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
         TableName name = destination.target().name();
-        if (hidden.inBulk(name)) {
+        if (shadows.inBulk(name)) {
             Map<String, String> columns = new LinkedHashMap<>();
             destination.columns().forEach((source, column) -> {
                 if (column.generated() == null) {
                     columns.put(source, column.name());
                 }
             });
-            BulkLoader.Route route = new BulkLoader.Route(destination, operation, hidden.storedAs(name), columns);
-BulkLoader loader = new BulkLoader(route, bench.blockers(), mariaDb);
+            BulkLoader.LoadTarget into =
+                    new BulkLoader.LoadTarget(destination, operation, shadows.storedAs(name), columns);
+            BulkLoader loader = new BulkLoader(into, session.blockers(), mariaDb);
             if (operation != Operation.DELETE) {
-                hidden.load(name, aside -> loader.load(aside, stream, lines));
+                shadows.load(name, other -> loader.load(other, stream, lines));
             }
             return;
         }
         synchronized (this) {
             StagingTable stage = stageOf(destination);
             if (!lines.isEmpty()) {
-                new BulkLoader(stage.route(operation), bench.blockers(), mariaDb).load(bench.sql(), stream, lines);
+                new BulkLoader(stage.loadTarget(operation), session.blockers(), mariaDb)
+                        .load(session.sql(), stream, lines);
             }
         }
     }
 
     @Override
     public synchronized void stageClearing(TableMapping destination) {
-        if (!hidden.inBulk(destination.target().name())) {
+        if (!shadows.inBulk(destination.target().name())) {
             stageOf(destination).clear();
         }
     }
 
     @Override
     public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
-        WriteCounts tally = new WriteCounts();
-        hidden.finishLoading(bench.blockers(), tally);
-        new ChangeApplier(bench, stages, tally, sourceWins).run();
+        WriteCounts totals = new WriteCounts();
+        shadows.finishLoading(session.blockers(), totals);
+        new ChangeApplier(session, stages, totals, sourceWins).run();
         forget();
-        return tally.counts();
+        return totals.counts();
     }
 
     @Override
     public synchronized boolean hasRows(Table target) {
-        return bench.sql().exists("SELECT 1 FROM " + bench.tables().stored(target.name()));
+        return session.sql().exists("SELECT 1 FROM " + session.tables().stored(target.name()));
     }
 
     /** Uses a connection of its own, since a streaming result occupies one. No row has been written by then. */
     @Override
     public LineReader keys(TableMapping destination) {
-        TargetTable place = bench.tables().place(destination.target().name());
-        ValueCodec values = new ValueCodec(place.name(), destination.keyColumns());
-        String query = "SELECT " + values.select(place.alias() + ".") + " FROM " + place.from() + " WHERE NOT "
-                + new StagingTable(destination, place, bench.temps()).kept();
-        Sql aside = connections.open(connections::failed);
+        TargetTable target = session.tables().place(destination.target().name());
+        ValueCodec values = new ValueCodec(target.name(), destination.keyColumns());
+        String query = "SELECT " + values.select(target.alias() + ".") + " FROM " + target.from() + " WHERE NOT "
+                + new StagingTable(destination, target, session.temps()).kept();
+        Sql other = connections.open(connections::failed);
         try {
-            aside.beginStreaming();
-            ResultSet rows = aside.with(open -> {
+            other.beginStreaming();
+            ResultSet rows = other.with(open -> {
                 Statement statement = open.createStatement();
                 statement.setEscapeProcessing(false);
                 statement.setFetchSize(open.isWrapperFor(org.mariadb.jdbc.Connection.class) ? 4096 : Integer.MIN_VALUE);
@@ -113,31 +115,35 @@ BulkLoader loader = new BulkLoader(route, bench.blockers(), mariaDb);
             // In a new key column all old rows have the same value, which must be named once.
             AtomicReference<byte[]> last = new AtomicReference<>();
             return LineReader.of(
-                            () -> aside.with(open -> rows.next()) ? aside.with(open -> values.line(rows)) : null,
-                            aside::close)
+                            () -> other.with(open -> rows.next()) ? other.with(open -> values.line(rows)) : null,
+                            other::close)
                     .filter(key -> !Arrays.equals(key, last.getAndSet(key)));
         } catch (FerryException e) {
-            aside.close();
+            other.close();
             throw e;
         }
     }
 
     @Override
     public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
-        TargetTable place = bench.tables().place(destination.target().name());
-        ValueCodec values = new ValueCodec(place.name(), place.table().columns());
-        List<String> fields =
-                place.fields(destination.keyColumns().stream().map(Column::name).toList());
-        if (fields.isEmpty() || hidden.inBulk(place.name())) { return Collections.nCopies(keys.size(), Optional.empty()); }
-String select = "SELECT " + values.select("") + " FROM " + place.from() + " WHERE ";
-return keys.stream().map(key -> select + RowConditions.equal(fields, literals(destination, key)) + " LIMIT 1")
-.map(query -> bench.sql().list(query, values::line).stream().findFirst()).toList();
+        TargetTable target = session.tables().place(destination.target().name());
+        ValueCodec values = new ValueCodec(target.name(), target.table().columns());
+        List<String> fields = target.fields(
+                destination.keyColumns().stream().map(Column::name).toList());
+        if (fields.isEmpty() || shadows.inBulk(target.name())) {
+            return Collections.nCopies(keys.size(), Optional.empty());
+        }
+        String select = "SELECT " + values.select("") + " FROM " + target.from() + " WHERE ";
+        return keys.stream()
+                .map(key -> select + RowConditions.equal(fields, literals(destination, key)) + " LIMIT 1")
+                .map(query -> session.sql().list(query, values::line).stream().findFirst())
+                .toList();
     }
 
     public synchronized void forget() {
         stages.clear();
-        bench.blockers().drain();
-        bench.temps().dropAll();
+        session.blockers().drain();
+        session.temps().dropAll();
     }
 
     private List<String> literals(TableMapping destination, byte[] key) {
@@ -146,9 +152,9 @@ return keys.stream().map(key -> select + RowConditions.equal(fields, literals(de
         for (int i = 0; i < parts.size(); i++) {
             Column column = destination.keyColumns().get(i);
             String part = parts.get(i);
-            ValueCoercion fit =
+            ValueCoercion coercion =
                     new ValueCoercion(destination.source().keyColumns().get(i).type(), column.type(), !mariaDb);
-            literals.add(ValueCodec.literal(column, part == null ? null : fit.spell(part)));
+            literals.add(ValueCodec.literal(column, part == null ? null : coercion.spell(part)));
         }
         return literals;
     }
@@ -156,6 +162,6 @@ return keys.stream().map(key -> select + RowConditions.equal(fields, literals(de
     private StagingTable stageOf(TableMapping destination) {
         return stages.computeIfAbsent(
                 destination.target().name(),
-                name -> new StagingTable(destination, bench.tables().place(name), bench.temps()));
+                name -> new StagingTable(destination, session.tables().place(name), session.temps()));
     }
 }

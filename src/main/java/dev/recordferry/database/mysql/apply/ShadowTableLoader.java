@@ -1,14 +1,12 @@
 package dev.recordferry.database.mysql.apply;
 
-import dev.recordferry.model.Digest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-
 import dev.recordferry.database.mysql.catalog.TableCatalog;
-import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.mysql.ddl.ConstraintDdl;
 import dev.recordferry.database.mysql.ddl.TableDdl;
 import dev.recordferry.model.Column;
@@ -38,12 +36,12 @@ import java.util.function.ToLongFunction;
 public final class ShadowTableLoader {
     static final String PREFIX = "recordferry_load_";
 
-    private record Bulk(Table table, List<Constraint> later, long expected, LongAdder loaded) {}
+    private record Bulk(Table table, List<Constraint> deferred, long expected, LongAdder loaded) {}
 
     private final Sql sql;
     private final Supplier<Sql> connect;
     private final String prefix;
-    private final Map<TableName, String> hidden = new TreeMap<>();
+    private final Map<TableName, String> shadows = new TreeMap<>();
     private final Map<TableName, Bulk> bulk = new HashMap<>();
     private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
     private int jobs = 1;
@@ -52,32 +50,32 @@ public final class ShadowTableLoader {
     public ShadowTableLoader(Sql sql, Supplier<Sql> connect, String importer) {
         this.sql = sql;
         this.connect = connect;
-        this.prefix = PREFIX + Digest.of(importer).replace("-", "").substring(0, 12) + "_";
+        this.prefix = PREFIX + Identifiers.digest(importer).substring(0, 12) + "_";
     }
 
     /** @param rows for each table that is bulk loaded, the expected number of rows */
     public void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
         jobs = connections;
         for (Table table : tables) {
-            String name = prefix + hidden.size();
-            hidden.put(table.name(), name);
-            List<Constraint> later = List.of();
+            String name = prefix + shadows.size();
+            shadows.put(table.name(), name);
+            List<Constraint> deferred = List.of();
             if (rows.containsKey(table.name())) {
-                later = table.constraints().stream()
-                        .filter(constraint -> canWait(table, constraint))
+                deferred = table.constraints().stream()
+                        .filter(constraint -> canDefer(table, constraint))
                         .toList();
-                bulk.put(table.name(), new Bulk(table, later, rows.get(table.name()), new LongAdder()));
+                bulk.put(table.name(), new Bulk(table, deferred, rows.get(table.name()), new LongAdder()));
             }
-            TableDdl.create(sql, table, name, later);
+            TableDdl.create(sql, table, name, deferred);
         }
     }
 
     public Set<TableName> names() {
-        return hidden.keySet();
+        return shadows.keySet();
     }
 
     String storedAs(TableName table) {
-        return hidden.getOrDefault(table, table.name());
+        return shadows.getOrDefault(table, table.name());
     }
 
     /** Whether it is bulk loaded, so that other connections see its rows. */
@@ -86,40 +84,40 @@ public final class ShadowTableLoader {
     }
 
     void load(TableName table, ToLongFunction<Sql> loader) {
-        aside(other -> requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(other)));
+        withConnection(other -> requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(other)));
     }
 
     /** Does some work for each item, on several connections. */
     public <T> void forEach(List<T> items, BiConsumer<T, Sql> work) {
-        Parallel.forEach(items, jobs, item -> aside(other -> work.accept(item, other)));
+        Parallel.forEach(items, jobs, item -> withConnection(other -> work.accept(item, other)));
     }
 
     /** Builds the deferred indexes, and counts the loaded rows. */
-    void finishLoading(ViolationCollector blockers, WriteCounts tally) {
+    void finishLoading(ViolationCollector violations, WriteCounts totals) {
         List<Bulk> largestFirst = bulk.values().stream()
                 .sorted(Comparator.comparing(Bulk::expected).reversed())
                 .toList();
         forEach(largestFirst, (each, other) -> {
-            TargetTable place =
+            TargetTable target =
                     new TargetTable(each.table(), storedAs(each.table().name()));
-            for (String statement : ConstraintDdl.add(place.stored(), each.later())) {
+            for (String statement : ConstraintDdl.add(target.stored(), each.deferred())) {
                 other.tryInAutoCommit(statement).ifPresent(failed -> {
                     ViolationCollector.requireDataError(failed);
-                    each.later()
+                    each.deferred()
                             .forEach(index -> ConstraintDdl.findBreaches(
-                                    blockers, place, index, each.table().keyColumns()));
-                    if (!blockers.any(place.name())) {
-                        blockers.addOrThrow(place.name(), failed);
+                                    violations, target, index, each.table().keyColumns()));
+                    if (!violations.any(target.name())) {
+                        violations.addOrThrow(target.name(), failed);
                     }
                 });
             }
         });
         largestFirst.forEach(
-                each -> tally.inserted(each.table().name(), each.loaded().sum()));
+                each -> totals.inserted(each.table().name(), each.loaded().sum()));
     }
 
     public Optional<String> showing() {
-        return hidden.entrySet().stream()
+        return shadows.entrySet().stream()
                 .map(table -> Sql.quote(table.getValue()) + " TO "
                         + Sql.quote(table.getKey().name()))
                 .reduce((some, more) -> some + ", " + more)
@@ -128,7 +126,7 @@ public final class ShadowTableLoader {
 
     /** Keeps the tables, but stops tracking them. */
     public void forget() {
-        hidden.clear();
+        shadows.clear();
         bulk.clear();
         closeConnections();
     }
@@ -148,7 +146,7 @@ public final class ShadowTableLoader {
         }
     }
 
-    private void aside(Consumer<Sql> work) {
+    private void withConnection(Consumer<Sql> work) {
         Sql other = requireNonNullElseGet(idle.poll(), connect);
         try {
             work.accept(other);
@@ -158,7 +156,7 @@ public final class ShadowTableLoader {
     }
 
     /** InnoDB stores the rows in the order of the key, and needs an index on an AUTO_INCREMENT column. */
-    private static boolean canWait(Table table, Constraint constraint) {
+    private static boolean canDefer(Table table, Constraint constraint) {
         boolean needed = constraint.kind() == Constraint.Kind.PRIMARY_KEY
                 || (constraint.unique() && constraint.columns().equals(table.key()))
                 || constraint.columns().stream()

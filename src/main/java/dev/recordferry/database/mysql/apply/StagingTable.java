@@ -1,6 +1,5 @@
 package dev.recordferry.database.mysql.apply;
 
-import dev.recordferry.model.TableName;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.TableMapping;
@@ -9,6 +8,7 @@ import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Operation;
+import dev.recordferry.model.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The upserts and deleted keys for one table, each in a temporary table with the target's column types. */
 final class StagingTable {
     private final TableMapping destination;
-    private final TargetTable place;
+    private final TargetTable target;
     private final TempTables temps;
     /** The source's columns that are written, those of the key first. */
     private final List<String> sent;
@@ -30,9 +30,9 @@ final class StagingTable {
     private @Nullable Temp deletes;
     private boolean clearing;
 
-    StagingTable(TableMapping destination, TargetTable place, TempTables temps) {
+    StagingTable(TableMapping destination, TargetTable target, TempTables temps) {
         this.destination = destination;
-        this.place = place;
+        this.target = target;
         this.temps = temps;
         this.sent = Stream.concat(destination.source().key().stream(), destination.columns().keySet().stream())
                 .distinct()
@@ -43,29 +43,31 @@ final class StagingTable {
     }
 
     /** Where rows of this operation are loaded. The temporary table is created on first use. */
-    BulkLoader.Route route(Operation operation) {
+    BulkLoader.LoadTarget loadTarget(Operation operation) {
         boolean keys = operation == Operation.DELETE;
         if (keys && deletes == null) {
             deletes = temps.create(keyColumns(), key().size());
         } else if (!keys && upserts == null) {
-            upserts = temps.create(place.columns(imported), key().size());
+            upserts = temps.create(target.columns(imported), key().size());
         }
         Temp temp = requireNonNull(keys ? deletes : upserts);
         Map<String, String> columns = new LinkedHashMap<>();
         for (int i = 0; i < temp.width(); i++) {
             columns.put(sent.get(i), Temp.column(i));
         }
-        return new BulkLoader.Route(destination, operation, temp.name(), columns);
+        return new BulkLoader.LoadTarget(destination, operation, temp.name(), columns);
     }
 
     TableMapping destination() {
         return destination;
     }
 
-    TableName name() { return place.name(); }
+    TableName name() {
+        return target.name();
+    }
 
-TargetTable place() {
-        return place;
+    TargetTable target() {
+        return target;
     }
 
     Optional<Temp> upserts() {
@@ -91,7 +93,7 @@ TargetTable place() {
 
     /** The imported columns that are not generated. */
     List<String> written() {
-        return place.columns(imported).stream()
+        return target.columns(imported).stream()
                 .filter(column -> column.generated() == null)
                 .map(Column::name)
                 .toList();
@@ -118,18 +120,18 @@ TargetTable place() {
     String sameKey(Temp temp) {
         List<String> staged = temp.fields(0, key().size());
         return temp.equals(deletes)
-                ? RowConditions.equalOrNull(staged, place.fields(key()))
-                : RowConditions.equal(staged, place.fields(key()));
+                ? RowConditions.equalOrNull(staged, target.fields(key()))
+                : RowConditions.equal(staged, target.fields(key()));
     }
 
     /** A FROM clause that joins staged rows to the target's rows of the same key. */
     String joined(Temp temp) {
-        return temp.name() + " JOIN " + place.from() + " ON " + sameKey(temp);
+        return temp.name() + " JOIN " + target.from() + " ON " + sameKey(temp);
     }
 
     /** In {@link #joined}, the condition that the target's row has other values. */
     String differs() {
-        return "NOT " + RowConditions.identical(place.columns(written()), fields(written()), place.fields(written()));
+        return "NOT " + RowConditions.identical(target.columns(written()), fields(written()), target.fields(written()));
     }
 
     /** What follows FROM for the staged rows whose key the target lacks. */
@@ -137,8 +139,8 @@ TargetTable place() {
         Temp temp = requireNonNull(upserts);
         return key().isEmpty()
                 ? temp.name()
-                : temp.name() + " LEFT JOIN " + place.from() + " ON " + sameKey(temp) + " WHERE "
-                        + RowConditions.unmatched(place.fields(key()));
+                : temp.name() + " LEFT JOIN " + target.from() + " ON " + sameKey(temp) + " WHERE "
+                        + RowConditions.unmatched(target.fields(key()));
     }
 
     /** The condition that {@code keep} protects a row of the target. */

@@ -1,12 +1,12 @@
 package dev.recordferry.database.mysql.apply;
 
-import dev.recordferry.model.ForeignKey.Action;
-import dev.recordferry.model.ForeignKeyGraph;
-import dev.recordferry.model.ForeignKey;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKey.Action;
+import dev.recordferry.model.ForeignKeyGraph;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,26 +25,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TargetTables {
     private final Sql sql;
-    private final ShadowTableLoader hidden;
-    private final List<ForeignKey> coming = new ArrayList<>();
+    private final ShadowTableLoader shadows;
+    private final List<ForeignKey> pending = new ArrayList<>();
     private @Nullable Map<TableName, TableCatalog.Found> known;
-    private @Nullable ForeignKeyGraph links;
+    private @Nullable ForeignKeyGraph graph;
 
-    public TargetTables(Sql sql, ShadowTableLoader hidden) {
+    public TargetTables(Sql sql, ShadowTableLoader shadows) {
         this.sql = sql;
-        this.hidden = hidden;
+        this.shadows = shadows;
     }
 
     /** Clears the cache. To be called after DDL. */
     public void forget() {
         known = null;
-        links = null;
+        graph = null;
     }
 
     public synchronized Map<TableName, TableCatalog.Found> all() {
         if (known == null) {
             Map<TableName, TableCatalog.Found> found = new TreeMap<>();
-            Stream.concat(new TableCatalog(sql).names().stream(), hidden.names().stream())
+            Stream.concat(new TableCatalog(sql).names().stream(), shadows.names().stream())
                     .filter(name -> !name.name().startsWith(ShadowTableLoader.PREFIX))
                     .forEach(name -> found.put(name, read(name)));
             known = found;
@@ -54,40 +54,37 @@ public final class TargetTables {
 
     /** Bypasses the cache. */
     public TableCatalog.Found read(TableName name) {
-        return new TableCatalog(sql).read(name, hidden.storedAs(name));
+        return new TableCatalog(sql).read(name, shadows.storedAs(name));
     }
 
     public TargetTable place(TableName name) {
-        return new TargetTable(requireNonNull(all().get(name)).table(), hidden.storedAs(name));
+        return new TargetTable(requireNonNull(all().get(name)).table(), shadows.storedAs(name));
     }
 
     /** Its name in a statement, also for a table of another database. */
     public String stored(TableName name) {
-        return name.schema().isEmpty() ? Sql.quote(hidden.storedAs(name)) : Sql.quote(name);
+        return name.schema().isEmpty() ? Sql.quote(shadows.storedAs(name)) : Sql.quote(name);
     }
 
     /** Registers a foreign key that is added after the commit, and that the rows must already satisfy. */
-    public void expect(ForeignKey link) {
-        coming.add(link);
-        links = null;
+    public void expect(ForeignKey foreignKey) {
+        pending.add(foreignKey);
+        graph = null;
     }
 
-
-    
-
     ForeignKeyGraph foreignKeys() {
-        if (links == null) {
-            Set<ForeignKey> found = new LinkedHashSet<>(coming);
+        if (graph == null) {
+            Set<ForeignKey> found = new LinkedHashSet<>(pending);
             all().forEach((name, table) ->
                     table.table().foreignKeys().forEach(key -> found.add(ForeignKeys.of(name, key))));
-            found.addAll(linksFromOutside());
-            links = new ForeignKeyGraph(found);
+            found.addAll(keysFromOtherDatabases());
+            graph = new ForeignKeyGraph(found);
         }
-        return links;
+        return graph;
     }
 
     /** An import never changes another database, so these count as RESTRICT whatever their actions are. */
-    private Collection<ForeignKey> linksFromOutside() {
+    private Collection<ForeignKey> keysFromOtherDatabases() {
         Map<List<String>, ForeignKey> found = new LinkedHashMap<>();
         sql.list("""
                 SELECT table_schema, table_name, constraint_name, column_name, referenced_table_name, referenced_column_name
@@ -98,12 +95,13 @@ public final class TargetTables {
                     new ArrayList<>(),
                     new TableName("", row.getString(5)),
                     new ArrayList<>(),
-                    Action.RESTRICT, Action.RESTRICT);
-            ForeignKey link =
+                    Action.RESTRICT,
+                    Action.RESTRICT);
+            ForeignKey foreignKey =
                     found.computeIfAbsent(List.of(row.getString(1), row.getString(2), row.getString(3)), name -> empty);
-            link.columns().add(row.getString(4));
-            link.referenced().add(row.getString(6));
-            return link;
+            foreignKey.columns().add(row.getString(4));
+            foreignKey.referenced().add(row.getString(6));
+            return foreignKey;
         });
         return found.values();
     }

@@ -3,8 +3,8 @@ package dev.recordferry.database.mysql.apply;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.ddl.ColumnDdl;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.ColumnDdl;
 import dev.recordferry.model.Column;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,18 +35,18 @@ public final class TempTables {
         }
 
         /** A join of this table, whose first columns must equal these expressions. */
-String joinOn(List<String> values) {
-return " JOIN " + name + " ON " + RowConditions.equal(values, fields(0, values.size()));
-}
+        String joinOn(List<String> values) {
+            return " JOIN " + name + " ON " + RowConditions.equal(values, fields(0, values.size()));
+        }
 
-static String column(int index) {
+        static String column(int index) {
             return "recordferry_" + index;
         }
     }
 
     private final Sql sql;
     private final Set<String> names = new HashSet<>();
-    private long made;
+    private long created;
 
     public TempTables(Sql sql) {
         this.sql = sql;
@@ -78,23 +78,24 @@ static String column(int index) {
 
     /** Returns the name of a new table with these definitions. */
     String define(List<String> parts) {
-        String name = "recordferry_temp_" + ++made;
+        String name = "recordferry_temp_" + ++created;
         sql.run("CREATE TEMPORARY TABLE " + name + " (" + String.join(", ", parts) + ") ENGINE=InnoDB");
         names.add(name);
         return name;
     }
 
     /** A table of the distinct values that these fields have in some rows. */
-Optional<Temp> distinct(List<Column> columns, int indexed, List<String> fields, String rows) {
-return fill(columns, indexed, "SELECT DISTINCT " + String.join(", ", fields) + " FROM " + rows);
-}
+    Optional<Temp> distinct(List<Column> columns, int indexed, List<String> fields, String rows) {
+        return fill(columns, indexed, "SELECT DISTINCT " + String.join(", ", fields) + " FROM " + rows);
+    }
 
-/** Deletes the rows whose first columns equal these fields in some row of another table. */
-void deleteMatching(Temp temp, String table, List<String> fields) {
-sql.run("DELETE %1$s FROM %1$s JOIN %2$s ON %3$s".formatted(temp.name(), table, RowConditions.equal(temp.fields(0, fields.size()), fields)));
-}
+    /** Deletes the rows whose first columns equal these fields in some row of another table. */
+    void deleteMatching(Temp temp, String table, List<String> fields) {
+        sql.run("DELETE %1$s FROM %1$s JOIN %2$s ON %3$s"
+                .formatted(temp.name(), table, RowConditions.equal(temp.fields(0, fields.size()), fields)));
+    }
 
-public void drop(String name) {
+    public void drop(String name) {
         sql.run("DROP TEMPORARY TABLE " + name);
         names.remove(name);
     }
@@ -103,14 +104,14 @@ public void drop(String name) {
         List.copyOf(names).forEach(this::drop);
     }
 
-    private static String prefix(Column column, int most) {
+    private static String prefix(Column column, int maxLength) {
         String type = column.type().sql().toLowerCase(Locale.ROOT);
         Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)").matcher(type);
         if (sized.lookingAt()) {
-            return Integer.parseInt(sized.group(1)) > most ? "(" + most + ")" : "";
+            return Integer.parseInt(sized.group(1)) > maxLength ? "(" + maxLength + ")" : "";
         }
         return type.matches("(tiny|medium|long)?(text|blob).*")
-                ? "(" + (type.startsWith("tiny") ? 40 : most) + ")"
+                ? "(" + (type.startsWith("tiny") ? 40 : maxLength) + ")"
                 : "";
     }
 }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * reinterpret; the server itself warns of what is too long or out of range.
  */
 public final class ValueCoercion {
-    private static final Pattern MOMENT =
+    private static final Pattern DATE_TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d)(?:\\.(\\d*?)0*)?(?:\\+00)?)?");
     private static final Pattern TIME = Pattern.compile("-?\\d{2,3}:\\d\\d:\\d\\d(?:\\.(\\d*?)0*)?");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d{1,3})?");
@@ -75,7 +75,7 @@ public final class ValueCoercion {
                         ? StringUtils.stripEnd(value, " ")
                         : value.endsWith(" ") ? null : value;
             case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> bytes(value);
-            case "date", "datetime", "timestamp" -> moment(value);
+            case "date", "datetime", "timestamp" -> dateTime(value);
             case "time" -> {
                 Matcher time = TIME.matcher(value);
                 yield time.matches() && fractionFits(time.group(1)) ? value : null;
@@ -106,9 +106,9 @@ public final class ValueCoercion {
         if (number == null || number.stripTrailingZeros().scale() > scale) {
             return null;
         }
-        String spelled = number.setScale(scale, RoundingMode.UNNECESSARY).toPlainString();
+        String converted = number.setScale(scale, RoundingMode.UNNECESSARY).toPlainString();
         // The text 007 is not the number 7.
-        return from.holds(DataType.Kind.TEXT) && !value.equals(number.toPlainString()) ? null : spelled;
+        return from.holds(DataType.Kind.TEXT) && !value.equals(number.toPlainString()) ? null : converted;
     }
 
     /**
@@ -129,7 +129,7 @@ public final class ValueCoercion {
         }
         String shortest = single ? NumberOutput.toString((float) nearest, true) : NumberOutput.toString(nearest, true);
         return Stream.of(shortest, NumberOutput.toString(nearest, true), new BigDecimal(nearest).toString())
-                        .anyMatch(spelling -> new BigDecimal(spelling).compareTo(number) == 0)
+                        .anyMatch(text -> new BigDecimal(text).compareTo(number) == 0)
                 ? shortest
                 : null;
     }
@@ -150,13 +150,13 @@ public final class ValueCoercion {
         return type.equals("binary") && !to.sql().equals("binary(" + hex.length() / 2 + ")") ? null : "\\x" + hex;
     }
 
-    private @Nullable String moment(String value) {
-        Matcher moment = MOMENT.matcher(value);
-        if (!moment.matches() || !fractionFits(moment.group(3))) {
+    private @Nullable String dateTime(String value) {
+        Matcher dateTime = DATE_TIME.matcher(value);
+        if (!dateTime.matches() || !fractionFits(dateTime.group(3))) {
             return null;
         }
         if (type.equals("date")) {
-            return moment.group(2) == null || moment.group(2).equals("00:00:00") ? moment.group(1) : null;
+            return dateTime.group(2) == null || dateTime.group(2).equals("00:00:00") ? dateTime.group(1) : null;
         }
         return value.endsWith("+00") ? value.substring(0, value.length() - 3) : value;
     }
@@ -171,7 +171,7 @@ public final class ValueCoercion {
             parser.configure(JsonParser.Feature.STRICT_DUPLICATE_DETECTION, parsesJson);
             int documents = 0;
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                if (parsesJson && token.isNumeric() && !keptWhole(parser.getDecimalValue(), token)) {
+                if (parsesJson && token.isNumeric() && !storedExactly(parser.getDecimalValue(), token)) {
                     return false;
                 }
                 documents += parser.getParsingContext().inRoot() ? 1 : 0;
@@ -182,7 +182,7 @@ public final class ValueCoercion {
         }
     }
 
-    private static boolean keptWhole(BigDecimal number, JsonToken token) {
+    private static boolean storedExactly(BigDecimal number, JsonToken token) {
         if (token == JsonToken.VALUE_NUMBER_INT
                 && number.toBigInteger().bitLength() <= (number.signum() < 0 ? 63 : 64)) {
             return true;

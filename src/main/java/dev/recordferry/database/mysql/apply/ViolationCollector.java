@@ -1,21 +1,21 @@
 package dev.recordferry.database.mysql.apply;
 
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
-import dev.recordferry.model.Key;
-import dev.recordferry.model.TableName;
-import dev.recordferry.model.Column;
-import dev.recordferry.database.Violation;
-import dev.recordferry.database.Violations;
-import dev.recordferry.database.Violation.Reason;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.Violations;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
+import dev.recordferry.model.Key;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,8 @@ public final class ViolationCollector extends Violations {
 
     /** Rethrows a failure unless the rows caused it. In that case only its statement was undone, not the transaction. */
     static void requireDataError(Sql.Failed failed) {
-        if (!failed.state().matches("2[23].*") && !DATA_ERRORS.contains(failed.reason().getErrorCode())) {
+        if (!failed.state().matches("2[23].*")
+                && !DATA_ERRORS.contains(failed.reason().getErrorCode())) {
             throw failed;
         }
     }
@@ -66,19 +67,25 @@ public final class ViolationCollector extends Violations {
                     return Map.entry(row.getLong(1), new Key(names, values));
                 });
         if (!first.isEmpty()) {
-            merge(reason, first.get(0).getKey(), first.stream().map(Map.Entry::getValue).toList());
+            merge(
+                    reason,
+                    first.get(0).getKey(),
+                    first.stream().map(Map.Entry::getValue).toList());
         }
         return !first.isEmpty();
     }
 
     /** Like {@link #find}, for the rows that have the same {@code values} as another. */
-    public boolean findDuplicates(Reason reason, List<Column> key, List<String> fields, List<String> values, String rows) {
-        List<String> aliases = IntStream.range(0, key.size()).mapToObj(i -> "k" + i).toList();
+    public boolean findDuplicates(
+            Reason reason, List<Column> key, List<String> fields, List<String> values, String rows) {
+        List<String> aliases =
+                IntStream.range(0, key.size()).mapToObj(i -> "k" + i).toList();
         String selected = IntStream.range(0, key.size())
                 .mapToObj(i -> fields.get(i) + " AS " + aliases.get(i) + ", ")
                 .collect(joining());
-        String duplicates = "(SELECT %sCOUNT(*) OVER (PARTITION BY %s) AS copies FROM %s WHERE %s) counted WHERE copies > 1"
-                .formatted(selected, String.join(", ", values), rows, RowConditions.noneNull(values));
+        String duplicates =
+                "(SELECT %sCOUNT(*) OVER (PARTITION BY %s) AS copies FROM %s WHERE %s) counted WHERE copies > 1"
+                        .formatted(selected, String.join(", ", values), rows, RowConditions.noneNull(values));
         return find(reason, key, aliases, duplicates);
     }
 }

@@ -41,31 +41,38 @@ public final class WriteSafetyCheck {
     }
 
     /** @param rows what follows FROM in a query for the rows that are about to be written */
-    void before(String event, TargetTable place, String rows) {
-        if (!transactional(place.name()) && (dryRun || !connections.allowNonTransactional())) {
-            throw new FerryException("The target's " + place.name() + " is stored by " + storage(place.name())
-                    + ", which cannot roll back, so "
-                    + (dryRun ? "a dry run cannot try its rows" : "an import that failed would leave it half written")
-                    , "Run ALTER TABLE " + place.name() + " ENGINE=InnoDB"
-                    + (dryRun ? "." : ", or accept that with " + connections.key() + ".allowNonTransactional=true."));
+    void before(String event, TargetTable target, String rows) {
+        if (!transactional(target.name()) && (dryRun || !connections.allowNonTransactional())) {
+            throw new FerryException(
+                    "The target's " + target.name() + " is stored by " + storage(target.name())
+                            + ", which cannot roll back, so "
+                            + (dryRun
+                                    ? "a dry run cannot try its rows"
+                                    : "an import that failed would leave it half written"),
+                    "Run ALTER TABLE " + target.name() + " ENGINE=InnoDB"
+                            + (dryRun
+                                    ? "."
+                                    : ", or accept that with " + connections.key() + ".allowNonTransactional=true."));
         }
         if (fireTriggers) {
             return;
         }
-        List<String> firing = triggers(place)
+        List<String> firing = triggers(target)
                 .filter(trigger -> trigger.event().equals(event))
                 .map(Trigger::name)
                 .toList();
         if (!firing.isEmpty() && sql.exists("SELECT 1 FROM " + rows)) {
-            throw new FerryException("The import would fire triggers of the target's " + place.name()
-                    + ", which the server cannot switch off: " + Wording.list(firing), "Drop them, or set recordferry.importers." + importer
-                    + ".fireTriggers=true; a trigger can then skip its work while @recordferry_import IS NOT NULL.");
+            throw new FerryException(
+                    "The import would fire triggers of the target's " + target.name()
+                            + ", which the server cannot switch off: " + Wording.list(firing),
+                    "Drop them, or set recordferry.importers." + importer
+                            + ".fireTriggers=true; a trigger can then skip its work while @recordferry_import IS NOT NULL.");
         }
     }
 
     /** Whether a write that is rolled back leaves no trace in any row. */
-    public boolean harmlessToTry(TargetTable place) {
-        return transactional(place.name()) && triggers(place).findAny().isEmpty();
+    public boolean harmlessToTry(TargetTable target) {
+        return transactional(target.name()) && triggers(target).findAny().isEmpty();
     }
 
     private boolean transactional(TableName table) {
@@ -79,7 +86,7 @@ public final class WriteSafetyCheck {
         return requireNonNull(tables.all().get(table)).storage();
     }
 
-    private Stream<Trigger> triggers(TargetTable place) {
+    private Stream<Trigger> triggers(TargetTable target) {
         if (triggers == null) {
             if (!fireTriggers) {
                 Privileges.require(connections, sql, List.of("TRIGGER"));
@@ -91,7 +98,7 @@ public final class WriteSafetyCheck {
         }
         // The triggers of row history change no row of the target, and are meant to record every writer.
         return triggers.stream()
-                .filter(trigger -> trigger.table().equals(place.storedAs())
+                .filter(trigger -> trigger.table().equals(target.storedAs())
                         && !trigger.name().startsWith(HistoryEngine.PREFIX));
     }
 }

@@ -1,16 +1,15 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.database.RowWriter.Counts;
-import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.RowWriter.Counts;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,8 +34,6 @@ record ApplyStatements(Sql sql, TargetTables tables, CascadedDeletes cascades) {
     private record Cte(
             TableName table, String name, String sql, LongFunction<Counts> counts, boolean updatesOrDeletes) {}
 
-    
-
     /**
      * Also counts the rows that foreign key actions deleted or updated: all that the server's statistics show beyond
      * those of our own statements.
@@ -45,8 +42,10 @@ record ApplyStatements(Sql sql, TargetTables tables, CascadedDeletes cascades) {
      */
     void run(Set<TableName> affected, WriteCounts totals) {
         Set<TableName> written = new TreeSet<>(cascades.displacedFrom());
-tables.stages().stream().filter(StagingTable::writes).forEach(stage -> written.add(stage.name()));
-Set<TableName> cascading = tables.foreignKeys().stream().map(ForeignKeyConstraint::key).filter(ForeignKey::changesChildren)
+        tables.stages().stream().filter(StagingTable::writes).forEach(stage -> written.add(stage.name()));
+        Set<TableName> cascading = tables.foreignKeys().stream()
+                .map(ForeignKeyConstraint::key)
+                .filter(ForeignKey::changesChildren)
                 .map(ForeignKey::child)
                 .filter(affected::contains)
                 .collect(toSet());
@@ -58,13 +57,18 @@ Set<TableName> cascading = tables.foreignKeys().stream().map(ForeignKeyConstrain
             List<Cte> ctes = new ArrayList<>();
             connected.forEach(table -> addCtes(table, ctes));
             // The CTEs run in the order in which their results are read.
-            String statement = ctes.stream().map(cte -> cte.name() + " AS (" + cte.sql() + ")").collect(joining(",\n", "WITH ", "\n"))
-+ ctes.stream().map(cte -> "(SELECT count(*) FROM " + cte.name() + ")").collect(joining(", ", "SELECT ARRAY[", "]"));
-Long[] rows = sql.list(statement, row -> (Long[]) row.getArray(1).getArray()).get(0);
-for (int i = 0; i < ctes.size(); i++) {
-Cte cte = ctes.get(i);
-totals.add(cte.table(), cte.counts().apply(rows[i]));
-direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
+            String statement = ctes.stream()
+                            .map(cte -> cte.name() + " AS (" + cte.sql() + ")")
+                            .collect(joining(",\n", "WITH ", "\n"))
+                    + ctes.stream()
+                            .map(cte -> "(SELECT count(*) FROM " + cte.name() + ")")
+                            .collect(joining(", ", "SELECT ARRAY[", "]"));
+            Long[] rows = sql.list(statement, row -> (Long[]) row.getArray(1).getArray())
+                    .get(0);
+            for (int i = 0; i < ctes.size(); i++) {
+                Cte cte = ctes.get(i);
+                totals.add(cte.table(), cte.counts().apply(rows[i]));
+                direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
             }
         }
         sql.run("RESET enable_mergejoin");
@@ -75,27 +79,31 @@ direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
 
     private void addCtes(TableName name, List<Cte> ctes) {
         if (cascades.displacedFrom().contains(name)) {
-            String delete = "DELETE FROM " + tables.relations().get(name).own() + " t WHERE " + CascadedDeletes.displaced("t");
-add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, 0, 0, 0, rows, 0), true);
+            String delete =
+                    "DELETE FROM " + tables.relations().get(name).own() + " t WHERE " + CascadedDeletes.displaced("t");
+            add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, 0, 0, 0, rows, 0), true);
         }
         StagingTable stage = tables.stage(name).orElse(null);
         if (stage == null) {
             return;
         }
         if (stage.deletesRows()) {
-String delete = "DELETE FROM " + stage.table() + " t WHERE " + stage.deleted("t");
-add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, rows, 0, 0, 0, 0), true);
-}
-if (stage.hasUpserts()) { addUpserts(stage, ctes); }
-}
+            String delete = "DELETE FROM " + stage.table() + " t WHERE " + stage.deleted("t");
+            add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, rows, 0, 0, 0, 0), true);
+        }
+        if (stage.hasUpserts()) {
+            addUpserts(stage, ctes);
+        }
+    }
 
-private static void addUpserts(StagingTable stage, List<Cte> ctes) {
-TableName name = stage.name();
+    private static void addUpserts(StagingTable stage, List<Cte> ctes) {
+        TableName name = stage.name();
         List<Column> written = stage.destination().columns().values().stream()
                 .filter(column -> column.generated() == null)
                 .toList();
-        String deleteToReinsert = "DELETE FROM %s t USING %s s WHERE %s AND s.%s RETURNING t.*".formatted(stage.table(), stage.upserts(), stage.sameKey("s", "t"), StagingTable.REINSERT);
-String deletedRows = stage.reinserts() ? add(ctes, name, deleteToReinsert, rows -> Counts.NONE, true) : null;
+        String deleteToReinsert = "DELETE FROM %s t USING %s s WHERE %s AND s.%s RETURNING t.*"
+                .formatted(stage.table(), stage.upserts(), stage.sameKey("s", "t"), StagingTable.REINSERT);
+        String deletedRows = stage.reinserts() ? add(ctes, name, deleteToReinsert, rows -> Counts.NONE, true) : null;
         List<Column> settable = written.stream()
                 .filter(column -> !"ALWAYS".equals(column.identity())
                         && !(stage.key().contains(column.name()) && column.spelledOneWay()))
@@ -108,15 +116,15 @@ String deletedRows = stage.reinserts() ? add(ctes, name, deleteToReinsert, rows 
             String update = """
                     UPDATE %s t SET (%s) = ROW(%s) FROM %s s
                     WHERE %s%s AND ROW(%s)::record *<> ROW(%3$s)::record RETURNING %8$s""".formatted(
-                                    stage.table(),
-                                    list("", settable),
-                                    list("s.", settable),
-                                    stage.upserts(),
-                                    stage.sameKey("s", "t"),
-                                    stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
-                                    list("t.", settable),
-                                    list("t.", stage.destination().keyColumns()));
-String done = add(ctes, name, update, updated, true);
+                            stage.table(),
+                            list("", settable),
+                            list("s.", settable),
+                            stage.upserts(),
+                            stage.sameKey("s", "t"),
+                            stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
+                            list("t.", settable),
+                            list("t.", stage.destination().keyColumns()));
+            String done = add(ctes, name, update, updated, true);
             // Most upserts are updates, and need not be looked for in the table a second time.
             rest = "(SELECT * FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM " + done + " t WHERE "
                     + stage.sameKey("s", "t") + ") OFFSET 0)";
@@ -125,14 +133,16 @@ String done = add(ctes, name, update, updated, true);
             List<Column> own = stage.target().columns().stream()
                     .filter(column -> column.generated() == null && !written.contains(column))
                     .toList();
-            String reinsert = insert(stage, Stream.concat(written.stream(), own.stream()).toList()) + list("s.", written)
+            String reinsert =
+                    insert(stage, Stream.concat(written.stream(), own.stream()).toList()) + list("s.", written)
                             + (own.isEmpty() ? "" : ", " + list("t.", own)) + " FROM " + deletedRows + " t JOIN "
                             + stage.upserts() + " s ON " + stage.sameKey("s", "t") + " RETURNING 1";
-add(ctes, name, reinsert, updated, false);
-}
-String insert = insert(stage, written) + list("s.", written) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
+            add(ctes, name, reinsert, updated, false);
+        }
+        String insert =
+                insert(stage, written) + list("s.", written) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
                         + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ") RETURNING 1";
-add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
+        add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
     }
 
     private static String add(
@@ -153,10 +163,13 @@ add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
 
     /** How many rows of each table this transaction has updated or deleted so far, cascades included. */
     private Map<TableName, Long> updatedOrDeleted(Set<TableName> names) {
-if (names.isEmpty()) { return Map.of(); }
-String query = "SELECT oid, pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) FROM unnest("
-+ Relations.oids(tables.withPartitions(names)) + ") oid";
-return sql.list(query, row -> Map.entry(tables.rootOf(row.getLong(1)), row.getLong(2))).stream()
-.collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
+        if (names.isEmpty()) {
+            return Map.of();
+        }
+        String query =
+                "SELECT oid, pg_stat_get_xact_tuples_updated(oid) + pg_stat_get_xact_tuples_deleted(oid) FROM unnest("
+                        + Relations.oids(tables.withPartitions(names)) + ") oid";
+        return sql.list(query, row -> Map.entry(tables.rootOf(row.getLong(1)), row.getLong(2))).stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
     }
 }

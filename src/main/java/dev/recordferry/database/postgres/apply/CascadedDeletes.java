@@ -1,8 +1,8 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.model.ForeignKey.Action;
-import dev.recordferry.model.ForeignKey;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKey.Action;
 import dev.recordferry.model.TableName;
 import java.util.HashSet;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.TreeSet;
  * <em>displaced</em> ones, which conflict with the run and which {@code onConflict=sourceWins} deletes.
  */
 final class CascadedDeletes {
-    private static final String TABLE = "pg_temp.recordferry_going";
+    private static final String TABLE = "pg_temp.recordferry_removed";
 
     private final Sql sql;
     private final TargetTables tables;
@@ -43,19 +43,19 @@ final class CascadedDeletes {
         return displacedFrom;
     }
 
-    
-
     boolean removesFrom(TableName table) {
         return withRemovedRows.contains(table);
     }
 
     void findWithDisplaced() {
-if (created) { return; }
-begin();
+        if (created) {
+            return;
+        }
+        begin();
         for (UniqueIndex index : UniqueIndex.all(sql, tables)) {
             StagingTable stage = index.stage();
             String displaced = stage.untouched("t") + " AND NOT " + stage.kept("t") + " AND NOT " + removed("t");
-add(stage.name(), true, "SELECT DISTINCT t.tableoid, t.ctid" + index.conflicts() + " AND " + displaced);
+            add(stage.name(), true, "SELECT DISTINCT t.tableoid, t.ctid" + index.conflicts() + " AND " + displaced);
         }
         followForeignKeys(true);
     }
@@ -79,12 +79,11 @@ add(stage.name(), true, "SELECT DISTINCT t.tableoid, t.ctid" + index.conflicts()
      * {@code p} is deleted or updated.
      */
     String orphans(ForeignKeyConstraint constraint, boolean byUpdate) {
-ForeignKey key = constraint.key();
+        ForeignKey key = constraint.key();
         Optional<StagingTable> parents = tables.stage(key.parent());
         String parentChanges = byUpdate ? parents.orElseThrow().upserted("p") : removed("p");
         String notReplaced = key.temporal()
-                ? " AND "
-                        + tables.lacksParent("c", key, constraint.to(), "NOT " + removed("p"))
+                ? " AND " + tables.lacksParent("c", key, constraint.to(), "NOT " + removed("p"))
                 : parents.filter(StagingTable::hasUpserts)
                         .map(stage -> " AND NOT EXISTS (SELECT FROM " + stage.mergedUpserts() + " f WHERE "
                                 + constraint.joins("c", "f") + ")")
@@ -93,8 +92,9 @@ ForeignKey key = constraint.key();
                 .filter(stage -> stage.imported().containsAll(key.columns()))
                 .map(stage -> " AND NOT " + stage.upserted("c"))
                 .orElse("");
-        return " FROM " + constraint.on().own() + " c JOIN " + constraint.to().own() + " p ON " + constraint.joins("c", "p") + " WHERE "
-                + parentChanges + " AND NOT " + removed("c") + stays + notReplaced;
+        return " FROM " + constraint.on().own() + " c JOIN " + constraint.to().own() + " p ON "
+                + constraint.joins("c", "p") + " WHERE " + parentChanges + " AND NOT " + removed("c") + stays
+                + notReplaced;
     }
 
     /** Whether the run may change values that this key refers to, and the key's ON UPDATE action forbids that. */
@@ -123,8 +123,8 @@ ForeignKey key = constraint.key();
             more = false;
             sql.run("ANALYZE " + TABLE);
             for (ForeignKeyConstraint constraint : tables.foreignKeys()) {
-ForeignKey key = constraint.key();
-boolean blocks = key.onDelete().restricts();
+                ForeignKey key = constraint.key();
+                boolean blocks = key.onDelete().restricts();
                 if (removesFrom(key.parent()) && (key.onDelete() == Action.CASCADE || (blocks && displace))) {
                     more |= addChildren(constraint, false, blocks);
                 }
@@ -137,8 +137,8 @@ boolean blocks = key.onDelete().restricts();
 
     /** Never a kept row, nor one that the run itself writes. */
     private boolean addChildren(ForeignKeyConstraint constraint, boolean byUpdate, boolean displaced) {
-TableName child = constraint.key().child();
-String exempt = tables.stage(child)
+        TableName child = constraint.key().child();
+        String exempt = tables.stage(child)
                 .map(stage -> " AND NOT " + stage.kept("c") + " AND NOT " + stage.upserted("c"))
                 .orElse("");
         return add(child, displaced, "SELECT DISTINCT c.tableoid, c.ctid" + orphans(constraint, byUpdate) + exempt);

@@ -1,16 +1,15 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.model.Problem;
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
-import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
 import java.util.HashMap;
@@ -66,7 +65,12 @@ final class ChangeApplier {
         Set<TableName> affected = disableTriggers(repartitioned.keySet());
         repartitioned.forEach(this::reinsertRepartitioned);
         tables.stages().forEach(this::resolveEqualKeys);
-        KeptRows kept = new KeptRows(sql, tables.stages().stream().filter(stage -> affected.contains(stage.name()) && stage.destination().keep() != null).toList());
+        KeptRows kept = new KeptRows(
+                sql,
+                tables.stages().stream()
+                        .filter(stage -> affected.contains(stage.name())
+                                && stage.destination().keep() != null)
+                        .toList());
         kept.excludeKeptRows(totals);
         new MissingParents(sql, tables).replace(totals);
         if (!violations.any()) {
@@ -77,7 +81,8 @@ final class ChangeApplier {
         if (failed.isPresent() || violations.any()) {
             new ViolationFinder(sql, tables, cascades, violations, nulledColumns).find(sourceWins);
             violations.throwIfAny(failed.orElse(null));
-            throw new ViolationsException(List.of(ViolationFinder.fromServerMessage(failed.orElseThrow())), failed.get());
+            throw new ViolationsException(
+                    List.of(ViolationFinder.fromServerMessage(failed.orElseThrow())), failed.get());
         }
         suspension.end(totals, violations);
         kept.requireUntouched(violations);
@@ -92,8 +97,10 @@ final class ChangeApplier {
                 .filter(stage ->
                         stage.writes() || !stage.destination().missingParents().isEmpty())
                 .forEach(stage -> written.add(stage.name()));
-        Set<TableName> affected = sourceWins ? tables.graph().withDescendants(written) : tables.graph().withCascades(written);
-triggers.disable(tables.withPartitions(affected), report);
+        Set<TableName> affected = sourceWins
+                ? tables.graph().withDescendants(written)
+                : tables.graph().withCascades(written);
+        triggers.disable(tables.withPartitions(affected), report);
 
         return affected;
     }
@@ -114,7 +121,12 @@ triggers.disable(tables.withPartitions(affected), report);
         sql.tryStatement("INSERT INTO " + Sql.quote(table) + " (" + columns + ") OVERRIDING SYSTEM VALUE SELECT "
                         + columns + " FROM " + rows)
                 .ifPresent(failed -> {
-                    throw new FerryException(Problem.of("The source has dropped a partition").where("of " + table + " in which the target has rows of its own").details(Connections.said(failed.reason())).remedy("Delete them, or run `import --resync`."), failed);
+                    throw new FerryException(
+                            Problem.of("The source has dropped a partition")
+                                    .where("of " + table + " in which the target has rows of its own")
+                                    .details(Connections.said(failed.reason()))
+                                    .remedy("Delete them, or run `import --resync`."),
+                            failed);
                 });
         sql.run("DROP TABLE " + rows);
     }

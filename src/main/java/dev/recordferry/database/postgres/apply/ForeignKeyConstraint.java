@@ -35,9 +35,7 @@ public record ForeignKeyConstraint(
                        coalesce(pg_get_partition_constraintdef(conrelid), 'true'),
                        to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false', to_jsonb(c) ->> 'conperiod' = 'true'
                 FROM pg_constraint c WHERE contype = 'f' AND conparentid = 0 ORDER BY conrelid, conname""".formatted(TableCatalog.names("conrelid", "conkey"), TableCatalog.names("confrelid", "confkey"));
-        return dev.recordferry.database.postgres.catalog.ForeignKey.qualified(
-                        sql, () -> sql.list(query, row -> read(row, relations)))
-                .stream()
+        return TableCatalog.qualified(sql, () -> sql.list(query, row -> read(row, relations))).stream()
                 .flatMap(Optional::stream)
                 .toList();
     }

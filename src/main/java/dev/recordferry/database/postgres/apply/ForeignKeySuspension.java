@@ -1,16 +1,16 @@
 package dev.recordferry.database.postgres.apply;
 
-import java.util.ArrayList;
-import dev.recordferry.model.ForeignKey.Action;
-import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.postgres.ddl.SuspendedForeignKeys;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKey.Action;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -25,7 +25,7 @@ final class ForeignKeySuspension {
     private final TargetTables tables;
     private final Report report;
     private final SuspendedForeignKeys suspended;
-private final List<ForeignKeyConstraint> dropped = new ArrayList<>();
+    private final List<ForeignKeyConstraint> dropped = new ArrayList<>();
 
     ForeignKeySuspension(Sql sql, TargetTables tables, Report report) {
         this.sql = sql;
@@ -49,14 +49,18 @@ private final List<ForeignKeyConstraint> dropped = new ArrayList<>();
      */
     void dropWhereValuesMove() {
         for (StagingTable stage : tables.withUpserts()) {
-            drop(keysWithActions(stage.name()).stream().filter(constraint -> valuesMove(stage, constraint.key().referenced())).toList());
-} }
+            drop(keysWithActions(stage.name()).stream()
+                    .filter(constraint -> valuesMove(stage, constraint.key().referenced()))
+                    .toList());
+        }
+    }
 
-private boolean valuesMove(StagingTable stage, List<String> columns) {
-return !Set.copyOf(columns).equals(Set.copyOf(stage.key())) && sql.exists("SELECT FROM " + stage.table() + " t JOIN " + stage.mergedUpserts() + " s ON "
-+ ForeignKeys.equal("t", columns, "s", columns) + " WHERE ("
-+ stage.sameKey("s", "t") + ") IS NOT TRUE AND NOT (" + stage.untouched("t") + ")");
-}
+    private boolean valuesMove(StagingTable stage, List<String> columns) {
+        return !Set.copyOf(columns).equals(Set.copyOf(stage.key()))
+                && sql.exists("SELECT FROM " + stage.table() + " t JOIN " + stage.mergedUpserts() + " s ON "
+                        + ForeignKeys.equal("t", columns, "s", columns) + " WHERE ("
+                        + stage.sameKey("s", "t") + ") IS NOT TRUE AND NOT (" + stage.untouched("t") + ")");
+    }
 
     /**
      * Performs and counts the dropped keys' ON DELETE actions for the rows that were really deleted, and adds the keys
@@ -69,8 +73,8 @@ return !Set.copyOf(columns).equals(Set.copyOf(stage.key())) && sql.exists("SELEC
         for (boolean more = true; more; ) {
             more = false;
             for (int i = 0; i < dropped.size(); i++) {
-ForeignKey key = dropped.get(i).key();
-long rows = applyOnDelete(dropped.get(i), deletedValues(i));
+                ForeignKey key = dropped.get(i).key();
+                long rows = applyOnDelete(dropped.get(i), deletedValues(i));
                 totals.cascaded(key.child(), rows);
                 more |= rows > 0 && key.child().equals(key.parent());
             }
@@ -78,23 +82,34 @@ long rows = applyOnDelete(dropped.get(i), deletedValues(i));
         IntStream.range(0, dropped.size()).forEach(i -> sql.run("DROP TABLE " + deletedValues(i)));
         sql.run("SET CONSTRAINTS ALL IMMEDIATE");
         List<String> names = dropped.stream().map(ForeignKeyConstraint::name).toList();
-List<TableName> locked = dropped.stream().map(ForeignKeyConstraint::key).flatMap(key -> Stream.of(key.parent(), key.child())).distinct().toList();
-report.line("As a last resort, " + Wording.list(names) + " had to be dropped and added back, so readers of " + Wording.list(locked) + " wait until the commit.");
+        List<TableName> locked = dropped.stream()
+                .map(ForeignKeyConstraint::key)
+                .flatMap(key -> Stream.of(key.parent(), key.child()))
+                .distinct()
+                .toList();
+        report.line("As a last resort, " + Wording.list(names) + " had to be dropped and added back, so readers of "
+                + Wording.list(locked) + " wait until the commit.");
         suspended.restore(violations, report);
     }
 
     private long applyOnDelete(ForeignKeyConstraint constraint, String deletedValues) {
-ForeignKey key = constraint.key();
-String orphaned = " WHERE EXISTS (SELECT FROM %1$s p WHERE %2$s) AND NOT EXISTS (SELECT FROM %3$s p WHERE %2$s)".formatted(deletedValues, constraint.joins("c", "p"), constraint.to().own());
-if (key.onDelete() == Action.CASCADE) {
+        ForeignKey key = constraint.key();
+        String orphaned = " WHERE EXISTS (SELECT FROM %1$s p WHERE %2$s) AND NOT EXISTS (SELECT FROM %3$s p WHERE %2$s)"
+                .formatted(
+                        deletedValues,
+                        constraint.joins("c", "p"),
+                        constraint.to().own());
+        if (key.onDelete() == Action.CASCADE) {
             // In a table that refers to itself, each deleted row can cascade further.
             String returning = key.child().equals(key.parent())
-                    ? " RETURNING " + Sql.quote(key.referenced()) + ") INSERT INTO " + deletedValues + " SELECT * FROM taken"
+                    ? " RETURNING " + Sql.quote(key.referenced()) + ") INSERT INTO " + deletedValues
+                            + " SELECT * FROM taken"
                     : "";
             return sql.run((returning.isEmpty() ? "" : "WITH taken AS (") + "DELETE FROM "
                     + constraint.on().own() + " c" + orphaned + returning);
         }
-        if (key.onDelete() == Action.SET_NULL && !constraint.definition().contains("SET NULL (")) { return sql.run("UPDATE " + constraint.on().own() + " c SET "
+        if (key.onDelete() == Action.SET_NULL && !constraint.definition().contains("SET NULL (")) {
+            return sql.run("UPDATE " + constraint.on().own() + " c SET "
                     + key.columns().stream()
                             .map(column -> Sql.quote(column) + " = NULL")
                             .collect(joining(", ")) + orphaned);
@@ -103,16 +118,25 @@ if (key.onDelete() == Action.CASCADE) {
     }
 
     /** The keys to this table that do more than a check at the end of the statement. Even RESTRICT checks at once. */
-private List<ForeignKeyConstraint> keysWithActions(TableName table) { return tables.foreignKeys().stream()
-.filter(constraint -> { ForeignKey key = constraint.key();
-return key.parent().equals(table) && (key.onDelete() != Action.NO_ACTION || key.onUpdate() != Action.NO_ACTION) && !dropped.contains(constraint); }).toList(); }
+    private List<ForeignKeyConstraint> keysWithActions(TableName table) {
+        return tables.foreignKeys().stream()
+                .filter(constraint -> {
+                    ForeignKey key = constraint.key();
+                    return key.parent().equals(table)
+                            && (key.onDelete() != Action.NO_ACTION || key.onUpdate() != Action.NO_ACTION)
+                            && !dropped.contains(constraint);
+                })
+                .toList();
+    }
 
-private void drop(List<ForeignKeyConstraint> constraints) { for (ForeignKeyConstraint constraint : constraints) {
-sql.run("CREATE TEMPORARY TABLE " + deletedValues(dropped.size()) + " ON COMMIT DROP AS SELECT "
-+ Sql.quote(constraint.key().referenced()) + " FROM " + constraint.to().own() + " t WHERE "
-+ tables.stage(constraint.key().parent()).orElseThrow().deleted("t"));
-suspended.drop(constraint);
-dropped.add(constraint);
+    private void drop(List<ForeignKeyConstraint> constraints) {
+        for (ForeignKeyConstraint constraint : constraints) {
+            sql.run("CREATE TEMPORARY TABLE " + deletedValues(dropped.size()) + " ON COMMIT DROP AS SELECT "
+                    + Sql.quote(constraint.key().referenced()) + " FROM "
+                    + constraint.to().own() + " t WHERE "
+                    + tables.stage(constraint.key().parent()).orElseThrow().deleted("t"));
+            suspended.drop(constraint);
+            dropped.add(constraint);
         }
     }
 

@@ -1,13 +1,11 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violation.Reason;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
-import java.util.Collection;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -18,8 +16,6 @@ import java.util.stream.IntStream;
  */
 record KeptRows(Sql sql, List<StagingTable> stages) {
     static final String TABLE = "pg_temp.recordferry_kept";
-
-    
 
     /** Records them, and removes the staged upserts and deletes that would change them. */
     void excludeKeptRows(WriteCounts totals) {
@@ -41,7 +37,7 @@ record KeptRows(Sql sql, List<StagingTable> stages) {
             }
             if (stage.hasUpserts()) {
                 String rows = stage.key().isEmpty() ? meetingKeepCondition(stage) : keptRows;
-totals.kept(stage.name(), sql.run("DELETE FROM " + stage.upserts() + rows));
+                totals.kept(stage.name(), sql.run("DELETE FROM " + stage.upserts() + rows));
             }
         }
     }
@@ -65,9 +61,10 @@ totals.kept(stage.name(), sql.run("DELETE FROM " + stage.upserts() + rows));
                     .mapToObj(i ->
                             "k.key[" + (i + 1) + "] AS " + Sql.quote(stage.key().get(i)))
                     .collect(joining(", "));
-            String changed = "SELECT " + key + " FROM " + TABLE + " k WHERE k.owner = " + stages.indexOf(stage) + " AND NOT EXISTS (SELECT FROM " + stage.table()
-+ " t WHERE t.ctid = k.place AND t.tableoid = k.relation)";
-violations.find(new Reason(Kind.KEPT, stage.name(), List.of(), ""), stage.key(), changed);
+            String changed = "SELECT " + key + " FROM " + TABLE + " k WHERE k.owner = " + stages.indexOf(stage)
+                    + " AND NOT EXISTS (SELECT FROM " + stage.table()
+                    + " t WHERE t.ctid = k.place AND t.tableoid = k.relation)";
+            violations.find(new Reason(Kind.KEPT, stage.name(), List.of(), ""), stage.key(), changed);
         }
         if (!stages.isEmpty()) {
             sql.run("DROP TABLE " + TABLE);

@@ -1,6 +1,5 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.model.ForeignKey;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -8,6 +7,7 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.ForeignKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,7 +42,7 @@ record MissingParents(Sql sql, TargetTables tables) {
                                             .orElse("NULL"))
                             .collect(joining(", "));
                     String update = "UPDATE " + stage.upserts() + " s SET " + values + " WHERE " + orphan;
-totals.reparented(stage.name(), sql.run(update));
+                    totals.reparented(stage.name(), sql.run(update));
                 }
             }
         }

@@ -6,6 +6,7 @@ import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.database.postgres.ddl.NewTables;
@@ -88,7 +89,7 @@ public final class PostgresWriter implements RowWriter {
     public synchronized boolean hasRows(Table target) {
         prepareForQuery();
         triggers.bypassRowSecurity(target.name());
-        return sql.exists("SELECT FROM " + StagingTable.own(target));
+        return sql.exists("SELECT FROM " + Relations.own(target));
     }
 
     @Override

@@ -1,13 +1,13 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violation.Reason;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.database.postgres.ddl.TableDdl;
 import dev.recordferry.model.Column;
@@ -97,17 +97,20 @@ public final class StagingTable {
      * key.
      */
     private void create(String name, Collection<String> columns, List<String> more) {
-        String definitions = Stream.concat(columns.stream().map(this::definition), more.stream()).collect(joining(", "));
-sql.run("CREATE TEMPORARY TABLE " + name + " (" + definitions + ") ON COMMIT DROP");
-}
+        String definitions = Stream.concat(columns.stream().map(this::definition), more.stream())
+                .collect(joining(", "));
+        sql.run("CREATE TEMPORARY TABLE " + name + " (" + definitions + ") ON COMMIT DROP");
+    }
 
-private String definition(String source) {
-Column column = targetColumn(source);
-return Sql.quote(column.name()) + " " + (hasSourceType(source) ? column.type().sql() + TableDdl.collation(column) : "text");
-}
+    private String definition(String source) {
+        Column column = targetColumn(source);
+        return Sql.quote(column.name()) + " "
+                + (hasSourceType(source) ? column.type().sql() + TableDdl.collation(column) : "text");
+    }
 
     private boolean hasSourceType(String source) {
-        return destination.sameType(source) && !targetColumn(source).type().sql().contains(".");
+        return destination.sameType(source)
+                && !targetColumn(source).type().sql().contains(".");
     }
 
     private Column targetColumn(String source) {
@@ -123,9 +126,13 @@ return Sql.quote(column.name()) + " " + (hasSourceType(source) ? column.type().s
         if (hasUpserts) {
             List<Column> stagedAsText = stagedAsText(destination.columns().keySet());
             for (Column column : stagedAsText) {
-                Reason reason = new Reason(Kind.VALUE, name(), List.of(column.name()), column.type().sql());
-withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
-                            "SELECT * FROM " + upserts + " WHERE " + condition)) {
+                Reason reason = new Reason(
+                        Kind.VALUE,
+                        name(),
+                        List.of(column.name()),
+                        column.type().sql());
+                withInvalidCondition(column, condition -> {
+                    if (violations.find(reason, key(), "SELECT * FROM " + upserts + " WHERE " + condition)) {
                         nulledColumns.add(column.name());
                         sql.run("UPDATE " + upserts + " SET " + Sql.quote(column.name()) + " = NULL WHERE "
                                 + condition);
@@ -140,8 +147,8 @@ withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
         if (hasDeletes) {
             List<Column> stagedAsText = stagedAsText(destination.source().key());
             // The target cannot have a row whose key is invalid for its type.
-            stagedAsText.forEach(
-                    column -> withInvalidCondition(column, condition -> sql.run("DELETE FROM " + deletes + " WHERE " + condition)));
+            stagedAsText.forEach(column -> withInvalidCondition(
+                    column, condition -> sql.run("DELETE FROM " + deletes + " WHERE " + condition)));
             retype(deletes, stagedAsText);
             deletesNullKeys = destination.keyColumns().stream().anyMatch(Column::nullable)
                     && sql.exists("SELECT FROM " + deletes + " d WHERE NOT (" + ForeignKeys.noneNull("d", key()) + ")");
@@ -150,7 +157,10 @@ withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
     }
 
     private List<Column> stagedAsText(Collection<String> sources) {
-        return sources.stream().filter(source -> !hasSourceType(source)).map(this::targetColumn).toList();
+        return sources.stream()
+                .filter(source -> !hasSourceType(source))
+                .map(this::targetColumn)
+                .toList();
     }
 
     /**
@@ -168,8 +178,10 @@ withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
 
     private void retype(String table, List<Column> columns) {
         if (!columns.isEmpty()) {
-            sql.run(columns.stream().map(column -> " ALTER %1$s TYPE %2$s%3$s USING CAST(%1$s AS %2$s)"
-.formatted(Sql.quote(column.name()), column.type().sql(), TableDdl.collation(column))).collect(joining(",", "ALTER TABLE " + table, "")));
+            sql.run(columns.stream()
+                    .map(column -> " ALTER %1$s TYPE %2$s%3$s USING CAST(%1$s AS %2$s)"
+                            .formatted(Sql.quote(column.name()), column.type().sql(), TableDdl.collation(column)))
+                    .collect(joining(",", "ALTER TABLE " + table, "")));
         }
         // Autovacuum never analyzes a temporary table. Only its size and keys matter here.
         sql.run("ANALYZE " + table + (key().isEmpty() ? "" : " (" + Sql.quote(key()) + ")"));
@@ -207,7 +219,7 @@ withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
 
     /** The target table without the tables that inherit from it, for a FROM clause. */
     String table() {
-        return own(destination.target());
+        return Relations.own(destination.target());
     }
 
     public static String own(Table table) {
@@ -234,9 +246,11 @@ withInvalidCondition(column, condition -> { if (violations.find(reason, key(),
         return clearing;
     }
 
-    boolean deletesRows() { return hasDeletes || clearing; }
+    boolean deletesRows() {
+        return hasDeletes || clearing;
+    }
 
-boolean reinserts() {
+    boolean reinserts() {
         return reinserts;
     }
 

@@ -1,15 +1,15 @@
 package dev.recordferry.database.postgres.apply;
 
-import java.util.Collection;
-import java.util.Map;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.List;
-import dev.recordferry.model.TableName;
-import dev.recordferry.model.ForeignKeyGraph;
-import dev.recordferry.model.ForeignKey;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.model.ForeignKey;
+import dev.recordferry.model.ForeignKeyGraph;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** The target's tables, their enforced foreign keys, and their staging tables. */
 record TargetTables(Relations relations, List<ForeignKeyConstraint> foreignKeys, Map<TableName, StagingTable> byName) {
@@ -22,7 +22,8 @@ record TargetTables(Relations relations, List<ForeignKeyConstraint> foreignKeys,
     }
 
     ForeignKeyGraph graph() {
-        return new ForeignKeyGraph(foreignKeys.stream().map(ForeignKeyConstraint::key).toList());
+        return new ForeignKeyGraph(
+                foreignKeys.stream().map(ForeignKeyConstraint::key).toList());
     }
 
     Optional<StagingTable> stage(TableName table) {
@@ -56,7 +57,8 @@ record TargetTables(Relations relations, List<ForeignKeyConstraint> foreignKeys,
         List<String> parents = new ArrayList<>();
         parents.add(parent.own() + " p WHERE " + remains
                 + stage.map(staged -> " AND " + staged.untouched("p")).orElse(""));
-        stage.filter(StagingTable::hasUpserts).ifPresent(staged -> parents.add(staged.mergedUpserts() + " p WHERE true"));
+        stage.filter(StagingTable::hasUpserts)
+                .ifPresent(staged -> parents.add(staged.mergedUpserts() + " p WHERE true"));
         return ForeignKeys.lacksParent(key, childRow, parents);
     }
 }

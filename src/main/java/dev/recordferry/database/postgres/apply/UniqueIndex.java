@@ -24,30 +24,31 @@ record UniqueIndex(
         List<String> inputs,
         boolean nullsDistinct) {
     static List<UniqueIndex> all(Sql sql, TargetTables tables) {
-        String oids = Relations.oids(tables.withPartitions(tables.withUpserts().stream().map(StagingTable::name).toList()));
-String query = """
+        String oids = Relations.oids(tables.withPartitions(
+                tables.withUpserts().stream().map(StagingTable::name).toList()));
+        String query = """
                 SELECT i.indrelid, x.relname, ARRAY(SELECT pg_get_indexdef(i.indexrelid, k, false) FROM generate_series(1, i.indnkeyatts) k),
                        concat_ws(' AND ', 'true', pg_get_expr(i.indpred, i.indrelid), pg_get_partition_constraintdef(i.indrelid)), %s,
                        (to_jsonb(i) ->> 'indnullsnotdistinct')::boolean IS NOT TRUE, i.indexprs IS NULL
                 FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid
                 WHERE i.indrelid = ANY (%s) AND i.indisunique AND i.indisready AND NOT x.relispartition
                 ORDER BY i.indexrelid""".formatted(TableCatalog.indexInputs(), oids);
-List<Optional<UniqueIndex>> indexes = sql.list(query, row -> {
-StagingTable stage = tables.stage(tables.rootOf(row.getLong(1))).orElseThrow();
-                    UniqueIndex index = new UniqueIndex(
-                            stage,
-                            row.getString(2),
-                            Relations.texts(row, 3),
-                            row.getString(4),
-                            Relations.texts(row, 5),
-                            row.getBoolean(6));
-                    boolean onKey = row.getBoolean(7)
-                            && !stage.key().isEmpty()
-                            && stage.key().containsAll(index.inputs())
-                            && index.inputs().containsAll(stage.key());
-                    return Optional.of(index).filter(found -> !onKey);
-                });
-return indexes.stream().flatMap(Optional::stream).toList();
+        List<Optional<UniqueIndex>> indexes = sql.list(query, row -> {
+            StagingTable stage = tables.stage(tables.rootOf(row.getLong(1))).orElseThrow();
+            UniqueIndex index = new UniqueIndex(
+                    stage,
+                    row.getString(2),
+                    Relations.texts(row, 3),
+                    row.getString(4),
+                    Relations.texts(row, 5),
+                    row.getBoolean(6));
+            boolean onKey = row.getBoolean(7)
+                    && !stage.key().isEmpty()
+                    && stage.key().containsAll(index.inputs())
+                    && index.inputs().containsAll(stage.key());
+            return Optional.of(index).filter(found -> !onKey);
+        });
+        return indexes.stream().flatMap(Optional::stream).toList();
     }
 
     /**
@@ -61,7 +62,8 @@ return indexes.stream().flatMap(Optional::stream).toList();
                         : "ARRAY[t.recordferry_%1$d] = ARRAY[s.recordferry_%1$d]".formatted(i))
                 .collect(joining(" AND "));
         return " FROM " + entries(stage.table(), "tableoid, ctid, ") + " t JOIN "
-                + entries(stage.mergedUpserts() + " future", "") + " s ON " + same + " WHERE (" + stage.sameKey("s", "t")
+                + entries(stage.mergedUpserts() + " future", "") + " s ON " + same + " WHERE ("
+                + stage.sameKey("s", "t")
                 + ") IS NOT TRUE";
     }
 
@@ -70,10 +72,10 @@ return indexes.stream().flatMap(Optional::stream).toList();
         String values = IntStream.range(0, expressions.size())
                 .mapToObj(i -> "recordferry_" + i)
                 .collect(joining(", "));
-        return "SELECT * FROM (SELECT *, count(*) OVER (PARTITION BY " + values + ") AS recordferry_twins FROM "
+        return "SELECT * FROM (SELECT *, count(*) OVER (PARTITION BY " + values + ") AS recordferry_copies FROM "
                 + entries(stage.mergedUpserts() + " future", "") + " s"
                 + (nullsDistinct ? " WHERE num_nulls(" + values + ") = 0" : "")
-                + ") counted WHERE recordferry_twins > 1";
+                + ") counted WHERE recordferry_copies > 1";
     }
 
     private String entries(String rows, String first) {

@@ -80,9 +80,8 @@ final class UniqueSwapResolver {
             if (columns.isEmpty()) {
                 continue;
             }
-            String parked =
-                    "(SELECT tableoid, ctid, row_number() OVER () AS n FROM (SELECT DISTINCT t.tableoid, t.ctid"
-                            + index.conflicts() + " AND " + stage.upserted("t") + ") held) h";
+            String parked = "(SELECT tableoid, ctid, row_number() OVER () AS n FROM (SELECT DISTINCT t.tableoid, t.ctid"
+                    + index.conflicts() + " AND " + stage.upserted("t") + ") held) h";
             String isParked = " WHERE r.tableoid = h.tableoid AND r.ctid = h.ctid";
             // A row that leaves a partial index needs no placeholder: its new values will do.
             List<String> conditional = columns.stream()
@@ -116,11 +115,15 @@ final class UniqueSwapResolver {
      * @return false if there is nothing more to try
      */
     boolean escalate(Sql.Failed failed, boolean conflict) {
-        StagingTable stage = ViolationFinder.tableOf(failed).flatMap(tables.relations()::find).flatMap(table -> tables.stage(tables.rootOf(table.oid()))).orElse(null);
-List<UniqueIndex> ofFailedTable = toPark.stream().filter(index -> index.stage().equals(stage)).toList();
-if (!toPark.isEmpty() && (!conflict || !ofFailedTable.isEmpty())) {
+        StagingTable stage = ViolationFinder.tableOf(failed)
+                .flatMap(tables.relations()::find)
+                .flatMap(table -> tables.stage(tables.rootOf(table.oid())))
+                .orElse(null);
+        List<UniqueIndex> ofFailedTable =
+                toPark.stream().filter(index -> index.stage().equals(stage)).toList();
+        if (!toPark.isEmpty() && (!conflict || !ofFailedTable.isEmpty())) {
             // The placeholder itself may have violated a check or a foreign key.
-            
+
             for (UniqueIndex index : ofFailedTable.isEmpty() ? List.copyOf(toPark) : ofFailedTable) {
                 toPark.remove(index);
                 suspension.dropKeysTo(index.stage().name());
@@ -129,9 +132,15 @@ if (!toPark.isEmpty() && (!conflict || !ofFailedTable.isEmpty())) {
             return true;
         }
         // The conflicting rows are unknown: an exclusion constraint, or an index with its own collation or operators.
-        if (stage == null || !conflict || !stage.hasUpserts() || !fullyReinserted.add(stage.name())
-|| !stage.reinsert("EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ")")) {
-return false; } suspension.dropKeysTo(stage.name());
+        if (stage == null
+                || !conflict
+                || !stage.hasUpserts()
+                || !fullyReinserted.add(stage.name())
+                || !stage.reinsert(
+                        "EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ")")) {
+            return false;
+        }
+        suspension.dropKeysTo(stage.name());
         return true;
     }
 
@@ -142,10 +151,9 @@ return false; } suspension.dropKeysTo(stage.name());
         stage.reinsert("(" + Sql.quote(stage.key()) + ") IN (SELECT " + key + index.conflicts() + ")");
     }
 
-    
-
     private boolean inForeignKey(StagingTable stage, Column column) {
-        return tables.graph().from(stage.name()).stream().anyMatch(key -> key.columns().contains(column.name()));
+        return tables.graph().from(stage.name()).stream()
+                .anyMatch(key -> key.columns().contains(column.name()));
     }
 
     /**
@@ -154,7 +162,8 @@ return false; } suspension.dropKeysTo(stage.name());
      */
     private Optional<String> placeholder(StagingTable stage, UniqueIndex index, Column column) {
         String name = Sql.quote(column.name());
-        if (tables.graph().to(stage.name()).stream().anyMatch(key -> key.referenced().contains(column.name()))) {
+        if (tables.graph().to(stage.name()).stream()
+                .anyMatch(key -> key.referenced().contains(column.name()))) {
             return Optional.empty();
         }
         if (column.nullable()

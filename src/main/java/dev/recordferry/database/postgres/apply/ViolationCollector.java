@@ -1,19 +1,19 @@
 package dev.recordferry.database.postgres.apply;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.List;
-import dev.recordferry.model.Key;
-import dev.recordferry.model.TableName;
-import dev.recordferry.database.Violation;
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violations;
-import dev.recordferry.database.Violation.Reason;
 import static java.util.stream.Collectors.joining;
 
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.Violations;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.model.Key;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Collects violations by querying for the offending rows. */
 public final class ViolationCollector extends Violations {
@@ -33,7 +33,9 @@ public final class ViolationCollector extends Violations {
                 "SELECT count(*) OVER (), " + keyTexts(key) + " FROM (" + query + ") found LIMIT " + Violation.KEYS,
                 row -> Map.entry(row.getLong(1), new Key(key, new ArrayList<>(Relations.texts(row, 2)))));
         if (!first.isEmpty()) {
-            add(reason.forRows(first.get(0).getKey(), first.stream().map(Map.Entry::getValue).toList()));
+            add(reason.forRows(
+                    first.get(0).getKey(),
+                    first.stream().map(Map.Entry::getValue).toList()));
         }
         return !first.isEmpty();
     }
@@ -53,7 +55,14 @@ public final class ViolationCollector extends Violations {
         }
     }
 
-    public void findOrThrow(Sql.Failed failed, Kind kind, TableName table, List<String> columns, String subject, List<String> key, String rows) {
+    public void findOrThrow(
+            Sql.Failed failed,
+            Kind kind,
+            TableName table,
+            List<String> columns,
+            String subject,
+            List<String> key,
+            String rows) {
         findOrThrow(failed, new Reason(kind, table, columns, subject), key, rows);
     }
 

@@ -1,16 +1,16 @@
 package dev.recordferry.database.postgres.apply;
 
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violation.Reason;
-import dev.recordferry.model.ForeignKey;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,8 @@ record ViolationFinder(
         ViolationCollector violations,
         Map<TableName, Set<String>> nulledColumns) {
     void find(boolean sourceWins) {
-        if (sourceWins) { cascades.findWithDisplaced();
+        if (sourceWins) {
+            cascades.findWithDisplaced();
         }
         cascades.findCascades();
         for (StagingTable stage : tables.withUpserts()) {
@@ -40,20 +41,18 @@ record ViolationFinder(
         }
         for (UniqueIndex index : UniqueIndex.all(sql, tables)) {
             StagingTable stage = index.stage();
-            String conflicts = "SELECT s.*" + index.conflicts() + " AND NOT " + stage.upserted("t") + " AND NOT " + stage.deleted("t") + " AND NOT " + CascadedDeletes.displaced("t");
-collect(stage, Kind.UNIQUE, index.inputs(), index.name(), conflicts);
-collect(stage, Kind.DUPLICATE, index.inputs(), index.name(), index.duplicates());
-}
-tables.foreignKeys().forEach(this::references);
+            String conflicts = "SELECT s.*" + index.conflicts() + " AND NOT " + stage.upserted("t") + " AND NOT "
+                    + stage.deleted("t") + " AND NOT " + CascadedDeletes.displaced("t");
+            collect(stage, Kind.UNIQUE, index.inputs(), index.name(), conflicts);
+            collect(stage, Kind.DUPLICATE, index.inputs(), index.name(), index.duplicates());
+        }
+        tables.foreignKeys().forEach(this::references);
     }
 
     /** For a failure that none of the queries explains. */
     static Violation fromServerMessage(Sql.Failed failed) {
         TableName table = tableOf(failed).orElse(new TableName("", "the target"));
-return new Violation(Kind.OTHER, table, List.of(),
-                Connections.said(failed.reason()),
-                1,
-                List.of());
+        return new Violation(Kind.OTHER, table, List.of(), Connections.said(failed.reason()), 1, List.of());
     }
 
     static Optional<TableName> tableOf(Sql.Failed failed) {
@@ -72,7 +71,7 @@ return new Violation(Kind.OTHER, table, List.of(),
                     && !hasDefault
                     && !nulledColumns.getOrDefault(stage.name(), Set.of()).contains(column.name())) {
                 String nulls = upserts(stage, "num_nulls(" + Sql.quote(column.name()) + ") = 1");
-collect(stage, Kind.NULL, List.of(column.name()), "", nulls);
+                collect(stage, Kind.NULL, List.of(column.name()), "", nulls);
             }
         }
     }
@@ -89,31 +88,40 @@ collect(stage, Kind.NULL, List.of(column.name()), "", nulls);
                 SELECT 'of its partitions, none of which takes them', '{}',
                        '(' || coalesce(string_agg(coalesce(pg_get_partition_constraintdef(relid), 'true'), ' OR ') FILTER (WHERE isleaf), 'false') || ') IS NOT TRUE'
                 FROM pg_partition_tree(%3$d::oid) HAVING count(*) > 0""".formatted(
-                                        TableCatalog.names("conrelid", "conkey"),
-                                        Relations.oids(tables.withPartitions(List.of(stage.name()))), table.oid());
-for (Check check : sql.list(query, row -> new Check(row.getString(1), Relations.texts(row, 2), row.getString(3)))) {
-collect(stage, Kind.CHECK, check.columns(), check.name(), upserts(stage, check.violated()));
-}
+                        TableCatalog.names("conrelid", "conkey"),
+                        Relations.oids(tables.withPartitions(List.of(stage.name()))),
+                        table.oid());
+        for (Check check :
+                sql.list(query, row -> new Check(row.getString(1), Relations.texts(row, 2), row.getString(3)))) {
+            collect(stage, Kind.CHECK, check.columns(), check.name(), upserts(stage, check.violated()));
+        }
     }
 
     private void references(ForeignKeyConstraint constraint) {
-ForeignKey key = constraint.key();
-tables.stage(key.child()).filter(StagingTable::hasUpserts).ifPresent(stage -> {
-String orphans = "SELECT * FROM (" + upserts(stage, constraint.partitionCondition()) + ") s WHERE " + tables.lacksParent("s", key, constraint.to(), "true");
-violations.tryFind(Reason.missingParent(key), stage.key(), orphans);
-});
-if (cascades.removesFrom(key.parent()) && key.onDelete().restricts()) { stillReferenced(key, cascades.orphans(constraint, false)); }
-if (cascades.restrictsUpdates(key)) { stillReferenced(key, cascades.orphans(constraint, true)); } }
+        ForeignKey key = constraint.key();
+        tables.stage(key.child()).filter(StagingTable::hasUpserts).ifPresent(stage -> {
+            String orphans = "SELECT * FROM (" + upserts(stage, constraint.partitionCondition()) + ") s WHERE "
+                    + tables.lacksParent("s", key, constraint.to(), "true");
+            violations.tryFind(Reason.missingParent(key), stage.key(), orphans);
+        });
+        if (cascades.removesFrom(key.parent()) && key.onDelete().restricts()) {
+            stillReferenced(key, cascades.orphans(constraint, false));
+        }
+        if (cascades.restrictsUpdates(key)) {
+            stillReferenced(key, cascades.orphans(constraint, true));
+        }
+    }
 
-private void stillReferenced(ForeignKey key, String orphans) {
+    private void stillReferenced(ForeignKey key, String orphans) {
         String values = key.referenced().stream()
                 .map(column -> "p." + Sql.quote(column))
                 .collect(joining(", "));
-        violations.tryFind(Reason.stillReferenced(key), key.referenced(), "SELECT DISTINCT " + values + orphans); }
+        violations.tryFind(Reason.stillReferenced(key), key.referenced(), "SELECT DISTINCT " + values + orphans);
+    }
 
-private void collect(StagingTable stage, Kind kind, List<String> columns, String subject, String query) {
-violations.tryFind(new Reason(kind, stage.name(), columns, subject), stage.key(), query);
-}
+    private void collect(StagingTable stage, Kind kind, List<String> columns, String subject, String query) {
+        violations.tryFind(new Reason(kind, stage.name(), columns, subject), stage.key(), query);
+    }
 
     private static String upserts(StagingTable stage, String condition) {
         return "SELECT * FROM " + stage.mergedUpserts() + " future WHERE " + condition;
