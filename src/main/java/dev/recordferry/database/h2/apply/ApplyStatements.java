@@ -22,12 +22,10 @@ final class ApplyStatements {
 
     private static final int DELETES_AT_ONCE = 5_000;
 
-    private final Sql sql;
     private final TablePlan plan;
     private final List<String> primaryKey;
 
-    ApplyStatements(Sql sql, TablePlan plan) {
-        this.sql = sql;
+    ApplyStatements(TablePlan plan) {
         this.plan = plan;
         this.primaryKey = plan.table().constraints().stream()
                 .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
@@ -40,10 +38,11 @@ final class ApplyStatements {
         if (primaryKey.isEmpty()) {
             return List.of("DELETE FROM %s t WHERE %s".formatted(plan.name(), hasAction("t", REMOVED)));
         }
-        List<Long> starts = sql.list(
-                "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
-                        .formatted(plan.actions(), REMOVED, DELETES_AT_ONCE),
-                row -> row.getLong(1));
+        List<Long> starts = plan.sql()
+                .list(
+                        "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
+                                .formatted(plan.actions(), REMOVED, DELETES_AT_ONCE),
+                        row -> row.getLong(1));
         String key = SqlFragments.of("o", primaryKey);
         String sameKey = SqlFragments.equal("t", primaryKey, "s", primaryKey);
         return IntStream.range(0, starts.size())

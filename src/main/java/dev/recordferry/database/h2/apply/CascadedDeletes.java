@@ -20,7 +20,7 @@ import java.util.StringJoiner;
  * sourceWins} and by {@code missingParent}. H2 would perform its actions midway, on children whose parent is about to
  * be reinserted, and on kept rows. So they are computed here, against the final state, and H2 finds nothing left to do.
  */
-record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
+record CascadedDeletes(TargetTables plans, boolean sourceWins) {
 
     void settle() {
         if (sourceWins) {
@@ -68,7 +68,7 @@ record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
                 Action onParent = foreignKey.referentialAction(onDelete);
                 boolean cascades = onDelete && onParent == Action.CASCADE;
                 String orphans = unkeptOrphans(foreignKey, onDelete) + " AND f.depth = " + depth;
-                if ((cascades || (sourceWins && onParent.restricts())) && sql.exists("SELECT 1" + orphans)) {
+                if ((cascades || (sourceWins && onParent.restricts())) && foreignKey.anyRows(orphans)) {
                     RowAction action = cascades ? RowAction.CASCADE : RowAction.DISPLACE;
                     removed += foreignKey.child().planDeletes("c", orphans, action, depth + 1);
                 }
@@ -86,7 +86,7 @@ record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
                     continue;
                 }
                 String orphans = unkeptOrphans(foreignKey, onDelete);
-                if (sql.exists("SELECT 1" + orphans)) {
+                if (foreignKey.anyRows(orphans)) {
                     foreignKey.child().planExistingRows(orphans);
                 }
                 if (foreignKey.child().isOpen()) {
@@ -122,16 +122,17 @@ record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
             sets.add(Sql.quote(columns.get(i)) + " = " + value);
             differs.add("r." + Sql.quote(columns.get(i)) + " IS DISTINCT FROM " + value);
         }
-        long changed = sql.run(
-                "UPDATE %s r SET %s WHERE NOT %s AND EXISTS (SELECT 1 FROM %s WHERE %s AND f.rid IS NOT NULL AND %s) AND (%s)"
-                        .formatted(
-                                child.rows(),
-                                sets,
-                                child.isStaged(),
-                                parentOf,
-                                foreignKey.joins("r", "p"),
-                                foreignKey.removesValue(onDelete),
-                                differs));
+        long changed = child.sql()
+                .run(
+                        "UPDATE %s r SET %s WHERE NOT %s AND EXISTS (SELECT 1 FROM %s WHERE %s AND f.rid IS NOT NULL AND %s) AND (%s)"
+                                .formatted(
+                                        child.rows(),
+                                        sets,
+                                        child.isStaged(),
+                                        parentOf,
+                                        foreignKey.joins("r", "p"),
+                                        foreignKey.removesValue(onDelete),
+                                        differs));
         if (changed > 0) {
             columns.forEach(child::alsoWrite);
         }
@@ -164,7 +165,7 @@ record CascadedDeletes(Sql sql, TargetTables plans, boolean sourceWins) {
                                     chunk,
                                     plan.isStaged(),
                                     foreignKey.lacksParent());
-                    plan.addCounts(0, sql.run(update));
+                    plan.addCounts(0, plan.sql().run(update));
                 }
             }
         }

@@ -90,12 +90,14 @@ final class ChangeApplier {
     private boolean attempt(Step step) {
         return !referredTo(step)
                 && detach(step)
-                && alternatives(step).anyMatch(statements -> run(step, statements, sql::run));
+                && alternatives(step)
+                        .anyMatch(
+                                statements -> run(step, statements, step.plan().sql()::run));
     }
 
     /** The alternative lists of statements for a step, the cheapest first. */
     private Stream<List<String>> alternatives(Step step) {
-        ApplyStatements statements = new ApplyStatements(sql, step.plan());
+        ApplyStatements statements = new ApplyStatements(step.plan());
         return switch (step.action()) {
             case DELETE -> Stream.of(statements.deletes());
             case UPDATE ->
@@ -115,13 +117,12 @@ final class ChangeApplier {
                     if (step.action() == Action.UPDATE) {
                         String stays = plan.hasPlannedRow("q." + TablePlan.NUMBER + " = f.n AND "
                                 + SqlFragments.equal("q", columns, "p", columns));
-                        return sql.exists(
-                                "SELECT 1" + foreignKey.children(RowAction.UPDATE.is() + " AND NOT " + stays));
+                        return foreignKey.anyRows(foreignKey.children(RowAction.UPDATE.is() + " AND NOT " + stays));
                     }
                     String goesToo = foreignKey.child().equals(plan)
-                            ? " AND NOT " + new ApplyStatements(sql, plan).hasAction("c", ApplyStatements.REMOVED)
+                            ? " AND NOT " + new ApplyStatements(plan).hasAction("c", ApplyStatements.REMOVED)
                             : "";
-                    return sql.exists("SELECT 1" + foreignKey.children(ApplyStatements.REMOVED) + goesToo);
+                    return foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED) + goesToo);
                 });
     }
 
@@ -134,12 +135,12 @@ final class ChangeApplier {
         for (PlannedForeignKey foreignKey : plans.foreignKeysTo(plan)) {
             if (step.action() == Action.DELETE
                     && foreignKey.child().equals(plan)
-                    && sql.exists("SELECT 1" + foreignKey.children(ApplyStatements.REMOVED))) {
+                    && foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED))) {
                 String detach =
-                        new ApplyStatements(sql, plan).detach(foreignKey.key().columns());
+                        new ApplyStatements(plan).detach(foreignKey.key().columns());
                 if (plans.triggers().fires(plan.table().name(), "UPDATE").isPresent()
                         || sql.tryWithSavepoint(() -> sql.run(detach)).isPresent()
-                        || sql.exists("SELECT 1" + foreignKey.children(ApplyStatements.REMOVED))) {
+                        || foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED))) {
                     return false;
                 }
             }
@@ -191,15 +192,17 @@ final class ChangeApplier {
         String setChecks = "ALTER TABLE " + step.plan().name() + " SET REFERENTIAL_INTEGRITY ";
         String on = setChecks + "TRUE NOCHECK";
         // This takes the table's lock first, so that no wait for it can end with the checks off.
-        sql.run(on);
+        step.plan().sql().run(on);
         try {
             if (alternatives(step)
                     .noneMatch(statements -> run(
-                            step, statements, statement -> sql.run(setChecks + "FALSE; " + statement + "; " + on)))) {
+                            step,
+                            statements,
+                            statement -> step.plan().sql().run(setChecks + "FALSE; " + statement + "; " + on)))) {
                 throw rejected(step, requireNonNull(failures.get(step)));
             }
         } finally {
-            sql.run(on);
+            step.plan().sql().run(on);
         }
     }
 
@@ -223,8 +226,13 @@ final class ChangeApplier {
     /** An update finds nothing to write if another connection has deleted its row meanwhile. */
     private void requireUpdated(TablePlan plan) {
         if (!plan.key().isEmpty()) {
-            long found = sql.number("SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)"
-                    .formatted(plan.rows(), plan.name(), plan.sameKey("t", "r"), plan.overwrites(RowAction.UPDATE)));
+            long found = plan.sql()
+                    .number("SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)"
+                            .formatted(
+                                    plan.rows(),
+                                    plan.name(),
+                                    plan.sameKey("t", "r"),
+                                    plan.overwrites(RowAction.UPDATE)));
             if (found < plan.count(RowAction.UPDATE.is())) {
                 throw new FerryException(
                         "Another connection deleted rows of " + plan.table().name() + " while they were imported",

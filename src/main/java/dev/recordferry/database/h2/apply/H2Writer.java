@@ -62,13 +62,13 @@ public final class H2Writer implements RowWriter {
             return Map.of();
         }
         staged.stages().forEach(StagingTable::match);
-        new CascadedDeletes(sql, staged, sourceWins).settle();
+        new CascadedDeletes(staged, sourceWins).settle();
         Violations violations = new Violations();
-        new ViolationFinder(sql, staged, violations).find();
+        new ViolationFinder(staged, violations).find();
         violations.throwIfAny();
         Map<TableName, Counts> counts = new TreeMap<>();
         for (TablePlan plan : staged.open()) {
-            UnchangedRows.mark(sql, plan, catalog.types());
+            UnchangedRows.mark(plan, catalog.types());
             counts.put(plan.table().name(), plan.counts());
         }
         new ChangeApplier(sql, staged, report).write();
@@ -78,7 +78,7 @@ public final class H2Writer implements RowWriter {
     @Override
     public synchronized boolean hasRows(Table target) {
         new WriteSafetyCheck(sql).refuse(target.name(), "SELECT");
-        return sql.exists("SELECT 1 FROM " + Sql.quote(target.name()));
+        return sql.about(target.name()).exists("SELECT 1 FROM " + Sql.quote(target.name()));
     }
 
     @Override
@@ -88,30 +88,19 @@ public final class H2Writer implements RowWriter {
         String query = select(destination, key)
                 + (keep == null ? "" : " WHERE " + SqlFragments.condition(keep) + " IS NOT TRUE");
         // The result is not lazy: H2 buffers it on disk, so that the connection is free for staging.
-        ResultSet rows = sql.with(connection -> {
+        Sql table = sql.about(destination.target().name());
+        ResultSet rows = table.with(connection -> {
             Statement statement = connection.createStatement();
             statement.closeOnCompletion();
             statement.setEscapeProcessing(false);
             return statement.executeQuery(query);
         });
-        return new LineReader() {
-            @Override
-            public byte @Nullable [] next() {
-                synchronized (H2Writer.this) {
-                    return sql.with(connection ->
-                                    rows.next() ? Optional.of(H2Type.line(rows)) : Optional.<byte[]>empty())
-                            .orElse(null);
-                }
-            }
-
-            @Override
-            public void close() {
-                sql.with(connection -> {
-                    rows.close();
-                    return rows;
-                });
+        LineReader lines = () -> {
+            synchronized (this) {
+                return table.with(connection -> rows.next()) ? table.with(connection -> H2Type.line(rows)) : null;
             }
         };
+        return LineReader.of(lines, () -> table.perform(connection -> rows.close()));
     }
 
     @Override
@@ -127,8 +116,7 @@ public final class H2Writer implements RowWriter {
                 + " FETCH FIRST ROW ONLY";
         return keys.stream()
                 .map(line -> H2Type.coerceAll(Lines.split(line), types)
-                        .flatMap(values -> sql.list(query, H2Type::line, values.toArray()).stream()
-                                .findFirst()))
+                        .flatMap(values -> sql.about(name).first(query, H2Type::line, values.toArray())))
                 .toList();
     }
 

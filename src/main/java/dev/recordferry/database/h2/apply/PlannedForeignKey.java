@@ -14,6 +14,11 @@ record PlannedForeignKey(TablePlan child, ForeignKey key, TablePlan parent) {
         return onDelete ? key.onDelete() : key.onUpdate();
     }
 
+    /** Whether a FROM and WHERE clause on this key finds any row. */
+    boolean anyRows(String from) {
+        return child.sql().exists("SELECT 1" + from);
+    }
+
     String joins(String childAlias, String parentAlias) {
         return SqlFragments.equal(childAlias, key.columns(), parentAlias, key.referenced());
     }

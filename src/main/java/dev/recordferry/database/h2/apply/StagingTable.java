@@ -29,8 +29,8 @@ final class StagingTable {
     private @Nullable String deletes;
     private boolean clearing;
 
-    StagingTable(Sql sql, TargetTables plans, TablePlan plan, TableMapping destination, WorkTables workTables) {
-        this.sql = sql;
+    StagingTable(TargetTables plans, TablePlan plan, TableMapping destination, WorkTables workTables) {
+        this.sql = plan.sql();
         this.plans = plans;
         this.plan = plan;
         this.destination = destination;

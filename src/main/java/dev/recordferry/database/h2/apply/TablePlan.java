@@ -59,7 +59,7 @@ final class TablePlan {
     private Counts extraCounts = Counts.NONE;
 
     TablePlan(Sql sql, DataTypes types, WorkTables workTables, Table table, @Nullable TableMapping destination) {
-        this.sql = sql;
+        this.sql = sql.about(table.name());
         this.types = types;
         this.workTables = workTables;
         this.table = table;
@@ -70,6 +70,11 @@ final class TablePlan {
         if (destination != null) {
             destination.columns().values().forEach(column -> sent.add(column.name()));
         }
+    }
+
+    /** The connection, whose failures name this table. */
+    Sql sql() {
+        return sql;
     }
 
     Table table() {

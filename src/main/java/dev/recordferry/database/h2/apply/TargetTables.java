@@ -51,7 +51,7 @@ final class TargetTables {
         return stages.computeIfAbsent(destination.target().name(), name -> {
             TablePlan plan = new TablePlan(sql, types, workTables, table(name), destination);
             plans.put(name, plan);
-            return new StagingTable(sql, this, plan, destination, workTables);
+            return new StagingTable(this, plan, destination, workTables);
         });
     }
 

@@ -10,14 +10,14 @@ import java.util.StringJoiner;
 final class UnchangedRows {
     private UnchangedRows() {}
 
-    static void mark(Sql sql, TablePlan plan, DataTypes types) {
+    static void mark(TablePlan plan, DataTypes types) {
 
         List<Column> fixed =
                 plan.written().stream().filter(UnchangedRows::neverUpdated).toList();
         for (String chunk : plan.chunks()) {
-            sql.run(update(plan, chunk, RowAction.SAME, "NOT " + differs(plan, plan.written(), types)));
+            plan.sql().run(update(plan, chunk, RowAction.SAME, "NOT " + differs(plan, plan.written(), types)));
             if (!fixed.isEmpty()) {
-                sql.run(update(plan, chunk, RowAction.REINSERT, differs(plan, fixed, types)));
+                plan.sql().run(update(plan, chunk, RowAction.REINSERT, differs(plan, fixed, types)));
             }
         }
     }

@@ -22,7 +22,7 @@ public final class ViolationCollector {
 
     /** The rows that a query finds, if any. {@code from} is its FROM and WHERE. */
     static Optional<Violation> ofTarget(Sql sql, Table table, String alias, String from, Reason reason) {
-        long rows = sql.number("SELECT COUNT(*)" + from);
+        long rows = sql.about(reason.table()).number("SELECT COUNT(*)" + from);
         if (rows == 0) {
             return Optional.empty();
         }

@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Checks the planned state against the target's constraints, so that one report lists all violations. */
-record ViolationFinder(Sql sql, TargetTables plans, Violations violations) {
+record ViolationFinder(TargetTables plans, Violations violations) {
 
     /** The unique constraints and indexes that can be checked before the rows are written. */
     static List<Constraint> uniqueConstraints(TablePlan plan) {
@@ -120,12 +120,12 @@ record ViolationFinder(Sql sql, TargetTables plans, Violations violations) {
                     key.parent(),
                     key.referenced(),
                     key.child().toString());
-            ViolationCollector.ofTarget(sql, keyed(parent), "p", referenced, reason)
+            ViolationCollector.ofTarget(child.sql(), keyed(parent), "p", referenced, reason)
                     .ifPresent(violations::add);
         } else {
             Reason reason = new Reason(
                     Kind.KEPT, key.child(), key.columns(), key.parent().toString());
-            ViolationCollector.ofTarget(sql, keyed(child), "c", foreignKey.orphans(onDelete), reason)
+            ViolationCollector.ofTarget(child.sql(), keyed(child), "c", foreignKey.orphans(onDelete), reason)
                     .ifPresent(violations::add);
         }
     }
@@ -162,13 +162,14 @@ record ViolationFinder(Sql sql, TargetTables plans, Violations violations) {
 
     /** Also adds the first rows' keys to the list. */
     private long count(TablePlan plan, String from, List<Key> keys) {
-        long rows = sql.number("SELECT COUNT(*)" + from);
+        long rows = plan.sql().number("SELECT COUNT(*)" + from);
         StagingTable stage = plans.stageOf(plan);
         if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
             String key = "r." + TablePlan.KEY;
-            keys.addAll(sql.list(
-                    "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST,
-                    row -> Key.of(stage.destination().source().key(), row.getBytes(1))));
+            keys.addAll(plan.sql()
+                    .list(
+                            "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST,
+                            row -> Key.of(stage.destination().source().key(), row.getBytes(1))));
         }
         return rows;
     }

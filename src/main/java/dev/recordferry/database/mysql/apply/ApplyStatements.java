@@ -51,13 +51,13 @@ final class ApplyStatements {
     long deleteToReinsert(TargetTable target, String from, String where) {
         String rows = from + " WHERE " + where;
         session.guards().before("DELETE", target, rows);
-        return sql.run("DELETE " + target.alias() + " FROM " + rows);
+        return sql.about(target.name()).run("DELETE " + target.alias() + " FROM " + rows);
     }
 
     long update(TargetTable target, String from, String where, Map<String, String> values) {
         saveUpdatedValues(target, from, where, values);
         session.guards().before("UPDATE", target, from + " WHERE " + where);
-        return sql.run("UPDATE " + from + target.set(values) + " WHERE " + where);
+        return sql.about(target.name()).run("UPDATE " + from + target.set(values) + " WHERE " + where);
     }
 
     /** Updates the rows that differ from their staged version. */
@@ -77,8 +77,9 @@ final class ApplyStatements {
 
     long insert(TargetTable target, List<String> columns, List<String> values, String rows) {
         session.guards().before("INSERT", target, rows);
-        return sql.run("INSERT INTO " + target.stored() + " (" + Sql.quote(columns) + ") SELECT "
-                + String.join(", ", values) + " FROM " + rows);
+        return sql.about(target.name())
+                .run("INSERT INTO " + target.stored() + " (" + Sql.quote(columns) + ") SELECT "
+                        + String.join(", ", values) + " FROM " + rows);
     }
 
     /** A text key is assigned too, since its letter case may have changed. */

@@ -122,7 +122,7 @@ public final class BulkLoader {
         }
         Set<byte[]> invalid = Collections.newSetFromMap(new IdentityHashMap<>());
         List<SQLWarning> warnings = new ArrayList<>();
-        long stored = sql.with(open -> {
+        long stored = sql.about(table()).with(open -> {
             try (Statement statement = open.createStatement()) {
                 statement.setEscapeProcessing(false);
                 long count = stream ? stream(statement, text.toByteArray()) : insert(statement, text.toByteArray());

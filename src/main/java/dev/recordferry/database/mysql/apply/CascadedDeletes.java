@@ -96,7 +96,8 @@ final class CascadedDeletes {
                 missing(foreignKey, staged, fields)
                         .map(missing -> "UPDATE " + staged + missing.joinOn(fields) + " SET " + assignments)
                         .ifPresent(update -> totals.reparented(
-                                foreignKey.child(), session.sql().run(update)));
+                                foreignKey.child(),
+                                session.sql().about(foreignKey.child()).run(update)));
             }
         }
     }
@@ -158,7 +159,7 @@ final class CascadedDeletes {
         }
         TargetTable child = tables.place(foreignKey.child());
         Rows rows = children(removed, child);
-        if (!session.sql().exists("SELECT 1 FROM " + rows.sql())) {
+        if (!session.sql().about(foreignKey.child()).exists("SELECT 1 FROM " + rows.sql())) {
             return;
         }
         StagingTable stage = stages.get(foreignKey.child());

@@ -7,12 +7,14 @@ import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.mysql.apply.TempTables.Temp;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.database.mysql.ddl.TableAlteration;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -41,20 +43,29 @@ final class ChangeApplier {
     }
 
     void run() {
-        stages.forEach(this::excludeKeptRows);
-        stages.forEach(this::resolveEqualKeys);
-        stages.forEach(this::delete);
-        stages.forEach(this::deleteDuplicates);
+        forEachTable(this::excludeKeptRows);
+        forEachTable(this::resolveEqualKeys);
+        forEachTable(this::delete);
+        forEachTable(this::deleteDuplicates);
         cascades.cascadeEarly();
         cascades.replaceMissingParents();
         Set<TableName> unwritten = new HashSet<>();
-        for (StagingTable stage : stages) {
+        forEachTable(stage -> {
             if (stage.upserts().isPresent() && !upsert(stage)) {
                 unwritten.add(stage.name());
             }
-        }
+        });
         cascades.finish(unwritten);
         violations.throwIfAny();
+    }
+
+    private void forEachTable(Consumer<StagingTable> step) {
+        for (StagingTable stage : stages) {
+            FerryException.concerning("for the table " + stage.name(), () -> {
+                step.accept(stage);
+                return stage;
+            });
+        }
     }
 
     private void excludeKeptRows(StagingTable stage) {

@@ -93,7 +93,9 @@ public final class MySqlWriter implements RowWriter {
 
     @Override
     public synchronized boolean hasRows(Table target) {
-        return session.sql().exists("SELECT 1 FROM " + session.tables().stored(target.name()));
+        return session.sql()
+                .about(target.name())
+                .exists("SELECT 1 FROM " + session.tables().stored(target.name()));
     }
 
     /** Uses a connection of its own, since a streaming result occupies one. No row has been written by then. */
@@ -103,7 +105,7 @@ public final class MySqlWriter implements RowWriter {
         ValueCodec values = new ValueCodec(target.name(), destination.keyColumns());
         String query = "SELECT " + values.select(target.alias() + ".") + " FROM " + target.from() + " WHERE NOT "
                 + new StagingTable(destination, target, session.temps()).kept();
-        Sql other = connections.open(connections::failed);
+        Sql other = connections.open(connections::failed).about(target.name());
         try {
             other.beginStreaming();
             ResultSet rows = other.with(open -> {
@@ -112,7 +114,7 @@ public final class MySqlWriter implements RowWriter {
                 statement.setFetchSize(open.isWrapperFor(org.mariadb.jdbc.Connection.class) ? 4096 : Integer.MIN_VALUE);
                 return statement.executeQuery(query);
             });
-            // In a new key column all old rows have the same value, which must be named once.
+            // In a new key column all old rows have the same value, which must be returned only once.
             AtomicReference<byte[]> last = new AtomicReference<>();
             return LineReader.of(
                             () -> other.with(open -> rows.next()) ? other.with(open -> values.line(rows)) : null,
@@ -136,7 +138,7 @@ public final class MySqlWriter implements RowWriter {
         String select = "SELECT " + values.select("") + " FROM " + target.from() + " WHERE ";
         return keys.stream()
                 .map(key -> select + RowConditions.equal(fields, literals(destination, key)) + " LIMIT 1")
-                .map(query -> session.sql().list(query, values::line).stream().findFirst())
+                .map(query -> session.sql().about(target.name()).first(query, values::line))
                 .toList();
     }
 

@@ -58,8 +58,8 @@ public final class ViolationCollector extends Violations {
                         .formatted(fields.get(i)))
                 .collect(joining());
         List<String> names = key.stream().map(Column::name).toList();
-        List<Map.Entry<Long, Key>> first =
-                sql.list("SELECT COUNT(*) OVER ()" + texts + " FROM " + rows + " LIMIT " + Violation.KEYS, row -> {
+        List<Map.Entry<Long, Key>> first = sql.about(reason.table())
+                .list("SELECT COUNT(*) OVER ()" + texts + " FROM " + rows + " LIMIT " + Violation.KEYS, row -> {
                     List<@Nullable String> values = new ArrayList<>();
                     for (int i = 0; i < key.size(); i++) {
                         values.add(row.getString(i + 2));

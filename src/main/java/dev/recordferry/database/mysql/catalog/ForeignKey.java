@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.ViolationCollector;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.TableName;
@@ -60,7 +59,7 @@ public record ForeignKey(
                 + " WHERE " + RowConditions.unmatched(parentFields()) + " AND " + RowConditions.noneNull(fields);
     }
 
-    public ViolationCollector.Reason missingParent() {
-        return new ViolationCollector.Reason(Violation.Kind.MISSING_PARENT, child, columns, parent.toString());
+    public Violation.Reason missingParent() {
+        return new Violation.Reason(Violation.Kind.MISSING_PARENT, child, columns, parent.toString());
     }
 }

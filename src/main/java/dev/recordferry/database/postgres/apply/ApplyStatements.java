@@ -11,6 +11,7 @@ import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,7 +64,8 @@ record ApplyStatements(Sql sql, TargetTables tables, CascadedDeletes cascades) {
                     + ctes.stream()
                             .map(cte -> "(SELECT count(*) FROM " + cte.name() + ")")
                             .collect(joining(", ", "SELECT ARRAY[", "]"));
-            Long[] rows = sql.list(statement, row -> (Long[]) row.getArray(1).getArray())
+            Long[] rows = sql.about("the tables " + Wording.list(connected))
+                    .list(statement, row -> (Long[]) row.getArray(1).getArray())
                     .get(0);
             for (int i = 0; i < ctes.size(); i++) {
                 Cte cte = ctes.get(i);

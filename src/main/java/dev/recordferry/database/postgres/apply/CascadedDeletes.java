@@ -145,7 +145,9 @@ final class CascadedDeletes {
     }
 
     private boolean add(TableName table, boolean displaced, String rows) {
-        boolean any = sql.run("INSERT INTO " + TABLE + " SELECT *, " + displaced + " FROM (" + rows + ") found") > 0;
+        boolean any =
+                sql.about(table).run("INSERT INTO " + TABLE + " SELECT *, " + displaced + " FROM (" + rows + ") found")
+                        > 0;
         if (any) {
             withRemovedRows.add(table);
             if (displaced) {

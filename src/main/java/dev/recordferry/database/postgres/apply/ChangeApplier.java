@@ -113,7 +113,7 @@ final class ChangeApplier {
                     : " AND t.ctid NOT IN (SELECT ctid FROM " + rows + " " + Sql.quote(table.name()) + " WHERE ("
                             + stage.destination().keep() + "\n))";
             String deleted = stage.clearing() ? "true" : stage.deleted("t");
-            totals.deleted(table, sql.run("DELETE FROM " + rows + " t WHERE " + deleted + guard));
+            totals.deleted(table, sql.about(table).run("DELETE FROM " + rows + " t WHERE " + deleted + guard));
         });
         String columns = Sql.quote(sql.texts(
                 "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''",
@@ -141,7 +141,7 @@ final class ChangeApplier {
             return;
         }
         if (stage.hasDeletes()) {
-            sql.run("DELETE FROM " + stage.deletes() + " d WHERE " + stage.upserted("d"));
+            sql.about(stage.name()).run("DELETE FROM " + stage.deletes() + " d WHERE " + stage.upserted("d"));
         }
         violations.find(new Reason(Kind.DUPLICATE, stage.name(), stage.key(), "its key"), stage.key(), """
                 SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)""".formatted(

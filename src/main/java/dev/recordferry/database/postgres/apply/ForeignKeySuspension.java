@@ -105,14 +105,16 @@ final class ForeignKeySuspension {
                     ? " RETURNING " + Sql.quote(key.referenced()) + ") INSERT INTO " + deletedValues
                             + " SELECT * FROM taken"
                     : "";
-            return sql.run((returning.isEmpty() ? "" : "WITH taken AS (") + "DELETE FROM "
-                    + constraint.on().own() + " c" + orphaned + returning);
+            return sql.about(key.child())
+                    .run((returning.isEmpty() ? "" : "WITH taken AS (") + "DELETE FROM "
+                            + constraint.on().own() + " c" + orphaned + returning);
         }
         if (key.onDelete() == Action.SET_NULL && !constraint.definition().contains("SET NULL (")) {
-            return sql.run("UPDATE " + constraint.on().own() + " c SET "
-                    + key.columns().stream()
-                            .map(column -> Sql.quote(column) + " = NULL")
-                            .collect(joining(", ")) + orphaned);
+            return sql.about(key.child())
+                    .run("UPDATE " + constraint.on().own() + " c SET "
+                            + key.columns().stream()
+                                    .map(column -> Sql.quote(column) + " = NULL")
+                                    .collect(joining(", ")) + orphaned);
         }
         return 0;
     }

@@ -42,7 +42,7 @@ record MissingParents(Sql sql, TargetTables tables) {
                                             .orElse("NULL"))
                             .collect(joining(", "));
                     String update = "UPDATE " + stage.upserts() + " s SET " + values + " WHERE " + orphan;
-                    totals.reparented(stage.name(), sql.run(update));
+                    totals.reparented(stage.name(), sql.about(stage.name()).run(update));
                 }
             }
         }
@@ -52,7 +52,9 @@ record MissingParents(Sql sql, TargetTables tables) {
     private void stageRowsThatLoseTheirParent(StagingTable stage, String orphan) {
         stage.allowConvertedUpserts();
         String columns = Sql.quote(stage.imported());
-        sql.run("INSERT INTO " + stage.upserts() + " (" + columns + ") SELECT " + columns + " FROM " + stage.table()
-                + " s WHERE " + stage.untouched("s") + " AND NOT " + stage.kept("s") + " AND " + orphan);
+        sql.about(stage.name())
+                .run("INSERT INTO " + stage.upserts() + " (" + columns + ") SELECT " + columns + " FROM "
+                        + stage.table() + " s WHERE " + stage.untouched("s") + " AND NOT " + stage.kept("s") + " AND "
+                        + orphan);
     }
 }

@@ -89,7 +89,7 @@ public final class PostgresWriter implements RowWriter {
     public synchronized boolean hasRows(Table target) {
         prepareForQuery();
         triggers.bypassRowSecurity(target.name());
-        return sql.exists("SELECT FROM " + Relations.own(target));
+        return sql.about(target.name()).exists("SELECT FROM " + Relations.own(target));
     }
 
     @Override
@@ -97,10 +97,12 @@ public final class PostgresWriter implements RowWriter {
         prepareForQuery();
         triggers.bypassRowSecurity(destination.target().name());
         String cursor = "recordferry_keys_" + ++numbers;
-        sql.run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "") + " FROM "
-                + newTables.allRows(destination.target()) + " "
-                + Sql.quote(destination.target().name().name())
-                + (destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE"));
+        sql.about(destination.target().name())
+                .run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "")
+                        + " FROM "
+                        + newTables.allRows(destination.target()) + " "
+                        + Sql.quote(destination.target().name().name())
+                        + (destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE"));
         return new LineReader() {
             private Iterator<byte[]> page = Collections.emptyIterator();
             private boolean ended;
@@ -146,7 +148,8 @@ public final class PostgresWriter implements RowWriter {
                 .mapToObj(i -> "t." + Sql.quote(key.get(i).name()) + " = CAST(k.column" + (i + 2) + " AS "
                         + key.get(i).type().sql() + ")")
                 .collect(joining(" AND "));
-        sql.list(
+        sql.about(destination.target().name())
+                .list(
                         "SELECT k.column1, " + texts(destination.target().columns(), "t.") + " FROM (VALUES " + wanted
                                 + ") k JOIN " + newTables.allRows(destination.target()) + " t ON " + join,
                         row -> Map.entry(row.getInt(1), line(row, 2)))

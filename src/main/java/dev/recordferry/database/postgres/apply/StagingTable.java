@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * The upserts and deleted keys for one table, in temporary tables whose columns have the target's names, and the SQL
  * conditions that refer to them.
  */
-public final class StagingTable {
+final class StagingTable {
     /** A column of the upserts: whether the row is deleted and inserted again, not updated. */
     static final String REINSERT = "recordferry_reinsert";
 
@@ -43,7 +43,7 @@ public final class StagingTable {
     private boolean reinserts;
 
     StagingTable(Sql sql, TableMapping destination, int number) {
-        this.sql = sql;
+        this.sql = sql.about(destination.target().name());
         this.destination = destination;
         this.upserts = "pg_temp.recordferry_upserts_" + number;
         this.deletes = "pg_temp.recordferry_deletes_" + number;
@@ -220,10 +220,6 @@ public final class StagingTable {
     /** The target table without the tables that inherit from it, for a FROM clause. */
     String table() {
         return Relations.own(destination.target());
-    }
-
-    public static String own(Table table) {
-        return (table.partitionBy() == null ? "ONLY " : "") + Sql.quote(table.name());
     }
 
     String upserts() {

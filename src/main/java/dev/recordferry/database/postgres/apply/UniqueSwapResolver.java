@@ -89,12 +89,14 @@ final class UniqueSwapResolver {
                     .filter(name -> index.expressions().stream().noneMatch(Set.of(name, Sql.quote(name))::contains))
                     .toList();
             if (!index.condition().equals("true") && !conditional.isEmpty()) {
-                sql.run("UPDATE " + stage.table() + " r SET "
-                        + conditional.stream()
-                                .map(name -> Sql.quote(name) + " = f." + Sql.quote(name))
-                                .collect(joining(", "))
-                        + " FROM " + parked + ", (SELECT * FROM " + stage.mergedUpserts() + " future WHERE ("
-                        + index.condition() + ") IS NOT TRUE) f" + isParked + " AND " + stage.sameKey("f", "r"));
+                sql.about(stage.name())
+                        .run("UPDATE " + stage.table() + " r SET "
+                                + conditional.stream()
+                                        .map(name -> Sql.quote(name) + " = f." + Sql.quote(name))
+                                        .collect(joining(", "))
+                                + " FROM " + parked + ", (SELECT * FROM " + stage.mergedUpserts() + " future WHERE ("
+                                + index.condition() + ") IS NOT TRUE) f" + isParked + " AND "
+                                + stage.sameKey("f", "r"));
             }
             columns.stream()
                     .sorted(Comparator.comparing(column -> inForeignKey(stage, column)))
@@ -103,8 +105,8 @@ final class UniqueSwapResolver {
                                     .map(value -> Sql.quote(column.name()) + " = " + value)
                                     .stream())
                     .findFirst()
-                    .ifPresent(assignment ->
-                            sql.run("UPDATE " + stage.table() + " r SET " + assignment + " FROM " + parked + isParked));
+                    .ifPresent(assignment -> sql.about(stage.name())
+                            .run("UPDATE " + stage.table() + " r SET " + assignment + " FROM " + parked + isParked));
         }
     }
 

@@ -3,13 +3,11 @@ package dev.recordferry.database.postgres.apply;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Violation;
-import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.Violations;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.Key;
-import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +27,11 @@ public final class ViolationCollector extends Violations {
      * @param key the query's columns that identify a row in the report
      */
     boolean find(Reason reason, List<String> key, String query) {
-        List<Map.Entry<Long, Key>> first = sql.list(
-                "SELECT count(*) OVER (), " + keyTexts(key) + " FROM (" + query + ") found LIMIT " + Violation.KEYS,
-                row -> Map.entry(row.getLong(1), new Key(key, new ArrayList<>(Relations.texts(row, 2)))));
+        List<Map.Entry<Long, Key>> first = sql.about(reason.table())
+                .list(
+                        "SELECT count(*) OVER (), " + keyTexts(key) + " FROM (" + query + ") found LIMIT "
+                                + Violation.KEYS,
+                        row -> Map.entry(row.getLong(1), new Key(key, new ArrayList<>(Relations.texts(row, 2)))));
         if (!first.isEmpty()) {
             add(reason.forRows(
                     first.get(0).getKey(),
@@ -53,17 +53,6 @@ public final class ViolationCollector extends Violations {
             throwIfAny(failed);
             throw failed;
         }
-    }
-
-    public void findOrThrow(
-            Sql.Failed failed,
-            Kind kind,
-            TableName table,
-            List<String> columns,
-            String subject,
-            List<String> key,
-            String rows) {
-        findOrThrow(failed, new Reason(kind, table, columns, subject), key, rows);
     }
 
     /** SQL for a row's key as an array of text. */
