@@ -22,7 +22,7 @@ import java.util.StringJoiner;
  */
 record CascadedDeletes(TargetTables plans, boolean sourceWins) {
 
-    void settle() {
+    void plan() {
         if (sourceWins) {
             plans.open().forEach(this::displaceConflictingRows);
         }
@@ -65,10 +65,10 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
         long removed = 0;
         for (PlannedForeignKey foreignKey : foreignKeys()) {
             for (boolean onDelete : List.of(true, false)) {
-                Action onParent = foreignKey.referentialAction(onDelete);
-                boolean cascades = onDelete && onParent == Action.CASCADE;
+                Action keyAction = foreignKey.referentialAction(onDelete);
+                boolean cascades = onDelete && keyAction == Action.CASCADE;
                 String orphans = unkeptOrphans(foreignKey, onDelete) + " AND f.depth = " + depth;
-                if ((cascades || (sourceWins && onParent.restricts())) && foreignKey.anyRows(orphans)) {
+                if ((cascades || (sourceWins && keyAction.restricts())) && foreignKey.anyRows(orphans)) {
                     RowAction action = cascades ? RowAction.CASCADE : RowAction.DISPLACE;
                     removed += foreignKey.child().planDeletes("c", orphans, action, depth + 1);
                 }
@@ -81,8 +81,8 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
         long changed = 0;
         for (PlannedForeignKey foreignKey : foreignKeys()) {
             for (boolean onDelete : List.of(true, false)) {
-                Action onParent = foreignKey.referentialAction(onDelete);
-                if (onParent.restricts() || (onDelete && onParent == Action.CASCADE)) {
+                Action keyAction = foreignKey.referentialAction(onDelete);
+                if (keyAction.restricts() || (onDelete && keyAction == Action.CASCADE)) {
                     continue;
                 }
                 String orphans = unkeptOrphans(foreignKey, onDelete);
@@ -122,17 +122,11 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
             sets.add(Sql.quote(columns.get(i)) + " = " + value);
             differs.add("r." + Sql.quote(columns.get(i)) + " IS DISTINCT FROM " + value);
         }
-        long changed = child.sql()
-                .run(
-                        "UPDATE %s r SET %s WHERE NOT %s AND EXISTS (SELECT 1 FROM %s WHERE %s AND f.rid IS NOT NULL AND %s) AND (%s)"
-                                .formatted(
-                                        child.rows(),
-                                        sets,
-                                        child.isStaged(),
-                                        parentOf,
-                                        foreignKey.joins("r", "p"),
-                                        foreignKey.removesValue(onDelete),
-                                        differs));
+        String losesParent = "EXISTS (SELECT 1 FROM %s WHERE %s AND f.rid IS NOT NULL AND %s)"
+                .formatted(parentOf, foreignKey.joins("r", "p"), foreignKey.removesValue(onDelete));
+        String update = "UPDATE %s r SET %s WHERE NOT %s AND %s AND (%s)"
+                .formatted(child.rows(), sets, child.isStaged(), losesParent, differs);
+        long changed = child.sql().run(update);
         if (changed > 0) {
             columns.forEach(child::alsoWrite);
         }
@@ -156,15 +150,10 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
                                         .map(Sql::literal)
                                         .orElse("NULL"))
                         .collect(joining(", "));
+                String orphan = plan.isStaged() + " AND " + foreignKey.lacksParent();
                 for (String chunk : plan.chunks()) {
-                    String update = "UPDATE %s r SET %s WHERE r.%s %s AND %s AND %s"
-                            .formatted(
-                                    plan.rows(),
-                                    sets,
-                                    TablePlan.NUMBER,
-                                    chunk,
-                                    plan.isStaged(),
-                                    foreignKey.lacksParent());
+                    String update = "UPDATE %s r SET %s WHERE r.%s %s AND %s"
+                            .formatted(plan.rows(), sets, TablePlan.NUMBER, chunk, orphan);
                     plan.addCounts(0, plan.sql().run(update));
                 }
             }

@@ -31,7 +31,7 @@ import org.h2.api.ErrorCode;
  * pass; and when that does not help, one step runs with its table's foreign key checks off.
  */
 final class ChangeApplier {
-    private enum Action {
+    private enum Phase {
         DELETE,
         UPDATE,
         INSERT,
@@ -39,36 +39,34 @@ final class ChangeApplier {
         COMPLETE
     }
 
-    private record Step(TablePlan plan, Action action, long rows, Set<String> later) {}
+    private record Step(TablePlan plan, Phase phase, long rows, Set<String> later) {}
 
     /** The failures that another order, or disabling the checks, can overcome. */
-    private static final Set<Integer> ORDER = Set.of(
+    private static final Set<Integer> ORDER_ERRORS = Set.of(
             ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_PARENT_MISSING_1,
             ErrorCode.REFERENTIAL_INTEGRITY_VIOLATED_CHILD_EXISTS_1,
             // ON DELETE SET DEFAULT on a column with none fails every delete of a parent, even a childless one.
             ErrorCode.NO_DEFAULT_SET_1,
             ErrorCode.DUPLICATE_KEY_1);
 
-    private final Sql sql;
     private final TargetTables plans;
     private final Report report;
     private final List<Step> pending = new ArrayList<>();
     private final Map<Step, Sql.Failed> failures = new HashMap<>();
     private final Set<TablePlan> unchecked = new LinkedHashSet<>();
 
-    ChangeApplier(Sql sql, TargetTables plans, Report report) {
-        this.sql = sql;
+    ChangeApplier(TargetTables plans, Report report) {
         this.plans = plans;
         this.report = report;
     }
 
-    void write() {
+    void run() {
         List<TablePlan> parentsFirst = plans.parentsFirst();
         for (TablePlan plan : parentsFirst) {
             long inserts = plan.counts().inserted() + plan.count(RowAction.REINSERT.is());
-            add(0, new Step(plan, Action.DELETE, plan.count(ApplyStatements.REMOVED), Set.of()));
-            add(pending.size(), new Step(plan, Action.UPDATE, plan.count(RowAction.UPDATE.is()), Set.of()));
-            add(pending.size(), new Step(plan, Action.INSERT, inserts, Set.of()));
+            add(0, new Step(plan, Phase.DELETE, plan.count(ApplyStatements.REMOVED), Set.of()));
+            add(pending.size(), new Step(plan, Phase.UPDATE, plan.count(RowAction.UPDATE.is()), Set.of()));
+            add(pending.size(), new Step(plan, Phase.INSERT, inserts, Set.of()));
         }
         while (!pending.isEmpty()) {
             if (!pending.removeIf(this::attempt) && !insertWithoutReferences()) {
@@ -81,7 +79,7 @@ final class ChangeApplier {
 
     private void add(int index, Step step) {
         if (step.rows() > 0) {
-            plans.triggers().refuse(step.plan().table().name(), step.action().name());
+            plans.triggers().refuse(step.plan().table().name(), step.phase().name());
             pending.add(index, step);
         }
     }
@@ -90,15 +88,13 @@ final class ChangeApplier {
     private boolean attempt(Step step) {
         return !referredTo(step)
                 && detach(step)
-                && alternatives(step)
-                        .anyMatch(
-                                statements -> run(step, statements, step.plan().sql()::run));
+                && tryAlternatives(step, step.plan().sql()::run);
     }
 
     /** The alternative lists of statements for a step, the cheapest first. */
     private Stream<List<String>> alternatives(Step step) {
         ApplyStatements statements = new ApplyStatements(step.plan());
-        return switch (step.action()) {
+        return switch (step.phase()) {
             case DELETE -> Stream.of(statements.deletes());
             case UPDATE ->
                 Stream.of(statements.updates(), List.of(statements.updateAtOnce()))
@@ -111,18 +107,18 @@ final class ChangeApplier {
     /** Whether any rows still refer to values that the step removes. */
     private boolean referredTo(Step step) {
         TablePlan plan = step.plan();
-        return (step.action() == Action.DELETE || step.action() == Action.UPDATE)
+        return (step.phase() == Phase.DELETE || step.phase() == Phase.UPDATE)
                 && plans.foreignKeysTo(plan).stream().anyMatch(foreignKey -> {
                     List<String> columns = foreignKey.key().referenced();
-                    if (step.action() == Action.UPDATE) {
+                    if (step.phase() == Phase.UPDATE) {
                         String stays = plan.hasPlannedRow("q." + TablePlan.NUMBER + " = f.n AND "
                                 + SqlFragments.equal("q", columns, "p", columns));
                         return foreignKey.anyRows(foreignKey.children(RowAction.UPDATE.is() + " AND NOT " + stays));
                     }
-                    String goesToo = foreignKey.child().equals(plan)
+                    String notDeletedToo = foreignKey.child().equals(plan)
                             ? " AND NOT " + new ApplyStatements(plan).hasAction("c", ApplyStatements.REMOVED)
                             : "";
-                    return foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED) + goesToo);
+                    return foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED) + notDeletedToo);
                 });
     }
 
@@ -133,13 +129,13 @@ final class ChangeApplier {
     private boolean detach(Step step) {
         TablePlan plan = step.plan();
         for (PlannedForeignKey foreignKey : plans.foreignKeysTo(plan)) {
-            if (step.action() == Action.DELETE
+            if (step.phase() == Phase.DELETE
                     && foreignKey.child().equals(plan)
                     && foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED))) {
                 String detach =
                         new ApplyStatements(plan).detach(foreignKey.key().columns());
                 if (plans.triggers().fires(plan.table().name(), "UPDATE").isPresent()
-                        || sql.tryWithSavepoint(() -> sql.run(detach)).isPresent()
+                        || plan.sql().tryStatement(detach).isPresent()
                         || foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED))) {
                     return false;
                 }
@@ -150,10 +146,10 @@ final class ChangeApplier {
 
     private boolean insertWithoutReferences() {
         for (Step step : pending) {
-            Set<String> later = step.action() == Action.INSERT ? postponable(step.plan()) : Set.of();
-            if (!later.isEmpty() && attempt(new Step(step.plan(), Action.INSERT, step.rows(), later))) {
+            Set<String> later = step.phase() == Phase.INSERT ? postponable(step.plan()) : Set.of();
+            if (!later.isEmpty() && attempt(new Step(step.plan(), Phase.INSERT, step.rows(), later))) {
                 plans.triggers().refuse(step.plan().table().name(), "UPDATE");
-                pending.set(pending.indexOf(step), new Step(step.plan(), Action.COMPLETE, 0, later));
+                pending.set(pending.indexOf(step), new Step(step.plan(), Phase.COMPLETE, 0, later));
                 return true;
             }
         }
@@ -178,42 +174,41 @@ final class ChangeApplier {
 
     /**
      * SET REFERENTIAL_INTEGRITY is not transactional and is never stored. Each statement is sent in one command with
-     * the two that turn it off and on, which a server finishes even if this process dies.
+     * the two that setChecks it off and on, which a server finishes even if this process dies.
      */
     private void runWithoutChecks(Step step) {
         Sql.Failed failed = failures.get(step);
-        if (failed != null && !ORDER.contains(failed.reason().getErrorCode())) {
+        if (failed != null && !ORDER_ERRORS.contains(failed.reason().getErrorCode())) {
             throw rejected(step, failed);
         }
         if (unchecked.add(step.plan())) {
             report.line("The references of " + step.plan().table().name() + " allow no order that H2 can write, so they"
                     + " are checked afterwards. The table's readers wait until the commit.");
         }
+        Sql sql = step.plan().sql();
         String setChecks = "ALTER TABLE " + step.plan().name() + " SET REFERENTIAL_INTEGRITY ";
         String on = setChecks + "TRUE NOCHECK";
         // This takes the table's lock first, so that no wait for it can end with the checks off.
-        step.plan().sql().run(on);
+        sql.run(on);
         try {
-            if (alternatives(step)
-                    .noneMatch(statements -> run(
-                            step,
-                            statements,
-                            statement -> step.plan().sql().run(setChecks + "FALSE; " + statement + "; " + on)))) {
+            if (!tryAlternatives(step, statement -> sql.run(setChecks + "FALSE; " + statement + "; " + on))) {
                 throw rejected(step, requireNonNull(failures.get(step)));
             }
         } finally {
-            step.plan().sql().run(on);
+            sql.run(on);
         }
     }
 
-    /** Runs all of the statements or, if one violates a constraint, none. */
-    private boolean run(Step step, List<String> statements, Consumer<String> execute) {
-        Optional<Sql.Failed> failure = sql.tryWithSavepoint(() -> statements.forEach(execute));
-        if (failure.isPresent() && !Connections.aboutRows(failure.get().reason())) {
-            throw failure.get();
-        }
-        failure.ifPresent(failed -> failures.put(step, failed));
-        return failure.isEmpty();
+    /** Runs the first of a step's alternatives that violates no constraint, and returns whether there was one. */
+    private boolean tryAlternatives(Step step, Consumer<String> execute) {
+        return alternatives(step).anyMatch(statements -> {
+            Optional<Sql.Failed> failure = step.plan().sql().tryWithSavepoint(() -> statements.forEach(execute));
+            if (failure.isPresent() && !Connections.aboutRows(failure.get().reason())) {
+                throw failure.get();
+            }
+            failure.ifPresent(failed -> failures.put(step, failed));
+            return failure.isEmpty();
+        });
     }
 
     /** For a violation that only H2 can detect, such as of a check that reads other tables. */
@@ -226,14 +221,9 @@ final class ChangeApplier {
     /** An update finds nothing to write if another connection has deleted its row meanwhile. */
     private void requireUpdated(TablePlan plan) {
         if (!plan.key().isEmpty()) {
-            long found = plan.sql()
-                    .number("SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)"
-                            .formatted(
-                                    plan.rows(),
-                                    plan.name(),
-                                    plan.sameKey("t", "r"),
-                                    plan.overwrites(RowAction.UPDATE)));
-            if (found < plan.count(RowAction.UPDATE.is())) {
+            String updated = "SELECT COUNT(*) FROM (SELECT 1 FROM %s r JOIN %s t ON %s WHERE %s)"
+                    .formatted(plan.rows(), plan.name(), plan.sameKey("t", "r"), plan.overwrites(RowAction.UPDATE));
+            if (plan.sql().number(updated) < plan.count(RowAction.UPDATE.is())) {
                 throw new FerryException(
                         "Another connection deleted rows of " + plan.table().name() + " while they were imported",
                         "Run the import again.");
@@ -248,9 +238,7 @@ final class ChangeApplier {
                 .flatMap(
                         plan -> Stream.concat(plans.foreignKeysFrom(plan).stream(), plans.foreignKeysTo(plan).stream()))
                 .distinct()
-                .forEach(foreignKey -> ViolationCollector.orphans(
-                                sql, foreignKey.child().table(), foreignKey.key())
-                        .ifPresent(violations::add));
+                .forEach(foreignKey -> foreignKey.findOrphans().ifPresent(violations::add));
         violations.throwIfAny();
     }
 }

@@ -62,7 +62,7 @@ public final class H2Writer implements RowWriter {
             return Map.of();
         }
         staged.stages().forEach(StagingTable::match);
-        new CascadedDeletes(staged, sourceWins).settle();
+        new CascadedDeletes(staged, sourceWins).plan();
         Violations violations = new Violations();
         new ViolationFinder(staged, violations).find();
         violations.throwIfAny();
@@ -71,7 +71,7 @@ public final class H2Writer implements RowWriter {
             UnchangedRows.mark(plan, catalog.types());
             counts.put(plan.table().name(), plan.counts());
         }
-        new ChangeApplier(sql, staged, report).write();
+        new ChangeApplier(staged, report).run();
         return counts;
     }
 

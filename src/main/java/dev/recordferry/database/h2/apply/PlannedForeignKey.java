@@ -1,9 +1,11 @@
 package dev.recordferry.database.h2.apply;
 
+import dev.recordferry.database.Violation;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKey.Action;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A foreign key between two plans, and the SQL that follows it. There {@code c} is a child row, {@code p} a parent row
@@ -17,6 +19,11 @@ record PlannedForeignKey(TablePlan child, ForeignKey key, TablePlan parent) {
     /** Whether a FROM and WHERE clause on this key finds any row. */
     boolean anyRows(String from) {
         return child.sql().exists("SELECT 1" + from);
+    }
+
+    /** Checks the tables themselves, not the plans. */
+    Optional<Violation> findOrphans() {
+        return ViolationCollector.orphans(child.sql(), child.table(), key);
     }
 
     String joins(String childAlias, String parentAlias) {

@@ -110,10 +110,8 @@ final class CascadedDeletes {
         created = true;
         for (StagingTable stage : tables.stages()) {
             if (stage.deletesRows()) {
-                add(
-                        stage.name(),
-                        false,
-                        "SELECT t.tableoid, t.ctid FROM " + stage.table() + " t WHERE " + stage.deleted("t"));
+                String deleted = "SELECT t.tableoid, t.ctid FROM " + stage.table() + " t WHERE " + stage.deleted("t");
+                add(stage.name(), false, deleted);
             }
         }
     }
@@ -145,9 +143,8 @@ final class CascadedDeletes {
     }
 
     private boolean add(TableName table, boolean displaced, String rows) {
-        boolean any =
-                sql.about(table).run("INSERT INTO " + TABLE + " SELECT *, " + displaced + " FROM (" + rows + ") found")
-                        > 0;
+        String insert = "INSERT INTO " + TABLE + " SELECT *, " + displaced + " FROM (" + rows + ") found";
+        boolean any = sql.about(table).run(insert) > 0;
         if (any) {
             withRemovedRows.add(table);
             if (displaced) {

@@ -24,7 +24,6 @@ import java.util.Set;
  * are unique swaps resolved, conflicting rows of the target removed, or the violations looked for.
  */
 final class ChangeApplier {
-    private static final Set<String> CONFLICTS = Set.of("23505", "23P01");
 
     private final Sql sql;
     private final TargetTables tables;
@@ -65,12 +64,11 @@ final class ChangeApplier {
         Set<TableName> affected = disableTriggers(repartitioned.keySet());
         repartitioned.forEach(this::reinsertRepartitioned);
         tables.stages().forEach(this::resolveEqualKeys);
-        KeptRows kept = new KeptRows(
-                sql,
-                tables.stages().stream()
-                        .filter(stage -> affected.contains(stage.name())
-                                && stage.destination().keep() != null)
-                        .toList());
+        List<StagingTable> withKeep = tables.stages().stream()
+                .filter(stage -> stage.destination().keep() != null)
+                .filter(stage -> affected.contains(stage.name()))
+                .toList();
+        KeptRows kept = new KeptRows(sql, withKeep);
         kept.excludeKeptRows(totals);
         new MissingParents(sql, tables).replace(totals);
         if (!violations.any()) {
@@ -159,9 +157,7 @@ final class ChangeApplier {
         }
         swapResolver.chooseStrategies();
         failed = attempt(affected, swapResolver::park);
-        while (failed.isPresent()
-                && swapResolver.escalate(
-                        failed.get(), CONFLICTS.contains(failed.get().state()))) {
+        while (failed.isPresent() && swapResolver.escalate(failed.get())) {
             failed = attempt(affected, swapResolver::park);
         }
         return failed;

@@ -24,6 +24,8 @@ import java.util.UUID;
  * </ol>
  */
 final class UniqueSwapResolver {
+    private static final Set<String> UNIQUE_OR_EXCLUSION_VIOLATION = Set.of("23505", "23P01");
+
     private final Sql sql;
     private final TargetTables tables;
     private final ForeignKeySuspension suspension;
@@ -113,10 +115,11 @@ final class UniqueSwapResolver {
     /**
      * After a failed attempt, uses the third strategy for the table that the server named.
      *
-     * @param conflict whether the failure was a unique or an exclusion violation
+     *
      * @return false if there is nothing more to try
      */
-    boolean escalate(Sql.Failed failed, boolean conflict) {
+    boolean escalate(Sql.Failed failed) {
+        boolean conflict = UNIQUE_OR_EXCLUSION_VIOLATION.contains(failed.state());
         StagingTable stage = ViolationFinder.tableOf(failed)
                 .flatMap(tables.relations()::find)
                 .flatMap(table -> tables.stage(tables.rootOf(table.oid())))
