@@ -53,7 +53,7 @@ public final class ShadowTableLoader {
         this.prefix = PREFIX + Identifiers.digest(importer).substring(0, 12) + "_";
     }
 
-    /** @param rows for each table that is bulk loaded, the expected number of rows */
+    /** Creates the shadow tables. Those in {@code rows}, which has their expected sizes, will be bulk loaded. */
     public void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
         jobs = connections;
         for (Table table : tables) {
