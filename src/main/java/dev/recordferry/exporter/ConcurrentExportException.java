@@ -7,6 +7,6 @@ final class ConcurrentExportException extends FerryException {
     private static final long serialVersionUID = 1L;
 
     ConcurrentExportException(long run) {
-        super("Another exporter published run " + run + " first.");
+        super("Another exporter published run " + run + " first", "");
     }
 }

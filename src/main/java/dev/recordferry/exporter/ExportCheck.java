@@ -1,8 +1,10 @@
 package dev.recordferry.exporter;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.config.file.MaskFileWriter;
+import dev.recordferry.database.Engine;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.bson.Documents;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportOptions;
 import dev.recordferry.exporter.plan.ExportSelection;
@@ -23,34 +25,33 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Function;
 
 /** The {@code check} command for an exporter: all that an export does before it reads rows, and what it would send. */
 public final class ExportCheck {
-    private final ExportContext source;
+    private final ExportContext context;
 
-    public ExportCheck(ExportContext source) {
-        this.source = source;
+    public ExportCheck(ExportContext context) {
+        this.context = context;
     }
 
     public Outcome run() {
-        try (LogCapture log = new LogCapture(source, false)) {
+        try (LogCapture log = new LogCapture(context, false)) {
             return run(log);
         }
     }
 
     /** Adds a line to the mask file for each column that has no rule. */
     public Outcome writeMasks(MaskFileWriter writer) {
-        RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
-        ExportSelection.Chooser chooser = new ExportSelection.Chooser(source);
-        try (Snapshot snapshot = source.database().snapshot(chooser)) {
+        RunPlan plan = RunPlan.next(context.runs(), context.settings(), ExportOptions.SCHEDULED);
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
+        try (Snapshot snapshot = context.database().snapshot(chooser)) {
             ExportSelection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Map<String, String> added = writer.add(MaskReport.lines(suggest(snapshot, selection)));
             long kept = added.values().stream()
                     .filter(value -> value.startsWith("keep "))
                     .count();
-            Path file = source.settings().masks().file();
+            Path file = context.settings().masks().file();
             return Outcome.done(
                     added.isEmpty()
                             ? "No lines to add to " + file + "."
@@ -65,65 +66,63 @@ public final class ExportCheck {
     }
 
     private Outcome run(LogCapture log) {
-        RunPlan plan = RunPlan.next(source.runs(), source.settings(), ExportOptions.SCHEDULED);
-        ExportSelection.Chooser chooser = new ExportSelection.Chooser(source);
-        try (Snapshot snapshot = source.database().snapshot(chooser)) {
-            SourceState.of(snapshot, plan, source);
+        RunPlan plan = RunPlan.next(context.runs(), context.settings(), ExportOptions.SCHEDULED);
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
+        try (Snapshot snapshot = context.database().snapshot(chooser)) {
+            SourceState.of(snapshot, plan, context);
             ExportSelection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Masks masks = selection.masks();
             Function<TableName, String> capture = log.check(plan, snapshot, selection);
             List<Table> tables = selection.catalog().tables();
-            boolean documents = selection.catalog().engine().equals(Documents.ENGINE);
+            boolean documents = Engine.has(selection.catalog().engine(), Engine.Trait.DOCUMENTS);
             Map<TableName, String> lines = new HashMap<>();
             for (Table table : tables) {
                 String where = selection.where().get(table.name());
                 if (where != null) {
                     tryCondition(snapshot, table, where);
                 }
+                String key = table.key().isEmpty()
+                        ? "no key: replaced in full when it changes"
+                        : "key " + String.join(", ", table.key());
+                String rules = describe(masks.of(table.name()).describe(), documents);
                 lines.put(
                         table.name(),
-                        (table.key().isEmpty()
-                                        ? "no key: replaced whole when it changes"
-                                        : "key " + String.join(", ", table.key()))
-                                + (where == null ? "" : "; where " + where) + "; " + capture.apply(table.name())
-                                + describe(masks.of(table.name()).describe(), documents));
+                        key + (where == null ? "" : "; where " + where) + "; " + capture.apply(table.name()) + rules);
             }
-            Wording.byTable(lines).forEach(source.report()::line);
+            Wording.byTable(lines).forEach(context.report()::line);
             // Before the notes, some of which are known only once the rows have been sampled.
             List<Suggestion> suggestions = suggest(snapshot, selection);
-            selection.notes().forEach(source.report()::line);
-            tables.forEach(table -> reportOpenReferences(table, lines.keySet(), selection));
-            MaskReport maskReport = new MaskReport(source, masks);
+            selection.notes().forEach(context.report()::line);
+            tables.forEach(table -> reportDanglingReferences(table, lines.keySet(), selection));
+            MaskReport maskReport = new MaskReport(context, masks);
             maskReport.suggest(suggestions);
             maskReport.listUnmasked();
-            selection.requireSoundMasks(source.database());
-            source.settings().masks().requireFile();
-            source.runs().requireWritable();
+            selection.validateMasks(context.database());
+            context.settings().masks().requireFile();
+            context.runs().requireWritable();
             return Outcome.done("Ready to export " + Wording.count(tables.size(), "table") + " as "
-                    + (plan.under(masks).full() ? "full run " : "run ") + plan.run() + ".");
+                    + (plan.withMasks(masks).full() ? "full run " : "run ") + plan.run() + ".");
         }
     }
 
     private static String describe(List<AppliedMask> masks, boolean documents) {
-        StringJoiner lines = new StringJoiner(", ", "; masks ", "").setEmptyValue("");
-        masks.stream()
+        String rules = masks.stream()
                 .filter(mask ->
                         !mask.rule().equals(AppliedMask.NO_RULE) && !mask.rule().equals("keep"))
-                .forEach(mask -> lines.add(
-                        (documents ? mask.path().substring(1) : mask.column() + mask.path()) + "=" + mask.rule()));
-        return lines.toString();
+                .map(mask -> (documents ? mask.path().substring(1) : mask.column() + mask.path()) + "=" + mask.rule())
+                .collect(joining(", "));
+        return rules.isEmpty() ? "" : "; masks " + rules;
     }
 
     private static void tryCondition(Snapshot snapshot, Table table, String where) {
-        try (LineReader rows = snapshot.slices(table, "(" + where + "\n) AND FALSE")
-                .get(0)
-                .rows()
-                .get()) {
+        Snapshot.Slice noRows =
+                snapshot.slices(table, "(" + where + "\n) AND FALSE").get(0);
+        try (LineReader rows = noRows.rows().get()) {
             rows.next();
         }
     }
 
-    private void reportOpenReferences(Table table, Set<TableName> chosen, ExportSelection selection) {
+    private void reportDanglingReferences(Table table, Set<TableName> chosen, ExportSelection selection) {
         table.foreignKeys().stream()
                 .filter(key ->
                         !chosen.contains(key.references()) || selection.where().containsKey(key.references()))
@@ -133,6 +132,6 @@ public final class ExportCheck {
                         + ". The target needs those rows, or the importer's tables."
                         + table.name() + ".missingParent." + key.columns().get(0) + ".")
                 .distinct()
-                .forEach(source.report()::line);
+                .forEach(context.report()::line);
     }
 }

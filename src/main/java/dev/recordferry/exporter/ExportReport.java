@@ -20,13 +20,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Tells what a run holds. */
+/** Prints what a run contains, table by table. */
 record ExportReport(Report report, RunPlan plan, List<TableExport> tables, ExportSelection selection) {
     Outcome print(boolean dryRun) {
         Map<TableName, String> lines = new HashMap<>();
-        tables.stream()
-                .filter(TableExport::changed)
-                .forEach(table -> lines.put(table.table().name(), describe(table)));
+        tables.stream().filter(TableExport::changed).forEach(table -> lines.put(table.name(), describe(table)));
         plan.vanished(selection.catalog())
                 .forEach(table -> lines.put(table, "no longer exported; it stays on the target"));
         Wording.byTable(lines).forEach(report::line);
@@ -34,7 +32,7 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Expor
         if (dryRun) {
             tables.forEach(this::preview);
         }
-        if (plan.remasks()) {
+        if (plan.masksChanged()) {
             report.line(
                     "The masks changed, so older runs go. An importer that has not had them all needs `import --resync`.");
         }
@@ -51,19 +49,12 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Expor
                                 ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
                                 : "Published " + run + ": " + content + ", in "
                                         + Wording.duration(Duration.between(plan.time(), Instant.now())) + ".")
-                .with(
-                        lines,
-                        tables.stream()
-                                .collect(toMap(
-                                        table -> table.table().name(),
-                                        table -> table.files().stream()
-                                                .mapToLong(DataFile::records)
-                                                .sum())));
+                .with(lines, tables.stream().collect(toMap(TableExport::name, TableExport::records)));
     }
 
     private void preview(TableExport table) {
         if (!table.preview().isEmpty()) {
-            report.line("Masked rows of " + table.table().name() + ":");
+            report.line("Masked rows of " + table.name() + ":");
             table.preview().forEach(row -> report.line("  " + row));
         }
     }
@@ -71,18 +62,16 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Expor
     private String describe(TableExport table) {
         long upserts = table.records(Operation.UPSERT);
         Map<String, Long> counts = new LinkedHashMap<>();
-        String whole = "";
+        String allRows = "";
         if (table.mode() == TableRun.Mode.CHANGES) {
             counts.put("new or changed", upserts);
         } else {
-            whole = Wording.count(upserts, "row")
-                    + (plan.previous() == null
-                            ? ""
-                            : table.mode() == TableRun.Mode.REPLACE ? ", to replace the table" : ", sent whole");
+            String reason = table.mode() == TableRun.Mode.REPLACE ? ", to replace the table" : ", sent in full";
+            allRows = Wording.count(upserts, "row") + (plan.previous() == null ? "" : reason);
         }
         counts.put("deleted", table.records(Operation.DELETE));
         counts.put("dropped by a step", table.dropped());
-        return Stream.of(whole, Wording.counts(counts))
+        return Stream.of(allRows, Wording.counts(counts))
                 .filter(part -> !part.isEmpty())
                 .collect(joining(", "));
     }

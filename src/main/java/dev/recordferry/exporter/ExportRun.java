@@ -1,27 +1,19 @@
 package dev.recordferry.exporter;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.pack.PackedFile;
 import dev.recordferry.exporter.pack.Uploads;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportOptions;
-import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.exporter.plan.SourceState;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Table;
-import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.model.runtime.Outcome;
-import dev.recordferry.model.runtime.Report;
+import dev.recordferry.model.runtime.RouteCheck;
 import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.storage.scratch.Spool;
 import dev.recordferry.stream.DamagedObjectException;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
@@ -30,224 +22,183 @@ import dev.recordferry.stream.StateReader;
 import dev.recordferry.stream.StateWriter;
 import dev.recordferry.stream.TableRun;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.jspecify.annotations.Nullable;
 
 /** One attempt at a run, from its snapshot to its manifest. */
 public final class ExportRun implements AutoCloseable {
-    private final ExportContext source;
-    private final ExportOptions options;
-    private final FirstFailure failure = new FirstFailure();
-    private final Scratch scratch = new Scratch();
+    /** @param newest the stream's newest run, which is the previous one if nothing changed; empty in a dry run */
+    private record Publication(Outcome outcome, Optional<Manifest> newest) {}
+
+    private final ExportContext context;
+    private final boolean dryRun;
     private final LogCapture log;
-    private RunPlan plan;
+    private final RunPlan next;
     private final Uploads uploads;
     private final StateReader state;
-    private final List<TableExport> tables = new ArrayList<>();
-    private final List<SliceExport> slices = new ArrayList<>();
-    private Report.Progress progress = rows -> {};
-    private @Nullable Snapshot snapshot;
-    private @Nullable SourceState sourceState;
-    private @Nullable ExportSelection selection;
-    private @Nullable Manifest newest;
-    private @Nullable Outcome outcome;
+    private final FirstFailure failure = new FirstFailure();
+    private final Scratch scratch = new Scratch();
+    private final RouteCheck.Step<ExportSnapshot> opened = RouteCheck.EXPORT.step("openSnapshot");
+    private final RouteCheck.Step<Publication> published = RouteCheck.EXPORT.step("publishManifest");
 
-    ExportRun(ExportContext source, ExportOptions options, LogCapture log) {
+    ExportRun(ExportContext context, ExportOptions options, LogCapture log) {
+        this.context = context;
+        this.dryRun = options.dryRun();
         this.log = log;
-        this.source = source;
-        this.options = options;
-        this.plan = RunPlan.next(source.runs(), source.settings(), options);
-        this.uploads = new Uploads(source.runs().storage(), plan, options.dryRun());
-        this.state = new StateReader(source.runs().storage(), scratch);
-    }
-
-    void open() {
-        ExportSelection.Chooser chooser = new ExportSelection.Chooser(source);
-        log.prepare(plan, chooser);
-        snapshot = source.database().snapshot(chooser);
-        sourceState = SourceState.of(snapshot, plan, source);
-        selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
-        selection.requireSoundMasks(source.database());
-        plan = plan.under(selection.masks());
-        TableExport.Context context = new TableExport.Context(
-                source.settings(),
-                plan,
-                !source.routes().get().isEmpty(),
-                state,
-                scratch,
-                failure,
-                rows -> progress.advance(rows));
-        Map<TableName, TableRun> before = plan.previousTables();
-        Map<TableName, List<Spool>> changedKeys = log.changedKeys(plan, snapshot, selection, scratch);
-        long estimate = 0;
-        for (Table table : selection.catalog().tables()) {
-            TableName name = table.name();
-            TableExport export = new TableExport(
-                    context,
-                    selection.masks().of(name),
-                    before.get(name),
-                    snapshot,
-                    selection.where().get(name),
-                    changedKeys.get(name));
-            tables.add(export);
-            for (Snapshot.Slice part : export.slices()) {
-                slices.add(new SliceExport(context, export, part, slices.size()));
-                estimate += part.estimatedRows();
-            }
-        }
-        progress = source.report().progress("Reading", estimate);
+        this.next = RunPlan.next(context.runs(), context.settings(), options);
+        this.uploads = new Uploads(context.runs().storage(), next.run(), next.attempt(), dryRun);
+        this.state = new StateReader(context.runs().storage(), scratch);
     }
 
     FirstFailure failure() {
         return failure;
     }
 
-    List<SliceExport> slices() {
-        return slices;
+    boolean dryRun() {
+        return dryRun;
     }
 
-    boolean full() {
-        return plan.full();
+    void openSnapshot() {
+        opened.run(() -> ExportSnapshot.open(context, next, log, state, scratch, failure));
+    }
+
+    List<SliceExport> slices() {
+        return opened.result().slices();
     }
 
     void upload(PackedFile file) {
         if (!failure.happened()) {
-            file.slice().uploaded(uploads.store(file));
+            uploads.store(file);
         }
     }
 
     void publish() {
-        progress.close();
-        failure.check();
-        slices.forEach(SliceExport::requireAllAccountedFor);
-        Snapshot taken = requireNonNull(snapshot);
-        ExportSelection chosen = requireNonNull(selection);
-        taken.confirm();
-        taken.close();
-        Manifest previous = plan.previous();
-        if (previous != null
-                && !plan.full()
-                && (options.dryRun() || !log.hasNews(previous))
-                && Objects.equals(previous.maskedSince(), plan.maskedSince())
-                && tables.stream().noneMatch(TableExport::changed)
-                && previous.catalog().definitions().equals(chosen.catalog().definitions())
-                && previous.catalog().counters().equals(chosen.catalog().counters())) {
-            confirm(previous);
-            chosen.masks().notices().forEach(source.report()::line);
-            outcome = Outcome.idle("No changes since run " + previous.run() + ".");
-            return;
-        }
-        if (!options.dryRun()) {
-            confirm(publishManifest(chosen.catalog()));
-        }
-        outcome = new ExportReport(source.report(), plan, tables, chosen).print(options.dryRun());
+        published.run(() -> publish(opened.result()));
     }
 
-    private Manifest publishManifest(Catalog catalog) {
-        StateWriter writer = new StateWriter(source.runs().storage(), state, scratch, plan.run(), plan.attempt());
-        List<TableRun> parts = tables.stream()
-                .map(table -> table.store(writer, log.mark(table.table().name())))
+    private Publication publish(ExportSnapshot export) {
+        export.progress().close();
+        failure.check();
+        export.slices().forEach(SliceExport::requireAllUploaded);
+        export.snapshot().confirm();
+        export.snapshot().close();
+        Manifest previous = export.plan().previous();
+        if (previous != null && export.unchangedSince(previous, dryRun)) {
+            Optional<Manifest> newest = dryRun ? Optional.empty() : Optional.of(previous);
+            newest.ifPresent(manifest -> writeHeartbeat(export, manifest));
+            export.selection().masks().notices().forEach(context.report()::line);
+            return new Publication(Outcome.idle("No changes since run " + previous.run() + "."), newest);
+        }
+        Optional<Manifest> newest = dryRun ? Optional.empty() : Optional.of(writeManifest(export));
+        newest.ifPresent(manifest -> writeHeartbeat(export, manifest));
+        ExportReport report = new ExportReport(context.report(), export.plan(), export.tables(), export.selection());
+        return new Publication(report.print(dryRun), newest);
+    }
+
+    private Manifest writeManifest(ExportSnapshot export) {
+        StateWriter writer = new StateWriter(context.runs().storage(), state, scratch, next.run(), next.attempt());
+        List<TableRun> tables = export.tables().stream()
+                .map(table -> table.storeState(writer, export.log().mark(table.name())))
                 .toList();
         writer.flush();
         CrashPoint.AFTER_STATE.pass();
-        Manifest manifest = plan.manifest(
-                requireNonNull(sourceState), catalog, parts, source.settings().retention(), log.position());
+        Manifest manifest = export.plan()
+                .manifest(
+                        export.sourceState(),
+                        export.selection().catalog(),
+                        tables,
+                        context.settings().retention(),
+                        export.log().position());
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
         log.keep();
-        if (!source.runs().publish(manifest)) {
+        if (!context.runs().publish(manifest)) {
             uploads.keep(false);
-            throw new ConcurrentExportException(plan.run());
+            throw new ConcurrentExportException(next.run());
         }
         CrashPoint.AFTER_MANIFEST.pass();
         return manifest;
     }
 
-    private void confirm(Manifest manifest) {
-        if (!options.dryRun()) {
-            source.runs()
-                    .beat(new Heartbeat(
-                            Manifest.FORMAT,
-                            manifest.stream(),
-                            manifest.run(),
-                            requireNonNull(sourceState).asOf(),
-                            Optional.ofNullable(log.position())
-                                    .map(Manifest.Log::at)
-                                    .orElse(null),
-                            sourceState.origin()));
-            CrashPoint.AFTER_HEARTBEAT.pass();
-            newest = manifest;
-        }
+    private void writeHeartbeat(ExportSnapshot export, Manifest newest) {
+        SourceState source = export.sourceState();
+        Manifest.Log position = export.log().position();
+        String logAt = position == null ? null : position.at();
+        Heartbeat heartbeat =
+                new Heartbeat(Manifest.FORMAT, newest.stream(), newest.run(), source.asOf(), logAt, source.origin());
+        context.runs().beat(heartbeat);
+        CrashPoint.AFTER_HEARTBEAT.pass();
+    }
+
+    private Optional<Manifest> newest() {
+        return published.ifCompleted().flatMap(Publication::newest);
     }
 
     void releaseLog() {
-        if (newest != null) {
-            log.release(plan.latestLog());
+        if (newest().isPresent()) {
+            log.release(next.latestLog(), opened.result().log().position());
         }
+    }
+
+    boolean full() {
+        return opened.result().plan().full();
     }
 
     void removeExpired(Instant cutoff) {
-        int removed = newest == null ? 0 : new Retention(source.runs()).sweep(newest, cutoff);
+        int removed = newest().map(run -> new Retention(context.runs()).sweep(run, cutoff))
+                .orElse(0);
         if (removed > 0) {
-            source.report()
-                    .line("Removed "
-                            + (plan.remasks()
-                                    ? Wording.count(removed, "run") + " from before the masks changed."
-                                    : Wording.count(removed, "expired run") + "."));
+            String runs = opened.result().plan().masksChanged()
+                    ? Wording.count(removed, "run") + " from before the masks changed"
+                    : Wording.count(removed, "expired run");
+            context.report().line("Removed " + runs + ".");
         }
     }
 
-    /** How it ended, once the route has returned. */
+    /** To be called once the route has returned. Throws if the run failed before it was published. */
     Outcome outcome() {
         Optional<FerryException> failed = failure.get().map(this::explain);
-        if (outcome != null) {
-            return failed.isEmpty()
-                    ? outcome
-                    : outcome.and(
-                            Outcome.bad("A later step failed. " + failed.get().getMessage()));
+        Optional<Outcome> outcome = published.ifCompleted().map(Publication::outcome);
+        if (outcome.isPresent()) {
+            return failed.map(FerryException::problem)
+                    .map(outcome.get()::andLaterStepFailed)
+                    .orElseGet(outcome::get);
         }
-        // A rival's retention may have taken the state that this attempt was reading.
+        // A concurrent exporter's retention may have deleted the state that this attempt was reading.
         if (failed.filter(DamagedObjectException.class::isInstance).isPresent()
-                && source.runs().highestNumber() >= plan.run()) {
-            throw new ConcurrentExportException(plan.run());
+                && context.runs().highestNumber() >= next.run()) {
+            throw new ConcurrentExportException(next.run());
         }
-        throw failed.orElseGet(
-                () -> new FerryException(
-                        "The export route ended without its step publishManifest, so nothing was published. Check your edits in routes/."));
+        throw failed.orElseGet(() -> new FerryException(
+                "The export route ended without its step publishManifest, so nothing was published",
+                "Check your edits in routes/."));
     }
 
-    /** The message of a failure that RecordFerry did not foresee may quote a row that was not masked yet. */
+    /** The message of an unexpected exception may quote a row that was not masked yet, so it is withheld. */
     private FerryException explain(Throwable cause) {
         FerryException explained = FerryException.explain(cause);
         if (!(explained instanceof FerryException.Unexpected)
-                || !source.settings().masks().enabled()) {
+                || !context.settings().masks().enabled()) {
             return explained;
         }
         return new FerryException(
                 "A step failed with "
-                        + ExceptionUtils.getRootCause(cause).getClass().getName()
-                        + ". Its message is not shown, since it may hold unmasked values."
+                        + ExceptionUtils.getRootCause(cause).getClass().getName(),
+                "Its message is not shown, since it may hold unmasked values."
                         + "\nIf you edited a route or added a filter, look there first. --verbose shows where it happened.",
                 cause);
     }
 
     @Override
     public void close() {
-        progress.close();
-        if (snapshot != null) {
-            snapshot.close();
-        }
+        opened.ifCompleted().ifPresent(ExportSnapshot::close);
         uploads.close();
         scratch.close();
     }
 
     @Override
     public String toString() {
-        return "run " + plan.run();
+        return "run " + next.run();
     }
 }

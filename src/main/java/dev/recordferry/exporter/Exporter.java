@@ -2,6 +2,7 @@ package dev.recordferry.exporter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.failsafe.RetryPolicy;
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.exporter.pack.FileChunk;
 import dev.recordferry.exporter.pack.PackedFile;
@@ -11,11 +12,11 @@ import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Retry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.camel.Exchange;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -24,48 +25,58 @@ import org.jspecify.annotations.Nullable;
 public final class Exporter {
     private static final int ATTEMPTS = 5;
 
-    /** A sweep lists thousands of names, which a schedule of seconds cannot afford each time. */
+    /** Retention lists thousands of objects, which is too slow for each run of a schedule in seconds. */
     private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(10);
 
-    private final ExportContext source;
+    private final ExportContext context;
     private volatile @Nullable ExportRun current;
-    private volatile boolean dryRun;
+
     private Instant lastSweep = Instant.MIN;
 
-    public Exporter(ExportContext source) {
-        this.source = source;
+    public Exporter(ExportContext context) {
+        this.context = context;
     }
 
-    /** Makes one run by way of the route. Begins again if a migration or a rival exporter came in between. */
+    /** Exports one run through the route. Retries if a migration or a concurrent exporter interfered. */
     public Outcome export(ExportOptions options, Runnable route) {
-        dryRun = options.dryRun();
-        for (int attempt = 1; ; attempt++) {
-            try (LogCapture log = new LogCapture(source, options.dryRun());
-                    ExportRun run = new ExportRun(source, options, log)) {
-                current = run;
-                route.run();
-                return run.outcome();
-            } catch (SnapshotLostException | ConcurrentExportException interrupted) {
-                if (attempt == ATTEMPTS) {
-                    throw new FerryException(
-                            interrupted.getMessage() + " That happened " + ATTEMPTS
-                                    + " times in a row, so nothing was published. Export at a quieter time, or exclude the table that keeps changing.",
-                            interrupted);
-                }
-                source.report().line(interrupted.getMessage() + " Beginning again.");
-                LockSupport.parkNanos(Duration.ofMillis(250L << attempt).toNanos());
-            } finally {
-                current = null;
-            }
+        try {
+            return Retry.run(attempt -> attempt(options, route), this::retryPolicy);
+        } catch (SnapshotLostException | ConcurrentExportException last) {
+            throw new FerryException(
+                    last.problem()
+                            .remedy("That happened " + ATTEMPTS + " times in a row, so nothing was published."
+                                    + " Export at a quieter time, or exclude the table that keeps changing."),
+                    last);
+        }
+    }
+
+    private RetryPolicy<Outcome> retryPolicy() {
+        return RetryPolicy.<Outcome>builder()
+                .handle(List.of(SnapshotLostException.class, ConcurrentExportException.class))
+                .withMaxAttempts(ATTEMPTS)
+                .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(4))
+                .onRetryScheduled(
+                        retry -> context.report().line(retry.getLastException().getMessage() + " Beginning again."))
+                .build();
+    }
+
+    private Outcome attempt(ExportOptions options, Runnable route) {
+        try (LogCapture log = new LogCapture(context, options.dryRun());
+                ExportRun run = new ExportRun(context, options, log)) {
+            current = run;
+            route.run();
+            return run.outcome();
+        } finally {
+            current = null;
         }
     }
 
     /** Removes what {@code capture=log} keeps in the source. */
     public Outcome release() {
-        return LogCapture.release(source);
+        return LogCapture.release(context);
     }
 
-    /** Ends the run that is under way, if one is, without publishing it. */
+    /** Ends the current run, if there is one, without publishing it. */
     public void fail(Throwable failure) {
         ExportRun run = current;
         if (run != null) {
@@ -74,7 +85,7 @@ public final class Exporter {
     }
 
     public ExportRun openSnapshot() {
-        run().open();
+        run().openSnapshot();
         return run();
     }
 
@@ -87,12 +98,12 @@ public final class Exporter {
     }
 
     public Batch mask(Batch batch) {
-        run().slices().get(batch.origin()).mask(batch);
+        SliceExport.of(batch).mask(batch);
         return batch;
     }
 
     public SliceChanges keepChanged(Batch batch) {
-        return run().slices().get(batch.origin()).keepChanged(batch);
+        return SliceExport.of(batch).keepChanged(batch);
     }
 
     public SliceChanges finishSlice(SliceExport slice) {
@@ -100,17 +111,17 @@ public final class Exporter {
     }
 
     public Iterator<FileChunk> cutAtFileEnds(SliceChanges changes) {
-        return changes.slice().cut(changes);
+        return changes.slice().split(changes);
     }
 
     public void upload(PackedFile file) {
         run().upload(file);
     }
 
-    /** A dry run ends here, since the steps that follow take the run for published. */
+    /** A dry run ends here, since the steps that follow assume that the run was published. */
     public void publishManifest(Exchange exchange) {
         run().publish();
-        exchange.setRouteStop(dryRun);
+        exchange.setRouteStop(run().dryRun());
     }
 
     public void releaseLog() {
@@ -118,10 +129,10 @@ public final class Exporter {
     }
 
     public void removeExpired() {
-        Duration retention = source.settings().retention();
+        Duration retention = context.settings().retention();
         Instant now = Instant.now();
         if (now.isAfter(lastSweep.plus(ObjectUtils.min(retention, BETWEEN_SWEEPS))) || run().full()) {
-            // If this sweep fails, the next run makes up for it.
+            // If this sweep fails, the next run repeats it.
             lastSweep = Instant.MIN;
             run().removeExpired(now.minus(retention));
             lastSweep = now;

@@ -4,20 +4,22 @@ import dev.recordferry.database.ChangeLog;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.stream.Manifest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an exporter stands, as the bucket tells it.
+ * An exporter's status, read from the bucket.
  *
  * @param run the newest run; 0 if there is none
- * @param lastPoll when it last looked at the source, with or without finding changes
- * @param heldLogBytes how much of its log the source keeps for it, if it does and can be asked from here
+ * @param lastPoll when it last read the source, with or without finding changes
+ * @param heldLogBytes how much log the source retains for it; null if none, or if the source is unreachable
  */
 public record ExporterStatus(
         String name,
@@ -27,42 +29,41 @@ public record ExporterStatus(
         @Nullable Long newestFullRun,
         @Nullable Instant lastPoll,
         @Nullable Long heldLogBytes,
-        @Nullable String error) {
-    public static ExporterStatus of(ExportContext source) {
-        String name = source.settings().pipeline().name();
+        @Nullable Problem error) {
+    public static ExporterStatus of(ExportContext context) {
+        String name = context.settings().pipeline().name();
         try {
-            return source.runs()
-                    .newest()
-                    .map(newest -> new ExporterStatus(
-                            name,
-                            newest.stream(),
-                            newest.run(),
-                            newest.time(),
-                            newest.newestFull() == null
-                                    ? null
-                                    : newest.newestFull().run(),
-                            source.runs().confirmed(newest.stream(), newest.run(), newest.time()),
-                            held(source, newest),
-                            null))
-                    .orElseGet(() -> new ExporterStatus(name, null, 0, null, null, null, held(source, null), null));
+            Manifest newest = context.runs().newest().orElse(null);
+            if (newest == null) {
+                return new ExporterStatus(name, null, 0, null, null, null, retainedLogBytes(context, null), null);
+            }
+            Long newestFull =
+                    newest.newestFull() == null ? null : newest.newestFull().run();
+            Instant lastPoll = context.runs().confirmed(newest.stream(), newest.run(), newest.time());
+            return new ExporterStatus(
+                    name,
+                    newest.stream(),
+                    newest.run(),
+                    newest.time(),
+                    newestFull,
+                    lastPoll,
+                    retainedLogBytes(context, newest),
+                    null);
         } catch (FerryException unreachable) {
-            return new ExporterStatus(name, null, 0, null, null, null, null, unreachable.getMessage());
+            return new ExporterStatus(name, null, 0, null, null, null, null, unreachable.problem());
         }
     }
 
-    private static @Nullable Long held(ExportContext source, @Nullable Manifest newest) {
-        ChangeLog.Position position = LogCapture.lastPosition(source.runs(), newest);
-        if (position == null && source.settings().logCapture()) {
-            position = ChangeLog.Position.unrecorded(LogCapture.reader(source));
+    private static @Nullable Long retainedLogBytes(ExportContext context, @Nullable Manifest newest) {
+        ChangeLog.Position position = LogCapture.lastPosition(context.runs(), newest);
+        if (position == null && context.settings().logCapture()) {
+            position = ChangeLog.Position.unrecorded(LogCapture.reader(context));
         }
         try {
-            return position == null
-                    ? null
-                    : source.database().heldLogBytes(position).stream()
-                            .boxed()
-                            .findFirst()
-                            .orElse(null);
-        } catch (FerryException onTheTargetsSide) {
+            OptionalLong bytes =
+                    position == null ? OptionalLong.empty() : context.database().heldLogBytes(position);
+            return bytes.isPresent() ? bytes.getAsLong() : null;
+        } catch (FerryException sourceUnreachable) {
             return null;
         }
     }
@@ -74,7 +75,7 @@ public record ExporterStatus(
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         if (error != null) {
-            lines.add("Exporter " + name + ": " + error);
+            lines.add("Exporter " + name + ": " + error.message());
         } else if (runTime == null || lastPoll == null) {
             lines.add("Exporter " + name + ": no run yet.");
         } else {

@@ -13,24 +13,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 
-/** What {@code check} says of an exporter's masks: the lines that are missing, and what leaves unmasked. */
-record MaskReport(ExportContext source, Masks masks) {
+/** The part of {@code check} that reports on masks: the missing rules, and what is exported unmasked. */
+record MaskReport(ExportContext context, Masks masks) {
     private static final int LISTED_TABLES = 20;
 
-    /** By short key, what follows the {@code =}. Where wildcards give two odd names one key, masking wins. */
+    /**
+     * Each suggestion's setting, without its prefix, and its value. If two share a wildcard key, masking wins over
+     * {@code keep}.
+     */
     static Map<String, String> lines(List<Suggestion> suggestions) {
-        Map<String, String> lines = new LinkedHashMap<>();
-        suggestions.stream()
+        return suggestions.stream()
                 .collect(toMap(
                         Suggestion::key,
-                        Function.identity(),
-                        (one, other) -> one.rule().equals("keep") ? other : one,
-                        LinkedHashMap::new))
-                .forEach((key, it) ->
-                        lines.put(key, it.rule() + "  # " + it.reason().replaceAll("\\R|\\p{Cc}", " ")));
-        return lines;
+                        it -> it.rule() + "  # " + it.reason().replaceAll("\\R|\\p{Cc}", " "),
+                        (one, other) -> one.startsWith("keep  #") ? other : one,
+                        LinkedHashMap::new));
     }
 
     /** Each indented line can be pasted into the settings or the mask file. */
@@ -38,20 +36,20 @@ record MaskReport(ExportContext source, Masks masks) {
         if (suggestions.isEmpty()) {
             return;
         }
-        String key = source.settings().pipeline().key();
-        Report report = source.report();
+        String key = context.settings().pipeline().key();
+        Report report = context.report();
         report.line((masks.guarded()
                         ? "These columns have no rule yet. Review these lines and add them"
                         : "To mask this export, put a secret from `openssl rand -hex 32` into MASK_SECRET, set " + key
                                 + ".maskSecret={{env:MASK_SECRET}}, then review these lines and add them")
-                + (source.settings().masks().file() == null
+                + (context.settings().masks().file() == null
                         ? " to the settings (or set maskFile, and `check --write-masks` writes them there):"
                         : ", or run `check --write-masks`:"));
         lines(suggestions).forEach((name, value) -> report.line("  " + key + ".mask." + name + "=" + value));
     }
 
     void listUnmasked() {
-        Report report = source.report();
+        Report report = context.report();
         if (!masks.guarded()) {
             report.line("This exporter has no masks, so every value leaves unmasked.");
             return;

@@ -7,171 +7,179 @@ import dev.recordferry.exporter.pack.FileSplitter;
 import dev.recordferry.exporter.pack.PackedFile;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
-import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.BatchReader;
 import dev.recordferry.model.runtime.Limits;
+import dev.recordferry.model.runtime.Report;
+import dev.recordferry.model.runtime.RouteCheck;
 import dev.recordferry.stream.DataFile;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
 
-/** One slice of a table on its way through the route. It counts its rows at each stage. One thread works on it. */
-public final class SliceExport {
-    private final TableExport.Context context;
+/**
+ * One slice of a table on its way through the route, on one thread: read, masked, compared, packed and uploaded. It
+ * counts its rows at each step, so that an edited route can neither lose a row nor skip the masks.
+ */
+public final class SliceExport implements Batch.Origin {
+    private final TableExport.Shared shared;
     private final TableExport table;
     private final Snapshot.Slice slice;
-    private final int number;
-    private final MaskStep masking;
-    private final Map<Operation, FileSplitter> cutters = new EnumMap<>(Operation.class);
+    private final Report.Progress progress;
+    private final Queue<DataFile> files;
+    private final Map<Operation, FileSplitter> splitters = new EnumMap<>(Operation.class);
     private final AtomicLong read = new AtomicLong();
     private final AtomicLong compared = new AtomicLong();
     private final AtomicLong toSend = new AtomicLong();
-    private final AtomicLong uploaded = new AtomicLong();
+    private volatile List<Row> lastMasked = List.of();
     private volatile boolean readToEnd;
     private volatile boolean packedToEnd;
 
-    SliceExport(TableExport.Context context, TableExport table, Snapshot.Slice slice, int number) {
-        this.context = context;
+    SliceExport(TableExport.Shared shared, TableExport table, Snapshot.Slice slice, Report.Progress progress) {
+        this.shared = shared;
         this.table = table;
         this.slice = slice;
-        this.number = number;
-        this.masking = new MaskStep(table);
+        this.progress = progress;
+        this.files = table.filesOfNextSlice();
     }
 
-    public TableName table() {
-        return table.table().name();
+    /** The slice that read the batch. */
+    static SliceExport of(Batch batch) {
+        if (batch.origin() instanceof SliceExport slice) {
+            return slice;
+        }
+        throw RouteCheck.EXPORT.mismatch("a batch of " + batch.table() + " did not come from the step read");
     }
 
     Iterator<Batch> read() {
-        context.failure().check();
-        LineReader limited = slice.rows().get().thenRun(() -> readToEnd = true).filter(line -> {
+        shared.failure().check();
+        LineReader lines = slice.rows().get().thenRun(() -> readToEnd = true).filter(line -> {
             if (line.length > Limits.ROW_BYTES) {
-                throw Limits.rowTooLarge(table());
+                throw Limits.rowTooLarge(table.name());
             }
             return true;
         });
-        Iterator<Batch> batches = context.failure()
-                .batches(Layout.ofRows(table.table()), Operation.UPSERT, limited, number, count -> {
-                    read.addAndGet(count);
-                    context.progress().accept(count);
-                });
-        return table.mask().conditions().isEmpty() ? batches : detachingGroups(batches);
-    }
-
-    private static Iterator<Batch> detachingGroups(Iterator<Batch> batches) {
-        return new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return batches.hasNext();
-            }
-
-            @Override
-            public Batch next() {
-                Batch batch = batches.next();
+        boolean hasRowGroups = !table.mask().conditions().isEmpty();
+        return batches(Operation.UPSERT, lines, batch -> {
+            read.addAndGet(batch.rows().size());
+            progress.advance(batch.rows().size());
+            if (hasRowGroups) {
                 batch.rows().forEach(Row::detachGroups);
-                return batch;
             }
-        };
+            return batch.withOrigin(this);
+        });
     }
 
     void mask(Batch batch) {
-        masking.mask(batch);
+        if (table.mask().masksValues()) {
+            if (!lastMasked.isEmpty()
+                    && !batch.rows().isEmpty()
+                    && lastMasked.get(0).equals(batch.rows().get(0))) {
+                throw misrouted("passed the step mask twice");
+            }
+            table.masker().mask(batch);
+            lastMasked = List.copyOf(batch.rows());
+        }
     }
 
     SliceChanges keepChanged(Batch batch) {
-        masking.requireMasked(batch);
-        Comparison.Classified sorted = table.sort(batch);
+        // Rows are compared by identity.
+        if (table.mask().masksValues()
+                && !lastMasked.equals(batch.rows())
+                && !new HashSet<>(lastMasked).containsAll(batch.rows())) {
+            throw misrouted("did not pass the step mask");
+        }
+        Comparison.Classified rows = table.classify(batch);
         compared.addAndGet(batch.rows().size());
-        toSend.addAndGet(sorted.changed().size() + (long) sorted.unchanged().size());
+        toSend.addAndGet(rows.changed().size() + (long) rows.unchanged().size());
         List<Batch> batches = List.of(
-                new Batch(table(), Operation.UPSERT, sorted.changed(), number),
-                new Batch(table(), Operation.UNCHANGED, sorted.unchanged(), number));
+                new Batch(table.name(), Operation.UPSERT, rows.changed()),
+                new Batch(table.name(), Operation.UNCHANGED, rows.unchanged()));
         return new SliceChanges(this, batches.iterator(), false);
     }
 
-    /** Checks first: a row that went missing on the way would be taken for deleted. */
+    /** Checks the counts first, since a row that was lost in the route would be exported as a delete. */
     SliceChanges finish() {
-        context.failure().check();
+        shared.failure().check();
         requireAllCompared();
-        Iterator<Batch> rest = table.sliceEnded()
-                .map(left -> context.failure()
-                        .batches(
-                                left.operation().layout(table.table()),
-                                left.operation(),
-                                left.lines(),
-                                number,
-                                toSend::addAndGet))
+        Iterator<Batch> rest = table.finishSlice()
+                .map(left -> batches(left.operation(), left.lines(), batch -> {
+                    toSend.addAndGet(batch.rows().size());
+                    return batch;
+                }))
                 .orElse(Collections.emptyIterator());
         return new SliceChanges(this, rest, true);
     }
 
-    Iterator<FileChunk> cut(SliceChanges changes) {
+    private Iterator<Batch> batches(Operation operation, LineReader lines, UnaryOperator<Batch> prepare) {
+        return BatchReader.read(shared.failure(), operation.layout(table.table()), operation, lines, prepare);
+    }
+
+    Iterator<FileChunk> split(SliceChanges changes) {
         Deque<FileChunk> ready = new ArrayDeque<>();
-        return context.failure().until(() -> {
+        return shared.failure().until(() -> {
             while (ready.isEmpty() && changes.batches().hasNext()) {
                 Batch batch = changes.batches().next();
                 if (!batch.rows().isEmpty()) {
-                    ready.addAll(cutters.computeIfAbsent(batch.operation(), this::newCutter)
-                            .cut(batch.rows()));
+                    FileSplitter splitter = splitters.computeIfAbsent(batch.operation(), this::newSplitter);
+                    ready.addAll(splitter.split(batch.rows()));
                 }
             }
             if (ready.isEmpty() && changes.last()) {
-                cutters.values().forEach(cutter -> cutter.end().ifPresent(ready::add));
-                cutters.clear();
+                splitters.values().forEach(splitter -> splitter.end().ifPresent(ready::add));
+                splitters.clear();
                 packedToEnd = true;
             }
             return ready.poll();
         });
     }
 
-    private FileSplitter newCutter(Operation operation) {
+    private FileSplitter newSplitter(Operation operation) {
         return new FileSplitter(
                 operation.layout(table.table()),
-                context.settings(),
-                () -> new PackedFile(this, operation, context.scratch()));
+                shared.settings(),
+                () -> new PackedFile(table.name(), operation, shared.scratch(), files::add));
     }
 
-    void uploaded(DataFile file) {
-        uploaded.addAndGet(file.records());
-        table.add(number, file);
-    }
-
-    void requireAllAccountedFor() {
+    void requireAllUploaded() {
         requireAllCompared();
-        if (!packedToEnd || uploaded.get() != toSend.get()) {
-            throw lost(Wording.count(toSend.get(), "record") + " of " + table() + " had to be sent, but "
-                    + Wording.number(uploaded.get())
-                    + (packedToEnd ? " were uploaded" : " were uploaded and the table was not finished"));
+        long uploaded = files.stream().mapToLong(DataFile::records).sum();
+        if (!packedToEnd || uploaded != toSend.get()) {
+            throw RouteCheck.EXPORT.mismatch(Wording.count(toSend.get(), "record") + " of " + table.name()
+                    + " had to be sent, but " + Wording.number(uploaded) + " were uploaded"
+                    + (packedToEnd ? "" : " and the table was not finished"));
         }
     }
 
     private void requireAllCompared() {
         if (!readToEnd) {
-            throw lost(table() + " was not read to its end");
+            throw RouteCheck.EXPORT.mismatch(table.name() + " was not read to its end");
         }
         if (compared.get() != read.get()) {
-            throw lost(Wording.count(read.get(), "row") + " of " + table() + " went into the route, but "
-                    + Wording.number(compared.get()) + " came out");
+            throw RouteCheck.EXPORT.mismatch(Wording.count(read.get(), "row") + " of " + table.name()
+                    + " went into the route, but " + Wording.number(compared.get()) + " came out");
         }
     }
 
-    private static FerryException lost(String what) {
+    private FerryException misrouted(String how) {
         return new FerryException(
-                "The run does not add up: " + what + ". Nothing was published. Check your edits in routes/:"
-                        + " a step must pass each batch on once, and leave a row out by calling its drop().");
+                "Rows of " + table.name() + " " + how,
+                "Nothing was published. In routes/export.yaml it must come once, right before keepChanged.");
     }
 
     @Override
     public String toString() {
-        return "a slice of " + table();
+        return "a slice of " + table.name();
     }
 }

@@ -21,6 +21,7 @@ import dev.recordferry.model.Layout;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.EarliestDateFilter;
 import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.storage.scratch.DigestSet;
@@ -33,35 +34,31 @@ import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.TableState;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One table's part in a run. */
+/** One table in a run: its masks, its comparison with the previous run, and the files of its slices. */
 final class TableExport {
     /**
      * What all tables of a run share.
      *
-     * @param ownRoutes whether the user has routes of their own, whose steps may drop rows
+     * @param customRoutes whether the user has routes of their own, whose steps may drop rows
      */
-    record Context(
+    record Shared(
             ExporterSettings settings,
             RunPlan plan,
-            boolean ownRoutes,
+            boolean customRoutes,
             StateReader state,
             Scratch scratch,
-            FirstFailure failure,
-            LongConsumer progress) {}
+            FirstFailure failure) {}
 
     private static final TableState NO_STATE = new TableState(List.of(), List.of(), null);
 
@@ -72,17 +69,17 @@ final class TableExport {
     private final RowMasker masker;
     private final List<String> preview = new CopyOnWriteArrayList<>();
     private final TableRun.Mode mode;
-    private final TableState last;
+    private final TableState previousState;
     private final Comparison comparison;
     private final List<UniqueCheck> checks = new ArrayList<>();
     private final List<Snapshot.Slice> slices;
     private final AtomicInteger openSlices;
-    private final Map<Integer, Queue<DataFile>> filesBySlice = new ConcurrentSkipListMap<>();
+    private final List<Queue<DataFile>> filesBySlice = new ArrayList<>();
     private final LongAdder dropped = new LongAdder();
 
-    /** @param changedKeys in parts, if the log names them all */
+    /** @param changedKeys in parts; null unless the log lists all of them */
     TableExport(
-            Context context,
+            Shared shared,
             TableMask mask,
             @Nullable TableRun before,
             Snapshot snapshot,
@@ -90,28 +87,26 @@ final class TableExport {
             @Nullable List<Spool> changedKeys) {
         this.table = mask.table();
         this.mask = mask;
-        this.masker = mask.masker(context.scratch());
+        this.masker = mask.masker(shared.scratch());
         this.mode =
-                TransferModes.of(table, context.plan(), mask.changedSince(before == null ? List.of() : before.masks()));
-        this.last = before == null || mode == TableRun.Mode.REPLACE ? NO_STATE : before.state();
-        RowDigests digests = new RowDigests(context.plan().seed());
+                TransferModes.of(table, shared.plan(), mask.changedSince(before == null ? List.of() : before.masks()));
+        this.previousState = before == null || mode == TableRun.Mode.REPLACE ? NO_STATE : before.state();
+        RowDigests digests = new RowDigests(shared.plan().seed());
         Supplier<StateIndex> index =
-                () -> new StateIndex(context.scratch(), context.state().entries(last), last.entries());
-        if (changedKeys != null && mode == TableRun.Mode.CHANGES && (changedKeys.isEmpty() || !last.worn())) {
+                () -> new StateIndex(shared.scratch(), shared.state().entries(previousState), previousState.entries());
+        if (changedKeys != null && mode == TableRun.Mode.CHANGES && (changedKeys.isEmpty() || !previousState.worn())) {
             LoggedChanges logged = new LoggedChanges(
-                    table, digests, this::maskKey, context.ownRoutes() ? index : null, context.scratch());
+                    table, digests, this::maskKey, shared.customRoutes() ? index : null, shared.scratch());
             comparison = logged;
             slices = logged.slices(changedKeys, snapshot);
         } else {
-            comparison = scan(context, digests, index, before == null);
+            comparison = scan(shared, digests, index, before == null);
             slices = mask.conditions().isEmpty()
                     ? snapshot.slices(table, where)
                     : snapshot.slices(table, where, mask.conditions());
         }
         this.openSlices = new AtomicInteger(slices.size());
-        Supplier<DigestSet> seen = () -> new DigestSet(
-                context.scratch(),
-                slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum());
+        Supplier<DigestSet> seen = () -> new DigestSet(shared.scratch(), estimatedRows());
         mask.uniqueSets()
                 .forEach(unique -> checks.add(
                         new UniqueCheck(Layout.ofRows(table), unique, seen.get(), () -> mask.collision(unique), null)));
@@ -125,22 +120,23 @@ final class TableExport {
         }
     }
 
-    private Comparison scan(Context context, RowDigests digests, Supplier<StateIndex> index, boolean isNew) {
-        RunPlan plan = context.plan();
+    private Comparison scan(Shared shared, RowDigests digests, Supplier<StateIndex> index, boolean isNew) {
+        RunPlan plan = shared.plan();
         boolean resend = mode != TableRun.Mode.CHANGES;
         if (table.key().isEmpty()) {
-            return new KeylessScan(resend ? null : last.digest(), plan.full(), digests, context.scratch());
+            return new KeylessScan(resend ? null : previousState.digest(), plan.full(), digests, shared.scratch());
         }
-        PipelineSettings pipeline = context.settings().pipeline();
+        PipelineSettings pipeline = shared.settings().pipeline();
         Predicate<Row> leftOut = plan.since() == null
                 ? row -> false
                 : EarliestDateFilter.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
         return new KeyedScan(
                 table.name(),
-                new KeyedScan.Plan(resend, plan.full(), resend || plan.full() || isNew || last.worn(), leftOut),
+                new KeyedScan.Plan(
+                        resend, plan.full(), resend || plan.full() || isNew || previousState.worn(), leftOut),
                 digests,
                 index,
-                context.scratch());
+                shared.scratch());
     }
 
     private byte[] maskKey(byte[] key) {
@@ -148,7 +144,7 @@ final class TableExport {
             return key;
         }
         Row row = new Row(Layout.ofKeys(table), key);
-        mask(new Batch(table.name(), Operation.DELETE, List.of(row), 0));
+        masker.mask(new Batch(table.name(), Operation.DELETE, List.of(row)));
         return row.line();
     }
 
@@ -157,10 +153,18 @@ final class TableExport {
         return slices;
     }
 
+    long estimatedRows() {
+        return slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum();
+    }
+
     private FerryException badKey(String why) {
-        return new FerryException("The key of " + table.name() + " is set to " + String.join(", ", table.key())
-                + ", but " + why + ". Name columns that tell all rows apart in tables." + table.name()
-                + ".key, or remove that setting.");
+        return new FerryException(
+                "The key of " + name() + " is set to " + String.join(", ", table.key()) + ", but " + why,
+                "Name columns that identify each row in tables." + name() + ".key, or remove that setting.");
+    }
+
+    TableName name() {
+        return table.name();
     }
 
     Table table() {
@@ -171,9 +175,8 @@ final class TableExport {
         return mask;
     }
 
-    /** Masks whole rows, or the keys of a batch of deletes. */
-    void mask(Batch batch) {
-        masker.mask(batch);
+    RowMasker masker() {
+        return masker;
     }
 
     /** The masked columns of its first few rows. */
@@ -181,7 +184,7 @@ final class TableExport {
         return preview.stream().limit(PREVIEWED).toList();
     }
 
-    Comparison.Classified sort(Batch batch) {
+    Comparison.Classified classify(Batch batch) {
         List<Row> kept = batch.kept();
         if (mask.masksValues() && preview.size() < PREVIEWED) {
             kept.stream().limit(PREVIEWED).forEach(row -> preview.add(mask.preview(row.line())));
@@ -192,19 +195,20 @@ final class TableExport {
     }
 
     /** What is left to send, if that was the table's last slice. */
-    Optional<Comparison.Rest> sliceEnded() {
+    Optional<Comparison.Rest> finishSlice() {
         return openSlices.decrementAndGet() == 0 ? Optional.of(comparison.finish()) : Optional.empty();
     }
 
-    void add(int slice, DataFile file) {
-        filesBySlice
-                .computeIfAbsent(slice, first -> new ConcurrentLinkedQueue<>())
-                .add(file);
+    /** Where a slice puts its uploaded files. Slices must ask in their order. */
+    Queue<DataFile> filesOfNextSlice() {
+        Queue<DataFile> files = new ConcurrentLinkedQueue<>();
+        filesBySlice.add(files);
+        return files;
     }
 
     TableRun.Mode mode() {
         boolean keylessChanged =
-                table.key().isEmpty() && !Objects.equals(comparison.state().digest(), last.digest());
+                table.key().isEmpty() && !Objects.equals(comparison.state().digest(), previousState.digest());
         return keylessChanged ? TableRun.Mode.REPLACE : mode;
     }
 
@@ -219,20 +223,24 @@ final class TableExport {
                 .sum();
     }
 
+    long records() {
+        return files().stream().mapToLong(DataFile::records).sum();
+    }
+
     long dropped() {
         return dropped.sum();
     }
 
     /** In the order of the rows at the source. */
     List<DataFile> files() {
-        return filesBySlice.values().stream().flatMap(Queue::stream).toList();
+        return filesBySlice.stream().flatMap(Queue::stream).toList();
     }
 
     /** Stores its new state, and describes it for the manifest. */
-    TableRun store(StateWriter writer, @Nullable String logMark) {
+    TableRun storeState(StateWriter writer, @Nullable String logMark) {
         Comparison.State state = comparison.state();
-        List<TableState.Segment> base = state.base() ? new ArrayList<>() : last.base();
-        List<TableState.Segment> deltas = state.base() ? List.of() : last.deltas();
+        List<TableState.Segment> base = state.base() ? new ArrayList<>() : previousState.base();
+        List<TableState.Segment> deltas = state.base() ? List.of() : previousState.deltas();
         for (StateEntryWriter.Frames frames : state.entries()) {
             if (state.base()) {
                 base.add(writer.add(frames.file(), frames.entries()));

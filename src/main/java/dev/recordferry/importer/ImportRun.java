@@ -1,265 +1,209 @@
 package dev.recordferry.importer;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.ViolationsException;
-import dev.recordferry.database.convert.SchemaTranslation;
 import dev.recordferry.database.jdbc.LockConflicts;
+import dev.recordferry.importer.load.AppliedImport;
+import dev.recordferry.importer.load.ImportAttempt;
+import dev.recordferry.importer.load.PreparedImport;
 import dev.recordferry.importer.load.RowLoader;
 import dev.recordferry.importer.load.ViolationReport;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportOptions;
 import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.ImportPlanner;
 import dev.recordferry.importer.plan.ImporterState;
-import dev.recordferry.importer.plan.PendingRuns;
 import dev.recordferry.importer.plan.SameDatabaseCheck;
-import dev.recordferry.importer.plan.TableClaims;
 import dev.recordferry.importer.verify.Verification;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
+import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.RouteCheck;
 import dev.recordferry.storage.scratch.Scratch;
-import dev.recordferry.stream.Manifest;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** One import, from the ledger's lock to the commit, or to the record of its failure. */
+/** One attempt at an import, from the ledger's lock to the commit, or to the record of its failure. */
 public final class ImportRun implements AutoCloseable {
-    public static final String AWAITS_RECOVERY =
-            "The last import was interrupted before it had finished changing the tables; `import` completes that.";
-
-    private final ImportContext mirror;
+    private final ImportContext context;
     private final ImportOptions options;
-    private final SameDatabaseCheck guard;
     private final boolean partlyCommitted;
     private final FirstFailure failure = new FirstFailure();
     private final Scratch scratch = new Scratch();
     private final Instant began = Instant.now();
-    private @Nullable Target target;
-    private Ledger.Contents standing = new Ledger.Contents(Optional.empty(), Optional.empty());
-    private @Nullable RowLoader work;
-    private boolean committing;
-    private @Nullable Outcome idle;
-    private @Nullable Outcome outcome;
+
+    private final RouteCheck.Step<Target> locked = RouteCheck.IMPORT.step("lockLedger");
+    private final RouteCheck.Step<ImportPlanner.Decision> planned = RouteCheck.IMPORT.step("lockLedger");
+    private final RouteCheck.Step<Optional<PreparedImport>> prepared = RouteCheck.IMPORT.step("prepareTables");
+    private final RouteCheck.Step<AppliedImport> applied = RouteCheck.IMPORT.step("write");
+    private final RouteCheck.Step<Outcome> committed = RouteCheck.IMPORT.step("commitWithLedger");
+    private final RouteCheck.Step<Outcome> checked = RouteCheck.IMPORT.step("commitWithLedger");
+
+    /** The ledger as last read under the lock. It is kept apart from the plan, since a failure to plan is recorded too. */
+    private Ledger.Contents ledger = new Ledger.Contents(Optional.empty(), Optional.empty());
+
+    private boolean commitSent;
 
     /** @param partlyCommitted whether an earlier attempt, which a deadlock ended, has committed rows */
-    ImportRun(ImportContext mirror, ImportOptions options, boolean partlyCommitted) {
-        this.partlyCommitted = partlyCommitted;
-        this.mirror = mirror;
+    ImportRun(ImportContext context, ImportOptions options, boolean partlyCommitted) {
+        this.context = context;
         this.options = options;
-        this.guard = new SameDatabaseCheck(mirror);
-    }
-
-    /** The bucket is read after the lock is held, so that what a rival has just applied is not taken for pending. */
-    void lock() {
-        guard.check();
-        target = options.dryRun()
-                ? mirror.database().targetForChecking(mirror.name(), mirror.report())
-                : mirror.database().target(mirror.name(), mirror.report());
-        plan(target);
-    }
-
-    private void plan(Target locked) {
-        Ledger.Contents stored = locked.ledger().read();
-        standing = new Ledger.Contents(ImporterState.progress(stored), stored.failure());
-        Optional<Ledger.Entry> entry = standing.entry();
-        Optional<Manifest> found = mirror.runs().newest();
-        if (found.isEmpty()) {
-            String none = "There is no run at " + mirror.runs().storage().locate("");
-            if (entry.isPresent()) {
-                throw new FerryException(none + ", though the target has had run "
-                        + entry.get().run() + ". Check the storage and the pathPrefix.");
-            }
-            idle = Outcome.idle(none + " yet. Nothing to import.");
-            return;
-        }
-        Manifest newest = found.get();
-        guard.check(newest);
-        if (options.dryRun() && locked.awaitsRecovery()) {
-            idle = Outcome.done("Dry run: the rows cannot be tried. " + AWAITS_RECOVERY + " Nothing was changed.");
-            return;
-        }
-        if (!options.dryRun() && entry.isPresent()) {
-            locked.recover();
-        }
-        if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, mirror.settings())) {
-            if (!TableClaims.current(mirror, entry.get(), newest)) {
-                SchemaTranslation translation = new SchemaTranslation(newest.catalog(), locked.definitions());
-                claim(new TableClaims(mirror, locked, stored.entry(), newest, translation), newest);
-            }
-            idle = Outcome.idle("Up to date at run " + newest.run() + ".");
-            return;
-        }
-        Instant date = mirror.settings().pipeline().earliestDate();
-        long copyDownRun = 0;
-        if (date != null && entry.filter(had -> had.run() > 0).isEmpty() && !options.resync()) {
-            if (newest.maskedSince() != null) {
-                throw new SettingsException(mirror.settings().pipeline().key()
-                        + ".earliestDate is for a target that was copied from the source, which is not masked,"
-                        + " but these runs are. Remove it, and import into an empty database or with --resync.");
-            }
-            copyDownRun = PendingRuns.firstSince(mirror.runs(), newest, date)
-                    .map(Manifest::run)
-                    .orElse(0L);
-            if (copyDownRun == 0) {
-                idle = Outcome.idle("Every run is older than earliestDate. Nothing to import yet.");
-                return;
-            }
-        }
-        ImportPlan plan = ImportPlan.make(mirror, locked, entry, newest, options.resync(), copyDownRun, scratch);
-        TableClaims claims = new TableClaims(mirror, locked, stored.entry(), newest, plan.translation());
-        if (!options.dryRun()) {
-            claims.release(newest.stream());
-        }
-        claims.requireFree();
-        if (accept(locked, stored, plan, claims)) {
-            claim(claims, newest);
-            work = new RowLoader(mirror, options, locked, entry, plan, scratch, failure);
-        } else {
-            plan(locked);
-        }
-    }
-
-    /** Decides that the target is the right database. Returns false if it has changed since the plan was made. */
-    private boolean accept(Target locked, Ledger.Contents stored, ImportPlan plan, TableClaims claims) {
-        try {
-            if (!options.adopt()) {
-                plan.requireAdoption(
-                        locked.writer(), mirror.settings().pipeline().database());
-            }
-            if (!options.dryRun()) {
-                locked.takeOn();
-            }
-        } catch (FerryException refused) {
-            if (!overtaken(locked, stored)) {
-                // The rows that ask for --adopt may be those that another importer has just written.
-                claims.requireFree();
-                throw refused;
-            }
-        }
-        if (overtaken(locked, stored)) {
-            return false;
-        }
-        if (options.dryRun() || standing.entry().isPresent()) {
-            return true;
-        }
-        // A first import may have crashed, or someone may have deleted the ledger's row after a later one did.
-        boolean changesTables = locked.awaitsRecovery();
-        locked.recover();
-        return !changesTables;
-    }
-
-    private void claim(TableClaims claims, Manifest newest) {
-        if (options.dryRun()) {
-            claims.requireFree();
-        } else {
-            claims.take(newest.stream());
-        }
-    }
-
-    /** Whether a rival took the target on while this plan was made, which nothing prevents before {@link Target#takeOn}. */
-    private static boolean overtaken(Target locked, Ledger.Contents before) {
-        return !locked.atomic()
-                && before.entry().isEmpty()
-                && locked.ledger().read().entry().isPresent();
+        this.partlyCommitted = partlyCommitted;
     }
 
     FirstFailure failure() {
         return failure;
     }
 
-    /** Nothing if nothing is pending. Ends the caller if the import has failed. */
-    Optional<RowLoader> work() {
-        failure.check();
-        return Optional.ofNullable(work).filter(RowLoader::goesOn);
-    }
-
-    void commit() {
-        failure.check();
-        Target locked = requireNonNull(target);
-        if (work == null) {
-            if (standing.failure().isPresent() && standing.entry().isPresent() && !options.dryRun()) {
-                locked.ledger().write(locked.ledger().read().entry().orElseThrow());
-                locked.commit();
-            }
-            outcome = requireNonNull(idle).andIfBad(lag(standing.entry()));
-            return;
-        }
-        if (options.dryRun()) {
-            locked.rollback();
-            outcome = work.report(began);
-            return;
-        }
-        Ledger.Entry entry = work.entry();
-        locked.ledger().write(entry);
-        CrashPoint.BEFORE_COMMIT.pass();
-        committing = true;
-        locked.commit();
-        CrashPoint.AFTER_COMMIT.pass();
-        outcome = work.report(began);
-        outcome = outcome.andIfBad(lag(Optional.of(entry)));
-        if (work.copyDown()) {
-            mirror.report().line("Verifying the copy-down:");
-            outcome = outcome.and(new Verification(mirror).compare(locked));
-        }
-    }
-
-    private Outcome lag(Optional<Ledger.Entry> entry) {
-        return mirror.settings().maxLag() == null
-                ? Outcome.idle("")
-                : Lag.of(mirror, entry).judge();
-    }
-
     boolean dryRun() {
         return options.dryRun();
     }
 
+    void lockAndPlan() {
+        SameDatabaseCheck sameDatabase = new SameDatabaseCheck(context);
+        sameDatabase.check();
+        Target target = locked.run(dryRun() ? context::openTargetForChecking : context::openTarget);
+        planned.run(() -> plan(target, sameDatabase));
+    }
+
+    private ImportPlanner.Decision plan(Target target, SameDatabaseCheck sameDatabase) {
+        Ledger.Contents stored = target.ledger().read();
+        ledger = new Ledger.Contents(ImporterState.progress(stored), stored.failure());
+        return new ImportPlanner(context, options, target, stored)
+                .decide(sameDatabase)
+                .orElseGet(() -> plan(target, sameDatabase));
+    }
+
+    void prepareTables() {
+        failure.check();
+        if (planned.result() instanceof ImportPlan plan) {
+            prepared.run(() -> PreparedImport.prepare(
+                    new ImportAttempt(context, options, locked.result(), plan, scratch, failure)));
+        }
+    }
+
+    /** Empty if there are no rows to load. Throws if the import has failed. */
+    Optional<PreparedImport> prepared() {
+        failure.check();
+        return planned.result() instanceof ImportPlan ? prepared.result() : Optional.empty();
+    }
+
+    void write() {
+        prepared().ifPresent(load -> applied.run(new RowLoader(load)::apply));
+    }
+
+    void commit() {
+        failure.check();
+        Target target = locked.result();
+        if (planned.result() instanceof ImportPlanner.Idle idle) {
+            committed.run(() -> {
+                clearFailure(target);
+                return withLag(idle.outcome(), ledger.entry());
+            });
+        } else if (planned.result() instanceof ImportPlan plan) {
+            if (dryRun()) {
+                committed.run(() -> rollBack(target, plan));
+            } else {
+                Ledger.Entry entry = applied.result().ledgerEntry();
+                Outcome outcome = committed.run(() -> commit(target, entry));
+                // A failure in these checks is that of a later step: the import has been committed.
+                checked.run(() -> verifyCopyDown(withLag(outcome, Optional.of(entry)), target, plan));
+            }
+        }
+    }
+
+    private Outcome commit(Target target, Ledger.Entry entry) {
+        target.ledger().write(entry);
+        CrashPoint.BEFORE_COMMIT.pass();
+        commitSent = true;
+        target.commit();
+        CrashPoint.AFTER_COMMIT.pass();
+        return applied.result().report(began);
+    }
+
+    private Outcome rollBack(Target target, ImportPlan plan) {
+        target.rollback();
+        return prepared.result().isPresent()
+                ? applied.result().report(began)
+                : Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. Pending: "
+                        + Wording.count(plan.records(), "record") + ". Nothing was changed.");
+    }
+
+    private Outcome verifyCopyDown(Outcome outcome, Target target, ImportPlan plan) {
+        if (!plan.pending().copyDown()) {
+            return outcome;
+        }
+        context.report().line("Verifying the copy-down:");
+        return outcome.and(new Verification(context).compare(target));
+    }
+
+    /** Writing the entry again clears the failure of an earlier import. */
+    private void clearFailure(Target target) {
+        if (ledger.failure().isPresent() && ledger.entry().isPresent() && !dryRun()) {
+            target.ledger().write(target.ledger().read().entry().orElseThrow());
+            target.commit();
+        }
+    }
+
+    private Outcome withLag(Outcome outcome, Optional<Ledger.Entry> entry) {
+        Optional<Problem> lag = context.settings().maxLag() == null
+                ? Optional.empty()
+                : Lag.of(context, entry).problem();
+        return lag.map(Outcome::bad).map(outcome::and).orElse(outcome);
+    }
+
     /** Whether the target ended it to resolve a deadlock, so that another attempt may succeed. */
     boolean deadlocked() {
-        return outcome == null
+        return committed.ifCompleted().isEmpty()
                 && failure.get().filter(LockConflicts::causedByDeadlock).isPresent();
     }
 
     boolean committedSomeRows() {
-        return partlyCommitted || (work != null && work.committedSomeRows());
+        return partlyCommitted
+                || loading().filter(PreparedImport::committedSomeRows).isPresent();
     }
 
-    /** How it ended, once the route has returned. */
+    private Optional<PreparedImport> loading() {
+        return prepared.ifCompleted().flatMap(load -> load);
+    }
+
+    /** To be called once the route has returned. If the import failed before its commit, records that and throws. */
     Outcome outcome() {
         Optional<FerryException> failed = failure.get().map(FerryException::explain);
-        if (outcome != null) {
-            return failed.isEmpty()
-                    ? outcome
-                    : outcome.and(
-                            Outcome.bad("A later step failed. " + failed.get().getMessage()));
+        Optional<Outcome> outcome = checked.ifCompleted().or(committed::ifCompleted);
+        if (outcome.isPresent()) {
+            return failed.map(FerryException::problem)
+                    .map(outcome.get()::andLaterStepFailed)
+                    .orElseGet(outcome::get);
         }
         FerryException cause = failed.orElseGet(() -> new FerryException(
-                "The import route ended without its step commitWithLedger. Check your edits in routes/."));
-        String message = cause instanceof ViolationsException rows
-                ? new ViolationReport(mirror.settings(), work != null && work.carriesDocuments())
-                        .describe(rows.blockers())
-                : String.valueOf(cause.getMessage());
-        // A target that has not been taken on may be the wrong database, so not even the failure is written there.
-        if (!options.dryRun() && target != null && (standing.entry().isPresent() || work != null)) {
-            record(message);
+                "The import route ended without its step commitWithLedger", "Check your edits in routes/."));
+        Optional<ImportPlan> plan =
+                planned.ifCompleted().filter(ImportPlan.class::isInstance).map(ImportPlan.class::cast);
+        boolean documents = plan.filter(ImportPlan::hasDocuments).isPresent();
+        Problem problem = cause instanceof ViolationsException rows
+                ? new ViolationReport(context.settings(), documents).describe(rows.blockers())
+                : cause.problem();
+        // A target that was never accepted may be the wrong database, so not even the failure is written there.
+        if (!dryRun() && (ledger.entry().isPresent() || plan.isPresent())) {
+            recordFailure(problem);
         }
-        if (cause instanceof SettingsException) {
-            throw cause;
-        }
-        throw new FerryException(message + "\n" + aftermath(), cause);
+        throw cause instanceof SettingsException
+                ? cause
+                : new FerryException(problem.remedy("\n" + effectOnTarget()), cause);
     }
 
-    private String aftermath() {
-        if (committing) {
+    private String effectOnTarget() {
+        if (commitSent) {
             return "The commit may or may not have gone through; `status` tells, and importing again is safe.";
         }
-        if (target != null && target.wroteRows()) {
+        if (locked.ifCompleted().filter(Target::wroteRows).isPresent()) {
             return "Some documents may have been written; the next import replays the run.";
         }
         return committedSomeRows()
@@ -268,37 +212,32 @@ public final class ImportRun implements AutoCloseable {
     }
 
     /** On a new connection, since the import's own may be what failed. */
-    private void record(String message) {
-        requireNonNull(target).close();
-        try (Target again = mirror.database().target(mirror.name(), mirror.report())) {
-            if (again.ledger()
-                    .read()
-                    .entry()
-                    .map(Ledger.Entry::run)
-                    .orElse(0L)
-                    .equals(standing.entry().map(Ledger.Entry::run).orElse(0L))) {
-                again.ledger().write(new Ledger.Failure(Instant.now().truncatedTo(ChronoUnit.MILLIS), message));
-                again.commit();
+    private void recordFailure(Problem problem) {
+        locked.result().close();
+        try (Target target = context.openTarget()) {
+            if (lastRun(target.ledger().read()) == lastRun(ledger)) {
+                target.ledger()
+                        .write(new Ledger.Failure(Instant.now().truncatedTo(ChronoUnit.MILLIS), problem.encode()));
+                target.commit();
             }
         } catch (FerryException unreachable) {
-            // The failure itself is about to be reported, and `status` will find the target as unreachable as it is
-            // now.
+            // The failure is about to be reported anyway, and `status` will find the target unreachable too.
         }
+    }
+
+    private static long lastRun(Ledger.Contents contents) {
+        return contents.entry().map(Ledger.Entry::run).orElse(0L);
     }
 
     @Override
     public void close() {
-        if (work != null) {
-            work.endProgress();
-        }
-        if (target != null) {
-            target.close();
-        }
+        loading().ifPresent(load -> load.progress().close());
+        locked.ifCompleted().ifPresent(Target::close);
         scratch.close();
     }
 
     @Override
     public String toString() {
-        return "an import of " + mirror.name();
+        return "an import of " + context.name();
     }
 }

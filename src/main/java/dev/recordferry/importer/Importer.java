@@ -2,56 +2,78 @@ package dev.recordferry.importer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.failsafe.RetryPolicy;
 import dev.recordferry.importer.load.BatchStream;
 import dev.recordferry.importer.load.FileGroup;
+import dev.recordferry.importer.load.PreparedImport;
 import dev.recordferry.importer.load.RowLoader;
+import dev.recordferry.importer.load.RowReader;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportOptions;
 import dev.recordferry.importer.plan.PendingRun;
 import dev.recordferry.model.Batch;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.model.runtime.Retry;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** One named importer. Its public steps are those that {@code routes/import.yaml} calls. It makes one import at a time. */
 public final class Importer {
     private static final int ATTEMPTS = 6;
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
 
-    private final ImportContext mirror;
+    private final ImportContext context;
     private volatile @Nullable ImportRun current;
 
-    public Importer(ImportContext mirror) {
-        this.mirror = mirror;
+    public Importer(ImportContext context) {
+        this.context = context;
     }
 
-    /** Applies what is pending, by way of the route. Begins again if the target ends it to resolve a deadlock. */
+    /** Applies the pending runs through the route. Retries if the target rolls back to resolve a deadlock. */
     public Outcome importPending(ImportOptions options, Runnable route) {
-        boolean partlyCommitted = false;
-        for (int attempt = 1; ; attempt++) {
-            try (ImportRun run = new ImportRun(mirror, options, partlyCommitted)) {
-                current = run;
-                route.run();
-                if (!run.deadlocked() || attempt == ATTEMPTS) {
-                    return run.outcome();
-                }
-                partlyCommitted = run.committedSomeRows();
-            } finally {
-                current = null;
-            }
-            mirror.report()
-                    .line(
-                            "A deadlock with another session on the target rolled the transaction back. Trying again (attempt "
-                                    + (attempt + 1) + " of " + ATTEMPTS + ").");
-            LockSupport.parkNanos(FIRST_PAUSE.toNanos() << (attempt - 1));
+        AtomicBoolean partlyCommitted = new AtomicBoolean();
+        return Retry.run(
+                attempt -> {
+                    try (ImportRun run = new ImportRun(context, options, partlyCommitted.get())) {
+                        current = run;
+                        route.run();
+                        if (run.deadlocked() && attempt < ATTEMPTS) {
+                            partlyCommitted.set(run.committedSomeRows());
+                            throw new DeadlockException();
+                        }
+                        return run.outcome();
+                    } finally {
+                        current = null;
+                    }
+                },
+                this::retryPolicy);
+    }
+
+    private RetryPolicy<Outcome> retryPolicy() {
+        return RetryPolicy.<Outcome>builder()
+                .handle(DeadlockException.class)
+                .withMaxAttempts(ATTEMPTS)
+                .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(2))
+                .onRetryScheduled(retry -> context.report()
+                        .line(retry.getLastException().getMessage() + " Trying again (attempt "
+                                + (retry.getAttemptCount() + 1) + " of " + ATTEMPTS + ")."))
+                .build();
+    }
+
+    private static final class DeadlockException extends FerryException {
+        private static final long serialVersionUID = 1L;
+
+        DeadlockException() {
+            super("A deadlock with another session on the target rolled the transaction back", "");
         }
     }
 
-    /** Ends the import that is under way, if one is, without committing it. */
+    /** Ends the current import, if there is one, without committing it. */
     public void fail(Throwable failure) {
         ImportRun run = current;
         if (run != null) {
@@ -61,36 +83,36 @@ public final class Importer {
 
     /** The route's idempotent repository. */
     public LedgerRepository ledger() {
-        return new LedgerRepository(this::run);
+        return new LedgerRepository(() -> run().prepared().map(PreparedImport::counts));
     }
 
     public ImportRun lockLedger() {
-        run().lock();
+        run().lockAndPlan();
         return run();
     }
 
     public void prepareTables() {
-        run().work().ifPresent(RowLoader::prepare);
+        run().prepareTables();
     }
 
     public BatchStream findKeylessReplacements() {
-        return run().work().map(RowLoader::clearings).orElse(BatchStream.NONE);
+        return reader().map(RowReader::keylessDeletes).orElse(BatchStream.NONE);
     }
 
     public List<PendingRun> pendingRuns() {
-        return run().work().map(RowLoader::pendingRuns).orElse(List.of());
+        return reader().map(RowReader::pendingRuns).orElse(List.of());
     }
 
     public List<FileGroup> files(PendingRun pending) {
-        return run().work().orElseThrow().stretches(pending);
+        return reader().orElseThrow().files(pending);
     }
 
     public BatchStream checkAndRead(FileGroup files) {
-        return run().work().orElseThrow().read(files);
+        return reader().orElseThrow().read(files);
     }
 
     public BatchStream findSurplus() {
-        return run().work().map(RowLoader::surplus).orElse(BatchStream.NONE);
+        return reader().map(RowReader::surplusDeletes).orElse(BatchStream.NONE);
     }
 
     public Iterator<Batch> batches(BatchStream batches) {
@@ -98,21 +120,25 @@ public final class Importer {
     }
 
     public void askFilters(Batch batch) {
-        mirror.filters().apply(batch);
+        context.filters().apply(batch);
     }
 
     public void stage(Batch batch) {
-        run().work().orElseThrow().stage(batch);
+        new RowLoader(run().prepared().orElseThrow()).stage(batch);
     }
 
     public void write() {
-        run().work().ifPresent(RowLoader::write);
+        run().write();
     }
 
-    /** A dry run ends here, since the steps that follow take the rows for committed. */
+    /** A dry run ends here, since the steps that follow assume that the rows were committed. */
     public void commitWithLedger(Exchange exchange) {
         run().commit();
         exchange.setRouteStop(run().dryRun());
+    }
+
+    private Optional<RowReader> reader() {
+        return run().prepared().map(RowReader::new);
     }
 
     private ImportRun run() {

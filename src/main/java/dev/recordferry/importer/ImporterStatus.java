@@ -3,6 +3,7 @@ package dev.recordferry.importer;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.stream.Manifest;
 import java.time.Duration;
@@ -13,10 +14,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an importer stands, as the target and the bucket tell it.
+ * An importer's status, read from the target and the bucket.
  *
  * @param run the last run that it applied; 0 if none
- * @param dataAsOf the latest time at which the source is known to have been as the target is
+ * @param dataAsOf the latest time at which the source is known to have matched the target
  * @param nextRunExpires the earliest time at which retention may remove the next run that it needs
  * @param lastError why the last import failed, if it did
  * @param error what is wrong now: it lags, it needs a resync, or its status cannot be read
@@ -32,47 +33,48 @@ public record ImporterStatus(
         @Nullable Long lagSeconds,
         @Nullable Instant nextRunExpires,
         @Nullable Instant lastErrorAt,
-        @Nullable String lastError,
-        @Nullable String error) {
+        @Nullable Problem lastError,
+        @Nullable Problem error) {
 
-    public static ImporterStatus of(ImportContext mirror) {
-        Ledger.Contents standing = new Ledger.Contents(Optional.empty(), Optional.empty());
+    public static ImporterStatus of(ImportContext context) {
+        Ledger.Contents ledger = new Ledger.Contents(Optional.empty(), Optional.empty());
         Optional<Manifest> newest = Optional.empty();
         Optional<Manifest> next = Optional.empty();
         Lag lag = new Lag(null, false, null);
         long pending = 0;
-        String error;
+        Problem error;
         try {
-            standing = mirror.database().readLedger(mirror.name());
-            lag = Lag.of(mirror, standing.entry());
-            newest = mirror.runs().newest();
-            error = lag.judge().good() ? null : lag.judge().summary();
-            if (standing.entry().map(Ledger.Entry::run).orElse(0L)
+            ledger = context.database().readLedger(context.name());
+            lag = Lag.of(context, ledger.entry());
+            newest = context.runs().newest();
+            error = lag.problem().orElse(null);
+            if (ledger.entry().map(Ledger.Entry::run).orElse(0L)
                     > newest.map(Manifest::run).orElse(0L)) {
-                error =
-                        "The bucket lacks runs that the target has had. Check the storage and the pathPrefix, or run `import --resync`.";
+                error = Problem.of("The bucket lacks runs that the target has had")
+                        .remedy("Check the storage and the pathPrefix, or run `import --resync`.");
             } else if (newest.isPresent()) {
                 Manifest last = newest.get();
-                Optional<Ledger.Entry> entry = standing.entry().filter(had -> had.run() > 0);
-                long needed = entry.map(had -> had.run() + 1)
-                        .orElse(
-                                last.newestFull() == null
-                                        ? last.firstRun()
-                                        : last.newestFull().run());
+                Optional<Ledger.Entry> entry = ledger.entry().filter(applied -> applied.run() > 0);
+                long start = last.newestFull() == null
+                        ? last.firstRun()
+                        : last.newestFull().run();
+                long needed = entry.map(applied -> applied.run() + 1).orElse(start);
                 pending = Math.max(0, last.run() - needed + 1);
-                next = pending == 0 ? Optional.empty() : mirror.runs().manifest(needed);
-                if (entry.filter(had -> !had.stream().equals(last.stream())).isPresent()) {
-                    error = "The exporter has begun a new stream. Run `import --resync`.";
+                next = pending == 0 ? Optional.empty() : context.runs().manifest(needed);
+                if (entry.filter(applied -> !applied.stream().equals(last.stream()))
+                        .isPresent()) {
+                    error = Problem.of("The exporter has begun a new stream").remedy("Run `import --resync`.");
                 } else if (pending > 0 && next.isEmpty()) {
-                    error = "Run " + needed + ", which it needs next, has expired. Run `import --resync`.";
+                    error = Problem.of("Run " + needed + ", which it needs next, has expired")
+                            .remedy("Run `import --resync`.");
                 }
             }
         } catch (FerryException unreachable) {
-            error = unreachable.getMessage();
+            error = unreachable.problem();
         }
-        Optional<Ledger.Entry> entry = standing.entry().filter(had -> had.run() > 0);
+        Optional<Ledger.Entry> entry = ledger.entry().filter(applied -> applied.run() > 0);
         return new ImporterStatus(
-                mirror.name(),
+                context.name(),
                 entry.map(Ledger.Entry::stream).orElse(null),
                 entry.map(Ledger.Entry::run).orElse(0L),
                 entry.map(Ledger.Entry::importedAt).orElse(null),
@@ -81,8 +83,11 @@ public record ImporterStatus(
                 lag.asOf(),
                 lag.age().map(Duration::toSeconds).orElse(null),
                 next.map(Manifest::expires).orElse(null),
-                standing.failure().map(Ledger.Failure::at).orElse(null),
-                standing.failure().map(Ledger.Failure::message).orElse(null),
+                ledger.failure().map(Ledger.Failure::at).orElse(null),
+                ledger.failure()
+                        .map(Ledger.Failure::message)
+                        .map(Problem::decode)
+                        .orElse(null),
                 error);
     }
 
@@ -107,10 +112,10 @@ public record ImporterStatus(
         }
         if (lastErrorAt != null && lastError != null) {
             lines.add("  The last import failed at " + Wording.time(lastErrorAt) + ":");
-            lastError.lines().forEach(line -> lines.add("    " + line));
+            lastError.message().lines().forEach(line -> lines.add("    " + line));
         }
         if (error != null) {
-            lines.add("  " + error);
+            lines.add("  " + error.message());
         }
         return lines;
     }

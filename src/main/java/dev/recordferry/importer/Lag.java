@@ -3,8 +3,8 @@ package dev.recordferry.importer;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
-import dev.recordferry.model.runtime.Outcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -13,39 +13,44 @@ import org.jspecify.annotations.Nullable;
 /**
  * How old the target's data is.
  *
- * @param asOf the latest time at which the source is known to have been as the target is; null before the first import
- * @param caughtUp whether the target has had the run that the exporter last told of
+ * @param asOf the latest time at which the source is known to have matched the target; null before the first import
+ * @param caughtUp whether the target has applied the run in the exporter's heartbeat
  */
 record Lag(
         @Nullable Instant asOf, boolean caughtUp, @Nullable Duration limit) {
-    /** A quiet exporter's heartbeat keeps the data fresh; a dead one's does not. */
-    static Lag of(ImportContext mirror, Optional<Ledger.Entry> entry) {
-        Instant runTime = entry.map(had -> ImporterState.of(had).time()).orElse(null);
+    /** An idle exporter's heartbeat counts as fresh data; a stopped one writes none. */
+    static Lag of(ImportContext context, Optional<Ledger.Entry> entry) {
+        Instant runTime = entry.map(applied -> ImporterState.of(applied).time()).orElse(null);
         if (runTime == null) {
-            return new Lag(null, false, mirror.settings().maxLag());
+            return new Lag(null, false, context.settings().maxLag());
         }
-        Ledger.Entry had = entry.orElseThrow();
-        boolean caughtUp =
-                mirror.runs().heartbeat().filter(beat -> beat.run() > had.run()).isEmpty();
+        Ledger.Entry applied = entry.orElseThrow();
+        boolean caughtUp = context.runs()
+                .heartbeat()
+                .filter(beat -> beat.run() > applied.run())
+                .isEmpty();
         return new Lag(
-                mirror.runs().confirmed(had.stream(), had.run(), runTime),
+                context.runs().confirmed(applied.stream(), applied.run(), runTime),
                 caughtUp,
-                mirror.settings().maxLag());
+                context.settings().maxLag());
     }
 
     Optional<Duration> age() {
         return Optional.ofNullable(asOf).map(time -> Duration.between(time, Instant.now()));
     }
 
-    Outcome judge() {
+    /** Empty unless the data is older than {@code maxLag}. */
+    Optional<Problem> problem() {
         if (limit == null || age().filter(age -> age.compareTo(limit) <= 0).isPresent()) {
-            return Outcome.idle("");
+            return Optional.empty();
         }
-        return Outcome.bad(age().map(age ->
-                        "The data is " + Wording.duration(age) + " old, and maxLag is " + Wording.duration(limit) + ". "
-                                + (caughtUp
-                                        ? "The exporter has not been heard from since: check that it runs, and that any replica that it reads is replaying."
-                                        : "Runs are waiting to be imported."))
-                .orElse("The target has no data yet, and maxLag is set. Check that the exporter runs."));
+        String remedy = caughtUp
+                ? "The exporter has not been heard from since: check that it runs, and that any replica that it reads is replaying."
+                : "Runs are waiting to be imported.";
+        return age().map(age -> Problem.of("The data is " + Wording.duration(age) + " old, and maxLag is "
+                                + Wording.duration(limit))
+                        .remedy(remedy))
+                .or(() -> Optional.of(Problem.of("The target has no data yet, and maxLag is set")
+                        .remedy("Check that the exporter runs.")));
     }
 }

@@ -1,7 +1,9 @@
 package dev.recordferry.importer;
 
+import dev.recordferry.importer.load.RowCountCheck;
 import dev.recordferry.importer.plan.PendingRun;
 import dev.recordferry.model.FerryException;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.camel.spi.IdempotentRepository;
 
@@ -10,9 +12,9 @@ import org.apache.camel.spi.IdempotentRepository;
  * added becomes durable with the rows, in their transaction, or not at all.
  */
 public final class LedgerRepository implements IdempotentRepository {
-    private final Supplier<ImportRun> current;
+    private final Supplier<Optional<RowCountCheck>> current;
 
-    LedgerRepository(Supplier<ImportRun> current) {
+    LedgerRepository(Supplier<Optional<RowCountCheck>> current) {
         this.current = current;
     }
 
@@ -22,21 +24,15 @@ public final class LedgerRepository implements IdempotentRepository {
 
     @Override
     public boolean add(String key) {
-        return current.get()
-                .work()
-                .filter(work -> work.accounts().claim(runOf(key)))
-                .isPresent();
+        return current.get().filter(counts -> counts.claim(runOf(key))).isPresent();
     }
 
     @Override
     public boolean contains(String key) {
-        return current.get()
-                .work()
-                .filter(work -> work.accounts().lacks(runOf(key)))
-                .isEmpty();
+        return current.get().filter(counts -> counts.isPending(runOf(key))).isEmpty();
     }
 
-    /** A run that failed takes the whole transaction with it, so there is nothing to remove. */
+    /** A failed run rolls back the transaction, so there is nothing to remove. */
     @Override
     public boolean remove(String key) {
         return false;
@@ -49,7 +45,7 @@ public final class LedgerRepository implements IdempotentRepository {
 
     @Override
     public void clear() {
-        throw new FerryException("The ledger cannot be cleared from a route. Use `import --resync`.");
+        throw new FerryException("The ledger cannot be cleared from a route", "Use `import --resync`.");
     }
 
     @Override

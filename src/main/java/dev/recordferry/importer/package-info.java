@@ -1,4 +1,7 @@
-/** Applies pending runs to a target. {@code routes/import.yaml} gives the order of the steps. */
+/**
+ * Applies pending runs to a target. Start with {@code Importer}, whose methods are the steps of {@code
+ * routes/import.yaml}; {@code ImportRun} keeps the result of each step, and commits.
+ */
 @NullMarked
 package dev.recordferry.importer;
 

@@ -4,30 +4,38 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some rows of one table: what a Camel exchange carries.
  *
- * @param origin in an export, the number of the slice that it came from; else 0
- * @param nameCheck throws for a name that is no table's
- * @param ancestors the tables that it inherits from, whose names also give its rows
+ * @param origin in an export, the slice that it was read from
+ * @param nameCheck throws for an unknown table name
+ * @param ancestors the tables that it inherits from; a route may ask for its rows by their names too
  */
 public record Batch(
         TableName table,
         Operation operation,
         List<Row> rows,
-        int origin,
+        @Nullable Origin origin,
         Consumer<String> nameCheck,
         List<TableName> ancestors) {
     /** A batch ends at the row that takes it to this size, which keeps a few of them within any heap. */
     public static final int BYTES = 256 * 1024;
 
-    public Batch(TableName table, Operation operation, List<Row> rows, int origin) {
-        this(table, operation, rows, origin, name -> {}, List.of());
+    /** The reader of a batch, which later steps of the route hand the batch back to. */
+    public interface Origin {}
+
+    public Batch(TableName table, Operation operation, List<Row> rows) {
+        this(table, operation, rows, null, name -> {}, List.of());
+    }
+
+    public Batch(TableName table, Operation operation, List<Row> rows, int unused) {
+        this(table, operation, rows);
     }
 
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
-    public static Batch take(Layout layout, Operation operation, LineReader lines, int origin) {
+    public static Batch take(Layout layout, Operation operation, LineReader lines) {
         List<Row> rows = new ArrayList<>(1024);
         for (long bytes = 0; bytes < BYTES; ) {
             byte[] line = lines.next();
@@ -37,7 +45,11 @@ public record Batch(
             rows.add(new Row(layout, line));
             bytes += line.length + 16L;
         }
-        return new Batch(layout.table(), operation, rows, origin);
+        return new Batch(layout.table(), operation, rows);
+    }
+
+    public Batch withOrigin(Origin reader) {
+        return new Batch(table, operation, rows, reader, nameCheck, ancestors);
     }
 
     public Batch forFilters(Consumer<String> check, List<TableName> inheritsFrom) {

@@ -71,8 +71,7 @@ class KeyedScanTest {
                     for (Row row : scan.classify(new Batch(
                                     TABLE.name(),
                                     Operation.UPSERT,
-                                    rows.subList(from, Math.min(rows.size(), from + 999)),
-                                    0))
+                                    rows.subList(from, Math.min(rows.size(), from + 999))))
                             .changed()) {
                         assertThat(sent.put(row.get("id"), row.get("value"))).isNotEqualTo(row.get("value"));
                     }

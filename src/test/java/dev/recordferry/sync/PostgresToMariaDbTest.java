@@ -24,7 +24,7 @@ class PostgresToMariaDbTest extends FromPostgres {
         target.run("CREATE TABLE t (code varchar(9) COLLATE utf8mb4_general_ci PRIMARY KEY)");
         sync.export();
 
-        sync.refuses("import", "takes for the same", "code=A");
+        sync.refuses("import", "treats as duplicates", "code=A");
     }
 
     @Test

@@ -48,7 +48,7 @@ abstract class StagingContract extends SyncTest {
                 "INSERT INTO author VALUES (2, 'admin@staging'), (3, 'tester@staging'), (8, 'other@staging'), (9, 'stray')");
         sync.importer("tables.author.keep", "email LIKE '%@staging'")
                 .ferry("--adopt")
-                .says("2 left out for kept rows");
+                .says("2 skipped because of keep");
         source.run("DELETE FROM author WHERE id = 3");
         sync.ferry();
         sync.command("verify").succeeded().says("3 kept", "1 extra (id=9)");
@@ -65,11 +65,11 @@ abstract class StagingContract extends SyncTest {
         sync.importer("tables.post.keep", "title = 'precious'").ferry();
         target.run("INSERT INTO post VALUES (70, 2, 'plain'), (71, 2, 'plain'), (80, 3, 'precious')");
         source.run("DELETE FROM author WHERE id = 2");
-        sync.ferry().says("post 2 taken by the target's own");
+        sync.ferry().says("post 2 cascaded by the target's");
 
         source.run("DELETE FROM author WHERE id = 3");
         sync.export();
-        sync.refuses("import", "keep guards", "id=80");
+        sync.refuses("import", "protected by keep", "id=80");
     }
 
     @Test

@@ -25,7 +25,7 @@ public final class FileChunk {
 
     PackedFile addToFile() {
         content.accept(file.writer());
-        // The aggregator may keep this piece until its file is complete.
+        // The aggregator may keep this chunk until its file is complete, so release the bytes.
         content = writer -> {};
         if (last) {
             file.markComplete();

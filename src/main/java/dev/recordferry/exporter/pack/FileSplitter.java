@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
-/** Encodes rows and cuts them where a file would pass {@code batchSize} or {@code maxFileSizeMB}. */
+/** Encodes rows, and starts a new file where one would exceed {@code batchSize} or {@code maxFileSizeMB}. */
 public final class FileSplitter {
     private final RecordEncoder encoder;
     private final ExporterSettings settings;
@@ -31,8 +31,8 @@ public final class FileSplitter {
         this.file = newFile.get();
     }
 
-    public List<FileChunk> cut(List<Row> rows) {
-        List<FileChunk> pieces = new ArrayList<>();
+    public List<FileChunk> split(List<Row> rows) {
+        List<FileChunk> chunks = new ArrayList<>();
         encoder.begin(rows);
         int from = 0;
         int records = 0;
@@ -46,7 +46,7 @@ public final class FileSplitter {
             long bytes = large ? measure(line) : encoder.length() - start;
             if (fileRecords == settings.batchSize()
                     || (fileRecords > 0 && fileBytes + bytes > settings.maxFileBytes())) {
-                pieces.add(new FileChunk(file, encoder.buffer(), from, start, records, true));
+                chunks.add(new FileChunk(file, encoder.buffer(), from, start, records, true));
                 file = newFile.get();
                 fileBytes = 0;
                 fileRecords = 0;
@@ -56,16 +56,16 @@ public final class FileSplitter {
             fileBytes += bytes;
             fileRecords++;
             if (large) {
-                pieces.add(new FileChunk(file, encoder.buffer(), from, start, records, false));
-                pieces.add(new FileChunk(file, writer -> write(line, writer), false));
+                chunks.add(new FileChunk(file, encoder.buffer(), from, start, records, false));
+                chunks.add(new FileChunk(file, writer -> write(line, writer), false));
                 from = start;
                 records = 0;
             } else {
                 records++;
             }
         }
-        pieces.add(new FileChunk(file, encoder.buffer(), from, encoder.length(), records, false));
-        return pieces;
+        chunks.add(new FileChunk(file, encoder.buffer(), from, encoder.length(), records, false));
+        return chunks;
     }
 
     /** The size of a large row's record. The limit is checked again, since a mask or a step may have made the row longer. */
@@ -83,7 +83,7 @@ public final class FileSplitter {
         writer.append(new byte[0], 0, 0, 1);
     }
 
-    /** The empty piece that ends the last file, if that has begun. */
+    /** The empty chunk that ends the last file, if that has records. */
     public Optional<FileChunk> end() {
         return fileRecords == 0 ? Optional.empty() : Optional.of(new FileChunk(file, new byte[0], 0, 0, 0, true));
     }

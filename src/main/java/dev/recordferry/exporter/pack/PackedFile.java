@@ -1,10 +1,12 @@
 package dev.recordferry.exporter.pack;
 
-import dev.recordferry.exporter.SliceExport;
 import dev.recordferry.model.Operation;
+import dev.recordferry.model.TableName;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.DataFile;
 import dev.recordferry.stream.DataFileWriter;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A data file from its first record to its upload. */
@@ -12,24 +14,30 @@ public final class PackedFile {
     private static final AtomicLong IDS = new AtomicLong();
 
     private final long id = IDS.incrementAndGet();
-    private final SliceExport slice;
+    private final TableName table;
     private final Operation operation;
     private final Scratch scratch;
+    private final Consumer<DataFile> onUploaded;
     private @Nullable DataFileWriter writer;
     private boolean complete;
 
-    public PackedFile(SliceExport slice, Operation operation, Scratch scratch) {
-        this.slice = slice;
+    public PackedFile(TableName table, Operation operation, Scratch scratch, Consumer<DataFile> onUploaded) {
+        this.table = table;
         this.operation = operation;
         this.scratch = scratch;
+        this.onUploaded = onUploaded;
     }
 
-    public SliceExport slice() {
-        return slice;
+    TableName table() {
+        return table;
     }
 
-    public Operation operation() {
+    Operation operation() {
         return operation;
+    }
+
+    void uploaded(DataFile file) {
+        onUploaded.accept(file);
     }
 
     long id() {
@@ -54,6 +62,6 @@ public final class PackedFile {
 
     @Override
     public String toString() {
-        return "a data file of " + slice.table();
+        return "a data file of " + table;
     }
 }

@@ -6,17 +6,17 @@ import org.apache.camel.AggregationStrategy;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
-/** The route's aggregator: gathers pieces into the file that they were cut for. */
+/** The route's aggregator: appends each chunk to its file. */
 public final class Packer implements AggregationStrategy {
-    public long fileOf(FileChunk piece) {
-        return piece.file().id();
+    public long fileOf(FileChunk chunk) {
+        return chunk.file().id();
     }
 
     @Override
     public Exchange aggregate(@Nullable Exchange file, @Nullable Exchange next) {
-        FileChunk piece = requireNonNull(requireNonNull(next).getMessage().getBody(FileChunk.class));
+        FileChunk chunk = requireNonNull(requireNonNull(next).getMessage().getBody(FileChunk.class));
         Exchange gathered = file == null ? next : file;
-        gathered.getMessage().setBody(piece.addToFile());
+        gathered.getMessage().setBody(chunk.addToFile());
         return gathered;
     }
 

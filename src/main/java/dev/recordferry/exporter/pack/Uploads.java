@@ -1,6 +1,5 @@
 package dev.recordferry.exporter.pack;
 
-import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.storage.Storage;
@@ -14,24 +13,22 @@ import org.apache.commons.io.FileUtils;
 /** The data files that one attempt stores. Unless they are kept, they are removed again. */
 public final class Uploads implements AutoCloseable {
     private final Storage storage;
-    private final RunPlan plan;
+    private final long run;
+    private final String attempt;
     private final boolean dryRun;
     private final AtomicInteger numbers = new AtomicInteger();
     private final Queue<String> stored = new ConcurrentLinkedQueue<>();
     private boolean keep;
 
-    public Uploads(Storage storage, RunPlan plan, boolean dryRun) {
+    public Uploads(Storage storage, long run, String attempt, boolean dryRun) {
         this.storage = storage;
-        this.plan = plan;
+        this.run = run;
+        this.attempt = attempt;
         this.dryRun = dryRun;
     }
 
-    public DataFile store(PackedFile packed) {
-        String name = ObjectNames.dataFile(
-                plan.run(),
-                plan.attempt(),
-                numbers.incrementAndGet(),
-                packed.slice().table());
+    public void store(PackedFile packed) {
+        String name = ObjectNames.dataFile(run, attempt, numbers.incrementAndGet(), packed.table());
         DataFile file = packed.writer().finish(name, packed.operation());
         if (dryRun) {
             FileUtils.deleteQuietly(packed.writer().path().toFile());
@@ -40,7 +37,7 @@ public final class Uploads implements AutoCloseable {
             stored.add(name);
             CrashPoint.AFTER_DATA_FILE.pass();
         }
-        return file;
+        packed.uploaded(file);
     }
 
     public void keep(boolean wanted) {

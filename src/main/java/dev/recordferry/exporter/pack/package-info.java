@@ -1,4 +1,6 @@
-/** TODO. */
+/**
+ * Encodes changes into data files of limited size, and uploads them. Start with {@code FileSplitter}.
+ */
 @NullMarked
 package dev.recordferry.exporter.pack;
 

@@ -8,7 +8,7 @@ import dev.recordferry.stream.Runs;
 import java.util.function.Supplier;
 
 /**
- * What one exporter works with.
+ * The settings and connections of one exporter.
  *
  * @param routes a digest of the user's own route files that it runs through; empty if there are none
  */

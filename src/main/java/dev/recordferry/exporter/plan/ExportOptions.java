@@ -1,7 +1,7 @@
 package dev.recordferry.exporter.plan;
 
 /**
- * What was asked of one export.
+ * The options of one export.
  *
  * @param restart whether to begin a new stream
  */

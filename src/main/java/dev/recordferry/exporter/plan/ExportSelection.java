@@ -10,13 +10,13 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TablePattern;
 import dev.recordferry.config.TableSelection;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.Engine;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.bson.Documents;
-import dev.recordferry.exporter.UnmaskedRows;
 import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
@@ -32,10 +32,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The tables that an exporter takes from a snapshot, with its settings applied.
+ * The tables that an exporter selects from a snapshot, with its settings applied.
  *
- * @param catalog with the keys that the settings give, and as the masks let it leave
- * @param notes what a user should know of the choice
+ * @param catalog with the keys from the settings, and without the definitions that the masks withhold
+ * @param notes remarks on the selection, for the report
  * @param groups the conditions of the tables' row groups
  */
 public record ExportSelection(
@@ -50,11 +50,10 @@ public record ExportSelection(
         return Stream.concat(notes.stream(), masks.notices().stream()).toList();
     }
 
-    /** Throws unless the masks let rows leave. For that tables may be read, in other snapshots. */
-    public void requireSoundMasks(Database database) {
-        // A path in a column is taken for spelled right if any row has it, but only exported documents can bring new
-        // fields.
-        boolean documents = catalog.engine().equals(Documents.ENGINE);
+    /** Throws unless the masks are complete and valid. It may read tables, in other snapshots. */
+    public void validateMasks(Database database) {
+        // A path within a column is valid if any row has it, but only exported documents can add new fields.
+        boolean documents = Engine.has(catalog.engine(), Engine.Trait.DOCUMENTS);
         try (UnmaskedRows rows = new UnmaskedRows(database, catalog.tables(), documents ? where : Map.of())) {
             masks.requireSound(rows::open);
         }
@@ -75,22 +74,23 @@ public record ExportSelection(
                     .get()
                     .forEach(row -> {});
         } catch (FerryException refused) {
-            throw new SettingsException(condition.key() + " is not a condition on the rows of " + table.name()
-                    + ", so nothing is exported. " + refused.getMessage());
+            throw new SettingsException(Problem.of(condition.key() + " is not a condition on the rows of "
+                            + table.name() + ", so nothing is exported")
+                    .details(refused.problem().message()));
         }
     }
 
-    /** Chooses for a snapshot, and remembers what there was to choose from. */
+    /** Selects a snapshot's tables, and remembers all that the source listed. */
     public static final class Chooser implements Function<List<TableListing>, Set<TableName>> {
         private final ExporterSettings settings;
         private final RouteTableCheck routeTables;
         private final Database database;
         private List<TableListing> all = List.of();
 
-        public Chooser(ExportContext source) {
-            this.settings = source.settings();
-            this.routeTables = source.routeTables();
-            this.database = source.database();
+        public Chooser(ExportContext context) {
+            this.settings = context.settings();
+            this.routeTables = context.routeTables();
+            this.database = context.database();
         }
 
         @Override
@@ -113,7 +113,7 @@ public record ExportSelection(
                     .flatMap(setting -> setting.unmatched(tables).stream())
                     .forEach(entry -> mistakes.add(entry.key() + " names " + entry.tables() + whyNot(entry.tables())));
             if (!mistakes.isEmpty()) {
-                throw new SettingsException(String.join("\n", mistakes));
+                throw new SettingsException(String.join("\n", mistakes), "");
             }
             routeTables.check(tables);
             return choice.chosen();
@@ -161,22 +161,22 @@ public record ExportSelection(
             }
             return table.withKey(key.value().stream()
                     .map(name -> table.columnLike(name)
-                            .orElseThrow(() -> new SettingsException(key.key() + " names the column " + name + ", but "
-                                    + table.name() + " has only " + Wording.list(table.columnNames()) + "."))
+                            .orElseThrow(() -> new SettingsException(
+                                    key.key() + " names the column " + name + ", but " + table.name() + " has only "
+                                            + Wording.list(table.columnNames()),
+                                    ""))
                             .name())
                     .distinct()
                     .toList());
         }
 
         private String whyNot(TablePattern pattern) {
+            List<TableName> names = all.stream().map(TableListing::name).toList();
             return partitioned(pattern)
-                    .map(table -> ", which is a partition. It travels as part of " + table
+                    .map(table -> ", which is a partition. It is exported as part of " + table
                             + ": name that, and use tables." + table + ".where to leave rows out.")
-                    .orElseGet(() -> ", but the source has no such table. It has "
-                            + (all.isEmpty()
-                                    ? "none"
-                                    : Wording.list(
-                                            all.stream().map(TableListing::name).toList())) + ".");
+                    .orElse(", but the source has no such table. It has "
+                            + (names.isEmpty() ? "none" : Wording.list(names)) + ".");
         }
 
         private Optional<TableName> partitioned(TablePattern pattern) {

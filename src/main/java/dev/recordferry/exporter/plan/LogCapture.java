@@ -28,23 +28,52 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code capture=log} adds to a run. With {@code scan}, and in a dry run, it names no keys and all is scanned. */
+/**
+ * Reads the source's change log for {@code capture=log}. With {@code scan}, and in a dry run, every table is scanned.
+ */
 public final class LogCapture implements AutoCloseable {
-    private final ExportContext source;
-    private final @Nullable ChangeLog log;
-    private Map<TableName, ChangeLog.Coverage> words = Map.of();
-    private ChangeLog.@Nullable Position reached;
+    /**
+     * What the source's log says about a snapshot.
+     *
+     * @param changedKeys for each table that needs no scan, its changed keys in parts
+     * @param position where the next run begins; null if the log was not read
+     */
+    public record Result(
+            Map<TableName, List<Spool>> changedKeys,
+            Map<TableName, ChangeLog.Coverage> coverage,
+            Manifest.@Nullable Log position) {
+        public @Nullable String mark(TableName table) {
+            return coverage.containsKey(table) ? coverage.get(table).mark() : null;
+        }
 
-    /** Waits for rivals, so it must come before the bucket is asked where the last run left off. */
-    public LogCapture(ExportContext source, boolean dryRun) {
-        this.source = source;
-        this.log = source.settings().logCapture() && !dryRun ? open(source) : null;
+        /** If so, a run is worth publishing even if no row changed, since otherwise the next would have to scan again. */
+        public boolean differsFrom(Manifest previous) {
+            Manifest.Log last = previous.log();
+            if (position == null || last == null) {
+                return (position == null) != (last == null);
+            }
+            return !position.routes().equals(last.routes())
+                    || previous.tables().stream()
+                            .anyMatch(table -> !Objects.equals(table.logMark(), mark(table.table())));
+        }
     }
 
-    private static ChangeLog open(ExportContext source) {
-        ChangeLog log = source.database().changeLog(reader(source));
+    /** @param reasons for each table that must be scanned, why the log is not enough */
+    private record Scans(Map<TableName, String> reasons, Map<TableName, ChangeLog.Coverage> coverage) {}
+
+    private final ExportContext context;
+    private final @Nullable ChangeLog log;
+
+    /** Waits for concurrent exporters, so it must come before the last run's position is read from the bucket. */
+    public LogCapture(ExportContext context, boolean dryRun) {
+        this.context = context;
+        this.log = context.settings().logCapture() && !dryRun ? open(context) : null;
+    }
+
+    private static ChangeLog open(ExportContext context) {
+        ChangeLog log = context.database().changeLog(reader(context));
         try {
-            log.lock(source.report());
+            log.lock(context.report());
             return log;
         } catch (RuntimeException e) {
             log.close();
@@ -52,17 +81,22 @@ public final class LogCapture implements AutoCloseable {
         }
     }
 
-    public static String reader(ExportContext source) {
-        return source.settings().pipeline().pathPrefix() + "\n"
-                + source.runs().storage().locate("");
+    private static ChangeLog.Position position(Manifest.Log stored) {
+        return new ChangeLog.Position(stored.name(), stored.at());
+    }
+
+    /** The name by which the source knows this exporter. */
+    public static String reader(ExportContext context) {
+        return context.settings().pipeline().pathPrefix() + "\n"
+                + context.runs().storage().locate("");
     }
 
     /** The {@code export --release} command. */
-    public static Outcome release(ExportContext source) {
-        Manifest.Log last = RunPlan.next(source.runs(), source.settings(), new ExportOptions(false, true, true))
+    public static Outcome release(ExportContext context) {
+        Manifest.Log last = RunPlan.next(context.runs(), context.settings(), new ExportOptions(false, true, true))
                 .latestLog();
-        try (ChangeLog log = open(source)) {
-            boolean named = last != null && log.release(new ChangeLog.Position(last.name(), last.at()));
+        try (ChangeLog log = open(context)) {
+            boolean named = last != null && log.release(position(last));
             boolean any = log.release(null) || named;
             return Outcome.done(
                     any
@@ -71,7 +105,7 @@ public final class LogCapture implements AutoCloseable {
         }
     }
 
-    /** A poll that found nothing has moved on too, and says so in the heartbeat. */
+    /** A poll that found no changes also advances the position, and records it in the heartbeat. */
     public static ChangeLog.@Nullable Position lastPosition(Runs runs, @Nullable Manifest previous) {
         if (previous == null || previous.log() == null) {
             return null;
@@ -84,40 +118,42 @@ public final class LogCapture implements AutoCloseable {
                         .orElse(previous.log().at()));
     }
 
-    /** Before the snapshot. */
+    /** To be called before the snapshot is taken. */
     public void prepare(RunPlan plan, ExportSelection.Chooser chooser) {
         if (log != null) {
             log.prepare(
-                    lastPosition(source.runs(), plan.previous()),
+                    lastPosition(context.runs(), plan.previous()),
                     all -> {
                         Set<TableName> chosen = new TreeSet<>(chooser.apply(all));
-                        chosen.removeAll(source.settings().where().resolve(all).keySet());
+                        chosen.removeAll(context.settings().where().resolve(all).keySet());
                         return chosen;
                     },
                     marks(plan.previous()),
-                    source.report());
+                    context.report());
         }
     }
 
-    /** For each table that need not be scanned, its changed keys in parts. */
-    public Map<TableName, List<Spool>> changedKeys(
-            RunPlan plan, Snapshot snapshot, ExportSelection selection, Scratch scratch) {
+    /** Reads the log up to the snapshot. */
+    public Result read(RunPlan plan, Snapshot snapshot, ExportSelection selection, Scratch scratch) {
         if (log == null) {
-            return Map.of();
+            return new Result(Map.of(), Map.of(), null);
         }
-        Map<TableName, String> doubts = doubts(log, plan, snapshot, selection);
+        Scans scans = scans(log, plan, snapshot, selection);
         Map<TableName, TableRun> before = plan.previousTables();
         Map<Table, ChangedKeys> sinks = new HashMap<>();
         for (Table table : selection.catalog().tables()) {
             TableRun last = before.get(table.name());
-            if (last != null && !plan.full() && !doubts.containsKey(table.name())) {
+            if (last != null && !plan.full() && !scans.reasons().containsKey(table.name())) {
                 sinks.put(table, new ChangedKeys(scratch, last.state().entries()));
             }
         }
-        reached = log.read(snapshot, sinks);
+        ChangeLog.Position reached = log.read(snapshot, sinks);
         Map<TableName, List<Spool>> keys = new HashMap<>();
         sinks.forEach((table, changed) -> changed.parts().ifPresent(parts -> keys.put(table.name(), parts)));
-        return keys;
+        return new Result(
+                keys,
+                scans.coverage(),
+                new Manifest.Log(reached.name(), reached.at(), context.routes().get()));
     }
 
     /** For {@code check}: how each table would be captured. */
@@ -125,58 +161,58 @@ public final class LogCapture implements AutoCloseable {
         if (log == null) {
             return table -> "scan";
         }
-        ChangeLog.Position from = lastPosition(source.runs(), plan.previous());
+        ChangeLog.Position from = lastPosition(context.runs(), plan.previous());
         log.check(
                 from,
                 selection.catalog().tables().stream()
                         .filter(table -> !selection.where().containsKey(table.name()))
                         .toList(),
-                source.report());
-        Map<TableName, String> doubts = doubts(log, plan, snapshot, selection);
-        return table -> doubts.containsKey(table) ? "scan, since " + doubts.get(table) : "log";
+                context.report());
+        Map<TableName, String> reasons = scans(log, plan, snapshot, selection).reasons();
+        return table -> reasons.containsKey(table) ? "scan, since " + reasons.get(table) : "log";
     }
 
-    /** Why the log cannot stand in for a scan, for each table where it cannot. */
-    private Map<TableName, String> doubts(ChangeLog open, RunPlan plan, Snapshot snapshot, ExportSelection selection) {
-        Map<TableName, String> doubts = new HashMap<>();
+    private Scans scans(ChangeLog open, RunPlan plan, Snapshot snapshot, ExportSelection selection) {
+        Map<TableName, String> reasons = new HashMap<>();
         List<Table> tables = selection.catalog().tables();
         for (Table table : tables) {
             if (table.key().isEmpty() || !table.keyIsEnforced()) {
-                doubts.put(
+                reasons.put(
                         table.name(),
                         table.key().isEmpty()
                                 ? "the log cannot name its rows"
                                 : "the database does not enforce its key");
             } else if (selection.where().containsKey(table.name())) {
-                doubts.put(table.name(), "a row can stop matching without changing");
+                reasons.put(table.name(), "a row can stop matching without changing");
             } else if (!selection.masks().of(table.name()).conditions().isEmpty()) {
-                doubts.put(table.name(), "a row can leave its group without changing");
+                reasons.put(table.name(), "a row can leave its group without changing");
             }
         }
         Manifest previous = plan.previous();
-        words = open.coverage(
+        Map<TableName, ChangeLog.Coverage> coverage = open.coverage(
                 snapshot,
                 tables.stream()
-                        .filter(table -> !doubts.containsKey(table.name()))
+                        .filter(table -> !reasons.containsKey(table.name()))
                         .toList(),
                 marks(previous));
-        words.forEach((table, word) -> Optional.ofNullable(word.scanReason()).ifPresent(why -> doubts.put(table, why)));
+        coverage.forEach((table, covered) ->
+                Optional.ofNullable(covered.scanReason()).ifPresent(why -> reasons.put(table, why)));
         if (previous != null && previous.log() != null) {
-            // Renaming an enum's label, or adding to a composite, changes rows and leaves no event.
+            // Renaming an enum's label, or adding a field to a composite type, changes rows without a log event.
             boolean typesChanged =
                     !previous.catalog().types().equals(selection.catalog().types());
             for (Table table : tables) {
-                if (!previous.log().routes().equals(source.routes().get())) {
-                    doubts.putIfAbsent(table.name(), "the routes have changed");
+                if (!previous.log().routes().equals(context.routes().get())) {
+                    reasons.putIfAbsent(table.name(), "the routes have changed");
                 } else if (typesChanged
                         && table.columns().stream()
                                 .map(column -> column.type().kind())
                                 .anyMatch(EnumSet.of(DataType.Kind.ENUM, DataType.Kind.OTHER)::contains)) {
-                    doubts.putIfAbsent(table.name(), "types have changed");
+                    reasons.putIfAbsent(table.name(), "types have changed");
                 }
             }
         }
-        return doubts;
+        return new Scans(reasons, coverage);
     }
 
     private static Map<TableName, String> marks(@Nullable Manifest previous) {
@@ -187,29 +223,7 @@ public final class LogCapture implements AutoCloseable {
                         .collect(toMap(TableRun::table, TableRun::logMark));
     }
 
-    public @Nullable String mark(TableName table) {
-        return words.containsKey(table) ? words.get(table).mark() : null;
-    }
-
-    /** What the manifest says of the log. */
-    public Manifest.@Nullable Log position() {
-        return reached == null
-                ? null
-                : new Manifest.Log(reached.name(), reached.at(), source.routes().get());
-    }
-
-    /** Whether a run is worth publishing even if no row changed, since the next would have to scan again without it. */
-    public boolean hasNews(Manifest previous) {
-        Manifest.Log now = position();
-        Manifest.Log last = previous.log();
-        if (now == null || last == null) {
-            return (now == null) != (last == null);
-        }
-        return !now.routes().equals(last.routes())
-                || previous.tables().stream().anyMatch(table -> !Objects.equals(table.logMark(), mark(table.table())));
-    }
-
-    /** Before a manifest that names the position may exist. */
+    /** To be called before a manifest with the position is written. */
     public void keep() {
         if (log != null) {
             log.keep();
@@ -217,23 +231,23 @@ public final class LogCapture implements AutoCloseable {
     }
 
     /**
-     * Once the position is durable. A place in the log that the stream no longer uses is given up.
+     * To be called once the position is durable. Also drops a replication slot that the stream no longer uses.
      *
-     * @param last what the run before said of the log
+     * @param last the previous run's position
      */
-    public void release(Manifest.@Nullable Log last) {
+    public void release(Manifest.@Nullable Log last, Manifest.@Nullable Log reached) {
         if (log != null && reached != null) {
-            log.advance(reached);
+            log.advance(position(reached));
         }
         if (last == null || (reached != null && reached.name().equals(last.name()))) {
             return;
         }
-        try (ChangeLog opened = log == null ? open(source) : null) {
-            if (requireNonNull(log == null ? opened : log).release(new ChangeLog.Position(last.name(), last.at()))) {
-                source.report().line("Released " + last.name() + ", which is no longer needed.");
+        try (ChangeLog opened = log == null ? open(context) : null) {
+            if (requireNonNull(log == null ? opened : log).release(position(last))) {
+                context.report().line("Released " + last.name() + ", which is no longer needed.");
             }
-        } catch (FerryException mayNot) {
-            source.report()
+        } catch (FerryException notPermitted) {
+            context.report()
                     .line("The source may still hold its log for " + last.name()
                             + ". Run `export --release` as the user that capture=log had.");
         }

@@ -31,12 +31,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What kind of run comes next, as the bucket says.
+ * The number and kind of the next run, decided from the bucket.
  *
  * @param previous the run that this one is compared with; null at the start of a stream
  * @param follows the attempt of the run before, which may be of another stream
  * @param since the {@code earliestDate} that applies to this run
- * @param latest the newest run that can be read, which masks are held against even across a restart
+ * @param latest the newest readable run, whose masks are compared even across a restart
  * @param maskedSince as in the manifest
  */
 public record RunPlan(
@@ -52,45 +52,33 @@ public record RunPlan(
         @Nullable Manifest latest,
         @Nullable Long maskedSince) {
 
-    /** To be made before the snapshot: then that is later than the previous run's, whichever exporter took it. */
+    /**
+     * To be called before the snapshot is taken, which is then later than the previous run's, whichever exporter took
+     * that.
+     */
     public static RunPlan next(Runs runs, ExporterSettings settings, ExportOptions options) {
-        Optional<Manifest> newest = options.restart() ? ifSound(runs::newest) : runs.newest();
+        Manifest newest = (options.restart() ? ifReadable(runs::newest) : runs.newest()).orElse(null);
         Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         Instant earliestDate = settings.pipeline().earliestDate();
-        String follows = newest.map(Manifest::attempt).orElse(null);
-        if (newest.isEmpty() || options.restart()) {
+        String attempt = ObjectNames.newAttempt();
+        String follows = newest == null ? null : newest.attempt();
+        if (newest == null || options.restart()) {
             boolean full = options.full() || earliestDate == null;
             long run = (options.restart() ? runs.highestNumber() : 0) + 1;
+            String stream = UUID.randomUUID().toString();
+            int seed = new SecureRandom().nextInt(Integer.MAX_VALUE);
+            Manifest latest = newest != null ? newest : newestReadable(runs).orElse(null);
             return new RunPlan(
-                    run,
-                    ObjectNames.newAttempt(),
-                    null,
-                    follows,
-                    UUID.randomUUID().toString(),
-                    new SecureRandom().nextInt(Integer.MAX_VALUE),
-                    full,
-                    full ? null : earliestDate,
-                    now,
-                    newest.or(() -> newestReadable(runs)).orElse(null),
-                    null);
+                    run, attempt, null, follows, stream, seed, full, full ? null : earliestDate, now, latest, null);
         }
-        Manifest previous = newest.get();
-        Manifest.FullRun lastFull = previous.newestFull();
+        Manifest.FullRun lastFull = newest.newestFull();
         boolean due = lastFull == null
                 ? earliestDate == null
                 : !now.isBefore(lastFull.time().plus(settings.retention()));
+        boolean full = options.full() || due;
+        long run = newest.run() + 1;
         return new RunPlan(
-                previous.run() + 1,
-                ObjectNames.newAttempt(),
-                previous,
-                follows,
-                previous.stream(),
-                previous.seed(),
-                options.full() || due,
-                null,
-                now,
-                previous,
-                null);
+                run, attempt, newest, follows, newest.stream(), newest.seed(), full, null, now, newest, null);
     }
 
     public Map<TableName, TableRun> previousTables() {
@@ -101,7 +89,7 @@ public record RunPlan(
         return latest == null ? null : latest.log();
     }
 
-    /** What masks are held against. */
+    /** The previous run's masks, for comparison. */
     public @Nullable LastRun lastRun(String identity) {
         return latest == null
                 ? null
@@ -113,33 +101,36 @@ public record RunPlan(
                         latest.departed());
     }
 
-    /** The plan once the masks are known. If they outdate the earlier runs, or those cannot be read, this one stands alone. */
-    public RunPlan under(Masks masks) {
+    /**
+     * The plan once the masks are known. It is a full run if they invalidate the earlier runs, or those cannot be read.
+     */
+    public RunPlan withMasks(Masks masks) {
         if (!masks.guarded()) {
             return this;
         }
-        boolean alone = latest == null || latest.run() != run - 1 || masks.outdatesRuns();
-        long oldest = alone || latest == null ? run : requireNonNullElse(latest.maskedSince(), 1L);
-        return new RunPlan(run, attempt, previous, follows, stream, seed, full || alone, since, time, latest, oldest);
+        boolean standalone = latest == null || latest.run() != run - 1 || masks.outdatesRuns();
+        long oldest = standalone || latest == null ? run : requireNonNullElse(latest.maskedSince(), 1L);
+        return new RunPlan(
+                run, attempt, previous, follows, stream, seed, full || standalone, since, time, latest, oldest);
     }
 
-    /** Whether earlier runs are to go because the masks changed. */
-    public boolean remasks() {
+    /** Whether earlier runs are to be deleted because the masks changed. */
+    public boolean masksChanged() {
         return run > 1 && Objects.equals(maskedSince, run);
     }
 
     private static Optional<Manifest> newestReadable(Runs runs) {
         return runs.numbers().stream()
                 .sorted(Comparator.reverseOrder())
-                .map(number -> ifSound(() -> runs.manifest(number)))
+                .map(number -> ifReadable(() -> runs.manifest(number)))
                 .flatMap(Optional::stream)
                 .findFirst();
     }
 
-    private static Optional<Manifest> ifSound(Supplier<Optional<Manifest>> reading) {
+    private static Optional<Manifest> ifReadable(Supplier<Optional<Manifest>> reading) {
         try {
             return reading.get();
-        } catch (DamagedObjectException whatARestartIsFor) {
+        } catch (DamagedObjectException damaged) {
             return Optional.empty();
         }
     }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Answers the masks' questions from one snapshot, about the rows that are exported. */
+/** Samples and queries the exported rows of one snapshot, for the masks. */
 public final class SnapshotProbe implements SourceProbe {
     private static final Duration QUERY_TIME_LIMIT = Duration.ofSeconds(5);
 

@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What a run or a heartbeat says of the source.
+ * The source's identity and time, as a manifest or a heartbeat records them.
  *
  * @param asOf the latest time up to which the snapshot is known to hold every commit
  */
 public record SourceState(String identity, ServerIdentity origin, Instant asOf) {
     /** Fails unless the snapshot is of the previous run's database, and at least as new as that run. */
-    public static SourceState of(Snapshot snapshot, RunPlan plan, ExportContext source) {
+    public static SourceState of(Snapshot snapshot, RunPlan plan, ExportContext context) {
         ServerIdentity origin = snapshot.origin();
         Optional<Instant> replayed = snapshot.asOf(plan.time())
                 .map(time -> time.isAfter(plan.time()) ? plan.time() : time.truncatedTo(ChronoUnit.MILLIS));
@@ -28,16 +28,16 @@ public record SourceState(String identity, ServerIdentity origin, Instant asOf) 
             return new SourceState(snapshot.identity(), origin, replayed.orElse(plan.time()));
         }
         String database =
-                "The database " + source.settings().pipeline().database().describe();
+                "The database " + context.settings().pipeline().database().describe();
         if (!previous.source().equals(snapshot.identity())) {
             throw new FerryException(
-                    database + " is not the one that run " + previous.run()
-                            + " was taken from. Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
+                    database + " is not the one that run " + previous.run() + " was taken from",
+                    "Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
         }
-        Optional<Heartbeat> beat = source.runs()
+        Optional<Heartbeat> beat = context.runs()
                 .heartbeat()
                 .filter(last -> last.stream().equals(previous.stream()) && last.run() == previous.run());
-        // The first release recorded no position, so there only the time can tell.
+        // The first release recorded no position, so only the time can be compared.
         boolean behind = Optional.ofNullable(previous.origin())
                 .or(() -> beat.map(Heartbeat::origin))
                 .map(origin::isBehind)
@@ -46,13 +46,14 @@ public record SourceState(String identity, ServerIdentity origin, Instant asOf) 
         if (behind) {
             throw new FerryException(
                     database + " is in an older state than run " + previous.run()
-                            + " was taken from, so an export would undo newer changes on the target. Nothing was published."
+                            + " was taken from, so an export would undo newer changes on the target",
+                    "Nothing was published."
                             + (origin.replica()
                                     ? " It is a replica: check that its replication is running, and export again once it has caught up."
                                     : "")
                             + " If the source was restored to an earlier point, or lost commits in a crash or failover, run `export --restart` and then `import --resync`.");
         }
-        // A state that is no older than an earlier one holds all that the earlier one held.
+        // A snapshot that is not behind the heartbeat's position holds every commit up to the heartbeat's time.
         Optional<Instant> confirmed = beat.filter(last -> last.origin() != null && !origin.isBehind(last.origin()))
                 .map(Heartbeat::time);
         Instant asOf = Stream.of(replayed, confirmed, Optional.of(previous.time()))

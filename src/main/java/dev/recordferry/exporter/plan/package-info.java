@@ -1,4 +1,7 @@
-/** TODO. */
+/**
+ * Decides what an export reads and sends: the kind of run, the tables, and whether the log can replace a scan. Start
+ * with {@code RunPlan}.
+ */
 @NullMarked
 package dev.recordferry.exporter.plan;
 

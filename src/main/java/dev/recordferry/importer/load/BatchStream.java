@@ -4,7 +4,7 @@ import dev.recordferry.model.Batch;
 import java.util.Collections;
 import java.util.Iterator;
 
-/** Batches that are read as they are asked for, once. */
+/** Batches that are read lazily, once. */
 public record BatchStream(Iterator<Batch> iterator) {
     public static final BatchStream NONE = new BatchStream(Collections.emptyIterator());
 

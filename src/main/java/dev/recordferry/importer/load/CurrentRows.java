@@ -1,8 +1,6 @@
 package dev.recordferry.importer.load;
 
 import dev.recordferry.database.RowWriter;
-import dev.recordferry.database.TableMapping;
-import dev.recordferry.importer.plan.TableImport;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Operation;
@@ -18,55 +16,42 @@ import org.jspecify.annotations.Nullable;
 /** The target's own versions of a batch's rows. They are read together, and only if a step asks for one. */
 final class CurrentRows implements Function<Row, Optional<Row>> {
     private final RowWriter writer;
-    private final TableImport table;
+    private final TableLoad table;
     private final List<Row> rows;
     private @Nullable IdentityHashMap<Row, Row> found;
 
-    private CurrentRows(RowWriter writer, TableImport table, List<Row> rows) {
+    private CurrentRows(RowWriter writer, TableLoad table, List<Row> rows) {
         this.writer = writer;
         this.table = table;
         this.rows = rows;
     }
 
-    static Iterator<Batch> attach(Iterator<Batch> batches, RowWriter writer, TableImport table) {
-        return new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return batches.hasNext();
-            }
-
-            @Override
-            public Batch next() {
-                Batch batch = batches.next();
-                CurrentRows current = new CurrentRows(writer, table, batch.rows());
-                batch.rows().forEach(row -> row.findCurrentWith(current));
-                return batch;
-            }
-        };
+    static Batch attach(Batch batch, RowWriter writer, TableLoad table) {
+        CurrentRows current = new CurrentRows(writer, table, batch.rows());
+        batch.rows().forEach(row -> row.findCurrentWith(current));
+        return batch;
     }
 
     @Override
     public synchronized Optional<Row> apply(Row row) {
         if (found == null) {
-            IdentityHashMap<Row, Row> read = new IdentityHashMap<>();
-            TableMapping destination = table.destination();
-            if (!destination.source().key().isEmpty()) {
-                Layout layout = Layout.ofRows(destination.target());
-                List<Row> asked = new ArrayList<>();
-                List<byte[]> keys = new ArrayList<>();
-                for (Row each : rows) {
-                    if (keys.addAll(table.respelling().toTarget(Operation.DELETE, List.of(each.keyLine())))) {
-                        asked.add(each);
-                    }
-                }
-                List<Optional<byte[]>> lines = writer.current(destination, keys);
-                for (int i = 0; i < asked.size(); i++) {
-                    Row of = asked.get(i);
-                    lines.get(i).ifPresent(line -> read.put(of, new Row(layout, line)));
-                }
-            }
-            found = read;
+            found = table.mapping().source().key().isEmpty() ? new IdentityHashMap<>() : readAll();
         }
         return Optional.ofNullable(found.get(row));
+    }
+
+    private IdentityHashMap<Row, Row> readAll() {
+        List<Row> asked = new ArrayList<>();
+        List<byte[]> keys = new ArrayList<>();
+        for (Row row : rows) {
+            if (keys.addAll(table.converter().toTarget(Operation.DELETE, List.of(row.keyLine())))) {
+                asked.add(row);
+            }
+        }
+        Layout layout = Layout.ofRows(table.mapping().target());
+        Iterator<Optional<byte[]>> lines = writer.current(table.mapping(), keys).iterator();
+        IdentityHashMap<Row, Row> current = new IdentityHashMap<>();
+        asked.forEach(row -> lines.next().ifPresent(line -> current.put(row, new Row(layout, line))));
+        return current;
     }
 }

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Files of one table and run that one worker reads, one after another. */
 public record FileGroup(List<PendingFile> files) {
     /**
-     * The rows for a new table are one stretch, so that they arrive in the source's order: that is mostly the key's, in
-     * which a table fills and is indexed faster. Each other file stands alone. The longest come first.
+     * A new table's upserts form one group, so that they arrive in the source's order. That is mostly key order, in
+     * which a table loads and is indexed faster. Each other file is its own group. The largest groups come first.
      */
     static List<FileGroup> of(PendingRun run, Predicate<TableName> isNew) {
         return run.files().stream()
@@ -41,20 +41,20 @@ public record FileGroup(List<PendingFile> files) {
         return files.get(0);
     }
 
-    /** Each file is opened, which fetches and checks it, while the one before is read. */
+    /** Each file is downloaded and checked while the one before is read. */
     LineReader read(Function<PendingFile, LineReader> open) {
         Iterator<PendingFile> left = files.iterator();
         return new LineReader() {
             private LineReader lines = open.apply(left.next());
-            private @Nullable CompletableFuture<LineReader> coming = openNext();
+            private @Nullable CompletableFuture<LineReader> prefetched = openNext();
 
             @Override
             public byte @Nullable [] next() {
                 byte[] line = lines.next();
-                while (line == null && coming != null) {
+                while (line == null && prefetched != null) {
                     lines.close();
-                    lines = Parallel.result(coming);
-                    coming = openNext();
+                    lines = Parallel.result(prefetched);
+                    prefetched = openNext();
                     line = lines.next();
                 }
                 return line;
@@ -68,12 +68,12 @@ public record FileGroup(List<PendingFile> files) {
                 return CompletableFuture.supplyAsync(() -> open.apply(file), Parallel::inBackground);
             }
 
-            /** Waits for a fetch that is under way, or it could outlast the temporary folder. */
+            /** Waits for a running download, which could otherwise outlive the temporary folder. */
             @Override
             public void close() {
                 lines.close();
-                if (coming != null) {
-                    coming.exceptionally(failed -> () -> null).join().close();
+                if (prefetched != null) {
+                    prefetched.exceptionally(failed -> () -> null).join().close();
                 }
             }
         };

@@ -2,34 +2,34 @@ package dev.recordferry.importer.load;
 
 import dev.recordferry.importer.plan.PendingFile;
 import dev.recordferry.importer.plan.PendingRun;
-import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.RouteCheck;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What an import has yet to read and to stage. Nothing is written unless it all adds up, whatever the routes did. */
+/** Counts what an import has yet to read and to stage, so that an edited route cannot lose or duplicate rows. */
 public final class RowCountCheck {
-    private final Set<Long> lacking = ConcurrentHashMap.newKeySet();
+    private final Set<Long> pendingRuns = ConcurrentHashMap.newKeySet();
     private final Set<PendingFile> unread = ConcurrentHashMap.newKeySet();
     private final AtomicLong unstaged = new AtomicLong();
     private volatile boolean surplusFound;
 
     RowCountCheck(List<PendingRun> runs) {
         for (PendingRun run : runs) {
-            lacking.add(run.run());
+            pendingRuns.add(run.run());
             unread.addAll(run.files());
         }
     }
 
-    public boolean lacks(long run) {
-        return lacking.contains(run);
+    public boolean isPending(long run) {
+        return pendingRuns.contains(run);
     }
 
-    /** Returns false if the target has had this run, or this import has taken it already. */
+    /** Returns false if the target already has this run, or this import has already read it. */
     public boolean claim(long run) {
-        return lacking.remove(run);
+        return pendingRuns.remove(run);
     }
 
     void read(PendingFile file) {
@@ -50,24 +50,19 @@ public final class RowCountCheck {
 
     void requireAllRead() {
         if (!unread.isEmpty()) {
-            throw lost("the file " + unread.iterator().next() + " was not read to its end");
+            throw RouteCheck.IMPORT.mismatch("the file " + unread.iterator().next() + " was not read to its end");
         }
     }
 
     void requireAllStaged() {
         requireAllRead();
         if (!surplusFound) {
-            throw lost("the step findSurplus did not run");
+            throw RouteCheck.IMPORT.mismatch("the step findSurplus did not run");
         }
         long rows = unstaged.get();
         if (rows != 0) {
-            throw lost(Wording.count(Math.abs(rows), "row")
+            throw RouteCheck.IMPORT.mismatch(Wording.count(Math.abs(rows), "row")
                     + (rows > 0 ? " went into the route and did not come out" : " came out twice"));
         }
-    }
-
-    static FerryException lost(String what) {
-        return new FerryException("The import does not add up: " + what + ". Check your edits in routes/:"
-                + " a step must pass each batch on once, and leave a row out by calling its drop().");
     }
 }

@@ -4,76 +4,87 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.database.Violation;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Says why rows do not fit, and what to do about each reason.
+ * Builds the report of constraint violations, with a remedy for each.
  *
- * @param documents whether the rows are those of collections
+ * @param documents whether the rows are documents of collections
  */
 public record ViolationReport(ImporterSettings settings, boolean documents) {
-    public String describe(List<Violation> blockers) {
-        return "Some rows do not fit the target:"
-                + blockers.stream()
-                        .map(blocker -> "\n  " + problem(blocker) + keys(blocker) + "\n    " + remedy(blocker))
-                        .collect(joining());
+    public Problem describe(List<Violation> violations) {
+        String lines = violations.stream()
+                .map(violation -> "\n  " + location(violation) + ": " + reason(violation) + keys(violation) + "\n    "
+                        + remedy(violation))
+                .collect(joining());
+        // The status page and notifications show only this part, so it has no keys and no server text.
+        Violation first = violations.get(0);
+        String summary = location(first)
+                + (first.kind() == Violation.Kind.OTHER ? "" : ": " + reason(first))
+                + (violations.size() == 1 ? "" : ", and " + Wording.count(violations.size() - 1L, "more violation"));
+        return Problem.of("Some rows do not fit the target")
+                .where("(" + summary + ")")
+                .details(lines);
     }
 
-    private static String problem(Violation blocker) {
-        String place = blocker.table()
-                + switch (blocker.columns().size()) {
+    private static String location(Violation violation) {
+        return violation.table()
+                + switch (violation.columns().size()) {
                     case 0 -> "";
-                    case 1 -> "." + blocker.columns().get(0);
-                    default -> " (" + String.join(", ", blocker.columns()) + ")";
-                };
-        String rows = Wording.count(blocker.rows(), "row");
-        return place + ": "
-                + switch (blocker.kind()) {
-                    case VALUE -> rows + " with a value that " + blocker.subject() + " cannot hold exactly";
-                    case NULL -> rows + " with no value, where the target needs one";
-                    case CHECK -> rows + " against the constraint " + blocker.subject();
-                    case UNIQUE -> rows + " with a value that a row of the target's own holds in " + blocker.subject();
-                    case DUPLICATE -> rows + " that the target takes for the same in " + blocker.subject();
-                    case MISSING_PARENT -> rows + " whose parent is missing from " + blocker.subject();
-                    case STILL_REFERENCED ->
-                        rows + " to delete or change, which rows of " + blocker.subject() + " still refer to";
-                    case KEPT ->
-                        rows + " that keep guards, which the target's own ON DELETE or ON UPDATE rules would take";
-                    case OTHER -> blocker.subject();
+                    case 1 -> "." + violation.columns().get(0);
+                    default -> " (" + String.join(", ", violation.columns()) + ")";
                 };
     }
 
-    private static String keys(Violation blocker) {
-        if (blocker.keys().isEmpty()) {
+    private static String reason(Violation violation) {
+        String rows = Wording.count(violation.rows(), "row");
+        String subject = violation.subject();
+        return switch (violation.kind()) {
+            case VALUE -> rows + " with a value that " + subject + " cannot hold exactly";
+            case NULL -> rows + " with no value, where the target needs one";
+            case CHECK -> rows + " violating the constraint " + subject;
+            case UNIQUE -> rows + " with a value that an existing target row has in " + subject;
+            case DUPLICATE -> rows + " that the target treats as duplicates in " + subject;
+            case MISSING_PARENT -> rows + " whose parent is missing from " + subject;
+            case STILL_REFERENCED -> rows + " to delete or change, which rows of " + subject + " still refer to";
+            case KEPT ->
+                rows + " protected by keep, which the target's ON DELETE or ON UPDATE rules would delete or change";
+            case OTHER -> subject;
+        };
+    }
+
+    private static String keys(Violation violation) {
+        if (violation.keys().isEmpty()) {
             return ".";
         }
         return ": "
-                + blocker.keys().stream()
+                + violation.keys().stream()
                         .map(key -> StringUtils.abbreviate(key.toString(), 200))
                         .collect(joining(", "))
-                + (blocker.rows() > blocker.keys().size() ? " and more." : ".");
+                + (violation.rows() > violation.keys().size() ? " and more." : ".");
     }
 
-    private String remedy(Violation blocker) {
-        String table = settings.pipeline().key() + ".tables." + blocker.table();
+    private String remedy(Violation violation) {
+        String table = settings.pipeline().key() + ".tables." + violation.table();
         String column =
-                blocker.columns().isEmpty() ? "<column>" : blocker.columns().get(0);
+                violation.columns().isEmpty() ? "<column>" : violation.columns().get(0);
         String sourceWins = settings.sourceWins()
-                ? "Rows that keep guards are never removed: change those on the target, or narrow keep."
+                ? "Rows protected by keep are never removed: change those on the target, or narrow keep."
                 : "Change or delete those rows on the target, or set "
                         + settings.pipeline().key() + ".onConflict=sourceWins to have them removed.";
-        return switch (blocker.kind()) {
+        return switch (violation.kind()) {
             case VALUE ->
                 documents
-                        ? "Mend them at the source and export again, or give that column a type that holds them, such as text."
-                        : "Mend them at the source and export again, widen the column, or leave it out with " + table
+                        ? "Fix them at the source and export again, or give that column a type that holds them, such as text."
+                        : "Fix them at the source and export again, widen the column, or leave it out with " + table
                                 + ".columns." + column + "=-";
             case NULL ->
-                "Give the target's column a default or allow NULL, or mend the rows at the source and export again.";
+                "Give the target's column a default or allow NULL, or fix the rows at the source and export again.";
             case CHECK, DUPLICATE, OTHER ->
-                "Mend them at the source and export again, or on the target if they are its own; or relax that constraint there.";
+                "Fix them at the source and export again, or on the target if they are its own; or relax that constraint there.";
             case UNIQUE, STILL_REFERENCED -> sourceWins;
             case MISSING_PARENT ->
                 "Bring those parents to the target, delete the rows if they are its own, or set " + table

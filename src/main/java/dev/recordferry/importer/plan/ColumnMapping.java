@@ -1,11 +1,9 @@
 package dev.recordferry.importer.plan;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PerTable;
+import dev.recordferry.database.Engine;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.bson.Documents;
 import dev.recordferry.database.convert.SchemaTranslation;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
@@ -25,7 +23,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds each source column's place in the target, and what else the settings say of its table. */
+/** Maps each source column to a column of the target, and resolves the table's other settings. */
 public final class ColumnMapping {
     private final ImporterSettings settings;
     private final boolean sameEngine;
@@ -41,76 +39,73 @@ public final class ColumnMapping {
         this.keep = settings.keep().resolve(all);
         settings.columns().forEach((column, setting) -> columns.put(column, setting.resolve(all)));
         settings.missingParents().forEach((column, setting) -> missingParents.put(column, setting.resolve(all)));
-        if (targetEngine.equals(Documents.ENGINE)) {
+        if (Engine.has(targetEngine, Engine.Trait.DOCUMENTS)) {
             Stream.concat(columns.values().stream(), missingParents.values().stream())
                     .flatMap(tables -> tables.values().stream())
-                    .map(entry -> entry.key() + " is for SQL tables, but this target takes each document whole."
+                    .map(entry -> entry.key() + " is for SQL tables, but this target stores each document as it is."
                             + " Remove that line. A mask or a filter can change fields.")
                     .distinct()
                     .forEach(problems::add);
         }
     }
 
-    /** Usable only if {@link #requireSound} then passes. */
-    public TableMapping destination(Table source, Table target, SchemaTranslation translation) {
+    /** Usable only if {@link #requireValid} then passes. */
+    public TableMapping map(Table source, Table target, SchemaTranslation translation) {
         Map<String, String> renamed = forColumns(columns, source);
-        Map<String, Column> places = new LinkedHashMap<>();
+        Map<String, Column> targets = new LinkedHashMap<>();
         for (Column column : source.columns()) {
             String name = renamed.getOrDefault(column.name(), column.name());
             boolean key = source.key().contains(column.name());
-            Optional<Column> place = target.columnLike(name).or(() -> target.columnLike(translation.nameOf(name)));
+            Optional<Column> found = target.columnLike(name).or(() -> target.columnLike(translation.nameOf(name)));
             String setting = settings.pipeline().key() + ".tables." + source.name() + ".columns." + column.name();
             if (name.equals(ImporterSettings.LEFT_OUT) && renamed.containsKey(column.name())) {
                 if (key) {
                     problems.add(
-                            setting
-                                    + " leaves out a column of the key, without which rows cannot be told apart. Remove that line.");
+                            setting + " leaves out a column of the key, which identifies the rows. Remove that line.");
                 }
-            } else if (place.isEmpty() && !column.withheld()) {
+            } else if (found.isEmpty() && !column.withheld()) {
                 problems.add("The target's " + target.name() + " has no column " + name
                         + ". Add it there, or give its name there in " + setting
-                        + (key ? "." : ", or leave it out with " + setting + "=-"));
-            } else if (place.isPresent() && places.containsValue(place.get())) {
+                        + (key ? "." : ", or set " + setting + "=- to leave it out."));
+            } else if (found.isPresent() && targets.containsValue(found.get())) {
                 problems.add("Two columns of " + source.name() + " would go to the target's " + name
-                        + ". Give one another place with " + setting + ".");
-            } else if (place.isPresent()
+                        + ". Map one of them to another column with " + setting + ".");
+            } else if (found.isPresent()
                     && !column.withheld()
-                    && (key || place.get().generated() == null)) {
-                places.put(column.name(), place.get());
+                    && (key || found.get().generated() == null)) {
+                targets.put(column.name(), found.get());
             }
         }
         Map<String, Optional<String>> parents = new HashMap<>();
         forColumns(missingParents, source).forEach((column, value) -> {
-            if (places.containsKey(column)) {
+            if (targets.containsKey(column)) {
                 parents.put(
-                        places.get(column).name(),
+                        targets.get(column).name(),
                         Optional.of(value).filter(key -> !key.equals(ImporterSettings.NULL)));
             }
         });
         PerTable.Entry<String> kept = keep.get(source.name());
-        return new TableMapping(source, target, places, sameEngine, kept == null ? null : kept.value(), parents);
+        return new TableMapping(source, target, targets, sameEngine, kept == null ? null : kept.value(), parents);
     }
 
-    /** Whether any setting makes rows of this table need a look before they are written. */
+    /** Whether any setting must be applied to this table's rows, which rules out a bulk load. */
     public boolean hasRules(Table source) {
         return keep.containsKey(source.name())
                 || Stream.concat(missingParents.values().stream(), columns.values().stream())
                         .anyMatch(tables -> tables.containsKey(source.name()));
     }
 
-    /** A digest of the settings that hold some of this table's rows or columns back; null if none do. */
+    /** A digest of the settings that exclude or rename this table's rows or columns; null if there are none. */
     @Nullable
     String rules(Table source) {
-        String text = new TreeMap<>(columns)
-                        .entrySet().stream()
-                                .filter(column -> column.getValue().containsKey(source.name()))
-                                .map(column -> column.getKey() + "="
-                                        + column.getValue().get(source.name()).value() + "\n")
-                                .collect(joining())
-                + Optional.ofNullable(keep.get(source.name()))
-                        .map(PerTable.Entry::value)
-                        .orElse("");
-        return text.isEmpty() ? null : Digest.of(text);
+        StringBuilder text = new StringBuilder();
+        new TreeMap<>(columns).forEach((column, tables) -> {
+            PerTable.Entry<String> entry = tables.get(source.name());
+            text.append(entry == null ? "" : column + "=" + entry.value() + "\n");
+        });
+        PerTable.Entry<String> kept = keep.get(source.name());
+        text.append(kept == null ? "" : kept.value());
+        return text.isEmpty() ? null : Digest.of(text.toString());
     }
 
     /**
@@ -129,13 +124,13 @@ public final class ColumnMapping {
                 + settings.pipeline().key() + ".createTables=true, or add it to the importer's excludedTypes.");
     }
 
-    public void requireSound() {
+    public void requireValid() {
         if (!problems.isEmpty()) {
-            throw new FerryException(String.join("\n", problems));
+            throw new FerryException(String.join("\n", problems), "");
         }
     }
 
-    /** A setting's value for each column that it names, by the source's spelling. */
+    /** A setting's value for each column that it names, by the source's name for the column. */
     private Map<String, String> forColumns(Map<String, Map<TableName, PerTable.Entry<String>>> setting, Table source) {
         Map<String, String> values = new HashMap<>();
         setting.forEach((name, tables) -> {

@@ -6,6 +6,7 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Operation;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Row;
 import java.util.Comparator;
 import java.util.List;
@@ -24,16 +25,18 @@ public final class Filters {
         this.deletes = deletes;
     }
 
-    /** Those that the thread's context class loader offers, in the order of their class names. */
+    /** Loads them through the thread's context class loader, in the order of their class names. */
     public static Filters find(String importer) {
         try {
             return new Filters(
                     load(SaveFilter.class, filter -> filter.savesFor(importer)),
                     load(DeleteFilter.class, filter -> filter.deletesFor(importer)));
         } catch (ServiceConfigurationError | LinkageError e) {
-            throw new SettingsException(
-                    "Cannot load a filter: " + e.getMessage() + ". It needs a public class with a public constructor"
-                            + " without parameters, compiled for this Java. Mend its jar, or take that out of plugins/.");
+            throw new SettingsException(Problem.of("Cannot load a filter")
+                    .details(String.valueOf(e.getMessage()))
+                    .remedy(
+                            "It needs a public class with a public constructor without parameters, compiled for this Java."
+                                    + " Fix its jar, or take that out of plugins/."));
         }
     }
 
@@ -69,9 +72,13 @@ public final class Filters {
                 }
             } catch (RuntimeException | LinkageError e) {
                 throw new FerryException(
-                        "The filter " + filter.getClass().getName() + " failed on the row " + row.key() + " of "
-                                + row.table() + ": " + (e instanceof FerryException ? e.getMessage() : e.toString())
-                                + "\nMend the filter, or take it out of plugins/.",
+                        Problem.of("The filter " + filter.getClass().getName() + " failed")
+                                .where("on a row of " + row.table())
+                                .details(row.key() + ": "
+                                        + (e instanceof FerryException known
+                                                ? known.problem().message()
+                                                : e.toString()))
+                                .remedy("\nFix the filter, or take it out of plugins/."),
                         e);
             }
         }

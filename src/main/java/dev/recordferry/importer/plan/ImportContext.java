@@ -3,6 +3,7 @@ package dev.recordferry.importer.plan;
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.database.Database;
+import dev.recordferry.database.Target;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.runtime.Report;
 import dev.recordferry.stream.Manifest;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What one importer works with.
+ * The settings and connections of one importer.
  *
  * @param sources the databases of the exporters in the same settings that write where this importer reads
  */
@@ -29,6 +30,15 @@ public record ImportContext(
                         newest.catalog().listings().stream(),
                         newest.departed().stream().map(TableListing::of))
                 .toList());
+    }
+
+    public Target openTarget() {
+        return database.target(name(), report);
+    }
+
+    /** For a command that changes nothing. */
+    public Target openTargetForChecking() {
+        return database.targetForChecking(name(), report);
     }
 
     public String name() {

@@ -1,7 +1,7 @@
 package dev.recordferry.importer.plan;
 
 /**
- * What was asked of one import.
+ * The options of one import.
  *
  * @param adopt whether it may write to tables that it has not written before and that hold rows
  * @param resync whether to start again from the newest full run, and remove the rows that the source lacks

@@ -18,11 +18,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An importer's notes in the ledger.
+ * The details of an importer's ledger entry, stored as JSON.
  *
  * @param attempt the attempt of the last run that it applied; null before the first
  * @param time the time of that run
- * @param beganEmpty whether the target had no tables when it first came
+ * @param beganEmpty whether the target had no tables before the first import
  * @param definitions a digest of the source's definitions as it last applied them
  * @param sequenceGap the setting as it last applied it
  * @param claims null if the first release wrote this
@@ -40,15 +40,15 @@ public record ImporterState(
     public static final int FORMAT = 1;
 
     /**
-     * A table that the importer has taken on.
+     * A table that the importer writes.
      *
      * @param name the source's name for it
-     * @param run the last run that the table has had
-     * @param loading whether it still lacks its first whole content, which begins with the run after {@code run}
+     * @param run the last run that was applied to it
+     * @param loading whether its initial load, which begins with the run after {@code run}, is incomplete
      * @param created its definition as last applied, in the target's SQL, if the importer created it
-     * @param altered whether a step or a setting ever changed one of its rows on the way
+     * @param altered whether a step or a setting ever changed one of its rows during an import
      * @param refused how many of its rows steps have refused
-     * @param rules a digest of the settings that decided which of its rows and columns were written; null if there were none
+     * @param rules a digest of the settings that decided which rows and columns were written; null if there were none
      * @param departed whether the exporter no longer sends it
      */
     public record TableNote(
@@ -76,7 +76,7 @@ public record ImporterState(
     public record Jump(TableName sequence, long first, long last) {}
 
     /** The tables that the importer writes, and no other may: by the source's names, and by the target's. */
-    record Claims(List<TableName> sources, List<TableName> targets) {
+    public record Claims(List<TableName> sources, List<TableName> targets) {
         static final Claims NONE = new Claims(List.of(), List.of());
 
         static Claims of(List<TableName> sources, SchemaTranslation translation) {
@@ -95,19 +95,24 @@ public record ImporterState(
     }
 
     ImporterState claiming(Claims now) {
-        return new ImporterState(format, attempt, time, beganEmpty, definitions, sequenceGap, tables, jumps, now);
+        return with(tables, now);
+    }
+
+    public ImporterState with(List<TableNote> notes, Claims now) {
+        return new ImporterState(FORMAT, attempt, time, beganEmpty, definitions, sequenceGap, notes, jumps, now);
     }
 
     public static ImporterState of(Ledger.Entry entry) {
         byte[] json = entry.details().getBytes(UTF_8);
         if (Json.formatOf(json) > FORMAT) {
-            throw new FerryException("A newer RecordFerry has written the target's ledger. Upgrade this one.");
+            throw new FerryException("A newer RecordFerry has written the target's ledger", "Upgrade this one.");
         }
         try {
             return Json.read(json, ImporterState.class);
         } catch (IOException e) {
             throw new FerryException(
-                    "This importer's row in recordferry_ledger is damaged. Delete that row, and run `import --resync --adopt`.",
+                    "This importer's row in recordferry_ledger is damaged",
+                    "Delete that row, and run `import --resync --adopt`.",
                     e);
         }
     }

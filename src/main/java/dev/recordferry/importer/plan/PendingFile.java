@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * One data file that the target needs.
  *
  * @param key the names of the key's columns in that run
- * @param onlyNewer whether its rows from before {@code earliestDate} are passed over
+ * @param onlyNewer whether its rows from before {@code earliestDate} are skipped
  */
 public record PendingFile(TableName table, long run, DataFile file, List<String> key, boolean onlyNewer) {
     public boolean deletes() {

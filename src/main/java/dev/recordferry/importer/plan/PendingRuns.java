@@ -21,162 +21,96 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /**
- * Which files of which runs a target needs. It walks back from the newest run until every table has reached its
- * position, or a run that holds it whole.
+ * Which files of which runs a target needs.
+ *
+ * @param runs newest first
+ * @param tables by the source's name
+ * @param copyDown whether some table starts from rows that were put there by other means, such as a restored dump
  */
-public final class PendingRuns {
-    /** What one table needs. */
-    public static final class Need {
-        private final long position;
-        private final boolean loading;
-        private boolean reload;
-        private boolean resent;
-        private boolean replaced;
-        private long from;
-
-        /**
-         * @param position the last run that it has had; or -1 for the newest whole content, whichever run has it
-         * @param loading whether it needs whole content, from the run after its position
-         */
-        Need(long position, boolean loading) {
-            this.position = position;
-            this.loading = loading;
-            this.from = position + 1;
-        }
-
-        /** Asks for all its rows again, beside the deletes since its position. */
-        Need reload() {
-            reload = true;
-            return this;
-        }
-
-        /** Whether the files hold all its rows, and the target's other rows are to go. */
-        boolean replaced() {
-            return replaced;
-        }
-
-        /** The oldest run that it takes anything from. */
-        long from() {
-            return from;
-        }
-
-        public boolean loading() {
-            return loading;
-        }
-    }
-
-    private final Runs runs;
-    private final Manifest newest;
-    private final List<PendingRun> pending = new ArrayList<>();
-    private boolean copyDown;
-
-    private PendingRuns(Runs runs, Manifest newest) {
-        this.runs = runs;
-        this.newest = newest;
-    }
-
+public record PendingRuns(List<PendingRun> runs, Map<TableName, TableBacklog> tables, boolean copyDown) {
     /**
+     * Walks back from the newest run until each table has reached its last imported run, or one that holds all its rows.
+     *
      * @param copyDownRun the run that a target starts from after a copy-down; else 0
-     * @param resync whether only whole content will do
+     * @param resync whether each table must start from all its rows
+     * @param validate sees each manifest that is used
      */
-    static PendingRuns of(
-            Runs runs,
+    static PendingRuns find(
+            Runs bucket,
             Manifest newest,
-            Map<TableName, Need> needs,
+            Map<TableName, TableBacklog> needs,
             long copyDownRun,
             boolean resync,
-            Consumer<Manifest> visit) {
-        PendingRuns backlog = new PendingRuns(runs, newest);
-        Map<TableName, Need> open = new HashMap<>(needs);
-        open.values().removeIf(need -> need.position >= newest.run() && !need.reload);
-        for (Manifest manifest = newest; !open.isEmpty(); ) {
-            visit.accept(manifest);
-            backlog.take(manifest, open, copyDownRun, resync);
+            Consumer<Manifest> validate) {
+        List<PendingRun> runs = new ArrayList<>();
+        Map<TableName, TableBacklog> tables = new HashMap<>(needs);
+        Map<TableName, TableBacklog> open = new HashMap<>(needs);
+        open.values().removeIf(backlog -> backlog.lastImported() >= newest.run() && !backlog.reload());
+        boolean copyDown = false;
+        for (Manifest run = newest; !open.isEmpty(); ) {
+            validate.accept(run);
+            Map<TableName, TableRun> parts = run.byTable();
+            Map<TableName, List<String>> keys = run.catalog().tables().stream().collect(toMap(Table::name, Table::key));
+            List<PendingFile> files = new ArrayList<>();
+            open.keySet().retainAll(parts.keySet());
+            for (TableName name : List.copyOf(open.keySet())) {
+                TableBacklog backlog = requireNonNull(open.remove(name));
+                TableRun table = requireNonNull(parts.get(name));
+                List<String> key = requireNonNull(keys.get(name));
+                boolean onlyNewer = run.run() == copyDownRun && table.mode() != TableRun.Mode.REPLACE;
+                for (DataFile file : table.files()) {
+                    if (backlog.needs(file, run, table)) {
+                        files.add(new PendingFile(name, run.run(), file, key, onlyNewer));
+                    }
+                }
+                TableBacklog visited = backlog.visit(run, table, key.isEmpty());
+                tables.put(name, visited);
+                if (backlog.startsAt(run, table)) {
+                    copyDown |= startsFromCopy(backlog, run, table, copyDownRun, resync);
+                } else {
+                    open.put(name, visited);
+                }
+            }
+            runs.add(new PendingRun(run.stream(), run.run(), List.copyOf(files)));
             if (!open.isEmpty()) {
-                Manifest later = manifest;
-                manifest = runs.before(later).orElseThrow(() -> backlog.gap(later.run() - 1, open));
+                long older = run.run() - 1;
+                run = bucket.before(run).orElseThrow(() -> missingRun(bucket, newest, older, open));
             }
         }
-        return backlog;
+        return new PendingRuns(List.copyOf(runs), Map.copyOf(tables), copyDown);
     }
 
-    /**
-     * The run that a copy-down of this date starts from: the oldest that is not older. Nothing if the newest is.
-     */
-    public static Optional<Manifest> firstSince(Runs runs, Manifest newest, Instant date) {
+    /** Whether the table's oldest run relies on rows that the target already has. Throws where all rows were asked for. */
+    private static boolean startsFromCopy(
+            TableBacklog backlog, Manifest run, TableRun table, long copyDownRun, boolean resync) {
+        boolean partial = !TableBacklog.holdsAllRows(run, table);
+        boolean fromCopy = run.run() == copyDownRun || (backlog.initialLoad() && partial);
+        if ((fromCopy && resync) || (backlog.reload() && partial)) {
+            throw new FerryException("There is no full run to start again from", "Run `export --full` first.");
+        }
+        return fromCopy;
+    }
+
+    /** The run that a copy-down of this date starts from: the oldest that is not older. Empty if all are older. */
+    static Optional<Manifest> firstSince(Runs bucket, Manifest newest, Instant date) {
         Optional<Manifest> first = Optional.empty();
         Optional<Manifest> next = Optional.of(newest);
         while (next.isPresent() && !next.get().time().isBefore(date)) {
             first = next;
-            next = first.get().run() == newest.firstRun() ? Optional.empty() : runs.before(first.get());
+            next = first.get().run() == newest.firstRun() ? Optional.empty() : bucket.before(first.get());
         }
         return first;
     }
 
-    /** Newest first. */
-    public List<PendingRun> runs() {
-        return pending;
-    }
-
-    /** Whether some table starts from rows that were put there by other means. */
-    public boolean copyDown() {
-        return copyDown;
-    }
-
-    private void take(Manifest manifest, Map<TableName, Need> open, long copyDownRun, boolean resync) {
-        Map<TableName, TableRun> parts = manifest.byTable();
-        Map<TableName, List<String>> keys =
-                manifest.catalog().tables().stream().collect(toMap(Table::name, Table::key));
-        List<PendingFile> files = new ArrayList<>();
-        boolean first = manifest.run() == manifest.firstRun();
-        for (TableName table : List.copyOf(open.keySet())) {
-            Need need = requireNonNull(open.get(table));
-            TableRun part = parts.get(table);
-            if (part == null) {
-                open.remove(table);
-                continue;
-            }
-            boolean whole = manifest.full() || part.mode() != TableRun.Mode.CHANGES;
-            boolean last = first
-                    || part.mode() == TableRun.Mode.REPLACE
-                    || (need.position < 0 ? whole : manifest.run() <= need.position + 1 && (whole || !need.reload));
-            boolean fromCopy = last && (manifest.run() == copyDownRun || (need.loading && !whole));
-            if ((fromCopy && resync) || (last && need.reload && !whole)) {
-                throw new FerryException("There is no full run to start again from. Run `export --full` first.");
-            }
-            boolean onlyNewer = manifest.run() == copyDownRun && part.mode() != TableRun.Mode.REPLACE;
-            for (DataFile file : part.files()) {
-                // Upserts from before a resend are all overridden, and may have other columns.
-                boolean wanted = switch (file.operation()) {
-                    case UPSERT -> !need.resent;
-                    case UNCHANGED -> !need.resent && (need.reload || (last && need.loading));
-                    case DELETE -> manifest.run() > need.position;
-                };
-                if (wanted) {
-                    files.add(new PendingFile(table, manifest.run(), file, requireNonNull(keys.get(table)), onlyNewer));
-                }
-            }
-            need.resent |= part.mode() != TableRun.Mode.CHANGES || (need.reload && whole);
-            need.reload &= !whole;
-            need.replaced |= (part.mode() == TableRun.Mode.REPLACE && manifest.run() > need.position)
-                    || (need.resent && requireNonNull(keys.get(table)).isEmpty());
-            need.from = manifest.run();
-            copyDown |= fromCopy;
-            if (last) {
-                open.remove(table);
-            }
-        }
-        pending.add(new PendingRun(manifest.stream(), manifest.run(), files));
-    }
-
-    private FerryException gap(long run, Map<TableName, Need> open) {
+    private static FerryException missingRun(
+            Runs bucket, Manifest newest, long run, Map<TableName, TableBacklog> open) {
         Manifest.FullRun full = newest.newestFull();
-        boolean usable = full != null && full.run() > run;
-        boolean onlyNew = open.values().stream().allMatch(need -> need.position < 0 || need.reload);
-        String remedy = usable
-                ? "Start again from run " + requireNonNull(full).run() + " with `import --resync`."
-                : "Run `export --full`, and then `import" + (onlyNew ? "" : " --resync") + "`.";
-        return new FerryException("Run " + run + " has expired or is missing (" + runs.locate(run)
-                + "), and it is needed for " + Wording.list(new TreeSet<>(open.keySet())) + ". " + remedy);
+        boolean onlyLoads = open.values().stream().allMatch(backlog -> backlog.lastImported() < 0 || backlog.reload());
+        return new FerryException(
+                "Run " + run + " has expired or is missing (" + bucket.locate(run) + "), and it is needed for "
+                        + Wording.list(new TreeSet<>(open.keySet())),
+                full != null && full.run() > run
+                        ? "Start again from run " + full.run() + " with `import --resync`."
+                        : "Run `export --full`, and then `import" + (onlyLoads ? "" : " --resync") + "`.");
     }
 }

@@ -1,7 +1,10 @@
 package dev.recordferry.importer.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.convert.SchemaTranslation;
@@ -13,105 +16,124 @@ import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.codec.Json;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * Lets only one importer write each table of a target, since a second could put an older value over a newer one. An
- * importer lists its tables in its ledger entry, and commits that list before it writes to them.
+ * Lets only one importer write each table of a target, since a second could overwrite a newer value with an older one.
+ * An importer lists its tables in its ledger entry, and commits that list before it writes to them.
  *
- * <p>An entry of the first release has no list, so the tables that had its last run stand for one. They keep out only
+ * <p>An entry of the first release has no list, so the tables that had its last run count as claimed. They block only
  * an importer that is new to the table: of two that have both written it, one may be a name that is no longer used.
  */
 public final class TableClaims {
     private static final Duration LONGEST_PAUSE = Duration.ofMillis(200);
 
-    private final ImportContext mirror;
+    private final ImportContext context;
     private final Target target;
+    private final String stream;
     private final SchemaTranslation translation;
     private final ImporterState.Claims wanted;
     private final Optional<Ledger.Entry> stored;
-    private ImporterState position;
+    private ImporterState state;
 
-    /** @param stored this importer's entry, even if that holds only claims */
+    /** Takes this importer's stored entry even if that holds only claims. */
     public TableClaims(
-            ImportContext mirror,
+            ImportContext context,
             Target target,
             Optional<Ledger.Entry> stored,
             Manifest newest,
             SchemaTranslation translation) {
-        this.mirror = mirror;
+        this.context = context;
         this.target = target;
+        this.stream = newest.stream();
         this.translation = translation;
-        this.wanted = ImporterState.Claims.of(selected(mirror, newest), translation);
+        this.wanted = ImporterState.Claims.of(selected(context, newest), translation);
         this.stored = stored;
-        this.position = stored.map(ImporterState::of).orElse(ImporterState.fresh(false));
+        this.state = stored.map(ImporterState::of).orElse(ImporterState.fresh(false));
     }
 
-    /** Whether an entry claims exactly the tables that the settings take. It asks the target nothing. */
-    public static boolean current(ImportContext mirror, Ledger.Entry entry, Manifest newest) {
+    /** Whether an entry claims exactly the tables that the settings select. It does not query the target. */
+    static boolean current(ImportContext context, Ledger.Entry entry, Manifest newest) {
         ImporterState.Claims claims = ImporterState.of(entry).claims();
-        return claims != null && claims.sources().equals(selected(mirror, newest));
+        return claims != null && claims.sources().equals(selected(context, newest));
     }
 
-    private static List<TableName> selected(ImportContext mirror, Manifest newest) {
-        return ImportPlan.selected(newest, mirror.settings()).stream()
+    private static List<TableName> selected(ImportContext context, Manifest newest) {
+        return ImportPlan.selected(newest, context.settings()).stream()
                 .map(Table::name)
                 .toList();
     }
 
-    /** Fails if another importer has claimed a table that this one takes. */
+    /** Throws if another importer has claimed a table that this one selects. */
     public void requireFree() {
         Map<String, List<TableName>> conflicts = conflicts();
         if (!conflicts.isEmpty()) {
-            List<String> messages = new ArrayList<>();
-            conflicts.forEach((other, tables) -> messages.add(explain(other, tables)));
-            throw new FerryException(String.join("\n", messages));
-        }
-    }
-
-    /** Gives up the tables that it no longer takes, even if it is then refused others, so that two importers can swap. */
-    public void release(String stream) {
-        ImporterState.Claims held = position.claims();
-        if (held != null && !Set.copyOf(wanted.targets()).containsAll(held.targets())) {
-            Set<TableName> own = Set.copyOf(held.targets());
-            position = position.claiming(ImporterState.Claims.of(
-                    wanted.sources().stream()
-                            .filter(name -> own.contains(translation.nameOf(name)))
-                            .toList(),
-                    translation));
-            commit(position, stream);
+            throw new FerryException(
+                    conflicts.entrySet().stream()
+                            .map(other -> explain(other.getKey(), other.getValue()))
+                            .collect(joining("\n")),
+                    "");
         }
     }
 
     /**
-     * Commits claims to the tables that it takes, and releases the others. Of two importers that claim a table at once,
-     * at least one then sees the other's claim. It withdraws its own, and looks again after a random pause.
+     * Releases the tables that it no longer selects, even if it is then refused others, so that two importers can swap.
      */
-    public void take(String stream) {
-        release(stream);
-        requireFree();
-        if (wanted.equals(position.claims())) {
-            return;
-        }
-        target.rollback();
-        commit(position.claiming(wanted), stream);
-        while (!conflicts().isEmpty()) {
-            commit(stored.isPresent() ? position : position.claiming(ImporterState.Claims.NONE), stream);
-            LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(LONGEST_PAUSE.toNanos()));
-            requireFree();
-            commit(position.claiming(wanted), stream);
+    void release() {
+        ImporterState.Claims held = state.claims();
+        if (held != null && !Set.copyOf(wanted.targets()).containsAll(held.targets())) {
+            Set<TableName> own = Set.copyOf(held.targets());
+            state = state.claiming(ImporterState.Claims.of(
+                    wanted.sources().stream()
+                            .filter(name -> own.contains(translation.nameOf(name)))
+                            .toList(),
+                    translation));
+            commit(state);
         }
     }
 
+    /**
+     * Commits claims to the selected tables, and releases the others. Of two importers that claim a table concurrently,
+     * at least one then sees the other's claim. It withdraws its own, and retries after a random pause.
+     */
+    void acquire() {
+        release();
+        requireFree();
+        if (wanted.equals(state.claims())) {
+            return;
+        }
+        target.rollback();
+        if (!tryToClaim()) {
+            RetryPolicy<Boolean> untilClaimed = RetryPolicy.<Boolean>builder()
+                    .handleIf((claimed, failure) -> Boolean.FALSE.equals(claimed))
+                    .withMaxRetries(-1)
+                    .withDelay(Duration.ofMillis(1), LONGEST_PAUSE)
+                    .build();
+            // The first attempt was made above, so the policy begins with its pause.
+            Failsafe.with(untilClaimed).get(execution -> execution.isRetry() && claimIfFree());
+        }
+    }
+
+    private boolean claimIfFree() {
+        requireFree();
+        return tryToClaim();
+    }
+
+    private boolean tryToClaim() {
+        commit(state.claiming(wanted));
+        if (conflicts().isEmpty()) {
+            return true;
+        }
+        commit(stored.isPresent() ? state : state.claiming(ImporterState.Claims.NONE));
+        return false;
+    }
+
     /** Keeps the rest of the ledger as it is, the last failure included. */
-    private void commit(ImporterState claiming, String stream) {
+    private void commit(ImporterState claiming) {
         Ledger ledger = target.ledger();
         Optional<Ledger.Failure> failure = ledger.read().failure();
         ledger.write(
@@ -122,7 +144,7 @@ public final class TableClaims {
     }
 
     private Map<String, List<TableName>> conflicts() {
-        Set<TableName> own = Set.copyOf(claimed(position));
+        Set<TableName> own = Set.copyOf(claimed(state));
         Map<String, List<TableName>> conflicts = new TreeMap<>();
         target.ledger()
                 .others()
@@ -165,7 +187,7 @@ public final class TableClaims {
         String renamed = stored.isPresent()
                 ? ""
                 : "\nIf %s was renamed to %s, run this on the target, and the import goes on where it was:\n  %s"
-                        .formatted(other, mirror.name(), target.ledger().renameStatement(other));
+                        .formatted(other, context.name(), target.ledger().renameStatement(other));
         return """
                 The importer %1$s already writes %2$s in %3$s. A second importer could put older values over newer ones.
                 To leave a table to %1$s, add it to %4$s.excludedTypes.
@@ -174,9 +196,9 @@ public final class TableClaims {
                   %7$s""".formatted(
                         other,
                         Wording.list(tables),
-                        mirror.settings().pipeline().database().describe(),
-                        mirror.settings().pipeline().key(),
-                        mirror.name(),
+                        context.settings().pipeline().database().describe(),
+                        context.settings().pipeline().key(),
+                        context.name(),
                         renamed,
                         target.ledger().deleteStatement(other));
     }

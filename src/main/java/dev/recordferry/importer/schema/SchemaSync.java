@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.importer.plan.ColumnMapping;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.ImporterState;
-import dev.recordferry.importer.plan.TableImport;
+import dev.recordferry.importer.plan.PlannedTable;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Digest;
@@ -20,32 +21,38 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the target's tables ready for the rows, as far as they are the importer's to make. */
+/** Creates and alters the tables that the importer manages, and maps the columns of all tables. */
 public final class SchemaSync {
-    /** From this many rows on, a new table is worth loading aside, on several connections. */
+    /** From this many rows on, a new table is bulk loaded, on several connections. */
     private static final long BULK_ROWS = 50_000;
 
-    private final ImportContext mirror;
+    private final ImportContext context;
     private final ImportPlan plan;
     private final TargetSchema definitions;
     private final ColumnMapping mapping;
     private final String digest;
 
-    /** Tables that it created and the source no longer has. Their references would hold up deletes, so they go. */
+    /**
+     * Tables that it created and the source no longer has. Their foreign keys would block deletes, so they are dropped.
+     */
     private final Map<TableName, Table> orphaned = new HashMap<>();
+
+    /** Those of the tables whose definitions are left alone, by the source's name. */
+    private final Map<TableName, TableMapping> unmanaged = new HashMap<>();
 
     private final TargetSchema.@Nullable Change change;
 
-    public SchemaSync(ImportContext mirror, ImportPlan plan, TargetSchema definitions, boolean dryRun) {
-        this.mirror = mirror;
+    public SchemaSync(ImportContext context, ImportPlan plan, TargetSchema definitions, boolean dryRun) {
+        this.context = context;
         this.plan = plan;
         this.definitions = definitions;
-        this.mapping = new ColumnMapping(mirror.settings(), plan.newest().catalog(), definitions.engine());
+        this.mapping = new ColumnMapping(context.settings(), plan.newest().catalog(), definitions.engine());
         Catalog source = plan.translation().catalog();
         this.digest = Digest.of(Json.write(source.definitions()));
         if (!plan.createsTables()) {
@@ -53,27 +60,28 @@ public final class SchemaSync {
                     .filter(table -> table.existing().isEmpty())
                     .forEach(table -> mapping.missingTable(table.targetName()));
         }
-        for (TableImport table : plan.tables()) {
-            if (table.existing().isPresent() && !(table.own() && plan.createsTables())) {
-                table.sendTo(
-                        mapping.destination(table.source(), table.existing().get(), plan.translation()));
+        for (PlannedTable table : plan.tables()) {
+            if (table.existing().isPresent() && !(table.managed() && plan.createsTables())) {
+                unmanaged.put(
+                        table.sourceName(),
+                        mapping.map(table.source(), table.existing().get(), plan.translation()));
             }
         }
-        mapping.requireSound();
+        mapping.requireValid();
         this.change = plan.createsTables() ? change(source, dryRun) : null;
     }
 
     private TargetSchema.@Nullable Change change(Catalog source, boolean dryRun) {
         Set<TableName> create = new TreeSet<>();
-        List<Table> follow = new ArrayList<>();
+        List<Table> alter = new ArrayList<>();
         Map<TableName, Long> bulk = new HashMap<>();
         List<Table> wanted = new ArrayList<>();
-        boolean anyNew = plan.tables().stream()
-                .anyMatch(table -> table.own()
+        boolean anyChanged = plan.tables().stream()
+                .anyMatch(table -> table.managed()
                         && (table.note() == null
                                 || !table.definition().equals(table.note().created())
-                                || table.need().loading()));
-        for (TableImport table : plan.tables()) {
+                                || table.backlog().initialLoad()));
+        for (PlannedTable table : plan.tables()) {
             ImporterState.TableNote note = table.note();
             Table applied = note == null ? null : note.created();
             wanted.add(table.definition());
@@ -82,45 +90,45 @@ public final class SchemaSync {
                 if (table.records() >= BULK_ROWS
                         && plan.newest().catalog().engine().equals(definitions.engine())
                         && !dryRun
-                        && mirror.settings().batchSize() == null
+                        && context.settings().batchSize() == null
                         && !mapping.hasRules(table.source())) {
-                    bulk.put(table.source().name(), table.records());
+                    bulk.put(table.sourceName(), table.records());
                 }
             } else if (applied != null
-                    && (table.need().loading()
+                    && (table.backlog().initialLoad()
                             || definitions.followsAll()
                             || definitions.needsRepair(applied)
                             || !applied.equals(table.definition())
-                            || (anyNew && !applied.foreignKeys().isEmpty()))) {
-                // A new or changed table may be the parent that one of this table's references has to be made for.
-                follow.add(applied);
+                            || (anyChanged && !applied.foreignKeys().isEmpty()))) {
+                // A new or changed table may be the parent of a foreign key that this table still lacks.
+                alter.add(applied);
             }
         }
-        Set<TableName> existing = plan.position().tables().stream().anyMatch(this::isOrphan)
+        Set<TableName> existing = plan.state().tables().stream().anyMatch(this::isOrphan)
                 ? definitions.tables().stream().map(Table::name).collect(toSet())
                 : Set.of();
-        for (ImporterState.TableNote note : plan.position().tables()) {
+        for (ImporterState.TableNote note : plan.state().tables()) {
             if (isOrphan(note) && existing.contains(plan.translation().nameOf(note.name()))) {
                 Table applied = requireNonNull(note.created());
                 orphaned.put(note.name(), applied.withoutForeignKeys());
                 wanted.add(applied.withoutForeignKeys());
-                follow.add(applied);
+                alter.add(applied);
             }
         }
-        // An engine whose DDL commits may have some left to finish from an import that died after its commit.
+        // Where DDL commits implicitly, an import that crashed after its commit may have left some to finish.
         if (create.isEmpty()
-                && follow.isEmpty()
-                && digest.equals(plan.position().definitions())
+                && alter.isEmpty()
+                && digest.equals(plan.state().definitions())
                 && definitions.transactional()) {
             return null;
         }
         return new TargetSchema.Change(
                 source.withTables(wanted),
                 create,
-                follow,
+                alter,
                 bulk,
                 dryRun,
-                mirror.settings().pipeline().jobs());
+                context.settings().pipeline().jobs());
     }
 
     private boolean isOrphan(ImporterState.TableNote note) {
@@ -133,45 +141,45 @@ public final class SchemaSync {
         return change != null && !(change.create().isEmpty() && change.follow().isEmpty());
     }
 
-    /** Returns false if a dry run cannot go on to the rows. */
-    public boolean prepare() {
-        if (plan.createsTables()) {
-            plan.tables().forEach(this::tellWhatIsLeftOut);
+    /**
+     * Runs the DDL that comes before the rows.
+     *
+     * @return each table's column mapping, by the source's name; empty if a dry run cannot continue without that DDL
+     */
+    public Optional<Map<TableName, TableMapping>> prepare() {
+        if (!plan.createsTables()) {
+            return Optional.of(unmanaged);
         }
-        if (change != null && !definitions.prepare(change, mirror.report())) {
-            return false;
+        plan.tables().forEach(this::reportUntranslated);
+        if (change != null && !definitions.prepare(change, context.report())) {
+            return Optional.empty();
         }
-        if (plan.createsTables()) {
-            Map<TableName, Table> now = change == null
-                    ? Map.of()
-                    : definitions.tables().stream().collect(toMap(Table::name, table -> table));
-            for (TableImport table : plan.tables()) {
-                if (table.own()) {
-                    Table target = change == null
-                            ? table.existing().orElseThrow()
-                            : requireNonNull(now.get(table.targetName()));
-                    table.sendTo(mapping.destination(
-                            table.source(),
-                            change == null ? target : withComingForeignKeys(target, table.definition()),
-                            plan.translation()));
-                }
+        Map<TableName, Table> now =
+                change == null ? Map.of() : definitions.tables().stream().collect(toMap(Table::name, table -> table));
+        Map<TableName, TableMapping> mappings = new HashMap<>(unmanaged);
+        for (PlannedTable table : plan.tables()) {
+            if (table.managed()) {
+                Table target = change == null
+                        ? table.existing().orElseThrow()
+                        : withPendingForeignKeys(requireNonNull(now.get(table.targetName())), table.definition());
+                mappings.put(table.sourceName(), mapping.map(table.source(), target, plan.translation()));
             }
-            mapping.requireSound();
         }
-        return true;
+        mapping.requireValid();
+        return Optional.of(mappings);
     }
 
-    private void tellWhatIsLeftOut(TableImport table) {
+    private void reportUntranslated(PlannedTable table) {
         List<String> leftOut = plan.translation().leftOut(table.source());
         ImporterState.TableNote note = table.note();
-        if (table.own()
+        if (table.managed()
                 && !leftOut.isEmpty()
                 && (note == null || note.loading() || !table.definition().equals(note.created()))) {
-            mirror.report().line("Not translated for " + table.targetName() + ": " + String.join(", ", leftOut) + ".");
+            context.report().line("Not translated for " + table.targetName() + ": " + String.join(", ", leftOut) + ".");
         }
     }
 
-    private static Table withComingForeignKeys(Table target, Table source) {
+    private static Table withPendingForeignKeys(Table target, Table source) {
         Set<String> names = target.foreignKeys().stream().map(Constraint::name).collect(toSet());
         return target.withConstraints(Stream.concat(
                         target.constraints().stream(),
@@ -179,7 +187,7 @@ public final class SchemaSync {
                 .toList());
     }
 
-    /** Whether a table that is there has to change, which may take some of its constraints away until the end. */
+    /** Whether an existing table has to change, which may drop some of its constraints until the end. */
     public boolean altersTables() {
         return change != null && !Set.copyOf(change.source().tables()).containsAll(change.follow());
     }
@@ -192,11 +200,11 @@ public final class SchemaSync {
 
     public void complete() {
         if (change != null) {
-            definitions.complete(change, mirror.report());
+            definitions.complete(change, context.report());
         }
     }
 
-    /** What the ledger should say was last applied. */
+    /** The digest of the applied definitions, for the ledger. */
     public @Nullable String digest() {
         return plan.createsTables() ? digest : null;
     }

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Target;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.ImporterState;
-import dev.recordferry.importer.plan.TableImport;
+import dev.recordferry.importer.plan.PlannedTable;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the target's own new rows from sharing a key with later rows of the source. Each sequence jumps ahead once, and
- * from then on the source must stay below it. A sequence that counts down is handled by turning the signs.
+ * from then on the source must stay below it. A descending sequence is handled by negating its values.
  */
 public final class SequenceOffsets {
     /** A sequence of the target, the columns that it numbers, and the source's counterparts. */
@@ -56,50 +57,53 @@ public final class SequenceOffsets {
     /** @param position of the column in a source row */
     private record Use(Counter counter, TableName table, Column column, int position) {}
 
-    private final ImportContext mirror;
+    private final ImportContext context;
     private final Target target;
     private final boolean resync;
     private final Map<TableName, ImporterState.Jump> jumps = new TreeMap<>();
     private final Map<TableName, Counter> counters = new TreeMap<>();
-    private final Map<TableImport, List<Use>> watched = new HashMap<>();
-    private final Set<TableName> foreign = new TreeSet<>();
+    private final Map<TableName, List<Use>> watched = new HashMap<>();
+    private final Set<TableName> notOwned = new TreeSet<>();
 
-    public SequenceOffsets(ImportContext mirror, ImportPlan plan, Target target, boolean resync) {
-        this.mirror = mirror;
+    public SequenceOffsets(
+            ImportContext context,
+            ImportPlan plan,
+            Map<TableName, TableMapping> mappings,
+            Target target,
+            boolean resync) {
+        this.context = context;
         this.target = target;
         this.resync = resync;
-        plan.position().jumps().forEach(jump -> jumps.put(jump.sequence(), jump));
+        plan.state().jumps().forEach(jump -> jumps.put(jump.sequence(), jump));
         Catalog source = plan.newest().catalog();
-        Map<TableName, Sequence> theirs =
+        Map<TableName, Sequence> sourceSequences =
                 source.sequences().stream().collect(toMap(Sequence::name, sequence -> sequence));
-        Map<TableName, Sequence> ours =
+        Map<TableName, Sequence> targetSequences =
                 target.sequences().all().stream().collect(toMap(Sequence::name, sequence -> sequence));
-        for (TableImport table : plan.tables()) {
-            table.destination().columns().forEach((name, column) -> {
+        for (PlannedTable table : plan.tables()) {
+            requireNonNull(mappings.get(table.sourceName())).columns().forEach((name, column) -> {
                 if (column.sequence() == null || !column.type().holds(DataType.Kind.INTEGER)) {
                     return;
                 }
-                if (!ours.containsKey(column.sequence())) {
-                    if (table.need().loading()) {
-                        foreign.add(column.sequence());
+                if (!targetSequences.containsKey(column.sequence())) {
+                    if (table.backlog().initialLoad()) {
+                        notOwned.add(column.sequence());
                     }
                     return;
                 }
-                Counter counter = counterOf(
-                        ours.get(column.sequence()),
-                        theirs.get(table.source().column(name).orElseThrow().sequence()));
-                Use use = new Use(
-                        counter,
-                        table.targetName(),
-                        column,
-                        table.source().columnNames().indexOf(name));
+                Sequence atSource = sourceSequences.get(
+                        table.source().column(name).orElseThrow().sequence());
+                Counter counter = counterOf(targetSequences.get(column.sequence()), atSource);
+                int position = table.source().columnNames().indexOf(name);
+                Use use = new Use(counter, table.targetName(), column, position);
                 counter.uses.add(use);
 
-                watched.computeIfAbsent(table, first -> new ArrayList<>()).add(use);
+                watched.computeIfAbsent(table.sourceName(), first -> new ArrayList<>())
+                        .add(use);
             });
         }
         for (Sequence sequence : source.counters()) {
-            Sequence own = ours.get(target.definitions().nameFor(sequence.name(), source.engine()));
+            Sequence own = targetSequences.get(target.definitions().nameFor(sequence.name(), source.engine()));
             if (own != null) {
                 counterOf(own, sequence);
             }
@@ -109,8 +113,8 @@ public final class SequenceOffsets {
     private Counter counterOf(Sequence own, @Nullable Sequence source) {
         Counter counter = counters.computeIfAbsent(own.name(), name -> {
             Counter made = new Counter(own);
-            made.jump = mirror.settings().sequenceGap() == 0 ? null : jumps.get(name);
-            // One that was reset, restored or made anew since has to jump again.
+            made.jump = context.settings().sequenceGap() == 0 ? null : jumps.get(name);
+            // A sequence that was reset, restored or recreated since has to jump again.
             if (made.jump != null
                     && made.sign * (own.last() == null ? own.start() : own.last())
                             < made.sign * made.jump.first() - Math.abs(own.increment())) {
@@ -124,8 +128,8 @@ public final class SequenceOffsets {
         return counter;
     }
 
-    /** Looks at rows on their way in, since they may have been numbered by other means than the source's sequence. */
-    public void watch(TableImport table, List<byte[]> lines) {
+    /** Checks incoming rows too, since their keys may not have come from the source's sequence. */
+    public void watch(TableName table, List<byte[]> lines) {
         for (Use use : watched.getOrDefault(table, List.of())) {
             if (use.counter().jump == null) {
                 continue;
@@ -145,20 +149,22 @@ public final class SequenceOffsets {
         for (Counter counter : counters.values()) {
             if (counter.reached || counter.sourceValues.stream().anyMatch(counter::ownValue)) {
                 if (!resync) {
-                    throw new FerryException("The source has reached the numbers from "
-                            + requireNonNull(counter.jump).first() + " on, which the sequence "
-                            + counter.sequence.name()
-                            + " keeps for the target's own rows, so keys could collide. Run `import --resync`, which removes"
-                            + " those rows and jumps again; raise sequenceGap first, so that it lasts.");
+                    throw new FerryException(
+                            "The source has reached the numbers from "
+                                    + requireNonNull(counter.jump).first() + " on, which the sequence "
+                                    + counter.sequence.name()
+                                    + " keeps for the target's own rows, so keys could collide",
+                            "Run `import --resync`, which removes"
+                                    + " those rows and jumps again; raise sequenceGap first, so that it lasts.");
                 }
                 counter.jump = null;
             }
         }
     }
 
-    /** After the rows, which the new values must clear. */
+    /** To be called after the rows are applied, since the new values must be past their keys. */
     public void move(boolean dryRun) {
-        long gap = mirror.settings().sequenceGap();
+        long gap = context.settings().sequenceGap();
         int moved = 0;
         for (Counter counter : counters.values()) {
             if (counter.jump == null && !counter.sequence.cycles() && move(counter, gap, dryRun) && gap > 0) {
@@ -166,34 +172,32 @@ public final class SequenceOffsets {
             }
         }
         if (moved > 0) {
-            mirror.report()
+            context.report()
                     .line(Wording.count(moved, "sequence") + (dryRun ? " would jump" : " jumped")
                             + " ahead, so that the target's own rows get keys of their own.");
         }
-        if (!foreign.isEmpty()) {
-            mirror.report()
+        if (!notOwned.isEmpty()) {
+            context.report()
                     .line(
-                            "The importer's user does not own " + Wording.list(foreign)
+                            "The importer's user does not own " + Wording.list(notOwned)
                                     + ". Advance by hand past the imported keys, or new rows on the target may collide with them.");
         }
     }
 
-    /** Works on values times the sign, where forward is up. */
+    /** Works on values multiplied by the sign, so that every sequence ascends. */
     private boolean move(Counter counter, long gap, boolean dryRun) {
         Sequence sequence = counter.sequence;
         int sign = counter.sign;
         long limit = sign > 0 ? sequence.max() : -Math.max(sequence.min(), -Long.MAX_VALUE);
         for (Use use : counter.uses) {
-            limit = Math.min(
-                    limit,
-                    Long.MAX_VALUE
-                            >>> (64 - requireNonNullElse(use.column().type().size(), 64)));
+            int bits = requireNonNullElse(use.column().type().size(), 64);
+            limit = Math.min(limit, Long.MAX_VALUE >>> (64 - bits));
         }
-        long given = sequence.last() == null ? sign * sequence.start() - 1 : sign * sequence.last();
+        long lastUsed = sequence.last() == null ? sign * sequence.start() - 1 : sign * sequence.last();
         long base = Math.min(
                 limit,
-                counter.sourceValues.stream().mapToLong(value -> sign * value).reduce(given, Math::max));
-        // Keys in the far half of the room are markers such as 2147483647, not the count so far.
+                counter.sourceValues.stream().mapToLong(value -> sign * value).reduce(lastUsed, Math::max));
+        // Keys in the upper half of the remaining range are sentinels such as 2147483647, not generated values.
         long middle = gap == 0 ? limit - 1 : base + (limit / 2 - base / 2);
         long last = limit;
         for (Use use : counter.uses) {
@@ -204,7 +208,7 @@ public final class SequenceOffsets {
         }
         long step = gap == 0 ? Math.abs(sequence.increment()) : Math.max(1, Math.min(gap, last / 2 - base / 2));
         jumps.remove(sequence.name());
-        if (base > limit - step || (gap == 0 && base == given)) {
+        if (base > limit - step || (gap == 0 && base == lastUsed)) {
             return false;
         }
         if (!dryRun) {

@@ -1,4 +1,6 @@
-/** TODO. */
+/**
+ * Creates and alters the target's tables, and moves its sequences. Start with {@code SchemaSync}.
+ */
 @NullMarked
 package dev.recordferry.importer.schema;
 

@@ -39,7 +39,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares one table of a target's snapshot with its state. */
+/** Compares one table of a target's snapshot with the exporter's digests. */
 record TableVerification(
         Snapshot snapshot,
         SchemaTranslation translation,
@@ -50,11 +50,11 @@ record TableVerification(
         Report.Progress progress) {
     private static final String ALTERED = "the import alters it";
 
-    /** @param text what is worth saying of the table, if anything */
+    /** @param text the table's line in the report; may be empty */
     record Result(String text, boolean good, long rows) {}
 
     /** A count of keys, and the first few. */
-    private static final class Tally {
+    private static final class KeyCount {
         private static final int SHOWN = 10;
 
         private final List<Key> first = new ArrayList<>();
@@ -72,42 +72,41 @@ record TableVerification(
         }
     }
 
-    Result compare(TableMapping destination, TableState expected, ImporterState.TableNote note) {
-        RowConverter respelling = translation.respelling(destination);
-        List<String> respelled = destination.source().columns().stream()
-                .filter(column -> !column.withheld() && !respelling.readsBack(column))
+    Result compare(TableMapping mapping, TableState expected, ImporterState.TableNote note) {
+        RowConverter converter = translation.respelling(mapping);
+        List<String> reformatted = mapping.source().columns().stream()
+                .filter(column -> !column.withheld() && !converter.readsBack(column))
                 .map(Column::name)
                 .toList();
         String altered = null;
-        if (note.altered()
-                || !destination.source().columns().stream().allMatch(column -> comparable(destination, column))) {
+        if (note.altered() || !mapping.source().columns().stream().allMatch(column -> comparable(mapping, column))) {
             altered = ALTERED;
-        } else if (!respelled.isEmpty()) {
-            altered = "the target spells " + Wording.list(respelled) + " in its own way";
+        } else if (!reformatted.isEmpty()) {
+            altered = "the target formats " + Wording.list(reformatted) + " differently";
         }
-        return destination.source().key().isEmpty()
-                ? compareWhole(destination, expected, note.refused() > 0 ? ALTERED : altered)
-                : compareRows(destination, expected, altered, note.refused());
+        return mapping.source().key().isEmpty()
+                ? compareKeyless(mapping, expected, note.refused() > 0 ? ALTERED : altered)
+                : compareRows(mapping, expected, altered, note.refused());
     }
 
     /** @param altered why its values cannot be compared, if they cannot */
-    private Result compareRows(TableMapping destination, TableState expected, @Nullable String altered, long refused) {
+    private Result compareRows(TableMapping mapping, TableState expected, @Nullable String altered, long refused) {
         boolean byKey = altered != null;
-        Table source = destination.source();
+        Table source = mapping.source();
         Layout layout = byKey ? Layout.ofKeys(source) : Layout.ofRows(source);
-        Tally missing = new Tally();
-        Tally different = new Tally();
-        Tally extra = new Tally();
+        KeyCount missing = new KeyCount();
+        KeyCount different = new KeyCount();
+        KeyCount extra = new KeyCount();
         LongAdder matched = new LongAdder();
         LongAdder kept = new LongAdder();
         try (StateIndex index = new StateIndex(scratch, state.entries(expected), expected.entries())) {
-            ConvertedKeyMatcher loose =
-                    ConvertedKeyMatcher.of(translation.respelling(destination), index, expected.entries(), scratch);
-            read(destination, layout, false, batch -> {
+            ConvertedKeyMatcher convertedKeys =
+                    ConvertedKeyMatcher.of(translation.respelling(mapping), index, expected.entries(), scratch);
+            read(mapping, layout, false, batch -> {
                 StateIndex.Cursor cursor = index.new Cursor();
                 for (Row row : batch.rows()) {
                     StateIndex.Match match = cursor.match(row, digests.of(row.line()));
-                    if (match == StateIndex.Match.UNKNOWN && !loose.tickOff(row)) {
+                    if (match == StateIndex.Match.UNKNOWN && !convertedKeys.match(row)) {
                         extra.add(row::key);
                     } else if (match == StateIndex.Match.DIFFERENT && !byKey) {
                         different.add(row::key);
@@ -116,16 +115,16 @@ record TableVerification(
                     }
                 }
             });
-            if (destination.keep() != null) {
-                read(destination, Layout.ofKeys(source), true, batch -> {
+            if (mapping.keep() != null) {
+                read(mapping, Layout.ofKeys(source), true, batch -> {
                     batch.rows().stream()
                             .filter(row -> index.new Cursor().match(row, 0) == StateIndex.Match.UNKNOWN)
-                            .forEach(loose::tickOff);
+                            .forEach(convertedKeys::match);
                     kept.add(batch.rows().size());
                 });
             }
             index.remaining()
-                    .filter(key -> !loose.tickedOff(key))
+                    .filter(key -> !convertedKeys.matched(key))
                     .forEach(key -> missing.add(() -> Key.of(source.key(), key)));
         }
         long wrong = missing.count + different.count;
@@ -143,11 +142,11 @@ record TableVerification(
     }
 
     /** Without a key there is one digest for all rows, so extra rows hide whether the others are right. */
-    private Result compareWhole(TableMapping destination, TableState expected, @Nullable String altered) {
+    private Result compareKeyless(TableMapping mapping, TableState expected, @Nullable String altered) {
         RowDigests.Sum sum = digests.new Sum();
         read(
-                destination,
-                Layout.ofRows(destination.source()),
+                mapping,
+                Layout.ofRows(mapping.source()),
                 false,
                 batch -> batch.rows().forEach(row -> sum.add(row.line())));
         long wanted = RowDigests.rowsIn(requireNonNull(expected.digest()));
@@ -156,16 +155,19 @@ record TableVerification(
             return new Result("", true, rows);
         }
         String counts = "has no key, and " + Wording.count(rows, "row") + " for the source's " + Wording.number(wanted);
-        if (altered != null || rows > wanted || (rows < wanted && destination.keep() != null)) {
+        if (altered != null || rows > wanted || (rows < wanted && mapping.keep() != null)) {
             return new Result(
                     counts + "; not compared, since " + requireNonNullElse(altered, "it has rows of its own"), true, 0);
         }
         return new Result(counts + (rows == wanted ? ", but they differ" : ""), false, 0);
     }
 
-    /** Whether a value that was written to this column reads back as the exporter spelled it, as far as its {@link RowConverter} does not tell. */
-    private static boolean comparable(TableMapping destination, Column column) {
-        Optional<Column> place = destination.placeOf(column);
+    /**
+     * Whether a value written to this column reads back as the exported text. {@link RowConverter} covers other
+     * engines.
+     */
+    private static boolean comparable(TableMapping mapping, Column column) {
+        Optional<Column> place = mapping.placeOf(column);
         if (column.withheld() || place.isEmpty()) {
             return column.withheld();
         }
@@ -173,27 +175,26 @@ record TableVerification(
         DataType ours = place.get().type();
         boolean anySize = Set.of(DataType.Kind.INTEGER, DataType.Kind.TEXT, DataType.Kind.ENUM)
                 .contains(theirs.kind());
-        return !destination.sameEngine()
+        return !mapping.sameEngine()
                 || theirs.sql().equals(ours.sql())
                 || (anySize && theirs.kind() == ours.kind() && theirs.array() == ours.array());
     }
 
-    /** Reads the target's rows in the source's layout: those that {@code keep} guards, or the others. */
-    private void read(TableMapping destination, Layout layout, boolean kept, Consumer<Batch> each) {
+    /** Reads the target's rows in the source's layout: those that {@code keep} protects, or the others. */
+    private void read(TableMapping mapping, Layout layout, boolean kept, Consumer<Batch> each) {
         List<Column> columns = layout.columns().stream()
                 .map(column ->
-                        column.withheld() ? column : destination.placeOf(column).orElseGet(column::withhold))
+                        column.withheld() ? column : mapping.placeOf(column).orElseGet(column::withhold))
                 .toList();
-        String where =
-                destination.keep() == null ? null : "(" + destination.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
-        UnaryOperator<byte[]> toSource = translation.respelling(destination).toSource(layout);
-        List<Snapshot.Slice> slices = snapshot.slices(destination.target().withColumns(columns), where);
+        String where = mapping.keep() == null ? null : "(" + mapping.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
+        UnaryOperator<byte[]> toSource = translation.respelling(mapping).toSource(layout);
+        List<Snapshot.Slice> slices = snapshot.slices(mapping.target().withColumns(columns), where);
         Parallel.forEach(slices, Limits.workers(jobs), slice -> {
             try (LineReader lines = slice.rows().get().map(toSource);
                     RowBudget.Share share = new RowBudget.Share(layout, () -> {})) {
                 boolean more = true;
                 while (more) {
-                    more = pass(share.take(Operation.UPSERT, lines, 0), each);
+                    more = pass(share.take(Operation.UPSERT, lines), each);
                 }
             }
         });

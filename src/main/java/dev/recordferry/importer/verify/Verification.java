@@ -1,7 +1,6 @@
 package dev.recordferry.importer.verify;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.capture.RowDigests;
@@ -10,13 +9,14 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.convert.SchemaTranslation;
-import dev.recordferry.importer.ImportRun;
 import dev.recordferry.importer.plan.ColumnMapping;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.ImportPlanner;
 import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.importer.plan.SameDatabaseCheck;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
@@ -27,6 +27,7 @@ import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.StateReader;
 import dev.recordferry.stream.TableRun;
+import dev.recordferry.stream.TableState;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,16 +37,16 @@ import java.util.Set;
 
 /** Compares the target with the exporter's digests of the run that the target has had. It needs no source. */
 public final class Verification {
-    private final ImportContext mirror;
+    private final ImportContext context;
 
-    public Verification(ImportContext mirror) {
-        this.mirror = mirror;
+    public Verification(ImportContext context) {
+        this.context = context;
     }
 
-    /** Holds the importer's lock, so that no import moves the target meanwhile. */
+    /** Holds the importer's lock, so that no import changes the target meanwhile. */
     public Outcome run() {
-        new SameDatabaseCheck(mirror).check();
-        try (Target target = mirror.database().targetForChecking(mirror.name(), mirror.report())) {
+        new SameDatabaseCheck(context).check();
+        try (Target target = context.openTargetForChecking()) {
             return compare(target);
         }
     }
@@ -54,69 +55,65 @@ public final class Verification {
         Ledger.Entry entry = target.ledger()
                 .read()
                 .entry()
-                .filter(had -> had.run() > 0)
+                .filter(applied -> applied.run() > 0)
                 .orElseThrow(() -> new FerryException(
-                        "The target has had no run yet, so there is nothing to verify. Run `import` first."));
+                        "The target has had no run yet, so there is nothing to verify", "Run `import` first."));
         if (target.awaitsRecovery()) {
-            throw new FerryException("The target cannot be verified yet. " + ImportRun.AWAITS_RECOVERY);
+            throw new FerryException("The target cannot be verified yet", ImportPlanner.AWAITS_RECOVERY);
         }
-        ImporterState position = ImporterState.of(entry);
-        Manifest manifest = mirror.runs()
+        ImporterState importerState = ImporterState.of(entry);
+        Manifest manifest = context.runs()
                 .manifest(entry.run())
-                .filter(found -> found.attempt().equals(position.attempt()))
-                .orElseThrow(() -> new FerryException("The target is at run " + entry.run()
-                        + ", which the bucket no longer holds. Run `import` first."));
-        List<Table> sources = ImportPlan.selected(manifest, mirror.settings());
+                .filter(found -> found.attempt().equals(importerState.attempt()))
+                .orElseThrow(() -> new FerryException(
+                        "The target is at run " + entry.run() + ", which the bucket no longer holds",
+                        "Run `import` first."));
+        List<Table> sources = ImportPlan.selected(manifest, context.settings());
         SchemaTranslation translation = new SchemaTranslation(manifest.catalog(), target.definitions());
-        Map<TableName, TableName> names =
-                sources.stream().collect(toMap(Table::name, table -> translation.nameOf(table.name())));
+        Set<TableName> names =
+                sources.stream().map(table -> translation.nameOf(table.name())).collect(toSet());
         target.rollback();
         try (Scratch scratch = new Scratch();
-                Snapshot snapshot = mirror.database()
+                Snapshot snapshot = context.database()
                         .snapshot(all -> all.stream()
                                 .map(TableListing::name)
-                                .filter(Set.copyOf(names.values())::contains)
+                                .filter(names::contains)
                                 .collect(toSet()))) {
-            ColumnMapping mapping = new ColumnMapping(
-                    mirror.settings(), manifest.catalog(), snapshot.catalog().engine());
+            ColumnMapping columns = new ColumnMapping(
+                    context.settings(), manifest.catalog(), snapshot.catalog().engine());
             Map<TableName, TableRun> parts = manifest.byTable();
-            Map<TableName, ImporterState.TableNote> notes = position.byTable();
+            Map<TableName, ImporterState.TableNote> notes = importerState.byTable();
             Map<TableName, TableVerification.Result> results = new HashMap<>();
-            Map<Table, TableMapping> destinations = new LinkedHashMap<>();
+            Map<Table, TableMapping> mappings = new LinkedHashMap<>();
             for (Table source : sources) {
-                TableName name = requireNonNull(names.get(source.name()));
+                TableName name = translation.nameOf(source.name());
                 Optional<Table> found = snapshot.catalog().table(name);
                 if (found.isPresent() && notes.containsKey(source.name())) {
-                    destinations.put(source, mapping.destination(source, found.get(), translation));
+                    mappings.put(source, columns.map(source, found.get(), translation));
                 } else {
-                    results.put(
-                            name,
-                            new TableVerification.Result(
-                                    found.isEmpty() ? "is not on the target" : "has not been imported yet", false, 0));
+                    String why = found.isEmpty() ? "is not on the target" : "has not been imported yet";
+                    results.put(name, new TableVerification.Result(why, false, 0));
                 }
             }
-            mapping.requireSound();
-            StateReader state = new StateReader(mirror.runs().storage(), scratch);
-            try (Report.Progress progress = mirror.report()
-                    .progress(
-                            "Comparing",
-                            sources.stream()
-                                    .mapToLong(table -> requireNonNull(parts.get(table.name()))
-                                            .state()
-                                            .entries())
-                                    .sum())) {
+            columns.requireValid();
+            StateReader state = new StateReader(context.runs().storage(), scratch);
+            long rows = sources.stream()
+                    .map(table -> requireNonNull(parts.get(table.name())).state())
+                    .mapToLong(TableState::entries)
+                    .sum();
+            try (Report.Progress progress = context.report().progress("Comparing", rows)) {
                 TableVerification tables = new TableVerification(
                         snapshot,
                         translation,
                         state,
                         new RowDigests(manifest.seed()),
                         scratch,
-                        mirror.settings().pipeline().jobs(),
+                        context.settings().pipeline().jobs(),
                         progress);
-                destinations.forEach((source, destination) -> results.put(
-                        destination.target().name(),
+                mappings.forEach((source, mapping) -> results.put(
+                        mapping.target().name(),
                         tables.compare(
-                                destination,
+                                mapping,
                                 requireNonNull(parts.get(source.name())).state(),
                                 requireNonNull(notes.get(source.name())))));
             }
@@ -131,18 +128,18 @@ public final class Verification {
                 lines.put(table, result.text());
             }
         });
-        Wording.byTable(lines).forEach(mirror.report()::line);
+        Wording.byTable(lines).forEach(context.report()::line);
         long different =
                 results.values().stream().filter(result -> !result.good()).count();
         if (different > 0) {
-            return Outcome.bad("The target differs from run " + run + " in " + Wording.count(different, "table")
-                    + ". `import --resync` mends that, from a full run.");
+            return Outcome.bad(
+                    Problem.of("The target differs from run " + run + " in " + Wording.count(different, "table"))
+                            .remedy("`import --resync` repairs that, from a full run."));
         }
-        return Outcome.done("The target matches run " + run + ": "
-                + Wording.count(
-                        results.values().stream()
-                                .mapToLong(TableVerification.Result::rows)
-                                .sum(),
-                        "row") + " in " + Wording.count(results.size(), "table") + ".");
+        long rows = results.values().stream()
+                .mapToLong(TableVerification.Result::rows)
+                .sum();
+        return Outcome.done("The target matches run " + run + ": " + Wording.count(rows, "row") + " in "
+                + Wording.count(results.size(), "table") + ".");
     }
 }

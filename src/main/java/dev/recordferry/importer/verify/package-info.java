@@ -1,4 +1,6 @@
-/** TODO. */
+/**
+ * Compares a target with the exporter's row digests. Start with {@code Verification}.
+ */
 @NullMarked
 package dev.recordferry.importer.verify;
 

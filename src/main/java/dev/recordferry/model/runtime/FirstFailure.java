@@ -2,12 +2,8 @@ package dev.recordferry.model.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.model.Batch;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Layout;
-import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Operation;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
@@ -16,9 +12,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +23,18 @@ import org.jspecify.annotations.Nullable;
 public final class FirstFailure {
     private final AtomicReference<@Nullable Throwable> first = new AtomicReference<>();
 
-    /** Those of unfinished readers. A failed route may never come back to them, and other runs would wait for their memory. */
-    private final Set<RowBudget.Share> shares = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> listeners = ConcurrentHashMap.newKeySet();
 
     public void record(Throwable failure) {
         first.compareAndSet(null, failure);
         FatalError.report(failure);
-        shares.forEach(RowBudget.Share::close);
+        listeners.forEach(Runnable::run);
+    }
+
+    /** Runs the listener, on the failing thread, whenever a failure is recorded. Returns the action that removes it. */
+    Runnable onFailure(Runnable listener) {
+        listeners.add(listener);
+        return () -> listeners.remove(listener);
     }
 
     /** Also true after a {@link FatalError} elsewhere in the process. */
@@ -51,10 +50,10 @@ public final class FirstFailure {
         return happened() ? Optional.ofNullable(first.get()) : Optional.empty();
     }
 
-    /** Ends the caller, if the run has failed. */
+    /** Throws if the run has failed. */
     public void check() {
         if (happened()) {
-            throw new FerryException("The run has failed.", first.get());
+            throw new FerryException("The run has failed", "", first.get());
         }
     }
 
@@ -66,8 +65,8 @@ public final class FirstFailure {
         return until(source, () -> {});
     }
 
-    /** @param abandon lets go of the source, if the run fails before it has ended */
-    private <T> Iterator<T> until(Supplier<@Nullable T> source, Runnable abandon) {
+    /** @param abandon releases the source, if the run fails before it has ended */
+    <T> Iterator<T> until(Supplier<@Nullable T> source, Runnable abandon) {
         Queue<Source<T>> open = new ArrayDeque<>(List.of(new Source<>(source, abandon)));
         return new Iterator<>() {
             private @Nullable T ahead;
@@ -110,39 +109,5 @@ public final class FirstFailure {
                 record(e);
             }
         }
-    }
-
-    /**
-     * Batches of these lines, as with {@link #until}. The reader is closed when it ends, or the run fails: another may wait
-     * for its connection.
-     *
-     * <p>Camel's splitter takes the next batch before it sends one on. So an empty batch follows each that has a large row,
-     * and that row has left the route by the time its share of the {@link RowBudget} is given back and another is read.
-     */
-    public Iterator<Batch> batches(
-            Layout layout, Operation operation, LineReader lines, int origin, LongConsumer taken) {
-        RowBudget.Share share = new RowBudget.Share(layout, this::check);
-        shares.add(share);
-        AtomicBoolean afterLargeRow = new AtomicBoolean();
-        Runnable close = () -> {
-            share.close();
-            shares.remove(share);
-            lines.close();
-        };
-        return until(
-                () -> {
-                    if (afterLargeRow.getAndSet(false)) {
-                        return new Batch(layout.table(), operation, List.of(), origin);
-                    }
-                    Batch batch = share.take(operation, lines, origin);
-                    if (batch.rows().isEmpty()) {
-                        close.run();
-                        return null;
-                    }
-                    afterLargeRow.set(share.holdsMemory());
-                    taken.accept(batch.rows().size());
-                    return batch;
-                },
-                close);
     }
 }

@@ -49,7 +49,7 @@ public final class RowBudget {
         }
 
         /** Gives back the last batch's memory and takes the next. A large row that its reader did not announce waits here. */
-        public Batch take(Operation operation, LineReader lines, int origin) {
+        public Batch take(Operation operation, LineReader lines) {
             if (large != null) {
                 large.release();
                 large = null;
@@ -57,7 +57,7 @@ public final class RowBudget {
             close();
             READING.set(this);
             try {
-                Batch batch = Batch.take(layout, operation, () -> holdsMemory() ? null : next(lines), origin);
+                Batch batch = Batch.take(layout, operation, () -> holdsMemory() ? null : next(lines));
                 if (holdsMemory() && !batch.rows().isEmpty()) {
                     large = batch.rows().get(batch.rows().size() - 1);
                 }

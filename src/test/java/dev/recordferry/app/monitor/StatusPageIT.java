@@ -50,7 +50,8 @@ class StatusPageIT extends SyncTest {
             Files.deleteIfExists(screenshot);
             assertThat(served.inChromium("/", screenshot))
                     .contains("exporter primary", "importer primary", "backfill fill", "<svg", "class=\"failed\"")
-                    .contains("<td>&lt;img src=x&gt;</td>", "1 new or changed", "against the constraint &lt;b&gt;small")
+                    .contains(
+                            "<td>&lt;img src=x&gt;</td>", "1 new or changed", "violating the constraint &lt;b&gt;small")
                     .doesNotContain("<img", "<b>", "<script", "private-key");
             assertThat(screenshot).isNotEmptyFile();
             Matcher first = Pattern.compile("href=\"(\\?run=\\d+)\"").matcher(served.get("/"));

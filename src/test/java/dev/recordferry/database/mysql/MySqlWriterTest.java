@@ -72,13 +72,13 @@ class MySqlWriterTest extends SyncTest {
                 "CREATE TABLE t (k varchar(9) COLLATE utf8mb4_nopad_bin PRIMARY KEY); INSERT INTO t VALUES ('a'), ('a ')");
         target.run("CREATE TABLE t (k varchar(9) PRIMARY KEY)");
         sync.export();
-        sync.refuses("import", "2 rows that the target takes for the same");
+        sync.refuses("import", "2 rows that the target treats as duplicates");
         source.run("DELETE FROM t WHERE k = 'a '");
         sync.ferryAndCompare();
 
         source.run("INSERT INTO t VALUES ('A')");
         sync.export();
-        sync.refuses("import", "takes for the same", "k=A");
+        sync.refuses("import", "treats as duplicates", "k=A");
         source.run("DELETE FROM t WHERE k = 'A'");
         sync.ferryAndCompare();
 

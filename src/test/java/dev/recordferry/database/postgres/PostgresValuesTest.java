@@ -141,7 +141,7 @@ class PostgresValuesTest extends SyncTest {
         target.run(
                 "CREATE EXTENSION citext; CREATE TABLE login (name citext PRIMARY KEY); INSERT INTO login VALUES ('ANN')");
         sync.export();
-        sync.refuses("import --adopt", "takes for the same", "name=Ann", "name=ann");
+        sync.refuses("import --adopt", "treats as duplicates", "name=Ann", "name=ann");
     }
 
     @Test

@@ -1,11 +1,10 @@
-package dev.recordferry.exporter;
+package dev.recordferry.exporter.plan;
 
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.exporter.plan.SnapshotProbe;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -15,23 +14,23 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens tables for checks of the masks, which may stop reading at any row. A reader that is left halfway may end its
- * snapshot, so a large table gets its own. Small ones share one, since opening it costs more than reading them to the end.
+ * Reads tables for the validation of masks, which may stop at any row. Closing a reader early may end its snapshot, so
+ * a large table gets its own. Small ones share one, since opening it costs more than reading them to the end.
  */
-public final class UnmaskedRows implements AutoCloseable {
+final class UnmaskedRows implements AutoCloseable {
     private final Database database;
     private final List<Table> tables;
     private final Map<TableName, String> where;
     private @Nullable Snapshot shared;
     private @Nullable SnapshotProbe probe;
 
-    public UnmaskedRows(Database database, List<Table> tables, Map<TableName, String> where) {
+    UnmaskedRows(Database database, List<Table> tables, Map<TableName, String> where) {
         this.database = database;
         this.tables = tables;
         this.where = where;
     }
 
-    public LineReader open(Table table) {
+    LineReader open(Table table) {
         if (probe == null) {
             shared = database.snapshot(all -> tables.stream().map(Table::name).collect(toSet()));
             probe = new SnapshotProbe(shared, where);

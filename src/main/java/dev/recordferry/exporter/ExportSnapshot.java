@@ -1,0 +1,96 @@
+package dev.recordferry.exporter;
+
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.exporter.plan.ExportContext;
+import dev.recordferry.exporter.plan.ExportSelection;
+import dev.recordferry.exporter.plan.LogCapture;
+import dev.recordferry.exporter.plan.RunPlan;
+import dev.recordferry.exporter.plan.SourceState;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.FirstFailure;
+import dev.recordferry.model.runtime.Report;
+import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.StateReader;
+import dev.recordferry.stream.TableRun;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * An open snapshot of the source, and the plan for exporting it: the result of the step {@code openSnapshot}.
+ *
+ * @param slices those of all tables; they can be read in parallel
+ */
+record ExportSnapshot(
+        Snapshot snapshot,
+        RunPlan plan,
+        SourceState sourceState,
+        ExportSelection selection,
+        LogCapture.Result log,
+        List<TableExport> tables,
+        List<SliceExport> slices,
+        Report.Progress progress)
+        implements AutoCloseable {
+
+    static ExportSnapshot open(
+            ExportContext context,
+            RunPlan next,
+            LogCapture log,
+            StateReader state,
+            Scratch scratch,
+            FirstFailure failure) {
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
+        log.prepare(next, chooser);
+        Snapshot snapshot = context.database().snapshot(chooser);
+        try {
+            SourceState sourceState = SourceState.of(snapshot, next, context);
+            ExportSelection selection = chooser.select(snapshot.catalog(), next.lastRun(snapshot.identity()));
+            selection.validateMasks(context.database());
+            RunPlan plan = next.withMasks(selection.masks());
+            LogCapture.Result changes = log.read(plan, snapshot, selection, scratch);
+            TableExport.Shared shared = new TableExport.Shared(
+                    context.settings(), plan, !context.routes().get().isEmpty(), state, scratch, failure);
+            Map<TableName, TableRun> previous = plan.previousTables();
+            List<TableExport> tables = selection.catalog().tables().stream()
+                    .map(Table::name)
+                    .map(name -> new TableExport(
+                            shared,
+                            selection.masks().of(name),
+                            previous.get(name),
+                            snapshot,
+                            selection.where().get(name),
+                            changes.changedKeys().get(name)))
+                    .toList();
+            long estimate =
+                    tables.stream().mapToLong(TableExport::estimatedRows).sum();
+            Report.Progress progress = context.report().progress("Reading", estimate);
+            List<SliceExport> slices = new ArrayList<>();
+            for (TableExport table : tables) {
+                table.slices().forEach(slice -> slices.add(new SliceExport(shared, table, slice, progress)));
+            }
+            return new ExportSnapshot(snapshot, plan, sourceState, selection, changes, tables, slices, progress);
+        } catch (RuntimeException | Error e) {
+            snapshot.close();
+            throw e;
+        }
+    }
+
+    /** Whether a new run would only repeat the previous one. To be asked after all rows were read. */
+    boolean unchangedSince(Manifest previous, boolean dryRun) {
+        return !plan.full()
+                && (dryRun || !log.differsFrom(previous))
+                && Objects.equals(previous.maskedSince(), plan.maskedSince())
+                && tables.stream().noneMatch(TableExport::changed)
+                && previous.catalog().definitions().equals(selection.catalog().definitions())
+                && previous.catalog().counters().equals(selection.catalog().counters());
+    }
+
+    @Override
+    public void close() {
+        progress.close();
+        snapshot.close();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.recordferry.importer.load;
+
+import dev.recordferry.config.TableSelection;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.PendingRun;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.stream.Manifest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * An import whose rows are applied, with its ledger entry and its report: the result of the step {@code write}.
+ *
+ * @param written by the target's name; includes tables that only a cascade touched
+ */
+public record AppliedImport(PreparedImport prepared, Map<TableName, RowWriter.Counts> written) {
+    public Ledger.Entry ledgerEntry() {
+        ImportAttempt attempt = prepared.attempt();
+        ImportPlan plan = attempt.plan();
+        Manifest newest = plan.newest();
+        Map<TableName, ImporterState.TableNote> notes = new TreeMap<>();
+        for (ImporterState.TableNote note : plan.state().tables()) {
+            // A table that left the source comes back as a replacement, if ever, so it needs none of the runs between.
+            boolean departed = newest.departed().contains(note.name());
+            long run =
+                    departed ? newest.run() : attempt.options().resync() ? ImporterState.TableNote.STALE : note.run();
+            notes.put(note.name(), prepared.schema().updated(note.at(run, departed)));
+        }
+        prepared.tables()
+                .forEach((name, table) ->
+                        notes.put(name, table.finalNote(newest.run(), counts(table), plan.createsTables())));
+        ImporterState state = new ImporterState(
+                ImporterState.FORMAT,
+                newest.attempt(),
+                newest.time(),
+                plan.state().beganEmpty(),
+                prepared.schema().digest(),
+                attempt.context().settings().sequenceGap(),
+                List.copyOf(notes.values()),
+                prepared.sequences().jumps(),
+                plan.claims());
+        return state.entry(newest.stream(), newest.run());
+    }
+
+    public Outcome report(Instant began) {
+        ImportContext context = prepared.attempt().context();
+        ImportPlan plan = prepared.attempt().plan();
+        Map<TableName, String> lines = tableLines(plan);
+        Wording.byTable(lines).forEach(context.report()::line);
+        TableSelection types = context.settings().pipeline().types();
+        types.choose(plan.newest().catalog().listings()).defaultsNote().ifPresent(context.report()::line);
+
+        long newest = plan.newest().run();
+        long oldest =
+                plan.pending().runs().stream().mapToLong(PendingRun::run).min().orElse(newest);
+        String runs = oldest == newest ? "run " + newest : "runs " + oldest + " to " + newest;
+        Map<TableName, Long> changed = new HashMap<>();
+        written.forEach((name, counts) -> changed.put(name, counts.inserted() + counts.updated() + counts.deleted()));
+        String rows = Wording.count(changed.values().stream().reduce(0L, Long::sum), "row");
+        String summary = prepared.attempt().options().dryRun()
+                ? "Dry run: " + runs + " would change " + rows + ". Nothing was changed."
+                : "Imported " + runs + ": " + rows + " changed, in "
+                        + Wording.duration(Duration.between(began, Instant.now())) + ".";
+        return Outcome.done(summary).with(lines, changed);
+    }
+
+    private Map<TableName, String> tableLines(ImportPlan plan) {
+        Map<TableName, String> lines = new HashMap<>();
+        written.forEach((name, counts) -> lines.put(name, describe(counts, 0)));
+        for (TableLoad table : prepared.tables().values()) {
+            String text = describe(counts(table), table.refused());
+            String created = text.isEmpty() ? "created" : "created, " + text;
+            lines.put(table.plan().targetName(), table.plan().existing().isEmpty() ? created : text);
+        }
+        lines.values().removeIf(String::isEmpty);
+        plan.state().tables().stream()
+                .filter(note -> plan.newest().departed().contains(note.name()) && !note.departed())
+                .forEach(note -> lines.putIfAbsent(note.name(), "no longer exported; it stays as it is"));
+        return lines;
+    }
+
+    private RowWriter.Counts counts(TableLoad table) {
+        return written.getOrDefault(table.plan().targetName(), RowWriter.Counts.NONE);
+    }
+
+    private static String describe(RowWriter.Counts counts, long refused) {
+        Map<String, Long> parts = new LinkedHashMap<>();
+        parts.put("inserted", counts.inserted());
+        parts.put("updated", counts.updated());
+        parts.put("deleted", counts.deleted());
+        parts.put("skipped because of keep", counts.kept());
+        parts.put("refused by a filter", refused);
+        parts.put("cascaded by the target's ON DELETE or ON UPDATE rules", counts.cascaded());
+        parts.put("of the target's own removed, since the source wins", counts.displaced());
+        parts.put("with a missing parent replaced", counts.reparented());
+        return Wording.counts(parts);
+    }
+}

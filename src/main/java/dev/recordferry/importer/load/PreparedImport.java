@@ -1,0 +1,89 @@
+package dev.recordferry.importer.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.Target;
+import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImportPlan;
+import dev.recordferry.importer.plan.PlannedTable;
+import dev.recordferry.importer.schema.SchemaSync;
+import dev.recordferry.importer.schema.SequenceOffsets;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.CrashPoint;
+import dev.recordferry.model.runtime.Report;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An import whose tables are ready for rows: the result of the step {@code prepareTables}.
+ *
+ * @param tables by the source's name, in the plan's order
+ */
+public record PreparedImport(
+        ImportAttempt attempt,
+        CommitProtocol protocol,
+        SchemaSync schema,
+        SequenceOffsets sequences,
+        Map<TableName, TableLoad> tables,
+        Optional<ShortTransactions> shortTransactions,
+        RowCountCheck counts,
+        Report.Progress progress) {
+
+    /** Creates and alters the tables. Empty if a dry run cannot continue without doing so. */
+    public static Optional<PreparedImport> prepare(ImportAttempt attempt) {
+        ImportContext context = attempt.context();
+        ImportPlan plan = attempt.plan();
+        Target target = attempt.target();
+        boolean dryRun = attempt.options().dryRun();
+        target.configure(context.settings().fireTriggers(), dryRun);
+        CommitProtocol protocol = CommitProtocol.of(target, dryRun);
+        SchemaSync schema = new SchemaSync(context, plan, target.definitions(), dryRun);
+        if (schema.changesAnything() && protocol.needsEntryBeforeDdl()) {
+            attempt.commitProvisionalEntry();
+        }
+        Optional<ShortTransactions> shortTransactions = shortTransactions(attempt, schema);
+        Optional<Map<TableName, TableMapping>> prepared = schema.prepare();
+        CrashPoint.AFTER_DEFINITIONS.pass();
+        return prepared.map(mappings -> {
+            Map<TableName, TableLoad> tables = new LinkedHashMap<>();
+            for (PlannedTable table : plan.tables()) {
+                TableMapping mapping = requireNonNull(mappings.get(table.sourceName()));
+                tables.put(table.sourceName(), new TableLoad(table, mapping, attempt.scratch()));
+            }
+            return new PreparedImport(
+                    attempt,
+                    protocol,
+                    schema,
+                    new SequenceOffsets(
+                            context, plan, mappings, target, attempt.options().resync()),
+                    tables,
+                    shortTransactions,
+                    new RowCountCheck(plan.pending().runs()),
+                    context.report().progress("Loading", plan.records()));
+        });
+    }
+
+    private static Optional<ShortTransactions> shortTransactions(ImportAttempt attempt, SchemaSync schema) {
+        Integer batchSize = attempt.context().settings().batchSize();
+        if (batchSize == null || !attempt.target().atomic()) {
+            return Optional.empty();
+        }
+        if (schema.altersTables()) {
+            attempt.context()
+                    .report()
+                    .line("Definitions change, so this import is one transaction whatever batchSize says.");
+            return Optional.empty();
+        }
+        return attempt.options().dryRun() ? Optional.empty() : Optional.of(new ShortTransactions(attempt, batchSize));
+    }
+
+    public boolean committedSomeRows() {
+        return shortTransactions.filter(ShortTransactions::committed).isPresent();
+    }
+
+    TableLoad table(TableName name) {
+        return requireNonNull(tables.get(name));
+    }
+}

@@ -1,0 +1,145 @@
+package dev.recordferry.importer.load;
+
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.convert.RowConverter;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.PendingFile;
+import dev.recordferry.importer.plan.PlannedTable;
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.storage.scratch.Scratch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** One table's rows on their way into the target: which of them are needed, and what the route's steps did to them. */
+final class TableLoad {
+    private final PlannedTable plan;
+    private final TableMapping mapping;
+    private final RowConverter converter;
+    private final boolean keyless;
+    private final long oldestRun;
+
+    /** The keys seen in newer runs; null unless the table has files in several runs. */
+    private final @Nullable DigestSet newerKeys;
+
+    /** The keys that the source has; null unless the target's other rows are to be deleted. */
+    private final @Nullable DigestSet sourceKeys;
+
+    private final LongAdder refused = new LongAdder();
+    private volatile boolean altered;
+    private volatile boolean clearingRefused;
+
+    TableLoad(PlannedTable plan, TableMapping mapping, Scratch scratch) {
+        this.plan = plan;
+        this.mapping = mapping;
+        this.converter = plan.translation().respelling(mapping);
+        this.keyless = plan.source().key().isEmpty();
+        this.oldestRun = plan.files().stream().mapToLong(PendingFile::run).min().orElse(0);
+        long newerRecords = plan.files().stream()
+                .filter(file -> file.run() > oldestRun)
+                .mapToLong(file -> file.file().records())
+                .sum();
+        this.newerKeys = newerRecords == 0 ? null : new DigestSet(scratch, newerRecords);
+        this.sourceKeys = plan.replaced() && plan.existing().isPresent() && !keyless
+                ? new DigestSet(scratch, plan.records())
+                : null;
+    }
+
+    PlannedTable plan() {
+        return plan;
+    }
+
+    TableMapping mapping() {
+        return mapping;
+    }
+
+    RowConverter converter() {
+        return converter;
+    }
+
+    long refused() {
+        return refused.sum();
+    }
+
+    /** Whether it has no key, and all the target's rows are to be replaced by the run's. */
+    boolean clears() {
+        return plan.replaced() && keyless && !clearingRefused;
+    }
+
+    /** Skips the rows that a newer run overrides, and needless deletes. Runs must come newest first. */
+    LineReader newestOnly(PendingFile file, LineReader lines, Predicate<Row> beforeEarliestDate) {
+        boolean deletes = file.deletes();
+        boolean needsDeletes = plan.existing().isPresent() && !plan.replaced();
+        Layout layout = file.file().operation().layout(plan.source());
+        return lines.filter(line -> {
+            if (newerKeys != null
+                    && (file.run() == oldestRun
+                            ? newerKeys.contains(layout.keyOf(line))
+                            : !newerKeys.add(layout.keyOf(line)))) {
+                return false;
+            }
+            if (deletes) {
+                return needsDeletes;
+            }
+            if (sourceKeys != null) {
+                sourceKeys.add(converter.comparable(layout.keyOf(line)));
+            }
+            return !file.onlyNewer() || !beforeEarliestDate.test(new Row(layout, line));
+        });
+    }
+
+    /** The keys of the target's rows that the source lacks. To be called after all files were read. */
+    Optional<LineReader> surplusKeys(RowWriter writer) {
+        return Optional.ofNullable(sourceKeys)
+                .map(keys -> writer.keys(mapping)
+                        .map(converter.toSource(Layout.ofKeys(plan.source())))
+                        .filter(key -> !keys.contains(converter.comparable(key))));
+    }
+
+    /** Records which rows the steps dropped or changed, and returns the lines to write. */
+    List<byte[]> accept(Batch batch) {
+        List<byte[]> lines = new ArrayList<>(batch.rows().size());
+        if (batch.operation() == Operation.DELETE && keyless) {
+            clearingRefused = batch.kept().isEmpty();
+            refused.add(clearingRefused ? 1 : 0);
+            return lines;
+        }
+        for (Row row : batch.rows()) {
+            if (row.dropped() || clearingRefused) {
+                refused.increment();
+                continue;
+            }
+            if (row.changed()) {
+                altered = true;
+                if (sourceKeys != null && batch.operation() == Operation.UPSERT) {
+                    sourceKeys.add(converter.comparable(row.keyLine()));
+                }
+            }
+            lines.add(row.line());
+        }
+        return lines;
+    }
+
+    /** @param synced whether the definitions of managed tables were brought up to date */
+    ImporterState.TableNote finalNote(long run, RowWriter.Counts counts, boolean synced) {
+        ImporterState.TableNote before = plan.provisionalNote();
+        return new ImporterState.TableNote(
+                plan.sourceName(),
+                run,
+                false,
+                plan.managed() && synced ? plan.definition() : before.created(),
+                altered || counts.reparented() > 0 || (before.altered() && !plan.resync()),
+                refused() + (plan.resync() ? 0 : before.refused()),
+                plan.rules(),
+                false);
+    }
+}

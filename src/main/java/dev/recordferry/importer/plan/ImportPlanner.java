@@ -1,0 +1,133 @@
+package dev.recordferry.importer.plan;
+
+import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.Ledger;
+import dev.recordferry.database.Target;
+import dev.recordferry.database.convert.SchemaTranslation;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.stream.Manifest;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Decides what an import has to do, and claims its tables. The bucket is read only after the ledger's lock is held, so
+ * that a run that a concurrent importer has just applied does not count as pending.
+ *
+ * @param stored the ledger as it was read under that lock
+ */
+public record ImportPlanner(ImportContext context, ImportOptions options, Target target, Ledger.Contents stored) {
+    public static final String AWAITS_RECOVERY =
+            "The last import was interrupted before it had finished changing the tables; `import` completes that.";
+
+    /** Either a plan, or the reason why there is nothing to import. */
+    public sealed interface Decision permits ImportPlan, Idle {}
+
+    /** There is nothing to import. */
+    public record Idle(Outcome outcome) implements Decision {}
+
+    /** Empty if the target changed meanwhile, so that the ledger must be read again. */
+    public Optional<Decision> decide(SameDatabaseCheck sameDatabase) {
+        Optional<Ledger.Entry> entry = ImporterState.progress(stored);
+        Manifest newest = context.runs().newest().orElse(null);
+        if (newest == null) {
+            String none = "There is no run at " + context.runs().storage().locate("");
+            if (entry.isPresent()) {
+                throw new FerryException(
+                        none + ", though the target has had run " + entry.get().run(),
+                        "Check the storage and the pathPrefix.");
+            }
+            return idle(Outcome.idle(none + " yet. Nothing to import."));
+        }
+        sameDatabase.check(newest);
+        if (options.dryRun() && target.awaitsRecovery()) {
+            return idle(
+                    Outcome.done("Dry run: the rows cannot be tried. " + AWAITS_RECOVERY + " Nothing was changed."));
+        }
+        if (!options.dryRun() && entry.isPresent()) {
+            target.recover();
+        }
+        if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, context.settings())) {
+            if (!TableClaims.current(context, entry.get(), newest)) {
+                SchemaTranslation translation = new SchemaTranslation(newest.catalog(), target.definitions());
+                claim(new TableClaims(context, target, stored.entry(), newest, translation));
+            }
+            return idle(Outcome.idle("Up to date at run " + newest.run() + "."));
+        }
+        Instant date = context.settings().pipeline().earliestDate();
+        if (date == null || entry.filter(last -> last.run() > 0).isPresent() || options.resync()) {
+            return plan(entry, newest, 0);
+        }
+        if (newest.maskedSince() != null) {
+            throw new SettingsException(
+                    context.settings().pipeline().key()
+                            + ".earliestDate is for a target that was copied from the source, which is not masked, but these runs are",
+                    "Remove it, and import into an empty database or with --resync.");
+        }
+        return PendingRuns.firstSince(context.runs(), newest, date)
+                .map(copyDown -> plan(entry, newest, copyDown.run()))
+                .orElseGet(() -> idle(Outcome.idle("Every run is older than earliestDate. Nothing to import yet.")));
+    }
+
+    private static Optional<Decision> idle(Outcome outcome) {
+        return Optional.of(new Idle(outcome));
+    }
+
+    private Optional<Decision> plan(Optional<Ledger.Entry> entry, Manifest newest, long copyDownRun) {
+        ImportPlan plan = ImportPlan.make(context, target.definitions(), entry, newest, options.resync(), copyDownRun);
+        TableClaims claims = new TableClaims(context, target, stored.entry(), newest, plan.translation());
+        if (!options.dryRun()) {
+            claims.release();
+        }
+        claims.requireFree();
+        if (!acceptTarget(plan, claims)) {
+            return Optional.empty();
+        }
+        claim(claims);
+        return Optional.of(plan);
+    }
+
+    /** Throws if the target may be the wrong database. Returns false if it has changed since the plan was made. */
+    private boolean acceptTarget(ImportPlan plan, TableClaims claims) {
+        try {
+            if (!options.adopt()) {
+                plan.requireAdoption(
+                        target.writer(), context.settings().pipeline().database());
+            }
+            if (!options.dryRun()) {
+                target.takeOn();
+            }
+        } catch (FerryException refused) {
+            if (!importedConcurrently()) {
+                // The rows that require --adopt may be those that another importer has just written.
+                claims.requireFree();
+                throw refused;
+            }
+        }
+        if (importedConcurrently()) {
+            return false;
+        }
+        if (options.dryRun() || plan.entry().isPresent()) {
+            return true;
+        }
+        // A first import may have crashed, or someone may have deleted the ledger's row after a later one did.
+        boolean changesTables = target.awaitsRecovery();
+        target.recover();
+        return !changesTables;
+    }
+
+    /** Whether another process made the first import during planning, which nothing prevents before {@link Target#takeOn}. */
+    private boolean importedConcurrently() {
+        return !target.atomic()
+                && stored.entry().isEmpty()
+                && target.ledger().read().entry().isPresent();
+    }
+
+    private void claim(TableClaims claims) {
+        if (options.dryRun()) {
+            claims.requireFree();
+        } else {
+            claims.acquire();
+        }
+    }
+}

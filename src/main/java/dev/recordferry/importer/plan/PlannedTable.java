@@ -1,0 +1,85 @@
+package dev.recordferry.importer.plan;
+
+import dev.recordferry.database.RowWriter;
+import dev.recordferry.database.convert.SchemaTranslation;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an import has to do for one table.
+ *
+ * @param existing the target's definition before this import
+ * @param note the ledger's note on it; null if this importer has not written it before
+ * @param rules as in {@link ColumnMapping#rules}
+ * @param resync whether it starts again from all its rows
+ */
+public record PlannedTable(
+        Table source,
+        SchemaTranslation translation,
+        Optional<Table> existing,
+        ImporterState.@Nullable TableNote note,
+        TableBacklog backlog,
+        List<PendingFile> files,
+        @Nullable String rules,
+        boolean resync) {
+
+    public TableName sourceName() {
+        return source.name();
+    }
+
+    public TableName targetName() {
+        return translation.nameOf(source.name());
+    }
+
+    /** The source's definition in the target's SQL. */
+    public Table definition() {
+        return translation.definitionOf(source);
+    }
+
+    public long records() {
+        return files.stream().mapToLong(file -> file.file().records()).sum();
+    }
+
+    /** Whether the importer created it, or is about to, and so maintains its definition. */
+    public boolean managed() {
+        return existing.isEmpty() || (note != null && note.created() != null);
+    }
+
+    /** Whether the target's rows that the source lacks are to be deleted. */
+    public boolean replaced() {
+        return resync
+                || backlog.replaced()
+                || (backlog.initialLoad() && source.key().isEmpty());
+    }
+
+    /** Whether it holds rows although this importer has never written it, so that {@code --adopt} is required. */
+    public boolean needsAdoption(RowWriter writer) {
+        return note == null && existing.filter(writer::hasRows).isPresent();
+    }
+
+    public String describeAdoption() {
+        if (source.key().isEmpty()) {
+            return "has no key, so all its rows would be replaced by the source's";
+        }
+        return "rows with a key that the source has would be overwritten, and the others would "
+                + (replaced() ? "be deleted" : "stay");
+    }
+
+    /** Its note for a ledger entry that is committed before the rows, so that a crash leads to a replay. */
+    public ImporterState.TableNote provisionalNote() {
+        return note != null
+                ? note
+                : new ImporterState.TableNote(
+                        source.name(),
+                        backlog.oldestRun() - 1,
+                        true,
+                        managed() ? definition() : null,
+                        false,
+                        0,
+                        rules,
+                        false);
+    }
+}
