@@ -91,12 +91,17 @@ final class Migrations {
                 + script.pick(dialect.uniqueIndexes(field.name, field.type)));
     }
 
-    /** To any table, so cycles and self-references come about. While no table has rows, it may be a required one. */
+    /**
+     * To any table, so cycles and self-references come about. While no table has rows, it may be NOT NULL if the
+     * parent's key is: else MariaDB refuses ON UPDATE CASCADE, and a cycle may admit no row at all.
+     */
     private void addReference(Shape child) {
         script.pickAny(tables.stream().filter(table -> !table.keys.isEmpty())).ifPresent(parent -> {
             List<Shape.Field> key = script.pick(parent.keys);
-            boolean required =
-                    script.rowsChanged() == 0 && tables.indexOf(parent) <= tables.indexOf(child) && script.oneIn(2);
+            boolean required = script.rowsChanged() == 0
+                    && key.stream().allMatch(field -> field.required)
+                    && tables.indexOf(parent) <= tables.indexOf(child)
+                    && script.oneIn(2);
             List<Shape.Field> fields = key.stream()
                     .map(field -> new Shape.Field(script.newName(), field.type, required))
                     .toList();
