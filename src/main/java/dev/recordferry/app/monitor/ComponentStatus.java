@@ -32,11 +32,6 @@ record ComponentStatus(
     }
 
     record LastError(@Nullable Instant time, String text) {
-        static @Nullable LastError of(@Nullable Instant time, @Nullable String message) {
-            return message == null
-                    ? null
-                    : new LastError(time, Problem.unclassified(message).summary());
-        }
 
         static @Nullable LastError of(@Nullable Instant time, @Nullable Problem problem) {
             return problem == null ? null : new LastError(time, problem.summary());

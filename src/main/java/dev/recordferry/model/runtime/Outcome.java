@@ -39,10 +39,6 @@ public record Outcome(String summary, boolean quiet, List<Problem> problems, Lis
         return new Outcome(summary, false, List.of(problem), List.of());
     }
 
-    public static Outcome bad(String summary) {
-        return bad(Problem.unclassified(summary));
-    }
-
     public boolean good() {
         return problems.isEmpty();
     }
