@@ -115,11 +115,11 @@ public final class HistoryCommands {
             apply(table.name(), script, print, "Recording " + table.name() + " in " + history + without + ".");
             Set<String> derived = table.derivedFrom(excluded);
             if (!derived.isEmpty()) {
-                warnings.accept(Wording.list(derived) + " stays out, since it is generated from an excluded column.");
+                warnings.accept(Wording.list(derived) + " is excluded, since it is generated from an excluded column.");
             }
             if (!plan.possiblyRenamed.isEmpty()) {
                 warnings.accept(Wording.list(plan.possiblyRenamed)
-                        + " stays out, since it may be an excluded column under a new name. --include records it.");
+                        + " is excluded, since it may be an excluded column under a new name. --include records it.");
             }
             List<String> newlyExcluded = previous.stream()
                     .flatMap(found -> found.names(false).stream())
@@ -255,7 +255,9 @@ public final class HistoryCommands {
             }
         }
         lookup.orphans.forEach((history, table) -> {
-            lines.put(table, "Its history table is gone, so nothing is recorded." + enableAgain.formatted(table));
+            lines.put(
+                    table,
+                    "Its history table no longer exists, so nothing is recorded." + enableAgain.formatted(table));
             faulty.add(table);
         });
         lookup.unreadable.forEach((history, why) -> {
@@ -269,7 +271,7 @@ public final class HistoryCommands {
             return Optional.empty();
         }
         String report = String.join("\n", Wording.byTable(lines)) + "\n";
-        Problem faults = Problem.of("History is at fault for " + Wording.count(faulty.size(), "table"));
+        Problem faults = Problem.of("Found faults in the history of " + Wording.count(faulty.size(), "table"));
         return Optional.of(
                 faulty.isEmpty()
                         ? Outcome.done(report + "Found no fault in history.")

@@ -101,7 +101,7 @@ final class HistoryLookup {
                                 .latest()
                                 .note()
                                 .at()))
-                .map(this::recorded);
+                .map(this::load);
     }
 
     TrackedTable describe(TableName table) {
@@ -109,7 +109,7 @@ final class HistoryLookup {
     }
 
     List<RecordedTable> all() {
-        return recordedTables.keySet().stream().map(this::recorded).toList();
+        return recordedTables.keySet().stream().map(this::load).toList();
     }
 
     /** The name for a table's new history table. That of an interrupted enable is reused. */
@@ -121,7 +121,7 @@ final class HistoryLookup {
                         table, history -> recordedTables.containsKey(history) || triggerTables.containsKey(history)));
     }
 
-    private RecordedTable recorded(TableName history) {
+    private RecordedTable load(TableName history) {
         TableName table = requireNonNull(recordedTables.get(history));
         SetupTimeline notes = requireNonNull(setups.get(history));
         HistorySetup last = notes.latest().setup();

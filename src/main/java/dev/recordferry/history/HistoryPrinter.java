@@ -42,7 +42,7 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
         recorded.named(entry.key()).forEach((column, value) -> put(key, column, value));
         ObjectNode old = line.putObject("old");
         for (SetupTimeline.OldValue value : recorded.setups().oldValues(entry, recorded.table())) {
-            if (value.kept()) {
+            if (value.recorded()) {
                 put(old, value.name(), value.column(), value.text());
             } else {
                 line.withArray("tooLarge").add(value.name());
@@ -78,9 +78,9 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
             String newValue = column != null && values.containsKey(column)
                     ? abbreviate(column, values.get(column))
                     : "(not known)";
-            out.accept(
-                    "    " + old.name() + ": " + (old.kept() ? abbreviate(column, old.text()) : "(too large to record)")
-                            + (entry.leaves() ? "" : " → " + newValue));
+            out.accept("    " + old.name() + ": "
+                    + (old.recorded() ? abbreviate(column, old.text()) : "(too large to record)")
+                    + (entry.leaves() ? "" : " → " + newValue));
         }
     }
 

@@ -95,7 +95,7 @@ record PastRow(
     }
 
     /**
-     * An unrecorded TRUNCATE leaves no entry, but shows in that other rows which changed around that time are gone too.
+     * An unrecorded TRUNCATE leaves no entry, but rows that changed around that time are then missing too.
      */
     private static boolean mayHaveBeenTruncated(RecordedTable recorded, Instant time) {
         HistoryEngine engine = recorded.history().engine();
@@ -126,7 +126,8 @@ record PastRow(
 
     private static List<String> requireComplete(RecordedTable recorded, Instant time) {
         SetupTimeline setups = recorded.setups();
-        String lead = "Cannot tell what " + recorded.table().name() + " held at " + HistoryTable.time(time) + " UTC. ";
+        String lead =
+                "Cannot reconstruct what " + recorded.table().name() + " held at " + HistoryTable.time(time) + " UTC. ";
         if (!setups.enabled()) {
             throw new FerryException(
                     lead + "Its history is disabled, so rows may have changed unrecorded", SEE_ENTRIES);
@@ -147,7 +148,7 @@ record PastRow(
                 recorded.history().lastUnidentified().map(HistoryEntry::at).filter(time::isBefore);
         if (gap.isPresent()) {
             throw new FerryException(
-                    lead + "After a migration, its triggers could not tell which rows changed, until "
+                    lead + "After a migration, its triggers could not identify which rows changed, until "
                             + HistoryTable.time(gap.get()) + " UTC",
                     "`history show` without a key lists what was recorded.");
         }

@@ -82,7 +82,7 @@ record RecordedTable(HistoryTable history, SetupTimeline setups, TrackedTable ta
 
     HistoryEngine.TriggerFaults checkTriggers() {
         if (!exists) {
-            return HistoryEngine.TriggerFaults.ofNotRecording("The table is gone.");
+            return HistoryEngine.TriggerFaults.ofNotRecording("The table no longer exists.");
         }
         EnablePlan plan = new EnablePlan(table, setups, HistoryCommands.Options.NONE);
         HistoryEngine.TriggerFaults found = FerryException.concerning(
@@ -95,14 +95,14 @@ record RecordedTable(HistoryTable history, SetupTimeline setups, TrackedTable ta
         }
         if (!history.engine().followsMigrations()) {
             if (setups.lostKeys()) {
-                stale.add("After a migration, its triggers could not tell which rows changed.");
+                stale.add("After a migration, its triggers could not identify which rows changed.");
             }
             if (!plan.added().isEmpty()) {
                 stale.add("Its triggers do not record the new " + Wording.list(plan.added()) + ".");
             }
             List<String> dropped = plan.dropped(setups.latest().setup());
             if (!dropped.isEmpty()) {
-                stale.add("Its triggers were made for " + Wording.list(dropped) + ", which it no longer has.");
+                stale.add("Its triggers were created for " + Wording.list(dropped) + ", which it no longer has.");
             }
         }
         return new HistoryEngine.TriggerFaults(notRecording, stale, found.unrecordable());

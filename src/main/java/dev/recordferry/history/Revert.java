@@ -102,7 +102,7 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
         List<TableName> referrers = recorded.rows().referrers(past.key());
         if (!referrers.isEmpty()) {
             throw cannotRevert("It did not exist then, but rows of " + Wording.list(referrers)
-                    + " refer to it now. Deal with those first.");
+                    + " refer to it now. Change or delete those first.");
         }
         recorded.rows().delete(past.key());
         out.accept("Deleted " + title() + ", which did not exist at " + time() + ".");

@@ -127,11 +127,11 @@ final class RowTimeline {
         }
         for (SetupTimeline.OldValue old : recorded.setups().oldValues(entry, recorded.table())) {
             if (old.column() == null) {
-                if (old.kept() && !dropped.containsKey(old.name())) {
+                if (old.recorded() && !dropped.containsKey(old.name())) {
                     dropped.put(old.name(), old.text());
                 }
             } else if (pending.remove(old.column())) {
-                if (old.kept()) {
+                if (old.recorded()) {
                     values.put(old.column(), old.text());
                     seen.put(old.column(), entry.at());
                 } else {

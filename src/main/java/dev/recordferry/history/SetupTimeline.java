@@ -38,10 +38,10 @@ final class SetupTimeline {
      *
      * @param name what its column was called then
      * @param column what it is called now, or null if it is gone
-     * @param kept false if the value was too large to record
+     * @param recorded false if the value was too large to record
      */
     record OldValue(
-            String name, @Nullable String column, @Nullable String text, boolean kept) {}
+            String name, @Nullable String column, @Nullable String text, boolean recorded) {}
 
     private final TableName history;
     private final List<HistoryEntry> notes;

@@ -413,7 +413,7 @@ abstract class BackfillContract {
             case H2 -> "SELECT LOCK_TIMEOUT()";
         };
         String settings = connection.getAutoCommit() + " " + connection.getTransactionIsolation()
-                + new Sql(connection, e -> new Sql.Failed(query, e)).texts(query);
+                + Sql.plain(connection).texts(query);
         if (!connection.getAutoCommit()) {
             connection.rollback();
         }

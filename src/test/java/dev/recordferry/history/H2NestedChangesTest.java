@@ -17,7 +17,7 @@ class H2NestedChangesTest extends NestedChangesContract {
 
         @Override
         public void fire(Connection connection, Object[] before, Object[] after) throws SQLException {
-            Sql sql = new Sql(connection, e -> new Sql.Failed(e.getMessage(), e));
+            Sql sql = Sql.plain(connection);
             String comment = sql.texts("SELECT remarks FROM information_schema.tables WHERE table_name = 't'")
                     .get(0);
             if (!running && comment.startsWith((before == null ? after : before)[0] + ":")) {

@@ -197,7 +197,7 @@ abstract class HistoryContract extends HistoryFixture {
         db.run(
                 "CREATE TABLE t (id int PRIMARY KEY, pin varchar(20), pins int, low varchar(20) GENERATED ALWAYS AS (lower(pin)) %1$s, twice int GENERATED ALWAYS AS (pins * 2) %1$s)"
                         .formatted(engine() == Engine.H2 ? "" : "STORED"));
-        enable("t", "--exclude", "pin").says("low stays out");
+        enable("t", "--exclude", "pin").says("low is excluded");
         db.run("INSERT INTO t (id, pin, pins) VALUES (1, 'hush-1', 1); UPDATE t SET pin = 'hush-2'; DELETE FROM t");
 
         assertThat(entries("t")).containsExactly("insert {'id':1} {}", "delete {'id':1} {'id':1,'pins':1,'twice':2}");
@@ -243,7 +243,7 @@ abstract class HistoryContract extends HistoryFixture {
         history("show", "item").succeeded().says("'b' → (not known)");
         db.run("DROP TABLE item");
         assertThat(entries("item", "1")).hasSize(1);
-        command("check").failed(1, "The table is gone");
+        command("check").failed(1, "The table no longer exists");
     }
 
     @Test
@@ -393,7 +393,7 @@ abstract class HistoryContract extends HistoryFixture {
                 "UPDATE t SET name = 'b', gone = 5; ALTER TABLE t RENAME COLUMN secret TO token; ALTER TABLE t ADD COLUMN extra int");
         if (engine() != Engine.POSTGRES) {
             command("check").failed(1, "do not record the new token, extra", "history enable shop t");
-            enable("t").says("token stays out");
+            enable("t").says("token is excluded");
         }
         db.run("ALTER TABLE t RENAME COLUMN name TO title; ALTER TABLE t DROP COLUMN gone; ALTER TABLE t RENAME TO u");
         if (engine() != Engine.POSTGRES) {

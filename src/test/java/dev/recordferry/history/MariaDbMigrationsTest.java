@@ -21,9 +21,9 @@ class MariaDbMigrationsTest extends MigrationsContract {
         db.run("UPDATE parent SET id = 5 WHERE id = 2; DELETE FROM parent WHERE id = 1");
 
         assertThat(db.rows("SELECT id, parent FROM kid")).containsExactly("3|5");
-        command("check").failed(1, "could not tell which rows changed");
+        command("check").failed(1, "could not identify which rows changed");
         enable("kid");
-        history("at", "kid", "1", before).failed(1, "could not tell which rows changed");
+        history("at", "kid", "1", before).failed(1, "could not identify which rows changed");
     }
 
     @Test

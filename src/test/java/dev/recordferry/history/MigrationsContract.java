@@ -55,11 +55,11 @@ abstract class MigrationsContract extends HistoryFixture {
 
         assertThat(entries("page")).hasSize(4).startsWith("update {} {'title':'a'}");
         history("show", "page").succeeded().says("(key not recorded)", "title: 'a' → (not known)");
-        command("check").failed(1, "could not tell which rows changed");
+        command("check").failed(1, "could not identify which rows changed");
         enable("page");
         command("check").succeeded();
-        history("at", "page", "1", before).failed(1, "could not tell which rows changed");
-        history("revert", "page", "1", before).failed(1, "could not tell which rows changed");
+        history("at", "page", "1", before).failed(1, "could not identify which rows changed");
+        history("revert", "page", "1", before).failed(1, "could not identify which rows changed");
         assertThat(at("page", "1", now())).contains("'b'");
     }
 
@@ -70,7 +70,7 @@ abstract class MigrationsContract extends HistoryFixture {
         db.run("UPDATE page SET title = 'b'; DELETE FROM page WHERE id = 2; INSERT INTO page VALUES (3, 'z', 'c')");
 
         assertThat(db.rows("SELECT id, title FROM page ORDER BY id")).containsExactly("1|b", "3|c");
-        command("check").failed(1, "history table is gone");
+        command("check").failed(1, "history table no longer exists");
         enable("page");
         history("at", "page", "1", before).failed(1, "only since it was enabled");
     }
@@ -105,6 +105,6 @@ abstract class MigrationsContract extends HistoryFixture {
         db.run("DROP TABLE child; UPDATE parent SET id = 5 WHERE id = 2; DELETE FROM parent WHERE id = 1");
 
         assertThat(db.rows("SELECT id FROM parent ORDER BY id")).containsExactly("3", "5");
-        command("check").failed(1, "The table is gone");
+        command("check").failed(1, "The table no longer exists");
     }
 }

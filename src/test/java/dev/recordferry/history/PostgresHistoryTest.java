@@ -333,7 +333,7 @@ class PostgresHistoryTest extends HistoryContract {
         db.run("ALTER TABLE t RENAME secret TO token; UPDATE t SET token = 'hush-2', v = 2");
 
         command("check").failed(1, "restored from a dump");
-        enable("t").says("token stays out");
+        enable("t").says("token is excluded");
         db.run("DELETE FROM t");
         assertThat(entries("t")).containsExactly("update {'id':1} {'v':1}", "delete {'id':1} {'id':1,'v':2}");
     }

@@ -257,12 +257,12 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
             if (!names.remove(trigger.name())) {
                 stale.add(
                         trigger.on().equals(table.name())
-                                ? "Its triggers are stale: they were made before a migration, or by an earlier release."
+                                ? "Its triggers are stale: they were created before a migration, or by an earlier release."
                                 : "The trigger that records cascades from " + trigger.on() + " is missing or stale.");
             }
         }
         if (stale.isEmpty() && !names.isEmpty()) {
-            stale.add("A trigger still records the cascade of a foreign key that is gone.");
+            stale.add("A trigger still records the cascade of a foreign key that was dropped.");
         }
         return new TriggerFaults(List.of(), List.copyOf(stale), unrecordable);
     }
