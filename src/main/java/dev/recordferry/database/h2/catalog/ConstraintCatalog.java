@@ -25,22 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads constraints and indexes, and parses their definitions. */
 public final class ConstraintCatalog {
-    private static final Pattern RULES = Pattern.compile(" ON DELETE ([A-Z ]+) ON UPDATE ([A-Z ]+)$");
+
     private static final Pattern NULLS = Pattern.compile("^(?:UNIQUE)? ?NULLS (NOT|ALL) DISTINCT");
-
-    /** What a foreign key does to the children of a row that goes, or whose referenced columns change. */
-    public enum Rule {
-        CASCADE,
-        SET_NULL,
-        SET_DEFAULT,
-        RESTRICT;
-
-        public static Rule of(Constraint foreignKey, boolean onDelete) {
-            Matcher rules = RULES.matcher(foreignKey.definition());
-            String rule = rules.find() ? rules.group(onDelete ? 1 : 2) : "NO ACTION";
-            return rule.equals("NO ACTION") ? RESTRICT : valueOf(rule.replace(' ', '_'));
-        }
-    }
 
     private record IndexColumn(TableName table, String column, String order, boolean unique) {}
 

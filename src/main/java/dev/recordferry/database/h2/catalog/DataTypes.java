@@ -5,35 +5,28 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.TableName;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.h2.jdbc.JdbcResultSet;
-import org.h2.value.ExtTypeInfoRow;
-import org.h2.value.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
-/** What the types of one database's columns are made of. */
+/** The types of one database's columns, with their domains resolved. */
 public final class DataTypes {
     private final Sql sql;
-    private final Map<String, H2Type> types = new HashMap<>();
-    private final Map<String, TypeInfo> parsed = new HashMap<>();
+    private final Map<String, H2Type> parsed = new HashMap<>();
     private final Map<String, String> domains = new HashMap<>();
 
     DataTypes(Sql sql) {
         this.sql = sql;
     }
 
-    /** Describes a column's type, and remembers what its domain stands for. */
+    /** Describes a column's type, and remembers its domain's base type. */
     DataType describe(String base, @Nullable TableName domain) {
-        String declared = base;
         if (domain != null) {
-            declared = Sql.quote(domain);
-            domains.put(declared, base);
+            domains.put(Sql.quote(domain), base);
         }
-        return parseType(base).describe(declared);
+        return parse(base).describe(domain == null ? base : Sql.quote(domain));
     }
 
-    /** A type that was described here, in SQL and without its domain. */
+    /** The SQL of a type that {@link #describe} returned, without its domain. */
     public String base(DataType type) {
         return domains.getOrDefault(type.sql(), type.sql());
     }
@@ -43,30 +36,10 @@ public final class DataTypes {
     }
 
     public H2Type type(DataType type) {
-        return parseType(base(type));
-    }
-
-    private H2Type parseType(String type) {
-        return types.computeIfAbsent(type, absent -> H2Type.parse(sql, type));
-    }
-
-    public TypeInfo of(DataType type) {
         return parse(base(type));
     }
 
-    public static List<TypeInfo> fields(TypeInfo row) {
-        return ((ExtTypeInfoRow) row.getExtTypeInfo())
-                .getFields().stream().map(Map.Entry::getValue).toList();
-    }
-
-    private TypeInfo parse(String type) {
-        return parsed.computeIfAbsent(
-                type,
-                absent -> sql.list(
-                                "SELECT CAST(NULL AS " + type + ")",
-                                row -> row.unwrap(JdbcResultSet.class)
-                                        .getResult()
-                                        .getColumnType(0))
-                        .get(0));
+    private H2Type parse(String type) {
+        return parsed.computeIfAbsent(type, absent -> H2Type.parse(sql, type));
     }
 }

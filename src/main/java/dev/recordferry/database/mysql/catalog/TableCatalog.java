@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class TableCatalog {
-    public static final String ENGINE = "mysql";
 
     private static final String ON_UPDATE = "ON UPDATE ";
     private static final Set<String> AFTER_DEFAULT = Set.of(

@@ -5,13 +5,9 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
 import dev.recordferry.database.postgres.apply.ForeignKeys;
 import dev.recordferry.database.postgres.apply.ViolationCollector;
-import dev.recordferry.database.postgres.catalog.ForeignKey;
-import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.model.runtime.Report;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Foreign keys that are dropped for part of a transaction. Readers of their tables wait until it ends. */
@@ -25,22 +21,6 @@ public final class SuspendedForeignKeys {
     public SuspendedForeignKeys(Sql sql) {
         this.sql = sql;
     }
-
-    // OLD
-    private final List<ForeignKey> old = new ArrayList<>();
-
-    public void drop(List<ForeignKey> keys) {
-        old.addAll(keys);
-        ForeignKeyConstraint.all(sql, Relations.read(sql)).stream()
-                .filter(c -> keys.stream()
-                        .anyMatch(key -> key.name().equals(c.name()) && key.on().oid() == c.on().oid()))
-                .forEach(this::drop);
-    }
-
-    public List<ForeignKey> dropped() {
-        return old;
-    }
-    // END
 
     public void drop(ForeignKeyConstraint constraint) {
         if (dropped.add(constraint)) {
@@ -74,7 +54,6 @@ public final class SuspendedForeignKeys {
                     });
         }
         dropped.clear();
-        old.clear();
     }
 
     private static String alter(ForeignKeyConstraint constraint, String action) {
