@@ -39,11 +39,15 @@ public interface RowWriter {
      * Stages rows outside the heap. May be called from several threads. Each source key comes at most once; if the
      * target treats a deleted key and an upserted one as equal, the upsert wins.
      *
-     * @param lines complete source rows, or the source's keys for a delete; empty to register the settings of a table
-     *     that cascades may reach
+     * @param lines complete source rows, or the source's keys for a delete
      * @param operation {@code UPSERT} or {@code DELETE}
      */
     void stage(TableMapping mapping, Operation operation, List<byte[]> lines);
+
+    /** Registers a table's {@code keep} and {@code missingParent} settings, since changes to other tables may cascade to it. It stages no row. */
+    default void registerTable(TableMapping mapping) {
+        stage(mapping, Operation.UPSERT, List.of());
+    }
 
     /** Stages the removal of all rows of a table with no key, except those that {@code keep} protects. */
     void stageClearing(TableMapping mapping);

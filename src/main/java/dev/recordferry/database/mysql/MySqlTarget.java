@@ -37,7 +37,7 @@ import java.util.List;
 /**
  * A MySQL or MariaDB database that one importer has locked, with a named lock that lasts as long as its connection.
  */
-public final class MySqlTarget implements Target {
+final class MySqlTarget implements Target {
     private final Connections connections;
     private final Sql sql;
     private final SqlLedger ledger;
@@ -81,11 +81,6 @@ public final class MySqlTarget implements Target {
             sql.perform(connection -> connection.setAutoCommit(false));
             return new MySqlTarget(connections, sql, importer, report);
         });
-    }
-
-    /** Stands for any text in a name: 32 hexadecimal digits. */
-    public static String digest(String text) {
-        return Identifiers.digest(text);
     }
 
     /**

@@ -10,6 +10,7 @@ import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.postgres.backfill.PostgresBackfill;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.PostgresSession;
+import dev.recordferry.database.postgres.history.PostgresHistory;
 import dev.recordferry.database.watchdog.Watchdog;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -66,6 +67,6 @@ public final class PostgresEngine extends Engine {
 
     @Override
     public AuthorSetting authorSetting() {
-        return AuthorSetting.LOCAL;
+        return PostgresHistory.AUTHOR_SETTING;
     }
 }

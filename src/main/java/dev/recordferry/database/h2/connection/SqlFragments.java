@@ -1,10 +1,8 @@
 package dev.recordferry.database.h2.connection;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Constraint;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -41,14 +39,5 @@ public final class SqlFragments {
     /** A user's condition, which may end in a comment. */
     public static String condition(String text) {
         return "(" + text + "\n)";
-    }
-
-    /** The condition that the row {@code t} references a parent that does not exist. */
-    public static String dangles(Constraint foreignKey) {
-        return "%s AND NOT EXISTS (SELECT 1 FROM %s p WHERE %s)"
-                .formatted(
-                        notNull("t", foreignKey.columns()),
-                        Sql.quote(requireNonNull(foreignKey.references())),
-                        equal("p", foreignKey.referencedColumns(), "t", foreignKey.columns()));
     }
 }
