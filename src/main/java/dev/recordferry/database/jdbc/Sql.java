@@ -52,10 +52,6 @@ public final class Sql implements AutoCloseable {
             this.reason = reason;
         }
 
-        public Failed(String message, SQLException reason) {
-            this(Problem.unclassified(message), reason);
-        }
-
         public SQLException reason() {
             return reason;
         }
