@@ -13,9 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Delivers queued events to the listener. The position advances only here, and only after the listener has returned.
- */
+/** Delivers queued events to the listener. The position advances only here, after the listener has returned. */
 final class EventDispatcher {
     private static final int ATTEMPTS = 6;
     private static final Duration FIRST_PAUSE = Duration.ofMillis(125);
@@ -78,10 +76,7 @@ final class EventDispatcher {
         return !batch.isEmpty();
     }
 
-    /**
-     * Retries with exponential backoff, which a stop cuts short. Returns false if stopped before the listener
-     * succeeded.
-     */
+    /** Retries with exponential backoff, which a stop cuts short. Returns false if stopped before it succeeded. */
     private boolean deliver(Event.Call call) throws InterruptedException {
         for (int attempt = 1; !stopping(); attempt++) {
             store.requireLocked();

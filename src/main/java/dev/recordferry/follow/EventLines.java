@@ -14,19 +14,13 @@ import org.bson.BsonValue;
 import org.jspecify.annotations.Nullable;
 
 /** The listener that feeds the route: it formats each event as one line of Extended JSON. */
-public final class EventLines implements FollowerListener {
+public record EventLines(String collection, Sink sink) implements FollowerListener {
     public interface Sink {
         /** The id is as {@link Documents#key} formats it, and empty for a command. */
         void accept(String operation, String id, String line) throws Exception;
     }
 
-    private final String collection;
-    private final Sink sink;
-
-    public EventLines(String collection, Sink sink) {
-        this.collection = collection;
-        this.sink = sink;
-    }
+    
 
     @Override
     public void exportDocument(BsonDocument document) throws Exception {

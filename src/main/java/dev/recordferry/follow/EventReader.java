@@ -21,9 +21,7 @@ import org.jspecify.annotations.Nullable;
  * queued event.
  */
 final class EventReader {
-    /**
-     * For errors other than an outage, such as a cursor that was killed by a drop or timed out behind a slow listener.
-     */
+    /** For errors other than an outage, such as a cursor that a drop killed or a slow listener let time out. */
     private static final int MAX_CONSECUTIVE_ERRORS = 5;
 
     private static final int MAX_BATCH_SIZE = 10_000;
@@ -95,9 +93,7 @@ final class EventReader {
         }
     }
 
-    /**
-     * The change stream's position stays where it was before the export, so concurrent writes are delivered afterwards.
-     */
+    /** The change stream's position does not move, so writes during the export are delivered afterwards. */
     private void export() throws InterruptedException {
         BsonValue last = position.exportedTo();
         try (ClientSession session = source.consistentSession();

@@ -105,10 +105,7 @@ public final class SharedFollower implements RunningFollower {
         }
     }
 
-    /**
-     * Validates a position before using it: a file whose position is no longer in the oplog must not replace a good
-     * one.
-     */
+    /** Validates a position first: a file whose position has left the oplog must not replace a good one. */
     private void join() {
         FollowerPosition remembered = shared.lastSeen();
         FollowerPosition older = everJoined && remembered != null && !shared.refresh() ? remembered : null;

@@ -88,7 +88,7 @@ class FollowerOutageTest {
     void aStandaloneServerIsRefusedAndOneThatIsDownIsWaitedForOnlyIfLaunched() {
         try (MongoServer server = MongoServer.start();
                 Followed it = new Followed(server, folder)) {
-            assertThatThrownBy(() -> it.run(replica)).hasMessageContainingAll("no replica set", "--replSet");
+            assertThatThrownBy(() -> it.run(replica)).hasMessageContainingAll("not a replica set", "--replSet");
             assertThat(it.file).doesNotExist();
 
             server.kill();

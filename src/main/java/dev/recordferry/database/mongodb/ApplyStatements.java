@@ -31,28 +31,11 @@ import org.bson.RawBsonDocument;
  * carry the fence, replace an empty timestamp with the current time, and refuse some field names that begin with {@code
  * $}.
  */
-final class ApplyStatements {
+record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, boolean dryRun, Runnable beforeWrite) {
     private static final int MAX_ATTEMPTS = 5;
     private static final int MAX_MERGE_BYTES = 1 << 20;
 
-    private final Connections connections;
-    private final ImporterLock lease;
-    private final TableName name;
-    private final boolean dryRun;
-    private final Runnable beforeWrite;
-
-    /** @param beforeWrite runs before anything is sent */
-    ApplyStatements(Connections connections, ImporterLock lease, TableName name, boolean dryRun, Runnable beforeWrite) {
-        this.connections = connections;
-        this.lease = lease;
-        this.name = name;
-        this.dryRun = dryRun;
-        this.beforeWrite = beforeWrite;
-    }
-
-    boolean dryRun() {
-        return dryRun;
-    }
+    
 
     void delete(List<BsonValue> ids) {
         if (ids.isEmpty()) {
@@ -63,7 +46,7 @@ final class ApplyStatements {
                         new DeleteManyModel<>(Filters.and(Queries.withIds(ids), Filters.expr(lease.fence(true))))),
                 false);
         if (!errors.isEmpty()) {
-            throw new FerryException(Problem.of("Cannot delete from " + name + " in " + connections.describe())
+            throw new FerryException(Problem.of("Cannot delete from " + name + " in " + mongo.describe())
                     .details(errors.get(0).getMessage()));
         }
     }
@@ -80,9 +63,7 @@ final class ApplyStatements {
                 bypassValidation);
     }
 
-    /**
-     * At the top level of a literal, the server would treat a field such as {@code $textScore} as its own metadata.
-     */
+    /** At the top level of a literal, the server would treat a field such as {@code $textScore} as metadata. */
     private static Document expression(RawBsonDocument document) {
         if (!anyField(document, field -> field.getCurrentName().startsWith("$"))) {
             return new Document("$literal", document);
@@ -103,7 +84,7 @@ final class ApplyStatements {
         }
         beforeWrite.run();
         try {
-            connections
+            mongo
                     .database()
                     .aggregate(List.of(
                             raw(new Document("$documents", new Document("$literal", documents))),
@@ -151,12 +132,10 @@ final class ApplyStatements {
     /** The driver sends a raw document unchanged, and would decode and encode any other. */
     private RawBsonDocument raw(Document stage) {
         return new RawBsonDocument(
-                stage, connections.database().getCodecRegistry().get(Document.class));
+                stage, mongo.database().getCodecRegistry().get(Document.class));
     }
 
-    /**
-     * Retries writes that arrived after the lease expired, after renewing it. That fails if another importer holds it.
-     */
+    /** If writes arrive after the lease expired, renews it and retries. Fails if another importer has taken it. */
     private List<BulkWriteError> send(Supplier<List<WriteModel<RawBsonDocument>>> fenced, boolean bypassValidation) {
         for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
             List<BulkWriteError> errors = dryRun ? List.of() : sendOnce(fenced.get(), bypassValidation);
@@ -166,7 +145,7 @@ final class ApplyStatements {
             lease.renew();
         }
         throw new FerryException(
-                "Writes to " + connections.describe() + " keep arriving more than "
+                "Writes to " + mongo.describe() + " keep arriving more than "
                         + Wording.duration(ImporterLock.TERM) + " late",
                 "Import again when the server and the network are less busy.");
     }
@@ -177,7 +156,7 @@ final class ApplyStatements {
         }
         beforeWrite.run();
         try {
-            connections
+            mongo
                     .collection(name)
                     .bulkWrite(
                             writes,

@@ -78,25 +78,7 @@ final class ChangeApplier {
     }
 
     private static void inBatches(Spool spool, Consumer<List<RawBsonDocument>> each) {
-        try (LineReader documents = spool.read()) {
-            while (true) {
-                List<RawBsonDocument> batch = new ArrayList<>();
-                long bytes = 0;
-                while (batch.size() < BATCH_DOCUMENTS && bytes < BATCH_BYTES) {
-                    byte[] bson = documents.next();
-                    if (bson == null) {
-                        break;
-                    }
-                    batch.add(new RawBsonDocument(bson));
-                    bytes += bson.length;
-                }
-                if (batch.isEmpty()) {
-                    return;
-                }
-                each.accept(batch);
-            }
-        }
-    }
+        try (LineReader documents = spool.read()) { while (true) { List<RawBsonDocument> batch = new ArrayList<>(); long bytes = 0; byte[] bson; while (batch.size() < BATCH_DOCUMENTS && bytes < BATCH_BYTES && (bson = documents.next()) != null) { batch.add(new RawBsonDocument(bson)); bytes += bson.length; } if (batch.isEmpty()) { return; } each.accept(batch); } } }
 
     /** Deletes a document only if its {@code _id} has the key's exact type: to the server, 1 and 1.0 are equal. */
     private void delete(List<RawBsonDocument> batch) {
@@ -104,9 +86,7 @@ final class ChangeApplier {
         Set<String> stagedKeys = batch.stream().map(StagingTable::key).collect(toSet());
         Set<String> keptKeys = staging.kept(ids);
         List<BsonValue> toDelete = new ArrayList<>();
-        staging.collection()
-                .find(Queries.withIds(ids))
-                .projection(Queries.ONLY_ID)
+        Queries.findIds(staging.collection(), Queries.withIds(ids))
                 .forEach(found -> {
                     String key = StagingTable.key(found);
                     if (stagedKeys.contains(key) && keptKeys.contains(key)) {
@@ -157,10 +137,7 @@ final class ChangeApplier {
      * Returns whether there is one.
      */
     private boolean replacesEqualId(RawBsonDocument document, Set<String> keptKeys, List<RawBsonDocument> changed) {
-        RawBsonDocument existing = staging.collection()
-                .find(Queries.withId(Queries.id(document)))
-                .projection(Queries.ONLY_ID)
-                .first();
+        RawBsonDocument existing = Queries.findIds(staging.collection(), Queries.withId(Queries.id(document))).first();
         if (existing == null) {
             return false;
         }
@@ -242,9 +219,7 @@ final class ChangeApplier {
                 .flatMap(error -> retryWithoutValidation(document, error));
     }
 
-    /**
-     * Deletes the documents that hold the unique value. Returns false, and records a violation, if none may be deleted.
-     */
+    /** Deletes the documents that hold the unique value. If none may go, records a violation and returns false. */
     private boolean deleteConflicting(RawBsonDocument document, BulkWriteError error, Predicate<String> pending) {
         Optional<UniqueIndex> index =
                 UniqueIndex.namedIn(error, staging.mapping().target());

@@ -21,10 +21,10 @@ import org.bson.BsonValue;
  */
 record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocument options) {
     /** All except views and system collections. */
-    static Map<TableName, CollectionInfo> all(Connections connections) {
+    static Map<TableName, CollectionInfo> all(Connections mongo) {
         Map<TableName, CollectionInfo> all = new TreeMap<>();
         for (BsonDocument listed :
-                connections.database().listCollections(BsonDocument.class).into(new ArrayList<>())) {
+                mongo.database().listCollections(BsonDocument.class).into(new ArrayList<>())) {
             TableName name = new TableName("", listed.getString("name").getValue());
             String type = listed.getString("type").getValue();
             if (!type.equals("view") && !name.name().startsWith("system.")) {
@@ -46,12 +46,12 @@ record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocum
     }
 
     /** Options and indexes are sorted by name, so that every member of a replica set gives the same definition. */
-    Table table(Connections connections) {
+    Table table(Connections mongo) {
         List<Constraint> constraints = new ArrayList<>();
         options.forEach((option, value) ->
                 constraints.add(constraint(option, Constraint.Kind.CHECK, new BsonDocument(option, value))));
         for (BsonDocument index :
-                connections.collection(name).listIndexes(BsonDocument.class).into(new ArrayList<>())) {
+                mongo.collection(name).listIndexes(BsonDocument.class).into(new ArrayList<>())) {
             String indexName = index.getString("name").getValue();
             if (!indexName.equals("_id_") && !index.containsKey("clustered")) {
                 BsonDocument specification = new BsonDocument("key", index.get("key"));

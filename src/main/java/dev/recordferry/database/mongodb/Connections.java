@@ -154,7 +154,11 @@ final class Connections implements AutoCloseable {
         return FerryException.concerning("for the collection " + collection, () -> call(work));
     }
 
-    void run(TableName collection, Runnable work) {
+    <T> T query(TableName collection, Function<MongoCollection<RawBsonDocument>, T> query) {
+return call(collection, () -> query.apply(collection(collection)));
+}
+
+void run(TableName collection, Runnable work) {
         call(collection, () -> {
             work.run();
             return true;

@@ -23,7 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.Executors;
+import java.util.concurrent.CountDownLatch;
+import dev.recordferry.model.runtime.Parallel;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -55,7 +56,7 @@ final class ImporterLock implements AutoCloseable {
             .returnDocument(ReturnDocument.AFTER)
             .projection(BsonDocument.parse("{until: 1, abandoned: 1}"));
 
-    private final Connections connections;
+    private final Connections mongo;
     private final String importer;
     private final Duration term;
     private final MongoCollection<RawBsonDocument> ledger;
@@ -66,20 +67,16 @@ final class ImporterLock implements AutoCloseable {
             "process " + ProcessHandle.current().pid() + " (user " + SystemProperties.getUserName() + ", host "
                     + hostName() + ", since " + Wording.time(Instant.now()) + ", lease " + UUID.randomUUID() + ")";
 
-    private final ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor(work -> {
-        Thread thread = new Thread(work, "lease");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final CountDownLatch closed = new CountDownLatch(1);
     private volatile @Nullable BsonDateTime until;
     private volatile boolean writeInDoubt;
 
-    ImporterLock(Connections connections, String importer, Duration term, Report report) {
+    ImporterLock(Connections mongo, String importer, Duration term, Report report) {
         this.report = report;
-        this.connections = connections;
+        this.mongo = mongo;
         this.importer = importer;
         this.term = term;
-        this.ledger = connections.collection(MongoLedger.COLLECTION);
+        this.ledger = mongo.collection(MongoLedger.COLLECTION);
     }
 
     private static String hostName() {
@@ -90,17 +87,13 @@ final class ImporterLock implements AutoCloseable {
         }
     }
 
-    /**
-     * Waits for the lease, and renews it in the background from then on. Returns false if this importer held it
-     * already.
-     */
+    /** Waits for the lease, and keeps renewing it. Returns false if this importer held it already. */
     boolean acquire() {
         if (until != null) {
             return false;
         }
-        connections.run(this::take);
-        long pause = term.toMillis() / 5;
-        Future<?> unused = renewals.scheduleWithFixedDelay(this::tryToRenew, pause, pause, TimeUnit.MILLISECONDS);
+        mongo.run(this::take);
+        Parallel.inBackground(this::keepRenewing);
         return true;
     }
 
@@ -109,7 +102,7 @@ final class ImporterLock implements AutoCloseable {
         if (!tryTake()) {
             List<String> holders =
                     ledger.distinct("holder", ofImporter(), String.class).into(new ArrayList<>());
-            report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), connections.describe(), holders));
+            report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), mongo.describe(), holders));
             Polling.until(this::tryTake, POLL_INTERVAL);
         }
     }
@@ -125,7 +118,7 @@ final class ImporterLock implements AutoCloseable {
         }
         if (taken.getBoolean("abandoned").getValue() && writesInProgress()) {
             report.line(LockHolder.waitingFor(
-                    "the last writes of an interrupted import", connections.describe(), List.of()));
+                    "the last writes of an interrupted import", mongo.describe(), List.of()));
             Polling.until(() -> !writesInProgress(), POLL_INTERVAL);
         }
         until = taken.getDateTime("until");
@@ -142,7 +135,7 @@ final class ImporterLock implements AutoCloseable {
 
     /** A user sees its own operations without any privilege. */
     private boolean writesInProgress() {
-        return connections
+        return mongo
                         .client()
                         .getDatabase("admin")
                         .aggregate(List.of(
@@ -155,7 +148,7 @@ final class ImporterLock implements AutoCloseable {
 
     /** What each write of documents must carry as its comment. */
     String comment() {
-        return "import " + importer + " into " + connections.database().getName();
+        return "import " + importer + " into " + mongo.database().getName();
     }
 
     /** Wraps an expression so that it fails once the lease has expired. */
@@ -173,9 +166,7 @@ final class ImporterLock implements AutoCloseable {
         return FENCE_ERRORS.contains(code);
     }
 
-    /**
-     * A write may still reach the server, so the lease is not released, and the next holder waits for it to expire.
-     */
+    /** A write may still reach the server, so the next holder must wait for the lease to expire. */
     void markWriteInDoubt() {
         writeInDoubt = true;
     }
@@ -190,17 +181,16 @@ final class ImporterLock implements AutoCloseable {
         until = renewed.getDateTime("until");
     }
 
-    private void tryToRenew() {
-        try {
+    private void keepRenewing() { while (Polling.pause(term.dividedBy(5), closed)) { try {
             renew();
         } catch (MongoException | FerryException notNow) {
             // The next write will fail if the lease is lost.
-        }
+} }
     }
 
     /** Updates the ledger document, unless another importer has taken the lease. */
     void update(Bson change) {
-        if (connections.call(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
+        if (mongo.call(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
             throw lost();
         }
     }
@@ -208,7 +198,7 @@ final class ImporterLock implements AutoCloseable {
     private FerryException lost() {
         return new FerryException(
                 "This import stalled for more than " + Wording.duration(term) + ", and another took "
-                        + connections.describe() + " over",
+                        + mongo.describe() + " over",
                 "`status` shows its progress.");
     }
 
@@ -226,7 +216,7 @@ final class ImporterLock implements AutoCloseable {
 
     @Override
     public void close() {
-        renewals.shutdownNow();
+        closed.countDown();
         if (until != null && !writeInDoubt) {
             until = null;
             try {

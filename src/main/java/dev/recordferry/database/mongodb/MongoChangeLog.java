@@ -103,13 +103,13 @@ final class MongoChangeLog implements ChangeLog {
                 // A new primary's majority commit point may still be behind.
                 return from;
             }
-            follow(taken.connections(), last, until, followed);
+            follow(taken.mongo(), last, until, followed);
         }
         return new Position(NAME, until.getTime() + ":" + until.getInc());
     }
 
-    private void follow(Connections connections, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
-        try (MongoChangeStreamCursor<RawBsonDocument> events = open(connections, last, sinks.keySet())) {
+    private void follow(Connections mongo, BsonTimestamp last, BsonTimestamp until, Map<String, KeySink> sinks) {
+        try (MongoChangeStreamCursor<RawBsonDocument> events = open(mongo, last, sinks.keySet())) {
             while (true) {
                 RawBsonDocument event = events.tryNext();
                 if (event == null) {
@@ -121,14 +121,14 @@ final class MongoChangeLog implements ChangeLog {
                 }
             }
         } catch (MongoException e) {
-            throw explain(connections, e);
+            throw explain(mongo, e);
         }
     }
 
     @SuppressWarnings("unchecked") // withDocumentClass forgets the kind of cursor in its signature only.
     private static MongoChangeStreamCursor<RawBsonDocument> open(
-            Connections connections, BsonTimestamp last, Set<String> names) {
-        return (MongoChangeStreamCursor<RawBsonDocument>) connections
+            Connections mongo, BsonTimestamp last, Set<String> names) {
+        return (MongoChangeStreamCursor<RawBsonDocument>) mongo
                 .database()
                 .watch(List.of(
                         Aggregates.match(Filters.or(
@@ -143,9 +143,7 @@ final class MongoChangeLog implements ChangeLog {
                 .cursor();
     }
 
-    /**
-     * An empty batch does not prove that the stream has caught up, but its token does: a type byte, and then the time.
-     */
+    /** An empty batch does not prove that the stream has caught up. Its token does: a type byte, then the time. */
     private static boolean reached(@Nullable BsonDocument token, BsonTimestamp until) {
         return token != null
                 && new BsonTimestamp(HexFormat.fromHexDigitsToLong(
@@ -186,14 +184,14 @@ final class MongoChangeLog implements ChangeLog {
 
     @Override
     public void check(@Nullable Position last, List<Table> tables, Report report) {
-        try (Connections connections = Connections.source(settings)) {
-            BsonDocument hello = connections.call(connections::hello);
+        try (Connections mongo = Connections.source(settings)) {
+            BsonDocument hello = mongo.call(mongo::hello);
             BsonTimestamp now = opTime(hello, "majorityOpTime").orElseThrow(this::noReplicaSet);
             try (MongoChangeStreamCursor<RawBsonDocument> events =
-                    open(connections, last == null ? now : requireInOplog(last, hello), Set.of())) {
+                    open(mongo, last == null ? now : requireInOplog(last, hello), Set.of())) {
                 events.tryNext();
             } catch (MongoException e) {
-                throw explain(connections, e);
+                throw explain(mongo, e);
             }
         }
     }
@@ -207,12 +205,12 @@ final class MongoChangeLog implements ChangeLog {
         return last;
     }
 
-    private FerryException explain(Connections connections, MongoException e) {
+    private FerryException explain(Connections mongo, MongoException e) {
         return e.getCode() == HISTORY_LOST
                 ? lost(
                         "no longer goes back to where the last export left off",
                         " Export more often, or enlarge the oplog.")
-                : connections.explain(e);
+                : mongo.explain(e);
     }
 
     private FerryException lost(String what, String prevention) {
@@ -223,7 +221,7 @@ final class MongoChangeLog implements ChangeLog {
 
     private FerryException noReplicaSet() {
         return new FerryException(
-                "The database " + settings.describe() + " is no replica set, so it has no change" + " stream",
+                "The database " + settings.describe() + " is not a replica set, so it has no change" + " stream",
                 "Use capture=scan, or start the server with --replSet and run rs.initiate().");
     }
 

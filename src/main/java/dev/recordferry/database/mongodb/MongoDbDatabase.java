@@ -28,29 +28,29 @@ public final class MongoDbDatabase implements Database {
 
     @Override
     public Snapshot snapshot(Function<List<TableListing>, Set<TableName>> choose) {
-        return Connections.source(settings).transferTo(connections -> new MongoSnapshot(connections, choose));
+        return Connections.source(settings).transferTo(mongo -> new MongoSnapshot(mongo, choose));
     }
 
     @Override
     public Target target(String importer, Report report) {
-        return Connections.target(settings).transferTo(connections -> new MongoTarget(connections, importer, report));
+        return Connections.target(settings).transferTo(mongo -> new MongoTarget(mongo, importer, report));
     }
 
     @Override
     public Optional<ServerIdentity> origin(Report report) {
-        try (Connections connections = Connections.target(settings)) {
-            return Optional.of(connections.call(() -> ServerState.read(
-                            connections,
-                            connections.hello(),
-                            CollectionInfo.all(connections).values())
+        try (Connections mongo = Connections.target(settings)) {
+            return Optional.of(mongo.call(() -> ServerState.read(
+                            mongo,
+                            mongo.hello(),
+                            CollectionInfo.all(mongo).values())
                     .origin()));
         }
     }
 
     @Override
     public Ledger.Contents readLedger(String importer) {
-        try (Connections connections = Connections.target(settings)) {
-            return MongoLedger.contents(connections, MongoLedger.find(connections, importer));
+        try (Connections mongo = Connections.target(settings)) {
+            return MongoLedger.contents(mongo, MongoLedger.find(mongo, importer));
         }
     }
 

@@ -24,27 +24,23 @@ final class MongoLedger implements Ledger {
     static final TableName COLLECTION = new TableName("", "recordferry_ledger");
     static final int FORMAT = 1;
 
-    private final Connections connections;
+    private final Connections mongo;
     private final String importer;
     private final ImporterLock lease;
 
     /** The uncommitted updates by field, since one update may not name a field twice. */
     private final Map<String, Bson> pending = new HashMap<>();
 
-    MongoLedger(Connections connections, String importer, ImporterLock lease) {
-        this.connections = connections;
+    MongoLedger(Connections mongo, String importer, ImporterLock lease) {
+        this.mongo = mongo;
         this.importer = importer;
         this.lease = lease;
     }
 
-    static Optional<BsonDocument> find(Connections connections, String importer) {
-        return connections.call(() -> Optional.ofNullable(connections
-                .collection(COLLECTION)
-                .find(Queries.withId(new BsonString(importer)))
-                .first()));
+    static Optional<BsonDocument> find(Connections mongo, String importer) { Bson id = Queries.withId(new BsonString(importer)); return Optional.ofNullable(mongo.query(COLLECTION, ledger -> ledger.find(id).first()));
     }
 
-    static Contents contents(Connections connections, Optional<BsonDocument> stored) {
+    static Contents contents(Connections mongo, Optional<BsonDocument> stored) {
         try {
             if (stored.isPresent() && stored.get().getNumber("format").intValue() > FORMAT) {
                 throw new FerryException("A newer RecordFerry has written the target's ledger", "Upgrade this one.");
@@ -62,7 +58,7 @@ final class MongoLedger implements Ledger {
                                     found.getString("failure").getValue())));
         } catch (BsonInvalidOperationException damaged) {
             throw new FerryException(
-                    "This importer's document in recordferry_ledger of " + connections.describe() + " is damaged",
+                    "This importer's document in recordferry_ledger of " + mongo.describe() + " is damaged",
                     "Delete that document, and run `import --resync --adopt`.",
                     damaged);
         }
@@ -75,15 +71,15 @@ final class MongoLedger implements Ledger {
     /** Waits for the lease, if the importer already has a ledger document. */
     @Override
     public Contents read() {
-        Optional<BsonDocument> stored = find(connections, importer);
-        Contents contents = contents(connections, stored);
-        return stored.isPresent() && lease.acquire() ? contents(connections, find(connections, importer)) : contents;
+        Optional<BsonDocument> stored = find(mongo, importer);
+        Contents contents = contents(mongo, stored);
+        return stored.isPresent() && lease.acquire() ? contents(mongo, find(mongo, importer)) : contents;
     }
 
     @Override
     public Map<String, String> others() {
         Map<String, String> details = new HashMap<>();
-        connections.run(() -> connections
+        mongo.run(() -> mongo
                 .collection(COLLECTION)
                 .find(Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING)))
                 .forEach(found -> details.put(
@@ -131,9 +127,7 @@ final class MongoLedger implements Ledger {
         if (!pending.isEmpty()) {
             lease.acquire();
             lease.update(Updates.combine(List.copyOf(pending.values())));
-        }
-        rollback();
-    }
+        } pending.clear(); }
 
     void rollback() {
         pending.clear();

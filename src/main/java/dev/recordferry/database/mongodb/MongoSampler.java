@@ -39,7 +39,7 @@ import org.bson.types.ObjectId;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses ids from the {@code _id} index, and fetches those documents. {@code $sample} would not be repeatable. */
-record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration timeLimit) implements Sampler {
+record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimit) implements Sampler {
     private static final int KEY_RANGES = 32;
     private static final int UNRECOGNIZED_STAGE = 40324;
     private static final Bson ASCENDING = Queries.ONLY_ID;
@@ -81,9 +81,9 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
         if (all >= SMALL_TABLE) {
             return all;
         }
-        return connections.call(() -> {
+        return mongo.call(() -> {
             try {
-                return connections
+                return mongo
                         .collection(table.name())
                         .countDocuments(
                                 query(table, where),
@@ -94,15 +94,12 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
         });
     }
 
-    /**
-     * Validates against the collection's validator. MongoDB 5.0 cannot do that without writing, so there all are
-     * accepted.
-     */
+    /** Uses the collection's validator. MongoDB 5.0 cannot do that without writing, so there all are accepted. */
     @Override
     public List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials) {
         BsonDocument validator = snapshot.info(table.name()).options().getDocument("validator", new BsonDocument());
         return trials.stream()
-                .map(trial -> validator.isEmpty() || connections.call(() -> valid(trial.getValue(), validator)))
+                .map(trial -> validator.isEmpty() || mongo.call(() -> valid(trial.getValue(), validator)))
                 .toList();
     }
 
@@ -110,7 +107,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
         BsonArray documents =
                 new BsonArray(rows.stream().map(Documents::document).toList());
         try {
-            return connections
+            return mongo
                             .database()
                             .aggregate(List.of(
                                     new BsonDocument("$documents", new BsonDocument("$literal", documents)),
@@ -186,19 +183,16 @@ record MongoSampler(MongoSnapshot snapshot, Connections connections, Duration ti
     }
 
     private Bson query(Table table, @Nullable String where) {
-        return Queries.parse(connections, table.name(), where);
+        return Queries.parse(mongo, table.name(), where);
     }
 
     private FindIterable<RawBsonDocument> ids(Table table, Bson query) {
-        return connections
-                .collection(table.name())
-                .find(query)
-                .projection(Queries.ONLY_ID)
+        return Queries.findIds(mongo.collection(table.name()), query)
                 .maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void read(FindIterable<RawBsonDocument> found, Consumer<BsonValue> each) {
-        connections.run(() -> {
+        mongo.run(() -> {
             try {
                 found.batchSize(SMALL_TABLE)
                         .forEach(document ->

@@ -43,14 +43,14 @@ final class MongoSchema implements TargetSchema {
     private static final Set<String> FIXED =
             Set.of("capped", "size", "collation", "clusteredIndex", "storageEngine", "indexOptionDefaults");
 
-    private final Connections connections;
+    private final Connections mongo;
     private final ImporterLock lease;
 
     /** What a dry run would have created. */
     private final List<Table> dryRunTables = new ArrayList<>();
 
-    MongoSchema(Connections connections, ImporterLock lease) {
-        this.connections = connections;
+    MongoSchema(Connections mongo, ImporterLock lease) {
+        this.mongo = mongo;
         this.lease = lease;
     }
 
@@ -71,10 +71,10 @@ final class MongoSchema implements TargetSchema {
 
     @Override
     public List<Table> tables() {
-        return connections.call(() -> Stream.concat(
-                        CollectionInfo.all(connections).values().stream()
+        return mongo.call(() -> Stream.concat(
+                        CollectionInfo.all(mongo).values().stream()
                                 .filter(info -> !info.timeSeries())
-                                .map(info -> info.table(connections)),
+                                .map(info -> info.table(mongo)),
                         dryRunTables.stream())
                 .toList());
     }
@@ -87,7 +87,7 @@ final class MongoSchema implements TargetSchema {
     @Override
     public DdlTranslator translator() {
         throw new FerryException(
-                "These runs hold SQL tables, but " + connections.describe()
+                "These runs hold SQL tables, but " + mongo.describe()
                         + " is MongoDB, which takes only collections",
                 "Import them into PostgreSQL, MySQL or H2.");
     }
@@ -98,11 +98,11 @@ final class MongoSchema implements TargetSchema {
             change.create().forEach(name -> dryRunTables.add(wanted(change, name)));
             return true;
         }
-        change.create().forEach(name -> connections.run(name, () -> create(wanted(change, name), report)));
+        change.create().forEach(name -> mongo.run(name, () -> create(wanted(change, name), report)));
         for (Table applied : change.follow()) {
             Table wanted = wanted(change, applied.name());
             if (!applied.equals(wanted)) {
-                connections.run(applied.name(), () -> {
+                mongo.run(applied.name(), () -> {
                     dropOutdatedIndexes(applied, wanted, report);
                     syncOptions(applied, wanted, report);
                 });
@@ -168,10 +168,7 @@ final class MongoSchema implements TargetSchema {
         }
     }
 
-    /**
-     * Indexes are built after the load, which is faster without them, and until which old documents may violate a new
-     * unique index.
-     */
+    /** Builds indexes last: the load is faster without them, and old documents may violate a new unique index. */
     @Override
     public void complete(Change change, Report report) {
         if (change.dryRun()) {
@@ -179,7 +176,7 @@ final class MongoSchema implements TargetSchema {
         }
         List<Violation> violations = new ArrayList<>();
         Stream.concat(change.create().stream(), change.follow().stream().map(Table::name))
-                .forEach(name -> connections.run(name, () -> {
+                .forEach(name -> mongo.run(name, () -> {
                     Set<String> existing = indexNames(name);
                     wanted(change, name).constraints().stream()
                             .filter(index -> index.index() && !existing.contains(index.name()))
@@ -227,7 +224,7 @@ final class MongoSchema implements TargetSchema {
     }
 
     private Set<String> indexNames(TableName collection) {
-        return connections
+        return mongo
                 .collection(collection)
                 .listIndexes()
                 .map(index -> index.getString("name"))
@@ -237,11 +234,11 @@ final class MongoSchema implements TargetSchema {
     /** DDL commands cannot be fenced, so the lease is renewed just before. */
     private void change(Document command) {
         lease.renew();
-        BsonDocument reply = connections.command(command.append(
-                "writeConcern", connections.database().getWriteConcern().asDocument()));
+        BsonDocument reply = mongo.command(command.append(
+                "writeConcern", mongo.database().getWriteConcern().asDocument()));
         if (reply.containsKey("writeConcernError")) {
             throw new FerryException(
-                    "A majority of " + connections.describe() + " did not confirm a change of definition",
+                    "A majority of " + mongo.describe() + " did not confirm a change of definition",
                     "Import again.");
         }
     }

@@ -7,6 +7,7 @@ import com.mongodb.ClientSessionOptions;
 import com.mongodb.ReadConcern;
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.FindIterable;
+import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.Sampler;
@@ -54,7 +55,7 @@ final class MongoSnapshot implements Snapshot {
     /** The approximate size of a batch; by default the server would send 16 MB to each reader. */
     private static final int BATCH_BYTES = 1 << 20;
 
-    private final Connections connections;
+    private final Connections mongo;
     private final BsonDocument hello;
     private final ServerState state;
     private final Map<TableName, CollectionInfo> chosen;
@@ -64,11 +65,11 @@ final class MongoSnapshot implements Snapshot {
 
     private record Size(long documents, int batch, boolean large) {}
 
-    MongoSnapshot(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
-        this.connections = connections;
-        this.hello = connections.hello();
-        this.chosen = CollectionInfo.all(connections);
-        this.state = ServerState.read(connections, hello, chosen.values());
+    MongoSnapshot(Connections mongo, Function<List<TableListing>, Set<TableName>> choose) {
+        this.mongo = mongo;
+        this.hello = mongo.hello();
+        this.chosen = CollectionInfo.all(mongo);
+        this.state = ServerState.read(mongo, hello, chosen.values());
         chosen.keySet()
                 .retainAll(choose.apply(
                         chosen.keySet().stream().map(TableListing::of).toList()));
@@ -83,7 +84,7 @@ final class MongoSnapshot implements Snapshot {
         }
         this.catalog = new Catalog(
                 Documents.ENGINE,
-                chosen.values().stream().map(info -> info.table(connections)).toList(),
+                chosen.values().stream().map(info -> info.table(mongo)).toList(),
                 List.of(),
                 List.of());
     }
@@ -110,11 +111,11 @@ final class MongoSnapshot implements Snapshot {
 
     @Override
     public Sampler sampler(Duration timeLimit) {
-        return new MongoSampler(this, connections, timeLimit);
+        return new MongoSampler(this, mongo, timeLimit);
     }
 
-    Connections connections() {
-        return connections;
+    Connections mongo() {
+        return mongo;
     }
 
     CollectionInfo info(TableName name) {
@@ -140,10 +141,10 @@ final class MongoSnapshot implements Snapshot {
             throw new SettingsException(
                     "The key of a collection is always _id", "Remove tables." + table.name() + ".key.");
         }
-        Bson query = Queries.parse(connections, table.name(), where);
+        Bson query = Queries.parse(mongo, table.name(), where);
         long documents = size(table.name()).documents();
         List<Bson> filters = conditions.stream()
-                .map(condition -> Queries.parse(connections, table.name(), condition))
+                .map(condition -> Queries.parse(mongo, table.name(), condition))
                 .toList();
         return List.of(new Slice(documents, () -> {
             DigestSet seen = new DigestSet(scratch, documents);
@@ -169,9 +170,7 @@ final class MongoSnapshot implements Snapshot {
         return table.withColumns(List.of(Column.of(Documents.ID, DataType.of("id", DataType.Kind.TEXT))));
     }
 
-    /**
-     * A large document is fetched before its size is known, so memory for the largest possible one is reserved first.
-     */
+    /** A large document is fetched before its size is known, so memory for the maximum is reserved first. */
     private LineReader read(Table table, Bson query, boolean scan, Predicate<byte[]> wanted) {
         if (!size(table.name()).large()) {
             return open(table, query, scan, wanted);
@@ -190,17 +189,17 @@ final class MongoSnapshot implements Snapshot {
                 .filter(column -> !column.withheld())
                 .isPresent();
         Size size = size(table.name());
-        ClientSession session = connections.call(this::session);
-        FindIterable<RawBsonDocument> found = connections
+        ClientSession session = mongo.call(this::session);
+        FindIterable<RawBsonDocument> found = mongo
                 .collection(table.name())
                 .withReadConcern(time().isPresent() ? ReadConcern.MAJORITY : ReadConcern.DEFAULT)
                 .find(session, query)
                 .hint(scan ? Queries.NATURAL_ORDER : null)
                 .projection(withDocument ? null : Queries.ONLY_ID)
                 .batchSize(withDocument ? size.batch() : 10_000);
-        MongoCursor<RawBsonDocument> cursor = connections.call(table.name(), found::cursor);
+        MongoCursor<RawBsonDocument> cursor = mongo.call(table.name(), found::cursor);
         AtomicLong count = new AtomicLong();
-        LineReader lines = () -> connections.call(cursor::hasNext)
+        LineReader lines = () -> mongo.call(cursor::hasNext)
                 ? line(table.name(), cursor.next(), scan ? count.getAndIncrement() : -1)
                 : null;
         return LineReader.of(lines, () -> {
@@ -213,7 +212,7 @@ final class MongoSnapshot implements Snapshot {
 
     /** A causally consistent session, whose reads wait for {@link #time} on whichever member answers. */
     private ClientSession session() {
-        ClientSession session = connections
+        ClientSession session = mongo
                 .client()
                 .startSession(ClientSessionOptions.builder()
                         .causallyConsistent(time().isPresent())
@@ -258,28 +257,23 @@ final class MongoSnapshot implements Snapshot {
     }
 
     private Size size(TableName collection) {
-        return sizes.computeIfAbsent(
-                collection,
-                name -> connections.call(() -> {
-                    BsonDocument stats = requireNonNull(connections
-                            .collection(name)
-                            .aggregate(List.of(
-                                    BsonDocument.parse("{$collStats: {storageStats: {}}}"),
-                                    BsonDocument.parse(
-                                            "{$project: {count: '$storageStats.count', size: '$storageStats.size'}}")))
-                            .first());
+        return sizes.computeIfAbsent(collection, name -> mongo.query(name, MongoSnapshot::measure));
+}
+
+private static Size measure(MongoCollection<RawBsonDocument> collection) {
+List<BsonDocument> pipeline = List.of(BsonDocument.parse("{$collStats: {storageStats: {}}}"), BsonDocument.parse("{$project: {count: '$storageStats.count', size: '$storageStats.size'}}"));
+BsonDocument stats = requireNonNull(collection.aggregate(pipeline).first());
                     long documents = Math.max(0, stats.getNumber("count").longValue());
                     long bytes = Math.max(1, stats.getNumber("size").longValue());
                     boolean large = RowBudget.isLarge(bytes / Math.max(1, documents));
                     return new Size(
                             documents, large ? 1 : (int) Math.min(10_000, 2 + BATCH_BYTES * documents / bytes), large);
-                }));
     }
 
     /** A collection that was dropped or renamed before its turn reads as empty. */
     @Override
     public void confirm() {
-        Map<TableName, CollectionInfo> now = connections.call(() -> CollectionInfo.all(connections));
+        Map<TableName, CollectionInfo> now = mongo.call(() -> CollectionInfo.all(mongo));
         chosen.forEach((name, info) -> {
             if (!now.containsKey(name) || !now.get(name).uuid().equals(info.uuid())) {
                 throw new SnapshotLostException(
@@ -290,7 +284,7 @@ final class MongoSnapshot implements Snapshot {
 
     @Override
     public void close() {
-        connections.close();
+        mongo.close();
         scratch.close();
     }
 }

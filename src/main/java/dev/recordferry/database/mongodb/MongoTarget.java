@@ -28,19 +28,19 @@ import org.jspecify.annotations.Nullable;
  * written one by one, and the ledger last.
  */
 final class MongoTarget implements Target {
-    private final Connections connections;
+    private final Connections mongo;
     private final ImporterLock lease;
     private final MongoLedger ledger;
     private final MongoWriter writer;
     private final MongoSchema definitions;
 
-    MongoTarget(Connections connections, String importer, Report report) {
-        connections.hello();
-        this.connections = connections;
-        this.lease = new ImporterLock(connections, importer, ImporterLock.TERM, report);
-        this.ledger = new MongoLedger(connections, importer, lease);
-        this.writer = new MongoWriter(connections, lease);
-        this.definitions = new MongoSchema(connections, lease);
+    MongoTarget(Connections mongo, String importer, Report report) {
+        mongo.hello();
+        this.mongo = mongo;
+        this.lease = new ImporterLock(mongo, importer, ImporterLock.TERM, report);
+        this.ledger = new MongoLedger(mongo, importer, lease);
+        this.writer = new MongoWriter(mongo, lease);
+        this.definitions = new MongoSchema(mongo, lease);
     }
 
     @Override
@@ -100,8 +100,8 @@ final class MongoTarget implements Target {
 
     @Override
     public void requirePrivileges(List<TableName> tables, boolean creating) {
-        BsonDocument login = connections
-                .call(() -> connections.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
+        BsonDocument login = mongo
+                .call(() -> mongo.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
                 .getDocument("authInfo");
         List<String> needed = new ArrayList<>(List.of("find", "insert", "update", "remove"));
         if (creating) {
@@ -115,9 +115,9 @@ final class MongoTarget implements Target {
                 missing.removeAll(actions(login, table));
                 if (!missing.isEmpty()) {
                     throw new FerryException(
-                            "The user of " + connections.describe() + " lacks " + Wording.list(missing) + " on "
+                            "The user of " + mongo.describe() + " lacks " + Wording.list(missing) + " on "
                                     + table,
-                            connections.grant("readWrite", "dbAdmin"));
+                            mongo.grant("readWrite", "dbAdmin"));
                 }
             }
         }
@@ -131,7 +131,7 @@ final class MongoTarget implements Target {
                     return resource.containsKey("anyResource")
                             || (covers(
                                             resource.get("db"),
-                                            connections.database().getName())
+                                            mongo.database().getName())
                                     && covers(resource.get("collection"), table.name()));
                 })
                 .flatMap(privilege -> privilege.getArray("actions").stream())
@@ -158,6 +158,6 @@ final class MongoTarget implements Target {
     public void close() {
         writer.close();
         lease.close();
-        connections.close();
+        mongo.close();
     }
 }

@@ -22,18 +22,19 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
 
 /** Stages documents on disk, so that none is written before every file has been read and validated. */
 final class MongoWriter implements RowWriter, AutoCloseable {
-    private final Connections connections;
+    private final Connections mongo;
     private final ImporterLock lease;
     private final Scratch scratch = new Scratch();
     private final Map<TableName, StagingTable> staged = new ConcurrentHashMap<>();
     private final AtomicBoolean wrote = new AtomicBoolean();
     private boolean dryRun;
 
-    MongoWriter(Connections connections, ImporterLock lease) {
-        this.connections = connections;
+    MongoWriter(Connections mongo, ImporterLock lease) {
+        this.mongo = mongo;
         this.lease = lease;
     }
 
@@ -51,7 +52,7 @@ final class MongoWriter implements RowWriter, AutoCloseable {
     }
 
     private StagingTable stagingTable(TableMapping mapping) {
-        return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(connections, mapping, scratch));
+        return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(mongo, mapping, scratch));
     }
 
     @Override
@@ -68,10 +69,9 @@ final class MongoWriter implements RowWriter, AutoCloseable {
             report.line("A dry run counts documents. It does not try them against unique indexes and validators.");
         }
         new TreeMap<>(staged).forEach((name, stage) -> {
-            ApplyStatements writes = new ApplyStatements(connections, lease, name, dryRun, () -> wrote.set(true));
-            counts.put(
-                    name,
-                    connections.call(name, () -> new ChangeApplier(stage, writes, sourceWins, scratch).apply(report)));
+            ApplyStatements writes = new ApplyStatements(mongo, lease, name, dryRun, () -> wrote.set(true));
+            ChangeApplier applier = new ChangeApplier(stage, writes, sourceWins, scratch);
+counts.put(name, mongo.call(name, () -> applier.apply(report)));
         });
         throwIfViolations();
         discardStaged();
@@ -88,33 +88,17 @@ final class MongoWriter implements RowWriter, AutoCloseable {
 
     @Override
     public boolean hasRows(Table target) {
-        return connections.call(
-                target.name(),
-                () -> connections
-                                .collection(target.name())
-                                .find()
-                                .projection(Queries.ONLY_ID)
-                                .first()
-                        != null);
+        return mongo.query(target.name(), all -> Queries.findIds(all, Queries.ALL).first() != null);
     }
 
     @Override
     public LineReader keys(TableMapping mapping) {
         TableName name = mapping.target().name();
-        MongoCursor<RawBsonDocument> cursor = connections.call(
-                name,
-                () -> connections
-                        .collection(name)
-                        .find(
-                                mapping.keep() == null
-                                        ? Queries.ALL
-                                        : Filters.nor(Queries.parse(connections, name, mapping.keep())))
-                        .hint(Queries.NATURAL_ORDER)
-                        .projection(Queries.ONLY_ID)
-                        .batchSize(10_000)
-                        .cursor());
+        Bson notKept = mapping.keep() == null ? Queries.ALL : Filters.nor(Queries.parse(mongo, name, mapping.keep()));
+var ids = Queries.findIds(mongo.collection(name), notKept).hint(Queries.NATURAL_ORDER);
+MongoCursor<RawBsonDocument> cursor = mongo.call(name, ids.batchSize(10_000)::cursor);
         return LineReader.of(
-                () -> connections.call(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null,
+                () -> mongo.call(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null,
                 cursor::close);
     }
 
@@ -122,12 +106,9 @@ final class MongoWriter implements RowWriter, AutoCloseable {
     public List<Optional<byte[]>> current(TableMapping mapping, List<byte[]> keys) {
         List<BsonValue> ids = keys.stream().map(Queries::id).toList();
         Map<String, byte[]> found = new HashMap<>();
-        connections.run(
-                mapping.target().name(),
-                () -> connections
-                        .collection(mapping.target().name())
-                        .find(Queries.withIds(ids))
-                        .forEach(document -> found.put(Documents.key(Queries.id(document)), Documents.line(document))));
+        TableName name = mapping.target().name();
+var documents = mongo.collection(name).find(Queries.withIds(ids));
+mongo.run(name, () -> documents.forEach(each -> found.put(StagingTable.key(each), Documents.line(each))));
         return ids.stream()
                 .map(id -> Optional.ofNullable(found.get(Documents.key(id))))
                 .toList();

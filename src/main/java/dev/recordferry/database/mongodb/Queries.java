@@ -3,6 +3,9 @@ package dev.recordferry.database.mongodb;
 import static java.util.Objects.requireNonNull;
 
 import com.mongodb.MongoCommandException;
+import com.mongodb.client.FindIterable;
+import com.mongodb.client.MongoCollection;
+import org.bson.RawBsonDocument;
 import com.mongodb.client.model.Filters;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.Documents;
@@ -46,7 +49,11 @@ final class Queries {
         return new BsonDocument(Documents.ID, id.isDocument() ? new BsonDocument("$eq", id) : id);
     }
 
-    static BsonValue id(byte[] keyLine) {
+    static FindIterable<RawBsonDocument> findIds(MongoCollection<RawBsonDocument> collection, Bson filter) {
+return collection.find(filter).projection(ONLY_ID);
+}
+
+static BsonValue id(byte[] keyLine) {
         return Documents.id(requireNonNull(Lines.value(keyLine, 0, Lines.fieldEnd(keyLine, 0))));
     }
 
@@ -59,14 +66,14 @@ final class Queries {
     }
 
     /** Parses a condition as {@link Snapshot#slices} takes it, and has the server validate it. */
-    static Bson parse(Connections connections, TableName collection, @Nullable String condition) {
+    static Bson parse(Connections mongo, TableName collection, @Nullable String condition) {
         if (condition == null) {
             return ALL;
         }
         Matcher wrapped = WRAPPED.matcher(condition);
         boolean isWrapped = wrapped.matches();
-        Bson query = connections.call(
-                collection, () -> validated(connections, collection, isWrapped ? wrapped.group(1) : condition));
+        Bson query = mongo.call(
+                collection, () -> validated(mongo, collection, isWrapped ? wrapped.group(1) : condition));
         return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             case "IS TRUE" -> query;
             case "IS NOT TRUE" -> Filters.nor(query);
@@ -75,13 +82,13 @@ final class Queries {
     }
 
     /** The query runs on no document, so the server's error contains no value. */
-    private static Bson validated(Connections connections, TableName collection, String text) {
+    private static Bson validated(Connections mongo, TableName collection, String text) {
         String why;
         try (JsonReader reader = new JsonReader(text)) {
             BsonDocument query = new BsonDocumentCodec()
                     .decode(reader, DecoderContext.builder().build());
             if (reader.readBsonType() == BsonType.END_OF_DOCUMENT) {
-                connections
+                mongo
                         .collection(collection)
                         .find(Filters.and(NONE, Filters.nor(query)))
                         .first();

@@ -24,14 +24,14 @@ record ServerState(
     /** Enough collections to recognise a database after some were dropped. */
     private static final int COLLECTIONS = 8;
 
-    static ServerState read(Connections connections, BsonDocument hello, Collection<CollectionInfo> collections) {
-        String database = "/" + connections.database().getName();
+    static ServerState read(Connections mongo, BsonDocument hello, Collection<CollectionInfo> collections) {
+        String database = "/" + mongo.database().getName();
         boolean member = hello.containsKey("setName");
-        Optional<String> setId = member ? ReplicaSet.id(connections.database()) : Optional.empty();
+        Optional<String> setId = member ? ReplicaSet.id(mongo.database()) : Optional.empty();
         // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the
         // source.
         String identity = setId.orElseGet(
-                        () -> member ? hello.getString("setName").getValue() : String.join(",", connections.hosts()))
+                        () -> member ? hello.getString("setName").getValue() : String.join(",", mongo.hosts()))
                 + database;
         List<String> process = Stream.ofNullable(
                         hello.getDocument("topologyVersion", new BsonDocument()).get("processId"))
@@ -45,7 +45,7 @@ record ServerState(
                 .limit(COLLECTIONS)
                 .forEach(lineage::add);
         List<String> server = new ArrayList<>(process);
-        connections
+        mongo
                 .hosts()
                 .forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
         hello.getArray("hosts", new BsonArray())

@@ -49,11 +49,11 @@ final class StagingTable implements AutoCloseable {
     private final Violations violations = new Violations();
     private @Nullable DigestSet upserted;
 
-    StagingTable(Connections connections, TableMapping mapping, Scratch scratch) {
+    StagingTable(Connections mongo, TableMapping mapping, Scratch scratch) {
         TableName name = mapping.target().name();
         this.mapping = mapping;
-        this.collection = connections.collection(name);
-        this.keep = mapping.keep() == null ? null : Queries.parse(connections, name, mapping.keep());
+        this.collection = mongo.collection(name);
+        this.keep = mapping.keep() == null ? null : Queries.parse(mongo, name, mapping.keep());
         this.scratch = scratch;
         this.upserts = new Spool(scratch);
         this.unparsed = new Spool(scratch);
@@ -145,9 +145,7 @@ final class StagingTable implements AutoCloseable {
     Set<String> kept(List<BsonValue> ids) {
         return keep == null
                 ? Set.of()
-                : collection
-                        .find(Filters.and(Queries.withIds(ids), keep))
-                        .projection(Queries.ONLY_ID)
+                : Queries.findIds(collection, Filters.and(Queries.withIds(ids), keep))
                         .map(StagingTable::key)
                         .into(new HashSet<>());
     }

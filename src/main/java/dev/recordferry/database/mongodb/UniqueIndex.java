@@ -52,20 +52,14 @@ record UniqueIndex(String name, BsonDocument specification) {
             conditions.add(Filters.or(fields.stream().map(Filters::exists).toList()));
         }
         conditions.add(specification.getDocument("partialFilterExpression", new BsonDocument()));
-        List<BsonValue> ids = collection
-                .find(Filters.and(conditions))
-                .collation(collation())
-                .projection(Queries.ONLY_ID)
+        List<BsonValue> ids = Queries.findIds(collection, Filters.and(conditions)).collation(collation())
                 .map(Queries::id)
                 .into(new ArrayList<>());
         ids.removeIf(id -> Documents.key(id).equals(StagingTable.key(document)));
         return ids;
     }
 
-    /**
-     * Whether each of them certainly conflicts. With a compound index, one may match only across different elements of
-     * an array.
-     */
+    /** Whether all of them conflict. With a compound index, one may match only across an array's elements. */
     boolean allConflict(List<BsonValue> holders) {
         return holders.size() == 1
                 || (!holders.isEmpty() && specification.getDocument("key").size() == 1);

@@ -25,17 +25,11 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@code oplogFile}. Its lock and its follower's last error are in {@code .lock} and {@code .error} files next to
- * it.
- */
+/** The {@code oplogFile}, with a {@code .lock} file and its follower's last {@code .error} next to it. */
 public final class PositionFile implements PositionStore {
     private static final long MAX_BYTES = 16 << 20;
 
-    /**
-     * Closing any channel to a file releases the process's lock on it, so a second follower in this JVM must not open
-     * one.
-     */
+    /** Closing any channel to a file releases the process's lock on it, so a second follower must not open one. */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     private final MongoNamespace namespace;

@@ -17,10 +17,7 @@ import org.jspecify.annotations.Nullable;
  * the database's clock, and only the lease's holder can save.
  */
 public final class SharedPosition {
-    /**
-     * The cluster's PostgreSQL database. Each method returns a connection in a transaction, or throws {@link
-     * Sql.Failed}.
-     */
+    /** The cluster's PostgreSQL database. Connections come in a transaction; a failure is a {@link Sql.Failed}. */
     public interface Connections {
         Sql begin();
 

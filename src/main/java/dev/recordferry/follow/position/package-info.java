@@ -1,6 +1,4 @@
-/**
- * Stores a follower's position and last error, in a file or in the cluster's database. Start with PositionStore.
- */
+/** Stores a follower's position and last error, in a file or the cluster's database. Start with PositionStore. */
 @NullMarked
 package dev.recordferry.follow.position;
 

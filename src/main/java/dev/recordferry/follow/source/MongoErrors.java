@@ -90,7 +90,7 @@ public final class MongoErrors {
 
     static FerryException noReplicaSet(CollectionAddress address) {
         return new FerryException(
-                "The server of " + address + " is no replica set, so it has no change streams",
+                "The server of " + address + " is not a replica set, so it has no change streams",
                 "Start it with --replSet and run rs.initiate(); one member is enough.");
     }
 }

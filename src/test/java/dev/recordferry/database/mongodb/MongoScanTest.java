@@ -85,7 +85,7 @@ class MongoScanTest extends CollectionsContract {
     void aStandaloneServerIsScannedAndToldFromOthers() {
         to.insert("c", "{_id: 1}");
         sync.exporter("database", "target").importer("database", "source");
-        sync.exporter("capture", "log").command("export").failed(1, "no replica set", "capture=scan");
+        sync.exporter("capture", "log").command("export").failed(1, "not a replica set", "capture=scan");
         sync.exporter("capture", "scan").ferryAndCompare();
 
         sync.database("target", new MongoDb(from.server, to.database));

@@ -207,10 +207,7 @@ final class BinlogStream extends EventDeserializer {
         return requireNonNullElse(host.sslMode, url.sslMode());
     }
 
-    /**
-     * Uses the certificates that the URL gives the JDBC driver. The client's own host name check would do a reverse DNS
-     * lookup.
-     */
+    /** Uses the JDBC URL's certificates. The client's own host name check would do a reverse DNS lookup. */
     private static SSLSocket secure(Socket socket, Configuration url, HostAddress host) throws SocketException {
         try {
             var plugin = TlsSocketPluginLoader.get(url.tlsSocketType());

@@ -34,10 +34,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Decodes the row images in one table's events. A value is formatted exactly as {@link ValueCodec} formats it, or not
- * at all.
- */
+/** Decodes one table's row events. A value is formatted exactly as by {@link ValueCodec}, or not at all. */
 final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
     private static final Set<String> UNICODE = Set.of("utf8mb4", "utf8mb3", "utf8");
     private static final Set<String> ASCII_COMPATIBLE = Set.of("ascii", "latin1");

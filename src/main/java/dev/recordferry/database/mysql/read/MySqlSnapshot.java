@@ -184,9 +184,7 @@ public final class MySqlSnapshot implements Snapshot {
         return new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb), timeLimit);
     }
 
-    /**
-     * Runs a query on a table while no reader is open. A failure is reported like a reader's, and aborts the snapshot.
-     */
+    /** Runs a query while no reader is open. A failure is reported like a reader's, and aborts the snapshot. */
     <T> T with(TableName table, Sql.Work<T> work) {
         return sql.with(connection -> {
             try {

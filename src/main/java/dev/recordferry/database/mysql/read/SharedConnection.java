@@ -44,9 +44,7 @@ final class SharedConnection implements AutoCloseable {
         return new Reader(query, values, explain);
     }
 
-    /**
-     * A statement that fetches one row at a time, since any row may be large. Each driver has its own setting for that.
-     */
+    /** A statement that fetches one row at a time, since any row may be large. The setting differs by driver. */
     static Statement streaming(Connection connection) throws SQLException {
         Statement statement = connection.createStatement();
         statement.setEscapeProcessing(false);
@@ -54,9 +52,7 @@ final class SharedConnection implements AutoCloseable {
         return statement;
     }
 
-    /**
-     * Aborts the connection, from any thread. Readers fail with the first reason that was given, which is returned.
-     */
+    /** Aborts the connection, from any thread. Readers fail with the first reason given, which is returned. */
     FerryException abort(FerryException reason) {
         if (abortReason.compareAndSet(null, reason)) {
             turn.release();

@@ -99,10 +99,7 @@ final class PgOutput {
         }
     }
 
-    /**
-     * A Relation message, which is sent again after each DDL on the table. If its key differs from today's, the table
-     * is scanned.
-     */
+    /** A Relation message, which is repeated after DDL. If its key differs from today's, the table is scanned. */
     private void describe(ByteBuffer message) {
         int oid = message.getInt();
         described.remove(oid);
@@ -130,9 +127,7 @@ final class PgOutput {
         }
     }
 
-    /**
-     * An update also has the old key if that changed, or if it is TOASTed, so that the new row only says "unchanged".
-     */
+    /** An update also has the old key if that changed, or is TOASTed and so only marked "unchanged" in the new row. */
     private void change(ByteBuffer message) {
         Described table = described.get(message.getInt());
         if (table == null || !visible) {

@@ -131,10 +131,7 @@ final class ProvisionalSlot implements AutoCloseable {
         }
     }
 
-    /**
-     * Once the export's connection is lost, another exporter may be using the publication, or have begun a stream with
-     * it.
-     */
+    /** Once the export's connection is lost, another exporter may have begun to use the publication. */
     private boolean isUnused(Sql sql) {
         return sql.exists(
                         "SELECT WHERE pg_try_advisory_lock(" + AdvisoryLock.LOCK_CLASS + ", " + lock.legacyKey() + ")")

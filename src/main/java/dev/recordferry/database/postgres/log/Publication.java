@@ -57,7 +57,7 @@ final class Publication {
             boolean safe) {}
 
     private final Sql sql;
-    private final String name;
+    private final String name; private final ReplicaIdentityTrigger triggers;
 
     /** Memberships that were seen before the transaction with the id {@link #horizon} began. */
     private final Set<Long> seenBeforeHorizon = new HashSet<>();
@@ -66,7 +66,7 @@ final class Publication {
 
     Publication(Sql sql, String name) {
         this.sql = sql;
-        this.name = name;
+        this.name = name; this.triggers = new ReplicaIdentityTrigger(sql, name);
     }
 
     boolean exists() {
@@ -86,16 +86,14 @@ final class Publication {
 
     boolean drop() {
         boolean existed = exists();
-        new ReplicaIdentityTrigger(sql, name).drop();
+        triggers.drop();
         return existed && sql.tryInAutoCommit("DROP PUBLICATION " + name).isEmpty();
     }
 
-    /**
-     * Adds and drops members, as far as this user's privileges and others' locks allow. Tables left out are scanned.
-     */
+    /** Adds and drops members, as far as privileges and locks allow. Tables that are left out are scanned. */
     void sync(Relations relations, List<Relations.Relation> tables, Report report) {
         sql.run("SET lock_timeout = '1s'");
-        boolean triggersInstalled = new ReplicaIdentityTrigger(sql, name).install();
+        boolean triggersInstalled = triggers.install();
         Map<Long, Member> wanted = triggersInstalled ? publishable(relations, tables) : Map.of();
         dropStatements(wanted).forEach(sql::tryInAutoCommit);
         wanted.values().stream().filter(member -> member.membership() == 0).forEach(member -> add(relations, member));
@@ -215,7 +213,7 @@ final class Publication {
         if (!exists() && !sql.exists("SELECT WHERE has_database_privilege(current_database(), 'CREATE')")) {
             throw mayNotCreate(relations, tables, connections);
         }
-        new ReplicaIdentityTrigger(sql, name).check(report);
+        triggers.check(report);
         boolean ours = !sql.exists(
                 "SELECT FROM pg_publication WHERE pubname = ? AND NOT pg_has_role(pubowner, 'USAGE')", name);
         List<String> forAdministrator = syncStatements(relations, tables, member -> !ours || !member.owned());
@@ -233,7 +231,7 @@ final class Publication {
                 "Have an administrator run:\n  "
                         + Stream.of(
                                         List.of("CREATE PUBLICATION " + name),
-                                        new ReplicaIdentityTrigger(sql, name).definition(),
+                                        triggers.definition(),
                                         syncStatements(relations, tables, member -> true))
                                 .flatMap(List::stream)
                                 .collect(joining(";\n  ", "", ";")));

@@ -65,9 +65,7 @@ record ReplicaIdentityTrigger(Sql sql, String publication) {
                 END""".formatted(publication, SAFE_IDENTITY);
     }
 
-    /**
-     * Replaces any earlier version. The function gets a new schema of its own, so that no other user can replace it.
-     */
+    /** Replaces any earlier version. The function gets its own new schema, so that no other user can replace it. */
     List<String> definition() {
         List<String> statements = new ArrayList<>(removal());
         statements.add("CREATE SCHEMA " + publication);
@@ -96,9 +94,7 @@ record ReplicaIdentityTrigger(Sql sql, String publication) {
                 "DROP SCHEMA IF EXISTS " + publication);
     }
 
-    /**
-     * Creates or updates the function and triggers atomically, if the user may. Returns whether they are now current.
-     */
+    /** Creates or updates all of it atomically, if the user may. Returns whether it is now current. */
     boolean install() {
         if (isCurrent()) {
             return true;
