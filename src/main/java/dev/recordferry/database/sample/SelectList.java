@@ -16,7 +16,7 @@ public final class SelectList {
         return of(table, column -> Sql.quote(column.name()));
     }
 
-    static String of(Table table, Function<Column, String> expression) {
+    public static String of(Table table, Function<Column, String> expression) {
         return table.columns().stream()
                 .map(column -> column.withheld() ? "NULL" : expression.apply(column))
                 .collect(joining(", "));

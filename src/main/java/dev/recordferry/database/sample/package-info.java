@@ -1,7 +1,6 @@
 /**
- * What the engines' readers share. SqlSampler samples a table for the masking checks, with KeyRanges and Reservoir,
- * and has the server validate candidate values. SelectList, SnapshotErrors and Polling serve the snapshots and change
- * logs. Start with SqlSampler.
+ * Samples tables for the masking checks, and has the server validate candidate values. Start with SqlSampler, which
+ * each SQL engine extends.
  */
 @NullMarked
 package dev.recordferry.database.sample;
