@@ -51,7 +51,10 @@ final class MongoWriter implements RowWriter, AutoCloseable {
         stagingTable(mapping).add(operation, lines);
     }
 
-    private StagingTable stagingTable(TableMapping mapping) {
+    @Override
+public void registerTable(TableMapping mapping) { stagingTable(mapping); }
+
+private StagingTable stagingTable(TableMapping mapping) {
         return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(mongo, mapping, scratch));
     }
 

@@ -75,7 +75,7 @@ class MongoScanTest extends CollectionsContract {
             sync.exporter("tables.c.where", where).command("export").failed(2, "query document");
         }
         sync.exporter("tables.c.where", null).export();
-        sync.importer("tables.c.columns.price", "cost").command("import").failed(1, "takes each document whole");
+        sync.importer("tables.c.columns.price", "cost").command("import").failed(1, "stores each document as it is");
 
         sync.importer("tables.c.columns.price", null).importRuns();
         assertThat(to.readers()).containsOnlyKeys("c");

@@ -94,14 +94,14 @@ class MongoTargetTest extends MongoSyncTest {
         sync.refuses("import", "already hold rows", "--adopt", "No row was changed");
         sync.command("check").succeeded().says("needs --adopt");
         Map<String, List<String>> before = to.content();
-        sync.importRuns("--adopt", "--dry-run").says("1 inserted, 2 updated, 1 left out for kept rows");
+        sync.importRuns("--adopt", "--dry-run").says("1 inserted, 2 updated, 1 skipped because of keep");
         assertThat(to.content()).isEqualTo(before);
         assertThat(to.database.listCollectionNames()).containsExactly("c");
 
-        sync.importRuns("--adopt").says("1 inserted, 2 updated, 1 left out for kept rows");
+        sync.importRuns("--adopt").says("1 inserted, 2 updated, 1 skipped because of keep");
         sync.command("verify").succeeded().says("1 extra (_id=8)", "2 kept");
         from.delete("c", "{_id: {$in: [2, 5]}}");
-        sync.ferry().says("1 deleted, 1 left out for kept rows");
+        sync.ferry().says("1 deleted, 1 skipped because of keep");
         to.set("c", 1, "{v: 'meddled'}");
         sync.command("verify").failed(1, "1 different (_id=1)");
         sync.importRuns("--resync").says("c 1 updated, 1 deleted");
@@ -129,9 +129,9 @@ class MongoTargetTest extends MongoSyncTest {
         sync.command("import")
                 .failed(
                         1,
-                        "against the constraint validator: _id=3",
-                        "takes for the same in one_seat: _id=5",
-                        "own holds in one_seat: _id=1, _id=6",
+                        "violating the constraint validator: _id=3",
+                        "treats as duplicates in one_seat: _id=5",
+                        "an existing target row has in one_seat: _id=1, _id=6",
                         "onConflict=sourceWins",
                         "the next import replays");
         assertThat(to.rows("c")).contains("{_id: 1, seat: 1}", "{_id: own, seat: 7}");
@@ -139,7 +139,7 @@ class MongoTargetTest extends MongoSyncTest {
 
         from.delete("c", "{_id: {$in: [3, 4]}}");
         sync.importer("onConflict", "sourceWins").export();
-        sync.command("import").failed(1, "own holds in one_seat: _id=6.", "keep guards");
+        sync.command("import").failed(1, "an existing target row has in one_seat: _id=6.", "protected by keep");
         from.delete("c", "{_id: 6}");
         sync.ferry();
         assertThat(to.rows("c"))
