@@ -20,8 +20,6 @@ public record EventLines(String collection, Sink sink) implements FollowerListen
         void accept(String operation, String id, String line) throws Exception;
     }
 
-    
-
     @Override
     public void exportDocument(BsonDocument document) throws Exception {
         send("export", document.get("_id"), document, new BsonDocument());

@@ -35,8 +35,6 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
     private static final int MAX_ATTEMPTS = 5;
     private static final int MAX_MERGE_BYTES = 1 << 20;
 
-    
-
     void delete(List<BsonValue> ids) {
         if (ids.isEmpty()) {
             return;
@@ -84,8 +82,7 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
         }
         beforeWrite.run();
         try {
-            mongo
-                    .database()
+            mongo.database()
                     .aggregate(List.of(
                             raw(new Document("$documents", new Document("$literal", documents))),
                             new Document("$match", new Document("$expr", lease.fence(true))),
@@ -131,8 +128,7 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
 
     /** The driver sends a raw document unchanged, and would decode and encode any other. */
     private RawBsonDocument raw(Document stage) {
-        return new RawBsonDocument(
-                stage, mongo.database().getCodecRegistry().get(Document.class));
+        return new RawBsonDocument(stage, mongo.database().getCodecRegistry().get(Document.class));
     }
 
     /** If writes arrive after the lease expired, renews it and retries. Fails if another importer has taken it. */
@@ -145,8 +141,8 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
             lease.renew();
         }
         throw new FerryException(
-                "Writes to " + mongo.describe() + " keep arriving more than "
-                        + Wording.duration(ImporterLock.TERM) + " late",
+                "Writes to " + mongo.describe() + " keep arriving more than " + Wording.duration(ImporterLock.TERM)
+                        + " late",
                 "Import again when the server and the network are less busy.");
     }
 
@@ -156,8 +152,7 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
         }
         beforeWrite.run();
         try {
-            mongo
-                    .collection(name)
+            mongo.collection(name)
                     .bulkWrite(
                             writes,
                             new BulkWriteOptions()

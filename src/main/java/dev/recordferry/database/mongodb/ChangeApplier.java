@@ -78,7 +78,22 @@ final class ChangeApplier {
     }
 
     private static void inBatches(Spool spool, Consumer<List<RawBsonDocument>> each) {
-        try (LineReader documents = spool.read()) { while (true) { List<RawBsonDocument> batch = new ArrayList<>(); long bytes = 0; byte[] bson; while (batch.size() < BATCH_DOCUMENTS && bytes < BATCH_BYTES && (bson = documents.next()) != null) { batch.add(new RawBsonDocument(bson)); bytes += bson.length; } if (batch.isEmpty()) { return; } each.accept(batch); } } }
+        try (LineReader documents = spool.read()) {
+            while (true) {
+                List<RawBsonDocument> batch = new ArrayList<>();
+                long bytes = 0;
+                byte[] bson;
+                while (batch.size() < BATCH_DOCUMENTS && bytes < BATCH_BYTES && (bson = documents.next()) != null) {
+                    batch.add(new RawBsonDocument(bson));
+                    bytes += bson.length;
+                }
+                if (batch.isEmpty()) {
+                    return;
+                }
+                each.accept(batch);
+            }
+        }
+    }
 
     /** Deletes a document only if its {@code _id} has the key's exact type: to the server, 1 and 1.0 are equal. */
     private void delete(List<RawBsonDocument> batch) {
@@ -86,15 +101,14 @@ final class ChangeApplier {
         Set<String> stagedKeys = batch.stream().map(StagingTable::key).collect(toSet());
         Set<String> keptKeys = staging.kept(ids);
         List<BsonValue> toDelete = new ArrayList<>();
-        Queries.findIds(staging.collection(), Queries.withIds(ids))
-                .forEach(found -> {
-                    String key = StagingTable.key(found);
-                    if (stagedKeys.contains(key) && keptKeys.contains(key)) {
-                        kept++;
-                    } else if (stagedKeys.contains(key)) {
-                        toDelete.add(Queries.id(found));
-                    }
-                });
+        Queries.findIds(staging.collection(), Queries.withIds(ids)).forEach(found -> {
+            String key = StagingTable.key(found);
+            if (stagedKeys.contains(key) && keptKeys.contains(key)) {
+                kept++;
+            } else if (stagedKeys.contains(key)) {
+                toDelete.add(Queries.id(found));
+            }
+        });
         writes.delete(toDelete);
         deleted += toDelete.size();
     }
@@ -137,7 +151,8 @@ final class ChangeApplier {
      * Returns whether there is one.
      */
     private boolean replacesEqualId(RawBsonDocument document, Set<String> keptKeys, List<RawBsonDocument> changed) {
-        RawBsonDocument existing = Queries.findIds(staging.collection(), Queries.withId(Queries.id(document))).first();
+        RawBsonDocument existing = Queries.findIds(staging.collection(), Queries.withId(Queries.id(document)))
+                .first();
         if (existing == null) {
             return false;
         }

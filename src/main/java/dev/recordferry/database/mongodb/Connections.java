@@ -155,10 +155,10 @@ final class Connections implements AutoCloseable {
     }
 
     <T> T query(TableName collection, Function<MongoCollection<RawBsonDocument>, T> query) {
-return call(collection, () -> query.apply(collection(collection)));
-}
+        return call(collection, () -> query.apply(collection(collection)));
+    }
 
-void run(TableName collection, Runnable work) {
+    void run(TableName collection, Runnable work) {
         call(collection, () -> {
             work.run();
             return true;

@@ -11,9 +11,10 @@ import com.mongodb.client.model.ReturnDocument;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
 import dev.recordferry.database.jdbc.LockHolder;
-import dev.recordferry.database.sample.Polling;
+import dev.recordferry.database.read.Polling;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.model.runtime.Report;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -24,10 +25,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
-import dev.recordferry.model.runtime.Parallel;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.SystemProperties;
 import org.bson.BsonDateTime;
 import org.bson.BsonDocument;
@@ -117,8 +114,7 @@ final class ImporterLock implements AutoCloseable {
             return createLedgerDocument() && tryTake();
         }
         if (taken.getBoolean("abandoned").getValue() && writesInProgress()) {
-            report.line(LockHolder.waitingFor(
-                    "the last writes of an interrupted import", mongo.describe(), List.of()));
+            report.line(LockHolder.waitingFor("the last writes of an interrupted import", mongo.describe(), List.of()));
             Polling.until(() -> !writesInProgress(), POLL_INTERVAL);
         }
         until = taken.getDateTime("until");
@@ -135,8 +131,7 @@ final class ImporterLock implements AutoCloseable {
 
     /** A user sees its own operations without any privilege. */
     private boolean writesInProgress() {
-        return mongo
-                        .client()
+        return mongo.client()
                         .getDatabase("admin")
                         .aggregate(List.of(
                                 BsonDocument.parse("{$currentOp: {}}"),
@@ -181,11 +176,14 @@ final class ImporterLock implements AutoCloseable {
         until = renewed.getDateTime("until");
     }
 
-    private void keepRenewing() { while (Polling.pause(term.dividedBy(5), closed)) { try {
-            renew();
-        } catch (MongoException | FerryException notNow) {
-            // The next write will fail if the lease is lost.
-} }
+    private void keepRenewing() {
+        while (Polling.pause(term.dividedBy(5), closed)) {
+            try {
+                renew();
+            } catch (MongoException | FerryException notNow) {
+                // The next write will fail if the lease is lost.
+            }
+        }
     }
 
     /** Updates the ledger document, unless another importer has taken the lease. */
@@ -197,8 +195,8 @@ final class ImporterLock implements AutoCloseable {
 
     private FerryException lost() {
         return new FerryException(
-                "This import stalled for more than " + Wording.duration(term) + ", and another took "
-                        + mongo.describe() + " over",
+                "This import stalled for more than " + Wording.duration(term) + ", and another took " + mongo.describe()
+                        + " over",
                 "`status` shows its progress.");
     }
 

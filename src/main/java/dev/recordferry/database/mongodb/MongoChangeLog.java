@@ -128,8 +128,7 @@ final class MongoChangeLog implements ChangeLog {
     @SuppressWarnings("unchecked") // withDocumentClass forgets the kind of cursor in its signature only.
     private static MongoChangeStreamCursor<RawBsonDocument> open(
             Connections mongo, BsonTimestamp last, Set<String> names) {
-        return (MongoChangeStreamCursor<RawBsonDocument>) mongo
-                .database()
+        return (MongoChangeStreamCursor<RawBsonDocument>) mongo.database()
                 .watch(List.of(
                         Aggregates.match(Filters.or(
                                 Filters.in("ns.coll", names),

@@ -40,9 +40,7 @@ public final class MongoDbDatabase implements Database {
     public Optional<ServerIdentity> origin(Report report) {
         try (Connections mongo = Connections.target(settings)) {
             return Optional.of(mongo.call(() -> ServerState.read(
-                            mongo,
-                            mongo.hello(),
-                            CollectionInfo.all(mongo).values())
+                            mongo, mongo.hello(), CollectionInfo.all(mongo).values())
                     .origin()));
         }
     }

@@ -37,7 +37,10 @@ final class MongoLedger implements Ledger {
         this.lease = lease;
     }
 
-    static Optional<BsonDocument> find(Connections mongo, String importer) { Bson id = Queries.withId(new BsonString(importer)); return Optional.ofNullable(mongo.query(COLLECTION, ledger -> ledger.find(id).first()));
+    static Optional<BsonDocument> find(Connections mongo, String importer) {
+        Bson id = Queries.withId(new BsonString(importer));
+        return Optional.ofNullable(
+                mongo.query(COLLECTION, ledger -> ledger.find(id).first()));
     }
 
     static Contents contents(Connections mongo, Optional<BsonDocument> stored) {
@@ -79,8 +82,7 @@ final class MongoLedger implements Ledger {
     @Override
     public Map<String, String> others() {
         Map<String, String> details = new HashMap<>();
-        mongo.run(() -> mongo
-                .collection(COLLECTION)
+        mongo.run(() -> mongo.collection(COLLECTION)
                 .find(Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING)))
                 .forEach(found -> details.put(
                         found.getString("_id").getValue(),
@@ -127,7 +129,9 @@ final class MongoLedger implements Ledger {
         if (!pending.isEmpty()) {
             lease.acquire();
             lease.update(Updates.combine(List.copyOf(pending.values())));
-        } pending.clear(); }
+        }
+        pending.clear();
+    }
 
     void rollback() {
         pending.clear();

@@ -83,8 +83,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimi
         }
         return mongo.call(() -> {
             try {
-                return mongo
-                        .collection(table.name())
+                return mongo.collection(table.name())
                         .countDocuments(
                                 query(table, where),
                                 new CountOptions().maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS));
@@ -107,8 +106,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimi
         BsonArray documents =
                 new BsonArray(rows.stream().map(Documents::document).toList());
         try {
-            return mongo
-                            .database()
+            return mongo.database()
                             .aggregate(List.of(
                                     new BsonDocument("$documents", new BsonDocument("$literal", documents)),
                                     Aggregates.match(Filters.nor(validator)),

@@ -87,8 +87,7 @@ final class MongoSchema implements TargetSchema {
     @Override
     public DdlTranslator translator() {
         throw new FerryException(
-                "These runs hold SQL tables, but " + mongo.describe()
-                        + " is MongoDB, which takes only collections",
+                "These runs hold SQL tables, but " + mongo.describe() + " is MongoDB, which takes only collections",
                 "Import them into PostgreSQL, MySQL or H2.");
     }
 
@@ -224,8 +223,7 @@ final class MongoSchema implements TargetSchema {
     }
 
     private Set<String> indexNames(TableName collection) {
-        return mongo
-                .collection(collection)
+        return mongo.collection(collection)
                 .listIndexes()
                 .map(index -> index.getString("name"))
                 .into(new HashSet<>());
@@ -238,8 +236,7 @@ final class MongoSchema implements TargetSchema {
                 "writeConcern", mongo.database().getWriteConcern().asDocument()));
         if (reply.containsKey("writeConcernError")) {
             throw new FerryException(
-                    "A majority of " + mongo.describe() + " did not confirm a change of definition",
-                    "Import again.");
+                    "A majority of " + mongo.describe() + " did not confirm a change of definition", "Import again.");
         }
     }
 

@@ -190,8 +190,7 @@ final class MongoSnapshot implements Snapshot {
                 .isPresent();
         Size size = size(table.name());
         ClientSession session = mongo.call(this::session);
-        FindIterable<RawBsonDocument> found = mongo
-                .collection(table.name())
+        FindIterable<RawBsonDocument> found = mongo.collection(table.name())
                 .withReadConcern(time().isPresent() ? ReadConcern.MAJORITY : ReadConcern.DEFAULT)
                 .find(session, query)
                 .hint(scan ? Queries.NATURAL_ORDER : null)
@@ -212,8 +211,7 @@ final class MongoSnapshot implements Snapshot {
 
     /** A causally consistent session, whose reads wait for {@link #time} on whichever member answers. */
     private ClientSession session() {
-        ClientSession session = mongo
-                .client()
+        ClientSession session = mongo.client()
                 .startSession(ClientSessionOptions.builder()
                         .causallyConsistent(time().isPresent())
                         .build());
@@ -258,16 +256,17 @@ final class MongoSnapshot implements Snapshot {
 
     private Size size(TableName collection) {
         return sizes.computeIfAbsent(collection, name -> mongo.query(name, MongoSnapshot::measure));
-}
+    }
 
-private static Size measure(MongoCollection<RawBsonDocument> collection) {
-List<BsonDocument> pipeline = List.of(BsonDocument.parse("{$collStats: {storageStats: {}}}"), BsonDocument.parse("{$project: {count: '$storageStats.count', size: '$storageStats.size'}}"));
-BsonDocument stats = requireNonNull(collection.aggregate(pipeline).first());
-                    long documents = Math.max(0, stats.getNumber("count").longValue());
-                    long bytes = Math.max(1, stats.getNumber("size").longValue());
-                    boolean large = RowBudget.isLarge(bytes / Math.max(1, documents));
-                    return new Size(
-                            documents, large ? 1 : (int) Math.min(10_000, 2 + BATCH_BYTES * documents / bytes), large);
+    private static Size measure(MongoCollection<RawBsonDocument> collection) {
+        List<BsonDocument> pipeline = List.of(
+                BsonDocument.parse("{$collStats: {storageStats: {}}}"),
+                BsonDocument.parse("{$project: {count: '$storageStats.count', size: '$storageStats.size'}}"));
+        BsonDocument stats = requireNonNull(collection.aggregate(pipeline).first());
+        long documents = Math.max(0, stats.getNumber("count").longValue());
+        long bytes = Math.max(1, stats.getNumber("size").longValue());
+        boolean large = RowBudget.isLarge(bytes / Math.max(1, documents));
+        return new Size(documents, large ? 1 : (int) Math.min(10_000, 2 + BATCH_BYTES * documents / bytes), large);
     }
 
     /** A collection that was dropped or renamed before its turn reads as empty. */

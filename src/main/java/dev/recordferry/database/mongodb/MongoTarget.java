@@ -100,8 +100,8 @@ final class MongoTarget implements Target {
 
     @Override
     public void requirePrivileges(List<TableName> tables, boolean creating) {
-        BsonDocument login = mongo
-                .call(() -> mongo.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
+        BsonDocument login = mongo.call(
+                        () -> mongo.command(new Document("connectionStatus", 1).append("showPrivileges", true)))
                 .getDocument("authInfo");
         List<String> needed = new ArrayList<>(List.of("find", "insert", "update", "remove"));
         if (creating) {
@@ -115,8 +115,7 @@ final class MongoTarget implements Target {
                 missing.removeAll(actions(login, table));
                 if (!missing.isEmpty()) {
                     throw new FerryException(
-                            "The user of " + mongo.describe() + " lacks " + Wording.list(missing) + " on "
-                                    + table,
+                            "The user of " + mongo.describe() + " lacks " + Wording.list(missing) + " on " + table,
                             mongo.grant("readWrite", "dbAdmin"));
                 }
             }
@@ -129,9 +128,7 @@ final class MongoTarget implements Target {
                 .filter(privilege -> {
                     BsonDocument resource = privilege.getDocument("resource");
                     return resource.containsKey("anyResource")
-                            || (covers(
-                                            resource.get("db"),
-                                            mongo.database().getName())
+                            || (covers(resource.get("db"), mongo.database().getName())
                                     && covers(resource.get("collection"), table.name()));
                 })
                 .flatMap(privilege -> privilege.getArray("actions").stream())

@@ -52,9 +52,11 @@ final class MongoWriter implements RowWriter, AutoCloseable {
     }
 
     @Override
-public void registerTable(TableMapping mapping) { stagingTable(mapping); }
+    public void registerTable(TableMapping mapping) {
+        stagingTable(mapping);
+    }
 
-private StagingTable stagingTable(TableMapping mapping) {
+    private StagingTable stagingTable(TableMapping mapping) {
         return staged.computeIfAbsent(mapping.target().name(), name -> new StagingTable(mongo, mapping, scratch));
     }
 
@@ -74,7 +76,7 @@ private StagingTable stagingTable(TableMapping mapping) {
         new TreeMap<>(staged).forEach((name, stage) -> {
             ApplyStatements writes = new ApplyStatements(mongo, lease, name, dryRun, () -> wrote.set(true));
             ChangeApplier applier = new ChangeApplier(stage, writes, sourceWins, scratch);
-counts.put(name, mongo.call(name, () -> applier.apply(report)));
+            counts.put(name, mongo.call(name, () -> applier.apply(report)));
         });
         throwIfViolations();
         discardStaged();
@@ -91,15 +93,16 @@ counts.put(name, mongo.call(name, () -> applier.apply(report)));
 
     @Override
     public boolean hasRows(Table target) {
-        return mongo.query(target.name(), all -> Queries.findIds(all, Queries.ALL).first() != null);
+        return mongo.query(
+                target.name(), all -> Queries.findIds(all, Queries.ALL).first() != null);
     }
 
     @Override
     public LineReader keys(TableMapping mapping) {
         TableName name = mapping.target().name();
         Bson notKept = mapping.keep() == null ? Queries.ALL : Filters.nor(Queries.parse(mongo, name, mapping.keep()));
-var ids = Queries.findIds(mongo.collection(name), notKept).hint(Queries.NATURAL_ORDER);
-MongoCursor<RawBsonDocument> cursor = mongo.call(name, ids.batchSize(10_000)::cursor);
+        var ids = Queries.findIds(mongo.collection(name), notKept).hint(Queries.NATURAL_ORDER);
+        MongoCursor<RawBsonDocument> cursor = mongo.call(name, ids.batchSize(10_000)::cursor);
         return LineReader.of(
                 () -> mongo.call(name, cursor::hasNext) ? Queries.keyLine(Queries.id(cursor.next())) : null,
                 cursor::close);
@@ -110,8 +113,8 @@ MongoCursor<RawBsonDocument> cursor = mongo.call(name, ids.batchSize(10_000)::cu
         List<BsonValue> ids = keys.stream().map(Queries::id).toList();
         Map<String, byte[]> found = new HashMap<>();
         TableName name = mapping.target().name();
-var documents = mongo.collection(name).find(Queries.withIds(ids));
-mongo.run(name, () -> documents.forEach(each -> found.put(StagingTable.key(each), Documents.line(each))));
+        var documents = mongo.collection(name).find(Queries.withIds(ids));
+        mongo.run(name, () -> documents.forEach(each -> found.put(StagingTable.key(each), Documents.line(each))));
         return ids.stream()
                 .map(id -> Optional.ofNullable(found.get(Documents.key(id))))
                 .toList();

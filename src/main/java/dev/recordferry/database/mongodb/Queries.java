@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.mongodb.MongoCommandException;
 import com.mongodb.client.FindIterable;
 import com.mongodb.client.MongoCollection;
-import org.bson.RawBsonDocument;
 import com.mongodb.client.model.Filters;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.Documents;
@@ -22,6 +21,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonType;
 import org.bson.BsonValue;
+import org.bson.RawBsonDocument;
 import org.bson.codecs.BsonDocumentCodec;
 import org.bson.codecs.DecoderContext;
 import org.bson.conversions.Bson;
@@ -50,10 +50,10 @@ final class Queries {
     }
 
     static FindIterable<RawBsonDocument> findIds(MongoCollection<RawBsonDocument> collection, Bson filter) {
-return collection.find(filter).projection(ONLY_ID);
-}
+        return collection.find(filter).projection(ONLY_ID);
+    }
 
-static BsonValue id(byte[] keyLine) {
+    static BsonValue id(byte[] keyLine) {
         return Documents.id(requireNonNull(Lines.value(keyLine, 0, Lines.fieldEnd(keyLine, 0))));
     }
 
@@ -72,8 +72,8 @@ static BsonValue id(byte[] keyLine) {
         }
         Matcher wrapped = WRAPPED.matcher(condition);
         boolean isWrapped = wrapped.matches();
-        Bson query = mongo.call(
-                collection, () -> validated(mongo, collection, isWrapped ? wrapped.group(1) : condition));
+        Bson query =
+                mongo.call(collection, () -> validated(mongo, collection, isWrapped ? wrapped.group(1) : condition));
         return switch (isWrapped ? wrapped.group(2) : "IS TRUE") {
             case "IS TRUE" -> query;
             case "IS NOT TRUE" -> Filters.nor(query);
@@ -88,8 +88,7 @@ static BsonValue id(byte[] keyLine) {
             BsonDocument query = new BsonDocumentCodec()
                     .decode(reader, DecoderContext.builder().build());
             if (reader.readBsonType() == BsonType.END_OF_DOCUMENT) {
-                mongo
-                        .collection(collection)
+                mongo.collection(collection)
                         .find(Filters.and(NONE, Filters.nor(query)))
                         .first();
                 return query;

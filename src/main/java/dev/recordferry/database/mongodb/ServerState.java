@@ -30,9 +30,9 @@ record ServerState(
         Optional<String> setId = member ? ReplicaSet.id(mongo.database()) : Optional.empty();
         // Unrelated servers may share an address or a set's name, so the lineage decides whether a target is the
         // source.
-        String identity = setId.orElseGet(
-                        () -> member ? hello.getString("setName").getValue() : String.join(",", mongo.hosts()))
-                + database;
+        String identity =
+                setId.orElseGet(() -> member ? hello.getString("setName").getValue() : String.join(",", mongo.hosts()))
+                        + database;
         List<String> process = Stream.ofNullable(
                         hello.getDocument("topologyVersion", new BsonDocument()).get("processId"))
                 .map(id -> id.asObjectId().getValue().toHexString())
@@ -45,8 +45,7 @@ record ServerState(
                 .limit(COLLECTIONS)
                 .forEach(lineage::add);
         List<String> server = new ArrayList<>(process);
-        mongo
-                .hosts()
+        mongo.hosts()
                 .forEach(host -> server.add(ServerAddresses.absolute(host.contains(":") ? host : host + ":27017")));
         hello.getArray("hosts", new BsonArray())
                 .forEach(host ->

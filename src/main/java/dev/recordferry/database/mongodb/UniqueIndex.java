@@ -52,7 +52,8 @@ record UniqueIndex(String name, BsonDocument specification) {
             conditions.add(Filters.or(fields.stream().map(Filters::exists).toList()));
         }
         conditions.add(specification.getDocument("partialFilterExpression", new BsonDocument()));
-        List<BsonValue> ids = Queries.findIds(collection, Filters.and(conditions)).collation(collation())
+        List<BsonValue> ids = Queries.findIds(collection, Filters.and(conditions))
+                .collation(collation())
                 .map(Queries::id)
                 .into(new ArrayList<>());
         ids.removeIf(id -> Documents.key(id).equals(StagingTable.key(document)));

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.read.SelectList;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;

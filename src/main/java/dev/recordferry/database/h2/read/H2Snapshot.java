@@ -16,7 +16,7 @@ import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.sample.SelectList;
+import dev.recordferry.database.read.SelectList;
 import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;

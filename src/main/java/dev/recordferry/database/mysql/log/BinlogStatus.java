@@ -3,7 +3,7 @@ package dev.recordferry.database.mysql.log;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
-import dev.recordferry.database.sample.Polling;
+import dev.recordferry.database.read.Polling;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
 import java.util.HashMap;

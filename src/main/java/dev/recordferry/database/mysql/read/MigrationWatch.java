@@ -1,8 +1,8 @@
 package dev.recordferry.database.mysql.read;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.sample.Polling;
-import dev.recordferry.database.sample.SnapshotErrors;
+import dev.recordferry.database.read.Polling;
+import dev.recordferry.database.read.SnapshotErrors;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Parallel;

@@ -3,7 +3,7 @@ package dev.recordferry.database.mysql.read;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
-import dev.recordferry.database.sample.SnapshotErrors;
+import dev.recordferry.database.read.SnapshotErrors;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;

@@ -10,7 +10,7 @@ import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.read.PostgresSnapshot;
 import dev.recordferry.database.postgres.read.SnapshotTransactions;
-import dev.recordferry.database.sample.Polling;
+import dev.recordferry.database.read.Polling;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
@@ -57,7 +57,8 @@ final class Publication {
             boolean safe) {}
 
     private final Sql sql;
-    private final String name; private final ReplicaIdentityTrigger triggers;
+    private final String name;
+    private final ReplicaIdentityTrigger triggers;
 
     /** Memberships that were seen before the transaction with the id {@link #horizon} began. */
     private final Set<Long> seenBeforeHorizon = new HashSet<>();
@@ -66,7 +67,8 @@ final class Publication {
 
     Publication(Sql sql, String name) {
         this.sql = sql;
-        this.name = name; this.triggers = new ReplicaIdentityTrigger(sql, name);
+        this.name = name;
+        this.triggers = new ReplicaIdentityTrigger(sql, name);
     }
 
     boolean exists() {

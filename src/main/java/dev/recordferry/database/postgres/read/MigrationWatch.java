@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.database.sample.Polling;
-import dev.recordferry.database.sample.SnapshotErrors;
+import dev.recordferry.database.read.Polling;
+import dev.recordferry.database.read.SnapshotErrors;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Parallel;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.recordferry.database.postgres.read;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.database.sample.SnapshotErrors;
+import dev.recordferry.database.read.SnapshotErrors;
 import java.util.List;
 
 /** Checks that the user can read all rows of each table, since a hidden row would be exported as deleted. */

@@ -1,11 +1,10 @@
-package dev.recordferry.follow;
+package dev.recordferry.follow.position;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mongodb.MongoNamespace;
-import dev.recordferry.follow.position.PositionFile;
 import dev.recordferry.follow.source.FollowerPosition;
 import dev.recordferry.model.FerryException;
 import java.io.IOException;

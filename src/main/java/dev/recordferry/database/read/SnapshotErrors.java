@@ -1,4 +1,4 @@
-package dev.recordferry.database.sample;
+package dev.recordferry.database.read;
 
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.Sql;

@@ -1,4 +1,4 @@
-package dev.recordferry.database.sample;
+package dev.recordferry.database.read;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;

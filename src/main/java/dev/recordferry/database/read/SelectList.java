@@ -1,4 +1,4 @@
-package dev.recordferry.database.sample;
+package dev.recordferry.database.read;
 
 import static java.util.stream.Collectors.joining;
 
