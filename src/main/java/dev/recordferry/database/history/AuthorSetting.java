@@ -19,12 +19,6 @@ public record AuthorSetting(
     public static final AuthorSetting VARIABLE =
             new AuthorSetting("SELECT @recordferry_author", "SET @recordferry_author = ?", null);
 
-    /** A configuration parameter, which is reset when the transaction ends. */
-    public static final AuthorSetting LOCAL = new AuthorSetting(
-            "SELECT current_setting('recordferry.author', true)",
-            "SELECT set_config('recordferry.author', ?, true)",
-            "");
-
     /** Restores something at the end of a try-with-resources block, without hiding the block's own failure. */
     public interface Undo extends AutoCloseable {
         @Override
