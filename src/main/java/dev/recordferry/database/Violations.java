@@ -1,10 +1,14 @@
 package dev.recordferry.database;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +38,28 @@ public class Violations {
     /** Adds the server's own message, for a row that no query has identified. */
     public void addServerMessage(TableName table, String message) {
         merge(new Reason(Violation.Kind.OTHER, table, List.of(), message), 1, List.of());
+    }
+
+    /**
+     * Counts a query's rows, and reads the keys of the first few.
+     *
+     * @param keyTexts SQL for the text of each key column
+     * @param rows what follows FROM
+     */
+    protected static Optional<Violation> query(
+            Sql sql, Reason reason, List<String> key, Stream<String> keyTexts, String rows) {
+        String texts = keyTexts.map(text -> ", " + text).collect(joining());
+        String query = "SELECT COUNT(*) OVER ()" + texts + " FROM " + rows + " LIMIT " + Violation.KEYS;
+        List<Key> keys = new ArrayList<>();
+        List<Long> counts = sql.about(reason.table()).list(query, row -> {
+            List<@Nullable String> values = new ArrayList<>();
+            for (int i = 0; i < key.size(); i++) {
+                values.add(row.getString(i + 2));
+            }
+            keys.add(new Key(key, values));
+            return row.getLong(1);
+        });
+        return counts.stream().findFirst().map(count -> reason.forRows(count, keys));
     }
 
     public synchronized boolean any() {

@@ -19,10 +19,14 @@ class ViolationsTest {
 
     @Test
     void rowsWithOneReasonAreCountedTogetherAndOnlyTheFirstKeysAreKept() {
-        List<Key> keys = IntStream.range(0, 8).mapToObj(id -> new Key(List.of("id"), List.of("k" + id))).toList();
+        List<Key> keys = IntStream.range(0, 8)
+                .mapToObj(id -> new Key(List.of("id"), List.of("k" + id)))
+                .toList();
         keys.forEach(key -> violations.merge(NO_EMAIL, 1, List.of(key)));
 
-        assertThat(violations.drain()).containsExactly(new Violation(Kind.NULL, USERS, List.of("email"), "", 8, keys.subList(0, Violation.KEYS)));
+        assertThat(violations.drain())
+                .containsExactly(
+                        new Violation(Kind.NULL, USERS, List.of("email"), "", 8, keys.subList(0, Violation.KEYS)));
         assertThat(violations.any()).isFalse();
     }
 

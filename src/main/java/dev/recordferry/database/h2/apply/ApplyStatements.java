@@ -38,11 +38,10 @@ final class ApplyStatements {
         if (primaryKey.isEmpty()) {
             return List.of("DELETE FROM %s t WHERE %s".formatted(plan.name(), hasAction("t", REMOVED)));
         }
-        List<Long> starts = plan.sql()
-                .list(
-                        "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
-                                .formatted(plan.actions(), REMOVED, DELETES_AT_ONCE),
-                        row -> row.getLong(1));
+        String chunkStarts =
+                "SELECT rid FROM (SELECT rid, ROWNUM() i FROM (SELECT rid FROM %s f WHERE %s ORDER BY rid)) WHERE MOD(i, %s) = 1"
+                        .formatted(plan.actions(), REMOVED, DELETES_AT_ONCE);
+        List<Long> starts = plan.sql().list(chunkStarts, row -> row.getLong(1));
         String key = SqlFragments.of("o", primaryKey);
         String sameKey = SqlFragments.equal("t", primaryKey, "s", primaryKey);
         return IntStream.range(0, starts.size())

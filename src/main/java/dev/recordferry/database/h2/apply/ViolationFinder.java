@@ -166,10 +166,9 @@ record ViolationFinder(TargetTables plans, Violations violations) {
         StagingTable stage = plans.stageOf(plan);
         if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
             String key = "r." + TablePlan.KEY;
-            keys.addAll(plan.sql()
-                    .list(
-                            "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST,
-                            row -> Key.of(stage.destination().source().key(), row.getBytes(1))));
+            String query = "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST;
+            List<String> names = stage.destination().source().key();
+            keys.addAll(plan.sql().list(query, row -> Key.of(names, row.getBytes(1))));
         }
         return rows;
     }

@@ -25,7 +25,7 @@ final class ApplyStatements {
      * @param values the old ones; after an update, followed by the new ones
      * @param action what the key does to rows that refer to them
      */
-    record RemovedValues(ForeignKey foreignKey, Temp values, Action action, boolean updated) {}
+    record RemovedValues(ForeignKey key, Temp values, Action action, boolean updated) {}
 
     private final ImportSession session;
     private final Sql sql;
@@ -42,8 +42,8 @@ final class ApplyStatements {
     }
 
     long delete(TargetTable target, String from, String where) {
-        for (ForeignKey foreignKey : session.tables().foreignKeys().to(target.name())) {
-            saveReferenced(foreignKey, target, List.of(), foreignKey.onDelete(), from + " WHERE " + where);
+        for (ForeignKey key : session.tables().foreignKeys().to(target.name())) {
+            saveReferenced(key, target, List.of(), key.onDelete(), from + " WHERE " + where);
         }
         return deleteToReinsert(target, from, where);
     }
@@ -96,34 +96,32 @@ final class ApplyStatements {
     }
 
     private void saveUpdatedValues(TargetTable target, String from, String where, Map<String, String> values) {
-        for (ForeignKey foreignKey : session.tables().foreignKeys().to(target.name())) {
-            List<Column> referenced = target.columns(foreignKey.referenced());
-            List<String> old = target.fields(foreignKey.referenced());
+        for (ForeignKey key : session.tables().foreignKeys().to(target.name())) {
+            List<Column> referenced = target.columns(key.referenced());
+            List<String> old = target.fields(key.referenced());
             List<String> next = referenced.stream()
                     .map(column -> values.getOrDefault(column.name(), target.field(column.name())))
                     .toList();
             String rows = from + " WHERE " + where;
             if (referenced.stream().anyMatch(column -> column.generated() != null)) {
                 // The new value of a generated column is unknown, so it cannot be cascaded.
-                saveReferenced(foreignKey, target, List.of(), Action.RESTRICT, rows);
+                saveReferenced(key, target, List.of(), Action.RESTRICT, rows);
             } else if (!old.equals(next)) {
                 String changed = rows + " AND " + RowConditions.equal(old, next) + " IS NOT TRUE";
-                saveReferenced(foreignKey, target, next, foreignKey.onUpdate(), changed);
+                saveReferenced(key, target, next, key.onUpdate(), changed);
             }
         }
     }
 
-    private void saveReferenced(
-            ForeignKey foreignKey, TargetTable parent, List<String> next, Action action, String rows) {
-        List<Column> columns = new ArrayList<>(parent.columns(foreignKey.referenced()));
-        List<String> fields = new ArrayList<>(parent.fields(foreignKey.referenced()));
+    private void saveReferenced(ForeignKey key, TargetTable parent, List<String> next, Action action, String rows) {
+        List<Column> columns = new ArrayList<>(parent.columns(key.referenced()));
+        List<String> fields = new ArrayList<>(parent.fields(key.referenced()));
         if (!next.isEmpty()) {
-            columns.addAll(parent.columns(foreignKey.referenced()));
+            columns.addAll(parent.columns(key.referenced()));
             fields.addAll(next);
         }
         session.temps()
-                .distinct(columns, foreignKey.referenced().size(), fields, rows)
-                .ifPresent(
-                        values -> pendingActions.add(new RemovedValues(foreignKey, values, action, !next.isEmpty())));
+                .distinct(columns, key.referenced().size(), fields, rows)
+                .ifPresent(values -> pendingActions.add(new RemovedValues(key, values, action, !next.isEmpty())));
     }
 }

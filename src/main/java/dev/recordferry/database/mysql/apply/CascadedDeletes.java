@@ -70,10 +70,10 @@ final class CascadedDeletes {
     /** Runs before the upserts, since a row that a cascade deletes may have a unique value that they need. */
     void cascadeEarly() {
         performActions(removed -> removed.action() != Action.RESTRICT
-                && replacements(removed.foreignKey()).isEmpty()
-                && withUpserts(removed.foreignKey().parent())
-                        .map(parents -> parents.imported()
-                                .containsAll(removed.foreignKey().referenced()))
+                && replacements(removed.key()).isEmpty()
+                && withUpserts(removed.key().parent())
+                        .map(parents ->
+                                parents.imported().containsAll(removed.key().referenced()))
                         .orElse(true));
     }
 
@@ -83,21 +83,20 @@ final class CascadedDeletes {
      */
     void replaceMissingParents() {
         for (StagingTable stage : stages.values()) {
-            for (ForeignKey foreignKey : tables.foreignKeys().from(stage.name())) {
-                Map<String, String> values = replacements(foreignKey);
+            for (ForeignKey key : tables.foreignKeys().from(stage.name())) {
+                Map<String, String> values = replacements(key);
                 if (values.isEmpty() || stage.upserts().isEmpty()) {
                     continue;
                 }
                 String staged = stage.upserts().get().name();
-                List<String> fields = stage.fields(foreignKey.columns());
+                List<String> fields = stage.fields(key.columns());
                 String assignments = values.entrySet().stream()
                         .map(value -> stage.field(value.getKey()) + " = " + value.getValue())
                         .collect(joining(", "));
-                missing(foreignKey, staged, fields)
+                missing(key, staged, fields)
                         .map(missing -> "UPDATE " + staged + missing.joinOn(fields) + " SET " + assignments)
                         .ifPresent(update -> totals.reparented(
-                                foreignKey.child(),
-                                session.sql().about(foreignKey.child()).run(update)));
+                                key.child(), session.sql().about(key.child()).run(update)));
             }
         }
     }
@@ -111,19 +110,18 @@ final class CascadedDeletes {
         unwritten = blocked;
         performActions(removed -> true);
         for (StagingTable stage : stages.values()) {
-            for (ForeignKey foreignKey : tables.foreignKeys().from(stage.name())) {
-                stage.upserts().ifPresent(upserts -> findOrphans(stage, upserts, foreignKey));
+            for (ForeignKey key : tables.foreignKeys().from(stage.name())) {
+                stage.upserts().ifPresent(upserts -> findOrphans(stage, upserts, key));
             }
         }
-        for (ForeignKey foreignKey : keysWithReplacements) {
-            TargetTable child = tables.place(foreignKey.child());
-            Map<String, String> values = replacements(foreignKey);
-            String orphans = ForeignKeys.orphans(
-                    foreignKey, tables.stored(foreignKey.parent()), child.fields(foreignKey.columns()));
+        for (ForeignKey key : keysWithReplacements) {
+            TargetTable child = tables.place(key.child());
+            Map<String, String> values = replacements(key);
+            String orphans = ForeignKeys.orphans(key, tables.stored(key.parent()), child.fields(key.columns()));
             String replaced =
                     RowConditions.equal(child.fields(List.copyOf(values.keySet())), List.copyOf(values.values()));
             find(
-                    Reason.missingParent(foreignKey),
+                    Reason.missingParent(key),
                     child.table().keyColumns(),
                     child.fields(child.table().key()),
                     child.from() + orphans + " AND " + replaced);
@@ -140,50 +138,49 @@ final class CascadedDeletes {
                 return;
             }
             statements.pendingActions().remove(next.get());
-            excludeExistingParents(next.get().foreignKey(), next.get().values());
+            excludeExistingParents(next.get().key(), next.get().values());
             performActions(next.get());
             session.temps().drop(next.get().values().name());
         }
     }
 
     private void performActions(RemovedValues removed) {
-        ForeignKey foreignKey = removed.foreignKey();
-        List<String> gone = removed.values().fields(0, foreignKey.columns().size());
-        if (!foreignKey.child().schema().isEmpty()) {
-            List<String> fields = foreignKey.columns().stream()
-                    .map(name -> "c." + Sql.quote(name))
-                    .toList();
-            String join = " JOIN " + Sql.quote(foreignKey.child()) + " c ON " + RowConditions.equal(gone, fields);
+        ForeignKey key = removed.key();
+        List<String> gone = removed.values().fields(0, key.columns().size());
+        if (!key.child().schema().isEmpty()) {
+            List<String> fields =
+                    key.columns().stream().map(name -> "c." + Sql.quote(name)).toList();
+            String join = " JOIN " + Sql.quote(key.child()) + " c ON " + RowConditions.equal(gone, fields);
             stillReferenced(removed, removed.values().name() + join);
             return;
         }
-        TargetTable child = tables.place(foreignKey.child());
+        TargetTable child = tables.place(key.child());
         Rows rows = children(removed, child);
-        if (!session.sql().about(foreignKey.child()).exists("SELECT 1 FROM " + rows.sql())) {
+        if (!session.sql().about(key.child()).exists("SELECT 1 FROM " + rows.sql())) {
             return;
         }
-        StagingTable stage = stages.get(foreignKey.child());
+        StagingTable stage = stages.get(key.child());
         Rows unprotected = rows.and("NOT " + (stage == null ? "FALSE" : stage.kept()));
-        if (!replacements(foreignKey).isEmpty()) {
-            totals.reparented(foreignKey.child(), update(child, unprotected, replacements(foreignKey)));
-            keysWithReplacements.add(foreignKey);
+        if (!replacements(key).isEmpty()) {
+            totals.reparented(key.child(), update(child, unprotected, replacements(key)));
+            keysWithReplacements.add(key);
         } else if (removed.action() == Action.CASCADE && !removed.updated()) {
-            totals.cascaded(foreignKey.child(), statements.delete(child, unprotected.from(), unprotected.where()));
+            totals.cascaded(key.child(), statements.delete(child, unprotected.from(), unprotected.where()));
         } else if (removed.action() != Action.RESTRICT) {
             Map<String, String> values = new LinkedHashMap<>();
             for (int i = 0; i < gone.size(); i++) {
                 String value =
                         removed.action() == Action.CASCADE ? removed.values().field(gone.size() + i) : "NULL";
-                values.put(foreignKey.columns().get(i), value);
+                values.put(key.columns().get(i), value);
             }
-            totals.cascaded(foreignKey.child(), update(child, unprotected, values));
+            totals.cascaded(key.child(), update(child, unprotected, values));
         } else if (sourceWins) {
-            totals.displaced(foreignKey.child(), statements.delete(child, unprotected.from(), unprotected.where()));
+            totals.displaced(key.child(), statements.delete(child, unprotected.from(), unprotected.where()));
         }
         if (removed.action() == Action.RESTRICT) {
             stillReferenced(removed, rows.sql());
         } else if (stage != null && stage.destination().keep() != null) {
-            Reason kept = new Reason(Kind.KEPT, foreignKey.child(), List.of(), "");
+            Reason kept = new Reason(Kind.KEPT, key.child(), List.of(), "");
             find(
                     kept,
                     stage.keyColumns(),
@@ -206,12 +203,11 @@ final class CascadedDeletes {
      * #findOrphans}.
      */
     private Rows children(RemovedValues removed, TargetTable child) {
-        ForeignKey foreignKey = removed.foreignKey();
+        ForeignKey key = removed.key();
         String from = removed.values().name() + " JOIN " + child.from() + " ON "
-                + RowConditions.equal(
-                        removed.values().fields(0, foreignKey.columns().size()), child.fields(foreignKey.columns()));
-        StagingTable stage = withUpserts(foreignKey.child()).orElse(null);
-        if (stage == null || !stage.imported().containsAll(foreignKey.columns()) || replacesWrittenRows(foreignKey)) {
+                + RowConditions.equal(removed.values().fields(0, key.columns().size()), child.fields(key.columns()));
+        StagingTable stage = withUpserts(key.child()).orElse(null);
+        if (stage == null || !stage.imported().containsAll(key.columns()) || replacesWrittenRows(key)) {
             return new Rows(from, "TRUE");
         }
         Temp upserts = stage.upserts().orElseThrow();
@@ -224,70 +220,62 @@ final class CascadedDeletes {
 
     /** Identifies the parents by their referenced values. */
     private void stillReferenced(RemovedValues removed, String children) {
-        ForeignKey foreignKey = removed.foreignKey();
-        int width = foreignKey.referenced().size();
+        ForeignKey key = removed.key();
+        int width = key.referenced().size();
         List<String> named = IntStream.range(0, width).mapToObj(Temp::column).toList();
         String parents = "(SELECT DISTINCT %s, 1 FROM %s) needed"
                 .formatted(String.join(", ", removed.values().fields(0, width)), children);
-        find(
-                Reason.stillReferenced(foreignKey),
-                tables.place(foreignKey.parent()).columns(foreignKey.referenced()),
-                named,
-                parents);
+        find(Reason.stillReferenced(key), tables.place(key.parent()).columns(key.referenced()), named, parents);
     }
 
-    private void find(Reason reason, List<Column> key, List<String> fields, String rows) {
-        session.blockers().find(reason, key, fields, rows);
+    private void find(Reason reason, List<Column> keyColumns, List<String> fields, String rows) {
+        session.blockers().find(reason, keyColumns, fields, rows);
     }
 
-    private boolean replacesWrittenRows(ForeignKey foreignKey) {
-        return !replacements(foreignKey).isEmpty() && !unwritten.contains(foreignKey.child());
+    private boolean replacesWrittenRows(ForeignKey key) {
+        return !replacements(key).isEmpty() && !unwritten.contains(key.child());
     }
 
-    private void findOrphans(StagingTable stage, Temp upserts, ForeignKey foreignKey) {
+    private void findOrphans(StagingTable stage, Temp upserts, ForeignKey key) {
         TargetTable child = stage.target();
-        boolean staged = stage.imported().containsAll(foreignKey.columns());
-        if (!staged && unwritten.contains(foreignKey.child())) {
+        boolean staged = stage.imported().containsAll(key.columns());
+        if (!staged && unwritten.contains(key.child())) {
             return;
         }
 
         // A cascade may have replaced these rows' references since they were staged.
-        staged &= !replacesWrittenRows(foreignKey);
+        staged &= !replacesWrittenRows(key);
         String rows = staged ? upserts.name() : stage.key().isEmpty() ? child.from() : stage.joined(upserts);
-        List<String> fields = staged ? stage.fields(foreignKey.columns()) : child.fields(foreignKey.columns());
-        missing(foreignKey, rows, fields)
+        List<String> fields = staged ? stage.fields(key.columns()) : child.fields(key.columns());
+        missing(key, rows, fields)
                 .map(missing -> rows + missing.joinOn(fields))
                 .ifPresent(orphans ->
-                        find(Reason.missingParent(foreignKey), stage.keyColumns(), stage.fields(stage.key()), orphans));
+                        find(Reason.missingParent(key), stage.keyColumns(), stage.fields(stage.key()), orphans));
     }
 
     /** The values in these fields that no parent has or will have. */
-    private Optional<Temp> missing(ForeignKey foreignKey, String rows, List<String> fields) {
-        List<Column> columns = tables.place(foreignKey.child()).columns(foreignKey.columns());
-        String orphans = rows + ForeignKeys.orphans(foreignKey, tables.stored(foreignKey.parent()), fields);
+    private Optional<Temp> missing(ForeignKey key, String rows, List<String> fields) {
+        List<Column> columns = tables.place(key.child()).columns(key.columns());
+        String orphans = rows + ForeignKeys.orphans(key, tables.stored(key.parent()), fields);
         Optional<Temp> missing = session.temps().distinct(columns, fields.size(), fields, orphans);
-        missing.ifPresent(values -> excludeStagedParents(foreignKey, values));
+        missing.ifPresent(values -> excludeStagedParents(key, values));
         return missing;
     }
 
-    private void excludeExistingParents(ForeignKey foreignKey, Temp values) {
+    private void excludeExistingParents(ForeignKey key, Temp values) {
         session.temps()
                 .deleteMatching(
-                        values,
-                        tables.stored(foreignKey.parent()) + " " + ForeignKeys.PARENT,
-                        ForeignKeys.parentFields(foreignKey));
-        excludeStagedParents(foreignKey, values);
+                        values, tables.stored(key.parent()) + " " + ForeignKeys.PARENT, ForeignKeys.parentFields(key));
+        excludeStagedParents(key, values);
     }
 
-    private void excludeStagedParents(ForeignKey foreignKey, Temp values) {
-        withUpserts(foreignKey.parent())
-                .filter(parents -> unwritten.contains(foreignKey.parent())
-                        && parents.imported().containsAll(foreignKey.referenced()))
+    private void excludeStagedParents(ForeignKey key, Temp values) {
+        withUpserts(key.parent())
+                .filter(parents ->
+                        unwritten.contains(key.parent()) && parents.imported().containsAll(key.referenced()))
                 .ifPresent(parents -> session.temps()
                         .deleteMatching(
-                                values,
-                                parents.upserts().orElseThrow().name(),
-                                parents.fields(foreignKey.referenced())));
+                                values, parents.upserts().orElseThrow().name(), parents.fields(key.referenced())));
     }
 
     private Optional<StagingTable> withUpserts(TableName table) {
@@ -296,18 +284,18 @@ final class CascadedDeletes {
     }
 
     /** The values that {@code missingParent} puts into columns of this key, as SQL. */
-    private Map<String, String> replacements(ForeignKey foreignKey) {
+    private Map<String, String> replacements(ForeignKey key) {
         Map<String, String> values = new LinkedHashMap<>();
-        StagingTable stage = stages.get(foreignKey.child());
-        if (stage != null && stage.imported().containsAll(foreignKey.columns())) {
-            for (Column column : stage.target().columns(foreignKey.columns())) {
+        StagingTable stage = stages.get(key.child());
+        if (stage != null && stage.imported().containsAll(key.columns())) {
+            for (Column column : stage.target().columns(key.columns())) {
                 Optional<String> replacement =
                         stage.destination().missingParents().get(column.name());
                 if (replacement != null) {
                     values.put(
                             column.name(),
                             replacement
-                                    .map(key -> ValueCodec.literal(column, key))
+                                    .map(text -> ValueCodec.literal(column, text))
                                     .orElse("NULL"));
                 }
             }

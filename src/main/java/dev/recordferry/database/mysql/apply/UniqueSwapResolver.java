@@ -53,13 +53,8 @@ final class UniqueSwapResolver {
             List<String> merged = stored.stream()
                     .map(name -> stage.imported().contains(name) ? stage.field(name) : target.field(name))
                     .toList();
-            long changed = stage.key().isEmpty()
-                    ? 0
-                    : fill(
-                            newRows,
-                            stored,
-                            merged,
-                            stage.joined(upserts) + " WHERE " + stage.differs() + " FOR UPDATE");
+            String differing = stage.joined(upserts) + " WHERE " + stage.differs() + " FOR UPDATE";
+            long changed = stage.key().isEmpty() ? 0 : fill(newRows, stored, merged, differing);
             long added = fill(newRows, stage.written(), stage.fields(stage.written()), stage.newRows());
             checkNullsAndConditions(stage, newRows);
             UniqueIndex.of(sql, target).forEach(index -> checkUniqueIndex(stage, newRows, index));

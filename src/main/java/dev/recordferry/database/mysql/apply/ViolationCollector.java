@@ -10,14 +10,12 @@ import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.Key;
 import dev.recordferry.model.TableName;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Collects violations by querying for the offending rows. */
 public final class ViolationCollector extends Violations {
@@ -51,28 +49,14 @@ public final class ViolationCollector extends Violations {
      * @param rows what follows FROM
      */
     public boolean find(Reason reason, List<Column> key, List<String> fields, String rows) {
-        String texts = IntStream.range(0, key.size())
-                .mapToObj(i -> (key.get(i).type().holds(DataType.Kind.BINARY)
-                                ? ", CONCAT(CHAR(92 USING ascii), 'x', LOWER(HEX(%s)))"
-                                : ", CONCAT(%s)")
-                        .formatted(fields.get(i)))
-                .collect(joining());
+        Stream<String> texts = IntStream.range(0, key.size())
+                .mapToObj(i -> key.get(i).type().holds(DataType.Kind.BINARY)
+                        ? "CONCAT(CHAR(92 USING ascii), 'x', LOWER(HEX(" + fields.get(i) + ")))"
+                        : "CONCAT(" + fields.get(i) + ")");
         List<String> names = key.stream().map(Column::name).toList();
-        List<Map.Entry<Long, Key>> first = sql.about(reason.table())
-                .list("SELECT COUNT(*) OVER ()" + texts + " FROM " + rows + " LIMIT " + Violation.KEYS, row -> {
-                    List<@Nullable String> values = new ArrayList<>();
-                    for (int i = 0; i < key.size(); i++) {
-                        values.add(row.getString(i + 2));
-                    }
-                    return Map.entry(row.getLong(1), new Key(names, values));
-                });
-        if (!first.isEmpty()) {
-            merge(
-                    reason,
-                    first.get(0).getKey(),
-                    first.stream().map(Map.Entry::getValue).toList());
-        }
-        return !first.isEmpty();
+        Optional<Violation> found = query(sql, reason, names, texts, rows);
+        found.ifPresent(violation -> merge(reason, violation.rows(), violation.keys()));
+        return found.isPresent();
     }
 
     /** Like {@link #find}, for the rows that have the same {@code values} as another. */

@@ -43,16 +43,14 @@ public final class WriteSafetyCheck {
     /** @param rows what follows FROM in a query for the rows that are about to be written */
     void before(String event, TargetTable target, String rows) {
         if (!transactional(target.name()) && (dryRun || !connections.allowNonTransactional())) {
-            throw new FerryException(
-                    "The target's " + target.name() + " is stored by " + storage(target.name())
-                            + ", which cannot roll back, so "
-                            + (dryRun
-                                    ? "a dry run cannot try its rows"
-                                    : "an import that failed would leave it half written"),
-                    "Run ALTER TABLE " + target.name() + " ENGINE=InnoDB"
-                            + (dryRun
-                                    ? "."
-                                    : ", or accept that with " + connections.key() + ".allowNonTransactional=true."));
+            String what = "The target's " + target.name() + " is stored by " + storage(target.name())
+                    + ", which cannot roll back, so ";
+            String remedy = "Run ALTER TABLE " + target.name() + " ENGINE=InnoDB";
+            throw dryRun
+                    ? new FerryException(what + "a dry run cannot try its rows", remedy + ".")
+                    : new FerryException(
+                            what + "an import that failed would leave it half written",
+                            remedy + ", or accept that with " + connections.key() + ".allowNonTransactional=true.");
         }
         if (fireTriggers) {
             return;
@@ -64,7 +62,7 @@ public final class WriteSafetyCheck {
         if (!firing.isEmpty() && sql.exists("SELECT 1 FROM " + rows)) {
             throw new FerryException(
                     "The import would fire triggers of the target's " + target.name()
-                            + ", which the server cannot switch off: " + Wording.list(firing),
+                            + ", which the server cannot disable: " + Wording.list(firing),
                     "Drop them, or set recordferry.importers." + importer
                             + ".fireTriggers=true; a trigger can then skip its work while @recordferry_import IS NOT NULL.");
         }

@@ -139,7 +139,7 @@ final class ChangeApplier {
             return;
         }
         if (stage.hasDeletes()) {
-            sql.about(stage.name()).run("DELETE FROM " + stage.deletes() + " d WHERE " + stage.upserted("d"));
+            stage.run("DELETE FROM " + stage.deletes() + " d WHERE " + stage.upserted("d"));
         }
         violations.find(new Reason(Kind.DUPLICATE, stage.name(), stage.key(), "its key"), stage.key(), """
                 SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)""".formatted(

@@ -99,22 +99,19 @@ final class ForeignKeySuspension {
                         deletedValues,
                         constraint.joins("c", "p"),
                         constraint.to().own());
+        Sql child = sql.about(key.child());
         if (key.onDelete() == Action.CASCADE) {
+            String delete = "DELETE FROM " + constraint.on().own() + " c" + orphaned;
             // In a table that refers to itself, each deleted row can cascade further.
-            String returning = key.child().equals(key.parent())
-                    ? " RETURNING " + Sql.quote(key.referenced()) + ") INSERT INTO " + deletedValues
-                            + " SELECT * FROM taken"
-                    : "";
-            return sql.about(key.child())
-                    .run((returning.isEmpty() ? "" : "WITH taken AS (") + "DELETE FROM "
-                            + constraint.on().own() + " c" + orphaned + returning);
+            String deleteAndRecord = "WITH deleted AS (%s RETURNING %s) INSERT INTO %s SELECT * FROM deleted"
+                    .formatted(delete, Sql.quote(key.referenced()), deletedValues);
+            return child.run(key.child().equals(key.parent()) ? deleteAndRecord : delete);
         }
         if (key.onDelete() == Action.SET_NULL && !constraint.definition().contains("SET NULL (")) {
-            return sql.about(key.child())
-                    .run("UPDATE " + constraint.on().own() + " c SET "
-                            + key.columns().stream()
-                                    .map(column -> Sql.quote(column) + " = NULL")
-                                    .collect(joining(", ")) + orphaned);
+            String nulls = key.columns().stream()
+                    .map(column -> Sql.quote(column) + " = NULL")
+                    .collect(joining(", "));
+            return child.run("UPDATE " + constraint.on().own() + " c SET " + nulls + orphaned);
         }
         return 0;
     }

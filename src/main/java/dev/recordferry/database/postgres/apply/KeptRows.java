@@ -24,22 +24,21 @@ record KeptRows(Sql sql, List<StagingTable> stages) {
         }
         sql.run("CREATE TEMPORARY TABLE " + TABLE + " (owner int, relation oid, place tid, key text[]) ON COMMIT DROP");
         for (StagingTable stage : stages) {
-            String key = ViolationCollector.keyTexts(stage.key());
-            sql.about(stage.name())
-                    .run("INSERT INTO " + TABLE + " SELECT " + stages.indexOf(stage) + ", tableoid, ctid, " + key
-                            + " FROM " + stage.table() + " WHERE ("
-                            + stage.destination().keep() + "\n) FOR SHARE");
+            String key = ViolationCollector.keyTexts(stage.key()).collect(joining(", ", "ARRAY[", "]::text[]"));
+            stage.run("INSERT INTO " + TABLE + " SELECT " + stages.indexOf(stage) + ", tableoid, ctid, " + key
+                    + " FROM " + stage.table() + " WHERE ("
+                    + stage.destination().keep() + "\n) FOR SHARE");
         }
         sql.run("ANALYZE " + TABLE);
         for (StagingTable stage : stages) {
             String keptRows =
                     " s USING " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + " AND " + stage.kept("t");
             if (stage.hasDeletes()) {
-                totals.kept(stage.name(), sql.about(stage.name()).run("DELETE FROM " + stage.deletes() + keptRows));
+                totals.kept(stage.name(), stage.run("DELETE FROM " + stage.deletes() + keptRows));
             }
             if (stage.hasUpserts()) {
                 String rows = stage.key().isEmpty() ? meetingKeepCondition(stage) : keptRows;
-                totals.kept(stage.name(), sql.about(stage.name()).run("DELETE FROM " + stage.upserts() + rows));
+                totals.kept(stage.name(), stage.run("DELETE FROM " + stage.upserts() + rows));
             }
         }
     }

@@ -42,7 +42,7 @@ record MissingParents(Sql sql, TargetTables tables) {
                                             .orElse("NULL"))
                             .collect(joining(", "));
                     String update = "UPDATE " + stage.upserts() + " s SET " + values + " WHERE " + orphan;
-                    totals.reparented(stage.name(), sql.about(stage.name()).run(update));
+                    totals.reparented(stage.name(), stage.run(update));
                 }
             }
         }
@@ -52,9 +52,8 @@ record MissingParents(Sql sql, TargetTables tables) {
     private void stageRowsThatLoseTheirParent(StagingTable stage, String orphan) {
         stage.allowConvertedUpserts();
         String columns = Sql.quote(stage.imported());
-        sql.about(stage.name())
-                .run("INSERT INTO " + stage.upserts() + " (" + columns + ") SELECT " + columns + " FROM "
-                        + stage.table() + " s WHERE " + stage.untouched("s") + " AND NOT " + stage.kept("s") + " AND "
-                        + orphan);
+        stage.run("INSERT INTO " + stage.upserts() + " (" + columns + ") SELECT " + columns + " FROM "
+                + stage.table() + " s WHERE " + stage.untouched("s") + " AND NOT " + stage.kept("s") + " AND "
+                + orphan);
     }
 }

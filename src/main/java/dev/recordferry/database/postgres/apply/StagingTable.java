@@ -67,11 +67,9 @@ final class StagingTable {
                 sql.run("INSERT INTO " + upserts + " SELECT FROM generate_series(1, " + lines.size() + ")");
                 return;
             }
-            copyWriter.send(
-                    upserts + " (" + Sql.quote(imported()) + ")",
-                    lines,
-                    CopyWriter.positions(
-                            destination.source(), destination.columns().keySet()));
+            Set<String> columns = destination.columns().keySet();
+            String into = upserts + " (" + Sql.quote(imported()) + ")";
+            copyWriter.send(into, lines, CopyWriter.positions(destination.source(), columns));
         }
     }
 
@@ -203,6 +201,11 @@ final class StagingTable {
         if (hasDeletes) {
             sql.run("DROP TABLE " + deletes);
         }
+    }
+
+    /** Runs a statement whose failure should name this table. */
+    long run(String statement) {
+        return sql.run(statement);
     }
 
     TableMapping destination() {

@@ -60,7 +60,7 @@ final class TriggerSuspension {
                         HistoryTriggers.TRUNCATE));
         if (!blocking.isEmpty()) {
             report.line("Readers wait until the commit, because " + Wording.list(blocking)
-                    + " had to be switched off meanwhile.");
+                    + " had to be disabled meanwhile.");
         }
     }
 

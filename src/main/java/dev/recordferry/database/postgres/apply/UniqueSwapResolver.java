@@ -84,6 +84,7 @@ final class UniqueSwapResolver {
             }
             String parked = "(SELECT tableoid, ctid, row_number() OVER () AS n FROM (SELECT DISTINCT t.tableoid, t.ctid"
                     + index.conflicts() + " AND " + stage.upserted("t") + ") held) h";
+            String update = "UPDATE " + stage.table() + " r SET ";
             String isParked = " WHERE r.tableoid = h.tableoid AND r.ctid = h.ctid";
             // A row that leaves a partial index needs no placeholder: its new values will do.
             List<String> conditional = columns.stream()
@@ -91,14 +92,13 @@ final class UniqueSwapResolver {
                     .filter(name -> index.expressions().stream().noneMatch(Set.of(name, Sql.quote(name))::contains))
                     .toList();
             if (!index.condition().equals("true") && !conditional.isEmpty()) {
-                sql.about(stage.name())
-                        .run("UPDATE " + stage.table() + " r SET "
-                                + conditional.stream()
-                                        .map(name -> Sql.quote(name) + " = f." + Sql.quote(name))
-                                        .collect(joining(", "))
-                                + " FROM " + parked + ", (SELECT * FROM " + stage.mergedUpserts() + " future WHERE ("
-                                + index.condition() + ") IS NOT TRUE) f" + isParked + " AND "
-                                + stage.sameKey("f", "r"));
+                String newValues = conditional.stream()
+                        .map(name -> Sql.quote(name) + " = f." + Sql.quote(name))
+                        .collect(joining(", "));
+                String leaving = "(SELECT * FROM %s future WHERE (%s) IS NOT TRUE) f"
+                        .formatted(stage.mergedUpserts(), index.condition());
+                stage.run(update + newValues + " FROM " + parked + ", " + leaving + isParked + " AND "
+                        + stage.sameKey("f", "r"));
             }
             columns.stream()
                     .sorted(Comparator.comparing(column -> inForeignKey(stage, column)))
@@ -107,8 +107,7 @@ final class UniqueSwapResolver {
                                     .map(value -> Sql.quote(column.name()) + " = " + value)
                                     .stream())
                     .findFirst()
-                    .ifPresent(assignment -> sql.about(stage.name())
-                            .run("UPDATE " + stage.table() + " r SET " + assignment + " FROM " + parked + isParked));
+                    .ifPresent(assignment -> stage.run(update + assignment + " FROM " + parked + isParked));
         }
     }
 
@@ -176,21 +175,22 @@ final class UniqueSwapResolver {
                 && index.expressions().stream().anyMatch(Set.of(column.name(), name)::contains)) {
             return Optional.of("NULL");
         }
+        if (column.type().array()) {
+            return Optional.empty();
+        }
         String highest = "greatest((SELECT max(" + name + ") FROM " + stage.table() + "), (SELECT max(" + name
                 + ") FROM " + stage.upserts() + "))";
         return Optional.ofNullable(
-                column.type().array()
-                        ? null
-                        : switch (column.type().kind()) {
-                            // Keeping the old text after the random part gives a check on its form the best chance.
-                            case TEXT, PADDED_TEXT ->
-                                "left('p' || left(md5(random()::text), 12) || r." + name + ", "
-                                        + requireNonNullElse(column.type().size(), Integer.MAX_VALUE) + ")";
-                            case INTEGER, DECIMAL, FLOAT -> highest + " + h.n";
-                            case DATE, TIMESTAMP, TIMESTAMP_TZ -> highest + " + h.n * interval '1 day'";
-                            case UUID -> "gen_random_uuid()";
-                            case BINARY -> "uuid_send(gen_random_uuid())";
-                            default -> null;
-                        });
+                switch (column.type().kind()) {
+                    // Keeping the old text after the random part gives a check on its form the best chance.
+                    case TEXT, PADDED_TEXT ->
+                        "left('p' || left(md5(random()::text), 12) || r." + name + ", "
+                                + requireNonNullElse(column.type().size(), Integer.MAX_VALUE) + ")";
+                    case INTEGER, DECIMAL, FLOAT -> highest + " + h.n";
+                    case DATE, TIMESTAMP, TIMESTAMP_TZ -> highest + " + h.n * interval '1 day'";
+                    case UUID -> "gen_random_uuid()";
+                    case BINARY -> "uuid_send(gen_random_uuid())";
+                    default -> null;
+                });
     }
 }

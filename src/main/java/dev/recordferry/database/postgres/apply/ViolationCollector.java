@@ -1,17 +1,13 @@
 package dev.recordferry.database.postgres.apply;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.Violations;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.catalog.Relations;
-import dev.recordferry.model.Key;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** Collects violations by querying for the offending rows. */
 public final class ViolationCollector extends Violations {
@@ -27,17 +23,9 @@ public final class ViolationCollector extends Violations {
      * @param key the query's columns that identify a row in the report
      */
     boolean find(Reason reason, List<String> key, String query) {
-        List<Map.Entry<Long, Key>> first = sql.about(reason.table())
-                .list(
-                        "SELECT count(*) OVER (), " + keyTexts(key) + " FROM (" + query + ") found LIMIT "
-                                + Violation.KEYS,
-                        row -> Map.entry(row.getLong(1), new Key(key, new ArrayList<>(Relations.texts(row, 2)))));
-        if (!first.isEmpty()) {
-            add(reason.forRows(
-                    first.get(0).getKey(),
-                    first.stream().map(Map.Entry::getValue).toList()));
-        }
-        return !first.isEmpty();
+        Optional<Violation> found = query(sql, reason, key, keyTexts(key), "(" + query + ") found");
+        found.ifPresent(this::add);
+        return found.isPresent();
     }
 
     /** Like {@link #find}, but a query that fails finds nothing, so that it hides no other violation. */
@@ -55,10 +43,8 @@ public final class ViolationCollector extends Violations {
         }
     }
 
-    /** SQL for a row's key as an array of text. */
-    static String keyTexts(List<String> key) {
-        return key.stream()
-                .map(column -> "concat(" + Sql.quote(column) + ")")
-                .collect(joining(", ", "ARRAY[", "]::text[]"));
+    /** SQL for the text of each key column. */
+    static Stream<String> keyTexts(List<String> key) {
+        return key.stream().map(column -> "concat(" + Sql.quote(column) + ")");
     }
 }
