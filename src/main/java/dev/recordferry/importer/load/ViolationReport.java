@@ -22,8 +22,10 @@ public record ViolationReport(ImporterSettings settings, boolean documents) {
                 .collect(joining());
         // The status page and notifications show only this part, so it has no keys and no server text.
         Violation first = violations.get(0);
+        // Where only the server could judge a row, the subject is its message, and no column or key is known.
+        boolean quotesServer = first.kind() == Violation.Kind.OTHER || (first.columns().isEmpty() && first.keys().isEmpty());
         String summary = location(first)
-                + (first.kind() == Violation.Kind.OTHER ? "" : ": " + reason(first))
+                + (quotesServer ? "" : ": " + reason(first))
                 + (violations.size() == 1 ? "" : ", and " + Wording.count(violations.size() - 1L, "more violation"));
         return Problem.of("Some rows do not fit the target")
                 .where("(" + summary + ")")
