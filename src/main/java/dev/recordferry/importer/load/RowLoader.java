@@ -85,7 +85,7 @@ public record RowLoader(PreparedImport prepared) {
         tables().map(TableLoad::mapping)
                 .filter(mapping ->
                         mapping.keep() != null || !mapping.missingParents().isEmpty())
-                .forEach(mapping -> writer().stage(mapping, Operation.UPSERT, List.of()));
+                .forEach(writer()::registerTable);
     }
 
     private Stream<TableLoad> tables() {

@@ -23,7 +23,8 @@ public record ViolationReport(ImporterSettings settings, boolean documents) {
         // The status page and notifications show only this part, so it has no keys and no server text.
         Violation first = violations.get(0);
         // Where only the server could judge a row, the subject is its message, and no column or key is known.
-        boolean quotesServer = first.kind() == Violation.Kind.OTHER || (first.columns().isEmpty() && first.keys().isEmpty());
+        boolean quotesServer = first.kind() == Violation.Kind.OTHER
+                || (first.columns().isEmpty() && first.keys().isEmpty());
         String summary = location(first)
                 + (quotesServer ? "" : ": " + reason(first))
                 + (violations.size() == 1 ? "" : ", and " + Wording.count(violations.size() - 1L, "more violation"));

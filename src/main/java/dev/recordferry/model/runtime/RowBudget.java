@@ -35,7 +35,7 @@ public final class RowBudget {
         }
     }
 
-    /** What one reader of batches holds. A row that takes memory ends its batch, so that is one row at most. */
+    /** The memory that one reader of batches holds. A large row ends its batch, so that is one row at most. */
     public static final class Share implements AutoCloseable {
         private final AtomicInteger held = new AtomicInteger();
         private final Layout layout;
@@ -48,7 +48,9 @@ public final class RowBudget {
             this.afterWaiting = afterWaiting;
         }
 
-        /** Gives back the last batch's memory and takes the next. A large row that its reader did not announce waits here. */
+        /**
+         * Releases the last batch's memory and reads the next. A large row that its reader did not reserve waits here.
+         */
         public Batch take(Operation operation, LineReader lines) {
             if (large != null) {
                 large.release();
@@ -99,7 +101,7 @@ public final class RowBudget {
             afterWaiting.run();
         }
 
-        /** Gives back what it holds. From any thread, any number of times. */
+        /** Releases its memory. May be called from any thread, any number of times. */
         @Override
         public void close() {
             int bytes = held.getAndSet(0);
