@@ -1,5 +1,8 @@
 package dev.recordferry.database.mysql;
 
+import java.util.StringJoiner;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.jdbc.Sql;
@@ -74,6 +77,60 @@ class MySqlDefinitionsTest extends SyncTest {
                 ALTER TABLE t MODIFY price decimal(6,1), MODIFY n int NOT NULL, ADD UNIQUE (code), ADD CONSTRAINT positive CHECK (n > 0)""");
         sync.export();
         sync.refuses("import", "t.price", "t.n: 1 row with no value", "t.code", "id=9");
+
+        target.run("DELETE FROM t WHERE id = 9");
+        sync.importRuns();
+        sync.assertSame();
+        assertSameDefinitions();
+    }
+
+    @Test
+    void aColumnComesBackWithAnyOtherType() {
+        List<List<String>> types = List.of(
+                List.of("int", "2147483647", "-100"),
+                List.of("decimal(12,4)", "12345678.0001", "-1.5"),
+                List.of("float", "1234567.8", "3.4e38"),
+                List.of("double", "0.1", "-1e-300"),
+                List.of("varchar(3)", "'é'", "''"),
+                List.of("varbinary(4)", "X'FF00'", "'1.0'"),
+                List.of("date", "'2012-04-00'", "'2024-02-29'"),
+                List.of("time(3)", "'-700:15:00.25'", "'00:00:00'"),
+                List.of("datetime(6)", "'2024-03-31 02:30:00'", "'2024-03-31 02:30:00.000001'"),
+                List.of("enum('1','0')", "'0'", "'1'"),
+                List.of("enum('it''s','b')", "'it''s'", "'b'"),
+                List.of("json", "'{\"a\": 1}'", "'null'"));
+        source.run("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2), (3)");
+        // Each column gets one type and then another, and there is a column for each pair of types.
+        for (boolean again : List.of(false, true)) {
+            StringJoiner drops = new StringJoiner(", ", "ALTER TABLE t ", "");
+            StringJoiner adds = new StringJoiner(", ", "ALTER TABLE t ", "");
+            StringJoiner values = new StringJoiner(", ", "UPDATE t SET ", "");
+            for (int first = 0; first < types.size(); first++) {
+                for (int second = 0; second < types.size(); second++) {
+                    String name = "c" + first + "_" + second;
+                    List<String> type = types.get(again ? second : first);
+                    drops.add("DROP IF EXISTS " + name);
+                    adds.add("ADD " + name + " " + type.get(0));
+                    values.add("%s = CASE id WHEN 1 THEN %s WHEN 2 THEN %s END".formatted(name, type.get(1), type.get(2)));
+                }
+            }
+            source.run(drops + "; " + adds + "; " + values);
+
+            sync.ferryAndCompare();
+            assertSameDefinitions();
+        }
+    }
+
+    @Test
+    void aChangeToAnUnrelatedTypeLosesNoneOfTheTargetsOwnValues() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY, a date, b float, c int); INSERT INTO t VALUES (1, '2024-02-29', 0.5, 2147483647)");
+        sync.ferry();
+        target.run("INSERT INTO t VALUES (9, '2020-01-02', 1234567.75, 123456789)");
+        source.run("ALTER TABLE t DROP a, DROP b, DROP c; ALTER TABLE t ADD a time, ADD b int, ADD c float; UPDATE t SET a = '10:00', b = 1, c = 0.1");
+        sync.export();
+
+        sync.refuses("import", "t.a: 1 row", "t.b: 1 row", "t.c: 1 row", "id=9");
+        assertThat(target.value("SELECT CONCAT_WS(' ', a, b, c) FROM t WHERE id = 9")).isEqualTo("2020-01-02 1234567.75 123456789");
 
         target.run("DELETE FROM t WHERE id = 9");
         sync.importRuns();

@@ -167,13 +167,14 @@ public final class TableAlteration {
     void complete(PostCommitDdl postCommit) {
         TargetTable current = session.tables().place(source.name());
         List<String> clauses = new ArrayList<>();
-        for (Column column : deferredColumns) {
-            findLossyValues(
-                    session.blockers(),
-                    current,
-                    current.table().columnLike(column.name()).orElseThrow(),
-                    column,
-                    source.key());
+for (Column column : deferredColumns) {
+Column interim = current.table().columnLike(column.name()).orElseThrow();
+findLossyValues(session.blockers(), current, interim, column, source.key());
+if (interim.type().holds(DataType.Kind.BINARY) && column.type().holds(DataType.Kind.JSON)) {
+// MySQL does not convert bytes to JSON directly.
+postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
+}
+
             findNulls(session.blockers(), current, column.name(), column, source.key());
             clauses.add("MODIFY " + ColumnDdl.definition(column));
         }
@@ -229,6 +230,15 @@ public final class TableAlteration {
             return column;
         }
         deferredColumns.add(column);
+        TypeChange change = new TypeChange(current, column);
+        Optional<DataType> interimType = change.interimType().filter(type -> lossy && !isConstrained(current, column));
+        if (interimType.isPresent()) {
+            if (change.fromFloat()) {
+                // The server would write only six digits of a FLOAT as text.
+                alter(List.of("MODIFY " + Sql.quote(current.name()) + " double NULL")).ifPresent(this::fail);
+            }
+            return Column.of(column.name(), interimType.get());
+        }
         Column typed = lossy ? current : column;
         return new Column(
                 column.name(),
@@ -242,6 +252,14 @@ public final class TableAlteration {
                 current.identity(),
                 null,
                 false);
+    }
+
+    /** An index cannot cover a LONGTEXT, and a check or a generated column would treat its values differently. */
+    private boolean isConstrained(Column current, Column column) {
+        return Stream.concat(source.constraints().stream().map(Constraint::columns), source.columns().stream().map(Column::inputs))
+                        .anyMatch(names -> names.contains(column.name()))
+                || target.withoutForeignKeys().constraints().stream()
+                        .anyMatch(constraint -> !outdated.contains(constraint) && constraint.columns().contains(current.name()));
     }
 
     private boolean findLossyValues(
@@ -262,17 +280,7 @@ public final class TableAlteration {
         names.addAll(key);
         TempTables.Temp both = session.temps().create(columns, 0);
         sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
-        String same = RowConditions.isText(current)
-                        || RowConditions.isText(column)
-                        || isEnumOrSet(current)
-                        || isEnumOrSet(column)
-                ? asBytes(current, both.field(0)) + " <=> " + asBytes(column, both.field(1))
-                : both.field(0) + " <=> "
-                        + (DataTypes.name(current.type()).equals("float") ? "CAST(%s AS FLOAT)" : "%s")
-                                .formatted(both.field(1));
-        if (column.type().holds(DataType.Kind.JSON)) {
-            same += " AND JSON_VALID(" + both.field(1) + ") IS NOT FALSE";
-        }
+String same = new TypeChange(current, column).preserves(both.field(0), both.field(1));
         boolean any = violations.find(
                 new Violation.Reason(
                         Violation.Kind.VALUE,
@@ -297,10 +305,7 @@ public final class TableAlteration {
                         table.from() + " WHERE " + table.field(name) + " <=> NULL");
     }
 
-    private static String asBytes(Column column, String field) {
-        return (column.type().holds(DataType.Kind.BINARY) ? "%s" : "CAST(CONVERT(%s USING utf8mb4) AS BINARY)")
-                .formatted(field);
-    }
+
 
     private boolean repartitions() {
         return !Objects.equals(diff.applied().partitionBy(), source.partitionBy())
@@ -311,9 +316,7 @@ public final class TableAlteration {
         return column.generated() != null && column.generated().endsWith("VIRTUAL");
     }
 
-    private static boolean isEnumOrSet(Column column) {
-        return Set.of("enum", "set").contains(DataTypes.name(column.type()));
-    }
+
 
     private Optional<Sql.Failed> alter(List<String> clauses) {
         return clauses.isEmpty() ? Optional.empty() : sql.tryInAutoCommit(statement(clauses));
