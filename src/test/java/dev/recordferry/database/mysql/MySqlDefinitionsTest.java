@@ -1,8 +1,5 @@
 package dev.recordferry.database.mysql;
 
-import java.util.StringJoiner;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.database.jdbc.Sql;
@@ -12,6 +9,8 @@ import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -111,7 +110,8 @@ class MySqlDefinitionsTest extends SyncTest {
                     List<String> type = types.get(again ? second : first);
                     drops.add("DROP IF EXISTS " + name);
                     adds.add("ADD " + name + " " + type.get(0));
-                    values.add("%s = CASE id WHEN 1 THEN %s WHEN 2 THEN %s END".formatted(name, type.get(1), type.get(2)));
+                    values.add(
+                            "%s = CASE id WHEN 1 THEN %s WHEN 2 THEN %s END".formatted(name, type.get(1), type.get(2)));
                 }
             }
             source.run(drops + "; " + adds + "; " + values);
@@ -123,14 +123,17 @@ class MySqlDefinitionsTest extends SyncTest {
 
     @Test
     void aChangeToAnUnrelatedTypeLosesNoneOfTheTargetsOwnValues() {
-        source.run("CREATE TABLE t (id int PRIMARY KEY, a date, b float, c int); INSERT INTO t VALUES (1, '2024-02-29', 0.5, 2147483647)");
+        source.run(
+                "CREATE TABLE t (id int PRIMARY KEY, a date, b float, c int); INSERT INTO t VALUES (1, '2024-02-29', 0.5, 2147483647)");
         sync.ferry();
         target.run("INSERT INTO t VALUES (9, '2020-01-02', 1234567.75, 123456789)");
-        source.run("ALTER TABLE t DROP a, DROP b, DROP c; ALTER TABLE t ADD a time, ADD b int, ADD c float; UPDATE t SET a = '10:00', b = 1, c = 0.1");
+        source.run(
+                "ALTER TABLE t DROP a, DROP b, DROP c; ALTER TABLE t ADD a time, ADD b int, ADD c float; UPDATE t SET a = '10:00', b = 1, c = 0.1");
         sync.export();
 
         sync.refuses("import", "t.a: 1 row", "t.b: 1 row", "t.c: 1 row", "id=9");
-        assertThat(target.value("SELECT CONCAT_WS(' ', a, b, c) FROM t WHERE id = 9")).isEqualTo("2020-01-02 1234567.75 123456789");
+        assertThat(target.value("SELECT CONCAT_WS(' ', a, b, c) FROM t WHERE id = 9"))
+                .isEqualTo("2020-01-02 1234567.75 123456789");
 
         target.run("DELETE FROM t WHERE id = 9");
         sync.importRuns();

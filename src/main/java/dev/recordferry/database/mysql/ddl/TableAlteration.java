@@ -11,7 +11,6 @@ import dev.recordferry.database.mysql.apply.ViolationCollector;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
-import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
@@ -25,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -167,13 +165,13 @@ public final class TableAlteration {
     void complete(PostCommitDdl postCommit) {
         TargetTable current = session.tables().place(source.name());
         List<String> clauses = new ArrayList<>();
-for (Column column : deferredColumns) {
-Column interim = current.table().columnLike(column.name()).orElseThrow();
-findLossyValues(session.blockers(), current, interim, column, source.key());
-if (interim.type().holds(DataType.Kind.BINARY) && column.type().holds(DataType.Kind.JSON)) {
-// MySQL does not convert bytes to JSON directly.
-postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
-}
+        for (Column column : deferredColumns) {
+            Column interim = current.table().columnLike(column.name()).orElseThrow();
+            findLossyValues(session.blockers(), current, interim, column, source.key());
+            if (interim.type().holds(DataType.Kind.BINARY) && column.type().holds(DataType.Kind.JSON)) {
+                // MySQL does not convert bytes to JSON directly.
+                postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
+            }
 
             findNulls(session.blockers(), current, column.name(), column, source.key());
             clauses.add("MODIFY " + ColumnDdl.definition(column));
@@ -235,7 +233,8 @@ postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
         if (interimType.isPresent()) {
             if (change.fromFloat()) {
                 // The server would write only six digits of a FLOAT as text.
-                alter(List.of("MODIFY " + Sql.quote(current.name()) + " double NULL")).ifPresent(this::fail);
+                alter(List.of("MODIFY " + Sql.quote(current.name()) + " double NULL"))
+                        .ifPresent(this::fail);
             }
             return Column.of(column.name(), interimType.get());
         }
@@ -256,10 +255,13 @@ postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
 
     /** An index cannot cover a LONGTEXT, and a check or a generated column would treat its values differently. */
     private boolean isConstrained(Column current, Column column) {
-        return Stream.concat(source.constraints().stream().map(Constraint::columns), source.columns().stream().map(Column::inputs))
+        return Stream.concat(
+                                source.constraints().stream().map(Constraint::columns),
+                                source.columns().stream().map(Column::inputs))
                         .anyMatch(names -> names.contains(column.name()))
                 || target.withoutForeignKeys().constraints().stream()
-                        .anyMatch(constraint -> !outdated.contains(constraint) && constraint.columns().contains(current.name()));
+                        .anyMatch(constraint -> !outdated.contains(constraint)
+                                && constraint.columns().contains(current.name()));
     }
 
     private boolean findLossyValues(
@@ -280,7 +282,7 @@ postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
         names.addAll(key);
         TempTables.Temp both = session.temps().create(columns, 0);
         sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
-String same = new TypeChange(current, column).preserves(both.field(0), both.field(1));
+        String same = new TypeChange(current, column).preserves(both.field(0), both.field(1));
         boolean any = violations.find(
                 new Violation.Reason(
                         Violation.Kind.VALUE,
@@ -305,8 +307,6 @@ String same = new TypeChange(current, column).preserves(both.field(0), both.fiel
                         table.from() + " WHERE " + table.field(name) + " <=> NULL");
     }
 
-
-
     private boolean repartitions() {
         return !Objects.equals(diff.applied().partitionBy(), source.partitionBy())
                 && !Objects.equals(target.partitionBy(), source.partitionBy());
@@ -315,8 +315,6 @@ String same = new TypeChange(current, column).preserves(both.field(0), both.fiel
     private static boolean isVirtual(Column column) {
         return column.generated() != null && column.generated().endsWith("VIRTUAL");
     }
-
-
 
     private Optional<Sql.Failed> alter(List<String> clauses) {
         return clauses.isEmpty() ? Optional.empty() : sql.tryInAutoCommit(statement(clauses));

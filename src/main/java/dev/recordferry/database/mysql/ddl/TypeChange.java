@@ -1,20 +1,29 @@
 package dev.recordferry.database.mysql.ddl;
 
+import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.model.Column;
-import java.util.Set;
-import dev.recordferry.database.mysql.catalog.DataTypes;
-import java.util.Optional;
-import java.util.EnumSet;
 import dev.recordferry.model.DataType;
-
 import dev.recordferry.model.DataType.Kind;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
 
 /** The change of a column's type. The server converts values without warning of a loss, so they are compared first. */
 record TypeChange(Column from, Column to) {
     /** The types to which the server converts RecordFerry's text of a value correctly. */
     private static final Set<Kind> PARSED_FROM_TEXT = EnumSet.of(
-            Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.BINARY, Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.ENUM, Kind.JSON, Kind.UUID);
+            Kind.INTEGER,
+            Kind.DECIMAL,
+            Kind.FLOAT,
+            Kind.TEXT,
+            Kind.BINARY,
+            Kind.DATE,
+            Kind.TIME,
+            Kind.TIMESTAMP,
+            Kind.ENUM,
+            Kind.JSON,
+            Kind.UUID);
 
     /**
      * A type for both the old values and the new ones, while the change is deferred. Empty if an exact type is only narrowed,
@@ -22,7 +31,9 @@ record TypeChange(Column from, Column to) {
      */
     Optional<DataType> interimType() {
         Kind kind = to.type().kind();
-        if ((from.type().holds(kind) && kind != Kind.ENUM && kind != Kind.FLOAT) || from.type().holds(Kind.OTHER) || !PARSED_FROM_TEXT.contains(kind)) {
+        if ((from.type().holds(kind) && kind != Kind.ENUM && kind != Kind.FLOAT)
+                || from.type().holds(Kind.OTHER)
+                || !PARSED_FROM_TEXT.contains(kind)) {
             return Optional.empty();
         }
         boolean binary = from.type().holds(Kind.BINARY) || kind == Kind.BINARY;
@@ -41,14 +52,17 @@ record TypeChange(Column from, Column to) {
                       - LENGTH(SUBSTRING_INDEX(SUBSTRING_INDEX(CONCAT(SUBSTRING_INDEX(%1$s, 'e', 1), '.'), '.', 2), '.', -1)))))
                     AND (%1$s IS NULL) = (%3$s IS NULL)""".formatted("CONVERT(" + before + " USING utf8mb4)", after, before);
             same = "(" + same + ") IS TRUE";
-        } else if (fromString && EnumSet.of(Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.TIME, Kind.TIMESTAMP).contains(to.type().kind())) {
+        } else if (fromString
+                && EnumSet.of(Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.TIME, Kind.TIMESTAMP)
+                        .contains(to.type().kind())) {
             same = withoutTrailingZeros(asBytes(from, before)) + " <=> " + withoutTrailingZeros(asBytes(to, after));
         } else if (comparesAsText(from) || comparesAsText(to)) {
             same = asBytes(from, before) + " <=> " + asBytes(to, after);
-        } else if (isDate(from) != isDate(to) || from.type().holds(Kind.TIME) != to.type().holds(Kind.TIME)) {
-// A direct comparison would convert both sides, and find a value equal to the zero date that it became.
-same = before + " + 0 <=> " + after + " + 0";
-} else {
+        } else if (isDate(from) != isDate(to)
+                || from.type().holds(Kind.TIME) != to.type().holds(Kind.TIME)) {
+            // A direct comparison would convert both sides, and find a value equal to the zero date that it became.
+            same = before + " + 0 <=> " + after + " + 0";
+        } else {
             same = before + " <=> " + (fromFloat() ? "CAST(" + after + " AS FLOAT)" : after);
         }
         return to.type().holds(Kind.JSON) ? same + " AND JSON_VALID(" + after + ") IS NOT FALSE" : same;
@@ -59,10 +73,11 @@ same = before + " + 0 <=> " + after + " + 0";
     }
 
     private static boolean isDate(Column column) {
-return EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ).contains(column.type().kind());
-}
+        return EnumSet.of(Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ)
+                .contains(column.type().kind());
+    }
 
-private static String withoutTrailingZeros(String text) {
+    private static String withoutTrailingZeros(String text) {
         return "IF(LOCATE('.', %1$s) > 0, TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %1$s)), %1$s)".formatted(text);
     }
 
