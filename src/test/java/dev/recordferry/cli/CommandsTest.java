@@ -155,7 +155,7 @@ class CommandsTest extends SyncTest {
                         "item key id; scan",
                         "loose no key",
                         "loose.hidden refers to hidden, which is not exported",
-                        "no run yet");
+                        "Nothing has been exported yet");
         assertThat(sync.files()).isEmpty();
         sync.export();
 

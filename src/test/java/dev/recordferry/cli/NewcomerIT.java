@@ -28,7 +28,7 @@ class NewcomerIT {
 
     @Test
     void initWritesTheExampleAndEveryRouteAndASyncRunsThroughThem() throws SQLException {
-        jar("init").says("Wrote application.properties");
+        jar("init", "--all-routes").says("Wrote application.properties");
 
         assertThat(folder.resolve("application.properties")).hasSameBinaryContentAs(Path.of("application.properties"));
         assertThat(requireNonNull(new File("routes").list()))
