@@ -78,7 +78,7 @@ class PostgresApplyTest extends SyncTest {
                 "ALTER TABLE t ADD mine text; UPDATE t SET mine = 'kept ' || id; INSERT INTO child VALUES (8, 2), (9, 3)");
         source.run("DELETE FROM t WHERE id = 3; " + SWAP);
 
-        sync.ferry().says("last resort", "child_up_fkey", "child 1 taken");
+        sync.ferry().says("last resort", "child_up_fkey", "child 1 cascaded");
 
         assertThat(target.rows("SELECT id, v, mine FROM t")).containsExactlyInAnyOrder("1|2|kept 1", "2|1|kept 2");
         assertThat(target.rows("SELECT id FROM child")).containsExactlyInAnyOrder("1", "8");
@@ -118,7 +118,7 @@ class PostgresApplyTest extends SyncTest {
         target.run("INSERT INTO child VALUES (1)");
         source.run("DELETE FROM t WHERE id = 1; UPDATE t SET v = 3");
 
-        ferryWhileRead().says("child 1 taken");
+        ferryWhileRead().says("child 1 cascaded");
 
         assertThat(target.rows(modes)).isEqualTo(before);
     }

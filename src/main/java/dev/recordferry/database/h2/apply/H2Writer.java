@@ -40,6 +40,11 @@ public final class H2Writer implements RowWriter {
     }
 
     @Override
+    public synchronized void registerTable(TableMapping destination) {
+        plans().stage(destination);
+    }
+
+    @Override
     public synchronized void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
         StagingTable stage = plans().stage(destination);
         if (operation == Operation.DELETE) {

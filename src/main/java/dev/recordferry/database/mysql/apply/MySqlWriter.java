@@ -49,6 +49,13 @@ public final class MySqlWriter implements RowWriter {
     }
 
     @Override
+    public synchronized void registerTable(TableMapping destination) {
+        if (!shadows.inBulk(destination.target().name())) {
+            stageOf(destination);
+        }
+    }
+
+    @Override
     public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
         TableName name = destination.target().name();
         if (shadows.inBulk(name)) {
@@ -67,11 +74,8 @@ public final class MySqlWriter implements RowWriter {
             return;
         }
         synchronized (this) {
-            StagingTable stage = stageOf(destination);
-            if (!lines.isEmpty()) {
-                new BulkLoader(stage.loadTarget(operation), session.blockers(), mariaDb)
-                        .load(session.sql(), stream, lines);
-            }
+            BulkLoader.LoadTarget into = stageOf(destination).loadTarget(operation);
+            new BulkLoader(into, session.blockers(), mariaDb).load(session.sql(), stream, lines);
         }
     }
 

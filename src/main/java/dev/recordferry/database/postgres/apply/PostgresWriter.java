@@ -49,17 +49,18 @@ public final class PostgresWriter implements RowWriter {
     }
 
     @Override
+    public synchronized void registerTable(TableMapping destination) {
+        stageOf(destination);
+    }
+
+    @Override
     public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
-        if (operation == Operation.UPSERT && !lines.isEmpty() && newTables.takes(destination)) {
+        if (operation == Operation.UPSERT && newTables.takes(destination)) {
             newTables.copy(destination, lines, copyWriter, this);
             return;
         }
         synchronized (this) {
-            if (lines.isEmpty()) {
-                stageOf(destination);
-            } else {
-                stageOf(destination).add(operation, lines, copyWriter);
-            }
+            stageOf(destination).add(operation, lines, copyWriter);
         }
     }
 
