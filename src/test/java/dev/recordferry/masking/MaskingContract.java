@@ -110,7 +110,7 @@ public abstract class MaskingContract extends MaskPolicyContract {
         source.run("DELETE FROM person WHERE id = 1");
         mask("person.note=keep", "person.email=email");
 
-        sync.export().says("person 19 rows, sent whole, 1 deleted", "full run 2", "from before the masks changed");
+        sync.export().says("person 19 rows, sent in full, 1 deleted", "full run 2", "from before the masks changed");
 
         assertBucketClean();
         assertThat(manifests()).hasSize(1);

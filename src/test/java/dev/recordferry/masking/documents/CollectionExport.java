@@ -70,7 +70,7 @@ abstract class CollectionExport {
         List<Row> rows =
                 source.stream().map(line -> new Row(Layout.ofRows(table), line)).toList();
         try (Scratch scratch = new Scratch()) {
-            masks.of(USERS).masker(scratch).mask(new Batch(USERS, Operation.UPSERT, rows, 0));
+            masks.of(USERS).masker(scratch).mask(new Batch(USERS, Operation.UPSERT, rows));
         }
         last = new LastRun(
                 masks.catalog(), Map.of(USERS, masks.of(USERS).describe()), masks.guarded(), true, List.of());

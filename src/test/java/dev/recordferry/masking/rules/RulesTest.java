@@ -233,8 +233,8 @@ class RulesTest {
 
         try (Scratch scratch = new Scratch()) {
             RowMasker masker = new TableMask(table, table, Map.of("c", hashed), List.of(), RULES).masker(scratch);
-            masker.mask(new Batch(table.name(), Operation.UPSERT, List.of(row), 0));
-            masker.mask(new Batch(table.name(), Operation.DELETE, List.of(key), 0));
+            masker.mask(new Batch(table.name(), Operation.UPSERT, List.of(row)));
+            masker.mask(new Batch(table.name(), Operation.DELETE, List.of(key)));
         }
 
         assertThat(key.key().values())
