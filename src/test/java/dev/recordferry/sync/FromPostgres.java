@@ -95,7 +95,7 @@ abstract class FromPostgres extends BetweenEngines {
         assertThat(target.rows("SELECT code FROM \"lines\"")).containsExactlyInAnyOrder("a", "a ", "á");
         assertThat(sync.command("verify")
                         .succeeded()
-                        .says("by key only, since the target spells n")
+                        .says("by key only, since the target formats n")
                         .output())
                 .doesNotContain("extra");
         assertResyncWritesNothing();

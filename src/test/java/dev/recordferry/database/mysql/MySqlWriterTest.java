@@ -129,7 +129,7 @@ class MySqlWriterTest extends SyncTest {
                 + values(20, "(%d, NULL, %d - 1)") + "; INSERT INTO mark VALUES (2, 20)");
         source.run("DELETE FROM t WHERE id = 1; UPDATE t SET code = 7");
 
-        sync.ferryAndCompare().says("node 21 taken");
+        sync.ferryAndCompare().says("node 21 cascaded");
         assertThat(target.rows("SELECT id FROM node")).containsExactly("99");
         assertThat(target.rows("SELECT * FROM mark")).containsExactly("7|null");
     }
