@@ -30,10 +30,6 @@ public record Batch(
         this(table, operation, rows, null, name -> {}, List.of());
     }
 
-    public Batch(TableName table, Operation operation, List<Row> rows, int unused) {
-        this(table, operation, rows);
-    }
-
     /** Takes lines until the batch is full or they end. It is empty only if they had ended. */
     public static Batch take(Layout layout, Operation operation, LineReader lines) {
         List<Row> rows = new ArrayList<>(1024);
