@@ -202,7 +202,7 @@ class PostgresDefinitionsTest extends SyncTest {
         source.run(
                 "ALTER TABLE box ALTER id TYPE bigint, ALTER label TYPE text, ADD size int NOT NULL DEFAULT 1; ALTER TABLE box ALTER size DROP DEFAULT; DELETE FROM box WHERE id = 1");
 
-        sync.ferry().says("mine 1 taken", "box.size allows NULL");
+        sync.ferry().says("mine 1 cascaded", "box.size allows NULL");
 
         assertThat(target.rows("SELECT id, size FROM box")).containsExactlyInAnyOrder("2|1", "9|null");
         assertThat(
