@@ -65,7 +65,7 @@ final class Queries {
         return Lines.field(Documents.key(id));
     }
 
-    /** Parses a condition as {@link Snapshot#slices} takes it, and has the server validate it. */
+    /** Parses a condition as {@code Snapshot.slices} takes it, and has the server validate it. */
     static Bson parse(Connections mongo, TableName collection, @Nullable String condition) {
         if (condition == null) {
             return ALL;
