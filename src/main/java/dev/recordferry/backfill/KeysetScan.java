@@ -204,10 +204,10 @@ final class KeysetScan {
         List<Map<String, Object>> rows = batch.rows();
         OptionalLong changed = writer.write(rows, () -> {
             state.advance(resolved.key().isEmpty() ? null : batch.last(), doneEarlier + done + batch.selected());
-            CrashPoint.BEFORE_COMMIT.pass();
+            CrashPoint.BEFORE_COMMIT.reached();
             resolved.connections().writer().commit();
         });
-        CrashPoint.AFTER_COMMIT.pass();
+        CrashPoint.AFTER_COMMIT.reached();
         position = batch.last();
         done += batch.selected();
         dropped += batch.selected() - rows.size();

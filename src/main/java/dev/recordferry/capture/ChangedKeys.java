@@ -47,12 +47,12 @@ public final class ChangedKeys implements ChangeLog.KeySink {
         parts.get(parts.size() - 1).add(key);
         partBytes += key.length;
         if (++count > maxKeys) {
-            giveUp();
+            requireScan();
         }
     }
 
     @Override
-    public void giveUp() {
+    public void requireScan() {
         complete = false;
         parts.forEach(Spool::close);
         parts.clear();

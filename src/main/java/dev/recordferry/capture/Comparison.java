@@ -13,7 +13,7 @@ public interface Comparison {
     record Classified(List<Row> changed, List<Row> unchanged) {}
 
     /** Rows or keys to send that are known only after the whole table was read. */
-    record Rest(Operation operation, LineReader lines) {}
+    record Remainder(Operation operation, LineReader lines) {}
 
     /**
      * The table's new state.
@@ -30,7 +30,7 @@ public interface Comparison {
     Classified classify(Batch batch);
 
     /** Called once, after all rows. */
-    Rest finish();
+    Remainder finish();
 
     /** Called after the result of {@link #finish} was read. */
     State state();

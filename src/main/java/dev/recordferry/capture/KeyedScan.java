@@ -65,10 +65,10 @@ public final class KeyedScan implements Comparison {
     }
 
     @Override
-    public Rest finish() {
+    public Remainder finish() {
         StateIndex last = index();
         LineReader deleted = last.remaining();
-        return new Rest(
+        return new Remainder(
                 Operation.DELETE, (plan.base() ? deleted : new Tombstones(deleted, entries)).thenRun(last::close));
     }
 

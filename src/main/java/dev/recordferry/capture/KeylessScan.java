@@ -38,14 +38,14 @@ public final class KeylessScan implements Comparison {
     }
 
     @Override
-    public Rest finish() {
+    public Remainder finish() {
         if (!sum.text().equals(last)) {
-            return new Rest(Operation.UPSERT, spooled.read());
+            return new Remainder(Operation.UPSERT, spooled.read());
         }
         if (!full) {
             spooled.close();
         }
-        return new Rest(Operation.UNCHANGED, full ? spooled.read() : () -> null);
+        return new Remainder(Operation.UNCHANGED, full ? spooled.read() : () -> null);
     }
 
     @Override

@@ -102,7 +102,7 @@ public final class LoggedChanges implements Comparison {
     }
 
     @Override
-    public Rest finish() {
+    public Remainder finish() {
         LineReader deletes = deletedKeys.read();
         if (last != null && deletedKeys.count() > 0) {
             StateIndex index = last.get();
@@ -110,7 +110,7 @@ public final class LoggedChanges implements Comparison {
             deletes = deletes.filter(key -> index.new Cursor().match(new Row(keys, key), 0) != StateIndex.Match.UNKNOWN)
                     .thenRun(index::close);
         }
-        return new Rest(Operation.DELETE, new Tombstones(deletes, entries));
+        return new Remainder(Operation.DELETE, new Tombstones(deletes, entries));
     }
 
     @Override

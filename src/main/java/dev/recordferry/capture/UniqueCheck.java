@@ -31,7 +31,7 @@ public final class UniqueCheck {
 
     public void check(List<Row> rows) {
         for (Row row : rows) {
-            byte[] values = Layout.pick(row.line(), positions);
+            byte[] values = Layout.project(row.line(), positions);
             if (!hasNull(values)) {
                 if (!seen.add(values)) {
                     throw duplicate.get();

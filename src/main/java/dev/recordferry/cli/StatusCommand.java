@@ -51,7 +51,9 @@ final class StatusCommand extends PipelineCommand {
                 && importers.stream().allMatch(ImporterStatus::healthy)
                 && followers.stream().allMatch(FollowerStatus::healthy);
         if (json) {
-            main.console().out().println(Json.writeWhole(new All(healthy, exporters, importers, followers, backfills)));
+            main.console()
+                    .out()
+                    .println(Json.writeWithNulls(new All(healthy, exporters, importers, followers, backfills)));
         } else {
             exporters.forEach(status -> status.lines().forEach(main.console()::line));
             importers.forEach(status -> status.lines().forEach(main.console()::line));

@@ -1,7 +1,7 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -86,7 +86,7 @@ public final class ExclusionCheck {
     }
 
     private Optional<String> needlessException(TablePattern pattern) {
-        Set<TableName> named = pattern.selectWithHeirs(tables);
+        Set<TableName> named = pattern.selectWithDescendants(tables);
         if (named.isEmpty()) {
             return pattern.glob()
                     ? Optional.empty()

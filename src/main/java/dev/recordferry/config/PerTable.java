@@ -1,7 +1,7 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -57,7 +57,7 @@ public record PerTable<V>(List<Entry<V>> entries) {
     /** The entries that name none of these tables. */
     public List<Entry<V>> unmatched(List<TableListing> tables) {
         return entries.stream()
-                .filter(entry -> entry.tables().selectWithHeirs(tables).isEmpty())
+                .filter(entry -> entry.tables().selectWithDescendants(tables).isEmpty())
                 .toList();
     }
 }

@@ -1,8 +1,8 @@
 package dev.recordferry.config;
 
 import dev.recordferry.model.Batch;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;

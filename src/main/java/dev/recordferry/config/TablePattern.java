@@ -2,8 +2,8 @@ package dev.recordferry.config;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.Collection;
 import java.util.Set;
 import java.util.TreeSet;
@@ -32,7 +32,7 @@ public record TablePattern(String text) {
     }
 
     /** The tables that it matches, and those that inherit from them. */
-    public Set<TableName> selectWithHeirs(Collection<TableListing> tables) {
+    public Set<TableName> selectWithDescendants(Collection<TableListing> tables) {
         Set<TableName> named = select(
                 tables.stream().flatMap(table -> table.lineage().stream()).collect(toSet()));
         return tables.stream()

@@ -1,8 +1,8 @@
 package dev.recordferry.config;
 
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -78,7 +78,7 @@ public record TableSelection(List<TablePattern> included, List<TablePattern> exc
 
     private static Set<TableName> union(List<TablePattern> patterns, List<TableListing> tables) {
         return patterns.stream()
-                .flatMap(pattern -> pattern.selectWithHeirs(tables).stream())
+                .flatMap(pattern -> pattern.selectWithDescendants(tables).stream())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
@@ -93,7 +93,7 @@ public record TableSelection(List<TablePattern> included, List<TablePattern> exc
 
     private static List<TablePattern> unknown(List<TablePattern> patterns, List<TableListing> tables) {
         return patterns.stream()
-                .filter(pattern -> pattern.selectWithHeirs(tables).isEmpty())
+                .filter(pattern -> pattern.selectWithDescendants(tables).isEmpty())
                 .toList();
     }
 }

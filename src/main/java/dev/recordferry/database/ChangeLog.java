@@ -1,8 +1,8 @@
 package dev.recordferry.database;
 
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,7 @@ public interface ChangeLog extends AutoCloseable {
         void add(byte[] key);
 
         /** Rows changed that the log does not name, so the table must be scanned. */
-        void giveUp();
+        void requireScan();
     }
 
     /** Waits until no other exporter has the log open, and reports that wait. Call it first. */

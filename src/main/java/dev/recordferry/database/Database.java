@@ -2,8 +2,8 @@ package dev.recordferry.database;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.history.HistoryEngine;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ public interface Database {
      * The identity that a snapshot would give, without locking or writing anything. Empty for a database file that does
      * not exist yet.
      */
-    Optional<ServerIdentity> origin(Report report);
+    Optional<ServerIdentity> serverIdentity(Report report);
 
     /** Reads an importer's ledger and last failure without waiting for, or writing, anything. */
     Ledger.Contents readLedger(String importer);
@@ -62,7 +62,7 @@ public interface Database {
     }
 
     /** How many bytes of log the server retains for a reader; empty if it retains none. */
-    default OptionalLong heldLogBytes(ChangeLog.Position position) {
+    default OptionalLong retainedLogBytes(ChangeLog.Position position) {
         return OptionalLong.empty();
     }
 

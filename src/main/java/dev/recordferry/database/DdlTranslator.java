@@ -43,7 +43,7 @@ public interface DdlTranslator {
     }
 
     /** Shortens a name to a limit in UTF-8 bytes. A shortened name ends in a digest, which keeps it unique. */
-    static String shortened(String name, int bytes) {
+    static String shortenName(String name, int bytes) {
         if (name.getBytes(UTF_8).length <= bytes) {
             return name;
         }
@@ -56,7 +56,7 @@ public interface DdlTranslator {
     }
 
     /** A portable column with its type and default in an engine's SQL. */
-    static Column declared(Column portable, String type, @Nullable String collation, @Nullable String defaultValue) {
+    static Column withSqlType(Column portable, String type, @Nullable String collation, @Nullable String defaultValue) {
         DataType of = portable.type();
         return new Column(
                 portable.name(),
@@ -73,7 +73,7 @@ public interface DdlTranslator {
     }
 
     /** A portable constraint with its definition in an engine's SQL. */
-    static Constraint defined(Constraint portable, String definition) {
+    static Constraint withDefinition(Constraint portable, String definition) {
         return new Constraint(
                 portable.name(),
                 portable.kind(),

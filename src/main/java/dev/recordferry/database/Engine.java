@@ -78,7 +78,7 @@ public abstract class Engine {
         this.traits = Set.of(traits);
     }
 
-    /** As manifests store it, in {@link dev.recordferry.model.Catalog#engine}. */
+    /** As manifests store it, in {@link dev.recordferry.model.catalog.Catalog#engine}. */
     public final String id() {
         return id;
     }

@@ -45,9 +45,7 @@ public interface RowWriter {
     void stage(TableMapping mapping, Operation operation, List<byte[]> lines);
 
     /** Registers a table's {@code keep} and {@code missingParent} settings, since changes to other tables may cascade to it. It stages no row. */
-    default void registerTable(TableMapping mapping) {
-        stage(mapping, Operation.UPSERT, List.of());
-    }
+    void registerTable(TableMapping mapping);
 
     /** Stages the removal of all rows of a table with no key, except those that {@code keep} protects. */
     void stageClearing(TableMapping mapping);

@@ -32,5 +32,5 @@ public interface Sampler {
      */
     List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials);
 
-    Set<String> occurring(Table table, @Nullable String where, String column, Collection<String> values);
+    Set<String> existingValues(Table table, @Nullable String where, String column, Collection<String> values);
 }

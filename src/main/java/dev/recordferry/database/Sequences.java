@@ -1,7 +1,7 @@
 package dev.recordferry.database;
 
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Sequence;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -11,7 +11,7 @@ public interface Sequences {
     List<Sequence> all();
 
     /** The greatest or the least value of an integer column within these bounds. */
-    OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest);
+    OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest);
 
     /** Makes {@code next} the sequence's next value, no later than the commit. */
     void restart(Sequence sequence, long next);

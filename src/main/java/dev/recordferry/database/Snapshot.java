@@ -1,8 +1,8 @@
 package dev.recordferry.database;
 
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.Catalog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -16,7 +16,7 @@ public interface Snapshot extends AutoCloseable {
     String identity();
 
     /** The server that is read, with its position at this instant. */
-    ServerIdentity origin();
+    ServerIdentity serverIdentity();
 
     /**
      * The latest time up to which it is known to contain every commit: on a replica, the replay position. Empty if the
@@ -74,7 +74,7 @@ public interface Snapshot extends AutoCloseable {
      *
      * @throws SnapshotLostException if it was not
      */
-    default void confirm() {}
+    default void verifyConsistent() {}
 
     /** Also ends readers that are still open. */
     @Override

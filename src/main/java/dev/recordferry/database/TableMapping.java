@@ -37,9 +37,9 @@ public record TableMapping(
     }
 
     /** The target's column for a source column, whether it is written or generated there. */
-    public Optional<Column> placeOf(Column column) {
+    public Optional<Column> targetColumnFor(Column column) {
         return Optional.ofNullable(columns.get(column.name()))
-                .or(() -> target.columnLike(column.name()).filter(found -> found.generated() != null));
+                .or(() -> target.columnIgnoringCase(column.name()).filter(found -> found.generated() != null));
     }
 
     /** The index of each of {@link #columns} in a source row. */

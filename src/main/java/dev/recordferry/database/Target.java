@@ -36,10 +36,10 @@ public interface Target extends AutoCloseable {
      * Call it before the first change. An engine whose lock needs a write takes it only now if the target has no ledger
      * for this importer, since it may be the wrong database. So the ledger must then be read again.
      */
-    default void takeOn() {}
+    default void lockForWriting() {}
 
     /** Whether an import was interrupted after its commit, so that the tables do not yet match the ledger. */
-    default boolean awaitsRecovery() {
+    default boolean needsRecovery() {
         return false;
     }
 
@@ -51,7 +51,7 @@ public interface Target extends AutoCloseable {
 
     Ledger ledger();
 
-    TargetSchema definitions();
+    TargetSchema schema();
 
     RowWriter writer();
 

@@ -1,8 +1,8 @@
 package dev.recordferry.database;
 
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ public interface TargetSchema {
      * Whether {@link Change#follow} must list every table that the importer created, so that DDL that a crash
      * interrupted is completed.
      */
-    default boolean followsAll() {
+    default boolean altersAllTables() {
         return false;
     }
 

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 public final class ViolationsException extends FerryException {
     private static final long serialVersionUID = 1L;
 
-    private final transient List<Violation> blockers;
+    private final transient List<Violation> violations;
 
     public ViolationsException(List<Violation> blockers, @Nullable Throwable cause) {
         super(Problem.of("Rows violate the target's constraints").details(blockers.toString()), cause);
-        this.blockers = blockers;
+        this.violations = blockers;
     }
 
-    public List<Violation> blockers() {
-        return blockers;
+    public List<Violation> violations() {
+        return violations;
     }
 }

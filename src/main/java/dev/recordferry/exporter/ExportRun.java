@@ -81,7 +81,7 @@ public final class ExportRun implements AutoCloseable {
         export.progress().close();
         failure.check();
         export.slices().forEach(SliceExport::requireAllUploaded);
-        export.snapshot().confirm();
+        export.snapshot().verifyConsistent();
         export.snapshot().close();
         Manifest previous = export.plan().previous();
         if (previous != null && export.unchangedSince(previous, dryRun)) {
@@ -102,7 +102,7 @@ public final class ExportRun implements AutoCloseable {
                 .map(table -> table.storeState(writer, export.log().mark(table.name())))
                 .toList();
         writer.flush();
-        CrashPoint.AFTER_STATE.pass();
+        CrashPoint.AFTER_STATE.reached();
         Manifest manifest = export.plan()
                 .manifest(
                         export.sourceState(),
@@ -117,7 +117,7 @@ public final class ExportRun implements AutoCloseable {
             uploads.keep(false);
             throw new ConcurrentExportException(next.run());
         }
-        CrashPoint.AFTER_MANIFEST.pass();
+        CrashPoint.AFTER_MANIFEST.reached();
         return manifest;
     }
 
@@ -127,8 +127,8 @@ public final class ExportRun implements AutoCloseable {
         String logAt = position == null ? null : position.at();
         Heartbeat heartbeat =
                 new Heartbeat(Manifest.FORMAT, newest.stream(), newest.run(), source.asOf(), logAt, source.origin());
-        context.runs().beat(heartbeat);
-        CrashPoint.AFTER_HEARTBEAT.pass();
+        context.runs().writeHeartbeat(heartbeat);
+        CrashPoint.AFTER_HEARTBEAT.reached();
     }
 
     private Optional<Manifest> newest() {
@@ -146,7 +146,7 @@ public final class ExportRun implements AutoCloseable {
     }
 
     void removeExpired(Instant cutoff) {
-        int removed = newest().map(run -> new Retention(context.runs()).sweep(run, cutoff))
+        int removed = newest().map(run -> new Retention(context.runs()).deleteExpired(run, cutoff))
                 .orElse(0);
         if (removed > 0) {
             String runs = opened.result().plan().masksChanged()

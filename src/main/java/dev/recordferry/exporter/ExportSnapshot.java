@@ -85,7 +85,9 @@ record ExportSnapshot(
                 && Objects.equals(previous.maskedSince(), plan.maskedSince())
                 && tables.stream().noneMatch(TableExport::changed)
                 && previous.catalog().definitions().equals(selection.catalog().definitions())
-                && previous.catalog().counters().equals(selection.catalog().counters());
+                && previous.catalog()
+                        .standaloneSequences()
+                        .equals(selection.catalog().standaloneSequences());
     }
 
     @Override

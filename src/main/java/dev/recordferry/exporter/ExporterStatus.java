@@ -39,7 +39,7 @@ public record ExporterStatus(
             }
             Long newestFull =
                     newest.newestFull() == null ? null : newest.newestFull().run();
-            Instant lastPoll = context.runs().confirmed(newest.stream(), newest.run(), newest.time());
+            Instant lastPoll = context.runs().lastConfirmedAt(newest.stream(), newest.run(), newest.time());
             return new ExporterStatus(
                     name,
                     newest.stream(),
@@ -61,7 +61,7 @@ public record ExporterStatus(
         }
         try {
             OptionalLong bytes =
-                    position == null ? OptionalLong.empty() : context.database().heldLogBytes(position);
+                    position == null ? OptionalLong.empty() : context.database().retainedLogBytes(position);
             return bytes.isPresent() ? bytes.getAsLong() : null;
         } catch (FerryException sourceUnreachable) {
             return null;

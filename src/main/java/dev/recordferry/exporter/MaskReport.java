@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.masking.Masks;
-import dev.recordferry.masking.Suggestion;
-import dev.recordferry.masking.Unmasked;
+import dev.recordferry.masking.UnmaskedColumn;
+import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
@@ -38,7 +38,7 @@ record MaskReport(ExportContext context, Masks masks) {
         }
         String key = context.settings().pipeline().key();
         Report report = context.report();
-        report.line((masks.guarded()
+        report.line((masks.enforced()
                         ? "These columns have no rule yet. Review these lines and add them"
                         : "To mask this export, put a secret from `openssl rand -hex 32` into MASK_SECRET, set " + key
                                 + ".maskSecret={{env:MASK_SECRET}}, then review these lines and add them")
@@ -50,7 +50,7 @@ record MaskReport(ExportContext context, Masks masks) {
 
     void listUnmasked() {
         Report report = context.report();
-        if (!masks.guarded()) {
+        if (!masks.enforced()) {
             report.line("This exporter has no masks, so every value leaves unmasked.");
             return;
         }
@@ -85,7 +85,7 @@ record MaskReport(ExportContext context, Masks masks) {
                         table,
                         all.stream()
                                 .filter(it -> it.kept() == kept)
-                                .map(Unmasked::place)
+                                .map(UnmaskedColumn::place)
                                 .toList()));
         places.values().removeIf(List::isEmpty);
         return places;

@@ -13,8 +13,8 @@ import dev.recordferry.config.PipelineSettings;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.exporter.plan.TransferModes;
-import dev.recordferry.masking.RowMasker;
-import dev.recordferry.masking.TableMask;
+import dev.recordferry.masking.table.RowMasker;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Layout;
@@ -94,7 +94,9 @@ final class TableExport {
         RowDigests digests = new RowDigests(shared.plan().seed());
         Supplier<StateIndex> index =
                 () -> new StateIndex(shared.scratch(), shared.state().entries(previousState), previousState.entries());
-        if (changedKeys != null && mode == TableRun.Mode.CHANGES && (changedKeys.isEmpty() || !previousState.worn())) {
+        if (changedKeys != null
+                && mode == TableRun.Mode.CHANGES
+                && (changedKeys.isEmpty() || !previousState.needsCompaction())) {
             LoggedChanges logged = new LoggedChanges(
                     table, digests, this::maskKey, shared.customRoutes() ? index : null, shared.scratch());
             comparison = logged;
@@ -107,7 +109,7 @@ final class TableExport {
         }
         this.openSlices = new AtomicInteger(slices.size());
         Supplier<DigestSet> seen = () -> new DigestSet(shared.scratch(), estimatedRows());
-        mask.uniqueSets()
+        mask.uniqueKeys()
                 .forEach(unique -> checks.add(
                         new UniqueCheck(Layout.ofRows(table), unique, seen.get(), () -> mask.collision(unique), null)));
         if (!table.key().isEmpty() && !table.keyIsEnforced()) {
@@ -133,7 +135,10 @@ final class TableExport {
         return new KeyedScan(
                 table.name(),
                 new KeyedScan.Plan(
-                        resend, plan.full(), resend || plan.full() || isNew || previousState.worn(), leftOut),
+                        resend,
+                        plan.full(),
+                        resend || plan.full() || isNew || previousState.needsCompaction(),
+                        leftOut),
                 digests,
                 index,
                 shared.scratch());
@@ -195,7 +200,7 @@ final class TableExport {
     }
 
     /** What is left to send, if that was the table's last slice. */
-    Optional<Comparison.Rest> finishSlice() {
+    Optional<Comparison.Remainder> finishSlice() {
         return openSlices.decrementAndGet() == 0 ? Optional.of(comparison.finish()) : Optional.empty();
     }
 

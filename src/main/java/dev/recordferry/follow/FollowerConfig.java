@@ -79,7 +79,7 @@ public final class FollowerConfig {
     }
 
     /** For {@code check} and dry runs: reads the position that a cluster shares, and saves none. */
-    public FollowerConfig reading(SharedPosition shared) {
+    public FollowerConfig withReadOnlyPosition(SharedPosition shared) {
         return withStore(shared.readOnly());
     }
 

@@ -93,7 +93,7 @@ public final class SharedFollower implements RunningFollower {
             current = null;
             notice(e.getMessage());
         } catch (Sql.Failed e) {
-            if (!everJoined && shared.isMistake(e)) {
+            if (!everJoined && shared.isPermanent(e)) {
                 throw e;
             }
             recordOutage(e);

@@ -44,14 +44,14 @@ public final class ImportCheck {
                 return Outcome.done(
                         "The target and the bucket can be reached. Nothing has been exported yet, so the target's tables were not checked.");
             }
-            if (target.awaitsRecovery()) {
+            if (target.needsRecovery()) {
                 return Outcome.bad(
                         Problem.of("The tables cannot be checked yet").remedy(ImportPlanner.AWAITS_RECOVERY));
             }
-            ImportPlan plan = ImportPlan.make(
-                    context, target.definitions(), ImporterState.progress(stored), newest.get(), false, 0);
+            ImportPlan plan =
+                    ImportPlan.make(context, target.schema(), ImporterState.progress(stored), newest.get(), false, 0);
             new TableClaims(context, target, stored.entry(), newest.get(), plan.translation()).requireFree();
-            SchemaSync schema = new SchemaSync(context, plan, target.definitions(), true);
+            SchemaSync schema = new SchemaSync(context, plan, target.schema(), true);
             target.requirePrivileges(
                     plan.tables().stream()
                             .flatMap(table -> table.existing().stream())

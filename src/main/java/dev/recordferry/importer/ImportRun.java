@@ -120,10 +120,10 @@ public final class ImportRun implements AutoCloseable {
 
     private Outcome commit(Target target, Ledger.Entry entry) {
         target.ledger().write(entry);
-        CrashPoint.BEFORE_COMMIT.pass();
+        CrashPoint.BEFORE_COMMIT.reached();
         commitSent = true;
         target.commit();
-        CrashPoint.AFTER_COMMIT.pass();
+        CrashPoint.AFTER_COMMIT.reached();
         return applied.result().report(began);
     }
 
@@ -188,7 +188,7 @@ public final class ImportRun implements AutoCloseable {
                 planned.ifCompleted().filter(ImportPlan.class::isInstance).map(ImportPlan.class::cast);
         boolean documents = plan.filter(ImportPlan::hasDocuments).isPresent();
         Problem problem = cause instanceof ViolationsException rows
-                ? new ViolationReport(context.settings(), documents).describe(rows.blockers())
+                ? new ViolationReport(context.settings(), documents).describe(rows.violations())
                 : cause.problem();
         // A target that was never accepted may be the wrong database, so not even the failure is written there.
         if (!dryRun() && (ledger.entry().isPresent() || plan.isPresent())) {

@@ -30,7 +30,7 @@ record Lag(
                 .filter(beat -> beat.run() > applied.run())
                 .isEmpty();
         return new Lag(
-                context.runs().confirmed(applied.stream(), applied.run(), runTime),
+                context.runs().lastConfirmedAt(applied.stream(), applied.run(), runTime),
                 caughtUp,
                 context.settings().maxLag());
     }

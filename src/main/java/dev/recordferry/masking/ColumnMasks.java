@@ -6,24 +6,29 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.masking.policy.ColumnDecisions;
 import dev.recordferry.masking.policy.ColumnMaskCompiler;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.masking.policy.LineAdvice;
 import dev.recordferry.masking.policy.LineMatcher;
 import dev.recordferry.masking.policy.MaskContext;
 import dev.recordferry.masking.policy.MissingLines;
 import dev.recordferry.masking.policy.NewPathCheck;
+import dev.recordferry.masking.policy.SourceProbe;
+import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.masking.policy.TableMaskPlanner;
 import dev.recordferry.masking.policy.UnmatchedLines;
 import dev.recordferry.masking.policy.Withholding;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.masking.suggest.ColumnSuggestions;
+import dev.recordferry.masking.table.ColumnMask;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.masking.value.ColumnName;
-import dev.recordferry.model.AppliedMask;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.AppliedMask;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
+import dev.recordferry.model.catalog.UserType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -84,7 +89,7 @@ final class ColumnMasks implements Masks {
 
     /** Returns false, and reports a problem, if a line's tables exist but lack its row group. */
     private boolean hasItsGroup(MaskSettings.Entry entry, List<TableListing> all) {
-        Set<TableName> named = entry.tables().selectWithHeirs(all);
+        Set<TableName> named = entry.tables().selectWithDescendants(all);
         String group = entry.group();
         if (group == null
                 || named.isEmpty()
@@ -98,8 +103,8 @@ final class ColumnMasks implements Masks {
     }
 
     @Override
-    public void requireSound(Function<Table, LineReader> rows) {
-        if (guarded()) {
+    public void requireValid(Function<Table, LineReader> rows) {
+        if (enforced()) {
             problems.addAll(missingLines.problems(context.masks().withholdNewColumns(), suggested));
         }
         if (problems.isEmpty()) {
@@ -128,8 +133,8 @@ final class ColumnMasks implements Masks {
     }
 
     @Override
-    public Map<TableName, List<Unmasked>> unmasked() {
-        Map<TableName, List<Unmasked>> found = new LinkedHashMap<>();
+    public Map<TableName, List<UnmaskedColumn>> unmasked() {
+        Map<TableName, List<UnmaskedColumn>> found = new LinkedHashMap<>();
         tables.forEach((table, mask) -> mask.table().columns().stream()
                 .filter(column -> !column.withheld())
                 .flatMap(column -> unmasked(new ColumnName(table, column.name())))
@@ -138,14 +143,14 @@ final class ColumnMasks implements Masks {
         return found;
     }
 
-    private Stream<Unmasked> unmasked(ColumnName name) {
+    private Stream<UnmaskedColumn> unmasked(ColumnName name) {
         if (withheld.containsKey(name) || decisions.undecidedInLineage(name)) {
             return Stream.empty();
         }
         SortedMap<String, String> rules = decisions.masks(name);
         if (rules.isEmpty()) {
-            return Stream.of(
-                    new Unmasked(name.column(), decisions.lineage(name).stream().anyMatch(decisions::decided)));
+            return Stream.of(new UnmaskedColumn(
+                    name.column(), decisions.lineage(name).stream().anyMatch(decisions::decided)));
         }
         List<String> places = new ArrayList<>();
         if (!rules.containsKey("")) {
@@ -159,11 +164,11 @@ final class ColumnMasks implements Masks {
         });
         list.accept("", rules);
         decisions.groupRules(name).forEach((group, lines) -> list.accept("@" + group, lines));
-        return places.stream().map(place -> new Unmasked(place, true));
+        return places.stream().map(place -> new UnmaskedColumn(place, true));
     }
 
     @Override
-    public boolean guarded() {
+    public boolean enforced() {
         return context.enforced();
     }
 
@@ -199,7 +204,7 @@ final class ColumnMasks implements Masks {
     @Override
     public boolean outdatesRuns() {
         return last != null
-                && guarded()
+                && enforced()
                 && tables.values().stream().anyMatch(mask -> outdates(mask, requireNonNull(last)));
     }
 

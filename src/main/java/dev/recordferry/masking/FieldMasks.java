@@ -16,16 +16,20 @@ import dev.recordferry.masking.documents.FieldLine;
 import dev.recordferry.masking.documents.FieldSuggestions;
 import dev.recordferry.masking.documents.FieldSurvey;
 import dev.recordferry.masking.documents.FieldsWithoutLine;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.masking.policy.MaskContext;
 import dev.recordferry.masking.policy.MissingLines;
+import dev.recordferry.masking.policy.SourceProbe;
+import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.masking.value.UnsuitableRuleException;
-import dev.recordferry.model.AppliedMask;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.AppliedMask;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -59,7 +63,7 @@ final class FieldMasks implements Masks {
         this.source = source;
         Set<TableName> names = all.stream().map(TableListing::name).collect(toSet());
         context.masks().entries().forEach(entry -> read(entry, names));
-        for (Table table : guarded() ? source.tables() : List.<Table>of()) {
+        for (Table table : enforced() ? source.tables() : List.<Table>of()) {
             List<List<String>> unique = CollectionDefinition.uniqueFields(table).toList();
             unique.forEach(field -> requireDistinct(table, field));
             DocumentMask documents = new DocumentMask(
@@ -138,10 +142,10 @@ final class FieldMasks implements Masks {
     }
 
     @Override
-    public void requireSound(Function<Table, LineReader> documents) {
+    public void requireValid(Function<Table, LineReader> documents) {
         rows = documents;
         context.requireNoProblems();
-        if (!guarded()) {
+        if (!enforced()) {
             return;
         }
         source.tables().stream().filter(this::needsSurvey).forEach(table -> survey(table, rows));
@@ -259,7 +263,7 @@ final class FieldMasks implements Masks {
     }
 
     @Override
-    public boolean guarded() {
+    public boolean enforced() {
         return context.enforced();
     }
 
@@ -275,13 +279,13 @@ final class FieldMasks implements Masks {
     }
 
     @Override
-    public Map<TableName, List<Unmasked>> unmasked() {
-        Map<TableName, List<Unmasked>> all = new LinkedHashMap<>();
+    public Map<TableName, List<UnmaskedColumn>> unmasked() {
+        Map<TableName, List<UnmaskedColumn>> all = new LinkedHashMap<>();
         collections.forEach((name, mask) -> {
-            List<Unmasked> fields = new ArrayList<>();
+            List<UnmaskedColumn> fields = new ArrayList<>();
             FieldsWithoutLine.paths(mask.lines(), Rules.KEEP)
-                    .forEach(path -> fields.add(new Unmasked(path.substring(1), true)));
-            mask.documents().found().exempt().forEach(path -> fields.add(new Unmasked(path.substring(1), false)));
+                    .forEach(path -> fields.add(new UnmaskedColumn(path.substring(1), true)));
+            mask.documents().found().exempt().forEach(path -> fields.add(new UnmaskedColumn(path.substring(1), false)));
             all.put(name, fields);
         });
         all.values().removeIf(List::isEmpty);
@@ -291,12 +295,12 @@ final class FieldMasks implements Masks {
     @Override
     public TableMask of(TableName name) {
         Table table = source.table(name).orElseThrow();
-        return guarded() ? maskOf(table) : new TableMask(table, table, Map.of(), List.of(), context.rules());
+        return enforced() ? maskOf(table) : new TableMask(table, table, Map.of(), List.of(), context.rules());
     }
 
     @Override
     public Catalog catalog() {
-        return guarded()
+        return enforced()
                 ? source.withTables(
                         collections.values().stream().map(TableMask::table).toList())
                 : source;
@@ -317,7 +321,7 @@ final class FieldMasks implements Masks {
     @Override
     public List<Suggestion> suggest(SourceProbe probe) {
         for (Table table : source.tables()) {
-            if (guarded()) {
+            if (enforced()) {
                 survey(table, probe::rows);
             } else {
                 FieldSurvey survey = new FieldSurvey(List.of(), new FieldsWithoutLine(List.of()));

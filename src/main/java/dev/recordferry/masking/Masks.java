@@ -2,12 +2,16 @@ package dev.recordferry.masking;
 
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.database.Engine;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.masking.policy.MaskContext;
-import dev.recordferry.model.Catalog;
+import dev.recordferry.masking.policy.SourceProbe;
+import dev.recordferry.masking.policy.Suggestion;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -18,7 +22,7 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
 
     /**
      * Collects problems without throwing, so that {@code check} can continue. An export must call {@link
-     * #requireSound}.
+     * #requireValid}.
      *
      * @param all the source's tables, exported or not
      * @param source those that are exported, with their keys
@@ -41,16 +45,16 @@ public sealed interface Masks permits ColumnMasks, FieldMasks {
      *
      * @param rows opens the unmasked rows of a table, in the given columns; they need not be read to the end
      */
-    void requireSound(Function<Table, LineReader> rows);
+    void requireValid(Function<Table, LineReader> rows);
 
     /** Whether the exporter has masks, or ever had. From then on each column needs a decision. */
-    boolean guarded();
+    boolean enforced();
 
     /** Warnings about the masks that do not stop the export. */
     List<String> notices();
 
     /** What is exported unmasked, by table. Undecided columns are not included, since they are not exported. */
-    Map<TableName, List<Unmasked>> unmasked();
+    Map<TableName, List<UnmaskedColumn>> unmasked();
 
     TableMask of(TableName table);
 

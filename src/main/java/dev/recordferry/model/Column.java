@@ -40,7 +40,7 @@ public record Column(
     /**
      * Whether equal values always have equal text, unlike 1.5 and 1.50, or strings under a case-insensitive collation.
      */
-    public boolean spelledOneWay() {
+    public boolean hasCanonicalText() {
         return switch (type.kind()) {
             case BOOLEAN, INTEGER, UUID, DATE, TIME, TIMESTAMP, BINARY, ENUM -> true;
             case TEXT -> collation == null && type.sql().matches("(?i)text|character varying.*");

@@ -66,11 +66,11 @@ public final class Layout {
         if (keyLeads) {
             return Arrays.copyOf(line, Math.max(0, Lines.fieldStart(line, key.length) - 1));
         }
-        return pick(line, key);
+        return project(line, key);
     }
 
     /** Extracts the fields at these positions, as a line. */
-    public static byte[] pick(byte[] line, int[] positions) {
+    public static byte[] project(byte[] line, int[] positions) {
         byte[][] fields = new byte[positions.length][];
         for (int i = 0; i < positions.length; i++) {
             int start = Lines.fieldStart(line, positions[i]);

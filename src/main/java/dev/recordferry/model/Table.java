@@ -53,7 +53,7 @@ public record Table(
     }
 
     /** The column with exactly this name, else the only one whose name differs from it by letter case alone. */
-    public Optional<Column> columnLike(String wanted) {
+    public Optional<Column> columnIgnoringCase(String wanted) {
         List<Column> matches = columns.stream()
                 .filter(column -> column.name().equalsIgnoreCase(wanted))
                 .toList();
@@ -90,11 +90,11 @@ public record Table(
     }
 
     public Table withoutForeignKeys() {
-        return keepingConstraints(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY);
+        return filterConstraints(constraint -> constraint.kind() != Constraint.Kind.FOREIGN_KEY);
     }
 
     /** A copy in which the table and its partitions have only the matching constraints. */
-    public Table keepingConstraints(Predicate<Constraint> wanted) {
+    public Table filterConstraints(Predicate<Constraint> wanted) {
         UnaryOperator<List<Constraint>> kept =
                 all -> all.stream().filter(wanted).toList();
         return new Table(

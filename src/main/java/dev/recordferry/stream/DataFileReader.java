@@ -55,7 +55,7 @@ public final class DataFileReader implements LineReader {
             if (!Checksums.of(copy).equals(file.sha256())) {
                 throw damaged(location, "its checksum does not match", null);
             }
-            return scratch.keep(new DataFileReader(scratch, file, location, copy, layout));
+            return scratch.closeAtEnd(new DataFileReader(scratch, file, location, copy, layout));
         });
     }
 

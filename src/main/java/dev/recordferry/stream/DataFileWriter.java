@@ -28,7 +28,7 @@ public final class DataFileWriter implements AutoCloseable {
         this.path = scratch.newFile();
         this.out = Scratch.io(() -> new ZstdOutputStreamNoFinalizer(
                 new DigestOutputStream(Files.newOutputStream(path), checksum), RecyclingBufferPool.INSTANCE, LEVEL));
-        scratch.keep(this);
+        scratch.closeAtEnd(this);
     }
 
     /**

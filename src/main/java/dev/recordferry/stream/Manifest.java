@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.ServerIdentity;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

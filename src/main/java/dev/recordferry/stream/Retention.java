@@ -42,7 +42,7 @@ public final class Retention {
      *
      * @return how many runs it deleted
      */
-    public int sweep(Manifest newest, Instant cutoff) {
+    public int deleteExpired(Manifest newest, Instant cutoff) {
         long needed =
                 newest.newestFull() == null ? newest.run() : newest.newestFull().run();
         long outdated = requireNonNullElse(newest.maskedSince(), 0L);
@@ -61,7 +61,7 @@ public final class Retention {
             }
             storage.delete(ObjectNames.manifest(run++));
             removed++;
-            CrashPoint.DURING_RETENTION.pass();
+            CrashPoint.DURING_RETENTION.reached();
         }
         // A concurrent exporter may just have deleted the oldest kept run. Without it, the state in use is unknown.
         Optional<Manifest> oldest = run == newest.run() ? Optional.of(newest) : runs.manifest(run);

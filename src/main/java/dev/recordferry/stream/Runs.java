@@ -123,14 +123,14 @@ public final class Runs {
     }
 
     /** Does nothing if a concurrent exporter has meanwhile written one for a later run. */
-    public void beat(Heartbeat heartbeat) {
+    public void writeHeartbeat(Heartbeat heartbeat) {
         if (heartbeat().filter(other -> other.run() > heartbeat.run()).isEmpty()) {
             storage.put(ObjectNames.HEARTBEAT, (Json.write(heartbeat) + "\n").getBytes(UTF_8));
         }
     }
 
     /** The latest time at which the source was known to match this run. */
-    public Instant confirmed(String stream, long run, Instant runTime) {
+    public Instant lastConfirmedAt(String stream, long run, Instant runTime) {
         return heartbeat()
                 .filter(beat -> beat.stream().equals(stream)
                         && beat.run() == run

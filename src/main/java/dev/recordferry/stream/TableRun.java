@@ -1,7 +1,7 @@
 package dev.recordferry.stream;
 
-import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.AppliedMask;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

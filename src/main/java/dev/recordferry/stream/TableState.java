@@ -25,7 +25,7 @@ public record TableState(
     }
 
     /** Whether the deltas have grown enough that a new base should be written. */
-    public boolean worn() {
+    public boolean needsCompaction() {
         return entries(deltas) > entries(base) / 2 + 10_000;
     }
 

@@ -2,8 +2,8 @@ package dev.recordferry.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,12 +42,13 @@ class TablePatternsTest {
             order             | []
             """)
     void caseMattersOnlyBetweenTwins(String pattern, String expected) {
-        assertThat(new TablePattern(pattern).selectWithHeirs(SHOP)).hasToString(expected);
+        assertThat(new TablePattern(pattern).selectWithDescendants(SHOP)).hasToString(expected);
     }
 
     @Test
     void aPatternTakesHeirsAlong() {
-        assertThat(new TablePattern("city").selectWithHeirs(FAMILY)).containsExactly(name("capital"), name("city"));
+        assertThat(new TablePattern("city").selectWithDescendants(FAMILY))
+                .containsExactly(name("capital"), name("city"));
     }
 
     @Test

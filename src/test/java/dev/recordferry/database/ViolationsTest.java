@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.write.Violations;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.TableName;
 import java.util.List;

@@ -89,14 +89,14 @@ class SharedFollowerTest {
         }
 
         @Override
-        public Sql takeTurn() {
+        public Sql beginWithDdlLock() {
             begin().close();
-            return database.takeTurn();
+            return database.beginWithDdlLock();
         }
 
         @Override
-        public boolean isMistake(Sql.Failed failure) {
-            return database.isMistake(failure);
+        public boolean isPermanent(Sql.Failed failure) {
+            return database.isPermanent(failure);
         }
     }
 

@@ -107,7 +107,7 @@ abstract class SharedTargetContract extends SyncTest {
     void importersOfSimilarNamesDoNotWaitForEachOther() {
         importer("part2", "b");
         try (Target other = database().target("part1", line -> {})) {
-            other.takeOn();
+            other.lockForWriting();
             assertThat(inBackground(() -> sync.importRuns("part2"))).succeedsWithin(Duration.ofMinutes(1));
         }
     }

@@ -141,7 +141,7 @@ class UnorderedListingTest {
         Runs runs = stream(order, 1);
         Manifest newest = runs.newest().orElseThrow();
 
-        assertThat(new Retention(runs).sweep(newest, Instant.MAX)).isZero();
+        assertThat(new Retention(runs).deleteExpired(newest, Instant.MAX)).isZero();
 
         assertThat(newest.run()).isEqualTo(RUNS);
         assertThat(runs.highestNumber()).isEqualTo(RUNS);
@@ -153,7 +153,7 @@ class UnorderedListingTest {
     void exactlyTheExpiredRunsGo(Order order) throws IOException {
         Runs runs = stream(order, RUNS - 10);
 
-        assertThat(new Retention(runs).sweep(runs.newest().orElseThrow(), START.plusSeconds(200)))
+        assertThat(new Retention(runs).deleteExpired(runs.newest().orElseThrow(), START.plusSeconds(200)))
                 .isEqualTo(200);
 
         assertWholeFrom(runs, 201);

@@ -24,12 +24,12 @@ public final class FollowerDatabase implements SharedPosition.Connections, AutoC
     }
 
     @Override
-    public Sql takeTurn() {
+    public Sql beginWithDdlLock() {
         return database.beginExclusive();
     }
 
     @Override
-    public boolean isMistake(Sql.Failed failure) {
+    public boolean isPermanent(Sql.Failed failure) {
         return ClusterDatabase.isPermanent(failure);
     }
 

@@ -75,7 +75,7 @@ public final class FollowPipeline implements Component {
         SharedPosition shared = shared().orElse(null);
         RunningFollower started;
         if (shared != null) {
-            started = dryRun ? alone.apply(config.reading(shared)) : SharedFollower.launch(config, shared);
+            started = dryRun ? alone.apply(config.withReadOnlyPosition(shared)) : SharedFollower.launch(config, shared);
         } else {
             if (!dryRun) {
                 inCluster().ifPresent(SharedPosition::copyToMissingFile);
@@ -174,7 +174,7 @@ public final class FollowPipeline implements Component {
     public Outcome check() {
         startIn(routes);
         FollowerConfig config = config().build();
-        return FollowerCheck.run(shared().map(config::reading).orElse(config));
+        return FollowerCheck.run(shared().map(config::withReadOnlyPosition).orElse(config));
     }
 
     public void stop() {

@@ -33,9 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Documents {
     /** The engine's id in manifests. */
-    public static final String ENGINE = "mongodb";
-
     public static final String ID = "_id";
+
     public static final String DOCUMENT = "document";
 
     private static final BsonDocumentCodec CODEC = new BsonDocumentCodec();
@@ -154,16 +153,16 @@ public final class Documents {
     public static final class Malformed extends FerryException {
         private static final long serialVersionUID = 1L;
 
-        private final String flaw;
+        private final String defect;
 
         Malformed(String flaw) {
             super("A document has " + flaw, "");
-            this.flaw = flaw;
+            this.defect = flaw;
         }
 
         /** What the document has, such as {@code two fields of one name}. */
-        public String flaw() {
-            return flaw;
+        public String defect() {
+            return defect;
         }
     }
 }

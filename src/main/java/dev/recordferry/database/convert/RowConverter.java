@@ -36,7 +36,7 @@ public final class RowConverter {
         this.mapping = mapping;
         if (conversions != null) {
             for (Column column : mapping.source().columns()) {
-                mapping.placeOf(column)
+                mapping.targetColumnFor(column)
                         .ifPresent(target ->
                                 byColumn.put(column.name(), conversions.between(column.type(), target.type())));
             }
@@ -52,7 +52,7 @@ public final class RowConverter {
 
     /**
      * Lines for the {@link dev.recordferry.database.RowWriter}. A row with a value that cannot be converted is left
-     * out, and recorded in {@link #blockers}. A deleted key of that kind is just left out, since the target has no row
+     * out, and recorded in {@link #violations}. A deleted key of that kind is just left out, since the target has no row
      * with it.
      */
     public List<byte[]> toTarget(Operation operation, List<byte[]> lines) {
@@ -89,21 +89,21 @@ public final class RowConverter {
     }
 
     /** Normalizes a source key by removing what the target does not keep, such as the last zero of 1.50. */
-    public byte[] comparable(byte[] key) {
+    public byte[] normalizeKey(byte[] key) {
         return apply(keyNormalizers, key, at -> {});
     }
 
-    /** Whether {@link #comparable} may change a key. */
-    public boolean losesSpellingOfKeys() {
+    /** Whether {@link #normalizeKey} may change a key. */
+    public boolean normalizesKeys() {
         return !Arrays.stream(keyNormalizers).allMatch(Step.SAME::equals);
     }
 
     /** Whether {@link #toSource} restores every value of a column exactly. */
-    public boolean readsBack(Column column) {
+    public boolean roundTrips(Column column) {
         return conversionOf(column).exact();
     }
 
-    public synchronized List<Violation> blockers() {
+    public synchronized List<Violation> violations() {
         return List.copyOf(violationsByColumn.values());
     }
 

@@ -9,12 +9,12 @@ import dev.recordferry.database.Engine.Trait;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,7 +43,7 @@ public final class SchemaTranslation {
     private final @Nullable DdlTranslator translator;
     private final Map<TableName, Table> sources;
     private final Map<TableName, Table> tables = new HashMap<>();
-    private final Map<TableName, List<String>> leftOut = new HashMap<>();
+    private final Map<TableName, List<String>> omissions = new HashMap<>();
     private final Set<String> constraintNames = new HashSet<>();
     private final List<TableName> existing;
 
@@ -60,7 +60,7 @@ public final class SchemaTranslation {
             tables.put(
                     table.name(),
                     translator == null ? table : translator.table(portable(table, omitted::add), omitted::add));
-            leftOut.put(table.name(), omitted);
+            omissions.put(table.name(), omitted);
         }
     }
 
@@ -81,8 +81,8 @@ public final class SchemaTranslation {
     }
 
     /** What a table has at the source, and lacks in {@link #definitionOf}. */
-    public List<String> leftOut(Table table) {
-        return requireNonNull(leftOut.get(table.name()));
+    public List<String> omissions(Table table) {
+        return requireNonNull(omissions.get(table.name()));
     }
 
     /** What a source's table is called on the target. Between engines, it may exist there in another letter case. */
@@ -104,7 +104,7 @@ public final class SchemaTranslation {
         return translator == null ? column : translator.name(column);
     }
 
-    public RowConverter respelling(TableMapping mapping) {
+    public RowConverter rowConverter(TableMapping mapping) {
         return new RowConverter(
                 mapping,
                 translator == null ? null : new ValueConversions(source.engine(), target.engine(), translator));
@@ -153,7 +153,7 @@ public final class SchemaTranslation {
                 Table parent = sources.get(key.references());
                 int at = key.columns().indexOf(column.name());
                 if (parent != null && at >= 0 && isPortable(key)) {
-                    Optional<Column> referenced = parent.columnLike(
+                    Optional<Column> referenced = parent.columnIgnoringCase(
                                     key.referencedColumns().get(at))
                             .filter(found -> found.type().holds(DataType.Kind.INTEGER));
                     if (referenced.isPresent()) {

@@ -12,8 +12,8 @@ import dev.recordferry.database.h2.history.H2History;
 import dev.recordferry.database.h2.read.H2Snapshot;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.scratch.Scratch;
 import java.util.List;
@@ -52,10 +52,10 @@ public final class H2Database implements Database {
     }
 
     @Override
-    public Optional<ServerIdentity> origin(Report report) {
+    public Optional<ServerIdentity> serverIdentity(Report report) {
         return connections.openIfExists(report).map(connected -> {
             try (Sql sql = connected) {
-                return ServerState.origin(sql);
+                return ServerState.serverIdentity(sql);
             }
         });
     }
@@ -78,7 +78,7 @@ public final class H2Database implements Database {
 
     @Override
     public HistoryEngine historyForReading() {
-        return new H2History(connections.source(connections::failed));
+        return new H2History(connections.openSource(connections::failed));
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.recordferry.database.h2;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
+import dev.recordferry.database.write.SqlLedger;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

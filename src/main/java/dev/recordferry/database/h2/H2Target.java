@@ -6,17 +6,17 @@ import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.h2.apply.H2Writer;
-import dev.recordferry.database.h2.apply.WorkTables;
 import dev.recordferry.database.h2.catalog.H2Sequences;
 import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.ddl.DdlJournalTable;
 import dev.recordferry.database.h2.ddl.H2Schema;
 import dev.recordferry.database.h2.ddl.PendingDdl;
-import dev.recordferry.database.jdbc.DdlJournal;
-import dev.recordferry.database.jdbc.LockWaitReporter;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.schema.DdlJournal;
+import dev.recordferry.database.write.LockWaitReporter;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -85,7 +85,7 @@ final class H2Target implements Target {
     }
 
     @Override
-    public TargetSchema definitions() {
+    public TargetSchema schema() {
         return schema;
     }
 
@@ -105,7 +105,7 @@ final class H2Target implements Target {
         ledger.beforeCommit();
         sequences.beforeCommit();
         sql.commit();
-        writer.forget();
+        writer.discard();
         workTables.dropAll();
         schema.afterCommit();
         // An H2 server writes commits to its file up to half a second late, and only an admin may force the write.
@@ -117,10 +117,10 @@ final class H2Target implements Target {
 
     @Override
     public void rollback() {
-        writer.forget();
+        writer.discard();
         ledger.forget();
-        sequences.forget();
-        schema.forget();
+        sequences.discard();
+        schema.discard();
         sql.rollback();
         workTables.dropAll();
     }

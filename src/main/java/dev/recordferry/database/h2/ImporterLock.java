@@ -1,7 +1,7 @@
 package dev.recordferry.database.h2;
 
-import dev.recordferry.database.h2.apply.WorkTables;
 import dev.recordferry.database.h2.catalog.InformationSchema;
+import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.LockHolder;
 import dev.recordferry.database.jdbc.Sql;
@@ -108,7 +108,7 @@ final class ImporterLock implements AutoCloseable {
                 table);
     }
 
-    /** For a {@link dev.recordferry.database.jdbc.LockWaitReporter}, which can use this connection since it is idle. */
+    /** For a {@link dev.recordferry.database.write.LockWaitReporter}, which can use this connection since it is idle. */
     Optional<List<LockHolder>> blockers(long session) {
         return Optional.of(sessions("SELECT BLOCKER_ID FROM INFORMATION_SCHEMA.SESSIONS WHERE SESSION_ID = ?", session))
                 .filter(holders -> !holders.isEmpty());

@@ -95,7 +95,7 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
             lease.markWriteInDoubt();
             throw e;
         }
-        CrashPoint.AFTER_SHORT_TRANSACTION.pass();
+        CrashPoint.AFTER_SHORT_TRANSACTION.reached();
         return List.of();
     }
 
@@ -170,7 +170,7 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
             lease.markWriteInDoubt();
             throw e;
         }
-        CrashPoint.AFTER_SHORT_TRANSACTION.pass();
+        CrashPoint.AFTER_SHORT_TRANSACTION.reached();
         return List.of();
     }
 }

@@ -12,8 +12,8 @@ import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -94,7 +94,7 @@ final class MongoChangeLog implements ChangeLog {
             if (from != null && marks.containsKey(table.name())) {
                 followed.put(table.name().name(), sink);
             } else {
-                sink.giveUp();
+                sink.requireScan();
             }
         });
         if (from != null && !followed.isEmpty()) {
@@ -155,7 +155,7 @@ final class MongoChangeLog implements ChangeLog {
     private static boolean addKey(RawBsonDocument event, Map<String, KeySink> sinks) {
         String collection = collection(event, "ns");
         if (collection.isEmpty()) {
-            sinks.values().forEach(KeySink::giveUp);
+            sinks.values().forEach(KeySink::requireScan);
             return false;
         }
         BsonValue key = event.get("documentKey");
@@ -163,14 +163,14 @@ final class MongoChangeLog implements ChangeLog {
         if (key == null || sink == null) {
             Stream.of(collection, collection(event, "to"))
                     .flatMap(name -> Stream.ofNullable(sinks.get(name)))
-                    .forEach(KeySink::giveUp);
+                    .forEach(KeySink::requireScan);
             return true;
         }
         try {
             byte[] line = Documents.line(key.asDocument());
             sink.add(Arrays.copyOf(line, Lines.fieldEnd(line, 0)));
         } catch (Documents.Malformed unsupportedId) {
-            sink.giveUp();
+            sink.requireScan();
         }
         return true;
     }

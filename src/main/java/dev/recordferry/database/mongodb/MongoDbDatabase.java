@@ -8,8 +8,8 @@ import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class MongoDbDatabase implements Database {
     }
 
     @Override
-    public Optional<ServerIdentity> origin(Report report) {
+    public Optional<ServerIdentity> serverIdentity(Report report) {
         try (Connections mongo = Connections.target(settings)) {
             return Optional.of(mongo.call(() -> ServerState.read(
                             mongo, mongo.hello(), CollectionInfo.all(mongo).values())

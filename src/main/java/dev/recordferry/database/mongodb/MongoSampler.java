@@ -120,7 +120,7 @@ record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimi
 
     /** Of a collection's two columns, only {@code _id} can be referenced. */
     @Override
-    public Set<String> occurring(Table table, @Nullable String where, String column, Collection<String> values) {
+    public Set<String> existingValues(Table table, @Nullable String where, String column, Collection<String> values) {
         List<BsonValue> ids = values.stream()
                 .filter(value -> column.equals(Documents.ID))
                 .flatMap(MongoSampler::id)

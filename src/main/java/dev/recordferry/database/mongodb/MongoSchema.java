@@ -56,7 +56,7 @@ final class MongoSchema implements TargetSchema {
 
     @Override
     public String engine() {
-        return Documents.ENGINE;
+        return MongoEngine.ID;
     }
 
     @Override
@@ -65,7 +65,7 @@ final class MongoSchema implements TargetSchema {
     }
 
     @Override
-    public boolean followsAll() {
+    public boolean altersAllTables() {
         return true;
     }
 

@@ -15,7 +15,6 @@ import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
@@ -23,9 +22,10 @@ import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Limits;
 import dev.recordferry.model.runtime.RowBudget;
 import dev.recordferry.storage.scratch.DigestSet;
@@ -83,7 +83,7 @@ final class MongoSnapshot implements Snapshot {
                     "Add " + Wording.list(timeSeries) + " to excludedTypes.");
         }
         this.catalog = new Catalog(
-                Documents.ENGINE,
+                MongoEngine.ID,
                 chosen.values().stream().map(info -> info.table(mongo)).toList(),
                 List.of(),
                 List.of());
@@ -95,7 +95,7 @@ final class MongoSnapshot implements Snapshot {
     }
 
     @Override
-    public ServerIdentity origin() {
+    public ServerIdentity serverIdentity() {
         return state.origin();
     }
 
@@ -231,7 +231,7 @@ final class MongoSnapshot implements Snapshot {
                 return line;
             }
         } catch (Documents.Malformed malformed) {
-            flaw = malformed.flaw();
+            flaw = malformed.defect();
         }
         throw new FerryException(
                 "A document of " + collection + " has " + flaw + ", so it cannot be copied exactly",
@@ -250,7 +250,7 @@ final class MongoSnapshot implements Snapshot {
         return Lines.joinFields(table.columns().stream()
                 .map(column -> column.withheld()
                         ? Lines.field(null)
-                        : Layout.pick(line, new int[] {column.name().equals(Documents.ID) ? 0 : 1}))
+                        : Layout.project(line, new int[] {column.name().equals(Documents.ID) ? 0 : 1}))
                 .toArray(byte[][]::new));
     }
 
@@ -271,7 +271,7 @@ final class MongoSnapshot implements Snapshot {
 
     /** A collection that was dropped or renamed before its turn reads as empty. */
     @Override
-    public void confirm() {
+    public void verifyConsistent() {
         Map<TableName, CollectionInfo> now = mongo.call(() -> CollectionInfo.all(mongo));
         chosen.forEach((name, info) -> {
             if (!now.containsKey(name) || !now.get(name).uuid().equals(info.uuid())) {

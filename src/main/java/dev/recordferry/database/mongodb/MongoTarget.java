@@ -8,9 +8,9 @@ import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Sequence;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +59,7 @@ final class MongoTarget implements Target {
     }
 
     @Override
-    public void takeOn() {
+    public void lockForWriting() {
         lease.acquire();
     }
 
@@ -69,7 +69,7 @@ final class MongoTarget implements Target {
     }
 
     @Override
-    public TargetSchema definitions() {
+    public TargetSchema schema() {
         return definitions;
     }
 
@@ -87,7 +87,7 @@ final class MongoTarget implements Target {
             }
 
             @Override
-            public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+            public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
                 return OptionalLong.empty();
             }
 

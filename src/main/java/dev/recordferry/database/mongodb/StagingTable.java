@@ -6,8 +6,8 @@ import com.mongodb.client.MongoCollection;
 import com.mongodb.client.model.Filters;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation;
-import dev.recordferry.database.Violations;
 import dev.recordferry.database.bson.Documents;
+import dev.recordferry.database.write.Violations;
 import dev.recordferry.model.Key;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
@@ -86,7 +86,7 @@ final class StagingTable implements AutoCloseable {
                 add(key, Documents.document(line));
             }
         } catch (Documents.Malformed malformed) {
-            addViolation(Violation.Kind.OTHER, "a step left " + malformed.flaw(), key);
+            addViolation(Violation.Kind.OTHER, "a step left " + malformed.defect(), key);
         }
     }
 

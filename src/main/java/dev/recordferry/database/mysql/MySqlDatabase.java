@@ -9,15 +9,15 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.ddl.LedgerTables;
 import dev.recordferry.database.mysql.history.MySqlHistory;
 import dev.recordferry.database.mysql.log.MySqlChangeLog;
 import dev.recordferry.database.mysql.read.MySqlSnapshot;
-import dev.recordferry.model.TableListing;
+import dev.recordferry.database.write.SqlLedger;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Optional;
@@ -44,9 +44,9 @@ public final class MySqlDatabase implements Database {
     }
 
     @Override
-    public Optional<ServerIdentity> origin(Report report) {
+    public Optional<ServerIdentity> serverIdentity(Report report) {
         try (Sql sql = connections.open()) {
-            return Optional.of(new ServerState(sql, connections.mariaDb(sql)).origin());
+            return Optional.of(new ServerState(sql, connections.isMariaDb(sql)).serverIdentity());
         }
     }
 

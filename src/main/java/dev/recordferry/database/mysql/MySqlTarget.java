@@ -5,29 +5,29 @@ import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
-import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.LockConflicts;
 import dev.recordferry.database.jdbc.LockHolder;
-import dev.recordferry.database.jdbc.LockWaitReporter;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.mysql.apply.BulkLoader;
-import dev.recordferry.database.mysql.apply.ImportSession;
 import dev.recordferry.database.mysql.apply.MySqlWriter;
-import dev.recordferry.database.mysql.apply.ShadowTableLoader;
-import dev.recordferry.database.mysql.apply.TargetTables;
-import dev.recordferry.database.mysql.apply.TempTables;
-import dev.recordferry.database.mysql.apply.ViolationCollector;
-import dev.recordferry.database.mysql.apply.WriteSafetyCheck;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.mysql.connection.NamedLocks;
 import dev.recordferry.database.mysql.connection.Privileges;
 import dev.recordferry.database.mysql.ddl.DdlJournalTable;
+import dev.recordferry.database.mysql.ddl.ImportSession;
 import dev.recordferry.database.mysql.ddl.LedgerTables;
 import dev.recordferry.database.mysql.ddl.MySqlSchema;
 import dev.recordferry.database.mysql.ddl.MySqlSequences;
 import dev.recordferry.database.mysql.ddl.PostCommitDdl;
+import dev.recordferry.database.mysql.ddl.ShadowTableLoader;
+import dev.recordferry.database.mysql.ddl.TargetTables;
+import dev.recordferry.database.mysql.ddl.TempTables;
+import dev.recordferry.database.mysql.ddl.WriteSafetyCheck;
+import dev.recordferry.database.schema.DdlJournal;
+import dev.recordferry.database.write.LockWaitReporter;
+import dev.recordferry.database.write.SqlLedger;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -60,7 +60,7 @@ final class MySqlTarget implements Target {
                 tables,
                 new TempTables(sql),
                 new WriteSafetyCheck(connections, sql, tables, importer),
-                new ViolationCollector(sql));
+                new MySqlViolations(sql));
         this.writer = new MySqlWriter(connections, session, shadowTables);
         this.schema = new MySqlSchema(
                 session,
@@ -111,19 +111,19 @@ final class MySqlTarget implements Target {
 
     @Override
     public void configure(boolean fireTriggers, boolean dryRun) {
-        session.guards().configure(fireTriggers, dryRun);
+        session.safetyCheck().configure(fireTriggers, dryRun);
     }
 
     @Override
-    public boolean awaitsRecovery() {
-        return postCommitDdl.anyLeft();
+    public boolean needsRecovery() {
+        return postCommitDdl.hasPending();
     }
 
     @Override
     public void recover() {
-        if (postCommitDdl.anyLeft()) {
+        if (postCommitDdl.hasPending()) {
             postCommitDdl.run();
-            session.tables().forget();
+            session.tables().invalidate();
         }
     }
 
@@ -133,7 +133,7 @@ final class MySqlTarget implements Target {
     }
 
     @Override
-    public TargetSchema definitions() {
+    public TargetSchema schema() {
         return schema;
     }
 
@@ -161,15 +161,15 @@ final class MySqlTarget implements Target {
     public void commit() {
         shadowTables.forget();
         if (postCommitDdl.commit()) {
-            session.tables().forget();
+            session.tables().invalidate();
         }
     }
 
     @Override
     public void rollback() {
         sql.rollback();
-        postCommitDdl.forget();
-        writer.forget();
+        postCommitDdl.discard();
+        writer.discard();
     }
 
     /** Shadow tables are dropped while the lock is still held, or else by the next import that creates tables. */

@@ -1,8 +1,8 @@
 package dev.recordferry.database.postgres;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.postgres.connection.AdvisoryLock;
+import dev.recordferry.database.write.SqlLedger;
 import dev.recordferry.model.FerryException;
 import java.util.Optional;
 

@@ -9,14 +9,14 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.postgres.catalog.ServerState;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.history.PostgresHistory;
 import dev.recordferry.database.postgres.log.PostgresChangeLog;
 import dev.recordferry.database.postgres.read.PostgresSnapshot;
-import dev.recordferry.model.TableListing;
+import dev.recordferry.database.write.SqlLedger;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Optional;
@@ -45,10 +45,10 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public Optional<ServerIdentity> origin(Report report) {
+    public Optional<ServerIdentity> serverIdentity(Report report) {
         try (Sql sql = connections.open()) {
             sql.run("BEGIN READ ONLY");
-            return Optional.of(new ServerState(sql).origin());
+            return Optional.of(new ServerState(sql).serverIdentity());
         }
     }
 
@@ -65,7 +65,7 @@ public final class PostgresDatabase implements Database {
     }
 
     @Override
-    public OptionalLong heldLogBytes(ChangeLog.Position position) {
+    public OptionalLong retainedLogBytes(ChangeLog.Position position) {
         return PostgresChangeLog.heldBytes(connections, position);
     }
 

@@ -7,9 +7,7 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.jdbc.LockConflicts;
 import dev.recordferry.database.jdbc.LockHolder;
-import dev.recordferry.database.jdbc.LockWaitReporter;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.postgres.apply.PostgresWriter;
 import dev.recordferry.database.postgres.catalog.PostgresSequences;
 import dev.recordferry.database.postgres.catalog.Relations;
@@ -18,6 +16,8 @@ import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.ddl.NewTables;
 import dev.recordferry.database.postgres.ddl.PostgresSchema;
 import dev.recordferry.database.postgres.ddl.ShadowTableLoader;
+import dev.recordferry.database.write.LockWaitReporter;
+import dev.recordferry.database.write.SqlLedger;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -51,7 +51,7 @@ final class PostgresTarget implements Target {
     static PostgresTarget open(Connections connections, String importer, Report report) {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed));
         return sql.closeOnFailure(() -> {
-            sql.run(Connections.NOTICE_A_DEAD_CLIENT);
+            sql.run(Connections.TCP_KEEPALIVE);
             AdvisoryLock.ofImporter(importer).take(sql, connections.describe(), report);
             sql.run("""
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
@@ -77,7 +77,7 @@ final class PostgresTarget implements Target {
     }
 
     @Override
-    public TargetSchema definitions() {
+    public TargetSchema schema() {
         return schema;
     }
 
@@ -117,25 +117,25 @@ final class PostgresTarget implements Target {
     public void commit() {
         writer.endTransaction();
         sql.commit();
-        newTables.forget();
+        newTables.clear();
     }
 
     @Override
     public void rollback() {
-        writer.forget();
+        writer.discard();
         sql.rollback();
-        newTables.forget();
+        newTables.clear();
     }
 
     /** Shadow tables are dropped while the lock is still held, or else by the next import. */
     @Override
     public void close() {
         lockWaits.close();
-        newTables.aside().close();
+        newTables.shadowTables().close();
         try (sql) {
-            if (newTables.aside().begun()) {
+            if (newTables.shadowTables().begun()) {
                 rollback();
-                newTables.aside().dropLeftovers(sql);
+                newTables.shadowTables().dropLeftovers(sql);
                 sql.commit();
             }
         } catch (FerryException connectionLost) {

@@ -8,12 +8,12 @@ import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.read.SelectList;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.Catalog;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -45,13 +45,13 @@ public abstract class SqlSampler implements Sampler {
 
     private final Snapshot snapshot;
     private final Catalog catalog;
-    private final SqlTrials validator;
+    private final ValueValidator validator;
     private final Map<String, Long> counts = new HashMap<>();
 
-    protected SqlSampler(Snapshot snapshot, SqlTrials.Server server) {
+    protected SqlSampler(Snapshot snapshot, ValueValidator.Session server) {
         this.snapshot = snapshot;
         this.catalog = snapshot.catalog();
-        this.validator = new SqlTrials(catalog, server);
+        this.validator = new ValueValidator(catalog, server);
     }
 
     /** The expression to select for a column, truncated to {@link #MAX_VALUE_LENGTH} if asked. */
@@ -130,7 +130,7 @@ public abstract class SqlSampler implements Sampler {
     }
 
     @Override
-    public Set<String> occurring(Table table, @Nullable String where, String name, Collection<String> values) {
+    public Set<String> existingValues(Table table, @Nullable String where, String name, Collection<String> values) {
         Column column = definition(table).column(name).orElseThrow();
         if (values.isEmpty()
                 || (indexed(definition(table)).noneMatch(name::equals) && estimatedRows(table, null) >= SMALL_TABLE)) {

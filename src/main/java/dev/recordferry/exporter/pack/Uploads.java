@@ -35,7 +35,7 @@ public final class Uploads implements AutoCloseable {
         } else {
             storage.put(name, packed.writer().path());
             stored.add(name);
-            CrashPoint.AFTER_DATA_FILE.pass();
+            CrashPoint.AFTER_DATA_FILE.reached();
         }
         packed.uploaded(file);
     }

@@ -12,15 +12,15 @@ import dev.recordferry.config.TableSelection;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Engine;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
-import dev.recordferry.model.Catalog;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ public record ExportSelection(
         // A path within a column is valid if any row has it, but only exported documents can add new fields.
         boolean documents = Engine.has(catalog.engine(), Engine.Trait.DOCUMENTS);
         try (UnmaskedRows rows = new UnmaskedRows(database, catalog.tables(), documents ? where : Map.of())) {
-            masks.requireSound(rows::open);
+            masks.requireValid(rows::open);
         }
         if (!groups.isEmpty()) {
             try (Snapshot own = database.snapshot(
@@ -146,7 +146,7 @@ public record ExportSelection(
                                         .add(condition)));
             }
             for (Table table : tables) {
-                List<String> leftOut = masks.of(table.name()).leftOut();
+                List<String> leftOut = masks.of(table.name()).omittedConstraints();
                 if (!leftOut.isEmpty()) {
                     notes.add("The definition of " + table.name() + " leaves without " + Wording.list(leftOut)
                             + ", which may quote or presume unmasked values.");
@@ -160,7 +160,7 @@ public record ExportSelection(
                 return table;
             }
             return table.withKey(key.value().stream()
-                    .map(name -> table.columnLike(name)
+                    .map(name -> table.columnIgnoringCase(name)
                             .orElseThrow(() -> new SettingsException(
                                     key.key() + " names the column " + name + ", but " + table.name() + " has only "
                                             + Wording.list(table.columnNames()),

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.config.ExporterSettings;
-import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
-import dev.recordferry.model.Catalog;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.stream.DamagedObjectException;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.ObjectNames;
@@ -105,7 +105,7 @@ public record RunPlan(
      * The plan once the masks are known. It is a full run if they invalidate the earlier runs, or those cannot be read.
      */
     public RunPlan withMasks(Masks masks) {
-        if (!masks.guarded()) {
+        if (!masks.enforced()) {
             return this;
         }
         boolean standalone = latest == null || latest.run() != run - 1 || masks.outdatesRuns();

@@ -2,7 +2,7 @@ package dev.recordferry.exporter.plan;
 
 import dev.recordferry.database.Sampler;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.masking.SourceProbe;
+import dev.recordferry.masking.policy.SourceProbe;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -55,7 +55,7 @@ public final class SnapshotProbe implements SourceProbe {
 
     @Override
     public synchronized Set<String> occurring(Table table, String column, Collection<String> values) {
-        return sampler().occurring(table, where.get(table.name()), column, values);
+        return sampler().existingValues(table, where.get(table.name()), column, values);
     }
 
     private Sampler sampler() {

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 public record SourceState(String identity, ServerIdentity origin, Instant asOf) {
     /** Fails unless the snapshot is of the previous run's database, and at least as new as that run. */
     public static SourceState of(Snapshot snapshot, RunPlan plan, ExportContext context) {
-        ServerIdentity origin = snapshot.origin();
+        ServerIdentity origin = snapshot.serverIdentity();
         Optional<Instant> replayed = snapshot.asOf(plan.time())
                 .map(time -> time.isAfter(plan.time()) ? plan.time() : time.truncatedTo(ChronoUnit.MILLIS));
         Manifest previous = plan.previous();

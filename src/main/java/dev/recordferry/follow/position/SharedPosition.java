@@ -22,10 +22,10 @@ public final class SharedPosition {
         Sql begin();
 
         /** Also takes the lock under which nodes create tables. */
-        Sql takeTurn();
+        Sql beginWithDdlLock();
 
         /** Whether the failure is permanent, so that retrying would not help. */
-        boolean isMistake(Sql.Failed failure);
+        boolean isPermanent(Sql.Failed failure);
     }
 
     private static final String TABLE = "recordferry_followers";
@@ -74,8 +74,8 @@ public final class SharedPosition {
         }
     }
 
-    public boolean isMistake(Sql.Failed failure) {
-        return connections.isMistake(failure);
+    public boolean isPermanent(Sql.Failed failure) {
+        return connections.isPermanent(failure);
     }
 
     /** The position that this node last read or saved. */
@@ -94,7 +94,7 @@ public final class SharedPosition {
      * would overwrite it; no other node starts before that lease expires.
      */
     public void join(@Nullable FollowerPosition older) {
-        try (Sql sql = connections.takeTurn()) {
+        try (Sql sql = connections.beginWithDdlLock()) {
             create(sql);
             sql.run("INSERT INTO recordferry_followers (follower) VALUES (?) ON CONFLICT DO NOTHING", key);
             if (older != null) {
@@ -195,7 +195,7 @@ public final class SharedPosition {
 
         @Override
         public void requireWritable() {
-            try (Sql sql = connections.takeTurn()) {
+            try (Sql sql = connections.beginWithDdlLock()) {
                 create(sql);
                 sql.run("UPDATE recordferry_followers SET error = error WHERE false");
                 sql.rollback();

@@ -19,7 +19,7 @@ enum CommitProtocol {
     NO_TRANSACTION;
 
     static CommitProtocol of(Target target, boolean dryRun) {
-        if (dryRun || target.definitions().transactional()) {
+        if (dryRun || target.schema().transactional()) {
             return ONE_TRANSACTION;
         }
         return target.atomic() ? DDL_COMMITS_FIRST : NO_TRANSACTION;

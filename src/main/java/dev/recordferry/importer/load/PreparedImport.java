@@ -39,13 +39,13 @@ public record PreparedImport(
         boolean dryRun = attempt.options().dryRun();
         target.configure(context.settings().fireTriggers(), dryRun);
         CommitProtocol protocol = CommitProtocol.of(target, dryRun);
-        SchemaSync schema = new SchemaSync(context, plan, target.definitions(), dryRun);
+        SchemaSync schema = new SchemaSync(context, plan, target.schema(), dryRun);
         if (schema.changesAnything() && protocol.needsEntryBeforeDdl()) {
             attempt.commitProvisionalEntry();
         }
         Optional<ShortTransactions> shortTransactions = shortTransactions(attempt, schema);
         Optional<Map<TableName, TableMapping>> prepared = schema.prepare();
-        CrashPoint.AFTER_DEFINITIONS.pass();
+        CrashPoint.AFTER_DEFINITIONS.reached();
         return prepared.map(mappings -> {
             Map<TableName, TableLoad> tables = new LinkedHashMap<>();
             for (PlannedTable table : plan.tables()) {

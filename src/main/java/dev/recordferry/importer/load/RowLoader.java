@@ -4,7 +4,7 @@ import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Operation;
@@ -36,7 +36,7 @@ public record RowLoader(PreparedImport prepared) {
         ImportAttempt attempt = prepared.attempt();
         prepared.progress().close();
         prepared.counts().requireAllStaged();
-        CrashPoint.AFTER_STAGING.pass();
+        CrashPoint.AFTER_STAGING.reached();
         prepared.sequences().requireSourceBelow();
         requireAllConverted();
         WriteCounts written = new WriteCounts();
@@ -66,14 +66,14 @@ public record RowLoader(PreparedImport prepared) {
      */
     private void requireAllConverted() {
         List<Violation> violations = new ArrayList<>();
-        tables().forEach(table -> violations.addAll(table.converter().blockers()));
+        tables().forEach(table -> violations.addAll(table.converter().violations()));
         if (violations.isEmpty()) {
             return;
         }
         try {
             writer().apply(false, line -> {});
         } catch (ViolationsException more) {
-            more.blockers().stream()
+            more.violations().stream()
                     .filter(violation -> violation.kind() == Violation.Kind.VALUE)
                     .forEach(violations::add);
         }

@@ -7,7 +7,7 @@ import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.ViolationsException;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.ForeignKeyGraph;
@@ -136,7 +136,7 @@ final class ShortTransactions {
             return false;
         }
         committed = true;
-        CrashPoint.AFTER_SHORT_TRANSACTION.pass();
+        CrashPoint.AFTER_SHORT_TRANSACTION.reached();
         return true;
     }
 
@@ -165,6 +165,6 @@ final class ShortTransactions {
                 || !table.missingParents().isEmpty()
                 || graph.to(table.target().name()).stream()
                         .anyMatch(reference -> !key.equals(Set.copyOf(reference.referenced())))
-                || !table.keyColumns().stream().allMatch(Column::spelledOneWay);
+                || !table.keyColumns().stream().allMatch(Column::hasCanonicalText);
     }
 }

@@ -41,7 +41,7 @@ final class TableLoad {
     TableLoad(PlannedTable plan, TableMapping mapping, Scratch scratch) {
         this.plan = plan;
         this.mapping = mapping;
-        this.converter = plan.translation().respelling(mapping);
+        this.converter = plan.translation().rowConverter(mapping);
         this.keyless = plan.source().key().isEmpty();
         this.oldestRun = plan.files().stream().mapToLong(PendingFile::run).min().orElse(0);
         long newerRecords = plan.files().stream()
@@ -91,7 +91,7 @@ final class TableLoad {
                 return needsDeletes;
             }
             if (sourceKeys != null) {
-                sourceKeys.add(converter.comparable(layout.keyOf(line)));
+                sourceKeys.add(converter.normalizeKey(layout.keyOf(line)));
             }
             return !file.onlyNewer() || !beforeEarliestDate.test(new Row(layout, line));
         });
@@ -102,7 +102,7 @@ final class TableLoad {
         return Optional.ofNullable(sourceKeys)
                 .map(keys -> writer.keys(mapping)
                         .map(converter.toSource(Layout.ofKeys(plan.source())))
-                        .filter(key -> !keys.contains(converter.comparable(key))));
+                        .filter(key -> !keys.contains(converter.normalizeKey(key))));
     }
 
     /** Records which rows the steps dropped or changed, and returns the lines to write. */
@@ -121,7 +121,7 @@ final class TableLoad {
             if (row.changed()) {
                 altered = true;
                 if (sourceKeys != null && batch.operation() == Operation.UPSERT) {
-                    sourceKeys.add(converter.comparable(row.keyLine()));
+                    sourceKeys.add(converter.normalizeKey(row.keyLine()));
                 }
             }
             lines.add(row.line());

@@ -5,14 +5,14 @@ import dev.recordferry.config.PerTable;
 import dev.recordferry.database.Engine;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.convert.SchemaTranslation;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -56,7 +56,8 @@ public final class ColumnMapping {
         for (Column column : source.columns()) {
             String name = renamed.getOrDefault(column.name(), column.name());
             boolean key = source.key().contains(column.name());
-            Optional<Column> found = target.columnLike(name).or(() -> target.columnLike(translation.nameOf(name)));
+            Optional<Column> found =
+                    target.columnIgnoringCase(name).or(() -> target.columnIgnoringCase(translation.nameOf(name)));
             String setting = settings.pipeline().key() + ".tables." + source.name() + ".columns." + column.name();
             if (name.equals(ImporterSettings.LEFT_OUT) && renamed.containsKey(column.name())) {
                 if (key) {
@@ -138,7 +139,7 @@ public final class ColumnMapping {
             if (entry == null) {
                 return;
             }
-            Optional<Column> column = source.columnLike(name);
+            Optional<Column> column = source.columnIgnoringCase(name);
             column.ifPresent(found -> values.put(found.name(), entry.value()));
             if (column.isEmpty() && !entry.tables().glob()) {
                 problems.add(entry.key() + " names a column that the source's " + source.name()

@@ -4,7 +4,7 @@ import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Target;
-import dev.recordferry.model.TableListing;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.Runs;

@@ -40,7 +40,7 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
             return idle(Outcome.idle(none + " yet. Nothing to import."));
         }
         sameDatabase.check(newest);
-        if (options.dryRun() && target.awaitsRecovery()) {
+        if (options.dryRun() && target.needsRecovery()) {
             return idle(
                     Outcome.done("Dry run: the rows cannot be tried. " + AWAITS_RECOVERY + " Nothing was changed."));
         }
@@ -49,7 +49,7 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
         }
         if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, context.settings())) {
             if (!TableClaims.current(context, entry.get(), newest)) {
-                SchemaTranslation translation = new SchemaTranslation(newest.catalog(), target.definitions());
+                SchemaTranslation translation = new SchemaTranslation(newest.catalog(), target.schema());
                 claim(new TableClaims(context, target, stored.entry(), newest, translation));
             }
             return idle(Outcome.idle("Up to date at run " + newest.run() + "."));
@@ -74,7 +74,7 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
     }
 
     private Optional<Decision> plan(Optional<Ledger.Entry> entry, Manifest newest, long copyDownRun) {
-        ImportPlan plan = ImportPlan.make(context, target.definitions(), entry, newest, options.resync(), copyDownRun);
+        ImportPlan plan = ImportPlan.make(context, target.schema(), entry, newest, options.resync(), copyDownRun);
         TableClaims claims = new TableClaims(context, target, stored.entry(), newest, plan.translation());
         if (!options.dryRun()) {
             claims.release();
@@ -95,7 +95,7 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
                         target.writer(), context.settings().pipeline().database());
             }
             if (!options.dryRun()) {
-                target.takeOn();
+                target.lockForWriting();
             }
         } catch (FerryException refused) {
             if (!importedConcurrently()) {
@@ -111,12 +111,12 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
             return true;
         }
         // A first import may have crashed, or someone may have deleted the ledger's row after a later one did.
-        boolean changesTables = target.awaitsRecovery();
+        boolean changesTables = target.needsRecovery();
         target.recover();
         return !changesTables;
     }
 
-    /** Whether another process made the first import during planning, which nothing prevents before {@link Target#takeOn}. */
+    /** Whether another process made the first import during planning, which nothing prevents before {@link Target#lockForWriting}. */
     private boolean importedConcurrently() {
         return !target.atomic()
                 && stored.entry().isEmpty()

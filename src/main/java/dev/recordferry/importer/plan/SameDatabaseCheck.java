@@ -59,7 +59,7 @@ public final class SameDatabaseCheck {
     /** The exporter's own check reports a source that cannot be reached, and an importer's host need not reach it. */
     private Stream<ServerIdentity> ifReachable(Database source) {
         try {
-            return source.origin(context.report()).stream();
+            return source.serverIdentity(context.report()).stream();
         } catch (FerryException unreachable) {
             return Stream.empty();
         }
@@ -68,7 +68,8 @@ public final class SameDatabaseCheck {
     /** @param latest whether nothing newer is known of the source */
     private void compare(ServerIdentity source, boolean latest) {
         if (target == null) {
-            target = context.database().origin(context.report()).stream().toList();
+            target =
+                    context.database().serverIdentity(context.report()).stream().toList();
         }
         target.forEach(identity -> compare(source, identity, latest));
     }

@@ -11,11 +11,11 @@ import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.importer.plan.PlannedTable;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.stream.codec.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +96,7 @@ public final class SchemaSync {
                 }
             } else if (applied != null
                     && (table.backlog().initialLoad()
-                            || definitions.followsAll()
+                            || definitions.altersAllTables()
                             || definitions.needsRepair(applied)
                             || !applied.equals(table.definition())
                             || (anyChanged && !applied.foreignKeys().isEmpty()))) {
@@ -170,7 +170,7 @@ public final class SchemaSync {
     }
 
     private void reportUntranslated(PlannedTable table) {
-        List<String> leftOut = plan.translation().leftOut(table.source());
+        List<String> leftOut = plan.translation().omissions(table.source());
         ImporterState.TableNote note = table.note();
         if (table.managed()
                 && !leftOut.isEmpty()

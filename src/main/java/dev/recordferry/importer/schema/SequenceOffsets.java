@@ -10,14 +10,14 @@ import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.importer.plan.PlannedTable;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.Sequence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -102,8 +102,8 @@ public final class SequenceOffsets {
                         .add(use);
             });
         }
-        for (Sequence sequence : source.counters()) {
-            Sequence own = targetSequences.get(target.definitions().nameFor(sequence.name(), source.engine()));
+        for (Sequence sequence : source.standaloneSequences()) {
+            Sequence own = targetSequences.get(target.schema().nameFor(sequence.name(), source.engine()));
             if (own != null) {
                 counterOf(own, sequence);
             }
@@ -223,7 +223,7 @@ public final class SequenceOffsets {
     private OptionalLong extreme(Use use, long from, long to, boolean farthest) {
         int sign = use.counter().sign;
         OptionalLong found = target.sequences()
-                .extreme(
+                .maxOrMin(
                         use.table(),
                         use.column().name(),
                         Math.min(sign * from, sign * to),

@@ -23,17 +23,17 @@ final class ConvertedKeyMatcher {
 
     /** To be called before any row is matched in the index. Where keys keep their format, it matches none. */
     static ConvertedKeyMatcher of(RowConverter converter, StateIndex index, long count, Scratch scratch) {
-        boolean needed = converter.losesSpellingOfKeys();
+        boolean needed = converter.normalizesKeys();
         ConvertedKeyMatcher keys = new ConvertedKeyMatcher(converter, needed ? count : 0, scratch);
         if (needed) {
-            index.remaining().forEach(key -> keys.expected.add(converter.comparable(key)));
+            index.remaining().forEach(key -> keys.expected.add(converter.normalizeKey(key)));
         }
         return keys;
     }
 
     /** Returns whether the state has this row's key. */
     boolean match(Row row) {
-        byte[] key = converter.comparable(row.keyLine());
+        byte[] key = converter.normalizeKey(row.keyLine());
         boolean known = expected.contains(key);
         if (known) {
             found.add(key);
@@ -42,6 +42,6 @@ final class ConvertedKeyMatcher {
     }
 
     boolean matched(byte[] key) {
-        return found.contains(converter.comparable(key));
+        return found.contains(converter.normalizeKey(key));
     }
 }

@@ -73,9 +73,9 @@ record TableVerification(
     }
 
     Result compare(TableMapping mapping, TableState expected, ImporterState.TableNote note) {
-        RowConverter converter = translation.respelling(mapping);
+        RowConverter converter = translation.rowConverter(mapping);
         List<String> reformatted = mapping.source().columns().stream()
-                .filter(column -> !column.withheld() && !converter.readsBack(column))
+                .filter(column -> !column.withheld() && !converter.roundTrips(column))
                 .map(Column::name)
                 .toList();
         String altered = null;
@@ -101,7 +101,7 @@ record TableVerification(
         LongAdder kept = new LongAdder();
         try (StateIndex index = new StateIndex(scratch, state.entries(expected), expected.entries())) {
             ConvertedKeyMatcher convertedKeys =
-                    ConvertedKeyMatcher.of(translation.respelling(mapping), index, expected.entries(), scratch);
+                    ConvertedKeyMatcher.of(translation.rowConverter(mapping), index, expected.entries(), scratch);
             read(mapping, layout, false, batch -> {
                 StateIndex.Cursor cursor = index.new Cursor();
                 for (Row row : batch.rows()) {
@@ -167,7 +167,7 @@ record TableVerification(
      * engines.
      */
     private static boolean comparable(TableMapping mapping, Column column) {
-        Optional<Column> place = mapping.placeOf(column);
+        Optional<Column> place = mapping.targetColumnFor(column);
         if (column.withheld() || place.isEmpty()) {
             return column.withheld();
         }
@@ -183,11 +183,12 @@ record TableVerification(
     /** Reads the target's rows in the source's layout: those that {@code keep} protects, or the others. */
     private void read(TableMapping mapping, Layout layout, boolean kept, Consumer<Batch> each) {
         List<Column> columns = layout.columns().stream()
-                .map(column ->
-                        column.withheld() ? column : mapping.placeOf(column).orElseGet(column::withhold))
+                .map(column -> column.withheld()
+                        ? column
+                        : mapping.targetColumnFor(column).orElseGet(column::withhold))
                 .toList();
         String where = mapping.keep() == null ? null : "(" + mapping.keep() + "\n) IS " + (kept ? "TRUE" : "NOT TRUE");
-        UnaryOperator<byte[]> toSource = translation.respelling(mapping).toSource(layout);
+        UnaryOperator<byte[]> toSource = translation.rowConverter(mapping).toSource(layout);
         List<Snapshot.Slice> slices = snapshot.slices(mapping.target().withColumns(columns), where);
         Parallel.forEach(slices, Limits.workers(jobs), slice -> {
             try (LineReader lines = slice.rows().get().map(toSource);

@@ -18,9 +18,9 @@ import dev.recordferry.importer.plan.SameDatabaseCheck;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.scratch.Scratch;
@@ -58,7 +58,7 @@ public final class Verification {
                 .filter(applied -> applied.run() > 0)
                 .orElseThrow(() -> new FerryException(
                         "The target has had no run yet, so there is nothing to verify", "Run `import` first."));
-        if (target.awaitsRecovery()) {
+        if (target.needsRecovery()) {
             throw new FerryException("The target cannot be verified yet", ImportPlanner.AWAITS_RECOVERY);
         }
         ImporterState importerState = ImporterState.of(entry);
@@ -69,7 +69,7 @@ public final class Verification {
                         "The target is at run " + entry.run() + ", which the bucket no longer holds",
                         "Run `import` first."));
         List<Table> sources = ImportPlan.selected(manifest, context.settings());
-        SchemaTranslation translation = new SchemaTranslation(manifest.catalog(), target.definitions());
+        SchemaTranslation translation = new SchemaTranslation(manifest.catalog(), target.schema());
         Set<TableName> names =
                 sources.stream().map(table -> translation.nameOf(table.name())).collect(toSet());
         target.rollback();

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.masking.ColumnMask;
-import dev.recordferry.masking.TableMask;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.ColumnMask;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.masking.value.CompiledRule;
 import dev.recordferry.masking.value.ValueMask;
-import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.AppliedMask;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

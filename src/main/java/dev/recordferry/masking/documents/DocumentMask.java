@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.masking.RowMasker;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.RowMasker;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.masking.value.ValueMask;
 import java.util.ArrayList;

@@ -2,11 +2,11 @@ package dev.recordferry.masking.documents;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.masking.Suggestion;
 import dev.recordferry.masking.classify.Classifier;
 import dev.recordferry.masking.classify.Guess;
 import dev.recordferry.masking.classify.KeyNames;
 import dev.recordferry.masking.documents.FieldSurvey.Field;
+import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.model.DataType.Kind;

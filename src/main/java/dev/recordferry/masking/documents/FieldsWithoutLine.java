@@ -1,7 +1,7 @@
 package dev.recordferry.masking.documents;
 
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.model.AppliedMask;
+import dev.recordferry.model.catalog.AppliedMask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

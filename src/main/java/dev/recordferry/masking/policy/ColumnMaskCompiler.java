@@ -1,20 +1,20 @@
 package dev.recordferry.masking.policy;
 
-import dev.recordferry.masking.ColumnMask;
-import dev.recordferry.masking.PartitionKeyCheck;
-import dev.recordferry.masking.UniqueColumns;
 import dev.recordferry.masking.rules.MaskPaths;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.ColumnMask;
+import dev.recordferry.masking.table.PartitionKeyCheck;
+import dev.recordferry.masking.table.UniqueColumns;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.masking.value.ColumnUserTypes;
 import dev.recordferry.masking.value.CompiledRule;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.masking.value.ValueType;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.Catalog;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package dev.recordferry.masking.policy;
 
-import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.classify.NameHints;
 import dev.recordferry.masking.rules.ConstantFormat;
 import dev.recordferry.masking.rules.Rules;

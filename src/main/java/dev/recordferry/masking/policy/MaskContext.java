@@ -4,11 +4,10 @@ import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.MaskSettings;
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.SettingsException;
-import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.model.Problem;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -60,7 +59,7 @@ public record MaskContext(
 
     /** Null if no run had masks yet. */
     public @Nullable LastRun lastEnforced() {
-        return last != null && last.guarded() ? last : null;
+        return last != null && last.enforced() ? last : null;
     }
 
     public boolean enforced() {

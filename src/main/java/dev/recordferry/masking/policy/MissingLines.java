@@ -2,18 +2,16 @@ package dev.recordferry.masking.policy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.masking.LastRun;
-import dev.recordferry.masking.Suggestion;
-import dev.recordferry.masking.TableMask;
 import dev.recordferry.masking.rules.MaskPaths;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.masking.value.ColumnName;
-import dev.recordferry.model.AppliedMask;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.AppliedMask;
+import dev.recordferry.model.catalog.Catalog;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

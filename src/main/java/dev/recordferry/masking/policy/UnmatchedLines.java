@@ -5,11 +5,11 @@ import dev.recordferry.config.TablePattern;
 import dev.recordferry.masking.rules.MaskPaths;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.masking.value.ColumnName;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -27,7 +27,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 public record UnmatchedLines(
         ColumnDecisions decisions, ColumnMaskCompiler compiler, List<TableListing> all, Catalog source) {
     public void report(MaskSettings.Entry entry, Consumer<String> problem, Consumer<String> notice) {
-        Set<TableName> named = entry.tables().selectWithHeirs(all);
+        Set<TableName> named = entry.tables().selectWithDescendants(all);
         String start = entry.key() + " matches nothing: ";
         Optional<TableListing> partitioned = all.stream()
                 .filter(table -> named.isEmpty()

@@ -1,20 +1,19 @@
 package dev.recordferry.masking.policy;
 
-import dev.recordferry.masking.ColumnMask;
-import dev.recordferry.masking.PartitionKeyCheck;
-import dev.recordferry.masking.SourceProbe;
-import dev.recordferry.masking.UniqueColumns;
 import dev.recordferry.masking.rules.MaskPaths;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.ColumnMask;
+import dev.recordferry.masking.table.PartitionKeyCheck;
+import dev.recordferry.masking.table.UniqueColumns;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.masking.value.CompiledRule;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.masking.value.ValueType;
-import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.AppliedMask;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

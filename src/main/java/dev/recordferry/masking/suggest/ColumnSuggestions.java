@@ -1,13 +1,13 @@
 package dev.recordferry.masking.suggest;
 
 import dev.recordferry.database.convert.ArrayText;
-import dev.recordferry.masking.SourceProbe;
-import dev.recordferry.masking.Suggestion;
 import dev.recordferry.masking.classify.ColumnClassifier;
 import dev.recordferry.masking.classify.Guess;
 import dev.recordferry.masking.classify.NameHints;
 import dev.recordferry.masking.policy.ColumnDecisions;
 import dev.recordferry.masking.policy.LineAdvice;
+import dev.recordferry.masking.policy.SourceProbe;
+import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.masking.value.ValueType;
 import dev.recordferry.model.Column;

@@ -2,7 +2,6 @@ package dev.recordferry.masking.suggest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.recordferry.masking.ColumnMask;
 import dev.recordferry.masking.classify.Classifier;
 import dev.recordferry.masking.classify.ColumnClassifier;
 import dev.recordferry.masking.classify.Guess;
@@ -12,6 +11,7 @@ import dev.recordferry.masking.policy.LineAdvice;
 import dev.recordferry.masking.policy.LineMatcher;
 import dev.recordferry.masking.rules.MaskPaths;
 import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.table.ColumnMask;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.model.DataType;
 import java.util.ArrayList;

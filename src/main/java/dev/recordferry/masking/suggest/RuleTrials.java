@@ -1,9 +1,9 @@
 package dev.recordferry.masking.suggest;
 
-import dev.recordferry.masking.ColumnMask;
-import dev.recordferry.masking.SourceProbe;
 import dev.recordferry.masking.classify.Classifier;
 import dev.recordferry.masking.policy.ColumnMaskCompiler;
+import dev.recordferry.masking.policy.SourceProbe;
+import dev.recordferry.masking.table.ColumnMask;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.model.DataType;

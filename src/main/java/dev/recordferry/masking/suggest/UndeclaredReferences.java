@@ -3,11 +3,11 @@ package dev.recordferry.masking.suggest;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.recordferry.masking.SourceProbe;
 import dev.recordferry.masking.classify.KeyNames;
 import dev.recordferry.masking.classify.NameHints;
 import dev.recordferry.masking.classify.ValueFormats;
 import dev.recordferry.masking.policy.ColumnDecisions;
+import dev.recordferry.masking.policy.SourceProbe;
 import dev.recordferry.model.Table;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,9 +3,9 @@ package dev.recordferry.masking.value;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.UserType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,12 +1,12 @@
 package dev.recordferry.masking.value;
 
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.UserType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -3,11 +3,11 @@ package dev.recordferry.masking.value;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.database.Engine;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.DataType.Kind;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.UserType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -20,7 +20,7 @@ public enum CrashPoint {
 
     private static final String CHOSEN = System.getProperty("recordferry.crashAt", "");
 
-    public void pass() {
+    public void reached() {
         if (CHOSEN.equals(name())) {
             Runtime.getRuntime().halt(EXIT_CODE);
         }

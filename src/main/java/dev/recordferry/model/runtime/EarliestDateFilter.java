@@ -36,7 +36,7 @@ public final class EarliestDateFilter implements Predicate<Row> {
      * @param zone the time zone of values that have none
      */
     public static Predicate<Row> of(Table table, String column, Instant since, ZoneId zone) {
-        return table.columnLike(column)
+        return table.columnIgnoringCase(column)
                 .filter(found -> !table.key().isEmpty())
                 .filter(found -> Stream.of(DataType.Kind.DATE, DataType.Kind.TIMESTAMP, DataType.Kind.TIMESTAMP_TZ)
                         .anyMatch(found.type()::holds))

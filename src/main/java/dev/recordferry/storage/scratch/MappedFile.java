@@ -67,7 +67,7 @@ public final class MappedFile implements AutoCloseable {
                         : channel.map(FileChannel.MapMode.READ_WRITE, i * CHUNK, length);
                 chunks[i].order(ByteOrder.LITTLE_ENDIAN);
             }
-            return scratch.keep(new MappedFile(scratch, chunks, size, file));
+            return scratch.closeAtEnd(new MappedFile(scratch, chunks, size, file));
         } catch (IOException e) {
             throw Scratch.failure(e);
         }

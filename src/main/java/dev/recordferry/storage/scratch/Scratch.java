@@ -74,7 +74,7 @@ public final class Scratch implements AutoCloseable {
     }
 
     /** Closes this at the end of the run, unless it is {@link #released} before. */
-    public <T extends AutoCloseable> T keep(T resource) {
+    public <T extends AutoCloseable> T closeAtEnd(T resource) {
         open.add(resource);
         return resource;
     }

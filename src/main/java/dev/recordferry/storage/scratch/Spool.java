@@ -105,7 +105,7 @@ public final class Spool implements AutoCloseable {
             return () -> null;
         }
         flush();
-        DataInputStream in = scratch.keep(Scratch.io(
+        DataInputStream in = scratch.closeAtEnd(Scratch.io(
                 () -> new DataInputStream(new BufferedInputStream(new ZstdInputStreamNoFinalizer(stored()), BLOCK))));
         long total = count;
         return new LineReader() {

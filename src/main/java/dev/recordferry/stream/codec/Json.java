@@ -59,7 +59,7 @@ public final class Json {
     }
 
     /** Includes nulls and empty lists, for output that other programs read. */
-    public static String writeWhole(Object value) {
+    public static String writeWithNulls(Object value) {
         try {
             return JsonMapper.builder()
                     .addModule(new SimpleModule()

@@ -15,12 +15,12 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.runtime.Report;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -36,15 +36,15 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Carries what changed in one database to another, through the engine's interfaces alone. */
-final class Ferry implements AutoCloseable {
-    final TestDatabase source;
+public final class Ferry implements AutoCloseable {
+    public final TestDatabase source;
     final TestDatabase target;
-    final List<String> reported = new ArrayList<>();
-    final Map<String, String> keep = new HashMap<>();
-    final Map<String, Optional<String>> missingParents = new HashMap<>();
-    boolean sourceWins;
+    public final List<String> reported = new ArrayList<>();
+    public final Map<String, String> keep = new HashMap<>();
+    public final Map<String, Optional<String>> missingParents = new HashMap<>();
+    public boolean sourceWins;
     String user = "sa";
-    Report report = reported::add;
+    public Report report = reported::add;
     private final Map<TableName, Table> applied = new HashMap<>();
     private final Set<TableName> created = new HashSet<>();
     private Map<TableName, List<String>> sent = Map.of();
@@ -53,31 +53,31 @@ final class Ferry implements AutoCloseable {
         this(new TestDatabase(folder.resolve("source")), new TestDatabase(folder.resolve("target")));
     }
 
-    Ferry(TestDatabase source, TestDatabase target) {
+    public Ferry(TestDatabase source, TestDatabase target) {
         this.source = source;
         this.target = target;
     }
 
-    void both(String sql) {
+    public void both(String sql) {
         source.sql.run(sql);
         target.sql.run(sql);
     }
 
-    Map<TableName, Counts> syncToEqual() {
+    public Map<TableName, Counts> syncToEqual() {
         Map<TableName, Counts> counts = sync();
         assertThat(target.content()).isEqualTo(source.content());
         return counts;
     }
 
-    List<Violation> blockers() {
+    public List<Violation> blockers() {
         Map<TableName, List<String>> before = target.content();
         List<Violation> blockers =
-                catchThrowableOfType(ViolationsException.class, this::sync).blockers();
+                catchThrowableOfType(ViolationsException.class, this::sync).violations();
         assertThat(target.content()).isEqualTo(before);
         return blockers;
     }
 
-    Map<TableName, Counts> sync() {
+    public Map<TableName, Counts> sync() {
         return sync(Target::commit);
     }
 
@@ -86,7 +86,7 @@ final class Ferry implements AutoCloseable {
         Map<TableName, List<String>> content = source.content();
         reported.clear();
         try (Target open = TestDatabase.at(target.url, user).target("primary")) {
-            TargetSchema definitions = open.definitions();
+            TargetSchema definitions = open.schema();
             Set<TableName> present =
                     definitions.tables().stream().map(Table::name).collect(toSet());
             Set<TableName> create = content.keySet().stream()
@@ -117,10 +117,10 @@ final class Ferry implements AutoCloseable {
         }
     }
 
-    TableMapping destination(Table table, Table there) {
+    public TableMapping destination(Table table, Table there) {
         Map<String, Column> columns = new LinkedHashMap<>();
         for (Column column : table.columns()) {
-            Column place = there.columnLike(column.name()).orElseThrow();
+            Column place = there.columnIgnoringCase(column.name()).orElseThrow();
             if (place.generated() == null || table.key().contains(column.name())) {
                 columns.put(column.name(), place);
             }
@@ -152,7 +152,7 @@ final class Ferry implements AutoCloseable {
         return lines.stream().map(line -> new String(layout.keyOf(line.getBytes(UTF_8)), UTF_8));
     }
 
-    static List<byte[]> bytes(Stream<String> lines) {
+    public static List<byte[]> bytes(Stream<String> lines) {
         return lines.map(line -> line.getBytes(UTF_8)).toList();
     }
 

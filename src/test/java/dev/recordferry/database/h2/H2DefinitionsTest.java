@@ -10,10 +10,10 @@ import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.h2.ddl.H2Schema;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.Sequence;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -104,7 +104,7 @@ class H2DefinitionsTest extends WithFerry {
         ferry.syncToEqual();
         target.sql.run("INSERT INTO box VALUES (8, 'abc', 0, NULL, NULL), (9, 'abc', 9, NULL, 1)");
         source.sql.run(MIGRATION);
-        assertThat(catchThrowableOfType(ViolationsException.class, ferry::sync).blockers())
+        assertThat(catchThrowableOfType(ViolationsException.class, ferry::sync).violations())
                 .extracting(Violation::kind, blocker -> blocker.keys().toString())
                 .containsExactly(
                         tuple(Violation.Kind.NULL, "[NR=8]"),
@@ -179,7 +179,7 @@ class H2DefinitionsTest extends WithFerry {
         ferry.syncToEqual();
         source.sql.run(MIGRATION);
         ferry.sync(open -> {
-            ((H2Schema) open.definitions()).forget();
+            ((H2Schema) open.schema()).discard();
             open.commit();
         });
         assertThat(target.catalog().definitions()).isNotEqualTo(source.catalog().definitions());
@@ -217,7 +217,7 @@ class H2DefinitionsTest extends WithFerry {
         try (Target open = target.database().target("primary")) {
             TargetSchema.Change change = new TargetSchema.Change(
                     catalog, TestDatabase.everything(catalog.listings()), List.of(), Map.of(), true, 1);
-            assertThat(open.definitions().prepare(change, ferry.report)).isFalse();
+            assertThat(open.schema().prepare(change, ferry.report)).isFalse();
         }
         assertThat(ferry.reported).contains("Would create CUSTOMER.");
         assertThat(target.tableNames()).isEmpty();

@@ -183,7 +183,7 @@ class H2TargetTest extends WithFerry {
                 assertThat(open.sequences().all())
                         .extracting(sequence -> sequence.name().name())
                         .containsExactly("NUMBERS", "T.ID");
-                assertThat(open.sequences().extreme(new TableName("SHOP", "T"), "ID", 0, 9, true))
+                assertThat(open.sequences().maxOrMin(new TableName("SHOP", "T"), "ID", 0, 9, true))
                         .hasValue(2);
                 open.sequences().all().forEach(sequence -> open.sequences().restart(sequence, 1000));
                 open.commit();

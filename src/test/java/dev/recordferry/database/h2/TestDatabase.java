@@ -9,12 +9,12 @@ import dev.recordferry.config.Secret;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -25,15 +25,15 @@ import java.util.Map;
 import java.util.Set;
 
 /** An H2 database with an application's connection to it. */
-final class TestDatabase implements AutoCloseable {
-    final String url;
-    final Sql sql;
+public final class TestDatabase implements AutoCloseable {
+    public final String url;
+    public final Sql sql;
 
     TestDatabase(Path file) {
         this("jdbc:h2:" + file);
     }
 
-    TestDatabase(String url) {
+    public TestDatabase(String url) {
         this.url = url;
         try {
             this.sql = Sql.plain(DriverManager.getConnection(url, "sa", "sa"));
@@ -42,34 +42,34 @@ final class TestDatabase implements AutoCloseable {
         }
     }
 
-    static H2Database at(String url, String user) {
+    public static H2Database at(String url, String user) {
         return new H2Database(new DatabaseSettings("shop", new Secret(url), user, new Secret(user)));
     }
 
-    H2Database database() {
+    public H2Database database() {
         return at(url, "sa");
     }
 
-    Snapshot snapshot() {
+    public Snapshot snapshot() {
         return database().snapshot(TestDatabase::everything);
     }
 
-    static Set<TableName> everything(List<TableListing> tables) {
+    public static Set<TableName> everything(List<TableListing> tables) {
         return tables.stream()
                 .map(TableListing::name)
                 .filter(name -> !name.name().toLowerCase(Locale.ROOT).startsWith("recordferry_"))
                 .collect(toSet());
     }
 
-    static TableName name(String table) {
+    public static TableName name(String table) {
         return new TableName("PUBLIC", table);
     }
 
-    static List<String> lines(Snapshot snapshot, Table table) {
+    public static List<String> lines(Snapshot snapshot, Table table) {
         return drain(snapshot.slices(table, null).get(0).rows().get());
     }
 
-    static List<String> drain(LineReader reader) {
+    public static List<String> drain(LineReader reader) {
         List<String> lines = new ArrayList<>();
         try (reader) {
             for (byte[] line = reader.next(); line != null; line = reader.next()) {
@@ -79,7 +79,7 @@ final class TestDatabase implements AutoCloseable {
         return lines;
     }
 
-    Catalog catalog() {
+    public Catalog catalog() {
         try (Snapshot snapshot = snapshot()) {
             return snapshot.catalog();
         }
@@ -96,7 +96,7 @@ final class TestDatabase implements AutoCloseable {
     }
 
     /** Each row of a query, its values parted by spaces. */
-    List<String> rows(String query) {
+    public List<String> rows(String query) {
         return sql.list(query, row -> String.join(" ", Lines.split(H2Type.line(row))));
     }
 

@@ -6,13 +6,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test an empty source and an empty target. */
-abstract class WithFerry {
+public abstract class WithFerry {
     @TempDir
-    Path folder;
+    public Path folder;
 
-    Ferry ferry;
-    TestDatabase source;
-    TestDatabase target;
+    public Ferry ferry;
+    public TestDatabase source;
+    public TestDatabase target;
 
     @BeforeEach
     void openBoth() {

@@ -56,7 +56,7 @@ class MongoScanTest extends CollectionsContract {
                             new MongoNamespace(from.database.getName(), "c"),
                             new RenameCollectionOptions().dropTarget(true));
             assertThatThrownBy(() -> again.forEach(line -> {})).isInstanceOf(SnapshotLostException.class);
-            assertThatThrownBy(snapshot::confirm)
+            assertThatThrownBy(snapshot::verifyConsistent)
                     .isInstanceOf(SnapshotLostException.class)
                     .hasMessageContaining("c was dropped or renamed");
         }

@@ -9,8 +9,8 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
@@ -20,35 +20,35 @@ import java.util.List;
 import java.util.Set;
 
 /** A test of the source side, on MariaDB. */
-abstract class MySqlSourceTest extends SyncTest {
+public abstract class MySqlSourceTest extends SyncTest {
     @Override
     protected Sync newSync(Path folder) {
         return new Sync(Engine.MARIADB.source(folder), Engine.H2.target(folder), folder);
     }
 
-    Database database() {
+    public Database database() {
         return new MySqlDatabase(
                 new DatabaseSettings("source", new Secret(source.url()), source.user(), new Secret(source.password())));
     }
 
-    Snapshot snapshot() {
+    public Snapshot snapshot() {
         return database().snapshot(MySqlSourceTest::all);
     }
 
-    static Set<TableName> all(List<TableListing> tables) {
+    public static Set<TableName> all(List<TableListing> tables) {
         return tables.stream().map(TableListing::name).collect(toSet());
     }
 
-    static Table table(Snapshot snapshot, String name) {
+    public static Table table(Snapshot snapshot, String name) {
         return snapshot.catalog().table(new TableName("", name)).orElseThrow();
     }
 
     /** Each row as its values joined by {@code |}. */
-    static List<String> rows(Snapshot snapshot, String table) {
+    public static List<String> rows(Snapshot snapshot, String table) {
         return texts(snapshot.slices(table(snapshot, table), null).get(0).rows().get());
     }
 
-    static List<String> texts(LineReader lines) {
+    public static List<String> texts(LineReader lines) {
         List<String> rows = new ArrayList<>();
         lines.forEach(line -> rows.add(String.join("|", Lines.split(line))));
         return rows;

@@ -1,7 +1,7 @@
 package dev.recordferry.database.postgres;
 
-import static dev.recordferry.database.postgres.PostgresLogSafetyTest.LEFT;
-import static dev.recordferry.database.postgres.PostgresLogSafetyTest.SLOTS;
+import static dev.recordferry.database.postgres.log.PostgresLogSafetyTest.LEFT;
+import static dev.recordferry.database.postgres.log.PostgresLogSafetyTest.SLOTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PostgresValuesTest extends SyncTest {
+public class PostgresValuesTest extends SyncTest {
     private static final String USER_TYPES = """
             CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION ltree; CREATE EXTENSION cube;
             CREATE SCHEMA "My Types";

@@ -81,7 +81,7 @@ class SchemaDiffTest {
         List<Constraint> gone = diff.droppedConstraints().stream()
                 .map(TableConstraint::constraint)
                 .toList();
-        SchemaDiff afterDrops = diff.withTarget(diff.target().keepingConstraints(not(gone::contains)));
+        SchemaDiff afterDrops = diff.withTarget(diff.target().filterConstraints(not(gone::contains)));
 
         assertThat(gone).map(Constraint::name).containsExactly(StringUtils.split(dropped));
         assertThat(afterDrops.addedConstraints())
@@ -92,7 +92,7 @@ class SchemaDiffTest {
     @Test
     void aChangeOfCaseIsARenameWhereNamesIgnoreCase() {
         SchemaDiff.Matching ignoringCase =
-                new SchemaDiff.Matching(Table::columnLike, Constraint::equals, Constraint::equals);
+                new SchemaDiff.Matching(Table::columnIgnoringCase, Constraint::equals, Constraint::equals);
 
         assertThat(new SchemaDiff(table("a id"), table("id A"), table("a id"), ignoringCase).summary())
                 .isEqualTo("t: renamed column a to A");

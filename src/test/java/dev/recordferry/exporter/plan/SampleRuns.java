@@ -2,12 +2,12 @@ package dev.recordferry.exporter.plan;
 
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.file.SettingsFile;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.stream.DataFile;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.ObjectNames;

@@ -4,18 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.masking.LastRun;
 import dev.recordferry.masking.Masks;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.model.Batch;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.storage.scratch.Scratch;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -53,7 +53,7 @@ abstract class CollectionExport {
             values.put("recordferry.exporters.e.mask." + line.split("=", 2)[0], line.split("=", 2)[1]);
         }
         Table table = Documents.table(USERS, indexes);
-        Catalog catalog = new Catalog(Documents.ENGINE, List.of(table), List.of(), List.of());
+        Catalog catalog = new Catalog("mongodb", List.of(table), List.of(), List.of());
         masks = Masks.of(
                 SettingsFile.of(Path.of("."), values).exporters().get("e"),
                 Stream.concat(catalog.listings().stream(), others.stream()).toList(),
@@ -62,7 +62,7 @@ abstract class CollectionExport {
                 (name, questions) -> {});
         List<byte[]> source =
                 documents.stream().map(BsonDocument::parse).map(Documents::line).toList();
-        masks.requireSound(any -> {
+        masks.requireValid(any -> {
             Iterator<byte[]> rows = source.iterator();
             return (LineReader) () -> rows.hasNext() ? rows.next() : null;
         });
@@ -73,7 +73,7 @@ abstract class CollectionExport {
             masks.of(USERS).masker(scratch).mask(new Batch(USERS, Operation.UPSERT, rows));
         }
         last = new LastRun(
-                masks.catalog(), Map.of(USERS, masks.of(USERS).describe()), masks.guarded(), true, List.of());
+                masks.catalog(), Map.of(USERS, masks.of(USERS).describe()), masks.enforced(), true, List.of());
         List<BsonDocument> masked =
                 rows.stream().map(row -> Documents.parse(row.get("document"))).toList();
         assertThat(rows.stream().map(row -> row.get("_id")))

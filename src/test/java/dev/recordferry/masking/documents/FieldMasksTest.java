@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.Documents;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -192,7 +192,7 @@ class FieldMasksTest extends CollectionExport {
 
         export(ANN, LINES);
 
-        assertThat(masks.of(USERS).leftOut()).containsExactly("quoting", "expiring", "validator");
+        assertThat(masks.of(USERS).omittedConstraints()).containsExactly("quoting", "expiring", "validator");
     }
 
     /** Whatever shape a document has, a marker below a masked field does not leave. */

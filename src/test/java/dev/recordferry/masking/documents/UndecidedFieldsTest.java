@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.Documents;
-import dev.recordferry.masking.LastRun;
-import dev.recordferry.masking.Unmasked;
+import dev.recordferry.masking.UnmaskedColumn;
+import dev.recordferry.masking.policy.LastRun;
 import dev.recordferry.masking.value.UnsuitableRuleException;
-import dev.recordferry.model.AppliedMask;
 import dev.recordferry.model.Constraint;
+import dev.recordferry.model.catalog.AppliedMask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,10 @@ class UndecidedFieldsTest extends CollectionExport {
 
         assertThat(export(document, "users.ui/lang=keep")).isEqualTo(BsonDocument.parse(document));
         assertThat(masks.unmasked().get(USERS))
-                .contains(new Unmasked("ui/lang", true), new Unmasked("ui/dark", false), new Unmasked("owner", false));
+                .contains(
+                        new UnmaskedColumn("ui/lang", true),
+                        new UnmaskedColumn("ui/dark", false),
+                        new UnmaskedColumn("owner", false));
         assertThatThrownBy(() -> export("{_id: 2, owner: 'ann'}", "users.ui/lang=keep"))
                 .hasMessageContaining("users.owner=");
     }
@@ -161,7 +164,7 @@ class UndecidedFieldsTest extends CollectionExport {
         assertThat(sent.stream().map(each -> each.get("_id"))).doesNotHaveDuplicates();
         assertThat(sent.stream().map(each -> each.getDocument("login").getString("name")))
                 .doesNotHaveDuplicates();
-        assertThat(masks.of(USERS).leftOut()).containsExactly("quoting");
+        assertThat(masks.of(USERS).omittedConstraints()).containsExactly("quoting");
         export(documents, "users._id=keep");
         assertThat(resent).contains("_id");
     }

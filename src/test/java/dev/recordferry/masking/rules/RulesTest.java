@@ -8,9 +8,9 @@ import static dev.recordferry.model.DataType.Kind.TEXT;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.recordferry.masking.ColumnMask;
-import dev.recordferry.masking.RowMasker;
-import dev.recordferry.masking.TableMask;
+import dev.recordferry.masking.table.ColumnMask;
+import dev.recordferry.masking.table.RowMasker;
+import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.masking.value.ValueType;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;

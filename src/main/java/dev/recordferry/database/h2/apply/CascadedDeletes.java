@@ -39,7 +39,7 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
 
     private void displaceConflictingRows(TablePlan plan) {
         for (Constraint unique : ViolationFinder.uniqueConstraints(plan)) {
-            String sameValue = ConstraintCatalog.clash(unique, "t", "r");
+            String sameValue = ConstraintCatalog.duplicateCondition(unique, "t", "r");
             String conflicting = " FROM %s r JOIN %s t ON %s WHERE %s AND NOT %s"
                     .formatted(plan.rows(), plan.name(), sameValue, plan.untouched("t"), plan.kept("t"));
             plan.planDeletes("t", conflicting, RowAction.DISPLACE, 0);

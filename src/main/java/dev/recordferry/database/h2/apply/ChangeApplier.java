@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violations;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.write.Violations;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Report;
@@ -203,7 +203,7 @@ final class ChangeApplier {
     private boolean tryAlternatives(Step step, Consumer<String> execute) {
         return alternatives(step).anyMatch(statements -> {
             Optional<Sql.Failed> failure = step.plan().sql().tryWithSavepoint(() -> statements.forEach(execute));
-            if (failure.isPresent() && !Connections.aboutRows(failure.get().reason())) {
+            if (failure.isPresent() && !Connections.isDataError(failure.get().reason())) {
                 throw failure.get();
             }
             failure.ifPresent(failed -> failures.put(step, failed));
@@ -213,7 +213,7 @@ final class ChangeApplier {
 
     /** For a violation that only H2 can detect, such as of a check that reads other tables. */
     private static ViolationsException rejected(Step step, Sql.Failed failure) {
-        String reason = Connections.reason(failure.reason());
+        String reason = Connections.serverMessage(failure.reason());
         Violation violation = new Violation(Kind.CHECK, step.plan().table().name(), List.of(), reason, 1, List.of());
         return new ViolationsException(List.of(violation), failure);
     }

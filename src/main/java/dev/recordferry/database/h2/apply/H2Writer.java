@@ -2,11 +2,12 @@ package dev.recordferry.database.h2.apply;
 
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.Violations;
 import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.write.Violations;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
@@ -62,7 +63,7 @@ public final class H2Writer implements RowWriter {
     @Override
     public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
         TargetTables staged = plans;
-        forget();
+        discard();
         if (staged == null) {
             return Map.of();
         }
@@ -125,7 +126,7 @@ public final class H2Writer implements RowWriter {
                 .toList();
     }
 
-    public synchronized void forget() {
+    public synchronized void discard() {
         plans = null;
     }
 

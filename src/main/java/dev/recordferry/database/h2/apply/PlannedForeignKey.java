@@ -1,6 +1,7 @@
 package dev.recordferry.database.h2.apply;
 
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.h2.catalog.ViolationQueries;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKey.Action;
@@ -23,7 +24,7 @@ record PlannedForeignKey(TablePlan child, ForeignKey key, TablePlan parent) {
 
     /** Checks the tables themselves, not the plans. */
     Optional<Violation> findOrphans() {
-        return ViolationCollector.orphans(child.sql(), child.table(), key);
+        return ViolationQueries.orphans(child.sql(), child.table(), key);
     }
 
     String joins(String childAlias, String parentAlias) {

@@ -3,6 +3,7 @@ package dev.recordferry.database.h2.apply;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.TableMapping;
+import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;

@@ -7,6 +7,7 @@ import dev.recordferry.database.RowWriter.Counts;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.DataTypes;
+import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;

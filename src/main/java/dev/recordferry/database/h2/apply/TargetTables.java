@@ -4,6 +4,7 @@ import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.h2.catalog.DataTypes;
 import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.ForeignKey;

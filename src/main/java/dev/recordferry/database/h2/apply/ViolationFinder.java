@@ -3,12 +3,13 @@ package dev.recordferry.database.h2.apply;
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
-import dev.recordferry.database.Violations;
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.ConstraintCatalog;
+import dev.recordferry.database.h2.catalog.ViolationQueries;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.write.Violations;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.ForeignKey;
@@ -92,7 +93,7 @@ record ViolationFinder(TargetTables plans, Violations violations) {
                 " AND q.%s <> r.%s AND r.%s IS NULL".formatted(TablePlan.NUMBER, TablePlan.NUMBER, TablePlan.INVALID);
         List<Constraint> uniqueConstraints = uniqueConstraints(plan);
         for (Constraint unique : uniqueConstraints) {
-            String clash = ConstraintCatalog.clash(unique, "q", "r");
+            String clash = ConstraintCatalog.duplicateCondition(unique, "q", "r");
             checkPlannedRows(plan, plan.hasPlannedRow(clash + other), Kind.DUPLICATE, unique.columns(), unique.name());
             checkPlannedRows(plan, plan.hasUnchangedRow(clash), Kind.UNIQUE, unique.columns(), unique.name());
         }
@@ -120,12 +121,12 @@ record ViolationFinder(TargetTables plans, Violations violations) {
                     key.parent(),
                     key.referenced(),
                     key.child().toString());
-            ViolationCollector.ofTarget(child.sql(), keyed(parent), "p", referenced, reason)
+            ViolationQueries.ofTarget(child.sql(), keyed(parent), "p", referenced, reason)
                     .ifPresent(violations::add);
         } else {
             Reason reason = new Reason(
                     Kind.KEPT, key.child(), key.columns(), key.parent().toString());
-            ViolationCollector.ofTarget(child.sql(), keyed(child), "c", foreignKey.orphans(onDelete), reason)
+            ViolationQueries.ofTarget(child.sql(), keyed(child), "c", foreignKey.orphans(onDelete), reason)
                     .ifPresent(violations::add);
         }
     }
@@ -149,7 +150,7 @@ record ViolationFinder(TargetTables plans, Violations violations) {
         try {
             return count(plan, range + " AND " + condition, keys);
         } catch (Sql.Failed e) {
-            if (!Connections.aboutRows(e.reason())) {
+            if (!Connections.isDataError(e.reason())) {
                 throw e;
             }
             if (first >= last) {
@@ -166,7 +167,7 @@ record ViolationFinder(TargetTables plans, Violations violations) {
         StagingTable stage = plans.stageOf(plan);
         if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
             String key = "r." + TablePlan.KEY;
-            String query = "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationCollector.FIRST;
+            String query = "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationQueries.FIRST;
             List<String> names = stage.destination().source().key();
             keys.addAll(plan.sql().list(query, row -> Key.of(names, row.getBytes(1))));
         }

@@ -41,7 +41,7 @@ public final class ConstraintCatalog {
     /**
      * The condition under which a unique constraint or index treats the rows {@code a} and {@code b} as duplicates.
      */
-    public static String clash(Constraint unique, String a, String b) {
+    public static String duplicateCondition(Constraint unique, String a, String b) {
         Matcher nulls = NULLS.matcher(unique.definition());
         List<String> columns = unique.columns();
         if (!nulls.find()) {

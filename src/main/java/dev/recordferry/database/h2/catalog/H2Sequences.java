@@ -2,8 +2,8 @@ package dev.recordferry.database.h2.catalog;
 
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Sequence;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class H2Sequences implements Sequences {
     }
 
     @Override
-    public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+    public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
         String value = Sql.quote(column);
         return sql
                 .about(table)
@@ -60,10 +60,10 @@ public final class H2Sequences implements Sequences {
     public void beforeCommit() {
         restarts.forEach((sequence, next) ->
                 sql.about("the sequence " + sequence.name()).run(alter(sequence) + " RESTART WITH " + next));
-        forget();
+        discard();
     }
 
-    public void forget() {
+    public void discard() {
         restarts.clear();
     }
 

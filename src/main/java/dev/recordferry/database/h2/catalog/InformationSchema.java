@@ -54,6 +54,6 @@ public final class InformationSchema {
     public static boolean raced(Sql.Failed failure) {
         return failure.reason().getErrorCode() == ErrorCode.GENERAL_ERROR_1
                 && Stream.of("NullPointerException", "ConcurrentModificationException")
-                        .anyMatch(Connections.reason(failure.reason())::contains);
+                        .anyMatch(Connections.serverMessage(failure.reason())::contains);
     }
 }

@@ -13,16 +13,16 @@ public final class ServerState {
 
     private ServerState() {}
 
-    public static String of(Sql sql) {
+    public static String identity(Sql sql) {
         return "h2:"
                 + sql.texts("SELECT COALESCE(DATABASE_PATH(), CONCAT('mem:', DATABASE()))")
                         .get(0);
     }
 
-    public static ServerIdentity origin(Sql sql) {
+    public static ServerIdentity serverIdentity(Sql sql) {
         String url = sql.with(connection -> connection.getMetaData().getURL());
         Matcher server = SERVER.matcher(url);
-        return new ServerIdentity.Builder(of(sql))
+        return new ServerIdentity.Builder(identity(sql))
                 .server(List.of(ServerAddresses.absolute(server.lookingAt() ? server.group(1) : "localhost")))
                 .build();
     }

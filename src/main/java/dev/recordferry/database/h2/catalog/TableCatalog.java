@@ -3,16 +3,15 @@ package dev.recordferry.database.h2.catalog;
 import static java.util.stream.Collectors.toSet;
 import static org.h2.util.StringUtils.quoteIdentifier;
 
-import dev.recordferry.database.h2.apply.WorkTables;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.Sequence;
+import dev.recordferry.model.catalog.UserType;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -61,7 +60,7 @@ public final class TableCatalog {
                 SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
                 WHERE TABLE_TYPE = 'BASE TABLE' AND STORAGE_TYPE IN ('CACHED', 'MEMORY')
                   AND UPPER(TABLE_SCHEMA) NOT IN ('INFORMATION_SCHEMA', 'PG_CATALOG')""", row -> name(row, 1)).stream()
-                .filter(name -> !WorkTables.owns(name))
+                .filter(name -> !WorkTables.isWorkTable(name))
                 .sorted()
                 .toList();
     }

@@ -74,7 +74,7 @@ public final class Connections {
     }
 
     /** Connects to a source, which must exist. */
-    public Sql source(Function<SQLException, FerryException> explain) {
+    public Sql openSource(Function<SQLException, FerryException> explain) {
         return open(existingUrl(), Access.READ, FILE_WAIT, explain, line -> {}).orElseThrow(this::notFound);
     }
 
@@ -109,19 +109,19 @@ public final class Connections {
     }
 
     /** H2's message, without the statement and the code that it appends. */
-    public static String reason(SQLException failure) {
+    public static String serverMessage(SQLException failure) {
         return H2Internals.originalMessage(failure);
     }
 
     /** Whether a statement failed because of the data, and not because of its SQL. */
-    public static boolean aboutRows(SQLException failure) {
+    public static boolean isDataError(SQLException failure) {
         String state = requireNonNullElse(failure.getSQLState(), "");
         return state.startsWith("22") || state.startsWith("23");
     }
 
     public Sql.Failed failed(SQLException failure) {
         return new Sql.Failed(
-                Problem.of("The database " + name() + " refused a statement").details(reason(failure)), failure);
+                Problem.of("The database " + name() + " refused a statement").details(serverMessage(failure)), failure);
     }
 
     private FerryException notFound() {
@@ -157,7 +157,8 @@ public final class Connections {
                 case ErrorCode.WRONG_USER_OR_PASSWORD ->
                     throw new FerryException(problem.remedy("The user or the password is wrong."));
                 // H2 quotes all of a malformed URL, with any password in it.
-                default -> throw new FerryException(problem.details(reason(e).replace(url, settings.address())));
+                default ->
+                    throw new FerryException(problem.details(serverMessage(e).replace(url, settings.address())));
             };
         }
     }

@@ -1,8 +1,8 @@
 package dev.recordferry.database.h2.ddl;
 
 import dev.recordferry.database.h2.catalog.InformationSchema;
-import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.schema.DdlJournal;
 import dev.recordferry.model.Constraint;
 
 /**

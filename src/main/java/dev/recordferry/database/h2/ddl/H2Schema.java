@@ -9,8 +9,8 @@ import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.h2.connection.Connections;
-import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.schema.DdlJournal;
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -159,7 +159,7 @@ public final class H2Schema implements TargetSchema {
         if (!violations.isEmpty()) {
             throw new ViolationsException(violations, null);
         }
-        journal.forget();
+        journal.clear();
         completed = report;
     }
 
@@ -181,7 +181,7 @@ public final class H2Schema implements TargetSchema {
         deferred.clear();
     }
 
-    public void forget() {
+    public void discard() {
         completed = null;
     }
 

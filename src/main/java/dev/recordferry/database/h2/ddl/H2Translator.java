@@ -35,7 +35,7 @@ final class H2Translator implements DdlTranslator {
     /** Uses the letter case in which a query finds the name without quotes. */
     @Override
     public String name(String foreign) {
-        String name = DdlTranslator.shortened(foreign, NAME_BYTES);
+        String name = DdlTranslator.shortenName(foreign, NAME_BYTES);
         return upper ? name.toUpperCase(Locale.ROOT) : lower ? name.toLowerCase(Locale.ROOT) : name;
     }
 
@@ -45,14 +45,14 @@ final class H2Translator implements DdlTranslator {
                         .map(H2Translator::constraint)
                         .toList())
                 .withColumns(portable.columns().stream()
-                        .map(column -> DdlTranslator.declared(column, type(column.type()), null, defaultOf(column)))
+                        .map(column -> DdlTranslator.withSqlType(column, type(column.type()), null, defaultOf(column)))
                         .toList());
     }
 
     /** H2's catalog gives an index with its NULL ordering, and a definition without that would look changed. */
     private static Constraint constraint(Constraint portable) {
         return portable.index()
-                ? DdlTranslator.defined(
+                ? DdlTranslator.withDefinition(
                         portable,
                         portable.columns().stream()
                                 .map(name -> Sql.quote(name) + " NULLS FIRST")

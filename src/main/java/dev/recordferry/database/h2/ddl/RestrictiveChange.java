@@ -40,13 +40,13 @@ record RestrictiveChange(
             return true;
         } catch (Sql.Failed e) {
             int code = e.reason().getErrorCode();
-            if (Connections.aboutRows(e.reason()) || PREMATURE.contains(code)) {
+            if (Connections.isDataError(e.reason()) || PREMATURE.contains(code)) {
                 return false;
             }
             if (!e.state().startsWith("42") && !IMPOSSIBLE.contains(code)) {
                 throw e;
             }
-            report.line("Cannot create " + what + " of " + table + ": " + Connections.reason(e.reason()));
+            report.line("Cannot create " + what + " of " + table + ": " + Connections.serverMessage(e.reason()));
             return true;
         }
     }

@@ -3,9 +3,9 @@ package dev.recordferry.database.h2.ddl;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.Violation;
-import dev.recordferry.database.h2.apply.ViolationCollector;
 import dev.recordferry.database.h2.catalog.ColumnDefaults;
 import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.catalog.ViolationQueries;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.jdbc.Sql;
@@ -185,7 +185,7 @@ final class TableAlteration {
         try {
             alter(clause + type);
         } catch (Sql.Failed e) {
-            if (!Connections.aboutRows(e.reason())) {
+            if (!Connections.isDataError(e.reason())) {
                 throw e;
             }
             if (column.type().array() || !CAST_FROM_TEXT.contains(column.type().kind())) {
@@ -217,7 +217,7 @@ final class TableAlteration {
                         "NOT NULL for " + name,
                         -1,
                         () -> statement("ALTER COLUMN " + Sql.quote(name) + " SET NOT NULL"),
-                        () -> ViolationCollector.where(
+                        () -> ViolationQueries.where(
                                 sql,
                                 source,
                                 SqlFragments.isNull(Sql.quote(name)),
@@ -237,7 +237,7 @@ final class TableAlteration {
                         constraint.name(),
                         ORDER.indexOf(constraint.kind()),
                         () -> ddl.add(source.name(), constraint),
-                        () -> ViolationCollector.breaking(sql, source, constraint)));
+                        () -> ViolationQueries.violating(sql, source, constraint)));
             }
         }
         return steps;

@@ -9,14 +9,14 @@ import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.h2.connection.Connections;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.Sequence;
+import dev.recordferry.model.catalog.UserType;
 import dev.recordferry.model.runtime.Report;
 import java.sql.SQLException;
 import java.util.List;
@@ -190,7 +190,7 @@ final class TableDdl {
                 return switch (e.getErrorCode()) {
                     case ErrorCode.FUNCTION_NOT_FOUND_1,
                             ErrorCode.FUNCTION_ALIAS_NOT_FOUND_1,
-                            ErrorCode.SCHEMA_NOT_FOUND_1 -> Optional.of(Connections.reason(e));
+                            ErrorCode.SCHEMA_NOT_FOUND_1 -> Optional.of(Connections.serverMessage(e));
                     default -> Optional.empty();
                 };
             }

@@ -1,6 +1,5 @@
 package dev.recordferry.database.h2.read;
 
-import dev.recordferry.database.h2.H2Trials;
 import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.sample.SqlSampler;
@@ -22,10 +21,10 @@ final class H2Sampler extends SqlSampler {
 
     private final H2Snapshot snapshot;
     private final Sql sql;
-    private final H2Trials trials;
+    private final H2ValidationSession trials;
     private final Duration timeLimit;
 
-    H2Sampler(H2Snapshot snapshot, Sql sql, H2Trials trials, Duration timeLimit) {
+    H2Sampler(H2Snapshot snapshot, Sql sql, H2ValidationSession trials, Duration timeLimit) {
         super(snapshot, trials);
         this.snapshot = snapshot;
         this.sql = sql;

@@ -8,7 +8,6 @@ import dev.recordferry.database.Sampler;
 import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
-import dev.recordferry.database.h2.H2Trials;
 import dev.recordferry.database.h2.catalog.ServerState;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.h2.connection.Connections;
@@ -17,13 +16,13 @@ import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.read.SelectList;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -65,7 +64,7 @@ public final class H2Snapshot implements Snapshot {
     private final Map<TableName, Long> counts = new HashMap<>();
 
     public static Snapshot open(Connections connections, Function<List<TableListing>, Set<TableName>> choose) {
-        Sql sql = connections.source(failure -> explain(connections.name(), failure));
+        Sql sql = connections.openSource(failure -> explain(connections.name(), failure));
         return sql.closeOnFailure(() -> new H2Snapshot(connections.name(), sql, choose));
     }
 
@@ -73,8 +72,8 @@ public final class H2Snapshot implements Snapshot {
         this.database = database;
         this.sql = sql;
         this.definitions = new TableCatalog(sql);
-        this.identity = ServerState.of(sql);
-        this.origin = ServerState.origin(sql);
+        this.identity = ServerState.identity(sql);
+        this.origin = ServerState.serverIdentity(sql);
         List<TableName> chosen = chosen(choose);
         requireReadable(chosen);
         Catalog before = definitions.of(chosen);
@@ -91,7 +90,7 @@ public final class H2Snapshot implements Snapshot {
     }
 
     @Override
-    public ServerIdentity origin() {
+    public ServerIdentity serverIdentity() {
         return origin;
     }
 
@@ -107,7 +106,7 @@ public final class H2Snapshot implements Snapshot {
 
     @Override
     public Sampler sampler(Duration timeLimit) {
-        return new H2Sampler(this, sql, new H2Trials(sql, definitions.types()), timeLimit);
+        return new H2Sampler(this, sql, new H2ValidationSession(sql, definitions.types()), timeLimit);
     }
 
     @Override
@@ -180,7 +179,8 @@ public final class H2Snapshot implements Snapshot {
                             + " its rows (error " + failure.getErrorCode() + ").",
                     null);
         }
-        return new Sql.Failed(Problem.of("Cannot read " + database).details(Connections.reason(failure)), failure);
+        return new Sql.Failed(
+                Problem.of("Cannot read " + database).details(Connections.serverMessage(failure)), failure);
     }
 
     private final class Reader implements LineReader {
@@ -215,7 +215,7 @@ public final class H2Snapshot implements Snapshot {
                 throw new FerryException(
                         Problem.of("Cannot read " + table + " in " + database)
                                 .where("with its condition")
-                                .details(Connections.reason(e)),
+                                .details(Connections.serverMessage(e)),
                         e);
             }
         }

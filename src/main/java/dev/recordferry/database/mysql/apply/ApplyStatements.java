@@ -1,8 +1,10 @@
 package dev.recordferry.database.mysql.apply;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.TempTables.Temp;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.ImportSession;
+import dev.recordferry.database.mysql.ddl.TempTables.TempTable;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKey.Action;
@@ -25,7 +27,7 @@ final class ApplyStatements {
      * @param values the old ones; after an update, followed by the new ones
      * @param action what the key does to rows that refer to them
      */
-    record RemovedValues(ForeignKey key, Temp values, Action action, boolean updated) {}
+    record RemovedValues(ForeignKey key, TempTable values, Action action, boolean updated) {}
 
     private final ImportSession session;
     private final Sql sql;
@@ -50,13 +52,13 @@ final class ApplyStatements {
 
     long deleteToReinsert(TargetTable target, String from, String where) {
         String rows = from + " WHERE " + where;
-        session.guards().before("DELETE", target, rows);
+        session.safetyCheck().before("DELETE", target, rows);
         return sql.about(target.name()).run("DELETE " + target.alias() + " FROM " + rows);
     }
 
     long update(TargetTable target, String from, String where, Map<String, String> values) {
         saveUpdatedValues(target, from, where, values);
-        session.guards().before("UPDATE", target, from + " WHERE " + where);
+        session.safetyCheck().before("UPDATE", target, from + " WHERE " + where);
         return sql.about(target.name()).run("UPDATE " + from + target.set(values) + " WHERE " + where);
     }
 
@@ -76,7 +78,7 @@ final class ApplyStatements {
     }
 
     long insert(TargetTable target, List<String> columns, List<String> values, String rows) {
-        session.guards().before("INSERT", target, rows);
+        session.safetyCheck().before("INSERT", target, rows);
         return sql.about(target.name())
                 .run("INSERT INTO " + target.stored() + " (" + Sql.quote(columns) + ") SELECT "
                         + String.join(", ", values) + " FROM " + rows);

@@ -7,7 +7,9 @@ import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.database.mysql.catalog.ValueCoercion;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
@@ -70,11 +72,11 @@ public final class BulkLoader {
             boolean hex) {}
 
     private final LoadTarget into;
-    private final ViolationCollector violations;
+    private final MySqlViolations violations;
     private final Layout layout;
     private final List<Field> fields = new ArrayList<>();
 
-    BulkLoader(LoadTarget into, ViolationCollector violations, boolean mariaDb) {
+    BulkLoader(LoadTarget into, MySqlViolations violations, boolean mariaDb) {
         this.into = into;
         this.violations = violations;
         this.layout = into.operation().layout(into.destination().source());
@@ -145,7 +147,7 @@ public final class BulkLoader {
         if (!warnings.isEmpty()
                 && !violations.any(table())
                 && warnings.size() >= sql.number("SELECT @@max_error_count")) {
-            String example = Connections.said(warnings.get(0));
+            String example = Connections.serverMessage(warnings.get(0));
             violations.addServerMessage(
                     table(), "more warnings than max_error_count lets the server report, such as: " + example);
         }
@@ -158,7 +160,7 @@ public final class BulkLoader {
                     into.destination().source().column(source).orElseThrow().type(), type, !mariaDb);
 
             return value -> {
-                String converted = coercion.spell(value);
+                String converted = coercion.coerce(value);
                 return converted == null ? null : ValueCodec.plain(type, converted);
             };
         }
@@ -251,7 +253,7 @@ public final class BulkLoader {
     }
 
     private void handleWarning(SQLWarning warning, List<byte[]> sent, Set<byte[]> invalid) {
-        String message = Connections.said(warning);
+        String message = Connections.serverMessage(warning);
         Matcher at = AT_ROW.matcher(message);
         Optional<Field> field = at.find()
                 ? fields.stream()

@@ -5,11 +5,15 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.mysql.apply.ApplyStatements.RemovedValues;
-import dev.recordferry.database.mysql.apply.TempTables.Temp;
+import dev.recordferry.database.mysql.catalog.ForeignKeys;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.ImportSession;
+import dev.recordferry.database.mysql.ddl.TargetTables;
+import dev.recordferry.database.mysql.ddl.TempTables.TempTable;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKey.Action;
@@ -115,7 +119,7 @@ final class CascadedDeletes {
             }
         }
         for (ForeignKey key : keysWithReplacements) {
-            TargetTable child = tables.place(key.child());
+            TargetTable child = tables.get(key.child());
             Map<String, String> values = replacements(key);
             String orphans = ForeignKeys.orphans(key, tables.stored(key.parent()), child.fields(key.columns()));
             String replaced =
@@ -154,7 +158,7 @@ final class CascadedDeletes {
             stillReferenced(removed, removed.values().name() + join);
             return;
         }
-        TargetTable child = tables.place(key.child());
+        TargetTable child = tables.get(key.child());
         Rows rows = children(removed, child);
         if (!session.sql().about(key.child()).exists("SELECT 1 FROM " + rows.sql())) {
             return;
@@ -193,7 +197,7 @@ final class CascadedDeletes {
         try {
             return statements.update(child, rows.from(), rows.where(), values);
         } catch (Sql.Failed failed) {
-            session.blockers().addOrThrow(child.name(), failed);
+            session.violations().addOrThrow(child.name(), failed);
             return 0;
         }
     }
@@ -210,7 +214,7 @@ final class CascadedDeletes {
         if (stage == null || !stage.imported().containsAll(key.columns()) || replacesWrittenRows(key)) {
             return new Rows(from, "TRUE");
         }
-        Temp upserts = stage.upserts().orElseThrow();
+        TempTable upserts = stage.upserts().orElseThrow();
         return stage.key().isEmpty()
                 ? new Rows(from, stage.clearing() ? stage.kept() : "TRUE")
                 : new Rows(
@@ -222,21 +226,22 @@ final class CascadedDeletes {
     private void stillReferenced(RemovedValues removed, String children) {
         ForeignKey key = removed.key();
         int width = key.referenced().size();
-        List<String> named = IntStream.range(0, width).mapToObj(Temp::column).toList();
+        List<String> named =
+                IntStream.range(0, width).mapToObj(TempTable::column).toList();
         String parents = "(SELECT DISTINCT %s, 1 FROM %s) needed"
                 .formatted(String.join(", ", removed.values().fields(0, width)), children);
-        find(Reason.stillReferenced(key), tables.place(key.parent()).columns(key.referenced()), named, parents);
+        find(Reason.stillReferenced(key), tables.get(key.parent()).columns(key.referenced()), named, parents);
     }
 
     private void find(Reason reason, List<Column> keyColumns, List<String> fields, String rows) {
-        session.blockers().find(reason, keyColumns, fields, rows);
+        session.violations().find(reason, keyColumns, fields, rows);
     }
 
     private boolean replacesWrittenRows(ForeignKey key) {
         return !replacements(key).isEmpty() && !unwritten.contains(key.child());
     }
 
-    private void findOrphans(StagingTable stage, Temp upserts, ForeignKey key) {
+    private void findOrphans(StagingTable stage, TempTable upserts, ForeignKey key) {
         TargetTable child = stage.target();
         boolean staged = stage.imported().containsAll(key.columns());
         if (!staged && unwritten.contains(key.child())) {
@@ -254,22 +259,22 @@ final class CascadedDeletes {
     }
 
     /** The values in these fields that no parent has or will have. */
-    private Optional<Temp> missing(ForeignKey key, String rows, List<String> fields) {
-        List<Column> columns = tables.place(key.child()).columns(key.columns());
+    private Optional<TempTable> missing(ForeignKey key, String rows, List<String> fields) {
+        List<Column> columns = tables.get(key.child()).columns(key.columns());
         String orphans = rows + ForeignKeys.orphans(key, tables.stored(key.parent()), fields);
-        Optional<Temp> missing = session.temps().distinct(columns, fields.size(), fields, orphans);
+        Optional<TempTable> missing = session.temps().distinct(columns, fields.size(), fields, orphans);
         missing.ifPresent(values -> excludeStagedParents(key, values));
         return missing;
     }
 
-    private void excludeExistingParents(ForeignKey key, Temp values) {
+    private void excludeExistingParents(ForeignKey key, TempTable values) {
         session.temps()
                 .deleteMatching(
                         values, tables.stored(key.parent()) + " " + ForeignKeys.PARENT, ForeignKeys.parentFields(key));
         excludeStagedParents(key, values);
     }
 
-    private void excludeStagedParents(ForeignKey key, Temp values) {
+    private void excludeStagedParents(ForeignKey key, TempTable values) {
         withUpserts(key.parent())
                 .filter(parents ->
                         unwritten.contains(key.parent()) && parents.imported().containsAll(key.referenced()))

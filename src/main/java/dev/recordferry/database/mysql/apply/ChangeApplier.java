@@ -3,10 +3,14 @@ package dev.recordferry.database.mysql.apply;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.mysql.apply.TempTables.Temp;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.ImportSession;
 import dev.recordferry.database.mysql.ddl.TableAlteration;
+import dev.recordferry.database.mysql.ddl.TempTables;
+import dev.recordferry.database.mysql.ddl.TempTables.TempTable;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
@@ -25,7 +29,7 @@ final class ChangeApplier {
     private final Sql sql;
     private final TempTables temps;
     private final Collection<StagingTable> stages;
-    private final ViolationCollector violations;
+    private final MySqlViolations violations;
     private final WriteCounts totals;
     private final ApplyStatements statements;
     private final CascadedDeletes cascades;
@@ -35,7 +39,7 @@ final class ChangeApplier {
         this.sql = session.sql();
         this.temps = session.temps();
         this.stages = stages.values();
-        this.violations = session.blockers();
+        this.violations = session.violations();
         this.totals = totals;
         this.statements = new ApplyStatements(session);
         this.cascades = new CascadedDeletes(session, stages, statements, totals, sourceWins);
@@ -93,7 +97,7 @@ final class ChangeApplier {
         if (key.isEmpty() || stage.upserts().isEmpty()) {
             return;
         }
-        Temp upserts = stage.upserts().get();
+        TempTable upserts = stage.upserts().get();
         List<String> staged = stage.fields(key);
         if (stage.mayMergeKeys()) {
             Reason reason = new Reason(Kind.DUPLICATE, stage.name(), key, "its key");
@@ -110,7 +114,7 @@ final class ChangeApplier {
         stage.deletes().ifPresent(deletes -> temps.deleteMatching(deletes, upserts.name(), staged));
     }
 
-    private static String identicalKey(StagingTable stage, Temp temp) {
+    private static String identicalKey(StagingTable stage, TempTable temp) {
         return RowConditions.identical(
                 stage.keyColumns(),
                 temp.fields(0, stage.key().size()),
@@ -157,7 +161,7 @@ final class ChangeApplier {
             totals.inserted(target.name(), statements.insert(target, columns, stage.fields(columns), stage.newRows()));
             return true;
         } catch (Sql.Failed failed) {
-            ViolationCollector.requireDataError(failed);
+            MySqlViolations.requireDataError(failed);
             return swapResolver.run(stage);
         }
     }

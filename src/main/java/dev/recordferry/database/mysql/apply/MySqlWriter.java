@@ -3,10 +3,14 @@ package dev.recordferry.database.mysql.apply;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.database.mysql.catalog.ValueCoercion;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.ImportSession;
+import dev.recordferry.database.mysql.ddl.ShadowTableLoader;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
@@ -44,13 +48,13 @@ public final class MySqlWriter implements RowWriter {
         this.connections = connections;
         this.session = session;
         this.shadows = shadows;
-        this.mariaDb = connections.mariaDb(session.sql());
+        this.mariaDb = connections.isMariaDb(session.sql());
         this.stream = BulkLoader.canStream(session.sql());
     }
 
     @Override
     public synchronized void registerTable(TableMapping destination) {
-        if (!shadows.inBulk(destination.target().name())) {
+        if (!shadows.isBulkLoaded(destination.target().name())) {
             stageOf(destination);
         }
     }
@@ -58,7 +62,7 @@ public final class MySqlWriter implements RowWriter {
     @Override
     public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
         TableName name = destination.target().name();
-        if (shadows.inBulk(name)) {
+        if (shadows.isBulkLoaded(name)) {
             Map<String, String> columns = new LinkedHashMap<>();
             destination.columns().forEach((source, column) -> {
                 if (column.generated() == null) {
@@ -67,7 +71,7 @@ public final class MySqlWriter implements RowWriter {
             });
             BulkLoader.LoadTarget into =
                     new BulkLoader.LoadTarget(destination, operation, shadows.storedAs(name), columns);
-            BulkLoader loader = new BulkLoader(into, session.blockers(), mariaDb);
+            BulkLoader loader = new BulkLoader(into, session.violations(), mariaDb);
             if (operation != Operation.DELETE) {
                 shadows.load(name, other -> loader.load(other, stream, lines));
             }
@@ -75,13 +79,13 @@ public final class MySqlWriter implements RowWriter {
         }
         synchronized (this) {
             BulkLoader.LoadTarget into = stageOf(destination).loadTarget(operation);
-            new BulkLoader(into, session.blockers(), mariaDb).load(session.sql(), stream, lines);
+            new BulkLoader(into, session.violations(), mariaDb).load(session.sql(), stream, lines);
         }
     }
 
     @Override
     public synchronized void stageClearing(TableMapping destination) {
-        if (!shadows.inBulk(destination.target().name())) {
+        if (!shadows.isBulkLoaded(destination.target().name())) {
             stageOf(destination).clear();
         }
     }
@@ -89,9 +93,9 @@ public final class MySqlWriter implements RowWriter {
     @Override
     public synchronized Map<TableName, Counts> apply(boolean sourceWins, Report report) {
         WriteCounts totals = new WriteCounts();
-        shadows.finishLoading(session.blockers(), totals);
+        shadows.finishLoading(session.violations(), totals);
         new ChangeApplier(session, stages, totals, sourceWins).run();
-        forget();
+        discard();
         return totals.counts();
     }
 
@@ -105,7 +109,7 @@ public final class MySqlWriter implements RowWriter {
     /** Uses a connection of its own, since a streaming result occupies one. No row has been written by then. */
     @Override
     public LineReader keys(TableMapping destination) {
-        TargetTable target = session.tables().place(destination.target().name());
+        TargetTable target = session.tables().get(destination.target().name());
         ValueCodec values = new ValueCodec(target.name(), destination.keyColumns());
         String query = "SELECT " + values.select(target.alias() + ".") + " FROM " + target.from() + " WHERE NOT "
                 + new StagingTable(destination, target, session.temps()).kept();
@@ -132,11 +136,11 @@ public final class MySqlWriter implements RowWriter {
 
     @Override
     public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
-        TargetTable target = session.tables().place(destination.target().name());
+        TargetTable target = session.tables().get(destination.target().name());
         ValueCodec values = new ValueCodec(target.name(), target.table().columns());
         List<String> fields = target.fields(
                 destination.keyColumns().stream().map(Column::name).toList());
-        if (fields.isEmpty() || shadows.inBulk(target.name())) {
+        if (fields.isEmpty() || shadows.isBulkLoaded(target.name())) {
             return Collections.nCopies(keys.size(), Optional.empty());
         }
         String select = "SELECT " + values.select("") + " FROM " + target.from() + " WHERE ";
@@ -146,9 +150,9 @@ public final class MySqlWriter implements RowWriter {
                 .toList();
     }
 
-    public synchronized void forget() {
+    public synchronized void discard() {
         stages.clear();
-        session.blockers().drain();
+        session.violations().drain();
         session.temps().dropAll();
     }
 
@@ -160,7 +164,7 @@ public final class MySqlWriter implements RowWriter {
             String part = parts.get(i);
             ValueCoercion coercion =
                     new ValueCoercion(destination.source().keyColumns().get(i).type(), column.type(), !mariaDb);
-            literals.add(ValueCodec.literal(column, part == null ? null : coercion.spell(part)));
+            literals.add(ValueCodec.literal(column, part == null ? null : coercion.coerce(part)));
         }
         return literals;
     }
@@ -168,6 +172,6 @@ public final class MySqlWriter implements RowWriter {
     private StagingTable stageOf(TableMapping destination) {
         return stages.computeIfAbsent(
                 destination.target().name(),
-                name -> new StagingTable(destination, session.tables().place(name), session.temps()));
+                name -> new StagingTable(destination, session.tables().get(name), session.temps()));
     }
 }

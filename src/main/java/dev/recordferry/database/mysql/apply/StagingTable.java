@@ -3,8 +3,10 @@ package dev.recordferry.database.mysql.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.mysql.apply.TempTables.Temp;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.TempTables;
+import dev.recordferry.database.mysql.ddl.TempTables.TempTable;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Operation;
@@ -26,8 +28,8 @@ final class StagingTable {
     private final List<String> sent;
 
     private final List<String> imported;
-    private @Nullable Temp upserts;
-    private @Nullable Temp deletes;
+    private @Nullable TempTable upserts;
+    private @Nullable TempTable deletes;
     private boolean clearing;
 
     StagingTable(TableMapping destination, TargetTable target, TempTables temps) {
@@ -50,10 +52,10 @@ final class StagingTable {
         } else if (!keys && upserts == null) {
             upserts = temps.create(target.columns(imported), key().size());
         }
-        Temp temp = requireNonNull(keys ? deletes : upserts);
+        TempTable temp = requireNonNull(keys ? deletes : upserts);
         Map<String, String> columns = new LinkedHashMap<>();
         for (int i = 0; i < temp.width(); i++) {
-            columns.put(sent.get(i), Temp.column(i));
+            columns.put(sent.get(i), TempTable.column(i));
         }
         return new BulkLoader.LoadTarget(destination, operation, temp.name(), columns);
     }
@@ -70,11 +72,11 @@ final class StagingTable {
         return target;
     }
 
-    Optional<Temp> upserts() {
+    Optional<TempTable> upserts() {
         return Optional.ofNullable(upserts);
     }
 
-    Optional<Temp> deletes() {
+    Optional<TempTable> deletes() {
         return Optional.ofNullable(deletes);
     }
 
@@ -117,7 +119,7 @@ final class StagingTable {
     }
 
     /** The condition that a row of the target has the key of a row in one of the stage's tables. A resync also deletes rows with NULL in their key. */
-    String sameKey(Temp temp) {
+    String sameKey(TempTable temp) {
         List<String> staged = temp.fields(0, key().size());
         return temp.equals(deletes)
                 ? RowConditions.equalOrNull(staged, target.fields(key()))
@@ -125,7 +127,7 @@ final class StagingTable {
     }
 
     /** A FROM clause that joins staged rows to the target's rows of the same key. */
-    String joined(Temp temp) {
+    String joined(TempTable temp) {
         return temp.name() + " JOIN " + target.from() + " ON " + sameKey(temp);
     }
 
@@ -136,7 +138,7 @@ final class StagingTable {
 
     /** What follows FROM for the staged rows whose key the target lacks. */
     String newRows() {
-        Temp temp = requireNonNull(upserts);
+        TempTable temp = requireNonNull(upserts);
         return key().isEmpty()
                 ? temp.name()
                 : temp.name() + " LEFT JOIN " + target.from() + " ON " + sameKey(temp) + " WHERE "

@@ -6,12 +6,15 @@ import dev.recordferry.database.RowWriter.Counts;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
-import dev.recordferry.database.mysql.apply.TempTables.Temp;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.UniqueIndex;
 import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.database.mysql.ddl.ColumnDdl;
 import dev.recordferry.database.mysql.ddl.ConstraintDdl;
+import dev.recordferry.database.mysql.ddl.ImportSession;
+import dev.recordferry.database.mysql.ddl.TempTables.TempTable;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import java.util.List;
@@ -26,7 +29,7 @@ import java.util.stream.Stream;
 final class UniqueSwapResolver {
     private final ImportSession session;
     private final Sql sql;
-    private final ViolationCollector violations;
+    private final MySqlViolations violations;
     private final ApplyStatements statements;
     private final WriteCounts totals;
     private final boolean sourceWins;
@@ -34,7 +37,7 @@ final class UniqueSwapResolver {
     UniqueSwapResolver(ImportSession session, ApplyStatements statements, WriteCounts totals, boolean sourceWins) {
         this.session = session;
         this.sql = session.sql();
-        this.violations = session.blockers();
+        this.violations = session.violations();
         this.statements = statements;
         this.totals = totals;
         this.sourceWins = sourceWins;
@@ -43,7 +46,7 @@ final class UniqueSwapResolver {
     /** Returns whether the rows were written. */
     boolean run(StagingTable stage) {
         TargetTable target = stage.target();
-        Temp upserts = stage.upserts().orElseThrow();
+        TempTable upserts = stage.upserts().orElseThrow();
         TargetTable newRows = newRows(target);
         List<String> stored = target.table().columns().stream()
                 .filter(column -> column.generated() == null)
@@ -109,7 +112,7 @@ final class UniqueSwapResolver {
         }
         for (Constraint check : newRows.table().constraints()) {
             if (check.kind() == Constraint.Kind.CHECK) {
-                ConstraintDdl.findBreaches(violations, newRows, check, stage.keyColumns());
+                ConstraintDdl.findViolations(violations, newRows, check, stage.keyColumns());
             }
         }
     }
@@ -129,7 +132,7 @@ final class UniqueSwapResolver {
                 .toList();
         String query = Stream.concat(index.values(newRows).stream(), key.stream())
                 .collect(joining(", ", "SELECT ", " FROM " + newRows.from()));
-        Optional<Temp> wanted = session.temps().fill(columns, width, query);
+        Optional<TempTable> wanted = session.temps().fill(columns, width, query);
         if (wanted.isEmpty()) {
             return;
         }
@@ -138,7 +141,7 @@ final class UniqueSwapResolver {
                 + RowConditions.equal(wanted.get().fields(0, width), index.values(target));
         String targetOnly = "TRUE";
         if (!key.isEmpty()) {
-            Temp upserts = stage.upserts().orElseThrow();
+            TempTable upserts = stage.upserts().orElseThrow();
             conflicting += " LEFT JOIN " + upserts.name() + " ON " + stage.sameKey(upserts);
             targetOnly = RowConditions.unmatched(upserts.fields(0, 1));
             String unchanged = conflicting + " WHERE NOT " + targetOnly + " AND NOT (" + stage.differs() + ")";

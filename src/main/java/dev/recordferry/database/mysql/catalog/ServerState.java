@@ -39,7 +39,7 @@ public final class ServerState {
     private final Map<String, Long> subscribes = new HashMap<>();
     private final Map<String, Long> position = new HashMap<>();
     private final List<String> upstream = new ArrayList<>();
-    private final ServerIdentity origin;
+    private final ServerIdentity serverIdentity;
     private boolean replica;
     private boolean stopped;
 
@@ -72,7 +72,7 @@ public final class ServerState {
         }
         // A database without tables is not treated as a primary, whatever its server's id is.
         boolean used = sql.exists("SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE()");
-        origin = new ServerIdentity.Builder(identity)
+        serverIdentity = new ServerIdentity.Builder(identity)
                 .server(List.of(value("CONCAT_WS('/', " + HOST + ")")))
                 .replica(replica, upstream)
                 .channels(used ? publishes : Map.of(), subscribes)
@@ -84,8 +84,8 @@ public final class ServerState {
         return identity;
     }
 
-    public ServerIdentity origin() {
-        return origin;
+    public ServerIdentity serverIdentity() {
+        return serverIdentity;
     }
 
     /** The replication lag; empty if replication has stopped. */

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record ShowCreateTable(List<List<String>> items, List<String> options) {
     static ShowCreateTable parse(String statement) {
-        List<String> words = words(statement);
+        List<String> words = tokens(statement);
         // CREATE TABLE "name" (items) options
         return new ShowCreateTable(
-                parts(words.get(3)).stream().map(ShowCreateTable::words).toList(), words.subList(4, words.size()));
+                parts(words.get(3)).stream().map(ShowCreateTable::tokens).toList(), words.subList(4, words.size()));
     }
 
     /** The value of an option such as {@code ENGINE=InnoDB}. */
@@ -35,12 +35,12 @@ public record ShowCreateTable(List<List<String>> items, List<String> options) {
     @Nullable
     String partitioning() {
         List<String> plain =
-                words(String.join(" ", options).replaceFirst("(?s)/\\*!\\d+ (PARTITION BY .*) \\*/$", "$1"));
+                tokens(String.join(" ", options).replaceFirst("(?s)/\\*!\\d+ (PARTITION BY .*) \\*/$", "$1"));
         int at = Collections.indexOfSubList(plain, List.of("PARTITION", "BY"));
         return at < 0 ? null : String.join(" ", plain.subList(at + 2, plain.size()));
     }
 
-    public static List<String> words(String text) {
+    public static List<String> tokens(String text) {
         return split(text, " \n");
     }
 

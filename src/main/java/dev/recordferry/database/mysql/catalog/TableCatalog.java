@@ -10,9 +10,9 @@ import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Constraint.Kind;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Sequence;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -56,7 +56,7 @@ public final class TableCatalog {
      * @param counter of its AUTO_INCREMENT column; {@code last} is one less than the next value
      * @param storage the storage engine, such as {@code InnoDB}
      */
-    public record Found(Table table, Optional<Sequence> counter, String storage) {}
+    public record TableInfo(Table table, Optional<Sequence> counter, String storage) {}
 
     private record ShowColumn(
             String name,
@@ -85,12 +85,12 @@ public final class TableCatalog {
                 "SELECT engine FROM information_schema.engines WHERE transactions = 'YES' AND engine <> 'Aria'"));
     }
 
-    public Found read(TableName name) {
+    public TableInfo read(TableName name) {
         return read(name, name.name());
     }
 
     /** Reads a table that is stored under another name for now, as a shadow table is. */
-    public Found read(TableName name, String storedAs) {
+    public TableInfo read(TableName name, String storedAs) {
         ShowCreateTable created = ShowCreateTable.parse(sql.about(name)
                 .list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
                 .get(0));
@@ -121,7 +121,7 @@ public final class TableCatalog {
             }
         }
         constraints.sort(Comparator.comparing(Constraint::kind).thenComparing(Constraint::name));
-        return new Found(
+        return new TableInfo(
                 new Table(
                         name,
                         List.copyOf(columns),

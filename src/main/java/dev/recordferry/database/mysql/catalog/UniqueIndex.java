@@ -1,7 +1,6 @@
 package dev.recordferry.database.mysql.catalog;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.TargetTable;
 import dev.recordferry.model.Constraint;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

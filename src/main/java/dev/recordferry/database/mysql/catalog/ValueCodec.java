@@ -145,7 +145,7 @@ public final class ValueCodec {
                 yield hex(value);
             }
             case TEXT -> {
-                if (!unicode(value)) {
+                if (!isValidUnicode(value)) {
                     throw new FerryException(
                             "A value of " + table + "." + columns.get(column).name()
                                     + " has bytes that would not come back the same from Unicode, so it cannot be copied exactly",
@@ -158,7 +158,7 @@ public final class ValueCodec {
     }
 
     /** Whether the text is valid Unicode. The server accepts halves of surrogate pairs in its Unicode columns. */
-    public static boolean unicode(byte[] text) {
+    public static boolean isValidUnicode(byte[] text) {
         for (int i = 0; i < text.length; i++) {
             if (text[i] == (byte) 0xFF
                     || (text[i] == (byte) 0xED && i + 1 < text.length && (text[i + 1] & 0xFF) >= 0xA0)) {

@@ -85,10 +85,10 @@ public final class Connections {
         watched.watch().heartbeat(sql::pingIfIdle);
         return sql.closeOnFailure(() -> {
             sql.run(SETTINGS + timeouts(Watchdog.serverTimeout()) + ", "
-                    + (mariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
+                    + (isMariaDb(sql) ? MARIADB_SETTINGS : MYSQL_SETTINGS));
             if (sql.number("SELECT DATABASE() IS NULL") == 1) {
                 throw new SettingsException(
-                        key() + ".url names no database", "Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
+                        settingsKey() + ".url names no database", "Write it as jdbc:mariadb://HOST:PORT/DATABASE.");
             }
             return sql;
         });
@@ -131,7 +131,7 @@ public final class Connections {
             return requireNonNull(Configuration.parse(url, properties));
         } catch (SQLException | IllegalArgumentException quotesTheUrl) {
             throw new SettingsException(
-                    key() + ".url is not a URL that MariaDB's driver reads",
+                    settingsKey() + ".url is not a URL that MariaDB's driver reads",
                     "Write it as jdbc:mariadb://HOST:PORT/DATABASE, and check the options after it.");
         }
     }
@@ -148,7 +148,7 @@ public final class Connections {
     }
 
     /** Whether the server is MariaDB, and not MySQL. */
-    public boolean mariaDb(Sql sql) {
+    public boolean isMariaDb(Sql sql) {
         return sql.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
     }
 
@@ -162,13 +162,13 @@ public final class Connections {
     }
 
     /** What the keys of this database's settings begin with. */
-    public String key() {
+    public String settingsKey() {
         return errors.settingsKey();
     }
 
     public Sql.Failed failed(SQLException e) {
-        if (lost(e)) {
-            return errors.connectionLost(said(e), e);
+        if (isConnectionLost(e)) {
+            return errors.connectionLost(serverMessage(e), e);
         }
         String remedy = switch (e.getErrorCode()) {
             case 1044, 1142, 1143, 1227 -> ConnectionErrors.MISSING_PRIVILEGE;
@@ -178,16 +178,16 @@ public final class Connections {
             case 1054, 1064, 1305 -> "If a where or keep condition is set, check its SQL: texts go in single quotes.";
             default -> "";
         };
-        return errors.statementFailed(said(e), remedy, e);
+        return errors.statementFailed(serverMessage(e), remedy, e);
     }
 
-    public static boolean lost(SQLException e) {
+    public static boolean isConnectionLost(SQLException e) {
         return (requireNonNullElse(e.getSQLState(), "").startsWith("08") && e.getErrorCode() != 1153)
                 || e.getErrorCode() == 1927;
     }
 
     /** The server's message, without the driver's prefix. */
-    public static String said(SQLException e) {
+    public static String serverMessage(SQLException e) {
         return String.valueOf(e.getMessage())
                 .replaceFirst("^\\(conn=\\d+\\) ", "")
                 .replaceFirst("\\.$", "");
@@ -195,13 +195,13 @@ public final class Connections {
 
     private FerryException connectFailed(SQLException e) {
         String remedy = errors.checkUrl();
-        if (said(e).contains("RSA public key")) {
-            remedy = "Add sslMode=verify-full, or sslMode=trust, to " + key() + ".url.";
+        if (serverMessage(e).contains("RSA public key")) {
+            remedy = "Add sslMode=verify-full, or sslMode=trust, to " + settingsKey() + ".url.";
         } else if (requireNonNullElse(e.getSQLState(), "").startsWith("28")) {
             remedy = errors.checkLogin();
         } else if (e.getErrorCode() == 1044 || e.getErrorCode() == 1049) {
-            remedy = "Check the database in " + key() + ".url, and that the user has a grant on it.";
+            remedy = "Check the database in " + settingsKey() + ".url, and that the user has a grant on it.";
         }
-        return errors.cannotConnect(said(e), remedy, e);
+        return errors.cannotConnect(serverMessage(e), remedy, e);
     }
 }

@@ -31,7 +31,7 @@ public final class NamedLocks {
         }
     }
 
-    /** For a {@link dev.recordferry.database.jdbc.LockWaitReporter} over a session of the same user. */
+    /** For a {@link dev.recordferry.database.write.LockWaitReporter} over a session of the same user. */
     public static Optional<List<LockHolder>> blockers(Connections connections, long session) {
         try (Sql sql = connections.open()) {
             String process = "SELECT 1 FROM information_schema.processlist WHERE id = ? AND ";

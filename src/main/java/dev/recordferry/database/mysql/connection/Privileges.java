@@ -16,7 +16,7 @@ public final class Privileges {
     private Privileges() {}
 
     /** Those of these that the user does not have on the whole database. */
-    public static List<String> lacking(Sql sql, List<String> needed) {
+    public static List<String> missing(Sql sql, List<String> needed) {
         Set<String> held = new HashSet<>();
         for (String line : sql.texts("SHOW GRANTS")) {
             Matcher grant = GRANT.matcher(line);
@@ -31,7 +31,7 @@ public final class Privileges {
 
     /** Fails, with the GRANT statement that fixes it, unless the user has these on the whole database. */
     public static void require(Connections connections, Sql sql, List<String> needed) {
-        List<String> lacking = lacking(sql, needed);
+        List<String> lacking = missing(sql, needed);
         if (!lacking.isEmpty()) {
             String triggers =
                     lacking.contains("TRIGGER") ? ", and without TRIGGER may not see which triggers it would fire" : "";

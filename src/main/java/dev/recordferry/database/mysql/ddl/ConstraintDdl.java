@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.TargetTable;
-import dev.recordferry.database.mysql.apply.ViolationCollector;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.UniqueIndex;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
@@ -63,8 +63,8 @@ public final class ConstraintDdl {
     }
 
     /** For a check, or for a unique index on columns. */
-    public static void findBreaches(
-            ViolationCollector violations, TargetTable table, Constraint constraint, List<Column> key) {
+    public static void findViolations(
+            MySqlViolations violations, TargetTable table, Constraint constraint, List<Column> key) {
         List<String> fields = table.fields(key.stream().map(Column::name).toList());
         if (constraint.kind() == Constraint.Kind.CHECK
                 && !constraint.definition().endsWith("NOT ENFORCED */")) {

@@ -1,8 +1,8 @@
 package dev.recordferry.database.mysql.ddl;
 
-import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.schema.DdlJournal;
 import dev.recordferry.model.Constraint;
 import java.util.List;
 

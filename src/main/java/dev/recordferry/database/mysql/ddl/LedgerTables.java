@@ -1,8 +1,8 @@
 package dev.recordferry.database.mysql.ddl;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.SqlLedger;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.write.SqlLedger;
 import java.util.List;
 import java.util.Optional;
 

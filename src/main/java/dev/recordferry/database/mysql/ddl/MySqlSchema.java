@@ -6,15 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.Violation;
-import dev.recordferry.database.jdbc.DdlJournal;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.ForeignKeys;
-import dev.recordferry.database.mysql.apply.ImportSession;
-import dev.recordferry.database.mysql.apply.ShadowTableLoader;
-import dev.recordferry.database.mysql.apply.TargetTable;
-import dev.recordferry.database.mysql.apply.TargetTables;
+import dev.recordferry.database.mysql.catalog.ForeignKeys;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.schema.DdlJournal;
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.model.Column;
@@ -82,7 +79,7 @@ public final class MySqlSchema implements TargetSchema {
 
     @Override
     public List<Table> tables() {
-        return tables.all().values().stream().map(TableCatalog.Found::table).toList();
+        return tables.all().values().stream().map(TableCatalog.TableInfo::table).toList();
     }
 
     /** A database has no schemas, so another engine's {@code billing.invoice} is {@code billing_invoice}. */
@@ -108,7 +105,7 @@ public final class MySqlSchema implements TargetSchema {
                 .map(table -> new SchemaDiff(
                         table,
                         requireNonNull(source.get(table.name())),
-                        tables.place(table.name()).table(),
+                        tables.get(table.name()).table(),
                         TableAlteration.MATCHING))
                 .toList();
         List<Table> created = change.create().stream()
@@ -143,7 +140,7 @@ public final class MySqlSchema implements TargetSchema {
             change.source().tables().stream()
                     .filter(table -> change.create().contains(table.name()) || isAltered.test(local(table.name())))
                     .forEach(table -> sequenceDefaults.reportLeftOut(table, report));
-            tables.forget();
+            tables.invalidate();
         }
         Stream.concat(created.stream(), diffs.stream().map(SchemaDiff::source))
                 .forEach(table -> planForeignKeys(table, report));
@@ -152,8 +149,8 @@ public final class MySqlSchema implements TargetSchema {
 
     @Override
     public void complete(Change change, Report report) {
-        journal.forget();
-        shadowTables.showing().ifPresent(postCommit::add);
+        journal.clear();
+        shadowTables.renameStatement().ifPresent(postCommit::add);
         alterations.values().forEach(alteration -> alteration.complete(postCommit));
         List<ForeignKey> foreignKeys = new ArrayList<>();
         pendingForeignKeys.forEach((name, keys) -> {
@@ -163,10 +160,10 @@ public final class MySqlSchema implements TargetSchema {
         // Other connections can see only the rows that were bulk-loaded.
         Map<Boolean, List<ForeignKey>> visible = foreignKeys.stream()
                 .collect(Collectors.partitioningBy(
-                        key -> shadowTables.inBulk(key.child()) && shadowTables.inBulk(key.parent())));
+                        key -> shadowTables.isBulkLoaded(key.child()) && shadowTables.isBulkLoaded(key.parent())));
         shadowTables.forEach(requireNonNull(visible.get(true)), this::findOrphans);
         requireNonNull(visible.get(false)).forEach(key -> findOrphans(key, sql));
-        session.blockers().throwIfAny();
+        session.violations().throwIfAny();
     }
 
     /** The tables to compare, each as this importer last left it. */
@@ -180,14 +177,14 @@ public final class MySqlSchema implements TargetSchema {
                         name,
                         entries.amend(
                                 applied.getOrDefault(name, table),
-                                tables.place(name).table()));
+                                tables.get(name).table()));
             }
         });
         return List.copyOf(applied.values());
     }
 
     private Table asApplied(Table table) {
-        TableCatalog.Found actual = tables.all().get(local(table.name()));
+        TableCatalog.TableInfo actual = tables.all().get(local(table.name()));
         return actual == null ? table : sequenceDefaults.asApplied(table, actual.table());
     }
 
@@ -221,13 +218,13 @@ public final class MySqlSchema implements TargetSchema {
     }
 
     private void planForeignKeys(Table source, Report report) {
-        Table actual = tables.place(source.name()).table();
+        Table actual = tables.get(source.name()).table();
         for (Constraint key : source.foreignKeys()) {
             if (ConstraintDdl.namesake(actual, key).isPresent()) {
                 continue;
             }
             if (canRefer(actual, key)) {
-                tables.expect(ForeignKeys.of(source.name(), key));
+                tables.addPending(ForeignKeys.of(source.name(), key));
                 pendingForeignKeys
                         .computeIfAbsent(source.name(), first -> new ArrayList<>())
                         .add(key);
@@ -244,8 +241,8 @@ public final class MySqlSchema implements TargetSchema {
         if (!tables.all().containsKey(name)) {
             return false;
         }
-        Table parent = tables.place(name).table();
-        if (shadowTables.inBulk(name) || alterations.containsKey(name) || alterations.containsKey(child.name())) {
+        Table parent = tables.get(name).table();
+        if (shadowTables.isBulkLoaded(name) || alterations.containsKey(name) || alterations.containsKey(child.name())) {
             return parent.columnNames().containsAll(key.referencedColumns());
         }
         return indexOn(parent, key.referencedColumns()).isPresent()
@@ -257,7 +254,7 @@ public final class MySqlSchema implements TargetSchema {
 
     /** What the columns at both ends of a foreign key must have in common. */
     private static String typeFamily(Table table, String name) {
-        Column column = table.columnLike(name).orElseThrow();
+        Column column = table.columnIgnoringCase(name).orElseThrow();
         return column.collation() != null
                 ? column.collation()
                 : column.type().sql().replaceFirst("\\(.*\\)", "").replaceAll("^var| zerofill", "");
@@ -279,7 +276,7 @@ public final class MySqlSchema implements TargetSchema {
      * of an index that is newer than it, so there the values are sorted instead.
      */
     private void findOrphans(ForeignKey key, Sql connection) {
-        TargetTable child = tables.place(key.child());
+        TargetTable child = tables.get(key.child());
         List<String> fields = child.fields(key.columns());
         Optional<Constraint> index = indexOn(
                         new TableCatalog(connection)
@@ -292,7 +289,7 @@ public final class MySqlSchema implements TargetSchema {
                         .formatted(String.join(", ", fields), child.from(), child.alias()));
         String orphans = ForeignKeys.orphans(key, tables.stored(key.parent()), fields);
         if (connection.about(key.child()).exists("SELECT 1 FROM " + rows + orphans)) {
-            session.blockers()
+            session.violations()
                     .find(
                             Violation.Reason.missingParent(key),
                             child.table().keyColumns(),

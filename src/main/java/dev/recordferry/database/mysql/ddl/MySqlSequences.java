@@ -2,11 +2,10 @@ package dev.recordferry.database.mysql.ddl;
 
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.ImportSession;
-import dev.recordferry.database.mysql.apply.TargetTable;
-import dev.recordferry.model.Sequence;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Sequence;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -21,7 +20,7 @@ public record MySqlSequences(ImportSession session, PostCommitDdl postCommit) im
     }
 
     @Override
-    public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+    public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
         return session
                 .sql()
                 .list(
@@ -49,7 +48,7 @@ public record MySqlSequences(ImportSession session, PostCommitDdl postCommit) im
                 .findFirst()
                 .orElseThrow()
                 .table();
-        TargetTable target = session.tables().place(table.name());
+        TargetTable target = session.tables().get(table.name());
         String column = Sql.quote(table.columns().stream()
                 .filter(each -> each.sequence() != null)
                 .findFirst()
@@ -58,7 +57,7 @@ public record MySqlSequences(ImportSession session, PostCommitDdl postCommit) im
         for (String write : List.of(
                 "INSERT IGNORE INTO %1$s (%2$s) VALUES (%3$s)",
                 "UPDATE IGNORE %1$s SET %2$s = %3$s ORDER BY %2$s DESC LIMIT 1")) {
-            if (!reached(table, next) && session.guards().harmlessToTry(target)) {
+            if (!reached(table, next) && session.safetyCheck().rollsBackCleanly(target)) {
                 session.sql().run("SAVEPOINT recordferry_jump");
                 session.sql().tryInAutoCommit(write.formatted(target.stored(), column, next - 1));
                 session.sql().run("ROLLBACK TO SAVEPOINT recordferry_jump");

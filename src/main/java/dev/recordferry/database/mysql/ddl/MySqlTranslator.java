@@ -48,7 +48,7 @@ final class MySqlTranslator implements DdlTranslator {
 
     @Override
     public String name(String foreign) {
-        return DdlTranslator.shortened(foreign, NAME_BYTES);
+        return DdlTranslator.shortenName(foreign, NAME_BYTES);
     }
 
     @Override
@@ -80,7 +80,7 @@ final class MySqlTranslator implements DdlTranslator {
                             constraint.definition(),
                             null,
                             List.of()));
-                case UNIQUE -> constraints.add(DdlTranslator.defined(constraint, "UNIQUE KEY " + list));
+                case UNIQUE -> constraints.add(DdlTranslator.withDefinition(constraint, "UNIQUE KEY " + list));
                 case INDEX ->
                     index(table, constraint, lengths)
                             .ifPresentOrElse(constraints::add, () -> leftOut.accept("the index " + constraint.name()));
@@ -114,8 +114,9 @@ final class MySqlTranslator implements DdlTranslator {
 
     /** Divides an index's maximum length among its string columns. The shorter ones take what they need first. */
     private static Map<String, Integer> indexLengths(Table table, List<String> index) {
-        List<Column> columns =
-                index.stream().map(name -> table.columnLike(name).orElseThrow()).toList();
+        List<Column> columns = index.stream()
+                .map(name -> table.columnIgnoringCase(name).orElseThrow())
+                .toList();
         List<Column> strings = columns.stream()
                 .filter(column -> STRINGS.contains(column.type().kind()))
                 .sorted(Comparator.comparing(
@@ -139,7 +140,7 @@ final class MySqlTranslator implements DdlTranslator {
     /** A long string is indexed by a prefix. */
     private static Optional<Constraint> index(Table table, Constraint index, Map<String, Integer> lengths) {
         if (index.columns().stream()
-                        .anyMatch(name -> table.columnLike(name)
+                        .anyMatch(name -> table.columnIgnoringCase(name)
                                 .orElseThrow()
                                 .type()
                                 .sql()
@@ -148,7 +149,7 @@ final class MySqlTranslator implements DdlTranslator {
             return Optional.empty();
         }
         Map<String, Integer> indexLengths = indexLengths(table, index.columns());
-        return Optional.of(DdlTranslator.defined(
+        return Optional.of(DdlTranslator.withDefinition(
                 index,
                 index.columns().stream()
                         .map(name -> {
@@ -187,7 +188,7 @@ final class MySqlTranslator implements DdlTranslator {
         String type = type(column.type(), length);
         boolean text = type.matches("(var)?char.*|longtext");
         // The default collations treat 'a', 'A' and 'a ' as the same key.
-        return DdlTranslator.declared(
+        return DdlTranslator.withSqlType(
                 column,
                 text ? type + " CHARACTER SET utf8mb4" : type,
                 text ? (mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin") : null,

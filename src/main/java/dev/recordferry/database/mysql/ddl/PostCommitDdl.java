@@ -36,7 +36,7 @@ public final class PostCommitDdl {
         queued.add(statement);
     }
 
-    public void forget() {
+    public void discard() {
         queued.clear();
     }
 
@@ -61,7 +61,7 @@ public final class PostCommitDdl {
     }
 
     /** Whether an import that crashed after its commit has left statements to run. */
-    public boolean anyLeft() {
+    public boolean hasPending() {
         return LedgerTables.exists(sql, TABLE)
                 && sql.exists("SELECT 1 FROM " + TABLE + " WHERE importer = ?", importer);
     }
@@ -82,7 +82,7 @@ public final class PostCommitDdl {
                 throw new FerryException(
                         Problem.of("The rows are committed, but a statement that must follow them failed")
                                 .where("on " + connections.describe())
-                                .details(Connections.said(failed.get().reason()) + "\n  " + step.statement())
+                                .details(Connections.serverMessage(failed.get().reason()) + "\n  " + step.statement())
                                 .remedy("Remove the cause and import again, or delete that statement from " + TABLE
                                         + " to skip it."),
                         failed.get());

@@ -40,7 +40,7 @@ final class SequenceDefaults {
      */
     Table asApplied(Table applied, Table target) {
         return applied.withColumns(applied.columns().stream()
-                .map(column -> target.columnLike(column.name())
+                .map(column -> target.columnIgnoringCase(column.name())
                                 .filter(now -> Objects.equals(now.defaultValue(), column.defaultValue()))
                                 .isPresent()
                         ? column

@@ -4,11 +4,9 @@ import static java.util.function.Predicate.not;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.apply.ImportSession;
-import dev.recordferry.database.mysql.apply.TargetTable;
-import dev.recordferry.database.mysql.apply.TempTables;
-import dev.recordferry.database.mysql.apply.ViolationCollector;
 import dev.recordferry.database.mysql.catalog.DataTypes;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.schema.SchemaDiff;
@@ -32,7 +30,7 @@ import java.util.stream.Stream;
  */
 public final class TableAlteration {
     static final SchemaDiff.Matching MATCHING =
-            new SchemaDiff.Matching(Table::columnLike, ConstraintDdl::sameName, Constraint::equals);
+            new SchemaDiff.Matching(Table::columnIgnoringCase, ConstraintDdl::sameName, Constraint::equals);
 
     private static final String INTERIM_INDEX = "recordferry_";
 
@@ -55,7 +53,7 @@ public final class TableAlteration {
         this.source = diff.source();
         this.target = diff.target();
         this.sql = session.sql().about(source.name());
-        this.table = session.tables().place(source.name());
+        this.table = session.tables().get(source.name());
         this.outdated = Stream.concat(
                         diff.droppedConstraints().stream()
                                 .filter(not(TableConstraint::foreignKey))
@@ -63,7 +61,7 @@ public final class TableAlteration {
                         target.constraints().stream().filter(this::recollated))
                 .distinct()
                 .toList();
-        this.missing = diff.withTarget(target.keepingConstraints(not(outdated::contains))).addedConstraints().stream()
+        this.missing = diff.withTarget(target.filterConstraints(not(outdated::contains))).addedConstraints().stream()
                 .filter(not(TableConstraint::foreignKey))
                 .map(TableConstraint::constraint)
                 .toList();
@@ -77,7 +75,7 @@ public final class TableAlteration {
         return index.unique()
                 && ConstraintDdl.namesake(source, index).isPresent()
                 && index.columns().stream()
-                        .flatMap(name -> source.columnLike(name).flatMap(diff::keptColumn).stream())
+                        .flatMap(name -> source.columnIgnoringCase(name).flatMap(diff::keptColumn).stream())
                         .anyMatch(column -> column.applied() != null && column.changed(Column::collation));
     }
 
@@ -163,21 +161,21 @@ public final class TableAlteration {
 
     /** Validates the rows against the deferred changes, and queues those for after the commit. */
     void complete(PostCommitDdl postCommit) {
-        TargetTable current = session.tables().place(source.name());
+        TargetTable current = session.tables().get(source.name());
         List<String> clauses = new ArrayList<>();
         for (Column column : deferredColumns) {
-            Column interim = current.table().columnLike(column.name()).orElseThrow();
-            findLossyValues(session.blockers(), current, interim, column, source.key());
+            Column interim = current.table().columnIgnoringCase(column.name()).orElseThrow();
+            findLossyValues(session.violations(), current, interim, column, source.key());
             if (interim.type().holds(DataType.Kind.BINARY) && column.type().holds(DataType.Kind.JSON)) {
                 // MySQL does not convert bytes to JSON directly.
                 postCommit.add(statement(List.of("MODIFY " + ColumnDdl.unconstrained(column))));
             }
 
-            findNulls(session.blockers(), current, column.name(), column, source.key());
+            findNulls(session.violations(), current, column.name(), column, source.key());
             clauses.add("MODIFY " + ColumnDdl.definition(column));
         }
         for (Constraint constraint : deferredConstraints) {
-            ConstraintDdl.findBreaches(session.blockers(), current, constraint, source.keyColumns());
+            ConstraintDdl.findViolations(session.violations(), current, constraint, source.keyColumns());
             if (constraint.unique()) {
                 clauses.add(ConstraintDdl.drop(interimIndex(constraint)));
             }
@@ -222,7 +220,7 @@ public final class TableAlteration {
      * them.
      */
     private Column interimColumn(Column current, Column column) {
-        ViolationCollector found = new ViolationCollector(sql);
+        MySqlViolations found = new MySqlViolations(sql);
         boolean lossy = findLossyValues(found, table, current, column, List.of());
         if (!lossy && !(current.nullable() && findNulls(found, table, current.name(), column, List.of()))) {
             return column;
@@ -265,7 +263,7 @@ public final class TableAlteration {
     }
 
     private boolean findLossyValues(
-            ViolationCollector violations, TargetTable table, Column current, Column column, List<String> key) {
+            MySqlViolations violations, TargetTable table, Column current, Column column, List<String> key) {
         if (column.generated() != null || ColumnDdl.declaredType(current).equals(ColumnDdl.declaredType(column))) {
             return false;
         }
@@ -280,7 +278,7 @@ public final class TableAlteration {
         columns.addAll(table.columns(key));
         List<String> names = new ArrayList<>(List.of(current.name(), current.name()));
         names.addAll(key);
-        TempTables.Temp both = session.temps().create(columns, 0);
+        TempTables.TempTable both = session.temps().create(columns, 0);
         sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
         String same = new TypeChange(current, column).preserves(both.field(0), both.field(1));
         boolean any = violations.find(
@@ -297,7 +295,7 @@ public final class TableAlteration {
     }
 
     private static boolean findNulls(
-            ViolationCollector violations, TargetTable table, String name, Column column, List<String> key) {
+            MySqlViolations violations, TargetTable table, String name, Column column, List<String> key) {
         return !column.nullable()
                 && column.generated() == null
                 && violations.find(
@@ -327,7 +325,7 @@ public final class TableAlteration {
     private void fail(Sql.Failed failed) {
         throw new FerryException(
                 Problem.of("Cannot alter the target's table " + source.name() + " to match the source's")
-                        .details(Connections.said(failed.reason()))
+                        .details(Connections.serverMessage(failed.reason()))
                         .remedy("Remove the cause or change the table by hand, and import again."),
                 failed);
     }

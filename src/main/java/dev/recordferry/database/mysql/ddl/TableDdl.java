@@ -29,7 +29,7 @@ public final class TableDdl {
                 .ifPresent(failed -> {
                     throw new FerryException(
                             Problem.of("Cannot create the table " + table.name() + " on the target")
-                                    .details(Connections.said(failed.reason()))
+                                    .details(Connections.serverMessage(failed.reason()))
                                     .remedy("Create it there by hand, or add it to the importer's excludedTypes."),
                             failed);
                 });

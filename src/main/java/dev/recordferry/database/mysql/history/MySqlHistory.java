@@ -45,7 +45,7 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
     public static MySqlHistory open(Connections connections) {
         Sql sql = connections.open(e -> new Sql.Failed(
                 Problem.of("The database " + connections.describe() + " refused a statement")
-                        .details(Connections.said(e))
+                        .details(Connections.serverMessage(e))
                         .remedy(
                                 switch (e.getErrorCode()) {
                                     case 1044, 1142, 1143 ->
@@ -57,7 +57,7 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
                 e));
         // The application queues behind a LOCK TABLES that waits.
         sql.run("SET lock_wait_timeout = 10");
-        return new MySqlHistory(sql, new HistoryValues(connections.mariaDb(sql)));
+        return new MySqlHistory(sql, new HistoryValues(connections.isMariaDb(sql)));
     }
 
     @Override
@@ -241,7 +241,7 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
     @Override
     public TriggerFaults checkTriggers(TrackedTable table, TableName history, HistorySetup setup) {
         List<Installed> installed = installed(history);
-        if (installed.isEmpty() && !Privileges.lacking(sql, List.of("TRIGGER")).isEmpty()) {
+        if (installed.isEmpty() && !Privileges.missing(sql, List.of("TRIGGER")).isEmpty()) {
             // The server hides triggers from this user, who can still compare the columns.
             return TriggerFaults.NONE;
         }

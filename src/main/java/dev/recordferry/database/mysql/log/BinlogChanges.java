@@ -217,7 +217,7 @@ final class BinlogChanges {
                     .filter(toScan::add)
                     .flatMap(name -> Stream.ofNullable(requireNonNull(watched.get(foldCase.apply(name.name())))
                             .sink()))
-                    .forEach(KeySink::giveUp);
+                    .forEach(KeySink::requireScan);
         }
     }
 

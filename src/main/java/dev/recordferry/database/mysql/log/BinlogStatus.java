@@ -45,7 +45,7 @@ final class BinlogStatus {
 
     /** The reason why the binlog may be incomplete, if there is one. */
     Optional<String> gaps() {
-        boolean replica = !connections.mariaDb(sql)
+        boolean replica = !connections.isMariaDb(sql)
                 || !variables.getOrDefault("gtid_slave_pos", "").isEmpty()
                 || is("wsrep_on", "ON");
         if (replica && !is("log_slave_updates", "ON") && !is("log_replica_updates", "ON")) {
@@ -96,7 +96,7 @@ final class BinlogStatus {
         return new FerryException(
                 "The user of " + connections.describe() + " may not read the binlog",
                 "Use capture=scan, or have an administrator run:\n  GRANT REPLICATION SLAVE, "
-                        + (connections.mariaDb(sql) ? "BINLOG MONITOR" : "REPLICATION CLIENT") + " ON *.* TO "
+                        + (connections.isMariaDb(sql) ? "BINLOG MONITOR" : "REPLICATION CLIENT") + " ON *.* TO "
                         + Identifiers.account(sql) + ";",
                 cause);
     }
@@ -110,7 +110,7 @@ final class BinlogStatus {
     }
 
     private <T> T status(Sql.RowMapper<T> mapper) {
-        boolean renamed = !connections.mariaDb(sql)
+        boolean renamed = !connections.isMariaDb(sql)
                 && sql.with(open -> open.getMetaData().getDatabaseMajorVersion() * 100
                                 + open.getMetaData().getDatabaseMinorVersion())
                         >= 802;

@@ -12,13 +12,13 @@ import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.NamedLocks;
 import dev.recordferry.database.mysql.read.MySqlSnapshot;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.io.IOException;
 import java.util.Collection;
@@ -77,7 +77,7 @@ public final class MySqlChangeLog implements ChangeLog {
             Report report) {
         from = requireAvailable(last);
         marked = last == null ? Set.of() : marks.keySet();
-        snapshotPosition = connections.mariaDb(sql)
+        snapshotPosition = connections.isMariaDb(sql)
                 ? null
                 : new SnapshotBinlogPosition(binlog.committedPosition(), binlog.committedGtids());
     }
@@ -120,7 +120,7 @@ public final class MySqlChangeLog implements ChangeLog {
             if (marked.contains(table.name())) {
                 followed.put(taken.definition(table.name()).table().withKey(table.key()), sink);
             } else {
-                sink.giveUp();
+                sink.requireScan();
             }
         });
         boolean ignoresCase = sql.number("SELECT @@lower_case_table_names") != 0;
@@ -147,7 +147,7 @@ public final class MySqlChangeLog implements ChangeLog {
         BinlogPosition.Saved saved = requireAvailable(last);
         BinlogPosition position = saved == null ? binlog.end() : saved.position();
         stream(saved, position, position, (at, event) -> {});
-        if (!connections.mariaDb(sql) && !binlog.hasMySqlGtids()) {
+        if (!connections.isMariaDb(sql) && !binlog.hasMySqlGtids()) {
             report.line(
                     "Without gtid_mode=ON on the server, a run that finds no pause between commits is read again by the next.");
         }

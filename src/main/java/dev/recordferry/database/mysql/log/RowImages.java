@@ -79,7 +79,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
     /** Empty if one of these columns has a type that cannot be formatted, or is virtual. */
     static Optional<List<Cell>> cells(Table table, List<String> columns) {
         List<Cell> cells = columns.stream()
-                .flatMap(name -> table.columnLike(name).stream())
+                .flatMap(name -> table.columnIgnoringCase(name).stream())
                 .filter(column ->
                         column.generated() == null || column.generated().endsWith("STORED"))
                 .flatMap(column ->
@@ -205,7 +205,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
 
     private static byte @Nullable [] text(byte[] text, boolean unicode) {
         boolean exact = unicode
-                ? ValueCodec.unicode(text)
+                ? ValueCodec.isValidUnicode(text)
                 : IntStream.range(0, text.length).allMatch(i -> text[i] >= 0);
         return exact ? Lines.escape(text) : null;
     }

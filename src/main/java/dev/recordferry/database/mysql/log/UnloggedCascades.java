@@ -1,6 +1,6 @@
 package dev.recordferry.database.mysql.log;
 
-import dev.recordferry.database.mysql.apply.ForeignKeys;
+import dev.recordferry.database.mysql.catalog.ForeignKeys;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKeyGraph;

@@ -1,7 +1,6 @@
 package dev.recordferry.database.mysql.read;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.MySqlTrials;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.sample.SqlSampler;
@@ -22,10 +21,10 @@ final class MySqlSampler extends SqlSampler {
 
     private final MySqlSnapshot snapshot;
     private final boolean mariaDb;
-    private final MySqlTrials trials;
+    private final MySqlValidationSession trials;
     private final Duration timeLimit;
 
-    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlTrials trials, Duration timeLimit) {
+    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlValidationSession trials, Duration timeLimit) {
         super(snapshot, trials);
         this.snapshot = snapshot;
         this.mariaDb = mariaDb;

@@ -9,7 +9,6 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.MySqlTrials;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
@@ -17,14 +16,14 @@ import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.read.SelectList;
 import dev.recordferry.database.read.SnapshotErrors;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,7 +57,7 @@ public final class MySqlSnapshot implements Snapshot {
     private final Sql sql;
     private final SharedConnection shared;
     private final MigrationWatch watch;
-    private final Map<TableName, TableCatalog.Found> found = new TreeMap<>();
+    private final Map<TableName, TableCatalog.TableInfo> found = new TreeMap<>();
     private final Set<String> transactional;
     private final Map<String, Long> estimates = new HashMap<>();
     private final ServerState state;
@@ -99,7 +98,7 @@ public final class MySqlSnapshot implements Snapshot {
                         "SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
                         row -> Map.entry(row.getString(1), row.getLong(2)))
                 .forEach(table -> estimates.put(table.getKey(), table.getValue()));
-        state = new ServerState(sql, connections.mariaDb(sql));
+        state = new ServerState(sql, connections.isMariaDb(sql));
         watch.start(tables, shared::abort);
     }
 
@@ -121,8 +120,8 @@ public final class MySqlSnapshot implements Snapshot {
     }
 
     @Override
-    public ServerIdentity origin() {
-        return state.origin();
+    public ServerIdentity serverIdentity() {
+        return state.serverIdentity();
     }
 
     @Override
@@ -134,7 +133,7 @@ public final class MySqlSnapshot implements Snapshot {
     public Catalog catalog() {
         return new Catalog(
                 Connections.ENGINE,
-                found.values().stream().map(TableCatalog.Found::table).toList(),
+                found.values().stream().map(TableCatalog.TableInfo::table).toList(),
                 List.of(),
                 found.values().stream()
                         .flatMap(table -> table.counter().stream())
@@ -180,8 +179,8 @@ public final class MySqlSnapshot implements Snapshot {
 
     @Override
     public Sampler sampler(Duration timeLimit) {
-        boolean mariaDb = connections.mariaDb(sql);
-        return new MySqlSampler(this, mariaDb, new MySqlTrials(sql, mariaDb), timeLimit);
+        boolean mariaDb = connections.isMariaDb(sql);
+        return new MySqlSampler(this, mariaDb, new MySqlValidationSession(sql, mariaDb), timeLimit);
     }
 
     /** Runs a query while no reader is open. A failure is reported like a reader's, and aborts the snapshot. */
@@ -200,7 +199,7 @@ public final class MySqlSnapshot implements Snapshot {
         return sql;
     }
 
-    public TableCatalog.Found definition(TableName table) {
+    public TableCatalog.TableInfo definition(TableName table) {
         return requireNonNull(found.get(table));
     }
 
@@ -233,7 +232,7 @@ public final class MySqlSnapshot implements Snapshot {
         if (code == 1412 || code == 1205 || code == 1213) {
             return new SnapshotLostException("A migration interrupted the reading of " + table, e);
         }
-        if (WITHOUT_VALUES.contains(code) || Connections.lost(e)) {
+        if (WITHOUT_VALUES.contains(code) || Connections.isConnectionLost(e)) {
             return SnapshotErrors.whileReading(table, connections.failed(e));
         }
         // The cause is dropped too, since it has the same message.

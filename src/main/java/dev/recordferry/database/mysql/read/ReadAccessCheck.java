@@ -52,7 +52,7 @@ final class ReadAccessCheck {
                     "In " + connections.describe() + ", no snapshot covers " + Wording.list(others)
                             + ", so a copy could mix rows of different moments",
                     "Convert with ALTER TABLE ... ENGINE=InnoDB, name"
-                            + " what is not wanted in excludedTypes, or accept it with " + connections.key()
+                            + " what is not wanted in excludedTypes, or accept it with " + connections.settingsKey()
                             + ".allowNonTransactional=true.");
         }
     }

@@ -6,8 +6,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.RowWriter.Counts;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
 import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.TableName;
@@ -81,8 +82,8 @@ record ApplyStatements(Sql sql, TargetTables tables, CascadedDeletes cascades) {
 
     private void addCtes(TableName name, List<Cte> ctes) {
         if (cascades.displacedFrom().contains(name)) {
-            String delete =
-                    "DELETE FROM " + tables.relations().get(name).own() + " t WHERE " + CascadedDeletes.displaced("t");
+            String delete = "DELETE FROM " + tables.relations().get(name).ownRows() + " t WHERE "
+                    + CascadedDeletes.displaced("t");
             add(ctes, name, delete + " RETURNING 1", rows -> new Counts(0, 0, 0, 0, 0, rows, 0), true);
         }
         StagingTable stage = tables.stage(name).orElse(null);
@@ -108,7 +109,7 @@ record ApplyStatements(Sql sql, TargetTables tables, CascadedDeletes cascades) {
         String deletedRows = stage.reinserts() ? add(ctes, name, deleteToReinsert, rows -> Counts.NONE, true) : null;
         List<Column> settable = written.stream()
                 .filter(column -> !"ALWAYS".equals(column.identity())
-                        && !(stage.key().contains(column.name()) && column.spelledOneWay()))
+                        && !(stage.key().contains(column.name()) && column.hasCanonicalText()))
                 .toList();
         LongFunction<Counts> updated = rows -> new Counts(0, rows, 0, 0, 0, 0, 0);
         String rest = stage.upserts();

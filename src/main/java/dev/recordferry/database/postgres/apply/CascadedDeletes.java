@@ -1,6 +1,7 @@
 package dev.recordferry.database.postgres.apply;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKey.Action;
 import dev.recordferry.model.TableName;
@@ -92,7 +93,8 @@ final class CascadedDeletes {
                 .filter(stage -> stage.imported().containsAll(key.columns()))
                 .map(stage -> " AND NOT " + stage.upserted("c"))
                 .orElse("");
-        return " FROM " + constraint.on().own() + " c JOIN " + constraint.to().own() + " p ON "
+        return " FROM " + constraint.on().ownRows() + " c JOIN "
+                + constraint.to().ownRows() + " p ON "
                 + constraint.joins("c", "p") + " WHERE " + parentChanges + " AND NOT " + removed("c") + stays
                 + notReplaced;
     }

@@ -5,8 +5,9 @@ import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
@@ -31,7 +32,7 @@ final class ChangeApplier {
     private final WriteCounts totals;
     private final boolean sourceWins;
     private final Report report;
-    private final ViolationCollector violations;
+    private final PostgresViolations violations;
     private final ForeignKeySuspension suspension;
     private final CascadedDeletes cascades;
     private final UniqueSwapResolver swapResolver;
@@ -49,7 +50,7 @@ final class ChangeApplier {
         this.totals = totals;
         this.sourceWins = sourceWins;
         this.report = report;
-        this.violations = new ViolationCollector(sql);
+        this.violations = new PostgresViolations(sql);
         this.suspension = new ForeignKeySuspension(sql, tables, report);
         this.cascades = new CascadedDeletes(sql, tables);
         this.swapResolver = new UniqueSwapResolver(sql, tables, suspension);
@@ -122,7 +123,7 @@ final class ChangeApplier {
                     throw new FerryException(
                             Problem.of("The source has dropped a partition")
                                     .where("of " + table + " in which the target has rows of its own")
-                                    .details(Connections.said(failed.reason()))
+                                    .details(Connections.serverMessage(failed.reason()))
                                     .remedy("Delete them, or run `import --resync`."),
                             failed);
                 });
@@ -134,7 +135,7 @@ final class ChangeApplier {
         TableMapping destination = stage.destination();
         if (!stage.hasUpserts()
                 || stage.key().isEmpty()
-                || (destination.keyColumns().stream().allMatch(Column::spelledOneWay)
+                || (destination.keyColumns().stream().allMatch(Column::hasCanonicalText)
                         && destination.source().key().stream().allMatch(destination::sameType))) {
             return;
         }

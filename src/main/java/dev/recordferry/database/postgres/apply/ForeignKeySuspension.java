@@ -3,8 +3,11 @@ package dev.recordferry.database.postgres.apply;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.catalog.ForeignKeys;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.ddl.SuspendedForeignKeys;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKey.Action;
 import dev.recordferry.model.TableName;
@@ -66,7 +69,7 @@ final class ForeignKeySuspension {
      * Performs and counts the dropped keys' ON DELETE actions for the rows that were really deleted, and adds the keys
      * back.
      */
-    void end(WriteCounts totals, ViolationCollector violations) {
+    void end(WriteCounts totals, PostgresViolations violations) {
         if (dropped.isEmpty()) {
             return;
         }
@@ -98,10 +101,10 @@ final class ForeignKeySuspension {
                 .formatted(
                         deletedValues,
                         constraint.joins("c", "p"),
-                        constraint.to().own());
+                        constraint.to().ownRows());
         Sql child = sql.about(key.child());
         if (key.onDelete() == Action.CASCADE) {
-            String delete = "DELETE FROM " + constraint.on().own() + " c" + orphaned;
+            String delete = "DELETE FROM " + constraint.on().ownRows() + " c" + orphaned;
             // In a table that refers to itself, each deleted row can cascade further.
             String deleteAndRecord = "WITH deleted AS (%s RETURNING %s) INSERT INTO %s SELECT * FROM deleted"
                     .formatted(delete, Sql.quote(key.referenced()), deletedValues);
@@ -111,7 +114,7 @@ final class ForeignKeySuspension {
             String nulls = key.columns().stream()
                     .map(column -> Sql.quote(column) + " = NULL")
                     .collect(joining(", "));
-            return child.run("UPDATE " + constraint.on().own() + " c SET " + nulls + orphaned);
+            return child.run("UPDATE " + constraint.on().ownRows() + " c SET " + nulls + orphaned);
         }
         return 0;
     }
@@ -132,7 +135,7 @@ final class ForeignKeySuspension {
         for (ForeignKeyConstraint constraint : constraints) {
             sql.run("CREATE TEMPORARY TABLE " + deletedValues(dropped.size()) + " ON COMMIT DROP AS SELECT "
                     + Sql.quote(constraint.key().referenced()) + " FROM "
-                    + constraint.to().own() + " t WHERE "
+                    + constraint.to().ownRows() + " t WHERE "
                     + tables.stage(constraint.key().parent()).orElseThrow().deleted("t"));
             suspended.drop(constraint);
             dropped.add(constraint);

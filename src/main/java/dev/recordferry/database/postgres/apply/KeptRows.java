@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
+import dev.recordferry.database.write.WriteCounts;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -24,7 +25,7 @@ record KeptRows(Sql sql, List<StagingTable> stages) {
         }
         sql.run("CREATE TEMPORARY TABLE " + TABLE + " (owner int, relation oid, place tid, key text[]) ON COMMIT DROP");
         for (StagingTable stage : stages) {
-            String key = ViolationCollector.keyTexts(stage.key()).collect(joining(", ", "ARRAY[", "]::text[]"));
+            String key = PostgresViolations.keyTexts(stage.key()).collect(joining(", ", "ARRAY[", "]::text[]"));
             stage.run("INSERT INTO " + TABLE + " SELECT " + stages.indexOf(stage) + ", tableoid, ctid, " + key
                     + " FROM " + stage.table() + " WHERE ("
                     + stage.destination().keep() + "\n) FOR SHARE");
@@ -56,7 +57,7 @@ record KeptRows(Sql sql, List<StagingTable> stages) {
                 + stage.destination().keep() + "\n))";
     }
 
-    void requireUntouched(ViolationCollector violations) {
+    void requireUntouched(PostgresViolations violations) {
         for (StagingTable stage : stages) {
             String key = IntStream.range(0, stage.key().size())
                     .mapToObj(i ->

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.ForeignKey;
 import java.util.List;

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.jdbc.WriteCounts;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.database.postgres.ddl.NewTables;
+import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
@@ -55,7 +55,7 @@ public final class PostgresWriter implements RowWriter {
 
     @Override
     public void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
-        if (operation == Operation.UPSERT && newTables.takes(destination)) {
+        if (operation == Operation.UPSERT && newTables.acceptsDirectCopy(destination)) {
             newTables.copy(destination, lines, copyWriter, this);
             return;
         }
@@ -66,7 +66,7 @@ public final class PostgresWriter implements RowWriter {
 
     @Override
     public synchronized void stageClearing(TableMapping destination) {
-        if (!newTables.takes(destination)) {
+        if (!newTables.acceptsDirectCopy(destination)) {
             stageOf(destination).clear();
         }
     }
@@ -90,7 +90,7 @@ public final class PostgresWriter implements RowWriter {
     public synchronized boolean hasRows(Table target) {
         prepareForQuery();
         triggers.bypassRowSecurity(target.name());
-        return sql.about(target.name()).exists("SELECT FROM " + Relations.own(target));
+        return sql.about(target.name()).exists("SELECT FROM " + Relations.ownRows(target));
     }
 
     @Override
@@ -133,7 +133,7 @@ public final class PostgresWriter implements RowWriter {
     public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
         List<Optional<byte[]>> rows = new ArrayList<>(Collections.nCopies(keys.size(), Optional.empty()));
         List<Column> key = destination.keyColumns();
-        if (keys.isEmpty() || key.isEmpty() || newTables.takes(destination)) {
+        if (keys.isEmpty() || key.isEmpty() || newTables.acceptsDirectCopy(destination)) {
             return rows;
         }
         prepareForQuery();
@@ -165,7 +165,7 @@ public final class PostgresWriter implements RowWriter {
     }
 
     /** Before a rollback. */
-    public synchronized void forget() {
+    public synchronized void discard() {
         copyWriter.abandon();
         stages.clear();
         triggers = new TriggerSuspension(sql);

@@ -7,7 +7,10 @@ import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.ForeignKeys;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.database.postgres.catalog.ValueCoercion;
 import dev.recordferry.database.postgres.connection.CopyWriter;
 import dev.recordferry.database.postgres.ddl.TableDdl;
 import dev.recordferry.model.Column;
@@ -119,7 +122,7 @@ final class StagingTable {
      * Converts the text columns to their target types. An invalid value is reported and set to NULL, so that the search
      * for other violations can go on. Returns the columns that had one.
      */
-    Set<String> convert(ViolationCollector violations) {
+    Set<String> convert(PostgresViolations violations) {
         Set<String> nulledColumns = new HashSet<>();
         if (hasUpserts) {
             List<Column> stagedAsText = stagedAsText(destination.columns().keySet());
@@ -169,8 +172,8 @@ final class StagingTable {
         String value = Sql.quote(column.name());
         if (sql.tryWithSavepoint(() -> use.accept("NOT " + ValueCoercion.exact(value, column.type())))
                 .isPresent()) {
-            use.accept(ValueCoercion.orNull(sql, "boolean", ValueCoercion.exact("v", column.type())) + "(" + value
-                    + ") IS NOT TRUE");
+            use.accept(ValueCoercion.createTryFunction(sql, "boolean", ValueCoercion.exact("v", column.type())) + "("
+                    + value + ") IS NOT TRUE");
         }
     }
 
@@ -222,7 +225,7 @@ final class StagingTable {
 
     /** The target table without the tables that inherit from it, for a FROM clause. */
     String table() {
-        return Relations.own(destination.target());
+        return Relations.ownRows(destination.target());
     }
 
     String upserts() {

@@ -1,6 +1,8 @@
 package dev.recordferry.database.postgres.apply;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.catalog.ForeignKeys;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.ForeignKeyGraph;
@@ -55,7 +57,7 @@ record TargetTables(Relations relations, List<ForeignKeyConstraint> foreignKeys,
     String lacksParent(String childRow, ForeignKey key, Relations.Relation parent, String remains) {
         Optional<StagingTable> stage = stage(key.parent());
         List<String> parents = new ArrayList<>();
-        parents.add(parent.own() + " p WHERE " + remains
+        parents.add(parent.ownRows() + " p WHERE " + remains
                 + stage.map(staged -> " AND " + staged.untouched("p")).orElse(""));
         stage.filter(StagingTable::hasUpserts)
                 .ifPresent(staged -> parents.add(staged.mergedUpserts() + " p WHERE true"));

@@ -6,6 +6,8 @@ import dev.recordferry.database.Violation;
 import dev.recordferry.database.Violation.Kind;
 import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
@@ -28,7 +30,7 @@ record ViolationFinder(
         Sql sql,
         TargetTables tables,
         CascadedDeletes cascades,
-        ViolationCollector violations,
+        PostgresViolations violations,
         Map<TableName, Set<String>> nulledColumns) {
     void find(boolean sourceWins) {
         if (sourceWins) {
@@ -52,7 +54,7 @@ record ViolationFinder(
     /** For a failure that none of the queries explains. */
     static Violation fromServerMessage(Sql.Failed failed) {
         TableName table = tableOf(failed).orElse(new TableName("", "the target"));
-        return new Violation(Kind.OTHER, table, List.of(), Connections.said(failed.reason()), 1, List.of());
+        return new Violation(Kind.OTHER, table, List.of(), Connections.serverMessage(failed.reason()), 1, List.of());
     }
 
     static Optional<TableName> tableOf(Sql.Failed failed) {
@@ -88,7 +90,7 @@ record ViolationFinder(
                 SELECT 'of its partitions, none of which takes them', '{}',
                        '(' || coalesce(string_agg(coalesce(pg_get_partition_constraintdef(relid), 'true'), ' OR ') FILTER (WHERE isleaf), 'false') || ') IS NOT TRUE'
                 FROM pg_partition_tree(%3$d::oid) HAVING count(*) > 0""".formatted(
-                        TableCatalog.names("conrelid", "conkey"),
+                        TableCatalog.columnNames("conrelid", "conkey"),
                         Relations.oids(tables.withPartitions(List.of(stage.name()))),
                         table.oid());
         for (Check check :

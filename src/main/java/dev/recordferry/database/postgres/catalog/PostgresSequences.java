@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.Sequences;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Sequence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ public final class PostgresSequences implements Sequences {
      * The sequences that these tables use, and those in the same schemas that no table uses, such as an application's
      * own counters.
      */
-    public List<Sequence> around(List<Relations.Relation> tables) {
+    public List<Sequence> usedBy(List<Relations.Relation> tables) {
         return read("""
                 coalesce((SELECT bool_or(user_table = ANY (%1$s)) FROM (
                             SELECT adrelid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
@@ -46,7 +46,7 @@ public final class PostgresSequences implements Sequences {
     }
 
     @Override
-    public OptionalLong extreme(TableName table, String column, long from, long to, boolean greatest) {
+    public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
         return sql
                 .about(table)
                 .list(

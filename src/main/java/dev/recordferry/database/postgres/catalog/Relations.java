@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ public final class Relations {
             long pages,
             long rows) {
         /** A FROM item for its own rows and those of its partitions, but not those of tables that inherit from it. */
-        public String own() {
+        public String ownRows() {
             return (kind == 'p' || storage == Storage.CHUNKS ? "" : "ONLY ") + Sql.quote(name);
         }
     }
@@ -116,8 +116,8 @@ public final class Relations {
                 .collect(joining(",", "'{", "}'::oid[]"));
     }
 
-    /** As {@link Relation#own}, for a table whose definition is at hand. */
-    public static String own(Table table) {
+    /** As {@link Relation#ownRows}, for a table whose definition is at hand. */
+    public static String ownRows(Table table) {
         return (table.partitionBy() == null ? "ONLY " : "") + Sql.quote(table.name());
     }
 

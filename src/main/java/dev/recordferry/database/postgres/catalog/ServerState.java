@@ -81,7 +81,7 @@ public final class ServerState {
         return identity;
     }
 
-    public ServerIdentity origin() {
+    public ServerIdentity serverIdentity() {
         return new ServerIdentity.Builder(identity)
                 .server(server)
                 .replica(standby || subscriber, upstream)

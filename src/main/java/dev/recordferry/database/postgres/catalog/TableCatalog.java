@@ -129,7 +129,7 @@ public final class TableCatalog {
     }
 
     /** SQL for the names of the columns in an array of column numbers, in its order. */
-    public static String names(String relation, String numbers) {
+    public static String columnNames(String relation, String numbers) {
         return """
                 ARRAY(SELECT attname::text FROM unnest(%s) WITH ORDINALITY k (number, place)
                       JOIN pg_attribute ON attrelid = %s AND attnum = k.number ORDER BY k.place)""".formatted(numbers, relation);
@@ -153,7 +153,11 @@ public final class TableCatalog {
                 FROM pg_constraint c
                 LEFT JOIN pg_index i ON i.indexrelid = c.conindid
                 LEFT JOIN pg_class p ON p.oid = c.confrelid LEFT JOIN pg_namespace n ON n.oid = p.relnamespace
-                WHERE c.conrelid = ANY (%s) AND c.contype IN ('p', 'u', 'x', 'c', 'f') AND c.conparentid = 0 AND c.conislocal""".formatted(indexInputs(), names("c.conrelid", "c.conkey"), names("c.confrelid", "c.confkey"), oids),
+                WHERE c.conrelid = ANY (%s) AND c.contype IN ('p', 'u', 'x', 'c', 'f') AND c.conparentid = 0 AND c.conislocal""".formatted(
+                                indexInputs(),
+                                columnNames("c.conrelid", "c.conkey"),
+                                columnNames("c.confrelid", "c.confkey"),
+                                oids),
                 row -> {
                     Constraint.Kind kind = switch (row.getString(3)) {
                         case "p" -> Constraint.Kind.PRIMARY_KEY;
@@ -192,7 +196,7 @@ public final class TableCatalog {
                          CASE WHEN i.indisunique THEN 'UNIQUE ' END, x.relname, CASE x.relkind WHEN 'I' THEN 'ONLY ' END, i.indrelid::regclass)))
                 FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid, LATERAL (SELECT i.indexprs IS NULL AND i.indpred IS NULL) p (plain)
                 WHERE i.indrelid = ANY (%s) AND i.indisvalid AND NOT x.relispartition
-                  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = i.indrelid AND conindid = i.indexrelid AND contype IN ('p', 'u', 'x'))""".formatted(names("i.indrelid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"), indexInputs(), oids),
+                  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = i.indrelid AND conindid = i.indexrelid AND contype IN ('p', 'u', 'x'))""".formatted(columnNames("i.indrelid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"), indexInputs(), oids),
                 row -> new Owned<>(
                         row.getLong(1),
                         new Constraint(

@@ -2,7 +2,7 @@ package dev.recordferry.database.postgres.catalog;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.UserType;
 import java.util.List;
 
 /** Reads the extensions, collations and types that tables need. */

@@ -50,7 +50,7 @@ public final class Connections {
     private static final Duration POOL_MODE_VALID = Duration.ofSeconds(30);
 
     /** Lets the server notice within minutes that a client's machine is gone, and free its locks. */
-    public static final String NOTICE_A_DEAD_CLIENT =
+    public static final String TCP_KEEPALIVE =
             "SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 15; SET tcp_keepalives_count = 4";
 
     /** Without this, a key of an extension's type, such as citext, would be compared as text and without its index. */
@@ -159,7 +159,7 @@ public final class Connections {
     public Sql.Failed failed(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
         if (state.startsWith("08") || state.startsWith("57P")) {
-            return errors.connectionLost(said(e), e);
+            return errors.connectionLost(serverMessage(e), e);
         }
         String remedy = switch (state) {
             case "42501" -> ConnectionErrors.MISSING_PRIVILEGE;
@@ -168,11 +168,11 @@ public final class Connections {
             case "42601", "42703", "42883" -> "If a where or keep condition is set, check its SQL.";
             default -> "";
         };
-        return errors.statementFailed(said(e), remedy, e);
+        return errors.statementFailed(serverMessage(e), remedy, e);
     }
 
     /** The server's primary message, without its DETAIL line. */
-    public static String said(SQLException e) {
+    public static String serverMessage(SQLException e) {
         ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
         String message =
                 server != null && server.getMessage() != null ? server.getMessage() : String.valueOf(e.getMessage());
@@ -188,7 +188,7 @@ public final class Connections {
         String state = requireNonNullElse(e.getSQLState(), "");
         boolean badLogin = state.startsWith("28") || state.equals("08004");
         return errors.cannotConnect(
-                said(e).replaceFirst("\\. Check that the hostname.*", ""),
+                serverMessage(e).replaceFirst("\\. Check that the hostname.*", ""),
                 badLogin ? errors.checkLogin() : errors.checkUrl(),
                 e);
     }

@@ -45,7 +45,7 @@ public final class CopyWriter {
             buffer = buffer.length == 0 ? new byte[64 * 1024] : buffer;
             int length = 0;
             for (byte[] row : lines) {
-                byte[] line = positions == null ? row : Layout.pick(row, positions);
+                byte[] line = positions == null ? row : Layout.project(row, positions);
                 if (length + line.length >= buffer.length) {
                     channel.writeToCopy(buffer, 0, length);
                     length = 0;

@@ -4,8 +4,8 @@ import static java.util.function.Predicate.not;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.ForeignKeys;
-import dev.recordferry.database.postgres.apply.ViolationCollector;
+import dev.recordferry.database.postgres.catalog.ForeignKeys;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.schema.SchemaDiff;
@@ -49,7 +49,7 @@ final class ConstraintDdl {
     /** A NOT VALID check is dropped too until the rows are in, since old rows that violate it may be written again. */
     static List<TableConstraint> toDrop(SchemaDiff diff) {
         Table source =
-                diff.source().keepingConstraints(each -> each.kind() == Constraint.Kind.FOREIGN_KEY || !notValid(each));
+                diff.source().filterConstraints(each -> each.kind() == Constraint.Kind.FOREIGN_KEY || !notValid(each));
         return new SchemaDiff(diff.applied(), source, diff.target(), TableAlteration.MATCHING).droppedConstraints();
     }
 
@@ -67,7 +67,7 @@ final class ConstraintDdl {
      * Adds all but foreign keys. Duplicates in a key stop the import. A check that masked rows violate is left out, as is
      * one whose function is missing.
      */
-    void addMissing(SchemaDiff diff, ViolationCollector violations) {
+    void addMissing(SchemaDiff diff, PostgresViolations violations) {
         diff.addedConstraints().stream()
                 .filter(not(TableConstraint::foreignKey))
                 .forEach(added -> tryToAdd(added).ifPresent(failed -> {
@@ -85,14 +85,14 @@ final class ConstraintDdl {
                                 diff.source().key(),
                                 duplicates.formatted(Sql.quote(added.table()), Sql.quote(constraint.columns())));
                     } else {
-                        reportLeftOut(added, Connections.said(failed.reason()));
+                        reportLeftOut(added, Connections.serverMessage(failed.reason()));
                     }
                 }));
     }
 
     /** @param frozen whether a table allows index-only scans, because it was loaded with COPY FREEZE */
     void addMissingForeignKeys(
-            SchemaDiff diff, Relations relations, Predicate<TableName> frozen, ViolationCollector violations) {
+            SchemaDiff diff, Relations relations, Predicate<TableName> frozen, PostgresViolations violations) {
         diff.addedConstraints().stream().filter(TableConstraint::foreignKey).forEach(added -> {
             ForeignKey key = ForeignKey.of(diff.source().name(), added.constraint());
             Optional<Relations.Relation> parent = relations.find(key.parent());
@@ -115,15 +115,15 @@ final class ConstraintDdl {
                 if (failed.state().startsWith("23")) {
                     String orphans = ForeignKeys.orphans(
                             key,
-                            relations.get(added.table()).own(),
-                            parent.get().own());
+                            relations.get(added.table()).ownRows(),
+                            parent.get().ownRows());
                     violations.findOrThrow(
                             failed,
                             Violation.Reason.missingParent(key),
                             diff.source().key(),
                             orphans);
                 } else {
-                    reportLeftOut(added, Connections.said(failed.reason()));
+                    reportLeftOut(added, Connections.serverMessage(failed.reason()));
                 }
             });
         });

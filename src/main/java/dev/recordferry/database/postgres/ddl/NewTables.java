@@ -29,7 +29,7 @@ public final class NewTables {
         this.shadowTables = shadowTables;
     }
 
-    public ShadowTableLoader aside() {
+    public ShadowTableLoader shadowTables() {
         return shadowTables;
     }
 
@@ -38,7 +38,7 @@ public final class NewTables {
     }
 
     /** Whether its rows can be copied in without a staging table. */
-    public boolean takes(TableMapping destination) {
+    public boolean acceptsDirectCopy(TableMapping destination) {
         return created.contains(destination.target().name())
                 && destination.keep() == null
                 && destination.missingParents().isEmpty()
@@ -68,7 +68,7 @@ public final class NewTables {
         shadowTables.finish(report);
         Map<TableName, Long> counts = copied.entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().sum()));
-        forget();
+        clear();
         return counts;
     }
 
@@ -81,15 +81,15 @@ public final class NewTables {
     public String allRows(Table table) {
         String rows = displaced.get(table.name());
         return rows == null
-                ? Relations.own(table)
-                : "(SELECT * FROM " + Relations.own(table) + " UNION ALL SELECT * FROM " + rows + ")";
+                ? Relations.ownRows(table)
+                : "(SELECT * FROM " + Relations.ownRows(table) + " UNION ALL SELECT * FROM " + rows + ")";
     }
 
     public Map<TableName, String> displaced() {
         return Map.copyOf(displaced);
     }
 
-    public void forget() {
+    public void clear() {
         displaced.clear();
         created.clear();
         copied.clear();

@@ -8,8 +8,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.TargetSchema;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
-import dev.recordferry.database.postgres.apply.ViolationCollector;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
@@ -18,8 +18,8 @@ import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -43,7 +43,7 @@ public final class PostgresSchema implements TargetSchema {
         this.connections = connections;
         this.sql = sql;
         this.newTables = newTables;
-        this.shadowTables = newTables.aside();
+        this.shadowTables = newTables.shadowTables();
         this.suspended = new SuspendedForeignKeys(sql);
     }
 
@@ -175,7 +175,7 @@ public final class PostgresSchema implements TargetSchema {
         List<SchemaDiff> diffs = parentsFirst(change, names).stream()
                 .map(source -> diff(applied, source, requireNonNull(target.get(source.name()))))
                 .toList();
-        ViolationCollector violations = new ViolationCollector(sql);
+        PostgresViolations violations = new PostgresViolations(sql);
         TableDdl ddl = new TableDdl(sql, change.source(), report);
         ConstraintDdl constraints = new ConstraintDdl(sql, report);
         for (SchemaDiff diff : diffs) {

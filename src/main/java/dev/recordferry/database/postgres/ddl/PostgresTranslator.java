@@ -22,7 +22,7 @@ final class PostgresTranslator implements DdlTranslator {
 
     @Override
     public String name(String foreign) {
-        return SYSTEM_COLUMNS.contains(foreign) ? foreign + "_" : DdlTranslator.shortened(foreign, NAME_BYTES);
+        return SYSTEM_COLUMNS.contains(foreign) ? foreign + "_" : DdlTranslator.shortenName(foreign, NAME_BYTES);
     }
 
     @Override
@@ -32,16 +32,17 @@ final class PostgresTranslator implements DdlTranslator {
             if (!constraint.index()) {
                 constraints.add(constraint);
             } else if (constraint.columns().stream()
-                    .allMatch(name ->
-                            isShort(portable.columnLike(name).orElseThrow().type()))) {
-                constraints.add(DdlTranslator.defined(constraint, "USING btree " + constraint.definition()));
+                    .allMatch(name -> isShort(
+                            portable.columnIgnoringCase(name).orElseThrow().type()))) {
+                constraints.add(DdlTranslator.withDefinition(constraint, "USING btree " + constraint.definition()));
             } else {
                 leftOut.accept("the index " + constraint.name());
             }
         }
         return portable.withConstraints(constraints)
                 .withColumns(portable.columns().stream()
-                        .map(column -> DdlTranslator.declared(column, type(column.type()), null, column.defaultValue()))
+                        .map(column ->
+                                DdlTranslator.withSqlType(column, type(column.type()), null, column.defaultValue()))
                         .toList());
     }
 

@@ -2,9 +2,9 @@ package dev.recordferry.database.postgres.ddl;
 
 import dev.recordferry.database.Violation;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.ForeignKeyConstraint;
-import dev.recordferry.database.postgres.apply.ForeignKeys;
-import dev.recordferry.database.postgres.apply.ViolationCollector;
+import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
+import dev.recordferry.database.postgres.catalog.ForeignKeys;
+import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.model.runtime.Report;
 import java.util.LinkedHashSet;
@@ -29,7 +29,7 @@ public final class SuspendedForeignKeys {
     }
 
     /** Adds them back, unless one of that name exists again. One whose columns or parent key are gone is reported. */
-    public void restore(ViolationCollector violations, Report report) {
+    public void restore(PostgresViolations violations, Report report) {
         for (ForeignKeyConstraint constraint : dropped) {
             sql.about(constraint.on().name())
                     .tryStatement(alter(constraint, "ADD") + " " + constraint.definition())
@@ -41,15 +41,15 @@ public final class SuspendedForeignKeys {
                                     constraint.key().columns(),
                                     ForeignKeys.orphans(
                                             constraint.key(),
-                                            constraint.on().own(),
-                                            constraint.to().own()));
+                                            constraint.on().ownRows(),
+                                            constraint.to().ownRows()));
                         } else if (!failed.state().startsWith("42")
                                 || failed.state().equals(INSUFFICIENT_PRIVILEGE)) {
                             throw failed;
                         } else if (!failed.state().equals(DUPLICATE_OBJECT)) {
                             report.line("The foreign key " + constraint.name() + " of "
                                     + constraint.key().child() + " was dropped, since it no longer matches the tables: "
-                                    + Connections.said(failed.reason()) + ".");
+                                    + Connections.serverMessage(failed.reason()) + ".");
                         }
                     });
         }

@@ -1,7 +1,7 @@
 package dev.recordferry.database.postgres.ddl;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.apply.ValueCoercion;
+import dev.recordferry.database.postgres.catalog.ValueCoercion;
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
 import dev.recordferry.model.Column;
@@ -147,7 +147,7 @@ final class TableAlteration {
         sql.texts(keysAndChecks, Sql.quote(source.name()), column.name())
                 .forEach(constraint -> sql.run(alterTable + " DROP CONSTRAINT " + constraint));
         String type = column.type().sql();
-        String castOrNull = ValueCoercion.orNull(sql, type, "CAST(v AS " + type + ")");
+        String castOrNull = ValueCoercion.createTryFunction(sql, type, "CAST(v AS " + type + ")");
         sql.run(alter(column) + " DROP NOT NULL");
         sql.run(alter(column) + " TYPE " + type(column) + " USING " + castOrNull + "(" + Sql.quote(column.name())
                 + "::text)");

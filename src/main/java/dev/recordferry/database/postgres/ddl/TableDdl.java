@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.toMap;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.PostgresSequences;
 import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.Sequence;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ public final class TableDdl {
                             .isPresent()) {
                 throw new FerryException(
                         Problem.of("Cannot create the table " + table.name())
-                                .details(Connections.said(failed.reason()))
+                                .details(Connections.serverMessage(failed.reason()))
                                 .remedy(
                                         "Create what it needs on the target, or add it to the importer's excludedTypes."),
                         failed);
@@ -152,6 +152,6 @@ public final class TableDdl {
     }
 
     void reportLeftOut(String what, Sql.Failed failed) {
-        report.line("Could not create " + what + ": " + Connections.said(failed.reason()) + ".");
+        report.line("Could not create " + what + ": " + Connections.serverMessage(failed.reason()) + ".");
     }
 }

@@ -9,10 +9,10 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.PostgresSequences;
 import dev.recordferry.database.postgres.catalog.TypeCatalog;
 import dev.recordferry.database.postgres.connection.Connections;
-import dev.recordferry.model.Sequence;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.UserType;
+import dev.recordferry.model.catalog.Sequence;
+import dev.recordferry.model.catalog.UserType;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -111,7 +111,8 @@ final class TypeDdl {
             });
         }
         statements.forEach((what, statement) -> report.line("Could not create " + what + ": "
-                + Connections.said(requireNonNull(failures.get(what)).reason()) + ". An administrator can, with: "
+                + Connections.serverMessage(requireNonNull(failures.get(what)).reason())
+                + ". An administrator can, with: "
                 + statement + ";"));
     }
 
@@ -142,8 +143,8 @@ final class TypeDdl {
             }
         }
         statements.forEach(statement -> sql.tryStatement(statement)
-                .ifPresent(failed ->
-                        report.line("Could not run " + statement + ": " + Connections.said(failed.reason()) + ".")));
+                .ifPresent(failed -> report.line(
+                        "Could not run " + statement + ": " + Connections.serverMessage(failed.reason()) + ".")));
         return !statements.isEmpty();
     }
 

@@ -32,7 +32,7 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
     public static PostgresHistory open(Connections connections) {
         Sql sql = connections.open(e -> new Sql.Failed(
                 Problem.of("The database " + connections.describe() + " refused a statement")
-                        .details(Connections.said(e))
+                        .details(Connections.serverMessage(e))
                         .remedy(
                                 switch (requireNonNullElse(e.getSQLState(), "")) {
                                     case "42501" -> "Connect as the table's owner, with CREATE on its schema.";

@@ -123,7 +123,7 @@ final class PgOutput {
         if (found == table.key().size()) {
             described.put(oid, new Described(Arrays.stream(keyIndexes).boxed().toList(), found, table.sink()));
         } else {
-            table.sink().giveUp();
+            table.sink().requireScan();
         }
     }
 
@@ -148,7 +148,7 @@ final class PgOutput {
                 }
             }
             if (ArrayUtils.contains(key, null)) {
-                table.sink().giveUp();
+                table.sink().requireScan();
             } else {
                 table.sink().add(Lines.joinFields(key));
             }
@@ -161,7 +161,7 @@ final class PgOutput {
         for (int i = 0; i < tables; i++) {
             Followed table = followed.get(Integer.toUnsignedLong(message.getInt()));
             if (table != null && visible) {
-                table.sink().giveUp();
+                table.sink().requireScan();
             }
         }
     }

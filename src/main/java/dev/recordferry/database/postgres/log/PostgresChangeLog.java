@@ -10,9 +10,9 @@ import dev.recordferry.database.postgres.read.PostgresSnapshot;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +51,7 @@ public final class PostgresChangeLog implements ChangeLog {
         Sql sql = connections.open();
         return sql.closeOnFailure(() -> {
             // The marker must be flushed before it can be decoded, but need not wait for a standby.
-            sql.run(Connections.NOTICE_A_DEAD_CLIENT + "; SET synchronous_commit = local");
+            sql.run(Connections.TCP_KEEPALIVE + "; SET synchronous_commit = local");
             return new PostgresChangeLog(connections, sql, reader);
         });
     }

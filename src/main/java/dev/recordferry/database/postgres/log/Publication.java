@@ -313,7 +313,7 @@ final class Publication {
                 LEFT JOIN pg_publication p ON p.pubname = %s
                 LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
                 WHERE c.oid = ANY (%s) AND c.relkind <> 'p'""".formatted(
-                                        TableCatalog.names("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
+                                        TableCatalog.columnNames("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
                                         ReplicaIdentityTrigger.SAFE_IDENTITY,
                                         ReplicaIdentityTrigger.IDENTITY_INDEX,
                                         Sql.literal(name),

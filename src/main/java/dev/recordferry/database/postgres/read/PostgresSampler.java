@@ -3,7 +3,6 @@ package dev.recordferry.database.postgres.read;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.PostgresTrials;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.sample.SqlSampler;
 import dev.recordferry.model.Column;
@@ -37,10 +36,10 @@ final class PostgresSampler extends SqlSampler {
     private final PostgresSnapshot snapshot;
     private final Relations relations;
     private final Sql sql;
-    private final PostgresTrials session;
+    private final PostgresValidationSession session;
     private final Map<Long, List<Long>> pages = new HashMap<>();
 
-    PostgresSampler(PostgresSnapshot snapshot, Sql sql, PostgresTrials session) {
+    PostgresSampler(PostgresSnapshot snapshot, Sql sql, PostgresValidationSession session) {
         super(snapshot, session);
         this.snapshot = snapshot;
         this.relations = snapshot.relations();
@@ -57,7 +56,7 @@ final class PostgresSampler extends SqlSampler {
 
     @Override
     protected String name(Table table) {
-        return relations.get(table.name()).own();
+        return relations.get(table.name()).ownRows();
     }
 
     @Override
@@ -161,7 +160,8 @@ final class PostgresSampler extends SqlSampler {
 
     private String equalsAny(Collection<String> values, Predicate<String> valid, String type) {
         session.send(values.stream().filter(valid).toList());
-        return " = ANY (ARRAY(SELECT value::" + type + " FROM json_array_elements_text(" + PostgresTrials.SENT + ")))";
+        return " = ANY (ARRAY(SELECT value::" + type + " FROM json_array_elements_text("
+                + PostgresValidationSession.SENT + ")))";
     }
 
     private boolean isOrdinary(Table table) {

@@ -11,7 +11,6 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.postgres.PostgresTrials;
 import dev.recordferry.database.postgres.catalog.PostgresSequences;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.ServerState;
@@ -21,14 +20,14 @@ import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.CopyReader;
 import dev.recordferry.database.read.SelectList;
 import dev.recordferry.database.read.SnapshotErrors;
-import dev.recordferry.model.Catalog;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
-import dev.recordferry.model.TableListing;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableListing;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,7 +81,8 @@ public final class PostgresSnapshot implements Snapshot {
         first.run("SET lock_timeout = '1min'; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
         if (!toLock.isEmpty()) {
             first.run("LOCK TABLE "
-                    + toLock.stream().map(Relations.Relation::own).collect(joining(", ")) + " IN ACCESS SHARE MODE");
+                    + toLock.stream().map(Relations.Relation::ownRows).collect(joining(", "))
+                    + " IN ACCESS SHARE MODE");
         }
         List<String> facts = first.list(
                         "SELECT pg_export_snapshot(), current_setting('server_version_num')::int / 10000, pg_current_snapshot()",
@@ -101,7 +101,7 @@ public final class PostgresSnapshot implements Snapshot {
                 Connections.ENGINE,
                 new TableCatalog(first, relations).read(tables),
                 TypeCatalog.neededBy(first, relations.withPartitions(tables)),
-                new PostgresSequences(first).around(tables));
+                new PostgresSequences(first).usedBy(tables));
         idle.add(first);
     }
 
@@ -121,8 +121,8 @@ public final class PostgresSnapshot implements Snapshot {
     }
 
     @Override
-    public ServerIdentity origin() {
-        return state.origin();
+    public ServerIdentity serverIdentity() {
+        return state.serverIdentity();
     }
 
     @Override
@@ -153,7 +153,7 @@ public final class PostgresSnapshot implements Snapshot {
                     : " WHERE ctid >= '(" + widest * i / count + ",0)'"
                             + (i == count - 1 ? "" : " AND ctid < '(" + widest * (i + 1) / count + ",0)'");
             String query = "SELECT " + SelectList.of(table) + ConditionFlags.field(conditions) + " FROM "
-                    + relation.own() + (where == null ? range : " WHERE (" + where + "\n)");
+                    + relation.ownRows() + (where == null ? range : " WHERE (" + where + "\n)");
             slices.add(new Slice(rows / count, () -> copy(table.name(), query)));
         }
         return slices;
@@ -184,14 +184,14 @@ public final class PostgresSnapshot implements Snapshot {
         return copy(
                 table.name(),
                 "SELECT found.* FROM " + wanted + " wanted (" + names + "), LATERAL (SELECT " + SelectList.of(table)
-                        + " FROM " + relations.get(table.name()).own() + " WHERE " + equal + " OFFSET 0) found");
+                        + " FROM " + relations.get(table.name()).ownRows() + " WHERE " + equal + " OFFSET 0) found");
     }
 
     /** The sampler gets its own connection, since it sets a statement timeout. */
     @Override
     public Sampler sampler(Duration timeLimit) {
         Sql sql = importSnapshot();
-        return new PostgresSampler(this, sql, new PostgresTrials(sql, timeLimit));
+        return new PostgresSampler(this, sql, new PostgresValidationSession(sql, timeLimit));
     }
 
     boolean readsPageRanges() {
@@ -220,7 +220,7 @@ public final class PostgresSnapshot implements Snapshot {
 
     /** Attaching a partition does not wait for readers, and its rows then appear in the snapshot. */
     @Override
-    public void confirm() {
+    public void verifyConsistent() {
         List<Relations.Relation> partitioned =
                 tables.stream().filter(table -> table.kind() == 'p').toList();
         long now = first.number(

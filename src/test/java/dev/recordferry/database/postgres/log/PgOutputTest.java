@@ -29,7 +29,7 @@ class PgOutputTest {
         }
 
         @Override
-        public void giveUp() {
+        public void requireScan() {
             seen.add("gave up");
         }
     }

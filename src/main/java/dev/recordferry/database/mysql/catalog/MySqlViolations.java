@@ -1,0 +1,75 @@
+package dev.recordferry.database.mysql.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.write.Violations;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Collects violations by querying for the offending rows. */
+public final class MySqlViolations extends Violations {
+    /** A column without a default, a failed check on MySQL, and a truncated value: these have no SQLSTATE of their own. */
+    private static final Set<Integer> DATA_ERRORS = Set.of(1364, 3819, 1265);
+
+    private final Sql sql;
+
+    public MySqlViolations(Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Rethrows a failure unless the rows caused it. In that case only its statement was undone, not the transaction. */
+    public static void requireDataError(Sql.Failed failed) {
+        if (!failed.state().matches("2[23].*")
+                && !DATA_ERRORS.contains(failed.reason().getErrorCode())) {
+            throw failed;
+        }
+    }
+
+    /** Adds the server's message if the rows caused the failure, and else rethrows it. */
+    public void addOrThrow(TableName table, Sql.Failed failed) {
+        requireDataError(failed);
+        addServerMessage(table, Connections.serverMessage(failed.reason()));
+    }
+
+    /**
+     * Adds the rows of a query as a violation, and returns whether there were any.
+     *
+     * @param fields the query's expressions for the key's columns
+     * @param rows what follows FROM
+     */
+    public boolean find(Reason reason, List<Column> key, List<String> fields, String rows) {
+        Stream<String> texts = IntStream.range(0, key.size())
+                .mapToObj(i -> key.get(i).type().holds(DataType.Kind.BINARY)
+                        ? "CONCAT(CHAR(92 USING ascii), 'x', LOWER(HEX(" + fields.get(i) + ")))"
+                        : "CONCAT(" + fields.get(i) + ")");
+        List<String> names = key.stream().map(Column::name).toList();
+        Optional<Violation> found = query(sql, reason, names, texts, rows);
+        found.ifPresent(violation -> merge(reason, violation.rows(), violation.keys()));
+        return found.isPresent();
+    }
+
+    /** Like {@link #find}, for the rows that have the same {@code values} as another. */
+    public boolean findDuplicates(
+            Reason reason, List<Column> key, List<String> fields, List<String> values, String rows) {
+        List<String> aliases =
+                IntStream.range(0, key.size()).mapToObj(i -> "k" + i).toList();
+        String selected = IntStream.range(0, key.size())
+                .mapToObj(i -> fields.get(i) + " AS " + aliases.get(i) + ", ")
+                .collect(joining());
+        String duplicates =
+                "(SELECT %sCOUNT(*) OVER (PARTITION BY %s) AS copies FROM %s WHERE %s) counted WHERE copies > 1"
+                        .formatted(selected, String.join(", ", values), rows, RowConditions.noneNull(values));
+        return find(reason, key, aliases, duplicates);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.recordferry.database.mysql.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A table of the target as statements name it. Its alias is always its real name, which a {@code keep} condition may
+ * use, even while it is stored as a shadow table.
+ */
+public record TargetTable(Table table, String storedAs) {
+    public TableName name() {
+        return table.name();
+    }
+
+    public String stored() {
+        return Sql.quote(storedAs);
+    }
+
+    public String alias() {
+        return Sql.quote(name().name());
+    }
+
+    /** For a FROM clause. */
+    public String from() {
+        return stored() + " " + alias();
+    }
+
+    public String field(String column) {
+        return alias() + "." + Sql.quote(column);
+    }
+
+    public List<String> fields(List<String> columns) {
+        return columns.stream().map(this::field).toList();
+    }
+
+    public List<Column> columns(List<String> names) {
+        return names.stream()
+                .map(name -> table.columnIgnoringCase(name).orElseThrow())
+                .toList();
+    }
+
+    /**
+     * A SET clause with these values. It assigns the other timestamps to themselves, so that ON UPDATE
+     * CURRENT_TIMESTAMP does not change them.
+     */
+    public String set(Map<String, String> values) {
+        Map<String, String> all = new LinkedHashMap<>(values);
+        table.columns().stream()
+                .filter(column ->
+                        column.generated() == null && column.type().sql().matches("(?i)(timestamp|datetime).*"))
+                .forEach(column -> all.putIfAbsent(column.name(), field(column.name())));
+        return all.entrySet().stream()
+                .map(value -> field(value.getKey()) + " = " + value.getValue())
+                .collect(joining(", ", " SET ", ""));
+    }
+}

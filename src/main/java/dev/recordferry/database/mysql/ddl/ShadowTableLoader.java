@@ -1,0 +1,168 @@
+package dev.recordferry.database.mysql.ddl;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
+import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.catalog.TargetTable;
+import dev.recordferry.database.mysql.connection.Identifiers;
+import dev.recordferry.database.write.WriteCounts;
+import dev.recordferry.model.Column;
+import dev.recordferry.model.Constraint;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.Parallel;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/**
+ * Creates and fills new tables under temporary names; one RENAME after the commit publishes them all. The large ones
+ * are bulk loaded, on several connections and outside the transaction, and get their secondary indexes last.
+ */
+public final class ShadowTableLoader {
+    static final String PREFIX = "recordferry_load_";
+
+    private record Bulk(Table table, List<Constraint> deferred, long expected, LongAdder loaded) {}
+
+    private final Sql sql;
+    private final Supplier<Sql> connect;
+    private final String prefix;
+    private final Map<TableName, String> shadows = new TreeMap<>();
+    private final Map<TableName, Bulk> bulk = new HashMap<>();
+    private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
+    private int jobs = 1;
+
+    /** @param connect opens another connection, in auto-commit mode */
+    public ShadowTableLoader(Sql sql, Supplier<Sql> connect, String importer) {
+        this.sql = sql;
+        this.connect = connect;
+        this.prefix = PREFIX + Identifiers.digest(importer).substring(0, 12) + "_";
+    }
+
+    /** Creates the shadow tables. Those in {@code rows}, which has their expected sizes, will be bulk loaded. */
+    public void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
+        jobs = connections;
+        for (Table table : tables) {
+            String name = prefix + shadows.size();
+            shadows.put(table.name(), name);
+            List<Constraint> deferred = List.of();
+            if (rows.containsKey(table.name())) {
+                deferred = table.constraints().stream()
+                        .filter(constraint -> canDefer(table, constraint))
+                        .toList();
+                bulk.put(table.name(), new Bulk(table, deferred, rows.get(table.name()), new LongAdder()));
+            }
+            TableDdl.create(sql, table, name, deferred);
+        }
+    }
+
+    public Set<TableName> names() {
+        return shadows.keySet();
+    }
+
+    public String storedAs(TableName table) {
+        return shadows.getOrDefault(table, table.name());
+    }
+
+    /** Whether it is bulk loaded, so that other connections see its rows. */
+    public boolean isBulkLoaded(TableName table) {
+        return bulk.containsKey(table);
+    }
+
+    public void load(TableName table, ToLongFunction<Sql> loader) {
+        withConnection(other -> requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(other)));
+    }
+
+    /** Does some work for each item, on several connections. */
+    public <T> void forEach(List<T> items, BiConsumer<T, Sql> work) {
+        Parallel.forEach(items, jobs, item -> withConnection(other -> work.accept(item, other)));
+    }
+
+    /** Builds the deferred indexes, and counts the loaded rows. */
+    public void finishLoading(MySqlViolations violations, WriteCounts totals) {
+        List<Bulk> largestFirst = bulk.values().stream()
+                .sorted(Comparator.comparing(Bulk::expected).reversed())
+                .toList();
+        forEach(largestFirst, (each, other) -> {
+            TargetTable target =
+                    new TargetTable(each.table(), storedAs(each.table().name()));
+            for (String statement : ConstraintDdl.add(target.stored(), each.deferred())) {
+                other.tryInAutoCommit(statement).ifPresent(failed -> {
+                    MySqlViolations.requireDataError(failed);
+                    each.deferred()
+                            .forEach(index -> ConstraintDdl.findViolations(
+                                    violations, target, index, each.table().keyColumns()));
+                    if (!violations.any(target.name())) {
+                        violations.addOrThrow(target.name(), failed);
+                    }
+                });
+            }
+        });
+        largestFirst.forEach(
+                each -> totals.inserted(each.table().name(), each.loaded().sum()));
+    }
+
+    public Optional<String> renameStatement() {
+        return shadows.entrySet().stream()
+                .map(table -> Sql.quote(table.getValue()) + " TO "
+                        + Sql.quote(table.getKey().name()))
+                .reduce((some, more) -> some + ", " + more)
+                .map(renames -> "RENAME TABLE " + renames);
+    }
+
+    /** Keeps the tables, but stops tracking them. */
+    public void forget() {
+        shadows.clear();
+        bulk.clear();
+        closeConnections();
+    }
+
+    /** Drops this importer's shadow tables, those of earlier imports too. It commits. */
+    public void dropAll() {
+        forget();
+        new TableCatalog(sql)
+                .names().stream()
+                        .filter(table -> table.name().startsWith(prefix))
+                        .forEach(table -> sql.run("DROP TABLE " + Sql.quote(table.name())));
+    }
+
+    void closeConnections() {
+        for (Sql other = idle.poll(); other != null; other = idle.poll()) {
+            other.close();
+        }
+    }
+
+    private void withConnection(Consumer<Sql> work) {
+        Sql other = requireNonNullElseGet(idle.poll(), connect);
+        try {
+            work.accept(other);
+        } finally {
+            idle.add(other);
+        }
+    }
+
+    /** InnoDB stores the rows in the order of the key, and needs an index on an AUTO_INCREMENT column. */
+    private static boolean canDefer(Table table, Constraint constraint) {
+        boolean needed = constraint.kind() == Constraint.Kind.PRIMARY_KEY
+                || (constraint.unique() && constraint.columns().equals(table.key()))
+                || constraint.columns().stream()
+                        .limit(1)
+                        .anyMatch(
+                                name -> table.column(name).map(Column::identity).isPresent());
+        return (constraint.unique() || constraint.index()) && !needed;
+    }
+}

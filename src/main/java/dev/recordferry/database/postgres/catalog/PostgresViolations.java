@@ -1,0 +1,50 @@
+package dev.recordferry.database.postgres.catalog;
+
+import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Reason;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.write.Violations;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+
+/** Collects violations by querying for the offending rows. */
+public final class PostgresViolations extends Violations {
+    private final Sql sql;
+
+    public PostgresViolations(Sql sql) {
+        this.sql = sql;
+    }
+
+    /**
+     * Adds the rows of a query as a violation, and returns whether there were any.
+     *
+     * @param key the query's columns that identify a row in the report
+     */
+    public boolean find(Reason reason, List<String> key, String query) {
+        Optional<Violation> found = query(sql, reason, key, keyTexts(key), "(" + query + ") found");
+        found.ifPresent(this::add);
+        return found.isPresent();
+    }
+
+    /** Like {@link #find}, but a query that fails finds nothing, so that it hides no other violation. */
+    public boolean tryFind(Reason reason, List<String> key, String query) {
+        AtomicBoolean found = new AtomicBoolean();
+        sql.tryWithSavepoint(() -> found.set(find(reason, key, query)));
+        return found.get();
+    }
+
+    /** Finds the rows that made a statement fail. If there are none, it failed for another reason, which is thrown. */
+    public void findOrThrow(Sql.Failed failed, Reason reason, List<String> key, String query) {
+        if (!tryFind(reason, key, query)) {
+            throwIfAny(failed);
+            throw failed;
+        }
+    }
+
+    /** SQL for the text of each key column. */
+    public static Stream<String> keyTexts(List<String> key) {
+        return key.stream().map(column -> "concat(" + Sql.quote(column) + ")");
+    }
+}

@@ -1,0 +1,54 @@
+package dev.recordferry.masking.table;
+
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.MaskKeys;
+import dev.recordferry.model.catalog.AppliedMask;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mask of one column.
+ *
+ * @param rules by path
+ * @param checksCollisions whether masking must detect collisions itself, because no plain unique key is checked for them
+ */
+public record ColumnMask(
+        String column, SortedMap<String, String> rules, CompiledRule masker, boolean checksCollisions) {
+    /** Whether masked values contain parts that no rule changed. */
+    boolean partial() {
+        return !rules.containsKey("") || rules.containsValue(Rules.KEEP);
+    }
+
+    /** For the rows that keep a column which other rows mask. */
+    public static ColumnMask keeping(String column) {
+        return new ColumnMask(
+                column,
+                new TreeMap<>(),
+                new CompiledRule((line, from, to, out) -> out.add(line, from, to), CompiledRule.Distinct.ONE_TO_ONE),
+                false);
+    }
+
+    public @Nullable String apply(String value) {
+        return masker.mask().apply(value);
+    }
+
+    public ColumnMask withCollisionCheck() {
+        return new ColumnMask(column, rules, masker, true);
+    }
+
+    /** Ignores withheld members, so that they do not invalidate what was exported under the other rules. */
+    String fingerprint() {
+        SortedMap<String, String> decided = new TreeMap<>(rules);
+        decided.values().removeIf(AppliedMask.UNDECIDED::equals);
+        return MaskKeys.digest(decided + masker.basis());
+    }
+
+    Stream<AppliedMask> describe() {
+        String fingerprint = fingerprint();
+        return rules.entrySet().stream()
+                .map(rule -> new AppliedMask(column, rule.getKey(), rule.getValue(), fingerprint));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.recordferry.masking.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.recordferry.masking.rules.MaskPaths;
+import dev.recordferry.masking.rules.Rules;
+import dev.recordferry.masking.value.MaskKeys;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.catalog.AppliedMask;
+import dev.recordferry.model.catalog.UserType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** The masks of a table in which some columns' rules depend on the row's groups. */
+public final class RowGroupMask extends TableMask {
+    /**
+     * The lines of a table's row groups.
+     *
+     * @param conditions by group
+     * @param lines by column, group and path
+     * @param fit compiles a column's mask for the lines of a row's groups, which override its plain ones
+     */
+    public record Groups(
+            SortedMap<String, String> conditions,
+            Map<String, Map<String, SortedMap<String, String>>> lines,
+            BiFunction<String, SortedMap<String, String>, ColumnMask> fit) {}
+
+    private final Groups groups;
+    private final List<AppliedMask> described = new ArrayList<>();
+
+    /** The plain masks include every column that has a row group's line. */
+    public RowGroupMask(
+            Table original,
+            Table table,
+            Map<String, ColumnMask> plain,
+            List<UserType> relaxed,
+            Rules rules,
+            Groups groups) {
+        super(original, table, plain, relaxed, rules);
+
+        this.groups = groups;
+        groups.lines().forEach((column, byGroup) -> describe(column, byGroup, rules.keys()));
+    }
+
+    private void describe(String column, Map<String, SortedMap<String, String>> byGroup, MaskKeys keys) {
+        byGroup.forEach((group, lines) -> {
+            // A keyed hash, since a condition may quote a person's address.
+            long condition =
+                    keys.hash(group + "=" + groups.conditions().get(group)).high();
+            String fingerprint =
+                    MaskKeys.digest(groups.fit().apply(column, lines).fingerprint() + condition);
+            lines.forEach(
+                    (path, rule) -> described.add(new AppliedMask(column, path + "@" + group, rule, fingerprint)));
+        });
+    }
+
+    @Override
+    public List<String> conditions() {
+        return List.copyOf(groups.conditions().values());
+    }
+
+    @Override
+    public Map<String, ColumnMask> columnsFor(String membership) {
+        List<String> names = List.copyOf(groups.conditions().keySet());
+        Map<String, ColumnMask> masks = new LinkedHashMap<>(super.columnsFor(membership));
+        groups.lines().forEach((column, byGroup) -> {
+            List<String> matching = byGroup.keySet().stream()
+                    .filter(group -> membership.charAt(names.indexOf(group)) == '1')
+                    .toList();
+            SortedMap<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            for (String group : matching) {
+                SortedMap<String, String> lines = requireNonNull(byGroup.get(group));
+                if (differ(merged, lines)) {
+                    throw new FerryException(
+                            "A row of " + table().name() + " is in the groups " + String.join(" and ", matching)
+                                    + ", whose rules for " + column + " differ",
+                            "Nothing was published. Make their conditions exclude each other, or give them one rule.");
+                }
+                merged.putAll(lines);
+            }
+            if (!merged.isEmpty()) {
+                masks.put(column, groups.fit().apply(column, merged));
+            }
+        });
+        return masks;
+    }
+
+    /** Whether they give different rules to overlapping paths. */
+    private static boolean differ(Map<String, String> some, Map<String, String> others) {
+        return !others.equals(some)
+                && some.entrySet().stream()
+                        .anyMatch(one -> others.entrySet().stream()
+                                .anyMatch(other -> !one.getValue().equals(other.getValue())
+                                        && MaskPaths.overlap(one.getKey(), other.getKey())));
+    }
+
+    @Override
+    public List<AppliedMask> describe() {
+        return Stream.concat(super.describe().stream(), described.stream()).toList();
+    }
+
+    @Override
+    boolean dependsOnRow(String column) {
+        return groups.lines().containsKey(column);
+    }
+}

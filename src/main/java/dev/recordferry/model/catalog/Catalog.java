@@ -1,0 +1,80 @@
+package dev.recordferry.model.catalog;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
+import dev.recordferry.model.Partition;
+import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The definitions of some tables of one database, with the types and sequences that they depend on.
+ *
+ * @param engine the id of the engine whose SQL the definitions are written in
+ * @param types in dependency order
+ */
+public record Catalog(String engine, List<Table> tables, List<UserType> types, List<Sequence> sequences) {
+    public Catalog {
+        tables = tables instanceof IndexedTables ? tables : new IndexedTables(tables);
+    }
+
+    public Optional<Table> table(TableName name) {
+        return ((IndexedTables) tables).named(name);
+    }
+
+    public Catalog withTables(List<Table> newTables) {
+        return new Catalog(engine, newTables, types, sequences);
+    }
+
+    /** The definitions alone, without the sequences' values. */
+    public Catalog definitions() {
+        return new Catalog(
+                engine,
+                tables,
+                types,
+                sequences.stream().map(Sequence::withoutValue).toList());
+    }
+
+    /** The sequences that feed no integer column, so that no row shows their current value. */
+    public List<Sequence> standaloneSequences() {
+        Set<TableName> numbering = tables.stream()
+                .flatMap(table -> table.columns().stream())
+                .filter(column -> column.type().holds(DataType.Kind.INTEGER))
+                .map(Column::sequence)
+                .filter(Objects::nonNull)
+                .collect(toSet());
+        return sequences.stream()
+                .filter(sequence -> !numbering.contains(sequence.name()))
+                .toList();
+    }
+
+    /** Its tables, for matching against the table patterns in the settings. */
+    public List<TableListing> listings() {
+        Map<TableName, List<TableName>> parents = tables.stream().collect(toMap(Table::name, Table::parents));
+        return tables.stream()
+                .map(table -> new TableListing(
+                        table.name(),
+                        ancestors(table.name(), parents),
+                        table.partitions().stream().map(Partition::name).toList()))
+                .toList();
+    }
+
+    /** All tables that a table inherits from, nearest first, given each table's direct parents. */
+    public static List<TableName> ancestors(TableName table, Map<TableName, List<TableName>> parents) {
+        List<TableName> found = new ArrayList<>(parents.getOrDefault(table, List.of()));
+        for (int i = 0; i < found.size(); i++) {
+            parents.getOrDefault(found.get(i), List.of()).stream()
+                    .filter(parent -> !found.contains(parent))
+                    .forEach(found::add);
+        }
+        return found;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.recordferry.model.catalog;
+
+import dev.recordferry.model.TableName;
+import java.util.List;
+
+/**
+ * A type, collation or extension that a table's definition depends on.
+ *
+ * @param definition what follows the name in its {@code CREATE} statement
+ * @param members an enum's labels in order, a composite's attributes, or a domain's constraints
+ */
+public record UserType(TableName name, Kind kind, String definition, List<String> members) {
+    public enum Kind {
+        EXTENSION,
+        COLLATION,
+        ENUM,
+        DOMAIN,
+        COMPOSITE,
+        RANGE
+    }
+}
