@@ -40,7 +40,7 @@ public final class DdlJournal {
     private final Store store;
 
     public DdlJournal(Sql sql, String importer, Store store) {
-        this.sql = sql;
+        this.sql = sql.about("the table " + TABLE);
         this.importer = importer;
         this.store = store;
     }
@@ -52,16 +52,16 @@ public final class DdlJournal {
         }
         store.create();
         for (Table table : tables) {
-            Stream.concat(
-                            table.columns().stream().map(DdlJournal::item),
-                            table.constraints().stream().map(store::item))
-                    .forEach(item -> {
-                        Object[] row = {importer, label(table.name()), item};
-                        sql.run("DELETE FROM " + TABLE + " WHERE importer = ? AND table_name = ? AND item = ?", row);
-                        sql.run("INSERT INTO " + TABLE + " VALUES (?, ?, ?)", row);
-                    });
+            table.columns().forEach(column -> put(table.name(), item(column)));
+            table.constraints().forEach(constraint -> put(table.name(), store.item(constraint)));
         }
         sql.commit();
+    }
+
+    private void put(TableName table, String item) {
+        Object[] row = {importer, label(table), item};
+        sql.run("DELETE FROM " + TABLE + " WHERE importer = ? AND table_name = ? AND item = ?", row);
+        sql.run("INSERT INTO " + TABLE + " VALUES (?, ?, ?)", row);
     }
 
     public Entries read() {
