@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.recordferry.api.Command;
 import dev.recordferry.api.Update;
 import dev.recordferry.follow.source.FollowerPosition;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,16 +73,10 @@ final class ChangeEvents {
                     array.asDocument().getString("field").getValue(),
                     array.asDocument().getNumber("newSize").intValue());
         }
-        List<String> removed = new ArrayList<>();
-        description
-                .getArray("removedFields")
-                .forEach(path -> removed.add(path.asString().getValue()));
-        return new Update(
-                id(change),
-                description.getDocument("updatedFields"),
-                Collections.unmodifiableList(removed),
-                Collections.unmodifiableMap(truncated),
-                false,
-                document);
+        List<String> removed = description.getArray("removedFields").stream()
+                .map(path -> path.asString().getValue())
+                .toList();
+        BsonDocument set = description.getDocument("updatedFields");
+        return new Update(id(change), set, removed, Collections.unmodifiableMap(truncated), false, document);
     }
 }

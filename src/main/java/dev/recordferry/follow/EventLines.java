@@ -36,13 +36,9 @@ public record EventLines(String collection, Sink sink) implements FollowerListen
         if (!update.replaced()) {
             BsonDocument truncated = new BsonDocument();
             update.truncated().forEach((path, size) -> truncated.put(path, new BsonInt32(size)));
-            more.append("set", update.set())
-                    .append(
-                            "removed",
-                            new BsonArray(update.removed().stream()
-                                    .map(BsonString::new)
-                                    .toList()))
-                    .append("truncated", truncated);
+            BsonArray removed = new BsonArray();
+            update.removed().forEach(path -> removed.add(new BsonString(path)));
+            more.append("set", update.set()).append("removed", removed).append("truncated", truncated);
         }
         send("update", update.id(), update.document(), more);
     }

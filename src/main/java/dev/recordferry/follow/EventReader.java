@@ -110,12 +110,9 @@ final class EventReader {
         RawBsonDocument document = cursor.next();
         BsonValue id = requireNonNull(document.get("_id"));
         if (!id.equals(done)) {
-            enqueue(
-                    new Event(
-                            position.withExport(false, id),
-                            ChangeEvents.size(document),
-                            listener -> listener.exportDocument(document)),
-                    cursor.available() == 0);
+            Event.Call call = listener -> listener.exportDocument(document);
+            Event event = new Event(position.withExport(false, id), ChangeEvents.size(document), call);
+            enqueue(event, cursor.available() == 0);
         }
     }
 
@@ -161,9 +158,8 @@ final class EventReader {
         RawBsonDocument lookedUp =
                 detail != Detail.ALL && operation.equals("update") ? source.current(ChangeEvents.id(change)) : null;
         FollowerPosition after = position.after(change.getDocument("_id"));
-        boolean renamedOnto = operation.equals("rename")
-                && ChangeEvents.name(change, "to")
-                        .equals(config.address.namespace().getFullName());
+        String followed = config.address.namespace().getFullName();
+        boolean renamedOnto = operation.equals("rename") && followed.equals(ChangeEvents.name(change, "to"));
         if (renamedOnto) {
             // The collection now has another collection's documents, for which there are no events.
             after = after.withExport(false, null);

@@ -255,12 +255,10 @@ public final class Follower implements RunningFollower {
         } else if (failure instanceof MongoException e) {
             return config.explain(e);
         }
+        Problem unknown = Problem.of("The follower or its listener failed");
         return failure instanceof FerryException explained
                 ? explained
-                : new FerryException(
-                        Problem.of("The follower or its listener failed")
-                                .details(ExceptionUtils.getRootCauseMessage(failure)),
-                        failure);
+                : new FerryException(unknown.details(ExceptionUtils.getRootCauseMessage(failure)), failure);
     }
 
     private boolean endsWithin(Duration timeout) throws InterruptedException {

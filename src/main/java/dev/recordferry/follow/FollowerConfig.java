@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.mongodb.MongoException;
 import dev.recordferry.api.FollowerListener;
-import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.bson.MongoUrl;
@@ -61,12 +60,9 @@ public final class FollowerConfig {
                 required(builder.collection, "mongoCollection (mongo.collection)"));
         listener = required(builder.listener, "listener");
         initialExport = builder.initialExport;
-        oplogFile = (builder.oplogFile != null
-                        ? builder.oplogFile
-                        : Path.of(URLEncoder.encode(address.namespace().getFullName(), UTF_8)
-                                        .replace("*", "%2A") + ".oplog"))
-                .toAbsolutePath()
-                .normalize();
+        String encoded = URLEncoder.encode(address.namespace().getFullName(), UTF_8);
+        Path file = builder.oplogFile != null ? builder.oplogFile : Path.of(encoded.replace("*", "%2A") + ".oplog");
+        oplogFile = file.toAbsolutePath().normalize();
         store = null;
         delay = builder.delay;
         interval = builder.interval;
@@ -105,9 +101,8 @@ public final class FollowerConfig {
 
     /** A builder that begins with a follower's section of the settings. */
     public static Builder builder(FollowerSettings settings) {
-        DatabaseSettings database = settings.database();
         Builder builder = builder()
-                .mongoConnectionString(MongoUrl.withCredentials(database))
+                .mongoConnectionString(MongoUrl.withCredentials(settings.database()))
                 .mongoCollection(settings.collection())
                 .initialExport(settings.initialExport())
                 .oplogFile(settings.oplogFile())

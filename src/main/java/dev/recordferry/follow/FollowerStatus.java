@@ -56,11 +56,10 @@ public record FollowerStatus(
 
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
-        lines.add("Follower " + name + ": "
-                + (position == null
-                        ? "no position."
-                        : "at " + Wording.time(position) + ", " + Wording.duration(FollowerState.age(position))
-                                + " ago."));
+        String progress = position == null
+                ? "no position."
+                : "at " + Wording.time(position) + ", " + Wording.duration(FollowerState.age(position)) + " ago.";
+        lines.add("Follower " + name + ": " + progress);
         if (exporting) {
             lines.add("  Its initial export is not finished.");
         }

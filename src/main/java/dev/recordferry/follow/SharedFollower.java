@@ -165,12 +165,9 @@ public final class SharedFollower implements RunningFollower {
         if (active != null
                 && active.phase() != FollowerState.Phase.STOPPED
                 && active.phase() != FollowerState.Phase.FAILED) {
+            long events = earlierEvents.get() + active.events();
             return new FollowerState(
-                    active.phase(),
-                    earlierEvents.get() + active.events(),
-                    active.position(),
-                    active.lastProblem(),
-                    active.lastErrorTime());
+                    active.phase(), events, active.position(), active.lastProblem(), active.lastErrorTime());
         }
         FollowerState.Phase phase = joined
                 ? FollowerState.Phase.STANDBY

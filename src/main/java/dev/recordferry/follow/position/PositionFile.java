@@ -187,10 +187,8 @@ public final class PositionFile implements PositionStore {
     }
 
     private FerryException cannot(String verb, IOException e) {
-        return new FerryException(
-                Problem.of("Cannot " + verb + " the position file " + file)
-                        .details(ExceptionUtils.getMessage(e))
-                        .remedy("Check its folder, the permissions and the free space."),
-                e);
+        Problem problem =
+                Problem.of("Cannot " + verb + " the position file " + file).details(ExceptionUtils.getMessage(e));
+        return new FerryException(problem.remedy("Check its folder, the permissions and the free space."), e);
     }
 }

@@ -5,11 +5,12 @@ import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.follow.source.CollectionAddress;
 import dev.recordferry.follow.source.FollowerPosition;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,23 +126,16 @@ public final class SharedPosition {
 
     private Stored stored() {
         try (Sql sql = connections.begin()) {
-            Optional<Stored> row = !exists(sql)
-                    ? Optional.empty()
-                    : sql
-                            .list(
-                                    "SELECT position, delivered_from, error FROM recordferry_followers WHERE follower = ?",
-                                    found -> new Stored(
-                                            Optional.ofNullable(found.getString(1))
-                                                    .map(text::parse)
-                                                    .orElse(null),
-                                            found.getLong(2),
-                                            found.getString(3)),
-                                    key)
-                            .stream()
-                            .findFirst();
+            String query = "SELECT position, delivered_from, error FROM recordferry_followers WHERE follower = ?";
+            Optional<Stored> row = exists(sql) ? sql.first(query, this::parse, key) : Optional.empty();
             row.map(Stored::position).ifPresent(position -> lastSeen = position);
             return row.orElse(new Stored(null, 0, null));
         }
+    }
+
+    private Stored parse(ResultSet row) throws SQLException {
+        String position = row.getString(1);
+        return new Stored(position == null ? null : text.parse(position), row.getLong(2), row.getString(3));
     }
 
     private static boolean exists(Sql sql) {
@@ -154,11 +148,12 @@ public final class SharedPosition {
         }
     }
 
-    private <T> T inTransaction(Function<Sql, T> work) {
+    /** Runs and commits an UPDATE, and returns whether it matched the row. */
+    private boolean updateRow(String statement, Object... parameters) {
         try (Sql sql = connections.begin()) {
-            T result = work.apply(sql);
+            long rows = sql.run(statement, parameters);
             sql.commit();
-            return result;
+            return rows == 1;
         }
     }
 
@@ -230,9 +225,9 @@ public final class SharedPosition {
         boolean extend(String condition) {
             // Delivery ends well before another node can begin.
             long until = System.nanoTime() + length.toNanos() * 2 / 3;
-            boolean extended = inTransaction(sql -> sql.run("""
+            boolean extended = updateRow("""
                             UPDATE recordferry_followers SET holder = ?, lease_ends = clock_timestamp() + ? * interval '1 ms'
-                            WHERE follower = ? AND\s""" + condition, holder, length.toMillis(), key)) == 1;
+                            WHERE follower = ? AND\s""" + condition, holder, length.toMillis(), key);
             if (extended) {
                 deliverUntil = until;
             }
@@ -281,12 +276,8 @@ public final class SharedPosition {
         }
 
         private boolean update(String assignments, String value) {
-            return inTransaction(sql -> sql.run(
-                            "UPDATE recordferry_followers SET " + assignments + " WHERE follower = ? AND holder = ?",
-                            value,
-                            key,
-                            holder))
-                    == 1;
+            String statement = "UPDATE recordferry_followers SET " + assignments + " WHERE follower = ? AND holder = ?";
+            return updateRow(statement, value, key, holder);
         }
 
         private void whileHeld(BooleanSupplier statement) {

@@ -20,6 +20,7 @@ import org.bson.BsonInt32;
 import org.bson.BsonTimestamp;
 import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
+import org.bson.conversions.Bson;
 import org.jspecify.annotations.Nullable;
 
 /** The follower's queries and change stream on one collection. */
@@ -89,11 +90,9 @@ public final class FollowedCollection implements AutoCloseable {
                             + " was taken from another replica set, or from this one before it was rebuilt, so changes may be missing",
                     "Check the URL. " + resetAdvice);
         }
+        Bson withoutDescription = Aggregates.project(Projections.exclude("updateDescription"));
         ChangeStreamIterable<RawBsonDocument> stream = collection
-                .watch(
-                        detail == Detail.KEY_ONLY
-                                ? List.of(Aggregates.project(Projections.exclude("updateDescription")))
-                                : List.of())
+                .watch(detail == Detail.KEY_ONLY ? List.of(withoutDescription) : List.of())
                 .fullDocument(detail == Detail.ALL ? FullDocument.UPDATE_LOOKUP : FullDocument.DEFAULT)
                 .batchSize(batchSize)
                 .maxAwaitTime(200, TimeUnit.MILLISECONDS);
@@ -115,18 +114,14 @@ public final class FollowedCollection implements AutoCloseable {
 
     /** In index order, starting at this id. {@code $gte} would match only ids of the same type. */
     public FindIterable<RawBsonDocument> documents(ClientSession session, @Nullable BsonValue from) {
-        return collection
-                .find(session)
-                .hint(BY_ID)
-                .sort(BY_ID)
-                .min(from == null ? null : new BsonDocument("_id", from));
+        BsonDocument min = from == null ? null : new BsonDocument("_id", from);
+        return collection.find(session).hint(BY_ID).sort(BY_ID).min(min);
     }
 
     public @Nullable RawBsonDocument current(BsonValue id) {
         try (ClientSession session = consistentSession()) {
-            return collection
-                    .find(session, new BsonDocument("_id", new BsonDocument("$eq", id)))
-                    .first();
+            BsonDocument filter = new BsonDocument("_id", new BsonDocument("$eq", id));
+            return collection.find(session, filter).first();
         }
     }
 

@@ -76,15 +76,13 @@ public final class MongoErrors {
                         address + " is a view or a time series, and those have no change stream",
                         "Follow an ordinary collection.",
                         e);
-            default ->
-                new FerryException(
-                        Problem.of("Cannot read " + address)
-                                .details((e instanceof MongoCommandException refusal
-                                                ? refusal.getErrorMessage()
-                                                : e.getMessage())
-                                        + " (error " + e.getCode() + ")")
-                                .remedy("The server's log may say more."),
-                        e);
+            default -> {
+                String message =
+                        e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage();
+                Problem problem =
+                        Problem.of("Cannot read " + address).details(message + " (error " + e.getCode() + ")");
+                yield new FerryException(problem.remedy("The server's log may say more."), e);
+            }
         };
     }
 
