@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ChangeLog extends AutoCloseable {
     /**
-     * A place in a log.
+     * A position in the log.
      *
      * @param name what the engine keeps for this reader, such as a replication slot
+     * @param at such as an LSN or a binlog offset
      */
     record Position(String name, String at) {
         /**
@@ -36,10 +37,12 @@ public interface ChangeLog extends AutoCloseable {
     /**
      * Whether the log reports all of a table's changes.
      *
-     * @param mark is passed back in the next run; it changes with anything that changes rows without logging them
+     * @param mark a fingerprint that is passed back in the next run; it changes with anything that changes rows without
+     *     logging them
      * @param scanReason why the table must be scanned in this run; null if the log names every row that changed
      */
     record Coverage(@Nullable String mark, @Nullable String scanReason) {
+        /** For a table that must be scanned. */
         public static Coverage scanReason(String why) {
             return new Coverage(null, why);
         }

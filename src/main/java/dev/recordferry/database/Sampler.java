@@ -27,10 +27,10 @@ public interface Sampler {
     long estimatedRows(Table table, @Nullable String where);
 
     /**
-     * For each trial, which is a column's name and rows with candidate values in it, whether the server would accept
+     * For each candidate, which is a column's name and rows with trial values in it, whether the server would accept
      * all its rows.
      */
-    List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> trials);
+    List<Boolean> accepts(Table table, List<Map.Entry<String, List<byte[]>>> candidates);
 
     Set<String> existingValues(Table table, @Nullable String where, String column, Collection<String> values);
 }

@@ -17,14 +17,11 @@ import java.util.List;
 public record Violation(Kind kind, TableName table, List<String> columns, String subject, long rows, List<Key> keys) {
     public static final int KEYS = 5;
 
-    /** A violation apart from its rows. */
+    /** What is violated, without the rows that violate it. */
     public record Reason(Kind kind, TableName table, List<String> columns, String subject) {
         public static Reason missingParent(ForeignKey key) {
-            return new Reason(
-                    Kind.MISSING_PARENT,
-                    key.child(),
-                    key.columns(),
-                    key.parent().toString());
+            String parent = key.parent().toString();
+            return new Reason(Kind.MISSING_PARENT, key.child(), key.columns(), parent);
         }
 
         public static Reason stillReferenced(ForeignKey key) {

@@ -11,9 +11,9 @@ public final class ViolationsException extends FerryException {
 
     private final transient List<Violation> violations;
 
-    public ViolationsException(List<Violation> blockers, @Nullable Throwable cause) {
-        super(Problem.of("Rows violate the target's constraints").details(blockers.toString()), cause);
-        this.violations = blockers;
+    public ViolationsException(List<Violation> violations, @Nullable Throwable cause) {
+        super(Problem.of("Rows violate the target's constraints").details(violations.toString()), cause);
+        this.violations = violations;
     }
 
     public List<Violation> violations() {

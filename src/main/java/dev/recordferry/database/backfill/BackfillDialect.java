@@ -114,8 +114,8 @@ public interface BackfillDialect {
     }
 
     /**
-     * Returns whether every table that the task may write can roll back. Throws if one cannot, unless that is allowed
-     * and this is not a dry run.
+     * Returns whether every table that the task may write is transactional. Throws if one is not, unless that is
+     * allowed and this is not a dry run.
      *
      * @param statements the task's {@code execute}; empty if it has a processor
      */

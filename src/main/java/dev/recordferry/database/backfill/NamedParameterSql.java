@@ -46,9 +46,8 @@ public final class NamedParameterSql {
     public record Bound(String sql, List<SelectedColumn> parameters) {
         public void bind(PreparedStatement statement, Map<String, Object> row) throws SQLException {
             for (int i = 0; i < parameters.size(); i++) {
-                parameters
-                        .get(i)
-                        .bind(statement, i + 1, row.get(parameters.get(i).name()));
+                SelectedColumn column = parameters.get(i);
+                column.bind(statement, i + 1, row.get(column.name()));
             }
         }
     }
@@ -218,11 +217,9 @@ public final class NamedParameterSql {
     /** With variables in place of some columns' placeholders. */
     public Bound bind(List<SelectedColumn> columns, Map<SelectedColumn, String> variables) {
         Bound all = bind(columns, column -> variables.getOrDefault(column, column.placeholder()), "");
-        return new Bound(
-                all.sql(),
-                all.parameters().stream()
-                        .filter(column -> !variables.containsKey(column))
-                        .toList());
+        List<SelectedColumn> parameters = new ArrayList<>(all.parameters());
+        parameters.removeIf(variables::containsKey);
+        return new Bound(all.sql(), parameters);
     }
 
     /** An UPDATE with this FROM clause added, and other expressions in place of its placeholders. */

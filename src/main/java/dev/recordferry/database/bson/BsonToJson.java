@@ -15,7 +15,6 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.Validate;
@@ -50,9 +49,10 @@ final class BsonToJson {
         document(false);
     }
 
-    /** What the document has that would not survive a round trip through JSON. */
-    Optional<String> defect() {
-        return Optional.ofNullable(defect);
+    /** What the document has that would not survive a round trip through JSON; null if it has nothing. */
+    @Nullable
+    String defect() {
+        return defect;
     }
 
     boolean tooLarge() {
@@ -142,10 +142,9 @@ final class BsonToJson {
             }
             case DB_POINTER -> {
                 // A server may truncate the name at a NUL.
-                require(
-                        ArrayUtils.indexOf(bson, (byte) 0, in.position() + 4)
-                                == in.position() + 3 + in.getInt(in.position()),
-                        "a DBPointer with NUL in its name");
+                int terminator = in.position() + 3 + in.getInt(in.position());
+                int firstNul = ArrayUtils.indexOf(bson, (byte) 0, in.position() + 4);
+                require(firstNul == terminator, "a DBPointer with NUL in its name");
                 put("{\"$dbPointer\": {\"$ref\": ").string().put(", \"$id\": ").objectId();
                 put("}}");
             }

@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * digits>)}.
  */
 public final class Documents {
-    /** The engine's id in manifests. */
     public static final String ID = "_id";
 
     public static final String DOCUMENT = "document";
@@ -134,9 +133,10 @@ public final class Documents {
     public static byte @Nullable [] line(BsonDocument document, int limit) {
         BsonValue id = requireNonNull(document.get(ID));
         BsonToJson json = new BsonToJson(raw(document), limit);
-        json.defect().ifPresent(flaw -> {
-            throw new Malformed(flaw);
-        });
+        String defect = json.defect();
+        if (defect != null) {
+            throw new Malformed(defect);
+        }
         if (!document.getFirstKey().equals(ID)) {
             BsonDocument ordered = new BsonDocument(ID, id);
             ordered.putAll(document);
@@ -155,9 +155,9 @@ public final class Documents {
 
         private final String defect;
 
-        Malformed(String flaw) {
-            super("A document has " + flaw, "");
-            this.defect = flaw;
+        Malformed(String defect) {
+            super("A document has " + defect, "");
+            this.defect = defect;
         }
 
         /** What the document has, such as {@code two fields of one name}. */

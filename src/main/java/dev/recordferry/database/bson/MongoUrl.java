@@ -24,11 +24,10 @@ public final class MongoUrl {
     /** Empty if it is malformed. */
     public static Optional<ConnectionString> parse(String text) {
         try {
-            return AT_IN_PATH.matcher(text).lookingAt()
-                    ? Optional.empty()
-                    : Optional.of(new ConnectionString(text))
-                            .filter(url ->
-                                    url.getHosts().stream().noneMatch(host -> host.isBlank() || host.startsWith(":")));
+            return Optional.of(text)
+                    .filter(url -> !AT_IN_PATH.matcher(url).lookingAt())
+                    .map(ConnectionString::new)
+                    .filter(url -> url.getHosts().stream().noneMatch(host -> host.isBlank() || host.startsWith(":")));
         } catch (IllegalArgumentException | UnsupportedOperationException malformed) {
             return Optional.empty();
         } catch (MongoException notFound) {

@@ -15,12 +15,9 @@ public final class ReplicaSet {
      * the role {@code read} may not see, and in the replication metadata of a reply.
      */
     public static Optional<String> id(MongoDatabase database) {
-        return Optional.ofNullable(database.runCommand(
-                                new Document("ping", 1).append("$replData", 1),
-                                ReadPreference.primaryPreferred(),
-                                BsonDocument.class)
-                        .getDocument("$replData", new BsonDocument())
-                        .get("replicaSetId"))
-                .map(Documents::key);
+        Document ping = new Document("ping", 1).append("$replData", 1);
+        BsonDocument reply = database.runCommand(ping, ReadPreference.primaryPreferred(), BsonDocument.class);
+        BsonDocument metadata = reply.getDocument("$replData", new BsonDocument());
+        return Optional.ofNullable(metadata.get("replicaSetId")).map(Documents::key);
     }
 }

@@ -89,12 +89,10 @@ public final class WatchedMongoClient {
                     .readConcern(ReadConcern.DEFAULT)
                     .timeout(Watchdog.probeTimeout().toMillis(), TimeUnit.MILLISECONDS)
                     .build();
+            Long id = connection.getConnectionId().getServerValue();
             List<Document> running = List.of(
                     new Document("$currentOp", new Document("localOps", true)),
-                    new Document(
-                            "$match",
-                            new Document(
-                                    "connectionId", connection.getConnectionId().getServerValue())));
+                    new Document("$match", new Document("connectionId", id)));
             try (MongoClient client = MongoClients.create(direct)) {
                 return client.getDatabase("admin").aggregate(running).first() == null
                         ? State.NOT_WORKING

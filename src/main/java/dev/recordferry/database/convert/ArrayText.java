@@ -53,10 +53,8 @@ public final class ArrayText {
         if (value == null) {
             return "NULL";
         }
-        return value.indexOf(delimiter) >= 0
-                        || ELEMENT_NEEDS_QUOTES.matcher(value).find()
-                ? quote(value)
-                : value;
+        boolean special = ELEMENT_NEEDS_QUOTES.matcher(value).find();
+        return special || value.indexOf(delimiter) >= 0 ? quote(value) : value;
     }
 
     /** A field as it appears in a row, in quotes only if it needs them. */

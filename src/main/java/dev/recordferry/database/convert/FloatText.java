@@ -26,13 +26,7 @@ public final class FloatText {
         if (Math.abs(number) < 1e6 && Math.abs(number) >= Float.MIN_NORMAL) {
             return value;
         }
-        BigDecimal digits = noHalfway
-                ? strictlyNearest(Math.abs(number), single)
-                : new BigDecimal(
-                                single
-                                        ? NumberOutput.toString((float) number, true)
-                                        : NumberOutput.toString(number, true))
-                        .abs();
+        BigDecimal digits = noHalfway ? strictlyNearest(Math.abs(number), single) : shortest(Math.abs(number), single);
         return (number < 0 ? "-" : "") + layout(digits, single);
     }
 
@@ -54,6 +48,12 @@ public final class FloatText {
                 + Math.abs(exponent);
     }
 
+    private static BigDecimal shortest(double number, boolean single) {
+        return new BigDecimal(
+                single ? NumberOutput.toString((float) number, true) : NumberOutput.toString(number, true));
+    }
+
+    /** The shortest decimal that is nearer to this float than to either of its neighbours. */
     private static BigDecimal strictlyNearest(double number, boolean single) {
         BigDecimal exact = new BigDecimal(number);
         BigDecimal above =

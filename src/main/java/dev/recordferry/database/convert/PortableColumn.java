@@ -83,19 +83,14 @@ public final class PortableColumn {
                 int bits = requireNonNullElse(type.size(), 64) + (type.sql().contains(" unsigned") ? 1 : 0);
                 // No engine's auto-increment goes beyond 64 signed bits.
                 yield bits > 64 && column.sequence() == null
-                        ? new DataType("", Kind.DECIMAL, 20, 0, false)
+                        ? decimal(20, 0)
                         : sized(Kind.INTEGER, bits <= 16 ? 16 : bits <= 32 ? 32 : 64);
             }
             case DECIMAL -> {
                 int scale = requireNonNullElse(type.scale(), 0);
                 yield type.size() == null
                         ? sized(Kind.DECIMAL, null)
-                        : new DataType(
-                                "",
-                                Kind.DECIMAL,
-                                Math.max(scale, type.size() - Math.min(0, scale)),
-                                Math.max(0, scale),
-                                false);
+                        : decimal(Math.max(scale, type.size() - Math.min(0, scale)), Math.max(0, scale));
             }
             case TEXT, PADDED_TEXT ->
                 type.size() == null ? sized(Kind.TEXT, null) : sized(type.kind(), Math.max(1, type.size()));
@@ -168,6 +163,10 @@ public final class PortableColumn {
                 .matcher(text)
                 .replaceAll(code -> Matcher.quoteReplacement(
                         code.group(1) == null ? "\\" : Character.toString(Integer.parseInt(code.group(1), 16))));
+    }
+
+    private static DataType decimal(int precision, int scale) {
+        return new DataType("", Kind.DECIMAL, precision, scale, false);
     }
 
     private static DataType sized(Kind kind, @Nullable Integer size) {

@@ -12,6 +12,7 @@ import dev.recordferry.model.Key;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
+import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -118,15 +119,10 @@ public final class RowConverter {
         if (keys.size() < Violation.KEYS && !mapping.source().key().isEmpty()) {
             keys.add(Key.of(mapping.source().key(), key));
         }
-        violationsByColumn.put(
-                target.name(),
-                new Violation(
-                        Violation.Kind.VALUE,
-                        mapping.target().name(),
-                        List.of(target.name()),
-                        target.type().sql(),
-                        before == null ? 1 : before.rows() + 1,
-                        keys));
+        TableName table = mapping.target().name();
+        String type = target.type().sql();
+        Violation.Reason reason = new Violation.Reason(Violation.Kind.VALUE, table, List.of(target.name()), type);
+        violationsByColumn.put(target.name(), reason.forRows(before == null ? 1 : before.rows() + 1, keys));
     }
 
     /** A value that its step cannot convert stays as it is. */

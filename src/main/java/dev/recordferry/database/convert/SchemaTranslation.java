@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -57,30 +58,29 @@ public final class SchemaTranslation {
                 : target.tables().stream().map(Table::name).toList();
         for (Table table : source.tables()) {
             List<String> omitted = new ArrayList<>();
-            tables.put(
-                    table.name(),
-                    translator == null ? table : translator.table(portable(table, omitted::add), omitted::add));
+            Table translated =
+                    translator == null ? table : translator.table(portable(table, omitted::add), omitted::add);
+            tables.put(table.name(), translated);
             omissions.put(table.name(), omitted);
         }
     }
 
     /** The source's definitions in the target's SQL. */
     public Catalog catalog() {
-        return translator == null
-                ? source
-                : new Catalog(
-                        target.engine(),
-                        source.tables().stream().map(this::definitionOf).toList(),
-                        List.of(),
-                        List.of());
+        if (translator == null) {
+            return source;
+        }
+        List<Table> translated =
+                source.tables().stream().map(this::definitionOf).toList();
+        return new Catalog(target.engine(), translated, List.of(), List.of());
     }
 
-    /** One of {@link #catalog}. */
+    /** A source table's definition in {@link #catalog}. */
     public Table definitionOf(Table table) {
         return requireNonNull(tables.get(table.name()));
     }
 
-    /** What a table has at the source, and lacks in {@link #definitionOf}. */
+    /** The features of a source table that {@link #definitionOf} leaves out. */
     public List<String> omissions(Table table) {
         return requireNonNull(omissions.get(table.name()));
     }
@@ -173,17 +173,15 @@ public final class SchemaTranslation {
     /** MySQL lets a foreign key reference columns that are not unique, and PostgreSQL lets old rows violate one. */
     private boolean isPortable(Constraint constraint) {
         Table parent = sources.get(constraint.references());
+        Set<String> referenced = Set.copyOf(constraint.referencedColumns());
+        Predicate<Constraint> referencedKey =
+                key -> key.unique() && key.plain() && referenced.equals(Set.copyOf(key.columns()));
         return constraint.plain()
                 && constraint.enforced()
                 && !constraint.temporal()
                 && !SPECIAL_INDEX.matcher(constraint.definition()).matches()
                 && !constraint.definition().endsWith(" NOT VALID")
-                && (parent == null
-                        || parent.constraints().stream()
-                                .anyMatch(key -> key.unique()
-                                        && key.plain()
-                                        && Set.copyOf(key.columns())
-                                                .equals(Set.copyOf(constraint.referencedColumns()))));
+                && (parent == null || parent.constraints().stream().anyMatch(referencedKey));
     }
 
     private Constraint portable(TableName table, Constraint constraint, Consumer<String> omitted) {

@@ -43,17 +43,14 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
 
     Conversion between(DataType from, DataType to) {
         Conversion conversion = from.array() || to.array() ? arrays(from, to) : scalars(from, to);
+        Step refusingNul = value -> {
+            String converted = conversion.toTarget().apply(value);
+            return converted == null || converted.indexOf('\0') >= 0 ? null : converted;
+        };
+        boolean mayHaveNul = !NUMBERS.contains(from.kind()) && !DATETIMES.contains(from.kind());
         // Such a server would refuse a NUL without saying in which row it is.
-        return Engine.has(target, Trait.NO_NUL_IN_TEXT)
-                        && !NUMBERS.contains(from.kind())
-                        && !DATETIMES.contains(from.kind())
-                ? new Conversion(
-                        value -> {
-                            String converted = conversion.toTarget().apply(value);
-                            return converted == null || converted.indexOf('\0') >= 0 ? null : converted;
-                        },
-                        conversion.toSource(),
-                        conversion.exact())
+        return mayHaveNul && Engine.has(target, Trait.NO_NUL_IN_TEXT)
+                ? new Conversion(refusingNul, conversion.toSource(), conversion.exact())
                 : conversion;
     }
 
@@ -104,10 +101,8 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
         if ((sourceKind == Kind.INTEGER || sourceKind == Kind.DECIMAL)
                 && (NUMBERS.contains(targetKind) || targetKind == Kind.BOOLEAN)) {
             Integer scale = sourceKind == Kind.INTEGER ? Integer.valueOf(0) : from.scale();
-            return new Conversion(
-                    Step.SAME,
-                    value -> scaled(booleanAsDigit(value), scale),
-                    scale != null && targetKind != Kind.FLOAT);
+            boolean exact = scale != null && targetKind != Kind.FLOAT;
+            return new Conversion(Step.SAME, value -> scaled(booleanAsDigit(value), scale), exact);
         }
         if (DATETIMES.contains(sourceKind) && DATETIMES.contains(targetKind)) {
             // MySQL's year 0 is not a calendar year.
@@ -132,25 +127,21 @@ record ValueConversions(String source, String target, DdlTranslator translator) 
         }
         if (sourceKind == Kind.PADDED_TEXT && TEXTS.contains(targetKind) && from.size() != null) {
             int size = from.size();
-            return new Conversion(
-                    Step.SAME,
-                    value -> {
-                        String bare = StringUtils.stripEnd(value, " ");
-                        return bare + " ".repeat(Math.max(0, size - bare.codePointCount(0, bare.length())));
-                    },
-                    true);
+            Step pad = value -> {
+                String bare = StringUtils.stripEnd(value, " ");
+                return bare + " ".repeat(Math.max(0, size - bare.codePointCount(0, bare.length())));
+            };
+            return new Conversion(Step.SAME, pad, true);
         }
         if (targetKind == Kind.PADDED_TEXT) {
             return new Conversion(
                     value -> value.endsWith(" ") ? null : value, value -> StringUtils.stripEnd(value, " "), true);
         }
-        return new Conversion(
-                Step.SAME,
-                Step.SAME,
-                TEXTS.contains(targetKind)
-                        || (targetKind == Kind.JSON && translator.keepsJsonText())
-                        || (sourceKind == targetKind && SAME_FORMAT.contains(targetKind))
-                        || (PortableColumn.isBits(from) && from.sql().equals(to.sql())));
+        boolean exact = TEXTS.contains(targetKind)
+                || (targetKind == Kind.JSON && translator.keepsJsonText())
+                || (sourceKind == targetKind && SAME_FORMAT.contains(targetKind))
+                || (PortableColumn.isBits(from) && from.sql().equals(to.sql()));
+        return new Conversion(Step.SAME, Step.SAME, exact);
     }
 
     private Step unlessWriterConverts(Step step) {

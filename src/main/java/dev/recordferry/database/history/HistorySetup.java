@@ -26,7 +26,7 @@ public record HistorySetup(
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** It is {@code cascaded} if triggers on parent tables record what foreign key actions do to it. */
+    /** It is {@code cascaded} if triggers on parent tables record the changes that foreign key actions make to it. */
     public record Column(String name, String type, boolean excluded, boolean cascaded) {}
 
     public static HistorySetup parse(TableName history, String json) {

@@ -14,7 +14,7 @@ public record ConnectionErrors(DatabaseSettings settings) {
             "Another session holds a conflicting lock; run the command again once it has ended.";
     public static final String DISK_FULL = "Free some space on the server.";
 
-    /** What the keys of this database's settings begin with. */
+    /** The prefix of this database's settings. */
     public String settingsKey() {
         return "recordferry.databases." + settings.name();
     }
@@ -29,28 +29,19 @@ public record ConnectionErrors(DatabaseSettings settings) {
 
     public FerryException cannotConnect(String serverMessage, String remedy, SQLException cause) {
         boolean unknownHost = ExceptionUtils.indexOfType(cause, UnknownHostException.class) >= 0;
-        return new FerryException(
-                Problem.of("Cannot connect")
-                        .where("to the database " + settings.describe())
-                        .details(unknownHost ? "its host is unknown" : serverMessage)
-                        .remedy(remedy),
-                cause);
+        String details = unknownHost ? "its host is unknown" : serverMessage;
+        String where = "to the database " + settings.describe();
+        return new FerryException(new Problem("Cannot connect", where, details, remedy), cause);
     }
 
     public Sql.Failed connectionLost(String serverMessage, SQLException cause) {
-        return new Sql.Failed(
-                Problem.of("The connection to " + settings.describe() + " was lost")
-                        .details(serverMessage)
-                        .remedy("Run the command again."),
-                cause);
+        Problem lost = Problem.of("The connection to " + settings.describe() + " was lost");
+        return new Sql.Failed(lost.details(serverMessage).remedy("Run the command again."), cause);
     }
 
     /** Its {@code where} is left for {@link Sql#about} to fill in. */
     public Sql.Failed statementFailed(String serverMessage, String remedy, SQLException cause) {
-        return new Sql.Failed(
-                Problem.of("The database " + settings.describe() + " refused a statement")
-                        .details(serverMessage)
-                        .remedy(remedy),
-                cause);
+        Problem refused = Problem.of("The database " + settings.describe() + " refused a statement");
+        return new Sql.Failed(refused.details(serverMessage).remedy(remedy), cause);
     }
 }

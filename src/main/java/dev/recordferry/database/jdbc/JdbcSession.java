@@ -77,13 +77,13 @@ public final class JdbcSession implements ServerSession {
 
     /** The only row, with {@code ""} for NULL. */
     public static List<String> row(Sql sql, String query) {
-        return sql.list(query, row -> {
-                    List<String> values = new ArrayList<>();
-                    for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
-                        values.add(requireNonNullElse(row.getString(i), ""));
-                    }
-                    return values;
-                })
-                .get(0);
+        Sql.RowMapper<List<String>> texts = row -> {
+            List<String> values = new ArrayList<>();
+            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                values.add(requireNonNullElse(row.getString(i), ""));
+            }
+            return values;
+        };
+        return sql.list(query, texts).get(0);
     }
 }

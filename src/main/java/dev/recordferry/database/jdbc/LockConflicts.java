@@ -25,7 +25,7 @@ public final class LockConflicts {
         return ExceptionUtils.stream(failure).anyMatch(cause -> cause instanceof SQLException sql && isDeadlock(sql));
     }
 
-    /** The first state is PostgreSQL's, and the second is that of MySQL, MariaDB and H2. */
+    /** SQLSTATE 40P01 is PostgreSQL's, and 40001 is that of MySQL, MariaDB and H2. */
     private static boolean isDeadlock(SQLException failure) {
         return "40P01".equals(failure.getSQLState()) || "40001".equals(failure.getSQLState());
     }

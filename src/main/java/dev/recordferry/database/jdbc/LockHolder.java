@@ -19,11 +19,8 @@ public record LockHolder(
     /** From a row with the session, the user, the host and the seconds since 1970; all but the first may be NULL. */
     public static LockHolder read(ResultSet row) throws SQLException {
         long seconds = row.getLong(4);
-        return new LockHolder(
-                row.getString(1),
-                row.getString(2),
-                row.getString(3),
-                seconds == 0 ? null : Instant.ofEpochSecond(seconds));
+        Instant connectedAt = seconds == 0 ? null : Instant.ofEpochSecond(seconds);
+        return new LockHolder(row.getString(1), row.getString(2), row.getString(3), connectedAt);
     }
 
     /**

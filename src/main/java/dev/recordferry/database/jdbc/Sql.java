@@ -31,12 +31,10 @@ public final class Sql implements AutoCloseable {
         T map(ResultSet row) throws SQLException;
     }
 
-    /** Work with the connection that has no result. */
     public interface Action {
         void on(Connection connection) throws SQLException;
     }
 
-    /** Work with the connection. */
     public interface Work<T> {
         T on(Connection connection) throws SQLException;
     }
@@ -149,7 +147,7 @@ public final class Sql implements AutoCloseable {
         });
     }
 
-    /** Runs the steps that set a new connection up, and closes it if they fail. */
+    /** Runs the steps that initialize a new connection, and closes it if they fail. */
     public <T> T closeOnFailure(Supplier<T> setUp) {
         try {
             return setUp.get();

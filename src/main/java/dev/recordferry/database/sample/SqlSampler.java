@@ -98,15 +98,11 @@ public abstract class SqlSampler implements Sampler {
                 sampleOf(table, ROWS, count < SMALL_TABLE ? scan(definition, where) : spread(definition, where)));
         if (rows.size() < ROWS / 4) {
             // The condition matches few of the rows that were read, or the statistics are stale.
-            add(
-                    rows,
-                    table,
-                    ROWS / 2,
-                    from(definition, where) + " AND " + oneIn(definition, Math.min(count, SMALL_TABLE) / ROWS));
+            String sampled = oneIn(definition, Math.min(count, SMALL_TABLE) / ROWS);
+            add(rows, table, ROWS / 2, from(definition, where) + " AND " + sampled);
         }
-        edges(definition, where)
-                .forEach(from -> add(
-                        rows, table, EXTRA_ROWS * (1 + definition.partitions().size() / 4), from));
+        int edgeRows = EXTRA_ROWS * (1 + definition.partitions().size() / 4);
+        edges(definition, where).forEach(from -> add(rows, table, edgeRows, from));
         addRareValues(rows, table, where);
         return rows;
     }
@@ -114,11 +110,8 @@ public abstract class SqlSampler implements Sampler {
     @Override
     public long estimatedRows(Table table, @Nullable String where) {
         return counts.computeIfAbsent(from(table, where), from -> {
-            List<String> count = values(
-                    table,
-                    COUNT,
-                    "(SELECT COUNT(*) AS \"n\" FROM (SELECT 1 AS one FROM " + from + " LIMIT " + SMALL_TABLE
-                            + ") found) counted");
+            String rows = "SELECT 1 AS one FROM " + from + " LIMIT " + SMALL_TABLE;
+            List<String> count = values(table, COUNT, "(SELECT COUNT(*) AS \"n\" FROM (" + rows + ") found) counted");
             long exact = count.isEmpty() ? SMALL_TABLE : Long.parseLong(count.get(0));
             return exact < SMALL_TABLE ? exact : Math.max(SMALL_TABLE, statistics(table));
         });
@@ -136,11 +129,9 @@ public abstract class SqlSampler implements Sampler {
                 || (indexed(definition(table)).noneMatch(name::equals) && estimatedRows(table, null) >= SMALL_TABLE)) {
             return Set.of();
         }
-        Set<String> found = new HashSet<>(values(
-                table,
-                column,
-                "(SELECT " + Sql.quote(name) + " FROM " + from(table, where) + " AND " + anyOf(column, values)
-                        + " LIMIT " + MAX_SEARCHED_ROWS + ") found"));
+        String query = "SELECT " + Sql.quote(name) + " FROM " + from(table, where) + " AND " + anyOf(column, values)
+                + " LIMIT " + MAX_SEARCHED_ROWS;
+        Set<String> found = new HashSet<>(values(table, column, "(" + query + ") found"));
         return values.stream().filter(found::contains).collect(toSet());
     }
 
@@ -191,12 +182,10 @@ public abstract class SqlSampler implements Sampler {
         String first = "(SELECT %1$s AS %2$s FROM %3$s WHERE %1$s %4$s ORDER BY %1$s %5$s LIMIT 1)";
         List<String> reads = new ArrayList<>();
         for (String direction : List.of("ASC", "DESC")) {
-            Stream.concat(
-                            Stream.of("IS NOT NULL"),
-                            middles.stream()
-                                    .map(middle ->
-                                            (direction.equals("ASC") ? ">= " : "< ") + literal(order.column(), middle)))
-                    .forEach(bound -> reads.add(first.formatted(order.sql(), key, name(table), bound, direction)));
+            String operator = direction.equals("ASC") ? ">= " : "< ";
+            List<String> bounds = new ArrayList<>(List.of("IS NOT NULL"));
+            middles.forEach(middle -> bounds.add(operator + literal(order.column(), middle)));
+            bounds.forEach(bound -> reads.add(first.formatted(order.sql(), key, name(table), bound, direction)));
         }
         return values(table, order.column(), "(" + String.join(" UNION ALL ", reads) + ") found ORDER BY found." + key);
     }
@@ -214,16 +203,12 @@ public abstract class SqlSampler implements Sampler {
                     .forEach(column -> add(rows, table, EXTRA_ROWS, from(table, where) + " AND " + hasValue(column)));
             return;
         }
-        for (int before = Integer.MAX_VALUE;
-                !empty.isEmpty() && empty.size() < before;
-                empty = emptyColumns(rows, table)) {
+        int before = Integer.MAX_VALUE;
+        while (!empty.isEmpty() && empty.size() < before) {
             before = empty.size();
-            add(
-                    rows,
-                    table,
-                    EXTRA_ROWS,
-                    from(table, where)
-                            + empty.stream().map(SqlSampler::hasValue).collect(joining(" OR ", " AND (", ")")));
+            String anyValue = empty.stream().map(SqlSampler::hasValue).collect(joining(" OR "));
+            add(rows, table, EXTRA_ROWS, from(table, where) + " AND (" + anyValue + ")");
+            empty = emptyColumns(rows, table);
         }
     }
 
@@ -262,13 +247,9 @@ public abstract class SqlSampler implements Sampler {
 
     private List<byte[]> sampleOf(Table table, int limit, List<String> froms) {
         String fields = SelectList.of(table, column -> field(column, mayBeLong(column.type())));
+        Stream<String> queries = froms.stream().map(from -> "(SELECT " + fields + " FROM " + from + ")");
         Reservoir rows = new Reservoir(limit);
-        read(
-                table,
-                froms.stream()
-                        .map(from -> "(SELECT " + fields + " FROM " + from + ")")
-                        .collect(joining(" UNION ALL ")),
-                rows);
+        read(table, queries.collect(joining(" UNION ALL ")), rows);
         return rows.rows();
     }
 

@@ -86,10 +86,10 @@ public final class ValueValidator {
 
     /** Returns whether each candidate is valid. Their rows have these fields. */
     List<Boolean> validate(Table table, List<String> fields, List<Map.Entry<String, List<byte[]>>> candidates) {
-        List<Boolean> accepted = new ArrayList<>(Collections.nCopies(candidates.size(), true));
+        List<Boolean> accepted = new ArrayList<>();
         List<Subquery> subqueries = new ArrayList<>();
         for (int i = 0; i < candidates.size(); i++) {
-            accepted.set(i, prepare(table, fields, candidates.get(i), i, subqueries));
+            accepted.add(prepare(table, fields, candidates.get(i), i, subqueries));
         }
         for (int i = 0; i < subqueries.size(); i += SUBQUERIES_PER_STATEMENT) {
             execute(subqueries.subList(i, Math.min(subqueries.size(), i + SUBQUERIES_PER_STATEMENT)), accepted);
@@ -131,11 +131,8 @@ public final class ValueValidator {
                 && checks.isEmpty()
                 && TEXT_TYPE.matcher(column.type().sql()).matches()
                 && !column.type().array();
-        if (rows.isEmpty()
-                || (plainText
-                        && rows.stream()
-                                .allMatch(row -> ASCII.matcher(String.valueOf(row.get(0)))
-                                        .matches()))) {
+        Stream<String> values = rows.stream().map(row -> String.valueOf(row.get(0)));
+        if (rows.isEmpty() || (plainText && values.allMatch(ASCII.asMatchPredicate()))) {
             return true;
         }
         Optional<String> select = server.select(columns, rows, number);

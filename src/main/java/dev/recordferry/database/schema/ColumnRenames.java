@@ -1,13 +1,14 @@
 package dev.recordferry.database.schema;
 
 import dev.recordferry.model.Column;
-import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -68,10 +69,9 @@ public final class ColumnRenames {
                     Column old = before.keyColumns().get(i);
                     Column column = after.keyColumns().get(i);
                     if (column.name().equals(old.name())) {
-                        return sameType(old, column)
-                                || Stream.of(DataType.Kind.INTEGER, DataType.Kind.TEXT)
-                                        .anyMatch(kind -> column.type().holds(kind)
-                                                && old.type().holds(kind));
+                        Predicate<Kind> both =
+                                kind -> column.type().holds(kind) && old.type().holds(kind);
+                        return sameType(old, column) || both.test(Kind.INTEGER) || both.test(Kind.TEXT);
                     }
                     return sameType(old, column)
                             && old.number() > 0

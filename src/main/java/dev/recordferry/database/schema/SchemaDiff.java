@@ -206,12 +206,10 @@ public final class SchemaDiff {
     /** Removes and returns a candidate that matches, preferring one of the same name. */
     private static Optional<TableConstraint> take(
             List<TableConstraint> candidates, TableConstraint wanted, BiPredicate<Constraint, Constraint> rule) {
+        String name = wanted.constraint().name();
         Optional<TableConstraint> found = candidates.stream()
                 .filter(candidate -> match(wanted, candidate, rule))
-                .min(Comparator.comparing(candidate -> !candidate
-                        .constraint()
-                        .name()
-                        .equals(wanted.constraint().name())));
+                .min(Comparator.comparing(other -> !other.constraint().name().equals(name)));
         found.ifPresent(candidates::remove);
         return found;
     }

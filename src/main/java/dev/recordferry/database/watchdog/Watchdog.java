@@ -41,11 +41,10 @@ public final class Watchdog {
 
     static {
         try {
-            Runtime.getRuntime()
-                    .addShutdownHook(
-                            new Thread(() -> CompletableFuture.allOf(TERMINATING.toArray(CompletableFuture[]::new))
-                                    .exceptionally(failure -> null)
-                                    .join()));
+            Runnable awaitTerminations = () -> CompletableFuture.allOf(TERMINATING.toArray(CompletableFuture[]::new))
+                    .exceptionally(failure -> null)
+                    .join();
+            Runtime.getRuntime().addShutdownHook(new Thread(awaitTerminations));
         } catch (IllegalStateException alreadyExiting) {
             // The server's own timeouts remain.
         }

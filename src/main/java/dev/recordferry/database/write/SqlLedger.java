@@ -9,9 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
+/** The ledger of every SQL engine. */
 public final class SqlLedger implements Ledger {
     public static final String LEDGER = "recordferry_ledger";
-    public static final String FAILURE = "recordferry_failure";
+    private static final String FAILURE = "recordferry_failure";
 
     /** Where an engine keeps the two tables. */
     public interface Tables {
@@ -34,12 +35,15 @@ public final class SqlLedger implements Ledger {
 
     /** The statements that create both tables. Times are ISO 8601 text, which means the same on every engine. */
     public static List<String> definitions(String qualifier, String longText) {
-        return List.of("""
+        String failure = """
                 CREATE TABLE IF NOT EXISTS %s (
-                  importer varchar(200) PRIMARY KEY, failed_at varchar(40) NOT NULL, message %s NOT NULL)""".formatted(qualifier + FAILURE, longText), """
+                  importer varchar(200) PRIMARY KEY, failed_at varchar(40) NOT NULL, message %s NOT NULL)""";
+        String ledger = """
                 CREATE TABLE IF NOT EXISTS %s (
                   importer varchar(200) PRIMARY KEY, stream varchar(40) NOT NULL, run bigint NOT NULL,
-                  imported_at varchar(40) NOT NULL, details %s NOT NULL)""".formatted(qualifier + LEDGER, longText));
+                  imported_at varchar(40) NOT NULL, details %s NOT NULL)""";
+        return List.of(
+                failure.formatted(qualifier + FAILURE, longText), ledger.formatted(qualifier + LEDGER, longText));
     }
 
     @Override
@@ -66,12 +70,9 @@ public final class SqlLedger implements Ledger {
     @Override
     public Map<String, String> others() {
         return tables.find().stream()
-                .flatMap(qualifier -> sql
-                        .list(
-                                "SELECT importer, details FROM " + qualifier + LEDGER + " WHERE importer <> ?",
-                                row -> Map.entry(row.getString(1), row.getString(2)),
-                                importer)
-                        .stream())
+                .map(qualifier -> "SELECT importer, details FROM " + qualifier + LEDGER + " WHERE importer <> ?")
+                .flatMap(query ->
+                        sql.list(query, row -> Map.entry(row.getString(1), row.getString(2)), importer).stream())
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
@@ -91,24 +92,17 @@ public final class SqlLedger implements Ledger {
         String qualifier = tables.find().orElseGet(tables::create);
         deleteOwnRow(qualifier + FAILURE);
         deleteOwnRow(qualifier + LEDGER);
-        sql.run(
-                "INSERT INTO " + qualifier + LEDGER + " VALUES (?, ?, ?, ?, ?)",
-                importer,
-                entry.stream(),
-                entry.run(),
-                entry.importedAt().toString(),
-                entry.details());
+        String insert = "INSERT INTO " + qualifier + LEDGER + " VALUES (?, ?, ?, ?, ?)";
+        String importedAt = entry.importedAt().toString();
+        sql.run(insert, importer, entry.stream(), entry.run(), importedAt, entry.details());
     }
 
     @Override
     public void write(Failure failure) {
         String qualifier = tables.find().orElseGet(tables::create);
         deleteOwnRow(qualifier + FAILURE);
-        sql.run(
-                "INSERT INTO " + qualifier + FAILURE + " VALUES (?, ?, ?)",
-                importer,
-                failure.at().toString(),
-                failure.message());
+        String failedAt = failure.at().toString();
+        sql.run("INSERT INTO " + qualifier + FAILURE + " VALUES (?, ?, ?)", importer, failedAt, failure.message());
     }
 
     private void deleteOwnRow(String table) {

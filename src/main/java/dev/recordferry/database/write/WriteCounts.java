@@ -5,7 +5,7 @@ import dev.recordferry.model.TableName;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Adds up what applying does to each table. */
+/** The row counts of {@link RowWriter#apply}, by table. */
 public final class WriteCounts {
     private final Map<TableName, RowWriter.Counts> counts = new HashMap<>();
 
