@@ -28,12 +28,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** The {@code check} command for an exporter: all that an export does before it reads rows, and what it would send. */
-public final class ExportCheck {
-    private final ExportContext context;
-
-    public ExportCheck(ExportContext context) {
-        this.context = context;
-    }
+public record ExportCheck(ExportContext context) {
 
     public Outcome run() {
         try (LogCapture log = new LogCapture(context, false)) {
@@ -52,12 +47,11 @@ public final class ExportCheck {
                     .filter(value -> value.startsWith("keep "))
                     .count();
             Path file = context.settings().masks().file();
-            return Outcome.done(
-                    added.isEmpty()
-                            ? "No lines to add to " + file + "."
-                            : "Added " + Wording.count(added.size(), "line") + " to " + file + ": "
-                                    + Wording.number(added.size() - kept) + " to mask, " + Wording.number(kept)
-                                    + " to keep.");
+            if (added.isEmpty()) {
+                return Outcome.done("No lines to add to " + file + ".");
+            }
+            return Outcome.done("Added " + Wording.count(added.size(), "line") + " to " + file + ": "
+                    + Wording.number(added.size() - kept) + " to mask, " + Wording.number(kept) + " to keep.");
         }
     }
 
@@ -85,9 +79,8 @@ public final class ExportCheck {
                         ? "no key: replaced in full when it changes"
                         : "key " + String.join(", ", table.key());
                 String rules = describe(masks.of(table.name()).describe(), documents);
-                lines.put(
-                        table.name(),
-                        key + (where == null ? "" : "; where " + where) + "; " + capture.apply(table.name()) + rules);
+                String condition = where == null ? "" : "; where " + where;
+                lines.put(table.name(), key + condition + "; " + capture.apply(table.name()) + rules);
             }
             Wording.byTable(lines).forEach(context.report()::line);
             // Before the notes, some of which are known only once the rows have been sampled.

@@ -34,7 +34,7 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Expor
         }
         if (plan.masksChanged()) {
             report.line(
-                    "The masks changed, so older runs go. An importer that has not had them all needs `import --resync`.");
+                    "The masks changed, so older runs are deleted. An importer that has not applied them all needs `import --resync`.");
         }
         List<DataFile> files =
                 tables.stream().flatMap(table -> table.files().stream()).toList();
@@ -44,11 +44,11 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Expor
                         + Wording.count(files.size(), "file") + ", "
                         + Wording.bytes(files.stream().mapToLong(DataFile::size).sum());
         String run = (plan.full() ? "full run " : "run ") + plan.run();
-        return Outcome.done(
-                        dryRun
-                                ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
-                                : "Published " + run + ": " + content + ", in "
-                                        + Wording.duration(Duration.between(plan.time(), Instant.now())) + ".")
+        String elapsed = Wording.duration(Duration.between(plan.time(), Instant.now()));
+        String summary = dryRun
+                ? "Dry run: " + run + " would hold " + content + ". Nothing was written."
+                : "Published " + run + ": " + content + ", in " + elapsed + ".";
+        return Outcome.done(summary)
                 .with(lines, tables.stream().collect(toMap(TableExport::name, TableExport::records)));
     }
 

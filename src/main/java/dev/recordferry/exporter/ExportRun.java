@@ -9,6 +9,7 @@ import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.exporter.plan.SourceState;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.model.runtime.Outcome;
@@ -21,6 +22,7 @@ import dev.recordferry.stream.Retention;
 import dev.recordferry.stream.StateReader;
 import dev.recordferry.stream.StateWriter;
 import dev.recordferry.stream.TableRun;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -103,13 +105,10 @@ public final class ExportRun implements AutoCloseable {
                 .toList();
         writer.flush();
         CrashPoint.AFTER_STATE.reached();
-        Manifest manifest = export.plan()
-                .manifest(
-                        export.sourceState(),
-                        export.selection().catalog(),
-                        tables,
-                        context.settings().retention(),
-                        export.log().position());
+        Catalog catalog = export.selection().catalog();
+        Manifest.Log position = export.log().position();
+        Duration retention = context.settings().retention();
+        Manifest manifest = export.plan().manifest(export.sourceState(), catalog, tables, retention, position);
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
         log.keep();

@@ -8,6 +8,7 @@ import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.exporter.plan.SourceState;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.scratch.Scratch;
@@ -80,14 +81,14 @@ record ExportSnapshot(
 
     /** Whether a new run would only repeat the previous one. To be asked after all rows were read. */
     boolean unchangedSince(Manifest previous, boolean dryRun) {
+        Catalog before = previous.catalog();
+        Catalog now = selection.catalog();
         return !plan.full()
                 && (dryRun || !log.differsFrom(previous))
                 && Objects.equals(previous.maskedSince(), plan.maskedSince())
                 && tables.stream().noneMatch(TableExport::changed)
-                && previous.catalog().definitions().equals(selection.catalog().definitions())
-                && previous.catalog()
-                        .standaloneSequences()
-                        .equals(selection.catalog().standaloneSequences());
+                && before.definitions().equals(now.definitions())
+                && before.standaloneSequences().equals(now.standaloneSequences());
     }
 
     @Override

@@ -40,15 +40,9 @@ public record ExporterStatus(
             Long newestFull =
                     newest.newestFull() == null ? null : newest.newestFull().run();
             Instant lastPoll = context.runs().lastConfirmedAt(newest.stream(), newest.run(), newest.time());
+            Long logBytes = retainedLogBytes(context, newest);
             return new ExporterStatus(
-                    name,
-                    newest.stream(),
-                    newest.run(),
-                    newest.time(),
-                    newestFull,
-                    lastPoll,
-                    retainedLogBytes(context, newest),
-                    null);
+                    name, newest.stream(), newest.run(), newest.time(), newestFull, lastPoll, logBytes, null);
         } catch (FerryException unreachable) {
             return new ExporterStatus(name, null, 0, null, null, null, null, unreachable.problem());
         }

@@ -9,6 +9,7 @@ import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,15 +81,16 @@ record MaskReport(ExportContext context, Masks masks) {
 
     private Map<TableName, List<String>> unmasked(boolean kept) {
         Map<TableName, List<String>> places = new TreeMap<>();
-        masks.unmasked()
-                .forEach((table, all) -> places.put(
-                        table,
-                        all.stream()
-                                .filter(it -> it.kept() == kept)
-                                .map(UnmaskedColumn::place)
-                                .toList()));
+        masks.unmasked().forEach((table, all) -> places.put(table, places(all, kept)));
         places.values().removeIf(List::isEmpty);
         return places;
+    }
+
+    private static List<String> places(Collection<UnmaskedColumn> all, boolean kept) {
+        return all.stream()
+                .filter(it -> it.kept() == kept)
+                .map(UnmaskedColumn::place)
+                .toList();
     }
 
     private static String count(Map<TableName, List<String>> places) {

@@ -109,9 +109,9 @@ final class TableExport {
         }
         this.openSlices = new AtomicInteger(slices.size());
         Supplier<DigestSet> seen = () -> new DigestSet(shared.scratch(), estimatedRows());
-        mask.uniqueKeys()
-                .forEach(unique -> checks.add(
-                        new UniqueCheck(Layout.ofRows(table), unique, seen.get(), () -> mask.collision(unique), null)));
+        for (List<String> unique : mask.uniqueKeys()) {
+            checks.add(new UniqueCheck(Layout.ofRows(table), unique, seen.get(), () -> mask.collision(unique), null));
+        }
         if (!table.key().isEmpty() && !table.keyIsEnforced()) {
             checks.add(new UniqueCheck(
                     Layout.ofRows(table),
@@ -129,19 +129,11 @@ final class TableExport {
             return new KeylessScan(resend ? null : previousState.digest(), plan.full(), digests, shared.scratch());
         }
         PipelineSettings pipeline = shared.settings().pipeline();
-        Predicate<Row> leftOut = plan.since() == null
-                ? row -> false
-                : EarliestDateFilter.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
-        return new KeyedScan(
-                table.name(),
-                new KeyedScan.Plan(
-                        resend,
-                        plan.full(),
-                        resend || plan.full() || isNew || previousState.needsCompaction(),
-                        leftOut),
-                digests,
-                index,
-                shared.scratch());
+        Predicate<Row> leftOut =
+                EarliestDateFilter.of(table, pipeline.timestampColumn(), plan.since(), pipeline.timeZone());
+        boolean newBase = resend || plan.full() || isNew || previousState.needsCompaction();
+        KeyedScan.Plan scan = new KeyedScan.Plan(resend, plan.full(), newBase, leftOut);
+        return new KeyedScan(table.name(), scan, digests, index, shared.scratch());
     }
 
     private byte[] maskKey(byte[] key) {

@@ -36,10 +36,8 @@ final class EnablePlan {
         excluded.removeAll(columns(options.include()));
         for (String column : columns(options.exclude())) {
             if (table.key().contains(column)) {
-                throw new SettingsException(
-                        table.name() + "." + column
-                                + " is part of the key, which every entry contains, so it cannot be excluded",
-                        "");
+                String reason = " is part of the key, which every entry contains, so it cannot be excluded";
+                throw new SettingsException(table.name() + "." + column + reason, "");
             }
             excluded.add(column);
             possiblyRenamed.remove(column);
@@ -82,12 +80,9 @@ final class EnablePlan {
                 TrackedTable.Field successor =
                         table.fields().get(Math.min(i, table.fields().size() - 1));
                 boolean onlyOneDropped = known.size() == before.columns().size() - 1;
-                possiblyRenamed.addAll(
-                        onlyOneDropped
-                                        && added.contains(successor.name())
-                                        && successor.type().equals(member.type())
-                                ? List.of(successor.name())
-                                : added);
+                boolean replacedInPlace =
+                        added.contains(successor.name()) && successor.type().equals(member.type());
+                possiblyRenamed.addAll(onlyOneDropped && replacedInPlace ? List.of(successor.name()) : added);
             }
         }
     }

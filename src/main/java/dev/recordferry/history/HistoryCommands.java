@@ -164,10 +164,10 @@ public final class HistoryCommands {
             out.accept("No entries.");
         }
         Consumer<HistoryEntry> print = json ? printer::json : printer::text;
-        entries.forEachRemaining(entry -> (entry.kind() == HistoryEntry.Kind.MOVED
-                        ? recorded.history().arrival(entry)
-                        : Optional.of(entry))
-                .ifPresent(print));
+        entries.forEachRemaining(entry -> {
+            boolean moved = entry.kind() == HistoryEntry.Kind.MOVED;
+            (moved ? recorded.history().arrival(entry) : Optional.of(entry)).ifPresent(print);
+        });
     }
 
     /** Prints the row that had a key at a time. */
@@ -255,9 +255,8 @@ public final class HistoryCommands {
             }
         }
         lookup.orphans.forEach((history, table) -> {
-            lines.put(
-                    table,
-                    "Its history table no longer exists, so nothing is recorded." + enableAgain.formatted(table));
+            String remedy = enableAgain.formatted(table);
+            lines.put(table, "Its history table no longer exists, so nothing is recorded." + remedy);
             faulty.add(table);
         });
         lookup.unreadable.forEach((history, why) -> {

@@ -97,10 +97,8 @@ final class HistoryLookup {
         return recordedTables.keySet().stream()
                 .filter(history -> table.equals(recordedTables.get(history)))
                 .max(Comparator.<TableName, Boolean>comparing(triggerTables::containsKey)
-                        .thenComparing(history -> requireNonNull(setups.get(history))
-                                .latest()
-                                .note()
-                                .at()))
+                        .thenComparing(
+                                history -> setupsOf(history).latest().note().at()))
                 .map(this::load);
     }
 
@@ -121,9 +119,13 @@ final class HistoryLookup {
                         table, history -> recordedTables.containsKey(history) || triggerTables.containsKey(history)));
     }
 
+    private SetupTimeline setupsOf(TableName history) {
+        return requireNonNull(setups.get(history));
+    }
+
     private RecordedTable load(TableName history) {
         TableName table = requireNonNull(recordedTables.get(history));
-        SetupTimeline notes = requireNonNull(setups.get(history));
+        SetupTimeline notes = setupsOf(history);
         HistorySetup last = notes.latest().setup();
         boolean exists = tables.contains(table);
         List<TrackedTable.Field> lastFields = last.columns().stream()

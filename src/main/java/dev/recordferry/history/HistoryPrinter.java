@@ -52,7 +52,7 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
     }
 
     void text(HistoryEntry entry) {
-        out.accept(HistoryTable.time(entry.at()) + " UTC  " + escapeControls(entry.author()) + "  "
+        out.accept(HistoryTable.utc(entry.at()) + "  " + escapeControls(entry.author()) + "  "
                 + entry.kind().sqlName() + "  " + recorded.label(entry.key()));
         if (entry.kind() == HistoryEntry.Kind.INSERT) {
             Map<String, HistorySetup.Column> setupColumns = recorded.setups()
@@ -92,10 +92,9 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
                 .filter(member -> member.getValue().excluded())
                 .map(Map.Entry::getKey)
                 .collect(toSet());
-        RowTimeline timeline = RowTimeline.after(
-                recorded,
-                entry,
-                columns.stream().filter(column -> !excluded.contains(column)).toList());
+        List<String> included =
+                columns.stream().filter(column -> !excluded.contains(column)).toList();
+        RowTimeline timeline = RowTimeline.after(recorded, entry, included);
         timeline.values.keySet().removeIf(column -> !setups.isContinuous(entry.at(), timeline.seen.get(column)));
         return timeline.values;
     }
@@ -122,13 +121,13 @@ record HistoryPrinter(RecordedTable recorded, Consumer<String> out) {
         RowTimeline row = past.row();
         String title = recorded.table().name() + " " + recorded.label(past.key());
         if (row == null) {
-            out.accept(title + " did not exist at " + HistoryTable.time(past.time()) + " UTC."
+            out.accept(title + " did not exist at " + HistoryTable.utc(past.time()) + "."
                     + (past.formerKey() == null
                             ? ""
                             : " The row that got this key later was " + recorded.label(past.formerKey()) + " before."));
             return;
         }
-        out.accept(title + " at " + HistoryTable.time(past.time()) + " UTC");
+        out.accept(title + " at " + HistoryTable.utc(past.time()));
         for (String column : recorded.table().names()) {
             String caveat =
                     past.addedSince().contains(column) ? "  (a newer column, which may not have existed yet)" : "";

@@ -38,6 +38,11 @@ record HistoryTable(HistoryEngine engine, TableName name) {
         return TIME.format(instant);
     }
 
+    /** For messages. */
+    static String utc(Instant instant) {
+        return time(instant) + " UTC";
+    }
+
     List<HistoryEntry> notes() {
         return stream("key_hash = " + engine.format().hash("") + " AND " + NOTES, "key_hash, id", 0)
                 .toList();
@@ -159,7 +164,9 @@ record HistoryTable(HistoryEngine engine, TableName name) {
     }
 
     private static HistoryEntry entry(ResultSet row) throws SQLException {
-        String numbers = row.getMetaData().getColumnCount() > 8 ? row.getString("places") : null;
+        // Only an engine that numbers its columns has the ninth column.
+        String places = row.getMetaData().getColumnCount() > 8 ? row.getString("places") : null;
+        String[] numbers = StringUtils.split(StringUtils.defaultString(places), "{,}");
         return new HistoryEntry(
                 row.getLong("id"),
                 instant(row.getString("at")),
@@ -168,11 +175,7 @@ record HistoryTable(HistoryEngine engine, TableName name) {
                 row.getString("row_key"),
                 row.getString("other_key"),
                 row.getString("old"),
-                numbers == null
-                        ? List.of()
-                        : Arrays.stream(StringUtils.split(numbers, "{,}"))
-                                .map(Long::valueOf)
-                                .toList());
+                Arrays.stream(numbers).map(Long::valueOf).toList());
     }
 
     /** Drivers would apply the JVM's time zone to a timestamp that has none. */

@@ -67,12 +67,11 @@ record JdbcTable(
                     tables.add(name(row));
                 }
             }
-            Optional<TableName> found = NameResolver.table(
-                            tables.stream()
-                                    .filter(table -> table.schema().equals(currentSchema))
-                                    .toList(),
-                            typed)
-                    .or(() -> NameResolver.table(tables, typed));
+            List<TableName> inCurrentSchema = tables.stream()
+                    .filter(table -> table.schema().equals(currentSchema))
+                    .toList();
+            Optional<TableName> found =
+                    NameResolver.table(inCurrentSchema, typed).or(() -> NameResolver.table(tables, typed));
             if (found.isPresent()) {
                 return found.get();
             }

@@ -60,12 +60,8 @@ final class NameResolver {
 
     /** A deterministic name that is short enough for a trigger's suffix on every engine. */
     static TableName historyTable(TableName table, Predicate<TableName> taken) {
-        String stem = StringUtils.left(
-                table.name()
-                        .toLowerCase(Locale.ROOT)
-                        .replaceAll("[^a-z0-9]+", "_")
-                        .replace("recordferry", ""),
-                22);
+        String plain = table.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
+        String stem = StringUtils.left(plain.replace("recordferry", ""), 22);
         return IntStream.iterate(0, n -> n + 1)
                 .mapToObj(n -> Digest.of(n + table.name()).substring(0, 8))
                 .map(digest -> new TableName(table.schema(), HistoryEngine.PREFIX + stem + "_" + digest))

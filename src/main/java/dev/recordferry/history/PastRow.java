@@ -3,6 +3,7 @@ package dev.recordferry.history;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.HistorySetup;
 import dev.recordferry.database.history.TrackedTable;
+import dev.recordferry.history.SetupTimeline.Version;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
@@ -68,7 +69,7 @@ record PastRow(
                         .isEmpty()
                 && next.map(HistoryEntry::arrives).orElse(true)) {
             if (last.isEmpty() && mayHaveBeenTruncated(recorded, time)) {
-                throw cannotTell(
+                throw cannotReconstruct(
                         recorded,
                         key,
                         "may or may not have existed then. The table may have been emptied by TRUNCATE since, which this database does not record");
@@ -81,13 +82,13 @@ record PastRow(
                     .orElse(null);
             return new PastRow(key, time, null, unknown, addedSince, formerKey, caveats);
         }
-        throw cannotTell(
+        throw cannotReconstruct(
                 recorded,
                 key,
                 "has entries that do not add up to the row as it is now. It was deleted or inserted without firing a trigger, as by a TRUNCATE that the database does not record");
     }
 
-    private static FerryException cannotTell(RecordedTable recorded, String key, String reason) {
+    private static FerryException cannotReconstruct(RecordedTable recorded, String key, String reason) {
         return new FerryException(Problem.of("Cannot reconstruct a row")
                 .where("of " + recorded.table().name())
                 .details(recorded.label(key) + " " + reason)
@@ -126,36 +127,34 @@ record PastRow(
 
     private static List<String> requireComplete(RecordedTable recorded, Instant time) {
         SetupTimeline setups = recorded.setups();
-        String lead =
-                "Cannot reconstruct what " + recorded.table().name() + " held at " + HistoryTable.time(time) + " UTC. ";
+        String prefix =
+                "Cannot reconstruct what " + recorded.table().name() + " held at " + HistoryTable.utc(time) + ". ";
         if (!setups.enabled()) {
             throw new FerryException(
-                    lead + "Its history is disabled, so rows may have changed unrecorded", SEE_ENTRIES);
+                    prefix + "Its history is disabled, so rows may have changed unrecorded", SEE_ENTRIES);
         }
         HistoryEngine.TriggerFaults faults = recorded.checkTriggers();
         if (!faults.notRecording().isEmpty()) {
             throw new FerryException(
-                    lead + String.join(" ", faults.notRecording()) + " Rows may have changed unrecorded",
+                    prefix + String.join(" ", faults.notRecording()) + " Rows may have changed unrecorded",
                     "`history enable` starts recording again.");
         }
         if (time.isBefore(setups.since())) {
-            throw new FerryException(
-                    lead + "Its history is complete only since it was enabled, at " + HistoryTable.time(setups.since())
-                            + " UTC",
-                    "");
+            String enabled = HistoryTable.utc(setups.since());
+            throw new FerryException(prefix + "Its history is complete only since it was enabled, at " + enabled, "");
         }
         Optional<Instant> gap =
                 recorded.history().lastUnidentified().map(HistoryEntry::at).filter(time::isBefore);
         if (gap.isPresent()) {
             throw new FerryException(
-                    lead + "After a migration, its triggers could not identify which rows changed, until "
-                            + HistoryTable.time(gap.get()) + " UTC",
+                    prefix + "After a migration, its triggers could not identify which rows changed, until "
+                            + HistoryTable.utc(gap.get()),
                     "`history show` without a key lists what was recorded.");
         }
         Optional<Instant> pruned = setups.pruned().filter(time::isBefore);
         if (pruned.isPresent()) {
             throw new FerryException(
-                    lead + "Its entries up to " + HistoryTable.time(pruned.get()) + " UTC were pruned", "");
+                    prefix + "Its entries up to " + HistoryTable.utc(pruned.get()) + " were pruned", "");
         }
         return Stream.concat(
                         faults.stale().stream().map(fault -> fault + " `history enable` repairs that."),
@@ -165,21 +164,18 @@ record PastRow(
 
     /** Collects the columns that a setup did not record. */
     private static void classifyColumns(
-            RecordedTable recorded,
-            SetupTimeline.Version version,
-            Map<String, String> unknown,
-            Set<String> addedSince) {
+            RecordedTable recorded, Version version, Map<String, String> unknown, Set<String> addedSince) {
         TrackedTable table = recorded.table();
         Map<String, HistorySetup.Column> setupColumns = recorded.setups().setupColumns(version, table);
         List<String> excluded = version.setup().names(true);
-        boolean followed = recorded.history().engine().followsMigrations()
+        boolean recordsNewColumns = recorded.history().engine().followsMigrations()
                 && (SetupTimeline.hasColumnNumbers(version.note(), table)
                         || table.names().containsAll(excluded));
         for (TrackedTable.Field field : table.fields()) {
             HistorySetup.Column member = setupColumns.get(field.name());
             if (excluded.contains(field.name()) || (member != null && member.excluded())) {
                 unknown.put(field.name(), "excluded");
-            } else if (member == null && followed) {
+            } else if (member == null && recordsNewColumns) {
                 addedSince.add(field.name());
             } else if (member == null
                     || (field.is(TrackedTable.Trait.CASCADED)

@@ -119,7 +119,7 @@ record Revert(RecordedTable recorded, PastRow past, Consumer<String> out) {
     }
 
     private String time() {
-        return HistoryTable.time(past.time()) + " UTC";
+        return HistoryTable.utc(past.time());
     }
 
     private FerryException cannotRevert(String why) {

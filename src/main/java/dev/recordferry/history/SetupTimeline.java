@@ -194,20 +194,19 @@ final class SetupTimeline {
 
     private @Nullable String currentName(HistoryEntry entry, int index, String name, TrackedTable table) {
         if (hasColumnNumbers(entry, table)) {
-            return requireNonNull(
-                            table.columnsByNumber().get(entry.columnNumbers().get(0)))
-                    .get(entry.columnNumbers().get(index + 1));
+            List<Long> numbers = entry.columnNumbers();
+            return requireNonNull(table.columnsByNumber().get(numbers.get(0))).get(numbers.get(index + 1));
         }
         // An entry without numbers was written while the columns were still those of the setup before it.
-        Optional<Version> inEffect = versions.stream()
+        Version inEffect = versions.stream()
                 .filter(version -> version.note().id() < entry.id())
-                .reduce((a, b) -> b);
+                .reduce((a, b) -> b)
+                .orElse(null);
         if (entry.columnNumbers().isEmpty()
-                && inEffect.isPresent()
-                && hasColumnNumbers(inEffect.get().note(), table)
-                && inEffect.get().setup().names().contains(name)) {
-            return currentName(
-                    inEffect.get().note(), inEffect.get().setup().names().indexOf(name), name, table);
+                && inEffect != null
+                && hasColumnNumbers(inEffect.note(), table)
+                && inEffect.setup().names().contains(name)) {
+            return currentName(inEffect.note(), inEffect.setup().names().indexOf(name), name, table);
         }
         for (Version version : versions) {
             if (version.note().id() > entry.id()) {

@@ -23,20 +23,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The {@code check} command for an importer: compares the newest manifest with the target, and changes nothing. */
-public final class ImportCheck {
-    private final ImportContext context;
-
-    public ImportCheck(ImportContext context) {
-        this.context = context;
-    }
+public record ImportCheck(ImportContext context) {
 
     public Outcome run() {
         new SameDatabaseCheck(context).checkWithExporters();
         try (Target target = context.openTargetForChecking()) {
             Ledger.Contents stored = target.ledger().read();
-            if (!context.filters().names().isEmpty()) {
-                context.report()
-                        .line("Filters: " + Wording.list(context.filters().names()) + ".");
+            List<String> filters = context.filters().names();
+            if (!filters.isEmpty()) {
+                context.report().line("Filters: " + Wording.list(filters) + ".");
             }
             Optional<Manifest> newest = context.runs().newest();
             if (newest.isEmpty()) {

@@ -28,6 +28,7 @@ import dev.recordferry.storage.scratch.Scratch;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt at an import, from the ledger's lock to the commit, or to the record of its failure. */
 public final class ImportRun implements AutoCloseable {
@@ -43,12 +44,14 @@ public final class ImportRun implements AutoCloseable {
     private final RouteCheck.Step<Optional<PreparedImport>> prepared = RouteCheck.IMPORT.step("prepareTables");
     private final RouteCheck.Step<AppliedImport> applied = RouteCheck.IMPORT.step("write");
     private final RouteCheck.Step<Outcome> committed = RouteCheck.IMPORT.step("commitWithLedger");
-    private final RouteCheck.Step<Outcome> checked = RouteCheck.IMPORT.step("commitWithLedger");
 
     /** The ledger as last read under the lock. It is kept apart from the plan, since a failure to plan is recorded too. */
     private Ledger.Contents ledger = new Ledger.Contents(Optional.empty(), Optional.empty());
 
     private boolean commitSent;
+
+    /** What the checks after the commit have added to its outcome so far. */
+    private volatile @Nullable Outcome checked;
 
     /** @param partlyCommitted whether an earlier attempt, which a deadlock ended, has committed rows */
     ImportRun(ImportContext context, ImportOptions options, boolean partlyCommitted) {
@@ -113,7 +116,12 @@ public final class ImportRun implements AutoCloseable {
                 Ledger.Entry entry = applied.result().ledgerEntry();
                 Outcome outcome = committed.run(() -> commit(target, entry));
                 // A failure in these checks is that of a later step: the import has been committed.
-                checked.run(() -> verifyCopyDown(withLag(outcome, Optional.of(entry)), target, plan));
+                outcome = withLag(outcome, Optional.of(entry));
+                checked = outcome;
+                if (plan.pending().copyDown()) {
+                    context.report().line("Verifying the copy-down:");
+                    checked = outcome.and(new Verification(context).compare(target));
+                }
             }
         }
     }
@@ -133,14 +141,6 @@ public final class ImportRun implements AutoCloseable {
                 ? applied.result().report(began)
                 : Outcome.done("Dry run: the rows cannot be tried before those definitions are changed. Pending: "
                         + Wording.count(plan.records(), "record") + ". Nothing was changed.");
-    }
-
-    private Outcome verifyCopyDown(Outcome outcome, Target target, ImportPlan plan) {
-        if (!plan.pending().copyDown()) {
-            return outcome;
-        }
-        context.report().line("Verifying the copy-down:");
-        return outcome.and(new Verification(context).compare(target));
     }
 
     /** Writing the entry again clears the failure of an earlier import. */
@@ -176,7 +176,7 @@ public final class ImportRun implements AutoCloseable {
     /** To be called once the route has returned. If the import failed before its commit, records that and throws. */
     Outcome outcome() {
         Optional<FerryException> failed = failure.get().map(FerryException::explain);
-        Optional<Outcome> outcome = checked.ifCompleted().or(committed::ifCompleted);
+        Optional<Outcome> outcome = Optional.ofNullable(checked).or(committed::ifCompleted);
         if (outcome.isPresent()) {
             return failed.map(FerryException::problem)
                     .map(outcome.get()::andLaterStepFailed)
@@ -216,8 +216,8 @@ public final class ImportRun implements AutoCloseable {
         locked.result().close();
         try (Target target = context.openTarget()) {
             if (lastRun(target.ledger().read()) == lastRun(ledger)) {
-                target.ledger()
-                        .write(new Ledger.Failure(Instant.now().truncatedTo(ChronoUnit.MILLIS), problem.encode()));
+                Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+                target.ledger().write(new Ledger.Failure(now, problem.encode()));
                 target.commit();
             }
         } catch (FerryException unreachable) {

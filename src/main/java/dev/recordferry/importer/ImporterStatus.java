@@ -2,6 +2,7 @@ package dev.recordferry.importer;
 
 import dev.recordferry.database.Ledger;
 import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
@@ -54,15 +55,13 @@ public record ImporterStatus(
                         .remedy("Check the storage and the pathPrefix, or run `import --resync`.");
             } else if (newest.isPresent()) {
                 Manifest last = newest.get();
-                Optional<Ledger.Entry> entry = ledger.entry().filter(applied -> applied.run() > 0);
-                long start = last.newestFull() == null
-                        ? last.firstRun()
-                        : last.newestFull().run();
+                Optional<Ledger.Entry> entry = ImporterState.lastImport(ledger);
+                Manifest.FullRun full = last.newestFull();
+                long start = full == null ? last.firstRun() : full.run();
                 long needed = entry.map(applied -> applied.run() + 1).orElse(start);
                 pending = Math.max(0, last.run() - needed + 1);
                 next = pending == 0 ? Optional.empty() : context.runs().manifest(needed);
-                if (entry.filter(applied -> !applied.stream().equals(last.stream()))
-                        .isPresent()) {
+                if (entry.isPresent() && !entry.get().stream().equals(last.stream())) {
                     error = Problem.of("The exporter has begun a new stream").remedy("Run `import --resync`.");
                 } else if (pending > 0 && next.isEmpty()) {
                     error = Problem.of("Run " + needed + ", which it needs next, has expired")
@@ -72,7 +71,8 @@ public record ImporterStatus(
         } catch (FerryException unreachable) {
             error = unreachable.problem();
         }
-        Optional<Ledger.Entry> entry = ledger.entry().filter(applied -> applied.run() > 0);
+        Optional<Ledger.Entry> entry = ImporterState.lastImport(ledger);
+        Optional<Ledger.Failure> failure = ledger.failure();
         return new ImporterStatus(
                 context.name(),
                 entry.map(Ledger.Entry::stream).orElse(null),
@@ -83,11 +83,8 @@ public record ImporterStatus(
                 lag.asOf(),
                 lag.age().map(Duration::toSeconds).orElse(null),
                 next.map(Manifest::expires).orElse(null),
-                ledger.failure().map(Ledger.Failure::at).orElse(null),
-                ledger.failure()
-                        .map(Ledger.Failure::message)
-                        .map(Problem::decode)
-                        .orElse(null),
+                failure.map(Ledger.Failure::at).orElse(null),
+                failure.map(Ledger.Failure::message).map(Problem::decode).orElse(null),
                 error);
     }
 
@@ -100,9 +97,8 @@ public record ImporterStatus(
         String waiting = pendingRuns > 0
                 ? Wording.count(pendingRuns, "run") + " pending"
                 : error == null ? "nothing pending" : "needs attention";
-        lines.add("Importer " + name + ": "
-                + (importedAt == null ? "" : "at run " + run + " since " + Wording.time(importedAt) + ", ") + waiting
-                + ".");
+        String position = importedAt == null ? "" : "at run " + run + " since " + Wording.time(importedAt) + ", ";
+        lines.add("Importer " + name + ": " + position + waiting + ".");
         if (dataAsOf != null && lagSeconds != null) {
             lines.add("  Its data is the source's of " + Wording.time(dataAsOf) + ", "
                     + Wording.duration(Duration.ofSeconds(lagSeconds)) + " ago.");

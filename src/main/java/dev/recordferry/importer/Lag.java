@@ -21,18 +21,16 @@ record Lag(
     /** An idle exporter's heartbeat counts as fresh data; a stopped one writes none. */
     static Lag of(ImportContext context, Optional<Ledger.Entry> entry) {
         Instant runTime = entry.map(applied -> ImporterState.of(applied).time()).orElse(null);
+        Duration limit = context.settings().maxLag();
         if (runTime == null) {
-            return new Lag(null, false, context.settings().maxLag());
+            return new Lag(null, false, limit);
         }
         Ledger.Entry applied = entry.orElseThrow();
         boolean caughtUp = context.runs()
                 .heartbeat()
                 .filter(beat -> beat.run() > applied.run())
                 .isEmpty();
-        return new Lag(
-                context.runs().lastConfirmedAt(applied.stream(), applied.run(), runTime),
-                caughtUp,
-                context.settings().maxLag());
+        return new Lag(context.runs().lastConfirmedAt(applied.stream(), applied.run(), runTime), caughtUp, limit);
     }
 
     Optional<Duration> age() {
@@ -41,16 +39,18 @@ record Lag(
 
     /** Empty unless the data is older than {@code maxLag}. */
     Optional<Problem> problem() {
-        if (limit == null || age().filter(age -> age.compareTo(limit) <= 0).isPresent()) {
+        Duration age = age().orElse(null);
+        if (limit == null || (age != null && age.compareTo(limit) <= 0)) {
             return Optional.empty();
+        }
+        if (age == null) {
+            Problem noData = Problem.of("The target has no data yet, and maxLag is set");
+            return Optional.of(noData.remedy("Check that the exporter runs."));
         }
         String remedy = caughtUp
                 ? "The exporter has not been heard from since: check that it runs, and that any replica that it reads is replaying."
                 : "Runs are waiting to be imported.";
-        return age().map(age -> Problem.of("The data is " + Wording.duration(age) + " old, and maxLag is "
-                                + Wording.duration(limit))
-                        .remedy(remedy))
-                .or(() -> Optional.of(Problem.of("The target has no data yet, and maxLag is set")
-                        .remedy("Check that the exporter runs.")));
+        String what = "The data is " + Wording.duration(age) + " old, and maxLag is " + Wording.duration(limit);
+        return Optional.of(Problem.of(what).remedy(remedy));
     }
 }

@@ -1,6 +1,7 @@
 package dev.recordferry.model;
 
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -88,14 +89,13 @@ public class FerryException extends RuntimeException {
     /** An Error's message may quote a row, as an assertion's does. Only the name of a missing class or member is shown. */
     private static Problem describe(Error error) {
         String what = "A step failed with " + error.getClass().getSimpleName();
-        return (error instanceof NoClassDefFoundError || error instanceof IncompatibleClassChangeError
-                        ? Problem.of(what).details(String.valueOf(error.getMessage()))
-                        : Problem.of(what + ", whose message is not shown"))
-                .remedy(
-                        error instanceof LinkageError
-                                ? "\nCheck that plugins/ has every jar that your plugins need, built for this version."
-                                : "\nIf you edited a route or added a plugin, look there first.")
-                .remedy(SEE_STACK);
+        Problem problem = error instanceof NoClassDefFoundError || error instanceof IncompatibleClassChangeError
+                ? Problem.of(what).details(String.valueOf(error.getMessage()))
+                : Problem.of(what + ", whose message is not shown");
+        String remedy = error instanceof LinkageError
+                ? "\nCheck that plugins/ has every jar that your plugins need, built for this version."
+                : "\nIf you edited a route or added a plugin, look there first.";
+        return problem.remedy(remedy).remedy(SEE_STACK);
     }
 
     /** An exception from outside RecordFerry, such as that of a step or filter that a user added. */
@@ -107,11 +107,9 @@ public class FerryException extends RuntimeException {
         }
 
         private static Problem describe(Throwable root) {
+            String message = StringUtils.defaultString(root.getMessage());
             return Problem.of("A step failed with " + root.getClass().getSimpleName())
-                    .details(
-                            root.getMessage() == null
-                                    ? ""
-                                    : root.getMessage().lines().findFirst().orElse(""))
+                    .details(message.lines().findFirst().orElse(""))
                     .remedy("\nIf you edited a route or added a filter, look there first. " + SEE_STACK);
         }
     }

@@ -15,16 +15,17 @@ public record Key(List<String> columns, List<@Nullable String> values) {
 
     /** The value of one of its columns, as text. */
     public @Nullable String get(String column) {
-        int exact = columns.indexOf(column);
-        return values.get(
-                exact >= 0
-                        ? exact
-                        : IntStream.range(0, columns.size())
-                                .filter(i -> columns.get(i).equalsIgnoreCase(column))
-                                .findFirst()
-                                .orElseThrow(() ->
-                                        new FerryException(Problem.of("The key " + columns + " has no such column")
-                                                .details(column))));
+        String name = columns.contains(column)
+                ? column
+                : columns.stream()
+                        .filter(part -> part.equalsIgnoreCase(column))
+                        .findFirst()
+                        .orElse(null);
+        if (name == null) {
+            throw new FerryException(
+                    Problem.of("The key " + columns + " has no such column").details(column));
+        }
+        return values.get(columns.indexOf(name));
     }
 
     /** Such as {@code id=7} or {@code (order_id=7, line=2)}. */

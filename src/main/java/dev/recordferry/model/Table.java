@@ -97,21 +97,11 @@ public record Table(
     public Table filterConstraints(Predicate<Constraint> wanted) {
         UnaryOperator<List<Constraint>> kept =
                 all -> all.stream().filter(wanted).toList();
-        return new Table(
-                name,
-                columns,
-                key,
-                kept.apply(constraints),
-                parents,
-                partitionBy,
-                partitions.stream()
-                        .map(part -> new Partition(
-                                part.name(),
-                                part.parent(),
-                                part.bound(),
-                                part.partitionBy(),
-                                kept.apply(part.constraints())))
-                        .toList());
+        List<Partition> parts = partitions.stream()
+                .map(part -> new Partition(
+                        part.name(), part.parent(), part.bound(), part.partitionBy(), kept.apply(part.constraints())))
+                .toList();
+        return new Table(name, columns, key, kept.apply(constraints), parents, partitionBy, parts);
     }
 
     /** Whether the database enforces that the key is unique and not null. */

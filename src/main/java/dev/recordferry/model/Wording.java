@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
@@ -76,11 +75,10 @@ public final class Wording {
                 .mapToInt(name -> name.toString().length())
                 .max()
                 .orElse(0);
-        return new TreeMap<>(texts)
-                .entrySet().stream()
-                        .map(entry ->
-                                "  " + StringUtils.rightPad(entry.getKey().toString(), width + 2) + entry.getValue())
-                        .toList();
+        return texts.keySet().stream()
+                .sorted()
+                .map(name -> "  " + StringUtils.rightPad(name.toString(), width + 2) + texts.get(name))
+                .toList();
     }
 
     /**

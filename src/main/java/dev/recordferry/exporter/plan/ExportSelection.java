@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.config.ExclusionCheck;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.PerTable;
-import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TablePattern;
 import dev.recordferry.config.TableSelection;
@@ -68,11 +67,8 @@ public record ExportSelection(
 
     private static void tryCondition(Snapshot snapshot, Table table, String noRows, PerTable.Entry<String> condition) {
         try {
-            snapshot.slices(table, noRows, List.of(condition.value()))
-                    .get(0)
-                    .rows()
-                    .get()
-                    .forEach(row -> {});
+            List<Snapshot.Slice> slices = snapshot.slices(table, noRows, List.of(condition.value()));
+            slices.get(0).rows().get().forEach(row -> {});
         } catch (FerryException refused) {
             throw new SettingsException(Problem.of(condition.key() + " is not a condition on the rows of "
                             + table.name() + ", so nothing is exported")
@@ -82,15 +78,13 @@ public record ExportSelection(
 
     /** Selects a snapshot's tables, and remembers all that the source listed. */
     public static final class Chooser implements Function<List<TableListing>, Set<TableName>> {
+        private final ExportContext context;
         private final ExporterSettings settings;
-        private final RouteTableCheck routeTables;
-        private final Database database;
         private List<TableListing> all = List.of();
 
         public Chooser(ExportContext context) {
+            this.context = context;
             this.settings = context.settings();
-            this.routeTables = context.routeTables();
-            this.database = context.database();
         }
 
         @Override
@@ -115,7 +109,7 @@ public record ExportSelection(
             if (!mistakes.isEmpty()) {
                 throw new SettingsException(String.join("\n", mistakes), "");
             }
-            routeTables.check(tables);
+            context.routeTables().check(tables);
             return choice.chosen();
         }
 
@@ -132,9 +126,9 @@ public record ExportSelection(
             if (!choice.unknownExcluded().isEmpty()) {
                 notes.add("No table matches " + Wording.list(choice.unknownExcluded()) + " in excludedTypes.");
             }
-            Masks masks = Masks.of(settings, all, catalog.withTables(tables), last, (table, questions) -> {
-                try (Snapshot own = database.snapshot(listed -> Set.of(table))) {
-                    questions.accept(new SnapshotProbe(own, where));
+            Masks masks = Masks.of(settings, all, catalog.withTables(tables), last, (table, sampling) -> {
+                try (Snapshot own = context.database().snapshot(listed -> Set.of(table))) {
+                    sampling.accept(new SnapshotProbe(own, where));
                 }
             });
 

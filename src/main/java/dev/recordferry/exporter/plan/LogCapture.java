@@ -46,7 +46,10 @@ public final class LogCapture implements AutoCloseable {
             return coverage.containsKey(table) ? coverage.get(table).mark() : null;
         }
 
-        /** If so, a run is worth publishing even if no row changed, since otherwise the next would have to scan again. */
+        /**
+         * Whether the capture differs from the previous run's. If so, a run is worth publishing even if no row changed,
+         * since otherwise the next would have to scan again.
+         */
         public boolean differsFrom(Manifest previous) {
             Manifest.Log last = previous.log();
             if (position == null || last == null) {
@@ -150,10 +153,8 @@ public final class LogCapture implements AutoCloseable {
         ChangeLog.Position reached = log.read(snapshot, sinks);
         Map<TableName, List<Spool>> keys = new HashMap<>();
         sinks.forEach((table, changed) -> changed.parts().ifPresent(parts -> keys.put(table.name(), parts)));
-        return new Result(
-                keys,
-                scans.coverage(),
-                new Manifest.Log(reached.name(), reached.at(), context.routes().get()));
+        String routes = context.routes().get();
+        return new Result(keys, scans.coverage(), new Manifest.Log(reached.name(), reached.at(), routes));
     }
 
     /** For {@code check}: how each table would be captured. */
@@ -162,12 +163,7 @@ public final class LogCapture implements AutoCloseable {
             return table -> "scan";
         }
         ChangeLog.Position from = lastPosition(context.runs(), plan.previous());
-        log.check(
-                from,
-                selection.catalog().tables().stream()
-                        .filter(table -> !selection.where().containsKey(table.name()))
-                        .toList(),
-                context.report());
+        log.check(from, except(selection.catalog().tables(), selection.where()), context.report());
         Map<TableName, String> reasons = scans(log, plan, snapshot, selection).reasons();
         return table -> reasons.containsKey(table) ? "scan, since " + reasons.get(table) : "log";
     }
@@ -176,12 +172,10 @@ public final class LogCapture implements AutoCloseable {
         Map<TableName, String> reasons = new HashMap<>();
         List<Table> tables = selection.catalog().tables();
         for (Table table : tables) {
-            if (table.key().isEmpty() || !table.keyIsEnforced()) {
-                reasons.put(
-                        table.name(),
-                        table.key().isEmpty()
-                                ? "the log cannot name its rows"
-                                : "the database does not enforce its key");
+            if (table.key().isEmpty()) {
+                reasons.put(table.name(), "the log cannot identify its rows");
+            } else if (!table.keyIsEnforced()) {
+                reasons.put(table.name(), "the database does not enforce its key");
             } else if (selection.where().containsKey(table.name())) {
                 reasons.put(table.name(), "a row can stop matching without changing");
             } else if (!selection.masks().of(table.name()).conditions().isEmpty()) {
@@ -189,12 +183,7 @@ public final class LogCapture implements AutoCloseable {
             }
         }
         Manifest previous = plan.previous();
-        Map<TableName, ChangeLog.Coverage> coverage = open.coverage(
-                snapshot,
-                tables.stream()
-                        .filter(table -> !reasons.containsKey(table.name()))
-                        .toList(),
-                marks(previous));
+        Map<TableName, ChangeLog.Coverage> coverage = open.coverage(snapshot, except(tables, reasons), marks(previous));
         coverage.forEach((table, covered) ->
                 Optional.ofNullable(covered.scanReason()).ifPresent(why -> reasons.put(table, why)));
         if (previous != null && previous.log() != null) {
@@ -213,6 +202,12 @@ public final class LogCapture implements AutoCloseable {
             }
         }
         return new Scans(reasons, coverage);
+    }
+
+    private static List<Table> except(List<Table> tables, Map<TableName, String> excluded) {
+        return tables.stream()
+                .filter(table -> !excluded.containsKey(table.name()))
+                .toList();
     }
 
     private static Map<TableName, String> marks(@Nullable Manifest previous) {

@@ -45,12 +45,8 @@ public final class SnapshotProbe implements SourceProbe {
 
     @Override
     public synchronized List<Boolean> accepts(Table table, List<Trial> trials) {
-        return sampler()
-                .accepts(
-                        table,
-                        trials.stream()
-                                .map(trial -> Map.entry(trial.column(), trial.rows()))
-                                .toList());
+        var rowsByColumn = trials.stream().map(trial -> Map.entry(trial.column(), trial.rows()));
+        return sampler().accepts(table, rowsByColumn.toList());
     }
 
     @Override

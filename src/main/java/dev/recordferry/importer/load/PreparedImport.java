@@ -52,16 +52,11 @@ public record PreparedImport(
                 TableMapping mapping = requireNonNull(mappings.get(table.sourceName()));
                 tables.put(table.sourceName(), new TableLoad(table, mapping, attempt.scratch()));
             }
-            return new PreparedImport(
-                    attempt,
-                    protocol,
-                    schema,
-                    new SequenceOffsets(
-                            context, plan, mappings, target, attempt.options().resync()),
-                    tables,
-                    shortTransactions,
-                    new RowCountCheck(plan.pending().runs()),
-                    context.report().progress("Loading", plan.records()));
+            boolean resync = attempt.options().resync();
+            SequenceOffsets offsets = new SequenceOffsets(context, plan, mappings, target, resync);
+            RowCountCheck counts = new RowCountCheck(plan.pending().runs());
+            Report.Progress progress = context.report().progress("Loading", plan.records());
+            return new PreparedImport(attempt, protocol, schema, offsets, tables, shortTransactions, counts, progress);
         });
     }
 
@@ -71,9 +66,8 @@ public record PreparedImport(
             return Optional.empty();
         }
         if (schema.altersTables()) {
-            attempt.context()
-                    .report()
-                    .line("Definitions change, so this import is one transaction whatever batchSize says.");
+            Report report = attempt.context().report();
+            report.line("Definitions change, so this import is one transaction whatever batchSize says.");
             return Optional.empty();
         }
         return attempt.options().dryRun() ? Optional.empty() : Optional.of(new ShortTransactions(attempt, batchSize));

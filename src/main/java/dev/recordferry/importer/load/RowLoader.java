@@ -44,10 +44,8 @@ public record RowLoader(PreparedImport prepared) {
             prepared.schema().completeEarly();
             attempt.commitProvisionalEntry();
             List<TableMapping> mappings = tables().map(TableLoad::mapping).toList();
-            prepared.shortTransactions()
-                    .get()
-                    .commitAllButTheLast(mappings, this::registerTables)
-                    .forEach(written::add);
+            ShortTransactions transactions = prepared.shortTransactions().get();
+            transactions.commitAllButTheLast(mappings, this::registerTables).forEach(written::add);
         } else if (prepared.protocol().needsEntryBeforeRows(attempt.plan())) {
             attempt.commitProvisionalEntry();
         }

@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** Makes the batches that go through the import route: from data files, and the deletes that replacing a table implies. */
 public record RowReader(PreparedImport prepared) {
@@ -37,10 +38,8 @@ public record RowReader(PreparedImport prepared) {
         Table source = table.plan().source();
         Storage storage = attempt.context().runs().storage();
         PipelineSettings pipeline = attempt.context().settings().pipeline();
-        Predicate<Row> beforeEarliestDate = pipeline.earliestDate() == null
-                ? row -> false
-                : EarliestDateFilter.of(
-                        source, pipeline.timestampColumn(), pipeline.earliestDate(), pipeline.timeZone());
+        Predicate<Row> beforeEarliestDate =
+                EarliestDateFilter.of(source, pipeline.timestampColumn(), pipeline.earliestDate(), pipeline.timeZone());
         LineReader lines = files.read(file -> {
             LineReader all = DataFileReader.open(storage, file.file(), file.layout(source), attempt.scratch());
             return table.newestOnly(file, all, beforeEarliestDate)
@@ -48,12 +47,9 @@ public record RowReader(PreparedImport prepared) {
         });
         Operation operation = files.first().deletes() ? Operation.DELETE : Operation.UPSERT;
         RowWriter writer = attempt.target().writer();
-        return new BatchStream(BatchReader.read(
-                attempt.failure(),
-                operation.layout(source),
-                operation,
-                lines,
-                batch -> counted(CurrentRows.attach(batch, writer, table))));
+        UnaryOperator<Batch> prepare = batch -> counted(CurrentRows.attach(batch, writer, table));
+        Layout layout = operation.layout(source);
+        return new BatchStream(BatchReader.read(attempt.failure(), layout, operation, lines, prepare));
     }
 
     /** For each table with no key whose rows are to be replaced, one delete with an empty key. */

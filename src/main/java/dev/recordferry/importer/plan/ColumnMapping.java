@@ -80,9 +80,8 @@ public final class ColumnMapping {
         Map<String, Optional<String>> parents = new HashMap<>();
         forColumns(missingParents, source).forEach((column, value) -> {
             if (targets.containsKey(column)) {
-                parents.put(
-                        targets.get(column).name(),
-                        Optional.of(value).filter(key -> !key.equals(ImporterSettings.NULL)));
+                Optional<String> parent = Optional.of(value).filter(key -> !key.equals(ImporterSettings.NULL));
+                parents.put(targets.get(column).name(), parent);
             }
         });
         PerTable.Entry<String> kept = keep.get(source.name());
@@ -110,8 +109,8 @@ public final class ColumnMapping {
     }
 
     /**
-     * Whether the table's rows were written under other {@link #rules}. A first rule for all tables changes nothing for
-     * one that lacks the column.
+     * Whether the table's rows were written under other {@link #rules}. A new wildcard rule changes nothing for a table
+     * that lacks its column.
      */
     boolean changedSince(@Nullable String applied, Table source) {
         return applied == null

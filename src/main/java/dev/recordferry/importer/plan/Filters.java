@@ -16,14 +16,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The Java filters of one importer. */
-public final class Filters {
-    private final List<SaveFilter> saves;
-    private final List<DeleteFilter> deletes;
-
-    private Filters(List<SaveFilter> saves, List<DeleteFilter> deletes) {
-        this.saves = saves;
-        this.deletes = deletes;
-    }
+public record Filters(List<SaveFilter> saves, List<DeleteFilter> deletes) {
 
     /** Loads them through the thread's context class loader, in the order of their class names. */
     public static Filters find(String importer) {
@@ -71,13 +64,11 @@ public final class Filters {
                     row.drop();
                 }
             } catch (RuntimeException | LinkageError e) {
+                String reason = e instanceof FerryException known ? known.getMessage() : e.toString();
                 throw new FerryException(
                         Problem.of("The filter " + filter.getClass().getName() + " failed")
                                 .where("on a row of " + row.table())
-                                .details(row.key() + ": "
-                                        + (e instanceof FerryException known
-                                                ? known.problem().message()
-                                                : e.toString()))
+                                .details(row.key() + ": " + reason)
                                 .remedy("\nFix the filter, or take it out of plugins/."),
                         e);
             }

@@ -116,11 +116,10 @@ public record ImportPlan(
         notes.keySet().removeIf(name -> !existing.containsKey(translation.nameOf(name)));
         Map<TableName, TableBacklog> needs = new HashMap<>();
         for (Table source : sources) {
-            needs.put(
-                    source.name(),
-                    copyDownRun > 0 && existing.containsKey(translation.nameOf(source.name()))
-                            ? TableBacklog.after(copyDownRun - 1, true, false)
-                            : backlog(source, notes.get(source.name()), mapping, resync));
+            TableBacklog backlog = copyDownRun > 0 && existing.containsKey(translation.nameOf(source.name()))
+                    ? TableBacklog.after(copyDownRun - 1, true, false)
+                    : backlog(source, notes.get(source.name()), mapping, resync);
+            needs.put(source.name(), backlog);
         }
         long lastRun = entry.map(Ledger.Entry::run).orElse(0L);
         String lastAttempt = resync ? null : state.attempt();

@@ -88,10 +88,15 @@ public record ImporterState(
         return new ImporterState(FORMAT, null, null, beganEmpty, null, 0, List.of(), List.of(), null);
     }
 
-    /** The importer's entry, unless it has committed nothing but its claims, and so is still new to the target. */
+    /** The importer's entry, unless it holds nothing but claims, in which case the importer counts as new. */
     public static Optional<Ledger.Entry> progress(Ledger.Contents stored) {
         return stored.entry()
                 .filter(entry -> entry.run() > 0 || !of(entry).tables().isEmpty());
+    }
+
+    /** The importer's entry, if it has applied a run. */
+    public static Optional<Ledger.Entry> lastImport(Ledger.Contents stored) {
+        return stored.entry().filter(entry -> entry.run() > 0);
     }
 
     ImporterState claiming(Claims now) {

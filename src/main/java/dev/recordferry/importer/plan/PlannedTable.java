@@ -70,16 +70,11 @@ public record PlannedTable(
 
     /** Its note for a ledger entry that is committed before the rows, so that a crash leads to a replay. */
     public ImporterState.TableNote provisionalNote() {
-        return note != null
-                ? note
-                : new ImporterState.TableNote(
-                        source.name(),
-                        backlog.oldestRun() - 1,
-                        true,
-                        managed() ? definition() : null,
-                        false,
-                        0,
-                        rules,
-                        false);
+        if (note != null) {
+            return note;
+        }
+        Table created = managed() ? definition() : null;
+        long run = backlog.oldestRun() - 1;
+        return new ImporterState.TableNote(source.name(), run, true, created, false, 0, rules, false);
     }
 }

@@ -72,11 +72,10 @@ public final class TableClaims {
     public void requireFree() {
         Map<String, List<TableName>> conflicts = conflicts();
         if (!conflicts.isEmpty()) {
-            throw new FerryException(
-                    conflicts.entrySet().stream()
-                            .map(other -> explain(other.getKey(), other.getValue()))
-                            .collect(joining("\n")),
-                    "");
+            String explanations = conflicts.entrySet().stream()
+                    .map(other -> explain(other.getKey(), other.getValue()))
+                    .collect(joining("\n"));
+            throw new FerryException(explanations, "");
         }
     }
 
@@ -146,29 +145,28 @@ public final class TableClaims {
     private Map<String, List<TableName>> conflicts() {
         Set<TableName> own = Set.copyOf(claimed(state));
         Map<String, List<TableName>> conflicts = new TreeMap<>();
-        target.ledger()
-                .others()
-                .forEach((name, details) -> read(details).ifPresent(other -> {
-                    Set<TableName> theirs = Set.copyOf(claimed(other));
-                    List<TableName> shared = wanted.targets().stream()
-                            .filter(table -> theirs.contains(table) && (other.claims() != null || !own.contains(table)))
-                            .toList();
-                    if (!shared.isEmpty()) {
-                        conflicts.put(name, shared);
-                    }
-                }));
+        Map<String, String> others = target.ledger().others();
+        others.forEach((name, details) -> read(details).ifPresent(other -> {
+            Set<TableName> theirs = Set.copyOf(claimed(other));
+            List<TableName> shared = wanted.targets().stream()
+                    .filter(table -> theirs.contains(table) && (other.claims() != null || !own.contains(table)))
+                    .toList();
+            if (!shared.isEmpty()) {
+                conflicts.put(name, shared);
+            }
+        }));
         return conflicts;
     }
 
-    private List<TableName> claimed(ImporterState of) {
-        if (of.claims() != null) {
-            return of.claims().targets();
+    private List<TableName> claimed(ImporterState importer) {
+        if (importer.claims() != null) {
+            return importer.claims().targets();
         }
-        long last = of.tables().stream()
+        long last = importer.tables().stream()
                 .mapToLong(ImporterState.TableNote::run)
                 .max()
                 .orElse(0);
-        return of.tables().stream()
+        return importer.tables().stream()
                 .filter(note -> !note.departed() && (note.loading() || note.run() == last))
                 .map(note -> translation.nameOf(note.name()))
                 .toList();
@@ -186,7 +184,7 @@ public final class TableClaims {
     private String explain(String other, List<TableName> tables) {
         String renamed = stored.isPresent()
                 ? ""
-                : "\nIf %s was renamed to %s, run this on the target, and the import goes on where it was:\n  %s"
+                : "\nIf %s was renamed to %s, run this on the target, and the import resumes where it stopped:\n  %s"
                         .formatted(other, context.name(), target.ledger().renameStatement(other));
         return """
                 The importer %1$s already writes %2$s in %3$s. A second importer could put older values over newer ones.

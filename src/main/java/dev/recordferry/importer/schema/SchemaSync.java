@@ -43,7 +43,7 @@ public final class SchemaSync {
      */
     private final Map<TableName, Table> orphaned = new HashMap<>();
 
-    /** Those of the tables whose definitions are left alone, by the source's name. */
+    /** The column mappings of the tables whose definitions it does not maintain, by the source's name. */
     private final Map<TableName, TableMapping> unmanaged = new HashMap<>();
 
     private final TargetSchema.@Nullable Change change;
@@ -62,9 +62,8 @@ public final class SchemaSync {
         }
         for (PlannedTable table : plan.tables()) {
             if (table.existing().isPresent() && !(table.managed() && plan.createsTables())) {
-                unmanaged.put(
-                        table.sourceName(),
-                        mapping.map(table.source(), table.existing().get(), plan.translation()));
+                Table existing = table.existing().get();
+                unmanaged.put(table.sourceName(), mapping.map(table.source(), existing, plan.translation()));
             }
         }
         mapping.requireValid();
@@ -122,13 +121,8 @@ public final class SchemaSync {
                 && definitions.transactional()) {
             return null;
         }
-        return new TargetSchema.Change(
-                source.withTables(wanted),
-                create,
-                alter,
-                bulk,
-                dryRun,
-                context.settings().pipeline().jobs());
+        int jobs = context.settings().pipeline().jobs();
+        return new TargetSchema.Change(source.withTables(wanted), create, alter, bulk, dryRun, jobs);
     }
 
     private boolean isOrphan(ImporterState.TableNote note) {

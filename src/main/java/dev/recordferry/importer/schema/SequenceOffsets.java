@@ -18,6 +18,7 @@ import dev.recordferry.model.TableName;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.Sequence;
+import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -171,16 +172,14 @@ public final class SequenceOffsets {
                 moved++;
             }
         }
+        Report report = context.report();
         if (moved > 0) {
-            context.report()
-                    .line(Wording.count(moved, "sequence") + (dryRun ? " would jump" : " jumped")
-                            + " ahead, so that the target's own rows get keys of their own.");
+            report.line(Wording.count(moved, "sequence") + (dryRun ? " would jump" : " jumped")
+                    + " ahead, so that the target's own rows get keys of their own.");
         }
         if (!notOwned.isEmpty()) {
-            context.report()
-                    .line(
-                            "The importer's user does not own " + Wording.list(notOwned)
-                                    + ". Advance by hand past the imported keys, or new rows on the target may collide with them.");
+            report.line("The importer's user does not own " + Wording.list(notOwned)
+                    + ". Advance by hand past the imported keys, or new rows on the target may collide with them.");
         }
     }
 
@@ -220,15 +219,14 @@ public final class SequenceOffsets {
         return true;
     }
 
+    /** The column's last or first value within a range, in the sequence's direction. All are multiplied by the sign. */
     private OptionalLong extreme(Use use, long from, long to, boolean farthest) {
         int sign = use.counter().sign;
-        OptionalLong found = target.sequences()
-                .maxOrMin(
-                        use.table(),
-                        use.column().name(),
-                        Math.min(sign * from, sign * to),
-                        Math.max(sign * from, sign * to),
-                        farthest == (sign > 0));
+        long low = Math.min(sign * from, sign * to);
+        long high = Math.max(sign * from, sign * to);
+        boolean max = farthest == (sign > 0);
+        OptionalLong found =
+                target.sequences().maxOrMin(use.table(), use.column().name(), low, high, max);
         return found.isPresent() ? OptionalLong.of(sign * found.getAsLong()) : found;
     }
 

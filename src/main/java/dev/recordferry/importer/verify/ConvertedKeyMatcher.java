@@ -15,20 +15,15 @@ final class ConvertedKeyMatcher {
     private final DigestSet expected;
     private final DigestSet found;
 
-    private ConvertedKeyMatcher(RowConverter converter, long count, Scratch scratch) {
-        this.converter = converter;
-        this.expected = new DigestSet(scratch, count);
-        this.found = new DigestSet(scratch, count);
-    }
-
-    /** To be called before any row is matched in the index. Where keys keep their format, it matches none. */
-    static ConvertedKeyMatcher of(RowConverter converter, StateIndex index, long count, Scratch scratch) {
+    /** To be created before any row is matched in the index. Where keys keep their format, it matches none. */
+    ConvertedKeyMatcher(RowConverter converter, StateIndex index, long count, Scratch scratch) {
         boolean needed = converter.normalizesKeys();
-        ConvertedKeyMatcher keys = new ConvertedKeyMatcher(converter, needed ? count : 0, scratch);
+        this.converter = converter;
+        this.expected = new DigestSet(scratch, needed ? count : 0);
+        this.found = new DigestSet(scratch, needed ? count : 0);
         if (needed) {
-            index.remaining().forEach(key -> keys.expected.add(converter.normalizeKey(key)));
+            index.remaining().forEach(key -> expected.add(converter.normalizeKey(key)));
         }
-        return keys;
     }
 
     /** Returns whether the state has this row's key. */

@@ -101,7 +101,7 @@ record TableVerification(
         LongAdder kept = new LongAdder();
         try (StateIndex index = new StateIndex(scratch, state.entries(expected), expected.entries())) {
             ConvertedKeyMatcher convertedKeys =
-                    ConvertedKeyMatcher.of(translation.rowConverter(mapping), index, expected.entries(), scratch);
+                    new ConvertedKeyMatcher(translation.rowConverter(mapping), index, expected.entries(), scratch);
             read(mapping, layout, false, batch -> {
                 StateIndex.Cursor cursor = index.new Cursor();
                 for (Row row : batch.rows()) {
@@ -144,11 +144,8 @@ record TableVerification(
     /** Without a key there is one digest for all rows, so extra rows hide whether the others are right. */
     private Result compareKeyless(TableMapping mapping, TableState expected, @Nullable String altered) {
         RowDigests.Sum sum = digests.new Sum();
-        read(
-                mapping,
-                Layout.ofRows(mapping.source()),
-                false,
-                batch -> batch.rows().forEach(row -> sum.add(row.line())));
+        Layout layout = Layout.ofRows(mapping.source());
+        read(mapping, layout, false, batch -> batch.rows().forEach(row -> sum.add(row.line())));
         long wanted = RowDigests.rowsIn(requireNonNull(expected.digest()));
         long rows = RowDigests.rowsIn(sum.text());
         if (sum.text().equals(expected.digest())) {
@@ -167,17 +164,17 @@ record TableVerification(
      * engines.
      */
     private static boolean comparable(TableMapping mapping, Column column) {
-        Optional<Column> place = mapping.targetColumnFor(column);
-        if (column.withheld() || place.isEmpty()) {
+        Optional<Column> onTarget = mapping.targetColumnFor(column);
+        if (column.withheld() || onTarget.isEmpty()) {
             return column.withheld();
         }
-        DataType theirs = column.type();
-        DataType ours = place.get().type();
+        DataType sourceType = column.type();
+        DataType targetType = onTarget.get().type();
         boolean anySize = Set.of(DataType.Kind.INTEGER, DataType.Kind.TEXT, DataType.Kind.ENUM)
-                .contains(theirs.kind());
+                .contains(sourceType.kind());
         return !mapping.sameEngine()
-                || theirs.sql().equals(ours.sql())
-                || (anySize && theirs.kind() == ours.kind() && theirs.array() == ours.array());
+                || sourceType.sql().equals(targetType.sql())
+                || (anySize && sourceType.kind() == targetType.kind() && sourceType.array() == targetType.array());
     }
 
     /** Reads the target's rows in the source's layout: those that {@code keep} protects, or the others. */

@@ -15,6 +15,7 @@ import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.ImportPlanner;
 import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.importer.plan.SameDatabaseCheck;
+import dev.recordferry.importer.verify.TableVerification.Result;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Table;
@@ -28,20 +29,15 @@ import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.StateReader;
 import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.TableState;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** Compares the target with the exporter's digests of the run that the target has had. It needs no source. */
-public final class Verification {
-    private final ImportContext context;
-
-    public Verification(ImportContext context) {
-        this.context = context;
-    }
+public record Verification(ImportContext context) {
 
     /** Holds the importer's lock, so that no import changes the target meanwhile. */
     public Outcome run() {
@@ -52,10 +48,7 @@ public final class Verification {
     }
 
     public Outcome compare(Target target) {
-        Ledger.Entry entry = target.ledger()
-                .read()
-                .entry()
-                .filter(applied -> applied.run() > 0)
+        Ledger.Entry entry = ImporterState.lastImport(target.ledger().read())
                 .orElseThrow(() -> new FerryException(
                         "The target has had no run yet, so there is nothing to verify", "Run `import` first."));
         if (target.needsRecovery()) {
@@ -74,25 +67,21 @@ public final class Verification {
                 sources.stream().map(table -> translation.nameOf(table.name())).collect(toSet());
         target.rollback();
         try (Scratch scratch = new Scratch();
-                Snapshot snapshot = context.database()
-                        .snapshot(all -> all.stream()
-                                .map(TableListing::name)
-                                .filter(names::contains)
-                                .collect(toSet()))) {
+                Snapshot snapshot = context.database().snapshot(all -> existing(names, all))) {
             ColumnMapping columns = new ColumnMapping(
                     context.settings(), manifest.catalog(), snapshot.catalog().engine());
             Map<TableName, TableRun> parts = manifest.byTable();
             Map<TableName, ImporterState.TableNote> notes = importerState.byTable();
-            Map<TableName, TableVerification.Result> results = new HashMap<>();
-            Map<Table, TableMapping> mappings = new LinkedHashMap<>();
+            Map<TableName, Result> results = new HashMap<>();
+            List<TableMapping> mappings = new ArrayList<>();
             for (Table source : sources) {
                 TableName name = translation.nameOf(source.name());
                 Optional<Table> found = snapshot.catalog().table(name);
                 if (found.isPresent() && notes.containsKey(source.name())) {
-                    mappings.put(source, columns.map(source, found.get(), translation));
+                    mappings.add(columns.map(source, found.get(), translation));
                 } else {
                     String why = found.isEmpty() ? "is not on the target" : "has not been imported yet";
-                    results.put(name, new TableVerification.Result(why, false, 0));
+                    results.put(name, new Result(why, false, 0));
                 }
             }
             columns.requireValid();
@@ -110,24 +99,25 @@ public final class Verification {
                         scratch,
                         context.settings().pipeline().jobs(),
                         progress);
-                mappings.forEach((source, mapping) -> results.put(
-                        mapping.target().name(),
-                        tables.compare(
-                                mapping,
-                                requireNonNull(parts.get(source.name())).state(),
-                                requireNonNull(notes.get(source.name())))));
+                for (TableMapping mapping : mappings) {
+                    TableName source = mapping.source().name();
+                    TableState expected = requireNonNull(parts.get(source)).state();
+                    Result result = tables.compare(mapping, expected, requireNonNull(notes.get(source)));
+                    results.put(mapping.target().name(), result);
+                }
             }
             return conclude(results, entry.run());
         }
     }
 
-    private Outcome conclude(Map<TableName, TableVerification.Result> results, long run) {
+    private static Set<TableName> existing(Set<TableName> names, List<TableListing> all) {
+        return all.stream().map(TableListing::name).filter(names::contains).collect(toSet());
+    }
+
+    private Outcome conclude(Map<TableName, Result> results, long run) {
         Map<TableName, String> lines = new HashMap<>();
-        results.forEach((table, result) -> {
-            if (!result.text().isEmpty()) {
-                lines.put(table, result.text());
-            }
-        });
+        results.forEach((table, result) -> lines.put(table, result.text()));
+        lines.values().removeIf(String::isEmpty);
         Wording.byTable(lines).forEach(context.report()::line);
         long different =
                 results.values().stream().filter(result -> !result.good()).count();
@@ -136,9 +126,7 @@ public final class Verification {
                     Problem.of("The target differs from run " + run + " in " + Wording.count(different, "table"))
                             .remedy("`import --resync` repairs that, from a full run."));
         }
-        long rows = results.values().stream()
-                .mapToLong(TableVerification.Result::rows)
-                .sum();
+        long rows = results.values().stream().mapToLong(Result::rows).sum();
         return Outcome.done("The target matches run " + run + ": " + Wording.count(rows, "row") + " in "
                 + Wording.count(results.size(), "table") + ".");
     }

@@ -14,40 +14,34 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Matches the rows that were last changed before {@code earliestDate}, according to a table's timestamp column. */
-public final class EarliestDateFilter implements Predicate<Row> {
+public final class EarliestDateFilter {
     private static final Pattern STAMP =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)([+-][\\d:]+)?)?");
 
-    private final String column;
-    private final Instant since;
-    private final ZoneId zone;
-
-    private EarliestDateFilter(String column, Instant since, ZoneId zone) {
-        this.column = column;
-        this.since = since;
-        this.zone = zone;
-    }
+    private EarliestDateFilter() {}
 
     /**
-     * Matches no row of a table that has no key, or no such column.
+     * Matches no row if there is no date, or if the table has no key or no such column.
      *
      * @param zone the time zone of values that have none
      */
-    public static Predicate<Row> of(Table table, String column, Instant since, ZoneId zone) {
+    public static Predicate<Row> of(Table table, String column, @Nullable Instant since, ZoneId zone) {
+        if (since == null || table.key().isEmpty()) {
+            return row -> false;
+        }
         return table.columnIgnoringCase(column)
-                .filter(found -> !table.key().isEmpty())
                 .filter(found -> Stream.of(DataType.Kind.DATE, DataType.Kind.TIMESTAMP, DataType.Kind.TIMESTAMP_TZ)
                         .anyMatch(found.type()::holds))
-                .<Predicate<Row>>map(found -> new EarliestDateFilter(found.name(), since, zone))
+                .<Predicate<Row>>map(found -> row -> isBefore(row.get(found.name()), since, zone))
                 .orElse(row -> false);
     }
 
     /** NULL and values that are not ordinary dates do not match, so such a row is sent. */
-    @Override
-    public boolean test(Row row) {
-        Matcher stamp = STAMP.matcher(requireNonNullElse(row.get(column), ""));
+    private static boolean isBefore(@Nullable String value, Instant since, ZoneId zone) {
+        Matcher stamp = STAMP.matcher(requireNonNullElse(value, ""));
         if (!stamp.matches()) {
             return false;
         }

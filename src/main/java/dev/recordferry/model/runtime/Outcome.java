@@ -1,12 +1,12 @@
 package dev.recordferry.model.runtime;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -51,12 +51,11 @@ public record Outcome(String summary, boolean quiet, List<Problem> problems, Lis
 
     /** This, with its tables' lines and their numbers of rows. */
     public Outcome with(Map<TableName, String> texts, Map<TableName, Long> rows) {
-        List<TableResult> moved = new TreeMap<>(texts)
-                .entrySet().stream()
-                        .map(line ->
-                                new TableResult(line.getKey(), rows.getOrDefault(line.getKey(), 0L), line.getValue()))
-                        .toList();
-        return new Outcome(summary, quiet, problems, moved);
+        List<TableResult> results = texts.keySet().stream()
+                .sorted()
+                .map(table -> new TableResult(table, rows.getOrDefault(table, 0L), requireNonNull(texts.get(table))))
+                .toList();
+        return new Outcome(summary, quiet, problems, results);
     }
 
     /** This, followed by what another step found. */
@@ -64,11 +63,6 @@ public record Outcome(String summary, boolean quiet, List<Problem> problems, Lis
         List<Problem> all =
                 Stream.concat(problems.stream(), next.problems.stream()).toList();
         return new Outcome(summary + "\n" + next.summary, quiet && next.quiet, all, tables);
-    }
-
-    /** This, followed by a check that is reported only if it failed. */
-    public Outcome andIfBad(Outcome check) {
-        return check.good() ? this : and(check);
     }
 
     /** This, followed by the failure of a route's step after the commit. */
