@@ -11,7 +11,7 @@ import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.exporter.plan.RunPlan;
 import dev.recordferry.exporter.plan.SnapshotProbe;
-import dev.recordferry.exporter.plan.SourceState;
+import dev.recordferry.exporter.plan.SourcePosition;
 import dev.recordferry.masking.Masks;
 import dev.recordferry.masking.policy.Suggestion;
 import dev.recordferry.model.LineReader;
@@ -63,7 +63,7 @@ public record ExportCheck(ExportContext context) {
         RunPlan plan = RunPlan.next(context.runs(), context.settings(), ExportOptions.SCHEDULED);
         ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
         try (Snapshot snapshot = context.database().snapshot(chooser)) {
-            SourceState.of(snapshot, plan, context);
+            SourcePosition.requireNotBehind(snapshot, plan, context);
             ExportSelection selection = chooser.select(snapshot.catalog(), plan.lastRun(snapshot.identity()));
             Masks masks = selection.masks();
             Function<TableName, String> capture = log.check(plan, snapshot, selection);

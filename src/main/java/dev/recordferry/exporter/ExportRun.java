@@ -6,7 +6,7 @@ import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportOptions;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.exporter.plan.RunPlan;
-import dev.recordferry.exporter.plan.SourceState;
+import dev.recordferry.exporter.plan.SourcePosition;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.Catalog;
@@ -108,7 +108,7 @@ public final class ExportRun implements AutoCloseable {
         Catalog catalog = export.selection().catalog();
         Manifest.Log position = export.log().position();
         Duration retention = context.settings().retention();
-        Manifest manifest = export.plan().manifest(export.sourceState(), catalog, tables, retention, position);
+        Manifest manifest = export.plan().manifest(export.sourcePosition(), catalog, tables, retention, position);
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
         log.keep();
@@ -121,7 +121,7 @@ public final class ExportRun implements AutoCloseable {
     }
 
     private void writeHeartbeat(ExportSnapshot export, Manifest newest) {
-        SourceState source = export.sourceState();
+        SourcePosition source = export.sourcePosition();
         Manifest.Log position = export.log().position();
         String logAt = position == null ? null : position.at();
         Heartbeat heartbeat =
@@ -136,7 +136,7 @@ public final class ExportRun implements AutoCloseable {
 
     void releaseLog() {
         if (newest().isPresent()) {
-            log.release(next.latestLog(), opened.result().log().position());
+            log.advance(next.latestLog(), opened.result().log().position());
         }
     }
 

@@ -5,7 +5,7 @@ import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.exporter.plan.RunPlan;
-import dev.recordferry.exporter.plan.SourceState;
+import dev.recordferry.exporter.plan.SourcePosition;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Catalog;
@@ -28,7 +28,7 @@ import java.util.Objects;
 record ExportSnapshot(
         Snapshot snapshot,
         RunPlan plan,
-        SourceState sourceState,
+        SourcePosition sourcePosition,
         ExportSelection selection,
         LogCapture.Result log,
         List<TableExport> tables,
@@ -47,7 +47,7 @@ record ExportSnapshot(
         log.prepare(next, chooser);
         Snapshot snapshot = context.database().snapshot(chooser);
         try {
-            SourceState sourceState = SourceState.of(snapshot, next, context);
+            SourcePosition sourcePosition = SourcePosition.requireNotBehind(snapshot, next, context);
             ExportSelection selection = chooser.select(snapshot.catalog(), next.lastRun(snapshot.identity()));
             selection.validateMasks(context.database());
             RunPlan plan = next.withMasks(selection.masks());
@@ -72,7 +72,7 @@ record ExportSnapshot(
             for (TableExport table : tables) {
                 table.slices().forEach(slice -> slices.add(new SliceExport(shared, table, slice, progress)));
             }
-            return new ExportSnapshot(snapshot, plan, sourceState, selection, changes, tables, slices, progress);
+            return new ExportSnapshot(snapshot, plan, sourcePosition, selection, changes, tables, slices, progress);
         } catch (RuntimeException | Error e) {
             snapshot.close();
             throw e;

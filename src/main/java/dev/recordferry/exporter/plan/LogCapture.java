@@ -226,11 +226,12 @@ public final class LogCapture implements AutoCloseable {
     }
 
     /**
-     * To be called once the position is durable. Also drops a replication slot that the stream no longer uses.
+     * Lets the source discard its log up to the position reached, which must be durable by now. Also drops a
+     * replication slot that the stream no longer uses.
      *
      * @param last the previous run's position
      */
-    public void release(Manifest.@Nullable Log last, Manifest.@Nullable Log reached) {
+    public void advance(Manifest.@Nullable Log last, Manifest.@Nullable Log reached) {
         if (log != null && reached != null) {
             log.advance(position(reached));
         }

@@ -147,7 +147,7 @@ public record RunPlan(
     }
 
     public Manifest manifest(
-            SourceState source,
+            SourcePosition source,
             Catalog catalog,
             List<TableRun> tables,
             Duration retention,

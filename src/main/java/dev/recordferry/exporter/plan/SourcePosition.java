@@ -17,15 +17,18 @@ import java.util.stream.Stream;
  *
  * @param asOf the latest time up to which the snapshot is known to hold every commit
  */
-public record SourceState(String identity, ServerIdentity origin, Instant asOf) {
-    /** Fails unless the snapshot is of the previous run's database, and at least as new as that run. */
-    public static SourceState of(Snapshot snapshot, RunPlan plan, ExportContext context) {
+public record SourcePosition(String identity, ServerIdentity origin, Instant asOf) {
+    /**
+     * Reads the snapshot's position. Throws unless it is of the previous run's database, and at least as new as that
+     * run.
+     */
+    public static SourcePosition requireNotBehind(Snapshot snapshot, RunPlan plan, ExportContext context) {
         ServerIdentity origin = snapshot.serverIdentity();
         Optional<Instant> replayed = snapshot.asOf(plan.time())
                 .map(time -> time.isAfter(plan.time()) ? plan.time() : time.truncatedTo(ChronoUnit.MILLIS));
         Manifest previous = plan.previous();
         if (previous == null) {
-            return new SourceState(snapshot.identity(), origin, replayed.orElse(plan.time()));
+            return new SourcePosition(snapshot.identity(), origin, replayed.orElse(plan.time()));
         }
         String database =
                 "The database " + context.settings().pipeline().database().describe();
@@ -61,6 +64,6 @@ public record SourceState(String identity, ServerIdentity origin, Instant asOf) 
                 .filter(time -> !time.isAfter(plan.time()))
                 .max(naturalOrder())
                 .orElse(plan.time());
-        return new SourceState(snapshot.identity(), origin, asOf);
+        return new SourcePosition(snapshot.identity(), origin, asOf);
     }
 }
