@@ -64,7 +64,8 @@ public record Filters(List<SaveFilter> saves, List<DeleteFilter> deletes) {
                     row.drop();
                 }
             } catch (RuntimeException | LinkageError e) {
-                String reason = e instanceof FerryException known ? known.getMessage() : e.toString();
+                String reason =
+                        e instanceof FerryException known ? known.problem().message() : e.toString();
                 throw new FerryException(
                         Problem.of("The filter " + filter.getClass().getName() + " failed")
                                 .where("on a row of " + row.table())
