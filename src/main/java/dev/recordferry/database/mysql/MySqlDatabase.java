@@ -46,7 +46,7 @@ public final class MySqlDatabase implements Database {
     @Override
     public Optional<ServerIdentity> serverIdentity(Report report) {
         try (Sql sql = connections.open()) {
-            return Optional.of(new ServerState(sql, connections.isMariaDb(sql)).serverIdentity());
+            return Optional.of(new ServerState(sql).serverIdentity());
         }
     }
 

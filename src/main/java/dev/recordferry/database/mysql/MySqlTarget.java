@@ -55,18 +55,11 @@ final class MySqlTarget implements Target {
         this.shadowTables = new ShadowTableLoader(sql, () -> connectForShadowTables(connections, importer), importer);
         this.postCommitDdl = new PostCommitDdl(connections, sql, importer);
         TargetTables tables = new TargetTables(sql, shadowTables);
-        this.session = new ImportSession(
-                sql,
-                tables,
-                new TempTables(sql),
-                new WriteSafetyCheck(connections, sql, tables, importer),
-                new MySqlViolations(sql));
+        WriteSafetyCheck safetyCheck = new WriteSafetyCheck(connections, sql, tables, importer);
+        this.session = new ImportSession(sql, tables, new TempTables(sql), safetyCheck, new MySqlViolations(sql));
         this.writer = new MySqlWriter(connections, session, shadowTables);
-        this.schema = new MySqlSchema(
-                session,
-                shadowTables,
-                postCommitDdl,
-                new DdlJournal(sql, importer, new DdlJournalTable(connections, sql)));
+        DdlJournal journal = new DdlJournal(sql, importer, new DdlJournalTable(connections, sql));
+        this.schema = new MySqlSchema(session, shadowTables, postCommitDdl, journal);
         long sessionId = sql.number("SELECT CONNECTION_ID()");
         this.lockWaits =
                 new LockWaitReporter(connections.describe(), () -> NamedLocks.blockers(connections, sessionId), report);
@@ -75,8 +68,7 @@ final class MySqlTarget implements Target {
     static MySqlTarget open(Connections connections, String importer, Report report) {
         Sql sql = connect(connections, importer);
         return sql.closeOnFailure(() -> {
-            String lock = "recordferry_"
-                    + Identifiers.digest(sql.texts("SELECT DATABASE()").get(0) + "/" + importer);
+            String lock = "recordferry_" + Identifiers.digest(Identifiers.database(sql) + "/" + importer);
             NamedLocks.take(sql, lock, LockHolder.sameImporter(importer), connections.describe(), report);
             sql.perform(connection -> connection.setAutoCommit(false));
             return new MySqlTarget(connections, sql, importer, report);
@@ -84,8 +76,8 @@ final class MySqlTarget implements Target {
     }
 
     /**
-     * It reads only tables that nobody else writes. Without row versions to check, a new index can be read without its
-     * rows.
+     * READ UNCOMMITTED is safe, since nobody else writes shadow tables. With no row versions to check, the server can
+     * scan a new index without reading its rows.
      */
     private static Sql connectForShadowTables(Connections connections, String importer) {
         Sql sql = connect(connections, importer);

@@ -38,7 +38,7 @@ final class ApplyStatements {
         this.sql = session.sql();
     }
 
-    /** Those whose foreign key action is still to be performed. */
+    /** The removed values whose foreign key action is still to be performed. */
     Deque<RemovedValues> pendingActions() {
         return pendingActions;
     }

@@ -255,11 +255,9 @@ public final class BulkLoader {
     private void handleWarning(SQLWarning warning, List<byte[]> sent, Set<byte[]> invalid) {
         String message = Connections.serverMessage(warning);
         Matcher at = AT_ROW.matcher(message);
-        Optional<Field> field = at.find()
-                ? fields.stream()
-                        .filter(each -> each.name().equals(at.group(1)))
-                        .findFirst()
-                : Optional.empty();
+        String column = at.find() ? at.group(1) : null;
+        Optional<Field> field =
+                fields.stream().filter(each -> each.name().equals(column)).findFirst();
         if (field.isPresent() && Integer.parseInt(at.group(2)) <= sent.size()) {
             byte[] line = sent.get(Integer.parseInt(at.group(2)) - 1);
             if (into.operation() == Operation.DELETE) {
@@ -271,10 +269,8 @@ public final class BulkLoader {
             // A duplicate key in a shadow table. The server names the key's value, and not its row.
             List<String> key = into.destination().source().key();
             String value = StringUtils.substringBeforeLast(StringUtils.substringAfter(message, "'"), "' for key");
-            violations.merge(
-                    new Reason(Kind.DUPLICATE, table(), key, "its key"),
-                    1,
-                    List.of(new Key(List.of(String.join("-", key)), List.of(value))));
+            Key duplicate = new Key(List.of(String.join("-", key)), List.of(value));
+            violations.merge(new Reason(Kind.DUPLICATE, table(), key, "its key"), 1, List.of(duplicate));
         } else if (!violations.any(table())) {
             violations.addServerMessage(table(), message);
         }

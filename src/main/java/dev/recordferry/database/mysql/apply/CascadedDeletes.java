@@ -7,6 +7,7 @@ import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.apply.ApplyStatements.RemovedValues;
 import dev.recordferry.database.mysql.catalog.ForeignKeys;
+import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.RowConditions;
@@ -49,6 +50,7 @@ final class CascadedDeletes {
 
     private final ImportSession session;
     private final TargetTables tables;
+    private final MySqlViolations violations;
     private final Map<TableName, StagingTable> stages;
     private final ApplyStatements statements;
     private final WriteCounts totals;
@@ -64,6 +66,7 @@ final class CascadedDeletes {
             boolean sourceWins) {
         this.session = session;
         this.tables = session.tables();
+        this.violations = session.violations();
         this.stages = stages;
         this.statements = statements;
         this.totals = totals;
@@ -124,11 +127,7 @@ final class CascadedDeletes {
             String orphans = ForeignKeys.orphans(key, tables.stored(key.parent()), child.fields(key.columns()));
             String replaced =
                     RowConditions.equal(child.fields(List.copyOf(values.keySet())), List.copyOf(values.values()));
-            find(
-                    Reason.missingParent(key),
-                    child.table().keyColumns(),
-                    child.fields(child.table().key()),
-                    child.from() + orphans + " AND " + replaced);
+            violations.findRows(Reason.missingParent(key), child, child.from() + orphans + " AND " + replaced);
         }
     }
 
@@ -143,12 +142,13 @@ final class CascadedDeletes {
             }
             statements.pendingActions().remove(next.get());
             excludeExistingParents(next.get().key(), next.get().values());
-            performActions(next.get());
+            applyToChildren(next.get());
             session.temps().drop(next.get().values().name());
         }
     }
 
-    private void performActions(RemovedValues removed) {
+    /** Performs one foreign key's action on the rows that refer to the removed values, or reports those rows. */
+    private void applyToChildren(RemovedValues removed) {
         ForeignKey key = removed.key();
         List<String> gone = removed.values().fields(0, key.columns().size());
         if (!key.child().schema().isEmpty()) {
@@ -185,11 +185,8 @@ final class CascadedDeletes {
             stillReferenced(removed, rows.sql());
         } else if (stage != null && stage.destination().keep() != null) {
             Reason kept = new Reason(Kind.KEPT, key.child(), List.of(), "");
-            find(
-                    kept,
-                    stage.keyColumns(),
-                    child.fields(stage.key()),
-                    rows.and(stage.kept()).sql());
+            String keptRows = rows.and(stage.kept()).sql();
+            violations.find(kept, stage.keyColumns(), child.fields(stage.key()), keptRows);
         }
     }
 
@@ -197,7 +194,7 @@ final class CascadedDeletes {
         try {
             return statements.update(child, rows.from(), rows.where(), values);
         } catch (Sql.Failed failed) {
-            session.violations().addOrThrow(child.name(), failed);
+            violations.addOrThrow(child.name(), failed);
             return 0;
         }
     }
@@ -230,11 +227,8 @@ final class CascadedDeletes {
                 IntStream.range(0, width).mapToObj(TempTable::column).toList();
         String parents = "(SELECT DISTINCT %s, 1 FROM %s) needed"
                 .formatted(String.join(", ", removed.values().fields(0, width)), children);
-        find(Reason.stillReferenced(key), tables.get(key.parent()).columns(key.referenced()), named, parents);
-    }
-
-    private void find(Reason reason, List<Column> keyColumns, List<String> fields, String rows) {
-        session.violations().find(reason, keyColumns, fields, rows);
+        List<Column> referenced = tables.get(key.parent()).columns(key.referenced());
+        violations.find(Reason.stillReferenced(key), referenced, named, parents);
     }
 
     private boolean replacesWrittenRows(ForeignKey key) {
@@ -252,10 +246,10 @@ final class CascadedDeletes {
         staged &= !replacesWrittenRows(key);
         String rows = staged ? upserts.name() : stage.key().isEmpty() ? child.from() : stage.joined(upserts);
         List<String> fields = staged ? stage.fields(key.columns()) : child.fields(key.columns());
+        Reason reason = Reason.missingParent(key);
         missing(key, rows, fields)
                 .map(missing -> rows + missing.joinOn(fields))
-                .ifPresent(orphans ->
-                        find(Reason.missingParent(key), stage.keyColumns(), stage.fields(stage.key()), orphans));
+                .ifPresent(orphans -> violations.find(reason, stage.keyColumns(), stage.fields(stage.key()), orphans));
     }
 
     /** The values in these fields that no parent has or will have. */
@@ -268,19 +262,19 @@ final class CascadedDeletes {
     }
 
     private void excludeExistingParents(ForeignKey key, TempTable values) {
-        session.temps()
-                .deleteMatching(
-                        values, tables.stored(key.parent()) + " " + ForeignKeys.PARENT, ForeignKeys.parentFields(key));
+        String parents = tables.stored(key.parent()) + " " + ForeignKeys.PARENT;
+        session.temps().deleteMatching(values, parents, ForeignKeys.parentFields(key));
         excludeStagedParents(key, values);
     }
 
     private void excludeStagedParents(ForeignKey key, TempTable values) {
-        withUpserts(key.parent())
-                .filter(parents ->
-                        unwritten.contains(key.parent()) && parents.imported().containsAll(key.referenced()))
-                .ifPresent(parents -> session.temps()
-                        .deleteMatching(
-                                values, parents.upserts().orElseThrow().name(), parents.fields(key.referenced())));
+        StagingTable parents = withUpserts(key.parent()).orElse(null);
+        if (parents != null
+                && unwritten.contains(key.parent())
+                && parents.imported().containsAll(key.referenced())) {
+            String staged = parents.upserts().orElseThrow().name();
+            session.temps().deleteMatching(values, staged, parents.fields(key.referenced()));
+        }
     }
 
     private Optional<StagingTable> withUpserts(TableName table) {
@@ -297,11 +291,7 @@ final class CascadedDeletes {
                 Optional<String> replacement =
                         stage.destination().missingParents().get(column.name());
                 if (replacement != null) {
-                    values.put(
-                            column.name(),
-                            replacement
-                                    .map(text -> ValueCodec.literal(column, text))
-                                    .orElse("NULL"));
+                    values.put(column.name(), ValueCodec.literal(column, replacement.orElse(null)));
                 }
             }
         }

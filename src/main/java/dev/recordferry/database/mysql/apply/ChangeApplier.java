@@ -115,10 +115,8 @@ final class ChangeApplier {
     }
 
     private static String identicalKey(StagingTable stage, TempTable temp) {
-        return RowConditions.identical(
-                stage.keyColumns(),
-                temp.fields(0, stage.key().size()),
-                stage.target().fields(stage.key()));
+        List<String> existing = stage.target().fields(stage.key());
+        return RowConditions.identical(stage.keyColumns(), temp.fields(0, existing.size()), existing);
     }
 
     private void delete(StagingTable stage) {
@@ -137,10 +135,9 @@ final class ChangeApplier {
         if (stage.upserts().isEmpty() || !TableAlteration.awaitsUnique(target.table(), stage.key())) {
             return;
         }
-        String query = "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING COUNT(*) > 1"
-                .formatted(
-                        String.join(", ", stage.fields(stage.key())),
-                        stage.joined(stage.upserts().get()));
+        String key = String.join(", ", stage.fields(stage.key()));
+        String rows = stage.joined(stage.upserts().get());
+        String query = "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING COUNT(*) > 1".formatted(key, rows);
         temps.fill(stage.keyColumns(), stage.key().size(), query)
                 .ifPresent(duplicates -> totals.deleted(
                         target.name(), statements.delete(target, stage.joined(duplicates), "NOT " + stage.kept())));

@@ -3,6 +3,7 @@ package dev.recordferry.database.mysql.apply;
 import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.apply.BulkLoader.LoadTarget;
 import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.catalog.ValueCoercion;
@@ -12,7 +13,6 @@ import dev.recordferry.database.mysql.ddl.ImportSession;
 import dev.recordferry.database.mysql.ddl.ShadowTableLoader;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
@@ -48,7 +48,7 @@ public final class MySqlWriter implements RowWriter {
         this.connections = connections;
         this.session = session;
         this.shadows = shadows;
-        this.mariaDb = connections.isMariaDb(session.sql());
+        this.mariaDb = Connections.isMariaDb(session.sql());
         this.stream = BulkLoader.canStream(session.sql());
     }
 
@@ -69,8 +69,7 @@ public final class MySqlWriter implements RowWriter {
                     columns.put(source, column.name());
                 }
             });
-            BulkLoader.LoadTarget into =
-                    new BulkLoader.LoadTarget(destination, operation, shadows.storedAs(name), columns);
+            LoadTarget into = new LoadTarget(destination, operation, shadows.storedAs(name), columns);
             BulkLoader loader = new BulkLoader(into, session.violations(), mariaDb);
             if (operation != Operation.DELETE) {
                 shadows.load(name, other -> loader.load(other, stream, lines));
@@ -78,7 +77,7 @@ public final class MySqlWriter implements RowWriter {
             return;
         }
         synchronized (this) {
-            BulkLoader.LoadTarget into = stageOf(destination).loadTarget(operation);
+            LoadTarget into = stageOf(destination).loadTarget(operation);
             new BulkLoader(into, session.violations(), mariaDb).load(session.sql(), stream, lines);
         }
     }
@@ -101,9 +100,8 @@ public final class MySqlWriter implements RowWriter {
 
     @Override
     public synchronized boolean hasRows(Table target) {
-        return session.sql()
-                .about(target.name())
-                .exists("SELECT 1 FROM " + session.tables().stored(target.name()));
+        String stored = session.tables().stored(target.name());
+        return session.sql().about(target.name()).exists("SELECT 1 FROM " + stored);
     }
 
     /** Uses a connection of its own, since a streaming result occupies one. No row has been written by then. */
@@ -113,8 +111,8 @@ public final class MySqlWriter implements RowWriter {
         ValueCodec values = new ValueCodec(target.name(), destination.keyColumns());
         String query = "SELECT " + values.select(target.alias() + ".") + " FROM " + target.from() + " WHERE NOT "
                 + new StagingTable(destination, target, session.temps()).kept();
-        Sql other = connections.open(connections::failed).about(target.name());
-        try {
+        Sql other = connections.open().about(target.name());
+        return other.closeOnFailure(() -> {
             other.beginStreaming();
             ResultSet rows = other.with(open -> {
                 Statement statement = open.createStatement();
@@ -128,10 +126,7 @@ public final class MySqlWriter implements RowWriter {
                             () -> other.with(open -> rows.next()) ? other.with(open -> values.line(rows)) : null,
                             other::close)
                     .filter(key -> !Arrays.equals(key, last.getAndSet(key)));
-        } catch (FerryException e) {
-            other.close();
-            throw e;
-        }
+        });
     }
 
     @Override

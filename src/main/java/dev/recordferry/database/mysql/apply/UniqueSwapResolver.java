@@ -121,16 +121,17 @@ final class UniqueSwapResolver {
         TargetTable target = stage.target();
         List<String> key = newRows.fields(stage.key());
         Reason duplicates = new Reason(Kind.DUPLICATE, target.name(), index.columns(), index.name());
-        boolean seen = stage.mayMergeKeys() && index.columns().equals(stage.key()) && violations.any(target.name());
-        if (seen
-                || violations.findDuplicates(
-                        duplicates, stage.keyColumns(), key, index.values(newRows), newRows.from())) {
+        boolean alreadyReported =
+                stage.mayMergeKeys() && index.columns().equals(stage.key()) && violations.any(target.name());
+        List<String> entries = index.values(newRows);
+        if (alreadyReported
+                || violations.findDuplicates(duplicates, stage.keyColumns(), key, entries, newRows.from())) {
             return;
         }
         int width = index.columns().size();
         List<Column> columns = Stream.concat(target.columns(index.columns()).stream(), stage.keyColumns().stream())
                 .toList();
-        String query = Stream.concat(index.values(newRows).stream(), key.stream())
+        String query = Stream.concat(entries.stream(), key.stream())
                 .collect(joining(", ", "SELECT ", " FROM " + newRows.from()));
         Optional<TempTable> wanted = session.temps().fill(columns, width, query);
         if (wanted.isEmpty()) {

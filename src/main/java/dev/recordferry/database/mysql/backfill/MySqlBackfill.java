@@ -59,10 +59,8 @@ public record MySqlBackfill(Sql writer, Sql reader) implements BackfillDialect {
 
     @Override
     public SelectedColumn column(ResultSetMetaData columns, int index) throws SQLException {
-        return new MySqlColumn(
-                columns.getColumnLabel(index),
-                columns.getColumnType(index),
-                columns.getColumnTypeName(index).toLowerCase(Locale.ROOT));
+        String typeName = columns.getColumnTypeName(index).toLowerCase(Locale.ROOT);
+        return new MySqlColumn(columns.getColumnLabel(index), columns.getColumnType(index), typeName);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.recordferry.database.mysql.backfill;
 
 import dev.recordferry.database.backfill.BoundQuery;
 import dev.recordferry.database.backfill.SelectedColumn;
+import dev.recordferry.database.mysql.connection.Identifiers;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,7 +24,7 @@ record MySqlColumn(String name, int type, String typeName) implements SelectedCo
 
     @Override
     public String quotedName() {
-        return '`' + name.replace("`", "``") + '`';
+        return Identifiers.backquote(name);
     }
 
     /** The server rounds a FLOAT that it sends, and the drivers shift or reject some dates. */
@@ -55,9 +56,8 @@ record MySqlColumn(String name, int type, String typeName) implements SelectedCo
             if (row.wasNull()) {
                 return null;
             }
-            return number < 0 && typeName.equals("bit")
-                    ? new BigInteger(Long.toUnsignedString(number))
-                    : (Object) number;
+            boolean overflowed = number < 0 && typeName.equals("bit");
+            return overflowed ? new BigInteger(Long.toUnsignedString(number)) : (Object) number;
         }
         return switch (type) {
             case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT, Types.DECIMAL, Types.REAL, Types.DOUBLE ->

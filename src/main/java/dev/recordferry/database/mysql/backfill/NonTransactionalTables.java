@@ -27,12 +27,13 @@ final class NonTransactionalTables {
         String text = (processor ? List.of(select) : statements)
                 .stream().map(NamedParameterSql::outline).collect(joining(" "));
         // A dry run must store nothing, so it also considers what processors, triggers, views and routines may write.
-        boolean mayWriteIndirectly = dryRun
-                && !tables.isEmpty()
-                && (processor || sql.texts("""
+        String indirectWriters = """
                 SELECT event_object_table FROM information_schema.triggers WHERE trigger_schema = DATABASE()
                 UNION SELECT table_name FROM information_schema.views WHERE table_schema = DATABASE()
-                UNION SELECT routine_name FROM information_schema.routines WHERE routine_schema = DATABASE()""").stream().anyMatch(name -> mentions(text, name)));
+                UNION SELECT routine_name FROM information_schema.routines WHERE routine_schema = DATABASE()""";
+        boolean mayWriteIndirectly = dryRun
+                && !tables.isEmpty()
+                && (processor || sql.texts(indirectWriters).stream().anyMatch(name -> mentions(text, name)));
         List<String> atRisk = tables.stream()
                 .filter(table -> mentions(text, table) || (mayWriteIndirectly && !table.contains(".")))
                 .toList();

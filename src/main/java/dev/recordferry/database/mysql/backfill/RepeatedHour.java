@@ -55,13 +55,11 @@ record RepeatedHour(String local, String offset) {
 
     /** Finds the values whose instant the server cannot give. */
     static BackfillDialect.KeyCheck keyCheck(String column) {
-        return new BackfillDialect.KeyCheck(
-                "NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "'",
-                "has %s " + PROBLEM,
-                REMEDY);
+        String ambiguous = "NOT (" + MARIADB + ") AND " + select(column) + " LIKE '%" + AMBIGUOUS + "'";
+        return new BackfillDialect.KeyCheck(ambiguous, "has %s " + PROBLEM, REMEDY);
     }
 
-    /** Empty for any other value. */
+    /** Empty unless the value is a TIMESTAMP's text with an offset. */
     static Optional<RepeatedHour> of(SelectedColumn column, @Nullable Object value) {
         return isTimestamp(column) && value instanceof String text
                 ? Optional.of(WITH_OFFSET.matcher(text))

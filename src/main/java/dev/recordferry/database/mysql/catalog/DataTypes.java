@@ -77,11 +77,8 @@ public final class DataTypes {
     }
 
     public static Optional<String> characterSet(DataType type) {
-        return CHARACTER_SET
-                .matcher(type.sql())
-                .results()
-                .map(found -> found.group(1))
-                .findFirst();
+        Matcher found = CHARACTER_SET.matcher(type.sql());
+        return found.find() ? Optional.of(found.group(1)) : Optional.empty();
     }
 
     private static Matcher match(String sql) {

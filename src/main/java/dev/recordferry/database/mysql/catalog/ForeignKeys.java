@@ -15,20 +15,12 @@ public final class ForeignKeys {
 
     private ForeignKeys() {}
 
+    /** The result's actions are RESTRICT, CASCADE or SET NULL: InnoDB treats the other two as RESTRICT. */
     public static ForeignKey of(TableName child, Constraint constraint) {
         ForeignKey key = ForeignKey.of(child, constraint);
-        return of(child, key.columns(), key.parent(), key.referenced(), key.onDelete(), key.onUpdate());
-    }
-
-    /** The result's actions are RESTRICT, CASCADE or SET NULL: InnoDB treats the other two as RESTRICT. */
-    public static ForeignKey of(
-            TableName child,
-            List<String> columns,
-            TableName parent,
-            List<String> referenced,
-            Action onDelete,
-            Action onUpdate) {
-        return new ForeignKey(child, columns, parent, referenced, effective(onDelete), effective(onUpdate), false);
+        Action onDelete = effective(key.onDelete());
+        Action onUpdate = effective(key.onUpdate());
+        return new ForeignKey(child, key.columns(), key.parent(), key.referenced(), onDelete, onUpdate, false);
     }
 
     /** The referenced columns, qualified by {@link #PARENT}. */

@@ -59,6 +59,11 @@ public final class MySqlViolations extends Violations {
         return found.isPresent();
     }
 
+    /** Like {@link #find}, for rows of a table that are identified by its own key. */
+    public void findRows(Reason reason, TargetTable table, String rows) {
+        find(reason, table.table().keyColumns(), table.fields(table.table().key()), rows);
+    }
+
     /** Like {@link #find}, for the rows that have the same {@code values} as another. */
     public boolean findDuplicates(
             Reason reason, List<Column> key, List<String> fields, List<String> values, String rows) {

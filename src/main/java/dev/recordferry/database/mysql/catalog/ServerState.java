@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.Digest;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,24 +45,21 @@ public final class ServerState {
     private boolean replica;
     private boolean stopped;
 
-    public ServerState(Sql sql, boolean mariaDb) {
+    public ServerState(Sql sql) {
         this.sql = sql;
+        boolean mariaDb = Connections.isMariaDb(sql);
         database = value("DATABASE()");
         identity = Digest.of(value("CONCAT_WS('/', " + (mariaDb ? HOST : "@@server_uuid") + ", DATABASE())"));
-        status = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        sql.list("""
+        status = variables(sql, """
                 SHOW GLOBAL STATUS WHERE variable_name IN ('Slave_running', 'Slaves_running', 'Slaves_connected',
-                  'Slave_heartbeat_period', 'Innodb_lsn_flushed', 'Innodb_redo_log_flushed_to_disk_lsn')""", row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
-                .forEach(variable -> status.put(variable.getKey(), variable.getValue()));
+                  'Slave_heartbeat_period', 'Innodb_lsn_flushed', 'Innodb_redo_log_flushed_to_disk_lsn')""");
         Optional<List<Map<String, String>>> visible =
                 replicaStatus(mariaDb ? "SHOW ALL SLAVES STATUS" : "SHOW REPLICA STATUS");
         connections = visible.orElse(List.of());
         if (mariaDb) {
             // The heartbeat period survives RESET SLAVE ALL until a restart, so it is only a fallback.
-            readMariaDb(
-                    visible.isPresent()
-                            ? !connections.isEmpty()
-                            : NumberUtils.toDouble(status.get("Slave_heartbeat_period")) > 0);
+            boolean hasHeartbeat = NumberUtils.toDouble(status.get("Slave_heartbeat_period")) > 0;
+            readMariaDb(visible.isPresent() ? !connections.isEmpty() : hasHeartbeat);
         } else {
             readMySql();
         }
@@ -80,6 +79,14 @@ public final class ServerState {
                 .build();
     }
 
+    /** The result of a SHOW STATUS or SHOW VARIABLES statement, by name in any letter case. */
+    public static Map<String, String> variables(Sql sql, String show) {
+        Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        sql.list(show, row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
+                .forEach(variable -> values.put(variable.getKey(), variable.getValue()));
+        return values;
+    }
+
     public String identity() {
         return identity;
     }
@@ -90,11 +97,9 @@ public final class ServerState {
 
     /** The replication lag; empty if replication has stopped. */
     public Optional<Duration> lag() {
-        if (stopped) {
-            return Optional.empty();
-        }
-        return Optional.of(Duration.ofSeconds(
-                connections.stream().mapToLong(ServerState::secondsBehind).reduce(0, Math::max)));
+        long seconds =
+                connections.stream().mapToLong(ServerState::secondsBehind).reduce(0, Math::max);
+        return stopped ? Optional.empty() : Optional.of(Duration.ofSeconds(seconds));
     }
 
     /** Its GTIDs are {@code domain-server-number}, and a replica keeps the last ones even if it does not connect by GTID. */
@@ -169,7 +174,7 @@ public final class ServerState {
     }
 
     private List<String[]> gtids(String variable) {
-        return List.of(StringUtils.split(value("@@global." + variable), ", \n")).stream()
+        return Arrays.stream(StringUtils.split(value("@@global." + variable), ", \n"))
                 .map(gtid -> gtid.split("-", 3))
                 .toList();
     }

@@ -50,7 +50,7 @@ public record ShowCreateTable(List<List<String>> items, List<String> options) {
     }
 
     /** The quoted names in some SQL, in order and each once. */
-    public static List<String> names(String text) {
+    public static List<String> quotedNames(String text) {
         Set<String> names = new LinkedHashSet<>();
         for (int at = 0; at < text.length(); ) {
             int end = skip(text, at);

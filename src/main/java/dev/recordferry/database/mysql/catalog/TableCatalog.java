@@ -1,5 +1,6 @@
 package dev.recordferry.database.mysql.catalog;
 
+import static dev.recordferry.database.mysql.catalog.ShowCreateTable.quotedNames;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -14,6 +15,8 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Sequence;
 import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code partitionBy} is all that follows {@code PARTITION BY}, the partitions too.
  * </ul>
  */
-public final class TableCatalog {
+public record TableCatalog(Sql sql) {
 
     private static final String ON_UPDATE = "ON UPDATE ";
     private static final Set<String> AFTER_DEFAULT = Set.of(
@@ -62,12 +65,10 @@ public final class TableCatalog {
             String name,
             String type,
             boolean nullable,
-            @Nullable String collation) {}
-
-    private final Sql sql;
-
-    public TableCatalog(Sql sql) {
-        this.sql = sql;
+            @Nullable String collation) {
+        static ShowColumn read(ResultSet row) throws SQLException {
+            return new ShowColumn(row.getString(1), row.getString(2), "YES".equals(row.getString(4)), row.getString(3));
+        }
     }
 
     /** The tables on which the user has any privilege, in the order of their names. The server hides the others. */
@@ -91,25 +92,17 @@ public final class TableCatalog {
 
     /** Reads a table that is stored under another name for now, as a shadow table is. */
     public TableInfo read(TableName name, String storedAs) {
-        ShowCreateTable created = ShowCreateTable.parse(sql.about(name)
-                .list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2))
-                .get(0));
+        List<String> shown = sql.about(name).list("SHOW CREATE TABLE " + Sql.quote(storedAs), row -> row.getString(2));
+        ShowCreateTable created = ShowCreateTable.parse(shown.get(0));
         Map<String, ShowColumn> described = new HashMap<>();
         sql.about(name)
-                .list(
-                        "SHOW FULL COLUMNS FROM " + Sql.quote(storedAs),
-                        row -> new ShowColumn(
-                                row.getString(1),
-                                row.getString(2),
-                                row.getString(4).equals("YES"),
-                                row.getString(3)))
+                .list("SHOW FULL COLUMNS FROM " + Sql.quote(storedAs), ShowColumn::read)
                 .forEach(column -> described.put(column.name(), column));
         List<Column> columns = new ArrayList<>();
         List<Constraint> constraints = new ArrayList<>();
         for (List<String> item : created.items()) {
             if (item.get(0).startsWith("\"")) {
-                ShowColumn column =
-                        described.get(ShowCreateTable.names(item.get(0)).get(0));
+                ShowColumn column = described.get(quotedNames(item.get(0)).get(0));
                 if (column == null) {
                     throw new FerryException(
                             "The user cannot see all columns of " + name,
@@ -121,20 +114,20 @@ public final class TableCatalog {
             }
         }
         constraints.sort(Comparator.comparing(Constraint::kind).thenComparing(Constraint::name));
-        return new TableInfo(
-                new Table(
-                        name,
-                        List.copyOf(columns),
-                        Table.keyOf(columns, constraints),
-                        List.copyOf(constraints),
-                        List.of(),
-                        created.partitioning(),
-                        List.of()),
-                columns.stream()
-                        .filter(column -> column.sequence() != null)
-                        .findFirst()
-                        .map(column -> counter(column, created)),
-                created.option("ENGINE").orElse(""));
+        List<String> key = Table.keyOf(columns, constraints);
+        Table table = new Table(
+                name,
+                List.copyOf(columns),
+                key,
+                List.copyOf(constraints),
+                List.of(),
+                created.partitioning(),
+                List.of());
+        Optional<Sequence> counter = columns.stream()
+                .filter(column -> column.sequence() != null)
+                .findFirst()
+                .map(column -> counter(column, created));
+        return new TableInfo(table, counter, created.option("ENGINE").orElse(""));
     }
 
     /** A column's {@code DEFAULT} and {@code ON UPDATE}, with a space before; empty if it has neither. */
@@ -166,7 +159,7 @@ public final class TableCatalog {
             collation = null;
         } else if (check != null) {
             constraints.add(new Constraint(
-                    column.name(), Kind.CHECK, ShowCreateTable.names(check), false, "CHECK " + check, null, List.of()));
+                    column.name(), Kind.CHECK, quotedNames(check), false, "CHECK " + check, null, List.of()));
         }
         for (String word : words) {
             if (word.matches("/\\*!\\d+ SRID \\d+ \\*/")) {
@@ -186,7 +179,7 @@ public final class TableCatalog {
                 collation,
                 defaultValue(words),
                 generated,
-                generated == null ? List.of() : ShowCreateTable.names(generated),
+                generated == null ? List.of() : quotedNames(generated),
                 autoIncrement ? "BY DEFAULT" : null,
                 autoIncrement ? new TableName("", table.name() + "_" + column.name() + "_seq") : null,
                 false);
@@ -209,28 +202,21 @@ public final class TableCatalog {
         String name = "PRIMARY";
         if (words.get(0).equals("CONSTRAINT")) {
             words.remove(0);
-            name = ShowCreateTable.names(words.remove(0)).get(0);
+            name = quotedNames(words.remove(0)).get(0);
         } else if (!words.get(0).equals("PRIMARY")) {
-            name = ShowCreateTable.names(words.remove(words.indexOf("KEY") + 1)).get(0);
+            name = quotedNames(words.remove(words.indexOf("KEY") + 1)).get(0);
         }
         String definition = String.join(" ", words);
         String covered =
                 words.stream().filter(word -> word.startsWith("(")).findFirst().orElseThrow();
-        List<String> columns = ShowCreateTable.names(covered);
+        List<String> columns = quotedNames(covered);
         if (words.get(0).equals("FOREIGN")) {
             int at = words.indexOf("REFERENCES");
-            List<String> parent = ShowCreateTable.names(words.get(at + 1));
-            TableName references = new TableName(
-                    words.get(at + 1).equals(Sql.quote(parent.get(0))) ? "" : parent.get(0),
-                    parent.get(parent.size() - 1));
-            return new Constraint(
-                    name,
-                    Kind.FOREIGN_KEY,
-                    columns,
-                    true,
-                    definition,
-                    references,
-                    ShowCreateTable.names(words.get(at + 2)));
+            List<String> parent = quotedNames(words.get(at + 1));
+            String database = words.get(at + 1).equals(Sql.quote(parent.get(0))) ? "" : parent.get(0);
+            TableName references = new TableName(database, parent.get(parent.size() - 1));
+            List<String> referenced = quotedNames(words.get(at + 2));
+            return new Constraint(name, Kind.FOREIGN_KEY, columns, true, definition, references, referenced);
         }
         Kind kind = switch (words.get(0)) {
             case "PRIMARY" -> Kind.PRIMARY_KEY;
@@ -250,10 +236,8 @@ public final class TableCatalog {
         int bits = Math.min(63, requireNonNullElse(type.size(), 64) - (DataTypes.unsigned(type) ? 0 : 1));
         long max = (1L << bits) - 1;
         Long last = created.option("AUTO_INCREMENT")
-                .map(next -> new BigInteger(next)
-                        .subtract(BigInteger.ONE)
-                        .min(BigInteger.valueOf(max))
-                        .longValue())
+                .map(next -> new BigInteger(next).subtract(BigInteger.ONE))
+                .map(used -> used.min(BigInteger.valueOf(max)).longValue())
                 .orElse(null);
         return new Sequence(requireNonNull(column.sequence()), type.sql(), 1, 1, 1, max, false, true, last);
     }

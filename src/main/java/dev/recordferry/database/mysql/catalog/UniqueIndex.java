@@ -35,7 +35,7 @@ public record UniqueIndex(String name, List<String> columns, List<Integer> lengt
                 .toList();
     }
 
-    /** One that has not been created yet. */
+    /** The index of a constraint that has not been created yet. */
     public static UniqueIndex of(Constraint constraint) {
         List<Integer> lengths = constraint.columns().stream()
                 .map(column -> Pattern.compile("[\"`]" + Pattern.quote(column) + "[\"`]\\((\\d+)\\)")

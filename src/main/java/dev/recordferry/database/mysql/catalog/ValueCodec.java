@@ -68,12 +68,10 @@ public final class ValueCodec {
     private final List<Column> columns;
     private final Encoding[] encodings;
 
-    /** Reads these columns of a table. */
     public ValueCodec(TableName table, List<Column> columns) {
         this.table = table;
         this.columns = columns;
-        this.encodings =
-                columns.stream().map(column -> Encoding.of(column.type())).toArray(Encoding[]::new);
+        encodings = columns.stream().map(Column::type).map(Encoding::of).toArray(Encoding[]::new);
     }
 
     /** What to select for {@link #line}. The qualifier, such as {@code t.}, may be empty. */
@@ -202,7 +200,6 @@ public final class ValueCodec {
                 .getBytes(US_ASCII);
     }
 
-    /** A string literal. */
     public static String literal(String text) {
         return "'" + text.replace("\\", "\\\\").replace("'", "''").replace("\0", "\\0") + "'";
     }

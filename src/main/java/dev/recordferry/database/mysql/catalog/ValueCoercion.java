@@ -45,17 +45,14 @@ public final class ValueCoercion {
     private final List<String> labels;
     private final @Nullable Integer floatScale;
 
-    /** @param parsesJson whether the server stores JSON parsed, as MySQL does, and not as text */
+    /** With {@code parsesJson}, the server stores JSON parsed, as MySQL does, and not as text. */
     public ValueCoercion(DataType from, DataType to, boolean parsesJson) {
         this.from = from;
         this.to = to;
         this.type = DataTypes.geometry(to) ? "blob" : DataTypes.name(to);
         this.parsesJson = parsesJson;
-        this.labels = type.equals("enum") || type.equals("set")
-                ? ShowCreateTable.parts(to.sql()).stream()
-                        .map(ValueCoercion::label)
-                        .toList()
-                : List.of();
+        List<String> literals = type.equals("enum") || type.equals("set") ? ShowCreateTable.parts(to.sql()) : List.of();
+        this.labels = literals.stream().map(ValueCoercion::label).toList();
         this.floatScale = to.holds(DataType.Kind.FLOAT) && to.sql().contains(",")
                 ? Integer.valueOf(ShowCreateTable.parts(to.sql()).get(1))
                 : null;
@@ -126,10 +123,9 @@ public final class ValueCoercion {
             return value;
         }
         String shortest = single ? NumberOutput.toString((float) nearest, true) : NumberOutput.toString(nearest, true);
-        return Stream.of(shortest, NumberOutput.toString(nearest, true), new BigDecimal(nearest).toString())
-                        .anyMatch(text -> new BigDecimal(text).compareTo(number) == 0)
-                ? shortest
-                : null;
+        boolean exact = Stream.of(shortest, NumberOutput.toString(nearest, true), new BigDecimal(nearest).toString())
+                .anyMatch(text -> new BigDecimal(text).compareTo(number) == 0);
+        return exact ? shortest : null;
     }
 
     private @Nullable String bits(String value) {

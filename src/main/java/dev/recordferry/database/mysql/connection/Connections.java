@@ -120,7 +120,7 @@ public final class Connections {
         return org.mariadb.jdbc.Driver.connect(configuration(properties));
     }
 
-    /** The URL as the shipped driver reads it. */
+    /** The URL as the bundled MariaDB driver parses it. */
     public Configuration configuration() {
         return configuration(properties());
     }
@@ -147,8 +147,7 @@ public final class Connections {
         return properties;
     }
 
-    /** Whether the server is MariaDB, and not MySQL. */
-    public boolean isMariaDb(Sql sql) {
+    public static boolean isMariaDb(Sql sql) {
         return sql.with(open -> open.getMetaData().getDatabaseProductVersion()).contains("MariaDB");
     }
 
@@ -161,7 +160,7 @@ public final class Connections {
         return settings.allowNonTransactional();
     }
 
-    /** What the keys of this database's settings begin with. */
+    /** The prefix of this database's settings. */
     public String settingsKey() {
         return errors.settingsKey();
     }

@@ -18,6 +18,11 @@ public final class Identifiers {
         return "`" + name.replace("`", "``") + "`";
     }
 
+    /** The name of the session's database. */
+    public static String database(Sql sql) {
+        return sql.texts("SELECT DATABASE()").get(0);
+    }
+
     /** The session's account, as GRANT takes it. */
     public static String account(Sql sql) {
         String user = sql.texts("SELECT CURRENT_USER()").get(0).replace("\\", "\\\\");

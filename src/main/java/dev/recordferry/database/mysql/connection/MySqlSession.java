@@ -28,12 +28,10 @@ public final class MySqlSession {
     public static ServerSession of(Sql own, Opener opener) {
         String server = "MD5(CONCAT_WS('/', @@hostname, @@port, @@global.server_id))";
         // The host includes the client's port.
-        List<String> info = JdbcSession.row(
-                own,
-                "SELECT CONNECTION_ID(), " + server
-                        + ", (SELECT HEX(host) FROM information_schema.processlist WHERE id = CONNECTION_ID())");
+        String host = "(SELECT HEX(host) FROM information_schema.processlist WHERE id = CONNECTION_ID())";
+        List<String> info = JdbcSession.row(own, "SELECT CONNECTION_ID(), " + server + ", " + host);
         long id = Long.parseLong(info.get(0));
-        if (info.get(2).isEmpty() || id != own.with(MySqlSession::announcedThreadId)) {
+        if (info.get(2).isEmpty() || id != own.with(MySqlSession::handshakeThreadId)) {
             return JdbcSession.unidentified(opener);
         }
         String sameServer = server + " = " + Sql.literal(info.get(1));
@@ -47,7 +45,7 @@ public final class MySqlSession {
                 sql -> sql.exists(ours) ? sql.run("KILL CONNECTION " + id) : 0);
     }
 
-    private static long announcedThreadId(Connection connection) throws SQLException {
+    private static long handshakeThreadId(Connection connection) throws SQLException {
         if (connection.isWrapperFor(org.mariadb.jdbc.Connection.class)) {
             return connection.unwrap(org.mariadb.jdbc.Connection.class).getThreadId();
         }

@@ -43,12 +43,9 @@ public final class NamedLocks {
                             .contains(0L)) {
                 return Optional.empty();
             }
+            String waits = "SELECT DISTINCT blocking_pid AS id FROM sys.innodb_lock_waits WHERE waiting_pid = ?";
             try {
-                return Optional.of(holders(
-                                sql,
-                                "SELECT DISTINCT blocking_pid AS id FROM sys.innodb_lock_waits WHERE waiting_pid = ?",
-                                session))
-                        .filter(holders -> !holders.isEmpty());
+                return Optional.of(holders(sql, waits, session)).filter(holders -> !holders.isEmpty());
             } catch (Sql.Failed denied) {
                 // All that this user can see is that its statement is slow while some statement waits for a row.
                 return Optional.of(List.of());

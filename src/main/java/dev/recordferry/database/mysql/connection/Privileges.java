@@ -15,7 +15,7 @@ public final class Privileges {
 
     private Privileges() {}
 
-    /** Those of these that the user does not have on the whole database. */
+    /** The needed privileges that the user does not have on the whole database. */
     public static List<String> missing(Sql sql, List<String> needed) {
         Set<String> held = new HashSet<>();
         for (String line : sql.texts("SHOW GRANTS")) {
@@ -35,14 +35,12 @@ public final class Privileges {
         if (!lacking.isEmpty()) {
             String triggers =
                     lacking.contains("TRIGGER") ? ", and without TRIGGER may not see which triggers it would fire" : "";
+            String database = Identifiers.backquote(Identifiers.database(sql));
+            String grant =
+                    "GRANT %s ON %s.* TO %s;".formatted(String.join(", ", lacking), database, Identifiers.account(sql));
             throw new FerryException(
                     "The user of " + connections.describe() + " lacks what an import needs" + triggers,
-                    "Have an administrator run:\n  GRANT %s ON %s.* TO %s;"
-                            .formatted(
-                                    String.join(", ", lacking),
-                                    Identifiers.backquote(
-                                            sql.texts("SELECT DATABASE()").get(0)),
-                                    Identifiers.account(sql)));
+                    "Have an administrator run:\n  " + grant);
         }
     }
 
@@ -51,9 +49,7 @@ public final class Privileges {
             return true;
         }
         String quote = pattern.substring(0, 1);
-        return sql.number(
-                        "SELECT DATABASE() LIKE ?",
-                        StringUtils.unwrap(pattern, quote).replace(quote + quote, quote))
-                == 1;
+        String unquoted = StringUtils.unwrap(pattern, quote).replace(quote + quote, quote);
+        return sql.number("SELECT DATABASE() LIKE ?", unquoted) == 1;
     }
 }

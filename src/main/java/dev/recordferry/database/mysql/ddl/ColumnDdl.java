@@ -29,7 +29,7 @@ public final class ColumnDdl {
     }
 
     /** The type that holds its values in a temporary table. */
-    public static String type(Column column) {
+    static String type(Column column) {
         return column.type().holds(DataType.Kind.JSON)
                 ? "longtext CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
                 : declaredType(column);

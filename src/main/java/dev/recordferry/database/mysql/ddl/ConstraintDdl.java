@@ -1,9 +1,7 @@
 package dev.recordferry.database.mysql.ddl;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
@@ -13,24 +11,22 @@ import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Adds and drops constraints, and finds the rows that violate one. */
 public final class ConstraintDdl {
     private ConstraintDdl() {}
 
     /** Uses as few statements as possible: InnoDB builds one full-text index at a time. */
-    public static List<String> add(String table, List<Constraint> constraints) {
-        return constraints.stream()
-                .collect(groupingBy(
-                        constraint -> isFullText(constraint) ? constraint.name() : "",
-                        TreeMap::new,
-                        Collectors.mapping(ConstraintDdl::add, joining(", "))))
-                .values()
-                .stream()
-                .map(clauses -> "ALTER TABLE " + table + " " + clauses)
+    static List<String> add(String table, List<Constraint> constraints) {
+        Map<String, String> clauses = new TreeMap<>();
+        for (Constraint each : constraints) {
+            clauses.merge(isFullText(each) ? each.name() : "", add(each), (some, more) -> some + ", " + more);
+        }
+        return clauses.values().stream()
+                .map(list -> "ALTER TABLE " + table + " " + list)
                 .toList();
     }
 
@@ -56,31 +52,25 @@ public final class ConstraintDdl {
         return drop(one).equalsIgnoreCase(drop(other));
     }
 
-    static Optional<Constraint> namesake(Table table, Constraint constraint) {
+    static Optional<Constraint> findByName(Table table, Constraint constraint) {
         return table.constraints().stream()
                 .filter(other -> sameName(other, constraint))
                 .findFirst();
     }
 
-    /** For a check, or for a unique index on columns. */
+    /** Finds the rows that violate a CHECK constraint, or a unique index on columns. */
     public static void findViolations(
             MySqlViolations violations, TargetTable table, Constraint constraint, List<Column> key) {
         List<String> fields = table.fields(key.stream().map(Column::name).toList());
         if (constraint.kind() == Constraint.Kind.CHECK
                 && !constraint.definition().endsWith("NOT ENFORCED */")) {
-            violations.find(
-                    new Violation.Reason(Violation.Kind.CHECK, table.name(), constraint.columns(), constraint.name()),
-                    key,
-                    fields,
-                    table.from() + " WHERE NOT " + constraint.definition().substring("CHECK".length()));
+            Reason reason = new Reason(Violation.Kind.CHECK, table.name(), constraint.columns(), constraint.name());
+            String condition = constraint.definition().substring("CHECK".length());
+            violations.find(reason, key, fields, table.from() + " WHERE NOT " + condition);
         } else if (constraint.unique() && constraint.plain()) {
-            violations.findDuplicates(
-                    new Violation.Reason(
-                            Violation.Kind.DUPLICATE, table.name(), constraint.columns(), constraint.name()),
-                    key,
-                    fields,
-                    UniqueIndex.of(constraint).values(table),
-                    table.from());
+            Reason reason = new Reason(Violation.Kind.DUPLICATE, table.name(), constraint.columns(), constraint.name());
+            List<String> values = UniqueIndex.of(constraint).values(table);
+            violations.findDuplicates(reason, key, fields, values, table.from());
         }
     }
 }

@@ -15,11 +15,9 @@ public record DdlJournalTable(Connections connections, Sql sql) implements DdlJo
 
     @Override
     public void create() {
-        LedgerTables.createOutsideTransaction(
-                connections,
-                List.of(
-                        "CREATE TABLE IF NOT EXISTS " + DdlJournal.TABLE
-                                + " (importer varchar(200), table_name varchar(64), item varchar(200), PRIMARY KEY (importer, table_name, item))"));
+        String create = "CREATE TABLE IF NOT EXISTS " + DdlJournal.TABLE
+                + " (importer varchar(200), table_name varchar(64), item varchar(200), PRIMARY KEY (importer, table_name, item))";
+        LedgerTables.createOutsideTransaction(connections, List.of(create));
     }
 
     @Override

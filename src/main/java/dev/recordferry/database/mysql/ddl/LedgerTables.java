@@ -26,7 +26,7 @@ public record LedgerTables(Connections connections, Sql sql) implements SqlLedge
 
     /** Uses another connection, since DDL would commit the import's transaction. */
     static void createOutsideTransaction(Connections connections, List<String> statements) {
-        try (Sql other = connections.open(connections::failed)) {
+        try (Sql other = connections.open()) {
             statements.forEach(
                     statement -> other.run(statement + " ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"));
         }

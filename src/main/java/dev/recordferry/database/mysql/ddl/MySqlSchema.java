@@ -14,7 +14,6 @@ import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.schema.DdlJournal;
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
-import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
@@ -30,7 +29,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -97,17 +95,15 @@ public final class MySqlSchema implements TargetSchema {
     @Override
     public boolean prepare(Change change, Report report) {
         Map<TableName, Table> source = new TreeMap<>();
-        change.source()
-                .tables()
-                .forEach(table -> source.put(local(table.name()), local(sequenceDefaults.localize(table))));
+        for (Table table : change.source().tables()) {
+            source.put(local(table.name()), local(sequenceDefaults.localize(table)));
+        }
 
-        List<SchemaDiff> diffs = applied(change, source).stream()
-                .map(table -> new SchemaDiff(
-                        table,
-                        requireNonNull(source.get(table.name())),
-                        tables.get(table.name()).table(),
-                        TableAlteration.MATCHING))
-                .toList();
+        List<SchemaDiff> diffs = new ArrayList<>();
+        applied(change, source).forEach((name, applied) -> {
+            Table actual = tables.get(name).table();
+            diffs.add(new SchemaDiff(applied, requireNonNull(source.get(name)), actual, TableAlteration.MATCHING));
+        });
         List<Table> created = change.create().stream()
                 .map(name -> requireNonNull(source.get(local(name))))
                 .toList();
@@ -167,20 +163,17 @@ public final class MySqlSchema implements TargetSchema {
     }
 
     /** The tables to compare, each as this importer last left it. */
-    private List<Table> applied(Change change, Map<TableName, Table> source) {
+    private Map<TableName, Table> applied(Change change, Map<TableName, Table> source) {
         Map<TableName, Table> applied = new TreeMap<>();
         change.follow().forEach(table -> applied.put(local(table.name()), local(asApplied(table))));
         DdlJournal.Entries entries = journal.read();
         source.forEach((name, table) -> {
             if (entries.has(name) && tables.all().containsKey(name)) {
-                applied.put(
-                        name,
-                        entries.amend(
-                                applied.getOrDefault(name, table),
-                                tables.get(name).table()));
+                Table actual = tables.get(name).table();
+                applied.put(name, entries.amend(applied.getOrDefault(name, table), actual));
             }
         });
-        return List.copyOf(applied.values());
+        return applied;
     }
 
     private Table asApplied(Table table) {
@@ -201,16 +194,14 @@ public final class MySqlSchema implements TargetSchema {
 
     /** The foreign keys that the source has dropped, and those that block a change and are added again after it. */
     private List<Constraint> foreignKeysToDrop(SchemaDiff diff) {
-        return Stream.concat(
-                        diff.droppedConstraints().stream()
-                                .filter(TableConstraint::foreignKey)
-                                .map(TableConstraint::constraint),
-                        diff.applied().foreignKeys().stream()
-                                .flatMap(key -> ConstraintDdl.namesake(diff.target(), key).stream())
-                                .filter(key -> affected(diff.source().name(), key.columns())
-                                        || affected(requireNonNull(key.references()), key.referencedColumns())))
-                .distinct()
-                .toList();
+        Stream<Constraint> dropped = diff.droppedConstraints().stream()
+                .filter(TableConstraint::foreignKey)
+                .map(TableConstraint::constraint);
+        Stream<Constraint> blocking = diff.applied().foreignKeys().stream()
+                .flatMap(key -> ConstraintDdl.findByName(diff.target(), key).stream())
+                .filter(key -> affected(diff.source().name(), key.columns())
+                        || affected(requireNonNull(key.references()), key.referencedColumns()));
+        return Stream.concat(dropped, blocking).distinct().toList();
     }
 
     private boolean affected(TableName table, List<String> columns) {
@@ -220,10 +211,10 @@ public final class MySqlSchema implements TargetSchema {
     private void planForeignKeys(Table source, Report report) {
         Table actual = tables.get(source.name()).table();
         for (Constraint key : source.foreignKeys()) {
-            if (ConstraintDdl.namesake(actual, key).isPresent()) {
+            if (ConstraintDdl.findByName(actual, key).isPresent()) {
                 continue;
             }
-            if (canRefer(actual, key)) {
+            if (canReference(actual, key)) {
                 tables.addPending(ForeignKeys.of(source.name(), key));
                 pendingForeignKeys
                         .computeIfAbsent(source.name(), first -> new ArrayList<>())
@@ -236,7 +227,7 @@ public final class MySqlSchema implements TargetSchema {
     }
 
     /** A parent that the importer is creating or altering gets the source's key; any other must have it already. */
-    private boolean canRefer(Table child, Constraint key) {
+    private boolean canReference(Table child, Constraint key) {
         TableName name = requireNonNull(key.references());
         if (!tables.all().containsKey(name)) {
             return false;
@@ -246,18 +237,17 @@ public final class MySqlSchema implements TargetSchema {
             return parent.columnNames().containsAll(key.referencedColumns());
         }
         return indexOn(parent, key.referencedColumns()).isPresent()
-                && IntStream.range(0, key.columns().size())
-                        .allMatch(i -> typeFamily(child, key.columns().get(i))
-                                .equals(typeFamily(
-                                        parent, key.referencedColumns().get(i))));
+                && typeFamilies(child, key.columns()).equals(typeFamilies(parent, key.referencedColumns()));
     }
 
     /** What the columns at both ends of a foreign key must have in common. */
-    private static String typeFamily(Table table, String name) {
-        Column column = table.columnIgnoringCase(name).orElseThrow();
-        return column.collation() != null
-                ? column.collation()
-                : column.type().sql().replaceFirst("\\(.*\\)", "").replaceAll("^var| zerofill", "");
+    private static List<String> typeFamilies(Table table, List<String> columns) {
+        return columns.stream()
+                .flatMap(name -> table.columnIgnoringCase(name).stream())
+                .map(column -> column.collation() != null
+                        ? column.collation()
+                        : column.type().sql().replaceFirst("\\(.*\\)", "").replaceAll("^var| zerofill", ""))
+                .toList();
     }
 
     private static Optional<Constraint> indexOn(Table table, List<String> columns) {
@@ -278,23 +268,16 @@ public final class MySqlSchema implements TargetSchema {
     private void findOrphans(ForeignKey key, Sql connection) {
         TargetTable child = tables.get(key.child());
         List<String> fields = child.fields(key.columns());
-        Optional<Constraint> index = indexOn(
-                        new TableCatalog(connection)
-                                .read(key.child(), child.storedAs())
-                                .table(),
-                        key.columns())
+        TableCatalog catalog = new TableCatalog(connection);
+        Table current = catalog.read(key.child(), child.storedAs()).table();
+        Optional<Constraint> index = indexOn(current, key.columns())
                 .filter(found -> !connection.equals(sql) || found.kind() == Constraint.Kind.PRIMARY_KEY);
         String rows = index.map(found -> child.from() + " FORCE INDEX (" + Sql.quote(found.name()) + ")")
                 .orElse("(SELECT SQL_BIG_RESULT %1$s FROM %2$s USE INDEX () GROUP BY %1$s ORDER BY %1$s) %3$s"
                         .formatted(String.join(", ", fields), child.from(), child.alias()));
         String orphans = ForeignKeys.orphans(key, tables.stored(key.parent()), fields);
         if (connection.about(key.child()).exists("SELECT 1 FROM " + rows + orphans)) {
-            session.violations()
-                    .find(
-                            Violation.Reason.missingParent(key),
-                            child.table().keyColumns(),
-                            child.fields(child.table().key()),
-                            child.from() + orphans);
+            session.violations().findRows(Violation.Reason.missingParent(key), child, child.from() + orphans);
         }
     }
 
@@ -303,25 +286,18 @@ public final class MySqlSchema implements TargetSchema {
     }
 
     private Table local(Table table) {
-        List<Constraint> constraints = table.constraints().stream()
-                .map(key -> key.references() == null || !key.references().inDefaultSchema()
-                        ? key
-                        : new Constraint(
-                                key.name(),
-                                key.kind(),
-                                key.columns(),
-                                key.plain(),
-                                key.definition(),
-                                local(key.references()),
-                                key.referencedColumns()))
-                .toList();
-        return new Table(
-                local(table.name()),
-                table.columns(),
-                table.key(),
-                constraints,
-                List.of(),
-                table.partitionBy(),
-                List.of());
+        List<Constraint> constraints =
+                table.constraints().stream().map(this::local).toList();
+        TableName name = local(table.name());
+        return new Table(name, table.columns(), table.key(), constraints, List.of(), table.partitionBy(), List.of());
+    }
+
+    private Constraint local(Constraint key) {
+        if (key.references() == null || !key.references().inDefaultSchema()) {
+            return key;
+        }
+        TableName parent = local(key.references());
+        return new Constraint(
+                key.name(), key.kind(), key.columns(), key.plain(), key.definition(), parent, key.referencedColumns());
     }
 }

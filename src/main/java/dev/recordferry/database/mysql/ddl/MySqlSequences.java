@@ -21,20 +21,10 @@ public record MySqlSequences(ImportSession session, PostCommitDdl postCommit) im
 
     @Override
     public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
-        return session
-                .sql()
-                .list(
-                        "SELECT %2$s FROM %1$s WHERE %2$s BETWEEN %3$s AND %4$s ORDER BY %2$s %5$s LIMIT 1"
-                                .formatted(
-                                        session.tables().stored(table),
-                                        Sql.quote(column),
-                                        from,
-                                        to,
-                                        greatest ? "DESC" : "ASC"),
-                        row -> row.getLong(1))
-                .stream()
-                .mapToLong(Long::longValue)
-                .findFirst();
+        String query = "SELECT %2$s FROM %1$s WHERE %2$s BETWEEN %3$s AND %4$s ORDER BY %2$s %5$s LIMIT 1"
+                .formatted(session.tables().stored(table), Sql.quote(column), from, to, greatest ? "DESC" : "ASC");
+        Optional<Long> found = session.sql().about(table).first(query, row -> row.getLong(1));
+        return found.map(OptionalLong::of).orElse(OptionalLong.empty());
     }
 
     /**

@@ -1,7 +1,6 @@
 package dev.recordferry.database.mysql.ddl;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.convert.PortableColumn;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -70,16 +70,11 @@ final class MySqlTranslator implements DdlTranslator {
         List<Constraint> constraints = new ArrayList<>();
         for (Constraint constraint : portable.constraints()) {
             String list = "(" + Sql.quote(constraint.columns()) + ")";
-            switch (constraint.kind()) {
+            Constraint.Kind kind = constraint.kind();
+            switch (kind) {
                 case PRIMARY_KEY ->
                     constraints.add(new Constraint(
-                            "PRIMARY",
-                            constraint.kind(),
-                            constraint.columns(),
-                            true,
-                            constraint.definition(),
-                            null,
-                            List.of()));
+                            "PRIMARY", kind, constraint.columns(), true, constraint.definition(), null, List.of()));
                 case UNIQUE -> constraints.add(DdlTranslator.withDefinition(constraint, "UNIQUE KEY " + list));
                 case INDEX ->
                     index(table, constraint, lengths)
@@ -139,26 +134,20 @@ final class MySqlTranslator implements DdlTranslator {
 
     /** A long string is indexed by a prefix. */
     private static Optional<Constraint> index(Table table, Constraint index, Map<String, Integer> lengths) {
-        if (index.columns().stream()
-                        .anyMatch(name -> table.columnIgnoringCase(name)
-                                .orElseThrow()
-                                .type()
-                                .sql()
-                                .equals("json"))
-                || index.columns().size() > 16) {
+        boolean hasJson = index.columns().stream()
+                .map(name -> table.columnIgnoringCase(name).orElseThrow().type())
+                .anyMatch(type -> type.sql().equals("json"));
+        if (hasJson || index.columns().size() > 16) {
             return Optional.empty();
         }
         Map<String, Integer> indexLengths = indexLengths(table, index.columns());
-        return Optional.of(DdlTranslator.withDefinition(
-                index,
-                index.columns().stream()
-                        .map(name -> {
-                            Integer length = indexLengths.get(name);
-                            boolean fullLength =
-                                    length == null || length >= lengths.getOrDefault(name, Integer.MAX_VALUE);
-                            return Sql.quote(name) + (fullLength ? "" : "(" + length + ")");
-                        })
-                        .collect(joining(",", "KEY (", ")"))));
+        StringJoiner definition = new StringJoiner(",", "KEY (", ")");
+        for (String name : index.columns()) {
+            Integer length = indexLengths.get(name);
+            boolean fullLength = length == null || length >= lengths.getOrDefault(name, Integer.MAX_VALUE);
+            definition.add(Sql.quote(name) + (fullLength ? "" : "(" + length + ")"));
+        }
+        return Optional.of(DdlTranslator.withDefinition(index, definition.toString()));
     }
 
     /** A table can have one AUTO_INCREMENT column, which must be first in an index when the table is created. */
@@ -188,11 +177,9 @@ final class MySqlTranslator implements DdlTranslator {
         String type = type(column.type(), length);
         boolean text = type.matches("(var)?char.*|longtext");
         // The default collations treat 'a', 'A' and 'a ' as the same key.
-        return DdlTranslator.withSqlType(
-                column,
-                text ? type + " CHARACTER SET utf8mb4" : type,
-                text ? (mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin") : null,
-                defaultOf(column, type));
+        String collation = text ? (mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin") : null;
+        String declared = text ? type + " CHARACTER SET utf8mb4" : type;
+        return DdlTranslator.withSqlType(column, declared, collation, defaultOf(column, type));
     }
 
     private static @Nullable String defaultOf(Column column, String type) {

@@ -46,11 +46,10 @@ public final class PostCommitDdl {
             sql.commit();
             return false;
         }
-        LedgerTables.createOutsideTransaction(
-                connections,
-                List.of("CREATE TABLE IF NOT EXISTS " + TABLE
-                        + " (importer varchar(200), step int, statement longtext NOT NULL, running boolean NOT NULL,"
-                        + " PRIMARY KEY (importer, step))"));
+        String create = "CREATE TABLE IF NOT EXISTS " + TABLE
+                + " (importer varchar(200), step int, statement longtext NOT NULL, running boolean NOT NULL,"
+                + " PRIMARY KEY (importer, step))";
+        LedgerTables.createOutsideTransaction(connections, List.of(create));
         for (int step = 0; step < queued.size(); step++) {
             sql.run("INSERT INTO " + TABLE + " VALUES (?, ?, ?, FALSE)", importer, step, queued.get(step));
         }
@@ -73,12 +72,12 @@ public final class PostCommitDdl {
                 row -> new Step(row.getInt(1), row.getString(2), row.getBoolean(3)),
                 importer);
         for (Step step : steps) {
-            record(step, "UPDATE " + TABLE + " SET running = TRUE");
+            updateStep(step, "UPDATE " + TABLE + " SET running = TRUE");
             Optional<Sql.Failed> failed = sql.tryInAutoCommit(step.statement())
                     .filter(failure -> !(step.running()
                             && DONE_ALREADY.contains(failure.reason().getErrorCode())));
             if (failed.isPresent()) {
-                record(step, "UPDATE " + TABLE + " SET running = FALSE");
+                updateStep(step, "UPDATE " + TABLE + " SET running = FALSE");
                 throw new FerryException(
                         Problem.of("The rows are committed, but a statement that must follow them failed")
                                 .where("on " + connections.describe())
@@ -87,11 +86,11 @@ public final class PostCommitDdl {
                                         + " to skip it."),
                         failed.get());
             }
-            record(step, "DELETE FROM " + TABLE);
+            updateStep(step, "DELETE FROM " + TABLE);
         }
     }
 
-    private void record(Step step, String change) {
+    private void updateStep(Step step, String change) {
         sql.run(change + " WHERE importer = ? AND step = ?", importer, step.number());
         sql.commit();
     }

@@ -16,18 +16,12 @@ import org.jspecify.annotations.Nullable;
  * would use the source's sequence. The target's column uses the target database's sequence of that name, or else has no
  * default.
  */
-final class SequenceDefaults {
+record SequenceDefaults(Sql sql) {
     private static final String NAME = "(?:\"(?:[^\"]|\"\")*+\"|`(?:[^`]|``)*+`)";
 
     /** Strings and names match too, with no group, so that a call is not looked for inside them. */
     private static final Pattern CALL = Pattern.compile("(?is)'(?:[^'\\\\]++|\\\\.)*+'|" + NAME
             + "|\\b(nextval|lastval|setval)\\((?:" + NAME + "\\.)?(" + NAME + ")");
-
-    private final Sql sql;
-
-    SequenceDefaults(Sql target) {
-        this.sql = target;
-    }
 
     /** The source's table with its defaults rewritten for the target. */
     Table localize(Table table) {
@@ -80,17 +74,15 @@ final class SequenceDefaults {
         Matcher call = CALL.matcher(expression);
         while (call.find()) {
             if (call.group(1) != null) {
-                String sequence = ShowCreateTable.names(call.group(2)).get(0);
+                String sequence = ShowCreateTable.quotedNames(call.group(2)).get(0);
                 List<String> database = sql.texts("""
                         SELECT table_schema FROM information_schema.tables
                         WHERE table_schema = DATABASE() AND table_name = ? AND table_type = 'SEQUENCE'""", sequence);
                 if (database.isEmpty()) {
                     return null;
                 }
-                call.appendReplacement(
-                        localized,
-                        Matcher.quoteReplacement(
-                                call.group(1) + "(" + Sql.quote(database.get(0)) + "." + Sql.quote(sequence)));
+                String qualified = Sql.quote(database.get(0)) + "." + Sql.quote(sequence);
+                call.appendReplacement(localized, Matcher.quoteReplacement(call.group(1) + "(" + qualified));
             }
         }
         return call.appendTail(localized).toString();

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
@@ -46,7 +47,7 @@ public final class ShadowTableLoader {
     private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
     private int jobs = 1;
 
-    /** @param connect opens another connection, in auto-commit mode */
+    /** {@code connect} opens another connection, in auto-commit mode. */
     public ShadowTableLoader(Sql sql, Supplier<Sql> connect, String importer) {
         this.sql = sql;
         this.connect = connect;
@@ -54,7 +55,7 @@ public final class ShadowTableLoader {
     }
 
     /** Creates the shadow tables. Those in {@code rows}, which has their expected sizes, will be bulk loaded. */
-    public void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
+    void create(List<Table> tables, Map<TableName, Long> rows, int connections) {
         jobs = connections;
         for (Table table : tables) {
             String name = prefix + shadows.size();
@@ -88,7 +89,7 @@ public final class ShadowTableLoader {
     }
 
     /** Does some work for each item, on several connections. */
-    public <T> void forEach(List<T> items, BiConsumer<T, Sql> work) {
+    <T> void forEach(List<T> items, BiConsumer<T, Sql> work) {
         Parallel.forEach(items, jobs, item -> withConnection(other -> work.accept(item, other)));
     }
 
@@ -97,38 +98,40 @@ public final class ShadowTableLoader {
         List<Bulk> largestFirst = bulk.values().stream()
                 .sorted(Comparator.comparing(Bulk::expected).reversed())
                 .toList();
-        forEach(largestFirst, (each, other) -> {
-            TargetTable target =
-                    new TargetTable(each.table(), storedAs(each.table().name()));
-            for (String statement : ConstraintDdl.add(target.stored(), each.deferred())) {
-                other.tryInAutoCommit(statement).ifPresent(failed -> {
-                    MySqlViolations.requireDataError(failed);
-                    each.deferred()
-                            .forEach(index -> ConstraintDdl.findViolations(
-                                    violations, target, index, each.table().keyColumns()));
-                    if (!violations.any(target.name())) {
-                        violations.addOrThrow(target.name(), failed);
-                    }
-                });
-            }
-        });
+        forEach(largestFirst, (each, other) -> buildIndexes(each, other, violations));
         largestFirst.forEach(
                 each -> totals.inserted(each.table().name(), each.loaded().sum()));
     }
 
-    public Optional<String> renameStatement() {
-        return shadows.entrySet().stream()
-                .map(table -> Sql.quote(table.getValue()) + " TO "
-                        + Sql.quote(table.getKey().name()))
-                .reduce((some, more) -> some + ", " + more)
-                .map(renames -> "RENAME TABLE " + renames);
+    private void buildIndexes(Bulk loaded, Sql other, MySqlViolations violations) {
+        Table table = loaded.table();
+        TargetTable target = new TargetTable(table, storedAs(table.name()));
+        for (String statement : ConstraintDdl.add(target.stored(), loaded.deferred())) {
+            other.about(table.name()).tryInAutoCommit(statement).ifPresent(failed -> {
+                MySqlViolations.requireDataError(failed);
+                for (Constraint index : loaded.deferred()) {
+                    ConstraintDdl.findViolations(violations, target, index, table.keyColumns());
+                }
+                if (!violations.any(table.name())) {
+                    violations.addOrThrow(table.name(), failed);
+                }
+            });
+        }
+    }
+
+    Optional<String> renameStatement() {
+        StringJoiner rename = new StringJoiner(", ", "RENAME TABLE ", "");
+        shadows.forEach((table, shadow) -> rename.add(Sql.quote(shadow) + " TO " + Sql.quote(table.name())));
+        return shadows.isEmpty() ? Optional.empty() : Optional.of(rename.toString());
     }
 
     /** Keeps the tables, but stops tracking them. */
     public void forget() {
         shadows.clear();
         bulk.clear();
-        closeConnections();
+        for (Sql other = idle.poll(); other != null; other = idle.poll()) {
+            other.close();
+        }
     }
 
     /** Drops this importer's shadow tables, those of earlier imports too. It commits. */
@@ -138,12 +141,6 @@ public final class ShadowTableLoader {
                 .names().stream()
                         .filter(table -> table.name().startsWith(prefix))
                         .forEach(table -> sql.run("DROP TABLE " + Sql.quote(table.name())));
-    }
-
-    void closeConnections() {
-        for (Sql other = idle.poll(); other != null; other = idle.poll()) {
-            other.close();
-        }
     }
 
     private void withConnection(Consumer<Sql> work) {

@@ -3,6 +3,7 @@ package dev.recordferry.database.mysql.ddl;
 import static java.util.function.Predicate.not;
 
 import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.catalog.MySqlViolations;
@@ -58,7 +59,7 @@ public final class TableAlteration {
                         diff.droppedConstraints().stream()
                                 .filter(not(TableConstraint::foreignKey))
                                 .map(TableConstraint::constraint),
-                        target.constraints().stream().filter(this::recollated))
+                        target.constraints().stream().filter(this::collationChanged))
                 .distinct()
                 .toList();
         this.missing = diff.withTarget(target.filterConstraints(not(outdated::contains))).addedConstraints().stream()
@@ -71,9 +72,9 @@ public final class TableAlteration {
     }
 
     /** Under another collation the existing rows may not be unique, so the index is rebuilt in a way that can be deferred. */
-    private boolean recollated(Constraint index) {
+    private boolean collationChanged(Constraint index) {
         return index.unique()
-                && ConstraintDdl.namesake(source, index).isPresent()
+                && ConstraintDdl.findByName(source, index).isPresent()
                 && index.columns().stream()
                         .flatMap(name -> source.columnIgnoringCase(name).flatMap(diff::keptColumn).stream())
                         .anyMatch(column -> column.applied() != null && column.changed(Column::collation));
@@ -104,7 +105,7 @@ public final class TableAlteration {
 
     void prepare() {
         if (repartitions() && target.partitionBy() != null && source.partitionBy() == null) {
-            alter(List.of("REMOVE PARTITIONING")).ifPresent(this::fail);
+            alter(List.of("REMOVE PARTITIONING"));
         }
         List<String> clauses = new ArrayList<>();
         outdated.forEach(constraint -> clauses.add(ConstraintDdl.drop(constraint)));
@@ -119,11 +120,11 @@ public final class TableAlteration {
             } else if (changing.contains(kept)) {
                 String name = Sql.quote(kept.target().name());
                 // The server cannot change a column from or to VIRTUAL.
-                clauses.addAll(
-                        isVirtual(kept.target()) == isVirtual(column)
-                                ? List.of("CHANGE " + name + " "
-                                        + ColumnDdl.definition(interimColumn(kept.target(), column)))
-                                : List.of("DROP COLUMN " + name, add));
+                if (isVirtual(kept.target()) == isVirtual(column)) {
+                    clauses.add("CHANGE " + name + " " + ColumnDdl.definition(interimColumn(kept.target(), column)));
+                } else {
+                    clauses.addAll(List.of("DROP COLUMN " + name, add));
+                }
             }
             position = " AFTER " + Sql.quote(column.name());
         }
@@ -132,29 +133,26 @@ public final class TableAlteration {
                 .filter(constraint -> !ConstraintDdl.isFullText(constraint))
                 .toList();
         missing.stream().filter(ConstraintDdl::isFullText).forEach(deferredConstraints::add);
-        Optional<Sql.Failed> failed =
-                alter(Stream.concat(clauses.stream(), plain.stream().flatMap(this::addClauses))
-                        .toList());
-        if (failed.isPresent()) {
+        List<String> withConstraints = new ArrayList<>(clauses);
+        plain.stream().flatMap(this::addClauses).forEach(withConstraints::add);
+        if (tryAlter(withConstraints).isPresent()) {
             for (Constraint constraint : plain) {
                 if (constraint.kind() == Constraint.Kind.INDEX) {
                     clauses.add(ConstraintDdl.add(constraint));
                     continue;
                 }
                 deferredConstraints.add(constraint);
-                if (constraint.unique()
-                        && ConstraintDdl.namesake(target, interimIndex(constraint))
-                                .isEmpty()) {
+                if (constraint.unique() && existingInterimIndex(constraint).isEmpty()) {
                     clauses.add(ConstraintDdl.add(interimIndex(constraint)));
                 }
             }
-            alter(clauses).ifPresent(this::fail);
+            alter(clauses);
         }
         if (repartitions() && source.partitionBy() != null) {
             partitioningDeferred =
-                    alter(List.of("PARTITION BY " + source.partitionBy())).isPresent();
+                    tryAlter(List.of("PARTITION BY " + source.partitionBy())).isPresent();
             if (partitioningDeferred && target.partitionBy() != null) {
-                alter(List.of("REMOVE PARTITIONING")).ifPresent(this::fail);
+                alter(List.of("REMOVE PARTITIONING"));
             }
         }
     }
@@ -186,21 +184,21 @@ public final class TableAlteration {
         if (!clauses.isEmpty()) {
             postCommit.add(statement(clauses));
         }
-        ConstraintDdl.add(
-                        table.stored(),
-                        deferredConstraints.stream()
-                                .filter(ConstraintDdl::isFullText)
-                                .toList())
-                .forEach(postCommit::add);
+        List<Constraint> fullText =
+                deferredConstraints.stream().filter(ConstraintDdl::isFullText).toList();
+        ConstraintDdl.add(table.stored(), fullText).forEach(postCommit::add);
         if (partitioningDeferred) {
             postCommit.add(statement(List.of("PARTITION BY " + source.partitionBy())));
         }
     }
 
     private Stream<String> addClauses(Constraint constraint) {
-        Optional<Constraint> leftOver =
-                constraint.unique() ? ConstraintDdl.namesake(target, interimIndex(constraint)) : Optional.empty();
+        Optional<Constraint> leftOver = constraint.unique() ? existingInterimIndex(constraint) : Optional.empty();
         return Stream.concat(leftOver.map(ConstraintDdl::drop).stream(), Stream.of(ConstraintDdl.add(constraint)));
+    }
+
+    private Optional<Constraint> existingInterimIndex(Constraint unique) {
+        return ConstraintDdl.findByName(target, interimIndex(unique));
     }
 
     /** A non-unique index, for finding rows while the unique one is deferred. */
@@ -216,8 +214,8 @@ public final class TableAlteration {
     }
 
     /**
-     * The source's column, less a type or NOT NULL that the existing rows do not allow. The server would silently round
-     * them.
+     * The source's column, but without a type or NOT NULL that the existing rows do not allow. The server would
+     * silently round the values.
      */
     private Column interimColumn(Column current, Column column) {
         MySqlViolations found = new MySqlViolations(sql);
@@ -231,8 +229,7 @@ public final class TableAlteration {
         if (interimType.isPresent()) {
             if (change.fromFloat()) {
                 // The server would write only six digits of a FLOAT as text.
-                alter(List.of("MODIFY " + Sql.quote(current.name()) + " double NULL"))
-                        .ifPresent(this::fail);
+                alter(List.of("MODIFY " + Sql.quote(current.name()) + " double NULL"));
             }
             return Column.of(column.name(), interimType.get());
         }
@@ -268,12 +265,10 @@ public final class TableAlteration {
             return false;
         }
         // Two long VARCHARs would not fit in one row.
-        Column old = DataTypes.name(current.type()).equals("varchar")
-                ? Column.of(
-                        current.name(),
-                        DataTypes.of("longtext CHARACTER SET "
-                                + DataTypes.characterSet(current.type()).orElse("utf8mb4")))
-                : current;
+        String longText = "longtext CHARACTER SET "
+                + DataTypes.characterSet(current.type()).orElse("utf8mb4");
+        boolean varchar = DataTypes.name(current.type()).equals("varchar");
+        Column old = varchar ? Column.of(current.name(), DataTypes.of(longText)) : current;
         List<Column> columns = new ArrayList<>(List.of(old, column));
         columns.addAll(table.columns(key));
         List<String> names = new ArrayList<>(List.of(current.name(), current.name()));
@@ -281,28 +276,21 @@ public final class TableAlteration {
         TempTables.TempTable both = session.temps().create(columns, 0);
         sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
         String same = new TypeChange(current, column).preserves(both.field(0), both.field(1));
-        boolean any = violations.find(
-                new Violation.Reason(
-                        Violation.Kind.VALUE,
-                        table.name(),
-                        List.of(column.name()),
-                        column.type().sql()),
-                table.columns(key),
-                both.fields(2, key.size()),
-                both.name() + " WHERE NOT (" + same + ")");
+        String type = column.type().sql();
+        Reason reason = new Reason(Violation.Kind.VALUE, table.name(), List.of(column.name()), type);
+        String lossy = both.name() + " WHERE NOT (" + same + ")";
+        boolean any = violations.find(reason, table.columns(key), both.fields(2, key.size()), lossy);
         session.temps().drop(both.name());
         return any;
     }
 
     private static boolean findNulls(
             MySqlViolations violations, TargetTable table, String name, Column column, List<String> key) {
+        Reason reason = new Reason(Violation.Kind.NULL, table.name(), List.of(column.name()), "");
+        String nulls = table.from() + " WHERE " + table.field(name) + " <=> NULL";
         return !column.nullable()
                 && column.generated() == null
-                && violations.find(
-                        new Violation.Reason(Violation.Kind.NULL, table.name(), List.of(column.name()), ""),
-                        table.columns(key),
-                        table.fields(key),
-                        table.from() + " WHERE " + table.field(name) + " <=> NULL");
+                && violations.find(reason, table.columns(key), table.fields(key), nulls);
     }
 
     private boolean repartitions() {
@@ -314,7 +302,7 @@ public final class TableAlteration {
         return column.generated() != null && column.generated().endsWith("VIRTUAL");
     }
 
-    private Optional<Sql.Failed> alter(List<String> clauses) {
+    private Optional<Sql.Failed> tryAlter(List<String> clauses) {
         return clauses.isEmpty() ? Optional.empty() : sql.tryInAutoCommit(statement(clauses));
     }
 
@@ -322,11 +310,13 @@ public final class TableAlteration {
         return "ALTER TABLE " + table.stored() + " " + String.join(", ", clauses);
     }
 
-    private void fail(Sql.Failed failed) {
-        throw new FerryException(
-                Problem.of("Cannot alter the target's table " + source.name() + " to match the source's")
-                        .details(Connections.serverMessage(failed.reason()))
-                        .remedy("Remove the cause or change the table by hand, and import again."),
-                failed);
+    private void alter(List<String> clauses) {
+        tryAlter(clauses).ifPresent(failed -> {
+            throw new FerryException(
+                    Problem.of("Cannot alter the target's table " + source.name() + " to match the source's")
+                            .details(Connections.serverMessage(failed.reason()))
+                            .remedy("Remove the cause or change the table by hand, and import again."),
+                    failed);
+        });
     }
 }

@@ -13,16 +13,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Creates tables. */
-public final class TableDdl {
+final class TableDdl {
     private TableDdl() {}
 
     /** Leaves out foreign keys, which are added after the rows, and the deferred constraints. */
-    public static void create(Sql sql, Table table, String name, List<Constraint> deferred) {
-        String items = Stream.concat(
-                        table.columns().stream().map(ColumnDdl::definition),
-                        table.withoutForeignKeys().constraints().stream()
-                                .filter(constraint -> !deferred.contains(constraint))
-                                .map(TableCatalog::clause))
+    static void create(Sql sql, Table table, String name, List<Constraint> deferred) {
+        Stream<String> constraints = table.withoutForeignKeys().constraints().stream()
+                .filter(constraint -> !deferred.contains(constraint))
+                .map(TableCatalog::clause);
+        String items = Stream.concat(table.columns().stream().map(ColumnDdl::definition), constraints)
                 .collect(joining(", ", " (", ")"));
         sql.tryInAutoCommit("CREATE TABLE " + Sql.quote(name) + items + " ENGINE=InnoDB"
                         + (table.partitionBy() == null ? "" : " PARTITION BY " + table.partitionBy()))

@@ -1,5 +1,6 @@
 package dev.recordferry.database.mysql.ddl;
 
+import static dev.recordferry.model.ForeignKey.Action.RESTRICT;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.database.jdbc.Sql;
@@ -7,7 +8,6 @@ import dev.recordferry.database.mysql.catalog.ForeignKeys;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.model.ForeignKey;
-import dev.recordferry.model.ForeignKey.Action;
 import dev.recordferry.model.ForeignKeyGraph;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public final class TargetTables {
     }
 
     /** Bypasses the cache. */
-    public TableCatalog.TableInfo read(TableName name) {
+    TableCatalog.TableInfo read(TableName name) {
         return new TableCatalog(sql).read(name, shadows.storedAs(name));
     }
 
@@ -69,7 +69,7 @@ public final class TargetTables {
     }
 
     /** Registers a foreign key that is added after the commit, and that the rows must already satisfy. */
-    public void addPending(ForeignKey foreignKey) {
+    void addPending(ForeignKey foreignKey) {
         pending.add(foreignKey);
         graph = null;
     }
@@ -92,15 +92,12 @@ public final class TargetTables {
                 SELECT table_schema, table_name, constraint_name, column_name, referenced_table_name, referenced_column_name
                 FROM information_schema.key_column_usage
                 WHERE referenced_table_schema = DATABASE() AND table_schema <> DATABASE() ORDER BY ordinal_position""", row -> {
-            ForeignKey empty = ForeignKeys.of(
-                    new TableName(row.getString(1), row.getString(2)),
-                    new ArrayList<>(),
-                    new TableName("", row.getString(5)),
-                    new ArrayList<>(),
-                    Action.RESTRICT,
-                    Action.RESTRICT);
-            ForeignKey foreignKey =
-                    found.computeIfAbsent(List.of(row.getString(1), row.getString(2), row.getString(3)), name -> empty);
+            TableName child = new TableName(row.getString(1), row.getString(2));
+            TableName parent = new TableName("", row.getString(5));
+            ForeignKey foreignKey = found.computeIfAbsent(
+                    List.of(child.schema(), child.name(), row.getString(3)),
+                    name -> new ForeignKey(
+                            child, new ArrayList<>(), parent, new ArrayList<>(), RESTRICT, RESTRICT, false));
             foreignKey.columns().add(row.getString(4));
             foreignKey.referenced().add(row.getString(6));
             return foreignKey;

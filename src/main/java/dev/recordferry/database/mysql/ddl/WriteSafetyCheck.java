@@ -41,7 +41,7 @@ public final class WriteSafetyCheck {
         dryRun = willRollBack;
     }
 
-    /** @param rows what follows FROM in a query for the rows that are about to be written */
+    /** Call it before an INSERT, UPDATE or DELETE. {@code rows} follows FROM in a query for the affected rows. */
     public void before(String event, TargetTable target, String rows) {
         if (!transactional(target.name()) && (dryRun || !connections.allowNonTransactional())) {
             String what = "The target's " + target.name() + " is stored by " + storage(target.name())
@@ -71,7 +71,7 @@ public final class WriteSafetyCheck {
     }
 
     /** Whether a write that is rolled back leaves no trace in any row. */
-    public boolean rollsBackCleanly(TargetTable target) {
+    boolean rollsBackCleanly(TargetTable target) {
         return transactional(target.name()) && triggers(target).findAny().isEmpty();
     }
 

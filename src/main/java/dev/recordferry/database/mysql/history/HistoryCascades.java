@@ -1,5 +1,6 @@
 package dev.recordferry.database.mysql.history;
 
+import static dev.recordferry.database.mysql.connection.Identifiers.backquote;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.model.ForeignKey;
@@ -39,19 +40,13 @@ final class HistoryCascades {
                 return own + " = (" + columns("OLD", key.referenced()) + ")";
             }
             String above = "t" + (level + 1);
+            String parent = backquote(key.parent().name());
             return "%s IN (SELECT %s FROM %s %s WHERE %s)"
-                    .formatted(
-                            own,
-                            columns(above, key.referenced()),
-                            HistoryValues.backquote(key.parent().name()),
-                            above,
-                            reaches(level + 1));
+                    .formatted(own, columns(above, key.referenced()), parent, above, reaches(level + 1));
         }
 
         private static String columns(String alias, List<String> names) {
-            return names.stream()
-                    .map(name -> alias + "." + HistoryValues.backquote(name))
-                    .collect(joining(", "));
+            return names.stream().map(name -> alias + "." + backquote(name)).collect(joining(", "));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.recordferry.database.mysql.history;
 
+import static dev.recordferry.database.mysql.connection.Identifiers.backquote;
 import static dev.recordferry.database.mysql.history.HistoryRecovery.value;
-import static dev.recordferry.database.mysql.history.HistoryValues.backquote;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
@@ -46,19 +46,13 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
         RowImage before = column -> "OLD." + backquote(column);
         RowImage after = column -> "NEW." + backquote(column);
         TableName own = table.name();
+        String deleteByValue = HistoryRecovery.withValues(wholeRow(before), insertDeletedValues());
+        String onKeyChange = insertIf(differ(setup.key(), before, after), moved(before, after));
         List<Trigger> all = new ArrayList<>(List.of(
                 trigger("AFTER INSERT", own, insert(entry("insert", key(after), "NULL", "NULL")), unknownRow("insert")),
-                trigger(
-                        "AFTER DELETE",
-                        own,
-                        insert(deleted(before)),
-                        HistoryRecovery.withValues(wholeRow(before), insertDeletedValues())),
+                trigger("AFTER DELETE", own, insert(deleted(before)), deleteByValue),
                 // If the key cannot be read, the next trigger records the change.
-                trigger(
-                        "AFTER UPDATE",
-                        own,
-                        insertIf(differ(setup.key(), before, after), moved(before, after)),
-                        "BEGIN END"),
+                trigger("AFTER UPDATE", own, onKeyChange, "BEGIN END"),
                 trigger("AFTER UPDATE", own, onUpdate(before, after), updateByValue(before, after))));
         for (HistoryCascades.CascadePath path : cascades.updates) {
             ForeignKey foreignKey = path.first();
@@ -76,15 +70,13 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
             if (path.first().onDelete() == ForeignKey.Action.CASCADE) {
                 // A row that two paths reach is recorded only once.
                 String reached = path.reaches() + earlierPaths.getOrDefault(path.origin(), "");
-                all.add(trigger(
-                        "BEFORE DELETE",
-                        path.origin(),
-                        insertForChildren("TRUE", reached, deleted(HistoryTriggers::child)),
-                        HistoryRecovery.forEachRow(
-                                wholeRow(HistoryTriggers::child),
-                                children(reached),
-                                insertDeletedValues(),
-                                unknownRow("delete"))));
+                String statement = insertForChildren("TRUE", reached, deleted(HistoryTriggers::child));
+                String fallback = HistoryRecovery.forEachRow(
+                        wholeRow(HistoryTriggers::child),
+                        children(reached),
+                        insertDeletedValues(),
+                        unknownRow("delete"));
+                all.add(trigger("BEFORE DELETE", path.origin(), statement, fallback));
                 earlierPaths.merge(path.origin(), " AND (" + path.reaches() + ") IS NOT TRUE", String::concat);
             }
         }
@@ -131,9 +123,9 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
     /** Any update may have changed a column that cannot be read, so each makes an entry. */
     private String updateByValue(RowImage before, RowImage after) {
         List<String> expressions = new ArrayList<>(List.of(key(after), formerKey(before, after)));
-        recorded()
-                .forEach(column -> expressions.add(
-                        "IF(" + differ(List.of(column), before, after) + ", " + jsonMember(column, before) + ", '')"));
+        for (String column : recorded()) {
+            expressions.add(ifChanged(column, before, after, "''"));
+        }
         return HistoryRecovery.withValues(expressions, insert(entry("update", keyValue(), value(1), oldValues(2))));
     }
 
@@ -169,32 +161,28 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
             String event, HistoryCascades.CascadePath path, String changed, ForeignKey.Action action) {
         ForeignKey foreignKey = path.first();
         RowImage before = HistoryTriggers::child;
-        RowImage after = column -> !foreignKey.columns().contains(column)
-                ? child(column)
-                : action == ForeignKey.Action.SET_NULL
-                        ? "NULL"
-                        : "NEW."
-                                + backquote(foreignKey
-                                        .referenced()
-                                        .get(foreignKey.columns().indexOf(column)));
+        RowImage after = column -> {
+            int at = foreignKey.columns().indexOf(column);
+            if (at < 0) {
+                return child(column);
+            }
+            return action == ForeignKey.Action.SET_NULL
+                    ? "NULL"
+                    : "NEW." + backquote(foreignKey.referenced().get(at));
+        };
         List<String> columns =
                 foreignKey.columns().stream().filter(recorded()::contains).toList();
         String reached = path.reaches() + " AND ";
         List<Trigger> triggers = new ArrayList<>();
         if (!Collections.disjoint(columns, setup.key())) {
-            triggers.add(trigger(
-                    event,
-                    path.origin(),
-                    insertForChildren(changed, reached + differ(setup.key(), before, after), moved(before, after)),
-                    "BEGIN END"));
+            String rows = reached + differ(setup.key(), before, after);
+            String statement = insertForChildren(changed, rows, moved(before, after));
+            triggers.add(trigger(event, path.origin(), statement, "BEGIN END"));
         }
         if (!columns.isEmpty()) {
-            triggers.add(trigger(
-                    event,
-                    path.origin(),
-                    insertForChildren(
-                            changed, reached + differ(columns, before, after), updated(columns, before, after)),
-                    unknownRow("update")));
+            String rows = reached + differ(columns, before, after);
+            String statement = insertForChildren(changed, rows, updated(columns, before, after));
+            triggers.add(trigger(event, path.origin(), statement, unknownRow("update")));
         }
         return triggers;
     }
@@ -255,13 +243,14 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
     }
 
     private String updated(List<String> columns, RowImage before, RowImage after) {
-        return entry(
-                "update",
-                key(after),
-                formerKey(before, after),
-                jsonObject(columns.stream()
-                        .map(column -> "IF(" + differ(List.of(column), before, after) + ", "
-                                + jsonMember(column, before) + ", NULL)")));
+        String old = jsonObject(columns.stream().map(column -> ifChanged(column, before, after, "NULL")));
+        return entry("update", key(after), formerKey(before, after), old);
+    }
+
+    /** The old value as a JSON member, if the column has changed. */
+    private String ifChanged(String column, RowImage before, RowImage after, String otherwise) {
+        return "IF(" + differ(List.of(column), before, after) + ", " + jsonMember(column, before) + ", " + otherwise
+                + ")";
     }
 
     private String formerKey(RowImage before, RowImage after) {
@@ -290,13 +279,10 @@ record HistoryTriggers(HistoryValues values, TrackedTable table, TableName histo
      * record.
      */
     private String jsonMember(String column, RowImage row) {
-        String jsonLabel = jsonLabel(column);
+        String label = ValueCodec.literal(jsonLabel(column));
+        String tooLarge = ValueCodec.literal(jsonLabel(column) + "false");
         return "COALESCE(CONCAT(%s, IF(%s IS NULL, 'null', JSON_QUOTE(%s))), %s)"
-                .formatted(
-                        ValueCodec.literal(jsonLabel),
-                        row.of(column),
-                        values.text(table.field(column), row.of(column)),
-                        ValueCodec.literal(jsonLabel + "false"));
+                .formatted(label, row.of(column), values.text(table.field(column), row.of(column)), tooLarge);
     }
 
     private static String jsonLabel(String column) {

@@ -1,5 +1,7 @@
 package dev.recordferry.database.mysql.history;
 
+import static dev.recordferry.database.mysql.connection.Identifiers.backquote;
+
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.TrackedTable;
@@ -17,10 +19,6 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.ValueFormat {
     private static final Pattern BYTES =
             Pattern.compile("(?:(?:var)?binary|\\w*blob|geom\\w+|vector|(?:multi)?(?:point|linestring|polygon))\\b");
     private static final Pattern FRACTION = Pattern.compile("(?:timestamp|datetime|time)\\(([1-6])\\)");
-
-    static String backquote(String name) {
-        return "`" + name.replace("`", "``") + "`";
-    }
 
     /** An expression for a value's text. */
     String text(TrackedTable.Field field, String value) {
@@ -97,9 +95,8 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.ValueFormat {
             Matcher scale = Pattern.compile("decimal\\(\\d+,(\\d+)").matcher(type);
             try {
                 BigDecimal number = new BigDecimal(typed).stripTrailingZeros();
-                return number.setScale(
-                                Math.max(number.scale(), scale.lookingAt() ? Integer.parseInt(scale.group(1)) : 0))
-                        .toPlainString();
+                int declared = scale.lookingAt() ? Integer.parseInt(scale.group(1)) : 0;
+                return number.setScale(Math.max(number.scale(), declared)).toPlainString();
             } catch (NumberFormatException e) {
                 throw new SettingsException(Problem.of("The key column " + field.name() + " is numeric")
                         .details(typed + " is not a number"));

@@ -1,7 +1,6 @@
 package dev.recordferry.database.mysql.history;
 
-import static dev.recordferry.database.mysql.history.HistoryValues.backquote;
-import static java.util.stream.Collectors.groupingBy;
+import static dev.recordferry.database.mysql.connection.Identifiers.backquote;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Row history on MySQL and MariaDB. */
@@ -43,21 +41,20 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
     }
 
     public static MySqlHistory open(Connections connections) {
-        Sql sql = connections.open(e -> new Sql.Failed(
-                Problem.of("The database " + connections.describe() + " refused a statement")
-                        .details(Connections.serverMessage(e))
-                        .remedy(
-                                switch (e.getErrorCode()) {
-                                    case 1044, 1142, 1143 ->
-                                        "History needs SELECT, INSERT, UPDATE, DELETE, CREATE, TRIGGER and LOCK TABLES.";
-                                    case 1419 -> "Or have an administrator run what `history enable --print` gives.";
-                                    case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
-                                    default -> "";
-                                }),
-                e));
+        Sql sql = connections.open(e -> {
+            String remedy = switch (e.getErrorCode()) {
+                case 1044, 1142, 1143 ->
+                    "History needs SELECT, INSERT, UPDATE, DELETE, CREATE, TRIGGER and LOCK TABLES.";
+                case 1419 -> "Have an administrator run the SQL that `history enable --print` prints.";
+                case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
+                default -> "";
+            };
+            Problem refused = Problem.of("The database " + connections.describe() + " refused a statement");
+            return new Sql.Failed(refused.details(Connections.serverMessage(e)).remedy(remedy), e);
+        });
         // The application queues behind a LOCK TABLES that waits.
         sql.run("SET lock_wait_timeout = 10");
-        return new MySqlHistory(sql, new HistoryValues(connections.isMariaDb(sql)));
+        return new MySqlHistory(sql, new HistoryValues(Connections.isMariaDb(sql)));
     }
 
     @Override
@@ -78,10 +75,11 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
                 .filter(HistoryCascades::changesColumns)
                 .flatMap(foreignKey -> foreignKey.columns().stream())
                 .collect(toSet());
-        Map<String, String> expressions =
-                sql.list("""
+        String generated = """
                 SELECT column_name, generation_expression FROM information_schema.columns
-                WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''""", row -> Map.entry(row.getString(1), row.getString(2)), table.name()).stream()
+                WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''""";
+        Map<String, String> expressions =
+                sql.list(generated, row -> Map.entry(row.getString(1), row.getString(2)), table.name()).stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
         List<TrackedTable.Field> fields = sql.list("SHOW COLUMNS FROM " + backquote(table.name()), row -> {
             String type = row.getString("Type");
@@ -113,43 +111,28 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
     }
 
     private List<ForeignKey> foreignKeys(TableName table) {
-        record KeyColumn(
-                String constraint,
-                TableName parent,
-                String column,
-                String referenced,
-                String onDelete,
-                String onUpdate) {}
-        List<KeyColumn> columns = sql.list(
-                """
+        Map<String, ForeignKey> keys = new TreeMap<>();
+        String query = """
                 SELECT k.constraint_name, IF(referenced_table_schema = DATABASE(), '', referenced_table_schema), k.referenced_table_name,
                        column_name, referenced_column_name, delete_rule, update_rule
                 FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
                   ON r.constraint_name = k.constraint_name AND r.constraint_schema = DATABASE() AND r.table_name = ?
                 WHERE k.table_schema = DATABASE() AND k.table_name = ? AND k.referenced_table_name IS NOT NULL
-                ORDER BY k.constraint_name, ordinal_position""",
-                row -> new KeyColumn(
-                        row.getString(1),
-                        new TableName(row.getString(2), row.getString(3)),
-                        row.getString(4),
-                        row.getString(5),
-                        row.getString(6),
-                        row.getString(7)),
-                table.name(),
-                table.name());
-        return columns.stream()
-                .collect(groupingBy(KeyColumn::constraint, TreeMap::new, Collectors.toList()))
-                .values()
-                .stream()
-                .map(key -> new ForeignKey(
-                        table,
-                        key.stream().map(KeyColumn::column).toList(),
-                        key.get(0).parent(),
-                        key.stream().map(KeyColumn::referenced).toList(),
-                        action(key.get(0).onDelete()),
-                        action(key.get(0).onUpdate()),
-                        false))
-                .toList();
+                ORDER BY k.constraint_name, ordinal_position""";
+        Sql.RowMapper<ForeignKey> addColumn = row -> {
+            TableName parent = new TableName(row.getString(2), row.getString(3));
+            ForeignKey.Action onDelete = action(row.getString(6));
+            ForeignKey.Action onUpdate = action(row.getString(7));
+            ForeignKey key = keys.computeIfAbsent(
+                    row.getString(1),
+                    name -> new ForeignKey(
+                            table, new ArrayList<>(), parent, new ArrayList<>(), onDelete, onUpdate, false));
+            key.columns().add(row.getString(4));
+            key.referenced().add(row.getString(5));
+            return key;
+        };
+        sql.list(query, addColumn, table.name(), table.name());
+        return List.copyOf(keys.values());
     }
 
     /** InnoDB treats SET DEFAULT as RESTRICT. */
@@ -165,12 +148,11 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
     }
 
     private Stream<Installed> installed() {
-        return sql
-                .list(
-                        "SELECT trigger_name, event_object_table, action_timing = 'AFTER' FROM information_schema.triggers WHERE trigger_schema = DATABASE()",
-                        row -> new Installed(row.getString(1), new TableName("", row.getString(2)), row.getBoolean(3)))
-                .stream()
-                .filter(trigger -> trigger.name().startsWith(PREFIX));
+        String query =
+                "SELECT trigger_name, event_object_table, action_timing = 'AFTER' FROM information_schema.triggers WHERE trigger_schema = DATABASE()";
+        Sql.RowMapper<Installed> read =
+                row -> new Installed(row.getString(1), new TableName("", row.getString(2)), row.getBoolean(3));
+        return sql.list(query, read).stream().filter(trigger -> trigger.name().startsWith(PREFIX));
     }
 
     private List<Installed> installed(TableName history) {
@@ -193,12 +175,8 @@ public record MySqlHistory(Sql sql, HistoryValues format) implements HistoryEngi
                 ) ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin""".formatted(backquote(history.name()));
         List<HistoryTriggers.Trigger> wanted = new HistoryTriggers(format, table, history, setup)
                 .all(new HistoryCascades(table.name(), this::foreignKeys));
-        return Stream.of(
-                        BEGIN,
-                        List.of(create),
-                        replaceTriggers(history, wanted),
-                        List.of(insertNote(history, "enable", setup.json())),
-                        END)
+        String note = insertNote(history, "enable", setup.json());
+        return Stream.of(BEGIN, List.of(create), replaceTriggers(history, wanted), List.of(note), END)
                 .flatMap(List::stream)
                 .toList();
     }

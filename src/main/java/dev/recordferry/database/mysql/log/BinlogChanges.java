@@ -2,7 +2,6 @@ package dev.recordferry.database.mysql.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import com.github.shyiko.mysql.binlog.event.ByteArrayEventData;
 import com.github.shyiko.mysql.binlog.event.Event;
@@ -74,19 +73,13 @@ final class BinlogChanges {
     }
 
     private void watch(Table table, @Nullable KeySink sink) {
-        watched.put(
-                foldCase.apply(table.name().name()),
-                new Watched(
-                        table,
-                        sink,
-                        sink == null
-                                ? List.of()
-                                : RowImages.cells(table, table.key()).orElseThrow(),
-                        cascades.graph().to(table.name()).stream()
-                                .distinct()
-                                .collect(toMap(
-                                        foreignKey -> foreignKey,
-                                        foreignKey -> RowImages.cells(table, foreignKey.referenced())))));
+        List<Cell> key =
+                sink == null ? List.of() : RowImages.cells(table, table.key()).orElseThrow();
+        Map<ForeignKey, Optional<List<Cell>>> foreignKeys = new HashMap<>();
+        for (ForeignKey foreignKey : cascades.graph().to(table.name())) {
+            foreignKeys.put(foreignKey, RowImages.cells(table, foreignKey.referenced()));
+        }
+        watched.put(foldCase.apply(table.name().name()), new Watched(table, sink, key, foreignKeys));
     }
 
     void accept(Event event) throws IOException {

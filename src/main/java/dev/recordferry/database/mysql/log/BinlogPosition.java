@@ -32,11 +32,11 @@ record BinlogPosition(String file, long offset) implements Comparable<BinlogPosi
 
         static Optional<Saved> parse(String text) {
             Matcher parts = TEXT.matcher(text);
-            return parts.matches()
-                    ? Optional.of(new Saved(
-                            new BinlogPosition(parts.group(1), Long.parseLong(parts.group(2))),
-                            Long.parseLong(parts.group(3))))
-                    : Optional.empty();
+            if (!parts.matches()) {
+                return Optional.empty();
+            }
+            BinlogPosition position = new BinlogPosition(parts.group(1), Long.parseLong(parts.group(2)));
+            return Optional.of(new Saved(position, Long.parseLong(parts.group(3))));
         }
 
         @Override

@@ -1,12 +1,12 @@
 package dev.recordferry.database.mysql.log;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.read.Polling;
 import dev.recordferry.model.FerryException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,15 +17,14 @@ final class BinlogStatus {
 
     private final Sql sql;
     private final Connections connections;
-    private final Map<String, String> variables = new HashMap<>();
+    private final Map<String, String> variables;
 
     BinlogStatus(Sql sql, Connections connections) {
         this.sql = sql;
         this.connections = connections;
-        sql.list("""
+        this.variables = ServerState.variables(sql, """
                 SHOW GLOBAL VARIABLES WHERE variable_name IN ('log_bin', 'binlog_format', 'log_slave_updates',
-                  'log_replica_updates', 'gtid_slave_pos', 'wsrep_on', 'gtid_mode')""", row -> Map.entry(row.getString(1), row.getString(2)))
-                .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
+                  'log_replica_updates', 'gtid_slave_pos', 'wsrep_on', 'gtid_mode')""");
     }
 
     void requireRowFormat() {
@@ -45,7 +44,7 @@ final class BinlogStatus {
 
     /** The reason why the binlog may be incomplete, if there is one. */
     Optional<String> gaps() {
-        boolean replica = !connections.isMariaDb(sql)
+        boolean replica = !Connections.isMariaDb(sql)
                 || !variables.getOrDefault("gtid_slave_pos", "").isEmpty()
                 || is("wsrep_on", "ON");
         if (replica && !is("log_slave_updates", "ON") && !is("log_replica_updates", "ON")) {
@@ -77,10 +76,9 @@ final class BinlogStatus {
     }
 
     boolean contains(BinlogPosition position) {
-        return monitor(
-                        "SHOW BINARY LOGS",
-                        row -> row.getString(1).equals(position.file()) && row.getLong(2) >= position.offset())
-                .contains(true);
+        Sql.RowMapper<Boolean> reachesPosition =
+                row -> row.getString(1).equals(position.file()) && row.getLong(2) >= position.offset();
+        return monitor("SHOW BINARY LOGS", reachesPosition).contains(true);
     }
 
     boolean hasMySqlGtids() {
@@ -96,7 +94,7 @@ final class BinlogStatus {
         return new FerryException(
                 "The user of " + connections.describe() + " may not read the binlog",
                 "Use capture=scan, or have an administrator run:\n  GRANT REPLICATION SLAVE, "
-                        + (connections.isMariaDb(sql) ? "BINLOG MONITOR" : "REPLICATION CLIENT") + " ON *.* TO "
+                        + (Connections.isMariaDb(sql) ? "BINLOG MONITOR" : "REPLICATION CLIENT") + " ON *.* TO "
                         + Identifiers.account(sql) + ";",
                 cause);
     }
@@ -110,7 +108,7 @@ final class BinlogStatus {
     }
 
     private <T> T status(Sql.RowMapper<T> mapper) {
-        boolean renamed = !connections.isMariaDb(sql)
+        boolean renamed = !Connections.isMariaDb(sql)
                 && sql.with(open -> open.getMetaData().getDatabaseMajorVersion() * 100
                                 + open.getMetaData().getDatabaseMinorVersion())
                         >= 802;

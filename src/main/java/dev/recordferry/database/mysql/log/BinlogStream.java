@@ -137,9 +137,8 @@ final class BinlogStream extends EventDeserializer {
         if (header.getNextPosition() != 0
                 && (header.getEventType() != EventType.FORMAT_DESCRIPTION
                         || position.offset() == BinlogPosition.FIRST)) {
-            position = new BinlogPosition(
-                    position.file(),
-                    position.offset() + ((header.getNextPosition() - position.offset()) & 0xFFFFFFFFL));
+            long length = (header.getNextPosition() - position.offset()) & 0xFFFFFFFFL;
+            position = new BinlogPosition(position.file(), position.offset() + length);
         }
         reached = position.compareTo(end) >= 0;
         return reached;

@@ -2,14 +2,15 @@ package dev.recordferry.database.mysql.log;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
 import dev.recordferry.database.mysql.connection.Connections;
+import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.mysql.connection.NamedLocks;
 import dev.recordferry.database.mysql.read.MySqlSnapshot;
 import dev.recordferry.model.Digest;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the row-based binlog. The server keeps no state for a reader: the position is stored only in the bucket. */
@@ -59,14 +61,10 @@ public final class MySqlChangeLog implements ChangeLog {
 
     @Override
     public void lock(Report report) {
-        String stream = sql.texts("SELECT DATABASE()").get(0) + "\n"
-                + reader.lines().findFirst().orElse("");
-        NamedLocks.take(
-                sql,
-                "recordferry_log_" + Digest.of(stream),
-                "another exporter of this stream",
-                connections.describe(),
-                report);
+        String stream =
+                Identifiers.database(sql) + "\n" + reader.lines().findFirst().orElse("");
+        String name = "recordferry_log_" + Digest.of(stream);
+        NamedLocks.take(sql, name, "another exporter of this stream", connections.describe(), report);
     }
 
     @Override
@@ -77,7 +75,7 @@ public final class MySqlChangeLog implements ChangeLog {
             Report report) {
         from = requireAvailable(last);
         marked = last == null ? Set.of() : marks.keySet();
-        snapshotPosition = connections.isMariaDb(sql)
+        snapshotPosition = Connections.isMariaDb(sql)
                 ? null
                 : new SnapshotBinlogPosition(binlog.committedPosition(), binlog.committedGtids());
     }
@@ -101,13 +99,8 @@ public final class MySqlChangeLog implements ChangeLog {
             } else if (cascades.hasHiddenParent(name)) {
                 scanReason = "changes cascade to it from a table that is hidden or in another database";
             }
-            coverage.put(
-                    name,
-                    scanReason != null
-                            ? Coverage.scanReason(scanReason)
-                            : new Coverage(
-                                    mark,
-                                    mark.equals(marks.getOrDefault(name, mark)) ? null : "its definition has changed"));
+            String changed = mark.equals(marks.getOrDefault(name, mark)) ? null : "its definition has changed";
+            coverage.put(name, scanReason != null ? Coverage.scanReason(scanReason) : new Coverage(mark, changed));
         }
         return coverage;
     }
@@ -124,11 +117,9 @@ public final class MySqlChangeLog implements ChangeLog {
             }
         });
         boolean ignoresCase = sql.number("SELECT @@lower_case_table_names") != 0;
-        BinlogChanges changes = new BinlogChanges(
-                sql.texts("SELECT DATABASE()").get(0),
-                name -> ignoresCase ? name.toLowerCase(Locale.ROOT) : name,
-                cascades(taken, followed.keySet()),
-                followed);
+        UnaryOperator<String> foldCase = name -> ignoresCase ? name.toLowerCase(Locale.ROOT) : name;
+        UnloggedCascades cascades = cascades(taken, followed.keySet());
+        BinlogChanges changes = new BinlogChanges(Identifiers.database(sql), foldCase, cascades, followed);
         SnapshotBinlogPosition tracker = snapshotPosition;
         BinlogPosition end = tracker == null ? positionOf(taken) : binlog.end();
         BinlogPosition start = from != null ? from.position() : tracker == null ? end : tracker.committedPosition();
@@ -147,7 +138,7 @@ public final class MySqlChangeLog implements ChangeLog {
         BinlogPosition.Saved saved = requireAvailable(last);
         BinlogPosition position = saved == null ? binlog.end() : saved.position();
         stream(saved, position, position, (at, event) -> {});
-        if (!connections.isMariaDb(sql) && !binlog.hasMySqlGtids()) {
+        if (!Connections.isMariaDb(sql) && !binlog.hasMySqlGtids()) {
             report.line(
                     "Without gtid_mode=ON on the server, a run that finds no pause between commits is read again by the next.");
         }
@@ -196,13 +187,7 @@ public final class MySqlChangeLog implements ChangeLog {
     }
 
     private static BinlogPosition positionOf(MySqlSnapshot snapshot) {
-        Map<String, String> status = snapshot
-                .sql()
-                .list(
-                        "SHOW STATUS LIKE 'binlog_snapshot%'",
-                        row -> Map.entry(row.getString(1).toLowerCase(Locale.ROOT), row.getString(2)))
-                .stream()
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        Map<String, String> status = ServerState.variables(snapshot.sql(), "SHOW STATUS LIKE 'binlog_snapshot%'");
         return new BinlogPosition(
                 requireNonNull(status.get("binlog_snapshot_file")),
                 Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))));
@@ -210,11 +195,10 @@ public final class MySqlChangeLog implements ChangeLog {
 
     private UnloggedCascades cascades(MySqlSnapshot snapshot, Collection<Table> tables) {
         Catalog chosen = snapshot.catalog();
-        return new UnloggedCascades(
-                tables.stream()
-                        .map(table -> snapshot.definition(table.name()).table())
-                        .toList(),
-                parent -> chosen.table(parent).or(() -> unexportedTable(parent)));
+        List<Table> exported = tables.stream()
+                .map(table -> snapshot.definition(table.name()).table())
+                .toList();
+        return new UnloggedCascades(exported, parent -> chosen.table(parent).or(() -> unexportedTable(parent)));
     }
 
     private Optional<Table> unexportedTable(TableName parent) {

@@ -10,6 +10,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
@@ -22,6 +23,7 @@ import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -78,15 +80,15 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
 
     /** Empty if one of these columns has a type that cannot be formatted, or is virtual. */
     static Optional<List<Cell>> cells(Table table, List<String> columns) {
-        List<Cell> cells = columns.stream()
-                .flatMap(name -> table.columnIgnoringCase(name).stream())
-                .filter(column ->
-                        column.generated() == null || column.generated().endsWith("STORED"))
-                .flatMap(column ->
-                        formatter(column.type())
-                                .map(formatter -> new Cell(table.columns().indexOf(column), formatter))
-                                .stream())
-                .toList();
+        List<Cell> cells = new ArrayList<>();
+        for (String name : columns) {
+            Column column = table.columnIgnoringCase(name).orElse(null);
+            if (column != null
+                    && (column.generated() == null || column.generated().endsWith("STORED"))) {
+                int position = table.columns().indexOf(column);
+                formatter(column.type()).ifPresent(formatter -> cells.add(new Cell(position, formatter)));
+            }
+        }
         return cells.size() == columns.size() ? Optional.of(cells) : Optional.empty();
     }
 
@@ -133,12 +135,8 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
             case DATETIME_V2 -> {
                 long packed = new BigInteger(1, in.read(5)).longValue();
                 int months = (int) (packed >> 22) & 0x1FFFF;
-                yield dateTime(
-                        months / 13,
-                        months % 13,
-                        (int) (packed >> 17) & 31,
-                        (int) packed & 0x1FFFF,
-                        deserializeFractionalSeconds(meta, in));
+                int micros = deserializeFractionalSeconds(meta, in);
+                yield dateTime(months / 13, months % 13, (int) (packed >> 17) & 31, (int) packed & 0x1FFFF, micros);
             }
             case TIMESTAMP_V2 -> {
                 long seconds = new BigInteger(1, in.read(4)).longValue();
@@ -146,7 +144,7 @@ final class RowImages extends AbstractRowsEventDataDeserializer<EventData> {
                 yield seconds == 0 ? null : LocalDateTime.ofEpochSecond(seconds, micros * 1000, ZoneOffset.UTC);
             }
             case TIME, DATETIME, TIMESTAMP ->
-                throw new IOException("The event does not say how long a time of the old format is");
+                throw new IOException("The event lacks the length of a temporal value in the pre-5.6 format");
             default -> super.deserializeCell(type, meta, length, in);
         };
     }

@@ -45,13 +45,9 @@ final class UnloggedCascades {
                 }
                 keys.add(key);
                 if (seen.add(parent)) {
-                    lookUp.apply(parent)
-                            .ifPresentOrElse(
-                                    found -> {
-                                        tables.put(parent, found);
-                                        queue.add(found);
-                                    },
-                                    () -> hidden.add(parent));
+                    Optional<Table> found = lookUp.apply(parent);
+                    found.ifPresent(table -> tables.put(parent, table));
+                    found.ifPresentOrElse(queue::add, () -> hidden.add(parent));
                 }
             }
         }

@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -21,14 +22,14 @@ final class MySqlSampler extends SqlSampler {
 
     private final MySqlSnapshot snapshot;
     private final boolean mariaDb;
-    private final MySqlValidationSession trials;
+    private final MySqlValidationSession validation;
     private final Duration timeLimit;
 
-    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlValidationSession trials, Duration timeLimit) {
-        super(snapshot, trials);
+    MySqlSampler(MySqlSnapshot snapshot, boolean mariaDb, MySqlValidationSession validation, Duration timeLimit) {
+        super(snapshot, validation);
         this.snapshot = snapshot;
         this.mariaDb = mariaDb;
-        this.trials = trials;
+        this.validation = validation;
         this.timeLimit = timeLimit;
     }
 
@@ -51,7 +52,7 @@ final class MySqlSampler extends SqlSampler {
         String limited = mariaDb
                 ? "SET STATEMENT max_statement_time = " + timeLimit.toMillis() / 1000.0 + " FOR " + query
                 : query.replaceFirst("SELECT", "SELECT /*+ MAX_EXECUTION_TIME(" + timeLimit.toMillis() + ") */");
-        snapshot.with(fields.name(), connection -> {
+        snapshot.perform(fields.name(), connection -> {
             try (Statement statement = SharedConnection.streaming(connection);
                     ResultSet rows = statement.executeQuery(limited)) {
                 while (rows.next()) {
@@ -62,7 +63,6 @@ final class MySqlSampler extends SqlSampler {
                     throw e;
                 }
             }
-            return connection;
         });
     }
 
@@ -78,10 +78,9 @@ final class MySqlSampler extends SqlSampler {
 
     @Override
     protected String anyOf(Column column, Collection<String> values) {
-        return super.anyOf(
-                column,
-                values.stream()
-                        .filter(value -> trials.fits(column.type(), value))
-                        .toList());
+        List<String> valid = values.stream()
+                .filter(value -> validation.fits(column.type(), value))
+                .toList();
+        return super.anyOf(column, valid);
     }
 }

@@ -12,6 +12,7 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.catalog.ServerState;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.catalog.TableCatalog.TableInfo;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.read.SelectList;
@@ -23,6 +24,7 @@ import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.Sequence;
 import dev.recordferry.model.catalog.TableListing;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -57,7 +59,7 @@ public final class MySqlSnapshot implements Snapshot {
     private final Sql sql;
     private final SharedConnection shared;
     private final MigrationWatch watch;
-    private final Map<TableName, TableCatalog.TableInfo> found = new TreeMap<>();
+    private final Map<TableName, TableInfo> found = new TreeMap<>();
     private final Set<String> transactional;
     private final Map<String, Long> estimates = new HashMap<>();
     private final ServerState state;
@@ -88,17 +90,16 @@ public final class MySqlSnapshot implements Snapshot {
         }
         tables.forEach(table -> found.put(table, catalog.read(table)));
         transactional = catalog.transactionalEngines();
-        ReadAccessCheck.requireTransactional(
-                tables.stream()
-                        .filter(table -> !transactional(table))
-                        .map(table -> table + " (" + definition(table).storage() + ")")
-                        .toList(),
-                connections);
+        List<String> nonTransactional = tables.stream()
+                .filter(table -> !transactional(table))
+                .map(table -> table + " (" + definition(table).storage() + ")")
+                .toList();
+        ReadAccessCheck.requireTransactional(nonTransactional, connections);
         sql.list(
                         "SELECT table_name, table_rows FROM information_schema.tables WHERE table_schema = DATABASE()",
                         row -> Map.entry(row.getString(1), row.getLong(2)))
                 .forEach(table -> estimates.put(table.getKey(), table.getValue()));
-        state = new ServerState(sql, connections.isMariaDb(sql));
+        state = new ServerState(sql);
         watch.start(tables, shared::abort);
     }
 
@@ -131,13 +132,11 @@ public final class MySqlSnapshot implements Snapshot {
 
     @Override
     public Catalog catalog() {
-        return new Catalog(
-                Connections.ENGINE,
-                found.values().stream().map(TableCatalog.TableInfo::table).toList(),
-                List.of(),
-                found.values().stream()
-                        .flatMap(table -> table.counter().stream())
-                        .toList());
+        List<Table> tables = found.values().stream().map(TableInfo::table).toList();
+        List<Sequence> counters = found.values().stream()
+                .flatMap(table -> table.counter().stream())
+                .toList();
+        return new Catalog(Connections.ENGINE, tables, List.of(), counters);
     }
 
     @Override
@@ -179,15 +178,15 @@ public final class MySqlSnapshot implements Snapshot {
 
     @Override
     public Sampler sampler(Duration timeLimit) {
-        boolean mariaDb = connections.isMariaDb(sql);
+        boolean mariaDb = Connections.isMariaDb(sql);
         return new MySqlSampler(this, mariaDb, new MySqlValidationSession(sql, mariaDb), timeLimit);
     }
 
     /** Runs a query while no reader is open. A failure is reported like a reader's, and aborts the snapshot. */
-    <T> T with(TableName table, Sql.Work<T> work) {
-        return sql.with(connection -> {
+    void perform(TableName table, Sql.Action work) {
+        sql.perform(connection -> {
             try {
-                return work.on(connection);
+                work.on(connection);
             } catch (SQLException e) {
                 throw shared.abort(explain(sql.cause(e), table));
             }
@@ -199,7 +198,7 @@ public final class MySqlSnapshot implements Snapshot {
         return sql;
     }
 
-    public TableCatalog.TableInfo definition(TableName table) {
+    public TableInfo definition(TableName table) {
         return requireNonNull(found.get(table));
     }
 
@@ -220,11 +219,9 @@ public final class MySqlSnapshot implements Snapshot {
         if (!conditions.isEmpty()) {
             columns.add(Column.of("conditions", DataTypes.of("text")));
         }
-        return shared.read(
-                "SELECT SQL_NO_CACHE " + fields + " FROM "
-                        + Sql.quote(table.name().name()) + where,
-                new ValueCodec(table.name(), columns),
-                e -> explain(e, table.name()));
+        TableName name = table.name();
+        String query = "SELECT SQL_NO_CACHE " + fields + " FROM " + Sql.quote(name.name()) + where;
+        return shared.read(query, new ValueCodec(name, columns), e -> explain(e, name));
     }
 
     private FerryException explain(SQLException e, TableName table) {

@@ -60,11 +60,9 @@ public final class MySqlValidationSession implements ValueValidator.Session {
         if (value == null) {
             return true;
         }
-        if ((type.kind() == DataType.Kind.BINARY && !value.matches("\\\\x\\p{XDigit}*"))
-                || coercions
-                                .computeIfAbsent(type, absent -> new ValueCoercion(type, type, !mariaDb))
-                                .coerce(value)
-                        == null) {
+        ValueCoercion coercion = coercions.computeIfAbsent(type, absent -> new ValueCoercion(type, type, !mariaDb));
+        boolean badHex = type.kind() == DataType.Kind.BINARY && !value.matches("\\\\x\\p{XDigit}*");
+        if (badHex || coercion.coerce(value) == null) {
             return false;
         }
         int size = requireNonNullElse(type.size(), 0);
@@ -74,12 +72,11 @@ public final class MySqlValidationSession implements ValueValidator.Session {
                 BigInteger number = new BigDecimal(value).toBigInteger();
                 yield unsigned ? number.signum() >= 0 && number.bitLength() <= size : number.bitLength() < size;
             }
-            case "decimal" ->
-                !(unsigned && value.startsWith("-"))
-                        && new BigDecimal(value)
-                                        .abs()
-                                        .compareTo(BigDecimal.TEN.pow(size - requireNonNullElse(type.scale(), 0)))
-                                < 0;
+            case "decimal" -> {
+                BigDecimal limit = BigDecimal.TEN.pow(size - requireNonNullElse(type.scale(), 0));
+                yield !(unsigned && value.startsWith("-"))
+                        && new BigDecimal(value).abs().compareTo(limit) < 0;
+            }
             case "year" -> value.equals("0") || (value.compareTo("1901") >= 0 && value.compareTo("2155") <= 0);
             case "timestamp" ->
                 value.startsWith("0000")
@@ -94,6 +91,7 @@ public final class MySqlValidationSession implements ValueValidator.Session {
 
     private static String typed(Column column, @Nullable String value) {
         String literal = ValueCodec.literal(column, value);
+        String collation = requireNonNullElse(column.collation(), "");
         return switch (column.type().kind()) {
             case DATE -> "CAST(" + literal + " AS DATE)";
             case TIME -> "CAST(" + literal + " AS TIME(6))";
@@ -101,10 +99,8 @@ public final class MySqlValidationSession implements ValueValidator.Session {
             case UUID, INET -> "CAST(" + literal + " AS " + column.type().sql() + ")";
             case FLOAT -> literal + " * 1e0";
             default ->
-                value != null
-                                && column.collation() != null
-                                && column.collation().startsWith("utf8mb4")
-                        ? literal + " COLLATE " + Sql.quote(column.collation())
+                value != null && collation.startsWith("utf8mb4")
+                        ? literal + " COLLATE " + Sql.quote(collation)
                         : literal;
         };
     }

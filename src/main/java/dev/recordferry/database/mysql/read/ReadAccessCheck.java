@@ -33,16 +33,13 @@ final class ReadAccessCheck {
             }
         }
         if (!lacking.isEmpty()) {
-            String database =
-                    Identifiers.backquote(sql.texts("SELECT DATABASE()").get(0));
+            String database = Identifiers.backquote(Identifiers.database(sql));
             String account = Identifiers.account(sql);
-            throw SnapshotErrors.notReadable(
-                    connections.describe(),
-                    lacking,
-                    lacking.stream()
-                            .map(table -> "GRANT SELECT ON %s.%s TO %s;"
-                                    .formatted(database, Identifiers.backquote(table.name()), account))
-                            .toList());
+            List<String> grants = lacking.stream()
+                    .map(table -> Identifiers.backquote(table.name()))
+                    .map(table -> "GRANT SELECT ON %s.%s TO %s;".formatted(database, table, account))
+                    .toList();
+            throw SnapshotErrors.notReadable(connections.describe(), lacking, grants);
         }
     }
 
