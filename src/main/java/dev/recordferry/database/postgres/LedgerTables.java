@@ -22,7 +22,7 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
         sql.run("SELECT pg_advisory_xact_lock(" + AdvisoryLock.LOCK_CLASS + ", 0)");
         String schema = find().or(this::creatableSchema)
                 .orElseThrow(() -> new FerryException(
-                        "The importer's user may create its ledger in no schema of the target",
+                        "The importer's user may not create its ledger in any schema of the target",
                         "Have an administrator run:\n  " + grant()));
         SqlLedger.definitions(schema, "text").forEach(sql::run);
         return schema;

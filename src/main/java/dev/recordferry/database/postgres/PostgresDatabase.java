@@ -66,7 +66,7 @@ public final class PostgresDatabase implements Database {
 
     @Override
     public OptionalLong retainedLogBytes(ChangeLog.Position position) {
-        return PostgresChangeLog.heldBytes(connections, position);
+        return PostgresChangeLog.retainedBytes(connections, position);
     }
 
     @Override

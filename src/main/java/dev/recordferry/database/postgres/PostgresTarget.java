@@ -62,12 +62,9 @@ final class PostgresTarget implements Target {
 
     private static Optional<List<LockHolder>> blockers(Connections connections, long pid) {
         try (Sql other = connections.open()) {
-            return Optional.of(other.list(
-                            "SELECT " + AdvisoryLock.HOLDER
-                                    + " FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(?::int)) ORDER BY pid",
-                            LockHolder::read,
-                            pid))
-                    .filter(holders -> !holders.isEmpty());
+            String query = "SELECT %s FROM pg_stat_activity WHERE pid = ANY (pg_blocking_pids(?::int)) ORDER BY pid";
+            List<LockHolder> holders = other.list(query.formatted(AdvisoryLock.HOLDER), LockHolder::read, pid);
+            return holders.isEmpty() ? Optional.empty() : Optional.of(holders);
         }
     }
 
@@ -94,13 +91,13 @@ final class PostgresTarget implements Target {
     @Override
     public void requirePrivileges(List<TableName> tables, boolean creating) {
         Relations relations = Relations.read(sql);
+        String oids = Relations.oids(relations.withPartitions(relations.named(tables)));
         List<String> remedies = new ArrayList<>(sql.texts("""
                 SELECT format('ALTER TABLE %%s OWNER TO %%I;', oid::regclass, current_user) FROM pg_class
                 WHERE oid = ANY (%s) AND NOT pg_has_role(relowner, 'USAGE')
                 UNION ALL
                 SELECT format('GRANT TEMPORARY ON DATABASE %%I TO %%I;', current_database(), current_user)
-                WHERE NOT has_database_privilege(current_database(), 'TEMPORARY')""".formatted(Relations.oids(
-                relations.withPartitions(tables.stream().map(relations::get).toList())))));
+                WHERE NOT has_database_privilege(current_database(), 'TEMPORARY')""".formatted(oids)));
         LedgerTables ledgerTables = new LedgerTables(sql);
         if ((creating || ledgerTables.find().isEmpty())
                 && ledgerTables.creatableSchema().isEmpty()) {

@@ -2,6 +2,8 @@ package dev.recordferry.database.postgres.catalog;
 
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.DataType;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,25 +13,22 @@ final class DataTypes {
     /** PostgreSQL adds this to the length and precision in a type modifier. */
     private static final int HEADER = 4;
 
-    private record Type(String name, char typtype, boolean array, long baseOid, int modifier) {}
+    private record Type(long oid, String name, char typtype, boolean array, long baseOid, int modifier) {
+        static Type read(ResultSet row) throws SQLException {
+            char typtype = row.getString(3).charAt(0);
+            return new Type(
+                    row.getLong(1), row.getString(2), typtype, row.getBoolean(4), row.getLong(5), row.getInt(6));
+        }
+    }
 
     private final Map<Long, Type> types = new HashMap<>();
 
     DataTypes(Sql sql) {
-        sql.list(
-                        """
+        String query = """
                 SELECT oid, CASE WHEN typtype = 'b' THEN typname ELSE '' END, typtype, typcategory = 'A' AND typlen = -1 AND typtype = 'b' AND typstorage <> 'p',
                        CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END, typtypmod
-                FROM pg_type WHERE typrelid = 0""",
-                        row -> Map.entry(
-                                row.getLong(1),
-                                new Type(
-                                        row.getString(2),
-                                        row.getString(3).charAt(0),
-                                        row.getBoolean(4),
-                                        row.getLong(5),
-                                        row.getInt(6))))
-                .forEach(entry -> types.put(entry.getKey(), entry.getValue()));
+                FROM pg_type WHERE typrelid = 0""";
+        sql.list(query, Type::read).forEach(type -> types.put(type.oid(), type));
     }
 
     DataType describe(String sql, long oid, int declared) {

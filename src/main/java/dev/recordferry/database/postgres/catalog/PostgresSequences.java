@@ -8,22 +8,17 @@ import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Sequence;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The sequences of a database. */
-public final class PostgresSequences implements Sequences {
+public record PostgresSequences(Sql sql) implements Sequences {
     private static final int BATCH_SIZE = 200;
 
     private record Found(Sequence sequence, boolean readable) {}
 
-    private final Sql sql;
-
-    public PostgresSequences(Sql sql) {
-        this.sql = sql;
-    }
+    private record Value(int index, long last, boolean isCalled) {}
 
     /**
      * The sequences that these tables use, and those in the same schemas that no table uses, such as an application's
@@ -47,15 +42,12 @@ public final class PostgresSequences implements Sequences {
 
     @Override
     public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
-        return sql
-                .about(table)
-                .list(
-                        "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %d AND %d) found (v) WHERE v IS NOT NULL"
-                                .formatted(greatest ? "max" : "min", Sql.quote(column), Sql.quote(table), from, to),
-                        row -> row.getLong(1))
-                .stream()
-                .mapToLong(Long::longValue)
-                .findFirst();
+        String query =
+                "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %d AND %d) found (v) WHERE v IS NOT NULL"
+                        .formatted(greatest ? "max" : "min", Sql.quote(column), Sql.quote(table), from, to);
+        return sql.about(table)
+                .first(query, row -> OptionalLong.of(row.getLong(1)))
+                .orElse(OptionalLong.empty());
     }
 
     /** Unlike setval, this is undone if the transaction is. */
@@ -100,12 +92,11 @@ public final class PostgresSequences implements Sequences {
                             + Sql.quote(sequences.get(i).name()))
                     .collect(joining(" UNION ALL "));
             if (!values.isEmpty()) {
-                sql.list(
-                                values,
-                                row -> Map.entry(
-                                        row.getInt(1),
-                                        withValue(sequences.get(row.getInt(1)), row.getLong(2), row.getBoolean(3))))
-                        .forEach(entry -> sequences.set(entry.getKey(), entry.getValue()));
+                for (Value value :
+                        sql.list(values, row -> new Value(row.getInt(1), row.getLong(2), row.getBoolean(3)))) {
+                    sequences.set(
+                            value.index(), withValue(sequences.get(value.index()), value.last(), value.isCalled()));
+                }
             }
         }
         return sequences;
@@ -116,15 +107,8 @@ public final class PostgresSequences implements Sequences {
         if (!isCalled && value == of.start()) {
             return of;
         }
+        long last = isCalled ? value : value - of.increment();
         return new Sequence(
-                of.name(),
-                of.type(),
-                of.start(),
-                of.increment(),
-                of.min(),
-                of.max(),
-                of.cycles(),
-                of.owned(),
-                isCalled ? value : value - of.increment());
+                of.name(), of.type(), of.start(), of.increment(), of.min(), of.max(), of.cycles(), of.owned(), last);
     }
 }

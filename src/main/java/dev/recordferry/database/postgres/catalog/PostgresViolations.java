@@ -43,6 +43,12 @@ public final class PostgresViolations extends Violations {
         }
     }
 
+    /** The query for the rows of a table that share their values in these columns with another row. */
+    public static String duplicates(String table, List<String> columns) {
+        return "SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)"
+                .formatted(table, Sql.quote(columns));
+    }
+
     /** SQL for the text of each key column. */
     public static Stream<String> keyTexts(List<String> key) {
         return key.stream().map(column -> "concat(" + Sql.quote(column) + ")");

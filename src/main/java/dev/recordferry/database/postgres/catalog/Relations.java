@@ -60,10 +60,10 @@ public final class Relations {
     private final Map<Long, List<Relation>> children = new HashMap<>();
 
     private Relations(List<Relation> all) {
-        all.forEach(relation -> {
+        for (Relation relation : all) {
             byOid.put(relation.oid(), relation);
             byName.put(relation.name(), relation);
-        });
+        }
         byName.values().stream()
                 .filter(Relation::partition)
                 .forEach(relation -> children.computeIfAbsent(relation.parents().get(0), parent -> new ArrayList<>())
@@ -154,6 +154,14 @@ public final class Relations {
         return find(name)
                 .orElseThrow(() -> new FerryException(
                         "The table " + name + " was dropped or renamed meanwhile", "Run the command again."));
+    }
+
+    public List<Relation> named(Collection<TableName> names) {
+        return names.stream().map(this::get).toList();
+    }
+
+    public List<Relation> of(Collection<Table> tables) {
+        return tables.stream().map(table -> get(table.name())).toList();
     }
 
     List<TableName> parentNames(Relation relation) {

@@ -10,24 +10,22 @@ import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Partition;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the definitions of tables. */
-public final class TableCatalog {
+public record TableCatalog(Sql sql, Relations relations) {
+    private static final Comparator<Constraint> BY_KIND_AND_NAME =
+            Comparator.comparing(Constraint::kind).thenComparing(Constraint::name);
+
     private record Owned<T>(long relation, T value) {}
-
-    private final Sql sql;
-    private final Relations relations;
-
-    public TableCatalog(Sql sql, Relations relations) {
-        this.sql = sql;
-        this.relations = relations;
-    }
 
     /**
      * Runs queries with no user schema on the search path, so that the server qualifies every name. Needs a
@@ -47,9 +45,7 @@ public final class TableCatalog {
             Map<Long, List<Column>> columns = group(columns(Relations.oids(tables)));
             Map<Long, List<Constraint>> constraints =
                     group(Stream.concat(constraints(all).stream(), indexes(all).stream())
-                            .sorted(Comparator.comparing((Owned<Constraint> owned) ->
-                                            owned.value().kind())
-                                    .thenComparing(owned -> owned.value().name()))
+                            .sorted(Comparator.comparing(Owned::value, BY_KIND_AND_NAME))
                             .toList());
             Map<Long, String> bounds = texts(
                     "SELECT oid, pg_get_expr(relpartbound, oid) FROM pg_class WHERE relispartition AND oid = ANY ("
@@ -146,67 +142,59 @@ public final class TableCatalog {
 
     /** Leaves out inherited constraints. */
     private List<Owned<Constraint>> constraints(String oids) {
-        return sql.list(
-                """
+        String columns = columnNames("c.conrelid", "c.conkey");
+        String referenced = columnNames("c.confrelid", "c.confkey");
+        String query = """
                 SELECT c.conrelid, c.conname, c.contype, CASE c.contype WHEN 'x' THEN %s ELSE %s END, pg_get_constraintdef(c.oid),
                        c.confrelid, n.nspname, p.relname, %s
                 FROM pg_constraint c
                 LEFT JOIN pg_index i ON i.indexrelid = c.conindid
                 LEFT JOIN pg_class p ON p.oid = c.confrelid LEFT JOIN pg_namespace n ON n.oid = p.relnamespace
-                WHERE c.conrelid = ANY (%s) AND c.contype IN ('p', 'u', 'x', 'c', 'f') AND c.conparentid = 0 AND c.conislocal""".formatted(
-                                indexInputs(),
-                                columnNames("c.conrelid", "c.conkey"),
-                                columnNames("c.confrelid", "c.confkey"),
-                                oids),
-                row -> {
-                    Constraint.Kind kind = switch (row.getString(3)) {
-                        case "p" -> Constraint.Kind.PRIMARY_KEY;
-                        case "u" -> Constraint.Kind.UNIQUE;
-                        case "x" -> Constraint.Kind.EXCLUSION;
-                        case "c" -> Constraint.Kind.CHECK;
-                        default -> Constraint.Kind.FOREIGN_KEY;
-                    };
-                    TableName parent = kind != Constraint.Kind.FOREIGN_KEY
-                            ? null
-                            : relations
-                                    .find(row.getLong(6))
-                                    .map(relations::root)
-                                    .map(Relations.Relation::name)
-                                    .orElse(new TableName(row.getString(7), row.getString(8)));
-                    boolean plain = kind != Constraint.Kind.CHECK && kind != Constraint.Kind.EXCLUSION;
-                    return new Owned<>(
-                            row.getLong(1),
-                            new Constraint(
-                                    row.getString(2),
-                                    kind,
-                                    Relations.texts(row, 4),
-                                    plain,
-                                    row.getString(5),
-                                    parent,
-                                    Relations.texts(row, 9)));
-                });
+                WHERE c.conrelid = ANY (%s) AND c.contype IN ('p', 'u', 'x', 'c', 'f') AND c.conparentid = 0 AND c.conislocal""".formatted(indexInputs(), columns, referenced, oids);
+        return sql.list(query, row -> new Owned<>(row.getLong(1), constraint(row)));
+    }
+
+    private Constraint constraint(ResultSet row) throws SQLException {
+        Constraint.Kind kind = switch (row.getString(3)) {
+            case "p" -> Constraint.Kind.PRIMARY_KEY;
+            case "u" -> Constraint.Kind.UNIQUE;
+            case "x" -> Constraint.Kind.EXCLUSION;
+            case "c" -> Constraint.Kind.CHECK;
+            default -> Constraint.Kind.FOREIGN_KEY;
+        };
+        TableName parent = null;
+        if (kind == Constraint.Kind.FOREIGN_KEY) {
+            Optional<Relations.Relation> root = relations.find(row.getLong(6)).map(relations::root);
+            parent = root.isPresent() ? root.get().name() : new TableName(row.getString(7), row.getString(8));
+        }
+        boolean plain = kind != Constraint.Kind.CHECK && kind != Constraint.Kind.EXCLUSION;
+        return new Constraint(
+                row.getString(2),
+                kind,
+                Relations.texts(row, 4),
+                plain,
+                row.getString(5),
+                parent,
+                Relations.texts(row, 9));
     }
 
     /** Leaves out the indexes that back constraints. A definition begins at {@code USING}. */
     private List<Owned<Constraint>> indexes(String oids) {
-        return sql.list(
-                """
+        String keyColumns = columnNames("i.indrelid", "(i.indkey::int2[])[:i.indnkeyatts - 1]");
+        String query = """
                 SELECT i.indrelid, x.relname, i.indisunique, plain, CASE WHEN plain THEN %s ELSE %s END,
                        substr(pg_get_indexdef(i.indexrelid), 1 + length(format('CREATE %%sINDEX %%I ON %%s%%s ',
                          CASE WHEN i.indisunique THEN 'UNIQUE ' END, x.relname, CASE x.relkind WHEN 'I' THEN 'ONLY ' END, i.indrelid::regclass)))
                 FROM pg_index i JOIN pg_class x ON x.oid = i.indexrelid, LATERAL (SELECT i.indexprs IS NULL AND i.indpred IS NULL) p (plain)
                 WHERE i.indrelid = ANY (%s) AND i.indisvalid AND NOT x.relispartition
-                  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = i.indrelid AND conindid = i.indexrelid AND contype IN ('p', 'u', 'x'))""".formatted(columnNames("i.indrelid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"), indexInputs(), oids),
-                row -> new Owned<>(
-                        row.getLong(1),
-                        new Constraint(
-                                row.getString(2),
-                                row.getBoolean(3) ? Constraint.Kind.UNIQUE_INDEX : Constraint.Kind.INDEX,
-                                Relations.texts(row, 5),
-                                row.getBoolean(4),
-                                row.getString(6),
-                                null,
-                                List.of())));
+                  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = i.indrelid AND conindid = i.indexrelid AND contype IN ('p', 'u', 'x'))""".formatted(keyColumns, indexInputs(), oids);
+        return sql.list(query, row -> {
+            Constraint.Kind kind = row.getBoolean(3) ? Constraint.Kind.UNIQUE_INDEX : Constraint.Kind.INDEX;
+            List<String> columns = Relations.texts(row, 5);
+            Constraint index = new Constraint(
+                    row.getString(2), kind, columns, row.getBoolean(4), row.getString(6), null, List.of());
+            return new Owned<>(row.getLong(1), index);
+        });
     }
 
     private Map<Long, String> texts(String query) {

@@ -41,10 +41,7 @@ public final class TypeCatalog {
 
     /** The column for a collation's locale has had three names, hence to_jsonb. */
     private static List<UserType> read(Sql sql, String objects) {
-        return TableCatalog.qualified(
-                sql,
-                () -> sql.list(
-                        """
+        String query = """
                 WITH own AS MATERIALIZED (
                   SELECT class, id FROM (%s) wanted
                   WHERE id >= 16384 AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = class AND objid = id AND deptype = 'e'))
@@ -80,11 +77,12 @@ public final class TypeCatalog {
                   WHERE typtype IN ('e', 'd', 'r') OR typtype = 'c' AND EXISTS (SELECT FROM pg_class WHERE oid = typrelid AND relkind = 'c')
                 ) o (oid, namespace, name, kind, definition, members)
                 JOIN pg_namespace n ON n.oid = o.namespace
-                ORDER BY o.kind <> 'EXTENSION', o.oid""".formatted(objects),
-                        row -> new UserType(
-                                new TableName(row.getString(1), row.getString(2)),
-                                UserType.Kind.valueOf(row.getString(3)),
-                                row.getString(4),
-                                Relations.texts(row, 5))));
+                ORDER BY o.kind <> 'EXTENSION', o.oid""".formatted(objects);
+        Sql.RowMapper<UserType> read = row -> new UserType(
+                new TableName(row.getString(1), row.getString(2)),
+                UserType.Kind.valueOf(row.getString(3)),
+                row.getString(4),
+                Relations.texts(row, 5));
+        return TableCatalog.qualified(sql, () -> sql.list(query, read));
     }
 }

@@ -37,11 +37,10 @@ public final class ValueCoercion {
     public static String createTryFunction(Sql sql, String resultType, String expression) {
         String name = "pg_temp.recordferry_try";
         sql.run("DROP FUNCTION IF EXISTS " + name + "(text)");
-        sql.run(
-                "CREATE FUNCTION " + name + "(v text) RETURNS " + resultType + " LANGUAGE plpgsql AS "
-                        + Sql.literal(
-                                "BEGIN RETURN " + expression
-                                        + "; EXCEPTION WHEN data_exception OR integrity_constraint_violation OR syntax_error THEN RETURN NULL; END"));
+        String body = "BEGIN RETURN " + expression
+                + "; EXCEPTION WHEN data_exception OR integrity_constraint_violation OR syntax_error THEN RETURN NULL; END";
+        sql.run("CREATE FUNCTION " + name + "(v text) RETURNS " + resultType + " LANGUAGE plpgsql AS "
+                + Sql.literal(body));
         return name;
     }
 }

@@ -96,19 +96,17 @@ public record HistoryTriggers(TableName history) {
         String fastPath = new HistoryFastPath(table, setup, Sql.quote(history), functionName("text"), order()).code();
         Map<String, String> values = new HashMap<>();
         values.put("table", literal(Sql.quote(table.name())));
-        values.put(
-                "types",
-                array(table.fields().stream()
-                        .map(field -> field.name() + " " + field.type().replaceFirst("^.*\\.", ""))
-                        .toList()));
+        List<String> types = table.fields().stream()
+                .map(field -> field.name() + " " + field.type().replaceFirst("^.*\\.", ""))
+                .toList();
+        values.put("types", array(types));
         values.put("trigger", dollarQuote(fill(HistoryFunctions.TRIGGER, Map.of("fastPath", fastPath))));
         values.put("keyNumbers", columnNumbers(setup.key()));
         values.put("excluded", array(setup.names(true)));
         values.put("excludedNumbers", columnNumbers(setup.names(true)));
         values.put("known", array(setup.names(true).isEmpty() ? List.of() : setup.names()));
-        values.put(
-                "note",
-                note("enable", setup.json(), "home::oid::bigint || " + columnNumbers(setup.names()) + "::bigint[]"));
+        String places = "home::oid::bigint || " + columnNumbers(setup.names()) + "::bigint[]";
+        values.put("note", note("enable", setup.json(), places));
         return List.of(
                 fill(CREATE_TABLE, values),
                 createFunction(

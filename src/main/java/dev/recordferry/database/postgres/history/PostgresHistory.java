@@ -30,16 +30,15 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
             "(SELECT ?::regclass UNION SELECT relid FROM pg_partition_tree(?::regclass))";
 
     public static PostgresHistory open(Connections connections) {
-        Sql sql = connections.open(e -> new Sql.Failed(
-                Problem.of("The database " + connections.describe() + " refused a statement")
-                        .details(Connections.serverMessage(e))
-                        .remedy(
-                                switch (requireNonNullElse(e.getSQLState(), "")) {
-                                    case "42501" -> "Connect as the table's owner, with CREATE on its schema.";
-                                    case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
-                                    default -> "";
-                                }),
-                e));
+        Sql sql = connections.open(e -> {
+            String remedy = switch (requireNonNullElse(e.getSQLState(), "")) {
+                case "42501" -> "Connect as the table's owner, with CREATE on its schema.";
+                case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
+                default -> "";
+            };
+            Problem refused = Problem.of("The database " + connections.describe() + " refused a statement");
+            return new Sql.Failed(refused.details(Connections.serverMessage(e)).remedy(remedy), e);
+        });
         // The application's writes queue behind a CREATE TRIGGER that waits.
         sql.run("SET lock_timeout = '10s'; " + Connections.EXTENSIONS_ON_PATH);
         return new PostgresHistory(sql);
@@ -75,15 +74,13 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
                 SELECT attname FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
                 WHERE conrelid = ?::regclass AND contype = 'p' ORDER BY array_position(conkey, attnum)""", name);
         record Attribute(long table, long number, String name) {}
-        Map<Long, Map<Long, String>> columnsByNumber = sql
-                .list(
-                        "SELECT attrelid, attnum, attname FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid IN "
-                                + WITH_PARTITIONS,
-                        row -> new Attribute(row.getLong(1), row.getLong(2), row.getString(3)),
-                        name,
-                        name)
-                .stream()
-                .collect(groupingBy(Attribute::table, toMap(Attribute::number, Attribute::name)));
+        String query =
+                "SELECT attrelid, attnum, attname FROM pg_attribute WHERE attnum > 0 AND NOT attisdropped AND attrelid IN "
+                        + WITH_PARTITIONS;
+        List<Attribute> attributes =
+                sql.list(query, row -> new Attribute(row.getLong(1), row.getLong(2), row.getString(3)), name, name);
+        Map<Long, Map<Long, String>> columnsByNumber =
+                attributes.stream().collect(groupingBy(Attribute::table, toMap(Attribute::number, Attribute::name)));
         List<String> unsupported = sql.texts("""
                 SELECT format('it is a partition. Enable history on %s, which covers its partitions', pg_partition_root(oid))
                 FROM pg_class WHERE oid = ?::regclass AND relispartition
@@ -96,18 +93,14 @@ public record PostgresHistory(Sql sql) implements HistoryEngine, HistoryEngine.V
 
     @Override
     public Map<TableName, TableName> triggerTables() {
-        return sql
-                .list(
-                        """
+        String query = """
                 SELECT f.nspname, proname, n.nspname, relname
                 FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_namespace f ON f.oid = pronamespace
                   JOIN pg_class c ON c.oid = tgrelid JOIN pg_namespace n ON n.oid = relnamespace
-                WHERE tgname = ? AND tgparentid = 0""",
-                        row -> Map.entry(
-                                new TableName(row.getString(1), row.getString(2)),
-                                new TableName(row.getString(3), row.getString(4))),
-                        HistoryTriggers.ROWS)
-                .stream()
+                WHERE tgname = ? AND tgparentid = 0""";
+        Sql.RowMapper<Map.Entry<TableName, TableName>> read = row -> Map.entry(
+                new TableName(row.getString(1), row.getString(2)), new TableName(row.getString(3), row.getString(4)));
+        return sql.list(query, read, HistoryTriggers.ROWS).stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, other) -> first));
     }
 

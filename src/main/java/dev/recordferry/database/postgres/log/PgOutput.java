@@ -1,7 +1,6 @@
 package dev.recordferry.database.postgres.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.ChangeLog;
 import dev.recordferry.database.postgres.catalog.Relations;
@@ -47,26 +46,19 @@ final class PgOutput {
     /** By the oid of each table or partition. */
     static Map<Long, Followed> followed(PostgresSnapshot snapshot, Map<Table, ? extends ChangeLog.KeySink> sinks) {
         Relations relations = snapshot.relations();
-        List<Relations.Relation> tables = sinks.keySet().stream()
-                .map(table -> relations.get(table.name()))
-                .toList();
-        Map<List<Object>, Long> types = snapshot
-                .sql()
-                .list(
-                        "SELECT attrelid, attname, atttypid FROM pg_attribute WHERE attnum > 0 AND attrelid = ANY ("
-                                + Relations.oids(tables) + ")",
-                        row -> Map.entry(List.<Object>of(row.getLong(1), row.getString(2)), row.getLong(3)))
-                .stream()
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        String query = "SELECT attrelid, attname, atttypid FROM pg_attribute WHERE attnum > 0 AND attrelid = ANY ("
+                + Relations.oids(relations.of(sinks.keySet())) + ")";
+        Map<List<Object>, Long> types = new HashMap<>();
+        snapshot.sql()
+                .list(query, row -> Map.entry(List.<Object>of(row.getLong(1), row.getString(2)), row.getLong(3)))
+                .forEach(column -> types.put(column.getKey(), column.getValue()));
         Map<Long, Followed> followed = new HashMap<>();
         sinks.forEach((table, sink) -> {
             Relations.Relation root = relations.get(table.name());
-            Followed entry = new Followed(
-                    table.key(),
-                    table.key().stream()
-                            .map(column -> types.get(List.<Object>of(root.oid(), column)))
-                            .toList(),
-                    sink);
+            List<Long> keyTypes = table.key().stream()
+                    .map(column -> types.get(List.<Object>of(root.oid(), column)))
+                    .toList();
+            Followed entry = new Followed(table.key(), keyTypes, sink);
             relations.withPartitions(List.of(root)).forEach(part -> followed.put(part.oid(), entry));
         });
         return followed;
@@ -99,7 +91,7 @@ final class PgOutput {
         }
     }
 
-    /** A Relation message, which is repeated after DDL. If its key differs from today's, the table is scanned. */
+    /** A Relation message, which is repeated after DDL. If its key differs from the snapshot's, the table is scanned. */
     private void describe(ByteBuffer message) {
         int oid = message.getInt();
         described.remove(oid);

@@ -56,10 +56,10 @@ public final class PostgresChangeLog implements ChangeLog {
         });
     }
 
-    public static OptionalLong heldBytes(Connections connections, Position position) {
+    public static OptionalLong retainedBytes(Connections connections, Position position) {
         try (Sql sql = connections.open()) {
             String name = position.at().isEmpty() ? nameFor(sql, position.name()) : position.name();
-            return new ReplicationSlot(sql, name, connections).heldBytes();
+            return new ReplicationSlot(sql, name, connections).retainedBytes();
         }
     }
 
@@ -76,8 +76,7 @@ public final class PostgresChangeLog implements ChangeLog {
             Report report) {
         selectSlot(from);
         Relations relations = Relations.read(sql);
-        List<Relations.Relation> tables =
-                choose.apply(relations.listings()).stream().map(relations::get).toList();
+        List<Relations.Relation> tables = relations.named(choose.apply(relations.listings()));
         requireSlotAt(from);
         // A usable slot serves a new stream too, so the old stream keeps it if the restart fails.
         boolean newSlot = from == null && !slot.isUsable();
@@ -129,17 +128,13 @@ public final class PostgresChangeLog implements ChangeLog {
         selectSlot(from);
         requireSlotAt(from);
         if (from == null) {
-            slot.heldBytes()
+            slot.retainedBytes()
                     .ifPresent(bytes -> report.line(
                             "The slot " + slot.name() + ", which no run names, holds " + Wording.bytes(bytes)
                                     + " of WAL. The next export takes it over, and `export --release` removes it."));
         }
         Relations relations = Relations.read(sql);
-        publication.check(
-                relations,
-                tables.stream().map(table -> relations.get(table.name())).toList(),
-                connections,
-                report);
+        publication.check(relations, relations.of(tables), connections, report);
         if (sql.exists("SELECT WHERE current_setting('max_slot_wal_keep_size') = '-1'")) {
             report.line("While no export runs, the slot " + slot.name()
                     + " holds WAL without limit. max_slot_wal_keep_size on the server sets one.");
@@ -175,7 +170,7 @@ public final class PostgresChangeLog implements ChangeLog {
         if (!name.matches("recordferry_\\w+")) {
             throw new FerryException(
                     "The newest manifest names the slot " + name + ", which is not RecordFerry's",
-                    "Begin anew with `export --restart`.");
+                    "Begin a new stream with `export --restart`.");
         }
         slot = new ReplicationSlot(sql, name, connections);
         publication = new Publication(sql, name);

@@ -51,10 +51,9 @@ final class ProvisionalSlot implements AutoCloseable {
     /** Waits until the transactions that are open now have ended. */
     void createSlot() {
         // A server that has this setting stops waiting once this process is gone.
-        permanent
-                .sql()
-                .tryInAutoCommit(
-                        "SELECT set_config(name, '1s', false) FROM pg_settings WHERE name = 'client_connection_check_interval'");
+        String checkClient =
+                "SELECT set_config(name, '1s', false) FROM pg_settings WHERE name = 'client_connection_check_interval'";
+        permanent.sql().tryInAutoCommit(checkClient);
         permanent.createTemporary().ifPresentOrElse(temporary -> slot = temporary, permanent::create);
     }
 

@@ -17,6 +17,7 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -146,20 +147,15 @@ final class Publication {
     Map<TableName, ChangeLog.Coverage> coverage(
             PostgresSnapshot snapshot, List<Table> tables, Map<TableName, String> marks) {
         Relations relations = snapshot.relations();
-        Map<Long, Member> members = members(
-                snapshot.sql(),
-                relations.withPartitions(tables.stream()
-                        .map(table -> relations.get(table.name()))
-                        .toList()));
+        Map<Long, Member> members = members(snapshot.sql(), relations.withPartitions(relations.of(tables)));
         Map<TableName, ChangeLog.Coverage> coverage = new HashMap<>();
         for (Table table : tables) {
             Relations.Relation relation = relations.get(table.name());
             List<Member> leaves = leaves(relations, relation, members);
-            coverage.put(
-                    table.name(),
-                    scanReason(table, relations.isOrdinary(relation), leaves)
-                            .map(ChangeLog.Coverage::scanReason)
-                            .orElseGet(() -> coverageOf(leaves, marks.get(table.name()), snapshot.transactions())));
+            ChangeLog.Coverage ofTable = scanReason(table, relations.isOrdinary(relation), leaves)
+                    .map(ChangeLog.Coverage::scanReason)
+                    .orElseGet(() -> coverageOf(leaves, marks.get(table.name()), snapshot.transactions()));
+            coverage.put(table.name(), ofTable);
         }
         return coverage;
     }
@@ -176,7 +172,7 @@ final class Publication {
         }
         if (!leaves.stream().allMatch(leaf -> leaf.identity().containsAll(table.key()))) {
             return Optional.of(
-                    "its replica identity is not its key: that takes a primary key that is not deferrable, or REPLICA IDENTITY");
+                    "its replica identity is not its key: that needs a primary key that is not deferrable, or REPLICA IDENTITY");
         }
         if (!leaves.stream().allMatch(Member::safe)) {
             return Optional.of(
@@ -203,12 +199,10 @@ final class Publication {
         if (last != null && last.startsWith(mark + WAITING)) {
             since = Math.min(since, Long.parseLong(StringUtils.substringAfter(last, WAITING)));
         }
-        if (since == Long.MAX_VALUE) {
-            return ChangeLog.Coverage.scanReason("it is new to the log, or was rewritten or altered");
-        }
-        return new ChangeLog.Coverage(
-                now.xmin() >= since ? mark : mark + WAITING + since,
-                "it is new to the log, or was rewritten or altered");
+        String reason = "it is new to the log, or was rewritten or altered";
+        return since == Long.MAX_VALUE
+                ? ChangeLog.Coverage.scanReason(reason)
+                : new ChangeLog.Coverage(now.xmin() >= since ? mark : mark + WAITING + since, reason);
     }
 
     void check(Relations relations, List<Relations.Relation> tables, Connections connections, Report report) {
@@ -221,22 +215,19 @@ final class Publication {
         List<String> forAdministrator = syncStatements(relations, tables, member -> !ours || !member.owned());
         if (!forAdministrator.isEmpty()) {
             report.line(
-                    "The exporter's user may not change the publication for all tables, and scans those that it lacks. Their owner can run:\n  "
+                    "The exporter's user may not change the publication for all tables, and scans the unpublished ones. Their owner can run:\n  "
                             + (exists() ? "" : "CREATE PUBLICATION " + name + ";\n  ")
                             + String.join(";\n  ", forAdministrator) + ";");
         }
     }
 
     private FerryException mayNotCreate(Relations relations, List<Relations.Relation> tables, Connections connections) {
+        List<String> statements = new ArrayList<>(List.of("CREATE PUBLICATION " + name));
+        statements.addAll(triggers.definition());
+        statements.addAll(syncStatements(relations, tables, member -> true));
         return new FerryException(
                 "The user of " + connections.describe() + " may not create the publication that capture=log needs",
-                "Have an administrator run:\n  "
-                        + Stream.of(
-                                        List.of("CREATE PUBLICATION " + name),
-                                        triggers.definition(),
-                                        syncStatements(relations, tables, member -> true))
-                                .flatMap(List::stream)
-                                .collect(joining(";\n  ", "", ";")));
+                "Have an administrator run:\n  " + String.join(";\n  ", statements) + ";");
     }
 
     /** The statements that would bring the members up to date. Those that unblock the application come first. */
@@ -251,21 +242,17 @@ final class Publication {
     }
 
     private Map<Long, Member> publishable(Relations relations, List<Relations.Relation> tables) {
-        Map<Long, Member> members = members(
-                sql,
-                relations.withPartitions(
-                        tables.stream().filter(relations::isOrdinary).toList()));
+        List<Relations.Relation> ordinary =
+                tables.stream().filter(relations::isOrdinary).toList();
+        Map<Long, Member> members = members(sql, relations.withPartitions(ordinary));
         members.values().removeIf(member -> !member.safe() || !member.logged());
         return members;
     }
 
     private Stream<String> dropStatements(Map<Long, Member> wanted) {
-        return sql
-                .list(
-                        "SELECT prrelid, prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?",
-                        row -> Map.entry(row.getLong(1), row.getString(2)),
-                        name)
-                .stream()
+        String query =
+                "SELECT prrelid, prrelid::regclass::text FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = ?";
+        return sql.list(query, row -> Map.entry(row.getLong(1), row.getString(2)), name).stream()
                 .filter(member -> !wanted.containsKey(member.getKey()))
                 .map(member -> "ALTER PUBLICATION " + name + " DROP TABLE ONLY " + member.getValue());
     }
@@ -296,9 +283,7 @@ final class Publication {
      * column list counts as no member.
      */
     private Map<Long, Member> members(Sql on, List<Relations.Relation> relations) {
-        return on
-                .list(
-                        """
+        String query = """
                 SELECT c.oid, CASE c.relreplident
                          WHEN 'f' THEN ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
                          ELSE %s END,
@@ -313,20 +298,19 @@ final class Publication {
                 LEFT JOIN pg_publication p ON p.pubname = %s
                 LEFT JOIN pg_publication_rel r ON r.prpubid = p.oid AND r.prrelid = c.oid
                 WHERE c.oid = ANY (%s) AND c.relkind <> 'p'""".formatted(
-                                        TableCatalog.columnNames("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
-                                        ReplicaIdentityTrigger.SAFE_IDENTITY,
-                                        ReplicaIdentityTrigger.IDENTITY_INDEX,
-                                        Sql.literal(name),
-                                        Relations.oids(relations)),
-                        row -> new Member(
-                                row.getLong(1),
-                                Relations.texts(row, 2),
-                                row.getLong(3),
-                                row.getString(4),
-                                row.getBoolean(5),
-                                row.getBoolean(6),
-                                row.getBoolean(7)))
-                .stream()
-                .collect(toMap(Member::oid, member -> member));
+                        TableCatalog.columnNames("c.oid", "(i.indkey::int2[])[:i.indnkeyatts - 1]"),
+                        ReplicaIdentityTrigger.SAFE_IDENTITY,
+                        ReplicaIdentityTrigger.IDENTITY_INDEX,
+                        Sql.literal(name),
+                        Relations.oids(relations));
+        Sql.RowMapper<Member> read = row -> new Member(
+                row.getLong(1),
+                Relations.texts(row, 2),
+                row.getLong(3),
+                row.getString(4),
+                row.getBoolean(5),
+                row.getBoolean(6),
+                row.getBoolean(7));
+        return on.list(query, read).stream().collect(toMap(Member::oid, member -> member));
     }
 }

@@ -21,7 +21,7 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
     private static final int COPY_HEADER = 19;
 
     /** WAL is freed in segments of 16 MB. */
-    private static final long WORTH_FREEING = 64L << 20;
+    private static final long MIN_BYTES_TO_FREE = 64L << 20;
 
     static long parseLsn(String lsn) {
         return Long.parseLong(StringUtils.substringBefore(lsn, "/"), 16) << 32
@@ -63,7 +63,7 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                     "The replication slot " + name + " of " + connections.describe() + " "
                             + (problems.isEmpty() ? "is gone" : problems.get(0)),
                     "Changes may have been missed, so nothing was published. Begin a new stream with `export --restart`;"
-                            + " or export once with capture=scan, which finds them and spares the targets a resync.");
+                            + " or export once with capture=scan, which finds them, so that the targets need no resync.");
         }
     }
 
@@ -88,9 +88,10 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
      * @return empty if the server has no room for both, as {@link #createFrom} needs
      */
     Optional<ReplicationSlot> createTemporary() {
-        return sql.texts("""
+        String create = """
                 SELECT (pg_create_logical_replication_slot(? || '_' || pg_backend_pid(), 'pgoutput', true)).slot_name
-                WHERE (SELECT count(*) FROM pg_replication_slots) + 2 <= current_setting('max_replication_slots')::int""", name).stream().findFirst().map(created -> new ReplicationSlot(sql, created, connections));
+                WHERE (SELECT count(*) FROM pg_replication_slots) + 2 <= current_setting('max_replication_slots')::int""";
+        return sql.first(create, row -> new ReplicationSlot(sql, row.getString(1), connections), name);
     }
 
     /** Replaces a temporary slot, at the same position. */
@@ -100,10 +101,9 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
     }
 
     boolean drop() {
-        return !sql.texts(
-                        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()",
-                        name)
-                .isEmpty();
+        String drop =
+                "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()";
+        return !sql.texts(drop, name).isEmpty();
     }
 
     String confirmed() {
@@ -112,15 +112,10 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
     }
 
     /** The WAL that it, or its temporary slot, retains. */
-    OptionalLong heldBytes() {
-        return sql
-                .list(
-                        "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE starts_with(slot_name, ?) AND restart_lsn IS NOT NULL",
-                        row -> row.getLong(1),
-                        name)
-                .stream()
-                .mapToLong(Long::longValue)
-                .findFirst();
+    OptionalLong retainedBytes() {
+        String query =
+                "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE starts_with(slot_name, ?) AND restart_lsn IS NOT NULL";
+        return sql.first(query, row -> OptionalLong.of(row.getLong(1)), name).orElse(OptionalLong.empty());
     }
 
     /** Decodes each message up to a position, without advancing the slot. */
@@ -152,7 +147,7 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                 SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
                 WHERE slot_name = %2$s AND confirmed_flush_lsn < %1$s;
                 SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
-                WHERE slot_name = %2$s AND confirmed_flush_lsn = %1$s AND confirmed_flush_lsn - restart_lsn > %3$d""".formatted(Sql.literal(to), Sql.literal(name), WORTH_FREEING))
+                WHERE slot_name = %2$s AND confirmed_flush_lsn = %1$s AND confirmed_flush_lsn - restart_lsn > %3$d""".formatted(Sql.literal(to), Sql.literal(name), MIN_BYTES_TO_FREE))
                 .filter(failed -> !failed.state().equals(IN_USE))
                 .ifPresent(failed -> {
                     throw failed;

@@ -8,6 +8,7 @@ import dev.recordferry.database.sample.SqlSampler;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.SQLException;
@@ -37,7 +38,7 @@ final class PostgresSampler extends SqlSampler {
     private final Relations relations;
     private final Sql sql;
     private final PostgresValidationSession session;
-    private final Map<Long, List<Long>> pages = new HashMap<>();
+    private final Map<TableName, List<Long>> pages = new HashMap<>();
 
     PostgresSampler(PostgresSnapshot snapshot, Sql sql, PostgresValidationSession session) {
         super(snapshot, session);
@@ -83,20 +84,18 @@ final class PostgresSampler extends SqlSampler {
         List<Relations.Relation> parts = snapshot.leaves(table);
         long rows = parts.stream().mapToLong(Relations.Relation::rows).sum();
         long analyzed = parts.stream().mapToLong(Relations.Relation::pages).sum();
-        return !isOrdinary(table)
-                ? rows
-                : rows == 0 || analyzed == 0
-                        ? totalPages(table) * ROWS_PER_PAGE
-                        : (long) ((double) rows / analyzed * totalPages(table));
+        if (!isOrdinary(table)) {
+            return rows;
+        }
+        long current = totalPages(table);
+        return rows == 0 || analyzed == 0 ? current * ROWS_PER_PAGE : (long) ((double) rows / analyzed * current);
     }
 
     @Override
     protected String oneIn(Table table, long rows) {
-        return (isOrdinary(table)
-                        ? "hashtid(ctid)"
-                        : "hashtext(ROW(" + Sql.quote(table.key().isEmpty() ? table.columnNames() : table.key())
-                                + ")::text)")
-                + " % " + rows + " = 0";
+        String columns = Sql.quote(table.key().isEmpty() ? table.columnNames() : table.key());
+        String hash = isOrdinary(table) ? "hashtid(ctid)" : "hashtext(ROW(" + columns + ")::text)";
+        return hash + " % " + rows + " = 0";
     }
 
     @Override
@@ -138,24 +137,17 @@ final class PostgresSampler extends SqlSampler {
         DataType type = column.type();
         String name = Sql.quote(column.name());
         if (type.holds(DataType.Kind.INTEGER)) {
-            return name
-                    + equalsAny(
-                            values,
-                            value -> value.matches("-?\\d+") && new BigInteger(value).bitLength() < Long.SIZE,
-                            "int8");
+            Predicate<String> fitsInt8 =
+                    value -> value.matches("-?\\d+") && new BigInteger(value).bitLength() < Long.SIZE;
+            return name + equalsAny(values, fitsInt8, "int8");
         }
         if (type.holds(DataType.Kind.UUID)) {
-            return name
-                    + equalsAny(
-                            values,
-                            value -> value.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"),
-                            "uuid");
+            String uuid = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+            return name + equalsAny(values, value -> value.matches(uuid), "uuid");
         }
-        return (type.holds(DataType.Kind.TEXT) ? name : "concat(" + name + ")")
-                + equalsAny(
-                        values,
-                        value -> value.indexOf(0) < 0,
-                        type.sql().matches("(\\w+\\.)?citext") ? type.sql() : "text");
+        String text = type.holds(DataType.Kind.TEXT) ? name : "concat(" + name + ")";
+        String textType = type.sql().matches("(\\w+\\.)?citext") ? type.sql() : "text";
+        return text + equalsAny(values, value -> value.indexOf(0) < 0, textType);
     }
 
     private String equalsAny(Collection<String> values, Predicate<String> valid, String type) {
@@ -173,12 +165,10 @@ final class PostgresSampler extends SqlSampler {
     }
 
     private List<Long> pages(Table table) {
-        return pages.computeIfAbsent(
-                relations.get(table.name()).oid(),
-                oid -> snapshot.sql()
-                        .list(
-                                "SELECT pg_relation_size(part) / current_setting('block_size')::int FROM unnest("
-                                        + Relations.oids(snapshot.leaves(table)) + ") part",
-                                row -> row.getLong(1)));
+        return pages.computeIfAbsent(table.name(), name -> {
+            String query = "SELECT pg_relation_size(part) / current_setting('block_size')::int FROM unnest("
+                    + Relations.oids(snapshot.leaves(table)) + ") part";
+            return snapshot.sql().about(name).list(query, row -> row.getLong(1));
+        });
     }
 }

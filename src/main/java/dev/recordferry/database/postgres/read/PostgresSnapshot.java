@@ -80,17 +80,17 @@ public final class PostgresSnapshot implements Snapshot {
         ReadAccessCheck.require(first, toLock, connections);
         first.run("SET lock_timeout = '1min'; BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
         if (!toLock.isEmpty()) {
-            first.run("LOCK TABLE "
-                    + toLock.stream().map(Relations.Relation::ownRows).collect(joining(", "))
-                    + " IN ACCESS SHARE MODE");
+            first.run(toLock.stream()
+                    .map(Relations.Relation::ownRows)
+                    .collect(joining(", ", "LOCK TABLE ", " IN ACCESS SHARE MODE")));
         }
-        List<String> facts = first.list(
-                        "SELECT pg_export_snapshot(), current_setting('server_version_num')::int / 10000, pg_current_snapshot()",
-                        row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
+        String export =
+                "SELECT pg_export_snapshot(), current_setting('server_version_num')::int / 10000, pg_current_snapshot()";
+        List<String> fields = first.list(export, row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
                 .get(0);
-        exported = facts.get(0);
-        version = Integer.parseInt(facts.get(1));
-        transactions = SnapshotTransactions.parse(facts.get(2));
+        exported = fields.get(0);
+        version = Integer.parseInt(fields.get(1));
+        transactions = SnapshotTransactions.parse(fields.get(2));
         state = new ServerState(first);
         relations = Relations.read(first);
         if (!choose.apply(relations.listings()).equals(chosen)) {
@@ -236,12 +236,8 @@ public final class PostgresSnapshot implements Snapshot {
     }
 
     private LineReader copy(TableName table, String query) {
-        Sql sql = borrow();
+        Sql sql = requireNonNullElseGet(idle.poll(), this::importSnapshot);
         return new CopyReader(sql, query, e -> explain(e, table), () -> idle.add(sql));
-    }
-
-    private Sql borrow() {
-        return requireNonNullElseGet(idle.poll(), this::importSnapshot);
     }
 
     /** A new connection under this snapshot. */
