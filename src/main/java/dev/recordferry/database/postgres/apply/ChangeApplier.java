@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.Strings;
 
 /**
  * Applies all staged rows. A plain write is tried first, since it nearly always works. Only when the server rejects it
@@ -71,7 +72,7 @@ final class ChangeApplier {
                 .toList();
         KeptRows kept = new KeptRows(sql, withKeep);
         kept.excludeKeptRows(totals);
-        new MissingParents(sql, tables).replace(totals);
+        new MissingParents(tables).replace(totals);
         if (!violations.any()) {
             suspension.dropWhereValuesMove();
             tables.withUpserts().forEach(swapResolver::reinsertChangedIdentities);
@@ -99,35 +100,33 @@ final class ChangeApplier {
         Set<TableName> affected = sourceWins
                 ? tables.graph().withDescendants(written)
                 : tables.graph().withCascades(written);
-        triggers.disable(tables.withPartitions(affected), report);
+        triggers.disable(tables, affected, report);
 
         return affected;
     }
 
     /** Rows that the run deletes may no longer have a partition, so they are left out. */
     private void reinsertRepartitioned(TableName table, String rows) {
+        Sql onTable = sql.about(table);
         tables.stage(table).ifPresent(stage -> {
             String guard = stage.destination().keep() == null
                     ? ""
                     : " AND t.ctid NOT IN (SELECT ctid FROM " + rows + " " + Sql.quote(table.name()) + " WHERE ("
                             + stage.destination().keep() + "\n))";
             String deleted = stage.clearing() ? "true" : stage.deleted("t");
-            totals.deleted(table, sql.about(table).run("DELETE FROM " + rows + " t WHERE " + deleted + guard));
+            totals.deleted(table, onTable.run("DELETE FROM " + rows + " t WHERE " + deleted + guard));
         });
-        String columns = Sql.quote(sql.texts(
-                "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''",
-                Sql.quote(table)));
-        sql.tryStatement("INSERT INTO " + Sql.quote(table) + " (" + columns + ") OVERRIDING SYSTEM VALUE SELECT "
-                        + columns + " FROM " + rows)
-                .ifPresent(failed -> {
-                    throw new FerryException(
-                            Problem.of("The source has dropped a partition")
-                                    .where("of " + table + " in which the target has rows of its own")
-                                    .details(Connections.serverMessage(failed.reason()))
-                                    .remedy("Delete them, or run `import --resync`."),
-                            failed);
-                });
-        sql.run("DROP TABLE " + rows);
+        String notGenerated =
+                "SELECT attname FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''";
+        String columns = Sql.quote(onTable.texts(notGenerated, Sql.quote(table)));
+        String insert = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s";
+        onTable.tryStatement(insert.formatted(Sql.quote(table), columns, rows)).ifPresent(failed -> {
+            Problem problem = Problem.of("The source has dropped a partition")
+                    .where("of " + table + " in which the target has rows of its own")
+                    .details(Connections.serverMessage(failed.reason()));
+            throw new FerryException(problem.remedy("Delete them, or run `import --resync`."), failed);
+        });
+        onTable.run("DROP TABLE " + rows);
     }
 
     /** Keys whose text differs at the source, such as 1.5 and 1.50, may be equal in the target. */
@@ -142,12 +141,11 @@ final class ChangeApplier {
         if (stage.hasDeletes()) {
             stage.run("DELETE FROM " + stage.deletes() + " d WHERE " + stage.upserted("d"));
         }
-        violations.find(new Reason(Kind.DUPLICATE, stage.name(), stage.key(), "its key"), stage.key(), """
-                SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)""".formatted(
-                        stage.upserts(), Sql.quote(stage.key())));
+        Reason reason = new Reason(Kind.DUPLICATE, stage.name(), stage.key(), "its key");
+        violations.find(reason, stage.key(), PostgresViolations.duplicates(stage.upserts(), stage.key()));
     }
 
-    /** Returns the failure that no retry could overcome, if there is one. */
+    /** Returns the last attempt's failure, if no attempt succeeded. */
     private Optional<Sql.Failed> write(Set<TableName> affected) {
         Optional<Sql.Failed> failed = attempt(affected, () -> {});
         if (failed.isEmpty()) {
@@ -173,8 +171,8 @@ final class ChangeApplier {
         });
         if (failed.isEmpty()) {
             done.counts().forEach(totals::add);
-        } else if (!failed.get().state().startsWith("23")
-                && !failed.get().state().startsWith("22")) {
+        } else if (!Strings.CS.startsWithAny(failed.get().state(), "22", "23")) {
+            // Neither a data exception nor an integrity constraint violation.
             throw failed.get();
         }
         return failed;

@@ -60,7 +60,7 @@ final class ForeignKeySuspension {
 
     private boolean valuesMove(StagingTable stage, List<String> columns) {
         return !Set.copyOf(columns).equals(Set.copyOf(stage.key()))
-                && sql.exists("SELECT FROM " + stage.table() + " t JOIN " + stage.mergedUpserts() + " s ON "
+                && stage.exists("SELECT FROM " + stage.table() + " t JOIN " + stage.mergedUpserts() + " s ON "
                         + ForeignKeys.equal("t", columns, "s", columns) + " WHERE ("
                         + stage.sameKey("s", "t") + ") IS NOT TRUE AND NOT (" + stage.untouched("t") + ")");
     }
@@ -97,11 +97,9 @@ final class ForeignKeySuspension {
 
     private long applyOnDelete(ForeignKeyConstraint constraint, String deletedValues) {
         ForeignKey key = constraint.key();
+        String parents = constraint.to().ownRows();
         String orphaned = " WHERE EXISTS (SELECT FROM %1$s p WHERE %2$s) AND NOT EXISTS (SELECT FROM %3$s p WHERE %2$s)"
-                .formatted(
-                        deletedValues,
-                        constraint.joins("c", "p"),
-                        constraint.to().ownRows());
+                .formatted(deletedValues, constraint.joins("c", "p"), parents);
         Sql child = sql.about(key.child());
         if (key.onDelete() == Action.CASCADE) {
             String delete = "DELETE FROM " + constraint.on().ownRows() + " c" + orphaned;
@@ -122,21 +120,18 @@ final class ForeignKeySuspension {
     /** The keys to this table that do more than a check at the end of the statement. Even RESTRICT checks at once. */
     private List<ForeignKeyConstraint> keysWithActions(TableName table) {
         return tables.foreignKeys().stream()
-                .filter(constraint -> {
-                    ForeignKey key = constraint.key();
-                    return key.parent().equals(table)
-                            && (key.onDelete() != Action.NO_ACTION || key.onUpdate() != Action.NO_ACTION)
-                            && !dropped.contains(constraint);
-                })
+                .filter(constraint -> constraint.key().parent().equals(table) && !dropped.contains(constraint))
+                .filter(constraint -> constraint.key().onDelete() != Action.NO_ACTION
+                        || constraint.key().onUpdate() != Action.NO_ACTION)
                 .toList();
     }
 
     private void drop(List<ForeignKeyConstraint> constraints) {
         for (ForeignKeyConstraint constraint : constraints) {
-            sql.run("CREATE TEMPORARY TABLE " + deletedValues(dropped.size()) + " ON COMMIT DROP AS SELECT "
+            StagingTable parent = tables.stage(constraint.key().parent()).orElseThrow();
+            parent.run("CREATE TEMPORARY TABLE " + deletedValues(dropped.size()) + " ON COMMIT DROP AS SELECT "
                     + Sql.quote(constraint.key().referenced()) + " FROM "
-                    + constraint.to().ownRows() + " t WHERE "
-                    + tables.stage(constraint.key().parent()).orElseThrow().deleted("t"));
+                    + constraint.to().ownRows() + " t WHERE " + parent.deleted("t"));
             suspended.drop(constraint);
             dropped.add(constraint);
         }

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Implements {@code missingParent}: replaces the references whose parent the target will not have. */
-record MissingParents(Sql sql, TargetTables tables) {
+record MissingParents(TargetTables tables) {
     void replace(WriteCounts totals) {
         for (StagingTable stage : tables.stages()) {
             Map<String, Optional<String>> settings = stage.destination().missingParents();
@@ -28,10 +28,8 @@ record MissingParents(Sql sql, TargetTables tables) {
                     continue;
                 }
                 String orphan = tables.lacksParent("s", ForeignKey.of(stage.name(), key), parent.get(), "true");
-                if (!stage.key().isEmpty()
-                        && tables.stage(key.references())
-                                .filter(StagingTable::deletesRows)
-                                .isPresent()) {
+                Optional<StagingTable> deleting = tables.stage(key.references()).filter(StagingTable::deletesRows);
+                if (!stage.key().isEmpty() && deleting.isPresent()) {
                     stageRowsThatLoseTheirParent(stage, orphan);
                 }
                 if (stage.hasUpserts()) {

@@ -96,14 +96,13 @@ public final class PostgresWriter implements RowWriter {
     @Override
     public synchronized LineReader keys(TableMapping destination) {
         prepareForQuery();
-        triggers.bypassRowSecurity(destination.target().name());
+        TableName table = destination.target().name();
+        triggers.bypassRowSecurity(table);
         String cursor = "recordferry_keys_" + ++numbers;
-        sql.about(destination.target().name())
-                .run("DECLARE " + cursor + " NO SCROLL CURSOR FOR SELECT " + texts(destination.keyColumns(), "")
-                        + " FROM "
-                        + newTables.allRows(destination.target()) + " "
-                        + Sql.quote(destination.target().name().name())
-                        + (destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE"));
+        String rows = newTables.allRows(destination.target()) + " " + Sql.quote(table.name());
+        String notKept = destination.keep() == null ? "" : " WHERE (" + destination.keep() + "\n) IS NOT TRUE";
+        String query = "SELECT " + texts(destination.keyColumns(), "") + " FROM " + rows + notKept;
+        sql.about(table).run("DECLARE " + cursor + " NO SCROLL CURSOR FOR " + query);
         return new LineReader() {
             private Iterator<byte[]> page = Collections.emptyIterator();
             private boolean ended;
@@ -111,7 +110,7 @@ public final class PostgresWriter implements RowWriter {
             @Override
             public byte @Nullable [] next() {
                 if (!page.hasNext() && !ended) {
-                    page = fetch(cursor).iterator();
+                    page = fetch(table, cursor).iterator();
                     ended = !page.hasNext();
                 }
                 return ended ? null : page.next();
@@ -120,9 +119,9 @@ public final class PostgresWriter implements RowWriter {
     }
 
     /** Closes the cursor at its end: a table with one open cannot have its triggers disabled. */
-    private synchronized List<byte[]> fetch(String cursor) {
+    private synchronized List<byte[]> fetch(TableName table, String cursor) {
         copyWriter.end();
-        List<byte[]> lines = sql.list("FETCH " + KEYS_AT_ONCE + " FROM " + cursor, row -> line(row, 1));
+        List<byte[]> lines = sql.about(table).list("FETCH " + KEYS_AT_ONCE + " FROM " + cursor, row -> line(row, 1));
         if (lines.isEmpty()) {
             sql.run("CLOSE " + cursor);
         }
@@ -149,11 +148,10 @@ public final class PostgresWriter implements RowWriter {
                 .mapToObj(i -> "t." + Sql.quote(key.get(i).name()) + " = CAST(k.column" + (i + 2) + " AS "
                         + key.get(i).type().sql() + ")")
                 .collect(joining(" AND "));
+        String query = "SELECT k.column1, " + texts(destination.target().columns(), "t.") + " FROM (VALUES " + wanted
+                + ") k JOIN " + newTables.allRows(destination.target()) + " t ON " + join;
         sql.about(destination.target().name())
-                .list(
-                        "SELECT k.column1, " + texts(destination.target().columns(), "t.") + " FROM (VALUES " + wanted
-                                + ") k JOIN " + newTables.allRows(destination.target()) + " t ON " + join,
-                        row -> Map.entry(row.getInt(1), line(row, 2)))
+                .list(query, row -> Map.entry(row.getInt(1), line(row, 2)))
                 .forEach(found -> rows.set(found.getKey(), Optional.of(found.getValue())));
         return rows;
     }

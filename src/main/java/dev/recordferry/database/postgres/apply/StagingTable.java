@@ -39,7 +39,7 @@ final class StagingTable {
     private boolean hasUpserts;
     private boolean hasDeletes;
 
-    /** A replacement removes rows whose key is NULL too, though NULL equals nothing. */
+    /** Whether a deleted key has a NULL. Such rows are deleted too, although no join on the key finds them. */
     private boolean deletesNullKeys;
 
     private boolean clearing;
@@ -59,7 +59,7 @@ final class StagingTable {
                 create(deletes, destination.source().key(), List.of());
                 hasDeletes = true;
             }
-            copyWriter.send(deletes, lines, null);
+            copyWriter.send(name(), deletes, lines, null);
         } else {
             if (!hasUpserts) {
                 copyWriter.end();
@@ -72,7 +72,7 @@ final class StagingTable {
             }
             Set<String> columns = destination.columns().keySet();
             String into = upserts + " (" + Sql.quote(imported()) + ")";
-            copyWriter.send(into, lines, CopyWriter.positions(destination.source(), columns));
+            copyWriter.send(name(), into, lines, CopyWriter.positions(destination.source(), columns));
         }
     }
 
@@ -127,11 +127,8 @@ final class StagingTable {
         if (hasUpserts) {
             List<Column> stagedAsText = stagedAsText(destination.columns().keySet());
             for (Column column : stagedAsText) {
-                Reason reason = new Reason(
-                        Kind.VALUE,
-                        name(),
-                        List.of(column.name()),
-                        column.type().sql());
+                String type = column.type().sql();
+                Reason reason = new Reason(Kind.VALUE, name(), List.of(column.name()), type);
                 withInvalidCondition(column, condition -> {
                     if (violations.find(reason, key(), "SELECT * FROM " + upserts + " WHERE " + condition)) {
                         nulledColumns.add(column.name());
@@ -170,11 +167,12 @@ final class StagingTable {
      */
     private void withInvalidCondition(Column column, Consumer<String> use) {
         String value = Sql.quote(column.name());
-        if (sql.tryWithSavepoint(() -> use.accept("NOT " + ValueCoercion.exact(value, column.type())))
-                .isPresent()) {
-            use.accept(ValueCoercion.createTryFunction(sql, "boolean", ValueCoercion.exact("v", column.type())) + "("
-                    + value + ") IS NOT TRUE");
-        }
+        sql.tryWithSavepoint(() -> use.accept("NOT " + ValueCoercion.exact(value, column.type())))
+                .ifPresent(failed -> {
+                    String isValid =
+                            ValueCoercion.createTryFunction(sql, "boolean", ValueCoercion.exact("v", column.type()));
+                    use.accept(isValid + "(" + value + ") IS NOT TRUE");
+                });
     }
 
     private void retype(String table, List<Column> columns) {
@@ -190,9 +188,8 @@ final class StagingTable {
 
     /** Marks the upserts {@code s} that meet a condition for deleting and inserting again. Returns whether any did. */
     boolean reinsert(String condition) {
-        boolean any = sql.run("UPDATE " + upserts + " s SET " + REINSERT + " = true WHERE NOT " + REINSERT + " AND "
-                        + condition)
-                > 0;
+        String mark = "UPDATE " + upserts + " s SET " + REINSERT + " = true WHERE NOT " + REINSERT;
+        boolean any = sql.run(mark + " AND " + condition) > 0;
         reinserts |= any;
         return any;
     }
@@ -209,6 +206,11 @@ final class StagingTable {
     /** Runs a statement whose failure should name this table. */
     long run(String statement) {
         return sql.run(statement);
+    }
+
+    /** Whether a query has any row. Its failure names this table. */
+    boolean exists(String query) {
+        return sql.exists(query);
     }
 
     TableMapping destination() {
@@ -258,7 +260,7 @@ final class StagingTable {
 
     /** Whether it changes any row. A table may be registered only so that its settings are known. */
     boolean writes() {
-        return hasUpserts || hasDeletes || clearing;
+        return hasUpserts || deletesRows();
     }
 
     /** The target's names of the key's columns. */

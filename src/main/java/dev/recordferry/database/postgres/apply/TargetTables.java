@@ -41,7 +41,7 @@ record TargetTables(Relations relations, List<ForeignKeyConstraint> foreignKeys,
     }
 
     List<Relations.Relation> withPartitions(Collection<TableName> tables) {
-        return relations.withPartitions(tables.stream().map(relations::get).toList());
+        return relations.withPartitions(relations.named(tables));
     }
 
     /** The table that has this OID, or whose partition has it. */

@@ -1,7 +1,5 @@
 package dev.recordferry.database.postgres.apply;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.history.HistoryTriggers;
@@ -10,9 +8,12 @@ import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TriggerSuspension {
     private final Sql sql;
-    private final List<String> undo = new ArrayList<>();
+    private final Map<TableName, List<String>> undo = new LinkedHashMap<>();
     private final Set<TableName> seen = new HashSet<>();
     private final Set<String> blocking = new TreeSet<>();
 
@@ -32,32 +33,34 @@ final class TriggerSuspension {
 
     void bypassRowSecurity(TableName table) {
         if (seen.add(table)) {
-            disableEach(rowSecurity("ARRAY[" + Sql.literal(Sql.quote(table)) + "::regclass::oid]"));
+            disableEach(rowSecurity("ARRAY[" + Sql.literal(Sql.quote(table)) + "::regclass::oid]"), oid -> table);
         }
     }
 
     /**
      * Disabling a trigger blocks only writers. Disabling a rule or row security blocks readers too, which is reported.
      */
-    void disable(List<Relations.Relation> relations, Report report) {
+    void disable(TargetTables tables, Set<TableName> names, Report report) {
+        String oids = Relations.oids(tables.withPartitions(names));
         String mode = "CASE %s WHEN 'A' THEN 'ALWAYS' WHEN 'R' THEN 'REPLICA' END";
-        disableEach("""
+        String query = """
                 SELECT format('ALTER TABLE ONLY %%s DISABLE TRIGGER %%I', tgrelid::regclass, tgname),
-                       format('ALTER TABLE ONLY %%s ENABLE %%s TRIGGER %%I', tgrelid::regclass, %2$s, tgname), NULL
+                       format('ALTER TABLE ONLY %%s ENABLE %%s TRIGGER %%I', tgrelid::regclass, %2$s, tgname), NULL, tgrelid
                 FROM pg_trigger WHERE tgrelid = ANY (%1$s) AND tgenabled <> 'D' AND (NOT tgisinternal OR tgparentid <> 0 AND tgconstraint = 0)
                   AND tgname NOT IN ('%5$s', '%6$s')
                 UNION ALL
                 SELECT format('ALTER TABLE ONLY %%s DISABLE RULE %%I', ev_class::regclass, rulename),
-                       format('ALTER TABLE ONLY %%s ENABLE %%s RULE %%I', ev_class::regclass, %3$s, rulename), 'the rules of ' || ev_class::regclass
+                       format('ALTER TABLE ONLY %%s ENABLE %%s RULE %%I', ev_class::regclass, %3$s, rulename), 'the rules of ' || ev_class::regclass, ev_class
                 FROM pg_rewrite WHERE ev_class = ANY (%1$s) AND ev_enabled <> 'D'
                 UNION ALL
                 %4$s""".formatted(
-                        Relations.oids(relations),
+                        oids,
                         mode.formatted("tgenabled"),
                         mode.formatted("ev_enabled"),
-                        rowSecurity(Relations.oids(relations)),
+                        rowSecurity(oids),
                         HistoryTriggers.ROWS,
-                        HistoryTriggers.TRUNCATE));
+                        HistoryTriggers.TRUNCATE);
+        disableEach(query, tables::rootOf);
         if (!blocking.isEmpty()) {
             report.line("Readers wait until the commit, because " + Wording.list(blocking)
                     + " had to be disabled meanwhile.");
@@ -66,9 +69,7 @@ final class TriggerSuspension {
 
     /** No deferred check may still be pending. */
     void restore() {
-        if (!undo.isEmpty()) {
-            sql.run(String.join(";\n", undo));
-        }
+        runByTable(undo);
         undo.clear();
         seen.clear();
         blocking.clear();
@@ -77,23 +78,32 @@ final class TriggerSuspension {
     private static String rowSecurity(String oids) {
         return """
                 SELECT format('ALTER TABLE ONLY %%s NO FORCE ROW LEVEL SECURITY', oid::regclass),
-                       format('ALTER TABLE ONLY %%s FORCE ROW LEVEL SECURITY', oid::regclass), 'the forced row security of ' || oid::regclass
+                       format('ALTER TABLE ONLY %%s FORCE ROW LEVEL SECURITY', oid::regclass), 'the forced row security of ' || oid::regclass, oid
                 FROM pg_class WHERE oid = ANY (%s) AND relforcerowsecurity AND row_security_active(oid)""".formatted(oids);
     }
 
-    private record Switch(String off, String on, @Nullable String blocksReaders) {}
+    private record Switch(String off, String on, @Nullable String blocksReaders, long oid) {}
 
-    private void disableEach(String query) {
-        List<Switch> switches =
-                sql.list(query, row -> new Switch(row.getString(1), row.getString(2), row.getString(3)));
-        if (!switches.isEmpty()) {
-            sql.run(switches.stream().map(Switch::off).collect(joining(";\n")));
-        }
+    private void disableEach(String query, LongFunction<TableName> tableOf) {
+        List<Switch> switches = sql.list(
+                query, row -> new Switch(row.getString(1), row.getString(2), row.getString(3), row.getLong(4)));
+        Map<TableName, List<String>> statements = new LinkedHashMap<>();
+        switches.forEach(each -> add(statements, tableOf.apply(each.oid()), each.off()));
+        runByTable(statements);
         for (Switch each : switches) {
-            undo.add(each.on());
+            add(undo, tableOf.apply(each.oid()), each.on());
             if (each.blocksReaders() != null) {
                 blocking.add(each.blocksReaders());
             }
         }
+    }
+
+    private static void add(Map<TableName, List<String>> statements, TableName table, String statement) {
+        statements.computeIfAbsent(table, first -> new ArrayList<>()).add(statement);
+    }
+
+    /** One round trip for each table with all its partitions, so that a failure can name the table. */
+    private void runByTable(Map<TableName, List<String>> statements) {
+        statements.forEach((table, ofTable) -> sql.about(table).run(String.join(";\n", ofTable)));
     }
 }

@@ -7,6 +7,7 @@ import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.TableCatalog;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -35,18 +36,13 @@ record UniqueIndex(
                 ORDER BY i.indexrelid""".formatted(TableCatalog.indexInputs(), oids);
         List<Optional<UniqueIndex>> indexes = sql.list(query, row -> {
             StagingTable stage = tables.stage(tables.rootOf(row.getLong(1))).orElseThrow();
-            UniqueIndex index = new UniqueIndex(
-                    stage,
-                    row.getString(2),
-                    Relations.texts(row, 3),
-                    row.getString(4),
-                    Relations.texts(row, 5),
-                    row.getBoolean(6));
-            boolean onKey = row.getBoolean(7)
-                    && !stage.key().isEmpty()
-                    && stage.key().containsAll(index.inputs())
-                    && index.inputs().containsAll(stage.key());
-            return Optional.of(index).filter(found -> !onKey);
+            List<String> expressions = Relations.texts(row, 3);
+            List<String> inputs = Relations.texts(row, 5);
+            boolean onKey =
+                    row.getBoolean(7) && !inputs.isEmpty() && Set.copyOf(inputs).equals(Set.copyOf(stage.key()));
+            UniqueIndex index =
+                    new UniqueIndex(stage, row.getString(2), expressions, row.getString(4), inputs, row.getBoolean(6));
+            return onKey ? Optional.empty() : Optional.of(index);
         });
         return indexes.stream().flatMap(Optional::stream).toList();
     }

@@ -57,13 +57,13 @@ final class UniqueSwapResolver {
      */
     void chooseStrategies() {
         for (UniqueIndex index : UniqueIndex.all(sql, tables)) {
-            if (index.stage().key().isEmpty()) {
+            StagingTable stage = index.stage();
+            if (stage.key().isEmpty()) {
                 continue;
             }
-            if (!suspension.isNeededFor(index.stage().name())) {
+            if (!suspension.isNeededFor(stage.name())) {
                 reinsertConflicting(index);
-            } else if (sql.exists(
-                    "SELECT" + index.conflicts() + " AND " + index.stage().upserted("t"))) {
+            } else if (stage.exists("SELECT" + index.conflicts() + " AND " + stage.upserted("t"))) {
                 toPark.add(index);
             }
         }
@@ -102,10 +102,8 @@ final class UniqueSwapResolver {
             }
             columns.stream()
                     .sorted(Comparator.comparing(column -> inForeignKey(stage, column)))
-                    .flatMap(column ->
-                            placeholder(stage, index, column)
-                                    .map(value -> Sql.quote(column.name()) + " = " + value)
-                                    .stream())
+                    .map(column -> placeholder(index, column).map(value -> Sql.quote(column.name()) + " = " + value))
+                    .flatMap(Optional::stream)
                     .findFirst()
                     .ifPresent(assignment -> stage.run(update + assignment + " FROM " + parked + isParked));
         }
@@ -136,12 +134,10 @@ final class UniqueSwapResolver {
             return true;
         }
         // The conflicting rows are unknown: an exclusion constraint, or an index with its own collation or operators.
-        if (stage == null
-                || !conflict
-                || !stage.hasUpserts()
-                || !fullyReinserted.add(stage.name())
-                || !stage.reinsert(
-                        "EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ")")) {
+        if (stage == null || !conflict || !stage.hasUpserts() || !fullyReinserted.add(stage.name())) {
+            return false;
+        }
+        if (!stage.reinsert("EXISTS (SELECT FROM " + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ")")) {
             return false;
         }
         suspension.dropKeysTo(stage.name());
@@ -164,7 +160,8 @@ final class UniqueSwapResolver {
      * A placeholder for the {@code h.n}th parked row {@code r}, which no other row has or needs. None for a referenced
      * column.
      */
-    private Optional<String> placeholder(StagingTable stage, UniqueIndex index, Column column) {
+    private Optional<String> placeholder(UniqueIndex index, Column column) {
+        StagingTable stage = index.stage();
         String name = Sql.quote(column.name());
         if (tables.graph().to(stage.name()).stream()
                 .anyMatch(key -> key.referenced().contains(column.name()))) {

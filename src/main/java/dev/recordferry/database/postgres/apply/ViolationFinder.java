@@ -81,7 +81,8 @@ record ViolationFinder(
     private record Check(String name, List<String> columns, String violated) {}
 
     private void checks(StagingTable stage) {
-        Relations.Relation table = tables.relations().get(stage.name());
+        long oid = tables.relations().get(stage.name()).oid();
+        String withPartitions = Relations.oids(tables.withPartitions(List.of(stage.name())));
         String query = """
                 SELECT conname, %s, concat_ws(' AND ', pg_get_partition_constraintdef(conrelid), 'NOT (' || pg_get_expr(conbin, conrelid) || ')')
                 FROM pg_constraint c WHERE contype = 'c' AND conrelid = ANY (%s) AND (conislocal OR conrelid = %d)
@@ -89,10 +90,7 @@ record ViolationFinder(
                 UNION ALL
                 SELECT 'of its partitions, none of which takes them', '{}',
                        '(' || coalesce(string_agg(coalesce(pg_get_partition_constraintdef(relid), 'true'), ' OR ') FILTER (WHERE isleaf), 'false') || ') IS NOT TRUE'
-                FROM pg_partition_tree(%3$d::oid) HAVING count(*) > 0""".formatted(
-                        TableCatalog.columnNames("conrelid", "conkey"),
-                        Relations.oids(tables.withPartitions(List.of(stage.name()))),
-                        table.oid());
+                FROM pg_partition_tree(%3$d::oid) HAVING count(*) > 0""".formatted(TableCatalog.columnNames("conrelid", "conkey"), withPartitions, oid);
         for (Check check :
                 sql.list(query, row -> new Check(row.getString(1), Relations.texts(row, 2), row.getString(3)))) {
             collect(stage, Kind.CHECK, check.columns(), check.name(), upserts(stage, check.violated()));

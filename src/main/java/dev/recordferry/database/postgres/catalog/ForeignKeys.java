@@ -44,8 +44,9 @@ public final class ForeignKeys {
     }
 
     /** The query for the rows of {@code child} that refer to no row of {@code parent}. */
-    public static String orphans(ForeignKey key, String child, String parent) {
-        return "SELECT c.* FROM " + child + " c WHERE " + lacksParent(key, "c", List.of(parent + " p WHERE true"));
+    public static String orphans(ForeignKey key, Relations.Relation child, Relations.Relation parent) {
+        List<String> parents = List.of(parent.ownRows() + " p WHERE true");
+        return "SELECT c.* FROM " + child.ownRows() + " c WHERE " + lacksParent(key, "c", parents);
     }
 
     public static String equal(String row, List<String> columns, String otherRow, List<String> otherColumns) {

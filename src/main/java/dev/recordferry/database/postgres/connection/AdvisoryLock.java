@@ -37,13 +37,8 @@ public record AdvisoryLock(String name, int legacyKey, String contender) {
     public void take(Sql sql, String database, Report report) {
         long key = UUID.fromString(Digest.of(name)).getLeastSignificantBits();
         take(sql, "advisory_lock(" + key + ")", key, 1, database, report);
-        take(
-                sql,
-                "advisory_lock_shared(" + LOCK_CLASS + ", " + legacyKey + ")",
-                (long) LOCK_CLASS << 32 | Integer.toUnsignedLong(legacyKey),
-                2,
-                database,
-                report);
+        long twoPartKey = (long) LOCK_CLASS << 32 | Integer.toUnsignedLong(legacyKey);
+        take(sql, "advisory_lock_shared(" + LOCK_CLASS + ", " + legacyKey + ")", twoPartKey, 2, database, report);
     }
 
     /**
@@ -51,11 +46,11 @@ public record AdvisoryLock(String name, int legacyKey, String contender) {
      */
     private void take(Sql sql, String call, long key, int parts, String database, Report report) {
         if (sql.number("SELECT pg_try_" + call + "::int") == 0) {
-            List<LockHolder> holders =
-                    sql.list("""
+            String query = """
                     SELECT %s FROM pg_locks JOIN pg_stat_activity USING (pid)
                     WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
-                      AND classid::bigint = ? AND objid::bigint = ? AND objsubid = ?""".formatted(HOLDER), LockHolder::read, key >>> 32, key & 0xFFFFFFFFL, parts);
+                      AND classid::bigint = ? AND objid::bigint = ? AND objsubid = ?""".formatted(HOLDER);
+            List<LockHolder> holders = sql.list(query, LockHolder::read, key >>> 32, key & 0xFFFFFFFFL, parts);
             report.line(LockHolder.waitingFor(contender, database, holders));
             sql.run("SELECT pg_" + call);
         }

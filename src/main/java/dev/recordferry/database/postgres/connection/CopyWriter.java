@@ -3,16 +3,21 @@ package dev.recordferry.database.postgres.connection;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
 
 /** Sends lines with COPY over one connection. A COPY stays open while batches for the same table keep coming. */
 public final class CopyWriter {
-    private final Sql sql;
     private final String options;
+
+    /** Its failures name the table of the latest batch. */
+    private Sql sql;
+
     private @Nullable CopyIn copy;
     private String currentTable = "";
     private byte[] buffer = new byte[0];
@@ -26,20 +31,18 @@ public final class CopyWriter {
     /**
      * Sends one batch.
      *
+     * @param table the target table that the rows are for, which a failure names
      * @param into a table and its columns, as COPY takes them
      * @param positions which fields of each line to send; null for all
      */
-    public void send(String into, List<byte[]> lines, int @Nullable [] positions) {
+    public void send(TableName table, String into, List<byte[]> lines, int @Nullable [] positions) {
+        if (!into.equals(currentTable)) {
+            end();
+            sql = sql.about(table);
+        }
         sql.perform(connection -> {
-            if (!into.equals(currentTable)) {
-                end();
-            }
-            CopyIn channel = copy != null
-                    ? copy
-                    : connection
-                            .unwrap(PGConnection.class)
-                            .getCopyAPI()
-                            .copyIn("COPY " + into + " FROM STDIN" + options);
+            CopyManager api = connection.unwrap(PGConnection.class).getCopyAPI();
+            CopyIn channel = copy != null ? copy : api.copyIn("COPY " + into + " FROM STDIN" + options);
             copy = channel;
             currentTable = into;
             buffer = buffer.length == 0 ? new byte[64 * 1024] : buffer;

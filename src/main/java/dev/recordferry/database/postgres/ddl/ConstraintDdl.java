@@ -2,7 +2,8 @@ package dev.recordferry.database.postgres.ddl;
 
 import static java.util.function.Predicate.not;
 
-import dev.recordferry.database.Violation;
+import dev.recordferry.database.Violation.Kind;
+import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.ForeignKeys;
 import dev.recordferry.database.postgres.catalog.PostgresViolations;
@@ -21,16 +22,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Adds and drops the constraints and indexes of a table and of its partitions. */
-final class ConstraintDdl {
+record ConstraintDdl(Sql sql, Report report) {
     private static final String DUPLICATE_TABLE = "42P07";
-
-    private final Sql sql;
-    private final Report report;
-
-    ConstraintDdl(Sql sql, Report report) {
-        this.sql = sql;
-        this.report = report;
-    }
 
     static String add(TableName table, Constraint constraint, boolean named) {
         String name = named ? Sql.quote(constraint.name()) + " " : "";
@@ -55,12 +48,10 @@ final class ConstraintDdl {
 
     void drop(TableConstraint old) {
         String name = old.constraint().name();
-        sql.about(old.table())
-                .run(
-                        old.constraint().index()
-                                ? "DROP INDEX "
-                                        + Sql.quote(new TableName(old.table().schema(), name))
-                                : "ALTER TABLE " + Sql.quote(old.table()) + " DROP CONSTRAINT " + Sql.quote(name));
+        String statement = old.constraint().index()
+                ? "DROP INDEX " + Sql.quote(new TableName(old.table().schema(), name))
+                : "ALTER TABLE " + Sql.quote(old.table()) + " DROP CONSTRAINT " + Sql.quote(name);
+        sql.about(old.table()).run(statement);
     }
 
     /**
@@ -68,22 +59,16 @@ final class ConstraintDdl {
      * one whose function is missing.
      */
     void addMissing(SchemaDiff diff, PostgresViolations violations) {
+        Table source = diff.source();
         diff.addedConstraints().stream()
                 .filter(not(TableConstraint::foreignKey))
                 .forEach(added -> tryToAdd(added).ifPresent(failed -> {
                     Constraint constraint = added.constraint();
                     if (constraint.unique() && failed.state().startsWith("23")) {
-                        String duplicates =
-                                "SELECT * FROM %1$s WHERE (%2$s) IN (SELECT %2$s FROM %1$s GROUP BY %2$s HAVING count(*) > 1)";
-                        violations.findOrThrow(
-                                failed,
-                                new Violation.Reason(
-                                        Violation.Kind.DUPLICATE,
-                                        diff.source().name(),
-                                        constraint.columns(),
-                                        constraint.name()),
-                                diff.source().key(),
-                                duplicates.formatted(Sql.quote(added.table()), Sql.quote(constraint.columns())));
+                        List<String> columns = constraint.columns();
+                        Reason reason = new Reason(Kind.DUPLICATE, source.name(), columns, constraint.name());
+                        String duplicates = PostgresViolations.duplicates(Sql.quote(added.table()), columns);
+                        violations.findOrThrow(failed, reason, source.key(), duplicates);
                     } else {
                         reportLeftOut(added, Connections.serverMessage(failed.reason()));
                     }
@@ -113,15 +98,9 @@ final class ConstraintDdl {
             sql.run("RESET enable_hashjoin; RESET enable_nestloop");
             outcome.ifPresent(failed -> {
                 if (failed.state().startsWith("23")) {
-                    String orphans = ForeignKeys.orphans(
-                            key,
-                            relations.get(added.table()).ownRows(),
-                            parent.get().ownRows());
+                    String orphans = ForeignKeys.orphans(key, relations.get(added.table()), parent.get());
                     violations.findOrThrow(
-                            failed,
-                            Violation.Reason.missingParent(key),
-                            diff.source().key(),
-                            orphans);
+                            failed, Reason.missingParent(key), diff.source().key(), orphans);
                 } else {
                     reportLeftOut(added, Connections.serverMessage(failed.reason()));
                 }

@@ -1,7 +1,5 @@
 package dev.recordferry.database.postgres.ddl;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
@@ -57,7 +55,7 @@ public final class NewTables {
             shadowTables.copy(table, list, lines, positions);
         } else {
             synchronized (lock) {
-                writer.send(Sql.quote(table) + list, lines, positions);
+                writer.send(table, Sql.quote(table) + list, lines, positions);
             }
         }
         copied.computeIfAbsent(table, first -> new LongAdder()).add(lines.size());
@@ -66,8 +64,8 @@ public final class NewTables {
     /** Returns how many rows each new table got. */
     public Map<TableName, Long> finish(Report report) {
         shadowTables.finish(report);
-        Map<TableName, Long> counts = copied.entrySet().stream()
-                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().sum()));
+        Map<TableName, Long> counts = new HashMap<>();
+        copied.forEach((table, rows) -> counts.put(table, rows.sum()));
         clear();
         return counts;
     }

@@ -127,13 +127,10 @@ final class PartitionDdl {
 
     /** Whether the partition key's text differs only because one of its columns was renamed. */
     private static boolean renamesOnly(Table applied, Table source) {
+        List<String> bounds = source.partitions().stream().map(Partition::bound).toList();
         return applied.partitionBy() != null
                 && source.partitionBy() != null
                 && !applied.columnNames().equals(source.columnNames())
-                && applied.partitions().stream()
-                        .map(Partition::bound)
-                        .allMatch(source.partitions().stream()
-                                .map(Partition::bound)
-                                .toList()::contains);
+                && applied.partitions().stream().map(Partition::bound).allMatch(bounds::contains);
     }
 }

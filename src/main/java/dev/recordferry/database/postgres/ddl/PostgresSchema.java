@@ -19,6 +19,7 @@ import dev.recordferry.model.DataType;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
 import java.util.Comparator;
@@ -85,16 +86,14 @@ public final class PostgresSchema implements TargetSchema {
         } else {
             // A new enum label cannot be used in the transaction that adds it, and other connections need the types
             // too.
-            try (Sql outside = connections.open(connections::failed)) {
+            try (Sql outside = connections.open()) {
                 outside.run("SET lock_timeout = '2min'");
                 shadowTables.dropLeftovers(outside);
                 types.create(outside::tryInAutoCommit);
                 if (!types.alter()) {
+                    TableDdl silent = new TableDdl(sql, change.source(), line -> {});
                     shadowTables.begin(
-                            outside,
-                            bulkRows(change, toCreate),
-                            change.jobs(),
-                            new TableDdl(sql, change.source(), line -> {})::addDefaultsAndIdentities);
+                            outside, bulkRows(change, toCreate), change.jobs(), silent::addDefaultsAndIdentities);
                 }
             }
         }
@@ -194,17 +193,12 @@ public final class PostgresSchema implements TargetSchema {
     public void completeEarly(Change change) {
         List<Table> tables = change.source().tables().stream()
                 .map(table -> table.withConstraints(table.constraints().stream()
-                        .filter(constraint -> !ConstraintDdl.notValid(constraint))
+                        .filter(not(ConstraintDdl::notValid))
                         .toList()))
                 .toList();
+        Catalog valid = change.source().withTables(tables);
         complete(
-                new Change(
-                        change.source().withTables(tables),
-                        change.create(),
-                        change.follow(),
-                        change.bulkRows(),
-                        change.dryRun(),
-                        change.jobs()),
+                new Change(valid, change.create(), change.follow(), change.bulkRows(), change.dryRun(), change.jobs()),
                 line -> {});
     }
 
@@ -216,11 +210,8 @@ public final class PostgresSchema implements TargetSchema {
     }
 
     private static SchemaDiff diff(Map<TableName, Table> applied, Table source, Table target) {
-        return new SchemaDiff(
-                applied.getOrDefault(source.name(), SchemaDiff.neverApplied(source)),
-                source,
-                target,
-                TableAlteration.MATCHING);
+        Table last = applied.getOrDefault(source.name(), SchemaDiff.neverApplied(source));
+        return new SchemaDiff(last, source, target, TableAlteration.MATCHING);
     }
 
     private static Map<TableName, Table> byName(List<Table> tables) {

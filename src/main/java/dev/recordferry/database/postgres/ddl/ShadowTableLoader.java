@@ -75,11 +75,11 @@ public final class ShadowTableLoader {
 
     /** Drops what a killed import left. */
     public void dropLeftovers(Sql on) {
-        on.texts(
-                        "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND (starts_with(relname, ?) OR starts_with(relname, ?))",
-                        prefix,
-                        legacyPrefix)
-                .forEach(table -> on.about("the table " + table).run("DROP TABLE " + table));
+        String query =
+                "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND (starts_with(relname, ?) OR starts_with(relname, ?))";
+        for (String table : on.texts(query, prefix, legacyPrefix)) {
+            on.about("the table " + table).run("DROP TABLE " + table);
+        }
     }
 
     /**
@@ -127,7 +127,7 @@ public final class ShadowTableLoader {
     void copy(TableName table, String columns, List<byte[]> lines, int @Nullable [] positions) {
         ShadowTable shadow = requireNonNull(tables.get(table));
         synchronized (shadow.worker()) {
-            shadow.worker().writer.send(Sql.quote(shadow.shadowName()) + columns, lines, positions);
+            shadow.worker().writer.send(table, Sql.quote(shadow.shadowName()) + columns, lines, positions);
         }
     }
 
@@ -163,9 +163,8 @@ public final class ShadowTableLoader {
      */
     private void index(Report report) {
         Queue<Worker> idle = new ConcurrentLinkedQueue<>(workers);
-        try (Report.Progress progress = report.progress(
-                "Indexing",
-                tables.values().stream().mapToLong(ShadowTable::rows).sum())) {
+        long rows = tables.values().stream().mapToLong(ShadowTable::rows).sum();
+        try (Report.Progress progress = report.progress("Indexing", rows)) {
             Parallel.forEach(List.copyOf(tables.values()), jobs, shadow -> {
                 Worker worker = idle.remove();
                 shadow.table().constraints().stream()
@@ -191,7 +190,7 @@ public final class ShadowTableLoader {
 
     /** The transaction that renames these tables commits later, and its WAL flush covers theirs. */
     private Worker newWorker() {
-        Worker worker = new Worker(connections.open(connections::failed));
+        Worker worker = new Worker(connections.open());
         workers.add(worker);
         worker.sql.run("SET synchronous_commit = off");
         worker.sql.run("BEGIN ISOLATION LEVEL READ COMMITTED");

@@ -6,6 +6,7 @@ import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
 import dev.recordferry.database.postgres.catalog.ForeignKeys;
 import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.runtime.Report;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -31,27 +32,20 @@ public final class SuspendedForeignKeys {
     /** Adds them back, unless one of that name exists again. One whose columns or parent key are gone is reported. */
     public void restore(PostgresViolations violations, Report report) {
         for (ForeignKeyConstraint constraint : dropped) {
-            sql.about(constraint.on().name())
-                    .tryStatement(alter(constraint, "ADD") + " " + constraint.definition())
-                    .ifPresent(failed -> {
-                        if (failed.state().startsWith("23")) {
-                            violations.findOrThrow(
-                                    failed,
-                                    Violation.Reason.missingParent(constraint.key()),
-                                    constraint.key().columns(),
-                                    ForeignKeys.orphans(
-                                            constraint.key(),
-                                            constraint.on().ownRows(),
-                                            constraint.to().ownRows()));
-                        } else if (!failed.state().startsWith("42")
-                                || failed.state().equals(INSUFFICIENT_PRIVILEGE)) {
-                            throw failed;
-                        } else if (!failed.state().equals(DUPLICATE_OBJECT)) {
-                            report.line("The foreign key " + constraint.name() + " of "
-                                    + constraint.key().child() + " was dropped, since it no longer matches the tables: "
-                                    + Connections.serverMessage(failed.reason()) + ".");
-                        }
-                    });
+            ForeignKey key = constraint.key();
+            String add = alter(constraint, "ADD") + " " + constraint.definition();
+            sql.about(constraint.on().name()).tryStatement(add).ifPresent(failed -> {
+                if (failed.state().startsWith("23")) {
+                    String orphans = ForeignKeys.orphans(key, constraint.on(), constraint.to());
+                    violations.findOrThrow(failed, Violation.Reason.missingParent(key), key.columns(), orphans);
+                } else if (!failed.state().startsWith("42") || failed.state().equals(INSUFFICIENT_PRIVILEGE)) {
+                    throw failed;
+                } else if (!failed.state().equals(DUPLICATE_OBJECT)) {
+                    report.line("The foreign key " + constraint.name() + " of " + key.child()
+                            + " was dropped, since it no longer matches the tables: "
+                            + Connections.serverMessage(failed.reason()) + ".");
+                }
+            });
         }
         dropped.clear();
     }

@@ -92,11 +92,11 @@ final class TableAlteration {
             }
             if (!column.nullable() && target.nullable() && !(column.withheld() && target.generated() == null)) {
                 // The source's rows all have a value, so any that lack one are the target's own, and stay as they are.
-                sql.tryStatement(alter(column) + " SET NOT NULL")
-                        .ifPresent(
-                                failed -> report.line(
-                                        source.name() + "." + column.name()
-                                                + " allows NULL, unlike the source's, since some of the target's own rows have no value there."));
+                if (sql.tryStatement(alter(column) + " SET NOT NULL").isPresent()) {
+                    report.line(
+                            source.name() + "." + column.name()
+                                    + " allows NULL, unlike the source's, since some of the target's own rows have no value there.");
+                }
             }
             if (column.identity() != null && target.identity() == null) {
                 ddl.addIdentity(source, column);

@@ -63,12 +63,10 @@ public final class TableDdl {
             if (columns.stream().allMatch(column -> column.generated() == null)
                     || onTable.tryStatement(create(table.name(), columns, false) + tail)
                             .isPresent()) {
-                throw new FerryException(
-                        Problem.of("Cannot create the table " + table.name())
-                                .details(Connections.serverMessage(failed.reason()))
-                                .remedy(
-                                        "Create what it needs on the target, or add it to the importer's excludedTypes."),
-                        failed);
+                String remedy = "Create what it needs on the target, or add it to the importer's excludedTypes.";
+                Problem problem =
+                        Problem.of("Cannot create the table " + table.name()).remedy(remedy);
+                throw new FerryException(problem.details(Connections.serverMessage(failed.reason())), failed);
             }
             reportLeftOut(
                     "the generated columns of " + table.name() + ", which hold the source's values instead", failed);
@@ -92,34 +90,37 @@ public final class TableDdl {
     void addColumn(Table table, Column column) {
         String add = "ALTER TABLE " + Sql.quote(table.name()) + " ADD ";
         String identity = column.identity() == null ? "" : " " + identity(column);
-        sql.tryStatement(add
-                        + definition(column, true)
-                        + (column.defaultValue() == null ? identity : " DEFAULT " + column.defaultValue()))
-                .ifPresent(failed -> {
-                    sql.about(table.name()).run(add + definition(column, false));
-                    reportLeftOut(column.generated() == null ? "default" : "expression", table, column, failed);
-                });
+        String value = column.defaultValue() == null ? identity : " DEFAULT " + column.defaultValue();
+        Sql onTable = sql.about(table.name());
+        onTable.tryStatement(add + definition(column, true) + value).ifPresent(failed -> {
+            onTable.run(add + definition(column, false));
+            reportLeftOut(column.generated() == null ? "default" : "expression", table, column, failed);
+        });
     }
 
     void setDefault(Table table, Column column) {
         String only = table.partitionBy() == null ? "ONLY " : "";
-        sql.tryStatement("ALTER TABLE " + only + Sql.quote(table.name()) + " ALTER " + Sql.quote(column.name())
-                        + " SET DEFAULT " + column.defaultValue())
-                .ifPresent(failed -> reportLeftOut("default", table, column, failed));
+        alterColumn(only, table, column, "SET DEFAULT " + column.defaultValue(), "default");
     }
 
     void addIdentity(Table table, Column column) {
-        sql.tryStatement("ALTER TABLE " + Sql.quote(table.name()) + " ALTER " + Sql.quote(column.name()) + " ADD "
-                        + identity(column))
-                .ifPresent(failed -> reportLeftOut("identity", table, column, failed));
+        alterColumn("", table, column, "ADD " + identity(column), "identity");
+    }
+
+    /** If the server rejects the action, reports that this property of the column was left out. */
+    private void alterColumn(String only, Table table, Column column, String action, String property) {
+        String alter = "ALTER TABLE " + only + Sql.quote(table.name()) + " ALTER " + Sql.quote(column.name());
+        sql.about(table.name())
+                .tryStatement(alter + " " + action)
+                .ifPresent(failed -> reportLeftOut(property, table, column, failed));
     }
 
     /** Makes a serial column own its sequence, if it does at the source. */
     void ownSequence(Table table, Column column) {
         Sequence sequence = sequences.get(column.sequence());
         if (sequence != null && sequence.owned()) {
-            sql.tryStatement("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " OWNED BY " + Sql.quote(table.name())
-                    + "." + Sql.quote(column.name()));
+            String owner = Sql.quote(table.name()) + "." + Sql.quote(column.name());
+            sql.about(table.name()).tryStatement("ALTER SEQUENCE " + Sql.quote(sequence.name()) + " OWNED BY " + owner);
         }
     }
 

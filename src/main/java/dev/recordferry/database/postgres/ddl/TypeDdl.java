@@ -86,10 +86,10 @@ final class TypeDdl {
                 statements.put(
                         "the " + type.kind().name().toLowerCase(Locale.ROOT) + " " + type.name(), definition(type));
                 if (type.kind() == UserType.Kind.DOMAIN) {
-                    type.members()
-                            .forEach(check -> statements.put(
-                                    "the constraint " + nameOf(check) + " of " + type.name(),
-                                    "ALTER DOMAIN " + Sql.quote(type.name()) + " ADD CONSTRAINT " + check));
+                    String add = "ALTER DOMAIN " + Sql.quote(type.name()) + " ADD CONSTRAINT ";
+                    for (String check : type.members()) {
+                        statements.put("the constraint " + nameOf(check) + " of " + type.name(), add + check);
+                    }
                 }
             }
             newLabels(type).forEach(statement -> statements.put(statement, statement));
@@ -211,16 +211,13 @@ final class TypeDdl {
             return List.of();
         }
         List<String> labels = source.members();
+        List<String> present = target.members();
+        String add = "ALTER TYPE " + Sql.quote(source.name()) + " ADD VALUE IF NOT EXISTS ";
+        String first = present.isEmpty() ? "" : " BEFORE " + Sql.literal(present.get(0));
         return IntStream.range(0, labels.size())
-                .filter(i -> !target.members().contains(labels.get(i)))
-                .mapToObj(i -> "ALTER TYPE " + Sql.quote(source.name()) + " ADD VALUE IF NOT EXISTS "
-                        + Sql.literal(labels.get(i))
-                        + (i > 0
-                                ? " AFTER " + Sql.literal(labels.get(i - 1))
-                                : target.members().isEmpty()
-                                        ? ""
-                                        : " BEFORE "
-                                                + Sql.literal(target.members().get(0))))
+                .filter(i -> !present.contains(labels.get(i)))
+                .mapToObj(i ->
+                        add + Sql.literal(labels.get(i)) + (i > 0 ? " AFTER " + Sql.literal(labels.get(i - 1)) : first))
                 .toList();
     }
 
