@@ -158,7 +158,7 @@ public final class Ferry implements AutoCloseable {
 
     /** Like {@link #components(String)}, but also those that are not enabled, and there may be none. */
     public List<Component> allComponents(@Nullable String name) {
-        return Stream.of(all(), followers, backfills())
+        return Stream.of(allPipelines(), followers, backfills())
                 .<Component>flatMap(List::stream)
                 .filter(component -> name == null || component.name().equals(name))
                 .toList();
@@ -187,7 +187,7 @@ public final class Ferry implements AutoCloseable {
         return components(name, Pipeline.class);
     }
 
-    /** Starts the schedules of those that have one and belong on this host. */
+    /** Starts the schedules of the pipelines that have a cron and belong on this host. */
     public Schedules schedule(@Nullable String name) {
         failures.load();
         Schedules schedules = Schedules.start(pipelines(name), settings.cluster(), routes, reports, this::job);
@@ -219,7 +219,8 @@ public final class Ferry implements AutoCloseable {
 
     /** Aborts the runs in progress. */
     public void interrupt() {
-        all().forEach(pipeline -> pipeline.fail(new FerryException(Problem.of("The process was told to stop"))));
+        Problem stopped = Problem.of("The process was told to stop");
+        allPipelines().forEach(pipeline -> pipeline.fail(new FerryException(stopped)));
         backfills.values().forEach(BackfillPipeline::close);
     }
 
@@ -228,11 +229,11 @@ public final class Ferry implements AutoCloseable {
         stopFollowers();
         failures.close();
         routes.close();
-        all().forEach(Pipeline::close);
+        allPipelines().forEach(Pipeline::close);
         plugins.close();
     }
 
-    private List<Pipeline> all() {
+    private List<Pipeline> allPipelines() {
         return Stream.<Pipeline>concat(exporters.stream(), importers.stream()).toList();
     }
 
@@ -242,13 +243,12 @@ public final class Ferry implements AutoCloseable {
                 .toList();
         List<T> enabled = named.stream().filter(Component::enabled).toList();
         if (named.isEmpty()) {
+            List<String> titles = all.stream().map(Component::title).toList();
             throw new SettingsException(
                     "The settings have no " + kind + (name == null ? "" : " named " + name),
                     all.isEmpty()
                             ? "docs/settings.md shows how to add one."
-                            : "They have "
-                                    + Wording.list(
-                                            all.stream().map(Component::title).toList()) + ".");
+                            : "They have " + Wording.list(titles) + ".");
         }
         if (enabled.isEmpty() && name != null) {
             throw new SettingsException(

@@ -3,6 +3,7 @@ package dev.recordferry.cli;
 import dev.recordferry.app.Ferry;
 import dev.recordferry.app.pipeline.BackfillPipeline;
 import dev.recordferry.backfill.BackfillOptions;
+import dev.recordferry.backfill.BackfillOptions.Start;
 import dev.recordferry.backfill.BackfillStatus;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
@@ -47,12 +48,9 @@ final class BackfillCommand extends Subcommand {
         if (task == null) {
             throw new SettingsException("Name the task to run", "`backfill --list` shows them.");
         }
-        BackfillOptions options = new BackfillOptions(
-                dryRun,
-                restart
-                        ? BackfillOptions.Start.RESTART
-                        : resume ? BackfillOptions.Start.RESUME : BackfillOptions.Start.USUAL,
-                main.console().terminal());
+        Start start = restart ? Start.RESTART : resume ? Start.RESUME : Start.USUAL;
+        BackfillOptions options =
+                new BackfillOptions(dryRun, start, main.console().terminal());
         return main.runEach(
                 ferry -> List.of(ferry.backfill(task)), "Backfilling", backfill -> backfill.backfill(options));
     }

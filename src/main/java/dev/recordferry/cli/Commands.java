@@ -44,12 +44,10 @@ final class Commands {
             if (release && (full || restart || dryRun)) {
                 throw new SettingsException("--release goes with no other option", "Give it alone.");
             }
+            ExportOptions options = new ExportOptions(full, restart, dryRun);
             return release
                     ? main.runEach(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
-                    : main.runEach(
-                            ferry -> ferry.exporters(name),
-                            "Exporting",
-                            exporter -> exporter.export(new ExportOptions(full, restart, dryRun)));
+                    : main.runEach(ferry -> ferry.exporters(name), "Exporting", pipeline -> pipeline.export(options));
         }
     }
 
@@ -68,10 +66,8 @@ final class Commands {
 
         @Override
         public Integer call() {
-            return main.runEach(
-                    ferry -> ferry.importers(name),
-                    "Importing",
-                    importer -> importer.importPending(new ImportOptions(adopt, resync, dryRun)));
+            ImportOptions options = new ImportOptions(adopt, resync, dryRun);
+            return main.runEach(ferry -> ferry.importers(name), "Importing", each -> each.importPending(options));
         }
     }
 
@@ -103,10 +99,10 @@ final class Commands {
 
         private int check() {
             HistoryCheck history = new HistoryCheck(main.settings(), main.console());
-            int parts = history.onlyDatabases(name)
+            int components = history.onlyDatabases(name)
                     ? 0
                     : main.runEach(ferry -> ferry.components(name), "Checking", Component::check);
-            return Math.max(Math.max(parts, history.run(name)), cluster());
+            return Math.max(Math.max(components, history.run(name)), cluster());
         }
 
         private int cluster() {
@@ -145,10 +141,8 @@ final class Commands {
         @Override
         public Integer call() {
             CommandSpec root = command.root();
-            main.console()
-                    .out()
-                    .append(AutoComplete.bash(root.name(), root.commandLine()))
-                    .flush();
+            String script = AutoComplete.bash(root.name(), root.commandLine());
+            main.console().out().append(script).flush();
             return 0;
         }
     }

@@ -41,12 +41,8 @@ final class DaemonCommands {
                         follower.launch(main.console().out()).ifPresent(running::add);
                     }
                     // One follower's failure ends nothing else, so the process ends only when nothing is left.
-                    awaitStopped(
-                            running,
-                            server != null || running.isEmpty() || !schedules.isEmpty()
-                                    ? Integer.MAX_VALUE
-                                    : running.size(),
-                            schedules);
+                    boolean staysUp = server != null || running.isEmpty() || !schedules.isEmpty();
+                    awaitStopped(running, staysUp ? Integer.MAX_VALUE : running.size(), schedules);
                     return ferry.stopFollowers() ? 0 : 1;
                 }
             }
@@ -72,20 +68,20 @@ final class DaemonCommands {
                 }
                 ferry.failures().load();
                 try (ShutdownHook ignored = ShutdownHook.drain(ferry, Schedules.none(), report)) {
-                    awaitStopped(
-                            followers.stream()
-                                    .map(follower ->
-                                            follower.follow(main.console().out(), dryRun))
-                                    .toList(),
-                            1,
-                            Schedules.none());
+                    List<RunningFollower> running = followers.stream()
+                            .map(follower -> follower.follow(main.console().out(), dryRun))
+                            .toList();
+                    awaitStopped(running, 1, Schedules.none());
                     return ferry.stopFollowers() ? 0 : 1;
                 }
             }
         }
     }
 
-    /** Throws after an Error on any thread, once the runs in progress have reported their failure. */
+    /**
+     * Waits until this many followers have stopped. Throws after an Error on any thread, once the runs in progress have
+     * reported their failure.
+     */
     private static void awaitStopped(List<RunningFollower> followers, int howMany, Schedules schedules)
             throws InterruptedException {
         CountDownLatch ended = new CountDownLatch(1);
@@ -99,7 +95,7 @@ final class DaemonCommands {
         ended.await();
         Error fatal = FatalError.get();
         if (fatal != null) {
-            schedules.stop(ShutdownHook.TO_GIVE_UP);
+            schedules.stop(ShutdownHook.ABORT_TIMEOUT);
             throw FerryException.explain(fatal);
         }
     }

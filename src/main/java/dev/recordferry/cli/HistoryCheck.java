@@ -28,7 +28,7 @@ record HistoryCheck(Settings settings, Console console) {
                         settings.followers().keySet(),
                         settings.backfills().names())
                 .flatMap(Collection::stream)
-                .anyMatch(part -> name == null || part.equals(name));
+                .anyMatch(component -> name == null || component.equals(name));
     }
 
     /** Whether only databases are left to check, for this name or for all. */
@@ -42,12 +42,12 @@ record HistoryCheck(Settings settings, Console console) {
     /** Skips a database that only disabled pipelines use, which this host may not be meant to reach. */
     int run(@Nullable String name) {
         Map<String, Boolean> used = new HashMap<>();
-        BiConsumer<String, PipelineSettings> note = (part, pipeline) -> used.merge(
+        BiConsumer<String, PipelineSettings> markUsed = (component, pipeline) -> used.merge(
                 pipeline.database().name(),
-                pipeline.enabled() && (name == null || name.equals(part)),
+                pipeline.enabled() && (name == null || name.equals(component)),
                 Boolean::logicalOr);
-        settings.exporters().forEach((part, exporter) -> note.accept(part, exporter.pipeline()));
-        settings.importers().forEach((part, importer) -> note.accept(part, importer.pipeline()));
+        settings.exporters().forEach((component, exporter) -> markUsed.accept(component, exporter.pipeline()));
+        settings.importers().forEach((component, importer) -> markUsed.accept(component, importer.pipeline()));
         int worst = 0;
         for (DatabaseSettings database : settings.databases().values()) {
             boolean reached = used.getOrDefault(database.name(), false);
@@ -67,7 +67,7 @@ record HistoryCheck(Settings settings, Console console) {
      *
      * @param reached whether a pipeline's check has already reported on the connection
      */
-    private int check(DatabaseSettings database, boolean reached, boolean askedAbout) {
+    private int check(DatabaseSettings database, boolean reached, boolean mustConnect) {
         boolean connected = false;
         try (Plugins ignored = new Plugins(settings.folder());
                 HistoryEngine engine = Engine.of(database).open(database).historyForReading()) {
@@ -80,7 +80,7 @@ record HistoryCheck(Settings settings, Console console) {
             }
             return outcome.map(Outcome::good).orElse(true) ? 0 : 1;
         } catch (FerryException e) {
-            if (!connected && !askedAbout) {
+            if (!connected && !mustConnect) {
                 if (!reached) {
                     console.line("History in " + database.name() + " is not checked. " + e.getMessage());
                 }

@@ -65,12 +65,10 @@ final class HistoryCommand {
             Settings settings = history.main.settings();
             DatabaseSettings named = settings.databases().get(database);
             if (named == null) {
-                throw new SettingsException(
-                        "The settings have no database named " + database,
-                        settings.databases().isEmpty()
-                                ? "Add recordferry.databases." + database + ".url."
-                                : "They have "
-                                        + Wording.list(settings.databases().keySet()) + ".");
+                String remedy = settings.databases().isEmpty()
+                        ? "Add recordferry.databases." + database + ".url."
+                        : "They have " + Wording.list(settings.databases().keySet()) + ".";
+                throw new SettingsException("The settings have no database named " + database, remedy);
             }
             // The driver may be in plugins/.
             try (Plugins ignored = new Plugins(settings.folder());

@@ -40,9 +40,8 @@ final class HistoryTime {
         String text = typed.strip();
         Matcher age = AGE.matcher(text.equalsIgnoreCase("now") ? "0s" : text);
         if (age.matches()) {
-            double seconds = Double.parseDouble(age.group(1))
-                    * requireNonNull(
-                            SECONDS.get(Character.toLowerCase(age.group(2).charAt(0))));
+            char unit = Character.toLowerCase(age.group(2).charAt(0));
+            double seconds = Double.parseDouble(age.group(1)) * requireNonNull(SECONDS.get(unit));
             return Instant.now().minusMillis((long) (Math.min(seconds, 3e10) * 1000));
         }
         if (!TimeParsers.looksLikeInstant(text)) {

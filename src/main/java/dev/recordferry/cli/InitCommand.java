@@ -36,11 +36,8 @@ final class InitCommand extends Subcommand {
             Path routes = Files.createDirectories(folder.resolve("routes"));
             Path settings = folder.resolve(SETTINGS);
             if (Files.exists(settings, LinkOption.NOFOLLOW_LINKS)) {
-                kept(
-                        settings,
-                        Files.isRegularFile(settings)
-                                && Files.isReadable(settings)
-                                && Arrays.equals(Files.readAllBytes(settings), builtIn(SETTINGS)));
+                boolean readable = Files.isRegularFile(settings) && Files.isReadable(settings);
+                kept(settings, readable && Arrays.equals(Files.readAllBytes(settings), builtIn(SETTINGS)));
             } else {
                 write(SETTINGS, settings);
             }

@@ -11,6 +11,7 @@ import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.stream.Inspection;
 import dev.recordferry.stream.Runs;
+import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -33,6 +34,8 @@ final class InspectCommand extends PipelineCommand {
         if (run == null && table != null) {
             throw new SettingsException("--table needs --run", "`inspect` alone lists the runs.");
         }
+        PrintWriter out = main.console().out();
+        TablePattern tables = new TablePattern(requireNonNullElse(table, "*"));
         Map<String, Runs> streams = streams(main.settings());
         try {
             if (run != null && streams.size() > 1) {
@@ -41,15 +44,12 @@ final class InspectCommand extends PipelineCommand {
                         "Name the exporter or importer of one.");
             }
             for (Runs stream : streams.values()) {
-                Inspection inspection = new Inspection(stream, main.console().out()::println);
+                Inspection inspection = new Inspection(stream, out::println);
                 if (run == null) {
                     inspection.listRuns();
                 } else {
-                    // A reader such as `head` may have had enough.
-                    inspection.printRows(
-                            run,
-                            new TablePattern(requireNonNullElse(table, "*")),
-                            () -> !main.console().out().checkError());
+                    // Stops once a reader such as `head` has closed the pipe.
+                    inspection.printRows(run, tables, () -> !out.checkError());
                 }
             }
             return 0;

@@ -177,9 +177,8 @@ public final class Main {
 
     private <T extends Component> int runOne(
             T pipeline, String doing, Function<T, Outcome> job, Consumer<Outcome> onFailure) {
-        console()
-                .line(doing + " " + (doing.equals("Checking") ? pipeline.title() : pipeline.name()) + " "
-                        + pipeline.description());
+        String subject = doing.equals("Checking") ? pipeline.title() : pipeline.name();
+        console().line(doing + " " + subject + " " + pipeline.description());
         Outcome outcome;
         try {
             outcome = job.apply(pipeline);
@@ -217,10 +216,8 @@ public final class Main {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {
-                "RecordFerry "
-                        + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)")
-            };
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"RecordFerry " + requireNonNullElse(version, "(not packaged)")};
         }
     }
 }

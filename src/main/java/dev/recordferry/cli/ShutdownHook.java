@@ -13,9 +13,9 @@ import java.util.function.Consumer;
 /** What happens on SIGTERM or Ctrl-C. Stopping at any point is safe; this only makes it tidy. */
 final class ShutdownHook implements AutoCloseable {
     /** Both together stay below the 30 seconds that Kubernetes allows by default. */
-    private static final Duration TO_FINISH = Duration.ofSeconds(15);
+    private static final Duration FINISH_TIMEOUT = Duration.ofSeconds(15);
 
-    static final Duration TO_GIVE_UP = Duration.ofSeconds(5);
+    static final Duration ABORT_TIMEOUT = Duration.ofSeconds(5);
 
     private final CountDownLatch ended = new CountDownLatch(1);
     private final Thread hook;
@@ -30,7 +30,7 @@ final class ShutdownHook implements AutoCloseable {
         return new ShutdownHook(self -> {
             ferry.interrupt();
             try {
-                self.ended.await(TO_GIVE_UP.toMillis(), TimeUnit.MILLISECONDS);
+                self.ended.await(ABORT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
@@ -44,9 +44,9 @@ final class ShutdownHook implements AutoCloseable {
     static ShutdownHook drain(Ferry ferry, Schedules schedules, Report report) {
         return new ShutdownHook(self -> {
             CompletableFuture<Boolean> followersStopped = CompletableFuture.supplyAsync(ferry::stopFollowers);
-            if (!schedules.stop(TO_FINISH)) {
+            if (!schedules.stop(FINISH_TIMEOUT)) {
                 ferry.interrupt();
-                schedules.stop(TO_GIVE_UP);
+                schedules.stop(ABORT_TIMEOUT);
             }
             int code = followersStopped.join() && FatalError.get() == null ? 0 : 1;
             report.line("Stopped.");

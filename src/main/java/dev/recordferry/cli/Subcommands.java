@@ -58,11 +58,9 @@ final class Subcommands {
                 Matcher key = KEY.matcher(argument);
                 boolean setting = argument.startsWith("--set=")
                         || (i > 0 && arguments.get(i - 1).equals("--set"));
+                String what = setting && key.lookingAt() ? "--set " + key.group(1) : "Argument " + (i + 1);
                 throw new CommandLine.ParameterException(
-                        line,
-                        PlatformText.undecodableProblem(
-                                        setting && key.lookingAt() ? "--set " + key.group(1) : "Argument " + (i + 1))
-                                .message());
+                        line, PlatformText.undecodableProblem(what).message());
             }
         }
     }

@@ -34,13 +34,12 @@ final class WriteMasksCommand {
                 main.console().line(noFile(exporter).message());
             } else {
                 // This reads the settings again, so an exporter sees what another wrote into a shared file.
-                code = Math.max(
-                        code,
-                        main.runEach(
-                                ferry -> ferry.exporters(exporter.pipeline().name()),
-                                "Writing masks for",
-                                pipeline -> pipeline.writeMasks(
-                                        main.settings().exporters().values())));
+                int written = main.runEach(
+                        ferry -> ferry.exporters(exporter.pipeline().name()),
+                        "Writing masks for",
+                        pipeline ->
+                                pipeline.writeMasks(main.settings().exporters().values()));
+                code = Math.max(code, written);
             }
         }
         if (code == 0) {

@@ -47,19 +47,16 @@ public final class Plugins implements AutoCloseable {
     /** A class loader silently skips a jar that it cannot read, and with it any filter in that jar. */
     private URL checked(File jar) {
         try (JarFile opened = new JarFile(jar)) {
-            checksums
-                    .append('\0')
-                    .append(opened.stream()
-                            .mapToLong(entry -> entry.getCrc() ^ entry.getName().hashCode())
-                            .sum());
+            long checksum = opened.stream()
+                    .mapToLong(entry -> entry.getCrc() ^ entry.getName().hashCode())
+                    .sum();
+            checksums.append('\0').append(checksum);
             return jar.toURI().toURL();
         } catch (IOException e) {
+            boolean undecodable = PlatformText.undecodable(jar.getPath());
             throw new SettingsException(Problem.of("Cannot read the plugin " + jar)
                     .details(String.valueOf(e.getMessage()))
-                    .remedy(
-                            PlatformText.undecodable(jar.getPath())
-                                    ? PlatformText.USE_UTF8_LOCALE + "."
-                                    : "Copy it there again, or remove it."));
+                    .remedy(undecodable ? PlatformText.USE_UTF8_LOCALE + "." : "Copy it there again, or remove it."));
         }
     }
 

@@ -103,13 +103,12 @@ final class RouteFileCheck {
     String inputs(CamelContext context) {
         StringBuilder inputs = new StringBuilder();
         for (Entry entry : entries) {
-            entry.variables()
-                    .forEach(name -> valuesOf(name)
-                            .forEach(value ->
-                                    inputs.append('\0').append(name).append('=').append(value)));
-            entry.resources()
-                    .forEach(resource -> read(context, resource)
-                            .ifPresent(bytes -> inputs.append('\0').append(new String(bytes, UTF_8))));
+            for (String name : entry.variables().toList()) {
+                valuesOf(name).forEach(value -> inputs.append("\0" + name + "=" + value));
+            }
+            for (String resource : entry.resources().toList()) {
+                read(context, resource).ifPresent(bytes -> inputs.append("\0" + new String(bytes, UTF_8)));
+            }
         }
         return inputs.toString();
     }

@@ -57,10 +57,10 @@ public final class Routes implements AutoCloseable {
     /** The exchange property that holds the error callback. */
     private static final String ON_ERROR = "RecordFerryOnError";
 
-    /** Camel quotes an endpoint that it cannot make, and the address of a webhook is a secret. */
+    /** Camel's error quotes the URI of an endpoint that it cannot create, and a webhook's URL is a secret. */
     private static final Pattern ADDRESS = Pattern.compile("((?:https?|smtps?)://)\\S+");
 
-    private record OnError(Consumer<Throwable> keep) {}
+    private record OnError(Consumer<Throwable> callback) {}
 
     private final Map<String, DatabaseSettings> databases;
     private final RouteFiles files;
@@ -89,7 +89,7 @@ public final class Routes implements AutoCloseable {
         return new Routes(Map.of(), new RouteFiles(null));
     }
 
-    /** Has the table names in a pipeline's routes validated once they are started. */
+    /** Validates the table names in a pipeline's routes once they are started. */
     public synchronized void checkTableNames(String id, RouteTableCheck tables) {
         tablesById.put(id, tables);
     }
@@ -139,19 +139,17 @@ public final class Routes implements AutoCloseable {
         load("schedule");
         context().getRegistry().bind("job-" + id, job);
         String zone = TimeZone.getTimeZone(settings.timeZone()).getID();
-        List<Route> made = new ArrayList<>();
+        List<Route> scheduled = new ArrayList<>();
         for (String cron : settings.cron()) {
-            String trigger = made.size() + "-" + id;
-            instantiate(
-                    "schedule",
-                    "schedule/" + trigger,
-                    Map.of("name", id, "trigger", trigger, "cron", cron, "timeZone", zone));
-            made.add(context().getRoute("schedule/" + trigger));
+            String trigger = scheduled.size() + "-" + id;
+            String routeId = "schedule/" + trigger;
+            instantiate("schedule", routeId, Map.of("name", id, "trigger", trigger, "cron", cron, "timeZone", zone));
+            scheduled.add(context().getRoute(routeId));
         }
-        return made;
+        return scheduled;
     }
 
-    /** A thread for each trigger, so that a pipeline that hangs holds up no other. */
+    /** A thread for each trigger, so that a pipeline that hangs blocks no other. */
     private static QuartzComponent quartz(int threads) {
         QuartzComponent quartz = new QuartzComponent();
         quartz.setEnableJmx(false);
@@ -163,7 +161,7 @@ public final class Routes implements AutoCloseable {
         return quartz;
     }
 
-    /** Camel starts Quartz only if that was there when Camel itself started. */
+    /** Camel starts Quartz only if the component was added before Camel itself started. */
     public synchronized void startSchedules() {
         try {
             requireNonNull(context().getComponent("quartz", QuartzComponent.class))
@@ -228,21 +226,21 @@ public final class Routes implements AutoCloseable {
         main.bind("utf8-routes", (SourceLoader) resource -> IOUtils.toString(resource.getInputStream(), UTF_8));
         main.bind("same-thread", new SynchronousExecutorService());
         main.bind("keep-error", (Processor) failed -> requireNonNull(failed.getProperty(ON_ERROR, OnError.class))
-                .keep()
+                .callback()
                 .accept(requireNonNull(failed.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class))));
         main.start();
         CamelContext context = main.getCamelContext();
         EscapedErrors.catchIn(
                 context,
                 (exchange, error) -> Optional.ofNullable(exchange.getProperty(ON_ERROR, OnError.class))
-                        .ifPresent(onError -> onError.keep().accept(error)));
+                        .ifPresent(onError -> onError.callback().accept(error)));
         context.setStreamCaching(false);
         context.getCamelContextExtension().setErrorHandlerFactory(new DeadLetterChannelBuilder("bean:keep-error"));
-        databases.forEach((name, database) -> context.getRegistry()
-                .bind(
-                        name,
-                        DataSource.class,
-                        () -> Engine.of(database).open(database).dataSource()));
+        databases.forEach((name, database) -> {
+            Supplier<Object> dataSource =
+                    () -> Engine.of(database).open(database).dataSource();
+            context.getRegistry().bind(name, DataSource.class, dataSource);
+        });
         return main;
     }
 
@@ -256,7 +254,7 @@ public final class Routes implements AutoCloseable {
         }
     }
 
-    /** Of two templates with one id Camel would silently take the first. */
+    /** Rejects duplicate template ids, of which Camel would silently take the first. */
     private void load(RouteFiles.RouteFile file) {
         List<RouteTemplateDefinition> templates = ((ModelCamelContext) context()).getRouteTemplateDefinitions();
         int before = templates.size();

@@ -43,7 +43,7 @@ public final class Cluster implements AutoCloseable {
     private final Class<? extends Job> jobClass;
     private final Report report;
     private final List<ClusterSchedule> schedules = new ArrayList<>();
-    private final ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor(THREADS);
+    private final ScheduledExecutorService monitorThread = Executors.newSingleThreadScheduledExecutor(THREADS);
     private volatile boolean leaving;
     private volatile boolean aborted;
     private int running;
@@ -76,12 +76,8 @@ public final class Cluster implements AutoCloseable {
     /** From now on the cluster fires these routes. Call it before Camel's own scheduler starts. */
     public void share(String id, String description, List<Route> routes, Report pipelineReport) {
         try {
-            schedules.add(new ClusterSchedule(
-                    ClusterSchedule.name(id, description),
-                    routes,
-                    pipelineReport,
-                    this,
-                    new ClusterStore(node, this::busy)));
+            String name = ClusterSchedule.name(id, description);
+            schedules.add(new ClusterSchedule(name, routes, pipelineReport, this, new ClusterStore(node, this::busy)));
         } catch (SchedulerException | InvalidConfigurationException e) {
             throw failed(e);
         }
@@ -97,7 +93,7 @@ public final class Cluster implements AutoCloseable {
             }
             logOutage(e);
         }
-        var unused = watch.scheduleWithFixedDelay(
+        var unused = monitorThread.scheduleWithFixedDelay(
                 this::monitor, ClusterStore.RETRY_MILLIS, ClusterStore.RETRY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
@@ -142,13 +138,10 @@ public final class Cluster implements AutoCloseable {
         inOutage = false;
     }
 
-    private static Optional<Problem> clockWarning(Duration error) {
-        return error.compareTo(MAX_CLOCK_SKEW) <= 0
-                ? Optional.empty()
-                : Optional.of(
-                        Problem.of("This machine's clock is " + error.toSeconds() + " s from the database's")
-                                .remedy(
-                                        "Nodes whose clocks differ consider each other dead and repeat runs. Set all clocks by NTP."));
+    private static Optional<Problem> clockWarning(Duration skew) {
+        Problem warning = Problem.of("This machine's clock is " + skew.toSeconds() + " s from the database's")
+                .remedy("Nodes whose clocks differ consider each other dead and repeat runs. Set all clocks by NTP.");
+        return skew.compareTo(MAX_CLOCK_SKEW) <= 0 ? Optional.empty() : Optional.of(warning);
     }
 
     /** Starting waits for the database, and the node may be told to leave meanwhile. */
@@ -216,7 +209,7 @@ public final class Cluster implements AutoCloseable {
     /** Acquires no more triggers. A firing that has begun still runs, since no other node would run it. */
     private void leave() {
         leaving = true;
-        watch.shutdown();
+        monitorThread.shutdown();
         for (ClusterSchedule schedule : schedules) {
             try {
                 schedule.scheduler().standby();

@@ -48,7 +48,7 @@ final class ClusterDatabase implements ConnectionProvider {
             if (settings.password() != null) {
                 direct.setPassword(settings.password().value());
             }
-            // Nothing outlasts a transaction, not even a prepared statement, so a pooler in transaction mode will do.
+            // No state outlives a transaction, not even a prepared statement, so a transaction-mode pooler works.
             direct.setPrepareThreshold(0);
             direct.setApplicationName("recordferry-cluster");
             direct.setSocketTimeout(TIMEOUT_SECONDS);
@@ -109,12 +109,15 @@ final class ClusterDatabase implements ConnectionProvider {
         }
     }
 
-    /** Creates what these schedulers lack, and returns how far this machine's clock is from the database's. */
+    /**
+     * Creates the tables and lock rows that these schedulers lack, and returns the skew between this machine's clock
+     * and the database's.
+     */
     Duration prepare(List<String> schedulers) {
         return prepare(schedulers, Sql::commit);
     }
 
-    /** As {@link #prepare}, but it leaves nothing. */
+    /** Like {@link #prepare}, but rolled back. */
     Duration prepareAndRollBack() {
         return prepare(List.of("rehearsal"), Sql::rollback);
     }

@@ -28,8 +28,8 @@ import org.quartz.impl.SchedulerRepository;
 import org.quartz.simpl.SimpleThreadPool;
 
 /**
- * One pipeline's schedule, shared with the other nodes that have that pipeline. It has a Quartz scheduler of its own
- * name, because a scheduler takes any firing under its name, also one that its node has nothing to run for.
+ * One pipeline's schedule, shared with the other nodes that have that pipeline. It has its own Quartz scheduler,
+ * because a scheduler acquires every trigger stored under its name, even one for a pipeline that its node lacks.
  *
  * <p>The triggers are those that {@code routes/schedule.yaml} made, moved out of Camel's scheduler. Camel thus never
  * pauses, replaces or deletes a shared trigger as its routes start and stop.
@@ -53,11 +53,11 @@ final class ClusterSchedule {
         for (Route each : routes) {
             triggers.add(takeTrigger(each));
         }
-        // They differ only in their triggers, so the first serves for all, and for a trigger of another node's.
+        // The routes differ only in their triggers, so the first runs every firing, including other nodes' triggers.
         route = routes.get(0);
         SimpleThreadPool thread = new SimpleThreadPool(1, Thread.NORM_PRIORITY);
         thread.setMakeThreadsDaemons(true);
-        // Quartz hands a new scheduler over through a registry of the JVM, which has room for one of each name.
+        // Quartz returns a new scheduler only through a JVM-wide registry, in which names must be unique.
         SchedulerRepository registry = SchedulerRepository.getInstance();
         synchronized (registry) {
             DirectSchedulerFactory.getInstance()
@@ -134,7 +134,7 @@ final class ClusterSchedule {
                 }
             }
             if (!stored.isEmpty()) {
-                report.line("The cluster had another schedule for it. This node's now holds for all nodes.");
+                report.line("The cluster had another schedule for it. This node's schedule now applies to all nodes.");
             }
         }
     }

@@ -63,12 +63,9 @@ final class CachedProbe<T> {
             done = answered;
             until = askedAt.plus(WAIT);
         }
+        long millisLeft = Duration.between(Instant.now(), until).toMillis();
         try {
-            done.await(
-                    Math.min(
-                            WAIT.toMillis(),
-                            Duration.between(Instant.now(), until).toMillis()),
-                    TimeUnit.MILLISECONDS);
+            done.await(Math.min(WAIT.toMillis(), millisLeft), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -44,17 +44,16 @@ final class Metrics {
             if (component instanceof Pipeline && component.enabled()) {
                 meters.put(component.title(), meters(tags(component)));
             } else if (component instanceof FollowPipeline follower && component.enabled()) {
-                FunctionCounter.builder(
-                                "recordferry.events",
-                                follower,
-                                own -> own.state()
-                                        .map(state -> (double) state.events())
-                                        .orElse(0.0))
+                FunctionCounter.builder("recordferry.events", follower, Metrics::events)
                         .description("Events that a follower has delivered")
                         .tags(tags(component))
                         .register(registry);
             }
         }
+    }
+
+    private static double events(FollowPipeline follower) {
+        return follower.state().map(state -> (double) state.events()).orElse(0.0);
     }
 
     private Meters meters(Tags tags) {

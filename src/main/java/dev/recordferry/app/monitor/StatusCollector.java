@@ -106,12 +106,9 @@ final class StatusCollector {
     }
 
     private ComponentStatus exporter(ExportPipeline exporter, ExporterStatus status, Instant now) {
-        String position = status.run() == 0
-                ? ""
-                : "run " + status.run()
-                        + (status.heldLogBytes() == null
-                                ? ""
-                                : ", " + Wording.bytes(status.heldLogBytes()) + " of log held");
+        String heldLog =
+                status.heldLogBytes() == null ? "" : ", " + Wording.bytes(status.heldLogBytes()) + " of log held";
+        String position = status.run() == 0 ? "" : "run " + status.run() + heldLog;
         return pipeline(
                 exporter, position, status.lastPoll(), LastError.of(null, status.error()), status.lastPoll(), now);
     }
@@ -175,16 +172,10 @@ final class StatusCollector {
     private static ComponentStatus follower(FollowPipeline follower, FollowerStatus stored) {
         FollowerState state = follower.state().orElse(null);
         if (state == null) {
+            LastError error = LastError.of(null, stored.error());
             return stored.healthy()
                     ? new ComponentStatus(follower, "not running here", Tone.QUIET, "", stored.position(), null, true)
-                    : new ComponentStatus(
-                            follower,
-                            "failed",
-                            Tone.BAD,
-                            "",
-                            stored.position(),
-                            LastError.of(null, stored.error()),
-                            false);
+                    : new ComponentStatus(follower, "failed", Tone.BAD, "", stored.position(), error, false);
         }
         Tone tone = switch (state.phase()) {
             case FOLLOWING -> Tone.GOOD;
@@ -211,17 +202,12 @@ final class StatusCollector {
             case PAUSED, STOPPED, UNKNOWN -> Tone.WARNING;
             case FAILED -> Tone.BAD;
         };
+        BackfillStatus.Phase phase = status.phase();
+        String state =
+                phase == BackfillStatus.Phase.NEW ? "no run yet" : phase.name().toLowerCase(Locale.ROOT);
+        String progress = Wording.number(status.rowsDone()) + " of " + Wording.count(status.rowsTotal(), "row");
+        LastError error = LastError.of(status.updatedAt(), status.error());
         return new ComponentStatus(
-                backfill,
-                status.phase() == BackfillStatus.Phase.NEW
-                        ? "no run yet"
-                        : status.phase().name().toLowerCase(Locale.ROOT),
-                tone,
-                status.updatedAt() == null
-                        ? ""
-                        : Wording.number(status.rowsDone()) + " of " + Wording.count(status.rowsTotal(), "row"),
-                null,
-                LastError.of(status.updatedAt(), status.error()),
-                true);
+                backfill, state, tone, status.updatedAt() == null ? "" : progress, null, error, true);
     }
 }

@@ -1,5 +1,6 @@
 package dev.recordferry.app.monitor;
 
+import dev.recordferry.app.monitor.ComponentStatus.Tone;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.app.schedule.RecentRuns;
 import dev.recordferry.app.schedule.RunRecord;
@@ -28,6 +29,7 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
         Optional<RunRecord> shown = all.stream()
                 .filter(run -> wanted == null ? !run.tables().isEmpty() : run.number() == wanted)
                 .max(Comparator.comparingLong(RunRecord::number));
+        String noTables = wanted == null ? "No run has moved any rows yet." : "That run is no longer kept.";
         return Html.of(
                         """
                 <!DOCTYPE html>
@@ -61,27 +63,18 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
                         all.isEmpty()
                                 ? note("No scheduled run has had anything to do since this process began.")
                                 : charts(shown.map(RunRecord::number).orElse(0L)),
-                        shown.map(StatusPage::tables)
-                                .orElseGet(() -> Html.of(
-                                        "<h2>Tables</h2>%s",
-                                        note(
-                                                wanted == null
-                                                        ? "No run has moved any rows yet."
-                                                        : "That run is no longer kept."))))
+                        shown.map(StatusPage::tables).orElseGet(() -> Html.of("<h2>Tables</h2>%s", note(noTables))))
                 .markup();
     }
 
     private Html verdict() {
         long troubled = statuses.stream()
-                .filter(one -> one.tone() == ComponentStatus.Tone.BAD || one.tone() == ComponentStatus.Tone.WARNING)
+                .filter(one -> one.tone() == Tone.BAD || one.tone() == Tone.WARNING)
                 .count();
+        Tone tone = statuses.stream().allMatch(ComponentStatus::healthy) ? Tone.WARNING : Tone.BAD;
         return troubled == 0
-                ? pill(ComponentStatus.Tone.GOOD, "nothing needs attention")
-                : pill(
-                        statuses.stream().allMatch(ComponentStatus::healthy)
-                                ? ComponentStatus.Tone.WARNING
-                                : ComponentStatus.Tone.BAD,
-                        troubled + (troubled == 1 ? " needs" : " need") + " attention");
+                ? pill(Tone.GOOD, "nothing needs attention")
+                : pill(tone, troubled + (troubled == 1 ? " needs" : " need") + " attention");
     }
 
     private static Html row(ComponentStatus status) {
@@ -174,7 +167,7 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
                                                 table.table(), Wording.number(table.rows()), table.text())))));
     }
 
-    private static Html pill(ComponentStatus.Tone tone, String text) {
+    private static Html pill(Tone tone, String text) {
         return Html.of("<span class=\"pill %s\">%s</span>", tone.name().toLowerCase(Locale.ROOT), text);
     }
 

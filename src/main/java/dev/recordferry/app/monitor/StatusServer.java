@@ -19,7 +19,6 @@ import java.net.InetSocketAddress;
 import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -73,14 +72,9 @@ public final class StatusServer implements AutoCloseable {
 
     private static HttpServer bind(HttpSettings settings) {
         // The JDK's server has no other way to set limits. Without them, stalled clients would each keep a thread.
-        Map.of(
-                        "sun.net.httpserver.maxReqTime",
-                        "15",
-                        "sun.net.httpserver.maxRspTime",
-                        "60",
-                        "jdk.httpserver.maxConnections",
-                        "256")
-                .forEach(System.getProperties()::putIfAbsent);
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "15");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
+        System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "256");
         try {
             return HttpServer.create(new InetSocketAddress(InetAddress.getByName(settings.host()), settings.port()), 0);
         } catch (IOException e) {
@@ -122,7 +116,7 @@ public final class StatusServer implements AutoCloseable {
         String path = exchange.getRequestURI().getPath();
         Headers request = exchange.getRequestHeaders();
         Secret token = settings.token();
-        // Any site can point a name of its own at 127.0.0.1, and then read the page through a visitor's browser.
+        // Prevents DNS rebinding: a site could point its name at 127.0.0.1 and read the page through a browser.
         if (token == null
                 && !HttpSettings.isLoopback(requireNonNullElse(request.getFirst("Host"), "localhost")
                         .replaceFirst(":\\d+$", ""))) {
@@ -141,11 +135,8 @@ public final class StatusServer implements AutoCloseable {
             case "/" -> {
                 Matcher run =
                         RUN.matcher(requireNonNullElse(exchange.getRequestURI().getQuery(), ""));
-                yield new Response(
-                        200,
-                        "text/html",
-                        new StatusPage(collector.all(), ferry.recentRuns())
-                                .render(run.matches() ? Long.valueOf(run.group(1)) : null));
+                StatusPage page = new StatusPage(collector.all(), ferry.recentRuns());
+                yield new Response(200, "text/html", page.render(run.matches() ? Long.valueOf(run.group(1)) : null));
             }
             case "/status.css" ->
                 new Response(

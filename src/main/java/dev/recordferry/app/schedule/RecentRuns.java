@@ -19,7 +19,7 @@ public final class RecentRuns {
 
     private final Map<String, Deque<RunRecord>> kept = new HashMap<>();
     private final Map<String, RunRecord> last = new HashMap<>();
-    private final Set<String> isRunning = new HashSet<>();
+    private final Set<String> running = new HashSet<>();
     private Consumer<RunRecord> listener = run -> {};
     private long count;
 
@@ -29,14 +29,14 @@ public final class RecentRuns {
     }
 
     synchronized void begin(String title) {
-        isRunning.add(title);
+        running.add(title);
     }
 
     synchronized void end(String title, Instant began, RunRecord.Result result, Outcome outcome) {
         String summary = result.good() ? outcome.summary().lines().findFirst().orElse("") : outcome.safeSummary();
         RunRecord run = new RunRecord(
                 ++count, title, began, Duration.between(began, Instant.now()), result, summary, outcome.tables());
-        isRunning.remove(title);
+        running.remove(title);
         last.put(title, run);
         if (result != RunRecord.Result.IDLE) {
             Deque<RunRecord> runs = kept.computeIfAbsent(title, any -> new ArrayDeque<>());
@@ -58,6 +58,6 @@ public final class RecentRuns {
     }
 
     public synchronized boolean isRunning(String title) {
-        return isRunning.contains(title);
+        return running.contains(title);
     }
 }
