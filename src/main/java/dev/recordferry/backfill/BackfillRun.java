@@ -142,10 +142,8 @@ public final class BackfillRun {
         String done = Wording.count(scan.committed(), "row");
         if (stopSignal.stopped()) {
             state.abandon(null);
-            return new FerryException(
-                    "The backfill was told to stop, with " + done + " committed",
-                    "Run it again to do the rest.",
-                    failure);
+            String what = "The backfill was told to stop, with " + done + " committed";
+            return new FerryException(what, "Run it again to do the rest.", failure);
         }
         FerryException explained = FerryException.explain(failure);
         SQLException sqlError = ExceptionUtils.throwableOfType(failure, SQLException.class);

@@ -35,8 +35,9 @@ record BatchWriter(ResolvedTask resolved, List<SelectedColumn> labelColumns, Sto
         int retries = resolved.transactional() ? resolved.task().retries() : 0;
         int retried = 0;
         for (boolean rowByRow = false; ; rowByRow = true) {
-            String where = "The batch that begins at the row "
-                    + (rows.isEmpty() ? "left out" : SelectedColumn.show(labelColumns, rows.get(0)));
+            String where = rows.isEmpty()
+                    ? "A batch whose rows the route left out"
+                    : "The batch that begins at the row " + SelectedColumn.show(labelColumns, rows.get(0));
             FerryException failure;
             boolean applied = false;
             try {
@@ -55,10 +56,9 @@ record BatchWriter(ResolvedTask resolved, List<SelectedColumn> labelColumns, Sto
             rollBack(failure);
             if (failure instanceof Sql.Failed refused && dialect.isLockConflict(refused.reason())) {
                 if (retried++ >= retries) {
+                    String attempts = Wording.count(retried, "attempt");
                     throw batchFailed(
-                            where + " is locked by another session, and still was after "
-                                    + Wording.count(retried, "attempt"),
-                            failure);
+                            where + " is locked by another session, and still was after " + attempts, failure);
                 }
                 if (retried == 2) {
                     report.line(where + " is locked by another session. Trying again.");
@@ -72,10 +72,8 @@ record BatchWriter(ResolvedTask resolved, List<SelectedColumn> labelColumns, Sto
     }
 
     private static FerryException batchFailed(String event, FerryException cause) {
-        return new FerryException(
-                Problem.of("Cannot write a batch")
-                        .details(event + ". " + cause.problem().message()),
-                cause);
+        String details = event + ". " + cause.problem().message();
+        return new FerryException(Problem.of("Cannot write a batch").details(details), cause);
     }
 
     private void rollBack(FerryException failure) {
@@ -84,11 +82,9 @@ record BatchWriter(ResolvedTask resolved, List<SelectedColumn> labelColumns, Sto
         } catch (Sql.Failed lost) {
             SQLException reason = failure instanceof Sql.Failed refused ? refused.reason() : lost.reason();
             // A JDBC batch's own message quotes the statement with its values.
+            String details = BackfillConnections.firstLine(requireNonNullElse(reason.getNextException(), reason));
             throw new FerryException(
-                    Problem.of("The connection to the database was lost")
-                            .details(BackfillConnections.firstLine(
-                                    requireNonNullElse(reason.getNextException(), reason))),
-                    failure);
+                    Problem.of("The connection to the database was lost").details(details), failure);
         }
     }
 }

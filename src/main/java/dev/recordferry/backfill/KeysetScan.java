@@ -87,10 +87,8 @@ final class KeysetScan {
         SelectQuery.Plan plan = resolved.plan(position);
         state.setTotal(doneEarlier + plan.rows());
         if (plan.rows() == 0) {
-            state.finish(
-                    position == null || options.dryRun()
-                            ? 0
-                            : selection.remaining(plan).passed());
+            boolean resumed = position != null && !options.dryRun();
+            state.finish(resumed ? selection.remaining(plan).passed() : 0);
             String summary = position == null
                     ? "No row matches, so there is nothing to do."
                     : "No row after the saved position matches, so there is nothing to do. --restart begins again at the first row.";

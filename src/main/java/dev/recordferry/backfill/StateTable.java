@@ -83,12 +83,9 @@ final class StateTable {
             return Optional.empty();
         }
         Optional<Sql.Failed> createFailure = tryAndCommit(create);
+        String remedy = "Have the table created, and SELECT, INSERT and UPDATE on it granted:\n" + create + ";";
         return tryAndCommit(probe)
-                .map(unusable -> createFailure
-                        .orElse(unusable)
-                        .problem()
-                        .remedy("Have the table created, and SELECT, INSERT and UPDATE on it granted:\n" + create
-                                + ";"));
+                .map(unusable -> createFailure.orElse(unusable).problem().remedy(remedy));
     }
 
     private Optional<Sql.Failed> tryAndCommit(String statement) {

@@ -42,10 +42,8 @@ public record BackfillTask(
                     lead + " needs either execute or processor, and has " + (processor == null ? "neither" : "both")));
         }
         if (batchSize < 1 || cursorThreshold < 1 || maxRowsPerSecond < 0 || retries < 0) {
-            throw new SettingsException(
-                    Problem.of(
-                            lead
-                                    + " needs a batchSize and a cursorThreshold of at least 1, and no negative maxRowsPerSecond or retries"));
+            throw new SettingsException(Problem.of(lead + " needs a batchSize and a cursorThreshold of at least 1,"
+                    + " and no negative maxRowsPerSecond or retries"));
         }
     }
 }

@@ -13,21 +13,11 @@ import org.apache.commons.lang3.StringUtils;
 /**
  * Finds the entries of an exporter's {@code excludedTypes} that would export a table that they were meant to exclude.
  */
-public final class ExclusionCheck {
+public record ExclusionCheck(TableSelection types, List<TableListing> tables, TableSelection.Choice choice) {
     private static final Pattern ORDINARY =
             Pattern.compile("[\\p{L}\\p{N}_$.*?\\-&&[^\\p{InHangulJamo}\\u3164\\uffa0]]*");
 
-    private final TableSelection types;
-    private final List<TableListing> tables;
-    private final TableSelection.Choice choice;
-
-    public ExclusionCheck(TableSelection types, List<TableListing> tables, TableSelection.Choice choice) {
-        this.types = types;
-        this.tables = tables;
-        this.choice = choice;
-    }
-
-    /** Each begins with the entry. */
+    /** A message for each mistaken entry, which begins with that entry. */
     public List<String> mistakes() {
         List<String> mistakes = new ArrayList<>();
         for (TablePattern pattern : choice.unknownExcluded()) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One follower. docs/follower.md says what each value means.
  *
- * @param key how its keys begin, for messages
- * @param delay null for the default, as with the two after it
+ * @param key the prefix of its keys, for messages
+ * @param delay null for the default, as are {@code interval} and {@code queue}
  */
 public record FollowerSettings(
         String name,

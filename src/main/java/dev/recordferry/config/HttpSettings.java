@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys below {@code recordferry.http}.
  *
- * @param token what every request but that for health must carry; null only on loopback
+ * @param token required of every request except {@code /health}; null only on loopback
  */
 public record HttpSettings(String host, int port, @Nullable Secret token) {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(?:\\.\\d{1,3}){3}|\\[?::1]?");
 
-    /** By its spelling alone: no name is looked up. */
+    /** Decided from the text alone, with no DNS lookup. */
     public static boolean isLoopback(String host) {
         return LOOPBACK.matcher(host).matches();
     }

@@ -21,14 +21,14 @@ public final class RouteTableCheck {
     /** @param found the names that have passed, since every batch asks again */
     private record Known(List<TableListing> tables, Set<String> found) {}
 
-    private final String lacking;
+    private final String missingMessage;
     private final List<TablePattern> excluded;
     private final Map<String, String> placeByName = new ConcurrentSkipListMap<>();
     private volatile @Nullable Known known;
     private volatile Map<TableName, List<TableName>> ancestors = Map.of();
 
-    private RouteTableCheck(String lacking, List<TablePattern> excluded) {
-        this.lacking = lacking;
+    private RouteTableCheck(String missingMessage, List<TablePattern> excluded) {
+        this.missingMessage = missingMessage;
         this.excluded = excluded;
     }
 
@@ -77,14 +77,12 @@ public final class RouteTableCheck {
         }
         if (now.tables().stream().noneMatch(table -> Batch.names(name, table.name())) && !isExcluded(name)) {
             String but = who + " names the table " + name + " in rowsOf or deletesOf, but ";
+            String remedy = TableNameSuggestion.suggestion(name, now.tables())
+                    + " For a table that may be absent, use optionalRowsOf or optionalDeletesOf.";
             throw partitioned(name, now.tables())
                     .map(table -> new SettingsException(
                             but + "that is a partition", "Its rows travel as part of " + table + ": name that."))
-                    .orElseGet(() -> new SettingsException(
-                            but + lacking,
-                            (TableNameSuggestion.suggestion(name, now.tables())
-                                            + " For a table that may be absent, use optionalRowsOf or optionalDeletesOf.")
-                                    .strip()));
+                    .orElseGet(() -> new SettingsException(but + missingMessage, remedy.strip()));
         }
         now.found().add(name);
     }

@@ -90,13 +90,13 @@ public record KeysetPosition(List<Object> values) {
         if (value instanceof byte[] bytes) {
             return BYTES + ":" + HexFormat.of().formatHex(bytes);
         }
-        return KINDS.stream()
-                        .filter(kind -> kind.type().isInstance(value))
-                        .findFirst()
-                        .orElseThrow(() -> new SettingsException(
-                                "A key of this type cannot be saved", "Choose numbers, texts, times, UUIDs or bytes."))
-                        .name()
-                + ":" + value;
+        for (Kind kind : KINDS) {
+            if (kind.type().isInstance(value)) {
+                return kind.name() + ":" + value;
+            }
+        }
+        throw new SettingsException(
+                "A key of this type cannot be saved", "Choose numbers, texts, times, UUIDs or bytes.");
     }
 
     public boolean sameAs(KeysetPosition other) {

@@ -73,11 +73,9 @@ public final class SelectQuery {
         try {
             connections.reader().perform(this::describe);
         } catch (Sql.Failed e) {
-            throw new FerryException(
-                    Problem.of("Cannot run select")
-                            .details(e.problem().details())
-                            .remedy("Nothing was changed."),
-                    e);
+            Problem problem =
+                    Problem.of("Cannot run select").details(e.problem().details());
+            throw new FerryException(problem.remedy("Nothing was changed."), e);
         }
         connections.endReading();
     }
@@ -97,12 +95,10 @@ public final class SelectQuery {
                 }
                 columns.add(column);
                 if (StringUtils.isNotEmpty(metadata.getTableName(i))) {
-                    byTable.computeIfAbsent(
-                                    Arrays.asList(
-                                            StringUtils.trimToNull(metadata.getCatalogName(i)),
-                                            StringUtils.trimToNull(metadata.getSchemaName(i)),
-                                            metadata.getTableName(i)),
-                                    table -> new HashMap<>())
+                    String catalog = StringUtils.trimToNull(metadata.getCatalogName(i));
+                    String schema = StringUtils.trimToNull(metadata.getSchemaName(i));
+                    List<String> table = Arrays.asList(catalog, schema, metadata.getTableName(i));
+                    byTable.computeIfAbsent(table, unused -> new HashMap<>())
                             .putIfAbsent(metadata.getColumnName(i), column);
                 }
             }
@@ -244,10 +240,8 @@ public final class SelectQuery {
             String keepOrder = select.has("\\border by\\b") && !select.has("\\b(?:limit|fetch)\\b")
                     ? connections.dialect().limit(Long.MAX_VALUE)
                     : "";
-            return query.add(
-                    converts
-                            ? "SELECT " + selectList + " FROM (" + select.plain() + keepOrder + ") s"
-                            : select.plain());
+            String converted = "SELECT " + selectList + " FROM (" + select.plain() + keepOrder + ") s";
+            return query.add(converts ? converted : select.plain());
         }
         return query.add("SELECT " + selectList + from)
                 .add(where(plan.key(), after, plan.end()))

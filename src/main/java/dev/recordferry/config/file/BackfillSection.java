@@ -15,7 +15,7 @@ import java.util.TreeMap;
 
 /** Reads {@code recordferry.backfills}. */
 final class BackfillSection {
-    /** The numbers that both the settings and a task file take, each with the least that it may be. */
+    /** The numeric keys that both the settings and a task file accept, each with its minimum. */
     static final Map<String, Integer> NUMBERS =
             new TreeMap<>(Map.of("batchSize", 1, "cursorThreshold", 1, "maxRowsPerSecond", 0, "retries", 0));
 
@@ -36,18 +36,18 @@ final class BackfillSection {
         return new BackfillSettings(all.folder(), all.numbers(), byTask);
     }
 
-    private static ForTask read(Section section, Path base, Path usualFolder) {
+    private static ForTask read(Section section, Path base, Path defaultFolder) {
         Map<String, Integer> numbers = new HashMap<>();
-        for (String word : NUMBERS.keySet()) {
-            section.optional(word, text -> number(word, text)).ifPresent(number -> numbers.put(word, number));
+        for (String setting : NUMBERS.keySet()) {
+            section.optional(setting, text -> number(setting, text)).ifPresent(number -> numbers.put(setting, number));
         }
         return new ForTask(
                 section.optional("folder", text -> LocalPaths.resolve(base, text))
-                        .orElse(usualFolder),
+                        .orElse(defaultFolder),
                 numbers);
     }
 
-    static int number(String word, String text) {
-        return (int) ValueParsers.integer(text, requireNonNull(NUMBERS.get(word)), Integer.MAX_VALUE);
+    static int number(String setting, String text) {
+        return (int) ValueParsers.integer(text, requireNonNull(NUMBERS.get(setting)), Integer.MAX_VALUE);
     }
 }

@@ -30,7 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
@@ -80,25 +80,20 @@ public final class MaskFileWriter {
             }
             return missing;
         } catch (IOException e) {
-            throw new SettingsException(
-                    Problem.of("Cannot write the mask file " + file)
-                            .details(
-                                    e instanceof AccessDeniedException
-                                            ? "permission denied"
-                                            : String.valueOf(e.getMessage()))
-                            .remedy(
-                                    "Nothing was changed. Let this user write it and its folder, or name another with maskFile."));
+            String reason = e instanceof AccessDeniedException ? "permission denied" : String.valueOf(e.getMessage());
+            String remedy =
+                    "Nothing was changed. Let this user write it and its folder, or name another with maskFile.";
+            throw new SettingsException(Problem.of("Cannot write the mask file " + file)
+                    .details(reason)
+                    .remedy(remedy));
         }
     }
 
     private String withLines(Map<String, String> masks) throws IOException {
         boolean exists = Files.exists(file);
         String text = exists ? Files.readString(file) : HEADER;
-        String end = LINE_END.matcher(text)
-                .results()
-                .map(MatchResult::group)
-                .findFirst()
-                .orElse("\n");
+        Matcher firstLineEnd = LINE_END.matcher(text);
+        String end = firstLineEnd.find() ? firstLineEnd.group() : "\n";
         boolean lacksLineEnd = !text.isEmpty() && !text.endsWith("\n") && !text.endsWith("\r");
         List<String> lines = new ArrayList<>(List.of(AFTER_LINE_END.split(lacksLineEnd ? text + end : text)));
         Map<String, Integer> lastLineOfTable = new HashMap<>();

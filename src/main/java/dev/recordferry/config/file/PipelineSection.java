@@ -24,7 +24,7 @@ import org.apache.commons.lang3.StringUtils;
 /**
  * Reads the keys that exporters and importers share.
  *
- * @param databases by name; empty where one is defined with a mistake, which its users need not repeat
+ * @param databases by name; empty where the definition has an error, so that references to it add no second error
  */
 record PipelineSection(
         Map<String, Optional<DatabaseSettings>> databases, Map<String, Optional<StorageSettings>> storages) {
@@ -84,15 +84,15 @@ record PipelineSection(
         return new EncryptionKeys(keys.stream().map(Secret::new).toList());
     }
 
-    static <T> Optional<T> reference(Section section, String word, Map<String, Optional<T>> defined) {
-        String define = "one with " + Assignment.PREFIX + word + "s.NAME.url";
+    static <T> Optional<T> reference(Section section, String setting, Map<String, Optional<T>> defined) {
+        String define = "one with " + Assignment.PREFIX + setting + "s.NAME.url";
         String remedy = defined.isEmpty()
                 ? "Define " + define + " and give its NAME here."
                 : "Name one of " + String.join(", ", defined.keySet()) + ", or define " + define + ".";
-        return section.required(word, ValueSyntax.PLAIN, remedy, name -> {
+        return section.required(setting, ValueSyntax.PLAIN, remedy, name -> {
                     Optional<T> found = defined.get(name);
                     if (found == null) {
-                        throw new InvalidValueException("There is no such " + word + ". " + remedy);
+                        throw new InvalidValueException("There is no such " + setting + ". " + remedy);
                     }
                     return found;
                 })

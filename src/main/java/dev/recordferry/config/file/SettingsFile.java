@@ -84,10 +84,8 @@ public final class SettingsFile {
         Optional<Secret> token =
                 section.optional("token", ValueSyntax.PASSWORD, text -> ValueParsers.secret("token", text));
         if (port.isPresent() && token.isEmpty() && !HttpSettings.isLoopback(host)) {
-            section.addError(
-                    "host",
-                    "Any address but loopback needs " + section.key()
-                            + ".token. Make one with `openssl rand -hex 32`.");
+            String needsToken = "Any address but loopback needs " + section.key() + ".token.";
+            section.addError("host", needsToken + " Make one with `openssl rand -hex 32`.");
         }
         return port.map(found -> new HttpSettings(host, found, token.orElse(null)));
     }

@@ -49,10 +49,11 @@ final class StorageSection {
                     accessKey.orElse(null),
                     secretKey.orElse(null)));
         }
-        for (String word : List.of("endpoint", "region", "accessKey", "secretKey")) {
-            if (location.isPresent() && section.has(word)) {
+        for (String setting : List.of("endpoint", "region", "accessKey", "secretKey")) {
+            if (location.isPresent() && section.has(setting)) {
                 section.addError(
-                        word, "Only S3 takes this key, and the url is a directory. Remove it, or write s3://bucket.");
+                        setting,
+                        "Only S3 takes this key, and the url is a directory. Remove it, or write s3://bucket.");
             }
         }
         return location;

@@ -66,10 +66,8 @@ public final class TaskFile {
             String setting =
                     KEYS.stream().filter(written::equalsIgnoreCase).findFirst().orElse(null);
             if (setting == null) {
-                addError(
-                        entry.getKeyNode(),
-                        written,
-                        "Unknown key. The nearest known one is " + Assignments.nearest(written, KEYS) + ".");
+                String nearest = Assignments.nearest(written, KEYS);
+                addError(entry.getKeyNode(), written, "Unknown key. The nearest known one is " + nearest + ".");
             } else if (given.put(setting, entry.getValueNode()) != null) {
                 addError(entry.getKeyNode(), setting, "This key is there twice. Remove one of the two.");
             }
@@ -93,12 +91,10 @@ public final class TaskFile {
     private Optional<DatabaseSettings> database(Map<String, DatabaseSettings> databases) {
         DatabaseSettings database = text("database").map(databases::get).orElse(null);
         if (database == null) {
-            addError(
-                    given.get("database"),
-                    "database",
-                    databases.isEmpty()
-                            ? "Define one with recordferry.databases.NAME.url in the settings, and give its NAME here."
-                            : "Name one of the settings' databases: " + Wording.list(databases.keySet()) + ".");
+            String remedy = databases.isEmpty()
+                    ? "Define one with recordferry.databases.NAME.url in the settings, and give its NAME here."
+                    : "Name one of the settings' databases: " + Wording.list(databases.keySet()) + ".";
+            addError(given.get("database"), "database", remedy);
         } else if (Engine.of(database).has(Engine.Trait.DOCUMENTS)) {
             addError(given.get("database"), "database", "A backfill needs PostgreSQL, MySQL, MariaDB or H2.");
         }
@@ -151,12 +147,10 @@ public final class TaskFile {
     /** YAML can cut the WHERE off a statement and leave valid SQL, so the forms in which it does are refused. */
     private Optional<String> text(String setting, Node node) {
         if (!(node instanceof ScalarNode scalar)) {
-            addError(
-                    node,
-                    setting,
-                    node instanceof SequenceNode
-                            ? "Give one value, not a list."
-                            : "YAML reads a colon and a space in this value as another key. " + AS_BLOCK);
+            String problem = node instanceof SequenceNode
+                    ? "Give one value, not a list."
+                    : "YAML reads a colon and a space in this value as another key. " + AS_BLOCK;
+            addError(node, setting, problem);
             return Optional.empty();
         }
         Mark end = node.getEndMark().orElseThrow();
@@ -178,10 +172,8 @@ public final class TaskFile {
 
     private void addError(@Nullable Node where, String setting, String problem) {
         int line = where == null ? 0 : line(where);
-        errors.add(
-                line,
-                (where == null ? setting + ": This key is missing. " : "line " + line + ": " + setting + ": ")
-                        + problem);
+        String prefix = where == null ? setting + ": This key is missing. " : "line " + line + ": " + setting + ": ";
+        errors.add(line, prefix + problem);
     }
 
     private static int line(Node node) {
@@ -189,11 +181,10 @@ public final class TaskFile {
     }
 
     private MappingNode parse() {
+        String yaml = String.join("\n", lines);
         try {
-            if (new Compose(LoadSettings.builder().build())
-                            .composeString(String.join("\n", lines) + "\n")
-                            .orElse(null)
-                    instanceof MappingNode keys) {
+            Optional<Node> root = new Compose(LoadSettings.builder().build()).composeString(yaml + "\n");
+            if (root.orElse(null) instanceof MappingNode keys) {
                 return keys;
             }
             throw new SettingsException(
@@ -206,7 +197,7 @@ public final class TaskFile {
                             .orElse(""))
                     .details(e.getProblem())
                     .remedy("Indent with spaces, and put SQL on indented lines below a |."
-                            + Wording.noBreakSpace(String.join("\n", lines))));
+                            + Wording.noBreakSpace(yaml)));
         } catch (YamlEngineException e) {
             throw new SettingsException(Problem.of("The task file " + file + " is not YAML")
                     .details(String.valueOf(e.getMessage()))

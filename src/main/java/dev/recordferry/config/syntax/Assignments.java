@@ -116,10 +116,9 @@ public final class Assignments {
         String[] parts = assignment.key().split("\\.", 4);
         String kind = lowerCase(parts[1]);
         if (!KINDS.contains(kind)) {
-            unknown(
-                    assignment,
-                    "Did you mean it to begin " + Assignment.PREFIX + nearest(kind, KINDS)
-                            + (SINGLE.contains(nearest(kind, KINDS)) ? "?" : ".NAME?"));
+            String nearest = nearest(kind, KINDS);
+            String prefix = Assignment.PREFIX + nearest + (SINGLE.contains(nearest) ? "" : ".NAME");
+            unknown(assignment, "Did you mean it to begin " + prefix + "?");
         } else if (SINGLE.contains(kind)) {
             section(kind, "").add(String.join(".", List.of(parts).subList(2, parts.length)), assignment);
         } else if (kind.equals("backfills") && parts.length == 3) {

@@ -114,12 +114,10 @@ public final class PropertiesText {
                 .get()) {
             byte[] bytes = in.readNBytes(limit + 1);
             if (bytes.length > limit) {
-                throw new SettingsException(
-                        cannot + ": it is larger than " + limit / MAX_BYTES + " MB",
-                        "Check that "
-                                + (masks
-                                        ? "maskFile names the mask file."
-                                        : "-c names the settings file, or move its masks to a maskFile."));
+                String remedy = masks
+                        ? "Check that maskFile names the mask file."
+                        : "Check that -c names the settings file, or move its masks to a maskFile.";
+                throw new SettingsException(cannot + ": it is larger than " + limit / MAX_BYTES + " MB", remedy);
             }
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             if (text.indexOf(0) >= 0) {

@@ -93,7 +93,7 @@ public final class Section {
         return read.containsKey(setting);
     }
 
-    /** Reads {@code tables.<t>.word}. */
+    /** Reads {@code tables.<t>.SETTING}. */
     public <T> PerTable<T> perTable(String setting, ValueSyntax syntax, Function<String, T> parser) {
         known.add("tables.<t>." + setting);
         List<PerTable.Entry<T>> entries = new ArrayList<>();
@@ -103,7 +103,9 @@ public final class Section {
         return new PerTable<>(List.copyOf(entries));
     }
 
-    /** Reads {@code tables.<t>.word.<column>}, by column. Ask for it first: a column may be named like a setting. */
+    /**
+     * Reads {@code tables.<t>.SETTING.<column>}, by column. Ask for it first: a column may be named like a setting.
+     */
     public <T> Map<String, PerTable<T>> perColumn(String setting, Function<String, T> parser) {
         known.add("tables.<t>." + setting + ".<column>");
         return byColumn("tables\\.(.+)\\." + setting + "\\.(.+)", ValueSyntax.PLAIN, parser);
@@ -115,7 +117,7 @@ public final class Section {
         return byColumn("tables\\.(.+)\\.rows\\.([^.]+)", ValueSyntax.SQL, text -> text);
     }
 
-    /** Reads {@code word.<t>.<column>}, by the column and the {@code /path} that may follow it. */
+    /** Reads {@code SETTING.<t>.<column>}, by the column and the {@code /path} that may follow it. */
     public <T> Map<String, PerTable<T>> perColumnPath(String setting, Function<String, T> parser) {
         known.add(setting + ".<t>.<column>");
         return byColumn(setting + "\\.([^/]+)\\.([^./]+(?:/.*)?)", ValueSyntax.RULE, parser);
@@ -123,11 +125,12 @@ public final class Section {
 
     private <T> Map<String, PerTable<T>> byColumn(String form, ValueSyntax syntax, Function<String, T> parser) {
         Map<String, List<PerTable.Entry<T>>> entries = new TreeMap<>();
-        take(form, syntax)
-                .forEach((names, assignment) -> entry(names.get(0), assignment, syntax, parser)
-                        .ifPresent(entry -> entries.computeIfAbsent(
-                                        ValueSyntax.unquote(names.get(1)), unused -> new ArrayList<>())
-                                .add(entry)));
+        take(form, syntax).forEach((names, assignment) -> {
+            String column = ValueSyntax.unquote(names.get(1));
+            entry(names.get(0), assignment, syntax, parser)
+                    .ifPresent(entry -> entries.computeIfAbsent(column, unused -> new ArrayList<>())
+                            .add(entry));
+        });
         Map<String, PerTable<T>> byColumn = new TreeMap<>();
         entries.forEach((column, list) -> byColumn.put(column, new PerTable<>(List.copyOf(list))));
         return byColumn;

@@ -57,7 +57,7 @@ public final class ValueParsers {
         return (int) integer(text, 1, Integer.MAX_VALUE);
     }
 
-    /** Gives bytes. */
+    /** Parses megabytes, and returns bytes. */
     public static long megabytes(String text) {
         String remedy = "Write a number of megabytes above 0 and at most " + MAX_MEGABYTES + ", such as 100 or 0.5.";
         long bytes = scaled(text, MAX_MEGABYTES, 1024 * 1024, remedy);

@@ -74,11 +74,8 @@ public enum ValueSyntax {
         if (!inFile || QUOTED.matcher(text).matches() || !comment.find()) {
             return unquote(text);
         }
-        if (this == HIDDEN
-                && !SPACED_HASH
-                        .matcher(text)
-                        .region(comment.start(), text.length())
-                        .lookingAt()) {
+        Matcher spaced = SPACED_HASH.matcher(text).region(comment.start(), text.length());
+        if (this == HIDDEN && !spaced.lookingAt()) {
             throw new InvalidValueException(
                     "The # may begin a comment or belong to the value. Give a comment its own line, or quote the value.");
         }
