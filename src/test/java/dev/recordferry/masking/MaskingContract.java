@@ -248,6 +248,25 @@ public abstract class MaskingContract extends MaskPolicyContract {
     }
 
     @Test
+    void aGeneratedColumnPublishesNoLiteralThatItComparesAMaskedColumnWith() {
+        source.run("""
+                CREATE TABLE t (id int PRIMARY KEY, a varchar(60), b varchar(60), plan varchar(60),
+                  one int GENERATED ALWAYS AS (CASE WHEN a = 'canary@corp.test' AND plan = 'pro' THEN 1 ELSE 0 END) %1$s,
+                  listed int GENERATED ALWAYS AS (CASE WHEN a IN ('canary2@corp.test', 'canary3@corp.test') THEN 1 ELSE 0 END) %1$s,
+                  others int GENERATED ALWAYS AS (CASE WHEN lower(a) <> 'canary@corp.test' THEN 1 ELSE 0 END) %1$s,
+                  blanked int GENERATED ALWAYS AS (CASE WHEN b = 'canary' THEN 1 ELSE 0 END) %1$s);
+                INSERT INTO t (id, a, b, plan)
+                  VALUES (1, 'canary@corp.test', 'canary', 'pro'), (2, 'canary3@corp.test', 'x', 'pro')""".formatted(source.url().startsWith("jdbc:h2") ? "" : "STORED"));
+        mask("t.a=email", "t.b=blank", "t.plan=keep");
+
+        ferryMasked();
+
+        String flags = "SELECT concat(one, listed, others, blanked) FROM t WHERE id = ";
+        assertThat(target.value(flags + 1)).isEqualTo("1000");
+        assertThat(target.value(flags + 2)).isEqualTo("0110");
+    }
+
+    @Test
     void aRouteThatSkipsOrRepeatsTheStepFails() {
         fillPeople();
         mask("person.note=keep", "person.email=email");

@@ -76,7 +76,7 @@ public record TableMaskPlanner(
                 .filter(domain -> !domain.members().isEmpty())
                 .distinct()
                 .toList();
-        Table definition = MaskedDefinition.of(table, forDefinition, computed);
+        Table definition = MaskedDefinition.of(table, forDefinition, computed, grouped.keySet());
         if (grouped.isEmpty() || !context.problems().isEmpty()) {
             return new TableMask(table, definition, plain, relaxed, context.rules());
         }

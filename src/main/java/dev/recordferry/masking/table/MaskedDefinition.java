@@ -4,6 +4,7 @@ import dev.recordferry.masking.value.SqlText;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,11 +24,15 @@ public final class MaskedDefinition {
      * Drops checks and overlap exclusions on masked columns, since masked values need not satisfy them.
      *
      * @param withheld generated columns that the target is to compute
+     * @param grouped columns whose mask depends on the row, so that no one masked literal would match them all
      */
-    public static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld) {
+    public static Table of(Table table, Map<String, ColumnMask> masks, Set<String> withheld, Set<String> grouped) {
+        Map<String, ColumnMask> inAllRows = new HashMap<>(masks);
+        inAllRows.keySet().removeAll(grouped);
         List<Column> columns = table.columns().stream()
-                .map(column ->
-                        withheld.contains(column.name()) ? column.withhold() : column(column, masks.get(column.name())))
+                .map(column -> withheld.contains(column.name())
+                        ? GeneratedExpression.withheld(table, column, inAllRows)
+                        : column(column, masks.get(column.name())))
                 .toList();
         return table.withColumns(columns)
                 .filterConstraints(constraint -> constraint.columns().stream()
