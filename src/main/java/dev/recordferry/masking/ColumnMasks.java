@@ -71,17 +71,17 @@ final class ColumnMasks implements Masks {
         UnmatchedLines unmatched = new UnmatchedLines(decisions, advice.compiler(), all, source);
         matcher.unmatched().forEach(entry -> {
             if (entry.group() == null && entry.column().indexOf('@') > 0) {
+                String setting = groupSetting(entry, StringUtils.substringAfterLast(entry.column(), '@'));
                 problems.add(
                         entry.key() + " matches nothing: there is no such column, and no row group of that name. Add "
-                                + context.key() + ".tables." + entry.tables() + ".rows."
-                                + StringUtils.substringAfterLast(entry.column(), '@') + "=CONDITION.");
+                                + setting + ".");
             } else if (hasItsGroup(entry, all)) {
                 unmatched.report(entry, problems::add, linesWithoutColumn::add);
             }
         });
         problems.addAll(decisions.conflicts());
         if (context.masks().withholdNewColumns()) {
-            new Withholding(advice.compiler(), probes, withheld).withholdUndecided(advice, problems);
+            new Withholding(decisions, advice.compiler(), probes, withheld).withholdUndecided(advice, problems);
         }
         TableMaskPlanner planner = new TableMaskPlanner(context, decisions, advice, missingLines, withheld);
         source.tables().forEach(table -> tables.put(table.name(), planner.plan(table)));
@@ -97,9 +97,12 @@ final class ColumnMasks implements Masks {
             return true;
         }
         problems.add(entry.key() + " names the row group " + group + ", which " + entry.tables()
-                + " does not have. Fix the line, or add:\n  " + context.key() + ".tables." + entry.tables()
-                + ".rows." + group + "=CONDITION");
+                + " does not have. Fix the line, or add:\n  " + groupSetting(entry, group));
         return false;
+    }
+
+    private String groupSetting(MaskSettings.Entry entry, String group) {
+        return context.key() + ".tables." + entry.tables() + ".rows." + group + "=CONDITION";
     }
 
     @Override

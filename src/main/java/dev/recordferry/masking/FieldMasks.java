@@ -72,9 +72,8 @@ final class FieldMasks implements Masks {
                     new FieldsWithoutLine(earlier(table)),
                     withholds() ? null : document -> refuseNewFields(table, document),
                     context.rules());
-            collections.put(
-                    table.name(),
-                    new CollectionMask(table, documents, !earlier(table).isEmpty()));
+            boolean listed = !earlier(table).isEmpty();
+            collections.put(table.name(), new CollectionMask(table, documents, listed));
         }
     }
 
@@ -117,9 +116,10 @@ final class FieldMasks implements Masks {
                 .map(some -> DocumentWalker.lineAt(field, some))
                 .forEach(line -> {
                     if (line != null && line.mask() != null && !line.mask().keepsDistinct()) {
-                        context.problem(table.name() + "." + String.join(".", field) + " cannot take "
-                                + line.entry().rule()
-                                + ": the field is unique, and the rule is not. Try hash, or keep.");
+                        context.problem(
+                                table.name() + "." + String.join(".", field) + " cannot take "
+                                        + line.entry().rule()
+                                        + ": the field is unique, and the rule could give two documents the same value. Try hash, or keep.");
                     }
                 });
     }
@@ -174,13 +174,12 @@ final class FieldMasks implements Masks {
     /** Scans a collection, at most once. */
     private FieldSurvey survey(Table table, Function<Table, LineReader> documents) {
         return surveys.computeIfAbsent(table, first -> {
-            CollectionMask mask = maskOf(table);
-            mask.documents().found().reset(linesOf(table));
-            FieldSurvey survey =
-                    new FieldSurvey(linesOf(table), mask.documents().found());
+            FieldsWithoutLine found = maskOf(table).documents().found();
+            found.reset(linesOf(table));
+            FieldSurvey survey = new FieldSurvey(linesOf(table), found);
             documents.apply(table).forEach(survey::addDocument);
             if (!earlier(table).isEmpty() && !earlier(table).contains(FieldsWithoutLine.ALL_DECIDED)) {
-                mask.reshaped(survey.reshaped);
+                maskOf(table).reshaped(survey.reshaped);
             }
             return survey;
         });
@@ -193,12 +192,11 @@ final class FieldMasks implements Masks {
         for (Table table : source.tables()) {
             FieldSurvey survey = surveys.get(table);
             for (FieldLine line : linesOf(table)) {
+                MaskSettings.Entry entry = line.entry();
                 if (survey == null || survey.reached(line) || line.path().endsWith("*")) {
-                    matched.add(line.entry());
+                    matched.add(entry);
                 } else if (survey.top.objects > 0) {
-                    unmatched
-                            .computeIfAbsent(line.entry(), first -> new ArrayList<>())
-                            .add(table);
+                    unmatched.computeIfAbsent(entry, first -> new ArrayList<>()).add(table);
                 }
             }
         }
@@ -215,7 +213,7 @@ final class FieldMasks implements Masks {
     /** Whether the last run had this line and every current {@code keep}. Its field may have been removed since. */
     private boolean wasAccepted(Table table, MaskSettings.Entry entry) {
         return linesOf(table).stream()
-                .filter(line -> line.entry().equals(entry) || keepsWidely(table, line))
+                .filter(line -> line.entry().equals(entry) || keepsSeveralFields(table, line))
                 .allMatch(line -> earlier(table).contains(line.describe()));
     }
 
@@ -226,7 +224,7 @@ final class FieldMasks implements Masks {
     private void reportUnmatched(MaskSettings.Entry entry, String why, Stream<Table> meant, String remedy) {
         List<String> keeps = meant.filter(table -> !entry.rule().equals(Rules.KEEP))
                 .flatMap(table -> linesOf(table).stream()
-                        .filter(line -> keepsWidely(table, line) || (entry.group() != null && !line.masks())))
+                        .filter(line -> keepsSeveralFields(table, line) || (entry.group() != null && !line.masks())))
                 .map(line -> line.entry().key())
                 .toList();
         if (keeps.isEmpty()) {
@@ -237,7 +235,7 @@ final class FieldMasks implements Masks {
         }
     }
 
-    private boolean keepsWidely(Table table, FieldLine line) {
+    private boolean keepsSeveralFields(Table table, FieldLine line) {
         FieldSurvey survey = surveys.get(table);
         return !line.masks()
                 && !line.grouped()
@@ -300,10 +298,8 @@ final class FieldMasks implements Masks {
 
     @Override
     public Catalog catalog() {
-        return enforced()
-                ? source.withTables(
-                        collections.values().stream().map(TableMask::table).toList())
-                : source;
+        List<Table> masked = collections.values().stream().map(TableMask::table).toList();
+        return enforced() ? source.withTables(masked) : source;
     }
 
     /** A mask on a new collection outdates nothing, unless that may be an old one that was renamed. */

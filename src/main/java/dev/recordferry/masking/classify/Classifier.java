@@ -27,8 +27,7 @@ public final class Classifier {
         KEY,
         /** In a small table of roles, types or the like, which refers to no person. */
         LOOKUP,
-        /** In a key/value table. */
-        BESIDE_VALUE,
+        KEY_VALUE_TABLE,
         /** Has a default or a sequence, or is a text too short for prose. */
         NARROW
     }
@@ -183,7 +182,7 @@ public final class Classifier {
         Guess guess = unnamedText();
         return (guess.keeps() ? distinct : evenlySpaced(distinct, TESTED_VALUES))
                         .stream().anyMatch(value -> ValueFormats.of(value).isPresent())
-                ? Guess.weak("some values are personal or secret" + byKey(), "text")
+                ? Guess.weak("some values are personal or secret" + rowGroupHint(), "text")
                 : guess;
     }
 
@@ -201,7 +200,7 @@ public final class Classifier {
             return Guess.weak("names a user", "username");
         }
         if (NameHints.SETTING_VALUE.test(name)) {
-            return Guess.weak("values of many kinds" + byKey(), "text");
+            return Guess.weak("values of many kinds" + rowGroupHint(), "text");
         }
         return vocabulary().orElseGet(this::freeText);
     }
@@ -221,7 +220,7 @@ public final class Classifier {
         if (NameHints.CODE.test(name) && !couldBeProse && closedSet) {
             return Optional.of(Guess.keep("a type, state or code that the application reads"));
         }
-        if (traits.contains(Trait.BESIDE_VALUE)
+        if (traits.contains(Trait.KEY_VALUE_TABLE)
                 && !NameHints.SECRETS_TABLE.test(table)
                 && (NameHints.SETTING.test(name)
                         || name.equals("name")
@@ -247,7 +246,7 @@ public final class Classifier {
                 : Guess.weak("free text", "text");
     }
 
-    private String byKey() {
+    private String rowGroupHint() {
         return NameHints.SETTING_VALUE.test(name) ? "; a row group can keep those that the application needs" : "";
     }
 
@@ -260,9 +259,8 @@ public final class Classifier {
     /** The element that occurs more than this many times, which must be at least half of all. */
     public static <T> Optional<T> majority(Stream<T> elements, double times) {
         Map<T, Long> counts = elements.collect(groupingBy(element -> element, counting()));
-        return counts.keySet().stream()
-                .filter(element -> counts.getOrDefault(element, 0L) > times)
-                .findAny();
+        counts.values().removeIf(count -> count <= times);
+        return counts.keySet().stream().findAny();
     }
 
     private boolean repeats(int times) {

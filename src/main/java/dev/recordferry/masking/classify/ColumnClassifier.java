@@ -45,12 +45,12 @@ public final class ColumnClassifier {
         String name = NameHints.words(table.name().name());
         List<String> columns =
                 table.columnNames().stream().map(NameHints::words).toList();
-        // An application may have a table of that name for its users' own moves.
+        // An application may have a table of that name for its own data, such as account migrations.
         migrations = NameHints.MIGRATION_TABLE.test(name)
                 && table.foreignKeys().isEmpty()
                 && columns.stream().noneMatch(column -> column.endsWith("_id") && NameHints.PEOPLE.test(column));
         if (columns.stream().anyMatch(NameHints.SETTING_VALUE)) {
-            traits.add(Trait.BESIDE_VALUE);
+            traits.add(Trait.KEY_VALUE_TABLE);
         }
         if (NameHints.LOOKUP_TABLE.test(name)
                 && rows <= LARGEST_LOOKUP
@@ -104,13 +104,10 @@ public final class ColumnClassifier {
 
     /** The checks of a column's domains, and the table's checks that read only this column. */
     private Stream<String> checks(Column column) {
-        return Stream.concat(
-                ColumnUserTypes.of(column, catalog)
-                        .ofKind(UserType.Kind.DOMAIN)
-                        .flatMap(domain -> domain.members().stream()),
-                table.constraints().stream()
-                        .filter(check -> check.kind() == Constraint.Kind.CHECK
-                                && check.columns().equals(List.of(column.name())))
-                        .map(Constraint::definition));
+        Stream<UserType> domains = ColumnUserTypes.of(column, catalog).ofKind(UserType.Kind.DOMAIN);
+        Stream<Constraint> own = table.constraints().stream()
+                .filter(check ->
+                        check.kind() == Constraint.Kind.CHECK && check.columns().equals(List.of(column.name())));
+        return Stream.concat(domains.flatMap(domain -> domain.members().stream()), own.map(Constraint::definition));
     }
 }

@@ -54,7 +54,7 @@ public final class NameHints {
             ending("[a-z]*session|[a-z]*token|ticket|nonce|invite|invitation|reset|credential|secret|api_key|code");
 
     static final Predicate<String> SETTINGS_TABLE = anywhere("config|configuration|setting");
-    /** Ids that stand for a person or a device outside the database too. */
+    /** Ids that identify a person or a device outside the database too. */
     static final Predicate<String> TRACKING_ID = anywhere("gravatar|avatar|device|visitor|e_mail|phone");
 
     static final Predicate<String> LOOKUP_TABLE =
@@ -159,14 +159,11 @@ public final class NameHints {
 
     /** The rules that a column's name suggests, the best first. Empty if it suggests none. */
     public static List<String> of(Table table, Column column) {
-        return ConstantFormat.isTinyintBoolean(column.type())
+        DataType type = column.type();
+        Optional<Guess> guess = of(words(table.name().name()), words(column.name()), type.kind());
+        return ConstantFormat.isTinyintBoolean(type)
                 ? List.of()
-                : of(
-                                words(table.name().name()),
-                                words(column.name()),
-                                column.type().kind())
-                        .map(Guess::rules)
-                        .orElse(List.of());
+                : guess.map(Guess::rules).orElse(List.of());
     }
 
     /** For names as {@link #words} returns them. A column called just {@code name} counts in a table of people. */
@@ -201,11 +198,9 @@ public final class NameHints {
     /** {@code homeTéléphone2} as {@code home_telephone}. */
     public static String words(String name) {
         String plain = StringUtils.stripAccents(name).replace("ß", "ss");
-        return String.join(
-                        "_",
-                        StringUtils.split(String.join(" ", StringUtils.splitByCharacterTypeCamelCase(plain))
-                                .replaceAll("\\P{L}", " ")))
-                .toLowerCase(Locale.ROOT);
+        String spaced = String.join(" ", StringUtils.splitByCharacterTypeCamelCase(plain));
+        String letters = spaced.replaceAll("\\P{L}", " ");
+        return String.join("_", StringUtils.split(letters)).toLowerCase(Locale.ROOT);
     }
 
     private static Optional<Guess> first(List<Hint> hints, String name) {

@@ -96,11 +96,10 @@ public final class BsonMask {
 
     BsonValue apply(BsonValue value) {
         if (masksCoordinates() && GeoJson.isCoordinates(value)) {
-            return GeoJson.moved(
-                    value.asArray(),
-                    degrees -> Double.parseDouble(
-                            as(Kind.FLOAT, BigDecimal.valueOf(degrees).toPlainString())
-                                    .orElseThrow()));
+            return GeoJson.moved(value.asArray(), degrees -> {
+                String digits = BigDecimal.valueOf(degrees).toPlainString();
+                return Double.parseDouble(as(Kind.FLOAT, digits).orElseThrow());
+            });
         }
         Optional<BsonValue> masked = switch (value.getBsonType()) {
             case STRING -> string(value.asString().getValue());
@@ -120,7 +119,7 @@ public final class BsonMask {
     }
 
     private Optional<String> as(Kind kind, String value) {
-        return Optional.ofNullable(byKind.get(kind)).map(masker -> masker.mask().apply(value));
+        return Optional.ofNullable(byKind.get(kind)).map(masker -> masker.apply(value));
     }
 
     /** An ObjectId that is stored as a hexadecimal string still matches the masked ObjectId. */

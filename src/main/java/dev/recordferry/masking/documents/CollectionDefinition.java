@@ -31,13 +31,10 @@ public record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
 
     /** The fields of {@code _id} and of all unique indexes. */
     public static Stream<List<String>> uniqueFields(Table collection) {
-        return Stream.concat(
-                        Stream.of(Documents.ID),
-                        collection.constraints().stream()
-                                .filter(constraint -> constraint.kind() == Constraint.Kind.UNIQUE_INDEX)
-                                .flatMap(index ->
-                                        Documents.parse(index.definition()).getDocument("key").keySet().stream()))
-                .map(CollectionDefinition::steps);
+        Stream<String> indexed = collection.constraints().stream()
+                .filter(constraint -> constraint.kind() == Constraint.Kind.UNIQUE_INDEX)
+                .flatMap(index -> Documents.parse(index.definition()).getDocument("key").keySet().stream());
+        return Stream.concat(Stream.of(Documents.ID), indexed).map(CollectionDefinition::steps);
     }
 
     private boolean conflicts(BsonDocument index) {
@@ -74,10 +71,9 @@ public record CollectionDefinition(List<FieldLine> lines, boolean withholds) {
                 return !value.isArray() || value.asArray().stream().anyMatch(part -> compares(part.asDocument()));
             }
             String field = condition.getKey();
-            return (masks(field).findAny().isPresent() || (!value.isBoolean() && mayWithhold(field)))
-                    && !(value.isDocument()
-                            && VALUE_FREE_OPERATORS.containsAll(
-                                    value.asDocument().keySet()));
+            boolean valueFree =
+                    value instanceof BsonDocument operators && VALUE_FREE_OPERATORS.containsAll(operators.keySet());
+            return (masks(field).findAny().isPresent() || (!value.isBoolean() && mayWithhold(field))) && !valueFree;
         });
     }
 

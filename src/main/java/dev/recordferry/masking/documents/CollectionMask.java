@@ -9,6 +9,7 @@ import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.masking.table.ColumnMask;
 import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.CompiledRule.Distinct;
 import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
@@ -59,12 +60,8 @@ public final class CollectionMask extends TableMask {
     private static ColumnMask column(String name, List<FieldLine> lines, ValueMask mask) {
         SortedMap<String, String> rules = new TreeMap<>();
         lines.forEach(line -> rules.put(line.path(), line.entry().rule()));
-        return new ColumnMask(
-                name,
-                rules,
-                new CompiledRule(
-                        mask, lines.isEmpty() ? CompiledRule.Distinct.ONE_TO_ONE : CompiledRule.Distinct.BY_HASH),
-                false);
+        Distinct distinct = lines.isEmpty() ? Distinct.ONE_TO_ONE : Distinct.BY_HASH;
+        return new ColumnMask(name, rules, new CompiledRule(mask, distinct), false);
     }
 
     public DocumentMask documents() {
@@ -139,11 +136,9 @@ public final class CollectionMask extends TableMask {
         Stream<AppliedMask> keepsOfGroups = changedKeeps.stream()
                 .filter(keep -> keep.group() != null
                         && sent.stream().anyMatch(old -> isMaskingLine(old) && overlap(keep, old)));
-        return Stream.of(
-                        masks,
-                        keepsOfGroups,
-                        reshaped.stream().map(field -> new AppliedMask(Documents.DOCUMENT, "/" + field, "", "")))
-                .flatMap(each -> each);
+        Stream<AppliedMask> fields =
+                reshaped.stream().map(field -> new AppliedMask(Documents.DOCUMENT, "/" + field, "", ""));
+        return Stream.of(masks, keepsOfGroups, fields).flatMap(each -> each);
     }
 
     public boolean remasksAny(List<AppliedMask> earlier) {
@@ -220,10 +215,8 @@ public final class CollectionMask extends TableMask {
                 .filter(each -> documents.lines().stream()
                         .noneMatch(keep -> keep.grouped() && !keep.masks() && keep.overlaps(each.steps())))
                 .toList();
-        return documents
-                .with(FieldLine.plain(shown))
-                .places(requireNonNull(Lines.split(line).get(1)))
-                .stream()
+        String json = requireNonNull(Lines.split(line).get(1));
+        return documents.with(FieldLine.plain(shown)).maskedFields(json).stream()
                 .limit(PREVIEWED_FIELDS)
                 .map(place -> StringUtils.abbreviate(new String(Lines.field(place), UTF_8), PREVIEW_WIDTH))
                 .collect(joining(" | "));

@@ -54,17 +54,17 @@ public record DocumentMask(
     }
 
     /** The masked fields of a document that has been masked, each as {@code path=value}. */
-    List<String> places(String json) {
-        List<String> places = new ArrayList<>();
+    List<String> maskedFields(String json) {
+        List<String> maskedFields = new ArrayList<>();
         DocumentWalker.walk(Documents.parse(json), lines, new DocumentWalker.Visitor() {
             @Override
             public BsonValue masked(FieldLine line, BsonValue value) {
-                places.add(line.path().substring(1) + "="
+                maskedFields.add(line.path().substring(1) + "="
                         + (value.isString() ? value.asString().getValue() : Documents.key(value)));
                 return value;
             }
         });
-        return places;
+        return maskedFields;
     }
 
     private BsonDocument mask(BsonDocument document) {
@@ -76,7 +76,7 @@ public record DocumentMask(
 
             @Override
             public String maskedKey(DocumentWalker.Path path, String key) {
-                return requireNonNull(rules.forKeys().mask().apply(key));
+                return requireNonNull(rules.forKeys().apply(key));
             }
 
             @Override

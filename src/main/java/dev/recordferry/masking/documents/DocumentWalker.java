@@ -75,7 +75,7 @@ public final class DocumentWalker {
     /** A cache, since the same keys come in every document. */
     private static final Set<String> FIELD_NAMES = ConcurrentHashMap.newKeySet();
 
-    private static final int MOST_FIELD_NAMES = 10_000;
+    private static final int MAX_FIELD_NAMES = 10_000;
 
     private final Visitor visitor;
 
@@ -272,7 +272,7 @@ public final class DocumentWalker {
             return true;
         }
         boolean field = !KeyNames.isData(key);
-        if (field && FIELD_NAMES.size() < MOST_FIELD_NAMES) {
+        if (field && FIELD_NAMES.size() < MAX_FIELD_NAMES) {
             FIELD_NAMES.add(key);
         }
         return field;

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Suggests lines that cover every undecided field of the surveyed documents. No line names a key that may be data. */
@@ -116,11 +117,10 @@ public final class FieldSuggestions {
         boolean stable = !map
                 && (2 * rare <= keys.size() || keys.stream().anyMatch(KeyNames::isKnown))
                 && object.members.values().stream().anyMatch(member -> member.occurrences >= 0.8 * object.objects);
+        Predicate<String> wellKnown = key -> KeyNames.isKnown(key) || key.equals("_id");
         return object.members.entrySet().stream()
                 .filter(member -> !KeyNames.isData(member.getKey()) && !maskedTexts.containsKey(member.getKey()))
-                .filter(member -> (!map
-                                && (KeyNames.isKnown(member.getKey())
-                                        || member.getKey().equals("_id")))
+                .filter(member -> (!map && wellKnown.test(member.getKey()))
                         || (stable && member.getValue().occurrences > 1)
                         || (member.getValue().named && !object.overflowed && rare <= FEW_KEYS))
                 .map(Map.Entry::getKey)
@@ -170,12 +170,9 @@ public final class FieldSuggestions {
             case OTHER -> Kind.TEXT;
             default -> kind;
         };
-        return Guess.of(
-                guess.reason(),
-                guess.rules().stream()
-                        .filter(rule -> rule.equals(Rules.KEEP) || new BsonMask(rule, rules).suits(masked, unique))
-                        .findFirst()
-                        .orElse(HASH));
+        Stream<String> valid = guess.rules().stream()
+                .filter(rule -> rule.equals(Rules.KEEP) || new BsonMask(rule, rules).suits(masked, unique));
+        return Guess.of(guess.reason(), valid.findFirst().orElse(HASH));
     }
 
     private static String key(Table collection, List<String> keys) {

@@ -51,19 +51,18 @@ public final class FieldSurvey implements DocumentWalker.Visitor {
 
         List<String> sample(Kind kind) {
             List<String> sample = new ArrayList<>();
-            requireNonNull(values.get(kind))
-                    .forEach(
-                            (value, count) -> sample.addAll(Collections.nCopies(Math.min(count, MOST_REPEATS), value)));
+            Map<String, Integer> counts = requireNonNull(values.get(kind));
+            counts.forEach((value, count) -> sample.addAll(Collections.nCopies(Math.min(count, MAX_REPEATS), value)));
             return sample;
         }
     }
 
-    private static final int MOST_MEMBERS = 200;
-    private static final int MOST_FIELDS = 5000;
-    private static final int MOST_VALUES = 200;
-    private static final int MOST_REPEATS = 20;
+    private static final int MAX_MEMBERS = 200;
+    private static final int MAX_FIELDS = 5000;
+    private static final int MAX_VALUES = 200;
+    private static final int MAX_REPEATS = 20;
     private static final int LONGEST_VALUE = 200;
-    private static final int MOST_CHARACTERS = 500_000;
+    private static final int MAX_CHARACTERS = 500_000;
 
     public final Field top = new Field();
 
@@ -133,7 +132,7 @@ public final class FieldSurvey implements DocumentWalker.Visitor {
     public BsonValue masked(FieldLine line, BsonValue value) {
         if (value.isString()
                 && value.asString().getValue().length() < LONGEST_VALUE
-                && maskedTexts.size() < MOST_FIELDS
+                && maskedTexts.size() < MAX_FIELDS
                 && requireNonNull(line.mask()).keepsDistinct()) {
             maskedTexts.put(value.asString().getValue(), line.entry().rule());
         }
@@ -177,8 +176,8 @@ public final class FieldSurvey implements DocumentWalker.Visitor {
         parent.undecided |= undecided;
         Field field = parent.members.get(key);
         if (field == null
-                && parent.members.size() < (parent.equals(top) ? MOST_FIELDS : MOST_MEMBERS)
-                && (parent.equals(top) || fields < MOST_FIELDS)) {
+                && parent.members.size() < (parent.equals(top) ? MAX_FIELDS : MAX_MEMBERS)
+                && (parent.equals(top) || fields < MAX_FIELDS)) {
             fields++;
             field = new Field();
             parent.members.put(key, field);
@@ -211,7 +210,7 @@ public final class FieldSurvey implements DocumentWalker.Visitor {
             String text = StringUtils.left(asText.getValue(), LONGEST_VALUE);
             // Even when memory is used up, a field gets enough values to show that they are not few.
             if (counts.computeIfPresent(text, (same, count) -> count + 1) == null
-                    && counts.size() < (characters < MOST_CHARACTERS ? MOST_VALUES : 2 * MOST_REPEATS)) {
+                    && counts.size() < (characters < MAX_CHARACTERS ? MAX_VALUES : 2 * MAX_REPEATS)) {
                 counts.put(text, 1);
                 characters += text.length();
             }

@@ -17,7 +17,7 @@ public final class FieldsWithoutLine {
     /** Absent from the manifests of versions that exported undecided fields, and the keys of masked objects. */
     public static final AppliedMask ALL_DECIDED = new AppliedMask(Documents.DOCUMENT, "", AppliedMask.NO_RULE, "");
 
-    private static final int MOST_PATHS = 1000;
+    private static final int MAX_PATHS = 1000;
     private static final String ANY = "/*";
 
     private final Set<String> exempt = new ConcurrentSkipListSet<>();
@@ -54,7 +54,7 @@ public final class FieldsWithoutLine {
     private static void add(Set<String> paths, DocumentWalker.Path path) {
         String text = path.toString();
         if (!paths.contains(text)) {
-            paths.add(paths.size() < MOST_PATHS ? text : ANY);
+            paths.add(paths.size() < MAX_PATHS ? text : ANY);
         }
     }
 

@@ -64,7 +64,8 @@ public final class ColumnDecisions {
                 .toList()
                 .forEach(this::resolve);
         for (Table table : catalog.tables()) {
-            groups.apply(table.name()).forEach(group -> ColumnName.allOf(table).forEach(name -> group(name, group)));
+            groups.apply(table.name())
+                    .forEach(group -> ColumnName.allOf(table).forEach(name -> addGroupRules(name, group)));
         }
         groupRules.keySet().stream()
                 .filter(name -> generatedFrom(name, this::masked))
@@ -188,7 +189,7 @@ public final class ColumnDecisions {
         return notices;
     }
 
-    private void group(ColumnName name, String group) {
+    private void addGroupRules(ColumnName name, String group) {
         SortedMap<String, LineMatcher.Match> lines = matcher.of(name, table(name), group);
         if (lines.isEmpty()) {
             return;
@@ -210,33 +211,31 @@ public final class ColumnDecisions {
 
     private void link(Table table) {
         for (Constraint key : table.foreignKeys()) {
+            List<String> referenced = key.referencedColumns();
             for (int i = 0; i < key.columns().size(); i++) {
                 ColumnName child = new ColumnName(table.name(), key.columns().get(i));
-                ColumnName parent = new ColumnName(
-                        requireNonNull(key.references()),
-                        key.referencedColumns().get(i));
+                ColumnName parent = new ColumnName(requireNonNull(key.references()), referenced.get(i));
                 inForeignKey.addAll(List.of(child, parent));
                 LineMatcher.Match whole = ownLines(child).get("");
                 // A reference that becomes NULL puts no requirement on its key.
                 if (whole == null || !whole.entry().rule().equals(Rules.NULL)) {
-                    unite(parent, child);
+                    mergeFamilies(parent, child);
                 }
             }
         }
         for (TableName parent : table.parents()) {
-            for (String column : Optional.ofNullable(tables.get(parent))
-                    .map(Table::columnNames)
-                    .orElse(List.of())) {
+            Table inherited = tables.get(parent);
+            for (String column : inherited == null ? List.<String>of() : inherited.columnNames()) {
                 ColumnName child = new ColumnName(table.name(), column);
                 if (ownLines(child).values().stream()
                         .noneMatch(match -> match.depth() == 0 && (match.exact() || !match.keeps()))) {
-                    unite(new ColumnName(parent, column), child);
+                    mergeFamilies(new ColumnName(parent, column), child);
                 }
             }
         }
     }
 
-    private void unite(ColumnName parent, ColumnName child) {
+    private void mergeFamilies(ColumnName parent, ColumnName child) {
         ownLines(parent);
         parents.computeIfAbsent(child, first -> new HashSet<>()).add(parent);
         List<ColumnName> family = family(parent);
@@ -250,33 +249,35 @@ public final class ColumnDecisions {
 
     /** An exact line on any member overrides a glob, except that {@code keep} never unmasks another column. */
     private void resolve(List<ColumnName> family) {
-        List<ColumnName> masking = family.stream()
-                .filter(member -> ownLines(member).values().stream().anyMatch(match -> !match.keeps()))
-                .toList();
+        List<ColumnName> masking = withLine(family, match -> !match.keeps());
         if (masking.isEmpty()) {
             return;
         }
-        List<ColumnName> exact = family.stream()
-                .filter(member -> ownLines(member).values().stream().anyMatch(LineMatcher.Match::exact))
-                .toList();
+        List<ColumnName> exact = withLine(family, LineMatcher.Match::exact);
         List<ColumnName> deciding = exact.stream().anyMatch(masking::contains)
                 ? exact
                 : Stream.concat(masking.stream(), exact.stream()).toList();
-        if (deciding.stream().map(this::written).distinct().count() > 1) {
+        if (deciding.stream().map(this::ownRules).distinct().count() > 1) {
             String lines = deciding.stream()
                     .map(member ->
-                            member + "=" + String.join("+", written(member).values()))
+                            member + "=" + String.join("+", ownRules(member).values()))
                     .collect(joining(", "));
             conflicts.add(
                     "These columns hold the same values through foreign keys, so they need one rule. Leave only the key's: "
                             + lines + ".");
         }
         SortedMap<String, String> rules =
-                written(deciding.stream().filter(masking::contains).findFirst().orElseThrow());
+                ownRules(deciding.stream().filter(masking::contains).findFirst().orElseThrow());
         family.forEach(member -> masks.put(member, rules));
     }
 
-    private SortedMap<String, String> written(ColumnName name) {
+    private List<ColumnName> withLine(List<ColumnName> family, Predicate<LineMatcher.Match> wanted) {
+        return family.stream()
+                .filter(member -> ownLines(member).values().stream().anyMatch(wanted))
+                .toList();
+    }
+
+    private SortedMap<String, String> ownRules(ColumnName name) {
         SortedMap<String, String> rules = new TreeMap<>();
         ownLines(name).forEach((path, match) -> rules.put(path, match.entry().rule()));
         rules.remove("", Rules.KEEP);

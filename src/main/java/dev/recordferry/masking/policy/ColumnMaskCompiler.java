@@ -8,6 +8,7 @@ import dev.recordferry.masking.table.UniqueColumns;
 import dev.recordferry.masking.value.ColumnName;
 import dev.recordferry.masking.value.ColumnUserTypes;
 import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.CompiledRule.Distinct;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.masking.value.ValueType;
 import dev.recordferry.model.Column;
@@ -15,6 +16,7 @@ import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.UserType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,9 +48,9 @@ public record ColumnMaskCompiler(Rules rules, ColumnDecisions decisions, Catalog
                 }
             }
         }
-        boolean inPlainSet = unique.plainKeys().contains(List.of(column.name()));
-        boolean mayCollide = masker.distinct() == CompiledRule.Distinct.BY_HASH && !type.ignoresCase();
-        return new ColumnMask(column.name(), byPath, masker, mustBeUnique && !inPlainSet && mayCollide);
+        boolean hasPlainKey = unique.plainKeys().contains(List.of(column.name()));
+        boolean mayCollide = masker.distinct() == Distinct.BY_HASH && !type.ignoresCase();
+        return new ColumnMask(column.name(), byPath, masker, mustBeUnique && !hasPlainKey && mayCollide);
     }
 
     /** The first of these rules that is valid for the column and its family. */
@@ -73,13 +75,11 @@ public record ColumnMaskCompiler(Rules rules, ColumnDecisions decisions, Catalog
 
     /** The CHECK constraints that read a column, and those of its domains. */
     Stream<String> checks(ColumnName name) {
-        return Stream.concat(
-                decisions.table(name).constraints().stream()
-                        .filter(check -> check.kind() == Constraint.Kind.CHECK
-                                && check.columns().contains(name.column()))
-                        .map(Constraint::definition),
-                ColumnUserTypes.domainsIn(decisions.column(name), catalog)
-                        .flatMap(domain -> domain.members().stream()));
+        Stream<Constraint> own = decisions.table(name).constraints().stream()
+                .filter(check ->
+                        check.kind() == Constraint.Kind.CHECK && check.columns().contains(name.column()));
+        Stream<UserType> domains = ColumnUserTypes.domainsIn(decisions.column(name), catalog);
+        return Stream.concat(own.map(Constraint::definition), domains.flatMap(domain -> domain.members().stream()));
     }
 
     /** Whether a check or a generated column could reject a value of the right type. */
@@ -94,10 +94,10 @@ public record ColumnMaskCompiler(Rules rules, ColumnDecisions decisions, Catalog
         if (rule.getValue().equals(Rules.NULL)) {
             return allowsNulls && rule.getKey().isEmpty();
         }
-        boolean inside = masker.distinct() == CompiledRule.Distinct.NO
+        boolean inside = masker.distinct() == Distinct.NO
                 && (type.nested() || !rule.getKey().isEmpty());
         CompiledRule each = inside ? rules.forValue(rule.getValue(), type.unlimited(DataType.Kind.TEXT)) : masker;
-        return each.distinct() != CompiledRule.Distinct.NO;
+        return each.distinct() != Distinct.NO;
     }
 
     private ValueType narrowest(ColumnName name) {

@@ -24,7 +24,7 @@ record Exemptions(ColumnDecisions decisions, @Nullable LastRun last) {
         ColumnName name = ColumnName.of(table, column);
         List<ColumnName> origins = decisions.lineage(name).stream()
                 .filter(other -> !other.equals(name))
-                // In a cycle of references, someone must have a line.
+                // In a cycle of references, one of the columns must have a line.
                 .filter(other -> decisions.decided(other)
                         || (decisions.exported(other)
                                 && !decisions.lineage(other).contains(name)))
@@ -42,12 +42,11 @@ record Exemptions(ColumnDecisions decisions, @Nullable LastRun last) {
         boolean inKey = table.constraints().stream()
                 .filter(key -> key.kind() == Constraint.Kind.PRIMARY_KEY || key.kind() == Constraint.Kind.FOREIGN_KEY)
                 .anyMatch(key -> key.columns().contains(column.name()));
+        boolean integerKey = inKey && type.holds(DataType.Kind.INTEGER);
         return type.holds(DataType.Kind.BOOLEAN)
                 || ConstantFormat.isTinyintBoolean(type)
                 || type.sql().equals("bit(1)")
-                || (type.holds(DataType.Kind.INTEGER)
-                        && inKey
-                        && NameHints.of(table, column).isEmpty());
+                || (integerKey && NameHints.of(table, column).isEmpty());
     }
 
     private boolean wasMasked(ColumnName name) {
@@ -64,7 +63,8 @@ record Exemptions(ColumnDecisions decisions, @Nullable LastRun last) {
         if (earlier.isEmpty()) {
             return last.catalog().tables().stream()
                     .filter(old -> decisions.catalog().table(old.name()).isEmpty())
-                    .anyMatch(old -> old.columns().stream().anyMatch(gone -> maskedAlike(old.name(), gone, column)));
+                    .anyMatch(old ->
+                            old.columns().stream().anyMatch(gone -> maskedWithSameKind(old.name(), gone, column)));
         }
         Table old = earlier.get();
         boolean numbered = last.sameSource() && column.number() > 0;
@@ -73,11 +73,11 @@ record Exemptions(ColumnDecisions decisions, @Nullable LastRun last) {
                         .filter(gone -> numbered
                                 ? gone.number() == column.number()
                                 : table.column(gone.name()).isEmpty())
-                        .anyMatch(gone -> maskedAlike(old.name(), gone, column)
+                        .anyMatch(gone -> maskedWithSameKind(old.name(), gone, column)
                                 || ((numbered || gone.type().equals(column.type())) && !harmless(old, gone)));
     }
 
-    private boolean maskedAlike(TableName table, Column gone, Column column) {
+    private boolean maskedWithSameKind(TableName table, Column gone, Column column) {
         return gone.type().kind() == column.type().kind() && wasMasked(new ColumnName(table, gone.name()));
     }
 }

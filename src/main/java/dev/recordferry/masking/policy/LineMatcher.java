@@ -72,9 +72,9 @@ public final class LineMatcher {
         Map<TablePattern, Set<TableName>> selected = new HashMap<>();
         Map<TableName, List<MaskSettings.Entry>> naming = new HashMap<>();
         for (MaskSettings.Entry entry : all) {
-            selected.computeIfAbsent(entry.tables(), pattern -> pattern.select(names))
-                    .forEach(name -> naming.computeIfAbsent(name, first -> new ArrayList<>())
-                            .add(entry));
+            for (TableName name : selected.computeIfAbsent(entry.tables(), pattern -> pattern.select(names))) {
+                naming.computeIfAbsent(name, first -> new ArrayList<>()).add(entry);
+            }
         }
         Set<MaskSettings.Entry> forExported = new HashSet<>();
         for (TableListing table : tables) {
@@ -127,13 +127,11 @@ public final class LineMatcher {
                             && (table == null || table.column(entry.column()).isEmpty()));
         }
         return FilenameUtils.wildcardMatch(column, entry.column(), IOCase.INSENSITIVE)
-                && (entry.path().isEmpty()
-                        || (table != null
-                                && holdsDocuments(
-                                        table.column(column).orElseThrow().type())));
+                && (entry.path().isEmpty() || (table != null && holdsDocuments(table, column)));
     }
 
-    private static boolean holdsDocuments(DataType type) {
+    private static boolean holdsDocuments(Table table, String column) {
+        DataType type = table.column(column).orElseThrow().type();
         return type.kind() == DataType.Kind.JSON
                 || type.kind() == DataType.Kind.JSONB
                 || type.sql().endsWith(".hstore");

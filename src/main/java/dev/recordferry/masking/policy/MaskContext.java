@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the masks of tables and those of collections both start from, and the problems that either has found.
+ * The settings and state that {@code ColumnMasks} and {@code FieldMasks} both use, and the problems found so far.
  *
  * @param key the prefix of the exporter's settings
  * @param groups the conditions of the row groups, by table and group
@@ -39,13 +39,11 @@ public record MaskContext(
         MaskSettings masks = settings.masks();
         String key = settings.pipeline().key();
         Map<TableName, SortedMap<String, String>> groups = new HashMap<>();
-        for (var group : masks.groups().entrySet()) {
-            group.getValue()
-                    .resolve(all)
-                    .forEach((table, condition) -> groups.computeIfAbsent(
-                                    table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER))
-                            .put(group.getKey(), condition.value()));
-        }
+        masks.groups()
+                .forEach((group, conditions) -> conditions.resolve(all).forEach((table, condition) -> {
+                    var ofTable = groups.computeIfAbsent(table, first -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
+                    ofTable.put(group, condition.value());
+                }));
         Set<String> problems = new LinkedHashSet<>();
         Secret secret = masks.secret();
         if (secret == null && masks.enabled()) {
@@ -80,7 +78,7 @@ public record MaskContext(
         }
     }
 
-    /** The problems are details, since they may name the keys of documents. */
+    /** The problems go into the error's details, since they may name the keys of documents. */
     public static SettingsException refusal(Collection<String> problems) {
         return new SettingsException(Problem.of("The masks are incomplete or invalid, so nothing is exported")
                 .details("\n" + String.join("\n", problems)));

@@ -24,26 +24,21 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the columns and composite members that need a line before they can be exported. */
-public final class MissingLines {
+/**
+ * Finds the columns and composite members that need a line before they can be exported.
+ *
+ * @param last null if no run had masks yet
+ */
+public record MissingLines(
+        ColumnDecisions decisions,
+        LineAdvice advice,
+        Catalog source,
+        @Nullable LastRun last) {
     public static final String ADD_LINES =
             " have no rule. Add these lines, with keep as the rule where the values may leave as they are:\n";
     private static final String UNMASKED = "were masked in the last run";
     private static final String NEW = "are new or renamed since the last run";
     private static final String MEMBER = "have members that are new or undecided";
-
-    private final ColumnDecisions decisions;
-    private final LineAdvice advice;
-    private final Catalog source;
-    private final @Nullable LastRun last;
-
-    /** The last run is null if none had masks yet. */
-    public MissingLines(ColumnDecisions decisions, LineAdvice advice, Catalog source, @Nullable LastRun last) {
-        this.decisions = decisions;
-        this.advice = advice;
-        this.source = source;
-        this.last = last;
-    }
 
     /** A line that is missing. Its rule is null if it must be guessed from the column's name and type. */
     private record Missing(
@@ -62,10 +57,8 @@ public final class MissingLines {
         if (missing.isEmpty()) {
             return List.of();
         } else if (suggested) {
-            return List.of("No rule yet for "
-                    + Wording.count(
-                            missing.stream().map(Missing::name).distinct().count(), "column")
-                    + ". Add the lines above.");
+            long columns = missing.stream().map(Missing::name).distinct().count();
+            return List.of("No rule yet for " + Wording.count(columns, "column") + ". Add the lines above.");
         }
         Map<String, StringJoiner> byReason = new LinkedHashMap<>();
         for (Missing line : missing) {
@@ -74,11 +67,10 @@ public final class MissingLines {
                             line.why(), why -> new StringJoiner("\n", "These columns " + why + ", and" + ADD_LINES, ""))
                     .add(rule == null ? advice.guessedLine(line.name()) : advice.line(line.name(), line.path(), rule));
         }
-        return Stream.concat(
-                        byReason.values().stream().map(StringJoiner::toString),
-                        Stream.of(
-                                "`check` suggests rules from the values too, and `check --write-masks` adds them to the maskFile."))
-                .toList();
+        String hint =
+                "`check` suggests rules from the values too, and `check --write-masks` adds them to the maskFile.";
+        Stream<String> messages = byReason.values().stream().map(StringJoiner::toString);
+        return Stream.concat(messages, Stream.of(hint)).toList();
     }
 
     /** Adds to these suggestions the last run's rules where lines were removed, and lines for undecided members. */
@@ -92,11 +84,11 @@ public final class MissingLines {
                     ? StringUtils.substringBefore(guess.key(), '/').equals(key)
                     : guess.key().equalsIgnoreCase(key));
         }
-        known.forEach(line -> lines.add(new Suggestion(
-                line.name().table(),
-                line.name().inSettings(line.path()),
-                requireNonNull(line.rule()),
-                line.why().equals(MEMBER) ? "a member that has no line" : "as in the last run")));
+        for (Missing line : known) {
+            ColumnName name = line.name();
+            String reason = line.why().equals(MEMBER) ? "a member that has no line" : "as in the last run";
+            lines.add(new Suggestion(name.table(), name.inSettings(line.path()), requireNonNull(line.rule()), reason));
+        }
         return lines;
     }
 
@@ -215,10 +207,9 @@ public final class MissingLines {
             return MaskPaths.masked(decisions.masks(name), path)
                     || (rules != null && rules.keySet().stream().anyMatch(line -> MaskPaths.covers(line, path)));
         }
-        return Stream.concat(
-                        decisions.masks(name).keySet().stream(),
-                        decisions.lineage(name).stream()
-                                .flatMap(member -> decisions.ownLines(member).keySet().stream()))
+        Stream<String> inherited =
+                decisions.lineage(name).stream().flatMap(member -> decisions.ownLines(member).keySet().stream());
+        return Stream.concat(decisions.masks(name).keySet().stream(), inherited)
                 .anyMatch(line -> MaskPaths.covers(line, path));
     }
 }

@@ -1,6 +1,8 @@
 package dev.recordferry.masking.policy;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.masking.nested.PathMatch;
@@ -23,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -37,7 +38,7 @@ public final class NewPathCheck {
     private final String key;
     private final ColumnMaskCompiler compiler;
     private final Set<String> found = new HashSet<>();
-    private final Map<String, String> unfound = new LinkedHashMap<>();
+    private final Map<String, String> notFound = new LinkedHashMap<>();
 
     /** The key is the prefix of the exporter's settings. */
     public NewPathCheck(String key, ColumnMaskCompiler compiler) {
@@ -58,8 +59,7 @@ public final class NewPathCheck {
                         && !now.rule().equals(Rules.KEEP)
                         && !now.rule().equals(AppliedMask.UNDECIDED)
                         && !known.contains(List.of(now.column(), now.path())))
-                .collect(groupingBy(
-                        AppliedMask::column, TreeMap::new, Collectors.mapping(AppliedMask::path, Collectors.toList())))
+                .collect(groupingBy(AppliedMask::column, TreeMap::new, mapping(AppliedMask::path, toList())))
                 .forEach((name, paths) ->
                         table.column(name).ifPresent(column -> check(table, column, paths, documents)));
     }
@@ -72,9 +72,9 @@ public final class NewPathCheck {
         Map<String, Probe> open = new LinkedHashMap<>();
         for (String path : paths) {
             documentOf(path, type)
-                    .ifPresent(root -> open.put(
-                            path,
-                            new Probe(erasing.apply(path), erasing.apply(root + "/*"), erasing.apply(root + "/\0"))));
+                    .map(root ->
+                            new Probe(erasing.apply(path), erasing.apply(root + "/*"), erasing.apply(root + "/\0")))
+                    .ifPresent(probe -> open.put(path, probe));
         }
         if (open.isEmpty()) {
             return;
@@ -88,7 +88,7 @@ public final class NewPathCheck {
                         if (!Objects.equals(probe.path().apply(value), unchanged)) {
                             found.add(path);
                         } else if (!Objects.equals(probe.everything().apply(value), unchanged)) {
-                            unfound.putIfAbsent(table.name() + "." + column.name() + path, path);
+                            notFound.putIfAbsent(table.name() + "." + column.name() + path, path);
                         }
                     });
                     open.keySet().removeAll(found);
@@ -116,11 +116,11 @@ public final class NewPathCheck {
 
     /** A line with a glob may apply to several columns, so a path counts as found if any has it. */
     public List<String> problems() {
-        return unfound.entrySet().stream()
+        String remedy = "Fix the line; or if the field is yet to come, end its path in *.";
+        return notFound.entrySet().stream()
                 .filter(place -> !found.contains(place.getValue()))
-                .map(
-                        place -> key + ".mask." + place.getKey()
-                                + " matches nothing: no document has a value there. Fix the line; or if the field is yet to come, end its path in *.")
+                .map(place ->
+                        key + ".mask." + place.getKey() + " matches nothing: no document has a value there. " + remedy)
                 .toList();
     }
 }

@@ -71,7 +71,7 @@ public interface SourceProbe {
         }
     }
 
-    /** Lends a probe of one table, outside the run's snapshot. */
+    /** Opens a probe of one table, outside the run's snapshot, for the duration of some queries. */
     interface Provider {
         void withProbe(TableName table, Consumer<SourceProbe> queries);
     }

@@ -71,8 +71,7 @@ public record TableMaskPlanner(
         }
         List<UserType> relaxed = table.columns().stream()
                 .filter(column -> plain.containsKey(column.name()) || computed.contains(column.name()))
-                .flatMap(column ->
-                        ColumnUserTypes.domainsIn(column, advice.compiler().catalog()))
+                .flatMap(column -> ColumnUserTypes.domainsIn(column, decisions.catalog()))
                 .filter(domain -> !domain.members().isEmpty())
                 .distinct()
                 .toList();
@@ -85,7 +84,7 @@ public record TableMaskPlanner(
         RowGroupMask.Groups groups = new RowGroupMask.Groups(conditions, grouped, (column, lines) -> {
             // Reader threads call this too, and compiling rules is not thread-safe.
             synchronized (context) {
-                return fit(new ColumnName(table.name(), column), lines);
+                return compile(new ColumnName(table.name(), column), lines);
             }
         });
         return new RowGroupMask(table, definition, plain, relaxed, context.rules(), groups);
@@ -110,7 +109,7 @@ public record TableMaskPlanner(
         return rules.values().stream().allMatch(Rules.KEEP::equals) ? new TreeMap<>() : rules;
     }
 
-    private ColumnMask fit(ColumnName name, SortedMap<String, String> ofGroups) {
+    private ColumnMask compile(ColumnName name, SortedMap<String, String> ofGroups) {
         Column column = decisions.column(name);
         SortedMap<String, String> rules = rules(name, ofGroups);
         ColumnMask mask = rules.isEmpty()
@@ -123,23 +122,21 @@ public record TableMaskPlanner(
             members.forEach(path -> erasing.put(path, missingLines.erasingRule(column, path)));
             members.forEach(path -> recorded.put(path, AppliedMask.UNDECIDED));
             CompiledRule masker = advice.compiler().compile(name, erasing).masker();
-            masker = new CompiledRule(
-                    masker.mask(), masker.distinct(), mask.masker().basis());
-            mask = new ColumnMask(column.name(), recorded, masker, mask.checksCollisions());
+            String basis = mask.masker().basis();
+            mask = new ColumnMask(column.name(), recorded, masker.withBasis(basis), mask.checksCollisions());
         }
         // A one-to-one rule may still produce the value that a row of another group has.
         UniqueColumns unique = new UniqueColumns(decisions.table(name));
-        return !decisions.groupRules(name).isEmpty()
-                        && unique.mustStayDistinct(column.name(), "")
-                        && unique.plainKeys().stream().noneMatch(set -> set.contains(column.name()))
-                        && !column.type().kind().name().startsWith("JSON")
-                ? mask.withCollisionCheck()
-                : mask;
+        boolean mayCollide = !decisions.groupRules(name).isEmpty()
+                && unique.mustStayDistinct(column.name(), "")
+                && unique.plainKeys().stream().noneMatch(set -> set.contains(column.name()))
+                && !column.type().kind().name().startsWith("JSON");
+        return mayCollide ? mask.withCollisionCheck() : mask;
     }
 
     private ColumnMask compileOrReport(ColumnName name, SortedMap<String, String> ofGroups) {
         try {
-            return fit(name, ofGroups);
+            return compile(name, ofGroups);
         } catch (UnsuitableRuleException unsuitable) {
             ColumnName named = decisions.family(name).stream()
                     .filter(member -> decisions.exported(member)

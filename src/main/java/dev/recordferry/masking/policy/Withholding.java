@@ -26,8 +26,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses what {@code newColumns=withhold} exports for undecided columns: NULL, else a constant, else for a key or a
  * unique column a keyed hash. References get the same as their key.
+ *
+ * @param masks receives the mask of each withheld column
  */
-public final class Withholding {
+public record Withholding(
+        ColumnDecisions decisions,
+        ColumnMaskCompiler compiler,
+        SourceProbe.Provider probes,
+        Map<ColumnName, ColumnMask> masks) {
     private static final int TRIED_ROWS = 50;
     private static final List<String> TEXTS =
             List.of("x", "XX", "XXX", "withheld", "0", "00000", "withheld@example.org", "https://example.org/", "{}");
@@ -37,25 +43,12 @@ public final class Withholding {
 
     private static final Pattern LABEL = Pattern.compile("'(\\p{Alpha}[\\p{Alpha}_]{0,19})'");
 
-    private final ColumnDecisions decisions;
-    private final ColumnMaskCompiler compiler;
-    private final SourceProbe.Provider probes;
-    private final Map<ColumnName, ColumnMask> masks;
-
-    /** The mask of each withheld column is added to {@code masks}. */
-    public Withholding(ColumnMaskCompiler compiler, SourceProbe.Provider probes, Map<ColumnName, ColumnMask> masks) {
-        this.decisions = compiler.decisions();
-        this.compiler = compiler;
-        this.probes = probes;
-        this.masks = masks;
-    }
-
     public void withholdUndecided(LineAdvice advice, Set<String> problems) {
         Set<ColumnName> seen = new HashSet<>();
         for (ColumnName name :
                 compiler.catalog().tables().stream().flatMap(ColumnName::allOf).toList()) {
             if (decisions.undecided(name) && !computable(name) && !seen.contains(name)) {
-                List<ColumnName> together = withFollowers(name);
+                List<ColumnName> together = withReferences(name);
                 seen.addAll(together);
                 try {
                     withhold(name, together);
@@ -74,7 +67,7 @@ public final class Withholding {
                 && decisions.generatedFrom(name, decisions::undecided);
     }
 
-    private List<ColumnName> withFollowers(ColumnName name) {
+    private List<ColumnName> withReferences(ColumnName name) {
         return decisions.family(name).stream()
                 .filter(member -> decisions.exported(member)
                         && decisions.undecidedInLineage(member)
@@ -115,20 +108,17 @@ public final class Withholding {
         }
         for (ColumnName member : together) {
             ColumnMask mask = compiler.compile(member, MaskPaths.whole(rules.get(0)));
-            CompiledRule masker = mask.masker();
-            masker = new CompiledRule(masker.mask(), masker.distinct(), rules.get(0) + masker.basis());
-            masks.put(
-                    member,
-                    new ColumnMask(
-                            member.column(), MaskPaths.whole(AppliedMask.UNDECIDED), masker, mask.checksCollisions()));
+            String basis = rules.get(0) + mask.masker().basis();
+            CompiledRule masker = mask.masker().withBasis(basis);
+            var recorded = MaskPaths.whole(AppliedMask.UNDECIDED);
+            masks.put(member, new ColumnMask(member.column(), recorded, masker, mask.checksCollisions()));
         }
     }
 
     /** Constants to try if a check rejects the blank value. Some may be invalid for the column. */
     private List<String> alternatives(Column column) {
-        return switch (column.type().array()
-                ? DataType.Kind.OTHER
-                : column.type().kind()) {
+        DataType type = column.type();
+        return switch (type.array() ? DataType.Kind.OTHER : type.kind()) {
             case BOOLEAN -> List.of("t");
             case INTEGER, DECIMAL, FLOAT -> List.of("1", "10", "100", "2000", "1000000", "0.5", "-1");
             case TEXT, PADDED_TEXT -> TEXTS;

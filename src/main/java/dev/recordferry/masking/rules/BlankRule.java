@@ -8,7 +8,6 @@ import dev.recordferry.masking.value.CompiledRule;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.masking.value.ValueType;
-import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -64,10 +63,8 @@ final class BlankRule {
             List<ValueType.Member> members = type.members();
             List<ValueMask> masks =
                     members.stream().map(BlankRule::of).map(CompiledRule::mask).toList();
-            List<DataType> types = members.stream()
-                    .map(ValueType.Member::column)
-                    .map(Column::type)
-                    .toList();
+            List<DataType> types =
+                    members.stream().map(each -> each.column().type()).toList();
             return new CompiledRule(new CompositeMask(masks), CompiledRule.Distinct.NO, types.toString());
         }
         return switch (type.name()) {

@@ -3,7 +3,6 @@ package dev.recordferry.masking.rules;
 import com.google.re2j.Pattern;
 import dev.recordferry.masking.value.CompiledRule;
 import dev.recordferry.masking.value.MaskKeys;
-import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.masking.value.ValueType;
 import java.util.Arrays;
 import java.util.Map;
@@ -27,9 +26,8 @@ final class CharactersRule {
         if (!type.text()) {
             return NumberRules.digits(type, keys);
         }
-        return new CompiledRule(
-                ValueMask.ofText(value -> swapLetters(NumberRules.swapDigits(value, keys), keys)),
-                CompiledRule.Distinct.BY_HASH);
+        return CompiledRule.ofText(
+                CompiledRule.Distinct.BY_HASH, value -> swapLetters(NumberRules.swapDigits(value, keys), keys));
     }
 
     /**
@@ -47,9 +45,8 @@ final class CharactersRule {
             int point = lower(points[i]);
             if (Character.isLetter(point)) {
                 int[] alphabet = alphabet(point);
-                long shift = 1
-                        + Long.remainderUnsigned(
-                                keys.encrypt(before, after[i + 1]).low(), alphabet.length - 1L);
+                long bits = keys.encrypt(before, after[i + 1]).low();
+                long shift = 1 + Long.remainderUnsigned(bits, alphabet.length - 1L);
                 int other = alphabet[Math.floorMod(Arrays.binarySearch(alphabet, point) + shift, alphabet.length)];
                 points[i] = Character.isUpperCase(points[i]) ? Character.toUpperCase(other) : other;
                 point = other;

@@ -25,10 +25,9 @@ record CoordinateRule(ValueType type, MaskKeys keys) {
     private CompiledRule masker() {
         if (type.text()) {
             CompiledRule filler = WordRules.text(type, keys);
-            return filler.with(
-                    ValueMask.ofText(value -> ONLY_COORDINATES.matcher(value).matches()
-                            ? text(value)
-                            : filler.mask().apply(value)));
+            ValueMask.OfText mask =
+                    value -> ONLY_COORDINATES.matcher(value).matches() ? text(value) : filler.apply(value);
+            return filler.with(mask);
         }
         return NumberRules.finite(
                 CompiledRule.Distinct.NO,
@@ -75,12 +74,10 @@ record CoordinateRule(ValueType type, MaskKeys keys) {
     /** Degrees with four decimals have six digits, which every float type stores and prints exactly. */
     private String floating(String number) {
         double moved = move(Double.parseDouble(number), UNLIMITED);
+        BigDecimal exact = millionths(moved);
         return Math.abs(moved) < 100
-                ? millionths(moved)
-                        .setScale(4, RoundingMode.DOWN)
-                        .stripTrailingZeros()
-                        .toPlainString()
-                : FloatRounding.format(millionths(moved), type);
+                ? exact.setScale(4, RoundingMode.DOWN).stripTrailingZeros().toPlainString()
+                : FloatRounding.format(exact, type);
     }
 
     /** Several times faster than the exact value of a double. */

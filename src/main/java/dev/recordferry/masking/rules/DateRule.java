@@ -123,16 +123,14 @@ final class DateRule implements ValueMask {
         }
         try {
             int year = Integer.parseInt(parts.group(1));
-            long day = LocalDate.of(
-                            parts.group(5) == null ? year : 1 - year,
-                            Integer.parseInt(parts.group(2)),
-                            Integer.parseInt(parts.group(3)))
+            int month = Integer.parseInt(parts.group(2));
+            int isoYear = parts.group(5) == null ? year : 1 - year;
+            long day = LocalDate.of(isoYear, month, Integer.parseInt(parts.group(3)))
                     .toEpochDay();
             // Offset by half a span, so that the limit at the epoch leaves no day alone in its range.
             long first = day - Math.floorMod(day + SPAN / 2, SPAN);
-            LocalDate moved = LocalDate.ofEpochDay(new NumberRange(first, first + SPAN - 1)
-                    .splitAt(day, LIMITS)
-                    .permute(day, keys, 0));
+            NumberRange range = new NumberRange(first, first + SPAN - 1).splitAt(day, LIMITS);
+            LocalDate moved = LocalDate.ofEpochDay(range.permute(day, keys, 0));
             boolean bc = moved.getYear() < 1;
             return Optional.of(StringUtils.leftPad(Integer.toString(bc ? 1 - moved.getYear() : moved.getYear()), 4, '0')
                     + StringUtils.right(moved.toString(), "-03-29".length())

@@ -1,6 +1,7 @@
 package dev.recordferry.masking.rules;
 
 import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.CompiledRule.Distinct;
 import dev.recordferry.masking.value.MaskKeys;
 import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.masking.value.ValueType;
@@ -31,21 +32,17 @@ final class IdentifierRules {
             case INTEGER -> NumberRules.hashOfInteger(type, keys);
             case DECIMAL -> NumberRules.digits(type, keys);
             case UUID -> uuid(type, keys);
-            case INET ->
-                new CompiledRule(ValueMask.ofText(value -> ipv6(keys.hash(value))), CompiledRule.Distinct.BY_HASH);
+            case INET -> CompiledRule.ofText(Distinct.BY_HASH, value -> ipv6(keys.hash(value)));
             case BINARY -> {
                 int bytes = Math.min(HASH_BYTES, binarySize(type));
-                yield new CompiledRule(
-                        ValueMask.ofText(
-                                value -> ConstantFormat.format("\\x" + hex(keys.hash(value), 2 * bytes), type)),
-                        CompiledRule.Distinct.byHashIf(bytes >= Long.BYTES));
+                ValueMask.OfText mask = value -> ConstantFormat.format("\\x" + hex(keys.hash(value), 2 * bytes), type);
+                yield new CompiledRule(mask, Distinct.byHashIf(bytes >= Long.BYTES));
             }
             case OTHER -> hashOfOther(type, keys);
             default -> {
                 int size = type.requireLength(1);
-                yield new CompiledRule(
-                        ValueMask.ofText(value -> value.isEmpty() ? value : hex(keys.hash(value), size)),
-                        CompiledRule.Distinct.byHashIf(size >= 2 * Long.BYTES));
+                ValueMask.OfText mask = value -> value.isEmpty() ? value : hex(keys.hash(value), size);
+                yield new CompiledRule(mask, Distinct.byHashIf(size >= 2 * Long.BYTES));
             }
         };
     }
@@ -61,13 +58,12 @@ final class IdentifierRules {
             case "ltree" -> value -> hex(keys.hash(value), 2 * HASH_BYTES);
             case "bit" ->
                 value -> {
-                    String word = StringUtils.leftPad(
-                            Long.toBinaryString(keys.hash(value).low()), Long.SIZE, '0');
-                    return StringUtils.rightPad("", value.length(), word);
+                    String word = Long.toBinaryString(keys.hash(value).low());
+                    return StringUtils.rightPad("", value.length(), StringUtils.leftPad(word, Long.SIZE, '0'));
                 };
             default -> throw type.unsupported();
         };
-        return new CompiledRule(mask, CompiledRule.Distinct.byHashIf(!bits || binarySize(type) >= MAC_BITS));
+        return new CompiledRule(mask, Distinct.byHashIf(!bits || binarySize(type) >= MAC_BITS));
     }
 
     /** The maximum length of a binary type, which only its SQL declaration has. */
@@ -92,7 +88,7 @@ final class IdentifierRules {
                     ? value
                     : new UUID((hash.high() & ~VERSION) | 0x4000, (hash.low() & ~VARIANT) | Long.MIN_VALUE).toString();
         });
-        return new CompiledRule(mask, type.text() ? CompiledRule.Distinct.BY_HASH : CompiledRule.Distinct.ONE_TO_ONE);
+        return new CompiledRule(mask, type.text() ? Distinct.BY_HASH : Distinct.ONE_TO_ONE);
     }
 
     /** Encrypts until the version and the variant are the original's, which is one-to-one. */
@@ -118,7 +114,7 @@ final class IdentifierRules {
                     ? value
                     : address + (inet && value.contains("/") ? value.substring(value.indexOf('/')) : "");
         });
-        return new CompiledRule(mask, CompiledRule.Distinct.NO);
+        return new CompiledRule(mask, Distinct.NO);
     }
 
     /** No group is zero, so the address has only one text form. */

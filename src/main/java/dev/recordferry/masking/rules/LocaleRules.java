@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import net.datafaker.Faker;
 
 /** The rules whose words depend on {@code maskLocale}. Datafaker is too slow for each row, so it fills lists once. */
-final class LocaleRules {
+record LocaleRules(ValueType type, MaskKeys keys, Locale locale) {
     private static final int DRAWS = 1000;
     private static final Set<String> FAMILY_NAME_FIRST = Set.of("hu", "ja", "ko", "vi", "zh");
     private static final Pattern NOT_UNICODE = Pattern.compile("^tinytext| CHARACTER SET (?!utf)");
@@ -25,7 +25,7 @@ final class LocaleRules {
     /** No characters that need escaping in a row, or whose length the engines count differently. */
     private static final Pattern PLAIN = Pattern.compile("[\\x20-\\uffff&&[^\\\\{}]]+");
 
-    /** Never compared. */
+    /** Never compared, so the array's identity does not matter. */
     @SuppressWarnings("ArrayRecordComponent")
     private record Words(byte[][] words, String fingerprint) {}
 
@@ -47,15 +47,9 @@ final class LocaleRules {
 
     private static final Map<List<Object>, Words> DRAWN = new ConcurrentHashMap<>();
 
-    private final ValueType type;
-    private final MaskKeys keys;
-    private final Locale locale;
-
     /** A MySQL column gets English if it may be unable to store the locale's letters, or if its limit is in bytes. */
-    LocaleRules(ValueType type, MaskKeys keys, Locale locale) {
-        this.type = type;
-        this.keys = keys;
-        this.locale = NOT_UNICODE.matcher(type.sql()).find() ? Locale.ENGLISH : locale;
+    LocaleRules {
+        locale = NOT_UNICODE.matcher(type.sql()).find() ? Locale.ENGLISH : locale;
     }
 
     CompiledRule name() {

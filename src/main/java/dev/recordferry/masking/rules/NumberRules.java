@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.masking.nested.JsonText;
 import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.CompiledRule.Distinct;
 import dev.recordferry.masking.value.MaskKeys;
 import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.masking.value.ValueType;
@@ -39,12 +40,12 @@ final class NumberRules {
     static CompiledRule number(ValueType type, MaskKeys keys) {
         return switch (type.kind()) {
             case INTEGER -> integers(type, keys, value -> mirrored(value, NumberRules::nearby));
-            case DECIMAL -> finite(CompiledRule.Distinct.NO, value -> noisyDecimal(new BigDecimal(value), type, keys));
+            case DECIMAL -> finite(Distinct.NO, value -> noisyDecimal(new BigDecimal(value), type, keys));
             case FLOAT -> {
                 if (type.dataType().size() == null) {
                     throw type.unsupported();
                 }
-                yield finite(CompiledRule.Distinct.NO, value -> noisyFloat(new BigDecimal(value), type, keys));
+                yield finite(Distinct.NO, value -> noisyFloat(new BigDecimal(value), type, keys));
             }
             default -> {
                 CompiledRule filler = WordRules.text(type, keys);
@@ -52,7 +53,7 @@ final class NumberRules {
                 yield filler.with(ValueMask.ofText(value -> value.length() <= LONGEST_IN_TEXT
                                 && JsonText.PLAIN_NUMBER.matcher(value).matches()
                         ? StringUtils.left(noisyDecimal(new BigDecimal(value), decimal, keys), type.size())
-                        : filler.mask().apply(value)));
+                        : filler.apply(value)));
             }
         };
     }
@@ -63,12 +64,11 @@ final class NumberRules {
             // Without a fixed scale, 1.5 and 1.50 are one value with two sets of digits.
             case DECIMAL ->
                 finite(
-                        type.dataType().scale() == null ? CompiledRule.Distinct.NO : CompiledRule.Distinct.ONE_TO_ONE,
+                        type.dataType().scale() == null ? Distinct.NO : Distinct.ONE_TO_ONE,
                         value -> decimalDigits(new BigDecimal(value), type, keys));
             default -> {
                 type.requireLength(1);
-                yield new CompiledRule(
-                        ValueMask.ofText(value -> swapDigits(value, keys)), CompiledRule.Distinct.ONE_TO_ONE);
+                yield CompiledRule.ofText(Distinct.ONE_TO_ONE, value -> swapDigits(value, keys));
             }
         };
     }
@@ -87,19 +87,16 @@ final class NumberRules {
         boolean year = type.name().equals("year");
         Function<Long, NumberRange> range =
                 year ? value -> new NumberRange(value & ~7, value | 7).splitAt(value, YEAR_LIMITS) : usual;
-        return new CompiledRule(
-                ValueMask.ofText(text -> {
-                    long value = text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
-                    if (value < 0 && !text.startsWith("-")) {
-                        // Only an unsigned type goes this high.
-                        long rest = (1L << 60) - 1;
-                        return Long.toUnsignedString(
-                                new NumberRange(value & ~rest, value | rest).permute(value, keys, 1));
-                    }
-                    return Long.toString(value == 0 ? 0 : range.apply(value).permute(value, keys, 0));
-                }),
-                CompiledRule.Distinct.ONE_TO_ONE,
-                year ? "year" : "");
+        ValueMask.OfText mask = text -> {
+            long value = text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
+            if (value < 0 && !text.startsWith("-")) {
+                // Only an unsigned type goes this high.
+                long rest = (1L << 60) - 1;
+                return Long.toUnsignedString(new NumberRange(value & ~rest, value | rest).permute(value, keys, 1));
+            }
+            return Long.toString(value == 0 ? 0 : range.apply(value).permute(value, keys, 0));
+        };
+        return new CompiledRule(mask, Distinct.ONE_TO_ONE, year ? "year" : "");
     }
 
     /** Negative numbers use the ranges of their complements. That of -1 contains only itself. */
@@ -129,9 +126,8 @@ final class NumberRules {
         return range.splitAt(value, TYPE_LIMITS);
     }
 
-    static CompiledRule finite(CompiledRule.Distinct distinct, UnaryOperator<String> mask) {
-        return new CompiledRule(
-                ValueMask.ofText(value -> NOT_FINITE.contains(value) ? value : mask.apply(value)), distinct);
+    static CompiledRule finite(Distinct distinct, UnaryOperator<String> mask) {
+        return CompiledRule.ofText(distinct, value -> NOT_FINITE.contains(value) ? value : mask.apply(value));
     }
 
     /**
@@ -167,10 +163,8 @@ final class NumberRules {
             return value.toPlainString();
         }
         int scale = requireNonNullElse(type.dataType().scale(), value.scale());
-        String digits = value.setScale(scale, RoundingMode.HALF_UP)
-                .unscaledValue()
-                .abs()
-                .toString();
+        BigInteger unscaled = value.setScale(scale, RoundingMode.HALF_UP).unscaledValue();
+        String digits = unscaled.abs().toString();
         do {
             digits = swapDigits(digits, keys);
         } while (digits.charAt(0) == '0');

@@ -57,7 +57,7 @@ record PartRule(Pattern regex, String rule, CompiledRule piece, CompiledRule who
     public @Nullable String apply(String value) {
         List<Span> spans = captured(value);
         if (spans.isEmpty()) {
-            return whole.mask().apply(value);
+            return whole.apply(value);
         }
         String masked = replace(value, spans, piece.mask());
         return type.fits(masked) ? masked : shortened(value, spans);
@@ -69,11 +69,9 @@ record PartRule(Pattern regex, String rule, CompiledRule piece, CompiledRule who
         try {
             CompiledRule shorter = rules.forText(rule, type.sized((type.size() - kept) / spans.size()));
             String masked = replace(value, spans, shorter.mask());
-            return shorter.distinct() == piece.distinct() && type.fits(masked)
-                    ? masked
-                    : whole.mask().apply(value);
+            return shorter.distinct() == piece.distinct() && type.fits(masked) ? masked : whole.apply(value);
         } catch (UnsuitableRuleException tooShort) {
-            return whole.mask().apply(value);
+            return whole.apply(value);
         }
     }
 

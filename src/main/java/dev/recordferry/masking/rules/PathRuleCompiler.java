@@ -10,6 +10,7 @@ import dev.recordferry.masking.nested.HstoreMask;
 import dev.recordferry.masking.nested.JsonMask;
 import dev.recordferry.masking.nested.PathMatch;
 import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.CompiledRule.Distinct;
 import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.masking.value.ValueMask;
 import dev.recordferry.masking.value.ValueType;
@@ -29,8 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles a column's rules by path into one mask, down through arrays, composites, hstore, JSON and JSON in text. */
 public record PathRuleCompiler(Rules rules) {
-    private static final CompiledRule UNCHANGED =
-            new CompiledRule(ValueMask.ofText(value -> value), CompiledRule.Distinct.ONE_TO_ONE);
+    private static final CompiledRule UNCHANGED = CompiledRule.ofText(Distinct.ONE_TO_ONE, value -> value);
 
     /** Of the lines that match one member, a name overrides a glob, and then a masking rule overrides {@code keep}. */
     private static final Comparator<Map.Entry<String, String>> BEST_FIRST = Comparator.comparing(
@@ -119,8 +119,7 @@ public record PathRuleCompiler(Rules rules) {
             basis.append(strings.basis())
                     .append(erases ? "" : "keys" + rules.forKeys().basis());
         });
-        return new CompiledRule(
-                new JsonMask(pathRules, rules.forKeys().mask()), CompiledRule.Distinct.NO, basis.toString());
+        return new CompiledRule(new JsonMask(pathRules, rules.forKeys().mask()), Distinct.NO, basis.toString());
     }
 
     private @Nullable ValueMask jsonNumbers(String rule, ValueType type) {
@@ -147,14 +146,14 @@ public record PathRuleCompiler(Rules rules) {
         ValueMask mask = ValueMask.ofText(value -> {
             String masked = value.equals("null") ? value : full.applyIfDocument(value);
             if (masked == null) {
-                return otherwise.mask().apply(value);
+                return otherwise.apply(value);
             }
             if (!type.fits(masked)) {
                 masked = requireNonNull(cut.apply(value));
             }
             return type.fits(masked) ? masked : value.strip().startsWith("[") ? "[]" : "{}";
         });
-        return new CompiledRule(mask, CompiledRule.Distinct.NO, documents.basis() + otherwise.basis());
+        return new CompiledRule(mask, Distinct.NO, documents.basis() + otherwise.basis());
     }
 
     private CompiledRule hstore(SortedMap<String, String> byPath, ValueType type) {
@@ -167,13 +166,11 @@ public record PathRuleCompiler(Rules rules) {
                 .map(path -> member(below(byPath, firstStep(path)), value).basis())
                 .collect(joining("", keys.basis(), ""));
         HstoreMask mask = new HstoreMask(key -> {
-            String masked = masksKeys && !named(byPath, key)
-                    ? requireNonNull(keys.mask().apply(key))
-                    : key;
+            String masked = masksKeys && !named(byPath, key) ? requireNonNull(keys.apply(key)) : key;
             CompiledRule rule = compiled.computeIfAbsent(below(byPath, key), lines -> member(lines, value));
             return new HstoreMask.Pair(masked, rule.mask());
         });
-        return new CompiledRule(mask, CompiledRule.Distinct.NO, basis);
+        return new CompiledRule(mask, Distinct.NO, basis);
     }
 
     /** A member that no line names, and whose type the column's rule does not support, becomes blank. */
@@ -209,7 +206,7 @@ public record PathRuleCompiler(Rules rules) {
             masks.add(masker.mask());
             basis.append(List.of(name, member.column().type(), masker.basis()));
         }
-        return new CompiledRule(new CompositeMask(masks), CompiledRule.Distinct.NO, basis.toString());
+        return new CompiledRule(new CompositeMask(masks), Distinct.NO, basis.toString());
     }
 
     /** A member may be NULL even if it is the copy of a NOT NULL column, unless its domain forbids that. */

@@ -122,7 +122,7 @@ public final class Rules {
         CompiledRule masker = forValue(rule, type);
         return !type.ignoresCase() || rule.startsWith(PART) || (KEEP_CASE.contains(rule) && plugin(rule) == null)
                 ? masker
-                : masker.with(ValueMask.ofText(value -> masker.mask().apply(value.toLowerCase(Locale.ROOT))));
+                : masker.with(ValueMask.ofText(value -> masker.apply(value.toLowerCase(Locale.ROOT))));
     }
 
     /** The mask of an object's keys. They may be user names, so they are masked like those, and stay distinct. */
@@ -150,7 +150,7 @@ public final class Rules {
         Object kind = type.text() ? "text" : type.kind();
         List<Object> basis =
                 List.of(VERSION, masker.basis(), keys().fingerprint(), kind, type.size(), type.ignoresCase());
-        return new CompiledRule(masker.mask(), masker.distinct(), basis.toString());
+        return masker.withBasis(basis.toString());
     }
 
     private CompiledRule named(String name, ValueType type) {
@@ -168,13 +168,12 @@ public final class Rules {
             throw type.unsupported();
         }
         MaskKeys hasher = keys();
-        return new CompiledRule(
-                ValueMask.ofText(value -> ConstantFormat.format(
-                        rule.mask(new MaskRule.Input(
-                                value, type.dataType(), hasher.hash(value).high())),
-                        type)),
-                CompiledRule.Distinct.byHashIf(rule.unique(type.dataType())),
-                rule.getClass().getName() + " " + rule.version());
+        ValueMask.OfText mask = value -> {
+            long hash = hasher.hash(value).high();
+            return ConstantFormat.format(rule.mask(new MaskRule.Input(value, type.dataType(), hash)), type);
+        };
+        String basis = rule.getClass().getName() + " " + rule.version();
+        return new CompiledRule(mask, CompiledRule.Distinct.byHashIf(rule.unique(type.dataType())), basis);
     }
 
     private Map<String, MaskRule> plugins() {

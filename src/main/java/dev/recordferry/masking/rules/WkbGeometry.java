@@ -19,7 +19,7 @@ final class WkbGeometry {
     private static final int TYPE = 0xffff;
     private static final int HAS_SRID = 0x20000000;
     private static final int HAS_Z_OR_M = 0xc0000000;
-    private static final int MOST_BYTES = 256;
+    private static final int MAX_BYTES = 256;
     private static final double SIDE = 1.0 / 1024;
     private static final int[][] SQUARE = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}};
 
@@ -33,8 +33,8 @@ final class WkbGeometry {
         String prefix = value.startsWith("\\x") ? "\\x" : "";
         HexFormat hex = prefix.isEmpty() ? HexFormat.of().withUpperCase() : HexFormat.of();
         ByteBuffer in = ByteBuffer.wrap(hex.parseHex(
-                value.substring(prefix.length(), Math.min(value.length(), prefix.length() + 2 * MOST_BYTES))));
-        ByteBuffer out = ByteBuffer.allocate(MOST_BYTES);
+                value.substring(prefix.length(), Math.min(value.length(), prefix.length() + 2 * MAX_BYTES))));
+        ByteBuffer out = ByteBuffer.allocate(MAX_BYTES);
         if (columnType.has(Engine.Trait.SRID_PREFIXED_GEOMETRY)) {
             out.putInt(in.getInt());
         }

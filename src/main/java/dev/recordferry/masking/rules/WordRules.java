@@ -3,6 +3,7 @@ package dev.recordferry.masking.rules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.masking.value.CompiledRule;
+import dev.recordferry.masking.value.CompiledRule.Distinct;
 import dev.recordferry.masking.value.MaskKeys;
 import dev.recordferry.masking.value.RowBuffer;
 import dev.recordferry.masking.value.ValueMask;
@@ -21,7 +22,7 @@ final class WordRules {
     private static final int TAG = 13;
 
     /** Limits the retries, since in a short column all words of a list may be truncated to the original. */
-    private static final int MOST_DRAWS = 100;
+    private static final int MAX_DRAWS = 100;
 
     private static final int USERNAME = 16;
     private static final int SHORTEST_UNIQUE_USERNAME = 10;
@@ -41,7 +42,7 @@ final class WordRules {
         int local = type.requireLength(DOMAINS[0].length + 1) - DOMAINS[0].length;
         int tag = Math.min(TAG, local);
         EnglishWords words = EnglishWords.get();
-        return fromHash(type, keys, CompiledRule.Distinct.byHashIf(tag == TAG), words.fingerprint, (high, low, out) -> {
+        return fromHash(type, keys, Distinct.byHashIf(tag == TAG), words.fingerprint, (high, low, out) -> {
             byte[] first = EnglishWords.pick(words.lowerFirstNames, low);
             byte[] last = EnglishWords.pick(words.lowerLastNames, low >>> 20);
             if (first.length + 1 + tag <= local) {
@@ -61,7 +62,7 @@ final class WordRules {
         int size = Math.min(USERNAME, type.requireLength(1));
         int letters = Math.max(1, size - 11);
         EnglishWords words = EnglishWords.get();
-        CompiledRule.Distinct distinct = CompiledRule.Distinct.byHashIf(size >= SHORTEST_UNIQUE_USERNAME);
+        Distinct distinct = Distinct.byHashIf(size >= SHORTEST_UNIQUE_USERNAME);
         return fromHash(type, keys, distinct, words.fingerprint, (high, low, out) -> {
             byte[] name = EnglishWords.pick(words.shortNames, low);
             int length = Math.min(name.length, letters);
@@ -73,7 +74,7 @@ final class WordRules {
     static CompiledRule url(ValueType type, MaskKeys keys) {
         int tag = Math.min(TAG, type.requireLength(SITE.length + 1) - SITE.length);
         Writer url = (high, low, out) -> base32(high, tag, out.add(SITE));
-        return fromHash(type, keys, CompiledRule.Distinct.byHashIf(tag == TAG), "", url);
+        return fromHash(type, keys, Distinct.byHashIf(tag == TAG), "", url);
     }
 
     private static RowBuffer base32(long bits, int count, RowBuffer out) {
@@ -84,12 +85,11 @@ final class WordRules {
     }
 
     static CompiledRule name(ValueType type, MaskKeys keys) {
-        return fromWords(
-                type,
-                keys,
+        Function<EnglishWords, Writer> name =
                 words -> (high, low, out) -> out.add(EnglishWords.pick(words.firstNames, low))
                         .add(' ')
-                        .add(EnglishWords.pick(words.lastNames, low >>> 20)));
+                        .add(EnglishWords.pick(words.lastNames, low >>> 20));
+        return fromWords(type, keys, name);
     }
 
     static CompiledRule firstName(ValueType type, MaskKeys keys) {
@@ -125,7 +125,7 @@ final class WordRules {
      */
     static CompiledRule phone(ValueType type, MaskKeys keys) {
         int size = type.requireLength(7);
-        return fromHash(type, keys, CompiledRule.Distinct.NO, "", (high, low, out) -> {
+        return fromHash(type, keys, Distinct.NO, "", (high, low, out) -> {
             int area = 200 + (int) (high >>> 33) % 800;
             int line = 100 + (int) (low >>> 33) % 100;
             if (size >= 15) {
@@ -162,18 +162,17 @@ final class WordRules {
                 out.truncate(start, length);
             } while (length > 0 && out.removeIfEqual(start, line, from, to));
         };
-        return new CompiledRule(mask, CompiledRule.Distinct.NO, basis);
+        return new CompiledRule(mask, Distinct.NO, basis);
     }
 
     private static CompiledRule fromWords(ValueType type, MaskKeys keys, Function<EnglishWords, Writer> writer) {
         type.requireLength(1);
         EnglishWords words = EnglishWords.get();
-        return fromHash(type, keys, CompiledRule.Distinct.NO, words.fingerprint, writer.apply(words));
+        return fromHash(type, keys, Distinct.NO, words.fingerprint, writer.apply(words));
     }
 
     /** An empty text stays empty. A result that happens to equal the original is generated again. */
-    static CompiledRule fromHash(
-            ValueType type, MaskKeys keys, CompiledRule.Distinct distinct, String basis, Writer writer) {
+    static CompiledRule fromHash(ValueType type, MaskKeys keys, Distinct distinct, String basis, Writer writer) {
         int size = type.size();
         ValueMask mask = (line, from, to, out) -> {
             if (from == to) {
@@ -184,7 +183,7 @@ final class WordRules {
             for (int draw = 1; ; draw++) {
                 writer.write(hash.high(), hash.low(), out);
                 out.truncate(start, size);
-                if (draw == MOST_DRAWS || !out.removeIfEqual(start, line, from, to)) {
+                if (draw == MAX_DRAWS || !out.removeIfEqual(start, line, from, to)) {
                     return;
                 }
                 hash = keys.encrypt(hash.high(), hash.low());

@@ -35,7 +35,7 @@ final class RuleChooser {
     private final UndeclaredReferences references;
     private final Map<ColumnName, List<ColumnSample>> samples;
     private final Set<ColumnName> open;
-    private final Map<ColumnName, List<ColumnSample>> followers = new HashMap<>();
+    private final Map<ColumnName, List<ColumnSample>> copies = new HashMap<>();
     private final Map<ColumnName, SortedMap<String, Choice>> chosen = new HashMap<>();
 
     /**
@@ -55,11 +55,10 @@ final class RuleChooser {
         this.open = open;
         for (ColumnName name : open) {
             if (samples.containsKey(name)) {
+                ColumnSample copy = whole(name);
                 references
-                        .origin(whole(name))
-                        .ifPresent(origin -> followers
-                                .computeIfAbsent(origin.name, first -> new ArrayList<>())
-                                .add(whole(name)));
+                        .origin(copy)
+                        .ifPresent(origin -> copiesOf(origin.name).add(copy));
             }
         }
     }
@@ -123,19 +122,14 @@ final class RuleChooser {
             return own.keeps() ? own : Guess.keep("holds values of " + origin.orElseThrow().name + ", which is kept");
         }
         if (!rule.isEmpty() && !rule.equals(Rules.KEEP)) {
-            return first(
-                    rule,
-                    own,
-                    (column.examples.isEmpty() ? "named like a reference to " : "holds values of ")
-                            + origin.orElseThrow().name);
+            String relation = column.examples.isEmpty() ? "named like a reference to " : "holds values of ";
+            return first(rule, own, relation + origin.orElseThrow().name);
         }
         Optional<ColumnSample> inner = references.originOfPart(column).filter(other -> unrelated(other, column));
         rule = inner.map(other -> rule(other.name)).orElse("");
         if (rule.matches("username|hash|characters|digits|uuid")) {
-            return first(
-                    "part(" + requireNonNull(column.template).regex() + ", " + rule + ")",
-                    own,
-                    "has values of " + inner.orElseThrow().name + " inside");
+            String part = "part(" + requireNonNull(column.template).regex() + ", " + rule + ")";
+            return first(part, own, "has values of " + inner.orElseThrow().name + " inside");
         }
         return own.keeps() && references.mentionsPeople(column)
                 ? Guess.of("has values of a personal column inside", "characters")
@@ -143,24 +137,21 @@ final class RuleChooser {
     }
 
     private static Guess first(String rule, Guess own, String reason) {
-        return new Guess(
-                Stream.concat(Stream.of(rule), own.keeps() ? Stream.empty() : own.rules().stream())
-                        .toList(),
-                reason,
-                true);
+        Stream<String> fallbacks = own.keeps() ? Stream.empty() : own.rules().stream();
+        return new Guess(Stream.concat(Stream.of(rule), fallbacks).toList(), reason, true);
     }
 
     private Choice firstAccepted(List<ColumnName> family, Guess guess) {
-        List<String> candidates = LineAdvice.candidates(guess.rules());
+
         List<String> suited = new ArrayList<>();
         Optional<String> accepted = Optional.empty();
-        for (String rule : candidates) {
+        for (String rule : LineAdvice.candidates(guess.rules())) {
             SortedMap<String, String> whole = MaskPaths.whole(rule);
             if (family.stream().allMatch(member -> trials.mask(member, whole).isPresent())) {
                 suited.add(rule);
                 // Its copies will take the same rule, and a check may compare it with one of them.
                 family.stream()
-                        .flatMap(member -> followers.getOrDefault(member, List.of()).stream())
+                        .flatMap(member -> copiesOf(member).stream())
                         .filter(copy -> !chosen.containsKey(copy.name)
                                 || chosen.get(copy.name).isEmpty())
                         .forEach(copy -> trials.choose(copy.name, whole));
@@ -172,15 +163,13 @@ final class RuleChooser {
                 }
             }
         }
+        String reason = guess.reason();
         if (accepted.isPresent()) {
-            return new Choice(
-                    accepted.get(), guess.reason() + "; REVIEW: columns that hold its values will not join it");
+            return new Choice(accepted.get(), reason + "; REVIEW: columns that hold its values will not join it");
         }
         return suited.isEmpty()
-                ? new Choice(Rules.KEEP, guess.reason() + "; " + LineAdvice.NOTHING_FITS)
-                : new Choice(
-                        suited.get(0),
-                        guess.reason() + "; REVIEW: no rule passes its checks, so drop them in the target");
+                ? new Choice(Rules.KEEP, reason + "; " + LineAdvice.NOTHING_FITS)
+                : new Choice(suited.get(0), reason + "; REVIEW: no rule passes its checks, so drop them in the target");
     }
 
     /** A rule's results depend on a column's length, so an undeclared reference might stop matching its key. */
@@ -190,7 +179,7 @@ final class RuleChooser {
         }
         ColumnMask mask = trials.mask(key, rules).orElseThrow();
         DataType.Kind kind = decisions.column(key).type().kind();
-        return followers.getOrDefault(key, List.of()).stream()
+        return copiesOf(key).stream()
                 .filter(copy -> unrelated(copy, whole(key)) && !copy.examples.isEmpty())
                 .filter(copy -> decisions.column(copy.name).type().holds(kind))
                 .allMatch(copy -> trials.mask(copy.name, rules)
@@ -212,7 +201,9 @@ final class RuleChooser {
         return masked != null && !masked.isEmpty() && masked.equals(other.apply(value));
     }
 
-    /** Returns whether there are paths, with which the column's rule fits and passes its checks. */
+    /**
+     * Adds the rules of a column's paths. Returns false if it has none, or if with them it fails its type or checks.
+     */
     private boolean addPaths(ColumnName name, SortedMap<String, Choice> choices) {
         SortedMap<String, String> whole = rules(choices);
         SortedMap<String, Choice> paths = new TreeMap<>();
@@ -274,6 +265,10 @@ final class RuleChooser {
 
     private boolean unrelated(ColumnSample one, ColumnSample other) {
         return !decisions.family(one.name).contains(other.name);
+    }
+
+    private List<ColumnSample> copiesOf(ColumnName origin) {
+        return copies.computeIfAbsent(origin, first -> new ArrayList<>());
     }
 
     private ColumnSample whole(ColumnName name) {

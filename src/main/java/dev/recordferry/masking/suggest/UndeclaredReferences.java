@@ -59,9 +59,8 @@ final class UndeclaredReferences {
             Table table = decisions.table(origin.name);
             if (origin.unique) {
                 String column = NameHints.words(origin.name.column());
-                String row = NameHints.words(table.name().name())
-                        .replaceFirst("ies$", "y")
-                        .replaceFirst("s$", "");
+                String plural = NameHints.words(table.name().name());
+                String row = plural.replaceFirst("ies$", "y").replaceFirst("s$", "");
                 keys.putIfAbsent(column.endsWith("_id") ? column : row + "_" + column, origin);
                 if (origin.hashes.length > 0 && large.test(table)) {
                     lookedUp.add(origin);

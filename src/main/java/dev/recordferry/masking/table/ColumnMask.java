@@ -24,15 +24,13 @@ public record ColumnMask(
 
     /** For the rows that keep a column which other rows mask. */
     public static ColumnMask keeping(String column) {
-        return new ColumnMask(
-                column,
-                new TreeMap<>(),
-                new CompiledRule((line, from, to, out) -> out.add(line, from, to), CompiledRule.Distinct.ONE_TO_ONE),
-                false);
+        CompiledRule copy =
+                new CompiledRule((line, from, to, out) -> out.add(line, from, to), CompiledRule.Distinct.ONE_TO_ONE);
+        return new ColumnMask(column, new TreeMap<>(), copy, false);
     }
 
     public @Nullable String apply(String value) {
-        return masker.mask().apply(value);
+        return masker.apply(value);
     }
 
     public ColumnMask withCollisionCheck() {

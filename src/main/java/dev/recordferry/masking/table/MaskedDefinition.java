@@ -76,11 +76,9 @@ public final class MaskedDefinition {
         boolean quoted = constant.group(2) != null;
         try {
             String value = mask.apply(quoted ? constant.group(2).replace("''", "'") : expression);
-            return value == null
-                    ? null
-                    : (quoted ? constant.group(1) : "'")
-                            + value.replace("'", "''")
-                            + (quoted ? constant.group(3) : "'");
+            String before = quoted ? constant.group(1) : "'";
+            String after = quoted ? constant.group(3) : "'";
+            return value == null ? null : before + value.replace("'", "''") + after;
         } catch (RuntimeException notAValidValue) {
             return null;
         }

@@ -30,20 +30,18 @@ public final class PartitionKeyCheck {
         table.partitions().stream()
                 .filter(partition -> partition.partitionBy() != null)
                 .forEach(partition -> levels.put(partition.name(), requireNonNull(partition.partitionBy())));
-        List<String> readers = Stream.concat(
-                        Stream.of(column),
-                        table.columns().stream()
-                                .filter(other -> other.inputs().contains(column))
-                                .map(Column::name))
-                .toList();
-        List<String> deciding = levels.values().stream()
+        Stream<Column> generated =
+                table.columns().stream().filter(other -> other.inputs().contains(column));
+        List<String> readers =
+                Stream.concat(Stream.of(column), generated.map(Column::name)).toList();
+        List<String> partitionKeys = levels.values().stream()
                 .filter(key -> readers.stream().anyMatch(name -> SqlText.mentions(key, name)))
                 .toList();
-        if (deciding.stream().anyMatch(key -> key.startsWith("LIST"))) {
+        if (partitionKeys.stream().anyMatch(key -> key.startsWith("LIST"))) {
             throw new UnsuitableRuleException(
-                    "the table is partitioned by a list of its values, which the definition would carry out");
+                    "the table is partitioned by a list of its values, which its exported definition would reveal");
         }
-        if (!deciding.isEmpty() && !levels.keySet().stream().allMatch(level -> acceptsEveryRow(table, level))) {
+        if (!partitionKeys.isEmpty() && !levels.keySet().stream().allMatch(level -> acceptsEveryRow(table, level))) {
             throw new UnsuitableRuleException(
                     "the table is partitioned by it and has no default partition, so a masked row might fit none");
         }

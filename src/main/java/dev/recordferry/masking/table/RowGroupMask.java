@@ -25,25 +25,25 @@ public final class RowGroupMask extends TableMask {
      *
      * @param conditions by group
      * @param lines by column, group and path
-     * @param fit compiles a column's mask for the lines of a row's groups, which override its plain ones
+     * @param compiler compiles a column's mask for the lines of a row's groups, which override its plain ones
      */
     public record Groups(
             SortedMap<String, String> conditions,
             Map<String, Map<String, SortedMap<String, String>>> lines,
-            BiFunction<String, SortedMap<String, String>, ColumnMask> fit) {}
+            BiFunction<String, SortedMap<String, String>, ColumnMask> compiler) {}
 
     private final Groups groups;
     private final List<AppliedMask> described = new ArrayList<>();
 
     /** The plain masks include every column that has a row group's line. */
     public RowGroupMask(
-            Table original,
+            Table source,
             Table table,
             Map<String, ColumnMask> plain,
             List<UserType> relaxed,
             Rules rules,
             Groups groups) {
-        super(original, table, plain, relaxed, rules);
+        super(source, table, plain, relaxed, rules);
 
         this.groups = groups;
         groups.lines().forEach((column, byGroup) -> describe(column, byGroup, rules.keys()));
@@ -55,7 +55,7 @@ public final class RowGroupMask extends TableMask {
             long condition =
                     keys.hash(group + "=" + groups.conditions().get(group)).high();
             String fingerprint =
-                    MaskKeys.digest(groups.fit().apply(column, lines).fingerprint() + condition);
+                    MaskKeys.digest(groups.compiler().apply(column, lines).fingerprint() + condition);
             lines.forEach(
                     (path, rule) -> described.add(new AppliedMask(column, path + "@" + group, rule, fingerprint)));
         });
@@ -86,7 +86,7 @@ public final class RowGroupMask extends TableMask {
                 merged.putAll(lines);
             }
             if (!merged.isEmpty()) {
-                masks.put(column, groups.fit().apply(column, merged));
+                masks.put(column, groups.compiler().apply(column, merged));
             }
         });
         return masks;

@@ -143,12 +143,10 @@ public class TableMask {
 
     /** The names of the constraints and indexes that the published definition lacks. */
     public List<String> omittedConstraints() {
-        return Stream.concat(
-                        original.constraints().stream()
-                                .filter(constraint -> !table.constraints().contains(constraint))
-                                .map(Constraint::name),
-                        relaxedDomains.stream().map(domain -> "the checks of the domain " + domain.name()))
-                .toList();
+        List<Constraint> published = table.constraints();
+        Stream<Constraint> omitted = original.constraints().stream().filter(each -> !published.contains(each));
+        Stream<String> domains = relaxedDomains.stream().map(domain -> "the checks of the domain " + domain.name());
+        return Stream.concat(omitted.map(Constraint::name), domains).toList();
     }
 
     /** The domains that are published without their checks, since masked values need not satisfy them. */

@@ -3,6 +3,7 @@ package dev.recordferry.masking.value;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 public record ColumnName(TableName table, String column) {
     private static final Pattern NOT_IN_KEYS = Pattern.compile("[^\\p{L}\\p{N}_$-]");
 
-    /** As written in a settings key, with a wildcard for each character that has a special meaning there. */
+    /** As written in a settings key. */
     public String inSettings() {
         return (table.inDefaultSchema() ? "" : plain(table.schema()) + ".") + plain(table.name()) + "." + plain(column);
     }
@@ -28,10 +29,10 @@ public record ColumnName(TableName table, String column) {
         return table.columns().stream().map(column -> of(table, column));
     }
 
+    /** Replaces each character that has a special meaning in a settings key with the wildcard {@code ?}. */
     public static String plain(String name) {
-        return NOT_IN_KEYS
-                .matcher(name)
-                .replaceAll(found -> "?".repeat(found.group().length()));
+        Matcher special = NOT_IN_KEYS.matcher(name);
+        return special.replaceAll(found -> "?".repeat(found.group().length()));
     }
 
     @Override

@@ -24,8 +24,20 @@ public record CompiledRule(ValueMask mask, Distinct distinct, String basis) {
         this(mask, distinct, "");
     }
 
+    public static CompiledRule ofText(Distinct distinct, ValueMask.OfText mask) {
+        return new CompiledRule(mask, distinct);
+    }
+
     public static CompiledRule constant(@Nullable String value) {
-        return new CompiledRule(ValueMask.ofText(original -> value), Distinct.NO);
+        return ofText(Distinct.NO, original -> value);
+    }
+
+    public @Nullable String apply(String value) {
+        return mask.apply(value);
+    }
+
+    public CompiledRule withBasis(String other) {
+        return new CompiledRule(mask, distinct, other);
     }
 
     public CompiledRule with(ValueMask other) {

@@ -7,7 +7,7 @@ public final class RowBuffer {
     /** Spare capacity for the short fields after a large one, which would otherwise be copied again. */
     private static final int SPARE = 4096;
 
-    private static final int MOST_SPARE = 1 << 20;
+    private static final int MAX_SPARE = 1 << 20;
 
     private byte[] bytes = new byte[256];
     private int length;
@@ -99,7 +99,7 @@ public final class RowBuffer {
 
     private void reserve(int more) {
         if (more > bytes.length - length) {
-            bytes = Arrays.copyOf(bytes, Math.addExact(length + Math.min(length / 2, MOST_SPARE), more + SPARE));
+            bytes = Arrays.copyOf(bytes, Math.addExact(length + Math.min(length / 2, MAX_SPARE), more + SPARE));
         }
     }
 }

@@ -10,23 +10,20 @@ public final class SqlText {
     private SqlText() {}
 
     public static boolean mentions(String sql, String name) {
-        return Pattern.compile(identifier(name)).matcher(sql).find();
+        return contains(sql, identifier(name));
     }
 
     /** Whether a column is compared with a literal that contains a letter or a digit. */
     public static boolean comparesWithLiteral(String sql, String column) {
         String operator = "[\")]*+(?:::[a-z ]++\\)*+)*+\\s*+(?:[=<>!~][=<>!~*]*+|IS DISTINCT FROM)";
-        return Pattern.compile(identifier(column) + operator + "(?:\\s|[A-Z]++|\\w*+[(\\[])*+" + LITERAL_WITH_DATA + "|"
-                        + LITERAL_WITH_DATA + "[^']*+'" + operator + "(?:\\s|\\w*+\\()*+\"?" + identifier(column))
-                .matcher(sql)
-                .find();
+        String columnFirst = identifier(column) + operator + "(?:\\s|[A-Z]++|\\w*+[(\\[])*+" + LITERAL_WITH_DATA;
+        String literalFirst = LITERAL_WITH_DATA + "[^']*+'" + operator + "(?:\\s|\\w*+\\()*+\"?" + identifier(column);
+        return contains(sql, columnFirst + "|" + literalFirst);
     }
 
     /** Whether an exclusion constraint compares a column only with {@code =}, as a unique constraint would. */
     public static boolean excludesOnlyEquals(String sql, String column) {
-        return !Pattern.compile(identifier(column) + "(?!\"?+ WITH =[,)])")
-                .matcher(sql)
-                .find();
+        return !contains(sql, identifier(column) + "(?!\"?+ WITH =[,)])");
     }
 
     /** Whether some literal contains a letter or a digit. */
@@ -34,6 +31,10 @@ public final class SqlText {
         return LITERAL.matcher(sql)
                 .results()
                 .anyMatch(found -> found.group().codePoints().anyMatch(Character::isLetterOrDigit));
+    }
+
+    private static boolean contains(String sql, String regex) {
+        return Pattern.compile(regex).matcher(sql).find();
     }
 
     private static String identifier(String name) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -44,9 +45,8 @@ public record ValueType(
         List<String> labels = new ArrayList<>();
         used.ofKind(UserType.Kind.ENUM).forEach(choice -> labels.addAll(choice.members()));
         if (type.kind() == Kind.ENUM && labels.isEmpty()) {
-            LABEL.matcher(declared)
-                    .results()
-                    .forEach(label -> labels.add(label.group(1).replace("''", "'")));
+            Matcher quoted = LABEL.matcher(declared);
+            quoted.results().forEach(label -> labels.add(label.group(1).replace("''", "'")));
         }
         DeclaredType declaredType = DeclaredType.of(type.sql(), catalog);
         List<Member> members = new ArrayList<>();
@@ -144,8 +144,7 @@ public record ValueType(
             throw unsupported();
         }
         if (size() < least) {
-            throw new UnsuitableRuleException(
-                    "it needs " + least + " characters, and " + dataType.sql() + " has fewer");
+            throw new UnsuitableRuleException("it needs " + least + " characters, and " + sql() + " has fewer");
         }
         return size();
     }
