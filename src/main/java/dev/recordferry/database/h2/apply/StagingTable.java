@@ -73,8 +73,9 @@ final class StagingTable {
             List<Object> values = new ArrayList<>();
             StringJoiner rejected = new StringJoiner(",", ",", ",").setEmptyValue("");
             for (int i = 0; i < positions.length; i++) {
-                Optional<Object> value = types.get(i).coerce(texts.get(positions[i]));
-                values.add(value.orElse(H2Type.NULL));
+                H2Type type = types.get(i);
+                Optional<Object> value = type.coerce(texts.get(positions[i]));
+                values.add(value.map(type::streamIfLong).orElse(H2Type.NULL));
                 if (value.isEmpty()) {
                     rejected.add(Integer.toString(i));
                     invalidColumns.add(columns.get(i));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.h2.catalog.InformationSchema;
 import dev.recordferry.database.h2.catalog.TableCatalog;
+import dev.recordferry.database.h2.internal.H2Internals;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.history.HistoryKey;
 import dev.recordferry.database.history.HistorySetup;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.h2.api.ErrorCode;
-import org.h2.jdbc.JdbcResultSet;
 import org.jspecify.annotations.Nullable;
 
 /** Row history on H2. */
@@ -144,7 +144,7 @@ public record H2History(Sql sql) implements HistoryEngine, HistoryEngine.ValueFo
 
     @Override
     public @Nullable String read(ResultSet row, int column) throws SQLException {
-        return RecordingTrigger.text(row.unwrap(JdbcResultSet.class).getInternal(column));
+        return RecordingTrigger.text(H2Internals.value(row, column));
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import org.h2.engine.SessionLocal;
 import org.h2.engine.SessionRemote;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbc.JdbcException;
+import org.h2.jdbc.JdbcResultSet;
 import org.h2.message.DbException;
 import org.h2.mvstore.tx.Transaction;
 import org.h2.mvstore.tx.TransactionStore;
@@ -53,6 +55,11 @@ public final class H2Internals {
     /** H2's message, without the statement and the error code that it appends. */
     public static String originalMessage(SQLException failure) {
         return failure instanceof JdbcException h2 ? h2.getOriginalMessage() : String.valueOf(failure.getMessage());
+    }
+
+    /** A column of the current row as H2 holds it, without JDBC's conversions. */
+    public static Value value(ResultSet row, int column) throws SQLException {
+        return row.unwrap(JdbcResultSet.class).getInternal(column);
     }
 
     /** Whether the URL names a local file that does not exist yet, in a folder where it could be created. */

@@ -25,7 +25,6 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.h2.engine.CastDataProvider;
 import org.h2.engine.Constants;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbc.JdbcResultSet;
@@ -60,11 +59,12 @@ public final class H2Type {
     private static final String BC = " BC";
     private static final String HEX = "\\x";
     private static final int MAX_SCALE = 100_000;
+    private static final int STREAMED_LENGTH = 1 << 20;
 
     private final TypeInfo info;
-    private final CastDataProvider session;
+    private final JdbcConnection session;
 
-    private H2Type(TypeInfo info, CastDataProvider session) {
+    private H2Type(TypeInfo info, JdbcConnection session) {
         this.info = info;
         this.session = session;
     }
@@ -132,6 +132,28 @@ public final class H2Type {
         return values.size() == types.size() ? Optional.of(values) : Optional.empty();
     }
 
+    /**
+     * Turns a result of {@link #coerce} into a stream, to be bound once, if it is a long CLOB or BLOB. An embedded H2
+     * writes a stream to its LOB store block by block, but first copies a string in the heap. For a server, the driver
+     * would spool the stream to a temporary file.
+     */
+    public Object streamIfLong(Object coerced) {
+        if (session.getSession().isRemote()) {
+            return coerced;
+        }
+        if (info.getValueType() == Value.CLOB
+                && coerced instanceof ValueVarchar text
+                && text.charLength() >= STREAMED_LENGTH) {
+            return text.getReader();
+        }
+        if (info.getValueType() == Value.BLOB
+                && coerced instanceof ValueVarbinary bytes
+                && bytes.octetLength() >= STREAMED_LENGTH) {
+            return bytes.getInputStream();
+        }
+        return coerced;
+    }
+
     /** As {@link #coerce}, but gives an SQL literal. */
     public Optional<String> literal(@Nullable String text) {
         return coerce(text).map(value -> ((Value) value).getSQL(HasSQL.DEFAULT_SQL_FLAGS));
@@ -149,11 +171,11 @@ public final class H2Type {
      * @param parameters receives the expression's parameters
      */
     public String cast(Object value, List<Object> parameters) {
-        return cast((Value) value, info, parameters);
+        return cast(value, info, parameters);
     }
 
-    private static String cast(Value value, TypeInfo type, List<Object> parameters) {
-        if (value.getValueType() == Value.NULL) {
+    private static String cast(Object value, TypeInfo type, List<Object> parameters) {
+        if (value instanceof ValueNull) {
             return "NULL";
         }
         if (!containsRow(type)) {
