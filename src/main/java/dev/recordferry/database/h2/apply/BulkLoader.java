@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 final class BulkLoader {
     private BulkLoader() {}
 
-    /** @param types those of the first columns; any further ones must be simple */
+    /** @param types those of the first columns; no further column may contain a ROW */
     static void run(Sql sql, String into, List<H2Type> types, Stream<List<Object>> values) {
         List<List<Object>> rows = values.toList();
         if (types.stream().anyMatch(H2Type::containsRow)) {
@@ -38,10 +38,7 @@ final class BulkLoader {
         }
     }
 
-    /**
-     * Once H2 has to convert one field of a ROW, it silently converts all later fields to that field's type. So each
-     * field is cast separately, and none is left to convert.
-     */
+    /** See {@link H2Type#cast} for why a ROW cannot be bound as one parameter. */
     private static void runWithCasts(Sql sql, String into, List<H2Type> types, List<Object> row) {
         List<Object> parameters = new ArrayList<>();
         StringJoiner values = new StringJoiner(", ");

@@ -54,7 +54,7 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
             if (!plan.key().isEmpty()
                     && foreignKey.parent().isOpen()
                     && plan.sent().containsAll(columns)
-                    && columns.stream().anyMatch(stage.destination().missingParents()::containsKey)) {
+                    && columns.stream().anyMatch(stage.mapping().missingParents()::containsKey)) {
                 plan.restage(unkeptOrphans(foreignKey, true) + " AND " + RowAction.DELETE.is());
             }
         }
@@ -135,7 +135,7 @@ record CascadedDeletes(TargetTables plans, boolean sourceWins) {
 
     private void replaceMissingParents(StagingTable stage) {
         TablePlan plan = stage.plan();
-        Map<String, Optional<String>> replacements = stage.destination().missingParents();
+        Map<String, Optional<String>> replacements = stage.mapping().missingParents();
         if (replacements.isEmpty() || !plan.isOpen()) {
             return;
         }

@@ -129,14 +129,13 @@ final class ChangeApplier {
     private boolean detach(Step step) {
         TablePlan plan = step.plan();
         for (PlannedForeignKey foreignKey : plans.foreignKeysTo(plan)) {
-            if (step.phase() == Phase.DELETE
-                    && foreignKey.child().equals(plan)
-                    && foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED))) {
+            String children = foreignKey.children(ApplyStatements.REMOVED);
+            if (step.phase() == Phase.DELETE && foreignKey.child().equals(plan) && foreignKey.anyRows(children)) {
                 String detach =
                         new ApplyStatements(plan).detach(foreignKey.key().columns());
                 if (plans.triggers().fires(plan.table().name(), "UPDATE").isPresent()
                         || plan.sql().tryStatement(detach).isPresent()
-                        || foreignKey.anyRows(foreignKey.children(ApplyStatements.REMOVED))) {
+                        || foreignKey.anyRows(children)) {
                     return false;
                 }
             }
@@ -174,7 +173,7 @@ final class ChangeApplier {
 
     /**
      * SET REFERENTIAL_INTEGRITY is not transactional and is never stored. Each statement is sent in one command with
-     * the two that setChecks it off and on, which a server finishes even if this process dies.
+     * the two that turn the checks off and on, which a server finishes even if this process dies.
      */
     private void runWithoutChecks(Step step) {
         Sql.Failed failed = failures.get(step);

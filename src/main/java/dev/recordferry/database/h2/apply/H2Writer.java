@@ -41,13 +41,13 @@ public final class H2Writer implements RowWriter {
     }
 
     @Override
-    public synchronized void registerTable(TableMapping destination) {
-        plans().stage(destination);
+    public synchronized void registerTable(TableMapping mapping) {
+        plans().stage(mapping);
     }
 
     @Override
-    public synchronized void stage(TableMapping destination, Operation operation, List<byte[]> lines) {
-        StagingTable stage = plans().stage(destination);
+    public synchronized void stage(TableMapping mapping, Operation operation, List<byte[]> lines) {
+        StagingTable stage = plans().stage(mapping);
         if (operation == Operation.DELETE) {
             stage.addDeletes(lines);
         } else {
@@ -56,8 +56,8 @@ public final class H2Writer implements RowWriter {
     }
 
     @Override
-    public synchronized void stageClearing(TableMapping destination) {
-        plans().stage(destination).addClearing();
+    public synchronized void stageClearing(TableMapping mapping) {
+        plans().stage(mapping).addClearing();
     }
 
     @Override
@@ -88,13 +88,13 @@ public final class H2Writer implements RowWriter {
     }
 
     @Override
-    public synchronized LineReader keys(TableMapping destination) {
-        List<String> key = destination.keyColumns().stream().map(Column::name).toList();
-        String keep = destination.keep();
-        String query = select(destination, key)
-                + (keep == null ? "" : " WHERE " + SqlFragments.condition(keep) + " IS NOT TRUE");
+    public synchronized LineReader keys(TableMapping mapping) {
+        List<String> key = mapping.keyColumns().stream().map(Column::name).toList();
+        String keep = mapping.keep();
+        String query =
+                select(mapping, key) + (keep == null ? "" : " WHERE " + SqlFragments.condition(keep) + " IS NOT TRUE");
         // The result is not lazy: H2 buffers it on disk, so that the connection is free for staging.
-        Sql table = sql.about(destination.target().name());
+        Sql table = sql.about(mapping.target().name());
         ResultSet rows = table.with(connection -> {
             Statement statement = connection.createStatement();
             statement.closeOnCompletion();
@@ -110,14 +110,14 @@ public final class H2Writer implements RowWriter {
     }
 
     @Override
-    public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
-        List<String> key = destination.keyColumns().stream().map(Column::name).toList();
-        TableName name = destination.target().name();
+    public synchronized List<Optional<byte[]>> current(TableMapping mapping, List<byte[]> keys) {
+        List<String> key = mapping.keyColumns().stream().map(Column::name).toList();
+        TableName name = mapping.target().name();
         Table table = Table.of(name, catalog.columns(name), List.of()).withKey(key);
         List<H2Type> types = table.keyColumns().stream()
                 .map(column -> catalog.types().type(column.type()))
                 .toList();
-        String query = select(destination, destination.target().columnNames()) + " WHERE "
+        String query = select(mapping, mapping.target().columnNames()) + " WHERE "
                 + SqlFragments.each(key, " AND ", column -> column + " IS NOT DISTINCT FROM ?")
                 + " FETCH FIRST ROW ONLY";
         return keys.stream()
@@ -130,10 +130,10 @@ public final class H2Writer implements RowWriter {
         plans = null;
     }
 
-    private String select(TableMapping destination, List<String> columns) {
-        new WriteSafetyCheck(sql).refuse(destination.target().name(), "SELECT");
-        return "SELECT " + Sql.quote(columns) + " FROM "
-                + Sql.quote(destination.target().name());
+    private String select(TableMapping mapping, List<String> columns) {
+        TableName table = mapping.target().name();
+        new WriteSafetyCheck(sql).refuse(table, "SELECT");
+        return "SELECT " + Sql.quote(columns) + " FROM " + Sql.quote(table);
     }
 
     private TargetTables plans() {

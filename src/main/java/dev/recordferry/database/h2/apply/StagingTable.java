@@ -23,18 +23,18 @@ final class StagingTable {
     private final Sql sql;
     private final TargetTables plans;
     private final TablePlan plan;
-    private final TableMapping destination;
+    private final TableMapping mapping;
     private final WorkTables workTables;
 
     private final Set<String> invalidColumns = new LinkedHashSet<>();
     private @Nullable String deletes;
     private boolean clearing;
 
-    StagingTable(TargetTables plans, TablePlan plan, TableMapping destination, WorkTables workTables) {
+    StagingTable(TargetTables plans, TablePlan plan, TableMapping mapping, WorkTables workTables) {
         this.sql = plan.sql();
         this.plans = plans;
         this.plan = plan;
-        this.destination = destination;
+        this.mapping = mapping;
         this.workTables = workTables;
     }
 
@@ -42,8 +42,8 @@ final class StagingTable {
         return plan;
     }
 
-    TableMapping destination() {
-        return destination;
+    TableMapping mapping() {
+        return mapping;
     }
 
     /** The columns that could not hold some value. */
@@ -64,8 +64,8 @@ final class StagingTable {
         plan.open();
         List<String> columns = List.copyOf(plan.sent());
         List<H2Type> types = types(columns);
-        int[] positions = destination.positions();
-        Layout layout = Layout.ofRows(destination.source());
+        int[] positions = mapping.positions();
+        Layout layout = Layout.ofRows(mapping.source());
         String into = "%s (%s, %s, %s, %s)"
                 .formatted(plan.rows(), Sql.quote(columns), TablePlan.NUMBER, TablePlan.KEY, TablePlan.INVALID);
         BulkLoader.run(sql, into, types, lines.stream().map(line -> {
@@ -138,7 +138,7 @@ final class StagingTable {
 
     private void matchRows() {
         String pairs = " FROM %s r JOIN %s t ON %s WHERE ".formatted(plan.rows(), plan.name(), plan.sameKey("t", "r"));
-        if (destination.keep() != null) {
+        if (mapping.keep() != null) {
             String keptRows = "(SELECT DISTINCT r." + TablePlan.NUMBER + " n" + pairs + plan.kept("t") + ")";
             plan.addCounts(
                     sql.run("DELETE FROM %s WHERE %s IN %s".formatted(plan.rows(), TablePlan.NUMBER, keptRows)), 0);

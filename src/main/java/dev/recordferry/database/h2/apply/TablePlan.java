@@ -59,17 +59,17 @@ final class TablePlan {
     private long chunkBytes;
     private Counts extraCounts = Counts.NONE;
 
-    TablePlan(Sql sql, DataTypes types, WorkTables workTables, Table table, @Nullable TableMapping destination) {
+    TablePlan(Sql sql, DataTypes types, WorkTables workTables, Table table, @Nullable TableMapping mapping) {
         this.sql = sql.about(table.name());
         this.types = types;
         this.workTables = workTables;
         this.table = table;
-        this.keep = destination == null ? null : destination.keep();
-        this.key = destination == null
+        this.keep = mapping == null ? null : mapping.keep();
+        this.key = mapping == null
                 ? List.of()
-                : destination.keyColumns().stream().map(Column::name).toList();
-        if (destination != null) {
-            destination.columns().values().forEach(column -> sent.add(column.name()));
+                : mapping.keyColumns().stream().map(Column::name).toList();
+        if (mapping != null) {
+            mapping.columns().values().forEach(column -> sent.add(column.name()));
         }
     }
 
@@ -96,7 +96,7 @@ final class TablePlan {
         return sent;
     }
 
-    /** The columns that an update takes from the planned rows, or would if they are not generated. */
+    /** The columns that an update takes from the planned rows. */
     List<Column> written() {
         return table.columns().stream()
                 .filter(column -> column.generated() == null
@@ -201,14 +201,9 @@ final class TablePlan {
         long added = sql.run("INSERT INTO %s SELECT c._ROWID_, %s, %s + ROWNUM(), 0%s"
                 .formatted(actions, RowAction.UPDATE.literal(), numbered, from));
         List<String> columns = table.columnNames();
+        String values = SqlFragments.of("t", columns);
         sql.run("INSERT INTO %s (%s, %s) SELECT f.n, %s FROM %s WHERE f.n > %s"
-                .formatted(
-                        rows,
-                        NUMBER,
-                        Sql.quote(columns),
-                        SqlFragments.of("t", columns),
-                        actionsWithRows("t"),
-                        numbered));
+                .formatted(rows, NUMBER, Sql.quote(columns), values, actionsWithRows("t"), numbered));
         numbered += added;
     }
 

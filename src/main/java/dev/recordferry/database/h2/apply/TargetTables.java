@@ -48,11 +48,11 @@ final class TargetTables {
         return triggers;
     }
 
-    StagingTable stage(TableMapping destination) {
-        return stages.computeIfAbsent(destination.target().name(), name -> {
-            TablePlan plan = new TablePlan(sql, types, workTables, table(name), destination);
+    StagingTable stage(TableMapping mapping) {
+        return stages.computeIfAbsent(mapping.target().name(), name -> {
+            TablePlan plan = new TablePlan(sql, types, workTables, table(name), mapping);
             plans.put(name, plan);
-            return new StagingTable(this, plan, destination, workTables);
+            return new StagingTable(this, plan, mapping, workTables);
         });
     }
 
@@ -93,7 +93,7 @@ final class TargetTables {
         List<ForeignKey> keys = new ArrayList<>(graph.from(name));
         StagingTable stage = stages.get(name);
         if (stage != null) {
-            stage.destination().target().foreignKeys().forEach(key -> keys.add(ForeignKey.of(name, key)));
+            stage.mapping().target().foreignKeys().forEach(key -> keys.add(ForeignKey.of(name, key)));
         }
         Map<List<Object>, PlannedForeignKey> foreignKeys = new LinkedHashMap<>();
         for (ForeignKey key : keys) {

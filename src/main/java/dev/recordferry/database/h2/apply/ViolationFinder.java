@@ -36,12 +36,8 @@ record ViolationFinder(TargetTables plans, Violations violations) {
             checkUniques(plan);
             for (PlannedForeignKey foreignKey : plans.foreignKeysFrom(plan)) {
                 ForeignKey key = foreignKey.key();
-                checkPlannedRows(
-                        plan,
-                        foreignKey.lacksParent(),
-                        Kind.MISSING_PARENT,
-                        key.columns(),
-                        key.parent().toString());
+                String parent = key.parent().toString();
+                checkPlannedRows(plan, foreignKey.lacksParent(), Kind.MISSING_PARENT, key.columns(), parent);
             }
             for (PlannedForeignKey foreignKey : plans.foreignKeysTo(plan)) {
                 checkOrphans(foreignKey, true);
@@ -111,16 +107,11 @@ record ViolationFinder(TargetTables plans, Violations violations) {
         TablePlan child = foreignKey.child();
         ForeignKey key = foreignKey.key();
         if (foreignKey.referentialAction(onDelete).restricts()) {
+            String hasChild = child.hasUnchangedRow(foreignKey.joins("q", "p"));
             String referenced = " FROM %s WHERE %s AND %s"
-                    .formatted(
-                            parent.actionsWithRows("p"),
-                            foreignKey.removesValue(onDelete),
-                            child.hasUnchangedRow(foreignKey.joins("q", "p")));
-            Reason reason = new Reason(
-                    Kind.STILL_REFERENCED,
-                    key.parent(),
-                    key.referenced(),
-                    key.child().toString());
+                    .formatted(parent.actionsWithRows("p"), foreignKey.removesValue(onDelete), hasChild);
+            String childName = key.child().toString();
+            Reason reason = new Reason(Kind.STILL_REFERENCED, key.parent(), key.referenced(), childName);
             ViolationQueries.ofTarget(child.sql(), keyed(parent), "p", referenced, reason)
                     .ifPresent(violations::add);
         } else {
@@ -168,7 +159,7 @@ record ViolationFinder(TargetTables plans, Violations violations) {
         if (rows > 0 && stage != null && keys.size() < Violation.KEYS) {
             String key = "r." + TablePlan.KEY;
             String query = "SELECT " + key + from + " AND " + key + " IS NOT NULL" + ViolationQueries.FIRST;
-            List<String> names = stage.destination().source().key();
+            List<String> names = stage.mapping().source().key();
             keys.addAll(plan.sql().list(query, row -> Key.of(names, row.getBytes(1))));
         }
         return rows;

@@ -88,7 +88,7 @@ public final class ConstraintCatalog {
                     .toList());
             String type = row.getString(5);
             String definition = type + " " + nulls(row.getString(6)) + "(" + Sql.quote(columns) + ")";
-            return own(row, type.equals("UNIQUE") ? Kind.UNIQUE : Kind.PRIMARY_KEY, columns, definition);
+            return entry(row, type.equals("UNIQUE") ? Kind.UNIQUE : Kind.PRIMARY_KEY, columns, definition);
         });
     }
 
@@ -116,13 +116,10 @@ public final class ConstraintCatalog {
             List<Map.Entry<TableName, ColumnPair>> columnPairs = new ArrayList<>();
             try (ResultSet row = connection.getMetaData().getImportedKeys(null, child.schema(), child.name())) {
                 while (row.next()) {
-                    columnPairs.add(Map.entry(
-                            new TableName(child.schema(), row.getString("FK_NAME")),
-                            new ColumnPair(
-                                    child,
-                                    row.getString("FKCOLUMN_NAME"),
-                                    name(row, 2),
-                                    row.getString("PKCOLUMN_NAME"))));
+                    TableName key = new TableName(child.schema(), row.getString("FK_NAME"));
+                    String column = row.getString("FKCOLUMN_NAME");
+                    String referenced = row.getString("PKCOLUMN_NAME");
+                    columnPairs.add(Map.entry(key, new ColumnPair(child, column, name(row, 2), referenced)));
                 }
             }
             return columnPairs;
@@ -133,13 +130,10 @@ public final class ConstraintCatalog {
         TableName parent = pairs.get(0).parent();
         List<String> columns = pairs.stream().map(ColumnPair::column).toList();
         List<String> referenced = pairs.stream().map(ColumnPair::referenced).toList();
+        String onDelete = row.getString(3);
+        String onUpdate = row.getString(4);
         String definition = "FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s"
-                .formatted(
-                        Sql.quote(columns),
-                        Sql.quote(parent),
-                        Sql.quote(referenced),
-                        row.getString(3),
-                        row.getString(4));
+                .formatted(Sql.quote(columns), Sql.quote(parent), Sql.quote(referenced), onDelete, onUpdate);
         return new Constraint(row.getString(2), Kind.FOREIGN_KEY, columns, true, definition, parent, referenced);
     }
 
@@ -155,11 +149,11 @@ public final class ConstraintCatalog {
                 SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME, TABLE_SCHEMA, TABLE_NAME
                 FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS WHERE CONSTRAINT_TYPE = 'CHECK'""", row -> {
             TableName table = name(row, 3);
-            List<IndexColumn> own = indexColumns.getOrDefault(name(row, 1), List.of()).stream()
+            List<IndexColumn> used = indexColumns.getOrDefault(name(row, 1), List.of()).stream()
                     .filter(part -> part.table().equals(table))
                     .toList();
             String clause = String.join("", clauses.getOrDefault(name(row, 1), List.of()));
-            return own(row, Kind.CHECK, columns(own), "CHECK (" + clause + ")");
+            return entry(row, Kind.CHECK, columns(used), "CHECK (" + clause + ")");
         });
     }
 
@@ -174,17 +168,15 @@ public final class ConstraintCatalog {
                     .collect(partitioningBy(part -> part.unique() || !unique));
             List<IndexColumn> covered = leading.getOrDefault(true, List.of());
             List<IndexColumn> included = leading.getOrDefault(false, List.of());
-            boolean spatial = type.startsWith("SPATIAL");
-            String definition = spatial
+            String include = included.isEmpty() ? "" : " INCLUDE " + ordered(included);
+            String definition = type.startsWith("SPATIAL")
                     ? "SPATIAL (" + Sql.quote(columns(covered)) + ")"
-                    : nulls(row.getString(6))
-                            + ordered(covered)
-                            + (included.isEmpty() ? "" : " INCLUDE " + ordered(included));
-            return own(row, unique ? Kind.UNIQUE_INDEX : Kind.INDEX, columns(covered), definition);
+                    : nulls(row.getString(6)) + ordered(covered) + include;
+            return entry(row, unique ? Kind.UNIQUE_INDEX : Kind.INDEX, columns(covered), definition);
         });
     }
 
-    private static Map.Entry<TableName, Constraint> own(
+    private static Map.Entry<TableName, Constraint> entry(
             ResultSet row, Kind kind, List<String> columns, String definition) throws SQLException {
         return Map.entry(
                 name(row, 3),

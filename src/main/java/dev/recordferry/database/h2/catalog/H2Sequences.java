@@ -39,17 +39,12 @@ public final class H2Sequences implements Sequences {
     @Override
     public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
         String value = Sql.quote(column);
-        return sql
-                .about(table)
-                .list(
-                        "SELECT %s FROM %s WHERE %s BETWEEN ? AND ? ORDER BY 1 %s FETCH FIRST ROW ONLY"
-                                .formatted(value, Sql.quote(table), value, greatest ? "DESC" : "ASC"),
-                        row -> row.getLong(1),
-                        from,
-                        to)
-                .stream()
-                .mapToLong(Long::longValue)
-                .findFirst();
+        String query = "SELECT %s FROM %s WHERE %s BETWEEN ? AND ? ORDER BY 1 %s FETCH FIRST ROW ONLY"
+                .formatted(value, Sql.quote(table), value, greatest ? "DESC" : "ASC");
+        return sql.about(table)
+                .first(query, row -> row.getLong(1), from, to)
+                .map(OptionalLong::of)
+                .orElse(OptionalLong.empty());
     }
 
     @Override
@@ -71,15 +66,13 @@ public final class H2Sequences implements Sequences {
         if (!sequence.owned()) {
             return "ALTER SEQUENCE " + Sql.quote(sequence.name());
         }
-        return InformationSchema.list(
-                        sql,
-                        """
+        String query = """
                         SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS
-                        WHERE IS_IDENTITY = 'YES' AND TABLE_SCHEMA = ? AND CONCAT(TABLE_NAME, '.', COLUMN_NAME) = ?""",
-                        row -> "ALTER TABLE " + Sql.quote(TableCatalog.name(row, 1)) + " ALTER COLUMN "
-                                + Sql.quote(row.getString(3)),
-                        sequence.name().schema(),
-                        sequence.name().name())
+                        WHERE IS_IDENTITY = 'YES' AND TABLE_SCHEMA = ? AND CONCAT(TABLE_NAME, '.', COLUMN_NAME) = ?""";
+        Sql.RowMapper<String> alter = row ->
+                "ALTER TABLE " + Sql.quote(TableCatalog.name(row, 1)) + " ALTER COLUMN " + Sql.quote(row.getString(3));
+        TableName name = sequence.name();
+        return InformationSchema.list(sql, query, alter, name.schema(), name.name())
                 .get(0);
     }
 }

@@ -54,7 +54,7 @@ public final class TableCatalog {
         return new TableName(row.getString(column), row.getString(column + 1));
     }
 
-    /** The tables that hold rows of their own: no views, links, temporary or working tables. */
+    /** The tables that hold rows of their own: no views, links, temporary or work tables. */
     public List<TableName> names() {
         return InformationSchema.list(sql, """
                 SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES
@@ -215,12 +215,11 @@ public final class TableCatalog {
     }
 
     private static boolean uses(String expression, TableName sequence) {
-        return expression.contains(
-                        "VALUE FOR " + quoteIdentifier(sequence.schema()) + "." + quoteIdentifier(sequence.name()))
+        String quoted = quoteIdentifier(sequence.schema()) + "." + quoteIdentifier(sequence.name());
+        String literal = Sql.literal(sequence.name().toUpperCase(Locale.ROOT));
+        return expression.contains("VALUE FOR " + quoted)
                 || (expression.contains("NEXTVAL(")
-                        && expression
-                                .toUpperCase(Locale.ROOT)
-                                .contains(Sql.literal(sequence.name().toUpperCase(Locale.ROOT))));
+                        && expression.toUpperCase(Locale.ROOT).contains(literal));
     }
 
     private static Sequence sequence(TableName name, boolean owned, ResultSet row) throws SQLException {
@@ -228,6 +227,7 @@ public final class TableCatalog {
         long increment = row.getLong(3);
         long min = row.getLong(4);
         long max = row.getLong(5);
+        boolean cycles = row.getString(6).equals("YES");
         long next = row.getLong(7);
         Long last = null;
         if (row.wasNull()) {
@@ -235,15 +235,6 @@ public final class TableCatalog {
         } else if (next != start) {
             last = next - increment;
         }
-        return new Sequence(
-                name,
-                row.getString(1),
-                start,
-                increment,
-                min,
-                max,
-                row.getString(6).equals("YES"),
-                owned,
-                last);
+        return new Sequence(name, row.getString(1), start, increment, min, max, cycles, owned, last);
     }
 }

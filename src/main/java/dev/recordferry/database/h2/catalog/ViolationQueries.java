@@ -44,13 +44,8 @@ public final class ViolationQueries {
         String condition =
                 SqlFragments.notNull("t", key.columns()) + " AND NOT EXISTS (SELECT 1 FROM " + Sql.quote(key.parent())
                         + " p WHERE " + SqlFragments.equal("p", key.referenced(), "t", key.columns()) + ")";
-        return where(
-                sql,
-                child,
-                condition,
-                Kind.MISSING_PARENT,
-                key.columns(),
-                key.parent().toString());
+        String parent = key.parent().toString();
+        return where(sql, child, condition, Kind.MISSING_PARENT, key.columns(), parent);
     }
 
     /** The existing rows that violate a constraint. */
@@ -69,15 +64,15 @@ public final class ViolationQueries {
     /** DISTINCT spills to disk and GROUP BY does not, so GROUP BY runs only once there are duplicates to report. */
     private static Optional<Violation> duplicates(Sql sql, Table table, Constraint unique) {
         String columns = Sql.quote(unique.columns());
-        String rows = " FROM " + Sql.quote(table.name()) + " t WHERE "
-                + ConstraintCatalog.duplicateCondition(unique, "t", "t");
+        String comparable = ConstraintCatalog.duplicateCondition(unique, "t", "t");
+        String rows = " FROM " + Sql.quote(table.name()) + " t WHERE " + comparable;
         long repeated = sql.number("SELECT COUNT(*)" + rows)
                 - sql.number("SELECT COUNT(*) FROM (SELECT DISTINCT " + columns + rows + ")");
         if (repeated == 0) {
             return Optional.empty();
         }
         String condition = "%s AND (%s) IN (SELECT %s%s GROUP BY %s HAVING COUNT(*) > 1)"
-                .formatted(ConstraintCatalog.duplicateCondition(unique, "t", "t"), columns, columns, rows, columns);
+                .formatted(comparable, columns, columns, rows, columns);
         return where(sql, table, condition, Kind.DUPLICATE, unique.columns(), unique.name())
                 .or(() -> Optional.of(new Violation(
                         Kind.DUPLICATE, table.name(), unique.columns(), unique.name(), repeated, List.of())));

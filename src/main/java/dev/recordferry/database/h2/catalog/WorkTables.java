@@ -28,12 +28,12 @@ public final class WorkTables {
         this.prefix = prefix(importer) + "scratch_";
     }
 
-    /** How the names of an importer's lock and working tables begin. */
+    /** How the names of an importer's lock table and work tables begin. */
     public static String prefix(String importer) {
         return "recordferry_" + Digest.of(importer).substring(24) + "_";
     }
 
-    /** Whether this is a working table of any importer, and so may be gone the next moment. */
+    /** Whether this is a work table of any importer, and so may be gone the next moment. */
     public static boolean isWorkTable(TableName table) {
         return NAME.matcher(table.name()).matches();
     }
@@ -41,10 +41,11 @@ public final class WorkTables {
     /** Creates a table with an index on each list of columns, and returns its quoted name. */
     public String create(String columns, Collection<String> indexes) {
         String table = nextName();
-        ddlConnection.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
+        Sql sql = ddlConnection.about("the work table " + table);
+        sql.run("CREATE CACHED TABLE " + table + " (" + columns + ")");
         tables.add(table);
         for (String index : indexes) {
-            ddlConnection.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
+            sql.run("CREATE INDEX " + nextName() + " ON " + table + " (" + index + ")");
         }
         return table;
     }

@@ -165,7 +165,6 @@ public final class Connections {
 
     private Connection connect(String url, Access access, Map<String, String> properties) throws SQLException {
         Properties login = DriverDataSource.credentials(settings);
-
         login.putAll(properties);
         Connection connection = H2Session.connect(
                 settings.describe(),

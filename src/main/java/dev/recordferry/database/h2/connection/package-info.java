@@ -1,7 +1,4 @@
-/**
- * Connections to H2 files and servers: session settings, errors, and waiting for a file. Start with {@link
- * dev.recordferry.database.h2.connection.Connections}.
- */
+/** Connections to H2 files and servers: session settings, errors, and waiting for a file. Start with {@link Connections}. */
 @NullMarked
 package dev.recordferry.database.h2.connection;
 

@@ -1,5 +1,6 @@
 package dev.recordferry.database.h2.ddl;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.DdlTranslator;
@@ -42,11 +43,9 @@ public final class H2Schema implements TargetSchema {
         this.sql = sql;
         this.catalog = catalog;
         this.pending = pending;
-        this.defaultSchema = InformationSchema.texts(
-                        sql,
-                        "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA"
-                                + " WHERE UPPER(SCHEMA_NAME) = 'PUBLIC' ORDER BY 1")
-                .get(0);
+        String query =
+                "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA WHERE UPPER(SCHEMA_NAME) = 'PUBLIC' ORDER BY 1";
+        this.defaultSchema = InformationSchema.texts(sql, query).get(0);
     }
 
     @Override
@@ -119,7 +118,7 @@ public final class H2Schema implements TargetSchema {
         }
         journal.record(altered);
         alter(alterations, report);
-        finished(names);
+        markFinished(names);
         return true;
     }
 
@@ -174,7 +173,7 @@ public final class H2Schema implements TargetSchema {
             deferred.removeIf(step -> step.tryToApply(sql, report));
             deferred.forEach(step -> report.line("Cannot yet add " + step.what() + " to " + step.table()
                     + ", whose rows do not allow it. The next import tries again."));
-            finished(tables);
+            markFinished(tables);
         } catch (Sql.Failed e) {
             report.line("The rows are imported, but the next import must finish their tables. " + e.getMessage());
         }
@@ -185,11 +184,10 @@ public final class H2Schema implements TargetSchema {
         completed = null;
     }
 
-    private void finished(List<TableName> tables) {
-        pending.remove(tables.stream()
-                .filter(table ->
-                        deferred.stream().noneMatch(step -> step.table().equals(table)))
-                .toList());
+    private void markFinished(List<TableName> tables) {
+        List<TableName> unfinished =
+                deferred.stream().map(RestrictiveChange::table).toList();
+        pending.remove(tables.stream().filter(not(unfinished::contains)).toList());
     }
 
     private TableName local(TableName source) {

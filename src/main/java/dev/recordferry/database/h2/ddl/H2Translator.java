@@ -1,10 +1,10 @@
 package dev.recordferry.database.h2.ddl;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.DdlTranslator;
 import dev.recordferry.database.convert.PortableColumn;
+import dev.recordferry.database.h2.connection.SqlFragments;
 import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
@@ -51,13 +51,11 @@ final class H2Translator implements DdlTranslator {
 
     /** H2's catalog gives an index with its NULL ordering, and a definition without that would look changed. */
     private static Constraint constraint(Constraint portable) {
-        return portable.index()
-                ? DdlTranslator.withDefinition(
-                        portable,
-                        portable.columns().stream()
-                                .map(name -> Sql.quote(name) + " NULLS FIRST")
-                                .collect(joining(", ", "(", ")")))
-                : portable;
+        if (!portable.index()) {
+            return portable;
+        }
+        String columns = SqlFragments.each(portable.columns(), ", ", column -> column + " NULLS FIRST");
+        return DdlTranslator.withDefinition(portable, "(" + columns + ")");
     }
 
     private static @Nullable String defaultOf(Column column) {

@@ -11,16 +11,8 @@ import java.util.Set;
  * Records the tables whose DDL is in progress, from before its first statement until after its last, so that the next
  * import finishes what a crash interrupted.
  */
-public final class PendingDdl {
+public record PendingDdl(Sql sql, String importer) {
     private static final String TABLE = "recordferry_unfinished";
-
-    private final Sql sql;
-    private final String importer;
-
-    public PendingDdl(Sql sql, String importer) {
-        this.sql = sql;
-        this.importer = importer;
-    }
 
     Set<TableName> all() {
         return InformationSchema.tableExists(sql, TABLE)

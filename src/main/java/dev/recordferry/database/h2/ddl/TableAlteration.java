@@ -133,9 +133,9 @@ final class TableAlteration {
                 .filter(column -> recreated.contains(column.name()))
                 .sorted(Comparator.comparing(column -> column.generated() == null))
                 .forEachOrdered(this::drop);
-        for (Column column : source.columns().stream()
-                .sorted(Comparator.comparing(c -> c.generated() != null))
-                .toList()) {
+        List<Column> generatedLast = new ArrayList<>(source.columns());
+        generatedLast.sort(Comparator.comparing(column -> column.generated() != null));
+        for (Column column : generatedLast) {
             diff.keptColumn(column)
                     .filter(kept -> !recreated.contains(column.name()))
                     .ifPresentOrElse(this::alterColumn, () -> alter("ADD COLUMN " + ddl.column(column)));
@@ -212,18 +212,14 @@ final class TableAlteration {
         for (ColumnDiff kept : diff.keptColumns()) {
             String name = kept.source().name();
             if (!kept.source().nullable() && changed(kept, Column::nullable)) {
+                String isNull = SqlFragments.isNull(Sql.quote(name));
                 steps.add(new RestrictiveChange(
                         source.name(),
                         "NOT NULL for " + name,
                         -1,
                         () -> statement("ALTER COLUMN " + Sql.quote(name) + " SET NOT NULL"),
                         () -> ViolationQueries.where(
-                                sql,
-                                source,
-                                SqlFragments.isNull(Sql.quote(name)),
-                                Violation.Kind.NULL,
-                                List.of(name),
-                                "NOT NULL")));
+                                sql, source, isNull, Violation.Kind.NULL, List.of(name), "NOT NULL")));
             }
         }
         for (TableConstraint added : diff.addedConstraints()) {

@@ -28,19 +28,7 @@ import org.h2.api.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** Creates tables, and the schemas, sequences and domains that they depend on. */
-final class TableDdl {
-    private final Sql sql;
-    private final Catalog source;
-    private final String defaultSchema;
-    private final Report report;
-
-    TableDdl(Sql sql, Catalog source, String defaultSchema, Report report) {
-        this.sql = sql;
-        this.source = source;
-        this.defaultSchema = defaultSchema;
-        this.report = report;
-    }
-
+record TableDdl(Sql sql, Catalog source, String defaultSchema, Report report) {
     void createDependencies(TableCatalog target) {
         List<String> schemas = InformationSchema.texts(sql, "SELECT SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA");
         Stream.of(
@@ -64,9 +52,8 @@ final class TableDdl {
             String name = Sql.quote(local(domain.name()));
             String definition = local(domain.definition());
             if (present == null) {
-                sql.about("the domain " + domain.name())
-                        .run("CREATE DOMAIN " + name + " " + definition + " "
-                                + local(String.join(" ", domain.members())));
+                String checks = local(String.join(" ", domain.members()));
+                sql.about("the domain " + domain.name()).run("CREATE DOMAIN " + name + " " + definition + " " + checks);
             } else if (!present.definition().equals(definition)
                     || !present.members().equals(domain.members())) {
                 report.line("The domain " + domain.name() + " differs from the source's, and stays as it is.");
@@ -80,7 +67,7 @@ final class TableDdl {
                 table.columns().stream().map(column -> column(column) + (column.nullable() ? "" : " NOT NULL"));
         Stream<String> key = table.constraints().stream()
                 .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
-                .map(constraint -> named(table.name(), constraint));
+                .map(constraint -> constraintClause(table.name(), constraint));
         sql.about(table.name())
                 .run("CREATE TABLE " + Sql.quote(table.name())
                         + Stream.concat(columns, key).collect(joining(", ", " (", ")")));
@@ -106,7 +93,7 @@ final class TableDdl {
     /** The statement that adds a constraint or an index. */
     String add(TableName table, Constraint constraint) {
         if (!constraint.index()) {
-            return "ALTER TABLE " + Sql.quote(table) + " ADD " + named(table, constraint);
+            return "ALTER TABLE " + Sql.quote(table) + " ADD " + constraintClause(table, constraint);
         }
         int columns = constraint.definition().indexOf('(');
         String name =
@@ -126,17 +113,19 @@ final class TableDdl {
     Table localize(Table table) {
         Table renamed = withLocalSchema(table);
         return renamed.withColumns(renamed.columns().stream()
-                .map(column -> {
-                    ColumnDefaults defaults = ColumnDefaults.of(column);
-                    Optional<String> missing = Stream.of(column.generated(), defaults.onInsert(), defaults.onUpdate())
-                            .filter(Objects::nonNull)
-                            .flatMap(expression -> missingFunction(expression).stream())
-                            .findFirst();
-                    missing.ifPresent(reason -> report.line(
-                            "Cannot create the expression of " + table.name() + "." + column.name() + ": " + reason));
-                    return missing.isPresent() ? with(column, column.type(), null, null) : column;
-                })
+                .map(column -> withoutMissingFunctions(table.name(), column))
                 .toList());
+    }
+
+    private Column withoutMissingFunctions(TableName table, Column column) {
+        ColumnDefaults defaults = ColumnDefaults.of(column);
+        Optional<String> missing = Stream.of(column.generated(), defaults.onInsert(), defaults.onUpdate())
+                .filter(Objects::nonNull)
+                .flatMap(expression -> missingFunction(expression).stream())
+                .findFirst();
+        missing.ifPresent(reason ->
+                report.line("Cannot create the expression of " + table + "." + column.name() + ": " + reason));
+        return missing.isPresent() ? with(column, column.type(), null, null) : column;
     }
 
     /** A source's table with the target's name for the default schema, which DATABASE_TO_LOWER changes. */
@@ -197,7 +186,7 @@ final class TableDdl {
         });
     }
 
-    private String named(TableName table, Constraint constraint) {
+    private String constraintClause(TableName table, Constraint constraint) {
         String name = unusedName(
                 "(SELECT CONSTRAINT_SCHEMA s, CONSTRAINT_NAME n FROM INFORMATION_SCHEMA.TABLE_CONSTRAINTS UNION ALL"
                         + " SELECT CONSTRAINT_SCHEMA, CONSTRAINT_NAME FROM INFORMATION_SCHEMA.DOMAIN_CONSTRAINTS)"

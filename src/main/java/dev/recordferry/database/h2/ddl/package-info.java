@@ -1,6 +1,4 @@
-/**
- * Creates and alters the tables of an H2 target. Start with {@link dev.recordferry.database.h2.ddl.H2Schema}.
- */
+/** Creates and alters the tables of an H2 target. Start with {@link H2Schema}. */
 @NullMarked
 package dev.recordferry.database.h2.ddl;
 

@@ -72,14 +72,11 @@ public final class H2Type {
     /** Parses a type in SQL, such as {@code NUMERIC(9, 2) ARRAY}. */
     public static H2Type parse(Sql sql, String type) {
         H2Internals.checkVersion();
-        return new H2Type(
-                sql.list(
-                                "SELECT CAST(NULL AS " + type + ")",
-                                row -> row.unwrap(JdbcResultSet.class)
-                                        .getResult()
-                                        .getColumnType(0))
-                        .get(0),
-                sql.with(connection -> connection.unwrap(JdbcConnection.class)));
+        Sql.RowMapper<TypeInfo> columnType =
+                row -> row.unwrap(JdbcResultSet.class).getResult().getColumnType(0);
+        TypeInfo info =
+                sql.list("SELECT CAST(NULL AS " + type + ")", columnType).get(0);
+        return new H2Type(info, sql.with(connection -> connection.unwrap(JdbcConnection.class)));
     }
 
     /** Describes a column of this type, given the type or domain that it is declared with. */

@@ -21,14 +21,14 @@ final class H2Sampler extends SqlSampler {
 
     private final H2Snapshot snapshot;
     private final Sql sql;
-    private final H2ValidationSession trials;
+    private final H2ValidationSession validation;
     private final Duration timeLimit;
 
-    H2Sampler(H2Snapshot snapshot, Sql sql, H2ValidationSession trials, Duration timeLimit) {
-        super(snapshot, trials);
+    H2Sampler(H2Snapshot snapshot, Sql sql, H2ValidationSession validation, Duration timeLimit) {
+        super(snapshot, validation);
         this.snapshot = snapshot;
         this.sql = sql;
-        this.trials = trials;
+        this.validation = validation;
         this.timeLimit = timeLimit;
     }
 
@@ -80,6 +80,6 @@ final class H2Sampler extends SqlSampler {
 
     @Override
     protected String literal(Column column, String value) {
-        return trials.literal(column, value).orElse("NULL");
+        return validation.literal(column, value).orElse("NULL");
     }
 }

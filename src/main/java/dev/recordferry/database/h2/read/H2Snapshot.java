@@ -16,6 +16,7 @@ import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.jdbc.ConditionFlags;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.read.SelectList;
+import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Problem;
@@ -59,7 +60,7 @@ public final class H2Snapshot implements Snapshot {
     private final Sql sql;
     private final TableCatalog definitions;
     private final String identity;
-    private final ServerIdentity origin;
+    private final ServerIdentity serverIdentity;
     private final Catalog catalog;
     private final Map<TableName, Long> counts = new HashMap<>();
 
@@ -73,7 +74,7 @@ public final class H2Snapshot implements Snapshot {
         this.sql = sql;
         this.definitions = new TableCatalog(sql);
         this.identity = ServerState.identity(sql);
-        this.origin = ServerState.serverIdentity(sql);
+        this.serverIdentity = ServerState.serverIdentity(sql);
         List<TableName> chosen = chosen(choose);
         requireReadable(chosen);
         Catalog before = definitions.of(chosen);
@@ -91,7 +92,7 @@ public final class H2Snapshot implements Snapshot {
 
     @Override
     public ServerIdentity serverIdentity() {
-        return origin;
+        return serverIdentity;
     }
 
     @Override
@@ -253,9 +254,8 @@ public final class H2Snapshot implements Snapshot {
         }
 
         private void requireSameColumns() {
-            if (!definitions
-                    .columns(table)
-                    .equals(catalog.table(table).orElseThrow().columns())) {
+            List<Column> original = catalog.table(table).orElseThrow().columns();
+            if (!definitions.columns(table).equals(original)) {
                 throw replaced();
             }
         }

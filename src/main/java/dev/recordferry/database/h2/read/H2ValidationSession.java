@@ -15,17 +15,9 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Converts values as an import would, and leaves domains and checks to the database. */
-public final class H2ValidationSession implements ValueValidator.Session {
-    private final Sql sql;
-    private final DataTypes types;
-
-    public H2ValidationSession(Sql sql, DataTypes types) {
-        this.sql = sql;
-        this.types = types;
-    }
-
+record H2ValidationSession(Sql sql, DataTypes types) implements ValueValidator.Session {
     /** Empty if the column's type cannot hold the value. */
-    public Optional<String> literal(Column column, @Nullable String value) {
+    Optional<String> literal(Column column, @Nullable String value) {
         return types.type(column.type()).literal(value);
     }
 
@@ -35,12 +27,12 @@ public final class H2ValidationSession implements ValueValidator.Session {
         for (List<@Nullable String> row : rows) {
             StringJoiner fields = new StringJoiner(", ", "ROW(", ")");
             for (int i = 0; i < columns.size(); i++) {
-                Optional<String> literal = literal(columns.get(i), row.get(i));
+                Column column = columns.get(i);
+                Optional<String> literal = literal(column, row.get(i));
                 if (literal.isEmpty()) {
                     return Optional.empty();
                 }
-                fields.add(
-                        "CAST(" + literal.get() + " AS " + columns.get(i).type().sql() + ")");
+                fields.add("CAST(" + literal.get() + " AS " + column.type().sql() + ")");
             }
             values.add(fields.toString());
         }
