@@ -66,13 +66,10 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
         if (!anyField(document, field -> field.getCurrentName().startsWith("$"))) {
             return new Document("$literal", document);
         }
-        return new Document(
-                "$arrayToObject",
-                new Document(
-                        "$literal",
-                        document.entrySet().stream()
-                                .map(field -> List.of(field.getKey(), field.getValue()))
-                                .toList()));
+        var fields = document.entrySet().stream()
+                .map(field -> List.of(field.getKey(), field.getValue()))
+                .toList();
+        return new Document("$arrayToObject", new Document("$literal", fields));
     }
 
     /** Like {@link #upsert} but several times as fast, for documents that are not in the collection. */
@@ -89,7 +86,8 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
                             new Document("$merge", new Document("into", name.name()).append("whenMatched", "fail"))))
                     .comment(lease.comment())
                     .toCollection();
-        } catch (MongoServerException documentUnknown) {
+        } catch (MongoServerException refused) {
+            // The error does not say which document failed, and upserts do.
             return upsert(documents, false);
         } catch (MongoException e) {
             lease.markWriteInDoubt();
@@ -152,13 +150,11 @@ record ApplyStatements(Connections mongo, ImporterLock lease, TableName name, bo
         }
         beforeWrite.run();
         try {
-            mongo.collection(name)
-                    .bulkWrite(
-                            writes,
-                            new BulkWriteOptions()
-                                    .ordered(false)
-                                    .comment(lease.comment())
-                                    .bypassDocumentValidation(bypassValidation ? true : null));
+            BulkWriteOptions options = new BulkWriteOptions()
+                    .ordered(false)
+                    .comment(lease.comment())
+                    .bypassDocumentValidation(bypassValidation ? true : null);
+            mongo.collection(name).bulkWrite(writes, options);
         } catch (MongoBulkWriteException e) {
             if (e.getWriteConcernError() != null) {
                 throw e;

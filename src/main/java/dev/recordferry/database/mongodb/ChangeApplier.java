@@ -158,7 +158,7 @@ final class ChangeApplier {
         }
         if (keptKeys.contains(StagingTable.key(existing))) {
             kept++;
-        } else if (staging.upserts(StagingTable.key(existing))) {
+        } else if (staging.hasUpsert(StagingTable.key(existing))) {
             staging.addViolation(Violation.Kind.DUPLICATE, "_id", StagingTable.key(document));
         } else {
             writes.delete(List.of(Queries.id(existing)));
@@ -195,12 +195,9 @@ final class ChangeApplier {
         if (error.getCode() == VALIDATION_FAILED) {
             staging.addViolation(Violation.Kind.CHECK, "validator", StagingTable.key(document));
         } else {
-            staging.addViolation(
-                    Violation.Kind.OTHER,
-                    "the server's error " + error.getCode() + ", "
-                            + StringUtils.abbreviate(StringUtils.substringBefore(error.getMessage(), "{"), 200)
-                                    .strip(),
-                    StagingTable.key(document));
+            String message = StringUtils.abbreviate(StringUtils.substringBefore(error.getMessage(), "{"), 200);
+            String subject = "the server's error " + error.getCode() + ", " + message.strip();
+            staging.addViolation(Violation.Kind.OTHER, subject, StagingTable.key(document));
         }
     }
 
@@ -211,15 +208,12 @@ final class ChangeApplier {
     private void resolveUniqueConflicts() {
         try (DigestSet waiting = new DigestSet(scratch, conflicting.count());
                 DigestSet done = new DigestSet(scratch, conflicting.count())) {
-            conflicting
-                    .read()
-                    .forEach(bson -> waiting.add(
-                            StagingTable.key(new RawBsonDocument(bson)).getBytes(UTF_8)));
+            conflicting.read().forEach(bson -> waiting.add(StagingTable.keyBytes(bson)));
             Predicate<String> pending =
                     key -> waiting.contains(key.getBytes(UTF_8)) && !done.contains(key.getBytes(UTF_8));
             conflicting.read().forEach(bson -> {
                 RawBsonDocument document = new RawBsonDocument(bson);
-                done.add(StagingTable.key(document).getBytes(UTF_8));
+                done.add(StagingTable.keyBytes(bson));
                 Optional<BulkWriteError> error = write(document);
                 while (error.isPresent() && deleteConflicting(document, error.get(), pending)) {
                     error = write(document);
@@ -249,7 +243,7 @@ final class ChangeApplier {
             writes.delete(pendingHolders);
             return true;
         }
-        boolean heldBySource = holders.stream().map(Documents::key).anyMatch(staging::upserts);
+        boolean heldBySource = holders.stream().map(Documents::key).anyMatch(staging::hasUpsert);
         boolean anyKept = !staging.kept(holders).isEmpty();
         if (sourceWins && !heldBySource && !anyKept && index.get().allConflict(holders)) {
             writes.delete(holders);

@@ -28,14 +28,10 @@ record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocum
             TableName name = new TableName("", listed.getString("name").getValue());
             String type = listed.getString("type").getValue();
             if (!type.equals("view") && !name.name().startsWith("system.")) {
-                BsonValue uuid = listed.getDocument("info", new BsonDocument()).get("uuid");
-                all.put(
-                        name,
-                        new CollectionInfo(
-                                name,
-                                type.equals("timeseries"),
-                                uuid == null ? "" : uuid.asBinary().asUuid().toString(),
-                                listed.getDocument("options", new BsonDocument())));
+                BsonValue id = listed.getDocument("info", new BsonDocument()).get("uuid");
+                String uuid = id == null ? "" : id.asBinary().asUuid().toString();
+                BsonDocument options = listed.getDocument("options", new BsonDocument());
+                all.put(name, new CollectionInfo(name, type.equals("timeseries"), uuid, options));
             }
         }
         return all;
@@ -57,10 +53,8 @@ record CollectionInfo(TableName name, boolean timeSeries, String uuid, BsonDocum
                 BsonDocument specification = new BsonDocument("key", index.get("key"));
                 specification.putAll(new TreeMap<>(index));
                 List.of("name", "v", "ns", "background").forEach(specification::remove);
-                constraints.add(constraint(
-                        indexName,
-                        isSet(index, "unique") ? Constraint.Kind.UNIQUE_INDEX : Constraint.Kind.INDEX,
-                        specification));
+                Constraint.Kind kind = isSet(index, "unique") ? Constraint.Kind.UNIQUE_INDEX : Constraint.Kind.INDEX;
+                constraints.add(constraint(indexName, kind, specification));
             }
         }
         constraints.sort(Comparator.comparing(Constraint::kind).thenComparing(Constraint::name));

@@ -176,8 +176,7 @@ final class Connections implements AutoCloseable {
         if (e instanceof MongoSecurityException) {
             return new FerryException(
                     "The database " + describe() + " refuses the user or the password",
-                    "Check them, and"
-                            + " if the user is defined in another database, add ?authSource=admin or the like to the URL.");
+                    "Check them, and if the user is defined in another database, add ?authSource=admin or the like to the URL.");
         }
         if (e instanceof MongoTimeoutException) {
             String why = client.getClusterDescription().getServerDescriptions().stream()
@@ -208,14 +207,10 @@ final class Connections implements AutoCloseable {
                             + ")",
                     "Its message may contain values, so look it up in the server's log.");
         }
-        return new FerryException(
-                Problem.of("The database " + describe() + " failed")
-                        .details(
-                                e instanceof MongoCommandException refusal
-                                        ? refusal.getErrorMessage()
-                                        : String.valueOf(e.getMessage()))
-                        .remedy("\nRun the command again once that is fixed."),
-                e);
+        String message =
+                e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : String.valueOf(e.getMessage());
+        Problem problem = Problem.of("The database " + describe() + " failed").details(message);
+        return new FerryException(problem.remedy("\nRun the command again once that is fixed."), e);
     }
 
     /** The remedy for missing roles. */

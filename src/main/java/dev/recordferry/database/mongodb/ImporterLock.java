@@ -10,6 +10,7 @@ import com.mongodb.client.model.FindOneAndUpdateOptions;
 import com.mongodb.client.model.ReturnDocument;
 import com.mongodb.client.model.UpdateOptions;
 import com.mongodb.client.model.Updates;
+import com.mongodb.client.result.UpdateResult;
 import dev.recordferry.database.jdbc.LockHolder;
 import dev.recordferry.database.read.Polling;
 import dev.recordferry.model.FerryException;
@@ -89,7 +90,7 @@ final class ImporterLock implements AutoCloseable {
         if (until != null) {
             return false;
         }
-        mongo.run(this::take);
+        mongo.run(MongoLedger.COLLECTION, this::take);
         Parallel.inBackground(this::keepRenewing);
         return true;
     }
@@ -106,7 +107,7 @@ final class ImporterLock implements AutoCloseable {
 
     private boolean tryTake() {
         Bson free = Filters.and(ofImporter(), BsonDocument.parse("{$expr: {$lt: ['$until', '$$NOW']}}"));
-        Document taking = extension()
+        Document taking = newExpiry()
                 .append("holder", holder)
                 .append("abandoned", BsonDocument.parse("{$gt: ['$holder', null]}"));
         RawBsonDocument taken = ledger.findOneAndUpdate(free, List.of(new Document("$set", taking)), RETURN_EXPIRY);
@@ -148,12 +149,9 @@ final class ImporterLock implements AutoCloseable {
 
     /** Wraps an expression so that it fails once the lease has expired. */
     Document fence(Object expression) {
-        return new Document(
-                "$switch",
-                new Document(
-                        "branches",
-                        List.of(new Document("case", new Document("$lt", List.of("$$NOW", requireNonNull(until))))
-                                .append("then", expression))));
+        Document beforeExpiry = new Document("$lt", List.of("$$NOW", requireNonNull(until)));
+        Document branch = new Document("case", beforeExpiry).append("then", expression);
+        return new Document("$switch", new Document("branches", List.of(branch)));
     }
 
     /** Whether this is the error of an expired {@link #fence}. */
@@ -169,7 +167,7 @@ final class ImporterLock implements AutoCloseable {
     /** Works after expiry too, unless another importer has taken the lease. */
     void renew() {
         RawBsonDocument renewed =
-                ledger.findOneAndUpdate(held(), List.of(new Document("$set", extension())), RETURN_EXPIRY);
+                ledger.findOneAndUpdate(held(), List.of(new Document("$set", newExpiry())), RETURN_EXPIRY);
         if (renewed == null) {
             throw lost();
         }
@@ -188,7 +186,8 @@ final class ImporterLock implements AutoCloseable {
 
     /** Updates the ledger document, unless another importer has taken the lease. */
     void update(Bson change) {
-        if (mongo.call(() -> ledger.updateOne(held(), change)).getMatchedCount() == 0) {
+        UpdateResult result = mongo.call(MongoLedger.COLLECTION, () -> ledger.updateOne(held(), change));
+        if (result.getMatchedCount() == 0) {
             throw lost();
         }
     }
@@ -200,7 +199,7 @@ final class ImporterLock implements AutoCloseable {
                 "`status` shows its progress.");
     }
 
-    private Document extension() {
+    private Document newExpiry() {
         return new Document("until", new Document("$add", List.of("$$NOW", term.toMillis())));
     }
 

@@ -43,7 +43,9 @@ final class MongoChangeLog implements ChangeLog {
 
     private final DatabaseSettings settings;
     private @Nullable Position from;
-    private Map<TableName, String> marks = Map.of();
+
+    /** The UUID of each collection at the last export. */
+    private Map<TableName, String> uuids = Map.of();
 
     MongoChangeLog(DatabaseSettings settings) {
         this.settings = settings;
@@ -63,7 +65,7 @@ final class MongoChangeLog implements ChangeLog {
             Map<TableName, String> lastMarks,
             Report report) {
         from = last;
-        marks = lastMarks;
+        uuids = lastMarks;
     }
 
     @Override
@@ -87,23 +89,23 @@ final class MongoChangeLog implements ChangeLog {
      */
     @Override
     public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
-        MongoSnapshot taken = (MongoSnapshot) snapshot;
-        BsonTimestamp until = taken.time().orElseThrow(this::noReplicaSet);
+        MongoSnapshot source = (MongoSnapshot) snapshot;
+        BsonTimestamp until = source.time().orElseThrow(this::noReplicaSet);
         Map<String, KeySink> followed = new HashMap<>();
         sinks.forEach((table, sink) -> {
-            if (from != null && marks.containsKey(table.name())) {
+            if (from != null && uuids.containsKey(table.name())) {
                 followed.put(table.name().name(), sink);
             } else {
                 sink.requireScan();
             }
         });
         if (from != null && !followed.isEmpty()) {
-            BsonTimestamp last = requireInOplog(from, taken.hello());
+            BsonTimestamp last = requireInOplog(from, source.hello());
             if (last.compareTo(until) >= 0) {
                 // A new primary's majority commit point may still be behind.
                 return from;
             }
-            follow(taken.mongo(), last, until, followed);
+            follow(source.mongo(), last, until, followed);
         }
         return new Position(NAME, until.getTime() + ":" + until.getInc());
     }
@@ -144,11 +146,11 @@ final class MongoChangeLog implements ChangeLog {
 
     /** An empty batch does not prove that the stream has caught up. Its token does: a type byte, then the time. */
     private static boolean reached(@Nullable BsonDocument token, BsonTimestamp until) {
-        return token != null
-                && new BsonTimestamp(HexFormat.fromHexDigitsToLong(
-                                        token.getString("_data").getValue(), 2, 18))
-                                .compareTo(until)
-                        >= 0;
+        if (token == null) {
+            return false;
+        }
+        long time = HexFormat.fromHexDigitsToLong(token.getString("_data").getValue(), 2, 18);
+        return new BsonTimestamp(time).compareTo(until) >= 0;
     }
 
     /** Returns false if the database was dropped, which ends the stream. */
@@ -220,7 +222,7 @@ final class MongoChangeLog implements ChangeLog {
 
     private FerryException noReplicaSet() {
         return new FerryException(
-                "The database " + settings.describe() + " is not a replica set, so it has no change" + " stream",
+                "The database " + settings.describe() + " is not a replica set, so it has no change stream",
                 "Use capture=scan, or start the server with --replSet and run rs.initiate().");
     }
 

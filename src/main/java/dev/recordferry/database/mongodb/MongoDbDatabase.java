@@ -39,9 +39,9 @@ public final class MongoDbDatabase implements Database {
     @Override
     public Optional<ServerIdentity> serverIdentity(Report report) {
         try (Connections mongo = Connections.target(settings)) {
-            return Optional.of(mongo.call(() -> ServerState.read(
-                            mongo, mongo.hello(), CollectionInfo.all(mongo).values())
-                    .origin()));
+            ServerState state = mongo.call(() -> ServerState.read(
+                    mongo, mongo.hello(), CollectionInfo.all(mongo).values()));
+            return Optional.of(state.serverIdentity());
         }
     }
 

@@ -6,6 +6,7 @@ import dev.recordferry.database.Ledger;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.bson.BsonDocument;
 import org.bson.BsonInvalidOperationException;
 import org.bson.BsonString;
 import org.bson.BsonType;
+import org.bson.RawBsonDocument;
 import org.bson.conversions.Bson;
 
 /**
@@ -51,20 +53,22 @@ final class MongoLedger implements Ledger {
             return new Contents(
                     stored.filter(found -> found.containsKey("run"))
                             .map(found -> new Entry(
-                                    found.getString("stream").getValue(),
+                                    text(found, "stream"),
                                     found.getNumber("run").longValue(),
                                     instant(found, "importedAt"),
-                                    found.getString("details").getValue())),
+                                    text(found, "details"))),
                     stored.filter(found -> found.containsKey("failure"))
-                            .map(found -> new Failure(
-                                    instant(found, "failedAt"),
-                                    found.getString("failure").getValue())));
+                            .map(found -> new Failure(instant(found, "failedAt"), text(found, "failure"))));
         } catch (BsonInvalidOperationException damaged) {
             throw new FerryException(
                     "This importer's document in recordferry_ledger of " + mongo.describe() + " is damaged",
                     "Delete that document, and run `import --resync --adopt`.",
                     damaged);
         }
+    }
+
+    private static String text(BsonDocument stored, String field) {
+        return stored.getString(field).getValue();
     }
 
     private static Instant instant(BsonDocument stored, String field) {
@@ -82,11 +86,11 @@ final class MongoLedger implements Ledger {
     @Override
     public Map<String, String> others() {
         Map<String, String> details = new HashMap<>();
-        mongo.run(() -> mongo.collection(COLLECTION)
-                .find(Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING)))
-                .forEach(found -> details.put(
-                        found.getString("_id").getValue(),
-                        found.getString("details").getValue())));
+        Bson withDetails = Filters.and(Filters.type("_id", BsonType.STRING), Filters.type("details", BsonType.STRING));
+        for (BsonDocument found :
+                mongo.query(COLLECTION, ledger -> ledger.find(withDetails).into(new ArrayList<RawBsonDocument>()))) {
+            details.put(text(found, "_id"), text(found, "details"));
+        }
         details.remove(importer);
         return details;
     }

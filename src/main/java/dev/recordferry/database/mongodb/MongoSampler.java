@@ -83,10 +83,8 @@ record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimi
         }
         return mongo.call(() -> {
             try {
-                return mongo.collection(table.name())
-                        .countDocuments(
-                                query(table, where),
-                                new CountOptions().maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS));
+                CountOptions options = new CountOptions().maxTime(timeLimit.toMillis(), TimeUnit.MILLISECONDS);
+                return mongo.collection(table.name()).countDocuments(query(table, where), options);
             } catch (MongoExecutionTimeoutException timedOut) {
                 return (long) SMALL_TABLE;
             }
@@ -155,10 +153,9 @@ record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimi
                     new ObjectId(KeyRanges.middle(DataType.Kind.BINARY, Documents.key(low), Documents.key(high))));
         }
         if (low.isString() && high.isString()) {
-            return new BsonString(KeyRanges.middle(
-                    DataType.Kind.TEXT,
-                    low.asString().getValue(),
-                    high.asString().getValue()));
+            String from = low.asString().getValue();
+            return new BsonString(
+                    KeyRanges.middle(DataType.Kind.TEXT, from, high.asString().getValue()));
         }
         if (low.isNumber() && high.isNumber()) {
             return new BsonInt64(
@@ -166,12 +163,10 @@ record MongoSampler(MongoSnapshot snapshot, Connections mongo, Duration timeLimi
         }
         if (low.isBinary() && high.isBinary()) {
             HexFormat hex = HexFormat.of();
+            String from = hex.formatHex(low.asBinary().getData());
+            String to = hex.formatHex(high.asBinary().getData());
             return new BsonBinary(
-                    high.asBinary().getType(),
-                    hex.parseHex(KeyRanges.middle(
-                            DataType.Kind.BINARY,
-                            hex.formatHex(low.asBinary().getData()),
-                            hex.formatHex(high.asBinary().getData()))));
+                    high.asBinary().getType(), hex.parseHex(KeyRanges.middle(DataType.Kind.BINARY, from, to)));
         }
         return high;
     }

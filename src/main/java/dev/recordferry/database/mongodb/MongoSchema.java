@@ -120,7 +120,7 @@ final class MongoSchema implements TargetSchema {
             }
         });
         try {
-            change(create);
+            runDdl(create);
         } catch (MongoCommandException e) {
             if (e.getCode() != NAMESPACE_EXISTS) {
                 throw e;
@@ -136,7 +136,7 @@ final class MongoSchema implements TargetSchema {
         Set<String> existing = indexNames(applied.name());
         for (Constraint index : applied.constraints()) {
             if (index.index() && !wanted.constraints().contains(index) && existing.contains(index.name())) {
-                change(new Document("dropIndexes", applied.name().name()).append("index", index.name()));
+                runDdl(new Document("dropIndexes", applied.name().name()).append("index", index.name()));
                 report.line("Dropped the index " + index.name() + " of " + applied.name() + ".");
             }
         }
@@ -162,7 +162,7 @@ final class MongoSchema implements TargetSchema {
             }
         }
         if (modify.size() > 1) {
-            change(modify);
+            runDdl(modify);
             report.line("Changed the options of " + wanted.name() + ".");
         }
     }
@@ -198,17 +198,12 @@ final class MongoSchema implements TargetSchema {
         boolean expires = specification.remove(EXPIRY) != null;
         String what = "The index " + index.name() + " of " + collection;
         try {
-            change(new Document("createIndexes", collection.name()).append("indexes", List.of(specification)));
+            runDdl(new Document("createIndexes", collection.name()).append("indexes", List.of(specification)));
         } catch (MongoCommandException e) {
             if (ErrorCategory.fromErrorCode(e.getCode()) == ErrorCategory.DUPLICATE_KEY) {
-                return Optional.of(new Violation(
-                        Violation.Kind.OTHER,
-                        collection,
-                        List.of(),
-                        "documents share a value in the new unique index " + index.name() + ": "
-                                + StringUtils.substringAfter(e.getErrorMessage(), "dup key: "),
-                        0,
-                        List.of()));
+                String subject = "documents share a value in the new unique index " + index.name() + ": "
+                        + StringUtils.substringAfter(e.getErrorMessage(), "dup key: ");
+                return Optional.of(new Violation(Violation.Kind.OTHER, collection, List.of(), subject, 0, List.of()));
             }
             if (e.getCode() != SAME_INDEX_EXISTS) {
                 throw e;
@@ -230,7 +225,7 @@ final class MongoSchema implements TargetSchema {
     }
 
     /** DDL commands cannot be fenced, so the lease is renewed just before. */
-    private void change(Document command) {
+    private void runDdl(Document command) {
         lease.renew();
         BsonDocument reply = mongo.command(command.append(
                 "writeConcern", mongo.database().getWriteConcern().asDocument()));

@@ -82,11 +82,9 @@ final class MongoSnapshot implements Snapshot {
                     "A time-series collection cannot be copied, since its _id need not be unique",
                     "Add " + Wording.list(timeSeries) + " to excludedTypes.");
         }
-        this.catalog = new Catalog(
-                MongoEngine.ID,
-                chosen.values().stream().map(info -> info.table(mongo)).toList(),
-                List.of(),
-                List.of());
+        List<Table> tables =
+                chosen.values().stream().map(info -> info.table(mongo)).toList();
+        this.catalog = new Catalog(MongoEngine.ID, tables, List.of(), List.of());
     }
 
     @Override
@@ -96,7 +94,7 @@ final class MongoSnapshot implements Snapshot {
 
     @Override
     public ServerIdentity serverIdentity() {
-        return state.origin();
+        return state.serverIdentity();
     }
 
     @Override
@@ -148,11 +146,11 @@ final class MongoSnapshot implements Snapshot {
                 .toList();
         return List.of(new Slice(documents, () -> {
             DigestSet seen = new DigestSet(scratch, documents);
-            return (filters.isEmpty()
-                            ? read(table, query, true, seen::add)
-                            : new FlaggedDocuments(this, table, query, filters)
-                                    .of(read(onlyIds(table), query, true, seen::add)))
-                    .thenRun(seen::close);
+            LineReader lines = filters.isEmpty()
+                    ? read(table, query, true, seen::add)
+                    : new FlaggedDocuments(this, table, query, filters)
+                            .of(read(onlyIds(table), query, true, seen::add));
+            return lines.thenRun(seen::close);
         }));
     }
 
@@ -221,7 +219,7 @@ final class MongoSnapshot implements Snapshot {
 
     /** An error identifies the document by its offset in the scan, since its {@code _id} may be masked. */
     private static byte[] line(TableName collection, RawBsonDocument document, long offset) {
-        String flaw = "no _id";
+        String defect = "no _id";
         try {
             if (document.containsKey(Documents.ID)) {
                 byte[] line = Documents.line(document, Limits.ROW_BYTES);
@@ -231,10 +229,10 @@ final class MongoSnapshot implements Snapshot {
                 return line;
             }
         } catch (Documents.Malformed malformed) {
-            flaw = malformed.defect();
+            defect = malformed.defect();
         }
         throw new FerryException(
-                "A document of " + collection + " has " + flaw + ", so it cannot be copied exactly",
+                "A document of " + collection + " has " + defect + ", so it cannot be copied exactly",
                 (offset < 0
                                 ? "`export --dry-run` tells which."
                                 : "Find it with find(<the where condition, if any>).hint({$natural: 1}).skip(" + offset

@@ -32,7 +32,7 @@ final class MongoTarget implements Target {
     private final ImporterLock lease;
     private final MongoLedger ledger;
     private final MongoWriter writer;
-    private final MongoSchema definitions;
+    private final MongoSchema schema;
 
     MongoTarget(Connections mongo, String importer, Report report) {
         mongo.hello();
@@ -40,7 +40,7 @@ final class MongoTarget implements Target {
         this.lease = new ImporterLock(mongo, importer, ImporterLock.TERM, report);
         this.ledger = new MongoLedger(mongo, importer, lease);
         this.writer = new MongoWriter(mongo, lease);
-        this.definitions = new MongoSchema(mongo, lease);
+        this.schema = new MongoSchema(mongo, lease);
     }
 
     @Override
@@ -70,7 +70,7 @@ final class MongoTarget implements Target {
 
     @Override
     public TargetSchema schema() {
-        return definitions;
+        return schema;
     }
 
     @Override

@@ -38,8 +38,8 @@ final class MongoWriter implements RowWriter, AutoCloseable {
         this.lease = lease;
     }
 
-    void configure(boolean onlyCount) {
-        dryRun = onlyCount;
+    void configure(boolean dryRun) {
+        this.dryRun = dryRun;
     }
 
     boolean wrote() {

@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param replayedUntil null unless a secondary answered. A primary writes at least every ten seconds, even when idle.
  */
 record ServerState(
-        String identity, ServerIdentity origin, @Nullable Instant replayedUntil) {
+        String identity,
+        ServerIdentity serverIdentity,
+        @Nullable Instant replayedUntil) {
     /** Enough collections to recognise a database after some were dropped. */
     private static final int COLLECTIONS = 8;
 
@@ -52,7 +54,7 @@ record ServerState(
                         server.add(ServerAddresses.absolute(host.asString().getValue())));
         boolean secondary = member && !hello.getBoolean("isWritablePrimary").getValue();
         var committed = MongoChangeLog.opTime(hello, "majorityOpTime");
-        ServerIdentity origin = new ServerIdentity.Builder(identity)
+        ServerIdentity serverIdentity = new ServerIdentity.Builder(identity)
                 .lineage(lineage.stream().map(entry -> entry + database).toList())
                 .server(server)
                 .replica(secondary, List.of())
@@ -62,7 +64,7 @@ record ServerState(
                 .build();
         return new ServerState(
                 identity,
-                origin,
+                serverIdentity,
                 committed
                         .filter(time -> secondary)
                         .map(time -> Instant.ofEpochSecond(Integer.toUnsignedLong(time.getTime())))

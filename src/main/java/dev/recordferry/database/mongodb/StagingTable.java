@@ -79,9 +79,9 @@ final class StagingTable implements AutoCloseable {
     private void parse(Operation operation, byte[] line) {
         String key = String.valueOf(Lines.value(line, 0, Lines.fieldEnd(line, 0)));
         try {
-            BsonDocument named = new BsonDocument(Documents.ID, Documents.id(key));
+            BsonDocument onlyId = new BsonDocument(Documents.ID, Documents.id(key));
             if (operation == Operation.DELETE) {
-                deletes.add(bytes(new RawBsonDocument(named, new BsonDocumentCodec())));
+                deletes.add(bytes(new RawBsonDocument(onlyId, new BsonDocumentCodec())));
             } else {
                 add(key, Documents.document(line));
             }
@@ -112,6 +112,10 @@ final class StagingTable implements AutoCloseable {
         return Documents.key(Queries.id(document));
     }
 
+    static byte[] keyBytes(byte[] bson) {
+        return key(new RawBsonDocument(bson)).getBytes(UTF_8);
+    }
+
     TableMapping mapping() {
         return mapping;
     }
@@ -131,11 +135,10 @@ final class StagingTable implements AutoCloseable {
     }
 
     /** Whether an upsert with this key is staged. Valid after {@link #finish}. */
-    boolean upserts(String key) {
+    boolean hasUpsert(String key) {
         if (upserted == null) {
             DigestSet keys = new DigestSet(scratch, upserts.count());
-            upserts.read()
-                    .forEach(bson -> keys.add(key(new RawBsonDocument(bson)).getBytes(UTF_8)));
+            upserts.read().forEach(bson -> keys.add(keyBytes(bson)));
             upserted = keys;
         }
         return upserted.contains(key.getBytes(UTF_8));

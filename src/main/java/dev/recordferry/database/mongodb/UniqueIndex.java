@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.bson.BsonArray;
+import org.bson.BsonBoolean;
 import org.bson.BsonDocument;
 import org.bson.BsonNull;
 import org.bson.BsonType;
@@ -88,26 +89,20 @@ record UniqueIndex(String name, BsonDocument specification) {
         BsonDocument given = CollectionInfo.collation(specification);
         Collation.Builder collation = Collation.builder();
         given.forEach((option, value) -> {
+            String text = value.isString() ? value.asString().getValue() : "";
+            boolean on = value.equals(BsonBoolean.TRUE);
             switch (option) {
-                case "locale" -> collation.locale(value.asString().getValue());
+                case "locale" -> collation.locale(text);
                 case "strength" ->
                     collation.collationStrength(
                             CollationStrength.fromInt(value.asNumber().intValue()));
-                case "caseFirst" ->
-                    collation.collationCaseFirst(
-                            CollationCaseFirst.fromString(value.asString().getValue()));
-                case "alternate" ->
-                    collation.collationAlternate(
-                            CollationAlternate.fromString(value.asString().getValue()));
-                case "maxVariable" ->
-                    collation.collationMaxVariable(
-                            CollationMaxVariable.fromString(value.asString().getValue()));
-                case "caseLevel" -> collation.caseLevel(value.asBoolean().getValue());
-                case "numericOrdering" ->
-                    collation.numericOrdering(value.asBoolean().getValue());
-                case "normalization" ->
-                    collation.normalization(value.asBoolean().getValue());
-                case "backwards" -> collation.backwards(value.asBoolean().getValue());
+                case "caseFirst" -> collation.collationCaseFirst(CollationCaseFirst.fromString(text));
+                case "alternate" -> collation.collationAlternate(CollationAlternate.fromString(text));
+                case "maxVariable" -> collation.collationMaxVariable(CollationMaxVariable.fromString(text));
+                case "caseLevel" -> collation.caseLevel(on);
+                case "numericOrdering" -> collation.numericOrdering(on);
+                case "normalization" -> collation.normalization(on);
+                case "backwards" -> collation.backwards(on);
                 default -> {}
             }
         });
