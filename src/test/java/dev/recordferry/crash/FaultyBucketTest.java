@@ -66,7 +66,7 @@ class FaultyBucketTest extends SyncTest {
         sync.export();
         proxy.cutBody("GET", "payment" + DATA, FaultyProxy.ALWAYS);
 
-        sync.refuses("import", "payment.jsonl.zst", "check the network", "No row was changed");
+        sync.refuses("import", "payment.jsonl.zst", "Check the network", "No row was changed");
 
         proxy.reset();
         Aftermath.recovers(sync, bank, prefix);
@@ -88,7 +88,7 @@ class FaultyBucketTest extends SyncTest {
         proxy.dropReply("PUT", MANIFEST, 1);
         proxy.fail("PUT", MANIFEST, FaultyProxy.ALWAYS, 400, "ExpiredToken");
 
-        sync.command("export").failed(1, "renew the credentials");
+        sync.command("export").failed(1, "Renew the credentials");
 
         proxy.reset();
         sync.importRuns();
@@ -126,7 +126,7 @@ class FaultyBucketTest extends SyncTest {
         bank.trade();
         proxy.fail("PUT", "payment" + DATA, FaultyProxy.ALWAYS, 507, "XMinioStorageFull");
 
-        sync.command("export").failed(1, "Cannot write s3://", "XMinioStorageFull", "run again");
+        sync.command("export").failed(1, "Cannot write s3://", "XMinioStorageFull", "Run again");
 
         assertThat(Aftermath.manifests(prefix)).hasSize(1);
         assertThat(Aftermath.strayFiles(prefix)).isEmpty();

@@ -152,8 +152,8 @@ class DirectoryStorageTest extends StorageContract {
 
             assertThatThrownBy(() -> full.put("data/1", file))
                     .isInstanceOf(FerryException.class)
-                    .hasMessage("Cannot write /bucket/shop/data/1 in storage transfer: the disk is full;"
-                            + " free some space and run again.");
+                    .hasMessage("Cannot write /bucket/shop/data/1 in storage transfer: the disk is full."
+                            + " Free some space and run again.");
             assertThatThrownBy(() -> full.putIfAbsent("runs/1", noise(100_000))).hasMessageContaining("disk is full");
             assertThat(small.getPath("/bucket/shop")).isEmptyDirectory();
             assertThat(file).hasSize(100_000);

@@ -17,8 +17,9 @@ import java.util.stream.Stream;
  *
  * <ul>
  *   <li>the source numbers its columns (PostgreSQL's {@code attnum}), and both have the same number; or
- *   <li>there are no usable numbers, the new column is in the old one's position, and both have the same type or both
- *       are in the key. The position is the one after the preceding column that remains, or else the same ordinal.
+ *   <li>there are no usable numbers, the new column is in the old one's position, and both have the same type, or both
+ *       are in the key and of one kind, such as integers. The position is the one after the preceding column that
+ *       remains, or else the same ordinal.
  * </ul>
  *
  * <p>In doubt this favours a rename, which keeps the values of the target's own rows where a drop would lose them.
@@ -46,7 +47,8 @@ public final class ColumnRenames {
                                 .filter(position -> position < columns.size())
                                 .mapToObj(columns::get)
                                 .filter(column -> sameType(old, column)
-                                        || (before.key().contains(old.name())
+                                        || (old.type().kind() == column.type().kind()
+                                                && before.key().contains(old.name())
                                                 && after.key().contains(column.name())));
                 successor = candidates
                         .filter(column ->

@@ -33,7 +33,8 @@ class SchemaDiffTest {
             a reused number after restore  | id#1 z#3 a#4   | id#1 z#2 b#3 c:text#4 | t: new column c, renamed column a to b
             same place and type            | id a z         | id b z          | t: renamed column a to b
             same place and a new type      | id a z         | id b:text z     | t: new column b, dropped column a
-            a key with a new type          | *id a          | *no:text a      | t: renamed column id to no
+            a key with a wider type        | *id a          | *no:bigint a    | t: renamed column id to no
+            a key of another kind          | *id a          | *no:text a      | t: new column no, dropped column id
             same type in another place     | id a z         | id z b          | t: new column b, dropped column a
             after a dropped column         | id x:text k a  | id k b          | t: dropped column x, renamed column a to b
             after a replaced column        | id x:text a    | id y:date b     | t: new column y, dropped column x, renamed column a to b
