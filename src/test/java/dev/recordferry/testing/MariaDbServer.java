@@ -122,6 +122,8 @@ public final class MariaDbServer implements AutoCloseable {
                 Installed.program(program).orElseThrow().toString(),
                 "--no-defaults",
                 "--datadir=" + folder.resolve("data"),
+                // A server that starts deletes all temporary tables in this folder, another server's too.
+                "--tmpdir=" + folder,
                 "--user=" + System.getProperty("user.name"),
                 "--innodb-log-file-size=16M"));
         command.addAll(options);
