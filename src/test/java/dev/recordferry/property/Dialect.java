@@ -70,4 +70,8 @@ interface Dialect {
     default boolean refusedByData(Sql.Failed failure) {
         return failure.state().startsWith("23");
     }
+
+    default String rename(String old, Shape.Field renamed) {
+        return "RENAME COLUMN " + old + " TO " + renamed.name;
+    }
 }

@@ -61,6 +61,14 @@ class MariaDbAnySchemaTest extends AnySchemaContract {
             return List.of("NO ACTION", "RESTRICT", "CASCADE", "SET NULL");
         }
 
+        /** On some tables the server refuses RENAME COLUMN for a JSON column, whose check still has the old name. */
+        @Override
+        public String rename(String old, Shape.Field renamed) {
+            return renamed.type.sql().equals("json")
+                    ? "CHANGE COLUMN " + old + " " + renamed.definition()
+                    : Dialect.super.rename(old, renamed);
+        }
+
         @Override
         public String retype(String column, ValueType type) {
             return "MODIFY " + column + " " + type.sql();

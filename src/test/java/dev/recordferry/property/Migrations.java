@@ -163,9 +163,9 @@ final class Migrations {
 
     private void renameColumn(Shape table) {
         script.pickAny(table.fields.stream()).ifPresent(field -> {
-            String name = script.newName();
-            alter(table, "RENAME COLUMN " + field.name + " TO " + name);
-            field.name = name;
+            String old = field.name;
+            field.name = script.newName();
+            alter(table, dialect.rename(old, field));
         });
     }
 

@@ -196,7 +196,7 @@ class FieldMasksTest extends CollectionExport {
     }
 
     /** Whatever shape a document has, a marker below a masked field does not leave. */
-    @Property(seed = "7", tries = 60)
+    @Property(tries = 60)
     void nothingBelowAMaskedFieldLeaves(@ForAll long seed) {
         last = null;
         Random random = new Random(seed);

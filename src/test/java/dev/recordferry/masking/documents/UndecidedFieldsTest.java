@@ -269,7 +269,7 @@ class UndecidedFieldsTest extends CollectionExport {
     }
 
     /** Whatever shapes the documents have, the suggested lines let the export pass and no text leave. */
-    @Property(seed = "14", tries = 60)
+    @Property(tries = 60)
     void suggestionsCoverAnyShape(@ForAll long seed) {
         last = null;
         Random random = new Random(seed);

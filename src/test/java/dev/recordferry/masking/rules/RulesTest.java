@@ -80,7 +80,7 @@ class RulesTest {
                 .isNotEqualTo(mask("hash", TEXT, null, "a"));
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(tries = 300)
     void anyTextFitsAnySize(
             @ForAll @StringLength(min = 1, max = 40) String value, @ForAll @IntRange(min = 40, max = 60) int size) {
         for (String rule :
@@ -95,7 +95,7 @@ class RulesTest {
         }
     }
 
-    @Property(seed = "2", tries = 200)
+    @Property(tries = 200)
     void theHashReadsEveryByte(
             @ForAll @IntRange(min = 1, max = 3000) int length, @ForAll @IntRange(min = 0) int place) {
         StringBuilder other = new StringBuilder("a".repeat(length));
@@ -120,7 +120,7 @@ class RulesTest {
         }
     }
 
-    @Property(seed = "3", tries = 500)
+    @Property(tries = 500)
     void integersKeepTheirSignAndSize(@ForAll long value) {
         String text = Long.toString(value);
         assertThat(mask("digits", INTEGER, 64, text)).hasSameSizeAs(text);
@@ -129,7 +129,7 @@ class RulesTest {
                 .isLessThanOrEqualTo(Math.max(8, Math.abs(value / 4)));
     }
 
-    @Property(seed = "4", tries = 300)
+    @Property(tries = 300)
     void decimalsKeepScaleAndPrecision(@ForAll @IntRange(min = -99_999, max = 99_999) int cents) {
         BigDecimal value = BigDecimal.valueOf(cents, 2);
         for (String rule : List.of("number", "digits")) {
@@ -169,7 +169,7 @@ class RulesTest {
         });
     }
 
-    @Property(seed = "5", tries = 100)
+    @Property(tries = 100)
     void aUuidKeepsItsVersionInEitherType(@ForAll long high, @ForAll long low) {
         UUID id = new UUID(high, low);
         String masked = mask("uuid", DataType.Kind.UUID, null, id.toString());

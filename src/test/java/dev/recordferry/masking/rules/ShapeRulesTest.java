@@ -59,7 +59,7 @@ class ShapeRulesTest {
                         "monet7dek5thj2zy|https://example.com/dek5thj2zyvgm|Oberbrunner Inc|Port Herlindaland|bcz 36.0994|lat 37.3042");
     }
 
-    @Property(seed = "1", tries = 300)
+    @Property(tries = 300)
     void anyTextFitsAndGetsOneResult(
             @ForAll @StringLength(min = 1, max = 21) String value, @ForAll @IntRange(min = 21, max = 40) int size) {
         ValueType form = form(TEXT, size, null);
@@ -119,7 +119,7 @@ class ShapeRulesTest {
                 .isEmpty();
     }
 
-    @Property(seed = "2", tries = 500)
+    @Property(tries = 500)
     void coordinatesStayValidAndMoveFar(@ForAll @IntRange(min = -1_800_000_000, max = 1_800_000_000) int scaled) {
         BigDecimal degrees = BigDecimal.valueOf(scaled, 7);
         for (ValueType form :
