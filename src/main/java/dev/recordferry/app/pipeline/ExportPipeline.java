@@ -9,6 +9,7 @@ import dev.recordferry.exporter.ExporterStatus;
 import dev.recordferry.exporter.pack.Packer;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportOptions;
+import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
 import java.util.Collection;
 import java.util.Map;
@@ -42,6 +43,11 @@ public final class ExportPipeline extends Pipeline {
 
     public ExporterStatus status() {
         return ExporterStatus.of(context);
+    }
+
+    @Override
+    public RunLog runLog() {
+        return RunLog.EMPTY;
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.recordferry.importer.ImporterStatus;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportOptions;
 import dev.recordferry.importer.verify.Verification;
+import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
 import java.time.Duration;
 import java.util.Map;
@@ -39,6 +40,11 @@ public final class ImportPipeline extends Pipeline {
 
     public ImporterStatus status() {
         return ImporterStatus.of(context);
+    }
+
+    @Override
+    public RunLog runLog() {
+        return RunLog.EMPTY;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.recordferry.app.pipeline;
 
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.storage.Storage;
 import java.time.Instant;
@@ -51,6 +52,9 @@ public abstract sealed class Pipeline extends Component permits ExportPipeline, 
 
     /** One run with the options that a schedule uses. */
     public abstract Outcome runScheduled();
+
+    /** Its recent runs on any host, read from the bucket or the target. Throws if that cannot be read. */
+    public abstract RunLog runLog();
 
     /** Aborts the run in progress, if there is one, leaving nothing half done. */
     public abstract void fail(Throwable failure);

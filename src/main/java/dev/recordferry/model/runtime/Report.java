@@ -12,6 +12,16 @@ public interface Report {
     /** A line that only {@code --verbose} shows. */
     default void detail(String text) {}
 
+    /** Names the step that begins, such as {@code Committing}, if it has no {@link #progress}. Only a status shows it. */
+    default void phase(String name) {}
+
+    /** A line that says what the job waits for, and quotes no data. A status shows it until {@link #resumed}. */
+    default void waiting(String sentence) {
+        line(sentence);
+    }
+
+    default void resumed() {}
+
     /** Shows the progress of a long step, where that can be shown. The total may be an estimate. */
     default Progress progress(String step, long totalRows) {
         return progress(step, totalRows, "rows");
