@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.recordferry.model.Problem;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -36,6 +37,14 @@ public final class Json {
                             .setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY)))
             .addModule(new SimpleModule()
                     .addSerializer(Instant.class, ToStringSerializer.instance)
+                    .addSerializer(Duration.class, ToStringSerializer.instance)
+                    .addDeserializer(Duration.class, new JsonDeserializer<Duration>() {
+                        @Override
+                        public Duration deserialize(JsonParser parser, DeserializationContext context)
+                                throws IOException {
+                            return Duration.parse(parser.getText());
+                        }
+                    })
                     .addDeserializer(Instant.class, new JsonDeserializer<Instant>() {
                         @Override
                         public Instant deserialize(JsonParser parser, DeserializationContext context)
@@ -60,6 +69,7 @@ public final class Json {
     public static String writeWithNulls(Object value) {
         SimpleModule asText = new SimpleModule()
                 .addSerializer(Instant.class, ToStringSerializer.instance)
+                .addSerializer(Duration.class, ToStringSerializer.instance)
                 .addSerializer(Problem.class, ToStringSerializer.instance);
         return Failable.apply(JsonMapper.builder().addModule(asText).build()::writeValueAsString, value);
     }
