@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The target's own versions of a batch's rows. They are read together, and only if a step asks for one. */
 final class CurrentRows implements Function<Row, Optional<Row>> {
+    /** A batch of short rows has more keys than one statement can take as parameters. */
+    private static final int KEYS_PER_QUERY = 1000;
+
     private final RowWriter writer;
     private final TableLoad table;
     private final List<Row> rows;
@@ -42,7 +45,12 @@ final class CurrentRows implements Function<Row, Optional<Row>> {
             }
         }
         Layout layout = Layout.ofRows(table.mapping().target());
-        Iterator<Optional<byte[]>> lines = writer.current(table.mapping(), keys).iterator();
+        List<Optional<byte[]>> read = new ArrayList<>();
+        for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
+            int to = Math.min(from + KEYS_PER_QUERY, keys.size());
+            read.addAll(writer.current(table.mapping(), keys.subList(from, to)));
+        }
+        Iterator<Optional<byte[]>> lines = read.iterator();
         IdentityHashMap<Row, Row> current = new IdentityHashMap<>();
         asked.forEach(row -> lines.next().ifPresent(line -> current.put(row, new Row(layout, line))));
         return current;

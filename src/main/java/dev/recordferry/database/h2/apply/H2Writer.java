@@ -7,7 +7,6 @@ import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.h2.catalog.TableCatalog;
 import dev.recordferry.database.h2.catalog.WorkTables;
 import dev.recordferry.database.h2.connection.SqlFragments;
-import dev.recordferry.database.h2.internal.H2Type;
 import dev.recordferry.database.h2.internal.ValueCodec;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.keep.OwnRows;
@@ -16,7 +15,6 @@ import dev.recordferry.model.Column;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -181,19 +179,7 @@ public final class H2Writer implements RowWriter {
 
     @Override
     public synchronized List<Optional<byte[]>> current(TableMapping mapping, List<byte[]> keys) {
-        List<String> key = mapping.keyColumns().stream().map(Column::name).toList();
-        TableName name = mapping.target().name();
-        Table table = Table.of(name, catalog.columns(name), List.of()).withKey(key);
-        List<H2Type> types = table.keyColumns().stream()
-                .map(column -> catalog.types().type(column.type()))
-                .toList();
-        String query = select(mapping, mapping.target().columnNames()) + " WHERE "
-                + SqlFragments.each(key, " AND ", column -> column + " IS NOT DISTINCT FROM ?")
-                + " FETCH FIRST ROW ONLY";
-        return keys.stream()
-                .map(line -> H2Type.coerceAll(Lines.split(line), types)
-                        .flatMap(values -> sql.about(name).first(query, ValueCodec::line, values.toArray())))
-                .toList();
+        return new RowLookup(sql, catalog).find(mapping, keys);
     }
 
     public synchronized void discard() {

@@ -12,22 +12,18 @@ import dev.recordferry.database.mysql.catalog.ForeignKeys;
 import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.catalog.ValueCodec;
-import dev.recordferry.database.mysql.catalog.ValueCoercion;
 import dev.recordferry.database.mysql.connection.Connections;
-import dev.recordferry.database.mysql.connection.RowConditions;
 import dev.recordferry.database.mysql.ddl.ImportSession;
 import dev.recordferry.database.mysql.ddl.ShadowTableLoader;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.LineReader;
-import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
 import java.sql.ResultSet;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -238,17 +234,10 @@ public final class MySqlWriter implements RowWriter {
     @Override
     public synchronized List<Optional<byte[]>> current(TableMapping destination, List<byte[]> keys) {
         TargetTable target = session.tables().get(destination.target().name());
-        ValueCodec values = new ValueCodec(target.name(), target.table().columns());
-        List<String> fields = target.fields(
-                destination.keyColumns().stream().map(Column::name).toList());
-        if (fields.isEmpty() || shadows.isBulkLoaded(target.name())) {
+        if (keys.isEmpty() || destination.keyColumns().isEmpty() || shadows.isBulkLoaded(target.name())) {
             return Collections.nCopies(keys.size(), Optional.empty());
         }
-        String select = "SELECT " + values.select("") + " FROM " + target.from() + " WHERE ";
-        return keys.stream()
-                .map(key -> select + RowConditions.equal(fields, literals(destination, key)) + " LIMIT 1")
-                .map(query -> session.sql().about(target.name()).first(query, values::line))
-                .toList();
+        return new RowLookup(destination, target, mariaDb).find(session.sql(), keys);
     }
 
     public synchronized void discard() {
@@ -256,19 +245,6 @@ public final class MySqlWriter implements RowWriter {
         directLoads.clear();
         session.violations().drain();
         session.temps().dropAll();
-    }
-
-    private List<String> literals(TableMapping destination, byte[] key) {
-        List<@Nullable String> parts = Lines.split(key);
-        List<String> literals = new ArrayList<>();
-        for (int i = 0; i < parts.size(); i++) {
-            Column column = destination.keyColumns().get(i);
-            String part = parts.get(i);
-            ValueCoercion coercion =
-                    new ValueCoercion(destination.source().keyColumns().get(i).type(), column.type(), !mariaDb);
-            literals.add(ValueCodec.literal(column, part == null ? null : coercion.coerce(part)));
-        }
-        return literals;
     }
 
     private StagingTable stageOf(TableMapping destination) {
