@@ -69,6 +69,17 @@ class FiltersTest extends SyncTest {
         assertThat(target.rows("SELECT id FROM customers")).containsExactlyInAnyOrder("1", "2", "4");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "yaml-filter/routes/import-filter.yaml",
+                "yaml-filter/routes/export-filter.yaml",
+                "java-filter/StagingFilter.java"
+            })
+    void theManualShowsTheExample(String file) {
+        assertThat(Sync.text(Path.of("docs/filters.md"))).contains(Sync.text(Path.of("examples", file)));
+    }
+
     @Test
     void aTableWithNoKeyStaysAsItIsIfItsReplacementIsRefused() throws IOException {
         installJava("DeleteFilter", "shouldDelete(String table, Key key) { return !key.columns().isEmpty(); }");
