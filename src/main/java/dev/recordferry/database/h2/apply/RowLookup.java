@@ -41,7 +41,8 @@ record RowLookup(Sql sql, TableCatalog catalog) {
         if (rows.isEmpty()) {
             return found;
         }
-        String query = "SELECT k.n, %s FROM (VALUES %s) k (n, %s) JOIN %s t ON %s".formatted(
+        String query = "SELECT k.n, %s FROM (VALUES %s) k (n, %s) JOIN %s t ON %s"
+                .formatted(
                         SqlFragments.of("t", mapping.target().columnNames()),
                         String.join(", ", rows),
                         Sql.join(key.size(), i -> "k" + i),
