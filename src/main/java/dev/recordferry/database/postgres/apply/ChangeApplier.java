@@ -1,5 +1,8 @@
 package dev.recordferry.database.postgres.apply;
 
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
 import dev.recordferry.database.KeepRules;
 import dev.recordferry.database.SourceOrphans;
 import dev.recordferry.database.TableMapping;
@@ -24,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +88,11 @@ final class ChangeApplier {
         ownRows.stillDropped().forEach(suspension::drop);
         new MissingParents(tables).replace(totals);
         tables.withUpserts().forEach(StagingTable::fill);
-        orphanedRows.byDeletes().forEach(suspension::dropForOrphans);
+        // Where orphans can only make the plain write fail, they are not looked for before it has.
+        Set<ForeignKeyConstraint> checkedByWrite = late != null || violations.any()
+                ? Set.of()
+                : tables.foreignKeys().stream().filter(suspension::onlyChecks).collect(toSet());
+        admitOrphansOfDeletes(not(checkedByWrite::contains));
         if (violations.any()) {
             admitInvalidRows();
         } else {
@@ -94,7 +102,7 @@ final class ChangeApplier {
         CascadeIndexes cascadeIndexes = new CascadeIndexes(tables);
         cascadeIndexes.create();
         Optional<Sql.Failed> failed =
-                violations.any() || (late != null && writeInBulk(late, affected)) ? Optional.empty() : write(affected);
+                violations.any() || (late != null && writeInBulk(late, affected)) ? Optional.empty() : write(affected, checkedByWrite);
         if (failed.isPresent() || violations.any()) {
             new ViolationFinder(tables, cascades, violations, nulledColumns).find(sourceWins);
             violations.throwIfAny(failed.orElse(null));
@@ -184,8 +192,11 @@ final class ChangeApplier {
     }
 
     /** Returns the last attempt's failure, if no attempt succeeded. */
-    private Optional<Sql.Failed> write(Set<TableName> affected) {
+    private Optional<Sql.Failed> write(Set<TableName> affected, Set<ForeignKeyConstraint> mayHaveOrphans) {
         Optional<Sql.Failed> failed = attempt(affected, () -> {});
+        if (failed.isPresent() && admitOrphansOfDeletes(mayHaveOrphans::contains)) {
+            failed = attempt(affected, () -> {});
+        }
         if (failed.isEmpty()) {
             return failed;
         }
@@ -201,6 +212,13 @@ final class ChangeApplier {
             failed = attempt(affected, swapResolver::park);
         }
         return failed;
+    }
+
+    /** Drops those of these keys under which the source has kept a deleted row's children. Returns whether there were any. */
+    private boolean admitOrphansOfDeletes(Predicate<ForeignKeyConstraint> among) {
+        List<ForeignKeyConstraint> violated = orphanedRows.byDeletes(among);
+        violated.forEach(suspension::dropForOrphans);
+        return !violated.isEmpty();
     }
 
     /** Drops the constraints that the source's own rows violate, and returns whether there were any. */

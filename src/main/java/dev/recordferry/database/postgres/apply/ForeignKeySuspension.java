@@ -43,6 +43,11 @@ final class ForeignKeySuspension {
         return !keysWithActions(table).isEmpty();
     }
 
+    /** Whether the key is in place and has no action, so that all it can do is make a statement fail at its end. */
+    boolean onlyChecks(ForeignKeyConstraint constraint) {
+        return !hasAction(constraint.key()) && !dropped.contains(constraint);
+    }
+
     /** Drops a key that the source's own orphans violate. Its actions are not performed. */
     void dropForOrphans(ForeignKeyConstraint constraint) {
         suspended.drop(constraint);
@@ -138,9 +143,12 @@ final class ForeignKeySuspension {
     private List<ForeignKeyConstraint> keysWithActions(TableName table) {
         return tables.foreignKeys().stream()
                 .filter(constraint -> constraint.key().parent().equals(table) && !dropped.contains(constraint))
-                .filter(constraint -> constraint.key().onDelete() != Action.NO_ACTION
-                        || constraint.key().onUpdate() != Action.NO_ACTION)
+                .filter(constraint -> hasAction(constraint.key()))
                 .toList();
+    }
+
+    private static boolean hasAction(ForeignKey key) {
+        return key.onDelete() != Action.NO_ACTION || key.onUpdate() != Action.NO_ACTION;
     }
 
     void drop(ForeignKeyConstraint constraint) {

@@ -8,12 +8,14 @@ import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Finds the foreign keys that stand in the way of orphans that the source holds. Even a NOT VALID key refuses new ones. */
 record OrphanedRows(TargetTables tables, SourceOrphans orphans) {
-    /** The keys under which the source has deleted a parent and kept its children. */
-    List<ForeignKeyConstraint> byDeletes() {
+    /** Those of these keys under which the source has deleted a parent and kept its children. */
+    List<ForeignKeyConstraint> byDeletes(Predicate<ForeignKeyConstraint> among) {
         return candidates().stream()
+                .filter(among)
                 .filter(each -> losesParents(each)
                         && orphans.keepsChildren(
                                 each.key(),
