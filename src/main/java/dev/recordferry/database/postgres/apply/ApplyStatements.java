@@ -10,6 +10,7 @@ import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.DataType;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -28,6 +29,14 @@ import java.util.stream.Stream;
  * are checked, so that cycles need no order. Within a table, deletes come first and free their unique values.
  */
 record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
+    /**
+     * Rows are found fastest through the key's index, in key order, which visits each page once. The planner
+     * underestimates what merge and hash joins cost, which read the whole table; it still hashes where no index helps.
+     * Without hash aggregation, it sorts the deleted keys.
+     */
+    private static final String PREFER_INDEX_LOOKUPS =
+            "SET LOCAL enable_mergejoin = off; SET LOCAL cpu_tuple_cost = 0.1; SET LOCAL enable_hashagg = off";
+
     /**
      * One data-modifying CTE.
      *
@@ -54,8 +63,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                 .filter(affected::contains)
                 .collect(toSet());
         Map<TableName, Long> before = updatedOrDeleted(cascading);
-        // A merge join reads the table's whole index, and the planner underestimates that cost.
-        sql.run("SET LOCAL enable_mergejoin = off");
+        sql.run(PREFER_INDEX_LOOKUPS);
         Map<TableName, Long> direct = new HashMap<>();
         for (List<TableName> connected : tables.graph().connectedGroups(written)) {
             List<Cte> ctes = new ArrayList<>();
@@ -72,7 +80,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                 direct.merge(cte.table(), cte.updatesOrDeletes() ? rows[i] : 0, Long::sum);
             }
         }
-        sql.run("RESET enable_mergejoin");
+        sql.run("RESET enable_mergejoin; RESET cpu_tuple_cost; RESET enable_hashagg");
         updatedOrDeleted(cascading)
                 .forEach((table, after) -> totals.cascaded(
                         table, Math.max(0, after - before.getOrDefault(table, 0L) - direct.getOrDefault(table, 0L))));
@@ -119,7 +127,7 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                             stage.table(),
                             list("", settable),
                             list("s.", settable),
-                            stage.upserts(),
+                            upsertsInKeyOrder(stage),
                             stage.sameKey("s", "t"),
                             stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
                             list("t.", settable),
@@ -147,6 +155,13 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                 insert(stage, inserted) + list("s.", inserted) + " FROM " + rest + " s WHERE NOT EXISTS (SELECT FROM "
                         + stage.table() + " t WHERE " + stage.sameKey("s", "t") + ") RETURNING 1";
         add(ctes, name, insert, rows -> new Counts(rows, 0, 0, 0, 0, 0, 0), false);
+    }
+
+    /** A FROM item. A type that is not known may have equality and no order. */
+    private static String upsertsInKeyOrder(StagingTable stage) {
+        return stage.destination().keyColumns().stream().anyMatch(column -> column.type().kind() == DataType.Kind.OTHER)
+                ? stage.upserts()
+                : "(SELECT * FROM " + stage.upserts() + " ORDER BY " + Sql.quote(stage.key()) + ")";
     }
 
     /** When a function changes, a source row can differ only in a column that it generates. An update computes that anew. */
