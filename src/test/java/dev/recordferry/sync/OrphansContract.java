@@ -55,6 +55,16 @@ abstract class OrphansContract extends SyncTest {
         assertThat(target.rows("SELECT shelf FROM visit ORDER BY shelf")).containsExactly("1", "2", "2");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"onConflict=sourceWins", "batchSize=1"})
+    void childrenThatTheSourceKeepsStayUnderAKeyWithNoAction(String setting) {
+        source.run("DELETE FROM book; INSERT INTO book VALUES (7, 3)");
+        sync.importer(setting.split("=", 2)[0], setting.split("=", 2)[1]).ferry();
+        unchecked("DELETE FROM shelf WHERE id = 3");
+
+        sync.ferryAndCompare().says("The source has orphans", "book");
+    }
+
     @Test
     void aSubsetHasTheOrphansOfItsChosenRows() {
         unchecked("INSERT INTO book VALUES (3, 99)");

@@ -159,7 +159,8 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
 
     /** A FROM item. A type that is not known may have equality and no order. */
     private static String upsertsInKeyOrder(StagingTable stage) {
-        return stage.destination().keyColumns().stream().anyMatch(column -> column.type().kind() == DataType.Kind.OTHER)
+        return stage.destination().keyColumns().stream()
+                        .anyMatch(column -> column.type().kind() == DataType.Kind.OTHER)
                 ? stage.upserts()
                 : "(SELECT * FROM " + stage.upserts() + " ORDER BY " + Sql.quote(stage.key()) + ")";
     }

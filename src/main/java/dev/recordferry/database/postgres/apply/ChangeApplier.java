@@ -101,8 +101,9 @@ final class ChangeApplier {
         }
         CascadeIndexes cascadeIndexes = new CascadeIndexes(tables);
         cascadeIndexes.create();
-        Optional<Sql.Failed> failed =
-                violations.any() || (late != null && writeInBulk(late, affected)) ? Optional.empty() : write(affected, checkedByWrite);
+        Optional<Sql.Failed> failed = violations.any() || (late != null && writeInBulk(late, affected))
+                ? Optional.empty()
+                : write(affected, checkedByWrite);
         if (failed.isPresent() || violations.any()) {
             new ViolationFinder(tables, cascades, violations, nulledColumns).find(sourceWins);
             violations.throwIfAny(failed.orElse(null));

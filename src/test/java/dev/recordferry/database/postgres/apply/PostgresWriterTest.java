@@ -100,6 +100,16 @@ class PostgresWriterTest extends SyncTest {
     }
 
     @Test
+    void aKeyWithEqualityAndNoOrderApplies() {
+        sync.both("CREATE TABLE t (id xid NOT NULL, v int)");
+        source.run("INSERT INTO t VALUES ('1', 1), ('2', 2)");
+        sync.exporter("tables.t.key", "id").ferry();
+        source.run("UPDATE t SET v = 3 WHERE v = 1; DELETE FROM t WHERE v = 2; INSERT INTO t VALUES ('4', 4)");
+
+        sync.ferryAndCompare().says("1 inserted, 1 updated, 1 deleted");
+    }
+
+    @Test
     void noTriggerFiresAndEachKeepsItsMode() {
         sync.both(
                 "CREATE TABLE t (id int PRIMARY KEY, v int) PARTITION BY RANGE (id); CREATE TABLE t1 PARTITION OF t DEFAULT");
