@@ -13,3 +13,15 @@
           - setBody: {simple: "${body.time} ${body.part} failed. ${body.summary}"}
           # Send it to any endpoint:
           # - to: {uri: "file:failures"}
+
+# With notify.url, each new failure and each recovery passes through here. Repeats of a failure do not.
+- routeTemplate:
+    id: failure-notify-url
+    parameters:
+      - name: name
+    route:
+      from:
+        uri: "direct:{{name}}-notify-url"
+        steps:
+          # The body has time, part, status (failed or recovered) and text. The bean keeps the URL, which is a secret.
+          - bean: {ref: "{{name}}", method: post}

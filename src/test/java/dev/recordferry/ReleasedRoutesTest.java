@@ -39,7 +39,7 @@ class ReleasedRoutesTest extends SyncTest {
 
     /** Their own suites run the built-in files. If one of those changes, run the released copy there too. */
     @ParameterizedTest
-    @ValueSource(strings = {"backfill.yaml", "failure.yaml", "follow.yaml", "schedule.yaml"})
+    @ValueSource(strings = {"backfill.yaml", "follow.yaml", "schedule.yaml"})
     void theOthersHaveTheStepsOfTheBuiltInOnes(String name) {
         Object released = new Yaml().load(Sync.text(RELEASED.resolve(name)));
 

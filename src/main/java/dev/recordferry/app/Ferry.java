@@ -3,6 +3,7 @@ package dev.recordferry.app;
 import dev.recordferry.app.camel.FailureRoute;
 import dev.recordferry.app.camel.Plugins;
 import dev.recordferry.app.camel.Routes;
+import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.app.pipeline.BackfillPipeline;
 import dev.recordferry.app.pipeline.Component;
 import dev.recordferry.app.pipeline.ExportPipeline;
@@ -58,7 +59,7 @@ public final class Ferry implements AutoCloseable {
         this.reports = reports;
         this.plugins = new Plugins(settings.folder());
         this.routes = new Routes(settings);
-        this.failures = new FailureRoute(routes);
+        this.failures = new FailureRoute(settings, routes);
         new TreeMap<>(settings.exporters())
                 .forEach((name, it) -> exporters.add(new ExportPipeline(context(it), routes)));
         new TreeMap<>(settings.importers())
@@ -194,7 +195,16 @@ public final class Ferry implements AutoCloseable {
 
     private ScheduledJob job(Pipeline pipeline, Report report) {
         return new ScheduledJob(
-                pipeline, report, recentRuns, failed -> failures.send(pipeline.title(), failed, report));
+                pipeline,
+                report,
+                recentRuns,
+                failed -> failures.send(pipeline.title(), failed, report),
+                () -> beginRun(pipeline, report));
+    }
+
+    /** To be called before an export or import, so that its failure or recovery reaches {@code notify.url}. */
+    Notifier.Run beginRun(Pipeline pipeline, Report report) {
+        return failures.notifier().begin(pipeline.title(), pipeline::runLog, report);
     }
 
     /** Stops the followers, which save their positions. Returns false if one has failed. */

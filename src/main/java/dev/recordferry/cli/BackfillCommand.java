@@ -1,6 +1,7 @@
 package dev.recordferry.cli;
 
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Notify;
 import dev.recordferry.app.pipeline.BackfillPipeline;
 import dev.recordferry.backfill.BackfillOptions;
 import dev.recordferry.backfill.BackfillOptions.Start;
@@ -53,7 +54,10 @@ final class BackfillCommand extends Subcommand {
         BackfillOptions options =
                 new BackfillOptions(dryRun, start, main.console().terminal());
         return main.runEach(
-                ferry -> List.of(ferry.backfill(task)), "Backfilling", backfill -> backfill.backfill(options));
+                ferry -> List.of(ferry.backfill(task)),
+                "Backfilling",
+                Notify.unlessDryRun(dryRun),
+                backfill -> backfill.backfill(options));
     }
 
     private int list() {

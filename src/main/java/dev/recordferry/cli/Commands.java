@@ -1,5 +1,6 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.app.Notify;
 import dev.recordferry.app.pipeline.ExportPipeline;
 import dev.recordferry.app.pipeline.ImportPipeline;
 import dev.recordferry.config.EncryptionKeys;
@@ -46,7 +47,11 @@ final class Commands {
             ExportOptions options = new ExportOptions(full, restart, dryRun);
             return release
                     ? main.runEach(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
-                    : main.runEach(ferry -> ferry.exporters(name), "Exporting", pipeline -> pipeline.export(options));
+                    : main.runEach(
+                            ferry -> ferry.exporters(name),
+                            "Exporting",
+                            Notify.unlessDryRun(dryRun),
+                            pipeline -> pipeline.export(options));
         }
     }
 
@@ -78,7 +83,11 @@ final class Commands {
         public Integer call() {
             ImportOptions options =
                     new ImportOptions(adopt, resync, dryRun, Set.of(), to == null ? null : stopAt(to.strip()));
-            return main.runEach(ferry -> ferry.importers(name), "Importing", each -> each.importPending(options));
+            return main.runEach(
+                    ferry -> ferry.importers(name),
+                    "Importing",
+                    Notify.unlessDryRun(dryRun),
+                    each -> each.importPending(options));
         }
 
         private static StopAt stopAt(String text) {
@@ -103,7 +112,8 @@ final class Commands {
     static final class Verify extends PipelineCommand {
         @Override
         public Integer call() {
-            return main.runEach(ferry -> ferry.importers(name), "Verifying", ImportPipeline::verify);
+            return main.runEach(
+                    ferry -> ferry.importers(name), "Verifying", Notify.AS_VERIFICATION, ImportPipeline::verify);
         }
     }
 

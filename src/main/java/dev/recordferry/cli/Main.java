@@ -1,10 +1,13 @@
 package dev.recordferry.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Notify;
 import dev.recordferry.app.camel.Failure;
 import dev.recordferry.app.camel.FailureRoute;
+import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.app.pipeline.Component;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.SettingsException;
@@ -17,6 +20,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
@@ -149,6 +153,16 @@ public final class Main {
 
     <T extends Component> int runEach(
             Function<Ferry, List<T>> pipelines, Function<T, String> heading, Function<T, Outcome> job) {
+        return runEach(pipelines, heading, Notify.NEVER, job);
+    }
+
+    <T extends Component> int runEach(
+            Function<Ferry, List<T>> pipelines, String doing, Notify notify, Function<T, Outcome> job) {
+        return runEach(pipelines, pipeline -> doing + " " + pipeline.name(), notify, job);
+    }
+
+    private <T extends Component> int runEach(
+            Function<Ferry, List<T>> pipelines, Function<T, String> heading, Notify notify, Function<T, Outcome> job) {
         try (Ferry ferry = new Ferry(settings(), title -> console());
                 ShutdownHook ignored = ShutdownHook.interrupt(ferry)) {
             List<T> chosen = pipelines.apply(ferry);
@@ -157,11 +171,29 @@ public final class Main {
             }
             int worst = 0;
             for (T pipeline : chosen) {
-                Consumer<Outcome> onFailure = failed -> ferry.failures().send(pipeline.title(), failed, console());
-                worst = Math.max(worst, runOne(pipeline, heading.apply(pipeline), job, onFailure));
+                worst = Math.max(worst, runOne(ferry, pipeline, heading.apply(pipeline), notify, job));
             }
             return worst;
         }
+    }
+
+    /** Passes a failure to the failure route, and then the outcome, whichever it is, to {@code notify.url}. */
+    <T extends Component> int runOne(Ferry ferry, T pipeline, String heading, Notify notify, Function<T, Outcome> job) {
+        Notifier.Run notification = notify.begin(ferry, pipeline, console());
+        AtomicReference<Outcome> outcome = new AtomicReference<>();
+        Function<T, Outcome> observed = it -> {
+            try {
+                outcome.set(job.apply(it));
+                return requireNonNull(outcome.get());
+            } catch (RuntimeException | Error e) {
+                outcome.set(Outcome.bad(FerryException.explain(e).problem()));
+                throw e;
+            }
+        };
+        int code = runOne(
+                pipeline, heading, observed, failed -> ferry.failures().send(pipeline.title(), failed, console()));
+        notification.ended(requireNonNull(outcome.get()));
+        return code;
     }
 
     <T extends Component> int runOne(
@@ -183,7 +215,9 @@ public final class Main {
     private int commandFailed(String command, Throwable failure) {
         return failed("", failure, outcome -> {
             if (loaded != null) {
-                FailureRoute.sendStandalone(loaded, "command " + command, outcome, console());
+                // A follower notifies under its own name, so that its recovery is posted too.
+                boolean notify = !command.equals("follow");
+                FailureRoute.sendStandalone(loaded, "command " + command, outcome, notify, console());
             }
         });
     }

@@ -1,6 +1,7 @@
 package dev.recordferry.cli;
 
 import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Notify;
 import dev.recordferry.app.pipeline.Component;
 import dev.recordferry.app.pipeline.ExportPipeline;
 import dev.recordferry.app.pipeline.ImportPipeline;
@@ -33,28 +34,26 @@ final class SyncCommand extends PipelineCommand {
 
     private int sync(Ferry ferry, List<ExportPipeline> exporters, List<ImportPipeline> importers) {
         String again = "`sync" + (name == null ? "" : " " + name) + "` again";
-        int code = step(ferry, exporters, "Exporting", it -> it.export(new ExportOptions(false, false, false)));
+        int code = step(
+                ferry, exporters, "Exporting", Notify.AS_RUN, it -> it.export(new ExportOptions(false, false, false)));
         if (code != 0) {
             return end(code, "The export failed, so nothing was imported. Correct that, and run " + again + ".");
         }
-        code = step(ferry, importers, "Importing", it -> it.importPending(ImportOptions.SCHEDULED));
+        code = step(ferry, importers, "Importing", Notify.AS_RUN, it -> it.importPending(ImportOptions.SCHEDULED));
         if (code != 0) {
             return end(code, "The export is published, and the import failed. Correct that, and run " + again + ".");
         }
-        code = step(ferry, importers, "Verifying", ImportPipeline::verify);
+        code = step(ferry, importers, "Verifying", Notify.AS_VERIFICATION, ImportPipeline::verify);
         if (code != 0) {
             return end(code, "The import is committed, and its verification failed. Correct that, and run `verify`.");
         }
         return end(0, "Next, run " + again + " to copy what has changed, or leave that to `run` and a cron setting.");
     }
 
-    private <T extends Component> int step(Ferry ferry, List<T> pipelines, String doing, Function<T, Outcome> job) {
+    private <T extends Component> int step(
+            Ferry ferry, List<T> pipelines, String doing, Notify notify, Function<T, Outcome> job) {
         for (T pipeline : pipelines) {
-            int code = main.runOne(
-                    pipeline,
-                    doing + " " + pipeline.name(),
-                    job,
-                    failed -> ferry.failures().send(pipeline.title(), failed, main.console()));
+            int code = main.runOne(ferry, pipeline, doing + " " + pipeline.name(), notify, job);
             if (code != 0) {
                 return code;
             }

@@ -9,6 +9,7 @@ import java.util.Optional;
  *
  * @param folder the folder of the settings file, where relative paths, {@code routes/} and {@code plugins/} start
  * @param cluster the PostgreSQL database through which the nodes share their schedules
+ * @param notifyUrl the webhook for failures and recoveries
  */
 public record Settings(
         Path folder,
@@ -18,4 +19,5 @@ public record Settings(
         Map<String, FollowerSettings> followers,
         BackfillSettings backfills,
         Optional<HttpSettings> http,
-        Optional<DatabaseSettings> cluster) {}
+        Optional<DatabaseSettings> cluster,
+        Optional<Secret> notifyUrl) {}

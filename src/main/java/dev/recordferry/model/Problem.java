@@ -45,6 +45,13 @@ public record Problem(String what, String where, String details, String remedy) 
         return new Problem(what, place, details, remedy);
     }
 
+    /** Adds a reason that quotes no data, such as {@code the disk is full}. To be called after {@link #where}. */
+    public Problem because(String reason) {
+        return where.isEmpty()
+                ? new Problem(join(what + ":", reason), where, details, remedy)
+                : new Problem(what, join(where + ":", reason), details, remedy);
+    }
+
     /** A list of lines begins with a line break. */
     public Problem details(String text) {
         return new Problem(what, where, text, remedy);

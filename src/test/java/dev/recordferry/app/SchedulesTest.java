@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.recordferry.app.camel.Routes;
+import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.app.pipeline.ThisHost;
 import dev.recordferry.app.schedule.RecentRuns;
@@ -73,7 +74,8 @@ class SchedulesTest extends CamelTestSupport {
                     Optional.empty(),
                     routes,
                     title -> line -> {},
-                    (pipeline, report) -> new ScheduledJob(pipeline, report, new RecentRuns(), failed -> {}));
+                    (pipeline, report) -> new ScheduledJob(
+                            pipeline, report, new RecentRuns(), failed -> {}, () -> Notifier.Run.SILENT));
 
             CronTrigger trigger = (CronTrigger) routes.context()
                     .getComponent("quartz", QuartzComponent.class)

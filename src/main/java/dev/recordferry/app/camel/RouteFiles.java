@@ -34,8 +34,11 @@ public final class RouteFiles {
     private static final Pattern COMMENT = Pattern.compile("(?s)(?:^|[ \\t])#.*");
 
     /** By name, the SHA-256 of the {@link #code} of each released file whose steps differ from the built-in one's. */
-    private static final Map<String, Set<String>> RELEASED =
-            Map.of("import.yaml", Set.of("ad4afeb5f41e02cce37618e68bf373ec5296a98f240145c41d771f90c89429b9"));
+    private static final Map<String, Set<String>> RELEASED = Map.of(
+            "import.yaml",
+            Set.of("ad4afeb5f41e02cce37618e68bf373ec5296a98f240145c41d771f90c89429b9"),
+            "failure.yaml",
+            Set.of("96f329571a4e6464c968d64c177b69dcfdd3f3fce2171643cfcc738c82e2379c"));
 
     /** {@code place} is its location, for messages; {@code own} is whether the user wrote or edited it. */
     record RouteFile(String name, String place, String text, boolean own) {}

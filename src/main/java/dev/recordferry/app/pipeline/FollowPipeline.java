@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.recordferry.app.camel.FailureRoute;
 import dev.recordferry.app.camel.Routes;
 import dev.recordferry.app.cluster.ClusterDatabase;
+import dev.recordferry.app.notify.FollowerWatch;
+import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.FollowerSettings;
 import dev.recordferry.follow.EventLines;
@@ -17,6 +19,7 @@ import dev.recordferry.follow.RunningFollower;
 import dev.recordferry.follow.SharedFollower;
 import dev.recordferry.follow.Undeliverable;
 import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
@@ -34,6 +37,7 @@ public final class FollowPipeline extends Component {
     private final Report report;
     private final FailureRoute failures;
     private boolean failureSent;
+    private volatile @Nullable FollowerWatch watch;
     private final Printer printer = new Printer();
     private final Optional<DatabaseSettings> cluster;
     private @Nullable ClusterDatabase clusterDatabase;
@@ -54,7 +58,12 @@ public final class FollowPipeline extends Component {
 
     /** For {@code follow}: throws if it cannot start, unless a cluster shares it. */
     public RunningFollower follow(PrintWriter out, boolean dryRun) {
-        return start(out, dryRun || settings.dryRun(), Follower::run);
+        try {
+            return start(out, dryRun || settings.dryRun(), Follower::run);
+        } catch (RuntimeException e) {
+            notifyOfFailure(Outcome.bad(FerryException.explain(e).problem()));
+            throw e;
+        }
     }
 
     /** For {@code run}: waits for an unreachable server. Empty if it belongs on another host. */
@@ -68,6 +77,8 @@ public final class FollowPipeline extends Component {
 
     private RunningFollower start(PrintWriter out, boolean dryRun, Function<FollowerConfig, Follower> alone) {
         printer.out = out;
+        Notifier notifier = failures.notifier();
+        watch = notifier.enabled() && !dryRun ? new FollowerWatch(notifier.begin(title(), report)) : null;
         startIn(routes);
         report.line("Following " + description() + ".");
         FollowerConfig config = config().dryRun(dryRun).build();
@@ -82,6 +93,7 @@ public final class FollowPipeline extends Component {
             started = alone.apply(config);
         }
         follower = started;
+        Optional.ofNullable(watch).ifPresent(it -> it.start(started::state));
         started.whenStopped(this::sendFailure);
         return started;
     }
@@ -103,8 +115,14 @@ public final class FollowPipeline extends Component {
         state().filter(state -> state.phase() == FollowerState.Phase.FAILED && !failureSent)
                 .ifPresent(state -> {
                     failureSent = true;
-                    failures.send(title(), Outcome.bad(requireNonNull(state.lastProblem())), report);
+                    Outcome failed = Outcome.bad(requireNonNull(state.lastProblem()));
+                    failures.send(title(), failed, report);
+                    notifyOfFailure(failed);
                 });
+    }
+
+    private void notifyOfFailure(Outcome failed) {
+        Optional.ofNullable(watch).ifPresent(it -> it.failed(failed));
     }
 
     /** Empty unless it was started in this process. */
@@ -154,6 +172,7 @@ public final class FollowPipeline extends Component {
     }
 
     public void close() {
+        Optional.ofNullable(watch).ifPresent(FollowerWatch::close);
         Optional.ofNullable(follower).ifPresent(RunningFollower::close);
         synchronized (this) {
             Optional.ofNullable(clusterDatabase).ifPresent(ClusterDatabase::close);

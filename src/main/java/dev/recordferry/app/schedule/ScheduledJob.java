@@ -1,6 +1,7 @@
 package dev.recordferry.app.schedule;
 
 import dev.recordferry.app.camel.Failure;
+import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
@@ -12,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What {@code routes/schedule.yaml} calls. */
 public final class ScheduledJob {
@@ -19,11 +21,18 @@ public final class ScheduledJob {
     private final Report report;
     private final RecentRuns runs;
     private final Consumer<Outcome> onFailure;
+    private final Supplier<Notifier.Run> notifications;
     private final Semaphore running = new Semaphore(1);
     private volatile boolean stopping;
     private String lastFailureKey = "";
 
-    public ScheduledJob(Pipeline pipeline, Report report, RecentRuns runs, Consumer<Outcome> onFailure) {
+    public ScheduledJob(
+            Pipeline pipeline,
+            Report report,
+            RecentRuns runs,
+            Consumer<Outcome> onFailure,
+            Supplier<Notifier.Run> notifications) {
+        this.notifications = notifications;
         this.runs = runs;
         this.onFailure = onFailure;
         this.pipeline = pipeline;
@@ -45,6 +54,7 @@ public final class ScheduledJob {
     }
 
     private void run() {
+        Notifier.Run notification = notifications.get();
         Instant began = Instant.now();
         runs.begin(pipeline.title());
         Outcome outcome;
@@ -62,6 +72,7 @@ public final class ScheduledJob {
         }
         runs.end(pipeline.title(), began, result, outcome);
         log(outcome, (result == RunRecord.Result.FAILED ? "Failed. " : "") + outcome.summary());
+        notification.ended(outcome);
     }
 
     private void log(Outcome outcome, String text) {

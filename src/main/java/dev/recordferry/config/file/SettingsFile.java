@@ -7,12 +7,15 @@ import dev.recordferry.config.Secret;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.syntax.Assignment;
 import dev.recordferry.config.syntax.Assignments;
+import dev.recordferry.config.syntax.InvalidValueException;
 import dev.recordferry.config.syntax.PropertiesText;
 import dev.recordferry.config.syntax.Section;
 import dev.recordferry.config.syntax.SettingsErrors;
 import dev.recordferry.config.syntax.ValueParsers;
 import dev.recordferry.config.syntax.ValueSyntax;
 import dev.recordferry.database.Engine;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.apache.commons.lang3.Strings;
 
 /** Reads and checks the settings. Every mistake comes in one {@link dev.recordferry.config.SettingsException}. */
 public final class SettingsFile {
@@ -59,6 +63,9 @@ public final class SettingsFile {
         BackfillSettings backfills = BackfillSection.read(given.sections("backfills"), folder);
         var http = given.sections("http").stream().findFirst().flatMap(SettingsFile::http);
         var cluster = given.sections("cluster").stream().findFirst().flatMap(section -> cluster(section, databases));
+        var notifyUrl = given.sections("notify").stream()
+                .findFirst()
+                .flatMap(section -> section.optional("url", ValueSyntax.HIDDEN, SettingsFile::webhook));
         given.reportUnknownKeys();
         errors.throwIfAny(source);
         return new Settings(
@@ -69,7 +76,8 @@ public final class SettingsFile {
                 unwrap(followers),
                 backfills,
                 http,
-                cluster);
+                cluster,
+                notifyUrl);
     }
 
     /** Empty without a port. */
@@ -83,6 +91,26 @@ public final class SettingsFile {
             section.addError("host", needsToken + " Make one with `openssl rand -hex 32`.");
         }
         return port.map(found -> new HttpSettings(host, found, token.orElse(null)));
+    }
+
+    /** The URL is a secret, so an error quotes no part of it. */
+    private static Secret webhook(String text) {
+        String remedy = "Write the webhook's whole URL, as in https://HOST/PATH, with %20 for a space.";
+        URI url;
+        try {
+            url = new URI(text);
+        } catch (URISyntaxException quotesTheUrl) {
+            throw new InvalidValueException("It is not a URL. " + remedy);
+        }
+        if (!Strings.CI.equalsAny(url.getScheme(), "http", "https")) {
+            throw new InvalidValueException("It does not begin with https:// or http://. " + remedy);
+        } else if (url.getHost() == null || url.getPort() > 65535) {
+            throw new InvalidValueException("Its host or port is missing or invalid. " + remedy);
+        } else if (url.getRawUserInfo() != null) {
+            throw new InvalidValueException(
+                    "A user and password before the host are not sent. Use a webhook whose path or query holds its token.");
+        }
+        return new Secret(text);
     }
 
     private static Optional<DatabaseSettings> cluster(

@@ -17,11 +17,11 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** All of the user's assignments, grouped into sections. */
 public final class Assignments {
-    private static final List<String> KINDS =
-            List.of("databases", "storages", "exporters", "importers", "followers", "backfills", "http", "cluster");
+    private static final List<String> KINDS = List.of(
+            "databases", "storages", "exporters", "importers", "followers", "backfills", "http", "cluster", "notify");
 
     /** There is one of each, so it has no name. */
-    private static final Set<String> SINGLE = Set.of("http", "cluster");
+    private static final Set<String> SINGLE = Set.of("http", "cluster", "notify");
 
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_-]{1,64}");
     private static final Pattern REFERENCE = Pattern.compile("\\{\\{\\s*+([^{}:\\s]++)");
