@@ -48,11 +48,7 @@ record ExportReport(Report report, RunPlan plan, List<TableExport> tables, Expor
         }
         List<DataFile> files =
                 tables.stream().flatMap(table -> table.files().stream()).toList();
-        String content = files.isEmpty()
-                ? "definitions only"
-                : Wording.count(files.stream().mapToLong(DataFile::records).sum(), "record") + " in "
-                        + Wording.count(files.size(), "file") + ", "
-                        + Wording.bytes(files.stream().mapToLong(DataFile::size).sum());
+        String content = DataFile.describe(files);
         String run = (plan.full() ? "full run " : "run ") + plan.run();
         String elapsed = Wording.duration(Duration.between(plan.time(), Instant.now()));
         String summary = dryRun

@@ -43,6 +43,7 @@ public final class ExportRun implements AutoCloseable {
     private record Publication(Outcome outcome, Optional<Manifest> newest) {}
 
     private final ExportContext context;
+    private final ExportRecorder recorder;
     private final boolean dryRun;
     private final LogCapture log;
     private final boolean readAll;
@@ -54,8 +55,9 @@ public final class ExportRun implements AutoCloseable {
     private final RouteCheck.Step<ExportSnapshot> opened = RouteCheck.EXPORT.step("openSnapshot");
     private final RouteCheck.Step<Publication> published = RouteCheck.EXPORT.step("publishManifest");
 
-    ExportRun(ExportContext context, ExportOptions options, LogCapture log, boolean readAll) {
+    ExportRun(ExportContext context, ExportRecorder recorder, ExportOptions options, LogCapture log, boolean readAll) {
         this.context = context;
+        this.recorder = recorder;
         this.dryRun = options.dryRun();
         this.log = log;
         this.readAll = readAll;
@@ -73,6 +75,7 @@ public final class ExportRun implements AutoCloseable {
     }
 
     void openSnapshot() {
+        context.report().phase("Opening the snapshot");
         opened.run(() -> ExportSnapshot.open(context, next, log, readAll, state, scratch, failure));
     }
 
@@ -92,6 +95,7 @@ public final class ExportRun implements AutoCloseable {
 
     private Publication publish(ExportSnapshot export) {
         export.progress().close();
+        context.report().phase("Publishing");
         failure.check();
         export.slices().forEach(SliceExport::requireAllUploaded);
         export.snapshot().verifyConsistent();
@@ -126,7 +130,11 @@ public final class ExportRun implements AutoCloseable {
         Catalog catalog = export.selection().catalog();
         Manifest.Log position = export.log().position();
         Duration retention = context.settings().retention();
-        Manifest manifest = export.plan().manifest(export.sourcePosition(), catalog, tables, retention, position);
+        RunPlan plan = export.plan();
+        List<String> definitions = plan.previous() == null
+                ? List.of()
+                : DefinitionChanges.between(plan.previous().catalog(), catalog);
+        Manifest manifest = plan.manifest(export.sourcePosition(), catalog, tables, retention, position, definitions);
         // From here on the run may exist even if the write seems to fail, so its files must stay.
         uploads.keep(true);
         log.keep();
@@ -149,13 +157,19 @@ public final class ExportRun implements AutoCloseable {
                 source.asOf(),
                 logAt,
                 source.origin(),
-                export.versions().reached(newest));
+                export.versions().reached(newest),
+                recorder.signature());
         context.runs().writeHeartbeat(heartbeat);
         CrashPoint.AFTER_HEARTBEAT.reached();
     }
 
     private Optional<Manifest> newest() {
         return published.ifCompleted().flatMap(Publication::newest);
+    }
+
+    /** The manifest of this attempt, if it has published one. */
+    Optional<Manifest> ownManifest() {
+        return newest().filter(manifest -> manifest.attempt().equals(next.attempt()));
     }
 
     void releaseLog() {
@@ -169,7 +183,10 @@ public final class ExportRun implements AutoCloseable {
     }
 
     void removeExpired(Instant cutoff) {
-        int removed = newest().map(run -> new Retention(context.runs()).deleteExpired(run, cutoff))
+        context.report().phase("Removing expired runs");
+        int removed = newest().map(
+                        run -> new Retention(context.runs(), expired -> recorder.beforeDeleting(expired, run))
+                                .deleteExpired(run, cutoff))
                 .orElse(0);
         if (removed > 0) {
             String runs = opened.result().plan().masksChanged()

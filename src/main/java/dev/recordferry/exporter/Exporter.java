@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -30,16 +31,32 @@ public final class Exporter {
     private static final Duration BETWEEN_SWEEPS = Duration.ofMinutes(10);
 
     private final ExportContext context;
+    private final ExportRecorder recorder;
     private volatile @Nullable ExportRun current;
 
     private Instant lastSweep = Instant.MIN;
 
-    public Exporter(ExportContext context) {
+    public Exporter(ExportContext context, ExportRecorder recorder) {
         this.context = context;
+        this.recorder = recorder;
     }
 
-    /** Exports one run through the route. Retries if a migration or a concurrent exporter interfered. */
-    public Outcome export(ExportOptions options, Runnable route) {
+    /**
+     * Exports one run through the route, and records how that went. Retries if a migration or a concurrent exporter
+     * interfered.
+     *
+     * @param loadRoute may fail, like any other part of the export
+     */
+    public Outcome export(ExportOptions options, Runnable loadRoute, Runnable route) {
+        Supplier<ExportRecorder.Result> export = () -> {
+            context.settings().masks().requireFile();
+            loadRoute.run();
+            return exportReadingAllIfInDoubt(options, route);
+        };
+        return options.dryRun() ? export.get().outcome() : recorder.record(export);
+    }
+
+    private ExportRecorder.Result exportReadingAllIfInDoubt(ExportOptions options, Runnable route) {
         try {
             return exportRetrying(options, false, route);
         } catch (CountMismatchException doubt) {
@@ -48,7 +65,7 @@ public final class Exporter {
         }
     }
 
-    private Outcome exportRetrying(ExportOptions options, boolean readAll, Runnable route) {
+    private ExportRecorder.Result exportRetrying(ExportOptions options, boolean readAll, Runnable route) {
         try {
             return Retry.run(attempt -> attempt(options, readAll, route), this::retryPolicy);
         } catch (SnapshotLostException | ExportRun.ConcurrentExportException last) {
@@ -60,8 +77,8 @@ public final class Exporter {
         }
     }
 
-    private RetryPolicy<Outcome> retryPolicy() {
-        return RetryPolicy.<Outcome>builder()
+    private RetryPolicy<ExportRecorder.Result> retryPolicy() {
+        return RetryPolicy.<ExportRecorder.Result>builder()
                 .handle(List.of(SnapshotLostException.class, ExportRun.ConcurrentExportException.class))
                 .withMaxAttempts(ATTEMPTS)
                 .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(4))
@@ -70,12 +87,12 @@ public final class Exporter {
                 .build();
     }
 
-    private Outcome attempt(ExportOptions options, boolean readAll, Runnable route) {
+    private ExportRecorder.Result attempt(ExportOptions options, boolean readAll, Runnable route) {
         try (LogCapture log = new LogCapture(context, options.dryRun());
-                ExportRun run = new ExportRun(context, options, log, readAll)) {
+                ExportRun run = new ExportRun(context, recorder, options, log, readAll)) {
             current = run;
             route.run();
-            return run.outcome();
+            return new ExportRecorder.Result(run.outcome(), run.ownManifest());
         } finally {
             current = null;
         }

@@ -6,6 +6,7 @@ import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.stream.Manifest;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param run the newest run; 0 if there is none
  * @param lastPoll when it last read the source, with or without finding changes
  * @param heldLogBytes how much log the source retains for it; null if none, or if the source is unreachable
+ * @param lastError why the last export failed, on whichever host, without details; null once one has succeeded
+ * @param error why the status could not be read
  */
 public record ExporterStatus(
         String name,
@@ -29,22 +32,40 @@ public record ExporterStatus(
         @Nullable Long newestFullRun,
         @Nullable Instant lastPoll,
         @Nullable Long heldLogBytes,
+        @Nullable Problem lastError,
+        @Nullable Instant lastErrorAt,
         @Nullable Problem error) {
-    public static ExporterStatus of(ExportContext context) {
+    public static ExporterStatus of(ExportContext context, ExportRecorder recorder) {
         String name = context.settings().pipeline().name();
         try {
             Manifest newest = context.runs().newest().orElse(null);
+            RunEntry failure = recorder.current().failure();
+            // After a failed later step, the last problem is the cause.
+            Problem lastError = failure == null
+                    ? null
+                    : failure.problems().get(failure.problems().size() - 1);
+            Instant lastErrorAt = failure == null ? null : failure.ended();
             if (newest == null) {
-                return new ExporterStatus(name, null, 0, null, null, null, retainedLogBytes(context, null), null);
+                return new ExporterStatus(
+                        name, null, 0, null, null, null, retainedLogBytes(context, null), lastError, lastErrorAt, null);
             }
             Long newestFull =
                     newest.newestFull() == null ? null : newest.newestFull().run();
             Instant lastPoll = context.runs().lastConfirmedAt(newest.stream(), newest.run(), newest.time());
             Long logBytes = retainedLogBytes(context, newest);
             return new ExporterStatus(
-                    name, newest.stream(), newest.run(), newest.time(), newestFull, lastPoll, logBytes, null);
+                    name,
+                    newest.stream(),
+                    newest.run(),
+                    newest.time(),
+                    newestFull,
+                    lastPoll,
+                    logBytes,
+                    lastError,
+                    lastErrorAt,
+                    null);
         } catch (FerryException unreachable) {
-            return new ExporterStatus(name, null, 0, null, null, null, null, unreachable.problem());
+            return new ExporterStatus(name, null, 0, null, null, null, null, null, null, unreachable.problem());
         }
     }
 
@@ -63,7 +84,7 @@ public record ExporterStatus(
     }
 
     public boolean healthy() {
-        return error == null;
+        return error == null && lastError == null;
     }
 
     public List<String> lines() {

@@ -107,7 +107,7 @@ record EncryptedStorage(Storage storage, Envelope envelope) implements Storage {
         String message = "The file " + locate(name) + " " + e.getMessage() + ".";
         // Not damage, or a restart with a mistyped key would let retention delete the runs that it cannot read.
         if (e instanceof Envelope.UnknownKey) {
-            return new FerryException(Problem.of(message));
+            return new FerryException(Problem.of(message), e);
         }
         return e instanceof Envelope.NotAuthentic ? new DamagedObjectException(message, null) : Scratch.failure(e);
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param logAt the log position that had been read by then, with {@code capture=log}
  * @param origin the server that was read last, which may have been restarted or replaced by a replica since the run
  * @param versions where the next scan may begin; null if it must read every row
+ * @param exporter who wrote this; null in the first release
  */
 public record Heartbeat(
         int format,
@@ -20,7 +21,24 @@ public record Heartbeat(
         Instant time,
         @Nullable String logAt,
         @Nullable ServerIdentity origin,
-        @Nullable Versions versions) {
+        @Nullable Versions versions,
+        @Nullable Exporter exporter) {
+    /**
+     * The exporter whose run last succeeded.
+     *
+     * @param address a digest of its database's address
+     * @param nextDue when its next scheduled run was due; null without a cron
+     */
+    public record Exporter(
+            String name,
+            String address,
+            Instant finished,
+            @Nullable Instant nextDue) {
+        public boolean sameAs(Exporter other) {
+            return name.equals(other.name) && address.equals(other.address);
+        }
+    }
+
     /**
      * The snapshot that was last compared with the run's state.
      *

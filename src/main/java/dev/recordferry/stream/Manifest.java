@@ -7,6 +7,7 @@ import dev.recordferry.database.ServerIdentity;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.TableListing;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * @param maskedSince null unless the exporter has or had masks. Runs below this number used other masks, and must be
  *     deleted.
  * @param log null unless it was made with {@code capture=log}
+ * @param unchangedUntil the last time at which the source was found to match the previous run; null if it never was
+ *     after that run's own time
+ * @param summary null in the runs of the first release
  */
 public record Manifest(
         int format,
@@ -55,9 +59,19 @@ public record Manifest(
         List<TableRun> tables,
         List<TableName> departed,
         @Nullable Long maskedSince,
-        @Nullable Log log) {
+        @Nullable Log log,
+        @Nullable Instant unchangedUntil,
+        @Nullable Summary summary) {
 
     public static final int FORMAT = 2;
+
+    /**
+     * For the record of runs. No import depends on it.
+     *
+     * @param took from {@link Manifest#exportTime} until the manifest was made
+     * @param definitions how they differ from the previous run's, in words
+     */
+    public record Summary(Duration took, List<String> definitions) {}
 
     /** Points at a full run, with its {@link Manifest#exportTime}. */
     public record FullRun(long run, Instant time) {}

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
+import dev.recordferry.stream.TableRun.Change;
 import dev.recordferry.stream.codec.Checksums;
 import dev.recordferry.stream.codec.Json;
 import dev.recordferry.stream.codec.JsonPatch;
@@ -43,22 +44,22 @@ record ManifestFile(Manifest header, Parts parts, int size, String location) {
             List<SharedFile.Reference> shared,
             @Nullable JsonNode patch) {}
 
-    /** What the run has for one table. */
-    record Change(TableName table, TableRun.Mode mode, List<DataFile> files) {}
-
     static byte[] write(Manifest manifest, List<SharedFile.Reference> shared, @Nullable JsonNode patch) {
-        List<Change> changes = manifest.tables().stream()
-                .filter(TableRun::changed)
-                .map(table -> new Change(table.table(), table.mode(), table.files()))
-                .toList();
         Map<String, @Nullable Object> members = Records.components(manifest);
         members.keySet()
                 .removeAll(Records.components(SharedFile.Contents.of(manifest)).keySet());
-        members.putAll(Records.components(new Parts(changes, shared, patch)));
+        members.putAll(Records.components(new Parts(changesOf(manifest), shared, patch)));
         members.values().removeIf(value -> value == null || List.of().equals(value));
         String json = Json.write(members);
         byte[] body = json.substring(0, json.length() - 1).getBytes(UTF_8);
         return ArrayUtils.addAll(body, trailer(body, body.length));
+    }
+
+    private static List<Change> changesOf(Manifest manifest) {
+        return manifest.tables().stream()
+                .filter(TableRun::changed)
+                .map(table -> new Change(table.table(), table.mode(), table.files()))
+                .toList();
     }
 
     static ManifestFile read(byte[] bytes, long run, String location) {
@@ -98,6 +99,11 @@ record ManifestFile(Manifest header, Parts parts, int size, String location) {
             throw damaged(location, "it has no catalog", null);
         }
         return new ManifestFile(manifest, parts, bytes.length, location);
+    }
+
+    /** In either format. */
+    List<Change> changes() {
+        return shared().isEmpty() ? changesOf(header) : parts.changes();
     }
 
     long run() {

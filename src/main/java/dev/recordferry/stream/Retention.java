@@ -14,12 +14,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
 
 /**
  * Deletes expired runs and unreferenced files. Manifests are deleted first, oldest first, so after a crash the
  * remaining runs are consecutive and complete. No delete depends on the order or completeness of a listing.
+ *
+ * @param beforeDeleting is given the number of each run whose manifest is about to be deleted
  */
-public record Retention(Runs runs) {
+public record Retention(Runs runs, LongConsumer beforeDeleting) {
     /**
      * Only the oldest names are kept in memory, since a run every second leaves millions. The files of a later failed
      * attempt are deleted when it expires.
@@ -27,6 +30,10 @@ public record Retention(Runs runs) {
     private static final int NAMES_IN_MEMORY = 5000;
 
     private static final int CONCURRENT_DELETES = 8;
+
+    public Retention(Runs runs) {
+        this(runs, run -> {});
+    }
 
     /**
      * Keeps the newest run and those made after the cut-off, the runs back to the full run that they build on, the state
@@ -53,6 +60,7 @@ public record Retention(Runs runs) {
                 run = oldestFrom(run + 1, needed);
                 continue;
             }
+            beforeDeleting.accept(run);
             runs.storage().delete(ObjectNames.manifest(run++));
             removed++;
             CrashPoint.DURING_RETENTION.reached();

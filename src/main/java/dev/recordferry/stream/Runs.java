@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.recordferry.config.EncryptionKeys;
 import dev.recordferry.config.PipelineSettings;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.Storages;
 import dev.recordferry.stream.ManifestReader.StoredRun;
@@ -22,6 +23,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and publishes the numbered runs under one path prefix. */
 public final class Runs {
+    /** What a manifest's own file tells, without the shared files. */
+    public record Overview(
+            String stream,
+            long run,
+            Instant began,
+            boolean full,
+            List<TableRun.Change> changes,
+            @Nullable Instant unchangedUntil,
+            Manifest.@Nullable Summary summary) {}
+
     private final Storage storage;
 
     /** What {@link #newest} last returned. The next run is stored as its difference from that one. */
@@ -51,6 +62,27 @@ public final class Runs {
     /** Empty if that run does not exist yet, or has expired. */
     public Optional<Manifest> manifest(long run) {
         return reader().read(run).map(StoredRun::manifest);
+    }
+
+    /** As {@link #manifest}, but with one small read. */
+    public Optional<Overview> overview(long run) {
+        return manifestBytes(run).map(bytes -> {
+            ManifestFile file = ManifestFile.read(bytes, run, locate(run));
+            Manifest header = file.header();
+            return new Overview(
+                    header.stream(),
+                    run,
+                    header.exportTime(),
+                    header.full(),
+                    file.changes(),
+                    header.unchangedUntil(),
+                    header.summary());
+        });
+    }
+
+    /** Whether an object was fetched but is damaged or needs another key, as opposed to a failure of the storage. */
+    public static boolean isUnreadable(FerryException failure) {
+        return failure instanceof DamagedObjectException || failure.getCause() instanceof Envelope.UnknownKey;
     }
 
     /** Empty if the manifest is damaged. */
@@ -183,10 +215,13 @@ public final class Runs {
         return heartbeat().filter(beat -> beat.stream().equals(stream) && beat.run() == run);
     }
 
-    /** The latest time at which the source was known to match this run. */
+    /** The latest time at which the source was known to match this run. The next run takes it over from the heartbeat. */
     public Instant lastConfirmedAt(String stream, long run, Instant runTime) {
         return heartbeatOf(stream, run)
                 .map(Heartbeat::time)
+                .or(() -> ifReadable(() -> overview(run + 1))
+                        .filter(next -> next.stream().equals(stream))
+                        .map(Overview::unchangedUntil))
                 .filter(runTime::isBefore)
                 .orElse(runTime);
     }

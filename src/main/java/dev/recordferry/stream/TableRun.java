@@ -33,6 +33,9 @@ public record TableRun(
         REPLACE
     }
 
+    /** What a run has for one table that changed. */
+    public record Change(TableName table, Mode mode, List<DataFile> files) {}
+
     /** Whether the run has anything for a target to do. */
     boolean changed() {
         return mode != Mode.CHANGES || !files.isEmpty();

@@ -68,7 +68,7 @@ class CheckMasksTest extends SyncTest {
     @Test
     void aMissingFileStopsTheExportAndNotTheImport() {
         masking().exporter("mask.*.*", "keep").command("export").failed(2, "masks.properties is missing");
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
         sync.write("masks.properties", "");
         sync.export();
         sync.exporter("maskFile", "elsewhere/masks.properties").importRuns();

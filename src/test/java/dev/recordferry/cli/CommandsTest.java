@@ -30,7 +30,7 @@ class CommandsTest extends SyncTest {
         sync.set("databases.source.password", "hunter2").set("databases.target.password", "hunter2");
         Result result = sync.command(command).failed(1, "password authentication failed", ".user and .password");
         assertThat(result.output()).doesNotContain("hunter2");
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test

@@ -74,7 +74,7 @@ class EmptyLocaleIT extends SyncTest {
     void aRouteRefusesAVariableThatWasNotDecoded() {
         filterOn("{{env:STATE}}");
         export("STATE=gelöscht", "").failed(2, "STATE", "export-filter.yaml", "LC_ALL=C.UTF-8");
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test
@@ -97,7 +97,7 @@ class EmptyLocaleIT extends SyncTest {
                 .failed(2, said, "LC_ALL=C.UTF-8");
 
         assertThat(refused.output().lines()).noneMatch(line -> line.contains("scht") && !line.contains("Picked up"));
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test

@@ -46,9 +46,9 @@ public abstract class MaskedSyncTest extends SyncTest {
 
     /** The export is refused for its settings, says all of this, and writes nothing. */
     public Result refused(String... words) {
-        List<Path> before = sync.files();
+        List<Path> before = sync.streamFiles();
         Result result = sync.command("export").failed(2, words);
-        assertThat(sync.files()).isEqualTo(before);
+        assertThat(sync.streamFiles()).isEqualTo(before);
         return assertClean(result);
     }
 

@@ -277,7 +277,7 @@ public abstract class MaskingContract extends MaskPolicyContract {
         sync.editRoute("export.yaml", step, step + "\n" + " ".repeat(22) + step);
         sync.command("export").failed(1, "twice");
 
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test

@@ -90,7 +90,7 @@ abstract class SmallHeapContract extends SyncTest {
 
         run("export").failed(1, "A row of t is larger than", "binary value counts twice");
 
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test

@@ -163,6 +163,13 @@ public final class Sync implements AutoCloseable {
                 : List.of();
     }
 
+    /** All files but the record of exports, which a failed one writes too. */
+    public List<Path> streamFiles() {
+        return files().stream()
+                .filter(file -> !file.startsWith(prefix().resolve("status")))
+                .toList();
+    }
+
     public List<Path> dataFiles() {
         return files().stream()
                 .filter(file -> file.toString().endsWith(".jsonl.zst"))

@@ -18,4 +18,8 @@ public record ExportContext(
         Runs runs,
         Supplier<String> routes,
         RouteTableCheck routeTables,
-        Report report) {}
+        Report report) {
+    public ExportContext reportingTo(Report other) {
+        return new ExportContext(settings, database, runs, routes, routeTables, other);
+    }
+}

@@ -130,7 +130,8 @@ public record RunPlan(
             Catalog catalog,
             List<TableRun> tables,
             Duration retention,
-            Manifest.@Nullable Log log) {
+            Manifest.@Nullable Log log,
+            List<String> changedDefinitions) {
         Set<TableName> departed = new TreeSet<>(vanished(catalog));
         if (previous != null) {
             departed.addAll(previous.departed());
@@ -158,6 +159,9 @@ public record RunPlan(
                 tables,
                 List.copyOf(departed),
                 maskedSince,
-                log);
+                log,
+                source.unchangedUntil(),
+                new Manifest.Summary(
+                        Duration.between(time, Instant.now()).truncatedTo(ChronoUnit.MILLIS), changedDefinitions));
     }
 }

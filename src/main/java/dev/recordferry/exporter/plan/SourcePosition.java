@@ -11,13 +11,28 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The source's identity and time, as a manifest or a heartbeat records them.
  *
  * @param asOf the latest time up to which the snapshot is known to hold every commit
+ * @param unchangedUntil as in the manifest
  */
-public record SourcePosition(String identity, ServerIdentity origin, Instant asOf) {
+public record SourcePosition(
+        String identity,
+        ServerIdentity origin,
+        Instant asOf,
+        @Nullable Instant unchangedUntil) {
+    /** The stream was taken from another database. */
+    public static final class OtherDatabaseException extends FerryException {
+        private static final long serialVersionUID = 1L;
+
+        private OtherDatabaseException(String what, String remedy) {
+            super(what, remedy);
+        }
+    }
+
     /** Throws unless the snapshot is of the previous run's database, and at least as new as that run. */
     public static SourcePosition requireNotBehind(Snapshot snapshot, RunPlan plan, ExportContext context) {
         ServerIdentity origin = snapshot.serverIdentity();
@@ -25,12 +40,12 @@ public record SourcePosition(String identity, ServerIdentity origin, Instant asO
                 .map(time -> time.isAfter(plan.time()) ? plan.time() : time.truncatedTo(ChronoUnit.MILLIS));
         Manifest previous = plan.previous();
         if (previous == null) {
-            return new SourcePosition(snapshot.identity(), origin, replayed.orElse(plan.time()));
+            return new SourcePosition(snapshot.identity(), origin, replayed.orElse(plan.time()), null);
         }
         String database =
                 "The database " + context.settings().pipeline().database().describe();
         if (!previous.source().equals(snapshot.identity())) {
-            throw new FerryException(
+            throw new OtherDatabaseException(
                     database + " is not the one that run " + previous.run() + " was taken from",
                     "Check its URL and the pathPrefix. If the source really was replaced, begin a new stream with `export --restart`.");
         }
@@ -59,6 +74,8 @@ public record SourcePosition(String identity, ServerIdentity origin, Instant asO
                 .filter(time -> !time.isAfter(plan.time()))
                 .max(naturalOrder())
                 .orElse(plan.time());
-        return new SourcePosition(snapshot.identity(), origin, asOf);
+        Instant unchangedUntil =
+                beat.map(Heartbeat::time).filter(previous.time()::isBefore).orElse(null);
+        return new SourcePosition(snapshot.identity(), origin, asOf, unchangedUntil);
     }
 }

@@ -86,12 +86,19 @@ public record RunEntry(
         return new RunEntry(began, took, Result.FAILED, 0, 0, "", problems, List.of(), List.of(), 1, began);
     }
 
+    /** A run whose process ended without recording a result. */
+    public static RunEntry interrupted(ActiveRun run, Problem problem) {
+        Duration took = Duration.between(run.began(), run.refreshed());
+        return new RunEntry(
+                run.began(), took, Result.FAILED, 0, 0, "", List.of(problem), List.of(), List.of(), 1, run.began());
+    }
+
     /** Leaves a mark where there were details, so that the problem's summary still says that the log has more. */
     private static Problem withoutDetails(Problem problem) {
         return problem.details().isEmpty() ? problem : problem.details(WITHHELD);
     }
 
-    /** Whether both committed nothing and went wrong in the same way. Numbers, such as a lag's minutes, may differ. */
+    /** Whether both committed nothing and went wrong in the same way. Numbers and the paths of files may differ. */
     public boolean repeats(RunEntry earlier) {
         return !result.good()
                 && result == earlier.result
@@ -101,7 +108,7 @@ public record RunEntry(
     }
 
     private String kindOfProblems() {
-        return safeProblems().replaceAll("\\b\\d[\\d.,]*", "");
+        return safeProblems().replaceAll("(?<!\\S)[^\\s/]*+/\\S*|\\b\\d[\\d.,]*", "");
     }
 
     /** This, also standing for the earlier attempts that it {@link #repeats}. */

@@ -41,6 +41,12 @@ public record RunLog(
         } else {
             all.add(next);
         }
+        return bounded(all);
+    }
+
+    /** Without the oldest of those that are too many. */
+    public static List<RunEntry> bounded(List<RunEntry> oldestFirst) {
+        List<RunEntry> all = new ArrayList<>(oldestFirst);
         Stream.concat(
                         surplus(all.stream().filter(RunLog::isRealRun).toList(), KEPT_RUNS),
                         surplus(all.stream().filter(entry -> !isRealRun(entry)).toList(), KEPT_FAILURES))

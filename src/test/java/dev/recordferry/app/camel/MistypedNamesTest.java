@@ -45,7 +45,7 @@ public class MistypedNamesTest extends SyncTest {
     private void assertRefused(String... words) {
         sync.command("check").failed(2, words);
         sync.command("export").failed(2, words);
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     private void assertSecretsStayOut() {
@@ -104,7 +104,7 @@ public class MistypedNamesTest extends SyncTest {
                         ? "- bean: {beanType: \"" + Step.class.getName() + "\", method: dropSecrets}"
                         : "- setHeader: {name: t, constant: secret}\n          " + dropping("rowsOf(${header.t})"));
         sync.command("export").failed(2, "names the table secret ", "The nearest name is secrets");
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test

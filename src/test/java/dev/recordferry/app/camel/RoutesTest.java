@@ -22,7 +22,7 @@ class RoutesTest extends SyncTest {
 
     private void assertNothingPublished(String... words) {
         sync.command("export").failed(1, words);
-        assertThat(sync.files()).isEmpty();
+        assertThat(sync.streamFiles()).isEmpty();
     }
 
     @Test

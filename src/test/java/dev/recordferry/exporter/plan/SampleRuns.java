@@ -113,6 +113,8 @@ public final class SampleRuns {
                     absent ? List.of() : List.of(tableRun(run, words[0], words[1])),
                     absent ? List.of(ITEM) : List.of(),
                     null,
+                    null,
+                    null,
                     null));
         }
     }
