@@ -58,6 +58,12 @@ public interface Database {
     Ledger.Contents readLedger(String importer);
 
     /**
+     * Opens an importer's table of runs on a new connection, without the importer's lock. It gives up on any other lock
+     * within seconds. Empty for a database file that does not exist yet.
+     */
+    Optional<Ledger.RunTable> openRunTable(String importer);
+
+    /**
      * Opens the change log for one stream, waiting until no other exporter has it open.
      *
      * @param reader two lines: the stream's prefix, which is the same for all its exporters, and its full location

@@ -1,6 +1,7 @@
 package dev.recordferry.database;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,6 +22,38 @@ public interface Ledger {
 
     record Contents(Optional<Entry> entry, Optional<Failure> failure) {}
 
+    /** An importer's items in the table that records its runs. No import depends on them. */
+    interface RunTable extends AutoCloseable {
+        String NAME = "recordferry_runs";
+
+        /** An item's name. {@code began} is a time as text, or empty. */
+        record Key(String kind, String began) {}
+
+        record Item(Key key, String content) {}
+
+        /** What the database holds besides RecordFerry's own tables. A table that cannot be read counts as having rows. */
+        enum UserData {
+            NO_TABLES,
+            EMPTY_TABLES,
+            ROWS
+        }
+
+        /** The items of these kinds. Creates nothing. */
+        List<Item> read(List<String> kinds);
+
+        /** Removes some items, adds or replaces others, and commits. Creates the table if need be. */
+        void write(List<Key> removed, List<Item> written);
+
+        UserData userData();
+
+        /** Fails, with the GRANT that fixes it, if the server shows that there is no ledger and the user may not create one. */
+        default void requireCreatable() {}
+
+        /** Closes the connection. */
+        @Override
+        void close();
+    }
+
     /** Creates nothing. */
     Contents read();
 
@@ -38,4 +71,7 @@ public interface Ledger {
 
     /** Writes the failure, in the target's transaction. Creates the tables if need be. */
     void write(Failure failure);
+
+    /** Removes the failure, in the target's transaction. */
+    void clearFailure();
 }

@@ -53,6 +53,9 @@ public interface Target extends AutoCloseable {
 
     Ledger ledger();
 
+    /** Uses the target's connection, so use it only between transactions, and do not close it. */
+    Ledger.RunTable runTable();
+
     TargetSchema schema();
 
     RowWriter writer();

@@ -18,17 +18,19 @@ import dev.recordferry.importer.plan.ImportPlanner;
 import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.importer.plan.SameDatabaseCheck;
 import dev.recordferry.importer.plan.UnreachableRunException;
+import dev.recordferry.importer.runlog.ImportEntry;
+import dev.recordferry.importer.runlog.ImportRecorder;
 import dev.recordferry.importer.verify.Verification;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.model.runtime.FirstFailure;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.RouteCheck;
 import dev.recordferry.storage.scratch.Scratch;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** One attempt at an import, from the ledger's lock to the commit, or to the record of its failure. */
 public final class ImportRun implements AutoCloseable {
     private final ImportContext context;
+    private final ImportRecorder recorder;
     private volatile ImportOptions options;
     private final boolean partlyCommitted;
     private final boolean shortcuts;
@@ -53,6 +56,7 @@ public final class ImportRun implements AutoCloseable {
     private Ledger.Contents ledger = new Ledger.Contents(Optional.empty(), Optional.empty());
 
     private AfterImport afterImport = new AfterImport(List.of());
+    private boolean opening;
     private boolean commitSent;
 
     /** What the checks after the commit have added to its outcome so far. */
@@ -62,9 +66,15 @@ public final class ImportRun implements AutoCloseable {
      * @param partlyCommitted whether an earlier attempt, which a deadlock ended, has committed rows
      * @param shortcuts whether it may try a bulk load into existing tables, and leave out rows that already match
      */
-    ImportRun(ImportContext context, ImportOptions options, boolean partlyCommitted, boolean shortcuts) {
+    ImportRun(
+            ImportContext context,
+            ImportRecorder recorder,
+            ImportOptions options,
+            boolean partlyCommitted,
+            boolean shortcuts) {
         this.shortcuts = shortcuts;
         this.context = context;
+        this.recorder = recorder;
         this.options = options;
         this.partlyCommitted = partlyCommitted;
     }
@@ -78,16 +88,24 @@ public final class ImportRun implements AutoCloseable {
     }
 
     void lockAndPlan() {
-        afterImport = AfterImport.read(context.settings());
-        SameDatabaseCheck sameDatabase = new SameDatabaseCheck(context);
+        SameDatabaseCheck sameDatabase = recorder.guard().sameDatabase();
         sameDatabase.check();
+        context.report().phase("Locking the ledger");
+        opening = true;
         Target target = locked.run(dryRun() ? context::openTargetForChecking : context::openTarget);
-        planned.run(() -> plan(target, sameDatabase));
+        context.report().phase("Planning");
+        if (planned.run(() -> plan(target, sameDatabase)) instanceof ImportPlan) {
+            recorder.guard().accept();
+        }
     }
 
     private ImportPlanner.Decision plan(Target target, SameDatabaseCheck sameDatabase) {
         Ledger.Contents stored = target.ledger().read();
         ledger = new Ledger.Contents(ImporterState.progress(stored), stored.failure());
+        if (stored.entry().isPresent() || options.adopt()) {
+            recorder.guard().accept();
+        }
+        afterImport = AfterImport.read(context.settings());
         options = options.resuming(ledger.entry());
         return new ImportPlanner(context, options, target, stored)
                 .decide(sameDatabase)
@@ -97,6 +115,7 @@ public final class ImportRun implements AutoCloseable {
     void prepareTables() {
         failure.check();
         if (planned.result() instanceof ImportPlan plan) {
+            context.report().phase("Preparing the tables");
             prepared.run(() -> PreparedImport.prepare(
                     new ImportAttempt(context, options, locked.result(), plan, scratch, failure)));
             if (shortcuts) {
@@ -113,6 +132,7 @@ public final class ImportRun implements AutoCloseable {
     }
 
     void write() {
+        context.report().phase("Applying the rows");
         prepared().ifPresent(load -> applied.run(() -> new RowLoader(load).apply(afterImport)));
     }
 
@@ -120,13 +140,11 @@ public final class ImportRun implements AutoCloseable {
         failure.check();
         Target target = locked.result();
         if (planned.result() instanceof ImportPlanner.Idle idle) {
-            committed.run(() -> {
-                clearFailure(target);
-                boolean holdChanged = options.to() != null;
-                return withLag(
-                        idle.outcome(),
-                        holdChanged ? ImporterState.progress(target.ledger().read()) : ledger.entry());
-            });
+            boolean holdChanged = options.to() != null;
+            Optional<Problem> lag =
+                    lag(holdChanged ? ImporterState.progress(target.ledger().read()) : ledger.entry());
+            clearFailure(target);
+            checked = with(committed.run(idle::outcome), lag);
         } else if (planned.result() instanceof ImportPlan plan) {
             if (dryRun()) {
                 committed.run(() -> rollBack(target, plan));
@@ -134,7 +152,7 @@ public final class ImportRun implements AutoCloseable {
                 Ledger.Entry entry = applied.result().ledgerEntry();
                 Outcome outcome = committed.run(() -> commit(target, entry));
                 // A failure in these checks is that of a later step: the import has been committed.
-                outcome = withLag(outcome, Optional.of(entry));
+                outcome = with(outcome, lag(Optional.of(entry)));
                 checked = outcome;
                 if (plan.pending().copyDown()) {
                     context.report().line("Verifying the copy-down:");
@@ -145,11 +163,13 @@ public final class ImportRun implements AutoCloseable {
     }
 
     private Outcome commit(Target target, Ledger.Entry entry) {
+        context.report().phase("Committing");
         target.ledger().write(entry);
         CrashPoint.BEFORE_COMMIT.reached();
         commitSent = true;
         target.commit();
         CrashPoint.AFTER_COMMIT.reached();
+        context.report().phase("Running the steps after the commit");
         return applied.result().report(began);
     }
 
@@ -161,18 +181,20 @@ public final class ImportRun implements AutoCloseable {
                         + Wording.count(plan.records(), "record") + ". Nothing was changed.");
     }
 
-    /** Writing the entry again clears the failure of an earlier import. */
     private void clearFailure(Target target) {
-        if (ledger.failure().isPresent() && ledger.entry().isPresent() && !dryRun()) {
-            target.ledger().write(target.ledger().read().entry().orElseThrow());
+        if (ledger.failure().isPresent() && !dryRun()) {
+            target.ledger().clearFailure();
             target.commit();
         }
     }
 
-    private Outcome withLag(Outcome outcome, Optional<Ledger.Entry> entry) {
-        Optional<Problem> lag = context.settings().maxLag() == null
+    private Optional<Problem> lag(Optional<Ledger.Entry> entry) {
+        return context.settings().maxLag() == null
                 ? Optional.empty()
                 : Lag.of(context, entry).problem();
+    }
+
+    private static Outcome with(Outcome outcome, Optional<Problem> lag) {
         return lag.map(Outcome::bad).map(outcome::and).orElse(outcome);
     }
 
@@ -207,14 +229,13 @@ public final class ImportRun implements AutoCloseable {
         return prepared.ifCompleted().flatMap(load -> load);
     }
 
-    /** To be called once the route has returned. If the import failed before its commit, records that and throws. */
+    /** To be called once the route has returned. Records the import, and throws if it failed before its commit. */
     Outcome outcome() {
         Optional<FerryException> failed = failure.get().map(FerryException::explain);
         Optional<Outcome> outcome = Optional.ofNullable(checked).or(committed::ifCompleted);
         if (outcome.isPresent()) {
-            return failed.map(FerryException::problem)
-                    .map(outcome.get()::andLaterStepFailed)
-                    .orElseGet(outcome::get);
+            return failed.map(later -> laterStepFailed(outcome.get(), later.problem()))
+                    .orElseGet(() -> succeeded(outcome.get()));
         }
         FerryException cause = failed.orElseGet(() -> new FerryException(
                 "The import route ended without its step commitWithLedger", "Check your edits in routes/."));
@@ -228,10 +249,9 @@ public final class ImportRun implements AutoCloseable {
                                 plan.map(ImportPlan::tables).orElse(List.of()))
                         .describe(rows.violations())
                 : options.adaptRemedy(cause.problem());
-        // A target that was never accepted may be the wrong database, so not even the failure is written there.
-        boolean accepted = ledger.entry().isPresent() || plan.isPresent();
-        if (!dryRun() && accepted && !(cause instanceof UnreachableRunException)) {
-            recordFailure(problem);
+        boolean unreachable = opening && locked.ifCompleted().isEmpty();
+        if (!unreachable && !(cause instanceof UnreachableRunException)) {
+            recordFailure(RunEntry.failed(recorder.began(), List.of(problem)), problem, lastRun(ledger));
         }
         throw cause instanceof SettingsException
                 ? cause
@@ -250,18 +270,41 @@ public final class ImportRun implements AutoCloseable {
                 : "No row was changed.";
     }
 
-    /** On a new connection, since the import's own may be what failed. */
-    private void recordFailure(Problem problem) {
-        locked.result().close();
-        try (Target target = context.openTarget()) {
-            if (lastRun(target.ledger().read()) == lastRun(ledger)) {
-                Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-                target.ledger().write(new Ledger.Failure(now, problem.encode()));
-                target.commit();
-            }
-        } catch (FerryException unreachable) {
-            // The failure is about to be reported anyway, and `status` will find the target unreachable too.
+    private Outcome succeeded(Outcome outcome) {
+        // The lag of a target that has nothing to import is no event, and `status` measures it afresh.
+        Outcome own = committed.result();
+        recorder.succeeded(locked.result(), () -> entry(own.quiet() ? own : outcome));
+        return outcome;
+    }
+
+    private Outcome laterStepFailed(Outcome outcome, Problem problem) {
+        Outcome failed = outcome.andLaterStepFailed(problem);
+        Problem stored = new Problem(
+                ("A step after the commit failed. " + problem.what()).strip(),
+                problem.where(),
+                problem.details(),
+                problem.remedy());
+        if (!dryRun()) {
+            long run = applied.ifCompleted()
+                    .map(rows -> rows.prepared().attempt().plan().newest().run())
+                    .orElse(lastRun(ledger));
+            recordFailure(entry(failed), stored, run);
         }
+        return failed;
+    }
+
+    private RunEntry entry(Outcome outcome) {
+        Outcome own = committed.result();
+        return applied.ifCompleted()
+                .filter(rows -> !own.quiet())
+                .map(rows -> ImportEntry.of(recorder.began(), outcome, own.summary(), rows.prepared()))
+                .orElseGet(() -> RunEntry.of(recorder.began(), outcome, 0, 0, own.summary(), List.of()));
+    }
+
+    /** @param run the run at which the import has left the target, if it got as far as the ledger */
+    private void recordFailure(RunEntry entry, Problem problem, long run) {
+        locked.ifCompleted().ifPresent(Target::close);
+        recorder.failed(entry, problem, now -> !opening || lastRun(now) == run);
     }
 
     private static long lastRun(Ledger.Contents contents) {

@@ -12,15 +12,19 @@ import dev.recordferry.importer.load.RowReader;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportOptions;
 import dev.recordferry.importer.plan.PendingRun;
+import dev.recordferry.importer.runlog.ImportRecorder;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runlog.RunTracker;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Retry;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
@@ -29,41 +33,51 @@ public final class Importer {
     private static final int ATTEMPTS = 6;
 
     private final ImportContext context;
+    private final RunTracker tracker;
+    private final Supplier<Optional<Instant>> nextDue;
     private volatile @Nullable ImportRun current;
 
-    public Importer(ImportContext context) {
-        this.context = context;
+    /** @param nextDue when its schedule next fires */
+    public Importer(ImportContext context, Supplier<Optional<Instant>> nextDue) {
+        this.tracker = new RunTracker(context.report());
+        this.context = context.reportingTo(tracker);
+        this.nextDue = nextDue;
     }
 
     /** Applies the pending runs through the route. If a bulk load or a comparison fails, it starts over without. */
     public Outcome importPending(ImportOptions options, Runnable route) {
-        return importPending(options, route, true, new AtomicBoolean());
+        try (ImportRecorder recorder = new ImportRecorder(context, tracker, options.dryRun(), nextDue)) {
+            return importPending(options, true, new Attempts(route, recorder, new AtomicBoolean()));
+        }
     }
 
-    private Outcome importPending(
-            ImportOptions options, Runnable route, boolean shortcuts, AtomicBoolean partlyCommitted) {
+    /** What the attempts at one import share. */
+    private record Attempts(Runnable route, ImportRecorder recorder, AtomicBoolean partlyCommitted) {}
+
+    private Outcome importPending(ImportOptions options, boolean shortcuts, Attempts attempts) {
         try {
-            return importAsPlanned(options, route, shortcuts, partlyCommitted);
+            return importAsPlanned(options, shortcuts, attempts);
         } catch (BulkLoadException failed) {
             context.report().line(failed.getMessage() + " Starting over with all indexes and foreign keys in place.");
-            return importPending(options, route, false, partlyCommitted);
+            return importPending(options, false, attempts);
         } catch (ComparisonException failed) {
             context.report().line(failed.getMessage() + " Starting over with all rows.");
-            return importPending(options, route, false, partlyCommitted);
+            return importPending(options, false, attempts);
         } catch (KeepPolicy.ReloadNeeded reload) {
             context.report().line(reload.getMessage());
-            return importPending(options.reloading(reload.tables()), route, shortcuts, partlyCommitted);
+            return importPending(options.reloading(reload.tables()), shortcuts, attempts);
         }
     }
 
     /** Retries if the target rolls back to resolve a deadlock. */
-    private Outcome importAsPlanned(
-            ImportOptions options, Runnable route, boolean shortcuts, AtomicBoolean partlyCommitted) {
+    private Outcome importAsPlanned(ImportOptions options, boolean shortcuts, Attempts attempts) {
+        AtomicBoolean partlyCommitted = attempts.partlyCommitted();
         return Retry.run(
                 attempt -> {
-                    try (ImportRun run = new ImportRun(context, options, partlyCommitted.get(), shortcuts)) {
+                    try (ImportRun run =
+                            new ImportRun(context, attempts.recorder(), options, partlyCommitted.get(), shortcuts)) {
                         current = run;
-                        route.run();
+                        attempts.route().run();
                         partlyCommitted.set(run.committedSomeRows());
                         if (run.deadlocked() && attempt < ATTEMPTS) {
                             throw new DeadlockException();

@@ -3,6 +3,7 @@ package dev.recordferry.importer;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.SameDatabaseCheck;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param dataAsOf the latest time at which the source is known to have matched the target
  * @param nextRunExpires the earliest time at which retention may remove the next run that it needs
  * @param lastError why the last import failed, if it did
- * @param error what is wrong now: it lags, it needs a resync, or its status cannot be read
+ * @param error what is wrong now: it lags, it has nothing to import or needs a resync, its first import is blocked, or its status cannot be read
  */
 public record ImporterStatus(
         String name,
@@ -50,6 +51,9 @@ public record ImporterStatus(
             ledger = context.database().readLedger(context.name());
             lag = Lag.of(context, ledger.entry());
             newest = context.runs().newest();
+            SameDatabaseCheck sameDatabase = new SameDatabaseCheck(context);
+            sameDatabase.check();
+            newest.ifPresent(sameDatabase::check);
             error = lag.problem().orElse(null);
             boolean held = isHeld(ledger);
             if (ledger.entry().filter(ImporterState::partlyBack).isPresent()) {
@@ -65,7 +69,11 @@ public record ImporterStatus(
                     > newest.map(Manifest::run).orElse(0L)) {
                 error = Problem.of("The bucket lacks runs that the target has had")
                         .remedy("Check the storage and the pathPrefix, or run `import --resync`.");
-            } else if (newest.isPresent()) {
+            } else if (newest.isEmpty()) {
+                error = Problem.of(
+                                "There is no run at " + context.runs().storage().locate(""))
+                        .remedy("Check that the exporter has run, and that both have the same storage and pathPrefix.");
+            } else {
                 Manifest last = newest.get();
                 Optional<Ledger.Entry> entry = ImporterState.lastImport(ledger);
                 Manifest.FullRun full = last.newestFull();
@@ -81,6 +89,15 @@ public record ImporterStatus(
                 } else if (pending > 0 && next.isEmpty()) {
                     error = Problem.of("Run " + needed + ", which it needs next, has expired")
                             .remedy("Run `import --resync`.");
+                } else if (entry.isPresent() && rewritten(entry.get(), last, next)) {
+                    // The exporter's heartbeat confirms the bucket's run, not the target's.
+                    lag = new Lag(ImporterState.of(entry.get()).time(), false, null);
+                    error = Problem.of("The bucket no longer holds the run "
+                                    + entry.get().run()
+                                    + " that the target has had; it may have been restored from a backup")
+                            .remedy("Run `import --resync`.");
+                } else if (ledger.entry().isEmpty() && ledger.failure().isEmpty()) {
+                    requireRecordable(context);
                 }
             }
         } catch (FerryException unreachable) {
@@ -102,6 +119,27 @@ public record ImporterStatus(
                 failure.map(Ledger.Failure::at).orElse(null),
                 failure.map(Ledger.Failure::message).map(Problem::decode).orElse(null),
                 error);
+    }
+
+    /** Whether the bucket's run of the applied number is another one than the target has had. */
+    private static boolean rewritten(Ledger.Entry applied, Manifest newest, Optional<Manifest> next) {
+        String attempt = ImporterState.of(applied).attempt();
+        String inBucket = next.isPresent() ? next.get().previous() : newest.attempt();
+        return attempt != null && !attempt.equals(inBucket);
+    }
+
+    /** Throws if a first import may have failed without leaving a record, as it does in a target that it may not write. */
+    private static void requireRecordable(ImportContext context) {
+        context.database().openRunTable(context.name()).ifPresent(opened -> {
+            try (Ledger.RunTable table = opened) {
+                table.requireCreatable();
+                if (table.userData() == Ledger.RunTable.UserData.ROWS) {
+                    throw new FerryException(
+                            "Nothing has been imported yet, and the target already holds rows",
+                            "`check` shows what the first import needs, such as --adopt.");
+                }
+            }
+        });
     }
 
     private static boolean isHeld(Ledger.Contents ledger) {

@@ -115,7 +115,7 @@ public final class PostgresServer {
                         SELECT c.oid::regclass::text, format('SELECT ROW(%s)::text FROM %s %s', string_agg(quote_ident(attname), ', ' ORDER BY attname),
                                CASE relkind WHEN 'r' THEN 'ONLY' END, c.oid::regclass)
                         FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
-                        WHERE relkind IN ('r', 'p') AND NOT relispartition AND c.oid >= 16384 AND relname NOT IN ('recordferry_ledger', 'recordferry_failure')
+                        WHERE relkind IN ('r', 'p') AND NOT relispartition AND c.oid >= 16384 AND relname NOT IN ('recordferry_ledger', 'recordferry_failure', 'recordferry_runs')
                           AND relpersistence <> 't' AND NOT starts_with(relname, 'recordferry_load')
                         GROUP BY c.oid, relkind""", row -> Map.entry(row.getString(1), row.getString(2))).stream()
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));

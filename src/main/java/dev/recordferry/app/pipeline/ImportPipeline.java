@@ -6,6 +6,7 @@ import dev.recordferry.importer.Importer;
 import dev.recordferry.importer.ImporterStatus;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportOptions;
+import dev.recordferry.importer.runlog.StoredRunLog;
 import dev.recordferry.importer.verify.Verification;
 import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
@@ -21,7 +22,7 @@ public final class ImportPipeline extends Pipeline {
     public ImportPipeline(ImportContext context, Routes routes) {
         super("import", context.settings().pipeline(), context.runs().storage(), routes);
         this.context = context;
-        this.importer = new Importer(context);
+        this.importer = new Importer(context, this::nextRun);
         routes.checkTableNames(id(), context.routeTables());
     }
 
@@ -44,7 +45,7 @@ public final class ImportPipeline extends Pipeline {
 
     @Override
     public RunLog runLog() {
-        return RunLog.EMPTY;
+        return StoredRunLog.read(context);
     }
 
     @Override

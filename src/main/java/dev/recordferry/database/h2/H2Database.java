@@ -12,6 +12,7 @@ import dev.recordferry.database.h2.history.H2History;
 import dev.recordferry.database.h2.read.H2Snapshot;
 import dev.recordferry.database.history.HistoryEngine;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.write.SqlRunTable;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
@@ -67,6 +68,17 @@ public record H2Database(Connections connections) implements Database {
         try (Sql sql = existing.get()) {
             return new H2Ledger(sql, sql, importer).read();
         }
+    }
+
+    @Override
+    public Optional<Ledger.RunTable> openRunTable(String importer) {
+        return connections
+                .openWithoutWaiting()
+                .map(sql -> sql.closeOnFailure(() -> {
+                    sql.run("SET LOCK_TIMEOUT 2000");
+                    sql.run("SET AUTOCOMMIT FALSE");
+                    return new SqlRunTable(sql, importer, new RunTableLocation(sql));
+                }));
     }
 
     @Override

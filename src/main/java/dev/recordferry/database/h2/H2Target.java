@@ -12,6 +12,7 @@ import dev.recordferry.database.h2.ddl.H2Schema;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.script.ScriptRunner;
 import dev.recordferry.database.write.LockWaitReporter;
+import dev.recordferry.database.write.SqlRunTable;
 import dev.recordferry.model.runtime.Report;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,6 +28,7 @@ record H2Target(
         LockWaitReporter lockWaits,
         WorkTables workTables,
         H2Ledger ledger,
+        SqlRunTable runTable,
         H2Schema schema,
         H2Writer writer,
         H2Sequences sequences,
@@ -53,7 +55,9 @@ record H2Target(
             H2Writer writer = new H2Writer(sql, catalog, workTables);
             H2Schema schema = new H2Schema(sql, ddl, catalog, importer, writer::orphans);
             H2Sequences sequences = new H2Sequences(sql, catalog);
-            return new H2Target(sql, ddl, lock, lockWaits, workTables, ledger, schema, writer, sequences, afterClosing);
+            SqlRunTable runTable = new SqlRunTable(sql, importer, new RunTableLocation(sql));
+            return new H2Target(
+                    sql, ddl, lock, lockWaits, workTables, ledger, runTable, schema, writer, sequences, afterClosing);
         } catch (RuntimeException e) {
             undo.forEach(Runnable::run);
             throw e;

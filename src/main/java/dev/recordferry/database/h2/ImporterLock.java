@@ -41,7 +41,7 @@ record ImporterLock(Sql sql, String database, String importer, String table, UUI
         ImporterLock lock = new ImporterLock(sql, connections.name(), importer, table, UUID.randomUUID());
         return sql.closeOnFailure(() -> {
             sql.run("SET AUTOCOMMIT FALSE");
-            return connections.retryWhileBusy(lock::takeOnce, NO_LIMIT, () -> report.line(lock.waitMessage()));
+            return connections.retryWhileBusy(lock::takeOnce, NO_LIMIT, () -> report.waiting(lock.waitMessage()));
         });
     }
 

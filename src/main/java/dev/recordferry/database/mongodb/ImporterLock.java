@@ -102,7 +102,7 @@ final class ImporterLock implements AutoCloseable {
         if (!tryTake()) {
             List<String> holders =
                     ledger.distinct("holder", ofImporter, String.class).into(new ArrayList<>());
-            report.line(LockHolder.waitingFor(LockHolder.sameImporter(importer), mongo.describe(), holders));
+            report.waiting(LockHolder.waitingFor(LockHolder.sameImporter(importer), mongo.describe(), holders));
             Polling.until(this::tryTake, POLL_INTERVAL);
         }
     }
@@ -119,9 +119,11 @@ final class ImporterLock implements AutoCloseable {
             return created.getUpsertedId() != null && tryTake();
         }
         if (taken.getBoolean("abandoned").getValue() && writesInProgress()) {
-            report.line(LockHolder.waitingFor("the last writes of an interrupted import", mongo.describe(), List.of()));
+            report.waiting(
+                    LockHolder.waitingFor("the last writes of an interrupted import", mongo.describe(), List.of()));
             Polling.until(() -> !writesInProgress(), POLL_INTERVAL);
         }
+        report.resumed();
         until = taken.getDateTime("until");
         return true;
     }

@@ -48,6 +48,11 @@ public record MongoDbDatabase(DatabaseSettings settings) implements Database {
     }
 
     @Override
+    public Optional<Ledger.RunTable> openRunTable(String importer) {
+        return Optional.of(new MongoRunTable(Connections.target(settings), importer));
+    }
+
+    @Override
     public ChangeLog changeLog(String reader) {
         return new MongoChangeLog(settings);
     }

@@ -113,6 +113,11 @@ final class MongoLedger implements Ledger {
                         Updates.set("run", entry.run()),
                         Updates.set("importedAt", entry.importedAt()),
                         Updates.set("details", entry.details())));
+        clearFailure();
+    }
+
+    @Override
+    public void clearFailure() {
         pending.put("failure", Updates.unset("failure"));
         pending.put("failedAt", Updates.unset("failedAt"));
     }

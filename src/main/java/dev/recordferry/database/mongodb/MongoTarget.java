@@ -28,6 +28,7 @@ final class MongoTarget implements Target {
     private final Connections mongo;
     private final ImporterLock lease;
     private final MongoLedger ledger;
+    private final MongoRunTable runTable;
     private final MongoWriter writer;
     private final MongoSchema schema;
 
@@ -36,6 +37,7 @@ final class MongoTarget implements Target {
         this.mongo = mongo;
         this.lease = new ImporterLock(mongo, importer, ImporterLock.TERM, report);
         this.ledger = new MongoLedger(mongo, importer, lease);
+        this.runTable = new MongoRunTable(mongo, importer);
         this.writer = new MongoWriter(mongo, lease);
         this.schema = new MongoSchema(mongo, lease);
     }
@@ -63,6 +65,11 @@ final class MongoTarget implements Target {
     @Override
     public Ledger ledger() {
         return ledger;
+    }
+
+    @Override
+    public Ledger.RunTable runTable() {
+        return runTable;
     }
 
     @Override

@@ -15,7 +15,9 @@ import dev.recordferry.database.mysql.ddl.LedgerTables;
 import dev.recordferry.database.mysql.history.MySqlHistory;
 import dev.recordferry.database.mysql.log.MySqlChangeLog;
 import dev.recordferry.database.mysql.read.MySqlSnapshot;
+import dev.recordferry.database.write.SpareConnection;
 import dev.recordferry.database.write.SqlLedger;
+import dev.recordferry.database.write.SqlRunTable;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
@@ -26,10 +28,10 @@ import java.util.function.Function;
 import javax.sql.DataSource;
 
 /** A MySQL or MariaDB database. */
-public record MySqlDatabase(Connections connections) implements Database {
+public record MySqlDatabase(Connections connections, SpareConnection spareConnection) implements Database {
 
     public MySqlDatabase(DatabaseSettings settings) {
-        this(new Connections(settings));
+        this(new Connections(settings), new SpareConnection());
     }
 
     @Override
@@ -39,7 +41,7 @@ public record MySqlDatabase(Connections connections) implements Database {
 
     @Override
     public Target target(String importer, Report report) {
-        return MySqlTarget.open(connections, importer, report);
+        return MySqlTarget.open(connections, spareConnection, importer, report);
     }
 
     @Override
@@ -54,6 +56,19 @@ public record MySqlDatabase(Connections connections) implements Database {
         try (Sql sql = connections.open()) {
             return new SqlLedger(sql, importer, new LedgerTables(connections, sql)).read();
         }
+    }
+
+    @Override
+    public Optional<Ledger.RunTable> openRunTable(String importer) {
+        return Optional.of(spareConnection.lendTo(afterClosing -> {
+            Sql sql = connections.open();
+            return sql.closeOnFailure(() -> {
+                sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+                sql.run("SET lock_wait_timeout = 2, innodb_lock_wait_timeout = 2");
+                sql.perform(connection -> connection.setAutoCommit(false));
+                return new SqlRunTable(sql, importer, new RunTableLocation(connections, sql), afterClosing);
+            });
+        }));
     }
 
     @Override

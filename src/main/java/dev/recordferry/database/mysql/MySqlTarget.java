@@ -26,7 +26,9 @@ import dev.recordferry.database.mysql.ddl.WriteSafetyCheck;
 import dev.recordferry.database.schema.DdlJournal;
 import dev.recordferry.database.script.ScriptRunner;
 import dev.recordferry.database.write.LockWaitReporter;
+import dev.recordferry.database.write.SpareConnection;
 import dev.recordferry.database.write.SqlLedger;
+import dev.recordferry.database.write.SqlRunTable;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -40,21 +42,23 @@ record MySqlTarget(
         ShadowTableLoader shadowTables,
         PostCommitDdl postCommitDdl,
         Ledger ledger,
+        Ledger.RunTable runTable,
         MySqlSchema schema,
         MySqlWriter writer,
         LockWaitReporter lockWaits)
         implements Target {
-    static MySqlTarget open(Connections connections, String importer, Report report) {
+    static MySqlTarget open(Connections connections, SpareConnection spare, String importer, Report report) {
         Sql sql = connect(connections, importer);
         return sql.closeOnFailure(() -> {
             String lock = "recordferry_" + Identifiers.digest(Identifiers.database(sql) + "/" + importer);
             NamedLocks.take(sql, lock, LockHolder.sameImporter(importer), connections.describe(), report);
             sql.perform(connection -> connection.setAutoCommit(false));
-            return of(connections, sql, importer, report);
+            return of(connections, spare, sql, importer, report);
         });
     }
 
-    private static MySqlTarget of(Connections connections, Sql sql, String importer, Report report) {
+    private static MySqlTarget of(
+            Connections connections, SpareConnection spare, Sql sql, String importer, Report report) {
         var ledger = new SqlLedger(sql, importer, new LedgerTables(connections, sql));
         var shadows = new ShadowTableLoader(sql, () -> connectForShadowTables(connections, importer), importer);
         var postCommit = new PostCommitDdl(connections, sql, importer, report);
@@ -65,8 +69,10 @@ record MySqlTarget(
         var journal = new DdlJournal(sql, importer, new LedgerTables.Journal(connections, sql));
         var schema = new MySqlSchema(session, shadows, postCommit, journal);
         long id = sql.number("SELECT CONNECTION_ID()");
-        var waits = new LockWaitReporter(connections.describe(), () -> NamedLocks.blockers(connections, id), report);
-        return new MySqlTarget(connections, session, shadows, postCommit, ledger, schema, writer, waits);
+        var waits = new LockWaitReporter(
+                connections.describe(), () -> spare.use(() -> NamedLocks.blockers(connections, id)), report);
+        var runTable = new SqlRunTable(sql, importer, new RunTableLocation(connections, sql));
+        return new MySqlTarget(connections, session, shadows, postCommit, ledger, runTable, schema, writer, waits);
     }
 
     /**

@@ -20,10 +20,7 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
     public String create() {
         // Importers of other names may be about to create them too.
         sql.run("SELECT pg_advisory_xact_lock(" + AdvisoryLock.LOCK_CLASS + ", 0)");
-        String schema = find().or(this::creatableSchema)
-                .orElseThrow(() -> new FerryException(
-                        "The importer's user may not create its ledger in any schema of the target",
-                        "Have an administrator run:\n  " + grant()));
+        String schema = find().or(this::creatableSchema).orElseThrow(() -> cannotCreate("its ledger"));
         SqlLedger.definitions(schema, "text").forEach(sql::run);
         return schema;
     }
@@ -34,6 +31,12 @@ record LedgerTables(Sql sql) implements SqlLedger.Tables {
                 SELECT quote_ident(nspname) || '.' FROM pg_catalog.pg_namespace
                 WHERE nspname !~ '^pg_' AND nspname <> 'information_schema' AND has_schema_privilege(oid, 'CREATE')
                 ORDER BY nspname <> current_schema(), nspname""").stream().findFirst();
+    }
+
+    FerryException cannotCreate(String what) {
+        return new FerryException(
+                "The importer's user may not create " + what + " in any schema of the target",
+                "Have an administrator run:\n  " + grant());
     }
 
     String grant() {

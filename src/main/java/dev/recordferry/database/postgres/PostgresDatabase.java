@@ -14,7 +14,9 @@ import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.history.PostgresHistory;
 import dev.recordferry.database.postgres.log.PostgresChangeLog;
 import dev.recordferry.database.postgres.read.PostgresSnapshot;
+import dev.recordferry.database.write.SpareConnection;
 import dev.recordferry.database.write.SqlLedger;
+import dev.recordferry.database.write.SqlRunTable;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.TableListing;
 import dev.recordferry.model.runtime.Report;
@@ -29,6 +31,7 @@ import javax.sql.DataSource;
 public final class PostgresDatabase implements Database {
 
     private final Connections connections;
+    private final SpareConnection spareConnection = new SpareConnection();
 
     public PostgresDatabase(DatabaseSettings settings) {
         this.connections = new Connections(settings);
@@ -46,7 +49,7 @@ public final class PostgresDatabase implements Database {
 
     @Override
     public Target target(String importer, Report report) {
-        return PostgresTarget.open(connections, importer, report);
+        return PostgresTarget.open(connections, spareConnection, importer, report);
     }
 
     @Override
@@ -62,6 +65,20 @@ public final class PostgresDatabase implements Database {
         try (Sql sql = connections.open()) {
             return new SqlLedger(sql, importer, new LedgerTables(sql)).read();
         }
+    }
+
+    @Override
+    public Optional<Ledger.RunTable> openRunTable(String importer) {
+        return Optional.of(spareConnection.lendTo(afterClosing -> {
+            Sql sql = connections.open();
+            return sql.closeOnFailure(() -> {
+                sql.run("""
+                        SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2s';
+                        SET synchronous_commit = off""");
+                sql.perform(connection -> connection.setAutoCommit(false));
+                return new SqlRunTable(sql, importer, new RunTableLocation(sql), afterClosing);
+            });
+        }));
     }
 
     @Override

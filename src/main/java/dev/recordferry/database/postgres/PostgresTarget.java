@@ -21,7 +21,9 @@ import dev.recordferry.database.postgres.ddl.ShadowTableLoader;
 import dev.recordferry.database.postgres.virtual.VirtualTableWriter;
 import dev.recordferry.database.script.ScriptRunner;
 import dev.recordferry.database.write.LockWaitReporter;
+import dev.recordferry.database.write.SpareConnection;
 import dev.recordferry.database.write.SqlLedger;
+import dev.recordferry.database.write.SqlRunTable;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -35,15 +37,18 @@ final class PostgresTarget implements Target {
     private final Connections connections;
     private final Sql sql;
     private final SqlLedger ledger;
+    private final SqlRunTable runTable;
     private final NewTables newTables;
     private final PostgresWriter writer;
     private final PostgresSchema schema;
     private final LockWaitReporter lockWaits;
 
-    private PostgresTarget(Connections connections, Sql sql, String importer, Report report) {
+    private PostgresTarget(
+            Connections connections, SpareConnection spareConnection, Sql sql, String importer, Report report) {
         this.connections = connections;
         this.sql = sql;
         this.ledger = new SqlLedger(sql, importer, new LedgerTables(sql));
+        this.runTable = new SqlRunTable(sql, importer, new RunTableLocation(sql));
         this.newTables = new NewTables(new ShadowTableLoader(connections, sql, importer));
         LedgerTables ledgerTables = new LedgerTables(sql);
         this.writer = new PostgresWriter(
@@ -53,10 +58,12 @@ final class PostgresTarget implements Target {
         this.schema = new PostgresSchema(connections, sql, newTables);
         long pid = sql.number("SELECT pg_backend_pid()");
         sql.perform(connection -> connection.setAutoCommit(false));
-        this.lockWaits = new LockWaitReporter(connections.describe(), () -> blockers(connections, pid), report);
+        this.lockWaits = new LockWaitReporter(
+                connections.describe(), () -> spareConnection.use(() -> blockers(connections, pid)), report);
     }
 
-    static PostgresTarget open(Connections connections, String importer, Report report) {
+    static PostgresTarget open(
+            Connections connections, SpareConnection spareConnection, String importer, Report report) {
         Sql sql = connections.open(LockConflicts.alwaysThrown(connections::failed));
         return sql.closeOnFailure(() -> {
             sql.run(Connections.TCP_KEEPALIVE);
@@ -64,7 +71,7 @@ final class PostgresTarget implements Target {
             sql.run("""
                     SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2min'; SET random_page_cost = 1.1;
                     SET temp_buffers = '64MB'; SET work_mem = '16MB'""");
-            return new PostgresTarget(connections, sql, importer, report);
+            return new PostgresTarget(connections, spareConnection, sql, importer, report);
         });
     }
 
@@ -79,6 +86,11 @@ final class PostgresTarget implements Target {
     @Override
     public Ledger ledger() {
         return ledger;
+    }
+
+    @Override
+    public Ledger.RunTable runTable() {
+        return runTable;
     }
 
     @Override

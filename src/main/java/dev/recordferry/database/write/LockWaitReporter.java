@@ -46,7 +46,9 @@ public final class LockWaitReporter implements AutoCloseable {
         try {
             Optional<List<LockHolder>> now = blockers.get();
             if (now.isPresent() && !now.equals(reported) && !timer.isShutdown()) {
-                report.line(LockHolder.waitingFor("another session's lock on a row or table", database, now.get()));
+                report.waiting(LockHolder.waitingFor("another session's lock on a row or table", database, now.get()));
+            } else if (now.isEmpty() && reported.isPresent()) {
+                report.resumed();
             }
             reported = now;
         } catch (FerryException e) {

@@ -105,6 +105,11 @@ public class SqlLedger implements Ledger {
         sql.run("INSERT INTO " + qualifier + FAILURE + " VALUES (?, ?, ?)", importer, failedAt, failure.message());
     }
 
+    @Override
+    public void clearFailure() {
+        tables.find().ifPresent(qualifier -> deleteOwnRow(qualifier + FAILURE));
+    }
+
     private void deleteOwnRow(String table) {
         sql.run("DELETE FROM " + table + " WHERE importer = ?", importer);
     }

@@ -23,6 +23,10 @@ public record ImportContext(
         Report report,
         List<Database> sources) {
 
+    public ImportContext reportingTo(Report other) {
+        return new ImportContext(settings, database, runs, filters, routeTables, other, sources);
+    }
+
     public Target openTarget() {
         return database.target(name(), report);
     }

@@ -17,7 +17,17 @@ import org.jspecify.annotations.Nullable;
  * opened, since opening may write.
  */
 public final class SameDatabaseCheck {
+    /** What the checks so far have found. */
+    public enum Finding {
+        /** The bucket has not described the source. */
+        UNKNOWN,
+        /** The target was refused, or its comparison has not ended well. */
+        SUSPECT,
+        SEPARATE
+    }
+
     private final ImportContext context;
+    private volatile Finding finding = Finding.UNKNOWN;
 
     /** Null until it was read; empty if the target does not exist yet. */
     private @Nullable List<ServerIdentity> target;
@@ -29,8 +39,14 @@ public final class SameDatabaseCheck {
         this.context = context;
     }
 
+    public Finding finding() {
+        return finding;
+    }
+
     /** Compares the target with the server that the exporter last read. */
     public void check() {
+        // Another attempt at an import reads the target again.
+        target = null;
         lastRead = context.runs().heartbeat().map(Heartbeat::origin).orElse(null);
         if (lastRead != null) {
             compare(lastRead, true);
@@ -68,11 +84,13 @@ public final class SameDatabaseCheck {
 
     /** @param latest whether nothing newer is known of the source */
     private void compare(ServerIdentity source, boolean latest) {
+        finding = Finding.SUSPECT;
         if (target == null) {
             target =
                     context.database().serverIdentity(context.report()).stream().toList();
         }
         target.forEach(identity -> compare(source, identity, latest));
+        finding = Finding.SEPARATE;
     }
 
     private void compare(ServerIdentity source, ServerIdentity target, boolean latest) {

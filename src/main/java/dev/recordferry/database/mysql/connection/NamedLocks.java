@@ -18,11 +18,13 @@ public final class NamedLocks {
     public static void take(Sql sql, String name, String contender, String database, Report report) {
         String taken = sql.text("SELECT GET_LOCK(?, 0)", name);
         if ("0".equals(taken)) {
-            report.line(LockHolder.waitingFor(contender, database, holders(sql, "SELECT IS_USED_LOCK(?) AS id", name)));
+            report.waiting(
+                    LockHolder.waitingFor(contender, database, holders(sql, "SELECT IS_USED_LOCK(?) AS id", name)));
         }
         while ("0".equals(taken)) {
             taken = sql.text("SELECT GET_LOCK(?, 600)", name);
         }
+        report.resumed();
         if (!"1".equals(taken)) {
             throw new FerryException(
                     "The wait for " + contender + " in " + database + " was cancelled", "Run the command again.");

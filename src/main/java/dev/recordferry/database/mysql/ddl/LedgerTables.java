@@ -10,6 +10,8 @@ import java.util.Optional;
 
 /** The ledger's tables, in the URL's database. */
 public record LedgerTables(Connections connections, Sql sql) implements SqlLedger.Tables {
+    public static final String OPTIONS = " ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+
     @Override
     public Optional<String> find() {
         return exists(sql, SqlLedger.LEDGER) ? Optional.of("") : Optional.empty();
@@ -21,7 +23,7 @@ public record LedgerTables(Connections connections, Sql sql) implements SqlLedge
         return "";
     }
 
-    static boolean exists(Sql sql, String table) {
+    public static boolean exists(Sql sql, String table) {
         return sql.exists(
                 "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?", table);
     }
@@ -29,8 +31,7 @@ public record LedgerTables(Connections connections, Sql sql) implements SqlLedge
     /** Uses another connection, since DDL would commit the import's transaction. */
     static void createOutsideTransaction(Connections connections, List<String> statements) {
         try (Sql other = connections.open()) {
-            statements.forEach(
-                    statement -> other.run(statement + " ENGINE=InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"));
+            statements.forEach(statement -> other.run(statement + OPTIONS));
         }
     }
 

@@ -49,8 +49,9 @@ public record AdvisoryLock(String name, int legacyKey, String contender) {
                     WHERE locktype = 'advisory' AND granted AND database = datid AND datname = current_database()
                       AND classid::bigint = ? AND objid::bigint = ? AND objsubid = ?""".formatted(HOLDER);
             List<LockHolder> holders = sql.list(query, LockHolder::read, key >>> 32, key & 0xFFFFFFFFL, parts);
-            report.line(LockHolder.waitingFor(contender, database, holders));
+            report.waiting(LockHolder.waitingFor(contender, database, holders));
             sql.run("SELECT pg_" + call);
+            report.resumed();
         }
     }
 }

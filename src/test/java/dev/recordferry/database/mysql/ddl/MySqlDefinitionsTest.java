@@ -176,7 +176,8 @@ class MySqlDefinitionsTest extends SyncTest {
         source.run(LARGE);
         sync.exporter("tables.kind.where", "id = 1").export();
         sync.refuses("import", "large.kind: 25,000 rows whose parent is missing");
-        assertThat(target.rows("SHOW TABLES")).containsExactly("recordferry_failure", "recordferry_ledger");
+        assertThat(target.rows("SHOW TABLES"))
+                .containsExactly("recordferry_failure", "recordferry_ledger", "recordferry_runs");
 
         sync.exporter("tables.kind.where", null)
                 .importer("sequenceGap", 100)

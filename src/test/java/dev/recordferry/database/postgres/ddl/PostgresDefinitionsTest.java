@@ -57,7 +57,7 @@ class PostgresDefinitionsTest extends SyncTest {
 
         assertThat(target.rows(
                         "SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace"))
-                .containsOnly("recordferry_ledger", "recordferry_failure");
+                .containsOnly("recordferry_ledger", "recordferry_failure", "recordferry_runs");
         sync.importer("tables.big.missingParent.up", "null").importRuns().says("60,000 with a missing parent");
     }
 
