@@ -1,6 +1,8 @@
 package dev.recordferry.importer.runlog;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.importer.load.PreparedImport;
@@ -8,6 +10,7 @@ import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.PendingRun;
 import dev.recordferry.importer.plan.PlannedTable;
 import dev.recordferry.model.Table;
+import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.AppliedObject;
 import dev.recordferry.model.catalog.ObjectId;
 import dev.recordferry.model.runlog.RunEntry;
@@ -18,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Builds the entry of an import that has committed. It describes changed definitions by names alone. */
 public final class ImportEntry {
@@ -26,7 +30,7 @@ public final class ImportEntry {
 
     private ImportEntry() {}
 
-    /** @param summary what the import did, without what went wrong afterwards */
+    /** The summary says what the import did, without what went wrong afterwards. */
     public static RunEntry of(Instant began, Outcome outcome, String summary, PreparedImport prepared) {
         ImportPlan plan = prepared.attempt().plan();
         long last = plan.newest().run();
@@ -48,9 +52,15 @@ public final class ImportEntry {
 
         Map<ObjectId, String> before = plan.state().objects().stream()
                 .collect(toMap(AppliedObject::id, AppliedObject::source, (first, second) -> first, LinkedHashMap::new));
+        Set<TableName> created = plan.tables().stream()
+                .filter(table -> table.existing().isEmpty())
+                .map(PlannedTable::targetName)
+                .collect(toSet());
         for (AppliedObject object : prepared.schema().appliedObjects()) {
             String digest = before.remove(object.id());
-            if (!object.source().equals(digest)) {
+            boolean partOfNewTable = created.contains(
+                    requireNonNullElse(object.id().on(), object.id().name()));
+            if (!partOfNewTable && !object.source().equals(digest)) {
                 changes.add(object.id() + (digest == null ? ": created" : ": changed"));
             }
         }

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Ledger.RunTable;
 import dev.recordferry.database.Ledger.RunTable.Item;
-import dev.recordferry.database.Ledger.RunTable.Key;
 import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StoredRunLog {
     private static final int FORMAT = 1;
-    private static final Key INDEX = new Key("index", "");
+    private static final RunTable.Key INDEX = new RunTable.Key("index", "");
     private static final String CHANGES = "changes";
     private static final String ACTIVE = "active";
 
@@ -62,8 +61,8 @@ public final class StoredRunLog {
     }
 
     private Index index = new Index(FORMAT, null, null, null, List.of());
-    private final Map<Key, Changes> changes = new HashMap<>();
-    private final Map<Key, ActiveRun> active = new HashMap<>();
+    private final Map<RunTable.Key, Changes> changes = new HashMap<>();
+    private final Map<RunTable.Key, ActiveRun> active = new HashMap<>();
 
     private StoredRunLog(List<Item> items) {
         for (Item item : items) {
@@ -166,7 +165,7 @@ public final class StoredRunLog {
         entries = RunLog.append(entries, with(entry, Changes.NONE));
 
         Set<Instant> kept = entries.stream().map(RunEntry::began).collect(toSet());
-        Stream<Key> expired = index.entries().stream()
+        Stream<RunTable.Key> expired = index.entries().stream()
                 .filter(old -> old.lastRun() > 0 && !kept.contains(old.began()))
                 .map(StoredRunLog::changesKey);
         List<Item> written = new ArrayList<>();
@@ -197,12 +196,12 @@ public final class StoredRunLog {
         table.write(List.of(activeKey(began)), List.of());
     }
 
-    private static Key activeKey(Instant began) {
-        return new Key(ACTIVE, began.toString());
+    private static RunTable.Key activeKey(Instant began) {
+        return new RunTable.Key(ACTIVE, began.toString());
     }
 
-    private static Key changesKey(RunEntry entry) {
-        return new Key(CHANGES, entry.began().toString());
+    private static RunTable.Key changesKey(RunEntry entry) {
+        return new RunTable.Key(CHANGES, entry.began().toString());
     }
 
     private static RunEntry failed(Instant began, Instant ended, Problem problem) {
