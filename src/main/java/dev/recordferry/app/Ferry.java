@@ -10,8 +10,9 @@ import dev.recordferry.app.pipeline.ExportPipeline;
 import dev.recordferry.app.pipeline.FollowPipeline;
 import dev.recordferry.app.pipeline.ImportPipeline;
 import dev.recordferry.app.pipeline.Pipeline;
-import dev.recordferry.app.schedule.RecentRuns;
+import dev.recordferry.app.schedule.LastRuns;
 import dev.recordferry.app.schedule.ScheduledJob;
+import dev.recordferry.app.status.StatusReader;
 import dev.recordferry.config.ExporterSettings;
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.config.PipelineSettings;
@@ -31,6 +32,7 @@ import dev.recordferry.model.runtime.Report;
 import dev.recordferry.storage.Storage;
 import dev.recordferry.storage.Storages;
 import dev.recordferry.stream.Runs;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +48,7 @@ public final class Ferry implements AutoCloseable {
     private final Plugins plugins;
     private final Routes routes;
     private final FailureRoute failures;
-    private final RecentRuns recentRuns = new RecentRuns();
+    private final LastRuns lastRuns = new LastRuns();
     private final List<ExportPipeline> exporters = new ArrayList<>();
     private final List<ImportPipeline> importers = new ArrayList<>();
     private final List<FollowPipeline> followers = new ArrayList<>();
@@ -157,8 +159,12 @@ public final class Ferry implements AutoCloseable {
                 .toList();
     }
 
-    public RecentRuns recentRuns() {
-        return recentRuns;
+    public StatusReader statusReader(Clock clock) {
+        return new StatusReader(exporters.stream().filter(Component::enabled).toList(), lastRuns, clock);
+    }
+
+    public LastRuns lastRuns() {
+        return lastRuns;
     }
 
     public FailureRoute failures() {
@@ -197,7 +203,7 @@ public final class Ferry implements AutoCloseable {
         return new ScheduledJob(
                 pipeline,
                 report,
-                recentRuns,
+                lastRuns,
                 failed -> failures.send(pipeline.title(), failed, report),
                 () -> beginRun(pipeline, report));
     }

@@ -59,7 +59,7 @@ public record BackfillStatus(
         return new BackfillStatus(name, Phase.UNKNOWN, 0, 0, 0, null, why);
     }
 
-    public List<String> lines() {
+    public String headline() {
         String head = "Backfill " + name + ": "
                 + (phase == Phase.NEW ? "not run yet" : phase.name().toLowerCase(Locale.ROOT));
         if (updatedAt != null) {
@@ -68,7 +68,11 @@ public record BackfillStatus(
                     + (stillMatching > 0 ? ", " + Wording.number(stillMatching) + " still matching" : "")
                     + ", at " + Wording.time(updatedAt);
         }
+        return head;
+    }
+
+    public List<String> lines() {
         Stream<String> reason = Objects.toString(error, "").lines().map(line -> "  " + line);
-        return Stream.concat(Stream.of(head), reason).toList();
+        return Stream.concat(Stream.of(headline()), reason).toList();
     }
 }

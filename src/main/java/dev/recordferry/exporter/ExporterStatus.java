@@ -83,14 +83,10 @@ public record ExporterStatus(
         }
     }
 
-    public boolean healthy() {
-        return error == null && lastError == null;
-    }
-
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         if (error != null) {
-            lines.add("Exporter " + name + ": " + error.message());
+            lines.add("Exporter " + name + ": its status cannot be read.");
         } else if (runTime == null || lastPoll == null) {
             lines.add("Exporter " + name + ": no run yet.");
         } else {

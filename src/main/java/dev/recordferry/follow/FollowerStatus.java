@@ -50,10 +50,6 @@ public record FollowerStatus(
         }
     }
 
-    public boolean healthy() {
-        return error == null;
-    }
-
     public List<String> lines() {
         String progress = position == null
                 ? "no position."
@@ -61,9 +57,6 @@ public record FollowerStatus(
         List<String> lines = new ArrayList<>(List.of("Follower " + name + ": " + progress));
         if (exporting) {
             lines.add("  Its initial export is not finished.");
-        }
-        if (error != null) {
-            lines.add("  Stopped. " + error.message().replace("\n", "\n  "));
         }
         return lines;
     }

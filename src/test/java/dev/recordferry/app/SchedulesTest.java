@@ -7,7 +7,7 @@ import dev.recordferry.app.camel.Routes;
 import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.app.pipeline.ThisHost;
-import dev.recordferry.app.schedule.RecentRuns;
+import dev.recordferry.app.schedule.LastRuns;
 import dev.recordferry.app.schedule.ScheduledJob;
 import dev.recordferry.config.Settings;
 import dev.recordferry.config.file.SettingsFile;
@@ -75,7 +75,7 @@ class SchedulesTest extends CamelTestSupport {
                     routes,
                     title -> line -> {},
                     (pipeline, report) -> new ScheduledJob(
-                            pipeline, report, new RecentRuns(), failed -> {}, () -> Notifier.Run.SILENT));
+                            pipeline, report, new LastRuns(), failed -> {}, () -> Notifier.Run.SILENT));
 
             CronTrigger trigger = (CronTrigger) routes.context()
                     .getComponent("quartz", QuartzComponent.class)

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.recordferry.cli.Console;
 import dev.recordferry.cli.Main;
+import dev.recordferry.config.Settings;
+import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.storage.S3Server;
 import java.io.File;
 import java.io.IOException;
@@ -211,14 +213,21 @@ public final class Sync implements AutoCloseable {
         write("routes/" + name, route.replace(old, replacement));
     }
 
-    /** Each command gets a file of its own, so that a test may change settings while a process is starting. */
+    public Settings settings() {
+        return SettingsFile.load(writeSettings(), Map.of());
+    }
+
     private List<String> withSettings(String... arguments) {
-        Path file = write(
+        return List.of(ArrayUtils.insert(0, arguments, "-c", writeSettings().toString()));
+    }
+
+    /** Each command gets a file of its own, so that a test may change settings while a process is starting. */
+    private Path writeSettings() {
+        return write(
                 "settings-" + UUID.randomUUID() + ".properties",
                 settings.entrySet().stream()
                         .map(entry -> "recordferry." + entry.getKey() + "=" + entry.getValue() + "\n")
                         .collect(joining()));
-        return List.of(ArrayUtils.insert(0, arguments, "-c", file.toString()));
     }
 
     @Override

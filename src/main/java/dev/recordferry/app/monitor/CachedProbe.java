@@ -1,83 +1,48 @@
 package dev.recordferry.app.monitor;
 
-import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Problem;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Optional;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A cached status query to a database or a bucket. At most one runs at a time, however many requests come. */
+/**
+ * A query to a database or a bucket, shared by concurrent requests. At most one runs at a time, and an old answer is
+ * never given: a request waits for a new one.
+ */
 final class CachedProbe<T> {
-    private static final Duration FRESH = Duration.ofSeconds(5);
-    private static final Duration WAIT = Duration.ofSeconds(2);
-    private static final Duration OVERDUE = Duration.ofSeconds(10);
-
     private final Supplier<T> query;
-    private CountDownLatch answered = new CountDownLatch(0);
-    private Instant askedAt = Instant.EPOCH;
-    private volatile Instant answeredAt = Instant.EPOCH;
-    private volatile @Nullable T answer;
-    private volatile @Nullable Problem failure;
+    private final Duration fresh;
+    private final Duration patience;
+    private @Nullable CompletableFuture<T> running;
+    private CompletableFuture<Optional<T>> answer = CompletableFuture.completedFuture(Optional.empty());
+    private long askedAt;
 
-    CachedProbe(Supplier<T> query) {
+    /**
+     * @param fresh for how long after a query began its answer is given again
+     * @param patience for how long after a query began a request waits for it
+     */
+    CachedProbe(Supplier<T> query, Duration fresh, Duration patience) {
         this.query = query;
+        this.fresh = fresh;
+        this.patience = patience;
     }
 
-    /** Queries again in the background, unless the result is fresh or a query is running. */
-    synchronized void refresh() {
-        if (answered.getCount() == 0
-                && Duration.between(answeredAt, Instant.now()).abs().compareTo(FRESH) > 0) {
-            CountDownLatch done = new CountDownLatch(1);
-            answered = done;
-            askedAt = Instant.now();
-            Thread thread = new Thread(() -> ask(done), "status-probe");
-            thread.setDaemon(true);
-            thread.start();
+    /** The result is empty if the query takes too long. */
+    synchronized CompletableFuture<Optional<T>> ask() {
+        if (running == null || (running.isDone() && System.nanoTime() - askedAt >= fresh.toNanos())) {
+            askedAt = System.nanoTime();
+            running = CompletableFuture.supplyAsync(query, CachedProbe::startThread);
+            answer = running.thenApply(Optional::of)
+                    .completeOnTimeout(Optional.empty(), patience.toMillis(), TimeUnit.MILLISECONDS);
         }
+        return answer;
     }
 
-    private void ask(CountDownLatch done) {
-        try {
-            answer = query.get();
-            failure = null;
-        } catch (RuntimeException e) {
-            failure = FerryException.explain(e).problem();
-        } finally {
-            answeredAt = Instant.now();
-            done.countDown();
-        }
-    }
-
-    /** The latest result. Waits for a running query, but only during that query's first moments. */
-    Optional<T> answer() {
-        CountDownLatch done;
-        Instant until;
-        synchronized (this) {
-            done = answered;
-            until = askedAt.plus(WAIT);
-        }
-        long millisLeft = Duration.between(Instant.now(), until).toMillis();
-        try {
-            done.await(Math.min(WAIT.toMillis(), millisLeft), TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        return Optional.ofNullable(answer);
-    }
-
-    /** The time from which to measure lag. While a new query is merely slow, the age of the old result is not lag. */
-    synchronized Instant referenceTime() {
-        return answered.getCount() > 0 && lastError() == null ? answeredAt : Instant.now();
-    }
-
-    /** Why the latest answer may be out of date. */
-    synchronized ComponentStatus.@Nullable LastError lastError() {
-        return answered.getCount() > 0 && Instant.now().isAfter(askedAt.plus(OVERDUE))
-                ? new ComponentStatus.LastError(askedAt, "Its database or bucket has not answered since.")
-                : ComponentStatus.LastError.of(answeredAt, failure);
+    private static void startThread(Runnable work) {
+        Thread thread = new Thread(work, "status-probe");
+        thread.setDaemon(true);
+        thread.start();
     }
 }

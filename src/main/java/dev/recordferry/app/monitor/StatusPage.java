@@ -1,15 +1,21 @@
 package dev.recordferry.app.monitor;
 
-import dev.recordferry.app.monitor.ComponentStatus.Tone;
 import dev.recordferry.app.pipeline.Pipeline;
-import dev.recordferry.app.schedule.RecentRuns;
-import dev.recordferry.app.schedule.RunRecord;
+import dev.recordferry.app.status.ComponentStatus;
+import dev.recordferry.app.status.Finding;
+import dev.recordferry.app.status.Tone;
+import dev.recordferry.app.status.Verdict;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
+import dev.recordferry.model.runlog.RunEntry;
+import dev.recordferry.model.runlog.RunLog;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -17,18 +23,21 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The status page. It has no script, and loads nothing but its style sheet. */
-record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
+record StatusPage(Verdict verdict) {
     private static final int BAR = 14;
     private static final int HEIGHT = 48;
+    private static final int SLOTS = RunLog.KEPT_RUNS + RunLog.KEPT_FAILURES;
 
-    /** @param wanted the number of the run whose tables to show; null for the newest that has any */
+    /** @param wanted the {@link #id} of the run whose tables to show; null for the newest that has any */
     String render(@Nullable Long wanted) {
-        List<RunRecord> all = statuses.stream()
-                .flatMap(one -> runs.of(one.component().title()).stream())
+        List<ComponentStatus> statuses = verdict.statuses();
+        List<Map.Entry<String, RunEntry>> all = statuses.stream()
+                .flatMap(one ->
+                        one.runs().stream().map(run -> Map.entry(one.component().title(), run)))
                 .toList();
-        Optional<RunRecord> shown = all.stream()
-                .filter(run -> wanted == null ? !run.tables().isEmpty() : run.number() == wanted)
-                .max(Comparator.comparingLong(RunRecord::number));
+        Optional<Map.Entry<String, RunEntry>> shown = all.stream()
+                .filter(run -> wanted == null ? !run.getValue().tables().isEmpty() : id(run.getValue()) == wanted)
+                .max(Comparator.comparingLong(run -> id(run.getValue())));
         String noTables = wanted == null ? "No run has moved any rows yet." : "That run is no longer kept.";
         return Html.of(
                         """
@@ -45,7 +54,7 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
                 <header><h1><a href=".">RecordFerry</a></h1>%s<span class="now">%s</span></header>
                 <main>
                 <section class="wide"><table>
-                <thead><tr><th>Name</th><th>State</th><th>Position</th><th>Lag</th><th>Next run</th><th>Last error</th></tr></thead>
+                <thead><tr><th>Name</th><th>State</th><th>Position</th><th>Lag</th><th>Next run</th><th>Problems</th></tr></thead>
                 <tbody>%s</tbody>
                 </table></section>
                 <section><h2>Recent runs</h2>%s</section>
@@ -54,31 +63,26 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
                 </body>
                 </html>
                 """,
-                        verdict(),
+                        pill(verdict.tone(), verdict.headline()),
                         Wording.time(Instant.now()),
                         statuses.isEmpty()
                                 ? Html.of(
                                         "<tr><td colspan=\"6\" class=\"note\">The settings have no exporter, importer, follower or backfill.</td></tr>")
                                 : Html.join(statuses.stream().map(StatusPage::row)),
                         all.isEmpty()
-                                ? note("No scheduled run has had anything to do since this process began.")
-                                : charts(shown.map(RunRecord::number).orElse(0L)),
-                        shown.map(StatusPage::tables).orElseGet(() -> Html.of("<h2>Tables</h2>%s", note(noTables))))
+                                ? note("No run is recorded yet.")
+                                : charts(shown.map(run -> id(run.getValue())).orElse(0L)),
+                        shown.map(run -> tables(run.getKey(), run.getValue()))
+                                .orElseGet(() -> Html.of("<h2>Tables</h2>%s", note(noTables))))
                 .markup();
     }
 
-    private Html verdict() {
-        long troubled = statuses.stream()
-                .filter(one -> one.tone() == Tone.BAD || one.tone() == Tone.WARNING)
-                .count();
-        Tone tone = statuses.stream().allMatch(ComponentStatus::healthy) ? Tone.WARNING : Tone.BAD;
-        return troubled == 0
-                ? pill(Tone.GOOD, "nothing needs attention")
-                : pill(tone, troubled + (troubled == 1 ? " needs" : " need") + " attention");
+    /** It stays the same while a failure repeats. */
+    private static long id(RunEntry run) {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, run.firstBegan());
     }
 
     private static Html row(ComponentStatus status) {
-        ComponentStatus.LastError lastError = status.lastError();
         Optional<Instant> next =
                 status.component() instanceof Pipeline pipeline ? pipeline.nextRun() : Optional.empty();
         return Html.of(
@@ -87,19 +91,28 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
                 <td class="short">%s</td><td class="error">%s</td></tr>""",
                 status.component().title(),
                 status.component().description(),
-                pill(status.tone(), status.state()),
-                status.position().isEmpty() ? "–" : status.position(),
+                pill(status.state().tone(), status.state().label()),
+                status.active() != null
+                        ? status.active().describe()
+                        : status.position().isEmpty() ? "–" : status.position(),
                 status.lag().map(Wording::duration).orElse("–"),
                 next.map(time -> Html.of(
                                 "in %s<small>%s</small>",
                                 Wording.duration(ObjectUtils.max(Duration.ZERO, Duration.between(Instant.now(), time))),
                                 Wording.time(time)))
                         .orElse(Html.of("–")),
-                lastError == null
-                        ? "–"
-                        : Html.of(
-                                "%s<small>%s</small>",
-                                lastError.text(), lastError.time() == null ? "" : Wording.time(lastError.time())));
+                Html.join(Stream.concat(
+                        status.findings().stream().map(found -> finding("", found)),
+                        Stream.ofNullable(status.mended()).map(found -> finding("Past: ", found)))));
+    }
+
+    private static Html finding(String mark, Finding finding) {
+        return Html.of(
+                "<p>%s%s<small>%s</small></p>",
+                mark,
+                String.join(
+                        " ", finding.problems().stream().map(Problem::summary).toList()),
+                finding.heading());
     }
 
     private Html charts(long shown) {
@@ -107,30 +120,29 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
                 """
                 %s<p class="note"><span class="key done"></span>done <span class="key warning"></span>warning \
                 <span class="key failed"></span>failed &middot; Height is duration. Click a run for its tables.</p>""",
-                Html.join(statuses.stream()
-                        .map(one -> runs.of(one.component().title()))
-                        .filter(records -> !records.isEmpty())
-                        .map(records -> chart(records, shown))));
+                Html.join(verdict.statuses().stream()
+                        .filter(one -> !one.runs().isEmpty())
+                        .map(one -> chart(one.component().title(), one.runs(), shown))));
     }
 
     /** The newest run is on the right. */
-    private static Html chart(List<RunRecord> records, long shown) {
+    private static Html chart(String title, List<RunEntry> records, long shown) {
         Duration longest = records.stream()
-                .map(RunRecord::took)
+                .map(RunEntry::took)
                 .max(Comparator.naturalOrder())
                 .orElseThrow();
         Stream<Html> bars = IntStream.range(0, records.size()).mapToObj(i -> {
-            RunRecord run = records.get(i);
+            RunEntry run = records.get(i);
             long height = Math.max(4, HEIGHT * run.took().toMillis() / Math.max(1, longest.toMillis()));
-            long x = (long) BAR * (RecentRuns.KEPT - records.size() + i);
+            long x = (long) BAR * (SLOTS - records.size() + i);
             return Html.of(
                     """
                     <a href="?run=%s"><title>%s: %s</title><rect class="%s" x="%s" width="%s" height="%s"/>\
                     <rect class="%s" x="%s" y="%s" width="%s" height="%s" rx="2"/></a>""",
-                    run.number(),
+                    id(run),
                     Wording.time(run.began()),
-                    run.summary(),
-                    run.number() == shown ? "slot shown" : "slot",
+                    (run.summary() + " " + run.safeProblems()).strip(),
+                    id(run) == shown ? "slot shown" : "slot",
                     x,
                     BAR,
                     HEIGHT,
@@ -143,20 +155,20 @@ record StatusPage(List<ComponentStatus> statuses, RecentRuns runs) {
         return Html.of(
                 """
                 <figure><figcaption>%s<span>%s, longest %s</span></figcaption><svg viewBox="0 0 %s %s">%s</svg></figure>""",
-                records.get(0).part(),
+                title,
                 Wording.count(records.size(), "run"),
                 Wording.duration(longest),
-                BAR * RecentRuns.KEPT,
+                BAR * SLOTS,
                 HEIGHT,
                 Html.join(bars));
     }
 
-    private static Html tables(RunRecord run) {
+    private static Html tables(String title, RunEntry run) {
         return Html.of(
                 "<h2>%s<span>%s</span></h2><p>%s</p>%s",
-                run.part(),
+                title,
                 Wording.time(run.began()),
-                run.summary(),
+                (run.summary() + " " + run.safeProblems()).strip(),
                 run.tables().isEmpty()
                         ? ""
                         : Html.of(

@@ -29,10 +29,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Serves {@code /}, {@code /health} and {@code /metrics}. No request changes anything. */
+/** Serves {@code /}, {@code /health}, {@code /live} and {@code /metrics}. No request changes anything. */
 public final class StatusServer implements AutoCloseable {
     private static final String POLICY =
             "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    private static final Set<String> OPEN_PATHS = Set.of("/health", "/live");
     private static final Pattern RUN = Pattern.compile("run=(\\d{1,18})");
 
     private record Response(int status, String type, String body) {
@@ -42,7 +43,6 @@ public final class StatusServer implements AutoCloseable {
     }
 
     private final HttpSettings settings;
-    private final Ferry ferry;
     private final Report report;
     private final StatusCollector collector;
     private final Metrics metrics;
@@ -53,12 +53,11 @@ public final class StatusServer implements AutoCloseable {
     /** Starts to serve the components of this name, or all if the name is null. */
     public StatusServer(HttpSettings settings, Ferry ferry, @Nullable String name, Report report) {
         this.settings = settings;
-        this.ferry = ferry;
         this.report = report;
         this.collector = new StatusCollector(ferry, name);
         this.metrics = new Metrics(ferry.allComponents(name));
         this.server = bind(settings);
-        ferry.recentRuns().onEach(metrics::record);
+        ferry.lastRuns().onEach(metrics::record);
         server.setExecutor(threads);
         server.createContext("/", this::serve);
         server.start();
@@ -118,7 +117,7 @@ public final class StatusServer implements AutoCloseable {
             return new Response(
                     403, "Without recordferry.http.token, only localhost and loopback addresses are served.");
         }
-        if (token != null && !path.equals("/health") && !isAuthorized(request.getFirst("Authorization"), token)) {
+        if (token != null && !OPEN_PATHS.contains(path) && !isAuthorized(request.getFirst("Authorization"), token)) {
             exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"RecordFerry\", charset=\"UTF-8\"");
             return new Response(401, "Give the token as a bearer token, or as the password with any user name.");
         }
@@ -130,15 +129,16 @@ public final class StatusServer implements AutoCloseable {
             case "/" -> {
                 Matcher run =
                         RUN.matcher(requireNonNullElse(exchange.getRequestURI().getQuery(), ""));
-                StatusPage page = new StatusPage(collector.all(), ferry.recentRuns());
+                StatusPage page = new StatusPage(collector.verdict());
                 yield new Response(200, "text/html", page.render(run.matches() ? Long.valueOf(run.group(1)) : null));
             }
             case "/status.css" ->
                 new Response(
                         200, "text/css", IOUtils.resourceToString("/dev/recordferry/app/monitor/status.css", UTF_8));
-            case "/health" -> collector.healthy() ? new Response(200, "ok") : new Response(503, "failing");
-            case "/metrics" -> new Response(200, Metrics.CONTENT_TYPE, metrics.scrape(collector.all()));
-            default -> new Response(404, "There are /, /health and /metrics.");
+            case "/health" -> collector.verdict().healthy() ? new Response(200, "ok") : new Response(503, "failing");
+            case "/live" -> new Response(200, "alive");
+            case "/metrics" -> new Response(200, Metrics.CONTENT_TYPE, metrics.scrape(collector.verdict()));
+            default -> new Response(404, "There are /, /health, /live and /metrics.");
         };
     }
 

@@ -21,6 +21,11 @@ public abstract sealed class Component permits Pipeline, FollowPipeline, Backfil
         this.routes = routes;
     }
 
+    /** Such as {@code exporter}. */
+    public String kind() {
+        return kind;
+    }
+
     public String name() {
         return name;
     }

@@ -56,6 +56,10 @@ public final class FollowPipeline extends Component {
         this.report = report;
     }
 
+    public FollowerSettings settings() {
+        return settings;
+    }
+
     /** For {@code follow}: throws if it cannot start, unless a cluster shares it. */
     public RunningFollower follow(PrintWriter out, boolean dryRun) {
         try {

@@ -10,7 +10,10 @@ import dev.recordferry.importer.runlog.StoredRunLog;
 import dev.recordferry.importer.verify.Verification;
 import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.runlog.ExportLog;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -46,6 +49,16 @@ public final class ImportPipeline extends Pipeline {
     @Override
     public RunLog runLog() {
         return StoredRunLog.read(context);
+    }
+
+    /** How its exporter stands, as the bucket tells. It has no entries. */
+    public RunLog exporterLog() {
+        return new ExportLog(context.runs()).current();
+    }
+
+    /** Empty if the bucket lacks that run. */
+    public Optional<Instant> publishedAt(long run) {
+        return context.runs().manifest(run).map(Manifest::time);
     }
 
     @Override

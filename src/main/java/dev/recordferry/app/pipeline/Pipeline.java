@@ -33,17 +33,29 @@ public abstract sealed class Pipeline extends Component permits ExportPipeline, 
 
     /** When its cron next fires, on whichever host. */
     public Optional<Instant> nextRun() {
+        return nextRunAfter(Instant.now());
+    }
+
+    /** Quartz is asked, so that a time which daylight saving skips or repeats counts as it does for the scheduler. */
+    public Optional<Instant> nextRunAfter(Instant time) {
+        Date after = Date.from(time);
         TimeZone zone = TimeZone.getTimeZone(settings.timeZone());
         return settings.cron().stream()
                 .filter(cron -> enabled())
                 .map(cron -> CronScheduleBuilder.cronSchedule(cron).inTimeZone(zone))
                 .map(schedule -> TriggerBuilder.newTrigger()
                         .withSchedule(schedule)
+                        .startAt(after)
                         .build()
-                        .getFireTimeAfter(null))
+                        .getFireTimeAfter(after))
                 .filter(Objects::nonNull)
                 .map(Date::toInstant)
                 .min(Comparator.naturalOrder());
+    }
+
+    /** Its bucket and prefix. */
+    public String location() {
+        return storage.locate("");
     }
 
     ExecutorService newWorkers() {

@@ -5,11 +5,13 @@ import dev.recordferry.app.notify.Notifier;
 import dev.recordferry.app.pipeline.Pipeline;
 import dev.recordferry.model.FatalError;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -19,7 +21,7 @@ import java.util.function.Supplier;
 public final class ScheduledJob {
     private final Pipeline pipeline;
     private final Report report;
-    private final RecentRuns runs;
+    private final LastRuns runs;
     private final Consumer<Outcome> onFailure;
     private final Supplier<Notifier.Run> notifications;
     private final Semaphore running = new Semaphore(1);
@@ -29,7 +31,7 @@ public final class ScheduledJob {
     public ScheduledJob(
             Pipeline pipeline,
             Report report,
-            RecentRuns runs,
+            LastRuns runs,
             Consumer<Outcome> onFailure,
             Supplier<Notifier.Run> notifications) {
         this.notifications = notifications;
@@ -56,22 +58,19 @@ public final class ScheduledJob {
     private void run() {
         Notifier.Run notification = notifications.get();
         Instant began = Instant.now();
-        runs.begin(pipeline.title());
         Outcome outcome;
-        RunRecord.Result result;
+        RunEntry run;
         try {
             outcome = pipeline.runScheduled();
-            result = !outcome.good()
-                    ? RunRecord.Result.WARNING
-                    : outcome.quiet() ? RunRecord.Result.IDLE : RunRecord.Result.DONE;
+            run = RunEntry.of(began, outcome, 0, 0, "", List.of());
         } catch (RuntimeException | Error e) {
             FatalError.report(e);
             outcome = Outcome.bad(FerryException.explain(e).problem());
-            result = RunRecord.Result.FAILED;
+            run = RunEntry.failed(began, outcome.problems());
             report.detail(Failure.stackTrace(e));
         }
-        runs.end(pipeline.title(), began, result, outcome);
-        log(outcome, (result == RunRecord.Result.FAILED ? "Failed. " : "") + outcome.summary());
+        runs.add(pipeline, run);
+        log(outcome, (run.result() == RunEntry.Result.FAILED ? "Failed. " : "") + outcome.summary());
         notification.ended(outcome);
     }
 
