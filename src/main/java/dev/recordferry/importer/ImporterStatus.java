@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param nextRunExpires the earliest time at which retention may remove the next run that it needs
  * @param lastError why the last import failed, if it did
  * @param error what is wrong now: it lags, it has nothing to import or needs a resync, its first import is blocked, or its status cannot be read
+ * @param lagging that its data is older than {@code maxLag}, also when {@code error} is something worse
  */
 public record ImporterStatus(
         String name,
@@ -38,7 +39,8 @@ public record ImporterStatus(
         @Nullable Instant nextRunExpires,
         @Nullable Instant lastErrorAt,
         @Nullable Problem lastError,
-        @Nullable Problem error) {
+        @Nullable Problem error,
+        @Nullable Problem lagging) {
 
     public static ImporterStatus of(ImportContext context) {
         Ledger.Contents ledger = new Ledger.Contents(Optional.empty(), Optional.empty());
@@ -91,7 +93,7 @@ public record ImporterStatus(
                             .remedy("Run `import --resync`.");
                 } else if (entry.isPresent() && rewritten(entry.get(), last, next)) {
                     // The exporter's heartbeat confirms the bucket's run, not the target's.
-                    lag = new Lag(ImporterState.of(entry.get()).time(), false, null);
+                    lag = new Lag(ImporterState.of(entry.get()).time(), false, lag.limit());
                     error = Problem.of("The bucket no longer holds the run "
                                     + entry.get().run()
                                     + " that the target has had; it may have been restored from a backup")
@@ -118,7 +120,8 @@ public record ImporterStatus(
                 next.map(Manifest::expires).orElse(null),
                 failure.map(Ledger.Failure::at).orElse(null),
                 failure.map(Ledger.Failure::message).map(Problem::decode).orElse(null),
-                error);
+                error,
+                lag.problem().orElse(null));
     }
 
     /** Whether the bucket's run of the applied number is another one than the target has had. */

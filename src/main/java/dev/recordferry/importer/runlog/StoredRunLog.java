@@ -116,7 +116,7 @@ public final class StoredRunLog {
         Optional<RunEntry> standing = failure.map(failed -> entries.stream()
                 .filter(entry -> !entry.result().good() && failureTime(entry).equals(failed.at()))
                 .findFirst()
-                .orElseGet(() -> failed(failed.at(), failed.at(), Problem.decode(failed.message()))));
+                .orElseGet(() -> entryOf(failed)));
         Instant now = Instant.now();
         // Later imports wait for the first one that is still alive.
         Optional<ActiveRun> shown = active.values().stream()
@@ -181,10 +181,8 @@ public final class StoredRunLog {
         return active.values().stream()
                 .filter(run -> !run.began().equals(entry.began()) && run.interrupted(entry.ended()))
                 .sorted(comparing(ActiveRun::began))
-                .map(run -> failed(
-                        run.began(),
-                        run.refreshed(),
-                        Problem.of("The import was interrupted in the phase " + run.phase())))
+                .map(run ->
+                        RunEntry.interrupted(run, Problem.of("The import was interrupted in the phase " + run.phase())))
                 .toList();
     }
 
@@ -204,10 +202,20 @@ public final class StoredRunLog {
         return new RunTable.Key(CHANGES, entry.began().toString());
     }
 
-    private static RunEntry failed(Instant began, Instant ended, Problem problem) {
-        Duration took = Duration.between(began, ended);
+    private static RunEntry entryOf(Ledger.Failure failure) {
+        List<Problem> problems = List.of(Problem.decode(failure.message()));
         return new RunEntry(
-                began, took, RunEntry.Result.FAILED, 0, 0, "", List.of(problem), List.of(), List.of(), 1, began);
+                failure.at(),
+                Duration.ZERO,
+                RunEntry.Result.FAILED,
+                0,
+                0,
+                "",
+                problems,
+                List.of(),
+                List.of(),
+                1,
+                failure.at());
     }
 
     private static RunEntry with(RunEntry entry, Changes changes) {

@@ -67,7 +67,7 @@ class MongoToSqlTest {
 
             sync.command("import").failed(1, "takes only collections");
 
-            assertThat(from.database.listCollectionNames()).isEmpty();
+            assertThat(from.database.listCollectionNames()).containsOnly("recordferry_ledger", "recordferry_runs");
         }
     }
 }
