@@ -14,7 +14,8 @@ import java.util.List;
  */
 public interface Target extends AutoCloseable {
     /**
-     * For an engine that cannot disable triggers, or cannot roll back every table. Call it before any row is staged.
+     * Announces that rows will be written: call it once, before any is staged. The arguments matter to an engine that
+     * cannot disable triggers, or cannot roll back every table.
      *
      * @param fireTriggers whether a write that fires triggers is allowed
      * @param dryRun whether the transaction will be rolled back

@@ -15,6 +15,7 @@ import dev.recordferry.database.postgres.catalog.PostgresSequences;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.AdvisoryLock;
 import dev.recordferry.database.postgres.connection.Connections;
+import dev.recordferry.database.postgres.connection.WalWriterWaker;
 import dev.recordferry.database.postgres.ddl.NewTables;
 import dev.recordferry.database.postgres.ddl.PostgresSchema;
 import dev.recordferry.database.postgres.ddl.ShadowTableLoader;
@@ -42,6 +43,7 @@ final class PostgresTarget implements Target {
     private final PostgresWriter writer;
     private final PostgresSchema schema;
     private final LockWaitReporter lockWaits;
+    private final WalWriterWaker walWriter;
 
     private PostgresTarget(
             Connections connections, SpareConnection spareConnection, Sql sql, String importer, Report report) {
@@ -60,6 +62,7 @@ final class PostgresTarget implements Target {
         sql.perform(connection -> connection.setAutoCommit(false));
         this.lockWaits = new LockWaitReporter(
                 connections.describe(), () -> spareConnection.use(() -> blockers(connections, pid)), report);
+        this.walWriter = new WalWriterWaker(connections, report);
     }
 
     static PostgresTarget open(
@@ -81,6 +84,11 @@ final class PostgresTarget implements Target {
             List<LockHolder> holders = other.list(query.formatted(AdvisoryLock.HOLDER), LockHolder::read, pid);
             return holders.isEmpty() ? Optional.empty() : Optional.of(holders);
         }
+    }
+
+    @Override
+    public void configure(boolean fireTriggers, boolean dryRun) {
+        walWriter.startBeside(sql);
     }
 
     @Override
@@ -156,6 +164,7 @@ final class PostgresTarget implements Target {
     @Override
     public void close() {
         lockWaits.close();
+        walWriter.close();
         writer.close();
         newTables.shadowTables().close();
         try (sql) {
