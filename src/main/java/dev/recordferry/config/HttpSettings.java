@@ -3,7 +3,7 @@ package dev.recordferry.config;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The keys below {@code recordferry.http}. The token guards all but {@code /health}, and is null only on loopback. */
+/** The keys below {@code recordferry.http}. The token guards all but {@code /health} and {@code /live}, and is null only on loopback. */
 public record HttpSettings(String host, int port, @Nullable Secret token) {
     private static final Pattern LOOPBACK = Pattern.compile("(?i)localhost|127(?:\\.\\d{1,3}){3}|\\[?::1]?");
 

@@ -149,10 +149,7 @@ public record ImporterStatus(
         return ledger.entry().flatMap(ImporterState::holdOf).isPresent();
     }
 
-    public boolean healthy() {
-        return error == null && lastError == null;
-    }
-
+    /** Its position and lag, without its problems. */
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         String waiting = pendingRuns > 0
@@ -170,13 +167,6 @@ public record ImporterStatus(
         }
         if (nextRunExpires != null) {
             lines.add("  The next run that it needs may expire from " + Wording.time(nextRunExpires) + ".");
-        }
-        if (lastErrorAt != null && lastError != null) {
-            lines.add("  The last import failed at " + Wording.time(lastErrorAt) + ":");
-            lastError.message().lines().forEach(line -> lines.add("    " + line));
-        }
-        if (error != null) {
-            lines.add("  " + error.message());
         }
         return lines;
     }

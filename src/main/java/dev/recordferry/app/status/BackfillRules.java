@@ -20,7 +20,7 @@ final class BackfillRules {
             case PAUSED -> State.PAUSED;
             case DONE -> State.DONE;
             case STOPPED -> State.INTERRUPTED;
-            case FAILED -> State.FAILING;
+            case FAILED -> State.FAILED;
             case UNKNOWN -> State.NO_ANSWER;
         };
         if (state.tone() == Tone.BAD) {

@@ -34,7 +34,7 @@ final class FollowerRules {
         boolean savesHere = !settings.dryRun() && (settings.taskHost() == null || ThisHost.is(settings.taskHost()));
         status.asOf = stored.position();
         if (stored.error() != null) {
-            status.findings.add(new Finding(State.FAILING, "It has stopped", List.of(stored.error()), null));
+            status.findings.add(new Finding(State.FAILED, "It has stopped", List.of(stored.error()), null));
         } else if (savesHere && stored.position() == null) {
             Problem neverStarted = Problem.of("It has no saved position")
                     .remedy("Start it with `run` or `follow`. If it runs on another host, name that in its taskHost.");
@@ -54,7 +54,8 @@ final class FollowerRules {
             case FOLLOWING -> State.FOLLOWING;
             case STANDBY, STOPPED -> State.NOT_RUNNING_HERE;
             case RECONNECTING -> State.NO_ANSWER;
-            case RETRYING, FAILED -> State.FAILING;
+            case RETRYING -> State.FAILING;
+            case FAILED -> State.FAILED;
         };
         String heading = switch (live.phase()) {
             case RECONNECTING -> "It is reconnecting to its server";

@@ -38,6 +38,7 @@ final class ImporterRules {
         status.asOf = stored.dataAsOf();
         status.held = stored.held();
         status.position = position(stored);
+        status.addUnlessFound(State.LAGGING, stored.lagging());
         ownLog.ifPresent(log -> {
             RunLogRules rules = new RunLogRules(importer, log, status);
             rules.readRuns(stored.importedAt());

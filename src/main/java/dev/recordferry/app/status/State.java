@@ -4,6 +4,7 @@ package dev.recordferry.app.status;
 public enum State {
     NO_ANSWER("no answer", Tone.BAD),
     FAILING("failing", Tone.BAD),
+    FAILED("failed", Tone.BAD),
     INTERRUPTED("interrupted", Tone.BAD),
     LAGGING("lagging", Tone.BAD),
     OVERDUE("overdue", Tone.BAD),

@@ -65,13 +65,15 @@ public final class StatusText {
             String repeats = run.count() == 1
                     ? ""
                     : ", " + Wording.count(run.count(), "time") + " since " + Wording.time(run.firstBegan());
-            add(
-                    2,
-                    Wording.time(run.began()) + "  " + run.result().label() + " in " + Wording.duration(run.took())
-                            + repeats);
+            // The runs of version 0.1 have no duration.
+            String took = run.took().isZero() ? "" : " in " + Wording.duration(run.took());
+            add(2, Wording.time(run.began()) + "  " + run.result().label() + took + repeats);
             add(3, run.summary());
             run.tables().forEach(table -> add(3, table.table() + ": " + table.text()));
-            run.definitions().forEach(change -> add(3, change));
+            if (!run.definitions().isEmpty()) {
+                add(3, "Changed definitions:");
+                run.definitions().forEach(change -> add(4, change));
+            }
             run.problems().forEach(problem -> add(3, problem.message()));
         }
     }

@@ -34,7 +34,7 @@ public record RunEntry(
         List<String> definitions,
         int count,
         Instant firstBegan) {
-    private static final String WITHHELD = "(not recorded)";
+    private static final String WITHHELD = "see that run's log for the details";
 
     /** {@code WARNING} is a run that ended, but left the target lagging or different, or whose later step failed. */
     public enum Result {

@@ -111,9 +111,11 @@ class StatusPageIT extends SyncTest {
 
                 sync.importRuns("primary", "--to", "1");
                 eventually(() -> assertThat(served.get("/", bearer)).contains("held at run 1"));
-                assertThat(served.get("/health")).startsWith("HTTP/1.1 200");
+                assertThat(served.get("/health")).as("while the other hangs").startsWith("HTTP/1.1 503");
                 eventually(() -> assertThat(served.get("/metrics", bearer))
-                        .contains("recordferry_held{kind=\"importer\",name=\"primary\"} 1.0"));
+                        .contains("recordferry_held{kind=\"importer\",name=\"primary\"} 1.0")
+                        .contains("recordferry_healthy{kind=\"importer\",name=\"primary\"} 1.0")
+                        .contains("recordferry_healthy{kind=\"importer\",name=\"hung\"} 0.0"));
 
                 sync.command("run").failed(1, "Cannot listen on 127.0.0.1:" + served.port, "recordferry.http.port");
             }
@@ -128,11 +130,12 @@ class StatusPageIT extends SyncTest {
         sync.set("databases.shop.url", mongo.url(database))
                 .set("followers.orders.database", "shop")
                 .set("followers.orders.collection", "orders");
+        sync.exporter("enabled", false).importer("enabled", false);
         sync.editRoute("failure.yaml", "# - to:", "- to:");
         try (Served served = new Served(sync)) {
             eventually(() -> assertThat(served.get("/health")).startsWith("HTTP/1.1 503"));
             eventually(() -> assertThat(failures()).containsOnlyOnce("follower orders failed."));
-            assertThat(served.get("/")).contains("follower orders", ">failed<");
+            eventually(() -> assertThat(served.get("/")).contains("follower orders", ">failed<"));
         }
     }
 

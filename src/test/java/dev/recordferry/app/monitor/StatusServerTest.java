@@ -38,12 +38,15 @@ class StatusServerTest extends SyncTest {
         try (Ferry ferry = new Ferry(settings, title -> line -> {});
                 StatusServer ignored = new StatusServer(settings.http().orElseThrow(), ferry, null, line -> {})) {
             eventually(() -> assertThat(get("/health", "").statusCode()).isEqualTo(200));
-            assertThat(get("/", TOKEN).body()).contains("Imported run 1").containsIgnoringCase("nothing needs attention");
+            assertThat(get("/", TOKEN).body())
+                    .contains("Imported run 1")
+                    .containsIgnoringCase("nothing needs attention");
             assertThat(get("/metrics", TOKEN).body())
                     .containsPattern("recordferry_last_success_timestamp_seconds\\{kind=\"exporter\".*} [1-9]")
                     .containsPattern("recordferry_last_success_timestamp_seconds\\{kind=\"importer\".*} [1-9]");
 
-            sync.command("export", "--set", "exporters.primary.tables.item.where=nonsense").failed(1);
+            sync.command("export", "--set", "exporters.primary.tables.item.where=nonsense")
+                    .failed(1);
 
             eventually(() -> assertThat(get("/metrics", TOKEN).body())
                     .contains("recordferry_healthy{kind=\"exporter\",name=\"primary\"} 0.0")

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.recordferry.app.Ferry;
-import dev.recordferry.testing.Result;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.testing.Result;
 import dev.recordferry.testing.SyncTest;
 import java.io.IOException;
 import java.time.Clock;
@@ -87,7 +87,8 @@ class VerdictTest extends SyncTest {
     void aFailedExportShowsOnBothSidesUntilOneSucceedsAndThenAsPast() throws IOException {
         sync.ferry();
         for (int attempt = 0; attempt < 3; attempt++) {
-            sync.command("export", "--set", "exporters.primary.tables.item.where=nonsense").failed(1);
+            sync.command("export", "--set", "exporters.primary.tables.item.where=nonsense")
+                    .failed(1);
         }
 
         sync.command("status").failed(1, "The last export failed at", "(3 times since", "Its exporter failed at");
@@ -104,7 +105,8 @@ class VerdictTest extends SyncTest {
                 .succeeded()
                 .says("An earlier export failed at", "That is past", "Published full run 1", "3 times", "nickname");
         JsonNode mended = json(sync.command("status", "--runs", "--json").succeeded());
-        assertThat(mended.at("/components/0/runs").findValuesAsText("result")).containsExactly("done", "failed", "done");
+        assertThat(mended.at("/components/0/runs").findValuesAsText("result"))
+                .containsExactly("done", "failed", "done");
         assertThat(mended.at("/components/0/runs/1/count").asInt()).isEqualTo(3);
         assertThat(mended.at("/components/1/runs/0/tables/0/rows").asInt()).isEqualTo(1);
     }
@@ -112,16 +114,19 @@ class VerdictTest extends SyncTest {
     @Test
     void everyProblemIsShownAtOnce() {
         sync.both("CREATE TABLE note (id int PRIMARY KEY)");
+        sync.importer("createTables", true);
         sync.ferry();
         target.run("ALTER TABLE note ADD CONSTRAINT small CHECK (id < 10)");
         source.run("INSERT INTO note VALUES (77)");
         sync.export();
         sync.command("import").failed(1);
-        sync.command("export", "--set", "exporters.primary.tables.item.where=nonsense").failed(1);
+        sync.command("export", "--set", "exporters.primary.tables.item.where=nonsense")
+                .failed(1);
         sync.importer("maxLag", "1s");
 
         await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertThat(verdictIn(Duration.ZERO).statuses().get(1).findings())
+                .untilAsserted(() -> assertThat(
+                                verdictIn(Duration.ZERO).statuses().get(1).findings())
                         .extracting(Finding::state)
                         .containsExactly(State.FAILING, State.LAGGING, State.EXPORTER_FAILING));
 
@@ -152,9 +157,11 @@ class VerdictTest extends SyncTest {
     @Test
     void aBackfillThatFailedNeedsAttention() {
         sync.ferry();
-        sync.write("backfills/fill.yaml", "database: target\nselect: SELECT id FROM item\nkey: id\nexecute: UPDATE item SET name = 1 / (id - :id)\n");
+        sync.write(
+                "backfills/fill.yaml",
+                "database: target\nselect: SELECT id FROM item\nkey: id\nexecute: UPDATE item SET name = 1 / (id - :id)\n");
         sync.command("status").succeeded().says("not run yet", "Nothing needs attention");
         sync.command("backfill", "fill").failed(1);
-        sync.command("status").failed(1, "division by zero", "backfill fill (failing)");
+        sync.command("status").failed(1, "division by zero", "backfill fill (failed)");
     }
 }
