@@ -96,8 +96,7 @@ public record ExportCheck(ExportContext context) {
             MaskReport maskReport = new MaskReport(context, masks);
             maskReport.suggest(suggestions);
             maskReport.listUnmasked();
-            selection.validateMasks(context.database());
-            selection.objects().requireDecided();
+            selection.requireDecided(context.database());
             context.settings().masks().requireFile();
             context.runs().requireWritable();
             return Outcome.done("Ready to export " + Wording.count(tables.size(), "table") + " as "

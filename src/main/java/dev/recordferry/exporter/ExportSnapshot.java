@@ -52,8 +52,7 @@ record ExportSnapshot(
         try {
             SourcePosition sourcePosition = SourcePosition.requireNotBehind(snapshot, next, context);
             ExportSelection selection = chooser.select(snapshot, next.lastRun(snapshot.identity()));
-            selection.validateMasks(context.database());
-            selection.objects().requireDecided();
+            selection.requireDecided(context.database());
             RunPlan plan = next.withMasks(selection.masks());
             LogCapture.Result changes = log.read(plan, snapshot, selection, scratch);
             VersionCapture versions = new VersionCapture(context, snapshot, selection);

@@ -27,6 +27,7 @@ import dev.recordferry.masking.value.UnsuitableRuleException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.AppliedMask;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.TableListing;
@@ -153,7 +154,10 @@ final class FieldMasks implements Masks {
             }
         }
         if (!withholds && surveys.values().stream().anyMatch(survey -> survey.top.undecided)) {
-            context.problem(suggested ? "Some fields have no rule yet. Add the lines above." : undecidedFields());
+            if (!suggested) {
+                throw refuseUndecidedFields(context.problems());
+            }
+            context.problem("Some fields have no rule yet. Add the lines above.");
         }
         context.requireNoProblems();
     }
@@ -241,15 +245,24 @@ final class FieldMasks implements Masks {
             if (!survey(table, rows).top.undecided) {
                 survey(table, rows).addDocument(document);
             }
-            newFields = MaskContext.refusal(List.of(undecidedFields()));
+            newFields = refuseUndecidedFields(Set.of());
         }
         return newFields;
     }
 
-    private String undecidedFields() {
-        return FieldSuggestions.of(surveys, context.rules()).stream()
+    /** A field's name may be data, so the summary only counts them. */
+    private SettingsException refuseUndecidedFields(Set<String> otherProblems) {
+        List<Suggestion> missing = FieldSuggestions.of(surveys, context.rules());
+        String lines = missing.stream()
                 .map(line -> "  " + context.key() + ".mask." + line.key() + "=" + line.rule())
                 .collect(joining("\n", "These fields" + MissingLines.ADD_LINES, ""));
+        String counted = "No rule yet for " + Wording.count(missing.size(), "field") + " of "
+                + Wording.list(
+                        missing.stream().map(Suggestion::table).distinct().toList())
+                + ". `check` suggests lines, and `check --write-masks` adds them to the maskFile.";
+        return MaskContext.refusal(
+                Stream.concat(otherProblems.stream(), Stream.of(lines)).toList(),
+                Stream.concat(otherProblems.stream(), Stream.of(counted)).toList());
     }
 
     @Override

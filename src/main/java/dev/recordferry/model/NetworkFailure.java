@@ -39,6 +39,13 @@ public enum NetworkFailure {
                 .findFirst();
     }
 
+    /** For a driver whose message lists the causes' classes, and which keeps no cause. */
+    public static Optional<NetworkFailure> namedIn(String message) {
+        return Arrays.stream(values())
+                .filter(kind -> kind.causes.stream().anyMatch(cause -> message.contains(cause.getName())))
+                .findFirst();
+    }
+
     /** A clause, such as {@code its host is unknown}. */
     public String reason() {
         return reason;

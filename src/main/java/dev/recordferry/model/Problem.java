@@ -1,6 +1,7 @@
 package dev.recordferry.model;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -18,6 +19,8 @@ public record Problem(String what, String where, String details, String remedy) 
     /** The details come last, so that neither data in them nor truncating them can change another part. */
     private static final Pattern STORED =
             Pattern.compile("What: (.*?)\nWhere: (.*?)\nRemedy: (.*?)\nDetails: (.*)", Pattern.DOTALL);
+
+    private static final String LIST = ":\n";
 
     public static Problem of(String what) {
         return new Problem(what, "", "", "");
@@ -57,6 +60,24 @@ public record Problem(String what, String where, String details, String remedy) 
         return new Problem(what, where, text, remedy);
     }
 
+    /**
+     * Ends the {@code where} with a list that has two wordings. To be called after {@link #where}.
+     *
+     * @param safe the lines for the summary, which quote no data
+     * @param full the lines that the message has in their place; these become the details
+     */
+    public Problem list(List<String> safe, List<String> full) {
+        String quoting = safe.equals(full) ? "" : "\n" + String.join("\n", full);
+        return new Problem(what, where + LIST + String.join("\n", safe), quoting, remedy);
+    }
+
+    /** Several problems as one, with the reason and the remedy of each. */
+    public static Problem all(String what, List<Problem> problems) {
+        return of(what).list(
+                        problems.stream().map(Problem::withoutDetails).toList(),
+                        problems.stream().map(Problem::message).toList());
+    }
+
     /** Adds to the remedy. Text that begins with a line break goes on a line of its own. */
     public Problem remedy(String sentences) {
         return new Problem(what, where, details, join(remedy, sentences));
@@ -67,17 +88,21 @@ public record Problem(String what, String where, String details, String remedy) 
         if (what.isEmpty()) {
             return join(details, remedy);
         }
-        String statement = details.isEmpty() ? join(what, where) : join(join(what, where) + ":", details);
+        String place = details.startsWith("\n") ? StringUtils.substringBefore(where, LIST) : where;
+        String statement = details.isEmpty() ? join(what, where) : join(join(what, place) + ":", details);
         return join(endSentence(statement), remedy);
     }
 
     /** All parts but the details, for the status page and for notifications. */
     public String summary() {
-        if (what.isEmpty()) {
-            return "The reason may quote data, so only the log or the status command gives it.";
-        }
-        String safe = join(endSentence(join(what, where)), remedy);
-        return details.isEmpty() ? safe : join(safe, "The log or the status command says more.");
+        return details.isEmpty() || what.isEmpty() ? withoutDetails() : join(withoutDetails(), "The log says more.");
+    }
+
+    private String withoutDetails() {
+        String statement = what.isEmpty()
+                ? "A plugin or an earlier version reported a failure, whose message only the log gives."
+                : endSentence(join(what, where));
+        return join(statement, remedy);
     }
 
     @Override
@@ -90,7 +115,7 @@ public record Problem(String what, String where, String details, String remedy) 
     }
 
     private static String join(String first, String second) {
-        if (first.isEmpty() || second.isEmpty() || second.startsWith("\n")) {
+        if (first.isEmpty() || second.isEmpty() || second.startsWith("\n") || second.startsWith(LIST)) {
             return first + second;
         }
         return first + (endsInList(first) ? "\n" : " ") + second;

@@ -94,7 +94,7 @@ final class DirectoryStorage implements Storage {
             }
             throw new FerryException(
                     cannot("write", name)
-                            .details("its file system refused a hard link (" + e.getMessage()
+                            .because("its file system refused a hard link (" + e.getMessage()
                                     + "), which keeps two exporters from publishing the same run")
                             .remedy("Use a file system with hard links, or S3."),
                     e);

@@ -20,16 +20,16 @@ final class DiskErrors {
     private static Problem describe(Problem failed, IOException error) {
         String detail = error.getMessage() == null ? error.getClass().getSimpleName() : error.getMessage();
         if (error instanceof DiskFullException) {
-            return failed.details("the disk is full").remedy("Free some space and run again.");
+            return failed.because("the disk is full").remedy("Free some space and run again.");
         } else if (error instanceof AccessDeniedException) {
-            return failed.details("permission is denied on " + detail).remedy("Give this user access to it.");
+            return failed.because("permission is denied on " + detail).remedy("Give this user access to it.");
         } else if (error instanceof NotDirectoryException) {
-            return failed.details(detail + " is not a folder").remedy("Move it away or correct the storage's url.");
+            return failed.because(detail + " is not a folder").remedy("Move it away or correct the storage's url.");
         } else if (error instanceof NoSuchFileException) {
-            return failed.details(detail + " does not exist").remedy("Check that nothing removes it, and run again.");
+            return failed.because(detail + " does not exist").remedy("Check that nothing removes it, and run again.");
         } else if (error instanceof FileAlreadyExistsException) {
-            return failed.details(detail + " already exists").remedy("Move it away and run again.");
+            return failed.because(detail + " already exists").remedy("Move it away and run again.");
         }
-        return failed.details(detail).remedy("Check the folder and its disk, and run again.");
+        return failed.because(detail).remedy("Check the folder and its disk, and run again.");
     }
 }

@@ -2,6 +2,7 @@ package dev.recordferry.storage;
 
 import dev.recordferry.config.Secret;
 import dev.recordferry.config.StorageSettings;
+import dev.recordferry.model.NetworkFailure;
 import dev.recordferry.model.Problem;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -39,7 +40,7 @@ record S3Errors(StorageSettings.S3 settings) {
     }
 
     static Problem noConditionalWrites(Problem failed) {
-        return failed.details(
+        return failed.because(
                         "the store does not honour conditional writes (If-None-Match), so two exporters could overwrite each other's runs")
                 .remedy("Upgrade it, or use another store or a directory.");
     }
@@ -47,54 +48,59 @@ record S3Errors(StorageSettings.S3 settings) {
     /** @param permission what the request needs, as an AWS policy names it */
     Problem explain(Problem failed, SdkException error, String permission) {
         if (error instanceof AbortedException || Thread.currentThread().isInterrupted()) {
-            return failed.details("the request was interrupted").remedy("Run again.");
+            return failed.because("the request was interrupted").remedy("Run again.");
         } else if (error instanceof S3Exception response) {
             return explainResponse(failed, response, permission);
         } else if (isCausedBy(error, CertificateException.class)) {
-            return failed.details("the certificate of " + server() + " is not trusted")
+            return failed.because("the certificate of " + server() + " is not trusted")
                     .remedy("Correct the storage's endpoint, or add its authority to Java's trust store.");
         }
-        String detail = isCausedBy(error, UnknownHostException.class)
-                ? "unknown host"
-                : withoutKeys(String.valueOf(ExceptionUtils.getRootCause(error).getMessage()));
-        return failed.details("the connection to " + server() + " failed (" + detail + ")")
+        String detail =
+                withoutKeys(String.valueOf(ExceptionUtils.getRootCause(error).getMessage()));
+        String why = isCausedBy(error, UnknownHostException.class)
+                ? " (unknown host)"
+                : NetworkFailure.of(error)
+                        .map(kind -> " (" + kind.reason() + ")")
+                        .orElse("");
+        return failed.because("the connection to " + server() + " failed" + why)
+                .details(isCausedBy(error, UnknownHostException.class) ? "" : detail)
                 .remedy("Check the network and the storage's endpoint and region.");
     }
 
     private Problem explainResponse(Problem failed, S3Exception response, String permission) {
         String status = " (" + ("HTTP " + response.statusCode() + " " + withoutKeys(code(response))).strip() + ")";
         if (isTransient(response)) {
-            return failed.details(server() + " kept failing" + status).remedy("Run again when it has recovered.");
+            return failed.because(server() + " kept failing" + status).remedy("Run again when it has recovered.");
         }
         Matcher kms = KMS_PERMISSION.matcher(String.valueOf(response.getMessage()));
         if (kms.find()) {
-            return failed.details("permission is denied on the bucket's KMS key" + status)
+            return failed.because("permission is denied on the bucket's KMS key" + status)
                     .remedy("Grant " + kms.group() + " on that key, in its key policy too.");
         } else if (code(response).startsWith("KMS.")) {
-            return failed.details("the bucket's KMS key cannot be used ("
+            return failed.because("the bucket's KMS key cannot be used ("
                             + code(response).replace("Exception", "") + ")")
                     .remedy(
                             "Check that it exists and is enabled, and grant kms:GenerateDataKey and kms:Decrypt on it.");
         }
         return switch (code(response)) {
             case "NoSuchBucket", "InvalidBucketName" ->
-                failed.details("bucket " + settings.bucket() + " does not exist at " + server())
+                failed.because("bucket " + settings.bucket() + " does not exist at " + server())
                         .remedy("Create it or correct the storage's url.");
             case "InvalidAccessKeyId", "SignatureDoesNotMatch", "Unauthorized" ->
-                failed.details(server() + " does not accept the keys" + status)
+                failed.because(server() + " does not accept the keys" + status)
                         .remedy("Correct the storage's accessKey and secretKey.");
             case "ExpiredToken", "InvalidToken" ->
-                failed.details("the AWS session has expired or is not valid").remedy("Renew the credentials.");
+                failed.because("the AWS session has expired or is not valid").remedy("Renew the credentials.");
             case "RequestTimeTooSkewed" ->
-                failed.details("this host's clock is too far from the store's").remedy("Set the clock.");
+                failed.because("this host's clock is too far from the store's").remedy("Set the clock.");
             case "PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException" ->
-                failed.details("the bucket is in another region" + status)
+                failed.because("the bucket is in another region" + status)
                         .remedy("Set the storage's region to " + region(response) + ".");
             default ->
                 response.statusCode() == 403
-                        ? failed.details("permission is denied" + status)
+                        ? failed.because("permission is denied" + status)
                                 .remedy("Check the keys and grant them " + permission + ".")
-                        : failed.details(server() + " refused the request" + status)
+                        : failed.because(server() + " refused the request" + status)
                                 .remedy("Check the storage's url, endpoint and region.");
         };
     }

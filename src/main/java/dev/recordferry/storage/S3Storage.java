@@ -118,7 +118,7 @@ final class S3Storage implements Storage {
             }
         }
         throw new FerryException(cannot(Action.WRITE, name)
-                .details("the store says that the name exists, but has no such object")
+                .because("the store says that the name exists, but has no such object")
                 .remedy("Run again."));
     }
 
@@ -245,7 +245,7 @@ final class S3Storage implements Storage {
             token = page.nextContinuationToken();
         } while (token != null);
         throw new FerryException(cannot(Action.LIST, folder)
-                .details("the store gave only a part")
+                .because("the store gave only a part")
                 .remedy("Use one that has ListObjectsV2."));
     }
 

@@ -3,6 +3,7 @@ package dev.recordferry.model;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -18,8 +19,7 @@ class ProblemTest {
         assertThat(problem.message())
                 .isEqualTo("Cannot read the rows of the table users: bad value ann. Check the condition.");
         assertThat(problem.summary())
-                .isEqualTo(
-                        "Cannot read the rows of the table users. Check the condition. The log or the status command says more.");
+                .isEqualTo("Cannot read the rows of the table users. Check the condition. The log says more.");
     }
 
     @Test
@@ -29,6 +29,22 @@ class ProblemTest {
                         .remedy("Import again.")
                         .message())
                 .isEqualTo("Two rows differ:\n  id=1\n  id=2\nImport again.");
+    }
+
+    @Test
+    void aListWithTwoWordingsShowsOneOfThemInEachPlace() {
+        Problem rows = Problem.of("Rows differ").list(List.of("  item: 1 row"), List.of("  item: id=7"));
+        assertThat(rows.message()).isEqualTo("Rows differ:\n  item: id=7");
+        assertThat(rows.summary()).isEqualTo("Rows differ:\n  item: 1 row\nThe log says more.");
+        assertThat(Problem.decode(rows.encode())).isEqualTo(rows);
+
+        Problem both = Problem.all(
+                "Two things", List.of(rows, Problem.of("Cannot write").because("the disk is full")));
+        assertThat(both.summary())
+                .isEqualTo(
+                        "Two things:\nRows differ:\n  item: 1 row\nCannot write: the disk is full. The log says more.");
+        assertThat(both.message())
+                .isEqualTo("Two things:\nRows differ:\n  item: id=7\nCannot write: the disk is full.");
     }
 
     @Property(tries = 200)

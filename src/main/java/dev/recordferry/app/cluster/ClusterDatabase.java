@@ -6,19 +6,23 @@ import static java.util.Objects.requireNonNullElse;
 import com.mchange.v2.c3p0.DataSources;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
+import dev.recordferry.database.jdbc.ConnectionErrors;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.follow.position.SharedPosition;
+import dev.recordferry.model.NetworkFailure;
 import dev.recordferry.model.Problem;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.StringUtils;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.quartz.utils.ConnectionProvider;
 
@@ -169,9 +173,15 @@ public final class ClusterDatabase implements ConnectionProvider, SharedPosition
 
     Sql.Failed failed(SQLException e) {
         String state = requireNonNullElse(e.getSQLState(), "");
+        Optional<NetworkFailure> network = ConnectionErrors.networkFailure(e).filter(kind -> state.startsWith("08"));
         String remedy;
-        if (state.matches("08004|28.*")) {
-            remedy = "Check " + key() + ".user and .password.";
+        if (network.isPresent()) {
+            remedy = StringUtils.capitalize(network.get().reason()) + ". "
+                    + network.get().remedy(key() + ".url");
+        } else if (state.matches("08004|28.*")) {
+            remedy = "The server refused the user or the password. Check " + key() + ".user and .password.";
+        } else if (state.equals("3D000")) {
+            remedy = "The server has no database of that name. Create it, or correct " + key() + ".url.";
         } else if (state.matches("25006|(3F|42).*")) {
             remedy = "Its user must be able to create and write the tables " + PREFIX + "*.";
         } else {

@@ -108,9 +108,15 @@ public final class Sql implements AutoCloseable {
         this.where = where;
     }
 
-    /** For a caller that handles failures itself: they carry only the driver's message. */
+    /** For a caller that handles failures itself: they name no database. */
     public static Sql plain(Connection connection) {
-        return new Sql(connection, e -> new Failed(Problem.unclassified(String.valueOf(e.getMessage())), e));
+        return new Sql(
+                connection,
+                e -> new Failed(
+                        Problem.of("The database refused a statement")
+                                .details(String.valueOf(e.getMessage()))
+                                .remedy(StatementFailure.of(e).reason(e)),
+                        e));
     }
 
     /** A view of the same connection whose failures name this table. */

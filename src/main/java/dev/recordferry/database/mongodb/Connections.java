@@ -23,6 +23,7 @@ import dev.recordferry.database.SnapshotLostException;
 import dev.recordferry.database.bson.MongoUrl;
 import dev.recordferry.database.bson.WatchedMongoClient;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.NetworkFailure;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
 import java.util.List;
@@ -32,6 +33,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.bson.BsonDocument;
 import org.bson.BsonString;
@@ -146,15 +148,7 @@ record Connections(
                     "Check them, and if the user is defined in another database, add ?authSource=admin or the like to the URL.");
         }
         if (e instanceof MongoTimeoutException) {
-            String why = client.getClusterDescription().getServerDescriptions().stream()
-                    .flatMap(server -> Stream.ofNullable(server.getException()))
-                    .map(failure -> ExceptionUtils.getRootCause(failure).getMessage())
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElse("it has no primary");
-            return new FerryException(Problem.of("Cannot reach " + describe())
-                    .details(why)
-                    .remedy("Check its URL, and that the server is running."));
+            return new FerryException(unreachable());
         }
         if (e.getCode() == UNAUTHORIZED) {
             return new FerryException(
@@ -175,7 +169,31 @@ record Connections(
         }
         String message = e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage();
         Problem problem = Problem.of("The database " + describe() + " failed").details(String.valueOf(message));
-        return new FerryException(problem.remedy("\nRun the command again once that is fixed."), e);
+        String code = e instanceof MongoCommandException refusal
+                ? "The server's error is " + e.getCode() + " (" + refusal.getErrorCodeName() + "). "
+                : NetworkFailure.of(e)
+                        .map(kind -> StringUtils.capitalize(kind.reason()) + ". ")
+                        .orElse("");
+        return new FerryException(problem.remedy("\n" + code + "Run the command again once that is fixed."), e);
+    }
+
+    /** The driver's timeout has no cause, but its description of the servers has each one's failure. */
+    private Problem unreachable() {
+        Problem problem = Problem.of("Cannot reach " + describe());
+        String remedy = "Check its URL, and that the server is running.";
+        Throwable failure = client.getClusterDescription().getServerDescriptions().stream()
+                .flatMap(server -> Stream.ofNullable(server.getException()))
+                .findFirst()
+                .orElse(null);
+        if (failure == null) {
+            return problem.because("it has no primary, or did not answer in time")
+                    .remedy(remedy);
+        }
+        String url = "recordferry.databases." + settings.name() + ".url";
+        return NetworkFailure.of(failure)
+                .map(kind -> problem.because(kind.reason()).remedy(kind.remedy(url)))
+                .orElseGet(() -> problem.remedy(remedy))
+                .details(Objects.toString(ExceptionUtils.getRootCause(failure).getMessage(), ""));
     }
 
     /** The remedy for missing roles. */

@@ -1,6 +1,7 @@
 package dev.recordferry.database.script;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.StatementFailure;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
@@ -95,6 +96,7 @@ public record ScriptStatement(Path file, int line, String text, List<String> tok
                         .where(place)
                         .details(StringUtils.defaultIfEmpty(
                                 failed.problem().details(), failed.reason().getMessage()))
+                        .remedy(StatementFailure.of(failed.reason()).reason(failed.reason()))
                         .remedy("Correct the file or remove the cause, and import again."),
                 failed);
     }

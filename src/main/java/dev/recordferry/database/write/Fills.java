@@ -3,6 +3,7 @@ package dev.recordferry.database.write;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.TableMapping.Fill;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.StatementFailure;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
@@ -47,6 +48,7 @@ public final class Fills {
                                     .lines()
                                     .findFirst()
                                     .orElse(""))
+                            .remedy(StatementFailure.of(failed.reason()).reason(failed.reason()))
                             .remedy("Write one SQL expression of the column's type. It may use the columns that are"
                                     + " imported, by the target's names for them."),
                     failed);

@@ -65,8 +65,26 @@ public record ExportSelection(
                 : masks.of(table);
     }
 
-    /** Throws unless the masks are complete and valid. It may read tables, in other snapshots. */
-    public void validateMasks(Database database) {
+    /** Throws if masks or definitions need a decision, and names both if both do. It may read tables, in other snapshots. */
+    public void requireDecided(Database database) {
+        List<SettingsException> refusals = new ArrayList<>();
+        for (Runnable check : List.<Runnable>of(() -> validateMasks(database), objects()::requireDecided)) {
+            try {
+                check.run();
+            } catch (SettingsException refused) {
+                refusals.add(refused);
+            }
+        }
+        if (refusals.size() == 1) {
+            throw refusals.get(0);
+        } else if (!refusals.isEmpty()) {
+            List<Problem> problems =
+                    refusals.stream().map(FerryException::problem).toList();
+            throw new SettingsException(Problem.all("Both the masks and the definitions need a decision", problems));
+        }
+    }
+
+    private void validateMasks(Database database) {
         // A path within a column is valid if any row has it, but only exported documents can add new fields.
         boolean documents = Engine.has(catalog.engine(), Engine.Trait.DOCUMENTS);
         try (UnmaskedRows rows = new UnmaskedRows(database, masks.catalog().tables(), documents ? where : Map.of())) {
@@ -93,7 +111,8 @@ public record ExportSelection(
         } catch (FerryException refused) {
             throw new SettingsException(Problem.of(condition.key() + " is not a condition on the rows of "
                             + table.name() + ", so nothing is exported")
-                    .details(refused.problem().message()));
+                    .details(refused.problem().message())
+                    .remedy("Correct that condition."));
         }
     }
 

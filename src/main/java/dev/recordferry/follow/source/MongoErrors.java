@@ -9,6 +9,7 @@ import com.mongodb.MongoSecurityException;
 import com.mongodb.MongoSocketException;
 import com.mongodb.MongoTimeoutException;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.NetworkFailure;
 import dev.recordferry.model.Problem;
 import java.util.Set;
 
@@ -47,7 +48,11 @@ public final class MongoErrors {
     public static FerryException explain(MongoException e, CollectionAddress address, String resetAdvice) {
         if (isOutage(e)) {
             return new FerryException(
-                    "Cannot reach a primary for " + address,
+                    "Cannot reach a primary for " + address
+                            + NetworkFailure.of(e)
+                                    .or(() -> NetworkFailure.namedIn(String.valueOf(e.getMessage())))
+                                    .map(kind -> ": " + kind.reason())
+                                    .orElse(""),
                     "Check that the replica set is up, and that this host can reach its members by their own names.",
                     e);
         } else if (isPositionLost(e)) {
@@ -75,8 +80,9 @@ public final class MongoErrors {
             default -> {
                 String message =
                         e instanceof MongoCommandException refusal ? refusal.getErrorMessage() : e.getMessage();
-                Problem problem =
-                        Problem.of("Cannot read " + address).details(message + " (error " + e.getCode() + ")");
+                Problem problem = Problem.of("Cannot read " + address)
+                        .because("error " + e.getCode())
+                        .details(String.valueOf(message));
                 yield new FerryException(problem.remedy("The server's log may say more."), e);
             }
         };

@@ -1,6 +1,8 @@
 package dev.recordferry.importer.load;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import dev.recordferry.config.ImporterSettings;
 import dev.recordferry.database.Violation;
@@ -8,29 +10,61 @@ import dev.recordferry.importer.plan.PlannedTable;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.TableListing;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 
 /** Describes constraint violations in rows or documents, with a remedy for each. */
 public record ViolationReport(ImporterSettings settings, boolean documents, List<PlannedTable> tables) {
+    /** How many violations of one kind a summary describes in full. It names the tables of the others. */
+    private static final int DESCRIBED = 3;
 
     public Problem describe(List<Violation> violations) {
-        String lines = violations.stream()
-                .map(violation -> "\n  " + location(violation) + ": " + reason(violation) + keys(violation)
-                        + blockers(violation) + "\n    " + remedy(violation))
-                .collect(joining());
-        // The status page and notifications show only this part, so it has no keys and no server text.
-        Violation first = violations.get(0);
-        // Where only the server could judge a row, the subject is its message, and no column or key is known.
-        boolean quotesServer = first.kind() == Violation.Kind.OTHER
-                || (first.columns().isEmpty() && first.keys().isEmpty());
-        String summary = location(first)
-                + (quotesServer ? "" : ": " + reason(first))
-                + (violations.size() == 1 ? "" : ", and " + Wording.count(violations.size() - 1L, "more violation"));
-        return Problem.of("Some rows do not fit the target")
-                .where("(" + summary + ")")
-                .details(lines);
+        List<String> withKeys = violations.stream()
+                .map(violation -> "  " + location(violation) + ": " + reason(violation, violation.subject())
+                        + keys(violation) + blockers(violation) + "\n    " + remedy(violation))
+                .toList();
+        List<String> safe =
+                violations.stream().collect(groupingBy(Violation::kind, LinkedHashMap::new, toList())).values().stream()
+                        .flatMap(ofOneKind -> summarize(ofOneKind).stream())
+                        .toList();
+        return Problem.of("Some rows do not fit the target").list(safe, withKeys);
+    }
+
+    /** For the status page and notifications, so with no keys and no server text. */
+    private List<String> summarize(List<Violation> ofOneKind) {
+        List<String> lines = new ArrayList<>();
+        ofOneKind.stream()
+                .limit(DESCRIBED)
+                .forEach(violation -> lines.add(
+                        "  " + location(violation) + ": " + safeReason(violation) + ".\n    " + remedy(violation)));
+        List<String> others = ofOneKind.stream()
+                .skip(DESCRIBED)
+                .map(violation -> location(violation) + " with " + Wording.count(violation.rows(), "row"))
+                .toList();
+        if (!others.isEmpty()) {
+            lines.add("  The same goes for " + Wording.list(others) + ".");
+        }
+        return lines;
+    }
+
+    /** Where only the server could judge a row, the subject is its message, and no column or key is known. */
+    private static String safeReason(Violation violation) {
+        boolean quotesServer = violation.kind() == Violation.Kind.OTHER
+                || (violation.kind() != Violation.Kind.STILL_REFERENCED
+                        && violation.columns().isEmpty()
+                        && violation.keys().isEmpty());
+        if (!quotesServer) {
+            return reason(violation, violation.subject());
+        }
+        String rows = violation.rows() == 0 ? "rows" : Wording.count(violation.rows(), "row");
+        return switch (violation.kind()) {
+            case CHECK -> rows + " violating a constraint";
+            case OTHER -> rows + " that the target refused";
+            default -> reason(violation, "one of its columns, keys or parents");
+        };
     }
 
     private static String location(Violation violation) {
@@ -42,9 +76,8 @@ public record ViolationReport(ImporterSettings settings, boolean documents, List
                 };
     }
 
-    private static String reason(Violation violation) {
+    private static String reason(Violation violation, String subject) {
         String rows = Wording.count(violation.rows(), "row");
-        String subject = violation.subject();
         return switch (violation.kind()) {
             case VALUE -> rows + " with a value that " + subject + " cannot hold exactly";
             case NULL -> rows + " with no value, where the target needs one";

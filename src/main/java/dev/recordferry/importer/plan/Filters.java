@@ -70,7 +70,8 @@ public record Filters(List<SaveFilter> saves, List<DeleteFilter> deletes) {
                         Problem.of("The filter " + filter.getClass().getName() + " failed")
                                 .where("on a row of " + row.table())
                                 .details(row.key() + ": " + reason)
-                                .remedy("\nFix the filter, or take it out of plugins/."),
+                                .remedy("\nIt threw " + e.getClass().getSimpleName()
+                                        + ". Fix the filter, or take it out of plugins/."),
                         e);
             }
         }

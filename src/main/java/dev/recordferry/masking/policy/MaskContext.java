@@ -7,6 +7,7 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.masking.rules.Rules;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.TableListing;
 import java.util.Collection;
 import java.util.Collections;
@@ -35,6 +36,8 @@ public record MaskContext(
         Rules rules,
         Map<TableName, SortedMap<String, String>> groups,
         Set<String> problems) {
+    private static final int SUMMARY_LINES = 13;
+
     public static MaskContext of(ExporterSettings settings, List<TableListing> all, @Nullable LastRun last) {
         MaskSettings masks = settings.masks();
         String key = settings.pipeline().key();
@@ -78,10 +81,27 @@ public record MaskContext(
         }
     }
 
-    /** The problems go into the error's details, since they may name the keys of documents. */
-    public static SettingsException refusal(Collection<String> problems) {
+    private static SettingsException refusal(Collection<String> problems) {
+        return refusal(problems, problems);
+    }
+
+    /**
+     * The error for these problems.
+     *
+     * @param safe the same problems without the keys of documents, which are data
+     */
+    public static SettingsException refusal(Collection<String> problems, Collection<String> safe) {
         return new SettingsException(Problem.of("The masks are incomplete or invalid, so nothing is exported")
-                .details("\n" + String.join("\n", problems)));
+                .list(safe.stream().map(MaskContext::shorten).toList(), List.copyOf(problems)));
+    }
+
+    /** A first export may lack thousands of lines, which would hide the other problems in a summary. */
+    private static String shorten(String problem) {
+        List<String> lines = problem.lines().toList();
+        return lines.size() <= SUMMARY_LINES
+                ? problem
+                : String.join("\n", lines.subList(0, SUMMARY_LINES)) + "\n  and "
+                        + Wording.count((long) lines.size() - SUMMARY_LINES, "more line");
     }
 
     /** Empty if the table has no withheld column or field. */

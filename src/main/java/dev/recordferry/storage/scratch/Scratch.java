@@ -61,7 +61,7 @@ public final class Scratch implements AutoCloseable {
         Path temporary = PathUtils.getTempDirectory();
         return new FerryException(
                 Problem.of("Cannot use the temporary folder " + temporary)
-                        .details(String.valueOf(
+                        .because(String.valueOf(
                                 DiskFullException.orElse(cause, temporary).getMessage()))
                         .remedy("Free some space there, or name another folder with java -Djava.io.tmpdir=FOLDER."),
                 cause);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** Each command has a notifier of its own, as a process that cron starts does. */
 class NotifyUrlTest extends SyncTest {
-    private static final String DOWN = "jdbc:postgresql://127.0.0.1:1/none";
+    private static final String DOWN = "jdbc:postgresql://127.0.0.1:" + TestWebhook.closedPort() + "/none";
     private static final Path RELEASED = Path.of("src/test/resources/released/routes/failure.yaml");
 
     private final TestWebhook webhook = new TestWebhook();

@@ -34,6 +34,13 @@ final class TestWebhook implements AutoCloseable {
         server.start();
     }
 
+    /** A loopback port on which nothing listens. */
+    static int closedPort() {
+        try (TestWebhook closed = new TestWebhook()) {
+            return closed.server.getAddress().getPort();
+        }
+    }
+
     String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort() + "/hooks/" + TOKEN;
     }

@@ -9,8 +9,10 @@ import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.h2.internal.H2Internals;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.StatementFailure;
 import dev.recordferry.database.jdbc.WatchedConnection.Opener;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.NetworkFailure;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.runtime.Report;
 import java.nio.file.Path;
@@ -115,7 +117,10 @@ public final class Connections {
 
     public Sql.Failed failed(SQLException failure) {
         Problem problem = Problem.of("The database " + name() + " refused a statement");
-        return new Sql.Failed(problem.details(H2Internals.serverMessage(failure)), failure);
+        return new Sql.Failed(
+                problem.details(H2Internals.serverMessage(failure))
+                        .remedy(StatementFailure.of(failure).advice(failure)),
+                failure);
     }
 
     private FerryException notFound() {
@@ -139,6 +144,7 @@ public final class Connections {
             return Optional.of(configure(new Sql(connect(url, access, Map.of()), explain)));
         } catch (SQLException e) {
             Problem problem = Problem.of("Cannot open the database " + name()).where("at " + settings.address());
+            String key = "recordferry.databases." + name();
             return switch (e.getErrorCode()) {
                 case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 ->
                     Optional.empty();
@@ -146,11 +152,15 @@ public final class Connections {
                     throw new Busy(problem.remedy("Another process has the file open. Stop that process,"
                             + " or add ;AUTO_SERVER=TRUE to the url in both."));
                 case ErrorCode.WRONG_USER_OR_PASSWORD ->
-                    throw new FerryException(problem.remedy("The user or the password is wrong."));
+                    throw new FerryException(
+                            problem.remedy("The user or the password is wrong. Check " + key + ".user and .password."));
                 // H2 quotes all of a malformed URL, with any password in it.
                 default ->
-                    throw new FerryException(
-                            problem.details(H2Internals.serverMessage(e).replace(url, settings.address())));
+                    throw new FerryException(NetworkFailure.of(e)
+                            .filter(failure -> e.getErrorCode() == ErrorCode.CONNECTION_BROKEN_1)
+                            .map(failure -> problem.because(failure.reason()).remedy(failure.remedy(key + ".url")))
+                            .orElseGet(() -> problem.remedy("Check " + key + ".url, and the file that it names."))
+                            .details(H2Internals.serverMessage(e).replace(url, settings.address())));
             };
         }
     }

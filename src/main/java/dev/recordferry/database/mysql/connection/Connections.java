@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.jdbc.ConnectionErrors;
+import dev.recordferry.database.jdbc.ConnectionErrors.Refusal;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.StatementFailure;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.FerryException;
@@ -171,15 +173,18 @@ public final class Connections {
         if (isConnectionLost(e)) {
             return errors.connectionLost(serverMessage(e), e);
         }
-        String remedy = switch (e.getErrorCode()) {
-            case 1044, 1142, 1143, 1227 -> ConnectionErrors.MISSING_PRIVILEGE;
-            case 1205, 1213 -> ConnectionErrors.LOCK_CONFLICT;
-            case 1021, 1114 -> ConnectionErrors.DISK_FULL;
-            case 1153, 1301 -> "Raise max_allowed_packet on the server.";
-            case 1054, 1064, 1305 -> "If a where or keep condition is set, check its SQL: texts go in single quotes.";
-            default -> "";
+        String advice = switch (e.getErrorCode()) {
+            case 1044, 1142, 1143, 1227 -> StatementFailure.PRIVILEGE.advice(e);
+            case 1205, 1213 -> StatementFailure.LOCK.advice(e);
+            case 1021, 1114 -> StatementFailure.DISK_FULL.advice(e);
+            case 1290, 1836 -> StatementFailure.READ_ONLY.advice(e);
+            case 1153, 1301 -> StatementFailure.LIMIT.reason(e) + " Raise max_allowed_packet on the server.";
+            case 1054, 1064, 1305 ->
+                StatementFailure.of(e).reason(e)
+                        + " If a where or keep condition is set, check its SQL: texts go in single quotes.";
+            default -> StatementFailure.of(e).advice(e);
         };
-        return errors.statementFailed(serverMessage(e), remedy, e);
+        return errors.statementFailed(serverMessage(e), advice, e);
     }
 
     public static boolean isConnectionLost(SQLException e) {
@@ -195,14 +200,21 @@ public final class Connections {
     }
 
     private FerryException connectFailed(SQLException e) {
-        String remedy = errors.checkUrl();
-        if (serverMessage(e).contains("RSA public key")) {
-            remedy = "Add sslMode=verify-full, or sslMode=trust, to " + settingsKey() + ".url.";
-        } else if (requireNonNullElse(e.getSQLState(), "").startsWith("28")) {
-            remedy = errors.checkLogin();
-        } else if (e.getErrorCode() == 1044 || e.getErrorCode() == 1049) {
-            remedy = "Check the database in " + settingsKey() + ".url, and that the user has a grant on it.";
+        String message = serverMessage(e);
+        Refusal refusal = switch (e.getErrorCode()) {
+            case 1049 -> Refusal.NO_DATABASE;
+            case 1044 -> Refusal.NO_ACCESS;
+            case 1129, 1130 -> Refusal.HOST;
+            case 3159 -> Refusal.NEEDS_TLS;
+            case 1040, 1203, 1226 -> Refusal.TOO_MANY;
+            case 1053 -> Refusal.NOT_READY;
+            default -> null;
+        };
+        if (message.contains("RSA public key")) {
+            refusal = Refusal.NEEDS_TLS;
+        } else if (refusal == null && requireNonNullElse(e.getSQLState(), "").startsWith("28")) {
+            refusal = Refusal.LOGIN;
         }
-        return errors.cannotConnect(serverMessage(e), remedy, e);
+        return refusal == null ? errors.unreachable(message, e) : errors.refused(refusal, message, e);
     }
 }

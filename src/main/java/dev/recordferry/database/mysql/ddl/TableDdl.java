@@ -42,7 +42,7 @@ public final class TableDdl {
         return setting == null
                 ? cannot.details(Connections.serverMessage(failed.reason()))
                         .remedy("Create it there by hand, or add it to the importer's excludedTypes.")
-                : cannot.details("it has no primary key, which the target's " + setting + " requires")
+                : cannot.because("it has no primary key, which the target's " + setting + " requires")
                         .remedy("Add it to the importer's excludedTypes, or turn " + setting + " off on the target.");
     }
 

@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.config.SettingsException;
 import dev.recordferry.database.jdbc.ConnectionErrors;
+import dev.recordferry.database.jdbc.ConnectionErrors.Refusal;
 import dev.recordferry.database.jdbc.DriverDataSource;
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.jdbc.StatementFailure;
 import dev.recordferry.database.jdbc.WatchedConnection;
 import dev.recordferry.database.watchdog.Watchdog;
 import dev.recordferry.model.FerryException;
@@ -18,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.function.Function;
@@ -56,6 +59,10 @@ public final class Connections {
     public static final String EXTENSIONS_ON_PATH = """
             SELECT set_config('search_path', concat_ws(', ', nullif(current_setting('search_path'), ''), string_agg(DISTINCT extnamespace::regnamespace::text, ', ')), false)
             FROM pg_extension WHERE extnamespace <> 'pg_catalog'::regnamespace""";
+
+    private static final String OUT_OF_LOCKS =
+            "The transaction needs a lock for each of its tables, indexes and staging tables. Raise"
+                    + " max_locks_per_transaction (1024 is enough for 5,000 tables) and restart the server";
 
     private final DatabaseSettings settings;
     private final ConnectionErrors errors;
@@ -160,33 +167,50 @@ public final class Connections {
         if (state.startsWith("08") || state.startsWith("57P")) {
             return errors.connectionLost(serverMessage(e), e);
         }
-        String remedy = switch (state) {
-            case "42501" -> ConnectionErrors.MISSING_PRIVILEGE;
-            case "55P03", "40P01" -> ConnectionErrors.LOCK_CONFLICT;
-            case "53100" -> ConnectionErrors.DISK_FULL;
-            case "42601", "42703", "42883" -> "If a where or keep condition is set, check its SQL.";
-            default -> "";
-        };
-        return errors.statementFailed(serverMessage(e), remedy, e);
+        String advice =
+                isOutOfLocks(e) ? OUT_OF_LOCKS + "." : StatementFailure.of(e).advice(e);
+        return errors.statementFailed(primaryMessage(e), advice, e);
     }
 
     /** The server's primary message, without its DETAIL line. */
     public static String serverMessage(SQLException e) {
-        ServerErrorMessage server = e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
-        String message =
-                server != null && server.getMessage() != null ? server.getMessage() : String.valueOf(e.getMessage());
-        boolean outOfLocks = server != null && String.valueOf(server.getHint()).contains("max_locks_per_transaction");
-        return message.replaceFirst("\\.$", "")
-                + (outOfLocks
-                        ? ". The transaction needs a lock for each of its tables, indexes and staging tables. Raise"
-                                + " max_locks_per_transaction (1024 is enough for 5,000 tables) and restart the server"
-                        : "");
+        return primaryMessage(e) + (isOutOfLocks(e) ? ". " + OUT_OF_LOCKS : "");
+    }
+
+    private static String primaryMessage(SQLException e) {
+        return fromServer(e)
+                .map(ServerErrorMessage::getMessage)
+                .orElse(String.valueOf(e.getMessage()))
+                .replaceFirst("\\.$", "");
+    }
+
+    private static boolean isOutOfLocks(SQLException e) {
+        return fromServer(e)
+                .map(ServerErrorMessage::getHint)
+                .filter(hint -> hint.contains("max_locks_per_transaction"))
+                .isPresent();
+    }
+
+    private static Optional<ServerErrorMessage> fromServer(SQLException e) {
+        return Optional.ofNullable(e instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null);
     }
 
     private FerryException connectFailed(SQLException e) {
+        String message = primaryMessage(e).replaceFirst("\\. Check that the hostname.*", "");
+        // The driver uses 08004 both when the server has no TLS and when it has no password to give.
         String state = requireNonNullElse(e.getSQLState(), "");
-        boolean badLogin = state.startsWith("28") || state.equals("08004");
-        String message = serverMessage(e).replaceFirst("\\. Check that the hostname.*", "");
-        return errors.cannotConnect(message, badLogin ? errors.checkLogin() : errors.checkUrl(), e);
+        if (state.equals("08004") && message.contains("SSL")) {
+            return errors.unreachable(message, e);
+        }
+        Refusal refusal = switch (state) {
+            case "28P01", "08004" -> Refusal.LOGIN;
+            case "28000" -> message.contains("pg_hba.conf") ? Refusal.HOST : Refusal.LOGIN;
+            case "3D000" -> Refusal.NO_DATABASE;
+            case "42501" -> Refusal.NO_ACCESS;
+            case "53300" -> Refusal.TOO_MANY;
+            case "57P03" -> Refusal.NOT_READY;
+            default -> null;
+        };
+        return refusal == null ? errors.unreachable(message, e) : errors.refused(refusal, message, e);
     }
 }
