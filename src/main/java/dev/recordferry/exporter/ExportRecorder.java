@@ -135,8 +135,8 @@ public final class ExportRecorder {
         boolean repeated = earlier != null && failure.repeats(earlier);
         unrecorded = earlier != null && repeated ? failure.countedWith(earlier) : failure;
         try {
-            boolean otherDatabase = ExceptionUtils.hasCause(cause, SourcePosition.OtherDatabaseException.class);
-            boolean lostRace = ExceptionUtils.hasCause(cause, ExportRun.ConcurrentExportException.class);
+            boolean otherDatabase = ExceptionUtils.indexOfType(cause, SourcePosition.OtherDatabaseException.class) >= 0;
+            boolean lostRace = ExceptionUtils.indexOfType(cause, ExportRun.ConcurrentExportException.class) >= 0;
             writableStatus(otherDatabase).ifPresent(file -> {
                 storeFailure(file, failure, lostRace);
                 unrecorded = null;

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.function.Failable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,7 +56,7 @@ class ExportLogTest extends SyncTest {
     }
 
     private Result exporterStatus() {
-        return sync.set("importers.primary.enabled", false).command("status", "--json");
+        return sync.importer("enabled", false).command("status", "--json");
     }
 
     private void failExport() {
@@ -97,6 +98,7 @@ class ExportLogTest extends SyncTest {
 
         assertThat(requireNonNull(log().failure()).count()).isEqualTo(2);
         exporterStatus().failed(1, "\"healthy\":false", "missing.properties is missing", "\"run\":0");
+        sync.command("status", "--runs").failed(1, "missing.properties is missing");
         assertThat(runs().newest()).isEmpty();
         sync.export("--dry-run");
         assertThat(log().failure()).isNotNull();
@@ -106,7 +108,7 @@ class ExportLogTest extends SyncTest {
         sync.export().says("No changes");
 
         assertThat(log().failure()).isNull();
-        assertThat(exporterStatus().output()).contains("\"lastError\":null").doesNotContain("missing.properties");
+        exporterStatus().succeeded().says("\"healthy\":true", "\"lastError\":null");
         assertThat(log().entries())
                 .extracting(RunEntry::result, RunEntry::count)
                 .containsExactly(
@@ -237,6 +239,28 @@ class ExportLogTest extends SyncTest {
             sync.export();
             sync.command("status", "--json").says("\"dataAsOf\":\"" + lastLook + "\"");
         }
+    }
+
+    @Test
+    void oneChangedRowAmong200TablesWritesUnder5Kilobytes() {
+        source.run(IntStream.range(1, 200)
+                .mapToObj(n -> "CREATE TABLE table_" + n + " (id int PRIMARY KEY, name text)")
+                .collect(Collectors.joining("; ")));
+        sync.exporter("cron", "0 0 3 * * ?").export();
+        failExport();
+        source.run("UPDATE users SET name = 'c' WHERE id = 1");
+
+        assertThat(bytesWrittenByExport()).as("even when it mends a failure").isLessThan(5000);
+        assertThat(bytesWrittenByExport()).as("without a change").isLessThan(1000);
+    }
+
+    private long bytesWrittenByExport() {
+        Map<Path, String> before = contents();
+        sync.export();
+        return contents().entrySet().stream()
+                .filter(file -> !file.getValue().equals(before.get(file.getKey())))
+                .mapToLong(file -> file.getValue().length())
+                .sum();
     }
 
     @Test
