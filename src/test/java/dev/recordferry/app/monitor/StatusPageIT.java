@@ -57,7 +57,7 @@ class StatusPageIT extends SyncTest {
             Matcher first = Pattern.compile("href=\"(\\?run=\\d+)\"").matcher(served.get("/"));
             assertThat(first.find()).isTrue();
             assertThat(served.get("/" + first.group(1)))
-                    .contains("<p>Published full run 1", "<td>2 rows</td>", "default-src 'none'");
+                    .contains("<p>Published full run 1", "<td>2 sent in full</td>", "default-src 'none'");
             assertThat(served.get("/metrics"))
                     .contains("recordferry_runs_total{kind=\"exporter\",name=\"primary\",outcome=\"done\"} 2.0")
                     .contains("recordferry_rows_total{kind=\"exporter\",name=\"primary\"} 3.0")
