@@ -28,6 +28,7 @@ final class GraphBuilder {
     private final SubsetSettings settings;
     private final TableLookup lookup;
     private final ExcludedTables excluded;
+    private final KeyEdges keys;
     private final Map<TableName, Edge> behindExcluded = new TreeMap<>();
     private final SortedMap<TableName, Role> roles = new TreeMap<>();
     private final Map<TableName, PerTable.Entry<Rule>> roots = new TreeMap<>();
@@ -35,6 +36,7 @@ final class GraphBuilder {
 
     GraphBuilder(SubsetSettings settings, TableLookup lookup, Function<TableName, Optional<TableOutline>> outlines) {
         this.excluded = new ExcludedTables(settings, lookup, outlines);
+        this.keys = new KeyEdges(lookup, outlines);
         this.settings = settings;
         this.lookup = lookup;
     }
@@ -83,7 +85,6 @@ final class GraphBuilder {
 
     private List<Edge> edges() {
         List<Edge> edges = new ArrayList<>();
-        KeyEdges keys = new KeyEdges(lookup.exported());
         lookup.exported().tables().forEach(table -> edges.addAll(keys.of(table)));
         DeclaredEdges declared = new DeclaredEdges(lookup);
         settings.references().forEach((parent, lines) -> edges.addAll(declared.to(parent, lines)));

@@ -7,24 +7,27 @@ import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Partition;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.catalog.Catalog;
+import dev.recordferry.model.catalog.TableOutline;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The edges that the database's foreign keys give. Their parents may be tables that are not exported. */
 final class KeyEdges {
-    private final Catalog catalog;
+    private final TableLookup lookup;
+    private final Function<TableName, Optional<TableOutline>> outlines;
     private final Map<TableName, TableName> tableOfPartition = new HashMap<>();
-    private final Map<TableName, List<TableName>> inheritsFrom = new HashMap<>();
+    private final Map<TableName, List<Constraint>> ancestorKeys = new HashMap<>();
 
-    KeyEdges(Catalog catalog) {
-        this.catalog = catalog;
-        for (Table table : catalog.tables()) {
+    KeyEdges(TableLookup lookup, Function<TableName, Optional<TableOutline>> outlines) {
+        this.lookup = lookup;
+        this.outlines = outlines;
+        for (Table table : lookup.exported().tables()) {
             table.partitions().forEach(partition -> tableOfPartition.put(partition.name(), table.name()));
-            inheritsFrom.put(table.name(), table.parents());
         }
     }
 
@@ -34,14 +37,21 @@ final class KeyEdges {
                 .map(key -> edge(table, key))
                 .distinct()
                 .toList());
-        for (TableName ancestor : Catalog.ancestors(table.name(), inheritsFrom)) {
-            edges.addAll(catalog.table(ancestor).stream()
-                    .flatMap(found -> found.foreignKeys().stream())
+        for (TableName ancestor : lookup.ancestors(table.name())) {
+            edges.addAll(ancestorKeys.computeIfAbsent(ancestor, this::foreignKeys).stream()
                     .filter(key -> edges.stream().noneMatch(own -> own.columns().equals(key.columns())))
                     .map(key -> edge(table, key))
                     .toList());
         }
         return edges;
+    }
+
+    private List<Constraint> foreignKeys(TableName ancestor) {
+        return lookup.exported()
+                .table(ancestor)
+                .map(Table::foreignKeys)
+                .or(() -> outlines.apply(ancestor).map(TableOutline::inheritableKeys))
+                .orElse(List.of());
     }
 
     private Edge edge(Table child, Constraint key) {

@@ -8,6 +8,7 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.TableListing;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,12 +21,14 @@ final class TableLookup {
     private final List<TableListing> all;
     private final Catalog exported;
     private final Set<TableName> framework;
+    private final Map<TableName, List<TableName>> ancestors = new HashMap<>();
     private final Set<String> mistakes = new LinkedHashSet<>();
 
     TableLookup(List<TableListing> all, Catalog exported, Set<TableName> framework) {
         this.all = all;
         this.exported = exported;
         this.framework = framework;
+        all.forEach(table -> ancestors.put(table.name(), table.ancestors()));
     }
 
     Catalog exported() {
@@ -54,6 +57,11 @@ final class TableLookup {
     /** The line that applies to a table, exported or not. */
     <V> Optional<PerTable.Entry<V>> lineOf(TableName table, PerTable<V> setting) {
         return Optional.ofNullable(setting.resolve(all, framework).get(table));
+    }
+
+    /** The tables that it inherits from, exported or not, nearest first. */
+    List<TableName> ancestors(TableName table) {
+        return ancestors.getOrDefault(table, List.of());
     }
 
     /** The table of this name or with this partition, and then its ancestors. */

@@ -1,5 +1,7 @@
 package dev.recordferry.exporter.subset;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.recordferry.testing.LogSync;
 import dev.recordferry.testing.Sync;
 import java.nio.file.Path;
@@ -73,5 +75,20 @@ class PostgresSubsetTest extends SubsetContract {
         set("use.subset", "id = 5");
         parents.forEach(parent -> set(parent + ".subset", "needed"));
         assertSubset(Map.of("account", List.of(2), "tag", List.of(2), "size", List.of(2), "token", List.of(2)));
+    }
+
+    @Test
+    void aKeyThatIsInheritedFromAnExcludedTableStillChoosesRows() {
+        source.run("""
+                CREATE TABLE customer (id int PRIMARY KEY); CREATE TABLE note (id int, customer int REFERENCES customer);
+                CREATE TABLE memo () INHERITS (note); CREATE TABLE reminder (PRIMARY KEY (id)) INHERITS (memo);
+                CREATE TABLE alarm (id int PRIMARY KEY, reminder int REFERENCES reminder);
+                INSERT INTO customer VALUES (1), (2); INSERT INTO reminder VALUES (1, 2), (2, 1); INSERT INTO alarm VALUES (1, 1), (2, 2)""");
+        set("customer.subset", "id = 1");
+
+        sync.exporter("includedTypes", "customer, reminder, alarm").ferry();
+
+        assertThat(ids("reminder")).containsExactly(2);
+        assertThat(ids("alarm")).containsExactly(2);
     }
 }

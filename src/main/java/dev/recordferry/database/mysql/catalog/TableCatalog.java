@@ -78,20 +78,33 @@ public record TableCatalog(Sql sql) {
         return read(name, name.name());
     }
 
-    /** Needs some privilege on the whole table, which need not be {@code SELECT}. */
+    /** Needs some privilege on the whole table, which need not be {@code SELECT}. It may be in another database. */
     public TableOutline outline(TableName name) {
-        List<String> shown =
-                sql.about(name).list("SHOW CREATE TABLE " + Sql.quote(name.name()), row -> row.getString(2));
+        String quoted = name.schema().isEmpty() ? Sql.quote(name.name()) : Sql.quote(name);
+        List<String> shown = sql.about(name).list("SHOW CREATE TABLE " + quoted, row -> row.getString(2));
         List<String> columns = new ArrayList<>();
         List<TableName> parents = new ArrayList<>();
         for (List<String> item : ShowCreateTable.parse(shown.get(0)).items()) {
             if (item.get(0).startsWith("\"")) {
                 columns.add(quotedNames(item.get(0)).get(0));
             } else if (item.get(0).equals("CONSTRAINT")) {
-                Optional.ofNullable(constraint(item, List.of()).references()).ifPresent(parents::add);
+                Optional.ofNullable(constraint(item, List.of()).references())
+                        .ifPresent(parent -> parents.add(resolve(parent, name)));
             }
         }
         return new TableOutline(columns, parents);
+    }
+
+    /** The server names a parent relative to its child's database, which need not be the connection's. */
+    private TableName resolve(TableName parent, TableName child) {
+        if (parent.schema().isEmpty()) {
+            return new TableName(child.schema(), parent.name());
+        }
+        String own = sql.text("SELECT DATABASE()");
+        boolean isOwn = sql.number("SELECT @@lower_case_table_names") == 0
+                ? parent.schema().equals(own)
+                : parent.schema().equalsIgnoreCase(own);
+        return isOwn ? new TableName("", parent.name()) : parent;
     }
 
     /** Reads a table that is stored under another name for now, as a shadow table is. */

@@ -54,6 +54,8 @@ import org.jspecify.annotations.Nullable;
  * second connection takes all metadata locks before the snapshot, and holds them until this one has taken them itself.
  */
 public final class MySqlSnapshot implements Snapshot {
+    private static final Set<Integer> DATABASE_DENIED_OR_TABLE_MISSING = Set.of(1044, 1049, 1146);
+
     private static final int KEYS_PER_QUERY = 500;
 
     /** Errors whose messages quote parts of the statement, and never a value. */
@@ -144,17 +146,17 @@ public final class MySqlSnapshot implements Snapshot {
         return new Catalog(Connections.ENGINE, tables, List.of(), sequences);
     }
 
-    /** A table in another database is outside the source, and so has an empty outline. */
+    /** Also of a table in another database, whose foreign keys may lead back into this one. */
     @Override
     public Optional<TableOutline> outline(TableName table) {
-        if (!table.schema().isEmpty()) {
-            return Optional.of(new TableOutline(List.of(), List.of()));
-        }
         try {
             TableCatalog catalog = new TableCatalog(sql);
-            return Optional.of(table).filter(catalog.names()::contains).map(catalog::outline);
+            return Optional.of(table)
+                    .filter(name -> !name.schema().isEmpty() || catalog.names().contains(name))
+                    .map(catalog::outline);
         } catch (Sql.Failed e) {
-            if (!ReadAccessCheck.DENIED.contains(e.reason().getErrorCode())) {
+            int code = e.reason().getErrorCode();
+            if (!ReadAccessCheck.DENIED.contains(code) && !DATABASE_DENIED_OR_TABLE_MISSING.contains(code)) {
                 throw e;
             }
             return Optional.empty();

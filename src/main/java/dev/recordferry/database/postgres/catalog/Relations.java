@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Constraint;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -163,15 +164,28 @@ public final class Relations {
         List<String> columns = sql.texts("""
                 SELECT DISTINCT attname FROM pg_catalog.pg_attribute
                 WHERE attrelid = ANY (%s) AND attnum > 0 AND NOT attisdropped""".formatted(oids));
-        List<Long> parents = sql.list("""
-                SELECT DISTINCT confrelid FROM pg_catalog.pg_constraint
-                WHERE conrelid = ANY (%s) AND contype = 'f' ORDER BY 1""".formatted(oids), row -> row.getLong(1));
-        return new TableOutline(
-                columns,
-                parents.stream()
-                        .flatMap(oid -> find(oid).stream())
-                        .map(Relation::name)
-                        .toList());
+        String query = """
+                SELECT conname, %s, pg_get_constraintdef(c.oid), nspname, relname, %s
+                FROM pg_catalog.pg_constraint c
+                JOIN pg_catalog.pg_class p ON p.oid = confrelid JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+                WHERE conrelid = ANY (%s) AND contype = 'f' ORDER BY confrelid, conname""".formatted(
+                TableCatalog.columnNames("conrelid", "conkey"), TableCatalog.columnNames("confrelid", "confkey"), oids);
+        List<Constraint> keys = sql.list(
+                query,
+                row -> new Constraint(
+                        row.getString(1),
+                        Constraint.Kind.FOREIGN_KEY,
+                        texts(row, 2),
+                        true,
+                        row.getString(3),
+                        name(row, 4),
+                        texts(row, 6)));
+        List<TableName> parents = keys.stream()
+                .flatMap(key -> Optional.ofNullable(key.references()).flatMap(this::find).stream())
+                .map(Relation::name)
+                .distinct()
+                .toList();
+        return new TableOutline(columns, parents, keys);
     }
 
     public Optional<Relation> find(TableName name) {
