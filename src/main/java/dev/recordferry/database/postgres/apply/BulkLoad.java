@@ -54,14 +54,14 @@ final class BulkLoad {
     private final Sql sql;
     private final Map<TableName, TableMapping> loaded;
     private final long rows;
-    private final boolean late;
+    private final boolean stagesAllRows;
     private final Set<TableName> locked = new TreeSet<>();
     private final Map<TableName, DirectCopy> direct = new HashMap<>();
     private final List<IndexDefinition> indexes = new ArrayList<>();
     private final List<ForeignKeyDefinition> foreignKeys = new ArrayList<>();
 
-    private BulkLoad(TargetTables tables, Map<TableName, TableMapping> loaded, long rows, boolean late) {
-        this.late = late;
+    private BulkLoad(TargetTables tables, Map<TableName, TableMapping> loaded, long rows, boolean stagesAllRows) {
+        this.stagesAllRows = stagesAllRows;
         this.rows = rows;
         this.tables = tables;
         this.sql = tables.sql();
@@ -69,7 +69,7 @@ final class BulkLoad {
     }
 
     /**
-     * Chooses the tables and, unless it {@link #isLate}, locks them and drops what it can. Empty if the load is too
+     * Chooses the tables and, unless it {@link #stagesAllRows}, locks them and drops what it can. Empty if the load is too
      * small, or a table is in use.
      *
      * @param records how many each existing table will get, at most
@@ -93,9 +93,9 @@ final class BulkLoad {
         if (total < RowWriter.bulkRows()) {
             return Optional.empty();
         }
-        boolean late = records.keySet().stream().anyMatch(each -> mayKeepRows(tables, each, triggers));
-        BulkLoad load = new BulkLoad(tables, loaded, total, late);
-        if (late) {
+        boolean stagesAllRows = records.keySet().stream().anyMatch(each -> mayKeepRows(tables, each, triggers));
+        BulkLoad load = new BulkLoad(tables, loaded, total, stagesAllRows);
+        if (stagesAllRows) {
             return Optional.of(load);
         }
         triggers.disable(tables, loaded.keySet(), line -> {});
@@ -112,14 +112,14 @@ final class BulkLoad {
     }
 
     /**
-     * Whether nothing is set aside before {@link #tryAround}. What belongs to kept rows is found by following the foreign
-     * keys, with all rows staged.
+     * Whether every row goes through a staging table, and nothing is dropped before {@link #tryAround}. What belongs to
+     * kept rows is found by following the foreign keys, with all rows staged.
      */
-    boolean isLate() {
-        return late;
+    boolean stagesAllRows() {
+        return stagesAllRows;
     }
 
-    /** For a late load: drops what it can, writes, and builds it again. If this returns false, nothing has changed. */
+    /** Where it {@link #stagesAllRows}: drops what it can, writes, and builds it again. If this returns false, nothing has changed. */
     boolean tryAround(Runnable write, Report report) {
         AtomicBoolean begun = new AtomicBoolean();
         Optional<Sql.Failed> failed = sql.tryWithSavepoint(() -> {
@@ -153,9 +153,12 @@ final class BulkLoad {
                 && !tables.sql().exists(others.formatted(Relations.oids(tables.withPartitions(List.of(name)))));
     }
 
+    /** Reading ctid keeps the planner from scanning an index, which may visit the table's pages at random. */
     static boolean hasAtMost(Sql sql, TableMapping destination, long rows) {
-        return !sql.about(destination.target().name())
-                .exists("SELECT FROM " + Relations.ownRows(destination.target()) + " OFFSET " + rows);
+        String count = "SELECT count(ctid) FROM (SELECT ctid FROM %s LIMIT %d) first_rows";
+        return sql.about(destination.target().name())
+                        .number(count.formatted(Relations.ownRows(destination.target()), rows + 1))
+                <= rows;
     }
 
     private void setAside() {
@@ -166,7 +169,7 @@ final class BulkLoad {
                 keys.stream().filter(key -> !isDroppable(key)).toList();
         loaded.forEach((name, destination) -> {
             // A foreign key that stays would check each row before its parent is there.
-            if (!late
+            if (!stagesAllRows
                     && staying.stream().noneMatch(key -> isOn(key, Set.of(name)))
                     && DirectCopy.isPossible(tables, destination)) {
                 direct.put(name, new DirectCopy(sql.about(name), destination, direct.size()));
@@ -263,9 +266,9 @@ final class BulkLoad {
         }
     }
 
-    /** A late load rolls back its own failed statements, so those are no reason. */
+    /** One that {@link #stagesAllRows} rolls back its own failed statements, so those are no reason. */
     Optional<String> reasonToStartOver(Throwable failure) {
-        return late && ExceptionUtils.indexOfType(failure, BulkLoadAbandoned.class) < 0
+        return stagesAllRows && ExceptionUtils.indexOfType(failure, BulkLoadAbandoned.class) < 0
                 ? Optional.empty()
                 : BulkLoadAbandoned.reasonFor(failure);
     }

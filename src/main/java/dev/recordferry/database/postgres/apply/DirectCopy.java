@@ -9,14 +9,11 @@ import dev.recordferry.model.Column;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.TableName;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Copies new rows straight into a table of a {@link BulkLoad}. Only those with the key of a row that it had before are
@@ -38,21 +35,16 @@ final class DirectCopy {
             SELECT FROM pg_attribute JOIN pg_type own ON own.oid = atttypid JOIN pg_type t ON t.oid IN (own.oid, own.typelem)
             WHERE attrelid = ANY (%1$s) AND t.typtype NOT IN ('b', 'e') AND t.typnamespace <> 'pg_catalog'::regnamespace""";
 
-    private final TableName table;
+    private final TableMapping destination;
     private final String earlierRows;
     private final Set<ByteBuffer> earlierKeys = new HashSet<>();
     private final Layout layout;
-    private final String into;
-    private final int @Nullable [] positions;
     private long copied;
 
     DirectCopy(Sql sql, TableMapping destination, int number) {
-        this.table = destination.target().name();
+        this.destination = destination;
         this.earlierRows = "pg_temp.recordferry_earlier_" + number;
         this.layout = Layout.ofRows(destination.source());
-        Map<String, Column> columns = destination.writableColumns();
-        this.into = Sql.quote(table) + " (" + Sql.join(columns.values(), column -> Sql.quote(column.name())) + ")";
-        this.positions = CopyWriter.positions(destination.source(), columns.keySet());
         sql.run("CREATE TEMPORARY TABLE " + earlierRows + " ON COMMIT DROP AS SELECT * FROM "
                 + Relations.ownRows(destination.target()));
         sql.forEach(
@@ -93,7 +85,7 @@ final class DirectCopy {
             }
         }
         if (operation == Operation.UPSERT && !added.isEmpty()) {
-            writer.send(table, into, added, positions);
+            writer.load(destination, destination.target().name(), added);
             copied += added.size();
         }
         return earlier;

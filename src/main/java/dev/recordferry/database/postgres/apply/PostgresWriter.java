@@ -57,7 +57,7 @@ public final class PostgresWriter implements RowWriter {
     public PostgresWriter(Sql sql, NewTables newTables, VirtualTableWriter virtual) {
         this.sql = sql;
         this.newTables = newTables;
-        this.copyWriter = new CopyWriter(sql, "");
+        this.copyWriter = new CopyWriter(sql, false);
         this.virtual = virtual;
         this.encoding = new EncodingCheck(sql, copyWriter);
         this.triggers = new TriggerSuspension(sql);
@@ -76,7 +76,7 @@ public final class PostgresWriter implements RowWriter {
             existing.replaceAll(
                     (table, rows) -> newTables.isUnchanged(table.target().name()) ? rows : 0);
             bulk = BulkLoad.begin(sql, existing, triggers, report).orElse(null);
-            stalls = bulk == null || bulk.isLate() ? null : new StallWatch(sql, copyWriter, this);
+            stalls = bulk == null || bulk.stagesAllRows() ? null : new StallWatch(sql, copyWriter, this);
         }
     }
 
@@ -140,16 +140,16 @@ public final class PostgresWriter implements RowWriter {
         boolean staged = keepRules != null
                 || !repartitioned.isEmpty()
                 || stages.values().stream().anyMatch(StagingTable::writes);
-        BulkLoad late = bulk != null && bulk.isLate() ? bulk : null;
+        BulkLoad afterStaging = bulk != null && bulk.stagesAllRows() ? bulk : null;
         Runnable applyStaged = () -> {
             if (staged) {
                 ChangeApplier applier = new ChangeApplier(
                         TargetTables.read(sql, stages), triggers, totals, sourceWins, orphans, report);
-                NotValidDomainChecks.suspendDuring(sql, () -> applier.run(repartitioned, keepRules, late));
+                NotValidDomainChecks.suspendDuring(sql, () -> applier.run(repartitioned, keepRules, afterStaging));
             }
         };
         Optional.ofNullable(bulk)
-                .filter(load -> !load.isLate())
+                .filter(load -> !load.stagesAllRows())
                 .ifPresentOrElse(load -> load.finish(applyStaged, totals, report), applyStaged);
         if (staged || bulk != null) {
             new NotValidKeys(sql, orphans, report).validate(totals.counts().keySet());

@@ -2,10 +2,8 @@ package dev.recordferry.database.postgres.ddl;
 
 import dev.recordferry.database.SourceOrphans;
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.CopyWriter;
-import dev.recordferry.model.Column;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -62,14 +60,11 @@ public final class NewTables {
     /** May be called from any thread. The transaction's own writer is used while holding {@code lock}. */
     public void copy(TableMapping destination, List<byte[]> lines, CopyWriter writer, Object lock) {
         TableName table = destination.target().name();
-        Map<String, Column> columns = destination.writableColumns();
-        String list = " (" + Sql.join(columns.values(), column -> Sql.quote(column.name())) + ")";
-        int[] positions = CopyWriter.positions(destination.source(), columns.keySet());
         if (shadowTables.has(table)) {
-            shadowTables.copy(table, list, lines, positions);
+            shadowTables.copy(destination, lines);
         } else {
             synchronized (lock) {
-                writer.send(table, Sql.quote(table) + list, lines, positions);
+                writer.load(destination, table, lines);
             }
         }
         copied.merge(table, (long) lines.size(), Long::sum);

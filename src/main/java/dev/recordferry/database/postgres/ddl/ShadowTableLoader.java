@@ -2,6 +2,7 @@ package dev.recordferry.database.postgres.ddl;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.postgres.connection.CopyWriter;
@@ -23,7 +24,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Loads large new tables on several connections. Those cannot see the import's transaction, so each table is loaded and
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShadowTableLoader {
     /** With full pages, each update of the first syncs would need a new page and new entries in every index. */
-    private static final int FILL_FACTOR = 96;
+    private static final int FILL_FACTOR = 90;
 
     /** PostgreSQL 18 names NOT NULL constraints after their table, so the shadow's take the names of the empty table's. */
     private static final String NOT_NULL_RENAMES = """
@@ -51,7 +51,7 @@ public final class ShadowTableLoader {
 
         Worker(Sql sql) {
             this.sql = sql;
-            this.writer = new CopyWriter(sql, " (FREEZE)");
+            this.writer = new CopyWriter(sql, true);
         }
     }
 
@@ -127,10 +127,10 @@ public final class ShadowTableLoader {
     }
 
     /** May be called from any thread. */
-    void copy(TableName table, String columns, List<byte[]> lines, int @Nullable [] positions) {
-        ShadowTable shadow = requireNonNull(tables.get(table));
+    void copy(TableMapping destination, List<byte[]> lines) {
+        ShadowTable shadow = requireNonNull(tables.get(destination.target().name()));
         synchronized (shadow.worker()) {
-            shadow.worker().writer.send(table, Sql.quote(shadow.shadowName()) + columns, lines, positions);
+            shadow.worker().writer.load(destination, shadow.shadowName(), lines);
         }
     }
 
@@ -162,21 +162,31 @@ public final class ShadowTableLoader {
         tables.clear();
     }
 
-    /** The largest table first. An index that fails here is retried with the other constraints, which reports why. */
+    /** The largest first, side by side. Only one with more than a connection's share gets parallel workers. */
     private void index(Report report) {
-        Queue<Worker> idle = new ConcurrentLinkedQueue<>(workers);
-        long rows = tables.values().stream().mapToLong(ShadowTable::rows).sum();
-        try (Report.Progress progress = report.progress("Indexing", rows)) {
-            Parallel.forEach(List.copyOf(tables.values()), jobs, shadow -> {
-                Worker worker = idle.remove();
-                shadow.table().constraints().stream()
+        List<ShadowIndex> indexes = tables.values().stream()
+                .flatMap(shadow -> shadow.table().constraints().stream()
                         .filter(constraint -> constraint.unique() || constraint.index())
-                        .forEach(constraint ->
-                                worker.sql.tryInAutoCommit(ConstraintDdl.add(shadow.shadowName(), constraint, true)));
+                        .map(constraint -> new ShadowIndex(shadow.shadowName(), constraint, shadow.rows())))
+                .sorted(Comparator.comparing(ShadowIndex::isConcurrent)
+                        .thenComparingLong(ShadowIndex::rows)
+                        .reversed())
+                .toList();
+        long share = indexes.stream().mapToLong(ShadowIndex::rows).sum() / jobs;
+        long rows = tables.values().stream().mapToLong(ShadowTable::rows).sum();
+        Queue<Worker> idle = new ConcurrentLinkedQueue<>(workers);
+        Queue<ShadowIndex> keys = new ConcurrentLinkedQueue<>();
+        try (Report.Progress progress = report.progress("Indexing", rows)) {
+            Parallel.forEach(indexes, jobs, index -> {
+                Worker worker = idle.remove();
+                if (index.build(worker.sql, jobs > 1 && index.isConcurrent() && index.rows() <= share)) {
+                    keys.add(index);
+                }
                 idle.add(worker);
-                progress.advance(shadow.rows());
+                progress.advance(rows / indexes.size());
             });
         }
+        keys.forEach(key -> key.addKey(workers.get(0).sql));
     }
 
     /** Whether there may be tables to drop if the import does not commit. */

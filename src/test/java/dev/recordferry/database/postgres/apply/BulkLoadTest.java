@@ -103,8 +103,12 @@ class BulkLoadTest extends SyncTest {
     }
 
     @Test
-    void newTablesKeepNoNameOfTheirShadows() {
-        source.run(SHOP + ";" + ROWS);
+    void newTablesGetEveryIndexAndKeepNoNameOfTheirShadows() {
+        source.run(SHOP + ";" + ROWS + """
+                ;CREATE TABLE "A b" ("x, y" int, "z (1)" int, w int, CONSTRAINT "it's" PRIMARY KEY ("x, y", w), UNIQUE ("z (1)"),
+                  UNIQUE (w) DEFERRABLE, UNIQUE NULLS NOT DISTINCT (w, "x, y"), UNIQUE ("x, y") INCLUDE (w));
+                CREATE INDEX ON "A b" USING hash (w); CREATE UNIQUE INDEX ON "A b" ((w + 1)) WHERE w > 0;
+                INSERT INTO "A b" SELECT id, id, id FROM customers""");
 
         sync.ferryAndCompare();
 

@@ -41,7 +41,7 @@ class FailedTableNameTest extends SyncTest {
     void aCopyThatFailsOnlyWhenTheNextTableBegins() {
         target.run("CREATE TABLE orders (id int); CREATE TABLE other (id int)");
         try (Sql sql = target.open()) {
-            CopyWriter writer = new CopyWriter(sql, "");
+            CopyWriter writer = new CopyWriter(sql, false);
             writer.send(ORDERS, "orders", List.of("no number".getBytes(UTF_8)), null);
             failsForOrders(() -> writer.send(new TableName("public", "other"), "other", List.of(), null));
         }
