@@ -71,7 +71,7 @@ public record Inspection(Runs runs, Report report) {
         RecordEncoder encoder = new RecordEncoder(layout);
         try (LineReader lines = DataFileReader.open(runs.storage(), file, layout, scratch)) {
             for (byte[] line = lines.next(); line != null && keepGoing.getAsBoolean(); line = lines.next()) {
-                encoder.begin(List.of());
+                encoder.begin(false);
                 encoder.add(line);
                 report.line(head + new String(encoder.buffer(), 0, encoder.length() - 1, UTF_8) + "}");
             }

@@ -98,7 +98,7 @@ class RecordCodecTest {
 
     private static byte[] encode(List<List<String>> rows) {
         RecordEncoder encoder = new RecordEncoder(LAYOUT);
-        encoder.begin(List.of());
+        encoder.begin(false);
         rows.forEach(row -> encoder.add(Lines.join(row)));
         return Arrays.copyOf(encoder.buffer(), encoder.length());
     }

@@ -10,6 +10,7 @@ import dev.recordferry.stream.codec.RecordEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
@@ -19,6 +20,10 @@ public final class FileSplitter {
     private final ExporterSettings settings;
     private final Supplier<PackedFile> newFile;
     private final Layout layout;
+
+    /** The chunks that have yet to read the encoder's buffer. The route may take one before it writes the last. */
+    private final AtomicInteger unwritten = new AtomicInteger();
+
     private PackedFile file;
     private long fileBytes;
     private int fileRecords;
@@ -33,7 +38,7 @@ public final class FileSplitter {
 
     public List<PackedFile.Chunk> split(List<Row> rows) {
         List<PackedFile.Chunk> chunks = new ArrayList<>();
-        encoder.begin(rows);
+        encoder.begin(unwritten.get() > 0);
         int from = 0;
         int records = 0;
         for (Row row : rows) {
@@ -46,7 +51,7 @@ public final class FileSplitter {
             long bytes = large ? measure(line) : encoder.length() - start;
             if (fileRecords == settings.batchSize()
                     || (fileRecords > 0 && fileBytes + bytes > settings.maxFileBytes())) {
-                chunks.add(file.chunk(encoder.buffer(), from, start, records, true));
+                chunks.add(chunk(from, start, records, true));
                 file = newFile.get();
                 fileBytes = 0;
                 fileRecords = 0;
@@ -56,7 +61,7 @@ public final class FileSplitter {
             fileBytes += bytes;
             fileRecords++;
             if (large) {
-                chunks.add(file.chunk(encoder.buffer(), from, start, records, false));
+                chunks.add(chunk(from, start, records, false));
                 chunks.add(file.new Chunk(writer -> write(line, writer), false));
                 from = start;
                 records = 0;
@@ -64,8 +69,20 @@ public final class FileSplitter {
                 records++;
             }
         }
-        chunks.add(file.chunk(encoder.buffer(), from, encoder.length(), records, false));
+        chunks.add(chunk(from, encoder.length(), records, false));
         return chunks;
+    }
+
+    private PackedFile.Chunk chunk(int from, int to, int records, boolean last) {
+        byte[] json = encoder.buffer();
+        unwritten.incrementAndGet();
+        return file
+        .new Chunk(
+                writer -> {
+                    writer.append(json, from, to, records);
+                    unwritten.decrementAndGet();
+                },
+                last);
     }
 
     /** The size of a large row's record. The limit is checked again, since a mask or a step may have made the row longer. */
@@ -85,6 +102,6 @@ public final class FileSplitter {
 
     /** The empty chunk that ends the last file, if that has records. */
     public Optional<PackedFile.Chunk> end() {
-        return fileRecords == 0 ? Optional.empty() : Optional.of(file.chunk(new byte[0], 0, 0, 0, true));
+        return fileRecords == 0 ? Optional.empty() : Optional.of(chunk(0, 0, 0, true));
     }
 }

@@ -54,10 +54,6 @@ public final class PackedFile {
         }
     }
 
-    Chunk chunk(byte[] json, int from, int to, int records, boolean last) {
-        return new Chunk(out -> out.append(json, from, to, records), last);
-    }
-
     /** Closes it, and gives its entry for the manifest and its temporary file to the store. */
     void upload(Function<TableName, String> naming, BiConsumer<DataFile, Path> store) {
         DataFile file = writer().finish(naming.apply(table), operation);

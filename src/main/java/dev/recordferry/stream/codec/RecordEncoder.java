@@ -6,11 +6,8 @@ import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.recordferry.model.DataType;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.Lines;
-import dev.recordferry.model.Row;
 import dev.recordferry.model.TableName;
-import dev.recordferry.model.runtime.RowBudget;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -61,13 +58,9 @@ public final class RecordEncoder {
         return members;
     }
 
-    /** Begins a new buffer, sized for those of these rows that are not large. */
-    public void begin(List<Row> rows) {
-        long expected = 64;
-        for (Row row : rows) {
-            expected += RowBudget.isLarge(row.line().length) ? 0 : row.line().length + (long) overhead;
-        }
-        out = new byte[(int) Math.min(expected, Integer.MAX_VALUE - 16)];
+    /** Empties the buffer. If that is still in use, it begins a new one. */
+    public void begin(boolean inUse) {
+        out = inUse ? new byte[out.length] : out;
         length = 0;
     }
 
@@ -195,7 +188,7 @@ public final class RecordEncoder {
             length = 0;
         }
         if (length + more > out.length) {
-            out = Arrays.copyOf(out, length + more + (length + more) / 8);
+            out = Arrays.copyOf(out, Math.max(length + more, 2 * length));
         }
     }
 }
