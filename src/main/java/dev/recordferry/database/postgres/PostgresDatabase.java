@@ -72,9 +72,7 @@ public final class PostgresDatabase implements Database {
         return Optional.of(spareConnection.lendTo(afterClosing -> {
             Sql sql = connections.open();
             return sql.closeOnFailure(() -> {
-                sql.run("""
-                        SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2s';
-                        SET synchronous_commit = off""");
+                sql.run("SET default_transaction_isolation = 'read committed'; SET lock_timeout = '2s'");
                 sql.perform(connection -> connection.setAutoCommit(false));
                 return new SqlRunTable(sql, importer, new RunTableLocation(sql), afterClosing);
             });

@@ -37,6 +37,11 @@ record RunTableLocation(Sql sql) implements SqlRunTable.Location {
     }
 
     @Override
+    public void beforeCommit() {
+        sql.run("SET LOCAL synchronous_commit = off");
+    }
+
+    @Override
     public List<String> userTables() {
         return sql.texts("""
                 SELECT c.oid::regclass::text FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace

@@ -18,6 +18,9 @@ public final class SqlRunTable implements Ledger.RunTable {
         /** As {@link Ledger.RunTable#requireCreatable}. */
         default void requireCreatable() {}
 
+        /** An engine may let the commit return before it is on disk, since no import depends on it. */
+        default void beforeCommit() {}
+
         /** The quoted names of all tables but RecordFerry's, the server's and its extensions'. */
         List<String> userTables();
     }
@@ -70,6 +73,7 @@ public final class SqlRunTable implements Ledger.RunTable {
             delete(table, key);
             sql.run("INSERT INTO " + table + " VALUES (?, ?, ?, ?)", importer, key.kind(), key.began(), item.content());
         }
+        location.beforeCommit();
         sql.commit();
     }
 
