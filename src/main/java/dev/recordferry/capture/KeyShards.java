@@ -35,7 +35,7 @@ public record KeyShards(int count) {
         if (count == 1) {
             return 0;
         }
-        long integer = leadingInteger(key, key.length);
+        long integer = leadingInteger(key);
         return integer == NO_INTEGER ? Math.floorMod(HASHER.hashBytesToLong(key), count) : ofInteger(integer);
     }
 
@@ -44,16 +44,21 @@ public record KeyShards(int count) {
     }
 
     /** The first field of a key, if that is an integer of at most 18 digits. */
-    static long leadingInteger(byte[] key, int length) {
-        int start = length > 0 && key[0] == '-' ? 1 : 0;
+    static long leadingInteger(byte[] key) {
+        return leadingInteger(key, 0, key.length);
+    }
+
+    /** The same for a key between these offsets. */
+    static long leadingInteger(byte[] bytes, int from, int to) {
+        int start = to > from && bytes[from] == '-' ? from + 1 : from;
         long value = 0;
         int at = start;
-        for (; at < length && key[at] != Lines.SEPARATOR; at++) {
-            if (key[at] < '0' || key[at] > '9' || at - start == MAX_DIGITS) {
-                return NO_INTEGER;
-            }
-            value = value * 10 + (key[at] - '0');
+        for (; at < to && bytes[at] >= '0' && bytes[at] <= '9'; at++) {
+            value = value * 10 + (bytes[at] - '0');
         }
-        return at == start ? NO_INTEGER : start == 0 ? value : -value;
+        if (at == start || at - start > MAX_DIGITS || (at < to && bytes[at] != Lines.SEPARATOR)) {
+            return NO_INTEGER;
+        }
+        return start == from ? value : -value;
     }
 }

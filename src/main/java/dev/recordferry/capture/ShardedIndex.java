@@ -1,6 +1,7 @@
 package dev.recordferry.capture;
 
 import dev.recordferry.model.runtime.Parallel;
+import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
 import java.io.BufferedOutputStream;
 import java.io.OutputStream;
@@ -29,9 +30,9 @@ public final class ShardedIndex implements AutoCloseable {
     private final List<Entries> deltasByShard = new ArrayList<>();
 
     private final class Shard {
-        private volatile @Nullable StateIndex index;
+        private volatile @Nullable KeyIndex index;
 
-        synchronized StateIndex index(int number) {
+        synchronized KeyIndex index(int number) {
             if (index == null) {
                 index = load(number);
             }
@@ -60,8 +61,8 @@ public final class ShardedIndex implements AutoCloseable {
         return shards;
     }
 
-    StateIndex shard(int number) {
-        StateIndex loaded = all.get(number).index;
+    KeyIndex shard(int number) {
+        KeyIndex loaded = all.get(number).index;
         return loaded != null ? loaded : all.get(number).index(number);
     }
 
@@ -79,15 +80,19 @@ public final class ShardedIndex implements AutoCloseable {
         all.forEach(Shard::close);
     }
 
-    private StateIndex load(int number) {
+    private KeyIndex load(int number) {
         Entries older = base.apply(number);
         Entries newer = deltasOf(number);
+        long baseBytes = Scratch.io(() -> Files.size(older.file()));
         Scratch.io(() -> {
             try (OutputStream out = Files.newOutputStream(older.file(), StandardOpenOption.APPEND)) {
                 return Files.copy(newer.file(), out);
             }
         });
-        return new StateIndex(scratch, older.file(), older.count() + newer.count());
+        MappedFile entries = MappedFile.of(scratch, older.file());
+        long count = older.count() + newer.count();
+        return RangeIndex.of(scratch, entries, count, baseBytes)
+                .orElseGet(() -> new StateIndex(scratch, entries, count));
     }
 
     private synchronized Entries deltasOf(int number) {

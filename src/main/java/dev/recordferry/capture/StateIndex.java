@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Entries are stored in the order in which the rows were read, and a table is mostly read in the same order again.
  * So a row is first compared with the entry after the last match, and looked up by its key only if that fails.
  */
-public final class StateIndex implements AutoCloseable {
+public final class StateIndex implements KeyIndex {
     /** The result of comparing a row with its entry. */
     public enum Match {
         SAME,
@@ -43,6 +43,7 @@ public final class StateIndex implements AutoCloseable {
     /** A byte for each eight bytes of entries: whether the entry there was seen, is superseded or is a tombstone. */
     private final MappedFile seen;
 
+    private final Cursor presentKeys = new Cursor();
     private long rows;
 
     /** Keeps the JIT compiler from removing the reads that only prefetch. */
@@ -51,7 +52,11 @@ public final class StateIndex implements AutoCloseable {
 
     /** @param file entries as {@link StateEntryWriter} writes them, decompressed. Closing the index deletes it. */
     public StateIndex(Scratch scratch, Path file, long count) {
-        entries = MappedFile.of(scratch, file);
+        this(scratch, MappedFile.of(scratch, file), count);
+    }
+
+    StateIndex(Scratch scratch, MappedFile entries, long count) {
+        this.entries = entries;
         slots = MappedFile.zeros(scratch, (count + count / 2 + 8) * 8);
         seen = MappedFile.zeros(scratch, entries.size() / 8 + 1);
         index(count);
@@ -77,8 +82,7 @@ public final class StateIndex implements AutoCloseable {
             return compare(entry, digest);
         }
 
-        /** For a key that was read without its row. */
-        void markPresent(byte[] key) {
+        private void markPresent(byte[] key) {
             boolean isNext = next < entries.size() && seen.get(next >>> 3) == 0 && Arrays.equals(key(next), key);
             long entry = isNext ? next : find(key);
             if (entry >= 0) {
@@ -88,8 +92,14 @@ public final class StateIndex implements AutoCloseable {
         }
     }
 
+    @Override
+    public void markPresent(byte[] key) {
+        presentKeys.markPresent(key);
+    }
+
     /** As a {@link Cursor} does, for keys that come in no order. */
-    Match match(byte[] key, long digest) {
+    @Override
+    public Match match(byte[] key, long digest) {
         return compare(find(key), digest);
     }
 
@@ -107,18 +117,27 @@ public final class StateIndex implements AutoCloseable {
         return entries.getLong(end(entry) - 8) == digest ? Match.SAME : Match.DIFFERENT;
     }
 
-    /** How many rows the table had. */
-    long rows() {
+    @Override
+    public long rows() {
         return rows;
     }
 
     /** The keys that were not seen. */
     public LineReader remaining() {
-        return remaining(first -> true);
+        return takeUnseen(first -> true, first -> true);
     }
 
-    /** @param wanted is asked about the {@link KeyShards#leadingInteger} of each */
-    LineReader remaining(LongPredicate wanted) {
+    @Override
+    public void countUnseen(RangeCounter counter) {
+        LongPredicate count = first -> {
+            counter.add(first, 1);
+            return false;
+        };
+        takeUnseen(first -> true, count).forEach(none -> {});
+    }
+
+    @Override
+    public LineReader takeUnseen(LongPredicate inRange, LongPredicate wanted) {
         return new LineReader() {
             private final byte[] start = new byte[20];
             private long next;
@@ -132,7 +151,9 @@ public final class StateIndex implements AutoCloseable {
                     if (seen.get(entry >>> 3) == 0) {
                         int length = Math.min(start.length, header >>> 1);
                         entries.get(entry + width(header), start, length);
-                        if (wanted.test(KeyShards.leadingInteger(start, length))) {
+                        long first = KeyShards.leadingInteger(start, 0, length);
+                        if (inRange.test(first) && wanted.test(first)) {
+                            markSeen(entry);
                             return key(entry);
                         }
                     }

@@ -56,10 +56,10 @@ record ExportSnapshot(
             RunPlan plan = next.withMasks(selection.masks());
             LogCapture.Result changes = log.read(plan, snapshot, selection, scratch);
             VersionCapture versions = new VersionCapture(context, snapshot, selection);
-            if (!readAll) {
-                versions.count(context, plan, changes.changedKeys().keySet());
-            }
             BytesRead bytes = new BytesRead();
+            if (!readAll) {
+                versions.count(context, plan, changes.changedKeys().keySet(), bytes::counting, scratch);
+            }
             Subset subset = Subset.compute(snapshot, selection, scratch);
             snapshot.extendVirtualTables(table ->
                     Snapshot.Slice.concat(subset.slices(table, selection.where().get(table.name()), List.of())));

@@ -1,13 +1,12 @@
 package dev.recordferry.exporter;
 
 import dev.recordferry.capture.DeleteSearch;
+import dev.recordferry.capture.RangeCounts;
 import dev.recordferry.database.Snapshot;
-import dev.recordferry.database.versions.KeyRanges;
 import dev.recordferry.exporter.plan.VersionCapture;
 import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -35,28 +34,7 @@ record SourceKeys(
     }
 
     @Override
-    public Optional<KeyRanges> ranges() {
-        return mask.table().key().stream().anyMatch(mask::masks)
-                ? Optional.empty()
-                : filtered.versions().keyRanges(mask.table(), where).map(this::counting);
-    }
-
-    private KeyRanges counting(KeyRanges ranges) {
-        return new KeyRanges() {
-            @Override
-            public Optional<Range> bounds() {
-                return ranges.bounds();
-            }
-
-            @Override
-            public LineReader counts(int bits) {
-                return bytes.counting(ranges.counts(bits));
-            }
-
-            @Override
-            public LineReader keys(List<Range> wanted) {
-                return bytes.counting(ranges.keys(wanted));
-            }
-        };
+    public Optional<RangeCounts> ranges() {
+        return filtered.ranges().get();
     }
 }

@@ -165,7 +165,9 @@ final class TableExport {
         if (openSlices.decrementAndGet() > 0) {
             return Optional.empty();
         }
-        afterLastSlice.run();
+        if (rowsRead() > 0) {
+            afterLastSlice.run();
+        }
         return Optional.of(comparison.finish());
     }
 

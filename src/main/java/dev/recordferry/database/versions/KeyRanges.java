@@ -3,18 +3,51 @@ package dev.recordferry.database.versions;
 import dev.recordferry.model.LineReader;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** A table's rows by ranges of its key's first column, which is an integer. */
 public interface KeyRanges {
+    /** A range has the 64 integers that differ only in this many low bits. */
+    int RANGE_BITS = 6;
+
     /** Both ends are included. */
     record Range(long low, long high) {}
 
     /** From the lowest value to the highest; empty if there are no rows. */
     Optional<Range> bounds();
 
-    /** For each range that has rows, a line with the value shifted right by this many bits, and the count of rows. */
-    LineReader counts(int bits);
+    /**
+     * Parts of the table that can be counted in parallel. For each range in which it has rows, a part gives a line: the
+     * integer without its low bits, and the count of rows.
+     *
+     * @param bitmaps whether to add a third field: 64 bits, of which those are set whose integers have a row
+     */
+    List<Supplier<LineReader>> counts(boolean bitmaps);
 
     /** The whole keys of the rows in these ranges, as lines. */
     LineReader keys(List<Range> ranges);
+
+    /** The same ranges, with all counts and keys passed through a function. */
+    default KeyRanges through(UnaryOperator<LineReader> pass) {
+        KeyRanges ranges = this;
+        return new KeyRanges() {
+            @Override
+            public Optional<Range> bounds() {
+                return ranges.bounds();
+            }
+
+            @Override
+            public List<Supplier<LineReader>> counts(boolean bitmaps) {
+                return ranges.counts(bitmaps).stream()
+                        .<Supplier<LineReader>>map(part -> () -> pass.apply(part.get()))
+                        .toList();
+            }
+
+            @Override
+            public LineReader keys(List<Range> wanted) {
+                return pass.apply(ranges.keys(wanted));
+            }
+        };
+    }
 }

@@ -33,6 +33,9 @@ public interface RowVersions {
     interface Window {
         /** Divides a table as the snapshot does for a scan, and gives its rows in the same form. */
         List<Part> parts(Table table, @Nullable String where, List<String> conditions);
+
+        /** A guess at whether the table is large and has had rows deleted. A wrong one must cost only time. */
+        boolean expectsDeletes(Table table);
     }
 
     /**

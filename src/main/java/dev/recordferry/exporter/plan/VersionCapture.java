@@ -1,24 +1,28 @@
 package dev.recordferry.exporter.plan;
 
+import dev.recordferry.capture.RangeCounts;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.VirtualTables;
 import dev.recordferry.database.versions.RowVersions;
 import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.Digest;
+import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Parallel;
+import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.TableRun;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,9 +35,10 @@ public final class VersionCapture {
      * A table whose written rows suffice.
      *
      * @param rows how many it has in all
-     * @param written none if no row was written
+     * @param written none if it is known that no row was written
+     * @param ranges counts the rows by ranges of keys, unless that was done already; empty if the keys do not allow it
      */
-    public record Filtered(long rows, List<Snapshot.Slice> written, RowVersions versions) {}
+    public record Filtered(long rows, List<Snapshot.Slice> written, Supplier<Optional<RangeCounts>> ranges) {}
 
     private final @Nullable RowVersions versions;
     private final ExportSelection selection;
@@ -78,8 +83,14 @@ public final class VersionCapture {
      * Has the source count the rows, and the written rows, of each table that can be filtered.
      *
      * @param logged the tables whose changes the log has named
+     * @param metered is given what the source sends
      */
-    public void count(ExportContext context, RunPlan plan, Set<TableName> logged) {
+    public void count(
+            ExportContext context,
+            RunPlan plan,
+            Set<TableName> logged,
+            UnaryOperator<LineReader> metered,
+            Scratch scratch) {
         Manifest previous = plan.previous();
         RowVersions source = versions;
         if (source == null || previous == null || plan.full()) {
@@ -96,7 +107,7 @@ public final class VersionCapture {
         previous.tables().forEach(run -> before.put(run.table(), run.state().fingerprint()));
         last.orElseThrow().altered().forEach(altered -> before.put(altered.table(), altered.fingerprint()));
         Map<TableName, TableRun> runs = plan.previousTables();
-        Map<TableName, List<RowVersions.Part>> parts = new HashMap<>();
+        Map<TableName, RowCount> counts = new HashMap<>();
         fingerprints.forEach((name, fingerprint) -> {
             TableRun run = runs.get(name);
             TableMask mask = selection.maskOf(name);
@@ -105,27 +116,31 @@ public final class VersionCapture {
                     && fingerprint.equals(before.get(name))
                     && TransferModes.of(mask.table(), selection.catalog().types(), plan, mask.changedSince(run.masks()))
                             == TableRun.Mode.CHANGES) {
-                parts.put(
-                        name, window.get().parts(mask.table(), selection.where().get(name), mask.conditions()));
+                String where = selection.where().get(name);
+                Function<Long, Optional<RangeCounts>> ranges =
+                        rows -> mask.table().key().stream().anyMatch(mask::masks)
+                                ? Optional.empty()
+                                : source.keyRanges(mask.table(), where)
+                                        .flatMap(keys -> RangeCounts.of(keys.through(metered), rows, scratch));
+                boolean expectsDeletes = !mask.table().key().isEmpty()
+                        && !run.state().needsCompaction()
+                        && window.get().expectsDeletes(mask.table());
+                List<RowVersions.Part> parts = window.get().parts(mask.table(), where, mask.conditions());
+                Optional<RangeCounts> early =
+                        expectsDeletes ? ranges.apply(run.state().entries()) : Optional.empty();
+                counts.put(
+                        name,
+                        early.map(found -> RowCount.byRanges(parts, found))
+                                .orElseGet(() -> RowCount.byParts(parts, ranges)));
             }
         });
-        Map<RowVersions.Part, RowVersions.Count> counts = new ConcurrentHashMap<>();
         Parallel.forEach(
-                parts.values().stream().flatMap(List::stream).toList(),
+                counts.values().stream()
+                        .flatMap(count -> count.queries().stream())
+                        .toList(),
                 context.settings().pipeline().jobs(),
-                part -> counts.put(part, part.count().get()));
-        parts.forEach((name, ofTable) -> {
-            long rows = 0;
-            List<Snapshot.Slice> written = new ArrayList<>();
-            for (RowVersions.Part part : ofTable) {
-                RowVersions.Count count = Objects.requireNonNull(counts.get(part));
-                rows += count.rows();
-                if (count.written() > 0) {
-                    written.add(new Snapshot.Slice(count.written(), part.written()));
-                }
-            }
-            filtered.put(name, new Filtered(rows, written, source));
-        });
+                Runnable::run);
+        counts.forEach((name, count) -> filtered.put(name, count.result().get()));
     }
 
     /** Null if all its rows must be read. */

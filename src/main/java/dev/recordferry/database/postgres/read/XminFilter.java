@@ -34,26 +34,31 @@ final class XminFilter implements RowVersions {
     /** A row has 32 bits of its id, and {@code age} overflows at 2^31. The rest is left for ids given out during the run. */
     private static final long MAX_WINDOW = 1L << 30;
 
-    private static final Pattern POSITION = Pattern.compile("(\\d{1,18}):(\\d{1,18}):.*");
+    /** The ids, their digest, and any {@link DeleteStatistics}. */
+    private static final Pattern POSITION = Pattern.compile("(\\d{1,18}):(\\d{1,18}):\\S*(.*)");
 
     private final PostgresSnapshot snapshot;
     private final String history;
+    private final DeleteStatistics deletes;
 
-    private XminFilter(PostgresSnapshot snapshot, String history) {
+    private XminFilter(PostgresSnapshot snapshot, String history, DeleteStatistics deletes) {
         this.snapshot = snapshot;
         this.history = history;
+        this.deletes = deletes;
     }
 
     /** Empty on a standby, and where the server's history cannot be read. */
     static Optional<RowVersions> of(PostgresSnapshot snapshot) {
-        List<RowVersions> found = new ArrayList<>();
-        ServerState.ifAvailable(snapshot.sql(), HISTORY, row -> found.add(new XminFilter(snapshot, row.getString(1))));
-        return found.stream().findFirst();
+        List<String> found = new ArrayList<>();
+        ServerState.ifAvailable(snapshot.sql(), HISTORY, row -> found.add(row.getString(1)));
+        return found.stream()
+                .findFirst()
+                .map(history -> new XminFilter(snapshot, history, DeleteStatistics.read(snapshot.sql())));
     }
 
     @Override
     public String position() {
-        return position(snapshot.transactions().xmin(), snapshot.transactions().xmax());
+        return position(snapshot.transactions().xmin(), snapshot.transactions().xmax()) + deletes.text();
     }
 
     /** The digest also covers the ids, so that a damaged position is not used. */
@@ -82,7 +87,8 @@ final class XminFilter implements RowVersions {
         long xmin = Long.parseLong(ids.group(1));
         long xmax = Long.parseLong(ids.group(2));
         SnapshotTransactions now = snapshot.transactions();
-        if (!position.equals(position(xmin, xmax))
+        String deletesBefore = ids.group(3);
+        if (!position.equals(position(xmin, xmax) + deletesBefore)
                 || now.xmin() < xmin
                 || now.xmax() < xmax
                 || now.xmax() - xmin >= MAX_WINDOW) {
@@ -90,9 +96,19 @@ final class XminFilter implements RowVersions {
         }
         // A frozen row that is more than 2^31 ids old has a negative age.
         String written = "age(xmin) <= (SELECT age('" + (xmin & 0xFFFFFFFFL) + "'::xid)) AND age(xmin) >= 0";
-        return Optional.of((table, where, conditions) -> snapshot.slicer().divide(table, where).stream()
-                .map(from -> part(table, from, written, conditions))
-                .toList());
+        return Optional.of(new Window() {
+            @Override
+            public List<Part> parts(Table table, @Nullable String where, List<String> conditions) {
+                return snapshot.slicer().divide(table, where).stream()
+                        .map(from -> part(table, from, written, conditions))
+                        .toList();
+            }
+
+            @Override
+            public boolean expectsDeletes(Table table) {
+                return deletes.changedSince(deletesBefore, snapshot.slicer().leaves(table));
+            }
+        });
     }
 
     private Part part(Table table, TableSlicer.Rows rows, String written, List<String> conditions) {

@@ -59,6 +59,34 @@ class XminFilterTest {
         }
     }
 
+    /** Nearly empty pages make the table large enough for slices. The statistics then choose how it is counted. */
+    @Test
+    void deletesAreFoundWhetherOrNotTheStatisticsShowThem() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder);
+                Sql session = sync.source.open()) {
+            session.run("""
+                    CREATE TABLE t (id smallint, line int, v text, PRIMARY KEY (id, line)) WITH (fillfactor = 10);
+                    INSERT INTO t SELECT n / 2, n % 2, repeat('x', 500) FROM generate_series(0, 8399) n; ANALYZE t""");
+            sync.export();
+
+            session.run(
+                    "DELETE FROM t WHERE id % 100 = 63; UPDATE t SET v = 'y' WHERE id = 64; SELECT pg_stat_force_next_flush()");
+            assertThat(bytesRead(sync.export().says("2 new or changed, 84 deleted")))
+                    .as("counts and bitmaps, but no keys")
+                    .isLessThan(2000);
+
+            session.run("DELETE FROM t WHERE (id, line) = (7, 1) OR id > 4190; SELECT pg_stat_force_next_flush()");
+            sync.export().says("Read 0 rows", "19 deleted");
+            assertThat(sync.sent()).hasSize(19).contains("{\"id\":7,\"line\":1}");
+
+            session.run("BEGIN; DELETE FROM t WHERE id = 1; SELECT pg_stat_force_next_flush(); ROLLBACK");
+            sync.export().says("Read 0 rows", "No changes");
+
+            sync.source.run("SET track_counts = off; DELETE FROM t WHERE id = 1; RESET track_counts");
+            sync.export().says("Read 0 rows", "2 deleted");
+        }
+    }
+
     @Test
     void whatChangesRowsWithoutWritingThemHasTheTableReadWhole() {
         try (Sync sync = new Sync(Engine.POSTGRES, folder)) {

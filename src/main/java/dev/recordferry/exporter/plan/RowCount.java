@@ -1,0 +1,56 @@
+package dev.recordferry.exporter.plan;
+
+import dev.recordferry.capture.RangeCounts;
+import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.versions.RowVersions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * The counting of one table's rows at the source. Both ways are exact.
+ *
+ * @param queries may run in parallel
+ * @param result to be asked for after all queries have run
+ */
+record RowCount(List<Runnable> queries, Supplier<VersionCapture.Filtered> result) {
+    /**
+     * The quicker way if nothing was deleted. It also finds the parts that have no written rows.
+     *
+     * @param ranges given the number of rows, prepares a second count, in case the first shows deletes
+     */
+    static RowCount byParts(List<RowVersions.Part> parts, Function<Long, Optional<RangeCounts>> ranges) {
+        RowVersions.Count[] counts = new RowVersions.Count[parts.size()];
+        List<Runnable> queries = IntStream.range(0, counts.length)
+                .<Runnable>mapToObj(i -> () -> counts[i] = parts.get(i).count().get())
+                .toList();
+        return new RowCount(queries, () -> {
+            List<Snapshot.Slice> written = new ArrayList<>();
+            for (int i = 0; i < counts.length; i++) {
+                if (counts[i].written() > 0) {
+                    written.add(
+                            new Snapshot.Slice(counts[i].written(), parts.get(i).written()));
+                }
+            }
+            long rows = Arrays.stream(counts).mapToLong(RowVersions.Count::rows).sum();
+            return new VersionCapture.Filtered(rows, written, () -> {
+                Optional<RangeCounts> second = ranges.apply(rows);
+                second.ifPresent(found -> found.queries().forEach(Runnable::run));
+                return second;
+            });
+        });
+    }
+
+    /** The quicker way if rows were deleted, since finding those needs no second count. */
+    static RowCount byRanges(List<RowVersions.Part> parts, RangeCounts ranges) {
+        List<Snapshot.Slice> written = parts.stream()
+                .map(part -> new Snapshot.Slice(0, part.written()))
+                .toList();
+        return new RowCount(
+                ranges.queries(), () -> new VersionCapture.Filtered(ranges.rows(), written, () -> Optional.of(ranges)));
+    }
+}
