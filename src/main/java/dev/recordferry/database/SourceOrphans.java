@@ -28,8 +28,8 @@ public record SourceOrphans(Set<Key> valid, Set<Key> notValid, Map<TableName, Lo
 
     /** What is known of the rows that the source has. */
     public interface SourceRows {
-        /** Whether the source has one of these rows, given how many the child table has with them after the import. */
-        default boolean includeAny(ForeignKey key, Children children, LongSupplier tableRows) {
+        /** Whether the source has one of these rows. */
+        default boolean includeAny(ForeignKey key, Children children) {
             return false;
         }
 
@@ -58,8 +58,8 @@ public record SourceOrphans(Set<Key> valid, Set<Key> notValid, Map<TableName, Lo
     }
 
     /** Whether the source still has some of the children of deleted parents, so that the key's ON DELETE action would lose them. */
-    public boolean keepsChildren(ForeignKey key, Children children, LongSupplier childRows) {
-        return possible(key) && sourceRows.includeAny(key, children, childRows);
+    public boolean keepsChildren(ForeignKey key, Children children) {
+        return possible(key) && sourceRows.includeAny(key, children);
     }
 
     /** The start of a sentence for the report. */

@@ -55,6 +55,23 @@ abstract class OrphansContract extends SyncTest {
         assertThat(target.rows("SELECT shelf FROM visit ORDER BY shelf")).containsExactly("1", "2", "2");
     }
 
+    @Test
+    void inATableWithoutAKeyTheSourcesChildrenAreToldByTheirValues() {
+        source.run("""
+                CREATE TABLE visit (note int, shelf int, FOREIGN KEY (shelf) REFERENCES shelf (id) ON DELETE CASCADE);
+                INSERT INTO visit VALUES (7, 1), (8, 2); DELETE FROM book; DELETE FROM label""");
+        sync.ferry();
+        target.run("DELETE FROM visit WHERE shelf = 1; INSERT INTO visit VALUES (50, 3)");
+        source.run("DELETE FROM shelf WHERE id = 3");
+        sync.ferry();
+        assertThat(target.rows("SELECT note FROM visit")).containsExactly("8");
+
+        target.run("INSERT INTO visit VALUES (51, 1), (52, 1), (53, 1)");
+        unchecked("DELETE FROM shelf WHERE id = 2");
+        sync.ferry().says("The source has orphans", "visit");
+        assertThat(target.rows("SELECT note FROM visit ORDER BY note")).containsExactly("8", "51", "52", "53");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"onConflict=sourceWins", "batchSize=1"})
     void childrenThatTheSourceKeepsStayUnderAKeyWithNoAction(String setting) {

@@ -1,5 +1,16 @@
 package dev.recordferry.importer.load;
 
+import dev.recordferry.stream.DataFileReader;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.Runs;
+import dev.recordferry.storage.scratch.DigestSet;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.FerryException;
+import dev.recordferry.importer.plan.PendingRuns;
+import dev.recordferry.importer.plan.PendingFile;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.database.TableMapping;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.capture.StateIndex;
@@ -19,18 +30,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.LongSupplier;
 
 /**
  * Tells the source's rows from the target's own among the children of deleted parents, by their keys in the exporter's
- * state. A table's state is fetched only if it has such children.
+ * state, or for a table without a key by its exported rows. These are fetched only if the table has such children.
  */
 final class ExportedChildren implements SourceOrphans.SourceRows, AutoCloseable {
     private final Map<TableName, TableLoad> tables = new HashMap<>();
     private final Map<TableName, TableRun> runs;
+    private final Runs bucket;
+    private final Manifest newest;
     private final Scratch scratch;
     private final StateReader state;
     private final Map<TableName, StateIndex> indexes = new HashMap<>();
+    private final Map<SourceOrphans.Key, DigestSet> references = new HashMap<>();
     private final Set<SourceOrphans.Key> orphaned = new HashSet<>();
 
     ExportedChildren(PreparedImport prepared) {
@@ -38,20 +51,22 @@ final class ExportedChildren implements SourceOrphans.SourceRows, AutoCloseable 
         prepared.tables().values().stream()
                 .filter(TableLoad::isImportedWhole)
                 .forEach(table -> tables.put(table.plan().targetName(), table));
-        runs = attempt.plan().newest().byTable();
+        bucket = attempt.context().runs();
+        newest = attempt.plan().newest();
+        runs = newest.byTable();
         scratch = attempt.scratch();
-        state = new StateReader(attempt.context().runs().storage(), scratch);
+        state = new StateReader(bucket.storage(), scratch);
     }
 
     @Override
-    public boolean includeAny(ForeignKey key, SourceOrphans.Children children, LongSupplier tableRows) {
+    public boolean includeAny(ForeignKey key, SourceOrphans.Children children) {
         TableLoad table = tables.get(key.child());
         if (table == null) {
             return false;
         }
         TableRun run = requireNonNull(runs.get(table.plan().sourceName()));
         boolean found = table.plan().source().key().isEmpty()
-                ? tooFewWithout(children, table, run, tableRows)
+                ? anyInFiles(children, table, key)
                 : anyInState(children, table, run.state());
         if (found) {
             orphaned.add(SourceOrphans.Key.of(key));
@@ -78,18 +93,58 @@ final class ExportedChildren implements SourceOrphans.SourceRows, AutoCloseable 
         return found.get() > 0;
     }
 
-    /** The state names no rows of a table without a key, so only their number can tell. */
-    private static boolean tooFewWithout(
-            SourceOrphans.Children children, TableLoad table, TableRun run, LongSupplier tableRows) {
-        Long sourceRows = run.minRows();
-        List<Column> anyColumn = table.mapping().target().columns().subList(0, 1);
-        AtomicLong count = new AtomicLong();
-        children.read(anyColumn, line -> count.incrementAndGet());
-        return sourceRows != null && tableRows.getAsLong() - count.get() < sourceRows;
+    /** The state names no rows of a table without a key, but its files show which parents the source's rows refer to. */
+    private boolean anyInFiles(SourceOrphans.Children children, TableLoad table, ForeignKey key) {
+        TableMapping mapping = table.mapping();
+        if (!key.columns().stream().allMatch(mapping.columns()::containsKey)) {
+            throw cannotTell(key);
+        }
+        DigestSet exported = references.computeIfAbsent(SourceOrphans.Key.of(key), first -> readReferences(table, key));
+        List<Column> columns = key.columns().stream()
+                .map(name -> requireNonNull(mapping.columns().get(name)))
+                .toList();
+        AtomicBoolean found = new AtomicBoolean();
+        children.read(columns, line -> {
+            if (exported.contains(line)) {
+                found.set(true);
+            }
+        });
+        if (!found.get() && !table.clears() && !hasExportedValues(table, key)) {
+            throw cannotTell(key);
+        }
+        return found.get();
+    }
+
+    private DigestSet readReferences(TableLoad table, ForeignKey key) {
+        Layout layout = Layout.ofRows(table.plan().source());
+        int[] positions = key.columns().stream().mapToInt(layout::position).toArray();
+        DigestSet values = new DigestSet(scratch, 0);
+        for (PendingFile file : PendingRuns.allRowsOf(bucket, newest, table.plan().sourceName())) {
+            try (LineReader lines = DataFileReader.open(bucket.storage(), file.file(), layout, scratch)) {
+                lines.forEach(line -> values.add(Layout.project(line, positions)));
+            }
+        }
+        return values;
+    }
+
+    /** Whether the key's columns read on the target as they do in the files. */
+    private static boolean hasExportedValues(TableLoad table, ForeignKey key) {
+        ImporterState.TableNote note = table.plan().note();
+        return (note == null || !note.altered())
+                && key.columns().stream().allMatch(name -> MatchingRows.hasSameValues(table.mapping(), name));
+    }
+
+    private static FerryException cannotTell(ForeignKey key) {
+        return new FerryException(
+                "The source has deleted rows of " + key.parent() + " that rows of " + key.child()
+                        + " refer to. That table has no key and the import alters it, so they may be the source's"
+                        + " orphans or the target's own rows",
+                "Delete them if they are the target's own, or run `import --resync`, which replaces the table's rows.");
     }
 
     @Override
     public void close() {
         indexes.values().forEach(StateIndex::close);
+        references.values().forEach(DigestSet::close);
     }
 }

@@ -87,10 +87,13 @@ public final class MatchingRows {
     /** Whether equal text means an equal value in each column. */
     private static boolean hasSameValues(TableMapping mapping) {
         return mapping.sameEngine()
-                && mapping.columns().entrySet().stream()
-                        .allMatch(pair -> mapping.sameType(pair.getKey())
-                                || bothHold(DataType.Kind.INTEGER, mapping, pair.getKey())
-                                || bothHold(DataType.Kind.TEXT, mapping, pair.getKey()));
+                && mapping.columns().keySet().stream().allMatch(name -> hasSameValues(mapping, name));
+    }
+
+    static boolean hasSameValues(TableMapping mapping, String column) {
+        return mapping.sameType(column)
+                || bothHold(DataType.Kind.INTEGER, mapping, column)
+                || bothHold(DataType.Kind.TEXT, mapping, column);
     }
 
     /** Whether each source row is at most one row of the target, and no two are the same one. */

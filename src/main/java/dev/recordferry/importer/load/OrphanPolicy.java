@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.LongSupplier;
 
 /** Finds the foreign keys whose orphans no setting explains: every parent row travels, and both ends are masked alike. */
 final class OrphanPolicy {
@@ -58,8 +57,8 @@ final class OrphanPolicy {
     static SourceOrphans deferring(SourceOrphans orphans) {
         return new SourceOrphans(orphans.valid(), orphans.notValid(), Map.of(), new SourceOrphans.SourceRows() {
             @Override
-            public boolean includeAny(ForeignKey key, SourceOrphans.Children children, LongSupplier tableRows) {
-                if (orphans.keepsChildren(key, children, tableRows)) {
+            public boolean includeAny(ForeignKey key, SourceOrphans.Children children) {
+                if (orphans.keepsChildren(key, children)) {
                     throw new ViolationsException(List.of(), null);
                 }
                 return false;

@@ -90,6 +90,16 @@ public record PendingRuns(List<PendingRun> runs, Map<TableName, TableBacklog> ta
         return new PendingRuns(List.copyOf(runs), Map.copyOf(tables), copyDown);
     }
 
+    /** The files that hold all rows of a table without a key, as it is at this run. */
+    public static List<PendingFile> allRowsOf(Runs bucket, Manifest run, TableName keyless) {
+        return find(bucket, line -> {}, run, Map.of(keyless, TableBacklog.FROM_SCRATCH), 0, true, used -> {})
+                .runs()
+                .stream()
+                .flatMap(pending -> pending.files().stream())
+                .filter(file -> !file.deletes())
+                .toList();
+    }
+
     /** The line is for logs, which show no progress bar. */
     private static Report.Progress progress(Report report, long count) {
         if (count < RUNS_WORTH_PROGRESS) {

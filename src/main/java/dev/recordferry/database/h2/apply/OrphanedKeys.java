@@ -32,7 +32,7 @@ final class OrphanedKeys {
         ForeignKey key = foreignKey.key();
         return orphans.possible(key)
                 && foreignKey.anyRows(foreignKey.orphans(true))
-                && orphans.keepsChildren(key, children(foreignKey), () -> rowsAfter(foreignKey.child()))
+                && orphans.keepsChildren(key, children(foreignKey))
                 && accept(foreignKey);
     }
 

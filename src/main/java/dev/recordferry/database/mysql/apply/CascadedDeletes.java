@@ -156,7 +156,7 @@ final class CascadedDeletes {
         Rows rows = children(removed, child);
         if (!session.sql().about(key.child()).exists("SELECT 1 FROM " + rows.sql())
                 || (!removed.updated()
-                        && violations.acceptsChildren(key, reader(child, rows), () -> rowsAfter(key.child())))) {
+                        && violations.acceptsChildren(key, reader(child, rows)))) {
             return;
         }
         StagingTable stage = stages.get(key.child());

@@ -50,8 +50,8 @@ public final class MySqlViolations extends Violations {
 
     /** The same for the children of deleted parents. */
     public synchronized boolean acceptsChildren(
-            ForeignKey key, SourceOrphans.Children children, LongSupplier childRows) {
-        return orphans.keepsChildren(key, children, childRows) && (orphaned.contains(key) || reportOrphans(key));
+            ForeignKey key, SourceOrphans.Children children) {
+        return orphans.keepsChildren(key, children) && (orphaned.contains(key) || reportOrphans(key));
     }
 
     private boolean reportOrphans(ForeignKey key) {

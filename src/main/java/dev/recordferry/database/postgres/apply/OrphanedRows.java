@@ -19,8 +19,7 @@ record OrphanedRows(TargetTables tables, SourceOrphans orphans) {
                 .filter(each -> losesParents(each)
                         && orphans.keepsChildren(
                                 each.key(),
-                                children(each),
-                                () -> rowsAfter(each.key().child())))
+                                children(each)))
                 .toList();
     }
 
