@@ -5,6 +5,7 @@ import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.AppliedObject;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.runtime.Report;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -73,6 +74,11 @@ public interface TargetSchema {
 
     /** Of the tables that a crash of the server empties, those that are empty. */
     default Set<TableName> emptyUnloggedTables() {
+        return Set.of();
+    }
+
+    /** The tables that a crash of the server empties wholly or in part, if it may have crashed since then. */
+    default Set<TableName> unloggedTablesIfCrashedSince(Instant time) {
         return Set.of();
     }
 

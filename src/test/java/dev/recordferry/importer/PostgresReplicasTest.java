@@ -69,6 +69,32 @@ class PostgresReplicasTest {
     }
 
     @Test
+    void unloggedTablesAreReloadedAfterACrashOfTheTargetThoughNothingIsPending(@TempDir Path other) throws IOException {
+        try (Sync copy = new Sync(
+                PostgresServer.shared().newDatabase("reader"), restore("target").start(), other)) {
+            copy.target.run("DROP TABLE customer");
+            copy.source.run("""
+                    CREATE UNLOGGED TABLE cache (id int PRIMARY KEY); CREATE UNLOGGED TABLE hit (id int);
+                    CREATE TABLE visit (id int PRIMARY KEY) PARTITION BY RANGE (id);
+                    CREATE UNLOGGED TABLE visit_rest PARTITION OF visit DEFAULT;
+                    INSERT INTO cache VALUES (1); INSERT INTO hit VALUES (2); INSERT INTO visit VALUES (3)""");
+            copy.ferry();
+            copy.target.run("CHECKPOINT");
+            PostgresCluster image = ((PostgresCluster) copy.target).copyTo(folder.resolve("crashed"));
+            Files.delete(folder.resolve("crashed/postmaster.pid"));
+            try (PostgresCluster crashed = image.start()) {
+                crashed.run("INSERT INTO cache VALUES (50)");
+
+                copy.set("databases.target.url", crashed.url()).importRuns().says("Reloading cache, hit");
+
+                assertThat(crashed.rows("TABLE cache UNION ALL TABLE hit UNION ALL TABLE visit ORDER BY 1"))
+                        .containsExactly("1", "2", "3", "50");
+                copy.importRuns().says("Up to date");
+            }
+        }
+    }
+
+    @Test
     void aStandbyBehindTheLastRunIsRefusedUntilItCatchesUp() throws IOException {
         try (PostgresCluster standby = standby()) {
             pause(standby);

@@ -1,26 +1,25 @@
 package dev.recordferry.importer.load;
 
-import dev.recordferry.stream.DataFileReader;
-import dev.recordferry.stream.Manifest;
-import dev.recordferry.stream.Runs;
-import dev.recordferry.storage.scratch.DigestSet;
-import dev.recordferry.model.LineReader;
-import dev.recordferry.model.FerryException;
-import dev.recordferry.importer.plan.PendingRuns;
-import dev.recordferry.importer.plan.PendingFile;
-import dev.recordferry.importer.plan.ImporterState;
-import dev.recordferry.database.TableMapping;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.Objects.requireNonNull;
 
 import dev.recordferry.capture.StateIndex;
 import dev.recordferry.database.SourceOrphans;
+import dev.recordferry.database.TableMapping;
+import dev.recordferry.importer.plan.ImporterState;
+import dev.recordferry.importer.plan.PendingFile;
+import dev.recordferry.importer.plan.PendingRuns;
 import dev.recordferry.model.Column;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Layout;
+import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.TableName;
+import dev.recordferry.storage.scratch.DigestSet;
 import dev.recordferry.storage.scratch.Scratch;
+import dev.recordferry.stream.DataFileReader;
+import dev.recordferry.stream.Manifest;
+import dev.recordferry.stream.Runs;
 import dev.recordferry.stream.StateReader;
 import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.TableState;
@@ -29,6 +28,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -119,7 +119,8 @@ final class ExportedChildren implements SourceOrphans.SourceRows, AutoCloseable 
         Layout layout = Layout.ofRows(table.plan().source());
         int[] positions = key.columns().stream().mapToInt(layout::position).toArray();
         DigestSet values = new DigestSet(scratch, 0);
-        for (PendingFile file : PendingRuns.allRowsOf(bucket, newest, table.plan().sourceName())) {
+        for (PendingFile file :
+                PendingRuns.allRowsOf(bucket, newest, table.plan().sourceName())) {
             try (LineReader lines = DataFileReader.open(bucket.storage(), file.file(), layout, scratch)) {
                 lines.forEach(line -> values.add(Layout.project(line, positions)));
             }

@@ -5,11 +5,14 @@ import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Target;
 import dev.recordferry.database.convert.SchemaTranslation;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.codec.Json;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Decides what an import has to do, and claims its tables. The bucket is read only after the ledger's lock is held, so
@@ -58,6 +61,15 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
 
     /** @param newest the newest run that is to be applied */
     private Optional<Decision> decide(Optional<Ledger.Entry> entry, Manifest newest, Destination destination) {
+        if (!options.resync() && entry.isPresent()) {
+            Set<TableName> lost = new LostRows(context, target.schema()).find(entry.get(), newest);
+            if (!lost.isEmpty()) {
+                context.report()
+                        .line("Reloading " + Wording.list(lost)
+                                + ": an unlogged table loses its rows when the server crashes.");
+                return new ImportPlanner(context, options.reloading(lost), target, stored).plan(entry, newest, 0);
+            }
+        }
         if (!options.resync() && entry.isPresent() && ImportPlan.upToDate(entry.get(), newest, context.settings())) {
             if (!TableClaims.current(context, entry.get(), newest)) {
                 SchemaTranslation translation =

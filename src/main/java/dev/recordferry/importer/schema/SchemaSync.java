@@ -1,7 +1,6 @@
 package dev.recordferry.importer.schema;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -21,7 +20,6 @@ import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.ObjectId;
 import dev.recordferry.model.catalog.SchemaObjects;
 import dev.recordferry.model.runtime.Report;
-import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.codec.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -129,7 +127,6 @@ public final class SchemaSync {
             return Optional.of(unmanaged);
         }
         plan.tables().forEach(this::reportUntranslated);
-        reportLostRows();
         if (change != null && !definitions.prepare(change, ddlReport())) {
             return Optional.empty();
         }
@@ -149,22 +146,6 @@ public final class SchemaSync {
                 .filter(PlannedTable::managed)
                 .forEach(table -> definitions.checkFills(requireNonNull(mappings.get(table.sourceName()))));
         return Optional.of(mappings);
-    }
-
-    /** The pending runs hold only changes, so they cannot fill a table that a crash has emptied. */
-    private void reportLostRows() {
-        Set<TableName> empty = definitions.emptyUnloggedTables();
-        Map<TableName, Long> sourceRows = plan.newest().tables().stream()
-                .collect(toMap(TableRun::table, run -> requireNonNullElse(run.minRows(), 0L)));
-        plan.tables().stream()
-                .filter(table -> empty.contains(table.targetName())
-                        && !table.backlog().initialLoad()
-                        && table.records() < sourceRows.getOrDefault(table.sourceName(), 0L))
-                .forEach(
-                        table -> context.report()
-                                .line(
-                                        "The unlogged table " + table.targetName()
-                                                + " has lost its rows, as it does when the server crashes. `import --resync` fills it again."));
     }
 
     private void reportUntranslated(PlannedTable table) {

@@ -155,8 +155,7 @@ final class CascadedDeletes {
         TargetTable child = tables.get(key.child());
         Rows rows = children(removed, child);
         if (!session.sql().about(key.child()).exists("SELECT 1 FROM " + rows.sql())
-                || (!removed.updated()
-                        && violations.acceptsChildren(key, reader(child, rows)))) {
+                || (!removed.updated() && violations.acceptsChildren(key, reader(child, rows)))) {
             return;
         }
         StagingTable stage = stages.get(key.child());

@@ -49,8 +49,7 @@ public final class MySqlViolations extends Violations {
     }
 
     /** The same for the children of deleted parents. */
-    public synchronized boolean acceptsChildren(
-            ForeignKey key, SourceOrphans.Children children) {
+    public synchronized boolean acceptsChildren(ForeignKey key, SourceOrphans.Children children) {
         return orphans.keepsChildren(key, children) && (orphaned.contains(key) || reportOrphans(key));
     }
 

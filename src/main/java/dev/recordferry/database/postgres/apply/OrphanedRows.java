@@ -16,10 +16,7 @@ record OrphanedRows(TargetTables tables, SourceOrphans orphans) {
     List<ForeignKeyConstraint> byDeletes(Predicate<ForeignKeyConstraint> among) {
         return candidates().stream()
                 .filter(among)
-                .filter(each -> losesParents(each)
-                        && orphans.keepsChildren(
-                                each.key(),
-                                children(each)))
+                .filter(each -> losesParents(each) && orphans.keepsChildren(each.key(), children(each)))
                 .toList();
     }
 

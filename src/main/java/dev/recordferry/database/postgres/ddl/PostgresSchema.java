@@ -26,6 +26,7 @@ import dev.recordferry.model.catalog.AppliedObject;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.ObjectId;
 import dev.recordferry.model.runtime.Report;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -95,6 +96,18 @@ public final class PostgresSchema implements TargetSchema {
         String query = """
                 SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                 WHERE relkind = 'r' AND relpersistence = 'u' AND pg_relation_size(c.oid) = 0""";
+        return Set.copyOf(sql.list(query, row -> Relations.name(row, 1)));
+    }
+
+    /** Recovery discards the server's statistics, so a crash shows in the time at which they were reset. */
+    @Override
+    public Set<TableName> unloggedTablesIfCrashedSince(Instant time) {
+        String query = """
+                SELECT nspname, root.relname FROM pg_class c
+                JOIN pg_class root ON root.oid = coalesce(pg_partition_root(c.oid), c.oid)
+                JOIN pg_namespace n ON n.oid = root.relnamespace
+                WHERE c.relkind = 'r' AND c.relpersistence = 'u'
+                  AND (SELECT stats_reset FROM pg_stat_archiver) > %s::timestamptz""".formatted(Sql.literal(time.toString()));
         return Set.copyOf(sql.list(query, row -> Relations.name(row, 1)));
     }
 

@@ -323,13 +323,14 @@ class ObjectSyncTest extends SyncTest {
     }
 
     @Test
-    void anUnloggedTableThatLostItsRowsIsNamed() {
+    void anUnloggedTableThatLostItsRowsIsReloaded() {
         String created =
                 follow("CREATE UNLOGGED TABLE cache (id int PRIMARY KEY)").output();
         assertThat(created + follow("INSERT INTO cache VALUES (1), (2)").output())
-                .doesNotContain("lost its rows");
+                .doesNotContain("Reloading");
         target.run("TRUNCATE cache");
 
-        follow("INSERT INTO cache VALUES (3)").says("cache has lost its rows", "--resync");
+        follow("INSERT INTO cache VALUES (3)").says("Reloading cache");
+        assertThat(target.rows("SELECT id FROM cache ORDER BY id")).containsExactly("1", "2", "3");
     }
 }
