@@ -10,7 +10,7 @@ import dev.recordferry.database.postgres.catalog.ForeignKeyConstraint;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.Column;
-import dev.recordferry.model.DataType;
+import dev.recordferry.model.DataType.Kind;
 import dev.recordferry.model.ForeignKey;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -36,6 +36,8 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
      */
     private static final String PREFER_INDEX_LOOKUPS =
             "SET LOCAL enable_mergejoin = off; SET LOCAL cpu_tuple_cost = 0.1; SET LOCAL enable_hashagg = off";
+
+    private static final Set<Kind> CHEAP_TO_COMPARE = Set.of(Kind.INTEGER, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
 
     /**
      * One data-modifying CTE.
@@ -120,17 +122,16 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
         LongFunction<Counts> updated = rows -> new Counts(0, rows, 0, 0, 0, 0, 0);
         String rest = stage.upserts();
         if (!stage.key().isEmpty() && !settable.isEmpty()) {
-            // *<> compares the stored bytes, so it needs no equality operator, and distinguishes 1.5 from 1.50.
             String update = """
                     UPDATE %s t SET (%s) = ROW(%s) FROM %s s
-                    WHERE %s%s AND (ROW(%s)::record *<> ROW(%3$s)::record%s) RETURNING %s""".formatted(
+                    WHERE %s%s AND (%s%s) RETURNING %s""".formatted(
                             stage.table(),
                             list("", settable),
                             list("s.", settable),
                             upsertsInKeyOrder(stage),
                             stage.sameKey("s", "t"),
                             stage.reinserts() ? " AND NOT s." + StagingTable.REINSERT : "",
-                            list("t.", settable),
+                            differs(settable),
                             orOutdated(stage.target()),
                             list("t.", stage.destination().keyColumns()));
             String done = add(ctes, name, update, updated, true);
@@ -160,9 +161,21 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
     /** A FROM item. A type that is not known may have equality and no order. */
     private static String upsertsInKeyOrder(StagingTable stage) {
         return stage.destination().keyColumns().stream()
-                        .anyMatch(column -> column.type().kind() == DataType.Kind.OTHER)
+                        .anyMatch(column -> column.type().kind() == Kind.OTHER)
                 ? stage.upserts()
                 : "(SELECT * FROM " + stage.upserts() + " ORDER BY " + Sql.quote(stage.key()) + ")";
+    }
+
+    /**
+     * The condition that {@code t} and {@code s} differ in these columns. {@code *<>} compares the stored bytes, so it
+     * needs no equality operator, and distinguishes 1.5 from 1.50. But it copies both rows, so cheap tests come first.
+     */
+    private static String differs(List<Column> columns) {
+        String cheapTests = columns.stream()
+                .filter(column -> CHEAP_TO_COMPARE.stream().anyMatch(column.type()::holds))
+                .map(column -> "t.%1$s <> s.%1$s OR ".formatted(Sql.quote(column.name())))
+                .collect(joining());
+        return cheapTests + "ROW(%s)::record *<> ROW(%s)::record".formatted(list("t.", columns), list("s.", columns));
     }
 
     /** When a function changes, a source row can differ only in a column that it generates. An update computes that anew. */

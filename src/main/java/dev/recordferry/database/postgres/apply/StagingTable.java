@@ -189,8 +189,9 @@ final class StagingTable {
                             .formatted(Sql.quote(column.name()), column.type().sql(), TableDdl.collation(column)))
                     .collect(joining(",", "ALTER TABLE " + table, "")));
         }
-        // Autovacuum never analyzes a temporary table. Only its size and keys matter here.
-        sql.run("ANALYZE " + table + (key().isEmpty() ? "" : " (" + Sql.quote(key()) + ")"));
+        // Autovacuum never analyzes a temporary table. Only its size and keys matter here, which a small sample shows.
+        String analyze = "ANALYZE " + table + (key().isEmpty() ? "" : " (" + Sql.quote(key()) + ")");
+        sql.run("SET LOCAL default_statistics_target = 10; " + analyze + "; RESET default_statistics_target");
     }
 
     /** Marks the upserts {@code s} that meet a condition for deleting and inserting again. Returns whether any did. */
