@@ -6,12 +6,16 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.recordferry.app.Ferry;
+import dev.recordferry.database.Ledger;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.testing.Result;
+import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
@@ -152,6 +156,35 @@ class VerdictTest extends SyncTest {
         }
         running.join();
         assertThat(statesIn(Duration.ofMinutes(10))).containsExactly(State.OK, State.OK);
+    }
+
+    @Test
+    void aTargetWithNoRecordOfRunsIsOverdueOnlyIfARunWaits() {
+        sync.importer("cron", EACH_SECOND).ferry();
+        target.run("DROP TABLE " + Ledger.RunTable.NAME);
+        assertThat(statesIn(Duration.ofMinutes(10))).containsExactly(State.OK, State.OK);
+
+        sync.export("--full");
+
+        assertThat(statesIn(Duration.ZERO)).containsExactly(State.OK, State.OK);
+        assertThat(statesIn(Duration.ofMinutes(10))).containsExactly(State.OK, State.OVERDUE);
+    }
+
+    @Test
+    void aFollowerThatRunsNowhereNeedsAttention() {
+        sync.exporter("enabled", false).importer("enabled", false);
+        sync.set("databases.shop.url", "mongodb://127.0.0.1:1/shop")
+                .set("followers.orders.database", "shop")
+                .set("followers.orders.collection", "orders")
+                .set("followers.orders.oplogFile", "orders.oplog");
+        sync.command("status").failed(1, "no saved position", "follower orders (no data)");
+
+        sync.write("orders.oplog", Sync.text(Path.of("src/test/resources/follower-format-1/orders.oplog")));
+        Instant position = verdictIn(Duration.ZERO).statuses().get(2).asOf();
+        Duration atPosition = Duration.between(Instant.now(), position);
+
+        assertThat(statesIn(atPosition.plusMinutes(1))).endsWith(State.NOT_RUNNING_HERE);
+        assertThat(statesIn(atPosition.plusMinutes(10))).endsWith(State.LAGGING);
     }
 
     @Test
