@@ -1,9 +1,14 @@
 package dev.recordferry.app.notify;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.recordferry.model.Digest;
+import dev.recordferry.model.Problem;
 import dev.recordferry.model.runlog.RunEntry;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A failure that has repeated, with no success in between.
@@ -15,10 +20,15 @@ import java.time.Instant;
  */
 record Incident(String kind, Instant since, Instant last, boolean owed) {
     static Incident of(RunEntry failure) {
-        return new Incident(kindOf(failure.safeProblems()), failure.firstBegan(), failure.ended(), false);
+        return new Incident(kindOf(failure.problems()), failure.firstBegan(), failure.ended(), false);
     }
 
-    static String kindOf(String summary) {
+    /** Only a remedy's first line counts, since a run may add a line after it has recorded its failure. */
+    static String kindOf(List<Problem> problems) {
+        String summary = problems.stream()
+                .map(it -> it.what() + " " + it.where() + " " + StringUtils.substringBefore(it.remedy(), '\n'))
+                .distinct()
+                .collect(joining(" "));
         return Digest.of(summary.replaceAll("(?<!\\S)[^\\s/]*+/\\S*+|\\b\\d[\\d.,]*+(?: (?:s|min|h|days)\\b ?)?", ""));
     }
 

@@ -102,15 +102,16 @@ public final class Notifier {
         public void ended(Outcome outcome) {
             Optional<Incident> earlier = incidents.find(part).or(() -> Optional.ofNullable(recordedBefore));
             if (!outcome.good()) {
-                failed(outcome.safeSummary(), earlier);
+                failed(outcome, earlier);
             } else if (earlier.isPresent()) {
                 recovered();
             }
         }
 
-        private void failed(String summary, Optional<Incident> earlier) {
+        private void failed(Outcome outcome, Optional<Incident> earlier) {
             Instant now = clock.instant();
-            String kind = Incident.kindOf(summary);
+            String summary = outcome.safeSummary();
+            String kind = Incident.kindOf(outcome.problems());
             Incident same = earlier.filter(it -> it.kind().equals(kind)).orElse(null);
             boolean delivered;
             if (same == null) {

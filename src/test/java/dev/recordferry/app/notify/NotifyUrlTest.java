@@ -1,8 +1,11 @@
 package dev.recordferry.app.notify;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.recordferry.app.Ferry;
+import dev.recordferry.app.Schedules;
 import dev.recordferry.app.camel.RouteFiles;
 import dev.recordferry.testing.Engine;
 import dev.recordferry.testing.Sync;
@@ -10,6 +13,7 @@ import dev.recordferry.testing.SyncTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -60,6 +64,51 @@ class NotifyUrlTest extends SyncTest {
         assertThat(first.fieldNames()).toIterable().containsExactly("part", "status", "text", "time");
         assertThat(first.get("text").asText()).startsWith("RecordFerry: exporter primary failed. Cannot connect");
         assertThat(Instant.parse(first.get("time").asText())).isBeforeOrEqualTo(Instant.now());
+    }
+
+    @Test
+    void theRunLogCarriesAFailureFromOneHostToTheNext() {
+        target.run("CREATE TABLE other (id int PRIMARY KEY)");
+        sync.importer("createTables", false).export();
+        // Each URL has local files of its own, as each host has.
+        for (String host : List.of("a", "b")) {
+            sync.set("notify.url", webhook.url() + "?" + host);
+            sync.command("export", "--set", "databases.source.url=" + DOWN).failed(1);
+            sync.command("import").failed(1, "no table");
+        }
+        target.run("CREATE TABLE item (id int PRIMARY KEY, n int)");
+        for (String host : List.of("c", "a")) {
+            sync.set("notify.url", webhook.url() + "?" + host).ferry();
+        }
+        assertThat(webhook.events())
+                .containsExactly(
+                        "exporter primary failed",
+                        "importer primary failed",
+                        "exporter primary recovered",
+                        "importer primary recovered");
+    }
+
+    @Test
+    void aScheduledRunPostsTheRecoveryOfAFailureBeforeItsStart() {
+        sync.command("export", "--set", "databases.source.url=" + DOWN).failed(1);
+        try (Ferry ferry = new Ferry(sync.exporter("cron", "* * * * * ?").settings(), title -> line -> {})) {
+            Schedules schedules = ferry.schedule(null);
+            await().atMost(Duration.ofMinutes(1)).until(() -> webhook.posts.size() > 1);
+            assertThat(schedules.stop(Duration.ofMinutes(1))).isTrue();
+        }
+        assertThat(webhook.events()).containsExactly("exporter primary failed", "exporter primary recovered");
+    }
+
+    @Test
+    void aFollowerThatFailsAtEachStartIsPostedOnce() {
+        String url = "mongodb://127.0.0.1:" + TestWebhook.closedPort() + "/shop?serverSelectionTimeoutMS=300";
+        sync.set("databases.shop.url", url)
+                .set("followers.orders.database", "shop")
+                .set("followers.orders.collection", "orders");
+        sync.command("follow").failed(1);
+        sync.command("follow").failed(1);
+        assertThat(webhook.events()).containsExactly("follower orders failed");
+        assertThat(webhook.posts.get(0).get("text").asText()).contains("the server is down");
     }
 
     @Test
