@@ -1,5 +1,6 @@
 package dev.recordferry.database;
 
+import java.util.function.Predicate;
 import dev.recordferry.database.versions.RowVersions;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
@@ -81,6 +82,14 @@ public interface Snapshot extends AutoCloseable {
      * @param rows reads those rows of a table, in the columns that it is given with
      */
     default void extendVirtualTables(Function<Table, LineReader> rows) {}
+
+    /**
+     * Throws if large objects would count as deleted only because the user may no longer read them. Call it after {@link
+     * #extendVirtualTables}.
+     *
+     * @param exportedBefore whether the last run had this key of {@link VirtualTables#LARGE_OBJECTS}
+     */
+    default void requireLargeObjectsReadable(Predicate<byte[]> exportedBefore) {}
 
     /**
      * Divides a table into parts that together hold each row once, and that can be read by different threads at once.

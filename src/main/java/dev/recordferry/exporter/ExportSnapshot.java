@@ -1,5 +1,6 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.exporter.objects.LargeObjectAccess;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportSelection;
@@ -63,6 +64,7 @@ record ExportSnapshot(
             Subset subset = Subset.compute(snapshot, selection, scratch);
             snapshot.extendVirtualTables(table ->
                     Snapshot.Slice.concat(subset.slices(table, selection.where().get(table.name()), List.of())));
+            new LargeObjectAccess(state, scratch).require(snapshot, selection.catalog(), plan.previousTables());
             TableExport.Shared shared = new TableExport.Shared(
                     context.settings(),
                     plan,

@@ -126,6 +126,7 @@ public record ImportPlanner(ImportContext context, ImportOptions options, Target
 
     private Optional<Decision> plan(Optional<Ledger.Entry> entry, Manifest newest, long copyDownRun) {
         ImportPlan plan = ImportPlan.make(context, target.schema(), entry, newest, options, copyDownRun);
+        LargeObjectChoice.require(plan, context.settings());
         TableClaims claims = new TableClaims(
                 context,
                 target,

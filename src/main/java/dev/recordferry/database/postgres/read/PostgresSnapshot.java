@@ -1,5 +1,6 @@
 package dev.recordferry.database.postgres.read;
 
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
@@ -180,6 +181,11 @@ public final class PostgresSnapshot implements Snapshot {
     @Override
     public void extendVirtualTables(Function<Table, LineReader> rows) {
         virtual.extend(rows);
+    }
+
+    @Override
+    public void requireLargeObjectsReadable(Predicate<byte[]> exportedBefore) {
+        virtual.requireStillReadable(exportedBefore);
     }
 
     @Override

@@ -28,7 +28,7 @@ record LargeObjectSelection(Sql sql, Relations relations, VirtualTables.Scope sc
     private static final String OBJECTS = "SELECT FROM pg_catalog.pg_largeobject_metadata m";
     private static final String NONE = "false";
     static final String EXCLUDED = "excluded by the exporter's settings";
-    private static final int NAMED = 5;
+    static final int NAMED = 5;
 
     ExportedObjects select() {
         // Asked first, so that a setting that names them stays valid while there are none.
@@ -173,20 +173,29 @@ record LargeObjectSelection(Sql sql, Relations relations, VirtualTables.Scope sc
     }
 
     private void reportUnreadable(String condition) {
-        List<String> oids = sql.texts(
-                "SELECT m.oid FROM pg_catalog.pg_largeobject_metadata m WHERE %s AND NOT %s ORDER BY 1 LIMIT %s"
-                        .formatted(condition, LargeObjects.READABLE, NAMED + 1));
-        if (oids.isEmpty()) {
-            return;
+        List<String> oids = sql.texts(unreadable(condition) + " LIMIT " + (NAMED + 1));
+        if (!oids.isEmpty()) {
+            omitted.accept(new Omission(
+                    new ObjectId(ALL.kind(), ALL.name(), null, " (" + named(oids) + ")"),
+                    "the exporter's user may not read them. Have an administrator run in psql: " + grant(sql, oids)));
         }
+    }
+
+    /** A query for the oids of the objects {@code m} that meet a condition, and that the user may not read. */
+    static String unreadable(String condition) {
+        return "SELECT m.oid FROM pg_catalog.pg_largeobject_metadata m WHERE %s AND NOT %s ORDER BY 1"
+                .formatted(condition, LargeObjects.READABLE);
+    }
+
+    static String named(List<String> oids) {
+        return oids.stream().limit(NAMED).collect(joining(", ")) + (oids.size() > NAMED ? " and more" : "");
+    }
+
+    static String grant(Sql sql, List<String> oids) {
         String user = sql.text("SELECT quote_ident(current_user)");
-        String named = oids.stream().limit(NAMED).collect(joining(", "));
-        String grant = oids.size() <= NAMED
-                ? "GRANT SELECT ON LARGE OBJECT " + named + " TO " + user + ";"
+        return oids.size() <= NAMED
+                ? "GRANT SELECT ON LARGE OBJECT " + named(oids) + " TO " + user + ";"
                 : "SELECT format('GRANT SELECT ON LARGE OBJECT %s TO %s', oid, " + Sql.literal(user)
                         + ") FROM pg_largeobject_metadata \\gexec";
-        omitted.accept(new Omission(
-                new ObjectId(ALL.kind(), ALL.name(), null, " (" + named + (oids.size() > NAMED ? " and more)" : ")")),
-                "the exporter's user may not read them. Have an administrator run in psql: " + grant));
     }
 }

@@ -1,5 +1,8 @@
 package dev.recordferry.database.postgres.virtual;
 
+import dev.recordferry.model.FerryException;
+import java.util.function.Predicate;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.recordferry.database.VirtualTables;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
@@ -56,6 +59,27 @@ public final class VirtualTableReader {
                         .orElseGet(() -> "SELECT " + Sql.join(table.columnNames(), name -> "NULL AS " + Sql.quote(name))
                                 + " WHERE false");
         return "(" + rows + ") " + Sql.quote(table.name().name()) + (where == null ? "" : " WHERE (" + where + "\n)");
+    }
+
+    /** Throws if a large object that belongs to this export, and was in the last one, may no longer be read. */
+    public void requireStillReadable(Predicate<byte[]> exportedBefore) {
+        if (exportedObjects == null) {
+            return;
+        }
+        List<String> lost = new ArrayList<>();
+        sql.forEach(LargeObjectSelection.unreadable(exportedObjects), row -> {
+            String oid = row.getString(1);
+            if (lost.size() <= LargeObjectSelection.NAMED && exportedBefore.test((oid + "\t0").getBytes(UTF_8))) {
+                lost.add(oid);
+            }
+        });
+        if (!lost.isEmpty()) {
+            throw new FerryException(
+                    "The exporter's user may no longer read large objects that it has exported ("
+                            + LargeObjectSelection.named(lost) + "), so the targets would lose them",
+                    "To go on without them, run `export --restart`, and then `import --resync`. To keep them, have an"
+                            + " administrator run in psql: " + LargeObjectSelection.grant(sql, lost));
+        }
     }
 
     private String importedObjects() {

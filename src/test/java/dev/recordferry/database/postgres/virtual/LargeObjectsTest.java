@@ -170,6 +170,38 @@ class LargeObjectsTest extends SyncTest {
     }
 
     @Test
+    void oneThatBecomesUnreadableIsNotTakenForDeleted() {
+        source.run(SCANS + "; SELECT lo_from_bytea(5003, 'never exported')");
+        create(5001, "'one'");
+        create(5002, "'two'");
+        sync.ferry();
+        source.run("REVOKE SELECT ON LARGE OBJECT 5001 FROM reader");
+
+        sync.refuses("export", "may no longer read", "GRANT SELECT ON LARGE OBJECT 5001 TO reader;");
+
+        sync.export("--restart");
+        sync.importRuns("--resync");
+        sync.ferry();
+        assertThat(arrived()).containsExactly("5002");
+    }
+
+    @Test
+    void anImporterThatLeavesOutTheirTableMustChooseAllOrNone() {
+        source.run("""
+                CREATE DOMAIN image AS oid NOT NULL; CREATE TABLE passport (id int PRIMARY KEY, photo image, pages oid[]);
+                CREATE TABLE item (id int PRIMARY KEY); INSERT INTO passport VALUES (1, 5001, NULL)""");
+        create(5001, "'photo'");
+        sync.export();
+
+        sync.importer("excludedTypes", "passport").command("import").failed(2, "passport.photo", "passport.pages");
+        sync.importer("excludedTypes", "passport, pg_largeobject").importRuns();
+        assertThat(arrived()).isEmpty();
+
+        sync.importer("excludedTypes", "passport, !pg_largeobject").importRuns();
+        assertThat(arrived()).containsExactly("5001");
+    }
+
+    @Test
     void anotherEngineSaysThatItGoesWithoutThem(@TempDir Path folder) {
         try (Sync toH2 = new Sync(Engine.POSTGRES.source(folder), Engine.H2.target(folder), folder)) {
             toH2.source.run(SCANS + "; SELECT lo_from_bytea(5001, 'one'); GRANT SELECT ON LARGE OBJECT 5001 TO reader");
