@@ -1,6 +1,5 @@
 package dev.recordferry.database;
 
-import java.util.function.Predicate;
 import dev.recordferry.database.versions.RowVersions;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
@@ -14,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.exporter.objects.LargeObjectAccess;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.exporter.objects.LargeObjectAccess;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.exporter.plan.LogCapture;

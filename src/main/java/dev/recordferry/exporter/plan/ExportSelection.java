@@ -153,9 +153,22 @@ public record ExportSelection(
             return choice.chosen();
         }
 
+        private void requireNoMisspeltWildcard(TableSelection.Choice choice, @Nullable LastRun last) {
+            List<String> mistakes = new ExclusionCheck(settings.pipeline().types(), all, choice)
+                            .misspeltWildcards(table ->
+                                    last == null || last.catalog().table(table).isEmpty())
+                            .stream()
+                            .map(mistake -> settings.pipeline().key() + ".excludedTypes names " + mistake)
+                            .toList();
+            if (!mistakes.isEmpty()) {
+                throw new SettingsException(String.join("\n", mistakes), "");
+            }
+        }
+
         public ExportSelection select(Snapshot snapshot, @Nullable LastRun last) {
             Catalog catalog = snapshot.catalog();
             TableSelection.Choice choice = settings.pipeline().types().choose(all);
+            requireNoMisspeltWildcard(choice, last);
             Set<TableName> framework = choice.framework().keySet();
             Map<TableName, PerTable.Entry<List<String>>> keys = settings.keys().resolve(all, framework);
             List<Table> tables = catalog.tables().stream()

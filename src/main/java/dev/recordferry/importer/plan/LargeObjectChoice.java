@@ -5,9 +5,9 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.config.TableSelection;
 import dev.recordferry.database.VirtualTables;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.UserType;
-import dev.recordferry.model.Wording;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +38,8 @@ final class LargeObjectChoice {
         List<String> leftOut = catalog.tables().stream()
                 .filter(table -> !chosen.contains(table.name()) && !VirtualTables.isVirtual(table.name()))
                 .flatMap(table -> table.columns().stream()
-                        .filter(column -> !column.withheld() && oidTypes.contains(baseName(column.type().sql())))
+                        .filter(column -> !column.withheld()
+                                && oidTypes.contains(baseName(column.type().sql())))
                         .map(column -> table.name() + "." + column.name()))
                 .toList();
         if (!leftOut.isEmpty()) {
@@ -54,7 +55,8 @@ final class LargeObjectChoice {
     private static Set<String> oidTypes(Catalog catalog) {
         Set<String> names = new HashSet<>(Set.of("oid", "lo"));
         for (UserType type : catalog.types()) {
-            String base = type.definition().replaceFirst("^AS ", "").replaceFirst("(?s) (DEFAULT|NOT NULL|CONSTRAINT).*", "");
+            String base =
+                    type.definition().replaceFirst("^AS ", "").replaceFirst("(?s) (DEFAULT|NOT NULL|CONSTRAINT).*", "");
             if (type.kind() == UserType.Kind.DOMAIN && names.contains(baseName(base))) {
                 names.add(type.name().name());
             }

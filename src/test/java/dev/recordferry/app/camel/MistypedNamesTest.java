@@ -70,6 +70,9 @@ public class MistypedNamesTest extends SyncTest {
             secret.*;           secrets would be exported
             pubilc.secret*;     secrets would be exported
             biling.*;           billing.card would be exported
+            secrte*;            nearly matches secrets
+            *ecrts;             nearly matches secrets
+            public.sekret*;     nearly matches secrets
             !secrets;           nothing excludes secrets
             !secret*;           nothing excludes secrets
             'secret*,!itme';    The nearest name is item
@@ -84,6 +87,14 @@ public class MistypedNamesTest extends SyncTest {
     void anExclusionMayWaitForItsTable(String excluded) {
         sync.exporter("excludedTypes", excluded);
         assertSecretsStayOut();
+    }
+
+    @Test
+    void aWildcardMayResembleATableThatIsConfirmedOrAlreadyExported() {
+        sync.exporter("excludedTypes", "secrecy*,secrte*,!secrets").export();
+        sync.exporter("excludedTypes", "secrecy*,secrte*").export();
+
+        assertThat(sync.importRuns().output()).contains("secrets");
     }
 
     @ParameterizedTest

@@ -1,17 +1,18 @@
 package dev.recordferry.database.postgres.virtual;
 
-import dev.recordferry.model.FerryException;
-import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.recordferry.database.VirtualTables;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
+import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.catalog.SchemaObjects.Omission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a snapshot's virtual tables, and gives the queries for their rows. */
