@@ -62,7 +62,7 @@ public interface KeepDialect {
     boolean clears(TableName name);
 
     /** Exempts rows from that removal, by a condition that is made for a row's alias. */
-    void spare(TableName name, UnaryOperator<String> condition);
+    void exemptFromDelete(TableName name, UnaryOperator<String> condition);
 
     /** Creates a work table with these {@linkplain #column columns}, the first few indexed, and returns its name. */
     String createWorkTable(List<Column> columns, int indexed);

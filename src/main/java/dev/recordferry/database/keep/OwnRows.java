@@ -15,6 +15,6 @@ public final class OwnRows {
         keys.requireDecision();
         keys.toMove().ifPresent(move -> move.run(report));
         keys.recordShared();
-        new SurvivingRows(target).spare(report);
+        new SurvivingRows(target).exemptFromDelete(report);
     }
 }

@@ -13,11 +13,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * When tables are replaced, spares the target's own rows that refer to a kept row, at any depth, and the parents that
+ * When tables are replaced, preserves the target's own rows that refer to a kept row, at any depth, and the parents that
  * those and the kept rows need. A parent brings no further children.
  */
 record SurvivingRows(TargetRows target) {
-    void spare(Report report) {
+    void exemptFromDelete(Report report) {
         List<TableName> roots = target.withKeep();
         List<TableName> replaced = target.rules().tables().keySet().stream()
                 .filter(this::losesRows)
@@ -43,15 +43,15 @@ record SurvivingRows(TargetRows target) {
                             surviving.addParents(key, target.keptValues(table, key.columns(), "TRUE"), isNeeded(key)));
         }
         surviving.ascend(this::isNeeded);
-        List<String> spared = new ArrayList<>();
+        List<String> exempt = new ArrayList<>();
         for (RowSet rows : surviving.sets()) {
-            long count = replaced.contains(rows.table()) ? spare(rows) : 0;
+            long count = replaced.contains(rows.table()) ? exemptFromDelete(rows) : 0;
             if (count > 0) {
-                spared.add(Wording.count(count, "row") + " of " + rows.table());
+                exempt.add(Wording.count(count, "row") + " of " + rows.table());
             }
         }
-        if (!spared.isEmpty()) {
-            report.line("Left in place, since they belong to kept rows: " + String.join(", ", spared) + ".");
+        if (!exempt.isEmpty()) {
+            report.line("Left in place, since they belong to kept rows: " + String.join(", ", exempt) + ".");
         }
     }
 
@@ -63,15 +63,15 @@ record SurvivingRows(TargetRows target) {
     }
 
     /** Returns how many staged deletes it withdrew. */
-    private long spare(RowSet rows) {
+    private long exemptFromDelete(RowSet rows) {
         TableName table = rows.table();
         if (target.dialect().clears(table)) {
-            target.dialect().spare(table, rows::contains);
+            target.dialect().exemptFromDelete(table, rows::contains);
             return 0;
         }
         KeepDialect.Staged deletes = target.dialect().deletes(table).orElseThrow();
-        String spared = rows.contains(deletes.fields(deletes.table(), target.key(table)));
-        return target.sql(table).run("DELETE FROM " + deletes.table() + " WHERE " + spared);
+        String exempt = rows.contains(deletes.fields(deletes.table(), target.key(table)));
+        return target.sql(table).run("DELETE FROM " + deletes.table() + " WHERE " + exempt);
     }
 
     /** The source's rows may refer to a shared row too, so of its children only those count that cannot be theirs. */

@@ -3,7 +3,7 @@
  * OwnRows}, which a writer calls once the rows are staged, with its {@link KeepDialect}.
  *
  * <p>{@link KeptKeys} finds kept rows whose keys the source uses too, {@link KeyMove} gives them fresh ones, and {@link
- * SurvivingRows} spares what belongs to kept rows when a table is replaced. No statement names a work table twice,
+ * SurvivingRows} preserves what belongs to kept rows when a table is replaced. No statement names a work table twice,
  * which not every server allows.
  */
 @NullMarked

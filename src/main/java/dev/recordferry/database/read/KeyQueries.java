@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.subset.Edge;
+import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
 import dev.recordferry.model.DataType.Kind;
+import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
@@ -91,6 +93,20 @@ public final class KeyQueries {
                         .mapToObj(i -> literal.apply(columns.get(i), requireNonNull(fields.get(i))))
                         .toList())
                 .toList();
+    }
+
+    /** {@code KeyLookup.find}, given the values as {@link #literals}, for a server that uses indexes for {@code OR}. */
+    public static LineReader find(
+            Snapshot snapshot,
+            Table table,
+            List<Column> by,
+            List<List<String>> literals,
+            @Nullable String where,
+            List<String> conditions) {
+        return snapshot.slices(table, both(anyOf(by, literals), where), conditions)
+                .get(0)
+                .rows()
+                .get();
     }
 
     /** Such as {@code tenant = 1 AND id IN (7, 8) OR tenant = 2 AND id IN (7)}. The most varied column gets the lists. */

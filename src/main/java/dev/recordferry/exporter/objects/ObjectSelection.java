@@ -35,7 +35,7 @@ public final class ObjectSelection {
 
     private final ObjectPatterns excluded;
     private final ObjectPatterns trusted;
-    private final Screen screen;
+    private final SensitiveDataCheck sensitiveData;
     private final Dependencies dependencies;
     private final RepeatedChecks checks;
     private final List<ObjectId> known = new ArrayList<>();
@@ -64,7 +64,7 @@ public final class ObjectSelection {
         excluded = new ObjectPatterns(key + ".excludedObjects", settings.excludedObjects());
         trusted = new ObjectPatterns(key + ".trustedObjects", settings.trustedObjects());
         tableNames = all.stream().map(TableListing::name).toList();
-        screen = new Screen(masked, masks);
+        sensitiveData = new SensitiveDataCheck(masked, masks);
         objects.carried().forEach(object -> known.add(object.id()));
         objects.omitted().forEach(omission -> known.add(omission.id()));
         dependencies =
@@ -136,7 +136,9 @@ public final class ObjectSelection {
                         new Definition(String.join(";\n", checks.ownStatements(object)), exported.engine());
                 List<TableName> tables = dependencies.add(object, References.of(definition));
                 if (!trusted.matches(object.id())) {
-                    screen.object(object.id(), definition, tables).ifPresent(found -> findings.put(object.id(), found));
+                    sensitiveData
+                            .object(object.id(), definition, tables)
+                            .ifPresent(found -> findings.put(object.id(), found));
                 }
             }
         }
@@ -167,7 +169,8 @@ public final class ObjectSelection {
         known.addAll(expressions.keySet());
         Map<ObjectId, String> published = new LinkedHashMap<>();
         Set<ObjectId> dropped = new HashSet<>();
-        expressions.forEach((id, text) -> screen.expression(id, text, definitions.engine())
+        expressions.forEach((id, text) -> sensitiveData
+                .expression(id, text, definitions.engine())
                 .ifPresent(finding -> {
                     if (excluded.matches(id) && !id.kind().equals(CatalogExpressions.LABELS)) {
                         dropped.add(id);

@@ -115,7 +115,7 @@ public record RowLoader(PreparedImport prepared) {
                     applied.getOrDefault(table.mapping().target().name(), RowWriter.Counts.NONE);
             table.matching().ifPresent(rows -> rows.requireUnaffected(counts));
         }
-        new CutParents(attempt).requireNoCascades(prepared.tables().values(), applied);
+        new SubsetCascadeCheck(attempt).requireNoCascades(prepared.tables().values(), applied);
         applied.forEach(written::add);
     }
 

@@ -79,7 +79,7 @@ final class ShortTransactions {
         }
         Collections.reverse(ordered);
         // What their deletes cascade to is checked in the last transaction.
-        Set<TableName> cut = new CutParents(attempt).tables();
+        Set<TableName> cut = new SubsetCascadeCheck(attempt).tables();
         for (TableMapping table : ordered) {
             // A row that has yet to move to another parent would be caught by its old parent's ON DELETE cascade.
             boolean defer = isIndivisible(table, graph)

@@ -28,7 +28,7 @@ final class TableLoad {
     private final boolean keyless;
     private final long oldestRun;
 
-    /** In a replaced table, the deletes of later runs than this are staged too, so that {@code keep} spares none. */
+    /** In a replaced table, the deletes of later runs than this are staged too, so that {@code keep} preserves none. */
     private final long namesDeletesAfter;
 
     /** The keys seen in newer runs; null unless the table has files in several runs. */

@@ -50,8 +50,8 @@ record H2KeepDialect(Sql sql, TargetTables plans, WorkTables workTables) impleme
     }
 
     @Override
-    public void spare(TableName name, UnaryOperator<String> condition) {
-        plans.stage(name).orElseThrow().spare(condition);
+    public void exemptFromDelete(TableName name, UnaryOperator<String> condition) {
+        plans.stage(name).orElseThrow().exemptFromDelete(condition);
     }
 
     @Override

@@ -30,7 +30,7 @@ final class StagingTable {
     private final Set<String> invalidColumns = new LinkedHashSet<>();
     private @Nullable String deletes;
     private boolean clearing;
-    private UnaryOperator<String> spared = row -> "FALSE";
+    private UnaryOperator<String> exempt = row -> "FALSE";
 
     StagingTable(TargetTables plans, TablePlan plan, TableMapping mapping) {
         this.sql = plan.sql();
@@ -106,8 +106,8 @@ final class StagingTable {
     }
 
     /** Exempts rows from the clearing, by a condition on their alias. */
-    void spare(UnaryOperator<String> condition) {
-        spared = condition;
+    void exemptFromDelete(UnaryOperator<String> condition) {
+        exempt = condition;
     }
 
     boolean clearing() {
@@ -136,7 +136,7 @@ final class StagingTable {
         }
         if (clearing) {
             String all = " FROM %s t WHERE %s AND NOT %s AND NOT %s"
-                    .formatted(plan.name(), plan.untouched("t"), plan.kept("t"), spared.apply("t"));
+                    .formatted(plan.name(), plan.untouched("t"), plan.kept("t"), exempt.apply("t"));
             plan.planDeletes("t", all, RowAction.DELETE, 0);
         }
         fillOtherColumns();

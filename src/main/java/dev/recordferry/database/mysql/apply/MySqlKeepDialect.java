@@ -72,9 +72,10 @@ record MySqlKeepDialect(ImportSession session, Map<TableName, StagingTable> stag
     }
 
     @Override
-    public void spare(TableName name, UnaryOperator<String> condition) {
+    public void exemptFromDelete(TableName name, UnaryOperator<String> condition) {
         stage(name)
-                .ifPresent(stage -> stage.spare(condition.apply(stage.target().alias())));
+                .ifPresent(stage ->
+                        stage.exemptFromDelete(condition.apply(stage.target().alias())));
     }
 
     @Override

@@ -32,7 +32,7 @@ final class StagingTable {
     private @Nullable TempTable upserts;
     private @Nullable TempTable deletes;
     private boolean clearing;
-    private String spared = "FALSE";
+    private String exempt = "FALSE";
 
     StagingTable(TableMapping destination, TargetTable target, TempTables temps) {
         this.destination = destination;
@@ -87,13 +87,13 @@ final class StagingTable {
     }
 
     /** Exempts the target's rows that meet a condition from the clearing. */
-    void spare(String condition) {
-        spared = condition;
+    void exemptFromDelete(String condition) {
+        exempt = condition;
     }
 
     /** The condition that a row of the target outlasts the clearing. */
     String outlastsClearing() {
-        return "(" + kept() + " OR " + spared + ")";
+        return "(" + kept() + " OR " + exempt + ")";
     }
 
     boolean clearing() {

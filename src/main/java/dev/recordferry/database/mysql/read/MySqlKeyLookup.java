@@ -27,11 +27,8 @@ record MySqlKeyLookup(MySqlSnapshot snapshot) implements KeyLookup {
     @Override
     public LineReader find(
             Table table, List<Column> by, List<byte[]> values, @Nullable String where, List<String> conditions) {
-        String wanted = KeyQueries.anyOf(by, KeyQueries.literals(by, values, ValueCodec::literal));
-        return snapshot.slices(table, KeyQueries.both(wanted, where), conditions)
-                .get(0)
-                .rows()
-                .get();
+        return KeyQueries.find(
+                snapshot, table, by, KeyQueries.literals(by, values, ValueCodec::literal), where, conditions);
     }
 
     @Override

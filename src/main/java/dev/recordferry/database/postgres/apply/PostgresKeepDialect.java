@@ -76,8 +76,8 @@ final class PostgresKeepDialect implements KeepDialect {
     }
 
     @Override
-    public void spare(TableName name, UnaryOperator<String> condition) {
-        tables.stage(name).orElseThrow().spare(condition);
+    public void exemptFromDelete(TableName name, UnaryOperator<String> condition) {
+        tables.stage(name).orElseThrow().exemptFromDelete(condition);
     }
 
     @Override

@@ -46,7 +46,7 @@ final class StagingTable {
     private boolean deletesNullKeys;
 
     private boolean clearing;
-    private UnaryOperator<String> spared = row -> "false";
+    private UnaryOperator<String> exempt = row -> "false";
     private boolean reinserts;
     private boolean filled;
 
@@ -99,8 +99,8 @@ final class StagingTable {
     }
 
     /** Exempts rows from the clearing, by a condition on their alias. */
-    void spare(UnaryOperator<String> condition) {
-        spared = condition;
+    void exemptFromDelete(UnaryOperator<String> condition) {
+        exempt = condition;
     }
 
     /** A column is staged as text unless it has the source's type, so that an invalid value is reported with its key. */
@@ -316,7 +316,7 @@ final class StagingTable {
     /** The condition that the target's row of this alias is to be deleted. */
     String deleted(String row) {
         if (clearing) {
-            return "(NOT " + kept(row) + " AND NOT " + spared.apply(row) + ")";
+            return "(NOT " + kept(row) + " AND NOT " + exempt.apply(row) + ")";
         }
         String named =
                 hasDeletes ? "EXISTS (SELECT FROM " + deletes + " gone WHERE " + sameKey("gone", row) + ")" : "false";

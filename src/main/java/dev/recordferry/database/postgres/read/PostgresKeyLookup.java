@@ -37,11 +37,8 @@ record PostgresKeyLookup(PostgresSnapshot snapshot) implements KeyLookup {
     @Override
     public LineReader find(
             Table table, List<Column> by, List<byte[]> values, @Nullable String where, List<String> conditions) {
-        String wanted = KeyQueries.anyOf(by, KeyQueries.literals(by, values, KeyQueries::literal));
-        return snapshot.slices(table, KeyQueries.both(wanted, where), conditions)
-                .get(0)
-                .rows()
-                .get();
+        return KeyQueries.find(
+                snapshot, table, by, KeyQueries.literals(by, values, KeyQueries::literal), where, conditions);
     }
 
     @Override

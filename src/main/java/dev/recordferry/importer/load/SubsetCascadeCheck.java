@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * The tables that a {@code where} cuts in a subset. Only they can lose a row that the subset's other rows still refer to,
  * and the target's ON DELETE rules must not then delete or change those rows.
  */
-record CutParents(ImportAttempt attempt) {
+record SubsetCascadeCheck(ImportAttempt attempt) {
     /** By the target's names. */
     Set<TableName> tables() {
         Map<TableName, TableRun> runs = attempt.plan().newest().byTable();

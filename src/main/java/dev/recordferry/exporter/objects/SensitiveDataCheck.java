@@ -16,20 +16,20 @@ import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 
 /** Says why a definition should not leave the source unread. A finding continues the object's name, and quotes nothing. */
-final class Screen {
+final class SensitiveDataCheck {
     private static final Set<String> UNMASKED = Set.of("keep", AppliedMask.NO_RULE);
 
     private final boolean masking;
     private final Map<TableName, Set<String>> maskedColumns = new HashMap<>();
 
-    Screen(Catalog exported, Masks masks) {
+    SensitiveDataCheck(Catalog exported, Masks masks) {
         masking = masks.enforced();
         exported.tables()
                 .forEach(table -> maskedColumns.put(
                         table.name(),
                         masks.of(table.name()).describe().stream()
                                 .filter(mask -> !UNMASKED.contains(mask.rule()))
-                                .map(Screen::name)
+                                .map(SensitiveDataCheck::name)
                                 .collect(toSet())));
     }
 
