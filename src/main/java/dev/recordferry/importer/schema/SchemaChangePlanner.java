@@ -62,6 +62,10 @@ final class SchemaChangePlanner {
         // A new table or object may be what a foreign key, default or index of an unchanged table was waiting for.
         boolean revisit = !routine || !plan.state().lacking().isEmpty();
         boolean extensionRows = plan.tables().stream().anyMatch(PlannedTable::bringsExtensionRows);
+        // A foreign key is checked faster if both its tables are bulk loaded, so smaller ones join a large one.
+        boolean anyLarge = plan.tables().stream()
+                .anyMatch(table -> table.existing().isEmpty() && table.records() >= RowWriter.bulkRows());
+        long bulkRows = anyLarge ? Math.max(1, RowWriter.bulkRows() / 10) : RowWriter.bulkRows();
         for (PlannedTable table : plan.tables()) {
             if (table.virtual()) {
                 continue;
@@ -70,7 +74,7 @@ final class SchemaChangePlanner {
             wanted.add(table.definition());
             if (table.existing().isEmpty()) {
                 create.add(table.definition().name());
-                if (table.records() >= RowWriter.bulkRows()
+                if (table.records() >= bulkRows
                         && plan.newest().catalog().engine().equals(definitions.engine())
                         && !dryRun
                         && laterTables.dropped().isEmpty()

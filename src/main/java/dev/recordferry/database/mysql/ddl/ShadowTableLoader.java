@@ -14,6 +14,7 @@ import dev.recordferry.model.Constraint;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Parallel;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -37,6 +38,12 @@ import java.util.function.ToLongFunction;
 public final class ShadowTableLoader {
     static final String PREFIX = "recordferry_load_";
 
+    /** A commit waits for the disk. This many batches stay far below a cluster's limit on a transaction's size. */
+    private static final int BATCHES_PER_COMMIT = 32;
+
+    /** A connection whose open transaction has batches of one table. */
+    private record Loading(TableName table, Sql sql, int batches) {}
+
     private record Bulk(Table table, List<Constraint> deferred, long expected, LongAdder loaded) {}
 
     private final Sql sql;
@@ -45,6 +52,7 @@ public final class ShadowTableLoader {
     private final Map<TableName, String> shadows = new TreeMap<>();
     private final Map<TableName, Bulk> bulk = new HashMap<>();
     private final Queue<Sql> idle = new ConcurrentLinkedQueue<>();
+    private final List<Loading> loading = new ArrayList<>();
     private int jobs = 1;
 
     /** {@code connect} opens another connection, in auto-commit mode. */
@@ -84,8 +92,49 @@ public final class ShadowTableLoader {
         return bulk.containsKey(table);
     }
 
+    /** May be called from any thread. The rows are committed by {@link #finishLoading} at the latest. */
     public void load(TableName table, ToLongFunction<Sql> loader) {
-        withConnection(other -> requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(other)));
+        Loading open = take(table);
+        try {
+            if (open.batches() == 0) {
+                // This commits the connection's last transaction.
+                open.sql().about(table).run("START TRANSACTION");
+            }
+            requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(open.sql()));
+        } finally {
+            synchronized (loading) {
+                loading.add(new Loading(table, open.sql(), (open.batches() + 1) % BATCHES_PER_COMMIT));
+            }
+        }
+    }
+
+    /** A table keeps its connection, since on another a duplicate key would wait for this one's uncommitted row. */
+    private Loading take(TableName table) {
+        synchronized (loading) {
+            Optional<Loading> own =
+                    loading.stream().filter(open -> open.table().equals(table)).findFirst();
+            if (own.isPresent()) {
+                loading.remove(own.get());
+                return own.get();
+            }
+            if (!loading.isEmpty()) {
+                return new Loading(table, loading.remove(0).sql(), 0);
+            }
+        }
+        return new Loading(table, requireNonNullElseGet(idle.poll(), connect), 0);
+    }
+
+    /** Commits, or leaves the open transactions to be rolled back with their connections. */
+    private void endLoading(boolean commit) {
+        synchronized (loading) {
+            while (!loading.isEmpty()) {
+                Loading open = loading.remove(0);
+                idle.add(open.sql());
+                if (commit) {
+                    open.sql().about(open.table()).run("COMMIT");
+                }
+            }
+        }
     }
 
     /** Does some work for each item, on several connections. */
@@ -95,6 +144,7 @@ public final class ShadowTableLoader {
 
     /** Builds the deferred indexes, and counts the loaded rows. */
     public void finishLoading(MySqlViolations violations, WriteCounts totals) {
+        endLoading(true);
         List<Bulk> largestFirst = bulk.values().stream()
                 .sorted(Comparator.comparing(Bulk::expected).reversed())
                 .toList();
@@ -129,6 +179,7 @@ public final class ShadowTableLoader {
     public void forget() {
         shadows.clear();
         bulk.clear();
+        endLoading(false);
         for (Sql other = idle.poll(); other != null; other = idle.poll()) {
             other.close();
         }

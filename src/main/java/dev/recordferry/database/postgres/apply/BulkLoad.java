@@ -242,13 +242,10 @@ final class BulkLoad {
             createIndexes(true, advance);
             applyStaged.run();
             createIndexes(false, advance);
-            // The tables have no statistics yet, and reading one in the order of an index would visit pages at random.
-            sql.run("SET LOCAL enable_mergejoin = off; SET LOCAL enable_nestloop = off");
             for (ForeignKeyDefinition key : foreignKeys) {
                 key.add(sql.about(tables.rootOf(key.child())));
                 advance.run();
             }
-            sql.run("RESET enable_mergejoin; RESET enable_nestloop");
         }
         List<Relations.Relation> relations = tables.withPartitions(loaded.keySet());
         if (!Set.copyOf(IndexDefinition.read(sql, relations)).containsAll(indexes)

@@ -27,8 +27,22 @@ public record ForeignKeyDefinition(List<Part> parts) {
             SELECT root, conrelid, conrelid::regclass::text, confrelid, conindid::regclass::text, conname,
                    pg_get_constraintdef(oid), obj_description(oid, 'pg_constraint'),
                    convalidated AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = c.oid AND tgenabled <> 'O')
-                     AND NOT EXISTS (SELECT FROM pg_class WHERE oid IN (conrelid, confrelid) AND NOT pg_has_role(relowner, 'USAGE'))
+                     AND NOT EXISTS (SELECT FROM pg_class WHERE oid IN (conrelid, confrelid) AND NOT pg_has_role(relowner, 'USAGE')),
+                   NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey)
+                               AND atttypid <> ALL ('{int2,int4,int8}'::regtype[]))
             FROM family JOIN pg_constraint c USING (oid) ORDER BY root, oid <> root, c.conrelid, c.confrelid""";
+
+    /** The tables have no statistics yet, and reading one in the order of an index would visit pages at random. */
+    private static final String HASH_JOIN = "SET LOCAL enable_nestloop = off; SET LOCAL enable_mergejoin = off";
+
+    /** Integers are sorted and merged in little over half the time that a large hash table takes. */
+    private static final String SORT_AND_MERGE = """
+            SET LOCAL enable_nestloop = off; SET LOCAL enable_hashjoin = off;
+            SET LOCAL enable_indexscan = off; SET LOCAL enable_indexonlyscan = off; SET LOCAL enable_bitmapscan = off""";
+
+    private static final String ANY_PLAN = """
+            RESET enable_nestloop; RESET enable_mergejoin; RESET enable_hashjoin;
+            RESET enable_indexscan; RESET enable_indexonlyscan; RESET enable_bitmapscan""";
 
     /** @param droppable false if it is NOT VALID, since adding it again would check no row */
     record Part(
@@ -39,7 +53,8 @@ public record ForeignKeyDefinition(List<Part> parts) {
             String name,
             String definition,
             @Nullable String comment,
-            boolean droppable) {
+            boolean droppable,
+ boolean integers) {
         String alter(String action) {
             return "ALTER TABLE " + childName + " " + action + " CONSTRAINT " + Sql.quote(name);
         }
@@ -70,7 +85,7 @@ public record ForeignKeyDefinition(List<Part> parts) {
                 row.getString(6),
                 row.getString(7),
                 row.getString(8),
-                row.getBoolean(9));
+                row.getBoolean(9), row.getBoolean(10));
     }
 
     /** The OID of the table or partition that has it. */
@@ -95,10 +110,12 @@ public record ForeignKeyDefinition(List<Part> parts) {
         sql.run(parts.get(0).alter("DROP"));
     }
 
-    /** Checks all rows in one query. */
+    /** Checks all rows in one query, which reads both tables sequentially. */
     public void add(Sql sql) {
         Part key = parts.get(0);
+        sql.run(key.integers() ? SORT_AND_MERGE : HASH_JOIN);
         sql.run(key.alter("ADD") + " " + key.definition());
+        sql.run(ANY_PLAN);
         if (parts.size() > 1) {
             read(sql, "conrelid = ?::oid AND conname = ?", key.child(), key.name())
                     .forEach(added -> restoreNames(sql, added.parts()));
