@@ -8,6 +8,7 @@ import dev.recordferry.testing.Result;
 import dev.recordferry.testing.Sync;
 import dev.recordferry.testing.SyncTest;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -51,6 +52,17 @@ class DirectLoadTest extends SyncTest {
         target.run("DROP TABLE visit, post, author");
 
         assertThat(sync.ferryAndCompare().output()).doesNotContain("lacks");
+    }
+
+    @Test
+    void newTablesThatTakeSeveralTransactionsArriveWhole() {
+        target.run("DROP TABLE visit, post, author");
+        for (String table : List.of("a", "b", "c")) {
+            source.run("CREATE TABLE " + table
+                    + " (PRIMARY KEY (id)) SELECT seq AS id, REPEAT('x', 30000) AS v FROM seq_1_to_330");
+        }
+
+        sync.ferryAndCompare().says("created, 330 inserted");
     }
 
     @Test

@@ -54,7 +54,7 @@ public record ForeignKeyDefinition(List<Part> parts) {
             String definition,
             @Nullable String comment,
             boolean droppable,
- boolean integers) {
+            boolean integers) {
         String alter(String action) {
             return "ALTER TABLE " + childName + " " + action + " CONSTRAINT " + Sql.quote(name);
         }
@@ -85,7 +85,8 @@ public record ForeignKeyDefinition(List<Part> parts) {
                 row.getString(6),
                 row.getString(7),
                 row.getString(8),
-                row.getBoolean(9), row.getBoolean(10));
+                row.getBoolean(9),
+                row.getBoolean(10));
     }
 
     /** The OID of the table or partition that has it. */
