@@ -632,6 +632,8 @@
                     <Multi-Release>true</Multi-Release>
                     <!-- Zstandard is a native library, of which Java 24 and later warn otherwise. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                    <!-- For JitPolicy. -->
+                    <Add-Opens>jdk.management/com.sun.management.internal</Add-Opens>
                   </manifestEntries>
                 </transformer>
               </transformers>

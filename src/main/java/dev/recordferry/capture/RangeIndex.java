@@ -5,6 +5,7 @@ import static dev.recordferry.database.versions.KeyRanges.RANGE_BITS;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -67,7 +68,7 @@ final class RangeIndex implements KeyIndex {
     static Optional<KeyIndex> of(Scratch scratch, MappedFile entries, long count, long baseBytes) {
         Path file = scratch.newFile();
         boolean suits = Scratch.io(() -> {
-            try (OutputStream out = Files.newOutputStream(file)) {
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
                 return writeExtents(entries, count, out);
             }
         });
@@ -86,48 +87,70 @@ final class RangeIndex implements KeyIndex {
     }
 
     private static boolean writeExtents(MappedFile entries, long count, OutputStream out) throws IOException {
-        byte[] block = new byte[BLOCK];
-        ByteBuffer found = ByteBuffer.allocate(BLOCK / 9 * EXTENT).order(ByteOrder.LITTLE_ENDIAN);
-        long extentsLeft = count / 2 + 1;
-        long entriesLeft = count;
+        Block block = new Block();
+        long extents = 0;
         for (long offset = 0; offset < entries.size(); ) {
             int length = (int) Math.min(BLOCK, entries.size() - offset);
-            entries.get(offset, block, length);
-            found.clear();
-            int at = 0;
-            for (int taken; (taken = addExtent(block, at, length, offset, found)) > 0; at += taken) {
-                entriesLeft -= found.getLong(found.position() - EXTENT + ENTRIES);
-                extentsLeft--;
-            }
-            if (at == 0 || extentsLeft < 0) {
+            entries.get(offset, block.bytes, length);
+            int used = block.findExtents(length, offset);
+            extents += block.found;
+            if (used == 0 || extents > count / 2 + 1) {
                 return false;
             }
-            out.write(found.array(), 0, found.position());
-            offset += at;
+            block.writeExtents(out);
+            offset += used;
         }
-        return entriesLeft == 0;
+        return block.entries == count;
     }
 
-    /** Returns its length; or 0 at an entry that the block cuts off, or whose key is long or begins with no integer. */
-    private static int addExtent(byte[] block, int start, int limit, long blockOffset, ByteBuffer extents) {
-        int at = start;
-        int count = 0;
-        long range = 0;
-        for (; at < limit && block[at] >= 0 && at + size(block[at]) <= limit; at += size(block[at]), count++) {
-            long first = KeyShards.leadingInteger(block, at + 1, at + 1 + (block[at] >> 1));
-            if (first == KeyShards.NO_INTEGER || (count > 0 && first >> RANGE_BITS != range)) {
-                break;
+    /** Every entry of the state passes through here, so the loops use nothing but arrays. */
+    private static final class Block {
+        private static final int LONGS = EXTENT / Long.BYTES;
+
+        final byte[] bytes = new byte[BLOCK];
+        private final long[] extents = new long[BLOCK / size((byte) 0) * LONGS];
+        int found;
+
+        /** In all blocks so far. */
+        long entries;
+
+        /** Returns where it stopped: at an entry that is cut off, or whose key is long or begins with no integer. */
+        int findExtents(int length, long offset) {
+            int at = 0;
+            found = 0;
+            for (int end = addExtent(at, length, offset); end > at; end = addExtent(at, length, offset)) {
+                at = end;
             }
-            range = first >> RANGE_BITS;
+            return at;
         }
-        if (count > 0) {
-            extents.putLong(range)
-                    .putLong(blockOffset + start)
-                    .putLong(at - start)
-                    .putLong(count)
-                    .putLong(0);
+
+        private int addExtent(int start, int limit, long offset) {
+            int at = start;
+            int count = 0;
+            long range = 0;
+            for (; at < limit && bytes[at] >= 0 && at + size(bytes[at]) <= limit; at += size(bytes[at]), count++) {
+                long first = KeyShards.leadingInteger(bytes, at + 1, at + 1 + (bytes[at] >> 1));
+                if (first == KeyShards.NO_INTEGER || (count > 0 && first >> RANGE_BITS != range)) {
+                    break;
+                }
+                range = first >> RANGE_BITS;
+            }
+            if (count > 0) {
+                int field = LONGS * found++;
+                extents[field++] = range;
+                extents[field++] = offset + start;
+                extents[field++] = (long) at - start;
+                extents[field] = count;
+                entries += count;
+            }
+            return at;
         }
-        return at - start;
+
+        void writeExtents(OutputStream out) throws IOException {
+            ByteBuffer encoded = ByteBuffer.allocate(found * EXTENT).order(ByteOrder.LITTLE_ENDIAN);
+            encoded.asLongBuffer().put(extents, 0, found * LONGS);
+            out.write(encoded.array());
+        }
     }
 
     /** Of an entry whose header is this one byte. */

@@ -2,6 +2,7 @@ package dev.recordferry.cli;
 
 import dev.recordferry.app.camel.CamelStart;
 import dev.recordferry.database.Engine;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.stream.Runs;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.Set;
  */
 final class StartUp {
     private static final Set<String> WITH_ROUTES = Set.of("sync", "export", "import", "check", "run", "follow", "demo");
+    private static final Set<String> LONG_RUNNING = Set.of("run", "follow");
     private static final Set<String> WITHOUT_DATA =
             Set.of("init", "key", "completion", "-h", "--help", "-V", "--version");
 
@@ -29,6 +31,9 @@ final class StartUp {
             CamelStart.inBackground();
         }
         Parallel.inBackground(() -> {
+            if (Collections.disjoint(arguments, LONG_RUNNING)) {
+                JitPolicy.forShortCommand();
+            }
             Runs.preload();
             Engine.all().forEach(Engine::preloadDriver);
         });
