@@ -15,7 +15,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The README's first sync, as a shell runs it. */
+/** The README's demo and first sync, as a shell runs them. */
 class FirstSyncIT {
     private static final String PROMPT = "$ ";
 
@@ -23,11 +23,17 @@ class FirstSyncIT {
     Path folder;
 
     @Test
+    void theDemoPrintsWhatTheReadmeShows() throws IOException {
+        List<String> session = consoleUnder("## The demo");
+
+        Result demo = shell("", session.get(0).substring(PROMPT.length())).succeeded();
+
+        assertThat(withoutFigures(demo.output())).containsSubsequence(outputOf(session));
+    }
+
+    @Test
     void theReadmesThreeCommandsMakeAMaskedCopy() throws IOException {
-        List<String> session = StringUtils.substringBetween(
-                        Files.readString(Path.of("README.md")), "```console\n", "```")
-                .lines()
-                .toList();
+        List<String> session = consoleUnder("## A first sync");
         List<String> commands = session.stream()
                 .filter(line -> line.startsWith(PROMPT))
                 .map(line -> line.substring(PROMPT.length()))
@@ -54,11 +60,7 @@ class FirstSyncIT {
             assertThat(target.value(
                             "SELECT count(DISTINCT email), count(*) FILTER (WHERE email LIKE '%corp.test') FROM users"))
                     .isEqualTo("1000|0");
-            assertThat(withoutFigures(output))
-                    .containsSubsequence(session.stream()
-                            .filter(line -> !line.startsWith(PROMPT) && !line.equals("…"))
-                            .map(FirstSyncIT::withoutFigures)
-                            .toList());
+            assertThat(withoutFigures(output)).containsSubsequence(outputOf(session));
             Path secret = folder.resolve("secrets/mask-secret");
             assertThat(output + Files.readString(folder.resolve("application.properties")))
                     .doesNotContain(PASSWORD, "%2D", Files.readString(secret).strip());
@@ -66,6 +68,20 @@ class FirstSyncIT {
                     .isEqualTo("rw-------");
             assertThat(secret.resolveSibling(".gitignore")).hasContent("*");
         }
+    }
+
+    private static List<String> consoleUnder(String heading) throws IOException {
+        String section = StringUtils.substringAfter(Files.readString(Path.of("README.md")), heading);
+        return StringUtils.substringBetween(section, "```console\n", "```")
+                .lines()
+                .toList();
+    }
+
+    private static List<String> outputOf(List<String> session) {
+        return session.stream()
+                .filter(line -> !line.startsWith(PROMPT) && !line.equals("…"))
+                .map(FirstSyncIT::withoutFigures)
+                .toList();
     }
 
     private static String withoutFigures(String text) {
