@@ -1,24 +1,36 @@
 package dev.recordferry.capture;
 
+import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.database.versions.KeyRanges;
 import dev.recordferry.database.versions.KeyRanges.Range;
 import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
 import dev.recordferry.model.TableName;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
- * Finds the deleted keys of a table that has fewer rows than expected. Dense integer keys are counted by ranges, and
- * keys are read only where the {@link RangeCounts} do not tell which are gone. Of any other table, all keys are read.
- * Either way, only the shards of the state that fall short are fetched.
+ * Finds the deleted keys of a table that has fewer rows than expected, in the cheapest of three ways:
+ *
+ * <ol>
+ *   <li>Dense integer keys are counted by ranges. Keys are read only where the {@link RangeCounts} do not tell which are gone.
+ *   <li>Other keys are counted by hash buckets, and read for the buckets that fall short. That needs the whole state.
+ *   <li>All keys are read.
+ * </ol>
+ *
+ * <p>The first and the last fetch only the shards of the state that fall short.
  */
 public final class DeleteSearch {
     /** The table in the snapshot. */
@@ -30,9 +42,23 @@ public final class DeleteSearch {
 
         /** Empty if the exported keys cannot be counted by ranges. */
         Optional<RangeCounts> ranges();
+
+        /** Empty if the source cannot compute the hashes of the exported keys. */
+        Optional<KeyHashes> hashes();
     }
 
     private static final int RANGES_PER_QUERY = 20_000;
+
+    /** So at most a sixteenth of the keys are read, unless a limit applies. */
+    private static final int BUCKETS_PER_DELETE = 16;
+
+    /** More would not fit into a server's default memory for a query. */
+    private static final int MAX_BUCKETS = 1 << 16;
+
+    /** With fewer rows in each bucket, counts would cost about as much as keys. */
+    private static final int MIN_ROWS_PER_BUCKET = 8;
+
+    private static final int MIN_BUCKETS = 256;
 
     private final TableName table;
     private final ShardedIndex last;
@@ -60,8 +86,8 @@ public final class DeleteSearch {
      * @throws CountMismatchException unless the deleted keys explain the counts exactly
      */
     LineReader find(Spool written) {
-        source.ranges().ifPresentOrElse(counts -> byRanges(counts, written), this::byKeys);
-        if (IntStream.range(0, now.length).anyMatch(shard -> expected[shard] - found.get(shard) != now[shard])) {
+        source.ranges().ifPresentOrElse(counts -> byRanges(counts, written), () -> byHashesOrKeys(written));
+        if (allShards().anyMatch(shard -> expected[shard] - found.get(shard) != now[shard])) {
             throw new CountMismatchException(table);
         }
         return deleted.read().thenRun(deleted::close);
@@ -70,6 +96,48 @@ public final class DeleteSearch {
     /** In each shard, after {@link #find}. */
     long[] rowsNow() {
         return now;
+    }
+
+    private void byHashesOrKeys(Spool written) {
+        long deletes = LongStream.of(expected).sum() - source.rows();
+        long ideal = Math.max(MIN_BUCKETS, 2 * BUCKETS_PER_DELETE * deletes);
+        int buckets = Integer.highestOneBit(
+                (int) Math.min(ideal, Math.min(MAX_BUCKETS, source.rows() / MIN_ROWS_PER_BUCKET)));
+        long shardsNeeded = deletes + allShards().filter(last::isLoaded).count();
+        Optional<KeyHashes> hashes = deletes > 0 && buckets >= 2 * deletes && 2 * shardsNeeded >= now.length
+                ? source.hashes()
+                : Optional.empty();
+        hashes.ifPresentOrElse(found -> byHashes(found, buckets, written), this::byKeys);
+    }
+
+    private void byHashes(KeyHashes hashes, int buckets, Spool written) {
+        AtomicLongArray lacking = new AtomicLongArray(buckets);
+        hashes.counts(buckets).forEach(line -> {
+            long rows = KeyShards.leadingInteger(line, Lines.fieldStart(line, 1), line.length);
+            lacking.set((int) KeyShards.leadingInteger(line), -rows);
+        });
+        Predicate<byte[]> count = key -> {
+            lacking.incrementAndGet(hashes.bucketOf(key, buckets));
+            return false;
+        };
+        written.read().filter(count).forEach(none -> {});
+        last.forEach(
+                allShards(),
+                shard -> last.shard(shard).takeUnseen(first -> true, count).forEach(none -> {}));
+
+        BitSet wanted = new BitSet();
+        IntStream.range(0, buckets).filter(bucket -> lacking.get(bucket) > 0).forEach(wanted::set);
+        hashes.keys(wanted, buckets)
+                .forEach(key -> last.shard(last.shards().of(key)).markPresent(key));
+        collectUnseen(
+                allShards(),
+                first -> true,
+                key -> wanted.get(hashes.bucketOf(key, buckets)),
+                key -> lacking.decrementAndGet(hashes.bucketOf(key, buckets)));
+        if (IntStream.range(0, buckets).anyMatch(bucket -> lacking.get(bucket) != 0)) {
+            throw new CountMismatchException(table);
+        }
+        Arrays.setAll(now, shard -> expected[shard] - found.get(shard));
     }
 
     private void byKeys() {
@@ -81,7 +149,7 @@ public final class DeleteSearch {
             last.forEach(shortShards(), last::shard);
             markPresent(keys.read());
         }
-        collectUnseen(first -> true, first -> true, key -> {});
+        collectUnseen(shortShards(), first -> true, key -> true, key -> {});
     }
 
     private void byRanges(RangeCounts counts, Spool written) {
@@ -90,7 +158,10 @@ public final class DeleteSearch {
             written.read().forEach(key -> counts.subtract(KeyShards.leadingInteger(key), 1));
             last.forEach(shortShards(), shard -> last.shard(shard).countUnseen(counts::subtract));
             collectUnseen(
-                    counts::lacksRows, counts::isAbsent, key -> counts.subtract(KeyShards.leadingInteger(key), -1));
+                    shortShards(),
+                    counts::lacksRows,
+                    key -> counts.isAbsent(KeyShards.leadingInteger(key)),
+                    key -> counts.subtract(KeyShards.leadingInteger(key), -1));
 
             // What is still missing shares its integer with a row that remains, or no bitmaps were asked for.
             Iterator<Long> lacking = counts.firsts().filter(counts::lacksRows).iterator();
@@ -104,13 +175,17 @@ public final class DeleteSearch {
                         wanted.clear();
                     }
                 }
-                collectUnseen(counts::lacksRows, first -> true, key -> {});
+                collectUnseen(shortShards(), counts::lacksRows, key -> true, key -> {});
             }
         }
     }
 
+    private IntStream allShards() {
+        return IntStream.range(0, now.length);
+    }
+
     private IntStream shortShards() {
-        return IntStream.range(0, now.length).filter(this::isShort);
+        return allShards().filter(this::isShort);
     }
 
     private boolean isShort(int shard) {
@@ -127,9 +202,9 @@ public final class DeleteSearch {
     }
 
     /** Takes as deleted what {@link KeyIndex#takeUnseen} gives. */
-    private void collectUnseen(LongPredicate inRange, LongPredicate gone, Consumer<byte[]> each) {
+    private void collectUnseen(IntStream shards, LongPredicate inRange, Predicate<byte[]> gone, Consumer<byte[]> each) {
         last.forEach(
-                shortShards(),
+                shards,
                 shard -> last.shard(shard).takeUnseen(inRange, gone).forEach(key -> {
                     deleted.add(key);
                     found.incrementAndGet(shard);

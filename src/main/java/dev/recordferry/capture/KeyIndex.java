@@ -2,6 +2,7 @@ package dev.recordferry.capture;
 
 import dev.recordferry.model.LineReader;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 
 /** Finds the entries of a table's previous state by key. Each key that is found marks its entry as seen. */
 interface KeyIndex extends AutoCloseable {
@@ -23,11 +24,11 @@ interface KeyIndex extends AutoCloseable {
     void countUnseen(RangeCounter counter);
 
     /**
-     * The keys that were not seen and whose {@link KeyShards#leadingInteger} passes both tests. They then count as seen.
+     * The wanted keys among those that were not seen. They then count as seen.
      *
-     * @param inRange must give the same answer for all integers of a range
+     * @param inRange is asked first, about a {@link KeyShards#leadingInteger}. It must answer alike for a whole range.
      */
-    LineReader takeUnseen(LongPredicate inRange, LongPredicate wanted);
+    LineReader takeUnseen(LongPredicate inRange, Predicate<byte[]> wanted);
 
     @Override
     void close();

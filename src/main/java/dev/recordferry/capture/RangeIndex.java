@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -235,7 +236,7 @@ final class RangeIndex implements KeyIndex {
     }
 
     @Override
-    public LineReader takeUnseen(LongPredicate inRange, LongPredicate wanted) {
+    public LineReader takeUnseen(LongPredicate inRange, Predicate<byte[]> wanted) {
         return new LineReader() {
             private final Extent current = new Extent();
             private long nextExtent;
@@ -330,14 +331,14 @@ final class RangeIndex implements KeyIndex {
             return i == 0;
         }
 
-        byte @Nullable [] take(LongPredicate wanted) {
+        byte @Nullable [] take(Predicate<byte[]> wanted) {
             while (next < length) {
                 int at = next;
                 next += size(bytes[at]);
-                int keyEnd = next - Long.BYTES;
-                if (wanted.test(KeyShards.leadingInteger(bytes, at + 1, keyEnd)) && !isSeen(offset + at)) {
+                byte[] key = Arrays.copyOfRange(bytes, at + 1, next - Long.BYTES);
+                if (!isSeen(offset + at) && wanted.test(key)) {
                     markSeen(offset + at, range);
-                    return Arrays.copyOfRange(bytes, at + 1, keyEnd);
+                    return key;
                 }
             }
             return null;

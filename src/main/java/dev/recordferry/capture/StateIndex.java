@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,7 +125,7 @@ public final class StateIndex implements KeyIndex {
 
     /** The keys that were not seen. */
     public LineReader remaining() {
-        return takeUnseen(first -> true, first -> true);
+        return takeUnseen(first -> true, key -> true);
     }
 
     @Override
@@ -133,11 +134,11 @@ public final class StateIndex implements KeyIndex {
             counter.add(first, 1);
             return false;
         };
-        takeUnseen(first -> true, count).forEach(none -> {});
+        takeUnseen(count, key -> false).forEach(none -> {});
     }
 
     @Override
-    public LineReader takeUnseen(LongPredicate inRange, LongPredicate wanted) {
+    public LineReader takeUnseen(LongPredicate inRange, Predicate<byte[]> wanted) {
         return new LineReader() {
             private final byte[] start = new byte[20];
             private long next;
@@ -151,10 +152,10 @@ public final class StateIndex implements KeyIndex {
                     if (seen.get(entry >>> 3) == 0) {
                         int length = Math.min(start.length, header >>> 1);
                         entries.get(entry + width(header), start, length);
-                        long first = KeyShards.leadingInteger(start, 0, length);
-                        if (inRange.test(first) && wanted.test(first)) {
+                        byte[] key = inRange.test(KeyShards.leadingInteger(start, 0, length)) ? key(entry) : null;
+                        if (key != null && wanted.test(key)) {
                             markSeen(entry);
-                            return key(entry);
+                            return key;
                         }
                     }
                 }

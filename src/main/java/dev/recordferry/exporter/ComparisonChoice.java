@@ -45,7 +45,8 @@ record ComparisonChoice(
                 () -> new StateIndex(shared.scratch(), shared.state().entries(previousState), previousState.entries());
         VersionCapture.Filtered filtered = shared.versions().filtered(table().name());
         if (filtered != null && suffices(filtered)) {
-            SourceKeys keys = new SourceKeys(snapshot, filtered, mask, where, maskKey, shared.bytes());
+            SourceKeys keys =
+                    new SourceKeys(snapshot, shared.versions(), filtered, mask, where, maskKey, shared.bytes());
             Comparison comparison = new FilteredScan(
                     table().name(), digests, shardedIndex(), previousState.rows(), keys, shared.scratch());
             // Deletes are looked for after the last slice, so there must be one.

@@ -3,6 +3,7 @@ package dev.recordferry.exporter;
 import dev.recordferry.capture.DeleteSearch;
 import dev.recordferry.capture.RangeCounts;
 import dev.recordferry.database.Snapshot;
+import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.exporter.plan.VersionCapture;
 import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.LineReader;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The keys of a table of which only the written rows are read. */
 record SourceKeys(
         Snapshot snapshot,
+        VersionCapture versions,
         VersionCapture.Filtered filtered,
         TableMask mask,
         @Nullable String where,
@@ -36,5 +38,10 @@ record SourceKeys(
     @Override
     public Optional<RangeCounts> ranges() {
         return filtered.ranges().get();
+    }
+
+    @Override
+    public Optional<KeyHashes> hashes() {
+        return versions.keyHashes(mask, bytes::counting);
     }
 }

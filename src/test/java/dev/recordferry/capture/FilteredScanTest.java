@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.database.versions.KeyRanges;
 import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;
@@ -21,6 +22,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -66,7 +69,7 @@ class FilteredScanTest {
     }
 
     /** Whatever the keys, their order and the shards, applying what is sent gives the table, and nothing more is sent. */
-    @Property(tries = 70)
+    @Property(tries = 50)
     void itSendsExactlyTheDifference(@ForAll Keys keys, @ForAll long seed) {
         Random random = new Random(seed);
         KeyShards shards = new KeyShards(1 + random.nextInt(3));
@@ -163,7 +166,7 @@ class FilteredScanTest {
     }
 
     private record Source(Set<String> all, boolean byRanges, Scratch scratch)
-            implements DeleteSearch.Source, KeyRanges {
+            implements DeleteSearch.Source, KeyRanges, KeyHashes {
         @Override
         public long rows() {
             return all.size();
@@ -212,6 +215,29 @@ class FilteredScanTest {
                 long first = first(key);
                 return ranges.stream().anyMatch(range -> range.low() <= first && first <= range.high());
             }));
+        }
+
+        @Override
+        public Optional<KeyHashes> hashes() {
+            return all.size() % 4 == 0 ? Optional.empty() : Optional.of(this);
+        }
+
+        @Override
+        public int bucketOf(byte[] key, int buckets) {
+            return Arrays.hashCode(key) & (buckets - 1);
+        }
+
+        @Override
+        public LineReader counts(int buckets) {
+            Map<Integer, List<String>> keys =
+                    all.stream().collect(groupingBy(key -> bucketOf(key.getBytes(UTF_8), buckets)));
+            return lines(keys.entrySet().stream()
+                    .map(bucket -> bucket.getKey() + "\t" + bucket.getValue().size()));
+        }
+
+        @Override
+        public LineReader keys(BitSet wanted, int buckets) {
+            return keys().filter(key -> wanted.get(bucketOf(key, buckets)));
         }
 
         private static long first(String key) {

@@ -4,7 +4,6 @@ import dev.recordferry.model.LineReader;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /** A table's rows by ranges of its key's first column, which is an integer. */
 public interface KeyRanges {
@@ -27,27 +26,4 @@ public interface KeyRanges {
 
     /** The whole keys of the rows in these ranges, as lines. */
     LineReader keys(List<Range> ranges);
-
-    /** The same ranges, with all counts and keys passed through a function. */
-    default KeyRanges through(UnaryOperator<LineReader> pass) {
-        KeyRanges ranges = this;
-        return new KeyRanges() {
-            @Override
-            public Optional<Range> bounds() {
-                return ranges.bounds();
-            }
-
-            @Override
-            public List<Supplier<LineReader>> counts(boolean bitmaps) {
-                return ranges.counts(bitmaps).stream()
-                        .<Supplier<LineReader>>map(part -> () -> pass.apply(part.get()))
-                        .toList();
-            }
-
-            @Override
-            public LineReader keys(List<Range> wanted) {
-                return pass.apply(ranges.keys(wanted));
-            }
-        };
-    }
 }

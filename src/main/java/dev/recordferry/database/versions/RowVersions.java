@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rows of a snapshot that were written since an earlier one. It finds no deletes. */
@@ -26,8 +27,15 @@ public interface RowVersions {
     /** Empty unless this snapshot certainly continues the history of the one at that position. */
     Optional<Window> since(String position);
 
-    /** Empty unless the table's key begins with an indexed integer column. */
-    Optional<KeyRanges> keyRanges(Table table, @Nullable String where);
+    /**
+     * Empty unless the table's key begins with an indexed integer column.
+     *
+     * @param metered is given the counts and keys that the source sends
+     */
+    Optional<KeyRanges> keyRanges(Table table, @Nullable String where, UnaryOperator<LineReader> metered);
+
+    /** Empty unless the source's hashes can be computed here too. */
+    Optional<KeyHashes> keyHashes(Table table, @Nullable String where, UnaryOperator<LineReader> metered);
 
     /** The transactions between an earlier snapshot and this one. */
     interface Window {

@@ -3,6 +3,7 @@ package dev.recordferry.exporter.plan;
 import dev.recordferry.capture.RangeCounts;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.database.VirtualTables;
+import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.database.versions.RowVersions;
 import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.Digest;
@@ -14,6 +15,7 @@ import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.TableRun;
+import dev.recordferry.stream.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,22 +118,7 @@ public final class VersionCapture {
                     && fingerprint.equals(before.get(name))
                     && TransferModes.of(mask.table(), selection.catalog().types(), plan, mask.changedSince(run.masks()))
                             == TableRun.Mode.CHANGES) {
-                String where = selection.where().get(name);
-                Function<Long, Optional<RangeCounts>> ranges =
-                        rows -> mask.table().key().stream().anyMatch(mask::masks)
-                                ? Optional.empty()
-                                : source.keyRanges(mask.table(), where)
-                                        .flatMap(keys -> RangeCounts.of(keys.through(metered), rows, scratch));
-                boolean expectsDeletes = !mask.table().key().isEmpty()
-                        && !run.state().needsCompaction()
-                        && window.get().expectsDeletes(mask.table());
-                List<RowVersions.Part> parts = window.get().parts(mask.table(), where, mask.conditions());
-                Optional<RangeCounts> early =
-                        expectsDeletes ? ranges.apply(run.state().entries()) : Optional.empty();
-                counts.put(
-                        name,
-                        early.map(found -> RowCount.byRanges(parts, found))
-                                .orElseGet(() -> RowCount.byParts(parts, ranges)));
+                counts.put(name, rowCount(source, window.get(), mask, run.state(), metered, scratch));
             }
         });
         Parallel.forEach(
@@ -141,6 +128,38 @@ public final class VersionCapture {
                 context.settings().pipeline().jobs(),
                 Runnable::run);
         counts.forEach((name, count) -> filtered.put(name, count.result().get()));
+    }
+
+    private RowCount rowCount(
+            RowVersions source,
+            RowVersions.Window window,
+            TableMask mask,
+            TableState state,
+            UnaryOperator<LineReader> metered,
+            Scratch scratch) {
+        Table table = mask.table();
+        String where = selection.where().get(table.name());
+        List<RowVersions.Part> parts = window.parts(table, where, mask.conditions());
+        Function<Long, Optional<RangeCounts>> ranges = rows -> hasPlainKey(mask)
+                ? source.keyRanges(table, where, metered).flatMap(keys -> RangeCounts.of(keys, rows, scratch))
+                : Optional.empty();
+        Optional<RangeCounts> early = window.expectsDeletes(table) && !state.needsCompaction()
+                ? ranges.apply(state.entries())
+                : Optional.empty();
+        return early.map(found -> RowCount.byRanges(parts, found)).orElseGet(() -> RowCount.byParts(parts, ranges));
+    }
+
+    /** For a filtered table. Empty if the source cannot count its rows by the hashes of the exported keys. */
+    public Optional<KeyHashes> keyHashes(TableMask mask, UnaryOperator<LineReader> metered) {
+        return versions != null && hasPlainKey(mask)
+                ? versions.keyHashes(
+                        mask.table(), selection.where().get(mask.table().name()), metered)
+                : Optional.empty();
+    }
+
+    /** The state has only the masked keys, of which the source knows nothing. */
+    private static boolean hasPlainKey(TableMask mask) {
+        return !mask.table().key().isEmpty() && mask.table().key().stream().noneMatch(mask::masks);
     }
 
     /** Null if all its rows must be read. */

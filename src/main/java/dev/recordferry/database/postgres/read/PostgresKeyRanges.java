@@ -11,11 +11,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** @param column the first of the key, quoted */
 record PostgresKeyRanges(
-        PostgresSnapshot snapshot, Table table, @Nullable String where, String column) implements KeyRanges {
+        PostgresSnapshot snapshot,
+        Table table,
+        @Nullable String where,
+        String column,
+        UnaryOperator<LineReader> metered)
+        implements KeyRanges {
 
     private static final String INDEXED_LEAVES = """
             SELECT count(DISTINCT indrelid) FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
@@ -28,13 +34,14 @@ record PostgresKeyRanges(
             JOIN pg_stats ON schemaname = nspname AND tablename = relname AND NOT inherited
             WHERE c.oid = ANY (%s) AND attname = %s AND abs(correlation) > 0.8""";
 
-    static Optional<KeyRanges> of(PostgresSnapshot snapshot, Table table, @Nullable String where) {
+    static Optional<KeyRanges> of(
+            PostgresSnapshot snapshot, Table table, @Nullable String where, UnaryOperator<LineReader> metered) {
         String first = table.key().get(0);
         List<Relations.Relation> leaves = snapshot.slicer().leaves(table);
         TableSlicer.Rows rows = snapshot.slicer().rows(table, where);
         String query = INDEXED_LEAVES.formatted(Relations.oids(leaves), Sql.literal(first));
         return !leaves.isEmpty() && snapshot.numbers(table, query, rows.from()).get(0)[0] == leaves.size()
-                ? Optional.of(new PostgresKeyRanges(snapshot, table, where, Sql.quote(first)))
+                ? Optional.of(new PostgresKeyRanges(snapshot, table, where, Sql.quote(first), metered))
                 : Optional.empty();
     }
 
@@ -92,6 +99,6 @@ record PostgresKeyRanges(
     }
 
     private LineReader copy(String query) {
-        return snapshot.copy(table, query, rows().from());
+        return metered.apply(snapshot.copy(table, query, rows().from()));
     }
 }

@@ -3,15 +3,18 @@ package dev.recordferry.database.postgres.read;
 import dev.recordferry.database.postgres.catalog.ServerState;
 import dev.recordferry.database.postgres.catalog.TableFingerprints;
 import dev.recordferry.database.read.SelectList;
+import dev.recordferry.database.versions.KeyHashes;
 import dev.recordferry.database.versions.KeyRanges;
 import dev.recordferry.database.versions.RowVersions;
 import dev.recordferry.model.Digest;
+import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +128,12 @@ final class XminFilter implements RowVersions {
     }
 
     @Override
-    public Optional<KeyRanges> keyRanges(Table table, @Nullable String where) {
-        return PostgresKeyRanges.of(snapshot, table, where);
+    public Optional<KeyRanges> keyRanges(Table table, @Nullable String where, UnaryOperator<LineReader> metered) {
+        return PostgresKeyRanges.of(snapshot, table, where, metered);
+    }
+
+    @Override
+    public Optional<KeyHashes> keyHashes(Table table, @Nullable String where, UnaryOperator<LineReader> metered) {
+        return PostgresKeyHashes.of(snapshot, table, snapshot.slicer().rows(table, where), metered);
     }
 }

@@ -88,6 +88,30 @@ class XminFilterTest {
     }
 
     @Test
+    void deletesCostFewBytesWhateverTheKey() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
+            sync.source.run("""
+                    CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+                    CREATE TABLE by_uuid (id uuid PRIMARY KEY, n int);
+                    INSERT INTO by_uuid SELECT md5(n::text)::uuid, n FROM generate_series(1, 5000) n;
+                    CREATE TABLE by_text (id text COLLATE blind PRIMARY KEY, n int);
+                    INSERT INTO by_text SELECT n || left(E'Aé\\t\\\\😀\\n' || repeat('x', 30), n % 30), n FROM by_uuid;
+                    CREATE TABLE by_many (a int8, b bool, c char(4), d bytea, e timestamptz, n int, PRIMARY KEY (a, b, c, d, e));
+                    INSERT INTO by_many SELECT n * 999999999::int8, n % 2 = 0, 'c', int4send(n), now(), n FROM by_uuid""");
+            double all = bytesRead(sync.export());
+
+            for (String table : List.of("by_uuid", "by_text", "by_many")) {
+                sync.source.run("DELETE FROM " + table + " WHERE n % 499 = 0; UPDATE " + table
+                        + " SET n = 0 WHERE n % 100 = 1");
+            }
+
+            assertThat(bytesRead(sync.export().says("Read 150 rows"))).isLessThan(all * 0.08);
+            sync.importRuns();
+            sync.assertSame();
+        }
+    }
+
+    @Test
     void whatChangesRowsWithoutWritingThemHasTheTableReadWhole() {
         try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
             sync.source.run("""

@@ -1,0 +1,65 @@
+package dev.recordferry.database.postgres.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.versions.KeyHashes;
+import dev.recordferry.model.LineReader;
+import dev.recordferry.model.Lines;
+import dev.recordferry.model.Table;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.ArrayUtils;
+
+/**
+ * Hashes the text of a key's values, parted by tabs. {@code concat_ws} writes each value as COPY does, but for escapes.
+ *
+ * @param metered is given what the server sends
+ */
+record PostgresKeyHashes(
+        PostgresSnapshot snapshot, Table table, TableSlicer.Rows rows, UnaryOperator<LineReader> metered)
+        implements KeyHashes {
+    private static final String SAMPLE = "Does the server hash this alike?";
+
+    /** Empty if the server's hashes would differ from ours, as with another encoding or byte order. */
+    static Optional<KeyHashes> of(
+            PostgresSnapshot snapshot, Table table, TableSlicer.Rows rows, UnaryOperator<LineReader> metered) {
+        String alike = "SELECT 1 WHERE current_setting('server_encoding') = 'UTF8' AND hashtext(%s) = %d"
+                .formatted(Sql.literal(SAMPLE), HashText.of(SAMPLE.getBytes(UTF_8)));
+        return snapshot.numbers(table, alike, rows.from()).isEmpty()
+                ? Optional.empty()
+                : Optional.of(new PostgresKeyHashes(snapshot, table, rows, metered));
+    }
+
+    @Override
+    public int bucketOf(byte[] key, int buckets) {
+        byte[] plain = ArrayUtils.contains(key, (byte) '\\')
+                ? String.join("\t", Lines.split(key)).getBytes(UTF_8)
+                : key;
+        return HashText.of(plain) & (buckets - 1);
+    }
+
+    @Override
+    public LineReader counts(int buckets) {
+        return copy("SELECT " + bucket(buckets) + ", count(*) FROM " + rows.from() + " GROUP BY 1");
+    }
+
+    @Override
+    public LineReader keys(BitSet wanted, int buckets) {
+        String bits = HexFormat.of().formatHex(Arrays.copyOf(wanted.toByteArray(), buckets / 8 + 1));
+        String isWanted = "get_bit('\\x" + bits + "'::bytea, " + bucket(buckets) + ") = 1";
+        return copy("SELECT " + Sql.quote(table.key()) + " FROM "
+                + rows.and(isWanted).from());
+    }
+
+    private String bucket(int buckets) {
+        return "hashtext(concat_ws(chr(9), " + Sql.quote(table.key()) + ") COLLATE \"C\") & " + (buckets - 1);
+    }
+
+    private LineReader copy(String query) {
+        return metered.apply(snapshot.copy(table, query, rows.from()));
+    }
+}

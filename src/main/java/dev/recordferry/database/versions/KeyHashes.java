@@ -1,0 +1,20 @@
+package dev.recordferry.database.versions;
+
+import dev.recordferry.model.LineReader;
+import java.util.BitSet;
+
+/** A table's rows by hash buckets of their whole key, whatever its types. Each query reads the whole table. */
+public interface KeyHashes {
+    /**
+     * The bucket in which the source puts this key.
+     *
+     * @param buckets a power of two, as in the other methods
+     */
+    int bucketOf(byte[] key, int buckets);
+
+    /** For each bucket that has rows, a line with its number and the count of rows. */
+    LineReader counts(int buckets);
+
+    /** The keys of the rows in the wanted buckets, as lines. */
+    LineReader keys(BitSet wanted, int buckets);
+}
