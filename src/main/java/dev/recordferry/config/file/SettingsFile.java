@@ -41,18 +41,18 @@ public final class SettingsFile {
             String key = written.strip();
             all.add(new Assignment(Assignments.lacksPrefix(key) ? Assignment.PREFIX + key : key, text, 0, true, null));
         });
-        return read(Objects.requireNonNull(absolute.getParent()), all, errors, absolute.toString());
+        return read(Objects.requireNonNull(absolute.getParent()), new Assignments(all, errors), errors, absolute.toString());
     }
 
     /** The settings in a map of whole keys, with pipelines in the order of their names. */
     public static Settings of(Path folder, Map<String, String> values) {
         List<Assignment> all = new ArrayList<>();
         new TreeMap<>(values).forEach((key, text) -> all.add(new Assignment(key, text, 0, false, null)));
-        return read(folder.toAbsolutePath().normalize(), all, new SettingsErrors(), "the settings");
+        SettingsErrors errors = new SettingsErrors();
+        return read(folder.toAbsolutePath().normalize(), new Assignments(all, errors), errors, "the settings");
     }
 
-    private static Settings read(Path folder, List<Assignment> all, SettingsErrors errors, String source) {
-        Assignments given = new Assignments(all, errors);
+    static Settings read(Path folder, Assignments given, SettingsErrors errors, String source) {
         var databases = each(given.sections("databases"), section -> DatabaseSection.read(section, folder));
         var storages = each(given.sections("storages"), section -> StorageSection.read(section, folder));
         PipelineSection pipelines = new PipelineSection(databases, storages);

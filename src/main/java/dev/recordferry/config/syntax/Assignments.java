@@ -17,7 +17,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** All of the user's assignments, grouped into sections. */
 public final class Assignments {
-    private static final List<String> KINDS = List.of(
+    /** The words that may follow {@code recordferry.} in a key. */
+    public static final List<String> KINDS = List.of(
             "databases", "storages", "exporters", "importers", "followers", "backfills", "http", "cluster", "notify");
 
     /** There is one of each, so it has no name. */

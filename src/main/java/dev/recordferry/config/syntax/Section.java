@@ -51,6 +51,11 @@ public final class Section {
         return key;
     }
 
+    /** The keys that were asked for so far, with placeholders such as {@code <t>}. Any other key is refused. */
+    public Set<String> knownKeys() {
+        return Set.copyOf(known);
+    }
+
     public <T> Optional<T> optional(String setting, Function<String, T> parser) {
         return optional(setting, ValueSyntax.PLAIN, parser);
     }
