@@ -41,7 +41,11 @@ public final class SettingsFile {
             String key = written.strip();
             all.add(new Assignment(Assignments.lacksPrefix(key) ? Assignment.PREFIX + key : key, text, 0, true, null));
         });
-        return read(Objects.requireNonNull(absolute.getParent()), new Assignments(all, errors), errors, absolute.toString());
+        return read(
+                Objects.requireNonNull(absolute.getParent()),
+                new Assignments(all, errors),
+                errors,
+                absolute.toString());
     }
 
     /** The settings in a map of whole keys, with pipelines in the order of their names. */

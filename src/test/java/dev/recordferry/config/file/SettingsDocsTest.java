@@ -30,7 +30,7 @@ class SettingsDocsTest {
         SettingsErrors errors = new SettingsErrors();
         Assignments given = new Assignments(
                 Assignments.KINDS.stream()
-                        .map(kind -> new Assignment(Assignment.PREFIX + kind + ".NAME.unknown", "", 0, false, null))
+                        .map(kind -> new Assignment(Assignment.PREFIX + kind + ".name.unknown", "", 0, false, null))
                         .toList(),
                 errors);
 
@@ -39,7 +39,8 @@ class SettingsDocsTest {
 
         return Assignments.KINDS.stream()
                 .flatMap(kind -> given.sections(kind).stream())
-                .flatMap(section -> section.knownKeys().stream().map(key -> section.key() + "." + key))
+                .flatMap(section ->
+                        section.knownKeys().stream().map(key -> section.key().replace(".name", ".NAME") + "." + key))
                 .toList();
     }
 
