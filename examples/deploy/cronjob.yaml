@@ -34,7 +34,7 @@ spec:
       backoffLimit: 2
       # Under Forbid, a job that never ends would hold up all later ones. Allow for the first copy.
       activeDeadlineSeconds: 21600
-      # Exit code 2 is a mistake in the settings, which trying again does not mend.
+      # Exit code 2 is a mistake in the settings, which a retry does not fix.
       podFailurePolicy:
         rules:
           - action: FailJob
