@@ -22,10 +22,10 @@ final class BackfillCommand extends Subcommand {
     @Nullable
     String name;
 
-    @Option(names = "--list", description = "Shows the tasks and their state, and runs none.")
+    @Option(names = "--list", description = "Lists the tasks and their state, without running any.")
     boolean list;
 
-    @Option(names = "--dry-run", description = "Shows a first batch, runs it, and rolls it back.")
+    @Option(names = "--dry-run", description = "Shows and runs the first batch, and rolls it back.")
     boolean dryRun;
 
     @Option(names = "--restart", description = "Discards the saved position, and begins at the first row.")

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 final class CheckCommand extends PipelineCommand {
     @Option(
             names = "--write-masks",
-            description = "First adds a suggested line to the exporter's maskFile for each column that has no rule.")
+            description = "First adds a suggested rule to the exporter's maskFile for each column that has none.")
     boolean writeMasks;
 
     @Override

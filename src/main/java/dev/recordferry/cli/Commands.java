@@ -20,14 +20,14 @@ import picocli.CommandLine.Spec;
 final class Commands {
     private Commands() {}
 
-    @Command(name = "export", description = "Publishes one run now: what changed at the source since the last.")
+    @Command(name = "export", description = "Writes the source's changes since the last export to the bucket, as a new run.")
     static final class Export extends PipelineCommand {
-        @Option(names = "--full", description = "Also includes every row, so that a new target can start from it.")
+        @Option(names = "--full", description = "Includes the unchanged rows too, so that a new target can start from this run.")
         boolean full;
 
         @Option(
                 names = "--restart",
-                description = "Begins a new stream, after the source was replaced. Importers then need --resync.")
+                description = "Discards the earlier runs and starts over, for a source that was replaced. Importers then need --resync.")
         boolean restart;
 
         @Option(names = "--dry-run", description = "Shows what it would export, and writes nothing.")
@@ -36,7 +36,7 @@ final class Commands {
         @Option(
                 names = "--release",
                 description =
-                        "Exports nothing, and drops what capture=log keeps in the source: its slot and publication.")
+                        "Drops the replication slot and publication that capture=log created in the source. Exports nothing.")
         boolean release;
 
         @Override
@@ -55,7 +55,7 @@ final class Commands {
         }
     }
 
-    @Command(name = "import", description = "Applies the pending runs to the target.")
+    @Command(name = "import", description = "Applies the bucket's new runs to the target.")
     static final class Import extends PipelineCommand {
         @Option(names = "--adopt", description = "Allows the first import into tables that already hold rows.")
         boolean adopt;
@@ -65,15 +65,15 @@ final class Commands {
                 description = "Reloads from the newest full run, and removes rows that the source lacks.")
         boolean resync;
 
-        @Option(names = "--dry-run", description = "Runs the import in a transaction, and rolls that back.")
+        @Option(names = "--dry-run", description = "Runs the import in a transaction, and rolls it back.")
         boolean dryRun;
 
         @Option(
                 names = "--to",
                 paramLabel = "RUN|TIME|latest",
                 description = {
-                    "Stops at that run, or the newest run at or before that time, and holds the target there until --to latest."
-                            + " Going back needs --resync.",
+                    "Imports up to this run or time, and keeps the target there until you pass --to latest."
+                            + " To go back to an earlier run, add --resync.",
                     HistoryTime.FORMS
                 })
         @Nullable
@@ -108,7 +108,7 @@ final class Commands {
 
     @Command(
             name = "verify",
-            description = "Compares the target with the exporter's digests, and names the keys that differ.")
+            description = "Compares the target with what was exported, and lists the keys of rows that differ.")
     static final class Verify extends PipelineCommand {
         @Override
         public Integer call() {
@@ -117,7 +117,7 @@ final class Commands {
         }
     }
 
-    @Command(name = "key", description = "Prints a new encryptionKey.")
+    @Command(name = "key", description = "Generates a key for the encryptionKey setting.")
     static final class Key extends Subcommand {
         @Override
         public Integer call() {
@@ -129,8 +129,8 @@ final class Commands {
     @Command(
             name = "completion",
             description = {
-                "Prints a script with which bash or zsh completes commands.",
-                "With a script or an alias named recordferry, save it and load it:",
+                "Prints a tab completion script for bash or zsh.",
+                "It needs an alias or script named recordferry. Save it and load it:",
                 "  recordferry completion > completion.sh && source ./completion.sh"
             })
     static final class Completion extends Subcommand {

@@ -22,7 +22,7 @@ final class DaemonCommands {
     @Command(
             name = "run",
             description =
-                    "Stays up, runs each exporter and importer on its cron, runs the followers, and with http.port serves the status page.")
+                    "Runs scheduled exports and imports, and followers, until stopped. With http.port, serves the status page.")
     static final class Run extends PipelineCommand {
         @Override
         public Integer call() throws InterruptedException {
@@ -51,9 +51,9 @@ final class DaemonCommands {
 
     @Command(
             name = "follow",
-            description = "Stays up, and prints each event of a MongoDB collection, or sends it down your route.")
+            description = "Prints each change of a MongoDB collection, or sends it to your route, until stopped.")
     static final class Follow extends PipelineCommand {
-        @Option(names = "--dry-run", description = "Delivers the events, and saves no position.")
+        @Option(names = "--dry-run", description = "Delivers the events without saving the position.")
         boolean dryRun;
 
         @Override

@@ -31,7 +31,7 @@ import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "demo", description = "Shows a masked copy, its changes and a subset on H2, with nothing to set up.")
+@Command(name = "demo", description = "Demonstrates a masked copy, incremental changes and a subset on H2. Needs no setup.")
 final class DemoCommand extends Subcommand {
     /** Marks the folder as one that the demo may empty. */
     private static final String MARKER = ".recordferry-demo";

@@ -46,7 +46,7 @@ final class HistoryCommand {
         @ParentCommand
         HistoryCommand history;
 
-        @Parameters(index = "0", paramLabel = "DATABASE", description = "A name under recordferry.databases.")
+        @Parameters(index = "0", paramLabel = "DATABASE", description = "The database's name in the settings.")
         String database;
 
         /** Reads the arguments, before anything connects. */
@@ -87,11 +87,11 @@ final class HistoryCommand {
                 description = "A table, such as orders or billing.invoice.")
         List<String> tables;
 
-        @Option(names = "--print", description = "Prints the SQL, for a migration tool, and changes nothing.")
+        @Option(names = "--print", description = "Prints the SQL for a migration tool instead of running it.")
         boolean print;
     }
 
-    @Command(name = "enable", description = "Starts recording tables, or brings their triggers up to date.")
+    @Command(name = "enable", description = "Starts recording tables, or updates their triggers after a migration.")
     static final class Enable extends OnTriggers {
         @Option(names = "--exclude", paramLabel = "COLUMN", split = ",", description = "Stops recording a column.")
         List<String> exclude = new ArrayList<>();
@@ -107,7 +107,7 @@ final class HistoryCommand {
                 names = "--renamed",
                 paramLabel = "OLD=NEW",
                 split = ",",
-                description = "Declares a renamed column, on engines that do not track renames.")
+                description = "Keeps the history of a renamed column, on databases that do not track renames.")
         Map<String, String> renamed = new HashMap<>();
 
         @Override
@@ -129,7 +129,7 @@ final class HistoryCommand {
         @Parameters(index = "1", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         String table;
 
-        @Parameters(index = "2", arity = "0..1", paramLabel = "KEY", description = "Such as 7, or 1,2 or a=1,b=2.")
+        @Parameters(index = "2", arity = "0..1", paramLabel = "KEY", description = "The row's primary key, such as 7, or 1,2 or a=1,b=2.")
         @Nullable
         String key;
 
@@ -141,7 +141,7 @@ final class HistoryCommand {
         @Nullable
         String since;
 
-        @Option(names = "--json", description = "A line for each entry, with at, author, operation, key and old.")
+        @Option(names = "--json", description = "Prints a line of JSON for each entry, with at, author, operation, key and old.")
         boolean json;
 
         @Override
@@ -155,7 +155,7 @@ final class HistoryCommand {
         @Parameters(index = "1", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         String table;
 
-        @Parameters(index = "2", paramLabel = "KEY", description = "Such as 7, or 1,2 or a=1,b=2.")
+        @Parameters(index = "2", paramLabel = "KEY", description = "The row's primary key, such as 7, or 1,2 or a=1,b=2.")
         String key;
 
         @Parameters(index = "3..*", paramLabel = "TIME", description = HistoryTime.FORMS)
@@ -164,7 +164,7 @@ final class HistoryCommand {
         @Option(
                 names = {"--at", "--to", "--time"},
                 paramLabel = "TIME",
-                description = "The time, as an option.")
+                description = "Another way to give the time.")
         @Nullable
         String option;
 
@@ -176,9 +176,9 @@ final class HistoryCommand {
         }
     }
 
-    @Command(name = "at", description = "Prints a row as it was at a time.")
+    @Command(name = "at", description = "Prints a row as it was at a given time.")
     static final class At extends OnRow {
-        @Option(names = "--json", description = "The row as an object, or null if it did not exist.")
+        @Option(names = "--json", description = "Prints the row as JSON, or null if it did not exist.")
         boolean json;
 
         @Override
@@ -188,12 +188,12 @@ final class HistoryCommand {
         }
     }
 
-    @Command(name = "revert", description = "Restores a row to its state at a time, recorded as a new entry.")
+    @Command(name = "revert", description = "Restores a row to how it was at a given time, and records that change.")
     static final class Revert extends OnRow {
-        @Option(names = "--author", description = "The author of that entry. Default: the database user.")
+        @Option(names = "--author", description = "The author to record. Default: the database user.")
         String author = "";
 
-        @Option(names = "--dry-run", description = "Tries it in a transaction, and rolls that back.")
+        @Option(names = "--dry-run", description = "Reverts the row in a transaction, and rolls it back.")
         boolean dryRun;
 
         @Override
@@ -203,12 +203,12 @@ final class HistoryCommand {
         }
     }
 
-    @Command(name = "prune", description = "Removes the entries from before a time.")
+    @Command(name = "prune", description = "Deletes the entries that are older than a given time.")
     static final class Prune extends OnDatabase {
         @Parameters(
                 index = "1..*",
                 paramLabel = "TABLE",
-                description = "Default: all. The time may follow, in place of --before.")
+                description = "The tables. Default: all. The time may follow them, instead of --before.")
         List<String> words = new ArrayList<>();
 
         @Option(
@@ -218,7 +218,7 @@ final class HistoryCommand {
         @Nullable
         String before;
 
-        @Option(names = "--dry-run", description = "Counts them, and removes nothing.")
+        @Option(names = "--dry-run", description = "Counts the entries without deleting them.")
         boolean dryRun;
 
         @Override

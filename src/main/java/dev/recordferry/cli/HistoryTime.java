@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** Reads the times that the history commands and {@code import --to} take. */
 final class HistoryTime {
     static final String FORMS =
-            "A date or time such as 2026-01-31 or 2026-01-31T04:30:00+01:00, in UTC unless it says otherwise, or an age such as 2h or 30d.";
+            "A date or time such as 2026-01-31 or 2026-01-31T04:30:00+01:00, in UTC unless it has an offset, or an age such as 2h or 30d.";
 
     private static final Pattern AGE = Pattern.compile(
             "(?i)(\\d{1,6}(?:\\.\\d{1,3})?)\\s*(s|sec|second|m|min|minute|h|hour|d|day|w|week|y|year)(?:(?<=\\p{L}{3})s)?(?:\\s+ago)?");

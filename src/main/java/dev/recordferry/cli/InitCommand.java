@@ -21,9 +21,9 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "init",
         description = {
-            "Writes settings into a folder, and overwrites nothing.",
-            "With --from and --to they are short and ready for `check --write-masks` and `sync`. Without, they are a"
-                    + " commented example, and come with the editable routes."
+            "Creates application.properties. Never overwrites a file.",
+            "With --from and --to, the settings are ready for `check --write-masks` and `sync`. Without them, it"
+                    + " writes a commented example and the editable routes."
         })
 final class InitCommand extends Subcommand {
     private static final String SETTINGS = "application.properties";
@@ -51,7 +51,7 @@ final class InitCommand extends Subcommand {
     @Nullable
     String storage;
 
-    @Option(names = "--no-masks", description = "Prepares no masks, so every value is copied as it is.")
+    @Option(names = "--no-masks", description = "Sets up an exact copy, with no masking.")
     boolean noMasks;
 
     @Override

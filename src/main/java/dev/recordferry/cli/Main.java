@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 /** The entry point, and the options that all commands share. */
 @Command(
         name = "recordferry",
-        description = "Keeps a copy of a database in step with the original through a bucket.",
+        description = "Copies a database through a bucket, and keeps the copy up to date.",
         versionProvider = Main.Version.class,
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
@@ -46,14 +46,14 @@ public final class Main {
             names = {"-c", "--config"},
             paramLabel = "FILE",
             scope = CommandLine.ScopeType.INHERIT,
-            description = "The settings. Default: ./application.properties.")
+            description = "The settings file. Default: ./application.properties.")
     private Path file = Path.of("application.properties");
 
     @Option(
             names = "--set",
             paramLabel = "KEY=VALUE",
             scope = CommandLine.ScopeType.INHERIT,
-            description = "Overrides a setting of the file.")
+            description = "Overrides a setting in the file.")
     void set(Map<String, String> values) {
         overrides.putAll(values);
     }
@@ -69,7 +69,7 @@ public final class Main {
             names = "--log-format",
             paramLabel = "FORMAT",
             scope = CommandLine.ScopeType.INHERIT,
-            description = "text, or json for one object on each line. Default: text.")
+            description = "text, or json for one JSON object on each line. Default: text.")
     private LogFormat logFormat = LogFormat.TEXT;
 
     private enum LogFormat {

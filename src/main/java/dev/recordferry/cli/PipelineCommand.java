@@ -9,7 +9,7 @@ abstract class PipelineCommand extends Subcommand {
     @Parameters(
             arity = "0..1",
             paramLabel = "NAME",
-            description = "Only the one of this name. Default: all that are enabled.")
+            description = "Uses only what has this name in the settings. Default: everything that is enabled.")
     @Nullable
     String name;
 

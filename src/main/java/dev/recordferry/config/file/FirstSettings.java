@@ -24,15 +24,19 @@ public final class FirstSettings {
     private static final String DEFAULT_STORAGE = "transfer";
     private static final String SECRET_FILE = "secrets/mask-secret";
     private static final String TEMPLATE = """
-            # Every key is described in docs/settings.md.
+            # docs/settings.md describes every setting.
             %s
             %s
+
+            # The bucket that the exporter writes and the importer reads: a directory, or s3://bucket/folder.
             recordferry.storages.transfer.url=%s
 
+            # The exporter reads production. To schedule it for the `run` command, add a cron setting.
             recordferry.exporters.primary.database=production
             recordferry.exporters.primary.storage=transfer
             recordferry.exporters.primary.pathPrefix=primary
             %s
+            # The importer writes staging. It needs the same storage and pathPrefix as the exporter.
             recordferry.importers.primary.database=staging
             recordferry.importers.primary.storage=transfer
             recordferry.importers.primary.pathPrefix=primary
