@@ -20,14 +20,19 @@ import picocli.CommandLine.Spec;
 final class Commands {
     private Commands() {}
 
-    @Command(name = "export", description = "Writes the source's changes since the last export to the bucket, as a new run.")
+    @Command(
+            name = "export",
+            description = "Writes the source's changes since the last export to the bucket, as a new run.")
     static final class Export extends PipelineCommand {
-        @Option(names = "--full", description = "Includes the unchanged rows too, so that a new target can start from this run.")
+        @Option(
+                names = "--full",
+                description = "Includes the unchanged rows too, so that a new target can start from this run.")
         boolean full;
 
         @Option(
                 names = "--restart",
-                description = "Discards the earlier runs and starts over, for a source that was replaced. Importers then need --resync.")
+                description =
+                        "Discards the earlier runs and starts over, for a source that was replaced. Importers then need --resync.")
         boolean restart;
 
         @Option(names = "--dry-run", description = "Shows what it would export, and writes nothing.")

@@ -31,7 +31,9 @@ import org.apache.commons.io.IOUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "demo", description = "Demonstrates a masked copy, incremental changes and a subset on H2. Needs no setup.")
+@Command(
+        name = "demo",
+        description = "Demonstrates a masked copy, incremental changes and a subset on H2. Needs no setup.")
 final class DemoCommand extends Subcommand {
     /** Marks the folder as one that the demo may empty. */
     private static final String MARKER = ".recordferry-demo";

@@ -129,7 +129,11 @@ final class HistoryCommand {
         @Parameters(index = "1", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         String table;
 
-        @Parameters(index = "2", arity = "0..1", paramLabel = "KEY", description = "The row's primary key, such as 7, or 1,2 or a=1,b=2.")
+        @Parameters(
+                index = "2",
+                arity = "0..1",
+                paramLabel = "KEY",
+                description = "The row's primary key, such as 7, or 1,2 or a=1,b=2.")
         @Nullable
         String key;
 
@@ -141,7 +145,9 @@ final class HistoryCommand {
         @Nullable
         String since;
 
-        @Option(names = "--json", description = "Prints a line of JSON for each entry, with at, author, operation, key and old.")
+        @Option(
+                names = "--json",
+                description = "Prints a line of JSON for each entry, with at, author, operation, key and old.")
         boolean json;
 
         @Override
@@ -155,7 +161,10 @@ final class HistoryCommand {
         @Parameters(index = "1", paramLabel = "TABLE", description = "A table, such as orders or billing.invoice.")
         String table;
 
-        @Parameters(index = "2", paramLabel = "KEY", description = "The row's primary key, such as 7, or 1,2 or a=1,b=2.")
+        @Parameters(
+                index = "2",
+                paramLabel = "KEY",
+                description = "The row's primary key, such as 7, or 1,2 or a=1,b=2.")
         String key;
 
         @Parameters(index = "3..*", paramLabel = "TIME", description = HistoryTime.FORMS)

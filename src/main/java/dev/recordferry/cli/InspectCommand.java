@@ -21,11 +21,17 @@ import picocli.CommandLine.Option;
 
 @Command(name = "inspect", description = "Lists the runs in the bucket, or prints their rows.")
 final class InspectCommand extends PipelineCommand {
-    @Option(names = "--run", paramLabel = "NUMBER", description = "Prints this run's records as JSON, one on each line.")
+    @Option(
+            names = "--run",
+            paramLabel = "NUMBER",
+            description = "Prints this run's records as JSON, one on each line.")
     @Nullable
     Long run;
 
-    @Option(names = "--table", paramLabel = "TABLE", description = "With --run, prints only these tables. Wildcards work.")
+    @Option(
+            names = "--table",
+            paramLabel = "TABLE",
+            description = "With --run, prints only these tables. Wildcards work.")
     @Nullable
     String table;
 

@@ -8,6 +8,7 @@ import dev.recordferry.config.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,5 +30,16 @@ class DeployExamplesTest {
         assertThat(settings.exporters()).containsOnlyKeys("primary");
         assertThat(Files.readAllLines(Path.of("examples/deploy/Dockerfile")))
                 .contains("WORKDIR " + documents.findValue("mountPath").asText());
+    }
+
+    @Test
+    void theManualShowsTheUnitAndTheDockerfileAsTheyAre() throws IOException {
+        for (String file : List.of("recordferry.service", "Dockerfile")) {
+            List<String> lines = Files.readAllLines(Path.of("examples/deploy", file)).stream()
+                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                    .toList();
+
+            assertThat(Files.readAllLines(Path.of("docs/deploying.md"))).containsSubsequence(lines);
+        }
     }
 }
