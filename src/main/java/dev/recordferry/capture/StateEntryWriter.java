@@ -26,7 +26,7 @@ public final class StateEntryWriter {
     private static final long FILE_BYTES = 1L << 30;
 
     /** Smaller frames would be slow to write, and compress badly. */
-    private static final int MIN_FRAME_BYTES = 16 * 1024;
+    private static final int MIN_FRAME_BYTES = 48 * 1024;
 
     /** One temporary file, and its number of entries. */
     public record Frames(Path file, long entries, int shard) {}
@@ -51,7 +51,7 @@ public final class StateEntryWriter {
 
     /** Entries that one thread collects, and then writes as one frame. */
     final class Frame {
-        private ByteBuffer buffer = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
+        private ByteBuffer buffer = ByteBuffer.allocate(0);
         private int entries;
 
         void row(byte[] key, long digest) {
@@ -75,7 +75,7 @@ public final class StateEntryWriter {
 
         private void reserve(int length) {
             if (buffer.remaining() < length) {
-                buffer = ByteBuffer.allocate(buffer.capacity() * 2 + length)
+                buffer = ByteBuffer.allocate(buffer.capacity() * 2 + length + 1024)
                         .order(ByteOrder.LITTLE_ENDIAN)
                         .put(buffer.flip());
             }
@@ -83,6 +83,9 @@ public final class StateEntryWriter {
 
         /** As {@link #write}, but a small frame waits for others to join it, or for {@link #flush}. */
         void writeOrWait() {
+            if (entries == 0) {
+                return;
+            }
             synchronized (StateEntryWriter.this) {
                 if (waiting != null) {
                     waiting.reserve(buffer.position());

@@ -14,6 +14,10 @@ final class BytesRead {
         });
     }
 
+    void add(long more) {
+        bytes.add(more);
+    }
+
     long sum() {
         return bytes.sum();
     }

@@ -71,17 +71,10 @@ public final class SliceExport implements Batch.Origin {
 
     Iterator<Batch> read() {
         shared.failure().check();
-        LineReader lines = shared.bytes()
-                .counting(slice.rows().get())
-                .thenRun(() -> readToEnd = true)
-                .filter(line -> {
-                    if (line.length > Limits.ROW_BYTES) {
-                        throw Limits.rowTooLarge(table.name());
-                    }
-                    return true;
-                });
+        LineReader lines = slice.rows().get().thenRun(() -> readToEnd = true);
         boolean hasRowGroups = !table.mask().conditions().isEmpty();
         return batches(Operation.UPSERT, lines, batch -> {
+            shared.bytes().add(bytesOf(batch));
             read.addAndGet(batch.rows().size());
             progress.advance(batch.rows().size());
             if (hasRowGroups) {
@@ -89,6 +82,17 @@ public final class SliceExport implements Batch.Origin {
             }
             return batch.withOrigin(this);
         });
+    }
+
+    private long bytesOf(Batch batch) {
+        long bytes = 0;
+        for (Row row : batch.rows()) {
+            if (row.line().length > Limits.ROW_BYTES) {
+                throw Limits.rowTooLarge(table.name());
+            }
+            bytes += row.line().length + 1L;
+        }
+        return bytes;
     }
 
     void mask(Batch batch) {

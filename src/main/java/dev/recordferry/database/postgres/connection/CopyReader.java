@@ -55,6 +55,10 @@ public final class CopyReader implements LineReader {
             return null;
         }
         try {
+            byte[] buffered = nextRow.takeIfBuffered();
+            if (buffered != null) {
+                return buffered;
+            }
             nextRow.awaitMemory();
             byte[] row = copy.readFromCopy();
             if (row != null) {

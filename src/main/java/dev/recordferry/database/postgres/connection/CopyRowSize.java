@@ -1,5 +1,7 @@
 package dev.recordferry.database.postgres.connection;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import dev.recordferry.model.runtime.RowBudget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,11 +14,15 @@ import org.postgresql.core.VisibleBufferedInputStream;
 
 /**
  * Finds the size of a COPY's next row before the driver allocates it, from the header of the server's message. The
- * driver has no API for that, so this peeks into its input buffer.
+ * driver has no API for that, so this peeks into its input buffer. A short row is taken from
+ * there, which saves a lock and a copy for each.
  */
 final class CopyRowSize {
     private static final byte COPY_DATA = 'd';
     private static final int HEADER = 5;
+
+    /** Half of that buffer, which would otherwise grow. */
+    private static final int MAX_BUFFERED_BYTES = 4096;
 
     private final VisibleBufferedInputStream input;
     private final Object executor;
@@ -47,6 +53,33 @@ final class CopyRowSize {
         return new IllegalStateException("The PostgreSQL driver is not the one that RecordFerry was built with", cause);
     }
 
+    /** The next row without its line feed; null if the driver must read it, or another kind of message comes next. */
+    byte @Nullable [] takeIfBuffered() throws SQLException {
+        try {
+            if (afterLargeRow || !input.ensureBytes(HEADER) || input.getBuffer()[input.getIndex()] != COPY_DATA) {
+                return null;
+            }
+            int bytes = nextRowBytes();
+            if (bytes < 0 || bytes > MAX_BUFFERED_BYTES || !input.ensureBytes(HEADER + bytes + 1)) {
+                return null;
+            }
+            int start = input.getIndex() + HEADER;
+            byte[] row = Arrays.copyOfRange(input.getBuffer(), start, start + bytes);
+            return input.skip(HEADER + bytes + 1L) > 0 ? row : null;
+        } catch (IOException e) {
+            throw connectionFailed(e);
+        }
+    }
+
+    /** The message's length counts its own four bytes and the row's line feed. */
+    private int nextRowBytes() {
+        return ByteBuffer.wrap(input.getBuffer()).getInt(input.getIndex() + 1) - HEADER;
+    }
+
+    private static SQLException connectionFailed(IOException cause) {
+        return new SQLException("Database connection failed when reading from copy", "08006", cause);
+    }
+
     /** Refuses the next row if it is too large, and waits until there is memory for it if it is large. */
     void awaitMemory() throws SQLException {
         if (afterLargeRow) {
@@ -57,10 +90,9 @@ final class CopyRowSize {
                 return;
             }
         } catch (IOException e) {
-            throw new SQLException("Database connection failed when reading from copy", "08006", e);
+            throw connectionFailed(e);
         }
-        // The length counts its own four bytes and the row's line feed.
-        int bytes = ByteBuffer.wrap(input.getBuffer()).getInt(input.getIndex() + 1) - HEADER;
+        int bytes = nextRowBytes();
         afterLargeRow = RowBudget.isLarge(bytes);
         RowBudget.reserve(bytes);
     }
