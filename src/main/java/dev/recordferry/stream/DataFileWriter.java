@@ -6,7 +6,6 @@ import dev.recordferry.model.Operation;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.codec.Checksums;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;

@@ -1,21 +1,21 @@
 package dev.recordferry.database.postgres.connection;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import dev.recordferry.model.runtime.RowBudget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.VisibleBufferedInputStream;
 
 /**
  * Finds the size of a COPY's next row before the driver allocates it, from the header of the server's message. The
- * driver has no API for that, so this peeks into its input buffer. A short row is taken from
- * there, which saves a lock and a copy for each.
+ * driver has no API for that, so this peeks into its input buffer. A short row is taken from there, which saves a lock
+ * and a copy.
  */
 final class CopyRowSize {
     private static final byte COPY_DATA = 'd';
