@@ -82,11 +82,11 @@ public final class DeleteSearch {
     }
 
     /**
-     * @param written the keys that were compared already
+     * @param added the keys that the state lacks
      * @throws CountMismatchException unless the deleted keys explain the counts exactly
      */
-    LineReader find(Spool written) {
-        source.ranges().ifPresentOrElse(counts -> byRanges(counts, written), () -> byHashesOrKeys(written));
+    LineReader find(Spool added) {
+        source.ranges().ifPresentOrElse(counts -> byRanges(counts, added), () -> byHashesOrKeys(added));
         if (allShards().anyMatch(shard -> expected[shard] - found.get(shard) != now[shard])) {
             throw new CountMismatchException(table);
         }
@@ -98,7 +98,7 @@ public final class DeleteSearch {
         return now;
     }
 
-    private void byHashesOrKeys(Spool written) {
+    private void byHashesOrKeys(Spool added) {
         long deletes = LongStream.of(expected).sum() - source.rows();
         long ideal = Math.max(MIN_BUCKETS, 2 * BUCKETS_PER_DELETE * deletes);
         int buckets = Integer.highestOneBit(
@@ -107,23 +107,18 @@ public final class DeleteSearch {
         Optional<KeyHashes> hashes = deletes > 0 && buckets >= 2 * deletes && 2 * shardsNeeded >= now.length
                 ? source.hashes()
                 : Optional.empty();
-        hashes.ifPresentOrElse(found -> byHashes(found, buckets, written), this::byKeys);
+        hashes.ifPresentOrElse(found -> byHashes(found, buckets, added), this::byKeys);
     }
 
-    private void byHashes(KeyHashes hashes, int buckets, Spool written) {
+    private void byHashes(KeyHashes hashes, int buckets, Spool added) {
         AtomicLongArray lacking = new AtomicLongArray(buckets);
         hashes.counts(buckets).forEach(line -> {
             long rows = KeyShards.leadingInteger(line, Lines.fieldStart(line, 1), line.length);
             lacking.set((int) KeyShards.leadingInteger(line), -rows);
         });
-        Predicate<byte[]> count = key -> {
-            lacking.incrementAndGet(hashes.bucketOf(key, buckets));
-            return false;
-        };
-        written.read().filter(count).forEach(none -> {});
-        last.forEach(
-                allShards(),
-                shard -> last.shard(shard).takeUnseen(first -> true, count).forEach(none -> {}));
+        Consumer<byte[]> count = key -> lacking.incrementAndGet(hashes.bucketOf(key, buckets));
+        added.read().forEach(count);
+        last.forEach(allShards(), shard -> last.shard(shard).forEachKey(count));
 
         BitSet wanted = new BitSet();
         IntStream.range(0, buckets).filter(bucket -> lacking.get(bucket) > 0).forEach(wanted::set);
@@ -152,11 +147,11 @@ public final class DeleteSearch {
         collectUnseen(shortShards(), first -> true, key -> true, key -> {});
     }
 
-    private void byRanges(RangeCounts counts, Spool written) {
+    private void byRanges(RangeCounts counts, Spool added) {
         try (counts) {
             counts.firsts().forEach(first -> now[last.shards().ofInteger(first)] += counts.rows(first));
-            written.read().forEach(key -> counts.subtract(KeyShards.leadingInteger(key), 1));
-            last.forEach(shortShards(), shard -> last.shard(shard).countUnseen(counts::subtract));
+            added.read().forEach(key -> counts.subtract(KeyShards.leadingInteger(key), 1));
+            last.forEach(shortShards(), shard -> last.shard(shard).countRows(counts::subtract));
             collectUnseen(
                     shortShards(),
                     counts::lacksRows,

@@ -26,7 +26,7 @@ public final class FilteredScan implements Comparison {
     private final DeleteSearch.Source source;
     private final Scratch scratch;
     private final StateEntryWriter entries;
-    private final Spool writtenKeys;
+    private final Spool addedKeys;
     private final AtomicLongArray added;
     private long[] rows = {};
 
@@ -45,7 +45,7 @@ public final class FilteredScan implements Comparison {
         this.source = source;
         this.scratch = scratch;
         this.entries = new StateEntryWriter(table, scratch);
-        this.writtenKeys = new Spool(scratch);
+        this.addedKeys = new Spool(scratch);
         this.added = new AtomicLongArray(last.shards().count());
     }
 
@@ -60,9 +60,9 @@ public final class FilteredScan implements Comparison {
         for (int i = 0; i < shards.length; i++) {
             long digest = digests.of(kept.get(i).line());
             StateIndex.Match match = last.shard(shards[i]).match(keys.get(i), digest);
-            writtenKeys.add(keys.get(i));
             if (match == StateIndex.Match.UNKNOWN) {
                 added.incrementAndGet(shards[i]);
+                addedKeys.add(keys.get(i));
             }
             if (match != StateIndex.Match.SAME) {
                 frame.row(keys.get(i), digest);
@@ -86,10 +86,10 @@ public final class FilteredScan implements Comparison {
         LineReader deleted = () -> null;
         if (LongStream.of(rows).sum() != source.rows()) {
             DeleteSearch search = new DeleteSearch(table, last, rows, source, scratch);
-            deleted = search.find(writtenKeys);
+            deleted = search.find(addedKeys);
             rows = search.rowsNow();
         }
-        writtenKeys.close();
+        addedKeys.close();
         last.close();
         return new Remainder(Operation.DELETE, entries.withTombstones(deleted));
     }

@@ -1,6 +1,7 @@
 package dev.recordferry.capture;
 
 import dev.recordferry.model.LineReader;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 
@@ -20,8 +21,11 @@ interface KeyIndex extends AutoCloseable {
     /** For a key that was read without its row. */
     void markPresent(byte[] key);
 
-    /** Counts the keys that were not seen. A range may be reported in several parts. */
-    void countUnseen(RangeCounter counter);
+    /** Counts the keys of the {@link #rows}, seen or not. A range may be reported in several parts. */
+    void countRows(RangeCounter counter);
+
+    /** Gives the keys of the {@link #rows}, seen or not. */
+    void forEachKey(Consumer<byte[]> action);
 
     /**
      * The wanted keys among those that were not seen. They then count as seen.

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +38,16 @@ public final class StateIndex implements KeyIndex {
     private static final long OFFSET_MASK = (1L << OFFSET_BITS) - 1;
     private static final int PREFETCH_GROUP = 256;
 
+    private static final byte SEEN = 1;
+
+    /** Superseded, or a tombstone. */
+    private static final byte DEAD = 2;
+
     private final Hasher64 hasher = Hashing.komihash5_0(new SplittableRandom().nextLong());
     private final MappedFile entries;
     private final MappedFile slots;
 
-    /** A byte for each eight bytes of entries: whether the entry there was seen, is superseded or is a tombstone. */
+    /** A byte for each eight bytes of entries: zero, or whether the entry there is {@link #SEEN} or {@link #DEAD}. */
     private final MappedFile seen;
 
     private final Cursor presentKeys = new Cursor();
@@ -129,12 +135,17 @@ public final class StateIndex implements KeyIndex {
     }
 
     @Override
-    public void countUnseen(RangeCounter counter) {
-        LongPredicate count = first -> {
-            counter.add(first, 1);
-            return false;
-        };
-        takeUnseen(count, key -> false).forEach(none -> {});
+    public void countRows(RangeCounter counter) {
+        forEachKey(key -> counter.add(KeyShards.leadingInteger(key), 1));
+    }
+
+    @Override
+    public void forEachKey(Consumer<byte[]> action) {
+        for (long entry = 0; entry < entries.size(); entry = end(entry)) {
+            if (seen.get(entry >>> 3) != DEAD) {
+                action.accept(key(entry));
+            }
+        }
     }
 
     @Override
@@ -200,7 +211,7 @@ public final class StateIndex implements KeyIndex {
                 offsets[group] = entry;
                 hashes[group] = hasher.hashBytesToLong(key, 0, length);
                 if ((header & 1) != 0) {
-                    markSeen(entry);
+                    seen.put(entry >>> 3, DEAD);
                 } else {
                     rows++;
                 }
@@ -231,7 +242,7 @@ public final class StateIndex implements KeyIndex {
         for (long occupant = slots.getLong(slot); occupant != 0; occupant = slots.getLong(slot)) {
             if (hasSameTag(occupant, hash) && Arrays.equals(key(entryIn(occupant)), key(entry))) {
                 rows -= isTombstone(entryIn(occupant)) ? 0 : 1;
-                markSeen(entryIn(occupant));
+                seen.put(entryIn(occupant) >>> 3, DEAD);
                 break;
             }
             slot = nextSlot(slot);
@@ -272,7 +283,7 @@ public final class StateIndex implements KeyIndex {
     }
 
     private void markSeen(long entry) {
-        seen.put(entry >>> 3, (byte) 1);
+        seen.put(entry >>> 3, SEEN);
     }
 
     private int header(long entry) {
