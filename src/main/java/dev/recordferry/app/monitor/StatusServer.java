@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 /** Serves {@code /}, {@code /health}, {@code /live} and {@code /metrics}. No request changes anything. */
 public final class StatusServer implements AutoCloseable {
     private static final String POLICY =
-            "default-src 'none'; style-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+            "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self';"
+ + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
     private static final Set<String> OPEN_PATHS = Set.of("/health", "/live");
     private static final Pattern RUN = Pattern.compile("run=(\\d{1,18})");
 
@@ -132,14 +133,17 @@ public final class StatusServer implements AutoCloseable {
                 StatusPage page = new StatusPage(collector.verdict());
                 yield new Response(200, "text/html", page.render(run.matches() ? Long.valueOf(run.group(1)) : null));
             }
-            case "/status.css" ->
-                new Response(
-                        200, "text/css", IOUtils.resourceToString("/dev/recordferry/app/monitor/status.css", UTF_8));
+            case "/status.css" -> resource("text/css", "status.css");
+            case "/status.js" -> resource("text/javascript", "status.js");
             case "/health" -> collector.verdict().healthy() ? new Response(200, "ok") : new Response(503, "failing");
             case "/live" -> new Response(200, "alive");
             case "/metrics" -> new Response(200, Metrics.CONTENT_TYPE, metrics.scrape(collector.verdict()));
             default -> new Response(404, "There are /, /health, /live and /metrics.");
         };
+    }
+
+    private static Response resource(String type, String name) throws IOException {
+        return new Response(200, type, IOUtils.resourceToString("/dev/recordferry/app/monitor/" + name, UTF_8));
     }
 
     private static boolean isAuthorized(@Nullable String authorization, Secret token) {

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.recordferry.testing.Installed;
 import dev.recordferry.testing.Jar;
 import dev.recordferry.testing.MongoServer;
 import dev.recordferry.testing.Sync;
@@ -15,16 +14,13 @@ import dev.recordferry.testing.SyncTest;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 
 /** What the built jar shows of itself while it runs. */
@@ -32,8 +28,7 @@ class StatusPageIT extends SyncTest {
     private static final String TOKEN = "0123456789abcdef-token";
 
     @Test
-    void aBrowserShowsRunsAndErrorsAsTextAndNoRow() throws IOException {
-        Installed.assume("chromium");
+    void thePageShowsRunsAndErrorsAsTextAndNoRow() throws IOException {
         sync.both("CREATE TABLE \"<img src=x>\" (id text PRIMARY KEY, n int)");
         source.run("INSERT INTO \"<img src=x>\" VALUES ('a', 1), ('b', 2)");
         target.run("ALTER TABLE \"<img src=x>\" ADD CONSTRAINT \"<b>small\" CHECK (n < 10)");
@@ -46,18 +41,15 @@ class StatusPageIT extends SyncTest {
             source.run("INSERT INTO \"<img src=x>\" VALUES ('private-key', 77)");
             eventually(() -> assertThat(served.get("/")).contains("do not fit", "failing"));
 
-            Path screenshot = Path.of("target/status-page.png");
-            Files.deleteIfExists(screenshot);
-            assertThat(served.inChromium("/", screenshot))
-                    .contains("exporter primary", "importer primary", "backfill fill", "<svg", "class=\"failed\"")
-                    .contains(
-                            "<td>&lt;img src=x&gt;</td>", "1 new or changed", "violating the constraint &lt;b&gt;small")
-                    .doesNotContain("<img", "<b>", "<script", "private-key");
-            assertThat(screenshot).isNotEmptyFile();
-            Matcher first = Pattern.compile("href=\"(\\?run=\\d+)\"").matcher(served.get("/"));
-            assertThat(first.find()).isTrue();
-            assertThat(served.get("/" + first.group(1)))
-                    .contains("<p>Published full run 1", "<td>2 sent in full</td>", "default-src 'none'");
+            assertThat(served.get("/"))
+                    .contains("exporter primary", "importer primary", "backfill fill", "default-src 'none'")
+                    .contains(">&lt;img src=x&gt;</th>", "1 new or changed", "violating the constraint &lt;b&gt;small")
+                    .contains("Published full run 1", "<td>2 sent in full</td>")
+                    .doesNotContain("<img", "<b>small", "unsafe-", "private-key");
+            String run = StringUtils.substringBetween(served.get("/"), "id=\"run-exporter-primary-", "\"");
+            assertThat(served.get("/?run=" + run)).contains(run + "\" open>");
+            assertThat(served.get("/status.js")).startsWith("HTTP/1.1 200").contains("text/javascript");
+            assertThat(served.get("/status.css")).startsWith("HTTP/1.1 200").contains("text/css");
             assertThat(served.get("/metrics"))
                     .contains("recordferry_runs_total{kind=\"exporter\",name=\"primary\",outcome=\"done\"} 2.0")
                     .contains("recordferry_rows_total{kind=\"exporter\",name=\"primary\"} 3.0")
@@ -99,7 +91,7 @@ class StatusPageIT extends SyncTest {
                         .contains("lagging", "importer hung")
                         .doesNotContain(TOKEN));
                 assertThat(served.get("/health")).startsWith("HTTP/1.1 503").endsWith("\r\n\r\nfailing\n");
-                for (String path : List.of("/", "/metrics", "/status.css", "/health/more")) {
+                for (String path : List.of("/", "/metrics", "/status.css", "/status.js", "/health/more")) {
                     assertThat(served.get(path)).startsWith("HTTP/1.1 401").contains("Basic realm");
                     assertThat(served.get(path, bearer + "x")).startsWith("HTTP/1.1 401");
                 }
