@@ -1,8 +1,8 @@
 package dev.recordferry.app.monitor;
 
 import dev.recordferry.app.pipeline.Pipeline;
-import dev.recordferry.app.status.Finding;
 import dev.recordferry.app.status.ComponentStatus;
+import dev.recordferry.app.status.Finding;
 import dev.recordferry.model.Wording;
 import dev.recordferry.model.runlog.ActiveRun;
 import java.time.Duration;
@@ -33,7 +33,8 @@ record ComponentRow(ComponentStatus status) {
         Optional<Html> position = Optional.of(status.position())
                 .filter(words -> !words.isEmpty())
                 .map(words -> Html.of("<div class=\"position\"><dt>Position</dt><dd>%s</dd></div>", words));
-        Optional<Html> lag = Optional.ofNullable(status.asOf()).map(time -> fact("lag", "Lag", between(time, now), time));
+        Optional<Html> lag =
+                Optional.ofNullable(status.asOf()).map(time -> fact("lag", "Lag", between(time, now), time));
         Optional<Html> success = Optional.ofNullable(status.lastSuccess())
                 .map(time -> fact("success", "Last success", between(time, now) + " ago", time));
         Optional<Html> next = nextRun().map(time -> fact("next", "Next run", "in " + between(now, time), time));
@@ -67,10 +68,8 @@ record ComponentRow(ComponentStatus status) {
     }
 
     private Html past(Finding mended) {
-        return Html.of(
-                """
-                <details id="past-%s" class="past"><summary><b>Past error.</b> %s</summary>%s</details>""",
-                status.component().id(), ProblemText.heading(mended), ProblemText.of(mended.problems()));
+        return Html.of("""
+                <details id="past-%s" class="past"><summary><b>Past error.</b> %s</summary>%s</details>""", status.component().id(), ProblemText.heading(mended), ProblemText.of(mended.problems()));
     }
 
     private static String between(Instant earlier, Instant later) {

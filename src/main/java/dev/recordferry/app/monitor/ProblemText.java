@@ -63,7 +63,9 @@ final class ProblemText {
     }
 
     private static Html preformatted(List<String> statements) {
-        return statements.isEmpty() ? Html.NONE : Html.of("<pre>%s</pre>", String.join("\n", statements).stripIndent());
+        return statements.isEmpty()
+                ? Html.NONE
+                : Html.of("<pre>%s</pre>", String.join("\n", statements).stripIndent());
     }
 
     /** Backticks mark a command, except in a line with SQL, where they may quote a name and must be pasted with it. */

@@ -60,7 +60,10 @@ record RunHistory(ComponentStatus status, @Nullable Long inFull) {
                         Wording.count(run.tables().size(), "table"),
                         Wording.count(run.definitions().size(), "changed definition"));
         Html body = Html.join(Stream.of(
-                ProblemText.of(run.problems()), definitions(run.definitions(), limit), tables(run.tables(), limit), more));
+                ProblemText.of(run.problems()),
+                definitions(run.definitions(), limit),
+                tables(run.tables(), limit),
+                more));
         return Html.of(
                 """
                 <details id="%s"%s><summary><span class="heading">%s %s <span class="note">took %s</span></span> \
@@ -82,11 +85,9 @@ record RunHistory(ComponentStatus status, @Nullable Long inFull) {
         String definitions = run.definitions().isEmpty()
                 ? ""
                 : Wording.count(run.definitions().size(), "changed definition") + ".";
-        return Html.of(
-                """
+        return Html.of("""
                 <span class="outcome">%s</span> <span class="outcome preview">%s</span> \
-                <span class="note">%s</span> <span class="note preview">%s</span>""",
-                run.summary(), firstProblem(run), repeats, definitions);
+                <span class="note">%s</span> <span class="note preview">%s</span>""", run.summary(), firstProblem(run), repeats, definitions);
     }
 
     /** Its first sentence, without the list or the remedy that follows. */

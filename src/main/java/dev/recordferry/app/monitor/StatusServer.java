@@ -31,9 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves {@code /}, {@code /health}, {@code /live} and {@code /metrics}. No request changes anything. */
 public final class StatusServer implements AutoCloseable {
-    private static final String POLICY =
-            "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self';"
- + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    private static final String POLICY = "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self';"
+            + " base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
     private static final Set<String> OPEN_PATHS = Set.of("/health", "/live");
     private static final Pattern RUN = Pattern.compile("run=(\\d{1,18})");
 

@@ -123,7 +123,9 @@ final class Chromium implements AutoCloseable {
     }
 
     void pressEnter() {
-        send("Input.dispatchKeyEvent", Map.of("type", "keyDown", "key", "Enter", "windowsVirtualKeyCode", 13, "text", "\r"));
+        send(
+                "Input.dispatchKeyEvent",
+                Map.of("type", "keyDown", "key", "Enter", "windowsVirtualKeyCode", 13, "text", "\r"));
         send("Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", "Enter", "windowsVirtualKeyCode", 13));
     }
 

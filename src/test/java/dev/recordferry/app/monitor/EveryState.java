@@ -21,7 +21,8 @@ import java.util.stream.IntStream;
 final class EveryState {
     static final Instant NOW = Instant.parse("2026-03-02T08:00:00Z");
     static final String LONG_NAME = "customer_subscription_billing_adjustment_history_archive_2026_q1";
-    static final String GRANTS = "GRANT SELECT ON `shop`.`" + LONG_NAME + "` TO ferry;\nGRANT SELECT ON `<i>` TO ferry;";
+    static final String GRANTS =
+            "GRANT SELECT ON `shop`.`" + LONG_NAME + "` TO ferry;\nGRANT SELECT ON `<i>` TO ferry;";
 
     private static final Problem DENIED = Problem.of("Cannot read 2 tables")
             .details("private-value")
@@ -54,18 +55,26 @@ final class EveryState {
     }
 
     private static ComponentStatus status(
-            Component component, State state, List<Finding> findings, Finding past, ActiveRun active, List<RunEntry> runs) {
+            Component component,
+            State state,
+            List<Finding> findings,
+            Finding past,
+            ActiveRun active,
+            List<RunEntry> runs) {
         Instant asOf = NOW.minus(Duration.ofMinutes(27 * 60 + 35));
         String position = "1,234,567,890 of 9,876,543,210 rows";
         return new ComponentStatus(
                 component, NOW, state, findings, past, position, asOf, active, runs, asOf, false, null);
     }
 
-    private static RunEntry run(int hour, Result result, String summary, List<Problem> problems, int tables, int count) {
+    private static RunEntry run(
+            int hour, Result result, String summary, List<Problem> problems, int tables, int count) {
         Instant began = NOW.minus(Duration.ofHours(33L - hour));
         List<TableResult> results = IntStream.range(0, tables)
                 .mapToObj(i -> new TableResult(
-                        new TableName("", i % 2 == 0 ? LONG_NAME + i : "t" + i), 123_456_789L * i, "3 inserted, 1 deleted"))
+                        new TableName("", i % 2 == 0 ? LONG_NAME + i : "t" + i),
+                        123_456_789L * i,
+                        "3 inserted, 1 deleted"))
                 .toList();
         List<String> definitions = tables == 0 ? List.of() : List.of(LONG_NAME + ": added the column <i>");
         Duration took = Duration.ofSeconds(3 + hour * 7 % 11);

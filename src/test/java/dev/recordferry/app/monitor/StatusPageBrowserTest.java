@@ -65,7 +65,9 @@ class StatusPageBrowserTest extends SyncTest {
                 .set("followers.orders.collection", EveryState.LONG_NAME);
         try (ServerSocket free = Served.listener()) {
             url = "http://127.0.0.1:" + free.getLocalPort() + "/";
-            return sync.set("http.port", free.getLocalPort()).set("http.token", TOKEN).settings();
+            return sync.set("http.port", free.getLocalPort())
+                    .set("http.token", TOKEN)
+                    .settings();
         }
     }
 
@@ -124,7 +126,8 @@ class StatusPageBrowserTest extends SyncTest {
     private void replaceDocument(String html) {
         var frame = browser.send("Page.getFrameTree", Map.of()).at("/frameTree/frame/id");
         browser.send("Page.setDocumentContent", Map.of("frameId", frame, "html", html));
-        eventually(() -> assertThat(browser.evaluate("document.styleSheets.length")).isEqualTo("1"));
+        eventually(() ->
+                assertThat(browser.evaluate("document.styleSheets.length")).isEqualTo("1"));
     }
 
     private void keepsTheReadersPlaceWhileAProblemComesAndGoes() throws IOException {
@@ -167,7 +170,9 @@ class StatusPageBrowserTest extends SyncTest {
     /** A page scrolls by whole pixels, while its lines have fractional heights. */
     private void assertStillReadingAt(double top) {
         assertThat(topOfOpenedRun()).isCloseTo(top, within(2.0));
-        assertThat(browser.evaluate("[scrollY > 0, document.activeElement === summary, summary.parentNode.open, getSelection()].join()"))
+        assertThat(
+                        browser.evaluate(
+                                "[scrollY > 0, document.activeElement === summary, summary.parentNode.open, getSelection()].join()"))
                 .as("scrolled, focused, open, and the selected text")
                 .isEqualTo("true,true,true,<img src=x>");
     }
