@@ -1,5 +1,10 @@
 package dev.recordferry.exporter;
 
+import org.apache.commons.lang3.StringUtils;
+import dev.recordferry.model.runlog.RunEntry;
+import java.util.function.UnaryOperator;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.database.schema.SchemaDiff;
@@ -15,7 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Says how a run's definitions differ from the previous run's. It quotes names, and no SQL. */
+/**
+ * Says how a run's definitions differ from the previous run's. It quotes names, and no SQL. What is no longer exported is
+ * only counted, since it may have been excluded.
+ */
 final class DefinitionChanges {
     private static final int MAX_LINES = 20;
     private static final SchemaDiff.Matching BY_NAME =
@@ -33,9 +41,6 @@ final class DefinitionChanges {
                 lines.add(describe(old, table));
             }
         }
-        before.tables().stream()
-                .filter(table -> now.table(table.name()).isEmpty())
-                .forEach(table -> lines.add(table.name() + ": no longer exported"));
         Map<ObjectId, Object> earlier = otherObjects(before);
         otherObjects(now).forEach((id, definition) -> {
             Object old = earlier.remove(id);
@@ -43,12 +48,34 @@ final class DefinitionChanges {
                 lines.add(id + (old == null ? ": new" : ": changed"));
             }
         });
-        earlier.keySet().forEach(id -> lines.add(id + ": no longer exported"));
+        long goneTables = before.tables().stream()
+                .filter(table -> now.table(table.name()).isEmpty())
+                .count();
+        if (goneTables > 0) {
+            lines.add(Wording.count(goneTables, "table") + " no longer exported");
+        }
+        if (!earlier.isEmpty()) {
+            lines.add(Wording.count(earlier.size(), "schema object") + " no longer exported");
+        }
         if (lines.size() <= MAX_LINES) {
             return lines;
         }
         String rest = "and " + Wording.number(lines.size() - MAX_LINES) + " more";
         return Stream.concat(lines.stream().limit(MAX_LINES), Stream.of(rest)).toList();
+    }
+
+    /** An earlier run's entry, without the names of tables and objects that this catalog lacks. */
+    static UnaryOperator<RunEntry> limitedTo(Catalog now) {
+        Set<String> exported = Stream.concat(now.tables().stream().map(Table::name), otherObjects(now).keySet().stream())
+                .map(Object::toString)
+                .collect(toSet());
+        return run -> run.withChanges(
+                run.tables().stream()
+                        .filter(rows -> exported.contains(rows.table().toString()))
+                        .toList(),
+                run.definitions().stream()
+                        .filter(line -> !line.contains(": ") || exported.contains(StringUtils.substringBefore(line, ": ")))
+                        .toList());
     }
 
     private static String describe(Table old, Table table) {

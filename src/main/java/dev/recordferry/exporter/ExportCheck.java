@@ -1,5 +1,6 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.exporter.plan.SelectionErrors;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.file.MaskFileWriter;
@@ -35,8 +36,10 @@ import java.util.function.Function;
 public record ExportCheck(ExportContext context) {
 
     public Outcome run() {
+        RunPlan plan = RunPlan.next(context.runs(), context.settings(), ExportOptions.SCHEDULED);
+        ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
         try (LogCapture log = new LogCapture(context, false)) {
-            return run(log);
+            return new SelectionErrors(context, plan, chooser).explaining(() -> run(log, plan, chooser));
         }
     }
 
@@ -63,9 +66,7 @@ public record ExportCheck(ExportContext context) {
         return selection.masks().suggest(new SnapshotProbe(snapshot, selection.where()));
     }
 
-    private Outcome run(LogCapture log) {
-        RunPlan plan = RunPlan.next(context.runs(), context.settings(), ExportOptions.SCHEDULED);
-        ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
+    private Outcome run(LogCapture log, RunPlan plan, ExportSelection.Chooser chooser) {
         try (Snapshot snapshot = context.database().snapshot(chooser)) {
             SourcePosition.requireNotBehind(snapshot, plan, context);
             ExportSelection selection = chooser.select(snapshot, plan.lastRun(snapshot.identity()));

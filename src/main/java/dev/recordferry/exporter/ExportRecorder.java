@@ -43,8 +43,9 @@ public final class ExportRecorder {
     /** This process's last failure, if the bucket could not take it. */
     private volatile @Nullable RunEntry unrecorded;
 
-    /** Saves a read in each run of a schedule. */
+    // These two save a read each in the later runs of a schedule.
     private volatile boolean mayHaveForeignStatus = true;
+    private volatile boolean mayNameExcluded = true;
 
     /** The tracker must be the report of the context. */
     public ExportRecorder(ExportContext context, RunTracker tracker, Supplier<Optional<Instant>> nextDue) {
@@ -108,25 +109,39 @@ public final class ExportRecorder {
             long run = result.published().map(Manifest::run).orElse(0L);
             recordFailure(RunEntry.of(began, problems, run, run, "", List.of()), null);
         }
-        result.published().filter(Manifest::full).ifPresent(run -> tryTo(this::rewriteHistory));
+        tryTo(() -> updateHistory(result.published()));
         return outcome;
     }
 
     /** To be called before retention deletes a run. */
     void beforeDeleting(long run, Manifest newest) {
-        tryTo(() -> log.published().saveBeforeDeleting(run, newest.run()));
+        tryTo(() -> log.published().saveBeforeDeleting(run, newest.run(), DefinitionChanges.limitedTo(newest.catalog())));
     }
 
-    /** Like every other file, these must not need a retired key once a full run has been made. */
-    private void rewriteHistory() {
-        log.published().rewrite();
-        log.pastFailures().rewrite(exclusions());
+    /** The history must not name what is now excluded, nor need a retired key once a full run has been made. */
+    private void updateHistory(Optional<Manifest> published) {
+        published
+                .filter(run -> run.full() || (run.summary() != null && !run.summary().definitions().isEmpty()))
+                .ifPresent(run -> log.published().rewrite(DefinitionChanges.limitedTo(run.catalog())));
+        if (published.filter(Manifest::full).isPresent()) {
+            log.pastFailures().rewrite(exclusions());
+        } else if (mayNameExcluded) {
+            log.pastFailures().forgetExcluded(exclusions());
+        }
+        mayNameExcluded = false;
     }
 
-    private void storeProgress(ActiveRun run) {
+    /**
+     * Leaves another export's progress until that ends or counts as interrupted. Otherwise an exporter that is killed and
+     * restarted in every run would always seem to be running.
+     */
+    void storeProgress(ActiveRun run) {
         writableStatus(false).ifPresent(file -> {
-            CurrentStatus status = file.readOr(CurrentStatus.NONE).orElse(CurrentStatus.NONE);
-            file.write(withInterruption(file, status, run.began()).withActive(run));
+            CurrentStatus stored = file.readOr(CurrentStatus.NONE).orElse(CurrentStatus.NONE);
+            CurrentStatus status = withInterruption(file, stored, run.began());
+            if (status.active() == null || isActive(status, run.began())) {
+                file.write(status.withActive(run));
+            }
         });
     }
 

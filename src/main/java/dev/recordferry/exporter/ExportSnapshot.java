@@ -1,5 +1,6 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.exporter.plan.SelectionErrors;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.objects.LargeObjectAccess;
 import dev.recordferry.exporter.plan.ExportContext;
@@ -48,6 +49,19 @@ record ExportSnapshot(
             Scratch scratch,
             FirstFailure failure) {
         ExportSelection.Chooser chooser = new ExportSelection.Chooser(context);
+        return new SelectionErrors(context, next, chooser)
+                .explaining(() -> open(context, next, chooser, log, readAll, state, scratch, failure));
+    }
+
+    private static ExportSnapshot open(
+            ExportContext context,
+            RunPlan next,
+            ExportSelection.Chooser chooser,
+            LogCapture log,
+            boolean readAll,
+            StateReader state,
+            Scratch scratch,
+            FirstFailure failure) {
         log.prepare(next, chooser);
         Snapshot snapshot = context.database().snapshot(chooser);
         try {

@@ -20,6 +20,9 @@ public record Problem(String what, String where, String details, String remedy) 
     private static final Pattern STORED =
             Pattern.compile("What: (.*?)\nWhere: (.*?)\nRemedy: (.*?)\nDetails: (.*)", Pattern.DOTALL);
 
+    /** Follows a database's name, as in {@code source (jdbc:postgresql://db/shop)}. */
+    private static final Pattern ADDRESS = Pattern.compile(" \\((?:jdbc:|mongodb(?:\\+srv)?://).*?\\)(?=[\\s.,:;]|$)");
+
     private static final String LIST = ":\n";
 
     public static Problem of(String what) {
@@ -93,9 +96,19 @@ public record Problem(String what, String where, String details, String remedy) 
         return join(endSentence(statement), remedy);
     }
 
-    /** All parts but the details, for the status page and for notifications. */
+    /** With each database called by its name alone, for those who need not know where it is. */
+    public Problem withoutAddresses() {
+        return new Problem(withoutAddresses(what), withoutAddresses(where), details, withoutAddresses(remedy));
+    }
+
+    private static String withoutAddresses(String text) {
+        return ADDRESS.matcher(text).replaceAll("");
+    }
+
+    /** All parts but the details and the databases' addresses, for the status page and for notifications. */
     public String summary() {
-        return details.isEmpty() || what.isEmpty() ? withoutDetails() : join(withoutDetails(), "The log says more.");
+        String safe = withoutAddresses().withoutDetails();
+        return details.isEmpty() || what.isEmpty() ? safe : join(safe, "The log says more.");
     }
 
     private String withoutDetails() {

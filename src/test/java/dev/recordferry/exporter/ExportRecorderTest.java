@@ -1,5 +1,7 @@
 package dev.recordferry.exporter;
 
+import dev.recordferry.stream.runlog.CurrentStatus;
+import dev.recordferry.model.runlog.ActiveRun;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -108,5 +110,22 @@ class ExportRecorderTest {
 
         assertThat(printed).singleElement().asString().contains("could not be recorded");
         assertThat(requireNonNull(recorder.current().failure()).count()).isEqualTo(2);
+    }
+
+    @Test
+    void aRestartedExportKeepsTheProgressOfAKilledOneUntilThatCountsAsAFailure() {
+        Runs runs = new SampleRuns(folder).runs();
+        Instant now = Instant.now();
+        ActiveRun restarted = new ActiveRun(now, "Starting", 0, 0, "", "", now);
+        ActiveRun killed = new ActiveRun(now.minusSeconds(600), "Reading", 0, 0, "", "", now.minusSeconds(10));
+        new ExportLog(runs).status().write(CurrentStatus.NONE.withActive(killed));
+        recorder(runs).storeProgress(restarted);
+        assertThat(recorder(runs).current().active()).isEqualTo(killed);
+
+        killed = new ActiveRun(killed.began(), "Reading", 0, 0, "", "", now.minusSeconds(70));
+        new ExportLog(runs).status().write(CurrentStatus.NONE.withActive(killed));
+        recorder(runs).storeProgress(restarted);
+        assertThat(recorder(runs).current().active()).isEqualTo(restarted);
+        assertThat(recorder(runs).current().failure().safeProblems()).contains("interrupted");
     }
 }

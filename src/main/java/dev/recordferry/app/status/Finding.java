@@ -25,9 +25,13 @@ public record Finding(
         return new Finding(state, "", List.of(problem), null);
     }
 
-    /** Whether both are one problem, which may have been stored once with its details and once without. */
+    /** Whether both are one problem, which may have been stored once in full and once in the record of runs. */
     static boolean isSame(Problem one, Problem other) {
-        return one.what().equals(other.what()) && one.where().equals(other.where());
+        return statement(one).equals(statement(other));
+    }
+
+    private static Problem statement(Problem problem) {
+        return Problem.of(problem.what()).where(problem.where()).withoutAddresses();
     }
 
     /** @param what such as {@code The last import} */

@@ -29,8 +29,8 @@ public final class SnapshotErrors {
         return new FerryException(failure.problem().where("while reading the table " + table), failure.reason());
     }
 
-    public static FerryException notReadable(String database, List<?> tables, List<String> grants) {
-        return new FerryException(
+    public static FerryException notReadable(String database, List<TableName> tables, List<String> grants) {
+        return new UnreadableTablesException(tables,
                 "The user of " + database + " cannot see all of " + Wording.list(tables),
                 "Name what is not wanted in excludedTypes, or have an administrator run:\n  "
                         + String.join("\n  ", grants));

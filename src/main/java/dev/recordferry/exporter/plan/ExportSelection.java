@@ -153,6 +153,15 @@ public record ExportSelection(
             return choice.chosen();
         }
 
+        /** The source's tables that the settings leave out. Empty until it has chosen. */
+        List<TableName> excluded() {
+            TableSelection.Choice choice = settings.pipeline().types().choose(all);
+            return all.stream()
+                    .map(TableListing::name)
+                    .filter(table -> !choice.chosen().contains(table) && !choice.leftByDefault().contains(table))
+                    .toList();
+        }
+
         private void requireNoMisspeltWildcard(TableSelection.Choice choice, @Nullable LastRun last) {
             List<String> mistakes = new ExclusionCheck(settings.pipeline().types(), all, choice)
                             .misspeltWildcards(table ->

@@ -55,6 +55,6 @@ public record CollectionAddress(ConnectionString url, MongoNamespace namespace) 
 
     @Override
     public String toString() {
-        return namespace + " on " + String.join(",", url.getHosts());
+        return namespace + " (mongodb://" + String.join(",", url.getHosts()) + ")";
     }
 }

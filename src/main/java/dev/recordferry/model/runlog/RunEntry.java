@@ -11,8 +11,8 @@ import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * One export or import that has ended, or several that failed in the same way. The constructor removes whatever may
- * quote data from the problems.
+ * One export or import that has ended, or several that failed in the same way. The constructor removes the databases'
+ * addresses from the problems, and whatever may quote data.
  *
  * @param began of a repeated failure, when its latest attempt began
  * @param firstRun the first run that it published or applied; 0 if none
@@ -60,7 +60,7 @@ public record RunEntry(
     }
 
     public RunEntry {
-        problems = problems.stream().map(RunEntry::withoutDetails).toList();
+        problems = problems.stream().map(Problem::withoutAddresses).map(RunEntry::withoutDetails).toList();
     }
 
     /** A run that has just ended without failing outright. */
@@ -125,6 +125,10 @@ public record RunEntry(
                 definitions,
                 earlier.count + count,
                 earlier.firstBegan);
+    }
+
+    public RunEntry withChanges(List<Outcome.TableResult> rows, List<String> changed) {
+        return new RunEntry(began, took, result, firstRun, lastRun, summary, problems, rows, changed, count, firstBegan);
     }
 
     /** The problems in one line; empty if there are none. */

@@ -72,7 +72,8 @@ public final class RunTracker implements Report {
 
     @Override
     public void waiting(String sentence) {
-        waitingFor = sentence;
+        // What is in brackets is the database's address, and the user and the host of a lock's holder.
+        waitingFor = sentence.replaceAll(" \\([^)]*\\)", "");
         report.waiting(sentence);
     }
 
@@ -106,7 +107,6 @@ public final class RunTracker implements Report {
     public final class Tracking implements AutoCloseable {
         private final CountDownLatch ended = new CountDownLatch(1);
         private final Thread thread;
-        private volatile boolean stored;
 
         private Tracking(Instant began, Consumer<ActiveRun> store) {
             thread = new Thread(() -> storeUntilEnded(began, store), "run-tracker");
@@ -118,7 +118,6 @@ public final class RunTracker implements Report {
             try {
                 Duration pause = FIRST_STORE;
                 while (!ended.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
-                    stored = true;
                     try {
                         store.accept(describe(began));
                     } catch (RuntimeException e) {
@@ -130,11 +129,6 @@ public final class RunTracker implements Report {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-        }
-
-        /** Whether the store was ever called, so that there may be something to remove. */
-        public boolean stored() {
-            return stored;
         }
 
         /** Waits for a store that has begun. It is not interrupted, which would close an embedded database. */

@@ -35,6 +35,14 @@ public final class PastFailures {
         file.readOr(EMPTY).ifPresent(contents -> write(contents.failures(), exclusions));
     }
 
+    /** Writes only if some failure was recorded under other exclusions. */
+    public void forgetExcluded(String exclusions) {
+        List<RecordedFailure> all = stored();
+        if (all.stream().anyMatch(failure -> !failure.exclusions().equals(exclusions))) {
+            write(all, exclusions);
+        }
+    }
+
     private List<RecordedFailure> stored() {
         return file.readOr(EMPTY).orElse(EMPTY).failures();
     }

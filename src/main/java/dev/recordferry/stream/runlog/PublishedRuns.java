@@ -1,5 +1,6 @@
 package dev.recordferry.stream.runlog;
 
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.model.FerryException;
@@ -69,21 +70,29 @@ public final class PublishedRuns {
         return List.copyOf(known.values());
     }
 
-    /** To be called before retention deletes a run. Unless that is too old to be shown, it saves all the last runs. */
-    public synchronized void saveBeforeDeleting(long run, long newest) {
+    /**
+     * To be called before retention deletes a run. Unless that is too old to be shown, it saves all the last runs.
+     *
+     * @param limit removes what must not outlast the manifests
+     */
+    public synchronized void saveBeforeDeleting(long run, long newest, UnaryOperator<RunEntry> limit) {
         if (run > newest - RunLog.KEPT_RUNS && run > savedUpTo) {
             List<RunEntry> entries = upTo(newest);
-            List<RunEntry> saved = saved();
-            if (known.containsKey(run) && !saved.contains(known.get(run))) {
-                expired.write(new Expired(StatusFile.FORMAT, entries));
+            RunEntry deleted = known.get(run);
+            if (deleted != null && saved().stream().map(RunEntry::began).noneMatch(deleted.began()::equals)) {
+                save(entries, limit);
                 savedUpTo = newest;
             }
         }
     }
 
-    /** Stores the saved runs again, under the current key. */
-    public void rewrite() {
-        expired.readOr(NONE_EXPIRED).ifPresent(expired::write);
+    /** Stores the saved runs again, under the current key and limit. */
+    public void rewrite(UnaryOperator<RunEntry> limit) {
+        expired.readOr(NONE_EXPIRED).ifPresent(saved -> save(saved.runs(), limit));
+    }
+
+    private void save(List<RunEntry> entries, UnaryOperator<RunEntry> limit) {
+        expired.write(new Expired(StatusFile.FORMAT, entries.stream().map(limit).toList()));
     }
 
     private List<RunEntry> saved() {

@@ -1,5 +1,11 @@
 package dev.recordferry.app.notify;
 
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Row;
+import dev.recordferry.api.SaveFilter;
+import dev.recordferry.storage.S3Server;
+import dev.recordferry.testing.Plugin;
+import dev.recordferry.testing.LogSync;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.recordferry.config.file.SettingsFile;
@@ -37,7 +43,7 @@ class FailureSummaryTest {
                 .isPositive();
         assertThat(webhook.posts).hasSize(1);
         String text = webhook.posts.get(0).get("text").asText();
-        assertThat(text).doesNotContainIgnoringCase("MARKER").doesNotContain("may quote");
+        assertThat(text).doesNotContainIgnoringCase("MARKER").doesNotContain("may quote", "jdbc:", "mongodb://");
         return text;
     }
 
@@ -159,6 +165,78 @@ class FailureSummaryTest {
                     .export();
             assertThat(summary(sync.importer("encryptionKey", "b" + key.substring(1)), "import"))
                     .contains("a key that is not in encryptionKey");
+        }
+    }
+
+    @Test
+    void aMissingGrantDoesNotHideUndecidedColumns() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
+            sync.source.run("""
+                    CREATE TABLE person (id int PRIMARY KEY, email text); GRANT SELECT ON person TO owner;
+                    CREATE TABLE note (id int PRIMARY KEY, person int REFERENCES person, body text);
+                    INSERT INTO person VALUES (1, 'MARKER'); INSERT INTO note VALUES (1, 1, 'MARKER')""");
+            sync.set("databases.source.user", "owner");
+            assertThat(summary(sync, "export")).contains("GRANT SELECT ON public.note TO owner").doesNotContain("decision");
+
+            sync.exporter("maskSecret", "MARKER-0123456789-0123456789").exporter("mask.note.body", "keep");
+            String[] both = {"GRANT SELECT ON public.note TO owner", "mask.person.email="};
+            assertThat(summary(sync, "export")).contains(both).doesNotContain("note.body");
+            sync.command("check").failed(1, both);
+        }
+    }
+
+    @Test
+    void aLostSlotAndAnExpiredRunSayHowToGoOn() {
+        try (Sync sync = LogSync.postgres(folder)) {
+            sync.source.run("CREATE TABLE item (id text PRIMARY KEY); INSERT INTO item VALUES ('MARKER')");
+            sync.ferry();
+            sync.source.run(
+                    "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()");
+            assertThat(summary(sync, "export")).contains("replication slot", "is gone", "export --restart");
+
+            sync.exporter("capture", "scan").exporter("dataRetentionHours", 0).export("--full");
+            sync.export("--full");
+            assertThat(summary(sync, "import")).contains("Run 2", "expired", "--resync");
+        }
+    }
+
+    @Test
+    void aLockThatIsNotGrantedInTimeIsSaidToBeThat() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder);
+                Sql application = sync.target.open()) {
+            sync.source.run("CREATE TABLE item (id text PRIMARY KEY); INSERT INTO item VALUES ('MARKER')");
+            sync.export();
+            sync.write("after.sql", "SET LOCAL lock_timeout = 1; SELECT pg_advisory_xact_lock(1), 'MARKER';");
+            application.run("SELECT pg_advisory_lock(1)");
+            assertThat(summary(sync.importer("afterImport", "after.sql"), "import"))
+                    .contains("waited for a lock too long", "Another session holds");
+        }
+    }
+
+    @Test
+    void aStoreThatRefusesSaysWhy() {
+        try (Sync sync = new Sync(Engine.H2, folder)) {
+            sync.source.run("CREATE TABLE item (id int PRIMARY KEY)");
+            sync.useS3(S3Server.shared(), S3Server.shared().endpoint());
+            assertThat(summary(sync, "export", "--set", "storages.transfer.secretKey=MARKER"))
+                    .contains("does not accept the keys", "accessKey and secretKey");
+            assertThat(summary(sync, "import", "--set", "storages.transfer.url=s3://none"))
+                    .contains("bucket none does not exist");
+        }
+    }
+
+    @Test
+    void aFilterThatThrowsIsNamedWithoutItsMessage() throws IOException {
+        try (Sync sync = new Sync(Engine.H2, folder)) {
+            sync.source.run("CREATE TABLE item (id varchar(9) PRIMARY KEY); INSERT INTO item VALUES ('MARKER')");
+            sync.export();
+            sync.write("picky/META-INF/services/" + SaveFilter.class.getName(), "Picky");
+            sync.write("picky/Picky.java", """
+                    public class Picky implements %s {
+                        public boolean shouldSave(%s row) { throw new IllegalStateException("MARKER"); }
+                    }""".formatted(SaveFilter.class.getName(), Row.class.getName()));
+            Plugin.build(folder.resolve("picky"), folder);
+            assertThat(summary(sync, "import")).contains("The filter Picky failed", "item", "IllegalStateException");
         }
     }
 }

@@ -125,7 +125,7 @@ public final class Connections {
 
     private FerryException notFound() {
         return new FerryException(
-                "The database " + name() + " does not exist at " + settings.address(),
+                "The database " + settings.describe() + " does not exist",
                 "Check its url, which names a file without the ending .mv.db.");
     }
 
@@ -143,7 +143,7 @@ public final class Connections {
         try {
             return Optional.of(configure(new Sql(connect(url, access, Map.of()), explain)));
         } catch (SQLException e) {
-            Problem problem = Problem.of("Cannot open the database " + name()).where("at " + settings.address());
+            Problem problem = Problem.of("Cannot open the database " + settings.describe());
             String key = "recordferry.databases." + name();
             return switch (e.getErrorCode()) {
                 case ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1, ErrorCode.REMOTE_DATABASE_NOT_FOUND_1 ->
