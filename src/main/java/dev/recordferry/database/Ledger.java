@@ -49,6 +49,11 @@ public interface Ledger {
         /** Fails, with the GRANT that fixes it, if the server shows that there is no ledger and the user may not create one. */
         default void requireCreatable() {}
 
+        /** As {@link Target#needsRecovery}, without the importer's lock. */
+        default boolean needsRecovery() {
+            return false;
+        }
+
         /** Closes the connection. */
         @Override
         void close();

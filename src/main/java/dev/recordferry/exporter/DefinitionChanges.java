@@ -1,11 +1,7 @@
 package dev.recordferry.exporter;
 
-import org.apache.commons.lang3.StringUtils;
-import dev.recordferry.model.runlog.RunEntry;
-import java.util.function.UnaryOperator;
-import java.util.Set;
-import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.model.Constraint;
@@ -14,16 +10,17 @@ import dev.recordferry.model.Wording;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.ObjectId;
 import dev.recordferry.model.catalog.SchemaObjects;
+import dev.recordferry.model.runlog.RunEntry;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
-/**
- * Says how a run's definitions differ from the previous run's. It quotes names, and no SQL. What is no longer exported is
- * only counted, since it may have been excluded.
- */
+/** Says how a run's definitions differ from the previous run's. It quotes names, and no SQL. */
 final class DefinitionChanges {
     private static final int MAX_LINES = 20;
     private static final SchemaDiff.Matching BY_NAME =
@@ -41,6 +38,9 @@ final class DefinitionChanges {
                 lines.add(describe(old, table));
             }
         }
+        before.tables().stream()
+                .filter(table -> now.table(table.name()).isEmpty())
+                .forEach(table -> lines.add(table.name() + ": no longer exported"));
         Map<ObjectId, Object> earlier = otherObjects(before);
         otherObjects(now).forEach((id, definition) -> {
             Object old = earlier.remove(id);
@@ -48,15 +48,7 @@ final class DefinitionChanges {
                 lines.add(id + (old == null ? ": new" : ": changed"));
             }
         });
-        long goneTables = before.tables().stream()
-                .filter(table -> now.table(table.name()).isEmpty())
-                .count();
-        if (goneTables > 0) {
-            lines.add(Wording.count(goneTables, "table") + " no longer exported");
-        }
-        if (!earlier.isEmpty()) {
-            lines.add(Wording.count(earlier.size(), "schema object") + " no longer exported");
-        }
+        earlier.keySet().forEach(id -> lines.add(id + ": no longer exported"));
         if (lines.size() <= MAX_LINES) {
             return lines;
         }
@@ -66,7 +58,8 @@ final class DefinitionChanges {
 
     /** An earlier run's entry, without the names of tables and objects that this catalog lacks. */
     static UnaryOperator<RunEntry> limitedTo(Catalog now) {
-        Set<String> exported = Stream.concat(now.tables().stream().map(Table::name), otherObjects(now).keySet().stream())
+        Set<String> exported = Stream.concat(
+                        now.tables().stream().map(Table::name), otherObjects(now).keySet().stream())
                 .map(Object::toString)
                 .collect(toSet());
         return run -> run.withChanges(
@@ -74,7 +67,8 @@ final class DefinitionChanges {
                         .filter(rows -> exported.contains(rows.table().toString()))
                         .toList(),
                 run.definitions().stream()
-                        .filter(line -> !line.contains(": ") || exported.contains(StringUtils.substringBefore(line, ": ")))
+                        .filter(line ->
+                                !line.contains(": ") || exported.contains(StringUtils.substringBefore(line, ": ")))
                         .toList());
     }
 

@@ -1,6 +1,5 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.exporter.plan.SelectionErrors;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.config.file.MaskFileWriter;
@@ -13,6 +12,7 @@ import dev.recordferry.exporter.plan.ExportOptions;
 import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.exporter.plan.RunPlan;
+import dev.recordferry.exporter.plan.SelectionErrors;
 import dev.recordferry.exporter.plan.SnapshotProbe;
 import dev.recordferry.exporter.plan.SourcePosition;
 import dev.recordferry.exporter.subset.Subset;

@@ -7,7 +7,6 @@ import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.SourcePosition;
 import dev.recordferry.model.Digest;
 import dev.recordferry.model.FerryException;
-import dev.recordferry.model.Problem;
 import dev.recordferry.model.runlog.ActiveRun;
 import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runlog.RunLog;
@@ -115,13 +114,16 @@ public final class ExportRecorder {
 
     /** To be called before retention deletes a run. */
     void beforeDeleting(long run, Manifest newest) {
-        tryTo(() -> log.published().saveBeforeDeleting(run, newest.run(), DefinitionChanges.limitedTo(newest.catalog())));
+        tryTo(() ->
+                log.published().saveBeforeDeleting(run, newest.run(), DefinitionChanges.limitedTo(newest.catalog())));
     }
 
     /** The history must not name what is now excluded, nor need a retired key once a full run has been made. */
     private void updateHistory(Optional<Manifest> published) {
         published
-                .filter(run -> run.full() || (run.summary() != null && !run.summary().definitions().isEmpty()))
+                .filter(run -> run.full()
+                        || (run.summary() != null
+                                && !run.summary().definitions().isEmpty()))
                 .ifPresent(run -> log.published().rewrite(DefinitionChanges.limitedTo(run.catalog())));
         if (published.filter(Manifest::full).isPresent()) {
             log.pastFailures().rewrite(exclusions());
@@ -215,9 +217,7 @@ public final class ExportRecorder {
         if (other == null || isActive(status, ownStart) || !other.interrupted(Instant.now())) {
             return status;
         }
-        Problem killed = Problem.of("The export was interrupted in the phase \"" + other.phase() + "\"")
-                .remedy("Check whether its process was killed, or its host stopped.");
-        return withFailure(file, status.withActive(null), RunEntry.interrupted(other, killed));
+        return withFailure(file, status.withActive(null), RunEntry.interrupted("export", other));
     }
 
     private void addToHistory(StatusFile<CurrentStatus> file, RecordedFailure failure) {

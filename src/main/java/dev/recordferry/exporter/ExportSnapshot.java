@@ -1,12 +1,12 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.exporter.plan.SelectionErrors;
 import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.objects.LargeObjectAccess;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.exporter.plan.LogCapture;
 import dev.recordferry.exporter.plan.RunPlan;
+import dev.recordferry.exporter.plan.SelectionErrors;
 import dev.recordferry.exporter.plan.SourcePosition;
 import dev.recordferry.exporter.plan.VersionCapture;
 import dev.recordferry.exporter.subset.Subset;

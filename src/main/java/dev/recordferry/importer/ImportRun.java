@@ -102,6 +102,7 @@ public final class ImportRun implements AutoCloseable {
     private ImportPlanner.Decision plan(Target target, SameDatabaseCheck sameDatabase) {
         Ledger.Contents stored = target.ledger().read();
         ledger = new Ledger.Contents(ImporterState.progress(stored), stored.failure());
+        recorder.found(stored);
         if (stored.entry().isPresent() || options.adopt()) {
             recorder.guard().accept();
         }
@@ -251,7 +252,7 @@ public final class ImportRun implements AutoCloseable {
                 : options.adaptRemedy(cause.problem());
         boolean unreachable = opening && locked.ifCompleted().isEmpty();
         if (!unreachable && !(cause instanceof UnreachableRunException)) {
-            recordFailure(RunEntry.failed(recorder.began(), List.of(problem)), problem, lastRun(ledger));
+            recordFailure(RunEntry.failed(recorder.began(), List.of(problem)), problem);
         }
         throw cause instanceof SettingsException
                 ? cause
@@ -285,10 +286,7 @@ public final class ImportRun implements AutoCloseable {
                 problem.details(),
                 problem.remedy());
         if (!dryRun()) {
-            long run = applied.ifCompleted()
-                    .map(rows -> rows.prepared().attempt().plan().newest().run())
-                    .orElse(lastRun(ledger));
-            recordFailure(entry(failed), stored, run);
+            recordFailure(entry(failed), stored);
         }
         return failed;
     }
@@ -301,10 +299,22 @@ public final class ImportRun implements AutoCloseable {
                 .orElseGet(() -> RunEntry.of(recorder.began(), outcome, 0, 0, own.summary(), List.of()));
     }
 
-    /** @param run the run at which the import has left the target, if it got as far as the ledger */
-    private void recordFailure(RunEntry entry, Problem problem, long run) {
+    private void recordFailure(RunEntry entry, Problem problem) {
         locked.ifCompleted().ifPresent(Target::close);
-        recorder.failed(entry, problem, now -> !opening || lastRun(now) == run);
+        recorder.failed(entry, problem, now -> !opening || isAsLeft(now));
+    }
+
+    /** False if another import has applied a run since. A commit that has failed may have gone through. */
+    private boolean isAsLeft(Ledger.Contents now) {
+        return lastRun(now) == lastRun(ledger)
+                || (commitSent
+                        && lastRun(now)
+                                == applied.result()
+                                        .prepared()
+                                        .attempt()
+                                        .plan()
+                                        .newest()
+                                        .run());
     }
 
     private static long lastRun(Ledger.Contents contents) {

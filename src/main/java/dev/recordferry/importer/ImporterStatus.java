@@ -23,8 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param dataAsOf the latest time at which the source is known to have matched the target
  * @param nextRunExpires the earliest time at which retention may remove the next run that it needs
  * @param lastError why the last import failed, if it did
- * @param error what is wrong now: it lags, it has nothing to import or needs a resync, its first import is blocked, or its status cannot be read
- * @param lagging that its data is older than {@code maxLag}, also when {@code error} is something worse
+ * @param error the first of the problems, or else that it lags
+ * @param problems what is wrong now: it has nothing to import or needs a resync, its first import is blocked, or its status cannot be read
+ * @param lagging that its data is older than {@code maxLag}
  */
 public record ImporterStatus(
         String name,
@@ -40,6 +41,7 @@ public record ImporterStatus(
         @Nullable Instant lastErrorAt,
         @Nullable Problem lastError,
         @Nullable Problem error,
+        List<Problem> problems,
         @Nullable Problem lagging) {
 
     public static ImporterStatus of(ImportContext context) {
@@ -48,33 +50,25 @@ public record ImporterStatus(
         Optional<Manifest> next = Optional.empty();
         Lag lag = new Lag(null, false, null);
         long pending = 0;
-        Problem error;
+        List<Problem> problems = new ArrayList<>();
         try {
             ledger = context.database().readLedger(context.name());
+            ledger.entry().flatMap(ImporterStatus::unfinishedMove).ifPresent(problems::add);
             lag = Lag.of(context, ledger.entry());
             newest = context.runs().newest();
             SameDatabaseCheck sameDatabase = new SameDatabaseCheck(context);
             sameDatabase.check();
             newest.ifPresent(sameDatabase::check);
-            error = lag.problem().orElse(null);
-            boolean held = isHeld(ledger);
-            if (ledger.entry().filter(ImporterState::partlyBack).isPresent()) {
-                error = Problem.of("Going back to an earlier run was interrupted")
-                        .remedy("`import` completes it.");
-            } else if (held
-                    && ledger.entry()
-                            .flatMap(last -> ImporterState.partlyBeyond(last, last.run()))
-                            .isPresent()) {
-                error = Problem.of("An import past the held run did not finish, and may have left rows")
-                        .remedy("Repeat it, or undo it with `import --resync`.");
-            } else if (ledger.entry().map(Ledger.Entry::run).orElse(0L)
+            if (ledger.entry().map(Ledger.Entry::run).orElse(0L)
                     > newest.map(Manifest::run).orElse(0L)) {
-                error = Problem.of("The bucket lacks runs that the target has had")
-                        .remedy("Check the storage and the pathPrefix, or run `import --resync`.");
+                problems.add(Problem.of("The bucket lacks runs that the target has had")
+                        .remedy("Check the storage and the pathPrefix, or run `import --resync`."));
             } else if (newest.isEmpty()) {
-                error = Problem.of(
-                                "There is no run at " + context.runs().storage().locate(""))
-                        .remedy("Check that the exporter has run, and that both have the same storage and pathPrefix.");
+                problems.add(
+                        Problem.of("There is no run at "
+                                        + context.runs().storage().locate(""))
+                                .remedy(
+                                        "Check that the exporter has run, and that both have the same storage and pathPrefix."));
             } else {
                 Manifest last = newest.get();
                 Optional<Ledger.Entry> entry = ImporterState.lastImport(ledger);
@@ -84,26 +78,27 @@ public record ImporterStatus(
                 pending = Math.max(0, last.run() - needed + 1);
                 next = pending == 0 ? Optional.empty() : context.runs().manifest(needed);
                 boolean newStream = entry.isPresent() && !entry.get().stream().equals(last.stream());
-                if (held) {
+                if (isHeld(ledger)) {
                     next = next.filter(run -> !newStream);
                 } else if (newStream) {
-                    error = Problem.of("The exporter has begun a new stream").remedy("Run `import --resync`.");
+                    problems.add(
+                            Problem.of("The exporter has begun a new stream").remedy("Run `import --resync`."));
                 } else if (pending > 0 && next.isEmpty()) {
-                    error = Problem.of("Run " + needed + ", which it needs next, has expired")
-                            .remedy("Run `import --resync`.");
+                    problems.add(Problem.of("Run " + needed + ", which it needs next, has expired")
+                            .remedy("Run `import --resync`."));
                 } else if (entry.isPresent() && rewritten(entry.get(), last, next)) {
                     // The exporter's heartbeat confirms the bucket's run, not the target's.
                     lag = new Lag(ImporterState.of(entry.get()).time(), false, lag.limit());
-                    error = Problem.of("The bucket no longer holds the run "
+                    problems.add(Problem.of("The bucket no longer holds the run "
                                     + entry.get().run()
                                     + " that the target has had; it may have been restored from a backup")
-                            .remedy("Run `import --resync`.");
+                            .remedy("Run `import --resync`."));
                 } else if (ledger.entry().isEmpty() && ledger.failure().isEmpty()) {
                     requireRecordable(context);
                 }
             }
         } catch (FerryException unreachable) {
-            error = unreachable.problem();
+            problems.add(unreachable.problem());
         }
         Optional<Ledger.Entry> entry = ImporterState.lastImport(ledger);
         Optional<Ledger.Failure> failure = ledger.failure();
@@ -120,8 +115,21 @@ public record ImporterStatus(
                 next.map(Manifest::expires).orElse(null),
                 failure.map(Ledger.Failure::at).orElse(null),
                 failure.map(Ledger.Failure::message).map(Problem::decode).orElse(null),
-                error,
+                problems.stream().findFirst().or(lag::problem).orElse(null),
+                List.copyOf(problems),
                 lag.problem().orElse(null));
+    }
+
+    /** An import to or from a held run that has committed only part of its work. */
+    private static Optional<Problem> unfinishedMove(Ledger.Entry entry) {
+        if (ImporterState.partlyBack(entry)) {
+            return Optional.of(
+                    Problem.of("Going back to an earlier run was interrupted").remedy("`import` completes it."));
+        }
+        return ImporterState.holdOf(entry)
+                .flatMap(held -> ImporterState.partlyBeyond(entry, entry.run()))
+                .map(run -> Problem.of("An import past the held run did not finish, and may have left rows")
+                        .remedy("Repeat it, or undo it with `import --resync`."));
     }
 
     /** Whether the bucket's run of the applied number is another one than the target has had. */

@@ -134,27 +134,32 @@ class ExportLogTest extends SyncTest {
     }
 
     @Test
-    void aTableThatIsExcludedLaterLeavesTheBucketWithItsRuns() {
+    void aTableThatIsExcludedLaterLeavesTheRecordOfExports() {
         sync.exporter("dataRetentionHours", 0).export();
         source.run("CREATE TABLE payroll (id int PRIMARY KEY); INSERT INTO payroll VALUES (1)");
-        sync.command("export", "--set", "exporters.primary.tables.payroll.where=nonsense").failed(1);
+        sync.command("export", "--set", "exporters.primary.tables.payroll.where=nonsense")
+                .failed(1);
         sync.export();
         sync.export();
         assertThat(Sync.text(sync.prefix().resolve("status/failures.json"))).contains("payroll");
         assertThat(Sync.text(sync.prefix().resolve("status/expired.json"))).contains("payroll");
 
-        sync.exporter("dataRetentionHours", 24).exporter("excludedTypes", "payroll").export();
-        sync.command("export", "--set", "exporters.primary.tables.user.where=true").failed(2, "It has payroll, users");
+        sync.exporter("dataRetentionHours", 24)
+                .exporter("excludedTypes", "payroll")
+                .export();
+        sync.command("export", "--set", "exporters.primary.tables.user.where=true")
+                .failed(2, "It has payroll, users");
 
         assertThat(requireNonNull(log().failure()).safeProblems()).contains("It has [excluded], users");
-        assertThat(log().entries()).flatMap(RunEntry::definitions).containsExactly("1 table no longer exported");
         assertThat(sync.files())
                 .filteredOn(file -> file.startsWith(sync.prefix().resolve("status")))
                 .map(Sync::text)
                 .noneMatch(text -> text.contains("payroll"));
 
-        sync.exporter("dataRetentionHours", 0).export("--full");
-        assertThat(sync.files()).filteredOn(file -> Sync.text(file).contains("payroll")).isEmpty();
+        sync.exporter("dataRetentionHours", 0).export("--restart");
+        assertThat(sync.files())
+                .filteredOn(file -> Sync.text(file).contains("payroll"))
+                .isEmpty();
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.recordferry.exporter;
 
-import dev.recordferry.stream.runlog.CurrentStatus;
-import dev.recordferry.model.runlog.ActiveRun;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +9,7 @@ import dev.recordferry.config.RouteTableCheck;
 import dev.recordferry.exporter.plan.ExportContext;
 import dev.recordferry.exporter.plan.SampleRuns;
 import dev.recordferry.model.FerryException;
+import dev.recordferry.model.runlog.ActiveRun;
 import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runlog.RunTracker;
@@ -18,6 +17,7 @@ import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
 import dev.recordferry.stream.Runs;
+import dev.recordferry.stream.runlog.CurrentStatus;
 import dev.recordferry.stream.runlog.ExportLog;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -268,7 +268,7 @@ abstract class StagingContract extends SyncTest {
         sync.importRuns("--dry-run").says("author 3 inserted", "would change 4 rows");
 
         assertThat(target.rows("SELECT id FROM author")).isEmpty();
-        sync.command("status").succeeded().says("1 run pending");
+        sync.command("status").failed(1, "1 run pending", "Nothing has been imported yet");
     }
 
     @Test

@@ -26,7 +26,7 @@ record Incident(String kind, Instant since, Instant last, boolean owed) {
     /** Only a remedy's first line counts, since a run may add a line after it has recorded its failure. */
     static String kindOf(List<Problem> problems) {
         String summary = problems.stream()
-.map(Problem::withoutAddresses)
+                .map(Problem::withoutAddresses)
                 .map(it -> it.what() + " " + it.where() + " " + StringUtils.substringBefore(it.remedy(), '\n'))
                 .distinct()
                 .collect(joining(" "));

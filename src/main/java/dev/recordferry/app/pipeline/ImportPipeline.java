@@ -30,8 +30,18 @@ public final class ImportPipeline extends Pipeline {
     }
 
     public Outcome importPending(ImportOptions options) {
-        startIn(routes);
-        return importer.importPending(options, () -> routes.send(id(), this::fail));
+        return importer.importPending(options, this::runRoute);
+    }
+
+    /** A route file that does not load fails the import like anything else, so that it is recorded. */
+    private void runRoute() {
+        try {
+            startIn(routes);
+        } catch (RuntimeException e) {
+            fail(e);
+            return;
+        }
+        routes.send(id(), this::fail);
     }
 
     public Outcome verify() {

@@ -43,7 +43,9 @@ final class ImporterRules {
             RunLogRules rules = new RunLogRules(importer, log, status);
             rules.readRuns(stored.importedAt());
             rules.checkFailure(ledgerFailure(stored), ownLastRun);
-            if (!stored.held() && !importer.settings().cron().isEmpty()) {
+            if (awaitsFirstImport(stored, log)) {
+                rules.reportNeverRun();
+            } else if (!stored.held() && !importer.settings().cron().isEmpty()) {
                 checkSchedule(rules, log, stored);
             }
         });
@@ -51,7 +53,8 @@ final class ImporterRules {
             exporterLog.ifPresent(log -> checkExporter(exporter, log));
         }
         boolean empty = stored.run() == 0 && stored.newestRun() == 0;
-        status.addUnlessFound(empty ? State.NO_DATA : State.NEEDS_ATTENTION, stored.error());
+        stored.problems()
+                .forEach(problem -> status.addUnlessFound(empty ? State.NO_DATA : State.NEEDS_ATTENTION, problem));
         if (status.active != null) {
             return State.RUNNING;
         }
@@ -75,11 +78,18 @@ final class ImporterRules {
                         State.FAILING, "The last import failed at " + Wording.time(time), List.of(problem), time));
     }
 
+    /** False if something else explains the empty target: a failure, a blocker, or runs that are older than earliestDate. */
+    private boolean awaitsFirstImport(ImporterStatus stored, RunLog log) {
+        return stored.run() == 0
+                && stored.pendingRuns() > 0
+                && stored.problems().isEmpty()
+                && log.failure() == null
+                && (log.lastAttempt() == null || importer.settings().earliestDate() == null);
+    }
+
     private void checkSchedule(RunLogRules rules, RunLog log, ImporterStatus stored) {
         if (log.lastAttempt() != null) {
             rules.checkSchedule(ObjectUtils.max(log.lastAttempt(), stored.lastErrorAt()));
-        } else if (stored.pendingRuns() > 0 && stored.run() == 0) {
-            rules.checkSchedule(stored.lastErrorAt());
         } else if (stored.pendingRuns() > 0) {
             // Version 0.1 recorded no attempt that found nothing to do, so one is known to be missed only if a run
             // waits.

@@ -38,8 +38,13 @@ final class RunLogRules {
         status.lastSuccess = lastSuccess(lastCommit);
         ActiveRun active = log.active();
         if (active != null && active.interrupted(status.now)) {
-            Problem killed = Problem.of(
-                            "The " + verb + " that began at " + Wording.time(active.began()) + " was interrupted")
+            String when = log.entries().stream()
+                    .filter(run -> run.began().equals(active.began()) && run.lastRun() > 0)
+                    .map(run -> " after it had committed run " + run.lastRun())
+                    .findFirst()
+                    .orElse("");
+            Problem killed = Problem.of("The " + verb + " that began at " + Wording.time(active.began())
+                            + " was interrupted" + when)
                     .remedy("Its process was killed or cut off. Run `" + verb
                             + "`, or wait for the next scheduled run.");
             status.findings.add(new Finding(State.INTERRUPTED, "", List.of(killed), active.refreshed()));
@@ -80,14 +85,16 @@ final class RunLogRules {
                 .or(() -> own.filter(run -> run.result() == RunEntry.Result.FAILED)
                         .filter(run -> recordedUpTo == null || run.began().isAfter(recordedUpTo))
                         .map(run -> failure(run, List.of())));
-        standing.ifPresentOrElse(
-                status.findings::add,
-                () -> status.mended = log.entries().stream()
-                        .filter(run -> run.result() == RunEntry.Result.FAILED || !status.hasFinding(State.LAGGING))
-                        .filter(run -> !run.result().good())
-                        .reduce((earlier, later) -> later)
-                        .map(run -> Finding.ofRun(State.FAILING, "An earlier " + verb, run, run.problems()))
-                        .orElse(null));
+        if (standing.isPresent()) {
+            status.findings.add(standing.get());
+        } else if (!status.hasFinding(State.INTERRUPTED)) {
+            status.mended = log.entries().stream()
+                    .filter(run -> run.result() == RunEntry.Result.FAILED || !status.hasFinding(State.LAGGING))
+                    .filter(run -> !run.result().good())
+                    .reduce((earlier, later) -> later)
+                    .map(run -> Finding.ofRun(State.FAILING, "An earlier " + verb, run, run.problems()))
+                    .orElse(null);
+        }
     }
 
     private Finding failure(RunEntry run, List<Problem> withDetails) {
@@ -107,7 +114,13 @@ final class RunLogRules {
                                     + "` makes up for it now. If another scheduler starts it, remove "
                                     + pipeline.settingsKey() + ".cron."))
                     .ifPresent(missed -> status.findings.add(Finding.of(State.OVERDUE, missed)));
-        } else if (log.active() == null) {
+        } else {
+            reportNeverRun();
+        }
+    }
+
+    void reportNeverRun() {
+        if (log.active() == null) {
             String orWait = pipeline.nextRunAfter(status.now)
                     .map(next -> ", or keep `run` up until " + Wording.time(next))
                     .orElse("");

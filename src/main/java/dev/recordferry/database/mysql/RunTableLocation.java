@@ -6,6 +6,7 @@ import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.mysql.connection.Privileges;
 import dev.recordferry.database.mysql.ddl.LedgerTables;
+import dev.recordferry.database.mysql.ddl.PostCommitDdl;
 import dev.recordferry.database.write.SqlRunTable;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,11 @@ record RunTableLocation(Connections connections, Sql sql) implements SqlRunTable
         if (new LedgerTables(connections, sql).find().isEmpty()) {
             Privileges.require(connections, sql, List.of("SELECT", "INSERT", "DELETE", "CREATE"));
         }
+    }
+
+    @Override
+    public boolean needsRecovery(String importer) {
+        return PostCommitDdl.hasPending(sql, importer);
     }
 
     @Override

@@ -30,7 +30,8 @@ public final class SnapshotErrors {
     }
 
     public static FerryException notReadable(String database, List<TableName> tables, List<String> grants) {
-        return new UnreadableTablesException(tables,
+        return new UnreadableTablesException(
+                tables,
                 "The user of " + database + " cannot see all of " + Wording.list(tables),
                 "Name what is not wanted in excludedTypes, or have an administrator run:\n  "
                         + String.join("\n  ", grants));

@@ -18,6 +18,11 @@ public final class SqlRunTable implements Ledger.RunTable {
         /** As {@link Ledger.RunTable#requireCreatable}. */
         default void requireCreatable() {}
 
+        /** As {@link Ledger.RunTable#needsRecovery}. */
+        default boolean needsRecovery(String importer) {
+            return false;
+        }
+
         /** An engine may let the commit return before it is on disk, since no import depends on it. */
         default void beforeCommit() {}
 
@@ -85,6 +90,11 @@ public final class SqlRunTable implements Ledger.RunTable {
     @Override
     public void requireCreatable() {
         location.requireCreatable();
+    }
+
+    @Override
+    public boolean needsRecovery() {
+        return location.needsRecovery(importer);
     }
 
     @Override

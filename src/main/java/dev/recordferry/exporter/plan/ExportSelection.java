@@ -158,7 +158,8 @@ public record ExportSelection(
             TableSelection.Choice choice = settings.pipeline().types().choose(all);
             return all.stream()
                     .map(TableListing::name)
-                    .filter(table -> !choice.chosen().contains(table) && !choice.leftByDefault().contains(table))
+                    .filter(table -> !choice.chosen().contains(table)
+                            && !choice.leftByDefault().contains(table))
                     .toList();
         }
 

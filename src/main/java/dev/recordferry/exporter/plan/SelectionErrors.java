@@ -57,10 +57,11 @@ public record SelectionErrors(ExportContext context, RunPlan plan, ExportSelecti
                 .map(table -> Pattern.quote(table.name()))
                 .collect(joining("|"));
         String summary = refused.problem().summary();
-        String safe = names.isEmpty() ? summary : summary.replaceAll("(?i)(?<!\\w)(?:" + names + ")(?!\\w)", "[excluded]");
+        String safe =
+                names.isEmpty() ? summary : summary.replaceAll("(?i)(?<!\\w)(?:" + names + ")(?!\\w)", "[excluded]");
         return safe.equals(summary)
                 ? refused
-                : new SettingsException(Problem.of("Nothing is exported")
-                        .list(List.of(safe), List.of(refused.getMessage())));
+                : new SettingsException(
+                        Problem.of("Nothing is exported").list(List.of(safe), List.of(refused.getMessage())));
     }
 }

@@ -4,6 +4,7 @@ import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Ledger.RunTable;
 import dev.recordferry.database.Target;
 import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.runlog.ActiveRun;
@@ -27,6 +28,8 @@ public final class ImportRecorder implements AutoCloseable {
     private final Instant began = Instant.now();
     private final RunTracker.Tracking tracking;
     private volatile boolean shownAsActive;
+    private volatile Optional<Ledger.Entry> before = Optional.empty();
+    private boolean ended;
 
     /**
      * Starts following the import.
@@ -54,22 +57,34 @@ public final class ImportRecorder implements AutoCloseable {
 
     private void storeProgress(ActiveRun run) {
         if (!dryRun && !guard.forbids()) {
-            onNewConnection(table -> {
-                if (guard.allows(table)) {
-                    StoredRunLog.writeActive(table, run);
-                    shownAsActive = true;
-                }
-            });
+            onNewConnection(table -> storeProgress(table, run));
         }
     }
 
+    /** A full pool may grant the connection only after the import has ended, which would then look killed. */
+    private synchronized void storeProgress(RunTable table, ActiveRun run) {
+        if (!ended && guard.allows(table)) {
+            StoredRunLog.writeActive(table, run);
+            shownAsActive = true;
+        }
+    }
+
+    private synchronized void endProgress() {
+        ended = true;
+    }
+
+    /** To be called with the ledger as it is under the importer's lock, before the import changes it. */
+    public void found(Ledger.Contents ledger) {
+        before = ImporterState.lastImport(ledger);
+    }
+
     /** Records an import that did not fail, on its own connection. */
-    public void succeeded(Target target, Supplier<RunEntry> ended) {
-        tracking.close();
+    public void succeeded(Target target, Supplier<RunEntry> result) {
+        endProgress();
         if (dryRun) {
             return;
         }
-        RunEntry entry = ended.get();
+        RunEntry entry = result.get();
         boolean idle = entry.result() == RunEntry.Result.IDLE;
         reportingFailure(idle ? context.report()::detail : context.report()::line, () -> {
             target.rollback();
@@ -79,8 +94,7 @@ public final class ImportRecorder implements AutoCloseable {
             // A target that was never written stays untouched while there is nothing to import.
             boolean needless = idle && (log.exists() ? log.isCurrent(due) : !guard.certain());
             if (!needless && guard.allows(table)) {
-                log.append(table, entry, guard.proof().orElse(null), due);
-                shownAsActive = false;
+                append(log, table, entry);
             }
         });
     }
@@ -93,7 +107,7 @@ public final class ImportRecorder implements AutoCloseable {
      * @param stillApplies false for a ledger that shows that an import has succeeded meanwhile
      */
     public void failed(RunEntry entry, Problem problem, Predicate<Ledger.Contents> stillApplies) {
-        tracking.close();
+        endProgress();
         if (dryRun || guard.forbids()) {
             return;
         }
@@ -124,14 +138,14 @@ public final class ImportRecorder implements AutoCloseable {
                 target.commit();
             }
             RunTable table = target.runTable();
-            StoredRunLog.readIndex(table)
-                    .append(
-                            table,
-                            entry,
-                            guard.proof().orElse(null),
-                            nextDue.get().orElse(null));
-            shownAsActive = false;
+            append(StoredRunLog.readIndex(table), table, entry);
         }
+    }
+
+    private void append(StoredRunLog log, RunTable table, RunEntry entry) {
+        log.append(
+                table, entry, before, guard.proof().orElse(null), nextDue.get().orElse(null));
+        shownAsActive = false;
     }
 
     private void onNewConnection(Consumer<RunTable> work) {
@@ -154,6 +168,7 @@ public final class ImportRecorder implements AutoCloseable {
     /** An import whose end was not recorded must not look as if it had been killed. */
     @Override
     public void close() {
+        endProgress();
         tracking.close();
         if (shownAsActive) {
             reportingFailure(

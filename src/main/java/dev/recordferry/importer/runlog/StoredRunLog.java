@@ -8,6 +8,7 @@ import dev.recordferry.database.Ledger;
 import dev.recordferry.database.Ledger.RunTable;
 import dev.recordferry.database.Ledger.RunTable.Item;
 import dev.recordferry.importer.plan.ImportContext;
+import dev.recordferry.importer.plan.ImporterState;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.Problem;
 import dev.recordferry.model.runlog.ActiveRun;
@@ -96,31 +97,45 @@ public final class StoredRunLog {
 
     /** Reads an importer's runs without waiting for, or writing, anything. */
     public static RunLog read(ImportContext context) {
-        Optional<Ledger.Failure> failure =
-                context.database().readLedger(context.name()).failure();
+        Ledger.Contents ledger = context.database().readLedger(context.name());
         return context.database()
                 .openRunTable(context.name())
                 .map(opened -> {
                     try (RunTable table = opened) {
-                        return new StoredRunLog(table.read(List.of(INDEX.kind(), ACTIVE, CHANGES))).toRunLog(failure);
+                        return new StoredRunLog(table.read(List.of(INDEX.kind(), ACTIVE, CHANGES)))
+                                .toRunLog(ledger, table.needsRecovery());
                     }
                 })
                 .orElse(RunLog.EMPTY);
     }
 
     /** The ledger says whether a failure still stands, since it does so even where no run could be recorded. */
-    private RunLog toRunLog(Optional<Ledger.Failure> failure) {
-        List<RunEntry> entries = index.entries().stream()
+    private RunLog toRunLog(Ledger.Contents ledger, boolean needsRecovery) {
+        Instant now = Instant.now();
+        Optional<Ledger.Entry> applied = ImporterState.lastImport(ledger);
+        List<ActiveRun> underWay = new ArrayList<>(active.values());
+        if (needsRecovery && underWay.isEmpty() && ledger.failure().isEmpty()) {
+            applied.map(UnrecordedImports::changingTables).ifPresent(underWay::add);
+        }
+        // Later imports wait for the first one that is still alive.
+        Optional<ActiveRun> shown = underWay.stream()
+                .min(comparing((ActiveRun run) -> run.interrupted(now)).thenComparing(ActiveRun::began));
+        List<ActiveRun> killed =
+                underWay.stream().filter(run -> run.interrupted(now)).toList();
+        // One that is alive records its own commit.
+        boolean alive = killed.size() < underWay.size();
+        List<RunEntry> unrecorded = UnrecordedImports.find(index.entries(), applied.filter(commit -> !alive), killed);
+        List<RunEntry> entries = Stream.concat(index.entries().stream(), unrecorded.stream())
                 .map(entry -> with(entry, changes.getOrDefault(changesKey(entry), Changes.NONE)))
                 .toList();
-        Optional<RunEntry> standing = failure.map(failed -> entries.stream()
-                .filter(entry -> !entry.result().good() && failureTime(entry).equals(failed.at()))
-                .findFirst()
-                .orElseGet(() -> entryOf(failed)));
-        Instant now = Instant.now();
-        // Later imports wait for the first one that is still alive.
-        Optional<ActiveRun> shown = active.values().stream()
-                .min(comparing((ActiveRun run) -> run.interrupted(now)).thenComparing(ActiveRun::began));
+        // An importer that is killed and restarted in every run must not seem to be merely running.
+        Optional<RunEntry> standing = ledger.failure()
+                .map(failed -> entries.stream()
+                        .filter(entry ->
+                                !entry.result().good() && failureTime(entry).equals(failed.at()))
+                        .findFirst()
+                        .orElseGet(() -> entryOf(failed)))
+                .or(() -> unrecorded.stream().filter(entry -> alive).findFirst());
         return new RunLog(entries, shown.orElse(null), standing.orElse(null), index.lastAttempt(), index.nextDue());
     }
 
@@ -155,12 +170,18 @@ public final class StoredRunLog {
      * Stores a run that has ended, and removes the imports under way. The caller holds the importer's lock, so those
      * were killed, or are waiting and will store themselves again.
      *
+     * @param before the ledger's entry as this import found it
      * @param checked null to keep the stored one
      */
-    void append(RunTable table, RunEntry entry, @Nullable String checked, @Nullable Instant nextDue) {
+    void append(
+            RunTable table,
+            RunEntry entry,
+            Optional<Ledger.Entry> before,
+            @Nullable String checked,
+            @Nullable Instant nextDue) {
         List<RunEntry> entries = index.entries();
-        for (RunEntry killed : interruptedBefore(entry)) {
-            entries = RunLog.append(entries, killed);
+        for (RunEntry unrecorded : UnrecordedImports.find(entries, before, killedBefore(entry))) {
+            entries = RunLog.append(entries, unrecorded);
         }
         entries = RunLog.append(entries, with(entry, Changes.NONE));
 
@@ -177,12 +198,12 @@ public final class StoredRunLog {
         table.write(Stream.concat(expired, active.keySet().stream()).toList(), written);
     }
 
-    private List<RunEntry> interruptedBefore(RunEntry entry) {
+    /** One that was at work before this import began, and never since, need not be a minute old to count. */
+    private List<ActiveRun> killedBefore(RunEntry entry) {
         return active.values().stream()
-                .filter(run -> !run.began().equals(entry.began()) && run.interrupted(entry.ended()))
-                .sorted(comparing(ActiveRun::began))
-                .map(run ->
-                        RunEntry.interrupted(run, Problem.of("The import was interrupted in the phase " + run.phase())))
+                .filter(run -> !run.began().equals(entry.began()))
+                .filter(run -> run.interrupted(entry.ended())
+                        || (run.waitingFor().isEmpty() && run.refreshed().isBefore(entry.began())))
                 .toList();
     }
 
@@ -203,33 +224,10 @@ public final class StoredRunLog {
     }
 
     private static RunEntry entryOf(Ledger.Failure failure) {
-        List<Problem> problems = List.of(Problem.decode(failure.message()));
-        return new RunEntry(
-                failure.at(),
-                Duration.ZERO,
-                RunEntry.Result.FAILED,
-                0,
-                0,
-                "",
-                problems,
-                List.of(),
-                List.of(),
-                1,
-                failure.at());
+        return RunEntry.failed(failure.at(), failure.at(), List.of(Problem.decode(failure.message())));
     }
 
     private static RunEntry with(RunEntry entry, Changes changes) {
-        return new RunEntry(
-                entry.began(),
-                entry.took(),
-                entry.result(),
-                entry.firstRun(),
-                entry.lastRun(),
-                entry.summary(),
-                entry.problems(),
-                changes.tables(),
-                changes.definitions(),
-                entry.count(),
-                entry.firstBegan());
+        return entry.withChanges(changes.tables(), changes.definitions());
     }
 }

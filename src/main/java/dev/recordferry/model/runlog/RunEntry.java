@@ -60,7 +60,10 @@ public record RunEntry(
     }
 
     public RunEntry {
-        problems = problems.stream().map(Problem::withoutAddresses).map(RunEntry::withoutDetails).toList();
+        problems = problems.stream()
+                .map(Problem::withoutAddresses)
+                .map(RunEntry::withoutDetails)
+                .toList();
     }
 
     /** A run that has just ended without failing outright. */
@@ -82,15 +85,23 @@ public record RunEntry(
 
     /** A run that has just failed, and committed nothing. */
     public static RunEntry failed(Instant began, List<Problem> problems) {
-        Duration took = Duration.between(began, Instant.now());
+        return failed(began, Instant.now(), problems);
+    }
+
+    public static RunEntry failed(Instant began, Instant ended, List<Problem> problems) {
+        Duration took = Duration.between(began, ended);
         return new RunEntry(began, took, Result.FAILED, 0, 0, "", problems, List.of(), List.of(), 1, began);
     }
 
-    /** A run whose process ended without recording a result. */
-    public static RunEntry interrupted(ActiveRun run, Problem problem) {
-        Duration took = Duration.between(run.began(), run.refreshed());
-        return new RunEntry(
-                run.began(), took, Result.FAILED, 0, 0, "", List.of(problem), List.of(), List.of(), 1, run.began());
+    /**
+     * A run whose process ended without recording a result.
+     *
+     * @param kind {@code export} or {@code import}
+     */
+    public static RunEntry interrupted(String kind, ActiveRun run) {
+        Problem killed = Problem.of("The " + kind + " was interrupted in the phase \"" + run.phase() + "\"")
+                .remedy("Check whether its process was killed, or its host stopped.");
+        return failed(run.began(), run.refreshed(), List.of(killed));
     }
 
     /** Leaves a mark where there were details, so that the problem's summary still says that the log has more. */
@@ -128,7 +139,8 @@ public record RunEntry(
     }
 
     public RunEntry withChanges(List<Outcome.TableResult> rows, List<String> changed) {
-        return new RunEntry(began, took, result, firstRun, lastRun, summary, problems, rows, changed, count, firstBegan);
+        return new RunEntry(
+                began, took, result, firstRun, lastRun, summary, problems, rows, changed, count, firstBegan);
     }
 
     /** The problems in one line; empty if there are none. */

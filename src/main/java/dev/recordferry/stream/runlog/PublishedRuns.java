@@ -1,6 +1,5 @@
 package dev.recordferry.stream.runlog;
 
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.recordferry.model.FerryException;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 

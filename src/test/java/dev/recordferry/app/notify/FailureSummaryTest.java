@@ -1,17 +1,17 @@
 package dev.recordferry.app.notify;
 
-import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.model.Row;
-import dev.recordferry.api.SaveFilter;
-import dev.recordferry.storage.S3Server;
-import dev.recordferry.testing.Plugin;
-import dev.recordferry.testing.LogSync;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.recordferry.api.SaveFilter;
 import dev.recordferry.config.file.SettingsFile;
 import dev.recordferry.database.jdbc.ConnectionErrors;
+import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.model.Row;
+import dev.recordferry.storage.S3Server;
 import dev.recordferry.testing.Engine;
+import dev.recordferry.testing.LogSync;
 import dev.recordferry.testing.MongoDb;
+import dev.recordferry.testing.Plugin;
 import dev.recordferry.testing.Sync;
 import java.io.IOException;
 import java.net.UnknownHostException;
@@ -176,7 +176,9 @@ class FailureSummaryTest {
                     CREATE TABLE note (id int PRIMARY KEY, person int REFERENCES person, body text);
                     INSERT INTO person VALUES (1, 'MARKER'); INSERT INTO note VALUES (1, 1, 'MARKER')""");
             sync.set("databases.source.user", "owner");
-            assertThat(summary(sync, "export")).contains("GRANT SELECT ON public.note TO owner").doesNotContain("decision");
+            assertThat(summary(sync, "export"))
+                    .contains("GRANT SELECT ON public.note TO owner")
+                    .doesNotContain("decision");
 
             sync.exporter("maskSecret", "MARKER-0123456789-0123456789").exporter("mask.note.body", "keep");
             String[] both = {"GRANT SELECT ON public.note TO owner", "mask.person.email="};

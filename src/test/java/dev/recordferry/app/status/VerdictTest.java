@@ -51,8 +51,7 @@ class VerdictTest extends SyncTest {
         assertThat(statesIn(Duration.ZERO)).containsExactly(State.NO_DATA, State.NO_DATA);
 
         sync.export();
-        assertThat(verdictIn(Duration.ZERO).tone()).isEqualTo(Tone.QUIET);
-        sync.command("status").succeeded().says("1 has not run yet");
+        sync.command("status").failed(1, "Nothing has been imported yet. Run `import`.");
         sync.importer("cron", FAR_OFF).command("status").failed(1, "Nothing has been imported yet", "until 2099");
 
         sync.importRuns();
@@ -196,5 +195,22 @@ class VerdictTest extends SyncTest {
         sync.command("status").succeeded().says("not run yet", "Nothing needs attention");
         sync.command("backfill", "fill").failed(1);
         sync.command("status").failed(1, "division by zero", "backfill fill (failed)");
+    }
+
+    @Test
+    void anImportRouteThatDoesNotLoadIsAFailureLikeAnyOther() {
+        sync.ferry();
+        sync.write("routes/import.yaml", "- routeTemplate: [");
+        sync.command("import").failed(2, "import.yaml");
+        sync.command("status").failed(1, "The last import failed", "import.yaml");
+    }
+
+    @Test
+    void aProblemOfTheTargetDoesNotHideOneOfTheBucket() {
+        sync.ferry();
+        target.run("UPDATE recordferry_ledger SET details = details::jsonb || '{\"heldAt\": 7}'");
+        sync.importer("pathPrefix", "other")
+                .command("status")
+                .failed(1, "Going back to an earlier run was interrupted", "The bucket lacks runs");
     }
 }

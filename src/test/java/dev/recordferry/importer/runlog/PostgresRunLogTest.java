@@ -1,12 +1,14 @@
 package dev.recordferry.importer.runlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.recordferry.config.DatabaseSettings;
 import dev.recordferry.database.Database;
 import dev.recordferry.database.Ledger;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.PostgresDatabase;
+import dev.recordferry.model.runlog.ActiveRun;
 import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runlog.RunLog;
 import dev.recordferry.model.runtime.Outcome;
@@ -20,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
@@ -82,7 +85,10 @@ class PostgresRunLogTest extends RunLogContract {
 
         admin.run("ALTER TABLE item DROP CONSTRAINT small");
         sync.importRuns().says("Imported run 2", "could not be recorded", "GRANT CREATE");
-        assertThat(runLog()).isEqualTo(RunLog.EMPTY);
+        assertThat(runLog().failure()).isNull();
+        assertThat(runLog().entries())
+                .map(RunEntry::summary)
+                .containsExactly("Imported run 2. Its rows were not recorded.");
     }
 
     @Test
@@ -120,7 +126,7 @@ class PostgresRunLogTest extends RunLogContract {
         RunLog sample = runLog();
         assertThat(sample.active().interrupted(Instant.now())).isTrue();
         assertThat(sample.nextDue()).isEqualTo("2026-03-04T02:00:00Z");
-        assertThat(sample.entries()).extracting(RunEntry::count).containsExactly(1, 3);
+        assertThat(sample.entries()).extracting(RunEntry::count).containsExactly(1, 3, 1);
         RunEntry done = sample.entries().get(0);
         assertThat(done.took()).isEqualTo(Duration.ofMillis(1500));
         assertThat(done.rows()).isEqualTo(12);
@@ -130,7 +136,7 @@ class PostgresRunLogTest extends RunLogContract {
         sync.ferry();
         assertThat(runLog().active()).isNull();
         assertThat(runLog().entries()).hasSize(4).startsWith(done);
-        assertThat(runLog().entries().get(2).safeProblems()).contains("interrupted in the phase Loading");
+        assertThat(runLog().entries().get(2).safeProblems()).contains("interrupted in the phase \"Loading\"");
     }
 
     @Test
@@ -138,10 +144,47 @@ class PostgresRunLogTest extends RunLogContract {
         try (Ledger.RunTable table = database().openRunTable("primary").orElseThrow()) {
             for (int run = 1; run <= RunLog.KEPT_RUNS + 5; run++) {
                 RunEntry entry = RunEntry.of(Instant.EPOCH.plusSeconds(run), Outcome.done(""), run, run, "", List.of());
-                StoredRunLog.readIndex(table).append(table, entry, null, null);
+                StoredRunLog.readIndex(table).append(table, entry, Optional.empty(), null, null);
             }
         }
         assertThat(runLog().entries()).hasSize(RunLog.KEPT_RUNS);
         assertThat(target.rows("SELECT began FROM recordferry_runs")).hasSize(RunLog.KEPT_RUNS + 1);
+    }
+
+    private void leaveProgress(Instant began, Instant refreshed) {
+        try (Ledger.RunTable table = database().openRunTable("primary").orElseThrow()) {
+            StoredRunLog.writeActive(table, new ActiveRun(began, "Loading", 0, 0, "", "", refreshed));
+        }
+    }
+
+    @Test
+    void anImportThatWasKilledAfterItsCommitKeepsItsEntry() {
+        sync.ferry();
+        target.run("DELETE FROM recordferry_runs");
+        sync.command("status", "--runs").succeeded().says("Imported run 1. Its rows were not recorded.");
+
+        Instant began = Instant.now().minusSeconds(600);
+        leaveProgress(began, began.plusSeconds(5));
+        sync.command("status").failed(1, "was interrupted after it had committed run 1");
+
+        insert(source, 2);
+        sync.ferry();
+        assertThat(runLog().entries())
+                .extracting(RunEntry::result, RunEntry::lastRun)
+                .containsExactly(tuple(RunEntry.Result.WARNING, 1L), tuple(RunEntry.Result.DONE, 2L));
+        sync.command("status").succeeded();
+    }
+
+    @Test
+    void aRestartDoesNotHideThatAnImportWasKilled() {
+        sync.ferry();
+        Instant now = Instant.now();
+        leaveProgress(now.minusSeconds(600), now.minusSeconds(70));
+        leaveProgress(now.minusSeconds(60), now);
+        sync.command("status").failed(1, "Running since", "The import was interrupted");
+
+        sync.importRuns();
+        assertThat(runLog().entries()).extracting(RunEntry::count).containsExactly(1, 2);
+        sync.command("status").succeeded();
     }
 }

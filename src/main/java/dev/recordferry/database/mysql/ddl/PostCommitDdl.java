@@ -65,6 +65,10 @@ public final class PostCommitDdl {
 
     /** Whether an import that crashed after its commit has left statements to run. */
     public boolean hasPending() {
+        return hasPending(sql, importer);
+    }
+
+    public static boolean hasPending(Sql sql, String importer) {
         return LedgerTables.exists(sql, TABLE)
                 && sql.exists("SELECT 1 FROM " + TABLE + " WHERE importer = ?", importer);
     }

@@ -1,10 +1,10 @@
 package dev.recordferry.database.postgres.read;
 
-import dev.recordferry.model.TableName;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.connection.Connections;
 import dev.recordferry.database.read.SnapshotErrors;
+import dev.recordferry.model.TableName;
 import java.util.List;
 
 /** Checks that the user can read all rows of each table, since a hidden row would be exported as deleted. */
@@ -14,8 +14,8 @@ final class ReadAccessCheck {
     private ReadAccessCheck() {}
 
     static void require(Sql sql, List<Relations.Relation> tables, Connections connections) {
-        List<Lack> lacking =
-                sql.list("""
+        List<Lack> lacking = sql.list(
+                """
                 SELECT n.nspname, c.relname, remedy FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (VALUES
                   (NOT has_schema_privilege(n.oid, 'USAGE'), format('GRANT USAGE ON SCHEMA %%I TO %%I;', n.nspname, current_user)),
                   (NOT has_table_privilege(c.oid, 'SELECT'), format('GRANT SELECT ON %%I.%%I TO %%I;', n.nspname, c.relname, current_user)),
@@ -25,7 +25,8 @@ final class ReadAccessCheck {
                   FROM pg_class u WHERE pg_is_in_recovery() AND u.relkind = 'r' AND u.relpersistence = 'u'
                     AND (u.oid = c.oid OR c.oid IN (SELECT relid FROM pg_partition_ancestors(u.oid)))) needs (missing, remedy)
                 WHERE c.oid = ANY (%s) AND missing
-                ORDER BY 1, 2""".formatted(Relations.oids(tables)), row -> new Lack(new TableName(row.getString(1), row.getString(2)), row.getString(3)));
+                ORDER BY 1, 2""".formatted(Relations.oids(tables)),
+                row -> new Lack(new TableName(row.getString(1), row.getString(2)), row.getString(3)));
         if (!lacking.isEmpty()) {
             throw SnapshotErrors.notReadable(
                     connections.describe(),
