@@ -17,6 +17,21 @@ abstract class FromMariaDb extends BetweenEngines {
     }
 
     @Test
+    void storageOptionsAreNotReportedAsLackingButACommentIs() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY) ROW_FORMAT=COMPACT; CREATE TABLE u (id int) ENGINE=MyISAM");
+        sync.set("databases.source.allowNonTransactional", true).export();
+
+        assertThat(sync.importRuns().output()).doesNotContain("Not created", "options", "storage engine");
+
+        source.run("ALTER TABLE t COMMENT 'Things'");
+        sync.ferry();
+        assertThat(sync.command("verify")
+                        .says("Not created, since the target is another engine: comment on table t.")
+                        .output())
+                .doesNotContain("storage engine");
+    }
+
+    @Test
     void everyTypeArrives() {
         source.run("""
                 CREATE TABLE t (id bigint unsigned AUTO_INCREMENT PRIMARY KEY, parent bigint unsigned, flag tinyint(1) DEFAULT 1, i int unsigned, big bigint unsigned,

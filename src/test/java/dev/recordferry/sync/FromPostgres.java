@@ -16,6 +16,16 @@ abstract class FromPostgres extends BetweenEngines {
     protected abstract String invoices();
 
     @Test
+    void storageOptionsAreNotReportedAsLackingButAViewIs() {
+        source.run("""
+                CREATE UNLOGGED TABLE t (id serial PRIMARY KEY WITH (fillfactor = 80), x text) WITH (fillfactor = 70);
+                ALTER TABLE t REPLICA IDENTITY FULL, ALTER x SET STORAGE EXTERNAL, CLUSTER ON t_pkey;
+                CREATE VIEW v AS SELECT id FROM t""");
+
+        sync.ferry().says("Not created, since the target is another engine: view v.");
+    }
+
+    @Test
     void everyTypeArrives() {
         source.run("""
                 CREATE TYPE mood AS ENUM ('ok', 'sad'); CREATE DOMAIN year AS int;

@@ -50,18 +50,15 @@ public record OmissionReport(Report report) {
         if (all == null) {
             return;
         }
-        List<SchemaObjects.Omission> omitted = all.omitted();
+        List<SchemaObjects.Omission> omitted;
         SchemaObjects applicable = selection.applicable();
         if (createsTables && applicable != null) {
             omitted = applicable.omitted();
-        } else if (!all.carried().isEmpty()) {
-            // Comments and options come last, so that they do not crowd the views and routines out of the line.
-            List<ObjectId> carried = all.carried().stream()
-                    .map(SchemaObject::id)
-                    .sorted(Comparator.comparing(id -> id.kind().matches("comment .*|.* options")))
+        } else {
+            omitted = all.omitted().stream()
+                    .filter(omission -> !omission.id().describesStorage())
                     .toList();
-            String why = createsTables ? "the target is another engine" : "the target's schema is its own";
-            report.line("Not created, since " + why + ": " + Wording.list(carried) + ".");
+            notCreated(all.carried(), createsTables ? "the target is another engine" : "the target's schema is its own");
         }
         List<TableName> virtual = source.tables().stream()
                 .map(Table::name)
@@ -79,6 +76,18 @@ public record OmissionReport(Report report) {
             byReason("These do not travel", omitted);
         } else if (!ids.isEmpty()) {
             report.line("These do not travel: " + Wording.list(ids) + ". `check` says why.");
+        }
+    }
+
+    /** Storage options are not missed on such a target. Comments come last, so that views and routines fit the line. */
+    private void notCreated(List<SchemaObject> objects, String why) {
+        List<ObjectId> ids = objects.stream()
+                .map(SchemaObject::id)
+                .filter(id -> !id.describesStorage())
+                .sorted(Comparator.comparing(id -> id.kind().startsWith("comment ")))
+                .toList();
+        if (!ids.isEmpty()) {
+            report.line("Not created, since " + why + ": " + Wording.list(ids) + ".");
         }
     }
 

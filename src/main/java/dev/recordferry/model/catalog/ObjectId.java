@@ -1,6 +1,7 @@
 package dev.recordferry.model.catalog;
 
 import dev.recordferry.model.TableName;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +21,21 @@ public record ObjectId(
     public static final String COLUMN = "column";
     public static final String EXTENSION = "extension";
 
+    private static final Pattern STORAGE_OPTION = Pattern.compile("""
+            \\w+ options|storage parameters|unlogged table|table access method|replica identity|\
+            clustering|storage engine of|\\w+ option of""");
+
     public static ObjectId of(String kind, TableName name) {
         return new ObjectId(kind, name, null, null);
     }
 
     public static ObjectId on(String kind, String name, TableName table) {
         return new ObjectId(kind, new TableName(table.schema(), name), table, null);
+    }
+
+    /** Whether it only says how its own engine stores a table, which means nothing to another engine. */
+    public boolean describesStorage() {
+        return STORAGE_OPTION.matcher(kind).matches();
     }
 
     /** As reports write it: {@code trigger audit on orders}. */
