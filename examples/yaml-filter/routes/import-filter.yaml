@@ -1,4 +1,4 @@
-# Does what the Java example does, with no compiler. Put it into routes/ beside your settings.
+# Keeps staging from writing to real customers, and from losing what its testers have set up.
 - routeTemplate:
     id: import-filter
     parameters:

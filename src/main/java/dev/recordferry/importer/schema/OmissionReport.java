@@ -58,7 +58,8 @@ public record OmissionReport(Report report) {
             omitted = all.omitted().stream()
                     .filter(omission -> !omission.id().describesStorage())
                     .toList();
-            notCreated(all.carried(), createsTables ? "the target is another engine" : "the target's schema is its own");
+            notCreated(
+                    all.carried(), createsTables ? "the target is another engine" : "the target's schema is its own");
         }
         List<TableName> virtual = source.tables().stream()
                 .map(Table::name)
