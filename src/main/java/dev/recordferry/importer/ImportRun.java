@@ -90,7 +90,7 @@ public final class ImportRun implements AutoCloseable {
     void lockAndPlan() {
         SameDatabaseCheck sameDatabase = recorder.guard().sameDatabase();
         sameDatabase.check();
-        context.report().phase("Locking the ledger");
+        context.report().phase(ImportRecorder.LOCKING);
         opening = true;
         Target target = locked.run(dryRun() ? context::openTargetForChecking : context::openTarget);
         context.report().phase("Planning");

@@ -21,6 +21,9 @@ import java.util.function.Supplier;
  * that moment, and its end under the importer's lock. Failing to record is reported, and changes no result.
  */
 public final class ImportRecorder implements AutoCloseable {
+    /** The last phase in which an import may lack the importer's lock. */
+    public static final String LOCKING = "Locking the ledger";
+
     private final ImportContext context;
     private final boolean dryRun;
     private final Supplier<Optional<Instant>> nextDue;

@@ -14,6 +14,7 @@ import dev.recordferry.model.Problem;
 import dev.recordferry.model.runlog.ActiveRun;
 import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runlog.RunLog;
+import dev.recordferry.model.runlog.RunTracker;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.stream.codec.Json;
 import java.io.IOException;
@@ -39,6 +40,7 @@ public final class StoredRunLog {
     private static final RunTable.Key INDEX = new RunTable.Key("index", "");
     private static final String CHANGES = "changes";
     private static final String ACTIVE = "active";
+    private static final Set<String> BEFORE_LOCK = Set.of(RunTracker.STARTING, ImportRecorder.LOCKING);
 
     /** For how long imports that have nothing to do leave the stored times as they are. */
     private static final Duration IDLE_PAUSE = Duration.ofSeconds(30);
@@ -198,12 +200,13 @@ public final class StoredRunLog {
         table.write(Stream.concat(expired, active.keySet().stream()).toList(), written);
     }
 
-    /** One that was at work before this import began, and never since, need not be a minute old to count. */
+    /** One that had the lock before this import began, and has been silent since, need not be a minute old to count. */
     private List<ActiveRun> killedBefore(RunEntry entry) {
         return active.values().stream()
                 .filter(run -> !run.began().equals(entry.began()))
                 .filter(run -> run.interrupted(entry.ended())
-                        || (run.waitingFor().isEmpty() && run.refreshed().isBefore(entry.began())))
+                        || (!BEFORE_LOCK.contains(run.phase())
+                                && run.refreshed().isBefore(entry.began())))
                 .toList();
     }
 

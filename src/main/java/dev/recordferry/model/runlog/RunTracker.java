@@ -4,7 +4,7 @@ import dev.recordferry.model.FerryException;
 import dev.recordferry.model.runtime.Report;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -16,7 +16,9 @@ public final class RunTracker implements Report {
 
     private static final Duration BETWEEN_STORES = Duration.ofSeconds(5);
     private static final Duration LONGEST_CLOSE = Duration.ofSeconds(10);
-    private static final String STARTING = "Starting";
+
+    /** The phase of a run that has announced none. */
+    public static final String STARTING = "Starting";
 
     private record Phase(String name, long total, String unit, LongAdder done) {
         Phase(String name) {
@@ -28,6 +30,9 @@ public final class RunTracker implements Report {
     private volatile Phase phase = new Phase(STARTING);
     private volatile String waitingFor = "";
 
+    /** Cuts the storing thread's pause short. */
+    private volatile Semaphore wakeUp = new Semaphore(0);
+
     public RunTracker(Report report) {
         this.report = report;
     }
@@ -35,12 +40,13 @@ public final class RunTracker implements Report {
     /**
      * Follows one run until the result is closed.
      *
-     * @param store called every few seconds on a thread of its own; if it fails, that is logged and the run goes on
+     * @param store called on a thread of its own, every few seconds and when a wait begins; if it fails, that is logged and the run goes on
      */
     public Tracking track(Instant began, Consumer<ActiveRun> store) {
         phase = new Phase(STARTING);
         waitingFor = "";
-        return new Tracking(began, store);
+        wakeUp = new Semaphore(0);
+        return new Tracking(began, store, wakeUp);
     }
 
     private ActiveRun describe(Instant began) {
@@ -74,6 +80,7 @@ public final class RunTracker implements Report {
     public void waiting(String sentence) {
         // What is in brackets is the database's address, and the user and the host of a lock's holder.
         waitingFor = sentence.replaceAll(" \\([^)]*\\)", "");
+        wakeUp.release();
         report.waiting(sentence);
     }
 
@@ -105,10 +112,12 @@ public final class RunTracker implements Report {
 
     /** The thread that stores one run's state. */
     public final class Tracking implements AutoCloseable {
-        private final CountDownLatch ended = new CountDownLatch(1);
+        private final Semaphore wakeUp;
         private final Thread thread;
+        private volatile boolean ended;
 
-        private Tracking(Instant began, Consumer<ActiveRun> store) {
+        private Tracking(Instant began, Consumer<ActiveRun> store, Semaphore wakeUp) {
+            this.wakeUp = wakeUp;
             thread = new Thread(() -> storeUntilEnded(began, store), "run-tracker");
             thread.setDaemon(true);
             thread.start();
@@ -117,7 +126,7 @@ public final class RunTracker implements Report {
         private void storeUntilEnded(Instant began, Consumer<ActiveRun> store) {
             try {
                 Duration pause = FIRST_STORE;
-                while (!ended.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+                while (isStillRunningAfter(pause)) {
                     try {
                         store.accept(describe(began));
                     } catch (RuntimeException e) {
@@ -131,10 +140,16 @@ public final class RunTracker implements Report {
             }
         }
 
+        private boolean isStillRunningAfter(Duration pause) throws InterruptedException {
+            boolean unused = wakeUp.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS);
+            return !ended;
+        }
+
         /** Waits for a store that has begun. It is not interrupted, which would close an embedded database. */
         @Override
         public void close() {
-            ended.countDown();
+            ended = true;
+            wakeUp.release();
             try {
                 thread.join(LONGEST_CLOSE.toMillis());
             } catch (InterruptedException e) {

@@ -153,7 +153,7 @@ class PostgresRunLogTest extends RunLogContract {
 
     private void leaveProgress(Instant began, Instant refreshed) {
         try (Ledger.RunTable table = database().openRunTable("primary").orElseThrow()) {
-            StoredRunLog.writeActive(table, new ActiveRun(began, "Loading", 0, 0, "", "", refreshed));
+            StoredRunLog.writeActive(table, new ActiveRun(began, "Loading", 0, 0, "", "Waiting for a row.", refreshed));
         }
     }
 
