@@ -78,7 +78,7 @@ public final class RouteTableCheck {
                     + " For a table that may be absent, use optionalRowsOf or optionalDeletesOf.";
             throw partitioned(name, now.tables())
                     .map(table -> new SettingsException(
-                            but + "that is a partition", "Its rows travel as part of " + table + ": name that."))
+                            but + "that is a partition", "Its rows are exported as part of " + table + ": name that."))
                     .orElseGet(() -> new SettingsException(but + missingMessage, remedy.strip()));
         }
         now.found().add(name);

@@ -79,7 +79,7 @@ record SubsetReport(ExportContext context, ExportSelection selection, SubsetCoun
                 .max(Comparator.comparingLong(Brought::rows))
                 .map(most -> {
                     TableName whole = most.edge().child();
-                    return whole + " travels whole, and pulls in most of " + table + ": "
+                    return whole + " is copied whole, and pulls in most of " + table + ": "
                             + Wording.count(most.rows(), "row") + " by " + most.edge() + ". To send fewer, set tables."
                             + whole
                             + ".subset=needed.";
@@ -87,7 +87,7 @@ record SubsetReport(ExportContext context, ExportSelection selection, SubsetCoun
     }
 
     private String whole(Table table) {
-        return "travels whole: " + rows(probe.estimatedRows(table))
+        return "copied whole: " + rows(probe.estimatedRows(table))
                 + (selection.where().containsKey(table.name()) ? ", within its `where`" : "");
     }
 

@@ -156,7 +156,7 @@ public final class ImportRun implements AutoCloseable {
                 outcome = with(outcome, lag(Optional.of(entry)));
                 checked = outcome;
                 if (plan.pending().copyDown()) {
-                    context.report().line("Verifying the copy-down:");
+                    context.report().line("Verifying the restored copy:");
                     checked = outcome.and(new Verification(context).compare(target));
                 }
             }

@@ -29,12 +29,12 @@ class SubsetReportTest {
         try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
             sync.source.run(SHOP);
             sync.exporter("tables.customer.subset", "id = 2").exporter("tables.address.subset", "needed");
-            String pulled = "depot travels whole, and pulls in most of address: 3 rows by depot.address -> address";
+            String pulled = "depot is copied whole, and pulls in most of address: 3 rows by depot.address -> address";
             String[] report = {
                 "The subset has 11 rows in 3 tables",
                 "address 4 of 5 rows: 3 needed by depot.address -> address",
                 "customer 2 of 3 rows: 1 chosen by its subset, 1 needed by customer.inviter -> customer",
-                "depot travels whole: 3 rows",
+                "depot copied whole: 3 rows",
                 "sale 5 of 7 rows: 5 chosen by sale.customer -> customer",
                 pulled
             };

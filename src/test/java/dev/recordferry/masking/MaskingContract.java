@@ -229,7 +229,7 @@ public abstract class MaskingContract extends MaskPolicyContract {
                 "t.nope matches nothing",
                 "no table nope");
         sync.exporter("maskSecret", MARKER).exporter("earliestDate", "2020-01-01");
-        refused("too short", "a copy-down is not masked");
+        refused("too short", "the restored copy that it starts from is not masked");
     }
 
     @Test

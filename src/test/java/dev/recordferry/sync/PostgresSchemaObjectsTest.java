@@ -41,7 +41,7 @@ class PostgresSchemaObjectsTest extends SchemaObjectsContract {
                 CREATE FUNCTION list_price() RETURNS int LANGUAGE sql AS 'SELECT 7';
                 ALTER TABLE item ALTER price SET DEFAULT list_price()""");
         sync.exporter("excludedObjects", "*").ferry();
-        sync.command("verify").says("default of price on item: it calls a function that does not travel");
+        sync.command("verify").says("default of price on item: it calls a function that is not copied");
         sync.importRuns().says("Up to date at run 1.");
 
         sync.exporter("excludedObjects", "cheap").ferry();

@@ -50,7 +50,7 @@ final class ExporterSection {
                 && pipeline.filter(found -> found.earliestDate() != null).isPresent()) {
             section.addError(
                     "earliestDate",
-                    "It cannot go with masks: a copy-down is not masked. Remove it, so that the first run sends every row.");
+                    "It cannot go with masks: the restored copy that it starts from is not masked. Remove it, so that the first run sends every row.");
         }
         pipeline.filter(PipelineSettings::enabled).ifPresent(found -> claimFolder(section, found));
         return pipeline.map(found -> new ExporterSettings(

@@ -79,7 +79,7 @@ final class GraphBuilder {
         settings.rules().entries().stream()
                 .filter(line -> !(line.value() instanceof Keyword) && lookup.excluded(line.tables()))
                 .forEach(line -> lookup.mistake(line.key() + " names " + line.tables()
-                        + ", which is not exported, so the tables below it would travel whole."
+                        + ", which is not exported, so the tables below it would be copied whole."
                         + " Take it in includedTypes and excludedTypes, or give another table the subset."));
     }
 
@@ -118,7 +118,7 @@ final class GraphBuilder {
         for (TableName table : assignBelowRoot(atOrBelow(List.of(hidden), edges))) {
             notes.add(table + " counts as below a root, since its references lead to " + hidden
                     + ", whose foreign keys the user may not see. Set tables." + table
-                    + ".subset to all if it should travel whole, or else to needed; or grant the user REFERENCES on "
+                    + ".subset to all if it should be copied whole, or else to needed; or grant the user REFERENCES on "
                     + hidden + ".");
         }
     }
@@ -156,7 +156,7 @@ final class GraphBuilder {
                     .filter(line -> written == Descent.ALWAYS && !line.tables().glob())
                     .ifPresent(line -> notes.add(line.key() + " has no effect: "
                             + (child == Role.WHOLE
-                                    ? edge.child() + " travels whole."
+                                    ? edge.child() + " is copied whole."
                                     : "tables." + edge.child() + ".subset alone decides which rows are chosen.")));
             return Descent.NEVER;
         }

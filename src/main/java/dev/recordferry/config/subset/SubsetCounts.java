@@ -77,6 +77,6 @@ public record SubsetCounts(Map<TableName, TableCount> tables) {
         }
         return graph.subsetted(edge.child())
                 ? "Choose fewer rows of " + edge.child()
-                : edge.child() + " travels whole. Set " + child + ".subset=needed";
+                : edge.child() + " is copied whole. Set " + child + ".subset=needed";
     }
 }

@@ -177,7 +177,7 @@ public final class LogCapture implements AutoCloseable {
         List<Table> tables = selection.catalog().tables();
         for (Table table : tables) {
             if (selection.framework().contains(table.name())) {
-                reasons.put(table.name(), "few of its rows travel, if any");
+                reasons.put(table.name(), "few of its rows are exported, if any");
             } else if (VirtualTables.isVirtual(table.name())) {
                 reasons.put(table.name(), "the log does not cover it");
             } else if (table.key().isEmpty()) {

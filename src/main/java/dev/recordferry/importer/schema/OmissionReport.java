@@ -74,9 +74,9 @@ public record OmissionReport(Report report) {
                 .map(SchemaObjects.Omission::id)
                 .toList();
         if (!brief) {
-            byReason("These do not travel", omitted);
+            byReason("These are not copied", omitted);
         } else if (!ids.isEmpty()) {
-            report.line("These do not travel: " + Wording.list(ids) + ". `check` says why.");
+            report.line("These are not copied: " + Wording.list(ids) + ". `check` says why.");
         }
     }
 

@@ -110,7 +110,7 @@ final class DefinitionVerification {
                             comparison.leftOutWith(translation.catalog().objects());
                     for (ObjectId part : comparison.missing()) {
                         if (leftOut.contains(part)) {
-                            remarks.add(new Omission(part, "it calls a function that does not travel"));
+                            remarks.add(new Omission(part, "it calls a function that is not copied"));
                         } else {
                             differences.putIfAbsent(part, MISSING);
                         }

@@ -136,7 +136,7 @@ class SubsetGraphTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             custmer.subset=5%                 | no such table. The nearest name is customer.
-            excluded.subset=5%                | is not exported, so the tables below it would travel whole
+            excluded.subset=5%                | is not exported, so the tables below it would be copied whole
             sale.follow.client=never          | sale has only id, customer
             remark.follow.about=never         | is in no foreign key. If it refers to a table, declare that
             *.follow.about=never              | in no foreign key of a table that matches *

@@ -301,10 +301,10 @@ abstract class SubsetContract extends SyncTest {
                     .forEach(table -> source.run("GRANT REFERENCES ON " + table + " TO " + user));
             report = sync.export("--dry-run").output();
         }
-        assertThat(report).containsPattern("product +travels whole").containsPattern("line +1 of 3 rows");
+        assertThat(report).containsPattern("product +copied whole").containsPattern("line +1 of 3 rows");
 
         set("line.subset", "all");
-        assertThat(sync.export("--dry-run").output()).containsPattern("line +travels whole");
+        assertThat(sync.export("--dry-run").output()).containsPattern("line +copied whole");
     }
 
     protected List<Integer> ids(String table) {

@@ -47,7 +47,8 @@ public record ViewCatalog(Sql sql) {
         List<Omission> omitted = new ArrayList<>(InformationSchema.list(sql, OTHERS, row -> {
             TableName name = TableCatalog.name(row, 1);
             TableName on = row.getString(4) == null ? null : new TableName(name.schema(), row.getString(4));
-            return new Omission(new ObjectId(row.getString(3), name, on, null), "of H2's objects, only views travel");
+            return new Omission(
+                    new ObjectId(row.getString(3), name, on, null), "of H2's objects, only views are copied");
         }));
         List<View> views = InformationSchema.list(
                 sql, VIEWS, row -> new View(TableCatalog.name(row, 1), row.getString(3), row.getBoolean(4)));

@@ -100,7 +100,7 @@ public final class ObjectCatalog {
         }
         unlisted.forEach(kind -> omitted.add(privileges.unreadable(kind.id(Omission.ANY))));
         sql.texts("SELECT event_name FROM information_schema.events WHERE event_schema = DATABASE() ORDER BY 1")
-                .forEach(name -> omitted.add(new Omission(EVENT.id(name), "Scheduled events never travel.")));
+                .forEach(name -> omitted.add(new Omission(EVENT.id(name), "Scheduled events are never copied.")));
         return new SchemaObjects(DependencyOrder.of(objects), List.copyOf(omitted));
     }
 

@@ -129,7 +129,7 @@ public final class ObjectCatalog {
     }
 
     private static List<Omission> omitted(Inventory inventory) {
-        String external = "objects of this kind never travel, since they could reach other systems";
+        String external = "objects of this kind are never copied, since they could reach other systems";
         String compiled = "it needs code on the server and belongs to no extension, so an administrator must create it";
         return Stream.concat(omit(inventory, NEVER_CARRIED, external), omit(inventory, NEED_SERVER_CODE, compiled))
                 .sorted(comparing(Omission::id, DependencyOrder.BY_NAME))

@@ -194,7 +194,7 @@ class MySqlObjectsTest extends SyncTest {
         sync.ferry().says("GRANT TRIGGER ON");
         source.run("INSERT INTO sale (id) VALUES (2)");
 
-        assertThat(sync.ferry().output()).doesNotContain("Left out", "not travel", "GRANT");
+        assertThat(sync.ferry().output()).doesNotContain("Left out", "not copied", "GRANT");
         sync.command("check").says("GRANT TRIGGER ON");
     }
 
