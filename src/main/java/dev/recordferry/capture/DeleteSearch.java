@@ -6,6 +6,7 @@ import dev.recordferry.database.versions.KeyRanges.Range;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Lines;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.storage.scratch.Spool;
 import java.util.ArrayList;
@@ -99,6 +100,7 @@ public final class DeleteSearch {
     }
 
     private void byHashesOrKeys(Spool added) {
+        JitPolicy.expect(source.rows());
         long deletes = LongStream.of(expected).sum() - source.rows();
         long ideal = Math.max(MIN_BUCKETS, 2 * BUCKETS_PER_DELETE * deletes);
         int buckets = Integer.highestOneBit(

@@ -5,6 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.recordferry.model.FerryException;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Row;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.model.runtime.Limits;
 import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
@@ -63,6 +64,8 @@ public final class StateIndex implements KeyIndex {
     }
 
     StateIndex(Scratch scratch, MappedFile entries, long count) {
+        // Indexing an entry is a fraction of the work for a row.
+        JitPolicy.expect(count / 4);
         this.entries = entries;
         slots = MappedFile.zeros(scratch, (count + count / 2 + 8) * 8);
         seen = MappedFile.zeros(scratch, entries.size() / 8 + 1);

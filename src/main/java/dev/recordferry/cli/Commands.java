@@ -1,5 +1,6 @@
 package dev.recordferry.cli;
 
+import dev.recordferry.app.Ferry;
 import dev.recordferry.app.Notify;
 import dev.recordferry.app.pipeline.ExportPipeline;
 import dev.recordferry.app.pipeline.ImportPipeline;
@@ -8,6 +9,8 @@ import dev.recordferry.config.SettingsException;
 import dev.recordferry.exporter.plan.ExportOptions;
 import dev.recordferry.importer.plan.ImportOptions;
 import dev.recordferry.importer.plan.StopAt;
+import dev.recordferry.model.runtime.JitPolicy;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
@@ -53,10 +56,19 @@ final class Commands {
             return release
                     ? main.runEach(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
                     : main.runEach(
-                            ferry -> ferry.exporters(name),
+                            this::exporters,
                             "Exporting",
                             Notify.unlessDryRun(dryRun),
                             pipeline -> pipeline.export(options));
+        }
+
+        /** Of several, a small one might hold the compiler back for a large one. */
+        private List<ExportPipeline> exporters(Ferry ferry) {
+            List<ExportPipeline> exporters = ferry.exporters(name);
+            if (exporters.size() == 1) {
+                JitPolicy.assumeFewRows();
+            }
+            return exporters;
         }
     }
 

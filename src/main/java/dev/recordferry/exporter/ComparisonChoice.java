@@ -17,6 +17,7 @@ import dev.recordferry.masking.table.TableMask;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.runtime.EarliestDateFilter;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.storage.scratch.Spool;
 import dev.recordferry.stream.TableRun;
 import dev.recordferry.stream.TableState;
@@ -53,6 +54,7 @@ record ComparisonChoice(
             List<Snapshot.Slice> slices = filtered.written().isEmpty() && !isUntouched(filtered)
                     ? List.of(new Snapshot.Slice(0, () -> () -> null))
                     : filtered.written();
+            JitPolicy.expect(estimatedRows(slices));
             return new Chosen(comparison, slices, filtered);
         }
         if (changedKeys != null
@@ -60,11 +62,18 @@ record ComparisonChoice(
                 && (changedKeys.isEmpty() || !previousState.needsCompaction())) {
             LoggedChanges logged = new LoggedChanges(
                     table(), digests, maskKey, shared.customRoutes() ? index : null, shared.scratch());
+            JitPolicy.expect(changedKeys.stream().mapToLong(Spool::count).sum());
             return new Chosen(logged, logged.slices(changedKeys, snapshot), null);
         }
         List<Snapshot.Slice> slices = shared.subset().slices(table(), where, mask.conditions());
-        long estimate = slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum();
+        long estimate = estimatedRows(slices);
+        // A table that was never analyzed seems empty.
+        JitPolicy.expect(mode == TableRun.Mode.CHANGES && !isNew ? estimate : Long.MAX_VALUE);
         return new Chosen(scan(digests, index, isNew, estimate), slices, null);
+    }
+
+    private static long estimatedRows(List<Snapshot.Slice> slices) {
+        return slices.stream().mapToLong(Snapshot.Slice::estimatedRows).sum();
     }
 
     private Table table() {

@@ -11,6 +11,7 @@ import dev.recordferry.model.Operation;
 import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.runtime.BatchReader;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.storage.scratch.DigestSet;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,10 +27,12 @@ final class UniqueChecks {
     private final Table table;
     private final List<UniqueCheck> checks = new ArrayList<>();
     private final Set<String> columns;
+    private final long rows;
 
     UniqueChecks(TableExport.Shared shared, TableMask mask, long rows) {
         this.shared = shared;
         this.mask = mask;
+        this.rows = rows;
         this.table = mask.table();
         this.columns = new HashSet<>(mask.columnsCheckedForCollisions());
         Layout layout = Layout.ofRows(table);
@@ -56,6 +59,7 @@ final class UniqueChecks {
         if (columns.isEmpty()) {
             return;
         }
+        JitPolicy.expect(rows);
         Table narrow = table.withColumns(table.columns().stream()
                 .map(column -> columns.contains(column.name()) ? column : column.withhold())
                 .toList());

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The policy rests on a class inside the JDK, and its failure is silent. */
 class JitPolicyIT {
     public static void main(String[] none) {
-        System.out.print(JitPolicy.forShortCommand());
+        System.out.print(JitPolicy.forShortCommand() + " " + JitPolicy.assumeFewRows());
     }
 
     @Test
@@ -21,8 +21,8 @@ class JitPolicyIT {
         Path temporary = Files.createDirectory(folder.resolve("with space"));
 
         assertThat(run(temporary, "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED"))
-                .isEqualTo("true");
-        assertThat(run(temporary, "-Xmx32m")).isEqualTo("false");
+                .isEqualTo("true true");
+        assertThat(run(temporary, "-Xmx32m")).isEqualTo("false false");
         assertThat(temporary).isEmptyDirectory();
     }
 

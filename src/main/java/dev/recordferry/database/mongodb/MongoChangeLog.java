@@ -14,6 +14,7 @@ import dev.recordferry.model.Lines;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.TableListing;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.model.runtime.Report;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -86,6 +87,8 @@ final class MongoChangeLog implements ChangeLog {
     /** Reads up to the snapshot's time, which no fetch is older than. The next run sends later changes again. */
     @Override
     public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
+        // Here the log is parsed in this process, and it may be long.
+        JitPolicy.expect(Long.MAX_VALUE);
         MongoSnapshot source = (MongoSnapshot) snapshot;
         BsonTimestamp until = source.time().orElseThrow(this::noReplicaSet);
         Map<String, KeySink> followed = new HashMap<>();

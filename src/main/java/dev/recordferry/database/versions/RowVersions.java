@@ -42,9 +42,12 @@ public interface RowVersions {
         /** Divides a table as the snapshot does for a scan, and gives its rows in the same form. */
         List<Part> parts(Table table, @Nullable String where, List<String> conditions);
 
-        /** A guess at whether the table is large and has had rows deleted. A wrong one must cost only time. */
-        boolean expectsDeletes(Table table);
+        /** A guess, which may be zeros. A wrong one must cost only time. */
+        Activity activity(Table table);
     }
+
+    /** How many rows were inserted or updated, and how many deleted. */
+    record Activity(long written, long deleted) {}
 
     /**
      * Some rows of a table.

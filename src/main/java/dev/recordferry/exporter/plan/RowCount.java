@@ -46,9 +46,9 @@ record RowCount(List<Runnable> queries, Supplier<VersionCapture.Filtered> result
     }
 
     /** The quicker way if rows were deleted, since finding those needs no second count. */
-    static RowCount byRanges(List<RowVersions.Part> parts, RangeCounts ranges) {
+    static RowCount byRanges(List<RowVersions.Part> parts, RangeCounts ranges, long expectedWrites) {
         List<Snapshot.Slice> written = parts.stream()
-                .map(part -> new Snapshot.Slice(0, part.written()))
+                .map(part -> new Snapshot.Slice(expectedWrites / parts.size(), part.written()))
                 .toList();
         return new RowCount(
                 ranges.queries(), () -> new VersionCapture.Filtered(ranges.rows(), written, () -> Optional.of(ranges)));

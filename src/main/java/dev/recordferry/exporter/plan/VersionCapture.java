@@ -143,10 +143,11 @@ public final class VersionCapture {
         Function<Long, Optional<RangeCounts>> ranges = rows -> hasPlainKey(mask)
                 ? source.keyRanges(table, where, metered).flatMap(keys -> RangeCounts.of(keys, rows, scratch))
                 : Optional.empty();
-        Optional<RangeCounts> early = window.expectsDeletes(table) && !state.needsCompaction()
-                ? ranges.apply(state.entries())
-                : Optional.empty();
-        return early.map(found -> RowCount.byRanges(parts, found)).orElseGet(() -> RowCount.byParts(parts, ranges));
+        RowVersions.Activity activity = window.activity(table);
+        Optional<RangeCounts> early =
+                activity.deleted() > 0 && !state.needsCompaction() ? ranges.apply(state.entries()) : Optional.empty();
+        return early.map(found -> RowCount.byRanges(parts, found, activity.written()))
+                .orElseGet(() -> RowCount.byParts(parts, ranges));
     }
 
     /** For a filtered table. Empty if the source cannot count its rows by the hashes of the exported keys. */

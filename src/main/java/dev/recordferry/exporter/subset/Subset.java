@@ -6,6 +6,7 @@ import dev.recordferry.database.Snapshot;
 import dev.recordferry.exporter.plan.ExportSelection;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.storage.scratch.Scratch;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,7 @@ public final class Subset {
             counts = SubsetCounts.NONE;
             return;
         }
+        JitPolicy.expect(Long.MAX_VALUE);
         Closure closure = new Closure(source, graph);
         closure.compute();
         counts = closure.counts();

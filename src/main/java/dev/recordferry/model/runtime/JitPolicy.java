@@ -7,28 +7,68 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Keeps HotSpot's optimising compiler, C2, away from code that is hot only while a command starts: class loading, the
- * linking of lambdas and the like. Optimising that costs more processor time than it saves. C1 still compiles it, and C2
- * still inlines it into the code that handles rows.
+ * Keeps HotSpot's optimising compiler, C2, away from code that will not run for long enough to repay it. In a short
+ * command, C2 would take a quarter of the processor time. C1 still compiles such code, and C2 still inlines it elsewhere.
+ * Nothing but speed depends on this class, and it does nothing until {@link #forShortCommand} has succeeded.
  */
 public final class JitPolicy {
-    /** In the format of {@code jcmd Compiler.directives_add}. */
-    private static final String DIRECTIVES = """
+    /** Class loading, the linking of lambdas and the like, in the format of {@code jcmd Compiler.directives_add}. */
+    private static final String NOT_START_UP = """
             [{match: ["java/lang/Class*.*", "java/lang/invoke/*.*", "java/lang/reflect/*.*", "java/net/URL*.*",
                       "java/nio/channels/*.*", "java/util/concurrent/ConcurrentHashMap*.*", "java/util/jar/*.*",
                       "java/util/zip/*.*", "jdk/internal/loader/*.*", "jdk/internal/org/*.*", "sun/invoke/*.*",
                       "sun/nio/ch/*.*", "sun/util/*.*", "org/apache/camel/*.*", "org/snakeyaml/*.*", "picocli/*.*"],
               c2: {Exclude: true}}]""";
 
+    /** Only the loops over the state and over the bytes of values, which can be long even if the rows are few. */
+    private static final String ONLY_INNER_LOOPS = """
+            [{match: ["dev/recordferry/capture/Extents.*", "dev/recordferry/capture/KeyShards.*",
+                      "dev/recordferry/capture/RangeIndex$Extent.find", "dev/recordferry/masking/*.*",
+                      "dev/recordferry/model/Lines.*", "dev/recordferry/stream/codec/*.*", "com/dynatrace/hash4j/*.*",
+                      "com/sun/crypto/*.*", "sun/security/provider/*.*"],
+              c2: {Exclude: false}},
+             {match: "*.*", c2: {Exclude: true}}]""";
+
+    private static final long FEW_ROWS = 400_000;
+
+    private static boolean inForce;
+    private static boolean forFewRows;
+    private static long expectedRows;
+
     private JitPolicy() {}
 
     /** Returns whether the JVM took it. One that does not is only slower. */
-    public static boolean forShortCommand() {
+    public static synchronized boolean forShortCommand() {
+        inForce = replaceDirectives(NOT_START_UP);
+        return inForce;
+    }
+
+    /** Holds C2 back further, until {@link #expect} has been told of many rows. Returns whether the JVM took it. */
+    public static synchronized boolean assumeFewRows() {
+        forFewRows = inForce && replaceDirectives(ONLY_INNER_LOOPS);
+        return forFewRows;
+    }
+
+    /**
+     * Call it before the rows are handled, since a method that was once refused to C2 is never offered again.
+     *
+     * @param rows {@code Long.MAX_VALUE} if there is no telling
+     */
+    public static synchronized void expect(long rows) {
+        expectedRows += Math.min(rows, FEW_ROWS);
+        if (forFewRows && expectedRows >= FEW_ROWS) {
+            forFewRows = false;
+            forShortCommand();
+        }
+    }
+
+    private static boolean replaceDirectives(String directives) {
         try {
+            jcmd("Compiler.directives_clear");
             Path file = Files.createTempFile("recordferry-jit", ".json");
             try {
-                Files.writeString(file, DIRECTIVES);
-                return jcmd("Compiler.directives_add \"" + file + "\"").contains("1 compiler directives added");
+                Files.writeString(file, directives);
+                return jcmd("Compiler.directives_add \"" + file + "\"").contains("compiler directives added");
             } finally {
                 Files.delete(file);
             }

@@ -22,6 +22,7 @@ import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.catalog.Catalog;
 import dev.recordferry.model.catalog.TableListing;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.model.runtime.Report;
 import java.io.IOException;
 import java.util.Collection;
@@ -105,6 +106,8 @@ public final class MySqlChangeLog implements ChangeLog {
 
     @Override
     public Position read(Snapshot snapshot, Map<Table, ? extends KeySink> sinks) {
+        // Here the log is parsed in this process, and it may be long.
+        JitPolicy.expect(Long.MAX_VALUE);
         MySqlSnapshot taken = (MySqlSnapshot) snapshot;
         Map<Table, KeySink> followed = new HashMap<>();
         sinks.forEach((table, sink) -> {

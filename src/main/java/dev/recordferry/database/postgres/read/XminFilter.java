@@ -37,17 +37,17 @@ final class XminFilter implements RowVersions {
     /** A row has 32 bits of its id, and {@code age} overflows at 2^31. The rest is left for ids given out during the run. */
     private static final long MAX_WINDOW = 1L << 30;
 
-    /** The ids, their digest, and any {@link DeleteStatistics}. */
+    /** The ids, their digest, and any {@link TableStatistics}. */
     private static final Pattern POSITION = Pattern.compile("(\\d{1,18}):(\\d{1,18}):\\S*(.*)");
 
     private final PostgresSnapshot snapshot;
     private final String history;
-    private final DeleteStatistics deletes;
+    private final TableStatistics statistics;
 
-    private XminFilter(PostgresSnapshot snapshot, String history, DeleteStatistics deletes) {
+    private XminFilter(PostgresSnapshot snapshot, String history, TableStatistics statistics) {
         this.snapshot = snapshot;
         this.history = history;
-        this.deletes = deletes;
+        this.statistics = statistics;
     }
 
     /** Empty on a standby, and where the server's history cannot be read. */
@@ -56,12 +56,12 @@ final class XminFilter implements RowVersions {
         ServerState.ifAvailable(snapshot.sql(), HISTORY, row -> found.add(row.getString(1)));
         return found.stream()
                 .findFirst()
-                .map(history -> new XminFilter(snapshot, history, DeleteStatistics.read(snapshot.sql())));
+                .map(history -> new XminFilter(snapshot, history, TableStatistics.read(snapshot.sql())));
     }
 
     @Override
     public String position() {
-        return position(snapshot.transactions().xmin(), snapshot.transactions().xmax()) + deletes.text();
+        return position(snapshot.transactions().xmin(), snapshot.transactions().xmax()) + statistics.text();
     }
 
     /** The digest also covers the ids, so that a damaged position is not used. */
@@ -90,8 +90,8 @@ final class XminFilter implements RowVersions {
         long xmin = Long.parseLong(ids.group(1));
         long xmax = Long.parseLong(ids.group(2));
         SnapshotTransactions now = snapshot.transactions();
-        String deletesBefore = ids.group(3);
-        if (!position.equals(position(xmin, xmax) + deletesBefore)
+        TableStatistics earlier = TableStatistics.parse(ids.group(3));
+        if (!position.equals(position(xmin, xmax) + ids.group(3))
                 || now.xmin() < xmin
                 || now.xmax() < xmax
                 || now.xmax() - xmin >= MAX_WINDOW) {
@@ -108,8 +108,8 @@ final class XminFilter implements RowVersions {
             }
 
             @Override
-            public boolean expectsDeletes(Table table) {
-                return deletes.changedSince(deletesBefore, snapshot.slicer().leaves(table));
+            public Activity activity(Table table) {
+                return statistics.since(earlier, snapshot.slicer().leaves(table));
             }
         });
     }
