@@ -32,11 +32,18 @@ public record KeyShards(int count) {
     }
 
     int of(byte[] key) {
+        return of(key, 0, key.length);
+    }
+
+    /** The same for a key between these offsets. */
+    int of(byte[] bytes, int from, int to) {
         if (count == 1) {
             return 0;
         }
-        long integer = leadingInteger(key);
-        return integer == NO_INTEGER ? Math.floorMod(HASHER.hashBytesToLong(key), count) : ofInteger(integer);
+        long integer = leadingInteger(bytes, from, to);
+        return integer == NO_INTEGER
+                ? Math.floorMod(HASHER.hashBytesToLong(bytes, from, to - from), count)
+                : ofInteger(integer);
     }
 
     int ofInteger(long first) {

@@ -6,7 +6,6 @@ import static dev.recordferry.database.versions.KeyRanges.RANGE_BITS;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -22,13 +21,13 @@ final class RangeIndex implements KeyIndex {
     /** With more, as when keys begin with a tenant's id, lookups would be slow. */
     private static final int MAX_RANGE_ENTRIES = 1024;
 
-    /** In an extent: where the one before it of the same range ends, or zero. */
-    private static final int EARLIER = Extents.SPARE;
+    /** In an extent: where the next one of the same range ends, or zero. */
+    private static final int NEXT = Extents.SPARE;
 
-    /** A slot is three longs: a range, where its last extent ends in {@link #extents}, and its rows. */
+    /** A slot is three longs: a range, where its first extent ends in {@link #extents}, and its rows. */
     private static final int SLOT = 24;
 
-    private static final int LAST = 8;
+    private static final int FIRST = 8;
     private static final int ROWS = 16;
 
     private static final int SEEN = 1;
@@ -43,7 +42,9 @@ final class RangeIndex implements KeyIndex {
     /** Two bits for each eight bytes of entries: zero, or whether the entry there is {@link #SEEN} or {@link #DEAD}. */
     private final MappedFile marks;
 
-    private final Extent searched = new Extent();
+    private final RangeEntries searched = new RangeEntries();
+    private long searchedRange = Long.MIN_VALUE;
+    private int lastFound;
     private long rows;
 
     private RangeIndex(Scratch scratch, MappedFile entries, MappedFile extents) {
@@ -73,40 +74,77 @@ final class RangeIndex implements KeyIndex {
     }
 
     private boolean linkExtents() {
-        for (long extent = 0; extent < extents.size(); extent += Extents.BYTES) {
-            long range = extents.getLong(extent);
-            long slot = slotOf(range);
-            long count = extents.getLong(extent + Extents.ENTRIES);
-            if (slots.getLong(slot + ROWS) + count > MAX_RANGE_ENTRIES) {
+        for (long extent = extents.size() - Extents.BYTES; extent >= 0; extent -= Extents.BYTES) {
+            if (!link(extent)) {
                 return false;
             }
-            extents.putLong(extent + EARLIER, slots.getLong(slot + LAST));
-            slots.putLong(slot, range);
-            slots.putLong(slot + LAST, extent + Extents.BYTES);
-            slots.putLong(slot + ROWS, slots.getLong(slot + ROWS) + count);
-            rows += count;
         }
         return true;
     }
 
+    private boolean link(long extent) {
+        long range = extents.getLong(extent);
+        long slot = slotOf(range);
+        extents.putLong(extent + NEXT, slots.getLong(slot + FIRST));
+        slots.putLong(slot, range);
+        slots.putLong(slot + FIRST, extent + Extents.BYTES);
+        return addRows(slot, extents.getLong(extent + Extents.ENTRIES)) <= MAX_RANGE_ENTRIES;
+    }
+
+    private long addRows(long slot, long more) {
+        long sum = slots.getLong(slot + ROWS) + more;
+        slots.putLong(slot + ROWS, sum);
+        rows += more;
+        return sum;
+    }
+
+    /** A range at a time, when its last extent is reached, so that its entries are copied once. */
     private void applyDeltas(long baseBytes) {
-        for (long entry = baseBytes; entry < entries.size(); entry += entrySize(entries.get(entry))) {
-            byte[] key = key(entry);
-            long superseded = find(key, entry);
-            if (superseded >= 0) {
-                markDead(superseded, key);
-            }
-            if ((entries.get(entry) & 1) != 0) {
-                markDead(entry, key);
+        RangeEntries range = new RangeEntries();
+        long extent = extents.size() - Extents.BYTES;
+        for (; extent >= 0 && endOf(extent) > baseBytes; extent -= Extents.BYTES) {
+            if (extents.getLong(extent + NEXT) == 0) {
+                long slot = load(extents.getLong(extent), range);
+                addRows(slot, -markDead(range, baseBytes));
             }
         }
     }
 
-    private void markDead(long entry, byte[] key) {
-        mark(entry, DEAD);
-        long count = slotOf(KeyShards.leadingInteger(key) >> RANGE_BITS) + ROWS;
-        slots.putLong(count, slots.getLong(count) - 1);
-        rows--;
+    private long endOf(long extent) {
+        return extents.getLong(extent + Extents.OFFSET) + extents.getLong(extent + Extents.LENGTH);
+    }
+
+    /** Returns how many entries it marked. */
+    private int markDead(RangeEntries range, long baseBytes) {
+        int dead = 0;
+        for (int delta = range.count() - 1; delta >= 0 && range.offset(delta) >= baseBytes; delta--) {
+            int superseded = range.lastIndexOf(range.key(delta), delta);
+            if (superseded >= 0 && !range.isTombstone(superseded)) {
+                mark(range.offset(superseded), DEAD);
+                dead++;
+            }
+            if (range.isTombstone(delta)) {
+                mark(range.offset(delta), DEAD);
+                dead++;
+            }
+        }
+        return dead;
+    }
+
+    /** Returns the range's slot. */
+    private long load(long range, RangeEntries into) {
+        long slot = slotOf(range);
+        into.clear();
+        for (long end = slots.getLong(slot + FIRST); end > 0; ) {
+            long extent = end - Extents.BYTES;
+            into.add(
+                    entries,
+                    extents.getLong(extent + Extents.OFFSET),
+                    (int) extents.getLong(extent + Extents.LENGTH),
+                    (int) extents.getLong(extent + Extents.ENTRIES));
+            end = extents.getLong(extent + NEXT);
+        }
+        return slot;
     }
 
     @Override
@@ -128,27 +166,23 @@ final class RangeIndex implements KeyIndex {
         see(key);
     }
 
+    /** Marks the key's entry, and returns its offset. Negative if the key is unknown or deleted. */
     private long see(byte[] key) {
-        long entry = find(key, entries.size());
-        if (entry >= 0) {
-            mark(entry, SEEN);
-        }
-        return entry;
-    }
-
-    /** The key's unmarked entry before an offset. Negative if there is none. */
-    private long find(byte[] key, long before) {
         long range = KeyShards.leadingInteger(key) >> RANGE_BITS;
-        // Keys often come in the order of their entries.
-        long entry = searched.range == range ? searched.find(key, before) : -1;
-        if (entry < 0) {
-            long end = slots.getLong(slotOf(range) + LAST);
-            for (; entry < 0 && end > 0; end = extents.getLong(end - Extents.BYTES + EARLIER)) {
-                searched.load(end - Extents.BYTES);
-                entry = searched.find(key, before);
-            }
+        if (range != searchedRange) {
+            load(range, searched);
+            searchedRange = range;
+            lastFound = -1;
         }
-        return entry;
+        // Keys often come in the order of their entries.
+        int next = lastFound + 1;
+        boolean isNext = next < searched.count() && searched.hasKey(next, key) && markOf(searched.offset(next)) != DEAD;
+        lastFound = isNext ? next : searched.lastIndexOf(key, searched.count());
+        if (lastFound < 0 || searched.isTombstone(lastFound)) {
+            return -1;
+        }
+        mark(searched.offset(lastFound), SEEN);
+        return searched.offset(lastFound);
     }
 
     @Override
@@ -164,33 +198,45 @@ final class RangeIndex implements KeyIndex {
     public void forEachKey(Consumer<byte[]> action) {
         for (long entry = 0; entry < entries.size(); entry += entrySize(entries.get(entry))) {
             if (markOf(entry) != DEAD) {
-                action.accept(key(entry));
+                byte[] key = new byte[entries.get(entry) >> 1];
+                entries.get(entry + 1, key, key.length);
+                action.accept(key);
             }
         }
-    }
-
-    private byte[] key(long entry) {
-        byte[] key = new byte[entries.get(entry) >> 1];
-        entries.get(entry + 1, key, key.length);
-        return key;
     }
 
     @Override
     public LineReader takeUnseen(LongPredicate inRange, Predicate<byte[]> wanted) {
         return new LineReader() {
-            private final Extent current = new Extent();
-            private long nextExtent;
+            private final RangeEntries range = new RangeEntries();
+            private long extent;
+            private int next;
 
             @Override
             public byte @Nullable [] next() {
-                byte[] key = current.take(wanted);
-                for (; key == null && nextExtent < extents.size(); nextExtent += Extents.BYTES) {
-                    if (inRange.test(extents.getLong(nextExtent) << RANGE_BITS)) {
-                        current.load(nextExtent);
-                        key = current.take(wanted);
+                while (next < range.count() || loadNextRange()) {
+                    long entry = range.offset(next);
+                    byte[] key = range.key(next++);
+                    if (wanted.test(key) && markOf(entry) == 0) {
+                        mark(entry, SEEN);
+                        return key;
                     }
                 }
-                return key;
+                return null;
+            }
+
+            private boolean loadNextRange() {
+                while (extent < extents.size()) {
+                    long number = extents.getLong(extent);
+                    boolean isLast = extents.getLong(extent + NEXT) == 0;
+                    extent += Extents.BYTES;
+                    if (isLast && inRange.test(number << RANGE_BITS)) {
+                        load(number, range);
+                        next = 0;
+                        return true;
+                    }
+                }
+                return false;
             }
         };
     }
@@ -210,7 +256,7 @@ final class RangeIndex implements KeyIndex {
     /** The slot of this range, or else a free one. */
     private long slotOf(long range) {
         long slot = Math.multiplyHigh((range * 0x9E3779B97F4A7C15L) >>> 1, slots.size() / SLOT * 2) * SLOT;
-        while (slots.getLong(slot + LAST) != 0 && slots.getLong(slot) != range) {
+        while (slots.getLong(slot + FIRST) != 0 && slots.getLong(slot) != range) {
             slot = slot + SLOT == slots.size() ? 0 : slot + SLOT;
         }
         return slot;
@@ -226,60 +272,5 @@ final class RangeIndex implements KeyIndex {
 
     private static int shift(long entry) {
         return (int) ((entry >>> 3) & 3) * 2;
-    }
-
-    /** A copy of one extent's entries, and how far it was read. */
-    private final class Extent {
-        private byte[] bytes = {};
-        private long range = Long.MIN_VALUE;
-        private long offset;
-        private int length;
-        private int next;
-
-        void load(long extent) {
-            range = extents.getLong(extent);
-            offset = extents.getLong(extent + Extents.OFFSET);
-            length = (int) extents.getLong(extent + Extents.LENGTH);
-            next = 0;
-            bytes = length > bytes.length ? new byte[length] : bytes;
-            entries.get(offset, bytes, length);
-        }
-
-        /** Reads on to the key's unmarked entry before an offset. Negative if there is none. */
-        long find(byte[] key, long before) {
-            int limit = (int) Math.max(0, Math.min(length, before - offset));
-            for (int at = next; at < limit; at += entrySize(bytes[at])) {
-                if (hasKey(at, key) && markOf(offset + at) == 0) {
-                    next = at + entrySize(bytes[at]);
-                    return offset + at;
-                }
-            }
-            return -1;
-        }
-
-        /** Neighbours differ in their last bytes. */
-        private boolean hasKey(int at, byte[] key) {
-            if (bytes[at] >> 1 != key.length) {
-                return false;
-            }
-            int i = key.length;
-            while (i > 0 && bytes[at + i] == key[i - 1]) {
-                i--;
-            }
-            return i == 0;
-        }
-
-        byte @Nullable [] take(Predicate<byte[]> wanted) {
-            while (next < length) {
-                int at = next;
-                next += entrySize(bytes[at]);
-                byte[] key = Arrays.copyOfRange(bytes, at + 1, next - Long.BYTES);
-                if (wanted.test(key) && markOf(offset + at) == 0) {
-                    mark(offset + at, SEEN);
-                    return key;
-                }
-            }
-            return null;
-        }
     }
 }

@@ -3,7 +3,6 @@ package dev.recordferry.capture;
 import dev.recordferry.model.runtime.Parallel;
 import dev.recordferry.storage.scratch.MappedFile;
 import dev.recordferry.storage.scratch.Scratch;
-import java.io.BufferedOutputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -97,32 +96,9 @@ public final class ShardedIndex implements AutoCloseable {
 
     private synchronized Entries deltasOf(int number) {
         if (deltasByShard.isEmpty()) {
-            deltasByShard.addAll(shards.count() == 1 ? List.of(deltas.get()) : split(deltas.get()));
+            deltasByShard.addAll(
+                    shards.count() == 1 ? List.of(deltas.get()) : DeltaSplitter.split(deltas.get(), shards, scratch));
         }
         return deltasByShard.get(number);
-    }
-
-    private List<Entries> split(Entries whole) {
-        List<Path> files = all.stream().map(shard -> scratch.newFile()).toList();
-        List<OutputStream> outs = files.stream()
-                .<OutputStream>map(file ->
-                        scratch.closeAtEnd(Scratch.io(() -> new BufferedOutputStream(Files.newOutputStream(file)))))
-                .toList();
-        long[] counts = new long[shards.count()];
-        try (StateIndex index = new StateIndex(scratch, whole.file(), whole.count())) {
-            index.forEachEntry((key, entry) -> Scratch.io(() -> {
-                int shard = shards.of(key);
-                outs.get(shard).write(entry);
-                return counts[shard]++;
-            }));
-        }
-        outs.forEach(out -> Scratch.io(() -> {
-            out.close();
-            scratch.released(out);
-            return out;
-        }));
-        return IntStream.range(0, counts.length)
-                .mapToObj(i -> new Entries(files.get(i), counts[i]))
-                .toList();
     }
 }

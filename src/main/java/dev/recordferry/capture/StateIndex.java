@@ -12,7 +12,6 @@ import dev.recordferry.storage.scratch.Scratch;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -178,15 +177,6 @@ public final class StateIndex implements KeyIndex {
         };
     }
 
-    /** Gives the key and the stored bytes of every entry, oldest first. */
-    void forEachEntry(BiConsumer<byte[], byte[]> action) {
-        for (long entry = 0; entry < entries.size(); entry = end(entry)) {
-            byte[] stored = new byte[(int) (end(entry) - entry)];
-            entries.get(entry, stored, stored.length);
-            action.accept(key(entry), stored);
-        }
-    }
-
     @Override
     public void close() {
         entries.close();
@@ -234,7 +224,7 @@ public final class StateIndex implements KeyIndex {
         }
     }
 
-    private static FerryException invalidState(long count) {
+    static FerryException invalidState(long count) {
         return new FerryException(
                 "The exporter's state does not hold the " + count + " entries that its manifest says",
                 "Start afresh with `export --restart` and then `import --resync`.");

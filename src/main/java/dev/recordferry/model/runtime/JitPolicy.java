@@ -22,8 +22,9 @@ public final class JitPolicy {
 
     /** Only the loops over the state and over the bytes of values, which can be long even if the rows are few. */
     private static final String ONLY_INNER_LOOPS = """
-            [{match: ["dev/recordferry/capture/Extents.*", "dev/recordferry/capture/KeyShards.*",
-                      "dev/recordferry/capture/RangeIndex$Extent.find", "dev/recordferry/masking/*.*",
+            [{match: ["dev/recordferry/capture/DeltaSplitter.*", "dev/recordferry/capture/Extents.*",
+                      "dev/recordferry/capture/KeyShards.*", "dev/recordferry/capture/RangeEntries.*",
+                      "dev/recordferry/storage/scratch/MappedFile.*", "dev/recordferry/masking/*.*",
                       "dev/recordferry/model/Lines.*", "dev/recordferry/stream/codec/*.*", "com/dynatrace/hash4j/*.*",
                       "com/sun/crypto/*.*", "sun/security/provider/*.*"],
               c2: {Exclude: false}},

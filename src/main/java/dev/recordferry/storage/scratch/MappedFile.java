@@ -77,7 +77,11 @@ public final class MappedFile implements AutoCloseable {
     }
 
     public void get(long at, byte[] into, int length) {
-        chunk(at).get(offset(at), into, 0, length);
+        get(at, into, 0, length);
+    }
+
+    public void get(long at, byte[] into, int from, int length) {
+        chunk(at).get(offset(at), into, from, length);
     }
 
     public void put(long at, byte value) {
