@@ -2,6 +2,7 @@ package dev.recordferry.stream;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import dev.recordferry.model.Batch;
 import dev.recordferry.model.Operation;
 import dev.recordferry.storage.scratch.Scratch;
 import dev.recordferry.stream.codec.Checksums;
@@ -10,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A data file that is being written, in the temporary folder. */
 public final class DataFileWriter implements AutoCloseable {
@@ -25,6 +28,8 @@ public final class DataFileWriter implements AutoCloseable {
     private static final int SHORT_WINDOW_LOG = 17;
     private static final int SHORT_HASH_LOG = 12;
 
+    private static final Set<DataFileWriter> OPEN = ConcurrentHashMap.newKeySet();
+
     private final Scratch scratch;
     private final Path path;
     private final MessageDigest checksum = Checksums.start();
@@ -38,20 +43,31 @@ public final class DataFileWriter implements AutoCloseable {
         this.out = Scratch.io(() -> new ZstdOutputStreamNoFinalizer(
                 new DigestOutputStream(Files.newOutputStream(path), checksum), RecyclingBufferPool.INSTANCE, LEVEL));
         scratch.closeAtEnd(this);
+        OPEN.add(this);
     }
 
     /** Appends encoded JSON, which completes this many records. */
     public void append(byte[] json, int from, int to, int count) {
         try {
-            if (!begun && to - from < (long) count * SHORT_RECORD_BYTES) {
-                out.setWindowLog(SHORT_WINDOW_LOG).setHashLog(SHORT_HASH_LOG);
+            if (!begun) {
+                begun = true;
+                tune(to - from, count);
             }
-            begun = true;
             out.write(json, from, to - from);
         } catch (IOException e) {
             throw Scratch.failure(e);
         }
         records += count;
+    }
+
+    /** Goes by the first records. A source with one connection has one busy thread, so another then compresses. */
+    private void tune(int bytes, int count) throws IOException {
+        if (bytes < (long) count * SHORT_RECORD_BYTES) {
+            out.setWindowLog(SHORT_WINDOW_LOG).setHashLog(SHORT_HASH_LOG);
+        }
+        if (bytes > Batch.BYTES / 2 && OPEN.size() == 1) {
+            out.setWorkers(1);
+        }
     }
 
     public Path path() {
@@ -68,6 +84,7 @@ public final class DataFileWriter implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        OPEN.remove(this);
         scratch.released(this);
         out.close();
     }
