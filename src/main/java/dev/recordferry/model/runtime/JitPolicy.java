@@ -5,6 +5,7 @@ import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /**
  * Keeps HotSpot's optimising compiler, C2, away from code that will not run for long enough to repay it. In a short
@@ -29,6 +30,9 @@ public final class JitPolicy {
                       "com/sun/crypto/*.*", "sun/security/provider/*.*"],
               c2: {Exclude: false}},
              {match: "*.*", c2: {Exclude: true}}]""";
+
+    /** With these options, code that is refused to C2 would stay interpreted. */
+    private static final Pattern WITHOUT_C1 = Pattern.compile("-XX:(-TieredCompilation|CompilationMode=high-only)");
 
     private static final long FEW_ROWS = 400_000;
 
@@ -65,6 +69,9 @@ public final class JitPolicy {
 
     private static boolean replaceDirectives(String directives) {
         try {
+            if (WITHOUT_C1.matcher(jcmd("VM.flags")).find()) {
+                return false;
+            }
             jcmd("Compiler.directives_clear");
             Path file = Files.createTempFile("recordferry-jit", ".json");
             try {
