@@ -1,5 +1,7 @@
 package dev.recordferry.capture;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.recordferry.capture.ShardedIndex.Entries;
 import dev.recordferry.model.runtime.Limits;
 import dev.recordferry.storage.scratch.Scratch;
@@ -9,6 +11,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -31,7 +34,7 @@ final class DeltaSplitter {
         this.files = Stream.generate(scratch::newFile).limit(shards.count()).toList();
         this.pending = Stream.generate(ByteArrayOutputStream::new)
                 .limit(shards.count())
-                .toList();
+                .collect(toCollection(ArrayList::new));
         this.counts = new long[shards.count()];
     }
 
@@ -83,6 +86,7 @@ final class DeltaSplitter {
         return end;
     }
 
+    /** Buffers are not reused, since each could grow to the size of a block. */
     private void flush() throws IOException {
         for (int shard = 0; shard < counts.length; shard++) {
             Files.write(
@@ -90,7 +94,7 @@ final class DeltaSplitter {
                     pending.get(shard).toByteArray(),
                     StandardOpenOption.CREATE,
                     StandardOpenOption.APPEND);
-            pending.get(shard).reset();
+            pending.set(shard, new ByteArrayOutputStream());
         }
     }
 }

@@ -55,9 +55,13 @@ class FilteredScanTest {
         DENSE(n -> (n - 1000) + "\t0"),
         LINES_OF_ORDERS(n -> n / 3 + "\t" + n % 3),
         TOO_THIN_FOR_BITMAPS(n -> n * 9 + "\t0"),
+        ACROSS_THE_LARGEST_INTEGER(n -> (KeyShards.MAX_INTEGER - ROWS + n) + "\t0"),
+        ACROSS_THE_SMALLEST_INTEGER(n -> (ROWS - KeyShards.MAX_INTEGER - n) + "\t0"),
+        ENDS_OF_A_LONG(n -> (n % 2 == 0 ? Long.MIN_VALUE + n : Long.MAX_VALUE - n) + "\t0"),
         SPARSE(n -> n * 1_000_003L + "\t0"),
         OF_TENANTS(n -> n % 2 + "\t" + n),
         SOME_LONG(n -> n + "\t" + "x".repeat(n % 100)),
+        A_FEW_HUGE(n -> n + "\t" + "x".repeat(n % 400 == 1 ? 400_000 : 1)),
         SOME_TEXT(n -> (n % 1500 == 1499 ? "k" : "") + n + "\t0");
 
         @SuppressWarnings("ImmutableEnumChecker")
