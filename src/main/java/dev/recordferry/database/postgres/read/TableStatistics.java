@@ -3,6 +3,7 @@ package dev.recordferry.database.postgres.read;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.jdbc.Sql;
+import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.Relations.Relation;
 import dev.recordferry.database.postgres.catalog.ServerState;
 import dev.recordferry.database.versions.RowVersions.Activity;
@@ -13,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * How many rows were ever written to and deleted from the largest tables, by the server's statistics. Those lag, count
+ * How many rows were ever written to and deleted from the largest exported tables, by the server's statistics. Those lag, count
  * rollbacks and can be switched off, so nothing but speed may depend on them.
  *
  * @param totals by the oid of a table or partition
@@ -22,15 +23,15 @@ record TableStatistics(Map<Long, Activity> totals) {
     /** The limit keeps the heartbeat small. */
     private static final String QUERY = """
             SELECT oid, pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_updated(oid), pg_stat_get_tuples_deleted(oid)
-            FROM pg_class WHERE relkind = 'r' AND relpages >= 1000 ORDER BY relpages DESC, oid LIMIT 32""";
+            FROM pg_class WHERE oid = ANY (%s) AND relkind = 'r' AND relpages >= 1000 ORDER BY relpages DESC, oid LIMIT 32""";
 
     private static final Pattern ENTRY = Pattern.compile(" (\\d{1,10})=(\\d{1,18}),(\\d{1,18})");
     private static final Activity NONE = new Activity(0, 0);
 
-    static TableStatistics read(Sql sql) {
+    static TableStatistics read(Sql sql, List<Relation> relations) {
         Map<Long, Activity> totals = new TreeMap<>();
         ServerState.ifAvailable(
-                sql, QUERY, row -> totals.put(row.getLong(1), new Activity(row.getLong(2), row.getLong(3))));
+                sql, QUERY.formatted(Relations.oids(relations)), row -> totals.put(row.getLong(1), new Activity(row.getLong(2), row.getLong(3))));
         return new TableStatistics(totals);
     }
 

@@ -1,5 +1,6 @@
 package dev.recordferry.database.postgres.read;
 
+import dev.recordferry.database.postgres.catalog.Relations;
 import dev.recordferry.database.postgres.catalog.ServerState;
 import dev.recordferry.database.postgres.catalog.TableFingerprints;
 import dev.recordferry.database.read.SelectList;
@@ -44,19 +45,19 @@ final class XminFilter implements RowVersions {
     private final String history;
     private final TableStatistics statistics;
 
-    private XminFilter(PostgresSnapshot snapshot, String history, TableStatistics statistics) {
+    private XminFilter(PostgresSnapshot snapshot, String history) {
         this.snapshot = snapshot;
         this.history = history;
-        this.statistics = statistics;
+        Relations relations = snapshot.relations();
+        this.statistics = TableStatistics.read(
+                snapshot.sql(), relations.withPartitions(relations.of(snapshot.catalog().tables())));
     }
 
     /** Empty on a standby, and where the server's history cannot be read. */
     static Optional<RowVersions> of(PostgresSnapshot snapshot) {
         List<String> found = new ArrayList<>();
         ServerState.ifAvailable(snapshot.sql(), HISTORY, row -> found.add(row.getString(1)));
-        return found.stream()
-                .findFirst()
-                .map(history -> new XminFilter(snapshot, history, TableStatistics.read(snapshot.sql())));
+        return found.stream().findFirst().map(history -> new XminFilter(snapshot, history));
     }
 
     @Override
