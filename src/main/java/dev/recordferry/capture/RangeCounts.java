@@ -66,14 +66,19 @@ public final class RangeCounts implements AutoCloseable {
     private synchronized void add(byte[] line) {
         int first = Lines.fieldEnd(line, 0);
         int second = Lines.fieldEnd(line, first + 1);
-        long at = offset(KeyShards.leadingInteger(line, 0, first) << RANGE_BITS);
+        long range = KeyShards.leadingInteger(line, 0, first);
         long count = KeyShards.leadingInteger(line, first + 1, second);
+        rows += count;
+        if (range < lowest || range > highest) {
+            // A NULL in the key, or a partition that was attached meanwhile. Later checks of the export catch both.
+            return;
+        }
+        long at = offset(range << RANGE_BITS);
         long bitmap = bitmaps
                 ? Long.parseLong(new String(line, second + 1, line.length - second - 1, StandardCharsets.US_ASCII))
                 : -1;
         ranges.putLong(at, ranges.getLong(at) + count);
         ranges.putLong(at + BITMAP, ranges.getLong(at + BITMAP) | bitmap);
-        rows += count;
     }
 
     /** In the whole table. */

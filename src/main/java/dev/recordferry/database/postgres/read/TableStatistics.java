@@ -31,7 +31,9 @@ record TableStatistics(Map<Long, Activity> totals) {
     static TableStatistics read(Sql sql, List<Relation> relations) {
         Map<Long, Activity> totals = new TreeMap<>();
         ServerState.ifAvailable(
-                sql, QUERY.formatted(Relations.oids(relations)), row -> totals.put(row.getLong(1), new Activity(row.getLong(2), row.getLong(3))));
+                sql,
+                QUERY.formatted(Relations.oids(relations)),
+                row -> totals.put(row.getLong(1), new Activity(row.getLong(2), row.getLong(3))));
         return new TableStatistics(totals);
     }
 

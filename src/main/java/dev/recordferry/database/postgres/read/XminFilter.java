@@ -50,7 +50,8 @@ final class XminFilter implements RowVersions {
         this.history = history;
         Relations relations = snapshot.relations();
         this.statistics = TableStatistics.read(
-                snapshot.sql(), relations.withPartitions(relations.of(snapshot.catalog().tables())));
+                snapshot.sql(),
+                relations.withPartitions(relations.of(snapshot.catalog().tables())));
     }
 
     /** Empty on a standby, and where the server's history cannot be read. */

@@ -88,6 +88,38 @@ class XminFilterTest {
     }
 
     @Test
+    void aNullInAKeyFromTheSettingsIsNamedEvenIfRangesAreCountedFirst() {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder).exporter("tables.t.key", "id");
+                Sql session = sync.source.open()) {
+            session.run(largeTable("t"));
+            sync.export();
+
+            session.run("""
+                    DELETE FROM t WHERE id = 5000; INSERT INTO t VALUES (NULL, 'y'); SELECT pg_stat_force_next_flush()""");
+            sync.refuses("export", "The key of t is set to id, but a row has NULL there");
+        }
+    }
+
+    @Test
+    void theBucketGetsNoStatisticsOfTablesThatAreNotExported() throws IOException {
+        try (Sync sync = new Sync(Engine.POSTGRES, folder).exporter("excludedTypes", "hidden")) {
+            sync.source.run(largeTable("t") + "; " + largeTable("hidden"));
+            sync.export();
+
+            assertThat(Files.readString(sync.prefix().resolve("heartbeat.json")))
+                    .contains(" " + sync.source.value("SELECT 't'::regclass::oid") + "=")
+                    .doesNotContain(" " + sync.source.value("SELECT 'hidden'::regclass::oid") + "=");
+        }
+    }
+
+    /** With a page for each row, it is large enough for its statistics to be kept. */
+    private static String largeTable(String name) {
+        return """
+                CREATE TABLE %1$s (id int UNIQUE, v text) WITH (fillfactor = 10);
+                INSERT INTO %1$s SELECT n, repeat('x', 500) FROM generate_series(5000, 6100) n; ANALYZE %1$s""".formatted(name);
+    }
+
+    @Test
     void deletesCostFewBytesWhateverTheKey() {
         try (Sync sync = new Sync(Engine.POSTGRES, folder)) {
             sync.source.run("""
