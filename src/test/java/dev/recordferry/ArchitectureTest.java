@@ -112,6 +112,16 @@ class ArchitectureTest {
                 .isEmpty();
     }
 
+    /** {@code formatted} writes a {@code %d} in the digits of the machine's locale, which SQL may not know. */
+    @Test
+    void numbersInSqlDoNotDependOnTheLocale() {
+        Pattern localNumber = Pattern.compile("(?<!%)%(\\d+\\$)?d");
+        assertThat(sources())
+                .filteredOn(file -> file.startsWith("src/main/java/dev/recordferry/database"))
+                .filteredOn(file -> localNumber.matcher(Sync.text(file)).find())
+                .isEmpty();
+    }
+
     /** A message in one piece has no summary that the status page could show. */
     @Test
     void errorsAreBuiltFromParts() {

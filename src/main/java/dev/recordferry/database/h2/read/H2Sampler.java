@@ -37,7 +37,7 @@ final class H2Sampler extends SqlSampler {
     protected String field(Column column, boolean truncate) {
         String name = Sql.quote(column.name());
         String type = column.type().kind() == DataType.Kind.TEXT ? "VARCHAR" : "VARBINARY";
-        return truncate ? "CAST(%s AS %s(%d))".formatted(name, type, MAX_VALUE_LENGTH) : name;
+        return truncate ? "CAST(%s AS %s(%s))".formatted(name, type, MAX_VALUE_LENGTH) : name;
     }
 
     @Override

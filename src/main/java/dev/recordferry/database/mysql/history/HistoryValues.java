@@ -26,7 +26,7 @@ record HistoryValues(boolean mariaDb) implements HistoryEngine.ValueFormat {
         if (type.startsWith("timestamp")) {
             return """
                     CASE WHEN UNIX_TIMESTAMP(%1$s) > 0 THEN LEFT(DATE_FORMAT(TIMESTAMP '1970-01-01 00:00:00' \
-                    + INTERVAL UNIX_TIMESTAMP(%1$s) * 1000000 MICROSECOND, '%%Y-%%m-%%d %%H:%%i:%%s.%%f'), %2$d) \
+                    + INTERVAL UNIX_TIMESTAMP(%1$s) * 1000000 MICROSECOND, '%%Y-%%m-%%d %%H:%%i:%%s.%%f'), %2$s) \
                     WHEN %1$s IS NOT NULL THEN '0000-00-00 00:00:00' END""".formatted(value, 19 + fraction(type).length());
         }
         String plain = value;

@@ -155,7 +155,7 @@ final class BulkLoad {
 
     /** Reading ctid keeps the planner from scanning an index, which may visit the table's pages at random. */
     static boolean hasAtMost(Sql sql, TableMapping destination, long rows) {
-        String count = "SELECT count(ctid) FROM (SELECT ctid FROM %s LIMIT %d) first_rows";
+        String count = "SELECT count(ctid) FROM (SELECT ctid FROM %s LIMIT %s) first_rows";
         return sql.about(destination.target().name())
                         .number(count.formatted(Relations.ownRows(destination.target()), rows + 1))
                 <= rows;

@@ -16,7 +16,7 @@ final class NotValidChecks {
     /** Those that are declared on a table, on its partitions, or on a table that it inherits from. */
     private static final String QUERY = """
             WITH RECURSIVE family (oid) AS (
-              SELECT %1$d::oid UNION SELECT inhparent FROM pg_inherits JOIN family ON inhrelid = family.oid)
+              SELECT %1$s::oid UNION SELECT inhparent FROM pg_inherits JOIN family ON inhrelid = family.oid)
             SELECT conrelid::regclass::text, conname, pg_get_constraintdef(c.oid), contype = 'n',
                    concat_ws(' AND ', pg_get_partition_constraintdef(conrelid), CASE contype
                      WHEN 'c' THEN 'NOT (' || pg_get_expr(conbin, conrelid) || ')'
@@ -25,7 +25,7 @@ final class NotValidChecks {
             FROM pg_constraint c
             WHERE contype IN ('c', 'n') AND NOT convalidated AND coninhcount = 0
               AND to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false'
-              AND (conrelid = %1$d OR conrelid IN (SELECT relid FROM pg_partition_tree(%1$d::oid))
+              AND (conrelid = %1$s OR conrelid IN (SELECT relid FROM pg_partition_tree(%1$s::oid))
                    OR conrelid IN (TABLE family) AND NOT connoinherit)""";
 
     private record Check(

@@ -83,12 +83,12 @@ record ViolationFinder(
         String withPartitions = Relations.oids(tables.withPartitions(List.of(stage.name())));
         String query = """
                 SELECT conname, %s, concat_ws(' AND ', pg_get_partition_constraintdef(conrelid), 'NOT (' || pg_get_expr(conbin, conrelid) || ')')
-                FROM pg_constraint c WHERE contype = 'c' AND conrelid = ANY (%s) AND (conislocal OR conrelid = %d)
+                FROM pg_constraint c WHERE contype = 'c' AND conrelid = ANY (%s) AND (conislocal OR conrelid = %s)
                   AND to_jsonb(c) ->> 'conenforced' IS DISTINCT FROM 'false'
                 UNION ALL
                 SELECT 'of its partitions, none of which takes them', '{}',
                        '(' || coalesce(string_agg(coalesce(pg_get_partition_constraintdef(relid), 'true'), ' OR ') FILTER (WHERE isleaf), 'false') || ') IS NOT TRUE'
-                FROM pg_partition_tree(%3$d::oid) HAVING count(*) > 0""".formatted(TableCatalog.columnNames("conrelid", "conkey"), withPartitions, oid);
+                FROM pg_partition_tree(%3$s::oid) HAVING count(*) > 0""".formatted(TableCatalog.columnNames("conrelid", "conkey"), withPartitions, oid);
         record Check(String name, List<String> columns, String violated) {}
         tables.sql()
                 .list(query, row -> new Check(row.getString(1), Relations.texts(row, 2), row.getString(3)))

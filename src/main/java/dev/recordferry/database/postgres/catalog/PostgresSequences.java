@@ -36,7 +36,7 @@ public record PostgresSequences(Sql sql) implements Sequences {
     @Override
     public OptionalLong maxOrMin(TableName table, String column, long from, long to, boolean greatest) {
         String query =
-                "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %d AND %d) found (v) WHERE v IS NOT NULL"
+                "SELECT v FROM (SELECT %s(%s) FROM %s WHERE %2$s BETWEEN %s AND %s) found (v) WHERE v IS NOT NULL"
                         .formatted(greatest ? "max" : "min", Sql.quote(column), Sql.quote(table), from, to);
         return ForcedRowSecurity.reading(
                 sql,

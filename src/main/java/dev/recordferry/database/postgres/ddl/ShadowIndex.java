@@ -19,7 +19,7 @@ record ShadowIndex(TableName table, Constraint constraint, long rows) {
      */
     private static final String SMALL_SERIAL_SORT = """
             SET max_parallel_maintenance_workers = 0;
-            SELECT set_config(name, least(reset_val::bigint, greatest(4096, 4 * sqrt(%d)::bigint))::text, false)
+            SELECT set_config(name, least(reset_val::bigint, greatest(4096, 4 * sqrt(%s)::bigint))::text, false)
             FROM pg_settings WHERE name = 'maintenance_work_mem'""";
 
     /** False if its statement locks the table against other index builds. */

@@ -139,7 +139,7 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                 SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
                 WHERE slot_name = %2$s AND confirmed_flush_lsn < %1$s;
                 SELECT pg_replication_slot_advance(slot_name, %1$s) FROM pg_replication_slots
-                WHERE slot_name = %2$s AND confirmed_flush_lsn = %1$s AND confirmed_flush_lsn - restart_lsn > %3$d""".formatted(Sql.literal(to), Sql.literal(name), MIN_BYTES_TO_FREE);
+                WHERE slot_name = %2$s AND confirmed_flush_lsn = %1$s AND confirmed_flush_lsn - restart_lsn > %3$s""".formatted(Sql.literal(to), Sql.literal(name), MIN_BYTES_TO_FREE);
         Sql.Failed failed = sql.tryInAutoCommit(advance).orElse(null);
         if (failed != null && !failed.state().equals(IN_USE)) {
             throw failed;

@@ -27,7 +27,7 @@ record PostgresKeyHashes(
     /** Empty if the server's hashes would differ from ours, as with another encoding or byte order. */
     static Optional<KeyHashes> of(
             PostgresSnapshot snapshot, Table table, TableSlicer.Rows rows, UnaryOperator<LineReader> metered) {
-        String alike = "SELECT 1 WHERE current_setting('server_encoding') = 'UTF8' AND hashtext(%s) = %d"
+        String alike = "SELECT 1 WHERE current_setting('server_encoding') = 'UTF8' AND hashtext(%s) = %s"
                 .formatted(Sql.literal(SAMPLE), HashText.of(SAMPLE.getBytes(UTF_8)));
         return snapshot.numbers(table, alike, rows.from()).isEmpty()
                 ? Optional.empty()

@@ -57,7 +57,7 @@ record PostgresKeyRanges(
     /** A table that is stored in no order is counted whole, since each of its slices would report most ranges. */
     @Override
     public List<Supplier<LineReader>> counts(boolean bitmaps) {
-        String select = "SELECT %s >> %d, count(*)".formatted(column, RANGE_BITS)
+        String select = "SELECT %s >> %s, count(*)".formatted(column, RANGE_BITS)
                 + (bitmaps ? ", bit_or(1::int8 << (" + column + " & 63)::int)" : "");
         List<TableSlicer.Rows> slices = snapshot.slicer().divide(table, where);
         return (slices.size() > 1 && isStoredInOrder() ? slices : List.of(rows()))

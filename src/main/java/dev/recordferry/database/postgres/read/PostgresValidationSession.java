@@ -53,7 +53,7 @@ public final class PostgresValidationSession implements ValueValidator.Session {
                 columns.size(), i -> "c" + i + " " + sentAs(columns.get(i).type()));
         return rows.stream().anyMatch(row -> String.valueOf(row.get(0)).indexOf(0) >= 0)
                 ? Optional.empty()
-                : Optional.of("SELECT %s FROM json_to_recordset(current_setting('recordferry.rows%d')::json) r (%s)"
+                : Optional.of("SELECT %s FROM json_to_recordset(current_setting('recordferry.rows%s')::json) r (%s)"
                         .formatted(fields, number, types));
     }
 

@@ -9,6 +9,7 @@ import dev.recordferry.testing.PostgresServer;
 import dev.recordferry.testing.Result;
 import dev.recordferry.testing.SyncTest;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -276,5 +277,19 @@ class BulkLoadTest extends SyncTest {
         assertThat(target.rows(DEFINITIONS)).isEqualTo(before);
         assertThat(target.value("SELECT count(*) FROM pg_indexes WHERE tablename = 'own'"))
                 .isEqualTo("0");
+    }
+
+    @Test
+    void existingAndNewTablesLoadWhereTheLocaleHasDigitsOfItsOwn() {
+        sync.both(SHOP);
+        source.run(ROWS + "; CREATE TABLE copied (LIKE customers INCLUDING ALL); INSERT INTO copied TABLE customers");
+        sync.importer("createTables", true);
+        Locale usual = Locale.getDefault(Locale.Category.FORMAT);
+        Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("ar-EG"));
+        try {
+            assertBulkLoaded(sync.ferryAndCompare());
+        } finally {
+            Locale.setDefault(Locale.Category.FORMAT, usual);
+        }
     }
 }
