@@ -20,9 +20,12 @@ public final class WalWriterWaker implements AutoCloseable {
 
     /** Where connections are scarce, they are left to the loaders and to whatever watches for lock waits. */
     private static final String CONNECTIONS_TO_SPARE = """
-            SELECT FROM pg_roles, pg_database WHERE rolname = session_user AND datname = current_database()
-              AND least(current_setting('max_connections')::int - (SELECT sum(numbackends) FROM pg_stat_database),
-                        nullif(rolconnlimit, -1), nullif(datconnlimit, -1)) >= 30""";
+            SELECT FROM pg_roles r, pg_database d, pg_stat_get_activity(NULL) used
+            WHERE rolname = session_user AND datname = current_database() AND used.datid IS NOT NULL
+            GROUP BY rolconnlimit, datconnlimit
+            HAVING least(current_setting('max_connections')::int - count(*),
+                         nullif(rolconnlimit, -1) - count(*) FILTER (WHERE used.usesysid = r.oid),
+                         nullif(datconnlimit, -1) - count(*) FILTER (WHERE used.datid = d.oid)) >= 30""";
 
     /** Loops on the server, so that the network's latency does not matter. Only a transaction with an id really commits. */
     private static final String WAKE_FOR_A_MOMENT = """
@@ -45,10 +48,17 @@ public final class WalWriterWaker implements AutoCloseable {
 
     /** Does nothing if the writing connection goes through a pooler, whose free sessions cannot be counted. */
     public void startBeside(Sql writing) {
-        if (!PostgresSession.isPooled(writing)) {
+        if (!PostgresSession.isPooled(writing) && hasConnectionsToSpare(writing)) {
             CompletableFuture.delayedExecutor(DELAY_MILLIS, TimeUnit.MILLISECONDS, Parallel::inBackground)
                     .execute(this::run);
         }
+    }
+
+    /** Asked before connecting, which might take the last one. The transaction must not keep its view of the sessions. */
+    private static boolean hasConnectionsToSpare(Sql writing) {
+        boolean enough = writing.exists(CONNECTIONS_TO_SPARE);
+        writing.run("SELECT pg_stat_clear_snapshot()");
+        return enough;
     }
 
     private void run() {
@@ -56,11 +66,9 @@ public final class WalWriterWaker implements AutoCloseable {
             return;
         }
         try (Sql sql = connections.open()) {
-            if (sql.exists(CONNECTIONS_TO_SPARE)) {
-                sql.run("SET synchronous_commit = off");
-                while (!closed) {
-                    sql.run(WAKE_FOR_A_MOMENT);
-                }
+            sql.run("SET synchronous_commit = off");
+            while (!closed) {
+                sql.run(WAKE_FOR_A_MOMENT);
             }
         } catch (FerryException e) {
             if (!closed) {

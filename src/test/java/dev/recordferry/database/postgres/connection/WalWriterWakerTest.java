@@ -57,13 +57,14 @@ class WalWriterWakerTest extends SyncTest {
         sync.assertSame();
     }
 
+    /** The limit alone would leave enough, but not with the connections that are in use. */
     @Test
-    void itKeepsNoConnectionWhereThoseAreScarce() {
-        target.run("ALTER DATABASE " + ((PostgresServer.Database) target).name() + " CONNECTION LIMIT 10");
+    void itTakesNoConnectionWhereThoseAreScarce() {
+        target.run("ALTER DATABASE " + ((PostgresServer.Database) target).name() + " CONNECTION LIMIT 31");
 
         importAfter(() -> {
             awaitRows("SELECT FROM pg_locks WHERE relation = 't'::regclass AND waitstart < now() - interval '1s'", 1);
-            awaitRows(WAKERS, 0);
+            assertThat(target.rows(WAKERS)).isEmpty();
         });
 
         sync.assertSame();
