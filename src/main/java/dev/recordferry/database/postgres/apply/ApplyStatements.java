@@ -32,10 +32,11 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
     /**
      * Rows are found fastest through the key's index, in key order, which visits each page once. The planner
      * underestimates what merge and hash joins cost, which read the whole table; it still hashes where no index helps.
-     * Without hash aggregation, it sorts the deleted keys.
+     * Without hash aggregation, it sorts the deleted keys. Merge joins stay on for a key that may have no hash function,
+     * such as {@code bit} or {@code money}, which would otherwise be joined in quadratic time.
      */
     private static final String PREFER_INDEX_LOOKUPS =
-            "SET LOCAL enable_mergejoin = off; SET LOCAL cpu_tuple_cost = 0.1; SET LOCAL enable_hashagg = off";
+            "SET LOCAL enable_mergejoin = %b; SET LOCAL cpu_tuple_cost = 0.1; SET LOCAL enable_hashagg = off";
 
     private static final Set<Kind> CHEAP_TO_COMPARE = Set.of(Kind.INTEGER, Kind.TIMESTAMP, Kind.TIMESTAMP_TZ);
 
@@ -65,7 +66,8 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
                 .filter(affected::contains)
                 .collect(toSet());
         Map<TableName, Long> before = updatedOrDeleted(cascading);
-        sql.run(PREFER_INDEX_LOOKUPS);
+        sql.run(PREFER_INDEX_LOOKUPS.formatted(
+                tables.stages().stream().filter(StagingTable::writes).anyMatch(ApplyStatements::hasKeyOfUnknownType)));
         Map<TableName, Long> direct = new HashMap<>();
         for (List<TableName> connected : tables.graph().connectedGroups(written)) {
             List<Cte> ctes = new ArrayList<>();
@@ -160,10 +162,14 @@ record ApplyStatements(TargetTables tables, CascadedDeletes cascades) {
 
     /** A FROM item. A type that is not known may have equality and no order. */
     private static String upsertsInKeyOrder(StagingTable stage) {
-        return stage.destination().keyColumns().stream()
-                        .anyMatch(column -> column.type().kind() == Kind.OTHER)
+        return hasKeyOfUnknownType(stage)
                 ? stage.upserts()
                 : "(SELECT * FROM " + stage.upserts() + " ORDER BY " + Sql.quote(stage.key()) + ")";
+    }
+
+    private static boolean hasKeyOfUnknownType(StagingTable stage) {
+        return stage.destination().keyColumns().stream()
+                .anyMatch(column -> column.type().kind() == Kind.OTHER);
     }
 
     /**

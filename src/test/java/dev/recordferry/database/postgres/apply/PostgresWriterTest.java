@@ -213,4 +213,19 @@ class PostgresWriterTest extends SyncTest {
         sync.ferry();
         assertThat(target.rows("SELECT * FROM child")).containsExactly("2|null");
     }
+
+    /** A nested loop over these rows would make five billion comparisons, and so never end. */
+    @Test
+    void manyRowsAreUpdatedByAKeyThatCannotBeHashed() {
+        source.run("""
+                CREATE TABLE t (id bit(32) PRIMARY KEY, v int);
+                INSERT INTO t SELECT n::bit(32), 0 FROM generate_series(1, 100000) n""");
+        sync.ferry();
+        source.run("UPDATE t SET v = 1");
+
+        CompletableFuture.supplyAsync(() -> sync.ferry())
+                .orTimeout(1, TimeUnit.MINUTES)
+                .join()
+                .says("100,000 updated");
+    }
 }
