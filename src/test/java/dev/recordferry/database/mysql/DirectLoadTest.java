@@ -66,6 +66,24 @@ class DirectLoadTest extends SyncTest {
     }
 
     @Test
+    void largeRowsDoNotAddUpToOneHugeTransaction() {
+        target.run("DROP TABLE visit, post, author");
+        source.run("CREATE TABLE large (id int PRIMARY KEY, v mediumtext) SELECT seq AS id, REPEAT('x', 3000000) AS v"
+                + " FROM seq_1_to_12");
+        sync.export();
+        long before = transactionsBegun();
+
+        sync.importRuns().says("created, 12 inserted");
+
+        assertThat(transactionsBegun() - before).isGreaterThanOrEqualTo(6);
+    }
+
+    private long transactionsBegun() {
+        return Long.parseLong(
+                target.value("SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'COM_BEGIN'"));
+    }
+
+    @Test
     void aUniqueValueThatAnEarlierRowGivesUpMakesItStartOver() {
         target.run("INSERT INTO author VALUES (1, 'a2')");
 

@@ -75,7 +75,8 @@ public final class MySqlWriter implements RowWriter {
         if (shadows.isBulkLoaded(name)) {
             BulkLoader loader = unstagedLoader(destination);
             if (operation != Operation.DELETE) {
-                shadows.load(name, other -> loader.load(other, stream, lines));
+                long bytes = lines.stream().mapToLong(line -> line.length + 1).sum();
+                shadows.load(name, bytes, other -> loader.load(other, stream, lines));
             }
             return;
         }

@@ -38,11 +38,11 @@ import java.util.function.ToLongFunction;
 public final class ShadowTableLoader {
     static final String PREFIX = "recordferry_load_";
 
-    /** A commit waits for the disk. This many batches stay far below a cluster's limit on a transaction's size. */
-    private static final int BATCHES_PER_COMMIT = 32;
+    /** A commit waits for the disk. This much stays far below a cluster's limit on a transaction's size. */
+    private static final long BYTES_PER_COMMIT = 8 * 1024 * 1024;
 
-    /** A connection whose open transaction has batches of one table. */
-    private record Loading(TableName table, Sql sql, int batches) {}
+    /** A connection whose open transaction has this many bytes of one table's rows. */
+    private record Loading(TableName table, Sql sql, long bytes) {}
 
     private record Bulk(Table table, List<Constraint> deferred, long expected, LongAdder loaded) {}
 
@@ -93,17 +93,18 @@ public final class ShadowTableLoader {
     }
 
     /** May be called from any thread. The rows are committed by {@link #finishLoading} at the latest. */
-    public void load(TableName table, ToLongFunction<Sql> loader) {
+    public void load(TableName table, long bytes, ToLongFunction<Sql> loader) {
         Loading open = take(table);
+        boolean begins = open.bytes() == 0 || open.bytes() + bytes > BYTES_PER_COMMIT;
         try {
-            if (open.batches() == 0) {
+            if (begins) {
                 // This commits the connection's last transaction.
                 open.sql().about(table).run("START TRANSACTION");
             }
             requireNonNull(bulk.get(table)).loaded().add(loader.applyAsLong(open.sql()));
         } finally {
             synchronized (loading) {
-                loading.add(new Loading(table, open.sql(), (open.batches() + 1) % BATCHES_PER_COMMIT));
+                loading.add(new Loading(table, open.sql(), begins ? bytes : open.bytes() + bytes));
             }
         }
     }
