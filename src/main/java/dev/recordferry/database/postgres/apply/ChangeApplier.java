@@ -70,7 +70,7 @@ final class ChangeApplier {
     }
 
     /** Takes, for each table whose partitions changed, the temporary table with the rows to insert again. */
-    void run(Map<TableName, String> repartitioned, @Nullable KeepRules keepRules, @Nullable BulkLoad late) {
+    void run(Map<TableName, String> repartitioned, @Nullable KeepRules keepRules, @Nullable BulkLoad bulkLoad) {
         Map<TableName, Set<String>> nulledColumns = new HashMap<>();
         tables.stages().forEach(stage -> nulledColumns.put(stage.name(), stage.convert(violations)));
         Set<TableName> affected = disableTriggers(repartitioned.keySet());
@@ -89,7 +89,7 @@ final class ChangeApplier {
         new MissingParents(tables).replace(totals);
         tables.withUpserts().forEach(StagingTable::fill);
         // Where orphans can only make the plain write fail, they are not looked for before it has.
-        Set<ForeignKeyConstraint> checkedByWrite = late != null || violations.any()
+        Set<ForeignKeyConstraint> checkedByWrite = bulkLoad != null || violations.any()
                 ? Set.of()
                 : tables.foreignKeys().stream().filter(suspension::onlyChecks).collect(toSet());
         admitOrphansOfDeletes(not(checkedByWrite::contains));
@@ -101,7 +101,7 @@ final class ChangeApplier {
         }
         CascadeIndexes cascadeIndexes = new CascadeIndexes(tables);
         cascadeIndexes.create();
-        Optional<Sql.Failed> failed = violations.any() || (late != null && writeInBulk(late, affected))
+        Optional<Sql.Failed> failed = violations.any() || (bulkLoad != null && writeInBulk(bulkLoad, affected))
                 ? Optional.empty()
                 : write(affected, checkedByWrite);
         if (failed.isPresent() || violations.any()) {
@@ -178,9 +178,9 @@ final class ChangeApplier {
         violations.find(reason, stage.key(), PostgresViolations.duplicates(stage.upserts(), stage.key()));
     }
 
-    private boolean writeInBulk(BulkLoad late, Set<TableName> affected) {
+    private boolean writeInBulk(BulkLoad bulkLoad, Set<TableName> affected) {
         WriteCounts done = new WriteCounts();
-        boolean written = late.tryAround(() -> runStatements(affected, done), report);
+        boolean written = bulkLoad.tryAround(() -> runStatements(affected, done), report);
         if (written) {
             done.counts().forEach(totals::add);
         }

@@ -1,29 +1,23 @@
 package dev.recordferry.database.postgres.apply;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.recordferry.database.TableMapping;
-import dev.recordferry.database.Violation.Kind;
-import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.postgres.catalog.ForeignKeys;
 import dev.recordferry.database.postgres.catalog.PostgresViolations;
 import dev.recordferry.database.postgres.catalog.Relations;
-import dev.recordferry.database.postgres.catalog.ValueCoercion;
 import dev.recordferry.database.postgres.connection.CopyWriter;
+import dev.recordferry.database.postgres.ddl.StagingColumns;
 import dev.recordferry.database.postgres.ddl.TableDdl;
-import dev.recordferry.database.postgres.types.RenamedLabels;
 import dev.recordferry.database.write.Fills;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Operation;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -37,6 +31,7 @@ final class StagingTable {
 
     private final Sql sql;
     private final TableMapping destination;
+    private final StagingColumns columns;
     private final String upserts;
     private final String deletes;
     private boolean hasUpserts;
@@ -53,6 +48,7 @@ final class StagingTable {
     StagingTable(Sql sql, TableMapping destination, int number) {
         this.sql = sql.about(destination.target().name());
         this.destination = destination;
+        this.columns = new StagingColumns(this.sql, destination);
         this.upserts = "pg_temp.recordferry_upserts_" + number;
         this.deletes = "pg_temp.recordferry_deletes_" + number;
     }
@@ -75,9 +71,9 @@ final class StagingTable {
                 sql.run("INSERT INTO " + upserts + " SELECT FROM generate_series(1, " + lines.size() + ")");
                 return;
             }
-            Set<String> columns = destination.columns().keySet();
+            Set<String> sources = destination.columns().keySet();
             String into = upserts + " (" + Sql.quote(imported()) + ")";
-            copyWriter.send(name(), into, lines, CopyWriter.positions(destination.source(), columns));
+            copyWriter.send(name(), into, lines, CopyWriter.positions(destination.source(), sources));
         }
     }
 
@@ -90,7 +86,8 @@ final class StagingTable {
     void allowConvertedUpserts() {
         if (!hasUpserts) {
             createUpserts();
-            retype(upserts, stagedAsText(destination.columns().keySet()));
+            columns.convertEmptyUpserts(upserts);
+            analyze(upserts);
         }
     }
 
@@ -103,58 +100,22 @@ final class StagingTable {
         exempt = condition;
     }
 
-    /** A column is staged as text unless it has the source's type, so that an invalid value is reported with its key. */
-    private void create(String name, Collection<String> columns, List<String> more) {
-        String definitions = Stream.concat(columns.stream().map(this::definition), more.stream())
+    private void create(String name, Collection<String> sources, List<String> more) {
+        String definitions = Stream.concat(sources.stream().map(columns::definition), more.stream())
                 .collect(joining(", "));
         sql.run("CREATE TEMPORARY TABLE " + name + " (" + definitions + ") ON COMMIT DROP");
     }
 
-    private String definition(String source) {
-        Column column = targetColumn(source);
-        return Sql.quote(column.name()) + " " + (hasSourceType(source) ? TableDdl.type(column) : "text");
-    }
-
-    private boolean hasSourceType(String source) {
-        return destination.sameType(source)
-                && !targetColumn(source).type().sql().contains(".");
-    }
-
-    private Column targetColumn(String source) {
-        return requireNonNull(destination.columns().get(source));
-    }
-
-    /**
-     * Converts the text columns to their target types. An invalid value is reported and set to NULL, so that the search
-     * for other violations can go on. Returns the columns that had one.
-     */
+    /** Gives the staged columns the target's types. Returns those in which an invalid value was reported and set to NULL. */
     Set<String> convert(PostgresViolations violations) {
-        Set<String> nulledColumns = new HashSet<>();
+        Set<String> nulledColumns = Set.of();
         if (hasUpserts) {
-            List<Column> stagedAsText = stagedAsText(destination.columns().keySet());
-            for (Column column : stagedAsText) {
-                String type = column.type().sql();
-                Reason reason = new Reason(Kind.VALUE, name(), List.of(column.name()), type);
-                withInvalidCondition(column, condition -> {
-                    if (violations.find(reason, key(), "SELECT * FROM " + upserts + " WHERE " + condition)) {
-                        nulledColumns.add(column.name());
-                        sql.run("UPDATE " + upserts + " SET " + Sql.quote(column.name()) + " = NULL WHERE "
-                                + condition);
-                    }
-                });
-            }
-            sql.tryWithSavepoint(() -> retype(upserts, stagedAsText)).ifPresent(failed -> {
-                violations.throwIfAny(failed);
-                throw failed;
-            });
+            nulledColumns = columns.convertUpserts(upserts, violations);
+            analyze(upserts);
         }
         if (hasDeletes) {
-            List<Column> stagedAsText = stagedAsText(destination.source().key());
-            boolean relabelled = RenamedLabels.applyTo(sql, deletes, stagedAsText);
-            // The target cannot have a row whose key is invalid for its type.
-            stagedAsText.forEach(column -> withInvalidCondition(
-                    column, condition -> sql.run("DELETE FROM " + deletes + " WHERE " + condition)));
-            retype(deletes, stagedAsText);
+            boolean relabelled = columns.convertDeletes(deletes);
+            analyze(deletes);
             if (relabelled && hasUpserts) {
                 sql.run("DELETE FROM " + deletes + " gone WHERE " + upserted("gone"));
             }
@@ -164,32 +125,8 @@ final class StagingTable {
         return nulledColumns;
     }
 
-    private List<Column> stagedAsText(Collection<String> sources) {
-        return sources.stream()
-                .filter(source -> !hasSourceType(source))
-                .map(this::targetColumn)
-                .toList();
-    }
-
-    /** Passes on the condition that a value is invalid: the fast one, or if that fails, the slow one that cannot. */
-    private void withInvalidCondition(Column column, Consumer<String> use) {
-        String value = Sql.quote(column.name());
-        sql.tryWithSavepoint(() -> use.accept("NOT " + ValueCoercion.exact(value, column.type())))
-                .ifPresent(failed -> {
-                    String isValid =
-                            ValueCoercion.createTryFunction(sql, "boolean", ValueCoercion.exact("v", column.type()));
-                    use.accept(isValid + "(" + value + ") IS NOT TRUE");
-                });
-    }
-
-    private void retype(String table, List<Column> columns) {
-        if (!columns.isEmpty()) {
-            sql.run(columns.stream()
-                    .map(column -> " ALTER %1$s TYPE %2$s%3$s USING CAST(%1$s AS %2$s)"
-                            .formatted(Sql.quote(column.name()), column.type().sql(), TableDdl.collation(column)))
-                    .collect(joining(",", "ALTER TABLE " + table, "")));
-        }
-        // Autovacuum never analyzes a temporary table. Only its size and keys matter here, which a small sample shows.
+    /** Autovacuum never analyzes a temporary table. Only its size and keys matter here, which a small sample shows. */
+    private void analyze(String table) {
         String analyze = "ANALYZE " + table + (key().isEmpty() ? "" : " (" + Sql.quote(key()) + ")");
         sql.run("SET LOCAL default_statistics_target = 10; " + analyze + "; RESET default_statistics_target");
     }

@@ -17,7 +17,7 @@ public final class CopyReader implements LineReader {
     private final Sql sql;
     private final Function<SQLException, FerryException> explain;
     private final Runnable release;
-    private final CopyRowSize nextRow;
+    private final CopyInputBuffer input;
     private final CopyOut copy;
     private boolean ended;
 
@@ -26,7 +26,7 @@ public final class CopyReader implements LineReader {
         this.sql = sql;
         this.explain = explain;
         this.release = release;
-        this.nextRow = sql.with(CopyRowSize::new);
+        this.input = sql.with(CopyInputBuffer::new);
         sql.beginStreaming();
         this.copy = sql.with(connection -> {
             try {
@@ -55,11 +55,11 @@ public final class CopyReader implements LineReader {
             return null;
         }
         try {
-            byte[] buffered = nextRow.takeIfBuffered();
+            byte[] buffered = input.takeIfBuffered();
             if (buffered != null) {
                 return buffered;
             }
-            nextRow.awaitMemory();
+            input.awaitMemory();
             byte[] row = copy.readFromCopy();
             if (row != null) {
                 return Arrays.copyOf(row, row.length - 1);

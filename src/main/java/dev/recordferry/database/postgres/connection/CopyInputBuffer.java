@@ -13,11 +13,10 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.VisibleBufferedInputStream;
 
 /**
- * Finds the size of a COPY's next row before the driver allocates it, from the header of the server's message. The
- * driver has no API for that, so this peeks into its input buffer. A short row is taken from there, which saves a lock
- * and a copy.
+ * The driver's input buffer during a COPY, to which it has no API. The header of the server's next message gives a row's
+ * size before the driver allocates it. A short row is taken straight from the buffer, which saves a lock and a copy.
  */
-final class CopyRowSize {
+final class CopyInputBuffer {
     private static final byte COPY_DATA = 'd';
     private static final int HEADER = 5;
 
@@ -28,7 +27,7 @@ final class CopyRowSize {
     private final Object executor;
     private boolean afterLargeRow;
 
-    CopyRowSize(Connection connection) throws SQLException {
+    CopyInputBuffer(Connection connection) throws SQLException {
         this.executor = connection.unwrap(BaseConnection.class).getQueryExecutor();
         try {
             Object stream = FieldUtils.readField(executor, "pgStream", true);
@@ -65,7 +64,8 @@ final class CopyRowSize {
             }
             int start = input.getIndex() + HEADER;
             byte[] row = Arrays.copyOfRange(input.getBuffer(), start, start + bytes);
-            return input.skip(HEADER + bytes + 1L) > 0 ? row : null;
+            input.skipNBytes(HEADER + bytes + 1L);
+            return row;
         } catch (IOException e) {
             throw connectionFailed(e);
         }
