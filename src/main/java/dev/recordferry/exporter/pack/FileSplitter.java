@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Encodes rows, and starts a new file where one would exceed {@code batchSize} or {@code maxFileSizeMB}. */
@@ -76,13 +77,11 @@ public final class FileSplitter {
     private PackedFile.Chunk chunk(int from, int to, int records, boolean last) {
         byte[] json = encoder.buffer();
         unwritten.incrementAndGet();
-        return file
-        .new Chunk(
-                writer -> {
-                    writer.append(json, from, to, records);
-                    unwritten.decrementAndGet();
-                },
-                last);
+        Consumer<DataFileWriter> content = writer -> {
+            writer.append(json, from, to, records);
+            unwritten.decrementAndGet();
+        };
+        return file.new Chunk(content, last);
     }
 
     /** The size of a large row's record. The limit is checked again, since a mask or a step may have made the row longer. */

@@ -79,8 +79,8 @@ class DirectLoadTest extends SyncTest {
     }
 
     private long transactionsBegun() {
-        return Long.parseLong(
-                target.value("SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'COM_BEGIN'"));
+        return Long.parseLong(target.value(
+                "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'COM_BEGIN'"));
     }
 
     @Test

@@ -11,7 +11,9 @@ import java.util.regex.Pattern;
  * retried with the other constraints, which reports why.
  */
 record ShadowIndex(TableName table, Constraint constraint, long rows) {
-    private static final Pattern PLAIN_KEY = Pattern.compile("(PRIMARY KEY|UNIQUE) (\\([^()]+\\))");
+    /** A key that is nothing but a unique index on its columns. */
+    private static final Pattern PLAIN_KEY =
+            Pattern.compile("(PRIMARY KEY|UNIQUE) (\\([^()]+(?<! WITHOUT OVERLAPS)\\))");
 
     /**
      * Runs that fit into the processor's cache sort in two thirds of the time. Memory that grows with the root of the
@@ -23,7 +25,7 @@ record ShadowIndex(TableName table, Constraint constraint, long rows) {
             FROM pg_settings WHERE name = 'maintenance_work_mem'""";
 
     /** False if its statement locks the table against other index builds. */
-    boolean isConcurrent() {
+    boolean sharesTable() {
         return constraint.index() || plainKey().matches();
     }
 

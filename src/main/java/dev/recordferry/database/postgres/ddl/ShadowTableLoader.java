@@ -168,7 +168,7 @@ public final class ShadowTableLoader {
                 .flatMap(shadow -> shadow.table().constraints().stream()
                         .filter(constraint -> constraint.unique() || constraint.index())
                         .map(constraint -> new ShadowIndex(shadow.shadowName(), constraint, shadow.rows())))
-                .sorted(Comparator.comparing(ShadowIndex::isConcurrent)
+                .sorted(Comparator.comparing(ShadowIndex::sharesTable)
                         .thenComparingLong(ShadowIndex::rows)
                         .reversed())
                 .toList();
@@ -179,7 +179,7 @@ public final class ShadowTableLoader {
         try (Report.Progress progress = report.progress("Indexing", rows)) {
             Parallel.forEach(indexes, jobs, index -> {
                 Worker worker = idle.remove();
-                if (index.build(worker.sql, jobs > 1 && index.isConcurrent() && index.rows() <= share)) {
+                if (index.build(worker.sql, jobs > 1 && index.sharesTable() && index.rows() <= share)) {
                     keys.add(index);
                 }
                 idle.add(worker);

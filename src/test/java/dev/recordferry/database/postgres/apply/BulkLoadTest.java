@@ -292,4 +292,20 @@ class BulkLoadTest extends SyncTest {
             Locale.setDefault(Locale.Category.FORMAT, usual);
         }
     }
+
+    @Test
+    void aNewTableGetsEveryKindOfKeyAsTheSourceDefinesIt() {
+        source.run("""
+                CREATE TYPE mood AS ENUM ('sad', 'é\\'); CREATE DOMAIN sure AS mood NOT NULL;
+                CREATE TABLE t (id int CONSTRAINT "it's ?" PRIMARY KEY, "a (b)" int UNIQUE, "C, d" text, m sure,
+                  UNIQUE ("C, d", id), UNIQUE (id) INCLUDE (m), UNIQUE NULLS NOT DISTINCT ("C, d"), UNIQUE (m, id) DEFERRABLE);
+                CREATE INDEX ON t (lower("C, d")); CREATE INDEX ON t USING hash (m);
+                CREATE TABLE periods (id int4range, valid int4range, PRIMARY KEY (id, valid WITHOUT OVERLAPS));
+                INSERT INTO t SELECT n, n, n, (enum_range(NULL::mood))[n % 2 + 1] FROM generate_series(1, 200) n;
+                INSERT INTO periods SELECT '[1,2)', int4range(id, id + 1) FROM t""");
+
+        sync.ferryAndCompare();
+
+        assertThat(target.rows(DEFINITIONS)).isEqualTo(source.rows(DEFINITIONS));
+    }
 }
