@@ -106,11 +106,16 @@ class SchedulesTest extends CamelTestSupport {
         context.getRegistry().bind("job-mine", new Counter(fired));
         PluginHelper.getRoutesLoader(context)
                 .loadRoutes(ResourceHelper.resolveResource(context, "file:routes/schedule.yaml"));
+        // As under `run`, Quartz starts once the route is complete.
+        QuartzComponent quartz = context.getComponent("quartz", QuartzComponent.class);
+        quartz.setAutoStartScheduler(false);
+        quartz.getScheduler().standby();
 
         context.addRouteFromTemplate(
                 "mine",
                 "schedule",
                 Map.of("name", "mine", "trigger", "mine", "cron", "* * * * * ?", "timeZone", "UTC"));
+        quartz.getScheduler().start();
 
         assertThat(fired.await(1, TimeUnit.MINUTES)).isTrue();
     }

@@ -47,11 +47,12 @@ public final class SqlRunTable implements Ledger.RunTable {
         this.location = location;
     }
 
+    /** The key has a name, since a generated one could be the name that a concurrent import has just chosen. */
     public static String definition(String qualifier, String longText) {
         return """
                 CREATE TABLE IF NOT EXISTS %s (
                   importer varchar(200) NOT NULL, kind varchar(20) NOT NULL, began varchar(40) NOT NULL,
-                  content %s NOT NULL, PRIMARY KEY (importer, kind, began))""".formatted(qualifier + NAME, longText);
+                  content %s NOT NULL, CONSTRAINT %s_pkey PRIMARY KEY (importer, kind, began))""".formatted(qualifier + NAME, longText, NAME);
     }
 
     private Optional<String> find() {

@@ -196,7 +196,7 @@ public final class Connections {
     }
 
     private FerryException connectFailed(SQLException e) {
-        String message = primaryMessage(e).replaceFirst("\\. Check that the hostname.*", "");
+        String message = serverMessage(e).replaceFirst("\\. Check that the hostname.*", "");
         // The driver uses 08004 both when the server has no TLS and when it has no password to give.
         String state = requireNonNullElse(e.getSQLState(), "");
         if (state.equals("08004") && message.contains("SSL")) {
