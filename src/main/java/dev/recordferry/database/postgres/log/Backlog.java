@@ -14,8 +14,9 @@ import java.util.Optional;
  *
  * @param end the position of a marker that was written before the snapshot
  * @param horizon the id of a transaction that began after the marker
+ * @param replacement has a slot that begins before the marker
  */
-record Backlog(long bytes, String end, long horizon) {
+record Backlog(long bytes, String end, long horizon, Optional<SlotReplacement> replacement) {
     private static final long ALWAYS_DECODED = 64L << 20;
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -27,11 +28,12 @@ record Backlog(long bytes, String end, long horizon) {
         if (bytes <= ALWAYS_DECODED || bytes <= size(sql, tables)) {
             return Optional.empty();
         }
+        Optional<SlotReplacement> replacement = SlotReplacement.begin(slot);
         String end = sql.text("SELECT pg_logical_emit_message(true, 'recordferry', '')");
         long horizon = sql.number("SELECT pg_current_xact_id()::text::int8");
         String oldestOpen = "SELECT pg_snapshot_xmin(pg_current_snapshot())::text::int8";
         Polling.until(() -> sql.number(oldestOpen) >= horizon, POLL_INTERVAL, MAX_POLLS);
-        return Optional.of(new Backlog(bytes, end, horizon));
+        return Optional.of(new Backlog(bytes, end, horizon, replacement));
     }
 
     /** By the catalog's estimate, since asking for the files' sizes would wait for a migration's lock. */

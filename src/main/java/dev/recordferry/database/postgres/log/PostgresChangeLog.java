@@ -79,6 +79,7 @@ public final class PostgresChangeLog implements ChangeLog {
             Map<TableName, String> marks,
             Report report) {
         selectSlot(from);
+        SlotReplacement.resume(slot);
         Relations relations = Relations.read(sql);
         List<Relations.Relation> tables = relations.named(choose.apply(relations.listings()));
         requireSlotAt(from);
@@ -136,6 +137,9 @@ public final class PostgresChangeLog implements ChangeLog {
 
     @Override
     public void advance(Position position) {
+        if (backlog != null && position.at().equals(backlog.end())) {
+            backlog.replacement().ifPresent(SlotReplacement::complete);
+        }
         slot.advance(position.at());
     }
 
@@ -160,8 +164,9 @@ public final class PostgresChangeLog implements ChangeLog {
     @Override
     public boolean release(@Nullable Position last) {
         selectSlot(last);
+        boolean hadSuccessor = slot.successor().drop();
         boolean hadSlot = slot.drop();
-        return publication.drop() || hadSlot;
+        return publication.drop() || hadSlot || hadSuccessor;
     }
 
     @Override
@@ -174,6 +179,9 @@ public final class PostgresChangeLog implements ChangeLog {
     @Override
     public void close() {
         try (sql) {
+            if (backlog != null) {
+                backlog.replacement().ifPresent(SlotReplacement::close);
+            }
             if (provisional != null) {
                 provisional.close();
             }

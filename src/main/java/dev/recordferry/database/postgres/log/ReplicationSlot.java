@@ -49,7 +49,8 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                             WHEN confirmed_flush_lsn > ?::pg_lsn THEN 'is ahead of the last run, so something else has read from it'
                             WHEN pg_current_wal_insert_lsn() < ?::pg_lsn THEN 'belongs to a server that has gone back in time'
                             WHEN NOT ? THEN 'has lost its publication' ELSE '' END
-                FROM pg_replication_slots WHERE slot_name = ? AND database = current_database()""", position, position, published, name);
+                FROM pg_replication_slots WHERE slot_name IN (?, ?) AND database = current_database()
+                ORDER BY slot_name""", position, position, published, name, successor().name());
         if (problems.isEmpty() || !problems.get(0).isEmpty()) {
             throw new FerryException(
                     "The replication slot " + name + " of " + connections.describe() + " "
@@ -70,6 +71,11 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
                   AND confirmed_flush_lsn IS NOT NULL AND age(p.xmin) >= age(s.catalog_xmin)""", name);
     }
 
+    /** It exists only during a {@link SlotReplacement}, or after one was interrupted. */
+    ReplicationSlot successor() {
+        return new ReplicationSlot(sql, name + "_next", connections);
+    }
+
     void create() {
         sql.texts("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", name);
     }
@@ -86,10 +92,10 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
         return sql.first(create, row -> new ReplicationSlot(sql, row.getString(1), connections), name);
     }
 
-    /** Replaces a temporary slot, at the same position. */
-    void createFrom(ReplicationSlot temporary) {
-        sql.texts("SELECT pg_copy_logical_replication_slot(?, ?, false)", temporary.name(), name);
-        temporary.drop();
+    /** Takes the place of another slot, at the same position, and is permanent. */
+    void createFrom(ReplicationSlot other) {
+        sql.texts("SELECT pg_copy_logical_replication_slot(?, ?, false)", other.name(), name);
+        other.drop();
     }
 
     boolean drop() {
@@ -103,10 +109,10 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
         return LogSequenceNumber.valueOf(lsn).asLong();
     }
 
-    /** The WAL that it, or its temporary slot, retains. */
+    /** The WAL that it, its temporary slot or its successor retains. */
     OptionalLong retainedBytes() {
         String query =
-                "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE starts_with(slot_name, ?) AND restart_lsn IS NOT NULL";
+                "SELECT pg_current_wal_insert_lsn() - restart_lsn FROM pg_replication_slots WHERE starts_with(slot_name, ?) AND restart_lsn IS NOT NULL ORDER BY 1 DESC";
         return sql.first(query, row -> OptionalLong.of(row.getLong(1)), name).orElse(OptionalLong.empty());
     }
 
