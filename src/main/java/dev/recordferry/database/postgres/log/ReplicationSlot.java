@@ -44,7 +44,8 @@ record ReplicationSlot(Sql sql, String name, Connections connections) {
 
     /** A slot that is behind is fine: repeated changes only send their rows again. */
     void requireAt(String position, boolean published) {
-        List<String> problems = sql.texts("""
+        List<String> problems =
+                sql.texts("""
                 SELECT CASE WHEN wal_status = 'lost' OR restart_lsn IS NULL THEN 'has lost WAL that it still needed, most likely to max_slot_wal_keep_size'
                             WHEN confirmed_flush_lsn > ?::pg_lsn THEN 'is ahead of the last run, so something else has read from it'
                             WHEN pg_current_wal_insert_lsn() < ?::pg_lsn THEN 'belongs to a server that has gone back in time'
