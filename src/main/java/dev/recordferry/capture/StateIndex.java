@@ -131,7 +131,7 @@ public final class StateIndex implements KeyIndex {
         return rows;
     }
 
-    /** The keys that were not seen. */
+    /** The keys that were not seen. Reading one marks it as seen. */
     public LineReader remaining() {
         return takeUnseen(first -> true, key -> true);
     }

@@ -12,14 +12,14 @@ final class ConvertedKeyMatcher {
     private final DigestSet expected;
     private final DigestSet found;
 
-    /** To be created before any row is matched in the index. Where keys keep their format, it matches none. */
+    /** Where keys keep their format, it matches none. */
     ConvertedKeyMatcher(RowConverter converter, StateIndex index, long count, Scratch scratch) {
         boolean needed = converter.normalizesKeys();
         this.converter = converter;
         this.expected = new DigestSet(scratch, needed ? count : 0);
         this.found = new DigestSet(scratch, needed ? count : 0);
         if (needed) {
-            index.remaining().forEach(key -> expected.add(converter.normalizeKey(key)));
+            index.forEachKey(key -> expected.add(converter.normalizeKey(key)));
         }
     }
 
