@@ -22,7 +22,7 @@ class JarIT extends SyncTest {
         for (int i = 0; i < 2; i++) {
             Result demo = Jar.start(sync.folder, List.of(), List.of("demo")).await();
             demo.succeeded().says("{\"id\":1000}", "The target matches run 2", "recordferry-demo");
-            demo.says("paid  997", "shipped  2", "customers  created, 3 inserted", "orders     created, 15 inserted");
+            demo.says("paid 997", "shipped 2", "customers created, 3 inserted", "orders created, 15 inserted");
             assertThat(demo.output()).doesNotContainIgnoringCase("camel").doesNotContain("SLF4J", "WARN");
         }
     }
