@@ -1,6 +1,5 @@
 package dev.recordferry.cli;
 
-import dev.recordferry.app.Ferry;
 import dev.recordferry.app.Notify;
 import dev.recordferry.app.pipeline.ExportPipeline;
 import dev.recordferry.app.pipeline.ImportPipeline;
@@ -22,6 +21,14 @@ import picocli.CommandLine.Spec;
 /** The commands that only pass their options on. */
 final class Commands {
     private Commands() {}
+
+    /** Not for several pipelines, since a small one might hold the compiler back for a large one. */
+    private static <T> List<T> assumingFewRows(List<T> pipelines) {
+        if (pipelines.size() == 1) {
+            JitPolicy.assumeFewRows();
+        }
+        return pipelines;
+    }
 
     @Command(
             name = "export",
@@ -56,19 +63,10 @@ final class Commands {
             return release
                     ? main.runEach(ferry -> ferry.exporters(name), "Releasing", ExportPipeline::release)
                     : main.runEach(
-                            this::exporters,
+                            ferry -> assumingFewRows(ferry.exporters(name)),
                             "Exporting",
                             Notify.unlessDryRun(dryRun),
                             pipeline -> pipeline.export(options));
-        }
-
-        /** Of several, a small one might hold the compiler back for a large one. */
-        private List<ExportPipeline> exporters(Ferry ferry) {
-            List<ExportPipeline> exporters = ferry.exporters(name);
-            if (exporters.size() == 1) {
-                JitPolicy.assumeFewRows();
-            }
-            return exporters;
         }
     }
 
@@ -101,7 +99,7 @@ final class Commands {
             ImportOptions options =
                     new ImportOptions(adopt, resync, dryRun, Set.of(), to == null ? null : stopAt(to.strip()));
             return main.runEach(
-                    ferry -> ferry.importers(name),
+                    ferry -> resync ? ferry.importers(name) : assumingFewRows(ferry.importers(name)),
                     "Importing",
                     Notify.unlessDryRun(dryRun),
                     each -> each.importPending(options));

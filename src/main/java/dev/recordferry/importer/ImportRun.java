@@ -27,6 +27,7 @@ import dev.recordferry.model.Wording;
 import dev.recordferry.model.runlog.RunEntry;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.model.runtime.FirstFailure;
+import dev.recordferry.model.runtime.JitPolicy;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.model.runtime.RouteCheck;
 import dev.recordferry.storage.scratch.Scratch;
@@ -117,6 +118,7 @@ public final class ImportRun implements AutoCloseable {
         failure.check();
         if (planned.result() instanceof ImportPlan plan) {
             context.report().phase("Preparing the tables");
+            JitPolicy.expect(plan.records());
             prepared.run(() -> PreparedImport.prepare(
                     new ImportAttempt(context, options, locked.result(), plan, scratch, failure)));
             if (shortcuts) {
