@@ -70,9 +70,14 @@ record MaterializedViews(Sql sql, Report report) {
                 reads.computeIfAbsent(view, first -> new HashSet<>()).add(Relations.name(row, 3));
             }
         });
+        // A view cannot be refreshed while one that it reads has no rows yet, as after that one was renamed.
+        Set<TableName> needed = new HashSet<>(views);
+        for (TableName view : views) {
+            reads.getOrDefault(view, Set.of()).stream().filter(empty::contains).forEach(needed::add);
+        }
         // A view reads itself and all that the views under it read, so it has more relations than any of them.
         List<TableName> ordered = reads.keySet().stream()
-                .filter(views::contains)
+                .filter(needed::contains)
                 .sorted(Comparator.comparing((TableName view) -> mayReadAny.contains(view))
                         .thenComparing(
                                 view -> reads.getOrDefault(view, Set.of()).size())
