@@ -10,10 +10,20 @@ import java.util.Optional;
 record LedgerTables(Sql sql) implements SqlLedger.Tables {
     @Override
     public Optional<String> find() {
-        return sql.texts("""
+        return schemaOf(SqlLedger.LEDGER, false);
+    }
+
+    /**
+     * The schema that has this table, quoted and followed by a dot. The current schema comes first.
+     *
+     * @param onlyReadable whether to skip a table that the user may not read
+     */
+    Optional<String> schemaOf(String table, boolean onlyReadable) {
+        return sql.first("""
                 SELECT quote_ident(n.nspname) || '.' FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE c.relname = ? AND c.relkind = 'r' AND c.relpersistence <> 't' AND has_schema_privilege(n.oid, 'USAGE')
-                ORDER BY n.nspname <> current_schema(), n.nspname""", SqlLedger.LEDGER).stream().findFirst();
+                  AND (NOT ? OR has_table_privilege(c.oid, 'SELECT'))
+                ORDER BY n.nspname <> current_schema(), n.nspname""", row -> row.getString(1), table, onlyReadable);
     }
 
     @Override

@@ -10,11 +10,7 @@ import java.util.Optional;
 record RunTableLocation(Sql sql) implements SqlRunTable.Location {
     @Override
     public Optional<String> find() {
-        return sql.texts("""
-                SELECT quote_ident(n.nspname) || '.' FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-                WHERE c.relname = ? AND c.relkind = 'r' AND c.relpersistence <> 't' AND has_schema_privilege(n.oid, 'USAGE')
-                  AND has_table_privilege(c.oid, 'SELECT')
-                ORDER BY n.nspname <> current_schema(), n.nspname""", Ledger.RunTable.NAME).stream().findFirst();
+        return new LedgerTables(sql).schemaOf(Ledger.RunTable.NAME, true);
     }
 
     @Override
