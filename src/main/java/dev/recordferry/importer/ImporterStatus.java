@@ -141,14 +141,12 @@ public record ImporterStatus(
 
     /** Throws if a first import may have failed without leaving a record, as it does in a target that it may not write. */
     private static void requireRecordable(ImportContext context) {
-        context.database().openRunTable(context.name()).ifPresent(opened -> {
-            try (Ledger.RunTable table = opened) {
-                table.requireCreatable();
-                if (table.userData() == Ledger.RunTable.UserData.ROWS) {
-                    throw new FerryException(
-                            "Nothing has been imported yet, and the target already holds rows",
-                            "`check` shows what the first import needs, such as --adopt.");
-                }
+        context.withRunTable(table -> {
+            table.requireCreatable();
+            if (table.userData() == Ledger.RunTable.UserData.ROWS) {
+                throw new FerryException(
+                        "Nothing has been imported yet, and the target already holds rows",
+                        "`check` shows what the first import needs, such as --adopt.");
             }
         });
     }

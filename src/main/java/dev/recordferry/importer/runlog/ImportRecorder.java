@@ -60,7 +60,7 @@ public final class ImportRecorder implements AutoCloseable {
 
     private void storeProgress(ActiveRun run) {
         if (!dryRun && !guard.forbids()) {
-            onNewConnection(table -> storeProgress(table, run));
+            context.withRunTable(table -> storeProgress(table, run));
         }
     }
 
@@ -124,14 +124,7 @@ public final class ImportRecorder implements AutoCloseable {
 
     /** Does not open the target, which may write. */
     private boolean mayWrite() {
-        return context.database()
-                .openRunTable(context.name())
-                .filter(opened -> {
-                    try (RunTable table = opened) {
-                        return guard.allows(table);
-                    }
-                })
-                .isPresent();
+        return context.queryRunTable(guard::allows).orElse(false);
     }
 
     private void storeFailure(RunEntry entry, Problem problem, Predicate<Ledger.Contents> stillApplies) {
@@ -151,14 +144,6 @@ public final class ImportRecorder implements AutoCloseable {
         shownAsActive = false;
     }
 
-    private void onNewConnection(Consumer<RunTable> work) {
-        context.database().openRunTable(context.name()).ifPresent(opened -> {
-            try (RunTable table = opened) {
-                work.accept(table);
-            }
-        });
-    }
-
     private static void reportingFailure(Consumer<String> log, Runnable work) {
         try {
             work.run();
@@ -175,7 +160,8 @@ public final class ImportRecorder implements AutoCloseable {
         tracking.close();
         if (shownAsActive) {
             reportingFailure(
-                    context.report()::detail, () -> onNewConnection(table -> StoredRunLog.removeActive(table, began)));
+                    context.report()::detail,
+                    () -> context.withRunTable(table -> StoredRunLog.removeActive(table, began)));
         }
     }
 }

@@ -100,14 +100,8 @@ public final class StoredRunLog {
     /** Reads an importer's runs without waiting for, or writing, anything. */
     public static RunLog read(ImportContext context) {
         Ledger.Contents ledger = context.database().readLedger(context.name());
-        return context.database()
-                .openRunTable(context.name())
-                .map(opened -> {
-                    try (RunTable table = opened) {
-                        return new StoredRunLog(table.read(List.of(INDEX.kind(), ACTIVE, CHANGES)))
-                                .toRunLog(ledger, table.needsRecovery());
-                    }
-                })
+        return context.queryRunTable(table -> new StoredRunLog(table.read(List.of(INDEX.kind(), ACTIVE, CHANGES)))
+                        .toRunLog(ledger, table.needsRecovery()))
                 .orElse(RunLog.EMPTY);
     }
 
