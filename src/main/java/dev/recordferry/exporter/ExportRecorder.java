@@ -14,10 +14,8 @@ import dev.recordferry.model.runlog.RunTracker;
 import dev.recordferry.model.runtime.Outcome;
 import dev.recordferry.stream.Heartbeat;
 import dev.recordferry.stream.Manifest;
-import dev.recordferry.stream.runlog.CurrentStatus;
 import dev.recordferry.stream.runlog.ExportLog;
-import dev.recordferry.stream.runlog.RecordedFailure;
-import dev.recordferry.stream.runlog.StatusFile;
+import dev.recordferry.stream.runlog.StatusWriter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -27,8 +25,8 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Records in the bucket what no manifest tells: that an export is under way, or has failed. A short export that
- * succeeds after another writes nothing here.
+ * Follows each export, and has {@link StatusWriter} record what no manifest tells: that it is under way, or has failed. A
+ * short export that succeeds after another writes nothing there.
  */
 public final class ExportRecorder {
     /** How an export ended. It has published nothing if nothing had changed. */
@@ -38,12 +36,12 @@ public final class ExportRecorder {
     private final RunTracker tracker;
     private final Supplier<Optional<Instant>> nextDue;
     private final ExportLog log;
+    private final StatusWriter status;
 
     /** This process's last failure, if the bucket could not take it. */
     private volatile @Nullable RunEntry unrecorded;
 
-    // These two save a read each in the later runs of a schedule.
-    private volatile boolean mayHaveForeignStatus = true;
+    /** Saves a read in the later runs of a schedule. */
     private volatile boolean mayNameExcluded = true;
 
     /** The tracker must be the report of the context. */
@@ -52,20 +50,13 @@ public final class ExportRecorder {
         this.tracker = tracker;
         this.nextDue = nextDue;
         this.log = new ExportLog(context.runs());
+        this.status = new StatusWriter(context.runs(), this::signature, this::exclusions);
     }
 
-    /** How this exporter stands now, without the entries. */
+    /** This exporter's current status, without the entries. */
     public RunLog current() {
-        Optional<Heartbeat> heartbeat = context.runs().heartbeat();
         Heartbeat.Exporter self = signature();
-        boolean wroteLast =
-                heartbeat.map(Heartbeat::exporter).filter(self::sameAs).isPresent();
-        CurrentStatus status = (wroteLast
-                        ? Optional.<CurrentStatus>empty()
-                        : log.foreignStatus(self).read())
-                .or(log.status()::read)
-                .orElse(CurrentStatus.NONE);
-        RunLog stored = ExportLog.current(heartbeat, status);
+        RunLog stored = log.currentOf(self);
         RunEntry own = unrecorded;
         return own == null
                         || (stored.lastAttempt() != null && stored.lastAttempt().isAfter(own.ended()))
@@ -101,7 +92,7 @@ public final class ExportRecorder {
         Outcome outcome = result.outcome();
         if (outcome.good()) {
             unrecorded = null;
-            tryTo(this::clearStatus);
+            tryTo(status::clear);
         } else {
             // The manifest has the tables.
             Outcome problems = new Outcome("", false, outcome.problems(), List.of());
@@ -133,18 +124,8 @@ public final class ExportRecorder {
         mayNameExcluded = false;
     }
 
-    /**
-     * Leaves another export's progress until that ends or counts as interrupted. Otherwise an exporter that is killed and
-     * restarted in every run would always seem to be running.
-     */
     void storeProgress(ActiveRun run) {
-        writableStatus(false).ifPresent(file -> {
-            CurrentStatus stored = file.readOr(CurrentStatus.NONE).orElse(CurrentStatus.NONE);
-            CurrentStatus status = withInterruption(file, stored, run.began());
-            if (status.active() == null || isActive(status, run.began())) {
-                file.write(status.withActive(run));
-            }
-        });
+        status.storeProgress(run);
     }
 
     private void recordFailure(RunEntry failure, @Nullable Throwable cause) {
@@ -152,12 +133,12 @@ public final class ExportRecorder {
         boolean repeated = earlier != null && failure.repeats(earlier);
         unrecorded = earlier != null && repeated ? failure.countedWith(earlier) : failure;
         try {
-            boolean otherDatabase = ExceptionUtils.indexOfType(cause, SourcePosition.OtherDatabaseException.class) >= 0;
-            boolean lostRace = ExceptionUtils.indexOfType(cause, ExportRun.ConcurrentExportException.class) >= 0;
-            writableStatus(otherDatabase).ifPresent(file -> {
-                storeFailure(file, failure, lostRace);
-                unrecorded = null;
-            });
+            if (causedBy(cause, ExportRun.ConcurrentExportException.class)) {
+                status.storeLostRace(failure);
+            } else {
+                status.storeFailure(failure, causedBy(cause, SourcePosition.OtherDatabaseException.class));
+            }
+            unrecorded = null;
         } catch (RuntimeException e) {
             // The run's own failure follows, and mostly has the same cause.
             context.report().detail(FerryException.explain(e).getMessage());
@@ -167,104 +148,8 @@ public final class ExportRecorder {
         }
     }
 
-    /** The loser of a race is no standing failure, since the winner keeps the stream current. */
-    private void storeFailure(StatusFile<CurrentStatus> file, RunEntry failure, boolean lostRace) {
-        if (!file.equals(log.status())) {
-            // Its progress was stored before it turned out to be foreign.
-            log.status()
-                    .readOr(CurrentStatus.NONE)
-                    .filter(shared -> isActive(shared, failure.began()))
-                    .ifPresent(shared -> store(log.status(), shared.withActive(null)));
-        }
-        CurrentStatus status = file.readOr(CurrentStatus.NONE).orElse(CurrentStatus.NONE);
-        status = isActive(status, failure.began())
-                ? status.withActive(null)
-                : withInterruption(file, status, failure.began());
-        if (lostRace) {
-            addToHistory(file, new RecordedFailure(failure, exclusions()));
-        }
-        store(file, lostRace ? status : withFailure(file, status, failure));
-    }
-
-    private static void store(StatusFile<CurrentStatus> file, CurrentStatus status) {
-        if (status.active() == null && status.failure() == null) {
-            file.delete();
-        } else {
-            file.write(status);
-        }
-    }
-
-    private static boolean isActive(CurrentStatus status, Instant began) {
-        return status.active() != null && status.active().began().equals(began);
-    }
-
-    /** Counts a repetition, and otherwise moves the failure that stood into the history. */
-    private CurrentStatus withFailure(StatusFile<CurrentStatus> file, CurrentStatus status, RunEntry failure) {
-        RecordedFailure standing = status.failure();
-        RunEntry counted = failure;
-        if (standing != null && failure.repeats(standing.entry())) {
-            counted = failure.countedWith(standing.entry());
-        } else if (standing != null) {
-            addToHistory(file, standing);
-        }
-        return status.withFailure(
-                new RecordedFailure(counted, exclusions()), nextDue.get().orElse(null));
-    }
-
-    /** Turns the progress that a killed export left into a failure. */
-    private CurrentStatus withInterruption(StatusFile<CurrentStatus> file, CurrentStatus status, Instant ownStart) {
-        ActiveRun other = status.active();
-        if (other == null || isActive(status, ownStart) || !other.interrupted(Instant.now())) {
-            return status;
-        }
-        return withFailure(file, status.withActive(null), RunEntry.interrupted("export", other));
-    }
-
-    private void addToHistory(StatusFile<CurrentStatus> file, RecordedFailure failure) {
-        if (file.equals(log.status())) {
-            log.pastFailures().add(failure, exclusions());
-        }
-    }
-
-    /** Also removes a concurrent exporter's progress, which that stores again unless it was killed. */
-    private void clearStatus() {
-        if (mayHaveForeignStatus) {
-            clear(log.foreignStatus(signature()));
-            mayHaveForeignStatus = false;
-        }
-        clear(log.status());
-    }
-
-    private void clear(StatusFile<CurrentStatus> file) {
-        file.readOr(CurrentStatus.NONE).ifPresent(status -> {
-            RecordedFailure mended = withInterruption(file, status, Instant.MIN).failure();
-            if (mended != null) {
-                log.pastFailures().add(mended, exclusions());
-            }
-            file.delete();
-        });
-    }
-
-    /**
-     * Where an export that has not succeeded may write. An exporter that cannot read the stream may have the wrong key,
-     * or none, and so writes nowhere. One with another name, or with another database at another address, stays apart.
-     */
-    private Optional<StatusFile<CurrentStatus>> writableStatus(boolean otherDatabase) {
-        Optional<Heartbeat> heartbeat = context.runs().heartbeat();
-        if (heartbeat.isEmpty()) {
-            // These throw unless the keys fit whatever is there.
-            if (context.runs().newest().isEmpty()) {
-                var unused = log.status().read();
-            }
-            return Optional.of(log.status());
-        }
-        Heartbeat.Exporter self = signature();
-        Heartbeat.Exporter owner = heartbeat.get().exporter();
-        boolean foreign = owner == null
-                ? otherDatabase
-                : !self.name().equals(owner.name()) || (otherDatabase && !self.sameAs(owner));
-        mayHaveForeignStatus |= foreign;
-        return Optional.of(foreign ? log.foreignStatus(self) : log.status());
+    private static boolean causedBy(@Nullable Throwable failure, Class<? extends Throwable> type) {
+        return ExceptionUtils.indexOfType(failure, type) >= 0;
     }
 
     private String exclusions() {

@@ -40,18 +40,27 @@ public final class ExportLog {
     }
 
     /** The status of an exporter that has been pointed at another's stream. Only that exporter reads it. */
-    public StatusFile<CurrentStatus> foreignStatus(Heartbeat.Exporter exporter) {
+    StatusFile<CurrentStatus> nonOwnerStatus(Heartbeat.Exporter exporter) {
         String name = "foreign-" + Digest.of(exporter.name() + "\n" + exporter.address());
         return new StatusFile<>(runs.storage(), name, CurrentStatus.class);
     }
 
-    /** How the stream's exporter stands now, without the entries. It takes two reads. */
+    /** The current status of the stream's own exporter, without the entries. It takes two reads. */
     public RunLog current() {
         return current(runs.heartbeat(), status().read().orElse(CurrentStatus.NONE));
     }
 
-    /** The same, from parts that were read already. */
-    public static RunLog current(Optional<Heartbeat> heartbeat, CurrentStatus status) {
+    /** As {@link #current()}, for an exporter that may not own the stream. */
+    public RunLog currentOf(Heartbeat.Exporter exporter) {
+        Optional<Heartbeat> heartbeat = runs.heartbeat();
+        boolean wroteLast =
+                heartbeat.map(Heartbeat::exporter).filter(exporter::sameAs).isPresent();
+        Optional<CurrentStatus> separate =
+                wroteLast ? Optional.empty() : nonOwnerStatus(exporter).read();
+        return current(heartbeat, separate.or(status()::read).orElse(CurrentStatus.NONE));
+    }
+
+    private static RunLog current(Optional<Heartbeat> heartbeat, CurrentStatus status) {
         Optional<Heartbeat.Exporter> exporter = heartbeat.map(Heartbeat::exporter);
         Instant succeeded = exporter.map(Heartbeat.Exporter::finished)
                 .or(() -> heartbeat.map(Heartbeat::time))
