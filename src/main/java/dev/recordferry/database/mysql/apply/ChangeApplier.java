@@ -6,8 +6,8 @@ import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.RowConditions;
+import dev.recordferry.database.mysql.ddl.DeferredChanges;
 import dev.recordferry.database.mysql.ddl.ImportSession;
-import dev.recordferry.database.mysql.ddl.TableAlteration;
 import dev.recordferry.database.mysql.ddl.TempTables.TempTable;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.model.FerryException;
@@ -127,7 +127,7 @@ final class ChangeApplier {
     /** After the source has changed a table's key, old rows may share a new one. The staged row replaces them all. */
     private void deleteDuplicates(StagingTable stage) {
         TargetTable target = stage.target();
-        if (stage.upserts().isEmpty() || !TableAlteration.awaitsUnique(target.table(), stage.key())) {
+        if (stage.upserts().isEmpty() || !DeferredChanges.awaitsUnique(target.table(), stage.key())) {
             return;
         }
         String key = String.join(", ", stage.fields(stage.key()));

@@ -97,7 +97,7 @@ public final class MySqlSchema implements TargetSchema {
     /** With what {@link #complete} has queued, which would otherwise count as lacking. */
     private Table afterCommit(Table table) {
         TableAlteration alteration = alterations.get(table.name());
-        Table altered = alteration == null ? table : alteration.afterCommit(table);
+        Table altered = alteration == null ? table : alteration.deferred().afterCommit(table);
         Stream<Constraint> keys = pendingForeignKeys.of(table.name()).stream()
                 .filter(key -> ConstraintDdl.findByName(altered, key).isEmpty());
         return altered.withConstraints(
@@ -201,7 +201,7 @@ public final class MySqlSchema implements TargetSchema {
         completed = true;
         journal.clear();
         shadowTables.renameStatement().ifPresent(postCommit::add);
-        alterations.values().forEach(alteration -> alteration.complete(postCommit));
+        alterations.values().forEach(alteration -> alteration.deferred().complete(postCommit));
         pendingForeignKeys.queue(postCommit);
         objects.deferred().forEach(postCommit::add);
         pendingForeignKeys.findOrphans();

@@ -2,15 +2,11 @@ package dev.recordferry.database.mysql.ddl;
 
 import static java.util.function.Predicate.not;
 
-import dev.recordferry.database.Violation;
-import dev.recordferry.database.Violation.Reason;
 import dev.recordferry.database.jdbc.Sql;
-import dev.recordferry.database.mysql.catalog.DataTypes;
 import dev.recordferry.database.mysql.catalog.MySqlViolations;
 import dev.recordferry.database.mysql.catalog.TableAttributes;
 import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.Connections;
-import dev.recordferry.database.mysql.connection.Identifiers;
 import dev.recordferry.database.schema.SchemaDiff;
 import dev.recordferry.database.schema.SchemaDiff.ColumnDiff;
 import dev.recordferry.database.schema.SchemaDiff.TableConstraint;
@@ -27,14 +23,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Applies a {@link SchemaDiff} to one table, except for its foreign keys. A change that the existing rows do not allow is
- * deferred: it is validated after the new rows are in, and made after the commit.
+ * Applies a {@link SchemaDiff} to one table, except for its foreign keys, before the rows are loaded. A change that the
+ * existing rows do not allow goes to {@link DeferredChanges}.
  */
-public final class TableAlteration {
+final class TableAlteration {
     static final SchemaDiff.Matching MATCHING =
             new SchemaDiff.Matching(Table::columnIgnoringCase, ConstraintDdl::sameName, Constraint::equals);
-
-    private static final String INTERIM_INDEX = "recordferry_";
 
     private final ImportSession session;
     private final Sql sql;
@@ -46,9 +40,7 @@ public final class TableAlteration {
     private final List<Constraint> outdated;
     private final List<Constraint> missing;
     private final List<ColumnDiff> changing;
-    private final List<Column> deferredColumns = new ArrayList<>();
-    private final List<Constraint> deferredConstraints = new ArrayList<>();
-    private boolean partitioningDeferred;
+    private final DeferredChanges deferred;
 
     TableAlteration(ImportSession session, SchemaDiff diff) {
         this.session = session;
@@ -58,6 +50,7 @@ public final class TableAlteration {
         this.sql = session.sql().about(source.name());
         this.table = session.tables().get(source.name());
         this.attributes = session.tables().attributes(source.name());
+        this.deferred = new DeferredChanges(session, source, table);
         this.outdated = Stream.concat(
                         diff.droppedConstraints().stream()
                                 .filter(not(TableConstraint::foreignKey))
@@ -81,13 +74,6 @@ public final class TableAlteration {
                 && index.columns().stream()
                         .flatMap(name -> source.columnIgnoringCase(name).flatMap(diff::keptColumn).stream())
                         .anyMatch(column -> column.applied() != null && column.changed(Column::collation));
-    }
-
-    /** Whether the table is waiting for a unique index on these columns, which its existing rows did not allow. */
-    public static boolean awaitsUnique(Table table, List<String> columns) {
-        return table.constraints().stream()
-                .anyMatch(index -> index.name().startsWith(INTERIM_INDEX)
-                        && index.columns().equals(columns));
     }
 
     boolean changesAnything() {
@@ -146,7 +132,7 @@ public final class TableAlteration {
         List<Constraint> plain = missing.stream()
                 .filter(constraint -> !ConstraintDdl.isFullText(constraint))
                 .toList();
-        missing.stream().filter(ConstraintDdl::isFullText).forEach(deferredConstraints::add);
+        missing.stream().filter(ConstraintDdl::isFullText).forEach(deferred::add);
         List<String> withConstraints = new ArrayList<>(clauses);
         plain.stream().flatMap(this::addClauses).forEach(withConstraints::add);
         if (tryAlter(withConstraints).isPresent()) {
@@ -155,73 +141,26 @@ public final class TableAlteration {
                     clauses.add(ConstraintDdl.add(constraint));
                     continue;
                 }
-                deferredConstraints.add(constraint);
+                deferred.add(constraint);
                 if (constraint.unique() && existingInterimIndex(constraint).isEmpty()) {
-                    clauses.add(ConstraintDdl.add(interimIndex(constraint)));
+                    clauses.add(ConstraintDdl.add(DeferredChanges.interimIndex(constraint)));
                 }
             }
             alter(clauses);
         }
-        if (repartitions() && source.partitionBy() != null) {
-            partitioningDeferred =
-                    tryAlter(List.of("PARTITION BY " + source.partitionBy())).isPresent();
-            if (partitioningDeferred && target.partitionBy() != null) {
+        if (repartitions()
+                && source.partitionBy() != null
+                && tryAlter(List.of("PARTITION BY " + source.partitionBy())).isPresent()) {
+            deferred.addPartitioning();
+            if (target.partitionBy() != null) {
                 alter(List.of("REMOVE PARTITIONING"));
             }
         }
     }
 
-    /** Validates the rows against the deferred changes, and queues those for after the commit. */
-    void complete(PostCommitDdl postCommit) {
-        TargetTable current = session.tables().get(source.name());
-        List<String> clauses = new ArrayList<>();
-        for (Column column : deferredColumns) {
-            Column interim = current.table().columnIgnoringCase(column.name()).orElseThrow();
-            findLossyValues(session.violations(), current, interim, column, source.key());
-            if (interim.type().holds(DataType.Kind.BINARY) && column.type().holds(DataType.Kind.JSON)) {
-                // MySQL does not convert bytes to JSON directly.
-                postCommit.add(statement(List.of("MODIFY " + TableDdl.unconstrained(column))));
-            }
-
-            findNulls(session.violations(), current, column.name(), column, source.key());
-            clauses.add("MODIFY "
-                    + TableDdl.definition(
-                            column,
-                            session.tables().attributes(source.name()),
-                            current.table().constraints()));
-        }
-        for (Constraint constraint : deferredConstraints) {
-            ConstraintDdl.findViolations(session.violations(), current, constraint, source.keyColumns());
-            if (constraint.unique()) {
-                clauses.add(ConstraintDdl.drop(interimIndex(constraint)));
-            }
-            if (!ConstraintDdl.isFullText(constraint)) {
-                clauses.add(ConstraintDdl.add(constraint));
-            }
-        }
-        if (!clauses.isEmpty()) {
-            postCommit.add(statement(clauses));
-        }
-        List<Constraint> fullText =
-                deferredConstraints.stream().filter(ConstraintDdl::isFullText).toList();
-        ConstraintDdl.add(table.stored(), fullText).forEach(postCommit::add);
-        if (partitioningDeferred) {
-            postCommit.add(statement(List.of("PARTITION BY " + source.partitionBy())));
-        }
-    }
-
-    /** The table as it will be once the deferred changes are made. */
-    Table afterCommit(Table current) {
-        List<Column> columns = current.columns().stream()
-                .map(column -> deferredColumns.stream()
-                        .filter(each -> each.name().equals(column.name()))
-                        .findFirst()
-                        .orElse(column))
-                .toList();
-        return current.withColumns(columns)
-                .withConstraints(Stream.concat(current.constraints().stream(), deferredConstraints.stream())
-                        .distinct()
-                        .toList());
+    /** What {@link #prepare} has left for later. */
+    DeferredChanges deferred() {
+        return deferred;
     }
 
     private Stream<String> addClauses(Constraint constraint) {
@@ -230,26 +169,18 @@ public final class TableAlteration {
     }
 
     private Optional<Constraint> existingInterimIndex(Constraint unique) {
-        return ConstraintDdl.findByName(target, interimIndex(unique));
-    }
-
-    /** A non-unique index, for finding rows while the unique one is deferred. */
-    private static Constraint interimIndex(Constraint unique) {
-        String name = INTERIM_INDEX + Identifiers.digest(unique.name());
-        String key = unique.definition().contains(" WITHOUT OVERLAPS)")
-                ? "KEY (" + Sql.quote(unique.columns()) + ")"
-                : unique.definition().substring(unique.definition().indexOf("KEY "));
-        return new Constraint(name, Constraint.Kind.INDEX, unique.columns(), unique.plain(), key, null, List.of());
+        return ConstraintDdl.findByName(target, DeferredChanges.interimIndex(unique));
     }
 
     /** The source's column, less a type or NOT NULL that existing rows forbid. The server would silently round. */
     private Column interimColumn(Column current, Column column) {
-        MySqlViolations found = new MySqlViolations(sql);
-        boolean lossy = findLossyValues(found, table, current, column, List.of());
-        if (!lossy && !(current.nullable() && findNulls(found, table, current.name(), column, List.of()))) {
+        ColumnChangeCheck check =
+                new ColumnChangeCheck(sql, session.temps(), table, new MySqlViolations(sql), List.of());
+        boolean lossy = check.findLossyValues(current, column);
+        if (!lossy && !(current.nullable() && check.findNulls(current.name(), column))) {
             return column;
         }
-        deferredColumns.add(column);
+        deferred.add(column);
         TypeChange change = new TypeChange(current, column);
         Optional<Column> common = lossy ? CommonType.of(current, column) : Optional.empty();
         if (common.isPresent()) {
@@ -289,40 +220,6 @@ public final class TableAlteration {
                                 && constraint.columns().contains(current.name()));
     }
 
-    private boolean findLossyValues(
-            MySqlViolations violations, TargetTable table, Column current, Column column, List<String> key) {
-        if (column.generated() != null || TableDdl.declaredType(current).equals(TableDdl.declaredType(column))) {
-            return false;
-        }
-        // Two long VARCHARs would not fit in one row.
-        String longText = "longtext CHARACTER SET "
-                + DataTypes.characterSet(current.type()).orElse("utf8mb4");
-        boolean varchar = DataTypes.name(current.type()).equals("varchar");
-        Column old = varchar ? Column.of(current.name(), DataTypes.of(longText)) : current;
-        List<Column> columns = new ArrayList<>(List.of(old, column));
-        columns.addAll(table.columns(key));
-        List<String> names = new ArrayList<>(List.of(current.name(), current.name()));
-        names.addAll(key);
-        TempTables.TempTable both = session.temps().create(columns, 0);
-        sql.run("INSERT IGNORE INTO " + both.name() + " SELECT " + Sql.quote(names) + " FROM " + table.from());
-        String same = new TypeChange(current, column).preserves(both.field(0), both.field(1));
-        String type = column.type().sql();
-        Reason reason = new Reason(Violation.Kind.VALUE, table.name(), List.of(column.name()), type);
-        String lossy = both.name() + " WHERE NOT (" + same + ")";
-        boolean any = violations.find(reason, table.columns(key), both.fields(2, key.size()), lossy);
-        session.temps().drop(both.name());
-        return any;
-    }
-
-    private static boolean findNulls(
-            MySqlViolations violations, TargetTable table, String name, Column column, List<String> key) {
-        Reason reason = new Reason(Violation.Kind.NULL, table.name(), List.of(column.name()), "");
-        String nulls = table.from() + " WHERE " + table.field(name) + " <=> NULL";
-        return !column.nullable()
-                && column.generated() == null
-                && violations.find(reason, table.columns(key), table.fields(key), nulls);
-    }
-
     private boolean repartitions() {
         return !Objects.equals(diff.applied().partitionBy(), source.partitionBy())
                 && !Objects.equals(target.partitionBy(), source.partitionBy());
@@ -333,11 +230,7 @@ public final class TableAlteration {
     }
 
     private Optional<Sql.Failed> tryAlter(List<String> clauses) {
-        return clauses.isEmpty() ? Optional.empty() : sql.tryInAutoCommit(statement(clauses));
-    }
-
-    private String statement(List<String> clauses) {
-        return "ALTER TABLE " + table.stored() + " " + String.join(", ", clauses);
+        return clauses.isEmpty() ? Optional.empty() : sql.tryInAutoCommit(TableDdl.alter(table, clauses));
     }
 
     private void alter(List<String> clauses) {

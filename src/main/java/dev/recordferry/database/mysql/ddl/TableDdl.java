@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.recordferry.database.jdbc.Sql;
 import dev.recordferry.database.mysql.catalog.TableAttributes;
 import dev.recordferry.database.mysql.catalog.TableCatalog;
+import dev.recordferry.database.mysql.catalog.TargetTable;
 import dev.recordferry.database.mysql.connection.Connections;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.Constraint;
@@ -121,5 +122,9 @@ public final class TableDdl {
 
     static String declaredType(Column column) {
         return column.type().sql() + (column.collation() == null ? "" : " COLLATE " + Sql.quote(column.collation()));
+    }
+
+    static String alter(TargetTable table, List<String> clauses) {
+        return "ALTER TABLE " + table.stored() + " " + String.join(", ", clauses);
     }
 }
