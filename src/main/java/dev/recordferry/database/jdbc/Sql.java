@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -66,31 +65,12 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-    private final Session session;
+    private final ConnectionState state;
     private final String where;
-
-    /** The state that all views of one connection share. */
-    private static final class Session {
-        final Connection connection;
-        final Function<SQLException, ? extends FerryException> explain;
-
-        /** Each use takes a permit, and a heartbeat, which must run alone, takes all. */
-        final Semaphore uses = new Semaphore(Integer.MAX_VALUE);
-
-        UnaryOperator<SQLException> cause = UnaryOperator.identity();
-
-        @Nullable
-        String beforeStreaming;
-
-        Session(Connection connection, Function<SQLException, ? extends FerryException> explain) {
-            this.connection = connection;
-            this.explain = explain;
-        }
-    }
 
     /** @param explain converts every failure on this connection to the exception that is thrown */
     public Sql(Connection connection, Function<SQLException, ? extends FerryException> explain) {
-        this(new Session(connection, explain), "");
+        this(new ConnectionState(connection, explain, UnaryOperator.identity(), null), "");
     }
 
     /** @param beforeStreaming a statement that sets {@link dev.recordferry.database.watchdog.Watchdog#slowReaderTimeout} */
@@ -98,13 +78,11 @@ public final class Sql implements AutoCloseable {
             WatchedConnection watched,
             Function<SQLException, ? extends FerryException> explain,
             String beforeStreaming) {
-        this(watched.connection(), explain);
-        session.cause = watched::explain;
-        session.beforeStreaming = beforeStreaming;
+        this(new ConnectionState(watched.connection(), explain, watched::explain, beforeStreaming), "");
     }
 
-    private Sql(Session session, String where) {
-        this.session = session;
+    private Sql(ConnectionState state, String where) {
+        this.state = state;
         this.where = where;
     }
 
@@ -126,7 +104,7 @@ public final class Sql implements AutoCloseable {
 
     /** A view of the same connection whose failures name this object, such as {@code the sequence order_numbers}. */
     public Sql about(String object) {
-        return new Sql(session, "for " + object);
+        return new Sql(state, "for " + object);
     }
 
     /** A name in standard SQL's quotes. */
@@ -172,7 +150,7 @@ public final class Sql implements AutoCloseable {
     }
 
     public <T> T with(Work<T> work) {
-        return where.isEmpty() ? use(work) : FerryException.concerning(where, () -> use(work));
+        return where.isEmpty() ? state.use(work) : FerryException.concerning(where, () -> state.use(work));
     }
 
     public void perform(Action action) {
@@ -192,48 +170,28 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-    private <T> T use(Work<T> work) {
-        session.uses.acquireUninterruptibly();
-        try {
-            return work.on(session.connection);
-        } catch (SQLException e) {
-            throw session.explain.apply(cause(e));
-        } finally {
-            session.uses.release();
-        }
-    }
-
     /** The real cause of a failure caught outside {@link #with}: the watchdog's, if it aborted the connection. */
     public SQLException cause(SQLException e) {
-        return session.cause.apply(e);
+        return state.cause(e);
     }
 
     /** Must precede a query whose result is fetched after {@link #with} has returned, at the reader's own pace. */
     public void beginStreaming() {
-        String statement = session.beforeStreaming;
-        session.beforeStreaming = null;
+        String statement = state.takeBeforeStreaming();
         if (statement != null) {
             run(statement);
         }
-        session.uses.acquireUninterruptibly();
+        state.beginUse();
     }
 
     /** Call it when the result has been read to its end. */
     public void endStreaming() {
-        session.uses.release();
+        state.endUse();
     }
 
     /** Pings the server, from any thread, unless the connection is in use. */
     public void pingIfIdle() {
-        if (session.uses.tryAcquire(Integer.MAX_VALUE)) {
-            try {
-                session.connection.isValid(0);
-            } catch (SQLException broken) {
-                // The next statement reports it.
-            } finally {
-                session.uses.release(Integer.MAX_VALUE);
-            }
-        }
+        state.pingIfIdle();
     }
 
     /** Runs a statement, and returns how many rows it wrote. */
@@ -292,8 +250,8 @@ public final class Sql implements AutoCloseable {
             return Optional.empty();
         } catch (Failed failed) {
             try {
-                session.connection.rollback(start);
-                session.connection.releaseSavepoint(start);
+                state.connection().rollback(start);
+                state.connection().releaseSavepoint(start);
             } catch (SQLException lost) {
                 throw failed;
             }
@@ -330,7 +288,7 @@ public final class Sql implements AutoCloseable {
     @Override
     public void close() {
         try {
-            session.connection.close();
+            state.connection().close();
         } catch (SQLException alreadyBroken) {
             // The server drops what a broken connection had not committed.
         }
