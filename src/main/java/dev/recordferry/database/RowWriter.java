@@ -1,7 +1,10 @@
 package dev.recordferry.database;
 
+import dev.recordferry.model.Batch;
+import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
+import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.Report;
@@ -66,6 +69,16 @@ public interface RowWriter {
      * @param operation {@code UPSERT} or {@code DELETE}
      */
     void stage(TableMapping mapping, Operation operation, List<byte[]> lines);
+
+    /** Stages all that the reader has left, one {@link Batch} at a time. It does not close the reader. */
+    default void stageAll(TableMapping mapping, Operation operation, LineReader lines) {
+        Layout layout = operation.layout(mapping.source());
+        for (Batch batch = Batch.take(layout, operation, lines);
+                !batch.rows().isEmpty();
+                batch = Batch.take(layout, operation, lines)) {
+            stage(mapping, operation, batch.rows().stream().map(Row::line).toList());
+        }
+    }
 
     /** Registers a table's {@code keep} and {@code missingParent} settings, since changes to other tables may cascade to it. It stages no row. */
     void registerTable(TableMapping mapping);

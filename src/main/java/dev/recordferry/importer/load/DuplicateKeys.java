@@ -4,11 +4,8 @@ import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.importer.plan.PlannedTable;
-import dev.recordferry.model.Batch;
-import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.Row;
 import dev.recordferry.model.Table;
 import dev.recordferry.model.TableName;
 import dev.recordferry.storage.scratch.DigestSet;
@@ -63,16 +60,8 @@ record DuplicateKeys(ImportAttempt attempt, WriteCounts written) {
             if (duplicates.count() == 0) {
                 return;
             }
-            Layout layout = Layout.ofKeys(table.source());
             try (LineReader keys = duplicates.read()) {
-                for (Batch batch = Batch.take(layout, Operation.DELETE, keys);
-                        !batch.rows().isEmpty();
-                        batch = Batch.take(layout, Operation.DELETE, keys)) {
-                    writer.stage(
-                            mapping,
-                            Operation.DELETE,
-                            batch.rows().stream().map(Row::line).toList());
-                }
+                writer.stageAll(mapping, Operation.DELETE, keys);
             }
         }
         writer.apply(false, line -> {}).forEach(written::add);

@@ -1,6 +1,5 @@
 package dev.recordferry.importer.load;
 
-import dev.recordferry.database.RowWriter;
 import dev.recordferry.database.TableMapping;
 import dev.recordferry.database.write.WriteCounts;
 import dev.recordferry.importer.plan.ColumnMapping;
@@ -8,11 +7,9 @@ import dev.recordferry.importer.plan.ImportContext;
 import dev.recordferry.importer.plan.ImportPlan;
 import dev.recordferry.importer.plan.PendingFile;
 import dev.recordferry.importer.plan.PlannedTable;
-import dev.recordferry.model.Batch;
 import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.Row;
 import dev.recordferry.stream.DataFileReader;
 import java.util.Comparator;
 import java.util.List;
@@ -61,22 +58,9 @@ final class ExtensionRows {
                 if (file.deletes()) {
                     lines.forEach(overridesOlderRuns -> {});
                 } else {
-                    stage(mapping, lines);
+                    attempt.target().writer().stageAll(mapping, Operation.UPSERT, lines);
                 }
             }
-        }
-    }
-
-    private void stage(TableMapping mapping, LineReader lines) {
-        RowWriter writer = attempt.target().writer();
-        Layout layout = Layout.ofRows(mapping.source());
-        for (Batch batch = Batch.take(layout, Operation.UPSERT, lines);
-                !batch.rows().isEmpty();
-                batch = Batch.take(layout, Operation.UPSERT, lines)) {
-            writer.stage(
-                    mapping,
-                    Operation.UPSERT,
-                    batch.rows().stream().map(Row::line).toList());
         }
     }
 }

@@ -9,13 +9,10 @@ import dev.recordferry.database.Target;
 import dev.recordferry.database.ViolationsException;
 import dev.recordferry.database.VirtualTables;
 import dev.recordferry.database.write.WriteCounts;
-import dev.recordferry.model.Batch;
 import dev.recordferry.model.Column;
 import dev.recordferry.model.ForeignKeyGraph;
-import dev.recordferry.model.Layout;
 import dev.recordferry.model.LineReader;
 import dev.recordferry.model.Operation;
-import dev.recordferry.model.Row;
 import dev.recordferry.model.TableName;
 import dev.recordferry.model.runtime.CrashPoint;
 import dev.recordferry.storage.scratch.Spool;
@@ -144,15 +141,13 @@ final class ShortTransactions {
     private void stageUpTo(
             TableMapping mapping, Operation operation, LineReader lines, long most, Consumer<byte[]> copy) {
         AtomicLong left = new AtomicLong(most);
-        LineReader limited = () -> left.getAndDecrement() > 0 ? lines.next() : null;
-        Layout layout = operation.layout(mapping.source());
-        for (Batch batch = Batch.take(layout, operation, limited);
-                !batch.rows().isEmpty();
-                batch = Batch.take(layout, operation, limited)) {
-            List<byte[]> staged = batch.rows().stream().map(Row::line).toList();
-            staged.forEach(copy);
-            target.writer().stage(mapping, operation, staged);
-        }
+        target.writer().stageAll(mapping, operation, () -> {
+            byte[] line = left.getAndDecrement() > 0 ? lines.next() : null;
+            if (line != null) {
+                copy.accept(line);
+            }
+            return line;
+        });
     }
 
     /**
