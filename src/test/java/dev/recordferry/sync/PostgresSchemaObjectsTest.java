@@ -86,4 +86,18 @@ class PostgresSchemaObjectsTest extends SchemaObjectsContract {
         sync.importer("refreshViews", false).ferry();
         assertThat(target.value("TABLE reviews")).isEqualTo("2");
     }
+
+    @Test
+    void aRenamedMaterializedViewIsPopulatedBeforeTheOneThatReadsIt() {
+        source.run("""
+                CREATE MATERIALIZED VIEW prices AS SELECT id, price FROM item;
+                CREATE MATERIALIZED VIEW total AS SELECT sum(price) FROM prices""");
+        sync.ferry();
+
+        source.run("ALTER MATERIALIZED VIEW prices RENAME TO tariff");
+
+        assertThat(sync.ferry().output()).doesNotContain("Could not refresh");
+        assertThat(target.rows("TABLE tariff")).containsExactlyInAnyOrder("1|2", "2|30");
+        assertThat(target.value("TABLE total")).isEqualTo("32");
+    }
 }
