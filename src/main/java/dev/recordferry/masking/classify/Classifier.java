@@ -84,13 +84,18 @@ public final class Classifier {
             case TIME -> Guess.keep("a time of day");
             case INET -> Guess.of("holds IP addresses", "ip");
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> named.orElseGet(() -> column.date(kind == DataType.Kind.DATE));
-            case INTEGER, DECIMAL, FLOAT -> named.orElseGet(column::number);
+            case INTEGER, DECIMAL, FLOAT -> column.mentioned(kind).orElseGet(column::number);
             case UUID -> named.orElseGet(() -> column.identifier(true, "uuid"));
             case BINARY ->
                 named.filter(guess -> !NameHints.IDENTIFIER.test(column.name)).orElseGet(column::binary);
-            case TEXT, PADDED_TEXT -> column.text(named);
+            case TEXT, PADDED_TEXT -> column.text(column.mentioned(kind));
             case JSON, JSONB, OTHER -> named.orElse(Guess.weak("may hold anything", "text"));
         };
+    }
+
+    private Optional<Guess> mentioned(DataType.Kind kind) {
+        boolean codes = all(SWITCH) || (repeats(3) && distinct.size() <= 5 && all(WORD));
+        return new Mention(name, distinct, codes).guess(table, kind);
     }
 
     private Guess date(boolean dayOnly) {

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** What the names of columns and tables imply, in English and for the commonest words in some other languages. */
@@ -75,9 +76,31 @@ public final class NameHints {
     private static final Predicate<String> CATEGORY_TABLE = LOOKUP_TABLE.or(ending("group|segment"));
 
     /** The last word in the name of a number that describes a personal value, such as its id or length. */
-    private static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
+    static final Predicate<String> ABOUT = ending("id|count|at|attempt|length|version");
 
-    private static final Hint BIRTH = namedLike("a date of birth", "date", "number")
+    /** The last word in the name of something that describes a personal value, and is not one. */
+    public static final Predicate<String> ATTRIBUTE = ending("domain|subject|template|carrier|frequency|polic(?:y|ie)"
+            + "|strength|size|scheme|channel|setting|preference|pref|option|config");
+
+    static final Predicate<String> PART = ending(
+            "domain|host|local|prefix|suffix|alias|slug|path|from|to|cc|bcc|ext|extension|area(?:_code)?|last|four|digit");
+    static final Predicate<String> VERIFIED = ending("verified|confirmed|approved");
+
+    /** A name that asks something about a value, such as {@code is_mobile}. */
+    static final Predicate<String> QUESTION =
+            whole("(?:is|has|show|hide|send|allow|notify|use|receive|require)(?:[_].+)");
+
+    /** The name of an object whose keys are people, such as {@code read_by} or {@code reviewers}. */
+    static final Predicate<String> KEYED_BY_PEOPLE = ending(
+                    "(?<!order[_]|sort[_]|group[_]|filter[_])by|(?:by|per)_(?:user|name|login|author|person|member|customer)")
+            .or(Pattern.compile(
+                            "(?:^|_)(?:people|(?:user|member|author|owner|reviewer|approver|assignee|participant|recipient"
+                                    + "|voter|player|attendee|collaborator|follower|friend|employee|student|patient)s)$")
+                    .asPredicate());
+
+    private static final Predicate<String> NUMBER_OR_ADDRESS = ending("number|no|nr|address|addr");
+
+    static final Hint BIRTH = namedLike("a date of birth", "date", "number")
             .when(anywhere("birth|[a-z]*birth_(?:date|day|year)|dob|bday|born|death|geburt[a-z]*|geboren"
                     + "|geboorte[a-z]*|naissance|nacimiento|nascimento|nascita|urodzenia"));
     private static final Hint OFFICIAL = namedLike("an official or account number", "characters", "digits")
@@ -166,6 +189,20 @@ public final class NameHints {
                                 : first(NUMERIC, name).or(() -> first(TEXTUAL, name)));
             }
         };
+    }
+
+    /** The kinds of personal data that the name of a text or a number mentions anywhere, the likeliest first. */
+    static List<Hint> mentioned(String name, DataType.Kind kind) {
+        Stream<Hint> hints = switch (kind) {
+            case INTEGER, DECIMAL, FLOAT -> ABOUT.test(name) ? Stream.of(OFFICIAL) : NUMERIC.stream();
+            default -> Stream.concat(NUMERIC.stream(), TEXTUAL.stream());
+        };
+        return hints.filter(hint -> hint.test().test(name)).toList();
+    }
+
+    /** Whether a name that mentions this kind ends in it, as {@code work_phone} and {@code phone_number} do. */
+    static boolean endsIn(Hint hint, String name) {
+        return hint.test().test(name.substring(name.lastIndexOf('_') + 1)) || NUMBER_OR_ADDRESS.test(name);
     }
 
     /** {@code homeTéléphone2} as {@code home_telephone}. */

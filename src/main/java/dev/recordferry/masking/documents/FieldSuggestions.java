@@ -52,7 +52,7 @@ public final class FieldSuggestions {
 
     /** @param masked whether a line above it is suggested, which would mask all that has no line of its own */
     private void suggest(Table collection, List<String> keys, Field field, boolean masked) {
-        List<String> names = fieldNames(field, keys.isEmpty());
+        List<String> names = fieldNames(field, keys);
         boolean unique = CollectionDefinition.uniqueFields(collection)
                 .anyMatch(other -> !keys.isEmpty() && FieldLine.overlap(other, keys));
         Optional<Guess> guess = byValues(collection, keys, field, unique);
@@ -96,24 +96,25 @@ public final class FieldSuggestions {
     }
 
     /** The keys of an object that are field names: well-known ones, and those that recur in a stable structure. */
-    private List<String> fieldNames(Field object, boolean top) {
+    private List<String> fieldNames(Field object, List<String> path) {
         Set<String> keys = object.members.keySet();
-        if (top) {
+        if (path.isEmpty()) {
             return keys.stream().filter(key -> !DocumentWalker.isData(key)).toList();
         }
         long rare = object.members.values().stream()
                 .filter(member -> member.occurrences == 1)
                 .count();
         long data = keys.stream()
-                .filter(key -> KeyNames.isData(key) || maskedTexts.containsKey(key))
+                .filter(key -> KeyNames.containsData(key) || maskedTexts.containsKey(key))
                 .count();
-        boolean map = object.overflowed || 2 * data >= keys.size();
+        boolean map =
+                object.overflowed || 2 * data >= keys.size() || KeyNames.arePeople(path.get(path.size() - 1), keys);
         boolean stable = !map
                 && (2 * rare <= keys.size() || keys.stream().anyMatch(KeyNames::isKnown))
                 && object.members.values().stream().anyMatch(member -> member.occurrences >= 0.8 * object.objects);
         Predicate<String> wellKnown = key -> KeyNames.isKnown(key) || key.equals("_id");
         return object.members.entrySet().stream()
-                .filter(member -> !KeyNames.isData(member.getKey()) && !maskedTexts.containsKey(member.getKey()))
+                .filter(member -> !KeyNames.containsData(member.getKey()) && !maskedTexts.containsKey(member.getKey()))
                 .filter(member -> (!map && wellKnown.test(member.getKey()))
                         || (stable && member.getValue().occurrences > 1)
                         || (member.getValue().named && !object.overflowed && rare <= FEW_KEYS))

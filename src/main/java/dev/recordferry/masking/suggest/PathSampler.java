@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -84,13 +83,15 @@ record PathSampler(ColumnName name, List<ColumnSample> found) {
                         .add(member.getValue())));
         int often = Math.max(5, objects.size() / 5);
         // Where some keys are data, or most are rare, the object is a map, and keys that recur may be data as well.
-        boolean map = byKey.keySet().stream().anyMatch(KeyNames::isData)
+        boolean map = byKey.keySet().stream().anyMatch(KeyNames::containsData)
+                || (nodes.stream().noneMatch(JsonNode::isArray)
+                        && KeyNames.arePeople(name.column() + path, byKey.keySet()))
                 || byKey.values().stream().filter(all -> all.size() < often).count() > 10 + byKey.size() / 2;
         byKey.forEach((key, all) -> {
             boolean recurs = PLAIN_STEP.test(key)
                     && all.size() >= 2
                     && (KeyNames.isKnown(key) ? !map || all.size() >= often : !map && all.size() >= often)
-                    && !KeyNames.isData(key);
+                    && !KeyNames.containsData(key);
             if (!recurs || depth == DEEPEST) {
                 return;
             }
@@ -115,8 +116,9 @@ record PathSampler(ColumnName name, List<ColumnSample> found) {
         String holder = parent.isEmpty() ? name.table().name() : parent;
         Guess guess = Classifier.classify(holder, key, kind, values);
         // The members of a salary or an address are personal whatever they are called.
-        Optional<Guess> ofParent = NameHints.of("", NameHints.words(name.column() + parent), Kind.TEXT);
-        if (guess.keeps() && !guess.firm() && ofParent.isPresent()) {
+        String whole = NameHints.words(name.column() + parent);
+        boolean personal = NameHints.of("", whole, Kind.TEXT).isPresent() && !NameHints.ATTRIBUTE.test(whole);
+        if (guess.keeps() && !guess.firm() && personal) {
             guess = Guess.weak("part of something personal", kind == Kind.TEXT ? "text" : "number");
         }
         found.add(new ColumnSample(name, parent + "/" + key, guess, false, values));

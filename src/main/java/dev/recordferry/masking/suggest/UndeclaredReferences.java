@@ -108,10 +108,10 @@ final class UndeclaredReferences {
                 : hits > 0 && 4 * hits >= copy.examples.size();
     }
 
-    /** The path, ending in a slash, of the object in which a key on this path is a value of a personal column. */
+    /** The path, ending in a slash, of the object in which a key on this path is a value of a masked column. */
     Optional<String> parentOfDataKey(ColumnSample member) {
         return steps(member)
-                .filter(step -> isPersonal(step) && !KeyNames.isKnown(step))
+                .filter(step -> originsOf(step).anyMatch(origin -> !origin.guess.keeps()) && !KeyNames.isKnown(step))
                 .findFirst()
                 .map(step -> StringUtils.substringBefore(member.path + "/", "/" + step + "/") + "/");
     }

@@ -268,6 +268,17 @@ class UndecidedFieldsTest extends CollectionExport {
         assertThat(sent.get(0).getDocument("home").getString("type").getValue()).isEqualTo("Point");
     }
 
+    @Test
+    void noSuggestionNamesAPersonWhoIsAKeyInEveryDocument() {
+        List<String> documents = IntStream.range(0, 9)
+                .mapToObj(
+                        "{_id: %d, readBy: {marker: 1, markerb: 2}, quota: {marker_at_corp_com: 1, total: 3}}"
+                                ::formatted)
+                .toList();
+
+        assertThat(export(documents, suggested(documents)).toString()).doesNotContain("marker");
+    }
+
     /** Whatever shapes the documents have, the suggested lines let the export pass and no text leave. */
     @Property(tries = 60)
     void suggestionsCoverAnyShape(@ForAll long seed) {

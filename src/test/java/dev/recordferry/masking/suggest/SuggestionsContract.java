@@ -208,4 +208,43 @@ abstract class SuggestionsContract extends MaskedSyncTest {
 
         assertKept("SELECT path FROM config_data", "SELECT state, time_zone FROM account");
     }
+
+    @Test
+    void valuesDecideWhereANameOnlyMentionsPersonalData() {
+        sync.both("""
+                CREATE TABLE t (id int PRIMARY KEY, email_domain varchar(40), email_digest varchar(9), email_verified_at varchar(30),
+                  phone_type varchar(9), is_mobile int, email_work varchar(40), phone_verified varchar(20), phone_confirmed bigint,
+                  last_name_confirmed varchar(20), email_preferences text)""");
+        insert(
+                "t",
+                30,
+                "(%d, 'canary.test', 'daily', '2024-01-02 10:00:00', 'Home', 1, 'canary%d@corp.test', '017055500%d', 4917055500%d, "
+                        + "'Canary', '{\"digest\": \"daily\"}')");
+        source.run("""
+                UPDATE t SET email_digest = 'never', is_mobile = 0, email_preferences = '{"digest": "never"}' WHERE id < 12""");
+
+        assertThat(syncWithSuggestions())
+                .contains("email_domain=characters", "email_work=email", "last_name_confirmed=last_name");
+
+        assertKept("SELECT id, email_digest, email_verified_at, phone_type, is_mobile, email_preferences FROM t");
+        assertThat(target.rows("SELECT phone_verified, phone_confirmed FROM t"))
+                .noneMatch(row -> row.contains("17055500"));
+    }
+
+    @Test
+    void aKeyThatEveryDocumentHasIsMaskedIfItIsData() {
+        sync.both("""
+                CREATE TABLE tenant (slug varchar(20) PRIMARY KEY);
+                CREATE TABLE doc (id int PRIMARY KEY, body text)""");
+        source.run("INSERT INTO tenant VALUES ('canaryinc'), ('canaryltd')");
+        insert("doc", 9, """
+                (%d, '{"theme": "dark", "a": {"canary@corp.test": 1}, "b": {"+4917055500": 1}, "c": {"canary_at_corp_com": 1},
+                  "d": {"canary_for_mary_smith": 1}, "quota": {"canaryinc": 5}, "read_by": {"canaryone": 1, "canarytwo": 2},
+                  "reviewers": {"canarysix": {"role": "lead"}}, "flags": {"dark_mode": true, "beta": false},
+                  "created_by": {"id": 7, "team": "ops"}}')""");
+
+        assertThat(syncWithSuggestions())
+                .contains("body/theme=keep", "body/flags/beta=keep", "body/created_by/team=")
+                .doesNotContain("17055500");
+    }
 }
