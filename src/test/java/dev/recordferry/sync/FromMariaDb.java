@@ -2,6 +2,7 @@ package dev.recordferry.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** MySQL's types and names on another engine. */
@@ -29,6 +30,20 @@ abstract class FromMariaDb extends BetweenEngines {
                         .says("Not created, since the target is another engine: comment on table t.")
                         .output())
                 .doesNotContain("storage engine");
+    }
+
+    @Test
+    void noGrantIsAdvisedForDefinitionsThatWouldNotBeCreatedAnyway() {
+        source.run("CREATE TABLE t (id int PRIMARY KEY); CREATE VIEW v AS SELECT id FROM t");
+        sync.export();
+
+        for (String command : List.of("import", "verify")) {
+            assertThat(sync.command(command).succeeded().output())
+                    .contains(
+                            "Not created, since the target is another engine: view v.",
+                            "triggers, they are not created")
+                    .doesNotContain("GRANT", "These are not copied");
+        }
     }
 
     @Test

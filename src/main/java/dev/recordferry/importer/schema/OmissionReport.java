@@ -3,6 +3,7 @@ package dev.recordferry.importer.schema;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.recordferry.database.VirtualTables;
@@ -19,7 +20,10 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Names the source's schema objects that an importer does not bring to its target. */
 public record OmissionReport(Report report) {
@@ -55,11 +59,30 @@ public record OmissionReport(Report report) {
         if (createsTables && applicable != null) {
             omitted = applicable.omitted();
         } else {
+            // No grant at the source would bring these here. A sequence's position does reach the same engine.
+            Predicate<SchemaObjects.Omission> needless = omission -> omission.unreadable()
+                    && (applicable == null || !omission.id().kind().equals("sequence"));
             omitted = all.omitted().stream()
+                    .filter(needless.negate())
                     .filter(omission -> !omission.id().describesStorage())
                     .toList();
+            String why = createsTables ? "the target is another engine" : "the target's schema is its own";
+            Map<Boolean, List<ObjectId>> unread = all.omitted().stream()
+                    .filter(needless)
+                    .collect(partitioningBy(
+                            SchemaObjects.Omission::namesObject, mapping(SchemaObjects.Omission::id, toList())));
             notCreated(
-                    all.carried(), createsTables ? "the target is another engine" : "the target's schema is its own");
+                    Stream.concat(
+                            all.carried().stream().map(SchemaObject::id),
+                            unread.getOrDefault(true, List.of()).stream()),
+                    why);
+            List<String> kinds = unread.getOrDefault(false, List.of()).stream()
+                    .map(id -> id.kind() + "s")
+                    .toList();
+            if (!brief && !kinds.isEmpty()) {
+                report.line("If the source has " + String.join(" or ", kinds) + ", they are not created, since " + why
+                        + ".");
+            }
         }
         List<TableName> virtual = source.tables().stream()
                 .map(Table::name)
@@ -81,10 +104,8 @@ public record OmissionReport(Report report) {
     }
 
     /** Storage options are not missed on such a target. Comments come last, so that views and routines fit the line. */
-    private void notCreated(List<SchemaObject> objects, String why) {
-        List<ObjectId> ids = objects.stream()
-                .map(SchemaObject::id)
-                .filter(id -> !id.describesStorage())
+    private void notCreated(Stream<ObjectId> objects, String why) {
+        List<ObjectId> ids = objects.filter(id -> !id.describesStorage())
                 .sorted(Comparator.comparing(id -> id.kind().startsWith("comment ")))
                 .toList();
         if (!ids.isEmpty()) {

@@ -21,6 +21,14 @@ public record SchemaObjects(List<SchemaObject> carried, List<Omission> omitted) 
         /** The name that stands for any objects of a kind, where the server does not even list them. */
         public static final String ANY = "*";
 
+        /** How a reason begins if privileges are lacking. Manifests store it, so it must never change. */
+        public static final String UNREADABLE = "The user may not read ";
+
+        /** Whether the source's user could not read it, as opposed to its being excluded. */
+        public boolean unreadable() {
+            return reason.startsWith(UNREADABLE);
+        }
+
         /** Whether it names an object, rather than a kind of which the source may have none. */
         public boolean namesObject() {
             return !id.name().name().equals(ANY);

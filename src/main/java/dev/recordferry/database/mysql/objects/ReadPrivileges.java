@@ -15,9 +15,6 @@ import java.util.regex.Pattern;
 
 /** Which definitions a user may not read, and the grants that would show them. */
 final class ReadPrivileges {
-    /** How the reason begins. Manifests store it and importers look for it, so it must never change. */
-    private static final String UNREADABLE = "The user may not read ";
-
     private static final Set<Integer> DENIALS = Set.of(1044, 1142, 1143, 1227, 1345, 1370);
     /** What a call fails with if the server takes it for a stored routine's: no such function, twice, and no privilege. */
     private static final Set<Integer> NOT_BUILT_IN = Set.of(1305, 1630, 1370);
@@ -45,7 +42,7 @@ final class ReadPrivileges {
     /** Whether an omission says that this object could not be read, as opposed to being excluded. */
     static boolean hides(Omission omission, ObjectId id) {
         ObjectId omitted = omission.id();
-        return omission.reason().startsWith(UNREADABLE)
+        return omission.unreadable()
                 && (omitted.equals(id)
                         || (!omission.namesObject() && omitted.kind().equals(id.kind())));
     }
@@ -59,7 +56,8 @@ final class ReadPrivileges {
         };
         return new Omission(
                 id,
-                UNREADABLE + "such definitions. Have an administrator run: GRANT " + grant + " TO " + account + ";");
+                Omission.UNREADABLE + "such definitions. Have an administrator run: GRANT " + grant + " TO " + account
+                        + ";");
     }
 
     /** The kinds of which the server may hide objects from this user altogether. */
