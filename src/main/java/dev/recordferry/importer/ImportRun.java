@@ -297,7 +297,7 @@ public final class ImportRun implements AutoCloseable {
         Outcome own = committed.result();
         return applied.ifCompleted()
                 .filter(rows -> !own.quiet())
-                .map(rows -> ImportEntry.of(recorder.began(), outcome, own.summary(), rows.prepared()))
+                .map(rows -> ImportEntry.of(recorder.began(), outcome, rows.summary(), rows.prepared()))
                 .orElseGet(() -> RunEntry.of(recorder.began(), outcome, 0, 0, own.summary(), List.of()));
     }
 

@@ -91,18 +91,31 @@ public record AppliedImport(
                             + ". Write !name in excludedTypes to take one.");
         }
         prepared.schema().reportOmissions();
+        String elapsed = Wording.duration(Duration.between(began, Instant.now()));
+        return Outcome.done(summary(", in " + elapsed)).with(lines, changedRows());
+    }
+
+    /** The report's last line without the duration, which the run log records separately. */
+    public String summary() {
+        return summary("");
+    }
+
+    private String summary(String duration) {
+        ImportPlan plan = prepared.attempt().plan();
         long newest = plan.newest().run();
         long oldest =
                 plan.pending().runs().stream().mapToLong(PendingRun::run).min().orElse(newest);
         String runs = oldest == newest ? "run " + newest : "runs " + oldest + " to " + newest;
+        String rows = Wording.count(changedRows().values().stream().reduce(0L, Long::sum), "row");
+        return prepared.attempt().options().dryRun()
+                ? "Dry run: " + runs + " would change " + rows + ". Nothing was changed."
+                : "Imported " + runs + ": " + rows + " changed" + duration + "." + describeHold(plan);
+    }
+
+    private Map<TableName, Long> changedRows() {
         Map<TableName, Long> changed = new HashMap<>();
         written.forEach((name, counts) -> changed.put(name, counts.inserted() + counts.updated() + counts.deleted()));
-        String rows = Wording.count(changed.values().stream().reduce(0L, Long::sum), "row");
-        String summary = prepared.attempt().options().dryRun()
-                ? "Dry run: " + runs + " would change " + rows + ". Nothing was changed."
-                : "Imported " + runs + ": " + rows + " changed, in "
-                        + Wording.duration(Duration.between(began, Instant.now())) + ".";
-        return Outcome.done(summary + describeHold(plan)).with(lines, changed);
+        return changed;
     }
 
     private String describeHold(ImportPlan plan) {

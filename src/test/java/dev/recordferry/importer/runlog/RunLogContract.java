@@ -109,7 +109,7 @@ abstract class RunLogContract extends SyncTest {
                 .endsWithIgnoringCase("item: created");
         RunEntry last = log.entries().get(1);
         assertThat(last.definitions()).singleElement().asString().endsWithIgnoringCase(altered);
-        assertThat(last.summary()).startsWith("Imported runs 2 to 3");
+        assertThat(last.summary()).isEqualTo("Imported runs 2 to 3: 2 rows changed.");
         assertThat(last.took()).isPositive();
         assertThat(log.lastAttempt()).isEqualTo(last.ended());
 
