@@ -59,7 +59,8 @@ public final class TakenTables {
         TableSelection.Choice choice = settings.pipeline().types().choose(all);
         List<String> mistakes = new ArrayList<>();
         String has = ", but the exporter sends no such table. It sends "
-                + Wording.list(all.stream().map(TableListing::name).toList()) + ".";
+                + Wording.list(
+                        newest.catalog().tables().stream().map(Table::name).toList()) + ".";
         choice.unknownIncluded()
                 .forEach(pattern -> mistakes.add(settings.pipeline().key() + ".includedTypes names " + pattern + has));
         Stream.of(
